@@ -1,0 +1,26 @@
+const needServers = ['conformance', 'wire', 'package'];
+
+const shared = {
+  testEnvironment: 'node',
+  transform: { '\\.ts$': ['ts-jest', { tsconfig: { module: 'commonjs', rootDir: '.' }, diagnostics: false }] },
+  moduleNameMapper: { '^cdk8s-noproxy$': '<rootDir>/src/index.ts', '^(\\.{1,2}/.*)\\.js$': '$1' },
+  modulePathIgnorePatterns: ['<rootDir>/templates/', '<rootDir>/lib/'],
+  setupFilesAfterEnv: ['<rootDir>/test/support/setup.ts'],
+};
+
+module.exports = {
+  testTimeout: 180_000,
+  projects: [
+    {
+      ...shared,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/test/**/*.test.ts'],
+      testPathIgnorePatterns: needServers.map((suite) => `<rootDir>/test/${suite}/`),
+    },
+    ...needServers.map((suite) => ({
+      ...shared,
+      displayName: suite,
+      testMatch: [`<rootDir>/test/${suite}/**/*.test.ts`],
+    })),
+  ],
+};

@@ -1,0 +1,14 @@
+import fc from 'fast-check';
+
+fc.configureGlobal({
+  seed: Number(process.env.TEST_SEED ?? 20_261_225),
+  numRuns: Number(process.env.TEST_RUNS ?? 200),
+});
+
+// Constructs print their warnings. A test that cares about them reads this mock.
+beforeEach(() => {
+  jest
+    .spyOn(console, 'warn')
+    .mockImplementation(() => undefined)
+    .mockClear();
+});
