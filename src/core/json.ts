@@ -1,0 +1,117 @@
+/** Reading and writing JSON whose shape is not known. */
+
+export type Json = Record<string, unknown>;
+export type Path = readonly (string | number)[];
+
+export function isMap(value: unknown): value is Json {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(root: unknown, path: Path): unknown {
+  let value = root;
+  for (const key of path) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Json)[key];
+  }
+  return value ?? undefined;
+}
+
+/** An empty string counts as absent, as it does for Kubernetes. */
+export function stringAt(root: unknown, path: Path): string | undefined {
+  const value = valueAt(root, path);
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function numberAt(root: unknown, path: Path): number | undefined {
+  const value = valueAt(root, path);
+  return typeof value === 'number' ? value : undefined;
+}
+
+export function listAt(root: unknown, path: Path): readonly unknown[] {
+  const value = valueAt(root, path);
+  return Array.isArray(value) ? value : [];
+}
+
+export function mapAt(root: unknown, path: Path): Json {
+  const value = valueAt(root, path);
+  return isMap(value) ? value : {};
+}
+
+/** The path of each item of a list. */
+export function itemPaths(root: unknown, path: Path): Path[] {
+  return listAt(root, path).map((_, index) => [...path, index]);
+}
+
+/** The path of the last item with this `name`: in Kubernetes' lists of variables the last one wins. */
+export function namedItem(root: unknown, path: Path, name: string): Path | undefined {
+  const index = listAt(root, path).findLastIndex((item) => isMap(item) && item.name === name);
+  return index < 0 ? undefined : [...path, index];
+}
+
+/** Sets a value, making the maps on its way. */
+export function setAt(root: Json, path: Path, value: unknown): void {
+  let parent = root;
+  path.forEach((key, depth) => {
+    if (depth === path.length - 1) {
+      parent[key] = value;
+      return;
+    }
+    if (typeof valueAt(parent, [key]) !== 'object') parent[key] = {};
+    parent = parent[key] as Json;
+  });
+}
+
+/** Puts an item into a list, in the place of the one with the same `key` or else at the end. */
+export function upsert(root: Json, path: Path, item: Json, key = 'name'): void {
+  const list = listAt(root, path);
+  const index = list.findLastIndex((other) => isMap(other) && other[key] === item[key]);
+  setAt(root, path, index < 0 ? [...list, item] : list.with(index, item));
+}
+
+function isPlain(value: unknown): value is Json {
+  return (
+    isMap(value) && (Object.getPrototypeOf(value) === null || !Object.getPrototypeOf(Object.getPrototypeOf(value)))
+  );
+}
+
+/** A deep copy without undefined and null fields. Instances of classes are shared, not copied. */
+export function copy<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copy) as T;
+  if (!isPlain(value)) return value;
+  const result: Json = {};
+  for (const key of Object.keys(value)) {
+    if (value[key] != null && key !== '__proto__') result[key] = copy(value[key]);
+  }
+  return result as T;
+}
+
+/** Maps merge and all else is replaced, unless `mergeLists` knows better. Neither input is changed. */
+export function merge(
+  base: unknown,
+  over: unknown,
+  mergeLists: (base: unknown[], over: unknown[]) => unknown[] = (_, list) => list,
+): unknown {
+  if (Array.isArray(base) && Array.isArray(over)) return mergeLists(base, over);
+  if (!isPlain(base) || !isPlain(over)) return over === undefined ? base : over;
+  const keys = new Set([...Object.keys(base), ...Object.keys(over)]);
+  return Object.fromEntries([...keys].map((key) => [key, merge(valueAt(base, [key]), over[key], mergeLists)]));
+}
+
+/** JSON text that is equal for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value ?? null, (_, item: unknown) =>
+    isMap(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+}
+
+export function sameJson(a: unknown, b: unknown): boolean {
+  return a === b || canonicalJson(a) === canonicalJson(b);
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.every((key, index) => path[index] === key);
+}
+
+export function formatPath(path: Path): string {
+  return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index === 0 ? key : `.${key}`)).join('');
+}

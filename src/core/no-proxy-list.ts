@@ -1,0 +1,36 @@
+import { sortEntries } from './entry';
+import { describeRoute, entryOf, type Route } from './route';
+import { capitalize, unique } from './text';
+
+/** One entry of a list, and why it is there. */
+export interface NoProxyEntry {
+  readonly value: string;
+  readonly reasons: readonly string[];
+}
+
+/** A derived list. `toString()` gives it as it is written: joined by commas. */
+export interface NoProxyList {
+  readonly entries: readonly NoProxyEntry[];
+  toString(): string;
+}
+
+export function reasonFor(route: Route): string {
+  return `${capitalize(describeRoute(route))}; through the proxy, ${route.otherwise}.`;
+}
+
+/** The entries that the direct routes need, and some further ones, in the canonical order. */
+export function deriveEntries(routes: readonly Route[], further: readonly string[]): string[] {
+  const needed = routes.flatMap((route) => (route.way === 'direct' && entryOf(route)) || []);
+  return sortEntries(unique([...needed, ...further]));
+}
+
+/** Reasons cost more than the list, and a large fleet never asks for them. */
+export function lazyList(text: string, explain: () => readonly NoProxyEntry[]): NoProxyList {
+  let entries: readonly NoProxyEntry[] | undefined;
+  return {
+    get entries() {
+      return (entries ??= explain());
+    },
+    toString: () => text,
+  };
+}

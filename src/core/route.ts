@@ -1,0 +1,82 @@
+import type { Cidr } from './address';
+import type { Severity } from './finding';
+import { joinHostPort } from './host';
+import type { Path } from './json';
+
+export type Destination =
+  | { readonly kind: 'host'; readonly host: string; readonly port?: number }
+  | { readonly kind: 'network'; readonly cidr: Cidr }
+  /** Every name that ends in `suffix`; `sample` is one of them, to try on a list. */
+  | { readonly kind: 'domain'; readonly suffix: string; readonly sample: string }
+  /** No manifest shows it: `annotation` supplies it to `check`, and one of `props` to a construct. */
+  | { readonly kind: 'unknown'; readonly annotation: string; readonly props: readonly Path[] };
+
+/** Who dials what, which way that must go, and why. */
+export interface Route {
+  /** A plural: "nodes". */
+  readonly from: string;
+  /** "the API server". */
+  readonly to: string;
+  readonly destination: Destination;
+  readonly way: 'direct' | 'proxy';
+  /** What follows when it goes the other way: "they never join". */
+  readonly otherwise: string;
+  /** How bad that is. */
+  readonly severity: Severity;
+  /** The entry to list for it, where that is not the destination itself. */
+  readonly entry?: string;
+}
+
+export function host(name: string, port?: number): Destination {
+  return { kind: 'host', host: name, port };
+}
+
+export function network(cidr: Cidr): Destination {
+  return { kind: 'network', cidr };
+}
+
+export function domain(suffix: string, sampleLabels = 'host'): Destination {
+  return { kind: 'domain', suffix, sample: `${sampleLabels}${suffix}` };
+}
+
+export function direct(
+  from: string,
+  to: string,
+  destination: Destination,
+  otherwise: string,
+  severity: Severity = 'error',
+): Route {
+  return { from, to, destination, way: 'direct', otherwise, severity };
+}
+
+export function formatDestination(destination: Destination): string {
+  switch (destination.kind) {
+    case 'host':
+      return joinHostPort(destination.host, destination.port);
+    case 'network':
+      return destination.cidr.text;
+    case 'domain':
+      return `*${destination.suffix}`;
+    case 'unknown':
+      return 'an unknown address';
+  }
+}
+
+/** "nodes dial the API server at 10.20.30.4:6443". */
+export function describeRoute({ from, to, destination }: Route): string {
+  return `${from} dial ${to} at ${formatDestination(destination)}`;
+}
+
+/** The entry that sends a route direct. It never has a port, which most clients and OpenShift do not take. */
+export function entryOf({ destination, entry }: Route): string | undefined {
+  switch (destination.kind) {
+    case 'host':
+      return entry ?? destination.host;
+    case 'network':
+      return destination.cidr.text;
+    case 'domain':
+      return destination.suffix;
+    case 'unknown':
+      return undefined;
+  }
+}

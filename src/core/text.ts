@@ -1,0 +1,54 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** A value for a message: quoted, on one line, and not endless. */
+export function quote(value: string): string {
+  return JSON.stringify(value.length > 120 ? `${value.slice(0, 117)}...` : value);
+}
+
+/** `a`, `a and b`, `a, b and c`. */
+export function series(items: readonly string[], conjunction = 'and'): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1)}`;
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** The fix for a word that is not among the known ones. */
+export function suggest(word: string, known: readonly string[]): string {
+  const lower = known.map((candidate) => candidate.toLowerCase());
+  const typed = word.toLowerCase().slice(0, 100);
+  const nearest = closest(typed, lower);
+  const index =
+    nearest !== undefined && distance(typed, nearest) <= Math.max(2, typed.length / 3)
+      ? lower.indexOf(nearest)
+      : lower.findIndex((candidate) => typed.length > 3 && (candidate.includes(typed) || typed.includes(candidate)));
+  if (known.length === 0) return 'Remove it.';
+  return index < 0 ? `Use one of ${known.join(', ')}.` : `Did you mean ${known[index]}?`;
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  const seen = new Set<unknown>();
+  return [...items].filter((item) => seen.size < seen.add(keyOf(item)).size);
+}
+
+/** Orders by code unit, so that no locale has a say. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** Shows control and direction characters as escapes, so that a terminal or a log does not act on them. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
