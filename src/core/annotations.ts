@@ -18,9 +18,10 @@ export const ANNOTATIONS = {
   managementAppsDomain: 'cdk8s-noproxy/management-apps-domain',
   registryMirrors: 'cdk8s-noproxy/registry-mirrors',
   infrastructureHosts: 'cdk8s-noproxy/infrastructure-hosts',
+  os: 'cdk8s-noproxy/os',
+  variableShape: 'cdk8s-noproxy/variable-shape',
   clients: 'cdk8s-noproxy/clients',
   skip: 'cdk8s-noproxy/skip',
-  completeBundle: 'cdk8s-noproxy/complete-bundle',
   checksum: 'cdk8s-noproxy/checksum',
 } as const;
 

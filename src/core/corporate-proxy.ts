@@ -26,6 +26,11 @@ function parseProxyUrl(url: string): string | Fault {
 
 export const proxyUrl = parsed(parseProxyUrl);
 
+export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle, {
+  message: 'This is not a CaBundle.',
+  params: { fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).' },
+});
+
 export const secretCredentials = z.strictObject({
   /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
   secretName: objectName,
@@ -64,12 +69,7 @@ export const corporateProxyShape = {
    * The CA of a proxy that re-signs TLS.
    * @default the proxy passes TLS through
    */
-  trustedCa: z
-    .custom<CaBundle>((value) => value instanceof CaBundle, {
-      message: 'This is not a CaBundle.',
-      params: { fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).' },
-    })
-    .optional(),
+  trustedCa: caBundle.optional(),
   /**
    * The proxy's login.
    * @default none

@@ -1,6 +1,6 @@
-import type { Cidr } from './address';
+import { type Cidr, parseCidr } from './address';
 import type { Severity } from './finding';
-import { joinHostPort } from './host';
+import { joinHostPort, splitHostPort } from './host';
 import type { Path } from './json';
 
 export type Destination =
@@ -9,7 +9,13 @@ export type Destination =
   /** Every name that ends in `suffix`; `sample` is one of them, to try on a list. */
   | { readonly kind: 'domain'; readonly suffix: string; readonly sample: string }
   /** No manifest shows it: `annotation` supplies it to `check`, and one of `props` to a construct. */
-  | { readonly kind: 'unknown'; readonly annotation: string; readonly props: readonly Path[] };
+  | {
+      readonly kind: 'unknown';
+      readonly annotation: string;
+      readonly props: readonly Path[];
+      /** It is known to be an address, so a list of names cannot cover it. */
+      readonly isAddress?: boolean;
+    };
 
 /** Who dials what, which way that must go, and why. */
 export interface Route {
@@ -25,6 +31,8 @@ export interface Route {
   readonly severity: Severity;
   /** The entry to list for it, where that is not the destination itself. */
   readonly entry?: string;
+  /** The proxy may well be the right way to it, so `check --fix` leaves it to a person. */
+  readonly mayBePublic?: boolean;
 }
 
 export function host(name: string, port?: number): Destination {
@@ -37,6 +45,18 @@ export function network(cidr: Cidr): Destination {
 
 export function domain(suffix: string, sampleLabels = 'host'): Destination {
   return { kind: 'domain', suffix, sample: `${sampleLabels}${suffix}` };
+}
+
+export function unknown(annotation: string, ...props: Path[]): Destination {
+  return { kind: 'unknown', annotation, props };
+}
+
+/** What a canonical entry stands for. */
+export function destinationOf(entry: string): Destination {
+  const cidr = parseCidr(entry);
+  if (cidr) return network(cidr);
+  const { host: name, port } = splitHostPort(entry);
+  return name.startsWith('.') ? domain(name) : host(name, port ? Number(port) : undefined);
 }
 
 export function direct(

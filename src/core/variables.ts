@@ -1,0 +1,21 @@
+export const HTTP_NAMES = ['HTTP_PROXY', 'http_proxy'] as const;
+export const HTTPS_NAMES = ['HTTPS_PROXY', 'https_proxy'] as const;
+export const LIST_NAMES = ['NO_PROXY', 'no_proxy'] as const;
+
+export interface ProxyValues {
+  readonly httpProxy?: string;
+  readonly httpsProxy?: string;
+  readonly noProxy?: string;
+}
+
+/** The variables in both letter cases, as each case has clients that read only it. */
+export function proxyVariables({ httpProxy, httpsProxy, noProxy }: ProxyValues): Record<string, string> {
+  const groups = [
+    [HTTP_NAMES, httpProxy],
+    [HTTPS_NAMES, httpsProxy],
+    [LIST_NAMES, noProxy],
+  ] as const;
+  return Object.fromEntries(
+    groups.flatMap(([names, value]) => (value === undefined ? [] : names.map((name) => [name, value]))),
+  );
+}

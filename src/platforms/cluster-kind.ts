@@ -1,0 +1,47 @@
+import type * as z from 'zod';
+import type { PropFault } from '../core/fault';
+import type { Severity } from '../core/finding';
+import type { Inventory } from '../core/inventory';
+import type { Json, Path } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import type { CommonProps } from './cluster-props';
+import type { ProxyRequest } from './proxy-request';
+import type { Platform, Subject } from './subject';
+
+/** What only a generator can know, as it is about props and leaves no trace in the manifests. */
+export interface Notice extends PropFault {
+  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit';
+  readonly severity: Severity;
+}
+
+export function refusal(prop: Path, message: string, fix: string): Notice {
+  return { rule: 'invalid-prop', severity: 'error', prop, message, fix };
+}
+
+export function leftAlone(prop: Path, message: string, fix: string): Notice {
+  return { rule: 'left-alone', severity: 'warning', prop, message, fix };
+}
+
+export interface Generated {
+  readonly objects: readonly Manifest[];
+  readonly notices: readonly Notice[];
+}
+
+export type Named<P> = P & { readonly name: string };
+
+/** How one kind of cluster is made. */
+export interface ClusterKind<P extends CommonProps = CommonProps, S extends Subject = Subject> {
+  readonly platform: Platform<S>;
+  readonly schema: z.ZodType<P>;
+  /** Valid values that take the place of faulty props, so that the others can still be checked. */
+  readonly standIn: Json;
+  readonly defaultNamespace?: string;
+  /** The cluster without a proxy, its own object first. */
+  build(props: Named<P>): Generated;
+  /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
+  configure(subject: S, request: ProxyRequest, inventory: Inventory): Generated;
+  /** Names the objects whose names depend on their final content. */
+  seal?(objects: readonly Manifest[], props: Named<P>): void;
+  /** The prop behind a field, for the fields that `Subject` does not describe. */
+  readonly propsByField: readonly (readonly [field: string, prop: Path])[];
+}

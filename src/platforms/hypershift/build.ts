@@ -1,0 +1,112 @@
+import { type Family, parseCidr } from '../../core/address';
+import type { Json } from '../../core/json';
+import { groupBy } from '../../core/inventory';
+import { type Manifest, manifest } from '../../core/manifest';
+import { quote, unique } from '../../core/text';
+import { type Generated, type Notice, refusal } from '../cluster-kind';
+import { buildNodePools } from './node-pools';
+import type { HostedProps } from './props';
+import { DEFAULT_ADVERTISE_ADDRESS, DEFAULT_NETWORKS, HYPERSHIFT_GROUP } from './read';
+import { buildServices } from './services';
+
+function networking({ network = {}, apiServer = {}, platform }: HostedProps): Json {
+  const given = network.services ?? network.pods ?? network.machines?.slice(0, 1) ?? [];
+  const families: Family[] = given.length > 0 ? unique(given.map((cidr) => parseCidr(cidr)?.family ?? 4)) : [4];
+  const list = (role: 'pods' | 'services'): Json[] =>
+    (network[role] ?? families.map((family) => DEFAULT_NETWORKS[role][family])).map((cidr) => ({ cidr }));
+  // On IBMCloud the control plane reads both fields without checking that they are set.
+  const ibm = platform.type === 'IBMCloud';
+  const port = apiServer.port ?? (ibm ? 2040 : undefined);
+  const advertiseAddress =
+    apiServer.advertiseAddress ?? (ibm ? DEFAULT_ADVERTISE_ADDRESS[families[0] ?? 4] : undefined);
+  return {
+    networkType: 'OVNKubernetes',
+    clusterNetwork: list('pods'),
+    serviceNetwork: list('services'),
+    machineNetwork: network.machines?.map((cidr) => ({ cidr })),
+    apiServer: (port ?? advertiseAddress) === undefined ? undefined : { port, advertiseAddress },
+  };
+}
+
+function platformBlock({ platform, baseDomain, namespace }: HostedProps): Json {
+  const { type } = platform;
+  switch (platform.type) {
+    case 'KubeVirt': {
+      const { infrastructure } = platform;
+      const credentials = infrastructure && {
+        infraKubeConfigSecret: { name: infrastructure.kubeconfigSecret, key: 'kubeconfig' },
+        infraNamespace: infrastructure.namespace,
+      };
+      return { type, kubevirt: { baseDomainPassthrough: baseDomain === undefined || undefined, credentials } };
+    }
+    case 'Agent':
+      return { type, agent: { agentNamespace: platform.agentNamespace ?? namespace } };
+    case 'IBMCloud':
+      return { type, ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
+    default:
+      return platform;
+  }
+}
+
+/** The operator binds this Role, but does not make it. */
+function agentRole({ platform, namespace }: HostedProps): Manifest[] {
+  if (platform.type !== 'Agent') return [];
+  const rules = [{ apiGroups: ['agent-install.openshift.io'], resources: ['agents'], verbs: ['*'] }];
+  return [
+    manifest('rbac.authorization.k8s.io/v1', 'Role', 'capi-provider-role', platform.agentNamespace ?? namespace, {
+      rules,
+    }),
+  ];
+}
+
+function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Notice[] {
+  const faults: Notice[] = [];
+  const controlPlane = `${namespace}-${name}`;
+  if (controlPlane.length > 63) {
+    const message = `The control plane's namespace ${quote(controlPlane)} would be longer than 63 characters.`;
+    faults.push(refusal(['name'], message, 'Shorten the name or the namespace.'));
+  }
+  if (baseDomain === undefined && platform.type !== 'KubeVirt') {
+    faults.push(
+      refusal(['baseDomain'], `This is required on ${platform.type}.`, 'Give a domain, such as example.com.'),
+    );
+  }
+  if (baseDomain !== undefined && !/^[^.]+$|\.[a-z]{2,}$/.test(baseDomain)) {
+    faults.push(
+      refusal(['baseDomain'], `HyperShift does not take ${quote(baseDomain)}.`, 'Use a domain that ends in letters.'),
+    );
+  }
+  return faults;
+}
+
+export function buildHostedCluster(props: HostedProps): Generated {
+  const { name, namespace, baseDomain, sshKey, registryMirrors = [] } = props;
+  const { services, notices } = buildServices(props);
+  const pools = buildNodePools(props);
+  const imageContentSources = [...groupBy(registryMirrors, ({ source }) => source)].map(([source, mirrors]) => ({
+    source,
+    mirrors: unique(mirrors.map(({ mirror }) => mirror)),
+  }));
+  const spec = {
+    release: { image: props.releaseImage },
+    pullSecret: { name: props.pullSecret ?? `${name}-pull-secret` },
+    sshKey: sshKey && { name: sshKey },
+    dns: baseDomain && { baseDomain },
+    platform: platformBlock(props),
+    networking: networking(props),
+    etcd: {
+      managementType: 'Managed',
+      managed: { storage: { type: 'PersistentVolume', persistentVolume: { size: '8Gi' } } },
+    },
+    services,
+    imageContentSources: imageContentSources.length > 0 ? imageContentSources : undefined,
+  };
+  return {
+    objects: [
+      manifest(`${HYPERSHIFT_GROUP}/v1beta1`, 'HostedCluster', name, namespace, { spec }),
+      ...pools.objects,
+      ...agentRole(props),
+    ],
+    notices: [...nameFaults(props), ...notices, ...pools.notices],
+  };
+}

@@ -1,0 +1,119 @@
+/** Where each service of a hosted control plane is published. */
+import { annotation, ANNOTATIONS } from '../../core/annotations';
+import { hostIn } from '../../core/host';
+import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/json';
+import { type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/manifest';
+import { apiHostOf } from '../topology';
+
+export type Service = 'APIServer' | 'Ignition' | 'Konnectivity' | 'OAuthServer';
+
+export interface Endpoint {
+  readonly strategy?: string;
+  readonly host?: Field;
+  readonly port?: number;
+  /** The domain under which the host was made up by the management cluster. */
+  readonly under?: string;
+}
+
+export function platformOf(cluster: Manifest): string {
+  return stringAt(cluster, ['spec', 'platform', 'type']) ?? 'None';
+}
+
+/** `Public`, `PublicAndPrivate` or `Private`. */
+export function accessOf(cluster: Manifest): string {
+  const platform = valueAt(cluster, ['spec', 'platform']);
+  return stringAt(platform, ['aws', 'endpointAccess']) ?? stringAt(platform, ['azure', 'topology']) ?? 'Public';
+}
+
+export function strategyPath(cluster: Manifest, service: Service): Path | undefined {
+  const item = itemPaths(cluster, ['spec', 'services']).find(
+    (path) => stringAt(cluster, [...path, 'service']) === service,
+  );
+  return item && [...item, 'servicePublishingStrategy'];
+}
+
+function hostInStatus(cluster: Manifest, key: string): Field | undefined {
+  const field = fieldAt(cluster, ['status', key]);
+  const value = field && hostIn(field.value);
+  return field && value ? { value, place: field.place } : undefined;
+}
+
+/** From the annotation, or from what the operator has written into a live cluster. */
+export function managementAppsDomainOf(cluster: Manifest): string | undefined {
+  const given = annotation(cluster, ANNOTATIONS.managementAppsDomain)?.value.replace(/^\*?\./, '');
+  if (given) return given;
+  if (valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true) {
+    const base = stringAt(cluster, ['spec', 'dns', 'baseDomain']);
+    if (base) return base;
+  }
+  return /^ignition-server-[^.]+\.(.+)$/.exec(hostInStatus(cluster, 'ignitionEndpoint')?.value ?? '')?.[1];
+}
+
+/** A label of 63 characters or more is cut, and ends in its 32-bit FNV-1a hash (support/util/route.go). */
+function routeLabel(route: string, cluster: Manifest): string {
+  const label = `${route}-${namespaceOf(cluster) ?? 'clusters'}-${nameOf(cluster).replaceAll('.', '-')}`;
+  if (label.length < 63) return label;
+  const hash = Buffer.from(label).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
+  return `${label.slice(0, 53)}-${hash.toString(16).padStart(8, '0')}`;
+}
+
+const ROUTE_NAMES = { Ignition: 'ignition-server', Konnectivity: 'konnectivity-server', OAuthServer: 'oauth' };
+const STATUS_KEYS: Partial<Record<Service, string>> = {
+  Ignition: 'ignitionEndpoint',
+  OAuthServer: 'oauthCallbackURLTemplate',
+};
+const API_PORTS: Readonly<Record<string, number>> = { Azure: 7443, IBMCloud: 2040 };
+
+function published(cluster: Manifest, service: Service, loadBalancerPort: number): Endpoint {
+  const path = strategyPath(cluster, service);
+  if (!path) return {};
+  const strategy = stringAt(cluster, [...path, 'type']);
+  if (strategy === 'NodePort') {
+    const port = numberAt(cluster, [...path, 'nodePort', 'port']);
+    return { strategy, host: fieldAt(cluster, [...path, 'nodePort', 'address']), port };
+  }
+  const [key, port] = strategy === 'Route' ? ['route', 443] : ['loadBalancer', loadBalancerPort];
+  return { strategy, host: fieldAt(cluster, [...path, key, 'hostname']), port };
+}
+
+function madeUp(cluster: Manifest, value: string): Field {
+  return { value, place: { object: cluster, path: ['spec', 'services'] } };
+}
+
+export function apiEndpoint(cluster: Manifest): Endpoint {
+  const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformOf(cluster)] ?? 6443);
+  if (accessOf(cluster) !== 'Public')
+    return { strategy, port, host: madeUp(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
+  const live = fieldAt(cluster, ['status', 'controlPlaneEndpoint', 'host']);
+  const livePort = numberAt(cluster, ['status', 'controlPlaneEndpoint', 'port']);
+  return { strategy, host: apiHostOf(cluster, live, host), port: livePort ?? port };
+}
+
+/** Nothing, if the cluster does not publish the service. */
+export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_NAMES): Endpoint | undefined {
+  const endpoint = published(cluster, service, service === 'Konnectivity' ? 8091 : 443);
+  const { strategy, port } = endpoint;
+  if (!['Route', 'LoadBalancer', 'NodePort'].includes(strategy ?? '')) return undefined;
+  const access = accessOf(cluster);
+  if (access === 'Private' || (access !== 'Public' && service !== 'OAuthServer')) {
+    const under = 'hypershift.local';
+    return { strategy, port, under, host: madeUp(cluster, `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}.${under}`) };
+  }
+  if (endpoint.host) return endpoint;
+  const live = hostInStatus(cluster, STATUS_KEYS[service] ?? '');
+  const under = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
+  if (live) return { strategy, port, host: live, under: under && live.value.endsWith(`.${under}`) ? under : undefined };
+  if (!under) return endpoint;
+  return { strategy, port, under, host: madeUp(cluster, `${routeLabel(ROUTE_NAMES[service], cluster)}.${under}`) };
+}
+
+/** The domain of the hosted cluster's own routes (support/globalconfig/ingress.go). */
+export function appsDomainOf(cluster: Manifest): string | undefined {
+  const ingress = valueAt(cluster, ['spec', 'configuration', 'ingress']);
+  const configured = stringAt(ingress, ['appsDomain']) ?? stringAt(ingress, ['domain']);
+  if (configured) return configured;
+  const passthrough = platformOf(cluster) === 'KubeVirt' ? managementAppsDomainOf(cluster) : undefined;
+  const base = stringAt(cluster, ['spec', 'dns', 'baseDomain']) ?? passthrough;
+  const prefix = valueAt(cluster, ['spec', 'dns', 'baseDomainPrefix']) ?? nameOf(cluster);
+  return base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
+}

@@ -1,0 +1,5 @@
+import type { Platform } from '../subject';
+import { hostedEffects } from './effects';
+import { type HostedSubject, readHostedClusters } from './read';
+
+export const hypershift: Platform<HostedSubject> = { read: readHostedClusters, effects: hostedEffects };

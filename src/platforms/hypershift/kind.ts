@@ -1,0 +1,24 @@
+import type { ClusterKind } from '../cluster-kind';
+import { buildHostedCluster } from './build';
+import { configureHostedCluster } from './configure';
+import { hypershift } from './index';
+import { hostedClusterSchema } from './props';
+import type { HostedSubject } from './read';
+import type * as z from 'zod';
+
+export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedSubject> = {
+  platform: hypershift,
+  schema: hostedClusterSchema,
+  standIn: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
+  defaultNamespace: 'clusters',
+  build: buildHostedCluster,
+  configure: configureHostedCluster,
+  propsByField: [
+    ['spec.networking.apiServer.port', ['apiServer', 'port']],
+    ['spec.networking.apiServer.advertiseAddress', ['apiServer', 'advertiseAddress']],
+    ['spec.services[0].servicePublishingStrategy.nodePort.port', ['apiServer', 'nodePort']],
+    ['spec.services', ['publishing']],
+    ['spec.release', ['releaseImage']],
+    ['spec.configuration.proxy.trustedCA', ['trustedCaName']],
+  ],
+};

@@ -1,0 +1,99 @@
+import { type Json, valueAt } from '../../core/json';
+import { type Manifest, manifest } from '../../core/manifest';
+import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
+import { DEFAULT_POOL, DEFAULT_REPLICAS } from '../cluster-props';
+import { withOverrides } from '../overrides';
+import type { HostedProps } from './props';
+import { HYPERSHIFT_GROUP } from './read';
+
+type Pool = NonNullable<HostedProps['nodePools']>[number];
+
+const OWN_FIELDS = {
+  KubeVirt: ['cores', 'memory', 'rootVolumeSize', 'storageClass'],
+  Agent: ['agentLabels'],
+  AWS: ['aws'],
+  Azure: ['azure'],
+  PowerVS: ['powervs'],
+  OpenStack: ['openstack'],
+} as const;
+
+/** Nothing, if the platform's block can be neither found nor derived. */
+function poolPlatform({ platform }: HostedProps, pool: Pool): Json | undefined {
+  switch (platform.type) {
+    case 'KubeVirt': {
+      const persistent = { size: pool.rootVolumeSize ?? '32Gi', storageClass: pool.storageClass };
+      const compute = { cores: pool.cores ?? 2, memory: pool.memory ?? '8Gi' };
+      return { kubevirt: { compute, rootVolume: { type: 'Persistent', persistent } } };
+    }
+    case 'Agent':
+      return { agent: pool.agentLabels ? { agentLabelSelector: { matchLabels: pool.agentLabels } } : {} };
+    case 'None':
+      return {};
+    case 'IBMCloud':
+      return { ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
+    case 'PowerVS':
+      return { powervs: pool.powervs ?? {} };
+    case 'AWS': {
+      const subnet = valueAt(platform.aws, ['cloudProviderConfig', 'subnet']);
+      const aws = pool.aws ?? (subnet === undefined ? undefined : { instanceType: 'm5.large', subnet });
+      return aws && { aws };
+    }
+    case 'Azure':
+      return pool.azure && { azure: pool.azure };
+    case 'OpenStack':
+      return pool.openstack && { openstack: pool.openstack };
+  }
+}
+
+function faultsOf(props: HostedProps, pool: Pool, index: number): Notice[] {
+  const { type } = props.platform;
+  const faults = Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
+    fields
+      .filter((field) => owner !== type && pool[field] !== undefined)
+      .map((field) =>
+        refusal(['nodePools', index, field], `This is for ${owner}, and the platform is ${type}.`, 'Remove it.'),
+      ),
+  );
+  const { autoScaling, replicas } = pool;
+  if (autoScaling && (replicas !== undefined || autoScaling.min > autoScaling.max)) {
+    const message =
+      replicas === undefined ? 'min is greater than max.' : 'replicas and autoScaling exclude each other.';
+    faults.push(refusal(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.'));
+  }
+  return faults;
+}
+
+export function buildNodePools(props: HostedProps): Generated {
+  const { type } = props.platform;
+  const pools: Pool[] = props.nodePools ?? [DEFAULT_POOL];
+  const notices = pools.flatMap((pool, index) => faultsOf(props, pool, index));
+  const objects = pools.flatMap((pool, index): Manifest[] => {
+    const platform = poolPlatform(props, pool);
+    if (!platform) {
+      const key = type.toLowerCase();
+      const fix = `Give each of nodePools upstream's NodePool block as ${key}.`;
+      notices.push(
+        props.nodePools
+          ? refusal(['nodePools', index, key], `A pool on ${type} has no default machine.`, fix)
+          : leftAlone(['nodePools'], `A pool on ${type} has no default machine, so no NodePool is written.`, fix),
+      );
+      return [];
+    }
+    const upgradeType = pool.upgradeType ?? (['Agent', 'None', 'IBMCloud'].includes(type) ? 'InPlace' : 'Replace');
+    const spec = {
+      clusterName: props.name,
+      release: { image: props.releaseImage },
+      replicas: pool.autoScaling ? undefined : (pool.replicas ?? DEFAULT_REPLICAS),
+      autoScaling: pool.autoScaling,
+      arch: type === 'PowerVS' ? 'ppc64le' : undefined,
+      management: { upgradeType },
+      nodeLabels: pool.nodeLabels,
+      platform: { type, ...platform },
+    };
+    const object = manifest(`${HYPERSHIFT_GROUP}/v1beta1`, 'NodePool', `${props.name}-${pool.name}`, props.namespace, {
+      spec,
+    });
+    return [withOverrides(object, pool.overrides)];
+  });
+  return { objects, notices };
+}

@@ -1,0 +1,143 @@
+import type SemVer from 'semver/classes/semver';
+import { commaSeparated } from '../../clients/model';
+import { addressAt, contains, parseIp, sizeOf } from '../../core/address';
+import type { Inventory } from '../../core/inventory';
+import { numberAt, type Path, stringAt } from '../../core/json';
+import { fieldAt, type Manifest, nameOf } from '../../core/manifest';
+import { hasPlaceholder } from '../../core/placeholder';
+import { entryOf } from '../../core/route';
+import { OPENSHIFT_BLOCK, readBlock } from '../setting';
+import type { Network, ProxySetting, ReadOptions, Subject } from '../subject';
+import { annotatedNetworks, loadBalancersOf, networksAt, withRole } from '../topology';
+import { trustNamed } from '../trust';
+import { accessOf, apiEndpoint, type Endpoint } from './endpoints';
+import { directTrigger, type ForwarderInputs } from './forwarder';
+import { type HostedRoutes, hostedRoutes } from './routes';
+import { type ForwarderRule, possibleRules, releaseVersion } from './versions';
+
+export const HYPERSHIFT_GROUP = 'hypershift.openshift.io';
+export const PROXY: Path = ['spec', 'configuration', 'proxy'];
+export const TRUSTED_CA: Path = [...PROXY, 'trustedCA', 'name'];
+export const ADDITIONAL_CA: Path = ['spec', 'additionalTrustBundle', 'name'];
+export const NETWORKING: Path = ['spec', 'networking'];
+export const DEFAULT_NETWORKS = {
+  pods: { 4: '10.132.0.0/14', 6: 'fd01::/48' },
+  services: { 4: '172.31.0.0/16', 6: 'fd02::/112' },
+} as const;
+export const DEFAULT_ADVERTISE_ADDRESS = { 4: '172.20.0.1', 6: 'fd00::1' } as const;
+
+/** What one version of the operator makes of the list. */
+export interface ForwarderVerdict {
+  readonly rule: ForwarderRule;
+  readonly via: 'direct' | 'proxy' | 'unknown';
+  /** The entry that makes it direct. */
+  readonly trigger?: string;
+}
+
+export interface HostedSubject extends Subject, Omit<HostedRoutes, 'routes'> {
+  readonly platform: 'hypershift';
+  readonly release?: SemVer;
+  readonly forwarder: ForwarderInputs;
+  /** One for each rule that the operator may have. */
+  readonly verdicts: readonly ForwarderVerdict[];
+}
+
+export function isHosted(subject: Subject): subject is HostedSubject {
+  return subject.platform === 'hypershift';
+}
+
+function readNetworks(cluster: Manifest, options: ReadOptions): Network[] {
+  const machines = networksAt('machines', cluster, [...NETWORKING, 'machineNetwork'], ['cidr']);
+  return [
+    ...networksAt('pods', cluster, [...NETWORKING, 'clusterNetwork'], ['cidr'], DEFAULT_NETWORKS.pods[4]),
+    ...networksAt('services', cluster, [...NETWORKING, 'serviceNetwork'], ['cidr'], DEFAULT_NETWORKS.services[4]),
+    ...machines,
+    ...annotatedNetworks(cluster, 'machines'),
+    ...loadBalancersOf(cluster, options),
+  ];
+}
+
+/** An address that the load balancer might give the API server: one that the list names, if there is one. */
+function sampleAddress(networks: readonly Network[], noProxy: string): string | undefined {
+  const ranges = withRole(networks, 'loadBalancers').map(({ cidr }) => cidr);
+  const listed = commaSeparated(noProxy).flatMap((entry) => parseIp(entry) ?? []);
+  const named = listed.find((ip) => ranges.some((range) => contains(range, ip)));
+  return (named ?? (ranges[0] && addressAt(ranges[0], (sizeOf(ranges[0]) * 7n) / 8n)))?.text;
+}
+
+function forwarderInputs(cluster: Manifest, networks: readonly Network[], endpoint: Endpoint): ForwarderInputs {
+  const family = withRole(networks, 'services')[0]?.cidr.family ?? 4;
+  const first = (list: string): string | undefined => stringAt(cluster, [...NETWORKING, list, 0, 'cidr']);
+  return {
+    apiHost: endpoint.host?.value ?? sampleAddress(networks, stringAt(cluster, [...PROXY, 'noProxy']) ?? ''),
+    apiPort: endpoint.port,
+    advertiseAddress:
+      stringAt(cluster, [...NETWORKING, 'apiServer', 'advertiseAddress']) ?? DEFAULT_ADVERTISE_ADDRESS[family],
+    advertisePort: numberAt(cluster, [...NETWORKING, 'apiServer', 'port']) ?? 6443,
+    serviceCidr: first('serviceNetwork') ?? DEFAULT_NETWORKS.services[4],
+    podCidr: first('clusterNetwork') ?? DEFAULT_NETWORKS.pods[4],
+  };
+}
+
+function verdictOf(
+  rule: ForwarderRule,
+  cluster: Manifest,
+  setting: ProxySetting | undefined,
+  inputs: ForwarderInputs,
+): ForwarderVerdict {
+  if (!setting?.httpsProxy || accessOf(cluster) !== 'Public') return { rule, via: 'direct' };
+  const trigger = directTrigger(rule, setting.noProxy.text, inputs);
+  if (trigger !== undefined) return { rule, via: 'direct', trigger };
+  const hostUnknown = inputs.apiHost === undefined || hasPlaceholder(inputs.apiHost);
+  return {
+    rule,
+    via: setting.noProxy.incomplete || (hostUnknown && setting.noProxy.text !== '') ? 'unknown' : 'proxy',
+  };
+}
+
+function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedSubject {
+  const networks = readNetworks(cluster, options);
+  const endpoint = apiEndpoint(cluster);
+  const forwarder = forwarderInputs(cluster, networks, endpoint);
+  const { routes, builtIn, api } = hostedRoutes(cluster, networks, endpoint, forwarder);
+  // The platform cannot know a machine network that only an annotation names.
+  const annotated = annotatedNetworks(cluster, 'machines').map(({ cidr }) => cidr.text);
+  const platformEntries = builtIn
+    .flatMap((route) => entryOf(route) ?? [])
+    .filter((entry) => !annotated.includes(entry));
+  const settings = readBlock(cluster, PROXY, OPENSHIFT_BLOCK, {
+    routes,
+    platformEntries,
+    validator: 'network-operator',
+  });
+  const release = releaseVersion(stringAt(cluster, ['spec', 'release', 'image']) ?? '');
+  return {
+    platform: 'hypershift',
+    role: 'cluster',
+    object: cluster,
+    parts: inventory.where(`NodePool.${HYPERSHIFT_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
+    trust: [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(cluster, path), inventory)),
+    apiHost: endpoint.host,
+    verdicts: possibleRules(options.operatorVersion, release).map((rule) =>
+      verdictOf(rule, cluster, settings[0], forwarder),
+    ),
+    routes,
+    builtIn,
+    api,
+    settings,
+    networks,
+    release,
+    forwarder,
+  };
+}
+
+export function readHostedClusters(inventory: Inventory, options: ReadOptions): HostedSubject[] {
+  return inventory
+    .ofType(`HostedCluster.${HYPERSHIFT_GROUP}`)
+    .map((cluster) => readCluster(cluster, inventory, options));
+}
+
+/** The forwarder's way, if every possible operator agrees on it. */
+export function forwarderWay({ verdicts }: HostedSubject): ForwarderVerdict['via'] {
+  return verdicts.every(({ via }) => via === verdicts[0]?.via) ? (verdicts[0]?.via ?? 'unknown') : 'unknown';
+}

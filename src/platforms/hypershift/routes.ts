@@ -1,0 +1,130 @@
+import { annotation, ANNOTATIONS } from '../../core/annotations';
+import { parseHost } from '../../core/host';
+import { itemPaths, listAt, stringAt } from '../../core/json';
+import { fieldsAt, type Manifest } from '../../core/manifest';
+import { type Destination, direct, domain, entryOf, network, type Route, unknown } from '../../core/route';
+import { cloudRoutes } from '../openshift/cloud';
+import type { Network } from '../subject';
+import {
+  apiDestinations,
+  DEFAULT_SERVICE_DOMAIN,
+  hostDestinations,
+  loopbackRoutes,
+  mirrorRoutes,
+  networkRoutes,
+  NEVER_JOIN,
+  serviceNameRoutes,
+  suppliedNetworkRoutes,
+  withRole,
+} from '../topology';
+import { appsDomainOf, type Endpoint, platformOf, serviceEndpoint } from './endpoints';
+import { directTrigger, type ForwarderInputs } from './forwarder';
+
+export interface HostedRoutes {
+  readonly routes: readonly Route[];
+  /** The routes that the platform exempts by itself. */
+  readonly builtIn: readonly Route[];
+  /** The routes to the API server. */
+  readonly api: readonly Route[];
+}
+
+const SERVICES = [
+  ['Ignition', 'new nodes', 'the ignition server', 'they never boot', 'error'],
+  ['Konnectivity', 'konnectivity agents', 'their server', 'logs, exec and webhooks fail', 'error'],
+  ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
+] as const;
+
+const MANAGEMENT_DOMAIN = unknown(ANNOTATIONS.managementAppsDomain, ['managementAppsDomain']);
+const PUBLIC_CLOUDS = ['AWS', 'Azure', 'GCP', 'IBMCloud', 'PowerVS'];
+
+export function wantedVia(cluster: Manifest): string | undefined {
+  return annotation(cluster, ANNOTATIONS.apiVia)?.value;
+}
+
+function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly Network[]): Destination[] {
+  if (host) return hostDestinations(host.value, port);
+  if (strategy === 'Route') return [MANAGEMENT_DOMAIN];
+  const ranges = withRole(networks, 'loadBalancers').map(({ cidr }) => network(cidr));
+  return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
+}
+
+function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
+  return SERVICES.flatMap(([service, from, to, otherwise, severity]) => {
+    const endpoint = serviceEndpoint(cluster, service);
+    if (!endpoint) return [];
+    const entry = endpoint.under && `.${endpoint.under}`;
+    return destinationsOf(endpoint, networks).map((destination) => ({
+      ...direct(from, to, destination, otherwise, severity),
+      entry,
+    }));
+  });
+}
+
+function ingressRoutes(cluster: Manifest): Route[] {
+  if (listAt(cluster, ['spec', 'capabilities', 'disabled']).includes('Ingress')) return [];
+  const appsDomain = appsDomainOf(cluster);
+  const known = parseHost(appsDomain ?? '');
+  if (appsDomain === undefined ? platformOf(cluster) !== 'KubeVirt' : !known) return [];
+  const destination = known ? domain(`.${known}`, 'console-openshift-console') : MANAGEMENT_DOMAIN;
+  return [direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning')];
+}
+
+/** What HyperShift adds to the nodes' list and the network operator to the guest's. */
+function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
+  return [
+    ...loopbackRoutes('nodes', networks),
+    ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
+    direct('nodes', 'private control planes', domain('.hypershift.local'), NEVER_JOIN),
+    ...networkRoutes('nodes', networks, 'pods', 'error'),
+    ...networkRoutes('nodes', networks, 'services', 'error'),
+    ...networkRoutes('nodes', networks, 'machines', 'error'),
+    ...cloudRoutes(platformOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])),
+  ];
+}
+
+export function tripsForwarder(entry: string | undefined, inputs: ForwarderInputs): boolean {
+  return (['substring', 'matching'] as const).some((rule) => directTrigger(rule, entry ?? '', inputs) !== undefined);
+}
+
+/** With the tunnel, what shares the API server's host shares its way, and no domain may take that host along. */
+function besideTunnel(route: Route, api: readonly Route[], inputs: ForwarderInputs): Route {
+  if (api.some((other) => entryOf(other) === entryOf({ ...route, entry: undefined })))
+    return { ...route, way: 'proxy' };
+  return tripsForwarder(route.entry, inputs) ? { ...route, entry: undefined } : route;
+}
+
+export function hostedRoutes(
+  cluster: Manifest,
+  networks: readonly Network[],
+  endpoint: Endpoint,
+  inputs: ForwarderInputs,
+): HostedRoutes {
+  const via = wantedVia(cluster);
+  // A public cloud's control plane is on the internet, where the proxy may be the only way to it.
+  const soften = (route: Route): Route =>
+    via === undefined && PUBLIC_CLOUDS.includes(platformOf(cluster)) && route.destination.kind !== 'unknown'
+      ? { ...route, severity: 'warning', mayBePublic: true }
+      : route;
+  const api = apiDestinations(endpoint.host, endpoint.port, networks).map((destination): Route => {
+    const route = soften(direct('nodes', 'the API server', destination, NEVER_JOIN));
+    return via === 'proxy' ? { ...route, way: 'proxy' } : route;
+  });
+  const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map(soften);
+  const builtIn = builtInRoutes(cluster, networks);
+  const mirrors = itemPaths(cluster, ['spec', 'imageContentSources']).flatMap((path) =>
+    fieldsAt(cluster, [...path, 'mirrors']),
+  );
+  const others = [
+    ...builtIn,
+    ...(withRole(networks, 'machines').length === 0 ? suppliedNetworkRoutes(networks, 'machines') : []),
+    ...mirrorRoutes(cluster, mirrors),
+  ];
+  if (via === 'proxy') {
+    return { api, builtIn, routes: [...api, ...published.map((route) => besideTunnel(route, api, inputs)), ...others] };
+  }
+  const advertised = hostDestinations(inputs.advertiseAddress, inputs.advertisePort).map((destination) =>
+    direct('pods', "their node's API forwarder", destination, 'pods on the host network lose the API', 'info'),
+  );
+  const loadBalancers = endpoint.host ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : [];
+  return { api, builtIn, routes: [...api, ...published, ...advertised, ...loadBalancers, ...others] };
+}

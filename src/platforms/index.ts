@@ -1,0 +1,14 @@
+import type { Inventory } from '../core/inventory';
+import { hypershift } from './hypershift';
+import { kubeadm } from './kubeadm';
+import { openshift } from './openshift';
+import type { Platform, ReadOptions, Subject } from './subject';
+import { vks } from './vks';
+import { workload } from './workload';
+
+/** Keyed by `Subject.platform`. Nothing behind this table loads zod, so `check` starts quickly. */
+export const PLATFORMS: Readonly<Record<string, Platform>> = { hypershift, vks, kubeadm, openshift, workload };
+
+export function readSubjects(inventory: Inventory, options: ReadOptions): Subject[] {
+  return Object.values(PLATFORMS).flatMap((platform) => platform.read(inventory, options));
+}

@@ -1,0 +1,129 @@
+/** Reads one KubeadmConfigSpec: its files, its commands, and the variables that its drop-ins give each unit. */
+import { posix } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { dataOf, decodeBase64, groupBy, type Inventory } from '../../core/inventory';
+import { itemPaths, type Path, stringAt } from '../../core/json';
+import { type Field, fieldAt, fieldsAt, type Manifest, type Place } from '../../core/manifest';
+import { hasPlaceholder } from '../../core/placeholder';
+import { type Assignment, type DropIn, isProxyVariable, parseDropIn, parseEnvironmentFile } from '../../core/systemd';
+import { compareText } from '../../core/text';
+import type { Environment, Variable } from '../environment';
+
+export interface NodeFile {
+  readonly path: string;
+  /** The item of `files`. */
+  readonly place: Place;
+  /** Absent when it lies in a Secret that is not in the input. */
+  readonly content?: Field;
+  /** The Secret that should hold it, if that is in the input. */
+  readonly holder?: Manifest;
+  readonly key?: string;
+}
+
+export interface UnitFile extends NodeFile {
+  readonly dropIn?: DropIn;
+}
+
+export interface Unit {
+  readonly name: string;
+  /** Its drop-ins that have to do with a proxy, in the order in which systemd reads them. */
+  readonly files: readonly UnitFile[];
+  readonly environment: Environment;
+}
+
+export interface Bootstrap {
+  readonly object: Manifest;
+  /** Of the KubeadmConfigSpec. */
+  readonly path: Path;
+  readonly files: readonly NodeFile[];
+  readonly commands: readonly Field[];
+  readonly units: readonly Unit[];
+}
+
+const MAX_UNZIPPED_BYTES = 1024 * 1024;
+const DROP_IN =
+  /^\/(?:etc|run|(?:usr\/)?lib)\/systemd\/system\/(containerd|kubelet|docker|crio|cri-o)\.service\.d\/[^/]+$/;
+
+function decode(content: Field | undefined, encoding: string | undefined): Field | undefined {
+  if (!content || !encoding) return content;
+  if (hasPlaceholder(content.value)) return undefined;
+  if (encoding === 'base64') return decodeBase64(content);
+  try {
+    const value = gunzipSync(Buffer.from(content.value, 'base64'), { maxOutputLength: MAX_UNZIPPED_BYTES }).toString();
+    return { value, place: { ...content.place, encoded: true } };
+  } catch {
+    return undefined;
+  }
+}
+
+function readFile(object: Manifest, item: Path, inventory: Inventory): NodeFile {
+  const holder = inventory.find('Secret', stringAt(object, [...item, 'contentFrom', 'secret', 'name']), object);
+  const key = stringAt(object, [...item, 'contentFrom', 'secret', 'key']);
+  const stored = fieldAt(object, [...item, 'content']) ?? (holder && dataOf(holder, key ?? ''));
+  const content = stored?.value.startsWith('ENC[')
+    ? undefined
+    : decode(stored, stringAt(object, [...item, 'encoding']));
+  return {
+    path: stringAt(object, [...item, 'path']) ?? '',
+    place: { object, path: item },
+    content,
+    holder: stored && !content ? undefined : holder,
+    key,
+  };
+}
+
+export function placeOfAssignment(content: Field, { source }: Assignment): Place {
+  return { ...content.place, text: source };
+}
+
+function readUnit(name: string, unitFiles: readonly NodeFile[], all: readonly NodeFile[]): Unit {
+  const variables = new Map<string, Variable>();
+  let partial = false;
+  const take = (file: NodeFile, assignments: readonly Assignment[]): void => {
+    if (!file.content) partial = true;
+    for (const assignment of assignments.filter((candidate) => isProxyVariable(candidate.name))) {
+      const place = file.content ? placeOfAssignment(file.content, assignment) : file.place;
+      variables.set(assignment.name, { value: assignment.value, place, derived: assignment.cutShort });
+    }
+  };
+  const files = unitFiles
+    .filter(({ path, content }) => /proxy/i.test(path) || /_proxy|EnvironmentFile/i.test(content?.value ?? ''))
+    .map((file) => ({ ...file, dropIn: file.content && parseDropIn(file.content.value) }))
+    .sort((a, b) => compareText(posix.basename(a.path), posix.basename(b.path)));
+  const effective = files.filter(({ path }) => path.endsWith('.conf'));
+  for (const file of effective) take(file, file.dropIn?.assignments ?? []);
+  // What an environment file sets wins over every Environment= line.
+  for (const path of effective.flatMap(({ dropIn }) => dropIn?.environmentFiles ?? [])) {
+    const file = all.find((candidate) => candidate.path === path);
+    if (file) take(file, parseEnvironmentFile(file.content?.value ?? ''));
+    else partial ||= /proxy|^\/etc\/environment$/i.test(path);
+  }
+  return { name, files, environment: { variables, partial } };
+}
+
+export function readBootstrap(object: Manifest, path: Path, inventory: Inventory): Bootstrap {
+  const files = itemPaths(object, [...path, 'files']).map((item) => readFile(object, item, inventory));
+  const byUnit = groupBy(files, (file) => DROP_IN.exec(file.path)?.[1]);
+  return {
+    object,
+    path,
+    files,
+    commands: fieldsAt(object, [...path, 'preKubeadmCommands']),
+    units: [...byUnit].flatMap(([name, unitFiles]) => (name ? readUnit(name, unitFiles, files) : [])),
+  };
+}
+
+/** What runs before kubeadm, with the text of each script that is one of the files. */
+export function scriptOf({ commands, files }: Bootstrap): string {
+  const text = commands.map(({ value }) => value).join('\n');
+  const called = files.filter(({ path, content }) => content && path !== '' && text.includes(path));
+  return [text, ...called.map(({ content }) => content?.value)].join('\n');
+}
+
+export function reloads(script: string): boolean {
+  return /daemon-re(load|exec)/.test(script);
+}
+
+export function restarts(script: string, unit: string): boolean {
+  return script.split(/[\n;&|]/).some((command) => command.includes(unit) && /restart|\bstart\b|--now/.test(command));
+}

@@ -1,0 +1,207 @@
+import { annotation, ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { shortHash } from '../../core/hash';
+import { type Json, listAt, setAt, stringAt, upsert } from '../../core/json';
+import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/manifest';
+import { withUserinfo } from '../../core/proxy-url';
+import type { Route } from '../../core/route';
+import { withVariables } from '../../core/systemd';
+import { uniqueBy } from '../../core/text';
+import { proxyVariables, type ProxyValues } from '../../core/variables';
+import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
+import { listFor, type ProxyRequest, unseenCaNotice, urlsFor } from '../proxy-request';
+import type { ProxySetting } from '../subject';
+import { CA_KEY, isHidden, notYetTrusted } from '../trust';
+import { reloads, restarts, scriptOf } from './bootstrap';
+import { API_SERVER_VARIABLES, type KubeadmSubject, type Machines } from './read';
+import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
+
+const UNITS = ['containerd', 'kubelet'];
+const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
+const ENVIRONMENT_KEY = 'proxy.env';
+const SECRET_KEY = 'http-proxy.conf';
+
+interface Step {
+  readonly subject: KubeadmSubject;
+  readonly machines: Machines;
+  readonly request: ProxyRequest;
+  readonly objects: Manifest[];
+  readonly notices: Notice[];
+}
+
+function putFile({ machines }: Step, path: string, source: Json): void {
+  const permissions = 'contentFrom' in source ? '0600' : '0644';
+  upsert(machines.object, [...machines.path, 'files'], { path, owner: 'root:root', permissions, ...source }, 'path');
+}
+
+function fromSecret(name: string, key: string): Json {
+  return { contentFrom: { secret: { name, key } } };
+}
+
+/** Nothing, if what is there suffices. */
+function valuesFor(
+  existing: ProxySetting | undefined,
+  routes: readonly Route[],
+  request: ProxyRequest,
+): Required<ProxyValues> | undefined {
+  const [httpProxy, httpsProxy] = urlsFor(existing, request);
+  const noProxy = listFor(existing, routes, request);
+  const sameUrls =
+    existing?.hiddenUrls || (httpProxy === existing?.httpProxy?.value && httpsProxy === existing.httpsProxy?.value);
+  return sameUrls && noProxy === existing?.noProxy.text ? undefined : { httpProxy, httpsProxy, noProxy };
+}
+
+/** The name's hash leaves the login out, so that it gives no password away. */
+function dropInSecret(step: Step, base: string, values: Required<ProxyValues>): Manifest {
+  const { subject, request } = step;
+  const anonymous = {
+    ...values,
+    httpProxy: withUserinfo(values.httpProxy, undefined),
+    httpsProxy: withUserinfo(values.httpsProxy, undefined),
+  };
+  const name = `${nameOf(subject.object)}-proxy-${shortHash(withVariables(base, proxyVariables(anonymous)))}`;
+  // A placeholder is filled in later, and the user's tool must then double each %.
+  const stringData = { [SECRET_KEY]: withVariables(base, proxyVariables(values)) };
+  const secret = manifest('v1', 'Secret', name, namespaceOf(subject.object), { type: 'Opaque', stringData });
+  if (request.preventPruning) preventPruning(secret);
+  return secret;
+}
+
+function writeDropIn(step: Step, unit: string, values: Required<ProxyValues>): void {
+  const { credentials } = step.request;
+  const files = step.machines.units.find(({ name }) => name === unit)?.files ?? [];
+  const last = files.findLast(({ path }) => path.endsWith('.conf'));
+  const path = last?.path ?? `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
+  const base = last?.content?.value ?? '';
+  if (credentials?.kind === 'secret') {
+    putFile(step, ENVIRONMENT_FILE, fromSecret(credentials.secretName, ENVIRONMENT_KEY));
+    const content = withVariables(base, proxyVariables({ noProxy: values.noProxy }), [
+      `EnvironmentFile=${ENVIRONMENT_FILE}`,
+    ]);
+    putFile(step, path, { content });
+  } else if (credentials) {
+    const secret = dropInSecret(step, base, values);
+    step.objects.push(secret);
+    putFile(step, path, fromSecret(nameOf(secret), SECRET_KEY));
+  } else {
+    putFile(step, path, { content: withVariables(base, proxyVariables(values)) });
+  }
+}
+
+/** Returns whether anything changed. */
+function configureUnits(step: Step): boolean {
+  const { subject, machines, request } = step;
+  // A cluster that already works with a proxy for its runtime alone gains nothing from one for the kubelet.
+  const hasRuntime = [...machines.settings.keys()].some((unit) => unit !== 'kubelet');
+  const units = hasRuntime ? [...machines.settings.keys()] : UNITS;
+  return units
+    .map((unit) => {
+      const existing = machines.settings.get(unit);
+      if (existing?.noProxy.incomplete) {
+        const message = `The drop-in of ${existing.label} is not wholly among the objects, so it is left as it is.`;
+        step.notices.push(
+          leftAlone(['proxy'], message, 'Include its Secret, or take the file out to have it written.'),
+        );
+        return false;
+      }
+      const values = valuesFor(existing, subject.routes, request);
+      if (values) writeDropIn(step, unit, values);
+      return values !== undefined;
+    })
+    .includes(true);
+}
+
+/** The API server gets no proxy from us, but one that it has gets a complete list. */
+function completeApiServer({ subject, machines, request }: Step): void {
+  const existing = machines.apiServerSetting;
+  if (!existing || existing.noProxy.incomplete) return;
+  const noProxy = listFor(existing, subject.apiServerRoutes, request);
+  if (noProxy === existing.noProxy.text) return;
+  for (const { object, path } of existing.noProxy.copies) setAt(object, path, noProxy);
+  if (existing.noProxy.copies.length === 0)
+    upsert(machines.object, [...machines.path, ...API_SERVER_VARIABLES], { name: 'NO_PROXY', value: noProxy });
+}
+
+function trustStoreOf({ subject, machines }: Step): TrustStore {
+  const given = NODE_OSES.find((os) => os === annotation(subject.object, ANNOTATIONS.os)?.value);
+  const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
+  const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
+  return TRUST_STORES[given ?? inUse ?? osOfImage(image) ?? 'ubuntu'];
+}
+
+/** Returns whether anything changed. */
+function installCa(step: Step, store: TrustStore, rollsAnyway: boolean): boolean {
+  const { machines, request } = step;
+  const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
+  if (request.existingCaName) {
+    const { existingCaName } = request;
+    const present = machines.files.some(
+      ({ place }) => stringAt(place.object, [...place.path, 'contentFrom', 'secret', 'name']) === existingCaName,
+    );
+    if (!present)
+      putFile(step, pathFor(existingCaName), { ...fromSecret(existingCaName, CA_KEY), permissions: '0644' });
+    return !present;
+  }
+  const missing = notYetTrusted(request.certificates, machines.trust);
+  if (missing.length > 0 && !rollsAnyway && !request.trustedCaName && machines.trust.some(isHidden)) {
+    step.notices.push(unseenCaNotice('a Secret'));
+    return false;
+  }
+  // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.
+  for (const { pem } of missing)
+    putFile(step, pathFor(`${request.trustedCaName ?? 'proxy-ca'}-${shortHash(pem)}`), { content: pem });
+  return missing.length > 0;
+}
+
+/** containerd runs before cloud-init writes the files. Variables are never exported here: kubeadm would copy them into its pods. */
+function activate({ machines }: Step, store: TrustStore | undefined): void {
+  const script = scriptOf(machines);
+  const runtime = [...machines.settings.keys()].find((unit) => unit !== 'kubelet') ?? 'containerd';
+  const refreshes = !store || script.includes(store.refresh.split(' ')[0] ?? '');
+  if (machines.settings.size > 0 && refreshes && reloads(script) && restarts(script, runtime)) return;
+  const path = [...machines.path, 'preKubeadmCommands'];
+  const first = [...(store ? [store.refresh] : []), 'systemctl daemon-reload', `systemctl restart ${runtime}`];
+  setAt(machines.object, path, [...first, ...listAt(machines.object, path)]);
+}
+
+function configureMachines(step: Step): void {
+  const { machines } = step;
+  const format = stringAt(machines.object, [...machines.path, 'format']) ?? 'cloud-config';
+  if (format !== 'cloud-config') {
+    step.notices.push(
+      refusal(
+        [],
+        `${machines.label} boots from the format ${format}, and only cloud-config is supported.`,
+        'Write its drop-ins with the export command.',
+      ),
+    );
+    return;
+  }
+  const store = trustStoreOf(step);
+  const newUnits = configureUnits(step);
+  const newCa = installCa(step, store, newUnits);
+  completeApiServer(step);
+  activate(step, newCa || (step.request.certificates.length > 0 && newUnits) ? store : undefined);
+  const live = machines.settings.size > 0 || stringAt(machines.object, ['metadata', 'uid']) !== undefined;
+  if ((newUnits || newCa) && !machines.isControlPlane && live) {
+    const message = `The KubeadmConfigTemplate ${nameOf(machines.object)} changes under its old name, so only machines made later get the change.`;
+    step.notices.push(
+      leftAlone(['proxy'], message, 'Rename it, or run clusterctl alpha rollout restart on its MachineDeployment.'),
+    );
+  }
+}
+
+export function configureKubeadmCluster(subject: KubeadmSubject, request: ProxyRequest): Generated {
+  const objects: Manifest[] = [];
+  const notices: Notice[] = [];
+  for (const machines of subject.machines) configureMachines({ subject, machines, request, objects, notices });
+  if (subject.machines.length === 0) {
+    notices.push(
+      refusal(
+        [],
+        'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.',
+        'Apply this to a construct that holds them too.',
+      ),
+    );
+  }
+  return { objects: uniqueBy(objects, nameOf), notices: uniqueBy(notices, ({ message }) => message) };
+}

@@ -1,0 +1,27 @@
+import type { ClusterKind } from '../cluster-kind';
+import { buildKubeadmCluster, sealKubeadmCluster } from './build';
+import { configureKubeadmCluster } from './configure';
+import { kubeadm } from './index';
+import { kubeadmClusterSchema, type KubeadmProps } from './props';
+import type { KubeadmSubject } from './read';
+
+const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
+
+export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmSubject> = {
+  platform: kubeadm,
+  schema: kubeadmClusterSchema,
+  standIn: {
+    kubernetesVersion: 'v1.33.1',
+    platform: { type: 'External', infrastructureRef: reference, machineTemplateRef: reference },
+  },
+  build: buildKubeadmCluster,
+  configure: configureKubeadmCluster,
+  seal: sealKubeadmCluster,
+  propsByField: [
+    ['spec.controlPlaneEndpoint.port', ['apiServer', 'port']],
+    ['spec.kubeadmConfigSpec.files', ['files']],
+    ['spec.template.spec.files', ['files']],
+    ['spec.kubeadmConfigSpec.preKubeadmCommands', ['preKubeadmCommands']],
+    ['spec.template.spec.preKubeadmCommands', ['preKubeadmCommands']],
+  ],
+};

@@ -1,0 +1,69 @@
+import { parseIp } from '../../core/address';
+import type { Json } from '../../core/json';
+
+export const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
+const HOSTS_FILE = '/etc/kube-vip.hosts';
+
+/** The release that the vSphere provider pins. Later ones have renamed some of the variables. */
+const DEFAULT_IMAGE = 'ghcr.io/kube-vip/kube-vip:v0.6.4';
+
+/** Written out and not emitted by a library, whose next release could change a byte and so roll the control plane. */
+function podManifest(image: string, variables: Readonly<Record<string, string>>): string {
+  return `apiVersion: v1
+kind: Pod
+metadata:
+  name: kube-vip
+  namespace: kube-system
+spec:
+  hostNetwork: true
+  containers:
+    - name: kube-vip
+      image: ${JSON.stringify(image)}
+      args: [manager]
+      env:
+${Object.entries(variables)
+  .map(([name, value]) => `        - name: ${name}\n          value: ${JSON.stringify(value)}`)
+  .join('\n')}
+      securityContext:
+        capabilities:
+          add: [NET_ADMIN, NET_RAW]
+      volumeMounts:
+        - name: kubeconfig
+          mountPath: /etc/kubernetes/admin.conf
+        - name: hosts
+          mountPath: /etc/hosts
+  volumes:
+    - name: kubeconfig
+      hostPath:
+        path: /etc/kubernetes/admin.conf
+    - name: hosts
+      hostPath:
+        path: ${HOSTS_FILE}
+        type: File
+`;
+}
+
+export function kubeVipFiles(host: string, port: number, options: { image?: string; interface?: string }): Json[] {
+  const content = podManifest(options.image ?? DEFAULT_IMAGE, {
+    address: host,
+    port: String(port),
+    vip_interface: options.interface ?? '',
+    vip_cidr: parseIp(host)?.family === 6 ? '128' : '32',
+    vip_arp: 'true',
+    vip_leaderelection: 'true',
+    cp_enable: 'true',
+    cp_namespace: 'kube-system',
+  });
+  const file = { owner: 'root:root', permissions: '0644' };
+  return [
+    { path: KUBE_VIP_MANIFEST, ...file, content },
+    { path: HOSTS_FILE, ...file, content: '127.0.0.1 localhost kubernetes\n' },
+  ];
+}
+
+/** From 1.29, admin.conf has no rights until `kubeadm init` is done, which in turn waits for the address. */
+export function kubeVipCommands(kubernetesVersion: string): string[] {
+  if (Number(kubernetesVersion.split('.')[1]) < 29) return [];
+  const swap = 's#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#';
+  return [`if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
+}

@@ -1,0 +1,239 @@
+import { splitHostPort } from '../../core/host';
+import type { Inventory } from '../../core/inventory';
+import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/json';
+import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf } from '../../core/manifest';
+import {
+  CAPI_GROUP,
+  CLUSTER,
+  CLUSTER_NETWORK,
+  clusterNetworks,
+  DEFAULT_SERVICES,
+  ENDPOINT,
+  serviceDomainOf,
+} from '../capi';
+import { settingFrom, type Variable } from '../environment';
+import { NODE_CLIENTS, readList } from '../setting';
+import type { ProxySetting, ReadOptions, Subject, Trust } from '../subject';
+import { annotatedNetworks, apiHostOf, loadBalancersOf } from '../topology';
+import { type Bootstrap, readBootstrap, type Unit } from './bootstrap';
+import { type KubeadmRoutes, kubeadmRoutes, type KubeadmTopology } from './routes';
+import { osOfStore } from './trust-stores';
+
+export const CONTROL_PLANE_GROUP = `controlplane.${CAPI_GROUP}`;
+export const BOOTSTRAP_GROUP = `bootstrap.${CAPI_GROUP}`;
+
+/** Where each kind keeps its KubeadmConfigSpec. */
+const CONFIG_PATHS: Readonly<Record<string, Path>> = {
+  [`KubeadmControlPlane.${CONTROL_PLANE_GROUP}`]: ['spec', 'kubeadmConfigSpec'],
+  [`KubeadmControlPlaneTemplate.${CONTROL_PLANE_GROUP}`]: ['spec', 'template', 'spec', 'kubeadmConfigSpec'],
+  [`KubeadmConfigTemplate.${BOOTSTRAP_GROUP}`]: ['spec', 'template', 'spec'],
+};
+
+/** The machines that one bootstrap configuration makes. */
+export interface Machines extends Bootstrap {
+  /** "the control plane", or a pool's name. */
+  readonly label: string;
+  readonly isControlPlane: boolean;
+  /** The objects that have the replicas: the control plane, or the MachineDeployments that use the template. */
+  readonly owners: readonly Manifest[];
+  readonly machineTemplate?: Manifest;
+  /** By unit. */
+  readonly settings: ReadonlyMap<string, ProxySetting>;
+  readonly apiServerSetting?: ProxySetting;
+  readonly trust: readonly Trust[];
+}
+
+export interface KubeadmSubject extends Subject {
+  readonly platform: 'kubeadm';
+  readonly machines: readonly Machines[];
+  readonly pools: readonly Manifest[];
+  readonly endpointPort?: Field<number>;
+  readonly infrastructure?: Manifest;
+  readonly apiServerRoutes: KubeadmRoutes['apiServer'];
+}
+
+export function isKubeadm(subject: Subject): subject is KubeadmSubject {
+  return subject.platform === 'kubeadm';
+}
+
+/** Follows a reference of either API version. */
+export function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
+  const reference = valueAt(from, path);
+  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
+  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
+}
+
+export function machineTemplateRef(owner: Manifest): Path {
+  const candidates = [['machineTemplate', 'spec'], ['machineTemplate']].map((path) => [
+    'spec',
+    ...path,
+    'infrastructureRef',
+  ]);
+  return candidates.find((path) => valueAt(owner, path)) ?? ['spec', 'template', 'spec', 'infrastructureRef'];
+}
+
+export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
+
+function unitSetting(unit: Unit, label: string, routes: KubeadmRoutes): ProxySetting[] {
+  const place = unit.files[0]?.place;
+  if (!place) return [];
+  const about = {
+    label: `${unit.name} on ${label}`,
+    place,
+    routes: unit.name === 'kubelet' ? routes.kubelet : routes.runtime,
+  };
+  const found = settingFrom(unit.environment, NODE_CLIENTS, about);
+  if (found.length > 0 || !unit.environment.partial) return found;
+  // The URLs are in a Secret that is not in the input. The list may still be here.
+  const variables = new Map<string, Variable>([
+    ['HTTP_PROXY', { place }],
+    ['HTTPS_PROXY', { place }],
+    ...unit.environment.variables,
+  ]);
+  return settingFrom({ variables, partial: true }, NODE_CLIENTS, about);
+}
+
+export const API_SERVER_VARIABLES: Path = ['clusterConfiguration', 'apiServer', 'extraEnvs'];
+
+function apiServerSetting({ object, path }: Bootstrap, routes: KubeadmRoutes): ProxySetting | undefined {
+  const list = [...path, ...API_SERVER_VARIABLES];
+  const variables = new Map<string, Variable>(
+    itemPaths(object, list).map((item) => {
+      const { text, place } = readList(object, [...item, 'value'], false);
+      return [
+        stringAt(object, [...item, 'name']) ?? '',
+        { place, value: valueAt(object, [...item, 'valueFrom']) ? undefined : text },
+      ];
+    }),
+  );
+  const about = { label: 'the API server', place: { object, path: list }, routes: routes.apiServer };
+  return settingFrom({ variables, partial: false }, NODE_CLIENTS, about)[0];
+}
+
+function readMachines(
+  config: Manifest,
+  owners: readonly Manifest[],
+  routes: KubeadmRoutes,
+  inventory: Inventory,
+): Machines {
+  const path = CONFIG_PATHS[`${kindOf(config)}.${groupOf(config.apiVersion)}`] ?? ['spec'];
+  const bootstrap = readBootstrap(config, path, inventory);
+  const isControlPlane = kindOf(config).startsWith('KubeadmControlPlane');
+  const label = isControlPlane ? 'the control plane' : nameOf(owners[0] ?? config);
+  const owner = owners[0] ?? config;
+  return {
+    ...bootstrap,
+    label,
+    isControlPlane,
+    owners,
+    machineTemplate: follow(owner, machineTemplateRef(owner), inventory),
+    settings: new Map(
+      bootstrap.units.flatMap((unit) =>
+        unitSetting(unit, label, routes).map((setting) => [unit.name, setting] as const),
+      ),
+    ),
+    apiServerSetting: apiServerSetting(bootstrap, routes),
+    trust: bootstrap.files
+      .filter((file) => osOfStore(file.path))
+      .map(({ place, content, holder, key }) => ({ place, pem: content, holder, key })),
+  };
+}
+
+function endpointOf(
+  holders: readonly Manifest[],
+  controlPlane: Manifest | undefined,
+): { host?: Field; port?: Field<number> } {
+  for (const object of holders) {
+    const [host, port] = [fieldAt(object, [...ENDPOINT, 'host']), numberAt(object, [...ENDPOINT, 'port'])];
+    if (host) return { host, port: port ? { value: port, place: { object, path: [...ENDPOINT, 'port'] } } : undefined };
+  }
+  const joined =
+    controlPlane &&
+    fieldAt(controlPlane, ['spec', 'kubeadmConfigSpec', 'clusterConfiguration', 'controlPlaneEndpoint']);
+  if (!joined) return {};
+  const { host, port } = splitHostPort(joined.value);
+  return { host: partOf(joined, host), port: Number(port) ? { value: Number(port), place: joined.place } : undefined };
+}
+
+/** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
+function readSubject(
+  object: Manifest,
+  configs: ReadonlyMap<Manifest, Manifest[]>,
+  pools: readonly Manifest[],
+  inventory: Inventory,
+  options: ReadOptions,
+): KubeadmSubject {
+  const isCluster = object.kind === 'Cluster';
+  const infrastructure = isCluster ? follow(object, ['spec', 'infrastructureRef'], inventory) : undefined;
+  const controlPlane = [...configs.keys()].find((config) => config.kind === 'KubeadmControlPlane');
+  const { host, port } = endpointOf(infrastructure ? [object, infrastructure] : [object], controlPlane);
+  const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
+  const assumed =
+    isCluster && !own.some(({ role }) => role === 'services')
+      ? clusterNetworks(object, CLUSTER_NETWORK, { services: DEFAULT_SERVICES }).filter(
+          ({ role }) => role === 'services',
+        )
+      : [];
+  const topology: KubeadmTopology = {
+    object,
+    apiHost: apiHostOf(object, host),
+    apiPort: port?.value,
+    networks: [...own, ...assumed, ...annotatedNetworks(object, 'machines'), ...loadBalancersOf(object, options)],
+    serviceDomain: serviceDomainOf(object),
+    infrastructureHost:
+      infrastructure &&
+      (fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address'])),
+  };
+  const routes = kubeadmRoutes(topology);
+  const machines = [...configs].map(([config, owners]) => readMachines(config, owners, routes, inventory));
+  return {
+    platform: 'kubeadm',
+    role: 'cluster',
+    object,
+    machines,
+    pools,
+    infrastructure,
+    endpointPort: port,
+    apiHost: topology.apiHost,
+    networks: topology.networks,
+    routes: [...routes.kubelet, ...routes.runtime.filter(({ from }) => from !== 'nodes')],
+    apiServerRoutes: routes.apiServer,
+    settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
+    trust: machines.flatMap(({ trust }) => trust),
+    parts: [infrastructure, ...pools, ...machines.flatMap((each) => [each.object, each.machineTemplate])].filter(
+      (part): part is Manifest => part !== undefined && part !== object,
+    ),
+  };
+}
+
+function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): KubeadmSubject[] {
+  const configs = new Map<Manifest, Manifest[]>();
+  const controlPlane = follow(cluster, ['spec', 'controlPlaneRef'], inventory);
+  if (controlPlane?.kind === 'KubeadmControlPlane') configs.set(controlPlane, [controlPlane]);
+  const pools = ['MachineDeployment', 'MachinePool'].flatMap((kind) =>
+    inventory.where(`${kind}.${CAPI_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
+  );
+  for (const pool of pools) {
+    const config = follow(pool, CONFIG_REF, inventory);
+    if (config && kindOf(config).startsWith('KubeadmConfig'))
+      configs.set(config, [...(configs.get(config) ?? []), pool]);
+  }
+  const kubeadm = configs.size > 0 || stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']) === 'KubeadmControlPlane';
+  return kubeadm ? [readSubject(cluster, configs, pools, inventory, options)] : [];
+}
+
+export function readKubeadmClusters(inventory: Inventory, options: ReadOptions): KubeadmSubject[] {
+  const clusters = inventory
+    .ofType(CLUSTER)
+    .filter((cluster) => valueAt(cluster, ['spec', 'topology']) === undefined)
+    .flatMap((cluster) => readCluster(cluster, inventory, options));
+  const taken = new Set(clusters.flatMap(({ parts }) => parts));
+  // What a ClusterClass has made is checked through the variables that it was made from.
+  const strays = Object.keys(CONFIG_PATHS)
+    .flatMap((type) => inventory.ofType(type))
+    .filter(
+      (config) =>
+        !taken.has(config) && valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) === undefined,
+    );
+  return [...clusters, ...strays.map((config) => readSubject(config, new Map([[config, []]]), [], inventory, options))];
+}

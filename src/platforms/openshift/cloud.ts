@@ -1,0 +1,18 @@
+import { direct, domain, host, type Route } from '../../core/route';
+
+/** What OpenShift exempts by itself on a cloud. `platform` is in either letter case. */
+export function cloudRoutes(platform: string, awsRegion: string | undefined): Route[] {
+  const name = platform.toLowerCase();
+  const routes: Route[] = [];
+  if (['aws', 'azure', 'openstack', 'gcp'].includes(name)) {
+    routes.push(direct('nodes', 'the metadata service', host('169.254.169.254'), 'they cannot identify themselves'));
+  }
+  if (name === 'azure') {
+    routes.push(direct('nodes', "Azure's wire server", host('168.63.129.16'), 'they never report ready', 'info'));
+  }
+  if (name === 'aws' && awsRegion && /^[a-z0-9-]+$/.test(awsRegion)) {
+    const suffix = awsRegion === 'us-east-1' ? '.ec2.internal' : `.${awsRegion}.compute.internal`;
+    routes.push(direct('nodes', 'each other by name', domain(suffix), 'logs and exec fail'));
+  }
+  return routes;
+}

@@ -1,0 +1,146 @@
+/** A stand-alone OpenShift cluster: its install-config.yaml, its Proxy, and the InfraEnv of Agent hosts. */
+import { annotationItems, ANNOTATIONS } from '../../core/annotations';
+import { parseHost } from '../../core/host';
+import type { Inventory } from '../../core/inventory';
+import { itemPaths, mapAt, type Path, stringAt } from '../../core/json';
+import { type Field, fieldAt, fieldsAt, type Manifest, nameOf } from '../../core/manifest';
+import { direct, domain, entryOf, host, type Route } from '../../core/route';
+import { OPENSHIFT_BLOCK, readBlock } from '../setting';
+import type { Network, Subject } from '../subject';
+import {
+  annotatedNetworks,
+  DEFAULT_SERVICE_DOMAIN,
+  infrastructureRoutes,
+  loopbackRoutes,
+  mirrorRoutes,
+  networkRoutes,
+  networksAt,
+  serviceNameRoutes,
+} from '../topology';
+import { trustNamed } from '../trust';
+import { cloudRoutes } from './cloud';
+
+export const PROXY_TYPE = 'Proxy.config.openshift.io';
+export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
+
+const BASE = { platform: 'openshift', role: 'cluster', parts: [] } as const;
+
+function builtInRoutes(networks: readonly Network[]): Route[] {
+  return [
+    ...loopbackRoutes('nodes', []),
+    ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
+    ...(['pods', 'services', 'machines'] as const).flatMap((role) => networkRoutes('nodes', networks, role, 'error')),
+  ];
+}
+
+function entriesOf(routes: readonly Route[]): string[] {
+  return routes.flatMap((route) => entryOf(route) ?? []);
+}
+
+/** `platform` is the path of install-config's `platform`, or of an Infrastructure's `platformSpec`. */
+function infrastructureHosts(object: Manifest, platform: Path): (Field | undefined)[] {
+  return [
+    ...fieldsAt(object, [...platform, 'vsphere', 'vcenters'], 'server'),
+    fieldAt(object, [...platform, 'vsphere', 'vCenter']),
+    fieldAt(object, [...platform, 'nutanix', 'prismCentral', 'endpoint', 'address']),
+    fieldAt(object, [...platform, 'nutanix', 'prismCentral', 'address']),
+    ...fieldsAt(object, [...platform, 'baremetal', 'hosts'], 'bmc', 'address'),
+  ];
+}
+
+function readInstallConfig(object: Manifest): Subject {
+  const networks = [
+    ...networksAt('pods', object, ['networking', 'clusterNetwork'], ['cidr'], '10.128.0.0/14'),
+    ...networksAt('services', object, ['networking', 'serviceNetwork'], [], '172.30.0.0/16'),
+    ...networksAt('machines', object, ['networking', 'machineNetwork'], ['cidr']),
+  ];
+  const clusterDomain = parseHost(`${nameOf(object)}.${stringAt(object, ['baseDomain'])}`);
+  const [platform = 'none'] = Object.keys(mapAt(object, ['platform']));
+  const builtIn = [
+    ...builtInRoutes(networks),
+    ...cloudRoutes(platform, stringAt(object, ['platform', 'aws', 'region'])),
+    ...(clusterDomain
+      ? [direct('nodes', 'the API server', host(`api-int.${clusterDomain}`, 6443), 'they never join')]
+      : []),
+  ];
+  const mayBePublic = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'].includes(platform);
+  const ingress = (clusterDomain ? [domain(`.apps.${clusterDomain}`, 'oauth-openshift')] : []).map((destination) => ({
+    ...direct(
+      'operators',
+      "the cluster's ingress",
+      destination,
+      'the console and authentication stay degraded',
+      mayBePublic ? 'info' : 'warning',
+    ),
+    mayBePublic,
+  }));
+  const mirrors = ['imageContentSources', 'imageDigestSources'].flatMap((key) =>
+    itemPaths(object, [key]).flatMap((item) => fieldsAt(object, [...item, 'mirrors'])),
+  );
+  const routes = [
+    ...infrastructureRoutes(infrastructureHosts(object, ['platform'])),
+    ...ingress,
+    ...mirrorRoutes(object, mirrors),
+    ...builtIn,
+  ];
+  const pem = fieldAt(object, ['additionalTrustBundle']);
+  return {
+    ...BASE,
+    object,
+    networks,
+    routes,
+    settings: readBlock(object, ['proxy'], OPENSHIFT_BLOCK, {
+      routes,
+      platformEntries: entriesOf(builtIn),
+      validator: 'installer',
+    }),
+    trust: pem ? [{ place: pem.place, pem }] : [],
+  };
+}
+
+function readProxy(object: Manifest, inventory: Inventory): Subject {
+  const infrastructure = inventory.find('Infrastructure.config.openshift.io', 'cluster', object);
+  const hosts = [
+    ...(infrastructure ? infrastructureHosts(infrastructure, ['spec', 'platformSpec']) : []),
+    ...annotationItems(object, ANNOTATIONS.infrastructureHosts),
+  ];
+  const builtIn = builtInRoutes([]);
+  const routes = [...infrastructureRoutes(hosts), ...mirrorRoutes(object), ...builtIn];
+  // A live Proxy shows what the operator has added, together with the user's list as it was then.
+  const own = stringAt(object, ['spec', 'noProxy'])?.split(',') ?? [];
+  const live =
+    stringAt(object, ['status', 'noProxy'])
+      ?.split(',')
+      .filter((entry) => !own.includes(entry)) ?? [];
+  const platformEntries = [...entriesOf(builtIn), ...live];
+  return {
+    ...BASE,
+    object,
+    routes,
+    networks: [],
+    settings: readBlock(object, ['spec'], OPENSHIFT_BLOCK, { routes, platformEntries, validator: 'network-operator' }),
+    trust: trustNamed(fieldAt(object, ['spec', 'trustedCA', 'name']), inventory, 'openshift-config'),
+  };
+}
+
+function readInfraEnv(object: Manifest): Subject {
+  const networks = annotatedNetworks(object, 'machines');
+  const routes = [...networkRoutes('hosts', networks, 'machines', 'warning'), ...mirrorRoutes(object)];
+  const pem = fieldAt(object, ['spec', 'additionalTrustBundle']);
+  return {
+    ...BASE,
+    object,
+    networks,
+    routes,
+    settings: readBlock(object, ['spec', 'proxy'], OPENSHIFT_BLOCK, { routes, platformEntries: [] }),
+    trust: pem ? [{ place: pem.place, pem }] : [],
+  };
+}
+
+export function readOpenShift(inventory: Inventory): Subject[] {
+  return [
+    ...inventory.ofType('InstallConfig').map(readInstallConfig),
+    ...inventory.ofType(PROXY_TYPE).map((object) => readProxy(object, inventory)),
+    ...inventory.ofType(INFRA_ENV_TYPE).map(readInfraEnv),
+  ];
+}

@@ -1,0 +1,116 @@
+/** What the proxy step is asked to write, and the list that follows from it. */
+import { coverageBy } from '../clients/coverage';
+import { certificatesOf } from '../core/ca-bundle';
+import type { Certificate } from '../core/certificates';
+import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/corporate-proxy';
+import { atLeast } from '../core/finding';
+import { deriveEntries } from '../core/no-proxy-list';
+import { portOf, splitProxyUrl } from '../core/proxy-url';
+import { destinationOf, direct, type Route } from '../core/route';
+import { leftAlone, type Notice, refusal } from './cluster-kind';
+import { coverageOf, isActive } from './setting';
+import type { ProxySetting } from './subject';
+
+export interface ProxyRequest {
+  /** With the login, unless that is in the user's own Secret. */
+  readonly httpProxy: string;
+  readonly httpsProxy: string;
+  readonly credentials?: Credentials;
+  /** The user's own entries. */
+  readonly ownRoutes: readonly Route[];
+  readonly pinnedNoProxy?: string;
+  readonly certificates: readonly Certificate[];
+  readonly existingCaName?: string;
+  readonly trustedCaName?: string;
+  readonly preventPruning: boolean;
+}
+
+interface RequestProps {
+  readonly additionalNoProxy?: readonly string[];
+  readonly pinnedNoProxy?: string | readonly string[];
+  readonly trustedCaName?: string;
+  readonly preventPruning?: boolean;
+}
+
+function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
+  return entries.map((entry) => ({
+    ...direct(from, `what ${prop} names`, destinationOf(entry), 'it may not be reached', 'warning'),
+    entry,
+  }));
+}
+
+export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'nodes'): ProxyRequest {
+  const { httpProxy, httpsProxy } = urlsOf(proxy);
+  return {
+    httpProxy,
+    httpsProxy,
+    credentials: credentialsOf(proxy),
+    ownRoutes: [
+      ...ownRoutes(from, proxy.noProxy, 'proxy.noProxy'),
+      ...ownRoutes(from, props.additionalNoProxy ?? [], 'additionalNoProxy'),
+    ],
+    pinnedNoProxy: typeof props.pinnedNoProxy === 'object' ? props.pinnedNoProxy.join(',') : props.pinnedNoProxy,
+    certificates: certificatesOf(proxy.trustedCa),
+    existingCaName: proxy.trustedCa?.existingName,
+    trustedCaName: props.trustedCaName,
+    preventPruning: props.preventPruning ?? true,
+  };
+}
+
+function sameProxy(a: string | undefined, b: string): boolean {
+  const [one, other] = [a ?? '', b].map((url) => {
+    const parts = splitProxyUrl(url);
+    return JSON.stringify([parts.scheme ?? 'http', parts.userinfo, parts.host.toLowerCase(), portOf(parts)]);
+  });
+  return one === other;
+}
+
+/** The URLs to write. One that names the same proxy keeps its spelling, as any changed byte rolls nodes. */
+export function urlsFor(existing: ProxySetting | undefined, request: ProxyRequest): [http: string, https: string] {
+  const keep = (current: string | undefined, wanted: string): string =>
+    current !== undefined && sameProxy(current, wanted) ? current : wanted;
+  return [keep(existing?.httpProxy?.value, request.httpProxy), keep(existing?.httpsProxy?.value, request.httpsProxy)];
+}
+
+/**
+ * The list to write. One that is there and suffices stays as it is; one that does not is added to at its end.
+ * `literal` are entries that must be there as they are written, whatever else covers them.
+ */
+export function listFor(
+  existing: ProxySetting | undefined,
+  routes: readonly Route[],
+  request: ProxyRequest,
+  literal: readonly string[] = [],
+): string {
+  if (request.pinnedNoProxy !== undefined) return request.pinnedNoProxy;
+  const wanted = [...routes, ...request.ownRoutes].filter(
+    ({ way, destination }) => way === 'direct' && destination.kind !== 'unknown',
+  );
+  const text = existing?.noProxy.text ?? '';
+  if (existing && isActive(existing)) {
+    const cover = coverageOf(existing, 'go');
+    const suffices = wanted.every(
+      (route) => !atLeast(route.severity, 'warning') || cover(route.destination).way === 'direct',
+    );
+    if (suffices && literal.length === 0) return text;
+  }
+  if (text === '') return deriveEntries(wanted, literal).join(',');
+  const cover = coverageBy('go', text);
+  const missing = wanted.filter((route) => cover(route.destination).entry === undefined);
+  return [text, ...deriveEntries(missing, literal)].join(',');
+}
+
+/** For the platforms whose URLs can only stand in the cluster object. */
+export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Notice[] {
+  if (request.credentials?.kind !== 'secret') return [];
+  const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
+  return [refusal(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
+}
+
+export function unseenCaNotice(what: string): Notice {
+  return leftAlone(
+    ['proxy', 'trustedCa'],
+    `The cluster trusts ${what}, which is not among the objects. It is left as it is, and may lack the proxy's CA.`,
+    'Include that object, or set trustedCaName to have the CA written under that name.',
+  );
+}

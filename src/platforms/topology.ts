@@ -1,0 +1,144 @@
+/** Networks and routes that every platform has. */
+import { addressAt, parseCidr, parseRange } from '../core/address';
+import { annotation, annotationItems, ANNOTATIONS } from '../core/annotations';
+import type { Severity } from '../core/finding';
+import { hostIn, parseHost } from '../core/host';
+import type { Path } from '../core/json';
+import { type Field, fieldsAt, type Manifest } from '../core/manifest';
+import { type Destination, direct, domain, host, network, type Route, unknown } from '../core/route';
+import { unique } from '../core/text';
+import type { Network, NetworkRole, ReadOptions } from './subject';
+
+export const DEFAULT_SERVICE_DOMAIN = 'cluster.local';
+
+export function networksOf(role: NetworkRole, fields: readonly Field[]): Network[] {
+  return fields.flatMap(({ value, place }) => {
+    const cidr = parseRange(value.trim());
+    return cidr ? { role, cidr, place } : [];
+  });
+}
+
+/** The networks of a list in a manifest, or the platform's default when the list is empty. */
+export function networksAt(
+  role: NetworkRole,
+  object: Manifest,
+  path: Path,
+  inItem: Path,
+  fallback?: string,
+): Network[] {
+  const fields = fieldsAt(object, path, ...inItem);
+  const cidr = fields.length === 0 && fallback !== undefined ? parseCidr(fallback) : undefined;
+  return cidr ? [{ role, cidr, place: { object, path } }] : networksOf(role, fields);
+}
+
+export function annotatedNetworks(object: Manifest, ...roles: NetworkRole[]): Network[] {
+  return roles.flatMap((role) => networksOf(role, annotationItems(object, ANNOTATIONS[role])));
+}
+
+/** A cluster's own annotation wins over the ranges given for the whole run. */
+export function loadBalancersOf(object: Manifest, options: ReadOptions): Network[] {
+  const own = annotatedNetworks(object, 'loadBalancers');
+  const given = (options.loadBalancers ?? []).map((value) => ({ value, place: { object, path: [] } }));
+  return own.length > 0 ? own : networksOf('loadBalancers', given);
+}
+
+export function withRole(networks: readonly Network[], role: NetworkRole): Network[] {
+  return networks.filter((candidate) => candidate.role === role);
+}
+
+/** The first of these that is set; else the annotation. */
+export function apiHostOf(object: Manifest, ...candidates: (Field | undefined)[]): Field | undefined {
+  return candidates.find(Boolean) ?? annotation(object, ANNOTATIONS.apiHost);
+}
+
+/** Nothing for a placeholder. */
+export function hostDestinations(name: string, port?: number): Destination[] {
+  const canonical = parseHost(name.replace(/\.$/, ''));
+  return canonical ? [host(name.endsWith('.') ? `${canonical}.` : canonical, port)] : [];
+}
+
+/** Where the API server is: at its host, or else anywhere in the load balancers' ranges. */
+export function apiDestinations(
+  apiHost: Field | undefined,
+  port: number | undefined,
+  networks: readonly Network[],
+): Destination[] {
+  if (apiHost) return hostDestinations(apiHost.value, port);
+  const ranges = withRole(networks, 'loadBalancers').map(({ cidr }) => network(cidr));
+  return ranges.length > 0
+    ? ranges
+    : [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
+}
+
+export const NEVER_JOIN = 'they never join';
+
+const NETWORK_ROUTES: Readonly<Record<NetworkRole, readonly [to: string, otherwise: string]>> = {
+  pods: ['pods', 'probes and calls between pods fail'],
+  services: ['Services', 'calls to Service addresses fail'],
+  machines: ['the nodes', 'logs, exec and calls between nodes fail'],
+  loadBalancers: ['load balancers', "the cluster's own published Services cannot be reached"],
+  supervisor: ['the Supervisor', 'volumes and load balancers are never provisioned'],
+};
+
+export function networkRoutes(
+  from: string,
+  networks: readonly Network[],
+  role: NetworkRole,
+  severity: Severity,
+): Route[] {
+  const [to, otherwise] = NETWORK_ROUTES[role];
+  return withRole(networks, role).map(({ cidr }) => direct(from, to, network(cidr), otherwise, severity));
+}
+
+/** The routes to a network that only the user knows: one unknown route, until it is given. */
+export function suppliedNetworkRoutes(networks: readonly Network[], role: 'machines' | 'supervisor'): Route[] {
+  const routes = networkRoutes('nodes', networks, role, 'warning');
+  const [to, otherwise] = NETWORK_ROUTES[role];
+  const missing = unknown(ANNOTATIONS[role], ['network', role]);
+  return routes.length > 0 ? routes : [direct('nodes', to, missing, otherwise, 'warning')];
+}
+
+/** The `kubernetes` Service has the first address of the first service network. */
+export function apiServiceRoutes(from: string, networks: readonly Network[], otherwise: string): Route[] {
+  return withRole(networks, 'services')
+    .slice(0, 1)
+    .map(({ cidr }) => direct(from, "the API server's Service", host(addressAt(cidr, 1n).text, 443), otherwise));
+}
+
+export function loopbackRoutes(from: string, networks: readonly Network[], severity: Severity = 'warning'): Route[] {
+  const names = ['localhost', '127.0.0.1', ...(networks.some(({ cidr }) => cidr.family === 6) ? ['::1'] : [])];
+  return names.map((name) => direct(from, 'themselves', host(name), 'local health checks fail', severity));
+}
+
+export function serviceNameRoutes(from: string, serviceDomain: string, severity: Severity): Route[] {
+  const suffixes = parseHost(serviceDomain) ? [domain(`.${serviceDomain}`, 'name.namespace.svc')] : [];
+  return [domain('.svc', 'name.namespace'), ...suffixes].map((destination) =>
+    direct(from, 'Services by name', destination, 'webhooks and calls between Services fail', severity),
+  );
+}
+
+function hostRoutes(to: string, otherwise: string, references: readonly string[]): Route[] {
+  return unique(references.flatMap((reference) => hostIn(reference) ?? [])).map((name) =>
+    direct('nodes', to, host(name), otherwise, 'warning'),
+  );
+}
+
+/** Mirrors in a manifest may be public ones; those in the annotation were named by the user. */
+export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): Route[] {
+  const routesTo = (fields: readonly Field[]): Route[] =>
+    hostRoutes(
+      'a registry mirror',
+      'images cannot be pulled from it',
+      fields.map(({ value }) => value),
+    );
+  return [
+    ...routesTo(annotationItems(object, ANNOTATIONS.registryMirrors)),
+    ...routesTo(mirrors).map((route) => ({ ...route, mayBePublic: true })),
+  ];
+}
+
+/** vCenter, Prism and their like. */
+export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Route[] {
+  const references = hosts.flatMap((field) => field?.value ?? []);
+  return hostRoutes("the infrastructure's API", 'machines and volumes cannot be managed', references);
+}

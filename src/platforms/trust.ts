@@ -1,0 +1,32 @@
+import { type Certificate, missingCertificates, parsePem } from '../core/certificates';
+import { dataOf, type Inventory } from '../core/inventory';
+import type { Field, Manifest, Place } from '../core/manifest';
+import { hasPlaceholder } from '../core/placeholder';
+import type { Trust } from './subject';
+
+/** The key that OpenShift reads, and that this package uses wherever it has the choice. */
+export const CA_KEY = 'ca-bundle.crt';
+export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
+
+export function trustIn(holder: Manifest | undefined, key: string, place: Place): Trust {
+  return { place, holder, key, pem: holder && dataOf(holder, key) };
+}
+
+/** The ConfigMap that an OpenShift object names. */
+export function trustNamed(name: Field | undefined, inventory: Inventory, namespace?: string): Trust[] {
+  if (!name) return [];
+  return [trustIn(inventory.find('ConfigMap', name.value, name.place.object, namespace), CA_KEY, name.place)];
+}
+
+/** Whether the manifests do not show what a trust holds. */
+export function isHidden({ holder, pem }: Trust): boolean {
+  return pem ? !pem.value.includes('-----BEGIN') && hasPlaceholder(pem.value) : !holder;
+}
+
+export function certificatesIn(trust: readonly Trust[]): Certificate[] {
+  return trust.flatMap(({ pem }) => (pem ? parsePem(pem.value).certificates : []));
+}
+
+export function notYetTrusted(wanted: readonly Certificate[], trust: readonly Trust[]): Certificate[] {
+  return missingCertificates(wanted, certificatesIn(trust));
+}

@@ -1,0 +1,131 @@
+import { ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { type Certificate, toPem } from '../../core/certificates';
+import { shortHash } from '../../core/hash';
+import { dataKeys, type Inventory } from '../../core/inventory';
+import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert, valueAt } from '../../core/json';
+import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/manifest';
+import { quote, uniqueBy } from '../../core/text';
+import { type Generated, type Notice, refusal } from '../cluster-kind';
+import { listFor, type ProxyRequest, secretCredentialsRefusal, unseenCaNotice, urlsFor } from '../proxy-request';
+import { CA_KEY, isHidden, notYetTrusted } from '../trust';
+import { classNameOf, legacySecretName, type ShapeName, SHAPES, type VariablePath } from './classes';
+import type { VksSubject } from './read';
+import { pathIn, scopesOf } from './variables';
+
+/** Where a value has to be: in the cluster's variable, which is made if need be, and in each override of it. */
+function placesOf(cluster: Manifest, variable: VariablePath): Path[] {
+  return scopesOf(cluster).flatMap((scope) => {
+    if (!scope.pool && !pathIn(cluster, scope, variable)) upsert(cluster, scope.path, { name: variable[0], value: {} });
+    const path = pathIn(cluster, scope, variable);
+    return path ? [path] : [];
+  });
+}
+
+/** Returns whether anything changed. */
+function configureProxy(subject: VksSubject, shape: ShapeName, request: ProxyRequest): boolean {
+  const { object, settings, routes } = subject;
+  const { proxy, keys } = SHAPES[shape];
+  const changes = placesOf(object, proxy).map((path) => {
+    const existing = settings.find(({ place }) => sameJson(place.path, path));
+    const [http, https] = urlsFor(existing, request);
+    const list = listFor(existing, routes, request);
+    setAt(object, [...path, keys[0]], http);
+    setAt(object, [...path, keys[1]], https);
+    if (list !== existing?.noProxy.text) setAt(object, [...path, keys[2]], list.split(',').filter(Boolean));
+    return (
+      list !== existing?.noProxy.text || http !== existing.httpProxy?.value || https !== existing.httpsProxy?.value
+    );
+  });
+  return changes.includes(true);
+}
+
+/** Only a change of the Cluster rolls nodes, so the hash is in the key as well as in the Secret's name. */
+function keyOf({ pem }: Certificate): string {
+  return `ca-${shortHash(pem)}`;
+}
+
+function caSecret(
+  cluster: Manifest,
+  name: string,
+  certificates: readonly Certificate[],
+  inventory: Inventory,
+): Manifest {
+  const secret =
+    inventory.find('Secret', name, cluster) ?? manifest('v1', 'Secret', name, namespaceOf(cluster), { type: 'Opaque' });
+  const base64 = (text: string): string => Buffer.from(text).toString('base64');
+  for (const certificate of certificates) {
+    // VKS decodes once more than Kubernetes does.
+    if (!dataKeys(secret).includes(keyOf(certificate)))
+      setAt(secret, ['data', keyOf(certificate)], base64(base64(certificate.pem)));
+  }
+  return secret;
+}
+
+function configureCa(
+  subject: VksSubject,
+  shape: ShapeName,
+  request: ProxyRequest,
+  inventory: Inventory,
+  rollsAnyway: boolean,
+): Generated {
+  const { object } = subject;
+  const { certificates, existingCaName, trustedCaName } = request;
+  if (certificates.length === 0 && !existingCaName) return { objects: [], notices: [] };
+  const givenName = existingCaName ?? trustedCaName;
+  const name =
+    shape === 'legacy'
+      ? legacySecretName(nameOf(object))
+      : (givenName ?? `${nameOf(object)}-proxy-ca-${shortHash(toPem(certificates))}`);
+  if (givenName !== undefined && givenName !== name) {
+    const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
+    return {
+      objects: [],
+      notices: [
+        refusal(prop, `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`, 'Use that name.'),
+      ],
+    };
+  }
+  const itemFor = (key: string): Json =>
+    shape === 'legacy' ? { name: key } : { caCert: { secretRef: { name, key } } };
+  const written: Certificate[] = [];
+  const notices: Notice[] = [];
+  for (const path of placesOf(object, SHAPES[shape].trust)) {
+    const current = subject.trust.filter(({ place }) => startsWith(place.path, path));
+    const missing = notYetTrusted(certificates, current);
+    // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
+    if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (shape === 'legacy' || !rollsAnyway)) {
+      notices.push(unseenCaNotice('a Secret'));
+      continue;
+    }
+    written.push(...missing);
+    const added = existingCaName ? [itemFor(CA_KEY)] : missing.map((certificate) => itemFor(keyOf(certificate)));
+    const fresh = added.filter((item) => !listAt(object, path).some((other) => sameJson(item, other)));
+    if (fresh.length > 0) setAt(object, path, [...listAt(object, path), ...fresh]);
+  }
+  if (written.length === 0) return { objects: [], notices: notices.slice(0, 1) };
+  const secret = caSecret(object, name, uniqueBy(written, keyOf), inventory);
+  if (request.preventPruning) preventPruning(secret);
+  return { objects: [secret], notices: notices.slice(0, 1) };
+}
+
+function shapeRefusal({ object }: VksSubject): Notice {
+  return valueAt(object, ['kind']) === 'Cluster'
+    ? refusal(
+        [],
+        `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`,
+        `If it derives from a VKS class, annotate the Cluster with ${ANNOTATIONS.variableShape}: current or legacy.`,
+      )
+    : refusal(
+        [],
+        'This kind can be checked, but not configured.',
+        'Move to a Cluster with a ClusterClass, or set its proxy by hand.',
+      );
+}
+
+export function configureVksCluster(subject: VksSubject, request: ProxyRequest, inventory: Inventory): Generated {
+  const { shape } = subject;
+  if (!shape) return { objects: [], notices: [shapeRefusal(subject)] };
+  const changed = configureProxy(subject, shape, request);
+  const { objects, notices } = configureCa(subject, shape, request, inventory, changed);
+  return { objects, notices: [...secretCredentialsRefusal(request, 'VKS'), ...notices] };
+}

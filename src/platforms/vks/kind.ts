@@ -1,0 +1,23 @@
+import type { ClusterKind } from '../cluster-kind';
+import { buildVksCluster } from './build';
+import { configureVksCluster } from './configure';
+import { vks } from './index';
+import { vksClusterSchema, type VksProps } from './props';
+import type { VksSubject } from './read';
+
+export const vksClusterKind: ClusterKind<VksProps, VksSubject> = {
+  platform: vks,
+  schema: vksClusterSchema,
+  standIn: {
+    clusterClass: 'builtin-generic-v3.4.0',
+    kubernetesVersion: 'v1.33.1',
+    vmClass: 'any',
+    storageClass: 'any',
+  },
+  build: buildVksCluster,
+  configure: configureVksCluster,
+  propsByField: [
+    ['spec.topology.workers', ['nodePools']],
+    ['spec.topology.variables', ['variables']],
+  ],
+};

@@ -1,0 +1,217 @@
+import { dataOf, decodeBase64, type Inventory } from '../../core/inventory';
+import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '../../core/json';
+import { type Field, fieldAt, type Manifest, nameOf } from '../../core/manifest';
+import { hasPlaceholder } from '../../core/placeholder';
+import { direct, entryOf, type Route } from '../../core/route';
+import {
+  API_PORT,
+  CLUSTER,
+  CLUSTER_NETWORK,
+  clusterNetworks,
+  DEFAULT_PODS,
+  DEFAULT_SERVICES,
+  ENDPOINT,
+  serviceDomainOf,
+} from '../capi';
+import { readBlock } from '../setting';
+import type { Network, ReadOptions, Subject, Trust } from '../subject';
+import {
+  annotatedNetworks,
+  apiDestinations,
+  apiHostOf,
+  infrastructureRoutes,
+  loadBalancersOf,
+  loopbackRoutes,
+  mirrorRoutes,
+  networkRoutes,
+  NEVER_JOIN,
+  serviceNameRoutes,
+  suppliedNetworkRoutes,
+} from '../topology';
+import { legacySecretName, type ShapeName, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from './classes';
+import { pathIn, scopesOf } from './variables';
+
+const TANZU_CLUSTER = 'TanzuKubernetesCluster.run.tanzu.vmware.com';
+const TANZU_SERVICE = 'TkgServiceConfiguration.run.tanzu.vmware.com';
+const TANZU_NETWORK: Path = ['spec', 'settings', 'network'];
+
+/** A cluster made from a ClusterClass, or one of the older Tanzu objects. */
+export interface VksSubject extends Subject {
+  readonly platform: 'vks';
+  /** It runs under a Supervisor, unlike the clusters of TKG's and Nutanix's classes. */
+  readonly supervised: boolean;
+  readonly shape?: ShapeName;
+}
+
+export function isVks(subject: Subject): subject is VksSubject {
+  return subject.platform === 'vks';
+}
+
+interface Topology {
+  readonly apiHost?: Field;
+  readonly port: number;
+  readonly networks: readonly Network[];
+  readonly serviceDomain: string;
+  readonly supervised: boolean;
+}
+
+function routesOf(
+  object: Manifest,
+  { apiHost, port, networks, serviceDomain, supervised }: Topology,
+): { routes: Route[]; platformEntries: string[] } {
+  // Every class whose source is open adds these. They are written all the same, but never asked for.
+  const builtIn = [
+    ...loopbackRoutes('nodes', networks),
+    ...networkRoutes('nodes', networks, 'pods', 'error'),
+    ...networkRoutes('nodes', networks, 'services', 'error'),
+  ];
+  const names = serviceNameRoutes('nodes', serviceDomain, 'info');
+  const routes = [
+    ...apiDestinations(apiHost, port, networks).map((destination) =>
+      direct('nodes', 'the API server', destination, NEVER_JOIN),
+    ),
+    ...(apiHost ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : []),
+    ...suppliedNetworkRoutes(networks, 'machines'),
+    ...(supervised ? suppliedNetworkRoutes(networks, 'supervisor') : []),
+    ...mirrorRoutes(object),
+    ...names,
+    ...builtIn,
+  ];
+  return {
+    routes,
+    platformEntries: [...builtIn, ...(supervised ? [] : names)].flatMap((route) => entryOf(route) ?? []),
+  };
+}
+
+function decoded(field: Field | undefined): Field | undefined {
+  return field && (hasPlaceholder(field.value) ? field : decodeBase64(field));
+}
+
+function trustOf(object: Manifest, item: Path, inventory: Inventory, legacy: boolean): Trust[] {
+  const place = { object, path: item };
+  const inSecret = (name: string | undefined, key = ''): Trust[] => {
+    const holder = inventory.find('Secret', name, object);
+    return [
+      {
+        place,
+        holder,
+        key,
+        pem: holder && decoded(dataOf(holder, key)),
+        encoding: 'base64 twice under data, or once under stringData',
+      },
+    ];
+  };
+  const content = fieldAt(object, [...item, 'caCert', 'content']);
+  const data = fieldAt(object, [...item, 'data']);
+  const reference = valueAt(object, [...item, 'caCert', 'secretRef']);
+  if (content) return [{ place, pem: content, encoding: 'plain PEM' }];
+  if (data) return [{ place, pem: decoded(data), encoding: 'base64, once' }];
+  if (reference) return inSecret(stringAt(reference, ['name']), stringAt(reference, ['key']));
+  return legacy ? inSecret(legacySecretName(nameOf(object)), stringAt(object, [...item, 'name'])) : [];
+}
+
+function variableField(cluster: Manifest, variable: VariablePath): Field | undefined {
+  const path = pathIn(cluster, { path: VARIABLES }, variable);
+  return path && fieldAt(cluster, path);
+}
+
+function readClassCluster(object: Manifest, inventory: Inventory, options: ReadOptions): VksSubject {
+  const shape = shapeOf(object);
+  const supervised = shape !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
+  const networks = [
+    ...clusterNetworks(object, CLUSTER_NETWORK),
+    ...annotatedNetworks(object, 'machines', 'supervisor'),
+    ...loadBalancersOf(object, options),
+  ];
+  const apiHost = apiHostOf(
+    object,
+    fieldAt(object, [...ENDPOINT, 'host']),
+    variableField(object, ['apiServerEndpoint']),
+    variableField(object, ['clusterConfig', 'nutanix', 'controlPlaneEndpoint', 'host']),
+  );
+  const port = numberAt(object, [...ENDPOINT, 'port']) || API_PORT;
+  const own = routesOf(object, { apiHost, port, networks, supervised, serviceDomain: serviceDomainOf(object) });
+  const routes = [
+    ...own.routes,
+    ...infrastructureRoutes([
+      variableField(object, ['vcenter', 'server']),
+      variableField(object, ['clusterConfig', 'nutanix', 'prismCentralEndpoint', 'url']),
+    ]),
+  ];
+  const scopes = scopesOf(object).filter(({ path }) => valueAt(object, path) !== undefined);
+  const settings = scopes.flatMap((scope) =>
+    Object.values(SHAPES).flatMap((candidate) => {
+      const path = pathIn(object, scope, candidate.proxy);
+      const label = `${scope.pool ? `${scope.pool}'s ` : ''}${candidate.proxy.at(-1)}`;
+      return path ? readBlock(object, path, candidate, { routes, platformEntries: own.platformEntries, label }) : [];
+    }),
+  );
+  const trust = scopes.flatMap((scope) =>
+    [SHAPES.current, SHAPES.legacy].flatMap((candidate) => {
+      const path = pathIn(object, scope, candidate.trust);
+      return (path ? itemPaths(object, path) : []).flatMap((item) =>
+        trustOf(object, item, inventory, candidate === SHAPES.legacy),
+      );
+    }),
+  );
+  return {
+    platform: 'vks',
+    role: 'cluster',
+    object,
+    parts: [],
+    shape,
+    supervised,
+    networks,
+    apiHost,
+    routes,
+    settings,
+    trust,
+  };
+}
+
+function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksSubject {
+  const isCluster = object.kind === 'TanzuKubernetesCluster';
+  const base = isCluster ? TANZU_NETWORK : ['spec'];
+  const networks = [
+    ...(isCluster ? clusterNetworks(object, base, { pods: DEFAULT_PODS, services: DEFAULT_SERVICES }) : []),
+    ...annotatedNetworks(object, 'machines', 'supervisor'),
+    ...loadBalancersOf(object, options),
+  ];
+  const status = [['apiEndpoints'], ['clusterApiStatus', 'apiEndpoints']].map((path) =>
+    fieldAt(object, ['status', ...path, 0, 'host']),
+  );
+  const apiHost = apiHostOf(object, ...status);
+  const found = routesOf(object, {
+    apiHost,
+    port: API_PORT,
+    networks,
+    supervised: true,
+    serviceDomain: serviceDomainOf(object, base),
+  });
+  return {
+    platform: 'vks',
+    role: 'cluster',
+    object,
+    parts: [],
+    supervised: true,
+    networks,
+    apiHost,
+    routes: found.routes,
+    settings: readBlock(object, [...base, 'proxy'], SHAPES.legacy, found),
+    trust: itemPaths(object, [...base, 'trust', 'additionalTrustedCAs']).flatMap((item) =>
+      trustOf(object, item, inventory, false),
+    ),
+  };
+}
+
+export function readVksClusters(inventory: Inventory, options: ReadOptions): VksSubject[] {
+  return [
+    ...inventory
+      .ofType(CLUSTER)
+      .filter((cluster) => valueAt(cluster, TOPOLOGY) !== undefined)
+      .map((cluster) => readClassCluster(cluster, inventory, options)),
+    ...[TANZU_CLUSTER, TANZU_SERVICE]
+      .flatMap((type) => inventory.ofType(type))
+      .map((object) => readTanzuObject(object, inventory, options)),
+  ];
+}

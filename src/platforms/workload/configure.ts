@@ -1,0 +1,221 @@
+import { type ClientId, CLIENTS } from '../../clients';
+import { JAVA_VARIABLE, javaProxyProperties } from '../../clients/java-options';
+import { PORTABLE_CLIENTS } from '../../clients/spelling';
+import { acknowledge, annotate, ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { shortHash } from '../../core/hash';
+import { setAt, stringAt, valueAt } from '../../core/json';
+import { formatRef, type Manifest, manifest, namespaceOf, refOf, typeOf } from '../../core/manifest';
+import { splitProxyUrl } from '../../core/proxy-url';
+import type { Route } from '../../core/route';
+import { unique } from '../../core/text';
+import { HTTP_NAMES, HTTPS_NAMES } from '../../core/variables';
+import { type Generated, leftAlone, type Notice } from '../cluster-kind';
+import { type ProxyRequest, requestFor } from '../proxy-request';
+import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../topology';
+import { editContainer, mountVolume, type Source } from './container';
+import { clientLimit, type PodList, podList } from './list';
+import { BUILD_CONFIG, optsOut } from './pods';
+import type { WorkloadProps } from './props';
+import { type Container, GIT_SOURCE, type WorkloadSubject } from './read';
+import { podRoutes } from './routes';
+import { planTrust, type TrustPlan } from './trust';
+
+const VOLUME = 'cdk8s-noproxy-ca';
+const ROLES = ['pods', 'services', 'machines', 'loadBalancers'] as const;
+
+/** All that follows from the props alone. */
+export interface WorkloadPlan {
+  readonly props: WorkloadProps;
+  readonly request: ProxyRequest;
+  readonly routes: readonly Route[];
+  readonly list: PodList;
+  /** For workloads without Java, and with it. */
+  readonly trust: readonly [TrustPlan | undefined, TrustPlan | undefined];
+}
+
+export function planWorkloads(props: WorkloadProps): WorkloadPlan {
+  const { network } = props;
+  const request = requestFor(props.proxy, props, 'pods');
+  const place = { object: {}, path: [] };
+  const networks = ROLES.flatMap((role) =>
+    networksOf(
+      role,
+      (network[role] ?? []).map((value) => ({ value, place })),
+    ),
+  );
+  const routes = podRoutes({
+    networks,
+    serviceDomain: network.serviceDomain ?? DEFAULT_SERVICE_DOMAIN,
+    apiHost: props.apiServer?.host,
+  });
+  const trust = [planTrust(props, request, false), planTrust(props, request, true)] as const;
+  return { props, request, routes, trust, list: podList(routes, request.ownRoutes, props) };
+}
+
+function runsJava(
+  { clients, environment, javaProperties }: Container,
+  named: readonly ClientId[] | undefined,
+): boolean {
+  return (
+    Boolean(named?.includes('java')) ||
+    clients.ids.includes('java') ||
+    environment.variables.has(JAVA_VARIABLE) ||
+    javaProperties.size > 0
+  );
+}
+
+/** The name's hash leaves the login out, so that it gives no password away. */
+function credentialsSecret({ props, request }: WorkloadPlan, namespace: string | undefined): Manifest {
+  const name = `proxy-credentials-${shortHash(`${props.proxy.httpProxy} ${props.proxy.httpsProxy}`)}`;
+  const secret = manifest('v1', 'Secret', name, namespace, {
+    type: 'Opaque',
+    stringData: { HTTP_PROXY: request.httpProxy, HTTPS_PROXY: request.httpsProxy },
+  });
+  preventPruning(secret);
+  return secret;
+}
+
+function urlSources({ request }: WorkloadPlan, secret: Manifest | undefined): [http: Source, https: Source] {
+  const name =
+    request.credentials?.kind === 'secret' ? request.credentials.secretName : stringAt(secret, ['metadata', 'name']);
+  if (!name) return [{ value: request.httpProxy }, { value: request.httpsProxy }];
+  return [
+    { valueFrom: { secretKeyRef: { name, key: 'HTTP_PROXY' } } },
+    { valueFrom: { secretKeyRef: { name, key: 'HTTPS_PROXY' } } },
+  ];
+}
+
+function proxyLimits({ props, request }: WorkloadPlan, java: boolean): Notice[] {
+  const secure = splitProxyUrl(request.httpsProxy).scheme === 'https';
+  const limit = (applies: boolean, problem: string, fix: string): Notice[] =>
+    clientLimit(['java'], java && applies ? ['java'] : [], problem, fix);
+  return [
+    ...limit(
+      request.credentials !== undefined,
+      "takes a proxy's login only from the program's own Authenticator.",
+      'Have the program read HTTPS_PROXY, or the proxy admit these pods without a login.',
+    ),
+    ...limit(secure, `cannot speak TLS to ${props.proxy.httpsProxy}.`, 'Use http:// in proxy.httpsProxy.'),
+  ];
+}
+
+function configureContainer(
+  subject: WorkloadSubject,
+  container: Container,
+  plan: WorkloadPlan,
+  urls: readonly [Source, Source],
+  trust: TrustPlan | undefined,
+): Notice[] {
+  const { object, layout } = subject;
+  const { props, list } = plan;
+  const editor = editContainer(object, container);
+  const own = container.clients.from === 'assumed' ? [] : container.clients.ids;
+  const clients = unique([...(props.clients ?? PORTABLE_CLIENTS), ...own]);
+  // The list was spelled for other clients than this container shows.
+  const { entries } =
+    props.clients && clients.length > props.clients.length
+      ? podList(plan.routes, plan.request.ownRoutes, { ...props, clients })
+      : list;
+  const matchers = clients
+    .filter((id) => id !== 'java' && id !== 'busybox-wget')
+    .map((id) => CLIENTS[id].compile(entries.join(',')));
+  const short = container.clusterHosts
+    .filter((host) => matchers.some((match) => match({ scheme: 'http', host }).route !== 'direct'))
+    .sort();
+
+  editor.fill(HTTP_NAMES, urls[0]);
+  editor.fill(HTTPS_NAMES, urls[1]);
+  editor.addEntries([...entries, ...short]);
+  if (clients.includes('node')) editor.fill(['NODE_USE_ENV_PROXY'], { value: '1' });
+
+  const ours = (path: readonly (string | number)[]): boolean =>
+    valueAt(object, [...path.slice(0, -1), 'name']) === VOLUME;
+  const taken = container.mounts.some(({ path, place }) => path === trust?.mountPath && !ours(place.path));
+  const mounted = trust && layout.spec && !taken ? trust : undefined;
+  if (runsJava(container, props.clients)) {
+    const proxy = javaProxyProperties(props.proxy.httpProxy, props.proxy.httpsProxy, [
+      ...list.plain,
+      ...container.clusterHosts.toSorted(),
+    ]);
+    editor.addJavaProperties({ ...proxy, ...mounted?.javaProperties });
+  }
+  if (mounted && layout.spec) {
+    mountVolume(object, layout.spec, container.path, VOLUME, mounted.volume, mounted.mountPath);
+    for (const [name, value] of Object.entries(mounted.variables)) {
+      if (name === 'SSL_CERT_DIR') editor.addFolders(name, value);
+      else editor.fill([name], { value });
+    }
+  }
+  const message = `In ${formatRef(refOf(object))}, ${container.label} has its own mount at ${trust?.mountPath}, so the CA is not mounted.`;
+  return taken ? [leftAlone(['trust', 'mountPath'], message, 'Choose another folder.')] : [];
+}
+
+/** The checkout has fields of its own, and a build takes no CA but the cluster's. */
+function configureBuild({ object }: WorkloadSubject, { request, list, trust }: WorkloadPlan): Notice[] {
+  const notices: Notice[] = [];
+  const name = formatRef(refOf(object));
+  if (request.credentials) {
+    const message = `The checkout of ${name} cannot take a login from a Secret, so it is left to the cluster's proxy; and the build's variables stay in its image.`;
+    notices.push(
+      leftAlone(
+        ['proxy', 'credentials'],
+        message,
+        `Prefer the cluster-wide Proxy, and annotate the BuildConfig with ${ANNOTATIONS.skip}: 'true'.`,
+      ),
+    );
+  } else if (valueAt(object, GIT_SOURCE)) {
+    const own = (key: string): string | undefined => stringAt(object, [...GIT_SOURCE, key]);
+    setAt(object, [...GIT_SOURCE, 'httpProxy'], own('httpProxy') ?? request.httpProxy);
+    setAt(object, [...GIT_SOURCE, 'httpsProxy'], own('httpsProxy') ?? request.httpsProxy);
+    setAt(
+      object,
+      [...GIT_SOURCE, 'noProxy'],
+      unique([...(own('noProxy')?.split(/\s*,\s*/) ?? []), ...list.entries]).join(','),
+    );
+  }
+  if (trust[0]) {
+    setAt(object, ['spec', 'mountTrustedCA'], valueAt(object, ['spec', 'mountTrustedCA']) ?? true);
+    const notice = leftAlone(
+      ['proxy', 'trustedCa'],
+      `${name} trusts the cluster's own bundle, as a variable that named a mounted CA would stay in the image.`,
+      "Make sure that the cluster-wide Proxy's trustedCA holds the proxy's CA.",
+    );
+    notices.push({ ...notice, severity: 'info' });
+  }
+  return notices;
+}
+
+/** Records the inputs, so that `check` holds the list against the same routes. */
+function recordInputs(object: Manifest, { network, apiServer, acknowledge: reasons }: WorkloadProps): void {
+  // The first service network holds the API server's address, so its order stays.
+  for (const role of ROLES)
+    annotate(object, ANNOTATIONS[role], role === 'services' ? network.services.join(',') : network[role]);
+  annotate(object, ANNOTATIONS.serviceDomain, network.serviceDomain);
+  annotate(object, ANNOTATIONS.apiHost, apiServer?.host);
+  acknowledge(object, reasons);
+}
+
+/** Changes a workload in place, and returns the objects that it then needs in its namespace. */
+export function configureWorkload(subject: WorkloadSubject, plan: WorkloadPlan): Generated {
+  const { object, layout } = subject;
+  const { props, request } = plan;
+  const containers = subject.containers.filter((container) => !optsOut(object, layout, container));
+  if (containers.length === 0) return { objects: [], notices: [] };
+
+  const namespace = namespaceOf(object);
+  const java = containers.some((container) => runsJava(container, props.clients));
+  const trust = layout.spec && plan.trust[java ? 1 : 0];
+  const secret =
+    request.credentials && request.credentials.kind !== 'secret' ? credentialsSecret(plan, namespace) : undefined;
+  const urls = urlSources(plan, secret);
+  const notices = [
+    ...containers.flatMap((container) => configureContainer(subject, container, plan, urls, trust)),
+    ...(typeOf(object) === BUILD_CONFIG ? configureBuild(subject, plan) : []),
+    ...(trust?.notices ?? []),
+    ...proxyLimits(plan, java),
+  ];
+  if (trust?.checksum && layout.metadata)
+    setAt(object, [...layout.metadata, 'annotations', ANNOTATIONS.checksum], trust.checksum);
+  recordInputs(object, props);
+  return { objects: [trust?.configMap(namespace), secret].filter((each) => each !== undefined), notices };
+}

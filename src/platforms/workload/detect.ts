@@ -1,0 +1,81 @@
+/** Which client a container runs, as far as its manifest tells. */
+import { type ClientId, isClientId } from '../../clients';
+import { splitEntries } from '../../core/entry';
+import { unique } from '../../core/text';
+
+export interface DetectedClients {
+  readonly ids: readonly ClientId[];
+  /** `assumed`: nothing tells, so it is taken for Go, as most things in a cluster are. */
+  readonly from: 'annotation' | 'command' | 'image' | 'assumed';
+}
+
+const PYTHON: readonly ClientId[] = ['python-urllib', 'python-requests'];
+
+/** Matches a program's name where a command may start. */
+function program(names: string): RegExp {
+  return new RegExp(`(?:^|[\\s;&|(\`'"/])(?:${names})(?=\\s|$)`);
+}
+
+const BY_COMMAND: readonly (readonly [RegExp, readonly ClientId[]])[] = [
+  [program('curl|git'), ['curl']],
+  [program('wget'), ['wget']],
+  [program('java|mvn|gradle'), ['java']],
+  [program('node|npm|npx'), ['node']],
+  [program('ruby|bundle|rails'), ['ruby']],
+  [program('python[\\d.]*|pip3?|gunicorn|uvicorn|celery'), PYTHON],
+];
+
+const BY_IMAGE: readonly (readonly [RegExp, readonly ClientId[]])[] = [
+  [/^curl(:|$)/, ['curl']],
+  [/(^|[^a-z])(openjdk|jdk|jre|java|temurin|corretto|maven|gradle|tomcat|jenkins|keycloak)([^a-z]|$)/, ['java']],
+  [/^node(:|$)|^nodejs/, ['node']],
+  [/^python/, PYTHON],
+  [/^ruby/, ['ruby']],
+  [/^golang/, ['go']],
+];
+
+const LIBRARIES: readonly (readonly [RegExp, ClientId, ClientId])[] = [
+  [/\bhttpx\b/, 'python-urllib', 'python-httpx'],
+  [/\burllib\b/, 'python-urllib', 'python-urllib'],
+  [/\b(import|from) requests\b|\brequests\.\w+\(/, 'python-urllib', 'python-requests'],
+  [/\baxios\b/, 'node', 'axios'],
+];
+
+/** The annotation is `curl,java`, or `web=node,sync=curl` for single containers. */
+export function annotatedClients(value: string, container: string): ClientId[] {
+  const items = splitEntries(value).map((item) => item.split('='));
+  const own = items.filter((item) => item.length === 2 && item[0] === container);
+  return (own.length > 0 ? own : items.filter((item) => item.length === 1))
+    .map((item) => item.at(-1) ?? '')
+    .filter(isClientId);
+}
+
+function refine(ids: readonly ClientId[], command: string, image: string): ClientId[] {
+  const libraries = LIBRARIES.filter(([pattern, runtime]) => ids.includes(runtime) && pattern.test(command));
+  const replaced = libraries.flatMap(([, runtime]) => (runtime === 'node' ? [runtime] : PYTHON));
+  const busybox = /busybox/.test(image) || (/alpine/.test(image) && !/apk add/.test(command));
+  return unique([...ids.filter((id) => !replaced.includes(id)), ...libraries.map(([, , id]) => id)]).map((id) =>
+    id === 'wget' && busybox ? 'busybox-wget' : id,
+  );
+}
+
+/** `command` starts with the program, if the manifest names one. */
+export function detectClients(
+  annotation: string | undefined,
+  container: string,
+  command: string,
+  image: string,
+): DetectedClients {
+  const annotated = annotatedClients(annotation ?? '', container);
+  if (annotated.length > 0) return { ids: annotated, from: 'annotation' };
+  const name = image
+    .slice(image.lastIndexOf('/') + 1)
+    .replace(/@.*/, '')
+    .toLowerCase();
+  const byCommand = BY_COMMAND.flatMap(([pattern, ids]) => (pattern.test(command) ? ids : []));
+  if (byCommand.length > 0) return { ids: refine(byCommand, command, name), from: 'command' };
+  const byImage = BY_IMAGE.find(([pattern]) => pattern.test(name))?.[1];
+  return byImage && !/operator|exporter/.test(name)
+    ? { ids: refine(byImage, command, name), from: 'image' }
+    : { ids: ['go'], from: 'assumed' };
+}

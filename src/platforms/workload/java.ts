@@ -1,0 +1,50 @@
+import { parseJavaOptions } from '../../clients/java-options';
+import { type Field, partOf, type Place } from '../../core/manifest';
+import { hasPlaceholder } from '../../core/placeholder';
+import type { Route } from '../../core/route';
+import type { ProxySetting } from '../subject';
+
+/** The system properties in a container's variables and arguments. The last one wins. */
+export function readJavaProperties(texts: readonly Field[]): Map<string, Field> {
+  return new Map(
+    texts.flatMap((field) =>
+      parseJavaOptions(field.value).map(({ name, value, source }) => [name, partOf(field, value, source)] as const),
+    ),
+  );
+}
+
+export function javaSetting(
+  properties: ReadonlyMap<string, Field>,
+  label: string,
+  place: Place,
+  routesFor: (list: string) => Route[],
+): ProxySetting[] {
+  const [httpProxy, httpsProxy] = ['http', 'https'].map((scheme) => {
+    const host = properties.get(`${scheme}.proxyHost`);
+    const port = properties.get(`${scheme}.proxyPort`)?.value;
+    return host?.value ? { value: `http://${host.value}${port ? `:${port}` : ''}`, place: host.place } : undefined;
+  });
+  if (!httpProxy && !httpsProxy) return [];
+  const list = properties.get('http.nonProxyHosts');
+  // To Java a comma is a character like any other, while the model takes it for a separator.
+  const text = (list?.value ?? 'localhost').replaceAll(',', '\uff0c').replaceAll('|', ',');
+  const noProxy = {
+    label: `-Dhttp.nonProxyHosts of ${label}`,
+    text,
+    place: list?.place ?? (httpsProxy ?? httpProxy)?.place ?? place,
+    incomplete: hasPlaceholder(text),
+    copies: [],
+  };
+  return [
+    {
+      label: `Java in ${label}`,
+      place,
+      httpProxy,
+      httpsProxy,
+      noProxy,
+      platformEntries: [],
+      clients: ['java'],
+      routes: routesFor(text),
+    },
+  ];
+}

@@ -1,0 +1,141 @@
+/** The list that pods get, spelled for their clients. */
+import { type ClientId, CLIENTS } from '../../clients';
+import {
+  crashesOn,
+  domainForms,
+  isMisledBy,
+  MAX_ADDRESSES,
+  MAX_ADDRESSES_PER_CIDR,
+  PORTABLE_CLIENTS,
+  readsCidrs,
+  readsIpv6,
+  readsList,
+  spell,
+  writtenOut,
+} from '../../clients/spelling';
+import { type Cidr, parseCidr, parseIp, parseRange, sizeOf } from '../../core/address';
+import { sortEntries } from '../../core/entry';
+import { entryOf, type Route } from '../../core/route';
+import { series, unique } from '../../core/text';
+import { type Notice, refusal } from '../cluster-kind';
+
+export interface PodList {
+  /** Canonical entries, before any spelling. Java's patterns are made from these. */
+  readonly plain: readonly string[];
+  readonly entries: readonly string[];
+  readonly notices: readonly Notice[];
+}
+
+export interface Spelling {
+  readonly clients?: readonly ClientId[];
+  readonly expandCidrs?: boolean | readonly string[];
+}
+
+/** A limit of a client that the user has named is a warning; of one that may not be there at all, a note. */
+export function clientLimit(
+  named: readonly ClientId[] | undefined,
+  affected: readonly ClientId[],
+  problem: string,
+  fix: string,
+): Notice[] {
+  if (affected.length === 0) return [];
+  const message = `${series(affected.map((id) => `${CLIENTS[id].name} (${id})`))} ${problem}`;
+  return [{ rule: 'client-limit', severity: named ? 'warning' : 'info', prop: ['clients'], message, fix }];
+}
+
+function cidrsToExpand(
+  cidrs: readonly Cidr[],
+  wanted: Spelling['expandCidrs'],
+): { expanded: Cidr[]; notices: Notice[] } {
+  const fits = (cidr: Cidr): boolean => sizeOf(cidr) <= MAX_ADDRESSES_PER_CIDR;
+  const chosen =
+    typeof wanted === 'object' ? wanted.flatMap((text) => parseRange(text) ?? []) : wanted ? cidrs.filter(fits) : [];
+  const total = chosen.filter(fits).reduce((sum, cidr) => sum + Number(sizeOf(cidr)), 0);
+  const refuse = (message: string): Notice =>
+    refusal(['expandCidrs'], message, 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.');
+  const notices = [
+    ...chosen
+      .filter((cidr) => !fits(cidr))
+      .map((cidr) => refuse(`${cidr.text} has ${sizeOf(cidr)} addresses, and the limit is ${MAX_ADDRESSES_PER_CIDR}.`)),
+    ...(total > MAX_ADDRESSES
+      ? [refuse(`The CIDRs have ${total} addresses in all, and the limit is ${MAX_ADDRESSES}.`)]
+      : []),
+  ];
+  return { expanded: notices.length > 0 ? [] : chosen, notices };
+}
+
+function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spelling['clients']): Notice[] {
+  const all = named ?? PORTABLE_CLIENTS;
+  // Java gets patterns of its own.
+  const clients = all.filter((id) => id !== 'java' && readsList(id));
+  const [ipv4, ipv6] = [4, 6].map((family) => ranges.filter((cidr) => cidr.family === family).map(({ text }) => text));
+  const addresses = plain.filter((entry) => parseIp(entry)?.family === 6);
+  const limit = (
+    applies: readonly string[] = [],
+    affected: readonly ClientId[],
+    problem: string,
+    fix: string,
+  ): Notice[] => (applies.length > 0 ? clientLimit(named, affected, problem.replace('%', series(applies)), fix) : []);
+  const crashing = clients.filter((id) => ipv6?.some((cidr) => crashesOn(id, cidr)));
+  const byName = 'Dial those destinations by name';
+  return [
+    ...limit(
+      ['the list'],
+      all.filter((id) => !readsList(id)),
+      'never reads %, and sends every request to the proxy.',
+      'Use another client, or wget -Y off.',
+    ),
+    ...limit(
+      ipv4,
+      clients.filter((id) => !readsCidrs(id)),
+      'cannot match CIDRs, so other addresses of % go to the proxy.',
+      `${byName}, or write small CIDRs out with expandCidrs.`,
+    ),
+    ...limit(
+      ipv6,
+      crashing,
+      'would fail on every request if the list held an IPv6 CIDR, so it is without %.',
+      `${byName}, or name clients without it.`,
+    ),
+    ...limit(
+      ipv6,
+      all.filter((id) => readsList(id) && !crashing.includes(id) && !readsCidrs(id, 6)),
+      'cannot match IPv6 CIDRs such as %.',
+      `${byName}.`,
+    ),
+    ...limit(
+      addresses,
+      clients.filter((id) => !readsIpv6(id)),
+      'cannot match IPv6 addresses such as %.',
+      `${byName}.`,
+    ),
+    ...limit(
+      addresses,
+      clients.filter((id) => addresses.some((entry) => isMisledBy(id, entry))),
+      'takes the last group of % for the end of IPv4 addresses, which then go direct.',
+      `${byName}.`,
+    ),
+  ];
+}
+
+/** `routes` are the cluster's, and `ownRoutes` those of the user's entries. */
+export function podList(routes: readonly Route[], ownRoutes: readonly Route[], spelling: Spelling): PodList {
+  const clients = (spelling.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
+  const plain = sortEntries(unique([...routes, ...ownRoutes].flatMap((route) => entryOf(route) ?? [])));
+  const cidrs = plain.flatMap((entry) => parseCidr(entry) ?? []);
+  const { expanded, notices } = cidrsToExpand(cidrs, spelling.expandCidrs);
+  const spelled = routes.flatMap((route) => {
+    const entry = entryOf(route) ?? '';
+    // A client that is given an absolute name keeps its final dot.
+    if (route.destination.kind === 'domain')
+      return [...domainForms(entry, clients), ...(entry === '.svc' ? [] : [`${entry}.`])];
+    return route.destination.kind === 'host' ? entry : spell(entry, clients);
+  });
+  const own = ownRoutes.flatMap((route) => spell(entryOf(route) ?? '', clients));
+  const ranges = cidrs.filter((cidr) => !expanded.some(({ text }) => text === cidr.text));
+  return {
+    plain,
+    entries: sortEntries(unique([...spelled, ...own, ...expanded.flatMap(writtenOut)].filter(Boolean))),
+    notices: [...notices, ...limitsOf(plain, ranges, spelling.clients)],
+  };
+}

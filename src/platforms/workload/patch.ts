@@ -1,0 +1,73 @@
+/** Partial objects for server-side apply, which take over no field that they do not name. */
+import type * as z from 'zod';
+import { acknowledge, annotate, preventPruning } from '../../core/annotations';
+import { setAt } from '../../core/json';
+import { type Manifest, manifest } from '../../core/manifest';
+import { type Generated, refusal } from '../cluster-kind';
+import { CA_KEY } from '../trust';
+import { mountVolume } from './container';
+import { layoutOf } from './pods';
+import type { imageSetControllerSchema, workloadPatchSchema } from './props';
+import { injectedConfigMap } from './trust';
+
+type Target = z.output<typeof workloadPatchSchema>['target'];
+
+const CONTROLLER = 'cluster-image-set-controller';
+const BUNDLE = 'trusted-ca-bundle';
+
+/** Pruning a partial object would delete the whole of it, and a client-side apply could not create it. */
+function markAsPartial(object: Manifest): Manifest {
+  annotate(object, 'argocd.argoproj.io/sync-options', 'ServerSideApply=true,Validate=false');
+  annotate(object, 'kustomize.toolkit.fluxcd.io/ssa', 'merge');
+  preventPruning(object);
+  return object;
+}
+
+export function patchSkeleton({ kind = 'Deployment', name, namespace, containers, initContainers }: Target): Manifest {
+  const object = markAsPartial(manifest(kind === 'CronJob' ? 'batch/v1' : 'apps/v1', kind, name, namespace, {}));
+  const named = (names: readonly string[]): unknown => names.map((container) => ({ name: container }));
+  setAt(object, layoutOf(object).spec ?? [], {
+    ...(initContainers && { initContainers: named(initContainers) }),
+    containers: named(containers),
+  });
+  return object;
+}
+
+export function buildImageSetControllerTrust(props: z.output<typeof imageSetControllerSchema>): Generated {
+  const { method = 'mount', namespace = 'multicluster-engine', configMap } = props;
+  const pem = props.proxy.trustedCa?.pem;
+  const needsPem = method === 'caCerts' || configMap === 'bundle';
+  const notices = [
+    ...(needsPem && !pem
+      ? [
+          refusal(
+            ['proxy', 'trustedCa'],
+            'The certificates themselves are needed here.',
+            'Give the proxy a trustedCa from a file or PEM.',
+          ),
+        ]
+      : []),
+    ...(method === 'caCerts' && configMap
+      ? [refusal(['configMap'], 'The method caCerts mounts nothing.', 'Remove it.')]
+      : []),
+  ];
+  if (method === 'caCerts') {
+    // The same ConfigMap may hold the user's own repository and channel.
+    return {
+      objects: [
+        markAsPartial(manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } })),
+      ],
+      notices,
+    };
+  }
+  const patch = patchSkeleton({ name: CONTROLLER, namespace, containers: [CONTROLLER] });
+  const { spec = [], containers } = layoutOf(patch);
+  for (const { path } of containers) mountVolume(patch, spec, path, BUNDLE, { name: BUNDLE }, '/etc/pki/tls/certs/');
+  acknowledge(patch, props.acknowledge);
+  if (!configMap) return { objects: [patch], notices };
+  const bundle =
+    configMap === 'inject'
+      ? injectedConfigMap(BUNDLE, namespace)
+      : manifest('v1', 'ConfigMap', BUNDLE, namespace, { data: { [CA_KEY]: pem } });
+  return { objects: [patch, markAsPartial(bundle)], notices };
+}

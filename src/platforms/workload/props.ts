@@ -1,0 +1,139 @@
+import * as z from 'zod';
+import { CLIENT_IDS } from '../../clients';
+import { caBundle, corporateProxy } from '../../core/corporate-proxy';
+import * as s from '../../core/schema';
+import { apiHostShape, networkShape, sharedShape } from '../cluster-props';
+
+const mountPath = {
+  /**
+   * The folder in which the CA is mounted.
+   * @default '/etc/proxy-ca'; for `openshift`, '/etc/pki/ca-trust/extracted/pem'
+   */
+  mountPath: s.absolutePath.optional(),
+};
+
+export const replacingTrust = z.strictObject({
+  /** Points every client, Java too, at one complete bundle in the place of the image's roots. */
+  mode: z.literal('replace'),
+  /**
+   * The public roots, which are joined with the proxy's CA.
+   * @default none: `proxy.trustedCa` must then be complete, or the finding be acknowledged
+   */
+  publicRoots: caBundle.optional(),
+  ...mountPath,
+});
+
+export const addingTrust = z.strictObject({
+  /** Adds the proxy's CA to the image's own roots. Python's requests and Java have no way to do that. */
+  mode: z.literal('add'),
+  ...mountPath,
+});
+
+export const injectedTrust = z.strictObject({
+  /** Mounts the bundle that OpenShift injects: the public roots and the cluster-wide Proxy's `trustedCA`. */
+  mode: z.literal('openshift'),
+  ...mountPath,
+});
+
+export const workloadShape = {
+  /**
+   * The clients that the containers run. The list is spelled for them, and what one cannot do becomes a warning.
+   * @default every current client that reads the variables, and Java where a container shows it
+   */
+  clients: z.array(z.enum(CLIENT_IDS)).min(1).optional(),
+  /**
+   * Also writes CIDRs out as addresses, for clients that are blind to them: those named, or with `true` each one that is
+   * small enough. The limits are 1,024 addresses a CIDR and 4,096 in all.
+   * @default false
+   */
+  expandCidrs: z.union([z.boolean(), s.ranges]).optional(),
+  /**
+   * How the containers come to trust the proxy's CA.
+   * @default { mode: 'add' }
+   */
+  trust: z.discriminatedUnion('mode', [addingTrust, replacingTrust, injectedTrust]).optional(),
+  ...sharedShape,
+};
+
+export const workloadProxySchema = z.strictObject({
+  /** The proxy that the pods are behind. */
+  proxy: corporateProxy,
+  /** The networks of the cluster that the pods run in. */
+  network: z.strictObject({
+    ...networkShape,
+    /**
+     * The pod network.
+     * @default not listed
+     */
+    pods: s.cidrs.optional(),
+    /** The service network, primary family first. Pods reach the API server at its first address. */
+    services: s.cidrs.max(2),
+    /**
+     * The networks that the nodes are on.
+     * @default not listed
+     */
+    machines: s.cidrs.optional(),
+  }),
+  /**
+   * The API server's external host, for pods that dial that.
+   * @default not listed
+   */
+  apiServer: z.strictObject(apiHostShape).optional(),
+  ...workloadShape,
+});
+
+/** Props of `WorkloadProxy`. */
+export interface WorkloadProxyProps extends s.PropsOf<typeof workloadProxySchema> {}
+
+export type WorkloadProps = z.output<typeof workloadProxySchema>;
+
+export const workloadPatchSchema = z.strictObject({
+  ...workloadProxySchema.shape,
+  /** The workload, which someone else owns. */
+  target: z.strictObject({
+    /** @default 'Deployment' */
+    kind: z.enum(['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob']).optional(),
+    name: s.objectName,
+    /** @default the chart's */
+    namespace: s.label.optional(),
+    /** The names of the containers to configure. One that does not exist would be added, without an image. */
+    containers: z.array(s.label).min(1),
+    /**
+     * The names of the init containers to configure.
+     * @default none
+     */
+    initContainers: z.array(s.label).min(1).optional(),
+  }),
+});
+
+/** Props of `WorkloadProxyPatch`. */
+export interface WorkloadProxyPatchProps extends s.PropsOf<typeof workloadPatchSchema> {}
+
+export const imageSetControllerShape = {
+  /**
+   * `mount` patches the Deployment to mount `trusted-ca-bundle`. `caCerts` writes the controller's own setting instead.
+   * @default 'mount'
+   */
+  method: z.enum(['mount', 'caCerts']).optional(),
+  /**
+   * The multicluster engine's target namespace.
+   * @default 'multicluster-engine'
+   */
+  namespace: s.label.optional(),
+  /**
+   * Also writes the ConfigMap `trusted-ca-bundle`, which the operator usually owns: `inject` for OpenShift to fill, or
+   * `bundle` with `proxy.trustedCa`, which then has to hold the public roots too.
+   * @default none
+   */
+  configMap: z.enum(['inject', 'bundle']).optional(),
+  acknowledge: sharedShape.acknowledge,
+};
+
+export const imageSetControllerSchema = z.strictObject({
+  /** The proxy whose CA the controller has to trust. */
+  proxy: corporateProxy,
+  ...imageSetControllerShape,
+});
+
+/** Props of `ImageSetControllerTrust`. */
+export interface ImageSetControllerTrustProps extends s.PropsOf<typeof imageSetControllerSchema> {}

@@ -1,0 +1,190 @@
+import type { Target } from '../../clients/model';
+import { annotation, ANNOTATIONS } from '../../core/annotations';
+import { groupBy, type Inventory } from '../../core/inventory';
+import { listAt, type Path, stringAt, valueAt } from '../../core/json';
+import { type Field, fieldsAt, type Manifest, typeOf } from '../../core/manifest';
+import type { Route } from '../../core/route';
+import { HTTP_NAMES, HTTPS_NAMES } from '../../core/variables';
+import { serviceDomainOf } from '../capi';
+import { type Environment, fieldOf, firstSet, listVariable, settingFrom } from '../environment';
+import { OPENSHIFT_BLOCK, readBlock } from '../setting';
+import type { ProxySetting, Subject, Trust } from '../subject';
+import { annotatedNetworks } from '../topology';
+import { type DetectedClients, detectClients } from './detect';
+import { javaSetting, readJavaProperties } from './java';
+import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';
+import {
+  BUILD_CONFIG,
+  type ContainerSlot,
+  layoutOf,
+  type PodLayout,
+  SUBSCRIPTION,
+  WORKLOAD_TYPES,
+  workloadAnnotation,
+} from './pods';
+import { isClusterName, mentionedRoute, podRoutes, urlsIn } from './routes';
+import { readVariables } from './variables';
+
+export const GIT_SOURCE: Path = ['spec', 'source', 'git'];
+
+/** The variables that name a file of certificates. */
+export const CA_FILE_VARIABLES = [
+  'SSL_CERT_FILE',
+  'REQUESTS_CA_BUNDLE',
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'NODE_EXTRA_CA_CERTS',
+];
+
+export interface Container extends ContainerSlot {
+  readonly environment: Environment;
+  /** Its command and arguments, joined. */
+  readonly command: string;
+  readonly clients: DetectedClients;
+  readonly javaProperties: ReadonlyMap<string, Field>;
+  readonly mounts: readonly Mount[];
+  /** The hosts of its URLs that exist only within the cluster. */
+  readonly clusterHosts: readonly string[];
+  readonly settings: readonly ProxySetting[];
+}
+
+export interface WorkloadSubject extends Subject {
+  readonly platform: 'workload';
+  readonly layout: PodLayout;
+  readonly containers: readonly Container[];
+}
+
+export function isWorkload(subject: Subject): subject is WorkloadSubject {
+  return subject.platform === 'workload';
+}
+
+/** A proxy on loopback is a sidecar that is meant to get everything. */
+function isSidecar({ httpProxy, httpsProxy }: ProxySetting): boolean {
+  return /^(\w+:\/\/)?(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test((httpsProxy ?? httpProxy)?.value ?? '');
+}
+
+function readContainer(
+  object: Manifest,
+  layout: PodLayout,
+  slot: ContainerSlot,
+  routes: readonly Route[],
+  inventory: Inventory,
+): Container {
+  const { path, name, label } = slot;
+  const environment = readVariables(object, path, inventory);
+  const [program, args] = [fieldsAt(object, [...path, 'command']), fieldsAt(object, [...path, 'args'])];
+  const command = [...program, ...args].map(({ value }) => value).join(' ');
+  // Without a command the arguments go to the image's own program, and a word among them names none.
+  const runs = program.length > 0 || /^(\S*\/)?((ba)?sh|curl|wget|java|python3?)\s/.test(command);
+  const isShell = /^(\S*\/)?((ba|a|da)?sh|env|tini|dumb-init)\s/.test(command);
+  const detectable = !runs
+    ? ''
+    : isShell || /^\S*(python|node)/.test(command)
+      ? command
+      : (command.split(' ')[0] ?? '');
+  const clients = detectClients(
+    workloadAnnotation(object, layout, ANNOTATIONS.clients)?.value,
+    name,
+    detectable,
+    stringAt(object, [...path, 'image']) ?? '',
+  );
+
+  const values = [...environment.variables].flatMap(([key, variable]) =>
+    /proxy/i.test(key) && !/java|opts/i.test(key) ? [] : (fieldOf(variable) ?? []),
+  );
+  const texts = [...values.filter(({ place }) => place.object.kind !== 'Secret'), ...program, ...args];
+  const javaProperties = readJavaProperties([...values, ...program, ...args]);
+  const targets = /--no-?proxy\b|-Y ?off|--proxy[ =]|\s-x\s/.test(command)
+    ? []
+    : urlsIn(texts.map(({ value }) => value));
+  const inCluster = (target: Target): boolean => isClusterName(target.host, serviceDomainOf(object), object, inventory);
+  const severity = clients.from === 'annotation' || clients.from === 'command' ? 'error' : 'warning';
+  const routesFor = (list: string, proxied: (target: Target) => unknown): Route[] => [
+    ...targets.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
+    ...routes,
+  ];
+
+  const place = { object, path: [...path, 'env'] };
+  const readers = clients.ids.filter((id) => id !== 'java');
+  const anyList = [...environment.variables]
+    .flatMap(([key, { value }]) => (/^no_proxy$/i.test(key) && value) || [])
+    .join(',');
+  const hasUrl = ({ scheme }: Target): unknown => firstSet(environment, scheme === 'https' ? HTTPS_NAMES : HTTP_NAMES);
+  const byList = groupBy(readers.length > 0 ? readers : ['go' as const], (id) => listVariable(environment, id));
+  const settings = [
+    ...[...byList.values()].flatMap((ids) =>
+      settingFrom(environment, ids, { label, place, routes: readers.length > 0 ? routesFor(anyList, hasUrl) : routes }),
+    ),
+    ...javaSetting(javaProperties, label, place, (list) =>
+      routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
+    ),
+  ].map((setting) => (isSidecar(setting) ? { ...setting, routes: [] } : setting));
+  const clusterHosts = targets.filter(inCluster).map(({ host }) => host);
+  return {
+    ...slot,
+    environment,
+    command,
+    clients,
+    javaProperties,
+    settings,
+    clusterHosts,
+    mounts: readMounts(object, path, layout.spec, inventory),
+  };
+}
+
+/** The mounted files that a client takes for roots. */
+function trustOf({ environment, mounts }: Container): Trust[] {
+  const named = CA_FILE_VARIABLES.map((name) => environment.variables.get(name)?.value);
+  return mounts
+    .flatMap(({ files }) => [...files])
+    .filter(
+      ([path, { pem }]) =>
+        named.includes(path) ||
+        (ROOT_FOLDERS.some((folder) => isWithin(path, folder)) && pem?.value.includes('BEGIN CERTIFICATE')),
+    )
+    .map(([, trust]) => trust);
+}
+
+function readWorkload(object: Manifest, inventory: Inventory): WorkloadSubject {
+  const type = typeOf(object);
+  const layout = layoutOf(object);
+  const networks = annotatedNetworks(object, 'pods', 'services', 'machines', 'loadBalancers');
+  const apiHost = annotation(object, ANNOTATIONS.apiHost)?.value;
+  const routes = podRoutes({
+    networks,
+    apiHost,
+    serviceDomain: serviceDomainOf(object),
+    isOperator: type === SUBSCRIPTION,
+  });
+  // A build's steps seldom call the cluster.
+  const own = type === BUILD_CONFIG && networks.length === 0 ? [] : routes;
+  const containers = layout.containers.map((slot) => readContainer(object, layout, slot, own, inventory));
+  const checkout =
+    type === BUILD_CONFIG ? readBlock(object, GIT_SOURCE, OPENSHIFT_BLOCK, { routes: [], platformEntries: [] }) : [];
+  return {
+    platform: 'workload',
+    role: 'workload',
+    object,
+    layout,
+    containers,
+    networks,
+    routes,
+    parts: [],
+    settings: [...containers.flatMap(({ settings }) => settings), ...checkout],
+    trust: containers.flatMap(trustOf),
+  };
+}
+
+/** In a live dump, a pod repeats its ReplicaSet, which repeats its Deployment. */
+function repeatsOwner(object: Manifest, inventory: Inventory): boolean {
+  return listAt(object, ['metadata', 'ownerReferences']).some((owner) => {
+    const type = typeOf({ apiVersion: valueAt(owner, ['apiVersion']), kind: valueAt(owner, ['kind']) });
+    return WORKLOAD_TYPES.includes(type) && inventory.find(type, stringAt(owner, ['name']), object);
+  });
+}
+
+export function readWorkloads(inventory: Inventory): WorkloadSubject[] {
+  return WORKLOAD_TYPES.flatMap((type) => inventory.ofType(type))
+    .filter((object) => !repeatsOwner(object, inventory))
+    .map((object) => readWorkload(object, inventory));
+}

@@ -1,0 +1,168 @@
+/** How a pod comes to trust the proxy's CA, without losing the public roots. */
+import type { ClientId } from '../../clients';
+import { PORTABLE_CLIENTS } from '../../clients/spelling';
+import { preventPruning } from '../../core/annotations';
+import { certificatesOf } from '../../core/ca-bundle';
+import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
+import { shortHash } from '../../core/hash';
+import { javaTrustStore } from '../../core/java-trust-store';
+import { canonicalJson, type Json, setAt } from '../../core/json';
+import { type Manifest, manifest } from '../../core/manifest';
+import { subjectHash } from '../../core/subject-hash';
+import { type Notice, refusal } from '../cluster-kind';
+import type { ProxyRequest } from '../proxy-request';
+import { CA_KEY, INJECT_LABEL } from '../trust';
+import { clientLimit } from './list';
+import { hidesRoots } from './mounts';
+import type { WorkloadProps } from './props';
+import { CA_FILE_VARIABLES } from './read';
+
+const DEFAULT_MOUNT = '/etc/proxy-ca';
+const JAVA_KEY = 'cacerts.jks';
+
+/** OpenSSL's folders on Debian and Alpine, and on RHEL. */
+const SYSTEM_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem/directory-hash'];
+
+export interface TrustPlan {
+  readonly mountPath: string;
+  /** The `configMap` of the volume. */
+  readonly volume: Json;
+  readonly variables: Readonly<Record<string, string>>;
+  readonly javaProperties: Readonly<Record<string, string>>;
+  /** Changes with the certificates, where the ConfigMap's name does not. */
+  readonly checksum?: string;
+  readonly notices: readonly Notice[];
+  configMap(namespace: string | undefined): Manifest | undefined;
+}
+
+export function injectedConfigMap(name: string, namespace: string | undefined): Manifest {
+  // No data: the network operator fills it, and would overwrite ours.
+  const configMap = manifest('v1', 'ConfigMap', name, namespace, {});
+  setAt(configMap, ['metadata', 'labels', INJECT_LABEL], 'true');
+  return configMap;
+}
+
+function replacingVariables(file: string): Record<string, string> {
+  return Object.fromEntries(CA_FILE_VARIABLES.map((name) => [name, file]));
+}
+
+/** Each certificate under the name by which OpenSSL finds it in a folder. */
+function hashedFiles(certificates: readonly Certificate[]): Record<string, string> {
+  const hashes = certificates.map(({ pem }) => subjectHash(pem));
+  return Object.fromEntries(
+    certificates.map(({ pem }, index) => [
+      `${hashes[index]}.${hashes.slice(0, index).filter((hash) => hash === hashes[index]).length}`,
+      pem,
+    ]),
+  );
+}
+
+function injectedPlan(props: WorkloadProps, java: boolean): TrustPlan {
+  const mountPath = props.trust?.mountPath?.replace(/\/$/, '') ?? '/etc/pki/ca-trust/extracted/pem';
+  const name = props.trustedCaName ?? 'proxy-ca-injected';
+  return {
+    mountPath,
+    volume: { name, items: [{ key: CA_KEY, path: 'tls-ca-bundle.pem' }] },
+    variables: replacingVariables(`${mountPath}/tls-ca-bundle.pem`),
+    javaProperties: {},
+    notices: clientLimit(
+      ['java'],
+      java ? ['java'] : [],
+      'cannot read the injected bundle, so it does not trust the proxy.',
+      "Use trust: { mode: 'replace' }, or an image that imports the bundle when it starts.",
+    ),
+    configMap: (namespace) => injectedConfigMap(name, namespace),
+  };
+}
+
+/** The clients that a plan does not reach. */
+function unreached(props: WorkloadProps, existing: boolean, java: boolean): Notice[] {
+  const replaces = props.trust?.mode === 'replace';
+  // The user's own ConfigMap has neither the hashed names, nor the wgetrc, nor the trust store.
+  const reached: readonly ClientId[] = replaces
+    ? PORTABLE_CLIENTS.filter((id) => id !== 'wget')
+    : ['go', 'go-1.10', 'node', 'axios'];
+  const clients = (props.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
+  const missed = clients.filter((id) => (existing ? !reached.includes(id) : !replaces && id === 'python-requests'));
+  const problem = existing
+    ? 'cannot be given a CA that is only referred to, and will not trust the proxy.'
+    : "cannot add a CA to the image's roots, and will not trust the proxy.";
+  const fix = existing
+    ? 'Give the certificates with CaBundle.fromFile.'
+    : "Use trust: { mode: 'replace', publicRoots }.";
+  return [
+    ...clientLimit(props.clients, missed, problem, fix),
+    ...clientLimit(['java'], java && (existing || !replaces) ? ['java'] : [], problem, fix),
+  ];
+}
+
+/** Nothing, if there is no CA to trust. `java`: some container runs it. */
+export function planTrust(props: WorkloadProps, request: ProxyRequest, java: boolean): TrustPlan | undefined {
+  const { trust = { mode: 'add' } } = props;
+  if (trust.mode === 'openshift') return injectedPlan(props, java);
+  const { existingCaName } = request;
+  if (request.certificates.length === 0 && !existingCaName) return undefined;
+
+  const mountPath = trust.mountPath?.replace(/\/$/, '') ?? DEFAULT_MOUNT;
+  const file = `${mountPath}/${CA_KEY}`;
+  const replaces = trust.mode === 'replace';
+  const publicRoots = replaces ? trust.publicRoots : undefined;
+  const certificates = canonicalCertificates([...request.certificates, ...certificatesOf(publicRoots)]);
+  // One fixed name can hold only one content, so that has the trust store whether or not this workload needs it.
+  const withJava = replaces && (java || props.trustedCaName !== undefined) && !existingCaName;
+  const content = {
+    // No variable reaches GNU Wget's roots, but its own settings add to them.
+    data: {
+      [CA_KEY]: toPem(certificates),
+      wgetrc: `ca_certificate = ${file}\n`,
+      ...(replaces ? {} : hashedFiles(certificates)),
+    },
+    ...(withJava && { binaryData: { [JAVA_KEY]: javaTrustStore(certificates).toString('base64') } }),
+  };
+  const checksum = shortHash(canonicalJson(content));
+  const name = existingCaName ?? props.trustedCaName ?? `proxy-ca-${checksum}`;
+  // SSL_CERT_DIR is all that httpx then reads, so it lists the image's own folders too.
+  const adding = {
+    SSL_CERT_DIR: [mountPath, ...SYSTEM_FOLDERS].join(':'),
+    GIT_SSL_CAPATH: mountPath,
+    NODE_EXTRA_CA_CERTS: file,
+  };
+  const refusals = [
+    ...(!replaces && hidesRoots(mountPath)
+      ? [
+          refusal(
+            ['trust', 'mountPath'],
+            `A mount at ${mountPath} hides the image's public roots.`,
+            "Use another folder, or mode: 'replace' with publicRoots.",
+          ),
+        ]
+      : []),
+    ...(publicRoots && (publicRoots.existingName ?? existingCaName)
+      ? [
+          refusal(
+            ['trust', 'publicRoots'],
+            'A bundle that is only referred to cannot be joined with another.',
+            'Give both as files, or put both into your ConfigMap.',
+          ),
+        ]
+      : []),
+  ];
+  return {
+    mountPath,
+    volume: { name },
+    variables: {
+      ...(replaces ? replacingVariables(file) : adding),
+      ...(!existingCaName && { WGETRC: `${mountPath}/wgetrc` }),
+    },
+    javaProperties: withJava ? { 'javax.net.ssl.trustStore': `${mountPath}/${JAVA_KEY}` } : {},
+    checksum: props.trustedCaName && !existingCaName ? checksum : undefined,
+    notices: [...refusals, ...unreached(props, existingCaName !== undefined, java)],
+    configMap(namespace) {
+      if (existingCaName) return undefined;
+      const configMap = manifest('v1', 'ConfigMap', name, namespace, content);
+      // Pods of the previous ReplicaSet still mount the old one.
+      preventPruning(configMap);
+      return configMap;
+    },
+  };
+}
