@@ -1,4 +1,5 @@
 import type { Fault } from './fault';
+import type { Path } from './json';
 import type { ObjectRef, Place } from './manifest';
 
 /** `error`: it will fail, or be refused. `warning`: it may fail, or it leaks. `info`: worth knowing. */
@@ -46,4 +47,6 @@ export interface Problem extends Fault {
   readonly severity: Severity;
   readonly place: Place;
   readonly edits?: readonly Edit[];
+  /** The prop to blame, where the place does not tell. */
+  readonly prop?: Path;
 }

@@ -30,3 +30,8 @@ export function certificatesIn(trust: readonly Trust[]): Certificate[] {
 export function notYetTrusted(wanted: readonly Certificate[], trust: readonly Trust[]): Certificate[] {
   return missingCertificates(wanted, certificatesIn(trust));
 }
+
+/** Every system's store has over a hundred roots, and no company has a fifth of that. */
+export function isPublicBundle(certificates: readonly Certificate[]): boolean {
+  return certificates.length >= 20;
+}

@@ -1,5 +1,8 @@
+import { load } from 'js-yaml';
 import { parseIp } from '../../core/address';
-import type { Json } from '../../core/json';
+import { type Json, namedItem, numberAt, stringAt } from '../../core/json';
+import type { Place } from '../../core/manifest';
+import type { NodeFile } from './bootstrap';
 
 export const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
 const HOSTS_FILE = '/etc/kube-vip.hosts';
@@ -66,4 +69,32 @@ export function kubeVipCommands(kubernetesVersion: string): string[] {
   if (Number(kubernetesVersion.split('.')[1]) < 29) return [];
   const swap = 's#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#';
   return [`if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
+}
+
+export interface KubeVip {
+  readonly place: Place;
+  readonly port?: string;
+  /** It also balances load, and can then listen on another port than the API server. */
+  readonly balances: boolean;
+}
+
+export function readKubeVip(files: readonly NodeFile[]): KubeVip | undefined {
+  const content = files.find(({ path }) => /\/manifests\/kube-vip[^/]*$/.test(path))?.content;
+  if (!content) return undefined;
+  let pod: unknown;
+  try {
+    pod = load(content.value);
+  } catch {
+    return undefined;
+  }
+  const variable = (name: string): string | undefined => {
+    const item = namedItem(pod, ['spec', 'containers', 0, 'env'], name);
+    return item && (stringAt(pod, [...item, 'value']) ?? numberAt(pod, [...item, 'value'])?.toString());
+  };
+  if (variable('cp_enable') === 'false') return undefined;
+  return {
+    place: { ...content.place, text: 'name: port' },
+    port: variable('port'),
+    balances: variable('lb_enable') === 'true',
+  };
 }

@@ -1,0 +1,111 @@
+import { parseIp } from '../core/address';
+import { ANNOTATIONS } from '../core/annotations';
+import type { Problem } from '../core/finding';
+import { formatDestination } from '../core/route';
+import { quote } from '../core/text';
+import { tunnelAddressFault, tunnelUrlFault } from '../platforms/hypershift/forwarder';
+import { type ForwarderVerdict, type HostedSubject, isHosted } from '../platforms/hypershift/read';
+import { wantedVia } from '../platforms/hypershift/routes';
+import { coverageOf, placeOfPiece } from '../platforms/setting';
+import type { ProxySetting } from '../platforms/subject';
+import { addEntry } from './missing-destination';
+import type { Rule } from './rule';
+
+const VIA = ['apiServer', 'via'];
+
+/** Says which operators are meant, unless all are. */
+function under(some: readonly ForwarderVerdict[], { verdicts }: HostedSubject): string {
+  if (some.length === verdicts.length) return '';
+  return some[0]?.rule === 'substring'
+    ? ' with a HyperShift operator up to 4.22'
+    : ' with a HyperShift operator from 4.23';
+}
+
+function nodesGoDirect({ api }: HostedSubject, setting: ProxySetting): boolean {
+  // The nodes' list, unlike the guest's, also has `.local`.
+  const cover = coverageOf({ ...setting, platformEntries: [...setting.platformEntries, '.local'] }, 'go');
+  return api.some(({ destination }) => cover(destination).way === 'direct');
+}
+
+function unwantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[] {
+  const tunnels = subject.verdicts.filter(({ via }) => via === 'proxy');
+  if (tunnels.length === 0) return [];
+  const { apiHost, advertiseAddress } = subject.forwarder;
+  const broken = tunnelUrlFault(setting.httpsProxy?.value ?? '') ?? tunnelAddressFault(subject.forwarder);
+  const meantDirect = wantedVia(subject.object) === 'direct' || nodesGoDirect(subject, setting);
+  const target = subject.api[0] ? formatDestination(subject.api[0].destination) : apiHost;
+  const why =
+    tunnels[0]?.rule === 'substring'
+      ? `its text holds neither that host, ${advertiseAddress}, "kubernetes" nor the exact pod or service CIDR`
+      : `it covers neither that host nor ${advertiseAddress}`;
+  return [
+    {
+      severity: tunnels.length === subject.verdicts.length && (meantDirect || broken) ? 'error' : 'warning',
+      message: `Pods reach the API server at ${target} through a tunnel in the proxy${under(tunnels, subject)}, as the operator looks at the list and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`,
+      fix: `Add ${advertiseAddress} to ${setting.noProxy.label}. If the tunnel is meant, annotate the cluster with ${ANNOTATIONS.apiVia}: proxy.`,
+      place: setting.noProxy.place,
+      edits: meantDirect && parseIp(advertiseAddress) ? addEntry(setting.noProxy, advertiseAddress) : undefined,
+    },
+  ];
+}
+
+function wantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[] {
+  const problems: Problem[] = [];
+  const { noProxy, httpsProxy, place } = setting;
+  const direct = subject.verdicts.filter(({ via }) => via === 'direct');
+  const trigger = direct[0]?.trigger;
+  if (trigger !== undefined) {
+    const message = `The entry ${quote(trigger)} makes the nodes' API forwarder go direct${under(direct, subject)}, though the API is to be reached through the proxy.`;
+    problems.push({
+      severity: 'error',
+      message,
+      fix: "Take it out or narrow it, or use via: 'direct'.",
+      place: placeOfPiece(noProxy, trigger),
+    });
+  } else if (direct.length > 0) {
+    const message = "The nodes' API forwarder always goes direct in a private cluster, and without an httpsProxy.";
+    problems.push({ severity: 'error', message, fix: "Use via: 'direct'.", place, prop: VIA });
+  } else if (nodesGoDirect(subject, setting)) {
+    const message =
+      'Pods reach the API server through the proxy, but kubelets go direct, as what the platform adds to their list covers it.';
+    problems.push({ severity: 'warning', message, fix: "If nodes can reach it, use via: 'direct'.", place, prop: VIA });
+  }
+  for (const [fault, prop] of [
+    [tunnelUrlFault(httpsProxy?.value ?? ''), undefined],
+    [tunnelAddressFault(subject.forwarder), VIA],
+  ] as const) {
+    if (!fault) continue;
+    problems.push({
+      severity: 'error',
+      message: `Pods cannot reach the API server through the proxy: ${fault.message}.`,
+      fix: `Use via: 'direct', or ${fault.fix}.`,
+      place: httpsProxy?.place ?? place,
+      prop,
+    });
+  }
+  const message =
+    "The proxy must allow CONNECT to the API server's port, and must not re-sign TLS to the control plane, which has its own CA and client certificates.";
+  return [
+    ...problems,
+    {
+      severity: subject.trust.length > 0 ? 'warning' : 'info',
+      message,
+      fix: "Exempt the control plane's hosts from inspection.",
+      place,
+      prop: VIA,
+    },
+  ];
+}
+
+export const apiTunnel: Rule = {
+  id: 'api-tunnel',
+  summary:
+    "The API forwarder on a hosted cluster's nodes goes the wrong way, or its tunnel through the proxy cannot work.",
+  remedy:
+    'For direct, list the advertise address. For the tunnel, list nothing that trips the direct rule, and use a plain http:// proxy without a login.',
+  check(subject) {
+    const [setting] = subject.settings;
+    if (!isHosted(subject) || !setting) return [];
+    return wantedVia(subject.object) === 'proxy' ? wantedTunnel(subject, setting) : unwantedTunnel(subject, setting);
+  },
+};

@@ -1,0 +1,58 @@
+import { parsePem } from '../core/certificates';
+import type { Problem } from '../core/finding';
+import { dataKeys, dataOf } from '../core/inventory';
+import { valueAt } from '../core/json';
+import { formatRef, refOf } from '../core/manifest';
+import { quote, series } from '../core/text';
+import type { Subject, Trust } from '../platforms/subject';
+import { INJECT_LABEL } from '../platforms/trust';
+import { isWithin } from '../platforms/workload/mounts';
+import { CA_FILE_VARIABLES, type Container, isWorkload } from '../platforms/workload/read';
+import type { Rule } from './rule';
+
+function missingKey({ holder, key = '', pem }: Trust, subject: Subject): Problem[] {
+  if (!holder || pem || valueAt(holder, ['metadata', 'labels', INJECT_LABEL])) return [];
+  const keys = dataKeys(holder);
+  const [only] = keys;
+  const holdsCa =
+    only !== undefined && keys.length === 1 && parsePem(dataOf(holder, only)?.value ?? '').certificates.length > 0;
+  const place = { object: holder, path: holdsCa && valueAt(holder, ['data', only]) ? ['data', only] : ['data'] };
+  // Only OpenShift's key is fixed. Elsewhere the reference may be what is wrong.
+  const fixedKey = holder.kind === 'ConfigMap' && subject.role === 'cluster';
+  return [
+    {
+      severity: 'error',
+      message: `${formatRef(refOf(holder))} has nothing under the key ${quote(key)}${keys.length > 0 ? `, only ${series(keys.slice(0, 5).map(quote))}` : ''}, so the CA is never trusted.`,
+      fix: `Put the certificates under ${key}.`,
+      place,
+      edits: fixedKey && place.path.length === 2 ? [{ kind: 'rename-key', place, key }] : undefined,
+    },
+  ];
+}
+
+function missingFile({ environment, mounts }: Container): Problem[] {
+  return CA_FILE_VARIABLES.flatMap((name): Problem[] => {
+    const { value = '', place } = environment.variables.get(name) ?? {};
+    const mount = mounts.filter(({ path }) => isWithin(value, path)).sort((a, b) => b.path.length - a.path.length)[0];
+    if (!place || !mount || mount.files.size === 0 || mount.files.has(value) || value === mount.path) return [];
+    const there = series([...mount.files.keys()].slice(0, 5));
+    return [
+      {
+        severity: 'error',
+        message: `${name} names ${value}, but the mount there has only ${there}, so the CA is never trusted.`,
+        fix: 'Name a file that is there.',
+        place,
+      },
+    ];
+  });
+}
+
+export const caKey: Rule = {
+  id: 'ca-key',
+  summary: "A CA's ConfigMap or Secret is in the input, but has nothing under the key that is read.",
+  remedy: 'Use the key that the finding names. OpenShift reads only ca-bundle.crt.',
+  check: (subject) => [
+    ...subject.trust.flatMap((trust) => missingKey(trust, subject)),
+    ...(isWorkload(subject) ? subject.containers.flatMap(missingFile) : []),
+  ],
+};

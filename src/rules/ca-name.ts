@@ -1,0 +1,38 @@
+import { stringAt } from '../core/json';
+import { fieldAt } from '../core/manifest';
+import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
+import type { Rule } from './rule';
+
+const TAKEN = ['trusted-ca-bundle', 'trusted-ca-bundle-managed', 'openshift-config-managed-trusted-ca-bundle'];
+
+export const caName: Rule = {
+  id: 'ca-name',
+  summary: "A hosted cluster's trustedCA has a name that OpenShift uses for a bundle of its own.",
+  remedy: 'Choose another name. user-ca-bundle is safe only when additionalTrustBundle names it too.',
+  check(subject) {
+    const name = isHosted(subject) ? fieldAt(subject.object, TRUSTED_CA) : undefined;
+    if (!name) return [];
+    const { value, place } = name;
+    if (TAKEN.includes(value)) {
+      return [
+        {
+          severity: 'error',
+          message: `OpenShift has a ConfigMap of its own named ${value}, which takes the place of yours.`,
+          fix: 'Choose another name.',
+          place,
+        },
+      ];
+    }
+    const additional = stringAt(subject.object, ADDITIONAL_CA);
+    if (value !== 'user-ca-bundle' || additional === value) return [];
+    const message = `In the guest, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
+    return [
+      {
+        severity: additional ? 'error' : 'warning',
+        message,
+        fix: 'Name it in spec.additionalTrustBundle too, or choose another name.',
+        place,
+      },
+    ];
+  },
+};

@@ -1,0 +1,108 @@
+import { type ClientId, CLIENTS } from '../clients';
+import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
+import { isLoopback, parseCidr, parseIp } from '../core/address';
+import type { Problem, Severity } from '../core/finding';
+import { splitHostPort } from '../core/host';
+import { showUrl } from '../core/proxy-url';
+import { quote } from '../core/text';
+import { piecesOf, placeOfPiece } from '../platforms/setting';
+import type { ProxySetting } from '../platforms/subject';
+import { type Container, isWorkload } from '../platforms/workload/read';
+import { replacePiece } from './list-edits';
+import type { Rule } from './rule';
+
+function checkClient({ noProxy }: ProxySetting, client: ClientId, certainty: Severity): Problem[] {
+  const { name } = CLIENTS[client];
+  if (!readsList(client)) {
+    return [
+      {
+        severity: 'warning',
+        message: `${name} never reads no_proxy, and sends every request to the proxy.`,
+        fix: 'Use curl or GNU Wget, or pass -Y off for what must go direct.',
+        place: noProxy.place,
+      },
+    ];
+  }
+  const entries = piecesOf(noProxy).map((piece) => piece.trim());
+  const first = (
+    test: (entry: string) => unknown,
+    severity: Severity,
+    problem: string,
+    fix: (entry: string) => string,
+  ): Problem[] =>
+    entries
+      .filter(test)
+      .slice(0, 1)
+      .map((entry) => ({
+        severity,
+        message: `${name} ${problem.replace('%', () => quote(showUrl(entry)))}`,
+        fix: fix(entry),
+        place: placeOfPiece(noProxy, entry),
+      }));
+  // Whoever lists an address beside the CIDRs has thought of this.
+  const namesAnAddress = entries.some((entry) => parseIp(entry) && !isLoopback(entry));
+  const wildcards = readsWildcards(client)
+    ? []
+    : entries.filter((entry) => entry.startsWith('*.') && !entries.includes(entry.slice(1)));
+  return [
+    ...first(
+      (entry) => crashesOn(client, entry),
+      certainty,
+      'fails on every request while the list holds %.',
+      () => 'Take it out, and list names or bare addresses instead.',
+    ),
+    ...first(
+      (entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client),
+      namesAnAddress ? 'info' : 'warning',
+      'cannot match CIDRs, so the addresses of % go to the proxy.',
+      () => "List the addresses that matter, above all the API server's Service.",
+    ),
+    ...first(
+      (entry) => /^\d+$/.test(splitHostPort(entry).port ?? '') && !readsPorts(client),
+      'warning',
+      'cannot match an entry with a port, such as %.',
+      (entry) => `Write ${splitHostPort(entry).host}.`,
+    ),
+    ...first(
+      (entry) => isMisledBy(client, entry),
+      'warning',
+      'takes the last group of % for the end of IPv4 addresses, which then go direct.',
+      () => 'Take it out, and dial that host by name.',
+    ),
+    ...first(
+      (entry) =>
+        entry === '*' && CLIENTS[client].compile(noProxy.text)({ scheme: 'http', host: 'a.test' }).route === 'proxy',
+      'warning',
+      'does not take % here for "everything".',
+      () => 'Unset the proxy variables instead.',
+    ),
+    ...wildcards.map((entry): Problem => ({
+      severity: 'warning',
+      message: `${name} cannot match a wildcard, so ${quote(entry)} exempts nothing.`,
+      fix: `Write ${entry.slice(1)}.`,
+      place: placeOfPiece(noProxy, entry),
+      edits: replacePiece(noProxy, entry, [entry.slice(1)]),
+    })),
+  ];
+}
+
+function checkContainer({ settings, clients }: Container): Problem[] {
+  if (clients.from === 'assumed') return [];
+  return settings.flatMap((setting) => {
+    const own = setting.clients.filter((client) => client !== 'java' && clients.ids.includes(client));
+    // Much Python code reaches the network through httpx, whatever its command shows.
+    const httpx =
+      own.includes('python-requests') && own.includes('python-urllib')
+        ? checkClient(setting, 'python-httpx', 'warning').filter(({ message }) => message.includes('every request'))
+        : [];
+    return [...own.flatMap((client) => checkClient(setting, client, 'error')), ...httpx];
+  });
+}
+
+export const clientDialect: Rule = {
+  id: 'client-dialect',
+  summary:
+    "A container's client cannot read an entry, or fails on it. The client is told by the command, the image or an annotation.",
+  remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
+  check: (subject) => (isWorkload(subject) ? subject.containers.flatMap(checkContainer) : []),
+};

@@ -1,0 +1,35 @@
+import type { Problem } from '../core/finding';
+import { hasPlaceholder } from '../core/placeholder';
+import { hasPassword } from '../core/proxy-url';
+import { urlFields } from '../platforms/setting';
+import { isWorkload } from '../platforms/workload/read';
+import type { Rule } from './rule';
+
+export const exposedCredentials: Rule = {
+  id: 'exposed-credentials',
+  summary:
+    "The proxy's password stands outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
+  remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
+  check(subject) {
+    const urls = subject.settings.flatMap(
+      (setting) => urlFields(setting).find(({ value }) => hasPassword(value)) ?? [],
+    );
+    const properties = (isWorkload(subject) ? subject.containers : []).flatMap(({ javaProperties }) =>
+      [...javaProperties]
+        .filter(([name, { value }]) => name.endsWith('.proxyPassword') && !hasPlaceholder(value))
+        .map(([, field]) => field),
+    );
+    const canUseSecret = subject.platform === 'workload' || subject.platform === 'kubeadm';
+    return [...urls, ...properties]
+      .filter(({ place }) => place.object.kind !== 'Secret')
+      .map(({ place }): Problem => ({
+        severity: 'warning',
+        message:
+          "The proxy's password is written here, so anyone who can read this object or its repository has the credentials.",
+        fix: canUseSecret
+          ? 'Take the value from a Secret, and change the password.'
+          : 'This field cannot refer to a Secret: keep a placeholder in Git, and have Vault or its like fill it in.',
+        place,
+      }));
+  },
+};

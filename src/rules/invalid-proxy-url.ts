@@ -1,0 +1,47 @@
+import type { Problem } from '../core/finding';
+import type { Field } from '../core/manifest';
+import { hasPlaceholder } from '../core/placeholder';
+import { proxyUrlFault, showUrl, splitProxyUrl } from '../core/proxy-url';
+import { quote } from '../core/text';
+import { urlFields } from '../platforms/setting';
+import { isRejectedUrl } from './rejected-by-platform';
+import type { Rule } from './rule';
+
+function checkUrl({ value, place }: Field): Problem[] {
+  const { scheme, userinfo = '' } = splitProxyUrl(value);
+  const shown = quote(showUrl(value));
+  if (/[\s#/?\\"<>^`{|}[\]]|%(?![0-9a-f]{2})/i.test(userinfo)) {
+    return [
+      {
+        severity: 'error',
+        message: `The login in ${shown} has a character that ends or breaks a URL.`,
+        fix: 'Percent-encode the user name and the password.',
+        place,
+      },
+    ];
+  }
+  // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
+  const fault = proxyUrlFault(value);
+  if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];
+  if (scheme) return [];
+  return [
+    {
+      severity: 'warning',
+      message: `The proxy ${shown} has no scheme. Go and curl assume http://, and other clients fail.`,
+      fix: `Write ${quote(`http://${showUrl(value)}`)}.`,
+      place,
+    },
+  ];
+}
+
+export const invalidProxyUrl: Rule = {
+  id: 'invalid-proxy-url',
+  summary: 'A proxy URL cannot be used: a bad host or port, a login that is not percent-encoded, or no scheme.',
+  remedy: 'Write it as http://proxy.example.com:3128.',
+  check: (subject) =>
+    subject.settings
+      .flatMap((setting) =>
+        urlFields(setting).filter((url) => !hasPlaceholder(url.value) && !isRejectedUrl(setting, url)),
+      )
+      .flatMap(checkUrl),
+};

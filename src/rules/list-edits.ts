@@ -1,0 +1,36 @@
+/** Mending one piece of a list. Shared by the rules on its syntax. */
+import { parseRange } from '../core/address';
+import { cidrOfPattern, parseEntry, splitEntries } from '../core/entry';
+import type { Edit } from '../core/finding';
+import { hostIn, splitHostPort } from '../core/host';
+import type { ListField } from '../platforms/subject';
+
+/** The entries that someone meant by a piece, without ports. Nothing, if that takes a guess. */
+export function meantBy(piece: string): string[] | undefined {
+  const entries = splitEntries(piece).map((typed) => {
+    const entry = parseRange(typed)
+      ? typed
+      : (cidrOfPattern(typed) ?? parseEntry(/^https?:\/\/[^/@]*\/?$/i.test(typed) ? (hostIn(typed) ?? typed) : typed));
+    return typeof entry === 'string' && splitHostPort(entry).port === undefined ? entry : undefined;
+  });
+  return entries.every((entry) => entry !== undefined) ? entries : undefined;
+}
+
+/** Rewrites the pieces of a list. In a drop-in the text starts with the variable's name, which stays. */
+export function rewritePieces(list: ListField, change: (pieces: string[]) => string[]): Edit[] {
+  const rewrite = (text: string): string => {
+    const [, name = '', value = ''] = /^(no_proxy=["']?)?(.*)$/is.exec(text) ?? [];
+    return name + change(value.split(',')).join(',');
+  };
+  return (list.items?.map(({ place }) => place) ?? list.copies).map((place) => ({ kind: 'rewrite', place, rewrite }));
+}
+
+export function replacePiece(
+  list: ListField,
+  piece: string,
+  entries: readonly string[] | undefined,
+): Edit[] | undefined {
+  // An item of a sequence is one entry, and cannot become several or none.
+  if (!entries || (list.items && entries.length !== 1)) return undefined;
+  return rewritePieces(list, (pieces) => pieces.flatMap((each) => (each.trim() === piece.trim() ? entries : each)));
+}

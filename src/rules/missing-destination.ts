@@ -1,0 +1,82 @@
+import { type ClientId, CLIENTS } from '../clients';
+import type { Coverage } from '../clients/coverage';
+import { toNonProxyHosts } from '../clients/java';
+import { readsCidrs, readsIpv6, readsList } from '../clients/spelling';
+import { isLoopback, parseIp, parseRange } from '../core/address';
+import { atMost, type Edit, type Problem, SEVERITIES } from '../core/finding';
+import { describeRoute, entryOf, type Route } from '../core/route';
+import { capitalize, series, uniqueBy } from '../core/text';
+import { coverageOf, isActive, piecesOf } from '../platforms/setting';
+import type { ListField, ProxySetting, Subject } from '../platforms/subject';
+import type { Rule } from './rule';
+
+export function addEntry(list: ListField, entry: string): Edit[] {
+  return list.copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: list.items !== undefined }));
+}
+
+/** What no entry could fix is left to client-dialect. A pod's list holds no IPv6 CIDR, which would crash httpx. */
+function canBeSaid({ destination }: Route, client: ClientId, subject: Subject): boolean {
+  if (subject.role === 'cluster') return true;
+  if (destination.kind === 'network') return destination.cidr.family === 4 && (client === 'java' || readsCidrs(client));
+  return (
+    destination.kind !== 'host' || parseIp(destination.host)?.family !== 6 || client === 'java' || readsIpv6(client)
+  );
+}
+
+function listsAnAddress(list: ListField): boolean {
+  return piecesOf(list).some((piece) => {
+    const range = parseRange(piece.trim());
+    return range ? !isLoopback(range.written.text) : /^\s*(\*\s*$|\d+\.[\d.]*\*)/.test(piece);
+  });
+}
+
+function problemOf(route: Route, way: Coverage['way'], { noProxy }: ProxySetting, client: ClientId): Problem {
+  const entry = entryOf(route);
+  const spelled = entry && client === 'java' ? toNonProxyHosts([entry]).slice(0, 16).join('|') : entry;
+  const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the list)`;
+  const safe = entry !== undefined && way === 'proxy' && route.severity !== 'info' && !route.mayBePublic;
+  return {
+    severity: way === 'partly' ? atMost(route.severity, 'warning') : route.severity,
+    message: `${capitalize(describeRoute(route))} ${way === 'partly' ? 'partly ' : ''}through the proxy${whose}, so ${route.otherwise}.`,
+    fix: `Add ${spelled ?? 'the service network and its first address'} to ${noProxy.label}.`,
+    place: noProxy.place,
+    edits: safe ? addEntry(noProxy, entry) : undefined,
+  };
+}
+
+function checkSetting(setting: ProxySetting, subject: Subject): Problem[] {
+  const missed: { route: Route; way: Coverage['way']; client: ClientId }[] = [];
+  for (const client of setting.clients) {
+    if (client !== 'go' && !readsList(client)) continue;
+    const cover = coverageOf(setting, client);
+    for (const route of setting.routes) {
+      if (route.way !== 'direct' || !canBeSaid(route, client, subject)) continue;
+      const { destination } = route;
+      const surelyMissed = destination.kind === 'unknown' && destination.isAddress && !listsAnAddress(setting.noProxy);
+      const way = surelyMissed ? 'proxy' : cover(destination).way;
+      if (way === 'proxy' || way === 'partly') missed.push({ route, way, client });
+    }
+  }
+  // Routes that one entry would mend are one finding: the gravest, which names the others.
+  missed.sort((a, b) => SEVERITIES.indexOf(a.route.severity) - SEVERITIES.indexOf(b.route.severity));
+  return uniqueBy(missed, ({ route }) => entryOf(route)).map(({ route, way, client }) => {
+    const problem = problemOf(route, way, setting, client);
+    const others = uniqueBy(
+      missed.map((each) => each.route),
+      describeRoute,
+    ).filter((other) => other !== route && entryOf(other) === entryOf(route));
+    return others.length === 0
+      ? problem
+      : { ...problem, message: `${problem.message} Likewise, ${series(others.slice(0, 3).map(describeRoute))}.` };
+  });
+}
+
+export const missingDestination: Rule = {
+  id: 'missing-destination',
+  summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
+  remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
+  check: (subject) =>
+    subject.settings
+      .filter((setting) => isActive(setting) && !setting.noProxy.incomplete)
+      .flatMap((setting) => checkSetting(setting, subject)),
+};

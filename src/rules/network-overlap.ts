@@ -1,0 +1,95 @@
+import { contains, overlaps, parseIp } from '../core/address';
+import type { Problem } from '../core/finding';
+import type { Field } from '../core/manifest';
+import { platformOf } from '../platforms/hypershift/endpoints';
+import { type HostedSubject, isHosted, NETWORKING } from '../platforms/hypershift/read';
+import { urlFields } from '../platforms/setting';
+import type { Network, NetworkRole, Subject } from '../platforms/subject';
+import { splitProxyUrl } from '../core/proxy-url';
+import type { Rule } from './rule';
+
+const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {
+  pods: 'pod network',
+  services: 'service network',
+  machines: 'machine network',
+  loadBalancers: 'load balancer range',
+  supervisor: "Supervisor's range",
+};
+
+export function describeNetwork({ role, cidr }: Network): string {
+  return `${NETWORK_NAMES[role]} ${cidr.written.text}/${cidr.prefix}`;
+}
+
+/** The networks that exist only within the cluster, and hide whatever else has their addresses. */
+export function isVirtual({ role }: Network): boolean {
+  return role === 'pods' || role === 'services';
+}
+
+function overlapping(subject: Subject): Problem[] {
+  const { networks } = subject;
+  // Some network plugins give pods addresses of the nodes' own network. OVN-Kubernetes does not.
+  const flat = (a: Network, b: Network): boolean =>
+    subject.platform === 'kubeadm' && a.role === 'pods' && b.role === 'machines' && a.cidr.prefix > b.cidr.prefix;
+  return networks.flatMap((a, index) =>
+    networks.slice(index + 1).flatMap((b): Problem[] => {
+      const clash =
+        isVirtual(a) || isVirtual(b) || (isHosted(subject) && a.role === 'machines' && b.role === 'machines');
+      if (!clash || !overlaps(a.cidr, b.cidr) || b.cidr.prefix === 0) return [];
+      const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
+      return [
+        {
+          severity: flat(a, b) ? 'warning' : 'error',
+          message,
+          fix: 'Choose ranges that share no address.',
+          place: b.place.path.length > 0 ? b.place : a.place,
+        },
+      ];
+    }),
+  );
+}
+
+function hidden(what: string, host: Field | undefined, networks: readonly Network[], fix: string): Problem[] {
+  const ip = parseIp(host?.value ?? '');
+  const network = ip && networks.find(({ cidr }) => contains(cidr, ip));
+  if (!host || !network) return [];
+  return [
+    {
+      severity: 'error',
+      message: `${what} ${ip.text} lies in the ${describeNetwork(network)}, so it cannot be reached.`,
+      fix,
+      place: host.place,
+    },
+  ];
+}
+
+function advertiseAddress({ object, forwarder, networks }: HostedSubject): Problem[] {
+  const field = {
+    value: forwarder.advertiseAddress,
+    place: { object, path: [...NETWORKING, 'apiServer', 'advertiseAddress'] },
+  };
+  const own = networks.filter((network) => isVirtual(network) || network.role === 'machines');
+  return hidden('The advertise address', field, own, "Set an advertiseAddress outside the cluster's networks.");
+}
+
+export const networkOverlap: Rule = {
+  id: 'network-overlap',
+  summary:
+    'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
+  remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
+  check(subject) {
+    // HyperShift makes none of these checks on IBM Cloud, where the ranges are routed apart.
+    if (subject.role !== 'cluster' || (isHosted(subject) && platformOf(subject.object) === 'IBMCloud')) return [];
+    const virtual = subject.networks.filter(isVirtual);
+    const fix = 'Choose a network that leaves that address out.';
+    const [url] = subject.settings.filter(({ validator }) => validator !== 'installer').flatMap(urlFields);
+    return [
+      ...overlapping(subject),
+      ...hidden("The API server's address", subject.apiHost, virtual, fix),
+      // A proxy may run in the cluster itself, behind a Service address.
+      ...hidden("The proxy's address", url && { ...url, value: splitProxyUrl(url.value).host }, virtual, fix).map(
+        (problem): Problem => ({ ...problem, severity: 'warning' }),
+      ),
+      ...(isHosted(subject) ? advertiseAddress(subject) : []),
+    ];
+  },
+};

@@ -1,0 +1,36 @@
+import type { Problem } from '../core/finding';
+import { portOf, showUrl, splitProxyUrl } from '../core/proxy-url';
+import { urlFields } from '../platforms/setting';
+import type { Rule } from './rule';
+
+const PLAIN_PORTS = [80, 800, 3128, 8000, 8080, 8118, 8888];
+
+export const proxyScheme: Rule = {
+  id: 'proxy-scheme',
+  summary:
+    "A proxy URL starts with https:// on a plain proxy's port. The scheme says how to talk to the proxy, not what it carries.",
+  remedy: 'Use http://, unless the proxy really speaks TLS on that port.',
+  check: (subject) =>
+    subject.settings.flatMap((setting) =>
+      urlFields(setting).flatMap(({ value, place }): Problem[] => {
+        const url = splitProxyUrl(value);
+        if (url.scheme !== 'https') return [];
+        const plain = splitProxyUrl(setting.httpProxy?.value ?? '');
+        const samePort = plain.scheme === 'http' && plain.host === url.host && portOf(plain) === portOf(url);
+        if (!samePort && !PLAIN_PORTS.includes(portOf(url))) return [];
+        const rewrite = (text: string): string => text.replace(/https:\/\//i, 'http://');
+        return [
+          {
+            severity: 'warning',
+            message: `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`,
+            fix: `Write ${rewrite(showUrl(value))}.`,
+            place,
+            edits:
+              samePort && subject.role === 'cluster' && place.text === undefined
+                ? [{ kind: 'rewrite', place, rewrite }]
+                : undefined,
+          },
+        ];
+      }),
+    ),
+};

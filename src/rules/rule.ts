@@ -1,0 +1,22 @@
+import type { Problem } from '../core/finding';
+import type { Inventory } from '../core/inventory';
+import type { Subject } from '../platforms/subject';
+
+export interface RuleContext {
+  readonly now: Date;
+  readonly inventory: Inventory;
+  /** The manifests are being made from props, where nothing has to stay unknown. */
+  readonly generating: boolean;
+  readonly ruleIds: readonly string[];
+}
+
+/** `summary` and `remedy` are what docs/rules.md and SARIF say about it. */
+export interface RuleDescription {
+  readonly id: string;
+  readonly summary: string;
+  readonly remedy: string;
+}
+
+export interface Rule extends RuleDescription {
+  check(subject: Subject, context: RuleContext): Problem[];
+}

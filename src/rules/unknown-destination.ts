@@ -1,0 +1,45 @@
+import { ANNOTATIONS } from '../core/annotations';
+import type { Problem } from '../core/finding';
+import { formatPath } from '../core/json';
+import { groupBy } from '../core/inventory';
+import { series, unique } from '../core/text';
+import { isActive } from '../platforms/setting';
+import type { Rule } from './rule';
+
+export const unknownDestination: Rule = {
+  id: 'unknown-destination',
+  summary: 'No manifest shows an address that must be reached direct, so the list cannot be held against it.',
+  remedy: 'Supply it by the annotation or prop that the finding names. Constructs refuse to guess an endpoint.',
+  check(subject, { generating }) {
+    const setting = subject.settings.find(isActive);
+    if (!setting || subject.role !== 'cluster') return [];
+    const unknown = subject.routes.flatMap(({ destination, to, severity }) =>
+      destination.kind === 'unknown' ? { ...destination, to, severity } : [],
+    );
+    return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
+      const grave = group.some(({ severity }) => severity === 'error');
+      const what = series(unique(group.map(({ to }) => to)));
+      const props = group[0]?.props ?? [];
+      if (generating) {
+        const fix = `Give ${series(props.map(formatPath), 'or')}.`;
+        return {
+          severity: grave ? 'error' : 'warning',
+          message: `Nothing says where to find ${what}, so the list cannot be complete.`,
+          fix,
+          place: setting.place,
+          prop: props[0],
+        };
+      }
+      const ranges =
+        annotation === ANNOTATIONS.apiHost
+          ? ` or ${ANNOTATIONS.loadBalancers}, pass --load-balancers, or check a dump of the live cluster`
+          : '';
+      return {
+        severity: grave ? 'warning' : 'info',
+        message: `Cannot tell whether the list covers ${what}: no manifest shows the address.`,
+        fix: `Annotate the ${String(subject.object.kind)} with ${annotation}${ranges}.`,
+        place: setting.noProxy.place,
+      };
+    });
+  },
+};

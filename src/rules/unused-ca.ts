@@ -1,0 +1,96 @@
+import type { ClientId } from '../clients';
+import type { Problem } from '../core/finding';
+import { stringAt } from '../core/json';
+import { scriptOf } from '../platforms/kubeadm/bootstrap';
+import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
+import { osOfStore, TRUST_STORES } from '../platforms/kubeadm/trust-stores';
+import { isWithin, ROOT_FOLDERS } from '../platforms/workload/mounts';
+import { type Container, isWorkload } from '../platforms/workload/read';
+import type { Rule } from './rule';
+
+const REFRESH = /update-ca-(certificates|trust)|rehash|trust extract/;
+
+/** The clients that pass over the system's store, and what each reads instead. */
+const OWN_ROOTS: Partial<Record<ClientId, readonly string[]>> = {
+  node: ['NODE_EXTRA_CA_CERTS', 'NODE_USE_SYSTEM_CA', 'NODE_OPTIONS'],
+  axios: ['NODE_EXTRA_CA_CERTS', 'NODE_USE_SYSTEM_CA', 'NODE_OPTIONS'],
+  'python-requests': ['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'],
+};
+
+function onNodes(machines: Machines): Problem[] {
+  // Under Ignition the system refreshes its store at boot.
+  if (stringAt(machines.object, [...machines.path, 'format']) === 'ignition') return [];
+  return machines.files.flatMap(({ path, place }): Problem[] => {
+    const os = osOfStore(path);
+    // Go reads every file in Photon's folder, refreshed or not.
+    if (!os || os === 'photon') return [];
+    if (os === 'ubuntu' && !path.endsWith('.crt')) {
+      return [
+        {
+          severity: 'warning',
+          message: `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`,
+          fix: 'Rename it.',
+          place,
+        },
+      ];
+    }
+    if (REFRESH.test(scriptOf(machines))) return [];
+    const { refresh } = TRUST_STORES[os];
+    return [
+      {
+        severity: 'warning',
+        message: `No command runs ${refresh} before kubeadm, so ${path} is not trusted when images are pulled.`,
+        fix: `Put it first in preKubeadmCommands, and restart containerd after it.`,
+        place,
+      },
+    ];
+  });
+}
+
+function inContainer({ mounts, environment, clients, command, settings }: Container): Problem[] {
+  const has = (name: string): boolean => environment.variables.has(name);
+  const values = [command, ...[...environment.variables.values()].map(({ value }) => value ?? '')].join(' ');
+  const cas = mounts.filter(({ files }) =>
+    [...files.values()].some(({ pem }) => pem?.value.includes('BEGIN CERTIFICATE')),
+  );
+  if (settings.length === 0 || environment.partial) return [];
+  return cas.flatMap(({ path, place }): Problem[] => {
+    const os = osOfStore(`${path}/`);
+    if (os && os !== 'photon' && !REFRESH.test(command) && !values.includes(TRUST_STORES[os].folder)) {
+      const message = `A CA at ${path} is trusted only after ${TRUST_STORES[os].refresh} has run, and few images do that when they start.`;
+      return [
+        {
+          severity: 'warning',
+          message,
+          fix: "Name the file in the client's own variable, such as SSL_CERT_DIR or NODE_EXTRA_CA_CERTS.",
+          place,
+        },
+      ];
+    }
+    const inSystemStore =
+      ROOT_FOLDERS.some((folder) => isWithin(path, folder)) ||
+      isWithin(environment.variables.get('SSL_CERT_FILE')?.value ?? '', path);
+    const names = clients.ids.map((id) => OWN_ROOTS[id]).find((own) => own && !own.some(has));
+    if (!inSystemStore || !names) return [];
+    return [
+      {
+        severity: 'warning',
+        message: `This container's client brings its own roots and passes over the CA at ${path}.`,
+        fix: `Name the file in ${names[0]}.`,
+        place,
+      },
+    ];
+  });
+}
+
+export const unusedCa: Rule = {
+  id: 'unused-ca',
+  summary: 'A CA is delivered, but to a place that nothing reads.',
+  remedy: "Refresh the system's store, or name the file in the variable that the client reads.",
+  check: (subject) =>
+    isKubeadm(subject)
+      ? subject.machines.flatMap(onNodes)
+      : isWorkload(subject)
+        ? subject.containers.flatMap(inContainer)
+        : [],
+};
