@@ -1,0 +1,16 @@
+import type { Construct } from 'constructs';
+import { parsePropsOrThrow } from '../core/parse-props';
+import { configureClusters } from '../engine/configure';
+import { type ClusterProxyProps, clusterProxySchema } from '../platforms/cluster-props';
+import { Rewriter } from './rewriter';
+
+/**
+ * Sets the proxy and the CA of HostedCluster, VKS and kubeadm objects that you build yourself, and nothing else.
+ * Settings that already suffice stay byte for byte, so that no node rolls.
+ */
+export class ClusterProxy extends Rewriter {
+  constructor(scope: Construct, id: string, props: ClusterProxyProps) {
+    const parsed = parsePropsOrThrow(`ClusterProxy ${JSON.stringify(id)}`, clusterProxySchema, props);
+    super(scope, id, 'ClusterProxy', (objects) => configureClusters(objects, parsed));
+  }
+}

@@ -1,0 +1,61 @@
+import { type ApiObject, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import type { Finding } from '../core/finding';
+import type { Manifest } from '../core/manifest';
+import type { NoProxyList } from '../core/no-proxy-list';
+import { generateCluster } from '../engine/cluster';
+import { type Report, toPublic } from '../engine/report';
+import type { ClusterKindName } from '../platforms/cluster-kinds';
+import type { HostedClusterProps } from '../platforms/hypershift/props';
+import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
+import type { VksClusterProps } from '../platforms/vks/props';
+import { announce, emitAll, validateAtSynth } from './output';
+
+/** What the three cluster constructs have in common. */
+export abstract class ClusterConstruct extends Construct {
+  /** The cluster object, for `addJsonPatch`. The rules run again on the patched JSON at synth. */
+  readonly apiObject: ApiObject;
+  /** The list as the construct wrote it, with the reasons for each entry. Empty without a proxy. */
+  readonly noProxy: NoProxyList;
+  private readonly reports: () => readonly Report[];
+
+  protected constructor(scope: Construct, id: string, kind: ClusterKindName, props: unknown) {
+    super(scope, id);
+    const generated = generateCluster(kind, props, { name: id, namespace: Chart.of(this).namespace });
+    announce(this, kind, generated.reports);
+    const objects = emitAll(this, generated.objects);
+    [this.apiObject] = objects;
+    this.noProxy = generated.noProxy;
+    this.reports = () =>
+      objects.some(({ changed }) => changed)
+        ? generated.recheck(objects.map((object) => object.toJson() as Manifest))
+        : generated.reports;
+    validateAtSynth(this, () => announce(this, kind, this.reports()));
+  }
+
+  /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
+  get findings(): readonly Finding[] {
+    return this.reports().map(toPublic);
+  }
+}
+
+/** A HyperShift hosted cluster: the HostedCluster, its NodePools, its CA, and what its platform needs beside them. */
+export class HostedCluster extends ClusterConstruct {
+  constructor(scope: Construct, id: string, props: HostedClusterProps) {
+    super(scope, id, 'HostedCluster', props);
+  }
+}
+
+/** A cluster of vSphere Kubernetes Service: a Cluster made from a ClusterClass, and its CA. */
+export class VksCluster extends ClusterConstruct {
+  constructor(scope: Construct, id: string, props: VksClusterProps) {
+    super(scope, id, 'VksCluster', props);
+  }
+}
+
+/** A whole Cluster API cluster with kubeadm bootstrap, on vSphere or any other provider. */
+export class KubeadmCluster extends ClusterConstruct {
+  constructor(scope: Construct, id: string, props: KubeadmClusterProps) {
+    super(scope, id, 'KubeadmCluster', props);
+  }
+}

@@ -1,0 +1,112 @@
+/** What all constructs of one app share: each object is written once, and each warning printed once. */
+import { ApiObject, type ApiObjectProps, Chart, type JsonPatch } from 'cdk8s';
+import type { Construct, IConstruct } from 'constructs';
+import { InputError } from '../core/fault';
+import { formatPath, sameJson } from '../core/json';
+import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/manifest';
+import { printable } from '../core/text';
+import { type Report, throwErrors } from '../engine/report';
+
+/** Knows whether it still is what the engine made, so that a synth need not check it again. */
+export class GeneratedObject extends ApiObject {
+  private patched = false;
+  private readonly firstMetadata: string;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    readonly manifest: Manifest,
+  ) {
+    super(scope, id, manifest as ApiObjectProps);
+    this.firstMetadata = this.metadataText();
+  }
+
+  get changed(): boolean {
+    return this.patched || this.metadataText() !== this.firstMetadata;
+  }
+
+  override addJsonPatch(...operations: JsonPatch[]): void {
+    this.patched = true;
+    super.addJsonPatch(...operations);
+  }
+
+  /** Not `toJson`, which runs every resolver. */
+  private metadataText(): string {
+    return JSON.stringify(this.metadata, (key, value: unknown) => (key === 'apiObject' ? undefined : value));
+  }
+}
+
+interface AppState {
+  readonly objects: Map<string, GeneratedObject>;
+  readonly warnings: Set<string>;
+}
+
+const states = new WeakMap<IConstruct, AppState>();
+
+function stateOf({ node }: IConstruct): AppState {
+  const state = states.get(node.root) ?? { objects: new Map(), warnings: new Set() };
+  states.set(node.root, state);
+  return state;
+}
+
+function isInTree({ node }: IConstruct): boolean {
+  return node.scope === undefined || (node.scope.node.tryFindChild(node.id)?.node === node && isInTree(node.scope));
+}
+
+/** Adds an object, or returns the equal one that the app has already. */
+export function emit(scope: Construct, manifest: Manifest, id?: string): GeneratedObject {
+  const { objects } = stateOf(scope);
+  // Without a namespace, two charts may well be meant for two places.
+  const key = namespaceOf(manifest) ? identityOf(manifest) : `${identityOf(manifest)} ${Chart.of(scope).node.addr}`;
+  const twin = objects.get(key);
+  if (twin && isInTree(twin)) {
+    if (sameJson(twin.manifest, manifest)) return twin;
+    throw new InputError(
+      `${scope.node.path} and ${twin.node.scope?.node.path} both make ${formatRef(refOf(manifest))}, with different content. Give one another name or namespace.`,
+    );
+  }
+  const object = new GeneratedObject(
+    scope,
+    id ?? [kindOf(manifest), namespaceOf(manifest), nameOf(manifest)].filter(Boolean).join('-'),
+    manifest,
+  );
+  objects.set(key, object);
+  return object;
+}
+
+/** The first is the construct's default child, which `ApiObject.of` finds. */
+export function emitAll(
+  scope: Construct,
+  [main = {}, ...others]: readonly Manifest[],
+): [GeneratedObject, ...GeneratedObject[]] {
+  return [emit(scope, main, 'Resource'), ...others.map((manifest) => emit(scope, manifest))];
+}
+
+/** Throws one error for all the errors, or else prints the warnings that are new. */
+export function announce(construct: IConstruct, kind: string, reports: readonly Report[]): void {
+  if (reports.length === 0) return;
+  const owner = `${kind} ${JSON.stringify(construct.node.path)}`;
+  throwErrors(owner, reports);
+  const { warnings } = stateOf(construct);
+  for (const { severity, rule, prop, message, fix } of reports) {
+    if (severity !== 'warning' || warnings.has(message)) continue;
+    warnings.add(message);
+    const where = prop.length > 0 ? `${formatPath(prop)}: ` : '';
+    console.warn([`warning: ${owner}: ${where}${message} [${rule}]`, `  Fix: ${fix}`].map(printable).join('\n'));
+  }
+}
+
+/** cdk8s gathers the messages of all validations into one error. */
+export function validateAtSynth(construct: IConstruct, check: () => void): void {
+  construct.node.addValidation({
+    validate() {
+      try {
+        check();
+        return [];
+      } catch (error) {
+        if (error instanceof InputError) return [error.message];
+        throw error;
+      }
+    },
+  });
+}

@@ -1,0 +1,93 @@
+import { ApiObject, Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import type { Finding } from '../core/finding';
+import { copy } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import type { Configured } from '../engine/configure';
+import { errorsIn, type Report, toPublic } from '../engine/report';
+import { announce, emit, validateAtSynth } from './output';
+
+interface Target {
+  /** The object's `toJson` from before it was wrapped. */
+  readonly render: () => Manifest;
+  /** What it gave at the last run, as text, and what the run made of that. */
+  input?: string;
+  output?: Manifest;
+}
+
+/**
+ * Changes objects that other constructs own. It wraps each one's `toJson` at synth, which is the one way to reach
+ * cdk8s-plus, `Include` and `Helm` alike, and whatever is added after `applyTo`.
+ */
+export abstract class Rewriter extends Construct {
+  private readonly scopes = new Set<IConstruct>();
+  private readonly targets = new Map<ApiObject, Target>();
+  private readonly emitted = new Set<ApiObject>();
+  private readonly unserved = new Set<ApiObject>();
+  private reports: readonly Report[] = [];
+
+  protected constructor(
+    scope: Construct,
+    id: string,
+    private readonly kind: string,
+    private readonly configure: (objects: readonly Manifest[]) => Configured,
+  ) {
+    super(scope, id);
+    validateAtSynth(this, () => {
+      // cdk8s validates once for each chart. Until every object has been written, it is still the same synth.
+      if (this.unserved.size === 0 || this.objects().some((object) => !this.targets.has(object))) this.run();
+      announce(this, kind, this.reports);
+    });
+  }
+
+  /** Configures everything under a construct, such as a chart or the app, and what is added there later. */
+  applyTo(construct: IConstruct): void {
+    this.scopes.add(construct);
+  }
+
+  /** What the rules say about the configured objects. Acknowledged findings are left out. */
+  get findings(): readonly Finding[] {
+    this.run();
+    this.unserved.clear();
+    return this.reports.map(toPublic);
+  }
+
+  private objects(): ApiObject[] {
+    const all = new Set([...this.scopes].flatMap((scope) => scope.node.findAll()));
+    return [...all].filter(
+      (each): each is ApiObject => ApiObject.isApiObject(each) && !this.emitted.has(each as ApiObject),
+    );
+  }
+
+  private wrap(object: ApiObject): Target {
+    const target: Target = { render: object.toJson.bind(object) as () => Manifest };
+    object.toJson = (): Manifest => {
+      const current = target.render();
+      if (JSON.stringify(current) !== target.input) {
+        this.run();
+        announce(this, this.kind, this.reports);
+      }
+      this.unserved.delete(object);
+      return copy(target.output ?? current);
+    };
+    this.targets.set(object, target);
+    return target;
+  }
+
+  private run(): void {
+    if (this.scopes.size === 0) return;
+    const objects = this.objects();
+    const targets = objects.map((object) => this.targets.get(object) ?? this.wrap(object));
+    const inputs = targets.map(({ render }) => render());
+    const result = this.configure(inputs);
+    this.reports = result.reports;
+    targets.forEach((target, index) =>
+      Object.assign(target, { input: JSON.stringify(inputs[index]), output: result.objects[index] }),
+    );
+    this.unserved.clear();
+    if (errorsIn(result.reports).length > 0) return;
+    objects.forEach((object) => this.unserved.add(object));
+    for (const { object, neededBy } of result.added)
+      this.emitted.add(emit(Chart.of(objects[neededBy] ?? this), object));
+  }
+}

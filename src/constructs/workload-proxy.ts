@@ -1,0 +1,24 @@
+import type { Construct } from 'constructs';
+import type { NoProxyList } from '../core/no-proxy-list';
+import { parsePropsOrThrow, propsError } from '../core/parse-props';
+import { configureWorkloads, podListOf } from '../engine/configure';
+import { planWorkloads } from '../platforms/workload/configure';
+import { type WorkloadProxyProps, workloadProxySchema } from '../platforms/workload/props';
+import { Rewriter } from './rewriter';
+
+/** Gives every container under a construct the proxy variables, a list that its clients can read, and the CA. */
+export class WorkloadProxy extends Rewriter {
+  /** The list that containers get, before their own entries are added. */
+  readonly noProxy: NoProxyList;
+
+  constructor(scope: Construct, id: string, props: WorkloadProxyProps) {
+    const owner = `WorkloadProxy ${JSON.stringify(id)}`;
+    const plan = planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, props));
+    const refusals = [...plan.list.notices, ...(plan.trust[0]?.notices ?? [])].filter(
+      ({ severity }) => severity === 'error',
+    );
+    if (refusals.length > 0) throw propsError(owner, refusals);
+    super(scope, id, 'WorkloadProxy', (objects) => configureWorkloads(objects, plan));
+    this.noProxy = podListOf(plan);
+  }
+}

@@ -1,0 +1,78 @@
+/** From objects to findings. */
+import { parseRange } from '../core/address';
+import { isAcknowledged } from '../core/annotations';
+import { InputError } from '../core/fault';
+import type { Finding, Problem } from '../core/finding';
+import { createInventory, type Inventory, objectsIn } from '../core/inventory';
+import { formatPath } from '../core/json';
+import { type Manifest, refOf } from '../core/manifest';
+import { quote } from '../core/text';
+import { readSubjects } from '../platforms';
+import { forwarderRuleOf } from '../platforms/hypershift/versions';
+import type { ReadOptions, Subject } from '../platforms/subject';
+import { RULE_DESCRIPTIONS, RULES } from '../rules';
+
+/** Options of `checkManifests`. */
+export interface CheckOptions extends ReadOptions {
+  /**
+   * The time against which certificates are held.
+   * @default the current time
+   */
+  readonly now?: Date;
+}
+
+export interface Diagnosis extends Problem {
+  readonly rule: string;
+  readonly subject: Subject;
+  readonly acknowledged: boolean;
+}
+
+export const RULE_IDS = RULE_DESCRIPTIONS.map(({ id }) => id);
+
+export function assertOptions({ operatorVersion, loadBalancers = [] }: ReadOptions): void {
+  if (operatorVersion !== undefined && !forwarderRuleOf(String(operatorVersion))) {
+    throw new InputError(
+      `${quote(String(operatorVersion))} is not a version of the HyperShift operator. Write it as 4.22 or v0.1.76.`,
+    );
+  }
+  const wrong = loadBalancers.find((range) => !parseRange(range));
+  if (wrong !== undefined)
+    throw new InputError(`The load balancer range ${quote(wrong)} is not a CIDR. Write it as 10.20.30.0/24.`);
+}
+
+/** Runs every rule. What several subjects share, such as a CA, is reported once. */
+export function diagnose(
+  subjects: Iterable<Subject>,
+  inventory: Inventory,
+  { now = new Date(), generating = false } = {},
+): Diagnosis[] {
+  const context = { now, inventory, generating, ruleIds: RULE_IDS };
+  const diagnoses: Diagnosis[] = [];
+  const seen = new Map<Manifest, Set<string>>();
+  for (const subject of subjects) {
+    for (const rule of RULES) {
+      for (const problem of rule.check(subject, context)) {
+        const { object, path, text } = problem.place;
+        const acknowledged = isAcknowledged(subject.object, rule.id) || isAcknowledged(object, rule.id);
+        const key = [rule.id, acknowledged, problem.message, formatPath(path), text].join('\n');
+        const known = seen.get(object) ?? new Set();
+        if (!known.has(key)) diagnoses.push({ ...problem, rule: rule.id, subject, acknowledged });
+        seen.set(object, known.add(key));
+      }
+    }
+  }
+  return diagnoses;
+}
+
+export function toFinding({ rule, severity, message, fix, place }: Diagnosis): Finding {
+  return { rule, severity, message, fix, object: refOf(place.object), path: formatPath(place.path) };
+}
+
+/** The findings for plain objects, such as parsed YAML. Lists are opened, and what is not understood is passed over. */
+export function checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Finding[] {
+  assertOptions(options);
+  const inventory = createInventory([...objectsIn(objects)].map(({ object }) => object));
+  return diagnose(readSubjects(inventory, options), inventory, { now: options.now })
+    .filter(({ acknowledged }) => !acknowledged)
+    .map(toFinding);
+}

@@ -1,0 +1,147 @@
+/** From one cluster's props to its objects and findings. */
+import { acknowledge, preventPruning } from '../core/annotations';
+import type { PropFault } from '../core/fault';
+import { createInventory } from '../core/inventory';
+import { copy, isMap, type Json, type Path, startsWith, stringAt } from '../core/json';
+import { type Manifest, type ObjectRef, refOf } from '../core/manifest';
+import type { NoProxyList } from '../core/no-proxy-list';
+import { parseProps } from '../core/parse-props';
+import { quote } from '../core/text';
+import { type ClusterKind, type Named, type Notice, refusal } from '../platforms/cluster-kind';
+import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds';
+import { type CommonProps, DEFAULT_POOL } from '../platforms/cluster-props';
+import { withOverrides } from '../platforms/overrides';
+import { type ProxyRequest, requestFor } from '../platforms/proxy-request';
+import { auditClusters, listOf, recordInputs } from './proxy-step';
+import { distinct, fromFaults, fromNotices, type Report } from './report';
+
+export interface GeneratedCluster {
+  /** The cluster's own object comes first. They are of no use while a report is an error. */
+  readonly objects: readonly Manifest[];
+  readonly reports: readonly Report[];
+  readonly noProxy: NoProxyList;
+  /** The reports for the same objects after someone has changed them. */
+  recheck(objects: readonly Manifest[]): Report[];
+}
+
+function poolFaults({ name, nodePools }: Named<CommonProps>): Notice[] {
+  return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {
+    const prop = nodePools ? ['nodePools', index, 'name'] : ['name'];
+    if (pools.findIndex((other) => other.name === pool.name) < index)
+      return refusal(prop, `Two pools are named ${quote(pool.name)}.`, 'Rename one.');
+    const full = `${name}-${pool.name}`;
+    return full.length > 63
+      ? refusal(
+          prop,
+          `The pool's full name ${quote(full)} is longer than the 63 characters of a label.`,
+          'Shorten the name of the cluster or the pool.',
+        )
+      : [];
+  });
+}
+
+function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonProps>, request: ProxyRequest): Notice[] {
+  const inventory = createInventory(objects);
+  const [plain] = kind.platform.read(inventory, {});
+  if (!plain)
+    return [
+      refusal(
+        ['overrides'],
+        'The overrides make the object something other than a cluster.',
+        'Leave apiVersion and kind alone.',
+      ),
+    ];
+  if (plain.settings.length > 0) {
+    return [
+      refusal(
+        ['proxy'],
+        'Overrides, variables or files set a proxy of their own beside this one.',
+        'Take that out. To keep a list as it is, use pinnedNoProxy.',
+      ),
+    ];
+  }
+  // The way is always written down: without it, `check` allows that a cloud's API may be meant to go through the proxy.
+  recordInputs(plain, { ...props, apiServer: { ...props.apiServer, via: props.apiServer?.via ?? 'direct' } });
+  const [subject = plain] = kind.platform.read(inventory, {});
+  const added = kind.configure(subject, request, inventory);
+  objects.push(...added.objects);
+  return [...added.notices];
+}
+
+/** A stand-in for a faulty prop causes findings of its own, which would only mislead. */
+function followsFrom(faults: readonly PropFault[], { prop, rule, message }: Report): boolean {
+  const related = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
+  return faults.some((fault) => {
+    const [top = '', role] = fault.prop;
+    if (fault.message.endsWith('is not a known key.')) return rule === 'unknown-destination';
+    if (top === 'network' && ['pods', 'services'].includes(String(role))) {
+      // A default may have taken its place.
+      if (
+        rule === 'address-family' ||
+        (rule === 'network-overlap' && message.includes(`${String(role).slice(0, -1)} network`))
+      )
+        return true;
+    }
+    if (
+      ['network', 'apiServer', 'platform', 'publishing', 'managementAppsDomain'].includes(String(top)) &&
+      rule === 'unknown-destination'
+    ) {
+      return related(fault.prop, prop) || role === 'loadBalancers' || top === 'platform' || top === 'publishing';
+    }
+    return (prop.length > 0 && related(fault.prop, prop)) || (top === 'platform' && rule === 'invalid-prop');
+  });
+}
+
+/** `defaults` come from the construct's place in its tree. */
+export function generateCluster(
+  kindName: ClusterKindName,
+  input: unknown,
+  defaults: { name?: string; namespace?: string } = {},
+): GeneratedCluster {
+  const kind: ClusterKind = CLUSTER_KINDS[kindName];
+  const given: Json = isMap(input) ? input : {};
+  const full = {
+    ...given,
+    name: given.name ?? defaults.name ?? '',
+    namespace: given.namespace ?? defaults.namespace ?? kind.defaultNamespace,
+  };
+  const parsed = parseProps(kind.schema, full, { ...kind.standIn, name: 'cluster', namespace: 'clusters' });
+  if (!parsed.props) {
+    const ref: ObjectRef = { kind: kindName, name: stringAt(full, ['name']) ?? '' };
+    return {
+      objects: [],
+      reports: fromFaults(parsed.faults, ref),
+      noProxy: listOf(undefined, undefined),
+      recheck: () => [],
+    };
+  }
+
+  const props = { ...parsed.props, name: parsed.props.name ?? '' };
+  const built = kind.build(props);
+  const objects = built.objects.map((object, index) =>
+    index === 0 ? withOverrides(object, props.overrides) : copy(object),
+  );
+  const [cluster = {}] = objects;
+  const request = props.proxy && requestFor(props.proxy, props);
+  const notices = [...poolFaults(props), ...built.notices, ...(request ? addProxy(kind, objects, props, request) : [])];
+  acknowledge(cluster, props.acknowledge);
+  if (props.preventPruning ?? true) preventPruning(cluster);
+  kind.seal?.(objects, props);
+
+  const ref = refOf(cluster);
+  const own = fromNotices(notices, ref, props.acknowledge);
+  const refusedProxy = own.some(
+    ({ severity, prop }) => severity === 'error' && ['proxy', 'trustedCaName'].includes(String(prop[0])),
+  );
+  const audit = auditClusters(kind, objects, props, request, full);
+  const found = [...own, ...audit.reports.filter(({ rule }) => !refusedProxy || rule !== 'invalid-prop')];
+  return {
+    objects,
+    reports: distinct([
+      ...fromFaults(parsed.faults, ref),
+      ...found.filter((report) => !followsFrom(parsed.faults, report)),
+    ]),
+    noProxy: listOf(audit.subjects[0], request),
+    recheck: (changed) => distinct([...own, ...auditClusters(kind, changed, props, request).reports]),
+  };
+}

@@ -1,0 +1,140 @@
+/** Configuring objects that the user has made. */
+import { createInventory } from '../core/inventory';
+import { copy, sameJson } from '../core/json';
+import { formatRef, identityOf, type Manifest, refOf } from '../core/manifest';
+import { lazyList, type NoProxyList } from '../core/no-proxy-list';
+import { uniqueBy } from '../core/text';
+import { type ClusterKind, refusal } from '../platforms/cluster-kind';
+import { CLUSTER_KINDS } from '../platforms/cluster-kinds';
+import type { CommonProps } from '../platforms/cluster-props';
+import { requestFor } from '../platforms/proxy-request';
+import type { CorporateProxy } from '../core/corporate-proxy';
+import { configureWorkload, type WorkloadPlan } from '../platforms/workload/configure';
+import { optsOut } from '../platforms/workload/pods';
+import { readWorkloads } from '../platforms/workload/read';
+import { diagnose } from './check';
+import { explainEntries } from './explain';
+import { auditClusters, recordInputs } from './proxy-step';
+import { distinct, fromDiagnoses, fromNotices, passwordReport, type Report } from './report';
+
+export interface Addition {
+  readonly object: Manifest;
+  /** The index of the object that needs it. */
+  readonly neededBy: number;
+}
+
+export interface Configured {
+  /** Copies of the given objects, in their order. */
+  readonly objects: readonly Manifest[];
+  readonly added: readonly Addition[];
+  readonly reports: readonly Report[];
+}
+
+/** Drops what is there already, and refuses what would take the name of something else. */
+function reconcile(
+  objects: readonly Manifest[],
+  wanted: readonly Addition[],
+): { added: Addition[]; reports: Report[] } {
+  const known = new Map(objects.map((object) => [identityOf(object), object]));
+  const content = ({ data, stringData, binaryData }: Manifest): unknown => [data, stringData, binaryData];
+  const reports = uniqueBy(wanted, ({ object }) => identityOf(object)).flatMap(({ object }) => {
+    const twin = known.get(identityOf(object));
+    if (!twin || sameJson(content(twin), content(object))) return [];
+    const notice = refusal(
+      ['trustedCaName'],
+      `There is already a different ${formatRef(refOf(twin))}.`,
+      'Choose another name, or refer to that object with CaBundle.existing.',
+    );
+    return fromNotices([notice], refOf(twin), undefined);
+  });
+  return { added: wanted.filter(({ object }) => !known.has(identityOf(object))), reports };
+}
+
+function withAdded(objects: readonly Manifest[], added: readonly Addition[]): Manifest[] {
+  return [
+    ...objects,
+    ...uniqueBy(
+      added.map(({ object }) => object),
+      identityOf,
+    ),
+  ];
+}
+
+/** One construct may serve many objects, so each message says which it is about. */
+function named(report: Report): Report {
+  return { ...report, message: `${formatRef(report.object)}: ${report.message}` };
+}
+
+export function configureClusters(
+  given: readonly Manifest[],
+  props: CommonProps & { proxy: CorporateProxy },
+): Configured {
+  const objects = given.map(copy);
+  const positions = new Map(objects.map((object, index) => [object, index]));
+  const inventory = createInventory(objects);
+  const request = requestFor(props.proxy, props);
+  const kinds: ClusterKind[] = Object.values(CLUSTER_KINDS);
+  const wanted: Addition[] = [];
+  const reports: Report[] = [];
+  let found = 0;
+  for (const kind of kinds) {
+    for (const subject of kind.platform.read(inventory, {})) recordInputs(subject, props);
+    for (const subject of kind.platform.read(inventory, {})) {
+      const result = kind.configure(subject, request, inventory);
+      wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(subject.object) ?? 0 })));
+      reports.push(...fromNotices(result.notices, refOf(subject.object), props.acknowledge));
+      found++;
+    }
+  }
+  if (found === 0) {
+    const notice = refusal(
+      [],
+      'There is no HostedCluster, Cluster or kubeadm object under the construct.',
+      'Apply it to the chart or construct that holds them.',
+    );
+    return { objects, added: [], reports: fromNotices([notice], { kind: 'ClusterProxy', name: '' }, undefined) };
+  }
+  const { added, reports: clashes } = reconcile(objects, wanted);
+  const refused = reports.some(({ severity }) => severity === 'error');
+  const audits = kinds.flatMap((kind) => auditClusters(kind, withAdded(objects, added), props, request).reports);
+  const all = [...reports, ...audits.filter(({ rule }) => !refused || rule !== 'invalid-prop')];
+  return { objects, added, reports: distinct([...clashes, ...all.map(named)]) };
+}
+
+export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPlan): Configured {
+  const { props, request } = plan;
+  const objects = given.map(copy);
+  const positions = new Map(objects.map((object, index) => [object, index]));
+  const wanted: Addition[] = [];
+  const reports: Report[] = [];
+  for (const subject of readWorkloads(createInventory(objects))) {
+    const ref = refOf(subject.object);
+    const result = configureWorkload(subject, plan);
+    wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(subject.object) ?? 0 })));
+    reports.push(
+      ...passwordReport(request, ref, props.acknowledge),
+      ...fromNotices([...plan.list.notices, ...result.notices], ref, props.acknowledge),
+    );
+  }
+  const { added, reports: clashes } = reconcile(objects, wanted);
+  const inventory = createInventory(withAdded(objects, added));
+  const configured = readWorkloads(inventory).flatMap((subject) => {
+    const containers = subject.containers.filter((container) => !optsOut(subject.object, subject.layout, container));
+    return containers.length === 0
+      ? []
+      : { ...subject, containers, settings: containers.flatMap(({ settings }) => settings) };
+  });
+  // The notices have said what the named clients cannot do, once and not for each container.
+  const diagnoses = diagnose(configured, inventory, { generating: true }).filter(
+    ({ rule, severity }) => rule !== 'client-dialect' || severity === 'error',
+  );
+  const shared = (report: Report): boolean =>
+    report.prop[0] === 'trust' || (report.prop[0] === 'proxy' && report.prop[1] !== 'noProxy');
+  const audits = fromDiagnoses(diagnoses, props).map((report) => (shared(report) ? report : named(report)));
+  return { objects, added, reports: distinct([...reports, ...clashes, ...audits]) };
+}
+
+export function podListOf({ list, routes, request }: WorkloadPlan): NoProxyList {
+  const text = list.entries.join(',');
+  return lazyList(text, () => explainEntries(text, [...routes, ...request.ownRoutes]));
+}

@@ -1,0 +1,60 @@
+/** Why each entry is there, and which way each route goes. */
+import { coverageBy, type Coverage } from '../clients/coverage';
+import { commaSeparated } from '../clients/model';
+import { parseRange } from '../core/address';
+import { type NoProxyEntry, reasonFor } from '../core/no-proxy-list';
+import { showUrl } from '../core/proxy-url';
+import { entryOf, type Route } from '../core/route';
+import { unique } from '../core/text';
+import { isHosted } from '../platforms/hypershift/read';
+import { coverageOf } from '../platforms/setting';
+import type { ProxySetting, Subject } from '../platforms/subject';
+
+function serves(entry: string, route: Route): boolean {
+  const { way, entry: decided } = coverageBy('go', entry)(route.destination);
+  const wanted = entryOf(route) ?? '';
+  // Other spellings of a domain serve the clients that need them, and an address serves those that are blind to its CIDR.
+  const bare = (name: string): string => name.replace(/^\*?\.|\.$/g, '');
+  return (
+    route.way === 'direct' &&
+    (bare(wanted) === bare(entry) || decided !== undefined || (way === 'partly' && parseRange(entry) !== undefined))
+  );
+}
+
+function forwarderReasons(entry: string, subject: Subject | undefined): string[] {
+  const decides = subject && isHosted(subject) && subject.verdicts.some(({ trigger }) => trigger === entry);
+  return decides ? ["It makes the HyperShift operator send the nodes' API forwarder direct."] : [];
+}
+
+export function explainEntries(list: string, routes: readonly Route[], subject?: Subject): NoProxyEntry[] {
+  return commaSeparated(list).map((entry) => ({
+    value: showUrl(entry),
+    reasons: unique([
+      ...routes.filter((route) => serves(entry, route)).map(reasonFor),
+      ...forwarderReasons(entry, subject),
+    ]),
+  }));
+}
+
+export interface RouteOutcome {
+  readonly route: Route;
+  readonly goes: Coverage['way'];
+  readonly entry?: string;
+  /** The entry is one that the platform adds. */
+  readonly byPlatform: boolean;
+}
+
+export function explainRoutes(setting: ProxySetting): RouteOutcome[] {
+  const cover = coverageOf(setting, setting.clients[0] ?? 'go');
+  const own = commaSeparated(setting.noProxy.text);
+  return setting.routes.map((route) => {
+    const { way, entry } = cover(route.destination);
+    const goes = setting.noProxy.incomplete && way !== 'direct' ? 'unknown' : way;
+    return {
+      route,
+      goes,
+      entry,
+      byPlatform: entry !== undefined && !own.includes(entry) && setting.platformEntries.includes(entry),
+    };
+  });
+}

@@ -1,0 +1,102 @@
+/** The step that a cluster construct applies to its own objects, and `ClusterProxy` to a user's. */
+import { parseRange } from '../core/address';
+import { acknowledge, annotate, ANNOTATIONS } from '../core/annotations';
+import { hostIn } from '../core/host';
+import { createInventory } from '../core/inventory';
+import { type Manifest, refOf } from '../core/manifest';
+import { lazyList, type NoProxyList } from '../core/no-proxy-list';
+import { entryOf } from '../core/route';
+import { unique } from '../core/text';
+import { type ClusterKind, type Notice, refusal } from '../platforms/cluster-kind';
+import type { CommonProps } from '../platforms/cluster-props';
+import type { ProxyRequest } from '../platforms/proxy-request';
+import { isProxied } from '../platforms/setting';
+import type { NetworkRole, Subject } from '../platforms/subject';
+import { diagnose } from './check';
+import { explainEntries } from './explain';
+import { fromDiagnoses, fromNotices, passwordReport, type Report } from './report';
+
+const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
+
+/** Writes down the inputs that the manifests do not show, for the readers to take up. */
+export function recordInputs(subject: Subject, props: CommonProps): void {
+  const { object, networks, routes, apiHost } = subject;
+  const { network = {}, apiServer = {}, registryMirrors = [] } = props;
+  for (const role of ROLES) {
+    const shown = networks
+      .filter((each) => each.role === role && each.place.path[0] === 'spec')
+      .map(({ cidr }) => cidr.text);
+    const given = network[role] ?? [];
+    if (given.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr)))
+      annotate(object, ANNOTATIONS[role], role === 'services' ? given.join(',') : given);
+  }
+  const entries = routes.map(entryOf);
+  if (!entries.includes(`.${network.serviceDomain}`))
+    annotate(object, ANNOTATIONS.serviceDomain, network.serviceDomain);
+  if (!apiHost) annotate(object, ANNOTATIONS.apiHost, apiServer.host);
+  annotate(object, ANNOTATIONS.registryMirrors, unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])));
+  if (subject.platform === 'kubeadm') annotate(object, ANNOTATIONS.os, props.os);
+  if (subject.platform === 'hypershift') {
+    annotate(object, ANNOTATIONS.managementAppsDomain, props.managementAppsDomain);
+    annotate(object, ANNOTATIONS.apiVia, apiServer.via);
+  }
+  acknowledge(object, props.acknowledge);
+}
+
+/** No rule can miss what is not there, so this is held against the props. */
+function lostSettings(subject: Subject, request: ProxyRequest): Notice[] {
+  const fix = 'Remove the patch or override that takes it out.';
+  if (!isProxied(subject))
+    return [refusal(['proxy'], 'The final manifests hold no proxy, so the nodes cannot pull images.', fix)];
+  const wantsCa = request.certificates.length > 0 || request.existingCaName !== undefined;
+  return wantsCa && subject.trust.length === 0
+    ? [refusal(['proxy', 'trustedCa'], "The final manifests do not trust the proxy's CA.", fix)]
+    : [];
+}
+
+/** The user's own entries stand in no manifest, but a pinned or patched list has to cover them too. */
+function withOwnRoutes(subject: Subject, { ownRoutes }: ProxyRequest): Subject {
+  return {
+    ...subject,
+    settings: subject.settings.map((setting) => ({ ...setting, routes: [...setting.routes, ...ownRoutes] })),
+  };
+}
+
+export interface Audit {
+  readonly subjects: readonly Subject[];
+  readonly reports: Report[];
+}
+
+/** Runs the rules on finished objects. `input` are the props as the user wrote them, for their paths. */
+export function auditClusters(
+  kind: ClusterKind,
+  objects: readonly Manifest[],
+  props: CommonProps,
+  request: ProxyRequest | undefined,
+  input: unknown = props,
+): Audit {
+  const inventory = createInventory(objects);
+  const subjects = kind.platform.read(inventory, {});
+  const checked = request ? subjects.map((subject) => withOwnRoutes(subject, request)) : subjects;
+  const own = subjects.flatMap((subject) => {
+    const ref = refOf(subject.object);
+    return request
+      ? [
+          ...passwordReport(request, ref, props.acknowledge),
+          ...fromNotices(lostSettings(subject, request), ref, undefined),
+        ]
+      : [];
+  });
+  const diagnoses = diagnose(checked, inventory, { generating: true });
+  return {
+    subjects,
+    reports: [...own, ...fromDiagnoses(diagnoses, { ...props, network: (input as CommonProps).network }, kind)],
+  };
+}
+
+export function listOf(subject: Subject | undefined, request: ProxyRequest | undefined): NoProxyList {
+  const text = subject?.settings[0]?.noProxy.text ?? '';
+  return lazyList(text, () =>
+    explainEntries(text, [...(subject?.routes ?? []), ...(request?.ownRoutes ?? [])], subject),
+  );
+}
