@@ -80,15 +80,17 @@ export const address = parsed(
 );
 
 function cidrOrFault(value: string, parse: typeof parseCidr): string | Fault {
-  const cidr = parse(value);
-  if (cidr) return hasHostBits(cidr) ? hostBitsFault(cidr) : cidr.text;
+  const range = parse(value);
+  if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
   return {
     message: `${quote(value)} is not a CIDR.`,
     fix: 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.',
   };
 }
 
-export const cidrs = z.array(parsed((value) => cidrOrFault(value, parseCidr))).min(1);
+export const cidr = parsed((value) => cidrOrFault(value, parseCidr));
+
+export const cidrs = z.array(cidr).min(1);
 
 /** CIDRs, or single addresses. */
 export const ranges = z.array(parsed((value) => cidrOrFault(value, parseRange)));

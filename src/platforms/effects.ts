@@ -1,5 +1,5 @@
 /** Pieces of every platform's answer to "what happens when this is applied?". */
-import { formatPath, type Path, sameJson, valueAt } from '../core/json';
+import { formatPath, isMap, type Path, sameJson, valueAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { count, series } from '../core/text';
 import type { Effect, Pool, Subject } from './subject';
@@ -9,9 +9,19 @@ export function dotted(path: string): Path {
   return path.split('.');
 }
 
+/** A live object has `trustedCA: { name: '' }` where the manifest that made it has nothing. */
+function withoutEmpties(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map(withoutEmpties) : undefined;
+  if (!isMap(value)) return value === '' ? undefined : value;
+  const entries = Object.entries(value).map(([key, item]) => [key, withoutEmpties(item)] as const);
+  return entries.some(([, item]) => item != null) ? Object.fromEntries(entries) : undefined;
+}
+
 /** Those of some dotted paths at which two objects differ. */
 export function changedPaths(before: Manifest, after: Manifest, paths: readonly string[]): string[] {
-  return paths.filter((path) => !sameJson(valueAt(before, dotted(path)), valueAt(after, dotted(path))));
+  return paths.filter(
+    (path) => !sameJson(withoutEmpties(valueAt(before, dotted(path))), withoutEmpties(valueAt(after, dotted(path)))),
+  );
 }
 
 export function refused(fields: readonly (string | Path)[], why: string): Effect[] {

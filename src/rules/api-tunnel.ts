@@ -33,15 +33,15 @@ function unwantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[
   const { apiHost, advertiseAddress } = subject.forwarder;
   const broken = tunnelUrlFault(setting.httpsProxy?.value ?? '') ?? tunnelAddressFault(subject.forwarder);
   const meantDirect = wantedVia(subject.object) === 'direct' || nodesGoDirect(subject, setting);
-  const target = subject.api[0] ? formatDestination(subject.api[0].destination) : apiHost;
+  const at = apiHost === undefined || !subject.api[0] ? '' : ` at ${formatDestination(subject.api[0].destination)}`;
   const why =
     tunnels[0]?.rule === 'substring'
-      ? `its text holds neither that host, ${advertiseAddress}, "kubernetes" nor the exact pod or service CIDR`
-      : `it covers neither that host nor ${advertiseAddress}`;
+      ? `its text holds neither the API's host, ${advertiseAddress}, "kubernetes" nor the exact pod or service CIDR`
+      : `it covers neither the API's host nor ${advertiseAddress}`;
   return [
     {
       severity: tunnels.length === subject.verdicts.length && (meantDirect || broken) ? 'error' : 'warning',
-      message: `Pods reach the API server at ${target} through a tunnel in the proxy${under(tunnels, subject)}, as the operator looks at the list and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`,
+      message: `Pods reach the API server${at} through a tunnel in the proxy${under(tunnels, subject)}, as the operator looks at the list and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`,
       fix: `Add ${advertiseAddress} to ${setting.noProxy.label}. If the tunnel is meant, annotate the cluster with ${ANNOTATIONS.apiVia}: proxy.`,
       place: setting.noProxy.place,
       edits: meantDirect && parseIp(advertiseAddress) ? addEntry(setting.noProxy, advertiseAddress) : undefined,

@@ -30,7 +30,7 @@ export interface HostedRoutes {
 
 const SERVICES = [
   ['Ignition', 'new nodes', 'the ignition server', 'they never boot', 'error'],
-  ['Konnectivity', 'konnectivity agents', 'their server', 'logs, exec and webhooks fail', 'error'],
+  ['Konnectivity', 'nodes', 'the konnectivity server', 'logs, exec and webhooks fail', 'error'],
   ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
 ] as const;
 

@@ -26,6 +26,7 @@ const ROLES = ['pods', 'services', 'machines', 'loadBalancers'] as const;
 /** All that follows from the props alone. */
 export interface WorkloadPlan {
   readonly props: WorkloadProps;
+  readonly prefix: string;
   readonly request: ProxyRequest;
   readonly routes: readonly Route[];
   readonly list: PodList;
@@ -33,7 +34,8 @@ export interface WorkloadPlan {
   readonly trust: readonly [TrustPlan | undefined, TrustPlan | undefined];
 }
 
-export function planWorkloads(props: WorkloadProps): WorkloadPlan {
+/** `prefix` starts the names of the generated objects. */
+export function planWorkloads(props: WorkloadProps, prefix = ''): WorkloadPlan {
   const { network } = props;
   const request = requestFor(props.proxy, props, 'pods');
   const place = { object: {}, path: [] };
@@ -48,8 +50,8 @@ export function planWorkloads(props: WorkloadProps): WorkloadPlan {
     serviceDomain: network.serviceDomain ?? DEFAULT_SERVICE_DOMAIN,
     apiHost: props.apiServer?.host,
   });
-  const trust = [planTrust(props, request, false), planTrust(props, request, true)] as const;
-  return { props, request, routes, trust, list: podList(routes, request.ownRoutes, props) };
+  const trust = [planTrust(props, request, prefix, false), planTrust(props, request, prefix, true)] as const;
+  return { props, prefix, request, routes, trust, list: podList(routes, request.ownRoutes, props) };
 }
 
 function runsJava(
@@ -65,8 +67,8 @@ function runsJava(
 }
 
 /** The name's hash leaves the login out, so that it gives no password away. */
-function credentialsSecret({ props, request }: WorkloadPlan, namespace: string | undefined): Manifest {
-  const name = `proxy-credentials-${shortHash(`${props.proxy.httpProxy} ${props.proxy.httpsProxy}`)}`;
+function credentialsSecret({ props, prefix, request }: WorkloadPlan, namespace: string | undefined): Manifest {
+  const name = `${prefix}proxy-credentials-${shortHash(`${props.proxy.httpProxy} ${props.proxy.httpsProxy}`)}`;
   const secret = manifest('v1', 'Secret', name, namespace, {
     type: 'Opaque',
     stringData: { HTTP_PROXY: request.httpProxy, HTTPS_PROXY: request.httpsProxy },

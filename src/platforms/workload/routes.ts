@@ -98,10 +98,12 @@ export function mentionedRoute(target: Target, inCluster: boolean, noProxy: stri
   if (target.host === '0.0.0.0' || (!sure && !(ip && isPrivate(ip)))) return [];
   const route = direct(
     'pods',
-    'a host that they are told of',
+    'a host that the container names',
     host(target.host, target.port),
     'those calls fail',
     sure ? severity : 'warning',
   );
-  return [{ ...route, mayBePublic: !sure }];
+  // Whoever dials one Service by its absolute name dials the others that way too.
+  const entry = /\.svc(\.[a-z.]+\.)$/.exec(target.host)?.[1];
+  return [{ ...route, entry, mayBePublic: !sure }];
 }

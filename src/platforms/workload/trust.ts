@@ -57,9 +57,9 @@ function hashedFiles(certificates: readonly Certificate[]): Record<string, strin
   );
 }
 
-function injectedPlan(props: WorkloadProps, java: boolean): TrustPlan {
+function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): TrustPlan {
   const mountPath = props.trust?.mountPath?.replace(/\/$/, '') ?? '/etc/pki/ca-trust/extracted/pem';
-  const name = props.trustedCaName ?? 'proxy-ca-injected';
+  const name = props.trustedCaName ?? `${prefix}proxy-ca-injected`;
   return {
     mountPath,
     volume: { name, items: [{ key: CA_KEY, path: 'tls-ca-bundle.pem' }] },
@@ -97,9 +97,14 @@ function unreached(props: WorkloadProps, existing: boolean, java: boolean): Noti
 }
 
 /** Nothing, if there is no CA to trust. `java`: some container runs it. */
-export function planTrust(props: WorkloadProps, request: ProxyRequest, java: boolean): TrustPlan | undefined {
+export function planTrust(
+  props: WorkloadProps,
+  request: ProxyRequest,
+  prefix: string,
+  java: boolean,
+): TrustPlan | undefined {
   const { trust = { mode: 'add' } } = props;
-  if (trust.mode === 'openshift') return injectedPlan(props, java);
+  if (trust.mode === 'openshift') return injectedPlan(props, prefix, java);
   const { existingCaName } = request;
   if (request.certificates.length === 0 && !existingCaName) return undefined;
 
@@ -120,7 +125,7 @@ export function planTrust(props: WorkloadProps, request: ProxyRequest, java: boo
     ...(withJava && { binaryData: { [JAVA_KEY]: javaTrustStore(certificates).toString('base64') } }),
   };
   const checksum = shortHash(canonicalJson(content));
-  const name = existingCaName ?? props.trustedCaName ?? `proxy-ca-${checksum}`;
+  const name = existingCaName ?? props.trustedCaName ?? `${prefix}proxy-ca-${checksum}`;
   // SSL_CERT_DIR is all that httpx then reads, so it lists the image's own folders too.
   const adding = {
     SSL_CERT_DIR: [mountPath, ...SYSTEM_FOLDERS].join(':'),

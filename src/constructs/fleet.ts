@@ -1,0 +1,76 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { InputError } from '../core/fault';
+import { count, printable } from '../core/text';
+import { distinctReports, generateFleet, locateReports } from '../files/fleet/generate';
+import { type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
+import { locate } from '../files/locate';
+import type { ClusterKindName } from '../platforms/cluster-kinds';
+import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
+import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
+import { ImageSetControllerTrust } from './patches';
+
+type Cluster = HostedCluster | VksCluster | KubeadmCluster;
+
+const CONSTRUCTS: Readonly<Record<ClusterKindName, new (scope: Construct, id: string, props: never) => Cluster>> = {
+  HostedCluster,
+  VksCluster,
+  KubeadmCluster,
+};
+
+/** A construct stops at the first faulty cluster and knows no lines, so the whole file is gone through for the error. */
+function throwMistakes(file: FleetFile): void {
+  const errors = locateReports(file, distinctReports(generateFleet(file).reports, 'error'), locate);
+  if (errors.length === 0) return;
+  const lines = errors.flatMap(({ finding }) => [
+    `  - ${finding.file}:${finding.line}:${finding.column}: ${finding.message} [${finding.rule}]`,
+    `    Fix: ${finding.fix}`,
+  ]);
+  throw new InputError(
+    [`${file.document.source.name} has ${count(errors.length, 'problem')}:`, ...lines].map(printable).join('\n'),
+  );
+}
+
+/** The constructs that a fleet file describes. */
+export class Fleet extends Construct {
+  /**
+   * Reads a fleet file, and throws one error for all its mistakes. Within a chart, the objects go into that chart.
+   * Directly under the app, the fleet makes one chart for the clusters and one for the patch.
+   */
+  static fromFile(scope: Construct, id: string, path: string): Fleet {
+    const file = parseFleet(readFleetDocument(path));
+    const ids = new Set(file.clusters.map(({ namespace, name }) => `${namespace}/${name}`));
+    if (ids.size < file.clusters.length || [file, ...file.clusters].some(({ reports }) => reports.length > 0))
+      throwMistakes(file);
+    try {
+      return new Fleet(scope, id, file);
+    } catch (error) {
+      if (error instanceof InputError) throwMistakes(file);
+      throw error;
+    }
+  }
+
+  /** In the order of the file. */
+  readonly clusters: readonly Cluster[];
+  readonly imageSetControllerTrust: ImageSetControllerTrust | undefined;
+
+  private constructor(scope: Construct, id: string, { clusters, imageSetControllerTrust }: FleetFile) {
+    super(scope, id);
+    // One chart and not one for each cluster: cdk8s takes time quadratic in the number of charts.
+    const inChart = this.node.scopes.some((each) => Chart.isChart(each));
+    const parent = (name: string): Construct =>
+      inChart ? this : new Chart(this, name, { disableResourceNameHashes: true });
+    const home = parent('clusters');
+    this.clusters = clusters.map(
+      ({ kind, name, namespace, props }) =>
+        new CONSTRUCTS[kind](home, namespace ? `${name}.${namespace}` : name, props as never),
+    );
+    this.imageSetControllerTrust =
+      imageSetControllerTrust &&
+      new ImageSetControllerTrust(
+        parent('patches'),
+        'ImageSetControllerTrust',
+        imageSetControllerTrust as unknown as ImageSetControllerTrustProps,
+      );
+  }
+}

@@ -1,0 +1,191 @@
+/** What changes between two sets of manifests, and what applying that does. */
+import { commaSeparated } from '../clients/model';
+import { type Certificate, day, missingCertificates } from '../core/certificates';
+import type { Inventory } from '../core/inventory';
+import { sameJson, valueAt } from '../core/json';
+import { identityOf, kindOf, type Manifest, type ObjectRef, refOf } from '../core/manifest';
+import { showUrl } from '../core/proxy-url';
+import { describeRoute } from '../core/route';
+import { unique, uniqueBy } from '../core/text';
+import { PLATFORMS, readSubjects } from '../platforms';
+import { forwarderWay, isHosted } from '../platforms/hypershift/read';
+import { isActive } from '../platforms/setting';
+import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Subject } from '../platforms/subject';
+import { certificatesIn, isHidden } from '../platforms/trust';
+import { explainRoutes } from './explain';
+
+export interface Change {
+  readonly object: ObjectRef;
+  /** The gravest of its effects. */
+  readonly impact: Impact;
+  readonly reason: string;
+  /** The pools that roll. */
+  readonly pools: readonly Pool[];
+  readonly entries: {
+    readonly added: readonly string[];
+    readonly removed: readonly string[];
+    readonly reordered: boolean;
+  };
+  readonly routes: readonly { readonly route: string; readonly from: string; readonly to: string }[];
+  readonly certificates: Readonly<
+    Record<'added' | 'removed', readonly { readonly name: string; readonly expires: string }[]>
+  >;
+}
+
+export function impactRank(impact: Impact): number {
+  return IMPACTS.indexOf(impact);
+}
+
+function listsOf(subject: Subject | undefined): string[] {
+  return unique(subject?.settings.map(({ noProxy }) => noProxy.text) ?? []);
+}
+
+function entryChanges(before: Subject, after: Subject): Change['entries'] {
+  // Each list is held against its own past, or an entry that leaves only one of them would not show.
+  const labels = unique([before, after].flatMap(({ settings }) => settings.map(({ label }) => label)));
+  const entriesOf = (subject: Subject, label: string): string[] => {
+    const own = subject.settings.find((setting) => setting.label === label);
+    return (own ? [own.noProxy.text] : listsOf(subject)).flatMap(commaSeparated);
+  };
+  const only = (one: Subject, other: Subject): string[] =>
+    unique(
+      labels.flatMap((label) => {
+        const others = new Set(entriesOf(other, label));
+        return entriesOf(one, label).filter((entry) => !others.has(entry));
+      }),
+    ).map(showUrl);
+  const [added, removed] = [only(after, before), only(before, after)];
+  return {
+    added,
+    removed,
+    reordered: added.length + removed.length === 0 && !sameJson(listsOf(before).sort(), listsOf(after).sort()),
+  };
+}
+
+/** Which way each of some routes goes under a subject's settings. */
+function waysUnder(subject: Subject, routes: Subject['routes'], label: string | undefined): string[] {
+  const active = subject.settings.filter(isActive);
+  const setting = active.find((each) => each.label === label) ?? active[0];
+  return setting ? explainRoutes({ ...setting, routes }).map(({ goes }) => goes) : routes.map(() => 'direct');
+}
+
+function routeChanges(before: Subject, after: Subject): Change['routes'] {
+  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, label }) => {
+    const [old, next] = [before, after].map((subject) => waysUnder(subject, routes, label));
+    return routes.map((route, index) => ({
+      route: describeRoute(route),
+      from: old?.[index] ?? '',
+      to: next?.[index] ?? '',
+    }));
+  });
+  if (isHosted(before) && isHosted(after))
+    changes.push({
+      route: "pods dial the API server through their node's forwarder",
+      from: forwarderWay(before),
+      to: forwarderWay(after),
+    });
+  return uniqueBy(
+    changes.filter(({ from, to }) => from !== to),
+    ({ route }) => route,
+  );
+}
+
+function certificateChanges(before: Subject, after: Subject): Change['certificates'] {
+  const only = (one: Subject, other: Subject): Certificate[] =>
+    other.trust.some(isHidden)
+      ? []
+      : uniqueBy(
+          missingCertificates(certificatesIn(one.trust), certificatesIn(other.trust)),
+          ({ fingerprint }) => fingerprint,
+        );
+  const describe = ({ name, notAfter }: Certificate): { name: string; expires: string } => ({
+    name,
+    expires: day(notAfter),
+  });
+  return { added: only(after, before).map(describe), removed: only(before, after).map(describe) };
+}
+
+/** What the user wrote: not the status, and not what the API server keeps in the metadata. */
+function intentOf({ object, parts }: Subject): unknown {
+  const own = (each: Manifest): unknown => {
+    const { status, metadata, ...rest } = each;
+    const annotations = {
+      ...(valueAt(metadata, ['annotations']) as object),
+      'kubectl.kubernetes.io/last-applied-configuration': undefined,
+    };
+    return [identityOf(each), [rest, valueAt(metadata, ['labels']), annotations]];
+  };
+  return Object.fromEntries([object, ...parts].map(own) as [string, unknown][]);
+}
+
+const NO_DETAILS = {
+  pools: [],
+  entries: { added: [], removed: [], reordered: false },
+  routes: [],
+  certificates: { added: [], removed: [] },
+};
+
+function compare(before: Subject, after: Subject): Change[] {
+  const comparable = before.platform === after.platform;
+  const effects: Effect[] = comparable
+    ? (PLATFORMS[after.platform]?.effects(before, after) ?? [])
+    : [{ impact: 'refused', reason: "A Cluster cannot gain or lose its topology: Cluster API's webhook refuses it." }];
+  const certificates = certificateChanges(before, after);
+  if (
+    effects.length + certificates.added.length + certificates.removed.length === 0 &&
+    sameJson(intentOf(before), intentOf(after))
+  )
+    return [];
+
+  const entries = entryChanges(before, after);
+  effects.sort((a, b) => impactRank(b.impact) - impactRank(a.impact));
+  const impact = effects[0]?.impact ?? 'none';
+  const reasons =
+    effects.length > 0
+      ? unique(effects.map(({ reason }) => reason))
+      : ['The change touches nothing that rolls or restarts.'];
+  if (entries.reordered && effects.some((effect) => effect.impact === 'rolls-nodes')) {
+    reasons.push(
+      'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.',
+    );
+  }
+  const pools = uniqueBy(
+    effects.flatMap((effect) => effect.pools ?? []),
+    ({ name }) => name,
+  );
+  return [
+    {
+      object: refOf(after.object),
+      impact,
+      reason: reasons.join(' '),
+      pools,
+      entries,
+      routes: routeChanges(before, after),
+      certificates,
+    },
+  ];
+}
+
+export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
+  const [before, after] = [oldInventory, newInventory].map(
+    (inventory) => new Map(readSubjects(inventory, options).map((subject) => [identityOf(subject.object), subject])),
+  ) as [Map<string, Subject>, Map<string, Subject>];
+  const alone = ({ object }: Subject, impact: Impact, reason: string): Change => ({
+    object: refOf(object),
+    impact,
+    reason,
+    ...NO_DETAILS,
+  });
+  return [
+    ...[...after].flatMap(([id, subject]) => {
+      const old = before.get(id);
+      return old ? compare(old, subject) : alone(subject, 'none', 'It is new.');
+    }),
+    ...[...before]
+      // A template that nothing uses has no machines to lose.
+      .filter(([id, { object }]) => !after.has(id) && !kindOf(object).endsWith('Template'))
+      .map(([, subject]) =>
+        alone(subject, 'deletes', 'It is gone from the new manifests, so whatever prunes them deletes it.'),
+      ),
+  ];
+}

@@ -1,0 +1,44 @@
+/** Applies the edits of findings to an object. */
+import { commaSeparated } from '../clients/model';
+import type { Edit } from '../core/finding';
+import { copy, listAt, mapAt, setAt, valueAt } from '../core/json';
+import type { Manifest } from '../core/manifest';
+
+function withEntry(text: string, entry: string): string {
+  const [, name = '', list = '', end = ''] = /^(no_proxy=["']?)?(.*?)(\s*)$/is.exec(text) ?? [];
+  if (commaSeparated(list).includes(entry)) return text;
+  return `${name}${list}${list === '' || list.endsWith(',') ? '' : ','}${entry}${end}`;
+}
+
+/** A copy with the edits made. Those that mend a list's syntax must come first, as they may make an addition needless. */
+export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
+  const result = copy(object);
+  // A part of a longer string is found by its text, which each edit changes.
+  const parts = new Map<string, string>();
+  for (const edit of edits) {
+    const { path, text } = edit.place;
+    if (edit.kind === 'rename-key') {
+      const parent = Object.entries(mapAt(result, path.slice(0, -1)));
+      setAt(
+        result,
+        path.slice(0, -1),
+        Object.fromEntries(parent.map(([key, value]) => [key === path.at(-1) ? edit.key : key, value])),
+      );
+    } else if (edit.kind === 'append' || (edit.kind === 'add-entry' && edit.sequence)) {
+      const items =
+        edit.kind === 'append' ? edit.items : [edit.entry].filter((entry) => !listAt(result, path).includes(entry));
+      setAt(result, path, [...listAt(result, path), ...items]);
+    } else {
+      const whole = valueAt(result, path) ?? '';
+      if (typeof whole !== 'string') continue;
+      const key = `${path.join('/')} ${text}`;
+      const part = text === undefined ? whole : (parts.get(key) ?? text);
+      const index = whole.lastIndexOf(part);
+      if (index < 0) continue;
+      const next = edit.kind === 'rewrite' ? edit.rewrite(part) : withEntry(part, edit.entry);
+      parts.set(key, next);
+      setAt(result, path, whole.slice(0, index) + next + whole.slice(index + part.length));
+    }
+  }
+  return result;
+}

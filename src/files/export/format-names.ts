@@ -1,0 +1,13 @@
+/** Apart from their schema, so that `--help` can list them without loading zod. */
+export const EXPORT_FORMATS = [
+  'shell',
+  'dotenv',
+  'systemd',
+  'docker',
+  'java',
+  'install-config',
+  'openshift-proxy',
+  'infra-env',
+] as const;
+
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];

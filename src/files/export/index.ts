@@ -1,0 +1,130 @@
+/** A cluster's settings for the things that no manifest of ours reaches. */
+import type * as z from 'zod';
+import type { ClientId } from '../../clients';
+import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../../clients/spelling';
+import { parseCidr, parseIp, sizeOf } from '../../core/address';
+import { sortEntries } from '../../core/entry';
+import type { Finding } from '../../core/finding';
+import { splitHostPort } from '../../core/host';
+import { parsePropsOrThrow } from '../../core/parse-props';
+import { quote, unique } from '../../core/text';
+import { fromNotices, passwordReport, throwErrors, toPublic } from '../../engine/report';
+import { leftAlone, type Notice, refusal } from '../../platforms/cluster-kind';
+import { acceptsEntry, urlRejection } from '../../platforms/openshift/validation';
+import { type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../platforms/proxy-request';
+import { clientLimit } from '../../platforms/workload/list';
+import { FORMATS } from './formats';
+import { type ExportProxyProps, exportSchema } from './props';
+
+type Props = z.output<typeof exportSchema>;
+
+/** What `exportProxy` gives. */
+export interface ExportedProxy {
+  readonly text: string;
+  /** What the format or one of its clients cannot do. */
+  readonly findings: readonly Finding[];
+}
+
+function spelledFor(
+  clients: readonly ClientId[],
+  entries: readonly string[],
+  { proxy, dockerBridge, clients: named }: Props,
+): { entries: string[]; notices: Notice[] } {
+  // Only the site's own names stand for whole domains. The others are single hosts.
+  const isHost = (entry: string): boolean => !proxy.noProxy.includes(entry) && !/^\.|[/:]/.test(entry);
+  // Ruby would take ::1 for every IPv4 address that ends in .1.
+  const spelled = entries.flatMap((entry) =>
+    entry === '::1' && clients.includes('ruby') ? [] : isHost(entry) ? entry : spell(entry, clients),
+  );
+  const dropped = entries.filter((entry) => parseCidr(entry) && !spelled.includes(entry));
+  const bridge = parseCidr(dockerBridge ?? '');
+  const blind = bridge ? clients.filter((id) => readsList(id) && !readsCidrs(id, bridge.family)) : [];
+  const addresses = bridge && blind.length > 0 ? writtenOut(bridge) : [];
+  const cut = bridge && sizeOf(bridge) > MAX_ADDRESSES_PER_CIDR ? blind : [];
+  return {
+    entries: [...spelled, ...addresses],
+    notices: [
+      ...clientLimit(
+        named,
+        dropped.length > 0 ? ['python-httpx'] : [],
+        `would fail on an IPv6 CIDR, so the list is without ${dropped.join(', ')}.`,
+        'Name the clients, without it.',
+      ),
+      ...clientLimit(
+        clients,
+        cut,
+        `cannot match CIDRs, and of ${dockerBridge} only the addresses up to ${addresses.at(-1)} are written out.`,
+        'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.',
+      ),
+    ],
+  };
+}
+
+function formatFaults(props: Props, request: ProxyRequest, entries: readonly string[]): Notice[] {
+  const { format } = props;
+  if (format === 'java') {
+    const applies = request.credentials ? (['java'] as const) : [];
+    return clientLimit(
+      ['java'],
+      applies,
+      "takes a proxy's login only from the program's own Authenticator, so none is written.",
+      'Have the program log in itself.',
+    );
+  }
+  const notices = secretCredentialsRefusal(request, `The format ${format}`);
+  if (!FORMATS[format].openshift) return notices;
+  const rejected = urlRejection(props.proxy.httpProxy, ['http'], true);
+  return [
+    ...notices,
+    ...(rejected ? [refusal(['proxy', 'httpProxy'], `OpenShift rejects it: ${rejected.message}.`, rejected.fix)] : []),
+    ...entries
+      .filter((entry) => !acceptsEntry(entry))
+      .map((entry) =>
+        refusal(['noProxy'], `OpenShift rejects the entry ${quote(entry)}.`, 'List its address, or a parent domain.'),
+      ),
+    ...(request.existingCaName && format !== 'openshift-proxy'
+      ? [
+          leftAlone(
+            ['proxy', 'trustedCa'],
+            'The CA is only referred to, so additionalTrustBundle is not written.',
+            'Add its PEM yourself.',
+          ),
+        ]
+      : []),
+  ];
+}
+
+/** Writes a proxy and its list for a shell, systemd, Docker, Java or OpenShift, escaped and spelled for that reader. */
+export function exportProxy(input: ExportProxyProps): ExportedProxy {
+  const props = parsePropsOrThrow('exportProxy', exportSchema, input);
+  const { proxy, dockerBridge, name = 'hosts', namespace } = props;
+  const format = FORMATS[props.format];
+  const request = requestFor(proxy, {});
+  const given = unique([...props.noProxy, ...proxy.noProxy, ...(dockerBridge ? [dockerBridge] : [])]);
+  const withoutPort = (entry: string): string =>
+    (parseIp(entry) ?? parseCidr(entry)) ? entry : splitHostPort(entry).host;
+  const { entries, notices } = format.clients
+    ? spelledFor(props.clients ?? format.clients, given, props)
+    : { entries: given.map(withoutPort), notices: [] };
+
+  const ref = { kind: 'Export', name: props.format };
+  const reports = [
+    ...(props.format === 'java' ? [] : passwordReport(request, ref, props.acknowledge)),
+    ...fromNotices([...notices, ...formatFaults(props, request, entries)], ref, props.acknowledge),
+  ];
+  throwErrors('exportProxy', reports);
+  const values = {
+    httpProxy: request.httpProxy,
+    httpsProxy: request.httpsProxy,
+    noProxy: sortEntries(unique(entries)).join(','),
+  };
+  const settings = {
+    values,
+    name,
+    namespace,
+    pem: proxy.trustedCa?.pem,
+    existingCaName: request.existingCaName,
+    pullSecret: props.pullSecret ?? `${name}-pull-secret`,
+  };
+  return { text: format.write(settings), findings: reports.map(toPublic) };
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { CLIENT_IDS } from '../../clients';
+import { corporateProxy } from '../../core/corporate-proxy';
+import * as s from '../../core/schema';
+import { sharedShape } from '../../platforms/cluster-props';
+import { EXPORT_FORMATS } from './format-names';
+
+export const exportSchema = z.strictObject({
+  /** Who reads the result. */
+  format: z.enum(EXPORT_FORMATS),
+  /** The proxy. Its own entries are added to the list. */
+  proxy: corporateProxy,
+  /** The list, usually a construct's `noProxy.toString()`. */
+  noProxy: s.entries,
+  /**
+   * For `shell`, `dotenv`, `systemd` and `docker`: the clients that will read the list.
+   * @default Go for `systemd`; otherwise every current client that reads the variables
+   */
+  clients: z.array(z.enum(CLIENT_IDS)).min(1).optional(),
+  /**
+   * The subnet of a Docker bridge that pods or containers live on. For a client that is blind to CIDRs its addresses
+   * are written out, up to the first 1,024.
+   * @default none
+   */
+  dockerBridge: s.cidr.optional(),
+  /**
+   * For `infra-env`: the InfraEnv's name.
+   * @default 'hosts'
+   */
+  name: s.objectName.optional(),
+  /**
+   * For `infra-env`: the namespace of the Agents.
+   * @default none
+   */
+  namespace: s.label.optional(),
+  /**
+   * For `infra-env`: the name of the pull secret in that namespace.
+   * @default '<name>-pull-secret'
+   */
+  pullSecret: s.objectName.optional(),
+  acknowledge: sharedShape.acknowledge,
+});
+
+/** Props of `exportProxy`. */
+export interface ExportProxyProps extends s.PropsOf<typeof exportSchema> {}

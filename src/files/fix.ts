@@ -1,0 +1,94 @@
+/** `check --fix`: mends what has one safe remedy, in memory, until nothing more can be mended. */
+import { encodeText } from '../core/encoding';
+import { groupBy } from '../core/inventory';
+import { sameJson } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import { type Diagnosis, diagnose } from '../engine/check';
+import { withEdits } from '../engine/remedy';
+import { readSubjects } from '../platforms';
+import type { ReadOptions } from '../platforms/subject';
+import { type Input, inputFrom, inventoryOf } from './input';
+import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
+import type { Source, SourceDocument } from './source';
+
+/** One fix can uncover the next, as a mended separator does a missing entry. */
+const MAX_ROUNDS = 6;
+/** Each single attempt reads the whole document back. */
+const MAX_SINGLE_ATTEMPTS = 50;
+
+interface Attempt extends ObjectChange {
+  readonly document: SourceDocument;
+  readonly diagnoses: readonly Diagnosis[];
+}
+
+function attemptsFor(input: Input, diagnoses: readonly Diagnosis[]): Attempt[] {
+  const fixable = diagnoses.filter(
+    ({ acknowledged, edits }) => !acknowledged && edits?.length && edits.every(({ place }) => !place.encoded),
+  );
+  const adds = ({ edits }: Diagnosis): boolean => edits?.[0]?.kind === 'add-entry';
+  const edits = fixable.flatMap((diagnosis) => (diagnosis.edits ?? []).map((edit) => ({ edit, diagnosis })));
+  return [...groupBy(edits, ({ edit }) => edit.place.object)].flatMap(([object, all]: [Manifest, typeof edits]) => {
+    const origin = input.origins.get(object);
+    // Syntax goes first, since a mended entry may cover what seemed missing; the forwarder last, for the same reason.
+    const stages = [
+      all.filter(({ diagnosis }) => !adds(diagnosis)),
+      all.filter(({ diagnosis }) => diagnosis.rule !== 'api-tunnel'),
+      all,
+    ];
+    for (const chosen of stages) {
+      const after = withEdits(
+        object,
+        chosen.map(({ edit }) => edit),
+      );
+      if (origin && !sameJson(after, withEdits(object, [])))
+        return { ...origin, after, diagnoses: [...new Set(chosen.map(({ diagnosis }) => diagnosis))] };
+    }
+    return [];
+  });
+}
+
+/** All at once, or else those that can be made without touching another object through a shared anchor. */
+function feasible(document: SourceDocument, attempts: readonly Attempt[]): { text?: string; made: readonly Attempt[] } {
+  const text = rewriteDocument(document, attempts);
+  if (text !== undefined) return { text, made: attempts };
+  const made =
+    attempts.length > 1
+      ? attempts.slice(0, MAX_SINGLE_ATTEMPTS).filter((attempt) => rewriteDocument(document, [attempt]) !== undefined)
+      : [];
+  return { text: made.length > 0 ? rewriteDocument(document, made) : undefined, made };
+}
+
+/** `changed` and `mended` are by file. */
+export function mend(
+  original: Input,
+  options: ReadOptions,
+): { input: Input; changed: Map<string, Buffer>; mended: Map<string, Diagnosis[]> } {
+  let input = original;
+  const changed = new Map<string, Buffer>();
+  const mended = new Map<string, Diagnosis[]>();
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const inventory = inventoryOf(input);
+    const attempts = attemptsFor(input, diagnose(readSubjects(inventory, options), inventory));
+    const texts = new Map<Source, Map<SourceDocument, string>>();
+    for (const [document, group] of groupBy(attempts, (attempt) => attempt.document)) {
+      const { text, made } = feasible(document, group);
+      if (text === undefined) continue;
+      texts.set(document.source, (texts.get(document.source) ?? new Map<SourceDocument, string>()).set(document, text));
+      const own = mended.get(document.source.name) ?? [];
+      for (const { diagnoses } of made) own.push(...diagnoses);
+      mended.set(document.source.name, own);
+    }
+    if (texts.size === 0) break;
+    const files = input.sources.map((source) => {
+      const replacements = texts.get(source);
+      const bytes = encodeText(
+        replacements ? replaceDocuments(source.text, replacements) : source.text,
+        source.encoding,
+      );
+      if (replacements) changed.set(source.name, bytes);
+      return { name: source.name, bytes };
+    });
+    input = { ...inputFrom(files), unreadable: original.unreadable };
+  }
+  return { input, changed, mended };
+}

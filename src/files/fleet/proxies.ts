@@ -1,0 +1,110 @@
+/** From a fleet file's `proxy` maps to CorporateProxy values. A thousand clusters share one, and its CA is read once. */
+import { resolve } from 'node:path';
+import { CaBundle } from '../../core/ca-bundle';
+import { CorporateProxy, corporateProxySchema, type CorporateProxyProps } from '../../core/corporate-proxy';
+import { InputError, type PropFault } from '../../core/fault';
+import { copy, isMap, type Json, merge, type Path, stringAt, valueAt } from '../../core/json';
+import { memoize } from '../../core/memo';
+import { parseProps } from '../../core/parse-props';
+import { hasPassword } from '../../core/proxy-url';
+import { fleetProxySchema } from './schema';
+
+export interface ResolvedProxy {
+  /** With faults, a stand-in, so that the clusters can still be checked. */
+  readonly proxy: CorporateProxy;
+  /** With paths from `proxy`. */
+  readonly faults: readonly PropFault[];
+}
+
+const STAND_IN = { httpProxy: 'http://proxy.invalid:3128' };
+const NEVER_HERE = 'Name an environment variable in credentials: { username, passwordEnv }.';
+
+/** The forms of a login exclude each other, so one replaces another. */
+export function mergeProxy(base: unknown, over: unknown): unknown {
+  if (over == null) return base;
+  const merged = merge(base, over);
+  const [old, credentials] = [base, over].map((proxy) => valueAt(proxy, ['credentials']));
+  const sameForm = [old, credentials].every((each) => isMap(each) && !each.secretName && !each.placeholder);
+  return isMap(merged) && credentials !== undefined && !sameForm ? { ...merged, credentials } : merged;
+}
+
+export function readCaFiles(
+  paths: string | readonly string[],
+  folder: string,
+  prop: Path,
+  faults: PropFault[],
+): CaBundle | undefined {
+  try {
+    return CaBundle.fromFile([paths].flat().map((path) => resolve(folder, path)));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    for (const line of error.message.split('\n')) {
+      const [, message = line, fix = ''] = /^(.*\.) ([A-Z].*)$/.exec(line) ?? [];
+      faults.push({ prop, message, fix });
+    }
+    return undefined;
+  }
+}
+
+function writtenPasswords(given: Json): PropFault[] {
+  const urls = ['httpProxy', 'httpsProxy']
+    .filter((key) => hasPassword(stringAt(given, [key]) ?? ''))
+    .map((key) => [key]);
+  const paths =
+    valueAt(given, ['credentials', 'password']) === undefined ? urls : [...urls, ['credentials', 'password']];
+  return paths.map((prop) => ({ prop, message: 'A password is never written in a fleet file.', fix: NEVER_HERE }));
+}
+
+function resolveProxy(given: Json, folder: string): ResolvedProxy {
+  const passwords = writtenPasswords(given);
+  const parsed = parseProps(fleetProxySchema, given, STAND_IN);
+  const faults = [
+    ...passwords,
+    ...parsed.faults.filter(({ prop }) => passwords.length === 0 || prop[0] !== 'credentials'),
+  ];
+  const { trustedCa, credentials, ...rest } = parsed.props ?? {
+    ...STAND_IN,
+    trustedCa: undefined,
+    credentials: undefined,
+  };
+
+  let login: CorporateProxyProps['credentials'];
+  if (credentials && 'passwordEnv' in credentials) {
+    const password = process.env[credentials.passwordEnv];
+    // What stands there may be the password itself, by mistake.
+    const name = /^[A-Z_][A-Z0-9_]*$/.test(credentials.passwordEnv)
+      ? ` ${credentials.passwordEnv}`
+      : ' that this names';
+    if (password) login = { username: credentials.username, password };
+    else
+      faults.push({
+        prop: ['credentials', 'passwordEnv'],
+        message: `The environment variable${name} is not set.`,
+        fix: "Set it to the proxy's password.",
+      });
+  } else if (credentials) {
+    login = credentials;
+  }
+  const bundle = !trustedCa
+    ? undefined
+    : isMap(trustedCa)
+      ? CaBundle.existing(trustedCa.existing)
+      : readCaFiles(trustedCa, folder, ['trustedCa'], faults);
+  const props = copy({ ...rest, trustedCa: bundle, credentials: login });
+  const last = parseProps(corporateProxySchema, props).faults;
+  return {
+    proxy: new CorporateProxy(last.length > 0 || passwords.length > 0 ? STAND_IN : props),
+    faults: [...faults, ...(passwords.length > 0 ? [] : last)],
+  };
+}
+
+export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy {
+  const byText = memoize((text) => resolveProxy(JSON.parse(text) as Json, folder));
+  const fault = {
+    prop: [],
+    message: 'This is neither a map nor false.',
+    fix: 'Write proxy: { httpProxy: ... }, or proxy: false.',
+  };
+  return (given) =>
+    isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(STAND_IN), faults: [fault] };
+}

@@ -1,0 +1,93 @@
+/** The keys of a fleet file. A cluster's are its construct's props; only what a file cannot hold is said differently. */
+import * as z from 'zod';
+import {
+  corporateProxyShape,
+  passwordCredentials,
+  placeholderCredentials,
+  secretCredentials,
+} from '../../core/corporate-proxy';
+import * as s from '../../core/schema';
+import { CLUSTER_KINDS } from '../../platforms/cluster-kinds';
+import {
+  addingTrust,
+  imageSetControllerShape,
+  injectedTrust,
+  replacingTrust,
+  workloadShape,
+} from '../../platforms/workload/props';
+
+export const FLEET_VERSION = 1;
+
+const caFiles = z.union([s.text, z.array(s.text).min(1)]);
+
+export const fleetProxySchema = z.strictObject({
+  ...corporateProxyShape,
+  /**
+   * The CA of a proxy that re-signs TLS: one path or a list, relative to this file, or `{ existing: name }` for an
+   * object that you keep yourself. In a cluster, `false` drops the fleet's.
+   * @default the proxy passes TLS through
+   */
+  trustedCa: z
+    .union([s.text, z.array(s.text).min(1), z.strictObject({ existing: s.objectName }), z.literal(false)])
+    .optional(),
+  /**
+   * The proxy's login. In a cluster, `false` drops the fleet's.
+   * @default none
+   */
+  credentials: z
+    .union([
+      z.strictObject({
+        ...passwordCredentials.pick({ username: true }).shape,
+        /** The environment variable that holds the password. The password reaches the output, which `acknowledge` must allow. */
+        passwordEnv: z.string().min(1),
+      }),
+      secretCredentials,
+      placeholderCredentials,
+      z.literal(false),
+    ])
+    .optional(),
+});
+
+export const fleetWorkloadsSchema = z.strictObject({
+  ...workloadShape,
+  /**
+   * How the containers come to trust the proxy's CA.
+   * @default { mode: 'add' }
+   */
+  trust: z
+    .discriminatedUnion('mode', [
+      addingTrust,
+      z.strictObject({
+        ...replacingTrust.shape,
+        /** The files with the public roots, relative to this file. They are joined with the proxy's CA. */
+        publicRoots: caFiles.optional(),
+      }),
+      injectedTrust,
+    ])
+    .optional(),
+});
+
+export const fleetShape = {
+  /** The version of this format. */
+  version: z.literal(FLEET_VERSION),
+  /**
+   * Also writes the patch that makes the multicluster engine's image set controller trust the proxy.
+   * @default false
+   */
+  imageSetControllerTrust: z.union([z.boolean(), z.strictObject(imageSetControllerShape)]).optional(),
+  /**
+   * How `inject` configures workloads.
+   * @default as `WorkloadProxy` does
+   */
+  workloads: fleetWorkloadsSchema.optional(),
+};
+
+/** The outline only: proxies and clusters are checked once they have been merged with their defaults. */
+export const fleetOutlineSchema = z.strictObject({
+  ...fleetShape,
+  proxy: s.anyMap.optional(),
+  defaults: z
+    .strictObject(Object.fromEntries(Object.keys(CLUSTER_KINDS).map((kind) => [kind, s.anyMap.optional()])))
+    .optional(),
+  clusters: z.array(z.unknown()),
+});

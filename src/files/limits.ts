@@ -1,0 +1,68 @@
+/** Bounds on what is read in one run, so that a hostile or mistaken input is refused before it can exhaust the heap. */
+import { getHeapStatistics } from 'node:v8';
+
+const MIB = 1024 * 1024;
+const heap = getHeapStatistics().heap_size_limit;
+
+export const MAX_BYTES = Math.min(256 * MIB, Math.floor(heap / 6 / MIB) * MIB);
+/** Counted as lines, commas and opening brackets, which can be done before parsing. */
+export const MAX_VALUES = Math.min(20_000_000, Math.floor(heap / 130));
+export const MAX_DEPTH = 100;
+const MAX_EXPANSION = 20;
+const FREE_EXPANSION = 4 * MIB;
+
+export const TOO_DEEP = `it is nested deeper than the limit of ${MAX_DEPTH} levels, or an alias refers to itself.`;
+export const TOO_EXPANDED = `its aliases expand it beyond the limit of ${MAX_EXPANSION} times its size. Write the values out.`;
+const IN_PARTS = 'Check it in parts.';
+
+/** What is left of the limits. Each method returns the cause of a refusal, or nothing. */
+export interface Budget {
+  takeBytes(bytes: number): string | undefined;
+  takeValues(text: string): string | undefined;
+  /** Walks a parsed document. `source` is its text. */
+  takeExpansion(value: unknown, source: string): string | undefined;
+}
+
+function countValues(text: string): number {
+  let values = 0;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === 0x0a || code === 0x2c || code === 0x5b || code === 0x7b) values++;
+  }
+  return values;
+}
+
+export function createBudget(): Budget {
+  let [bytesLeft, valuesLeft, expansionLeft] = [MAX_BYTES, MAX_VALUES, FREE_EXPANSION];
+
+  const walk = (value: unknown, depth: number): string | undefined => {
+    if (depth > MAX_DEPTH) return TOO_DEEP;
+    expansionLeft -= typeof value === 'string' ? value.length + 1 : 1;
+    if (expansionLeft < 0) return TOO_EXPANDED;
+    if (typeof value !== 'object' || value === null) return undefined;
+    for (const item of Object.values(value)) {
+      const cause = walk(item, depth + 1);
+      if (cause) return cause;
+    }
+    return undefined;
+  };
+
+  return {
+    takeBytes(bytes) {
+      if (bytes > bytesLeft) return `the input is larger than the limit of ${MAX_BYTES / MIB} MiB. ${IN_PARTS}`;
+      bytesLeft -= bytes;
+      return undefined;
+    },
+    takeValues(text) {
+      const values = countValues(text);
+      if (values > valuesLeft)
+        return `the input has more than the limit of ${MAX_VALUES} lines and values. ${IN_PARTS}`;
+      valuesLeft -= values;
+      return undefined;
+    },
+    takeExpansion(value, source) {
+      expansionLeft = Math.max(expansionLeft, 0) + source.length * MAX_EXPANSION;
+      return walk(value, 0);
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { type Document, isNode, isScalar, isSeq, type Node, type Pair } from 'yaml';
+import type { Path } from '../core/json';
+import type { Origin } from './input';
+import { positionAt } from './source';
+import { characterSpans, ownPair, resolved, syntaxOf } from './syntax';
+
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** In the file's text. */
+  readonly offset: number;
+}
+
+function pairIn(node: Node | undefined, key: string | number, tree: Document, depth = 0): Pair | undefined {
+  const own = ownPair(node, key);
+  const merged = own || depth > 20 ? undefined : resolved(ownPair(node, '<<')?.value, tree);
+  const sources = isSeq(merged) ? merged.items : merged ? [merged] : [];
+  return own ?? sources.map((source) => pairIn(resolved(source, tree), key, tree, depth + 1)).find(Boolean);
+}
+
+/** An entry of a list may also be the end of a longer one. */
+function indexOfPart(value: string, part: string): number {
+  for (let index = value.indexOf(part); index >= 0; index = value.indexOf(part, index + 1)) {
+    if (!/[\w.-]/.test(value.charAt(index - 1) + value.charAt(index + part.length))) return index;
+  }
+  return value.indexOf(part);
+}
+
+/** Where a field stands: its key, or the `text` within its value. For a field that is not there, the nearest that is. */
+export function locate({ document, path: objectPath }: Origin, path: Path, text?: string): Location {
+  const syntax = syntaxOf(document, objectPath);
+  const { tree } = syntax;
+  let node = resolved(tree.contents, tree);
+  let start = node?.range?.[0] ?? 0;
+  for (const key of [...syntax.path, ...path]) {
+    const pair = pairIn(node, key, tree);
+    const [marker, value] = isSeq(node) ? [node.items[Number(key)], node.items[Number(key)]] : [pair?.key, pair?.value];
+    node = resolved(value, tree);
+    if (!isNode(marker)) break;
+    start = marker.range?.[0] ?? start;
+  }
+  if (text !== undefined && isScalar(node) && typeof node.value === 'string') {
+    start = characterSpans(node, syntax.text)?.[indexOfPart(node.value, text)]?.[0] ?? start;
+  }
+  const offset = document.offset + syntax.shift + start;
+  return { file: document.source.name, offset, ...positionAt(document.source, offset) };
+}

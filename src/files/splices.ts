@@ -1,0 +1,192 @@
+/** The smallest changes to a YAML text that turn one value into another. */
+import { diffArrays } from 'diff';
+import { isAlias, isMap, isNode, isScalar, isSeq, type Node, Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import { isMap as isJsonMap, type Json, sameJson } from '../core/json';
+import { characterSpans, ownPair, type Syntax } from './syntax';
+import { dumpYaml } from './yaml';
+
+export interface Splice {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+interface Context {
+  readonly text: string;
+  readonly newline: string;
+  readonly inFlow: boolean;
+}
+
+function rangeOf(node: unknown): readonly [number, number] {
+  const [start = 0, end = 0] = (isNode(node) && node.range) || [];
+  return [start, end];
+}
+
+function columnOf(offset: number, { text }: Context): number {
+  return offset - text.lastIndexOf('\n', offset - 1) - 1;
+}
+
+/** The end of a node's own text, before the comments and blank lines that follow it. */
+function contentEnd(node: unknown, context: Context): number {
+  const isBlock = (isMap(node) || isSeq(node)) && !node.flow;
+  if (isBlock && isMap(node)) return contentEnd(node.items.at(-1)?.value ?? node.items.at(-1)?.key, context);
+  if (isBlock) return contentEnd(node.items.at(-1), context);
+  const [start, end] = rangeOf(node);
+  return start + context.text.slice(start, end).trimEnd().length;
+}
+
+/** Adds block YAML under the line on which a node ends. */
+function linesAfter(node: unknown, yaml: string, indent: number, context: Context): Splice {
+  const from = contentEnd(node, context);
+  const length = context.text.slice(from).search(/\r?\n|$/);
+  const lines = yaml.trimEnd().split('\n');
+  return {
+    start: from + length,
+    end: from + length,
+    text: lines.map((line) => context.newline + ' '.repeat(indent) + line).join(''),
+  };
+}
+
+/** In the quotes of its neighbour, or in none where that is safe. */
+function inline(value: unknown, neighbour: unknown, inFlow: boolean): string {
+  const type = isScalar(neighbour) ? neighbour.type : undefined;
+  if (typeof value !== 'string' || type === Scalar.QUOTE_DOUBLE) return JSON.stringify(value);
+  if (type === Scalar.QUOTE_SINGLE && !value.includes('\n')) return `'${value.replaceAll("'", "''")}'`;
+  const plain = type === Scalar.PLAIN && dumpYaml(value) === `${value}\n` && !(inFlow && /[,:[\]{}]/.test(value));
+  return plain ? value : JSON.stringify(value);
+}
+
+/** Adds to a flow collection, each item on a line of its own if the last one is. */
+function flowAfter(
+  collection: Node,
+  first: unknown,
+  last: unknown,
+  items: readonly string[],
+  context: Context,
+): Splice {
+  if (last === undefined)
+    return { start: rangeOf(collection)[0] + 1, end: rangeOf(collection)[0] + 1, text: items.join(', ') };
+  const [start] = rangeOf(first);
+  const lead = context.text.slice(start - columnOf(start, context), start);
+  const separator = lead.trim() === '' ? `,${context.newline}${lead}` : ', ';
+  const at = contentEnd(last, context);
+  return { start: at, end: at, text: items.map((item) => separator + item).join('') };
+}
+
+function replace(node: Node, value: unknown, context: Context): Splice {
+  const [start] = rangeOf(node);
+  const end = contentEnd(node, context);
+  return {
+    start,
+    end,
+    text: `${start === end && context.text[start - 1] !== ' ' ? ' ' : ''}${inline(value, node, context.inFlow)}`,
+  };
+}
+
+function tokens(text: string): string[] {
+  return text.split(/([\s,"])/).filter(Boolean);
+}
+
+function stringSplices(node: Scalar, before: string, after: string, context: Context): Splice[] {
+  const spans = characterSpans(node, context.text);
+  const needsQuotes = node.type === Scalar.PLAIN && inline(after, node, context.inFlow) !== after;
+  const changes =
+    spans?.length && !needsQuotes ? diffArrays(tokens(before), tokens(after), { maxEditLength: 2000 }) : undefined;
+  if (!spans || !changes) return [replace(node, after, context)];
+  const escape = (text: string): string =>
+    node.type === Scalar.QUOTE_DOUBLE
+      ? JSON.stringify(text).slice(1, -1)
+      : node.type === Scalar.QUOTE_SINGLE
+        ? text.replaceAll("'", "''")
+        : text;
+  let index = 0;
+  return changes.flatMap(({ value, added, removed }): Splice[] => {
+    const text = value.join('');
+    if (added) {
+      const at = spans[index - 1]?.[1] ?? spans[0]?.[0] ?? 0;
+      return [{ start: at, end: at, text: escape(text) }];
+    }
+    const [first, final] = [spans[index], spans[(index += text.length) - 1]];
+    return removed && first && final ? [{ start: first[0], end: final[1], text: '' }] : [];
+  });
+}
+
+function listSplices(node: YAMLSeq, before: readonly unknown[], after: readonly unknown[], context: Context): Splice[] {
+  const inner = { ...context, inFlow: context.inFlow || node.flow === true };
+  const changed = before.flatMap((item, index) => nodeSplices(node.items[index], item, after[index], inner));
+  const added = after.slice(before.length);
+  const last = node.items.at(-1);
+  if (added.length === 0) return changed;
+  if (node.flow)
+    return [
+      ...changed,
+      flowAfter(
+        node,
+        last,
+        last,
+        added.map((item) => inline(item, last, true)),
+        context,
+      ),
+    ];
+  const yaml = added
+    .map((item) => (typeof item === 'string' ? `- ${inline(item, last, false)}\n` : dumpYaml([item])))
+    .join('');
+  return [...changed, linesAfter(last, yaml, columnOf(rangeOf(node)[0], context), context)];
+}
+
+function mapSplices(node: YAMLMap, before: Json, after: Json, context: Context): Splice[] {
+  const inner = { ...context, inFlow: context.inFlow || node.flow === true };
+  const gone = Object.keys(before).filter((key) => before[key] != null && !(key in after));
+  const splices: Splice[] = [];
+  const added: Json = {};
+  for (const [key, value] of Object.entries(after)) {
+    const pair = ownPair(node, key);
+    const renamed = pair ? undefined : ownPair(node, gone.find((old) => sameJson(before[old], value)) ?? '');
+    if (pair) splices.push(...nodeSplices(pair.value, before[key], value, inner));
+    else if (isScalar(renamed?.key)) splices.push(replace(renamed.key, key, inner));
+    // A value that came through a merge key is overridden here, and its source stays as it is.
+    else if (!sameJson(before[key], value)) added[key] = value;
+  }
+  const last = node.items.at(-1);
+  if (Object.keys(added).length === 0) return splices;
+  if (!node.flow)
+    return [...splices, linesAfter(node, dumpYaml(added), columnOf(rangeOf(last?.key)[0], context), context)];
+  const items = Object.entries(added).map(
+    ([key, value]) => `${inline(key, last?.key, true)}: ${JSON.stringify(value)}`,
+  );
+  return [...splices, flowAfter(node, last?.key, last?.value ?? undefined, items, context)];
+}
+
+function nodeSplices(node: unknown, before: unknown, after: unknown, context: Context): Splice[] {
+  // An alias follows its anchor. Whether that gives the wanted value shows when the result is read back.
+  if (!isNode(node) || isAlias(node) || sameJson(before, after)) return [];
+  if (isMap(node) && isJsonMap(before) && isJsonMap(after)) return mapSplices(node, before, after, context);
+  if (isSeq(node) && Array.isArray(before) && Array.isArray(after)) return listSplices(node, before, after, context);
+  if (isScalar(node) && typeof before === 'string' && typeof after === 'string')
+    return stringSplices(node, before, after, context);
+  return [replace(node, after, context)];
+}
+
+/** With offsets in the document. They may not achieve the change, so the caller reads the result back. */
+export function splicesFor({ tree, path, text, shift }: Syntax, before: unknown, after: unknown): Splice[] {
+  const context = { text, newline: text.includes('\r\n') ? '\r\n' : '\n', inFlow: false };
+  const node = path.length > 0 ? tree.getIn(path, true) : tree.contents;
+  return nodeSplices(node, before, after, context).map((splice) => ({
+    ...splice,
+    start: splice.start + shift,
+    end: splice.end + shift,
+  }));
+}
+
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  let at = 0;
+  // The sort is stable, and what is added to an inner collection comes first.
+  const parts = splices
+    .toSorted((a, b) => a.start - b.start)
+    .map(({ start, end, text: inserted }) => {
+      const kept = text.slice(at, Math.max(at, start));
+      at = Math.max(at, end);
+      return kept + inserted;
+    });
+  return parts.join('') + text.slice(at);
+}

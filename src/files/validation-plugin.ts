@@ -1,0 +1,70 @@
+import { InputError } from '../core/fault';
+import { atLeast, SEVERITIES, type Severity } from '../core/finding';
+import { formatPath } from '../core/json';
+import { nameOf } from '../core/manifest';
+import { printable, quote, suggest } from '../core/text';
+import { assertOptions, diagnose } from '../engine/check';
+import { readSubjects } from '../platforms';
+import type { ReadOptions } from '../platforms/subject';
+import { inventoryOf, readInput } from './input';
+import { formatUnreadable } from './source';
+
+/** The `properties` of the plugin in cdk8s.yaml. */
+export interface NoProxyValidationProps extends ReadOptions {
+  /**
+   * The mildest finding that fails the synth.
+   * @default 'error'
+   */
+  readonly failOn?: Severity;
+}
+
+/** The part of cdk8s-cli's ValidationContext that is used, so that the package need not depend on the CLI. */
+interface ValidationContext {
+  readonly manifests: readonly string[];
+  readonly report: {
+    addViolation(violation: {
+      ruleName: string;
+      recommendation: string;
+      fix: string;
+      violatingResources: { resourceName: string; locations: string[]; manifestPath: string }[];
+    }): void;
+    submit(status: 'success' | 'failure'): void;
+  };
+}
+
+/** Runs `check` on everything that `cdk8s synth` writes, whichever constructs made it. */
+export class NoProxyValidation {
+  constructor(private readonly props: NoProxyValidationProps = {}) {
+    assertOptions(props);
+    const { failOn = 'error' } = props;
+    if (!SEVERITIES.includes(failOn))
+      throw new InputError(`failOn cannot be ${quote(String(failOn))}. ${suggest(String(failOn), SEVERITIES)}`);
+  }
+
+  validate({ manifests, report }: ValidationContext): Promise<void> {
+    const input = readInput(manifests);
+    if (input.unreadable.length > 0)
+      return Promise.reject(new InputError(input.unreadable.map(formatUnreadable).join('\n')));
+    const inventory = inventoryOf(input);
+    const { failOn = 'error' } = this.props;
+    const diagnoses = diagnose(readSubjects(inventory, this.props), inventory).filter(
+      ({ acknowledged, severity }) => !acknowledged && (severity !== 'info' || failOn === 'info'),
+    );
+    for (const { rule, severity, message, fix, place } of diagnoses) {
+      const manifestPath = input.origins.get(place.object)?.document.source.name ?? '';
+      const resource = {
+        resourceName: printable(nameOf(place.object)),
+        locations: [printable(formatPath(place.path))],
+        manifestPath,
+      };
+      report.addViolation({
+        ruleName: rule,
+        recommendation: printable(`${severity}: ${message}`),
+        fix: printable(fix),
+        violatingResources: [resource],
+      });
+    }
+    report.submit(diagnoses.some(({ severity }) => atLeast(severity, failOn)) ? 'failure' : 'success');
+    return Promise.resolve();
+  }
+}
