@@ -1,0 +1,24 @@
+import { InputError } from '../../core/fault';
+import { assertOptions } from '../../engine/check';
+import { diffManifests, impactRank } from '../../engine/diff';
+import { STDIN } from '../../files/disk';
+import type { Impact, ReadOptions } from '../../platforms/subject';
+import { loadObjects } from '../load';
+import { changesAsMarkdown, changesAsText } from '../reports/diff';
+import { colorsFor, EXIT, print, printJson } from '../terminal';
+
+interface Options extends ReadOptions {
+  readonly format: 'text' | 'json' | 'markdown';
+  readonly failOn?: Impact;
+}
+
+export async function run(oldPath: string, newPath: string, options: Options): Promise<number> {
+  const { format, failOn } = options;
+  assertOptions(options);
+  if (oldPath === STDIN && newPath === STDIN) throw new InputError('Only one side can be standard input.');
+  const [before, after] = [await loadObjects([oldPath], true), await loadObjects([newPath], true)];
+  const changes = diffManifests(before.inventory, after.inventory, options);
+  if (format === 'json') printJson({ changes });
+  else print(format === 'text' ? changesAsText(changes, colorsFor(process.stdout)) : changesAsMarkdown(changes));
+  return failOn && changes.some(({ impact }) => impactRank(impact) >= impactRank(failOn)) ? EXIT.finding : EXIT.clean;
+}

@@ -1,0 +1,53 @@
+import { parseTargetOrThrow } from '../../clients';
+import { InputError } from '../../core/fault';
+import { count } from '../../core/text';
+import { assertOptions } from '../../engine/check';
+import { readSubjects } from '../../platforms';
+import { isProxied } from '../../platforms/setting';
+import type { ReadOptions } from '../../platforms/subject';
+import { loadObjects } from '../load';
+import { clientsAsMarkdown, clientsAsText, explanationAsMarkdown, explanationAsText } from '../reports/explain';
+import { clientRows, explainSubject } from '../reports/explanation';
+import { colorsFor, EXIT, note, print, printJson } from '../terminal';
+
+interface Options extends ReadOptions {
+  readonly format: 'text' | 'json' | 'markdown';
+  readonly url?: string;
+  readonly noProxy?: string;
+}
+
+export async function run(paths: string[], options: Options): Promise<number> {
+  const { format, url, noProxy } = options;
+  assertOptions(options);
+  const target = url === undefined ? undefined : parseTargetOrThrow(url);
+  if (paths.length === 0 && noProxy !== undefined && target) {
+    const clients = clientRows(noProxy, target);
+    if (format === 'json') printJson({ clients });
+    else print((format === 'text' ? clientsAsText(clients) : clientsAsMarkdown(clients)).join('\n'));
+    return EXIT.clean;
+  }
+  if (paths.length === 0 || noProxy !== undefined)
+    throw new InputError('Give either paths, or both --no-proxy and --url.');
+
+  const { input, inventory } = await loadObjects(paths, false);
+  const subjects = readSubjects(inventory, options).filter(
+    (subject) => subject.role === 'cluster' || isProxied(subject),
+  );
+  const explanations = subjects.map((subject) => explainSubject(subject, target));
+  if (subjects.length === 0)
+    note(`Nothing to explain: no cluster, and no workload with a proxy, among ${count(input.origins.size, 'object')}.`);
+  const colors = colorsFor(process.stdout);
+  if (format === 'json') {
+    printJson({
+      clusters: explanations.filter(({ apiServer }) => apiServer),
+      workloads: explanations.filter(({ apiServer }) => !apiServer),
+    });
+  } else {
+    print(
+      explanations
+        .flatMap((each) => (format === 'text' ? explanationAsText(each, colors) : explanationAsMarkdown(each)))
+        .join('\n'),
+    );
+  }
+  return input.unreadable.length > 0 ? EXIT.unusable : EXIT.clean;
+}

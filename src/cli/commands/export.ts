@@ -1,0 +1,38 @@
+import { addressAt } from '../../core/address';
+import { parseEntries } from '../../core/entry';
+import { InputError } from '../../core/fault';
+import { stringAt } from '../../core/json';
+import { deriveEntries } from '../../core/no-proxy-list';
+import { exportProxy } from '../../files/export';
+import { FORMATS } from '../../files/export/formats';
+import type { ExportProxyProps } from '../../files/export/props';
+import { withRole } from '../../platforms/topology';
+import { chooseCluster } from '../fleets';
+import { EXIT, noteFinding, print } from '../terminal';
+
+interface Options extends Pick<ExportProxyProps, 'format' | 'clients' | 'dockerBridge'> {
+  readonly cluster: string;
+}
+
+export async function run(path: string, { cluster: name, ...options }: Options): Promise<number> {
+  const { cluster, subject, proxy } = await chooseCluster(path, name);
+  if (!proxy) throw new InputError(`The cluster ${name} has no proxy, so there is nothing to export.`);
+  const { object, routes, settings, networks } = subject;
+  // Out here no platform adds its own entries, and some clients need the API server's Service beside its CIDR.
+  const forAnyClient = options.format !== 'systemd' && FORMATS[options.format].clients !== undefined;
+  const apiService = withRole(networks, 'services')
+    .slice(0, forAnyClient ? 1 : 0)
+    .map(({ cidr }) => addressAt(cidr, 1n).text);
+  const { text, findings } = exportProxy({
+    ...options,
+    proxy,
+    noProxy: deriveEntries(routes, [...parseEntries(settings[0]?.noProxy.text), ...apiService]),
+    name: cluster.name,
+    namespace: stringAt(object, ['spec', 'platform', 'agent', 'agentNamespace']) ?? cluster.namespace,
+    pullSecret: stringAt(object, ['spec', 'pullSecret', 'name']),
+    acknowledge: cluster.props.acknowledge as ExportProxyProps['acknowledge'],
+  });
+  findings.forEach(noteFinding);
+  print(text);
+  return EXIT.clean;
+}

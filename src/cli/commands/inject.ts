@@ -1,0 +1,89 @@
+import { isatty } from 'node:tty';
+import { parseEntries } from '../../core/entry';
+import { InputError } from '../../core/fault';
+import { mapAt, stringAt } from '../../core/json';
+import { isLabel } from '../../core/names';
+import { parsePropsOrThrow } from '../../core/parse-props';
+import { entryOf } from '../../core/route';
+import { errorsIn } from '../../engine/report';
+import { STDIN } from '../../files/disk';
+import { inject } from '../../files/inject';
+import { type Input, readInput } from '../../files/input';
+import type { NetworkRole } from '../../platforms/subject';
+import { withRole } from '../../platforms/topology';
+import { planWorkloads, type WorkloadPlan } from '../../platforms/workload/configure';
+import { workloadProxySchema } from '../../platforms/workload/props';
+import { chooseCluster, type ChosenCluster } from '../fleets';
+import { reportUnreadable } from '../load';
+import { EXIT, note, noteFinding } from '../terminal';
+
+/** Helm refuses to install an object that another release owns, so each release gets its own. */
+function releasePrefix({ origins }: Input): string {
+  const labels = [...origins.keys()].map((object) =>
+    stringAt(object, ['metadata', 'labels', 'app.kubernetes.io/instance']),
+  );
+  const release = labels.find((label) => label !== undefined && isLabel(label));
+  return release ? `${release}-` : '';
+}
+
+function planFor(
+  { fleet, cluster, subject, proxy }: ChosenCluster,
+  clients: readonly string[] | undefined,
+  input: Input,
+): WorkloadPlan {
+  const cidrs = (role: NetworkRole): string[] | undefined => {
+    const found = withRole(subject.networks, role).map(({ cidr }) => cidr.text);
+    return found.length > 0 ? found : undefined;
+  };
+  // Pods need what the nodes do: the ingress, mirrors and the cluster's own entries. Their own list has the rest.
+  const tunnelled = subject.routes.some(({ way }) => way === 'proxy');
+  const podsHave = (entry: string): boolean =>
+    ['localhost', '::1', '.svc'].includes(entry) || proxy?.noProxy.includes(entry) === true;
+  const nodes = parseEntries([
+    subject.settings[0]?.noProxy.text ?? '',
+    ...subject.routes.flatMap((route) => (route.way === 'direct' && entryOf(route)) || []),
+  ]);
+  const props = {
+    ...fleet.workloads,
+    ...(clients && { clients }),
+    proxy,
+    network: {
+      pods: cidrs('pods'),
+      services: cidrs('services'),
+      machines: cidrs('machines'),
+      serviceDomain: stringAt(cluster.props, ['network', 'serviceDomain']),
+    },
+    apiServer: { host: tunnelled ? undefined : subject.apiHost?.value },
+    additionalNoProxy: [
+      ...nodes.filter((entry) => !podsHave(entry) && entry !== subject.apiHost?.value),
+      ...parseEntries(fleet.workloads.additionalNoProxy as string[] | undefined),
+    ],
+    acknowledge: { ...pickPassword(cluster.props), ...mapAt(fleet.workloads, ['acknowledge']) },
+  };
+  return planWorkloads(parsePropsOrThrow('inject', workloadProxySchema, props), releasePrefix(input));
+}
+
+/** A cluster that may write the password may write it for its workloads too. */
+function pickPassword(props: unknown): Record<string, string> {
+  const reason = stringAt(props, ['acknowledge', 'exposed-credentials']);
+  return reason ? { 'exposed-credentials': reason } : {};
+}
+
+export async function run(path: string, options: { cluster: string; clients?: string[] }): Promise<number> {
+  const chosen = await chooseCluster(path, options.cluster);
+  if (isatty(0))
+    throw new InputError(
+      'inject reads manifests from standard input. Pipe them in, as in: helm template . | cdk8s-noproxy inject ...',
+    );
+  const input = readInput([STDIN]);
+  reportUnreadable(input);
+  if (input.unreadable.length > 0) return EXIT.unusable;
+  const { text, reports } = chosen.proxy
+    ? inject(input, planFor(chosen, options.clients, input))
+    : { text: input.sources[0]?.text ?? '', reports: [] };
+  reports.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
+  if (errorsIn(reports).length > 0) return EXIT.finding;
+  if (!chosen.proxy) note(`The cluster ${options.cluster} has no proxy, so nothing was changed.`);
+  process.stdout.write(text);
+  return EXIT.clean;
+}

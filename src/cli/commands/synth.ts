@@ -1,0 +1,31 @@
+import { count } from '../../core/text';
+import { errorsIn } from '../../engine/report';
+import { distinctReports, generateFleet } from '../../files/fleet/generate';
+import { filesOf, writeFiles } from '../../files/fleet/output';
+import { parseFleet, readFleetDocument } from '../../files/fleet/read';
+import { showReports } from '../fleets';
+import { EXIT, note, withProgress } from '../terminal';
+
+export async function run(path: string, { out, prune = false }: { out: string; prune?: boolean }): Promise<number> {
+  const fleet = parseFleet(readFleetDocument(path));
+  const generated = withProgress('Synthesizing', (show) => generateFleet(fleet, show));
+  const reports = distinctReports(generated.reports, 'warning');
+  await showReports(fleet, reports);
+  const errors = errorsIn(reports);
+  if (errors.length > 0) {
+    note(`${path} has ${count(errors.length, 'problem')}, so nothing was written.`);
+    return errors.some(({ rule }) => rule === 'invalid-prop') ? EXIT.unusable : EXIT.finding;
+  }
+  const files = filesOf(generated);
+  const { changed, stale } = writeFiles(out, files, prune);
+  for (const file of stale)
+    note(
+      prune
+        ? `Removed ${file}. What it made is still in the cluster.`
+        : `${file} is no longer in the fleet. --prune removes it.`,
+    );
+  note(
+    `${count(fleet.clusters.length, 'cluster')} in ${out}: ${count(changed, 'file')} written, ${files.size - changed} unchanged.`,
+  );
+  return EXIT.clean;
+}

@@ -1,0 +1,145 @@
+/** The commands and their flags. Each command's code is loaded only when it is called. */
+import { Argument, Command, Option } from 'commander';
+import { splitEntries } from '../core/entry';
+import { SEVERITIES } from '../core/finding';
+import { EXPORT_FORMATS } from '../files/export/format-names';
+import { IMPACTS } from '../platforms/subject';
+import { PACKAGE } from './package-info';
+import { QUESTIONS, TEMPLATES } from './starter/questions';
+
+type Run = (...parameters: never[]) => number | Promise<number>;
+
+function choice(flags: string, description: string, choices: readonly string[], fallback?: string): Option {
+  return new Option(flags, description).choices(choices).default(fallback);
+}
+
+function list(flags: string, description: string): Option {
+  return new Option(flags, description).argParser((value, earlier: string[] = []) => [
+    ...earlier,
+    ...splitEntries(value),
+  ]);
+}
+
+/** Commander takes a flag that starts with `--no-` for the negation of another. */
+function text(flags: string, description: string): Option {
+  return Object.assign(new Option(flags, description), { negate: false });
+}
+
+const operatorVersion = (): Option =>
+  text(
+    '--operator-version <version>',
+    "the HyperShift operator's, such as 4.22; without it both of its rules are applied",
+  );
+const loadBalancers = (): Option =>
+  list('--load-balancers <cidrs>', 'where API servers get their addresses, for clusters that do not say');
+const cluster = (): Option =>
+  text('--cluster <name>', 'the cluster of the fleet, as name or namespace/name').makeOptionMandatory();
+const clients = (): Option => list('--clients <ids>', 'the clients to spell the list for, such as go,curl');
+
+export function createProgram(): Command {
+  const program = new Command(PACKAGE.name)
+    .description('Generates, checks and explains the proxy settings of Kubernetes clusters.')
+    .version(PACKAGE.version)
+    .exitOverride()
+    .showHelpAfterError('Add --help for the usage and an example.')
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 clean, 1 a finding at or above --fail-on, 2 wrong usage or unreadable input.',
+    );
+
+  const add = (
+    usage: string,
+    description: string,
+    options: readonly Option[],
+    examples: readonly string[],
+    load: () => Promise<{ run: Run }>,
+  ): Command => {
+    const command = program.command(usage).description(description);
+    options.forEach((option) => command.addOption(option));
+    return command
+      .addHelpText('after', `\nExample:\n${examples.map((example) => `  $ ${example}`).join('\n')}`)
+      .action(async (...parameters: unknown[]) => {
+        process.exitCode = await (await load()).run(...(parameters as never[]));
+      });
+  };
+
+  add(
+    'check <paths...>',
+    'find the outages in files, folders, or - for standard input',
+    [
+      choice('--format <format>', 'the report', ['text', 'json', 'sarif', 'github'], 'text'),
+      choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
+      text('--fix', 'mend in place what has one safe remedy'),
+      operatorVersion(),
+      loadBalancers(),
+    ],
+    ['kubectl get hostedclusters,clusters -A -o yaml | cdk8s-noproxy check -', 'cdk8s-noproxy check --fix clusters/'],
+    () => import('./commands/check.js'),
+  );
+  add(
+    'explain [paths...]',
+    'say why each entry is there, and which way each route or a URL goes',
+    [
+      text('--url <url>', 'show which way each client sends this'),
+      text('--no-proxy <list>', 'a list to try --url on, in the place of paths'),
+      choice('--format <format>', 'the report', ['text', 'json', 'markdown'], 'text'),
+      operatorVersion(),
+      loadBalancers(),
+    ],
+    ['cdk8s-noproxy explain dist/', 'cdk8s-noproxy explain --no-proxy 10.96.0.0/12,.svc --url https://10.96.0.1'],
+    () => import('./commands/explain.js'),
+  );
+  add(
+    'init',
+    'start a project that synthesizes at once',
+    [
+      ...Object.values(QUESTIONS).map(({ flag, prompt }) => text(flag, prompt)),
+      text('--yes', 'ask nothing, and write marked example values'),
+    ],
+    ['cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem'],
+    () => import('./commands/init.js'),
+  )
+    .addArgument(new Argument('<template>', 'what to start').choices(Object.keys(TEMPLATES)))
+    .argument('[folder]', 'where to write it', '.');
+  add(
+    'synth <fleet>',
+    'write one file for each cluster of a fleet file',
+    [
+      text('--out <folder>', 'where to write').default('dist'),
+      text('--prune', 'remove the files of clusters that have left the fleet'),
+    ],
+    ['cdk8s-noproxy synth fleet.yaml --out dist'],
+    () => import('./commands/synth.js'),
+  );
+  add(
+    'diff <old> <new>',
+    'say what changes between manifests, folders or fleet files, and whether that rolls nodes',
+    [
+      choice('--format <format>', 'the report', ['text', 'json', 'markdown'], 'text'),
+      choice('--fail-on <impact>', 'the mildest impact that gives exit code 1', IMPACTS),
+      operatorVersion(),
+    ],
+    ['cdk8s-noproxy diff dist/ fleet.yaml --fail-on rolls-nodes'],
+    () => import('./commands/diff.js'),
+  );
+  add(
+    'export <fleet>',
+    "write a cluster's settings for things outside Kubernetes manifests",
+    [
+      cluster(),
+      choice('--format <format>', 'who reads it', EXPORT_FORMATS).makeOptionMandatory(),
+      clients(),
+      text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
+    ],
+    ['cdk8s-noproxy export fleet.yaml --cluster blue --format shell'],
+    () => import('./commands/export.js'),
+  );
+  add(
+    'inject <fleet>',
+    'configure the workloads on standard input, and write them to standard output',
+    [cluster(), clients()],
+    ['helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue'],
+    () => import('./commands/inject.js'),
+  );
+  return program;
+}

@@ -1,0 +1,123 @@
+/** An explanation as text, and as Markdown with a diagram. */
+import { formatRef } from '../../core/manifest';
+import { capitalize, printable, unique } from '../../core/text';
+import type { Colors } from '../terminal';
+import type { ClientRow, Explanation, ListExplanation, RouteRow } from './explanation';
+import { escapeMarkdown, markdownTable, mermaidLabel } from './markdown';
+import { table } from './text';
+
+const CLIENT_HEADER = ['client', 'goes', 'decided by'];
+const ROUTE_HEADER = ['goes', 'who dials what', 'at', 'because'];
+const WAYS: Readonly<Record<string, string>> = { direct: 'direct', proxy: 'through the proxy' };
+
+function clientCells({ client, route, entry }: ClientRow): string[] {
+  const name = client === 'java' ? 'java (as nonProxyHosts)' : client;
+  return [name, route, entry ?? (route === 'direct' ? 'loopback is always direct' : '')];
+}
+
+function routeCells({ from, to, destination, must, goes, entry, byPlatform, otherwise }: RouteRow): string[] {
+  const right = entry
+    ? `${entry}${byPlatform ? ', which the platform adds' : ''}`
+    : goes === 'direct'
+      ? 'loopback is always direct'
+      : 'as it is meant to';
+  const because =
+    goes === 'unknown'
+      ? 'the manifests do not tell'
+      : goes === must
+        ? right
+        : `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
+  return [goes, `${from} -> ${to}`, destination, because];
+}
+
+function summaryOf({ kind, apiServer, setting }: Explanation): string[] {
+  if (!setting) return ['It has no proxy, so everything goes direct.'];
+  if (!apiServer) return [];
+  const way = WAYS[apiServer.via];
+  const who = kind === 'HostedCluster' ? "Each node's forwarder reaches" : 'Nodes reach';
+  const hint = kind === 'HostedCluster' ? ' It may depend on --operator-version.' : '';
+  return [
+    way ? `${who} the API server ${way}.` : `The manifests do not tell which way the API server is reached.${hint}`,
+  ];
+}
+
+function listsOf(explanation: Explanation): ListExplanation[] {
+  return explanation.setting ? [explanation, ...explanation.otherLists] : [];
+}
+
+function titleOf({ setting = '', proxy }: ListExplanation): string {
+  return `${setting.includes(' ') ? capitalize(setting) : setting}${proxy ? `, with the proxy ${proxy}` : ''}`;
+}
+
+export function clientsAsText(rows: readonly ClientRow[], indent = ''): string[] {
+  return table([CLIENT_HEADER, ...rows.map(clientCells)], indent);
+}
+
+export function clientsAsMarkdown(rows: readonly ClientRow[]): string[] {
+  return markdownTable(CLIENT_HEADER, rows.map(clientCells));
+}
+
+export function explanationAsText(explanation: Explanation, colors: Colors): string[] {
+  const lists = listsOf(explanation).flatMap((list) => {
+    const title = ['', `  ${printable(titleOf(list))}`, ''];
+    if (list.clients) return [...title, ...clientsAsText(list.clients, '  ')];
+    const entries = list.entries.flatMap(({ value, reasons }) =>
+      reasons.map((reason, index) => [index === 0 ? value : '', reason]),
+    );
+    const routes = table([ROUTE_HEADER, ...list.routes.map(routeCells)], '  ').map((line) =>
+      line.includes('WRONG: ') ? colors.red(line) : line,
+    );
+    return [...title, ...table([['entry', 'why'], ...entries], '  '), '', ...routes];
+  });
+  return [
+    colors.bold(printable(formatRef(explanation))),
+    ...summaryOf(explanation).map((line) => `  ${line}`),
+    ...lists,
+    '',
+  ];
+}
+
+function diagram({ routes, proxy }: ListExplanation): string[] {
+  const known = routes.filter(({ to }) => to !== 'themselves');
+  const target = ({ to, destination }: RouteRow): string => `${to}: ${destination}`;
+  const [sources, targets] = [unique(known.map(({ from }) => from)), unique(known.map(target))];
+  const edges = known.flatMap((route) => {
+    const [from, to] = [`s${sources.indexOf(route.from)}`, `t${targets.indexOf(target(route))}`];
+    if (route.goes === 'direct') return `${from} -->|direct| ${to}`;
+    if (route.goes === 'unknown') return `${from} -.->|unknown| ${to}`;
+    return [`${from} --> proxy`, route.must === 'proxy' ? `proxy --> ${to}` : `proxy --x|must go direct| ${to}`];
+  });
+  const nodes = [
+    ...sources.map((label, index) => `s${index}([${mermaidLabel(label)}])`),
+    ...targets.map((label, index) => `t${index}[${mermaidLabel(label)}]`),
+    `proxy{{${mermaidLabel(proxy ?? 'the proxy')}}}`,
+  ];
+  const outside = [...(sources.length > 0 ? ['s0 --> proxy'] : []), 'proxy --> outside["everything else"]'];
+  return ['```mermaid', 'flowchart LR', ...unique([...nodes, ...edges, ...outside]).map((line) => `  ${line}`), '```'];
+}
+
+export function explanationAsMarkdown(explanation: Explanation): string[] {
+  const lists = listsOf(explanation).flatMap((list) => [
+    `### ${escapeMarkdown(titleOf(list))}`,
+    '',
+    ...(list.clients ? [...clientsAsMarkdown(list.clients), ''] : []),
+    ...diagram(list),
+    '',
+    ...markdownTable(
+      ['entry', 'why'],
+      list.entries.map(({ value, reasons }) => [value, reasons.join(' ')]),
+    ),
+    '',
+    ...markdownTable(
+      ROUTE_HEADER,
+      list.routes.map((route) => routeCells(route).map((cell) => cell.replace(' -> ', ' → '))),
+    ),
+    '',
+  ]);
+  return [
+    `## ${escapeMarkdown(formatRef(explanation))}`,
+    '',
+    ...summaryOf(explanation).flatMap((line) => [line, '']),
+    ...lists,
+  ];
+}

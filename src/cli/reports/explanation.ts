@@ -1,0 +1,99 @@
+/** What `explain` says about a cluster or a workload, as data. */
+import { CLIENT_IDS, type ClientId, CLIENTS } from '../../clients';
+import type { RouteResult, Target } from '../../clients/model';
+import { type ObjectRef, refOf } from '../../core/manifest';
+import type { NoProxyEntry } from '../../core/no-proxy-list';
+import { showUrl } from '../../core/proxy-url';
+import { formatDestination } from '../../core/route';
+import { uniqueBy } from '../../core/text';
+import { explainEntries, explainRoutes } from '../../engine/explain';
+import { forwarderWay, isHosted } from '../../platforms/hypershift/read';
+import { isActive } from '../../platforms/setting';
+import type { ProxySetting, Subject } from '../../platforms/subject';
+
+export interface RouteRow {
+  readonly from: string;
+  readonly to: string;
+  readonly destination: string;
+  /** The way that it must go, and the way that it does. */
+  readonly must: string;
+  readonly goes: string;
+  readonly entry?: string;
+  readonly byPlatform: boolean;
+  readonly otherwise: string;
+}
+
+export interface ClientRow extends RouteResult {
+  readonly client: ClientId;
+}
+
+export interface ListExplanation {
+  /** Absent without a proxy. */
+  readonly setting?: string;
+  readonly proxy?: string;
+  readonly entries: readonly NoProxyEntry[];
+  readonly routes: readonly RouteRow[];
+  /** With `--url`. */
+  readonly clients?: readonly ClientRow[];
+}
+
+export interface Explanation extends ObjectRef, ListExplanation {
+  readonly apiServer?: { readonly host?: string; readonly via: string };
+  /** The lists that differ from the first, such as one pool's or one container's. */
+  readonly otherLists: readonly ListExplanation[];
+}
+
+const UNNEEDED = 'Nothing needs this, as far as the manifests show.';
+
+export function clientRows(noProxy: string, target: Target): ClientRow[] {
+  return CLIENT_IDS.map((client) => {
+    const { route, entry } = CLIENTS[client].compile(noProxy)(target);
+    return { client, route, entry: entry && showUrl(entry) };
+  });
+}
+
+function explainList(setting: ProxySetting, subject: Subject, target: Target | undefined): ListExplanation {
+  const { label, noProxy, platformEntries, httpProxy, httpsProxy } = setting;
+  const url = (httpsProxy ?? httpProxy)?.value;
+  return {
+    setting: label,
+    proxy: url && showUrl(url),
+    entries: explainEntries(noProxy.text, [...setting.routes, ...subject.routes], subject).map(
+      ({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [UNNEEDED] }),
+    ),
+    routes: explainRoutes(setting).map(
+      ({ route: { from, to, destination, way, otherwise }, goes, entry, byPlatform }) => ({
+        from,
+        to,
+        destination: formatDestination(destination),
+        must: way,
+        goes,
+        entry,
+        byPlatform,
+        otherwise,
+      }),
+    ),
+    clients: target && clientRows([noProxy.text, ...platformEntries].filter(Boolean).join(','), target),
+  };
+}
+
+export function explainSubject(subject: Subject, target: Target | undefined): Explanation {
+  const settings = uniqueBy(
+    subject.settings.filter(isActive),
+    ({ noProxy, clients }) => `${noProxy.text} ${clients.join()}`,
+  );
+  const [first = { entries: [], routes: [] }, ...otherLists] = settings.map((setting) =>
+    explainList(setting, subject, target),
+  );
+  const nodes =
+    (first as ListExplanation).routes.find(({ to }) => to === 'the API server')?.goes ??
+    (settings.length > 0 ? 'unknown' : 'direct');
+  const via = isHosted(subject) ? forwarderWay(subject) : nodes === 'partly' ? 'unknown' : nodes;
+  const host = subject.apiHost && showUrl(subject.apiHost.value);
+  return {
+    ...refOf(subject.object),
+    apiServer: subject.role === 'cluster' ? { ...(subject.apiHost && { host }), via } : undefined,
+    ...first,
+    otherLists,
+  };
+}

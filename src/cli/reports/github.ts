@@ -1,0 +1,30 @@
+import type { Finding } from '../../core/finding';
+import { printable } from '../../core/text';
+import type { Unreadable } from '../../files/source';
+
+const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
+
+function escapeData(text: string): string {
+  return printable(text).replaceAll('%', '%25');
+}
+
+function annotation(
+  command: string,
+  properties: Readonly<Record<string, string | number | undefined>>,
+  lines: readonly string[],
+): string {
+  const pairs = Object.entries(properties).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C')}`,
+  );
+  return `::${command} ${pairs.join(',')}::${lines.map(escapeData).join('%0A')}\n`;
+}
+
+/** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
+export function formatGithub(findings: readonly Finding[], unreadable: readonly Unreadable[]): string {
+  return [
+    ...unreadable.map(({ file, line, message }) => annotation('error', { file, line, title: 'unreadable' }, [message])),
+    ...findings.map(({ severity, file, line, column, rule, message, fix }) =>
+      annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`]),
+    ),
+  ].join('');
+}

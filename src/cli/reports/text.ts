@@ -1,0 +1,61 @@
+import type { Finding, Severity } from '../../core/finding';
+import { formatRef } from '../../core/manifest';
+import { redact } from '../../core/proxy-url';
+import { printable } from '../../core/text';
+import type { Located } from '../../files/findings';
+import type { Colors } from '../terminal';
+
+const WIDTH = 160;
+/** How far past the shown part a password's `@` is looked for. */
+const LOOKAHEAD = 2000;
+
+function paint(severity: Severity, colors: Colors): string {
+  return colors.bold({ error: colors.red, warning: colors.yellow, info: colors.blue }[severity](severity));
+}
+
+/** The offending line, without any password, and a mark under the place if that is still where it was. */
+function excerpt({ finding: { line = 0, column = 1 }, at }: Located, colors: Colors): string[] {
+  if (!at) return [];
+  const skipped = column > WIDTH ? column - 1 : 0;
+  const start = at.offset - (column - 1) + skipped;
+  const [raw = ''] = at.source.text.slice(start, start + WIDTH + LOOKAHEAD).split(/[\r\n]/, 1);
+  const safe = redact(raw.replaceAll('\t', ' ')).replace(/PRIVATE KEY-----.*/, 'PRIVATE KEY-----***');
+  const shown = `${skipped ? '...' : ''}${printable(safe.slice(0, WIDTH + 40))}${safe.length > WIDTH + 40 ? '...' : ''}`;
+  const gutter = (label: string): string => colors.dim(`  ${label.padStart(String(line).length)} | `);
+  const marked = !skipped && shown.startsWith(raw.slice(0, column - 1));
+  return [
+    gutter(String(line)) + shown,
+    ...(marked ? [`${gutter('')}${' '.repeat(column - 1)}${colors.bold('^')}`] : []),
+  ];
+}
+
+function formatHeadline({ file, line, column, severity, rule, object }: Finding, colors: Colors): string {
+  const where = file === undefined ? '' : `${printable(`${file}:${line}:${column}`)}: `;
+  const about = object.name === '' ? '' : ` in ${printable(formatRef(object))}`;
+  return `${colors.bold(where)}${paint(severity, colors)} ${colors.dim(`[${rule}]`)}${about}`;
+}
+
+export function formatLocated(located: Located, colors: Colors): string {
+  const { finding } = located;
+  const lines = [
+    formatHeadline(finding, colors),
+    `  ${printable(finding.message)}`,
+    ...excerpt(located, colors),
+    `  ${colors.green('Fix:')} ${printable(finding.fix)}`,
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+/** Columns that line up. The last one is not padded. */
+export function table(rows: readonly (readonly string[])[], indent = ''): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    Math.min(
+      48,
+      cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
+    ),
+  );
+  return cells.map((row) =>
+    (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd(),
+  );
+}

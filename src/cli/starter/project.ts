@@ -1,0 +1,135 @@
+/** From a template and the answers to a project's files. */
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { create } from 'tar';
+import { CaBundle } from '../../core/ca-bundle';
+import { InputError } from '../../core/fault';
+import { fileErrorCause } from '../../core/file-error';
+import { series } from '../../core/text';
+import { PACKAGE, PACKAGE_ROOT } from '../package-info';
+import type { Answer, Answers } from './answers';
+import type { QuestionKey, TemplateName } from './questions';
+
+const TARBALL = `vendor/${PACKAGE.name}-${PACKAGE.version}.tgz`;
+const CA_FILE = 'proxy-ca.pem';
+
+/** Right in TypeScript and in YAML alike: a checked answer holds no quote or backslash. */
+function literal({ value }: Answer): string {
+  return typeof value === 'string' ? `'${value}'` : `[${value.map((item) => `'${item}'`).join(', ')}]`;
+}
+
+/**
+ * `{{key}}` is an answer as a literal, and `{{=key}}` as it is. A line that needs an answer that was left out is dropped,
+ * and `{{?key}}` does only that. `{{@package}}` is the version of a package that this one is tested with.
+ */
+function render(text: string, answers: Answers, comment: string): string {
+  const lines = text.split('\n').flatMap((line) => {
+    const used = [...line.matchAll(/\{\{([=?]?)(\w+)\}\}/g)].map(([token, mode, key]) => ({
+      token,
+      mode,
+      answer: answers[key as QuestionKey],
+    }));
+    if (used.some(({ answer }) => !answer)) return [];
+    const filled = used.reduce(
+      (result, { token, mode, answer }) =>
+        result.replace(token, () => (!answer || mode === '?' ? '' : mode ? String(answer.value) : literal(answer))),
+      line,
+    );
+    return used.some(({ mode, answer }) => mode === '' && answer?.isExample) ? `${filled} ${comment} EXAMPLE` : filled;
+  });
+  return lines
+    .join('\n')
+    .replace(/\{\{@([\w@/-]+)\}\}/g, (_, name: string) =>
+      name === PACKAGE.name ? `file:${TARBALL}` : (PACKAGE.devDependencies[name] ?? '*'),
+    );
+}
+
+/** The package is in no registry, so a starter carries the copy that made it. */
+function packSelf(): Buffer {
+  const staging = mkdtempSync(join(tmpdir(), 'cdk8s-noproxy-'));
+  try {
+    for (const name of [...PACKAGE.files, 'LICENSE', 'README.md'])
+      cpSync(join(PACKAGE_ROOT, name), join(staging, 'package', name), { recursive: true });
+    const { scripts, ...packageJson } = PACKAGE;
+    writeFileSync(join(staging, 'package', 'package.json'), JSON.stringify(packageJson, null, 2));
+    const file = join(staging, 'package.tgz');
+    create({ file, cwd: staging, gzip: true, portable: true, noMtime: true, sync: true }, ['package']);
+    return readFileSync(file);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** By the name that each gets in the project. npm would drop a `.gitignore` from the package, hence `gitignore`. */
+function templateFiles(template: TemplateName): Map<string, string> {
+  const folders = ['common', ...(template === 'fleet' ? [] : ['typescript']), template].map((name) =>
+    join(PACKAGE_ROOT, 'templates', name),
+  );
+  return new Map(
+    folders.flatMap((folder) =>
+      readdirSync(folder).map((name) => [
+        name.replace(/\.tmpl$/, '').replace(/^gitignore$/, '.gitignore'),
+        join(folder, name),
+      ]),
+    ),
+  );
+}
+
+function refuseExisting(folder: string, names: readonly string[]): void {
+  const taken = existsSync(folder)
+    ? names.filter((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }))
+    : [];
+  if (taken.length > 0)
+    throw new InputError(`${folder} already has ${series(taken)}, and init overwrites nothing. Name a new folder.`);
+}
+
+function guarded<T>(folder: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError
+      ? error
+      : new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Name another folder.`);
+  }
+}
+
+/** Before any question is asked. */
+export function assertRoom(template: TemplateName, folder: string): void {
+  guarded(folder, () => refuseExisting(folder, [...templateFiles(template).keys(), TARBALL]));
+}
+
+export function writeProject(template: TemplateName, folder: string, answers: Answers): void {
+  const files = new Map<string, string | Buffer>([[TARBALL, packSelf()]]);
+  for (const [name, path] of templateFiles(template))
+    files.set(name, render(readFileSync(path, 'utf8'), answers, name.endsWith('.ts') ? '//' : '#'));
+  const written: string[] = [];
+  guarded(folder, () => {
+    // The CA may be in the folder already, as the very file that was given.
+    const ca = String(answers.ca?.value);
+    const caPath = join(folder, CA_FILE);
+    if (answers.ca && !(existsSync(caPath) && CaBundle.fromFile(caPath).pem === ca)) files.set(CA_FILE, ca);
+    refuseExisting(folder, [...files.keys()]);
+    try {
+      for (const [name, content] of files) {
+        const path = join(folder, name);
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, content, { flag: 'wx' });
+        written.push(path);
+      }
+    } catch (error) {
+      for (const path of written) rmSync(path);
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,44 @@
+import { CaBundle } from '../../core/ca-bundle';
+import { CorporateProxy, type CorporateProxyProps } from '../../core/corporate-proxy';
+import { InputError } from '../../core/fault';
+import { copy } from '../../core/json';
+import { generateCluster } from '../../engine/cluster';
+import { errorsIn } from '../../engine/report';
+import { CLUSTER_KINDS, type ClusterKindName } from '../../platforms/cluster-kinds';
+import type { Answers } from './answers';
+import type { TemplateName } from './questions';
+
+const KINDS: Partial<Record<TemplateName, ClusterKindName>> = {
+  'hosted-cluster': 'HostedCluster',
+  fleet: 'HostedCluster',
+  vks: 'VksCluster',
+  kubeadm: 'KubeadmCluster',
+};
+
+/** Answers that are right one by one may still clash with each other, or with an example. A starter must synthesize. */
+export function verifyAnswers(template: TemplateName, answers: Answers): void {
+  const kind = KINDS[template];
+  if (!kind) return;
+  const { name, httpProxy, httpsProxy, noProxy, ca, apiHost, managementAppsDomain, ...network } = Object.fromEntries(
+    Object.entries(answers).map(([key, { value }]) => [key, value]),
+  );
+  const proxy = new CorporateProxy(
+    copy({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
+  );
+  const props = copy({
+    ...CLUSTER_KINDS[kind].standIn,
+    name,
+    proxy,
+    network,
+    managementAppsDomain,
+    apiServer: apiHost && { host: apiHost },
+  });
+  const errors = errorsIn(generateCluster(kind, props).reports);
+  if (errors.length > 0)
+    throw new InputError(
+      [
+        'These answers do not work together, so nothing was written:',
+        ...errors.map(({ message, fix }) => `  - ${message} ${fix}`),
+      ].join('\n'),
+    );
+}

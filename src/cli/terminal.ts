@@ -1,0 +1,49 @@
+/** Results go to standard output and all else to standard error. Colour and progress are for terminals only. */
+import { createColors } from 'picocolors';
+import type { Finding } from '../core/finding';
+import { printable } from '../core/text';
+
+export const EXIT = { clean: 0, finding: 1, unusable: 2 } as const;
+
+export type Colors = ReturnType<typeof createColors>;
+
+export function colorsFor(stream: NodeJS.WriteStream): Colors {
+  return createColors(stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb');
+}
+
+export function print(text: string): void {
+  if (text !== '') process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+/** JSON escapes the C0 controls by itself, and `printable` the rest in a way that JSON reads back. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable));
+}
+
+export function note(text: string): void {
+  process.stderr.write(`${text.split('\n').map(printable).join('\n')}\n`);
+}
+
+export function noteFinding({
+  severity,
+  message,
+  rule,
+  fix,
+}: Pick<Finding, 'severity' | 'message' | 'rule' | 'fix'>): void {
+  note(`${severity}: ${printable(message)} [${rule}]\n  Fix: ${printable(fix)}`);
+}
+
+/** Calls `work` with a function that shows how far it is, and clears the line afterwards. */
+export function withProgress<T>(label: string, work: (show: (done: number, total: number) => void) => T): T {
+  if (!process.stderr.isTTY) return work(() => undefined);
+  let shownAt = 0;
+  try {
+    return work((done, total) => {
+      if (Date.now() - shownAt < 100) return;
+      shownAt = Date.now();
+      process.stderr.write(`\r${label} ${done}/${total}\x1b[K`);
+    });
+  } finally {
+    process.stderr.write('\r\x1b[K');
+  }
+}
