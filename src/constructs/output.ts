@@ -1,40 +1,12 @@
 /** What all constructs of one app share: each object is written once, and each warning printed once. */
-import { ApiObject, type ApiObjectProps, Chart, type JsonPatch } from 'cdk8s';
+import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { InputError } from '../core/fault';
 import { formatPath, sameJson } from '../core/json';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/manifest';
 import { printable } from '../core/text';
 import { type Report, throwErrors } from '../engine/report';
-
-/** Knows whether it still is what the engine made, so that a synth need not check it again. */
-export class GeneratedObject extends ApiObject {
-  private patched = false;
-  private readonly firstMetadata: string;
-
-  constructor(
-    scope: Construct,
-    id: string,
-    readonly manifest: Manifest,
-  ) {
-    super(scope, id, manifest as ApiObjectProps);
-    this.firstMetadata = this.metadataText();
-  }
-
-  get changed(): boolean {
-    return this.patched || this.metadataText() !== this.firstMetadata;
-  }
-
-  override addJsonPatch(...operations: JsonPatch[]): void {
-    this.patched = true;
-    super.addJsonPatch(...operations);
-  }
-
-  /** Not `toJson`, which runs every resolver. */
-  private metadataText(): string {
-    return JSON.stringify(this.metadata, (key, value: unknown) => (key === 'apiObject' ? undefined : value));
-  }
-}
+import { GeneratedObject } from './generated-object';
 
 interface AppState {
   readonly objects: Map<string, GeneratedObject>;

@@ -1,5 +1,6 @@
 import { domainToASCII } from 'node:url';
 import { parseIp } from './address';
+import { memoize } from './memo';
 
 /** Splits off a port, and takes the brackets off an IPv6 address. */
 export function splitHostPort(text: string): { host: string; port?: string } {
@@ -26,18 +27,14 @@ export function asciiName(name: string): string {
 
 /** Whether a lower-case text is a DNS name. A last label of digits is a mistyped address. */
 export function isName(name: string): boolean {
-  return (
-    name.length <= 253 &&
-    !/(^|\.)\d+$/.test(name) &&
-    name.split('.').every((label) => /^[a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?$/.test(label))
-  );
+  return name.length <= 253 && /^(?:(?!-)[a-z0-9_-]{1,63}(?<!-)(?:\.(?=.)|$))+$/.test(name) && !/(^|\.)\d+$/.test(name);
 }
 
 /** The canonical spelling of a name or an address. */
-export function parseHost(text: string): string | undefined {
+export const parseHost = memoize((text): string | undefined => {
   const name = asciiName(text);
   return parseIp(text.replace(/^\[(.*)\]$/, '$1'))?.text ?? (isName(name) ? name : undefined);
-}
+});
 
 /** The host of a URL, of `host:port`, or of an image reference such as `mirror.example.net:8443/ocp`. */
 export function hostIn(text: string): string | undefined {

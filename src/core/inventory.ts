@@ -52,7 +52,12 @@ export function createInventory(
   };
 
   const where: Inventory['where'] = (type, path, value, from, namespace = namespaceOf(from)) => {
-    if (!byType.has(type)) return [];
+    const candidates = byType.get(type) ?? [];
+    // A construct's own few objects are not worth an index.
+    if (candidates.length <= 1)
+      return candidates.filter(
+        (each) => (namespaceOf(each) ?? '') === (namespace ?? '') && stringAt(each, path) === value,
+      );
     const index = indexOf(type, path);
     for (const scope of scopesOf(from)) {
       const found = index.get(`${scope}\n${namespace ?? ''}\n${value}`);

@@ -9,11 +9,13 @@ export function isMap(value: unknown): value is Json {
 
 export function valueAt(root: unknown, path: Path): unknown {
   let value = root;
-  for (const key of path) {
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+  for (let depth = 0; depth < path.length; depth++) {
+    const key = path[depth] ?? '';
+    if (typeof value !== 'object' || value === null || key === '__proto__') return undefined;
     value = (value as Json)[key];
   }
-  return value ?? undefined;
+  // JSON has no functions, so one that a key such as `constructor` leads to is inherited.
+  return value === null || typeof value === 'function' ? undefined : value;
 }
 
 /** An empty string counts as absent, as it does for Kubernetes. */

@@ -65,8 +65,9 @@ export function direct(
   destination: Destination,
   otherwise: string,
   severity: Severity = 'error',
+  entry?: string,
 ): Route {
-  return { from, to, destination, way: 'direct', otherwise, severity };
+  return { from, to, destination, way: 'direct', otherwise, severity, entry };
 }
 
 export function formatDestination(destination: Destination): string {

@@ -1,5 +1,7 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
+import type { Json } from '../core/json';
+import { memoize } from '../core/memo';
 import { MAX_DEPTH } from './limits';
 
 const { merge } = (jsYaml as unknown as { types: { merge: jsYaml.Type } }).types;
@@ -30,6 +32,14 @@ export function loadYaml(text: string, listener?: jsYaml.LoadOptions['listener']
 
 export function dumpYaml(value: unknown): string {
   return jsYaml.dump(value, { schema: WRITING, lineWidth: -1, noRefs: true });
+}
+
+const dumpData = memoize((json) => dumpYaml({ data: JSON.parse(json) as unknown }), 64);
+
+/** A fleet's ConfigMaps all hold the same CA, which costs as much to write as the rest of a cluster. */
+export function dumpObject(object: Json): string {
+  const { data, ...rest } = object;
+  return data === undefined ? dumpYaml(object) : dumpYaml(rest) + dumpData(JSON.stringify(data));
 }
 
 export function dumpDocuments(values: readonly unknown[]): string {

@@ -33,10 +33,9 @@ interface RequestProps {
 }
 
 function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
-  return entries.map((entry) => ({
-    ...direct(from, `what ${prop} names`, destinationOf(entry), 'it may not be reached', 'warning'),
-    entry,
-  }));
+  return entries.map((entry) =>
+    direct(from, `what ${prop} names`, destinationOf(entry), 'it may not be reached', 'warning', entry),
+  );
 }
 
 export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'nodes'): ProxyRequest {

@@ -53,9 +53,10 @@ export function isProxied(subject: Subject): boolean {
 }
 
 /** The pieces between the commas, untrimmed, less those with a placeholder. */
-export function piecesOf(list: ListField): string[] {
-  if (list.text === '') return [];
-  return replacePlaceholders(list.text, '\0')
+export function piecesOf({ text, incomplete }: ListField): string[] {
+  if (text === '') return [];
+  if (!incomplete) return text.split(',');
+  return replacePlaceholders(text, '\0')
     .split(',')
     .filter((piece) => !piece.includes('\0'));
 }
@@ -69,7 +70,6 @@ export function placeOfPiece(list: ListField, piece: string): Place {
 }
 
 /** How a client of a setting sees its list, with what the platform adds. */
-export function coverageOf(setting: ProxySetting, client: ClientId): Coverer {
-  const { noProxy, platformEntries } = setting;
+export function coverageOf({ noProxy, platformEntries }: ProxySetting, client: ClientId): Coverer {
   return coverageBy(client, platformEntries.length > 0 ? `${noProxy.text},${platformEntries.join(',')}` : noProxy.text);
 }

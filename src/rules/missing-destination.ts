@@ -1,5 +1,5 @@
 import { type ClientId, CLIENTS } from '../clients';
-import type { Coverage } from '../clients/coverage';
+import type { Coverage, Coverer } from '../clients/coverage';
 import { toNonProxyHosts } from '../clients/java';
 import { readsCidrs, readsIpv6, readsList } from '../clients/spelling';
 import { isLoopback, parseIp, parseRange } from '../core/address';
@@ -48,12 +48,14 @@ function checkSetting(setting: ProxySetting, subject: Subject): Problem[] {
   const missed: { route: Route; way: Coverage['way']; client: ClientId }[] = [];
   for (const client of setting.clients) {
     if (client !== 'go' && !readsList(client)) continue;
-    const cover = coverageOf(setting, client);
+    // Go always matches a route's own entry, so most lists never need its matcher.
+    const literal = new Set(client === 'go' ? [...piecesOf(setting.noProxy), ...setting.platformEntries] : []);
+    let cover: Coverer | undefined;
     for (const route of setting.routes) {
-      if (route.way !== 'direct' || !canBeSaid(route, client, subject)) continue;
+      if (route.way !== 'direct' || literal.has(entryOf(route) ?? ',') || !canBeSaid(route, client, subject)) continue;
       const { destination } = route;
       const surelyMissed = destination.kind === 'unknown' && destination.isAddress && !listsAnAddress(setting.noProxy);
-      const way = surelyMissed ? 'proxy' : cover(destination).way;
+      const way = surelyMissed ? 'proxy' : (cover ??= coverageOf(setting, client))(destination).way;
       if (way === 'proxy' || way === 'partly') missed.push({ route, way, client });
     }
   }

@@ -8,7 +8,7 @@ import { generateCluster } from '../../engine/cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
 import { toPublic } from '../../engine/report';
 import type { Located } from '../findings';
-import { dumpYaml } from '../yaml';
+import { dumpObject } from '../yaml';
 import { fileFaults, type FleetCluster, type FleetFile, type FleetReport, placed } from './read';
 
 export interface FleetObject {
@@ -57,7 +57,7 @@ export function generateFleet(fleet: FleetFile, onProgress?: (done: number, tota
       );
     else names.set(id, cluster);
     const objects = (twin ? [] : generated.objects).map((object) => {
-      const own = { object, yaml: dumpYaml(object), shared: false, owner: cluster };
+      const own = { object, yaml: dumpObject(object), shared: false, owner: cluster };
       const first = made.get(identityOf(object));
       if (!first) made.set(identityOf(object), own);
       else if (first.yaml === own.yaml) first.shared = true;

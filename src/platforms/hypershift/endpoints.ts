@@ -1,7 +1,7 @@
 /** Where each service of a hosted control plane is published. */
 import { annotation, ANNOTATIONS } from '../../core/annotations';
 import { hostIn } from '../../core/host';
-import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/json';
+import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/json';
 import { type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/manifest';
 import { apiHostOf } from '../topology';
 
@@ -26,10 +26,8 @@ export function accessOf(cluster: Manifest): string {
 }
 
 export function strategyPath(cluster: Manifest, service: Service): Path | undefined {
-  const item = itemPaths(cluster, ['spec', 'services']).find(
-    (path) => stringAt(cluster, [...path, 'service']) === service,
-  );
-  return item && [...item, 'servicePublishingStrategy'];
+  const index = listAt(cluster, ['spec', 'services']).findIndex((item) => isMap(item) && item.service === service);
+  return index < 0 ? undefined : ['spec', 'services', index, 'servicePublishingStrategy'];
 }
 
 function hostInStatus(cluster: Manifest, key: string): Field | undefined {

@@ -49,14 +49,13 @@ function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly N
 }
 
 function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
-  return SERVICES.flatMap(([service, from, to, otherwise, severity]) => {
+  return SERVICES.flatMap(([service, from, to, otherwise, severity]): Route[] => {
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
     const entry = endpoint.under && `.${endpoint.under}`;
-    return destinationsOf(endpoint, networks).map((destination) => ({
-      ...direct(from, to, destination, otherwise, severity),
-      entry,
-    }));
+    return destinationsOf(endpoint, networks).map((destination) =>
+      direct(from, to, destination, otherwise, severity, entry),
+    );
   });
 }
 

@@ -12,14 +12,14 @@ export const releaseVersion = memoize((image): SemVer | undefined => {
 export type ForwarderRule = 'substring' | 'matching';
 
 /** Takes a release branch (`4.22`) or the operator's own tag (`v0.1.76`). */
-export function forwarderRuleOf(operatorVersion: string): ForwarderRule | undefined {
+export const forwarderRuleOf = memoize((operatorVersion): ForwarderRule | undefined => {
   const [major, minor, patch = 0] =
     /^v?(\d+)\.(\d+)(?:\.(\d+)\S*)?$/.exec(operatorVersion)?.slice(1).filter(Boolean).map(Number) ?? [];
   if (major === undefined || minor === undefined) return undefined;
   if (major === 0) return minor > 1 || patch >= 76 ? 'matching' : 'substring';
   // Unquoted in YAML or JavaScript, 4.20 becomes 4.2, which falls under the same rule.
   return major > 4 || (major === 4 && minor >= 23) ? 'matching' : major === 4 ? 'substring' : undefined;
-}
+});
 
 /** An operator serves no release newer than itself, which is all that a manifest tells about it. */
 export function possibleRules(operatorVersion: string | undefined, release: SemVer | undefined): ForwarderRule[] {

@@ -1,0 +1,144 @@
+/** `npm run bench`. Needs helm and GNU time on the PATH. docs/performance.md has the method. */
+import { deepStrictEqual } from 'node:assert';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { dump, loadAll } from 'js-yaml';
+import { type Job, measure, run } from './measure';
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+const root = join(__dirname, '..');
+const folder = mkdtempSync(join(tmpdir(), 'bench-'));
+const at = (name: string): string => join(folder, name);
+const ca = join(root, 'examples', 'proxy-ca.pem');
+const cli = [process.execPath, join(root, 'lib', 'cli', 'main.js')];
+const names = (count: number): string[] => Array.from({ length: count }, (_, index) => `c${index}`);
+
+function writeFleet(count: number): void {
+  const defaults = {
+    releaseImage: 'quay.io/openshift-release-dev/ocp-release:4.20.4-multi',
+    baseDomain: 'example.com',
+    managementAppsDomain: 'apps.mgmt.example.com',
+    platform: { type: 'KubeVirt' },
+    network: { machines: ['10.128.0.0/14'] },
+  };
+  const fleet = {
+    version: 1,
+    proxy: { httpProxy: 'http://proxy.example.com:8080', noProxy: ['.corp.example.com'], trustedCa: ca },
+    defaults: { HostedCluster: defaults },
+    clusters: names(count).map((name) => ({
+      kind: 'HostedCluster',
+      name,
+      apiServer: { host: `api.${name}.example.com` },
+    })),
+  };
+  writeFileSync(at(`fleet-${count}.yaml`), dump(fleet));
+}
+
+function objectsIn(output: string): unknown[] {
+  return readdirSync(output).flatMap((name) => loadAll(readFileSync(join(output, name), 'utf8')));
+}
+
+/** As kubectl dumps them, and each without its API server in the list, so that each has a finding to locate. */
+function writeBrokenDump(count: number): void {
+  const text = dump(
+    { apiVersion: 'v1', kind: 'List', items: objectsIn(at(`out-${count}`)) },
+    { lineWidth: -1, noArrayIndent: true },
+  );
+  writeFileSync(at(`dump-${count}.yaml`), text.replace(/,api\.c\d+\.example\.com,/g, ','));
+}
+
+function assertSameObjects(expected: unknown[], actual: unknown[]): void {
+  const byName = (objects: unknown[]): unknown =>
+    Object.fromEntries(
+      (objects as { kind: string; metadata: { name: string } }[]).map((each) => [
+        `${each.kind}/${each.metadata.name}`,
+        each,
+      ]),
+    );
+  deepStrictEqual(byName(actual), byName(expected));
+}
+
+const synth = (count: number): Job => ({
+  command: [...cli, 'synth', at(`fleet-${count}.yaml`), '--out', at(`out-${count}`)],
+  output: at(`out-${count}`),
+});
+const check = (name: string, exitCode = 0): Job => ({ command: [...cli, 'check', at(name)], exitCode });
+const helm = ['helm', 'template', join(__dirname, 'chart'), '--values', at('values.yaml')];
+const constructs: Job = {
+  command: [process.execPath, join(__dirname, 'with-constructs.js'), '1000', ca, at('constructs')],
+};
+
+try {
+  for (const count of [1000, 10_000]) {
+    writeFleet(count);
+    run(synth(count), folder);
+    writeBrokenDump(count);
+  }
+  const objects = objectsIn(at('out-1000'));
+  writeFileSync(at('objects.json'), JSON.stringify(objects));
+  writeFileSync(
+    at('values.yaml'),
+    dump({ ca: readFileSync(ca, 'utf8'), clusters: names(1000).map((name) => ({ name })) }),
+  );
+  run(constructs, folder);
+  assertSameObjects(objects, objectsIn(at('constructs')));
+  assertSameObjects(objects, loadAll(execFileSync(helm[0], helm.slice(1), { encoding: 'utf8', maxBuffer: Infinity })));
+
+  const m = {
+    ...measure(
+      { node: { command: [process.execPath, '-e', '0'] }, 'check one': check('out-1000/c0.clusters.yaml') },
+      ROUNDS * 4,
+      folder,
+    ),
+    ...measure(
+      {
+        helm: { command: helm },
+        synth: synth(1000),
+        check: check('out-1000'),
+        constructs,
+        ApiObjects: {
+          command: [process.execPath, join(__dirname, 'with-api-objects.js'), at('objects.json'), at('bare')],
+        },
+        dump: check('dump-1000.yaml', 1),
+      },
+      ROUNDS,
+      folder,
+    ),
+    ...measure(
+      { 'synth 10,000': synth(10_000), 'check 10,000': check('out-10000'), 'dump 10,000': check('dump-10000.yaml', 1) },
+      Math.min(ROUNDS, 3),
+      folder,
+    ),
+  };
+  const goals = [
+    ['synth', 'helm', 1],
+    ['constructs', 'ApiObjects', 1.3],
+    ['check', 'helm', 2],
+    ['synth 10,000', 'synth', 11],
+    ['check 10,000', 'check', 11],
+    ['dump 10,000', 'dump', 11],
+    ['check one', 'node', 6],
+  ] as const;
+  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
+  console.table(
+    goals.map(([work, beside, goal]) => {
+      const ratio = m[work].seconds / m[beside].seconds;
+      const fixed = (value: number): number => Number(value.toFixed(2));
+      return {
+        work,
+        seconds: fixed(m[work].seconds),
+        MB: Math.round(m[work].megabytes),
+        beside,
+        'its seconds': fixed(m[beside].seconds),
+        'its MB': Math.round(m[beside].megabytes),
+        ratio: fixed(ratio),
+        goal,
+        reached: ratio <= goal && m[work].megabytes < 1024,
+      };
+    }),
+  );
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
