@@ -1,0 +1,141 @@
+import { ApiObject, App, Chart, JsonPatch, Lazy, Testing } from 'cdk8s';
+import { CaBundle, HostedCluster, VksCluster } from 'cdk8s-noproxy';
+import { errorOf, goes, HOSTED, hosted, kubeadm, proxyWith, rulesOf, synth, VKS, vks } from '../support/clusters';
+import { certificate } from '../support/files';
+
+test('every problem is reported at once, and nothing that merely follows from one', () => {
+  const message = errorOf(() =>
+    hosted({
+      name: 'Blue_1',
+      relaseImage: 'x',
+      apiServer: { host: 'https://api.blue.example.com', port: 70000 },
+      network: { pods: ['10.128.0.0/14'], machines: ['10.128.0.0/16'], loadBalancers: ['10.9.9.9/24'] },
+      nodePools: [{ name: 'a', replicas: '2' }],
+    }),
+  );
+  expect(
+    message
+      .match(/^ {2}- [^:]+/gm)
+      .map((line) => line.slice(4))
+      .sort(),
+  ).toEqual([
+    'apiServer.host',
+    'apiServer.port',
+    'name',
+    'network.loadBalancers[0]',
+    'network.machines[0]',
+    'nodePools[0].replicas',
+    'relaseImage',
+  ]);
+  expect(message).toContain('Did you mean releaseImage?');
+});
+
+test.each([undefined, null, 'blue', {}])('the props %j get the list of what is required', (props) => {
+  expect(errorOf(() => synth((chart) => new VksCluster(chart, 'green', props)))).toMatch(
+    /clusterClass: This is required[^]*storageClass/,
+  );
+});
+
+test("the name is the id, and the namespace the chart's", () => {
+  const chart = new Chart(Testing.app(), 'chart', { namespace: 'fleet', labels: { team: 'a' } });
+  const cluster = new HostedCluster(chart, 'blue', { ...HOSTED, namespace: undefined });
+  expect(Testing.synth(chart).map(({ metadata }) => [metadata.namespace, metadata.labels])).toEqual(
+    Array(3).fill(['fleet', { team: 'a' }]),
+  );
+  expect(ApiObject.of(cluster).name).toBe('blue');
+});
+
+test('overrides are merged, and routes follow them', () => {
+  const { one, construct } = hosted({
+    overrides: {
+      spec: { fips: Lazy.any({ produce: () => true }), configuration: { ingress: { domain: 'apps.example.org' } } },
+    },
+  });
+  expect(one('HostedCluster').spec).toMatchObject({ fips: true, platform: { type: 'KubeVirt' } });
+  expect(goes(construct.noProxy, 'console.apps.example.org')).toBe('direct');
+});
+
+test('the rules run on the patched JSON', () => {
+  const patched = (patch) => synth((chart) => new HostedCluster(chart, 'blue', HOSTED).apiObject.addJsonPatch(patch));
+  expect(
+    errorOf(() =>
+      patched(JsonPatch.replace('/spec/services/0/servicePublishingStrategy/loadBalancer/hostname', 'api.example.org')),
+    ),
+  ).toMatch(/api\.example\.org:6443 through the proxy/);
+  expect(patched(JsonPatch.add('/spec/fips', true)).one('HostedCluster').spec.fips).toBe(true);
+  const annotated = (chart) =>
+    new HostedCluster(chart, 'blue', HOSTED).apiObject.metadata.addAnnotation('cdk8s-noproxy/api-via', 'proxy');
+  expect(errorOf(() => synth(annotated))).toMatch(/api-tunnel/);
+});
+
+test("an untouched object is what cdk8s's own toJson gives, in the same order", () => {
+  const { apiObject } = kubeadm().construct;
+  expect(JSON.stringify(apiObject.toJson())).toBe(JSON.stringify(ApiObject.prototype.toJson.call(apiObject)));
+});
+
+test('a pinned list is written byte for byte, and still checked', () => {
+  const pinnedNoProxy = 'api.blue.example.com, .apps.mgmt.example.com,.apps.blue.example.com';
+  const { one, construct } = hosted({ pinnedNoProxy });
+  expect(one('HostedCluster').spec.configuration.proxy.noProxy).toBe(pinnedNoProxy);
+  expect(construct.findings.filter(({ severity }) => severity === 'warning')).toMatchObject([
+    { prop: 'pinnedNoProxy', message: expect.stringContaining('.corp.example.com') },
+  ]);
+});
+
+test('a finding is accepted with a reason, which the manifest keeps', () => {
+  const props = { network: undefined };
+  expect(rulesOf(hosted(props).construct.findings)).toEqual(['unknown-destination']);
+  const { construct, one } = hosted({ ...props, acknowledge: { 'unknown-destination': 'One node.' } });
+  expect(construct.findings).toEqual([]);
+  expect(one('HostedCluster').metadata.annotations['cdk8s-noproxy/acknowledge.unknown-destination']).toBe('One node.');
+  expect(errorOf(() => hosted({ acknowledge: { 'api-tunnel': ' ' } }))).toMatch(
+    /acknowledge\.api-tunnel: .* is not a reason/,
+  );
+  expect(hosted({ acknowledge: { 'api-tunel': 'x' } }).construct.findings[0].fix).toBe('Did you mean api-tunnel?');
+});
+
+test('expired certificates and those that are no CA are named', () => {
+  const withCa = (...names) => ({ proxy: proxyWith({ trustedCa: CaBundle.fromPem(names.map(certificate)) }) });
+  expect(errorOf(() => vks(withCa('expired')))).toMatch(
+    /proxy\.trustedCa: .*"Corp Example Proxy CA 2020" expired on 2025-03-01/,
+  );
+  expect(rulesOf(kubeadm(withCa('expired', 'next-ca')).construct.findings)).toEqual(['ca-expiry']);
+  expect(hosted(withCa('leaf')).construct.findings[0].message).toMatch(/"proxy\.example\.com" is not a CA/);
+});
+
+test('clusters and hashed objects are not pruned, unless that is turned off', () => {
+  const kept = ({ objects }) =>
+    objects
+      .filter(
+        ({ metadata }) =>
+          metadata.annotations?.['kustomize.toolkit.fluxcd.io/prune'] === 'disabled' &&
+          metadata.annotations['argocd.argoproj.io/sync-options'].includes('Prune=false'),
+      )
+      .map(({ kind }) => kind);
+  expect(kept(hosted())).toEqual(['HostedCluster', 'ConfigMap']);
+  expect(kept(vks())).toEqual(['Cluster', 'Secret']);
+  expect(kept(kubeadm())).toEqual(
+    expect.arrayContaining(['Cluster', 'KubeadmConfigTemplate', 'VSphereMachineTemplate']),
+  );
+  expect([hosted, vks, kubeadm].flatMap((kind) => kept(kind({ preventPruning: false })))).toEqual([]);
+});
+
+test('equal objects are written once, and different ones of one name are refused', () => {
+  const pair = (second) => {
+    const app = new App();
+    const shared = { ...HOSTED, platform: { type: 'Agent' }, trustedCaName: 'site-ca' };
+    new HostedCluster(new Chart(app, 'a'), 'a', shared);
+    new HostedCluster(new Chart(app, 'b'), 'b', { ...shared, ...second });
+    return app.synthYaml().match(/^kind: (Role|ConfigMap)/gm);
+  };
+  expect(pair({})).toEqual(['kind: Role', 'kind: ConfigMap']);
+  expect(errorOf(() => pair({ proxy: proxyWith({ trustedCa: CaBundle.fromPem(certificate('next-ca')) }) }))).toMatch(
+    /both make ConfigMap clusters\/site-ca/,
+  );
+});
+
+test('props are not changed, and not shared with the output', () => {
+  const variables = { osConfiguration: { ntp: { servers: ['ntp.example.com'] } } };
+  vks({ variables, network: VKS.network });
+  expect(variables).toEqual({ osConfiguration: { ntp: { servers: ['ntp.example.com'] } } });
+});

@@ -1,0 +1,123 @@
+import { CaBundle, checkManifests, ClusterProxy } from 'cdk8s-noproxy';
+import { loadAll } from 'js-yaml';
+import {
+  errorOf,
+  goes,
+  HOSTED,
+  hosted,
+  include,
+  KUBEADM,
+  kubeadm,
+  proxy,
+  proxyWith,
+  rulesOf,
+  synth,
+  trustedCa,
+  VKS,
+  vks,
+} from '../support/clusters';
+import { certificate, incident } from '../support/files';
+
+const through = (objects, props = {}) =>
+  synth((chart) => {
+    const clusterProxy = new ClusterProxy(chart, 'proxy', { proxy, ...props });
+    clusterProxy.applyTo(chart);
+    include(chart, objects);
+    return clusterProxy;
+  });
+const siteProxy = (props = {}) =>
+  proxyWith({ httpProxy: 'http://proxy.corp.example:3128', noProxy: '.corp.example', trustedCa: undefined, ...props });
+const live = (name, which = 'good') => loadAll(incident(name, which));
+
+test.each([
+  ['HostedCluster', hosted, { managementAppsDomain: HOSTED.managementAppsDomain }],
+  ['VksCluster', vks, { network: VKS.network }],
+  ['KubeadmCluster', kubeadm, { network: KUBEADM.network }],
+])('on a plain %s it writes what the construct does, and a second time nothing', (_, kind, props) => {
+  const specs = (objects) =>
+    JSON.parse(
+      JSON.stringify(objects.map(({ kind, spec, data }) => ({ kind, spec, data }))).replace(/red-workers-\w{8}/g, ''),
+    );
+  const { objects, construct } = through(kind({ proxy: undefined }).objects, props);
+  expect(specs(objects)).toEqual(specs(kind().objects));
+  expect(construct.findings).toEqual([]);
+  expect(through(objects, props).objects).toEqual(objects);
+});
+
+test.each([
+  'hostedcluster-api-tunnelled-through-proxy',
+  'vks-api-endpoint-not-exempt',
+  'kubeadm-drop-in-without-restart',
+])('the live cluster of %s stays as it is', (name) => {
+  expect(through(live(name), { proxy: siteProxy({ httpProxy: 'http://PROXY.corp.example:3128/' }) }).objects).toEqual(
+    live(name),
+  );
+});
+
+test('a CA that is already trusted keeps its name, and the absent field stays absent', () => {
+  const objects = live('hostedcluster-proxy-ca-expired');
+  const props = { proxy: siteProxy({ trustedCa: CaBundle.fromPem(objects[1].data['ca-bundle.crt']) }) };
+  expect(through(objects, props).objects).toEqual(objects);
+
+  const alone = through([objects[0]], props);
+  expect(alone.objects).toEqual([objects[0]]);
+  expect(rulesOf(alone.construct.findings)).toEqual(['left-alone']);
+});
+
+test('a new CA joins the old under a new name', () => {
+  const objects = live('hostedcluster-proxy-ca-expired');
+  const { one, all } = through(objects, { proxy: siteProxy({ trustedCa }) });
+  const [old, added] = all('ConfigMap');
+  expect(old).toEqual(objects[1]);
+  expect(one('HostedCluster').spec.configuration.proxy.trustedCA.name).toBe(added.metadata.name);
+  expect(added.data['ca-bundle.crt']).toBe(CaBundle.fromPem(trustedCa.pem, old.data['ca-bundle.crt']).pem);
+});
+
+test.each([
+  ['hostedcluster-api-tunnelled-through-proxy', /noProxy":"10\.40\.8\.0\/24,\.corp\.example,[^"]*172\.20\.0\.1/],
+  ['vks-api-endpoint-not-exempt', /"10\.60\.0\.0\/24","10\.60\.4\.10"\]/],
+  ['kubeadm-service-cidr-not-exempt', /10\.244\.0\.0\/16,10\.96\.0\.0\/12/],
+  ['kubeadm-drop-in-without-restart', /systemctl restart containerd/],
+  ['kubeadm-webhooks-svc-suffix-not-exempt', /10\.96\.0\.0\/12,\.svc/],
+])('%s is mended by adding at the end', (name, expected) => {
+  const { objects } = through(live(name, 'bad'), { proxy: siteProxy() });
+  expect(JSON.stringify(objects)).toMatch(expected);
+  expect(rulesOf(checkManifests(objects))).toEqual([]);
+});
+
+test("a drop-in's other settings are kept", () => {
+  const objects = live('kubeadm-service-cidr-not-exempt', 'bad');
+  objects[1].spec.kubeadmConfigSpec.files[0].content += 'LimitNOFILE=9\nEnvironment="GODEBUG=x"\n';
+  const { content } = through(objects, { proxy: siteProxy() }).objects[1].spec.kubeadmConfigSpec.files[0];
+  expect(content).toMatch(/^\[Service\]\nLimitNOFILE=9\nEnvironment="GODEBUG=x"\nEnvironment="HTTP_PROXY/);
+  expect(content.match(/NO_PROXY/g)).toHaveLength(1);
+});
+
+test('a legacy Secret of the user gains a key and loses none', () => {
+  const { objects } = vks({ clusterClass: 'tanzukubernetescluster' });
+  const next = through(objects, { proxy: proxyWith({ trustedCa: CaBundle.fromPem(certificate('next-ca')) }) });
+  expect(next.all('Secret').map(({ data }) => Object.keys(data).length)).toEqual([2]);
+});
+
+test("a live dump's status supplies the endpoint", () => {
+  const [cluster] = hosted({ proxy: undefined, apiServer: undefined }).objects;
+  expect(errorOf(() => through([cluster]))).toMatch(
+    /HostedCluster clusters\/blue: Nothing says where to find the API server/,
+  );
+  cluster.status = {
+    controlPlaneEndpoint: { host: '10.7.7.7', port: 6443 },
+    ignitionEndpoint: 'ignition-server-clusters-blue.apps.hub.example.org',
+  };
+  const { noProxy } = through([cluster]).objects[0].spec.configuration.proxy;
+  expect(['10.7.7.7', 'oauth-clusters-blue.apps.hub.example.org'].map((host) => goes(noProxy, host))).toEqual([
+    'direct',
+    'direct',
+  ]);
+});
+
+test('what it cannot configure is refused, and not passed over', () => {
+  expect(errorOf(() => through([{ apiVersion: 'v1', kind: 'ConfigMap' }]))).toMatch(/There is no HostedCluster/);
+  expect(
+    errorOf(() => through(vks({ proxy: undefined, clusterClass: 'ours' }).objects, { network: VKS.network })),
+  ).toMatch(/not known where the class "ours" keeps a proxy/);
+});
