@@ -1,0 +1,85 @@
+/** The fleet file's JSON Schema: the shapes from the props' schemas, and the descriptions from their doc comments. */
+import type ts from 'typescript';
+import * as z from 'zod';
+import { fleetProxySchema, fleetShape } from '../src/files/fleet/schema';
+import { CLUSTER_KINDS } from '../src/platforms/cluster-kinds';
+import { exportedType, literalsOf, mapsOf, propsOf } from './props';
+
+interface Schema {
+  properties?: Record<string, Schema>;
+  required?: string[];
+  items?: Schema;
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  [key: string]: unknown;
+}
+
+/** Defaults may supply any key, so none is required. */
+function describe(schema: Schema, type: ts.Type): Schema {
+  if (schema.oneOf) [schema.anyOf, schema.oneOf] = [schema.oneOf, undefined];
+  for (const inner of [...(schema.anyOf ?? []), ...(schema.items ? [schema.items] : [])]) describe(inner, type);
+  delete schema.required;
+  const properties = Object.entries(schema.properties ?? {});
+  const fits = (map: ts.Type): boolean =>
+    properties.every(([key, { const: value }]) =>
+      propsOf(map).some(
+        (prop) => prop.name === key && (value === undefined || literalsOf(prop.type).includes(value as string)),
+      ),
+    );
+  const map = mapsOf(type).find(fits);
+  for (const prop of map && properties.length > 0 ? propsOf(map) : []) {
+    const own = schema.properties[prop.name];
+    if (!own) continue;
+    own.description =
+      [prop.description, prop.fallback && `Default: ${prop.fallback}.`].filter(Boolean).join(' ') || undefined;
+    describe(own, prop.type);
+  }
+  return schema;
+}
+
+function convert(schema: z.ZodType, typeName: string): Schema {
+  const { $schema, ...json } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  return describe(json as Schema, exportedType(typeName));
+}
+
+export function fleetSchema(): unknown {
+  const kinds = Object.keys(CLUSTER_KINDS);
+  const proxy = {
+    description: "Merged over the fleet's proxy. `false` for none.",
+    anyOf: [{ $ref: '#/$defs/proxy' }, { const: false }],
+  };
+  const definitions = Object.entries(CLUSTER_KINDS).map(([kind, { schema }]) => {
+    const json = convert(schema, `${kind}Props`);
+    return [kind, { ...json, properties: { kind: { const: kind }, ...json.properties, proxy } }];
+  });
+  const top = convert(z.strictObject(fleetShape), 'FleetOutline');
+  return {
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    title: 'cdk8s-noproxy fleet file',
+    ...top,
+    required: ['version', 'clusters'],
+    properties: {
+      ...top.properties,
+      proxy: { description: 'The proxy of every cluster that does not say otherwise.', $ref: '#/$defs/proxy' },
+      defaults: {
+        description: "Per kind. A cluster's own keys win, maps merge, and lists replace.",
+        type: 'object',
+        additionalProperties: false,
+        properties: Object.fromEntries(kinds.map((kind) => [kind, { $ref: `#/$defs/${kind}` }])),
+      },
+      clusters: {
+        type: 'array',
+        items: {
+          type: 'object',
+          required: ['kind', 'name'],
+          properties: { kind: { enum: kinds } },
+          allOf: kinds.map((kind) => ({
+            if: { required: ['kind'], properties: { kind: { const: kind } } },
+            then: { $ref: `#/$defs/${kind}` },
+          })),
+        },
+      },
+    },
+    $defs: { proxy: convert(fleetProxySchema, 'FleetProxy'), ...Object.fromEntries(definitions) },
+  };
+}
