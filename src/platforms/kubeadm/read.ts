@@ -200,7 +200,7 @@ function readSubject(
     apiServerRoutes: routes.apiServer,
     settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
     trust: machines.flatMap(({ trust }) => trust),
-    parts: [infrastructure, ...pools, ...machines.flatMap((each) => [each.object, each.machineTemplate])].filter(
+    parts: [infrastructure, ...machines.flatMap((each) => [each.object, each.machineTemplate]), ...pools].filter(
       (part): part is Manifest => part !== undefined && part !== object,
     ),
   };

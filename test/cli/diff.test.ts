@@ -1,0 +1,181 @@
+import { join } from 'node:path';
+import { CaBundle, ClusterProxy, WorkloadProxy } from 'cdk8s-noproxy';
+import { createInventory } from '../../src/core/inventory';
+import { diffManifests } from '../../src/engine/diff';
+import { cli, cliJson } from '../support/cli';
+import {
+  deployment,
+  HOSTED,
+  hosted,
+  include,
+  KUBEADM,
+  kubeadm,
+  proxy,
+  proxyWith,
+  synth,
+  trustedCa,
+  VKS,
+  vks,
+} from '../support/clusters';
+import { certificate, FLEET_FILE, scratch } from '../support/files';
+import { edited, FLEET, fleetFile } from '../support/fleets';
+import { WORKLOADS } from '../support/workloads';
+
+const diff = (before, after) => diffManifests(createInventory(before.objects), createInventory(after.objects), {});
+const withCa = (...pems) => ({ proxy: proxyWith({ trustedCa: CaBundle.fromPem(pems) }) });
+const NEXT = certificate('next-ca');
+const workload = (object, props = {}) =>
+  synth((chart) => {
+    include(chart, [object]);
+    new WorkloadProxy(chart, 'proxy', { proxy, network: { services: ['10.96.0.0/12'] }, ...props }).applyTo(chart);
+  });
+
+describe.each([
+  ['hosted', hosted, HOSTED, [{ name: 'blue-workers', replicas: 2 }]],
+  [
+    'VKS',
+    vks,
+    VKS,
+    [
+      { name: 'the control plane', replicas: 3 },
+      { name: 'workers', replicas: 2 },
+    ],
+  ],
+  [
+    'kubeadm',
+    kubeadm,
+    KUBEADM,
+    [
+      { name: 'the control plane', replicas: 3 },
+      { name: 'red-workers', replicas: 2 },
+    ],
+  ],
+])('a %s cluster', (_, kind, base, pools) => {
+  test('no change gives no rows', () => expect(diff(kind(), kind())).toEqual([]));
+
+  test('a new entry rolls every pool', () => {
+    expect(diff(kind(), kind({ additionalNoProxy: 'a.test' }))).toMatchObject([
+      { impact: 'rolls-nodes', pools, entries: { added: ['a.test'], removed: [] } },
+    ]);
+  });
+
+  test('a list that is only reordered rolls too, and pinning it is offered', () => {
+    const pinnedNoProxy = String(kind().construct.noProxy).split(',').reverse();
+    expect(diff(kind({ pinnedNoProxy }), kind())).toMatchObject([
+      { impact: 'rolls-nodes', entries: { reordered: true }, reason: expect.stringContaining('pinnedNoProxy') },
+    ]);
+  });
+
+  test('rotation rolls once to add the new CA, and once to drop the old', () => {
+    const [old, both, next] = [[trustedCa.pem], [trustedCa.pem, NEXT], [NEXT]].map((pems) => kind(withCa(...pems)));
+    expect(diff(old, both)).toMatchObject([
+      { impact: 'rolls-nodes', pools, certificates: { added: [{ name: 'Example Proxy CA 2' }], removed: [] } },
+    ]);
+    expect(diff(both, next)).toMatchObject([
+      { impact: 'rolls-nodes', pools, certificates: { added: [], removed: [{ name: 'Example Proxy CA' }] } },
+    ]);
+  });
+
+  test('scaling rolls nothing, a lost pool is deleted, and a new network is refused', () => {
+    const impactOf = (props) => diff(kind(), kind(props)).map(({ impact }) => impact);
+    expect(impactOf({ nodePools: [{ name: 'workers', replicas: 5 }] })).toEqual(['none']);
+    expect(impactOf({ nodePools: [{ name: 'other' }] })).toEqual(['deletes']);
+    expect(impactOf({ network: { ...base.network, pods: ['10.200.0.0/16'] } })).toEqual(['refused']);
+  });
+});
+
+test('a new CA under an old name is said not to reach running nodes', () => {
+  const [old, next] = [[trustedCa.pem], [NEXT]].map((pems) => hosted({ ...withCa(...pems), trustedCaName: 'site-ca' }));
+  expect(diff(old, next)).toMatchObject([
+    { impact: 'none', reason: expect.stringContaining('will not reach running nodes') },
+  ]);
+});
+
+test('a kubeadm template that is edited under its name rolls nothing', () => {
+  const [old, next] = [kubeadm(), kubeadm()];
+  next.one('KubeadmConfigTemplate').spec.template.spec.files[0].content += 'Environment="NO_PROXY=a"\n';
+  expect(diff(old, next)).toMatchObject([
+    { impact: 'none', reason: expect.stringContaining('only machines made later') },
+  ]);
+});
+
+test('routes that change their way are listed', () => {
+  const [{ routes }] = diff(hosted(), hosted({ apiServer: { ...HOSTED.apiServer, via: 'proxy' } }));
+  expect(routes).toEqual(
+    [
+      'nodes dial the API server at api.blue.example.com:6443',
+      "pods dial the API server through their node's forwarder",
+    ].map((route) => ({ route, from: 'direct', to: 'proxy' })),
+  );
+});
+
+test('a customised live cluster, taken through ClusterProxy, rolls nothing', () => {
+  const live = hosted({
+    pinnedNoProxy: 'kubernetes, .example.com,own.test',
+    trustedCaName: 'theirs',
+    overrides: { spec: { fips: true, infraID: 'blue-x1' } },
+  });
+  delete live.objects[0].spec.additionalTrustBundle;
+  live.objects[0].status = { controlPlaneEndpoint: { host: 'api.blue.example.com', port: 6443 } };
+  const after = synth((chart) => {
+    include(chart, live.objects);
+    new ClusterProxy(chart, 'proxy', { proxy }).applyTo(chart);
+  });
+  expect(diff(live, after)).toEqual([]);
+});
+
+test('each kind of workload takes a change in its own way', () => {
+  const impacts = WORKLOADS.map(({ object }) => [
+    object.kind,
+    diff(workload(object), workload(object, withCa(NEXT)))[0].impact,
+  ]);
+  const restarts = Object.fromEntries(
+    ['Deployment', 'StatefulSet', 'DaemonSet', 'DeploymentConfig', 'Subscription'].map((kind) => [
+      kind,
+      'restarts-pods',
+    ]),
+  );
+  expect(Object.fromEntries(impacts)).toEqual({
+    ...restarts,
+    ReplicaSet: 'none',
+    CronJob: 'none',
+    Job: 'refused',
+    Pod: 'refused',
+  });
+  expect(diff(workload(deployment()), { objects: [] })).toMatchObject([{ impact: 'deletes' }]);
+});
+
+describe('the command', () => {
+  const canary = () =>
+    fleetFile(edited('    apiServer: { host: api.blue', '    proxy: { trustedCa: [proxy-ca.pem, next-ca.pem] }\n$&'));
+
+  test('a folder equals the fleet file that made it', () => {
+    const out = join(scratch(), 'dist');
+    cli(['synth', FLEET_FILE, '--out', out]);
+    expect(cliJson(['diff', out, FLEET_FILE])).toEqual({ changes: [] });
+  });
+
+  test('a canary rolls alone, and only --fail-on changes the exit code', () => {
+    expect(cliJson(['diff', FLEET_FILE, canary()]).changes).toMatchObject([
+      { object: { kind: 'HostedCluster', name: 'blue' }, impact: 'rolls-nodes' },
+    ]);
+    expect(
+      [[], ['--fail-on', 'rolls-nodes'], ['--fail-on', 'refused']].map(
+        (flags) => cli(['diff', FLEET_FILE, canary(), ...flags]).code,
+      ),
+    ).toEqual([0, 1, 0]);
+  });
+
+  test('text and Markdown name the pools and the certificate', () => {
+    expect(cli(['diff', FLEET_FILE, canary()]).stdout).toMatch(
+      /blue: rolls-nodes\n.*blue-workers \(2 nodes\)\.\n {2}\+ certificate "Example Proxy CA 2"/,
+    );
+    expect(cli(['diff', FLEET_FILE, canary(), '--format', 'markdown']).stdout).toMatch(
+      /\| HostedCluster clusters\/blue \| rolls-nodes \|[^]*- added: certificate/,
+    );
+  });
+
+  test('a side that cannot be read is not taken for deletions', () => {
+    expect(cli(['diff', FLEET_FILE, fleetFile(`${FLEET}  - [`)])).toMatchObject({ code: 2, stdout: '' });
+  });
+});

@@ -1,0 +1,60 @@
+import { cli, cliJson } from '../support/cli';
+import { FLEET_FILE, incident } from '../support/files';
+
+const input = incident('vks-api-endpoint-not-exempt');
+
+test('each entry has its reason, and each route its way', () => {
+  const [cluster] = cliJson(['explain', '-'], { input }).clusters;
+  expect(cluster).toMatchObject({ kind: 'Cluster', name: 'orders', namespace: 'team-a', apiServer: { via: 'proxy' } });
+  expect(cluster.entries).toContainEqual({
+    value: '.corp.example',
+    reasons: [expect.stringMatching(/^Nothing needs this/)],
+  });
+  expect(cluster.entries).toContainEqual({
+    value: '10.244.0.0/16',
+    reasons: [expect.stringMatching(/^Nodes dial pods/)],
+  });
+  expect(cluster.routes[0]).toMatchObject({ destination: '10.60.4.10:6443', must: 'direct', goes: 'proxy' });
+  expect(cli(['explain', '-'], { input }).stdout).toMatch(
+    /proxy +nodes -> the API server +10\.60\.4\.10:6443 +WRONG: it must go direct/,
+  );
+});
+
+test("a hosted cluster's way depends on the operator", () => {
+  const via = (...flags) =>
+    cliJson(['explain', '-', ...flags], { input: incident('hostedcluster-api-tunnelled-through-proxy') }).clusters[0]
+      .apiServer.via;
+  expect([via(), via('--operator-version', '4.22'), via('--operator-version', '4.23')]).toEqual([
+    'unknown',
+    'proxy',
+    'direct',
+  ]);
+});
+
+test('a URL gets one row a client', () => {
+  const { clients } = cliJson(['explain', '--no-proxy', '10.96.0.0/12,fd00::/8', '--url', 'https://10.96.0.1']);
+  expect(clients).toHaveLength(13);
+  expect(clients).toEqual(
+    expect.arrayContaining([
+      { client: 'go', route: 'direct', entry: '10.96.0.0/12' },
+      { client: 'wget', route: 'proxy' },
+      { client: 'python-httpx', route: 'error', entry: 'fd00::/8' },
+    ]),
+  );
+  expect(cli(['explain', '-', '--url', 'http://a.corp.example'], { input }).stdout).toMatch(
+    /curl +direct +\.corp\.example/,
+  );
+  expect([cli(['explain']).code, cli(['explain', '--no-proxy', 'a', '--url', 'a']).code]).toEqual([2, 2]);
+});
+
+test('Markdown has a diagram with the wrong route crossed out', () => {
+  expect(cli(['explain', '-', '--format', 'markdown'], { input }).stdout).toMatch(
+    /```mermaid\nflowchart LR\n[^`]*t0\["the API server: 10\.60\.4\.10:6443"\][^`]*proxy --x\|must go direct\| t0[^`]*```/,
+  );
+});
+
+test('in a fleet every route goes the way that it must', () => {
+  const { clusters } = cliJson(['explain', FLEET_FILE]);
+  expect(clusters.map(({ apiServer }) => apiServer.via)).toEqual(Array(5).fill('direct'));
+  expect(clusters.flatMap(({ routes }) => routes.filter(({ goes, must }) => goes !== must))).toEqual([]);
+});

@@ -1,0 +1,68 @@
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { cli, execute } from '../support/cli';
+import { CA_FILE, read, ROOT, scratch } from '../support/files';
+
+/** Runs a starter's app against this checkout. The package suite installs each for real. */
+function synthesize(folder) {
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(ROOT, join(folder, 'node_modules', 'cdk8s-noproxy'));
+  symlinkSync(join(ROOT, 'node_modules', 'cdk8s'), join(folder, 'node_modules', 'cdk8s'));
+  const options = { cwd: folder };
+  return existsSync(join(folder, 'main.ts'))
+    ? execute(process.execPath, [require.resolve('tsx/cli'), 'main.ts'], options)
+    : cli(['synth', 'fleet.yaml'], options);
+}
+
+test.each(['hosted-cluster', 'vks', 'kubeadm', 'workload', 'fleet'])(
+  'the %s starter has the answers, marks the examples, and checks clean',
+  (template) => {
+    const folder = join(scratch(), 'new');
+    const flags = [
+      '--http-proxy',
+      'http://10.1.1.1:3128',
+      '--no-proxy',
+      '*.Site.test',
+      '--ca',
+      CA_FILE,
+      '--name',
+      'mine',
+    ];
+    expect(cli(['init', template, folder, ...flags], { env: { https_proxy: 'http://shell.test:1' } }).code).toBe(0);
+    const source = read(folder, template === 'fleet' ? 'fleet.yaml' : 'main.ts');
+    expect(source).toMatch(/'http:\/\/10\.1\.1\.1:3128',?\n.*\['\.site\.test'\][^]*services: .* EXAMPLE/);
+    expect(source + read(folder, 'README.md') + read(folder, 'package.json')).not.toMatch(/\{\{|shell\.test/);
+    expect(readdirSync(folder)).toEqual(
+      expect.arrayContaining(['.gitignore', 'README.md', 'cdk8s.yaml', 'package.json', 'proxy-ca.pem', 'vendor']),
+    );
+    expect(synthesize(folder).code).toBe(0);
+    expect(cli(['check', join(folder, 'dist'), '--fail-on', 'warning'])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('1 with a proxy'),
+    });
+  },
+);
+
+test('it overwrites nothing', () => {
+  const folder = scratch({ 'README.md': 'mine' });
+  expect(cli(['init', 'vks', folder])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('already has README.md'),
+  });
+  expect([readdirSync(folder), read(folder, 'README.md')]).toEqual([['README.md'], 'mine']);
+});
+
+test.each([
+  [
+    ['vks', '--pods', '10.0.0.1/8', '--ca', 'gone.pem', '--http-proxy', 'proxy'],
+    /--http-proxy: .*\n--ca: .*\n--pods: .*host bits/,
+  ],
+  [['vks', '--api-host', 'a.test'], /no use for it/],
+  [['kubeadm', '--machines', '192.168.1.0/24'], /do not work together[^]*overlaps/],
+  [['fleet', '--http-proxy', 'http://jo:s3cret@proxy:1'], /^(?![^]*s3cret).*Leave the login out/],
+  [['eks'], /Allowed choices are hosted-cluster/],
+])('%j is refused before anything is written', (parameters, cause) => {
+  const cwd = scratch();
+  expect(cli(['init', ...parameters], { cwd })).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
+  expect(readdirSync(cwd)).toEqual([]);
+});

@@ -1,0 +1,84 @@
+import { checkManifests } from 'cdk8s-noproxy';
+import { dump, loadAll } from 'js-yaml';
+import { cli } from '../support/cli';
+import { deployment, envOf, goes, PROXY_URL, rulesOf } from '../support/clusters';
+import { FLEET_FILE } from '../support/files';
+import { FLEET, fleetFile } from '../support/fleets';
+import { WORKLOADS } from '../support/workloads';
+
+const inject = (input, cluster = 'blue', fleet = FLEET_FILE) => cli(['inject', fleet, '--cluster', cluster], { input });
+
+const INPUT = `---
+# Source: shop/templates/service.yaml
+apiVersion:   v1
+kind: Service
+metadata: {name: web,   annotations: {a: 'yes', b: 1.10}}
+---
+# Source: shop/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web # ours
+  labels:
+    app.kubernetes.io/instance: "shop"
+spec:
+  template:
+    spec:
+      containers:
+      - name: web
+        image: 'web:1'
+        env:
+        - name: MODE
+          value: "on"
+      - {name: flow, image: "flow:1"}
+      volumes:
+      - name: data
+        secret: {secretName: data, defaultMode: 0400}
+`;
+
+test('workloads are configured, every other line passes through, and a second run changes nothing', () => {
+  const { code, stdout } = inject(INPUT);
+  expect(code).toBe(0);
+  const lines = stdout.split('\n');
+  expect(INPUT.split('\n').filter((line) => !lines.includes(line))).toEqual(['      - {name: flow, image: "flow:1"}']);
+  const [, { spec }, configMap] = loadAll(stdout);
+  const env = envOf(spec.template.spec.containers[1]);
+  expect([env.HTTPS_PROXY, configMap.metadata.name]).toEqual([PROXY_URL, expect.stringMatching(/^shop-proxy-ca-/)]);
+  expect(
+    ['172.31.0.1', 'api.blue.example.com', 'shop.apps.blue.example.com', 'quay.io'].map((host) =>
+      goes(env.no_proxy, host, 'wget'),
+    ),
+  ).toEqual(['direct', 'direct', 'direct', 'proxy']);
+  expect(inject(stdout).stdout).toBe(stdout);
+});
+
+test.each([
+  ['documents', WORKLOADS.map(({ object }) => dump(object)).join('---\n')],
+  ['a List in JSON', JSON.stringify({ kind: 'List', items: WORKLOADS.map(({ object }) => object) }, null, 2)],
+  [
+    'shared anchors',
+    dump(deployment({ env: [] }))
+      .replace('containers:\n        - name', 'containers:\n        - &web\n          name')
+      .replace(/$/, '      initContainers: [{<<: *web, name: init}]\n'),
+  ],
+  ['CRLF', INPUT.replaceAll('\n', '\r\n')],
+])('%s come out configured and stable', (_, input) => {
+  const { stdout } = inject(input, 'red');
+  expect(stdout).toContain('10.96.0.1');
+  expect(rulesOf(checkManifests(loadAll(stdout)))).toEqual([]);
+  expect(inject(stdout, 'red').stdout).toBe(stdout);
+});
+
+test("the fleet's workloads key chooses the clients and the trust", () => {
+  const { stdout } = inject(
+    INPUT,
+    'green',
+    fleetFile(`${FLEET}workloads: { clients: [java], trust: { mode: replace, publicRoots: next-ca.pem } }\n`),
+  );
+  expect(stdout).toMatch(/-Djavax\.net\.ssl\.trustStore=\/etc\/proxy-ca\/cacerts\.jks/);
+});
+
+test('without a proxy nothing changes, and broken input gives no output', () => {
+  expect(inject(INPUT, 'lab').stdout).toBe(INPUT);
+  expect(inject(`${INPUT}---\n[`)).toMatchObject({ code: 2, stdout: '' });
+});

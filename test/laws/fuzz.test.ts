@@ -1,0 +1,199 @@
+/** No input may end in an uncaught exception. */
+import { readdirSync } from 'node:fs';
+import { checkManifests, routeFor } from 'cdk8s-noproxy';
+import fc from 'fast-check';
+import { loadAll } from 'js-yaml';
+import { parse } from 'yaml';
+import { explainSubject } from '../../src/cli/reports/explanation';
+import { CLIENT_IDS } from '../../src/clients';
+import { parsePem } from '../../src/core/certificates';
+import { parseEntry } from '../../src/core/entry';
+import { createInventory } from '../../src/core/inventory';
+import { setAt } from '../../src/core/json';
+import { proxyUrlFault, showUrl } from '../../src/core/proxy-url';
+import { environmentLine, parseDropIn } from '../../src/core/systemd';
+import { diagnose } from '../../src/engine/check';
+import { generateCluster } from '../../src/engine/cluster';
+import { configureClusters, configureWorkloads } from '../../src/engine/configure';
+import { diffManifests } from '../../src/engine/diff';
+import { mend } from '../../src/files/fix';
+import { generateFleet } from '../../src/files/fleet/generate';
+import { parseFleet, readFleetDocument } from '../../src/files/fleet/read';
+import { inputFrom, inventoryOf } from '../../src/files/input';
+import { locate } from '../../src/files/locate';
+import { dumpYaml } from '../../src/files/yaml';
+import { readSubjects } from '../../src/platforms';
+import { urlRejection } from '../../src/platforms/openshift/validation';
+import { planWorkloads } from '../../src/platforms/workload/configure';
+import { HOSTED, KUBEADM, proxy, VKS } from '../support/clusters';
+import { CA_FILE, fixture, FLEET_FILE, incident, read } from '../support/files';
+
+const pieces = [
+  'a',
+  'b.test',
+  '.',
+  '*',
+  ',',
+  ' ',
+  ':',
+  '/',
+  '10.0.0.1',
+  '::',
+  '[',
+  ']',
+  '%',
+  '@',
+  'http://',
+  '"',
+  "'",
+  '\\',
+  '\n',
+  '${X}',
+  '{{',
+  '0',
+  '99',
+  '-',
+  'ü',
+  '#',
+  '=',
+  '__proto__',
+];
+const text = fc.oneof(
+  fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join('')),
+  fc.string({ unit: 'binary' }),
+);
+const texts = readdirSync(fixture('incidents'))
+  .filter((name) => !name.endsWith('.md'))
+  .map((name) => incident(name));
+const generated = Object.entries({ HostedCluster: HOSTED, VksCluster: VKS, KubeadmCluster: KUBEADM }).map(
+  ([kind, props]) => [kind, { ...props, name: 'a' }],
+);
+const samples = [
+  ...texts.map((yaml) => loadAll(yaml)),
+  ...generated.map(([kind, props]) => generateCluster(kind, props).objects),
+];
+
+const pathsIn = (value, path = []) =>
+  typeof value === 'object' && value !== null
+    ? Object.entries(value).flatMap(([key, item]) => [[...path, key], ...pathsIn(item, [...path, key])])
+    : [];
+
+/** One of some JSON values, with a few of its fields replaced by anything. */
+const damaged = (values) =>
+  fc
+    .tuple(
+      fc.constantFrom(...values),
+      fc.array(fc.tuple(fc.nat(), fc.oneof(text, fc.jsonValue({ maxDepth: 2 }))), { minLength: 1, maxLength: 3 }),
+    )
+    .map(([value, changes]) => {
+      const result = JSON.parse(JSON.stringify(value));
+      for (const [index, replacement] of changes) {
+        const paths = pathsIn(result);
+        setAt(result, paths[index % paths.length], JSON.parse(JSON.stringify(replacement)));
+      }
+      return [value, result];
+    });
+
+const spliced = (values) =>
+  fc
+    .tuple(fc.constantFrom(...values), fc.nat(), fc.nat(20), text)
+    .map(
+      ([value, at, length, inserted]) =>
+        value.slice(0, at % value.length) + inserted + value.slice((at % value.length) + length),
+    );
+
+test('an entry is refused, or is canonical; and every client answers', () => {
+  fc.assert(
+    fc.property(text, (typed) => {
+      const entry = parseEntry(typed);
+      if (typeof entry === 'string') expect(parseEntry(entry)).toBe(entry);
+      else expect(entry.fix).not.toBe('');
+      for (const client of CLIENT_IDS)
+        expect(routeFor({ noProxy: typed, url: 'http://10.0.0.1/', client }).route).toMatch(/^(direct|proxy|error)$/);
+    }),
+  );
+});
+
+test('no fault of a URL shows its password', () => {
+  fc.assert(
+    fc.property(text, text, (password, rest) => {
+      const url = `http://jo:SECRET${password}@proxy${rest}`;
+      expect(JSON.stringify([showUrl(url), proxyUrlFault(url), urlRejection(url, ['http'], true)])).not.toContain(
+        'SECRET',
+      );
+    }),
+  );
+});
+
+test('any value survives a drop-in, and any drop-in is read', () => {
+  fc.assert(
+    fc.property(text, (value) => {
+      expect(parseDropIn(`[Service]\n${environmentLine('A', value)}\n`).assignments).toMatchObject([
+        { name: 'A', value, loneSpecifier: false },
+      ]);
+      expect(parseDropIn(`[Service]\nEnvironment=${value}`).assignments).toBeInstanceOf(Array);
+    }),
+  );
+});
+
+test('a damaged PEM gives certificates or faults', () => {
+  fc.assert(
+    fc.property(spliced([read(CA_FILE)]), (pem) => parsePem(pem).certificates.length + parsePem(pem).faults.length > 0),
+  );
+});
+
+test('a string stays a string for a reader of YAML 1.1', () => {
+  const numberLike = fc.stringMatching(/^[-+]?[0-9_.:eExXbo]{1,6}$/);
+  fc.assert(
+    fc.property(
+      fc.oneof(numberLike, fc.constantFrom('on', 'No', 'y', '~', '=', '<<', '2001-01-01', '1_000', '0644')),
+      (value) => void expect(parse(dumpYaml({ value }), { version: '1.1' })).toEqual({ value }),
+    ),
+  );
+});
+
+test('damaged objects are checked, explained, compared and configured', () => {
+  const plan = planWorkloads({ proxy, network: { services: ['10.96.0.0/12'] } });
+  fc.assert(
+    fc.property(damaged(samples), ([original, values]) => {
+      const objects = values.filter((value) => typeof value === 'object' && value !== null && !Array.isArray(value));
+      for (const { message, fix } of checkManifests(values)) expect(message && fix).toBeTruthy();
+      readSubjects(createInventory(objects), {}).forEach((subject) => explainSubject(subject, undefined));
+      diffManifests(createInventory(original), createInventory(objects), {});
+      expect(configureClusters(objects, { proxy }).objects).toHaveLength(objects.length);
+      expect(configureWorkloads(objects, plan).objects).toHaveLength(objects.length);
+    }),
+    { numRuns: fc.readConfigureGlobal().numRuns * 5 },
+  );
+});
+
+test('damaged text is read or named, its findings have a line, and mending it settles', () => {
+  fc.assert(
+    fc.property(spliced(texts), (yaml) => {
+      const input = inputFrom([{ name: 'a.yaml', bytes: Buffer.from(yaml) }]);
+      const inventory = inventoryOf(input);
+      for (const { place } of diagnose(readSubjects(inventory, {}), inventory))
+        expect(locate(input.origins.get(place.object), place.path, place.text).line).toBeGreaterThan(0);
+      expect(mend(mend(input, {}).input, {}).changed.size).toBe(0);
+    }),
+  );
+});
+
+test('damaged props and fleet files give reports', () => {
+  const plain = generated.map(([kind, props]) => ({ kind, props: { ...props, proxy: undefined } }));
+  for (const { kind, props } of plain) {
+    fc.assert(
+      fc.property(
+        damaged([props]),
+        ([, changed]) => void expect(generateCluster(kind, { ...changed, proxy }).reports).toBeInstanceOf(Array),
+      ),
+    );
+  }
+  const document = readFleetDocument(FLEET_FILE);
+  fc.assert(
+    fc.property(
+      damaged([document.value]),
+      ([, value]) => void expect(generateFleet(parseFleet({ ...document, value })).reports).toBeInstanceOf(Array),
+    ),
+  );
+});

@@ -1,0 +1,26 @@
+import { readdirSync } from 'node:fs';
+import { cliJson } from '../support/cli';
+import { fixture, incident, read } from '../support/files';
+
+const names = readdirSync(fixture('incidents')).filter((name) => !name.endsWith('.md'));
+// In one run: every reference is then followed past a file with the same names.
+let findings;
+beforeAll(() => ({ findings } = cliJson(['check', fixture('incidents')])));
+
+test.each(names)('%s', (name) => {
+  const { mustName } = JSON.parse(read(fixture('incidents', name, 'case.json')));
+  const serious = (which) =>
+    findings.filter(
+      ({ file, severity }) => file === fixture('incidents', name, `${which}.yaml`) && severity !== 'info',
+    );
+  const named = serious('bad').filter(({ message, fix }) =>
+    mustName.some((text) => `${message} ${fix}`.includes(text)),
+  );
+  expect(named).not.toEqual([]);
+  expect(
+    incident(name)
+      .split('\n')
+      [named[0].line - 1].slice(named[0].column - 1),
+  ).toMatch(/^\S/);
+  expect(serious('good')).toEqual([]);
+});

@@ -1,0 +1,396 @@
+/** Each rule on faults beyond the incidents, and on what only looks like one. */
+import { gzipSync } from 'node:zlib';
+import { checkManifests } from 'cdk8s-noproxy';
+import { loadAll } from 'js-yaml';
+import { setAt, valueAt } from '../../src/core/json';
+import { RULES } from '../../src/rules';
+import { deployment, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
+import { CA_FILE, certificate, incident, read } from '../support/files';
+
+const PEM = read(CA_FILE);
+const toPath = (text) => text.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+
+/** A good manifest of an incident, with some fields set. A path starts with its document's index. */
+const varied =
+  (name) =>
+  (changes, ...more) => {
+    const objects = loadAll(incident(name, 'good'));
+    for (const [path, value] of Object.entries(changes))
+      setAt(objects, toPath(path), typeof value === 'function' ? value(valueAt(objects, toPath(path))) : value);
+    return [...objects, ...more];
+  };
+const hosted = varied('hostedcluster-proxy-ca-expired');
+const vks = varied('vks-api-endpoint-not-exempt');
+const kubeadm = varied('kubeadm-service-cidr-not-exempt');
+const install = varied('install-config-vcenter-not-exempt');
+const subscription = varied('subscription-override-drops-noproxy');
+
+const PROXY = '0.spec.configuration.proxy';
+const OS = '0.spec.topology.variables.2.value';
+const SPEC = '1.spec.kubeadmConfigSpec';
+const DROP_IN = `${SPEC}.files.0`;
+const adding =
+  (...items) =>
+  (list) => [...list, ...items];
+const replacing = (from, to) => (text) => text.replace(from, to);
+const holder = (kind, name, namespace, body) => ({ apiVersion: 'v1', kind, metadata: { name, namespace }, ...body });
+
+const LIST = 'localhost,127.0.0.1,.svc,.cluster.local,10.96.0.0/12,10.96.0.1';
+const pod = (container = {}, variables = {}, ...more) => {
+  const all = {
+    HTTP_PROXY: PROXY_URL,
+    http_proxy: PROXY_URL,
+    HTTPS_PROXY: PROXY_URL,
+    https_proxy: PROXY_URL,
+    NO_PROXY: LIST,
+    no_proxy: LIST,
+    ...variables,
+  };
+  const env = toEnv(all).filter(({ value }) => value !== undefined);
+  return [
+    deployment({ env, ...container }, { pod: { volumes: [{ name: 'ca', configMap: { name: 'ca' } }] } }),
+    holder('ConfigMap', 'ca', 'shop', { data: { 'ca.crt': PEM } }),
+    ...more,
+  ];
+};
+const list = (value) => ({ NO_PROXY: value, no_proxy: value });
+const mount = (mountPath, subPath) => ({ volumeMounts: [{ name: 'ca', mountPath, subPath }] });
+const CURL = { command: ['sh', '-c', 'curl https://example.org'] };
+const JAVA = '-Dhttp.proxyHost=proxy.example.com -Dhttps.proxyHost=proxy.example.com -Dhttp.nonProxyHosts=';
+const pool = [
+  {
+    apiVersion: 'cluster.x-k8s.io/v1beta1',
+    kind: 'MachineDeployment',
+    metadata: { name: 'pool', namespace: 'fleet' },
+    spec: {
+      clusterName: 'north',
+      template: {
+        spec: {
+          bootstrap: {
+            configRef: {
+              apiVersion: 'bootstrap.cluster.x-k8s.io/v1beta1',
+              kind: 'KubeadmConfigTemplate',
+              name: 'pool',
+            },
+          },
+        },
+      },
+    },
+  },
+  {
+    apiVersion: 'bootstrap.cluster.x-k8s.io/v1beta1',
+    kind: 'KubeadmConfigTemplate',
+    metadata: { name: 'pool', namespace: 'fleet' },
+    spec: { template: { spec: {} } },
+  },
+];
+const tanzu = (noProxy) => [
+  {
+    apiVersion: 'run.tanzu.vmware.com/v1alpha3',
+    kind: 'TanzuKubernetesCluster',
+    metadata: { name: 'a' },
+    spec: { settings: { network: { proxy: { httpProxy: PROXY_URL, httpsProxy: PROXY_URL, noProxy } } } },
+    status: { apiEndpoints: [{ host: '10.9.9.9' }] },
+  },
+];
+
+const FAULTS = [
+  ['missing-destination', /10\.7\.7\.7:6443/, hosted({ '0.status.controlPlaneEndpoint.host': '10.7.7.7' })],
+  [
+    'missing-destination',
+    /mirror\.example\.org/,
+    hosted({ '0.spec.imageContentSources': [{ source: 'quay.io', mirrors: ['mirror.example.org:5000/a'] }] }),
+  ],
+  ['missing-destination', /10\.9\.9\.9/, tanzu(['.svc'])],
+  ['missing-destination', /10\.60\.4\.10/, vks({ [`${OS}.systemProxy.noProxy`]: ['10.60.4.10:443'] })],
+  [
+    'missing-destination',
+    /partly/,
+    vks({
+      '0.spec.controlPlaneEndpoint': {},
+      '0.metadata.annotations': { 'cdk8s-noproxy/load-balancers': '10.60.4.0/23' },
+    }),
+  ],
+  [
+    'missing-destination',
+    /10\.50\.0\.10/,
+    kubeadm({
+      [DROP_IN]: (file) => ({
+        ...file,
+        encoding: 'gzip+base64',
+        content: gzipSync(file.content.replace('10.50.0.0/24,', '')).toString('base64'),
+      }),
+    }),
+  ],
+  ['missing-destination', /at cart:8080/, pod({ args: ['--cart', 'http://cart:8080'] })],
+  ['missing-destination', /at cart\.shop/, pod({}, { CART: 'http://cart.shop/' })],
+  ['missing-destination', /at corp\.test/, pod({ args: ['https://corp.test'] }, list(`${LIST},.corp.test`))],
+  [
+    'missing-destination',
+    /at localhost:9000/,
+    pod({ command: ['curl', 'http://localhost:9000'] }, list('.svc,.cluster.local,10.96.0.1')),
+  ],
+  [
+    'missing-destination',
+    /\.svc/,
+    pod(
+      { env: [], envFrom: [{ configMapRef: { name: 'env' } }] },
+      {},
+      holder('ConfigMap', 'env', 'shop', { data: { HTTPS_PROXY: PROXY_URL, NO_PROXY: '10.96.0.1' } }),
+    ),
+  ],
+  ['unknown-destination', /load-balancers/, vks({ '0.spec.controlPlaneEndpoint': {} })],
+  [
+    'rejected-by-platform',
+    /own network 172\.30\.0\.0\/16/,
+    install({ '0.proxy.httpProxy': 'http://172.30.1.25:3128' }),
+  ],
+  [
+    'rejected-by-platform',
+    /not as a list/,
+    hosted({ [`${PROXY}.noProxy`]: ['api.teal.corp.example', '.corp.example'] }),
+  ],
+  [
+    'api-tunnel',
+    /speaks no TLS/,
+    hosted({ [`${PROXY}.noProxy`]: '.svc', [`${PROXY}.httpsProxy`]: 'https://proxy.corp.example:3129' }),
+  ],
+  [
+    'api-port-hook',
+    /OCPBUGS-61575/,
+    hosted({ '0.spec.networking.apiServer.port': 2040, '0.spec.release.image': 'release:4.20.0-rc.0' }),
+  ],
+  [
+    'api-port',
+    /kube-vip's is 6443/,
+    varied('kubeadm-endpoint-port-differs-from-bind-port')({
+      [`${SPEC}.files.1.content`]: replacing('"8443"', '"6443"'),
+    }),
+  ],
+  ['invalid-entry', /only commas separate/, vks({ [`${OS}.systemProxy.noProxy`]: adding('a.test b.test') })],
+  ['invalid-entry', /10\.0\.0\.0\/16/, hosted({ [`${PROXY}.noProxy`]: (text) => `${text},10.0.` })],
+  ['host-bits', /172\.0\.0\.0\/8/, pod({}, list(`${LIST},172.30.0.0/8`))],
+  [
+    'invalid-proxy-url',
+    /ends or breaks a URL/,
+    vks({ [`${OS}.systemProxy.https`]: 'http://jo:a#b@proxy.corp.example:3128' }),
+  ],
+  ['invalid-proxy-url', /no valid port/, pod({}, { HTTPS_PROXY: 'http://proxy:123456' })],
+  ['proxy-scheme', /plain proxy's port/, pod({}, { HTTPS_PROXY: 'https://other:3128' })],
+  ['incomplete-proxy', /only for plain HTTP/, kubeadm({ [`${DROP_IN}.content`]: replacing(/.*HTTPS_PROXY.*\n/, '') })],
+  ['incomplete-proxy', /named cluster/, subscription({ '0.metadata.name': 'proxy' })],
+  ['missing-proxy', /does not inherit/, hosted({ '0.spec.configuration': {} }, subscription({})[0])],
+  ['exposed-credentials', /password/, pod({}, { JAVA_OPTS: '-Dhttp.proxyPassword=s3cret' })],
+  ['encoded-credentials', /3\.8\.0/, vks({ [`${OS}.systemProxy.http`]: 'http://jo:a%40b@proxy.corp.example:3128' })],
+  ['network-overlap', /advertise address/, hosted({ '0.spec.networking.machineNetwork': [{ cidr: '172.20.0.0/24' }] })],
+  [
+    'reserved-network',
+    /100\.64\.0\.0\/16/,
+    hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '100.64.0.0/14' }] }),
+  ],
+  ['address-family', /IPv6/, kubeadm({ '0.spec.clusterNetwork.pods.cidrBlocks': adding('fd01::/48') })],
+  ['ca-key', /only \/ca\/ca\.crt/, pod(mount('/ca'), { NODE_EXTRA_CA_CERTS: '/ca/ca.pem' })],
+  [
+    'ca-content',
+    /base64 twice/,
+    vks(
+      { [`${OS}.trust.additionalTrustedCAs`]: [{ caCert: { secretRef: { name: 'ca', key: 'a' } } }] },
+      holder('Secret', 'ca', 'team-a', { data: { a: btoa(PEM) } }),
+    ),
+  ],
+  ['ca-content', /lines of their own/, hosted({ '1.data': { 'ca-bundle.crt': PEM.replaceAll('\n', ' ') } })],
+  [
+    'ca-content',
+    /newline/,
+    hosted({ '1.data': { 'ca-bundle.crt': PEM.trim() }, '0.spec.additionalTrustBundle.name': 'proxy-ca' }),
+  ],
+  ['ca-content', /not a CA/, install({ '0.additionalTrustBundle': certificate('leaf') })],
+  [
+    'ca-expiry',
+    /expired/,
+    kubeadm({ [`${SPEC}.files`]: adding({ path: '/etc/ssl/certs/a.pem', content: certificate('expired') }) }),
+  ],
+  ['ca-name', /deleted/, hosted({ [`${PROXY}.trustedCA.name`]: 'user-ca-bundle' })],
+  [
+    'unused-ca',
+    /\.crt/,
+    kubeadm({ [`${SPEC}.files`]: adding({ path: '/usr/local/share/ca-certificates/a.pem', content: PEM }) }),
+  ],
+  [
+    'unused-ca',
+    /update-ca-trust/,
+    kubeadm({ [`${SPEC}.files`]: adding({ path: '/etc/pki/ca-trust/source/anchors/a.crt', content: PEM }) }),
+  ],
+  ['unused-ca', /NODE_EXTRA_CA_CERTS/, pod({ image: 'node:24', ...mount('/etc/ssl/certs/ca.crt', 'ca.crt') })],
+  ['hidden-public-roots', /REQUESTS_CA_BUNDLE/, pod(mount('/ca'), { REQUESTS_CA_BUNDLE: '/ca/ca.crt' })],
+  ['hidden-public-roots', /ca-certificates\.crt/, pod(mount('/etc/ssl/certs/ca-certificates.crt', 'ca.crt'))],
+  ['drop-in-syntax', /\[Service\]/, kubeadm({ [`${DROP_IN}.content`]: replacing('[Service]', '') })],
+  ['drop-in-syntax', /\.conf/, kubeadm({ [`${DROP_IN}.path`]: replacing('.conf', '') })],
+  [
+    'drop-in-syntax',
+    /space outside quotes/,
+    kubeadm({ [`${DROP_IN}.content`]: replacing(/"NO_PROXY=localhost,(.*)"/, 'NO_PROXY=localhost, $1') }),
+  ],
+  ['missing-restart', /daemon-reload/, kubeadm({ [`${SPEC}.preKubeadmCommands`]: ['systemctl restart containerd'] })],
+  [
+    'exported-proxy',
+    /same shell/,
+    kubeadm({ [`${SPEC}.preKubeadmCommands`]: adding(`export HTTPS_PROXY=${PROXY_URL}`) }),
+  ],
+  [
+    'unproxied-pool',
+    /pool-1.*no systemProxy/,
+    vks({
+      '0.spec.topology.workers.machineDeployments.0.variables.overrides': [
+        { name: 'osConfiguration', value: { ntp: {} } },
+      ],
+    }),
+  ],
+  ['unproxied-pool', /The pool pool/, kubeadm({}, ...pool)],
+  [
+    'unproxied-pool',
+    /\/etc\/environment/,
+    kubeadm({ [DROP_IN]: { path: '/etc/environment', content: `HTTPS_PROXY=${PROXY_URL}` } }),
+  ],
+  ['bootstrap-files', /Jinja/, kubeadm({ [`${SPEC}.preKubeadmCommands`]: adding('echo ${#PATH}') })],
+  ['variable-shape', /no variable osConfiguration/, vks({ '0.spec.topology.class': 'tanzukubernetescluster' })],
+  ['variable-shape', /no key "httpsProxy"/, vks({ [`${OS}.systemProxy.httpsProxy`]: PROXY_URL })],
+  ['variable-name', /only http_proxy/, pod(CURL, { http_proxy: undefined })],
+  ['variable-name', /only no_proxy/, pod({ command: ['wget'] }, { no_proxy: undefined })],
+  ['variable-name', /differ/, pod({}, { no_proxy: 'localhost' })],
+  ['variable-name', /NOPROXY/, pod({}, { ...list(undefined), NOPROXY: LIST })],
+  ['variable-name', /NODE_USE_ENV_PROXY/, pod({ command: ['node', '-e', 'fetch("https://example.org")'] })],
+  [
+    'client-dialect',
+    /httpx fails on every request/,
+    pod({ command: ['python3', '-c', 'import httpx'] }, list(`${LIST},fd00::/8`)),
+  ],
+  ['client-dialect', /wildcard/, pod(CURL, list(`${LIST},*.corp.test`))],
+  ['client-dialect', /port/, pod({ image: 'curlimages/curl:8' }, list(`${LIST},a.test:8443`))],
+  ['client-dialect', /BusyBox/, pod({ image: 'busybox:1', command: ['wget', 'http://a.svc'] })],
+  [
+    'java-properties',
+    /Write \*\.svc\|/,
+    pod({ command: ['java'] }, { JAVA_TOOL_OPTIONS: `${JAVA}.svc,.cluster.local` }),
+  ],
+  [
+    'subscription-override',
+    /no HTTP_PROXY and HTTPS_PROXY/,
+    subscription({ '1.spec.config.env': (env) => env.slice(2) }),
+  ],
+  [
+    'invalid-annotation',
+    /Did you mean cdk8s-noproxy\/load-balancers/,
+    vks({ '0.metadata.annotations': { 'cdk8s-noproxy/loadbalancers': '10.0.0.0/8' } }),
+  ],
+];
+
+test.each(FAULTS)('%s finds %s', (rule, text, objects) => {
+  const found = checkManifests(objects).filter((finding) => finding.rule === rule && finding.severity !== 'info');
+  expect(found.map(({ message, fix }) => `${message} ${fix}`)).toContainEqual(expect.stringMatching(text));
+});
+
+test('every rule has a case', () => {
+  expect(RULES.map(({ id }) => id).filter((id) => !FAULTS.some(([rule]) => rule === id))).toEqual([]);
+});
+
+test.each([
+  ['what HyperShift adds', hosted({})],
+  ['what VKS adds', vks({ [`${OS}.systemProxy.noProxy`]: ['10.60.4.10'] })],
+  [
+    'placeholders',
+    hosted({
+      [`${PROXY}.noProxy`]: '${NO_PROXY},.svc',
+      [`${PROXY}.httpProxy`]: '$(URL)',
+      [`${PROXY}.httpsProxy`]: 'http://${USER}:${PASSWORD}@proxy:3128',
+    }),
+  ],
+  ['a ConfigMap that is not in the input', hosted({}).slice(0, 1)],
+  [
+    'a drop-in in a Secret that is not in the input',
+    kubeadm({ [DROP_IN]: ({ path }) => ({ path, contentFrom: { secret: { name: 'a', key: 'b' } } }) }),
+  ],
+  [
+    'a single % in an environment file',
+    kubeadm(
+      {
+        [`${DROP_IN}.content`]: (text) => `${text}EnvironmentFile=/etc/p\n`,
+        [`${SPEC}.files`]: adding({ path: '/etc/p', contentFrom: { secret: { name: 'a', key: 'b' } } }),
+      },
+      holder('Secret', 'a', 'fleet', { stringData: { b: 'HTTP_PROXY=http://a%40b:c@proxy:3128' } }),
+    ),
+  ],
+  ['several assignments on one line', kubeadm({ [`${DROP_IN}.content`]: replacing(/"\nEnvironment=/g, '" ') })],
+  [
+    "peers' spellings",
+    kubeadm({
+      [`${DROP_IN}.content`]: replacing(
+        '.svc,.cluster.local',
+        'svc,local,.svc.cluster.local.,10.96.0.0-10.111.255.255,a.test:6443',
+      ),
+    }),
+  ],
+  [
+    'a script that restarts',
+    kubeadm({
+      [`${SPEC}.preKubeadmCommands`]: ['/opt/a.sh'],
+      [`${SPEC}.files`]: adding({
+        path: '/opt/a.sh',
+        content: 'systemctl daemon-reload\nsystemctl restart containerd',
+      }),
+    }),
+  ],
+  [
+    'variables from an object that is not in the input',
+    pod({ env: toEnv({ HTTPS_PROXY: PROXY_URL }), envFrom: [{ secretRef: { name: 'env' } }] }),
+  ],
+  ['one variable that refers to another', pod({}, { no_proxy: '$(NO_PROXY)' })],
+  [
+    'a password in a Secret',
+    pod(
+      { env: [], envFrom: [{ secretRef: { name: 'env' } }] },
+      {},
+      holder('Secret', 'env', 'shop', { data: { HTTPS_PROXY: btoa('http://jo:pw@proxy:1'), NO_PROXY: btoa(LIST) } }),
+    ),
+  ],
+  ['empty variables', pod({ env: toEnv({ HTTP_PROXY: '', HTTPS_PROXY: '', NO_PROXY: '' }) })],
+  ['a sidecar on loopback', pod({ env: toEnv({ HTTPS_PROXY: 'http://127.0.0.1:8092' }) })],
+  ['a public URL', pod({ args: ['https://example.org', 'http://$(HOST):80', '--listen=http://0.0.0.0:80'] })],
+  [
+    'a word that only looks like a client',
+    pod({ command: ['/manager', '--mode', 'node'], image: 'node-exporter:1' }, { http_proxy: undefined }),
+  ],
+  [
+    'an acknowledged finding',
+    vks({
+      '0.spec.controlPlaneEndpoint.host': '10.1.1.1',
+      '0.metadata.annotations': { 'cdk8s-noproxy/acknowledge.missing-destination': 'It is public.' },
+    }),
+  ],
+  [
+    "another group's Cluster",
+    [{ ...vks({ [`${OS}.systemProxy.noProxy`]: [] })[0], apiVersion: 'anywhere.eks.amazonaws.com/v1alpha1' }],
+  ],
+])('there is no warning for %s', (_, objects) => {
+  expect(checkManifests(objects).filter(({ severity }) => severity !== 'info')).toEqual([]);
+});
+
+test('a certificate draws a warning from 90 days before its end', () => {
+  const on = (day) => rulesOf(checkManifests(hosted({ '1.data': { 'ca-bundle.crt': PEM } }), { now: new Date(day) }));
+  expect([on('2051-05-01'), on('2051-06-01')]).toEqual([[], ['ca-expiry']]);
+});
+
+test('the options supply what no manifest shows', () => {
+  const objects = [{ kind: 'List', items: vks({ '0.spec.controlPlaneEndpoint': {} }) }];
+  expect(rulesOf(checkManifests(objects, { loadBalancers: ['10.60.4.0/24'] }))).toEqual([]);
+  expect(rulesOf(checkManifests(objects, { loadBalancers: ['10.61.0.0/24'] }), 'error')).toEqual([
+    'missing-destination',
+  ]);
+  const tunnelled = loadAll(incident('hostedcluster-api-tunnelled-through-proxy'));
+  expect(
+    ['4.20', 'v0.1.75', '4.23', '5.0', 'v0.1.76'].map(
+      (operatorVersion) => rulesOf(checkManifests(tunnelled, { operatorVersion }), 'error').length,
+    ),
+  ).toEqual([1, 1, 0, 0, 0]);
+  expect(() => checkManifests([], { operatorVersion: 'new' })).toThrow('not a version');
+});
