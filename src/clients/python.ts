@@ -62,6 +62,8 @@ function toPattern(entry: string): Pattern | undefined {
   const [, scheme, rest = entry] = /^(.*?):\/\/(.*)$/s.exec(entry) ?? [];
   const authority = rest.split(/[/?#]/)[0] ?? '';
   if (/[\t\r\n]/.test(entry)) return undefined;
+  // With something else than a scheme before the `://`, it is a relative URL, which matches nothing.
+  if (scheme !== undefined && !/^[a-z][a-z0-9+.-]*$/i.test(scheme)) return { scheme, host: '' };
   if (scheme === undefined && parseIp(authority)?.family === 6) {
     return authority === entry ? { scheme: 'all', host: entry } : undefined;
   }

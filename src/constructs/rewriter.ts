@@ -54,9 +54,7 @@ export abstract class Rewriter extends Construct {
 
   private objects(): ApiObject[] {
     const all = new Set([...this.scopes].flatMap((scope) => scope.node.findAll()));
-    return [...all].filter(
-      (each): each is ApiObject => ApiObject.isApiObject(each) && !this.emitted.has(each as ApiObject),
-    );
+    return [...all].filter((each): each is ApiObject => ApiObject.isApiObject(each) && !this.emitted.has(each));
   }
 
   private wrap(object: ApiObject): Target {

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { InputError, type PropFault } from './fault';
-import { copy, formatPath, isMap, type Json, type Path, setAt, valueAt } from './json';
+import { copy, formatPath, isMap, type Json, type Path, setAt, stringAt, valueAt } from './json';
 import { showUrl } from './proxy-url';
 import { count, printable, quote, series, suggest } from './text';
 
@@ -91,7 +91,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Pro
       ];
     }
     default:
-      return [{ prop, message: issue.message, fix: String(valueAt(issue, ['params', 'fix']) ?? 'Correct it.') }];
+      return [{ prop, message: issue.message, fix: stringAt(issue, ['params', 'fix']) ?? 'Correct it.' }];
   }
 }
 

@@ -1,5 +1,5 @@
 /** Writes changed objects back into their documents, and keeps every other byte. */
-import { copy, type Json, type Path, sameJson, setAt, valueAt } from '../core/json';
+import { copy, type Path, sameJson, setAt, valueAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { SourceDocument } from './source';
 import { applySplices, splicesFor } from './splices';
@@ -14,7 +14,7 @@ export interface ObjectChange {
 
 export function withChanges({ value }: SourceDocument, changes: readonly ObjectChange[]): unknown {
   const root = { value: copy(value) };
-  for (const { path, after } of changes) setAt(root as Json, ['value', ...path], after);
+  for (const { path, after } of changes) setAt(root, ['value', ...path], after);
   return root.value;
 }
 

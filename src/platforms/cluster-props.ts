@@ -168,7 +168,7 @@ export const controlPlaneReplicas = z.literal([1, 3, 5]);
 
 export const capiVersion = z.enum(['v1beta1', 'v1beta2']);
 
-const commonSchema = z.object({
+export const commonSchema = z.object({
   ...clusterShape,
   ...managementShape,
   ...osShape,

@@ -1,5 +1,5 @@
 /** Pieces of every platform's answer to "what happens when this is applied?". */
-import { formatPath, isMap, type Path, sameJson, valueAt } from '../core/json';
+import { formatPath, isMap, merge, type Path, sameJson, valueAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { count, series } from '../core/text';
 import type { Effect, Pool, Subject } from './subject';
@@ -22,6 +22,12 @@ export function changedPaths(before: Manifest, after: Manifest, paths: readonly 
   return paths.filter(
     (path) => !sameJson(withoutEmpties(valueAt(before, dotted(path))), withoutEmpties(valueAt(after, dotted(path)))),
   );
+}
+
+/** As `changedPaths`, for blocks that the server fills with defaults: what only a live object has there is no change. */
+export function changedBeyondDefaults(before: Manifest, after: Manifest, paths: readonly string[]): string[] {
+  const live = valueAt(before, ['metadata', 'uid']) !== undefined;
+  return changedPaths(before, live ? (merge(before, after) as Manifest) : after, paths);
 }
 
 export function refused(fields: readonly (string | Path)[], why: string): Effect[] {

@@ -114,7 +114,7 @@ test.each([
     ['169.254.169.254'],
   ],
   [{ type: 'PowerVS', powervs: POWERVS }, {}, ['api.blue.example.com']],
-])('$type takes its block as it is, and gets its own routes', (platform, props, entries) => {
+])('cloud %# takes its block as it is, and gets its own routes', (platform, props, entries) => {
   const { one, construct } = hosted({ platform, ...props });
   expect(one('HostedCluster').spec.platform).toEqual(platform);
   expect(one('NodePool').spec.platform.type).toBe(platform.type);

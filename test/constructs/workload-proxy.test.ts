@@ -217,7 +217,8 @@ test('Java gets its properties, added to what is there', () => {
 describe('trust', () => {
   test('by default nothing replaces the public roots', () => {
     const { env, one } = through([deployment()]);
-    expect(Object.keys(env).filter((name) => /CERT_FILE|CA_BUNDLE|CAINFO/.test(name))).toEqual([]);
+    expect(Object.keys(env).filter((name) => /CERT_FILE|CA_BUNDLE/.test(name))).toEqual([]);
+    expect(env.GIT_SSL_CAINFO).toBe('/etc/ssl/certs/ca-certificates.crt');
     expect(env.SSL_CERT_DIR.split(':').slice(0, 2)).toEqual(['/etc/proxy-ca', '/etc/ssl/certs']);
     expect(one('ConfigMap').data['ca-bundle.crt']).toBe(trustedCa.pem);
     expect(errorOf(() => through([], { trust: { mode: 'add', mountPath: '/etc/ssl/certs' } }))).toMatch(

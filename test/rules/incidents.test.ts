@@ -17,10 +17,7 @@ test.each(names)('%s', (name) => {
     mustName.some((text) => `${message} ${fix}`.includes(text)),
   );
   expect(named).not.toEqual([]);
-  expect(
-    incident(name)
-      .split('\n')
-      [named[0].line - 1].slice(named[0].column - 1),
-  ).toMatch(/^\S/);
+  const lines = incident(name).split('\n');
+  expect(lines[named[0].line - 1].slice(named[0].column - 1)).toMatch(/^\S/);
   expect(serious('good')).toEqual([]);
 });

@@ -20,8 +20,8 @@ const azureId = (path) => `/subscriptions/${uuid}/resourceGroups/group/providers
 const subnetID = azureId('virtualNetworks/net/subnets/nodes');
 const identities = ['imageRegistry', 'ingress', 'file', 'disk', 'nodePoolManagement', 'cloudProvider', 'network'];
 
-/** The 4.18 CRD has no `azureAuthenticationConfig`. */
-export const azure = (withIdentities = true) => ({
+/** The 4.18 CRD has no `azureAuthenticationConfig`, and the 4.20 one no identity for the network. */
+export const azure = (version = '4.22') => ({
   location: 'westeurope',
   resourceGroup: 'group',
   vnetID: azureId('virtualNetworks/net'),
@@ -29,10 +29,12 @@ export const azure = (withIdentities = true) => ({
   securityGroupID: azureId('networkSecurityGroups/nodes'),
   subscriptionID: uuid,
   tenantID: uuid,
-  ...(withIdentities && {
+  ...(version !== '4.18' && {
     azureAuthenticationConfig: {
       azureAuthenticationConfigType: 'WorkloadIdentities',
-      workloadIdentities: Object.fromEntries(identities.map((name) => [name, { clientID: uuid }])),
+      workloadIdentities: Object.fromEntries(
+        identities.slice(0, version === '4.20' ? -1 : undefined).map((name) => [name, { clientID: uuid }]),
+      ),
     },
   }),
 });

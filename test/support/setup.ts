@@ -6,9 +6,5 @@ fc.configureGlobal({
 });
 
 // Constructs print their warnings. A test that cares about them reads this mock.
-beforeEach(() => {
-  jest
-    .spyOn(console, 'warn')
-    .mockImplementation(() => undefined)
-    .mockClear();
-});
+const warn = jest.spyOn(console, 'warn').mockImplementation(() => undefined);
+beforeEach(() => void warn.mockClear());

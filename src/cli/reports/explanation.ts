@@ -86,8 +86,7 @@ export function explainSubject(subject: Subject, target: Target | undefined): Ex
     explainList(setting, subject, target),
   );
   const nodes =
-    (first as ListExplanation).routes.find(({ to }) => to === 'the API server')?.goes ??
-    (settings.length > 0 ? 'unknown' : 'direct');
+    first.routes.find(({ to }) => to === 'the API server')?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
   const via = isHosted(subject) ? forwarderWay(subject) : nodes === 'partly' ? 'unknown' : nodes;
   const host = subject.apiHost && showUrl(subject.apiHost.value);
   return {

@@ -1,7 +1,16 @@
 /** What rolls (hypershift-operator/controllers/nodepool/config.go) and what the CRDs hold fixed. */
 import { numberAt, sameJson, stringAt, valueAt } from '../../core/json';
 import { type Manifest, nameOf } from '../../core/manifest';
-import { changedPaths, dotted, gainsCertificates, poolEffects, refused, rolls, undeliveredCa } from '../effects';
+import {
+  changedBeyondDefaults,
+  changedPaths,
+  dotted,
+  gainsCertificates,
+  poolEffects,
+  refused,
+  rolls,
+  undeliveredCa,
+} from '../effects';
 import type { Effect, Pool } from '../subject';
 import { platformOf } from './endpoints';
 import { ADDITIONAL_CA, DEFAULT_NETWORKS, type HostedSubject, TRUSTED_CA } from './read';
@@ -74,7 +83,13 @@ function ownPoolEffects(before: Manifest, after: Manifest): Effect[] {
       immutableChanges(before, after, POOL_IMMUTABLE),
       `the API server refuses it on the NodePool ${nameOf(after)}`,
     ),
-    ...rolls([poolOf(after)], changedPaths(before, after, replaced ? [...ROLLS_POOL, 'spec.platform'] : ROLLS_POOL)),
+    ...rolls(
+      [poolOf(after)],
+      [
+        ...changedPaths(before, after, ROLLS_POOL),
+        ...changedBeyondDefaults(before, after, replaced ? ['spec.platform'] : []),
+      ],
+    ),
   ];
 }
 

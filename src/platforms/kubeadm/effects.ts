@@ -1,7 +1,15 @@
 import { formatPath, numberAt, sameJson, stringAt, valueAt } from '../../core/json';
 import { identityOf, kindOf, type Manifest, nameOf } from '../../core/manifest';
 import { fixedClusterFields } from '../capi';
-import { changedPaths, gainsCertificates, poolEffects, refused, rolls, undeliveredCa } from '../effects';
+import {
+  changedBeyondDefaults,
+  changedPaths,
+  gainsCertificates,
+  poolEffects,
+  refused,
+  rolls,
+  undeliveredCa,
+} from '../effects';
 import type { Effect, Pool } from '../subject';
 import { CONFIG_REF, type KubeadmSubject, machineTemplateRef, type Machines } from './read';
 
@@ -30,10 +38,10 @@ function partEffects(before: Manifest, after: Manifest): Effect[] {
   switch (kindOf(after)) {
     case 'KubeadmControlPlane':
       return [
-        ...refused(changedPaths(before, after, CONTROL_PLANE_FIXED), "Cluster API's webhook refuses it"),
+        ...refused(changedBeyondDefaults(before, after, CONTROL_PLANE_FIXED), "Cluster API's webhook refuses it"),
         ...rolls(
           [poolOf(after)],
-          [...changedPaths(before, after, ['spec.kubeadmConfigSpec', 'spec.version']), ...template],
+          [...changedBeyondDefaults(before, after, ['spec.kubeadmConfigSpec', 'spec.version']), ...template],
         ),
       ];
     case 'MachineDeployment':
@@ -47,7 +55,7 @@ function partEffects(before: Manifest, after: Manifest): Effect[] {
       );
     case 'VSphereMachineTemplate':
       return refused(
-        changedPaths(before, after, ['spec.template.spec']),
+        changedBeyondDefaults(before, after, ['spec.template.spec']),
         `the provider's webhook refuses it on ${nameOf(after)}, so the template needs a new name`,
       );
     default:

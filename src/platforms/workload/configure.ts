@@ -14,6 +14,7 @@ import { type ProxyRequest, requestFor } from '../proxy-request';
 import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../topology';
 import { editContainer, mountVolume, type Source } from './container';
 import { clientLimit, type PodList, podList } from './list';
+import { isWithin } from './mounts';
 import { BUILD_CONFIG, optsOut } from './pods';
 import type { WorkloadProps } from './props';
 import { type Container, GIT_SOURCE, type WorkloadSubject } from './read';
@@ -143,9 +144,11 @@ function configureContainer(
   }
   if (mounted && layout.spec) {
     mountVolume(object, layout.spec, container.path, VOLUME, mounted.volume, mounted.mountPath);
+    // No variable may name a file of the image that one of the container's own mounts hides.
     for (const [name, value] of Object.entries(mounted.variables)) {
       if (name === 'SSL_CERT_DIR') editor.addFolders(name, value);
-      else editor.fill([name], { value });
+      else if (!container.mounts.some(({ path }) => path !== mounted.mountPath && isWithin(value, path)))
+        editor.fill([name], { value });
     }
   }
   const message = `In ${formatRef(refOf(object))}, ${container.label} has its own mount at ${trust?.mountPath}, so the CA is not mounted.`;

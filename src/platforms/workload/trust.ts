@@ -126,11 +126,13 @@ export function planTrust(
   };
   const checksum = shortHash(canonicalJson(content));
   const name = existingCaName ?? props.trustedCaName ?? `${prefix}proxy-ca-${checksum}`;
-  // SSL_CERT_DIR is all that httpx then reads, so it lists the image's own folders too.
   const adding = {
+    // This is all that httpx then reads, so it lists the image's own folders too.
     SSL_CERT_DIR: [mountPath, ...SYSTEM_FOLDERS].join(':'),
-    GIT_SSL_CAPATH: mountPath,
     NODE_EXTRA_CA_CERTS: file,
+    // git takes one folder and one file. Debian's has its roots only in the folder, so the file has to be named.
+    GIT_SSL_CAPATH: mountPath,
+    GIT_SSL_CAINFO: '/etc/ssl/certs/ca-certificates.crt',
   };
   const refusals = [
     ...(!replaces && hidesRoots(mountPath)

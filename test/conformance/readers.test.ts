@@ -1,0 +1,165 @@
+/** What is written for another program is read back by that program. */
+import { join } from 'node:path';
+import { exportProxy } from 'cdk8s-noproxy';
+import { dump, loadAll } from 'js-yaml';
+import { execute, succeed } from '../support/cli';
+import { ALLOW_PASSWORD, ENCODED_PASSWORD, kubeadm, PASSWORD, proxyWith } from '../support/clusters';
+import { scratch } from '../support/files';
+import { tool } from '../support/tools';
+import { useApiServer } from './api-server';
+
+const withPassword = proxyWith({ credentials: { username: 'jo', password: PASSWORD } });
+const URL = `http://jo:${ENCODED_PASSWORD}@proxy.example.com:8080`;
+const PLACEHOLDER = `<'a' "b" $(c) \`d\` \\ %h>`;
+const LOGINS = [
+  [withPassword, URL],
+  [proxyWith({ credentials: { placeholder: PLACEHOLDER } }), `http://${PLACEHOLDER}@proxy.example.com:8080`],
+];
+const exported = (format, proxy = withPassword) =>
+  exportProxy({ format, proxy, noProxy: '*.Bücher.example,10.4.0.0/15,fd00::5', acknowledge: ALLOW_PASSWORD }).text;
+const LIST = '.corp.example.com,.xn--bcher-kva.example,10.4.0.0/15,fd00::5';
+
+/** The variables that systemd gives a unit with this drop-in, and its complaints. */
+function systemdReads(dropIn) {
+  const folder = scratch({ 'a.service': '[Service]\nExecStart=/bin/true\n', 'a.service.d/proxy.conf': dropIn });
+  const verify = (env) => execute('systemd-analyze', ['verify', '--man=no', join(folder, 'a.service')], { env });
+  const { code, stderr } = verify({});
+  const variables = [...verify({ SYSTEMD_LOG_LEVEL: 'debug' }).stdout.matchAll(/^\s+Environment: (\w+)=(.*)$/gm)].map(
+    ([, name, value]) => [name, value],
+  );
+  return {
+    code,
+    complaints: stderr.split('\n').filter((line) => line.includes('proxy.conf')),
+    variables: Object.fromEntries(variables),
+  };
+}
+
+describe('exports', () => {
+  const server = useApiServer('openshift-config-4.20');
+
+  test.each(LOGINS)('sh reads shell %#', (proxy, url) => {
+    const [https, list] = succeed('sh', ['-c', `${exported('shell', proxy)}printenv https_proxy NO_PROXY`]).split('\n');
+    expect([https, list.split(',')]).toEqual([url, expect.arrayContaining(LIST.split(','))]);
+  });
+
+  test('sh reads dotenv', () => {
+    expect(succeed('sh', ['-ac', `${exported('dotenv')}printenv HTTP_PROXY`])).toBe(`${URL}\n`);
+  });
+
+  test.each(LOGINS)('systemd reads its drop-in %#', (proxy, url) => {
+    expect(systemdReads(exported('systemd', proxy))).toMatchObject({
+      code: 0,
+      complaints: [],
+      variables: { HTTPS_PROXY: url, http_proxy: url, NO_PROXY: LIST },
+    });
+  });
+
+  test('Java reads its properties', () => {
+    const { stderr } = execute('java', ['-XshowSettings:properties', '-version'], {
+      env: { JAVA_TOOL_OPTIONS: exported('java').trim() },
+    });
+    expect(stderr).toContain(
+      'http.nonProxyHosts = *.corp.example.com|*.xn--bcher-kva.example|10.4.*|10.5.*|[fd00::5]\n',
+    );
+    expect(stderr).toMatch(/https\.proxyHost = proxy\.example\.com\n\s+https\.proxyPort = 8080\n/);
+  });
+
+  test('the API server reads the Proxy', () => {
+    server.must(['apply', '--validate=strict', '-f', '-'], exported('openshift-proxy'));
+    const { spec } = server.get('proxies.config.openshift.io', 'cluster');
+    expect(spec).toMatchObject({ httpProxy: URL, httpsProxy: URL, noProxy: LIST });
+    expect(server.get('configmap', spec.trustedCA.name, '-n', 'openshift-config').data['ca-bundle.crt']).toBe(
+      withPassword.trustedCa.pem,
+    );
+  });
+
+  test.each(['install-config', 'infra-env'])("Kubernetes' own YAML reader reads %s", (format) => {
+    const [document] = loadAll(exported(format));
+    const wrapped = `apiVersion: v1\nkind: Unknown\nmetadata: {name: a}\nvalue:\n${exported(format).replace(/^/gm, '  ')}`;
+    const { value } = JSON.parse(server.must(['label', '--local', '-o', 'json', '-f', '-', 'a=b'], wrapped));
+    expect([value, (value.spec ?? value).proxy]).toEqual([
+      document,
+      { httpProxy: URL, httpsProxy: URL, noProxy: LIST },
+    ]);
+  });
+});
+
+describe('kubeadm nodes', () => {
+  test('systemd reads each drop-in, and would have refused a single %', () => {
+    const { one, construct } = kubeadm();
+    const plain = one('KubeadmControlPlane').spec.kubeadmConfigSpec.files.filter(({ path }) =>
+      path.includes('.service.d/'),
+    );
+    expect(plain.map(({ content }) => systemdReads(content))).toMatchObject(
+      Array(2).fill({ code: 0, complaints: [], variables: { no_proxy: String(construct.noProxy) } }),
+    );
+    const secret = kubeadm({ proxy: withPassword, acknowledge: ALLOW_PASSWORD }).one('Secret').stringData[
+      'http-proxy.conf'
+    ];
+    expect(systemdReads(secret)).toMatchObject({ complaints: [], variables: { HTTPS_PROXY: URL } });
+    expect(systemdReads(secret.replaceAll('%%', '%')).complaints).not.toEqual([]);
+  });
+
+  /** As the bootstrap provider puts it together for the first control plane node, another one, and a worker. */
+  function configurations({ one }) {
+    const {
+      clusterNetwork: { pods, services, serviceDomain },
+      controlPlaneEndpoint: { host, port },
+    } = one('Cluster').spec;
+    const {
+      version,
+      kubeadmConfigSpec: { clusterConfiguration, initConfiguration, joinConfiguration },
+    } = one('KubeadmControlPlane').spec;
+    const document = (kind, body) =>
+      dump({ apiVersion: 'kubeadm.k8s.io/v1beta4', kind, ...body }).replace('{{ local_hostname }}', 'node-1');
+    const endpoint = `${host}:${port}`;
+    const advertised = ({ localAPIEndpoint }) => ({
+      localAPIEndpoint: { ...localAPIEndpoint, advertiseAddress: '10.20.40.11' },
+    });
+    const discovery = {
+      bootstrapToken: {
+        token: 'abcdef.0123456789abcdef',
+        apiServerEndpoint: endpoint,
+        caCertHashes: [`sha256:${'0'.repeat(64)}`],
+      },
+    };
+    const networking = {
+      podSubnet: pods.cidrBlocks.join(),
+      serviceSubnet: services.cidrBlocks.join(),
+      dnsDomain: serviceDomain,
+    };
+    return [
+      `${document('InitConfiguration', { ...initConfiguration, ...advertised(initConfiguration) })}---\n${document('ClusterConfiguration', { ...clusterConfiguration, kubernetesVersion: version, controlPlaneEndpoint: endpoint, networking })}`,
+      document('JoinConfiguration', {
+        ...joinConfiguration,
+        discovery,
+        controlPlane: advertised(joinConfiguration.controlPlane),
+      }),
+      document('JoinConfiguration', {
+        ...one('KubeadmConfigTemplate').spec.template.spec.joinConfiguration,
+        discovery,
+      }),
+    ];
+  }
+  const validate = (text) =>
+    execute(tool('kubernetes', 'kubeadm'), [
+      'config',
+      'validate',
+      '--config',
+      join(scratch({ 'a.yaml': text }), 'a.yaml'),
+    ]);
+
+  test.each([
+    {},
+    {
+      apiServer: { host: 'api.example.com', port: 8443 },
+      kubeletExtraArgs: { 'max-pods': '200' },
+      network: { pods: ['192.168.0.0/16', 'fd01::/48'], services: ['10.96.0.0/12', 'fd02::/112'] },
+    },
+  ])('kubeadm accepts the configuration of %j, and not a broken one', (props) => {
+    const kubernetesVersion = succeed(tool('kubernetes', 'kubeadm'), ['version', '-o', 'short']).trim();
+    const texts = configurations(kubeadm({ ...props, kubernetesVersion }));
+    expect(texts.map(validate)).toMatchObject(Array(3).fill({ code: 0 }));
+    expect(validate(texts[0].replace('bindPort', 'bindport')).code).not.toBe(0);
+  });
+});

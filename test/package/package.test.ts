@@ -1,0 +1,154 @@
+/** The package as a user gets it: installed outside the checkout. */
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execute, succeed } from '../support/cli';
+import { CA_FILE, FLEET_FILE, read, ROOT, scratch } from '../support/files';
+import { until } from '../support/tools';
+
+const { version } = JSON.parse(read(ROOT, 'package.json'));
+const install = (cwd, ...packages) => succeed('npm', ['install', '--prefer-offline', ...packages], { cwd });
+
+function fromTarball() {
+  const folder = scratch();
+  succeed('npm', ['pack', '--pack-destination', folder], { cwd: ROOT });
+  return join(folder, `cdk8s-noproxy-${version}.tgz`);
+}
+
+/** A repository of the files as they are now, committed or not. */
+function fromGit() {
+  const cwd = scratch();
+  const files = succeed('git', ['ls-files', '--cached', '--others', '--exclude-standard'], { cwd: ROOT }).split('\n');
+  for (const file of files.filter((name) => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(cwd, file));
+  for (const command of ['init -q', 'add .', '-c user.name=test -c user.email=test@example.com commit -qm test'])
+    succeed('git', command.split(' '), { cwd });
+  return `git+file://${cwd}`;
+}
+
+const USE = `const proxy = new CorporateProxy({ httpProxy: 'http://proxy.example.com:8080' });
+console.log(proxy.httpsProxy, routeFor({ client: 'go', noProxy: '.svc', url: 'http://a.svc' }).route);`;
+const TYPED = `import { Testing } from 'cdk8s';
+import { CorporateProxy, HostedCluster, routeFor } from 'cdk8s-noproxy';
+${USE}
+new HostedCluster(Testing.chart(), 'a', { proxy, releaseImage: 'a', platform: { type: 'KubeVirt' } }).noProxy.entries[0]?.reasons;
+// @ts-expect-error: there is no such platform
+new HostedCluster(Testing.chart(), 'b', { releaseImage: 'a', platform: { type: 'Metal' } });
+`;
+
+describe.each([
+  ['npm pack', fromTarball],
+  ['a git URL', fromGit],
+])('installed from %s', (source, locate) => {
+  const cwd = scratch({ 'package.json': '{ "private": true }' });
+  const bin = join(cwd, 'node_modules', '.bin', 'cdk8s-noproxy');
+  beforeAll(() => install(cwd, locate(), 'typescript@~6.0', '@types/node@20'), 600_000);
+
+  test('it holds no tests, fixtures or sources', () => {
+    const files = readdirSync(join(cwd, 'node_modules', 'cdk8s-noproxy')).filter((name) => name !== 'node_modules');
+    expect(files.sort()).toEqual(['LICENSE', 'README.md', 'fleet.schema.json', 'lib', 'package.json', 'templates']);
+  });
+
+  test('it runs synth and check', () => {
+    succeed(bin, ['synth', FLEET_FILE], { cwd });
+    expect(succeed(bin, ['check', 'dist'], { cwd })).toContain('Checked 5 clusters');
+  });
+
+  test('it is imported from CommonJS and ES modules, with its types', () => {
+    const files = {
+      'a.cjs': `const { CorporateProxy, routeFor } = require('cdk8s-noproxy');\n${USE}`,
+      'a.mjs': `import { CorporateProxy, routeFor } from 'cdk8s-noproxy';\n${USE}`,
+      'b.cts': TYPED,
+      'b.mts': TYPED,
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    expect(['a.cjs', 'a.mjs'].map((name) => succeed('node', [name], { cwd }))).toEqual(
+      Array(2).fill('http://proxy.example.com:8080 direct\n'),
+    );
+    succeed('npx', ['tsc', '--noEmit', '--strict', '--module', 'node16', '--types', 'node', 'b.cts', 'b.mts'], { cwd });
+  });
+
+  test('an editor shows the doc comment of a prop', () => {
+    const text = `import { HostedClusterProps } from 'cdk8s-noproxy';\ndeclare const props: HostedClusterProps;\nprops.network?.loadBalancers`;
+    writeFileSync(join(cwd, 'c.ts'), text);
+    const hover = `const ts = require('typescript');
+      const host = { ...ts.sys, useCaseSensitiveFileNames: () => true, getScriptFileNames: () => ['c.ts'], getScriptVersion: () => '1',
+        getScriptSnapshot: (name) => ts.ScriptSnapshot.fromString(ts.sys.readFile(name) ?? ''), getCompilationSettings: () => ({ module: ts.ModuleKind.Node16 }), getDefaultLibFileName: ts.getDefaultLibFilePath };
+      console.log(ts.displayPartsToString(ts.createLanguageService(host).getQuickInfoAtPosition('c.ts', ${text.length - 1}).documentation));`;
+    expect(succeed('node', ['-e', hover], { cwd })).toMatch(/^The ranges from which the API server/);
+  });
+
+  test.each(source === 'npm pack' ? ['hosted-cluster', 'vks', 'kubeadm', 'workload', 'fleet'] : ['fleet'])(
+    'its %s starter installs, synthesizes and checks clean',
+    (template) => {
+      const project = { cwd: join(scratch(), 'new') };
+      succeed(bin, ['init', template, project.cwd]);
+      install(project.cwd);
+      succeed('npm', ['run', 'synth'], project);
+      expect(succeed('npm', ['run', 'check'], project)).toContain('1 with a proxy, in 1 file: nothing found');
+      expect(succeed('npm', ['run', 'explain'], project)).toContain('localhost');
+      succeed('npm', ['run', 'typecheck', '--if-present'], project);
+    },
+    600_000,
+  );
+
+  test('it is a validation plugin of the real cdk8s synth', () => {
+    const plugin = /```yaml\n(validations:[^`]*)```/
+      .exec(read(ROOT, 'docs', 'check.md'))[1]
+      .replace(/version: .*/, `version: ${version}`);
+    const app = (file) =>
+      `const { App, Chart, Include } = require('cdk8s');\nconst app = new App();\nnew Include(new Chart(app, 'a'), 'b', { url: ${JSON.stringify(join(ROOT, 'examples', file))} });\napp.synth();`;
+    const synth = (file) => {
+      writeFileSync(join(cwd, 'cdk8s.yaml'), `app: node app.js\n${plugin}`);
+      writeFileSync(join(cwd, 'app.js'), app(file));
+      return execute(join(ROOT, 'node_modules', '.bin', 'cdk8s'), ['synth', '--no-check-upgrade', '--output', 'app'], {
+        cwd,
+      });
+    };
+    expect(synth('vks-outage.yaml')).toMatchObject({
+      code: 2,
+      stdout: expect.stringMatching(/missing-destination[^]*Resource Name: green[^]*Add 10\.20\.30\.4/),
+    });
+    expect(synth('own-cluster.yaml').code).toBe(0);
+  });
+});
+
+test("on a terminal init asks, offers the shell's proxy without its login, and checks each answer at once", async () => {
+  const cwd = scratch();
+  const env = {
+    https_proxy: 'http://jo:s3cret@shell.test:3128',
+    no_proxy: '*.site.test',
+    http_proxy: '',
+    HTTP_PROXY: '',
+    CI: undefined,
+  };
+  const tmux = (...parameters) => succeed('tmux', ['-S', join(cwd, 'tmux'), ...parameters], { cwd, env });
+  const screen = () => tmux('capture-pane', '-p');
+  const answer = async (prompt, ...keys) => {
+    await until(prompt, () => screen().includes(prompt), 20);
+    tmux('send-keys', ...keys, 'Enter');
+  };
+  tmux(
+    'new-session',
+    '-d',
+    '-x',
+    '200',
+    '-y',
+    '50',
+    `node ${join(ROOT, 'lib', 'cli', 'main.js')} init workload new --name shop; sleep 60`,
+  );
+  try {
+    await answer('The proxy URL: (http://shell.test:3128)');
+    await answer('The proxy for HTTPS');
+    await answer('own domains and CIDRs: (.site.test)');
+    await answer("the proxy's CA", CA_FILE);
+    await answer('The pod network', '10.244.0.1/16');
+    await answer('has host bits set', 'C-e', 'C-u', '10.200.0.0/16');
+    await answer('The service network');
+    await until('the end', () => screen().includes('npm run synth'), 20);
+  } finally {
+    tmux('kill-server');
+  }
+  expect(read(cwd, 'new', 'main.ts')).toMatch(
+    /'http:\/\/shell\.test:3128',\n {2}noProxy: \['\.site\.test'\],\n {2}trustedCa[^]*pods: \['10\.200\.0\.0\/16'\],\n/,
+  );
+});

@@ -1,0 +1,216 @@
+/** Real clients, with what the synthesized manifests give them, through a real proxy. Its log is the judge. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CaBundle, checkManifests, CorporateProxy, routeFor, WorkloadProxy } from 'cdk8s-noproxy';
+import fc from 'fast-check';
+import { ALLOW_PASSWORD, deployment, envOf, include, PASSWORD, rulesOf, synth } from '../support/clusters';
+import { scratch } from '../support/files';
+import { CLIENTS } from './clients';
+import { API, LOGIN_PROXY, NETWORK, OUTSIDE, OUTSIDE_V6, POD, PROXY, SERVICE, useSite } from './site';
+
+const site = useSite();
+
+/** Does the kubelet's part: resolves the container's variables, and fills its mount. */
+function startPod({ mode = 'add', proxy = {}, ...props } = {}) {
+  const mountPath = scratch();
+  const { objects, one } = synth((chart) => {
+    include(chart, [deployment({ env: [{ name: 'JAVA_TOOL_OPTIONS', value: '-Xmx64m' }] })]);
+    new WorkloadProxy(chart, 'proxy', {
+      proxy: new CorporateProxy({
+        httpProxy: PROXY,
+        noProxy: '.corp.test',
+        trustedCa: CaBundle.fromFile(site.caFile),
+        ...proxy,
+      }),
+      network: NETWORK,
+      trust: { mode, mountPath, ...(mode === 'replace' && { publicRoots: CaBundle.fromFile(site.systemRoots) }) },
+      ...props,
+    }).applyTo(chart);
+  });
+  const { data = {}, binaryData = {} } = one('ConfigMap') ?? {};
+  for (const [name, text] of Object.entries(data)) writeFileSync(join(mountPath, name), text);
+  for (const [name, text] of Object.entries(binaryData))
+    writeFileSync(join(mountPath, name), Buffer.from(text, 'base64'));
+  const variables = Object.entries(envOf(one('Deployment').spec.template.spec.containers[0])).map(([name, value]) => [
+    name,
+    value.secretKeyRef ? one('Secret').stringData[value.secretKeyRef.key] : value,
+  ]);
+  return { objects, variables: Object.fromEntries(variables) };
+}
+
+function predicted(client, variables, url) {
+  const noProxy = client === 'java' ? /nonProxyHosts=(\S+)/.exec(variables.JAVA_TOOL_OPTIONS)[1] : variables.no_proxy;
+  return routeFor({ client: CLIENTS[client][0], noProxy, url }).route;
+}
+
+/** The way that a request took by the log, which must also be the way that the model predicts. */
+async function attempt(client, variables, url) {
+  const { ok, logged } = await site.observe(client, variables, url);
+  const way = logged.length > 0 ? 'proxy' : 'direct';
+  expect([url, way]).toEqual([url, predicted(client, variables, url)]);
+  return { url, ok, way, logged };
+}
+
+const ALL = Object.keys(CLIENTS);
+const CANNOT_ADD = ['requests', 'java'];
+const SEES_CIDRS = ['curl', "Debian's curl", 'git', 'requests', 'ruby', 'java', 'go'];
+
+describe.each(['add', 'replace'])('with the trust mode %s', (mode) => {
+  let variables;
+  beforeAll(() => ({ variables } = startPod({ mode })));
+  const trusting = ALL.filter((client) => mode === 'replace' || !CANNOT_ADD.includes(client));
+
+  test.each(trusting)(
+    '%s reaches the outside through the proxy, which decrypts it, and the inside without it',
+    async (client) => {
+      const outside = await attempt(client, variables, 'https://www.outside.test/repo');
+      expect(outside).toMatchObject({
+        ok: true,
+        way: 'proxy',
+        logged: expect.arrayContaining([expect.stringMatching(/^GET https:\/\/www\.outside\.test\/repo.* 200/)]),
+      });
+      const inside = [
+        `https://${API}/`,
+        'https://kubernetes.default/',
+        'https://kubernetes.default.svc/',
+        'http://web.shop.svc.cluster.local/',
+        'https://git.corp.test/',
+        'http://localhost:8080/',
+      ];
+      for (const url of [
+        ...inside,
+        ...(SEES_CIDRS.includes(client) ? [`http://${SERVICE}/`, `http://${POD}:8080/`] : []),
+      ]) {
+        expect(await attempt(client, variables, url)).toMatchObject({ url, ok: true, way: 'direct' });
+      }
+    },
+  );
+
+  // Node adds to the roots that are built into it, which cannot be given a stand-in.
+  test.each(trusting.filter((client) => mode === 'replace' || client !== 'node'))(
+    '%s still trusts a public site that the proxy does not re-sign',
+    (client) => {
+      expect(site.fetchWith(client, variables, 'https://uninspected.test/')).toBeDefined();
+    },
+  );
+});
+
+test.each(ALL)('without the CA, %s does not trust the proxy', (client) => {
+  expect(
+    site.fetchWith(client, startPod({ proxy: { trustedCa: undefined } }).variables, 'https://www.outside.test/'),
+  ).toBeUndefined();
+});
+
+test.each(CANNOT_ADD)('%s cannot add a CA, as its finding says', (client) => {
+  expect(site.fetchWith(client, startPod().variables, 'https://www.outside.test/')).toBeUndefined();
+});
+
+test.each(ALL.filter((client) => !SEES_CIDRS.includes(client)))(
+  '%s is blind to the pod network until it is written out',
+  async (client) => {
+    const url = `http://${POD}:8080/`;
+    expect(await attempt(client, startPod().variables, url)).toMatchObject({ ok: false, way: 'proxy' });
+    expect(await attempt(client, startPod({ expandCidrs: ['10.132.0.0/28'] }).variables, url)).toMatchObject({
+      ok: true,
+      way: 'direct',
+    });
+  },
+);
+
+test.each([
+  ["the API server's entries", /,172\.31\.0\.[01](\/16)?/g, `https://${API}/`],
+  ['the pod network', /,10\.132\.0\.0\/14/g, `http://${POD}:8080/`],
+])('without %s the known outage happens, and check had said so', async (_, entries, url) => {
+  const { objects, variables } = JSON.parse(JSON.stringify(startPod()).replace(entries, ''));
+  expect(await attempt('go', variables, url)).toMatchObject({ ok: false, way: 'proxy' });
+  expect(rulesOf(checkManifests(objects))).toContain('missing-destination');
+});
+
+describe('a proxy that asks for a login', () => {
+  const loggingIn = (password) =>
+    startPod({
+      mode: 'replace',
+      proxy: { httpProxy: LOGIN_PROXY, credentials: { username: 'jo', password } },
+      acknowledge: ALLOW_PASSWORD,
+    }).variables;
+
+  test.each(ALL.filter((client) => client !== 'java'))(
+    `%s gets through with the password ${PASSWORD.replace('%', '%%')}`,
+    async (client) => {
+      const { ok, logged } = await attempt(client, loggingIn(PASSWORD), 'https://www.outside.test/repo');
+      expect([ok, logged]).toEqual([true, expect.arrayContaining([expect.stringMatching(/ 200 jo$/)])]);
+    },
+  );
+
+  test('a wrong password does not', () => {
+    expect(site.fetchWith('curl', loggingIn('wrong'), 'https://www.outside.test/')).toBeUndefined();
+  });
+});
+
+// Debian's curl and git are older than the model, and match IPv6 as text.
+test.each(['curl', 'wget', 'urllib', 'requests', 'httpx', 'ruby', 'go', 'node'])(
+  'the model of %s predicts it on lists that are not in the truth table',
+  async (client) => {
+    const name = fc.tuple(
+      fc.constantFrom('', '', '.', '*.', '*', 'http://'),
+      fc.constantFrom('outside.test', 'www.outside.test', 'OUTSIDE.test', 'test', 'side.test'),
+      fc.constantFrom('', '', '', '.', ':80', ':8080'),
+    );
+    // Ruby would hold these against the address that a name resolves to, which no model knows.
+    const ranges =
+      client === 'ruby'
+        ? []
+        : [OUTSIDE, '198.18.0.0/15', '198.18.0.10/32', '198.18.0.9/24', '0.0.0.0/0', `${OUTSIDE}:8080`];
+    const other = fc.constantFrom(
+      ...ranges,
+      '0.10',
+      '198.18',
+      '198.19.0.0/24',
+      OUTSIDE_V6,
+      `[${OUTSIDE_V6}]`,
+      `[${OUTSIDE_V6}]:8080`,
+      'fd18::/64',
+      'fd18:0::10',
+      'FD18::10',
+      'fd18:',
+      '*',
+      '',
+    );
+    const list = fc
+      .tuple(
+        fc.array(
+          fc.oneof(
+            name.map((parts) => parts.join('')),
+            other,
+          ),
+          { minLength: 1, maxLength: 3 },
+        ),
+        fc.constantFrom(',', ',', ', ', ' '),
+      )
+      .map(([entries, separator]) => entries.join(separator));
+    const url = fc
+      .tuple(
+        fc.constantFrom(
+          'outside.test',
+          'www.outside.test',
+          'a.www.outside.test',
+          'notoutside.test',
+          OUTSIDE,
+          `[${OUTSIDE_V6}]`,
+        ),
+        fc.constantFrom('', ':80', ':8080'),
+      )
+      .map((parts) => `http://${parts.join('')}/`);
+    const wrong = [];
+    for (const [noProxy, target] of fc.sample(fc.tuple(list, url), fc.readConfigureGlobal().numRuns / 5)) {
+      // httpx cannot send this one to a proxy at all, whatever the list.
+      if (client === 'httpx' && target.endsWith(']:8080/')) continue;
+      const variables = { http_proxy: PROXY, no_proxy: noProxy, NODE_USE_ENV_PROXY: '1' };
+      const { ok, logged } = await site.observe(client, variables, target);
+      const actual = logged.length > 0 ? 'proxy' : ok ? 'direct' : 'error';
+      if (actual !== predicted(client, variables, target))
+        wrong.push(`${JSON.stringify(noProxy)} ${target} went ${actual}`);
+    }
+    expect(wrong).toEqual([]);
+  },
+);
