@@ -44,8 +44,9 @@ export function coverageBy(client: ClientId, noProxy: string): Coverer {
         return ask(destination.sample);
       case 'network': {
         listed ??= words(noProxy).flatMap((entry) => parseRange(entry) ?? []);
-        const [first = { way: 'unknown' }, ...others] = probes(destination.cidr, listed).map((host) => ask(host));
-        return others.every(({ way }) => way === first.way) ? first : { way: 'partly' };
+        const [host = '', ...others] = probes(destination.cidr, listed);
+        const first = ask(host);
+        return others.every((other) => ask(other).way === first.way) ? first : { way: 'partly' };
       }
     }
   };

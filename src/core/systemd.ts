@@ -80,7 +80,8 @@ export function parseDropIn(content: string): DropIn {
     if (line.startsWith('[')) section = line;
     const [, key, value = ''] = (section === '[Service]' && /^(\w+)\s*=(.*)$/s.exec(line)) || [];
     if (key === 'EnvironmentFile') environmentFiles.push(value.trim().replace(/^-/, ''));
-    else if (key === 'Environment') assignments = value.trim() ? assignments.concat(parseEnvironment(value)) : [];
+    else if (key === 'Environment' && value.trim() === '') assignments = [];
+    else if (key === 'Environment') for (const assignment of parseEnvironment(value)) assignments.push(assignment);
     else if (/(https?|no)_proxy=/i.test(line) && !key?.startsWith('Exec')) ignored.push(line);
   }
   return { assignments, environmentFiles, ignored };

@@ -9,6 +9,7 @@ import { CLUSTER_KINDS } from '../platforms/cluster-kinds';
 import type { CommonProps } from '../platforms/cluster-props';
 import { requestFor } from '../platforms/proxy-request';
 import type { CorporateProxy } from '../core/corporate-proxy';
+import { isProxied } from '../platforms/setting';
 import { configureWorkload, type WorkloadPlan } from '../platforms/workload/configure';
 import { optsOut } from '../platforms/workload/pods';
 import { readWorkloads } from '../platforms/workload/read';
@@ -77,6 +78,7 @@ export function configureClusters(
   const wanted: Addition[] = [];
   const reports: Report[] = [];
   let found = 0;
+  const working = new Set<string>();
   for (const kind of kinds) {
     for (const subject of kind.platform.read(inventory, {})) recordInputs(subject, props);
     for (const subject of kind.platform.read(inventory, {})) {
@@ -84,6 +86,7 @@ export function configureClusters(
       wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(subject.object) ?? 0 })));
       reports.push(...fromNotices(result.notices, refOf(subject.object), props.acknowledge));
       found++;
+      if (isProxied(subject)) working.add(formatRef(refOf(subject.object)));
     }
   }
   if (found === 0) {
@@ -97,7 +100,12 @@ export function configureClusters(
   const { added, reports: clashes } = reconcile(objects, wanted);
   const refused = reports.some(({ severity }) => severity === 'error');
   const audits = kinds.flatMap((kind) => auditClusters(kind, withAdded(objects, added), props, request).reports);
-  const all = [...reports, ...audits.filter(({ rule }) => !refused || rule !== 'invalid-prop')];
+  // A cluster that has a list already may well cover the Routes whose hosts no manifest shows.
+  const eased = (report: Report): Report =>
+    report.rule === 'unknown-destination' && report.prop[0] !== 'apiServer' && working.has(formatRef(report.object))
+      ? { ...report, severity: 'warning' }
+      : report;
+  const all = [...reports, ...audits.filter(({ rule }) => !refused || rule !== 'invalid-prop').map(eased)];
   return { objects, added, reports: distinct([...clashes, ...all.map(named)]) };
 }
 

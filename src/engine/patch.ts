@@ -1,4 +1,5 @@
 /** Patches for workloads that the user does not own. */
+import { annotate, ANNOTATIONS } from '../core/annotations';
 import { createInventory } from '../core/inventory';
 import { copy } from '../core/json';
 import { type Manifest, refOf } from '../core/manifest';
@@ -17,11 +18,17 @@ export interface GeneratedPatch {
   readonly reports: readonly Report[];
 }
 
+/** A WorkloadProxy over the same chart must not make a patch take over more than it was asked to. */
+function keepOut(patch: Manifest): void {
+  annotate(patch, ANNOTATIONS.skip, 'true');
+}
+
 export function generateWorkloadPatch(input: unknown, defaultNamespace: string | undefined): GeneratedPatch {
   const { props, faults } = parseProps(workloadPatchSchema, input);
   if (!props) return { objects: [], reports: fromFaults(faults, { kind: 'WorkloadProxyPatch', name: '' }) };
   const skeleton = patchSkeleton({ ...props.target, namespace: props.target.namespace ?? defaultNamespace });
   const { objects, added, reports } = configureWorkloads([skeleton], planWorkloads(props));
+  objects.forEach(keepOut);
   return { objects: [...objects, ...added.map(({ object }) => object)], reports };
 }
 
@@ -30,6 +37,7 @@ export function generateImageSetControllerTrust(input: unknown): GeneratedPatch 
   if (!props) return { objects: [], reports: fromFaults(faults, { kind: 'ImageSetControllerTrust', name: '' }) };
   const built = buildImageSetControllerTrust(props);
   const objects = built.objects.map(copy);
+  objects.filter(({ kind }) => kind === 'Deployment').forEach(keepOut);
   const inventory = createInventory(objects);
   const diagnoses = diagnose(readWorkloads(inventory), inventory, { generating: true });
   const audits = fromDiagnoses(diagnoses, props).map((report) => ({ ...report, prop: ['proxy', 'trustedCa'] }));

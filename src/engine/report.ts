@@ -52,8 +52,8 @@ function propOf({ place, subject, prop }: Diagnosis, props: unknown, kind: Clust
 }
 
 /** An endpoint that cannot be derived is the commonest outage, so no reason lets it through. */
-function stands({ acknowledged, rule, severity }: Diagnosis): boolean {
-  return !acknowledged || (rule === 'unknown-destination' && severity === 'error');
+function stands({ acknowledged, rule, prop }: Diagnosis): boolean {
+  return !acknowledged || (rule === 'unknown-destination' && prop?.[0] === 'apiServer');
 }
 
 export function fromDiagnoses(diagnoses: readonly Diagnosis[], props: unknown, kind?: ClusterKind): Report[] {

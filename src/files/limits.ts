@@ -27,7 +27,14 @@ function countValues(text: string): number {
   let values = 0;
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
-    if (code === 0x0a || code === 0x2c || code === 0x5b || code === 0x7b) values++;
+    if (
+      code === 0x0a ||
+      (code === 0x0d && text.charCodeAt(index + 1) !== 0x0a) ||
+      code === 0x2c ||
+      code === 0x5b ||
+      code === 0x7b
+    )
+      values++;
   }
   return values;
 }

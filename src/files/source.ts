@@ -1,7 +1,8 @@
 /** One file's text, in documents. */
 import { decodeText, type Encoding } from '../core/encoding';
-import { type Budget, TOO_DEEP, TOO_EXPANDED } from './limits';
-import { describeYamlError, loadYaml } from './yaml';
+import type { Budget } from './limits';
+import { loadYaml } from './yaml';
+import { parseFault, type TextFault, valueFault } from './yaml-faults';
 
 export interface Source {
   /** As the user named it. */
@@ -58,60 +59,42 @@ function boundariesOf(text: string): number[] {
   return [0, ...starts.slice(hasDirectives ? 1 : 0).filter((start) => start > 0), text.length];
 }
 
-const TEMPLATE = /\{\{-?\s*[.$#/\w(]|\{%-?\s*\w/;
-/** `{{ x }}` is also valid YAML: a map whose key is a map. */
-const BARE_ACTION = /^\s*(?:-\s+)*(?:[\w./"-]+:\s+)?\{\{/m;
-
-function templateAt(source: Source, offset: number): Unreadable {
-  const message = 'this is a template, not YAML. Render it first, as in: helm template . | cdk8s-noproxy check -';
-  return { file: source.name, line: positionAt(source, offset).line, message };
+interface ParsedSource {
+  readonly source: Source;
+  readonly documents: readonly SourceDocument[];
+  readonly unreadable: readonly Unreadable[];
 }
 
-export function parseSource(
-  name: string,
-  bytes: Buffer,
-  budget: Budget,
-): { source: Source; documents: SourceDocument[]; unreadable: Unreadable[] } {
+/** A file with more broken documents than this is not YAML at all. */
+const MAX_FAULTS = 20;
+
+function parseDocument(text: string, budget: Budget): { value?: unknown; fault?: TextFault } {
+  let value: unknown;
+  try {
+    value = loadYaml(text);
+  } catch (error) {
+    return { fault: parseFault(text, error) };
+  }
+  const message = budget.takeExpansion(value, text);
+  return { value, fault: message ? { message, offset: 0, wholeFile: true } : valueFault(text, value) };
+}
+
+export function parseSource(name: string, bytes: Buffer, budget: Budget): ParsedSource {
   const source = { name, ...decodeText(bytes) };
-  const refuse = (unreadable: Unreadable): ReturnType<typeof parseSource> => ({
-    source,
-    documents: [],
-    unreadable: [unreadable],
-  });
   const tooMany = budget.takeValues(source.text);
-  if (tooMany) return refuse({ file: name, message: tooMany });
+  if (tooMany) return { source, documents: [], unreadable: [{ file: name, message: tooMany }] };
 
   const documents: SourceDocument[] = [];
   const unreadable: Unreadable[] = [];
   const boundaries = boundariesOf(source.text);
-  for (let index = 0; index < boundaries.length - 1 && unreadable.length < 20; index++) {
+  for (let index = 0; index < boundaries.length - 1 && unreadable.length < MAX_FAULTS; index++) {
     const offset = boundaries[index] ?? 0;
     const text = source.text.slice(offset, boundaries[index + 1]);
-    let value: unknown;
-    try {
-      value = loadYaml(text);
-    } catch (error) {
-      const template = text.search(TEMPLATE);
-      if (
-        template >= 0 &&
-        (BARE_ACTION.test(text) || /^\s*\{%/m.test(text)) &&
-        !/\{\{ ?(ds\.|local_hostname)/.test(text.slice(template, template + 20))
-      )
-        return refuse(templateAt(source, offset + template));
-      const { cause, line } = describeYamlError(error);
-      const limit = /maxDepth|too deeply/.test(cause) ? TOO_DEEP : /MergeKeys/.test(cause) ? TOO_EXPANDED : undefined;
-      unreadable.push({
-        file: name,
-        line: positionAt(source, offset).line + line,
-        message: limit ?? `not valid YAML: ${cause}. Correct it there or just above.`,
-      });
-      continue;
-    }
-    const tooLarge = budget.takeExpansion(value, text);
-    if (tooLarge) return refuse({ file: name, line: positionAt(source, offset).line, message: tooLarge });
-    if (text.includes('{{') && JSON.stringify(value ?? null).includes('"[object Object]":'))
-      return refuse(templateAt(source, offset + text.indexOf('{{')));
-    if (value != null) documents.push({ source, offset, text, value });
+    const { value, fault } = parseDocument(text, budget);
+    if (fault)
+      unreadable.push({ file: name, line: positionAt(source, offset + fault.offset).line, message: fault.message });
+    else if (value != null) documents.push({ source, offset, text, value });
+    if (fault?.wholeFile) return { source, documents: [], unreadable };
   }
   return { source, documents, unreadable };
 }

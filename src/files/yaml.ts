@@ -45,11 +45,3 @@ export function dumpObject(object: Json): string {
 export function dumpDocuments(values: readonly unknown[]): string {
   return values.map(dumpYaml).join('---\n');
 }
-
-/** The cause of a failed `loadYaml`, and its line within the text, from 0. Never the text itself, which may be secret. */
-export function describeYamlError(error: unknown): { cause: string; line: number } {
-  if (error instanceof jsYaml.YAMLException)
-    return { cause: error.reason.replace(/ "?[^"]*"$|: .*/s, ''), line: error.mark?.line ?? 0 };
-  if (error instanceof RangeError) return { cause: 'it is nested too deeply', line: 0 };
-  throw error;
-}

@@ -89,7 +89,7 @@ export function listFor(
   if (existing && isActive(existing)) {
     const cover = coverageOf(existing, 'go');
     const suffices = wanted.every(
-      (route) => !atLeast(route.severity, 'warning') || cover(route.destination).way === 'direct',
+      (route) => !atLeast(route.severity, 'warning') || route.mayBePublic || cover(route.destination).way === 'direct',
     );
     if (suffices && literal.length === 0) return text;
   }

@@ -4,6 +4,7 @@ import { coverageBy, type Coverer } from '../clients/coverage';
 import { formatPath, isMap, type Path, valueAt } from '../core/json';
 import { type Field, fieldAt, fieldsAt, type Manifest, partOf, type Place } from '../core/manifest';
 import { hasPlaceholder, replacePlaceholders } from '../core/placeholder';
+import { unique } from '../core/text';
 import type { ListField, ProxySetting, Subject } from './subject';
 
 export const NODE_CLIENTS: readonly ClientId[] = ['go'];
@@ -59,6 +60,18 @@ export function piecesOf({ text, incomplete }: ListField): string[] {
   return replacePlaceholders(text, '\0')
     .split(',')
     .filter((piece) => !piece.includes('\0'));
+}
+
+/** More would tell nobody anything, and each costs a search through the list. */
+const MAX_FAULTY_PIECES = 100;
+
+/** The distinct pieces of a list, trimmed, that a rule finds fault with. */
+export function faultyPieces(list: ListField, isFaulty: (entry: string) => unknown): string[] {
+  return unique(
+    piecesOf(list)
+      .map((piece) => piece.trim())
+      .filter(isFaulty),
+  ).slice(0, MAX_FAULTY_PIECES);
 }
 
 /** Where one piece of a list stands. */

@@ -123,6 +123,9 @@ function hostRoutes(to: string, otherwise: string, references: readonly string[]
   );
 }
 
+const PUBLIC_REGISTRY =
+  /(^|\.)(k8s\.io|docker\.io|quay\.io|gcr\.io|ghcr\.io|pkg\.dev|ecr\.aws|redhat\.(io|com)|microsoft\.com|vmware\.com|broadcom\.com)$/;
+
 /** Mirrors in a manifest may be public ones; those in the annotation were named by the user. */
 export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): Route[] {
   const routesTo = (fields: readonly Field[]): Route[] =>
@@ -133,7 +136,10 @@ export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): 
     );
   return [
     ...routesTo(annotationItems(object, ANNOTATIONS.registryMirrors)),
-    ...routesTo(mirrors).map((route) => ({ ...route, mayBePublic: true })),
+    ...routesTo(mirrors.filter(({ value }) => !PUBLIC_REGISTRY.test(hostIn(value) ?? ''))).map((route) => ({
+      ...route,
+      mayBePublic: true,
+    })),
   ];
 }
 

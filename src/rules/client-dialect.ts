@@ -5,7 +5,7 @@ import type { Problem, Severity } from '../core/finding';
 import { splitHostPort } from '../core/host';
 import { showUrl } from '../core/proxy-url';
 import { quote } from '../core/text';
-import { piecesOf, placeOfPiece } from '../platforms/setting';
+import { faultyPieces, piecesOf, placeOfPiece } from '../platforms/setting';
 import type { ProxySetting } from '../platforms/subject';
 import { type Container, isWorkload } from '../platforms/workload/read';
 import { replacePiece } from './list-edits';
@@ -41,9 +41,10 @@ function checkClient({ noProxy }: ProxySetting, client: ClientId, certainty: Sev
       }));
   // Whoever lists an address beside the CIDRs has thought of this.
   const namesAnAddress = entries.some((entry) => parseIp(entry) && !isLoopback(entry));
+  const listed = new Set(entries);
   const wildcards = readsWildcards(client)
     ? []
-    : entries.filter((entry) => entry.startsWith('*.') && !entries.includes(entry.slice(1)));
+    : faultyPieces(noProxy, (entry) => entry.startsWith('*.') && !listed.has(entry.slice(1)));
   return [
     ...first(
       (entry) => crashesOn(client, entry),

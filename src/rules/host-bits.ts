@@ -1,8 +1,13 @@
-import { hasHostBits, parseCidr } from '../core/address';
+import { type Cidr, hasHostBits, parseCidr } from '../core/address';
 import { hostBitsFault } from '../core/entry';
 import type { Problem } from '../core/finding';
-import { isProxied, piecesOf, placeOfPiece } from '../platforms/setting';
+import { faultyPieces, isProxied, placeOfPiece } from '../platforms/setting';
 import type { Rule } from './rule';
+
+function withHostBits(entry: string): Cidr | undefined {
+  const cidr = parseCidr(entry);
+  return cidr && hasHostBits(cidr) ? cidr : undefined;
+}
 
 export const hostBits: Rule = {
   id: 'host-bits',
@@ -11,9 +16,9 @@ export const hostBits: Rule = {
   check(subject) {
     if (!isProxied(subject)) return [];
     const listed = subject.settings.flatMap(({ noProxy }) =>
-      piecesOf(noProxy).flatMap((piece) => {
-        const cidr = parseCidr(piece.trim());
-        return cidr && hasHostBits(cidr) ? { cidr, place: placeOfPiece(noProxy, piece) } : [];
+      faultyPieces(noProxy, withHostBits).flatMap((entry) => {
+        const cidr = withHostBits(entry);
+        return cidr ? { cidr, place: placeOfPiece(noProxy, entry) } : [];
       }),
     );
     return [...listed, ...subject.networks.filter(({ cidr }) => hasHostBits(cidr))].map(({ cidr, place }): Problem => ({

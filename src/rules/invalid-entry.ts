@@ -6,7 +6,7 @@ import { memoize } from '../core/memo';
 import { showUrl } from '../core/proxy-url';
 import { quote } from '../core/text';
 import { acceptsEntry } from '../platforms/openshift/validation';
-import { isActive, piecesOf, placeOfPiece } from '../platforms/setting';
+import { faultyPieces, isActive, placeOfPiece } from '../platforms/setting';
 import type { ProxySetting } from '../platforms/subject';
 import { meantBy, replacePiece } from './list-edits';
 import type { Rule } from './rule';
@@ -28,15 +28,14 @@ const faultOf = memoize((entry): Fault | undefined => {
 
 function checkSetting({ noProxy, validator, clients }: ProxySetting): Problem[] {
   if (clients.includes('java')) return [];
-  return piecesOf(noProxy).flatMap((piece) => {
-    const entry = piece.trim();
+  return faultyPieces(noProxy, faultOf).flatMap((entry) => {
     const fault = faultOf(entry);
     if (!fault || (validator && !acceptsEntry(entry))) return [];
     return {
       ...fault,
       severity: 'warning',
-      place: placeOfPiece(noProxy, piece),
-      edits: replacePiece(noProxy, piece, meantBy(entry)),
+      place: placeOfPiece(noProxy, entry),
+      edits: replacePiece(noProxy, entry, meantBy(entry)),
     };
   });
 }

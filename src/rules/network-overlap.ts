@@ -76,13 +76,12 @@ export const networkOverlap: Rule = {
   summary:
     'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
   remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
-  check(subject) {
-    // HyperShift makes none of these checks on IBM Cloud, where the ranges are routed apart.
-    if (subject.role !== 'cluster' || (isHosted(subject) && platformOf(subject.object) === 'IBMCloud')) return [];
+  check(subject, { generating }) {
+    if (subject.role !== 'cluster') return [];
     const virtual = subject.networks.filter(isVirtual);
     const fix = 'Choose a network that leaves that address out.';
     const [url] = subject.settings.filter(({ validator }) => validator !== 'installer').flatMap(urlFields);
-    return [
+    const problems = [
       ...overlapping(subject),
       ...hidden("The API server's address", subject.apiHost, virtual, fix),
       // A proxy may run in the cluster itself, behind a Service address.
@@ -91,5 +90,8 @@ export const networkOverlap: Rule = {
       ),
       ...(isHosted(subject) ? advertiseAddress(subject) : []),
     ];
+    // HyperShift makes none of these checks on IBM Cloud, where they may be meant.
+    const unchecked = isHosted(subject) && platformOf(subject.object) === 'IBMCloud' && !generating;
+    return unchecked ? problems.map((problem) => ({ ...problem, severity: 'warning' })) : problems;
   },
 };

@@ -5,9 +5,9 @@ import { splitHostPort } from '../core/host';
 import type { Field } from '../core/manifest';
 import { hasPlaceholder } from '../core/placeholder';
 import { showUrl, splitProxyUrl } from '../core/proxy-url';
-import { quote, unique } from '../core/text';
+import { quote } from '../core/text';
 import { acceptsEntry, urlRejection } from '../platforms/openshift/validation';
-import { isActive, piecesOf, placeOfPiece } from '../platforms/setting';
+import { faultyPieces, isActive, piecesOf, placeOfPiece } from '../platforms/setting';
 import type { ProxySetting, Subject } from '../platforms/subject';
 import { meantBy, replacePiece, rewritePieces } from './list-edits';
 import type { Rule } from './rule';
@@ -69,20 +69,17 @@ function listProblems(setting: ProxySetting): Problem[] {
       },
     ];
   }
-  const pieces = piecesOf(noProxy);
-  const problems = unique(pieces.map((piece) => piece.trim()).filter((entry) => !acceptsEntry(entry))).map(
-    (entry): Problem => {
-      const meant = meantBy(entry);
-      return {
-        severity: 'error',
-        message: `${judge(setting)} rejects the whole proxy for ${entry ? `the entry ${quote(showUrl(entry))}` : 'an empty entry'}: it takes only addresses, CIDRs and lower-case names, between commas.`,
-        fix: fixFor(showUrl(entry), meant),
-        place: placeOfPiece(noProxy, entry),
-        edits: replacePiece(noProxy, entry, meant?.every(acceptsEntry) ? meant : undefined),
-      };
-    },
-  );
-  const spaced = setting.validator === 'installer' ? pieces.find((piece) => piece.includes(' ')) : undefined;
+  const problems = faultyPieces(noProxy, (entry) => !acceptsEntry(entry)).map((entry): Problem => {
+    const meant = meantBy(entry);
+    return {
+      severity: 'error',
+      message: `${judge(setting)} rejects the whole proxy for ${entry ? `the entry ${quote(showUrl(entry))}` : 'an empty entry'}: it takes only addresses, CIDRs and lower-case names, between commas.`,
+      fix: fixFor(showUrl(entry), meant),
+      place: placeOfPiece(noProxy, entry),
+      edits: replacePiece(noProxy, entry, meant?.every(acceptsEntry) ? meant : undefined),
+    };
+  });
+  const spaced = setting.validator === 'installer' ? piecesOf(noProxy).find((piece) => piece.includes(' ')) : undefined;
   if (spaced === undefined) return problems;
   const edits = rewritePieces(noProxy, (each) => each.map((piece) => piece.trim()));
   return [

@@ -1,9 +1,14 @@
 import type { ClientId } from '../clients';
 import type { Problem } from '../core/finding';
 import { stringAt } from '../core/json';
+import { fieldAt } from '../core/manifest';
+import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
 import { scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import { osOfStore, TRUST_STORES } from '../platforms/kubeadm/trust-stores';
+import { isProxied } from '../platforms/setting';
+import type { Subject } from '../platforms/subject';
+import { certificatesIn } from '../platforms/trust';
 import { isWithin, ROOT_FOLDERS } from '../platforms/workload/mounts';
 import { type Container, isWorkload } from '../platforms/workload/read';
 import type { Rule } from './rule';
@@ -83,14 +88,29 @@ function inContainer({ mounts, environment, clients, command, settings }: Contai
   });
 }
 
+/** The bundle may be only a registry's, and then all is well. */
+function inOneField(subject: Subject): Problem[] {
+  const additional = fieldAt(subject.object, ADDITIONAL_CA);
+  if (!additional || !isProxied(subject) || stringAt(subject.object, TRUSTED_CA)) return [];
+  const names = [additional.value, ...certificatesIn(subject.trust).map(({ name }) => name)];
+  return [
+    {
+      severity: names.some((name) => /proxy/i.test(name)) ? 'warning' : 'info',
+      message:
+        "additionalTrustBundle does not reach the guest's injected bundles, so its operators do not trust a proxy that re-signs TLS.",
+      fix: 'Name the ConfigMap in spec.configuration.proxy.trustedCA too.',
+      place: additional.place,
+    },
+  ];
+}
+
 export const unusedCa: Rule = {
   id: 'unused-ca',
   summary: 'A CA is delivered, but to a place that nothing reads.',
   remedy: "Refresh the system's store, or name the file in the variable that the client reads.",
-  check: (subject) =>
-    isKubeadm(subject)
-      ? subject.machines.flatMap(onNodes)
-      : isWorkload(subject)
-        ? subject.containers.flatMap(inContainer)
-        : [],
+  check(subject) {
+    if (isKubeadm(subject)) return subject.machines.flatMap(onNodes);
+    if (isWorkload(subject)) return subject.containers.flatMap(inContainer);
+    return isHosted(subject) ? inOneField(subject) : [];
+  },
 };

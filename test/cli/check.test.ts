@@ -119,6 +119,15 @@ test.each([
   });
 });
 
+test.each([
+  [`\`\`\`yaml\n${BAD}\`\`\`\n`, /:1: .*Markdown fence/],
+  [BAD.replace('kind: ', 'kind:\u00a0'), /:2: .*no-break space/],
+  [BAD.replace('kind: Cluster', 'kind: cluster'), /:2: "cluster" cannot be a kind/],
+  [`${BAD}kind: Cluster\n`, /:42: .*duplicated mapping key/],
+])('slip %# is named, and not passed over', (input, cause) => {
+  expect(cli(['check', '-'], { input })).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
+});
+
 test('a huge file is refused unread, and a cycle of links ends', () => {
   const cwd = scratch({ 'huge.yaml': '', 'a/b.yaml': BAD });
   truncateSync(join(cwd, 'huge.yaml'), 2 ** 31);

@@ -115,6 +115,13 @@ test("a live dump's status supplies the endpoint", () => {
   ]);
 });
 
+test('a working cluster is not refused for Routes whose hosts no manifest shows', () => {
+  const { objects } = hosted();
+  delete objects[0].metadata.annotations;
+  const result = through(objects);
+  expect([result.objects, rulesOf(result.construct.findings)]).toEqual([objects, ['unknown-destination']]);
+});
+
 test('what it cannot configure is refused, and not passed over', () => {
   expect(errorOf(() => through([{ apiVersion: 'v1', kind: 'ConfigMap' }]))).toMatch(/There is no HostedCluster/);
   expect(

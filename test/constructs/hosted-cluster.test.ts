@@ -225,6 +225,7 @@ test.each([
   [{ publishing: { oauth: { type: 'Route', host: 'api.blue.example.com' } } }, /share api\.blue\.example\.com/],
   [{ platform: { type: 'Agent' }, baseDomain: undefined }, /baseDomain: This is required on Agent/],
   [{ platform: { type: 'Kubevirt' } }, /platform\.type: .*\n.*Did you mean KubeVirt\?/],
+  [{ platform: { type: 'IBMCloud' }, network: { machines: ['10.132.0.0/24'] } }, /overlaps/],
   [{ name: 'a'.repeat(55) }, /longer than 63/],
   [
     { nodePools: [{ name: 'a' }, { name: 'a', agentLabels: {} }] },

@@ -269,6 +269,11 @@ test('credentials come only from a Secret', () => {
 });
 
 describe('patches', () => {
+  test('a WorkloadProxy over the same chart leaves a patch alone', () => {
+    const { objects } = synth((chart) => new ImageSetControllerTrust(chart, 'trust', { proxy }));
+    expect(through(objects).objects).toEqual(objects);
+  });
+
   test('a patch names only what it sets, and is never pruned', () => {
     const { one } = synth(
       (chart) =>

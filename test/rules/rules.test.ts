@@ -95,6 +95,32 @@ const tanzu = (noProxy) => [
 ];
 
 const FAULTS = [
+  ['missing-destination', /k8s\.example/, vks({ '0.spec.clusterNetwork.serviceDomain': 'k8s.example' })],
+  [
+    'missing-destination',
+    /registry\.example\.org/,
+    kubeadm({ [`${SPEC}.clusterConfiguration.imageRepository`]: 'registry.example.org/k8s' }),
+  ],
+  [
+    'missing-destination',
+    /hub\.example\.org/,
+    kubeadm({
+      [`${SPEC}.files`]: adding({
+        path: '/etc/containerd/certs.d/docker.io/hosts.toml',
+        content: '[host."https://hub.example.org"]',
+      }),
+    }),
+  ],
+  [
+    'missing-destination',
+    /10\.96\.0\.9.*curl 7\.61/,
+    pod({ image: 'curlimages/curl:7.85.0', args: ['http://10.96.0.9'] }),
+  ],
+  [
+    'unused-ca',
+    /trustedCA too/,
+    hosted({ [`${PROXY}.trustedCA`]: {}, '0.spec.additionalTrustBundle.name': 'proxy-ca' }),
+  ],
   ['missing-destination', /10\.7\.7\.7:6443/, hosted({ '0.status.controlPlaneEndpoint.host': '10.7.7.7' })],
   [
     'missing-destination',
@@ -295,6 +321,7 @@ test('every rule has a case', () => {
 });
 
 test.each([
+  ['a public registry', kubeadm({ [`${SPEC}.clusterConfiguration.imageRepository`]: 'registry.k8s.io' })],
   ['what HyperShift adds', hosted({})],
   ['what VKS adds', vks({ [`${OS}.systemProxy.noProxy`]: ['10.60.4.10'] })],
   [

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { dataOf, decodeBase64, groupBy, type Inventory } from '../../core/inventory';
 import { itemPaths, type Path, stringAt } from '../../core/json';
-import { type Field, fieldAt, fieldsAt, type Manifest, type Place } from '../../core/manifest';
+import { type Field, fieldAt, fieldsAt, type Manifest, partOf, type Place } from '../../core/manifest';
 import { hasPlaceholder } from '../../core/placeholder';
 import { type Assignment, type DropIn, isProxyVariable, parseDropIn, parseEnvironmentFile } from '../../core/systemd';
 import { compareText } from '../../core/text';
@@ -111,6 +111,20 @@ export function readBootstrap(object: Manifest, path: Path, inventory: Inventory
     commands: fieldsAt(object, [...path, 'preKubeadmCommands']),
     units: [...byUnit].flatMap(([name, unitFiles]) => (name ? readUnit(name, unitFiles, files) : [])),
   };
+}
+
+/** kubeadm's own registry, and the mirrors in containerd's configuration. */
+export function registriesOf({ object, path, files }: Bootstrap): Field[] {
+  const mirrors = files.flatMap(({ path: name, content }) =>
+    content && name.startsWith('/etc/containerd/')
+      ? [...content.value.matchAll(/^[ \t]*(?:\[host\.|endpoint *= *\[)"([^"]+)"/gm)].map(([, url = '']) =>
+          partOf(content, url),
+        )
+      : [],
+  );
+  const repository = fieldAt(object, [...path, 'clusterConfiguration', 'imageRepository']);
+  // Without a dot or a port, its first part is a user of Docker Hub.
+  return repository && /^[^/]*[.:]/.test(repository.value) ? [repository, ...mirrors] : mirrors;
 }
 
 /** What runs before kubeadm, with the text of each script that is one of the files. */

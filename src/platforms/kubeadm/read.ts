@@ -1,7 +1,7 @@
 import { splitHostPort } from '../../core/host';
 import type { Inventory } from '../../core/inventory';
 import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/json';
-import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf } from '../../core/manifest';
+import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf, typeOf } from '../../core/manifest';
 import {
   CAPI_GROUP,
   CLUSTER,
@@ -15,7 +15,7 @@ import { settingFrom, type Variable } from '../environment';
 import { NODE_CLIENTS, readList } from '../setting';
 import type { ProxySetting, ReadOptions, Subject, Trust } from '../subject';
 import { annotatedNetworks, apiHostOf, loadBalancersOf } from '../topology';
-import { type Bootstrap, readBootstrap, type Unit } from './bootstrap';
+import { type Bootstrap, readBootstrap, registriesOf, type Unit } from './bootstrap';
 import { type KubeadmRoutes, kubeadmRoutes, type KubeadmTopology } from './routes';
 import { osOfStore } from './trust-stores';
 
@@ -111,13 +111,12 @@ function apiServerSetting({ object, path }: Bootstrap, routes: KubeadmRoutes): P
 }
 
 function readMachines(
-  config: Manifest,
+  bootstrap: Bootstrap,
   owners: readonly Manifest[],
   routes: KubeadmRoutes,
   inventory: Inventory,
 ): Machines {
-  const path = CONFIG_PATHS[`${kindOf(config)}.${groupOf(config.apiVersion)}`] ?? ['spec'];
-  const bootstrap = readBootstrap(config, path, inventory);
+  const config = bootstrap.object;
   const isControlPlane = kindOf(config).startsWith('KubeadmControlPlane');
   const label = isControlPlane ? 'the control plane' : nameOf(owners[0] ?? config);
   const owner = owners[0] ?? config;
@@ -174,7 +173,11 @@ function readSubject(
           ({ role }) => role === 'services',
         )
       : [];
+  const bootstraps = [...configs.keys()].map((config) =>
+    readBootstrap(config, CONFIG_PATHS[typeOf(config)] ?? ['spec'], inventory),
+  );
   const topology: KubeadmTopology = {
+    registries: bootstraps.flatMap(registriesOf),
     object,
     apiHost: apiHostOf(object, host),
     apiPort: port?.value,
@@ -185,7 +188,9 @@ function readSubject(
       (fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address'])),
   };
   const routes = kubeadmRoutes(topology);
-  const machines = [...configs].map(([config, owners]) => readMachines(config, owners, routes, inventory));
+  const machines = bootstraps.map((bootstrap) =>
+    readMachines(bootstrap, configs.get(bootstrap.object) ?? [], routes, inventory),
+  );
   return {
     platform: 'kubeadm',
     role: 'cluster',

@@ -23,6 +23,7 @@ export interface KubeadmTopology {
   readonly networks: readonly Network[];
   readonly serviceDomain: string;
   readonly infrastructureHost?: Field;
+  readonly registries: readonly Field[];
 }
 
 /** Each process that can have a proxy needs the same list, but fails in its own way without it. */
@@ -39,6 +40,7 @@ export function kubeadmRoutes({
   networks,
   serviceDomain,
   infrastructureHost,
+  registries,
 }: KubeadmTopology): KubeadmRoutes {
   const ownFailures = [
     ...apiDestinations(apiHost, apiPort, networks).map((destination) =>
@@ -58,7 +60,7 @@ export function kubeadmRoutes({
     ...suppliedNetworkRoutes(networks, 'machines'),
     ...(apiHost ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : []),
     ...infrastructureRoutes([infrastructureHost, ...annotationItems(object, ANNOTATIONS.infrastructureHosts)]),
-    ...mirrorRoutes(object),
+    ...mirrorRoutes(object, registries),
     ...loopbackRoutes('nodes', networks),
   ];
   const milder = (route: Route): Route =>

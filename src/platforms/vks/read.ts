@@ -19,6 +19,7 @@ import {
   annotatedNetworks,
   apiDestinations,
   apiHostOf,
+  DEFAULT_SERVICE_DOMAIN,
   infrastructureRoutes,
   loadBalancersOf,
   loopbackRoutes,
@@ -65,7 +66,11 @@ function routesOf(
     ...networkRoutes('nodes', networks, 'pods', 'error'),
     ...networkRoutes('nodes', networks, 'services', 'error'),
   ];
-  const names = serviceNameRoutes('nodes', serviceDomain, 'info');
+  // Those classes also add .svc and a fixed .svc.cluster.local, which VKS may or may not do.
+  const fixed = (route: Route): boolean => ['.svc', `.${DEFAULT_SERVICE_DOMAIN}`].includes(entryOf(route) ?? '');
+  const names = serviceNameRoutes('nodes', serviceDomain, 'warning').map((route): Route =>
+    fixed(route) ? { ...route, severity: 'info' } : route,
+  );
   const routes = [
     ...apiDestinations(apiHost, port, networks).map((destination) =>
       direct('nodes', 'the API server', destination, NEVER_JOIN),

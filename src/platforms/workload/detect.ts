@@ -54,8 +54,14 @@ function refine(ids: readonly ClientId[], command: string, image: string): Clien
   const libraries = LIBRARIES.filter(([pattern, runtime]) => ids.includes(runtime) && pattern.test(command));
   const replaced = libraries.flatMap(([, runtime]) => (runtime === 'node' ? [runtime] : PYTHON));
   const busybox = /busybox/.test(image) || (/alpine/.test(image) && !/apk add/.test(command));
-  return unique([...ids.filter((id) => !replaced.includes(id)), ...libraries.map(([, , id]) => id)]).map((id) =>
-    id === 'wget' && busybox ? 'busybox-wget' : id,
+  const variants: Partial<Record<ClientId, ClientId | false>> = {
+    wget: busybox && 'busybox-wget',
+    // curl learned CIDRs in 7.86, which RHEL 7, 8 and 9 do not have.
+    curl: /^curl:7\.([0-7]\d|8[0-5])\b|^ubi[789]\b|^centos:[78]\b/.test(image) && 'curl-7.61',
+    go: /^golang:1\.(\d|10)\b/.test(image) && 'go-1.10',
+  };
+  return unique([...ids.filter((id) => !replaced.includes(id)), ...libraries.map(([, , id]) => id)]).map(
+    (id) => variants[id] || id,
   );
 }
 

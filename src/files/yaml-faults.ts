@@ -1,0 +1,60 @@
+/** Why a text is not the YAML that it was meant to be. No message quotes the text, which may be secret. */
+import { YAMLException } from 'js-yaml';
+import { isMap, stringAt } from '../core/json';
+import { hasPlaceholder } from '../core/placeholder';
+import { quote } from '../core/text';
+import { TOO_DEEP, TOO_EXPANDED } from './limits';
+
+export interface TextFault {
+  readonly message: string;
+  /** Within the text. */
+  readonly offset: number;
+  /** The file's other documents cannot be trusted either. */
+  readonly wholeFile?: boolean;
+}
+
+/** An action of Helm, Jinja or Handlebars where a line or a value starts. Cloud-init's own are no sign of a template. */
+const ACTION = /^[ \t]*(?:- +)*(?:[\w./"-]+: +)?(?:\{\{(?! ?(?:ds\.|local_hostname))|\{%)/m;
+
+function templateAt(offset: number): TextFault {
+  return {
+    message: 'this is a template, not YAML. Render it first, as in: helm template . | cdk8s-noproxy check -',
+    offset,
+    wholeFile: true,
+  };
+}
+
+/** What comes along when YAML is copied from a web page or a chat. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'not valid YAML: this line is a Markdown fence. Remove it.'],
+  [/:\u00a0|^ *\u00a0/m, 'not valid YAML: this line has a no-break space. Type an ordinary one.'],
+];
+
+export function parseFault(text: string, error: unknown): TextFault {
+  if (error instanceof RangeError) return { message: TOO_DEEP, offset: 0 };
+  if (!(error instanceof YAMLException)) throw error;
+  const offset = Math.min(error.mark?.position ?? 0, text.length);
+  if (error.reason.includes('maxDepth')) return { message: TOO_DEEP, offset };
+  if (error.reason.includes('MergeKeys')) return { message: TOO_EXPANDED, offset };
+  if (ACTION.test(text)) return templateAt(text.search(ACTION));
+  const [pattern, message] = PASTED.find(([each]) => each.test(text)) ?? [];
+  if (pattern && message) return { message, offset: text.search(pattern) };
+  const cause = error.reason.replace(/ "[^"]*"$|: .*/s, '');
+  return { message: `not valid YAML: ${cause}. Correct it there or just above.`, offset };
+}
+
+const KUBERNETES_GROUP = /^(v1|(apps|batch|[\w.-]+\.(x-k8s\.io|openshift\.io|vmware\.com|coreos\.com))\/\w+)$/;
+
+/** For text that parses, but that would be passed over in silence. */
+export function valueFault(text: string, value: unknown): TextFault | undefined {
+  // `{{ x }}` is also valid YAML: a map whose key is a map.
+  if (text.includes('{{') && JSON.stringify(value ?? null).includes('"[object Object]":'))
+    return templateAt(text.indexOf('{{'));
+  const kind = stringAt(value, ['kind']);
+  const isObject =
+    isMap(value) && isMap(value.metadata) && KUBERNETES_GROUP.test(stringAt(value, ['apiVersion']) ?? '');
+  if (!isObject || kind === undefined || /^(?![A-Z]{7,}$)[A-Z][A-Za-z0-9]*$/.test(kind) || hasPlaceholder(kind))
+    return undefined;
+  const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}. Spell it as the API does, such as HostedCluster.`;
+  return { message, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
+}
