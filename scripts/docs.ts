@@ -108,7 +108,10 @@ function propsPage(): string {
   return [
     `# Props\n\n${NOTE}, from the doc comments that your editor shows. A fleet file's clusters have the same keys.`,
     section('CorporateProxy', rowsOf('CorporateProxy')),
-    section('Every cluster', shared),
+    section(
+      'Every cluster',
+      shared.toSorted(([a], [b]) => (a.slice(1, -1) < b.slice(1, -1) ? -1 : 1)),
+    ),
     ...clusters.map((name) =>
       section(
         name,

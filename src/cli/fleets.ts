@@ -20,7 +20,7 @@ import type { Subject } from '../platforms/subject';
 import { formatLocated } from './reports/text';
 import { colorsFor } from './terminal';
 
-export async function locateInFleet(fleet: FleetFile, reports: readonly FleetReport[]): Promise<Located[]> {
+async function locateInFleet(fleet: FleetFile, reports: readonly FleetReport[]): Promise<Located[]> {
   return reports.length === 0 ? [] : locateReports(fleet, reports, (await import('../files/locate.js')).locate);
 }
 

@@ -17,7 +17,7 @@ export interface Target {
   readonly port?: number;
 }
 
-export type Matcher = (target: Target) => RouteResult;
+type Matcher = (target: Target) => RouteResult;
 
 export interface ClientModel {
   readonly name: string;

@@ -14,7 +14,7 @@ export interface Certificate {
   readonly isCa: boolean;
 }
 
-export interface ParsedPem {
+interface ParsedPem {
   readonly certificates: readonly Certificate[];
   /** Each message continues a sentence whose subject is the bundle. */
   readonly faults: readonly Fault[];

@@ -101,7 +101,7 @@ const knownKeys: z.core.$ZodErrorMap = (issue) =>
     ? ` ${Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {}).join(' ')}`
     : undefined;
 
-export interface ParsedProps<T> {
+interface ParsedProps<T> {
   /** With faults, this is what was left after taking them out, or nothing. */
   readonly props?: T;
   readonly faults: readonly PropFault[];

@@ -5,7 +5,7 @@ import { replacePlaceholders } from './placeholder';
 import { quote } from './text';
 
 /** A proxy URL in parts, as its author meant it. `new URL()` would add a slash and drop a default port. */
-export interface ProxyUrl {
+interface ProxyUrl {
   /** In lower case. */
   readonly scheme?: string;
   readonly userinfo?: string;

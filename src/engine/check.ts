@@ -27,7 +27,7 @@ export interface Diagnosis extends Problem {
   readonly acknowledged: boolean;
 }
 
-export const RULE_IDS = RULE_DESCRIPTIONS.map(({ id }) => id);
+const RULE_IDS = RULE_DESCRIPTIONS.map(({ id }) => id);
 
 export function assertOptions({ operatorVersion, loadBalancers = [] }: ReadOptions): void {
   if (operatorVersion !== undefined && !forwarderRuleOf(String(operatorVersion))) {

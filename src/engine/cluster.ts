@@ -15,7 +15,7 @@ import { type ProxyRequest, requestFor } from '../platforms/proxy-request';
 import { auditClusters, listOf, recordInputs } from './proxy-step';
 import { distinct, fromFaults, fromNotices, type Report } from './report';
 
-export interface GeneratedCluster {
+interface GeneratedCluster {
   /** The cluster's own object comes first. They are of no use while a report is an error. */
   readonly objects: readonly Manifest[];
   readonly reports: readonly Report[];

@@ -18,7 +18,7 @@ import { explainEntries } from './explain';
 import { auditClusters, recordInputs } from './proxy-step';
 import { distinct, fromDiagnoses, fromNotices, passwordReport, type Report } from './report';
 
-export interface Addition {
+interface Addition {
   readonly object: Manifest;
   /** The index of the object that needs it. */
   readonly neededBy: number;

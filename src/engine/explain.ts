@@ -36,7 +36,7 @@ export function explainEntries(list: string, routes: readonly Route[], subject?:
   }));
 }
 
-export interface RouteOutcome {
+interface RouteOutcome {
   readonly route: Route;
   readonly goes: Coverage['way'];
   readonly entry?: string;

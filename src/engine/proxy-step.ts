@@ -62,7 +62,7 @@ function withOwnRoutes(subject: Subject, { ownRoutes }: ProxyRequest): Subject {
   };
 }
 
-export interface Audit {
+interface Audit {
   readonly subjects: readonly Subject[];
   readonly reports: Report[];
 }

@@ -6,7 +6,7 @@ const heap = getHeapStatistics().heap_size_limit;
 
 export const MAX_BYTES = Math.min(256 * MIB, Math.floor(heap / 6 / MIB) * MIB);
 /** Counted as lines, commas and opening brackets, which can be done before parsing. */
-export const MAX_VALUES = Math.min(20_000_000, Math.floor(heap / 130));
+const MAX_VALUES = Math.min(20_000_000, Math.floor(heap / 130));
 export const MAX_DEPTH = 100;
 const MAX_EXPANSION = 20;
 const FREE_EXPANSION = 4 * MIB;

@@ -4,7 +4,7 @@ import type { Origin } from './input';
 import { positionAt } from './source';
 import { characterSpans, ownPair, resolved, syntaxOf } from './syntax';
 
-export interface Location {
+interface Location {
   readonly file: string;
   readonly line: number;
   readonly column: number;

@@ -5,7 +5,7 @@ import { isMap as isJsonMap, type Json, sameJson } from '../core/json';
 import { characterSpans, ownPair, type Syntax } from './syntax';
 import { dumpYaml } from './yaml';
 
-export interface Splice {
+interface Splice {
   readonly start: number;
   readonly end: number;
   readonly text: string;

@@ -98,7 +98,7 @@ export const sharedShape = {
 };
 
 /** What the proxy step takes, in a cluster construct and in `ClusterProxy` alike. */
-export const proxyStepShape = {
+const proxyStepShape = {
   ...sharedShape,
   /**
    * Internal registries. Their hosts go direct, and a `HostedCluster` also pulls from them.
@@ -106,7 +106,7 @@ export const proxyStepShape = {
    */
   registryMirrors: z
     .array(
-      z.strictObject({
+      s.map({
         /** What is mirrored, such as `quay.io/openshift-release-dev`. */
         source: repository,
         /** Where it is, such as `mirror.example.net:8443/ocp`. */
@@ -164,11 +164,18 @@ export const poolShape = {
 export const DEFAULT_POOL = { name: 'workers' };
 export const DEFAULT_REPLICAS = 2;
 
-export const controlPlaneReplicas = z.literal([1, 3, 5]);
+export const controlPlaneShape = {
+  /**
+   * How many nodes.
+   * @default 3
+   */
+  replicas: z.literal([1, 3, 5]).optional(),
+};
 
 export const capiVersion = z.enum(['v1beta1', 'v1beta2']);
 
-export const commonSchema = z.object({
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- only its type is needed
+const commonSchema = z.object({
   ...clusterShape,
   ...managementShape,
   ...osShape,
@@ -180,19 +187,19 @@ export const commonSchema = z.object({
 /** What every kind's parsed props have in common. */
 export type CommonProps = z.output<typeof commonSchema>;
 
-export const clusterProxySchema = z.strictObject({
+export const clusterProxySchema = s.map({
   /** The proxy that the clusters are behind. */
   proxy: corporateProxy,
   /**
    * The networks that no manifest shows.
    * @default those in the manifests
    */
-  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
+  network: s.map({ ...networkShape, ...supervisorShape }).optional(),
   /**
    * The API endpoint, if no manifest shows it, and the way to it.
    * @default the one in the manifests, reached direct
    */
-  apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
+  apiServer: s.map({ ...apiHostShape, ...apiViaShape }).optional(),
   ...managementShape,
   ...osShape,
   ...proxyStepShape,

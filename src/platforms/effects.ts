@@ -35,7 +35,7 @@ export function refused(fields: readonly (string | Path)[], why: string): Effect
   return names.length === 0 ? [] : [{ impact: 'refused', reason: `${series(names)} cannot change: ${why}.` }];
 }
 
-export function describePools(pools: readonly Pool[]): string {
+function describePools(pools: readonly Pool[]): string {
   return series(
     pools.map(({ name, replicas }) => (replicas === undefined ? name : `${name} (${count(replicas, 'node')})`)),
   );

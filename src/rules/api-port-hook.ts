@@ -1,10 +1,10 @@
-import type SemVer from 'semver/classes/semver';
 import type { Severity } from '../core/finding';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
+import type { Release } from '../platforms/hypershift/versions';
 import type { Rule } from './rule';
 
 /** The hook came to main on 7 May 2025, and was fixed there on 17 September and on release-4.20 a day later. */
-function isAffected({ minor, patch, prerelease }: SemVer): boolean | undefined {
+function isAffected({ minor, patch, prerelease }: Release): boolean | undefined {
   const [channel, number] = prerelease;
   if (channel === undefined || patch > 0) return false;
   if (channel === 'ec') return minor === 20 || number === 0;
@@ -13,7 +13,7 @@ function isAffected({ minor, patch, prerelease }: SemVer): boolean | undefined {
   return built === undefined ? undefined : built >= '2025-05-07' && built <= '2025-09-18';
 }
 
-function verdictOn(release: SemVer | undefined): [Severity, string, string] | undefined {
+function verdictOn(release: Release | undefined): [Severity, string, string] | undefined {
   if (release && (release.major !== 4 || ![20, 21].includes(release.minor))) return undefined;
   const affected = release && isAffected(release);
   if (affected === undefined) {

@@ -2,7 +2,7 @@ import type { Problem } from '../core/finding';
 import type { Inventory } from '../core/inventory';
 import type { Subject } from '../platforms/subject';
 
-export interface RuleContext {
+interface RuleContext {
   readonly now: Date;
   readonly inventory: Inventory;
   /** The manifests are being made from props, where nothing has to stay unknown. */

@@ -17,7 +17,7 @@ function detailsOf({ entries, routes, certificates }: Change): (readonly [sign: 
   ];
 }
 
-export function summarizeChanges(changes: readonly Change[]): string {
+function summarizeChanges(changes: readonly Change[]): string {
   if (changes.length === 0) return 'No changes.';
   const impacts = [...groupBy(changes, ({ impact }) => impact)].map(([impact, group]) => `${group.length} ${impact}`);
   const nodes = changes.flatMap(({ pools }) => pools).reduce((sum, { replicas = 0 }) => sum + replicas, 0);

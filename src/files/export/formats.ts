@@ -21,7 +21,7 @@ export interface Settings {
   readonly pullSecret: string;
 }
 
-export interface Format {
+interface Format {
   /** Whom the list is spelled for, unless the user says. Absent where the format has one reader. */
   readonly clients?: readonly ClientId[];
   /** OpenShift validates the values. */

@@ -9,7 +9,7 @@ import { parseProps } from '../../core/parse-props';
 import { hasPassword } from '../../core/proxy-url';
 import { fleetProxySchema } from './schema';
 
-export interface ResolvedProxy {
+interface ResolvedProxy {
   /** With faults, a stand-in, so that the clusters can still be checked. */
   readonly proxy: CorporateProxy;
   /** With paths from `proxy`. */

@@ -37,7 +37,7 @@ function hostInStatus(cluster: Manifest, key: string): Field | undefined {
 }
 
 /** From the annotation, or from what the operator has written into a live cluster. */
-export function managementAppsDomainOf(cluster: Manifest): string | undefined {
+function managementAppsDomainOf(cluster: Manifest): string | undefined {
   const given = annotation(cluster, ANNOTATIONS.managementAppsDomain)?.value.replace(/^\*?\./, '');
   if (given) return given;
   if (valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true) {

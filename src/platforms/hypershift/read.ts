@@ -1,4 +1,3 @@
-import type SemVer from 'semver/classes/semver';
 import { commaSeparated } from '../../clients/model';
 import { addressAt, contains, parseIp, sizeOf } from '../../core/address';
 import type { Inventory } from '../../core/inventory';
@@ -13,7 +12,7 @@ import { trustNamed } from '../trust';
 import { accessOf, apiEndpoint, type Endpoint } from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';
-import { type ForwarderRule, possibleRules, releaseVersion } from './versions';
+import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';
 
 export const HYPERSHIFT_GROUP = 'hypershift.openshift.io';
 export const PROXY: Path = ['spec', 'configuration', 'proxy'];
@@ -36,7 +35,7 @@ export interface ForwarderVerdict {
 
 export interface HostedSubject extends Subject, Omit<HostedRoutes, 'routes'> {
   readonly platform: 'hypershift';
-  readonly release?: SemVer;
+  readonly release?: Release;
   readonly forwarder: ForwarderInputs;
   /** One for each rule that the operator may have. */
   readonly verdicts: readonly ForwarderVerdict[];

@@ -19,7 +19,7 @@ const OTHERS = [
 ] as const;
 
 /** The CRD's pattern for a name. */
-export function isDottedName(host: string): boolean {
+function isDottedName(host: string): boolean {
   return /^([a-z0-9-]+\.)+[a-z]{2,}$/.test(host);
 }
 

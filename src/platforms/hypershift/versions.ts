@@ -1,9 +1,17 @@
 import parse from 'semver/functions/parse';
-import type SemVer from 'semver/classes/semver';
 import { memoize } from '../../core/memo';
 
+/** The parts of semver's class that are used. Its own type would make users install its typings. */
+export interface Release {
+  readonly version: string;
+  readonly major: number;
+  readonly minor: number;
+  readonly patch: number;
+  readonly prerelease: readonly (string | number)[];
+}
+
 /** The version in a release image's tag, such as `4.20.0-rc.2-x86_64`. A digest or a custom tag tells none. */
-export const releaseVersion = memoize((image): SemVer | undefined => {
+export const releaseVersion = memoize((image): Release | undefined => {
   const tag = /:([\w.-]+)$/.exec(image.replace(/@.*$/, ''))?.[1] ?? '';
   return parse(tag.replace(/-(multi|x86_64|amd64|aarch64|arm64|ppc64le|s390x)(-\w+)?$/, '')) ?? undefined;
 }, 64);
@@ -22,7 +30,7 @@ export const forwarderRuleOf = memoize((operatorVersion): ForwarderRule | undefi
 });
 
 /** An operator serves no release newer than itself, which is all that a manifest tells about it. */
-export function possibleRules(operatorVersion: string | undefined, release: SemVer | undefined): ForwarderRule[] {
+export function possibleRules(operatorVersion: string | undefined, release: Release | undefined): ForwarderRule[] {
   const given = operatorVersion === undefined ? undefined : forwarderRuleOf(operatorVersion);
   if (given) return [given];
   const newRelease =

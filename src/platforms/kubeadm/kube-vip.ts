@@ -4,7 +4,7 @@ import { type Json, namedItem, numberAt, stringAt } from '../../core/json';
 import type { Place } from '../../core/manifest';
 import type { NodeFile } from './bootstrap';
 
-export const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
+const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
 const HOSTS_FILE = '/etc/kube-vip.hosts';
 
 /** The release that the vSphere provider pins. Later ones have renamed some of the variables. */
@@ -71,7 +71,7 @@ export function kubeVipCommands(kubernetesVersion: string): string[] {
   return [`if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
 }
 
-export interface KubeVip {
+interface KubeVip {
   readonly place: Place;
   readonly port?: string;
   /** It also balances load, and can then listen on another port than the API server. */

@@ -4,13 +4,13 @@ import {
   apiHostShape,
   capiVersion,
   clusterShape,
-  controlPlaneReplicas,
+  controlPlaneShape,
   networkShape,
   osShape,
   poolShape,
 } from '../cluster-props';
 
-const reference = z.strictObject({
+const reference = s.map({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */
   apiVersion: s.matching(
     (text) => /^[a-z0-9.-]+\/v\w+$/.test(text),
@@ -22,7 +22,7 @@ const reference = z.strictObject({
 });
 
 const platform = z.discriminatedUnion('type', [
-  z.strictObject({
+  s.map({
     /** Cluster API's vSphere provider, with kube-vip. */
     type: z.literal('VSphere'),
     /** vCenter's host. */
@@ -55,7 +55,7 @@ const platform = z.discriminatedUnion('type', [
     kubeVip: z
       .union([
         z.boolean(),
-        z.strictObject({
+        s.map({
           /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
           image: s.image.optional(),
           /** @default the one with the default route */
@@ -64,7 +64,7 @@ const platform = z.discriminatedUnion('type', [
       ])
       .optional(),
   }),
-  z.strictObject({
+  s.map({
     /** Any other provider, whose objects you make yourself. */
     type: z.literal('External'),
     /** The provider's cluster object. */
@@ -79,12 +79,12 @@ const platform = z.discriminatedUnion('type', [
   }),
 ]);
 
-const file = z.strictObject({
+const file = s.map({
   path: s.absolutePath,
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
   /** In the place of `content`. */
-  contentFrom: z.strictObject({ secret: z.strictObject({ name: s.objectName, key: s.text }) }).optional(),
+  contentFrom: s.map({ secret: s.map({ name: s.objectName, key: s.text }) }).optional(),
   encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
   owner: s.text.optional(),
   /** Such as '0644'. */
@@ -141,7 +141,7 @@ const machineShape = {
   machineTemplateRef: reference.optional(),
 };
 
-export const kubeadmClusterSchema = z.strictObject({
+export const kubeadmClusterSchema = s.map({
   ...clusterShape,
   ...bootstrapShape,
   ...osShape,
@@ -167,10 +167,10 @@ export const kubeadmClusterSchema = z.strictObject({
    * The cluster's networks.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12
    */
-  network: z.strictObject(networkShape).optional(),
+  network: s.map(networkShape).optional(),
   /** The API endpoint. On vSphere its host is required. */
-  apiServer: z
-    .strictObject({
+  apiServer: s
+    .map({
       ...apiHostShape,
       /**
        * The port of the endpoint, and the one that each API server binds.
@@ -183,13 +183,9 @@ export const kubeadmClusterSchema = z.strictObject({
    * The control plane's machines. Their files and commands follow the cluster's.
    * @default three
    */
-  controlPlane: z
-    .strictObject({
-      /**
-       * How many nodes.
-       * @default 3
-       */
-      replicas: controlPlaneReplicas.optional(),
+  controlPlane: s
+    .map({
+      ...controlPlaneShape,
       ...machineShape,
     })
     .optional(),
@@ -197,7 +193,7 @@ export const kubeadmClusterSchema = z.strictObject({
    * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
    * @default one pool, `workers`
    */
-  nodePools: z.array(z.strictObject({ ...poolShape, ...machineShape })).optional(),
+  nodePools: z.array(s.map({ ...poolShape, ...machineShape })).optional(),
   /**
    * Each node's name, as a cloud-init template.
    * @default '{{ local_hostname }}'

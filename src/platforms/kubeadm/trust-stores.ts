@@ -11,7 +11,7 @@ export const TRUST_STORES = {
   photon: { folder: '/etc/ssl/certs', extension: '.pem', refresh: 'rehash_ca_certificates.sh' },
 } as const satisfies Record<string, TrustStore>;
 
-export type NodeOs = keyof typeof TRUST_STORES;
+type NodeOs = keyof typeof TRUST_STORES;
 
 export const NODE_OSES = Object.keys(TRUST_STORES) as NodeOs[];
 

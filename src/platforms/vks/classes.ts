@@ -12,7 +12,7 @@ export type ShapeName = 'current' | 'legacy';
 /** A variable's name, and the path within its value. */
 export type VariablePath = readonly [name: string, ...path: string[]];
 
-export interface VariableShape extends BlockShape {
+interface VariableShape extends BlockShape {
   readonly proxy: VariablePath;
   readonly trust?: VariablePath;
 }

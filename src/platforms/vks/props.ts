@@ -4,7 +4,7 @@ import {
   apiHostShape,
   capiVersion,
   clusterShape,
-  controlPlaneReplicas,
+  controlPlaneShape,
   networkShape,
   poolShape,
   supervisorShape,
@@ -28,7 +28,7 @@ const machineShape = {
   variables: s.anyMap.optional(),
 };
 
-export const vksClusterSchema = z.strictObject({
+export const vksClusterSchema = s.map({
   ...clusterShape,
   /** The ClusterClass, such as `builtin-generic-v3.4.0`. */
   clusterClass: s.objectName,
@@ -61,13 +61,13 @@ export const vksClusterSchema = z.strictObject({
    * The cluster's networks, and the Supervisor's.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12
    */
-  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
+  network: s.map({ ...networkShape, ...supervisorShape }).optional(),
   /**
    * The address that a live cluster was given. It goes into the list only: the load balancer assigns the endpoint.
    * @default any address of `network.loadBalancers`
    */
-  apiServer: z
-    .strictObject({
+  apiServer: s
+    .map({
       ...apiHostShape,
       /** VKS has no other. */
       port: z.literal(6443).optional(),
@@ -77,13 +77,9 @@ export const vksClusterSchema = z.strictObject({
    * The control plane's machines.
    * @default three
    */
-  controlPlane: z
-    .strictObject({
-      /**
-       * How many nodes.
-       * @default 3
-       */
-      replicas: controlPlaneReplicas.optional(),
+  controlPlane: s
+    .map({
+      ...controlPlaneShape,
       ...machineShape,
     })
     .optional(),
@@ -93,7 +89,7 @@ export const vksClusterSchema = z.strictObject({
    */
   nodePools: z
     .array(
-      z.strictObject({
+      s.map({
         ...poolShape,
         ...machineShape,
         /**

@@ -9,7 +9,7 @@ export interface Scope {
   readonly path: Path;
 }
 
-export const CONTROL_PLANE = 'the control plane';
+const CONTROL_PLANE = 'the control plane';
 
 /** The control plane and each pool, with the path of its entry in the topology. */
 export function poolEntries(cluster: Manifest): Required<Scope>[] {

@@ -11,7 +11,7 @@ import type { Container } from './read';
 /** The `value` or `valueFrom` of a variable. */
 export type Source = { readonly value: string } | { readonly valueFrom: Json };
 
-export interface ContainerEditor {
+interface ContainerEditor {
   /** Sets each name that is not set. If one of them is, the others get its value, so that all clients agree. */
   fill(names: readonly string[], source: Source): void;
   /** Adds to the container's own list, in both letter cases. */

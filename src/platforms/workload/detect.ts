@@ -42,7 +42,7 @@ const LIBRARIES: readonly (readonly [RegExp, ClientId, ClientId])[] = [
 ];
 
 /** The annotation is `curl,java`, or `web=node,sync=curl` for single containers. */
-export function annotatedClients(value: string, container: string): ClientId[] {
+function annotatedClients(value: string, container: string): ClientId[] {
   const items = splitEntries(value).map((item) => item.split('='));
   const own = items.filter((item) => item.length === 2 && item[0] === container);
   return (own.length > 0 ? own : items.filter((item) => item.length === 1))

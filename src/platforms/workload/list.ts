@@ -26,7 +26,7 @@ export interface PodList {
   readonly notices: readonly Notice[];
 }
 
-export interface Spelling {
+interface Spelling {
   readonly clients?: readonly ClientId[];
   readonly expandCidrs?: boolean | readonly string[];
 }

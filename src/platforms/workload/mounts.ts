@@ -8,7 +8,7 @@ import { INJECT_LABEL, trustIn } from '../trust';
 
 /** Where Debian, Alpine and RHEL keep the public roots. */
 export const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];
-export const ROOT_FILES = [
+const ROOT_FILES = [
   '/etc/ssl/certs/ca-certificates.crt',
   '/etc/ssl/cert.pem',
   '/etc/pki/tls/certs/ca-bundle.crt',

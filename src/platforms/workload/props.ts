@@ -12,7 +12,7 @@ const mountPath = {
   mountPath: s.absolutePath.optional(),
 };
 
-export const replacingTrust = z.strictObject({
+export const replacingTrust = s.map({
   /** Points every client, Java too, at one complete bundle in the place of the image's roots. */
   mode: z.literal('replace'),
   /**
@@ -23,13 +23,13 @@ export const replacingTrust = z.strictObject({
   ...mountPath,
 });
 
-export const addingTrust = z.strictObject({
+export const addingTrust = s.map({
   /** Adds the proxy's CA to the image's own roots. Python's requests and Java have no way to do that. */
   mode: z.literal('add'),
   ...mountPath,
 });
 
-export const injectedTrust = z.strictObject({
+export const injectedTrust = s.map({
   /** Mounts the bundle that OpenShift injects: the public roots and the cluster-wide Proxy's `trustedCA`. */
   mode: z.literal('openshift'),
   ...mountPath,
@@ -55,11 +55,11 @@ export const workloadShape = {
   ...sharedShape,
 };
 
-export const workloadProxySchema = z.strictObject({
+export const workloadProxySchema = s.map({
   /** The proxy that the pods are behind. */
   proxy: corporateProxy,
   /** The networks of the cluster that the pods run in. */
-  network: z.strictObject({
+  network: s.map({
     ...networkShape,
     /**
      * The pod network.
@@ -78,7 +78,7 @@ export const workloadProxySchema = z.strictObject({
    * The API server's external host, for pods that dial that.
    * @default not listed
    */
-  apiServer: z.strictObject(apiHostShape).optional(),
+  apiServer: s.map(apiHostShape).optional(),
   ...workloadShape,
 });
 
@@ -87,10 +87,10 @@ export interface WorkloadProxyProps extends s.PropsOf<typeof workloadProxySchema
 
 export type WorkloadProps = z.output<typeof workloadProxySchema>;
 
-export const workloadPatchSchema = z.strictObject({
+export const workloadPatchSchema = s.map({
   ...workloadProxySchema.shape,
   /** The workload, which someone else owns. */
-  target: z.strictObject({
+  target: s.map({
     /** @default 'Deployment' */
     kind: z.enum(['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob']).optional(),
     name: s.objectName,
@@ -129,7 +129,7 @@ export const imageSetControllerShape = {
   acknowledge: sharedShape.acknowledge,
 };
 
-export const imageSetControllerSchema = z.strictObject({
+export const imageSetControllerSchema = s.map({
   /** The proxy whose CA the controller has to trust. */
   proxy: corporateProxy,
   ...imageSetControllerShape,

@@ -22,7 +22,7 @@ import {
 
 const NO_API = 'every call to Kubernetes fails';
 
-export interface PodTopology {
+interface PodTopology {
   readonly networks: readonly Network[];
   readonly serviceDomain: string;
   readonly apiHost?: string;
