@@ -69,8 +69,11 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Pro
   const prop = [...base, ...(issue.path as Path)];
   const value = valueAt(input, prop);
   switch (issue.code) {
-    case 'invalid_type':
-      return [wrongType(prop, value, [issue.expected])];
+    case 'invalid_type': {
+      const fault = wrongType(prop, value, [issue.expected]);
+      const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
+      return [keys.length > 0 && keys.length < 9 ? { ...fault, fix: `Give a map with ${series(keys, 'or')}.` } : fault];
+    }
     case 'invalid_value':
       return [notOneOf(prop, value, issue.values)];
     case 'invalid_union':
@@ -96,10 +99,11 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Pro
 }
 
 /** Only the error map sees the schema of an issue, so it hands the known keys on as the message. */
-const knownKeys: z.core.$ZodErrorMap = (issue) =>
-  issue.code === 'unrecognized_keys'
-    ? ` ${Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {}).join(' ')}`
-    : undefined;
+const knownKeys: z.core.$ZodErrorMap = ({ code, inst }) => {
+  const { shape, discriminator } = (inst as { def?: { shape?: Json; discriminator?: string } } | undefined)?.def ?? {};
+  const keys = discriminator ? [discriminator] : shape && Object.keys(shape);
+  return keys && (code === 'unrecognized_keys' || code === 'invalid_type') ? ` ${keys.join(' ')}` : undefined;
+};
 
 interface ParsedProps<T> {
   /** With faults, this is what was left after taking them out, or nothing. */

@@ -70,11 +70,14 @@ export function ownPair(node: unknown, key: string | number): Pair | undefined {
     : undefined;
 }
 
+/** No drop-in or list is this long, and lining a string up takes many times its memory. */
+const LONGEST_LINED_UP = 100_000;
+
 const ESCAPE_LENGTHS: Readonly<Record<string, number>> = { x: 4, u: 6, U: 10 };
 
 /** For each character of a string, where it starts and ends in the text. Nothing, if they cannot be lined up. */
 export function characterSpans({ value, range, type }: Scalar, text: string): [number, number][] | undefined {
-  if (typeof value !== 'string' || !range) return undefined;
+  if (typeof value !== 'string' || value.length > LONGEST_LINED_UP || !range) return undefined;
   const isBlock = type === Scalar.BLOCK_LITERAL || type === Scalar.BLOCK_FOLDED;
   const spans: [number, number][] = [];
   let at = isBlock ? text.indexOf('\n', range[0]) + 1 : range[0] + (type === Scalar.PLAIN ? 0 : 1);

@@ -75,7 +75,7 @@ export const NEVER_JOIN = 'they never join';
 const NETWORK_ROUTES: Readonly<Record<NetworkRole, readonly [to: string, otherwise: string]>> = {
   pods: ['pods', 'probes and calls between pods fail'],
   services: ['Services', 'calls to Service addresses fail'],
-  machines: ['the nodes', 'logs, exec and calls between nodes fail'],
+  machines: ['the machine network', 'logs, exec and calls between nodes fail'],
   loadBalancers: ['load balancers', "the cluster's own published Services cannot be reached"],
   supervisor: ['the Supervisor', 'volumes and load balancers are never provisioned'],
 };

@@ -128,6 +128,17 @@ test.each([
   expect(cli(['check', '-'], { input })).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
 });
 
+test('an endless list gives a bounded report', () => {
+  const noProxy = Array.from({ length: 100_000 }, (_, index) => `*.a${index}.test`).join();
+  const input = JSON.stringify({
+    apiVersion: 'config.openshift.io/v1',
+    kind: 'Proxy',
+    metadata: { name: 'cluster' },
+    spec: { httpsProxy: 'http://proxy:1', noProxy },
+  });
+  expect(cliJson(['check', '-'], { input, env: SMALL_HEAP }).findings).toHaveLength(100);
+});
+
 test('a huge file is refused unread, and a cycle of links ends', () => {
   const cwd = scratch({ 'huge.yaml': '', 'a/b.yaml': BAD });
   truncateSync(join(cwd, 'huge.yaml'), 2 ** 31);

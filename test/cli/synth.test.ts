@@ -101,6 +101,8 @@ test.each([
   [edited('defaults: #', 'defaults:\n  Hosted: {} #'), /Did you mean HostedCluster\?/],
   [edited('http://proxy', 'http://jo:s3cret@proxy'), /never written in a fleet file/],
   [edited('  noProxy:', '  credentials: { username: jo, password: s3cret }\n$&'), /never written in a fleet file/],
+  [edited('{ type: KubeVirt }', 'KubeVirt'), /Give a map with type\./],
+  [edited('name: lab', "name: ''"), /name: "" is not a valid name/],
   [WITH_LOGIN, /PROXY_PASSWORD is not set/],
   ['', /no fleet file/],
   ['version: 1\nclusters:\n\t- a', /fleet\.yaml:3: not valid YAML/],

@@ -51,7 +51,7 @@ export function table(rows: readonly (readonly string[])[], indent = ''): string
   const cells = rows.map((row) => row.map(printable));
   const widths = (cells[0] ?? []).map((_, column) =>
     Math.min(
-      48,
+      80,
       cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
     ),
   );

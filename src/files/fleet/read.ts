@@ -5,6 +5,7 @@ import type { CorporateProxy } from '../../core/corporate-proxy';
 import { InputError, type PropFault } from '../../core/fault';
 import { isMap, type Json, listAt, mapAt, merge, type Path, stringAt, valueAt } from '../../core/json';
 import { parseProps } from '../../core/parse-props';
+import { label } from '../../core/schema';
 import { fromFaults, type Report } from '../../engine/report';
 import { CLUSTER_KIND_NAMES, CLUSTER_KINDS, type ClusterKindName } from '../../platforms/cluster-kinds';
 import { readInput } from '../input';
@@ -39,7 +40,7 @@ export interface FleetFile {
 }
 
 const FILE = { kind: 'Fleet', name: '' };
-const identity = z.looseObject({ kind: z.enum(CLUSTER_KIND_NAMES), name: z.string() });
+const identity = z.looseObject({ kind: z.enum(CLUSTER_KIND_NAMES), name: label });
 
 export function fileFaults(faults: readonly PropFault[], base: Path = []): FleetReport[] {
   return fromFaults(faults, FILE).map((report) => ({ ...report, at: [...base, ...report.prop] }));
@@ -117,7 +118,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
       own,
     );
     const resolved = given === undefined || given === false ? undefined : resolve(given);
-    const name = identified.props?.name ?? `cluster-${index}`;
+    const name = identified.props?.name ?? `unnamed-${index}`;
     const proxyFaults = resolved?.faults.map((fault) => ({ ...fault, prop: ['proxy', ...fault.prop] })) ?? [];
     return [
       {
