@@ -1,6 +1,7 @@
 /** The syntax tree of one object, and where the characters of its strings stand in the file. */
 import { type Document, isAlias, isMap, isNode, isScalar, type Node, type Pair, parseDocument, Scalar } from 'yaml';
 import { isMap as isJsonMap, type Path, valueAt } from '../core/json';
+import { MAX_BYTES } from './limits';
 import type { SourceDocument } from './source';
 import { loadYaml } from './yaml';
 
@@ -15,6 +16,9 @@ export interface Syntax {
 
 /** Up to this size a List is parsed whole, which keeps the anchors that its items share. */
 const SMALL_DOCUMENT = 256 * 1024;
+
+/** A tree takes about a hundred times its text. Past this, a finding gets the line on which its object starts. */
+const LARGEST_TREE = MAX_BYTES / 32;
 
 const itemSpans = new WeakMap<SourceDocument, Map<string, readonly [number, number]>>();
 
@@ -49,7 +53,7 @@ export function syntaxOf(document: SourceDocument, path: Path): Syntax {
   const key = span ? path.join('/') : '';
   if (last?.document !== document || last.key !== key) {
     const [start, end] = span ?? [0, document.text.length];
-    const body = document.text.slice(start, end);
+    const body = end - start > LARGEST_TREE ? '' : document.text.slice(start, end);
     // A block map's first key has to line up with the others.
     const indent = span && !/^\s*\{/.test(body) ? start - document.text.lastIndexOf('\n', start - 1) - 1 : 0;
     const text = ' '.repeat(indent) + body;

@@ -139,6 +139,14 @@ test('an endless list gives a bounded report', () => {
   expect(cliJson(['check', '-'], { input, env: SMALL_HEAP }).findings).toHaveLength(100);
 });
 
+test('one huge value does not exhaust a small heap', () => {
+  const input = BAD.replace('- .svc', `- "${'a'.repeat(20_000_000)}"`);
+  expect(cli(['check', '-'], { input, env: SMALL_HEAP })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('10.60.4.10'),
+  });
+});
+
 test('a huge file is refused unread, and a cycle of links ends', () => {
   const cwd = scratch({ 'huge.yaml': '', 'a/b.yaml': BAD });
   truncateSync(join(cwd, 'huge.yaml'), 2 ** 31);
