@@ -1,10 +1,12 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import type { Finding } from '../core/finding';
-import { copy } from '../core/json';
+import { objectsIn } from '../core/inventory';
+import { copy, setAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { Configured } from '../engine/configure';
-import { errorsIn, type Report, toPublic } from '../engine/report';
+import { errorsIn, fromNotices, type Report, toPublic } from '../engine/report';
+import { leftAlone } from '../platforms/cluster-kind';
 import { announce, emit, validateAtSynth } from './output';
 
 interface Target {
@@ -73,19 +75,29 @@ export abstract class Rewriter extends Construct {
   }
 
   private run(): void {
-    if (this.scopes.size === 0) return;
+    if (this.scopes.size === 0) {
+      const notice = leftAlone([], `This ${this.kind} is applied to nothing.`, 'Call applyTo with a chart or the app.');
+      this.reports = fromNotices([notice], { kind: this.kind, name: this.node.id }, undefined);
+      return;
+    }
     const objects = this.objects();
     const targets = objects.map((object) => this.targets.get(object) ?? this.wrap(object));
     const inputs = targets.map(({ render }) => render());
-    const result = this.configure(inputs);
-    this.reports = result.reports;
+    // A chart or a dump may hold its objects in a `kind: List`.
+    const found = inputs.flatMap((input, owner) => [...objectsIn(input)].map((each) => ({ ...each, owner })));
+    const result = this.configure(found.map(({ object }) => object));
+    const outputs = { list: inputs.map(copy) };
+    found.forEach(({ owner, path }, index) => setAt(outputs, ['list', owner, ...path], result.objects[index]));
     targets.forEach((target, index) =>
-      Object.assign(target, { input: JSON.stringify(inputs[index]), output: result.objects[index] }),
+      Object.assign(target, { input: JSON.stringify(inputs[index]), output: outputs.list[index] }),
     );
+
+    this.reports = result.reports;
     this.unserved.clear();
     if (errorsIn(result.reports).length > 0) return;
     objects.forEach((object) => this.unserved.add(object));
-    for (const { object, neededBy } of result.added)
-      this.emitted.add(emit(Chart.of(objects[neededBy] ?? this), object));
+    for (const { object, neededBy } of result.added) {
+      this.emitted.add(emit(Chart.of(objects[found[neededBy]?.owner ?? -1] ?? this), object));
+    }
   }
 }

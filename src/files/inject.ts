@@ -1,4 +1,5 @@
 /** `WorkloadProxy` as a filter on YAML text. */
+import { InputError } from '../core/fault';
 import { groupBy } from '../core/inventory';
 import { copy, sameJson } from '../core/json';
 import { identityOf } from '../core/manifest';
@@ -6,9 +7,23 @@ import { uniqueBy } from '../core/text';
 import { configureWorkloads } from '../engine/configure';
 import type { Report } from '../engine/report';
 import type { WorkloadPlan } from '../platforms/workload/configure';
+import { withoutAliases } from './aliases';
 import type { Input } from './input';
-import { replaceDocuments, rewriteDocument, withChanges } from './rewrite';
+import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
+import { positionAt, type SourceDocument } from './source';
 import { dumpYaml } from './yaml';
+
+function rewritten(document: SourceDocument, changes: readonly ObjectChange[]): string {
+  // An anchor may tie a part that changes to one that must not.
+  const text =
+    rewriteDocument(document, changes) ??
+    rewriteDocument({ ...document, text: withoutAliases(document.text) }, changes);
+  if (text !== undefined) return text;
+  const { line } = positionAt(document.source, document.offset);
+  throw new InputError(
+    `${document.source.name}:${line}: this document cannot be edited in place. Pass it through kustomize build first.`,
+  );
+}
 
 export function inject({ sources, origins }: Input, plan: WorkloadPlan): { text: string; reports: readonly Report[] } {
   const { objects, added, reports } = configureWorkloads([...origins.keys()], plan);
@@ -17,12 +32,7 @@ export function inject({ sources, origins }: Input, plan: WorkloadPlan): { text:
     return sameJson(copy(before), after) ? [] : { ...origin, after };
   });
   const replacements = new Map(
-    [...groupBy(changes, ({ document }) => document)].map(([document, own]) => {
-      // Shared anchors can make an edit in place impossible. Then the marker and the leading comments, such as Helm's, stay.
-      const head = /^(?:(?:---[ \t]*|[ \t]*#.*|[ \t]*)\r?\n)*/.exec(document.text)?.[0] ?? '';
-      const marker = head === '' && document.offset > 0 ? '---\n' : '';
-      return [document, rewriteDocument(document, own) ?? marker + head + dumpYaml(withChanges(document, own))];
-    }),
+    [...groupBy(changes, ({ document }) => document)].map(([document, own]) => [document, rewritten(document, own)]),
   );
   const text = replaceDocuments(sources[0]?.text ?? '', replacements);
   const additions = uniqueBy(

@@ -12,7 +12,7 @@ export interface ObjectChange {
   readonly after: Manifest;
 }
 
-export function withChanges({ value }: SourceDocument, changes: readonly ObjectChange[]): unknown {
+function withChanges({ value }: SourceDocument, changes: readonly ObjectChange[]): unknown {
   const root = { value: copy(value) };
   for (const { path, after } of changes) setAt(root, ['value', ...path], after);
   return root.value;

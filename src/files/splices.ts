@@ -1,7 +1,7 @@
 /** The smallest changes to a YAML text that turn one value into another. */
 import { diffArrays } from 'diff';
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import { isMap as isJsonMap, type Json, sameJson } from '../core/json';
+import { isMap as isJsonMap, type Json, sameJson, valueAt } from '../core/json';
 import { characterSpans, ownPair, type Syntax } from './syntax';
 import { dumpYaml } from './yaml';
 
@@ -111,7 +111,20 @@ function stringSplices(node: Scalar, before: string, after: string, context: Con
   });
 }
 
+/** Written anew, for a list whose items have moved. */
+function replaceList(node: YAMLSeq, after: readonly unknown[], context: Context): Splice {
+  if (node.flow) return replace(node, after, context);
+  const [start] = rangeOf(node);
+  const text = dumpYaml(after)
+    .trimEnd()
+    .split('\n')
+    .join(context.newline + ' '.repeat(columnOf(start, context)));
+  return { start, end: contentEnd(node, context), text };
+}
+
 function listSplices(node: YAMLSeq, before: readonly unknown[], after: readonly unknown[], context: Context): Splice[] {
+  if (before.some((item, index) => valueAt(item, ['name']) !== valueAt(after[index], ['name'])))
+    return [replaceList(node, after, context)];
   const inner = { ...context, inFlow: context.inFlow || node.flow === true };
   const changed = before.flatMap((item, index) => nodeSplices(node.items[index], item, after[index], inner));
   const added = after.slice(before.length);

@@ -69,6 +69,25 @@ test.each([
   expect(inject(stdout, 'red').stdout).toBe(stdout);
 });
 
+test.each([
+  [
+    'an anchor that a skipped container shares',
+    INPUT.replace('env:', 'env: &env')
+      .replace('"flow:1"', '"flow:1", env: *env')
+      .replace('  labels:', '  annotations: {cdk8s-noproxy/skip: flow}\n$&'),
+  ],
+  [
+    'a list from a Secret',
+    INPUT.replace('- name: MODE', '- {name: NO_PROXY, valueFrom: {secretKeyRef: {name: a, key: b}}}\n        $&'),
+  ],
+])('with %s, comments and an octal mode still stay as they are', (_, input) => {
+  const { stdout } = inject(input);
+  expect(stdout).toMatch(/# Source: shop\/templates\/deployment[^]*name: web # ours[^]*defaultMode: 0400/);
+  const [web, flow] = loadAll(stdout)[1].spec.template.spec.containers.map(envOf);
+  expect([web.MODE, web.HTTP_PROXY, 'HTTP_PROXY' in flow]).toEqual(['on', PROXY_URL, !input.includes('skip')]);
+  expect(inject(stdout).stdout).toBe(stdout);
+});
+
 test("the fleet's workloads key chooses the clients and the trust", () => {
   const { stdout } = inject(
     INPUT,

@@ -176,6 +176,26 @@ test('a list from another object is kept by reference', () => {
   expect(through(objects).objects).toEqual(objects);
 });
 
+test('a list that only repeats the other adds nothing, and an own CA variable is kept with a warning', () => {
+  const { env, construct } = through([
+    deployment({ env: toEnv({ NO_PROXY: 'a.test', no_proxy: '$(NO_PROXY)', NODE_EXTRA_CA_CERTS: '/own.pem' }) }),
+  ]);
+  expect(env).toMatchObject({
+    NO_PROXY: `a.test,${construct.noProxy}`,
+    no_proxy: env.NO_PROXY,
+    NODE_EXTRA_CA_CERTS: '/own.pem',
+  });
+  expect(rulesOf(construct.findings)).toEqual(['left-alone']);
+});
+
+test('the items of a List are reached, and a construct that is applied to nothing says so', () => {
+  const { one } = through([{ apiVersion: 'v1', kind: 'List', items: [deployment()] }]);
+  expect(one('List').items[0].spec).toEqual(through([deployment()]).one('Deployment').spec);
+  expect(one('ConfigMap').metadata.namespace).toBe('shop');
+  synth((chart) => new WorkloadProxy(chart, 'proxy', { proxy, network }));
+  expect(console.warn).toHaveBeenCalledWith(expect.stringContaining('applied to nothing'));
+});
+
 test('a workload or a container opts out', () => {
   const skipping = (value) =>
     deployment(

@@ -12,16 +12,15 @@ import { HTTP_NAMES, HTTPS_NAMES } from '../../core/variables';
 import { type Generated, leftAlone, type Notice } from '../cluster-kind';
 import { type ProxyRequest, requestFor } from '../proxy-request';
 import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../topology';
-import { editContainer, mountVolume, type Source } from './container';
+import { editContainer, type Source } from './container';
 import { clientLimit, type PodList, podList } from './list';
-import { isWithin } from './mounts';
+import { hasOwnMountAt, mountTrust } from './mount-trust';
 import { BUILD_CONFIG, optsOut } from './pods';
 import type { WorkloadProps } from './props';
 import { type Container, GIT_SOURCE, type WorkloadSubject } from './read';
 import { podRoutes } from './routes';
 import { planTrust, type TrustPlan } from './trust';
 
-const VOLUME = 'cdk8s-noproxy-ca';
 const ROLES = ['pods', 'services', 'machines', 'loadBalancers'] as const;
 
 /** All that follows from the props alone. */
@@ -109,9 +108,8 @@ function configureContainer(
   urls: readonly [Source, Source],
   trust: TrustPlan | undefined,
 ): Notice[] {
-  const { object, layout } = subject;
   const { props, list } = plan;
-  const editor = editContainer(object, container);
+  const editor = editContainer(subject.object, container);
   const own = container.clients.from === 'assumed' ? [] : container.clients.ids;
   const clients = unique([...(props.clients ?? PORTABLE_CLIENTS), ...own]);
   // The list was spelled for other clients than this container shows.
@@ -131,28 +129,13 @@ function configureContainer(
   editor.addEntries([...entries, ...short]);
   if (clients.includes('node')) editor.fill(['NODE_USE_ENV_PROXY'], { value: '1' });
 
-  const ours = (path: readonly (string | number)[]): boolean =>
-    valueAt(object, [...path.slice(0, -1), 'name']) === VOLUME;
-  const taken = container.mounts.some(({ path, place }) => path === trust?.mountPath && !ours(place.path));
-  const mounted = trust && layout.spec && !taken ? trust : undefined;
+  const taken = trust && hasOwnMountAt(container, trust.mountPath);
   if (runsJava(container, props.clients)) {
-    const proxy = javaProxyProperties(props.proxy.httpProxy, props.proxy.httpsProxy, [
-      ...list.plain,
-      ...container.clusterHosts.toSorted(),
-    ]);
-    editor.addJavaProperties({ ...proxy, ...mounted?.javaProperties });
+    const hosts = [...list.plain, ...container.clusterHosts.toSorted()];
+    const properties = javaProxyProperties(props.proxy.httpProxy, props.proxy.httpsProxy, hosts);
+    editor.addJavaProperties({ ...properties, ...(taken ? {} : trust?.javaProperties) });
   }
-  if (mounted && layout.spec) {
-    mountVolume(object, layout.spec, container.path, VOLUME, mounted.volume, mounted.mountPath);
-    // No variable may name a file of the image that one of the container's own mounts hides.
-    for (const [name, value] of Object.entries(mounted.variables)) {
-      if (name === 'SSL_CERT_DIR') editor.addFolders(name, value);
-      else if (!container.mounts.some(({ path }) => path !== mounted.mountPath && isWithin(value, path)))
-        editor.fill([name], { value });
-    }
-  }
-  const message = `In ${formatRef(refOf(object))}, ${container.label} has its own mount at ${trust?.mountPath}, so the CA is not mounted.`;
-  return taken ? [leftAlone(['trust', 'mountPath'], message, 'Choose another folder.')] : [];
+  return trust ? mountTrust(subject, container, trust) : [];
 }
 
 /** The checkout has fields of its own, and a build takes no CA but the cluster's. */

@@ -47,7 +47,13 @@ export function editContainer(object: Manifest, { path, environment, javaPropert
       for (const name of names) if (firstSet(environment, [name]) === undefined) put(name, shared);
     },
     addEntries(entries) {
-      const own = LIST_NAMES.flatMap((name) => commaSeparated(ownText(name)));
+      // One that only repeats the other, as `no_proxy: $(NO_PROXY)` does, has no entries of its own.
+      const repeats = (text: string, name: string): boolean =>
+        LIST_NAMES.some((other) => other !== name && text === `$(${other})`);
+      const own = LIST_NAMES.flatMap((name) => {
+        const text = ownText(name);
+        return repeats(text, name) ? [] : commaSeparated(text);
+      });
       // To most clients `*` means "everything" only as the whole value.
       const value = own.includes('*') ? '*' : unique([...own, ...entries]).join(',');
       for (const name of LIST_NAMES) put(name, { value });
