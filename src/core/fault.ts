@@ -9,6 +9,8 @@ export interface Fault {
 /** A fault of one prop. */
 export interface PropFault extends Fault {
   readonly prop: Path;
+  /** For a misspelled key, the prop that was probably meant. */
+  readonly meant?: Path;
 }
 
 export function isFault(value: unknown): value is Fault {

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { InputError, type PropFault } from './fault';
 import { copy, formatPath, isMap, type Json, type Path, setAt, stringAt, valueAt } from './json';
 import { showUrl } from './proxy-url';
-import { count, printable, quote, series, suggest } from './text';
+import { count, nearest, printable, quote, series, suggest } from './text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'a string',
@@ -58,20 +58,22 @@ function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unk
     const otherType = first.code === 'invalid_value' && typeof first.values[0] !== typeof value;
     return otherType ? first.values.join(', ') : undefined;
   };
-  const [nearest] = issue.errors
+  const [likeliest] = issue.errors
     .filter((branch) => !expectedBy(branch))
     .map((branch) => branch.flatMap((inner) => faultsOf(inner, input, prop)))
     .sort((a, b) => a.length - b.length);
-  return nearest ?? [wrongType(prop, value, [...new Set(issue.errors.flatMap((branch) => expectedBy(branch) ?? []))])];
+  return (
+    likeliest ?? [wrongType(prop, value, [...new Set(issue.errors.flatMap((branch) => expectedBy(branch) ?? []))])]
+  );
 }
 
 function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): PropFault[] {
   const prop = [...base, ...(issue.path as Path)];
   const value = valueAt(input, prop);
+  const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
   switch (issue.code) {
     case 'invalid_type': {
       const fault = wrongType(prop, value, [issue.expected]);
-      const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
       return [keys.length > 0 && keys.length < 9 ? { ...fault, fix: `Give a map with ${series(keys, 'or')}.` } : fault];
     }
     case 'invalid_value':
@@ -79,11 +81,15 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Pro
     case 'invalid_union':
       return unionFaults(issue, prop, input);
     case 'unrecognized_keys':
-      return issue.keys.map((key) => ({
-        prop: [...prop, key],
-        message: `${quote(key)} is not a known key.`,
-        fix: suggest(key, issue.message.split(' ').filter(Boolean)),
-      }));
+      return issue.keys.map((key) => {
+        const meant = nearest(key, keys);
+        return {
+          prop: [...prop, key],
+          meant: meant === undefined ? undefined : [...prop, meant],
+          message: `${quote(key)} is not a known key.`,
+          fix: suggest(key, keys),
+        };
+      });
     case 'too_small':
     case 'too_big': {
       const [bound, limit] = issue.code === 'too_small' ? ['at least', issue.minimum] : ['at most', issue.maximum];

@@ -18,17 +18,22 @@ export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** The fix for a word that is not among the known ones. */
-export function suggest(word: string, known: readonly string[]): string {
+/** The known word that a mistyped one most likely stands for. */
+export function nearest(word: string, known: readonly string[]): string | undefined {
   const lower = known.map((candidate) => candidate.toLowerCase());
   const typed = word.toLowerCase().slice(0, 100);
-  const nearest = closest(typed, lower);
-  const index =
-    nearest !== undefined && distance(typed, nearest) <= Math.max(2, typed.length / 3)
-      ? lower.indexOf(nearest)
-      : lower.findIndex((candidate) => typed.length > 3 && (candidate.includes(typed) || typed.includes(candidate)));
-  if (known.length === 0) return 'Remove it.';
-  return index < 0 ? `Use one of ${known.join(', ')}.` : `Did you mean ${known[index]}?`;
+  const best = known.length > 0 ? closest(typed, lower) : undefined;
+  if (best !== undefined && distance(typed, best) <= Math.max(2, typed.length / 3)) return known[lower.indexOf(best)];
+  return known[
+    lower.findIndex((candidate) => typed.length > 3 && (candidate.includes(typed) || typed.includes(candidate)))
+  ];
+}
+
+/** The fix for a word that is not among the known ones. */
+export function suggest(word: string, known: readonly string[]): string {
+  const meant = nearest(word, known);
+  if (meant !== undefined) return `Did you mean ${meant}?`;
+  return known.length > 0 ? `Use one of ${known.join(', ')}.` : 'Remove it.';
 }
 
 export function unique<T>(items: Iterable<T>): T[] {

@@ -2,7 +2,7 @@
 import { acknowledge, preventPruning } from '../core/annotations';
 import type { PropFault } from '../core/fault';
 import { createInventory } from '../core/inventory';
-import { copy, isMap, type Json, type Path, startsWith, stringAt } from '../core/json';
+import { copy, isMap, type Json, startsWith, stringAt } from '../core/json';
 import { type Manifest, type ObjectRef, refOf } from '../core/manifest';
 import type { NoProxyList } from '../core/no-proxy-list';
 import { parseProps } from '../core/parse-props';
@@ -68,28 +68,18 @@ function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonPro
   return [...added.notices];
 }
 
-/** A stand-in for a faulty prop causes findings of its own, which would only mislead. */
-function followsFrom(faults: readonly PropFault[], { prop, rule, message }: Report): boolean {
-  const related = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
-  return faults.some((fault) => {
-    const [top = '', role] = fault.prop;
-    if (fault.message.endsWith('is not a known key.')) return rule === 'unknown-destination';
-    if (top === 'network' && ['pods', 'services'].includes(String(role))) {
-      // A default may have taken its place.
-      if (
-        rule === 'address-family' ||
-        (rule === 'network-overlap' && message.includes(`${String(role).slice(0, -1)} network`))
-      )
-        return true;
-    }
-    if (
-      ['network', 'apiServer', 'platform', 'publishing', 'managementAppsDomain'].includes(String(top)) &&
-      rule === 'unknown-destination'
-    ) {
-      return related(fault.prop, prop) || role === 'loadBalancers' || top === 'platform' || top === 'publishing';
-    }
-    return (prop.length > 0 && related(fault.prop, prop)) || (top === 'platform' && rule === 'invalid-prop');
-  });
+/** A stand-in or a default takes the place of a faulty prop, and the findings that it causes would only mislead. */
+function followsFrom(fault: PropFault, { prop, rule, message }: Report): boolean {
+  const faulty = fault.meant ?? fault.prop;
+  const [top, role] = faulty;
+  if (prop.length > 0 && (startsWith(faulty, prop) || startsWith(prop, faulty))) return true;
+  if (top === 'platform' || top === 'publishing') return rule === 'invalid-prop' || rule === 'unknown-destination';
+  if (top !== 'network') return false;
+  if (rule === 'unknown-destination') return role === undefined || role === 'loadBalancers';
+  const replaced = { pods: 'pod network', services: 'service network' }[String(role)];
+  return (
+    replaced !== undefined && (rule === 'address-family' || (rule === 'network-overlap' && message.includes(replaced)))
+  );
 }
 
 /** `defaults` come from the construct's place in its tree. */
@@ -139,7 +129,7 @@ export function generateCluster(
     objects,
     reports: distinct([
       ...fromFaults(parsed.faults, ref),
-      ...found.filter((report) => !followsFrom(parsed.faults, report)),
+      ...found.filter((report) => !parsed.faults.some((fault) => followsFrom(fault, report))),
     ]),
     noProxy: listOf(audit.subjects[0], request),
     recheck: (changed) => distinct([...own, ...auditClusters(kind, changed, props, request).reports]),

@@ -37,7 +37,8 @@ export function readBlock(
   const httpProxy = fieldAt(object, [...path, keys[0]]);
   const httpsProxy = fieldAt(object, [...path, keys[1]]);
   const noProxy = readList(object, [...path, keys[2]], sequence, `${label}.${keys[2]}`);
-  if (!httpProxy && !httpsProxy && noProxy.text === '') return [];
+  // The installer rejects even an empty block.
+  if (!httpProxy && !httpsProxy && noProxy.text === '' && rest.validator !== 'installer') return [];
   return [{ place: { object, path }, httpProxy, httpsProxy, noProxy, clients: NODE_CLIENTS, ...rest, label }];
 }
 

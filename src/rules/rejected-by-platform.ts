@@ -105,7 +105,7 @@ export const rejectedByPlatform: Rule = {
       if (!setting.validator) return [];
       const noUrl: Problem = {
         severity: 'error',
-        message: `${judge(setting)} rejects a noProxy without a proxy URL.`,
+        message: `${judge(setting)} rejects a proxy block without a URL.`,
         fix: 'Set httpProxy and httpsProxy, or remove the block.',
         place: setting.noProxy.place,
       };

@@ -30,6 +30,13 @@ test('every problem is reported at once, and nothing that merely follows from on
   expect(message).toContain('Did you mean releaseImage?');
 });
 
+test('a missing endpoint is reported beside an unknown prop, unless that is its misspelling', () => {
+  expect(errorOf(() => hosted({ apiServer: undefined, colour: 'blue' }))).toMatch(
+    /2 problems[^]*colour[^]*apiServer\.host/,
+  );
+  expect(errorOf(() => hosted({ apiServer: { hots: 'api.example.com' } }))).toMatch(/1 problem[^]*Did you mean host\?/);
+});
+
 test.each([undefined, null, 'blue', {}])('the props %j get the list of what is required', (props) => {
   expect(errorOf(() => synth((chart) => new VksCluster(chart, 'green', props)))).toMatch(
     /clusterClass: This is required[^]*storageClass/,

@@ -64,6 +64,16 @@ test.each([
   }
 });
 
+test("a mirror in the user's own containerd file goes direct", () => {
+  const files = [
+    {
+      path: '/etc/containerd/certs.d/registry.example.org:5000/hosts.toml',
+      content: '[host."https://hub.example.net"]',
+    },
+  ];
+  expect(goes(kubeadm({ files }).construct.noProxy, 'hub.example.net')).toBe('direct');
+});
+
 test('a custom port reaches every place that needs it', () => {
   const result = kubeadm({ apiServer: { host: '10.20.40.10', port: 8443 } });
   const [spec] = specsOf(result);

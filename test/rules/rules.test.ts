@@ -95,6 +95,7 @@ const tanzu = (noProxy) => [
 ];
 
 const FAULTS = [
+  ['rejected-by-platform', /without a URL/, install({ '0.proxy': {} })],
   ['missing-destination', /k8s\.example/, vks({ '0.spec.clusterNetwork.serviceDomain': 'k8s.example' })],
   [
     'missing-destination',

@@ -80,7 +80,11 @@ const platform = z.discriminatedUnion('type', [
 ]);
 
 const file = s.map({
-  path: s.absolutePath,
+  path: s.matching(
+    (text) => /^\/[^\p{Cc}]*[^/\p{Cc}]$/u.test(text),
+    "a file's absolute path",
+    'Write it as /etc/motd.',
+  ),
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
   /** In the place of `content`. */
