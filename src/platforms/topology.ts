@@ -143,6 +143,14 @@ export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): 
   ];
 }
 
+/** `cloud` is in either letter case. */
+export function metadataRoutes(cloud: string, severity: Severity): Route[] {
+  if (!['aws', 'azure', 'openstack', 'gcp'].includes(cloud.toLowerCase())) return [];
+  return [
+    direct('nodes', 'the metadata service', host('169.254.169.254'), 'they cannot identify themselves', severity),
+  ];
+}
+
 /** vCenter, Prism and their like. */
 export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Route[] {
   const references = hosts.flatMap((field) => field?.value ?? []);

@@ -20,6 +20,16 @@ function checkUrl({ value, place }: Field): Problem[] {
       },
     ];
   }
+  if (userinfo.includes('@')) {
+    return [
+      {
+        severity: 'warning',
+        message: `The login in ${shown} has a raw @. Go takes that, and curl and others do not.`,
+        fix: 'Percent-encode it as %40.',
+        place,
+      },
+    ];
+  }
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
   const fault = proxyUrlFault(value);
   if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];

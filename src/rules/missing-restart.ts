@@ -1,7 +1,7 @@
 import type { Problem } from '../core/finding';
 import { itemPaths, stringAt } from '../core/json';
 import { series } from '../core/text';
-import { reloads, restarts, scriptOf } from '../platforms/kubeadm/bootstrap';
+import { missingCommands, scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import type { Rule } from './rule';
 
@@ -15,8 +15,7 @@ function checkMachines(machines: Machines): Problem[] {
     ([unit]) => unit !== 'kubelet' && !new RegExp(`install\\b.*${unit}`).test(script),
   );
   return runtimes.flatMap(([unit, setting]): Problem[] => {
-    const restart = `systemctl restart ${unit}`;
-    const missing = !reloads(script) ? ['systemctl daemon-reload', restart] : restarts(script, unit) ? [] : [restart];
+    const missing = missingCommands(script, unit);
     if (missing.length === 0) return [];
     const list = { object, path: [...path, 'preKubeadmCommands'] };
     // A script of the image's own may do it unseen.

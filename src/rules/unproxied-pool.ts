@@ -34,7 +34,8 @@ function withoutRuntimeProxy({ machines }: KubeadmSubject): Problem[] {
   const elsewhere = (each: Machines): boolean =>
     each.settings.size > 0 ||
     each.files.some(
-      ({ path, content }) => /^\/etc\/(environment|profile)/.test(path) && /https?_proxy=/i.test(content?.value ?? ''),
+      ({ path, content }) =>
+        /^\/etc\/(environment|profile|systemd)/.test(path) && /https?_proxy=/i.test(content?.value ?? ''),
     );
   const proxied = machines.some(hasRuntimeFile);
   const trusted = machines.find(({ trust, settings }) => trust.length > 0 && settings.size > 0);
@@ -43,7 +44,7 @@ function withoutRuntimeProxy({ machines }: KubeadmSubject): Problem[] {
     const whose = each.isControlPlane ? capitalize(each.label) : `The pool ${each.label}`;
     if (!hasRuntimeFile(each) && !mayHaveOne(each) && (proxied || elsewhere(each))) {
       const though = elsewhere(each)
-        ? "it reads neither /etc/environment nor the kubelet's variables"
+        ? "it does not read the proxy from /etc/environment, from another unit's drop-in or from another folder"
         : 'other machines of the cluster have one';
       return [
         {

@@ -95,6 +95,22 @@ const tanzu = (noProxy) => [
 ];
 
 const FAULTS = [
+  ['missing-destination', /repo-server:8081/, pod({ args: ['--repo-server=repo-server:8081'] })],
+  ['missing-destination', /git\.test:8443/, pod({ args: ['https://git.test:8443'] }, list(`${LIST},git.test:443`))],
+  [
+    'missing-destination',
+    /172\.30\.0\.1:443/,
+    pod({}, {}, holder('Service', 'kubernetes', 'default', { spec: { clusterIP: '172.30.0.1' } })),
+  ],
+  ['missing-destination', /169\.254\.169\.254/, kubeadm({ '0.spec.infrastructureRef.kind': 'AWSCluster' })],
+  ['missing-destination', /10\.31\.0\.5/, install({ '0.platform.vsphere.apiVIPs': ['10.31.0.5'] })],
+  [
+    'missing-restart',
+    /restart containerd/,
+    kubeadm({ [`${SPEC}.preKubeadmCommands`]: (commands) => commands.toReversed() }),
+  ],
+  ['unproxied-pool', /another folder/, kubeadm({ [`${DROP_IN}.path`]: replacing('.service.d', '.d') })],
+  ['invalid-proxy-url', /raw @/, pod({}, { HTTPS_PROXY: 'http://jo@corp:pw@proxy:3128' })],
   ['rejected-by-platform', /without a URL/, install({ '0.proxy': {} })],
   ['missing-destination', /k8s\.example/, vks({ '0.spec.clusterNetwork.serviceDomain': 'k8s.example' })],
   [
@@ -323,6 +339,10 @@ test('every rule has a case', () => {
 
 test.each([
   ['a public registry', kubeadm({ [`${SPEC}.clusterConfiguration.imageRepository`]: 'registry.k8s.io' })],
+  [
+    "a database, and a public site under the namespace's name",
+    pod({ args: ['--db=postgres:5432', 'https://example.shop/'] }),
+  ],
   ['what HyperShift adds', hosted({})],
   ['what VKS adds', vks({ [`${OS}.systemProxy.noProxy`]: ['10.60.4.10'] })],
   [

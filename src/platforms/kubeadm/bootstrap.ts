@@ -129,15 +129,16 @@ export function registriesOf({ object, path, files }: Bootstrap): Field[] {
 
 /** What runs before kubeadm, with the text of each script that is one of the files. */
 export function scriptOf({ commands, files }: Bootstrap): string {
-  const text = commands.map(({ value }) => value).join('\n');
-  const called = files.filter(({ path, content }) => content && path !== '' && text.includes(path));
-  return [text, ...called.map(({ content }) => content?.value)].join('\n');
+  const called = (command: string): string[] =>
+    files.flatMap(({ path, content }) => (content && path !== '' && command.includes(path) ? content.value : []));
+  return commands.flatMap(({ value }) => [value, ...called(value)]).join('\n');
 }
 
-export function reloads(script: string): boolean {
-  return /daemon-re(load|exec)/.test(script);
-}
-
-export function restarts(script: string, unit: string): boolean {
-  return script.split(/[\n;&|]/).some((command) => command.includes(unit) && /restart|\bstart\b|--now/.test(command));
+/** The commands that a script lacks for a unit to run with its drop-in. A restart counts only after a reload. */
+export function missingCommands(script: string, unit: string): string[] {
+  const restart = `systemctl restart ${unit}`;
+  const reload = script.search(/daemon-re(load|exec)/);
+  if (reload < 0) return ['systemctl daemon-reload', restart];
+  const later = script.slice(reload).split(/[\n;&|]/);
+  return later.some((command) => command.includes(unit) && /restart|\bstart\b|--now/.test(command)) ? [] : [restart];
 }

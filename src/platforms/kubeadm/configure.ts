@@ -11,7 +11,7 @@ import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind
 import { listFor, type ProxyRequest, unseenCaNotice, urlsFor } from '../proxy-request';
 import type { ProxySetting } from '../subject';
 import { CA_KEY, isHidden, notYetTrusted } from '../trust';
-import { reloads, restarts, scriptOf } from './bootstrap';
+import { missingCommands, scriptOf } from './bootstrap';
 import { API_SERVER_VARIABLES, type KubeadmSubject, type Machines } from './read';
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
 
@@ -157,7 +157,7 @@ function activate({ machines }: Step, store: TrustStore | undefined): void {
   const script = scriptOf(machines);
   const runtime = [...machines.settings.keys()].find((unit) => unit !== 'kubelet') ?? 'containerd';
   const refreshes = !store || script.includes(store.refresh.split(' ')[0] ?? '');
-  if (machines.settings.size > 0 && refreshes && reloads(script) && restarts(script, runtime)) return;
+  if (machines.settings.size > 0 && refreshes && missingCommands(script, runtime).length === 0) return;
   const path = [...machines.path, 'preKubeadmCommands'];
   const first = [...(store ? [store.refresh] : []), 'systemctl daemon-reload', `systemctl restart ${runtime}`];
   setAt(machines.object, path, [...first, ...listAt(machines.object, path)]);

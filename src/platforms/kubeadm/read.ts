@@ -177,6 +177,7 @@ function readSubject(
     readBootstrap(config, CONFIG_PATHS[typeOf(config)] ?? ['spec'], inventory),
   );
   const topology: KubeadmTopology = {
+    provider: stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '',
     registries: bootstraps.flatMap(registriesOf),
     object,
     apiHost: apiHostOf(object, host),

@@ -8,6 +8,7 @@ import {
   apiServiceRoutes,
   infrastructureRoutes,
   loopbackRoutes,
+  metadataRoutes,
   mirrorRoutes,
   networkRoutes,
   NEVER_JOIN,
@@ -23,6 +24,8 @@ export interface KubeadmTopology {
   readonly networks: readonly Network[];
   readonly serviceDomain: string;
   readonly infrastructureHost?: Field;
+  /** The kind of the provider's cluster object. */
+  readonly provider: string;
   readonly registries: readonly Field[];
 }
 
@@ -40,6 +43,7 @@ export function kubeadmRoutes({
   networks,
   serviceDomain,
   infrastructureHost,
+  provider,
   registries,
 }: KubeadmTopology): KubeadmRoutes {
   const ownFailures = [
@@ -60,6 +64,7 @@ export function kubeadmRoutes({
     ...suppliedNetworkRoutes(networks, 'machines'),
     ...(apiHost ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : []),
     ...infrastructureRoutes([infrastructureHost, ...annotationItems(object, ANNOTATIONS.infrastructureHosts)]),
+    ...metadataRoutes(provider.replace(/Cluster$/, ''), 'warning'),
     ...mirrorRoutes(object, registries),
     ...loopbackRoutes('nodes', networks),
   ];

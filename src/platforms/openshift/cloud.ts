@@ -1,12 +1,10 @@
 import { direct, domain, host, type Route } from '../../core/route';
+import { metadataRoutes } from '../topology';
 
 /** What OpenShift exempts by itself on a cloud. `platform` is in either letter case. */
 export function cloudRoutes(platform: string, awsRegion: string | undefined): Route[] {
   const name = platform.toLowerCase();
-  const routes: Route[] = [];
-  if (['aws', 'azure', 'openstack', 'gcp'].includes(name)) {
-    routes.push(direct('nodes', 'the metadata service', host('169.254.169.254'), 'they cannot identify themselves'));
-  }
+  const routes = metadataRoutes(name, 'error');
   if (name === 'azure') {
     routes.push(direct('nodes', "Azure's wire server", host('168.63.129.16'), 'they never report ready', 'info'));
   }

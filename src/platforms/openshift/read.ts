@@ -10,6 +10,7 @@ import type { Network, Subject } from '../subject';
 import {
   annotatedNetworks,
   DEFAULT_SERVICE_DOMAIN,
+  hostDestinations,
   infrastructureRoutes,
   loopbackRoutes,
   mirrorRoutes,
@@ -48,6 +49,17 @@ function infrastructureHosts(object: Manifest, platform: Path): (Field | undefin
   ];
 }
 
+/** The installer exempts the machine network, and these only by lying in it. */
+function virtualAddresses(object: Manifest, platform: string): Route[] {
+  if (itemPaths(object, ['networking', 'machineNetwork']).length === 0) return [];
+  return ['apiVIPs', 'ingressVIPs']
+    .flatMap((key) => fieldsAt(object, ['platform', platform, key]))
+    .flatMap(({ value }) => hostDestinations(value))
+    .map((destination) =>
+      direct('nodes', "the cluster's virtual address", destination, 'the installation stalls', 'warning'),
+    );
+}
+
 function readInstallConfig(object: Manifest): Subject {
   const networks = [
     ...networksAt('pods', object, ['networking', 'clusterNetwork'], ['cidr'], '10.128.0.0/14'),
@@ -79,6 +91,7 @@ function readInstallConfig(object: Manifest): Subject {
   );
   const routes = [
     ...infrastructureRoutes(infrastructureHosts(object, ['platform'])),
+    ...virtualAddresses(object, platform),
     ...ingress,
     ...mirrorRoutes(object, mirrors),
     ...builtIn,

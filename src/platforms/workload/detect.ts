@@ -26,11 +26,14 @@ const BY_COMMAND: readonly (readonly [RegExp, readonly ClientId[]])[] = [
 ];
 
 const BY_IMAGE: readonly (readonly [RegExp, readonly ClientId[]])[] = [
-  [/^curl(:|$)/, ['curl']],
-  [/(^|[^a-z])(openjdk|jdk|jre|java|temurin|corretto|maven|gradle|tomcat|jenkins|keycloak)([^a-z]|$)/, ['java']],
+  [/^(curl|git)(:|$)/, ['curl']],
+  [
+    /(^|[^a-z])(openjdk|jdk|jre|java|temurin|corretto|maven|gradle|tomcat|jenkins|keycloak|wildfly|nexus3|sonarqube)([^a-z]|$)/,
+    ['java'],
+  ],
   [/^node(:|$)|^nodejs/, ['node']],
   [/^python/, PYTHON],
-  [/^ruby/, ['ruby']],
+  [/^ruby|^fluentd/, ['ruby']],
   [/^golang/, ['go']],
 ];
 

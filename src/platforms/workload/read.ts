@@ -22,7 +22,7 @@ import {
   WORKLOAD_TYPES,
   workloadAnnotation,
 } from './pods';
-import { isClusterName, mentionedRoute, podRoutes, urlsIn } from './routes';
+import { isClusterName, mentionedRoute, podRoutes, mentionsIn } from './routes';
 import { readVariables } from './variables';
 
 export const GIT_SOURCE: Path = ['spec', 'source', 'git'];
@@ -96,8 +96,8 @@ function readContainer(
   const javaProperties = readJavaProperties([...values, ...program, ...args]);
   const targets = /--no-?proxy\b|-Y ?off|--proxy[ =]|\s-x\s/.test(command)
     ? []
-    : urlsIn(texts.map(({ value }) => value));
-  const inCluster = (target: Target): boolean => isClusterName(target.host, serviceDomainOf(object), object, inventory);
+    : mentionsIn(texts.map(({ value }) => value));
+  const inCluster = (target: Target): boolean => isClusterName(target, serviceDomainOf(object), object, inventory);
   const severity = clients.from === 'annotation' || clients.from === 'command' ? 'error' : 'warning';
   const routesFor = (list: string, proxied: (target: Target) => unknown): Route[] => [
     ...targets.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
@@ -150,8 +150,11 @@ function readWorkload(object: Manifest, inventory: Inventory): WorkloadSubject {
   const layout = layoutOf(object);
   const networks = annotatedNetworks(object, 'pods', 'services', 'machines', 'loadBalancers');
   const apiHost = annotation(object, ANNOTATIONS.apiHost)?.value;
+  // A dump of the cluster may hold the API server's Service.
+  const apiService = inventory.find('Service', 'kubernetes', object, 'default');
   const routes = podRoutes({
     networks,
+    apiServiceAddress: stringAt(apiService, ['spec', 'clusterIP']),
     apiHost,
     serviceDomain: serviceDomainOf(object),
     isOperator: type === SUBSCRIPTION,

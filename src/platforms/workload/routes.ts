@@ -26,12 +26,13 @@ interface PodTopology {
   readonly networks: readonly Network[];
   readonly serviceDomain: string;
   readonly apiHost?: string;
+  readonly apiServiceAddress?: string;
   /** An operator is sure to call the API. */
   readonly isOperator?: boolean;
 }
 
 /** What any pod may dial. */
-export function podRoutes({ networks, serviceDomain, apiHost, isOperator }: PodTopology): Route[] {
+export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress, isOperator }: PodTopology): Route[] {
   const unknownService = {
     kind: 'unknown',
     annotation: ANNOTATIONS.services,
@@ -44,7 +45,15 @@ export function podRoutes({ networks, serviceDomain, apiHost, isOperator }: PodT
   return [
     ...(known
       ? apiServiceRoutes('pods', networks, NO_API)
-      : [direct('pods', "the API server's Service", unknownService, NO_API, isOperator ? 'error' : 'warning')]),
+      : [
+          direct(
+            'pods',
+            "the API server's Service",
+            hostDestinations(apiServiceAddress ?? '', 443)[0] ?? unknownService,
+            NO_API,
+            isOperator ? 'error' : 'warning',
+          ),
+        ]),
     ...(known ? shortNames : []).map((name) =>
       direct('pods', 'the API server by name', host(name, 443), NO_API, 'warning'),
     ),
@@ -59,24 +68,48 @@ export function podRoutes({ networks, serviceDomain, apiHost, isOperator }: PodT
   ];
 }
 
-/** The HTTP URLs in a container's command, arguments and variables. */
-export function urlsIn(texts: readonly string[]): Target[] {
+/** `bare`: given as `host:port`, so it may be gRPC, which goes through a proxy, or a protocol that does not. */
+export interface Mention extends Target {
+  readonly bare?: boolean;
+}
+
+/** Mail, LDAP, databases, caches and brokers, whose clients use no HTTP proxy. */
+const NOT_HTTP = [
+  389, 465, 587, 636, 1433, 1521, 2181, 3306, 4222, 5432, 5671, 5672, 6379, 8125, 9042, 9092, 9093, 11211, 26379, 27017,
+];
+
+function bareMention(text: string): Mention[] {
+  const [, name, digits] = /^(?:--?[\w.-]+=)?([a-z][a-z0-9.-]{2,252}):(\d{2,5})$/.exec(text) ?? [];
+  const port = Number(digits);
+  return name && name !== 'localhost' && port >= 80 && !NOT_HTTP.includes(port)
+    ? [{ scheme: 'https', host: name, port, bare: true }]
+    : [];
+}
+
+/** The hosts in a container's command, arguments and variables. */
+export function mentionsIn(texts: readonly string[]): Mention[] {
   const urls = texts.flatMap(
     (text) => replacePlaceholders(text, '\0').match(/\bhttps?:\/\/[^\s"'`<>(),;|\\]{1,300}/gi) ?? [],
   );
-  const targets = urls
-    .flatMap((url) => parseTarget(url) ?? [])
-    .filter((target) => parseIp(target.host) ?? isName(target.host.replace(/\.$/, '')));
-  return uniqueBy(targets, ({ scheme, host: name, port }) => `${scheme} ${name} ${port}`);
+  const mentions = [...urls.flatMap((url) => parseTarget(url) ?? []), ...texts.flatMap(bareMention)];
+  const valid = mentions.filter(({ host: name }) => parseIp(name) ?? isName(name.replace(/\.$/, '')));
+  return uniqueBy(valid, ({ scheme, host: name, port }) => `${scheme} ${name} ${port}`);
 }
 
 /** Whether a name can only be resolved within the cluster. */
-export function isClusterName(name: string, serviceDomain: string, workload: Manifest, inventory: Inventory): boolean {
+export function isClusterName(
+  { host: name, scheme, port }: Target,
+  serviceDomain: string,
+  workload: Manifest,
+  inventory: Inventory,
+): boolean {
   const labels = name.replace(/\.$/, '').split('.');
   if (parseIp(name)) return false;
   if (labels.length === 1 || /\.svc(\.|$)/.test(name) || labels.join('.').endsWith(`.${serviceDomain}`)) return true;
   const [service, namespace] = labels.slice(-2);
-  const knownNamespace = [namespaceOf(workload), 'default', 'kube-system'].includes(namespace);
+  // A namespace such as `dev` or `shop` is a top-level domain too, and a public site there speaks plain HTTPS.
+  const own = scheme === 'https' && port === undefined ? [] : [namespaceOf(workload)];
+  const knownNamespace = [...own, 'default', 'kube-system'].includes(namespace);
   return (
     labels.length === 2 && (knownNamespace || inventory.find('Service', service, workload, namespace) !== undefined)
   );
@@ -87,12 +120,13 @@ function isMeant(name: string, noProxy: string): boolean {
   const generous = noProxy
     .replace(/[\s;|]+/g, ',')
     .replace(/(^|,)(https?:\/\/|\*?\.|\*)/g, '$1')
+    .replace(/(^|,)([^,:]+):\d+(?=,|$)/g, '$1$2')
     .replace(/(?<=[a-z])\.(?=,|$)/gi, '');
   return go.compile(generous)({ scheme: 'http', host: name.replace(/\.$/, '') }).route === 'direct';
 }
 
 /** A route for a URL that must not go to the proxy. Nothing, if it may be a public one. */
-export function mentionedRoute(target: Target, inCluster: boolean, noProxy: string, severity: Severity): Route[] {
+export function mentionedRoute(target: Mention, inCluster: boolean, noProxy: string, severity: Severity): Route[] {
   const ip = parseIp(target.host);
   const sure = inCluster || isLoopback(target.host) || isMeant(target.host, noProxy);
   if (target.host === '0.0.0.0' || (!sure && !(ip && isPrivate(ip)))) return [];
@@ -101,9 +135,9 @@ export function mentionedRoute(target: Target, inCluster: boolean, noProxy: stri
     'a host that the container names',
     host(target.host, target.port),
     'those calls fail',
-    sure ? severity : 'warning',
+    sure && !target.bare ? severity : 'warning',
   );
   // Whoever dials one Service by its absolute name dials the others that way too.
   const entry = /\.svc(\.[a-z.]+\.)$/.exec(target.host)?.[1];
-  return [{ ...route, entry, mayBePublic: !sure }];
+  return [{ ...route, entry, mayBePublic: !sure || target.bare }];
 }
