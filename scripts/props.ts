@@ -11,7 +11,7 @@ const program = ts.createProgram(entries, {
   target: ts.ScriptTarget.ES2023,
   types: ['node'],
 });
-const checker = program.getTypeChecker();
+export const checker = program.getTypeChecker();
 
 export interface Prop {
   readonly name: string;
@@ -21,9 +21,16 @@ export interface Prop {
   readonly type: ts.Type;
 }
 
+const exported = entries.flatMap((entry) =>
+  checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry))),
+);
+
+export function exportedNames(): string[] {
+  return exported.map(({ name }) => name);
+}
+
 export function exportedType(name: string): ts.Type {
-  const modules = entries.map((entry) => checker.getSymbolAtLocation(program.getSourceFile(entry)));
-  const symbol = modules.flatMap((module) => checker.getExportsOfModule(module)).find((each) => each.name === name);
+  const symbol = exported.find((each) => each.name === name);
   return checker.getDeclaredTypeOfSymbol(
     symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol,
   );

@@ -7,7 +7,7 @@ import { asciiName } from './host';
 import { parsePropsOrThrow } from './parse-props';
 import { hasPlaceholder } from './placeholder';
 import { percentEncode, proxyUrlFault, showUrl, splitProxyUrl, withUserinfo } from './proxy-url';
-import { entries, map, matching, objectName, parsed, type PropsOf, report } from './schema';
+import { entries, matching, objectName, parsed, type PropsOf, report } from './schema';
 import { quote, unique } from './text';
 
 function parseProxyUrl(url: string): string | Fault {
@@ -31,12 +31,12 @@ export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle,
   params: { fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).' },
 });
 
-export const secretCredentials = map({
+export const secretCredentials = z.strictObject({
   /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
   secretName: objectName,
 });
 
-export const placeholderCredentials = map({
+export const placeholderCredentials = z.strictObject({
   /** Written as it is in the place of `user:password`, for Vault and its like to replace. */
   placeholder: matching(
     (text) => /^[^\p{Cc}]+$/u.test(text),
@@ -45,7 +45,7 @@ export const placeholderCredentials = map({
   ),
 });
 
-export const passwordCredentials = map({
+export const passwordCredentials = z.strictObject({
   /** As you would type it: it is percent-encoded for you. */
   username: z.string().min(1),
   /** As you would type it. It reaches the output, which `acknowledge` must allow. */
@@ -77,7 +77,7 @@ export const corporateProxyShape = {
   credentials: z.union([passwordCredentials, secretCredentials, placeholderCredentials]).optional(),
 };
 
-export const corporateProxySchema = map(corporateProxyShape).superRefine((props, context) => {
+export const corporateProxySchema = z.strictObject(corporateProxyShape).superRefine((props, context) => {
   const logins = [props.httpProxy, props.httpsProxy ?? props.httpProxy].map((url) => splitProxyUrl(url).userinfo);
   if (logins[0] !== logins[1] || (props.credentials && logins[0] !== undefined)) {
     const fix = 'Take the login out of the URLs, and give it once, in credentials.';

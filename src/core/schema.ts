@@ -17,11 +17,6 @@ type DeepReadonly<T> = T extends readonly (infer Item)[]
 /** What a caller passes for a schema. */
 export type PropsOf<Schema extends z.ZodType> = DeepReadonly<z.input<Schema>>;
 
-/** `z.strictObject`, whose own return type drops the doc comments of the keys from the declaration files. */
-export function map<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  return z.strictObject(shape) as z.ZodObject<Shape, z.core.$strict>;
-}
-
 export function report(context: z.RefinementCtx, fault: Fault, path: (string | number)[] = []): void {
   context.addIssue({ code: 'custom', message: fault.message, params: { fix: fault.fix }, path });
 }

@@ -106,7 +106,7 @@ const proxyStepShape = {
    */
   registryMirrors: z
     .array(
-      s.map({
+      z.strictObject({
         /** What is mirrored, such as `quay.io/openshift-release-dev`. */
         source: repository,
         /** Where it is, such as `mirror.example.net:8443/ocp`. */
@@ -187,19 +187,19 @@ const commonSchema = z.object({
 /** What every kind's parsed props have in common. */
 export type CommonProps = z.output<typeof commonSchema>;
 
-export const clusterProxySchema = s.map({
+export const clusterProxySchema = z.strictObject({
   /** The proxy that the clusters are behind. */
   proxy: corporateProxy,
   /**
    * The networks that no manifest shows.
    * @default those in the manifests
    */
-  network: s.map({ ...networkShape, ...supervisorShape }).optional(),
+  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
   /**
    * The API endpoint, if no manifest shows it, and the way to it.
    * @default the one in the manifests, reached direct
    */
-  apiServer: s.map({ ...apiHostShape, ...apiViaShape }).optional(),
+  apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
   ...managementShape,
   ...osShape,
   ...proxyStepShape,

@@ -5,7 +5,7 @@ import * as s from '../../core/schema';
 import { sharedShape } from '../../platforms/cluster-props';
 import { EXPORT_FORMATS } from './format-names';
 
-export const exportSchema = s.map({
+export const exportSchema = z.strictObject({
   /** Who reads the result. */
   format: z.enum(EXPORT_FORMATS),
   /** The proxy. Its own entries are added to the list. */

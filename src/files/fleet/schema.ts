@@ -20,21 +20,23 @@ export const FLEET_VERSION = 1;
 
 const caFiles = z.union([s.text, z.array(s.text).min(1)]);
 
-export const fleetProxySchema = s.map({
+export const fleetProxySchema = z.strictObject({
   ...corporateProxyShape,
   /**
    * The CA of a proxy that re-signs TLS: one path or a list, relative to this file, or `{ existing: name }` for an
    * object that you keep yourself. In a cluster, `false` drops the fleet's.
    * @default the proxy passes TLS through
    */
-  trustedCa: z.union([s.text, z.array(s.text).min(1), s.map({ existing: s.objectName }), z.literal(false)]).optional(),
+  trustedCa: z
+    .union([s.text, z.array(s.text).min(1), z.strictObject({ existing: s.objectName }), z.literal(false)])
+    .optional(),
   /**
    * The proxy's login. In a cluster, `false` drops the fleet's.
    * @default none
    */
   credentials: z
     .union([
-      s.map({
+      z.strictObject({
         ...passwordCredentials.pick({ username: true }).shape,
         /** The environment variable that holds the password. The password reaches the output, which `acknowledge` must allow. */
         passwordEnv: z.string().min(1),
@@ -46,7 +48,7 @@ export const fleetProxySchema = s.map({
     .optional(),
 });
 
-const fleetWorkloadsSchema = s.map({
+const fleetWorkloadsSchema = z.strictObject({
   ...workloadShape,
   /**
    * How the containers come to trust the proxy's CA.
@@ -55,7 +57,7 @@ const fleetWorkloadsSchema = s.map({
   trust: z
     .discriminatedUnion('mode', [
       addingTrust,
-      s.map({
+      z.strictObject({
         ...replacingTrust.shape,
         /** The files with the public roots, relative to this file. They are joined with the proxy's CA. */
         publicRoots: caFiles.optional(),
@@ -72,7 +74,7 @@ export const fleetShape = {
    * Also writes the patch that makes the multicluster engine's image set controller trust the proxy.
    * @default false
    */
-  imageSetControllerTrust: z.union([z.boolean(), s.map(imageSetControllerShape)]).optional(),
+  imageSetControllerTrust: z.union([z.boolean(), z.strictObject(imageSetControllerShape)]).optional(),
   /**
    * How `inject` configures workloads.
    * @default as `WorkloadProxy` does
@@ -81,9 +83,11 @@ export const fleetShape = {
 };
 
 /** The outline only: proxies and clusters are checked once they have been merged with their defaults. */
-export const fleetOutlineSchema = s.map({
+export const fleetOutlineSchema = z.strictObject({
   ...fleetShape,
   proxy: s.anyMap.optional(),
-  defaults: s.map(Object.fromEntries(Object.keys(CLUSTER_KINDS).map((kind) => [kind, s.anyMap.optional()]))).optional(),
+  defaults: z
+    .strictObject(Object.fromEntries(Object.keys(CLUSTER_KINDS).map((kind) => [kind, s.anyMap.optional()])))
+    .optional(),
   clusters: z.array(z.unknown()),
 });

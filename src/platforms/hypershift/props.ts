@@ -6,15 +6,15 @@ const quantity = s.matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a siz
 const labels = z.record(z.string(), z.string());
 
 const platform = z.discriminatedUnion('type', [
-  s.map({
+  z.strictObject({
     /** Nodes are virtual machines on the management cluster, or on another one. */
     type: z.literal('KubeVirt'),
     /**
      * Runs the machines on another cluster.
      * @default the management cluster
      */
-    infrastructure: s
-      .map({
+    infrastructure: z
+      .strictObject({
         /** A Secret with that cluster's kubeconfig under the key `kubeconfig`. */
         kubeconfigSecret: s.objectName,
         /** The namespace of the machines there. */
@@ -22,7 +22,7 @@ const platform = z.discriminatedUnion('type', [
       })
       .optional(),
   }),
-  s.map({
+  z.strictObject({
     /** Nodes are hosts that have booted the discovery image. */
     type: z.literal('Agent'),
     /**
@@ -31,11 +31,11 @@ const platform = z.discriminatedUnion('type', [
      */
     agentNamespace: s.label.optional(),
   }),
-  s.map({
+  z.strictObject({
     /** You boot the nodes yourself. */
     type: z.literal('None'),
   }),
-  s.map({
+  z.strictObject({
     type: z.literal('IBMCloud'),
     /**
      * With `UPI` no machines are managed.
@@ -43,22 +43,22 @@ const platform = z.discriminatedUnion('type', [
      */
     providerType: z.enum(['Classic', 'VPC', 'UPI']).optional(),
   }),
-  s.map({
+  z.strictObject({
     type: z.literal('AWS'),
     /** Upstream's `spec.platform.aws`, as it is. */
     aws: s.anyMap,
   }),
-  s.map({
+  z.strictObject({
     type: z.literal('Azure'),
     /** Upstream's `spec.platform.azure`, as it is. */
     azure: s.anyMap,
   }),
-  s.map({
+  z.strictObject({
     type: z.literal('PowerVS'),
     /** Upstream's `spec.platform.powervs`, as it is. */
     powervs: s.anyMap,
   }),
-  s.map({
+  z.strictObject({
     /** The default CRDs reject this type: the operator must be installed with its tech preview. */
     type: z.literal('OpenStack'),
     /** Upstream's `spec.platform.openstack`, as it is. */
@@ -70,7 +70,7 @@ const strategyType = z.enum(['LoadBalancer', 'NodePort', 'Route']);
 
 const strategy = z.union([
   strategyType,
-  s.map({
+  z.strictObject({
     type: strategyType,
     /**
      * The name of the Route or load balancer, or the address of the node port.
@@ -85,13 +85,13 @@ const strategy = z.union([
   }),
 ]);
 
-const nodePool = s.map({
+const nodePool = z.strictObject({
   ...poolShape,
   /**
    * Bounds for the autoscaler, in the place of `replicas`.
    * @default a fixed size
    */
-  autoScaling: s.map({ min: z.int().min(1), max: z.int().min(1) }).optional(),
+  autoScaling: z.strictObject({ min: z.int().min(1), max: z.int().min(1) }).optional(),
   /**
    * How a change reaches the nodes. It cannot be changed later.
    * @default 'InPlace' for Agent, None and IBMCloud; otherwise 'Replace'
@@ -142,7 +142,7 @@ const nodePool = s.map({
   overrides: s.anyMap.optional(),
 });
 
-export const hostedClusterSchema = s.map({
+export const hostedClusterSchema = z.strictObject({
   ...clusterShape,
   ...managementShape,
   /** The OpenShift release, such as `quay.io/openshift-release-dev/ocp-release:4.20.4-multi`. */
@@ -158,8 +158,8 @@ export const hostedClusterSchema = s.map({
    * The cluster's networks. They cannot be changed later.
    * @default pods 10.132.0.0/14 and services 172.31.0.0/16; for IPv6, fd01::/48 and fd02::/112
    */
-  network: s
-    .map({
+  network: z
+    .strictObject({
       ...networkShape,
       /**
        * The networks that the nodes are on; on KubeVirt, the management cluster's pod network.
@@ -171,8 +171,8 @@ export const hostedClusterSchema = s.map({
     })
     .optional(),
   /** The API endpoint, and the way to it. */
-  apiServer: s
-    .map({
+  apiServer: z
+    .strictObject({
       ...apiHostShape,
       ...apiViaShape,
       /**
@@ -199,7 +199,7 @@ export const hostedClusterSchema = s.map({
   publishing: z
     .union([
       strategyType,
-      s.map({
+      z.strictObject({
         /** Its host and port are `apiServer.host` and `apiServer.nodePort`. */
         apiServer: strategyType.optional(),
         ignition: strategy.optional(),

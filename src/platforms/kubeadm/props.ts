@@ -10,7 +10,7 @@ import {
   poolShape,
 } from '../cluster-props';
 
-const reference = s.map({
+const reference = z.strictObject({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */
   apiVersion: s.matching(
     (text) => /^[a-z0-9.-]+\/v\w+$/.test(text),
@@ -22,7 +22,7 @@ const reference = s.map({
 });
 
 const platform = z.discriminatedUnion('type', [
-  s.map({
+  z.strictObject({
     /** Cluster API's vSphere provider, with kube-vip. */
     type: z.literal('VSphere'),
     /** vCenter's host. */
@@ -55,7 +55,7 @@ const platform = z.discriminatedUnion('type', [
     kubeVip: z
       .union([
         z.boolean(),
-        s.map({
+        z.strictObject({
           /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
           image: s.image.optional(),
           /** @default the one with the default route */
@@ -64,7 +64,7 @@ const platform = z.discriminatedUnion('type', [
       ])
       .optional(),
   }),
-  s.map({
+  z.strictObject({
     /** Any other provider, whose objects you make yourself. */
     type: z.literal('External'),
     /** The provider's cluster object. */
@@ -79,7 +79,7 @@ const platform = z.discriminatedUnion('type', [
   }),
 ]);
 
-const file = s.map({
+const file = z.strictObject({
   path: s.matching(
     (text) => /^\/[^\p{Cc}]*[^/\p{Cc}]$/u.test(text),
     "a file's absolute path",
@@ -88,7 +88,7 @@ const file = s.map({
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
   /** In the place of `content`. */
-  contentFrom: s.map({ secret: s.map({ name: s.objectName, key: s.text }) }).optional(),
+  contentFrom: z.strictObject({ secret: z.strictObject({ name: s.objectName, key: s.text }) }).optional(),
   encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
   owner: s.text.optional(),
   /** Such as '0644'. */
@@ -145,7 +145,7 @@ const machineShape = {
   machineTemplateRef: reference.optional(),
 };
 
-export const kubeadmClusterSchema = s.map({
+export const kubeadmClusterSchema = z.strictObject({
   ...clusterShape,
   ...bootstrapShape,
   ...osShape,
@@ -171,10 +171,10 @@ export const kubeadmClusterSchema = s.map({
    * The cluster's networks.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12
    */
-  network: s.map(networkShape).optional(),
+  network: z.strictObject(networkShape).optional(),
   /** The API endpoint. On vSphere its host is required. */
-  apiServer: s
-    .map({
+  apiServer: z
+    .strictObject({
       ...apiHostShape,
       /**
        * The port of the endpoint, and the one that each API server binds.
@@ -187,8 +187,8 @@ export const kubeadmClusterSchema = s.map({
    * The control plane's machines. Their files and commands follow the cluster's.
    * @default three
    */
-  controlPlane: s
-    .map({
+  controlPlane: z
+    .strictObject({
       ...controlPlaneShape,
       ...machineShape,
     })
@@ -197,7 +197,7 @@ export const kubeadmClusterSchema = s.map({
    * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
    * @default one pool, `workers`
    */
-  nodePools: z.array(s.map({ ...poolShape, ...machineShape })).optional(),
+  nodePools: z.array(z.strictObject({ ...poolShape, ...machineShape })).optional(),
   /**
    * Each node's name, as a cloud-init template.
    * @default '{{ local_hostname }}'

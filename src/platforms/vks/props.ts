@@ -28,7 +28,7 @@ const machineShape = {
   variables: s.anyMap.optional(),
 };
 
-export const vksClusterSchema = s.map({
+export const vksClusterSchema = z.strictObject({
   ...clusterShape,
   /** The ClusterClass, such as `builtin-generic-v3.4.0`. */
   clusterClass: s.objectName,
@@ -61,13 +61,13 @@ export const vksClusterSchema = s.map({
    * The cluster's networks, and the Supervisor's.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12
    */
-  network: s.map({ ...networkShape, ...supervisorShape }).optional(),
+  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
   /**
    * The address that a live cluster was given. It goes into the list only: the load balancer assigns the endpoint.
    * @default any address of `network.loadBalancers`
    */
-  apiServer: s
-    .map({
+  apiServer: z
+    .strictObject({
       ...apiHostShape,
       /** VKS has no other. */
       port: z.literal(6443).optional(),
@@ -77,8 +77,8 @@ export const vksClusterSchema = s.map({
    * The control plane's machines.
    * @default three
    */
-  controlPlane: s
-    .map({
+  controlPlane: z
+    .strictObject({
       ...controlPlaneShape,
       ...machineShape,
     })
@@ -89,7 +89,7 @@ export const vksClusterSchema = s.map({
    */
   nodePools: z
     .array(
-      s.map({
+      z.strictObject({
         ...poolShape,
         ...machineShape,
         /**

@@ -12,7 +12,7 @@ const mountPath = {
   mountPath: s.absolutePath.optional(),
 };
 
-export const replacingTrust = s.map({
+export const replacingTrust = z.strictObject({
   /** Points every client, Java too, at one complete bundle in the place of the image's roots. */
   mode: z.literal('replace'),
   /**
@@ -23,13 +23,13 @@ export const replacingTrust = s.map({
   ...mountPath,
 });
 
-export const addingTrust = s.map({
+export const addingTrust = z.strictObject({
   /** Adds the proxy's CA to the image's own roots. Python's requests and Java have no way to do that. */
   mode: z.literal('add'),
   ...mountPath,
 });
 
-export const injectedTrust = s.map({
+export const injectedTrust = z.strictObject({
   /** Mounts the bundle that OpenShift injects: the public roots and the cluster-wide Proxy's `trustedCA`. */
   mode: z.literal('openshift'),
   ...mountPath,
@@ -55,11 +55,11 @@ export const workloadShape = {
   ...sharedShape,
 };
 
-export const workloadProxySchema = s.map({
+export const workloadProxySchema = z.strictObject({
   /** The proxy that the pods are behind. */
   proxy: corporateProxy,
   /** The networks of the cluster that the pods run in. */
-  network: s.map({
+  network: z.strictObject({
     ...networkShape,
     /**
      * The pod network.
@@ -78,7 +78,7 @@ export const workloadProxySchema = s.map({
    * The API server's external host, for pods that dial that.
    * @default not listed
    */
-  apiServer: s.map(apiHostShape).optional(),
+  apiServer: z.strictObject(apiHostShape).optional(),
   ...workloadShape,
 });
 
@@ -87,10 +87,10 @@ export interface WorkloadProxyProps extends s.PropsOf<typeof workloadProxySchema
 
 export type WorkloadProps = z.output<typeof workloadProxySchema>;
 
-export const workloadPatchSchema = s.map({
+export const workloadPatchSchema = z.strictObject({
   ...workloadProxySchema.shape,
   /** The workload, which someone else owns. */
-  target: s.map({
+  target: z.strictObject({
     /** @default 'Deployment' */
     kind: z.enum(['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob']).optional(),
     name: s.objectName,
@@ -129,7 +129,7 @@ export const imageSetControllerShape = {
   acknowledge: sharedShape.acknowledge,
 };
 
-export const imageSetControllerSchema = s.map({
+export const imageSetControllerSchema = z.strictObject({
   /** The proxy whose CA the controller has to trust. */
   proxy: corporateProxy,
   ...imageSetControllerShape,
