@@ -101,3 +101,8 @@ export function entryOf({ destination, entry }: Route): string | undefined {
       return undefined;
   }
 }
+
+/** The entry of each route whose destination is known. */
+export function entriesOf(routes: readonly Route[]): string[] {
+  return routes.flatMap((route) => entryOf(route) ?? []);
+}

@@ -8,7 +8,7 @@ import { type ForwarderVerdict, type HostedSubject, isHosted } from '../platform
 import { wantedVia } from '../platforms/hypershift/routes';
 import { coverageOf, placeOfPiece } from '../platforms/setting';
 import type { ProxySetting } from '../platforms/subject';
-import { addEntry } from './missing-destination';
+import { addEntry } from './list-edits';
 import type { Rule } from './rule';
 
 const VIA = ['apiServer', 'via'];

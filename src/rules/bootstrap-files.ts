@@ -1,6 +1,6 @@
 import type { Problem } from '../core/finding';
 import { groupBy } from '../core/inventory';
-import { stringAt, valueAt } from '../core/json';
+import { valueAt } from '../core/json';
 import type { Field } from '../core/manifest';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import type { Rule } from './rule';
@@ -18,7 +18,7 @@ function breaksJinja({ value }: Field): boolean {
   ].some(([open = '', close = '']) => value.lastIndexOf(open) > value.lastIndexOf(close));
 }
 
-function checkMachines({ object, path, files, commands, machineTemplate }: Machines): Problem[] {
+function checkMachines({ object, path, format, files, commands, machineTemplate }: Machines): Problem[] {
   const error = (message: string, fix: string, place = { object, path: [...path, 'files'] }): Problem => ({
     severity: 'error',
     message,
@@ -29,7 +29,7 @@ function checkMachines({ object, path, files, commands, machineTemplate }: Machi
     .filter(({ place }) => valueAt(object, [...place.path, 'encoding']) === undefined)
     .flatMap(({ content }) => content ?? []);
   const bytes = files.reduce((sum, { content }) => sum + (content?.value.length ?? 0), 0);
-  const isJinja = (stringAt(object, [...path, 'format']) ?? 'cloud-config') === 'cloud-config';
+  const isJinja = format === 'cloud-config';
   const tooLarge =
     machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length;
   return [

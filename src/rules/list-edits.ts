@@ -1,9 +1,13 @@
-/** Mending one piece of a list. Shared by the rules on its syntax. */
+/** The edits that rules offer for a list: adding an entry, and mending a piece. */
 import { parseRange } from '../core/address';
 import { cidrOfPattern, parseEntry, splitEntries } from '../core/entry';
 import type { Edit } from '../core/finding';
 import { hostIn, splitHostPort } from '../core/host';
 import type { ListField } from '../platforms/subject';
+
+export function addEntry(list: ListField, entry: string): Edit[] {
+  return list.copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: list.items !== undefined }));
+}
 
 /** The entries that someone meant by a piece, without ports. Nothing, if that takes a guess. */
 export function meantBy(piece: string): string[] | undefined {

@@ -3,16 +3,13 @@ import type { Coverage, Coverer } from '../clients/coverage';
 import { toNonProxyHosts } from '../clients/java';
 import { readsCidrs, readsIpv6, readsList } from '../clients/spelling';
 import { isLoopback, parseIp, parseRange } from '../core/address';
-import { atMost, type Edit, type Problem, SEVERITIES } from '../core/finding';
+import { atMost, type Problem, SEVERITIES } from '../core/finding';
 import { describeRoute, entryOf, type Route } from '../core/route';
 import { capitalize, series, uniqueBy } from '../core/text';
 import { coverageOf, isActive, piecesOf } from '../platforms/setting';
 import type { ListField, ProxySetting, Subject } from '../platforms/subject';
+import { addEntry } from './list-edits';
 import type { Rule } from './rule';
-
-export function addEntry(list: ListField, entry: string): Edit[] {
-  return list.copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: list.items !== undefined }));
-}
 
 /** What no entry could fix is left to client-dialect. A pod's list holds no IPv6 CIDR, which would crash httpx. */
 function canBeSaid({ destination }: Route, client: ClientId, subject: Subject): boolean {

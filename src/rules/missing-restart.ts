@@ -1,14 +1,14 @@
 import type { Problem } from '../core/finding';
-import { itemPaths, stringAt } from '../core/json';
+import { itemPaths } from '../core/json';
 import { series } from '../core/text';
 import { missingCommands, scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import type { Rule } from './rule';
 
 function checkMachines(machines: Machines): Problem[] {
-  const { object, path, commands, settings } = machines;
+  const { object, path, format, commands, settings } = machines;
   // Ignition writes its files before systemd starts.
-  if ((stringAt(object, [...path, 'format']) ?? 'cloud-config') !== 'cloud-config') return [];
+  if (format !== 'cloud-config') return [];
   const script = scriptOf(machines);
   // kubeadm restarts the kubelet itself, and a runtime that is installed later starts with its drop-in.
   const runtimes = [...settings].filter(

@@ -24,7 +24,7 @@ const OWN_ROOTS: Partial<Record<ClientId, readonly string[]>> = {
 
 function onNodes(machines: Machines): Problem[] {
   // Under Ignition the system refreshes its store at boot.
-  if (stringAt(machines.object, [...machines.path, 'format']) === 'ignition') return [];
+  if (machines.format === 'ignition') return [];
   return machines.files.flatMap(({ path, place }): Problem[] => {
     const os = osOfStore(path);
     // Go reads every file in Photon's folder, refreshed or not.

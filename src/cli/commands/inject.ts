@@ -4,7 +4,7 @@ import { InputError } from '../../core/fault';
 import { mapAt, stringAt } from '../../core/json';
 import { isLabel } from '../../core/names';
 import { parsePropsOrThrow } from '../../core/parse-props';
-import { entryOf } from '../../core/route';
+import { entriesOf } from '../../core/route';
 import { errorsIn } from '../../engine/report';
 import { STDIN } from '../../files/disk';
 import { inject } from '../../files/inject';
@@ -41,7 +41,7 @@ function planFor(
     ['localhost', '::1', '.svc'].includes(entry) || proxy?.noProxy.includes(entry) === true;
   const nodes = parseEntries([
     subject.settings[0]?.noProxy.text ?? '',
-    ...subject.routes.flatMap((route) => (route.way === 'direct' && entryOf(route)) || []),
+    ...entriesOf(subject.routes.filter(({ way }) => way === 'direct')),
   ]);
   const props = {
     ...fleet.workloads,

@@ -4,7 +4,7 @@ import type { Inventory } from '../../core/inventory';
 import { numberAt, type Path, stringAt } from '../../core/json';
 import { fieldAt, type Manifest, nameOf } from '../../core/manifest';
 import { hasPlaceholder } from '../../core/placeholder';
-import { entryOf } from '../../core/route';
+import { entriesOf } from '../../core/route';
 import { OPENSHIFT_BLOCK, readBlock } from '../setting';
 import type { Network, ProxySetting, ReadOptions, Subject } from '../subject';
 import { annotatedNetworks, loadBalancersOf, networksAt, withRole } from '../topology';
@@ -101,9 +101,7 @@ function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptio
   const { routes, builtIn, api } = hostedRoutes(cluster, networks, endpoint, forwarder);
   // The platform cannot know a machine network that only an annotation names.
   const annotated = annotatedNetworks(cluster, 'machines').map(({ cidr }) => cidr.text);
-  const platformEntries = builtIn
-    .flatMap((route) => entryOf(route) ?? [])
-    .filter((entry) => !annotated.includes(entry));
+  const platformEntries = entriesOf(builtIn).filter((entry) => !annotated.includes(entry));
   const settings = readBlock(cluster, PROXY, OPENSHIFT_BLOCK, {
     routes,
     platformEntries,

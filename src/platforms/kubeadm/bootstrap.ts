@@ -35,6 +35,8 @@ export interface Bootstrap {
   readonly object: Manifest;
   /** Of the KubeadmConfigSpec. */
   readonly path: Path;
+  /** `cloud-config` unless the spec names another, such as `ignition`. */
+  readonly format: string;
   readonly files: readonly NodeFile[];
   readonly commands: readonly Field[];
   readonly units: readonly Unit[];
@@ -107,6 +109,7 @@ export function readBootstrap(object: Manifest, path: Path, inventory: Inventory
   return {
     object,
     path,
+    format: stringAt(object, [...path, 'format']) ?? 'cloud-config',
     files,
     commands: fieldsAt(object, [...path, 'preKubeadmCommands']),
     units: [...byUnit].flatMap(([name, unitFiles]) => (name ? readUnit(name, unitFiles, files) : [])),

@@ -165,7 +165,7 @@ function activate({ machines }: Step, store: TrustStore | undefined): void {
 
 function configureMachines(step: Step): void {
   const { machines } = step;
-  const format = stringAt(machines.object, [...machines.path, 'format']) ?? 'cloud-config';
+  const { format } = machines;
   if (format !== 'cloud-config') {
     step.notices.push(
       refusal(

@@ -4,7 +4,7 @@ import { parseHost } from '../../core/host';
 import type { Inventory } from '../../core/inventory';
 import { itemPaths, mapAt, type Path, stringAt } from '../../core/json';
 import { type Field, fieldAt, fieldsAt, type Manifest, nameOf } from '../../core/manifest';
-import { direct, domain, entryOf, host, type Route } from '../../core/route';
+import { direct, domain, entriesOf, host, type Route } from '../../core/route';
 import { OPENSHIFT_BLOCK, readBlock } from '../setting';
 import type { Network, Subject } from '../subject';
 import {
@@ -32,10 +32,6 @@ function builtInRoutes(networks: readonly Network[]): Route[] {
     ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
     ...(['pods', 'services', 'machines'] as const).flatMap((role) => networkRoutes('nodes', networks, role, 'error')),
   ];
-}
-
-function entriesOf(routes: readonly Route[]): string[] {
-  return routes.flatMap((route) => entryOf(route) ?? []);
 }
 
 /** `platform` is the path of install-config's `platform`, or of an Infrastructure's `platformSpec`. */

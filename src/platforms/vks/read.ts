@@ -2,7 +2,7 @@ import { dataOf, decodeBase64, type Inventory } from '../../core/inventory';
 import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '../../core/json';
 import { type Field, fieldAt, type Manifest, nameOf } from '../../core/manifest';
 import { hasPlaceholder } from '../../core/placeholder';
-import { direct, entryOf, type Route } from '../../core/route';
+import { direct, entriesOf, entryOf, type Route } from '../../core/route';
 import {
   API_PORT,
   CLUSTER,
@@ -84,7 +84,7 @@ function routesOf(
   ];
   return {
     routes,
-    platformEntries: [...builtIn, ...(supervised ? [] : names)].flatMap((route) => entryOf(route) ?? []),
+    platformEntries: entriesOf([...builtIn, ...(supervised ? [] : names)]),
   };
 }
 

@@ -15,7 +15,7 @@ import {
 } from '../../clients/spelling';
 import { type Cidr, parseCidr, parseIp, parseRange, sizeOf } from '../../core/address';
 import { sortEntries } from '../../core/entry';
-import { entryOf, type Route } from '../../core/route';
+import { entriesOf, entryOf, type Route } from '../../core/route';
 import { series, unique } from '../../core/text';
 import { type Notice, refusal } from '../cluster-kind';
 
@@ -121,7 +121,7 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spel
 /** `routes` are the cluster's, and `ownRoutes` those of the user's entries. */
 export function podList(routes: readonly Route[], ownRoutes: readonly Route[], spelling: Spelling): PodList {
   const clients = (spelling.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
-  const plain = sortEntries(unique([...routes, ...ownRoutes].flatMap((route) => entryOf(route) ?? [])));
+  const plain = sortEntries(unique(entriesOf([...routes, ...ownRoutes])));
   const cidrs = plain.flatMap((entry) => parseCidr(entry) ?? []);
   const { expanded, notices } = cidrsToExpand(cidrs, spelling.expandCidrs);
   const spelled = routes.flatMap((route) => {
