@@ -34,6 +34,15 @@ test.each([
   expect(mended(incident(name))).toBe(incident(name));
 });
 
+test('a mirror may be public, so it is reported and left to a person', () => {
+  const text = incident('hostedcluster-api-tunnelled-through-proxy', 'good').replace(
+    /^spec:\n/m,
+    '$&  imageContentSources: [{ source: quay.io, mirrors: [mirror.example.org/ocp] }]\n',
+  );
+  expect(cli(['check', '-'], { input: text }).stdout).toContain('Add mirror.example.org');
+  expect(mended(text)).toBe(text);
+});
+
 const VKS = incident('vks-api-endpoint-not-exempt').replace(/ {12}noProxy:[^]*/, '');
 const HOSTED = incident('hostedcluster-api-tunnelled-through-proxy').replace(/ {6}noProxy:.*\n/, '');
 

@@ -2,23 +2,17 @@
 import { gzipSync } from 'node:zlib';
 import { checkManifests } from 'cdk8s-noproxy';
 import { loadAll } from 'js-yaml';
-import { setAt, valueAt } from '../../src/core/json';
 import { RULES } from '../../src/rules';
 import { deployment, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
 import { CA_FILE, certificate, incident, read } from '../support/files';
+import { changed } from '../support/objects';
 
 const PEM = read(CA_FILE);
-const toPath = (text) => text.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
 
-/** A good manifest of an incident, with some fields set. A path starts with its document's index. */
+/** A good manifest of an incident, with some fields set. */
 const varied =
   (name) =>
-  (changes, ...more) => {
-    const objects = loadAll(incident(name, 'good'));
-    for (const [path, value] of Object.entries(changes))
-      setAt(objects, toPath(path), typeof value === 'function' ? value(valueAt(objects, toPath(path))) : value);
-    return [...objects, ...more];
-  };
+  (changes, ...more) => [...changed(loadAll(incident(name, 'good')), changes), ...more];
 const hosted = varied('hostedcluster-proxy-ca-expired');
 const vks = varied('vks-api-endpoint-not-exempt');
 const kubeadm = varied('kubeadm-service-cidr-not-exempt');

@@ -1,0 +1,133 @@
+apiVersion: hypershift.openshift.io/v1beta1
+kind: HostedCluster
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    cdk8s-noproxy/acknowledge.exposed-credentials: The output is encrypted.
+    cdk8s-noproxy/api-via: direct
+    cdk8s-noproxy/management-apps-domain: apps.mgmt.example.com
+    cdk8s-noproxy/registry-mirrors: mirror.example.net
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: blue
+  namespace: clusters
+spec:
+  additionalTrustBundle:
+    name: blue-proxy-ca-d1410386
+  configuration:
+    proxy:
+      httpProxy: http://jo:p%40ss%25word@proxy.example.com:8080
+      httpsProxy: http://jo:p%40ss%25word@proxy.example.com:8080
+      noProxy: .apps.blue.example.com,.cluster.local,.corp.example.com,.hypershift.local,.svc,api.blue.example.com,localhost,mirror.example.net,10.20.40.0/24,10.132.0.0/14,127.0.0.1,172.20.0.1,172.31.0.0/16,::1,fd00:20::/64,fd01::/48,fd02::/112
+      trustedCA:
+        name: blue-proxy-ca-d1410386
+  dns:
+    baseDomain: example.com
+  etcd:
+    managed:
+      storage:
+        persistentVolume:
+          size: 8Gi
+        type: PersistentVolume
+    managementType: Managed
+  imageContentSources:
+    - mirrors:
+        - mirror.example.net:8443/a
+      source: quay.io/a
+  networking:
+    clusterNetwork:
+      - cidr: 10.132.0.0/14
+      - cidr: fd01::/48
+    machineNetwork:
+      - cidr: 10.20.40.0/24
+      - cidr: fd00:20::/64
+    networkType: OVNKubernetes
+    serviceNetwork:
+      - cidr: 172.31.0.0/16
+      - cidr: fd02::/112
+  platform:
+    agent:
+      agentNamespace: hardware
+    type: Agent
+  pullSecret:
+    name: blue-pull-secret
+  release:
+    image: quay.io/openshift-release-dev/ocp-release:4.20.4-multi
+  services:
+    - service: APIServer
+      servicePublishingStrategy:
+        nodePort:
+          address: api.blue.example.com
+          port: 30443
+        type: NodePort
+    - service: Ignition
+      servicePublishingStrategy:
+        nodePort:
+          address: api.blue.example.com
+        type: NodePort
+    - service: Konnectivity
+      servicePublishingStrategy:
+        nodePort:
+          address: api.blue.example.com
+        type: NodePort
+    - service: OAuthServer
+      servicePublishingStrategy:
+        nodePort:
+          address: api.blue.example.com
+        type: NodePort
+---
+apiVersion: hypershift.openshift.io/v1beta1
+kind: NodePool
+metadata:
+  name: blue-rack-1
+  namespace: clusters
+spec:
+  autoScaling:
+    max: 3
+    min: 1
+  clusterName: blue
+  management:
+    upgradeType: InPlace
+  platform:
+    agent:
+      agentLabelSelector:
+        matchLabels:
+          rack: "1"
+    type: Agent
+  release:
+    image: quay.io/openshift-release-dev/ocp-release:4.20.4-multi
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: capi-provider-role
+  namespace: hardware
+rules:
+  - apiGroups:
+      - agent-install.openshift.io
+    resources:
+      - agents
+    verbs:
+      - "*"
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: blue-proxy-ca-d1410386
+  namespace: clusters
+data:
+  ca-bundle.crt: |
+    -----BEGIN CERTIFICATE-----
+    MIIByzCCAXGgAwIBAgIUdUKCW5Y8gd1zgF9IOxz0lVwRdGYwCgYIKoZIzj0EAwIw
+    MjEVMBMGA1UECgwMRXhhbXBsZSBDb3JwMRkwFwYDVQQDDBBFeGFtcGxlIFByb3h5
+    IENBMCAXDTI2MTIyNTA1MTE0NFoYDzIwNTEwODE2MDUxMTQ0WjAyMRUwEwYDVQQK
+    DAxFeGFtcGxlIENvcnAxGTAXBgNVBAMMEEV4YW1wbGUgUHJveHkgQ0EwWTATBgcq
+    hkjOPQIBBggqhkjOPQMBBwNCAARTt95C2y3smrhoPBaBnsbqki3M5LUTrvcytSAk
+    AExMWnfv2YMjouJ11DhhP0cjE8C1Rq3nfOWjQwA00aWuXMV+o2MwYTAdBgNVHQ4E
+    FgQUaZ0LzlzjVlzBOnyFUnjujgQj+rowHwYDVR0jBBgwFoAUaZ0LzlzjVlzBOnyF
+    UnjujgQj+rowDwYDVR0TAQH/BAUwAwEB/zAOBgNVHQ8BAf8EBAMCAQYwCgYIKoZI
+    zj0EAwIDSAAwRQIgDmcBAhxwU8FIi5klpCvXo8d2+t64+GelpCfBlmMewYoCIQDr
+    NYzmZQHpTgNmpWHCcq/gtERrLh8s4qAHhDfx1TJUSw==
+    -----END CERTIFICATE-----
