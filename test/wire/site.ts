@@ -3,6 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeCa, makeServerCertificate } from '../support/certificates';
 import { execute, succeed } from '../support/cli';
 import { PASSWORD } from '../support/clusters';
 import { read, scratch } from '../support/files';
@@ -29,44 +30,13 @@ const HOSTS = {
 };
 
 function makeCertificates(cwd) {
-  const make = (name, ...flags) =>
-    succeed(
-      'openssl',
-      [
-        'req',
-        '-x509',
-        '-newkey',
-        'rsa:2048',
-        '-nodes',
-        '-days',
-        '400',
-        '-subj',
-        `/O=Wire Test/CN=${name}`,
-        '-keyout',
-        `${name}.key`,
-        '-out',
-        `${name}.pem`,
-        ...flags,
-      ],
-      { cwd },
-    );
-  for (const name of ['corporate', 'public']) make(name, '-addext', 'keyUsage=critical,keyCertSign,cRLSign');
+  for (const name of ['corporate', 'public']) makeCa(cwd, name);
   const server = (name, ca, addresses) => {
     const names = addresses.flatMap((address) => [
       `IP:${address}`,
       ...(HOSTS[address] ?? []).map((host) => `DNS:${host}`),
     ]);
-    make(
-      name,
-      '-CA',
-      `${ca}.pem`,
-      '-CAkey',
-      `${ca}.key`,
-      '-addext',
-      'basicConstraints=CA:FALSE',
-      '-addext',
-      `subjectAltName=${names}`,
-    );
+    makeServerCertificate(cwd, name, ca, names);
   };
   server('outside', 'public', [OUTSIDE]);
   server('inside', 'corporate', [API, SERVICE, POD]);
