@@ -1,4 +1,4 @@
-const needServers = ['conformance', 'wire', 'package'];
+const needServers = ['conformance', 'wire', 'boot', 'package'];
 
 const shared = {
   testEnvironment: 'node',

@@ -94,9 +94,9 @@ export const deployment = (container = {}, rest = {}) => ({
   kind: 'Deployment',
   metadata: { name: 'web', namespace: 'shop', ...rest.metadata },
   spec: {
-    selector: { matchLabels: { app: 'web' } },
+    selector: { matchLabels: rest.labels ?? { app: 'web' } },
     template: {
-      metadata: { labels: { app: 'web' } },
+      metadata: { labels: rest.labels ?? { app: 'web' } },
       spec: { containers: [{ name: 'web', image: 'registry.example.com/web:1', ...container }], ...rest.pod },
     },
   },

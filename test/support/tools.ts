@@ -11,8 +11,10 @@ function found(path, advice) {
   return path;
 }
 
+export const installed = (...path) => found(join(TOOLS, ...path), 'Run .ci/install-tools.');
+
 /** A program from conda-forge. */
-export const tool = (group, name) => found(join(TOOLS, group, 'bin', name), 'Run .ci/install-tools.');
+export const tool = (group, name) => installed(group, 'bin', name);
 
 /** A folder of other projects' files, which are not part of this repository. */
 export const outside = (variable, name) =>
@@ -22,8 +24,8 @@ export const outside = (variable, name) =>
   );
 
 export async function until(what, test, seconds = 90) {
-  for (let tries = seconds * 10; !(await test()); tries--) {
-    if (tries === 0) throw new Error(`Gave up waiting for ${what}.`);
+  for (const end = Date.now() + seconds * 1000; !(await test());) {
+    if (Date.now() > end) throw new Error(`Gave up waiting for ${what}.`);
     await sleep(100);
   }
 }
