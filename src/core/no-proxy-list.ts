@@ -15,7 +15,10 @@ export interface NoProxyList {
 }
 
 export function reasonFor(route: Route): string {
-  return `${capitalize(describeRoute(route))}; through the proxy, ${route.otherwise}.`;
+  const dialling = capitalize(describeRoute(route));
+  return route.isPrecaution
+    ? `${dialling}, but ${route.otherwise}. The entry is a precaution.`
+    : `${dialling}; through the proxy, ${route.otherwise}.`;
 }
 
 /** The entries that the direct routes need, and some further ones, in the canonical order. */

@@ -2,6 +2,7 @@ import { type Cidr, parseCidr } from './address';
 import type { Severity } from './finding';
 import { joinHostPort, splitHostPort } from './host';
 import type { Path } from './json';
+import { uniqueBy } from './text';
 
 export type Destination =
   | { readonly kind: 'host'; readonly host: string; readonly port?: number }
@@ -15,6 +16,8 @@ export type Destination =
       readonly props: readonly Path[];
       /** It is known to be an address, so a list of names cannot cover it. */
       readonly isAddress?: boolean;
+      /** A construct only warns when it is not given, however grave the route is. */
+      readonly isOptional?: boolean;
     };
 
 /** Who dials what, which way that must go, and why. */
@@ -33,6 +36,12 @@ export interface Route {
   readonly entry?: string;
   /** The proxy may well be the right way to it, so `check --fix` leaves it to a person. */
   readonly mayBePublic?: boolean;
+  /** Nothing that reads this list is known to dial it. `otherwise` then says why not. */
+  readonly isPrecaution?: boolean;
+  /** Lists are given its entry however mild its loss is, since taking a released entry away would roll nodes. */
+  readonly alwaysListed?: boolean;
+  /** Its reader has found that the list misses it, where matching alone would say "partly" or "unknown". */
+  readonly isMissed?: boolean;
 }
 
 export function host(name: string, port?: number): Destination {
@@ -70,6 +79,12 @@ export function direct(
   return { from, to, destination, way: 'direct', otherwise, severity, entry };
 }
 
+/** `whyHarmless` follows "…, but". */
+export function asPrecaution(route: Route, whyHarmless: string): Route {
+  const alwaysListed = route.severity !== 'info';
+  return { ...route, otherwise: whyHarmless, severity: 'info', isPrecaution: true, alwaysListed };
+}
+
 export function formatDestination(destination: Destination): string {
   switch (destination.kind) {
     case 'host':
@@ -86,6 +101,17 @@ export function formatDestination(destination: Destination): string {
 /** "nodes dial the API server at 10.20.30.4:6443". */
 export function describeRoute({ from, to, destination }: Route): string {
   return `${from} dial ${to} at ${formatDestination(destination)}`;
+}
+
+/** The routes of several lists as one: each once, and no precaution for a destination that one of them really needs. */
+export function mergeRoutes(routes: readonly Route[]): Route[] {
+  const needed = routes.filter(({ severity, mayBePublic }) => severity !== 'info' && !mayBePublic);
+  const destinations = new Set(needed.map(({ destination }) => formatDestination(destination)));
+  const kept = routes.filter(
+    ({ isPrecaution, destination }) =>
+      !isPrecaution || destination.kind === 'unknown' || !destinations.has(formatDestination(destination)),
+  );
+  return uniqueBy(kept, (route) => `${describeRoute(route)} ${route.mayBePublic}`);
 }
 
 /** The entry that sends a route direct. It never has a port, which most clients and OpenShift do not take. */

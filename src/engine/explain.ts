@@ -48,7 +48,7 @@ export function explainRoutes(setting: ProxySetting): RouteOutcome[] {
   const cover = coverageOf(setting, setting.clients[0] ?? 'go');
   const own = commaSeparated(setting.noProxy.text);
   return setting.routes.map((route) => {
-    const { way, entry } = cover(route.destination);
+    const { way, entry }: Coverage = route.isMissed ? { way: 'proxy' } : cover(route.destination);
     const goes = setting.noProxy.incomplete && way !== 'direct' ? 'unknown' : way;
     return {
       route,

@@ -97,6 +97,10 @@ export const sharedShape = {
   acknowledge: s.acknowledgements.optional(),
 };
 
+const correction = z.enum(['control-plane-kubelet']);
+
+export type Correction = z.output<typeof correction>;
+
 /** What the proxy step takes, in a cluster construct and in `ClusterProxy` alike. */
 const proxyStepShape = {
   ...sharedShape,
@@ -124,6 +128,12 @@ const proxyStepShape = {
    * @default true
    */
   preventPruning: z.boolean().optional(),
+  /**
+   * Corrections that would roll a running cluster's nodes, to be put off until a better day. The manual's page on
+   * upgrading describes each.
+   * @default none
+   */
+  postpone: z.array(correction).optional(),
 };
 
 export const clusterShape = {

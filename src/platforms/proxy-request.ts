@@ -8,6 +8,7 @@ import { deriveEntries } from '../core/no-proxy-list';
 import { portOf, splitProxyUrl } from '../core/proxy-url';
 import { destinationOf, direct, type Route } from '../core/route';
 import { leftAlone, type Notice, refusal } from './cluster-kind';
+import type { Correction } from './cluster-props';
 import { coverageOf, isActive } from './setting';
 import type { ProxySetting } from './subject';
 
@@ -23,6 +24,7 @@ export interface ProxyRequest {
   readonly existingCaName?: string;
   readonly trustedCaName?: string;
   readonly preventPruning: boolean;
+  readonly postponed: readonly Correction[];
 }
 
 interface RequestProps {
@@ -30,6 +32,7 @@ interface RequestProps {
   readonly pinnedNoProxy?: string | readonly string[];
   readonly trustedCaName?: string;
   readonly preventPruning?: boolean;
+  readonly postpone?: readonly Correction[];
 }
 
 function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
@@ -53,6 +56,7 @@ export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'n
     existingCaName: proxy.trustedCa?.existingName,
     trustedCaName: props.trustedCaName,
     preventPruning: props.preventPruning ?? true,
+    postponed: props.postpone ?? [],
   };
 }
 
@@ -88,9 +92,11 @@ export function listFor(
   const text = existing?.noProxy.text ?? '';
   if (existing && isActive(existing)) {
     const cover = coverageOf(existing, 'go');
-    const suffices = wanted.every(
-      (route) => !atLeast(route.severity, 'warning') || route.mayBePublic || cover(route.destination).way === 'direct',
-    );
+    const suffices = wanted
+      .filter(
+        ({ severity, alwaysListed, mayBePublic }) => (atLeast(severity, 'warning') || alwaysListed) && !mayBePublic,
+      )
+      .every(({ destination }) => cover(destination).way === 'direct');
     if (suffices && literal.length === 0) return text;
   }
   if (text === '') return deriveEntries(wanted, literal).join(',');

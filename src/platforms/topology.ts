@@ -73,9 +73,9 @@ export function apiDestinations(
 export const NEVER_JOIN = 'they never join';
 
 const NETWORK_ROUTES: Readonly<Record<NetworkRole, readonly [to: string, otherwise: string]>> = {
-  pods: ['pods', 'probes and calls between pods fail'],
+  pods: ['pods', 'calls to pod addresses fail'],
   services: ['Services', 'calls to Service addresses fail'],
-  machines: ['the machine network', 'logs, exec and calls between nodes fail'],
+  machines: ['the machine network', 'calls to node addresses fail'],
   loadBalancers: ['load balancers', "the cluster's own published Services cannot be reached"],
   supervisor: ['the Supervisor', 'volumes and load balancers are never provisioned'],
 };
@@ -91,11 +91,15 @@ export function networkRoutes(
 }
 
 /** The routes to a network that only the user knows: one unknown route, until it is given. */
-export function suppliedNetworkRoutes(networks: readonly Network[], role: 'machines' | 'supervisor'): Route[] {
-  const routes = networkRoutes('nodes', networks, role, 'warning');
+export function suppliedNetworkRoutes(
+  networks: readonly Network[],
+  role: 'machines' | 'supervisor',
+  from = 'nodes',
+): Route[] {
+  const routes = networkRoutes(from, networks, role, 'warning');
   const [to, otherwise] = NETWORK_ROUTES[role];
   const missing = unknown(ANNOTATIONS[role], ['network', role]);
-  return routes.length > 0 ? routes : [direct('nodes', to, missing, otherwise, 'warning')];
+  return routes.length > 0 ? routes : [direct(from, to, missing, otherwise, 'warning')];
 }
 
 /** The `kubernetes` Service has the first address of the first service network. */
@@ -113,7 +117,7 @@ export function loopbackRoutes(from: string, networks: readonly Network[], sever
 export function serviceNameRoutes(from: string, serviceDomain: string, severity: Severity): Route[] {
   const suffixes = parseHost(serviceDomain) ? [domain(`.${serviceDomain}`, 'name.namespace.svc')] : [];
   return [domain('.svc', 'name.namespace'), ...suffixes].map((destination) =>
-    direct(from, 'Services by name', destination, 'webhooks and calls between Services fail', severity),
+    direct(from, 'Services by name', destination, 'calls to Service names fail', severity),
   );
 }
 
@@ -131,7 +135,7 @@ export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): 
   const routesTo = (fields: readonly Field[]): Route[] =>
     hostRoutes(
       'a registry mirror',
-      'images cannot be pulled from it',
+      'images that only it has cannot be pulled',
       fields.map(({ value }) => value),
     );
   return [

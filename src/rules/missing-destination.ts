@@ -3,6 +3,7 @@ import type { Coverage, Coverer } from '../clients/coverage';
 import { toNonProxyHosts } from '../clients/java';
 import { readsCidrs, readsIpv6, readsList } from '../clients/spelling';
 import { isLoopback, parseIp, parseRange } from '../core/address';
+import { ANNOTATIONS } from '../core/annotations';
 import { atMost, type Problem, SEVERITIES } from '../core/finding';
 import { describeRoute, entryOf, type Route } from '../core/route';
 import { capitalize, series, uniqueBy } from '../core/text';
@@ -32,10 +33,18 @@ function problemOf(route: Route, way: Coverage['way'], { noProxy }: ProxySetting
   const spelled = entry && client === 'java' ? toNonProxyHosts([entry]).slice(0, 16).join('|') : entry;
   const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the list)`;
   const safe = entry !== undefined && way === 'proxy' && route.severity !== 'info' && !route.mayBePublic;
+  const dialling = capitalize(describeRoute(route));
+  const { destination } = route;
+  const unknownEntry =
+    destination.kind === 'unknown' && destination.annotation === ANNOTATIONS.services
+      ? 'the service network and its first address'
+      : route.to;
   return {
     severity: way === 'partly' ? atMost(route.severity, 'warning') : route.severity,
-    message: `${capitalize(describeRoute(route))} ${way === 'partly' ? 'partly ' : ''}through the proxy${whose}, so ${route.otherwise}.`,
-    fix: `Add ${spelled ?? 'the service network and its first address'} to ${noProxy.label}.`,
+    message: route.isPrecaution
+      ? `${dialling}, which the list does not ${way === 'partly' ? 'wholly ' : ''}cover. That is harmless as far as is known: ${route.otherwise}.`
+      : `${dialling} ${way === 'partly' ? 'partly ' : ''}through the proxy${whose}, so ${route.otherwise}.`,
+    fix: `Add ${spelled ?? unknownEntry} to ${noProxy.label}${route.isPrecaution ? ' with its next change, as a precaution' : ''}.`,
     place: noProxy.place,
     edits: safe ? addEntry(noProxy, entry) : undefined,
   };
@@ -51,7 +60,8 @@ function checkSetting(setting: ProxySetting, subject: Subject): Problem[] {
     for (const route of setting.routes) {
       if (route.way !== 'direct' || literal.has(entryOf(route) ?? ',') || !canBeSaid(route, client, subject)) continue;
       const { destination } = route;
-      const surelyMissed = destination.kind === 'unknown' && destination.isAddress && !listsAnAddress(setting.noProxy);
+      const surelyMissed =
+        route.isMissed || (destination.kind === 'unknown' && destination.isAddress && !listsAnAddress(setting.noProxy));
       const way = surelyMissed ? 'proxy' : (cover ??= coverageOf(setting, client))(destination).way;
       if (way === 'proxy' || way === 'partly') missed.push({ route, way, client });
     }
@@ -63,7 +73,7 @@ function checkSetting(setting: ProxySetting, subject: Subject): Problem[] {
     const others = uniqueBy(
       missed.map((each) => each.route),
       describeRoute,
-    ).filter((other) => other !== route && entryOf(other) === entryOf(route));
+    ).filter((other) => other !== route && !other.isPrecaution && entryOf(other) === entryOf(route));
     return others.length === 0
       ? problem
       : { ...problem, message: `${problem.message} Likewise, ${series(others.slice(0, 3).map(describeRoute))}.` };

@@ -13,8 +13,8 @@ export const unknownDestination: Rule = {
   check(subject, { generating }) {
     const setting = subject.settings.find(isActive);
     if (!setting || subject.role !== 'cluster') return [];
-    const unknown = subject.routes.flatMap(({ destination, to, severity }) =>
-      destination.kind === 'unknown' ? { ...destination, to, severity } : [],
+    const unknown = subject.routes.flatMap(({ destination, to, severity, isMissed }) =>
+      destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity } : [],
     );
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
       const grave = group.some(({ severity }) => severity === 'error');
@@ -23,7 +23,7 @@ export const unknownDestination: Rule = {
       if (generating) {
         const fix = `Give ${series(props.map(formatPath), 'or')}.`;
         return {
-          severity: grave ? 'error' : 'warning',
+          severity: grave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning',
           message: `Nothing says where to find ${what}, so the list cannot be complete.`,
           fix,
           place: setting.place,

@@ -41,8 +41,9 @@ export async function startMachine({ name, number, userData, publicRoot }) {
     stdio: ['ignore', 'ignore', openSync(join(home, 'errors'), 'w')],
   });
   const exited = once(child, 'exit');
+  const stopped = () => child.exitCode !== null || child.signalCode !== null;
   const running = () => {
-    if (child.exitCode !== null) throw new Error(`The machine ${name} has stopped: ${read(home, 'errors')}`);
+    if (stopped()) throw new Error(`The machine ${name} has stopped: ${read(home, 'errors')}`);
     return true;
   };
   // Its first process is the only child that is in another network.
@@ -74,7 +75,7 @@ export async function startMachine({ name, number, userData, publicRoot }) {
       return { succeeded: run(['test', '-e', SUCCESS_FILE]).code === 0, output: file('var/log/cloud-init-output.log') };
     },
     async halt() {
-      if (child.exitCode === null) {
+      if (!stopped()) {
         succeed('ip', ['link', 'delete', link]);
         process.kill(Number(pid), 'SIGKILL');
       }

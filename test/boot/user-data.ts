@@ -46,7 +46,7 @@ function initDocuments(cluster, spec, endpoint, timeouts) {
       controlPlaneEndpoint: endpoint,
       dns: { disabled: true },
       // The control plane's controller sets this from Kubernetes 1.31.
-      featureGates: { ControlPlaneKubeletLocalMode: true },
+      featureGates: { ControlPlaneKubeletLocalMode: true, ...spec.clusterConfiguration?.featureGates },
       networking: {
         dnsDomain: serviceDomain,
         podSubnet: pods.cidrBlocks.join(),

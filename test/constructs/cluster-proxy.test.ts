@@ -85,6 +85,13 @@ test.each([
   expect(rulesOf(checkManifests(objects))).toEqual([]);
 });
 
+test('a list gains the entries that are only a precaution, as it always has', () => {
+  const objects = live('kubeadm-service-cidr-not-exempt');
+  const [file] = objects[1].spec.kubeadmConfigSpec.files;
+  file.content = file.content.replace('10.244.0.0/16,', '');
+  expect(JSON.stringify(through(objects, { proxy: siteProxy() }).objects)).toContain('10.96.0.0/12,10.244.0.0/16');
+});
+
 test("a drop-in's other settings are kept", () => {
   const objects = live('kubeadm-service-cidr-not-exempt', 'bad');
   objects[1].spec.kubeadmConfigSpec.files[0].content += 'LimitNOFILE=9\nEnvironment="GODEBUG=x"\n';

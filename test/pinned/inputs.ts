@@ -167,6 +167,12 @@ export const CHARTS = {
     network: undefined,
     additionalNoProxy: ['10.20.0.0/16'],
   }),
+  'kubeadm-machines-unknown-postponed': kubeadm({
+    platform: EXTERNAL,
+    network: undefined,
+    additionalNoProxy: ['10.50.0.0/24'],
+    postpone: ['control-plane-kubelet'],
+  }),
   'kubeadm-password': kubeadm({ platform: EXTERNAL, ...PASSWORD }),
   'kubeadm-placeholder': kubeadm({ platform: EXTERNAL, ...PLACEHOLDER }),
   'kubeadm-secret': kubeadm({ platform: EXTERNAL, ...SECRET }),

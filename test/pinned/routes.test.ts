@@ -11,9 +11,9 @@ import { CHARTS } from './inputs';
 const generated = (name) => [name, () => synth(CHARTS[name]).objects];
 const written = (name) => [name, () => loadAll(incident(name, 'good'))];
 
-function line({ severity, way, from, to, destination, otherwise, mayBePublic }) {
+function line({ severity, way, from, to, destination, otherwise, mayBePublic, isPrecaution }) {
   const route = `${from} -> ${to} at ${formatDestination(destination)}${mayBePublic ? ' (may be public)' : ''}`;
-  return `  ${severity.padEnd(7)} ${way.padEnd(6)} ${route}: ${otherwise}\n`;
+  return `  ${severity.padEnd(7)} ${way.padEnd(6)} ${route}: ${isPrecaution ? 'harmless, as ' : ''}${otherwise}\n`;
 }
 
 function table(objects) {

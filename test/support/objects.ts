@@ -7,5 +7,5 @@ export function changed(objects, changes) {
   const result = JSON.parse(JSON.stringify(objects));
   for (const [path, value] of Object.entries(changes))
     setAt(result, toPath(path), typeof value === 'function' ? value(valueAt(result, toPath(path))) : value);
-  return result;
+  return JSON.parse(JSON.stringify(result));
 }

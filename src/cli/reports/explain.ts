@@ -15,18 +15,15 @@ function clientCells({ client, route, entry }: ClientRow): string[] {
   return [name, route, entry ?? (route === 'direct' ? 'loopback is always direct' : '')];
 }
 
-function routeCells({ from, to, destination, must, goes, entry, byPlatform, otherwise }: RouteRow): string[] {
+function routeCells(row: RouteRow): string[] {
+  const { from, to, destination, must, goes, entry, byPlatform, otherwise, precaution } = row;
   const right = entry
     ? `${entry}${byPlatform ? ', which the platform adds' : ''}`
     : goes === 'direct'
       ? 'loopback is always direct'
       : 'as it is meant to';
-  const because =
-    goes === 'unknown'
-      ? 'the manifests do not tell'
-      : goes === must
-        ? right
-        : `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
+  const wrong = precaution ? `harmless: ${otherwise}` : `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
+  const because = goes === 'unknown' ? 'the manifests do not tell' : goes === must ? right : wrong;
   return [goes, `${from} -> ${to}`, destination, because];
 }
 
@@ -78,7 +75,7 @@ export function explanationAsText(explanation: Explanation, colors: Colors): str
 }
 
 function diagram({ routes, proxy }: ListExplanation): string[] {
-  const known = routes.filter(({ to }) => to !== 'themselves');
+  const known = routes.filter(({ to, precaution }) => to !== 'themselves' && !precaution);
   const target = ({ to, destination }: RouteRow): string => `${to}: ${destination}`;
   const [sources, targets] = [unique(known.map(({ from }) => from)), unique(known.map(target))];
   const edges = known.flatMap((route) => {

@@ -1,11 +1,12 @@
 /** What `explain` says about a cluster or a workload, as data. */
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../../clients';
 import type { RouteResult, Target } from '../../clients/model';
+import { SEVERITIES } from '../../core/finding';
+import { groupBy } from '../../core/inventory';
 import { type ObjectRef, refOf } from '../../core/manifest';
 import type { NoProxyEntry } from '../../core/no-proxy-list';
 import { showUrl } from '../../core/proxy-url';
-import { formatDestination } from '../../core/route';
-import { uniqueBy } from '../../core/text';
+import { formatDestination, mergeRoutes } from '../../core/route';
 import { explainEntries, explainRoutes } from '../../engine/explain';
 import { forwarderWay, isHosted } from '../../platforms/hypershift/read';
 import { isActive } from '../../platforms/setting';
@@ -21,6 +22,8 @@ export interface RouteRow {
   readonly entry?: string;
   readonly byPlatform: boolean;
   readonly otherwise: string;
+  /** Nothing is known to dial it, and `otherwise` says why. */
+  readonly precaution?: boolean;
 }
 
 export interface ClientRow extends RouteResult {
@@ -58,11 +61,11 @@ function explainList(setting: ProxySetting, subject: Subject, target: Target | u
   return {
     setting: label,
     proxy: url && showUrl(url),
-    entries: explainEntries(noProxy.text, [...setting.routes, ...subject.routes], subject).map(
+    entries: explainEntries(noProxy.text, mergeRoutes([...setting.routes, ...subject.routes]), subject).map(
       ({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [UNNEEDED] }),
     ),
     routes: explainRoutes(setting).map(
-      ({ route: { from, to, destination, way, otherwise }, goes, entry, byPlatform }) => ({
+      ({ route: { from, to, destination, way, otherwise, isPrecaution }, goes, entry, byPlatform }) => ({
         from,
         to,
         destination: formatDestination(destination),
@@ -71,6 +74,7 @@ function explainList(setting: ProxySetting, subject: Subject, target: Target | u
         entry,
         byPlatform,
         otherwise,
+        precaution: isPrecaution,
       }),
     ),
     clients: target && clientRows([noProxy.text, ...platformEntries].filter(Boolean).join(','), target),
@@ -78,15 +82,23 @@ function explainList(setting: ProxySetting, subject: Subject, target: Target | u
 }
 
 export function explainSubject(subject: Subject, target: Target | undefined): Explanation {
-  const settings = uniqueBy(
+  const alike = groupBy(
     subject.settings.filter(isActive),
     ({ noProxy, clients }) => `${noProxy.text} ${clients.join()}`,
+  );
+  // Units with the same list dial different things.
+  const settings = [...alike.values()].flatMap((group) =>
+    group.slice(0, 1).map((setting) => ({ ...setting, routes: mergeRoutes(group.flatMap(({ routes }) => routes)) })),
   );
   const [first = { entries: [], routes: [] }, ...otherLists] = settings.map((setting) =>
     explainList(setting, subject, target),
   );
-  const nodes =
-    first.routes.find(({ to }) => to === 'the API server')?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
+  // The gravest route is the kubelet's.
+  const [toApi] = settings
+    .flatMap(explainRoutes)
+    .filter(({ route }) => route.to === 'the API server')
+    .sort((a, b) => SEVERITIES.indexOf(a.route.severity) - SEVERITIES.indexOf(b.route.severity));
+  const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
   const via = isHosted(subject) ? forwarderWay(subject) : nodes === 'partly' ? 'unknown' : nodes;
   const host = subject.apiHost && showUrl(subject.apiHost.value);
   return {

@@ -68,15 +68,15 @@ function ingressRoutes(cluster: Manifest): Route[] {
   return [direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning')];
 }
 
-/** What HyperShift adds to the nodes' list and the network operator to the guest's. */
+/** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
 function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
   return [
     ...loopbackRoutes('nodes', networks),
     ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
     direct('nodes', 'private control planes', domain('.hypershift.local'), NEVER_JOIN),
-    ...networkRoutes('nodes', networks, 'pods', 'error'),
-    ...networkRoutes('nodes', networks, 'services', 'error'),
-    ...networkRoutes('nodes', networks, 'machines', 'error'),
+    ...networkRoutes('operators', networks, 'pods', 'error'),
+    ...networkRoutes('operators', networks, 'services', 'error'),
+    ...networkRoutes('operators', networks, 'machines', 'error'),
     ...cloudRoutes(platformOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])),
   ];
 }
@@ -115,7 +115,7 @@ export function hostedRoutes(
   );
   const others = [
     ...builtIn,
-    ...(withRole(networks, 'machines').length === 0 ? suppliedNetworkRoutes(networks, 'machines') : []),
+    ...(withRole(networks, 'machines').length === 0 ? suppliedNetworkRoutes(networks, 'machines', 'operators') : []),
     ...mirrorRoutes(cluster, mirrors),
   ];
   if (via === 'proxy') {
@@ -124,6 +124,6 @@ export function hostedRoutes(
   const advertised = hostDestinations(inputs.advertiseAddress, inputs.advertisePort).map((destination) =>
     direct('pods', "their node's API forwarder", destination, 'pods on the host network lose the API', 'info'),
   );
-  const loadBalancers = endpoint.host ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : [];
+  const loadBalancers = endpoint.host ? networkRoutes('operators', networks, 'loadBalancers', 'info') : [];
   return { api, builtIn, routes: [...api, ...published, ...advertised, ...loadBalancers, ...others] };
 }

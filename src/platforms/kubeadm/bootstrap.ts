@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { dataOf, decodeBase64, groupBy, type Inventory } from '../../core/inventory';
-import { itemPaths, type Path, stringAt } from '../../core/json';
+import { itemPaths, namedItem, type Path, stringAt } from '../../core/json';
 import { type Field, fieldAt, fieldsAt, type Manifest, partOf, type Place } from '../../core/manifest';
 import { hasPlaceholder } from '../../core/placeholder';
 import { type Assignment, type DropIn, isProxyVariable, parseDropIn, parseEnvironmentFile } from '../../core/systemd';
@@ -116,16 +116,26 @@ export function readBootstrap(object: Manifest, path: Path, inventory: Inventory
   };
 }
 
+/** The value of a flag: v1beta1 has a map of them, and v1beta2 a list. */
+export function flagOf({ object, path }: Bootstrap, flags: Path, name: string): string | undefined {
+  const item = namedItem(object, [...path, ...flags], name);
+  return stringAt(object, item ? [...item, 'value'] : [...path, ...flags, name]);
+}
+
+export function imageRepositoryOf({ object, path }: Bootstrap): Field | undefined {
+  return fieldAt(object, [...path, 'clusterConfiguration', 'imageRepository']);
+}
+
 /** kubeadm's own registry, and the mirrors in containerd's configuration. */
-export function registriesOf({ object, path, files }: Bootstrap): Field[] {
-  const mirrors = files.flatMap(({ path: name, content }) =>
+export function registriesOf(bootstrap: Bootstrap): Field[] {
+  const mirrors = bootstrap.files.flatMap(({ path: name, content }) =>
     content && name.startsWith('/etc/containerd/')
       ? [...content.value.matchAll(/^[ \t]*(?:\[host\.|endpoint *= *\[)"([^"]+)"/gm)].map(([, url = '']) =>
           partOf(content, url),
         )
       : [],
   );
-  const repository = fieldAt(object, [...path, 'clusterConfiguration', 'imageRepository']);
+  const repository = imageRepositoryOf(bootstrap);
   // Without a dot or a port, its first part is a user of Docker Hub.
   return repository && /^[^/]*[.:]/.test(repository.value) ? [repository, ...mirrors] : mirrors;
 }

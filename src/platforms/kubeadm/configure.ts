@@ -1,3 +1,4 @@
+import { contains, parseIp } from '../../core/address';
 import { annotation, ANNOTATIONS, preventPruning } from '../../core/annotations';
 import { shortHash } from '../../core/hash';
 import { type Json, listAt, setAt, stringAt, upsert } from '../../core/json';
@@ -10,12 +11,14 @@ import { proxyVariables, type ProxyValues } from '../../core/variables';
 import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
 import { listFor, type ProxyRequest, unseenCaNotice, urlsFor } from '../proxy-request';
 import type { ProxySetting } from '../subject';
+import { withRole } from '../topology';
 import { CA_KEY, isHidden, notYetTrusted } from '../trust';
 import { missingCommands, scriptOf } from './bootstrap';
+import { hasKubeVip } from './kube-vip';
+import { dialsOwnAddress, mayListNodes } from './own-address';
 import { API_SERVER_VARIABLES, type KubeadmSubject, type Machines } from './read';
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
 
-const UNITS = ['containerd', 'kubelet'];
 const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
 const ENVIRONMENT_KEY = 'proxy.env';
 const SECRET_KEY = 'http-proxy.conf';
@@ -87,12 +90,36 @@ function writeDropIn(step: Step, unit: string, values: Required<ProxyValues>): v
   }
 }
 
+/** Whether one of the user's own ranges is wide enough around the endpoint to be taken for the machine network. */
+function listsEndpointsNetwork({ subject, machines, request }: Step): boolean {
+  const endpoint = parseIp(subject.apiHost?.value ?? '');
+  if (!endpoint) return false;
+  // kube-vip's address is on the nodes' own subnet. Another endpoint is only at the same site.
+  const narrowest = (hasKubeVip(machines.files) ? { 4: 24, 6: 64 } : { 4: 16, 6: 48 })[endpoint.family];
+  return request.ownRoutes.some(
+    ({ destination }) =>
+      destination.kind === 'network' && destination.cidr.prefix <= narrowest && contains(destination.cidr, endpoint),
+  );
+}
+
+/** A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address. */
+function mayProxyKubelet(step: Step): boolean {
+  const { subject, machines, request } = step;
+  if (!machines.isControlPlane || dialsOwnAddress(machines) === false || machines.settings.has('kubelet')) return true;
+  if (withRole(subject.networks, 'machines').length > 0 || request.postponed.includes('control-plane-kubelet'))
+    return true;
+  const { pinnedNoProxy } = request;
+  return pinnedNoProxy === undefined ? listsEndpointsNetwork(step) : mayListNodes(pinnedNoProxy, subject, machines);
+}
+
 /** Returns whether anything changed. */
 function configureUnits(step: Step): boolean {
   const { subject, machines, request } = step;
   // A cluster that already works with a proxy for its runtime alone gains nothing from one for the kubelet.
   const hasRuntime = [...machines.settings.keys()].some((unit) => unit !== 'kubelet');
-  const units = hasRuntime ? [...machines.settings.keys()] : UNITS;
+  const units = hasRuntime
+    ? [...machines.settings.keys()]
+    : ['containerd', ...(mayProxyKubelet(step) ? ['kubelet'] : [])];
   return units
     .map((unit) => {
       const existing = machines.settings.get(unit);

@@ -78,8 +78,16 @@ interface KubeVip {
   readonly balances: boolean;
 }
 
+function manifestIn(files: readonly NodeFile[]): NodeFile | undefined {
+  return files.find(({ path }) => /\/manifests\/kube-vip[^/]*$/.test(path));
+}
+
+export function hasKubeVip(files: readonly NodeFile[]): boolean {
+  return manifestIn(files) !== undefined;
+}
+
 export function readKubeVip(files: readonly NodeFile[]): KubeVip | undefined {
-  const content = files.find(({ path }) => /\/manifests\/kube-vip[^/]*$/.test(path))?.content;
+  const content = manifestIn(files)?.content;
   if (!content) return undefined;
   let pod: unknown;
   try {

@@ -2,6 +2,7 @@ import { splitHostPort } from '../../core/host';
 import type { Inventory } from '../../core/inventory';
 import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/json';
 import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf, typeOf } from '../../core/manifest';
+import { mergeRoutes, type Route } from '../../core/route';
 import {
   CAPI_GROUP,
   CLUSTER,
@@ -15,8 +16,9 @@ import { settingFrom, type Variable } from '../environment';
 import { NODE_CLIENTS, readList } from '../setting';
 import type { ProxySetting, ReadOptions, Subject, Trust } from '../subject';
 import { annotatedNetworks, apiHostOf, loadBalancersOf } from '../topology';
-import { type Bootstrap, readBootstrap, registriesOf, type Unit } from './bootstrap';
-import { type KubeadmRoutes, kubeadmRoutes, type KubeadmTopology } from './routes';
+import { type Bootstrap, flagOf, imageRepositoryOf, readBootstrap, registriesOf, type Unit } from './bootstrap';
+import { controlPlaneRoutes } from './own-address';
+import { type KubeadmRoutes, kubeadmRoutes, type KubeadmTopology, workerRoutes } from './routes';
 import { osOfStore } from './trust-stores';
 
 export const CONTROL_PLANE_GROUP = `controlplane.${CAPI_GROUP}`;
@@ -74,14 +76,10 @@ export function machineTemplateRef(owner: Manifest): Path {
 
 export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
 
-function unitSetting(unit: Unit, label: string, routes: KubeadmRoutes): ProxySetting[] {
+function unitSetting(unit: Unit, label: string, routes: readonly Route[]): ProxySetting[] {
   const place = unit.files[0]?.place;
   if (!place) return [];
-  const about = {
-    label: `${unit.name} on ${label}`,
-    place,
-    routes: unit.name === 'kubelet' ? routes.kubelet : routes.runtime,
-  };
+  const about = { label: `${unit.name} on ${label}`, place, routes };
   const found = settingFrom(unit.environment, NODE_CLIENTS, about);
   if (found.length > 0 || !unit.environment.partial) return found;
   // The URLs are in a Secret that is not in the input. The list may still be here.
@@ -113,6 +111,7 @@ function apiServerSetting({ object, path }: Bootstrap, routes: KubeadmRoutes): P
 function readMachines(
   bootstrap: Bootstrap,
   owners: readonly Manifest[],
+  topology: KubeadmTopology,
   routes: KubeadmRoutes,
   inventory: Inventory,
 ): Machines {
@@ -120,6 +119,14 @@ function readMachines(
   const isControlPlane = kindOf(config).startsWith('KubeadmControlPlane');
   const label = isControlPlane ? 'the control plane' : nameOf(owners[0] ?? config);
   const owner = owners[0] ?? config;
+  const settingsOf = (unit: Unit): ProxySetting[] => {
+    if (unit.name !== 'kubelet') return unitSetting(unit, label, routes.runtime);
+    return unitSetting(unit, label, workerRoutes(routes)).map((setting) =>
+      isControlPlane
+        ? { ...setting, routes: controlPlaneRoutes(routes, topology, bootstrap, setting.noProxy) }
+        : setting,
+    );
+  };
   return {
     ...bootstrap,
     label,
@@ -127,9 +134,7 @@ function readMachines(
     owners,
     machineTemplate: follow(owner, machineTemplateRef(owner), inventory),
     settings: new Map(
-      bootstrap.units.flatMap((unit) =>
-        unitSetting(unit, label, routes).map((setting) => [unit.name, setting] as const),
-      ),
+      bootstrap.units.flatMap((unit) => settingsOf(unit).map((setting) => [unit.name, setting] as const)),
     ),
     apiServerSetting: apiServerSetting(bootstrap, routes),
     trust: bootstrap.files
@@ -152,6 +157,13 @@ function endpointOf(
   if (!joined) return {};
   const { host, port } = splitHostPort(joined.value);
   return { host: partOf(joined, host), port: Number(port) ? { value: Number(port), place: joined.place } : undefined };
+}
+
+function hasInTreeProvider(bootstrap: Bootstrap): boolean {
+  return ['initConfiguration', 'joinConfiguration'].some(
+    (key) =>
+      (flagOf(bootstrap, [key, 'nodeRegistration', 'kubeletExtraArgs'], 'cloud-provider') ?? 'external') !== 'external',
+  );
 }
 
 /** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
@@ -178,7 +190,9 @@ function readSubject(
   );
   const topology: KubeadmTopology = {
     provider: stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '',
+    inTreeProvider: bootstraps.some(hasInTreeProvider),
     registries: bootstraps.flatMap(registriesOf),
+    imageRepository: bootstraps.map(imageRepositoryOf).find(Boolean)?.value,
     object,
     apiHost: apiHostOf(object, host),
     apiPort: port?.value,
@@ -190,8 +204,9 @@ function readSubject(
   };
   const routes = kubeadmRoutes(topology);
   const machines = bootstraps.map((bootstrap) =>
-    readMachines(bootstrap, configs.get(bootstrap.object) ?? [], routes, inventory),
+    readMachines(bootstrap, configs.get(bootstrap.object) ?? [], topology, routes, inventory),
   );
+  const ownAddress = machines.find(({ isControlPlane }) => isControlPlane)?.settings.get('kubelet')?.routes ?? [];
   return {
     platform: 'kubeadm',
     role: 'cluster',
@@ -202,7 +217,7 @@ function readSubject(
     endpointPort: port,
     apiHost: topology.apiHost,
     networks: topology.networks,
-    routes: [...routes.kubelet, ...routes.runtime.filter(({ from }) => from !== 'nodes')],
+    routes: mergeRoutes([...workerRoutes(routes), ...ownAddress, ...routes.runtime]),
     apiServerRoutes: routes.apiServer,
     settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
     trust: machines.flatMap(({ trust }) => trust),

@@ -1,20 +1,19 @@
+/** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
 import { annotationItems, ANNOTATIONS } from '../../core/annotations';
-import { atMost } from '../../core/finding';
+import { hostIn } from '../../core/host';
 import type { Field, Manifest } from '../../core/manifest';
-import { direct, type Route } from '../../core/route';
+import { direct, entryOf, type Route } from '../../core/route';
+import { customaryRoutes, ONLY_FROM_PODS, pluginRoutes, precautions, publishedRoutes } from '../node-routes';
 import type { Network } from '../subject';
 import {
   apiDestinations,
-  apiServiceRoutes,
   infrastructureRoutes,
-  loopbackRoutes,
   metadataRoutes,
   mirrorRoutes,
   networkRoutes,
   NEVER_JOIN,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-  withRole,
 } from '../topology';
 
 export interface KubeadmTopology {
@@ -26,58 +25,86 @@ export interface KubeadmTopology {
   readonly infrastructureHost?: Field;
   /** The kind of the provider's cluster object. */
   readonly provider: string;
+  /** A kubelet has a cloud provider of its own, in the place of one in a pod. */
+  readonly inTreeProvider: boolean;
   readonly registries: readonly Field[];
+  /** Where kubeadm takes its own images from. */
+  readonly imageRepository?: string;
 }
 
-/** Each process that can have a proxy needs the same list, but fails in its own way without it. */
+/** Both units are given the same list, but each needs its own part of it. */
 export interface KubeadmRoutes {
-  readonly kubelet: readonly Route[];
+  /** The kubelet's routes to the endpoint, to the machine network, and the rest. A control plane differs in the first two. */
+  readonly endpoint: readonly Route[];
+  readonly machines: readonly Route[];
+  readonly shared: readonly Route[];
   readonly runtime: readonly Route[];
   readonly apiServer: readonly Route[];
 }
 
-export function kubeadmRoutes({
-  object,
-  apiHost,
-  apiPort,
-  networks,
-  serviceDomain,
-  infrastructureHost,
-  provider,
-  registries,
-}: KubeadmTopology): KubeadmRoutes {
-  const ownFailures = [
-    ...apiDestinations(apiHost, apiPort, networks).map((destination) =>
-      direct('nodes', 'the API server', destination, NEVER_JOIN),
-    ),
-    ...networkRoutes('nodes', networks, 'pods', 'error'),
-  ];
-  // Network plugins inherit the runtime's variables, and Calico's calls the API at its Service address.
-  const entry = withRole(networks, 'services')[0]?.cidr.text;
-  const plugins = apiServiceRoutes('network plugins', networks, 'no pod gets a network').map((route) => ({
-    ...route,
-    entry,
-  }));
-  const shared = [
-    ...networkRoutes('nodes', networks, 'services', 'warning'),
-    ...serviceNameRoutes('nodes', serviceDomain, 'warning'),
-    ...suppliedNetworkRoutes(networks, 'machines'),
-    ...(apiHost ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : []),
-    ...infrastructureRoutes([infrastructureHost, ...annotationItems(object, ANNOTATIONS.infrastructureHosts)]),
+export function workerRoutes({ endpoint, machines, shared }: KubeadmRoutes): Route[] {
+  return [...endpoint, ...machines, ...shared];
+}
+
+function failing(routes: readonly Route[], otherwise: string): Route[] {
+  return routes.map((route) => ({ ...route, otherwise }));
+}
+
+/** containerd falls back from a mirror on the origin, but kubeadm's own registry has none. */
+function registryRoutes({ object, registries, imageRepository = '' }: KubeadmTopology): Route[] {
+  return mirrorRoutes(object, registries).map((route) =>
+    entryOf(route) === hostIn(imageRepository)
+      ? { ...route, otherwise: 'kubeadm cannot pull its images', severity: route.mayBePublic ? 'warning' : 'error' }
+      : route,
+  );
+}
+
+function providerRoutes({ object, infrastructureHost, inTreeProvider, provider }: KubeadmTopology): Route[] {
+  const server = infrastructureRoutes([infrastructureHost]);
+  // The user has said that nodes dial these, and a credential plugin of the kubelet's may ask for metadata.
+  const named = [
+    ...infrastructureRoutes(annotationItems(object, ANNOTATIONS.infrastructureHosts)),
     ...metadataRoutes(provider.replace(/Cluster$/, ''), 'warning'),
-    ...mirrorRoutes(object, registries),
-    ...loopbackRoutes('nodes', networks),
   ];
-  const milder = (route: Route): Route =>
-    route.destination.kind === 'unknown' ? route : { ...route, severity: atMost(route.severity, 'warning') };
-  return {
-    kubelet: [...ownFailures, ...shared],
-    runtime: [...plugins, ...ownFailures.map(milder), ...shared],
-    apiServer: [
-      ...serviceNameRoutes('API servers', serviceDomain, 'error').slice(0, 1),
-      ...networkRoutes('API servers', networks, 'services', 'error'),
-      ...networkRoutes('API servers', networks, 'pods', 'warning'),
-      ...networkRoutes('API servers', networks, 'machines', 'warning'),
-    ],
-  };
+  return [
+    ...(inTreeProvider ? server : precautions(server, ONLY_FROM_PODS)),
+    ...failing(named, 'a plugin that calls it fails'),
+  ];
+}
+
+function apiServerRoutes({ networks, serviceDomain }: KubeadmTopology): Route[] {
+  const from = 'API servers';
+  return [
+    ...failing(serviceNameRoutes(from, serviceDomain, 'error').slice(0, 1), 'webhooks fail'),
+    ...failing(networkRoutes(from, networks, 'services', 'error'), 'extension APIs such as metrics fail'),
+    ...failing(networkRoutes(from, networks, 'pods', 'error'), 'requests to pods through the API fail'),
+    ...failing(networkRoutes(from, networks, 'machines', 'error'), 'logs and exec fail'),
+  ];
+}
+
+export function kubeadmRoutes(topology: KubeadmTopology): KubeadmRoutes {
+  const { apiHost, apiPort, networks, serviceDomain } = topology;
+  const endpoint = apiDestinations(apiHost, apiPort, networks).map((destination) =>
+    direct('nodes', 'the API server', destination, NEVER_JOIN),
+  );
+  const machines = precautions(suppliedNetworkRoutes(networks, 'machines'), ONLY_FROM_PODS);
+  const shared = [
+    ...customaryRoutes(networks),
+    ...precautions(serviceNameRoutes('nodes', serviceDomain, 'warning'), ONLY_FROM_PODS),
+    ...(apiHost ? publishedRoutes(networks) : []),
+    ...providerRoutes(topology),
+  ];
+  const runtime = [
+    ...pluginRoutes(networks),
+    ...registryRoutes(topology),
+    ...endpoint.map((route): Route => ({
+      ...route,
+      from: 'network plugins',
+      otherwise: 'one that is told to use the endpoint gives no pod a network',
+      severity: 'warning',
+    })),
+    ...machines,
+    ...shared,
+  ];
+  return { endpoint, machines, shared, runtime, apiServer: apiServerRoutes(topology) };
 }

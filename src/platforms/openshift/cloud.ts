@@ -10,7 +10,7 @@ export function cloudRoutes(platform: string, awsRegion: string | undefined): Ro
   }
   if (name === 'aws' && awsRegion && /^[a-z0-9-]+$/.test(awsRegion)) {
     const suffix = awsRegion === 'us-east-1' ? '.ec2.internal' : `.${awsRegion}.compute.internal`;
-    routes.push(direct('nodes', 'each other by name', domain(suffix), 'logs and exec fail'));
+    routes.push(direct('operators', 'nodes by name', domain(suffix), 'calls to node names fail'));
   }
   return routes;
 }

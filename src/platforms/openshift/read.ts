@@ -30,7 +30,9 @@ function builtInRoutes(networks: readonly Network[]): Route[] {
   return [
     ...loopbackRoutes('nodes', []),
     ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
-    ...(['pods', 'services', 'machines'] as const).flatMap((role) => networkRoutes('nodes', networks, role, 'error')),
+    ...(['pods', 'services', 'machines'] as const).flatMap((role) =>
+      networkRoutes('operators', networks, role, 'error'),
+    ),
   ];
 }
 

@@ -3,6 +3,7 @@ import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '..
 import { type Field, fieldAt, type Manifest, nameOf } from '../../core/manifest';
 import { hasPlaceholder } from '../../core/placeholder';
 import { direct, entriesOf, entryOf, type Route } from '../../core/route';
+import { unique } from '../../core/text';
 import {
   API_PORT,
   CLUSTER,
@@ -13,6 +14,7 @@ import {
   ENDPOINT,
   serviceDomainOf,
 } from '../capi';
+import { customaryRoutes, pluginRoutes, publishedRoutes } from '../node-routes';
 import { readBlock } from '../setting';
 import type { Network, ReadOptions, Subject, Trust } from '../subject';
 import {
@@ -22,9 +24,7 @@ import {
   DEFAULT_SERVICE_DOMAIN,
   infrastructureRoutes,
   loadBalancersOf,
-  loopbackRoutes,
   mirrorRoutes,
-  networkRoutes,
   NEVER_JOIN,
   serviceNameRoutes,
   suppliedNetworkRoutes,
@@ -61,22 +61,25 @@ function routesOf(
   { apiHost, port, networks, serviceDomain, supervised }: Topology,
 ): { routes: Route[]; platformEntries: string[] } {
   // Every class whose source is open adds these. They are written all the same, but never asked for.
-  const builtIn = [
-    ...loopbackRoutes('nodes', networks),
-    ...networkRoutes('nodes', networks, 'pods', 'error'),
-    ...networkRoutes('nodes', networks, 'services', 'error'),
-  ];
+  const builtIn = [...pluginRoutes(networks), ...customaryRoutes(networks)];
   // Those classes also add .svc and a fixed .svc.cluster.local, which VKS may or may not do.
   const fixed = (route: Route): boolean => ['.svc', `.${DEFAULT_SERVICE_DOMAIN}`].includes(entryOf(route) ?? '');
-  const names = serviceNameRoutes('nodes', serviceDomain, 'warning').map((route): Route =>
-    fixed(route) ? { ...route, severity: 'info' } : route,
-  );
+  const names = serviceNameRoutes('nodes', serviceDomain, 'warning').map((route): Route => ({
+    ...route,
+    otherwise: 'an add-on that is given this list cannot call them',
+    severity: fixed(route) ? 'info' : 'warning',
+  }));
+  // As on a kubeadm cluster, if the class leaves Cluster API's default alone.
+  const machines = suppliedNetworkRoutes(networks, 'machines').map((route) => ({
+    ...route,
+    otherwise: 'a control plane of Kubernetes 1.31 or later may never register, as its kubelet dials its own node',
+  }));
   const routes = [
     ...apiDestinations(apiHost, port, networks).map((destination) =>
       direct('nodes', 'the API server', destination, NEVER_JOIN),
     ),
-    ...(apiHost ? networkRoutes('nodes', networks, 'loadBalancers', 'info') : []),
-    ...suppliedNetworkRoutes(networks, 'machines'),
+    ...(apiHost ? publishedRoutes(networks) : []),
+    ...machines,
     ...(supervised ? suppliedNetworkRoutes(networks, 'supervisor') : []),
     ...mirrorRoutes(object),
     ...names,
@@ -84,7 +87,7 @@ function routesOf(
   ];
   return {
     routes,
-    platformEntries: entriesOf([...builtIn, ...(supervised ? [] : names)]),
+    platformEntries: unique(entriesOf([...builtIn, ...(supervised ? [] : names)])),
   };
 }
 

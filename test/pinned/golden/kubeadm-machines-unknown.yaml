@@ -51,17 +51,6 @@ spec:
         path: /etc/systemd/system/containerd.service.d/http-proxy.conf
         permissions: "0644"
       - content: |
-          [Service]
-          Environment="HTTP_PROXY=http://proxy.example.com:8080"
-          Environment="http_proxy=http://proxy.example.com:8080"
-          Environment="HTTPS_PROXY=http://proxy.example.com:8080"
-          Environment="https_proxy=http://proxy.example.com:8080"
-          Environment="NO_PROXY=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
-          Environment="no_proxy=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
-        owner: root:root
-        path: /etc/systemd/system/kubelet.service.d/http-proxy.conf
-        permissions: "0644"
-      - content: |
           -----BEGIN CERTIFICATE-----
           MIIByzCCAXGgAwIBAgIUdUKCW5Y8gd1zgF9IOxz0lVwRdGYwCgYIKoZIzj0EAwIw
           MjEVMBMGA1UECgwMRXhhbXBsZSBDb3JwMRkwFwYDVQQDDBBFeGFtcGxlIFByb3h5

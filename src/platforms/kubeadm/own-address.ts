@@ -1,0 +1,81 @@
+/**
+ * From Kubernetes 1.31 Cluster API turns on kubeadm's ControlPlaneKubeletLocalMode, with which a control plane's kubelet
+ * dials the API server at its own node's address, and not at the endpoint. No manifest holds that address.
+ */
+import { type Cidr, contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../core/address';
+import { splitHostPort } from '../../core/host';
+import { numberAt, stringAt, valueAt } from '../../core/json';
+import { entryOf, type Route } from '../../core/route';
+import { precautions } from '../node-routes';
+import type { ListField, Subject } from '../subject';
+import { withRole } from '../topology';
+import { type Bootstrap, scriptOf } from './bootstrap';
+import { hasKubeVip } from './kube-vip';
+import { type KubeadmRoutes, workerRoutes } from './routes';
+
+type Topology = Pick<Subject, 'networks' | 'apiHost'>;
+
+const NEVER_REGISTERS = "a control plane never registers: its kubelet dials the API server at its own node's address";
+
+/** Nothing, if the version is not known. */
+export function dialsOwnAddress({ object, path }: Bootstrap): boolean | undefined {
+  const gate = valueAt(object, [...path, 'clusterConfiguration', 'featureGates', 'ControlPlaneKubeletLocalMode']);
+  if (typeof gate === 'boolean') return gate;
+  const minor = /^v?1\.(\d+)/.exec(stringAt(object, ['spec', 'version']) ?? '')?.[1];
+  return minor === undefined ? undefined : Number(minor) >= 31;
+}
+
+/** Whether some entry of a list may be the address of a control plane's node. */
+export function mayListNodes(list: string, { networks, apiHost }: Topology, plane: Bootstrap): boolean {
+  const machines = withRole(networks, 'machines');
+  const virtual = [...withRole(networks, 'pods'), ...withRole(networks, 'services')];
+  // Without kube-vip, the endpoint may be the address of the only node.
+  const endpointIsNoNode = hasKubeVip(plane.files) || (numberAt(plane.object, ['spec', 'replicas']) ?? 1) > 1;
+  const mayBeNode = (range: Cidr): boolean => {
+    const isEndpoint = sizeOf(range) === 1n && range.written.text === parseIp(apiHost?.value ?? '')?.text;
+    if (isLoopback(range.written.text) || (isEndpoint && endpointIsNoNode)) return false;
+    return machines.length > 0
+      ? machines.some(({ cidr }) => overlaps(cidr, range))
+      : !virtual.some(({ cidr }) => overlaps(cidr, range) && cidr.prefix <= range.prefix);
+  };
+  return list.split(',').some((piece) => {
+    const range = parseRange(splitHostPort(piece.trim()).host);
+    return range ? mayBeNode(range) : piece.trim() === '*';
+  });
+}
+
+/** The kubelet does not dial the endpoint. But one that lies in the machine network stands for that network. */
+function endpointRoutes({ endpoint }: KubeadmRoutes, { networks }: Topology, plane: Bootstrap): Route[] {
+  const machines = withRole(networks, 'machines');
+  return endpoint.flatMap((route) => {
+    const ip = parseIp(entryOf(route) ?? '');
+    if (ip && machines.some(({ cidr }) => contains(cidr, ip))) return route;
+    if (ip && machines.length === 0) return { ...route, severity: hasKubeVip(plane.files) ? 'error' : 'warning' };
+    return precautions([route], "a control plane's kubelet dials its own node instead");
+  });
+}
+
+export function controlPlaneRoutes(
+  routes: KubeadmRoutes,
+  topology: Topology,
+  plane: Bootstrap,
+  list: ListField,
+): Route[] {
+  const local = dialsOwnAddress(plane);
+  if (local === false) return workerRoutes(routes);
+  // A command may add the node's address at boot.
+  const isSure = local === true && !/no_proxy|kubelet\.service\.d/i.test(scriptOf(plane));
+  const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, topology, plane);
+  // Of several machine networks, the control plane is on one.
+  const severity = isMissed || (isSure && routes.machines.length === 1) ? 'error' : 'warning';
+  const own = routes.machines.map(({ to, destination, way }): Route => ({
+    from: 'kubelets',
+    to,
+    destination: destination.kind === 'unknown' ? { ...destination, isOptional: true } : destination,
+    way,
+    otherwise: NEVER_REGISTERS,
+    severity,
+    isMissed,
+  }));
+  return [...own, ...(local ? endpointRoutes(routes, topology, plane) : routes.endpoint), ...routes.shared];
+}
