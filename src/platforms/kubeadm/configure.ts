@@ -1,44 +1,23 @@
 import { contains, parseIp } from '../../core/address';
-import { annotation, ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { annotation, ANNOTATIONS } from '../../core/annotations';
 import { shortHash } from '../../core/hash';
-import { type Json, listAt, setAt, stringAt, upsert } from '../../core/json';
-import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/manifest';
-import { withUserinfo } from '../../core/proxy-url';
+import { listAt, setAt, stringAt, upsert } from '../../core/json';
+import { type Manifest, nameOf } from '../../core/manifest';
 import type { Route } from '../../core/route';
-import { withVariables } from '../../core/systemd';
 import { uniqueBy } from '../../core/text';
-import { proxyVariables, type ProxyValues } from '../../core/variables';
+import type { ProxyValues } from '../../core/variables';
 import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
 import { listFor, type ProxyRequest, unseenCaNotice, urlsFor } from '../proxy-request';
 import type { ProxySetting } from '../subject';
 import { withRole } from '../topology';
 import { CA_KEY, isHidden, notYetTrusted } from '../trust';
 import { missingCommands, scriptOf } from './bootstrap';
+import { writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
-import { API_SERVER_VARIABLES, type KubeadmSubject, type Machines } from './read';
+import { API_SERVER_VARIABLES, type KubeadmSubject } from './read';
+import { fromSecret, putFile, type Step } from './step';
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
-
-const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
-const ENVIRONMENT_KEY = 'proxy.env';
-const SECRET_KEY = 'http-proxy.conf';
-
-interface Step {
-  readonly subject: KubeadmSubject;
-  readonly machines: Machines;
-  readonly request: ProxyRequest;
-  readonly objects: Manifest[];
-  readonly notices: Notice[];
-}
-
-function putFile({ machines }: Step, path: string, source: Json): void {
-  const permissions = 'contentFrom' in source ? '0600' : '0644';
-  upsert(machines.object, [...machines.path, 'files'], { path, owner: 'root:root', permissions, ...source }, 'path');
-}
-
-function fromSecret(name: string, key: string): Json {
-  return { contentFrom: { secret: { name, key } } };
-}
 
 /** Nothing, if what is there suffices. */
 function valuesFor(
@@ -51,43 +30,6 @@ function valuesFor(
   const sameUrls =
     existing?.hiddenUrls || (httpProxy === existing?.httpProxy?.value && httpsProxy === existing.httpsProxy?.value);
   return sameUrls && noProxy === existing?.noProxy.text ? undefined : { httpProxy, httpsProxy, noProxy };
-}
-
-/** The name's hash leaves the login out, so that it gives no password away. */
-function dropInSecret(step: Step, base: string, values: Required<ProxyValues>): Manifest {
-  const { subject, request } = step;
-  const anonymous = {
-    ...values,
-    httpProxy: withUserinfo(values.httpProxy, undefined),
-    httpsProxy: withUserinfo(values.httpsProxy, undefined),
-  };
-  const name = `${nameOf(subject.object)}-proxy-${shortHash(withVariables(base, proxyVariables(anonymous)))}`;
-  // A placeholder is filled in later, and the user's tool must then double each %.
-  const stringData = { [SECRET_KEY]: withVariables(base, proxyVariables(values)) };
-  const secret = manifest('v1', 'Secret', name, namespaceOf(subject.object), { type: 'Opaque', stringData });
-  if (request.preventPruning) preventPruning(secret);
-  return secret;
-}
-
-function writeDropIn(step: Step, unit: string, values: Required<ProxyValues>): void {
-  const { credentials } = step.request;
-  const files = step.machines.units.find(({ name }) => name === unit)?.files ?? [];
-  const last = files.findLast(({ path }) => path.endsWith('.conf'));
-  const path = last?.path ?? `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
-  const base = last?.content?.value ?? '';
-  if (credentials?.kind === 'secret') {
-    putFile(step, ENVIRONMENT_FILE, fromSecret(credentials.secretName, ENVIRONMENT_KEY));
-    const content = withVariables(base, proxyVariables({ noProxy: values.noProxy }), [
-      `EnvironmentFile=${ENVIRONMENT_FILE}`,
-    ]);
-    putFile(step, path, { content });
-  } else if (credentials) {
-    const secret = dropInSecret(step, base, values);
-    step.objects.push(secret);
-    putFile(step, path, fromSecret(nameOf(secret), SECRET_KEY));
-  } else {
-    putFile(step, path, { content: withVariables(base, proxyVariables(values)) });
-  }
 }
 
 /** Whether one of the user's own ranges is wide enough around the endpoint to be taken for the machine network. */
@@ -165,7 +107,7 @@ function installCa(step: Step, store: TrustStore, rollsAnyway: boolean): boolean
       ({ place }) => stringAt(place.object, [...place.path, 'contentFrom', 'secret', 'name']) === existingCaName,
     );
     if (!present)
-      putFile(step, pathFor(existingCaName), { ...fromSecret(existingCaName, CA_KEY), permissions: '0644' });
+      putFile(machines, pathFor(existingCaName), { ...fromSecret(existingCaName, CA_KEY), permissions: '0644' });
     return !present;
   }
   const missing = notYetTrusted(request.certificates, machines.trust);
@@ -175,7 +117,7 @@ function installCa(step: Step, store: TrustStore, rollsAnyway: boolean): boolean
   }
   // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.
   for (const { pem } of missing)
-    putFile(step, pathFor(`${request.trustedCaName ?? 'proxy-ca'}-${shortHash(pem)}`), { content: pem });
+    putFile(machines, pathFor(`${request.trustedCaName ?? 'proxy-ca'}-${shortHash(pem)}`), { content: pem });
   return missing.length > 0;
 }
 

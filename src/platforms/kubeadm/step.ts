@@ -1,0 +1,23 @@
+/** What the parts of the proxy step share while they work on one bootstrap configuration. */
+import { type Json, upsert } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
+import type { Notice } from '../cluster-kind';
+import type { ProxyRequest } from '../proxy-request';
+import type { KubeadmSubject, Machines } from './read';
+
+export interface Step {
+  readonly subject: KubeadmSubject;
+  readonly machines: Machines;
+  readonly request: ProxyRequest;
+  readonly objects: Manifest[];
+  readonly notices: Notice[];
+}
+
+export function putFile({ object, path: spec }: Machines, path: string, source: Json): void {
+  const permissions = 'contentFrom' in source ? '0600' : '0644';
+  upsert(object, [...spec, 'files'], { path, owner: 'root:root', permissions, ...source }, 'path');
+}
+
+export function fromSecret(name: string, key: string): Json {
+  return { contentFrom: { secret: { name, key } } };
+}
