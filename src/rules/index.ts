@@ -24,6 +24,7 @@ import { missingProxy } from './missing-proxy';
 import { missingRestart } from './missing-restart';
 import { networkOverlap } from './network-overlap';
 import { proxyScheme } from './proxy-scheme';
+import { readableLogin } from './readable-login';
 import { rejectedByPlatform } from './rejected-by-platform';
 import { reservedNetwork } from './reserved-network';
 import { subscriptionOverride } from './subscription-override';
@@ -48,6 +49,7 @@ export const RULES: readonly Rule[] = [
   incompleteProxy,
   missingProxy,
   exposedCredentials,
+  readableLogin,
   encodedCredentials,
   networkOverlap,
   reservedNetwork,

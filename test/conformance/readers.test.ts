@@ -93,9 +93,8 @@ describe('kubeadm nodes', () => {
     expect(plain.map(({ content }) => systemdReads(content))).toMatchObject(
       Array(2).fill({ code: 0, complaints: [], variables: { no_proxy: String(construct.noProxy) } }),
     );
-    const secret = kubeadm({ proxy: withPassword, acknowledge: ALLOW_PASSWORD }).one('Secret').stringData[
-      'http-proxy.conf'
-    ];
+    const secret = kubeadm({ proxy: withPassword, acknowledge: ALLOW_PASSWORD, postpone: ['login-file'] }).one('Secret')
+      .stringData['http-proxy.conf'];
     expect(systemdReads(secret)).toMatchObject({ complaints: [], variables: { HTTPS_PROXY: URL } });
     expect(systemdReads(secret.replaceAll('%%', '%')).complaints).not.toEqual([]);
   });

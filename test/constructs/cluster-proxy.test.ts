@@ -1,6 +1,7 @@
 import { CaBundle, checkManifests, ClusterProxy } from 'cdk8s-noproxy';
 import { loadAll } from 'js-yaml';
 import {
+  ALLOW_PASSWORD,
   errorOf,
   goes,
   HOSTED,
@@ -8,6 +9,7 @@ import {
   include,
   KUBEADM,
   kubeadm,
+  PASSWORD,
   proxy,
   proxyWith,
   rulesOf,
@@ -98,6 +100,27 @@ test("a drop-in's other settings are kept", () => {
   const { content } = through(objects, { proxy: siteProxy() }).objects[1].spec.kubeadmConfigSpec.files[0];
   expect(content).toMatch(/^\[Service\]\nLimitNOFILE=9\nEnvironment="GODEBUG=x"\nEnvironment="HTTP_PROXY/);
   expect(content.match(/NO_PROXY/g)).toHaveLength(1);
+});
+
+describe.each([
+  ['password', { username: 'jo', password: PASSWORD }],
+  ['placeholder', { placeholder: '${LOGIN}' }],
+])('a kubeadm cluster with a %s', (_, credentials) => {
+  const props = { proxy: proxyWith({ credentials }), acknowledge: ALLOW_PASSWORD };
+
+  test.each([[[]], [['login-file']]])('stays as it is, with %j put off', (postpone) => {
+    const { objects } = kubeadm({ ...props, postpone });
+    expect(through(objects, props).objects).toEqual(objects);
+  });
+
+  test('keeps in a Secret what was in one', () => {
+    const { objects, one } = kubeadm({ ...props, postpone: ['login-file'] });
+    one('Secret').stringData['http-proxy.conf'] += 'Environment="TOKEN=hidden"\n';
+    const next = through(objects, { ...props, additionalNoProxy: 'a.test' }).objects;
+    const [old, ...added] = next.filter(({ kind }) => kind === 'Secret');
+    expect(JSON.stringify(added)).toMatch(/TOKEN=hidden.*a\.test/);
+    expect(JSON.stringify(next.filter((object) => object !== old && !added.includes(object)))).not.toContain('hidden');
+  });
 });
 
 test('a legacy Secret of the user gains a key and loses none', () => {

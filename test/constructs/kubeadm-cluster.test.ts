@@ -147,20 +147,24 @@ test('a template is renamed by a change that must roll, and by no other', () => 
   expect(changed({ nodePools: [{ name: 'workers', replicas: 9 }] })).toEqual([false, false, false]);
 });
 
-test('a password is only in a Secret, with each % doubled, and no name depends on it', () => {
+test('a password is only in a Secret, as a file that only root can read, and no name depends on it', () => {
   const withPassword = (password) =>
     kubeadm({ proxy: proxyWith({ credentials: { username: 'jo', password } }), acknowledge: ALLOW_PASSWORD });
   const { objects, one, construct } = withPassword(PASSWORD);
-  expect(one('Secret').stringData['http-proxy.conf']).toContain(
-    `HTTPS_PROXY=http://jo:${ENCODED_PASSWORD.replaceAll('%', '%%')}@`,
-  );
+  expect(one('Secret').stringData['proxy.env']).toContain(`\nHTTPS_PROXY=http://jo:${ENCODED_PASSWORD}@`);
   const others = (all) => all.filter(({ kind }) => kind !== 'Secret');
   expect(others(objects)).toEqual(others(withPassword('another').objects));
-  expect(fileIn(specsOf({ one })[1], 'containerd')).toMatchObject({
+  expect(fileIn(specsOf({ one })[1], 'proxy.env')).toMatchObject({
     permissions: '0600',
     contentFrom: { secret: { name: one('Secret').metadata.name } },
   });
   expect(construct.findings).toEqual([]);
+});
+
+test('a login that stays in the drop-in, as that correction is put off, draws an info', () => {
+  const proxy = proxyWith({ credentials: { username: 'jo', password: PASSWORD } });
+  const { construct } = kubeadm({ proxy, acknowledge: ALLOW_PASSWORD, postpone: ['login-file'] });
+  expect(construct.findings.map(({ rule }) => rule)).toEqual(['readable-login']);
 });
 
 test("the user's own Secret holds only the URLs, so the list is still derived and checked", () => {

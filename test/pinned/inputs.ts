@@ -174,6 +174,7 @@ export const CHARTS = {
     postpone: ['control-plane-kubelet'],
   }),
   'kubeadm-password': kubeadm({ platform: EXTERNAL, ...PASSWORD }),
+  'kubeadm-password-postponed': kubeadm({ platform: EXTERNAL, ...PASSWORD, postpone: ['login-file'] }),
   'kubeadm-placeholder': kubeadm({ platform: EXTERNAL, ...PLACEHOLDER }),
   'kubeadm-secret': kubeadm({ platform: EXTERNAL, ...SECRET }),
   'kubeadm-no-proxy': kubeadm({ platform: EXTERNAL, proxy: undefined }),

@@ -88,7 +88,14 @@ const tanzu = (noProxy) => [
   },
 ];
 
+/** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
+  [
+    'readable-login',
+    /every user/,
+    kubeadm({ [`${DROP_IN}.content`]: replacing('http://', 'http://jo:secret@') }),
+    'info',
+  ],
   ['missing-destination', /repo-server:8081/, pod({ args: ['--repo-server=repo-server:8081'] })],
   ['missing-destination', /git\.test:8443/, pod({ args: ['https://git.test:8443'] }, list(`${LIST},git.test:443`))],
   [
@@ -322,8 +329,10 @@ const FAULTS = [
   ],
 ];
 
-test.each(FAULTS)('%s finds %s', (rule, text, objects) => {
-  const found = checkManifests(objects).filter((finding) => finding.rule === rule && finding.severity !== 'info');
+test.each(FAULTS)('%s finds %s', (rule, text, objects, ...[mild]) => {
+  const found = checkManifests(objects).filter(
+    (finding) => finding.rule === rule && (finding.severity === 'info') === (mild === 'info'),
+  );
   expect(found.map(({ message, fix }) => `${message} ${fix}`)).toContainEqual(expect.stringMatching(text));
 });
 

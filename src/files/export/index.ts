@@ -13,6 +13,7 @@ import { leftAlone, type Notice, refusal } from '../../platforms/cluster-kind';
 import { acceptsEntry, urlRejection } from '../../platforms/openshift/validation';
 import { type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../platforms/proxy-request';
 import { clientLimit } from '../../platforms/workload/list';
+import { READABLE_LOGIN } from '../../rules/readable-login';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
 
@@ -72,6 +73,8 @@ function formatFaults(props: Props, request: ProxyRequest, entries: readonly str
     );
   }
   const notices = secretCredentialsRefusal(request, `The format ${format}`);
+  if (format === 'systemd' && request.credentials && request.credentials.kind !== 'secret')
+    notices.push({ ...READABLE_LOGIN, rule: 'readable-login', severity: 'info', prop: ['proxy', 'credentials'] });
   if (!FORMATS[format].openshift) return notices;
   const rejected = urlRejection(props.proxy.httpProxy, ['http'], true);
   return [

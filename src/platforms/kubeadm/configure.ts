@@ -12,10 +12,10 @@ import type { ProxySetting } from '../subject';
 import { withRole } from '../topology';
 import { CA_KEY, isHidden, notYetTrusted } from '../trust';
 import { missingCommands, scriptOf } from './bootstrap';
-import { writeDropIn } from './drop-in';
+import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
-import { API_SERVER_VARIABLES, type KubeadmSubject } from './read';
+import { API_SERVER_VARIABLES, type KubeadmSubject, type Machines } from './read';
 import { fromSecret, putFile, type Step } from './step';
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
 
@@ -121,15 +121,18 @@ function installCa(step: Step, store: TrustStore, rollsAnyway: boolean): boolean
   return missing.length > 0;
 }
 
+function runFirst({ object, path }: Machines, commands: readonly string[]): void {
+  const list = [...path, 'preKubeadmCommands'];
+  if (commands.length > 0) setAt(object, list, [...commands, ...listAt(object, list)]);
+}
+
 /** containerd runs before cloud-init writes the files. Variables are never exported here: kubeadm would copy them into its pods. */
-function activate({ machines }: Step, store: TrustStore | undefined): void {
+function activate(machines: Machines, store: TrustStore | undefined): void {
   const script = scriptOf(machines);
   const runtime = [...machines.settings.keys()].find((unit) => unit !== 'kubelet') ?? 'containerd';
   const refreshes = !store || script.includes(store.refresh.split(' ')[0] ?? '');
   if (machines.settings.size > 0 && refreshes && missingCommands(script, runtime).length === 0) return;
-  const path = [...machines.path, 'preKubeadmCommands'];
-  const first = [...(store ? [store.refresh] : []), 'systemctl daemon-reload', `systemctl restart ${runtime}`];
-  setAt(machines.object, path, [...first, ...listAt(machines.object, path)]);
+  runFirst(machines, [...(store ? [store.refresh] : []), 'systemctl daemon-reload', `systemctl restart ${runtime}`]);
 }
 
 function configureMachines(step: Step): void {
@@ -149,7 +152,12 @@ function configureMachines(step: Step): void {
   const newUnits = configureUnits(step);
   const newCa = installCa(step, store, newUnits);
   completeApiServer(step);
-  activate(step, newCa || (step.request.certificates.length > 0 && newUnits) ? store : undefined);
+  activate(machines, newCa || (step.request.certificates.length > 0 && newUnits) ? store : undefined);
+  if (newUnits)
+    runFirst(
+      machines,
+      dropInCommands(step.request).filter((each) => !scriptOf(machines).includes(each)),
+    );
   const live = machines.settings.size > 0 || stringAt(machines.object, ['metadata', 'uid']) !== undefined;
   if ((newUnits || newCa) && !machines.isControlPlane && live) {
     const message = `The KubeadmConfigTemplate ${nameOf(machines.object)} changes under its old name, so only machines made later get the change.`;

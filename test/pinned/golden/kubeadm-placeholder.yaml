@@ -42,18 +42,27 @@ spec:
     files:
       - contentFrom:
           secret:
-            key: http-proxy.conf
-            name: red-proxy-4a817238
+            key: proxy.env
+            name: red-proxy-7b7c11e0
+        owner: root:root
+        path: /etc/cdk8s-noproxy/proxy.env
+        permissions: "0600"
+      - content: |
+          [Service]
+          Environment="NO_PROXY=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+          Environment="no_proxy=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+          EnvironmentFile=/etc/cdk8s-noproxy/proxy.env
         owner: root:root
         path: /etc/systemd/system/containerd.service.d/http-proxy.conf
-        permissions: "0600"
-      - contentFrom:
-          secret:
-            key: http-proxy.conf
-            name: red-proxy-4a817238
+        permissions: "0644"
+      - content: |
+          [Service]
+          Environment="NO_PROXY=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+          Environment="no_proxy=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+          EnvironmentFile=/etc/cdk8s-noproxy/proxy.env
         owner: root:root
         path: /etc/systemd/system/kubelet.service.d/http-proxy.conf
-        permissions: "0600"
+        permissions: "0644"
       - content: |
           -----BEGIN CERTIFICATE-----
           MIIByzCCAXGgAwIBAgIUdUKCW5Y8gd1zgF9IOxz0lVwRdGYwCgYIKoZIzj0EAwIw
@@ -82,6 +91,7 @@ spec:
       nodeRegistration:
         name: "{{ local_hostname }}"
     preKubeadmCommands:
+      - sed -i 's/%%/%/g' /etc/cdk8s-noproxy/proxy.env
       - update-ca-certificates
       - systemctl daemon-reload
       - systemctl restart containerd
@@ -116,7 +126,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: red-workers-f751d690
+          name: red-workers-17a12984
       clusterName: red
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
@@ -130,7 +140,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
-  name: red-workers-f751d690
+  name: red-workers-17a12984
   namespace: team-b
 spec:
   template:
@@ -138,18 +148,27 @@ spec:
       files:
         - contentFrom:
             secret:
-              key: http-proxy.conf
-              name: red-proxy-4a817238
+              key: proxy.env
+              name: red-proxy-7b7c11e0
+          owner: root:root
+          path: /etc/cdk8s-noproxy/proxy.env
+          permissions: "0600"
+        - content: |
+            [Service]
+            Environment="NO_PROXY=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+            Environment="no_proxy=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+            EnvironmentFile=/etc/cdk8s-noproxy/proxy.env
           owner: root:root
           path: /etc/systemd/system/containerd.service.d/http-proxy.conf
-          permissions: "0600"
-        - contentFrom:
-            secret:
-              key: http-proxy.conf
-              name: red-proxy-4a817238
+          permissions: "0644"
+        - content: |
+            [Service]
+            Environment="NO_PROXY=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+            Environment="no_proxy=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+            EnvironmentFile=/etc/cdk8s-noproxy/proxy.env
           owner: root:root
           path: /etc/systemd/system/kubelet.service.d/http-proxy.conf
-          permissions: "0600"
+          permissions: "0644"
         - content: |
             -----BEGIN CERTIFICATE-----
             MIIByzCCAXGgAwIBAgIUdUKCW5Y8gd1zgF9IOxz0lVwRdGYwCgYIKoZIzj0EAwIw
@@ -170,6 +189,7 @@ spec:
         nodeRegistration:
           name: "{{ local_hostname }}"
       preKubeadmCommands:
+        - sed -i 's/%%/%/g' /etc/cdk8s-noproxy/proxy.env
         - update-ca-certificates
         - systemctl daemon-reload
         - systemctl restart containerd
@@ -180,15 +200,12 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
-  name: red-proxy-4a817238
+  name: red-proxy-7b7c11e0
   namespace: team-b
 stringData:
-  http-proxy.conf: |
-    [Service]
-    Environment="HTTP_PROXY=http://<path:secret/data/proxy#login>@proxy.example.com:8080"
-    Environment="http_proxy=http://<path:secret/data/proxy#login>@proxy.example.com:8080"
-    Environment="HTTPS_PROXY=http://<path:secret/data/proxy#login>@proxy.example.com:8080"
-    Environment="https_proxy=http://<path:secret/data/proxy#login>@proxy.example.com:8080"
-    Environment="NO_PROXY=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
-    Environment="no_proxy=.cluster.local,.corp.example.com,.svc,ironic.example.net,localhost,10.20.40.0/24,10.20.40.10,10.96.0.0/12,127.0.0.1,192.168.0.0/16"
+  proxy.env: |
+    HTTP_PROXY=http://<path:secret/data/proxy#login>@proxy.example.com:8080
+    http_proxy=http://<path:secret/data/proxy#login>@proxy.example.com:8080
+    HTTPS_PROXY=http://<path:secret/data/proxy#login>@proxy.example.com:8080
+    https_proxy=http://<path:secret/data/proxy#login>@proxy.example.com:8080
 type: Opaque

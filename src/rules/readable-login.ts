@@ -1,0 +1,27 @@
+import type { Problem } from '../core/finding';
+import { hasPassword } from '../core/proxy-url';
+import { isProxyVariable } from '../core/systemd';
+import { isKubeadm } from '../platforms/kubeadm/read';
+import type { Rule } from './rule';
+
+export const READABLE_LOGIN = {
+  message:
+    "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.",
+  fix: 'Keep the URLs in a file of mode 0600 that EnvironmentFile= names.',
+};
+
+export const readableLogin: Rule = {
+  id: 'readable-login',
+  summary: "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user.",
+  remedy: READABLE_LOGIN.fix,
+  check: (subject) =>
+    (isKubeadm(subject) ? subject.machines : []).flatMap(({ units }) =>
+      units
+        .flatMap(({ files }) => files)
+        .filter(({ dropIn }) =>
+          dropIn?.assignments.some(({ name, value }) => isProxyVariable(name) && hasPassword(value)),
+        )
+        .slice(0, 1)
+        .map(({ place }): Problem => ({ ...READABLE_LOGIN, severity: 'info', place, prop: ['proxy', 'credentials'] })),
+    ),
+};
