@@ -97,7 +97,7 @@ export const sharedShape = {
   acknowledge: s.acknowledgements.optional(),
 };
 
-const correction = z.enum(['control-plane-kubelet', 'login-file']);
+const correction = z.enum(['control-plane-kubelet', 'login-file', 'kube-vip-lease']);
 
 export type Correction = z.output<typeof correction>;
 

@@ -86,6 +86,17 @@ test('a custom port reaches every place that needs it', () => {
   ]).toEqual(Array(5).fill(8443));
 });
 
+test.each([
+  [undefined, ['15', '10', '2']],
+  ['mirror.example.net:5000/kube-vip:v1.0.4', ['15', '10', '2']],
+  [`ghcr.io/kube-vip/kube-vip@sha256:${'1'.repeat(64)}`, ['15', '10', '2']],
+  ['ghcr.io/kube-vip/kube-vip:v1.1.0', [undefined, undefined, undefined]],
+])("kube-vip %s gets the provider's lease times, unless they are its defaults", (image, times) => {
+  const [spec] = specsOf(kubeadm({ platform: { ...KUBEADM.platform, kubeVip: { image } } }));
+  const env = envOf(load(fileIn(spec, 'kube-vip.yaml').content).spec.containers[0]);
+  expect([env.vip_leaseduration, env.vip_renewdeadline, env.vip_retryperiod]).toEqual(times);
+});
+
 test('kube-vip gets super-admin.conf from 1.29, and can be left out', () => {
   const commands = (props) => specsOf(kubeadm(props))[0].preKubeadmCommands.join();
   expect(commands({})).toContain('super-admin.conf');

@@ -144,6 +144,7 @@ export const CHARTS = {
   'vks-existing-ca': vks(EXISTING_CA),
 
   'kubeadm-v1beta2': kubeadm({}),
+  'kubeadm-v1beta2-postponed': kubeadm({ postpone: ['kube-vip-lease'] }),
   'kubeadm-v1beta1': kubeadm({
     capiVersion: 'v1beta1',
     os: 'rhel',

@@ -46,8 +46,22 @@ ${Object.entries(variables)
 `;
 }
 
-export function kubeVipFiles(host: string, port: number, options: { image?: string; interface?: string }): Json[] {
-  const content = podManifest(options.image ?? DEFAULT_IMAGE, {
+/** Before v1.1.0 the defaults are 5, 3 and 1 seconds, so a short stall of etcd costs the address. These are the provider's. */
+function leaseTimes(image: string): Record<string, string> {
+  const [, major = 0, minor = 0] = /:v?(\d+)\.(\d+)\.\d+[^/]*$/.exec(image)?.map(Number) ?? [];
+  const hasThem = major > 1 || (major === 1 && minor >= 1);
+  return hasThem ? {} : { vip_leaseduration: '15', vip_renewdeadline: '10', vip_retryperiod: '2' };
+}
+
+interface KubeVipOptions {
+  readonly image?: string;
+  readonly interface?: string;
+  readonly keepsImageLease: boolean;
+}
+
+export function kubeVipFiles(host: string, port: number, options: KubeVipOptions): Json[] {
+  const { image = DEFAULT_IMAGE } = options;
+  const content = podManifest(image, {
     address: host,
     port: String(port),
     vip_interface: options.interface ?? '',
@@ -56,6 +70,7 @@ export function kubeVipFiles(host: string, port: number, options: { image?: stri
     vip_leaderelection: 'true',
     cp_enable: 'true',
     cp_namespace: 'kube-system',
+    ...(options.keepsImageLease ? {} : leaseTimes(image)),
   });
   const file = { owner: 'root:root', permissions: '0644' };
   return [

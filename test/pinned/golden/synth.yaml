@@ -491,6 +491,12 @@ spec:
                     value: "true"
                   - name: cp_namespace
                     value: "kube-system"
+                  - name: vip_leaseduration
+                    value: "15"
+                  - name: vip_renewdeadline
+                    value: "10"
+                  - name: vip_retryperiod
+                    value: "2"
                 securityContext:
                   capabilities:
                     add: [NET_ADMIN, NET_RAW]
