@@ -85,7 +85,8 @@ test("it keeps the user's own steps, and all that its API server dials goes dire
 const LOSSES = [
   ['.svc', 'webhooks', /^hook\.default\.svc$/],
   ['10.96.0.0/12', 'extension APIs', /^10\.96\.0\.43$/],
-  ['192.168.0.0/16', 'requests to pods', /^192\.168\./],
+  // Go gives a proxy the Host header of a plain request, which here is the API server's own name.
+  ['192.168.0.0/16', 'requests to pods', /^api\.red\./],
   ['10.20.40.0/24', 'logs', /^10\.20\.40\./],
 ];
 
