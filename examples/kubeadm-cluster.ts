@@ -11,6 +11,7 @@ export function kubeadmCluster(chart: Chart): void {
     platform: {
       type: 'VSphere',
       server: 'vcenter.example.net',
+      thumbprint: '5F:6B:2E:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF:00:01',
       datacenter: 'dc1',
       datastore: 'ds1',
       network: 'VM Network',

@@ -31,6 +31,7 @@ import { subscriptionOverride } from './subscription-override';
 import { unknownDestination } from './unknown-destination';
 import { unproxiedPool } from './unproxied-pool';
 import { unusedCa } from './unused-ca';
+import { unverifiedVcenter } from './unverified-vcenter';
 import { variableName } from './variable-name';
 import { variableShape } from './variable-shape';
 import type { Rule, RuleDescription } from './rule';
@@ -50,6 +51,7 @@ export const RULES: readonly Rule[] = [
   missingProxy,
   exposedCredentials,
   readableLogin,
+  unverifiedVcenter,
   encodedCredentials,
   networkOverlap,
   reservedNetwork,

@@ -74,6 +74,14 @@ test("a mirror in the user's own containerd file goes direct", () => {
   expect(goes(kubeadm({ files }).construct.noProxy, 'hub.example.net')).toBe('direct');
 });
 
+test('without a thumbprint it warns, until that is acknowledged', () => {
+  const platform = { ...KUBEADM.platform, thumbprint: undefined };
+  expect(kubeadm({ platform }).construct.findings).toMatchObject([
+    { rule: 'unverified-vcenter', severity: 'warning', prop: 'platform.thumbprint' },
+  ]);
+  expect(kubeadm({ platform, acknowledge: { 'unverified-vcenter': 'A lab.' } }).construct.findings).toEqual([]);
+});
+
 test('a custom port reaches every place that needs it', () => {
   const result = kubeadm({ apiServer: { host: '10.20.40.10', port: 8443 } });
   const [spec] = specsOf(result);

@@ -91,6 +91,18 @@ const tanzu = (noProxy) => [
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
   [
+    'unverified-vcenter',
+    /whoever answers as vcenter\.corp\.example/,
+    kubeadm(
+      {},
+      {
+        ...holder('VSphereCluster', 'north', 'fleet', { spec: { server: 'vcenter.corp.example' } }),
+        apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
+      },
+    ),
+    'info',
+  ],
+  [
     'readable-login',
     /every user/,
     kubeadm({ [`${DROP_IN}.content`]: replacing('http://', 'http://jo:secret@') }),

@@ -39,6 +39,7 @@ export const KUBEADM = {
   platform: {
     type: 'VSphere',
     server: 'vcenter.example.net',
+    thumbprint: Array(20).fill('AB').join(':'),
     datacenter: 'dc1',
     network: 'VM Network',
     template: 'node',

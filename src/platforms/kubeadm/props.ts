@@ -40,7 +40,7 @@ const platform = z.discriminatedUnion('type', [
     resourcePool: s.text.optional(),
     /**
      * The SHA-1 fingerprint of vCenter's certificate.
-     * @default none
+     * @default none: the provider then verifies nothing, which draws a warning
      */
     thumbprint: s.text.optional(),
     /**
