@@ -4,7 +4,7 @@ import type { Finding } from '../core/finding';
 import type { Manifest } from '../core/manifest';
 import type { NoProxyList } from '../core/no-proxy-list';
 import { generateCluster } from '../engine/cluster';
-import { type Report, toPublic } from '../engine/report';
+import { errorsIn, type Report, toPublic } from '../engine/report';
 import type { ClusterKindName } from '../platforms/cluster-kinds';
 import type { HostedClusterProps } from '../platforms/hypershift/props';
 import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
@@ -22,7 +22,13 @@ export abstract class ClusterConstruct extends Construct {
   protected constructor(scope: Construct, id: string, kind: ClusterKindName, props: unknown) {
     super(scope, id);
     const generated = generateCluster(kind, props, { name: id, namespace: Chart.of(this).namespace });
-    announce(this, kind, generated.reports);
+    // A patch may yet set a host prefix or a node mask, so these errors alone wait for the synth.
+    const canWait = errorsIn(generated.reports).every(({ rule }) => rule === 'network-size');
+    announce(
+      this,
+      kind,
+      generated.reports.filter(({ severity }) => !canWait || severity !== 'error'),
+    );
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
     this.noProxy = generated.noProxy;

@@ -81,10 +81,10 @@ export function passwordReport(request: ProxyRequest, object: ObjectRef, reasons
   return [{ rule, severity: 'error', message, fix, object, prop: ['proxy', 'credentials'] }];
 }
 
-/** Without the repeats that one prop causes in several places, and without the auditor's milder word on a refused password. */
+/** Without the repeats that one prop causes in several places or rules, and without the auditor's milder word on a refused password. */
 export function distinct(reports: readonly Report[]): Report[] {
   return uniqueBy(reports, ({ rule, prop, message }) =>
-    rule === 'exposed-credentials' ? rule : `${rule} ${formatPath(prop)} ${message}`,
+    rule === 'exposed-credentials' ? rule : `${formatPath(prop)} ${message}`,
   );
 }
 

@@ -23,8 +23,11 @@ import { missingDestination } from './missing-destination';
 import { missingProxy } from './missing-proxy';
 import { missingRestart } from './missing-restart';
 import { networkOverlap } from './network-overlap';
+import { networkSize } from './network-size';
+import { poolArchitecture } from './pool-architecture';
 import { proxyScheme } from './proxy-scheme';
 import { readableLogin } from './readable-login';
+import { refusedPublishing } from './refused-publishing';
 import { rejectedByPlatform } from './rejected-by-platform';
 import { reservedNetwork } from './reserved-network';
 import { subscriptionOverride } from './subscription-override';
@@ -43,6 +46,8 @@ export const RULES: readonly Rule[] = [
   apiTunnel,
   apiPortHook,
   apiPort,
+  refusedPublishing,
+  poolArchitecture,
   invalidEntry,
   hostBits,
   invalidProxyUrl,
@@ -54,6 +59,7 @@ export const RULES: readonly Rule[] = [
   unverifiedVcenter,
   encodedCredentials,
   networkOverlap,
+  networkSize,
   reservedNetwork,
   addressFamily,
   caKey,

@@ -32,9 +32,10 @@ function overlapping(subject: Subject): Problem[] {
     subject.platform === 'kubeadm' && a.role === 'pods' && b.role === 'machines' && a.cidr.prefix > b.cidr.prefix;
   return networks.flatMap((a, index) =>
     networks.slice(index + 1).flatMap((b): Problem[] => {
-      const clash =
-        isVirtual(a) || isVirtual(b) || (isHosted(subject) && a.role === 'machines' && b.role === 'machines');
-      if (!clash || !overlaps(a.cidr, b.cidr) || b.cidr.prefix === 0) return [];
+      // HyperShift's operator refuses any overlap within the spec. Elsewhere, 0.0.0.0/0 is a way to say "anywhere".
+      const refused = isHosted(subject) && [a, b].every(({ place }) => place.path[0] === 'spec');
+      const clash = refused || ((isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0);
+      if (!clash || !overlaps(a.cidr, b.cidr)) return [];
       const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
       return [
         {

@@ -1,10 +1,12 @@
 /** What is written for another program is read back by that program. */
 import { join } from 'node:path';
-import { exportProxy } from 'cdk8s-noproxy';
+import { checkManifests, exportProxy } from 'cdk8s-noproxy';
+import fc from 'fast-check';
 import { dump, loadAll } from 'js-yaml';
 import { execute, succeed } from '../support/cli';
-import { ALLOW_PASSWORD, ENCODED_PASSWORD, kubeadm, PASSWORD, proxyWith } from '../support/clusters';
+import { ALLOW_PASSWORD, ENCODED_PASSWORD, kubeadm, PASSWORD, proxyWith, rulesOf, toEnv } from '../support/clusters';
 import { scratch } from '../support/files';
+import { changed } from '../support/objects';
 import { tool } from '../support/tools';
 import { useApiServer } from './api-server';
 
@@ -147,6 +149,31 @@ describe('kubeadm nodes', () => {
       '--config',
       join(scratch({ 'a.yaml': text }), 'a.yaml'),
     ]);
+
+  test('kubeadm and check agree on the sizes of networks, whatever the flags of the controller manager', () => {
+    const flags = fc.constantFrom(
+      {},
+      { 'node-cidr-mask-size-ipv4': '28', 'node-cidr-mask-size-ipv6': '112' },
+      { 'allocate-node-cidrs': 'false' },
+    );
+    const near = (...prefixes) => fc.constantFrom(...prefixes.flatMap((prefix) => [prefix - 1, prefix, prefix + 1]));
+    const networks = fc.oneof(
+      fc.tuple(near(8, 12, 24, 28), near(12, 20, 28)).map(([a, b]) => [`12.0.0.0/${a}`, `10.96.0.0/${b}`]),
+      fc.tuple(near(48, 64, 96, 124), near(108, 116, 124)).map(([a, b]) => [`fd01::/${a}`, `fd02::/${b}`]),
+    );
+    const kubernetesVersion = succeed(tool('kubernetes', 'kubeadm'), ['version', '-o', 'short']).trim();
+    const plain = kubeadm({ kubernetesVersion, proxy: undefined }).objects;
+    const property = fc.property(networks, flags, ([pods, services], given) => {
+      const objects = changed(plain, {
+        '0.spec.clusterNetwork.pods.cidrBlocks': [pods],
+        '0.spec.clusterNetwork.services.cidrBlocks': [services],
+        '2.spec.kubeadmConfigSpec.clusterConfiguration.controllerManager.extraArgs': toEnv(given),
+      });
+      const [init] = configurations({ one: (kind) => objects.find((object) => object.kind === kind) });
+      expect(rulesOf(checkManifests(objects), 'error').includes('network-size')).toBe(validate(init).code !== 0);
+    });
+    fc.assert(property, { numRuns: 150 });
+  });
 
   test.each([
     {},

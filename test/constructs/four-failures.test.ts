@@ -147,7 +147,7 @@ describe('C: a custom API port on a build whose hook polls 6443', () => {
   test.each([
     [':4.20.0-rc.3-multi', ['info']],
     [':4.20.0-multi', ['info']],
-    [':4.21.0-ec.1-aarch64', ['info']],
+    [':4.21.0-ec.1-x86_64', ['info']],
     [':4.21.3-x86_64', ['info']],
     [`@sha256:${'a'.repeat(64)}`, ['warning']],
     [':latest', ['warning']],

@@ -1,4 +1,5 @@
-import { checkManifests } from 'cdk8s-noproxy';
+import { JsonPatch } from 'cdk8s';
+import { checkManifests, HostedCluster } from 'cdk8s-noproxy';
 import { directTrigger } from '../../src/platforms/hypershift/forwarder';
 import {
   ALLOW_PASSWORD,
@@ -10,6 +11,7 @@ import {
   PASSWORD,
   proxyWith,
   rulesOf,
+  synth,
 } from '../support/clusters';
 import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS } from '../support/platforms';
 
@@ -121,6 +123,32 @@ test.each([
   expect(String(construct.noProxy).split(',')).toEqual(expect.arrayContaining(entries));
 });
 
+test.each([
+  ['4.20.4-multi', undefined, undefined],
+  ['4.20.4-x86_64', undefined, undefined],
+  ['4.20.4-aarch64', undefined, 'arm64'],
+  ['4.20.0-rc.2-ppc64le', undefined, 'ppc64le'],
+  ['4.20.4-multi', 'arm64', 'arm64'],
+])('the release %s with the arch %s gets a pool for %s', (tag, arch, expected) => {
+  const { one } = hosted({
+    platform: { type: 'Agent' },
+    releaseImage: `release:${tag}`,
+    nodePools: [{ name: 'a', arch }],
+  });
+  expect(one('NodePool').spec.arch).toBe(expected);
+});
+
+test('a small pod network is taken once a patch has given it a host prefix', () => {
+  const { one } = synth((chart) => {
+    const cluster = new HostedCluster(chart, 'blue', {
+      ...HOSTED,
+      network: { ...HOSTED.network, pods: ['10.132.0.0/24'] },
+    });
+    cluster.apiObject.addJsonPatch(JsonPatch.add('/spec/networking/clusterNetwork/0/hostPrefix', 26));
+  });
+  expect(one('HostedCluster').spec.networking.clusterNetwork).toEqual([{ cidr: '10.132.0.0/24', hostPrefix: 26 }]);
+});
+
 test('mirrors are configured, and their hosts go direct', () => {
   const registryMirrors = ['mirror.example.net:8443/ocp', '10.7.0.9/ocp'].map((mirror) => ({
     source: 'quay.io/ocp',
@@ -226,6 +254,11 @@ test.each([
   [{ platform: { type: 'Agent' }, baseDomain: undefined }, /baseDomain: This is required on Agent/],
   [{ platform: { type: 'Kubevirt' } }, /platform\.type: .*\n.*Did you mean KubeVirt\?/],
   [{ platform: { type: 'IBMCloud' }, network: { machines: ['10.132.0.0/24'] } }, /overlaps/],
+  [{ publishing: { oauth: 'LoadBalancer' } }, /1 problem[^]*publishing\.oauth: On KubeVirt, OAuthServer cannot/],
+  [{ platform: { type: 'AWS', aws: AWS }, publishing: { apiServer: 'NodePort' } }, /APIServer cannot be published/],
+  [{ network: { pods: ['10.132.0.0/24'] } }, /network\.pods\[0\]: .*smaller than the \/23/],
+  [{ releaseImage: 'release:4.20.4-aarch64' }, /nodePools\[0\]\.arch: .*refuses on KubeVirt/],
+  [{ releaseImage: 'release:4.20.4-x86_64', platform: { type: 'PowerVS', powervs: POWERVS } }, /release is for amd64/],
   [{ name: 'a'.repeat(55) }, /longer than 63/],
   [
     { nodePools: [{ name: 'a' }, { name: 'a', agentLabels: {} }] },

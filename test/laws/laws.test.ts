@@ -45,7 +45,7 @@ const entries = fc.array(
 const network = fc
   .record({
     families: oneOf([4], [4], [4, 6], [6, 4], [6]),
-    pods: cidr(10),
+    pods: byte.map((third) => `10.10.${third & ~1}.0/23`),
     services: cidr(20),
     machines: cidr(30),
     loadBalancers: fc.option(cidr(40), { nil: undefined }),

@@ -88,8 +88,66 @@ const tanzu = (noProxy) => [
   },
 ];
 
+const published = (service, type, rest = {}) => ({ service, servicePublishingStrategy: { type, ...rest } });
+const withPool = ([cluster, ...others], spec) => [
+  { ...cluster, spec: { ...cluster.spec, release: { image: 'release:4.20.4-multi' } } },
+  { ...cluster, kind: 'NodePool', spec: { clusterName: cluster.metadata.name, ...spec } },
+  ...others,
+];
+
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
+  [
+    'network-size',
+    /smaller than the \/23/,
+    hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '10.132.0.0/24' }] }),
+  ],
+  [
+    'network-size',
+    /holds no pod/,
+    hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '10.132.0.0/14', hostPrefix: 31 }] }),
+  ],
+  ['network-size', /too large for kubeadm/, vks({ '0.spec.clusterNetwork.services.cidrBlocks': ['11.0.0.0/8'] })],
+  [
+    'network-size',
+    /10\.244\.0\.0\/25 is too small/,
+    kubeadm({ [`${SPEC}.clusterConfiguration.networking.podSubnet`]: '10.244.0.0/25' }),
+  ],
+  [
+    'refused-publishing',
+    /Ignition cannot be published/,
+    hosted({ '0.spec.services': [published('Ignition', 'LoadBalancer')] }),
+  ],
+  [
+    'refused-publishing',
+    /APIServer cannot be published as a NodePort/,
+    hosted({ '0.spec.platform': { type: 'AWS' }, '0.spec.services': [published('APIServer', 'NodePort')] }),
+  ],
+  [
+    'refused-publishing',
+    /needs a host/,
+    hosted({ '0.spec.platform': { type: 'AWS' }, '0.spec.services': [published('APIServer', 'Route')] }),
+  ],
+  [
+    'refused-publishing',
+    /takes 4\.22/,
+    hosted({ '0.spec.platform': { type: 'Azure' }, '0.spec.services': [published('OAuthServer', 'LoadBalancer')] }),
+  ],
+  [
+    'refused-publishing',
+    /share a\.example\.com/,
+    hosted({
+      '0.spec.services': ['Ignition', 'OAuthServer'].map((service) =>
+        published(service, 'Route', { route: { hostname: 'a.example.com' } }),
+      ),
+    }),
+  ],
+  ['pool-architecture', /refuses on/, withPool(hosted({ '0.spec.platform': { type: 'KubeVirt' } }), { arch: 'arm64' })],
+  [
+    'pool-architecture',
+    /does not support on/,
+    withPool(hosted({ '0.spec.platform': { type: 'None' } }), { arch: 'ppc64le' }),
+  ],
   [
     'unverified-vcenter',
     /whoever answers as vcenter\.corp\.example/,
@@ -353,6 +411,13 @@ test('every rule has a case', () => {
 });
 
 test.each([
+  [
+    'a small pod network with a node mask to match',
+    kubeadm({
+      '0.spec.clusterNetwork.pods.cidrBlocks': ['10.244.0.0/25'],
+      [`${SPEC}.clusterConfiguration.controllerManager.extraArgs`]: { 'node-cidr-mask-size-ipv4': '27' },
+    }),
+  ],
   ['a public registry', kubeadm({ [`${SPEC}.clusterConfiguration.imageRepository`]: 'registry.k8s.io' })],
   [
     "a database, and a public site under the namespace's name",

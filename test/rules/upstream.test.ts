@@ -3,8 +3,11 @@ import { checkManifests } from 'cdk8s-noproxy';
 import { createInventory } from '../../src/core/inventory';
 import { forwarderWay, readHostedClusters } from '../../src/platforms/hypershift/read';
 import forwarder from '../fixtures/truth/hypershift-forwarder.json';
+import operatorCases from '../fixtures/truth/hypershift-validation.json';
+import kubeadmCases from '../fixtures/truth/kubeadm-networks.json';
 import validation from '../fixtures/truth/openshift-proxy-validation.json';
-import { PROXY_URL } from '../support/clusters';
+import { EXTERNAL, kubeadm, PROXY_URL, rulesOf } from '../support/clusters';
+import { changed } from '../support/objects';
 
 const cluster = (proxy, spec = {}) => ({
   apiVersion: 'hypershift.openshift.io/v1beta1',
@@ -46,5 +49,32 @@ test.each([
     ({ accepted, ...proxy }) =>
       checkManifests([make(proxy)]).some(({ rule }) => rule === 'rejected-by-platform') === accepted,
   );
+  expect(wrong).toEqual([]);
+});
+
+test("a hosted cluster has an error exactly where HyperShift's operator rejects it, from the rule for that cause", () => {
+  const rulesFor = {
+    validateNetworks: ['network-overlap', 'address-family', 'api-port'],
+    validateAWSConfig: ['refused-publishing'],
+    'oauth.ReconcileService': ['refused-publishing'],
+    validateHCPayloadSupportsNodePoolCPUArch: ['pool-architecture'],
+  };
+  const wrong = operatorCases.cases.filter(({ spec, poolArch, rejectedBy }) => {
+    const hosted = { ...cluster(), spec };
+    const pool = { ...hosted, kind: 'NodePool', spec: { clusterName: 'a', arch: poolArch } };
+    const errors = rulesOf(checkManifests([hosted, pool]), 'error');
+    if (rejectedBy.length === 0) return errors.length > 0;
+    return !rejectedBy.every((name) => rulesFor[name].some((rule) => errors.includes(rule)));
+  });
+  expect(wrong).toEqual([]);
+});
+
+test("a kubeadm cluster's networks have an error exactly where kubeadm rejects them", () => {
+  const { objects } = kubeadm({ platform: EXTERNAL, proxy: undefined, apiServer: undefined });
+  const wrong = kubeadmCases.cases.filter(({ pods, services, accepted }) => {
+    const network = { pods: { cidrBlocks: pods }, services: { cidrBlocks: services } };
+    const errors = rulesOf(checkManifests(changed(objects, { '0.spec.clusterNetwork': network })), 'error');
+    return accepted ? errors.length > 0 : !errors.includes('network-size');
+  });
   expect(wrong).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { DEFAULT_POOL, DEFAULT_REPLICAS } from '../cluster-props';
 import { withOverrides } from '../overrides';
 import type { HostedProps } from './props';
 import { HYPERSHIFT_GROUP } from './read';
+import { type Architecture, releaseArchitecture } from './versions';
 
 type Pool = NonNullable<HostedProps['nodePools']>[number];
 
@@ -63,6 +64,12 @@ function faultsOf(props: HostedProps, pool: Pool, index: number): Notice[] {
   return faults;
 }
 
+/** Nothing for amd64, the CRD's default. */
+function defaultArchitecture({ platform, releaseImage }: HostedProps): Architecture | undefined {
+  const architecture = platform.type === 'PowerVS' ? 'ppc64le' : releaseArchitecture(releaseImage);
+  return architecture === 'amd64' ? undefined : architecture;
+}
+
 export function buildNodePools(props: HostedProps): Generated {
   const { type } = props.platform;
   const pools: Pool[] = props.nodePools ?? [DEFAULT_POOL];
@@ -85,7 +92,7 @@ export function buildNodePools(props: HostedProps): Generated {
       release: { image: props.releaseImage },
       replicas: pool.autoScaling ? undefined : (pool.replicas ?? DEFAULT_REPLICAS),
       autoScaling: pool.autoScaling,
-      arch: type === 'PowerVS' ? 'ppc64le' : undefined,
+      arch: pool.arch ?? defaultArchitecture(props),
       management: { upgradeType },
       nodeLabels: pool.nodeLabels,
       platform: { type, ...platform },

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import * as s from '../../core/schema';
 import { apiHostShape, apiViaShape, clusterShape, managementShape, networkShape, poolShape } from '../cluster-props';
+import { ARCHITECTURES } from './versions';
 
 const quantity = s.matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a size', 'Write it as 8Gi.');
 const labels = z.record(z.string(), z.string());
@@ -92,6 +93,11 @@ const nodePool = z.strictObject({
    * @default a fixed size
    */
   autoScaling: z.strictObject({ min: z.int().min(1), max: z.int().min(1) }).optional(),
+  /**
+   * The machines' processors. It cannot be changed later.
+   * @default what the release's tag names; with a `-multi` release 'amd64', and on PowerVS 'ppc64le'
+   */
+  arch: z.enum(ARCHITECTURES).optional(),
   /**
    * How a change reaches the nodes. It cannot be changed later.
    * @default 'InPlace' for Agent, None and IBMCloud; otherwise 'Replace'

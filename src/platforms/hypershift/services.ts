@@ -5,18 +5,20 @@ import { quote } from '../../core/text';
 import { type Notice, refusal } from '../cluster-kind';
 import type { Service } from './endpoints';
 import type { HostedProps } from './props';
+import {
+  hostlessMessage,
+  OTHER_SERVICES,
+  type OtherService,
+  PUBLISHING_KEYS,
+  sharingFault,
+  strategyFault,
+} from './publishing';
 
 interface Strategy {
   readonly type: 'LoadBalancer' | 'NodePort' | 'Route';
   readonly host?: string;
   readonly nodePort?: number;
 }
-
-const OTHERS = [
-  ['Ignition', 'ignition'],
-  ['Konnectivity', 'konnectivity'],
-  ['OAuthServer', 'oauth'],
-] as const;
 
 /** The CRD's pattern for a name. */
 function isDottedName(host: string): boolean {
@@ -33,7 +35,7 @@ function apiStrategy({ publishing, platform, apiServer = {} }: HostedProps): Str
   return { type, host, nodePort: apiServer.nodePort };
 }
 
-function otherStrategy(props: HostedProps, key: (typeof OTHERS)[number][1], api: Strategy): Strategy {
+function otherStrategy(props: HostedProps, key: (typeof PUBLISHING_KEYS)[OtherService], api: Strategy): Strategy {
   const given = typeof props.publishing === 'string' ? undefined : props.publishing?.[key];
   const chosen: Strategy =
     typeof given === 'object' ? given : { type: given ?? (api.type === 'NodePort' ? 'NodePort' : 'Route') };
@@ -52,7 +54,7 @@ function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Pa
   if (host === undefined && (type === 'NodePort' || (isApi && type === 'Route'))) {
     const fix =
       type === 'Route' ? 'Give its DNS name.' : "Give a name or address that leads to the management cluster's nodes.";
-    faults.push(refusal([...prop, 'host'], `${service} is published as a ${type}, which needs a host.`, fix));
+    faults.push(refusal([...prop, 'host'], hostlessMessage(service, type), fix));
   }
   if (host !== undefined && !isDottedName(host) && !(type === 'NodePort' && parseIp(host))) {
     const fix = 'Use a name with a dot that ends in letters, such as api.example.com.';
@@ -67,10 +69,8 @@ function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Pa
       ),
     );
   }
-  const onlyRoute = !isApi && (platform === 'AWS' || (platform === 'Azure' && service !== 'OAuthServer'));
-  if (onlyRoute ? type !== 'Route' : service === 'Ignition' && type === 'LoadBalancer') {
-    faults.push(refusal(prop, `On ${platform}, ${service} cannot be published as a ${type}.`, 'Use Route.'));
-  }
+  const refused = strategyFault(platform, service, type);
+  if (refused) faults.push(refusal(isApi ? ['publishing'] : prop, refused.message, refused.fix));
   return faults;
 }
 
@@ -87,7 +87,10 @@ export function buildServices(props: HostedProps): { services: Json[]; notices: 
   const api = apiStrategy(props);
   const all: (readonly [Service, Strategy, Path])[] = [
     ['APIServer', api, ['apiServer']],
-    ...OTHERS.map(([service, key]) => [service, otherStrategy(props, key, api), ['publishing', key]] as const),
+    ...OTHER_SERVICES.map((service) => {
+      const key = PUBLISHING_KEYS[service];
+      return [service, otherStrategy(props, key, api), ['publishing', key]] as const;
+    }),
   ];
   // Services that take the API server's host share its faults, which are reported once.
   const own = all.filter(
@@ -103,8 +106,8 @@ export function buildServices(props: HostedProps): { services: Json[]; notices: 
   all.forEach(([service, strategy, prop], index) => {
     const key = ({ type, host, nodePort }: Strategy): unknown => (type === 'NodePort' ? nodePort : host);
     const twin = all.slice(0, index).find(([, other]) => key(other) !== undefined && key(other) === key(strategy));
-    if (twin)
-      notices.push(refusal(prop, `${service} and ${twin[0]} share ${String(key(strategy))}.`, 'Give each its own.'));
+    const fault = twin && sharingFault(service, twin[0], String(key(strategy)));
+    if (fault) notices.push(refusal(prop, fault.message, fault.fix));
   });
   return {
     services: all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) })),

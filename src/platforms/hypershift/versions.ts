@@ -10,11 +10,26 @@ export interface Release {
   readonly prerelease: readonly (string | number)[];
 }
 
+export const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'] as const;
+export type Architecture = (typeof ARCHITECTURES)[number];
+
+const ARCHITECTURE_SUFFIX = /-(multi|x86_64|amd64|aarch64|arm64|ppc64le|s390x)(-\w+)?$/;
+
+function tagOf(image: string): string {
+  return /:([\w.-]+)$/.exec(image.replace(/@.*$/, ''))?.[1] ?? '';
+}
+
 /** The version in a release image's tag, such as `4.20.0-rc.2-x86_64`. A digest or a custom tag tells none. */
-export const releaseVersion = memoize((image): Release | undefined => {
-  const tag = /:([\w.-]+)$/.exec(image.replace(/@.*$/, ''))?.[1] ?? '';
-  return parse(tag.replace(/-(multi|x86_64|amd64|aarch64|arm64|ppc64le|s390x)(-\w+)?$/, '')) ?? undefined;
-}, 64);
+export const releaseVersion = memoize(
+  (image): Release | undefined => parse(tagOf(image).replace(ARCHITECTURE_SUFFIX, '')) ?? undefined,
+  64,
+);
+
+/** The one architecture that a release image's tag names. Nothing for `-multi`, and for a tag that does not tell. */
+export function releaseArchitecture(image: string): Architecture | undefined {
+  const name = ARCHITECTURE_SUFFIX.exec(tagOf(image))?.[1]?.replace('x86_64', 'amd64').replace('aarch64', 'arm64');
+  return ARCHITECTURES.find((known) => known === name);
+}
 
 /** Up to 4.22 the operator looks for text in the list. From 4.23, which is also 5.0, it matches as Go does. */
 export type ForwarderRule = 'substring' | 'matching';

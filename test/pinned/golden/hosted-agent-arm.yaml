@@ -71,6 +71,7 @@ metadata:
   name: blue-workers
   namespace: clusters
 spec:
+  arch: arm64
   clusterName: blue
   management:
     upgradeType: InPlace
