@@ -70,7 +70,8 @@ export function upsert(root: Json, path: Path, item: Json, key = 'name'): void {
   setAt(root, path, index < 0 ? [...list, item] : list.with(index, item));
 }
 
-function isPlain(value: unknown): value is Json {
+/** A map that is no instance of a class. */
+export function isPlain(value: unknown): value is Json {
   return (
     isMap(value) && (Object.getPrototypeOf(value) === null || !Object.getPrototypeOf(Object.getPrototypeOf(value)))
   );

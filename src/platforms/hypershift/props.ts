@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import * as s from '../../core/schema';
 import { apiHostShape, apiViaShape, clusterShape, managementShape, networkShape, poolShape } from '../cluster-props';
+import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
 
 const quantity = s.matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a size', 'Write it as 8Gi.');
@@ -46,24 +47,24 @@ const platform = z.discriminatedUnion('type', [
   }),
   z.strictObject({
     type: z.literal('AWS'),
-    /** Upstream's `spec.platform.aws`, as it is. */
-    aws: s.anyMap,
+    /** The HostedCluster's `spec.platform.aws`, with upstream's keys or as the type that `cdk8s import` makes. */
+    aws: cloudBlock,
   }),
   z.strictObject({
     type: z.literal('Azure'),
-    /** Upstream's `spec.platform.azure`, as it is. */
-    azure: s.anyMap,
+    /** The HostedCluster's `spec.platform.azure`, with upstream's keys or as the type that `cdk8s import` makes. */
+    azure: cloudBlock,
   }),
   z.strictObject({
     type: z.literal('PowerVS'),
-    /** Upstream's `spec.platform.powervs`, as it is. */
-    powervs: s.anyMap,
+    /** The HostedCluster's `spec.platform.powervs`, with upstream's keys or as the type that `cdk8s import` makes. */
+    powervs: cloudBlock,
   }),
   z.strictObject({
     /** The default CRDs reject this type: the operator must be installed with its tech preview. */
     type: z.literal('OpenStack'),
-    /** Upstream's `spec.platform.openstack`, as it is. */
-    openstack: s.anyMap,
+    /** The HostedCluster's `spec.platform.openstack`, with upstream's keys or as the type that `cdk8s import` makes. */
+    openstack: cloudBlock,
   }),
 ]);
 
@@ -133,14 +134,14 @@ const nodePool = z.strictObject({
    * @default any host
    */
   agentLabels: labels.optional(),
-  /** AWS: the NodePool's `spec.platform.aws`, as it is. */
-  aws: s.anyMap.optional(),
-  /** Azure: the NodePool's `spec.platform.azure`, as it is. */
-  azure: s.anyMap.optional(),
-  /** PowerVS: the NodePool's `spec.platform.powervs`, as it is. */
-  powervs: s.anyMap.optional(),
-  /** OpenStack: the NodePool's `spec.platform.openstack`, as it is. */
-  openstack: s.anyMap.optional(),
+  /** AWS: the NodePool's `spec.platform.aws`, with upstream's keys or as the type that `cdk8s import` makes. */
+  aws: cloudBlock.optional(),
+  /** Azure: the NodePool's `spec.platform.azure`, with upstream's keys or as the type that `cdk8s import` makes. */
+  azure: cloudBlock.optional(),
+  /** PowerVS: the NodePool's `spec.platform.powervs`, with upstream's keys or as the type that `cdk8s import` makes. */
+  powervs: cloudBlock.optional(),
+  /** OpenStack: the NodePool's `spec.platform.openstack`, with upstream's keys or as the type that `cdk8s import` makes. */
+  openstack: cloudBlock.optional(),
   /**
    * Merged into the NodePool.
    * @default none
