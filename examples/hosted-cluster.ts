@@ -28,6 +28,7 @@ export function hostedClusters(chart: Chart): void {
       machines: ['192.168.20.0/24', 'fd00:20::/64'],
     },
     apiServer: { host: 'api.edge.example.com', nodePort: 30443 },
+    secretEncryption: 'edge-etcd-encryption-key',
     registryMirrors: [{ source: 'quay.io/openshift-release-dev', mirror: 'mirror.example.net:8443/ocp' }],
     nodePools: [{ name: 'rack-1', replicas: 3, agentLabels: { rack: '1' } }],
   });

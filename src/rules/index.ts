@@ -19,6 +19,7 @@ import { invalidAnnotation } from './invalid-annotation';
 import { invalidEntry } from './invalid-entry';
 import { invalidProxyUrl } from './invalid-proxy-url';
 import { javaProperties } from './java-properties';
+import { missingCloudField } from './missing-cloud-field';
 import { missingDestination } from './missing-destination';
 import { missingProxy } from './missing-proxy';
 import { missingRestart } from './missing-restart';
@@ -48,6 +49,7 @@ export const RULES: readonly Rule[] = [
   apiPort,
   refusedPublishing,
   poolArchitecture,
+  missingCloudField,
   invalidEntry,
   hostBits,
   invalidProxyUrl,

@@ -68,6 +68,18 @@ describe.each([
       { nodePools: [{ name: 'a', agentLabels: { a: 'b' } }], apiServer: { host: '2001:db8::5', nodePort: 30443 } },
     ],
     [{ type: 'None' }, { publishing: 'Route' }],
+    [
+      { type: 'Agent' },
+      {
+        secretEncryption: 'key',
+        fips: true,
+        infraID: 'blue-x7k2p',
+        issuerURL: 'https://oidc.example.com/blue',
+        controllerAvailabilityPolicy: 'SingleReplica',
+        infrastructureAvailabilityPolicy: 'HighlyAvailable',
+        nodePools: [{ name: 'a', arch: 'arm64' }],
+      },
+    ],
     [{ type: 'IBMCloud' }, {}],
     [{ type: 'AWS', aws: AWS }, { apiServer: { host: '10.9.9.9' } }],
     [{ type: 'Azure', azure: azure(hypershift.slice(-4)) }, { nodePools: [{ name: 'a', azure: AZURE_POOL }] }],

@@ -149,6 +149,52 @@ test('a small pod network is taken once a patch has given it a host prefix', () 
   expect(one('HostedCluster').spec.networking.clusterNetwork).toEqual([{ cidr: '10.132.0.0/24', hostPrefix: 26 }]);
 });
 
+const IDS = { infraID: 'blue-x7k2p', issuerURL: 'https://oidc.example.com/blue' };
+const [ON_AWS, ON_AZURE] = [
+  { type: 'AWS', aws: AWS },
+  { type: 'Azure', azure: azure() },
+];
+const AWS_POOL = { instanceType: 'm5.large', subnet: { id: 'subnet-1' } };
+
+test.each([
+  [{ platform: ON_AWS, ...IDS }, []],
+  [{ platform: ON_AWS }, ['issuerURL', 'infraID']],
+  [{ platform: ON_AWS, nodePools: [{ name: 'a', aws: { ...AWS_POOL, instanceProfile: 'ours' } }] }, ['issuerURL']],
+  [{ platform: ON_AWS, ...IDS, nodePools: [{ name: 'a', aws: { instanceType: 'm5.large' } }] }, ['nodePools[0].aws']],
+  [{ platform: ON_AWS, ...IDS, network: undefined }, ['network.machines']],
+  [{ platform: { ...ON_AWS, aws: { ...AWS, cloudProviderConfig: undefined } }, ...IDS }, ['platform.aws']],
+  [{ platform: ON_AZURE }, ['infraID', 'issuerURL']],
+  [{ platform: { type: 'Azure', azure: azure('4.18') }, infraID: 'a' }, []],
+  [{ platform: { type: 'OpenStack', openstack: OPENSTACK }, network: undefined }, ['network.machines']],
+  [{ platform: { type: 'PowerVS', powervs: { ...POWERVS, zone: undefined } } }, ['platform.powervs']],
+])('cloud %# is asked for what its controllers need, with or without a proxy', (props, asked) => {
+  for (const proxy of [HOSTED.proxy, undefined]) {
+    const { findings } = hosted({ ...props, proxy }).construct;
+    expect(findings.filter(({ rule }) => rule === 'missing-cloud-field').map(({ prop }) => prop)).toEqual(asked);
+  }
+});
+
+test("the fields that upstream's CLI writes have props", () => {
+  const fields = {
+    ...IDS,
+    fips: true,
+    controllerAvailabilityPolicy: 'SingleReplica',
+    infrastructureAvailabilityPolicy: 'HighlyAvailable',
+  };
+  expect(hosted({ ...fields, secretEncryption: 'key' }).one('HostedCluster').spec).toMatchObject({
+    ...fields,
+    secretEncryption: { type: 'aescbc', aescbc: { activeKey: { name: 'key' } } },
+  });
+  expect(errorOf(() => hosted({ infraID: 'Blue.1', issuerURL: 'oidc.example.com' }))).toMatch(
+    /infraID: [^]*issuerURL: /,
+  );
+});
+
+test('Secrets that would be stored in clear text are named, where the operator makes no key', () => {
+  const props = (extra) => hosted({ platform: { type: 'Agent' }, ...extra }).construct.findings.map(({ prop }) => prop);
+  expect([props({}), props({ secretEncryption: 'key' })]).toEqual([['secretEncryption'], []]);
+});
+
 test('mirrors are configured, and their hosts go direct', () => {
   const registryMirrors = ['mirror.example.net:8443/ocp', '10.7.0.9/ocp'].map((mirror) => ({
     source: 'quay.io/ocp',

@@ -98,6 +98,11 @@ const withPool = ([cluster, ...others], spec) => [
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
   [
+    'missing-cloud-field',
+    /lacks rolesRef\.ingressARN/,
+    hosted({ '0.spec.platform': { type: 'AWS', aws: { region: 'eu-west-1' } } }),
+  ],
+  [
     'network-size',
     /smaller than the \/23/,
     hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '10.132.0.0/24' }] }),

@@ -1,9 +1,9 @@
 import { type Family, parseCidr } from '../../core/address';
-import type { Json } from '../../core/json';
+import { type Json, valueAt } from '../../core/json';
 import { groupBy } from '../../core/inventory';
 import { type Manifest, manifest } from '../../core/manifest';
 import { quote, unique } from '../../core/text';
-import { type Generated, type Notice, refusal } from '../cluster-kind';
+import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
 import { buildNodePools } from './node-pools';
 import type { HostedProps } from './props';
 import { DEFAULT_ADVERTISE_ADDRESS, DEFAULT_NETWORKS, HYPERSHIFT_GROUP } from './read';
@@ -79,8 +79,16 @@ function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Not
   return faults;
 }
 
+/** No key is made here: a new one at each synth would make the stored Secrets unreadable. */
+function encryptionNotices({ platform, secretEncryption, overrides }: HostedProps): Notice[] {
+  if (platform.type === 'KubeVirt' || secretEncryption || valueAt(overrides, ['spec', 'secretEncryption'])) return [];
+  const message = `The cluster's Secrets lie in clear text on the management cluster's volumes, as on ${platform.type} the operator makes no key.`;
+  const fix = 'Make a Secret with 32 random bytes under the key `key`, and name it in secretEncryption.';
+  return [{ ...leftAlone(['secretEncryption'], message, fix), severity: 'info' }];
+}
+
 export function buildHostedCluster(props: HostedProps): Generated {
-  const { name, namespace, baseDomain, sshKey, registryMirrors = [] } = props;
+  const { name, namespace, baseDomain, sshKey, secretEncryption, registryMirrors = [] } = props;
   const { services, notices } = buildServices(props);
   const pools = buildNodePools(props);
   const imageContentSources = [...groupBy(registryMirrors, ({ source }) => source)].map(([source, mirrors]) => ({
@@ -99,6 +107,12 @@ export function buildHostedCluster(props: HostedProps): Generated {
       managed: { storage: { type: 'PersistentVolume', persistentVolume: { size: '8Gi' } } },
     },
     services,
+    secretEncryption: secretEncryption && { type: 'aescbc', aescbc: { activeKey: { name: secretEncryption } } },
+    fips: props.fips,
+    infraID: props.infraID,
+    issuerURL: props.issuerURL,
+    controllerAvailabilityPolicy: props.controllerAvailabilityPolicy,
+    infrastructureAvailabilityPolicy: props.infrastructureAvailabilityPolicy,
     imageContentSources: imageContentSources.length > 0 ? imageContentSources : undefined,
   };
   return {
@@ -107,6 +121,6 @@ export function buildHostedCluster(props: HostedProps): Generated {
       ...pools.objects,
       ...agentRole(props),
     ],
-    notices: [...nameFaults(props), ...notices, ...pools.notices],
+    notices: [...nameFaults(props), ...notices, ...pools.notices, ...encryptionNotices(props)],
   };
 }

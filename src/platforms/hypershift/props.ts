@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObjectName } from '../../core/names';
 import * as s from '../../core/schema';
 import { apiHostShape, apiViaShape, clusterShape, managementShape, networkShape, poolShape } from '../cluster-props';
 import { cloudBlock } from './cloud-block';
@@ -67,6 +68,8 @@ const platform = z.discriminatedUnion('type', [
     openstack: cloudBlock,
   }),
 ]);
+
+const availability = z.enum(['HighlyAvailable', 'SingleReplica']);
 
 const strategyType = z.enum(['LoadBalancer', 'NodePort', 'Route']);
 
@@ -225,6 +228,48 @@ export const hostedClusterSchema = z.strictObject({
    * @default no SSH access
    */
   sshKey: s.objectName.optional(),
+  /**
+   * The name of a Secret with 32 random bytes under `key`, with which the cluster's Secrets are encrypted in etcd.
+   * @default on KubeVirt the operator makes one; elsewhere Secrets are stored in clear text
+   */
+  secretEncryption: s.objectName.optional(),
+  /**
+   * Runs the nodes in FIPS mode. It cannot be changed later.
+   * @default false
+   */
+  fips: z.boolean().optional(),
+  /**
+   * The prefix of the cloud resources that were made for the cluster beforehand. It cannot be changed later.
+   * @default a random one, with which AWS and Azure find none of them
+   */
+  infraID: s
+    .matching(
+      (text) => isObjectName(text) && !text.includes('.'),
+      'an infraID',
+      'Use lower-case letters, digits and hyphens, with no hyphen at either end.',
+    )
+    .optional(),
+  /**
+   * The issuer of service account tokens, which a cloud must be able to verify. It cannot be changed later.
+   * @default 'https://kubernetes.default.svc', which only the cluster itself can verify
+   */
+  issuerURL: s
+    .matching(
+      (text) => /^https:\/\/[^\s@]{1,247}$/.test(text) && URL.canParse(text),
+      'an issuer',
+      'Write it as https://oidc.example.com/cluster, in at most 255 characters.',
+    )
+    .optional(),
+  /**
+   * How many copies of the control plane's pods run. It cannot be changed later.
+   * @default 'HighlyAvailable'
+   */
+  controllerAvailabilityPolicy: availability.optional(),
+  /**
+   * How many copies of the router and the registry run on the nodes.
+   * @default 'SingleReplica'
+   */
+  infrastructureAvailabilityPolicy: availability.optional(),
   /**
    * The NodePools, each named `<cluster>-<name>`.
    * @default one pool, `workers`
