@@ -16,6 +16,7 @@ export const ANNOTATIONS = {
   services: 'cdk8s-noproxy/services',
   serviceDomain: 'cdk8s-noproxy/service-domain',
   managementAppsDomain: 'cdk8s-noproxy/management-apps-domain',
+  infrastructureAppsDomain: 'cdk8s-noproxy/infrastructure-apps-domain',
   registryMirrors: 'cdk8s-noproxy/registry-mirrors',
   infrastructureHosts: 'cdk8s-noproxy/infrastructure-hosts',
   os: 'cdk8s-noproxy/os',

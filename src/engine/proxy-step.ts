@@ -38,6 +38,7 @@ export function recordInputs(subject: Subject, props: CommonProps): void {
   if (subject.platform === 'kubeadm') annotate(object, ANNOTATIONS.os, props.os);
   if (subject.platform === 'hypershift') {
     annotate(object, ANNOTATIONS.managementAppsDomain, props.managementAppsDomain);
+    annotate(object, ANNOTATIONS.infrastructureAppsDomain, props.infrastructureAppsDomain);
     annotate(object, ANNOTATIONS.apiVia, apiServer.via);
   }
   acknowledge(object, props.acknowledge);

@@ -69,6 +69,12 @@ export const managementShape = {
    * @default none, and then every Route needs its own host behind a proxy
    */
   managementAppsDomain: s.domainName.optional(),
+  /**
+   * On KubeVirt with external infrastructure and no `baseDomain`: that cluster's ingress domain, which the hosted
+   * cluster's routes are then under.
+   * @default unknown, which draws a warning
+   */
+  infrastructureAppsDomain: s.domainName.optional(),
 };
 
 export const osShape = {

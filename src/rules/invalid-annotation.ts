@@ -18,7 +18,12 @@ const RANGES: readonly string[] = [
   ANNOTATIONS.pods,
   ANNOTATIONS.services,
 ];
-const HOSTS: readonly string[] = [ANNOTATIONS.apiHost, ANNOTATIONS.managementAppsDomain, ANNOTATIONS.serviceDomain];
+const HOSTS: readonly string[] = [
+  ANNOTATIONS.apiHost,
+  ANNOTATIONS.managementAppsDomain,
+  ANNOTATIONS.infrastructureAppsDomain,
+  ANNOTATIONS.serviceDomain,
+];
 const CHOICES: Readonly<Record<string, readonly string[]>> = {
   [ANNOTATIONS.apiVia]: ['direct', 'proxy'],
   [ANNOTATIONS.variableShape]: ['current', 'legacy'],

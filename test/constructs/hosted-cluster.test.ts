@@ -49,6 +49,22 @@ test('KubeVirt without a base domain passes the management ingress through', () 
   expect(String(construct.noProxy)).toContain('.apps.blue.apps.mgmt.example.com');
 });
 
+test("on external infrastructure the routes are under that cluster's ingress, which is asked for", () => {
+  const platform = { type: 'KubeVirt', infrastructure: { kubeconfigSecret: 'infra', namespace: 'vms' } };
+  const external = (props) => hosted({ baseDomain: undefined, platform, ...props });
+  expect(external({}).construct.findings).toMatchObject([{ severity: 'warning', prop: 'infrastructureAppsDomain' }]);
+  const { construct, objects } = external({ infrastructureAppsDomain: 'apps.infra.example.org' });
+  expect(goes(construct.noProxy, 'console.apps.blue.apps.infra.example.org')).toBe('direct');
+  expect(String(construct.noProxy)).not.toContain('.apps.blue.apps.mgmt');
+  expect([construct.findings, checkManifests(objects)]).toEqual([[], []]);
+
+  // In a live cluster the operator has written that domain as the base, which says nothing of the management cluster.
+  const [live] = objects;
+  live.metadata.annotations = {};
+  live.spec.dns = { baseDomain: 'apps.infra.example.org' };
+  expect(rulesOf(checkManifests([live]))).toEqual(['unknown-destination']);
+});
+
 test('Agent gets node ports, in-place pools and its Role', () => {
   const result = hosted({
     platform: { type: 'Agent', agentNamespace: 'hardware' },

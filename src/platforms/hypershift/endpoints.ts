@@ -36,11 +36,21 @@ function hostInStatus(cluster: Manifest, key: string): Field | undefined {
   return field && value ? { value, place: field.place } : undefined;
 }
 
+function annotatedDomain(cluster: Manifest, key: string): string | undefined {
+  return annotation(cluster, key)?.value.replace(/^\*?\./, '');
+}
+
+/** KubeVirt's machines run on another cluster than the management cluster. */
+export function hasExternalInfrastructure(cluster: Manifest): boolean {
+  return valueAt(cluster, ['spec', 'platform', 'kubevirt', 'credentials', 'infraKubeConfigSecret']) !== undefined;
+}
+
 /** From the annotation, or from what the operator has written into a live cluster. */
 function managementAppsDomainOf(cluster: Manifest): string | undefined {
-  const given = annotation(cluster, ANNOTATIONS.managementAppsDomain)?.value.replace(/^\*?\./, '');
+  const given = annotatedDomain(cluster, ANNOTATIONS.managementAppsDomain);
   if (given) return given;
-  if (valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true) {
+  const passthrough = valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true;
+  if (passthrough && !hasExternalInfrastructure(cluster)) {
     const base = stringAt(cluster, ['spec', 'dns', 'baseDomain']);
     if (base) return base;
   }
@@ -105,13 +115,26 @@ export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_N
   return { strategy, port, under, host: madeUp(cluster, `${routeLabel(ROUTE_NAMES[service], cluster)}.${under}`) };
 }
 
+function appsDomainUnder(cluster: Manifest, base: string | undefined): string | undefined {
+  const prefix = valueAt(cluster, ['spec', 'dns', 'baseDomainPrefix']) ?? nameOf(cluster);
+  return base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
+}
+
+/** Where a KubeVirt cluster's routes are when its machines run on the management cluster. */
+export function passedThroughDomainOf(cluster: Manifest): string | undefined {
+  return appsDomainUnder(cluster, managementAppsDomainOf(cluster));
+}
+
 /** The domain of the hosted cluster's own routes (support/globalconfig/ingress.go). */
 export function appsDomainOf(cluster: Manifest): string | undefined {
   const ingress = valueAt(cluster, ['spec', 'configuration', 'ingress']);
-  const configured = stringAt(ingress, ['appsDomain']) ?? stringAt(ingress, ['domain']);
-  if (configured) return configured;
-  const passthrough = platformOf(cluster) === 'KubeVirt' ? managementAppsDomainOf(cluster) : undefined;
-  const base = stringAt(cluster, ['spec', 'dns', 'baseDomain']) ?? passthrough;
-  const prefix = valueAt(cluster, ['spec', 'dns', 'baseDomainPrefix']) ?? nameOf(cluster);
-  return base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
+  const own =
+    stringAt(ingress, ['appsDomain']) ??
+    stringAt(ingress, ['domain']) ??
+    appsDomainUnder(cluster, stringAt(cluster, ['spec', 'dns', 'baseDomain']));
+  if (own !== undefined || platformOf(cluster) !== 'KubeVirt') return own;
+  // The operator takes the base domain from the cluster that runs the machines.
+  return hasExternalInfrastructure(cluster)
+    ? appsDomainUnder(cluster, annotatedDomain(cluster, ANNOTATIONS.infrastructureAppsDomain))
+    : passedThroughDomainOf(cluster);
 }

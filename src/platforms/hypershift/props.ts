@@ -159,7 +159,7 @@ export const hostedClusterSchema = z.strictObject({
   releaseImage: s.image,
   /**
    * The cluster's routes are `*.apps.<name>.<baseDomain>`.
-   * @default on KubeVirt, `managementAppsDomain`, through the management cluster's ingress; elsewhere it is required
+   * @default on KubeVirt, the ingress domain of the cluster that runs the machines; elsewhere it is required
    */
   baseDomain: s.domainName.optional(),
   /** Where the nodes run. */

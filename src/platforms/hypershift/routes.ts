@@ -2,7 +2,16 @@ import { annotation, ANNOTATIONS } from '../../core/annotations';
 import { parseHost } from '../../core/host';
 import { itemPaths, listAt, stringAt } from '../../core/json';
 import { fieldsAt, type Manifest } from '../../core/manifest';
-import { type Destination, direct, domain, entryOf, network, type Route, unknown } from '../../core/route';
+import {
+  asPrecaution,
+  type Destination,
+  direct,
+  domain,
+  entryOf,
+  network,
+  type Route,
+  unknown,
+} from '../../core/route';
 import { cloudRoutes } from '../openshift/cloud';
 import type { Network } from '../subject';
 import {
@@ -17,7 +26,14 @@ import {
   suppliedNetworkRoutes,
   withRole,
 } from '../topology';
-import { appsDomainOf, type Endpoint, platformOf, serviceEndpoint } from './endpoints';
+import {
+  appsDomainOf,
+  type Endpoint,
+  hasExternalInfrastructure,
+  passedThroughDomainOf,
+  platformOf,
+  serviceEndpoint,
+} from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 
 export interface HostedRoutes {
@@ -35,6 +51,7 @@ const SERVICES = [
 ] as const;
 
 const MANAGEMENT_DOMAIN = unknown(ANNOTATIONS.managementAppsDomain, ['managementAppsDomain']);
+const INFRASTRUCTURE_DOMAIN = unknown(ANNOTATIONS.infrastructureAppsDomain, ['infrastructureAppsDomain']);
 const PUBLIC_CLOUDS = ['AWS', 'Azure', 'GCP', 'IBMCloud', 'PowerVS'];
 
 export function wantedVia(cluster: Manifest): string | undefined {
@@ -64,8 +81,17 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformOf(cluster) !== 'KubeVirt' : !known) return [];
-  const destination = known ? domain(`.${known}`, 'console-openshift-console') : MANAGEMENT_DOMAIN;
-  return [direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning')];
+  const route = (destination: Destination): Route =>
+    direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning');
+  const under = (name: string): Route => route(domain(`.${name}`, 'console-openshift-console'));
+  if (known) return [under(known)];
+  if (!hasExternalInfrastructure(cluster)) return [route(MANAGEMENT_DOMAIN)];
+  // Released lists have this guess. To drop it before the right domain is given would roll nodes for nothing.
+  const guess = parseHost(passedThroughDomainOf(cluster) ?? '');
+  return [
+    route(INFRASTRUCTURE_DOMAIN),
+    ...(guess ? [asPrecaution(under(guess), 'only if both clusters have one ingress domain')] : []),
+  ];
 }
 
 /** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
