@@ -92,6 +92,16 @@ export const cidr = parsed((value) => cidrOrFault(value, parseCidr));
 
 export const cidrs = z.array(cidr).min(1);
 
+/** With their host bits, if they have any: a running cluster's networks cannot be changed. */
+export const cidrsAsTyped = z
+  .array(
+    parsed((value) => {
+      const range = parseCidr(value);
+      return range ? `${range.written.text}/${range.prefix}` : cidrOrFault(value, parseCidr);
+    }),
+  )
+  .min(1);
+
 /** CIDRs, or single addresses. */
 export const ranges = z.array(parsed((value) => cidrOrFault(value, parseRange)));
 

@@ -1,5 +1,7 @@
 /** From one cluster's props to its objects and findings. */
+import { hasHostBits, parseCidr } from '../core/address';
 import { acknowledge, preventPruning } from '../core/annotations';
+import { hostBitsFault } from '../core/entry';
 import type { PropFault } from '../core/fault';
 import { createInventory } from '../core/inventory';
 import { copy, isMap, type Json, startsWith, stringAt } from '../core/json';
@@ -38,6 +40,21 @@ function poolFaults({ name, nodePools }: Named<CommonProps>): Notice[] {
         )
       : [];
   });
+}
+
+/** Host bits are mostly a slip, which a new cluster would keep for good. A running one may have them. */
+function hostBitsFaults({ network = {} }: CommonProps): Notice[] {
+  return (['pods', 'services', 'machines'] as const).flatMap((role) =>
+    (network[role] ?? []).flatMap((text, index): Notice[] => {
+      const cidr = parseCidr(text);
+      if (!cidr || !hasHostBits(cidr)) return [];
+      const { message, fix } = hostBitsFault(cidr);
+      const running = "If a cluster already runs with it, set acknowledge: { 'host-bits': 'the reason' }.";
+      return [
+        { rule: 'host-bits', severity: 'error', prop: ['network', role, index], message, fix: `${fix} ${running}` },
+      ];
+    }),
+  );
 }
 
 function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonProps>, request: ProxyRequest): Notice[] {
@@ -113,7 +130,12 @@ export function generateCluster(
   );
   const [cluster = {}] = objects;
   const request = props.proxy && requestFor(props.proxy, props);
-  const notices = [...poolFaults(props), ...built.notices, ...(request ? addProxy(kind, objects, props, request) : [])];
+  const notices = [
+    ...hostBitsFaults(props),
+    ...poolFaults(props),
+    ...built.notices,
+    ...(request ? addProxy(kind, objects, props, request) : []),
+  ];
   acknowledge(cluster, props.acknowledge);
   if (props.preventPruning ?? true) preventPruning(cluster);
   kind.seal?.(objects, props);

@@ -10,7 +10,7 @@ import type { Platform, Subject } from './subject';
 
 /** What only a generator can know, as it is about props and leaves no trace in the manifests. */
 export interface Notice extends PropFault {
-  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit' | 'readable-login';
+  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit' | 'readable-login' | 'host-bits';
   readonly severity: Severity;
 }
 

@@ -39,6 +39,21 @@ export const networkShape = {
   serviceDomain: s.domainName.optional(),
 };
 
+/** For a construct that writes the networks into the cluster's spec. */
+export const ownNetworkShape = {
+  ...networkShape,
+  /**
+   * The pod network: one CIDR, or one of each family with the primary first.
+   * @default the platform's usual one
+   */
+  pods: s.cidrsAsTyped.max(2).optional(),
+  /**
+   * The service network: one CIDR, or one of each family with the primary first.
+   * @default the platform's usual one
+   */
+  services: s.cidrsAsTyped.max(2).optional(),
+};
+
 export const supervisorShape = {
   /**
    * The Supervisor's ranges: its API address and, on NSX, its pod, ingress and egress CIDRs.

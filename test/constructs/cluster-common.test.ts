@@ -1,6 +1,18 @@
 import { ApiObject, App, Chart, JsonPatch, Lazy, Testing } from 'cdk8s';
 import { CaBundle, HostedCluster, VksCluster } from 'cdk8s-noproxy';
-import { errorOf, goes, HOSTED, hosted, kubeadm, proxyWith, rulesOf, synth, VKS, vks } from '../support/clusters';
+import {
+  errorOf,
+  goes,
+  HOSTED,
+  hosted,
+  KUBEADM,
+  kubeadm,
+  proxyWith,
+  rulesOf,
+  synth,
+  VKS,
+  vks,
+} from '../support/clusters';
 import { certificate } from '../support/files';
 
 test('every problem is reported at once, and nothing that merely follows from one', () => {
@@ -99,6 +111,19 @@ test('a finding is accepted with a reason, which the manifest keeps', () => {
     /acknowledge\.api-tunnel: .* is not a reason/,
   );
   expect(hosted({ acknowledge: { 'api-tunel': 'x' } }).construct.findings[0].fix).toBe('Did you mean api-tunnel?');
+});
+
+test.each([
+  [hosted, HOSTED, 'HostedCluster'],
+  [vks, VKS, 'Cluster'],
+  [kubeadm, KUBEADM, 'Cluster'],
+])("case %#: a running cluster's network keeps its host bits, once they are acknowledged", (kind, base, object) => {
+  const network = { ...base.network, pods: ['192.168.156.0/20'] };
+  expect(errorOf(() => kind({ network }))).toMatch(/1 problem[^]*network\.pods\[0\]: .*\[host-bits\]\n.*acknowledge/);
+  const { one, construct } = kind({ network, acknowledge: { 'host-bits': 'It runs with it.' } });
+  expect(JSON.stringify(one(object).spec)).toContain('"192.168.156.0/20"');
+  expect(String(construct.noProxy).split(',')).toContain('192.168.144.0/20');
+  expect(construct.findings).toEqual([]);
 });
 
 test('expired certificates and those that are no CA are named', () => {

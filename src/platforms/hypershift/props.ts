@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isObjectName } from '../../core/names';
 import * as s from '../../core/schema';
-import { apiHostShape, apiViaShape, clusterShape, managementShape, networkShape, poolShape } from '../cluster-props';
+import { apiHostShape, apiViaShape, clusterShape, managementShape, ownNetworkShape, poolShape } from '../cluster-props';
 import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
 
@@ -170,12 +170,12 @@ export const hostedClusterSchema = z.strictObject({
    */
   network: z
     .strictObject({
-      ...networkShape,
+      ...ownNetworkShape,
       /**
        * The networks that the nodes are on; on KubeVirt, the management cluster's pod network.
        * @default unknown, which draws a warning
        */
-      machines: s.cidrs.max(2).optional(),
+      machines: s.cidrsAsTyped.max(2).optional(),
       /** OpenShift has no other. */
       serviceDomain: z.literal('cluster.local').optional(),
     })

@@ -5,7 +5,7 @@ import {
   capiVersion,
   clusterShape,
   controlPlaneShape,
-  networkShape,
+  ownNetworkShape,
   osShape,
   poolShape,
 } from '../cluster-props';
@@ -171,7 +171,7 @@ export const kubeadmClusterSchema = z.strictObject({
    * The cluster's networks.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12
    */
-  network: z.strictObject(networkShape).optional(),
+  network: z.strictObject(ownNetworkShape).optional(),
   /** The API endpoint. On vSphere its host is required. */
   apiServer: z
     .strictObject({

@@ -5,7 +5,7 @@ import {
   capiVersion,
   clusterShape,
   controlPlaneShape,
-  networkShape,
+  ownNetworkShape,
   poolShape,
   supervisorShape,
 } from '../cluster-props';
@@ -61,7 +61,7 @@ export const vksClusterSchema = z.strictObject({
    * The cluster's networks, and the Supervisor's.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12
    */
-  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
+  network: z.strictObject({ ...ownNetworkShape, ...supervisorShape }).optional(),
   /**
    * The address that a live cluster was given. It goes into the list only: the load balancer assigns the endpoint.
    * @default any address of `network.loadBalancers`
