@@ -14,7 +14,8 @@ import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds'
 import { type CommonProps, DEFAULT_POOL } from '../platforms/cluster-props';
 import { withOverrides } from '../platforms/overrides';
 import { type ProxyRequest, requestFor } from '../platforms/proxy-request';
-import { auditClusters, listOf, recordInputs } from './proxy-step';
+import { recordInputs } from './inputs';
+import { auditClusters, listOf } from './proxy-step';
 import { distinct, fromFaults, fromNotices, type Report } from './report';
 
 interface GeneratedCluster {

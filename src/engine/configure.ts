@@ -15,7 +15,8 @@ import { optsOut } from '../platforms/workload/pods';
 import { readWorkloads } from '../platforms/workload/read';
 import { diagnose } from './check';
 import { explainEntries } from './explain';
-import { auditClusters, recordInputs } from './proxy-step';
+import { recordBesideOwn } from './inputs';
+import { auditClusters } from './proxy-step';
 import { distinct, fromDiagnoses, fromNotices, passwordReport, type Report } from './report';
 
 interface Addition {
@@ -80,7 +81,8 @@ export function configureClusters(
   let found = 0;
   const working = new Set<string>();
   for (const kind of kinds) {
-    for (const subject of kind.platform.read(inventory, {})) recordInputs(subject, props);
+    for (const subject of kind.platform.read(inventory, {}))
+      reports.push(...fromNotices(recordBesideOwn(subject, props), refOf(subject.object), props.acknowledge));
     for (const subject of kind.platform.read(inventory, {})) {
       const result = kind.configure(subject, request, inventory);
       wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(subject.object) ?? 0 })));

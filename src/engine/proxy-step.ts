@@ -1,48 +1,15 @@
-/** The step that a cluster construct applies to its own objects, and `ClusterProxy` to a user's. */
-import { parseRange } from '../core/address';
-import { acknowledge, annotate, ANNOTATIONS } from '../core/annotations';
-import { hostIn } from '../core/host';
+/** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
 import { createInventory } from '../core/inventory';
 import { type Manifest, refOf } from '../core/manifest';
 import { lazyList, type NoProxyList } from '../core/no-proxy-list';
-import { entryOf } from '../core/route';
-import { unique } from '../core/text';
 import { type ClusterKind, type Notice, refusal } from '../platforms/cluster-kind';
 import type { CommonProps } from '../platforms/cluster-props';
 import type { ProxyRequest } from '../platforms/proxy-request';
 import { isProxied } from '../platforms/setting';
-import type { NetworkRole, Subject } from '../platforms/subject';
+import type { Subject } from '../platforms/subject';
 import { diagnose } from './check';
 import { explainEntries } from './explain';
 import { fromDiagnoses, fromNotices, passwordReport, type Report } from './report';
-
-const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
-
-/** Writes down the inputs that the manifests do not show, for the readers to take up. */
-export function recordInputs(subject: Subject, props: CommonProps): void {
-  const { object, networks, routes, apiHost } = subject;
-  const { network = {}, apiServer = {}, registryMirrors = [] } = props;
-  for (const role of ROLES) {
-    const shown = networks
-      .filter((each) => each.role === role && each.place.path[0] === 'spec')
-      .map(({ cidr }) => cidr.text);
-    const given = network[role] ?? [];
-    if (given.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr)))
-      annotate(object, ANNOTATIONS[role], role === 'services' ? given.join(',') : given);
-  }
-  const entries = routes.map(entryOf);
-  if (!entries.includes(`.${network.serviceDomain}`))
-    annotate(object, ANNOTATIONS.serviceDomain, network.serviceDomain);
-  if (!apiHost) annotate(object, ANNOTATIONS.apiHost, apiServer.host);
-  annotate(object, ANNOTATIONS.registryMirrors, unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])));
-  if (subject.platform === 'kubeadm') annotate(object, ANNOTATIONS.os, props.os);
-  if (subject.platform === 'hypershift') {
-    annotate(object, ANNOTATIONS.managementAppsDomain, props.managementAppsDomain);
-    annotate(object, ANNOTATIONS.infrastructureAppsDomain, props.infrastructureAppsDomain);
-    annotate(object, ANNOTATIONS.apiVia, apiServer.via);
-  }
-  acknowledge(object, props.acknowledge);
-}
 
 /** No rule can miss what is not there, so this is held against the props. */
 function lostSettings(subject: Subject, request: ProxyRequest): Notice[] {

@@ -152,6 +152,32 @@ test('a working cluster is not refused for Routes whose hosts no manifest shows'
   expect([result.objects, rulesOf(result.construct.findings)]).toEqual([objects, ['unknown-destination']]);
 });
 
+test("a cluster's own annotations are added to or kept, and never replaced", () => {
+  const own = {
+    'cdk8s-noproxy/machines': '192.168.20.0/24',
+    'cdk8s-noproxy/registry-mirrors': 'own.example.net',
+    'cdk8s-noproxy/management-apps-domain': 'apps.own.example.com',
+    'cdk8s-noproxy/acknowledge.ca-expiry': 'Its own reason.',
+  };
+  const { objects } = hosted({ proxy: undefined, network: undefined, overrides: { metadata: { annotations: own } } });
+  const { one, construct } = through(objects, {
+    network: { machines: ['10.128.0.0/14'] },
+    registryMirrors: [{ source: 'quay.io', mirror: 'site.example.net' }],
+    managementAppsDomain: 'apps.mgmt.example.com',
+    acknowledge: { 'ca-expiry': "The site's reason." },
+  });
+  const { metadata, spec } = one('HostedCluster');
+  expect(metadata.annotations).toMatchObject({
+    ...own,
+    'cdk8s-noproxy/machines': '10.128.0.0/14,192.168.20.0/24',
+    'cdk8s-noproxy/registry-mirrors': 'own.example.net,site.example.net',
+  });
+  expect(spec.configuration.proxy.noProxy.split(',')).toEqual(
+    expect.arrayContaining(['192.168.20.0/24', '10.128.0.0/14', 'own.example.net', '.apps.own.example.com']),
+  );
+  expect(construct.findings).toMatchObject([{ rule: 'left-alone', severity: 'warning', prop: 'managementAppsDomain' }]);
+});
+
 test('what it cannot configure is refused, and not passed over', () => {
   expect(errorOf(() => through([{ apiVersion: 'v1', kind: 'ConfigMap' }]))).toMatch(/There is no HostedCluster/);
   expect(

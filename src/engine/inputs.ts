@@ -1,0 +1,78 @@
+/** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
+import { parseRange } from '../core/address';
+import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/annotations';
+import { splitEntries } from '../core/entry';
+import { hostIn } from '../core/host';
+import type { Path } from '../core/json';
+import { entryOf } from '../core/route';
+import { quote, unique } from '../core/text';
+import { leftAlone, type Notice } from '../platforms/cluster-kind';
+import type { CommonProps } from '../platforms/cluster-props';
+import type { NetworkRole, Subject } from '../platforms/subject';
+
+type Input = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
+
+const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
+
+/** The annotation of each input that the manifests do not show, and the prop that it comes from. */
+function inputsOf(subject: Subject, props: CommonProps): Input[] {
+  const { networks, routes, apiHost, platform } = subject;
+  const { network = {}, apiServer = {}, registryMirrors = [] } = props;
+  const unseen = ROLES.filter((role) => {
+    const shown = networks
+      .filter((each) => each.role === role && each.place.path[0] === 'spec')
+      .map(({ cidr }) => cidr.text);
+    return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
+  });
+  const showsDomain = routes.map(entryOf).includes(`.${network.serviceDomain}`);
+  const showsApiHost = apiHost !== undefined && apiHost.place.path[0] !== 'metadata';
+  const hosted: Input[] = [
+    [ANNOTATIONS.managementAppsDomain, ['managementAppsDomain'], props.managementAppsDomain],
+    [ANNOTATIONS.infrastructureAppsDomain, ['infrastructureAppsDomain'], props.infrastructureAppsDomain],
+    [ANNOTATIONS.apiVia, ['apiServer', 'via'], apiServer.via],
+  ];
+  return [
+    // The first service network holds the API server's address, so its order stays.
+    ...unseen.map((role): Input => [
+      ANNOTATIONS[role],
+      ['network', role],
+      role === 'services' ? network[role]?.join(',') : network[role],
+    ]),
+    [ANNOTATIONS.serviceDomain, ['network', 'serviceDomain'], showsDomain ? undefined : network.serviceDomain],
+    [ANNOTATIONS.apiHost, ['apiServer', 'host'], showsApiHost ? undefined : apiServer.host],
+    [
+      ANNOTATIONS.registryMirrors,
+      ['registryMirrors'],
+      unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])),
+    ],
+    [ANNOTATIONS.os, ['os'], platform === 'kubeadm' ? props.os : undefined],
+    ...(platform === 'hypershift' ? hosted : []),
+  ];
+}
+
+/** Writes down a construct's inputs that its manifests do not show, for the readers to take up. */
+export function recordInputs(subject: Subject, props: CommonProps): void {
+  const { object, apiHost } = subject;
+  for (const [key, , value] of inputsOf(subject, props)) {
+    if (key !== ANNOTATIONS.apiHost || !apiHost) annotate(object, key, value);
+  }
+  acknowledge(object, props.acknowledge);
+}
+
+/** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
+export function recordBesideOwn(subject: Subject, props: CommonProps): Notice[] {
+  const { object } = subject;
+  const unanswered = Object.entries(props.acknowledge ?? {}).filter(([rule]) => !isAcknowledged(object, rule));
+  acknowledge(object, Object.fromEntries(unanswered));
+  return inputsOf(subject, props).flatMap(([key, prop, value = []]) => {
+    const own = annotationItems(object, key).map((item) => item.value);
+    const given = splitEntries(value);
+    if (given.every((item) => own.includes(item))) return [];
+    if (own.length === 0 || typeof value !== 'string') {
+      annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
+      return [];
+    }
+    const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
+    return leftAlone(prop, message, 'Remove the annotation if the prop is right, or else acknowledge this.');
+  });
+}
