@@ -61,3 +61,12 @@ export function preventPruning(object: Manifest): void {
   if (!options?.includes('Prune=')) annotate(object, argo, `${options ? `${options},` : ''}Prune=false,Delete=false`);
   annotate(object, 'kustomize.toolkit.fluxcd.io/prune', 'disabled');
 }
+
+/**
+ * For an object whose name follows its content. What it replaces is still needed during a rollout, so it is not pruned,
+ * and Argo CD would then call the application out of sync for good.
+ */
+export function keepWhenReplaced(object: Manifest): void {
+  preventPruning(object);
+  annotate(object, 'argocd.argoproj.io/compare-options', 'IgnoreExtraneous');
+}

@@ -145,7 +145,7 @@ const proxyStepShape = {
    */
   pinnedNoProxy: z.union([z.string(), z.array(z.string())]).optional(),
   /**
-   * Marks the cluster, and the objects that a rollout still needs, so that Argo CD and Flux do not prune them.
+   * Marks the cluster, its NodePools, and the objects that a rollout still needs, so that Argo CD and Flux do not prune them.
    * @default true
    */
   preventPruning: z.boolean().optional(),

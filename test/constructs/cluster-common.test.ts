@@ -144,12 +144,29 @@ test('clusters and hashed objects are not pruned, unless that is turned off', ()
           metadata.annotations['argocd.argoproj.io/sync-options'].includes('Prune=false'),
       )
       .map(({ kind }) => kind);
-  expect(kept(hosted())).toEqual(['HostedCluster', 'ConfigMap']);
+  expect(kept(hosted())).toEqual(['HostedCluster', 'NodePool', 'ConfigMap']);
   expect(kept(vks())).toEqual(['Cluster', 'Secret']);
   expect(kept(kubeadm())).toEqual(
     expect.arrayContaining(['Cluster', 'KubeadmConfigTemplate', 'VSphereMachineTemplate']),
   );
   expect([hosted, vks, kubeadm].flatMap((kind) => kept(kind({ preventPruning: false })))).toEqual([]);
+});
+
+test('Argo CD passes over an old object exactly where its name has a hash', () => {
+  const login = { proxy: proxyWith({ credentials: { placeholder: '${LOGIN}' } }) };
+  const named = { trustedCaName: 'ours' };
+  const results = [
+    hosted(),
+    hosted(named),
+    vks(),
+    vks(named),
+    vks({ clusterClass: 'tanzukubernetescluster' }),
+    kubeadm(login),
+  ];
+  for (const { metadata } of results.flatMap(({ objects }) => objects)) {
+    const ignored = metadata.annotations?.['argocd.argoproj.io/compare-options'] === 'IgnoreExtraneous';
+    expect([metadata.name, ignored]).toEqual([metadata.name, /-[0-9a-f]{8}$/.test(metadata.name)]);
+  }
 });
 
 test('equal objects are written once, and different ones of one name are refused', () => {

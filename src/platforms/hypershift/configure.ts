@@ -1,4 +1,4 @@
-import { preventPruning } from '../../core/annotations';
+import { keepWhenReplaced, preventPruning } from '../../core/annotations';
 import { canonicalCertificates, toPem } from '../../core/certificates';
 import { shortHash } from '../../core/hash';
 import { setAt, stringAt } from '../../core/json';
@@ -56,7 +56,7 @@ function configureCa(subject: HostedSubject, request: ProxyRequest): Generated {
   const pem = toPem(canonicalCertificates([...certificates, ...certificatesIn(current)]));
   const name = trustedCaName ?? `${nameOf(object)}-proxy-ca-${shortHash(pem)}`;
   const configMap = manifest('v1', 'ConfigMap', name, namespaceOf(object), { data: { [CA_KEY]: pem } });
-  if (request.preventPruning) preventPruning(configMap);
+  if (request.preventPruning) (trustedCaName === undefined ? keepWhenReplaced : preventPruning)(configMap);
   wireCa(subject, name);
   return { objects: [configMap], notices: [] };
 }

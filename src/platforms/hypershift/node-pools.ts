@@ -1,3 +1,4 @@
+import { preventPruning } from '../../core/annotations';
 import { type Json, valueAt } from '../../core/json';
 import { type Manifest, manifest } from '../../core/manifest';
 import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
@@ -100,7 +101,9 @@ export function buildNodePools(props: HostedProps): Generated {
     const object = manifest(`${HYPERSHIFT_GROUP}/v1beta1`, 'NodePool', `${props.name}-${pool.name}`, props.namespace, {
       spec,
     });
-    return [withOverrides(object, pool.overrides)];
+    const final = withOverrides(object, pool.overrides);
+    if (props.preventPruning ?? true) preventPruning(final);
+    return [final];
   });
   return { objects, notices };
 }

@@ -1,4 +1,4 @@
-import { annotate, ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { annotate, ANNOTATIONS, keepWhenReplaced, preventPruning } from '../../core/annotations';
 import { shortHash } from '../../core/hash';
 import { canonicalJson, type Json, type Path, setAt, stringAt } from '../../core/json';
 import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/manifest';
@@ -135,5 +135,6 @@ export function sealKubeadmCluster(objects: readonly Manifest[], props: Props): 
     setAt(config, ['metadata', 'name'], name);
   }
   // A pool that is taken out of the props is meant to go.
-  if (props.preventPruning ?? true) objects.filter((each) => !deployments.includes(each)).forEach(preventPruning);
+  const kept = props.preventPruning === false ? [] : objects.filter((each) => !deployments.includes(each));
+  for (const each of kept) (kindOf(each).endsWith('Template') ? keepWhenReplaced : preventPruning)(each);
 }

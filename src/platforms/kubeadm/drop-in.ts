@@ -1,5 +1,5 @@
 /** Writes one unit's proxy variables, and keeps a login where only root can read it. */
-import { preventPruning } from '../../core/annotations';
+import { keepWhenReplaced } from '../../core/annotations';
 import { shortHash } from '../../core/hash';
 import type { Json } from '../../core/json';
 import { manifest, nameOf, namespaceOf } from '../../core/manifest';
@@ -27,7 +27,7 @@ function inSecret(step: Step, key: string, values: Values, textOf: (values: Valu
   const name = `${nameOf(subject.object)}-proxy-${shortHash(textOf(anonymous))}`;
   const stringData = { [key]: textOf(values) };
   const secret = manifest('v1', 'Secret', name, namespaceOf(subject.object), { type: 'Opaque', stringData });
-  if (request.preventPruning) preventPruning(secret);
+  if (request.preventPruning) keepWhenReplaced(secret);
   step.objects.push(secret);
   return fromSecret(name, key);
 }

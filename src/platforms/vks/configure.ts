@@ -1,4 +1,4 @@
-import { ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { ANNOTATIONS, keepWhenReplaced, preventPruning } from '../../core/annotations';
 import { type Certificate, toPem } from '../../core/certificates';
 import { shortHash } from '../../core/hash';
 import { dataKeys, type Inventory } from '../../core/inventory';
@@ -104,7 +104,8 @@ function configureCa(
   }
   if (written.length === 0) return { objects: [], notices: notices.slice(0, 1) };
   const secret = caSecret(object, name, uniqueBy(written, keyOf), inventory);
-  if (request.preventPruning) preventPruning(secret);
+  if (request.preventPruning)
+    (shape !== 'legacy' && givenName === undefined ? keepWhenReplaced : preventPruning)(secret);
   return { objects: [secret], notices: notices.slice(0, 1) };
 }
 

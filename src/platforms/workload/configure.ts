@@ -1,7 +1,7 @@
 import { type ClientId, CLIENTS } from '../../clients';
 import { JAVA_VARIABLE, javaProxyProperties } from '../../clients/java-options';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import { acknowledge, annotate, ANNOTATIONS, preventPruning } from '../../core/annotations';
+import { acknowledge, annotate, ANNOTATIONS, keepWhenReplaced } from '../../core/annotations';
 import { shortHash } from '../../core/hash';
 import { setAt, stringAt, valueAt } from '../../core/json';
 import { formatRef, type Manifest, manifest, namespaceOf, refOf, typeOf } from '../../core/manifest';
@@ -73,7 +73,7 @@ function credentialsSecret({ props, prefix, request }: WorkloadPlan, namespace: 
     type: 'Opaque',
     stringData: { HTTP_PROXY: request.httpProxy, HTTPS_PROXY: request.httpsProxy },
   });
-  preventPruning(secret);
+  keepWhenReplaced(secret);
   return secret;
 }
 

@@ -1,7 +1,7 @@
 /** How a pod comes to trust the proxy's CA, without losing the public roots. */
 import type { ClientId } from '../../clients';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import { preventPruning } from '../../core/annotations';
+import { keepWhenReplaced, preventPruning } from '../../core/annotations';
 import { certificatesOf } from '../../core/ca-bundle';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
 import { shortHash } from '../../core/hash';
@@ -168,7 +168,7 @@ export function planTrust(
       if (existingCaName) return undefined;
       const configMap = manifest('v1', 'ConfigMap', name, namespace, content);
       // Pods of the previous ReplicaSet still mount the old one.
-      preventPruning(configMap);
+      (props.trustedCaName ? preventPruning : keepWhenReplaced)(configMap);
       return configMap;
     },
   };

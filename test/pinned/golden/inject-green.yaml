@@ -61,6 +61,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 data:
   ca-bundle.crt: |
     -----BEGIN CERTIFICATE-----

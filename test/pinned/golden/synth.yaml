@@ -64,6 +64,9 @@ kind: NodePool
 metadata:
   name: blue-workers
   namespace: clusters
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   clusterName: blue
   release:
@@ -90,6 +93,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 data:
   ca-bundle.crt: |
     -----BEGIN CERTIFICATE-----
@@ -188,6 +192,9 @@ kind: NodePool
 metadata:
   name: edge-workers
   namespace: clusters
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   clusterName: edge
   release:
@@ -220,6 +227,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 data:
   ca-bundle.crt: |
     -----BEGIN CERTIFICATE-----
@@ -303,6 +311,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 type: Opaque
 data:
   ca-d1410386: TFMwdExTMUNSVWRKVGlCRFJWSlVTVVpKUTBGVVJTMHRMUzB0Q2sxSlNVSjVla05EUVZoSFowRjNTVUpCWjBsVlpGVkxRMWMxV1RoblpERjZaMFk1U1U5NGVqQnNWbmRTWkVkWmQwTm5XVWxMYjFwSmVtb3dSVUYzU1hjS1RXcEZWazFDVFVkQk1WVkZRMmQzVFZKWWFHaGlXRUp6V2xOQ1JHSXpTbmROVW10M1JuZFpSRlpSVVVSRVFrSkdaVWRHZEdOSGVHeEpSa0o1WWpOb05RcEpSVTVDVFVOQldFUlVTVEpOVkVsNVRsUkJNVTFVUlRCT1JtOVpSSHBKZDA1VVJYZFBSRVV5VFVSVmVFMVVVVEJYYWtGNVRWSlZkMFYzV1VSV1VWRkxDa1JCZUVabFIwWjBZMGQ0YkVsRlRuWmpia0Y0UjFSQldFSm5UbFpDUVUxTlJVVldORmxYTVhkaVIxVm5WVWhLZG1WSWEyZFJNRVYzVjFSQlZFSm5ZM0VLYUd0cVQxQlJTVUpDWjJkeGFHdHFUMUJSVFVKQ2QwNURRVUZTVkhRNU5VTXllVE56YlhKb2IxQkNZVUp1YzJKeGEya3pUVFZNVlZSeWRtTjVkRk5CYXdwQlJYaE5WMjVtZGpKWlRXcHZkVW94TVVSb2FGQXdZMnBGT0VNeFVuRXpibVpQVjJwUmQwRXdNR0ZYZFZoTlZpdHZNazEzV1ZSQlpFSm5UbFpJVVRSRkNrWm5VVlZoV2pCTWVteDZhbFpzZWtKUGJubEdWVzVxZFdwblVXb3JjbTkzU0hkWlJGWlNNR3BDUW1kM1JtOUJWV0ZhTUV4NmJIcHFWbXg2UWs5dWVVWUtWVzVxZFdwblVXb3JjbTkzUkhkWlJGWlNNRlJCVVVndlFrRlZkMEYzUlVJdmVrRlBRbWRPVmtoUk9FSkJaamhGUWtGTlEwRlJXWGREWjFsSlMyOWFTUXA2YWpCRlFYZEpSRk5CUVhkU1VVbG5SRzFqUWtGb2VIZFZPRVpKYVRWcmJIQkRkbGh2T0dReUszUTJOQ3RIWld4d1EyWkNiRzFOWlhkWmIwTkpVVVJ5Q2s1WmVtMWFVVWh3VkdkT2JYQlhTRU5qY1M5bmRFVlNja3hvT0hNMGNVRklhRVJtZURGVVNsVlRkejA5Q2kwdExTMHRSVTVFSUVORlVsUkpSa2xEUVZSRkxTMHRMUzBL
@@ -572,6 +581,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 spec:
   template:
     spec:
@@ -626,6 +636,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 spec:
   template:
     spec:
@@ -689,6 +700,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 spec:
   template:
     spec:

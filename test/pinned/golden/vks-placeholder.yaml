@@ -61,6 +61,7 @@ apiVersion: v1
 kind: Secret
 metadata:
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: green-proxy-ca-d1410386
