@@ -320,6 +320,9 @@ describe('patches', () => {
       labels: { 'config.openshift.io/inject-trusted-cabundle': 'true' },
     });
     expect(rulesOf(trust({ configMap: 'bundle' }).construct.findings)).toEqual(['hidden-public-roots']);
+    const { one } = trust({ configMap: 'bundle' });
+    expect(one('ConfigMap').metadata.name).toMatch(/^image-set-ca-/);
+    expect(one('Deployment').spec.template.spec.volumes[0].configMap.name).toBe(one('ConfigMap').metadata.name);
     expect(trust({ method: 'caCerts', namespace: 'mce' }).objects).toMatchObject([
       { metadata: { name: 'cluster-image-set-git-repo', namespace: 'mce' }, data: { caCerts: trustedCa.pem } },
     ]);

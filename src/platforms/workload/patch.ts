@@ -1,6 +1,7 @@
 /** Partial objects for server-side apply, which take over no field that they do not name. */
 import type * as z from 'zod';
-import { acknowledge, annotate, preventPruning } from '../../core/annotations';
+import { acknowledge, annotate, keepWhenReplaced, preventPruning } from '../../core/annotations';
+import { shortHash } from '../../core/hash';
 import { setAt } from '../../core/json';
 import { type Manifest, manifest } from '../../core/manifest';
 import { type Generated, refusal } from '../cluster-kind';
@@ -60,14 +61,16 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
       notices,
     };
   }
+  // The network operator fills the engine's own ConfigMap, and would put its content back in the place of ours.
+  const name = configMap === 'bundle' ? `image-set-ca-${shortHash(pem ?? '')}` : BUNDLE;
   const patch = patchSkeleton({ name: CONTROLLER, namespace, containers: [CONTROLLER] });
   const { spec = [], containers } = layoutOf(patch);
-  for (const { path } of containers) mountVolume(patch, spec, path, BUNDLE, { name: BUNDLE }, '/etc/pki/tls/certs/');
+  for (const { path } of containers) mountVolume(patch, spec, path, BUNDLE, { name }, '/etc/pki/tls/certs/');
   acknowledge(patch, props.acknowledge);
   if (!configMap) return { objects: [patch], notices };
-  const bundle =
-    configMap === 'inject'
-      ? injectedConfigMap(BUNDLE, namespace)
-      : manifest('v1', 'ConfigMap', BUNDLE, namespace, { data: { [CA_KEY]: pem } });
-  return { objects: [patch, markAsPartial(bundle)], notices };
+  if (configMap === 'inject') return { objects: [patch, markAsPartial(injectedConfigMap(name, namespace))], notices };
+  // A whole store is too large for the annotation of a client-side apply.
+  const bundle = markAsPartial(manifest('v1', 'ConfigMap', name, namespace, { data: { [CA_KEY]: pem } }));
+  keepWhenReplaced(bundle);
+  return { objects: [patch, bundle], notices };
 }

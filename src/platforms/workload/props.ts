@@ -121,8 +121,8 @@ export const imageSetControllerShape = {
    */
   namespace: s.label.optional(),
   /**
-   * Also writes the ConfigMap `trusted-ca-bundle`, which the operator usually owns: `inject` for OpenShift to fill, or
-   * `bundle` with `proxy.trustedCa`, which then has to hold the public roots too.
+   * Also writes the ConfigMap to mount. `inject` is `trusted-ca-bundle`, for OpenShift to fill. `bundle` is one under a
+   * name of its own with `proxy.trustedCa`, which then has to hold the public roots too.
    * @default none
    */
   configMap: z.enum(['inject', 'bundle']).optional(),

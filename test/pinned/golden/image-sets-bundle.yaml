@@ -19,17 +19,18 @@ spec:
               readOnly: true
       volumes:
         - configMap:
-            name: trusted-ca-bundle
+            name: image-set-ca-d1410386
           name: trusted-ca-bundle
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: ServerSideApply=true,Validate=false,Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
     kustomize.toolkit.fluxcd.io/ssa: merge
-  name: trusted-ca-bundle
+  name: image-set-ca-d1410386
   namespace: multicluster-engine
 data:
   ca-bundle.crt: |
