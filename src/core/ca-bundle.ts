@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { canonicalCertificates, type Certificate, parseDer, parsePem, toPem } from './certificates';
-import { decodeText } from './encoding';
+import { parseCaFile, parsePastedPem } from './ca-file';
+import { canonicalCertificates, type Certificate, parsePem, toPem } from './certificates';
 import { type Fault, InputError } from './fault';
 import { fileErrorCause } from './file-error';
 import { isObjectName } from './names';
@@ -18,7 +18,7 @@ const TOO_LARGE = refused('is larger than 1 MiB, the limit of a ConfigMap.', "Gi
 
 function readText(text: unknown): Part {
   if (typeof text !== 'string') return refused('is not a string.', 'Pass the PEM text, or use CaBundle.fromFile.');
-  return text.length > MAX_BYTES ? TOO_LARGE : parsePem(text);
+  return text.length > MAX_BYTES ? TOO_LARGE : parsePastedPem(text);
 }
 
 function readFile(path: string): Part {
@@ -29,12 +29,7 @@ function readFile(path: string): Part {
   } catch (error) {
     return refused(`cannot be read: ${fileErrorCause(error)}.`, 'Correct the path.');
   }
-  const { text } = decodeText(bytes);
-  if (bytes[0] !== 0x30 || text.includes('-----BEGIN')) return parsePem(text);
-  const certificate = parseDer(bytes);
-  return certificate
-    ? { certificates: [certificate], faults: [] }
-    : refused('is binary, but no DER certificate.', 'Export a .p7b, .pfx or key store as PEM, without its key.');
+  return parseCaFile(bytes);
 }
 
 /** The certificates that a client must trust to work through a proxy that re-signs TLS. */

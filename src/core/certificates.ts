@@ -14,12 +14,19 @@ export interface Certificate {
   readonly isCa: boolean;
 }
 
-interface ParsedPem {
+export interface ParsedPem {
   readonly certificates: readonly Certificate[];
   /** Each message continues a sentence whose subject is the bundle. */
   readonly faults: readonly Fault[];
   /** Whether Go's PEM reader, which needs each marker on a line of its own, finds every certificate. */
   readonly readableByGo: boolean;
+}
+
+/** How many bytes the DER value at the start takes, by its header. */
+export function derLength(der: Buffer): number {
+  const [, first = 0] = der;
+  const size = first & 0x80 ? first & 0x7f : 0;
+  return size === 0 || size > 3 || der.length < 2 + size ? 2 + first : 2 + size + der.readUIntBE(2, size);
 }
 
 export function parseDer(der: Buffer): Certificate | undefined {
@@ -55,8 +62,13 @@ function parseBlock(label: string, rest: string, position: number): Certificate 
     };
   }
   const end = rest.indexOf(`-----END ${label}-----`);
-  const certificate = end < 0 ? undefined : parseDer(Buffer.from(rest.slice(0, end), 'base64'));
-  return certificate ?? { message: `has a damaged or cut-off certificate (block ${position}).`, fix: EXPORT_AGAIN };
+  const der = Buffer.from(rest.slice(0, Math.max(end, 0)), 'base64');
+  const certificate = parseDer(der);
+  if (!certificate) return { message: `has a damaged or cut-off certificate (block ${position}).`, fix: EXPORT_AGAIN };
+  const more = der.subarray(derLength(der));
+  return more.length > 0 && parseDer(more)
+    ? { message: `has several certificates in one block (block ${position}).`, fix: 'Give each a block of its own.' }
+    : certificate;
 }
 
 /** Reads every block of a PEM text, whatever stands between them. */
@@ -70,7 +82,15 @@ export const parsePem = memoize((text): ParsedPem => {
     else faults.push(block);
   }
   if (parts.length === 0) faults.push({ message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
-  const markers = text.match(/^-----(BEGIN|END) CERTIFICATE-----[ \t\r]*$/gm)?.length ?? 0;
+  const count = (marker: RegExp): number => text.match(marker)?.length ?? 0;
+  if (
+    parts.length > 0 &&
+    count(/-END CERTIFICATE|^[^\w\n]{0,99}END CERTIFICATE/gm) > count(/-----BEGIN CERTIFICATE-----/g)
+  ) {
+    const message = 'has a certificate whose BEGIN line is damaged or missing, so it is passed over.';
+    faults.push({ message, fix: 'Start each certificate with -----BEGIN CERTIFICATE-----.' });
+  }
+  const markers = count(/^-----(BEGIN|END) CERTIFICATE-----[ \t\r]*$/gm);
   return { certificates, faults, readableByGo: markers >= certificates.length * 2 };
 }, 64);
 

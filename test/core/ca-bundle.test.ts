@@ -1,6 +1,8 @@
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { join } from 'node:path';
 import { CaBundle } from 'cdk8s-noproxy';
+import { parsePem } from '../../src/core/certificates';
+import { javaTrustStore } from '../../src/core/java-trust-store';
 import { subjectHash } from '../../src/core/subject-hash';
 import { errorOf } from '../support/clusters';
 import { CA_FILE, certificate, read, scratch } from '../support/files';
@@ -21,6 +23,27 @@ test.each([
   expect(fromBytes(bytes).pem).toBe(pem);
 });
 
+const der = (text) => new X509Certificate(text).raw;
+const FORMS = {
+  PEM: (text) => Buffer.from(text),
+  DER: der,
+  'DER and a newline': (text) => Buffer.concat([der(text), Buffer.from('\r\n')]),
+  'UTF-8 with a BOM': (text) => Buffer.from(`\ufeff${text}`),
+  'UTF-16': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
+  'big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
+  'a paste that lost a dash': (text) => Buffer.from(text.slice(1)),
+  'typographic dashes': (text) => Buffer.from(text.replaceAll('-----', '\u2014\u2014-')),
+  'no final newline': (text) => Buffer.from(text.trimEnd()),
+};
+
+test.each(Object.keys(FORMS))('%s, joined to any other form, loses no certificate', (first) => {
+  const both = [pem, next]
+    .sort((a, b) => (new X509Certificate(a).fingerprint256 < new X509Certificate(b).fingerprint256 ? -1 : 1))
+    .join('');
+  for (const [second, form] of Object.entries(FORMS))
+    expect([second, fromBytes(Buffer.concat([FORMS[first](pem), form(next)])).pem]).toEqual([second, both]);
+});
+
 test('several are joined in one order, whatever theirs', () => {
   expect(CaBundle.fromPem(pem, next).pem).toBe(CaBundle.fromPem([next, pem + next]).pem);
   expect(CaBundle.fromPem(pem, next).pem).toHaveLength(pem.length + next.length);
@@ -39,6 +62,21 @@ test.each([
   [pem.replace(/\n.{64}\n/, '\n'), /damaged/],
   ['-----BEGIN PKCS7-----\nAA==\n-----END PKCS7-----\n', /openssl pkcs7/],
   [Buffer.from([0x30, 0x82, 1, 2, 3]), /binary, but no DER certificate/],
+  [pem + next.replace(/^.*\n/, ''), /BEGIN line is damaged or missing/],
+  [
+    pem.replace(/\n[^-]+/, `\n${Buffer.concat([der(pem), der(next)]).toString('base64')}\n`),
+    /several certificates in one/,
+  ],
+  [Buffer.concat([der(pem), der(next).subarray(0, 200)]), /no whole DER certificate/],
+  [
+    Buffer.concat([
+      der(pem),
+      generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({ type: 'pkcs8', format: 'der' }),
+    ]),
+    /no whole DER/,
+  ],
+  [javaTrustStore(parsePem(pem).certificates), /key store/],
+  [Buffer.from(pem + next.replaceAll('-----', '\u2014'), 'utf16le'), /BEGIN line is damaged/],
   [Buffer.alloc(1024 * 1024 + 1, 65), /larger than 1 MiB/],
 ])('bad file %# is refused with its cause', (bytes, cause) => {
   expect(errorOf(() => fromBytes(bytes))).toMatch(cause);

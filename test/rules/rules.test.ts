@@ -98,6 +98,11 @@ const withPool = ([cluster, ...others], spec) => [
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
   [
+    'ca-content',
+    /BEGIN line is damaged/,
+    hosted({ '1.data': { 'ca-bundle.crt': PEM + certificate('next-ca').slice(1) } }),
+  ],
+  [
     'missing-cloud-field',
     /lacks rolesRef\.ingressARN/,
     hosted({ '0.spec.platform': { type: 'AWS', aws: { region: 'eu-west-1' } } }),
