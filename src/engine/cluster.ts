@@ -43,6 +43,15 @@ function poolFaults({ name, nodePools }: Named<CommonProps>): Notice[] {
   });
 }
 
+function scalingFaults({ nodePools = [] }: CommonProps): Notice[] {
+  return nodePools.flatMap(({ autoScaling, replicas }, index) => {
+    if (!autoScaling || (replicas === undefined && autoScaling.min <= autoScaling.max)) return [];
+    const message =
+      replicas === undefined ? 'min is greater than max.' : 'replicas and autoScaling exclude each other.';
+    return refusal(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.');
+  });
+}
+
 /** Host bits are mostly a slip, which a new cluster would keep for good. A running one may have them. */
 function hostBitsFaults({ network = {} }: CommonProps): Notice[] {
   return (['pods', 'services', 'machines'] as const).flatMap((role) =>
@@ -134,6 +143,7 @@ export function generateCluster(
   const notices = [
     ...hostBitsFaults(props),
     ...poolFaults(props),
+    ...scalingFaults(props),
     ...built.notices,
     ...(request ? addProxy(kind, objects, props, request) : []),
   ];

@@ -40,6 +40,21 @@ export function clusterNetwork(network: { pods?: string[]; services?: string[]; 
   };
 }
 
+const AUTOSCALER_BOUNDS = ['min', 'max'].map(
+  (bound) => `${CAPI_GROUP}/cluster-api-autoscaler-node-group-${bound}-size`,
+);
+
+/** The metadata that hands a pool to the cluster autoscaler. */
+export function autoscalerMetadata(bounds: { min: number; max: number } | undefined): Json | undefined {
+  const [min = '', max = ''] = AUTOSCALER_BOUNDS;
+  return bounds && { annotations: { [min]: String(bounds.min), [max]: String(bounds.max) } };
+}
+
+/** For a MachineDeployment, or a pool of a Cluster's topology. */
+export function isAutoscaled(pool: unknown): boolean {
+  return AUTOSCALER_BOUNDS.some((key) => valueAt(pool, ['metadata', 'annotations', key]) !== undefined);
+}
+
 const FIXED = [
   'clusterNetwork.pods',
   'clusterNetwork.services',

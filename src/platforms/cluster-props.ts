@@ -192,8 +192,24 @@ export const poolShape = {
   replicas: z.int().min(0).optional(),
 };
 
+/** For the pools of Cluster API. */
+export const autoScalingShape = {
+  /**
+   * Bounds for the cluster autoscaler, which you install yourself, in the place of `replicas`.
+   * @default a fixed size
+   */
+  autoScaling: z.strictObject({ min: z.int().min(0), max: z.int().min(1) }).optional(),
+};
+
 export const DEFAULT_POOL = { name: 'workers' };
-export const DEFAULT_REPLICAS = 2;
+
+/** A pool that an autoscaler sizes gets no default count, whether a prop or an override says so. */
+export function replicasOf(
+  pool: { replicas?: number; autoScaling?: unknown },
+  scaledByOverride: boolean,
+): number | undefined {
+  return pool.autoScaling ? undefined : (pool.replicas ?? (scaledByOverride ? undefined : 2));
+}
 
 export const controlPlaneShape = {
   /**
@@ -212,7 +228,7 @@ const commonSchema = z.object({
   ...osShape,
   network: z.object({ ...networkShape, ...supervisorShape }).optional(),
   apiServer: z.object({ ...apiHostShape, ...apiViaShape }).optional(),
-  nodePools: z.array(z.object(poolShape)).optional(),
+  nodePools: z.array(z.object({ ...poolShape, ...autoScalingShape })).optional(),
 });
 
 /** What every kind's parsed props have in common. */

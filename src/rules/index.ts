@@ -2,6 +2,7 @@ import { addressFamily } from './address-family';
 import { apiPort } from './api-port';
 import { apiPortHook } from './api-port-hook';
 import { apiTunnel } from './api-tunnel';
+import { autoscaledReplicas } from './autoscaled-replicas';
 import { bootstrapFiles } from './bootstrap-files';
 import { caContent } from './ca-content';
 import { caExpiry } from './ca-expiry';
@@ -50,6 +51,7 @@ export const RULES: readonly Rule[] = [
   refusedPublishing,
   poolArchitecture,
   missingCloudField,
+  autoscaledReplicas,
   invalidEntry,
   hostBits,
   invalidProxyUrl,

@@ -105,7 +105,7 @@ describe.each([
 
   test.each(served)('VKS clusters are admitted as %s', (capiVersion) => {
     const pools = {
-      nodePools: [{ name: 'a', vmClass: 'large', failureDomain: 'zone-a' }],
+      nodePools: [{ name: 'a', vmClass: 'large', failureDomain: 'zone-a', autoScaling: { min: 1, max: 3 } }],
       controlPlane: { replicas: 1, storageClass: 'fast' },
     };
     admits([
@@ -131,6 +131,7 @@ describe.each([
           sshAuthorizedKeys: ['ssh-ed25519 AAAA'],
           files: [{ path: '/etc/a', content: 'a' }],
           postKubeadmCommands: ['true'],
+          nodePools: [{ name: 'a', autoScaling: { min: 0, max: 3 } }],
         },
         { proxy: proxyWith({ credentials: { username: 'jo', password: PASSWORD } }), acknowledge: ALLOW_PASSWORD },
         {

@@ -126,6 +126,40 @@ test.each([
   expect(construct.findings).toEqual([]);
 });
 
+describe('autoscaling', () => {
+  const annotations = {
+    'cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size': '1',
+    'cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size': '5',
+  };
+  const autoScaling = { min: 1, max: 5 };
+  const vksPool = (props) => vks(props).one('Cluster').spec.topology.workers.machineDeployments[0];
+  const overrides = {
+    spec: { topology: { workers: { machineDeployments: [{ name: 'a', metadata: { annotations } }] } } },
+  };
+
+  test('a pool gets the bounds, and no count that Git would keep setting back', () => {
+    const nodePools = [{ name: 'a', autoScaling }];
+    expect(vksPool({ nodePools })).toEqual({ class: 'node-pool', name: 'a', metadata: { annotations } });
+    const { metadata, spec } = kubeadm({ nodePools }).one('MachineDeployment');
+    expect([metadata.annotations, spec.replicas]).toEqual([annotations, undefined]);
+  });
+
+  test('bounds in the overrides drop the default count, and are refused beside a given one', () => {
+    expect(vksPool({ nodePools: [{ name: 'a' }], overrides }).replicas).toBeUndefined();
+    expect(errorOf(() => vks({ nodePools: [{ name: 'a', replicas: 3 }], overrides }))).toMatch(/autoscaled-replicas/);
+    const { spec } = hosted({ nodePools: [{ name: 'a', overrides: { spec: { autoScaling } } }] }).one('NodePool');
+    expect([spec.autoScaling, spec.replicas]).toEqual([autoScaling, undefined]);
+  });
+
+  test.each([[hosted], [vks], [kubeadm]])('case %#: bounds that cannot hold are refused', (kind) => {
+    const nodePools = [
+      { name: 'a', autoScaling, replicas: 2 },
+      { name: 'b', autoScaling: { min: 3, max: 2 } },
+    ];
+    expect(errorOf(() => kind({ nodePools }))).toMatch(/2 problems[^]*exclude each other[^]*min is greater/);
+  });
+});
+
 test('expired certificates and those that are no CA are named', () => {
   const withCa = (...names) => ({ proxy: proxyWith({ trustedCa: CaBundle.fromPem(names.map(certificate)) }) });
   expect(errorOf(() => vks(withCa('expired')))).toMatch(

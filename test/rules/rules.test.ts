@@ -97,6 +97,7 @@ const withPool = ([cluster, ...others], spec) => [
 
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
+  ['autoscaled-replicas', /both replicas/, withPool(hosted({}), { replicas: 2, autoScaling: { min: 1, max: 3 } })],
   [
     'ca-content',
     /BEGIN line is damaged/,

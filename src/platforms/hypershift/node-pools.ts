@@ -2,7 +2,7 @@ import { preventPruning } from '../../core/annotations';
 import { type Json, valueAt } from '../../core/json';
 import { type Manifest, manifest } from '../../core/manifest';
 import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
-import { DEFAULT_POOL, DEFAULT_REPLICAS } from '../cluster-props';
+import { DEFAULT_POOL, replicasOf } from '../cluster-props';
 import { withOverrides } from '../overrides';
 import type { HostedProps } from './props';
 import { HYPERSHIFT_GROUP } from './read';
@@ -49,20 +49,13 @@ function poolPlatform({ platform }: HostedProps, pool: Pool): Json | undefined {
 
 function faultsOf(props: HostedProps, pool: Pool, index: number): Notice[] {
   const { type } = props.platform;
-  const faults = Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
+  return Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
     fields
       .filter((field) => owner !== type && pool[field] !== undefined)
       .map((field) =>
         refusal(['nodePools', index, field], `This is for ${owner}, and the platform is ${type}.`, 'Remove it.'),
       ),
   );
-  const { autoScaling, replicas } = pool;
-  if (autoScaling && (replicas !== undefined || autoScaling.min > autoScaling.max)) {
-    const message =
-      replicas === undefined ? 'min is greater than max.' : 'replicas and autoScaling exclude each other.';
-    faults.push(refusal(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.'));
-  }
-  return faults;
 }
 
 /** Nothing for amd64, the CRD's default. */
@@ -91,7 +84,7 @@ export function buildNodePools(props: HostedProps): Generated {
     const spec = {
       clusterName: props.name,
       release: { image: props.releaseImage },
-      replicas: pool.autoScaling ? undefined : (pool.replicas ?? DEFAULT_REPLICAS),
+      replicas: replicasOf(pool, valueAt(pool.overrides, ['spec', 'autoScaling']) !== undefined),
       autoScaling: pool.autoScaling,
       arch: pool.arch ?? defaultArchitecture(props),
       management: { upgradeType },

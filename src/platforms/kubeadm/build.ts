@@ -2,9 +2,10 @@ import { annotate, ANNOTATIONS, keepWhenReplaced, preventPruning } from '../../c
 import { shortHash } from '../../core/hash';
 import { canonicalJson, type Json, type Path, setAt, stringAt } from '../../core/json';
 import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/manifest';
-import { API_PORT, CAPI_GROUP, clusterNetwork } from '../capi';
+import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork } from '../capi';
 import { type Generated, type Named, type Notice, refusal } from '../cluster-kind';
-import { DEFAULT_POOL, DEFAULT_REPLICAS } from '../cluster-props';
+import { DEFAULT_POOL, replicasOf } from '../cluster-props';
+import { withOverrides } from '../overrides';
 import { controlPlaneSpec, workerSpec } from './config-spec';
 import type { KubeadmProps, MachineProps, Reference } from './props';
 import { BOOTSTRAP_GROUP, CONFIG_REF, CONTROL_PLANE_GROUP } from './read';
@@ -61,14 +62,14 @@ function poolObjects(props: Props, pool: Pool): Manifest[] {
   const bootstrap = { configRef: ref(props, referenceTo(config)) };
   const deployment = object(props, CAPI_GROUP, 'MachineDeployment', name, {
     clusterName: props.name,
-    replicas: pool.replicas ?? DEFAULT_REPLICAS,
+    replicas: replicasOf(pool, false),
     selector: { matchLabels: labels },
     template: {
       metadata: { labels },
       spec: { clusterName: props.name, version: props.kubernetesVersion, bootstrap, infrastructureRef },
     },
   });
-  return [deployment, config, ...objects];
+  return [withOverrides(deployment, { metadata: autoscalerMetadata(pool.autoScaling) }), config, ...objects];
 }
 
 function machineFaults({ platform }: Props, machines: MachineProps, prop: Path): Notice[] {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import * as s from '../../core/schema';
 import {
   apiHostShape,
+  autoScalingShape,
   capiVersion,
   clusterShape,
   controlPlaneShape,
@@ -197,7 +198,7 @@ export const kubeadmClusterSchema = z.strictObject({
    * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
    * @default one pool, `workers`
    */
-  nodePools: z.array(z.strictObject({ ...poolShape, ...machineShape })).optional(),
+  nodePools: z.array(z.strictObject({ ...poolShape, ...autoScalingShape, ...machineShape })).optional(),
   /**
    * Each node's name, as a cloud-init template.
    * @default '{{ local_hostname }}'

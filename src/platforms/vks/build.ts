@@ -1,10 +1,10 @@
 import { annotate, ANNOTATIONS } from '../../core/annotations';
-import type { Json } from '../../core/json';
+import { type Json, listAt, stringAt } from '../../core/json';
 import { manifest } from '../../core/manifest';
-import { CAPI_GROUP, clusterNetwork } from '../capi';
+import { autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../capi';
 import type { Generated, Named } from '../cluster-kind';
-import { DEFAULT_POOL, DEFAULT_REPLICAS } from '../cluster-props';
-import { isBuiltinSince, shapeOfClass } from './classes';
+import { DEFAULT_POOL, replicasOf } from '../cluster-props';
+import { isBuiltinSince, shapeOfClass, TOPOLOGY } from './classes';
 import type { VksProps } from './props';
 
 type Machines = Partial<Pick<VksProps, 'vmClass' | 'storageClass' | 'variables'>>;
@@ -27,10 +27,14 @@ export function buildVksCluster(props: Named<VksProps>): Generated {
   const classNamespace =
     props.clusterClassNamespace ?? (isBuiltinSince(clusterClass, 3) ? 'vmware-system-vks-public' : undefined);
   const pools: NonNullable<VksProps['nodePools']> = props.nodePools ?? [DEFAULT_POOL];
+  const scaled = listAt(props.overrides, [...TOPOLOGY, 'workers', 'machineDeployments'])
+    .filter(isAutoscaled)
+    .map((pool) => stringAt(pool, ['name']));
   const machineDeployments = pools.map((pool) => ({
     class: 'node-pool',
     name: pool.name,
-    replicas: pool.replicas ?? DEFAULT_REPLICAS,
+    metadata: autoscalerMetadata(pool.autoScaling),
+    replicas: replicasOf(pool, scaled.includes(pool.name)),
     failureDomain: pool.failureDomain,
     variables: overridesOf(pool),
   }));

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import * as s from '../../core/schema';
 import {
   apiHostShape,
+  autoScalingShape,
   capiVersion,
   clusterShape,
   controlPlaneShape,
@@ -91,6 +92,7 @@ export const vksClusterSchema = z.strictObject({
     .array(
       z.strictObject({
         ...poolShape,
+        ...autoScalingShape,
         ...machineShape,
         /**
          * Its vSphere Zone.

@@ -1,0 +1,37 @@
+import type { Problem } from '../core/finding';
+import { valueAt } from '../core/json';
+import { nameOf, type Place } from '../core/manifest';
+import { isAutoscaled } from '../platforms/capi';
+import { isHosted } from '../platforms/hypershift/read';
+import type { Subject } from '../platforms/subject';
+import { isVks } from '../platforms/vks/read';
+import { poolEntries } from '../platforms/vks/variables';
+import type { Rule } from './rule';
+
+/** A MachineDeployment of its own may have both, and is not among these. */
+function autoscaledPools(subject: Subject): { name: string; place: Place }[] {
+  const { object, parts } = subject;
+  if (isHosted(subject)) {
+    return parts
+      .filter((pool) => valueAt(pool, ['spec', 'autoScaling']))
+      .map((pool) => ({ name: nameOf(pool), place: { object: pool, path: ['spec'] } }));
+  }
+  const workers = isVks(subject) ? poolEntries(object).slice(1) : [];
+  return workers
+    .filter(({ path }) => isAutoscaled(valueAt(object, path)))
+    .map(({ pool, path }) => ({ name: pool, place: { object, path } }));
+}
+
+export const autoscaledReplicas: Rule = {
+  id: 'autoscaled-replicas',
+  summary:
+    "A pool has both replicas and the autoscaler's bounds, which Cluster API's webhook and the NodePool's CRD refuse.",
+  remedy: 'Remove replicas.',
+  check: (subject) =>
+    autoscaledPools(subject).flatMap(({ name, place: { object, path } }): Problem[] => {
+      const place = { object, path: [...path, 'replicas'] };
+      if (valueAt(object, place.path) === undefined) return [];
+      const message = `The pool ${name} has both replicas and the autoscaler's bounds, which the management cluster refuses.`;
+      return [{ severity: 'error', message, fix: 'Remove replicas.', place, prop: ['nodePools'] }];
+    }),
+};
