@@ -138,6 +138,7 @@ describe.each([
           proxy: proxyWith({ credentials: { secretName: 'login' } }),
           platform: { ...KUBEADM.platform, kubeVip: false },
         },
+        { platform: { ...KUBEADM.platform, storagePolicy: 'gold', cloneMode: 'linkedClone', powerOffMode: 'trySoft' } },
         { platform: EXTERNAL, proxy: undefined, apiServer: undefined },
       ];
       admits(variants.map((props) => kubeadm({ capiVersion, infrastructureVersion, ...props })));

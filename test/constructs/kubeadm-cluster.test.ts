@@ -82,6 +82,26 @@ test('without a thumbprint it warns, until that is acknowledged', () => {
   expect(kubeadm({ platform, acknowledge: { 'unverified-vcenter': 'A lab.' } }).construct.findings).toEqual([]);
 });
 
+test("what the provider's template sets has a prop or an override", () => {
+  const machine = { storagePolicy: 'gold', cloneMode: 'linkedClone', powerOffMode: 'trySoft' };
+  const deletion = { nodeDeletionTimeoutSeconds: 0 };
+  const result = kubeadm({
+    platform: { ...KUBEADM.platform, ...machine, kubeVip: { env: { svc_enable: 'true', vip_retryperiod: '3' } } },
+    controlPlane: { overrides: { spec: { machineTemplate: { spec: { deletion } } } } },
+    nodePools: [{ name: 'a', overrides: { spec: { template: { spec: { deletion } } } } }],
+  });
+  const { one } = result;
+  expect(one('VSphereMachineTemplate').spec.template.spec).toMatchObject({
+    storagePolicyName: 'gold',
+    cloneMode: 'linkedClone',
+    powerOffMode: 'trySoft',
+  });
+  const kubeVip = load(fileIn(specsOf(result)[0], 'kube-vip.yaml').content).spec.containers[0];
+  expect(envOf(kubeVip)).toMatchObject({ svc_enable: 'true', vip_retryperiod: '3', vip_leaseduration: '15' });
+  expect(one('KubeadmControlPlane').spec.machineTemplate.spec).toMatchObject({ deletion, infrastructureRef: {} });
+  expect(one('MachineDeployment').spec.template.spec).toMatchObject({ deletion, clusterName: 'red' });
+});
+
 test('a custom port reaches every place that needs it', () => {
   const result = kubeadm({ apiServer: { host: '10.20.40.10', port: 8443 } });
   const [spec] = specsOf(result);

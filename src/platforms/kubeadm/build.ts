@@ -2,7 +2,7 @@ import { annotate, ANNOTATIONS, keepWhenReplaced, preventPruning } from '../../c
 import { shortHash } from '../../core/hash';
 import { canonicalJson, type Json, type Path, setAt, stringAt } from '../../core/json';
 import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/manifest';
-import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork } from '../capi';
+import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../capi';
 import { type Generated, type Named, type Notice, refusal } from '../cluster-kind';
 import { DEFAULT_POOL, replicasOf } from '../cluster-props';
 import { withOverrides } from '../overrides';
@@ -48,7 +48,8 @@ function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
     machineTemplate: props.capiVersion === 'v1beta1' ? { infrastructureRef } : { spec: { infrastructureRef } },
     kubeadmConfigSpec: controlPlaneSpec(props, controlPlane),
   };
-  return [object(props, CONTROL_PLANE_GROUP, 'KubeadmControlPlane', props.name, spec), ...objects];
+  const plane = object(props, CONTROL_PLANE_GROUP, 'KubeadmControlPlane', props.name, spec);
+  return [withOverrides(plane, controlPlane.overrides), ...objects];
 }
 
 function poolObjects(props: Props, pool: Pool): Manifest[] {
@@ -62,14 +63,15 @@ function poolObjects(props: Props, pool: Pool): Manifest[] {
   const bootstrap = { configRef: ref(props, referenceTo(config)) };
   const deployment = object(props, CAPI_GROUP, 'MachineDeployment', name, {
     clusterName: props.name,
-    replicas: replicasOf(pool, false),
+    replicas: replicasOf(pool, isAutoscaled(pool.overrides)),
     selector: { matchLabels: labels },
     template: {
       metadata: { labels },
       spec: { clusterName: props.name, version: props.kubernetesVersion, bootstrap, infrastructureRef },
     },
   });
-  return [withOverrides(deployment, { metadata: autoscalerMetadata(pool.autoScaling) }), config, ...objects];
+  const scaled = withOverrides(deployment, { metadata: autoscalerMetadata(pool.autoScaling) });
+  return [withOverrides(scaled, pool.overrides), config, ...objects];
 }
 
 function machineFaults({ platform }: Props, machines: MachineProps, prop: Path): Notice[] {

@@ -2,6 +2,7 @@ import { load } from 'js-yaml';
 import { parseIp } from '../../core/address';
 import { type Json, namedItem, numberAt, stringAt } from '../../core/json';
 import type { Place } from '../../core/manifest';
+import { compareText } from '../../core/text';
 import type { NodeFile } from './bootstrap';
 
 const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
@@ -56,6 +57,7 @@ function leaseTimes(image: string): Record<string, string> {
 interface KubeVipOptions {
   readonly image?: string;
   readonly interface?: string;
+  readonly env?: Readonly<Record<string, string>>;
   readonly keepsImageLease: boolean;
 }
 
@@ -71,6 +73,7 @@ export function kubeVipFiles(host: string, port: number, options: KubeVipOptions
     cp_enable: 'true',
     cp_namespace: 'kube-system',
     ...(options.keepsImageLease ? {} : leaseTimes(image)),
+    ...Object.fromEntries(Object.entries(options.env ?? {}).sort(([a], [b]) => compareText(a, b))),
   });
   const file = { owner: 'root:root', permissions: '0644' };
   return [

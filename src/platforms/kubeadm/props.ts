@@ -39,6 +39,18 @@ const platform = z.discriminatedUnion('type', [
     folder: s.text.optional(),
     /** @default vCenter's choice */
     resourcePool: s.text.optional(),
+    /** @default none */
+    storagePolicy: s.text.optional(),
+    /**
+     * A linked clone starts sooner, but needs a snapshot of the template and ignores `diskGiB`.
+     * @default 'fullClone'
+     */
+    cloneMode: z.enum(['fullClone', 'linkedClone']).optional(),
+    /**
+     * How a machine that is deleted is stopped.
+     * @default 'hard'
+     */
+    powerOffMode: z.enum(['hard', 'soft', 'trySoft']).optional(),
     /**
      * The SHA-1 fingerprint of vCenter's certificate.
      * @default none: the provider then verifies nothing, which draws a warning
@@ -61,6 +73,11 @@ const platform = z.discriminatedUnion('type', [
           image: s.image.optional(),
           /** @default the one with the default route */
           interface: s.matching((text) => /^[\w.-]+$/.test(text), 'an interface', 'Write it as eth0.').optional(),
+          /**
+           * Further variables, such as `svc_enable: 'true'` for Services of the type LoadBalancer. They win over ours.
+           * @default none
+           */
+          env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
         }),
       ])
       .optional(),
@@ -144,6 +161,11 @@ const machineShape = {
    * @default the platform's
    */
   machineTemplateRef: reference.optional(),
+  /**
+   * Merged into the KubeadmControlPlane, or the pool's MachineDeployment.
+   * @default none
+   */
+  overrides: s.anyMap.optional(),
 };
 
 export const kubeadmClusterSchema = z.strictObject({

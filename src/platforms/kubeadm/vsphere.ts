@@ -42,7 +42,9 @@ export function vsphereMachineTemplate(
     resourcePool,
     template,
     // A linked clone, the provider's default, ignores the disk size.
-    cloneMode: 'fullClone',
+    cloneMode: platform.cloneMode ?? 'fullClone',
+    powerOffMode: platform.powerOffMode,
+    storagePolicyName: platform.storagePolicy,
     numCPUs: machines.cpus ?? 2,
     memoryMiB: machines.memoryMiB ?? 8192,
     diskGiB: machines.diskGiB ?? 25,
