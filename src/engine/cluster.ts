@@ -5,13 +5,14 @@ import { hostBitsFault } from '../core/entry';
 import type { PropFault } from '../core/fault';
 import { createInventory } from '../core/inventory';
 import { copy, isMap, type Json, startsWith, stringAt } from '../core/json';
-import { type Manifest, type ObjectRef, refOf } from '../core/manifest';
+import { kindOf, type Manifest, type ObjectRef, refOf } from '../core/manifest';
 import type { NoProxyList } from '../core/no-proxy-list';
 import { parseProps } from '../core/parse-props';
 import { quote } from '../core/text';
 import { type ClusterKind, type Named, type Notice, refusal } from '../platforms/cluster-kind';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds';
 import { type CommonProps, DEFAULT_POOL } from '../platforms/cluster-props';
+import { unknownFields } from '../platforms/known-fields';
 import { withOverrides } from '../platforms/overrides';
 import { type ProxyRequest, requestFor } from '../platforms/proxy-request';
 import { recordInputs } from './inputs';
@@ -65,6 +66,15 @@ function hostBitsFaults({ network = {} }: CommonProps): Notice[] {
       ];
     }),
   );
+}
+
+function overrideFaults({ poolKind = '' }: ClusterKind, cluster: Manifest, props: CommonProps): Notice[] {
+  return [
+    ...unknownFields(kindOf(cluster), props.overrides, ['overrides']),
+    ...(props.nodePools ?? []).flatMap((pool, index) =>
+      unknownFields(poolKind, pool.overrides, ['nodePools', index, 'overrides']),
+    ),
+  ];
 }
 
 function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonProps>, request: ProxyRequest): Notice[] {
@@ -144,6 +154,7 @@ export function generateCluster(
     ...hostBitsFaults(props),
     ...poolFaults(props),
     ...scalingFaults(props),
+    ...overrideFaults(kind, cluster, props),
     ...built.notices,
     ...(request ? addProxy(kind, objects, props, request) : []),
   ];

@@ -10,7 +10,7 @@ import type { Platform, Subject } from './subject';
 
 /** What only a generator can know, as it is about props and leaves no trace in the manifests. */
 export interface Notice extends PropFault {
-  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit' | 'readable-login' | 'host-bits';
+  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit' | 'readable-login' | 'host-bits' | 'unknown-field';
   readonly severity: Severity;
 }
 
@@ -36,6 +36,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, S extends Subj
   /** Valid values that take the place of faulty props, so that the others can still be checked. */
   readonly standIn: Json;
   readonly defaultNamespace?: string;
+  /** The kind of a pool's own object, if it has one. */
+  readonly poolKind?: string;
   /** The cluster without a proxy, its own object first. */
   build(props: Named<P>): Generated;
   /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */

@@ -228,7 +228,7 @@ const commonSchema = z.object({
   ...osShape,
   network: z.object({ ...networkShape, ...supervisorShape }).optional(),
   apiServer: z.object({ ...apiHostShape, ...apiViaShape }).optional(),
-  nodePools: z.array(z.object({ ...poolShape, ...autoScalingShape })).optional(),
+  nodePools: z.array(z.object({ ...poolShape, ...autoScalingShape, overrides: s.anyMap.optional() })).optional(),
 });
 
 /** What every kind's parsed props have in common. */

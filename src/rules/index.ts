@@ -93,6 +93,11 @@ const NOTICES: readonly RuleDescription[] = [
     remedy: 'Follow the fix in the finding.',
   },
   {
+    id: 'unknown-field',
+    summary: 'overrides has a key that the object cannot have, such as fips at the top level.',
+    remedy: 'Put it under spec, or correct its spelling. If your CRD is newer and has it, acknowledge the finding.',
+  },
+  {
     id: 'left-alone',
     summary: 'The generator did not write something, as it could not do so safely.',
     remedy: 'Give it the object or prop that the finding names, or make the change yourself.',

@@ -74,6 +74,36 @@ test('overrides are merged, and routes follow them', () => {
   expect(goes(construct.noProxy, 'console.apps.example.org')).toBe('direct');
 });
 
+test.each([
+  [hosted, { overrides: { fips: true } }, 'overrides.fips', 'spec.fips'],
+  [hosted, { overrides: { spec: { infraId: 'a' } } }, 'overrides.spec.infraId', 'infraID'],
+  [hosted, { overrides: { spec: { ingress: {} } } }, 'overrides.spec.ingress', 'spec.configuration.ingress'],
+  [
+    hosted,
+    { nodePools: [{ name: 'a', overrides: { spec: { autoRepair: true } } }] },
+    'nodePools[0].overrides.spec.autoRepair',
+    'spec.management.autoRepair',
+  ],
+  [vks, { overrides: { labels: { a: 'b' } } }, 'overrides.labels', 'metadata.labels'],
+  [vks, { overrides: { metadata: { label: {} } } }, 'overrides.metadata.label', 'labels'],
+  [
+    kubeadm,
+    { controlPlane: { overrides: { spec: { ntp: {} } } } },
+    'controlPlane.overrides.spec.ntp',
+    'spec.kubeadmConfigSpec.ntp',
+  ],
+  [
+    kubeadm,
+    { nodePools: [{ name: 'a', overrides: { replicas: 3 } }] },
+    'nodePools[0].overrides.replicas',
+    'spec.replicas',
+  ],
+])('case %#: an override that the object cannot have draws a warning', (kind, props, prop, meant) => {
+  expect(kind(props).construct.findings).toMatchObject([
+    { rule: 'unknown-field', severity: 'warning', prop, fix: `Did you mean ${meant}?` },
+  ]);
+});
+
 test('the rules run on the patched JSON', () => {
   const patched = (patch) => synth((chart) => new HostedCluster(chart, 'blue', HOSTED).apiObject.addJsonPatch(patch));
   expect(

@@ -11,6 +11,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   schema: hostedClusterSchema,
   standIn: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
   defaultNamespace: 'clusters',
+  poolKind: 'NodePool',
   build: buildHostedCluster,
   configure: configureHostedCluster,
   propsByField: [

@@ -5,6 +5,7 @@ import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/man
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../capi';
 import { type Generated, type Named, type Notice, refusal } from '../cluster-kind';
 import { DEFAULT_POOL, replicasOf } from '../cluster-props';
+import { unknownFields } from '../known-fields';
 import { withOverrides } from '../overrides';
 import { controlPlaneSpec, workerSpec } from './config-spec';
 import type { KubeadmProps, MachineProps, Reference } from './props';
@@ -91,6 +92,7 @@ function machineFaults({ platform }: Props, machines: MachineProps, prop: Path):
 
 function faultsOf(props: Props): Notice[] {
   const faults = [
+    ...unknownFields('KubeadmControlPlane', props.controlPlane?.overrides, ['controlPlane', 'overrides']),
     ...machineFaults(props, props, []),
     ...machineFaults(props, props.controlPlane ?? {}, ['controlPlane']),
     ...(props.nodePools ?? []).flatMap((pool, index) => machineFaults(props, pool, ['nodePools', index])),

@@ -14,6 +14,7 @@ export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmSubject> = {
     kubernetesVersion: 'v1.33.1',
     platform: { type: 'External', infrastructureRef: reference, machineTemplateRef: reference },
   },
+  poolKind: 'MachineDeployment',
   build: buildKubeadmCluster,
   configure: configureKubeadmCluster,
   seal: sealKubeadmCluster,
