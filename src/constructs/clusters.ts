@@ -5,7 +5,7 @@ import type { Manifest } from '../core/manifest';
 import type { NoProxyList } from '../core/no-proxy-list';
 import { generateCluster } from '../engine/cluster';
 import { errorsIn, type Report, toPublic } from '../engine/report';
-import type { ClusterKindName } from '../platforms/cluster-kinds';
+import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds';
 import type { HostedClusterProps } from '../platforms/hypershift/props';
 import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
 import type { VksClusterProps } from '../platforms/vks/props';
@@ -13,8 +13,14 @@ import { announce, emitAll, validateAtSynth } from './output';
 
 /** What the three cluster constructs have in common. */
 export abstract class ClusterConstruct extends Construct {
+  /** The cluster's name. */
+  readonly name: string;
+  /** The namespace of its objects, unless they have none. */
+  readonly namespace: string | undefined;
   /** The cluster object, for `addJsonPatch`. The rules run again on the patched JSON at synth. */
   readonly apiObject: ApiObject;
+  /** Each pool's NodePool or MachineDeployment, in the order of the props. A VKS pool has no object of its own. */
+  readonly nodePools: readonly ApiObject[];
   /** The list as the construct wrote it, with the reasons for each entry. Empty without a proxy. */
   readonly noProxy: NoProxyList;
   private readonly reports: () => readonly Report[];
@@ -31,6 +37,9 @@ export abstract class ClusterConstruct extends Construct {
     );
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
+    this.name = this.apiObject.name;
+    this.namespace = this.apiObject.metadata.namespace;
+    this.nodePools = objects.filter((object) => object.kind === CLUSTER_KINDS[kind].poolKind);
     this.noProxy = generated.noProxy;
     this.reports = () =>
       objects.some(({ changed }) => changed)

@@ -1,5 +1,5 @@
 import { ApiObject, App, Chart, JsonPatch, Lazy, Testing } from 'cdk8s';
-import { CaBundle, HostedCluster, VksCluster } from 'cdk8s-noproxy';
+import { CaBundle, HostedCluster, KubeadmCluster, VksCluster } from 'cdk8s-noproxy';
 import {
   errorOf,
   goes,
@@ -63,6 +63,25 @@ test("the name is the id, and the namespace the chart's", () => {
   );
   expect(ApiObject.of(cluster).name).toBe('blue');
 });
+
+test.each([
+  [HostedCluster, HOSTED, 'NodePool'],
+  [KubeadmCluster, KUBEADM, 'MachineDeployment'],
+])(
+  "case %#: the name, the namespace and the pools' objects are there for other constructs",
+  (Kind, props, poolKind) => {
+    const { construct, all } = synth((chart) => {
+      const cluster = new Kind(chart, 'id', { ...props, name: 'shop', nodePools: [{ name: 'b' }, { name: 'a' }] });
+      cluster.nodePools[1].addJsonPatch(JsonPatch.replace('/spec/replicas', 7));
+      return cluster;
+    });
+    expect([construct.name, construct.namespace]).toEqual(['shop', props.namespace]);
+    expect(all(poolKind).map(({ metadata, spec }) => [metadata.name, spec.replicas])).toEqual([
+      ['shop-b', 2],
+      ['shop-a', 7],
+    ]);
+  },
+);
 
 test('overrides are merged, and routes follow them', () => {
   const { one, construct } = hosted({
