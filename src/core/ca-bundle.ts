@@ -3,6 +3,7 @@ import { parseCaFile, parsePastedPem } from './ca-file';
 import { canonicalCertificates, type Certificate, parsePem, toPem } from './certificates';
 import { type Fault, InputError } from './fault';
 import { fileErrorCause } from './file-error';
+import { isLazy } from './lazy';
 import { isObjectName } from './names';
 
 /** The API server stores no larger ConfigMap or Secret. */
@@ -14,14 +15,17 @@ interface Part {
 }
 
 const refused = (message: string, fix: string): Part => ({ certificates: [], faults: [{ message, fix }] });
+const LAZY = refused('is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
 const TOO_LARGE = refused('is larger than 1 MiB, the limit of a ConfigMap.', "Give only the proxy's own CA.");
 
 function readText(text: unknown): Part {
+  if (isLazy(text)) return LAZY;
   if (typeof text !== 'string') return refused('is not a string.', 'Pass the PEM text, or use CaBundle.fromFile.');
   return text.length > MAX_BYTES ? TOO_LARGE : parsePastedPem(text);
 }
 
 function readFile(path: string): Part {
+  if (isLazy(path)) return LAZY;
   let bytes: Buffer;
   try {
     if (statSync(path).size > MAX_BYTES) return TOO_LARGE;
@@ -36,7 +40,9 @@ function readFile(path: string): Part {
 export class CaBundle {
   /** Reads PEM or DER files. Duplicates are dropped, and a private key is refused. */
   static fromFile(...paths: readonly (string | readonly string[])[]): CaBundle {
-    return CaBundle.of(paths.flat().map((path) => [`The CA file ${path}`, readFile(path)]));
+    return CaBundle.of(
+      paths.flat().map((path, index) => [`The CA file ${isLazy(path) ? index + 1 : path}`, readFile(path)]),
+    );
   }
 
   /** Reads PEM texts. Duplicates are dropped, and a private key is refused. */

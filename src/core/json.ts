@@ -1,4 +1,6 @@
 /** Reading and writing JSON whose shape is not known. */
+import { InputError } from './fault';
+import { isLazy } from './lazy';
 
 export type Json = Record<string, unknown>;
 export type Path = readonly (string | number)[];
@@ -60,6 +62,11 @@ export function setAt(root: Json, path: Path, value: unknown): void {
     }
     if (typeof valueAt(parent, [key]) !== 'object') parent[key] = {};
     parent = parent[key] as Json;
+    if (!isLazy(parent)) return;
+    const [outer, inner] = [path.slice(0, depth + 1), path.slice(depth + 1)].map(formatPath);
+    throw new InputError(
+      `${outer} is a Lazy value, but ${inner} has to be written into it. Give it as a plain map, with a Lazy for each of its values.`,
+    );
   });
 }
 

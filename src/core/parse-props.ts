@@ -1,8 +1,9 @@
 import type * as z from 'zod';
 import { InputError, type PropFault } from './fault';
 import { copy, formatPath, isMap, type Json, type Path, setAt, stringAt, valueAt } from './json';
+import { isLazy, LAZY_FAULT } from './lazy';
 import { showUrl } from './proxy-url';
-import { count, nearest, printable, quote, series, suggest } from './text';
+import { count, nearest, printable, quote, series, suggest, uniqueBy } from './text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'a string',
@@ -70,6 +71,9 @@ function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unk
 function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): PropFault[] {
   const prop = [...base, ...(issue.path as Path)];
   const value = valueAt(input, prop);
+  // What is wrong within a Lazy is only that it is one.
+  const lazy = [...prop.keys(), prop.length].find((depth) => isLazy(valueAt(input, prop.slice(0, depth))));
+  if (lazy !== undefined) return [{ ...LAZY_FAULT, prop: prop.slice(0, lazy) }];
   const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
   switch (issue.code) {
     case 'invalid_type': {
@@ -131,7 +135,10 @@ export function parseProps<T>(schema: z.ZodType<T>, input: unknown, standIn?: Js
   for (let round = 0; round < 8; round++) {
     const result = schema.safeParse(rest, { error: knownKeys });
     if (result.success) return { props: result.data, faults: faults ?? [] };
-    const found = result.error.issues.flatMap((issue) => faultsOf(issue, rest));
+    const found = uniqueBy(
+      result.error.issues.flatMap((issue) => faultsOf(issue, rest)),
+      ({ prop, message }) => `${formatPath(prop)} ${message}`,
+    );
     faults ??= found;
     if (!standIn || !isMap(rest)) break;
     for (const { prop } of found.toReversed()) takeOut(rest, prop, standIn);

@@ -1,4 +1,6 @@
-import { copy, isMap, type Json, merge } from '../core/json';
+import { InputError } from '../core/fault';
+import { copy, isMap, type Json, mapAt, merge, valueAt } from '../core/json';
+import { isLazy } from '../core/lazy';
 import type { Manifest } from '../core/manifest';
 
 function isNamedList(list: unknown[]): list is Json[] {
@@ -22,5 +24,13 @@ function mergeByName(base: unknown[], over: unknown[]): unknown[] {
 
 /** A fresh object that shares nothing with the props. A null in the overrides removes a field. */
 export function withOverrides(object: Manifest, overrides: Json | undefined): Manifest {
+  // cdk8s copies labels and their like as maps and lists, before it resolves anything.
+  const paths = [['metadata'], ...Object.keys(mapAt(overrides, ['metadata'])).map((key) => ['metadata', key])];
+  const late = paths.find((path) => isLazy(valueAt(overrides, path)));
+  if (late) {
+    throw new InputError(
+      `overrides.${late.join('.')} is a Lazy value, but it is needed at once. Give the value itself, or a plain map with a Lazy for each of its values.`,
+    );
+  }
   return copy(overrides ? (merge(object, overrides, mergeByName) as Manifest) : object);
 }
