@@ -1,7 +1,7 @@
 /** The fleet file's JSON Schema: the shapes from the props' schemas, and the descriptions from their doc comments. */
 import type ts from 'typescript';
 import * as z from 'zod';
-import { fleetProxySchema, fleetShape } from '../src/files/fleet/schema';
+import { caFiles, fleetProxySchema, fleetShape } from '../src/files/fleet/schema';
 import { CLUSTER_KINDS } from '../src/platforms/cluster-kinds';
 import { exportedType, literalsOf, mapsOf, propsOf } from './props';
 
@@ -50,7 +50,9 @@ export function fleetSchema(): unknown {
   };
   const definitions = Object.entries(CLUSTER_KINDS).map(([kind, { schema }]) => {
     const json = convert(schema, `${kind}Props`);
-    return [kind, { ...json, properties: { kind: { const: kind }, ...json.properties, proxy } }];
+    const { $schema, ...paths } = z.toJSONSchema(caFiles, { io: 'input' });
+    const additionalTrustedCa = { ...json.properties.additionalTrustedCa, ...paths };
+    return [kind, { ...json, properties: { kind: { const: kind }, ...json.properties, proxy, additionalTrustedCa } }];
   });
   const top = convert(z.strictObject(fleetShape), 'FleetOutline');
   return {

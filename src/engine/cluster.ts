@@ -1,6 +1,6 @@
 /** From one cluster's props to its objects and findings. */
 import { hasHostBits, parseCidr } from '../core/address';
-import { acknowledge, preventPruning } from '../core/annotations';
+import { acknowledge, annotate, ANNOTATIONS, preventPruning } from '../core/annotations';
 import { hostBitsFault } from '../core/entry';
 import type { PropFault } from '../core/fault';
 import { createInventory } from '../core/inventory';
@@ -14,7 +14,7 @@ import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds'
 import { type CommonProps, DEFAULT_POOL } from '../platforms/cluster-props';
 import { unknownFields } from '../platforms/known-fields';
 import { withOverrides } from '../platforms/overrides';
-import { type ProxyRequest, requestFor } from '../platforms/proxy-request';
+import { joiningRefusal, type ProxyRequest, requestFor, trustRequestFor } from '../platforms/proxy-request';
 import { recordInputs } from './inputs';
 import { auditClusters, listOf } from './proxy-step';
 import { distinct, fromFaults, fromNotices, type Report } from './report';
@@ -105,6 +105,17 @@ function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonPro
   return [...added.notices];
 }
 
+function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): Notice[] {
+  if (!props.additionalTrustedCa) return [];
+  const inventory = createInventory(objects);
+  return kind.platform.read(inventory, {}).flatMap((subject) => {
+    if (subject.platform === 'kubeadm') annotate(subject.object, ANNOTATIONS.os, props.os);
+    const added = kind.trust(subject, trustRequestFor(undefined, props), inventory);
+    objects.push(...added.objects);
+    return added.notices;
+  });
+}
+
 /** A stand-in or a default takes the place of a faulty prop, and the findings that it causes would only mislead. */
 function followsFrom(fault: PropFault, { prop, rule, message }: Report): boolean {
   const faulty = fault.meant ?? fault.prop;
@@ -156,7 +167,8 @@ export function generateCluster(
     ...scalingFaults(props),
     ...overrideFaults(kind, cluster, props),
     ...built.notices,
-    ...(request ? addProxy(kind, objects, props, request) : []),
+    ...joiningRefusal(props.proxy?.trustedCa, props.additionalTrustedCa),
+    ...(request ? addProxy(kind, objects, props, request) : addTrust(kind, objects, props)),
   ];
   acknowledge(cluster, props.acknowledge);
   if (props.preventPruning ?? true) preventPruning(cluster);

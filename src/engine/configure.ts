@@ -7,7 +7,7 @@ import { uniqueBy } from '../core/text';
 import { type ClusterKind, refusal } from '../platforms/cluster-kind';
 import { CLUSTER_KINDS } from '../platforms/cluster-kinds';
 import type { CommonProps } from '../platforms/cluster-props';
-import { requestFor } from '../platforms/proxy-request';
+import { joiningRefusal, requestFor } from '../platforms/proxy-request';
 import type { CorporateProxy } from '../core/corporate-proxy';
 import { isProxied } from '../platforms/setting';
 import { configureWorkload, type WorkloadPlan } from '../platforms/workload/configure';
@@ -77,7 +77,8 @@ export function configureClusters(
   const request = requestFor(props.proxy, props);
   const kinds: ClusterKind[] = Object.values(CLUSTER_KINDS);
   const wanted: Addition[] = [];
-  const reports: Report[] = [];
+  const own = { kind: 'ClusterProxy', name: '' };
+  const reports = fromNotices(joiningRefusal(props.proxy.trustedCa, props.additionalTrustedCa), own, undefined);
   let found = 0;
   const working = new Set<string>();
   for (const kind of kinds) {
@@ -97,7 +98,7 @@ export function configureClusters(
       'There is no HostedCluster, Cluster or kubeadm object under the construct.',
       'Apply it to the chart or construct that holds them.',
     );
-    return { objects, added: [], reports: fromNotices([notice], { kind: 'ClusterProxy', name: '' }, undefined) };
+    return { objects, added: [], reports: fromNotices([notice], own, undefined) };
   }
   const { added, reports: clashes } = reconcile(objects, wanted);
   const refused = reports.some(({ severity }) => severity === 'error');

@@ -40,7 +40,10 @@ function propOf({ place, subject, prop }: Diagnosis, props: unknown, kind: Clust
     return ['network', network.role, ...(index < 0 ? [] : [index])];
   }
   if (isAt(place, subject.apiHost?.place)) return ['apiServer', 'host'];
-  if (subject.trust.some(({ pem }) => isAt(place, pem?.place))) return ['proxy', 'trustedCa'];
+  if (subject.trust.some(({ pem }) => isAt(place, pem?.place)))
+    return valueAt(props, ['proxy', 'trustedCa']) || !valueAt(props, ['additionalTrustedCa'])
+      ? ['proxy', 'trustedCa']
+      : ['additionalTrustedCa'];
   for (const { httpProxy, httpsProxy, noProxy } of subject.settings) {
     if (place === httpProxy?.place) return ['proxy', 'httpProxy'];
     if (place === httpsProxy?.place) return ['proxy', 'httpsProxy'];

@@ -5,7 +5,7 @@ import type { Inventory } from '../core/inventory';
 import type { Json, Path } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { CommonProps } from './cluster-props';
-import type { ProxyRequest } from './proxy-request';
+import type { ProxyRequest, TrustRequest } from './proxy-request';
 import type { Platform, Subject } from './subject';
 
 /** What only a generator can know, as it is about props and leaves no trace in the manifests. */
@@ -42,6 +42,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, S extends Subj
   build(props: Named<P>): Generated;
   /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
   configure(subject: S, request: ProxyRequest, inventory: Inventory): Generated;
+  /** Writes the CAs alone, for a cluster without a proxy. */
+  trust(subject: S, request: TrustRequest, inventory: Inventory): Generated;
   /** Names the objects whose names depend on their final content. */
   seal?(objects: readonly Manifest[], props: Named<P>): void;
   /** The prop behind a field, for the fields that `Subject` does not describe. */

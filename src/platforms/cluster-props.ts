@@ -1,6 +1,6 @@
 /** The vocabulary that the cluster constructs share. */
 import * as z from 'zod';
-import { corporateProxy } from '../core/corporate-proxy';
+import { caBundle, corporateProxy } from '../core/corporate-proxy';
 import { hostIn } from '../core/host';
 import * as s from '../core/schema';
 
@@ -118,7 +118,7 @@ export const sharedShape = {
   acknowledge: s.acknowledgements.optional(),
 };
 
-const correction = z.enum(['control-plane-kubelet', 'login-file', 'kube-vip-lease']);
+const correction = z.enum(['control-plane-kubelet', 'login-file', 'kube-vip-lease', 'trust-bundle']);
 
 export type Correction = z.output<typeof correction>;
 
@@ -139,6 +139,11 @@ const proxyStepShape = {
       }),
     )
     .optional(),
+  /**
+   * Further CAs for the nodes to trust, such as a mirror's. They need no proxy. In a fleet file: one path or a list.
+   * @default none
+   */
+  additionalTrustedCa: caBundle.optional(),
   /**
    * A live cluster's list. It is written byte for byte, so that no node rolls, and still checked.
    * @default the derived list

@@ -1,7 +1,7 @@
 /** What the proxy step is asked to write, and the list that follows from it. */
 import { coverageBy } from '../clients/coverage';
-import { certificatesOf } from '../core/ca-bundle';
-import type { Certificate } from '../core/certificates';
+import { type CaBundle, certificatesOf } from '../core/ca-bundle';
+import { canonicalCertificates, type Certificate } from '../core/certificates';
 import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/corporate-proxy';
 import { atLeast } from '../core/finding';
 import { deriveEntries } from '../core/no-proxy-list';
@@ -12,7 +12,19 @@ import type { Correction } from './cluster-props';
 import { coverageOf, isActive } from './setting';
 import type { ProxySetting } from './subject';
 
-export interface ProxyRequest {
+/** The CAs that a cluster's nodes are to trust. */
+export interface TrustRequest {
+  /** The proxy's. */
+  readonly certificates: readonly Certificate[];
+  /** Those of mirrors and their like, which no pod needs for the proxy. */
+  readonly furtherCertificates: readonly Certificate[];
+  readonly existingCaName?: string;
+  readonly trustedCaName?: string;
+  readonly preventPruning: boolean;
+  readonly postponed: readonly Correction[];
+}
+
+export interface ProxyRequest extends TrustRequest {
   /** With the login, unless that is in the user's own Secret. */
   readonly httpProxy: string;
   readonly httpsProxy: string;
@@ -20,11 +32,6 @@ export interface ProxyRequest {
   /** The user's own entries. */
   readonly ownRoutes: readonly Route[];
   readonly pinnedNoProxy?: string;
-  readonly certificates: readonly Certificate[];
-  readonly existingCaName?: string;
-  readonly trustedCaName?: string;
-  readonly preventPruning: boolean;
-  readonly postponed: readonly Correction[];
 }
 
 interface RequestProps {
@@ -32,6 +39,7 @@ interface RequestProps {
   readonly pinnedNoProxy?: string | readonly string[];
   readonly trustedCaName?: string;
   readonly preventPruning?: boolean;
+  readonly additionalTrustedCa?: CaBundle;
   readonly postpone?: readonly Correction[];
 }
 
@@ -39,6 +47,17 @@ function ownRoutes(from: string, entries: readonly string[], prop: string): Rout
   return entries.map((entry) =>
     direct(from, `what ${prop} names`, destinationOf(entry), 'it may not be reached', 'warning', entry),
   );
+}
+
+export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestProps): TrustRequest {
+  return {
+    certificates: certificatesOf(proxyCa),
+    furtherCertificates: certificatesOf(props.additionalTrustedCa),
+    existingCaName: proxyCa?.existingName,
+    trustedCaName: props.trustedCaName,
+    preventPruning: props.preventPruning ?? true,
+    postponed: props.postpone ?? [],
+  };
 }
 
 export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'nodes'): ProxyRequest {
@@ -52,12 +71,21 @@ export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'n
       ...ownRoutes(from, props.additionalNoProxy ?? [], 'additionalNoProxy'),
     ],
     pinnedNoProxy: typeof props.pinnedNoProxy === 'object' ? props.pinnedNoProxy.join(',') : props.pinnedNoProxy,
-    certificates: certificatesOf(proxy.trustedCa),
-    existingCaName: proxy.trustedCa?.existingName,
-    trustedCaName: props.trustedCaName,
-    preventPruning: props.preventPruning ?? true,
-    postponed: props.postpone ?? [],
+    ...trustRequestFor(proxy.trustedCa, props),
   };
+}
+
+export function allCertificates({ certificates, furtherCertificates }: TrustRequest): readonly Certificate[] {
+  return furtherCertificates.length === 0
+    ? certificates
+    : canonicalCertificates([...certificates, ...furtherCertificates]);
+}
+
+export function joiningRefusal(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Notice[] {
+  if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
+  const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
+  const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
+  return [refusal(['additionalTrustedCa'], message, fix)];
 }
 
 function sameProxy(a: string | undefined, b: string): boolean {

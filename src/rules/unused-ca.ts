@@ -2,13 +2,13 @@ import type { ClientId } from '../clients';
 import type { Problem } from '../core/finding';
 import { stringAt } from '../core/json';
 import { fieldAt } from '../core/manifest';
-import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
+import { ADDITIONAL_CA, isHosted, trustAt, TRUSTED_CA } from '../platforms/hypershift/read';
 import { scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import { osOfStore, TRUST_STORES } from '../platforms/kubeadm/trust-stores';
 import { isProxied } from '../platforms/setting';
 import type { Subject } from '../platforms/subject';
-import { certificatesIn } from '../platforms/trust';
+import { certificatesIn, isHidden, notYetTrusted } from '../platforms/trust';
 import { isWithin, ROOT_FOLDERS } from '../platforms/workload/mounts';
 import { type Container, isWorkload } from '../platforms/workload/read';
 import type { Rule } from './rule';
@@ -88,6 +88,23 @@ function inContainer({ mounts, environment, clients, command, settings }: Contai
   });
 }
 
+function lacksProxyCa(subject: Subject): Problem[] {
+  const bundle = trustAt(subject, ADDITIONAL_CA);
+  const [seen] = bundle.filter((trust) => trust.pem && !isHidden(trust));
+  const wanted = certificatesIn(trustAt(subject, TRUSTED_CA));
+  if (!seen || !isProxied(subject) || wanted.length === 0 || notYetTrusted(wanted, bundle).length < wanted.length)
+    return [];
+  return [
+    {
+      severity: 'warning',
+      message:
+        "additionalTrustBundle has none of trustedCA's certificates, and openshift-apiserver is given only that bundle, so image imports through a proxy that re-signs TLS fail.",
+      fix: "Name a ConfigMap there that holds the proxy's CA too. That rolls the nodes.",
+      place: seen.place,
+    },
+  ];
+}
+
 /** The bundle may be only a registry's, and then all is well. */
 function inOneField(subject: Subject): Problem[] {
   const additional = fieldAt(subject.object, ADDITIONAL_CA);
@@ -111,6 +128,6 @@ export const unusedCa: Rule = {
   check(subject) {
     if (isKubeadm(subject)) return subject.machines.flatMap(onNodes);
     if (isWorkload(subject)) return subject.containers.flatMap(inContainer);
-    return isHosted(subject) ? inOneField(subject) : [];
+    return isHosted(subject) ? [...inOneField(subject), ...lacksProxyCa(subject)] : [];
   },
 };

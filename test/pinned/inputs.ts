@@ -128,6 +128,7 @@ export const CHARTS = {
     platform: { type: 'OpenStack', openstack: OPENSTACK },
     nodePools: [{ name: 'a', openstack: { flavor: 'large' } }],
   }),
+  'hosted-further-ca': hosted({ additionalTrustedCa: CaBundle.fromPem(certificate('next-ca')) }),
   'hosted-tunnel': hosted({ apiServer: { host: 'api.blue.example.com', via: 'proxy' } }),
   'hosted-no-proxy': hosted({ proxy: undefined }),
 

@@ -7,7 +7,7 @@ import { copy, isMap, type Json, merge, type Path, stringAt, valueAt } from '../
 import { memoize } from '../../core/memo';
 import { parseProps } from '../../core/parse-props';
 import { hasPassword } from '../../core/proxy-url';
-import { fleetProxySchema } from './schema';
+import { caFiles, fleetProxySchema } from './schema';
 
 interface ResolvedProxy {
   /** With faults, a stand-in, so that the clusters can still be checked. */
@@ -107,4 +107,20 @@ export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy
   };
   return (given) =>
     isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(STAND_IN), faults: [fault] };
+}
+
+interface ResolvedBundle {
+  readonly bundle?: CaBundle;
+  readonly faults: readonly PropFault[];
+}
+
+/** For a cluster's `additionalTrustedCa`, which a file gives as paths. */
+export function bundleResolver(folder: string): (given: unknown) => ResolvedBundle {
+  const prop = ['additionalTrustedCa'];
+  const byText = memoize((text): ResolvedBundle => {
+    const parsed = parseProps(caFiles, JSON.parse(text));
+    const faults: PropFault[] = parsed.faults.map((fault) => ({ ...fault, prop: [...prop, ...fault.prop] }));
+    return { bundle: parsed.props === undefined ? undefined : readCaFiles(parsed.props, folder, prop, faults), faults };
+  });
+  return (given) => (given == null ? { faults: [] } : byText(JSON.stringify(given)));
 }

@@ -10,7 +10,7 @@ import { fromFaults, type Report } from '../../engine/report';
 import { CLUSTER_KIND_NAMES, CLUSTER_KINDS, type ClusterKindName } from '../../platforms/cluster-kinds';
 import { readInput } from '../input';
 import { formatUnreadable, type SourceDocument } from '../source';
-import { mergeProxy, proxyResolver, readCaFiles } from './proxies';
+import { bundleResolver, mergeProxy, proxyResolver, readCaFiles } from './proxies';
 import { FLEET_VERSION, fleetOutlineSchema } from './schema';
 
 /** A report, and where its cause stands in the file. */
@@ -25,7 +25,7 @@ export interface FleetCluster {
   readonly index: number;
   /** As its construct takes them. */
   readonly props: Json & { readonly proxy?: CorporateProxy };
-  /** The faults of its proxy, which a stand-in has replaced. */
+  /** The faults of its proxy and its CA files, which its props no longer have. */
   readonly reports: readonly FleetReport[];
 }
 
@@ -77,7 +77,7 @@ export function readFleetDocument(path: string): SourceDocument {
 /** Defaults that no cluster uses are checked all the same, as far as they go. */
 function unusedDefaultFaults(file: unknown, used: ReadonlySet<string>): FleetReport[] {
   return CLUSTER_KIND_NAMES.filter((kind) => !used.has(kind)).flatMap((kind) => {
-    const { proxy, ...defaults } = mapAt(file, ['defaults', kind]);
+    const { proxy, additionalTrustedCa, ...defaults } = mapAt(file, ['defaults', kind]);
     const faults =
       Object.keys(defaults).length > 0 ? parseProps<unknown>(CLUSTER_KINDS[kind].schema, defaults).faults : [];
     return fileFaults(
@@ -100,6 +100,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
   }
   const folder = dirname(document.source.name);
   const resolve = proxyResolver(folder);
+  const resolveBundle = bundleResolver(folder);
   const outline = parseProps(fleetOutlineSchema, file, { version: FLEET_VERSION, clusters: [] });
   const faults = [...outline.faults];
   const fleetProxy = outline.props?.proxy;
@@ -120,14 +121,17 @@ export function parseFleet(document: SourceDocument): FleetFile {
     const resolved = given === undefined || given === false ? undefined : resolve(given);
     const name = identified.props?.name ?? `unnamed-${index}`;
     const proxyFaults = resolved?.faults.map((fault) => ({ ...fault, prop: ['proxy', ...fault.prop] })) ?? [];
+    const further = resolveBundle(props.additionalTrustedCa);
     return [
       {
         kind,
         name,
         index,
         namespace: stringAt(props, ['namespace']) ?? CLUSTER_KINDS[kind].defaultNamespace,
-        props: { ...props, name, proxy: resolved?.proxy },
-        reports: fromFaults(proxyFaults, FILE).map((report) => placed(document, { kind, index }, report)),
+        props: { ...props, name, proxy: resolved?.proxy, additionalTrustedCa: further.bundle },
+        reports: fromFaults([...proxyFaults, ...further.faults], FILE).map((report) =>
+          placed(document, { kind, index }, report),
+        ),
       },
     ];
   });

@@ -18,7 +18,7 @@ import {
 
 export const FLEET_VERSION = 1;
 
-const caFiles = z.union([s.text, z.array(s.text).min(1)]);
+export const caFiles = z.union([s.text, z.array(s.text).min(1)]);
 
 export const fleetProxySchema = z.strictObject({
   ...corporateProxyShape,

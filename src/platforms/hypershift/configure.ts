@@ -1,17 +1,11 @@
-import { keepWhenReplaced, preventPruning } from '../../core/annotations';
-import { canonicalCertificates, toPem } from '../../core/certificates';
-import { shortHash } from '../../core/hash';
-import { setAt, stringAt } from '../../core/json';
-import { manifest, nameOf, namespaceOf } from '../../core/manifest';
-import { entryOf } from '../../core/route';
 import { parseIp } from '../../core/address';
+import { setAt } from '../../core/json';
+import { entryOf } from '../../core/route';
 import type { Generated } from '../cluster-kind';
-import { listFor, type ProxyRequest, secretCredentialsRefusal, unseenCaNotice, urlsFor } from '../proxy-request';
-import { CA_KEY, certificatesIn, isHidden, notYetTrusted } from '../trust';
-import { ADDITIONAL_CA, type HostedSubject, PROXY, TRUSTED_CA } from './read';
+import { listFor, type ProxyRequest, secretCredentialsRefusal, urlsFor } from '../proxy-request';
+import { type HostedSubject, PROXY } from './read';
 import { tripsForwarder, wantedVia } from './routes';
-
-const NOTHING: Generated = { objects: [], notices: [] };
+import { trustOnHostedCluster } from './trust';
 
 function listOf(subject: HostedSubject, request: ProxyRequest): string {
   const { routes, builtIn, forwarder, verdicts, settings } = subject;
@@ -32,35 +26,6 @@ function listOf(subject: HostedSubject, request: ProxyRequest): string {
   );
 }
 
-/** Neither field alone reaches everything. One that names another bundle of the user's stays. */
-function wireCa({ object }: HostedSubject, name: string): void {
-  const [previous, additional] = [stringAt(object, TRUSTED_CA), stringAt(object, ADDITIONAL_CA)];
-  if (name === previous) return;
-  setAt(object, TRUSTED_CA, name);
-  if (additional === undefined || additional === previous) setAt(object, ADDITIONAL_CA, name);
-}
-
-function configureCa(subject: HostedSubject, request: ProxyRequest): Generated {
-  const { object } = subject;
-  const { certificates, existingCaName, trustedCaName } = request;
-  if (existingCaName) wireCa(subject, existingCaName);
-  if (certificates.length === 0) return NOTHING;
-
-  const currentName = stringAt(object, TRUSTED_CA);
-  const current = subject.trust.filter(({ place }) => place.path === TRUSTED_CA);
-  const keepsName = (trustedCaName ?? currentName) === currentName;
-  if (keepsName && notYetTrusted(certificates, current).length === 0) return NOTHING;
-  if (trustedCaName === undefined && current.some(isHidden)) {
-    return { objects: [], notices: [unseenCaNotice(`the ConfigMap ${currentName}`)] };
-  }
-  const pem = toPem(canonicalCertificates([...certificates, ...certificatesIn(current)]));
-  const name = trustedCaName ?? `${nameOf(object)}-proxy-ca-${shortHash(pem)}`;
-  const configMap = manifest('v1', 'ConfigMap', name, namespaceOf(object), { data: { [CA_KEY]: pem } });
-  if (request.preventPruning) (trustedCaName === undefined ? keepWhenReplaced : preventPruning)(configMap);
-  wireCa(subject, name);
-  return { objects: [configMap], notices: [] };
-}
-
 export function configureHostedCluster(subject: HostedSubject, request: ProxyRequest): Generated {
   const { object, settings } = subject;
   const [httpProxy, httpsProxy] = urlsFor(settings[0], request);
@@ -68,6 +33,6 @@ export function configureHostedCluster(subject: HostedSubject, request: ProxyReq
   setAt(object, [...PROXY, 'httpProxy'], httpProxy);
   setAt(object, [...PROXY, 'httpsProxy'], httpsProxy);
   if (noProxy !== (settings[0]?.noProxy.text ?? '')) setAt(object, [...PROXY, 'noProxy'], noProxy);
-  const { objects, notices } = configureCa(subject, request);
+  const { objects, notices } = trustOnHostedCluster(subject, request);
   return { objects, notices: [...secretCredentialsRefusal(request, 'HyperShift'), ...notices] };
 }

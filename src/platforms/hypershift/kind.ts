@@ -4,6 +4,7 @@ import { configureHostedCluster } from './configure';
 import { hypershift } from './index';
 import { hostedClusterSchema } from './props';
 import type { HostedSubject } from './read';
+import { trustOnHostedCluster } from './trust';
 import type * as z from 'zod';
 
 export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedSubject> = {
@@ -14,6 +15,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   poolKind: 'NodePool',
   build: buildHostedCluster,
   configure: configureHostedCluster,
+  trust: trustOnHostedCluster,
   propsByField: [
     ['spec.networking.apiServer.port', ['apiServer', 'port']],
     ['spec.networking.apiServer.advertiseAddress', ['apiServer', 'advertiseAddress']],

@@ -6,7 +6,7 @@ import { fieldAt, type Manifest, nameOf } from '../../core/manifest';
 import { hasPlaceholder } from '../../core/placeholder';
 import { entriesOf } from '../../core/route';
 import { OPENSHIFT_BLOCK, readBlock } from '../setting';
-import type { Network, ProxySetting, ReadOptions, Subject } from '../subject';
+import type { Network, ProxySetting, ReadOptions, Subject, Trust } from '../subject';
 import { annotatedNetworks, loadBalancersOf, networksAt, withRole } from '../topology';
 import { trustNamed } from '../trust';
 import { accessOf, apiEndpoint, type Endpoint } from './endpoints';
@@ -43,6 +43,11 @@ export interface HostedSubject extends Subject, Omit<HostedRoutes, 'routes'> {
 
 export function isHosted(subject: Subject): subject is HostedSubject {
   return subject.platform === 'hypershift';
+}
+
+/** What one of the two CA fields names. */
+export function trustAt({ trust }: Subject, field: Path): Trust[] {
+  return trust.filter(({ place }) => place.path === field);
 }
 
 function readNetworks(cluster: Manifest, options: ReadOptions): Network[] {

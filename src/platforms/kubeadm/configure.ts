@@ -7,7 +7,14 @@ import type { Route } from '../../core/route';
 import { uniqueBy } from '../../core/text';
 import type { ProxyValues } from '../../core/variables';
 import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
-import { listFor, type ProxyRequest, unseenCaNotice, urlsFor } from '../proxy-request';
+import {
+  allCertificates,
+  listFor,
+  type ProxyRequest,
+  type TrustRequest,
+  unseenCaNotice,
+  urlsFor,
+} from '../proxy-request';
 import type { ProxySetting } from '../subject';
 import { withRole } from '../topology';
 import { CA_KEY, isHidden, notYetTrusted } from '../trust';
@@ -90,7 +97,7 @@ function completeApiServer({ subject, machines, request }: Step): void {
     upsert(machines.object, [...machines.path, ...API_SERVER_VARIABLES], { name: 'NO_PROXY', value: noProxy });
 }
 
-function trustStoreOf({ subject, machines }: Step): TrustStore {
+function trustStoreOf({ subject, machines }: Step<TrustRequest>): TrustStore {
   const given = NODE_OSES.find((os) => os === annotation(subject.object, ANNOTATIONS.os)?.value);
   const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
   const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
@@ -98,7 +105,7 @@ function trustStoreOf({ subject, machines }: Step): TrustStore {
 }
 
 /** Returns whether anything changed. */
-function installCa(step: Step, store: TrustStore, rollsAnyway: boolean): boolean {
+function installCa(step: Step<TrustRequest>, store: TrustStore, rollsAnyway: boolean): boolean {
   const { machines, request } = step;
   const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
   if (request.existingCaName) {
@@ -110,7 +117,7 @@ function installCa(step: Step, store: TrustStore, rollsAnyway: boolean): boolean
       putFile(machines, pathFor(existingCaName), { ...fromSecret(existingCaName, CA_KEY), permissions: '0644' });
     return !present;
   }
-  const missing = notYetTrusted(request.certificates, machines.trust);
+  const missing = notYetTrusted(allCertificates(request), machines.trust);
   if (missing.length > 0 && !rollsAnyway && !request.trustedCaName && machines.trust.some(isHidden)) {
     step.notices.push(unseenCaNotice('a Secret'));
     return false;
@@ -152,7 +159,7 @@ function configureMachines(step: Step): void {
   const newUnits = configureUnits(step);
   const newCa = installCa(step, store, newUnits);
   completeApiServer(step);
-  activate(machines, newCa || (step.request.certificates.length > 0 && newUnits) ? store : undefined);
+  activate(machines, newCa || (allCertificates(step.request).length > 0 && newUnits) ? store : undefined);
   if (newUnits)
     runFirst(
       machines,
@@ -181,4 +188,14 @@ export function configureKubeadmCluster(subject: KubeadmSubject, request: ProxyR
     );
   }
   return { objects: uniqueBy(objects, nameOf), notices: uniqueBy(notices, ({ message }) => message) };
+}
+
+export function trustOnKubeadmCluster(subject: KubeadmSubject, request: TrustRequest): Generated {
+  const notices: Notice[] = [];
+  for (const machines of subject.machines) {
+    const step = { subject, machines, request, objects: [], notices };
+    const store = trustStoreOf(step);
+    if (installCa(step, store, true)) activate(machines, store);
+  }
+  return { objects: [], notices };
 }

@@ -1,6 +1,6 @@
 import type { ClusterKind } from '../cluster-kind';
 import { buildKubeadmCluster, sealKubeadmCluster } from './build';
-import { configureKubeadmCluster } from './configure';
+import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
 import { kubeadm } from './index';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
 import type { KubeadmSubject } from './read';
@@ -17,6 +17,7 @@ export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmSubject> = {
   poolKind: 'MachineDeployment',
   build: buildKubeadmCluster,
   configure: configureKubeadmCluster,
+  trust: trustOnKubeadmCluster,
   seal: sealKubeadmCluster,
   propsByField: [
     ['spec.controlPlaneEndpoint.port', ['apiServer', 'port']],

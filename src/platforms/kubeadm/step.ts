@@ -5,10 +5,10 @@ import type { Notice } from '../cluster-kind';
 import type { ProxyRequest } from '../proxy-request';
 import type { KubeadmSubject, Machines } from './read';
 
-export interface Step {
+export interface Step<Request = ProxyRequest> {
   readonly subject: KubeadmSubject;
   readonly machines: Machines;
-  readonly request: ProxyRequest;
+  readonly request: Request;
   readonly objects: Manifest[];
   readonly notices: Notice[];
 }

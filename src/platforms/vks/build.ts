@@ -54,6 +54,7 @@ export function buildVksCluster(props: Named<VksProps>): Generated {
     },
   });
   const shape = props.variableShape ?? shapeOfClass(clusterClass) ?? 'current';
-  if (props.proxy && shape !== shapeOfClass(clusterClass)) annotate(cluster, ANNOTATIONS.variableShape, shape);
+  if ((props.proxy ?? props.additionalTrustedCa) && shape !== shapeOfClass(clusterClass))
+    annotate(cluster, ANNOTATIONS.variableShape, shape);
   return { objects: [cluster], notices: [] };
 }

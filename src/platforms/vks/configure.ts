@@ -6,7 +6,15 @@ import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert, valu
 import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/manifest';
 import { quote, uniqueBy } from '../../core/text';
 import { type Generated, type Notice, refusal } from '../cluster-kind';
-import { listFor, type ProxyRequest, secretCredentialsRefusal, unseenCaNotice, urlsFor } from '../proxy-request';
+import {
+  allCertificates,
+  listFor,
+  type ProxyRequest,
+  secretCredentialsRefusal,
+  type TrustRequest,
+  unseenCaNotice,
+  urlsFor,
+} from '../proxy-request';
 import { CA_KEY, isHidden, notYetTrusted } from '../trust';
 import { classNameOf, legacySecretName, type ShapeName, SHAPES, type VariablePath } from './classes';
 import type { VksSubject } from './read';
@@ -64,12 +72,13 @@ function caSecret(
 function configureCa(
   subject: VksSubject,
   shape: ShapeName,
-  request: ProxyRequest,
+  request: TrustRequest,
   inventory: Inventory,
   rollsAnyway: boolean,
 ): Generated {
   const { object } = subject;
-  const { certificates, existingCaName, trustedCaName } = request;
+  const { existingCaName, trustedCaName } = request;
+  const certificates = allCertificates(request);
   if (certificates.length === 0 && !existingCaName) return { objects: [], notices: [] };
   const givenName = existingCaName ?? trustedCaName;
   const name =
@@ -129,4 +138,11 @@ export function configureVksCluster(subject: VksSubject, request: ProxyRequest, 
   const changed = configureProxy(subject, shape, request);
   const { objects, notices } = configureCa(subject, shape, request, inventory, changed);
   return { objects, notices: [...secretCredentialsRefusal(request, 'VKS'), ...notices] };
+}
+
+export function trustOnVksCluster(subject: VksSubject, request: TrustRequest, inventory: Inventory): Generated {
+  const { shape } = subject;
+  return shape
+    ? configureCa(subject, shape, request, inventory, false)
+    : { objects: [], notices: [shapeRefusal(subject)] };
 }

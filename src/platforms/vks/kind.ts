@@ -1,6 +1,6 @@
 import type { ClusterKind } from '../cluster-kind';
 import { buildVksCluster } from './build';
-import { configureVksCluster } from './configure';
+import { configureVksCluster, trustOnVksCluster } from './configure';
 import { vks } from './index';
 import { vksClusterSchema, type VksProps } from './props';
 import type { VksSubject } from './read';
@@ -16,6 +16,7 @@ export const vksClusterKind: ClusterKind<VksProps, VksSubject> = {
   },
   build: buildVksCluster,
   configure: configureVksCluster,
+  trust: trustOnVksCluster,
   propsByField: [
     ['spec.topology.workers', ['nodePools']],
     ['spec.topology.variables', ['variables']],
