@@ -27,6 +27,12 @@ test.each([
   ['only the endpoint, before 1.31', '10.20.40.10', { [`${PLANE}.version`]: 'v1.30.9' }, []],
   ['only the endpoint, in an unknown version', '10.20.40.10', { [`${PLANE}.version`]: '${VERSION}' }, ['warning']],
   [
+    'only the endpoint, with no kube-vip and no count',
+    '10.20.40.10',
+    { [`${PLANE}.replicas`]: undefined, [`${FILES}.0.path`]: '/etc/no-vip' },
+    ['error'],
+  ],
+  [
     'only the endpoint, which may be the only node',
     '10.20.40.10',
     { [`${PLANE}.replicas`]: 1, [`${FILES}.0.path`]: '/etc/no-vip' },

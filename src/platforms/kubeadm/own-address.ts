@@ -29,8 +29,8 @@ export function dialsOwnAddress({ object, path }: Bootstrap): boolean | undefine
 export function mayListNodes(list: string, { networks, apiHost }: Topology, plane: Bootstrap): boolean {
   const machines = withRole(networks, 'machines');
   const virtual = [...withRole(networks, 'pods'), ...withRole(networks, 'services')];
-  // Without kube-vip, the endpoint may be the address of the only node.
-  const endpointIsNoNode = hasKubeVip(plane.files) || (numberAt(plane.object, ['spec', 'replicas']) ?? 1) > 1;
+  // A control plane that asks for one node, and has no kube-vip, may have that node's address as its endpoint.
+  const endpointIsNoNode = hasKubeVip(plane.files) || numberAt(plane.object, ['spec', 'replicas']) !== 1;
   const mayBeNode = (range: Cidr): boolean => {
     const isEndpoint = sizeOf(range) === 1n && range.written.text === parseIp(apiHost?.value ?? '')?.text;
     if (isLoopback(range.written.text) || (isEndpoint && endpointIsNoNode)) return false;
