@@ -46,6 +46,7 @@ function problemOf(route: Route, way: Coverage['way'], { noProxy }: ProxySetting
       : `${dialling} ${way === 'partly' ? 'partly ' : ''}through the proxy${whose}, so ${route.otherwise}.`,
     fix: `Add ${spelled ?? unknownEntry} to ${noProxy.label}${route.isPrecaution ? ' with its next change, as a precaution' : ''}.`,
     place: noProxy.place,
+    prop: destination.kind === 'unknown' ? destination.props[0] : undefined,
     edits: safe ? addEntry(noProxy, entry) : undefined,
   };
 }

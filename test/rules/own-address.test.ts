@@ -1,6 +1,6 @@
 /** A control plane's kubelet and its own node's address. The boot suite shows what really happens. */
 import { checkManifests } from 'cdk8s-noproxy';
-import { EXTERNAL, KUBEADM, kubeadm, rulesOf } from '../support/clusters';
+import { errorOf, EXTERNAL, KUBEADM, kubeadm, rulesOf } from '../support/clusters';
 import { changed } from '../support/objects';
 
 const PLANE = '2.spec';
@@ -50,6 +50,12 @@ test.each([
   const serious = findings(`${CUSTOMARY},${list}`, changes).filter(({ severity }) => severity !== 'info');
   expect(serious.map(({ severity }) => severity)).toEqual(expected);
   for (const { message } of serious) expect(message).toContain('machine network');
+});
+
+test('to put the correction off is refused where the cluster cannot boot, with the prop that mends it', () => {
+  expect(errorOf(() => kubeadm({ network: undefined, postpone: ['control-plane-kubelet'] }))).toMatch(
+    /1 problem[^]*network\.machines: .*never registers/,
+  );
 });
 
 test('what no unit dials is an info, and claims no failure', () => {
