@@ -154,6 +154,11 @@ test.each([
   expect(one('NodePool').spec.arch).toBe(expected);
 });
 
+test("the default machine on AWS has the pool's architecture, as with upstream's CLI", () => {
+  const { one } = hosted({ platform: { type: 'AWS', aws: AWS }, releaseImage: 'release:4.20.4-aarch64' });
+  expect(one('NodePool').spec).toMatchObject({ arch: 'arm64', platform: { aws: { instanceType: 'm6g.large' } } });
+});
+
 test('a small pod network is taken once a patch has given it a host prefix', () => {
   const { one } = synth((chart) => {
     const cluster = new HostedCluster(chart, 'blue', {

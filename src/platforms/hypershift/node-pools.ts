@@ -20,7 +20,8 @@ const OWN_FIELDS = {
 } as const;
 
 /** Nothing, if the platform's block can be neither found nor derived. */
-function poolPlatform({ platform }: HostedProps, pool: Pool): Json | undefined {
+function poolPlatform(props: HostedProps, pool: Pool): Json | undefined {
+  const { platform } = props;
   switch (platform.type) {
     case 'KubeVirt': {
       const persistent = { size: pool.rootVolumeSize ?? '32Gi', storageClass: pool.storageClass };
@@ -37,7 +38,8 @@ function poolPlatform({ platform }: HostedProps, pool: Pool): Json | undefined {
       return { powervs: pool.powervs ?? {} };
     case 'AWS': {
       const subnet = valueAt(platform.aws, ['cloudProviderConfig', 'subnet']);
-      const aws = pool.aws ?? (subnet === undefined ? undefined : { instanceType: 'm5.large', subnet });
+      const instanceType = architectureOf(props, pool) === 'arm64' ? 'm6g.large' : 'm5.large';
+      const aws = pool.aws ?? (subnet === undefined ? undefined : { instanceType, subnet });
       return aws && { aws };
     }
     case 'Azure':
@@ -58,8 +60,9 @@ function faultsOf(props: HostedProps, pool: Pool, index: number): Notice[] {
   );
 }
 
-/** Nothing for amd64, the CRD's default. */
-function defaultArchitecture({ platform, releaseImage }: HostedProps): Architecture | undefined {
+/** Nothing where the CRD's default, amd64, will do. */
+function architectureOf({ platform, releaseImage }: HostedProps, pool: Pool): Architecture | undefined {
+  if (pool.arch) return pool.arch;
   const architecture = platform.type === 'PowerVS' ? 'ppc64le' : releaseArchitecture(releaseImage);
   return architecture === 'amd64' ? undefined : architecture;
 }
@@ -86,7 +89,7 @@ export function buildNodePools(props: HostedProps): Generated {
       release: { image: props.releaseImage },
       replicas: replicasOf(pool, valueAt(pool.overrides, ['spec', 'autoScaling']) !== undefined),
       autoScaling: pool.autoScaling,
-      arch: pool.arch ?? defaultArchitecture(props),
+      arch: architectureOf(props, pool),
       management: { upgradeType },
       nodeLabels: pool.nodeLabels,
       platform: { type, ...platform },
