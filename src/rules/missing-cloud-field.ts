@@ -3,7 +3,7 @@ import { formatPath, isMap, isPlain, type Path, stringAt, valueAt } from '../cor
 import type { Manifest } from '../core/manifest';
 import { series } from '../core/text';
 import { dotted } from '../platforms/effects';
-import { platformOf } from '../platforms/hypershift/endpoints';
+import { accessOf, platformOf } from '../platforms/hypershift/endpoints';
 import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
 import type { Rule } from './rule';
 
@@ -48,16 +48,16 @@ function needsOf({ object, parts }: HostedSubject): Need[] {
       ];
     }
     case 'Azure': {
-      const login = stringAt(
-        object,
-        dotted('spec.platform.azure.azureAuthenticationConfig.azureAuthenticationConfigType'),
-      );
-      return [
+      const azure = valueAt(object, ['spec', 'platform', 'azure']);
+      const ownIdentities =
+        stringAt(azure, ['azureAuthenticationConfig', 'azureAuthenticationConfigType']) === 'WorkloadIdentities';
+      const needs: Need[] = [
         ['infraID', 'infraID', 'machines are put behind a load balancer that is named after a random id'],
-        ...(login === 'WorkloadIdentities'
-          ? [issuer('Azure cannot verify the tokens of its workload identities')]
-          : []),
       ];
+      if (ownIdentities) needs.push(issuer('Azure cannot verify the tokens of its workload identities'));
+      if (ownIdentities && accessOf(object) !== 'Public')
+        needs.push(['platform.azure.private.type', 'platform.azure', 'the operator refuses its private topology']);
+      return needs;
     }
     case 'OpenStack':
       return [machineNetwork('the operator never makes its infrastructure')];

@@ -185,6 +185,7 @@ test.each([
   [{ platform: ON_AWS, ...IDS, network: undefined }, ['network.machines']],
   [{ platform: { ...ON_AWS, aws: { ...AWS, cloudProviderConfig: undefined } }, ...IDS }, ['platform.aws']],
   [{ platform: ON_AZURE }, ['infraID', 'issuerURL']],
+  [{ platform: { ...ON_AZURE, azure: { ...azure(), topology: 'Private' } }, ...IDS }, ['platform.azure']],
   [{ platform: { type: 'Azure', azure: azure('4.18') }, infraID: 'a' }, []],
   [{ platform: { type: 'OpenStack', openstack: OPENSTACK }, network: undefined }, ['network.machines']],
   [{ platform: { type: 'PowerVS', powervs: { ...POWERVS, zone: undefined } } }, ['platform.powervs']],
