@@ -50,11 +50,9 @@ export function useCluster(site) {
     const has = await eventually(['get', 'node', machine.name, '-o', 'jsonpath={.spec.taints[*].key}']);
     for (const taint of taints.filter((each) => has.includes(each)))
       await eventually(['taint', 'node', machine.name, `${taint}-`]);
-    for (const [from, to] of nodes.flatMap((other) => [
-      [machine, other],
-      [other, machine],
-    ])) {
-      if (from !== to) from.must(['ip', 'route', 'replace', to.pods, 'via', to.address]);
+    for (const other of nodes.filter((node) => node !== machine && !node.stopped())) {
+      machine.must(['ip', 'route', 'replace', other.pods, 'via', other.address]);
+      other.must(['ip', 'route', 'replace', machine.pods, 'via', machine.address]);
     }
   }
 

@@ -64,6 +64,7 @@ export async function startMachine({ name, number, userData, publicRoot }) {
     name,
     address,
     pods,
+    stopped,
     run,
     must: (command, options = {}) => succeed('nsenter', shell(command), options),
     /** A file that the machine has written. */
