@@ -49,15 +49,18 @@ function writeBrokenDump(count: number): void {
   writeFileSync(at(`dump-${count}.yaml`), text.replace(/,api\.c\d+\.example\.com,/g, ','));
 }
 
+/** One at a time, so that a failure shows one object and not thousands. */
 function assertSameObjects(expected: unknown[], actual: unknown[]): void {
-  const byName = (objects: unknown[]): unknown =>
-    Object.fromEntries(
+  const byName = (objects: unknown[]): Map<string, unknown> =>
+    new Map(
       (objects as { kind: string; metadata: { name: string } }[]).map((each) => [
         `${each.kind}/${each.metadata.name}`,
         each,
       ]),
     );
-  deepStrictEqual(byName(actual), byName(expected));
+  const found = byName(actual);
+  for (const [name, object] of byName(expected)) deepStrictEqual(found.get(name), object);
+  deepStrictEqual(actual.length, expected.length);
 }
 
 const synth = (count: number): Job => ({

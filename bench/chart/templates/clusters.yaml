@@ -66,6 +66,9 @@ kind: NodePool
 metadata:
   name: {{ .name }}-workers
   namespace: clusters
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   clusterName: {{ .name }}
   release:
@@ -92,6 +95,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
 data:
   ca-bundle.crt: |
     {{- $.Values.ca | trim | nindent 4 }}
