@@ -22,7 +22,7 @@ export interface Cidr {
   readonly written: Ip;
 }
 
-const BITS = { 4: 32, 6: 128 } as const;
+export const BITS = { 4: 32, 6: 128 } as const;
 
 export function ipOf(family: Family, value: bigint): Ip {
   const bytes = Buffer.from(value.toString(16).padStart(BITS[family] / 4, '0'), 'hex');

@@ -36,6 +36,10 @@ export function suggest(word: string, known: readonly string[]): string {
   return known.length > 0 ? `Use one of ${known.join(', ')}.` : 'Remove it.';
 }
 
+export function words(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }

@@ -19,3 +19,10 @@ export function proxyVariables({ httpProxy, httpsProxy, noProxy }: ProxyValues):
     groups.flatMap(([names, value]) => (value === undefined ? [] : names.map((name) => [name, value]))),
   );
 }
+
+/** A file with one line for each of those variables. */
+export function variableLines(values: ProxyValues, line: (name: string, value: string) => string): string {
+  return Object.entries(proxyVariables(values))
+    .map(([name, value]) => `${line(name, value)}\n`)
+    .join('');
+}

@@ -9,6 +9,7 @@ import { quote, unique } from '../core/text';
 import { leftAlone, type Notice } from '../platforms/cluster-kind';
 import type { CommonProps } from '../platforms/cluster-props';
 import type { NetworkRole, Subject } from '../platforms/subject';
+import { isInSpec, withRole } from '../platforms/topology';
 
 type Input = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
 
@@ -19,8 +20,8 @@ function inputsOf(subject: Subject, props: CommonProps): Input[] {
   const { networks, routes, apiHost, platform } = subject;
   const { network = {}, apiServer = {}, registryMirrors = [] } = props;
   const unseen = ROLES.filter((role) => {
-    const shown = networks
-      .filter((each) => each.role === role && each.place.path[0] === 'spec')
+    const shown = withRole(networks, role)
+      .filter(isInSpec)
       .map(({ cidr }) => cidr.text);
     return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
   });

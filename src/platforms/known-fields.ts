@@ -1,6 +1,6 @@
 /** The keys that `overrides` can have, as far down as slips are usual. The conformance suite holds them against the CRDs. */
 import { formatPath, isPlain, type Path, valueAt } from '../core/json';
-import { nearest, quote } from '../core/text';
+import { nearest, quote, words } from '../core/text';
 import type { Notice } from './cluster-kind';
 
 /** By the path of a map, the keys that any of its API versions has. */
@@ -54,7 +54,7 @@ export function unknownFields(kind: string, overrides: unknown, prop: Path): Not
   if (overrides === undefined) return [];
   const maps = Object.entries({ ...EVERY_OBJECT, ...KNOWN_FIELDS[kind] }).map(([path, keys]) => ({
     path: path.split('.').filter(Boolean),
-    keys: keys.split(/\s+/),
+    keys: words(keys),
   }));
   return maps.flatMap(({ path, keys }) => {
     const given = valueAt(overrides, path);

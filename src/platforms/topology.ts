@@ -42,6 +42,11 @@ export function loadBalancersOf(object: Manifest, options: ReadOptions): Network
   return own.length > 0 ? own : networksOf('loadBalancers', given);
 }
 
+/** The cluster is made with it. Of any other, an annotation or a flag only tells. */
+export function isInSpec({ place }: Network): boolean {
+  return place.path[0] === 'spec';
+}
+
 export function withRole(networks: readonly Network[], role: NetworkRole): Network[] {
   return networks.filter((candidate) => candidate.role === role);
 }

@@ -4,7 +4,7 @@ import type { Place } from '../core/manifest';
 import { unique } from '../core/text';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
 import type { Network } from '../platforms/subject';
-import { withRole } from '../platforms/topology';
+import { isInSpec, withRole } from '../platforms/topology';
 import type { Rule } from './rule';
 
 function familiesOf(networks: readonly Network[]): string {
@@ -35,7 +35,7 @@ export const addressFamily: Rule = {
     }
     if (!isHosted(subject)) return problems;
     const mismatch = `is not IPv${primary.cidr.family} like the first service network, so the operator stalls.`;
-    if (machines[0]?.place.path[0] === 'spec' && machines[0].cidr.family !== primary.cidr.family) {
+    if (machines[0] && isInSpec(machines[0]) && machines[0].cidr.family !== primary.cidr.family) {
       report(`The first machine network ${mismatch}`, 'Put the primary family first in every list.', machines[0].place);
     }
     if ((parseIp(subject.forwarder.advertiseAddress)?.family ?? primary.cidr.family) !== primary.cidr.family) {

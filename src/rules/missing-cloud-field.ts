@@ -1,13 +1,11 @@
 import type { Problem } from '../core/finding';
 import { formatPath, isMap, isPlain, type Path, stringAt, valueAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
-import { series } from '../core/text';
+import { series, words } from '../core/text';
 import { dotted } from '../platforms/effects';
 import { accessOf, platformOf } from '../platforms/hypershift/endpoints';
 import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
 import type { Rule } from './rule';
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** The keys of a cloud's block that every CRD requires: the cluster's, and a pool's. */
 const REQUIRED: Readonly<Record<string, readonly [cluster: string[], pool: string[]]>> = {

@@ -6,6 +6,7 @@ import { type HostedSubject, isHosted, NETWORKING } from '../platforms/hypershif
 import { urlFields } from '../platforms/setting';
 import type { Network, NetworkRole, Subject } from '../platforms/subject';
 import { splitProxyUrl } from '../core/proxy-url';
+import { isInSpec } from '../platforms/topology';
 import type { Rule } from './rule';
 
 const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {
@@ -33,7 +34,7 @@ function overlapping(subject: Subject): Problem[] {
   return networks.flatMap((a, index) =>
     networks.slice(index + 1).flatMap((b): Problem[] => {
       // HyperShift's operator refuses any overlap within the spec. Elsewhere, 0.0.0.0/0 is a way to say "anywhere".
-      const refused = isHosted(subject) && [a, b].every(({ place }) => place.path[0] === 'spec');
+      const refused = isHosted(subject) && isInSpec(a) && isInSpec(b);
       const clash = refused || ((isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0);
       if (!clash || !overlaps(a.cidr, b.cidr)) return [];
       const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;

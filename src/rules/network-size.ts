@@ -1,3 +1,4 @@
+import { BITS } from '../core/address';
 import type { Problem, Severity } from '../core/finding';
 import { numberAt, valueAt } from '../core/json';
 import { type Field, fieldAt, partOf } from '../core/manifest';
@@ -5,16 +6,13 @@ import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
 import { flagOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import type { Network, Subject } from '../platforms/subject';
-import { networksOf, withRole } from '../platforms/topology';
+import { isInSpec, networksOf, withRole } from '../platforms/topology';
 import { isVks } from '../platforms/vks/read';
 import { describeNetwork } from './network-overlap';
 import type { Rule } from './rule';
 
-const BITS = { 4: 32, 6: 128 } as const;
-
-/** The networks that the cluster is made with, and not those that an annotation only tells of. */
 function specified({ networks }: Subject, role: 'pods' | 'services'): Network[] {
-  return withRole(networks, role).filter(({ place }) => place.path[0] === 'spec');
+  return withRole(networks, role).filter(isInSpec);
 }
 
 /** In v1beta1 the control plane may name networks of its own, which win over the Cluster's. */

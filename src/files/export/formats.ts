@@ -7,7 +7,7 @@ import { copy } from '../../core/json';
 import { manifest } from '../../core/manifest';
 import { withVariables } from '../../core/systemd';
 import { shellQuoted } from '../../core/text';
-import { proxyVariables, type ProxyValues } from '../../core/variables';
+import { proxyVariables, type ProxyValues, variableLines } from '../../core/variables';
 import { CA_KEY } from '../../platforms/trust';
 import { dumpDocuments } from '../yaml';
 import type { ExportFormat } from './format-names';
@@ -27,12 +27,6 @@ interface Format {
   /** OpenShift validates the values. */
   readonly openshift?: boolean;
   write(settings: Settings): string;
-}
-
-function lines(values: ProxyValues, line: (name: string, value: string) => string): string {
-  return Object.entries(proxyVariables(values))
-    .map(([name, value]) => `${line(name, value)}\n`)
-    .join('');
 }
 
 /** `docker run --env-file` keeps quotes as part of the value, so there are none unless a placeholder needs them. */
@@ -63,11 +57,11 @@ function infraEnv({ values, pem, name, namespace, pullSecret }: Settings): strin
 export const FORMATS: Readonly<Record<ExportFormat, Format>> = {
   shell: {
     clients: PORTABLE_CLIENTS,
-    write: ({ values }) => lines(values, (name, value) => `export ${name}=${shellQuoted(value)}`),
+    write: ({ values }) => variableLines(values, (name, value) => `export ${name}=${shellQuoted(value)}`),
   },
   dotenv: {
     clients: PORTABLE_CLIENTS,
-    write: ({ values }) => lines(values, (name, value) => `${name}=${dotenvQuoted(value)}`),
+    write: ({ values }) => variableLines(values, (name, value) => `${name}=${dotenvQuoted(value)}`),
   },
   systemd: { clients: ['go'], write: ({ values }) => withVariables('', proxyVariables(values)) },
   docker: {

@@ -1,6 +1,7 @@
 /** Upstream's block for a cloud, written with its own keys or as the types that `cdk8s import` makes. */
 import * as z from 'zod';
 import { isMap, isPlain, type Json } from '../../core/json';
+import { words } from '../../core/text';
 
 /** The keys in which `cdk8s import` writes an acronym as a word: `ingressARN` becomes `ingressArn`. */
 const KEYS_WITH_ACRONYMS = `
@@ -10,11 +11,7 @@ const KEYS_WITH_ACRONYMS = `
   securityGroupID serviceInstanceID sharedVPC storageARN storageAccountURI subnetID subscriptionID tenantID
   terminationHandlerQueueURL vnetID`;
 
-const UPSTREAM_KEYS = new Map(
-  KEYS_WITH_ACRONYMS.trim()
-    .split(/\s+/)
-    .map((key) => [key.toLowerCase(), key]),
-);
+const UPSTREAM_KEYS = new Map(words(KEYS_WITH_ACRONYMS).map((key) => [key.toLowerCase(), key]));
 
 function inUpstreamSpelling(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(inUpstreamSpelling);

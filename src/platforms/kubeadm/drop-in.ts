@@ -5,7 +5,7 @@ import type { Json } from '../../core/json';
 import { manifest, nameOf, namespaceOf } from '../../core/manifest';
 import { withUserinfo } from '../../core/proxy-url';
 import { withVariables } from '../../core/systemd';
-import { proxyVariables, type ProxyValues } from '../../core/variables';
+import { proxyVariables, type ProxyValues, variableLines } from '../../core/variables';
 import type { ProxyRequest } from '../proxy-request';
 import { fromSecret, putFile, type Step } from './step';
 
@@ -33,9 +33,7 @@ function inSecret(step: Step, key: string, values: Values, textOf: (values: Valu
 }
 
 function environmentFile({ httpProxy, httpsProxy }: Values): string {
-  return Object.entries(proxyVariables({ httpProxy, httpsProxy }))
-    .map(([name, value]) => `${name}=${value}\n`)
-    .join('');
+  return variableLines({ httpProxy, httpsProxy }, (name, value) => `${name}=${value}`);
 }
 
 /**

@@ -2,11 +2,11 @@
  * From Kubernetes 1.31 Cluster API turns on kubeadm's ControlPlaneKubeletLocalMode, with which a control plane's kubelet
  * dials the API server at its own node's address, and not at the endpoint. No manifest holds that address.
  */
+import { commaSeparated } from '../../clients/model';
 import { type Cidr, contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../core/address';
 import { splitHostPort } from '../../core/host';
 import { numberAt, stringAt, valueAt } from '../../core/json';
-import { entryOf, type Route } from '../../core/route';
-import { precautions } from '../node-routes';
+import { asPrecaution, entryOf, type Route } from '../../core/route';
 import type { ListField, Subject } from '../subject';
 import { withRole } from '../topology';
 import { type Bootstrap, scriptOf } from './bootstrap';
@@ -38,20 +38,20 @@ export function mayListNodes(list: string, { networks, apiHost }: Topology, plan
       ? machines.some(({ cidr }) => overlaps(cidr, range))
       : !virtual.some(({ cidr }) => overlaps(cidr, range) && cidr.prefix <= range.prefix);
   };
-  return list.split(',').some((piece) => {
-    const range = parseRange(splitHostPort(piece.trim()).host);
-    return range ? mayBeNode(range) : piece.trim() === '*';
+  return commaSeparated(list).some((entry) => {
+    const range = parseRange(splitHostPort(entry).host);
+    return range ? mayBeNode(range) : entry === '*';
   });
 }
 
 /** The kubelet does not dial the endpoint. But one that lies in the machine network stands for that network. */
 function endpointRoutes({ endpoint }: KubeadmRoutes, { networks }: Topology, plane: Bootstrap): Route[] {
   const machines = withRole(networks, 'machines');
-  return endpoint.flatMap((route) => {
+  return endpoint.map((route) => {
     const ip = parseIp(entryOf(route) ?? '');
     if (ip && machines.some(({ cidr }) => contains(cidr, ip))) return route;
     if (ip && machines.length === 0) return { ...route, severity: hasKubeVip(plane.files) ? 'error' : 'warning' };
-    return precautions([route], "a control plane's kubelet dials its own node instead");
+    return asPrecaution(route, "a control plane's kubelet dials its own node instead");
   });
 }
 
