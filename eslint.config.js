@@ -3,7 +3,7 @@ const { defineConfig } = require('eslint/config');
 const tseslint = require('typescript-eslint');
 
 // Each layer may import only those before it; the last two are peers.
-const layers = ['core', 'clients', 'platforms', 'rules', 'engine', 'files'];
+const layers = ['core', 'clients', 'model', 'reading', 'writing', 'platforms', 'rules', 'engine', 'files'];
 const fronts = ['constructs', 'cli'];
 
 const importRule = (layer, forbidden) => ({

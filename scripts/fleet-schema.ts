@@ -2,7 +2,7 @@
 import type ts from 'typescript';
 import * as z from 'zod';
 import { caFiles, fleetProxySchema, fleetShape } from '../src/files/fleet/schema';
-import { CLUSTER_KINDS } from '../src/platforms/cluster-kinds';
+import { CLUSTER_KINDS } from '../src/platforms/generators';
 import { exportedType, literalsOf, mapsOf, propsOf } from './props';
 
 interface Schema {

@@ -1,6 +1,6 @@
 /** The fleet file's own keys as types, so that their doc comments can be read like those of the props. */
 import type * as z from 'zod';
-import type { fleetOutlineSchema, fleetProxySchema } from '../src/files/fleet/schema';
+import { fleetOutlineSchema, fleetProxySchema } from '../src/files/fleet/schema';
 
 export type FleetOutline = z.input<typeof fleetOutlineSchema>;
 export type FleetProxy = z.input<typeof fleetProxySchema>;

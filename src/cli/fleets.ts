@@ -1,9 +1,7 @@
 /** What the commands that take a fleet file share. */
-import { InputError } from '../core/fault';
-import { createInventory } from '../core/inventory';
-import type { Manifest } from '../core/manifest';
-import { count } from '../core/text';
-import type { CorporateProxy } from '../core/corporate-proxy';
+import { createInventory, type Manifest } from '../core/documents';
+import { CorporateProxy } from '../core/props/corporate-proxy';
+import { count, InputError } from '../core/values';
 import { generateCluster } from '../engine/cluster';
 import type { Located } from '../files/findings';
 import { distinctReports, findCluster, generateFleet, locateReports, reportsOf } from '../files/fleet/generate';
@@ -15,8 +13,8 @@ import {
   readFleetDocument,
 } from '../files/fleet/read';
 import type { SourceDocument } from '../files/source';
-import { CLUSTER_KINDS } from '../platforms/cluster-kinds';
-import type { Subject } from '../platforms/subject';
+import type { Subject } from '../model';
+import { CLUSTER_KINDS } from '../platforms/generators';
 import { formatLocated } from './reports/text';
 import { colorsFor } from './terminal';
 

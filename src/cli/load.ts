@@ -1,5 +1,5 @@
-import { InputError } from '../core/fault';
-import type { Inventory } from '../core/inventory';
+import type { Inventory } from '../core/documents';
+import { InputError } from '../core/values';
 import { type Input, inventoryOf, isFleetDocument, readInput } from '../files/input';
 import { formatUnreadable, type SourceDocument } from '../files/source';
 import { note } from './terminal';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { InputError } from '../core/fault';
+import { InputError } from '../core/values';
 import { createProgram } from './program';
 import { EXIT, note } from './terminal';
 

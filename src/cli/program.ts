@@ -1,9 +1,9 @@
 /** The commands and their flags. Each command's code is loaded only when it is called. */
 import { Argument, Command, Option } from 'commander';
-import { splitEntries } from '../core/entry';
-import { SEVERITIES } from '../core/finding';
+import { SEVERITIES } from '../core/documents';
+import { splitEntries } from '../core/network';
 import { EXPORT_FORMATS } from '../files/export/format-names';
-import { IMPACTS } from '../platforms/subject';
+import { IMPACTS } from '../model';
 import { PACKAGE } from './package-info';
 import { QUESTIONS, TEMPLATES } from './starter/questions';
 

@@ -1,7 +1,7 @@
 /** Results go to standard output and all else to standard error. Colour and progress are for terminals only. */
 import { createColors } from 'picocolors';
-import type { Finding } from '../core/finding';
-import { printable } from '../core/text';
+import type { Finding } from '../core/documents';
+import { printable } from '../core/values';
 
 export const EXIT = { clean: 0, finding: 1, unusable: 2 } as const;
 

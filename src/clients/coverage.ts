@@ -1,7 +1,6 @@
-import { type Cidr, ipOf, parseRange, sizeOf } from '../core/address';
-import { memoize } from '../core/memo';
-import type { Destination } from '../core/route';
-import { type ClientId, CLIENTS } from './index';
+import { type Cidr, type Destination, ipOf, parseRange, sizeOf } from '../core/network';
+import { memoize } from '../core/values';
+import { type ClientId, CLIENTS } from '.';
 import { type RouteResult, words } from './model';
 
 /** Which way a whole destination goes. `partly`: only some addresses of a network go direct. */

@@ -1,4 +1,4 @@
-import { contains, parseIp, parseRange } from '../core/address';
+import { contains, parseIp, parseRange } from '../core/network';
 import { anyEntry, type ClientModel, EVERYTHING, LOWER_WINS, under } from './model';
 
 // A CGI request could set the upper-case name, so curl never reads it.

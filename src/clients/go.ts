@@ -1,4 +1,6 @@
 import {
+  asciiName,
+  bracketed,
   type Cidr,
   cidrOf,
   contains,
@@ -8,9 +10,9 @@ import {
   parseCidr,
   parseIp,
   parseRange,
-} from '../core/address';
-import { asciiName, bracketed, splitHostPort } from '../core/host';
-import { memoize } from '../core/memo';
+  splitHostPort,
+} from '../core/network';
+import { memoize } from '../core/values';
 import {
   anyEntry,
   type ClientModel,

@@ -1,7 +1,5 @@
-import { InputError } from '../core/fault';
-import { asciiName, splitHostPort } from '../core/host';
-import { showUrl } from '../core/proxy-url';
-import { quote, suggest } from '../core/text';
+import { asciiName, showUrl, splitHostPort } from '../core/network';
+import { InputError, quote, suggest } from '../core/values';
 import { curl, oldCurl } from './curl';
 import { go, oldGo } from './go';
 import { java } from './java';

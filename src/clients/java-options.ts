@@ -1,6 +1,5 @@
 /** The JVM reads no proxy variable, only system properties. */
-import { bracketed } from '../core/host';
-import { portOf, splitProxyUrl } from '../core/proxy-url';
+import { bracketed, portOf, splitProxyUrl } from '../core/network';
 import { toNonProxyHosts } from './java';
 
 export const JAVA_VARIABLE = 'JAVA_TOOL_OPTIONS';

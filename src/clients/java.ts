@@ -1,6 +1,5 @@
-import { addressesOf, type Cidr, parseCidr, parseIp } from '../core/address';
-import { bracketed, splitHostPort } from '../core/host';
-import { unique } from '../core/text';
+import { addressesOf, bracketed, type Cidr, parseCidr, parseIp, splitHostPort } from '../core/network';
+import { unique } from '../core/values';
 import { anyEntry, type ClientModel, DIRECT, PROXY } from './model';
 
 const ALWAYS = ['localhost', '127.*', '[::1]', '0.0.0.0', '[::0]'];

@@ -1,5 +1,5 @@
 /** The shape of a client's model, and the few comparisons that the models share. */
-import { contains, parseCidr, parseIp } from '../core/address';
+import { contains, parseCidr, parseIp } from '../core/network';
 
 /** Which way a client sends a request. `error`: it fails before sending anything. */
 export interface RouteResult {

@@ -1,5 +1,4 @@
-import { isLoopback } from '../core/address';
-import { bracketed, splitHostPort } from '../core/host';
+import { bracketed, isLoopback, splitHostPort } from '../core/network';
 import {
   anyEntry,
   type ClientModel,

@@ -1,5 +1,4 @@
-import { parseIp } from '../core/address';
-import { bracketed, splitHostPort } from '../core/host';
+import { bracketed, parseIp, splitHostPort } from '../core/network';
 import {
   anyEntry,
   type ClientModel,

@@ -1,4 +1,4 @@
-import { isLoopback, parseIp } from '../core/address';
+import { isLoopback, parseIp } from '../core/network';
 import { anyEntry, type ClientModel, DIRECT, inCidr, LOWER_WINS, onPort, underOrBelowDot } from './model';
 
 /** Ruby also takes `10.0.0.0/255.0.0.0`. */

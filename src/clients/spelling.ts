@@ -1,7 +1,6 @@
 /** One list for several clients. What each can read is asked of its model, so the two cannot drift apart. */
-import { addressAt, type Cidr, parseCidr, parseIp, sizeOf } from '../core/address';
-import { splitHostPort } from '../core/host';
-import { type ClientId, CLIENTS } from './index';
+import { addressAt, type Cidr, parseCidr, parseIp, sizeOf, splitHostPort } from '../core/network';
+import { type ClientId, CLIENTS } from '.';
 
 /** Today's clients that read the variables. */
 export const PORTABLE_CLIENTS: readonly ClientId[] = [

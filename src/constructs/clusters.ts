@@ -1,11 +1,10 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import type { Finding } from '../core/finding';
-import type { Manifest } from '../core/manifest';
-import type { NoProxyList } from '../core/no-proxy-list';
+import type { Finding, Manifest } from '../core/documents';
 import { generateCluster } from '../engine/cluster';
 import { errorsIn, type Report, toPublic } from '../engine/report';
-import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds';
+import type { NoProxyList } from '../model';
+import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/hypershift/props';
 import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
 import type { VksClusterProps } from '../platforms/vks/props';

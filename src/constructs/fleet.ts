@@ -1,11 +1,10 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { InputError } from '../core/fault';
-import { count, printable } from '../core/text';
+import { count, InputError, printable } from '../core/values';
 import { distinctReports, generateFleet, locateReports } from '../files/fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
 import { locate } from '../files/locate';
-import type { ClusterKindName } from '../platforms/cluster-kinds';
+import type { ClusterKindName } from '../platforms/generators';
 import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
 import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
 import { ImageSetControllerTrust } from './patches';

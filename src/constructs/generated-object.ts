@@ -1,7 +1,7 @@
 import { ApiObject, type ApiObjectProps, App, type JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { isMap, type Json } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import type { Manifest } from '../core/documents';
+import { isMap, type Json } from '../core/values';
 
 /** cdk8s's own: for lazy values, tokens and number-or-string unions. */
 const BUILT_IN_RESOLVERS = 3;

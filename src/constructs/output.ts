@@ -1,10 +1,8 @@
 /** What all constructs of one app share: each object is written once, and each warning printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { InputError } from '../core/fault';
-import { formatPath, sameJson } from '../core/json';
-import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/manifest';
-import { printable } from '../core/text';
+import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents';
+import { formatPath, InputError, printable, sameJson } from '../core/values';
 import { type Report, throwErrors } from '../engine/report';
 import { GeneratedObject } from './generated-object';
 

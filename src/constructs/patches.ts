@@ -1,6 +1,6 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import type { Finding } from '../core/finding';
+import type { Finding } from '../core/documents';
 import { type GeneratedPatch, generateImageSetControllerTrust, generateWorkloadPatch } from '../engine/patch';
 import { toPublic } from '../engine/report';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';

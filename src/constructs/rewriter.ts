@@ -1,12 +1,10 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import type { Finding } from '../core/finding';
-import { objectsIn } from '../core/inventory';
-import { copy, setAt } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import { type Finding, type Manifest, objectsIn } from '../core/documents';
+import { copy, setAt } from '../core/values';
 import type { Configured } from '../engine/configure';
 import { errorsIn, fromNotices, type Report, toPublic } from '../engine/report';
-import { leftAlone } from '../platforms/cluster-kind';
+import { leftAlone } from '../writing';
 import { announce, emit, validateAtSynth } from './output';
 
 interface Target {

@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
-import type { NoProxyList } from '../core/no-proxy-list';
-import { parsePropsOrThrow, propsError } from '../core/parse-props';
+import { parsePropsOrThrow, propsError } from '../core/props/parse-props';
 import { configureWorkloads, podListOf } from '../engine/configure';
+import type { NoProxyList } from '../model';
 import { planWorkloads } from '../platforms/workload/configure';
 import { type WorkloadProxyProps, workloadProxySchema } from '../platforms/workload/props';
 import { Rewriter } from './rewriter';

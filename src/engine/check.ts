@@ -1,15 +1,19 @@
 /** From objects to findings. */
-import { parseRange } from '../core/address';
-import { isAcknowledged } from '../core/annotations';
-import { InputError } from '../core/fault';
-import type { Finding, Problem } from '../core/finding';
-import { createInventory, type Inventory, objectsIn } from '../core/inventory';
-import { formatPath } from '../core/json';
-import { type Manifest, refOf } from '../core/manifest';
-import { quote } from '../core/text';
+import {
+  createInventory,
+  type Finding,
+  type Inventory,
+  isAcknowledged,
+  type Manifest,
+  objectsIn,
+  type Problem,
+  refOf,
+} from '../core/documents';
+import { parseRange } from '../core/network';
+import { formatPath, InputError, quote } from '../core/values';
+import type { ReadOptions, Subject } from '../model';
 import { readSubjects } from '../platforms';
 import { forwarderRuleOf } from '../platforms/hypershift/versions';
-import type { ReadOptions, Subject } from '../platforms/subject';
 import { RULE_DESCRIPTIONS, RULES } from '../rules';
 
 /** Options of `checkManifests`. */

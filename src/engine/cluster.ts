@@ -1,20 +1,34 @@
 /** From one cluster's props to its objects and findings. */
-import { hasHostBits, parseCidr } from '../core/address';
-import { acknowledge, annotate, ANNOTATIONS, preventPruning } from '../core/annotations';
-import { hostBitsFault } from '../core/entry';
-import type { PropFault } from '../core/fault';
-import { createInventory } from '../core/inventory';
-import { copy, isMap, type Json, startsWith, stringAt } from '../core/json';
-import { kindOf, type Manifest, type ObjectRef, refOf } from '../core/manifest';
-import type { NoProxyList } from '../core/no-proxy-list';
-import { parseProps } from '../core/parse-props';
-import { quote } from '../core/text';
-import { type ClusterKind, type Named, type Notice, refusal } from '../platforms/cluster-kind';
-import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/cluster-kinds';
-import { type CommonProps, DEFAULT_POOL } from '../platforms/cluster-props';
-import { unknownFields } from '../platforms/known-fields';
-import { withOverrides } from '../platforms/overrides';
-import { joiningRefusal, type ProxyRequest, requestFor, trustRequestFor } from '../platforms/proxy-request';
+import {
+  acknowledge,
+  annotate,
+  ANNOTATIONS,
+  createInventory,
+  kindOf,
+  type Manifest,
+  type ObjectRef,
+  refOf,
+} from '../core/documents';
+import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
+import { parseProps } from '../core/props/parse-props';
+import { copy, isMap, type Json, type PropFault, quote, startsWith, stringAt } from '../core/values';
+import type { NoProxyList } from '../model';
+import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
+import {
+  type ClusterKind,
+  type CommonProps,
+  DEFAULT_POOL,
+  joiningRefusal,
+  type Named,
+  type Notice,
+  preventPruning,
+  type ProxyRequest,
+  refusal,
+  requestFor,
+  trustRequestFor,
+  unknownFields,
+  withOverrides,
+} from '../writing';
 import { recordInputs } from './inputs';
 import { auditClusters, listOf } from './proxy-step';
 import { distinct, fromFaults, fromNotices, type Report } from './report';

@@ -1,18 +1,13 @@
 /** Configuring objects that the user has made. */
-import { createInventory } from '../core/inventory';
-import { copy, sameJson } from '../core/json';
-import { formatRef, identityOf, type Manifest, refOf } from '../core/manifest';
-import { lazyList, type NoProxyList } from '../core/no-proxy-list';
-import { uniqueBy } from '../core/text';
-import { type ClusterKind, refusal } from '../platforms/cluster-kind';
-import { CLUSTER_KINDS } from '../platforms/cluster-kinds';
-import type { CommonProps } from '../platforms/cluster-props';
-import { joiningRefusal, requestFor } from '../platforms/proxy-request';
-import type { CorporateProxy } from '../core/corporate-proxy';
-import { isProxied } from '../platforms/setting';
+import { createInventory, formatRef, identityOf, type Manifest, refOf } from '../core/documents';
+import { CorporateProxy } from '../core/props/corporate-proxy';
+import { copy, sameJson, uniqueBy } from '../core/values';
+import { isProxied, lazyList, type NoProxyList } from '../model';
+import { CLUSTER_KINDS } from '../platforms/generators';
 import { configureWorkload, type WorkloadPlan } from '../platforms/workload/configure';
 import { optsOut } from '../platforms/workload/pods';
 import { readWorkloads } from '../platforms/workload/read';
+import { type ClusterKind, type CommonProps, joiningRefusal, refusal, requestFor } from '../writing';
 import { diagnose } from './check';
 import { explainEntries } from './explain';
 import { recordBesideOwn } from './inputs';

@@ -1,17 +1,23 @@
 /** What changes between two sets of manifests, and what applying that does. */
 import { commaSeparated } from '../clients/model';
 import { type Certificate, day, missingCertificates } from '../core/certificates';
-import type { Inventory } from '../core/inventory';
-import { sameJson, valueAt } from '../core/json';
-import { identityOf, kindOf, type Manifest, type ObjectRef, refOf } from '../core/manifest';
-import { showUrl } from '../core/proxy-url';
-import { describeRoute } from '../core/route';
-import { unique, uniqueBy } from '../core/text';
+import { identityOf, type Inventory, kindOf, type Manifest, type ObjectRef, refOf } from '../core/documents';
+import { showUrl } from '../core/network';
+import { sameJson, unique, uniqueBy, valueAt } from '../core/values';
+import {
+  certificatesIn,
+  describeRoute,
+  type Effect,
+  type Impact,
+  IMPACTS,
+  isActive,
+  isHidden,
+  type Pool,
+  type ReadOptions,
+  type Subject,
+} from '../model';
 import { PLATFORMS, readSubjects } from '../platforms';
 import { forwarderWay, isHosted } from '../platforms/hypershift/read';
-import { isActive } from '../platforms/setting';
-import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Subject } from '../platforms/subject';
-import { certificatesIn, isHidden } from '../platforms/trust';
 import { explainRoutes } from './explain';
 
 export interface Change {

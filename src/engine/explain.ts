@@ -1,14 +1,18 @@
 /** Why each entry is there, and which way each route goes. */
-import { coverageBy, type Coverage } from '../clients/coverage';
+import { type Coverage, coverageBy } from '../clients/coverage';
 import { commaSeparated } from '../clients/model';
-import { parseRange } from '../core/address';
-import { type NoProxyEntry, reasonFor } from '../core/no-proxy-list';
-import { showUrl } from '../core/proxy-url';
-import { entryOf, type Route } from '../core/route';
-import { unique } from '../core/text';
+import { parseRange, showUrl } from '../core/network';
+import { unique } from '../core/values';
+import {
+  coverageOf,
+  entryOf,
+  type NoProxyEntry,
+  type ProxySetting,
+  reasonFor,
+  type Route,
+  type Subject,
+} from '../model';
 import { isHosted } from '../platforms/hypershift/read';
-import { coverageOf } from '../platforms/setting';
-import type { ProxySetting, Subject } from '../platforms/subject';
 
 function serves(entry: string, route: Route): boolean {
   const { way, entry: decided } = coverageBy('go', entry)(route.destination);

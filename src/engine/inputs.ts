@@ -1,15 +1,9 @@
 /** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
-import { parseRange } from '../core/address';
-import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/annotations';
-import { splitEntries } from '../core/entry';
-import { hostIn } from '../core/host';
-import type { Path } from '../core/json';
-import { entryOf } from '../core/route';
-import { quote, unique } from '../core/text';
-import { leftAlone, type Notice } from '../platforms/cluster-kind';
-import type { CommonProps } from '../platforms/cluster-props';
-import type { NetworkRole, Subject } from '../platforms/subject';
-import { isInSpec, withRole } from '../platforms/topology';
+import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents';
+import { hostIn, parseRange, splitEntries } from '../core/network';
+import { type Path, quote, unique } from '../core/values';
+import { entryOf, isInSpec, type NetworkRole, type Subject, withRole } from '../model';
+import { type CommonProps, leftAlone, type Notice } from '../writing';
 
 type Input = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
 

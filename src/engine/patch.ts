@@ -1,9 +1,7 @@
 /** Patches for workloads that the user does not own. */
-import { annotate, ANNOTATIONS } from '../core/annotations';
-import { createInventory } from '../core/inventory';
-import { copy } from '../core/json';
-import { type Manifest, refOf } from '../core/manifest';
-import { parseProps } from '../core/parse-props';
+import { annotate, ANNOTATIONS, createInventory, type Manifest, refOf } from '../core/documents';
+import { parseProps } from '../core/props/parse-props';
+import { copy } from '../core/values';
 import { planWorkloads } from '../platforms/workload/configure';
 import { buildImageSetControllerTrust, patchSkeleton } from '../platforms/workload/patch';
 import { imageSetControllerSchema, workloadPatchSchema } from '../platforms/workload/props';

@@ -1,12 +1,7 @@
 /** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
-import { createInventory } from '../core/inventory';
-import { type Manifest, refOf } from '../core/manifest';
-import { lazyList, type NoProxyList } from '../core/no-proxy-list';
-import { type ClusterKind, type Notice, refusal } from '../platforms/cluster-kind';
-import type { CommonProps } from '../platforms/cluster-props';
-import type { ProxyRequest } from '../platforms/proxy-request';
-import { isProxied } from '../platforms/setting';
-import type { Subject } from '../platforms/subject';
+import { createInventory, type Manifest, refOf } from '../core/documents';
+import { isProxied, lazyList, type NoProxyList, type Subject } from '../model';
+import { type ClusterKind, type CommonProps, type Notice, type ProxyRequest, refusal } from '../writing';
 import { diagnose } from './check';
 import { explainEntries } from './explain';
 import { fromDiagnoses, fromNotices, passwordReport, type Report } from './report';

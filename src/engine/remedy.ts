@@ -1,8 +1,7 @@
 /** Applies the edits of findings to an object. */
 import { commaSeparated } from '../clients/model';
-import type { Edit } from '../core/finding';
-import { copy, listAt, mapAt, setAt, valueAt } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import type { Edit, Manifest } from '../core/documents';
+import { copy, listAt, mapAt, setAt, valueAt } from '../core/values';
 
 function withEntry(text: string, entry: string): string {
   const [, name = '', list = '', end = ''] = /^(no_proxy=["']?)?(.*?)(\s*)$/is.exec(text) ?? [];

@@ -1,14 +1,9 @@
 /** Findings in the terms of props. */
-import { parseRange } from '../core/address';
-import { parseEntries } from '../core/entry';
-import type { PropFault } from '../core/fault';
-import { type Finding, type Severity } from '../core/finding';
-import { formatPath, listAt, type Path, sameJson, startsWith, valueAt } from '../core/json';
-import type { ObjectRef, Place } from '../core/manifest';
-import { propsError } from '../core/parse-props';
-import { uniqueBy } from '../core/text';
-import type { ClusterKind, Notice } from '../platforms/cluster-kind';
-import type { ProxyRequest } from '../platforms/proxy-request';
+import type { Finding, ObjectRef, Place, Severity } from '../core/documents';
+import { parseEntries, parseRange } from '../core/network';
+import { propsError } from '../core/props/parse-props';
+import { formatPath, listAt, type Path, type PropFault, sameJson, startsWith, uniqueBy, valueAt } from '../core/values';
+import type { ClusterKind, Notice, ProxyRequest } from '../writing';
 import { type Diagnosis, toFinding } from './check';
 
 export interface Report extends PropFault {

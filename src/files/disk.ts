@@ -1,8 +1,7 @@
 /** Finding and reading files, within the limits. */
 import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileErrorCause } from '../core/file-error';
-import { compareText } from '../core/text';
+import { compareText, fileErrorCause } from '../core/values';
 import type { Budget } from './limits';
 import type { Unreadable } from './source';
 

@@ -1,5 +1,5 @@
 /** Findings with their place in the files. */
-import type { Finding } from '../core/finding';
+import type { Finding } from '../core/documents';
 import { type Diagnosis, toFinding } from '../engine/check';
 import type { Input } from './input';
 import type { Source } from './source';

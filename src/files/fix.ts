@@ -1,12 +1,10 @@
 /** `check --fix`: mends what has one safe remedy, in memory, until nothing more can be mended. */
-import { encodeText } from '../core/encoding';
-import { groupBy } from '../core/inventory';
-import { sameJson } from '../core/json';
-import type { Manifest } from '../core/manifest';
-import { type Diagnosis, diagnose } from '../engine/check';
+import type { Manifest } from '../core/documents';
+import { encodeText, groupBy, sameJson } from '../core/values';
+import { diagnose, type Diagnosis } from '../engine/check';
 import { withEdits } from '../engine/remedy';
+import type { ReadOptions } from '../model';
 import { readSubjects } from '../platforms';
-import type { ReadOptions } from '../platforms/subject';
 import { type Input, inputFrom, inventoryOf } from './input';
 import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
 import type { Source, SourceDocument } from './source';

@@ -1,9 +1,6 @@
 /** `WorkloadProxy` as a filter on YAML text. */
-import { InputError } from '../core/fault';
-import { groupBy } from '../core/inventory';
-import { copy, sameJson } from '../core/json';
-import { identityOf } from '../core/manifest';
-import { uniqueBy } from '../core/text';
+import { identityOf } from '../core/documents';
+import { copy, groupBy, InputError, sameJson, uniqueBy } from '../core/values';
 import { configureWorkloads } from '../engine/configure';
 import type { Report } from '../engine/report';
 import type { WorkloadPlan } from '../platforms/workload/configure';

@@ -1,7 +1,6 @@
 /** From paths to manifests that know where they came from. */
-import { createInventory, type Inventory, objectsIn } from '../core/inventory';
-import type { Path } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import { createInventory, type Inventory, type Manifest, objectsIn } from '../core/documents';
+import type { Path } from '../core/values';
 import { filesUnder, readBytes, STDIN } from './disk';
 import { createBudget } from './limits';
 import { parseSource, type Source, type SourceDocument, type Unreadable } from './source';

@@ -1,5 +1,5 @@
 import { type Document, isNode, isScalar, isSeq, type Node, type Pair } from 'yaml';
-import type { Path } from '../core/json';
+import type { Path } from '../core/values';
 import type { Origin } from './input';
 import { positionAt } from './source';
 import { characterSpans, ownPair, resolved, syntaxOf } from './syntax';

@@ -1,6 +1,6 @@
 /** Writes changed objects back into their documents, and keeps every other byte. */
-import { copy, type Path, sameJson, setAt, valueAt } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import type { Manifest } from '../core/documents';
+import { copy, type Path, sameJson, setAt, valueAt } from '../core/values';
 import type { SourceDocument } from './source';
 import { applySplices, splicesFor } from './splices';
 import { syntaxOf } from './syntax';

@@ -1,5 +1,5 @@
 /** One file's text, in documents. */
-import { decodeText, type Encoding } from '../core/encoding';
+import { decodeText, type Encoding } from '../core/values';
 import type { Budget } from './limits';
 import { loadYaml } from './yaml';
 import { parseFault, type TextFault, valueFault } from './yaml-faults';

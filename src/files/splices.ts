@@ -1,7 +1,7 @@
 /** The smallest changes to a YAML text that turn one value into another. */
 import { diffArrays } from 'diff';
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import { isMap as isJsonMap, type Json, sameJson, valueAt } from '../core/json';
+import { isMap as isJsonMap, type Json, sameJson, valueAt } from '../core/values';
 import { characterSpans, ownPair, type Syntax } from './syntax';
 import { dumpYaml } from './yaml';
 

@@ -1,11 +1,8 @@
-import { InputError } from '../core/fault';
-import { atLeast, SEVERITIES, type Severity } from '../core/finding';
-import { formatPath } from '../core/json';
-import { nameOf } from '../core/manifest';
-import { printable, quote, suggest } from '../core/text';
+import { atLeast, nameOf, SEVERITIES, type Severity } from '../core/documents';
+import { formatPath, InputError, printable, quote, suggest } from '../core/values';
 import { assertOptions, diagnose } from '../engine/check';
+import type { ReadOptions } from '../model';
 import { readSubjects } from '../platforms';
-import type { ReadOptions } from '../platforms/subject';
 import { inventoryOf, readInput } from './input';
 import { formatUnreadable } from './source';
 

@@ -1,8 +1,6 @@
 /** Why a text is not the YAML that it was meant to be. No message quotes the text, which may be secret. */
 import { YAMLException } from 'js-yaml';
-import { isMap, stringAt } from '../core/json';
-import { hasPlaceholder } from '../core/placeholder';
-import { quote } from '../core/text';
+import { hasPlaceholder, isMap, quote, stringAt } from '../core/values';
 import { TOO_DEEP, TOO_EXPANDED } from './limits';
 
 export interface TextFault {

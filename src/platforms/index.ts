@@ -1,8 +1,8 @@
-import type { Inventory } from '../core/inventory';
+import type { Inventory } from '../core/documents';
+import type { Platform, ReadOptions, Subject } from '../model';
 import { hypershift } from './hypershift';
 import { kubeadm } from './kubeadm';
 import { openshift } from './openshift';
-import type { Platform, ReadOptions, Subject } from './subject';
 import { vks } from './vks';
 import { workload } from './workload';
 

@@ -1,11 +1,8 @@
-import { parseIp } from '../core/address';
-import type { Problem } from '../core/finding';
-import type { Place } from '../core/manifest';
-import { unique } from '../core/text';
+import type { Place, Problem } from '../core/documents';
+import { parseIp } from '../core/network';
+import { unique } from '../core/values';
+import { isInSpec, type Network, type Rule, withRole } from '../model';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
-import type { Network } from '../platforms/subject';
-import { isInSpec, withRole } from '../platforms/topology';
-import type { Rule } from './rule';
 
 function familiesOf(networks: readonly Network[]): string {
   return unique(networks.map(({ cidr }) => `IPv${cidr.family}`)).join(' then ');

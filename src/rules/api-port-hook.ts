@@ -1,7 +1,7 @@
-import type { Severity } from '../core/finding';
+import type { Severity } from '../core/documents';
+import type { Rule } from '../model';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
 import type { Release } from '../platforms/hypershift/versions';
-import type { Rule } from './rule';
 
 /** The hook came to main on 7 May 2025, and was fixed there on 17 September and on release-4.20 a day later. */
 function isAffected({ minor, patch, prerelease }: Release): boolean | undefined {

@@ -1,12 +1,11 @@
-import type { Problem } from '../core/finding';
-import { numberAt, stringAt } from '../core/json';
-import type { Manifest } from '../core/manifest';
-import { API_PORT } from '../platforms/capi';
+import type { Manifest, Problem } from '../core/documents';
+import { numberAt, stringAt } from '../core/values';
+import type { Rule } from '../model';
 import { strategyPath } from '../platforms/hypershift/endpoints';
 import { isHosted } from '../platforms/hypershift/read';
 import { readKubeVip } from '../platforms/kubeadm/kube-vip';
 import { isKubeadm, type KubeadmSubject } from '../platforms/kubeadm/read';
-import type { Rule } from './rule';
+import { API_PORT } from '../platforms/shared/cluster-api';
 
 const BIND_PORTS = [['initConfiguration'], ['joinConfiguration', 'controlPlane']].map((path) => [
   ...path,

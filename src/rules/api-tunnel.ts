@@ -1,15 +1,11 @@
-import { parseIp } from '../core/address';
-import { ANNOTATIONS } from '../core/annotations';
-import type { Problem } from '../core/finding';
-import { formatDestination } from '../core/route';
-import { quote } from '../core/text';
+import { ANNOTATIONS, type Problem } from '../core/documents';
+import { formatDestination, parseIp } from '../core/network';
+import { quote } from '../core/values';
+import { coverageOf, placeOfPiece, type ProxySetting, type Rule } from '../model';
 import { tunnelAddressFault, tunnelUrlFault } from '../platforms/hypershift/forwarder';
 import { type ForwarderVerdict, type HostedSubject, isHosted } from '../platforms/hypershift/read';
 import { wantedVia } from '../platforms/hypershift/routes';
-import { coverageOf, placeOfPiece } from '../platforms/setting';
-import type { ProxySetting } from '../platforms/subject';
 import { addEntry } from './list-edits';
-import type { Rule } from './rule';
 
 const VIA = ['apiServer', 'via'];
 

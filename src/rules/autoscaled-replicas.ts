@@ -1,12 +1,10 @@
-import type { Problem } from '../core/finding';
-import { valueAt } from '../core/json';
-import { nameOf, type Place } from '../core/manifest';
-import { isAutoscaled } from '../platforms/capi';
+import { nameOf, type Place, type Problem } from '../core/documents';
+import { valueAt } from '../core/values';
+import type { Rule, Subject } from '../model';
 import { isHosted } from '../platforms/hypershift/read';
-import type { Subject } from '../platforms/subject';
+import { isAutoscaled } from '../platforms/shared/cluster-api';
 import { isVks } from '../platforms/vks/read';
 import { poolEntries } from '../platforms/vks/variables';
-import type { Rule } from './rule';
 
 /** A MachineDeployment of its own may have both, and is not among these. */
 function autoscaledPools(subject: Subject): { name: string; place: Place }[] {

@@ -1,9 +1,7 @@
-import type { Problem } from '../core/finding';
-import { groupBy } from '../core/inventory';
-import { valueAt } from '../core/json';
-import type { Field } from '../core/manifest';
+import type { Field, Problem } from '../core/documents';
+import { groupBy, valueAt } from '../core/values';
+import type { Rule } from '../model';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
-import type { Rule } from './rule';
 
 const MAX_FILES = 200;
 const MAX_CONTENT = 10_240;

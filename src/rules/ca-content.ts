@@ -1,11 +1,8 @@
 import { parsePem } from '../core/certificates';
-import type { Problem } from '../core/finding';
-import { stringAt } from '../core/json';
-import { quote } from '../core/text';
+import type { Problem } from '../core/documents';
+import { quote, stringAt } from '../core/values';
+import { isHidden, isPublicBundle, type Rule, type Subject, type Trust } from '../model';
 import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
-import type { Subject, Trust } from '../platforms/subject';
-import { isHidden, isPublicBundle } from '../platforms/trust';
-import type { Rule } from './rule';
 
 function checkTrust(trust: Trust, subject: Subject): Problem[] {
   const { pem, encoding } = trust;

@@ -1,9 +1,7 @@
 import { type Certificate, day, parsePem } from '../core/certificates';
-import type { Fault } from '../core/fault';
-import type { Problem, Severity } from '../core/finding';
-import { count, quote } from '../core/text';
-import { certificatesIn, isHidden, isPublicBundle } from '../platforms/trust';
-import type { Rule } from './rule';
+import type { Problem, Severity } from '../core/documents';
+import { count, type Fault, quote } from '../core/values';
+import { certificatesIn, isHidden, isPublicBundle, type Rule } from '../model';
 
 /** Time enough to roll a fleet twice: once to add the new CA, and once to drop the old. */
 const WARNING_DAYS = 90;

@@ -1,14 +1,9 @@
 import { parsePem } from '../core/certificates';
-import type { Problem } from '../core/finding';
-import { dataKeys, dataOf } from '../core/inventory';
-import { valueAt } from '../core/json';
-import { formatRef, refOf } from '../core/manifest';
-import { quote, series } from '../core/text';
-import type { Subject, Trust } from '../platforms/subject';
-import { INJECT_LABEL } from '../platforms/trust';
+import { dataKeys, dataOf, formatRef, type Problem, refOf } from '../core/documents';
+import { quote, series, valueAt } from '../core/values';
+import { INJECT_LABEL, type Rule, type Subject, type Trust } from '../model';
 import { isWithin } from '../platforms/workload/mounts';
 import { CA_FILE_VARIABLES, type Container, isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
 
 function missingKey({ holder, key = '', pem }: Trust, subject: Subject): Problem[] {
   if (!holder || pem || valueAt(holder, ['metadata', 'labels', INJECT_LABEL])) return [];

@@ -1,7 +1,7 @@
-import { stringAt } from '../core/json';
-import { fieldAt } from '../core/manifest';
+import { fieldAt } from '../core/documents';
+import { stringAt } from '../core/values';
+import type { Rule } from '../model';
 import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
-import type { Rule } from './rule';
 
 const TAKEN = ['trusted-ca-bundle', 'trusted-ca-bundle-managed', 'openshift-config-managed-trusted-ca-bundle'];
 

@@ -1,15 +1,11 @@
 import { type ClientId, CLIENTS } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
-import { isLoopback, parseCidr, parseIp } from '../core/address';
-import type { Problem, Severity } from '../core/finding';
-import { splitHostPort } from '../core/host';
-import { showUrl } from '../core/proxy-url';
-import { quote } from '../core/text';
-import { faultyPieces, piecesOf, placeOfPiece } from '../platforms/setting';
-import type { ProxySetting } from '../platforms/subject';
+import type { Problem, Severity } from '../core/documents';
+import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../core/network';
+import { quote } from '../core/values';
+import { faultyPieces, piecesOf, placeOfPiece, type ProxySetting, type Rule } from '../model';
 import { type Container, isWorkload } from '../platforms/workload/read';
 import { replacePiece } from './list-edits';
-import type { Rule } from './rule';
 
 function checkClient({ noProxy }: ProxySetting, client: ClientId, certainty: Severity): Problem[] {
   const { name } = CLIENTS[client];

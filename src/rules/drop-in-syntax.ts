@@ -1,9 +1,8 @@
-import type { Problem } from '../core/finding';
-import { type Assignment, isProxyVariable } from '../core/systemd';
+import type { Field, Problem } from '../core/documents';
+import { type Assignment, isProxyVariable } from '../core/environment';
+import type { Rule } from '../model';
 import { placeOfAssignment, type UnitFile } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm } from '../platforms/kubeadm/read';
-import type { Field } from '../core/manifest';
-import type { Rule } from './rule';
 
 function checkAssignment(assignment: Assignment, content: Field): Problem[] {
   const { name, loneSpecifier, cutShort } = assignment;

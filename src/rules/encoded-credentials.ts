@@ -1,7 +1,6 @@
-import type { Problem } from '../core/finding';
-import { splitProxyUrl } from '../core/proxy-url';
-import { urlFields } from '../platforms/setting';
-import type { Rule } from './rule';
+import type { Problem } from '../core/documents';
+import { splitProxyUrl } from '../core/network';
+import { type Rule, urlFields } from '../model';
 
 const HAZARDS: Readonly<Record<string, string>> = {
   hypershift:

@@ -1,6 +1,6 @@
-import type { Problem } from '../core/finding';
+import type { Problem } from '../core/documents';
+import type { Rule } from '../model';
 import { isKubeadm } from '../platforms/kubeadm/read';
-import type { Rule } from './rule';
 
 export const exportedProxy: Rule = {
   id: 'exported-proxy',

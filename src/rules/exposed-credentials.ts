@@ -1,9 +1,8 @@
-import type { Problem } from '../core/finding';
-import { hasPlaceholder } from '../core/placeholder';
-import { hasPassword } from '../core/proxy-url';
-import { urlFields } from '../platforms/setting';
+import type { Problem } from '../core/documents';
+import { hasPassword } from '../core/network';
+import { hasPlaceholder } from '../core/values';
+import { type Rule, urlFields } from '../model';
 import { isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
 
 export const exposedCredentials: Rule = {
   id: 'exposed-credentials',

@@ -1,10 +1,8 @@
-import type { Problem } from '../core/finding';
-import { count } from '../core/text';
-import type { Trust } from '../platforms/subject';
-import { certificatesIn, isPublicBundle } from '../platforms/trust';
+import type { Problem } from '../core/documents';
+import { count } from '../core/values';
+import { certificatesIn, isPublicBundle, type Rule, type Trust } from '../model';
 import { hidesRoots } from '../platforms/workload/mounts';
 import { type Container, isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
 
 const REPLACING = ['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'SSL_CERT_FILE'];
 

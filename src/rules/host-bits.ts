@@ -1,8 +1,6 @@
-import { type Cidr, hasHostBits, parseCidr } from '../core/address';
-import { hostBitsFault } from '../core/entry';
-import type { Problem } from '../core/finding';
-import { faultyPieces, isProxied, placeOfPiece } from '../platforms/setting';
-import type { Rule } from './rule';
+import type { Problem } from '../core/documents';
+import { type Cidr, hasHostBits, hostBitsFault, parseCidr } from '../core/network';
+import { faultyPieces, isProxied, placeOfPiece, type Rule } from '../model';
 
 function withHostBits(entry: string): Cidr | undefined {
   const cidr = parseCidr(entry);

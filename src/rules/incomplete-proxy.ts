@@ -1,9 +1,6 @@
-import type { Problem } from '../core/finding';
-import { nameOf } from '../core/manifest';
-import { capitalize } from '../core/text';
-import { isActive } from '../platforms/setting';
-import type { ProxySetting } from '../platforms/subject';
-import type { Rule } from './rule';
+import { nameOf, type Problem } from '../core/documents';
+import { capitalize } from '../core/values';
+import { isActive, type ProxySetting, type Rule } from '../model';
 
 function checkSetting(setting: ProxySetting): Problem[] {
   const { label, httpProxy, httpsProxy, hiddenUrls, validator, clients } = setting;

@@ -1,3 +1,4 @@
+import type { Rule, RuleDescription } from '../model';
 import { addressFamily } from './address-family';
 import { apiPort } from './api-port';
 import { apiPortHook } from './api-port-hook';
@@ -39,7 +40,6 @@ import { unusedCa } from './unused-ca';
 import { unverifiedVcenter } from './unverified-vcenter';
 import { variableName } from './variable-name';
 import { variableShape } from './variable-shape';
-import type { Rule, RuleDescription } from './rule';
 
 export const RULES: readonly Rule[] = [
   missingDestination,

@@ -1,14 +1,9 @@
 import { CLIENT_IDS } from '../clients';
-import { parseRange } from '../core/address';
-import { ACKNOWLEDGE_PREFIX, ANNOTATION_PREFIX, ANNOTATIONS, annotationsOf } from '../core/annotations';
-import { splitEntries } from '../core/entry';
-import type { Fault } from '../core/fault';
-import type { Problem } from '../core/finding';
-import { parseHost } from '../core/host';
-import { hasPlaceholder } from '../core/placeholder';
-import { quote, suggest } from '../core/text';
+import { ACKNOWLEDGE_PREFIX, ANNOTATION_PREFIX, ANNOTATIONS, annotationsOf, type Problem } from '../core/documents';
+import { parseHost, parseRange, splitEntries } from '../core/network';
+import { type Fault, hasPlaceholder, quote, suggest } from '../core/values';
+import type { Rule } from '../model';
 import { NODE_OSES } from '../platforms/kubeadm/trust-stores';
-import type { Rule } from './rule';
 
 const KEYS: readonly string[] = Object.values(ANNOTATIONS);
 const RANGES: readonly string[] = [

@@ -1,15 +1,9 @@
-import { parseRange } from '../core/address';
-import { parseEntry, splitEntries } from '../core/entry';
-import type { Fault } from '../core/fault';
-import type { Problem } from '../core/finding';
-import { memoize } from '../core/memo';
-import { showUrl } from '../core/proxy-url';
-import { quote } from '../core/text';
-import { acceptsEntry } from '../platforms/openshift/validation';
-import { faultyPieces, isActive, placeOfPiece } from '../platforms/setting';
-import type { ProxySetting } from '../platforms/subject';
+import type { Problem } from '../core/documents';
+import { parseEntry, parseRange, showUrl, splitEntries } from '../core/network';
+import { type Fault, memoize, quote } from '../core/values';
+import { faultyPieces, isActive, placeOfPiece, type ProxySetting, type Rule } from '../model';
+import { acceptsEntry } from '../platforms/shared/openshift-validation';
 import { meantBy, replacePiece } from './list-edits';
-import type { Rule } from './rule';
 
 const faultOf = memoize((entry): Fault | undefined => {
   // Nutanix repeats each CIDR as a range, for the few clients that read those.

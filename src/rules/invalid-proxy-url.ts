@@ -1,11 +1,8 @@
-import type { Problem } from '../core/finding';
-import type { Field } from '../core/manifest';
-import { hasPlaceholder } from '../core/placeholder';
-import { proxyUrlFault, showUrl, splitProxyUrl } from '../core/proxy-url';
-import { quote } from '../core/text';
-import { urlFields } from '../platforms/setting';
+import type { Field, Problem } from '../core/documents';
+import { proxyUrlFault, showUrl, splitProxyUrl } from '../core/network';
+import { hasPlaceholder, quote } from '../core/values';
+import { type Rule, urlFields } from '../model';
 import { isRejectedUrl } from './rejected-by-platform';
-import type { Rule } from './rule';
 
 function checkUrl({ value, place }: Field): Problem[] {
   const { scheme, userinfo = '' } = splitProxyUrl(value);

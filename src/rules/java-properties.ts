@@ -1,13 +1,12 @@
 import { toNonProxyHosts } from '../clients/java';
 import { JAVA_VARIABLE } from '../clients/java-options';
-import { parseEntries } from '../core/entry';
-import type { Problem } from '../core/finding';
-import { hasPlaceholder } from '../core/placeholder';
-import { quote } from '../core/text';
-import { HTTP_NAMES, HTTPS_NAMES } from '../core/variables';
-import { firstSet } from '../platforms/environment';
+import type { Problem } from '../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES } from '../core/environment';
+import { parseEntries } from '../core/network';
+import { hasPlaceholder, quote } from '../core/values';
+import type { Rule } from '../model';
 import { type Container, isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
+import { firstSet } from '../reading';
 
 function ignoredVariables({ environment, clients, javaProperties }: Container): Problem[] {
   const place = environment.variables.get(firstSet(environment, [...HTTPS_NAMES, ...HTTP_NAMES]) ?? '')?.place;

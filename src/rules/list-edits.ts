@@ -1,9 +1,7 @@
 /** The edits that rules offer for a list: adding an entry, and mending a piece. */
-import { parseRange } from '../core/address';
-import { cidrOfPattern, parseEntry, splitEntries } from '../core/entry';
-import type { Edit } from '../core/finding';
-import { hostIn, splitHostPort } from '../core/host';
-import type { ListField } from '../platforms/subject';
+import type { Edit } from '../core/documents';
+import { cidrOfPattern, hostIn, parseEntry, parseRange, splitEntries, splitHostPort } from '../core/network';
+import type { ListField } from '../model';
 
 export function addEntry(list: ListField, entry: string): Edit[] {
   return list.copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: list.items !== undefined }));

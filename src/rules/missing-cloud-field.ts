@@ -1,11 +1,9 @@
-import type { Problem } from '../core/finding';
-import { formatPath, isMap, isPlain, type Path, stringAt, valueAt } from '../core/json';
-import type { Manifest } from '../core/manifest';
-import { series, words } from '../core/text';
-import { dotted } from '../platforms/effects';
+import type { Manifest, Problem } from '../core/documents';
+import { formatPath, isMap, isPlain, type Path, series, stringAt, valueAt, words } from '../core/values';
+import type { Rule } from '../model';
 import { accessOf, platformOf } from '../platforms/hypershift/endpoints';
 import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
-import type { Rule } from './rule';
+import { dotted } from '../reading';
 
 /** The keys of a cloud's block that every CRD requires: the cluster's, and a pool's. */
 const REQUIRED: Readonly<Record<string, readonly [cluster: string[], pool: string[]]>> = {

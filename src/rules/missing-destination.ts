@@ -2,15 +2,22 @@ import { type ClientId, CLIENTS } from '../clients';
 import type { Coverage, Coverer } from '../clients/coverage';
 import { toNonProxyHosts } from '../clients/java';
 import { readsCidrs, readsIpv6, readsList } from '../clients/spelling';
-import { isLoopback, parseIp, parseRange } from '../core/address';
-import { ANNOTATIONS } from '../core/annotations';
-import { atMost, type Problem, SEVERITIES } from '../core/finding';
-import { describeRoute, entryOf, type Route } from '../core/route';
-import { capitalize, series, uniqueBy } from '../core/text';
-import { coverageOf, isActive, piecesOf } from '../platforms/setting';
-import type { ListField, ProxySetting, Subject } from '../platforms/subject';
+import { ANNOTATIONS, atMost, type Problem, SEVERITIES } from '../core/documents';
+import { isLoopback, parseIp, parseRange } from '../core/network';
+import { capitalize, series, uniqueBy } from '../core/values';
+import {
+  coverageOf,
+  describeRoute,
+  entryOf,
+  isActive,
+  type ListField,
+  piecesOf,
+  type ProxySetting,
+  type Route,
+  type Rule,
+  type Subject,
+} from '../model';
 import { addEntry } from './list-edits';
-import type { Rule } from './rule';
 
 /** What no entry could fix is left to client-dialect. A pod's list holds no IPv6 CIDR, which would crash httpx. */
 function canBeSaid({ destination }: Route, client: ClientId, subject: Subject): boolean {

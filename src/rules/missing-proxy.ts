@@ -1,9 +1,8 @@
-import { stringAt, valueAt } from '../core/json';
-import { formatRef, type Manifest, refOf } from '../core/manifest';
+import { formatRef, type Manifest, refOf } from '../core/documents';
+import { stringAt, valueAt } from '../core/values';
+import { isProxied, type Rule } from '../model';
 import { isHosted } from '../platforms/hypershift/read';
 import { INFRA_ENV_TYPE, PROXY_TYPE } from '../platforms/openshift/read';
-import { isProxied } from '../platforms/setting';
-import type { Rule } from './rule';
 
 function hasUrl(block: unknown): boolean {
   return Boolean(stringAt(block, ['httpProxy']) ?? stringAt(block, ['httpsProxy']));

@@ -1,9 +1,8 @@
-import type { Problem } from '../core/finding';
-import { itemPaths } from '../core/json';
-import { series } from '../core/text';
+import type { Problem } from '../core/documents';
+import { itemPaths, series } from '../core/values';
+import type { Rule } from '../model';
 import { missingCommands, scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
-import type { Rule } from './rule';
 
 function checkMachines(machines: Machines): Problem[] {
   const { object, path, format, commands, settings } = machines;

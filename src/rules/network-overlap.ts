@@ -1,13 +1,8 @@
-import { contains, overlaps, parseIp } from '../core/address';
-import type { Problem } from '../core/finding';
-import type { Field } from '../core/manifest';
+import type { Field, Problem } from '../core/documents';
+import { contains, overlaps, parseIp, splitProxyUrl } from '../core/network';
+import { isInSpec, type Network, type NetworkRole, type Rule, type Subject, urlFields } from '../model';
 import { platformOf } from '../platforms/hypershift/endpoints';
 import { type HostedSubject, isHosted, NETWORKING } from '../platforms/hypershift/read';
-import { urlFields } from '../platforms/setting';
-import type { Network, NetworkRole, Subject } from '../platforms/subject';
-import { splitProxyUrl } from '../core/proxy-url';
-import { isInSpec } from '../platforms/topology';
-import type { Rule } from './rule';
 
 const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {
   pods: 'pod network',

@@ -1,15 +1,13 @@
-import { BITS } from '../core/address';
-import type { Problem, Severity } from '../core/finding';
-import { numberAt, valueAt } from '../core/json';
-import { type Field, fieldAt, partOf } from '../core/manifest';
+import { type Field, fieldAt, partOf, type Problem, type Severity } from '../core/documents';
+import { BITS } from '../core/network';
+import { numberAt, valueAt } from '../core/values';
+import { isInSpec, type Network, type Rule, type Subject, withRole } from '../model';
 import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
 import { flagOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
-import type { Network, Subject } from '../platforms/subject';
-import { isInSpec, networksOf, withRole } from '../platforms/topology';
 import { isVks } from '../platforms/vks/read';
+import { networksOf } from '../reading';
 import { describeNetwork } from './network-overlap';
-import type { Rule } from './rule';
 
 function specified({ networks }: Subject, role: 'pods' | 'services'): Network[] {
   return withRole(networks, role).filter(isInSpec);

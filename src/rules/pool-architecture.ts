@@ -1,10 +1,9 @@
-import type { Problem } from '../core/finding';
-import { stringAt } from '../core/json';
-import { type Manifest, nameOf } from '../core/manifest';
+import { type Manifest, nameOf, type Problem } from '../core/documents';
+import { stringAt } from '../core/values';
+import type { Rule } from '../model';
 import { platformOf } from '../platforms/hypershift/endpoints';
 import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
 import { ARCHITECTURES, releaseArchitecture } from '../platforms/hypershift/versions';
-import type { Rule } from './rule';
 
 /** The platforms on which the NodePool's CRD admits an architecture. */
 const ADMITTED: Readonly<Record<string, readonly string[]>> = {

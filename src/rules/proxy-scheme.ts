@@ -1,7 +1,6 @@
-import type { Problem } from '../core/finding';
-import { portOf, showUrl, splitProxyUrl } from '../core/proxy-url';
-import { urlFields } from '../platforms/setting';
-import type { Rule } from './rule';
+import type { Problem } from '../core/documents';
+import { portOf, showUrl, splitProxyUrl } from '../core/network';
+import { type Rule, urlFields } from '../model';
 
 const PLAIN_PORTS = [80, 800, 3128, 8000, 8080, 8118, 8888];
 

@@ -1,8 +1,8 @@
-import type { Problem } from '../core/finding';
-import { hasPassword } from '../core/proxy-url';
-import { isProxyVariable } from '../core/systemd';
+import type { Problem } from '../core/documents';
+import { isProxyVariable } from '../core/environment';
+import { hasPassword } from '../core/network';
+import type { Rule } from '../model';
 import { isKubeadm } from '../platforms/kubeadm/read';
-import type { Rule } from './rule';
 
 export const READABLE_LOGIN = {
   message:

@@ -1,6 +1,6 @@
-import type { Problem } from '../core/finding';
-import { type Path, stringAt } from '../core/json';
-import { hasPlaceholder } from '../core/placeholder';
+import type { Problem } from '../core/documents';
+import { hasPlaceholder, type Path, stringAt } from '../core/values';
+import type { Rule } from '../model';
 import { platformOf, type Service, strategyPath } from '../platforms/hypershift/endpoints';
 import {
   hostlessMessage,
@@ -10,7 +10,6 @@ import {
   strategyFault,
 } from '../platforms/hypershift/publishing';
 import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
-import type { Rule } from './rule';
 
 interface Published {
   readonly service: Service;

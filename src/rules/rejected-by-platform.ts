@@ -1,16 +1,9 @@
-import { contains, parseIp } from '../core/address';
-import { parseEntry } from '../core/entry';
-import type { Problem } from '../core/finding';
-import { splitHostPort } from '../core/host';
-import type { Field } from '../core/manifest';
-import { hasPlaceholder } from '../core/placeholder';
-import { showUrl, splitProxyUrl } from '../core/proxy-url';
-import { quote } from '../core/text';
-import { acceptsEntry, urlRejection } from '../platforms/openshift/validation';
-import { faultyPieces, isActive, piecesOf, placeOfPiece } from '../platforms/setting';
-import type { ProxySetting, Subject } from '../platforms/subject';
+import type { Field, Problem } from '../core/documents';
+import { contains, parseEntry, parseIp, showUrl, splitHostPort, splitProxyUrl } from '../core/network';
+import { hasPlaceholder, quote } from '../core/values';
+import { faultyPieces, isActive, piecesOf, placeOfPiece, type ProxySetting, type Rule, type Subject } from '../model';
+import { acceptsEntry, urlRejection } from '../platforms/shared/openshift-validation';
 import { meantBy, replacePiece, rewritePieces } from './list-edits';
-import type { Rule } from './rule';
 
 function judge({ validator }: ProxySetting): string {
   return validator === 'installer' ? 'The OpenShift installer' : "OpenShift's network operator";

@@ -1,11 +1,10 @@
-import { overlaps, parseCidr } from '../core/address';
-import type { Problem, Severity } from '../core/finding';
-import { stringAt, valueAt } from '../core/json';
+import type { Problem, Severity } from '../core/documents';
+import { overlaps, parseCidr } from '../core/network';
+import { stringAt, valueAt } from '../core/values';
+import type { Rule, Subject } from '../model';
 import { platformOf } from '../platforms/hypershift/endpoints';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
-import type { Subject } from '../platforms/subject';
 import { describeNetwork, isVirtual } from './network-overlap';
-import type { Rule } from './rule';
 
 type Reservation = readonly [ranges: readonly string[], holder: string, severity: Severity];
 

@@ -1,10 +1,10 @@
-import { typeOf } from '../core/manifest';
-import { series } from '../core/text';
-import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../core/variables';
-import { firstSet, hasProxyUrl } from '../platforms/environment';
+import { typeOf } from '../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../core/environment';
+import { series } from '../core/values';
+import type { Rule } from '../model';
 import { SUBSCRIPTION } from '../platforms/workload/pods';
 import { isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
+import { firstSet, hasProxyUrl } from '../reading';
 
 const NAMES = [HTTP_NAMES[0], HTTPS_NAMES[0], LIST_NAMES[0]];
 

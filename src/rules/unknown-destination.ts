@@ -1,10 +1,6 @@
-import { ANNOTATIONS } from '../core/annotations';
-import type { Problem } from '../core/finding';
-import { formatPath } from '../core/json';
-import { groupBy } from '../core/inventory';
-import { series, unique } from '../core/text';
-import { isActive } from '../platforms/setting';
-import type { Rule } from './rule';
+import { ANNOTATIONS, type Problem } from '../core/documents';
+import { formatPath, groupBy, series, unique } from '../core/values';
+import { isActive, type Rule } from '../model';
 
 export const unknownDestination: Rule = {
   id: 'unknown-destination',

@@ -1,11 +1,10 @@
-import type { Problem } from '../core/finding';
-import { listAt, valueAt } from '../core/json';
-import { capitalize } from '../core/text';
+import type { Problem } from '../core/documents';
+import { capitalize, listAt, valueAt } from '../core/values';
+import type { Rule } from '../model';
 import { isKubeadm, type KubeadmSubject, type Machines } from '../platforms/kubeadm/read';
 import { SHAPES, VARIABLES } from '../platforms/vks/classes';
 import { isVks, type VksSubject } from '../platforms/vks/read';
 import { pathIn, scopesOf } from '../platforms/vks/variables';
-import type { Rule } from './rule';
 
 function droppedByOverride({ object }: VksSubject): Problem[] {
   const [, ...pools] = scopesOf(object);

@@ -1,17 +1,13 @@
 import type { ClientId } from '../clients';
-import type { Problem } from '../core/finding';
-import { stringAt } from '../core/json';
-import { fieldAt } from '../core/manifest';
+import { fieldAt, type Problem } from '../core/documents';
+import { stringAt } from '../core/values';
+import { certificatesIn, isHidden, isProxied, notYetTrusted, type Rule, type Subject } from '../model';
 import { ADDITIONAL_CA, isHosted, trustAt, TRUSTED_CA } from '../platforms/hypershift/read';
 import { scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import { osOfStore, TRUST_STORES } from '../platforms/kubeadm/trust-stores';
-import { isProxied } from '../platforms/setting';
-import type { Subject } from '../platforms/subject';
-import { certificatesIn, isHidden, notYetTrusted } from '../platforms/trust';
 import { isWithin, ROOT_FOLDERS } from '../platforms/workload/mounts';
 import { type Container, isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
 
 const REFRESH = /update-ca-(certificates|trust)|rehash|trust extract/;
 

@@ -1,6 +1,6 @@
-import { stringAt } from '../core/json';
+import { stringAt } from '../core/values';
+import type { Rule } from '../model';
 import { isKubeadm } from '../platforms/kubeadm/read';
-import type { Rule } from './rule';
 
 export const unverifiedVcenter: Rule = {
   id: 'unverified-vcenter',

@@ -1,10 +1,9 @@
 import { CLIENTS } from '../clients';
-import type { Problem } from '../core/finding';
-import { isProxyVariable } from '../core/systemd';
-import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../core/variables';
-import { type Environment, firstSet, hasProxyUrl } from '../platforms/environment';
+import type { Problem } from '../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../core/environment';
+import type { Rule } from '../model';
 import { type Container, isWorkload } from '../platforms/workload/read';
-import type { Rule } from './rule';
+import { type Environment, firstSet, hasProxyUrl } from '../reading';
 
 const PAIRS = [
   ['http', HTTP_NAMES],

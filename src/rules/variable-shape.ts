@@ -1,10 +1,9 @@
-import type { Problem } from '../core/finding';
-import { listAt, mapAt, valueAt } from '../core/json';
-import { quote, series } from '../core/text';
+import type { Problem } from '../core/documents';
+import { listAt, mapAt, quote, series, valueAt } from '../core/values';
+import type { Rule } from '../model';
 import { classNameOf, type ShapeName, SHAPES, VARIABLES } from '../platforms/vks/classes';
 import { isVks, type VksSubject } from '../platforms/vks/read';
 import { pathIn, type Scope, scopesOf } from '../platforms/vks/variables';
-import type { Rule } from './rule';
 
 function checkScope({ object }: VksSubject, shape: ShapeName, scope: Scope): Problem[] {
   const own = SHAPES[shape];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { CaBundle, ClusterProxy, WorkloadProxy } from 'cdk8s-noproxy';
-import { createInventory } from '../../src/core/inventory';
+import { createInventory } from '../../src/core/documents';
 import { diffManifests } from '../../src/engine/diff';
 import { cli, cliJson } from '../support/cli';
 import {

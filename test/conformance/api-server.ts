@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { shellQuoted } from '../../src/core/text';
+import { shellQuoted } from '../../src/core/values';
 import { execute, succeed } from '../support/cli';
 import { scratch } from '../support/files';
 import { outside, tool, until } from '../support/tools';

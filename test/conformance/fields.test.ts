@@ -1,6 +1,6 @@
 /** Our output and our lists of fields, held against upstream's CRDs and against what upstream's own tools write. */
 import { loadAll } from 'js-yaml';
-import { KNOWN_FIELDS } from '../../src/platforms/known-fields';
+import { KNOWN_FIELDS } from '../../src/writing';
 import { hosted, KUBEADM, kubeadm, proxy } from '../support/clusters';
 import { schemaAt, schemasOf } from '../support/crds';
 import { read } from '../support/files';

@@ -1,7 +1,7 @@
 /** What `diff` calls refused, the API server must refuse; and what it does not, the API server must take. */
 import { WorkloadProxy } from 'cdk8s-noproxy';
-import { createInventory } from '../../src/core/inventory';
-import { merge } from '../../src/core/json';
+import { createInventory } from '../../src/core/documents';
+import { merge } from '../../src/core/values';
 import { diffManifests } from '../../src/engine/diff';
 import { cliJson } from '../support/cli';
 import { HOSTED, hosted, include, proxy, synth } from '../support/clusters';

@@ -1,9 +1,7 @@
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { join } from 'node:path';
 import { CaBundle } from 'cdk8s-noproxy';
-import { parsePem } from '../../src/core/certificates';
-import { javaTrustStore } from '../../src/core/java-trust-store';
-import { subjectHash } from '../../src/core/subject-hash';
+import { javaTrustStore, parsePem, subjectHash } from '../../src/core/certificates';
 import { errorOf } from '../support/clusters';
 import { CA_FILE, certificate, read, scratch } from '../support/files';
 

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { CorporateProxy } from 'cdk8s-noproxy';
-import { urlsOf } from '../../src/core/corporate-proxy';
-import { redact } from '../../src/core/proxy-url';
+import { redact } from '../../src/core/network';
+import { urlsOf } from '../../src/core/props/corporate-proxy';
 import { ENCODED_PASSWORD, errorOf, PASSWORD, PROXY_URL } from '../support/clusters';
 
 const entries = (noProxy) => new CorporateProxy({ httpProxy: PROXY_URL, noProxy }).noProxy;

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as library from 'cdk8s-noproxy';
-import { ANNOTATIONS } from '../../src/core/annotations';
+import { ANNOTATIONS } from '../../src/core/documents';
 import { CLI, execute, succeed } from '../support/cli';
 import { read, ROOT, scratch } from '../support/files';
 import { blocksOf, PAGES } from '../support/manual';

@@ -1,14 +1,14 @@
 /** The two laws that tie the generator to the auditor, and the stability of the output. */
 import { checkManifests } from 'cdk8s-noproxy';
 import fc from 'fast-check';
+import { CLIENT_IDS } from '../../src/clients';
 import { coverageBy } from '../../src/clients/coverage';
-import { createInventory } from '../../src/core/inventory';
-import { formatDestination } from '../../src/core/route';
+import { createInventory } from '../../src/core/documents';
+import { formatDestination } from '../../src/core/network';
 import { generateCluster } from '../../src/engine/cluster';
 import { configureWorkloads } from '../../src/engine/configure';
-import { CLIENT_IDS } from '../../src/clients';
+import { coverageOf } from '../../src/model';
 import { readSubjects } from '../../src/platforms';
-import { coverageOf } from '../../src/platforms/setting';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import {
   ALLOW_PASSWORD,

@@ -1,5 +1,5 @@
 /** A case for each field that replaces nodes, written from upstream's controllers and not from our lists of them. */
-import { createInventory } from '../../src/core/inventory';
+import { createInventory } from '../../src/core/documents';
 import { diffManifests } from '../../src/engine/diff';
 import { synth } from '../support/clusters';
 import { changed } from '../support/objects';

@@ -1,7 +1,7 @@
 /** Each platform's routes and how grave their loss is. The laws cannot hold these: they take them from the readers. */
 import { loadAll } from 'js-yaml';
-import { createInventory } from '../../src/core/inventory';
-import { formatDestination } from '../../src/core/route';
+import { createInventory } from '../../src/core/documents';
+import { formatDestination } from '../../src/core/network';
 import { readSubjects } from '../../src/platforms';
 import { synth } from '../support/clusters';
 import { incident } from '../support/files';

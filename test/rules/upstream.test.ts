@@ -1,6 +1,6 @@
 /** Upstream's own answers, through manifests. */
 import { checkManifests } from 'cdk8s-noproxy';
-import { createInventory } from '../../src/core/inventory';
+import { createInventory } from '../../src/core/documents';
 import { forwarderWay, readHostedClusters } from '../../src/platforms/hypershift/read';
 import forwarder from '../fixtures/truth/hypershift-forwarder.json';
 import operatorCases from '../fixtures/truth/hypershift-validation.json';

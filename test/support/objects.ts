@@ -1,4 +1,4 @@
-import { setAt, valueAt } from '../../src/core/json';
+import { setAt, valueAt } from '../../src/core/values';
 
 const toPath = (text) => text.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
 

@@ -1,8 +1,8 @@
-import { InputError } from '../../core/fault';
+import { InputError } from '../../core/values';
 import { assertOptions } from '../../engine/check';
 import { diffManifests, impactRank } from '../../engine/diff';
 import { STDIN } from '../../files/disk';
-import type { Impact, ReadOptions } from '../../platforms/subject';
+import type { Impact, ReadOptions } from '../../model';
 import { loadObjects } from '../load';
 import { changesAsMarkdown, changesAsText } from '../reports/diff';
 import { colorsFor, EXIT, print, printJson } from '../terminal';

@@ -1,10 +1,8 @@
 import { parseTargetOrThrow } from '../../clients';
-import { InputError } from '../../core/fault';
-import { count } from '../../core/text';
+import { count, InputError } from '../../core/values';
 import { assertOptions } from '../../engine/check';
+import { isProxied, type ReadOptions } from '../../model';
 import { readSubjects } from '../../platforms';
-import { isProxied } from '../../platforms/setting';
-import type { ReadOptions } from '../../platforms/subject';
 import { loadObjects } from '../load';
 import { clientsAsMarkdown, clientsAsText, explanationAsMarkdown, explanationAsText } from '../reports/explain';
 import { clientRows, explainSubject } from '../reports/explanation';

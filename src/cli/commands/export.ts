@@ -1,12 +1,9 @@
-import { addressAt } from '../../core/address';
-import { parseEntries } from '../../core/entry';
-import { InputError } from '../../core/fault';
-import { stringAt } from '../../core/json';
-import { deriveEntries } from '../../core/no-proxy-list';
+import { addressAt, parseEntries } from '../../core/network';
+import { InputError, stringAt } from '../../core/values';
 import { exportProxy } from '../../files/export';
 import { FORMATS } from '../../files/export/formats';
 import type { ExportProxyProps } from '../../files/export/props';
-import { withRole } from '../../platforms/topology';
+import { deriveEntries, withRole } from '../../model';
 import { chooseCluster } from '../fleets';
 import { EXIT, noteFinding, print } from '../terminal';
 

@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import { shellQuoted } from '../../core/text';
+import { shellQuoted } from '../../core/values';
 import { gatherAnswers } from '../starter/answers';
 import { assertRoom, writeProject } from '../starter/project';
 import { type Examples, type TemplateName, TEMPLATES } from '../starter/questions';

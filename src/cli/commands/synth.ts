@@ -1,4 +1,4 @@
-import { count } from '../../core/text';
+import { count } from '../../core/values';
 import { errorsIn } from '../../engine/report';
 import { distinctReports, generateFleet } from '../../files/fleet/generate';
 import { filesOf, writeFiles } from '../../files/fleet/output';

@@ -1,6 +1,5 @@
-import { groupBy } from '../../core/inventory';
-import { formatRef } from '../../core/manifest';
-import { count, printable } from '../../core/text';
+import { formatRef } from '../../core/documents';
+import { count, groupBy, printable } from '../../core/values';
 import type { Change } from '../../engine/diff';
 import type { Colors } from '../terminal';
 import { escapeMarkdown, markdownTable } from './markdown';

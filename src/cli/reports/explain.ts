@@ -1,6 +1,6 @@
 /** An explanation as text, and as Markdown with a diagram. */
-import { formatRef } from '../../core/manifest';
-import { capitalize, printable, unique } from '../../core/text';
+import { formatRef } from '../../core/documents';
+import { capitalize, printable, unique } from '../../core/values';
 import type { Colors } from '../terminal';
 import type { ClientRow, Explanation, ListExplanation, RouteRow } from './explanation';
 import { escapeMarkdown, markdownTable, mermaidLabel } from './markdown';

@@ -1,16 +1,12 @@
 /** What `explain` says about a cluster or a workload, as data. */
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../../clients';
 import type { RouteResult, Target } from '../../clients/model';
-import { SEVERITIES } from '../../core/finding';
-import { groupBy } from '../../core/inventory';
-import { type ObjectRef, refOf } from '../../core/manifest';
-import type { NoProxyEntry } from '../../core/no-proxy-list';
-import { showUrl } from '../../core/proxy-url';
-import { formatDestination, mergeRoutes } from '../../core/route';
+import { type ObjectRef, refOf, SEVERITIES } from '../../core/documents';
+import { formatDestination, showUrl } from '../../core/network';
+import { groupBy } from '../../core/values';
 import { explainEntries, explainRoutes } from '../../engine/explain';
+import { isActive, mergeRoutes, type NoProxyEntry, type ProxySetting, type Subject } from '../../model';
 import { forwarderWay, isHosted } from '../../platforms/hypershift/read';
-import { isActive } from '../../platforms/setting';
-import type { ProxySetting, Subject } from '../../platforms/subject';
 
 export interface RouteRow {
   readonly from: string;

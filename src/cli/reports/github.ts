@@ -1,5 +1,5 @@
-import type { Finding } from '../../core/finding';
-import { printable } from '../../core/text';
+import type { Finding } from '../../core/documents';
+import { printable } from '../../core/values';
 import type { Unreadable } from '../../files/source';
 
 const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;

@@ -1,4 +1,4 @@
-import { printable } from '../../core/text';
+import { printable } from '../../core/values';
 
 /** Text that stays text: no markup, HTML, mention or table cell can come of it. */
 export function escapeMarkdown(text: string): string {

@@ -1,7 +1,6 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Finding } from '../../core/finding';
-import { formatRef } from '../../core/manifest';
+import { type Finding, formatRef } from '../../core/documents';
 import type { Unreadable } from '../../files/source';
 import { RULE_DESCRIPTIONS } from '../../rules';
 import { PACKAGE } from '../package-info';

@@ -1,7 +1,6 @@
-import type { Finding, Severity } from '../../core/finding';
-import { formatRef } from '../../core/manifest';
-import { redact } from '../../core/proxy-url';
-import { printable } from '../../core/text';
+import { type Finding, formatRef, type Severity } from '../../core/documents';
+import { redact } from '../../core/network';
+import { printable } from '../../core/values';
 import type { Located } from '../../files/findings';
 import type { Colors } from '../terminal';
 

@@ -1,14 +1,11 @@
 /** Getting each answer, from a flag, a person or an example, and checking it at once. */
 import type * as z from 'zod';
-import { overlaps, parseRange } from '../../core/address';
-import { CaBundle } from '../../core/ca-bundle';
-import { proxyUrl } from '../../core/corporate-proxy';
-import { parseEntries, splitEntries } from '../../core/entry';
-import { InputError } from '../../core/fault';
-import { parseProps } from '../../core/parse-props';
-import { withUserinfo } from '../../core/proxy-url';
-import * as s from '../../core/schema';
-import { capitalize } from '../../core/text';
+import { CaBundle } from '../../core/certificates';
+import { overlaps, parseEntries, parseRange, splitEntries, withUserinfo } from '../../core/network';
+import { proxyUrl } from '../../core/props/corporate-proxy';
+import { parseProps } from '../../core/props/parse-props';
+import * as s from '../../core/props/schema';
+import { capitalize, InputError } from '../../core/values';
 import { type Examples, type Question, type QuestionKey, QUESTIONS } from './questions';
 
 export interface Answer {

@@ -13,10 +13,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { create } from 'tar';
-import { CaBundle } from '../../core/ca-bundle';
-import { InputError } from '../../core/fault';
-import { fileErrorCause } from '../../core/file-error';
-import { series } from '../../core/text';
+import { CaBundle } from '../../core/certificates';
+import { fileErrorCause, InputError, series } from '../../core/values';
 import { PACKAGE, PACKAGE_ROOT } from '../package-info';
 import type { Answer, Answers } from './answers';
 import type { QuestionKey, TemplateName } from './questions';

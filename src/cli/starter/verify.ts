@@ -1,10 +1,9 @@
-import { CaBundle } from '../../core/ca-bundle';
-import { CorporateProxy, type CorporateProxyProps } from '../../core/corporate-proxy';
-import { InputError } from '../../core/fault';
-import { copy } from '../../core/json';
+import { CaBundle } from '../../core/certificates';
+import { CorporateProxy, type CorporateProxyProps } from '../../core/props/corporate-proxy';
+import { copy, InputError } from '../../core/values';
 import { generateCluster } from '../../engine/cluster';
 import { errorsIn } from '../../engine/report';
-import { CLUSTER_KINDS, type ClusterKindName } from '../../platforms/cluster-kinds';
+import { CLUSTER_KINDS, type ClusterKindName } from '../../platforms/generators';
 import type { Answers } from './answers';
 import type { TemplateName } from './questions';
 

@@ -2,13 +2,10 @@
 import type { ClientId } from '../../clients';
 import { javaProxyProperties, toJavaOptions } from '../../clients/java-options';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import { shortHash } from '../../core/hash';
-import { copy } from '../../core/json';
-import { manifest } from '../../core/manifest';
-import { withVariables } from '../../core/systemd';
-import { shellQuoted } from '../../core/text';
-import { proxyVariables, type ProxyValues, variableLines } from '../../core/variables';
-import { CA_KEY } from '../../platforms/trust';
+import { manifest } from '../../core/documents';
+import { type ProxyValues, proxyVariables, variableLines, withVariables } from '../../core/environment';
+import { copy, shellQuoted, shortHash } from '../../core/values';
+import { CA_KEY } from '../../model';
 import { dumpDocuments } from '../yaml';
 import type { ExportFormat } from './format-names';
 

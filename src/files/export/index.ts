@@ -2,18 +2,22 @@
 import type * as z from 'zod';
 import type { ClientId } from '../../clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../../clients/spelling';
-import { parseCidr, parseIp, sizeOf } from '../../core/address';
-import { sortEntries } from '../../core/entry';
-import type { Finding } from '../../core/finding';
-import { splitHostPort } from '../../core/host';
-import { parsePropsOrThrow } from '../../core/parse-props';
-import { quote, unique } from '../../core/text';
+import type { Finding } from '../../core/documents';
+import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../../core/network';
+import { parsePropsOrThrow } from '../../core/props/parse-props';
+import { quote, unique } from '../../core/values';
 import { fromNotices, passwordReport, throwErrors, toPublic } from '../../engine/report';
-import { leftAlone, type Notice, refusal } from '../../platforms/cluster-kind';
-import { acceptsEntry, urlRejection } from '../../platforms/openshift/validation';
-import { type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../platforms/proxy-request';
+import { acceptsEntry, urlRejection } from '../../platforms/shared/openshift-validation';
 import { clientLimit } from '../../platforms/workload/list';
 import { READABLE_LOGIN } from '../../rules/readable-login';
+import {
+  leftAlone,
+  type Notice,
+  type ProxyRequest,
+  refusal,
+  requestFor,
+  secretCredentialsRefusal,
+} from '../../writing';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { CLIENT_IDS } from '../../clients';
-import { corporateProxy } from '../../core/corporate-proxy';
-import * as s from '../../core/schema';
-import { sharedShape } from '../../platforms/cluster-props';
+import { corporateProxy } from '../../core/props/corporate-proxy';
+import * as s from '../../core/props/schema';
+import { sharedShape } from '../../writing';
 import { EXPORT_FORMATS } from './format-names';
 
 export const exportSchema = z.strictObject({

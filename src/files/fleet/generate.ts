@@ -1,9 +1,6 @@
 /** From a fleet file to objects, with every mistake and its line. */
-import { InputError } from '../../core/fault';
-import { atLeast, type Severity } from '../../core/finding';
-import { formatPath } from '../../core/json';
-import { formatRef, identityOf, type Manifest, refOf } from '../../core/manifest';
-import { count, quote, suggest, uniqueBy } from '../../core/text';
+import { atLeast, formatRef, identityOf, type Manifest, refOf, type Severity } from '../../core/documents';
+import { count, formatPath, InputError, quote, suggest, uniqueBy } from '../../core/values';
 import { generateCluster } from '../../engine/cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
 import { toPublic } from '../../engine/report';

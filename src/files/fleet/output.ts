@@ -11,9 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError } from '../../core/fault';
-import { fileErrorCause } from '../../core/file-error';
-import { unique } from '../../core/text';
+import { fileErrorCause, InputError, unique } from '../../core/values';
 import { dumpDocuments } from '../yaml';
 import type { FleetObject, GeneratedFleet } from './generate';
 

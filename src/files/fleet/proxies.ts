@@ -1,12 +1,21 @@
 /** From a fleet file's `proxy` maps to CorporateProxy values. A thousand clusters share one, and its CA is read once. */
 import { resolve } from 'node:path';
-import { CaBundle } from '../../core/ca-bundle';
-import { CorporateProxy, corporateProxySchema, type CorporateProxyProps } from '../../core/corporate-proxy';
-import { InputError, type PropFault } from '../../core/fault';
-import { copy, isMap, type Json, merge, type Path, stringAt, valueAt } from '../../core/json';
-import { memoize } from '../../core/memo';
-import { parseProps } from '../../core/parse-props';
-import { hasPassword } from '../../core/proxy-url';
+import { CaBundle } from '../../core/certificates';
+import { hasPassword } from '../../core/network';
+import { CorporateProxy, type CorporateProxyProps, corporateProxySchema } from '../../core/props/corporate-proxy';
+import { parseProps } from '../../core/props/parse-props';
+import {
+  copy,
+  InputError,
+  isMap,
+  type Json,
+  memoize,
+  merge,
+  type Path,
+  type PropFault,
+  stringAt,
+  valueAt,
+} from '../../core/values';
 import { caFiles, fleetProxySchema } from './schema';
 
 interface ResolvedProxy {

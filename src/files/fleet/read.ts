@@ -1,13 +1,23 @@
 /** From a fleet file to each cluster's props. */
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import type { CorporateProxy } from '../../core/corporate-proxy';
-import { InputError, type PropFault } from '../../core/fault';
-import { isMap, type Json, listAt, mapAt, merge, type Path, stringAt, valueAt } from '../../core/json';
-import { parseProps } from '../../core/parse-props';
-import { label } from '../../core/schema';
+import { CorporateProxy } from '../../core/props/corporate-proxy';
+import { parseProps } from '../../core/props/parse-props';
+import { label } from '../../core/props/schema';
+import {
+  InputError,
+  isMap,
+  type Json,
+  listAt,
+  mapAt,
+  merge,
+  type Path,
+  type PropFault,
+  stringAt,
+  valueAt,
+} from '../../core/values';
 import { fromFaults, type Report } from '../../engine/report';
-import { CLUSTER_KIND_NAMES, CLUSTER_KINDS, type ClusterKindName } from '../../platforms/cluster-kinds';
+import { CLUSTER_KIND_NAMES, CLUSTER_KINDS, type ClusterKindName } from '../../platforms/generators';
 import { readInput } from '../input';
 import { formatUnreadable, type SourceDocument } from '../source';
 import { bundleResolver, mergeProxy, proxyResolver, readCaFiles } from './proxies';

@@ -5,9 +5,9 @@ import {
   passwordCredentials,
   placeholderCredentials,
   secretCredentials,
-} from '../../core/corporate-proxy';
-import * as s from '../../core/schema';
-import { CLUSTER_KINDS } from '../../platforms/cluster-kinds';
+} from '../../core/props/corporate-proxy';
+import * as s from '../../core/props/schema';
+import { CLUSTER_KINDS } from '../../platforms/generators';
 import {
   addingTrust,
   imageSetControllerShape,

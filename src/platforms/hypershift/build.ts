@@ -1,9 +1,7 @@
-import { type Family, parseCidr } from '../../core/address';
-import { type Json, valueAt } from '../../core/json';
-import { groupBy } from '../../core/inventory';
-import { type Manifest, manifest } from '../../core/manifest';
-import { quote, unique } from '../../core/text';
-import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
+import { type Manifest, manifest } from '../../core/documents';
+import { type Family, parseCidr } from '../../core/network';
+import { groupBy, type Json, quote, unique, valueAt } from '../../core/values';
+import { type Generated, leftAlone, type Notice, refusal } from '../../writing';
 import { buildNodePools } from './node-pools';
 import type { HostedProps } from './props';
 import { DEFAULT_ADVERTISE_ADDRESS, DEFAULT_NETWORKS, HYPERSHIFT_GROUP } from './read';

@@ -1,7 +1,6 @@
 /** Upstream's block for a cloud, written with its own keys or as the types that `cdk8s import` makes. */
 import * as z from 'zod';
-import { isMap, isPlain, type Json } from '../../core/json';
-import { words } from '../../core/text';
+import { isMap, isPlain, type Json, words } from '../../core/values';
 
 /** The keys in which `cdk8s import` writes an acronym as a word: `ingressARN` becomes `ingressArn`. */
 const KEYS_WITH_ACRONYMS = `

@@ -1,8 +1,7 @@
-import { parseIp } from '../../core/address';
-import { setAt } from '../../core/json';
-import { entryOf } from '../../core/route';
-import type { Generated } from '../cluster-kind';
-import { listFor, type ProxyRequest, secretCredentialsRefusal, urlsFor } from '../proxy-request';
+import { parseIp } from '../../core/network';
+import { setAt } from '../../core/values';
+import { entryOf } from '../../model';
+import { type Generated, listFor, type ProxyRequest, secretCredentialsRefusal, urlsFor } from '../../writing';
 import { type HostedSubject, PROXY } from './read';
 import { tripsForwarder, wantedVia } from './routes';
 import { trustOnHostedCluster } from './trust';

@@ -1,6 +1,7 @@
 /** What rolls (hypershift-operator/controllers/nodepool/config.go) and what the CRDs hold fixed. */
-import { numberAt, sameJson, stringAt, valueAt } from '../../core/json';
-import { type Manifest, nameOf } from '../../core/manifest';
+import { type Manifest, nameOf } from '../../core/documents';
+import { numberAt, sameJson, stringAt, valueAt } from '../../core/values';
+import type { Effect, Pool } from '../../model';
 import {
   changedBeyondDefaults,
   changedPaths,
@@ -10,8 +11,7 @@ import {
   refused,
   rolls,
   undeliveredCa,
-} from '../effects';
-import type { Effect, Pool } from '../subject';
+} from '../../reading';
 import { platformOf } from './endpoints';
 import { ADDITIONAL_CA, DEFAULT_NETWORKS, type HostedSubject, TRUSTED_CA } from './read';
 

@@ -1,9 +1,8 @@
 /** Where each service of a hosted control plane is published. */
-import { annotation, ANNOTATIONS } from '../../core/annotations';
-import { hostIn } from '../../core/host';
-import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/json';
-import { type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/manifest';
-import { apiHostOf } from '../topology';
+import { annotation, ANNOTATIONS, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { hostIn } from '../../core/network';
+import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/values';
+import { apiHostOf } from '../../reading';
 
 export type Service = 'APIServer' | 'Ignition' | 'Konnectivity' | 'OAuthServer';
 

@@ -4,10 +4,8 @@
  */
 import { go } from '../../clients/go';
 import { commaSeparated } from '../../clients/model';
-import { parseIp } from '../../core/address';
-import type { Fault } from '../../core/fault';
-import { replacePlaceholders } from '../../core/placeholder';
-import { splitProxyUrl } from '../../core/proxy-url';
+import { parseIp, splitProxyUrl } from '../../core/network';
+import { type Fault, replacePlaceholders } from '../../core/values';
 import type { ForwarderRule } from './versions';
 
 export interface ForwarderInputs {

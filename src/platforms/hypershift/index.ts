@@ -1,4 +1,4 @@
-import type { Platform } from '../subject';
+import type { Platform } from '../../model';
 import { hostedEffects } from './effects';
 import { type HostedSubject, readHostedClusters } from './read';
 

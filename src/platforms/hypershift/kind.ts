@@ -1,11 +1,11 @@
-import type { ClusterKind } from '../cluster-kind';
+import type * as z from 'zod';
+import type { ClusterKind } from '../../writing';
+import { hypershift } from '.';
 import { buildHostedCluster } from './build';
 import { configureHostedCluster } from './configure';
-import { hypershift } from './index';
 import { hostedClusterSchema } from './props';
 import type { HostedSubject } from './read';
 import { trustOnHostedCluster } from './trust';
-import type * as z from 'zod';
 
 export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedSubject> = {
   platform: hypershift,

@@ -1,9 +1,15 @@
-import { preventPruning } from '../../core/annotations';
-import { type Json, valueAt } from '../../core/json';
-import { type Manifest, manifest } from '../../core/manifest';
-import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
-import { DEFAULT_POOL, replicasOf } from '../cluster-props';
-import { withOverrides } from '../overrides';
+import { type Manifest, manifest } from '../../core/documents';
+import { type Json, valueAt } from '../../core/values';
+import {
+  DEFAULT_POOL,
+  type Generated,
+  leftAlone,
+  type Notice,
+  preventPruning,
+  refusal,
+  replicasOf,
+  withOverrides,
+} from '../../writing';
 import type { HostedProps } from './props';
 import { HYPERSHIFT_GROUP } from './read';
 import { type Architecture, releaseArchitecture } from './versions';

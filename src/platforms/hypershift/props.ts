@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { isObjectName } from '../../core/names';
-import * as s from '../../core/schema';
-import { apiHostShape, apiViaShape, clusterShape, managementShape, ownNetworkShape, poolShape } from '../cluster-props';
+import { isObjectName } from '../../core/documents';
+import * as s from '../../core/props/schema';
+import { apiHostShape, apiViaShape, clusterShape, managementShape, ownNetworkShape, poolShape } from '../../writing';
 import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
 

@@ -1,5 +1,5 @@
 /** The ways of publishing a control plane's services that HyperShift refuses, though its CRD admits most of them. */
-import type { Fault } from '../../core/fault';
+import type { Fault } from '../../core/values';
 import type { Service } from './endpoints';
 
 export const OTHER_SERVICES = ['Ignition', 'Konnectivity', 'OAuthServer'] as const;

@@ -1,14 +1,18 @@
 import { commaSeparated } from '../../clients/model';
-import { addressAt, contains, parseIp, sizeOf } from '../../core/address';
-import type { Inventory } from '../../core/inventory';
-import { numberAt, type Path, stringAt } from '../../core/json';
-import { fieldAt, type Manifest, nameOf } from '../../core/manifest';
-import { hasPlaceholder } from '../../core/placeholder';
-import { entriesOf } from '../../core/route';
-import { OPENSHIFT_BLOCK, readBlock } from '../setting';
-import type { Network, ProxySetting, ReadOptions, Subject, Trust } from '../subject';
-import { annotatedNetworks, loadBalancersOf, networksAt, withRole } from '../topology';
-import { trustNamed } from '../trust';
+import { fieldAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
+import { addressAt, contains, parseIp, sizeOf } from '../../core/network';
+import { hasPlaceholder, numberAt, type Path, stringAt } from '../../core/values';
+import {
+  entriesOf,
+  type Network,
+  type ProxySetting,
+  type ReadOptions,
+  type Subject,
+  type Trust,
+  trustNamed,
+  withRole,
+} from '../../model';
+import { annotatedNetworks, loadBalancersOf, networksAt, OPENSHIFT_BLOCK, readBlock } from '../../reading';
 import { accessOf, apiEndpoint, type Endpoint } from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';

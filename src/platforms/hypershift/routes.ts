@@ -1,19 +1,7 @@
-import { annotation, ANNOTATIONS } from '../../core/annotations';
-import { parseHost } from '../../core/host';
-import { itemPaths, listAt, stringAt } from '../../core/json';
-import { fieldsAt, type Manifest } from '../../core/manifest';
-import {
-  asPrecaution,
-  type Destination,
-  direct,
-  domain,
-  entryOf,
-  network,
-  type Route,
-  unknown,
-} from '../../core/route';
-import { cloudRoutes } from '../openshift/cloud';
-import type { Network } from '../subject';
+import { annotation, ANNOTATIONS, fieldsAt, type Manifest } from '../../core/documents';
+import { type Destination, domain, network, parseHost, unknown } from '../../core/network';
+import { itemPaths, listAt, stringAt } from '../../core/values';
+import { asPrecaution, direct, entryOf, type Network, type Route, withRole } from '../../model';
 import {
   apiDestinations,
   DEFAULT_SERVICE_DOMAIN,
@@ -24,8 +12,8 @@ import {
   NEVER_JOIN,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-  withRole,
-} from '../topology';
+} from '../../reading';
+import { cloudRoutes } from '../shared/openshift-cloud';
 import {
   appsDomainOf,
   type Endpoint,

@@ -1,8 +1,7 @@
 /** From `publishing` to `spec.services`. */
-import { expanded, parseIp } from '../../core/address';
-import type { Json, Path } from '../../core/json';
-import { quote } from '../../core/text';
-import { type Notice, refusal } from '../cluster-kind';
+import { expanded, parseIp } from '../../core/network';
+import { type Json, type Path, quote } from '../../core/values';
+import { type Notice, refusal } from '../../writing';
 import type { Service } from './endpoints';
 import type { HostedProps } from './props';
 import {

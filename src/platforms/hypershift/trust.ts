@@ -2,14 +2,19 @@
  * A hosted cluster has two CA fields, and neither alone reaches everything: only trustedCA reaches the guest's injected
  * bundles, and only additionalTrustBundle the control plane's image imports.
  */
-import { keepWhenReplaced, preventPruning } from '../../core/annotations';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
-import { shortHash } from '../../core/hash';
-import { setAt, stringAt } from '../../core/json';
-import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/manifest';
-import { type Generated, leftAlone } from '../cluster-kind';
-import { allCertificates, type TrustRequest, unseenCaNotice } from '../proxy-request';
-import { CA_KEY, certificatesIn, isHidden, notYetTrusted, trustIn } from '../trust';
+import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents';
+import { setAt, shortHash, stringAt } from '../../core/values';
+import { CA_KEY, certificatesIn, isHidden, notYetTrusted, trustIn } from '../../model';
+import {
+  allCertificates,
+  type Generated,
+  keepWhenReplaced,
+  leftAlone,
+  preventPruning,
+  type TrustRequest,
+  unseenCaNotice,
+} from '../../writing';
 import { ADDITIONAL_CA, type HostedSubject, trustAt, TRUSTED_CA } from './read';
 
 const NOTHING: Generated = { objects: [], notices: [] };

@@ -1,5 +1,5 @@
 import parse from 'semver/functions/parse';
-import { memoize } from '../../core/memo';
+import { memoize } from '../../core/values';
 
 /** The parts of semver's class that are used. Its own type would make users install its typings. */
 export interface Release {

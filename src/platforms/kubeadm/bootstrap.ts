@@ -1,13 +1,26 @@
 /** Reads one KubeadmConfigSpec: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { dataOf, decodeBase64, groupBy, type Inventory } from '../../core/inventory';
-import { itemPaths, namedItem, type Path, stringAt } from '../../core/json';
-import { type Field, fieldAt, fieldsAt, type Manifest, partOf, type Place } from '../../core/manifest';
-import { hasPlaceholder } from '../../core/placeholder';
-import { type Assignment, type DropIn, isProxyVariable, parseDropIn, parseEnvironmentFile } from '../../core/systemd';
-import { compareText } from '../../core/text';
-import type { Environment, Variable } from '../environment';
+import {
+  dataOf,
+  decodeBase64,
+  type Field,
+  fieldAt,
+  fieldsAt,
+  type Inventory,
+  type Manifest,
+  partOf,
+  type Place,
+} from '../../core/documents';
+import {
+  type Assignment,
+  type DropIn,
+  isProxyVariable,
+  parseDropIn,
+  parseEnvironmentFile,
+} from '../../core/environment';
+import { compareText, groupBy, hasPlaceholder, itemPaths, namedItem, type Path, stringAt } from '../../core/values';
+import type { Environment, Variable } from '../../reading';
 
 export interface NodeFile {
   readonly path: string;

@@ -1,12 +1,18 @@
-import { annotate, ANNOTATIONS, keepWhenReplaced, preventPruning } from '../../core/annotations';
-import { shortHash } from '../../core/hash';
-import { canonicalJson, type Json, type Path, setAt, stringAt } from '../../core/json';
-import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/manifest';
-import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../capi';
-import { type Generated, type Named, type Notice, refusal } from '../cluster-kind';
-import { DEFAULT_POOL, replicasOf } from '../cluster-props';
-import { unknownFields } from '../known-fields';
-import { withOverrides } from '../overrides';
+import { annotate, ANNOTATIONS, groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/documents';
+import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../core/values';
+import {
+  DEFAULT_POOL,
+  type Generated,
+  keepWhenReplaced,
+  type Named,
+  type Notice,
+  preventPruning,
+  refusal,
+  replicasOf,
+  unknownFields,
+  withOverrides,
+} from '../../writing';
+import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../shared/cluster-api';
 import { controlPlaneSpec, workerSpec } from './config-spec';
 import type { KubeadmProps, MachineProps, Reference } from './props';
 import { BOOTSTRAP_GROUP, CONFIG_REF, CONTROL_PLANE_GROUP } from './read';

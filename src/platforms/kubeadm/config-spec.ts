@@ -1,6 +1,6 @@
 /** The KubeadmConfigSpec of a control plane or a pool, without the proxy. */
-import type { Json } from '../../core/json';
-import { API_PORT } from '../capi';
+import type { Json } from '../../core/values';
+import { API_PORT } from '../shared/cluster-api';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';
 import type { KubeadmProps, MachineProps } from './props';
 import { VSPHERE_COMMANDS } from './vsphere';

@@ -1,23 +1,20 @@
-import { contains, parseIp } from '../../core/address';
-import { annotation, ANNOTATIONS } from '../../core/annotations';
-import { shortHash } from '../../core/hash';
-import { listAt, setAt, stringAt, upsert } from '../../core/json';
-import { type Manifest, nameOf } from '../../core/manifest';
-import type { Route } from '../../core/route';
-import { uniqueBy } from '../../core/text';
-import type { ProxyValues } from '../../core/variables';
-import { type Generated, leftAlone, type Notice, refusal } from '../cluster-kind';
+import { annotation, ANNOTATIONS, type Manifest, nameOf } from '../../core/documents';
+import type { ProxyValues } from '../../core/environment';
+import { contains, parseIp } from '../../core/network';
+import { listAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
+import { CA_KEY, isHidden, notYetTrusted, type ProxySetting, type Route, withRole } from '../../model';
 import {
   allCertificates,
+  type Generated,
+  leftAlone,
   listFor,
+  type Notice,
   type ProxyRequest,
+  refusal,
   type TrustRequest,
   unseenCaNotice,
   urlsFor,
-} from '../proxy-request';
-import type { ProxySetting } from '../subject';
-import { withRole } from '../topology';
-import { CA_KEY, isHidden, notYetTrusted } from '../trust';
+} from '../../writing';
 import { missingCommands, scriptOf } from './bootstrap';
 import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';

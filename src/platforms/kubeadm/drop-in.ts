@@ -1,12 +1,9 @@
 /** Writes one unit's proxy variables, and keeps a login where only root can read it. */
-import { keepWhenReplaced } from '../../core/annotations';
-import { shortHash } from '../../core/hash';
-import type { Json } from '../../core/json';
-import { manifest, nameOf, namespaceOf } from '../../core/manifest';
-import { withUserinfo } from '../../core/proxy-url';
-import { withVariables } from '../../core/systemd';
-import { proxyVariables, type ProxyValues, variableLines } from '../../core/variables';
-import type { ProxyRequest } from '../proxy-request';
+import { manifest, nameOf, namespaceOf } from '../../core/documents';
+import { type ProxyValues, proxyVariables, variableLines, withVariables } from '../../core/environment';
+import { withUserinfo } from '../../core/network';
+import { type Json, shortHash } from '../../core/values';
+import { keepWhenReplaced, type ProxyRequest } from '../../writing';
 import { fromSecret, putFile, type Step } from './step';
 
 const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';

@@ -1,6 +1,6 @@
-import { formatPath, numberAt, sameJson, stringAt, valueAt } from '../../core/json';
-import { identityOf, kindOf, type Manifest, nameOf } from '../../core/manifest';
-import { fixedClusterFields } from '../capi';
+import { identityOf, kindOf, type Manifest, nameOf } from '../../core/documents';
+import { formatPath, numberAt, sameJson, stringAt, valueAt } from '../../core/values';
+import type { Effect, Pool } from '../../model';
 import {
   changedBeyondDefaults,
   changedPaths,
@@ -9,9 +9,9 @@ import {
   refused,
   rolls,
   undeliveredCa,
-} from '../effects';
-import type { Effect, Pool } from '../subject';
-import { CONFIG_REF, type KubeadmSubject, machineTemplateRef, type Machines } from './read';
+} from '../../reading';
+import { fixedClusterFields } from '../shared/cluster-api';
+import { CONFIG_REF, type KubeadmSubject, type Machines, machineTemplateRef } from './read';
 
 const CONTROL_PLANE_FIXED = ['controlPlaneEndpoint', 'networking'].map(
   (key) => `spec.kubeadmConfigSpec.clusterConfiguration.${key}`,

@@ -1,4 +1,4 @@
-import type { Platform } from '../subject';
+import type { Platform } from '../../model';
 import { kubeadmEffects } from './effects';
 import { type KubeadmSubject, readKubeadmClusters } from './read';
 

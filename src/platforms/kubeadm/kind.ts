@@ -1,7 +1,7 @@
-import type { ClusterKind } from '../cluster-kind';
+import type { ClusterKind } from '../../writing';
+import { kubeadm } from '.';
 import { buildKubeadmCluster, sealKubeadmCluster } from './build';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
-import { kubeadm } from './index';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
 import type { KubeadmSubject } from './read';
 

@@ -1,8 +1,7 @@
 import { load } from 'js-yaml';
-import { parseIp } from '../../core/address';
-import { type Json, namedItem, numberAt, stringAt } from '../../core/json';
-import type { Place } from '../../core/manifest';
-import { compareText } from '../../core/text';
+import type { Place } from '../../core/documents';
+import { parseIp } from '../../core/network';
+import { compareText, type Json, namedItem, numberAt, stringAt } from '../../core/values';
 import type { NodeFile } from './bootstrap';
 
 const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';

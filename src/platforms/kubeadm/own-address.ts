@@ -3,12 +3,18 @@
  * dials the API server at its own node's address, and not at the endpoint. No manifest holds that address.
  */
 import { commaSeparated } from '../../clients/model';
-import { type Cidr, contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../core/address';
-import { splitHostPort } from '../../core/host';
-import { numberAt, stringAt, valueAt } from '../../core/json';
-import { asPrecaution, entryOf, type Route } from '../../core/route';
-import type { ListField, Subject } from '../subject';
-import { withRole } from '../topology';
+import {
+  type Cidr,
+  contains,
+  isLoopback,
+  overlaps,
+  parseIp,
+  parseRange,
+  sizeOf,
+  splitHostPort,
+} from '../../core/network';
+import { numberAt, stringAt, valueAt } from '../../core/values';
+import { asPrecaution, entryOf, type ListField, type Route, type Subject, withRole } from '../../model';
 import { type Bootstrap, scriptOf } from './bootstrap';
 import { hasKubeVip } from './kube-vip';
 import { type KubeadmRoutes, workerRoutes } from './routes';

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import * as s from '../../core/schema';
+import * as s from '../../core/props/schema';
 import {
   apiHostShape,
   autoScalingShape,
   capiVersion,
   clusterShape,
   controlPlaneShape,
-  ownNetworkShape,
   osShape,
+  ownNetworkShape,
   poolShape,
-} from '../cluster-props';
+} from '../../writing';
 
 const reference = z.strictObject({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */

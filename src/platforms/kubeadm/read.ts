@@ -1,8 +1,26 @@
-import { splitHostPort } from '../../core/host';
-import type { Inventory } from '../../core/inventory';
-import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/json';
-import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf, typeOf } from '../../core/manifest';
-import { mergeRoutes, type Route } from '../../core/route';
+import {
+  type Field,
+  fieldAt,
+  groupOf,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  partOf,
+  typeOf,
+} from '../../core/documents';
+import { splitHostPort } from '../../core/network';
+import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/values';
+import { mergeRoutes, type ProxySetting, type ReadOptions, type Route, type Subject, type Trust } from '../../model';
+import {
+  annotatedNetworks,
+  apiHostOf,
+  loadBalancersOf,
+  NODE_CLIENTS,
+  readList,
+  settingFrom,
+  type Variable,
+} from '../../reading';
 import {
   CAPI_GROUP,
   CLUSTER,
@@ -11,11 +29,7 @@ import {
   DEFAULT_SERVICES,
   ENDPOINT,
   serviceDomainOf,
-} from '../capi';
-import { settingFrom, type Variable } from '../environment';
-import { NODE_CLIENTS, readList } from '../setting';
-import type { ProxySetting, ReadOptions, Subject, Trust } from '../subject';
-import { annotatedNetworks, apiHostOf, loadBalancersOf } from '../topology';
+} from '../shared/cluster-api';
 import { type Bootstrap, flagOf, imageRepositoryOf, readBootstrap, registriesOf, type Unit } from './bootstrap';
 import { controlPlaneRoutes } from './own-address';
 import { type KubeadmRoutes, kubeadmRoutes, type KubeadmTopology, workerRoutes } from './routes';

@@ -1,20 +1,22 @@
 /** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
-import { annotationItems, ANNOTATIONS } from '../../core/annotations';
-import { hostIn } from '../../core/host';
-import type { Field, Manifest } from '../../core/manifest';
-import { direct, entryOf, type Route } from '../../core/route';
-import { customaryRoutes, ONLY_FROM_PODS, pluginRoutes, precautions, publishedRoutes } from '../node-routes';
-import type { Network } from '../subject';
+import { annotationItems, ANNOTATIONS, type Field, type Manifest } from '../../core/documents';
+import { hostIn } from '../../core/network';
+import { direct, entryOf, type Network, type Route } from '../../model';
 import {
   apiDestinations,
+  customaryRoutes,
   infrastructureRoutes,
   metadataRoutes,
   mirrorRoutes,
   networkRoutes,
   NEVER_JOIN,
+  ONLY_FROM_PODS,
+  pluginRoutes,
+  precautions,
+  publishedRoutes,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../topology';
+} from '../../reading';
 
 export interface KubeadmTopology {
   readonly object: Manifest;

@@ -1,8 +1,7 @@
 /** What the parts of the proxy step share while they work on one bootstrap configuration. */
-import { type Json, upsert } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
-import type { Notice } from '../cluster-kind';
-import type { ProxyRequest } from '../proxy-request';
+import type { Manifest } from '../../core/documents';
+import { type Json, upsert } from '../../core/values';
+import type { Notice, ProxyRequest } from '../../writing';
 import type { KubeadmSubject, Machines } from './read';
 
 export interface Step<Request = ProxyRequest> {

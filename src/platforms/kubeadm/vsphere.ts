@@ -1,9 +1,8 @@
-import { parseCidr } from '../../core/address';
-import { shortHash } from '../../core/hash';
-import { canonicalJson } from '../../core/json';
-import { type Manifest, manifest } from '../../core/manifest';
-import { CAPI_GROUP } from '../capi';
-import type { Named } from '../cluster-kind';
+import { type Manifest, manifest } from '../../core/documents';
+import { parseCidr } from '../../core/network';
+import { canonicalJson, shortHash } from '../../core/values';
+import type { Named } from '../../writing';
+import { CAPI_GROUP } from '../shared/cluster-api';
 import type { KubeadmProps, MachineProps } from './props';
 
 type VSphere = Extract<KubeadmProps['platform'], { type: 'VSphere' }>;

@@ -1,5 +1,5 @@
-import { changedPaths, gainsCertificates, rolls } from '../effects';
-import type { Effect, Platform, Subject } from '../subject';
+import type { Effect, Platform, Subject } from '../../model';
+import { changedPaths, gainsCertificates, rolls } from '../../reading';
 import { readOpenShift } from './read';
 
 function effects(before: Subject, after: Subject): Effect[] {

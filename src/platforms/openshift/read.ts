@@ -1,12 +1,17 @@
 /** A stand-alone OpenShift cluster: its install-config.yaml, its Proxy, and the InfraEnv of Agent hosts. */
-import { annotationItems, ANNOTATIONS } from '../../core/annotations';
-import { parseHost } from '../../core/host';
-import type { Inventory } from '../../core/inventory';
-import { itemPaths, mapAt, type Path, stringAt } from '../../core/json';
-import { type Field, fieldAt, fieldsAt, type Manifest, nameOf } from '../../core/manifest';
-import { direct, domain, entriesOf, host, type Route } from '../../core/route';
-import { OPENSHIFT_BLOCK, readBlock } from '../setting';
-import type { Network, Subject } from '../subject';
+import {
+  annotationItems,
+  ANNOTATIONS,
+  type Field,
+  fieldAt,
+  fieldsAt,
+  type Inventory,
+  type Manifest,
+  nameOf,
+} from '../../core/documents';
+import { domain, host, parseHost } from '../../core/network';
+import { itemPaths, mapAt, type Path, stringAt } from '../../core/values';
+import { direct, entriesOf, type Network, type Route, type Subject, trustNamed } from '../../model';
 import {
   annotatedNetworks,
   DEFAULT_SERVICE_DOMAIN,
@@ -16,10 +21,11 @@ import {
   mirrorRoutes,
   networkRoutes,
   networksAt,
+  OPENSHIFT_BLOCK,
+  readBlock,
   serviceNameRoutes,
-} from '../topology';
-import { trustNamed } from '../trust';
-import { cloudRoutes } from './cloud';
+} from '../../reading';
+import { cloudRoutes } from '../shared/openshift-cloud';
 
 export const PROXY_TYPE = 'Proxy.config.openshift.io';
 export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';

@@ -1,9 +1,7 @@
-import { annotate, ANNOTATIONS } from '../../core/annotations';
-import { type Json, listAt, stringAt } from '../../core/json';
-import { manifest } from '../../core/manifest';
-import { autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../capi';
-import type { Generated, Named } from '../cluster-kind';
-import { DEFAULT_POOL, replicasOf } from '../cluster-props';
+import { annotate, ANNOTATIONS, manifest } from '../../core/documents';
+import { type Json, listAt, stringAt } from '../../core/values';
+import { DEFAULT_POOL, type Generated, type Named, replicasOf } from '../../writing';
+import { autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../shared/cluster-api';
 import { isBuiltinSince, shapeOfClass, TOPOLOGY } from './classes';
 import type { VksProps } from './props';
 

@@ -1,8 +1,7 @@
 /** What a ClusterClass's name tells, and where each family of classes keeps the proxy. Their schemas are not public. */
-import { annotation, ANNOTATIONS } from '../../core/annotations';
-import { type Path, stringAt } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
-import { type BlockShape, OPENSHIFT_BLOCK } from '../setting';
+import { annotation, ANNOTATIONS, type Manifest } from '../../core/documents';
+import { type Path, stringAt } from '../../core/values';
+import { type BlockShape, OPENSHIFT_BLOCK } from '../../reading';
 
 export const TOPOLOGY: Path = ['spec', 'topology'];
 export const VARIABLES: Path = [...TOPOLOGY, 'variables'];

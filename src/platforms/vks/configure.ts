@@ -1,21 +1,41 @@
-import { ANNOTATIONS, keepWhenReplaced, preventPruning } from '../../core/annotations';
 import { type Certificate, toPem } from '../../core/certificates';
-import { shortHash } from '../../core/hash';
-import { dataKeys, type Inventory } from '../../core/inventory';
-import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert, valueAt } from '../../core/json';
-import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/manifest';
-import { quote, uniqueBy } from '../../core/text';
-import { type Generated, type Notice, refusal } from '../cluster-kind';
+import {
+  ANNOTATIONS,
+  dataKeys,
+  type Inventory,
+  type Manifest,
+  manifest,
+  nameOf,
+  namespaceOf,
+} from '../../core/documents';
+import {
+  type Json,
+  listAt,
+  type Path,
+  quote,
+  sameJson,
+  setAt,
+  shortHash,
+  startsWith,
+  uniqueBy,
+  upsert,
+  valueAt,
+} from '../../core/values';
+import { CA_KEY, isHidden, notYetTrusted } from '../../model';
 import {
   allCertificates,
+  type Generated,
+  keepWhenReplaced,
   listFor,
+  type Notice,
+  preventPruning,
   type ProxyRequest,
+  refusal,
   secretCredentialsRefusal,
   type TrustRequest,
   unseenCaNotice,
   urlsFor,
-} from '../proxy-request';
-import { CA_KEY, isHidden, notYetTrusted } from '../trust';
+} from '../../writing';
 import { classNameOf, legacySecretName, type ShapeName, SHAPES, type VariablePath } from './classes';
 import type { VksSubject } from './read';
 import { pathIn, scopesOf } from './variables';

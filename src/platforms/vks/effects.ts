@@ -1,9 +1,8 @@
-import { isMap, listAt, numberAt, sameJson, valueAt } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
-import { unique } from '../../core/text';
-import { fixedClusterFields } from '../capi';
-import { changedPaths, gainsCertificates, poolEffects, rolls, undeliveredCa } from '../effects';
-import type { Effect, Pool } from '../subject';
+import type { Manifest } from '../../core/documents';
+import { isMap, listAt, numberAt, sameJson, unique, valueAt } from '../../core/values';
+import type { Effect, Pool } from '../../model';
+import { changedPaths, gainsCertificates, poolEffects, rolls, undeliveredCa } from '../../reading';
+import { fixedClusterFields } from '../shared/cluster-api';
 import { classNameOf, TOPOLOGY, VARIABLES } from './classes';
 import type { VksSubject } from './read';
 import { poolEntries } from './variables';

@@ -1,4 +1,4 @@
-import type { Platform } from '../subject';
+import type { Platform } from '../../model';
 import { vksEffects } from './effects';
 import { readVksClusters, type VksSubject } from './read';
 

@@ -1,7 +1,7 @@
-import type { ClusterKind } from '../cluster-kind';
+import type { ClusterKind } from '../../writing';
+import { vks } from '.';
 import { buildVksCluster } from './build';
 import { configureVksCluster, trustOnVksCluster } from './configure';
-import { vks } from './index';
 import { vksClusterSchema, type VksProps } from './props';
 import type { VksSubject } from './read';
 

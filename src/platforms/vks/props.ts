@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import * as s from '../../core/schema';
+import * as s from '../../core/props/schema';
 import {
   apiHostShape,
   autoScalingShape,
@@ -9,7 +9,7 @@ import {
   ownNetworkShape,
   poolShape,
   supervisorShape,
-} from '../cluster-props';
+} from '../../writing';
 
 const machineShape = {
   /**

@@ -1,9 +1,40 @@
-import { dataOf, decodeBase64, type Inventory } from '../../core/inventory';
-import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '../../core/json';
-import { type Field, fieldAt, type Manifest, nameOf } from '../../core/manifest';
-import { hasPlaceholder } from '../../core/placeholder';
-import { direct, entriesOf, entryOf, type Route } from '../../core/route';
-import { unique } from '../../core/text';
+import { dataOf, decodeBase64, type Field, fieldAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
+import {
+  hasPlaceholder,
+  itemPaths,
+  namedItem,
+  numberAt,
+  type Path,
+  stringAt,
+  unique,
+  valueAt,
+} from '../../core/values';
+import {
+  direct,
+  entriesOf,
+  entryOf,
+  type Network,
+  type ReadOptions,
+  type Route,
+  type Subject,
+  type Trust,
+} from '../../model';
+import {
+  annotatedNetworks,
+  apiDestinations,
+  apiHostOf,
+  customaryRoutes,
+  DEFAULT_SERVICE_DOMAIN,
+  infrastructureRoutes,
+  loadBalancersOf,
+  mirrorRoutes,
+  NEVER_JOIN,
+  pluginRoutes,
+  publishedRoutes,
+  readBlock,
+  serviceNameRoutes,
+  suppliedNetworkRoutes,
+} from '../../reading';
 import {
   API_PORT,
   CLUSTER,
@@ -13,22 +44,7 @@ import {
   DEFAULT_SERVICES,
   ENDPOINT,
   serviceDomainOf,
-} from '../capi';
-import { customaryRoutes, pluginRoutes, publishedRoutes } from '../node-routes';
-import { readBlock } from '../setting';
-import type { Network, ReadOptions, Subject, Trust } from '../subject';
-import {
-  annotatedNetworks,
-  apiDestinations,
-  apiHostOf,
-  DEFAULT_SERVICE_DOMAIN,
-  infrastructureRoutes,
-  loadBalancersOf,
-  mirrorRoutes,
-  NEVER_JOIN,
-  serviceNameRoutes,
-  suppliedNetworkRoutes,
-} from '../topology';
+} from '../shared/cluster-api';
 import { legacySecretName, type ShapeName, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from './classes';
 import { pathIn, scopesOf } from './variables';
 

@@ -1,5 +1,5 @@
-import { itemPaths, namedItem, type Path, stringAt } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
+import type { Manifest } from '../../core/documents';
+import { itemPaths, namedItem, type Path, stringAt } from '../../core/values';
 import { TOPOLOGY, type VariablePath, VARIABLES } from './classes';
 
 /** A list of variables: the cluster's, or one pool's overrides, each of which replaces a whole variable. */

@@ -1,17 +1,23 @@
 import { type ClientId, CLIENTS } from '../../clients';
 import { JAVA_VARIABLE, javaProxyProperties } from '../../clients/java-options';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import { acknowledge, annotate, ANNOTATIONS, keepWhenReplaced } from '../../core/annotations';
-import { shortHash } from '../../core/hash';
-import { setAt, stringAt, valueAt } from '../../core/json';
-import { formatRef, type Manifest, manifest, namespaceOf, refOf, typeOf } from '../../core/manifest';
-import { splitProxyUrl } from '../../core/proxy-url';
-import type { Route } from '../../core/route';
-import { unique } from '../../core/text';
-import { HTTP_NAMES, HTTPS_NAMES } from '../../core/variables';
-import { type Generated, leftAlone, type Notice } from '../cluster-kind';
-import { type ProxyRequest, requestFor } from '../proxy-request';
-import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../topology';
+import {
+  acknowledge,
+  annotate,
+  ANNOTATIONS,
+  formatRef,
+  type Manifest,
+  manifest,
+  namespaceOf,
+  refOf,
+  typeOf,
+} from '../../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
+import { splitProxyUrl } from '../../core/network';
+import { setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
+import type { Route } from '../../model';
+import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../../reading';
+import { type Generated, keepWhenReplaced, leftAlone, type Notice, type ProxyRequest, requestFor } from '../../writing';
 import { editContainer, type Source } from './container';
 import { clientLimit, type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';

@@ -1,7 +1,7 @@
 /** Which client a container runs, as far as its manifest tells. */
 import { type ClientId, isClientId } from '../../clients';
-import { splitEntries } from '../../core/entry';
-import { unique } from '../../core/text';
+import { splitEntries } from '../../core/network';
+import { unique } from '../../core/values';
 
 export interface DetectedClients {
   readonly ids: readonly ClientId[];

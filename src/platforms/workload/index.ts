@@ -1,6 +1,6 @@
-import { sameJson, valueAt } from '../../core/json';
-import { kindOf } from '../../core/manifest';
-import type { Effect, Platform } from '../subject';
+import { kindOf } from '../../core/documents';
+import { sameJson, valueAt } from '../../core/values';
+import type { Effect, Platform } from '../../model';
 import { type Container, readWorkloads, type WorkloadSubject } from './read';
 
 const NOT_RUNNING: Readonly<Record<string, Effect>> = {

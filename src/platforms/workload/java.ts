@@ -1,8 +1,7 @@
 import { parseJavaOptions } from '../../clients/java-options';
-import { type Field, partOf, type Place } from '../../core/manifest';
-import { hasPlaceholder } from '../../core/placeholder';
-import type { Route } from '../../core/route';
-import type { ProxySetting } from '../subject';
+import { type Field, partOf, type Place } from '../../core/documents';
+import { hasPlaceholder } from '../../core/values';
+import type { ProxySetting, Route } from '../../model';
 
 /** The system properties in a container's variables and arguments. The last one wins. */
 export function readJavaProperties(texts: readonly Field[]): Map<string, Field> {

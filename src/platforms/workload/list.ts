@@ -13,11 +13,10 @@ import {
   spell,
   writtenOut,
 } from '../../clients/spelling';
-import { type Cidr, parseCidr, parseIp, parseRange, sizeOf } from '../../core/address';
-import { sortEntries } from '../../core/entry';
-import { entriesOf, entryOf, type Route } from '../../core/route';
-import { series, unique } from '../../core/text';
-import { type Notice, refusal } from '../cluster-kind';
+import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
+import { series, unique } from '../../core/values';
+import { entriesOf, entryOf, type Route } from '../../model';
+import { type Notice, refusal } from '../../writing';
 
 export interface PodList {
   /** Canonical entries, before any spelling. Java's patterns are made from these. */

@@ -1,7 +1,6 @@
-import { valueAt } from '../../core/json';
-import { formatRef, refOf } from '../../core/manifest';
-import { series } from '../../core/text';
-import { leftAlone, type Notice } from '../cluster-kind';
+import { formatRef, refOf } from '../../core/documents';
+import { series, valueAt } from '../../core/values';
+import { leftAlone, type Notice } from '../../writing';
 import { editContainer, mountVolume } from './container';
 import { isWithin } from './mounts';
 import type { Container, WorkloadSubject } from './read';

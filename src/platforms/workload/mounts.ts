@@ -1,10 +1,8 @@
 /** The ConfigMaps and Secrets that a container has mounted. */
 import { posix } from 'node:path';
-import { dataKeys, type Inventory } from '../../core/inventory';
-import { itemPaths, listAt, namedItem, type Path, stringAt, valueAt } from '../../core/json';
-import type { Manifest, Place } from '../../core/manifest';
-import type { Trust } from '../subject';
-import { INJECT_LABEL, trustIn } from '../trust';
+import { dataKeys, type Inventory, type Manifest, type Place } from '../../core/documents';
+import { itemPaths, listAt, namedItem, type Path, stringAt, valueAt } from '../../core/values';
+import { INJECT_LABEL, type Trust, trustIn } from '../../model';
 
 /** Where Debian, Alpine and RHEL keep the public roots. */
 export const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];

@@ -1,14 +1,12 @@
 /** Partial objects for server-side apply, which take over no field that they do not name. */
 import type * as z from 'zod';
-import { acknowledge, annotate, keepWhenReplaced, preventPruning } from '../../core/annotations';
-import { shortHash } from '../../core/hash';
-import { setAt } from '../../core/json';
-import { type Manifest, manifest } from '../../core/manifest';
-import { type Generated, refusal } from '../cluster-kind';
-import { CA_KEY } from '../trust';
+import { acknowledge, annotate, type Manifest, manifest } from '../../core/documents';
+import { setAt, shortHash } from '../../core/values';
+import { CA_KEY } from '../../model';
+import { type Generated, keepWhenReplaced, preventPruning, refusal } from '../../writing';
 import { mountVolume } from './container';
 import { layoutOf } from './pods';
-import type { imageSetControllerSchema, workloadPatchSchema } from './props';
+import { imageSetControllerSchema, workloadPatchSchema } from './props';
 import { injectedConfigMap } from './trust';
 
 type Target = z.output<typeof workloadPatchSchema>['target'];

@@ -1,8 +1,7 @@
 /** Where each kind of workload keeps its containers. */
-import { ANNOTATIONS } from '../../core/annotations';
-import { splitEntries } from '../../core/entry';
-import { itemPaths, type Path, stringAt, valueAt } from '../../core/json';
-import { type Field, fieldAt, type Manifest, typeOf } from '../../core/manifest';
+import { ANNOTATIONS, type Field, fieldAt, type Manifest, typeOf } from '../../core/documents';
+import { splitEntries } from '../../core/network';
+import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
 
 export const SUBSCRIPTION = 'Subscription.operators.coreos.com';
 export const BUILD_CONFIG = 'BuildConfig.build.openshift.io';

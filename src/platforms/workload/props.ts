@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { CLIENT_IDS } from '../../clients';
-import { caBundle, corporateProxy } from '../../core/corporate-proxy';
-import * as s from '../../core/schema';
-import { apiHostShape, networkShape, sharedShape } from '../cluster-props';
+import { caBundle, corporateProxy } from '../../core/props/corporate-proxy';
+import * as s from '../../core/props/schema';
+import { apiHostShape, networkShape, sharedShape } from '../../writing';
 
 const mountPath = {
   /**

@@ -1,16 +1,28 @@
 import type { Target } from '../../clients/model';
-import { annotation, ANNOTATIONS } from '../../core/annotations';
-import { groupBy, type Inventory } from '../../core/inventory';
-import { listAt, type Path, stringAt, valueAt } from '../../core/json';
-import { type Field, fieldsAt, type Manifest, typeOf } from '../../core/manifest';
-import type { Route } from '../../core/route';
-import { HTTP_NAMES, HTTPS_NAMES } from '../../core/variables';
-import { serviceDomainOf } from '../capi';
-import { type Environment, fieldOf, firstSet, listVariable, settingFrom } from '../environment';
-import { OPENSHIFT_BLOCK, readBlock } from '../setting';
-import type { ProxySetting, Subject, Trust } from '../subject';
-import { annotatedNetworks } from '../topology';
-import { type DetectedClients, detectClients } from './detect';
+import {
+  annotation,
+  ANNOTATIONS,
+  type Field,
+  fieldsAt,
+  type Inventory,
+  type Manifest,
+  typeOf,
+} from '../../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
+import { groupBy, listAt, type Path, stringAt, valueAt } from '../../core/values';
+import type { ProxySetting, Route, Subject, Trust } from '../../model';
+import {
+  annotatedNetworks,
+  type Environment,
+  fieldOf,
+  firstSet,
+  listVariable,
+  OPENSHIFT_BLOCK,
+  readBlock,
+  settingFrom,
+} from '../../reading';
+import { serviceDomainOf } from '../shared/cluster-api';
+import { detectClients, type DetectedClients } from './detect';
 import { javaSetting, readJavaProperties } from './java';
 import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';
 import {
@@ -22,7 +34,7 @@ import {
   WORKLOAD_TYPES,
   workloadAnnotation,
 } from './pods';
-import { isClusterName, mentionedRoute, podRoutes, mentionsIn } from './routes';
+import { isClusterName, mentionedRoute, mentionsIn, podRoutes } from './routes';
 import { readVariables } from './variables';
 
 export const GIT_SOURCE: Path = ['spec', 'source', 'git'];

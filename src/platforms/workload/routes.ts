@@ -1,24 +1,11 @@
 import { parseTarget } from '../../clients';
 import { go } from '../../clients/go';
 import type { Target } from '../../clients/model';
-import { isLoopback, isPrivate, parseIp } from '../../core/address';
-import { ANNOTATIONS } from '../../core/annotations';
-import type { Severity } from '../../core/finding';
-import { isName } from '../../core/host';
-import type { Inventory } from '../../core/inventory';
-import { type Manifest, namespaceOf } from '../../core/manifest';
-import { replacePlaceholders } from '../../core/placeholder';
-import { direct, host, type Route } from '../../core/route';
-import { uniqueBy } from '../../core/text';
-import type { Network } from '../subject';
-import {
-  apiServiceRoutes,
-  hostDestinations,
-  loopbackRoutes,
-  networkRoutes,
-  serviceNameRoutes,
-  withRole,
-} from '../topology';
+import { ANNOTATIONS, type Inventory, type Manifest, namespaceOf, type Severity } from '../../core/documents';
+import { host, isLoopback, isName, isPrivate, parseIp } from '../../core/network';
+import { replacePlaceholders, uniqueBy } from '../../core/values';
+import { direct, type Network, type Route, withRole } from '../../model';
+import { apiServiceRoutes, hostDestinations, loopbackRoutes, networkRoutes, serviceNameRoutes } from '../../reading';
 
 const NO_API = 'every call to Kubernetes fails';
 

@@ -1,17 +1,18 @@
 /** How a pod comes to trust the proxy's CA, without losing the public roots. */
 import type { ClientId } from '../../clients';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import { keepWhenReplaced, preventPruning } from '../../core/annotations';
-import { certificatesOf } from '../../core/ca-bundle';
-import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
-import { shortHash } from '../../core/hash';
-import { javaTrustStore } from '../../core/java-trust-store';
-import { canonicalJson, type Json, setAt } from '../../core/json';
-import { type Manifest, manifest } from '../../core/manifest';
-import { subjectHash } from '../../core/subject-hash';
-import { type Notice, refusal } from '../cluster-kind';
-import type { ProxyRequest } from '../proxy-request';
-import { CA_KEY, INJECT_LABEL } from '../trust';
+import {
+  canonicalCertificates,
+  type Certificate,
+  certificatesOf,
+  javaTrustStore,
+  subjectHash,
+  toPem,
+} from '../../core/certificates';
+import { type Manifest, manifest } from '../../core/documents';
+import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
+import { CA_KEY, INJECT_LABEL } from '../../model';
+import { keepWhenReplaced, type Notice, preventPruning, type ProxyRequest, refusal } from '../../writing';
 import { clientLimit } from './list';
 import { hidesRoots } from './mounts';
 import type { WorkloadProps } from './props';

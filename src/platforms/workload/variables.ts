@@ -1,9 +1,7 @@
 /** A container's variables, as the kubelet would put them together. */
-import { dataKeys, dataOf, type Inventory } from '../../core/inventory';
-import { itemPaths, type Path, stringAt, valueAt } from '../../core/json';
-import type { Manifest, Place } from '../../core/manifest';
-import { hasPlaceholder } from '../../core/placeholder';
-import type { Environment, Variable } from '../environment';
+import { dataKeys, dataOf, type Inventory, type Manifest, type Place } from '../../core/documents';
+import { hasPlaceholder, itemPaths, type Path, stringAt, valueAt } from '../../core/values';
+import type { Environment, Variable } from '../../reading';
 
 const SOURCES = [
   ['ConfigMap', 'configMap'],

@@ -1,0 +1,114 @@
+import { X509Certificate } from 'node:crypto';
+import { compareText, type Fault, memoize, uniqueBy } from '../values';
+
+export interface Certificate {
+  /** One clean block that ends in a newline. */
+  readonly pem: string;
+  readonly fingerprint: string;
+  /** The common name, or else the whole subject. */
+  readonly name: string;
+  readonly notBefore: Date;
+  readonly notAfter: Date;
+  readonly isCa: boolean;
+}
+
+export interface ParsedPem {
+  readonly certificates: readonly Certificate[];
+  /** Each message continues a sentence whose subject is the bundle. */
+  readonly faults: readonly Fault[];
+  /** Whether Go's PEM reader, which needs each marker on a line of its own, finds every certificate. */
+  readonly readableByGo: boolean;
+}
+
+/** How many bytes the DER value at the start takes, by its header. */
+export function derLength(der: Buffer): number {
+  const [, first = 0] = der;
+  const size = first & 0x80 ? first & 0x7f : 0;
+  return size === 0 || size > 3 || der.length < 2 + size ? 2 + first : 2 + size + der.readUIntBE(2, size);
+}
+
+export function parseDer(der: Buffer): Certificate | undefined {
+  try {
+    const x509 = new X509Certificate(der);
+    const subject = x509.subject ?? '';
+    return {
+      pem: x509.toString(),
+      fingerprint: x509.fingerprint256,
+      name: /^CN=(.*)$/m.exec(subject)?.[1] ?? subject.replaceAll('\n', ', '),
+      notBefore: new Date(x509.validFrom),
+      notAfter: new Date(x509.validTo),
+      isCa: x509.ca,
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+const EXPORT_AGAIN = 'Export the CA certificate again, as PEM or DER.';
+
+function parseBlock(label: string, rest: string, position: number): Certificate | Fault {
+  if (label.includes('PRIVATE KEY')) {
+    return {
+      message: `holds a private key (block ${position}), which would be published with the manifests.`,
+      fix: 'Keep only the certificates, and replace the key if it has been shared.',
+    };
+  }
+  if (!/^(X509 |TRUSTED )?CERTIFICATE$/.test(label)) {
+    return {
+      message: `holds a ${label} (block ${position}), which is no certificate.`,
+      fix: label === 'PKCS7' ? 'Convert it with: openssl pkcs7 -print_certs -in FILE' : EXPORT_AGAIN,
+    };
+  }
+  const end = rest.indexOf(`-----END ${label}-----`);
+  const der = Buffer.from(rest.slice(0, Math.max(end, 0)), 'base64');
+  const certificate = parseDer(der);
+  if (!certificate) return { message: `has a damaged or cut-off certificate (block ${position}).`, fix: EXPORT_AGAIN };
+  const more = der.subarray(derLength(der));
+  return more.length > 0 && parseDer(more)
+    ? { message: `has several certificates in one block (block ${position}).`, fix: 'Give each a block of its own.' }
+    : certificate;
+}
+
+/** Reads every block of a PEM text, whatever stands between them. */
+export const parsePem = memoize((text): ParsedPem => {
+  const [, ...parts] = text.split(/-----BEGIN ([A-Z0-9 ]{1,40})-----/);
+  const certificates: Certificate[] = [];
+  const faults: Fault[] = [];
+  for (let index = 0; index < parts.length; index += 2) {
+    const block = parseBlock(parts[index] ?? '', parts[index + 1] ?? '', index / 2 + 1);
+    if ('pem' in block) certificates.push(block);
+    else faults.push(block);
+  }
+  if (parts.length === 0) faults.push({ message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
+  const count = (marker: RegExp): number => text.match(marker)?.length ?? 0;
+  if (
+    parts.length > 0 &&
+    count(/-END CERTIFICATE|^[^\w\n]{0,99}END CERTIFICATE/gm) > count(/-----BEGIN CERTIFICATE-----/g)
+  ) {
+    const message = 'has a certificate whose BEGIN line is damaged or missing, so it is passed over.';
+    faults.push({ message, fix: 'Start each certificate with -----BEGIN CERTIFICATE-----.' });
+  }
+  const markers = count(/^-----(BEGIN|END) CERTIFICATE-----[ \t\r]*$/gm);
+  return { certificates, faults, readableByGo: markers >= certificates.length * 2 };
+}, 64);
+
+/** Without duplicates, and in an order that does not depend on the input's, since a new hash rolls nodes. */
+export function canonicalCertificates(certificates: readonly Certificate[]): Certificate[] {
+  return uniqueBy(certificates, ({ fingerprint }) => fingerprint).sort((a, b) =>
+    compareText(a.fingerprint, b.fingerprint),
+  );
+}
+
+export function toPem(certificates: readonly Certificate[]): string {
+  return certificates.map(({ pem }) => pem).join('');
+}
+
+/** Those of `wanted` that are not among `present`. */
+export function missingCertificates(wanted: readonly Certificate[], present: readonly Certificate[]): Certificate[] {
+  const fingerprints = new Set(present.map(({ fingerprint }) => fingerprint));
+  return wanted.filter(({ fingerprint }) => !fingerprints.has(fingerprint));
+}
+
+export function day(date: Date): string {
+  return Number.isNaN(date.getTime()) ? 'an unreadable date' : date.toISOString().slice(0, 10);
+}

@@ -1,0 +1,55 @@
+/** Inputs that no manifest has a field for. Constructs write them, readers take them up, and people may type them. */
+import { splitEntries } from '../network';
+import { mapAt, setAt } from '../values';
+import { type Field, fieldAt, type Manifest, partOf } from './manifest';
+
+export const ANNOTATION_PREFIX = 'cdk8s-noproxy/';
+export const ACKNOWLEDGE_PREFIX = `${ANNOTATION_PREFIX}acknowledge.`;
+
+export const ANNOTATIONS = {
+  apiHost: 'cdk8s-noproxy/api-host',
+  apiVia: 'cdk8s-noproxy/api-via',
+  loadBalancers: 'cdk8s-noproxy/load-balancers',
+  machines: 'cdk8s-noproxy/machines',
+  supervisor: 'cdk8s-noproxy/supervisor',
+  pods: 'cdk8s-noproxy/pods',
+  services: 'cdk8s-noproxy/services',
+  serviceDomain: 'cdk8s-noproxy/service-domain',
+  managementAppsDomain: 'cdk8s-noproxy/management-apps-domain',
+  infrastructureAppsDomain: 'cdk8s-noproxy/infrastructure-apps-domain',
+  registryMirrors: 'cdk8s-noproxy/registry-mirrors',
+  infrastructureHosts: 'cdk8s-noproxy/infrastructure-hosts',
+  os: 'cdk8s-noproxy/os',
+  variableShape: 'cdk8s-noproxy/variable-shape',
+  clients: 'cdk8s-noproxy/clients',
+  skip: 'cdk8s-noproxy/skip',
+  checksum: 'cdk8s-noproxy/checksum',
+} as const;
+
+export function annotationsOf(object: Manifest): Record<string, unknown> {
+  return mapAt(object, ['metadata', 'annotations']);
+}
+
+export function annotation(object: Manifest, key: string): Field | undefined {
+  return fieldAt(object, ['metadata', 'annotations', key]);
+}
+
+/** The items of an annotation that holds a list. */
+export function annotationItems(object: Manifest, key: string): Field[] {
+  const field = annotation(object, key);
+  return field ? splitEntries(field.value).map((item) => partOf(field, item)) : [];
+}
+
+/** Writes nothing for an absent or empty value. */
+export function annotate(object: Manifest, key: string, value: string | readonly string[] | undefined): void {
+  const text = typeof value === 'object' ? value.toSorted().join(',') : value;
+  if (text) setAt(object, ['metadata', 'annotations', key], text);
+}
+
+export function acknowledge(object: Manifest, reasons: Readonly<Record<string, string>> = {}): void {
+  for (const rule of Object.keys(reasons).sort()) annotate(object, `${ACKNOWLEDGE_PREFIX}${rule}`, reasons[rule]);
+}
+
+export function isAcknowledged(object: Manifest, rule: string): boolean {
+  return Boolean(annotation(object, `${ACKNOWLEDGE_PREFIX}${rule}`)?.value.trim());
+}

@@ -1,0 +1,89 @@
+import { itemPaths, type Json, type Path, stringAt, valueAt } from '../values';
+
+/** One Kubernetes object as plain JSON. */
+export type Manifest = Json;
+
+/** Names a Kubernetes object. */
+export interface ObjectRef {
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+/** Where something stands in a manifest. */
+export interface Place {
+  readonly object: Manifest;
+  readonly path: Path;
+  /** The part of a longer string that is meant. */
+  readonly text?: string;
+  /** The value is stored encoded, so the file's text can be neither shown nor edited. */
+  readonly encoded?: boolean;
+}
+
+/** A value and where it was read. */
+export interface Field<T = string> {
+  readonly value: T;
+  readonly place: Place;
+}
+
+export function fieldAt(object: Manifest, path: Path): Field | undefined {
+  const value = stringAt(object, path);
+  return value === undefined ? undefined : { value, place: { object, path } };
+}
+
+/** The strings of a list, or one field of each of its maps. */
+export function fieldsAt(object: Manifest, path: Path, ...inItem: Path): Field[] {
+  return itemPaths(object, path).flatMap((item) => fieldAt(object, [...item, ...inItem]) ?? []);
+}
+
+/** A part of a field's text, as a field of its own. */
+export function partOf(field: Field, value: string, text = value): Field {
+  return { value, place: { ...field.place, text } };
+}
+
+export function nameOf(object: Manifest): string {
+  return stringAt(object, ['metadata', 'name']) ?? '';
+}
+
+export function namespaceOf(object: Manifest): string | undefined {
+  return stringAt(object, ['metadata', 'namespace']);
+}
+
+export function groupOf(apiVersion: unknown): string {
+  return typeof apiVersion === 'string' && apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
+}
+
+/** An install-config.yaml is the one input that has no `kind`. */
+export function kindOf(object: Manifest): string {
+  return stringAt(object, ['kind']) ?? (valueAt(object, ['baseDomain']) && object.metadata ? 'InstallConfig' : '');
+}
+
+/** `Kind.group`, as kubectl writes it: several groups have a kind named Cluster. */
+export function typeOf(object: Manifest): string {
+  const group = groupOf(object.apiVersion);
+  return group ? `${kindOf(object)}.${group}` : kindOf(object);
+}
+
+/** Equal for two versions of one object. */
+export function identityOf(object: Manifest): string {
+  return `${typeOf(object)}/${namespaceOf(object) ?? ''}/${nameOf(object)}`;
+}
+
+export function refOf(object: Manifest): ObjectRef {
+  const namespace = namespaceOf(object);
+  return { kind: kindOf(object), name: nameOf(object), ...(namespace && { namespace }) };
+}
+
+export function formatRef({ kind, name, namespace }: ObjectRef): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`.trim();
+}
+
+export function manifest(
+  apiVersion: string,
+  kind: string,
+  name: string,
+  namespace: string | undefined,
+  body: Json,
+): Manifest {
+  return { apiVersion, kind, metadata: namespace ? { name, namespace } : { name }, ...body };
+}

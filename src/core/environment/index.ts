@@ -1,0 +1,3 @@
+/** The proxy variables, and the systemd files that set them. */
+export * from './systemd';
+export * from './variables';

@@ -1,0 +1,104 @@
+import { isIP } from 'node:net';
+import * as ipaddr from 'ipaddr.js';
+import { memoize } from '../values';
+
+export type Family = 4 | 6;
+
+export interface Ip {
+  readonly family: Family;
+  readonly value: bigint;
+  /** The canonical spelling: for IPv6, compressed and in lower case. */
+  readonly text: string;
+}
+
+export interface Cidr {
+  readonly family: Family;
+  readonly prefix: number;
+  readonly first: bigint;
+  readonly last: bigint;
+  /** The canonical spelling, without host bits. */
+  readonly text: string;
+  /** The address before the slash, as it was written. */
+  readonly written: Ip;
+}
+
+export const BITS = { 4: 32, 6: 128 } as const;
+
+export function ipOf(family: Family, value: bigint): Ip {
+  const bytes = Buffer.from(value.toString(16).padStart(BITS[family] / 4, '0'), 'hex');
+  return { family, value, text: ipaddr.fromByteArray([...bytes]).toString() };
+}
+
+export const parseIp = memoize((text): Ip | undefined => {
+  // ipaddr.js also takes `10.1`, octal, hex and zones, which no client does.
+  const family = text.includes('%') ? 0 : isIP(text);
+  if (family !== 4 && family !== 6) return undefined;
+  const address = ipaddr.parse(text);
+  const value = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
+  return { family, value, text: family === 4 ? text : address.toString() };
+});
+
+export function cidrOf(written: Ip, prefix: number): Cidr {
+  const { family, value } = written;
+  const hostMask = (1n << BigInt(BITS[family] - prefix)) - 1n;
+  const first = value & ~hostMask;
+  const base = first === value ? written : ipOf(family, first);
+  return { family, prefix, first, last: first | hostMask, text: `${base.text}/${prefix}`, written };
+}
+
+export const parseCidr = memoize((text): Cidr | undefined => {
+  const [, address, length] = /^([^/]+)\/(\d{1,3})$/.exec(text) ?? [];
+  const ip = address === undefined ? undefined : parseIp(address);
+  return ip && Number(length) <= BITS[ip.family] ? cidrOf(ip, Number(length)) : undefined;
+});
+
+/** A CIDR, or an address as the range of itself. */
+export function parseRange(text: string): Cidr | undefined {
+  const ip = parseIp(text);
+  return ip ? cidrOf(ip, BITS[ip.family]) : parseCidr(text);
+}
+
+export function hasHostBits(cidr: Cidr): boolean {
+  return cidr.written.value !== cidr.first;
+}
+
+export function contains(cidr: Cidr, ip: Ip): boolean {
+  return cidr.family === ip.family && cidr.first <= ip.value && ip.value <= cidr.last;
+}
+
+export function overlaps(a: Cidr, b: Cidr): boolean {
+  return a.family === b.family && a.first <= b.last && b.first <= a.last;
+}
+
+export function sizeOf(cidr: Cidr): bigint {
+  return cidr.last - cidr.first + 1n;
+}
+
+export function addressAt(cidr: Cidr, offset: bigint): Ip {
+  return ipOf(cidr.family, cidr.first + offset > cidr.last ? cidr.last : cidr.first + offset);
+}
+
+export function addressesOf(cidr: Cidr): Ip[] {
+  return Array.from({ length: Number(sizeOf(cidr)) }, (_, offset) => addressAt(cidr, BigInt(offset)));
+}
+
+/** An IPv6 address as eight full groups. */
+export function expanded(ip: Ip): string {
+  return ip.family === 4
+    ? ip.text
+    : ip.value
+        .toString(16)
+        .padStart(32, '0')
+        .replace(/.{4}(?!$)/g, '$&:');
+}
+
+export function isLoopback(host: string): boolean {
+  const ip = parseIp(host);
+  if (!ip) return host === 'localhost';
+  return ip.family === 4 ? ip.value >> 24n === 127n : ip.value === 1n;
+}
+
+/** Whether an address cannot be on the internet. */
+export function isPrivate(ip: Ip): boolean {
+  return ['private', 'uniqueLocal', 'carrierGradeNat', 'linkLocal'].includes(ipaddr.parse(ip.text).range());
+}

@@ -1,0 +1,57 @@
+/** What is dialled: a host, a range, a domain, or something that no manifest shows. */
+import type { Path } from '../values';
+import { type Cidr, parseCidr } from './address';
+import { joinHostPort, splitHostPort } from './host';
+
+export type Destination =
+  | { readonly kind: 'host'; readonly host: string; readonly port?: number }
+  | { readonly kind: 'network'; readonly cidr: Cidr }
+  /** Every name that ends in `suffix`; `sample` is one of them, to try on a list. */
+  | { readonly kind: 'domain'; readonly suffix: string; readonly sample: string }
+  /** No manifest shows it: `annotation` supplies it to `check`, and one of `props` to a construct. */
+  | {
+      readonly kind: 'unknown';
+      readonly annotation: string;
+      readonly props: readonly Path[];
+      /** It is known to be an address, so a list of names cannot cover it. */
+      readonly isAddress?: boolean;
+      /** A construct only warns when it is not given, however grave the route is. */
+      readonly isOptional?: boolean;
+    };
+
+export function host(name: string, port?: number): Destination {
+  return { kind: 'host', host: name, port };
+}
+
+export function network(cidr: Cidr): Destination {
+  return { kind: 'network', cidr };
+}
+
+export function domain(suffix: string, sampleLabels = 'host'): Destination {
+  return { kind: 'domain', suffix, sample: `${sampleLabels}${suffix}` };
+}
+
+export function unknown(annotation: string, ...props: Path[]): Destination {
+  return { kind: 'unknown', annotation, props };
+}
+
+/** What a canonical entry stands for. */
+export function destinationOf(entry: string): Destination {
+  const cidr = parseCidr(entry);
+  if (cidr) return network(cidr);
+  const { host: name, port } = splitHostPort(entry);
+  return name.startsWith('.') ? domain(name) : host(name, port ? Number(port) : undefined);
+}
+
+export function formatDestination(destination: Destination): string {
+  switch (destination.kind) {
+    case 'host':
+      return joinHostPort(destination.host, destination.port);
+    case 'network':
+      return destination.cidr.text;
+    case 'domain':
+      return `*${destination.suffix}`;
+    case 'unknown':
+      return 'an unknown address';
+  }
+}

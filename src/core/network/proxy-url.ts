@@ -1,0 +1,79 @@
+import { type Fault, memoize, quote, replacePlaceholders } from '../values';
+import { isPort, parseHost, splitHostPort } from './host';
+
+/** A proxy URL in parts, as its author meant it. `new URL()` would add a slash and drop a default port. */
+interface ProxyUrl {
+  /** In lower case. */
+  readonly scheme?: string;
+  readonly userinfo?: string;
+  readonly host: string;
+  readonly port?: string;
+  /** Path, query and fragment. */
+  readonly rest: string;
+}
+
+const SCHEME = /^([a-z][a-z0-9+.-]*):\/\//i;
+
+export const splitProxyUrl = memoize((url): ProxyUrl => {
+  const [prefix = '', scheme] = SCHEME.exec(url) ?? [];
+  const at = url.lastIndexOf('@');
+  const [, authority = '', rest = ''] = /^([^/?#]*)(.*)$/s.exec(url.slice(Math.max(at + 1, prefix.length))) ?? [];
+  const userinfo = at < 0 ? undefined : url.slice(prefix.length, at);
+  return { scheme: scheme?.toLowerCase(), userinfo, ...splitHostPort(authority), rest };
+}, 256);
+
+export function withUserinfo(url: string, userinfo: string | undefined): string {
+  const prefix = SCHEME.exec(url)?.[0] ?? '';
+  const tail = url.slice(Math.max(url.lastIndexOf('@') + 1, prefix.length));
+  return `${prefix}${userinfo === undefined ? '' : `${userinfo}@`}${tail}`;
+}
+
+/** A URL that is safe to print. */
+export function showUrl(url: string): string {
+  return url.includes('@') ? withUserinfo(url, '***') : url;
+}
+
+export function portOf({ scheme, port }: ProxyUrl): number {
+  return port ? Number(port) : scheme === 'https' ? 443 : 80;
+}
+
+/** Whether a URL holds a password itself, and not a placeholder for one. */
+export function hasPassword(url: string): boolean {
+  const { userinfo = '' } = splitProxyUrl(url);
+  return /:.*[^\0]/s.test(replacePlaceholders(userinfo, '\0'));
+}
+
+/** Escapes all but the unreserved characters, so that the result is inert in a URL, a shell and a template. */
+export function percentEncode(text: string): string {
+  return [...Buffer.from(text)]
+    .map((byte) => {
+      const character = String.fromCharCode(byte);
+      return /[\w.~-]/.test(character) ? character : `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
+    })
+    .join('');
+}
+
+/** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */
+export function proxyUrlFault(url: string): Fault | undefined {
+  const { host, port, rest } = splitProxyUrl(url);
+  const fault = (cause: string, fix: string): Fault => ({ message: `${quote(showUrl(url))} ${cause}.`, fix });
+  if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url)) return fault('holds white space', 'Remove it.');
+  if (!parseHost(host.replace(/\.$/, '')) || (host.includes(':') && !url.includes('['))) {
+    return fault('has no valid host', 'Write it as http://proxy.example.com:3128, an IPv6 address in brackets.');
+  }
+  if (port && !isPort(port)) return fault('has no valid port', 'Use a port from 1 to 65535.');
+  if (/\.(pac|dat)$/i.test(rest)) {
+    return fault('is an auto-configuration script, which only browsers run', 'Use the proxy that the script names.');
+  }
+  return undefined;
+}
+
+/** Hides credentials in any text, such as a line of a manifest. It would rather hide too much. */
+export function redact(text: string): string {
+  const masked = text.replace(/(password["']?\s*[=:]\s*)\S.*/i, '$1***');
+  const at = masked.lastIndexOf('@');
+  const scheme = masked.indexOf('://');
+  if (at < 0) return masked;
+  const head = scheme >= 0 && scheme < at ? `${masked.slice(0, scheme + 3)}***${masked.slice(at)}` : masked;
+  return head.replace(/(?<![^\s"'=,])[^\s"'=,:]+:(?!\/\/\*\*\*@)[^\s"']{1,500}@(?!sha256:)/g, '***@');
+}

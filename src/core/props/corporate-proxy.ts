@@ -1,0 +1,144 @@
+import { unescape } from 'node:querystring';
+import * as z from 'zod';
+import { CaBundle } from '../certificates';
+import { asciiName, percentEncode, proxyUrlFault, showUrl, sortEntries, splitProxyUrl, withUserinfo } from '../network';
+import { type Fault, hasPlaceholder, quote, unique } from '../values';
+import { parsePropsOrThrow } from './parse-props';
+import { entries, matching, objectName, parsed, type PropsOf, report } from './schema';
+
+function parseProxyUrl(url: string): string | Fault {
+  const { scheme, userinfo, host, rest } = splitProxyUrl(url);
+  const shown = showUrl(url);
+  if (!scheme) return { message: `${quote(shown)} has no scheme.`, fix: `Write ${quote(`http://${shown}`)}.` };
+  if (scheme !== 'http' && scheme !== 'https') {
+    return { message: `${quote(shown)} is not an HTTP proxy.`, fix: 'Use a URL that starts with http://.' };
+  }
+  const fault = proxyUrlFault(url);
+  if (fault) return fault;
+  if (rest !== '' && rest !== '/') return { message: `${quote(shown)} has a path.`, fix: 'End it after the port.' };
+  const bare = withUserinfo(url, undefined);
+  return withUserinfo(/^[ -~]*$/.test(host) ? bare : bare.replace(host, asciiName(host)), userinfo);
+}
+
+export const proxyUrl = parsed(parseProxyUrl);
+
+export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle, {
+  message: 'This is not a CaBundle.',
+  params: { fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).' },
+});
+
+export const secretCredentials = z.strictObject({
+  /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
+  secretName: objectName,
+});
+
+export const placeholderCredentials = z.strictObject({
+  /** Written as it is in the place of `user:password`, for Vault and its like to replace. */
+  placeholder: matching(
+    (text) => /^[^\p{Cc}]+$/u.test(text),
+    'a placeholder',
+    'Write one line, such as <path:secret/data/proxy#login>.',
+  ),
+});
+
+export const passwordCredentials = z.strictObject({
+  /** As you would type it: it is percent-encoded for you. */
+  username: z.string().min(1),
+  /** As you would type it. It reaches the output, which `acknowledge` must allow. */
+  password: z.string().min(1),
+});
+
+export const corporateProxyShape = {
+  /** The proxy for plain HTTP, such as `http://proxy.example.com:8080`. */
+  httpProxy: proxyUrl,
+  /**
+   * The proxy for HTTPS. The scheme says how to talk to the proxy, so it is nearly always `http://`.
+   * @default httpProxy
+   */
+  httpsProxy: proxyUrl.optional(),
+  /**
+   * The site's own domains, hosts and CIDRs. What a cluster needs is derived. A comma-separated string works too.
+   * @default none
+   */
+  noProxy: entries.optional(),
+  /**
+   * The CA of a proxy that re-signs TLS.
+   * @default the proxy passes TLS through
+   */
+  trustedCa: caBundle.optional(),
+  /**
+   * The proxy's login.
+   * @default none
+   */
+  credentials: z.union([passwordCredentials, secretCredentials, placeholderCredentials]).optional(),
+};
+
+export const corporateProxySchema = z.strictObject(corporateProxyShape).superRefine((props, context) => {
+  const logins = [props.httpProxy, props.httpsProxy ?? props.httpProxy].map((url) => splitProxyUrl(url).userinfo);
+  if (logins[0] !== logins[1] || (props.credentials && logins[0] !== undefined)) {
+    const fix = 'Take the login out of the URLs, and give it once, in credentials.';
+    report(context, { message: 'The proxy has more than one login.', fix }, ['credentials']);
+  }
+});
+
+/** Props of `CorporateProxy`. */
+export interface CorporateProxyProps extends PropsOf<typeof corporateProxySchema> {}
+
+/** `userinfo` is ready to stand before the `@` of a URL. */
+export type Credentials =
+  | { readonly kind: 'secret'; readonly secretName: string }
+  | { readonly kind: 'placeholder' | 'password'; readonly userinfo: string };
+
+// Kept beside the value and not in it, so that logging or serialising a proxy gives no password away.
+const logins = new WeakMap<CorporateProxy, Credentials>();
+
+function toCredentials({ credentials, httpProxy }: z.output<typeof corporateProxySchema>): Credentials | undefined {
+  if (!credentials) {
+    const { userinfo } = splitProxyUrl(httpProxy);
+    if (!userinfo) return undefined;
+    if (hasPlaceholder(userinfo)) return { kind: 'placeholder', userinfo };
+    const parts = /^([^:]*):(.*)$/s.exec(userinfo)?.slice(1) ?? [userinfo];
+    return { kind: 'password', userinfo: parts.map((part) => percentEncode(unescape(part))).join(':') };
+  }
+  if ('secretName' in credentials) return { kind: 'secret', secretName: credentials.secretName };
+  if ('placeholder' in credentials) return { kind: 'placeholder', userinfo: credentials.placeholder };
+  return { kind: 'password', userinfo: [credentials.username, credentials.password].map(percentEncode).join(':') };
+}
+
+/** A site's proxy: validated, immutable, and shared between clusters and workloads. */
+export class CorporateProxy {
+  /** As typed, less any login. */
+  readonly httpProxy: string;
+  /** As typed, less any login. */
+  readonly httpsProxy: string;
+  /** The site's own entries, normalised and in the canonical order. */
+  readonly noProxy: readonly string[];
+  readonly trustedCa: CaBundle | undefined;
+
+  constructor(props: CorporateProxyProps) {
+    const parsedProps = parsePropsOrThrow('CorporateProxy', corporateProxySchema, props);
+    this.httpProxy = withUserinfo(parsedProps.httpProxy, undefined);
+    this.httpsProxy = withUserinfo(parsedProps.httpsProxy ?? parsedProps.httpProxy, undefined);
+    this.noProxy = Object.freeze(sortEntries(unique(parsedProps.noProxy ?? [])));
+    this.trustedCa = parsedProps.trustedCa;
+    const credentials = toCredentials(parsedProps);
+    if (credentials) logins.set(this, credentials);
+    Object.freeze(this);
+  }
+}
+
+export const corporateProxy = z.custom<CorporateProxy>((value) => value instanceof CorporateProxy, {
+  message: 'This is not a CorporateProxy.',
+  params: { fix: "Pass new CorporateProxy({ httpProxy: 'http://proxy.example.com:8080' })." },
+});
+
+export function credentialsOf(proxy: CorporateProxy): Credentials | undefined {
+  return logins.get(proxy);
+}
+
+/** The two URLs as a client needs them: with the login, unless that is in the user's own Secret. */
+export function urlsOf(proxy: CorporateProxy): { httpProxy: string; httpsProxy: string } {
+  const credentials = logins.get(proxy);
+  const userinfo = credentials?.kind === 'secret' ? undefined : credentials?.userinfo;
+  return { httpProxy: withUserinfo(proxy.httpProxy, userinfo), httpsProxy: withUserinfo(proxy.httpsProxy, userinfo) };
+}

@@ -1,0 +1,189 @@
+import type * as z from 'zod';
+import { showUrl } from '../network';
+import {
+  copy,
+  count,
+  formatPath,
+  InputError,
+  isLazy,
+  isMap,
+  type Json,
+  LAZY_FAULT,
+  nearest,
+  type Path,
+  printable,
+  type PropFault,
+  quote,
+  series,
+  setAt,
+  stringAt,
+  suggest,
+  uniqueBy,
+  valueAt,
+} from '../values';
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  string: 'a string',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a map',
+  record: 'a map',
+};
+
+function show(value: unknown, prop: Path): string {
+  if (prop.includes('credentials')) return 'The value';
+  if (typeof value === 'string') return quote(showUrl(value));
+  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  return Array.isArray(value) ? 'A list' : isMap(value) ? 'A map' : 'The value';
+}
+
+function wrongType(prop: Path, value: unknown, expected: readonly string[]): PropFault {
+  const wanted = series(
+    expected.map((type) => TYPE_NAMES[type] ?? type),
+    'or',
+  );
+  if (value === undefined) return { prop, message: 'This is required, but missing.', fix: `Give ${wanted}.` };
+  let fix = `Give ${wanted}.`;
+  if (expected.includes('string') && typeof value !== 'object') {
+    fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
+  } else if (expected.includes('array') && typeof value === 'string') {
+    fix = `Write it as [${showUrl(value)
+      .split(/\s*,\s*/)
+      .map(quote)
+      .join(', ')}].`;
+  } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
+    fix = 'Write it without quotes.';
+  }
+  return { prop, message: `${show(value, prop)} is not ${wanted}.`, fix };
+}
+
+function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): PropFault {
+  const names = known.map(String);
+  if (value === undefined) return wrongType(prop, value, [`one of ${names.join(', ')}`]);
+  const fix = suggest(typeof value === 'string' ? value : '', names);
+  return { prop, message: `${show(value, prop)} is not a known value.`, fix };
+}
+
+/** The branch of a union that the caller most likely meant, or else the types that would do. */
+function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unknown): PropFault[] {
+  const value = valueAt(input, prop);
+  if ('options' in issue && issue.options) return [notOneOf(prop, value, issue.options)];
+  const expectedBy = ([first]: readonly z.core.$ZodIssue[]): string | undefined => {
+    if (first?.path.length !== 0) return undefined;
+    if (first.code === 'invalid_type') return first.expected;
+    const otherType = first.code === 'invalid_value' && typeof first.values[0] !== typeof value;
+    return otherType ? first.values.join(', ') : undefined;
+  };
+  const [likeliest] = issue.errors
+    .filter((branch) => !expectedBy(branch))
+    .map((branch) => branch.flatMap((inner) => faultsOf(inner, input, prop)))
+    .sort((a, b) => a.length - b.length);
+  return (
+    likeliest ?? [wrongType(prop, value, [...new Set(issue.errors.flatMap((branch) => expectedBy(branch) ?? []))])]
+  );
+}
+
+function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): PropFault[] {
+  const prop = [...base, ...(issue.path as Path)];
+  const value = valueAt(input, prop);
+  // What is wrong within a Lazy is only that it is one.
+  const lazy = [...prop.keys(), prop.length].find((depth) => isLazy(valueAt(input, prop.slice(0, depth))));
+  if (lazy !== undefined) return [{ ...LAZY_FAULT, prop: prop.slice(0, lazy) }];
+  const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
+  switch (issue.code) {
+    case 'invalid_type': {
+      const fault = wrongType(prop, value, [issue.expected]);
+      return [keys.length > 0 && keys.length < 9 ? { ...fault, fix: `Give a map with ${series(keys, 'or')}.` } : fault];
+    }
+    case 'invalid_value':
+      return [notOneOf(prop, value, issue.values)];
+    case 'invalid_union':
+      return unionFaults(issue, prop, input);
+    case 'unrecognized_keys':
+      return issue.keys.map((key) => {
+        const meant = nearest(key, keys);
+        return {
+          prop: [...prop, key],
+          meant: meant === undefined ? undefined : [...prop, meant],
+          message: `${quote(key)} is not a known key.`,
+          fix: suggest(key, keys),
+        };
+      });
+    case 'too_small':
+    case 'too_big': {
+      const [bound, limit] = issue.code === 'too_small' ? ['at least', issue.minimum] : ['at most', issue.maximum];
+      return [
+        Array.isArray(value)
+          ? { prop, message: `The list has ${count(value.length, 'item')}.`, fix: `Give ${bound} ${limit}.` }
+          : { prop, message: `${show(value, prop)} is out of range.`, fix: `Use ${bound} ${limit}.` },
+      ];
+    }
+    default:
+      return [{ prop, message: issue.message, fix: stringAt(issue, ['params', 'fix']) ?? 'Correct it.' }];
+  }
+}
+
+/** Only the error map sees the schema of an issue, so it hands the known keys on as the message. */
+const knownKeys: z.core.$ZodErrorMap = ({ code, inst }) => {
+  const { shape, discriminator } = (inst as { def?: { shape?: Json; discriminator?: string } } | undefined)?.def ?? {};
+  const keys = discriminator ? [discriminator] : shape && Object.keys(shape);
+  return keys && (code === 'unrecognized_keys' || code === 'invalid_type') ? ` ${keys.join(' ')}` : undefined;
+};
+
+interface ParsedProps<T> {
+  /** With faults, this is what was left after taking them out, or nothing. */
+  readonly props?: T;
+  readonly faults: readonly PropFault[];
+}
+
+/**
+ * Checks props against their schema. Given `standIn`, valid props of the same kind, it then replaces what is at fault,
+ * so that the caller can go on and report the problems of the other props in the same run.
+ */
+export function parseProps<T>(schema: z.ZodType<T>, input: unknown, standIn?: Json): ParsedProps<T> {
+  const quick = schema.safeParse(input);
+  if (quick.success) return { props: quick.data, faults: [] };
+
+  // YAML gives null for a key without a value, which means the same as leaving it out.
+  const rest = copy(input);
+  let faults: PropFault[] | undefined;
+  for (let round = 0; round < 8; round++) {
+    const result = schema.safeParse(rest, { error: knownKeys });
+    if (result.success) return { props: result.data, faults: faults ?? [] };
+    const found = uniqueBy(
+      result.error.issues.flatMap((issue) => faultsOf(issue, rest)),
+      ({ prop, message }) => `${formatPath(prop)} ${message}`,
+    );
+    faults ??= found;
+    if (!standIn || !isMap(rest)) break;
+    for (const { prop } of found.toReversed()) takeOut(rest, prop, standIn);
+  }
+  return { faults: faults ?? [] };
+}
+
+function takeOut(props: Json, prop: Path, standIn: Json): void {
+  const replacement = valueAt(standIn, prop);
+  if (replacement !== undefined) return setAt(props, prop, copy(replacement));
+  // A required field without a stand-in takes its parent with it.
+  const path = valueAt(props, prop) === undefined ? prop.slice(0, -1) : prop;
+  const [parent, key = ''] = [valueAt(props, path.slice(0, -1)), path.at(-1)];
+  if (Array.isArray(parent)) parent.splice(Number(key), 1);
+  else if (isMap(parent)) delete parent[key];
+}
+
+/** The one error that lists every problem. */
+export function propsError(owner: string, faults: readonly (PropFault & { readonly rule?: string })[]): InputError {
+  const lines = faults.flatMap(({ prop, message, fix, rule }) => [
+    `  - ${formatPath(prop) || 'props'}: ${message}${rule ? ` [${rule}]` : ''}`,
+    `    Fix: ${fix}`,
+  ]);
+  return new InputError([`${owner} has ${count(faults.length, 'problem')}:`, ...lines].map(printable).join('\n'));
+}
+
+export function parsePropsOrThrow<T>(owner: string, schema: z.ZodType<T>, input: unknown): T {
+  const { props, faults } = parseProps(schema, input);
+  if (props === undefined) throw propsError(owner, faults);
+  return props;
+}

@@ -1,0 +1,135 @@
+/** The building blocks of props. One schema gives a kind its TypeScript type, its checks and its JSON Schema. */
+import * as z from 'zod';
+import { isLabel, isObjectName } from '../documents';
+import {
+  asciiName,
+  hasHostBits,
+  hostBitsFault,
+  hostIn,
+  isName,
+  parseCidr,
+  parseEntry,
+  parseHost,
+  parseIp,
+  parseRange,
+  showUrl,
+  splitEntries,
+} from '../network';
+import { type Fault, isFault, quote } from '../values';
+
+type DeepReadonly<T> = T extends readonly (infer Item)[]
+  ? readonly DeepReadonly<Item>[]
+  : T extends Record<string, unknown>
+    ? { readonly [Key in keyof T]: DeepReadonly<T[Key]> }
+    : T;
+
+/** What a caller passes for a schema. */
+export type PropsOf<Schema extends z.ZodType> = DeepReadonly<z.input<Schema>>;
+
+export function report(context: z.RefinementCtx, fault: Fault, path: (string | number)[] = []): void {
+  context.addIssue({ code: 'custom', message: fault.message, params: { fix: fault.fix }, path });
+}
+
+/** A string that `parse` turns into its canonical spelling, or refuses. */
+export function parsed(parse: (text: string) => string | Fault): z.ZodType<string, string> {
+  return z.string().transform((text, context) => {
+    const result = parse(text.trim());
+    if (!isFault(result)) return result;
+    report(context, result);
+    return z.NEVER;
+  });
+}
+
+/** A string that passes a test. */
+export function matching(test: (text: string) => boolean, what: string, fix: string): z.ZodType<string, string> {
+  return parsed((text) => (test(text) ? text : { message: `${quote(showUrl(text))} is not ${what}.`, fix }));
+}
+
+export const text = matching((value) => value !== '', 'a usable value', 'Give a text that is not empty.');
+
+export const label = matching(
+  isLabel,
+  'a valid name',
+  'Use at most 63 lower-case letters, digits and hyphens, with no hyphen at either end.',
+);
+
+export const objectName = matching(isObjectName, 'a valid name', 'Use lower-case letters, digits, hyphens and dots.');
+
+export const image = matching(
+  (value) => /^[\w[][\w.:/@+[\]-]*$/.test(value) && !value.includes('://'),
+  'an image reference',
+  'Write it as registry.example.com/path:tag, without a scheme.',
+);
+
+export const absolutePath = matching(
+  (value) => /^(\/[\w.@+-]+)+\/?$/.test(value),
+  'an absolute path',
+  'Write it as /etc/ssl/proxy, with letters, digits, dots and hyphens.',
+);
+
+export const port = z.int().min(1).max(65535);
+
+export const host = parsed(
+  (value) =>
+    parseHost(value) ?? {
+      message: `${quote(showUrl(value))} is neither a host name nor an address.`,
+      fix: `Write only the host, such as ${hostIn(value) ?? 'api.example.com'}, with no scheme, port or final dot.`,
+    },
+);
+
+export const domainName = parsed((value) => {
+  const name = asciiName(value.replace(/^\*?\.|\.$/g, ''));
+  return isName(name) && isObjectName(name)
+    ? name
+    : { message: `${quote(showUrl(value))} is not a domain name.`, fix: 'Write it as example.com.' };
+});
+
+export const address = parsed(
+  (value) => parseIp(value)?.text ?? { message: `${quote(value)} is not an address.`, fix: 'Write it as 172.20.0.1.' },
+);
+
+function cidrOrFault(value: string, parse: typeof parseCidr): string | Fault {
+  const range = parse(value);
+  if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
+  return {
+    message: `${quote(value)} is not a CIDR.`,
+    fix: 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.',
+  };
+}
+
+export const cidr = parsed((value) => cidrOrFault(value, parseCidr));
+
+export const cidrs = z.array(cidr).min(1);
+
+/** With their host bits, if they have any: a running cluster's networks cannot be changed. */
+export const cidrsAsTyped = z
+  .array(
+    parsed((value) => {
+      const range = parseCidr(value);
+      return range ? `${range.written.text}/${range.prefix}` : cidrOrFault(value, parseCidr);
+    }),
+  )
+  .min(1);
+
+/** CIDRs, or single addresses. */
+export const ranges = z.array(parsed((value) => cidrOrFault(value, parseRange)));
+
+/** Entries as people type them: a list, or one string with any usual separator. */
+export const entries = z.union([z.string(), z.array(z.string())]).transform((list, context) =>
+  [list].flat().flatMap((item, index) =>
+    splitEntries(item).flatMap((typed) => {
+      const entry = parseEntry(showUrl(typed));
+      if (!isFault(entry)) return entry;
+      report(context, entry, Array.isArray(list) ? [index] : []);
+      return [];
+    }),
+  ),
+);
+
+/** JSON that is passed on as it is. */
+export const anyMap = z.record(z.string(), z.unknown());
+
+export const acknowledgements = z.record(
+  z.string().regex(/^[a-z0-9][a-z0-9-]{0,49}$/),
+  matching((value) => value !== '', 'a reason', 'Say why the finding is acceptable here.'),
+);

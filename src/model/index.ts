@@ -1,0 +1,8 @@
+/** What every platform is read into, and what rules, `explain`, `diff` and the writer work on. */
+export * from './no-proxy-list';
+export * from './platform';
+export * from './route';
+export * from './rule';
+export * from './setting';
+export * from './topology';
+export * from './trust';

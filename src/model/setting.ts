@@ -1,0 +1,80 @@
+import type { ClientId } from '../clients';
+import { coverageBy, type Coverer } from '../clients/coverage';
+import { type Field, partOf, type Place } from '../core/documents';
+import { replacePlaceholders, unique } from '../core/values';
+import type { Route } from './route';
+
+/** A noProxy list as it stands in a manifest. */
+export interface ListField {
+  /** What a fix calls it: `systemProxy.noProxy`. */
+  readonly label: string;
+  /** Joined by commas, and empty when there is none. */
+  readonly text: string;
+  readonly place: Place;
+  /** The items, when the platform takes a sequence. */
+  readonly items?: readonly Field[];
+  /** Some of it is a placeholder, or lies in an object that is not in the input. */
+  readonly incomplete: boolean;
+  /** Every copy that an edit has to change, such as both letter cases. Empty when it cannot be edited. */
+  readonly copies: readonly Place[];
+}
+
+/** One place where a proxy is configured. */
+export interface ProxySetting {
+  /** Whose it is: `containerd on the control plane`. */
+  readonly label: string;
+  readonly place: Place;
+  readonly httpProxy?: Field;
+  readonly httpsProxy?: Field;
+  /** The URLs lie in an object that is not in the input. */
+  readonly hiddenUrls?: boolean;
+  readonly noProxy: ListField;
+  /** What the platform adds to the list by itself. */
+  readonly platformEntries: readonly string[];
+  readonly clients: readonly ClientId[];
+  readonly routes: readonly Route[];
+  /** The upstream code that accepts or rejects the three values. */
+  readonly validator?: 'network-operator' | 'installer';
+}
+
+export function urlFields({ httpProxy, httpsProxy }: ProxySetting): Field[] {
+  return [httpProxy, httpsProxy].filter((url) => url !== undefined);
+}
+
+export function isActive(setting: ProxySetting): boolean {
+  return Boolean(setting.httpProxy ?? setting.httpsProxy ?? setting.hiddenUrls);
+}
+
+/** The pieces between the commas, untrimmed, less those with a placeholder. */
+export function piecesOf({ text, incomplete }: ListField): string[] {
+  if (text === '') return [];
+  if (!incomplete) return text.split(',');
+  return replacePlaceholders(text, '\0')
+    .split(',')
+    .filter((piece) => !piece.includes('\0'));
+}
+
+/** More would tell nobody anything, and each costs a search through the list. */
+const MAX_FAULTY_PIECES = 100;
+
+/** The distinct pieces of a list, trimmed, that a rule finds fault with. */
+export function faultyPieces(list: ListField, isFaulty: (entry: string) => unknown): string[] {
+  return unique(
+    piecesOf(list)
+      .map((piece) => piece.trim())
+      .filter(isFaulty),
+  ).slice(0, MAX_FAULTY_PIECES);
+}
+
+/** Where one piece of a list stands. */
+export function placeOfPiece(list: ListField, piece: string): Place {
+  const item = list.items?.find(({ value }) => value.includes(piece));
+  return (
+    item?.place ?? (piece.trim() ? partOf({ value: list.text, place: list.place }, piece.trim()).place : list.place)
+  );
+}
+
+/** How a client of a setting sees its list, with what the platform adds. */
+export function coverageOf({ noProxy, platformEntries }: ProxySetting, client: ClientId): Coverer {
+  return coverageBy(client, platformEntries.length > 0 ? `${noProxy.text},${platformEntries.join(',')}` : noProxy.text);
+}

@@ -1,0 +1,71 @@
+/** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
+import { annotation, ANNOTATIONS, type Manifest } from '../../core/documents';
+import { type Json, type Path, stringAt, valueAt } from '../../core/values';
+import type { Effect, Network } from '../../model';
+import { changedPaths, DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused } from '../../reading';
+
+export const CAPI_GROUP = 'cluster.x-k8s.io';
+export const CLUSTER = `Cluster.${CAPI_GROUP}`;
+export const CLUSTER_NETWORK: Path = ['spec', 'clusterNetwork'];
+export const ENDPOINT: Path = ['spec', 'controlPlaneEndpoint'];
+export const API_PORT = 6443;
+export const DEFAULT_PODS = '192.168.0.0/16';
+export const DEFAULT_SERVICES = '10.96.0.0/12';
+
+export function clusterNetworks(
+  object: Manifest,
+  path: Path,
+  defaults: { pods?: string; services?: string } = {},
+): Network[] {
+  return (['pods', 'services'] as const).flatMap((role) =>
+    networksAt(role, object, [...path, role, 'cidrBlocks'], [], defaults[role]),
+  );
+}
+
+export function serviceDomainOf(object: Manifest, path: Path = CLUSTER_NETWORK): string {
+  return (
+    stringAt(object, [...path, 'serviceDomain']) ??
+    annotation(object, ANNOTATIONS.serviceDomain)?.value ??
+    DEFAULT_SERVICE_DOMAIN
+  );
+}
+
+export function clusterNetwork(network: { pods?: string[]; services?: string[]; serviceDomain?: string } = {}): Json {
+  return {
+    pods: { cidrBlocks: network.pods ?? [DEFAULT_PODS] },
+    services: { cidrBlocks: network.services ?? [DEFAULT_SERVICES] },
+    serviceDomain: network.serviceDomain ?? DEFAULT_SERVICE_DOMAIN,
+  };
+}
+
+const AUTOSCALER_BOUNDS = ['min', 'max'].map(
+  (bound) => `${CAPI_GROUP}/cluster-api-autoscaler-node-group-${bound}-size`,
+);
+
+/** The metadata that hands a pool to the cluster autoscaler. */
+export function autoscalerMetadata(bounds: { min: number; max: number } | undefined): Json | undefined {
+  const [min = '', max = ''] = AUTOSCALER_BOUNDS;
+  return bounds && { annotations: { [min]: String(bounds.min), [max]: String(bounds.max) } };
+}
+
+/** For a MachineDeployment, or a pool of a Cluster's topology. */
+export function isAutoscaled(pool: unknown): boolean {
+  return AUTOSCALER_BOUNDS.some((key) => valueAt(pool, ['metadata', 'annotations', key]) !== undefined);
+}
+
+const FIXED = [
+  'clusterNetwork.pods',
+  'clusterNetwork.services',
+  'clusterNetwork.serviceDomain',
+  'controlPlaneEndpoint',
+];
+
+/** Controllers fill these in, so one that is set on only one side is no change. */
+export function fixedClusterFields(before: Manifest, after: Manifest): Effect[] {
+  const changed = changedPaths(
+    before,
+    after,
+    FIXED.map((field) => `spec.${field}`),
+  ).filter((path) => [before, after].every((object) => valueAt(object, dotted(path)) !== undefined));
+  return refused(changed, 'the CRD admits it, but Cluster API never applies it to a running cluster');
+}

@@ -1,0 +1,83 @@
+/** A proxy that is configured through environment variables, in a container or a systemd unit. */
+import { type ClientId, CLIENTS } from '../clients';
+import type { Field, Place } from '../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../core/environment';
+import { hasPlaceholder } from '../core/values';
+import type { ProxySetting, Route } from '../model';
+
+export interface Variable {
+  /** Absent when it lies in an object that is not in the input. */
+  readonly value?: string;
+  readonly place: Place;
+  /** The value was put together from other variables, so its text cannot be edited. */
+  readonly derived?: boolean;
+}
+
+export interface Environment {
+  readonly variables: ReadonlyMap<string, Variable>;
+  /** More variables come from an object that is not in the input. */
+  readonly partial: boolean;
+}
+
+export function fieldOf(variable: Variable | undefined): Field | undefined {
+  return variable?.value ? { value: variable.value, place: variable.place } : undefined;
+}
+
+/** The first of some names that is set and not empty. */
+export function firstSet({ variables }: Environment, names: readonly string[]): string | undefined {
+  return names.find((name) => variables.has(name) && variables.get(name)?.value !== '');
+}
+
+/** The variable from which a client takes its list. */
+export function listVariable(environment: Environment, client: ClientId): string | undefined {
+  const { variables, emptyHides } = CLIENTS[client];
+  return emptyHides
+    ? variables.list.find((name) => environment.variables.has(name))
+    : firstSet(environment, variables.list);
+}
+
+export function hasProxyUrl(environment: Environment): boolean {
+  return firstSet(environment, [...HTTP_NAMES, ...HTTPS_NAMES]) !== undefined;
+}
+
+/** The setting as some clients, which read the same variables, see it. Nothing, without a proxy URL. */
+export function settingFrom(
+  environment: Environment,
+  clients: readonly ClientId[],
+  { label, place, routes }: { label: string; place: Place; routes: readonly Route[] },
+): ProxySetting[] {
+  const [client = 'go'] = clients;
+  const read = CLIENTS[client].variables;
+  const get = (name: string | undefined): Variable | undefined => environment.variables.get(name ?? '');
+  const [http, https] = [HTTP_NAMES, HTTPS_NAMES].map((names) => {
+    const preferred = [...read.http, ...read.https].filter((name) => (names as readonly string[]).includes(name));
+    return get(firstSet(environment, [...preferred, ...names]));
+  });
+  if (!http && !https) return [];
+  const name = listVariable(environment, client);
+  const list = get(name);
+  const text = list?.value ?? '';
+  const copies = LIST_NAMES.flatMap((other) => get(other) ?? []).filter(({ value }) => list && value === list.value);
+  const noProxy = {
+    label: `${name ?? read.list[0] ?? LIST_NAMES[0]} of ${label}`,
+    text,
+    place: list?.place ?? (https ?? http)?.place ?? place,
+    incomplete: list ? list.value === undefined || hasPlaceholder(text) : environment.partial,
+    copies: copies.some(({ derived }) => derived) ? [] : copies.map((copy) => copy.place),
+  };
+  const hiddenUrls =
+    [http, https].some((url) => url && url.value === undefined) || (environment.partial && !(http && https));
+  return [
+    {
+      label,
+      place,
+      httpProxy: fieldOf(http),
+      httpsProxy: fieldOf(https),
+      hiddenUrls,
+      noProxy,
+      platformEntries: [],
+      clients,
+      routes,
+    },
+  ];
+}

@@ -1,0 +1,7 @@
+/** The pieces that a platform's reader is built from. */
+export * from './addresses';
+export * from './block';
+export * from './effects';
+export * from './environment';
+export * from './node-routes';
+export * from './routes';

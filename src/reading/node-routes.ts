@@ -1,0 +1,35 @@
+/** What booted nodes have shown of the lists of containerd and the kubelet. VKS's nodes are kubeadm's too. */
+import { asPrecaution, type Network, type Route, withRole } from '../model';
+import { apiServiceRoutes, loopbackRoutes, networkRoutes } from './routes';
+
+export const ONLY_FROM_PODS = 'such calls come from pods, which do not inherit the proxy';
+
+/** Network plugins inherit the runtime's variables, and Calico's calls the API at its Service address. */
+export function pluginRoutes(networks: readonly Network[]): Route[] {
+  const entry = withRole(networks, 'services')[0]?.cidr.text;
+  return apiServiceRoutes('network plugins', networks, 'no pod gets a network').map((route) => ({ ...route, entry }));
+}
+
+export function precautions(routes: readonly Route[], whyHarmless: string): Route[] {
+  return routes.map((route) => asPrecaution(route, whyHarmless));
+}
+
+/** The cluster's own addresses, which every list has by custom and neither unit dials through a proxy. */
+export function customaryRoutes(networks: readonly Network[]): Route[] {
+  return [
+    ...precautions(
+      networkRoutes('nodes', networks, 'pods', 'warning'),
+      'probes ignore the proxy, and pods do not inherit it',
+    ),
+    ...precautions(networkRoutes('nodes', networks, 'services', 'warning'), ONLY_FROM_PODS),
+    ...precautions(loopbackRoutes('nodes', networks), 'Go never sends loopback to a proxy'),
+  ];
+}
+
+/** The ranges of the other load balancers, once the API server's own address is known. */
+export function publishedRoutes(networks: readonly Network[]): Route[] {
+  return networkRoutes('nodes', networks, 'loadBalancers', 'info').map((route) => ({
+    ...route,
+    otherwise: 'a registry that is published there cannot be reached',
+  }));
+}

@@ -1,0 +1,48 @@
+import type * as z from 'zod';
+import type { Inventory, Manifest, Severity } from '../core/documents';
+import type { Json, Path, PropFault } from '../core/values';
+import type { Platform, Subject } from '../model';
+import type { CommonProps } from './cluster-props';
+import type { ProxyRequest, TrustRequest } from './proxy-request';
+
+/** What only a generator can know, as it is about props and leaves no trace in the manifests. */
+export interface Notice extends PropFault {
+  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit' | 'readable-login' | 'host-bits' | 'unknown-field';
+  readonly severity: Severity;
+}
+
+export function refusal(prop: Path, message: string, fix: string): Notice {
+  return { rule: 'invalid-prop', severity: 'error', prop, message, fix };
+}
+
+export function leftAlone(prop: Path, message: string, fix: string): Notice {
+  return { rule: 'left-alone', severity: 'warning', prop, message, fix };
+}
+
+export interface Generated {
+  readonly objects: readonly Manifest[];
+  readonly notices: readonly Notice[];
+}
+
+export type Named<P> = P & { readonly name: string };
+
+/** How one kind of cluster is made. */
+export interface ClusterKind<P extends CommonProps = CommonProps, S extends Subject = Subject> {
+  readonly platform: Platform<S>;
+  readonly schema: z.ZodType<P>;
+  /** Valid values that take the place of faulty props, so that the others can still be checked. */
+  readonly standIn: Json;
+  readonly defaultNamespace?: string;
+  /** The kind of a pool's own object, if it has one. */
+  readonly poolKind?: string;
+  /** The cluster without a proxy, its own object first. */
+  build(props: Named<P>): Generated;
+  /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
+  configure(subject: S, request: ProxyRequest, inventory: Inventory): Generated;
+  /** Writes the CAs alone, for a cluster without a proxy. */
+  trust(subject: S, request: TrustRequest, inventory: Inventory): Generated;
+  /** Names the objects whose names depend on their final content. */
+  seal?(objects: readonly Manifest[], props: Named<P>): void;
+  /** The prop behind a field, for the fields that `Subject` does not describe. */
+  readonly propsByField: readonly (readonly [field: string, prop: Path])[];
+}

@@ -1,0 +1,261 @@
+/** The vocabulary that the cluster constructs share. */
+import * as z from 'zod';
+import { hostIn } from '../core/network';
+import { caBundle, corporateProxy } from '../core/props/corporate-proxy';
+import * as s from '../core/props/schema';
+
+const repository = s.matching(
+  (text) =>
+    /^[\w[*][\w.:/[\]-]*$/.test(text) && !text.includes('://') && hostIn(text.replace(/^\*\./, '')) !== undefined,
+  'a registry or a repository',
+  'Write it as mirror.example.net:8443/path, without a scheme.',
+);
+
+export const networkShape = {
+  /**
+   * The pod network: one CIDR, or one of each family with the primary first.
+   * @default the platform's usual one
+   */
+  pods: s.cidrs.max(2).optional(),
+  /**
+   * The service network: one CIDR, or one of each family with the primary first.
+   * @default the platform's usual one
+   */
+  services: s.cidrs.max(2).optional(),
+  /**
+   * The networks that the nodes are on.
+   * @default unknown, which draws a warning
+   */
+  machines: s.cidrs.optional(),
+  /**
+   * The ranges from which the API server and other load balancers get their addresses.
+   * @default none, and then `apiServer.host` is required behind a proxy
+   */
+  loadBalancers: s.ranges.optional(),
+  /**
+   * The cluster's DNS domain.
+   * @default 'cluster.local'
+   */
+  serviceDomain: s.domainName.optional(),
+};
+
+/** For a construct that writes the networks into the cluster's spec. */
+export const ownNetworkShape = {
+  ...networkShape,
+  /**
+   * The pod network: one CIDR, or one of each family with the primary first.
+   * @default the platform's usual one
+   */
+  pods: s.cidrsAsTyped.max(2).optional(),
+  /**
+   * The service network: one CIDR, or one of each family with the primary first.
+   * @default the platform's usual one
+   */
+  services: s.cidrsAsTyped.max(2).optional(),
+};
+
+export const supervisorShape = {
+  /**
+   * The Supervisor's ranges: its API address and, on NSX, its pod, ingress and egress CIDRs.
+   * @default unknown, which draws a warning
+   */
+  supervisor: s.ranges.optional(),
+};
+
+export const apiHostShape = {
+  /**
+   * The name or address at which nodes reach the API server.
+   * @default any address of `network.loadBalancers`
+   */
+  host: s.host.optional(),
+};
+
+export const apiViaShape = {
+  /**
+   * Which way the nodes of a hosted cluster reach its API server.
+   * @default 'direct'
+   */
+  via: z.enum(['direct', 'proxy']).optional(),
+};
+
+export const managementShape = {
+  /**
+   * The management cluster's ingress domain, under which Routes without a host are published.
+   * @default none, and then every Route needs its own host behind a proxy
+   */
+  managementAppsDomain: s.domainName.optional(),
+  /**
+   * On KubeVirt with external infrastructure and no `baseDomain`: that cluster's ingress domain, which the hosted
+   * cluster's routes are then under.
+   * @default unknown, which draws a warning
+   */
+  infrastructureAppsDomain: s.domainName.optional(),
+};
+
+export const osShape = {
+  /**
+   * The system of kubeadm nodes, which decides how the CA is installed. `rhel` stands for its relatives too.
+   * @default what the machine template's name suggests, or else 'ubuntu'
+   */
+  os: z.enum(['ubuntu', 'rhel', 'photon']).optional(),
+};
+
+export const sharedShape = {
+  /**
+   * Further entries, beside the proxy's own.
+   * @default none
+   */
+  additionalNoProxy: s.entries.optional(),
+  /**
+   * The name of the CA's object.
+   * @default a name with a hash of the content, as only a new name reaches what is running
+   */
+  trustedCaName: s.objectName.optional(),
+  /**
+   * Accepts findings: each rule's id, and the reason.
+   * @default none
+   */
+  acknowledge: s.acknowledgements.optional(),
+};
+
+const correction = z.enum(['control-plane-kubelet', 'login-file', 'kube-vip-lease', 'trust-bundle']);
+
+export type Correction = z.output<typeof correction>;
+
+/** What the proxy step takes, in a cluster construct and in `ClusterProxy` alike. */
+const proxyStepShape = {
+  ...sharedShape,
+  /**
+   * Internal registries. Their hosts go direct, and a `HostedCluster` also pulls from them.
+   * @default none
+   */
+  registryMirrors: z
+    .array(
+      z.strictObject({
+        /** What is mirrored, such as `quay.io/openshift-release-dev`. */
+        source: repository,
+        /** Where it is, such as `mirror.example.net:8443/ocp`. */
+        mirror: repository,
+      }),
+    )
+    .optional(),
+  /**
+   * Further CAs for the nodes to trust, such as a mirror's. They need no proxy. In a fleet file: one path or a list.
+   * @default none
+   */
+  additionalTrustedCa: caBundle.optional(),
+  /**
+   * A live cluster's list. It is written byte for byte, so that no node rolls, and still checked.
+   * @default the derived list
+   */
+  pinnedNoProxy: z.union([z.string(), z.array(z.string())]).optional(),
+  /**
+   * Marks the cluster, its NodePools, and the objects that a rollout still needs, so that Argo CD and Flux do not prune them.
+   * @default true
+   */
+  preventPruning: z.boolean().optional(),
+  /**
+   * Corrections that would roll a running cluster's nodes, to be put off until a better day. The manual's page on
+   * upgrading describes each.
+   * @default none
+   */
+  postpone: z.array(correction).optional(),
+};
+
+export const clusterShape = {
+  /**
+   * The cluster's name.
+   * @default the construct's id
+   */
+  name: s.label.optional(),
+  /**
+   * The namespace of its objects.
+   * @default the chart's; for a hosted cluster, failing that, 'clusters'
+   */
+  namespace: s.label.optional(),
+  /**
+   * The proxy that the cluster is behind.
+   * @default none: the manifests hold no proxy block
+   */
+  proxy: corporateProxy.optional(),
+  ...proxyStepShape,
+  /**
+   * Merged into the cluster object, for every field that has no prop. Maps merge, lists of named items merge by name,
+   * and other lists replace.
+   * @default none
+   */
+  overrides: s.anyMap.optional(),
+};
+
+export const poolShape = {
+  /** Unique within the cluster. */
+  name: s.label,
+  /**
+   * How many nodes.
+   * @default 2
+   */
+  replicas: z.int().min(0).optional(),
+};
+
+/** For the pools of Cluster API. */
+export const autoScalingShape = {
+  /**
+   * Bounds for the cluster autoscaler, which you install yourself, in the place of `replicas`.
+   * @default a fixed size
+   */
+  autoScaling: z.strictObject({ min: z.int().min(0), max: z.int().min(1) }).optional(),
+};
+
+export const DEFAULT_POOL = { name: 'workers' };
+
+/** A pool that an autoscaler sizes gets no default count, whether a prop or an override says so. */
+export function replicasOf(
+  pool: { replicas?: number; autoScaling?: unknown },
+  scaledByOverride: boolean,
+): number | undefined {
+  return pool.autoScaling ? undefined : (pool.replicas ?? (scaledByOverride ? undefined : 2));
+}
+
+export const controlPlaneShape = {
+  /**
+   * How many nodes.
+   * @default 3
+   */
+  replicas: z.literal([1, 3, 5]).optional(),
+};
+
+export const capiVersion = z.enum(['v1beta1', 'v1beta2']);
+
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- only its type is needed
+const commonSchema = z.object({
+  ...clusterShape,
+  ...managementShape,
+  ...osShape,
+  network: z.object({ ...networkShape, ...supervisorShape }).optional(),
+  apiServer: z.object({ ...apiHostShape, ...apiViaShape }).optional(),
+  nodePools: z.array(z.object({ ...poolShape, ...autoScalingShape, overrides: s.anyMap.optional() })).optional(),
+});
+
+/** What every kind's parsed props have in common. */
+export type CommonProps = z.output<typeof commonSchema>;
+
+export const clusterProxySchema = z.strictObject({
+  /** The proxy that the clusters are behind. */
+  proxy: corporateProxy,
+  /**
+   * The networks that no manifest shows.
+   * @default those in the manifests
+   */
+  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
+  /**
+   * The API endpoint, if no manifest shows it, and the way to it.
+   * @default the one in the manifests, reached direct
+   */
+  apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
+  ...managementShape,
+  ...osShape,
+  ...proxyStepShape,
+});
+
+/** Props of `ClusterProxy`. */
+export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> {}

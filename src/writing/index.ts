@@ -1,0 +1,7 @@
+/** The pieces that a platform's generator is built from. Only generators import them, as they load zod. */
+export * from './cluster-kind';
+export * from './cluster-props';
+export * from './known-fields';
+export * from './overrides';
+export * from './proxy-request';
+export * from './pruning';

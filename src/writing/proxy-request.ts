@@ -1,0 +1,145 @@
+/** What the proxy step is asked to write, and the list that follows from it. */
+import { coverageBy } from '../clients/coverage';
+import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../core/certificates';
+import { atLeast } from '../core/documents';
+import { destinationOf, portOf, splitProxyUrl } from '../core/network';
+import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
+import { coverageOf, deriveEntries, direct, isActive, type ProxySetting, type Route } from '../model';
+import { leftAlone, type Notice, refusal } from './cluster-kind';
+import type { Correction } from './cluster-props';
+
+/** The CAs that a cluster's nodes are to trust. */
+export interface TrustRequest {
+  /** The proxy's. */
+  readonly certificates: readonly Certificate[];
+  /** Those of mirrors and their like, which no pod needs for the proxy. */
+  readonly furtherCertificates: readonly Certificate[];
+  readonly existingCaName?: string;
+  readonly trustedCaName?: string;
+  readonly preventPruning: boolean;
+  readonly postponed: readonly Correction[];
+}
+
+export interface ProxyRequest extends TrustRequest {
+  /** With the login, unless that is in the user's own Secret. */
+  readonly httpProxy: string;
+  readonly httpsProxy: string;
+  readonly credentials?: Credentials;
+  /** The user's own entries. */
+  readonly ownRoutes: readonly Route[];
+  readonly pinnedNoProxy?: string;
+}
+
+interface RequestProps {
+  readonly additionalNoProxy?: readonly string[];
+  readonly pinnedNoProxy?: string | readonly string[];
+  readonly trustedCaName?: string;
+  readonly preventPruning?: boolean;
+  readonly additionalTrustedCa?: CaBundle;
+  readonly postpone?: readonly Correction[];
+}
+
+function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
+  return entries.map((entry) =>
+    direct(from, `what ${prop} names`, destinationOf(entry), 'it may not be reached', 'warning', entry),
+  );
+}
+
+export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestProps): TrustRequest {
+  return {
+    certificates: certificatesOf(proxyCa),
+    furtherCertificates: certificatesOf(props.additionalTrustedCa),
+    existingCaName: proxyCa?.existingName,
+    trustedCaName: props.trustedCaName,
+    preventPruning: props.preventPruning ?? true,
+    postponed: props.postpone ?? [],
+  };
+}
+
+export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'nodes'): ProxyRequest {
+  const { httpProxy, httpsProxy } = urlsOf(proxy);
+  return {
+    httpProxy,
+    httpsProxy,
+    credentials: credentialsOf(proxy),
+    ownRoutes: [
+      ...ownRoutes(from, proxy.noProxy, 'proxy.noProxy'),
+      ...ownRoutes(from, props.additionalNoProxy ?? [], 'additionalNoProxy'),
+    ],
+    pinnedNoProxy: typeof props.pinnedNoProxy === 'object' ? props.pinnedNoProxy.join(',') : props.pinnedNoProxy,
+    ...trustRequestFor(proxy.trustedCa, props),
+  };
+}
+
+export function allCertificates({ certificates, furtherCertificates }: TrustRequest): readonly Certificate[] {
+  return furtherCertificates.length === 0
+    ? certificates
+    : canonicalCertificates([...certificates, ...furtherCertificates]);
+}
+
+export function joiningRefusal(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Notice[] {
+  if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
+  const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
+  const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
+  return [refusal(['additionalTrustedCa'], message, fix)];
+}
+
+function sameProxy(a: string | undefined, b: string): boolean {
+  const [one, other] = [a ?? '', b].map((url) => {
+    const parts = splitProxyUrl(url);
+    return JSON.stringify([parts.scheme ?? 'http', parts.userinfo, parts.host.toLowerCase(), portOf(parts)]);
+  });
+  return one === other;
+}
+
+/** The URLs to write. One that names the same proxy keeps its spelling, as any changed byte rolls nodes. */
+export function urlsFor(existing: ProxySetting | undefined, request: ProxyRequest): [http: string, https: string] {
+  const keep = (current: string | undefined, wanted: string): string =>
+    current !== undefined && sameProxy(current, wanted) ? current : wanted;
+  return [keep(existing?.httpProxy?.value, request.httpProxy), keep(existing?.httpsProxy?.value, request.httpsProxy)];
+}
+
+/**
+ * The list to write. One that is there and suffices stays as it is; one that does not is added to at its end.
+ * `literal` are entries that must be there as they are written, whatever else covers them.
+ */
+export function listFor(
+  existing: ProxySetting | undefined,
+  routes: readonly Route[],
+  request: ProxyRequest,
+  literal: readonly string[] = [],
+): string {
+  if (request.pinnedNoProxy !== undefined) return request.pinnedNoProxy;
+  const wanted = [...routes, ...request.ownRoutes].filter(
+    ({ way, destination }) => way === 'direct' && destination.kind !== 'unknown',
+  );
+  const text = existing?.noProxy.text ?? '';
+  if (existing && isActive(existing)) {
+    const cover = coverageOf(existing, 'go');
+    const suffices = wanted
+      .filter(
+        ({ severity, alwaysListed, mayBePublic }) => (atLeast(severity, 'warning') || alwaysListed) && !mayBePublic,
+      )
+      .every(({ destination }) => cover(destination).way === 'direct');
+    if (suffices && literal.length === 0) return text;
+  }
+  if (text === '') return deriveEntries(wanted, literal).join(',');
+  const cover = coverageBy('go', text);
+  const missing = wanted.filter((route) => cover(route.destination).entry === undefined);
+  return [text, ...deriveEntries(missing, literal)].join(',');
+}
+
+/** For the platforms whose URLs can only stand in the cluster object. */
+export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Notice[] {
+  if (request.credentials?.kind !== 'secret') return [];
+  const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
+  return [refusal(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
+}
+
+export function unseenCaNotice(what: string): Notice {
+  return leftAlone(
+    ['proxy', 'trustedCa'],
+    `The cluster trusts ${what}, which is not among the objects. It is left as it is, and may lack the proxy's CA.`,
+    'Include that object, or set trustedCaName to have the CA written under that name.',
+  );
+}
