@@ -13,7 +13,7 @@ import {
   readFleetDocument,
 } from '../files/fleet/read';
 import type { SourceDocument } from '../files/source';
-import type { Subject } from '../model';
+import type { Topology } from '../model';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { formatLocated } from './reports/text';
 import { colorsFor } from './terminal';
@@ -55,7 +55,7 @@ export async function fleetObjects(document: SourceDocument): Promise<Manifest[]
 export interface ChosenCluster {
   readonly fleet: FleetFile;
   readonly cluster: FleetCluster;
-  readonly subject: Subject;
+  readonly topology: Topology;
   readonly proxy?: CorporateProxy;
 }
 
@@ -66,7 +66,7 @@ export async function chooseCluster(path: string, name: string): Promise<ChosenC
   const cluster = findCluster(fleet, name);
   const generated = generateCluster(cluster.kind, cluster.props);
   await refuseErrors(fleet, reportsOf(fleet, cluster, generated));
-  const [subject] = CLUSTER_KINDS[cluster.kind].platform.read(createInventory(generated.objects), {});
-  if (!subject) throw new InputError(`The overrides of ${name} make it something other than a cluster.`);
-  return { fleet, cluster, subject, proxy: cluster.props.proxy };
+  const [topology] = CLUSTER_KINDS[cluster.kind].platform.read(createInventory(generated.objects), {});
+  if (!topology) throw new InputError(`The overrides of ${name} make it something other than a cluster.`);
+  return { fleet, cluster, topology, proxy: cluster.props.proxy };
 }

@@ -1,7 +1,7 @@
 import { type Cidr, type Destination, ipOf, parseRange, sizeOf } from '../core/network';
 import { memoize } from '../core/values';
 import { type ClientId, CLIENTS } from '.';
-import { type RouteResult, words } from './model';
+import { type RouteResult, splitAtCommasAndSpaces } from './model';
 
 /** Which way a whole destination goes. `partly`: only some addresses of a network go direct. */
 export interface Coverage {
@@ -42,7 +42,7 @@ export function coverageBy(client: ClientId, noProxy: string): Coverer {
       case 'domain':
         return ask(destination.sample);
       case 'network': {
-        listed ??= words(noProxy).flatMap((entry) => parseRange(entry) ?? []);
+        listed ??= splitAtCommasAndSpaces(noProxy).flatMap((entry) => parseRange(entry) ?? []);
         const [host = '', ...others] = probes(destination.cidr, listed);
         const first = ask(host);
         return others.every((other) => ask(other).way === first.way) ? first : { way: 'partly' };

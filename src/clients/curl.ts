@@ -1,5 +1,5 @@
 import { contains, parseIp, parseRange } from '../core/network';
-import { anyEntry, type ClientModel, EVERYTHING, LOWER_WINS, under } from './model';
+import { anyEntry, type ClientModel, EVERYTHING, isNameOrSubdomain, LOWER_WINS } from './model';
 
 // A CGI request could set the upper-case name, so curl never reads it.
 const variables = { ...LOWER_WINS, http: ['http_proxy'] };
@@ -22,7 +22,7 @@ function matches(entry: string, host: string): boolean {
     return range !== undefined && contains(range, ip);
   }
   const name = entry.replace(/\.$/, '').replace(/^\./, '');
-  return name !== '' && under(host.replace(/\.$/, ''), name);
+  return name !== '' && isNameOrSubdomain(host.replace(/\.$/, ''), name);
 }
 
 export const curl: ClientModel = {
@@ -39,5 +39,7 @@ export const oldCurl: ClientModel = {
   compile: (noProxy) =>
     noProxy === '*'
       ? EVERYTHING
-      : anyEntry(noProxy.split(/[, ]+/).filter(Boolean), (entry, { host }) => under(host, entry.replace(/^\./, ''))),
+      : anyEntry(noProxy.split(/[, ]+/).filter(Boolean), (entry, { host }) =>
+          isNameOrSubdomain(host, entry.replace(/^\./, '')),
+        ),
 };

@@ -21,7 +21,7 @@ import {
   DIRECT,
   effectivePort,
   EVERYTHING,
-  under,
+  isNameOrSubdomain,
 } from './model';
 
 const UPPER_WINS: ClientModel['variables'] = {
@@ -87,7 +87,7 @@ export const oldGo: ClientModel = {
       const colon = entry.lastIndexOf(':');
       const name = colon > entry.lastIndexOf(']') ? entry.slice(0, colon) : entry;
       if (name === '.') return host.endsWith('.');
-      return name !== '' && under(bracketed(host), name.replace(/^\./, ''));
+      return name !== '' && isNameOrSubdomain(bracketed(host), name.replace(/^\./, ''));
     });
     return (target) => (isLoopback(target.host) ? DIRECT : match(target));
   },

@@ -55,18 +55,18 @@ export function commaSeparated(list: string): string[] {
     .filter(Boolean);
 }
 
-export function words(list: string): string[] {
+export function splitAtCommasAndSpaces(list: string): string[] {
   return list.split(/[,\s]+/).filter(Boolean);
 }
 
 /** The host is the name or lies below it. This compares text, so it also hits addresses. */
-export function under(host: string, name: string): boolean {
+export function isNameOrSubdomain(host: string, name: string): boolean {
   return host === name || host.endsWith(`.${name}`);
 }
 
 /** With a leading dot only subdomains match; without one, the name too. */
-export function underOrBelowDot(host: string, entry: string): boolean {
-  return entry.startsWith('.') ? host.endsWith(entry) : under(host, entry);
+export function matchesDomainEntry(host: string, entry: string): boolean {
+  return entry.startsWith('.') ? host.endsWith(entry) : isNameOrSubdomain(host, entry);
 }
 
 export function effectivePort({ scheme, port }: Target): number {

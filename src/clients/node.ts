@@ -6,11 +6,11 @@ import {
   effectivePort,
   EVERYTHING,
   inCidr,
+  isNameOrSubdomain,
   LOWER_WINS,
   onPort,
+  splitAtCommasAndSpaces,
   type Target,
-  under,
-  words,
 } from './model';
 
 /** The built-in `fetch` of Node 24, with `NODE_USE_ENV_PROXY=1`. */
@@ -21,9 +21,9 @@ export const node: ClientModel = {
   compile: (noProxy) =>
     noProxy === '*'
       ? EVERYTHING
-      : anyEntry(words(noProxy), (entry, target) => {
+      : anyEntry(splitAtCommasAndSpaces(noProxy), (entry, target) => {
           const name = onPort(entry, target)?.replace(/^\*?\./, '');
-          return name !== undefined && under(bracketed(compressed(target.host)), name);
+          return name !== undefined && isNameOrSubdomain(bracketed(compressed(target.host)), name);
         }),
 };
 
@@ -55,7 +55,7 @@ export const axios: ClientModel = {
   name: 'axios',
   variables: LOWER_WINS,
   compile: (noProxy) =>
-    anyEntry(words(noProxy), (entry, target) => {
+    anyEntry(splitAtCommasAndSpaces(noProxy), (entry, target) => {
       const name = onPort(entry, target);
       return (name !== undefined && suffixOrEqual(bracketed(compressed(target.host)), name)) || ownPass(entry, target);
     }),

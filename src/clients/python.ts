@@ -7,14 +7,14 @@ import {
   effectivePort,
   EVERYTHING,
   inCidr,
+  isNameOrSubdomain,
   LOWER_WINS,
   type Target,
-  under,
 } from './model';
 
-function underWithPort(host: string, port: number | undefined, entry: string): boolean {
+function matchesWithPort(host: string, port: number | undefined, entry: string): boolean {
   const name = entry.replace(/^\.+/, '');
-  return under(host, name) || (port !== undefined && under(`${host}:${port}`, name));
+  return isNameOrSubdomain(host, name) || (port !== undefined && isNameOrSubdomain(`${host}:${port}`, name));
 }
 
 export const urllib: ClientModel = {
@@ -24,7 +24,7 @@ export const urllib: ClientModel = {
   compile: (noProxy) =>
     noProxy === '*'
       ? EVERYTHING
-      : anyEntry(commaSeparated(noProxy), (entry, { host, port }) => underWithPort(bracketed(host), port, entry)),
+      : anyEntry(commaSeparated(noProxy), (entry, { host, port }) => matchesWithPort(bracketed(host), port, entry)),
 };
 
 /** Its own pass, which keeps the entry's letter case, and then urllib's on the bare host. */
@@ -36,14 +36,14 @@ export const requests: ClientModel = {
     const own = noProxy.replaceAll(' ', '').split(',').filter(Boolean);
     const fallback = anyEntry(commaSeparated(noProxy), (entry, { host }) =>
       // urllib takes the last group of a bare IPv6 address for a port.
-      [host, host.replace(/:\d*$/, '')].some((name) => underWithPort(name, undefined, entry)),
+      [host, host.replace(/:\d*$/, '')].some((name) => matchesWithPort(name, undefined, entry)),
     );
     return (target) => {
       const { host, port } = target;
       const entry = own.find((text) =>
         parseIp(host)?.family === 4
           ? text === host || (inCidr(host, text) && !/\/0+$/.test(text))
-          : underWithPort(host, port, text),
+          : matchesWithPort(host, port, text),
       );
       return entry === undefined ? fallback(target) : decidedBy(entry);
     };
@@ -80,7 +80,7 @@ function matchesPattern({ scheme, host, port }: Pattern, target: Target): boolea
   const wanted = scheme !== 'all' && port === defaultPort ? undefined : port;
   if (wanted !== undefined && (wanted === defaultPort || wanted !== target.port)) return false;
   if (host.startsWith('*.')) return target.host.length >= host.length && target.host.endsWith(host.slice(1));
-  return host.startsWith('*') ? host === '*' || under(target.host, host.slice(1)) : host === target.host;
+  return host.startsWith('*') ? host === '*' || isNameOrSubdomain(target.host, host.slice(1)) : host === target.host;
 }
 
 export const httpx: ClientModel = {

@@ -1,5 +1,5 @@
 import { isLoopback, parseIp } from '../core/network';
-import { anyEntry, type ClientModel, DIRECT, inCidr, LOWER_WINS, onPort, underOrBelowDot } from './model';
+import { anyEntry, type ClientModel, DIRECT, inCidr, LOWER_WINS, matchesDomainEntry, onPort } from './model';
 
 /** Ruby also takes `10.0.0.0/255.0.0.0`. */
 function withPrefixLength(entry: string): string {
@@ -17,7 +17,9 @@ export const ruby: ClientModel = {
     // Colons separate, so an IPv6 entry falls into pieces, each of which is an entry.
     const match = anyEntry(noProxy.match(/[^:,\s]+(:\d+)?/g) ?? [], (entry, target) => {
       const name = /:0+$/.test(entry) ? undefined : onPort(entry, target);
-      return name !== undefined && (underOrBelowDot(target.host, name) || inCidr(target.host, withPrefixLength(name)));
+      return (
+        name !== undefined && (matchesDomainEntry(target.host, name) || inCidr(target.host, withPrefixLength(name)))
+      );
     });
     return (target) => (isLoopback(target.host) ? DIRECT : match(target));
   },

@@ -8,7 +8,7 @@ import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/hypershift/props';
 import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
 import type { VksClusterProps } from '../platforms/vks/props';
-import { announce, emitAll, validateAtSynth } from './output';
+import { emitAll, throwOrWarn, validateAtSynth } from './output';
 
 /** What the three cluster constructs have in common. */
 export abstract class ClusterConstruct extends Construct {
@@ -29,7 +29,7 @@ export abstract class ClusterConstruct extends Construct {
     const generated = generateCluster(kind, props, { name: id, namespace: Chart.of(this).namespace });
     // A patch may yet set a host prefix or a node mask, so these errors alone wait for the synth.
     const canWait = errorsIn(generated.reports).every(({ rule }) => rule === 'network-size');
-    announce(
+    throwOrWarn(
       this,
       kind,
       generated.reports.filter(({ severity }) => !canWait || severity !== 'error'),
@@ -44,7 +44,7 @@ export abstract class ClusterConstruct extends Construct {
       objects.some(({ changed }) => changed)
         ? generated.recheck(objects.map((object) => object.toJson() as Manifest))
         : generated.reports;
-    validateAtSynth(this, () => announce(this, kind, this.reports()));
+    validateAtSynth(this, () => throwOrWarn(this, kind, this.reports()));
   }
 
   /** What the rules say about the objects as they are now. Acknowledged findings are left out. */

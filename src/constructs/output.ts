@@ -53,7 +53,7 @@ export function emitAll(
 }
 
 /** Throws one error for all the errors, or else prints the warnings that are new. */
-export function announce(construct: IConstruct, kind: string, reports: readonly Report[]): void {
+export function throwOrWarn(construct: IConstruct, kind: string, reports: readonly Report[]): void {
   if (reports.length === 0) return;
   const owner = `${kind} ${JSON.stringify(construct.node.path)}`;
   throwErrors(owner, reports);

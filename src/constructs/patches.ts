@@ -4,7 +4,7 @@ import type { Finding } from '../core/documents';
 import { type GeneratedPatch, generateImageSetControllerTrust, generateWorkloadPatch } from '../engine/patch';
 import { toPublic } from '../engine/report';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
-import { announce, emitAll } from './output';
+import { emitAll, throwOrWarn } from './output';
 
 /** A partial object for server-side apply, which Argo CD and Flux never prune. */
 export abstract class PatchConstruct extends Construct {
@@ -14,7 +14,7 @@ export abstract class PatchConstruct extends Construct {
 
   protected constructor(scope: Construct, id: string, kind: string, { objects, reports }: GeneratedPatch) {
     super(scope, id);
-    announce(this, kind, reports);
+    throwOrWarn(this, kind, reports);
     [this.apiObject] = emitAll(this, objects);
     this.findings = reports.map(toPublic);
   }

@@ -1,11 +1,11 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { type Finding, type Manifest, objectsIn } from '../core/documents';
-import { copy, setAt } from '../core/values';
+import { setAt, withoutNulls } from '../core/values';
 import type { Configured } from '../engine/configure';
 import { errorsIn, fromNotices, type Report, toPublic } from '../engine/report';
 import { leftAlone } from '../writing';
-import { announce, emit, validateAtSynth } from './output';
+import { emit, throwOrWarn, validateAtSynth } from './output';
 
 interface Target {
   /** The object's `toJson` from before it was wrapped. */
@@ -36,7 +36,7 @@ export abstract class Rewriter extends Construct {
     validateAtSynth(this, () => {
       // cdk8s validates once for each chart. Until every object has been written, it is still the same synth.
       if (this.unserved.size === 0 || this.objects().some((object) => !this.targets.has(object))) this.run();
-      announce(this, kind, this.reports);
+      throwOrWarn(this, kind, this.reports);
     });
   }
 
@@ -63,10 +63,10 @@ export abstract class Rewriter extends Construct {
       const current = target.render();
       if (JSON.stringify(current) !== target.input) {
         this.run();
-        announce(this, this.kind, this.reports);
+        throwOrWarn(this, this.kind, this.reports);
       }
       this.unserved.delete(object);
-      return copy(target.output ?? current);
+      return withoutNulls(target.output ?? current);
     };
     this.targets.set(object, target);
     return target;
@@ -84,7 +84,7 @@ export abstract class Rewriter extends Construct {
     // A chart or a dump may hold its objects in a `kind: List`.
     const found = inputs.flatMap((input, owner) => [...objectsIn(input)].map((each) => ({ ...each, owner })));
     const result = this.configure(found.map(({ object }) => object));
-    const outputs = { list: inputs.map(copy) };
+    const outputs = { list: inputs.map(withoutNulls) };
     found.forEach(({ owner, path }, index) => setAt(outputs, ['list', owner, ...path], result.objects[index]));
     targets.forEach((target, index) =>
       Object.assign(target, { input: JSON.stringify(inputs[index]), output: outputs.list[index] }),

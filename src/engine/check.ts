@@ -11,8 +11,8 @@ import {
 } from '../core/documents';
 import { parseRange } from '../core/network';
 import { formatPath, InputError, quote } from '../core/values';
-import type { ReadOptions, Subject } from '../model';
-import { readSubjects } from '../platforms';
+import type { ReadOptions, Topology } from '../model';
+import { readTopologies } from '../platforms';
 import { forwarderRuleOf } from '../platforms/hypershift/versions';
 import { RULE_DESCRIPTIONS, RULES } from '../rules';
 
@@ -27,7 +27,7 @@ export interface CheckOptions extends ReadOptions {
 
 export interface Diagnosis extends Problem {
   readonly rule: string;
-  readonly subject: Subject;
+  readonly topology: Topology;
   readonly acknowledged: boolean;
 }
 
@@ -44,23 +44,23 @@ export function assertOptions({ operatorVersion, loadBalancers = [] }: ReadOptio
     throw new InputError(`The load balancer range ${quote(wrong)} is not a CIDR. Write it as 10.20.30.0/24.`);
 }
 
-/** Runs every rule. What several subjects share, such as a CA, is reported once. */
+/** Runs every rule. What several topologies share, such as a CA, is reported once. */
 export function diagnose(
-  subjects: Iterable<Subject>,
+  topologies: Iterable<Topology>,
   inventory: Inventory,
   { now = new Date(), generating = false } = {},
 ): Diagnosis[] {
   const context = { now, inventory, generating, ruleIds: RULE_IDS };
   const diagnoses: Diagnosis[] = [];
   const seen = new Map<Manifest, Set<string>>();
-  for (const subject of subjects) {
+  for (const topology of topologies) {
     for (const rule of RULES) {
-      for (const problem of rule.check(subject, context)) {
+      for (const problem of rule.check(topology, context)) {
         const { object, path, text } = problem.place;
-        const acknowledged = isAcknowledged(subject.object, rule.id) || isAcknowledged(object, rule.id);
+        const acknowledged = isAcknowledged(topology.object, rule.id) || isAcknowledged(object, rule.id);
         const key = [rule.id, acknowledged, problem.message, formatPath(path), text].join('\n');
         const known = seen.get(object) ?? new Set();
-        if (!known.has(key)) diagnoses.push({ ...problem, rule: rule.id, subject, acknowledged });
+        if (!known.has(key)) diagnoses.push({ ...problem, rule: rule.id, topology, acknowledged });
         seen.set(object, known.add(key));
       }
     }
@@ -76,7 +76,7 @@ export function toFinding({ rule, severity, message, fix, place }: Diagnosis): F
 export function checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Finding[] {
   assertOptions(options);
   const inventory = createInventory([...objectsIn(objects)].map(({ object }) => object));
-  return diagnose(readSubjects(inventory, options), inventory, { now: options.now })
+  return diagnose(readTopologies(inventory, options), inventory, { now: options.now })
     .filter(({ acknowledged }) => !acknowledged)
     .map(toFinding);
 }

@@ -11,7 +11,7 @@ import {
 } from '../core/documents';
 import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
 import { parseProps } from '../core/props/parse-props';
-import { copy, isMap, type Json, type PropFault, quote, startsWith, stringAt } from '../core/values';
+import { isMap, type Json, type PropFault, quote, startsWith, stringAt, withoutNulls } from '../core/values';
 import type { NoProxyList } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import {
@@ -30,7 +30,7 @@ import {
   withOverrides,
 } from '../writing';
 import { recordInputs } from './inputs';
-import { auditClusters, listOf } from './proxy-step';
+import { auditClusters, explainedListOf } from './proxy-step';
 import { distinct, fromFaults, fromNotices, type Report } from './report';
 
 interface GeneratedCluster {
@@ -113,8 +113,8 @@ function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonPro
   }
   // The way is always written down: without it, `check` allows that a cloud's API may be meant to go through the proxy.
   recordInputs(plain, { ...props, apiServer: { ...props.apiServer, via: props.apiServer?.via ?? 'direct' } });
-  const [subject = plain] = kind.platform.read(inventory, {});
-  const added = kind.configure(subject, request, inventory);
+  const [topology = plain] = kind.platform.read(inventory, {});
+  const added = kind.configure(topology, request, inventory);
   objects.push(...added.objects);
   return [...added.notices];
 }
@@ -122,9 +122,9 @@ function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonPro
 function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): Notice[] {
   if (!props.additionalTrustedCa) return [];
   const inventory = createInventory(objects);
-  return kind.platform.read(inventory, {}).flatMap((subject) => {
-    if (subject.platform === 'kubeadm') annotate(subject.object, ANNOTATIONS.os, props.os);
-    const added = kind.trust(subject, trustRequestFor(undefined, props), inventory);
+  return kind.platform.read(inventory, {}).flatMap((topology) => {
+    if (topology.platform === 'kubeadm') annotate(topology.object, ANNOTATIONS.os, props.os);
+    const added = kind.trust(topology, trustRequestFor(undefined, props), inventory);
     objects.push(...added.objects);
     return added.notices;
   });
@@ -157,13 +157,13 @@ export function generateCluster(
     name: given.name ?? defaults.name ?? '',
     namespace: given.namespace ?? defaults.namespace ?? kind.defaultNamespace,
   };
-  const parsed = parseProps(kind.schema, full, { ...kind.standIn, name: 'cluster', namespace: 'clusters' });
+  const parsed = parseProps(kind.schema, full, { ...kind.spareProps, name: 'cluster', namespace: 'clusters' });
   if (!parsed.props) {
     const ref: ObjectRef = { kind: kindName, name: stringAt(full, ['name']) ?? '' };
     return {
       objects: [],
       reports: fromFaults(parsed.faults, ref),
-      noProxy: listOf(undefined, undefined),
+      noProxy: explainedListOf(undefined, undefined),
       recheck: () => [],
     };
   }
@@ -171,7 +171,7 @@ export function generateCluster(
   const props = { ...parsed.props, name: parsed.props.name ?? '' };
   const built = kind.build(props);
   const objects = built.objects.map((object, index) =>
-    index === 0 ? withOverrides(object, props.overrides) : copy(object),
+    index === 0 ? withOverrides(object, props.overrides) : withoutNulls(object),
   );
   const [cluster = {}] = objects;
   const request = props.proxy && requestFor(props.proxy, props);
@@ -186,7 +186,7 @@ export function generateCluster(
   ];
   acknowledge(cluster, props.acknowledge);
   if (props.preventPruning ?? true) preventPruning(cluster);
-  kind.seal?.(objects, props);
+  kind.nameByContent?.(objects, props);
 
   const ref = refOf(cluster);
   const own = fromNotices(notices, ref, props.acknowledge);
@@ -201,7 +201,7 @@ export function generateCluster(
       ...fromFaults(parsed.faults, ref),
       ...found.filter((report) => !parsed.faults.some((fault) => followsFrom(fault, report))),
     ]),
-    noProxy: listOf(audit.subjects[0], request),
+    noProxy: explainedListOf(audit.topologies[0], request),
     recheck: (changed) => distinct([...own, ...auditClusters(kind, changed, props, request).reports]),
   };
 }

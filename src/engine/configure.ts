@@ -1,7 +1,7 @@
 /** Configuring objects that the user has made. */
 import { createInventory, formatRef, identityOf, type Manifest, refOf } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { copy, sameJson, uniqueBy } from '../core/values';
+import { sameJson, uniqueBy, withoutNulls } from '../core/values';
 import { isProxied, lazyList, type NoProxyList } from '../model';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { configureWorkload, type WorkloadPlan } from '../platforms/workload/configure';
@@ -66,7 +66,7 @@ export function configureClusters(
   given: readonly Manifest[],
   props: CommonProps & { proxy: CorporateProxy },
 ): Configured {
-  const objects = given.map(copy);
+  const objects = given.map(withoutNulls);
   const positions = new Map(objects.map((object, index) => [object, index]));
   const inventory = createInventory(objects);
   const request = requestFor(props.proxy, props);
@@ -77,14 +77,14 @@ export function configureClusters(
   let found = 0;
   const working = new Set<string>();
   for (const kind of kinds) {
-    for (const subject of kind.platform.read(inventory, {}))
-      reports.push(...fromNotices(recordBesideOwn(subject, props), refOf(subject.object), props.acknowledge));
-    for (const subject of kind.platform.read(inventory, {})) {
-      const result = kind.configure(subject, request, inventory);
-      wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(subject.object) ?? 0 })));
-      reports.push(...fromNotices(result.notices, refOf(subject.object), props.acknowledge));
+    for (const topology of kind.platform.read(inventory, {}))
+      reports.push(...fromNotices(recordBesideOwn(topology, props), refOf(topology.object), props.acknowledge));
+    for (const topology of kind.platform.read(inventory, {})) {
+      const result = kind.configure(topology, request, inventory);
+      wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
+      reports.push(...fromNotices(result.notices, refOf(topology.object), props.acknowledge));
       found++;
-      if (isProxied(subject)) working.add(formatRef(refOf(subject.object)));
+      if (isProxied(topology)) working.add(formatRef(refOf(topology.object)));
     }
   }
   if (found === 0) {
@@ -99,24 +99,24 @@ export function configureClusters(
   const refused = reports.some(({ severity }) => severity === 'error');
   const audits = kinds.flatMap((kind) => auditClusters(kind, withAdded(objects, added), props, request).reports);
   // A cluster that has a list already may well cover the Routes whose hosts no manifest shows.
-  const eased = (report: Report): Report =>
+  const softenedForRunning = (report: Report): Report =>
     report.rule === 'unknown-destination' && report.prop[0] !== 'apiServer' && working.has(formatRef(report.object))
       ? { ...report, severity: 'warning' }
       : report;
-  const all = [...reports, ...audits.filter(({ rule }) => !refused || rule !== 'invalid-prop').map(eased)];
+  const all = [...reports, ...audits.filter(({ rule }) => !refused || rule !== 'invalid-prop').map(softenedForRunning)];
   return { objects, added, reports: distinct([...clashes, ...all.map(named)]) };
 }
 
 export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPlan): Configured {
   const { props, request } = plan;
-  const objects = given.map(copy);
+  const objects = given.map(withoutNulls);
   const positions = new Map(objects.map((object, index) => [object, index]));
   const wanted: Addition[] = [];
   const reports: Report[] = [];
-  for (const subject of readWorkloads(createInventory(objects))) {
-    const ref = refOf(subject.object);
-    const result = configureWorkload(subject, plan);
-    wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(subject.object) ?? 0 })));
+  for (const topology of readWorkloads(createInventory(objects))) {
+    const ref = refOf(topology.object);
+    const result = configureWorkload(topology, plan);
+    wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     reports.push(
       ...passwordReport(request, ref, props.acknowledge),
       ...fromNotices([...plan.list.notices, ...result.notices], ref, props.acknowledge),
@@ -124,11 +124,11 @@ export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPla
   }
   const { added, reports: clashes } = reconcile(objects, wanted);
   const inventory = createInventory(withAdded(objects, added));
-  const configured = readWorkloads(inventory).flatMap((subject) => {
-    const containers = subject.containers.filter((container) => !optsOut(subject.object, subject.layout, container));
+  const configured = readWorkloads(inventory).flatMap((topology) => {
+    const containers = topology.containers.filter((container) => !optsOut(topology.object, topology.layout, container));
     return containers.length === 0
       ? []
-      : { ...subject, containers, settings: containers.flatMap(({ settings }) => settings) };
+      : { ...topology, containers, settings: containers.flatMap(({ settings }) => settings) };
   });
   // The notices have said what the named clients cannot do, once and not for each container.
   const diagnoses = diagnose(configured, inventory, { generating: true }).filter(

@@ -14,9 +14,9 @@ import {
   isHidden,
   type Pool,
   type ReadOptions,
-  type Subject,
+  type Topology,
 } from '../model';
-import { PLATFORMS, readSubjects } from '../platforms';
+import { PLATFORMS, readTopologies } from '../platforms';
 import { forwarderWay, isHosted } from '../platforms/hypershift/read';
 import { explainRoutes } from './explain';
 
@@ -42,18 +42,18 @@ export function impactRank(impact: Impact): number {
   return IMPACTS.indexOf(impact);
 }
 
-function listsOf(subject: Subject | undefined): string[] {
-  return unique(subject?.settings.map(({ noProxy }) => noProxy.text) ?? []);
+function listsOf(topology: Topology | undefined): string[] {
+  return unique(topology?.settings.map(({ noProxy }) => noProxy.text) ?? []);
 }
 
-function entryChanges(before: Subject, after: Subject): Change['entries'] {
+function entryChanges(before: Topology, after: Topology): Change['entries'] {
   // Each list is held against its own past, or an entry that leaves only one of them would not show.
   const labels = unique([before, after].flatMap(({ settings }) => settings.map(({ label }) => label)));
-  const entriesOf = (subject: Subject, label: string): string[] => {
-    const own = subject.settings.find((setting) => setting.label === label);
-    return (own ? [own.noProxy.text] : listsOf(subject)).flatMap(commaSeparated);
+  const entriesOf = (topology: Topology, label: string): string[] => {
+    const own = topology.settings.find((setting) => setting.label === label);
+    return (own ? [own.noProxy.text] : listsOf(topology)).flatMap(commaSeparated);
   };
-  const only = (one: Subject, other: Subject): string[] =>
+  const only = (one: Topology, other: Topology): string[] =>
     unique(
       labels.flatMap((label) => {
         const others = new Set(entriesOf(other, label));
@@ -68,16 +68,16 @@ function entryChanges(before: Subject, after: Subject): Change['entries'] {
   };
 }
 
-/** Which way each of some routes goes under a subject's settings. */
-function waysUnder(subject: Subject, routes: Subject['routes'], label: string | undefined): string[] {
-  const active = subject.settings.filter(isActive);
+/** Which way each of some routes goes under a topology's settings. */
+function waysUnder(topology: Topology, routes: Topology['routes'], label: string | undefined): string[] {
+  const active = topology.settings.filter(isActive);
   const setting = active.find((each) => each.label === label) ?? active[0];
   return setting ? explainRoutes({ ...setting, routes }).map(({ goes }) => goes) : routes.map(() => 'direct');
 }
 
-function routeChanges(before: Subject, after: Subject): Change['routes'] {
+function routeChanges(before: Topology, after: Topology): Change['routes'] {
   const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, label }) => {
-    const [old, next] = [before, after].map((subject) => waysUnder(subject, routes, label));
+    const [old, next] = [before, after].map((topology) => waysUnder(topology, routes, label));
     return routes.map((route, index) => ({
       route: describeRoute(route),
       from: old?.[index] ?? '',
@@ -96,8 +96,8 @@ function routeChanges(before: Subject, after: Subject): Change['routes'] {
   );
 }
 
-function certificateChanges(before: Subject, after: Subject): Change['certificates'] {
-  const only = (one: Subject, other: Subject): Certificate[] =>
+function certificateChanges(before: Topology, after: Topology): Change['certificates'] {
+  const only = (one: Topology, other: Topology): Certificate[] =>
     other.trust.some(isHidden)
       ? []
       : uniqueBy(
@@ -112,7 +112,7 @@ function certificateChanges(before: Subject, after: Subject): Change['certificat
 }
 
 /** What the user wrote: not the status, and not what the API server keeps in the metadata. */
-function intentOf({ object, parts }: Subject): unknown {
+function intentOf({ object, parts }: Topology): unknown {
   const own = (each: Manifest): unknown => {
     const { status, metadata, ...rest } = each;
     const annotations = {
@@ -131,7 +131,7 @@ const NO_DETAILS = {
   certificates: { added: [], removed: [] },
 };
 
-function compare(before: Subject, after: Subject): Change[] {
+function compare(before: Topology, after: Topology): Change[] {
   const comparable = before.platform === after.platform;
   const effects: Effect[] = comparable
     ? (PLATFORMS[after.platform]?.effects(before, after) ?? [])
@@ -174,24 +174,25 @@ function compare(before: Subject, after: Subject): Change[] {
 
 export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
   const [before, after] = [oldInventory, newInventory].map(
-    (inventory) => new Map(readSubjects(inventory, options).map((subject) => [identityOf(subject.object), subject])),
-  ) as [Map<string, Subject>, Map<string, Subject>];
-  const alone = ({ object }: Subject, impact: Impact, reason: string): Change => ({
+    (inventory) =>
+      new Map(readTopologies(inventory, options).map((topology) => [identityOf(topology.object), topology])),
+  ) as [Map<string, Topology>, Map<string, Topology>];
+  const alone = ({ object }: Topology, impact: Impact, reason: string): Change => ({
     object: refOf(object),
     impact,
     reason,
     ...NO_DETAILS,
   });
   return [
-    ...[...after].flatMap(([id, subject]) => {
+    ...[...after].flatMap(([id, topology]) => {
       const old = before.get(id);
-      return old ? compare(old, subject) : alone(subject, 'none', 'It is new.');
+      return old ? compare(old, topology) : alone(topology, 'none', 'It is new.');
     }),
     ...[...before]
       // A template that nothing uses has no machines to lose.
       .filter(([id, { object }]) => !after.has(id) && !kindOf(object).endsWith('Template'))
-      .map(([, subject]) =>
-        alone(subject, 'deletes', 'It is gone from the new manifests, so whatever prunes them deletes it.'),
+      .map(([, topology]) =>
+        alone(topology, 'deletes', 'It is gone from the new manifests, so whatever prunes them deletes it.'),
       ),
   ];
 }

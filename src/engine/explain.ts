@@ -10,7 +10,7 @@ import {
   type ProxySetting,
   reasonFor,
   type Route,
-  type Subject,
+  type Topology,
 } from '../model';
 import { isHosted } from '../platforms/hypershift/read';
 
@@ -25,17 +25,17 @@ function serves(entry: string, route: Route): boolean {
   );
 }
 
-function forwarderReasons(entry: string, subject: Subject | undefined): string[] {
-  const decides = subject && isHosted(subject) && subject.verdicts.some(({ trigger }) => trigger === entry);
+function forwarderReasons(entry: string, topology: Topology | undefined): string[] {
+  const decides = topology && isHosted(topology) && topology.verdicts.some(({ trigger }) => trigger === entry);
   return decides ? ["It makes the HyperShift operator send the nodes' API forwarder direct."] : [];
 }
 
-export function explainEntries(list: string, routes: readonly Route[], subject?: Subject): NoProxyEntry[] {
+export function explainEntries(list: string, routes: readonly Route[], topology?: Topology): NoProxyEntry[] {
   return commaSeparated(list).map((entry) => ({
     value: showUrl(entry),
     reasons: unique([
       ...routes.filter((route) => serves(entry, route)).map(reasonFor),
-      ...forwarderReasons(entry, subject),
+      ...forwarderReasons(entry, topology),
     ]),
   }));
 }

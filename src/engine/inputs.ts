@@ -2,7 +2,7 @@
 import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents';
 import { hostIn, parseRange, splitEntries } from '../core/network';
 import { type Path, quote, unique } from '../core/values';
-import { entryOf, isInSpec, type NetworkRole, type Subject, withRole } from '../model';
+import { entryOf, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
 import { type CommonProps, leftAlone, type Notice } from '../writing';
 
 type Input = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
@@ -10,8 +10,8 @@ type Input = readonly [annotation: string, prop: Path, value: string | readonly 
 const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
 
 /** The annotation of each input that the manifests do not show, and the prop that it comes from. */
-function inputsOf(subject: Subject, props: CommonProps): Input[] {
-  const { networks, routes, apiHost, platform } = subject;
+function inputsOf(topology: Topology, props: CommonProps): Input[] {
+  const { networks, routes, apiHost, platform } = topology;
   const { network = {}, apiServer = {}, registryMirrors = [] } = props;
   const unseen = ROLES.filter((role) => {
     const shown = withRole(networks, role)
@@ -46,20 +46,20 @@ function inputsOf(subject: Subject, props: CommonProps): Input[] {
 }
 
 /** Writes down a construct's inputs that its manifests do not show, for the readers to take up. */
-export function recordInputs(subject: Subject, props: CommonProps): void {
-  const { object, apiHost } = subject;
-  for (const [key, , value] of inputsOf(subject, props)) {
+export function recordInputs(topology: Topology, props: CommonProps): void {
+  const { object, apiHost } = topology;
+  for (const [key, , value] of inputsOf(topology, props)) {
     if (key !== ANNOTATIONS.apiHost || !apiHost) annotate(object, key, value);
   }
   acknowledge(object, props.acknowledge);
 }
 
 /** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
-export function recordBesideOwn(subject: Subject, props: CommonProps): Notice[] {
-  const { object } = subject;
+export function recordBesideOwn(topology: Topology, props: CommonProps): Notice[] {
+  const { object } = topology;
   const unanswered = Object.entries(props.acknowledge ?? {}).filter(([rule]) => !isAcknowledged(object, rule));
   acknowledge(object, Object.fromEntries(unanswered));
-  return inputsOf(subject, props).flatMap(([key, prop, value = []]) => {
+  return inputsOf(topology, props).flatMap(([key, prop, value = []]) => {
     const own = annotationItems(object, key).map((item) => item.value);
     const given = splitEntries(value);
     if (given.every((item) => own.includes(item))) return [];

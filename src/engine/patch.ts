@@ -1,7 +1,7 @@
 /** Patches for workloads that the user does not own. */
 import { annotate, ANNOTATIONS, createInventory, type Manifest, refOf } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
-import { copy } from '../core/values';
+import { withoutNulls } from '../core/values';
 import { planWorkloads } from '../platforms/workload/configure';
 import { buildImageSetControllerTrust, patchSkeleton } from '../platforms/workload/patch';
 import { imageSetControllerSchema, workloadPatchSchema } from '../platforms/workload/props';
@@ -34,7 +34,7 @@ export function generateImageSetControllerTrust(input: unknown): GeneratedPatch 
   const { props, faults } = parseProps(imageSetControllerSchema, input);
   if (!props) return { objects: [], reports: fromFaults(faults, { kind: 'ImageSetControllerTrust', name: '' }) };
   const built = buildImageSetControllerTrust(props);
-  const objects = built.objects.map(copy);
+  const objects = built.objects.map(withoutNulls);
   objects.filter(({ kind }) => kind === 'Deployment').forEach(keepOut);
   const inventory = createInventory(objects);
   const diagnoses = diagnose(readWorkloads(inventory), inventory, { generating: true });

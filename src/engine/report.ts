@@ -26,20 +26,20 @@ function listProp({ text }: Place, props: unknown): Path {
 }
 
 /** The prop that a place in the manifests came from. */
-function propOf({ place, subject, prop }: Diagnosis, props: unknown, kind: ClusterKind | undefined): Path {
+function propOf({ place, topology, prop }: Diagnosis, props: unknown, kind: ClusterKind | undefined): Path {
   if (prop) return prop;
-  const network = subject.networks.find((each) => each.place === place);
+  const network = topology.networks.find((each) => each.place === place);
   if (network) {
     const given = listAt(props, ['network', network.role]);
     const index = given.findIndex((cidr) => parseRange(String(cidr))?.text === network.cidr.text);
     return ['network', network.role, ...(index < 0 ? [] : [index])];
   }
-  if (isAt(place, subject.apiHost?.place)) return ['apiServer', 'host'];
-  if (subject.trust.some(({ pem }) => isAt(place, pem?.place)))
+  if (isAt(place, topology.apiHost?.place)) return ['apiServer', 'host'];
+  if (topology.trust.some(({ pem }) => isAt(place, pem?.place)))
     return valueAt(props, ['proxy', 'trustedCa']) || !valueAt(props, ['additionalTrustedCa'])
       ? ['proxy', 'trustedCa']
       : ['additionalTrustedCa'];
-  for (const { httpProxy, httpsProxy, noProxy } of subject.settings) {
+  for (const { httpProxy, httpsProxy, noProxy } of topology.settings) {
     if (place === httpProxy?.place) return ['proxy', 'httpProxy'];
     if (place === httpsProxy?.place) return ['proxy', 'httpsProxy'];
     if (place.object === noProxy.place.object && startsWith(place.path, noProxy.place.path))
@@ -50,13 +50,13 @@ function propOf({ place, subject, prop }: Diagnosis, props: unknown, kind: Clust
 }
 
 /** An endpoint that cannot be derived is the commonest outage, so no reason lets it through. */
-function stands({ acknowledged, rule, prop }: Diagnosis): boolean {
+function isReported({ acknowledged, rule, prop }: Diagnosis): boolean {
   return !acknowledged || (rule === 'unknown-destination' && prop?.[0] === 'apiServer');
 }
 
 export function fromDiagnoses(diagnoses: readonly Diagnosis[], props: unknown, kind?: ClusterKind): Report[] {
   return diagnoses
-    .filter(stands)
+    .filter(isReported)
     .map((diagnosis) => ({ ...toFinding(diagnosis), prop: propOf(diagnosis, props, kind) }));
 }
 

@@ -4,7 +4,7 @@ import { encodeText, groupBy, sameJson } from '../core/values';
 import { diagnose, type Diagnosis } from '../engine/check';
 import { withEdits } from '../engine/remedy';
 import type { ReadOptions } from '../model';
-import { readSubjects } from '../platforms';
+import { readTopologies } from '../platforms';
 import { type Input, inputFrom, inventoryOf } from './input';
 import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
 import type { Source, SourceDocument } from './source';
@@ -66,7 +66,7 @@ export function mend(
   const mended = new Map<string, Diagnosis[]>();
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const inventory = inventoryOf(input);
-    const attempts = attemptsFor(input, diagnose(readSubjects(inventory, options), inventory));
+    const attempts = attemptsFor(input, diagnose(readTopologies(inventory, options), inventory));
     const texts = new Map<Source, Map<SourceDocument, string>>();
     for (const [document, group] of groupBy(attempts, (attempt) => attempt.document)) {
       const { text, made } = feasible(document, group);

@@ -1,6 +1,6 @@
 /** `WorkloadProxy` as a filter on YAML text. */
 import { identityOf } from '../core/documents';
-import { copy, groupBy, InputError, sameJson, uniqueBy } from '../core/values';
+import { groupBy, InputError, sameJson, uniqueBy, withoutNulls } from '../core/values';
 import { configureWorkloads } from '../engine/configure';
 import type { Report } from '../engine/report';
 import type { WorkloadPlan } from '../platforms/workload/configure';
@@ -26,7 +26,7 @@ export function inject({ sources, origins }: Input, plan: WorkloadPlan): { text:
   const { objects, added, reports } = configureWorkloads([...origins.keys()], plan);
   const changes = [...origins].flatMap(([before, origin], index) => {
     const after = objects[index] ?? before;
-    return sameJson(copy(before), after) ? [] : { ...origin, after };
+    return sameJson(withoutNulls(before), after) ? [] : { ...origin, after };
   });
   const replacements = new Map(
     [...groupBy(changes, ({ document }) => document)].map(([document, own]) => [document, rewritten(document, own)]),

@@ -2,7 +2,7 @@ import { atLeast, nameOf, SEVERITIES, type Severity } from '../core/documents';
 import { formatPath, InputError, printable, quote, suggest } from '../core/values';
 import { assertOptions, diagnose } from '../engine/check';
 import type { ReadOptions } from '../model';
-import { readSubjects } from '../platforms';
+import { readTopologies } from '../platforms';
 import { inventoryOf, readInput } from './input';
 import { formatUnreadable } from './source';
 
@@ -44,7 +44,7 @@ export class NoProxyValidation {
       return Promise.reject(new InputError(input.unreadable.map(formatUnreadable).join('\n')));
     const inventory = inventoryOf(input);
     const { failOn = 'error' } = this.props;
-    const diagnoses = diagnose(readSubjects(inventory, this.props), inventory).filter(
+    const diagnoses = diagnose(readTopologies(inventory, this.props), inventory).filter(
       ({ acknowledged, severity }) => !acknowledged && (severity !== 'info' || failOn === 'info'),
     );
     for (const { rule, severity, message, fix, place } of diagnoses) {

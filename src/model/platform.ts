@@ -1,5 +1,5 @@
 import type { Inventory } from '../core/documents';
-import type { Subject } from './topology';
+import type { Topology } from './topology';
 
 /** What no manifest shows, given for a whole run. */
 export interface ReadOptions {
@@ -26,7 +26,7 @@ export interface Pool {
   readonly replicas?: number;
 }
 
-export interface Platform<S extends Subject = Subject> {
+export interface Platform<S extends Topology = Topology> {
   read(inventory: Inventory, options: ReadOptions): S[];
   /** What happens when `after` is applied over `before`. */
   effects(before: S, after: S): Effect[];

@@ -1,5 +1,5 @@
 import type { Inventory, Problem } from '../core/documents';
-import type { Subject } from './topology';
+import type { Topology } from './topology';
 
 interface RuleContext {
   readonly now: Date;
@@ -17,5 +17,5 @@ export interface RuleDescription {
 }
 
 export interface Rule extends RuleDescription {
-  check(subject: Subject, context: RuleContext): Problem[];
+  check(topology: Topology, context: RuleContext): Problem[];
 }

@@ -14,7 +14,7 @@ export interface Network {
 }
 
 /** A cluster or a workload. */
-export interface Subject {
+export interface Topology {
   readonly platform: string;
   readonly role: 'cluster' | 'workload';
   readonly object: Manifest;
@@ -28,8 +28,8 @@ export interface Subject {
   readonly parts: readonly Manifest[];
 }
 
-export function isProxied(subject: Subject): boolean {
-  return subject.settings.some(isActive);
+export function isProxied(topology: Topology): boolean {
+  return topology.settings.some(isActive);
 }
 
 export function withRole(networks: readonly Network[], role: NetworkRole): Network[] {

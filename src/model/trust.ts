@@ -2,7 +2,7 @@ import { type Certificate, missingCertificates, parsePem } from '../core/certifi
 import { dataOf, type Field, type Inventory, type Manifest, type Place } from '../core/documents';
 import { hasPlaceholder } from '../core/values';
 
-/** A CA that a subject is told to trust. With neither `holder` nor `pem`, its object is not in the input. */
+/** A CA that a cluster or workload is told to trust. With neither `holder` nor `pem`, its object is not in the input. */
 export interface Trust {
   /** Where it is referred to. */
   readonly place: Place;

@@ -1,7 +1,7 @@
 /** Pieces of every platform's answer to "what happens when this is applied?". */
 import type { Manifest } from '../core/documents';
 import { count, formatPath, isMap, merge, type Path, sameJson, series, valueAt } from '../core/values';
-import { certificatesIn, type Effect, isHidden, notYetTrusted, type Pool, type Subject } from '../model';
+import { certificatesIn, type Effect, isHidden, notYetTrusted, type Pool, type Topology } from '../model';
 
 export function dotted(path: string): Path {
   return path.split('.');
@@ -61,8 +61,8 @@ export function poolEffects(before: readonly Pool[], after: readonly Pool[]): Ef
   ];
 }
 
-/** Whether a subject is told to trust a certificate that it was not before. */
-export function gainsCertificates(before: Subject, after: Subject): boolean {
+/** Whether a cluster or workload is told to trust a certificate that it was not before. */
+export function gainsCertificates(before: Topology, after: Topology): boolean {
   return !before.trust.some(isHidden) && notYetTrusted(certificatesIn(after.trust), before.trust).length > 0;
 }
 

@@ -12,12 +12,12 @@ export const addressFamily: Rule = {
   id: 'address-family',
   summary: "A cluster's networks disagree on IPv4 and IPv6, or on which comes first.",
   remedy: 'Give pods and services the same families in the same order, and at most one service network of each.',
-  check(subject) {
+  check(topology) {
     const [pods = [], services = [], machines = []] = (['pods', 'services', 'machines'] as const).map((role) =>
-      withRole(subject.networks, role),
+      withRole(topology.networks, role),
     );
     const [primary, second] = services;
-    if (subject.role !== 'cluster' || !primary) return [];
+    if (topology.role !== 'cluster' || !primary) return [];
     const problems: Problem[] = [];
     const report = (message: string, fix: string, place: Place): number =>
       problems.push({ severity: 'error', message, fix, place });
@@ -30,14 +30,14 @@ export const addressFamily: Rule = {
         primary.place,
       );
     }
-    if (!isHosted(subject)) return problems;
+    if (!isHosted(topology)) return problems;
     const mismatch = `is not IPv${primary.cidr.family} like the first service network, so the operator stalls.`;
     if (machines[0] && isInSpec(machines[0]) && machines[0].cidr.family !== primary.cidr.family) {
       report(`The first machine network ${mismatch}`, 'Put the primary family first in every list.', machines[0].place);
     }
-    if ((parseIp(subject.forwarder.advertiseAddress)?.family ?? primary.cidr.family) !== primary.cidr.family) {
+    if ((parseIp(topology.forwarder.advertiseAddress)?.family ?? primary.cidr.family) !== primary.cidr.family) {
       report(`The advertise address ${mismatch}`, 'Use an address of that family.', {
-        object: subject.object,
+        object: topology.object,
         path: [...NETWORKING, 'apiServer', 'advertiseAddress'],
       });
     }

@@ -33,14 +33,14 @@ export const apiPortHook: Rule = {
   summary:
     'OCPBUGS-61575: pre-releases of 4.20 up to rc.2, and 4.21.0-ec.0, never start an API server on another port than 6443.',
   remedy: 'Use a final release, or the default port.',
-  check(subject) {
-    if (!isHosted(subject)) return [];
-    const port = subject.forwarder.advertisePort;
+  check(topology) {
+    if (!isHosted(topology)) return [];
+    const port = topology.forwarder.advertisePort;
     // With 443 only the forwarder moves, and the API server stays on 6443.
-    const verdict = port === 6443 || port === 443 ? undefined : verdictOn(subject.release);
+    const verdict = port === 6443 || port === 443 ? undefined : verdictOn(topology.release);
     if (!verdict) return [];
     const [severity, detail, fix] = verdict;
     const message = `OCPBUGS-61575: in early builds of 4.20 and 4.21 a postStart hook polls port 6443, so an API server on ${port} hangs in PodInitializing. ${detail}`;
-    return [{ severity, message, fix, place: { object: subject.object, path: [...NETWORKING, 'apiServer', 'port'] } }];
+    return [{ severity, message, fix, place: { object: topology.object, path: [...NETWORKING, 'apiServer', 'port'] } }];
   },
 };

@@ -4,7 +4,7 @@ import type { Rule } from '../model';
 import { strategyPath } from '../platforms/hypershift/endpoints';
 import { isHosted } from '../platforms/hypershift/read';
 import { readKubeVip } from '../platforms/kubeadm/kube-vip';
-import { isKubeadm, type KubeadmSubject } from '../platforms/kubeadm/read';
+import { isKubeadm, type KubeadmTopology } from '../platforms/kubeadm/read';
 import { API_PORT } from '../platforms/shared/cluster-api';
 
 const BIND_PORTS = [['initConfiguration'], ['joinConfiguration', 'controlPlane']].map((path) => [
@@ -13,7 +13,7 @@ const BIND_PORTS = [['initConfiguration'], ['joinConfiguration', 'controlPlane']
   'bindPort',
 ]);
 
-function kubeVipPorts({ machines, endpointPort }: KubeadmSubject): Problem[] {
+function kubeVipPorts({ machines, endpointPort }: KubeadmTopology): Problem[] {
   const controlPlane = machines.find(({ isControlPlane }) => isControlPlane);
   const kubeVip = controlPlane && readKubeVip(controlPlane.files);
   if (!controlPlane || !kubeVip || !endpointPort || kubeVip.balances) return [];
@@ -59,6 +59,6 @@ export const apiPort: Rule = {
   id: 'api-port',
   summary: "The API server's port is not carried to every place that needs it, or lies outside the node port range.",
   remedy: "With kube-vip, use one port for the endpoint, both bindPort fields and kube-vip's own.",
-  check: (subject) =>
-    isKubeadm(subject) ? kubeVipPorts(subject) : isHosted(subject) ? nodePortRange(subject.object) : [],
+  check: (topology) =>
+    isKubeadm(topology) ? kubeVipPorts(topology) : isHosted(topology) ? nodePortRange(topology.object) : [],
 };

@@ -3,41 +3,41 @@ import { formatDestination, parseIp } from '../core/network';
 import { quote } from '../core/values';
 import { coverageOf, placeOfPiece, type ProxySetting, type Rule } from '../model';
 import { tunnelAddressFault, tunnelUrlFault } from '../platforms/hypershift/forwarder';
-import { type ForwarderVerdict, type HostedSubject, isHosted } from '../platforms/hypershift/read';
+import { type ForwarderVerdict, type HostedTopology, isHosted } from '../platforms/hypershift/read';
 import { wantedVia } from '../platforms/hypershift/routes';
 import { addEntry } from './list-edits';
 
 const VIA = ['apiServer', 'via'];
 
 /** Says which operators are meant, unless all are. */
-function under(some: readonly ForwarderVerdict[], { verdicts }: HostedSubject): string {
+function whichOperators(some: readonly ForwarderVerdict[], { verdicts }: HostedTopology): string {
   if (some.length === verdicts.length) return '';
   return some[0]?.rule === 'substring'
     ? ' with a HyperShift operator up to 4.22'
     : ' with a HyperShift operator from 4.23';
 }
 
-function nodesGoDirect({ api }: HostedSubject, setting: ProxySetting): boolean {
+function nodesGoDirect({ api }: HostedTopology, setting: ProxySetting): boolean {
   // The nodes' list, unlike the guest's, also has `.local`.
   const cover = coverageOf({ ...setting, platformEntries: [...setting.platformEntries, '.local'] }, 'go');
   return api.some(({ destination }) => cover(destination).way === 'direct');
 }
 
-function unwantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[] {
-  const tunnels = subject.verdicts.filter(({ via }) => via === 'proxy');
+function unwantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[] {
+  const tunnels = topology.verdicts.filter(({ via }) => via === 'proxy');
   if (tunnels.length === 0) return [];
-  const { apiHost, advertiseAddress } = subject.forwarder;
-  const broken = tunnelUrlFault(setting.httpsProxy?.value ?? '') ?? tunnelAddressFault(subject.forwarder);
-  const meantDirect = wantedVia(subject.object) === 'direct' || nodesGoDirect(subject, setting);
-  const at = apiHost === undefined || !subject.api[0] ? '' : ` at ${formatDestination(subject.api[0].destination)}`;
+  const { apiHost, advertiseAddress } = topology.forwarder;
+  const broken = tunnelUrlFault(setting.httpsProxy?.value ?? '') ?? tunnelAddressFault(topology.forwarder);
+  const meantDirect = wantedVia(topology.object) === 'direct' || nodesGoDirect(topology, setting);
+  const at = apiHost === undefined || !topology.api[0] ? '' : ` at ${formatDestination(topology.api[0].destination)}`;
   const why =
     tunnels[0]?.rule === 'substring'
       ? `its text holds neither the API's host, ${advertiseAddress}, "kubernetes" nor the exact pod or service CIDR`
       : `it covers neither the API's host nor ${advertiseAddress}`;
   return [
     {
-      severity: tunnels.length === subject.verdicts.length && (meantDirect || broken) ? 'error' : 'warning',
-      message: `Pods reach the API server${at} through a tunnel in the proxy${under(tunnels, subject)}, as the operator looks at the list and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`,
+      severity: tunnels.length === topology.verdicts.length && (meantDirect || broken) ? 'error' : 'warning',
+      message: `Pods reach the API server${at} through a tunnel in the proxy${whichOperators(tunnels, topology)}, as the operator looks at the list and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`,
       fix: `Add ${advertiseAddress} to ${setting.noProxy.label}. If the tunnel is meant, annotate the cluster with ${ANNOTATIONS.apiVia}: proxy.`,
       place: setting.noProxy.place,
       edits: meantDirect && parseIp(advertiseAddress) ? addEntry(setting.noProxy, advertiseAddress) : undefined,
@@ -45,13 +45,13 @@ function unwantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[
   ];
 }
 
-function wantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[] {
+function wantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[] {
   const problems: Problem[] = [];
   const { noProxy, httpsProxy, place } = setting;
-  const direct = subject.verdicts.filter(({ via }) => via === 'direct');
+  const direct = topology.verdicts.filter(({ via }) => via === 'direct');
   const trigger = direct[0]?.trigger;
   if (trigger !== undefined) {
-    const message = `The entry ${quote(trigger)} makes the nodes' API forwarder go direct${under(direct, subject)}, though the API is to be reached through the proxy.`;
+    const message = `The entry ${quote(trigger)} makes the nodes' API forwarder go direct${whichOperators(direct, topology)}, though the API is to be reached through the proxy.`;
     problems.push({
       severity: 'error',
       message,
@@ -61,14 +61,14 @@ function wantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[] 
   } else if (direct.length > 0) {
     const message = "The nodes' API forwarder always goes direct in a private cluster, and without an httpsProxy.";
     problems.push({ severity: 'error', message, fix: "Use via: 'direct'.", place, prop: VIA });
-  } else if (nodesGoDirect(subject, setting)) {
+  } else if (nodesGoDirect(topology, setting)) {
     const message =
       'Pods reach the API server through the proxy, but kubelets go direct, as what the platform adds to their list covers it.';
     problems.push({ severity: 'warning', message, fix: "If nodes can reach it, use via: 'direct'.", place, prop: VIA });
   }
   for (const [fault, prop] of [
     [tunnelUrlFault(httpsProxy?.value ?? ''), undefined],
-    [tunnelAddressFault(subject.forwarder), VIA],
+    [tunnelAddressFault(topology.forwarder), VIA],
   ] as const) {
     if (!fault) continue;
     problems.push({
@@ -84,7 +84,7 @@ function wantedTunnel(subject: HostedSubject, setting: ProxySetting): Problem[] 
   return [
     ...problems,
     {
-      severity: subject.trust.length > 0 ? 'warning' : 'info',
+      severity: topology.trust.length > 0 ? 'warning' : 'info',
       message,
       fix: "Exempt the control plane's hosts from inspection.",
       place,
@@ -99,9 +99,9 @@ export const apiTunnel: Rule = {
     "The API forwarder on a hosted cluster's nodes goes the wrong way, or its tunnel through the proxy cannot work.",
   remedy:
     'For direct, list the advertise address. For the tunnel, list nothing that trips the direct rule, and use a plain http:// proxy without a login.',
-  check(subject) {
-    const [setting] = subject.settings;
-    if (!isHosted(subject) || !setting) return [];
-    return wantedVia(subject.object) === 'proxy' ? wantedTunnel(subject, setting) : unwantedTunnel(subject, setting);
+  check(topology) {
+    const [setting] = topology.settings;
+    if (!isHosted(topology) || !setting) return [];
+    return wantedVia(topology.object) === 'proxy' ? wantedTunnel(topology, setting) : unwantedTunnel(topology, setting);
   },
 };

@@ -75,8 +75,8 @@ export const bootstrapFiles: Rule = {
   summary:
     "A kubeadm configuration's files cannot reach the machine: a path twice, too many or too large, or a broken template.",
   remedy: "Keep each path once, and trust only the proxy's own CA.",
-  check: (subject) =>
-    isKubeadm(subject)
-      ? subject.machines.filter(({ settings, trust }) => settings.size + trust.length > 0).flatMap(checkMachines)
+  check: (topology) =>
+    isKubeadm(topology)
+      ? topology.machines.filter(({ settings, trust }) => settings.size + trust.length > 0).flatMap(checkMachines)
       : [],
 };

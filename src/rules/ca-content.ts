@@ -1,10 +1,10 @@
 import { parsePem } from '../core/certificates';
 import type { Problem } from '../core/documents';
 import { quote, stringAt } from '../core/values';
-import { isHidden, isPublicBundle, type Rule, type Subject, type Trust } from '../model';
+import { isHidden, isPublicBundle, type Rule, type Topology, type Trust } from '../model';
 import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
 
-function checkTrust(trust: Trust, subject: Subject): Problem[] {
+function checkTrust(trust: Trust, topology: Topology): Problem[] {
   const { pem, encoding } = trust;
   if (!pem || isHidden(trust)) return [];
   const { place, value } = pem;
@@ -20,7 +20,7 @@ function checkTrust(trust: Trust, subject: Subject): Problem[] {
       'The BEGIN and END markers of the CA bundle are not on lines of their own, so Go finds no certificate there.';
     problems.push({ severity: 'error', message, fix: 'Use a literal block (|) and keep the line breaks.', place });
   }
-  const joined = isHosted(subject) && [TRUSTED_CA, ADDITIONAL_CA].every((path) => stringAt(subject.object, path));
+  const joined = isHosted(topology) && [TRUSTED_CA, ADDITIONAL_CA].every((path) => stringAt(topology.object, path));
   if (joined && certificates.length > 0 && !value.endsWith('\n')) {
     const message =
       'The CA bundle does not end in a newline. HyperShift joins its two bundles without one, which destroys the certificates at the seam.';
@@ -43,5 +43,5 @@ export const caContent: Rule = {
   summary:
     'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key or a certificate that is no CA.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
-  check: (subject) => subject.trust.flatMap((trust) => checkTrust(trust, subject)),
+  check: (topology) => topology.trust.flatMap((trust) => checkTrust(trust, topology)),
 };

@@ -1,11 +1,11 @@
 import { parsePem } from '../core/certificates';
 import { dataKeys, dataOf, formatRef, type Problem, refOf } from '../core/documents';
 import { quote, series, valueAt } from '../core/values';
-import { INJECT_LABEL, type Rule, type Subject, type Trust } from '../model';
+import { INJECT_LABEL, type Rule, type Topology, type Trust } from '../model';
 import { isWithin } from '../platforms/workload/mounts';
 import { CA_FILE_VARIABLES, type Container, isWorkload } from '../platforms/workload/read';
 
-function missingKey({ holder, key = '', pem }: Trust, subject: Subject): Problem[] {
+function missingKey({ holder, key = '', pem }: Trust, topology: Topology): Problem[] {
   if (!holder || pem || valueAt(holder, ['metadata', 'labels', INJECT_LABEL])) return [];
   const keys = dataKeys(holder);
   const [only] = keys;
@@ -13,7 +13,7 @@ function missingKey({ holder, key = '', pem }: Trust, subject: Subject): Problem
     only !== undefined && keys.length === 1 && parsePem(dataOf(holder, only)?.value ?? '').certificates.length > 0;
   const place = { object: holder, path: holdsCa && valueAt(holder, ['data', only]) ? ['data', only] : ['data'] };
   // Only OpenShift's key is fixed. Elsewhere the reference may be what is wrong.
-  const fixedKey = holder.kind === 'ConfigMap' && subject.role === 'cluster';
+  const fixedKey = holder.kind === 'ConfigMap' && topology.role === 'cluster';
   return [
     {
       severity: 'error',
@@ -46,8 +46,8 @@ export const caKey: Rule = {
   id: 'ca-key',
   summary: "A CA's ConfigMap or Secret is in the input, but has nothing under the key that is read.",
   remedy: 'Use the key that the finding names. OpenShift reads only ca-bundle.crt.',
-  check: (subject) => [
-    ...subject.trust.flatMap((trust) => missingKey(trust, subject)),
-    ...(isWorkload(subject) ? subject.containers.flatMap(missingFile) : []),
+  check: (topology) => [
+    ...topology.trust.flatMap((trust) => missingKey(trust, topology)),
+    ...(isWorkload(topology) ? topology.containers.flatMap(missingFile) : []),
   ],
 };

@@ -9,8 +9,8 @@ export const caName: Rule = {
   id: 'ca-name',
   summary: "A hosted cluster's trustedCA has a name that OpenShift uses for a bundle of its own.",
   remedy: 'Choose another name. user-ca-bundle is safe only when additionalTrustBundle names it too.',
-  check(subject) {
-    const name = isHosted(subject) ? fieldAt(subject.object, TRUSTED_CA) : undefined;
+  check(topology) {
+    const name = isHosted(topology) ? fieldAt(topology.object, TRUSTED_CA) : undefined;
     if (!name) return [];
     const { value, place } = name;
     if (TAKEN.includes(value)) {
@@ -23,7 +23,7 @@ export const caName: Rule = {
         },
       ];
     }
-    const additional = stringAt(subject.object, ADDITIONAL_CA);
+    const additional = stringAt(topology.object, ADDITIONAL_CA);
     if (value !== 'user-ca-bundle' || additional === value) return [];
     const message = `In the guest, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
     return [

@@ -101,5 +101,5 @@ export const clientDialect: Rule = {
   summary:
     "A container's client cannot read an entry, or fails on it. The client is told by the command, the image or an annotation.",
   remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
-  check: (subject) => (isWorkload(subject) ? subject.containers.flatMap(checkContainer) : []),
+  check: (topology) => (isWorkload(topology) ? topology.containers.flatMap(checkContainer) : []),
 };

@@ -66,8 +66,8 @@ export const dropInSyntax: Rule = {
   summary:
     'systemd drops a proxy variable: a single %, a space outside quotes, no [Service] line, or a name without .conf.',
   remedy: 'Write Environment="NAME=value" under [Service], with %% for each %.',
-  check: (subject) =>
-    isKubeadm(subject)
-      ? subject.machines.flatMap(({ units }) => units.flatMap(({ files }) => files.flatMap(checkFile)))
+  check: (topology) =>
+    isKubeadm(topology)
+      ? topology.machines.flatMap(({ units }) => units.flatMap(({ files }) => files.flatMap(checkFile)))
       : [],
 };

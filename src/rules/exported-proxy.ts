@@ -8,8 +8,8 @@ export const exportedProxy: Rule = {
     'A command exports a proxy variable before kubeadm, which copies it into the API server, the controllers and kube-proxy.',
   remedy:
     'Set the variable for the one command that needs it. For the API server, use clusterConfiguration.apiServer.extraEnvs.',
-  check: (subject) =>
-    (isKubeadm(subject) ? subject.machines : []).flatMap(({ commands, isControlPlane }): Problem[] => {
+  check: (topology) =>
+    (isKubeadm(topology) ? topology.machines : []).flatMap(({ commands, isControlPlane }): Problem[] => {
       const command = commands.find(({ value }) => /(^|[;&\n])\s*export\s[^\n;]{0,2000}https?_proxy\b/i.test(value));
       if (!command || !isControlPlane || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value))) return [];
       const message =

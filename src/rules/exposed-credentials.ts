@@ -9,16 +9,16 @@ export const exposedCredentials: Rule = {
   summary:
     "The proxy's password stands outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
   remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
-  check(subject) {
-    const urls = subject.settings.flatMap(
+  check(topology) {
+    const urls = topology.settings.flatMap(
       (setting) => urlFields(setting).find(({ value }) => hasPassword(value)) ?? [],
     );
-    const properties = (isWorkload(subject) ? subject.containers : []).flatMap(({ javaProperties }) =>
+    const properties = (isWorkload(topology) ? topology.containers : []).flatMap(({ javaProperties }) =>
       [...javaProperties]
         .filter(([name, { value }]) => name.endsWith('.proxyPassword') && !hasPlaceholder(value))
         .map(([, field]) => field),
     );
-    const canUseSecret = subject.platform === 'workload' || subject.platform === 'kubeadm';
+    const canUseSecret = topology.platform === 'workload' || topology.platform === 'kubeadm';
     return [...urls, ...properties]
       .filter(({ place }) => place.object.kind !== 'Secret')
       .map(({ place }): Problem => ({

@@ -58,5 +58,5 @@ export const hiddenPublicRoots: Rule = {
   id: 'hidden-public-roots',
   summary: "A mount or a variable replaces the image's public roots with the corporate CA alone.",
   remedy: 'Add the CA beside the roots, or replace them with a complete bundle.',
-  check: (subject) => (isWorkload(subject) ? subject.containers.flatMap(checkContainer) : []),
+  check: (topology) => (isWorkload(topology) ? topology.containers.flatMap(checkContainer) : []),
 };

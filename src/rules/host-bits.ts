@@ -11,18 +11,20 @@ export const hostBits: Rule = {
   id: 'host-bits',
   summary: 'A CIDR has host bits set. Clients mask them, so 172.30.0.0/8 exempts all of 172.0.0.0/8.',
   remedy: 'Write the range that is meant.',
-  check(subject) {
-    if (!isProxied(subject)) return [];
-    const listed = subject.settings.flatMap(({ noProxy }) =>
+  check(topology) {
+    if (!isProxied(topology)) return [];
+    const listed = topology.settings.flatMap(({ noProxy }) =>
       faultyPieces(noProxy, withHostBits).flatMap((entry) => {
         const cidr = withHostBits(entry);
         return cidr ? { cidr, place: placeOfPiece(noProxy, entry) } : [];
       }),
     );
-    return [...listed, ...subject.networks.filter(({ cidr }) => hasHostBits(cidr))].map(({ cidr, place }): Problem => ({
-      ...hostBitsFault(cidr),
-      severity: 'warning',
-      place,
-    }));
+    return [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))].map(
+      ({ cidr, place }): Problem => ({
+        ...hostBitsFault(cidr),
+        severity: 'warning',
+        place,
+      }),
+    );
   },
 };

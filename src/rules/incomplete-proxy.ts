@@ -4,14 +4,14 @@ import { isActive, type ProxySetting, type Rule } from '../model';
 
 function checkSetting(setting: ProxySetting): Problem[] {
   const { label, httpProxy, httpsProxy, hiddenUrls, validator, clients } = setting;
-  const subject = label.includes(' ') ? capitalize(label) : label;
+  const whose = label.includes(' ') ? capitalize(label) : label;
   if (!isActive(setting)) {
     return validator
       ? []
       : [
           {
             severity: 'warning',
-            message: `${subject} has a list but no proxy URL, so it does nothing.`,
+            message: `${whose} has a list but no proxy URL, so it does nothing.`,
             fix: 'Set both URLs, or remove the block.',
             place: setting.place,
           },
@@ -22,7 +22,7 @@ function checkSetting(setting: ProxySetting): Problem[] {
   return [
     {
       severity: 'warning',
-      message: `${subject} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`,
+      message: `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`,
       fix: 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.',
       place: httpProxy.place,
     },

@@ -38,5 +38,5 @@ export const invalidEntry: Rule = {
   id: 'invalid-entry',
   summary: 'An entry matches nothing: a URL, an address pattern, or several entries with no comma between them.',
   remedy: 'Write hosts, domains, addresses and CIDRs, between commas.',
-  check: (subject) => subject.settings.filter(isActive).flatMap(checkSetting),
+  check: (topology) => topology.settings.filter(isActive).flatMap(checkSetting),
 };

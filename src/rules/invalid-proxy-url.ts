@@ -45,8 +45,8 @@ export const invalidProxyUrl: Rule = {
   id: 'invalid-proxy-url',
   summary: 'A proxy URL cannot be used: a bad host or port, a login that is not percent-encoded, or no scheme.',
   remedy: 'Write it as http://proxy.example.com:3128.',
-  check: (subject) =>
-    subject.settings
+  check: (topology) =>
+    topology.settings
       .flatMap((setting) =>
         urlFields(setting).filter((url) => !hasPlaceholder(url.value) && !isRejectedUrl(setting, url)),
       )

@@ -73,8 +73,8 @@ export const javaProperties: Rule = {
   summary:
     'A Java container has only the proxy variables, which the JVM ignores, or has properties that it cannot read.',
   remedy: `Put the proxy properties into ${JAVA_VARIABLE}, with | between the patterns of http.nonProxyHosts.`,
-  check: (subject) =>
-    (isWorkload(subject) ? subject.containers : []).flatMap((container) => [
+  check: (topology) =>
+    (isWorkload(topology) ? topology.containers : []).flatMap((container) => [
       ...ignoredVariables(container),
       ...wrongProperties(container),
     ]),

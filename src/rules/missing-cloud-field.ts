@@ -1,8 +1,8 @@
 import type { Manifest, Problem } from '../core/documents';
 import { formatPath, isMap, isPlain, type Path, series, stringAt, valueAt, words } from '../core/values';
 import type { Rule } from '../model';
-import { accessOf, platformOf } from '../platforms/hypershift/endpoints';
-import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
+import { accessOf, platformTypeOf } from '../platforms/hypershift/endpoints';
+import { type HostedTopology, isHosted } from '../platforms/hypershift/read';
 import { dotted } from '../reading';
 
 /** The keys of a cloud's block that every CRD requires: the cluster's, and a pool's. */
@@ -31,8 +31,8 @@ const machineNetwork = (otherwise: string): Need => ['networking.machineNetwork'
 const issuer = (otherwise: string): Need => ['issuerURL', 'issuerURL', otherwise];
 
 /** Read from the operator's and the control plane operator's source. */
-function needsOf({ object, parts }: HostedSubject): Need[] {
-  switch (platformOf(object)) {
+function needsOf({ object, parts }: HostedTopology): Need[] {
+  switch (platformTypeOf(object)) {
     case 'AWS': {
       const profiles = parts.every((pool) => valueAt(pool, ['spec', 'platform', 'aws', 'instanceProfile']));
       const profile = 'a pool without an instanceProfile asks for one that is named after a random id';
@@ -77,14 +77,14 @@ function absentKeys(object: Manifest, block: Path, keys: readonly string[], prop
 }
 
 /** These are warnings, as a patch that is applied later may supply the field. */
-function checkCluster(subject: HostedSubject, generating: boolean): Problem[] {
-  const { object, parts } = subject;
-  const platform = platformOf(object);
+function checkCluster(topology: HostedTopology, generating: boolean): Problem[] {
+  const { object, parts } = topology;
+  const platform = platformTypeOf(object);
   const key = platform.toLowerCase();
   const block = ['spec', 'platform', key];
   const [own, pools] = REQUIRED[platform] ?? [];
   if (!own || !pools || !valueAt(object, block)) return [];
-  const needs = needsOf(subject).filter(([field]) => lacks(object, ['spec', ...dotted(field)]));
+  const needs = needsOf(topology).filter(([field]) => lacks(object, ['spec', ...dotted(field)]));
   return [
     ...absentKeys(object, block, own, ['platform', key]),
     ...parts.flatMap((pool, index) => absentKeys(pool, block, pools, ['nodePools', index, key])),
@@ -103,5 +103,5 @@ export const missingCloudField: Rule = {
   summary:
     "A hosted cluster on a cloud lacks a field that the CRD requires, or that the cloud's controllers cannot do without.",
   remedy: 'Give the field before the cluster is made: most of them cannot be changed later.',
-  check: (subject, { generating }) => (isHosted(subject) ? checkCluster(subject, generating) : []),
+  check: (topology, { generating }) => (isHosted(topology) ? checkCluster(topology, generating) : []),
 };

@@ -15,13 +15,13 @@ import {
   type ProxySetting,
   type Route,
   type Rule,
-  type Subject,
+  type Topology,
 } from '../model';
 import { addEntry } from './list-edits';
 
 /** What no entry could fix is left to client-dialect. A pod's list holds no IPv6 CIDR, which would crash httpx. */
-function canBeSaid({ destination }: Route, client: ClientId, subject: Subject): boolean {
-  if (subject.role === 'cluster') return true;
+function canBeSaid({ destination }: Route, client: ClientId, topology: Topology): boolean {
+  if (topology.role === 'cluster') return true;
   if (destination.kind === 'network') return destination.cidr.family === 4 && (client === 'java' || readsCidrs(client));
   return (
     destination.kind !== 'host' || parseIp(destination.host)?.family !== 6 || client === 'java' || readsIpv6(client)
@@ -58,7 +58,7 @@ function problemOf(route: Route, way: Coverage['way'], { noProxy }: ProxySetting
   };
 }
 
-function checkSetting(setting: ProxySetting, subject: Subject): Problem[] {
+function checkSetting(setting: ProxySetting, topology: Topology): Problem[] {
   const missed: { route: Route; way: Coverage['way']; client: ClientId }[] = [];
   for (const client of setting.clients) {
     if (client !== 'go' && !readsList(client)) continue;
@@ -66,7 +66,7 @@ function checkSetting(setting: ProxySetting, subject: Subject): Problem[] {
     const literal = new Set(client === 'go' ? [...piecesOf(setting.noProxy), ...setting.platformEntries] : []);
     let cover: Coverer | undefined;
     for (const route of setting.routes) {
-      if (route.way !== 'direct' || literal.has(entryOf(route) ?? ',') || !canBeSaid(route, client, subject)) continue;
+      if (route.way !== 'direct' || literal.has(entryOf(route) ?? ',') || !canBeSaid(route, client, topology)) continue;
       const { destination } = route;
       const surelyMissed =
         route.isMissed || (destination.kind === 'unknown' && destination.isAddress && !listsAnAddress(setting.noProxy));
@@ -92,8 +92,8 @@ export const missingDestination: Rule = {
   id: 'missing-destination',
   summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
   remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
-  check: (subject) =>
-    subject.settings
+  check: (topology) =>
+    topology.settings
       .filter((setting) => isActive(setting) && !setting.noProxy.incomplete)
-      .flatMap((setting) => checkSetting(setting, subject)),
+      .flatMap((setting) => checkSetting(setting, topology)),
 };

@@ -13,9 +13,9 @@ export const missingProxy: Rule = {
   summary:
     "A hosted cluster has no proxy, though its management cluster or its hosts' InfraEnv has one. It inherits neither.",
   remedy: 'Set spec.configuration.proxy on the HostedCluster.',
-  check(subject, { inventory }) {
-    if (!isHosted(subject) || isProxied(subject)) return [];
-    const { object } = subject;
+  check(topology, { inventory }) {
+    if (!isHosted(topology) || isProxied(topology)) return [];
+    const { object } = topology;
     const agents = stringAt(object, ['spec', 'platform', 'agent', 'agentNamespace']);
     const infraEnvs =
       agents === undefined ? [] : inventory.where(INFRA_ENV_TYPE, ['metadata', 'namespace'], agents, object, agents);

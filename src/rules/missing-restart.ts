@@ -35,5 +35,5 @@ export const missingRestart: Rule = {
   id: 'missing-restart',
   summary: 'The container runtime gets a proxy drop-in, but is not reloaded and restarted before kubeadm runs.',
   remedy: 'Add systemctl daemon-reload and systemctl restart containerd to preKubeadmCommands.',
-  check: (subject) => (isKubeadm(subject) ? subject.machines.flatMap(checkMachines) : []),
+  check: (topology) => (isKubeadm(topology) ? topology.machines.flatMap(checkMachines) : []),
 };

@@ -1,8 +1,8 @@
 import type { Field, Problem } from '../core/documents';
 import { contains, overlaps, parseIp, splitProxyUrl } from '../core/network';
-import { isInSpec, type Network, type NetworkRole, type Rule, type Subject, urlFields } from '../model';
-import { platformOf } from '../platforms/hypershift/endpoints';
-import { type HostedSubject, isHosted, NETWORKING } from '../platforms/hypershift/read';
+import { isInSpec, type Network, type NetworkRole, type Rule, type Topology, urlFields } from '../model';
+import { platformTypeOf } from '../platforms/hypershift/endpoints';
+import { type HostedTopology, isHosted, NETWORKING } from '../platforms/hypershift/read';
 
 const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {
   pods: 'pod network',
@@ -21,15 +21,15 @@ export function isVirtual({ role }: Network): boolean {
   return role === 'pods' || role === 'services';
 }
 
-function overlapping(subject: Subject): Problem[] {
-  const { networks } = subject;
+function overlapping(topology: Topology): Problem[] {
+  const { networks } = topology;
   // Some network plugins give pods addresses of the nodes' own network. OVN-Kubernetes does not.
   const flat = (a: Network, b: Network): boolean =>
-    subject.platform === 'kubeadm' && a.role === 'pods' && b.role === 'machines' && a.cidr.prefix > b.cidr.prefix;
+    topology.platform === 'kubeadm' && a.role === 'pods' && b.role === 'machines' && a.cidr.prefix > b.cidr.prefix;
   return networks.flatMap((a, index) =>
     networks.slice(index + 1).flatMap((b): Problem[] => {
       // HyperShift's operator refuses any overlap within the spec. Elsewhere, 0.0.0.0/0 is a way to say "anywhere".
-      const refused = isHosted(subject) && isInSpec(a) && isInSpec(b);
+      const refused = isHosted(topology) && isInSpec(a) && isInSpec(b);
       const clash = refused || ((isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0);
       if (!clash || !overlaps(a.cidr, b.cidr)) return [];
       const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
@@ -59,7 +59,7 @@ function hidden(what: string, host: Field | undefined, networks: readonly Networ
   ];
 }
 
-function advertiseAddress({ object, forwarder, networks }: HostedSubject): Problem[] {
+function advertiseAddress({ object, forwarder, networks }: HostedTopology): Problem[] {
   const field = {
     value: forwarder.advertiseAddress,
     place: { object, path: [...NETWORKING, 'apiServer', 'advertiseAddress'] },
@@ -73,22 +73,22 @@ export const networkOverlap: Rule = {
   summary:
     'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
   remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
-  check(subject, { generating }) {
-    if (subject.role !== 'cluster') return [];
-    const virtual = subject.networks.filter(isVirtual);
+  check(topology, { generating }) {
+    if (topology.role !== 'cluster') return [];
+    const virtual = topology.networks.filter(isVirtual);
     const fix = 'Choose a network that leaves that address out.';
-    const [url] = subject.settings.filter(({ validator }) => validator !== 'installer').flatMap(urlFields);
+    const [url] = topology.settings.filter(({ validator }) => validator !== 'installer').flatMap(urlFields);
     const problems = [
-      ...overlapping(subject),
-      ...hidden("The API server's address", subject.apiHost, virtual, fix),
+      ...overlapping(topology),
+      ...hidden("The API server's address", topology.apiHost, virtual, fix),
       // A proxy may run in the cluster itself, behind a Service address.
       ...hidden("The proxy's address", url && { ...url, value: splitProxyUrl(url.value).host }, virtual, fix).map(
         (problem): Problem => ({ ...problem, severity: 'warning' }),
       ),
-      ...(isHosted(subject) ? advertiseAddress(subject) : []),
+      ...(isHosted(topology) ? advertiseAddress(topology) : []),
     ];
     // HyperShift makes none of these checks on IBM Cloud, where they may be meant.
-    const unchecked = isHosted(subject) && platformOf(subject.object) === 'IBMCloud' && !generating;
+    const unchecked = isHosted(topology) && platformTypeOf(topology.object) === 'IBMCloud' && !generating;
     return unchecked ? problems.map((problem) => ({ ...problem, severity: 'warning' })) : problems;
   },
 };

@@ -1,24 +1,24 @@
 import { type Field, fieldAt, partOf, type Problem, type Severity } from '../core/documents';
 import { BITS } from '../core/network';
 import { numberAt, valueAt } from '../core/values';
-import { isInSpec, type Network, type Rule, type Subject, withRole } from '../model';
-import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
+import { isInSpec, type Network, type Rule, type Topology, withRole } from '../model';
+import { type HostedTopology, isHosted } from '../platforms/hypershift/read';
 import { flagOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import { isVks } from '../platforms/vks/read';
 import { networksOf } from '../reading';
 import { describeNetwork } from './network-overlap';
 
-function specified({ networks }: Subject, role: 'pods' | 'services'): Network[] {
+function specified({ networks }: Topology, role: 'pods' | 'services'): Network[] {
   return withRole(networks, role).filter(isInSpec);
 }
 
 /** In v1beta1 the control plane may name networks of its own, which win over the Cluster's. */
-function givenToKubeadm(subject: Subject, plane: Machines | undefined, role: 'pods' | 'services'): Network[] {
+function givenToKubeadm(topology: Topology, plane: Machines | undefined, role: 'pods' | 'services'): Network[] {
   const key = role === 'pods' ? 'podSubnet' : 'serviceSubnet';
   const own = plane && fieldAt(plane.object, [...plane.path, 'clusterConfiguration', 'networking', key]);
   const parts = (field: Field): Field[] => field.value.split(',').map((cidr) => partOf(field, cidr));
-  return own ? networksOf(role, parts(own)) : specified(subject, role);
+  return own ? networksOf(role, parts(own)) : specified(topology, role);
 }
 
 /** The range of prefix lengths that kubeadm takes (cmd/kubeadm/app/apis/kubeadm/validation). */
@@ -33,8 +33,8 @@ function kubeadmPrefixes({ role, cidr }: Network, plane: Machines | undefined): 
 }
 
 /** Without the control plane, its flags are unknown, and they may move the limits of the pod network. */
-function forKubeadm(subject: Subject, plane: Machines | undefined, certainty: Severity): Problem[] {
-  const [pods, services] = [givenToKubeadm(subject, plane, 'pods'), givenToKubeadm(subject, plane, 'services')];
+function forKubeadm(topology: Topology, plane: Machines | undefined, certainty: Severity): Problem[] {
+  const [pods, services] = [givenToKubeadm(topology, plane, 'pods'), givenToKubeadm(topology, plane, 'services')];
   const sizes = [...pods, ...services].flatMap((network): Problem[] => {
     const [shortest, longest] = kubeadmPrefixes(network, plane);
     const { role, cidr, place } = network;
@@ -57,9 +57,9 @@ function forKubeadm(subject: Subject, plane: Machines | undefined, certainty: Se
 }
 
 /** The network operator's pkg/network/cluster_config.go, with the host prefix that HyperShift gives it. */
-function forOpenShift(subject: HostedSubject): Problem[] {
-  const { object } = subject;
-  return specified(subject, 'pods').flatMap((network): Problem[] => {
+function forOpenShift(topology: HostedTopology): Problem[] {
+  const { object } = topology;
+  return specified(topology, 'pods').flatMap((network): Problem[] => {
     const { cidr, place } = network;
     const path = [...place.path.slice(0, -1), 'hostPrefix'];
     if (typeof valueAt(object, path) === 'string') return [];
@@ -86,14 +86,14 @@ export const networkSize: Rule = {
   summary:
     "A pod or service network has a size that kubeadm or OpenShift's network operator refuses, though the CRDs admit it.",
   remedy: 'Use a size in the range that the finding names. It cannot be changed later.',
-  check(subject) {
-    if (isHosted(subject)) return forOpenShift(subject);
+  check(topology) {
+    if (isHosted(topology)) return forOpenShift(topology);
     // A class bootstraps with kubeadm too, but what it passes on is not public.
-    if (isVks(subject)) return subject.supervised ? forKubeadm(subject, undefined, 'warning') : [];
-    if (!isKubeadm(subject)) return [];
+    if (isVks(topology)) return topology.supervised ? forKubeadm(topology, undefined, 'warning') : [];
+    if (!isKubeadm(topology)) return [];
     return forKubeadm(
-      subject,
-      subject.machines.find(({ isControlPlane }) => isControlPlane),
+      topology,
+      topology.machines.find(({ isControlPlane }) => isControlPlane),
       'error',
     );
   },

@@ -1,8 +1,8 @@
 import { type Manifest, nameOf, type Problem } from '../core/documents';
 import { stringAt } from '../core/values';
 import type { Rule } from '../model';
-import { platformOf } from '../platforms/hypershift/endpoints';
-import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
+import { platformTypeOf } from '../platforms/hypershift/endpoints';
+import { type HostedTopology, isHosted } from '../platforms/hypershift/read';
 import { ARCHITECTURES, releaseArchitecture } from '../platforms/hypershift/versions';
 
 /** The platforms on which the NodePool's CRD admits an architecture. */
@@ -14,7 +14,7 @@ const ADMITTED: Readonly<Record<string, readonly string[]>> = {
 /** Those on which the operator supports one. It marks a pool on another as not valid, and goes on. */
 const SUPPORTED: Readonly<Record<string, readonly string[]>> = { ppc64le: ['Agent', 'PowerVS'] };
 
-function checkPool({ object }: HostedSubject, pool: Manifest, index: number): Problem[] {
+function checkPool({ object }: HostedTopology, pool: Manifest, index: number): Problem[] {
   const arch = ARCHITECTURES.find((known) => known === (stringAt(pool, ['spec', 'arch']) ?? 'amd64'));
   if (!arch) return [];
   const at = { place: { object: pool, path: ['spec', 'arch'] }, prop: ['nodePools', index, 'arch'] };
@@ -31,7 +31,7 @@ function checkPool({ object }: HostedSubject, pool: Manifest, index: number): Pr
       },
     ];
   }
-  const platform = platformOf(object);
+  const platform = platformTypeOf(object);
   const refused = ADMITTED[arch]?.includes(platform) === false;
   if (!refused && SUPPORTED[arch]?.includes(platform) !== false) return [];
   return [
@@ -49,6 +49,6 @@ export const poolArchitecture: Rule = {
   summary:
     "A NodePool's arch, which is amd64 by default, is not that of the cluster's release or not possible on its platform.",
   remedy: "Set arch to the release's, or use a -multi release. It cannot be changed later.",
-  check: (subject) =>
-    isHosted(subject) ? subject.parts.flatMap((pool, index) => checkPool(subject, pool, index)) : [],
+  check: (topology) =>
+    isHosted(topology) ? topology.parts.flatMap((pool, index) => checkPool(topology, pool, index)) : [],
 };

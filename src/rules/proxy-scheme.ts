@@ -9,8 +9,8 @@ export const proxyScheme: Rule = {
   summary:
     "A proxy URL starts with https:// on a plain proxy's port. The scheme says how to talk to the proxy, not what it carries.",
   remedy: 'Use http://, unless the proxy really speaks TLS on that port.',
-  check: (subject) =>
-    subject.settings.flatMap((setting) =>
+  check: (topology) =>
+    topology.settings.flatMap((setting) =>
       urlFields(setting).flatMap(({ value, place }): Problem[] => {
         const url = splitProxyUrl(value);
         if (url.scheme !== 'https') return [];
@@ -25,7 +25,7 @@ export const proxyScheme: Rule = {
             fix: `Write ${rewrite(showUrl(value))}.`,
             place,
             edits:
-              samePort && subject.role === 'cluster' && place.text === undefined
+              samePort && topology.role === 'cluster' && place.text === undefined
                 ? [{ kind: 'rewrite', place, rewrite }]
                 : undefined,
           },

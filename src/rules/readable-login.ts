@@ -14,8 +14,8 @@ export const readableLogin: Rule = {
   id: 'readable-login',
   summary: "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user.",
   remedy: READABLE_LOGIN.fix,
-  check: (subject) =>
-    (isKubeadm(subject) ? subject.machines : []).flatMap(({ units }) =>
+  check: (topology) =>
+    (isKubeadm(topology) ? topology.machines : []).flatMap(({ units }) =>
       units
         .flatMap(({ files }) => files)
         .filter(({ dropIn }) =>

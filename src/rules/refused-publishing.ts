@@ -1,7 +1,7 @@
 import type { Problem } from '../core/documents';
 import { hasPlaceholder, type Path, stringAt } from '../core/values';
 import type { Rule } from '../model';
-import { platformOf, type Service, strategyPath } from '../platforms/hypershift/endpoints';
+import { platformTypeOf, type Service, strategyPath } from '../platforms/hypershift/endpoints';
 import {
   hostlessMessage,
   OTHER_SERVICES,
@@ -9,7 +9,7 @@ import {
   sharingFault,
   strategyFault,
 } from '../platforms/hypershift/publishing';
-import { type HostedSubject, isHosted } from '../platforms/hypershift/read';
+import { type HostedTopology, isHosted } from '../platforms/hypershift/read';
 
 interface Published {
   readonly service: Service;
@@ -18,7 +18,7 @@ interface Published {
   readonly hostname?: string;
 }
 
-function publishedBy({ object }: HostedSubject): Published[] {
+function publishedBy({ object }: HostedTopology): Published[] {
   return (['APIServer', ...OTHER_SERVICES] as const).flatMap((service) => {
     const path = strategyPath(object, service);
     const type = path && stringAt(object, [...path, 'type']);
@@ -29,14 +29,14 @@ function publishedBy({ object }: HostedSubject): Published[] {
 }
 
 function problemsOf(
-  subject: HostedSubject,
+  topology: HostedTopology,
   own: Published,
   earlier: readonly Published[],
   generating: boolean,
 ): Problem[] {
-  const { object, release } = subject;
+  const { object, release } = topology;
   const { service, path, type, hostname } = own;
-  const platform = platformOf(object);
+  const platform = platformTypeOf(object);
   const prop = service === 'APIServer' ? ['publishing'] : ['publishing', PUBLISHING_KEYS[service]];
   const at = { severity: 'error', place: { object, path: [...path, 'type'] }, prop } as const;
   const refused = strategyFault(platform, service, type);
@@ -63,8 +63,8 @@ export const refusedPublishing: Rule = {
   summary:
     "A hosted control plane's service is published in a way that HyperShift refuses. spec.services cannot be changed later.",
   remedy: 'Use a strategy that the finding names, and give each service a host name of its own.',
-  check: (subject, { generating }) =>
-    isHosted(subject)
-      ? publishedBy(subject).flatMap((own, index, all) => problemsOf(subject, own, all.slice(0, index), generating))
+  check: (topology, { generating }) =>
+    isHosted(topology)
+      ? publishedBy(topology).flatMap((own, index, all) => problemsOf(topology, own, all.slice(0, index), generating))
       : [],
 };

@@ -1,7 +1,7 @@
 import type { Field, Problem } from '../core/documents';
 import { contains, parseEntry, parseIp, showUrl, splitHostPort, splitProxyUrl } from '../core/network';
 import { hasPlaceholder, quote } from '../core/values';
-import { faultyPieces, isActive, piecesOf, placeOfPiece, type ProxySetting, type Rule, type Subject } from '../model';
+import { faultyPieces, isActive, piecesOf, placeOfPiece, type ProxySetting, type Rule, type Topology } from '../model';
 import { acceptsEntry, urlRejection } from '../platforms/shared/openshift-validation';
 import { meantBy, replacePiece, rewritePieces } from './list-edits';
 
@@ -13,7 +13,7 @@ export function isRejectedUrl(setting: ProxySetting, url: Field): boolean {
   return setting.validator !== undefined && urlProblems(setting, url, []).length > 0;
 }
 
-function urlProblems(setting: ProxySetting, url: Field | undefined, networks: Subject['networks']): Problem[] {
+function urlProblems(setting: ProxySetting, url: Field | undefined, networks: Topology['networks']): Problem[] {
   if (!url || hasPlaceholder(url.value)) return [];
   const installer = setting.validator === 'installer';
   const ip = parseIp(splitProxyUrl(url.value).host);
@@ -93,8 +93,8 @@ export const rejectedByPlatform: Rule = {
     "OpenShift's network operator or installer refuses the proxy. In a hosted cluster that shows only after creation.",
   remedy:
     'Use http:// URLs, and only addresses, CIDRs and lower-case names between commas: no wildcard, port or empty entry.',
-  check: (subject) =>
-    subject.settings.flatMap((setting): Problem[] => {
+  check: (topology) =>
+    topology.settings.flatMap((setting): Problem[] => {
       if (!setting.validator) return [];
       const noUrl: Problem = {
         severity: 'error',
@@ -104,8 +104,8 @@ export const rejectedByPlatform: Rule = {
       };
       return [
         ...(isActive(setting) ? [] : [noUrl]),
-        ...urlProblems(setting, setting.httpProxy, subject.networks),
-        ...urlProblems(setting, setting.httpsProxy, subject.networks),
+        ...urlProblems(setting, setting.httpProxy, topology.networks),
+        ...urlProblems(setting, setting.httpsProxy, topology.networks),
         ...listProblems(setting),
       ];
     }),

@@ -1,8 +1,8 @@
 import type { Problem, Severity } from '../core/documents';
 import { overlaps, parseCidr } from '../core/network';
 import { stringAt, valueAt } from '../core/values';
-import type { Rule, Subject } from '../model';
-import { platformOf } from '../platforms/hypershift/endpoints';
+import type { Rule, Topology } from '../model';
+import { platformTypeOf } from '../platforms/hypershift/endpoints';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
 import { describeNetwork, isVirtual } from './network-overlap';
 
@@ -30,17 +30,17 @@ const MANAGEMENT: Reservation = [
   'warning',
 ];
 
-function reservationsOf(subject: Subject): Reservation[] {
-  const { object, networks } = subject;
+function reservationsOf(topology: Topology): Reservation[] {
+  const { object, networks } = topology;
   // Upstream's own setting moves OVN's ranges.
   const moved = valueAt(object, ['spec', 'operatorConfiguration', 'clusterNetworkOperator', 'ovnKubernetesConfig']);
   if (
-    !isHosted(subject) ||
+    !isHosted(topology) ||
     moved ||
     (stringAt(object, [...NETWORKING, 'networkType']) ?? 'OVNKubernetes') !== 'OVNKubernetes'
   )
     return [SPECIAL];
-  if (platformOf(object) !== 'KubeVirt') return [SPECIAL, OVN, USER_DEFINED];
+  if (platformTypeOf(object) !== 'KubeVirt') return [SPECIAL, OVN, USER_DEFINED];
   return [
     SPECIAL,
     OVN,
@@ -54,10 +54,10 @@ export const reservedNetwork: Rule = {
   id: 'reserved-network',
   summary: 'A network overlaps a range that the internet protocols or OVN-Kubernetes have reserved.',
   remedy: 'Choose another range.',
-  check(subject) {
-    if (subject.role !== 'cluster') return [];
-    const reservations = reservationsOf(subject);
-    const networks = subject.networks.filter(
+  check(topology) {
+    if (topology.role !== 'cluster') return [];
+    const reservations = reservationsOf(topology);
+    const networks = topology.networks.filter(
       (network) => isVirtual(network) || (network.role === 'machines' && network.cidr.prefix > 0),
     );
     return networks.flatMap((network): Problem[] => {

@@ -12,9 +12,11 @@ export const subscriptionOverride: Rule = {
   id: 'subscription-override',
   summary: "A Subscription sets some proxy variables, and OLM then injects none of the cluster's.",
   remedy: 'Set all of HTTP_PROXY, HTTPS_PROXY and NO_PROXY, or none.',
-  check(subject) {
+  check(topology) {
     const environment =
-      isWorkload(subject) && typeOf(subject.object) === SUBSCRIPTION ? subject.containers[0]?.environment : undefined;
+      isWorkload(topology) && typeOf(topology.object) === SUBSCRIPTION
+        ? topology.containers[0]?.environment
+        : undefined;
     // Empty values are the documented way to run an operator without the cluster's proxy.
     const set = environment && firstSet(environment, NAMES);
     const place = environment?.variables.get(set ?? '')?.place;

@@ -6,10 +6,10 @@ export const unknownDestination: Rule = {
   id: 'unknown-destination',
   summary: 'No manifest shows an address that must be reached direct, so the list cannot be held against it.',
   remedy: 'Supply it by the annotation or prop that the finding names. Constructs refuse to guess an endpoint.',
-  check(subject, { generating }) {
-    const setting = subject.settings.find(isActive);
-    if (!setting || subject.role !== 'cluster') return [];
-    const unknown = subject.routes.flatMap(({ destination, to, severity, isMissed }) =>
+  check(topology, { generating }) {
+    const setting = topology.settings.find(isActive);
+    if (!setting || topology.role !== 'cluster') return [];
+    const unknown = topology.routes.flatMap(({ destination, to, severity, isMissed }) =>
       destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity } : [],
     );
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
@@ -33,7 +33,7 @@ export const unknownDestination: Rule = {
       return {
         severity: grave ? 'warning' : 'info',
         message: `Cannot tell whether the list covers ${what}: no manifest shows the address.`,
-        fix: `Annotate the ${String(subject.object.kind)} with ${annotation}${ranges}.`,
+        fix: `Annotate the ${String(topology.object.kind)} with ${annotation}${ranges}.`,
         place: setting.noProxy.place,
       };
     });

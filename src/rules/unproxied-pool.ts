@@ -1,12 +1,12 @@
 import type { Problem } from '../core/documents';
 import { capitalize, listAt, valueAt } from '../core/values';
 import type { Rule } from '../model';
-import { isKubeadm, type KubeadmSubject, type Machines } from '../platforms/kubeadm/read';
+import { isKubeadm, type KubeadmTopology, type Machines } from '../platforms/kubeadm/read';
 import { SHAPES, VARIABLES } from '../platforms/vks/classes';
-import { isVks, type VksSubject } from '../platforms/vks/read';
+import { isVks, type VksTopology } from '../platforms/vks/read';
 import { pathIn, scopesOf } from '../platforms/vks/variables';
 
-function droppedByOverride({ object }: VksSubject): Problem[] {
+function droppedByOverride({ object }: VksTopology): Problem[] {
   const [, ...pools] = scopesOf(object);
   return [SHAPES.current.proxy, SHAPES.current.trust].flatMap((variable) => {
     const own = pathIn(object, { path: VARIABLES }, variable);
@@ -21,7 +21,7 @@ function droppedByOverride({ object }: VksSubject): Problem[] {
   });
 }
 
-function withoutRuntimeProxy({ machines }: KubeadmSubject): Problem[] {
+function withoutRuntimeProxy({ machines }: KubeadmTopology): Problem[] {
   const hasRuntimeFile = ({ units }: Machines): boolean =>
     units.some(({ name, files }) => name !== 'kubelet' && files.length > 0);
   // A command, or a file that cannot be seen, may write the drop-in.
@@ -71,6 +71,6 @@ export const unproxiedPool: Rule = {
   summary:
     'Some machines of a cluster get no proxy or no CA: a VKS override drops them, or a kubeadm template lacks the files.',
   remedy: 'Give every pool the same settings.',
-  check: (subject) =>
-    isVks(subject) ? droppedByOverride(subject) : isKubeadm(subject) ? withoutRuntimeProxy(subject) : [],
+  check: (topology) =>
+    isVks(topology) ? droppedByOverride(topology) : isKubeadm(topology) ? withoutRuntimeProxy(topology) : [],
 };

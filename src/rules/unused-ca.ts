@@ -1,7 +1,7 @@
 import type { ClientId } from '../clients';
 import { fieldAt, type Problem } from '../core/documents';
 import { stringAt } from '../core/values';
-import { certificatesIn, isHidden, isProxied, notYetTrusted, type Rule, type Subject } from '../model';
+import { certificatesIn, isHidden, isProxied, notYetTrusted, type Rule, type Topology } from '../model';
 import { ADDITIONAL_CA, isHosted, trustAt, TRUSTED_CA } from '../platforms/hypershift/read';
 import { scriptOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
@@ -84,11 +84,11 @@ function inContainer({ mounts, environment, clients, command, settings }: Contai
   });
 }
 
-function lacksProxyCa(subject: Subject): Problem[] {
-  const bundle = trustAt(subject, ADDITIONAL_CA);
+function lacksProxyCa(topology: Topology): Problem[] {
+  const bundle = trustAt(topology, ADDITIONAL_CA);
   const [seen] = bundle.filter((trust) => trust.pem && !isHidden(trust));
-  const wanted = certificatesIn(trustAt(subject, TRUSTED_CA));
-  if (!seen || !isProxied(subject) || wanted.length === 0 || notYetTrusted(wanted, bundle).length < wanted.length)
+  const wanted = certificatesIn(trustAt(topology, TRUSTED_CA));
+  if (!seen || !isProxied(topology) || wanted.length === 0 || notYetTrusted(wanted, bundle).length < wanted.length)
     return [];
   return [
     {
@@ -102,10 +102,10 @@ function lacksProxyCa(subject: Subject): Problem[] {
 }
 
 /** The bundle may be only a registry's, and then all is well. */
-function inOneField(subject: Subject): Problem[] {
-  const additional = fieldAt(subject.object, ADDITIONAL_CA);
-  if (!additional || !isProxied(subject) || stringAt(subject.object, TRUSTED_CA)) return [];
-  const names = [additional.value, ...certificatesIn(subject.trust).map(({ name }) => name)];
+function inOneField(topology: Topology): Problem[] {
+  const additional = fieldAt(topology.object, ADDITIONAL_CA);
+  if (!additional || !isProxied(topology) || stringAt(topology.object, TRUSTED_CA)) return [];
+  const names = [additional.value, ...certificatesIn(topology.trust).map(({ name }) => name)];
   return [
     {
       severity: names.some((name) => /proxy/i.test(name)) ? 'warning' : 'info',
@@ -121,9 +121,9 @@ export const unusedCa: Rule = {
   id: 'unused-ca',
   summary: 'A CA is delivered, but to a place that nothing reads.',
   remedy: "Refresh the system's store, or name the file in the variable that the client reads.",
-  check(subject) {
-    if (isKubeadm(subject)) return subject.machines.flatMap(onNodes);
-    if (isWorkload(subject)) return subject.containers.flatMap(inContainer);
-    return isHosted(subject) ? [...inOneField(subject), ...lacksProxyCa(subject)] : [];
+  check(topology) {
+    if (isKubeadm(topology)) return topology.machines.flatMap(onNodes);
+    if (isWorkload(topology)) return topology.containers.flatMap(inContainer);
+    return isHosted(topology) ? [...inOneField(topology), ...lacksProxyCa(topology)] : [];
   },
 };

@@ -6,8 +6,8 @@ export const unverifiedVcenter: Rule = {
   id: 'unverified-vcenter',
   summary: "A VSphereCluster has no thumbprint, and the provider then does not verify vCenter's certificate at all.",
   remedy: "Give the SHA-1 fingerprint of vCenter's certificate.",
-  check(subject, { generating }) {
-    const object = isKubeadm(subject) ? subject.infrastructure : undefined;
+  check(topology, { generating }) {
+    const object = isKubeadm(topology) ? topology.infrastructure : undefined;
     const server = stringAt(object, ['spec', 'server']);
     // The provider's pkg/session/session.go takes an empty thumbprint for "insecure", and never asks a trust store.
     if (object?.kind !== 'VSphereCluster' || !server || stringAt(object, ['spec', 'thumbprint'])) return [];

@@ -77,8 +77,8 @@ export const variableName: Rule = {
   id: 'variable-name',
   summary: "A container's client does not read the variable that is set, or its two letter cases differ.",
   remedy: 'Set each variable in both letter cases, to the same value. Node also needs NODE_USE_ENV_PROXY.',
-  check: (subject) =>
-    (isWorkload(subject) ? subject.containers : [])
+  check: (topology) =>
+    (isWorkload(topology) ? topology.containers : [])
       .filter(({ environment }) => hasProxyUrl(environment))
       .flatMap((container) => [
         ...misspelled(container.environment),

@@ -2,10 +2,10 @@ import type { Problem } from '../core/documents';
 import { listAt, mapAt, quote, series, valueAt } from '../core/values';
 import type { Rule } from '../model';
 import { classNameOf, type ShapeName, SHAPES, VARIABLES } from '../platforms/vks/classes';
-import { isVks, type VksSubject } from '../platforms/vks/read';
+import { isVks, type VksTopology } from '../platforms/vks/read';
 import { pathIn, type Scope, scopesOf } from '../platforms/vks/variables';
 
-function checkScope({ object }: VksSubject, shape: ShapeName, scope: Scope): Problem[] {
+function checkScope({ object }: VksTopology, shape: ShapeName, scope: Scope): Problem[] {
   const own = SHAPES[shape];
   const other = SHAPES[shape === 'current' ? 'legacy' : 'current'];
   const error = (message: string, fix: string, path: Problem['place']['path']): Problem => ({
@@ -53,10 +53,10 @@ export const variableShape: Rule = {
   id: 'variable-shape',
   summary: "A Cluster's proxy or CA is in a variable that its class does not have, or its class is not understood.",
   remedy: 'From builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
-  check(subject) {
-    if (!isVks(subject)) return [];
-    const { object, shape, settings } = subject;
-    if (shape) return scopesOf(object).flatMap((scope) => checkScope(subject, shape, scope));
+  check(topology) {
+    if (!isVks(topology)) return [];
+    const { object, shape, settings } = topology;
+    if (shape) return scopesOf(object).flatMap((scope) => checkScope(topology, shape, scope));
     const index = listAt(object, VARIABLES).findIndex((variable) =>
       /proxy/i.test(JSON.stringify(variable).replace(/kube-?proxy/gi, '')),
     );

@@ -1,5 +1,5 @@
 import type { Manifest } from '../core/documents';
-import { copy, InputError, isLazy, isMap, type Json, mapAt, merge, valueAt } from '../core/values';
+import { InputError, isLazy, isMap, type Json, mapAt, merge, valueAt, withoutNulls } from '../core/values';
 
 function isNamedList(list: unknown[]): list is Json[] {
   return list.length > 0 && list.every((item) => isMap(item) && typeof item.name === 'string');
@@ -30,5 +30,5 @@ export function withOverrides(object: Manifest, overrides: Json | undefined): Ma
       `overrides.${late.join('.')} is a Lazy value, but it is needed at once. Give the value itself, or a plain map with a Lazy for each of its values.`,
     );
   }
-  return copy(overrides ? (merge(object, overrides, mergeByName) as Manifest) : object);
+  return withoutNulls(overrides ? (merge(object, overrides, mergeByName) as Manifest) : object);
 }

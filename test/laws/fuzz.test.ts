@@ -4,7 +4,7 @@ import { checkManifests, routeFor } from 'cdk8s-noproxy';
 import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { parse } from 'yaml';
-import { explainSubject } from '../../src/cli/reports/explanation';
+import { explainTopology } from '../../src/cli/reports/explanation';
 import { CLIENT_IDS } from '../../src/clients';
 import { parsePem } from '../../src/core/certificates';
 import { createInventory } from '../../src/core/documents';
@@ -21,7 +21,7 @@ import { parseFleet, readFleetDocument } from '../../src/files/fleet/read';
 import { inputFrom, inventoryOf } from '../../src/files/input';
 import { locate } from '../../src/files/locate';
 import { dumpYaml } from '../../src/files/yaml';
-import { readSubjects } from '../../src/platforms';
+import { readTopologies } from '../../src/platforms';
 import { urlRejection } from '../../src/platforms/shared/openshift-validation';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import { HOSTED, KUBEADM, proxy, VKS } from '../support/clusters';
@@ -157,7 +157,7 @@ test('damaged objects are checked, explained, compared and configured', () => {
     fc.property(damaged(samples), ([original, values]) => {
       const objects = values.filter((value) => typeof value === 'object' && value !== null && !Array.isArray(value));
       for (const { message, fix } of checkManifests(values)) expect(message && fix).toBeTruthy();
-      readSubjects(createInventory(objects), {}).forEach((subject) => explainSubject(subject, undefined));
+      readTopologies(createInventory(objects), {}).forEach((subject) => explainTopology(subject, undefined));
       diffManifests(createInventory(original), createInventory(objects), {});
       expect(configureClusters(objects, { proxy }).objects).toHaveLength(objects.length);
       expect(configureWorkloads(objects, plan).objects).toHaveLength(objects.length);
@@ -171,7 +171,7 @@ test('damaged text is read or named, its findings have a line, and mending it se
     fc.property(spliced(texts), (yaml) => {
       const input = inputFrom([{ name: 'a.yaml', bytes: Buffer.from(yaml) }]);
       const inventory = inventoryOf(input);
-      for (const { place } of diagnose(readSubjects(inventory, {}), inventory))
+      for (const { place } of diagnose(readTopologies(inventory, {}), inventory))
         expect(locate(input.origins.get(place.object), place.path, place.text).line).toBeGreaterThan(0);
       expect(mend(mend(input, {}).input, {}).changed.size).toBe(0);
     }),

@@ -8,7 +8,7 @@ import { formatDestination } from '../../src/core/network';
 import { generateCluster } from '../../src/engine/cluster';
 import { configureWorkloads } from '../../src/engine/configure';
 import { coverageOf } from '../../src/model';
-import { readSubjects } from '../../src/platforms';
+import { readTopologies } from '../../src/platforms';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import {
   ALLOW_PASSWORD,
@@ -135,7 +135,7 @@ test('without the entries that cover a route, check names its destination, unles
     fc.property(cluster, (input) => {
       const { objects, noProxy } = accepted(input);
       const list = String(noProxy).split(',');
-      const [{ routes }] = readSubjects(createInventory(objects), {});
+      const [{ routes }] = readTopologies(createInventory(objects), {});
       for (const { destination } of routes.filter(
         ({ way, destination }) => way === 'direct' && destination.kind !== 'unknown',
       )) {
@@ -143,7 +143,7 @@ test('without the entries that cover a route, check names its destination, unles
         const text = JSON.stringify(objects)
           .replaceAll(JSON.stringify(list), JSON.stringify(rest))
           .replaceAll(list.join(','), rest.join(','));
-        const [{ settings }] = readSubjects(createInventory(JSON.parse(text)), {});
+        const [{ settings }] = readTopologies(createInventory(JSON.parse(text)), {});
         // Go never sends loopback to a proxy, which counts as the platform's doing.
         if (coverageOf({ ...settings[0], noProxy: { text: '' } }, 'go')(destination).way === 'direct') continue;
         const messages = checkManifests(JSON.parse(text)).flatMap(({ rule, message }) =>

@@ -2,7 +2,7 @@
 import { loadAll } from 'js-yaml';
 import { createInventory } from '../../src/core/documents';
 import { formatDestination } from '../../src/core/network';
-import { readSubjects } from '../../src/platforms';
+import { readTopologies } from '../../src/platforms';
 import { synth } from '../support/clusters';
 import { incident } from '../support/files';
 import { expectGolden } from './golden';
@@ -17,7 +17,7 @@ function line({ severity, way, from, to, destination, otherwise, mayBePublic, is
 }
 
 function table(objects) {
-  return readSubjects(createInventory(objects), {})
+  return readTopologies(createInventory(objects), {})
     .flatMap(({ settings }) => settings)
     .map(({ label, routes, platformEntries }) => {
       const added = platformEntries.length > 0 ? `, to which the platform adds ${platformEntries.join(' ')}` : '';

@@ -4,8 +4,8 @@ import { assertOptions, diagnose } from '../../engine/check';
 import { STDIN } from '../../files/disk';
 import { locateAll, type Located } from '../../files/findings';
 import { type Input, inventoryOf, readInput } from '../../files/input';
-import { isProxied, type ReadOptions, type Subject } from '../../model';
-import { readSubjects } from '../../platforms';
+import { isProxied, type ReadOptions, type Topology } from '../../model';
+import { readTopologies } from '../../platforms';
 import { fleetsIn, reportUnreadable } from '../load';
 import { formatGithub } from '../reports/github';
 import { toSarif } from '../reports/sarif';
@@ -18,7 +18,7 @@ interface Options extends ReadOptions {
   readonly fix?: boolean;
 }
 
-function consequenceOf({ role, object }: Subject): string[] {
+function consequenceOf({ role, object }: Topology): string[] {
   const name = formatRef(refOf(object));
   if (object.kind === undefined || object.kind === 'InfraEnv') return [];
   return [
@@ -43,7 +43,7 @@ async function fix(input: Input, options: ReadOptions): Promise<Input> {
     }
     const mended = result.mended.get(file) ?? [];
     for (const line of unique(mended.map(({ rule, fix: remedy }) => `Fixed ${file} [${rule}]: ${remedy}`))) note(line);
-    for (const line of unique(mended.flatMap(({ subject }) => consequenceOf(subject))))
+    for (const line of unique(mended.flatMap(({ topology }) => consequenceOf(topology))))
       note(line.replaceAll('\n', '\\n'));
   }
   return result.input;
@@ -51,7 +51,7 @@ async function fix(input: Input, options: ReadOptions): Promise<Input> {
 
 function summarize(
   input: Input,
-  subjects: readonly Subject[],
+  topologies: readonly Topology[],
   inFleets: number,
   located: readonly Located[],
   acknowledged: number,
@@ -61,16 +61,16 @@ function summarize(
     input.unreadable.length > 0
       ? ` ${count(unique(input.unreadable.map(({ file }) => file)).length, 'file')} could not be read.`
       : '';
-  if (subjects.length + inFleets === 0)
+  if (topologies.length + inFleets === 0)
     return `Nothing was checked: no cluster or workload among ${count(input.origins.size, 'object')} in ${files}.${unreadable}`;
-  const clusters = subjects.filter(({ role }) => role === 'cluster').length;
-  const proxied = inFleets > 0 ? '' : `, ${subjects.filter(isProxied).length} with a proxy,`;
+  const clusters = topologies.filter(({ role }) => role === 'cluster').length;
+  const proxied = inFleets > 0 ? '' : `, ${topologies.filter(isProxied).length} with a proxy,`;
   const tally = SEVERITIES.map((severity) =>
     count(located.filter(({ finding }) => finding.severity === severity).length, severity),
   );
   const fixable = located.filter((each) => each.fixable).length;
   return [
-    `Checked ${count(clusters + inFleets, 'cluster')} and ${count(subjects.length - clusters, 'workload')}${proxied} in ${files}: `,
+    `Checked ${count(clusters + inFleets, 'cluster')} and ${count(topologies.length - clusters, 'workload')}${proxied} in ${files}: `,
     located.length > 0 ? tally.join(', ') : 'nothing found',
     acknowledged > 0 ? `, ${acknowledged} acknowledged.` : '.',
     fixable > 0 ? ` --fix can mend ${fixable}.` : '',
@@ -90,8 +90,8 @@ export async function run(paths: string[], options: Options): Promise<number> {
   if (options.fix) input = await fix(input, options);
 
   const inventory = inventoryOf(input);
-  const subjects = readSubjects(inventory, options);
-  const diagnoses = diagnose(subjects, inventory);
+  const topologies = readTopologies(inventory, options);
+  const diagnoses = diagnose(topologies, inventory);
   const open = diagnoses.filter(({ acknowledged }) => !acknowledged);
   let located = await locateAll(input, open);
   // What is still there after --fix is beyond it.
@@ -104,7 +104,7 @@ export async function run(paths: string[], options: Options): Promise<number> {
   }
 
   const findings = located.map(({ finding }) => finding);
-  const summary = summarize(input, subjects, inFleets, located, diagnoses.length - open.length);
+  const summary = summarize(input, topologies, inFleets, located, diagnoses.length - open.length);
   const colors = colorsFor(process.stdout);
   if (options.format === 'text') print([...located.map((each) => formatLocated(each, colors)), summary].join('\n'));
   else note(summary);

@@ -2,10 +2,10 @@ import { parseTargetOrThrow } from '../../clients';
 import { count, InputError } from '../../core/values';
 import { assertOptions } from '../../engine/check';
 import { isProxied, type ReadOptions } from '../../model';
-import { readSubjects } from '../../platforms';
+import { readTopologies } from '../../platforms';
 import { loadObjects } from '../load';
 import { clientsAsMarkdown, clientsAsText, explanationAsMarkdown, explanationAsText } from '../reports/explain';
-import { clientRows, explainSubject } from '../reports/explanation';
+import { clientRows, explainTopology } from '../reports/explanation';
 import { colorsFor, EXIT, note, print, printJson } from '../terminal';
 
 interface Options extends ReadOptions {
@@ -28,11 +28,11 @@ export async function run(paths: string[], options: Options): Promise<number> {
     throw new InputError('Give either paths, or both --no-proxy and --url.');
 
   const { input, inventory } = await loadObjects(paths, false);
-  const subjects = readSubjects(inventory, options).filter(
-    (subject) => subject.role === 'cluster' || isProxied(subject),
+  const topologies = readTopologies(inventory, options).filter(
+    (topology) => topology.role === 'cluster' || isProxied(topology),
   );
-  const explanations = subjects.map((subject) => explainSubject(subject, target));
-  if (subjects.length === 0)
+  const explanations = topologies.map((topology) => explainTopology(topology, target));
+  if (topologies.length === 0)
     note(`Nothing to explain: no cluster, and no workload with a proxy, among ${count(input.origins.size, 'object')}.`);
   const colors = colorsFor(process.stdout);
   if (format === 'json') {

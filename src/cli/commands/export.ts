@@ -12,9 +12,9 @@ interface Options extends Pick<ExportProxyProps, 'format' | 'clients' | 'dockerB
 }
 
 export async function run(path: string, { cluster: name, ...options }: Options): Promise<number> {
-  const { cluster, subject, proxy } = await chooseCluster(path, name);
+  const { cluster, topology, proxy } = await chooseCluster(path, name);
   if (!proxy) throw new InputError(`The cluster ${name} has no proxy, so there is nothing to export.`);
-  const { object, routes, settings, networks } = subject;
+  const { object, routes, settings, networks } = topology;
   // Out here no platform adds its own entries, and some clients need the API server's Service beside its CIDR.
   const forAnyClient = options.format !== 'systemd' && FORMATS[options.format].clients !== undefined;
   const apiService = withRole(networks, 'services')

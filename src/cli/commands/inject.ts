@@ -24,21 +24,21 @@ function releasePrefix({ origins }: Input): string {
 }
 
 function planFor(
-  { fleet, cluster, subject, proxy }: ChosenCluster,
+  { fleet, cluster, topology, proxy }: ChosenCluster,
   clients: readonly string[] | undefined,
   input: Input,
 ): WorkloadPlan {
   const cidrs = (role: NetworkRole): string[] | undefined => {
-    const found = withRole(subject.networks, role).map(({ cidr }) => cidr.text);
+    const found = withRole(topology.networks, role).map(({ cidr }) => cidr.text);
     return found.length > 0 ? found : undefined;
   };
   // Pods need what the nodes do: the ingress, mirrors and the cluster's own entries. Their own list has the rest.
-  const tunnelled = subject.routes.some(({ way }) => way === 'proxy');
+  const tunnelled = topology.routes.some(({ way }) => way === 'proxy');
   const podsHave = (entry: string): boolean =>
     ['localhost', '::1', '.svc'].includes(entry) || proxy?.noProxy.includes(entry) === true;
   const nodes = parseEntries([
-    subject.settings[0]?.noProxy.text ?? '',
-    ...entriesOf(subject.routes.filter(({ way }) => way === 'direct')),
+    topology.settings[0]?.noProxy.text ?? '',
+    ...entriesOf(topology.routes.filter(({ way }) => way === 'direct')),
   ]);
   const props = {
     ...fleet.workloads,
@@ -50,9 +50,9 @@ function planFor(
       machines: cidrs('machines'),
       serviceDomain: stringAt(cluster.props, ['network', 'serviceDomain']),
     },
-    apiServer: { host: tunnelled ? undefined : subject.apiHost?.value },
+    apiServer: { host: tunnelled ? undefined : topology.apiHost?.value },
     additionalNoProxy: [
-      ...nodes.filter((entry) => !podsHave(entry) && entry !== subject.apiHost?.value),
+      ...nodes.filter((entry) => !podsHave(entry) && entry !== topology.apiHost?.value),
       ...parseEntries(fleet.workloads.additionalNoProxy as string[] | undefined),
     ],
     acknowledge: { ...pickPassword(cluster.props), ...mapAt(fleet.workloads, ['acknowledge']) },

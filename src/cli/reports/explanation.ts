@@ -5,7 +5,7 @@ import { type ObjectRef, refOf, SEVERITIES } from '../../core/documents';
 import { formatDestination, showUrl } from '../../core/network';
 import { groupBy } from '../../core/values';
 import { explainEntries, explainRoutes } from '../../engine/explain';
-import { isActive, mergeRoutes, type NoProxyEntry, type ProxySetting, type Subject } from '../../model';
+import { isActive, mergeRoutes, type NoProxyEntry, type ProxySetting, type Topology } from '../../model';
 import { forwarderWay, isHosted } from '../../platforms/hypershift/read';
 
 export interface RouteRow {
@@ -51,13 +51,13 @@ export function clientRows(noProxy: string, target: Target): ClientRow[] {
   });
 }
 
-function explainList(setting: ProxySetting, subject: Subject, target: Target | undefined): ListExplanation {
+function explainList(setting: ProxySetting, topology: Topology, target: Target | undefined): ListExplanation {
   const { label, noProxy, platformEntries, httpProxy, httpsProxy } = setting;
   const url = (httpsProxy ?? httpProxy)?.value;
   return {
     setting: label,
     proxy: url && showUrl(url),
-    entries: explainEntries(noProxy.text, mergeRoutes([...setting.routes, ...subject.routes]), subject).map(
+    entries: explainEntries(noProxy.text, mergeRoutes([...setting.routes, ...topology.routes]), topology).map(
       ({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [UNNEEDED] }),
     ),
     routes: explainRoutes(setting).map(
@@ -77,9 +77,9 @@ function explainList(setting: ProxySetting, subject: Subject, target: Target | u
   };
 }
 
-export function explainSubject(subject: Subject, target: Target | undefined): Explanation {
+export function explainTopology(topology: Topology, target: Target | undefined): Explanation {
   const alike = groupBy(
-    subject.settings.filter(isActive),
+    topology.settings.filter(isActive),
     ({ noProxy, clients }) => `${noProxy.text} ${clients.join()}`,
   );
   // Units with the same list dial different things.
@@ -87,7 +87,7 @@ export function explainSubject(subject: Subject, target: Target | undefined): Ex
     group.slice(0, 1).map((setting) => ({ ...setting, routes: mergeRoutes(group.flatMap(({ routes }) => routes)) })),
   );
   const [first = { entries: [], routes: [] }, ...otherLists] = settings.map((setting) =>
-    explainList(setting, subject, target),
+    explainList(setting, topology, target),
   );
   // The gravest route is the kubelet's.
   const [toApi] = settings
@@ -95,11 +95,11 @@ export function explainSubject(subject: Subject, target: Target | undefined): Ex
     .filter(({ route }) => route.to === 'the API server')
     .sort((a, b) => SEVERITIES.indexOf(a.route.severity) - SEVERITIES.indexOf(b.route.severity));
   const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
-  const via = isHosted(subject) ? forwarderWay(subject) : nodes === 'partly' ? 'unknown' : nodes;
-  const host = subject.apiHost && showUrl(subject.apiHost.value);
+  const via = isHosted(topology) ? forwarderWay(topology) : nodes === 'partly' ? 'unknown' : nodes;
+  const host = topology.apiHost && showUrl(topology.apiHost.value);
   return {
-    ...refOf(subject.object),
-    apiServer: subject.role === 'cluster' ? { ...(subject.apiHost && { host }), via } : undefined,
+    ...refOf(topology.object),
+    apiServer: topology.role === 'cluster' ? { ...(topology.apiHost && { host }), via } : undefined,
     ...first,
     otherLists,
   };

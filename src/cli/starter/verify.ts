@@ -1,6 +1,6 @@
 import { CaBundle } from '../../core/certificates';
 import { CorporateProxy, type CorporateProxyProps } from '../../core/props/corporate-proxy';
-import { copy, InputError } from '../../core/values';
+import { InputError, withoutNulls } from '../../core/values';
 import { generateCluster } from '../../engine/cluster';
 import { errorsIn } from '../../engine/report';
 import { CLUSTER_KINDS, type ClusterKindName } from '../../platforms/generators';
@@ -22,10 +22,10 @@ export function verifyAnswers(template: TemplateName, answers: Answers): void {
     Object.entries(answers).map(([key, { value }]) => [key, value]),
   );
   const proxy = new CorporateProxy(
-    copy({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
+    withoutNulls({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
   );
-  const props = copy({
-    ...CLUSTER_KINDS[kind].standIn,
+  const props = withoutNulls({
+    ...CLUSTER_KINDS[kind].spareProps,
     name,
     proxy,
     network,

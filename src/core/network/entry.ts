@@ -25,7 +25,7 @@ export function cidrOfPattern(text: string): string | undefined {
   return octets && parseCidr(`${[...octets, '0', '0', '0'].slice(0, 4).join('.')}/${octets.length * 8}`)?.text;
 }
 
-function diagnose(text: string): Fault {
+function faultOfEntry(text: string): Fault {
   const fault = (cause: string, fix: string): Fault => ({ message: `${quote(text)} ${cause}.`, fix });
   const pattern = cidrOfPattern(text);
   if (text === '*') return fault('would turn the proxy off for every host', 'Leave the proxy out instead.');
@@ -53,13 +53,13 @@ export const parseEntry = memoize((text): string | Fault => {
   const cidr = parseCidr(text);
   if (cidr) return hasHostBits(cidr) ? hostBitsFault(cidr) : cidr.text;
   const { host, port } = splitHostPort(text);
-  if (port !== undefined && !isPort(port)) return diagnose(text);
+  if (port !== undefined && !isPort(port)) return faultOfEntry(text);
   const ip = parseIp(host);
   if (ip) return joinHostPort(ip.text, port);
   // A final dot stays: to most clients `a.com.` and `a.com` are different hosts.
   const [, lead, body = '', tail] = /^(\*?\.)?(.*?)(\.?)$/s.exec(host) ?? [];
   const name = asciiName(body);
-  return isName(name) ? joinHostPort(`${lead ? '.' : ''}${name}${tail}`, port) : diagnose(text);
+  return isName(name) ? joinHostPort(`${lead ? '.' : ''}${name}${tail}`, port) : faultOfEntry(text);
 });
 
 /** The canonical entries of a list, less those that are refused. */

@@ -1,7 +1,6 @@
 import type * as z from 'zod';
 import { showUrl } from '../network';
 import {
-  copy,
   count,
   formatPath,
   InputError,
@@ -20,6 +19,7 @@ import {
   suggest,
   uniqueBy,
   valueAt,
+  withoutNulls,
 } from '../values';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -139,15 +139,15 @@ interface ParsedProps<T> {
 }
 
 /**
- * Checks props against their schema. Given `standIn`, valid props of the same kind, it then replaces what is at fault,
+ * Checks props against their schema. Given `spareProps`, valid props of the same kind, it then replaces what is at fault,
  * so that the caller can go on and report the problems of the other props in the same run.
  */
-export function parseProps<T>(schema: z.ZodType<T>, input: unknown, standIn?: Json): ParsedProps<T> {
+export function parseProps<T>(schema: z.ZodType<T>, input: unknown, spareProps?: Json): ParsedProps<T> {
   const quick = schema.safeParse(input);
   if (quick.success) return { props: quick.data, faults: [] };
 
   // YAML gives null for a key without a value, which means the same as leaving it out.
-  const rest = copy(input);
+  const rest = withoutNulls(input);
   let faults: PropFault[] | undefined;
   for (let round = 0; round < 8; round++) {
     const result = schema.safeParse(rest, { error: knownKeys });
@@ -157,16 +157,16 @@ export function parseProps<T>(schema: z.ZodType<T>, input: unknown, standIn?: Js
       ({ prop, message }) => `${formatPath(prop)} ${message}`,
     );
     faults ??= found;
-    if (!standIn || !isMap(rest)) break;
-    for (const { prop } of found.toReversed()) takeOut(rest, prop, standIn);
+    if (!spareProps || !isMap(rest)) break;
+    for (const { prop } of found.toReversed()) takeOut(rest, prop, spareProps);
   }
   return { faults: faults ?? [] };
 }
 
-function takeOut(props: Json, prop: Path, standIn: Json): void {
-  const replacement = valueAt(standIn, prop);
-  if (replacement !== undefined) return setAt(props, prop, copy(replacement));
-  // A required field without a stand-in takes its parent with it.
+function takeOut(props: Json, prop: Path, spareProps: Json): void {
+  const replacement = valueAt(spareProps, prop);
+  if (replacement !== undefined) return setAt(props, prop, withoutNulls(replacement));
+  // A required field without a spare value takes its parent with it.
   const path = valueAt(props, prop) === undefined ? prop.slice(0, -1) : prop;
   const [parent, key = ''] = [valueAt(props, path.slice(0, -1)), path.at(-1)];
   if (Array.isArray(parent)) parent.splice(Number(key), 1);

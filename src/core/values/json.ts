@@ -85,12 +85,12 @@ export function isPlain(value: unknown): value is Json {
 }
 
 /** A deep copy without undefined and null fields. Instances of classes are shared, not copied. */
-export function copy<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(copy) as T;
+export function withoutNulls<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(withoutNulls) as T;
   if (!isPlain(value)) return value;
   const result: Json = {};
   for (const key of Object.keys(value)) {
-    if (value[key] != null && key !== '__proto__') result[key] = copy(value[key]);
+    if (value[key] != null && key !== '__proto__') result[key] = withoutNulls(value[key]);
   }
   return result as T;
 }

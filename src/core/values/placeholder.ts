@@ -22,6 +22,6 @@ export function hasPlaceholder(text: string): boolean {
   return /[$<{_+#[]/.test(text) && text.search(PLACEHOLDER) >= 0;
 }
 
-export function replacePlaceholders(text: string, standIn: string): string {
-  return hasPlaceholder(text) ? text.replace(PLACEHOLDER, () => standIn) : text;
+export function replacePlaceholders(text: string, replacement: string): string {
+  return hasPlaceholder(text) ? text.replace(PLACEHOLDER, () => replacement) : text;
 }

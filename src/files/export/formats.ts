@@ -4,7 +4,7 @@ import { javaProxyProperties, toJavaOptions } from '../../clients/java-options';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
 import { manifest } from '../../core/documents';
 import { type ProxyValues, proxyVariables, variableLines, withVariables } from '../../core/environment';
-import { copy, shellQuoted, shortHash } from '../../core/values';
+import { shellQuoted, shortHash, withoutNulls } from '../../core/values';
 import { CA_KEY } from '../../model';
 import { dumpDocuments } from '../yaml';
 import type { ExportFormat } from './format-names';
@@ -33,7 +33,7 @@ function dotenvQuoted(value: string): string {
 }
 
 function yaml(...documents: unknown[]): string {
-  return dumpDocuments(documents.filter(Boolean).map(copy));
+  return dumpDocuments(documents.filter(Boolean).map(withoutNulls));
 }
 
 function openshiftProxy({ values, pem, existingCaName }: Settings): string {

@@ -6,7 +6,7 @@ import { generateImageSetControllerTrust } from '../../engine/patch';
 import { toPublic } from '../../engine/report';
 import type { Located } from '../findings';
 import { dumpObject } from '../yaml';
-import { fileFaults, type FleetCluster, type FleetFile, type FleetReport, placed } from './read';
+import { fileFaults, type FleetCluster, type FleetFile, type FleetReport, withFleetPath } from './read';
 
 export interface FleetObject {
   readonly object: Manifest;
@@ -26,7 +26,7 @@ export function reportsOf(
   cluster: FleetCluster,
   generated: ReturnType<typeof generateCluster>,
 ): FleetReport[] {
-  return [...cluster.reports, ...generated.reports.map((report) => placed(fleet.document, cluster, report))];
+  return [...cluster.reports, ...generated.reports.map((report) => withFleetPath(fleet.document, cluster, report))];
 }
 
 export function generateFleet(fleet: FleetFile, onProgress?: (done: number, total: number) => void): GeneratedFleet {

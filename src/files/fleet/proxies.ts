@@ -5,7 +5,6 @@ import { hasPassword } from '../../core/network';
 import { CorporateProxy, type CorporateProxyProps, corporateProxySchema } from '../../core/props/corporate-proxy';
 import { parseProps } from '../../core/props/parse-props';
 import {
-  copy,
   InputError,
   isMap,
   type Json,
@@ -15,17 +14,18 @@ import {
   type PropFault,
   stringAt,
   valueAt,
+  withoutNulls,
 } from '../../core/values';
 import { caFiles, fleetProxySchema } from './schema';
 
 interface ResolvedProxy {
-  /** With faults, a stand-in, so that the clusters can still be checked. */
+  /** With faults, a spare one, so that the clusters can still be checked. */
   readonly proxy: CorporateProxy;
   /** With paths from `proxy`. */
   readonly faults: readonly PropFault[];
 }
 
-const STAND_IN = { httpProxy: 'http://proxy.invalid:3128' };
+const SPARE_PROXY = { httpProxy: 'http://proxy.invalid:3128' };
 const NEVER_HERE = 'Name an environment variable in credentials: { username, passwordEnv }.';
 
 /** The forms of a login exclude each other, so one replaces another. */
@@ -66,13 +66,13 @@ function writtenPasswords(given: Json): PropFault[] {
 
 function resolveProxy(given: Json, folder: string): ResolvedProxy {
   const passwords = writtenPasswords(given);
-  const parsed = parseProps(fleetProxySchema, given, STAND_IN);
+  const parsed = parseProps(fleetProxySchema, given, SPARE_PROXY);
   const faults = [
     ...passwords,
     ...parsed.faults.filter(({ prop }) => passwords.length === 0 || prop[0] !== 'credentials'),
   ];
   const { trustedCa, credentials, ...rest } = parsed.props ?? {
-    ...STAND_IN,
+    ...SPARE_PROXY,
     trustedCa: undefined,
     credentials: undefined,
   };
@@ -99,10 +99,10 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
     : isMap(trustedCa)
       ? CaBundle.existing(trustedCa.existing)
       : readCaFiles(trustedCa, folder, ['trustedCa'], faults);
-  const props = copy({ ...rest, trustedCa: bundle, credentials: login });
+  const props = withoutNulls({ ...rest, trustedCa: bundle, credentials: login });
   const last = parseProps(corporateProxySchema, props).faults;
   return {
-    proxy: new CorporateProxy(last.length > 0 || passwords.length > 0 ? STAND_IN : props),
+    proxy: new CorporateProxy(last.length > 0 || passwords.length > 0 ? SPARE_PROXY : props),
     faults: [...faults, ...(passwords.length > 0 ? [] : last)],
   };
 }
@@ -115,7 +115,7 @@ export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy
     fix: 'Write proxy: { httpProxy: ... }, or proxy: false.',
   };
   return (given) =>
-    isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(STAND_IN), faults: [fault] };
+    isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(SPARE_PROXY), faults: [fault] };
 }
 
 interface ResolvedBundle {

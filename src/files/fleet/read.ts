@@ -57,7 +57,7 @@ export function fileFaults(faults: readonly PropFault[], base: Path = []): Fleet
 }
 
 /** Where a cluster's prop was written: in the cluster, in its kind's defaults, or in the fleet's proxy. */
-export function placed(
+export function withFleetPath(
   { value }: SourceDocument,
   { kind, index }: Pick<FleetCluster, 'kind' | 'index'>,
   report: Report,
@@ -140,7 +140,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
         namespace: stringAt(props, ['namespace']) ?? CLUSTER_KINDS[kind].defaultNamespace,
         props: { ...props, name, proxy: resolved?.proxy, additionalTrustedCa: further.bundle },
         reports: fromFaults([...proxyFaults, ...further.faults], FILE).map((report) =>
-          placed(document, { kind, index }, report),
+          withFleetPath(document, { kind, index }, report),
         ),
       },
     ];

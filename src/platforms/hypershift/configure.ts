@@ -2,13 +2,13 @@ import { parseIp } from '../../core/network';
 import { setAt } from '../../core/values';
 import { entryOf } from '../../model';
 import { type Generated, listFor, type ProxyRequest, secretCredentialsRefusal, urlsFor } from '../../writing';
-import { type HostedSubject, PROXY } from './read';
+import { type HostedTopology, PROXY } from './read';
 import { tripsForwarder, wantedVia } from './routes';
 import { trustOnHostedCluster } from './trust';
 
-function listOf(subject: HostedSubject, request: ProxyRequest): string {
-  const { routes, builtIn, forwarder, verdicts, settings } = subject;
-  if (wantedVia(subject.object) === 'proxy') {
+function listToWrite(topology: HostedTopology, request: ProxyRequest): string {
+  const { routes, builtIn, forwarder, verdicts, settings } = topology;
+  if (wantedVia(topology.object) === 'proxy') {
     // The platform adds these behind the forwarder's back, so leaving them out loses nothing.
     const harmless = routes.filter((route) => !builtIn.includes(route) || !tripsForwarder(entryOf(route), forwarder));
     return listFor(settings[0], harmless, request);
@@ -25,13 +25,13 @@ function listOf(subject: HostedSubject, request: ProxyRequest): string {
   );
 }
 
-export function configureHostedCluster(subject: HostedSubject, request: ProxyRequest): Generated {
-  const { object, settings } = subject;
+export function configureHostedCluster(topology: HostedTopology, request: ProxyRequest): Generated {
+  const { object, settings } = topology;
   const [httpProxy, httpsProxy] = urlsFor(settings[0], request);
-  const noProxy = listOf(subject, request);
+  const noProxy = listToWrite(topology, request);
   setAt(object, [...PROXY, 'httpProxy'], httpProxy);
   setAt(object, [...PROXY, 'httpsProxy'], httpsProxy);
   if (noProxy !== (settings[0]?.noProxy.text ?? '')) setAt(object, [...PROXY, 'noProxy'], noProxy);
-  const { objects, notices } = trustOnHostedCluster(subject, request);
+  const { objects, notices } = trustOnHostedCluster(topology, request);
   return { objects, notices: [...secretCredentialsRefusal(request, 'HyperShift'), ...notices] };
 }

@@ -12,8 +12,8 @@ import {
   rolls,
   undeliveredCa,
 } from '../../reading';
-import { platformOf } from './endpoints';
-import { ADDITIONAL_CA, DEFAULT_NETWORKS, type HostedSubject, TRUSTED_CA } from './read';
+import { platformTypeOf } from './endpoints';
+import { ADDITIONAL_CA, DEFAULT_NETWORKS, type HostedTopology, TRUSTED_CA } from './read';
 
 const ROLLS_ALL = [
   'spec.configuration.proxy',
@@ -93,10 +93,10 @@ function ownPoolEffects(before: Manifest, after: Manifest): Effect[] {
   ];
 }
 
-export function hostedEffects(before: HostedSubject, after: HostedSubject): Effect[] {
+export function hostedEffects(before: HostedTopology, after: HostedTopology): Effect[] {
   const [old, next] = [before.object, after.object];
   const immutable = immutableChanges(old, next, IMMUTABLE).filter(
-    (path) => path !== 'spec.services' || platformOf(next) !== 'IBMCloud',
+    (path) => path !== 'spec.services' || platformTypeOf(next) !== 'IBMCloud',
   );
   const kept = after.parts.flatMap((pool) => {
     const previous = before.parts.find((other) => nameOf(other) === nameOf(pool));

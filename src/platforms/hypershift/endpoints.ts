@@ -11,10 +11,10 @@ export interface Endpoint {
   readonly host?: Field;
   readonly port?: number;
   /** The domain under which the host was made up by the management cluster. */
-  readonly under?: string;
+  readonly parentDomain?: string;
 }
 
-export function platformOf(cluster: Manifest): string {
+export function platformTypeOf(cluster: Manifest): string {
   return stringAt(cluster, ['spec', 'platform', 'type']) ?? 'None';
 }
 
@@ -88,7 +88,7 @@ function madeUp(cluster: Manifest, value: string): Field {
 }
 
 export function apiEndpoint(cluster: Manifest): Endpoint {
-  const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformOf(cluster)] ?? 6443);
+  const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformTypeOf(cluster)] ?? 6443);
   if (accessOf(cluster) !== 'Public')
     return { strategy, port, host: madeUp(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
   const live = fieldAt(cluster, ['status', 'controlPlaneEndpoint', 'host']);
@@ -103,15 +103,31 @@ export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_N
   if (!['Route', 'LoadBalancer', 'NodePort'].includes(strategy ?? '')) return undefined;
   const access = accessOf(cluster);
   if (access === 'Private' || (access !== 'Public' && service !== 'OAuthServer')) {
-    const under = 'hypershift.local';
-    return { strategy, port, under, host: madeUp(cluster, `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}.${under}`) };
+    const parentDomain = 'hypershift.local';
+    return {
+      strategy,
+      port,
+      parentDomain,
+      host: madeUp(cluster, `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}.${parentDomain}`),
+    };
   }
   if (endpoint.host) return endpoint;
   const live = hostInStatus(cluster, STATUS_KEYS[service] ?? '');
-  const under = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
-  if (live) return { strategy, port, host: live, under: under && live.value.endsWith(`.${under}`) ? under : undefined };
-  if (!under) return endpoint;
-  return { strategy, port, under, host: madeUp(cluster, `${routeLabel(ROUTE_NAMES[service], cluster)}.${under}`) };
+  const parentDomain = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
+  if (live)
+    return {
+      strategy,
+      port,
+      host: live,
+      parentDomain: parentDomain && live.value.endsWith(`.${parentDomain}`) ? parentDomain : undefined,
+    };
+  if (!parentDomain) return endpoint;
+  return {
+    strategy,
+    port,
+    parentDomain,
+    host: madeUp(cluster, `${routeLabel(ROUTE_NAMES[service], cluster)}.${parentDomain}`),
+  };
 }
 
 function appsDomainUnder(cluster: Manifest, base: string | undefined): string | undefined {
@@ -131,7 +147,7 @@ export function appsDomainOf(cluster: Manifest): string | undefined {
     stringAt(ingress, ['appsDomain']) ??
     stringAt(ingress, ['domain']) ??
     appsDomainUnder(cluster, stringAt(cluster, ['spec', 'dns', 'baseDomain']));
-  if (own !== undefined || platformOf(cluster) !== 'KubeVirt') return own;
+  if (own !== undefined || platformTypeOf(cluster) !== 'KubeVirt') return own;
   // The operator takes the base domain from the cluster that runs the machines.
   return hasExternalInfrastructure(cluster)
     ? appsDomainUnder(cluster, annotatedDomain(cluster, ANNOTATIONS.infrastructureAppsDomain))

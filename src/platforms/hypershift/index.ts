@@ -1,5 +1,5 @@
 import type { Platform } from '../../model';
 import { hostedEffects } from './effects';
-import { type HostedSubject, readHostedClusters } from './read';
+import { type HostedTopology, readHostedClusters } from './read';
 
-export const hypershift: Platform<HostedSubject> = { read: readHostedClusters, effects: hostedEffects };
+export const hypershift: Platform<HostedTopology> = { read: readHostedClusters, effects: hostedEffects };

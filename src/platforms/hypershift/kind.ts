@@ -4,13 +4,13 @@ import { hypershift } from '.';
 import { buildHostedCluster } from './build';
 import { configureHostedCluster } from './configure';
 import { hostedClusterSchema } from './props';
-import type { HostedSubject } from './read';
+import type { HostedTopology } from './read';
 import { trustOnHostedCluster } from './trust';
 
-export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedSubject> = {
+export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedTopology> = {
   platform: hypershift,
   schema: hostedClusterSchema,
-  standIn: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
+  spareProps: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
   defaultNamespace: 'clusters',
   poolKind: 'NodePool',
   build: buildHostedCluster,

@@ -7,7 +7,7 @@ import {
   type Network,
   type ProxySetting,
   type ReadOptions,
-  type Subject,
+  type Topology,
   type Trust,
   trustNamed,
   withRole,
@@ -37,7 +37,7 @@ export interface ForwarderVerdict {
   readonly trigger?: string;
 }
 
-export interface HostedSubject extends Subject, Omit<HostedRoutes, 'routes'> {
+export interface HostedTopology extends Topology, Omit<HostedRoutes, 'routes'> {
   readonly platform: 'hypershift';
   readonly release?: Release;
   readonly forwarder: ForwarderInputs;
@@ -45,12 +45,12 @@ export interface HostedSubject extends Subject, Omit<HostedRoutes, 'routes'> {
   readonly verdicts: readonly ForwarderVerdict[];
 }
 
-export function isHosted(subject: Subject): subject is HostedSubject {
-  return subject.platform === 'hypershift';
+export function isHosted(topology: Topology): topology is HostedTopology {
+  return topology.platform === 'hypershift';
 }
 
 /** What one of the two CA fields names. */
-export function trustAt({ trust }: Subject, field: Path): Trust[] {
+export function trustAt({ trust }: Topology, field: Path): Trust[] {
   return trust.filter(({ place }) => place.path === field);
 }
 
@@ -103,7 +103,7 @@ function verdictOf(
   };
 }
 
-function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedSubject {
+function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
   const networks = readNetworks(cluster, options);
   const endpoint = apiEndpoint(cluster);
   const forwarder = forwarderInputs(cluster, networks, endpoint);
@@ -137,13 +137,13 @@ function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptio
   };
 }
 
-export function readHostedClusters(inventory: Inventory, options: ReadOptions): HostedSubject[] {
+export function readHostedClusters(inventory: Inventory, options: ReadOptions): HostedTopology[] {
   return inventory
     .ofType(`HostedCluster.${HYPERSHIFT_GROUP}`)
     .map((cluster) => readCluster(cluster, inventory, options));
 }
 
 /** The forwarder's way, if every possible operator agrees on it. */
-export function forwarderWay({ verdicts }: HostedSubject): ForwarderVerdict['via'] {
+export function forwarderWay({ verdicts }: HostedTopology): ForwarderVerdict['via'] {
   return verdicts.every(({ via }) => via === verdicts[0]?.via) ? (verdicts[0]?.via ?? 'unknown') : 'unknown';
 }

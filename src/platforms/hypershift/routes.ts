@@ -19,7 +19,7 @@ import {
   type Endpoint,
   hasExternalInfrastructure,
   passedThroughDomainOf,
-  platformOf,
+  platformTypeOf,
   serviceEndpoint,
 } from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
@@ -57,7 +57,7 @@ function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
   return SERVICES.flatMap(([service, from, to, otherwise, severity]): Route[] => {
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
-    const entry = endpoint.under && `.${endpoint.under}`;
+    const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;
     return destinationsOf(endpoint, networks).map((destination) =>
       direct(from, to, destination, otherwise, severity, entry),
     );
@@ -68,17 +68,17 @@ function ingressRoutes(cluster: Manifest): Route[] {
   if (listAt(cluster, ['spec', 'capabilities', 'disabled']).includes('Ingress')) return [];
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
-  if (appsDomain === undefined ? platformOf(cluster) !== 'KubeVirt' : !known) return [];
+  if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
   const route = (destination: Destination): Route =>
     direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning');
-  const under = (name: string): Route => route(domain(`.${name}`, 'console-openshift-console'));
-  if (known) return [under(known)];
+  const routeTo = (name: string): Route => route(domain(`.${name}`, 'console-openshift-console'));
+  if (known) return [routeTo(known)];
   if (!hasExternalInfrastructure(cluster)) return [route(MANAGEMENT_DOMAIN)];
   // Released lists have this guess. To drop it before the right domain is given would roll nodes for nothing.
   const guess = parseHost(passedThroughDomainOf(cluster) ?? '');
   return [
     route(INFRASTRUCTURE_DOMAIN),
-    ...(guess ? [asPrecaution(under(guess), 'only if both clusters have one ingress domain')] : []),
+    ...(guess ? [asPrecaution(routeTo(guess), 'only if both clusters have one ingress domain')] : []),
   ];
 }
 
@@ -91,7 +91,7 @@ function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
     ...networkRoutes('operators', networks, 'pods', 'error'),
     ...networkRoutes('operators', networks, 'services', 'error'),
     ...networkRoutes('operators', networks, 'machines', 'error'),
-    ...cloudRoutes(platformOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])),
+    ...cloudRoutes(platformTypeOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])),
   ];
 }
 
@@ -115,7 +115,7 @@ export function hostedRoutes(
   const via = wantedVia(cluster);
   // A public cloud's control plane is on the internet, where the proxy may be the only way to it.
   const soften = (route: Route): Route =>
-    via === undefined && PUBLIC_CLOUDS.includes(platformOf(cluster)) && route.destination.kind !== 'unknown'
+    via === undefined && PUBLIC_CLOUDS.includes(platformTypeOf(cluster)) && route.destination.kind !== 'unknown'
       ? { ...route, severity: 'warning', mayBePublic: true }
       : route;
   const api = apiDestinations(endpoint.host, endpoint.port, networks).map((destination): Route => {

@@ -15,7 +15,7 @@ import {
   type TrustRequest,
   unseenCaNotice,
 } from '../../writing';
-import { ADDITIONAL_CA, type HostedSubject, trustAt, TRUSTED_CA } from './read';
+import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from './read';
 
 const NOTHING: Generated = { objects: [], notices: [] };
 
@@ -35,21 +35,21 @@ function caConfigMap(
 }
 
 /** additionalTrustBundle follows, unless it names another bundle of the user's. */
-function wireCa({ object }: HostedSubject, name: string): void {
+function wireCa({ object }: HostedTopology, name: string): void {
   const [previous, additional] = [stringAt(object, TRUSTED_CA), stringAt(object, ADDITIONAL_CA)];
   if (name === previous) return;
   setAt(object, TRUSTED_CA, name);
   if (additional === undefined || additional === previous) setAt(object, ADDITIONAL_CA, name);
 }
 
-function writeTrustedCa(subject: HostedSubject, request: TrustRequest): Generated {
-  const { object } = subject;
+function writeTrustedCa(topology: HostedTopology, request: TrustRequest): Generated {
+  const { object } = topology;
   const { certificates, existingCaName, trustedCaName } = request;
-  if (existingCaName) wireCa(subject, existingCaName);
+  if (existingCaName) wireCa(topology, existingCaName);
   if (certificates.length === 0) return NOTHING;
 
   const currentName = stringAt(object, TRUSTED_CA);
-  const current = trustAt(subject, TRUSTED_CA);
+  const current = trustAt(topology, TRUSTED_CA);
   const keepsName = (trustedCaName ?? currentName) === currentName;
   if (keepsName && notYetTrusted(certificates, current).length === 0) return NOTHING;
   if (trustedCaName === undefined && current.some(isHidden)) {
@@ -62,18 +62,18 @@ function writeTrustedCa(subject: HostedSubject, request: TrustRequest): Generate
     'proxy-ca',
     trustedCaName,
   );
-  wireCa(subject, nameOf(configMap));
+  wireCa(topology, nameOf(configMap));
   return { objects: [configMap], notices: [] };
 }
 
 /** Adds to what additionalTrustBundle holds, under a new name. `written` is the new ConfigMap of trustedCA, if there is one. */
-function completeBundle(subject: HostedSubject, request: TrustRequest, written: Manifest | undefined): Generated {
-  const { object } = subject;
+function completeBundle(topology: HostedTopology, request: TrustRequest, written: Manifest | undefined): Generated {
+  const { object } = topology;
   const name = stringAt(object, ADDITIONAL_CA);
   const current =
     written && name === nameOf(written)
       ? [trustIn(written, CA_KEY, { object, path: ADDITIONAL_CA })]
-      : trustAt(subject, ADDITIONAL_CA);
+      : trustAt(topology, ADDITIONAL_CA);
   // A running cluster's bundle is not changed for the proxy's CA unless its nodes roll anyway. `check` tells of the gap.
   const takesProxyCa = written !== undefined && !request.postponed.includes('trust-bundle');
   if (notYetTrusted(takesProxyCa ? allCertificates(request) : request.furtherCertificates, current).length === 0)
@@ -99,8 +99,8 @@ function completeBundle(subject: HostedSubject, request: TrustRequest, written: 
   return { objects: [configMap], notices: [] };
 }
 
-export function trustOnHostedCluster(subject: HostedSubject, request: TrustRequest): Generated {
-  const own = writeTrustedCa(subject, request);
-  const bundle = completeBundle(subject, request, own.objects[0]);
+export function trustOnHostedCluster(topology: HostedTopology, request: TrustRequest): Generated {
+  const own = writeTrustedCa(topology, request);
+  const bundle = completeBundle(topology, request, own.objects[0]);
   return { objects: [...own.objects, ...bundle.objects], notices: [...own.notices, ...bundle.notices] };
 }

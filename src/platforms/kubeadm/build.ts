@@ -137,7 +137,7 @@ export function buildKubeadmCluster(props: Props): Generated {
 }
 
 /** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */
-export function sealKubeadmCluster(objects: readonly Manifest[], props: Props): void {
+export function nameTemplatesByContent(objects: readonly Manifest[], props: Props): void {
   const deployments = objects.filter(({ kind }) => kind === 'MachineDeployment');
   for (const config of objects.filter(({ kind }) => kind === 'KubeadmConfigTemplate')) {
     const name = `${nameOf(config)}-${shortHash(canonicalJson(config.spec))}`;

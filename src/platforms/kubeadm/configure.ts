@@ -19,7 +19,7 @@ import { missingCommands, scriptOf } from './bootstrap';
 import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
-import { API_SERVER_VARIABLES, type KubeadmSubject, type Machines } from './read';
+import { API_SERVER_VARIABLES, type KubeadmTopology, type Machines } from './read';
 import { fromSecret, putFile, type Step } from './step';
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
 
@@ -37,8 +37,8 @@ function valuesFor(
 }
 
 /** Whether one of the user's own ranges is wide enough around the endpoint to be taken for the machine network. */
-function listsEndpointsNetwork({ subject, machines, request }: Step): boolean {
-  const endpoint = parseIp(subject.apiHost?.value ?? '');
+function listsEndpointsNetwork({ topology, machines, request }: Step): boolean {
+  const endpoint = parseIp(topology.apiHost?.value ?? '');
   if (!endpoint) return false;
   // kube-vip's address is on the nodes' own subnet. Another endpoint is only at the same site.
   const narrowest = (hasKubeVip(machines.files) ? { 4: 24, 6: 64 } : { 4: 16, 6: 48 })[endpoint.family];
@@ -50,17 +50,17 @@ function listsEndpointsNetwork({ subject, machines, request }: Step): boolean {
 
 /** A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address. */
 function mayProxyKubelet(step: Step): boolean {
-  const { subject, machines, request } = step;
+  const { topology, machines, request } = step;
   if (!machines.isControlPlane || dialsOwnAddress(machines) === false || machines.settings.has('kubelet')) return true;
-  if (withRole(subject.networks, 'machines').length > 0 || request.postponed.includes('control-plane-kubelet'))
+  if (withRole(topology.networks, 'machines').length > 0 || request.postponed.includes('control-plane-kubelet'))
     return true;
   const { pinnedNoProxy } = request;
-  return pinnedNoProxy === undefined ? listsEndpointsNetwork(step) : mayListNodes(pinnedNoProxy, subject, machines);
+  return pinnedNoProxy === undefined ? listsEndpointsNetwork(step) : mayListNodes(pinnedNoProxy, topology, machines);
 }
 
 /** Returns whether anything changed. */
 function configureUnits(step: Step): boolean {
-  const { subject, machines, request } = step;
+  const { topology, machines, request } = step;
   // A cluster that already works with a proxy for its runtime alone gains nothing from one for the kubelet.
   const hasRuntime = [...machines.settings.keys()].some((unit) => unit !== 'kubelet');
   const units = hasRuntime
@@ -76,7 +76,7 @@ function configureUnits(step: Step): boolean {
         );
         return false;
       }
-      const values = valuesFor(existing, subject.routes, request);
+      const values = valuesFor(existing, topology.routes, request);
       if (values) writeDropIn(step, unit, values);
       return values !== undefined;
     })
@@ -84,18 +84,18 @@ function configureUnits(step: Step): boolean {
 }
 
 /** The API server gets no proxy from us, but one that it has gets a complete list. */
-function completeApiServer({ subject, machines, request }: Step): void {
+function completeApiServer({ topology, machines, request }: Step): void {
   const existing = machines.apiServerSetting;
   if (!existing || existing.noProxy.incomplete) return;
-  const noProxy = listFor(existing, subject.apiServerRoutes, request);
+  const noProxy = listFor(existing, topology.apiServerRoutes, request);
   if (noProxy === existing.noProxy.text) return;
   for (const { object, path } of existing.noProxy.copies) setAt(object, path, noProxy);
   if (existing.noProxy.copies.length === 0)
     upsert(machines.object, [...machines.path, ...API_SERVER_VARIABLES], { name: 'NO_PROXY', value: noProxy });
 }
 
-function trustStoreOf({ subject, machines }: Step<TrustRequest>): TrustStore {
-  const given = NODE_OSES.find((os) => os === annotation(subject.object, ANNOTATIONS.os)?.value);
+function trustStoreOf({ topology, machines }: Step<TrustRequest>): TrustStore {
+  const given = NODE_OSES.find((os) => os === annotation(topology.object, ANNOTATIONS.os)?.value);
   const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
   const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
   return TRUST_STORES[given ?? inUse ?? osOfImage(image) ?? 'ubuntu'];
@@ -171,11 +171,11 @@ function configureMachines(step: Step): void {
   }
 }
 
-export function configureKubeadmCluster(subject: KubeadmSubject, request: ProxyRequest): Generated {
+export function configureKubeadmCluster(topology: KubeadmTopology, request: ProxyRequest): Generated {
   const objects: Manifest[] = [];
   const notices: Notice[] = [];
-  for (const machines of subject.machines) configureMachines({ subject, machines, request, objects, notices });
-  if (subject.machines.length === 0) {
+  for (const machines of topology.machines) configureMachines({ topology, machines, request, objects, notices });
+  if (topology.machines.length === 0) {
     notices.push(
       refusal(
         [],
@@ -187,10 +187,10 @@ export function configureKubeadmCluster(subject: KubeadmSubject, request: ProxyR
   return { objects: uniqueBy(objects, nameOf), notices: uniqueBy(notices, ({ message }) => message) };
 }
 
-export function trustOnKubeadmCluster(subject: KubeadmSubject, request: TrustRequest): Generated {
+export function trustOnKubeadmCluster(topology: KubeadmTopology, request: TrustRequest): Generated {
   const notices: Notice[] = [];
-  for (const machines of subject.machines) {
-    const step = { subject, machines, request, objects: [], notices };
+  for (const machines of topology.machines) {
+    const step = { topology, machines, request, objects: [], notices };
     const store = trustStoreOf(step);
     if (installCa(step, store, true)) activate(machines, store);
   }

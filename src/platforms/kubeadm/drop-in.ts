@@ -15,15 +15,15 @@ type Values = Required<ProxyValues>;
 
 /** Returns the file's source. The name's hash leaves the login out, so that it gives no password away. */
 function inSecret(step: Step, key: string, values: Values, textOf: (values: Values) => string): Json {
-  const { subject, request } = step;
+  const { topology, request } = step;
   const anonymous = {
     ...values,
     httpProxy: withUserinfo(values.httpProxy, undefined),
     httpsProxy: withUserinfo(values.httpsProxy, undefined),
   };
-  const name = `${nameOf(subject.object)}-proxy-${shortHash(textOf(anonymous))}`;
+  const name = `${nameOf(topology.object)}-proxy-${shortHash(textOf(anonymous))}`;
   const stringData = { [key]: textOf(values) };
-  const secret = manifest('v1', 'Secret', name, namespaceOf(subject.object), { type: 'Opaque', stringData });
+  const secret = manifest('v1', 'Secret', name, namespaceOf(topology.object), { type: 'Opaque', stringData });
   if (request.preventPruning) keepWhenReplaced(secret);
   step.objects.push(secret);
   return fromSecret(name, key);

@@ -11,7 +11,7 @@ import {
   undeliveredCa,
 } from '../../reading';
 import { fixedClusterFields } from '../shared/cluster-api';
-import { CONFIG_REF, type KubeadmSubject, type Machines, machineTemplateRef } from './read';
+import { CONFIG_REF, type KubeadmTopology, type Machines, machineTemplateRef } from './read';
 
 const CONTROL_PLANE_FIXED = ['controlPlaneEndpoint', 'networking'].map(
   (key) => `spec.kubeadmConfigSpec.clusterConfiguration.${key}`,
@@ -69,7 +69,7 @@ function contentOf({ object, path, files }: Machines): unknown {
 }
 
 /** A template or Secret that is edited under its old name is accepted, and reaches no running machine. */
-function silentEffects(before: KubeadmSubject, after: KubeadmSubject): Effect[] {
+function silentEffects(before: KubeadmTopology, after: KubeadmTopology): Effect[] {
   const stuck = after.machines.filter((machines) => {
     const old = before.machines.find(({ object }) => identityOf(object) === identityOf(machines.object));
     if (!old || sameJson(contentOf(old), contentOf(machines))) return false;
@@ -84,7 +84,7 @@ function silentEffects(before: KubeadmSubject, after: KubeadmSubject): Effect[] 
   ];
 }
 
-export function kubeadmEffects(before: KubeadmSubject, after: KubeadmSubject): Effect[] {
+export function kubeadmEffects(before: KubeadmTopology, after: KubeadmTopology): Effect[] {
   return [
     ...fixedClusterFields(before.object, after.object),
     ...pairs([before.object, ...new Set(before.parts)], [after.object, ...new Set(after.parts)]).flatMap(

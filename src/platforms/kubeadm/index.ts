@@ -1,5 +1,5 @@
 import type { Platform } from '../../model';
 import { kubeadmEffects } from './effects';
-import { type KubeadmSubject, readKubeadmClusters } from './read';
+import { type KubeadmTopology, readKubeadmClusters } from './read';
 
-export const kubeadm: Platform<KubeadmSubject> = { read: readKubeadmClusters, effects: kubeadmEffects };
+export const kubeadm: Platform<KubeadmTopology> = { read: readKubeadmClusters, effects: kubeadmEffects };

@@ -1,16 +1,16 @@
 import type { ClusterKind } from '../../writing';
 import { kubeadm } from '.';
-import { buildKubeadmCluster, sealKubeadmCluster } from './build';
+import { buildKubeadmCluster, nameTemplatesByContent } from './build';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
-import type { KubeadmSubject } from './read';
+import type { KubeadmTopology } from './read';
 
 const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
 
-export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmSubject> = {
+export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmTopology> = {
   platform: kubeadm,
   schema: kubeadmClusterSchema,
-  standIn: {
+  spareProps: {
     kubernetesVersion: 'v1.33.1',
     platform: { type: 'External', infrastructureRef: reference, machineTemplateRef: reference },
   },
@@ -18,7 +18,7 @@ export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmSubject> = {
   build: buildKubeadmCluster,
   configure: configureKubeadmCluster,
   trust: trustOnKubeadmCluster,
-  seal: sealKubeadmCluster,
+  nameByContent: nameTemplatesByContent,
   propsByField: [
     ['spec.controlPlaneEndpoint.port', ['apiServer', 'port']],
     ['spec.kubeadmConfigSpec.files', ['files']],

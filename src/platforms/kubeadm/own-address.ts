@@ -14,12 +14,12 @@ import {
   splitHostPort,
 } from '../../core/network';
 import { numberAt, stringAt, valueAt } from '../../core/values';
-import { asPrecaution, entryOf, type ListField, type Route, type Subject, withRole } from '../../model';
+import { asPrecaution, entryOf, type ListField, type Route, type Topology, withRole } from '../../model';
 import { type Bootstrap, scriptOf } from './bootstrap';
 import { hasKubeVip } from './kube-vip';
 import { type KubeadmRoutes, workerRoutes } from './routes';
 
-type Topology = Pick<Subject, 'networks' | 'apiHost'>;
+type Addresses = Pick<Topology, 'networks' | 'apiHost'>;
 
 const NEVER_REGISTERS = "a control plane never registers: its kubelet dials the API server at its own node's address";
 
@@ -32,7 +32,7 @@ export function dialsOwnAddress({ object, path }: Bootstrap): boolean | undefine
 }
 
 /** Whether some entry of a list may be the address of a control plane's node. */
-export function mayListNodes(list: string, { networks, apiHost }: Topology, plane: Bootstrap): boolean {
+export function mayListNodes(list: string, { networks, apiHost }: Addresses, plane: Bootstrap): boolean {
   const machines = withRole(networks, 'machines');
   const virtual = [...withRole(networks, 'pods'), ...withRole(networks, 'services')];
   // A control plane that asks for one node, and has no kube-vip, may have that node's address as its endpoint.
@@ -51,7 +51,7 @@ export function mayListNodes(list: string, { networks, apiHost }: Topology, plan
 }
 
 /** The kubelet does not dial the endpoint. But one that lies in the machine network stands for that network. */
-function endpointRoutes({ endpoint }: KubeadmRoutes, { networks }: Topology, plane: Bootstrap): Route[] {
+function endpointRoutes({ endpoint }: KubeadmRoutes, { networks }: Addresses, plane: Bootstrap): Route[] {
   const machines = withRole(networks, 'machines');
   return endpoint.map((route) => {
     const ip = parseIp(entryOf(route) ?? '');
@@ -63,7 +63,7 @@ function endpointRoutes({ endpoint }: KubeadmRoutes, { networks }: Topology, pla
 
 export function controlPlaneRoutes(
   routes: KubeadmRoutes,
-  topology: Topology,
+  addresses: Addresses,
   plane: Bootstrap,
   list: ListField,
 ): Route[] {
@@ -71,7 +71,7 @@ export function controlPlaneRoutes(
   if (local === false) return workerRoutes(routes);
   // A command may add the node's address at boot.
   const isSure = local === true && !/no_proxy|kubelet\.service\.d/i.test(scriptOf(plane));
-  const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, topology, plane);
+  const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, addresses, plane);
   // Of several machine networks, the control plane is on one.
   const severity = isMissed || (isSure && routes.machines.length === 1) ? 'error' : 'warning';
   const own = routes.machines.map(({ to, destination, way }): Route => ({
@@ -83,5 +83,5 @@ export function controlPlaneRoutes(
     severity,
     isMissed,
   }));
-  return [...own, ...(local ? endpointRoutes(routes, topology, plane) : routes.endpoint), ...routes.shared];
+  return [...own, ...(local ? endpointRoutes(routes, addresses, plane) : routes.endpoint), ...routes.shared];
 }

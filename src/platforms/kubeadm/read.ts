@@ -11,7 +11,7 @@ import {
 } from '../../core/documents';
 import { splitHostPort } from '../../core/network';
 import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/values';
-import { mergeRoutes, type ProxySetting, type ReadOptions, type Route, type Subject, type Trust } from '../../model';
+import { mergeRoutes, type ProxySetting, type ReadOptions, type Route, type Topology, type Trust } from '../../model';
 import {
   annotatedNetworks,
   apiHostOf,
@@ -32,7 +32,7 @@ import {
 } from '../shared/cluster-api';
 import { type Bootstrap, flagOf, imageRepositoryOf, readBootstrap, registriesOf, type Unit } from './bootstrap';
 import { controlPlaneRoutes } from './own-address';
-import { type KubeadmRoutes, kubeadmRoutes, type KubeadmTopology, workerRoutes } from './routes';
+import { type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
 import { osOfStore } from './trust-stores';
 
 export const CONTROL_PLANE_GROUP = `controlplane.${CAPI_GROUP}`;
@@ -50,8 +50,7 @@ export interface Machines extends Bootstrap {
   /** "the control plane", or a pool's name. */
   readonly label: string;
   readonly isControlPlane: boolean;
-  /** The objects that have the replicas: the control plane, or the MachineDeployments that use the template. */
-  readonly owners: readonly Manifest[];
+
   readonly machineTemplate?: Manifest;
   /** By unit. */
   readonly settings: ReadonlyMap<string, ProxySetting>;
@@ -59,7 +58,7 @@ export interface Machines extends Bootstrap {
   readonly trust: readonly Trust[];
 }
 
-export interface KubeadmSubject extends Subject {
+export interface KubeadmTopology extends Topology {
   readonly platform: 'kubeadm';
   readonly machines: readonly Machines[];
   readonly pools: readonly Manifest[];
@@ -68,8 +67,8 @@ export interface KubeadmSubject extends Subject {
   readonly apiServerRoutes: KubeadmRoutes['apiServer'];
 }
 
-export function isKubeadm(subject: Subject): subject is KubeadmSubject {
-  return subject.platform === 'kubeadm';
+export function isKubeadm(topology: Topology): topology is KubeadmTopology {
+  return topology.platform === 'kubeadm';
 }
 
 /** Follows a reference of either API version. */
@@ -125,7 +124,7 @@ function apiServerSetting({ object, path }: Bootstrap, routes: KubeadmRoutes): P
 function readMachines(
   bootstrap: Bootstrap,
   owners: readonly Manifest[],
-  topology: KubeadmTopology,
+  addresses: KubeadmAddresses,
   routes: KubeadmRoutes,
   inventory: Inventory,
 ): Machines {
@@ -137,7 +136,7 @@ function readMachines(
     if (unit.name !== 'kubelet') return unitSetting(unit, label, routes.runtime);
     return unitSetting(unit, label, workerRoutes(routes)).map((setting) =>
       isControlPlane
-        ? { ...setting, routes: controlPlaneRoutes(routes, topology, bootstrap, setting.noProxy) }
+        ? { ...setting, routes: controlPlaneRoutes(routes, addresses, bootstrap, setting.noProxy) }
         : setting,
     );
   };
@@ -145,7 +144,6 @@ function readMachines(
     ...bootstrap,
     label,
     isControlPlane,
-    owners,
     machineTemplate: follow(owner, machineTemplateRef(owner), inventory),
     settings: new Map(
       bootstrap.units.flatMap((unit) => settingsOf(unit).map((setting) => [unit.name, setting] as const)),
@@ -181,13 +179,13 @@ function hasInTreeProvider(bootstrap: Bootstrap): boolean {
 }
 
 /** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
-function readSubject(
+function readTopology(
   object: Manifest,
   configs: ReadonlyMap<Manifest, Manifest[]>,
   pools: readonly Manifest[],
   inventory: Inventory,
   options: ReadOptions,
-): KubeadmSubject {
+): KubeadmTopology {
   const isCluster = object.kind === 'Cluster';
   const infrastructure = isCluster ? follow(object, ['spec', 'infrastructureRef'], inventory) : undefined;
   const controlPlane = [...configs.keys()].find((config) => config.kind === 'KubeadmControlPlane');
@@ -202,7 +200,7 @@ function readSubject(
   const bootstraps = [...configs.keys()].map((config) =>
     readBootstrap(config, CONFIG_PATHS[typeOf(config)] ?? ['spec'], inventory),
   );
-  const topology: KubeadmTopology = {
+  const addresses: KubeadmAddresses = {
     provider: stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '',
     inTreeProvider: bootstraps.some(hasInTreeProvider),
     registries: bootstraps.flatMap(registriesOf),
@@ -216,9 +214,9 @@ function readSubject(
       infrastructure &&
       (fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address'])),
   };
-  const routes = kubeadmRoutes(topology);
+  const routes = kubeadmRoutes(addresses);
   const machines = bootstraps.map((bootstrap) =>
-    readMachines(bootstrap, configs.get(bootstrap.object) ?? [], topology, routes, inventory),
+    readMachines(bootstrap, configs.get(bootstrap.object) ?? [], addresses, routes, inventory),
   );
   const ownAddress = machines.find(({ isControlPlane }) => isControlPlane)?.settings.get('kubelet')?.routes ?? [];
   return {
@@ -229,8 +227,8 @@ function readSubject(
     pools,
     infrastructure,
     endpointPort: port,
-    apiHost: topology.apiHost,
-    networks: topology.networks,
+    apiHost: addresses.apiHost,
+    networks: addresses.networks,
     routes: mergeRoutes([...workerRoutes(routes), ...ownAddress, ...routes.runtime]),
     apiServerRoutes: routes.apiServer,
     settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
@@ -241,7 +239,7 @@ function readSubject(
   };
 }
 
-function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): KubeadmSubject[] {
+function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): KubeadmTopology[] {
   const configs = new Map<Manifest, Manifest[]>();
   const controlPlane = follow(cluster, ['spec', 'controlPlaneRef'], inventory);
   if (controlPlane?.kind === 'KubeadmControlPlane') configs.set(controlPlane, [controlPlane]);
@@ -254,10 +252,10 @@ function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptio
       configs.set(config, [...(configs.get(config) ?? []), pool]);
   }
   const kubeadm = configs.size > 0 || stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']) === 'KubeadmControlPlane';
-  return kubeadm ? [readSubject(cluster, configs, pools, inventory, options)] : [];
+  return kubeadm ? [readTopology(cluster, configs, pools, inventory, options)] : [];
 }
 
-export function readKubeadmClusters(inventory: Inventory, options: ReadOptions): KubeadmSubject[] {
+export function readKubeadmClusters(inventory: Inventory, options: ReadOptions): KubeadmTopology[] {
   const clusters = inventory
     .ofType(CLUSTER)
     .filter((cluster) => valueAt(cluster, ['spec', 'topology']) === undefined)
@@ -270,5 +268,8 @@ export function readKubeadmClusters(inventory: Inventory, options: ReadOptions):
       (config) =>
         !taken.has(config) && valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) === undefined,
     );
-  return [...clusters, ...strays.map((config) => readSubject(config, new Map([[config, []]]), [], inventory, options))];
+  return [
+    ...clusters,
+    ...strays.map((config) => readTopology(config, new Map([[config, []]]), [], inventory, options)),
+  ];
 }

@@ -18,7 +18,7 @@ import {
   suppliedNetworkRoutes,
 } from '../../reading';
 
-export interface KubeadmTopology {
+export interface KubeadmAddresses {
   readonly object: Manifest;
   readonly apiHost?: Field;
   readonly apiPort?: number;
@@ -53,7 +53,7 @@ function failing(routes: readonly Route[], otherwise: string): Route[] {
 }
 
 /** containerd falls back from a mirror on the origin, but kubeadm's own registry has none. */
-function registryRoutes({ object, registries, imageRepository = '' }: KubeadmTopology): Route[] {
+function registryRoutes({ object, registries, imageRepository = '' }: KubeadmAddresses): Route[] {
   return mirrorRoutes(object, registries).map((route) =>
     entryOf(route) === hostIn(imageRepository)
       ? { ...route, otherwise: 'kubeadm cannot pull its images', severity: route.mayBePublic ? 'warning' : 'error' }
@@ -61,7 +61,7 @@ function registryRoutes({ object, registries, imageRepository = '' }: KubeadmTop
   );
 }
 
-function providerRoutes({ object, infrastructureHost, inTreeProvider, provider }: KubeadmTopology): Route[] {
+function providerRoutes({ object, infrastructureHost, inTreeProvider, provider }: KubeadmAddresses): Route[] {
   const server = infrastructureRoutes([infrastructureHost]);
   // The user has said that nodes dial these, and a credential plugin of the kubelet's may ask for metadata.
   const named = [
@@ -74,7 +74,7 @@ function providerRoutes({ object, infrastructureHost, inTreeProvider, provider }
   ];
 }
 
-function apiServerRoutes({ networks, serviceDomain }: KubeadmTopology): Route[] {
+function apiServerRoutes({ networks, serviceDomain }: KubeadmAddresses): Route[] {
   const from = 'API servers';
   return [
     ...failing(serviceNameRoutes(from, serviceDomain, 'error').slice(0, 1), 'webhooks fail'),
@@ -84,8 +84,8 @@ function apiServerRoutes({ networks, serviceDomain }: KubeadmTopology): Route[] 
   ];
 }
 
-export function kubeadmRoutes(topology: KubeadmTopology): KubeadmRoutes {
-  const { apiHost, apiPort, networks, serviceDomain } = topology;
+export function kubeadmRoutes(addresses: KubeadmAddresses): KubeadmRoutes {
+  const { apiHost, apiPort, networks, serviceDomain } = addresses;
   const endpoint = apiDestinations(apiHost, apiPort, networks).map((destination) =>
     direct('nodes', 'the API server', destination, NEVER_JOIN),
   );
@@ -94,11 +94,11 @@ export function kubeadmRoutes(topology: KubeadmTopology): KubeadmRoutes {
     ...customaryRoutes(networks),
     ...precautions(serviceNameRoutes('nodes', serviceDomain, 'warning'), ONLY_FROM_PODS),
     ...(apiHost ? publishedRoutes(networks) : []),
-    ...providerRoutes(topology),
+    ...providerRoutes(addresses),
   ];
   const runtime = [
     ...pluginRoutes(networks),
-    ...registryRoutes(topology),
+    ...registryRoutes(addresses),
     ...endpoint.map((route): Route => ({
       ...route,
       from: 'network plugins',
@@ -108,5 +108,5 @@ export function kubeadmRoutes(topology: KubeadmTopology): KubeadmRoutes {
     ...machines,
     ...shared,
   ];
-  return { endpoint, machines, shared, runtime, apiServer: apiServerRoutes(topology) };
+  return { endpoint, machines, shared, runtime, apiServer: apiServerRoutes(addresses) };
 }

@@ -2,10 +2,10 @@
 import type { Manifest } from '../../core/documents';
 import { type Json, upsert } from '../../core/values';
 import type { Notice, ProxyRequest } from '../../writing';
-import type { KubeadmSubject, Machines } from './read';
+import type { KubeadmTopology, Machines } from './read';
 
 export interface Step<Request = ProxyRequest> {
-  readonly subject: KubeadmSubject;
+  readonly topology: KubeadmTopology;
   readonly machines: Machines;
   readonly request: Request;
   readonly objects: Manifest[];

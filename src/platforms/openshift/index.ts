@@ -1,8 +1,8 @@
-import type { Effect, Platform, Subject } from '../../model';
+import type { Effect, Platform, Topology } from '../../model';
 import { changedPaths, gainsCertificates, rolls } from '../../reading';
 import { readOpenShift } from './read';
 
-function effects(before: Subject, after: Subject): Effect[] {
+function effects(before: Topology, after: Topology): Effect[] {
   const changed = (...paths: string[]): string[] => changedPaths(before.object, after.object, paths);
   if (after.object.kind === 'Proxy') {
     const fields = changed('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');

@@ -11,7 +11,7 @@ import {
 } from '../../core/documents';
 import { domain, host, parseHost } from '../../core/network';
 import { itemPaths, mapAt, type Path, stringAt } from '../../core/values';
-import { direct, entriesOf, type Network, type Route, type Subject, trustNamed } from '../../model';
+import { direct, entriesOf, type Network, type Route, type Topology, trustNamed } from '../../model';
 import {
   annotatedNetworks,
   DEFAULT_SERVICE_DOMAIN,
@@ -64,7 +64,7 @@ function virtualAddresses(object: Manifest, platform: string): Route[] {
     );
 }
 
-function readInstallConfig(object: Manifest): Subject {
+function readInstallConfig(object: Manifest): Topology {
   const networks = [
     ...networksAt('pods', object, ['networking', 'clusterNetwork'], ['cidr'], '10.128.0.0/14'),
     ...networksAt('services', object, ['networking', 'serviceNetwork'], [], '172.30.0.0/16'),
@@ -115,7 +115,7 @@ function readInstallConfig(object: Manifest): Subject {
   };
 }
 
-function readProxy(object: Manifest, inventory: Inventory): Subject {
+function readProxy(object: Manifest, inventory: Inventory): Topology {
   const infrastructure = inventory.find('Infrastructure.config.openshift.io', 'cluster', object);
   const hosts = [
     ...(infrastructure ? infrastructureHosts(infrastructure, ['spec', 'platformSpec']) : []),
@@ -140,7 +140,7 @@ function readProxy(object: Manifest, inventory: Inventory): Subject {
   };
 }
 
-function readInfraEnv(object: Manifest): Subject {
+function readInfraEnv(object: Manifest): Topology {
   const networks = annotatedNetworks(object, 'machines');
   const routes = [...networkRoutes('hosts', networks, 'machines', 'warning'), ...mirrorRoutes(object)];
   const pem = fieldAt(object, ['spec', 'additionalTrustBundle']);
@@ -154,7 +154,7 @@ function readInfraEnv(object: Manifest): Subject {
   };
 }
 
-export function readOpenShift(inventory: Inventory): Subject[] {
+export function readOpenShift(inventory: Inventory): Topology[] {
   return [
     ...inventory.ofType('InstallConfig').map(readInstallConfig),
     ...inventory.ofType(PROXY_TYPE).map((object) => readProxy(object, inventory)),

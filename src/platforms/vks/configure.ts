@@ -37,7 +37,7 @@ import {
   urlsFor,
 } from '../../writing';
 import { classNameOf, legacySecretName, type ShapeName, SHAPES, type VariablePath } from './classes';
-import type { VksSubject } from './read';
+import type { VksTopology } from './read';
 import { pathIn, scopesOf } from './variables';
 
 /** Where a value has to be: in the cluster's variable, which is made if need be, and in each override of it. */
@@ -50,8 +50,8 @@ function placesOf(cluster: Manifest, variable: VariablePath): Path[] {
 }
 
 /** Returns whether anything changed. */
-function configureProxy(subject: VksSubject, shape: ShapeName, request: ProxyRequest): boolean {
-  const { object, settings, routes } = subject;
+function configureProxy(topology: VksTopology, shape: ShapeName, request: ProxyRequest): boolean {
+  const { object, settings, routes } = topology;
   const { proxy, keys } = SHAPES[shape];
   const changes = placesOf(object, proxy).map((path) => {
     const existing = settings.find(({ place }) => sameJson(place.path, path));
@@ -90,13 +90,13 @@ function caSecret(
 }
 
 function configureCa(
-  subject: VksSubject,
+  topology: VksTopology,
   shape: ShapeName,
   request: TrustRequest,
   inventory: Inventory,
   rollsAnyway: boolean,
 ): Generated {
-  const { object } = subject;
+  const { object } = topology;
   const { existingCaName, trustedCaName } = request;
   const certificates = allCertificates(request);
   if (certificates.length === 0 && !existingCaName) return { objects: [], notices: [] };
@@ -119,7 +119,7 @@ function configureCa(
   const written: Certificate[] = [];
   const notices: Notice[] = [];
   for (const path of placesOf(object, SHAPES[shape].trust)) {
-    const current = subject.trust.filter(({ place }) => startsWith(place.path, path));
+    const current = topology.trust.filter(({ place }) => startsWith(place.path, path));
     const missing = notYetTrusted(certificates, current);
     // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
     if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (shape === 'legacy' || !rollsAnyway)) {
@@ -138,7 +138,7 @@ function configureCa(
   return { objects: [secret], notices: notices.slice(0, 1) };
 }
 
-function shapeRefusal({ object }: VksSubject): Notice {
+function shapeRefusal({ object }: VksTopology): Notice {
   return valueAt(object, ['kind']) === 'Cluster'
     ? refusal(
         [],
@@ -152,17 +152,17 @@ function shapeRefusal({ object }: VksSubject): Notice {
       );
 }
 
-export function configureVksCluster(subject: VksSubject, request: ProxyRequest, inventory: Inventory): Generated {
-  const { shape } = subject;
-  if (!shape) return { objects: [], notices: [shapeRefusal(subject)] };
-  const changed = configureProxy(subject, shape, request);
-  const { objects, notices } = configureCa(subject, shape, request, inventory, changed);
+export function configureVksCluster(topology: VksTopology, request: ProxyRequest, inventory: Inventory): Generated {
+  const { shape } = topology;
+  if (!shape) return { objects: [], notices: [shapeRefusal(topology)] };
+  const changed = configureProxy(topology, shape, request);
+  const { objects, notices } = configureCa(topology, shape, request, inventory, changed);
   return { objects, notices: [...secretCredentialsRefusal(request, 'VKS'), ...notices] };
 }
 
-export function trustOnVksCluster(subject: VksSubject, request: TrustRequest, inventory: Inventory): Generated {
-  const { shape } = subject;
+export function trustOnVksCluster(topology: VksTopology, request: TrustRequest, inventory: Inventory): Generated {
+  const { shape } = topology;
   return shape
-    ? configureCa(subject, shape, request, inventory, false)
-    : { objects: [], notices: [shapeRefusal(subject)] };
+    ? configureCa(topology, shape, request, inventory, false)
+    : { objects: [], notices: [shapeRefusal(topology)] };
 }

@@ -4,7 +4,7 @@ import type { Effect, Pool } from '../../model';
 import { changedPaths, gainsCertificates, poolEffects, rolls, undeliveredCa } from '../../reading';
 import { fixedClusterFields } from '../shared/cluster-api';
 import { classNameOf, TOPOLOGY, VARIABLES } from './classes';
-import type { VksSubject } from './read';
+import type { VksTopology } from './read';
 import { poolEntries } from './variables';
 
 /** The variables that describe machines. The others, such as the default storage class, touch no node. */
@@ -62,7 +62,7 @@ function rollingEffects(before: Manifest, after: Manifest): Effect[] {
   ];
 }
 
-export function vksEffects(before: VksSubject, after: VksSubject): Effect[] {
+export function vksEffects(before: VksTopology, after: VksTopology): Effect[] {
   const rolling = rollingEffects(before.object, after.object);
   const stuck =
     after.object.kind === 'Cluster' &&

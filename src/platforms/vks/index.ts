@@ -1,5 +1,5 @@
 import type { Platform } from '../../model';
 import { vksEffects } from './effects';
-import { readVksClusters, type VksSubject } from './read';
+import { readVksClusters, type VksTopology } from './read';
 
-export const vks: Platform<VksSubject> = { read: readVksClusters, effects: vksEffects };
+export const vks: Platform<VksTopology> = { read: readVksClusters, effects: vksEffects };

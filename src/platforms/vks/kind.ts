@@ -3,12 +3,12 @@ import { vks } from '.';
 import { buildVksCluster } from './build';
 import { configureVksCluster, trustOnVksCluster } from './configure';
 import { vksClusterSchema, type VksProps } from './props';
-import type { VksSubject } from './read';
+import type { VksTopology } from './read';
 
-export const vksClusterKind: ClusterKind<VksProps, VksSubject> = {
+export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
   platform: vks,
   schema: vksClusterSchema,
-  standIn: {
+  spareProps: {
     clusterClass: 'builtin-generic-v3.4.0',
     kubernetesVersion: 'v1.33.1',
     vmClass: 'any',

@@ -16,7 +16,7 @@ import {
   type Network,
   type ReadOptions,
   type Route,
-  type Subject,
+  type Topology,
   type Trust,
 } from '../../model';
 import {
@@ -53,18 +53,18 @@ const TANZU_SERVICE = 'TkgServiceConfiguration.run.tanzu.vmware.com';
 const TANZU_NETWORK: Path = ['spec', 'settings', 'network'];
 
 /** A cluster made from a ClusterClass, or one of the older Tanzu objects. */
-export interface VksSubject extends Subject {
+export interface VksTopology extends Topology {
   readonly platform: 'vks';
   /** It runs under a Supervisor, unlike the clusters of TKG's and Nutanix's classes. */
   readonly supervised: boolean;
   readonly shape?: ShapeName;
 }
 
-export function isVks(subject: Subject): subject is VksSubject {
-  return subject.platform === 'vks';
+export function isVks(topology: Topology): topology is VksTopology {
+  return topology.platform === 'vks';
 }
 
-interface Topology {
+interface VksAddresses {
   readonly apiHost?: Field;
   readonly port: number;
   readonly networks: readonly Network[];
@@ -74,7 +74,7 @@ interface Topology {
 
 function routesOf(
   object: Manifest,
-  { apiHost, port, networks, serviceDomain, supervised }: Topology,
+  { apiHost, port, networks, serviceDomain, supervised }: VksAddresses,
 ): { routes: Route[]; platformEntries: string[] } {
   // Every class whose source is open adds these. They are written all the same, but never asked for.
   const builtIn = [...pluginRoutes(networks), ...customaryRoutes(networks)];
@@ -139,7 +139,7 @@ function variableField(cluster: Manifest, variable: VariablePath): Field | undef
   return path && fieldAt(cluster, path);
 }
 
-function readClassCluster(object: Manifest, inventory: Inventory, options: ReadOptions): VksSubject {
+function readClassCluster(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
   const shape = shapeOf(object);
   const supervised = shape !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
   const networks = [
@@ -193,7 +193,7 @@ function readClassCluster(object: Manifest, inventory: Inventory, options: ReadO
   };
 }
 
-function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksSubject {
+function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
   const isCluster = object.kind === 'TanzuKubernetesCluster';
   const base = isCluster ? TANZU_NETWORK : ['spec'];
   const networks = [
@@ -228,7 +228,7 @@ function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOp
   };
 }
 
-export function readVksClusters(inventory: Inventory, options: ReadOptions): VksSubject[] {
+export function readVksClusters(inventory: Inventory, options: ReadOptions): VksTopology[] {
   return [
     ...inventory
       .ofType(CLUSTER)

@@ -23,7 +23,7 @@ import { clientLimit, type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';
 import { BUILD_CONFIG, optsOut } from './pods';
 import type { WorkloadProps } from './props';
-import { type Container, GIT_SOURCE, type WorkloadSubject } from './read';
+import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { podRoutes } from './routes';
 import { planTrust, type TrustPlan } from './trust';
 
@@ -108,14 +108,14 @@ function proxyLimits({ props, request }: WorkloadPlan, java: boolean): Notice[] 
 }
 
 function configureContainer(
-  subject: WorkloadSubject,
+  topology: WorkloadTopology,
   container: Container,
   plan: WorkloadPlan,
   urls: readonly [Source, Source],
   trust: TrustPlan | undefined,
 ): Notice[] {
   const { props, list } = plan;
-  const editor = editContainer(subject.object, container);
+  const editor = editContainer(topology.object, container);
   const own = container.clients.from === 'assumed' ? [] : container.clients.ids;
   const clients = unique([...(props.clients ?? PORTABLE_CLIENTS), ...own]);
   // The list was spelled for other clients than this container shows.
@@ -141,11 +141,11 @@ function configureContainer(
     const properties = javaProxyProperties(props.proxy.httpProxy, props.proxy.httpsProxy, hosts);
     editor.addJavaProperties({ ...properties, ...(taken ? {} : trust?.javaProperties) });
   }
-  return trust ? mountTrust(subject, container, trust) : [];
+  return trust ? mountTrust(topology, container, trust) : [];
 }
 
 /** The checkout has fields of its own, and a build takes no CA but the cluster's. */
-function configureBuild({ object }: WorkloadSubject, { request, list, trust }: WorkloadPlan): Notice[] {
+function configureBuild({ object }: WorkloadTopology, { request, list, trust }: WorkloadPlan): Notice[] {
   const notices: Notice[] = [];
   const name = formatRef(refOf(object));
   if (request.credentials) {
@@ -180,7 +180,7 @@ function configureBuild({ object }: WorkloadSubject, { request, list, trust }: W
 }
 
 /** Records the inputs, so that `check` holds the list against the same routes. */
-function recordInputs(object: Manifest, { network, apiServer, acknowledge: reasons }: WorkloadProps): void {
+function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: reasons }: WorkloadProps): void {
   // The first service network holds the API server's address, so its order stays.
   for (const role of ROLES)
     annotate(object, ANNOTATIONS[role], role === 'services' ? network.services.join(',') : network[role]);
@@ -190,10 +190,10 @@ function recordInputs(object: Manifest, { network, apiServer, acknowledge: reaso
 }
 
 /** Changes a workload in place, and returns the objects that it then needs in its namespace. */
-export function configureWorkload(subject: WorkloadSubject, plan: WorkloadPlan): Generated {
-  const { object, layout } = subject;
+export function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan): Generated {
+  const { object, layout } = topology;
   const { props, request } = plan;
-  const containers = subject.containers.filter((container) => !optsOut(object, layout, container));
+  const containers = topology.containers.filter((container) => !optsOut(object, layout, container));
   if (containers.length === 0) return { objects: [], notices: [] };
 
   const namespace = namespaceOf(object);
@@ -203,13 +203,13 @@ export function configureWorkload(subject: WorkloadSubject, plan: WorkloadPlan):
     request.credentials && request.credentials.kind !== 'secret' ? credentialsSecret(plan, namespace) : undefined;
   const urls = urlSources(plan, secret);
   const notices = [
-    ...containers.flatMap((container) => configureContainer(subject, container, plan, urls, trust)),
-    ...(typeOf(object) === BUILD_CONFIG ? configureBuild(subject, plan) : []),
+    ...containers.flatMap((container) => configureContainer(topology, container, plan, urls, trust)),
+    ...(typeOf(object) === BUILD_CONFIG ? configureBuild(topology, plan) : []),
     ...(trust?.notices ?? []),
     ...proxyLimits(plan, java),
   ];
   if (trust?.checksum && layout.metadata)
     setAt(object, [...layout.metadata, 'annotations', ANNOTATIONS.checksum], trust.checksum);
-  recordInputs(object, props);
+  annotateWithProps(object, props);
   return { objects: [trust?.configMap(namespace), secret].filter((each) => each !== undefined), notices };
 }

@@ -1,7 +1,7 @@
 import { kindOf } from '../../core/documents';
 import { sameJson, valueAt } from '../../core/values';
 import type { Effect, Platform } from '../../model';
-import { type Container, readWorkloads, type WorkloadSubject } from './read';
+import { type Container, readWorkloads, type WorkloadTopology } from './read';
 
 const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   Job: {
@@ -22,11 +22,11 @@ function takenFromObjects({ environment, mounts }: Container): unknown {
   ];
 }
 
-function effects(before: WorkloadSubject, after: WorkloadSubject): Effect[] {
-  const differs = (read: (subject: WorkloadSubject) => unknown): boolean => !sameJson(read(before), read(after));
+function effects(before: WorkloadTopology, after: WorkloadTopology): Effect[] {
+  const differs = (read: (topology: WorkloadTopology) => unknown): boolean => !sameJson(read(before), read(after));
   const kind = kindOf(after.object);
   if (kind === 'Pod') {
-    const fixed = ({ object, containers }: WorkloadSubject): unknown => [
+    const fixed = ({ object, containers }: WorkloadTopology): unknown => [
       valueAt(object, ['spec', 'volumes']),
       containers.map(({ path }) => ['env', 'envFrom', 'volumeMounts'].map((key) => valueAt(object, [...path, key]))),
     ];
@@ -56,4 +56,4 @@ function effects(before: WorkloadSubject, after: WorkloadSubject): Effect[] {
   ];
 }
 
-export const workload: Platform<WorkloadSubject> = { read: readWorkloads, effects };
+export const workload: Platform<WorkloadTopology> = { read: readWorkloads, effects };

@@ -3,7 +3,7 @@ import { series, valueAt } from '../../core/values';
 import { leftAlone, type Notice } from '../../writing';
 import { editContainer, mountVolume } from './container';
 import { isWithin } from './mounts';
-import type { Container, WorkloadSubject } from './read';
+import type { Container, WorkloadTopology } from './read';
 import type { TrustPlan } from './trust';
 
 const VOLUME = 'cdk8s-noproxy-ca';
@@ -15,7 +15,7 @@ export function hasOwnMountAt({ mounts }: Container, mountPath: string): boolean
 }
 
 /** Mounts the CA into a container and points its clients there, as far as the container's own settings leave room. */
-export function mountTrust({ object, layout }: WorkloadSubject, container: Container, trust: TrustPlan): Notice[] {
+export function mountTrust({ object, layout }: WorkloadTopology, container: Container, trust: TrustPlan): Notice[] {
   const { mountPath } = trust;
   const whose = `In ${formatRef(refOf(object))}, ${container.label}`;
   if (!layout.spec) return [];

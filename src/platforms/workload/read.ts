@@ -10,7 +10,7 @@ import {
 } from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
 import { groupBy, listAt, type Path, stringAt, valueAt } from '../../core/values';
-import type { ProxySetting, Route, Subject, Trust } from '../../model';
+import type { ProxySetting, Route, Topology, Trust } from '../../model';
 import {
   annotatedNetworks,
   type Environment,
@@ -60,14 +60,14 @@ export interface Container extends ContainerSlot {
   readonly settings: readonly ProxySetting[];
 }
 
-export interface WorkloadSubject extends Subject {
+export interface WorkloadTopology extends Topology {
   readonly platform: 'workload';
   readonly layout: PodLayout;
   readonly containers: readonly Container[];
 }
 
-export function isWorkload(subject: Subject): subject is WorkloadSubject {
-  return subject.platform === 'workload';
+export function isWorkload(topology: Topology): topology is WorkloadTopology {
+  return topology.platform === 'workload';
 }
 
 /** A proxy on loopback is a sidecar that is meant to get everything. */
@@ -157,7 +157,7 @@ function trustOf({ environment, mounts }: Container): Trust[] {
     .map(([, trust]) => trust);
 }
 
-function readWorkload(object: Manifest, inventory: Inventory): WorkloadSubject {
+function readWorkload(object: Manifest, inventory: Inventory): WorkloadTopology {
   const type = typeOf(object);
   const layout = layoutOf(object);
   const networks = annotatedNetworks(object, 'pods', 'services', 'machines', 'loadBalancers');
@@ -198,7 +198,7 @@ function repeatsOwner(object: Manifest, inventory: Inventory): boolean {
   });
 }
 
-export function readWorkloads(inventory: Inventory): WorkloadSubject[] {
+export function readWorkloads(inventory: Inventory): WorkloadTopology[] {
   return WORKLOAD_TYPES.flatMap((type) => inventory.ofType(type))
     .filter((object) => !repeatsOwner(object, inventory))
     .map((object) => readWorkload(object, inventory));

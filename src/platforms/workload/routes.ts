@@ -9,7 +9,7 @@ import { apiServiceRoutes, hostDestinations, loopbackRoutes, networkRoutes, serv
 
 const NO_API = 'every call to Kubernetes fails';
 
-interface PodTopology {
+interface PodAddresses {
   readonly networks: readonly Network[];
   readonly serviceDomain: string;
   readonly apiHost?: string;
@@ -19,7 +19,7 @@ interface PodTopology {
 }
 
 /** What any pod may dial. */
-export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress, isOperator }: PodTopology): Route[] {
+export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress, isOperator }: PodAddresses): Route[] {
   const unknownService = {
     kind: 'unknown',
     annotation: ANNOTATIONS.services,
