@@ -9,7 +9,7 @@ export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
 export type { Finding, Severity } from './core/documents/finding';
 export type { NoProxyEntry, NoProxyList } from './model/no-proxy-list';
-export { checkManifests, type CheckOptions } from './engine/check';
+export { checkManifests, type CheckOptions } from './engine/analyze';
 export { type ExportedProxy, exportProxy } from './files/export';
 export type { ExportProxyProps } from './files/export/props';
 export { NoProxyValidation, type NoProxyValidationProps } from './files/validation-plugin';

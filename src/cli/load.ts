@@ -24,7 +24,6 @@ export async function loadObjects(
   reportUnreadable(input);
   if (whole && input.unreadable.length > 0) throw new InputError('Nothing was done, as some input could not be read.');
   const generated = [];
-  for (const document of fleetsIn(input, paths))
-    generated.push(await (await import('./fleets.js')).fleetObjects(document));
+  for (const document of fleetsIn(input, paths)) generated.push((await import('./fleets.js')).fleetObjects(document));
   return { input, inventory: inventoryOf(input, generated.flat()) };
 }

@@ -1,8 +1,7 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import type { Finding, Manifest } from '../core/documents';
+import { type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
 import { generateCluster } from '../engine/cluster';
-import { errorsIn, type Report, toPublic } from '../engine/report';
 import type { NoProxyList } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/hypershift/props';
@@ -22,17 +21,17 @@ export abstract class ClusterConstruct extends Construct {
   readonly nodePools: readonly ApiObject[];
   /** The list as the construct wrote it, with the reasons for each entry. Empty without a proxy. */
   readonly noProxy: NoProxyList;
-  private readonly reports: () => readonly Report[];
+  private readonly diagnostics: () => readonly Diagnostic[];
 
   protected constructor(scope: Construct, id: string, kind: ClusterKindName, props: unknown) {
     super(scope, id);
     const generated = generateCluster(kind, props, { name: id, namespace: Chart.of(this).namespace });
     // A patch may yet set a host prefix or a node mask, so these errors alone wait for the synth.
-    const canWait = errorsIn(generated.reports).every(({ rule }) => rule === 'network-size');
+    const canWait = errorsIn(generated.diagnostics).every(({ rule }) => rule === 'network-size');
     throwOrWarn(
       this,
       kind,
-      generated.reports.filter(({ severity }) => !canWait || severity !== 'error'),
+      generated.diagnostics.filter(({ severity }) => !canWait || severity !== 'error'),
     );
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
@@ -40,16 +39,16 @@ export abstract class ClusterConstruct extends Construct {
     this.namespace = this.apiObject.metadata.namespace;
     this.nodePools = objects.filter((object) => object.kind === CLUSTER_KINDS[kind].poolKind);
     this.noProxy = generated.noProxy;
-    this.reports = () =>
+    this.diagnostics = () =>
       objects.some(({ changed }) => changed)
         ? generated.recheck(objects.map((object) => object.toJson() as Manifest))
-        : generated.reports;
-    validateAtSynth(this, () => throwOrWarn(this, kind, this.reports()));
+        : generated.diagnostics;
+    validateAtSynth(this, () => throwOrWarn(this, kind, this.diagnostics()));
   }
 
   /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
   get findings(): readonly Finding[] {
-    return this.reports().map(toPublic);
+    return this.diagnostics().map(toFinding);
   }
 }
 

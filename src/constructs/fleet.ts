@@ -1,9 +1,9 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { count, InputError, printable } from '../core/values';
-import { distinctReports, generateFleet, locateReports } from '../files/fleet/generate';
+import { throwErrors } from '../core/documents';
+import { InputError } from '../core/values';
+import { generateFleet, locateInFleet } from '../files/fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
-import { locate } from '../files/locate';
 import type { ClusterKindName } from '../platforms/generators';
 import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
 import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
@@ -19,15 +19,7 @@ const CONSTRUCTS: Readonly<Record<ClusterKindName, new (scope: Construct, id: st
 
 /** A construct stops at the first faulty cluster and knows no lines, so the whole file is gone through for the error. */
 function throwMistakes(file: FleetFile): void {
-  const errors = locateReports(file, distinctReports(generateFleet(file).reports, 'error'), locate);
-  if (errors.length === 0) return;
-  const lines = errors.flatMap(({ finding }) => [
-    `  - ${finding.file}:${finding.line}:${finding.column}: ${finding.message} [${finding.rule}]`,
-    `    Fix: ${finding.fix}`,
-  ]);
-  throw new InputError(
-    [`${file.document.source.name} has ${count(errors.length, 'problem')}:`, ...lines].map(printable).join('\n'),
-  );
+  throwErrors(file.document.source.name, locateInFleet(file, generateFleet(file).diagnostics, 'error'));
 }
 
 /** The constructs that a fleet file describes. */
@@ -39,7 +31,7 @@ export class Fleet extends Construct {
   static fromFile(scope: Construct, id: string, path: string): Fleet {
     const file = parseFleet(readFleetDocument(path));
     const ids = new Set(file.clusters.map(({ namespace, name }) => `${namespace}/${name}`));
-    if (ids.size < file.clusters.length || [file, ...file.clusters].some(({ reports }) => reports.length > 0))
+    if (ids.size < file.clusters.length || [file, ...file.clusters].some(({ diagnostics }) => diagnostics.length > 0))
       throwMistakes(file);
     try {
       return new Fleet(scope, id, file);

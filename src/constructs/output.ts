@@ -1,9 +1,18 @@
 /** What all constructs of one app share: each object is written once, and each warning printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents';
+import {
+  type Diagnostic,
+  formatRef,
+  identityOf,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  refOf,
+  throwErrors,
+} from '../core/documents';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
-import { type Report, throwErrors } from '../engine/report';
 import { GeneratedObject } from './generated-object';
 
 interface AppState {
@@ -53,12 +62,12 @@ export function emitAll(
 }
 
 /** Throws one error for all the errors, or else prints the warnings that are new. */
-export function throwOrWarn(construct: IConstruct, kind: string, reports: readonly Report[]): void {
-  if (reports.length === 0) return;
+export function throwOrWarn(construct: IConstruct, kind: string, diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length === 0) return;
   const owner = `${kind} ${JSON.stringify(construct.node.path)}`;
-  throwErrors(owner, reports);
+  throwErrors(owner, diagnostics);
   const { warnings } = stateOf(construct);
-  for (const { severity, rule, prop, message, fix } of reports) {
+  for (const { severity, rule, prop = [], message, fix } of diagnostics) {
     if (severity !== 'warning' || warnings.has(message)) continue;
     warnings.add(message);
     const where = prop.length > 0 ? `${formatPath(prop)}: ` : '';

@@ -1,8 +1,7 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import type { Finding } from '../core/documents';
+import { type Finding, toFinding } from '../core/documents';
 import { type GeneratedPatch, generateImageSetControllerTrust, generateWorkloadPatch } from '../engine/patch';
-import { toPublic } from '../engine/report';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
 import { emitAll, throwOrWarn } from './output';
 
@@ -12,11 +11,11 @@ export abstract class PatchConstruct extends Construct {
   readonly apiObject: ApiObject;
   readonly findings: readonly Finding[];
 
-  protected constructor(scope: Construct, id: string, kind: string, { objects, reports }: GeneratedPatch) {
+  protected constructor(scope: Construct, id: string, kind: string, { objects, diagnostics }: GeneratedPatch) {
     super(scope, id);
-    throwOrWarn(this, kind, reports);
+    throwOrWarn(this, kind, diagnostics);
     [this.apiObject] = emitAll(this, objects);
-    this.findings = reports.map(toPublic);
+    this.findings = diagnostics.map(toFinding);
   }
 }
 

@@ -1,10 +1,17 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { type Finding, type Manifest, objectsIn } from '../core/documents';
+import {
+  about,
+  type Diagnostic,
+  errorsIn,
+  type Finding,
+  leftAlone,
+  type Manifest,
+  objectsIn,
+  toFinding,
+} from '../core/documents';
 import { setAt, withoutNulls } from '../core/values';
 import type { Configured } from '../engine/configure';
-import { errorsIn, fromNotices, type Report, toPublic } from '../engine/report';
-import { leftAlone } from '../writing';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
 interface Target {
@@ -24,7 +31,7 @@ export abstract class Rewriter extends Construct {
   private readonly targets = new Map<ApiObject, Target>();
   private readonly emitted = new Set<ApiObject>();
   private readonly unserved = new Set<ApiObject>();
-  private reports: readonly Report[] = [];
+  private diagnostics: readonly Diagnostic[] = [];
 
   protected constructor(
     scope: Construct,
@@ -36,7 +43,7 @@ export abstract class Rewriter extends Construct {
     validateAtSynth(this, () => {
       // cdk8s validates once for each chart. Until every object has been written, it is still the same synth.
       if (this.unserved.size === 0 || this.objects().some((object) => !this.targets.has(object))) this.run();
-      throwOrWarn(this, kind, this.reports);
+      throwOrWarn(this, kind, this.diagnostics);
     });
   }
 
@@ -49,7 +56,7 @@ export abstract class Rewriter extends Construct {
   get findings(): readonly Finding[] {
     this.run();
     this.unserved.clear();
-    return this.reports.map(toPublic);
+    return this.diagnostics.map(toFinding);
   }
 
   private objects(): ApiObject[] {
@@ -63,7 +70,7 @@ export abstract class Rewriter extends Construct {
       const current = target.render();
       if (JSON.stringify(current) !== target.input) {
         this.run();
-        throwOrWarn(this, this.kind, this.reports);
+        throwOrWarn(this, this.kind, this.diagnostics);
       }
       this.unserved.delete(object);
       return withoutNulls(target.output ?? current);
@@ -74,8 +81,12 @@ export abstract class Rewriter extends Construct {
 
   private run(): void {
     if (this.scopes.size === 0) {
-      const notice = leftAlone([], `This ${this.kind} is applied to nothing.`, 'Call applyTo with a chart or the app.');
-      this.reports = fromNotices([notice], { kind: this.kind, name: this.node.id }, undefined);
+      const diagnostic = leftAlone(
+        [],
+        `This ${this.kind} is applied to nothing.`,
+        'Call applyTo with a chart or the app.',
+      );
+      this.diagnostics = about({ kind: this.kind, name: this.node.id }, [diagnostic]);
       return;
     }
     const objects = this.objects();
@@ -90,9 +101,9 @@ export abstract class Rewriter extends Construct {
       Object.assign(target, { input: JSON.stringify(inputs[index]), output: outputs.list[index] }),
     );
 
-    this.reports = result.reports;
+    this.diagnostics = result.diagnostics;
     this.unserved.clear();
-    if (errorsIn(result.reports).length > 0) return;
+    if (errorsIn(result.diagnostics).length > 0) return;
     objects.forEach((object) => this.unserved.add(object));
     for (const { object, neededBy } of result.added) {
       this.emitted.add(emit(Chart.of(objects[found[neededBy]?.owner ?? -1] ?? this), object));

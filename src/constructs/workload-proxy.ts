@@ -1,5 +1,6 @@
 import type { Construct } from 'constructs';
-import { parsePropsOrThrow, propsError } from '../core/props/parse-props';
+import { throwErrors } from '../core/documents';
+import { parsePropsOrThrow } from '../core/props/parse-props';
 import { configureWorkloads, podListOf } from '../engine/configure';
 import type { NoProxyList } from '../model';
 import { planWorkloads } from '../platforms/workload/configure';
@@ -14,10 +15,7 @@ export class WorkloadProxy extends Rewriter {
   constructor(scope: Construct, id: string, props: WorkloadProxyProps) {
     const owner = `WorkloadProxy ${JSON.stringify(id)}`;
     const plan = planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, props));
-    const refusals = [...plan.list.notices, ...(plan.trust[0]?.notices ?? [])].filter(
-      ({ severity }) => severity === 'error',
-    );
-    if (refusals.length > 0) throw propsError(owner, refusals);
+    throwErrors(owner, [...plan.list.diagnostics, ...(plan.trust[0]?.diagnostics ?? [])]);
     super(scope, id, 'WorkloadProxy', (objects) => configureWorkloads(objects, plan));
     this.noProxy = podListOf(plan);
   }

@@ -1,17 +1,21 @@
 /** From one cluster's props to its objects and findings. */
 import {
+  about,
   acknowledge,
   annotate,
   ANNOTATIONS,
   createInventory,
+  type Diagnostic,
+  distinct,
   kindOf,
   type Manifest,
   type ObjectRef,
   refOf,
+  refusal,
 } from '../core/documents';
 import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
 import { parseProps } from '../core/props/parse-props';
-import { isMap, type Json, type PropFault, quote, startsWith, stringAt, withoutNulls } from '../core/values';
+import { isMap, type Json, quote, startsWith, stringAt, withoutNulls } from '../core/values';
 import type { NoProxyList } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import {
@@ -20,29 +24,26 @@ import {
   DEFAULT_POOL,
   joiningRefusal,
   type Named,
-  type Notice,
   preventPruning,
   type ProxyRequest,
-  refusal,
   requestFor,
   trustRequestFor,
   unknownFields,
   withOverrides,
 } from '../writing';
+import { auditClusters, explainedListOf } from './audit';
 import { recordInputs } from './inputs';
-import { auditClusters, explainedListOf } from './proxy-step';
-import { distinct, fromFaults, fromNotices, type Report } from './report';
 
 interface GeneratedCluster {
-  /** The cluster's own object comes first. They are of no use while a report is an error. */
+  /** The cluster's own object comes first. They are of no use while there is an error. */
   readonly objects: readonly Manifest[];
-  readonly reports: readonly Report[];
+  readonly diagnostics: readonly Diagnostic[];
   readonly noProxy: NoProxyList;
-  /** The reports for the same objects after someone has changed them. */
-  recheck(objects: readonly Manifest[]): Report[];
+  /** The diagnostics for the same objects after someone has changed them. */
+  recheck(objects: readonly Manifest[]): Diagnostic[];
 }
 
-function poolFaults({ name, nodePools }: Named<CommonProps>): Notice[] {
+function poolFaults({ name, nodePools }: Named<CommonProps>): Diagnostic[] {
   return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {
     const prop = nodePools ? ['nodePools', index, 'name'] : ['name'];
     if (pools.findIndex((other) => other.name === pool.name) < index)
@@ -58,7 +59,7 @@ function poolFaults({ name, nodePools }: Named<CommonProps>): Notice[] {
   });
 }
 
-function scalingFaults({ nodePools = [] }: CommonProps): Notice[] {
+function scalingFaults({ nodePools = [] }: CommonProps): Diagnostic[] {
   return nodePools.flatMap(({ autoScaling, replicas }, index) => {
     if (!autoScaling || (replicas === undefined && autoScaling.min <= autoScaling.max)) return [];
     const message =
@@ -68,9 +69,9 @@ function scalingFaults({ nodePools = [] }: CommonProps): Notice[] {
 }
 
 /** Host bits are mostly a slip, which a new cluster would keep for good. A running one may have them. */
-function hostBitsFaults({ network = {} }: CommonProps): Notice[] {
+function hostBitsFaults({ network = {} }: CommonProps): Diagnostic[] {
   return (['pods', 'services', 'machines'] as const).flatMap((role) =>
-    (network[role] ?? []).flatMap((text, index): Notice[] => {
+    (network[role] ?? []).flatMap((text, index): Diagnostic[] => {
       const cidr = parseCidr(text);
       if (!cidr || !hasHostBits(cidr)) return [];
       const { message, fix } = hostBitsFault(cidr);
@@ -82,7 +83,7 @@ function hostBitsFaults({ network = {} }: CommonProps): Notice[] {
   );
 }
 
-function overrideFaults({ poolKind = '' }: ClusterKind, cluster: Manifest, props: CommonProps): Notice[] {
+function overrideFaults({ poolKind = '' }: ClusterKind, cluster: Manifest, props: CommonProps): Diagnostic[] {
   return [
     ...unknownFields(kindOf(cluster), props.overrides, ['overrides']),
     ...(props.nodePools ?? []).flatMap((pool, index) =>
@@ -91,7 +92,12 @@ function overrideFaults({ poolKind = '' }: ClusterKind, cluster: Manifest, props
   ];
 }
 
-function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonProps>, request: ProxyRequest): Notice[] {
+function addProxy(
+  kind: ClusterKind,
+  objects: Manifest[],
+  props: Named<CommonProps>,
+  request: ProxyRequest,
+): Diagnostic[] {
   const inventory = createInventory(objects);
   const [plain] = kind.platform.read(inventory, {});
   if (!plain)
@@ -116,32 +122,24 @@ function addProxy(kind: ClusterKind, objects: Manifest[], props: Named<CommonPro
   const [topology = plain] = kind.platform.read(inventory, {});
   const added = kind.configure(topology, request, inventory);
   objects.push(...added.objects);
-  return [...added.notices];
+  return [...added.diagnostics];
 }
 
-function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): Notice[] {
+function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): Diagnostic[] {
   if (!props.additionalTrustedCa) return [];
   const inventory = createInventory(objects);
   return kind.platform.read(inventory, {}).flatMap((topology) => {
     if (topology.platform === 'kubeadm') annotate(topology.object, ANNOTATIONS.os, props.os);
     const added = kind.trust(topology, trustRequestFor(undefined, props), inventory);
     objects.push(...added.objects);
-    return added.notices;
+    return added.diagnostics;
   });
 }
 
-/** A stand-in or a default takes the place of a faulty prop, and the findings that it causes would only mislead. */
-function followsFrom(fault: PropFault, { prop, rule, message }: Report): boolean {
-  const faulty = fault.meant ?? fault.prop;
-  const [top, role] = faulty;
-  if (prop.length > 0 && (startsWith(faulty, prop) || startsWith(prop, faulty))) return true;
-  if (top === 'platform' || top === 'publishing') return rule === 'invalid-prop' || rule === 'unknown-destination';
-  if (top !== 'network') return false;
-  if (rule === 'unknown-destination') return role === undefined || role === 'loadBalancers';
-  const replaced = { pods: 'pod network', services: 'service network' }[String(role)];
-  return (
-    replaced !== undefined && (rule === 'address-family' || (rule === 'network-overlap' && message.includes(replaced)))
-  );
+/** A spare value or a default takes the place of a faulty prop, and what rests on that would only mislead. */
+function followsFrom(fault: Diagnostic, { prop = [], restsOn = [] }: Diagnostic): boolean {
+  const faulty = fault.meant ?? fault.prop ?? [];
+  return [prop, ...restsOn].some((each) => each.length > 0 && (startsWith(faulty, each) || startsWith(each, faulty)));
 }
 
 /** `defaults` come from the construct's place in its tree. */
@@ -162,7 +160,7 @@ export function generateCluster(
     const ref: ObjectRef = { kind: kindName, name: stringAt(full, ['name']) ?? '' };
     return {
       objects: [],
-      reports: fromFaults(parsed.faults, ref),
+      diagnostics: about(ref, parsed.faults),
       noProxy: explainedListOf(undefined, undefined),
       recheck: () => [],
     };
@@ -175,12 +173,12 @@ export function generateCluster(
   );
   const [cluster = {}] = objects;
   const request = props.proxy && requestFor(props.proxy, props);
-  const notices = [
+  const diagnostics = [
     ...hostBitsFaults(props),
     ...poolFaults(props),
     ...scalingFaults(props),
     ...overrideFaults(kind, cluster, props),
-    ...built.notices,
+    ...built.diagnostics,
     ...joiningRefusal(props.proxy?.trustedCa, props.additionalTrustedCa),
     ...(request ? addProxy(kind, objects, props, request) : addTrust(kind, objects, props)),
   ];
@@ -189,19 +187,15 @@ export function generateCluster(
   kind.nameByContent?.(objects, props);
 
   const ref = refOf(cluster);
-  const own = fromNotices(notices, ref, props.acknowledge);
-  const refusedProxy = own.some(
-    ({ severity, prop }) => severity === 'error' && ['proxy', 'trustedCaName'].includes(String(prop[0])),
+  const own = about(ref, diagnostics, props.acknowledge);
+  const audit = auditClusters(kind, objects, { ...props, network: (given as CommonProps).network }, request, own);
+  const found = [...own, ...audit.diagnostics].filter(
+    (each) => !parsed.faults.some((fault) => followsFrom(fault, each)),
   );
-  const audit = auditClusters(kind, objects, props, request, full);
-  const found = [...own, ...audit.reports.filter(({ rule }) => !refusedProxy || rule !== 'invalid-prop')];
   return {
     objects,
-    reports: distinct([
-      ...fromFaults(parsed.faults, ref),
-      ...found.filter((report) => !parsed.faults.some((fault) => followsFrom(fault, report))),
-    ]),
+    diagnostics: distinct([...about(ref, parsed.faults), ...found], 'prop'),
     noProxy: explainedListOf(audit.topologies[0], request),
-    recheck: (changed) => distinct([...own, ...auditClusters(kind, changed, props, request).reports]),
+    recheck: (changed) => distinct([...own, ...auditClusters(kind, changed, props, request, own).diagnostics], 'prop'),
   };
 }

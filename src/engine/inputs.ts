@@ -1,9 +1,17 @@
 /** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
-import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents';
+import {
+  acknowledge,
+  annotate,
+  annotationItems,
+  ANNOTATIONS,
+  type Diagnostic,
+  isAcknowledged,
+  leftAlone,
+} from '../core/documents';
 import { hostIn, parseRange, splitEntries } from '../core/network';
 import { type Path, quote, unique } from '../core/values';
 import { entryOf, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
-import { type CommonProps, leftAlone, type Notice } from '../writing';
+import type { CommonProps } from '../writing';
 
 type Input = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
 
@@ -55,7 +63,7 @@ export function recordInputs(topology: Topology, props: CommonProps): void {
 }
 
 /** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
-export function recordBesideOwn(topology: Topology, props: CommonProps): Notice[] {
+export function recordBesideOwn(topology: Topology, props: CommonProps): Diagnostic[] {
   const { object } = topology;
   const unanswered = Object.entries(props.acknowledge ?? {}).filter(([rule]) => !isAcknowledged(object, rule));
   acknowledge(object, Object.fromEntries(unanswered));

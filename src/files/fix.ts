@@ -1,10 +1,9 @@
 /** `check --fix`: mends what has one safe remedy, in memory, until nothing more can be mended. */
-import type { Manifest } from '../core/documents';
+import type { Diagnostic, Manifest } from '../core/documents';
 import { encodeText, groupBy, sameJson } from '../core/values';
-import { diagnose, type Diagnosis } from '../engine/check';
+import { analyze } from '../engine/analyze';
 import { withEdits } from '../engine/remedy';
 import type { ReadOptions } from '../model';
-import { readTopologies } from '../platforms';
 import { type Input, inputFrom, inventoryOf } from './input';
 import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
 import type { Source, SourceDocument } from './source';
@@ -16,21 +15,19 @@ const MAX_SINGLE_ATTEMPTS = 50;
 
 interface Attempt extends ObjectChange {
   readonly document: SourceDocument;
-  readonly diagnoses: readonly Diagnosis[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
-function attemptsFor(input: Input, diagnoses: readonly Diagnosis[]): Attempt[] {
-  const fixable = diagnoses.filter(
-    ({ acknowledged, edits }) => !acknowledged && edits?.length && edits.every(({ place }) => !place.encoded),
-  );
-  const adds = ({ edits }: Diagnosis): boolean => edits?.[0]?.kind === 'add-entry';
-  const edits = fixable.flatMap((diagnosis) => (diagnosis.edits ?? []).map((edit) => ({ edit, diagnosis })));
+function attemptsFor(input: Input, diagnostics: readonly Diagnostic[]): Attempt[] {
+  const fixable = diagnostics.filter(({ edits }) => edits?.length && edits.every(({ place }) => !place.encoded));
+  const adds = ({ edits }: Diagnostic): boolean => edits?.[0]?.kind === 'add-entry';
+  const edits = fixable.flatMap((diagnostic) => (diagnostic.edits ?? []).map((edit) => ({ edit, diagnostic })));
   return [...groupBy(edits, ({ edit }) => edit.place.object)].flatMap(([object, all]: [Manifest, typeof edits]) => {
     const origin = input.origins.get(object);
     // Syntax goes first, since a mended entry may cover what seemed missing; the forwarder last, for the same reason.
     const stages = [
-      all.filter(({ diagnosis }) => !adds(diagnosis)),
-      all.filter(({ diagnosis }) => diagnosis.rule !== 'api-tunnel'),
+      all.filter(({ diagnostic }) => !adds(diagnostic)),
+      all.filter(({ diagnostic }) => diagnostic.rule !== 'api-tunnel'),
       all,
     ];
     for (const chosen of stages) {
@@ -39,7 +36,7 @@ function attemptsFor(input: Input, diagnoses: readonly Diagnosis[]): Attempt[] {
         chosen.map(({ edit }) => edit),
       );
       if (origin && !sameJson(after, withEdits(object, [])))
-        return { ...origin, after, diagnoses: [...new Set(chosen.map(({ diagnosis }) => diagnosis))] };
+        return { ...origin, after, diagnostics: [...new Set(chosen.map(({ diagnostic }) => diagnostic))] };
     }
     return [];
   });
@@ -60,20 +57,19 @@ function feasible(document: SourceDocument, attempts: readonly Attempt[]): { tex
 export function mend(
   original: Input,
   options: ReadOptions,
-): { input: Input; changed: Map<string, Buffer>; mended: Map<string, Diagnosis[]> } {
+): { input: Input; changed: Map<string, Buffer>; mended: Map<string, Diagnostic[]> } {
   let input = original;
   const changed = new Map<string, Buffer>();
-  const mended = new Map<string, Diagnosis[]>();
+  const mended = new Map<string, Diagnostic[]>();
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const inventory = inventoryOf(input);
-    const attempts = attemptsFor(input, diagnose(readTopologies(inventory, options), inventory));
+    const attempts = attemptsFor(input, analyze(inventoryOf(input), options).diagnostics);
     const texts = new Map<Source, Map<SourceDocument, string>>();
     for (const [document, group] of groupBy(attempts, (attempt) => attempt.document)) {
       const { text, made } = feasible(document, group);
       if (text === undefined) continue;
       texts.set(document.source, (texts.get(document.source) ?? new Map<SourceDocument, string>()).set(document, text));
       const own = mended.get(document.source.name) ?? [];
-      for (const { diagnoses } of made) own.push(...diagnoses);
+      for (const { diagnostics } of made) own.push(...diagnostics);
       mended.set(document.source.name, own);
     }
     if (texts.size === 0) break;

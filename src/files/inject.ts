@@ -1,8 +1,7 @@
 /** `WorkloadProxy` as a filter on YAML text. */
-import { identityOf } from '../core/documents';
+import { type Diagnostic, identityOf } from '../core/documents';
 import { groupBy, InputError, sameJson, uniqueBy, withoutNulls } from '../core/values';
 import { configureWorkloads } from '../engine/configure';
-import type { Report } from '../engine/report';
 import type { WorkloadPlan } from '../platforms/workload/configure';
 import { withoutAliases } from './aliases';
 import type { Input } from './input';
@@ -22,8 +21,11 @@ function rewritten(document: SourceDocument, changes: readonly ObjectChange[]): 
   );
 }
 
-export function inject({ sources, origins }: Input, plan: WorkloadPlan): { text: string; reports: readonly Report[] } {
-  const { objects, added, reports } = configureWorkloads([...origins.keys()], plan);
+export function inject(
+  { sources, origins }: Input,
+  plan: WorkloadPlan,
+): { text: string; diagnostics: readonly Diagnostic[] } {
+  const { objects, added, diagnostics } = configureWorkloads([...origins.keys()], plan);
   const changes = [...origins].flatMap(([before, origin], index) => {
     const after = objects[index] ?? before;
     return sameJson(withoutNulls(before), after) ? [] : { ...origin, after };
@@ -41,6 +43,6 @@ export function inject({ sources, origins }: Input, plan: WorkloadPlan): { text:
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   return {
     text: additions === '' ? text : text + (text.endsWith('\n') ? '' : newline) + additions.replaceAll('\n', newline),
-    reports,
+    diagnostics,
   };
 }

@@ -1,8 +1,7 @@
-import { atLeast, nameOf, SEVERITIES, type Severity } from '../core/documents';
+import { atLeast, SEVERITIES, type Severity } from '../core/documents';
 import { formatPath, InputError, printable, quote, suggest } from '../core/values';
-import { assertOptions, diagnose } from '../engine/check';
+import { analyze, assertOptions } from '../engine/analyze';
 import type { ReadOptions } from '../model';
-import { readTopologies } from '../platforms';
 import { inventoryOf, readInput } from './input';
 import { formatUnreadable } from './source';
 
@@ -42,18 +41,15 @@ export class NoProxyValidation {
     const input = readInput(manifests);
     if (input.unreadable.length > 0)
       return Promise.reject(new InputError(input.unreadable.map(formatUnreadable).join('\n')));
-    const inventory = inventoryOf(input);
+
     const { failOn = 'error' } = this.props;
-    const diagnoses = diagnose(readTopologies(inventory, this.props), inventory).filter(
-      ({ acknowledged, severity }) => !acknowledged && (severity !== 'info' || failOn === 'info'),
+    const diagnostics = analyze(inventoryOf(input), this.props).diagnostics.filter(
+      ({ severity }) => severity !== 'info' || failOn === 'info',
     );
-    for (const { rule, severity, message, fix, place } of diagnoses) {
-      const manifestPath = input.origins.get(place.object)?.document.source.name ?? '';
-      const resource = {
-        resourceName: printable(nameOf(place.object)),
-        locations: [printable(formatPath(place.path))],
-        manifestPath,
-      };
+    for (const { rule, severity, message, fix, object, place } of diagnostics) {
+      const manifestPath = (place && input.origins.get(place.object)?.document.source.name) ?? '';
+      const locations = [printable(formatPath(place?.path ?? []))];
+      const resource = { resourceName: printable(object?.name ?? ''), locations, manifestPath };
       report.addViolation({
         ruleName: rule,
         recommendation: printable(`${severity}: ${message}`),
@@ -61,7 +57,7 @@ export class NoProxyValidation {
         violatingResources: [resource],
       });
     }
-    report.submit(diagnoses.some(({ severity }) => atLeast(severity, failOn)) ? 'failure' : 'success');
+    report.submit(diagnostics.some(({ severity }) => atLeast(severity, failOn)) ? 'failure' : 'success');
     return Promise.resolve();
   }
 }

@@ -1,6 +1,6 @@
 import type { Severity } from '../core/documents';
 import { type Destination, formatDestination } from '../core/network';
-import { uniqueBy } from '../core/values';
+import { type Path, uniqueBy } from '../core/values';
 
 /** Who dials what, which way that must go, and why. */
 export interface Route {
@@ -24,6 +24,8 @@ export interface Route {
   readonly alwaysListed?: boolean;
   /** Its reader has found that the list misses it, where matching alone would say "partly" or "unknown". */
   readonly isMissed?: boolean;
+  /** The props that decide whether a construct has this route at all. */
+  readonly restsOn?: readonly Path[];
 }
 
 export function direct(

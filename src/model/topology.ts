@@ -1,6 +1,7 @@
 /** What a reader finds in manifests. Rules, `explain`, `diff` and the proxy step all work on this. */
 import type { Field, Manifest, Place } from '../core/documents';
 import type { Cidr } from '../core/network';
+import type { Path } from '../core/values';
 import type { Route } from './route';
 import { isActive, type ProxySetting } from './setting';
 import type { Trust } from './trust';
@@ -39,4 +40,26 @@ export function withRole(networks: readonly Network[], role: NetworkRole): Netwo
 /** The cluster is made with it. Of any other, an annotation or a flag only tells. */
 export function isInSpec({ place }: Network): boolean {
   return place.path[0] === 'spec';
+}
+
+const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {
+  pods: 'pod network',
+  services: 'service network',
+  machines: 'machine network',
+  loadBalancers: 'load balancer range',
+  supervisor: "Supervisor's range",
+};
+
+export function describeNetwork({ role, cidr }: Network): string {
+  return `${NETWORK_NAMES[role]} ${cidr.written.text}/${cidr.prefix}`;
+}
+
+/** The networks that exist only within the cluster, and hide whatever else has their addresses. */
+export function isVirtual({ role }: Network): boolean {
+  return role === 'pods' || role === 'services';
+}
+
+/** A default takes the place of a faulty pod or service network, so what is said of one rests on its prop. */
+export function propsOfNetworks(networks: readonly Network[]): Path[] {
+  return networks.filter(isVirtual).map(({ role }) => ['network', role]);
 }

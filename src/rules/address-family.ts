@@ -1,7 +1,7 @@
 import type { Place, Problem } from '../core/documents';
 import { parseIp } from '../core/network';
 import { unique } from '../core/values';
-import { isInSpec, type Network, type Rule, withRole } from '../model';
+import { isInSpec, type Network, propsOfNetworks, type Rule, withRole } from '../model';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
 
 function familiesOf(networks: readonly Network[]): string {
@@ -20,7 +20,7 @@ export const addressFamily: Rule = {
     if (topology.role !== 'cluster' || !primary) return [];
     const problems: Problem[] = [];
     const report = (message: string, fix: string, place: Place): number =>
-      problems.push({ severity: 'error', message, fix, place });
+      problems.push({ severity: 'error', message, fix, place, restsOn: propsOfNetworks(topology.networks) });
     if (second?.cidr.family === primary.cidr.family)
       report(`Both service networks are IPv${primary.cidr.family}.`, 'Give at most one of each family.', second.place);
     if (pods[0] && familiesOf(pods) !== familiesOf(services)) {

@@ -3,11 +3,19 @@ import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcard
 import type { Problem, Severity } from '../core/documents';
 import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../core/network';
 import { quote } from '../core/values';
-import { faultyPieces, piecesOf, placeOfPiece, type ProxySetting, type Rule } from '../model';
+import { faultyPieces, type ListField, piecesOf, placeOfPiece, type ProxySetting, type Rule } from '../model';
 import { type Container, isWorkload } from '../platforms/workload/read';
 import { replacePiece } from './list-edits';
 
-function checkClient({ noProxy }: ProxySetting, client: ClientId, certainty: Severity): Problem[] {
+function crashes(list: ListField, client: ClientId, severity: Severity): Problem[] {
+  const [entry] = faultyPieces(list, (piece) => crashesOn(client, piece));
+  if (entry === undefined) return [];
+  const message = `${CLIENTS[client].name} fails on every request while the list holds ${quote(showUrl(entry))}.`;
+  const fix = 'Take it out, and list names or bare addresses instead.';
+  return [{ severity, message, fix, place: placeOfPiece(list, entry) }];
+}
+
+function checkClient({ noProxy }: ProxySetting, client: ClientId): Problem[] {
   const { name } = CLIENTS[client];
   if (!readsList(client)) {
     return [
@@ -42,12 +50,7 @@ function checkClient({ noProxy }: ProxySetting, client: ClientId, certainty: Sev
     ? []
     : faultyPieces(noProxy, (entry) => entry.startsWith('*.') && !listed.has(entry.slice(1)));
   return [
-    ...first(
-      (entry) => crashesOn(client, entry),
-      certainty,
-      'fails on every request while the list holds %.',
-      () => 'Take it out, and list names or bare addresses instead.',
-    ),
+    ...crashes(noProxy, client, 'error'),
     ...first(
       (entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client),
       namesAnAddress ? 'info' : 'warning',
@@ -90,9 +93,9 @@ function checkContainer({ settings, clients }: Container): Problem[] {
     // Much Python code reaches the network through httpx, whatever its command shows.
     const httpx =
       own.includes('python-requests') && own.includes('python-urllib')
-        ? checkClient(setting, 'python-httpx', 'warning').filter(({ message }) => message.includes('every request'))
+        ? crashes(setting.noProxy, 'python-httpx', 'warning')
         : [];
-    return [...own.flatMap((client) => checkClient(setting, client, 'error')), ...httpx];
+    return [...own.flatMap((client) => checkClient(setting, client)), ...httpx];
   });
 }
 

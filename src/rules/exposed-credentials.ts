@@ -22,7 +22,9 @@ export const exposedCredentials: Rule = {
     return [...urls, ...properties]
       .filter(({ place }) => place.object.kind !== 'Secret')
       .map(({ place }): Problem => ({
+        code: 'password',
         severity: 'warning',
+        prop: ['proxy', 'credentials'],
         message:
           "The proxy's password is written here, so anyone who can read this object or its repository has the credentials.",
         fix: canUseSecret

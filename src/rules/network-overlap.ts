@@ -1,25 +1,17 @@
 import type { Field, Problem } from '../core/documents';
 import { contains, overlaps, parseIp, splitProxyUrl } from '../core/network';
-import { isInSpec, type Network, type NetworkRole, type Rule, type Topology, urlFields } from '../model';
+import {
+  describeNetwork,
+  isInSpec,
+  isVirtual,
+  type Network,
+  propsOfNetworks,
+  type Rule,
+  type Topology,
+  urlFields,
+} from '../model';
 import { platformTypeOf } from '../platforms/hypershift/endpoints';
 import { type HostedTopology, isHosted, NETWORKING } from '../platforms/hypershift/read';
-
-const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {
-  pods: 'pod network',
-  services: 'service network',
-  machines: 'machine network',
-  loadBalancers: 'load balancer range',
-  supervisor: "Supervisor's range",
-};
-
-export function describeNetwork({ role, cidr }: Network): string {
-  return `${NETWORK_NAMES[role]} ${cidr.written.text}/${cidr.prefix}`;
-}
-
-/** The networks that exist only within the cluster, and hide whatever else has their addresses. */
-export function isVirtual({ role }: Network): boolean {
-  return role === 'pods' || role === 'services';
-}
 
 function overlapping(topology: Topology): Problem[] {
   const { networks } = topology;
@@ -39,6 +31,7 @@ function overlapping(topology: Topology): Problem[] {
           message,
           fix: 'Choose ranges that share no address.',
           place: b.place.path.length > 0 ? b.place : a.place,
+          restsOn: propsOfNetworks([a, b]),
         },
       ];
     }),
@@ -55,6 +48,7 @@ function hidden(what: string, host: Field | undefined, networks: readonly Networ
       message: `${what} ${ip.text} lies in the ${describeNetwork(network)}, so it cannot be reached.`,
       fix,
       place: host.place,
+      restsOn: propsOfNetworks([network]),
     },
   ];
 }

@@ -1,13 +1,12 @@
 import { type Field, fieldAt, partOf, type Problem, type Severity } from '../core/documents';
 import { BITS } from '../core/network';
 import { numberAt, valueAt } from '../core/values';
-import { isInSpec, type Network, type Rule, type Topology, withRole } from '../model';
+import { describeNetwork, isInSpec, type Network, type Rule, type Topology, withRole } from '../model';
 import { type HostedTopology, isHosted } from '../platforms/hypershift/read';
 import { flagOf } from '../platforms/kubeadm/bootstrap';
 import { isKubeadm, type Machines } from '../platforms/kubeadm/read';
 import { isVks } from '../platforms/vks/read';
 import { networksOf } from '../reading';
-import { describeNetwork } from './network-overlap';
 
 function specified({ networks }: Topology, role: 'pods' | 'services'): Network[] {
   return withRole(networks, role).filter(isInSpec);

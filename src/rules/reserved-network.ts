@@ -1,10 +1,9 @@
 import type { Problem, Severity } from '../core/documents';
 import { overlaps, parseCidr } from '../core/network';
 import { stringAt, valueAt } from '../core/values';
-import type { Rule, Topology } from '../model';
+import { describeNetwork, isVirtual, type Rule, type Topology } from '../model';
 import { platformTypeOf } from '../platforms/hypershift/endpoints';
 import { isHosted, NETWORKING } from '../platforms/hypershift/read';
-import { describeNetwork, isVirtual } from './network-overlap';
 
 type Reservation = readonly [ranges: readonly string[], holder: string, severity: Severity];
 

@@ -9,8 +9,8 @@ export const unknownDestination: Rule = {
   check(topology, { generating }) {
     const setting = topology.settings.find(isActive);
     if (!setting || topology.role !== 'cluster') return [];
-    const unknown = topology.routes.flatMap(({ destination, to, severity, isMissed }) =>
-      destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity } : [],
+    const unknown = topology.routes.flatMap(({ destination, to, severity, isMissed, restsOn = [] }) =>
+      destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity, restsOn } : [],
     );
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
       const grave = group.some(({ severity }) => severity === 'error');
@@ -24,6 +24,9 @@ export const unknownDestination: Rule = {
           fix,
           place: setting.place,
           prop: props[0],
+          restsOn: [...props, ...group.flatMap(({ restsOn }) => restsOn)],
+          // An endpoint that cannot be derived is the commonest outage.
+          cannotBeAcknowledged: annotation === ANNOTATIONS.apiHost,
         };
       }
       const ranges =

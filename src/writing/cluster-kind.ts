@@ -1,27 +1,13 @@
 import type * as z from 'zod';
-import type { Inventory, Manifest, Severity } from '../core/documents';
-import type { Json, Path, PropFault } from '../core/values';
+import type { Diagnostic, Inventory, Manifest } from '../core/documents';
+import type { Json, Path } from '../core/values';
 import type { Platform, Topology } from '../model';
 import type { CommonProps } from './cluster-props';
 import type { ProxyRequest, TrustRequest } from './proxy-request';
 
-/** What only a generator can know, as it is about props and leaves no trace in the manifests. */
-export interface Notice extends PropFault {
-  readonly rule: 'invalid-prop' | 'left-alone' | 'client-limit' | 'readable-login' | 'host-bits' | 'unknown-field';
-  readonly severity: Severity;
-}
-
-export function refusal(prop: Path, message: string, fix: string): Notice {
-  return { rule: 'invalid-prop', severity: 'error', prop, message, fix };
-}
-
-export function leftAlone(prop: Path, message: string, fix: string): Notice {
-  return { rule: 'left-alone', severity: 'warning', prop, message, fix };
-}
-
 export interface Generated {
   readonly objects: readonly Manifest[];
-  readonly notices: readonly Notice[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 export type Named<P> = P & { readonly name: string };

@@ -1,6 +1,6 @@
 /** The keys that `overrides` can have, as far down as slips are usual. The conformance suite holds them against the CRDs. */
+import type { Diagnostic } from '../core/documents';
 import { formatPath, isPlain, nearest, type Path, quote, valueAt, words } from '../core/values';
-import type { Notice } from './cluster-kind';
 
 /** By the path of a map, the keys that any of its API versions has. */
 type Fields = Readonly<Record<string, string>>;
@@ -49,7 +49,7 @@ export const KNOWN_FIELDS: Readonly<Record<string, Fields>> = {
 };
 
 /** These are warnings, as a later release of a CRD may have more keys. `prop` is the path of the overrides. */
-export function unknownFields(kind: string, overrides: unknown, prop: Path): Notice[] {
+export function unknownFields(kind: string, overrides: unknown, prop: Path): Diagnostic[] {
   if (overrides === undefined) return [];
   const maps = Object.entries({ ...EVERY_OBJECT, ...KNOWN_FIELDS[kind] }).map(([path, keys]) => ({
     path: path.split('.').filter(Boolean),
@@ -60,7 +60,7 @@ export function unknownFields(kind: string, overrides: unknown, prop: Path): Not
     const strange = Object.keys(isPlain(given) ? given : {}).filter(
       (key) => !keys.includes(key) && valueAt(given, [key]) !== undefined,
     );
-    return strange.map((key): Notice => {
+    return strange.map((key): Diagnostic => {
       const home = maps.find((other) => other.keys.includes(key))?.path;
       const meant = home ? undefined : nearest(key, keys);
       const otherwise = meant

@@ -1,11 +1,10 @@
 /** What the proxy step is asked to write, and the list that follows from it. */
 import { coverageBy } from '../clients/coverage';
 import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../core/certificates';
-import { atLeast } from '../core/documents';
+import { atLeast, type Diagnostic, leftAlone, refusal } from '../core/documents';
 import { destinationOf, portOf, splitProxyUrl } from '../core/network';
 import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
 import { coverageOf, deriveEntries, direct, isActive, type ProxySetting, type Route } from '../model';
-import { leftAlone, type Notice, refusal } from './cluster-kind';
 import type { Correction } from './cluster-props';
 
 /** The CAs that a cluster's nodes are to trust. */
@@ -77,7 +76,7 @@ export function allCertificates({ certificates, furtherCertificates }: TrustRequ
     : canonicalCertificates([...certificates, ...furtherCertificates]);
 }
 
-export function joiningRefusal(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Notice[] {
+export function joiningRefusal(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Diagnostic[] {
   if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
   const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
   const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
@@ -130,16 +129,25 @@ export function listFor(
 }
 
 /** For the platforms whose URLs can only stand in the cluster object. */
-export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Notice[] {
+export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Diagnostic[] {
   if (request.credentials?.kind !== 'secret') return [];
   const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
   return [refusal(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
 }
 
-export function unseenCaNotice(what: string): Notice {
+export function unseenCaWarning(what: string): Diagnostic {
   return leftAlone(
     ['proxy', 'trustedCa'],
     `The cluster trusts ${what}, which is not among the objects. It is left as it is, and may lack the proxy's CA.`,
     'Include that object, or set trustedCaName to have the CA written under that name.',
   );
+}
+
+/** The output goes into Git, where a Secret hides no more than any other object. */
+export function passwordRefusal({ credentials }: ProxyRequest): Diagnostic[] {
+  if (credentials?.kind !== 'password') return [];
+  const rule = 'exposed-credentials';
+  const message = "The proxy's password would be written into the manifests, which usually go into Git.";
+  const fix = `Use { secretName } or { placeholder }. If the output is encrypted or never stored, set acknowledge: { '${rule}': 'the reason' }.`;
+  return [{ rule, code: 'password', severity: 'error', message, fix, prop: ['proxy', 'credentials'] }];
 }

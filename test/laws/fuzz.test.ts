@@ -11,7 +11,7 @@ import { createInventory } from '../../src/core/documents';
 import { environmentLine, parseDropIn } from '../../src/core/environment';
 import { parseEntry, proxyUrlFault, showUrl } from '../../src/core/network';
 import { setAt } from '../../src/core/values';
-import { diagnose } from '../../src/engine/check';
+import { analyze } from '../../src/engine/analyze';
 import { generateCluster } from '../../src/engine/cluster';
 import { configureClusters, configureWorkloads } from '../../src/engine/configure';
 import { diffManifests } from '../../src/engine/diff';
@@ -170,8 +170,7 @@ test('damaged text is read or named, its findings have a line, and mending it se
   fc.assert(
     fc.property(spliced(texts), (yaml) => {
       const input = inputFrom([{ name: 'a.yaml', bytes: Buffer.from(yaml) }]);
-      const inventory = inventoryOf(input);
-      for (const { place } of diagnose(readTopologies(inventory, {}), inventory))
+      for (const { place } of analyze(inventoryOf(input), {}).diagnostics)
         expect(locate(input.origins.get(place.object), place.path, place.text).line).toBeGreaterThan(0);
       expect(mend(mend(input, {}).input, {}).changed.size).toBe(0);
     }),
@@ -184,7 +183,7 @@ test('damaged props and fleet files give reports', () => {
     fc.assert(
       fc.property(
         damaged([props]),
-        ([, changed]) => void expect(generateCluster(kind, { ...changed, proxy }).reports).toBeInstanceOf(Array),
+        ([, changed]) => void expect(generateCluster(kind, { ...changed, proxy }).diagnostics).toBeInstanceOf(Array),
       ),
     );
   }
@@ -192,7 +191,7 @@ test('damaged props and fleet files give reports', () => {
   fc.assert(
     fc.property(
       damaged([document.value]),
-      ([, value]) => void expect(generateFleet(parseFleet({ ...document, value })).reports).toBeInstanceOf(Array),
+      ([, value]) => void expect(generateFleet(parseFleet({ ...document, value })).diagnostics).toBeInstanceOf(Array),
     ),
   );
 });

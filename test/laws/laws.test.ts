@@ -116,7 +116,7 @@ const errors = (findings) => findings.filter(({ severity }) => severity === 'err
 /** fast-check fails the property if too few are accepted. */
 function accepted([kind, props]) {
   const generated = generateCluster(kind, props);
-  fc.pre(errors(generated.reports).length === 0);
+  fc.pre(errors(generated.diagnostics).length === 0);
   return generated;
 }
 
@@ -196,9 +196,9 @@ test('a configured workload has no error, whatever its client, and a second run 
   fc.assert(
     fc.property(proxy, network, clients, container, (proxy, network, clients, container) => {
       const plan = planWorkloads({ proxy, network, clients, acknowledge: ALLOW_PASSWORD });
-      const { objects, added, reports } = configureWorkloads([deployment(container)], plan);
+      const { objects, added, diagnostics } = configureWorkloads([deployment(container)], plan);
       const all = [...objects, ...added.map(({ object }) => object)];
-      expect([...errors(reports), ...errors(checkManifests(all))]).toEqual([]);
+      expect([...errors(diagnostics), ...errors(checkManifests(all))]).toEqual([]);
       expect(configureWorkloads(all, plan)).toMatchObject({ objects: all, added: [] });
     }),
   );

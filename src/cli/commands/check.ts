@@ -1,15 +1,15 @@
-import { atLeast, formatRef, refOf, SEVERITIES, type Severity } from '../../core/documents';
+import { atLeast, type Diagnostic, formatRef, refOf, SEVERITIES, type Severity, toFinding } from '../../core/documents';
 import { count, fileErrorCause, InputError, unique } from '../../core/values';
-import { assertOptions, diagnose } from '../../engine/check';
+import { analyze, assertOptions } from '../../engine/analyze';
 import { STDIN } from '../../files/disk';
-import { locateAll, type Located } from '../../files/findings';
 import { type Input, inventoryOf, readInput } from '../../files/input';
+import { withSpans } from '../../files/spans';
 import { isProxied, type ReadOptions, type Topology } from '../../model';
 import { readTopologies } from '../../platforms';
 import { fleetsIn, reportUnreadable } from '../load';
 import { formatGithub } from '../reports/github';
 import { toSarif } from '../reports/sarif';
-import { formatLocated } from '../reports/text';
+import { formatDiagnostic } from '../reports/text';
 import { colorsFor, EXIT, note, print, printJson } from '../terminal';
 
 interface Options extends ReadOptions {
@@ -43,8 +43,11 @@ async function fix(input: Input, options: ReadOptions): Promise<Input> {
     }
     const mended = result.mended.get(file) ?? [];
     for (const line of unique(mended.map(({ rule, fix: remedy }) => `Fixed ${file} [${rule}]: ${remedy}`))) note(line);
-    for (const line of unique(mended.flatMap(({ topology }) => consequenceOf(topology))))
-      note(line.replaceAll('\n', '\\n'));
+    const objects = mended.map(({ object }) => object && formatRef(object));
+    const owners = readTopologies(inventoryOf(result.input), options).filter(({ object, parts }) =>
+      [object, ...parts].some((each) => objects.includes(formatRef(refOf(each)))),
+    );
+    for (const line of unique(owners.flatMap(consequenceOf))) note(line.replaceAll('\n', '\\n'));
   }
   return result.input;
 }
@@ -53,7 +56,7 @@ function summarize(
   input: Input,
   topologies: readonly Topology[],
   inFleets: number,
-  located: readonly Located[],
+  located: readonly Diagnostic[],
   acknowledged: number,
 ): string {
   const files = count(input.sources.length, 'file');
@@ -66,9 +69,9 @@ function summarize(
   const clusters = topologies.filter(({ role }) => role === 'cluster').length;
   const proxied = inFleets > 0 ? '' : `, ${topologies.filter(isProxied).length} with a proxy,`;
   const tally = SEVERITIES.map((severity) =>
-    count(located.filter(({ finding }) => finding.severity === severity).length, severity),
+    count(located.filter((each) => each.severity === severity).length, severity),
   );
-  const fixable = located.filter((each) => each.fixable).length;
+  const fixable = located.filter((each) => each.edits?.length).length;
   return [
     `Checked ${count(clusters + inFleets, 'cluster')} and ${count(topologies.length - clusters, 'workload')}${proxied} in ${files}: `,
     located.length > 0 ? tally.join(', ') : 'nothing found',
@@ -89,24 +92,21 @@ export async function run(paths: string[], options: Options): Promise<number> {
     throw new InputError('Nothing was read: standard input is empty. Did the command before the pipe fail?');
   if (options.fix) input = await fix(input, options);
 
-  const inventory = inventoryOf(input);
-  const topologies = readTopologies(inventory, options);
-  const diagnoses = diagnose(topologies, inventory);
-  const open = diagnoses.filter(({ acknowledged }) => !acknowledged);
-  let located = await locateAll(input, open);
+  const { topologies, diagnostics, acknowledged } = analyze(inventoryOf(input), options);
+  let located = withSpans(input, diagnostics);
   // What is still there after --fix is beyond it.
-  if (options.fix) located = located.map((each) => ({ ...each, fixable: false }));
+  if (options.fix) located = located.map((each) => ({ ...each, edits: undefined }));
   let inFleets = 0;
   for (const document of fleetsIn(input, paths)) {
-    const fleet = await (await import('../fleets.js')).fleetFindings(document);
+    const fleet = (await import('../fleets.js')).checkFleet(document);
     inFleets += fleet.clusters;
-    located = located.concat(fleet.located);
+    located = located.concat(fleet.diagnostics);
   }
 
-  const findings = located.map(({ finding }) => finding);
-  const summary = summarize(input, topologies, inFleets, located, diagnoses.length - open.length);
+  const findings = located.map(toFinding);
+  const summary = summarize(input, topologies, inFleets, located, acknowledged);
   const colors = colorsFor(process.stdout);
-  if (options.format === 'text') print([...located.map((each) => formatLocated(each, colors)), summary].join('\n'));
+  if (options.format === 'text') print([...located.map((each) => formatDiagnostic(each, colors)), summary].join('\n'));
   else note(summary);
   if (options.format === 'json') printJson({ findings });
   if (options.format === 'sarif') printJson(toSarif(findings, input.unreadable));

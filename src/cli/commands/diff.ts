@@ -1,5 +1,5 @@
 import { InputError } from '../../core/values';
-import { assertOptions } from '../../engine/check';
+import { assertOptions } from '../../engine/analyze';
 import { diffManifests, impactRank } from '../../engine/diff';
 import { STDIN } from '../../files/disk';
 import type { Impact, ReadOptions } from '../../model';

@@ -1,6 +1,6 @@
 import { parseTargetOrThrow } from '../../clients';
 import { count, InputError } from '../../core/values';
-import { assertOptions } from '../../engine/check';
+import { assertOptions } from '../../engine/analyze';
 import { isProxied, type ReadOptions } from '../../model';
 import { readTopologies } from '../../platforms';
 import { loadObjects } from '../load';

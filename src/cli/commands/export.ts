@@ -11,8 +11,8 @@ interface Options extends Pick<ExportProxyProps, 'format' | 'clients' | 'dockerB
   readonly cluster: string;
 }
 
-export async function run(path: string, { cluster: name, ...options }: Options): Promise<number> {
-  const { cluster, topology, proxy } = await chooseCluster(path, name);
+export function run(path: string, { cluster: name, ...options }: Options): number {
+  const { cluster, topology, proxy } = chooseCluster(path, name);
   if (!proxy) throw new InputError(`The cluster ${name} has no proxy, so there is nothing to export.`);
   const { object, routes, settings, networks } = topology;
   // Out here no platform adds its own entries, and some clients need the API server's Service beside its CIDR.

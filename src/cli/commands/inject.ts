@@ -1,9 +1,8 @@
 import { isatty } from 'node:tty';
-import { isLabel } from '../../core/documents';
+import { errorsIn, isLabel } from '../../core/documents';
 import { parseEntries } from '../../core/network';
 import { parsePropsOrThrow } from '../../core/props/parse-props';
 import { InputError, mapAt, stringAt } from '../../core/values';
-import { errorsIn } from '../../engine/report';
 import { STDIN } from '../../files/disk';
 import { inject } from '../../files/inject';
 import { type Input, readInput } from '../../files/input';
@@ -66,8 +65,8 @@ function pickPassword(props: unknown): Record<string, string> {
   return reason ? { 'exposed-credentials': reason } : {};
 }
 
-export async function run(path: string, options: { cluster: string; clients?: string[] }): Promise<number> {
-  const chosen = await chooseCluster(path, options.cluster);
+export function run(path: string, options: { cluster: string; clients?: string[] }): number {
+  const chosen = chooseCluster(path, options.cluster);
   if (isatty(0))
     throw new InputError(
       'inject reads manifests from standard input. Pipe them in, as in: helm template . | cdk8s-noproxy inject ...',
@@ -75,11 +74,11 @@ export async function run(path: string, options: { cluster: string; clients?: st
   const input = readInput([STDIN]);
   reportUnreadable(input);
   if (input.unreadable.length > 0) return EXIT.unusable;
-  const { text, reports } = chosen.proxy
+  const { text, diagnostics } = chosen.proxy
     ? inject(input, planFor(chosen, options.clients, input))
-    : { text: input.sources[0]?.text ?? '', reports: [] };
-  reports.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
-  if (errorsIn(reports).length > 0) return EXIT.finding;
+    : { text: input.sources[0]?.text ?? '', diagnostics: [] };
+  diagnostics.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
+  if (errorsIn(diagnostics).length > 0) return EXIT.finding;
   if (!chosen.proxy) note(`The cluster ${options.cluster} has no proxy, so nothing was changed.`);
   process.stdout.write(text);
   return EXIT.clean;

@@ -1,17 +1,14 @@
 import { count } from '../../core/values';
-import { errorsIn } from '../../engine/report';
-import { distinctReports, generateFleet } from '../../files/fleet/generate';
+import { generateFleet } from '../../files/fleet/generate';
 import { filesOf, writeFiles } from '../../files/fleet/output';
 import { parseFleet, readFleetDocument } from '../../files/fleet/read';
-import { showReports } from '../fleets';
+import { showFleetDiagnostics } from '../fleets';
 import { EXIT, note, withProgress } from '../terminal';
 
-export async function run(path: string, { out, prune = false }: { out: string; prune?: boolean }): Promise<number> {
+export function run(path: string, { out, prune = false }: { out: string; prune?: boolean }): number {
   const fleet = parseFleet(readFleetDocument(path));
   const generated = withProgress('Synthesizing', (show) => generateFleet(fleet, show));
-  const reports = distinctReports(generated.reports, 'warning');
-  await showReports(fleet, reports);
-  const errors = errorsIn(reports);
+  const errors = showFleetDiagnostics(fleet, generated.diagnostics, 'warning');
   if (errors.length > 0) {
     note(`${path} has ${count(errors.length, 'problem')}, so nothing was written.`);
     return errors.some(({ rule }) => rule === 'invalid-prop') ? EXIT.unusable : EXIT.finding;

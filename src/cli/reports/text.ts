@@ -1,7 +1,6 @@
-import { type Finding, formatRef, type Severity } from '../../core/documents';
+import { type Diagnostic, formatRef, formatSpan, type Severity, type Span } from '../../core/documents';
 import { redact } from '../../core/network';
 import { printable } from '../../core/values';
-import type { Located } from '../../files/findings';
 import type { Colors } from '../terminal';
 
 const WIDTH = 160;
@@ -13,11 +12,11 @@ function paint(severity: Severity, colors: Colors): string {
 }
 
 /** The offending line, without any password, and a mark under the place if that is still where it was. */
-function excerpt({ finding: { line = 0, column = 1 }, at }: Located, colors: Colors): string[] {
+function excerpt({ line = 0, column = 1, excerpt: at }: Span, colors: Colors): string[] {
   if (!at) return [];
   const skipped = column > WIDTH ? column - 1 : 0;
   const start = at.offset - (column - 1) + skipped;
-  const [raw = ''] = at.source.text.slice(start, start + WIDTH + LOOKAHEAD).split(/[\r\n]/, 1);
+  const [raw = ''] = at.text.slice(start, start + WIDTH + LOOKAHEAD).split(/[\r\n]/, 1);
   const safe = redact(raw.replaceAll('\t', ' ')).replace(/PRIVATE KEY-----.*/, 'PRIVATE KEY-----***');
   const shown = `${skipped ? '...' : ''}${printable(safe.slice(0, WIDTH + 40))}${safe.length > WIDTH + 40 ? '...' : ''}`;
   const gutter = (label: string): string => colors.dim(`  ${label.padStart(String(line).length)} | `);
@@ -28,19 +27,14 @@ function excerpt({ finding: { line = 0, column = 1 }, at }: Located, colors: Col
   ];
 }
 
-function formatHeadline({ file, line, column, severity, rule, object }: Finding, colors: Colors): string {
-  const where = file === undefined ? '' : `${printable(`${file}:${line}:${column}`)}: `;
-  const about = object.name === '' ? '' : ` in ${printable(formatRef(object))}`;
-  return `${colors.bold(where)}${paint(severity, colors)} ${colors.dim(`[${rule}]`)}${about}`;
-}
-
-export function formatLocated(located: Located, colors: Colors): string {
-  const { finding } = located;
+export function formatDiagnostic({ severity, rule, object, span, message, fix }: Diagnostic, colors: Colors): string {
+  const where = span ? `${printable(formatSpan(span))}: ` : '';
+  const whose = object?.name ? ` in ${printable(formatRef(object))}` : '';
   const lines = [
-    formatHeadline(finding, colors),
-    `  ${printable(finding.message)}`,
-    ...excerpt(located, colors),
-    `  ${colors.green('Fix:')} ${printable(finding.fix)}`,
+    `${colors.bold(where)}${paint(severity, colors)} ${colors.dim(`[${rule}]`)}${whose}`,
+    `  ${printable(message)}`,
+    ...(span ? excerpt(span, colors) : []),
+    `  ${colors.green('Fix:')} ${printable(fix)}`,
   ];
   return `${lines.join('\n')}\n`;
 }

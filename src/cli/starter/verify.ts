@@ -1,8 +1,8 @@
 import { CaBundle } from '../../core/certificates';
+import { errorsIn } from '../../core/documents';
 import { CorporateProxy, type CorporateProxyProps } from '../../core/props/corporate-proxy';
 import { InputError, withoutNulls } from '../../core/values';
 import { generateCluster } from '../../engine/cluster';
-import { errorsIn } from '../../engine/report';
 import { CLUSTER_KINDS, type ClusterKindName } from '../../platforms/generators';
 import type { Answers } from './answers';
 import type { TemplateName } from './questions';
@@ -32,7 +32,7 @@ export function verifyAnswers(template: TemplateName, answers: Answers): void {
     managementAppsDomain,
     apiServer: apiHost && { host: apiHost },
   });
-  const errors = errorsIn(generateCluster(kind, props).reports);
+  const errors = errorsIn(generateCluster(kind, props).diagnostics);
   if (errors.length > 0)
     throw new InputError(
       [

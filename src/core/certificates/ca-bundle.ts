@@ -34,18 +34,24 @@ function readFile(path: string): Part {
   return parseCaFile(bytes);
 }
 
+function named(source: string, { certificates, faults }: Part): Part {
+  return { certificates, faults: faults.map((fault) => ({ ...fault, message: `${source} ${fault.message}` })) };
+}
+
+export function readCaParts(paths: readonly string[]): Part[] {
+  return paths.map((path, index) => named(`The CA file ${isLazy(path) ? index + 1 : path}`, readFile(path)));
+}
+
 /** The certificates that a client must trust to work through a proxy that re-signs TLS. */
 export class CaBundle {
   /** Reads PEM or DER files. Duplicates are dropped, and a private key is refused. */
   static fromFile(...paths: readonly (string | readonly string[])[]): CaBundle {
-    return CaBundle.of(
-      paths.flat().map((path, index) => [`The CA file ${isLazy(path) ? index + 1 : path}`, readFile(path)]),
-    );
+    return CaBundle.of(readCaParts(paths.flat()));
   }
 
   /** Reads PEM texts. Duplicates are dropped, and a private key is refused. */
   static fromPem(...texts: readonly (string | readonly string[])[]): CaBundle {
-    return CaBundle.of(texts.flat().map((text, index) => [`The CA text ${index + 1}`, readText(text)]));
+    return CaBundle.of(texts.flat().map((text, index) => named(`The CA text ${index + 1}`, readText(text))));
   }
 
   /**
@@ -59,11 +65,11 @@ export class CaBundle {
     );
   }
 
-  private static of(parts: readonly [source: string, part: Part][]): CaBundle {
-    const faults = parts.flatMap(([source, part]) => part.faults.map((f) => `${source} ${f.message} ${f.fix}`));
+  private static of(parts: readonly Part[]): CaBundle {
+    const faults = parts.flatMap((part) => part.faults.map(({ message, fix }) => `${message} ${fix}`));
     if (parts.length === 0) faults.push('No CA was given. Name at least one certificate.');
     if (faults.length > 0) throw new InputError(faults.join('\n'));
-    return new CaBundle(toPem(canonicalCertificates(parts.flatMap(([, part]) => part.certificates))), undefined);
+    return new CaBundle(toPem(canonicalCertificates(parts.flatMap((part) => part.certificates))), undefined);
   }
 
   private constructor(

@@ -49,6 +49,7 @@ const EXPORT_AGAIN = 'Export the CA certificate again, as PEM or DER.';
 function parseBlock(label: string, rest: string, position: number): Certificate | Fault {
   if (label.includes('PRIVATE KEY')) {
     return {
+      code: 'private-key',
       message: `holds a private key (block ${position}), which would be published with the manifests.`,
       fix: 'Keep only the certificates, and replace the key if it has been shared.',
     };

@@ -1,5 +1,4 @@
-import type { Fault, Path } from '../values';
-import type { ObjectRef, Place } from './manifest';
+import type { ObjectRef } from './manifest';
 
 /** `error`: it will fail, or be refused. `warning`: it may fail, or it leaks. `info`: worth knowing. */
 export type Severity = 'error' | 'warning' | 'info';
@@ -30,22 +29,4 @@ export interface Finding {
   readonly file?: string;
   readonly line?: number;
   readonly column?: number;
-}
-
-/** A change to a manifest that is the one safe remedy of a problem. */
-export type Edit =
-  /** Adds to a list: the text at the place, a sequence, or a field that is not there yet. */
-  | { readonly kind: 'add-entry'; readonly place: Place; readonly entry: string; readonly sequence: boolean }
-  /** Replaces within the text at the place. */
-  | { readonly kind: 'rewrite'; readonly place: Place; readonly rewrite: (text: string) => string }
-  | { readonly kind: 'append'; readonly place: Place; readonly items: readonly string[] }
-  | { readonly kind: 'rename-key'; readonly place: Place; readonly key: string };
-
-/** What a rule reports. */
-export interface Problem extends Fault {
-  readonly severity: Severity;
-  readonly place: Place;
-  readonly edits?: readonly Edit[];
-  /** The prop to blame, where the place does not tell. */
-  readonly prop?: Path;
 }

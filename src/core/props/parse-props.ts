@@ -1,23 +1,19 @@
 import type * as z from 'zod';
+import { type Diagnostic, distinct, refusal, throwErrors } from '../documents';
 import { showUrl } from '../network';
 import {
   count,
-  formatPath,
-  InputError,
   isLazy,
   isMap,
   type Json,
   LAZY_FAULT,
   nearest,
   type Path,
-  printable,
-  type PropFault,
   quote,
   series,
   setAt,
   stringAt,
   suggest,
-  uniqueBy,
   valueAt,
   withoutNulls,
 } from '../values';
@@ -39,12 +35,12 @@ function show(value: unknown, prop: Path): string {
   return Array.isArray(value) ? 'A list' : isMap(value) ? 'A map' : 'The value';
 }
 
-function wrongType(prop: Path, value: unknown, expected: readonly string[]): PropFault {
+function wrongType(prop: Path, value: unknown, expected: readonly string[]): Diagnostic {
   const wanted = series(
     expected.map((type) => TYPE_NAMES[type] ?? type),
     'or',
   );
-  if (value === undefined) return { prop, message: 'This is required, but missing.', fix: `Give ${wanted}.` };
+  if (value === undefined) return refusal(prop, 'This is required, but missing.', `Give ${wanted}.`);
   let fix = `Give ${wanted}.`;
   if (expected.includes('string') && typeof value !== 'object') {
     fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
@@ -56,18 +52,18 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Pro
   } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
     fix = 'Write it without quotes.';
   }
-  return { prop, message: `${show(value, prop)} is not ${wanted}.`, fix };
+  return refusal(prop, `${show(value, prop)} is not ${wanted}.`, fix);
 }
 
-function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): PropFault {
+function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): Diagnostic {
   const names = known.map(String);
   if (value === undefined) return wrongType(prop, value, [`one of ${names.join(', ')}`]);
   const fix = suggest(typeof value === 'string' ? value : '', names);
-  return { prop, message: `${show(value, prop)} is not a known value.`, fix };
+  return refusal(prop, `${show(value, prop)} is not a known value.`, fix);
 }
 
 /** The branch of a union that the caller most likely meant, or else the types that would do. */
-function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unknown): PropFault[] {
+function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unknown): Diagnostic[] {
   const value = valueAt(input, prop);
   if ('options' in issue && issue.options) return [notOneOf(prop, value, issue.options)];
   const expectedBy = ([first]: readonly z.core.$ZodIssue[]): string | undefined => {
@@ -85,12 +81,12 @@ function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unk
   );
 }
 
-function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): PropFault[] {
+function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Diagnostic[] {
   const prop = [...base, ...(issue.path as Path)];
   const value = valueAt(input, prop);
   // What is wrong within a Lazy is only that it is one.
   const lazy = [...prop.keys(), prop.length].find((depth) => isLazy(valueAt(input, prop.slice(0, depth))));
-  if (lazy !== undefined) return [{ ...LAZY_FAULT, prop: prop.slice(0, lazy) }];
+  if (lazy !== undefined) return [refusal(prop.slice(0, lazy), LAZY_FAULT.message, LAZY_FAULT.fix)];
   const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
   switch (issue.code) {
     case 'invalid_type': {
@@ -104,24 +100,20 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Pro
     case 'unrecognized_keys':
       return issue.keys.map((key) => {
         const meant = nearest(key, keys);
-        return {
-          prop: [...prop, key],
-          meant: meant === undefined ? undefined : [...prop, meant],
-          message: `${quote(key)} is not a known key.`,
-          fix: suggest(key, keys),
-        };
+        const fault = refusal([...prop, key], `${quote(key)} is not a known key.`, suggest(key, keys));
+        return meant === undefined ? fault : { ...fault, meant: [...prop, meant] };
       });
     case 'too_small':
     case 'too_big': {
       const [bound, limit] = issue.code === 'too_small' ? ['at least', issue.minimum] : ['at most', issue.maximum];
       return [
         Array.isArray(value)
-          ? { prop, message: `The list has ${count(value.length, 'item')}.`, fix: `Give ${bound} ${limit}.` }
-          : { prop, message: `${show(value, prop)} is out of range.`, fix: `Use ${bound} ${limit}.` },
+          ? refusal(prop, `The list has ${count(value.length, 'item')}.`, `Give ${bound} ${limit}.`)
+          : refusal(prop, `${show(value, prop)} is out of range.`, `Use ${bound} ${limit}.`),
       ];
     }
     default:
-      return [{ prop, message: issue.message, fix: stringAt(issue, ['params', 'fix']) ?? 'Correct it.' }];
+      return [refusal(prop, issue.message, stringAt(issue, ['params', 'fix']) ?? 'Correct it.')];
   }
 }
 
@@ -135,7 +127,7 @@ const knownKeys: z.core.$ZodErrorMap = ({ code, inst }) => {
 interface ParsedProps<T> {
   /** With faults, this is what was left after taking them out, or nothing. */
   readonly props?: T;
-  readonly faults: readonly PropFault[];
+  readonly faults: readonly Diagnostic[];
 }
 
 /**
@@ -148,17 +140,15 @@ export function parseProps<T>(schema: z.ZodType<T>, input: unknown, spareProps?:
 
   // YAML gives null for a key without a value, which means the same as leaving it out.
   const rest = withoutNulls(input);
-  let faults: PropFault[] | undefined;
+  let faults: Diagnostic[] | undefined;
   for (let round = 0; round < 8; round++) {
     const result = schema.safeParse(rest, { error: knownKeys });
     if (result.success) return { props: result.data, faults: faults ?? [] };
-    const found = uniqueBy(
-      result.error.issues.flatMap((issue) => faultsOf(issue, rest)),
-      ({ prop, message }) => `${formatPath(prop)} ${message}`,
-    );
+    const all = result.error.issues.flatMap((issue) => faultsOf(issue, rest));
+    const found = distinct(all, 'prop');
     faults ??= found;
     if (!spareProps || !isMap(rest)) break;
-    for (const { prop } of found.toReversed()) takeOut(rest, prop, spareProps);
+    for (const { prop = [] } of found.toReversed()) takeOut(rest, prop, spareProps);
   }
   return { faults: faults ?? [] };
 }
@@ -173,17 +163,8 @@ function takeOut(props: Json, prop: Path, spareProps: Json): void {
   else if (isMap(parent)) delete parent[key];
 }
 
-/** The one error that lists every problem. */
-export function propsError(owner: string, faults: readonly (PropFault & { readonly rule?: string })[]): InputError {
-  const lines = faults.flatMap(({ prop, message, fix, rule }) => [
-    `  - ${formatPath(prop) || 'props'}: ${message}${rule ? ` [${rule}]` : ''}`,
-    `    Fix: ${fix}`,
-  ]);
-  return new InputError([`${owner} has ${count(faults.length, 'problem')}:`, ...lines].map(printable).join('\n'));
-}
-
 export function parsePropsOrThrow<T>(owner: string, schema: z.ZodType<T>, input: unknown): T {
   const { props, faults } = parseProps(schema, input);
-  if (props === undefined) throw propsError(owner, faults);
-  return props;
+  throwErrors(owner, faults, false);
+  return props as T;
 }

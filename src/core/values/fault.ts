@@ -1,16 +1,9 @@
-import type { Path } from './json';
-
 /** Why a value is refused, and what to do about it. Both are whole sentences. */
 export interface Fault {
   readonly message: string;
   readonly fix: string;
-}
-
-/** A fault of one prop. */
-export interface PropFault extends Fault {
-  readonly prop: Path;
-  /** For a misspelled key, the prop that was probably meant. */
-  readonly meant?: Path;
+  /** For the code that has to tell it from others, which never reads the sentences. */
+  readonly code?: string;
 }
 
 export function isFault(value: unknown): value is Fault {

@@ -2,22 +2,14 @@
 import type * as z from 'zod';
 import type { ClientId } from '../../clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../../clients/spelling';
-import type { Finding } from '../../core/documents';
+import { about, type Diagnostic, type Finding, leftAlone, refusal, throwErrors, toFinding } from '../../core/documents';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../../core/network';
 import { parsePropsOrThrow } from '../../core/props/parse-props';
 import { quote, unique } from '../../core/values';
-import { fromNotices, passwordReport, throwErrors, toPublic } from '../../engine/report';
 import { acceptsEntry, urlRejection } from '../../platforms/shared/openshift-validation';
 import { clientLimit } from '../../platforms/workload/list';
 import { READABLE_LOGIN } from '../../rules/readable-login';
-import {
-  leftAlone,
-  type Notice,
-  type ProxyRequest,
-  refusal,
-  requestFor,
-  secretCredentialsRefusal,
-} from '../../writing';
+import { passwordRefusal, type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../writing';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
 
@@ -34,7 +26,7 @@ function spelledFor(
   clients: readonly ClientId[],
   entries: readonly string[],
   { proxy, dockerBridge, clients: named }: Props,
-): { entries: string[]; notices: Notice[] } {
+): { entries: string[]; diagnostics: Diagnostic[] } {
   // Only the site's own names stand for whole domains. The others are single hosts.
   const isHost = (entry: string): boolean => !proxy.noProxy.includes(entry) && !/^\.|[/:]/.test(entry);
   // Ruby would take ::1 for every IPv4 address that ends in .1.
@@ -48,7 +40,7 @@ function spelledFor(
   const cut = bridge && sizeOf(bridge) > MAX_ADDRESSES_PER_CIDR ? blind : [];
   return {
     entries: [...spelled, ...addresses],
-    notices: [
+    diagnostics: [
       ...clientLimit(
         named,
         dropped.length > 0 ? ['python-httpx'] : [],
@@ -65,7 +57,7 @@ function spelledFor(
   };
 }
 
-function formatFaults(props: Props, request: ProxyRequest, entries: readonly string[]): Notice[] {
+function formatFaults(props: Props, request: ProxyRequest, entries: readonly string[]): Diagnostic[] {
   const { format } = props;
   if (format === 'java') {
     const applies = request.credentials ? (['java'] as const) : [];
@@ -76,13 +68,13 @@ function formatFaults(props: Props, request: ProxyRequest, entries: readonly str
       'Have the program log in itself.',
     );
   }
-  const notices = secretCredentialsRefusal(request, `The format ${format}`);
+  const diagnostics = secretCredentialsRefusal(request, `The format ${format}`);
   if (format === 'systemd' && request.credentials && request.credentials.kind !== 'secret')
-    notices.push({ ...READABLE_LOGIN, rule: 'readable-login', severity: 'info', prop: ['proxy', 'credentials'] });
-  if (!FORMATS[format].openshift) return notices;
+    diagnostics.push({ ...READABLE_LOGIN, rule: 'readable-login', severity: 'info', prop: ['proxy', 'credentials'] });
+  if (!FORMATS[format].openshift) return diagnostics;
   const rejected = urlRejection(props.proxy.httpProxy, ['http'], true);
   return [
-    ...notices,
+    ...diagnostics,
     ...(rejected ? [refusal(['proxy', 'httpProxy'], `OpenShift rejects it: ${rejected.message}.`, rejected.fix)] : []),
     ...entries
       .filter((entry) => !acceptsEntry(entry))
@@ -110,16 +102,18 @@ export function exportProxy(input: ExportProxyProps): ExportedProxy {
   const given = unique([...props.noProxy, ...proxy.noProxy, ...(dockerBridge ? [dockerBridge] : [])]);
   const withoutPort = (entry: string): string =>
     (parseIp(entry) ?? parseCidr(entry)) ? entry : splitHostPort(entry).host;
-  const { entries, notices } = format.clients
+  const { entries, diagnostics: limits } = format.clients
     ? spelledFor(props.clients ?? format.clients, given, props)
-    : { entries: given.map(withoutPort), notices: [] };
+    : { entries: given.map(withoutPort), diagnostics: [] };
 
   const ref = { kind: 'Export', name: props.format };
-  const reports = [
-    ...(props.format === 'java' ? [] : passwordReport(request, ref, props.acknowledge)),
-    ...fromNotices([...notices, ...formatFaults(props, request, entries)], ref, props.acknowledge),
-  ];
-  throwErrors('exportProxy', reports);
+  const passwords = props.format === 'java' ? [] : passwordRefusal(request);
+  const diagnostics = about(
+    ref,
+    [...passwords, ...limits, ...formatFaults(props, request, entries)],
+    props.acknowledge,
+  );
+  throwErrors('exportProxy', diagnostics);
   const values = {
     httpProxy: request.httpProxy,
     httpsProxy: request.httpsProxy,
@@ -133,5 +127,5 @@ export function exportProxy(input: ExportProxyProps): ExportedProxy {
     existingCaName: request.existingCaName,
     pullSecret: props.pullSecret ?? `${name}-pull-secret`,
   };
-  return { text: format.write(settings), findings: reports.map(toPublic) };
+  return { text: format.write(settings), findings: diagnostics.map(toFinding) };
 }

@@ -1,12 +1,21 @@
 /** From a fleet file to objects, with every mistake and its line. */
-import { atLeast, formatRef, identityOf, type Manifest, refOf, type Severity } from '../../core/documents';
-import { count, formatPath, InputError, quote, suggest, uniqueBy } from '../../core/values';
+import {
+  atLeast,
+  type Diagnostic,
+  distinct,
+  formatRef,
+  identityOf,
+  type Manifest,
+  refOf,
+  refusal,
+  type Severity,
+} from '../../core/documents';
+import { count, formatPath, InputError, quote, suggest } from '../../core/values';
 import { generateCluster } from '../../engine/cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
-import { toPublic } from '../../engine/report';
-import type { Located } from '../findings';
+import { byPosition, spanAt } from '../spans';
 import { dumpObject } from '../yaml';
-import { fileFaults, type FleetCluster, type FleetFile, type FleetReport, withFleetPath } from './read';
+import { fileFaults, type FleetCluster, type FleetFile, withFleetPath } from './read';
 
 export interface FleetObject {
   readonly object: Manifest;
@@ -18,33 +27,30 @@ export interface FleetObject {
 export interface GeneratedFleet {
   readonly clusters: readonly { readonly cluster: FleetCluster; readonly objects: readonly FleetObject[] }[];
   readonly patch: readonly Manifest[];
-  readonly reports: readonly FleetReport[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
-export function reportsOf(
+export function diagnosticsOf(
   fleet: FleetFile,
   cluster: FleetCluster,
   generated: ReturnType<typeof generateCluster>,
-): FleetReport[] {
-  return [...cluster.reports, ...generated.reports.map((report) => withFleetPath(fleet.document, cluster, report))];
+): Diagnostic[] {
+  return [...cluster.diagnostics, ...generated.diagnostics.map((each) => withFleetPath(fleet.document, cluster, each))];
 }
 
 export function generateFleet(fleet: FleetFile, onProgress?: (done: number, total: number) => void): GeneratedFleet {
-  const reports = [...fleet.reports];
+  const diagnostics = [...fleet.diagnostics];
   const names = new Map<string, FleetCluster>();
   const made = new Map<string, FleetObject & { owner: FleetCluster }>();
   const refuse = ({ index }: FleetCluster, message: string): number =>
-    reports.push(
-      ...fileFaults(
-        [{ prop: ['name'], message, fix: 'Give one of them another name or namespace.' }],
-        ['clusters', index],
-      ),
+    diagnostics.push(
+      ...fileFaults([refusal(['name'], message, 'Give one of them another name or namespace.')], ['clusters', index]),
     );
 
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
     const generated = generateCluster(cluster.kind, cluster.props);
-    reports.push(...reportsOf(fleet, cluster, generated));
+    diagnostics.push(...diagnosticsOf(fleet, cluster, generated));
     const id = `${cluster.namespace ?? ''}/${cluster.name}`;
     const twin = names.get(id);
     if (twin)
@@ -69,37 +75,26 @@ export function generateFleet(fleet: FleetFile, onProgress?: (done: number, tota
   });
 
   const patch = fleet.imageSetControllerTrust && generateImageSetControllerTrust(fleet.imageSetControllerTrust);
-  for (const report of patch?.reports ?? [])
-    reports.push({
-      ...report,
-      at: report.prop[0] === 'proxy' ? report.prop : ['imageSetControllerTrust', ...report.prop],
-    });
-  return { clusters, patch: patch?.objects ?? [], reports };
+  for (const each of patch?.diagnostics ?? [])
+    diagnostics.push(...fileFaults([each], each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust']));
+  return { clusters, patch: patch?.objects ?? [], diagnostics };
 }
 
-/** A mistake in the defaults is told once, and not once for each cluster. */
-export function distinctReports(reports: readonly FleetReport[], mildest: Severity): FleetReport[] {
-  return uniqueBy(
-    reports.filter(({ severity }) => atLeast(severity, mildest)),
-    ({ at, message }) => `${formatPath(at)} ${message}`,
-  );
-}
-
-type Locate = typeof import('../locate').locate;
-
-/** In the order of the file. `locate` is passed in, as its parser is worth loading only when there is something to report. */
-export function locateReports({ document }: FleetFile, reports: readonly FleetReport[], locate: Locate): Located[] {
-  return reports
-    .map((report) => {
-      const { offset, ...position } = locate({ document, path: [] }, report.at);
-      const finding = { ...toPublic(report), message: `${formatPath(report.at)}: ${report.message}`, ...position };
-      return {
-        finding,
-        at: report.at.includes('credentials') ? undefined : { source: document.source, offset },
-        offset,
-      };
-    })
-    .sort((a, b) => a.offset - b.offset);
+/** Those from a severity up, in the order of the file. A mistake in the defaults is told once, not for each cluster. */
+export function locateInFleet(
+  { document }: FleetFile,
+  diagnostics: readonly Diagnostic[],
+  mildest: Severity,
+): Diagnostic[] {
+  const shown = diagnostics.filter(({ severity }) => atLeast(severity, mildest));
+  return distinct(shown, 'fleetPath')
+    .map(({ fleetPath = [], ...each }) => ({
+      ...each,
+      message: `${formatPath(fleetPath)}: ${each.message}`,
+      span: spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials')),
+      edits: undefined,
+    }))
+    .sort(byPosition);
 }
 
 /** `wanted` is a name, or `namespace/name`. */

@@ -1,28 +1,18 @@
 /** From a fleet file's `proxy` maps to CorporateProxy values. A thousand clusters share one, and its CA is read once. */
 import { resolve } from 'node:path';
-import { CaBundle } from '../../core/certificates';
+import { CaBundle, readCaParts } from '../../core/certificates';
+import { type Diagnostic, refusal, underProp } from '../../core/documents';
 import { hasPassword } from '../../core/network';
 import { CorporateProxy, type CorporateProxyProps, corporateProxySchema } from '../../core/props/corporate-proxy';
 import { parseProps } from '../../core/props/parse-props';
-import {
-  InputError,
-  isMap,
-  type Json,
-  memoize,
-  merge,
-  type Path,
-  type PropFault,
-  stringAt,
-  valueAt,
-  withoutNulls,
-} from '../../core/values';
+import { isMap, type Json, memoize, merge, type Path, stringAt, valueAt, withoutNulls } from '../../core/values';
 import { caFiles, fleetProxySchema } from './schema';
 
 interface ResolvedProxy {
   /** With faults, a spare one, so that the clusters can still be checked. */
   readonly proxy: CorporateProxy;
   /** With paths from `proxy`. */
-  readonly faults: readonly PropFault[];
+  readonly faults: readonly Diagnostic[];
 }
 
 const SPARE_PROXY = { httpProxy: 'http://proxy.invalid:3128' };
@@ -41,27 +31,21 @@ export function readCaFiles(
   paths: string | readonly string[],
   folder: string,
   prop: Path,
-  faults: PropFault[],
+  faults: Diagnostic[],
 ): CaBundle | undefined {
-  try {
-    return CaBundle.fromFile([paths].flat().map((path) => resolve(folder, path)));
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    for (const line of error.message.split('\n')) {
-      const [, message = line, fix = ''] = /^(.*\.) ([A-Z].*)$/.exec(line) ?? [];
-      faults.push({ prop, message, fix });
-    }
-    return undefined;
-  }
+  const files = [paths].flat().map((path) => resolve(folder, path));
+  const found = readCaParts(files).flatMap((part) => part.faults);
+  faults.push(...found.map(({ message, fix }) => refusal(prop, message, fix)));
+  return found.length > 0 ? undefined : CaBundle.fromFile(files);
 }
 
-function writtenPasswords(given: Json): PropFault[] {
+function writtenPasswords(given: Json): Diagnostic[] {
   const urls = ['httpProxy', 'httpsProxy']
     .filter((key) => hasPassword(stringAt(given, [key]) ?? ''))
     .map((key) => [key]);
   const paths =
     valueAt(given, ['credentials', 'password']) === undefined ? urls : [...urls, ['credentials', 'password']];
-  return paths.map((prop) => ({ prop, message: 'A password is never written in a fleet file.', fix: NEVER_HERE }));
+  return paths.map((prop) => refusal(prop, 'A password is never written in a fleet file.', NEVER_HERE));
 }
 
 function resolveProxy(given: Json, folder: string): ResolvedProxy {
@@ -69,7 +53,7 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
   const parsed = parseProps(fleetProxySchema, given, SPARE_PROXY);
   const faults = [
     ...passwords,
-    ...parsed.faults.filter(({ prop }) => passwords.length === 0 || prop[0] !== 'credentials'),
+    ...parsed.faults.filter(({ prop }) => passwords.length === 0 || prop?.[0] !== 'credentials'),
   ];
   const { trustedCa, credentials, ...rest } = parsed.props ?? {
     ...SPARE_PROXY,
@@ -84,13 +68,9 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
     const name = /^[A-Z_][A-Z0-9_]*$/.test(credentials.passwordEnv)
       ? ` ${credentials.passwordEnv}`
       : ' that this names';
+    const message = `The environment variable${name} is not set.`;
     if (password) login = { username: credentials.username, password };
-    else
-      faults.push({
-        prop: ['credentials', 'passwordEnv'],
-        message: `The environment variable${name} is not set.`,
-        fix: "Set it to the proxy's password.",
-      });
+    else faults.push(refusal(['credentials', 'passwordEnv'], message, "Set it to the proxy's password."));
   } else if (credentials) {
     login = credentials;
   }
@@ -109,18 +89,14 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
 
 export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy {
   const byText = memoize((text) => resolveProxy(JSON.parse(text) as Json, folder));
-  const fault = {
-    prop: [],
-    message: 'This is neither a map nor false.',
-    fix: 'Write proxy: { httpProxy: ... }, or proxy: false.',
-  };
+  const fault = refusal([], 'This is neither a map nor false.', 'Write proxy: { httpProxy: ... }, or proxy: false.');
   return (given) =>
     isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(SPARE_PROXY), faults: [fault] };
 }
 
 interface ResolvedBundle {
   readonly bundle?: CaBundle;
-  readonly faults: readonly PropFault[];
+  readonly faults: readonly Diagnostic[];
 }
 
 /** For a cluster's `additionalTrustedCa`, which a file gives as paths. */
@@ -128,7 +104,7 @@ export function bundleResolver(folder: string): (given: unknown) => ResolvedBund
   const prop = ['additionalTrustedCa'];
   const byText = memoize((text): ResolvedBundle => {
     const parsed = parseProps(caFiles, JSON.parse(text));
-    const faults: PropFault[] = parsed.faults.map((fault) => ({ ...fault, prop: [...prop, ...fault.prop] }));
+    const faults = underProp(prop, parsed.faults);
     return { bundle: parsed.props === undefined ? undefined : readCaFiles(parsed.props, folder, prop, faults), faults };
   });
   return (given) => (given == null ? { faults: [] } : byText(JSON.stringify(given)));

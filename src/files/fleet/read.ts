@@ -1,32 +1,16 @@
 /** From a fleet file to each cluster's props. */
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import { type Diagnostic, refusal, underProp } from '../../core/documents';
 import { CorporateProxy } from '../../core/props/corporate-proxy';
 import { parseProps } from '../../core/props/parse-props';
 import { label } from '../../core/props/schema';
-import {
-  InputError,
-  isMap,
-  type Json,
-  listAt,
-  mapAt,
-  merge,
-  type Path,
-  type PropFault,
-  stringAt,
-  valueAt,
-} from '../../core/values';
-import { fromFaults, type Report } from '../../engine/report';
+import { InputError, isMap, type Json, listAt, mapAt, merge, type Path, stringAt, valueAt } from '../../core/values';
 import { CLUSTER_KIND_NAMES, CLUSTER_KINDS, type ClusterKindName } from '../../platforms/generators';
 import { readInput } from '../input';
 import { formatUnreadable, type SourceDocument } from '../source';
 import { bundleResolver, mergeProxy, proxyResolver, readCaFiles } from './proxies';
 import { FLEET_VERSION, fleetOutlineSchema } from './schema';
-
-/** A report, and where its cause stands in the file. */
-export interface FleetReport extends Report {
-  readonly at: Path;
-}
 
 export interface FleetCluster {
   readonly kind: ClusterKindName;
@@ -36,7 +20,7 @@ export interface FleetCluster {
   /** As its construct takes them. */
   readonly props: Json & { readonly proxy?: CorporateProxy };
   /** The faults of its proxy and its CA files, which its props no longer have. */
-  readonly reports: readonly FleetReport[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 export interface FleetFile {
@@ -46,31 +30,32 @@ export interface FleetFile {
   /** The props of `WorkloadProxy`, less the proxy and the network. */
   readonly workloads: Json;
   /** Those that belong to no single cluster. */
-  readonly reports: readonly FleetReport[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 const FILE = { kind: 'Fleet', name: '' };
 const identity = z.looseObject({ kind: z.enum(CLUSTER_KIND_NAMES), name: label });
 
-export function fileFaults(faults: readonly PropFault[], base: Path = []): FleetReport[] {
-  return fromFaults(faults, FILE).map((report) => ({ ...report, at: [...base, ...report.prop] }));
+export function fileFaults(faults: readonly Diagnostic[], base: Path = []): Diagnostic[] {
+  return faults.map((fault) => ({ object: FILE, ...fault, fleetPath: [...base, ...(fault.prop ?? [])] }));
 }
 
 /** Where a cluster's prop was written: in the cluster, in its kind's defaults, or in the fleet's proxy. */
 export function withFleetPath(
   { value }: SourceDocument,
   { kind, index }: Pick<FleetCluster, 'kind' | 'index'>,
-  report: Report,
-): FleetReport {
-  const bases: Path[] = [['clusters', index], ['defaults', kind], ...(report.prop[0] === 'proxy' ? [[]] : [])];
+  diagnostic: Diagnostic,
+): Diagnostic {
+  const { prop = [] } = diagnostic;
+  const bases: Path[] = [['clusters', index], ['defaults', kind], ...(prop[0] === 'proxy' ? [[]] : [])];
   // An httpsProxy that is not written is the httpProxy.
-  const props = report.prop[1] === 'httpsProxy' ? [report.prop, ['proxy', 'httpProxy']] : [report.prop];
+  const props = prop[1] === 'httpsProxy' ? [prop, ['proxy', 'httpProxy']] : [prop];
   const written = props
-    .flatMap((prop) => bases.map((base) => [...base, ...prop]))
+    .flatMap((each) => bases.map((base) => [...base, ...each]))
     .find((path) => valueAt(value, path) !== undefined);
   const inherited =
-    report.prop[0] === 'proxy' && bases.slice(0, 2).every((base) => valueAt(value, [...base, 'proxy']) === undefined);
-  return { ...report, at: written ?? (inherited ? report.prop : ['clusters', index, ...report.prop]) };
+    prop[0] === 'proxy' && bases.slice(0, 2).every((base) => valueAt(value, [...base, 'proxy']) === undefined);
+  return { object: FILE, ...diagnostic, fleetPath: written ?? (inherited ? prop : ['clusters', index, ...prop]) };
 }
 
 export function readFleetDocument(path: string): SourceDocument {
@@ -85,13 +70,13 @@ export function readFleetDocument(path: string): SourceDocument {
 }
 
 /** Defaults that no cluster uses are checked all the same, as far as they go. */
-function unusedDefaultFaults(file: unknown, used: ReadonlySet<string>): FleetReport[] {
+function unusedDefaultFaults(file: unknown, used: ReadonlySet<string>): Diagnostic[] {
   return CLUSTER_KIND_NAMES.filter((kind) => !used.has(kind)).flatMap((kind) => {
     const { proxy, additionalTrustedCa, ...defaults } = mapAt(file, ['defaults', kind]);
     const faults =
       Object.keys(defaults).length > 0 ? parseProps<unknown>(CLUSTER_KINDS[kind].schema, defaults).faults : [];
     return fileFaults(
-      faults.filter(({ prop }) => valueAt(defaults, prop) !== undefined),
+      faults.filter(({ prop = [] }) => valueAt(defaults, prop) !== undefined),
       ['defaults', kind],
     );
   });
@@ -101,12 +86,9 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const file = document.value;
   const version = valueAt(file, ['version']);
   if (typeof version === 'number' && version > FLEET_VERSION) {
-    const fault = {
-      prop: ['version'],
-      message: `This file has version ${version}, and this release reads up to ${FLEET_VERSION}.`,
-      fix: 'Upgrade cdk8s-noproxy.',
-    };
-    return { document, clusters: [], workloads: {}, reports: fileFaults([fault]) };
+    const message = `This file has version ${version}, and this release reads up to ${FLEET_VERSION}.`;
+    const fault = refusal(['version'], message, 'Upgrade cdk8s-noproxy.');
+    return { document, clusters: [], workloads: {}, diagnostics: fileFaults([fault]) };
   }
   const folder = dirname(document.source.name);
   const resolve = proxyResolver(folder);
@@ -114,11 +96,11 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const outline = parseProps(fleetOutlineSchema, file, { version: FLEET_VERSION, clusters: [] });
   const faults = [...outline.faults];
   const fleetProxy = outline.props?.proxy;
-  const reports: FleetReport[] = [];
+  const diagnostics: Diagnostic[] = [];
 
   const clusters = listAt(file, ['clusters']).flatMap((item, index): FleetCluster[] => {
     const identified = parseProps(identity, item);
-    reports.push(...fileFaults(identified.faults, ['clusters', index]));
+    diagnostics.push(...fileFaults(identified.faults, ['clusters', index]));
     const kind = CLUSTER_KIND_NAMES.find((known) => known === valueAt(item, ['kind']));
     if (!kind) return [];
     const defaults = mapAt(file, ['defaults', kind]);
@@ -130,7 +112,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
     );
     const resolved = given === undefined || given === false ? undefined : resolve(given);
     const name = identified.props?.name ?? `unnamed-${index}`;
-    const proxyFaults = resolved?.faults.map((fault) => ({ ...fault, prop: ['proxy', ...fault.prop] })) ?? [];
+    const proxyFaults = underProp(['proxy'], resolved?.faults ?? []);
     const further = resolveBundle(props.additionalTrustedCa);
     return [
       {
@@ -139,9 +121,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
         index,
         namespace: stringAt(props, ['namespace']) ?? CLUSTER_KINDS[kind].defaultNamespace,
         props: { ...props, name, proxy: resolved?.proxy, additionalTrustedCa: further.bundle },
-        reports: fromFaults([...proxyFaults, ...further.faults], FILE).map((report) =>
-          withFleetPath(document, { kind, index }, report),
-        ),
+        diagnostics: [...proxyFaults, ...further.faults].map((each) => withFleetPath(document, { kind, index }, each)),
       },
     ];
   });
@@ -149,11 +129,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const trust = outline.props?.imageSetControllerTrust;
   const trustProxy = trust && fleetProxy ? resolve(fleetProxy) : undefined;
   if (trust && !fleetProxy)
-    faults.push({
-      prop: ['imageSetControllerTrust'],
-      message: 'The fleet has no proxy.',
-      fix: 'Give one at the top of the file.',
-    });
+    faults.push(refusal(['imageSetControllerTrust'], 'The fleet has no proxy.', 'Give one at the top of the file.'));
   const workloads: Json = { ...outline.props?.workloads };
   const roots = outline.props?.workloads?.trust;
   if (roots?.mode === 'replace' && roots.publicRoots) {
@@ -167,9 +143,9 @@ export function parseFleet(document: SourceDocument): FleetFile {
     clusters,
     workloads,
     imageSetControllerTrust: trustProxy && { ...(isMap(trust) ? trust : {}), proxy: trustProxy.proxy },
-    reports: [
+    diagnostics: [
       ...fileFaults(faults),
-      ...reports,
+      ...diagnostics,
       ...fileFaults(trustProxy?.faults ?? [], ['proxy']),
       ...unusedDefaultFaults(file, new Set(clusters.map(({ kind }) => kind))),
     ],

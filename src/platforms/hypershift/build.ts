@@ -1,9 +1,10 @@
-import { type Manifest, manifest } from '../../core/documents';
+import { type Diagnostic, leftAlone, type Manifest, manifest, refusal } from '../../core/documents';
 import { type Family, parseCidr } from '../../core/network';
 import { groupBy, type Json, quote, unique, valueAt } from '../../core/values';
-import { type Generated, leftAlone, type Notice, refusal } from '../../writing';
+import type { Generated } from '../../writing';
 import { buildNodePools } from './node-pools';
 import type { HostedProps } from './props';
+import { PUBLISHING_PROPS } from './publishing';
 import { DEFAULT_ADVERTISE_ADDRESS, DEFAULT_NETWORKS, HYPERSHIFT_GROUP } from './read';
 import { buildServices } from './services';
 
@@ -57,8 +58,8 @@ function agentRole({ platform, namespace }: HostedProps): Manifest[] {
   ];
 }
 
-function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Notice[] {
-  const faults: Notice[] = [];
+function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Diagnostic[] {
+  const faults: Diagnostic[] = [];
   const controlPlane = `${namespace}-${name}`;
   if (controlPlane.length > 63) {
     const message = `The control plane's namespace ${quote(controlPlane)} would be longer than 63 characters.`;
@@ -78,7 +79,7 @@ function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Not
 }
 
 /** No key is made here: a new one at each synth would make the stored Secrets unreadable. */
-function encryptionNotices({ platform, secretEncryption, overrides }: HostedProps): Notice[] {
+function missingEncryption({ platform, secretEncryption, overrides }: HostedProps): Diagnostic[] {
   if (platform.type === 'KubeVirt' || secretEncryption || valueAt(overrides, ['spec', 'secretEncryption'])) return [];
   const message = `The cluster's Secrets lie in clear text on the management cluster's volumes, as on ${platform.type} the operator makes no key.`;
   const fix = 'Make a Secret with 32 random bytes under the key `key`, and name it in secretEncryption.';
@@ -87,7 +88,7 @@ function encryptionNotices({ platform, secretEncryption, overrides }: HostedProp
 
 export function buildHostedCluster(props: HostedProps): Generated {
   const { name, namespace, baseDomain, sshKey, secretEncryption, registryMirrors = [] } = props;
-  const { services, notices } = buildServices(props);
+  const { services, diagnostics } = buildServices(props);
   const pools = buildNodePools(props);
   const imageContentSources = [...groupBy(registryMirrors, ({ source }) => source)].map(([source, mirrors]) => ({
     source,
@@ -119,6 +120,8 @@ export function buildHostedCluster(props: HostedProps): Generated {
       ...pools.objects,
       ...agentRole(props),
     ],
-    notices: [...nameFaults(props), ...notices, ...pools.notices, ...encryptionNotices(props)],
+    diagnostics: [...nameFaults(props), ...diagnostics, ...pools.diagnostics, ...missingEncryption(props)].map(
+      (each) => ({ ...each, restsOn: PUBLISHING_PROPS }),
+    ),
   };
 }

@@ -32,6 +32,6 @@ export function configureHostedCluster(topology: HostedTopology, request: ProxyR
   setAt(object, [...PROXY, 'httpProxy'], httpProxy);
   setAt(object, [...PROXY, 'httpsProxy'], httpsProxy);
   if (noProxy !== (settings[0]?.noProxy.text ?? '')) setAt(object, [...PROXY, 'noProxy'], noProxy);
-  const { objects, notices } = trustOnHostedCluster(topology, request);
-  return { objects, notices: [...secretCredentialsRefusal(request, 'HyperShift'), ...notices] };
+  const { objects, diagnostics } = trustOnHostedCluster(topology, request);
+  return { objects, diagnostics: [...secretCredentialsRefusal(request, 'HyperShift'), ...diagnostics] };
 }

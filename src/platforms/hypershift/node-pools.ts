@@ -1,15 +1,6 @@
-import { type Manifest, manifest } from '../../core/documents';
+import { type Diagnostic, leftAlone, type Manifest, manifest, refusal } from '../../core/documents';
 import { type Json, valueAt } from '../../core/values';
-import {
-  DEFAULT_POOL,
-  type Generated,
-  leftAlone,
-  type Notice,
-  preventPruning,
-  refusal,
-  replicasOf,
-  withOverrides,
-} from '../../writing';
+import { DEFAULT_POOL, type Generated, preventPruning, replicasOf, withOverrides } from '../../writing';
 import type { HostedProps } from './props';
 import { HYPERSHIFT_GROUP } from './read';
 import { type Architecture, releaseArchitecture } from './versions';
@@ -55,7 +46,7 @@ function poolPlatform(props: HostedProps, pool: Pool): Json | undefined {
   }
 }
 
-function faultsOf(props: HostedProps, pool: Pool, index: number): Notice[] {
+function faultsOf(props: HostedProps, pool: Pool, index: number): Diagnostic[] {
   const { type } = props.platform;
   return Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
     fields
@@ -76,13 +67,13 @@ function architectureOf({ platform, releaseImage }: HostedProps, pool: Pool): Ar
 export function buildNodePools(props: HostedProps): Generated {
   const { type } = props.platform;
   const pools: Pool[] = props.nodePools ?? [DEFAULT_POOL];
-  const notices = pools.flatMap((pool, index) => faultsOf(props, pool, index));
+  const diagnostics = pools.flatMap((pool, index) => faultsOf(props, pool, index));
   const objects = pools.flatMap((pool, index): Manifest[] => {
     const platform = poolPlatform(props, pool);
     if (!platform) {
       const key = type.toLowerCase();
       const fix = `Give each of nodePools upstream's NodePool block as ${key}.`;
-      notices.push(
+      diagnostics.push(
         props.nodePools
           ? refusal(['nodePools', index, key], `A pool on ${type} has no default machine.`, fix)
           : leftAlone(['nodePools'], `A pool on ${type} has no default machine, so no NodePool is written.`, fix),
@@ -107,5 +98,5 @@ export function buildNodePools(props: HostedProps): Generated {
     if (props.preventPruning ?? true) preventPruning(final);
     return [final];
   });
-  return { objects, notices };
+  return { objects, diagnostics };
 }

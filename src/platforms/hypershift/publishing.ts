@@ -1,5 +1,5 @@
 /** The ways of publishing a control plane's services that HyperShift refuses, though its CRD admits most of them. */
-import type { Fault } from '../../core/values';
+import type { Fault, Path } from '../../core/values';
 import type { Service } from './endpoints';
 
 export const OTHER_SERVICES = ['Ignition', 'Konnectivity', 'OAuthServer'] as const;
@@ -32,3 +32,6 @@ export function hostlessMessage(service: Service, type: string): string {
 export function sharingFault(service: Service, other: Service, what: string): Fault {
   return { message: `${service} and ${other} share ${what}.`, fix: 'Give each its own.' };
 }
+
+/** The props that decide how the services are published. */
+export const PUBLISHING_PROPS: readonly Path[] = [['platform'], ['publishing']];

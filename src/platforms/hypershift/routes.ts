@@ -23,6 +23,7 @@ import {
   serviceEndpoint,
 } from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
+import { PUBLISHING_PROPS } from './publishing';
 
 export interface HostedRoutes {
   readonly routes: readonly Route[];
@@ -58,9 +59,10 @@ function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
     const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;
-    return destinationsOf(endpoint, networks).map((destination) =>
-      direct(from, to, destination, otherwise, severity, entry),
-    );
+    return destinationsOf(endpoint, networks).map((destination) => ({
+      ...direct(from, to, destination, otherwise, severity, entry),
+      restsOn: PUBLISHING_PROPS,
+    }));
   });
 }
 
@@ -69,8 +71,10 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
-  const route = (destination: Destination): Route =>
-    direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning');
+  const route = (destination: Destination): Route => ({
+    ...direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning'),
+    restsOn: PUBLISHING_PROPS,
+  });
   const routeTo = (name: string): Route => route(domain(`.${name}`, 'console-openshift-console'));
   if (known) return [routeTo(known)];
   if (!hasExternalInfrastructure(cluster)) return [route(MANAGEMENT_DOMAIN)];

@@ -1,7 +1,7 @@
 /** From `publishing` to `spec.services`. */
+import { type Diagnostic, refusal } from '../../core/documents';
 import { expanded, parseIp } from '../../core/network';
 import { type Json, type Path, quote } from '../../core/values';
-import { type Notice, refusal } from '../../writing';
 import type { Service } from './endpoints';
 import type { HostedProps } from './props';
 import {
@@ -47,8 +47,8 @@ function otherStrategy(props: HostedProps, key: (typeof PUBLISHING_KEYS)[OtherSe
     : chosen;
 }
 
-function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Path, platform: string): Notice[] {
-  const faults: Notice[] = [];
+function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Path, platform: string): Diagnostic[] {
+  const faults: Diagnostic[] = [];
   const isApi = service === 'APIServer';
   if (host === undefined && (type === 'NodePort' || (isApi && type === 'Route'))) {
     const fix =
@@ -82,7 +82,7 @@ function toJson({ type, host, nodePort }: Strategy): Json {
   return host === undefined ? { type } : { type, [type === 'Route' ? 'route' : 'loadBalancer']: { hostname: host } };
 }
 
-export function buildServices(props: HostedProps): { services: Json[]; notices: Notice[] } {
+export function buildServices(props: HostedProps): { services: Json[]; diagnostics: Diagnostic[] } {
   const api = apiStrategy(props);
   const all: (readonly [Service, Strategy, Path])[] = [
     ['APIServer', api, ['apiServer']],
@@ -101,15 +101,17 @@ export function buildServices(props: HostedProps): { services: Json[]; notices: 
       props.platform.type === 'AWS' ||
       props.platform.type === 'Azure',
   );
-  const notices = own.flatMap(([service, strategy, prop]) => faultsOf(service, strategy, prop, props.platform.type));
+  const diagnostics = own.flatMap(([service, strategy, prop]) =>
+    faultsOf(service, strategy, prop, props.platform.type),
+  );
   all.forEach(([service, strategy, prop], index) => {
     const key = ({ type, host, nodePort }: Strategy): unknown => (type === 'NodePort' ? nodePort : host);
     const twin = all.slice(0, index).find(([, other]) => key(other) !== undefined && key(other) === key(strategy));
     const fault = twin && sharingFault(service, twin[0], String(key(strategy)));
-    if (fault) notices.push(refusal(prop, fault.message, fault.fix));
+    if (fault) diagnostics.push(refusal(prop, fault.message, fault.fix));
   });
   return {
     services: all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) })),
-    notices,
+    diagnostics,
   };
 }

@@ -3,21 +3,20 @@
  * bundles, and only additionalTrustBundle the control plane's image imports.
  */
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
-import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents';
+import { leftAlone, type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents';
 import { setAt, shortHash, stringAt } from '../../core/values';
 import { CA_KEY, certificatesIn, isHidden, notYetTrusted, trustIn } from '../../model';
 import {
   allCertificates,
   type Generated,
   keepWhenReplaced,
-  leftAlone,
   preventPruning,
   type TrustRequest,
-  unseenCaNotice,
+  unseenCaWarning,
 } from '../../writing';
 import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from './read';
 
-const NOTHING: Generated = { objects: [], notices: [] };
+const NOTHING: Generated = { objects: [], diagnostics: [] };
 
 /** Without `fixedName`, the name is the cluster's, the suffix and a hash. */
 function caConfigMap(
@@ -53,7 +52,7 @@ function writeTrustedCa(topology: HostedTopology, request: TrustRequest): Genera
   const keepsName = (trustedCaName ?? currentName) === currentName;
   if (keepsName && notYetTrusted(certificates, current).length === 0) return NOTHING;
   if (trustedCaName === undefined && current.some(isHidden)) {
-    return { objects: [], notices: [unseenCaNotice(`the ConfigMap ${currentName}`)] };
+    return { objects: [], diagnostics: [unseenCaWarning(`the ConfigMap ${currentName}`)] };
   }
   const configMap = caConfigMap(
     object,
@@ -63,7 +62,7 @@ function writeTrustedCa(topology: HostedTopology, request: TrustRequest): Genera
     trustedCaName,
   );
   wireCa(topology, nameOf(configMap));
-  return { objects: [configMap], notices: [] };
+  return { objects: [configMap], diagnostics: [] };
 }
 
 /** Adds to what additionalTrustBundle holds, under a new name. `written` is the new ConfigMap of trustedCA, if there is one. */
@@ -83,7 +82,7 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
     const prop = request.furtherCertificates.length > 0 ? ['additionalTrustedCa'] : ['proxy', 'trustedCa'];
     return {
       objects: [],
-      notices: [leftAlone(prop, message, 'Include that object, or add the certificates to it under a new name.')],
+      diagnostics: [leftAlone(prop, message, 'Include that object, or add the certificates to it under a new name.')],
     };
   }
   // Without a proxy's CA, this is the only object that trustedCaName can mean.
@@ -96,11 +95,11 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
     fixedName,
   );
   setAt(object, ADDITIONAL_CA, nameOf(configMap));
-  return { objects: [configMap], notices: [] };
+  return { objects: [configMap], diagnostics: [] };
 }
 
 export function trustOnHostedCluster(topology: HostedTopology, request: TrustRequest): Generated {
   const own = writeTrustedCa(topology, request);
   const bundle = completeBundle(topology, request, own.objects[0]);
-  return { objects: [...own.objects, ...bundle.objects], notices: [...own.notices, ...bundle.notices] };
+  return { objects: [...own.objects, ...bundle.objects], diagnostics: [...own.diagnostics, ...bundle.diagnostics] };
 }

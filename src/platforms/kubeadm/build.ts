@@ -1,13 +1,21 @@
-import { annotate, ANNOTATIONS, groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/documents';
+import {
+  annotate,
+  ANNOTATIONS,
+  type Diagnostic,
+  groupOf,
+  kindOf,
+  type Manifest,
+  manifest,
+  nameOf,
+  refusal,
+} from '../../core/documents';
 import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../core/values';
 import {
   DEFAULT_POOL,
   type Generated,
   keepWhenReplaced,
   type Named,
-  type Notice,
   preventPruning,
-  refusal,
   replicasOf,
   unknownFields,
   withOverrides,
@@ -81,13 +89,16 @@ function poolObjects(props: Props, pool: Pool): Manifest[] {
   return [withOverrides(scaled, pool.overrides), config, ...objects];
 }
 
-function machineFaults({ platform }: Props, machines: MachineProps, prop: Path): Notice[] {
+function machineFaults({ platform }: Props, machines: MachineProps, prop: Path): Diagnostic[] {
   const foreign =
     platform.type === 'VSphere' ? (['machineTemplateRef'] as const) : (['cpus', 'memoryMiB', 'diskGiB'] as const);
   return [
     ...foreign
       .filter((key) => machines[key] !== undefined)
-      .map((key) => refusal([...prop, key], `The platform ${platform.type} has no use for this.`, 'Remove it.')),
+      .map((key) => ({
+        ...refusal([...prop, key], `The platform ${platform.type} has no use for this.`, 'Remove it.'),
+        restsOn: [['platform']],
+      })),
     ...(machines.files ?? []).flatMap(({ content, contentFrom }, index) =>
       (content === undefined) === (contentFrom === undefined)
         ? refusal([...prop, 'files', index], 'A file needs exactly one of content and contentFrom.', 'Give one.')
@@ -96,7 +107,7 @@ function machineFaults({ platform }: Props, machines: MachineProps, prop: Path):
   ];
 }
 
-function faultsOf(props: Props): Notice[] {
+function faultsOf(props: Props): Diagnostic[] {
   const faults = [
     ...unknownFields('KubeadmControlPlane', props.controlPlane?.overrides, ['controlPlane', 'overrides']),
     ...machineFaults(props, props, []),
@@ -133,7 +144,7 @@ export function buildKubeadmCluster(props: Props): Generated {
   });
   if (props.proxy && platform.type === 'External') annotate(cluster, ANNOTATIONS.infrastructureHosts, platform.hosts);
   const pools = (props.nodePools ?? [DEFAULT_POOL]).flatMap((pool) => poolObjects(props, pool));
-  return { objects: [cluster, ...infrastructure, ...controlPlane, ...pools], notices: faultsOf(props) };
+  return { objects: [cluster, ...infrastructure, ...controlPlane, ...pools], diagnostics: faultsOf(props) };
 }
 
 /** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */

@@ -1,4 +1,13 @@
-import { annotation, ANNOTATIONS, type Manifest, nameOf } from '../../core/documents';
+import {
+  annotation,
+  ANNOTATIONS,
+  type Diagnostic,
+  distinct,
+  leftAlone,
+  type Manifest,
+  nameOf,
+  refusal,
+} from '../../core/documents';
 import type { ProxyValues } from '../../core/environment';
 import { contains, parseIp } from '../../core/network';
 import { listAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
@@ -6,13 +15,10 @@ import { CA_KEY, isHidden, notYetTrusted, type ProxySetting, type Route, withRol
 import {
   allCertificates,
   type Generated,
-  leftAlone,
   listFor,
-  type Notice,
   type ProxyRequest,
-  refusal,
   type TrustRequest,
-  unseenCaNotice,
+  unseenCaWarning,
   urlsFor,
 } from '../../writing';
 import { missingCommands, scriptOf } from './bootstrap';
@@ -71,7 +77,7 @@ function configureUnits(step: Step): boolean {
       const existing = machines.settings.get(unit);
       if (existing?.noProxy.incomplete) {
         const message = `The drop-in of ${existing.label} is not wholly among the objects, so it is left as it is.`;
-        step.notices.push(
+        step.diagnostics.push(
           leftAlone(['proxy'], message, 'Include its Secret, or take the file out to have it written.'),
         );
         return false;
@@ -116,7 +122,7 @@ function installCa(step: Step<TrustRequest>, store: TrustStore, rollsAnyway: boo
   }
   const missing = notYetTrusted(allCertificates(request), machines.trust);
   if (missing.length > 0 && !rollsAnyway && !request.trustedCaName && machines.trust.some(isHidden)) {
-    step.notices.push(unseenCaNotice('a Secret'));
+    step.diagnostics.push(unseenCaWarning('a Secret'));
     return false;
   }
   // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.
@@ -143,7 +149,7 @@ function configureMachines(step: Step): void {
   const { machines } = step;
   const { format } = machines;
   if (format !== 'cloud-config') {
-    step.notices.push(
+    step.diagnostics.push(
       refusal(
         [],
         `${machines.label} boots from the format ${format}, and only cloud-config is supported.`,
@@ -165,7 +171,7 @@ function configureMachines(step: Step): void {
   const live = machines.settings.size > 0 || stringAt(machines.object, ['metadata', 'uid']) !== undefined;
   if ((newUnits || newCa) && !machines.isControlPlane && live) {
     const message = `The KubeadmConfigTemplate ${nameOf(machines.object)} changes under its old name, so only machines made later get the change.`;
-    step.notices.push(
+    step.diagnostics.push(
       leftAlone(['proxy'], message, 'Rename it, or run clusterctl alpha rollout restart on its MachineDeployment.'),
     );
   }
@@ -173,10 +179,10 @@ function configureMachines(step: Step): void {
 
 export function configureKubeadmCluster(topology: KubeadmTopology, request: ProxyRequest): Generated {
   const objects: Manifest[] = [];
-  const notices: Notice[] = [];
-  for (const machines of topology.machines) configureMachines({ topology, machines, request, objects, notices });
+  const diagnostics: Diagnostic[] = [];
+  for (const machines of topology.machines) configureMachines({ topology, machines, request, objects, diagnostics });
   if (topology.machines.length === 0) {
-    notices.push(
+    diagnostics.push(
       refusal(
         [],
         'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.',
@@ -184,15 +190,15 @@ export function configureKubeadmCluster(topology: KubeadmTopology, request: Prox
       ),
     );
   }
-  return { objects: uniqueBy(objects, nameOf), notices: uniqueBy(notices, ({ message }) => message) };
+  return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 }
 
 export function trustOnKubeadmCluster(topology: KubeadmTopology, request: TrustRequest): Generated {
-  const notices: Notice[] = [];
+  const diagnostics: Diagnostic[] = [];
   for (const machines of topology.machines) {
-    const step = { topology, machines, request, objects: [], notices };
+    const step = { topology, machines, request, objects: [], diagnostics };
     const store = trustStoreOf(step);
     if (installCa(step, store, true)) activate(machines, store);
   }
-  return { objects: [], notices };
+  return { objects: [], diagnostics };
 }

@@ -1,7 +1,7 @@
 /** What the parts of the proxy step share while they work on one bootstrap configuration. */
-import type { Manifest } from '../../core/documents';
+import type { Diagnostic, Manifest } from '../../core/documents';
 import { type Json, upsert } from '../../core/values';
-import type { Notice, ProxyRequest } from '../../writing';
+import type { ProxyRequest } from '../../writing';
 import type { KubeadmTopology, Machines } from './read';
 
 export interface Step<Request = ProxyRequest> {
@@ -9,7 +9,7 @@ export interface Step<Request = ProxyRequest> {
   readonly machines: Machines;
   readonly request: Request;
   readonly objects: Manifest[];
-  readonly notices: Notice[];
+  readonly diagnostics: Diagnostic[];
 }
 
 export function putFile({ object, path: spec }: Machines, path: string, source: Json): void {

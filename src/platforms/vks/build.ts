@@ -54,5 +54,5 @@ export function buildVksCluster(props: Named<VksProps>): Generated {
   const shape = props.variableShape ?? shapeOfClass(clusterClass) ?? 'current';
   if ((props.proxy ?? props.additionalTrustedCa) && shape !== shapeOfClass(clusterClass))
     annotate(cluster, ANNOTATIONS.variableShape, shape);
-  return { objects: [cluster], notices: [] };
+  return { objects: [cluster], diagnostics: [] };
 }

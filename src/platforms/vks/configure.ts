@@ -2,11 +2,13 @@ import { type Certificate, toPem } from '../../core/certificates';
 import {
   ANNOTATIONS,
   dataKeys,
+  type Diagnostic,
   type Inventory,
   type Manifest,
   manifest,
   nameOf,
   namespaceOf,
+  refusal,
 } from '../../core/documents';
 import {
   type Json,
@@ -27,13 +29,11 @@ import {
   type Generated,
   keepWhenReplaced,
   listFor,
-  type Notice,
   preventPruning,
   type ProxyRequest,
-  refusal,
   secretCredentialsRefusal,
   type TrustRequest,
-  unseenCaNotice,
+  unseenCaWarning,
   urlsFor,
 } from '../../writing';
 import { classNameOf, legacySecretName, type ShapeName, SHAPES, type VariablePath } from './classes';
@@ -99,7 +99,7 @@ function configureCa(
   const { object } = topology;
   const { existingCaName, trustedCaName } = request;
   const certificates = allCertificates(request);
-  if (certificates.length === 0 && !existingCaName) return { objects: [], notices: [] };
+  if (certificates.length === 0 && !existingCaName) return { objects: [], diagnostics: [] };
   const givenName = existingCaName ?? trustedCaName;
   const name =
     shape === 'legacy'
@@ -109,7 +109,7 @@ function configureCa(
     const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
     return {
       objects: [],
-      notices: [
+      diagnostics: [
         refusal(prop, `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`, 'Use that name.'),
       ],
     };
@@ -117,13 +117,13 @@ function configureCa(
   const itemFor = (key: string): Json =>
     shape === 'legacy' ? { name: key } : { caCert: { secretRef: { name, key } } };
   const written: Certificate[] = [];
-  const notices: Notice[] = [];
+  const diagnostics: Diagnostic[] = [];
   for (const path of placesOf(object, SHAPES[shape].trust)) {
     const current = topology.trust.filter(({ place }) => startsWith(place.path, path));
     const missing = notYetTrusted(certificates, current);
     // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
     if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (shape === 'legacy' || !rollsAnyway)) {
-      notices.push(unseenCaNotice('a Secret'));
+      diagnostics.push(unseenCaWarning('a Secret'));
       continue;
     }
     written.push(...missing);
@@ -131,14 +131,14 @@ function configureCa(
     const fresh = added.filter((item) => !listAt(object, path).some((other) => sameJson(item, other)));
     if (fresh.length > 0) setAt(object, path, [...listAt(object, path), ...fresh]);
   }
-  if (written.length === 0) return { objects: [], notices: notices.slice(0, 1) };
+  if (written.length === 0) return { objects: [], diagnostics: diagnostics.slice(0, 1) };
   const secret = caSecret(object, name, uniqueBy(written, keyOf), inventory);
   if (request.preventPruning)
     (shape !== 'legacy' && givenName === undefined ? keepWhenReplaced : preventPruning)(secret);
-  return { objects: [secret], notices: notices.slice(0, 1) };
+  return { objects: [secret], diagnostics: diagnostics.slice(0, 1) };
 }
 
-function shapeRefusal({ object }: VksTopology): Notice {
+function shapeRefusal({ object }: VksTopology): Diagnostic {
   return valueAt(object, ['kind']) === 'Cluster'
     ? refusal(
         [],
@@ -154,15 +154,15 @@ function shapeRefusal({ object }: VksTopology): Notice {
 
 export function configureVksCluster(topology: VksTopology, request: ProxyRequest, inventory: Inventory): Generated {
   const { shape } = topology;
-  if (!shape) return { objects: [], notices: [shapeRefusal(topology)] };
+  if (!shape) return { objects: [], diagnostics: [shapeRefusal(topology)] };
   const changed = configureProxy(topology, shape, request);
-  const { objects, notices } = configureCa(topology, shape, request, inventory, changed);
-  return { objects, notices: [...secretCredentialsRefusal(request, 'VKS'), ...notices] };
+  const { objects, diagnostics } = configureCa(topology, shape, request, inventory, changed);
+  return { objects, diagnostics: [...secretCredentialsRefusal(request, 'VKS'), ...diagnostics] };
 }
 
 export function trustOnVksCluster(topology: VksTopology, request: TrustRequest, inventory: Inventory): Generated {
   const { shape } = topology;
   return shape
     ? configureCa(topology, shape, request, inventory, false)
-    : { objects: [], notices: [shapeRefusal(topology)] };
+    : { objects: [], diagnostics: [shapeRefusal(topology)] };
 }

@@ -5,7 +5,9 @@ import {
   acknowledge,
   annotate,
   ANNOTATIONS,
+  type Diagnostic,
   formatRef,
+  leftAlone,
   type Manifest,
   manifest,
   namespaceOf,
@@ -17,7 +19,7 @@ import { splitProxyUrl } from '../../core/network';
 import { setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
 import type { Route } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../../reading';
-import { type Generated, keepWhenReplaced, leftAlone, type Notice, type ProxyRequest, requestFor } from '../../writing';
+import { type Generated, keepWhenReplaced, type ProxyRequest, requestFor } from '../../writing';
 import { editContainer, type Source } from './container';
 import { clientLimit, type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';
@@ -93,9 +95,9 @@ function urlSources({ request }: WorkloadPlan, secret: Manifest | undefined): [h
   ];
 }
 
-function proxyLimits({ props, request }: WorkloadPlan, java: boolean): Notice[] {
+function proxyLimits({ props, request }: WorkloadPlan, java: boolean): Diagnostic[] {
   const secure = splitProxyUrl(request.httpsProxy).scheme === 'https';
-  const limit = (applies: boolean, problem: string, fix: string): Notice[] =>
+  const limit = (applies: boolean, problem: string, fix: string): Diagnostic[] =>
     clientLimit(['java'], java && applies ? ['java'] : [], problem, fix);
   return [
     ...limit(
@@ -113,7 +115,7 @@ function configureContainer(
   plan: WorkloadPlan,
   urls: readonly [Source, Source],
   trust: TrustPlan | undefined,
-): Notice[] {
+): Diagnostic[] {
   const { props, list } = plan;
   const editor = editContainer(topology.object, container);
   const own = container.clients.from === 'assumed' ? [] : container.clients.ids;
@@ -145,12 +147,12 @@ function configureContainer(
 }
 
 /** The checkout has fields of its own, and a build takes no CA but the cluster's. */
-function configureBuild({ object }: WorkloadTopology, { request, list, trust }: WorkloadPlan): Notice[] {
-  const notices: Notice[] = [];
+function configureBuild({ object }: WorkloadTopology, { request, list, trust }: WorkloadPlan): Diagnostic[] {
+  const diagnostics: Diagnostic[] = [];
   const name = formatRef(refOf(object));
   if (request.credentials) {
     const message = `The checkout of ${name} cannot take a login from a Secret, so it is left to the cluster's proxy; and the build's variables stay in its image.`;
-    notices.push(
+    diagnostics.push(
       leftAlone(
         ['proxy', 'credentials'],
         message,
@@ -169,14 +171,14 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
   }
   if (trust[0]) {
     setAt(object, ['spec', 'mountTrustedCA'], valueAt(object, ['spec', 'mountTrustedCA']) ?? true);
-    const notice = leftAlone(
+    const diagnostic = leftAlone(
       ['proxy', 'trustedCa'],
       `${name} trusts the cluster's own bundle, as a variable that named a mounted CA would stay in the image.`,
       "Make sure that the cluster-wide Proxy's trustedCA holds the proxy's CA.",
     );
-    notices.push({ ...notice, severity: 'info' });
+    diagnostics.push({ ...diagnostic, severity: 'info' });
   }
-  return notices;
+  return diagnostics;
 }
 
 /** Records the inputs, so that `check` holds the list against the same routes. */
@@ -193,8 +195,8 @@ function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: 
 export function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan): Generated {
   const { object, layout } = topology;
   const { props, request } = plan;
-  const containers = topology.containers.filter((container) => !optsOut(object, layout, container));
-  if (containers.length === 0) return { objects: [], notices: [] };
+  const containers = withoutSkipped(topology)[0]?.containers ?? [];
+  if (containers.length === 0) return { objects: [], diagnostics: [] };
 
   const namespace = namespaceOf(object);
   const java = containers.some((container) => runsJava(container, props.clients));
@@ -202,14 +204,22 @@ export function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan
   const secret =
     request.credentials && request.credentials.kind !== 'secret' ? credentialsSecret(plan, namespace) : undefined;
   const urls = urlSources(plan, secret);
-  const notices = [
+  const diagnostics = [
     ...containers.flatMap((container) => configureContainer(topology, container, plan, urls, trust)),
     ...(typeOf(object) === BUILD_CONFIG ? configureBuild(topology, plan) : []),
-    ...(trust?.notices ?? []),
+    ...(trust?.diagnostics ?? []),
     ...proxyLimits(plan, java),
   ];
   if (trust?.checksum && layout.metadata)
     setAt(object, [...layout.metadata, 'annotations', ANNOTATIONS.checksum], trust.checksum);
   annotateWithProps(object, props);
-  return { objects: [trust?.configMap(namespace), secret].filter((each) => each !== undefined), notices };
+  return { objects: [trust?.configMap(namespace), secret].filter((each) => each !== undefined), diagnostics };
+}
+
+/** A workload without the containers that are to be left alone. Nothing, if all are. */
+export function withoutSkipped(topology: WorkloadTopology): WorkloadTopology[] {
+  const containers = topology.containers.filter((container) => !optsOut(topology.object, topology.layout, container));
+  return containers.length === 0
+    ? []
+    : [{ ...topology, containers, settings: containers.flatMap(({ settings }) => settings) }];
 }

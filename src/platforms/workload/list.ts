@@ -13,16 +13,16 @@ import {
   spell,
   writtenOut,
 } from '../../clients/spelling';
+import { type Diagnostic, refusal } from '../../core/documents';
 import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
 import { series, unique } from '../../core/values';
 import { entriesOf, entryOf, type Route } from '../../model';
-import { type Notice, refusal } from '../../writing';
 
 export interface PodList {
   /** Canonical entries, before any spelling. Java's patterns are made from these. */
   readonly plain: readonly string[];
   readonly entries: readonly string[];
-  readonly notices: readonly Notice[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 interface Spelling {
@@ -36,7 +36,7 @@ export function clientLimit(
   affected: readonly ClientId[],
   problem: string,
   fix: string,
-): Notice[] {
+): Diagnostic[] {
   if (affected.length === 0) return [];
   const message = `${series(affected.map((id) => `${CLIENTS[id].name} (${id})`))} ${problem}`;
   return [{ rule: 'client-limit', severity: named ? 'warning' : 'info', prop: ['clients'], message, fix }];
@@ -45,14 +45,14 @@ export function clientLimit(
 function cidrsToExpand(
   cidrs: readonly Cidr[],
   wanted: Spelling['expandCidrs'],
-): { expanded: Cidr[]; notices: Notice[] } {
+): { expanded: Cidr[]; diagnostics: Diagnostic[] } {
   const fits = (cidr: Cidr): boolean => sizeOf(cidr) <= MAX_ADDRESSES_PER_CIDR;
   const chosen =
     typeof wanted === 'object' ? wanted.flatMap((text) => parseRange(text) ?? []) : wanted ? cidrs.filter(fits) : [];
   const total = chosen.filter(fits).reduce((sum, cidr) => sum + Number(sizeOf(cidr)), 0);
-  const refuse = (message: string): Notice =>
+  const refuse = (message: string): Diagnostic =>
     refusal(['expandCidrs'], message, 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.');
-  const notices = [
+  const diagnostics = [
     ...chosen
       .filter((cidr) => !fits(cidr))
       .map((cidr) => refuse(`${cidr.text} has ${sizeOf(cidr)} addresses, and the limit is ${MAX_ADDRESSES_PER_CIDR}.`)),
@@ -60,10 +60,10 @@ function cidrsToExpand(
       ? [refuse(`The CIDRs have ${total} addresses in all, and the limit is ${MAX_ADDRESSES}.`)]
       : []),
   ];
-  return { expanded: notices.length > 0 ? [] : chosen, notices };
+  return { expanded: diagnostics.length > 0 ? [] : chosen, diagnostics };
 }
 
-function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spelling['clients']): Notice[] {
+function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spelling['clients']): Diagnostic[] {
   const all = named ?? PORTABLE_CLIENTS;
   // Java gets patterns of its own.
   const clients = all.filter((id) => id !== 'java' && readsList(id));
@@ -74,7 +74,8 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spel
     affected: readonly ClientId[],
     problem: string,
     fix: string,
-  ): Notice[] => (applies.length > 0 ? clientLimit(named, affected, problem.replace('%', series(applies)), fix) : []);
+  ): Diagnostic[] =>
+    applies.length > 0 ? clientLimit(named, affected, problem.replace('%', series(applies)), fix) : [];
   const crashing = clients.filter((id) => ipv6?.some((cidr) => crashesOn(id, cidr)));
   const byName = 'Dial those destinations by name';
   return [
@@ -122,7 +123,7 @@ export function podList(routes: readonly Route[], ownRoutes: readonly Route[], s
   const clients = (spelling.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
   const plain = sortEntries(unique(entriesOf([...routes, ...ownRoutes])));
   const cidrs = plain.flatMap((entry) => parseCidr(entry) ?? []);
-  const { expanded, notices } = cidrsToExpand(cidrs, spelling.expandCidrs);
+  const { expanded, diagnostics } = cidrsToExpand(cidrs, spelling.expandCidrs);
   const spelled = routes.flatMap((route) => {
     const entry = entryOf(route) ?? '';
     // A client that is given an absolute name keeps its final dot.
@@ -135,6 +136,6 @@ export function podList(routes: readonly Route[], ownRoutes: readonly Route[], s
   return {
     plain,
     entries: sortEntries(unique([...spelled, ...own, ...expanded.flatMap(writtenOut)].filter(Boolean))),
-    notices: [...notices, ...limitsOf(plain, ranges, spelling.clients)],
+    diagnostics: [...diagnostics, ...limitsOf(plain, ranges, spelling.clients)],
   };
 }

@@ -1,6 +1,5 @@
-import { formatRef, refOf } from '../../core/documents';
+import { type Diagnostic, formatRef, leftAlone, refOf } from '../../core/documents';
 import { series, valueAt } from '../../core/values';
-import { leftAlone, type Notice } from '../../writing';
 import { editContainer, mountVolume } from './container';
 import { isWithin } from './mounts';
 import type { Container, WorkloadTopology } from './read';
@@ -15,7 +14,7 @@ export function hasOwnMountAt({ mounts }: Container, mountPath: string): boolean
 }
 
 /** Mounts the CA into a container and points its clients there, as far as the container's own settings leave room. */
-export function mountTrust({ object, layout }: WorkloadTopology, container: Container, trust: TrustPlan): Notice[] {
+export function mountTrust({ object, layout }: WorkloadTopology, container: Container, trust: TrustPlan): Diagnostic[] {
   const { mountPath } = trust;
   const whose = `In ${formatRef(refOf(object))}, ${container.label}`;
   if (!layout.spec) return [];

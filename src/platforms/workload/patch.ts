@@ -1,9 +1,9 @@
 /** Partial objects for server-side apply, which take over no field that they do not name. */
 import type * as z from 'zod';
-import { acknowledge, annotate, type Manifest, manifest } from '../../core/documents';
+import { acknowledge, annotate, type Manifest, manifest, refusal } from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
-import { type Generated, keepWhenReplaced, preventPruning, refusal } from '../../writing';
+import { type Generated, keepWhenReplaced, preventPruning } from '../../writing';
 import { mountVolume } from './container';
 import { layoutOf } from './pods';
 import { imageSetControllerSchema, workloadPatchSchema } from './props';
@@ -36,7 +36,7 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   const { method = 'mount', namespace = 'multicluster-engine', configMap } = props;
   const pem = props.proxy.trustedCa?.pem;
   const needsPem = method === 'caCerts' || configMap === 'bundle';
-  const notices = [
+  const diagnostics = [
     ...(needsPem && !pem
       ? [
           refusal(
@@ -56,7 +56,7 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
       objects: [
         markAsPartial(manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } })),
       ],
-      notices,
+      diagnostics,
     };
   }
   // The network operator fills the engine's own ConfigMap, and would put its content back in the place of ours.
@@ -65,10 +65,11 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   const { spec = [], containers } = layoutOf(patch);
   for (const { path } of containers) mountVolume(patch, spec, path, BUNDLE, { name }, '/etc/pki/tls/certs/');
   acknowledge(patch, props.acknowledge);
-  if (!configMap) return { objects: [patch], notices };
-  if (configMap === 'inject') return { objects: [patch, markAsPartial(injectedConfigMap(name, namespace))], notices };
+  if (!configMap) return { objects: [patch], diagnostics };
+  if (configMap === 'inject')
+    return { objects: [patch, markAsPartial(injectedConfigMap(name, namespace))], diagnostics };
   // A whole store is too large for the annotation of a client-side apply.
   const bundle = markAsPartial(manifest('v1', 'ConfigMap', name, namespace, { data: { [CA_KEY]: pem } }));
   keepWhenReplaced(bundle);
-  return { objects: [patch, bundle], notices };
+  return { objects: [patch, bundle], diagnostics };
 }

@@ -9,10 +9,10 @@ import {
   subjectHash,
   toPem,
 } from '../../core/certificates';
-import { type Manifest, manifest } from '../../core/documents';
+import { type Diagnostic, type Manifest, manifest, refusal } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
 import { CA_KEY, INJECT_LABEL } from '../../model';
-import { keepWhenReplaced, type Notice, preventPruning, type ProxyRequest, refusal } from '../../writing';
+import { keepWhenReplaced, preventPruning, type ProxyRequest } from '../../writing';
 import { clientLimit } from './list';
 import { hidesRoots } from './mounts';
 import type { WorkloadProps } from './props';
@@ -32,7 +32,7 @@ export interface TrustPlan {
   readonly javaProperties: Readonly<Record<string, string>>;
   /** Changes with the certificates, where the ConfigMap's name does not. */
   readonly checksum?: string;
-  readonly notices: readonly Notice[];
+  readonly diagnostics: readonly Diagnostic[];
   configMap(namespace: string | undefined): Manifest | undefined;
 }
 
@@ -66,7 +66,7 @@ function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): Trus
     volume: { name, items: [{ key: CA_KEY, path: 'tls-ca-bundle.pem' }] },
     variables: replacingVariables(`${mountPath}/tls-ca-bundle.pem`),
     javaProperties: {},
-    notices: clientLimit(
+    diagnostics: clientLimit(
       ['java'],
       java ? ['java'] : [],
       'cannot read the injected bundle, so it does not trust the proxy.',
@@ -77,7 +77,7 @@ function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): Trus
 }
 
 /** The clients that a plan does not reach. */
-function unreached(props: WorkloadProps, existing: boolean, java: boolean): Notice[] {
+function unreached(props: WorkloadProps, existing: boolean, java: boolean): Diagnostic[] {
   const replaces = props.trust?.mode === 'replace';
   // The user's own ConfigMap has neither the hashed names, nor the wgetrc, nor the trust store.
   const reached: readonly ClientId[] = replaces
@@ -164,7 +164,7 @@ export function planTrust(
     },
     javaProperties: withJava ? { 'javax.net.ssl.trustStore': `${mountPath}/${JAVA_KEY}` } : {},
     checksum: props.trustedCaName && !existingCaName ? checksum : undefined,
-    notices: [...refusals, ...unreached(props, existingCaName !== undefined, java)],
+    diagnostics: [...refusals, ...unreached(props, existingCaName !== undefined, java)],
     configMap(namespace) {
       if (existingCaName) return undefined;
       const configMap = manifest('v1', 'ConfigMap', name, namespace, content);

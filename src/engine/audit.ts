@@ -1,13 +1,13 @@
 /** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
-import { createInventory, type Manifest, refOf } from '../core/documents';
+import { about, createInventory, type Diagnostic, errorsIn, type Manifest, refOf, refusal } from '../core/documents';
 import { isProxied, lazyList, type NoProxyList, type Topology } from '../model';
-import { type ClusterKind, type CommonProps, type Notice, type ProxyRequest, refusal } from '../writing';
-import { diagnose } from './check';
+import { type ClusterKind, type CommonProps, passwordRefusal, type ProxyRequest } from '../writing';
+import { type Analysis, analyze } from './analyze';
+import { propAt } from './blame';
 import { explainEntries } from './explain';
-import { fromDiagnoses, fromNotices, passwordReport, type Report } from './report';
 
 /** No rule can miss what is not there, so this is held against the props. */
-function lostSettings(topology: Topology, request: ProxyRequest): Notice[] {
+function lostSettings(topology: Topology, request: ProxyRequest): Diagnostic[] {
   const fix = 'Remove the patch or override that takes it out.';
   if (!isProxied(topology))
     return [refusal(['proxy'], 'The final manifests hold no proxy, so the nodes cannot pull images.', fix)];
@@ -25,36 +25,33 @@ function withOwnRoutes(topology: Topology, { ownRoutes }: ProxyRequest): Topolog
   };
 }
 
-interface Audit {
-  readonly topologies: readonly Topology[];
-  readonly reports: Report[];
-}
-
-/** Runs the rules on finished objects. `input` are the props as the user wrote them, for their paths. */
+/**
+ * Runs the rules on finished objects. `earlier` is what was said while they were made, and the networks of `props` are
+ * as the user wrote them, for their paths.
+ */
 export function auditClusters(
   kind: ClusterKind,
   objects: readonly Manifest[],
   props: CommonProps,
   request: ProxyRequest | undefined,
-  input: unknown = props,
-): Audit {
-  const inventory = createInventory(objects);
-  const topologies = kind.platform.read(inventory, {});
-  const checked = request ? topologies.map((topology) => withOwnRoutes(topology, request)) : topologies;
-  const own = topologies.flatMap((topology) => {
-    const ref = refOf(topology.object);
-    return request
-      ? [
-          ...passwordReport(request, ref, props.acknowledge),
-          ...fromNotices(lostSettings(topology, request), ref, undefined),
-        ]
-      : [];
+  earlier: readonly Diagnostic[],
+): Analysis {
+  const analysis = analyze(
+    createInventory(objects),
+    {},
+    {
+      platform: kind.platform,
+      audited: (topology) => [request ? withOwnRoutes(topology, request) : topology],
+      propAt: (place, topology) => propAt(place, topology, props, kind),
+    },
+  );
+  // After a refusal it is no news that the proxy was not written.
+  const refused = errorsIn(earlier).length > 0;
+  const own = analysis.topologies.flatMap((topology) => {
+    const found = request ? [...passwordRefusal(request), ...(refused ? [] : lostSettings(topology, request))] : [];
+    return about(refOf(topology.object), found, props.acknowledge);
   });
-  const diagnoses = diagnose(checked, inventory, { generating: true });
-  return {
-    topologies,
-    reports: [...own, ...fromDiagnoses(diagnoses, { ...props, network: (input as CommonProps).network }, kind)],
-  };
+  return { ...analysis, diagnostics: [...own, ...analysis.diagnostics] };
 }
 
 export function explainedListOf(topology: Topology | undefined, request: ProxyRequest | undefined): NoProxyList {

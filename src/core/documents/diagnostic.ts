@@ -1,0 +1,118 @@
+/** The one shape of "something is wrong", from a misspelled prop to a missing entry or a file that cannot be read. */
+import { count, type Fault, formatPath, InputError, type Path, printable } from '../values';
+import { atLeast, type Finding, type Severity } from './finding';
+import type { ObjectRef, Place } from './manifest';
+
+/** A change to a manifest that is the one safe remedy of a problem. */
+export type Edit =
+  /** Adds to a list: the text at the place, a sequence, or a field that is not there yet. */
+  | { readonly kind: 'add-entry'; readonly place: Place; readonly entry: string; readonly sequence: boolean }
+  /** Replaces within the text at the place. */
+  | { readonly kind: 'rewrite'; readonly place: Place; readonly rewrite: (text: string) => string }
+  | { readonly kind: 'append'; readonly place: Place; readonly items: readonly string[] }
+  | { readonly kind: 'rename-key'; readonly place: Place; readonly key: string };
+
+/** A position in a file. */
+export interface Span {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+  /** The file's text and the offset in it. Absent when the line must not be shown. */
+  readonly excerpt?: { readonly text: string; readonly offset: number };
+}
+
+export interface Diagnostic extends Fault {
+  /** The rule's id, as `acknowledge` takes it. */
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly object?: ObjectRef;
+  /** Where it is: in a document, in the props, in a fleet file, or in a file's text. Each layer adds what it knows. */
+  readonly place?: Place;
+  readonly prop?: Path;
+  readonly fleetPath?: Path;
+  readonly span?: Span;
+  readonly edits?: readonly Edit[];
+  /** For a misspelled key, the prop that was probably meant. */
+  readonly meant?: Path;
+  /** Further props that it follows from. While one of them is at fault, it would only mislead. */
+  readonly restsOn?: readonly Path[];
+  /** No reason lets it through. */
+  readonly cannotBeAcknowledged?: boolean;
+}
+
+/** A diagnostic as a rule gives it. The engine adds the rule's id and the object. */
+export type Problem = Omit<Diagnostic, 'rule'> & { readonly place: Place };
+
+export function refusal(prop: Path, message: string, fix: string): Diagnostic {
+  return { rule: 'invalid-prop', severity: 'error', prop, message, fix, cannotBeAcknowledged: true };
+}
+
+export function leftAlone(prop: Path, message: string, fix: string): Diagnostic {
+  return { rule: 'left-alone', severity: 'warning', prop, message, fix };
+}
+
+/** For the diagnostics of a part of the props. */
+export function underProp(base: Path, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((each) => ({ ...each, prop: [...base, ...(each.prop ?? [])] }));
+}
+
+export function errorsIn(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.filter(({ severity }) => severity === 'error');
+}
+
+/**
+ * Each diagnostic once for each location, and of equal ones the gravest. Two are equal if they have the same code, or
+ * have none and say the same.
+ */
+export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop' | 'fleetPath'): Diagnostic[] {
+  const objects = new Map<unknown, number>();
+  const gravest = new Map<string, Diagnostic>();
+  for (const each of diagnostics) {
+    const { object, path, text } = each.place ?? {};
+    if (!objects.has(object)) objects.set(object, objects.size);
+    const location = by === 'place' ? [objects.get(object), path, text] : (each[by] ?? []);
+    const key = JSON.stringify([location, each.code ?? each.message]);
+    const known = gravest.get(key);
+    if (!known || !atLeast(known.severity, each.severity)) gravest.set(key, each);
+  }
+  return [...gravest.values()];
+}
+
+export function toFinding({ rule, severity, message, fix, object, place, prop, span }: Diagnostic): Finding {
+  return {
+    rule,
+    severity,
+    message,
+    fix,
+    object: object ?? { kind: '', name: '' },
+    ...(place && { path: formatPath(place.path) }),
+    ...(prop?.[0] !== undefined && { prop: formatPath(prop) }),
+    ...(span && { file: span.file, line: span.line, column: span.column }),
+  };
+}
+
+/** Throws the one error that lists every problem, if there is one. */
+export function throwErrors(owner: string, diagnostics: readonly Diagnostic[], namesRules = true): void {
+  const errors = errorsIn(diagnostics);
+  const lines = errors.flatMap(({ prop = [], span, message, fix, rule }) => [
+    `  - ${span ? formatSpan(span) : formatPath(prop) || 'props'}: ${message}${namesRules ? ` [${rule}]` : ''}`,
+    `    Fix: ${fix}`,
+  ]);
+  if (errors.length > 0)
+    throw new InputError([`${owner} has ${count(errors.length, 'problem')}:`, ...lines].map(printable).join('\n'));
+}
+
+export function formatSpan({ file, line, column }: Span): string {
+  return [file, line, column].filter((part) => part !== undefined).join(':');
+}
+
+/** A generator's diagnostics as those of an object, less the ones that the prop `acknowledge` gives a reason for. */
+export function about(
+  object: ObjectRef,
+  diagnostics: readonly Diagnostic[],
+  reasons?: Readonly<Record<string, string>>,
+): Diagnostic[] {
+  return diagnostics
+    .filter((each) => each.cannotBeAcknowledged || !reasons?.[each.rule])
+    .map((each) => ({ ...each, object }));
+}

@@ -1,0 +1,38 @@
+/** From a place in generated manifests back to the prop that it came from. */
+import type { Place } from '../core/documents';
+import { parseEntries, parseRange } from '../core/network';
+import { formatPath, listAt, type Path, sameJson, startsWith, valueAt } from '../core/values';
+import type { Topology } from '../model';
+import type { ClusterKind } from '../writing';
+
+function isAt(place: Place, other: Place | undefined): boolean {
+  return place.object === other?.object && sameJson(place.path, other.path);
+}
+
+function listProp({ text }: Place, props: unknown): Path {
+  if (valueAt(props, ['pinnedNoProxy']) !== undefined) return ['pinnedNoProxy'];
+  const additional = parseEntries(listAt(props, ['additionalNoProxy']).map(String));
+  return text !== undefined && additional.includes(text) ? ['additionalNoProxy'] : ['proxy', 'noProxy'];
+}
+
+export function propAt(place: Place, topology: Topology, props: unknown, kind?: ClusterKind): Path {
+  const network = topology.networks.find((each) => each.place === place);
+  if (network) {
+    const given = listAt(props, ['network', network.role]);
+    const index = given.findIndex((cidr) => parseRange(String(cidr))?.text === network.cidr.text);
+    return ['network', network.role, ...(index < 0 ? [] : [index])];
+  }
+  if (isAt(place, topology.apiHost?.place)) return ['apiServer', 'host'];
+  if (topology.trust.some(({ pem }) => isAt(place, pem?.place)))
+    return valueAt(props, ['proxy', 'trustedCa']) || !valueAt(props, ['additionalTrustedCa'])
+      ? ['proxy', 'trustedCa']
+      : ['additionalTrustedCa'];
+  for (const { httpProxy, httpsProxy, noProxy } of topology.settings) {
+    if (place === httpProxy?.place) return ['proxy', 'httpProxy'];
+    if (place === httpsProxy?.place) return ['proxy', 'httpsProxy'];
+    if (place.object === noProxy.place.object && startsWith(place.path, noProxy.place.path))
+      return listProp(place, props);
+  }
+  const field = formatPath(place.path);
+  return kind?.propsByField.find(([prefix]) => field.startsWith(prefix))?.[1] ?? [];
+}

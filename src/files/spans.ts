@@ -1,0 +1,31 @@
+/** Gives diagnostics their position in the files. */
+import type { Diagnostic, Span } from '../core/documents';
+import { groupBy, type Path } from '../core/values';
+import type { Input, Origin } from './input';
+
+/** The parser that knows positions is slow to load, and most runs have nothing to locate. */
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+const tools = (): typeof import('./locate') => require('./locate') as typeof import('./locate');
+
+export function spanAt(origin: Origin, path: Path, part: string | undefined, isSecret: boolean): Span {
+  const { offset, ...position } = tools().locate(origin, path, part);
+  return { ...position, excerpt: isSecret ? undefined : { text: origin.document.source.text, offset } };
+}
+
+export function byPosition({ span: a }: Diagnostic, { span: b }: Diagnostic): number {
+  return (a?.line ?? 0) - (b?.line ?? 0) || (a?.column ?? 0) - (b?.column ?? 0);
+}
+
+/** In the order of the files. A value that is encoded or secret can be neither shown nor edited. */
+export function withSpans({ origins }: Input, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const byObject = groupBy(diagnostics, ({ place }) => place?.object);
+  return [...origins].flatMap(([object, origin]) => {
+    const located = byObject.get(object)?.map((each) => {
+      const { path = [], text, encoded = false } = each.place ?? {};
+      const isSecret = encoded || (object.kind === 'Secret' && path[0] !== 'stringData');
+      const span = spanAt(origin, path, encoded ? undefined : text, isSecret);
+      return { ...each, span, edits: isSecret ? undefined : each.edits };
+    });
+    return located?.sort(byPosition) ?? [];
+  });
+}
