@@ -1,27 +1,44 @@
+const { readdirSync } = require('node:fs');
 const js = require('@eslint/js');
 const { defineConfig } = require('eslint/config');
 const tseslint = require('typescript-eslint');
 
 // Each layer may import only those before it; the last two are peers.
-const layers = ['core', 'clients', 'model', 'reading', 'writing', 'platforms', 'rules', 'engine', 'files'];
+const layers = ['core', 'clients', 'model', 'reading', 'writing', 'rules', 'platforms', 'engine', 'files'];
 const fronts = ['constructs', 'cli'];
+const platforms = readdirSync(`${__dirname}/src/platforms`).filter(
+  (name) => name !== 'shared' && !name.endsWith('.ts'),
+);
 
-const importRule = (layer, forbidden) => ({
-  files: [`src/${layer}/**`],
+const towardsCore = (layer) => {
+  const later = layers.includes(layer) ? layers.slice(layers.indexOf(layer) + 1) : [];
+  const forbidden = [...later, ...fronts.filter((front) => front !== layer)];
+  return { regex: `^(\\.\\./)+(${forbidden.join('|')}|index$)(/|$)`, message: 'Imports point towards core.' };
+};
+const noCdk8s = { regex: '^(cdk8s|constructs$)', message: 'Only src/constructs loads cdk8s.' };
+const onlyTables = { regex: '/platforms/(?!generators$)', message: 'Ask the tables in src/platforms.' };
+const noOtherPlatform = {
+  regex: `^(\\.\\./)+(${platforms.join('|')}|generators)(/|$)|^\\.\\.(/\\.\\.)*$`,
+  message: 'What platforms have in common is in src/platforms/shared.',
+};
+const imports = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
+
+// A workload is also a role that general code knows.
+const platformName = `/${[...platforms.filter((name) => name !== 'workload'), 'hosted', 'tanzu'].join('|').replaceAll('-', '.?')}/i`;
+const namesNoPlatform = {
+  files: ['src/**'],
+  // Tables, and the fronts that offer each platform to the user by its name.
+  ignores: ['src/{platforms,constructs,cli/starter}/**', 'src/{index,cli/program,files/export/format-names}.ts'],
   rules: {
-    'no-restricted-imports': [
+    'no-restricted-syntax': [
       'error',
       {
-        patterns: [
-          { regex: `^(\\.\\./)+(${forbidden.join('|')}|index$)(/|$)`, message: 'Imports point towards core.' },
-          ...(layer === 'constructs'
-            ? []
-            : [{ regex: '^(cdk8s|constructs$)', message: 'Only src/constructs loads cdk8s.' }]),
-        ],
+        selector: `Identifier[name=${platformName}], Literal[value=${platformName}], TemplateElement[value.raw=${platformName}]`,
+        message: "General code names no platform. Let the platform's folder declare it.",
       },
     ],
   },
-});
+};
 
 module.exports = defineConfig(
   { ignores: ['lib/', 'dist/', 'coverage/'] },
@@ -46,6 +63,8 @@ module.exports = defineConfig(
     },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
-  layers.map((layer, i) => importRule(layer, [...layers.slice(i + 1), ...fronts])),
-  fronts.map((front, i) => importRule(front, [fronts[1 - i]])),
+  [...layers, 'cli'].map((layer) => imports([`src/${layer}/**`], towardsCore(layer), noCdk8s, onlyTables)),
+  imports(['src/platforms/*/**'], towardsCore('platforms'), noCdk8s, noOtherPlatform),
+  imports(['src/constructs/**'], towardsCore('constructs')),
+  namesNoPlatform,
 );

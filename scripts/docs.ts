@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import type ts from 'typescript';
 import { CLIENT_IDS, CLIENTS, routeFor } from '../src/clients';
-import { RULE_DESCRIPTIONS } from '../src/rules';
+import { RULE_DESCRIPTIONS } from '../src/engine/rules';
 import { fleetSchema } from './fleet-schema';
 import { exportedType, literalsOf, mapsOf, propsOf } from './props';
 

@@ -6,7 +6,7 @@ import { generateCluster } from '../engine/cluster';
 import { diagnosticsOf, findCluster, generateFleet, locateInFleet } from '../files/fleet/generate';
 import { type FleetCluster, type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
 import type { SourceDocument } from '../files/source';
-import type { Topology } from '../model';
+import { readPlatform, type Topology } from '../model';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { formatDiagnostic } from './reports/text';
 import { colorsFor } from './terminal';
@@ -57,7 +57,7 @@ export function chooseCluster(path: string, name: string): ChosenCluster {
   const cluster = findCluster(fleet, name);
   const generated = generateCluster(cluster.kind, cluster.props);
   refuseErrors(fleet, diagnosticsOf(fleet, cluster, generated));
-  const [topology] = CLUSTER_KINDS[cluster.kind].platform.read(createInventory(generated.objects), {});
+  const [topology] = readPlatform(CLUSTER_KINDS[cluster.kind].platform, createInventory(generated.objects));
   if (!topology) throw new InputError(`The overrides of ${name} make it something other than a cluster.`);
   return { fleet, cluster, topology, proxy: cluster.props.proxy };
 }

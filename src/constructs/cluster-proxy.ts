@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { configureClusters } from '../engine/configure';
-import { type ClusterProxyProps, clusterProxySchema } from '../writing';
+import { type ClusterProxyProps, clusterProxySchema } from '../platforms/generators';
 import { Rewriter } from './rewriter';
 
 /**

@@ -13,10 +13,9 @@ import {
 } from '../core/documents';
 import { parseRange } from '../core/network';
 import { InputError, type Path, quote } from '../core/values';
-import type { Platform, ReadOptions, Topology } from '../model';
-import { readTopologies } from '../platforms';
-import { forwarderRuleOf } from '../platforms/hypershift/versions';
-import { RULE_DESCRIPTIONS, RULES } from '../rules';
+import { type Platform, type ReadOptions, readPlatform, type Recognized, type Topology } from '../model';
+import { PLATFORMS } from '../platforms';
+import { KNOWN_NAMES, rulesOf } from './rules';
 
 /** Options of `checkManifests`. */
 export interface CheckOptions extends ReadOptions {
@@ -27,30 +26,28 @@ export interface CheckOptions extends ReadOptions {
   readonly now?: Date;
 }
 
-const RULE_IDS = RULE_DESCRIPTIONS.map(({ id }) => id);
-
-export function assertOptions({ operatorVersion, loadBalancers = [] }: ReadOptions): void {
-  if (operatorVersion !== undefined && !forwarderRuleOf(String(operatorVersion))) {
-    throw new InputError(
-      `${quote(String(operatorVersion))} is not a version of the HyperShift operator. Write it as 4.22 or v0.1.76.`,
-    );
-  }
-  const wrong = loadBalancers.find((range) => !parseRange(range));
+export function assertOptions(options: ReadOptions): void {
+  for (const platform of PLATFORMS) platform.assertOptions?.(options);
+  const wrong = options.loadBalancers?.find((range) => !parseRange(range));
   if (wrong !== undefined)
     throw new InputError(`The load balancer range ${quote(wrong)} is not a CIDR. Write it as 10.20.30.0/24.`);
+}
+
+export function readTopologies(inventory: Inventory, options: ReadOptions): Recognized[] {
+  return PLATFORMS.flatMap((platform) => readPlatform(platform, inventory, options));
 }
 
 /** What the audit of a generator's own output knows beyond the objects. */
 interface Generation<T extends Topology> {
   readonly platform: Platform<T>;
-  /** What to hold against the rules, if that is not the topology as it was read. */
-  audited?(topology: T): T[];
+  /** What to hold against the rules in the place of what was read, if anything. */
+  audited?(topology: T): T | undefined;
   /** The prop that a place came from. */
   propAt(place: Place, topology: T): Path;
 }
 
 export interface Analysis {
-  readonly topologies: readonly Topology[];
+  readonly topologies: readonly Recognized[];
   /** What several clusters or workloads share, such as a CA, is reported once. */
   readonly diagnostics: readonly Diagnostic[];
   /** How many more were acknowledged. */
@@ -63,23 +60,21 @@ export function analyze<T extends Topology>(
   options: CheckOptions,
   generation?: Generation<T>,
 ): Analysis {
-  const context = {
-    now: options.now ?? new Date(),
-    inventory,
-    generating: generation !== undefined,
-    ruleIds: RULE_IDS,
-  };
+  const context = { ...KNOWN_NAMES, now: options.now ?? new Date(), inventory, generating: generation !== undefined };
   const topologies = generation
-    ? generation.platform.read(inventory, options)
-    : (readTopologies(inventory, options) as T[]);
+    ? readPlatform(generation.platform, inventory, options)
+    : readTopologies(inventory, options);
   const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
-  for (const topology of topologies.flatMap((each) => generation?.audited?.(each) ?? [each])) {
-    for (const rule of RULES) {
+  for (const read of topologies as Recognized<T>[]) {
+    const topology = generation?.audited ? generation.audited(read) : read;
+    if (!topology) continue;
+    for (const rule of rulesOf(read.platform)) {
       for (const problem of rule.check(topology, context)) {
         const { place, cannotBeAcknowledged } = problem;
         const prop = generation && (problem.prop ?? generation.propAt(place, topology));
-        const hasReason = [topology.object, place.object].some((object) => isAcknowledged(object, rule.id));
-        const diagnostic = { ...problem, rule: rule.id, object: refOf(place.object), prop };
+        const hasReason = [topology.object, place.object].some((each) => isAcknowledged(each, rule.id));
+        const object = place.object === read.object ? read.ref : refOf(place.object);
+        const diagnostic = { ...problem, rule: rule.id, object, prop };
         (hasReason && !cannotBeAcknowledged ? accepted : open).push(diagnostic);
       }
     }

@@ -1,5 +1,5 @@
 /** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
-import { about, createInventory, type Diagnostic, errorsIn, type Manifest, refOf, refusal } from '../core/documents';
+import { about, createInventory, type Diagnostic, errorsIn, type Manifest, refusal } from '../core/documents';
 import { isProxied, lazyList, type NoProxyList, type Topology } from '../model';
 import { type ClusterKind, type CommonProps, passwordRefusal, type ProxyRequest } from '../writing';
 import { type Analysis, analyze } from './analyze';
@@ -41,7 +41,7 @@ export function auditClusters(
     {},
     {
       platform: kind.platform,
-      audited: (topology) => [request ? withOwnRoutes(topology, request) : topology],
+      audited: (topology) => (request ? withOwnRoutes(topology, request) : topology),
       propAt: (place, topology) => propAt(place, topology, props, kind),
     },
   );
@@ -49,7 +49,7 @@ export function auditClusters(
   const refused = errorsIn(earlier).length > 0;
   const own = analysis.topologies.flatMap((topology) => {
     const found = request ? [...passwordRefusal(request), ...(refused ? [] : lostSettings(topology, request))] : [];
-    return about(refOf(topology.object), found, props.acknowledge);
+    return about(topology.ref, found, props.acknowledge);
   });
   return { ...analysis, diagnostics: [...own, ...analysis.diagnostics] };
 }

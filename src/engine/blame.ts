@@ -1,13 +1,9 @@
 /** From a place in generated manifests back to the prop that it came from. */
-import type { Place } from '../core/documents';
+import { isSameField, type Place } from '../core/documents';
 import { parseEntries, parseRange } from '../core/network';
-import { formatPath, listAt, type Path, sameJson, startsWith, valueAt } from '../core/values';
+import { formatPath, listAt, type Path, startsWith, valueAt } from '../core/values';
 import type { Topology } from '../model';
 import type { ClusterKind } from '../writing';
-
-function isAt(place: Place, other: Place | undefined): boolean {
-  return place.object === other?.object && sameJson(place.path, other.path);
-}
 
 function listProp({ text }: Place, props: unknown): Path {
   if (valueAt(props, ['pinnedNoProxy']) !== undefined) return ['pinnedNoProxy'];
@@ -22,8 +18,8 @@ export function propAt(place: Place, topology: Topology, props: unknown, kind?: 
     const index = given.findIndex((cidr) => parseRange(String(cidr))?.text === network.cidr.text);
     return ['network', network.role, ...(index < 0 ? [] : [index])];
   }
-  if (isAt(place, topology.apiHost?.place)) return ['apiServer', 'host'];
-  if (topology.trust.some(({ pem }) => isAt(place, pem?.place)))
+  if (isSameField(place, topology.apiHost?.place)) return ['apiServer', 'host'];
+  if (topology.trust.some(({ pem }) => isSameField(place, pem?.place)))
     return valueAt(props, ['proxy', 'trustedCa']) || !valueAt(props, ['additionalTrustedCa'])
       ? ['proxy', 'trustedCa']
       : ['additionalTrustedCa'];

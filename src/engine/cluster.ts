@@ -2,8 +2,6 @@
 import {
   about,
   acknowledge,
-  annotate,
-  ANNOTATIONS,
   createInventory,
   type Diagnostic,
   distinct,
@@ -16,7 +14,7 @@ import {
 import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
 import { parseProps } from '../core/props/parse-props';
 import { isMap, type Json, quote, startsWith, stringAt, withoutNulls } from '../core/values';
-import type { NoProxyList } from '../model';
+import { type NoProxyList, readPlatform } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import {
   type ClusterKind,
@@ -83,11 +81,15 @@ function hostBitsFaults({ network = {} }: CommonProps): Diagnostic[] {
   );
 }
 
-function overrideFaults({ poolKind = '' }: ClusterKind, cluster: Manifest, props: CommonProps): Diagnostic[] {
+function overrideFaults(
+  { poolKind = '', knownFields }: ClusterKind,
+  cluster: Manifest,
+  props: CommonProps,
+): Diagnostic[] {
   return [
-    ...unknownFields(kindOf(cluster), props.overrides, ['overrides']),
+    ...unknownFields(kindOf(cluster), knownFields[kindOf(cluster)], props.overrides, ['overrides']),
     ...(props.nodePools ?? []).flatMap((pool, index) =>
-      unknownFields(poolKind, pool.overrides, ['nodePools', index, 'overrides']),
+      unknownFields(poolKind, knownFields[poolKind], pool.overrides, ['nodePools', index, 'overrides']),
     ),
   ];
 }
@@ -99,7 +101,7 @@ function addProxy(
   request: ProxyRequest,
 ): Diagnostic[] {
   const inventory = createInventory(objects);
-  const [plain] = kind.platform.read(inventory, {});
+  const [plain] = readPlatform(kind.platform, inventory);
   if (!plain)
     return [
       refusal(
@@ -117,9 +119,8 @@ function addProxy(
       ),
     ];
   }
-  // The way is always written down: without it, `check` allows that a cloud's API may be meant to go through the proxy.
-  recordInputs(plain, { ...props, apiServer: { ...props.apiServer, via: props.apiServer?.via ?? 'direct' } });
-  const [topology = plain] = kind.platform.read(inventory, {});
+  recordInputs(kind, plain, props);
+  const [topology = plain] = readPlatform(kind.platform, inventory);
   const added = kind.configure(topology, request, inventory);
   objects.push(...added.objects);
   return [...added.diagnostics];
@@ -128,9 +129,8 @@ function addProxy(
 function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): Diagnostic[] {
   if (!props.additionalTrustedCa) return [];
   const inventory = createInventory(objects);
-  return kind.platform.read(inventory, {}).flatMap((topology) => {
-    if (topology.platform === 'kubeadm') annotate(topology.object, ANNOTATIONS.os, props.os);
-    const added = kind.trust(topology, trustRequestFor(undefined, props), inventory);
+  return readPlatform(kind.platform, inventory).flatMap((topology) => {
+    const added = kind.trust(topology, trustRequestFor(undefined, props), inventory, props);
     objects.push(...added.objects);
     return added.diagnostics;
   });
@@ -148,7 +148,7 @@ export function generateCluster(
   input: unknown,
   defaults: { name?: string; namespace?: string } = {},
 ): GeneratedCluster {
-  const kind: ClusterKind = CLUSTER_KINDS[kindName];
+  const kind = CLUSTER_KINDS[kindName];
   const given: Json = isMap(input) ? input : {};
   const full = {
     ...given,

@@ -11,13 +11,10 @@ import {
   refusal,
 } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { sameJson, uniqueBy, withoutNulls } from '../core/values';
-import { isProxied, lazyList, type NoProxyList } from '../model';
-import { CLUSTER_KINDS } from '../platforms/generators';
-import { workload } from '../platforms/workload';
-import { configureWorkload, withoutSkipped, type WorkloadPlan } from '../platforms/workload/configure';
-import { readWorkloads } from '../platforms/workload/read';
-import { type ClusterKind, type CommonProps, joiningRefusal, passwordRefusal, requestFor } from '../writing';
+import { sameJson, series, unique, uniqueBy, withoutNulls } from '../core/values';
+import { isProxied, lazyList, type NoProxyList, readPlatform } from '../model';
+import { CLUSTER_KINDS, configureWorkload, withoutSkipped, workload, type WorkloadPlan } from '../platforms/generators';
+import { type CommonProps, joiningRefusal, passwordRefusal, requestFor } from '../writing';
 import { analyze } from './analyze';
 import { auditClusters } from './audit';
 import { propAt } from './blame';
@@ -81,16 +78,16 @@ export function configureClusters(
   const positions = new Map(objects.map((object, index) => [object, index]));
   const inventory = createInventory(objects);
   const request = requestFor(props.proxy, props);
-  const kinds: ClusterKind[] = Object.values(CLUSTER_KINDS);
+  const kinds = Object.values(CLUSTER_KINDS);
   const wanted: Addition[] = [];
   const own = { kind: 'ClusterProxy', name: '' };
   const diagnostics = about(own, joiningRefusal(props.proxy.trustedCa, props.additionalTrustedCa));
   let found = 0;
   const working = new Set<string>();
   for (const kind of kinds) {
-    for (const topology of kind.platform.read(inventory, {}))
-      diagnostics.push(...about(refOf(topology.object), recordBesideOwn(topology, props), props.acknowledge));
-    for (const topology of kind.platform.read(inventory, {})) {
+    for (const topology of readPlatform(kind.platform, inventory))
+      diagnostics.push(...about(refOf(topology.object), recordBesideOwn(kind, topology, props), props.acknowledge));
+    for (const topology of readPlatform(kind.platform, inventory)) {
       const result = kind.configure(topology, request, inventory);
       wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
       diagnostics.push(...about(refOf(topology.object), result.diagnostics, props.acknowledge));
@@ -99,9 +96,10 @@ export function configureClusters(
     }
   }
   if (found === 0) {
+    const wantedKinds = unique(kinds.map(({ platform }) => Object.keys(platform.readers)[0]?.split('.')[0] ?? ''));
     const diagnostic = refusal(
       [],
-      'There is no HostedCluster, Cluster or kubeadm object under the construct.',
+      `There is no ${series(wantedKinds, 'or')} under the construct.`,
       'Apply it to the chart or construct that holds them.',
     );
     return { objects, added: [], diagnostics: about(own, [diagnostic]) };
@@ -126,7 +124,7 @@ export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPla
   const positions = new Map(objects.map((object, index) => [object, index]));
   const wanted: Addition[] = [];
   const diagnostics: Diagnostic[] = [];
-  for (const topology of readWorkloads(createInventory(objects))) {
+  for (const topology of readPlatform(workload, createInventory(objects))) {
     const ref = refOf(topology.object);
     const result = configureWorkload(topology, plan);
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));

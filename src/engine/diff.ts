@@ -1,7 +1,7 @@
 /** What changes between two sets of manifests, and what applying that does. */
 import { commaSeparated } from '../clients/model';
 import { type Certificate, day, missingCertificates } from '../core/certificates';
-import { identityOf, type Inventory, kindOf, type Manifest, type ObjectRef, refOf } from '../core/documents';
+import { formatRef, identityOf, type Inventory, type Manifest, type ObjectRef } from '../core/documents';
 import { showUrl } from '../core/network';
 import { sameJson, unique, uniqueBy, valueAt } from '../core/values';
 import {
@@ -14,10 +14,10 @@ import {
   isHidden,
   type Pool,
   type ReadOptions,
+  type Recognized,
   type Topology,
 } from '../model';
-import { PLATFORMS, readTopologies } from '../platforms';
-import { forwarderWay, isHosted } from '../platforms/hypershift/read';
+import { readTopologies } from './analyze';
 import { explainRoutes } from './explain';
 
 export interface Change {
@@ -48,16 +48,16 @@ function listsOf(topology: Topology | undefined): string[] {
 
 function entryChanges(before: Topology, after: Topology): Change['entries'] {
   // Each list is held against its own past, or an entry that leaves only one of them would not show.
-  const labels = unique([before, after].flatMap(({ settings }) => settings.map(({ label }) => label)));
-  const entriesOf = (topology: Topology, label: string): string[] => {
-    const own = topology.settings.find((setting) => setting.label === label);
+  const ids = unique([before, after].flatMap(({ settings }) => settings.map(({ id }) => id)));
+  const entriesOf = (topology: Topology, id: string): string[] => {
+    const own = topology.settings.find((setting) => setting.id === id);
     return (own ? [own.noProxy.text] : listsOf(topology)).flatMap(commaSeparated);
   };
   const only = (one: Topology, other: Topology): string[] =>
     unique(
-      labels.flatMap((label) => {
-        const others = new Set(entriesOf(other, label));
-        return entriesOf(one, label).filter((entry) => !others.has(entry));
+      ids.flatMap((id) => {
+        const others = new Set(entriesOf(other, id));
+        return entriesOf(one, id).filter((entry) => !others.has(entry));
       }),
     ).map(showUrl);
   const [added, removed] = [only(after, before), only(before, after)];
@@ -69,26 +69,26 @@ function entryChanges(before: Topology, after: Topology): Change['entries'] {
 }
 
 /** Which way each of some routes goes under a topology's settings. */
-function waysUnder(topology: Topology, routes: Topology['routes'], label: string | undefined): string[] {
+function waysUnder(topology: Topology, routes: Topology['routes'], id: string | undefined): string[] {
   const active = topology.settings.filter(isActive);
-  const setting = active.find((each) => each.label === label) ?? active[0];
+  const setting = active.find((each) => each.id === id) ?? active[0];
   return setting ? explainRoutes({ ...setting, routes }).map(({ goes }) => goes) : routes.map(() => 'direct');
 }
 
 function routeChanges(before: Topology, after: Topology): Change['routes'] {
-  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, label }) => {
-    const [old, next] = [before, after].map((topology) => waysUnder(topology, routes, label));
+  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, id }) => {
+    const [old, next] = [before, after].map((topology) => waysUnder(topology, routes, id));
     return routes.map((route, index) => ({
       route: describeRoute(route),
       from: old?.[index] ?? '',
       to: next?.[index] ?? '',
     }));
   });
-  if (isHosted(before) && isHosted(after))
+  if (before.apiForwarder && after.apiForwarder)
     changes.push({
       route: "pods dial the API server through their node's forwarder",
-      from: forwarderWay(before),
-      to: forwarderWay(after),
+      from: before.apiForwarder.way,
+      to: after.apiForwarder.way,
     });
   return uniqueBy(
     changes.filter(({ from, to }) => from !== to),
@@ -131,11 +131,16 @@ const NO_DETAILS = {
   certificates: { added: [], removed: [] },
 };
 
-function compare(before: Topology, after: Topology): Change[] {
+function compare(before: Recognized, after: Recognized): Change[] {
   const comparable = before.platform === after.platform;
   const effects: Effect[] = comparable
-    ? (PLATFORMS[after.platform]?.effects(before, after) ?? [])
-    : [{ impact: 'refused', reason: "A Cluster cannot gain or lose its topology: Cluster API's webhook refuses it." }];
+    ? after.platform.effects(before, after)
+    : [
+        {
+          impact: 'refused',
+          reason: `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`,
+        },
+      ];
   const certificates = certificateChanges(before, after);
   if (
     effects.length + certificates.added.length + certificates.removed.length === 0 &&
@@ -161,7 +166,7 @@ function compare(before: Topology, after: Topology): Change[] {
   );
   return [
     {
-      object: refOf(after.object),
+      object: after.ref,
       impact,
       reason: reasons.join(' '),
       pools,
@@ -175,10 +180,15 @@ function compare(before: Topology, after: Topology): Change[] {
 export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
   const [before, after] = [oldInventory, newInventory].map(
     (inventory) =>
-      new Map(readTopologies(inventory, options).map((topology) => [identityOf(topology.object), topology])),
-  ) as [Map<string, Topology>, Map<string, Topology>];
-  const alone = ({ object }: Topology, impact: Impact, reason: string): Change => ({
-    object: refOf(object),
+      new Map(
+        readTopologies(inventory, options).map((topology) => [
+          `${identityOf(topology.object)} ${formatRef(topology.ref)}`,
+          topology,
+        ]),
+      ),
+  ) as [Map<string, Recognized>, Map<string, Recognized>];
+  const alone = ({ ref }: Recognized, impact: Impact, reason: string): Change => ({
+    object: ref,
     impact,
     reason,
     ...NO_DETAILS,
@@ -189,8 +199,7 @@ export function diffManifests(oldInventory: Inventory, newInventory: Inventory, 
       return old ? compare(old, topology) : alone(topology, 'none', 'It is new.');
     }),
     ...[...before]
-      // A template that nothing uses has no machines to lose.
-      .filter(([id, { object }]) => !after.has(id) && !kindOf(object).endsWith('Template'))
+      .filter(([id, { isTemplate }]) => !after.has(id) && !isTemplate)
       .map(([, topology]) =>
         alone(topology, 'deletes', 'It is gone from the new manifests, so whatever prunes them deletes it.'),
       ),

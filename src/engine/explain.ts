@@ -4,6 +4,7 @@ import { commaSeparated } from '../clients/model';
 import { parseRange, showUrl } from '../core/network';
 import { unique } from '../core/values';
 import {
+  type ApiForwarder,
   coverageOf,
   entryOf,
   type NoProxyEntry,
@@ -12,7 +13,6 @@ import {
   type Route,
   type Topology,
 } from '../model';
-import { isHosted } from '../platforms/hypershift/read';
 
 function serves(entry: string, route: Route): boolean {
   const { way, entry: decided } = coverageBy('go', entry)(route.destination);
@@ -25,9 +25,10 @@ function serves(entry: string, route: Route): boolean {
   );
 }
 
-function forwarderReasons(entry: string, topology: Topology | undefined): string[] {
-  const decides = topology && isHosted(topology) && topology.verdicts.some(({ trigger }) => trigger === entry);
-  return decides ? ["It makes the HyperShift operator send the nodes' API forwarder direct."] : [];
+function forwarderReasons(entry: string, forwarder: ApiForwarder | undefined): string[] {
+  return forwarder?.entries.includes(entry)
+    ? [`It makes ${forwarder.decider} send the nodes' API forwarder direct.`]
+    : [];
 }
 
 export function explainEntries(list: string, routes: readonly Route[], topology?: Topology): NoProxyEntry[] {
@@ -35,7 +36,7 @@ export function explainEntries(list: string, routes: readonly Route[], topology?
     value: showUrl(entry),
     reasons: unique([
       ...routes.filter((route) => serves(entry, route)).map(reasonFor),
-      ...forwarderReasons(entry, topology),
+      ...forwarderReasons(entry, topology?.apiForwarder),
     ]),
   }));
 }

@@ -9,17 +9,15 @@ import {
   leftAlone,
 } from '../core/documents';
 import { hostIn, parseRange, splitEntries } from '../core/network';
-import { type Path, quote, unique } from '../core/values';
+import { quote, unique } from '../core/values';
 import { entryOf, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
-import type { CommonProps } from '../writing';
-
-type Input = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
+import type { AnnotatedProp, ClusterKind, CommonProps } from '../writing';
 
 const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
 
 /** The annotation of each input that the manifests do not show, and the prop that it comes from. */
-function inputsOf(topology: Topology, props: CommonProps): Input[] {
-  const { networks, routes, apiHost, platform } = topology;
+function inputsOf(topology: Topology, props: CommonProps): AnnotatedProp[] {
+  const { networks, routes, apiHost } = topology;
   const { network = {}, apiServer = {}, registryMirrors = [] } = props;
   const unseen = ROLES.filter((role) => {
     const shown = withRole(networks, role)
@@ -29,14 +27,9 @@ function inputsOf(topology: Topology, props: CommonProps): Input[] {
   });
   const showsDomain = routes.map(entryOf).includes(`.${network.serviceDomain}`);
   const showsApiHost = apiHost !== undefined && apiHost.place.path[0] !== 'metadata';
-  const hosted: Input[] = [
-    [ANNOTATIONS.managementAppsDomain, ['managementAppsDomain'], props.managementAppsDomain],
-    [ANNOTATIONS.infrastructureAppsDomain, ['infrastructureAppsDomain'], props.infrastructureAppsDomain],
-    [ANNOTATIONS.apiVia, ['apiServer', 'via'], apiServer.via],
-  ];
   return [
     // The first service network holds the API server's address, so its order stays.
-    ...unseen.map((role): Input => [
+    ...unseen.map((role): AnnotatedProp => [
       ANNOTATIONS[role],
       ['network', role],
       role === 'services' ? network[role]?.join(',') : network[role],
@@ -48,34 +41,34 @@ function inputsOf(topology: Topology, props: CommonProps): Input[] {
       ['registryMirrors'],
       unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])),
     ],
-    [ANNOTATIONS.os, ['os'], platform === 'kubeadm' ? props.os : undefined],
-    ...(platform === 'hypershift' ? hosted : []),
   ];
 }
 
 /** Writes down a construct's inputs that its manifests do not show, for the readers to take up. */
-export function recordInputs(topology: Topology, props: CommonProps): void {
+export function recordInputs(kind: ClusterKind, topology: Topology, props: CommonProps): void {
   const { object, apiHost } = topology;
-  for (const [key, , value] of inputsOf(topology, props)) {
+  for (const [key, , value] of [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, true) ?? [])]) {
     if (key !== ANNOTATIONS.apiHost || !apiHost) annotate(object, key, value);
   }
   acknowledge(object, props.acknowledge);
 }
 
 /** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
-export function recordBesideOwn(topology: Topology, props: CommonProps): Diagnostic[] {
+export function recordBesideOwn(kind: ClusterKind, topology: Topology, props: CommonProps): Diagnostic[] {
   const { object } = topology;
   const unanswered = Object.entries(props.acknowledge ?? {}).filter(([rule]) => !isAcknowledged(object, rule));
   acknowledge(object, Object.fromEntries(unanswered));
-  return inputsOf(topology, props).flatMap(([key, prop, value = []]) => {
-    const own = annotationItems(object, key).map((item) => item.value);
-    const given = splitEntries(value);
-    if (given.every((item) => own.includes(item))) return [];
-    if (own.length === 0 || typeof value !== 'string') {
-      annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
-      return [];
-    }
-    const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
-    return leftAlone(prop, message, 'Remove the annotation if the prop is right, or else acknowledge this.');
-  });
+  return [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])].flatMap(
+    ([key, prop, value = []]) => {
+      const own = annotationItems(object, key).map((item) => item.value);
+      const given = splitEntries(value);
+      if (given.every((item) => own.includes(item))) return [];
+      if (own.length === 0 || typeof value !== 'string') {
+        annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
+        return [];
+      }
+      const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
+      return leftAlone(prop, message, 'Remove the annotation if the prop is right, or else acknowledge this.');
+    },
+  );
 }

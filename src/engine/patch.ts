@@ -1,19 +1,16 @@
 /** Patches for workloads that the user does not own. */
-import {
-  about,
-  annotate,
-  ANNOTATIONS,
-  createInventory,
-  type Diagnostic,
-  type Manifest,
-  refOf,
-} from '../core/documents';
+import { about, createInventory, type Diagnostic, type Manifest, refOf } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { withoutNulls } from '../core/values';
-import { workload } from '../platforms/workload';
-import { planWorkloads } from '../platforms/workload/configure';
-import { buildImageSetControllerTrust, patchSkeleton } from '../platforms/workload/patch';
-import { imageSetControllerSchema, workloadPatchSchema } from '../platforms/workload/props';
+import {
+  buildImageSetControllerTrust,
+  imageSetControllerSchema,
+  keepOut,
+  patchSkeleton,
+  planWorkloads,
+  workload,
+  workloadPatchSchema,
+} from '../platforms/generators';
 import { analyze } from './analyze';
 import { configureWorkloads } from './configure';
 
@@ -21,11 +18,6 @@ export interface GeneratedPatch {
   /** The partial object comes first. */
   readonly objects: readonly Manifest[];
   readonly diagnostics: readonly Diagnostic[];
-}
-
-/** A WorkloadProxy over the same chart must not make a patch take over more than it was asked to. */
-function keepOut(patch: Manifest): void {
-  annotate(patch, ANNOTATIONS.skip, 'true');
 }
 
 export function generateWorkloadPatch(input: unknown, defaultNamespace: string | undefined): GeneratedPatch {

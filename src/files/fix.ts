@@ -24,10 +24,10 @@ function attemptsFor(input: Input, diagnostics: readonly Diagnostic[]): Attempt[
   const edits = fixable.flatMap((diagnostic) => (diagnostic.edits ?? []).map((edit) => ({ edit, diagnostic })));
   return [...groupBy(edits, ({ edit }) => edit.place.object)].flatMap(([object, all]: [Manifest, typeof edits]) => {
     const origin = input.origins.get(object);
-    // Syntax goes first, since a mended entry may cover what seemed missing; the forwarder last, for the same reason.
+    // Syntax goes first, since a mended entry may cover what seemed missing.
     const stages = [
       all.filter(({ diagnostic }) => !adds(diagnostic)),
-      all.filter(({ diagnostic }) => diagnostic.rule !== 'api-tunnel'),
+      all.filter(({ edit }) => edit.kind !== 'add-entry' || !edit.isLastResort),
       all,
     ];
     for (const chosen of stages) {

@@ -2,7 +2,7 @@
 import { type Diagnostic, identityOf } from '../core/documents';
 import { groupBy, InputError, sameJson, uniqueBy, withoutNulls } from '../core/values';
 import { configureWorkloads } from '../engine/configure';
-import type { WorkloadPlan } from '../platforms/workload/configure';
+import type { WorkloadPlan } from '../platforms/generators';
 import { withoutAliases } from './aliases';
 import type { Input } from './input';
 import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';

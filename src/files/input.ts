@@ -1,5 +1,5 @@
 /** From paths to manifests that know where they came from. */
-import { createInventory, type Inventory, type Manifest, objectsIn } from '../core/documents';
+import { createInventory, type Inventory, kindOf, type Manifest, objectsIn } from '../core/documents';
 import type { Path } from '../core/values';
 import { filesUnder, readBytes, STDIN } from './disk';
 import { createBudget } from './limits';
@@ -64,4 +64,8 @@ export function inventoryOf({ origins }: Input, further: readonly Manifest[] = [
 /** A fleet file has no `kind`, and is told from other YAML by its two required keys. */
 export function isFleetDocument({ value }: SourceDocument): boolean {
   return typeof value === 'object' && value !== null && !('kind' in value) && 'version' in value && 'clusters' in value;
+}
+
+export function countObjects({ origins }: Input): number {
+  return [...origins.keys()].filter(kindOf).length;
 }

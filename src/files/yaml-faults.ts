@@ -1,6 +1,8 @@
 /** Why a text is not the YAML that it was meant to be. No message quotes the text, which may be secret. */
 import { YAMLException } from 'js-yaml';
+import { groupOf } from '../core/documents';
 import { hasPlaceholder, isMap, quote, stringAt } from '../core/values';
+import { PLATFORMS } from '../platforms';
 import { TOO_DEEP, TOO_EXPANDED } from './limits';
 
 export interface TextFault {
@@ -41,7 +43,14 @@ export function parseFault(text: string, error: unknown): TextFault {
   return { message: `not valid YAML: ${cause}. Correct it there or just above.`, offset };
 }
 
-const KUBERNETES_GROUP = /^(v1|(apps|batch|[\w.-]+\.(x-k8s\.io|openshift\.io|vmware\.com|coreos\.com))\/\w+)$/;
+/** Whether an apiVersion is of the core group, or of the same domain as a type that some platform reads. */
+function isReadGroup(apiVersion: string): boolean {
+  const domainOf = (group: string): string => group.split('.').slice(-2).join('.');
+  const groups = PLATFORMS.flatMap(({ readers }) =>
+    Object.keys(readers).flatMap((type) => /\.(.+)/.exec(type)?.[1] ?? []),
+  );
+  return apiVersion === 'v1' || groups.map(domainOf).includes(domainOf(groupOf(apiVersion)));
+}
 
 /** For text that parses, but that would be passed over in silence. */
 export function valueFault(text: string, value: unknown): TextFault | undefined {
@@ -49,10 +58,8 @@ export function valueFault(text: string, value: unknown): TextFault | undefined 
   if (text.includes('{{') && JSON.stringify(value ?? null).includes('"[object Object]":'))
     return templateAt(text.indexOf('{{'));
   const kind = stringAt(value, ['kind']);
-  const isObject =
-    isMap(value) && isMap(value.metadata) && KUBERNETES_GROUP.test(stringAt(value, ['apiVersion']) ?? '');
-  if (!isObject || kind === undefined || /^(?![A-Z]{7,}$)[A-Z][A-Za-z0-9]*$/.test(kind) || hasPlaceholder(kind))
-    return undefined;
-  const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}. Spell it as the API does, such as HostedCluster.`;
+  if (kind === undefined || /^(?![A-Z]{7,}$)[A-Z][A-Za-z0-9]*$/.test(kind) || hasPlaceholder(kind)) return undefined;
+  if (!isMap(value) || !isMap(value.metadata) || !isReadGroup(stringAt(value, ['apiVersion']) ?? '')) return undefined;
+  const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}. Spell it as the API does, such as StatefulSet.`;
   return { message, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
 }

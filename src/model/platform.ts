@@ -1,4 +1,5 @@
-import type { Inventory } from '../core/documents';
+import { type AnnotationValues, type Inventory, type Manifest, type ObjectRef, refOf } from '../core/documents';
+import type { Rule } from './rule';
 import type { Topology } from './topology';
 
 /** What no manifest shows, given for a whole run. */
@@ -26,8 +27,42 @@ export interface Pool {
   readonly replicas?: number;
 }
 
-export interface Platform<S extends Topology = Topology> {
-  read(inventory: Inventory, options: ReadOptions): S[];
+/** Gives nothing for an object that turns out to be another platform's. */
+export type Reader<T extends Topology = Topology> = (
+  object: Manifest,
+  inventory: Inventory,
+  options: ReadOptions,
+) => T | undefined;
+
+/** All that is known about one way of making clusters or running workloads. */
+export interface Platform<T extends Topology = Topology> {
+  /** The name of its folder. */
+  readonly id: string;
+  /** By the type of object that starts a cluster or workload. One that is a part of an earlier one is passed over. */
+  readonly readers: Readonly<Record<string, Reader<T>>>;
   /** What happens when `after` is applied over `before`. */
-  effects(before: S, after: S): Effect[];
+  effects(before: T, after: T): Effect[];
+  /** They run beside the general rules. One with the id of a general rule takes its place. */
+  readonly rules?: readonly Rule<T>[];
+  readonly annotations?: AnnotationValues;
+  /** Throws for an option of its own that cannot be used. */
+  assertOptions?(options: ReadOptions): void;
+}
+
+/** A topology, with the platform that read it. */
+export type Recognized<T extends Topology = Topology> = T & { readonly platform: Platform<T>; readonly ref: ObjectRef };
+
+export function readPlatform<T extends Topology>(
+  platform: Platform<T>,
+  inventory: Inventory,
+  options: ReadOptions = {},
+): Recognized<T>[] {
+  const parts = new Set<Manifest>();
+  return Object.entries(platform.readers).flatMap(([type, read]) =>
+    inventory.ofType(type).flatMap((object) => {
+      const topology = parts.has(object) ? undefined : read(object, inventory, options);
+      topology?.parts.forEach((part) => parts.add(part));
+      return topology ? Object.assign(topology, { platform, ref: topology.ref ?? refOf(object) }) : [];
+    }),
+  );
 }

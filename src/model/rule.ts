@@ -1,12 +1,14 @@
-import type { Inventory, Problem } from '../core/documents';
+import { type AnnotationValues, atMost, type Inventory, type Problem } from '../core/documents';
 import type { Topology } from './topology';
 
-interface RuleContext {
+export interface RuleContext {
   readonly now: Date;
   readonly inventory: Inventory;
   /** The manifests are being made from props, where nothing has to stay unknown. */
   readonly generating: boolean;
   readonly ruleIds: readonly string[];
+  /** The general ones and every platform's. */
+  readonly annotations: AnnotationValues;
 }
 
 /** `summary` and `remedy` are what docs/rules.md and SARIF say about it. */
@@ -16,6 +18,16 @@ export interface RuleDescription {
   readonly remedy: string;
 }
 
-export interface Rule extends RuleDescription {
-  check(topology: Topology, context: RuleContext): Problem[];
+export interface Rule<T extends Topology = Topology> extends RuleDescription {
+  check(topology: T, context: RuleContext): Problem[];
+}
+
+/** A general rule, with what one platform adds to it. */
+export function extend<T extends Topology>(rule: Rule, check: Rule<T>['check']): Rule<T> {
+  return { ...rule, check: (topology, context) => [...rule.check(topology, context), ...check(topology, context)] };
+}
+
+/** For problems that may be meant. */
+export function asWarnings(problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, severity: atMost(problem.severity, 'warning') }));
 }

@@ -1,6 +1,6 @@
 import type { ClientId } from '../clients';
 import { coverageBy, type Coverer } from '../clients/coverage';
-import { type Field, partOf, type Place } from '../core/documents';
+import { type Field, isSameField, partOf, type Place, type Problem } from '../core/documents';
 import { replacePlaceholders, unique } from '../core/values';
 import type { Route } from './route';
 
@@ -21,6 +21,8 @@ export interface ListField {
 
 /** One place where a proxy is configured. */
 export interface ProxySetting {
+  /** Tells it from the other settings of its cluster or workload, and stays the same when it is edited. */
+  readonly id: string;
   /** Whose it is: `containerd on the control plane`. */
   readonly label: string;
   readonly place: Place;
@@ -33,8 +35,14 @@ export interface ProxySetting {
   readonly platformEntries: readonly string[];
   readonly clients: readonly ClientId[];
   readonly routes: readonly Route[];
-  /** The upstream code that accepts or rejects the three values. */
-  readonly validator?: 'network-operator' | 'installer';
+  /** Why the platform's own validation refuses it. */
+  readonly rejections?: readonly Problem[];
+  /** Its URLs can be taken from a Secret. */
+  readonly takesSecret?: boolean;
+  /** The platform documents a URL without a scheme, and only Go reads it. */
+  readonly schemeIsOptional?: boolean;
+  /** What goes wrong when the login has a percent-encoded character, as a clause. */
+  readonly percentHazard?: string;
 }
 
 export function urlFields({ httpProxy, httpsProxy }: ProxySetting): Field[] {
@@ -77,4 +85,9 @@ export function placeOfPiece(list: ListField, piece: string): Place {
 /** How a client of a setting sees its list, with what the platform adds. */
 export function coverageOf({ noProxy, platformEntries }: ProxySetting, client: ClientId): Coverer {
   return coverageBy(client, platformEntries.length > 0 ? `${noProxy.text},${platformEntries.join(',')}` : noProxy.text);
+}
+
+/** What the platform refuses needs no second word from a general rule. */
+export function isRejected({ rejections = [] }: ProxySetting, place: Place): boolean {
+  return rejections.some((each) => isSameField(each.place, place) && each.place.text === place.text);
 }

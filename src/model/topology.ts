@@ -1,6 +1,6 @@
 /** What a reader finds in manifests. Rules, `explain`, `diff` and the proxy step all work on this. */
-import type { Field, Manifest, Place } from '../core/documents';
-import type { Cidr } from '../core/network';
+import type { Field, Manifest, ObjectRef, Place } from '../core/documents';
+import { type Cidr, contains, parseIp } from '../core/network';
 import type { Path } from '../core/values';
 import type { Route } from './route';
 import { isActive, type ProxySetting } from './setting';
@@ -14,11 +14,21 @@ export interface Network {
   readonly place: Place;
 }
 
+/** A forwarder on each node that carries pods' API traffic. The platform picks its way by looking at the list. */
+export interface ApiForwarder {
+  readonly way: 'direct' | 'proxy' | 'unknown';
+  /** Who picks: "the HyperShift operator". */
+  readonly decider: string;
+  /** The entries that make it go direct. */
+  readonly entries: readonly string[];
+}
+
 /** A cluster or a workload. */
 export interface Topology {
-  readonly platform: string;
   readonly role: 'cluster' | 'workload';
   readonly object: Manifest;
+  /** What reports call it, if its document has no kind or no name. */
+  readonly ref?: ObjectRef;
   /** What it needs behind a proxy, whether or not it has one. */
   readonly routes: readonly Route[];
   readonly settings: readonly ProxySetting[];
@@ -27,6 +37,9 @@ export interface Topology {
   readonly apiHost?: Field;
   /** The other objects that make it up, such as its pools. */
   readonly parts: readonly Manifest[];
+  /** It only describes machines that something else makes, so none is lost with it. */
+  readonly isTemplate?: boolean;
+  readonly apiForwarder?: ApiForwarder;
 }
 
 export function isProxied(topology: Topology): boolean {
@@ -62,4 +75,14 @@ export function isVirtual({ role }: Network): boolean {
 /** A default takes the place of a faulty pod or service network, so what is said of one rests on its prop. */
 export function propsOfNetworks(networks: readonly Network[]): Path[] {
   return networks.filter(isVirtual).map(({ role }) => ['network', role]);
+}
+
+/** The first of some networks that holds an address. Nothing for a name. */
+export function networkAround(address: string | undefined, networks: readonly Network[]): Network | undefined {
+  const ip = parseIp(address ?? '');
+  return ip && networks.find(({ cidr }) => contains(cidr, ip));
+}
+
+export function networksInSpec({ networks }: Topology, role: NetworkRole): Network[] {
+  return withRole(networks, role).filter(isInSpec);
 }

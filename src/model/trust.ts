@@ -1,5 +1,5 @@
 import { type Certificate, missingCertificates, parsePem } from '../core/certificates';
-import { dataOf, type Field, type Inventory, type Manifest, type Place } from '../core/documents';
+import { dataOf, type Field, type Manifest, type Place } from '../core/documents';
 import { hasPlaceholder } from '../core/values';
 
 /** A CA that a cluster or workload is told to trust. With neither `holder` nor `pem`, its object is not in the input. */
@@ -13,20 +13,17 @@ export interface Trust {
   readonly pem?: Field;
   /** How the platform wants it stored, for the fix of one that does not decode. */
   readonly encoding?: string;
+  /** The platform reads this key and no other, so a holder that has another one is what is wrong. */
+  readonly keyIsFixed?: boolean;
+  /** A controller fills the holder later. */
+  readonly isFilledLater?: boolean;
 }
 
 /** The key that OpenShift reads, and that this package uses wherever it has the choice. */
 export const CA_KEY = 'ca-bundle.crt';
-export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
 
 export function trustIn(holder: Manifest | undefined, key: string, place: Place): Trust {
   return { place, holder, key, pem: holder && dataOf(holder, key) };
-}
-
-/** The ConfigMap that an OpenShift object names. */
-export function trustNamed(name: Field | undefined, inventory: Inventory, namespace?: string): Trust[] {
-  if (!name) return [];
-  return [trustIn(inventory.find('ConfigMap', name.value, name.place.object, namespace), CA_KEY, name.place)];
 }
 
 /** Whether the manifests do not show what a trust holds. */
@@ -45,4 +42,9 @@ export function notYetTrusted(wanted: readonly Certificate[], trust: readonly Tr
 /** Every system's store has over a hundred roots, and no company has a fifth of that. */
 export function isPublicBundle(certificates: readonly Certificate[]): boolean {
   return certificates.length >= 20;
+}
+
+/** A CA that stands in the field itself. */
+export function inlineTrust(pem: Field | undefined): Trust[] {
+  return pem ? [{ place: pem.place, pem }] : [];
 }

@@ -1,15 +1,59 @@
-import type { ClusterKind } from '../writing';
+/** The table of what can be generated. It loads zod, so `check` keeps clear of it. */
+import * as z from 'zod';
+import { corporateProxy } from '../core/props/corporate-proxy';
+import * as s from '../core/props/schema';
+import { apiHostShape, type ClusterKind, networkShape, proxyStepShape } from '../writing';
 import { hostedClusterKind } from './hypershift/kind';
+import { apiViaShape, managementShape } from './hypershift/props';
 import { kubeadmClusterKind } from './kubeadm/kind';
+import { osShape } from './kubeadm/props';
 import { vksClusterKind } from './vks/kind';
+import { supervisorShape } from './vks/props';
 
-/** The platforms that can also be generated, keyed by the construct's name, which is a fleet file's `kind`. */
-export const CLUSTER_KINDS = {
+/** A construct's name, which is a fleet file's `kind`. */
+export type ClusterKindName = 'HostedCluster' | 'VksCluster' | 'KubeadmCluster';
+
+export const CLUSTER_KINDS: Readonly<Record<ClusterKindName, ClusterKind>> = {
   HostedCluster: hostedClusterKind,
   VksCluster: vksClusterKind,
   KubeadmCluster: kubeadmClusterKind,
-} satisfies Record<string, ClusterKind>;
-
-export type ClusterKindName = keyof typeof CLUSTER_KINDS;
+};
 
 export const CLUSTER_KIND_NAMES = Object.keys(CLUSTER_KINDS) as ClusterKindName[];
+
+export const clusterProxySchema = z.strictObject({
+  /** The proxy that the clusters are behind. */
+  proxy: corporateProxy,
+  /**
+   * The networks that no manifest shows.
+   * @default those in the manifests
+   */
+  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
+  /**
+   * The API endpoint, if no manifest shows it, and the way to it.
+   * @default the one in the manifests, reached direct
+   */
+  apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
+  ...managementShape,
+  ...osShape,
+  ...proxyStepShape,
+});
+
+/** Props of `ClusterProxy`. */
+export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> {}
+
+// What the fleet file, `inject` and `export` generate beside clusters.
+export { PLATFORM_FORMATS } from './openshift/export';
+export { workload } from './workload';
+export { configureWorkload, planWorkloads, withoutSkipped, type WorkloadPlan } from './workload/configure';
+export { buildImageSetControllerTrust, keepOut, patchSkeleton } from './workload/patch';
+export {
+  addingTrust,
+  imageSetControllerSchema,
+  imageSetControllerShape,
+  injectedTrust,
+  replacingTrust,
+  workloadPatchSchema,
+  workloadProxySchema,
+  workloadShape,
+} from './workload/props';

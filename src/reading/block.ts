@@ -1,8 +1,10 @@
 /** Reads a proxy block: a map with two URLs and a list. */
 import type { ClientId } from '../clients';
-import { fieldAt, fieldsAt, type Manifest } from '../core/documents';
+import { fieldAt, fieldsAt, type Manifest, type Problem } from '../core/documents';
 import { formatPath, hasPlaceholder, isMap, type Path, valueAt } from '../core/values';
-import type { ListField, ProxySetting } from '../model';
+import { inlineTrust, isActive, type ListField, type ProxySetting, type Reader, type Topology } from '../model';
+import { annotatedNetworks } from './addresses';
+import { mirrorRoutes, networkRoutes } from './routes';
 
 export const NODE_CLIENTS: readonly ClientId[] = ['go'];
 
@@ -15,26 +17,63 @@ export function readList(object: Manifest, path: Path, sequence: boolean, label 
   return { label, text, place, items, incomplete: hasPlaceholder(text), copies: [place] };
 }
 
-export interface BlockShape {
+/** How a platform writes its block, and what it declares about it. */
+export interface BlockShape extends Pick<ProxySetting, 'takesSecret' | 'schemeIsOptional' | 'percentHazard'> {
   readonly keys: readonly [http: string, https: string, list: string];
+  /** The list is a sequence, and not one string with commas. */
   readonly sequence: boolean;
+  /** @default Go */
+  readonly clients?: readonly ClientId[];
+  /** The platform's own validation. It also sees an empty block. */
+  readonly validate?: (setting: ProxySetting) => Problem[];
 }
 
-export const OPENSHIFT_BLOCK: BlockShape = { keys: ['httpProxy', 'httpsProxy', 'noProxy'], sequence: false };
+export const USUAL_BLOCK: BlockShape = { keys: ['httpProxy', 'httpsProxy', 'noProxy'], sequence: false };
 
-/** A map with two URLs and a list, as most platforms have it. Nothing, if none of the three is set. */
+/** Nothing, if the block is not there, or is empty and may be. */
 export function readBlock(
   object: Manifest,
   path: Path,
-  { keys, sequence }: BlockShape,
-  rest: Pick<ProxySetting, 'routes' | 'platformEntries' | 'validator'> & { label?: string },
+  { keys, sequence, validate, clients = NODE_CLIENTS, ...declared }: BlockShape,
+  rest: Pick<ProxySetting, 'routes'> & Partial<Pick<ProxySetting, 'id' | 'label' | 'platformEntries'>>,
 ): ProxySetting[] {
   if (!isMap(valueAt(object, path))) return [];
-  const label = rest.label ?? formatPath(path);
+  const { id = formatPath(path), label = formatPath(path), routes, platformEntries = [] } = rest;
   const httpProxy = fieldAt(object, [...path, keys[0]]);
   const httpsProxy = fieldAt(object, [...path, keys[1]]);
   const noProxy = readList(object, [...path, keys[2]], sequence, `${label}.${keys[2]}`);
-  // The installer rejects even an empty block.
-  if (!httpProxy && !httpsProxy && noProxy.text === '' && rest.validator !== 'installer') return [];
-  return [{ place: { object, path }, httpProxy, httpsProxy, noProxy, clients: NODE_CLIENTS, ...rest, label }];
+  const setting = {
+    id,
+    label,
+    place: { object, path },
+    httpProxy,
+    httpsProxy,
+    noProxy,
+    clients,
+    routes,
+    platformEntries,
+  };
+  const rejections = validate?.(setting) ?? [];
+  return isActive(setting) || noProxy.text !== '' || rejections.length > 0
+    ? [{ ...setting, ...declared, rejections }]
+    : [];
+}
+
+/** The reader of an object that has a proxy block and perhaps a CA, and whose routes only annotations can name. */
+export function plainBlock(row: BlockShape & { path: Path; caPath?: Path; role: Topology['role'] }): Reader {
+  const { path, caPath, role, ...shape } = row;
+  return (object) => {
+    const networks = annotatedNetworks(object, 'machines');
+    const routes = [...networkRoutes('hosts', networks, 'machines', 'warning'), ...mirrorRoutes(object)];
+    const settings = readBlock(object, path, shape, { routes });
+    return {
+      role,
+      object,
+      parts: [],
+      networks,
+      routes,
+      settings,
+      trust: inlineTrust(caPath && fieldAt(object, caPath)),
+    };
+  };
 }

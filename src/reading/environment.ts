@@ -3,7 +3,7 @@ import { type ClientId, CLIENTS } from '../clients';
 import type { Field, Place } from '../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../core/environment';
 import { hasPlaceholder } from '../core/values';
-import type { ProxySetting, Route } from '../model';
+import type { ProxySetting } from '../model';
 
 export interface Variable {
   /** Absent when it lies in an object that is not in the input. */
@@ -44,7 +44,7 @@ export function hasProxyUrl(environment: Environment): boolean {
 export function settingFrom(
   environment: Environment,
   clients: readonly ClientId[],
-  { label, place, routes }: { label: string; place: Place; routes: readonly Route[] },
+  { id, label, place, routes }: Pick<ProxySetting, 'id' | 'label' | 'place' | 'routes'>,
 ): ProxySetting[] {
   const [client = 'go'] = clients;
   const read = CLIENTS[client].variables;
@@ -67,17 +67,8 @@ export function settingFrom(
   };
   const hiddenUrls =
     [http, https].some((url) => url && url.value === undefined) || (environment.partial && !(http && https));
+  const urls = { httpProxy: fieldOf(http), httpsProxy: fieldOf(https), hiddenUrls };
   return [
-    {
-      label,
-      place,
-      httpProxy: fieldOf(http),
-      httpsProxy: fieldOf(https),
-      hiddenUrls,
-      noProxy,
-      platformEntries: [],
-      clients,
-      routes,
-    },
+    { id: `${id} ${client}`, label, place, ...urls, noProxy, platformEntries: [], clients, routes, takesSecret: true },
   ];
 }

@@ -1,8 +1,6 @@
-import type { Place, Problem } from '../core/documents';
-import { parseIp } from '../core/network';
+import type { Problem } from '../core/documents';
 import { unique } from '../core/values';
-import { isInSpec, type Network, propsOfNetworks, type Rule, withRole } from '../model';
-import { isHosted, NETWORKING } from '../platforms/hypershift/read';
+import { type Network, propsOfNetworks, type Rule, withRole } from '../model';
 
 function familiesOf(networks: readonly Network[]): string {
   return unique(networks.map(({ cidr }) => `IPv${cidr.family}`)).join(' then ');
@@ -12,33 +10,23 @@ export const addressFamily: Rule = {
   id: 'address-family',
   summary: "A cluster's networks disagree on IPv4 and IPv6, or on which comes first.",
   remedy: 'Give pods and services the same families in the same order, and at most one service network of each.',
-  check(topology) {
-    const [pods = [], services = [], machines = []] = (['pods', 'services', 'machines'] as const).map((role) =>
-      withRole(topology.networks, role),
-    );
+  check({ role, networks }) {
+    const [pods, services] = [withRole(networks, 'pods'), withRole(networks, 'services')];
     const [primary, second] = services;
-    if (topology.role !== 'cluster' || !primary) return [];
+    if (role !== 'cluster' || !primary) return [];
     const problems: Problem[] = [];
-    const report = (message: string, fix: string, place: Place): number =>
-      problems.push({ severity: 'error', message, fix, place, restsOn: propsOfNetworks(topology.networks) });
-    if (second?.cidr.family === primary.cidr.family)
-      report(`Both service networks are IPv${primary.cidr.family}.`, 'Give at most one of each family.', second.place);
+    const common = { severity: 'error', restsOn: propsOfNetworks(networks) } as const;
+    if (second?.cidr.family === primary.cidr.family) {
+      const message = `Both service networks are IPv${primary.cidr.family}.`;
+      problems.push({ ...common, message, fix: 'Give at most one of each family.', place: second.place });
+    }
     if (pods[0] && familiesOf(pods) !== familiesOf(services)) {
-      report(
-        `The pod network is ${familiesOf(pods)}, but the service network is ${familiesOf(services)}.`,
-        'Give both the same families, in the same order.',
-        primary.place,
-      );
-    }
-    if (!isHosted(topology)) return problems;
-    const mismatch = `is not IPv${primary.cidr.family} like the first service network, so the operator stalls.`;
-    if (machines[0] && isInSpec(machines[0]) && machines[0].cidr.family !== primary.cidr.family) {
-      report(`The first machine network ${mismatch}`, 'Put the primary family first in every list.', machines[0].place);
-    }
-    if ((parseIp(topology.forwarder.advertiseAddress)?.family ?? primary.cidr.family) !== primary.cidr.family) {
-      report(`The advertise address ${mismatch}`, 'Use an address of that family.', {
-        object: topology.object,
-        path: [...NETWORKING, 'apiServer', 'advertiseAddress'],
+      const message = `The pod network is ${familiesOf(pods)}, but the service network is ${familiesOf(services)}.`;
+      problems.push({
+        ...common,
+        message,
+        fix: 'Give both the same families, in the same order.',
+        place: primary.place,
       });
     }
     return problems;

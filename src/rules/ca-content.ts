@@ -1,10 +1,9 @@
 import { parsePem } from '../core/certificates';
 import type { Problem } from '../core/documents';
-import { quote, stringAt } from '../core/values';
-import { isHidden, isPublicBundle, type Rule, type Topology, type Trust } from '../model';
-import { ADDITIONAL_CA, isHosted, TRUSTED_CA } from '../platforms/hypershift/read';
+import { quote } from '../core/values';
+import { isHidden, isPublicBundle, type Rule, type Trust } from '../model';
 
-function checkTrust(trust: Trust, topology: Topology): Problem[] {
+function checkTrust(trust: Trust): Problem[] {
   const { pem, encoding } = trust;
   if (!pem || isHidden(trust)) return [];
   const { place, value } = pem;
@@ -19,12 +18,6 @@ function checkTrust(trust: Trust, topology: Topology): Problem[] {
     const message =
       'The BEGIN and END markers of the CA bundle are not on lines of their own, so Go finds no certificate there.';
     problems.push({ severity: 'error', message, fix: 'Use a literal block (|) and keep the line breaks.', place });
-  }
-  const joined = isHosted(topology) && [TRUSTED_CA, ADDITIONAL_CA].every((path) => stringAt(topology.object, path));
-  if (joined && certificates.length > 0 && !value.endsWith('\n')) {
-    const message =
-      'The CA bundle does not end in a newline. HyperShift joins its two bundles without one, which destroys the certificates at the seam.';
-    problems.push({ severity: 'warning', message, fix: 'End it with a newline: write | and not |-.', place });
   }
   const leaves = isPublicBundle(certificates) ? [] : certificates.filter(({ isCa }) => !isCa);
   return [
@@ -43,5 +36,5 @@ export const caContent: Rule = {
   summary:
     'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key or a certificate that is no CA.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
-  check: (topology) => topology.trust.flatMap((trust) => checkTrust(trust, topology)),
+  check: ({ trust }) => trust.flatMap(checkTrust),
 };

@@ -3,9 +3,15 @@ import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcard
 import type { Problem, Severity } from '../core/documents';
 import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../core/network';
 import { quote } from '../core/values';
-import { faultyPieces, type ListField, piecesOf, placeOfPiece, type ProxySetting, type Rule } from '../model';
-import { type Container, isWorkload } from '../platforms/workload/read';
-import { replacePiece } from './list-edits';
+import {
+  faultyPieces,
+  type ListField,
+  piecesOf,
+  placeOfPiece,
+  type ProxySetting,
+  replacePiece,
+  type Rule,
+} from '../model';
 
 function crashes(list: ListField, client: ClientId, severity: Severity): Problem[] {
   const [entry] = faultyPieces(list, (piece) => crashesOn(client, piece));
@@ -86,23 +92,19 @@ function checkClient({ noProxy }: ProxySetting, client: ClientId): Problem[] {
   ];
 }
 
-function checkContainer({ settings, clients }: Container): Problem[] {
-  if (clients.from === 'assumed') return [];
-  return settings.flatMap((setting) => {
-    const own = setting.clients.filter((client) => client !== 'java' && clients.ids.includes(client));
-    // Much Python code reaches the network through httpx, whatever its command shows.
-    const httpx =
-      own.includes('python-requests') && own.includes('python-urllib')
-        ? crashes(setting.noProxy, 'python-httpx', 'warning')
-        : [];
-    return [...own.flatMap((client) => checkClient(setting, client)), ...httpx];
-  });
+function checkSetting(setting: ProxySetting): Problem[] {
+  // Go reads every form, and Java has a list of its own.
+  const own = setting.clients.filter((client) => client !== 'go' && client !== 'java');
+  // Much Python code reaches the network through httpx, whatever its command shows.
+  const isAnyPython = own.includes('python-requests') && own.includes('python-urllib');
+  const httpx = isAnyPython ? crashes(setting.noProxy, 'python-httpx', 'warning') : [];
+  return [...own.flatMap((client) => checkClient(setting, client)), ...httpx];
 }
 
 export const clientDialect: Rule = {
   id: 'client-dialect',
   summary:
-    "A container's client cannot read an entry, or fails on it. The client is told by the command, the image or an annotation.",
+    "A client cannot read an entry, or fails on it. A container's client is told by its command, its image or an annotation.",
   remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
-  check: (topology) => (isWorkload(topology) ? topology.containers.flatMap(checkContainer) : []),
+  check: ({ settings }) => settings.flatMap(checkSetting),
 };

@@ -1,9 +1,16 @@
 import type { Problem } from '../core/documents';
 import { parseEntry, parseRange, showUrl, splitEntries } from '../core/network';
 import { type Fault, memoize, quote } from '../core/values';
-import { faultyPieces, isActive, placeOfPiece, type ProxySetting, type Rule } from '../model';
-import { acceptsEntry } from '../platforms/shared/openshift-validation';
-import { meantBy, replacePiece } from './list-edits';
+import {
+  faultyPieces,
+  isActive,
+  isRejected,
+  meantBy,
+  placeOfPiece,
+  type ProxySetting,
+  replacePiece,
+  type Rule,
+} from '../model';
 
 const faultOf = memoize((entry): Fault | undefined => {
   // Nutanix repeats each CIDR as a range, for the few clients that read those.
@@ -20,17 +27,13 @@ const faultOf = memoize((entry): Fault | undefined => {
   return typeof parsed === 'string' ? undefined : parsed;
 });
 
-function checkSetting({ noProxy, validator, clients }: ProxySetting): Problem[] {
+function checkSetting(setting: ProxySetting): Problem[] {
+  const { noProxy, clients } = setting;
   if (clients.includes('java')) return [];
   return faultyPieces(noProxy, faultOf).flatMap((entry) => {
-    const fault = faultOf(entry);
-    if (!fault || (validator && !acceptsEntry(entry))) return [];
-    return {
-      ...fault,
-      severity: 'warning',
-      place: placeOfPiece(noProxy, entry),
-      edits: replacePiece(noProxy, entry, meantBy(entry)),
-    };
+    const [fault, place] = [faultOf(entry), placeOfPiece(noProxy, entry)];
+    if (!fault || isRejected(setting, place)) return [];
+    return { ...fault, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
   });
 }
 

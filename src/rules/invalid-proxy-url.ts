@@ -1,10 +1,9 @@
 import type { Field, Problem } from '../core/documents';
 import { proxyUrlFault, showUrl, splitProxyUrl } from '../core/network';
 import { hasPlaceholder, quote } from '../core/values';
-import { type Rule, urlFields } from '../model';
-import { isRejectedUrl } from './rejected-by-platform';
+import { isRejected, type ProxySetting, type Rule, urlFields } from '../model';
 
-function checkUrl({ value, place }: Field): Problem[] {
+function checkUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting): Problem[] {
   const { scheme, userinfo = '' } = splitProxyUrl(value);
   const shown = quote(showUrl(value));
   if (/[\s#/?\\"<>^`{|}[\]]|%(?![0-9a-f]{2})/i.test(userinfo)) {
@@ -30,7 +29,7 @@ function checkUrl({ value, place }: Field): Problem[] {
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
   const fault = proxyUrlFault(value);
   if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];
-  if (scheme) return [];
+  if (scheme || schemeIsOptional) return [];
   return [
     {
       severity: 'warning',
@@ -45,10 +44,10 @@ export const invalidProxyUrl: Rule = {
   id: 'invalid-proxy-url',
   summary: 'A proxy URL cannot be used: a bad host or port, a login that is not percent-encoded, or no scheme.',
   remedy: 'Write it as http://proxy.example.com:3128.',
-  check: (topology) =>
-    topology.settings
-      .flatMap((setting) =>
-        urlFields(setting).filter((url) => !hasPlaceholder(url.value) && !isRejectedUrl(setting, url)),
-      )
-      .flatMap(checkUrl),
+  check: ({ settings }) =>
+    settings.flatMap((setting) =>
+      urlFields(setting)
+        .filter(({ value, place }) => !hasPlaceholder(value) && !isRejected(setting, place))
+        .flatMap((url) => checkUrl(url, setting)),
+    ),
 };

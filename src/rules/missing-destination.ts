@@ -6,6 +6,7 @@ import { ANNOTATIONS, atMost, type Problem, SEVERITIES } from '../core/documents
 import { isLoopback, parseIp, parseRange } from '../core/network';
 import { capitalize, series, uniqueBy } from '../core/values';
 import {
+  addEntry,
   coverageOf,
   describeRoute,
   entryOf,
@@ -17,7 +18,6 @@ import {
   type Rule,
   type Topology,
 } from '../model';
-import { addEntry } from './list-edits';
 
 /** What no entry could fix is left to client-dialect. A pod's list holds no IPv6 CIDR, which would crash httpx. */
 function canBeSaid({ destination }: Route, client: ClientId, topology: Topology): boolean {

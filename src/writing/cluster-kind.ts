@@ -3,6 +3,7 @@ import type { Diagnostic, Inventory, Manifest } from '../core/documents';
 import type { Json, Path } from '../core/values';
 import type { Platform, Topology } from '../model';
 import type { CommonProps } from './cluster-props';
+import type { KnownFields } from './known-fields';
 import type { ProxyRequest, TrustRequest } from './proxy-request';
 
 export interface Generated {
@@ -12,9 +13,12 @@ export interface Generated {
 
 export type Named<P> = P & { readonly name: string };
 
+/** A prop that no manifest has a field for, and the annotation that it travels in. */
+export type AnnotatedProp = readonly [annotation: string, prop: Path, value: string | readonly string[] | undefined];
+
 /** How one kind of cluster is made. */
-export interface ClusterKind<P extends CommonProps = CommonProps, S extends Topology = Topology> {
-  readonly platform: Platform<S>;
+export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topology = Topology> {
+  readonly platform: Platform<T>;
   readonly schema: z.ZodType<P>;
   /** Valid values that take the place of faulty props, so that the others can still be checked. */
   readonly spareProps: Json;
@@ -24,9 +28,15 @@ export interface ClusterKind<P extends CommonProps = CommonProps, S extends Topo
   /** The cluster without a proxy, its own object first. */
   build(props: Named<P>): Generated;
   /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
-  configure(topology: S, request: ProxyRequest, inventory: Inventory): Generated;
+  configure(topology: T, request: ProxyRequest, inventory: Inventory): Generated;
   /** Writes the CAs alone, for a cluster without a proxy. */
-  trust(topology: S, request: TrustRequest, inventory: Inventory): Generated;
+  trust(topology: T, request: TrustRequest, inventory: Inventory, props: P): Generated;
+  /** Its own props that travel in annotations. `isNew`: a cluster construct makes the cluster, and not the user. */
+  annotatedProps?(props: Partial<P>, isNew: boolean): AnnotatedProp[];
+  /** What `export` takes from the cluster's object. */
+  exportProps?(cluster: Manifest): { namespace?: string; pullSecret?: string };
+  /** By the kind of each object that takes `overrides`. */
+  readonly knownFields: Readonly<Record<string, KnownFields>>;
   /** Names the objects whose names depend on their final content. */
   nameByContent?(objects: readonly Manifest[], props: Named<P>): void;
   /** The prop behind a field, for the fields that `Topology` does not describe. */

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { hostIn } from '../core/network';
 import { caBundle, corporateProxy } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
+import type { Json } from '../core/values';
+import type { NetworkRole } from '../model';
 
 const repository = s.matching(
   (text) =>
@@ -54,50 +56,12 @@ export const ownNetworkShape = {
   services: s.cidrsAsTyped.max(2).optional(),
 };
 
-export const supervisorShape = {
-  /**
-   * The Supervisor's ranges: its API address and, on NSX, its pod, ingress and egress CIDRs.
-   * @default unknown, which draws a warning
-   */
-  supervisor: s.ranges.optional(),
-};
-
 export const apiHostShape = {
   /**
    * The name or address at which nodes reach the API server.
    * @default any address of `network.loadBalancers`
    */
   host: s.host.optional(),
-};
-
-export const apiViaShape = {
-  /**
-   * Which way the nodes of a hosted cluster reach its API server.
-   * @default 'direct'
-   */
-  via: z.enum(['direct', 'proxy']).optional(),
-};
-
-export const managementShape = {
-  /**
-   * The management cluster's ingress domain, under which Routes without a host are published.
-   * @default none, and then every Route needs its own host behind a proxy
-   */
-  managementAppsDomain: s.domainName.optional(),
-  /**
-   * On KubeVirt with external infrastructure and no `baseDomain`: that cluster's ingress domain, which the hosted
-   * cluster's routes are then under.
-   * @default unknown, which draws a warning
-   */
-  infrastructureAppsDomain: s.domainName.optional(),
-};
-
-export const osShape = {
-  /**
-   * The system of kubeadm nodes, which decides how the CA is installed. `rhel` stands for its relatives too.
-   * @default what the machine template's name suggests, or else 'ubuntu'
-   */
-  os: z.enum(['ubuntu', 'rhel', 'photon']).optional(),
 };
 
 export const sharedShape = {
@@ -123,7 +87,7 @@ const correction = z.enum(['control-plane-kubelet', 'login-file', 'kube-vip-leas
 export type Correction = z.output<typeof correction>;
 
 /** What the proxy step takes, in a cluster construct and in `ClusterProxy` alike. */
-const proxyStepShape = {
+export const proxyStepShape = {
   ...sharedShape,
   /**
    * Internal registries. Their hosts go direct, and a `HostedCluster` also pulls from them.
@@ -197,15 +161,6 @@ export const poolShape = {
   replicas: z.int().min(0).optional(),
 };
 
-/** For the pools of Cluster API. */
-export const autoScalingShape = {
-  /**
-   * Bounds for the cluster autoscaler, which you install yourself, in the place of `replicas`.
-   * @default a fixed size
-   */
-  autoScaling: z.strictObject({ min: z.int().min(0), max: z.int().min(1) }).optional(),
-};
-
 export const DEFAULT_POOL = { name: 'workers' };
 
 /** A pool that an autoscaler sizes gets no default count, whether a prop or an override says so. */
@@ -216,46 +171,14 @@ export function replicasOf(
   return pool.autoScaling ? undefined : (pool.replicas ?? (scaledByOverride ? undefined : 2));
 }
 
-export const controlPlaneShape = {
-  /**
-   * How many nodes.
-   * @default 3
-   */
-  replicas: z.literal([1, 3, 5]).optional(),
-};
-
-export const capiVersion = z.enum(['v1beta1', 'v1beta2']);
-
-// eslint-disable-next-line @typescript-eslint/no-unused-vars -- only its type is needed
-const commonSchema = z.object({
-  ...clusterShape,
-  ...managementShape,
-  ...osShape,
-  network: z.object({ ...networkShape, ...supervisorShape }).optional(),
-  apiServer: z.object({ ...apiHostShape, ...apiViaShape }).optional(),
-  nodePools: z.array(z.object({ ...poolShape, ...autoScalingShape, overrides: s.anyMap.optional() })).optional(),
-});
-
 /** What every kind's parsed props have in common. */
-export type CommonProps = z.output<typeof commonSchema>;
-
-export const clusterProxySchema = z.strictObject({
-  /** The proxy that the clusters are behind. */
-  proxy: corporateProxy,
-  /**
-   * The networks that no manifest shows.
-   * @default those in the manifests
-   */
-  network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
-  /**
-   * The API endpoint, if no manifest shows it, and the way to it.
-   * @default the one in the manifests, reached direct
-   */
-  apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
-  ...managementShape,
-  ...osShape,
-  ...proxyStepShape,
-});
-
-/** Props of `ClusterProxy`. */
-export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> {}
+export type CommonProps = z.output<z.ZodObject<typeof clusterShape>> & {
+  readonly network?: Partial<Record<NetworkRole, string[]>> & { serviceDomain?: string };
+  readonly apiServer?: { host?: string };
+  readonly nodePools?: {
+    name: string;
+    replicas?: number;
+    autoScaling?: { min: number; max: number };
+    overrides?: Json;
+  }[];
+};

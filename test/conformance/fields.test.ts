@@ -1,13 +1,15 @@
 /** Our output and our lists of fields, held against upstream's CRDs and against what upstream's own tools write. */
 import { loadAll } from 'js-yaml';
-import { KNOWN_FIELDS } from '../../src/writing';
+import { CLUSTER_KINDS } from '../../src/platforms/generators';
 import { hosted, KUBEADM, kubeadm, proxy } from '../support/clusters';
 import { schemaAt, schemasOf } from '../support/crds';
 import { read } from '../support/files';
 import { AWS } from '../support/platforms';
 import { outside } from '../support/tools';
 
-test.each(Object.entries(KNOWN_FIELDS))('the known fields of a %s are those of its CRDs', (kind, maps) => {
+const known = Object.assign({}, ...Object.values(CLUSTER_KINDS).map(({ knownFields }) => knownFields));
+
+test.each(Object.entries(known))('the known fields of a %s are those of its CRDs', (kind, maps) => {
   const schemas = schemasOf(kind);
   for (const [path, keys] of Object.entries(maps)) {
     const real = schemas.flatMap((schema) => Object.keys(schemaAt(schema, path.split('.'))?.properties ?? {}));

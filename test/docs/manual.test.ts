@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as library from 'cdk8s-noproxy';
-import { ANNOTATIONS } from '../../src/core/documents';
+import { KNOWN_NAMES } from '../../src/engine/rules';
 import { CLI, execute, succeed } from '../support/cli';
 import { read, ROOT, scratch } from '../support/files';
 import { blocksOf, PAGES } from '../support/manual';
@@ -112,6 +112,9 @@ test('the exports are these, and the manual has each of them and each annotation
     'routeFor',
   ]);
   const manual = PAGES.map((page) => read(ROOT, page)).join();
-  const names = [...Object.keys(library), ...Object.values(ANNOTATIONS).map((key) => `\`${key.split('/')[1]}\``)];
+  const names = [
+    ...Object.keys(library),
+    ...Object.keys(KNOWN_NAMES.annotations).map((key) => `\`${key.split('/')[1]}\``),
+  ];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });

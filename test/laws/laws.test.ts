@@ -5,10 +5,10 @@ import { CLIENT_IDS } from '../../src/clients';
 import { coverageBy } from '../../src/clients/coverage';
 import { createInventory } from '../../src/core/documents';
 import { formatDestination } from '../../src/core/network';
+import { readTopologies } from '../../src/engine/analyze';
 import { generateCluster } from '../../src/engine/cluster';
 import { configureWorkloads } from '../../src/engine/configure';
 import { coverageOf } from '../../src/model';
-import { readTopologies } from '../../src/platforms';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import {
   ALLOW_PASSWORD,

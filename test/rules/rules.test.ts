@@ -2,7 +2,9 @@
 import { gzipSync } from 'node:zlib';
 import { checkManifests } from 'cdk8s-noproxy';
 import { loadAll } from 'js-yaml';
-import { RULES } from '../../src/rules';
+
+import { PLATFORMS } from '../../src/platforms';
+import { GENERAL_RULES } from '../../src/rules';
 import { deployment, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
 import { CA_FILE, certificate, incident, read } from '../support/files';
 import { changed } from '../support/objects';
@@ -418,7 +420,8 @@ test.each(FAULTS)('%s finds %s', (rule, text, objects, ...[mild]) => {
 });
 
 test('every rule has a case', () => {
-  expect(RULES.map(({ id }) => id).filter((id) => !FAULTS.some(([rule]) => rule === id))).toEqual([]);
+  const rules = [...GENERAL_RULES, ...PLATFORMS.flatMap((platform) => platform.rules)];
+  expect(rules.map(({ id }) => id).filter((id) => !FAULTS.some(([rule]) => rule === id))).toEqual([]);
 });
 
 test.each([

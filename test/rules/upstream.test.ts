@@ -1,7 +1,7 @@
 /** Upstream's own answers, through manifests. */
 import { checkManifests } from 'cdk8s-noproxy';
 import { createInventory } from '../../src/core/documents';
-import { forwarderWay, readHostedClusters } from '../../src/platforms/hypershift/read';
+import { readTopologies } from '../../src/engine/analyze';
 import forwarder from '../fixtures/truth/hypershift-forwarder.json';
 import operatorCases from '../fixtures/truth/hypershift-validation.json';
 import kubeadmCases from '../fixtures/truth/kubeadm-networks.json';
@@ -34,7 +34,7 @@ test('the forwarder goes the way that each operator sends it', () => {
     const options = { operatorVersion: operator };
     const reported = checkManifests([object], options).some(({ rule }) => rule === 'api-tunnel');
     return (
-      forwarderWay(readHostedClusters(createInventory([object]), options)[0]) !== route ||
+      readTopologies(createInventory([object]), options)[0].apiForwarder.way !== route ||
       reported !== (route === 'proxy')
     );
   });

@@ -1,11 +1,10 @@
 import { atLeast, type Diagnostic, formatRef, refOf, SEVERITIES, type Severity, toFinding } from '../../core/documents';
 import { count, fileErrorCause, InputError, unique } from '../../core/values';
-import { analyze, assertOptions } from '../../engine/analyze';
+import { analyze, assertOptions, readTopologies } from '../../engine/analyze';
 import { STDIN } from '../../files/disk';
-import { type Input, inventoryOf, readInput } from '../../files/input';
+import { countObjects, type Input, inventoryOf, readInput } from '../../files/input';
 import { withSpans } from '../../files/spans';
-import { isProxied, type ReadOptions, type Topology } from '../../model';
-import { readTopologies } from '../../platforms';
+import { isProxied, type ReadOptions, type Recognized, type Topology } from '../../model';
 import { fleetsIn, reportUnreadable } from '../load';
 import { formatGithub } from '../reports/github';
 import { toSarif } from '../reports/sarif';
@@ -18,8 +17,8 @@ interface Options extends ReadOptions {
   readonly fix?: boolean;
 }
 
-function consequenceOf({ role, object }: Topology): string[] {
-  const name = formatRef(refOf(object));
+function consequenceOf({ role, object, ref }: Recognized): string[] {
+  const name = formatRef(ref);
   if (object.kind === undefined || object.kind === 'InfraEnv') return [];
   return [
     role === 'cluster'
@@ -65,7 +64,7 @@ function summarize(
       ? ` ${count(unique(input.unreadable.map(({ file }) => file)).length, 'file')} could not be read.`
       : '';
   if (topologies.length + inFleets === 0)
-    return `Nothing was checked: no cluster or workload among ${count(input.origins.size, 'object')} in ${files}.${unreadable}`;
+    return `Nothing was checked: no cluster or workload among ${count(countObjects(input), 'object')} in ${files}.${unreadable}`;
   const clusters = topologies.filter(({ role }) => role === 'cluster').length;
   const proxied = inFleets > 0 ? '' : `, ${topologies.filter(isProxied).length} with a proxy,`;
   const tally = SEVERITIES.map((severity) =>

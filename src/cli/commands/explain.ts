@@ -1,8 +1,8 @@
 import { parseTargetOrThrow } from '../../clients';
 import { count, InputError } from '../../core/values';
-import { assertOptions } from '../../engine/analyze';
+import { assertOptions, readTopologies } from '../../engine/analyze';
+import { countObjects } from '../../files/input';
 import { isProxied, type ReadOptions } from '../../model';
-import { readTopologies } from '../../platforms';
 import { loadObjects } from '../load';
 import { clientsAsMarkdown, clientsAsText, explanationAsMarkdown, explanationAsText } from '../reports/explain';
 import { clientRows, explainTopology } from '../reports/explanation';
@@ -33,7 +33,9 @@ export async function run(paths: string[], options: Options): Promise<number> {
   );
   const explanations = topologies.map((topology) => explainTopology(topology, target));
   if (topologies.length === 0)
-    note(`Nothing to explain: no cluster, and no workload with a proxy, among ${count(input.origins.size, 'object')}.`);
+    note(
+      `Nothing to explain: no cluster, and no workload with a proxy, among ${count(countObjects(input), 'object')}.`,
+    );
   const colors = colorsFor(process.stdout);
   if (format === 'json') {
     printJson({

@@ -1,9 +1,10 @@
 import { addressAt, parseEntries } from '../../core/network';
-import { InputError, stringAt } from '../../core/values';
+import { InputError, withoutNulls } from '../../core/values';
 import { exportProxy } from '../../files/export';
 import { FORMATS } from '../../files/export/formats';
 import type { ExportProxyProps } from '../../files/export/props';
 import { deriveEntries, withRole } from '../../model';
+import { CLUSTER_KINDS } from '../../platforms/generators';
 import { chooseCluster } from '../fleets';
 import { EXIT, noteFinding, print } from '../terminal';
 
@@ -25,8 +26,8 @@ export function run(path: string, { cluster: name, ...options }: Options): numbe
     proxy,
     noProxy: deriveEntries(routes, [...parseEntries(settings[0]?.noProxy.text), ...apiService]),
     name: cluster.name,
-    namespace: stringAt(object, ['spec', 'platform', 'agent', 'agentNamespace']) ?? cluster.namespace,
-    pullSecret: stringAt(object, ['spec', 'pullSecret', 'name']),
+    namespace: cluster.namespace,
+    ...withoutNulls(CLUSTER_KINDS[cluster.kind].exportProps?.(object)),
     acknowledge: cluster.props.acknowledge as ExportProxyProps['acknowledge'],
   });
   findings.forEach(noteFinding);

@@ -27,12 +27,12 @@ function routeCells(row: RouteRow): string[] {
   return [goes, `${from} -> ${to}`, destination, because];
 }
 
-function summaryOf({ kind, apiServer, setting }: Explanation): string[] {
+function summaryOf({ apiServer, setting }: Explanation): string[] {
   if (!setting) return ['It has no proxy, so everything goes direct.'];
   if (!apiServer) return [];
   const way = WAYS[apiServer.via];
-  const who = kind === 'HostedCluster' ? "Each node's forwarder reaches" : 'Nodes reach';
-  const hint = kind === 'HostedCluster' ? ' It may depend on --operator-version.' : '';
+  const who = apiServer.forwarded ? "Each node's forwarder reaches" : 'Nodes reach';
+  const hint = apiServer.forwarded ? ' It may depend on --operator-version.' : '';
   return [
     way ? `${who} the API server ${way}.` : `The manifests do not tell which way the API server is reached.${hint}`,
   ];

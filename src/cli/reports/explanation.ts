@@ -1,12 +1,18 @@
 /** What `explain` says about a cluster or a workload, as data. */
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../../clients';
 import type { RouteResult, Target } from '../../clients/model';
-import { type ObjectRef, refOf, SEVERITIES } from '../../core/documents';
+import { type ObjectRef, SEVERITIES } from '../../core/documents';
 import { formatDestination, showUrl } from '../../core/network';
 import { groupBy } from '../../core/values';
 import { explainEntries, explainRoutes } from '../../engine/explain';
-import { isActive, mergeRoutes, type NoProxyEntry, type ProxySetting, type Topology } from '../../model';
-import { forwarderWay, isHosted } from '../../platforms/hypershift/read';
+import {
+  isActive,
+  mergeRoutes,
+  type NoProxyEntry,
+  type ProxySetting,
+  type Recognized,
+  type Topology,
+} from '../../model';
 
 export interface RouteRow {
   readonly from: string;
@@ -37,7 +43,7 @@ export interface ListExplanation {
 }
 
 export interface Explanation extends ObjectRef, ListExplanation {
-  readonly apiServer?: { readonly host?: string; readonly via: string };
+  readonly apiServer?: { readonly host?: string; readonly via: string; readonly forwarded?: boolean };
   /** The lists that differ from the first, such as one pool's or one container's. */
   readonly otherLists: readonly ListExplanation[];
 }
@@ -77,7 +83,7 @@ function explainList(setting: ProxySetting, topology: Topology, target: Target |
   };
 }
 
-export function explainTopology(topology: Topology, target: Target | undefined): Explanation {
+export function explainTopology(topology: Recognized, target: Target | undefined): Explanation {
   const alike = groupBy(
     topology.settings.filter(isActive),
     ({ noProxy, clients }) => `${noProxy.text} ${clients.join()}`,
@@ -95,11 +101,14 @@ export function explainTopology(topology: Topology, target: Target | undefined):
     .filter(({ route }) => route.to === 'the API server')
     .sort((a, b) => SEVERITIES.indexOf(a.route.severity) - SEVERITIES.indexOf(b.route.severity));
   const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
-  const via = isHosted(topology) ? forwarderWay(topology) : nodes === 'partly' ? 'unknown' : nodes;
+  const via = topology.apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);
   const host = topology.apiHost && showUrl(topology.apiHost.value);
   return {
-    ...refOf(topology.object),
-    apiServer: topology.role === 'cluster' ? { ...(topology.apiHost && { host }), via } : undefined,
+    ...topology.ref,
+    apiServer:
+      topology.role === 'cluster'
+        ? { ...(topology.apiHost && { host }), via, forwarded: topology.apiForwarder && true }
+        : undefined,
     ...first,
     otherLists,
   };

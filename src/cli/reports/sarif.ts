@@ -1,8 +1,8 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Finding, formatRef } from '../../core/documents';
+import { RULE_DESCRIPTIONS } from '../../engine/rules';
 import type { Unreadable } from '../../files/source';
-import { RULE_DESCRIPTIONS } from '../../rules';
 import { PACKAGE } from '../package-info';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;

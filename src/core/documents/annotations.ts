@@ -8,23 +8,26 @@ export const ACKNOWLEDGE_PREFIX = `${ANNOTATION_PREFIX}acknowledge.`;
 
 export const ANNOTATIONS = {
   apiHost: 'cdk8s-noproxy/api-host',
-  apiVia: 'cdk8s-noproxy/api-via',
   loadBalancers: 'cdk8s-noproxy/load-balancers',
   machines: 'cdk8s-noproxy/machines',
   supervisor: 'cdk8s-noproxy/supervisor',
   pods: 'cdk8s-noproxy/pods',
   services: 'cdk8s-noproxy/services',
   serviceDomain: 'cdk8s-noproxy/service-domain',
-  managementAppsDomain: 'cdk8s-noproxy/management-apps-domain',
-  infrastructureAppsDomain: 'cdk8s-noproxy/infrastructure-apps-domain',
   registryMirrors: 'cdk8s-noproxy/registry-mirrors',
   infrastructureHosts: 'cdk8s-noproxy/infrastructure-hosts',
-  os: 'cdk8s-noproxy/os',
-  variableShape: 'cdk8s-noproxy/variable-shape',
-  clients: 'cdk8s-noproxy/clients',
-  skip: 'cdk8s-noproxy/skip',
-  checksum: 'cdk8s-noproxy/checksum',
 } as const;
+
+/** By the key of an annotation, what each of its comma-separated items may be. */
+export type AnnotationValues = Readonly<Record<string, 'range' | 'host' | 'text' | readonly string[]>>;
+
+export const GENERAL_ANNOTATIONS: AnnotationValues = {
+  ...Object.fromEntries(Object.values(ANNOTATIONS).map((key) => [key, 'range'])),
+  [ANNOTATIONS.apiHost]: 'host',
+  [ANNOTATIONS.serviceDomain]: 'host',
+  [ANNOTATIONS.registryMirrors]: 'text',
+  [ANNOTATIONS.infrastructureHosts]: 'text',
+};
 
 export function annotationsOf(object: Manifest): Record<string, unknown> {
   return mapAt(object, ['metadata', 'annotations']);

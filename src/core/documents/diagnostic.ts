@@ -6,7 +6,14 @@ import type { ObjectRef, Place } from './manifest';
 /** A change to a manifest that is the one safe remedy of a problem. */
 export type Edit =
   /** Adds to a list: the text at the place, a sequence, or a field that is not there yet. */
-  | { readonly kind: 'add-entry'; readonly place: Place; readonly entry: string; readonly sequence: boolean }
+  | {
+      readonly kind: 'add-entry';
+      readonly place: Place;
+      readonly entry: string;
+      readonly sequence: boolean;
+      /** Any other addition may make it needless. */
+      readonly isLastResort: boolean;
+    }
   /** Replaces within the text at the place. */
   | { readonly kind: 'rewrite'; readonly place: Place; readonly rewrite: (text: string) => string }
   | { readonly kind: 'append'; readonly place: Place; readonly items: readonly string[] }

@@ -65,13 +65,13 @@ export function createInventory(
   };
 }
 
-/** The objects among some values, with every `kind: List` opened, and where each stood. */
+/** The maps among some values, with every `kind: List` opened, and where each stood. */
 export function* objectsIn(value: unknown, path: Path = []): Generator<{ object: Manifest; path: Path }> {
   const isList = isMap(value) && kindOf(value).endsWith('List') && Array.isArray(value.items);
   if (isList || Array.isArray(value)) {
     const inner = isList ? ['items'] : [];
     for (const [index, item] of listAt(value, inner).entries()) yield* objectsIn(item, [...path, ...inner, index]);
-  } else if (isMap(value) && kindOf(value)) {
+  } else if (isMap(value)) {
     yield { object: value, path };
   }
 }

@@ -1,6 +1,6 @@
-import { itemPaths, type Json, type Path, stringAt, valueAt } from '../values';
+import { itemPaths, type Json, type Path, sameJson, stringAt } from '../values';
 
-/** One Kubernetes object as plain JSON. */
+/** A parsed document as plain JSON. Most are Kubernetes objects. */
 export type Manifest = Json;
 
 /** Names a Kubernetes object. */
@@ -53,15 +53,19 @@ export function groupOf(apiVersion: unknown): string {
   return typeof apiVersion === 'string' && apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
 }
 
-/** An install-config.yaml is the one input that has no `kind`. */
+/** Empty for a document that is no Kubernetes object. */
 export function kindOf(object: Manifest): string {
-  return stringAt(object, ['kind']) ?? (valueAt(object, ['baseDomain']) && object.metadata ? 'InstallConfig' : '');
+  return stringAt(object, ['kind']) ?? '';
 }
+
+/** The type of such a document. Each reader that asks for them tells its own by their content. */
+export const NO_KIND = '';
 
 /** `Kind.group`, as kubectl writes it: several groups have a kind named Cluster. */
 export function typeOf(object: Manifest): string {
   const group = groupOf(object.apiVersion);
-  return group ? `${kindOf(object)}.${group}` : kindOf(object);
+  const kind = kindOf(object);
+  return group && kind ? `${kind}.${group}` : kind;
 }
 
 /** Equal for two versions of one object. */
@@ -86,4 +90,8 @@ export function manifest(
   body: Json,
 ): Manifest {
   return { apiVersion, kind, metadata: namespace ? { name, namespace } : { name }, ...body };
+}
+
+export function isSameField(place: Place, other: Place | undefined): boolean {
+  return place.object === other?.object && sameJson(place.path, other.path);
 }

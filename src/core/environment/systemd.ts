@@ -121,3 +121,9 @@ export function withVariables(
   const lines = Object.entries(variables).map(([name, value]) => environmentLine(name, value));
   return `${[...kept, ...header, ...lines, ...extra].join('\n')}\n`;
 }
+
+export const READABLE_LOGIN = {
+  message:
+    "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.",
+  fix: 'Keep the URLs in a file of mode 0600 that EnvironmentFile= names.',
+};

@@ -2,14 +2,13 @@
 import type * as z from 'zod';
 import type { ClientId } from '../../clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../../clients/spelling';
-import { about, type Diagnostic, type Finding, leftAlone, refusal, throwErrors, toFinding } from '../../core/documents';
+import { about, type Diagnostic, type Finding, throwErrors, toFinding } from '../../core/documents';
+import { READABLE_LOGIN } from '../../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../../core/network';
 import { parsePropsOrThrow } from '../../core/props/parse-props';
-import { quote, unique } from '../../core/values';
-import { acceptsEntry, urlRejection } from '../../platforms/shared/openshift-validation';
-import { clientLimit } from '../../platforms/workload/list';
-import { READABLE_LOGIN } from '../../rules/readable-login';
-import { passwordRefusal, type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../writing';
+import { unique, withoutNulls } from '../../core/values';
+import { clientLimit, passwordRefusal, type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../writing';
+import { dumpDocuments } from '../yaml';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
 
@@ -71,26 +70,7 @@ function formatFaults(props: Props, request: ProxyRequest, entries: readonly str
   const diagnostics = secretCredentialsRefusal(request, `The format ${format}`);
   if (format === 'systemd' && request.credentials && request.credentials.kind !== 'secret')
     diagnostics.push({ ...READABLE_LOGIN, rule: 'readable-login', severity: 'info', prop: ['proxy', 'credentials'] });
-  if (!FORMATS[format].openshift) return diagnostics;
-  const rejected = urlRejection(props.proxy.httpProxy, ['http'], true);
-  return [
-    ...diagnostics,
-    ...(rejected ? [refusal(['proxy', 'httpProxy'], `OpenShift rejects it: ${rejected.message}.`, rejected.fix)] : []),
-    ...entries
-      .filter((entry) => !acceptsEntry(entry))
-      .map((entry) =>
-        refusal(['noProxy'], `OpenShift rejects the entry ${quote(entry)}.`, 'List its address, or a parent domain.'),
-      ),
-    ...(request.existingCaName && format !== 'openshift-proxy'
-      ? [
-          leftAlone(
-            ['proxy', 'trustedCa'],
-            'The CA is only referred to, so additionalTrustBundle is not written.',
-            'Add its PEM yourself.',
-          ),
-        ]
-      : []),
-  ];
+  return [...diagnostics, ...(FORMATS[format].check?.(props.proxy, entries) ?? [])];
 }
 
 /** Writes a proxy and its list for a shell, systemd, Docker, Java or OpenShift, escaped and spelled for that reader. */
@@ -127,5 +107,7 @@ export function exportProxy(input: ExportProxyProps): ExportedProxy {
     existingCaName: request.existingCaName,
     pullSecret: props.pullSecret ?? `${name}-pull-secret`,
   };
-  return { text: format.write(settings), findings: diagnostics.map(toFinding) };
+  const written = format.write(settings);
+  const text = typeof written === 'string' ? written : dumpDocuments(withoutNulls(written));
+  return { text, findings: diagnostics.map(toFinding) };
 }

@@ -7,14 +7,14 @@ import {
   secretCredentials,
 } from '../../core/props/corporate-proxy';
 import * as s from '../../core/props/schema';
-import { CLUSTER_KINDS } from '../../platforms/generators';
 import {
   addingTrust,
+  CLUSTER_KINDS,
   imageSetControllerShape,
   injectedTrust,
   replacingTrust,
   workloadShape,
-} from '../../platforms/workload/props';
+} from '../../platforms/generators';
 
 export const FLEET_VERSION = 1;
 

@@ -1,8 +1,12 @@
 /** Where each service of a hosted control plane is published. */
-import { annotation, ANNOTATIONS, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { annotation, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { hostIn } from '../../core/network';
 import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/values';
 import { apiHostOf } from '../../reading';
+
+export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
+export const MANAGEMENT_APPS_DOMAIN_ANNOTATION = 'cdk8s-noproxy/management-apps-domain';
+export const INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION = 'cdk8s-noproxy/infrastructure-apps-domain';
 
 export type Service = 'APIServer' | 'Ignition' | 'Konnectivity' | 'OAuthServer';
 
@@ -46,7 +50,7 @@ export function hasExternalInfrastructure(cluster: Manifest): boolean {
 
 /** From the annotation, or from what the operator has written into a live cluster. */
 function managementAppsDomainOf(cluster: Manifest): string | undefined {
-  const given = annotatedDomain(cluster, ANNOTATIONS.managementAppsDomain);
+  const given = annotatedDomain(cluster, MANAGEMENT_APPS_DOMAIN_ANNOTATION);
   if (given) return given;
   const passthrough = valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true;
   if (passthrough && !hasExternalInfrastructure(cluster)) {
@@ -150,6 +154,6 @@ export function appsDomainOf(cluster: Manifest): string | undefined {
   if (own !== undefined || platformTypeOf(cluster) !== 'KubeVirt') return own;
   // The operator takes the base domain from the cluster that runs the machines.
   return hasExternalInfrastructure(cluster)
-    ? appsDomainUnder(cluster, annotatedDomain(cluster, ANNOTATIONS.infrastructureAppsDomain))
+    ? appsDomainUnder(cluster, annotatedDomain(cluster, INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION))
     : passedThroughDomainOf(cluster);
 }

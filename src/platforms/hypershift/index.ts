@@ -1,5 +1,54 @@
+import { nameOf, type Problem } from '../../core/documents';
+import { InputError, quote, valueAt } from '../../core/values';
 import type { Platform } from '../../model';
+import { autoscaledReplicas, replicasBesideAutoscaler } from '../shared/rules';
 import { hostedEffects } from './effects';
-import { type HostedTopology, readHostedClusters } from './read';
+import {
+  API_VIA_ANNOTATION,
+  INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION,
+  MANAGEMENT_APPS_DOMAIN_ANNOTATION,
+} from './endpoints';
+import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster } from './read';
+import { apiPortHook } from './rules/api-port-hook';
+import { apiTunnel } from './rules/api-tunnel';
+import { caName } from './rules/ca-name';
+import { missingCloudField } from './rules/missing-cloud-field';
+import { missingProxy } from './rules/missing-proxy';
+import { NETWORK_RULES } from './rules/networks';
+import { poolArchitecture } from './rules/pool-architecture';
+import { refusedPublishing } from './rules/refused-publishing';
+import { TRUST_RULES } from './rules/trust';
+import { forwarderRuleOf } from './versions';
 
-export const hypershift: Platform<HostedTopology> = { read: readHostedClusters, effects: hostedEffects };
+function autoscaledPools({ parts }: HostedTopology): Problem[] {
+  const pools = parts.filter((pool) => valueAt(pool, ['spec', 'autoScaling']));
+  return pools.flatMap((pool) => replicasBesideAutoscaler(nameOf(pool), pool, ['spec']));
+}
+
+export const hypershift: Platform<HostedTopology> = {
+  id: 'hypershift',
+  readers: { [`HostedCluster.${HYPERSHIFT_GROUP}`]: readHostedCluster },
+  effects: hostedEffects,
+  rules: [
+    apiTunnel,
+    apiPortHook,
+    refusedPublishing,
+    poolArchitecture,
+    missingCloudField,
+    missingProxy,
+    caName,
+    { ...autoscaledReplicas, check: autoscaledPools },
+    ...NETWORK_RULES,
+    ...TRUST_RULES,
+  ],
+  annotations: {
+    [API_VIA_ANNOTATION]: ['direct', 'proxy'],
+    [MANAGEMENT_APPS_DOMAIN_ANNOTATION]: 'host',
+    [INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION]: 'host',
+  },
+  assertOptions({ operatorVersion }) {
+    if (operatorVersion === undefined || forwarderRuleOf(String(operatorVersion))) return;
+    const given = quote(String(operatorVersion));
+    throw new InputError(`${given} is not a version of the HyperShift operator. Write it as 4.22 or v0.1.76.`);
+  },
+};

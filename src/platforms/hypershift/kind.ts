@@ -1,8 +1,14 @@
 import type * as z from 'zod';
+import { stringAt } from '../../core/values';
 import type { ClusterKind } from '../../writing';
 import { hypershift } from '.';
 import { buildHostedCluster } from './build';
 import { configureHostedCluster } from './configure';
+import {
+  API_VIA_ANNOTATION,
+  INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION,
+  MANAGEMENT_APPS_DOMAIN_ANNOTATION,
+} from './endpoints';
 import { hostedClusterSchema } from './props';
 import type { HostedTopology } from './read';
 import { trustOnHostedCluster } from './trust';
@@ -16,6 +22,35 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   build: buildHostedCluster,
   configure: configureHostedCluster,
   trust: trustOnHostedCluster,
+  annotatedProps: ({ managementAppsDomain, infrastructureAppsDomain, apiServer }, isNew) => [
+    [MANAGEMENT_APPS_DOMAIN_ANNOTATION, ['managementAppsDomain'], managementAppsDomain],
+    [INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION, ['infrastructureAppsDomain'], infrastructureAppsDomain],
+    // Without it, `check` allows that a cloud's API may be meant to go through the proxy.
+    [API_VIA_ANNOTATION, ['apiServer', 'via'], apiServer?.via ?? (isNew ? 'direct' : undefined)],
+  ],
+  exportProps: (cluster) => ({
+    namespace: stringAt(cluster, ['spec', 'platform', 'agent', 'agentNamespace']),
+    pullSecret: stringAt(cluster, ['spec', 'pullSecret', 'name']),
+  }),
+  knownFields: {
+    HostedCluster: {
+      spec: `additionalTrustBundle auditWebhook autoscaling capabilities channel clusterID configuration controlPlaneRelease
+      controllerAvailabilityPolicy dns etcd fips imageContentSources infraID infrastructureAvailabilityPolicy issuerURL
+      kubeAPIServerDNSName labels monitoring networking nodeSelector olmCatalogPlacement operatorConfiguration pausedUntil
+      platform pullSecret release secretEncryption serviceAccountSigningKey services sshKey tolerations updateService`,
+      'spec.networking': 'allocateNodeCIDRs apiServer clusterNetwork machineNetwork networkType serviceNetwork',
+      'spec.networking.apiServer': 'advertiseAddress allowedCIDRBlocks port',
+      'spec.dns': 'baseDomain baseDomainPrefix privateZoneID publicZoneID',
+      'spec.configuration':
+        'apiServer authentication featureGate image ingress network oauth operatorhub proxy scheduler',
+      'spec.etcd': 'managed managementType unmanaged',
+    },
+    NodePool: {
+      spec: `arch autoScaling clusterName config management nodeDrainTimeout nodeLabels nodeVolumeDetachTimeout pausedUntil
+      platform release replicas taints tuningConfig`,
+      'spec.management': 'autoRepair inPlace replace upgradeType',
+    },
+  },
   propsByField: [
     ['spec.networking.apiServer.port', ['apiServer', 'port']],
     ['spec.networking.apiServer.advertiseAddress', ['apiServer', 'advertiseAddress']],

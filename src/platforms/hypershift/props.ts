@@ -1,9 +1,31 @@
 import * as z from 'zod';
 import { isObjectName } from '../../core/documents';
 import * as s from '../../core/props/schema';
-import { apiHostShape, apiViaShape, clusterShape, managementShape, ownNetworkShape, poolShape } from '../../writing';
+import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../writing';
 import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
+
+export const apiViaShape = {
+  /**
+   * Which way the nodes of a hosted cluster reach its API server.
+   * @default 'direct'
+   */
+  via: z.enum(['direct', 'proxy']).optional(),
+};
+
+export const managementShape = {
+  /**
+   * The management cluster's ingress domain, under which Routes without a host are published.
+   * @default none, and then every Route needs its own host behind a proxy
+   */
+  managementAppsDomain: s.domainName.optional(),
+  /**
+   * On KubeVirt with external infrastructure and no `baseDomain`: that cluster's ingress domain, which the hosted
+   * cluster's routes are then under.
+   * @default unknown, which draws a warning
+   */
+  infrastructureAppsDomain: s.domainName.optional(),
+};
 
 const quantity = s.matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a size', 'Write it as 8Gi.');
 const labels = z.record(z.string(), z.string());

@@ -1,7 +1,7 @@
 import { commaSeparated } from '../../clients/model';
 import { fieldAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
 import { addressAt, contains, parseIp, sizeOf } from '../../core/network';
-import { hasPlaceholder, numberAt, type Path, stringAt } from '../../core/values';
+import { hasPlaceholder, numberAt, type Path, stringAt, unique } from '../../core/values';
 import {
   entriesOf,
   type Network,
@@ -9,10 +9,11 @@ import {
   type ReadOptions,
   type Topology,
   type Trust,
-  trustNamed,
   withRole,
 } from '../../model';
-import { annotatedNetworks, loadBalancersOf, networksAt, OPENSHIFT_BLOCK, readBlock } from '../../reading';
+import { annotatedNetworks, type BlockShape, loadBalancersOf, networksAt, readBlock, USUAL_BLOCK } from '../../reading';
+import { trustNamed } from '../shared/openshift';
+import { operatorRejections } from '../shared/openshift-rejections';
 import { accessOf, apiEndpoint, type Endpoint } from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';
@@ -29,6 +30,13 @@ export const DEFAULT_NETWORKS = {
 } as const;
 export const DEFAULT_ADVERTISE_ADDRESS = { 4: '172.20.0.1', 6: 'fd00::1' } as const;
 
+const BLOCK: BlockShape = {
+  ...USUAL_BLOCK,
+  validate: operatorRejections,
+  percentHazard:
+    "HyperShift's konnectivity sidecar sends it undecoded, so identity providers and image imports behind the proxy fail",
+};
+
 /** What one version of the operator makes of the list. */
 export interface ForwarderVerdict {
   readonly rule: ForwarderRule;
@@ -38,15 +46,10 @@ export interface ForwarderVerdict {
 }
 
 export interface HostedTopology extends Topology, Omit<HostedRoutes, 'routes'> {
-  readonly platform: 'hypershift';
   readonly release?: Release;
   readonly forwarder: ForwarderInputs;
   /** One for each rule that the operator may have. */
   readonly verdicts: readonly ForwarderVerdict[];
-}
-
-export function isHosted(topology: Topology): topology is HostedTopology {
-  return topology.platform === 'hypershift';
 }
 
 /** What one of the two CA fields names. */
@@ -103,7 +106,7 @@ function verdictOf(
   };
 }
 
-function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
+export function readHostedCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
   const networks = readNetworks(cluster, options);
   const endpoint = apiEndpoint(cluster);
   const forwarder = forwarderInputs(cluster, networks, endpoint);
@@ -111,22 +114,25 @@ function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptio
   // The platform cannot know a machine network that only an annotation names.
   const annotated = annotatedNetworks(cluster, 'machines').map(({ cidr }) => cidr.text);
   const platformEntries = entriesOf(builtIn).filter((entry) => !annotated.includes(entry));
-  const settings = readBlock(cluster, PROXY, OPENSHIFT_BLOCK, {
-    routes,
-    platformEntries,
-    validator: 'network-operator',
-  });
+  const settings = readBlock(cluster, PROXY, BLOCK, { routes, platformEntries });
   const release = releaseVersion(stringAt(cluster, ['spec', 'release', 'image']) ?? '');
+  const verdicts = possibleRules(options.operatorVersion, release).map((rule) =>
+    verdictOf(rule, cluster, settings[0], forwarder),
+  );
+  // The forwarder's way is known if every possible operator agrees on it.
+  const [way, ...others] = unique(verdicts.map(({ via }) => via));
   return {
-    platform: 'hypershift',
     role: 'cluster',
     object: cluster,
     parts: inventory.where(`NodePool.${HYPERSHIFT_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
     trust: [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(cluster, path), inventory)),
     apiHost: endpoint.host,
-    verdicts: possibleRules(options.operatorVersion, release).map((rule) =>
-      verdictOf(rule, cluster, settings[0], forwarder),
-    ),
+    verdicts,
+    apiForwarder: {
+      decider: 'the HyperShift operator',
+      way: way && others.length === 0 ? way : 'unknown',
+      entries: verdicts.flatMap(({ trigger }) => trigger ?? []),
+    },
     routes,
     builtIn,
     api,
@@ -135,15 +141,4 @@ function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptio
     release,
     forwarder,
   };
-}
-
-export function readHostedClusters(inventory: Inventory, options: ReadOptions): HostedTopology[] {
-  return inventory
-    .ofType(`HostedCluster.${HYPERSHIFT_GROUP}`)
-    .map((cluster) => readCluster(cluster, inventory, options));
-}
-
-/** The forwarder's way, if every possible operator agrees on it. */
-export function forwarderWay({ verdicts }: HostedTopology): ForwarderVerdict['via'] {
-  return verdicts.every(({ via }) => via === verdicts[0]?.via) ? (verdicts[0]?.via ?? 'unknown') : 'unknown';
 }

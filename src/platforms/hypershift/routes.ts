@@ -13,11 +13,14 @@ import {
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../reading';
-import { cloudRoutes } from '../shared/openshift-cloud';
+import { cloudRoutes } from '../shared/openshift';
 import {
+  API_VIA_ANNOTATION,
   appsDomainOf,
   type Endpoint,
   hasExternalInfrastructure,
+  INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION,
+  MANAGEMENT_APPS_DOMAIN_ANNOTATION,
   passedThroughDomainOf,
   platformTypeOf,
   serviceEndpoint,
@@ -39,12 +42,12 @@ const SERVICES = [
   ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
 ] as const;
 
-const MANAGEMENT_DOMAIN = unknown(ANNOTATIONS.managementAppsDomain, ['managementAppsDomain']);
-const INFRASTRUCTURE_DOMAIN = unknown(ANNOTATIONS.infrastructureAppsDomain, ['infrastructureAppsDomain']);
+const MANAGEMENT_DOMAIN = unknown(MANAGEMENT_APPS_DOMAIN_ANNOTATION, ['managementAppsDomain']);
+const INFRASTRUCTURE_DOMAIN = unknown(INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION, ['infrastructureAppsDomain']);
 const PUBLIC_CLOUDS = ['AWS', 'Azure', 'GCP', 'IBMCloud', 'PowerVS'];
 
 export function wantedVia(cluster: Manifest): string | undefined {
-  return annotation(cluster, ANNOTATIONS.apiVia)?.value;
+  return annotation(cluster, API_VIA_ANNOTATION)?.value;
 }
 
 function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly Network[]): Destination[] {

@@ -6,14 +6,7 @@ import { canonicalCertificates, type Certificate, toPem } from '../../core/certi
 import { leftAlone, type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents';
 import { setAt, shortHash, stringAt } from '../../core/values';
 import { CA_KEY, certificatesIn, isHidden, notYetTrusted, trustIn } from '../../model';
-import {
-  allCertificates,
-  type Generated,
-  keepWhenReplaced,
-  preventPruning,
-  type TrustRequest,
-  unseenCaWarning,
-} from '../../writing';
+import { allCertificates, type Generated, preventPruning, type TrustRequest, unseenCaWarning } from '../../writing';
 import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from './read';
 
 const NOTHING: Generated = { objects: [], diagnostics: [] };
@@ -29,7 +22,7 @@ function caConfigMap(
   const pem = toPem(canonicalCertificates(certificates));
   const name = fixedName ?? `${nameOf(cluster)}-${suffix}-${shortHash(pem)}`;
   const configMap = manifest('v1', 'ConfigMap', name, namespaceOf(cluster), { data: { [CA_KEY]: pem } });
-  if (request.preventPruning) (fixedName === undefined ? keepWhenReplaced : preventPruning)(configMap);
+  if (request.preventPruning) preventPruning(configMap, fixedName === undefined);
   return configMap;
 }
 

@@ -11,9 +11,9 @@ import {
 } from '../../core/documents';
 import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../core/values';
 import {
+  type ClusterKind,
   DEFAULT_POOL,
   type Generated,
-  keepWhenReplaced,
   type Named,
   preventPruning,
   replicasOf,
@@ -21,6 +21,7 @@ import {
   withOverrides,
 } from '../../writing';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../shared/cluster-api';
+import { CLUSTER_FIELDS } from '../shared/cluster-api-props';
 import { controlPlaneSpec, workerSpec } from './config-spec';
 import type { KubeadmProps, MachineProps, Reference } from './props';
 import { BOOTSTRAP_GROUP, CONFIG_REF, CONTROL_PLANE_GROUP } from './read';
@@ -28,6 +29,21 @@ import { vsphereCluster, vsphereMachineTemplate } from './vsphere';
 
 type Props = Named<KubeadmProps>;
 type Pool = NonNullable<KubeadmProps['nodePools']>[number];
+
+export const KUBEADM_FIELDS: ClusterKind['knownFields'] = {
+  Cluster: CLUSTER_FIELDS,
+  KubeadmControlPlane: {
+    spec: `kubeadmConfigSpec machineNaming machineNamingStrategy machineTemplate remediation remediationStrategy replicas
+      rollout rolloutAfter rolloutBefore rolloutStrategy version`,
+    'spec.kubeadmConfigSpec': `bootCommands clusterConfiguration diskSetup files format ignition initConfiguration
+      joinConfiguration mounts ntp postKubeadmCommands preKubeadmCommands useExperimentalRetryJoin users verbosity`,
+  },
+  MachineDeployment: {
+    spec: `clusterName deletion machineNaming machineNamingStrategy minReadySeconds paused progressDeadlineSeconds
+      remediation replicas revisionHistoryLimit rollout rolloutAfter selector strategy template`,
+    'spec.template': 'metadata spec',
+  },
+};
 
 function object(props: Props, group: string, kind: string, name: string, spec: Json): Manifest {
   return manifest(`${group}/${props.capiVersion ?? 'v1beta2'}`, kind, name, props.namespace, { spec });
@@ -108,8 +124,9 @@ function machineFaults({ platform }: Props, machines: MachineProps, prop: Path):
 }
 
 function faultsOf(props: Props): Diagnostic[] {
+  const kind = 'KubeadmControlPlane';
   const faults = [
-    ...unknownFields('KubeadmControlPlane', props.controlPlane?.overrides, ['controlPlane', 'overrides']),
+    ...unknownFields(kind, KUBEADM_FIELDS[kind], props.controlPlane?.overrides, ['controlPlane', 'overrides']),
     ...machineFaults(props, props, []),
     ...machineFaults(props, props.controlPlane ?? {}, ['controlPlane']),
     ...(props.nodePools ?? []).flatMap((pool, index) => machineFaults(props, pool, ['nodePools', index])),
@@ -158,5 +175,5 @@ export function nameTemplatesByContent(objects: readonly Manifest[], props: Prop
   }
   // A pool that is taken out of the props is meant to go.
   const kept = props.preventPruning === false ? [] : objects.filter((each) => !deployments.includes(each));
-  for (const each of kept) (kindOf(each).endsWith('Template') ? keepWhenReplaced : preventPruning)(each);
+  for (const each of kept) preventPruning(each, kindOf(each).endsWith('Template'));
 }

@@ -1,8 +1,10 @@
+import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../core/certificates';
 import {
+  annotate,
   annotation,
-  ANNOTATIONS,
   type Diagnostic,
   distinct,
+  type Inventory,
   leftAlone,
   type Manifest,
   nameOf,
@@ -25,9 +27,9 @@ import { missingCommands, scriptOf } from './bootstrap';
 import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
-import { API_SERVER_VARIABLES, type KubeadmTopology, type Machines } from './read';
+import type { KubeadmProps } from './props';
+import { API_SERVER_VARIABLES, type KubeadmTopology, type Machines, OS_ANNOTATION } from './read';
 import { fromSecret, putFile, type Step } from './step';
-import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from './trust-stores';
 
 /** Nothing, if what is there suffices. */
 function valuesFor(
@@ -101,7 +103,7 @@ function completeApiServer({ topology, machines, request }: Step): void {
 }
 
 function trustStoreOf({ topology, machines }: Step<TrustRequest>): TrustStore {
-  const given = NODE_OSES.find((os) => os === annotation(topology.object, ANNOTATIONS.os)?.value);
+  const given = NODE_OSES.find((os) => os === annotation(topology.object, OS_ANNOTATION)?.value);
   const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
   const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
   return TRUST_STORES[given ?? inUse ?? osOfImage(image) ?? 'ubuntu'];
@@ -193,7 +195,13 @@ export function configureKubeadmCluster(topology: KubeadmTopology, request: Prox
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 }
 
-export function trustOnKubeadmCluster(topology: KubeadmTopology, request: TrustRequest): Generated {
+export function trustOnKubeadmCluster(
+  topology: KubeadmTopology,
+  request: TrustRequest,
+  inventory: Inventory,
+  { os }: KubeadmProps,
+): Generated {
+  annotate(topology.object, OS_ANNOTATION, os);
   const diagnostics: Diagnostic[] = [];
   for (const machines of topology.machines) {
     const step = { topology, machines, request, objects: [], diagnostics };

@@ -3,7 +3,7 @@ import { manifest, nameOf, namespaceOf } from '../../core/documents';
 import { type ProxyValues, proxyVariables, variableLines, withVariables } from '../../core/environment';
 import { withUserinfo } from '../../core/network';
 import { type Json, shortHash } from '../../core/values';
-import { keepWhenReplaced, type ProxyRequest } from '../../writing';
+import { preventPruning, type ProxyRequest } from '../../writing';
 import { fromSecret, putFile, type Step } from './step';
 
 const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
@@ -24,7 +24,7 @@ function inSecret(step: Step, key: string, values: Values, textOf: (values: Valu
   const name = `${nameOf(topology.object)}-proxy-${shortHash(textOf(anonymous))}`;
   const stringData = { [key]: textOf(values) };
   const secret = manifest('v1', 'Secret', name, namespaceOf(topology.object), { type: 'Opaque', stringData });
-  if (request.preventPruning) keepWhenReplaced(secret);
+  if (request.preventPruning) preventPruning(secret, true);
   step.objects.push(secret);
   return fromSecret(name, key);
 }

@@ -1,9 +1,9 @@
 import type { ClusterKind } from '../../writing';
 import { kubeadm } from '.';
-import { buildKubeadmCluster, nameTemplatesByContent } from './build';
+import { buildKubeadmCluster, KUBEADM_FIELDS, nameTemplatesByContent } from './build';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
-import type { KubeadmTopology } from './read';
+import { type KubeadmTopology, OS_ANNOTATION } from './read';
 
 const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
 
@@ -19,6 +19,8 @@ export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmTopology> = {
   configure: configureKubeadmCluster,
   trust: trustOnKubeadmCluster,
   nameByContent: nameTemplatesByContent,
+  annotatedProps: ({ os }) => [[OS_ANNOTATION, ['os'], os]],
+  knownFields: KUBEADM_FIELDS,
   propsByField: [
     ['spec.controlPlaneEndpoint.port', ['apiServer', 'port']],
     ['spec.kubeadmConfigSpec.files', ['files']],

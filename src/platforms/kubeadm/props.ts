@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import * as s from '../../core/props/schema';
-import {
-  apiHostShape,
-  autoScalingShape,
-  capiVersion,
-  clusterShape,
-  controlPlaneShape,
-  osShape,
-  ownNetworkShape,
-  poolShape,
-} from '../../writing';
+import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../writing';
+import { autoScalingShape, capiVersion, controlPlaneShape } from '../shared/cluster-api-props';
+
+export const osShape = {
+  /**
+   * The system of kubeadm nodes, which decides how the CA is installed. `rhel` stands for its relatives too.
+   * @default what the machine template's name suggests, or else 'ubuntu'
+   */
+  os: z.enum(['ubuntu', 'rhel', 'photon']).optional(),
+};
 
 const reference = z.strictObject({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */

@@ -1,3 +1,4 @@
+import { osOfStore } from '../../core/certificates';
 import {
   type Field,
   fieldAt,
@@ -11,7 +12,15 @@ import {
 } from '../../core/documents';
 import { splitHostPort } from '../../core/network';
 import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/values';
-import { mergeRoutes, type ProxySetting, type ReadOptions, type Route, type Topology, type Trust } from '../../model';
+import {
+  mergeRoutes,
+  type ProxySetting,
+  type Reader,
+  type ReadOptions,
+  type Route,
+  type Topology,
+  type Trust,
+} from '../../model';
 import {
   annotatedNetworks,
   apiHostOf,
@@ -23,7 +32,6 @@ import {
 } from '../../reading';
 import {
   CAPI_GROUP,
-  CLUSTER,
   CLUSTER_NETWORK,
   clusterNetworks,
   DEFAULT_SERVICES,
@@ -33,13 +41,14 @@ import {
 import { type Bootstrap, flagOf, imageRepositoryOf, readBootstrap, registriesOf, type Unit } from './bootstrap';
 import { controlPlaneRoutes } from './own-address';
 import { type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
-import { osOfStore } from './trust-stores';
+
+export const OS_ANNOTATION = 'cdk8s-noproxy/os';
 
 export const CONTROL_PLANE_GROUP = `controlplane.${CAPI_GROUP}`;
 export const BOOTSTRAP_GROUP = `bootstrap.${CAPI_GROUP}`;
 
 /** Where each kind keeps its KubeadmConfigSpec. */
-const CONFIG_PATHS: Readonly<Record<string, Path>> = {
+export const CONFIG_PATHS: Readonly<Record<string, Path>> = {
   [`KubeadmControlPlane.${CONTROL_PLANE_GROUP}`]: ['spec', 'kubeadmConfigSpec'],
   [`KubeadmControlPlaneTemplate.${CONTROL_PLANE_GROUP}`]: ['spec', 'template', 'spec', 'kubeadmConfigSpec'],
   [`KubeadmConfigTemplate.${BOOTSTRAP_GROUP}`]: ['spec', 'template', 'spec'],
@@ -59,16 +68,11 @@ export interface Machines extends Bootstrap {
 }
 
 export interface KubeadmTopology extends Topology {
-  readonly platform: 'kubeadm';
   readonly machines: readonly Machines[];
   readonly pools: readonly Manifest[];
   readonly endpointPort?: Field<number>;
   readonly infrastructure?: Manifest;
   readonly apiServerRoutes: KubeadmRoutes['apiServer'];
-}
-
-export function isKubeadm(topology: Topology): topology is KubeadmTopology {
-  return topology.platform === 'kubeadm';
 }
 
 /** Follows a reference of either API version. */
@@ -89,10 +93,15 @@ export function machineTemplateRef(owner: Manifest): Path {
 
 export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
 
-function unitSetting(unit: Unit, label: string, routes: readonly Route[]): ProxySetting[] {
+function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonly Route[]): ProxySetting[] {
   const place = unit.files[0]?.place;
   if (!place) return [];
-  const about = { label: `${unit.name} on ${label}`, place, routes };
+  const about = {
+    id: `${unit.name} ${kindOf(owner)} ${nameOf(owner)}`,
+    label: `${unit.name} on ${label}`,
+    place,
+    routes,
+  };
   const found = settingFrom(unit.environment, NODE_CLIENTS, about);
   if (found.length > 0 || !unit.environment.partial) return found;
   // The URLs are in a Secret that is not in the input. The list may still be here.
@@ -117,7 +126,12 @@ function apiServerSetting({ object, path }: Bootstrap, routes: KubeadmRoutes): P
       ];
     }),
   );
-  const about = { label: 'the API server', place: { object, path: list }, routes: routes.apiServer };
+  const about = {
+    id: 'kube-apiserver',
+    label: 'the API server',
+    place: { object, path: list },
+    routes: routes.apiServer,
+  };
   return settingFrom({ variables, partial: false }, NODE_CLIENTS, about)[0];
 }
 
@@ -133,8 +147,8 @@ function readMachines(
   const label = isControlPlane ? 'the control plane' : nameOf(owners[0] ?? config);
   const owner = owners[0] ?? config;
   const settingsOf = (unit: Unit): ProxySetting[] => {
-    if (unit.name !== 'kubelet') return unitSetting(unit, label, routes.runtime);
-    return unitSetting(unit, label, workerRoutes(routes)).map((setting) =>
+    if (unit.name !== 'kubelet') return unitSetting(unit, owner, label, routes.runtime);
+    return unitSetting(unit, owner, label, workerRoutes(routes)).map((setting) =>
       isControlPlane
         ? { ...setting, routes: controlPlaneRoutes(routes, addresses, bootstrap, setting.noProxy) }
         : setting,
@@ -220,7 +234,7 @@ function readTopology(
   );
   const ownAddress = machines.find(({ isControlPlane }) => isControlPlane)?.settings.get('kubelet')?.routes ?? [];
   return {
-    platform: 'kubeadm',
+    isTemplate: kindOf(object).endsWith('Template'),
     role: 'cluster',
     object,
     machines,
@@ -239,7 +253,12 @@ function readTopology(
   };
 }
 
-function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): KubeadmTopology[] {
+export function readKubeadmCluster(
+  cluster: Manifest,
+  inventory: Inventory,
+  options: ReadOptions,
+): KubeadmTopology | undefined {
+  if (valueAt(cluster, ['spec', 'topology']) !== undefined) return undefined;
   const configs = new Map<Manifest, Manifest[]>();
   const controlPlane = follow(cluster, ['spec', 'controlPlaneRef'], inventory);
   if (controlPlane?.kind === 'KubeadmControlPlane') configs.set(controlPlane, [controlPlane]);
@@ -252,24 +271,12 @@ function readCluster(cluster: Manifest, inventory: Inventory, options: ReadOptio
       configs.set(config, [...(configs.get(config) ?? []), pool]);
   }
   const kubeadm = configs.size > 0 || stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']) === 'KubeadmControlPlane';
-  return kubeadm ? [readTopology(cluster, configs, pools, inventory, options)] : [];
+  return kubeadm ? readTopology(cluster, configs, pools, inventory, options) : undefined;
 }
 
-export function readKubeadmClusters(inventory: Inventory, options: ReadOptions): KubeadmTopology[] {
-  const clusters = inventory
-    .ofType(CLUSTER)
-    .filter((cluster) => valueAt(cluster, ['spec', 'topology']) === undefined)
-    .flatMap((cluster) => readCluster(cluster, inventory, options));
-  const taken = new Set(clusters.flatMap(({ parts }) => parts));
+/** A control plane or template that belongs to no Cluster of the input. */
+export const readLoneConfig: Reader<KubeadmTopology> = (config, inventory, options) => {
   // What a ClusterClass has made is checked through the variables that it was made from.
-  const strays = Object.keys(CONFIG_PATHS)
-    .flatMap((type) => inventory.ofType(type))
-    .filter(
-      (config) =>
-        !taken.has(config) && valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) === undefined,
-    );
-  return [
-    ...clusters,
-    ...strays.map((config) => readTopology(config, new Map([[config, []]]), [], inventory, options)),
-  ];
-}
+  const isMade = valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) !== undefined;
+  return isMade ? undefined : readTopology(config, new Map([[config, []]]), [], inventory, options);
+};

@@ -1,6 +1,9 @@
-import type { Effect, Platform, Topology } from '../../model';
-import { changedPaths, gainsCertificates, rolls } from '../../reading';
-import { readOpenShift } from './read';
+import { nameOf, NO_KIND, type Problem } from '../../core/documents';
+import { type Effect, extend, type Platform, type Topology } from '../../model';
+import { changedPaths, gainsCertificates, plainBlock, rolls, USUAL_BLOCK } from '../../reading';
+import { incompleteProxy } from '../../rules/incomplete-proxy';
+import { INFRA_ENV_TYPE, PROXY_TYPE } from '../shared/openshift';
+import { readInstallConfig, readProxy } from './read';
 
 function effects(before: Topology, after: Topology): Effect[] {
   const changed = (...paths: string[]): string[] => changedPaths(before.object, after.object, paths);
@@ -16,4 +19,25 @@ function effects(before: Topology, after: Topology): Effect[] {
   return [{ impact: 'none', reason: 'This reaches only what is installed from now on.' }];
 }
 
-export const openshift: Platform = { read: readOpenShift, effects };
+function misnamedProxy({ object, settings }: Topology): Problem[] {
+  if (object.kind !== 'Proxy' || settings.length === 0 || nameOf(object) === 'cluster') return [];
+  const message = 'OpenShift reads only the Proxy named cluster, so this one does nothing.';
+  return [{ severity: 'error', message, fix: 'Name it cluster.', place: { object, path: ['metadata', 'name'] } }];
+}
+
+export const openshift: Platform = {
+  id: 'openshift',
+  readers: {
+    [NO_KIND]: readInstallConfig,
+    InstallConfig: readInstallConfig,
+    [PROXY_TYPE]: readProxy,
+    [INFRA_ENV_TYPE]: plainBlock({
+      ...USUAL_BLOCK,
+      role: 'cluster',
+      path: ['spec', 'proxy'],
+      caPath: ['spec', 'additionalTrustBundle'],
+    }),
+  },
+  effects,
+  rules: [extend(incompleteProxy, misnamedProxy)],
+};

@@ -1,4 +1,4 @@
-/** A stand-alone OpenShift cluster: its install-config.yaml, its Proxy, and the InfraEnv of Agent hosts. */
+/** A stand-alone OpenShift cluster: its install-config.yaml and its Proxy. */
 import {
   annotationItems,
   ANNOTATIONS,
@@ -6,14 +6,23 @@ import {
   fieldAt,
   fieldsAt,
   type Inventory,
+  kindOf,
   type Manifest,
   nameOf,
+  refOf,
 } from '../../core/documents';
 import { domain, host, parseHost } from '../../core/network';
-import { itemPaths, mapAt, type Path, stringAt } from '../../core/values';
-import { direct, entriesOf, type Network, type Route, type Topology, trustNamed } from '../../model';
+import { itemPaths, mapAt, type Path, stringAt, valueAt } from '../../core/values';
 import {
-  annotatedNetworks,
+  direct,
+  entriesOf,
+  inlineTrust,
+  type Network,
+  type ProxySetting,
+  type Route,
+  type Topology,
+} from '../../model';
+import {
   DEFAULT_SERVICE_DOMAIN,
   hostDestinations,
   infrastructureRoutes,
@@ -21,16 +30,12 @@ import {
   mirrorRoutes,
   networkRoutes,
   networksAt,
-  OPENSHIFT_BLOCK,
   readBlock,
   serviceNameRoutes,
+  USUAL_BLOCK,
 } from '../../reading';
-import { cloudRoutes } from '../shared/openshift-cloud';
-
-export const PROXY_TYPE = 'Proxy.config.openshift.io';
-export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
-
-const BASE = { platform: 'openshift', role: 'cluster', parts: [] } as const;
+import { cloudRoutes, trustNamed } from '../shared/openshift';
+import { installerRejections, operatorRejections } from '../shared/openshift-rejections';
 
 function builtInRoutes(networks: readonly Network[]): Route[] {
   return [
@@ -64,7 +69,9 @@ function virtualAddresses(object: Manifest, platform: string): Route[] {
     );
 }
 
-function readInstallConfig(object: Manifest): Topology {
+/** An install-config.yaml has no `kind`, and is told by two of its keys. */
+export function readInstallConfig(object: Manifest): Topology | undefined {
+  if (!kindOf(object) && !(valueAt(object, ['baseDomain']) && object.metadata)) return undefined;
   const networks = [
     ...networksAt('pods', object, ['networking', 'clusterNetwork'], ['cidr'], '10.128.0.0/14'),
     ...networksAt('services', object, ['networking', 'serviceNetwork'], [], '172.30.0.0/16'),
@@ -100,22 +107,14 @@ function readInstallConfig(object: Manifest): Topology {
     ...mirrorRoutes(object, mirrors),
     ...builtIn,
   ];
-  const pem = fieldAt(object, ['additionalTrustBundle']);
-  return {
-    ...BASE,
-    object,
-    networks,
-    routes,
-    settings: readBlock(object, ['proxy'], OPENSHIFT_BLOCK, {
-      routes,
-      platformEntries: entriesOf(builtIn),
-      validator: 'installer',
-    }),
-    trust: pem ? [{ place: pem.place, pem }] : [],
-  };
+  const block = { ...USUAL_BLOCK, validate: (setting: ProxySetting) => installerRejections(setting, networks) };
+  const settings = readBlock(object, ['proxy'], block, { routes, platformEntries: entriesOf(builtIn) });
+  const trust = inlineTrust(fieldAt(object, ['additionalTrustBundle']));
+  const ref = { ...refOf(object), kind: 'InstallConfig' };
+  return { role: 'cluster', object, ref, parts: [], networks, routes, settings, trust };
 }
 
-function readProxy(object: Manifest, inventory: Inventory): Topology {
+export function readProxy(object: Manifest, inventory: Inventory): Topology {
   const infrastructure = inventory.find('Infrastructure.config.openshift.io', 'cluster', object);
   const hosts = [
     ...(infrastructure ? infrastructureHosts(infrastructure, ['spec', 'platformSpec']) : []),
@@ -131,33 +130,17 @@ function readProxy(object: Manifest, inventory: Inventory): Topology {
       .filter((entry) => !own.includes(entry)) ?? [];
   const platformEntries = [...entriesOf(builtIn), ...live];
   return {
-    ...BASE,
+    role: 'cluster',
+    parts: [],
     object,
     routes,
     networks: [],
-    settings: readBlock(object, ['spec'], OPENSHIFT_BLOCK, { routes, platformEntries, validator: 'network-operator' }),
+    settings: readBlock(
+      object,
+      ['spec'],
+      { ...USUAL_BLOCK, validate: operatorRejections },
+      { routes, platformEntries },
+    ),
     trust: trustNamed(fieldAt(object, ['spec', 'trustedCA', 'name']), inventory, 'openshift-config'),
   };
-}
-
-function readInfraEnv(object: Manifest): Topology {
-  const networks = annotatedNetworks(object, 'machines');
-  const routes = [...networkRoutes('hosts', networks, 'machines', 'warning'), ...mirrorRoutes(object)];
-  const pem = fieldAt(object, ['spec', 'additionalTrustBundle']);
-  return {
-    ...BASE,
-    object,
-    networks,
-    routes,
-    settings: readBlock(object, ['spec', 'proxy'], OPENSHIFT_BLOCK, { routes, platformEntries: [] }),
-    trust: pem ? [{ place: pem.place, pem }] : [],
-  };
-}
-
-export function readOpenShift(inventory: Inventory): Topology[] {
-  return [
-    ...inventory.ofType('InstallConfig').map(readInstallConfig),
-    ...inventory.ofType(PROXY_TYPE).map((object) => readProxy(object, inventory)),
-    ...inventory.ofType(INFRA_ENV_TYPE).map(readInfraEnv),
-  ];
 }

@@ -1,8 +1,8 @@
-import { annotate, ANNOTATIONS, manifest } from '../../core/documents';
+import { annotate, manifest } from '../../core/documents';
 import { type Json, listAt, stringAt } from '../../core/values';
 import { DEFAULT_POOL, type Generated, type Named, replicasOf } from '../../writing';
 import { autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../shared/cluster-api';
-import { isBuiltinSince, shapeOfClass, TOPOLOGY } from './classes';
+import { isBuiltinSince, SHAPE_ANNOTATION, shapeOfClass, TOPOLOGY } from './classes';
 import type { VksProps } from './props';
 
 type Machines = Partial<Pick<VksProps, 'vmClass' | 'storageClass' | 'variables'>>;
@@ -53,6 +53,6 @@ export function buildVksCluster(props: Named<VksProps>): Generated {
   });
   const shape = props.variableShape ?? shapeOfClass(clusterClass) ?? 'current';
   if ((props.proxy ?? props.additionalTrustedCa) && shape !== shapeOfClass(clusterClass))
-    annotate(cluster, ANNOTATIONS.variableShape, shape);
+    annotate(cluster, SHAPE_ANNOTATION, shape);
   return { objects: [cluster], diagnostics: [] };
 }

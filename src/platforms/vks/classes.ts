@@ -1,7 +1,9 @@
 /** What a ClusterClass's name tells, and where each family of classes keeps the proxy. Their schemas are not public. */
-import { annotation, ANNOTATIONS, type Manifest } from '../../core/documents';
+import { annotation, type Manifest } from '../../core/documents';
 import { type Path, stringAt } from '../../core/values';
-import { type BlockShape, OPENSHIFT_BLOCK } from '../../reading';
+import { type BlockShape, USUAL_BLOCK } from '../../reading';
+
+export const SHAPE_ANNOTATION = 'cdk8s-noproxy/variable-shape';
 
 export const TOPOLOGY: Path = ['spec', 'topology'];
 export const VARIABLES: Path = [...TOPOLOGY, 'variables'];
@@ -23,7 +25,7 @@ export const SHAPES = {
     sequence: true,
     trust: ['osConfiguration', 'trust', 'additionalTrustedCAs'],
   },
-  legacy: { proxy: ['proxy'], keys: OPENSHIFT_BLOCK.keys, sequence: true, trust: ['trust', 'additionalTrustedCAs'] },
+  legacy: { proxy: ['proxy'], keys: USUAL_BLOCK.keys, sequence: true, trust: ['trust', 'additionalTrustedCAs'] },
   nutanix: { proxy: ['clusterConfig', 'proxy'], keys: ['http', 'https', 'additionalNo'], sequence: true },
 } as const satisfies Record<string, VariableShape>;
 
@@ -43,7 +45,7 @@ export function shapeOfClass(className: string): ShapeName | undefined {
 }
 
 export function shapeOf(cluster: Manifest): ShapeName | undefined {
-  const given = annotation(cluster, ANNOTATIONS.variableShape)?.value;
+  const given = annotation(cluster, SHAPE_ANNOTATION)?.value;
   return given === 'current' || given === 'legacy' ? given : shapeOfClass(classNameOf(cluster));
 }
 

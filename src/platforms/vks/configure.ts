@@ -1,6 +1,5 @@
 import { type Certificate, toPem } from '../../core/certificates';
 import {
-  ANNOTATIONS,
   dataKeys,
   type Diagnostic,
   type Inventory,
@@ -27,7 +26,6 @@ import { CA_KEY, isHidden, notYetTrusted } from '../../model';
 import {
   allCertificates,
   type Generated,
-  keepWhenReplaced,
   listFor,
   preventPruning,
   type ProxyRequest,
@@ -36,7 +34,7 @@ import {
   unseenCaWarning,
   urlsFor,
 } from '../../writing';
-import { classNameOf, legacySecretName, type ShapeName, SHAPES, type VariablePath } from './classes';
+import { classNameOf, legacySecretName, SHAPE_ANNOTATION, type ShapeName, SHAPES, type VariablePath } from './classes';
 import type { VksTopology } from './read';
 import { pathIn, scopesOf } from './variables';
 
@@ -133,8 +131,7 @@ function configureCa(
   }
   if (written.length === 0) return { objects: [], diagnostics: diagnostics.slice(0, 1) };
   const secret = caSecret(object, name, uniqueBy(written, keyOf), inventory);
-  if (request.preventPruning)
-    (shape !== 'legacy' && givenName === undefined ? keepWhenReplaced : preventPruning)(secret);
+  if (request.preventPruning) preventPruning(secret, shape !== 'legacy' && givenName === undefined);
   return { objects: [secret], diagnostics: diagnostics.slice(0, 1) };
 }
 
@@ -143,7 +140,7 @@ function shapeRefusal({ object }: VksTopology): Diagnostic {
     ? refusal(
         [],
         `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`,
-        `If it derives from a VKS class, annotate the Cluster with ${ANNOTATIONS.variableShape}: current or legacy.`,
+        `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`,
       )
     : refusal(
         [],

@@ -1,5 +1,42 @@
-import type { Platform } from '../../model';
+import type { Problem } from '../../core/documents';
+import { valueAt } from '../../core/values';
+import { networksInSpec, type Platform } from '../../model';
+import { CLUSTER, isAutoscaled } from '../shared/cluster-api';
+import { refusedByKubeadm } from '../shared/kubeadm-networks';
+import { autoscaledReplicas, networkSize, replicasBesideAutoscaler, unproxiedPool } from '../shared/rules';
+import { SHAPE_ANNOTATION } from './classes';
 import { vksEffects } from './effects';
-import { readVksClusters, type VksTopology } from './read';
+import { readClassCluster, readTanzuObject, type VksTopology } from './read';
+import { droppedByOverride } from './rules/unproxied-pool';
+import { variableShape } from './rules/variable-shape';
+import { poolEntries } from './variables';
 
-export const vks: Platform<VksTopology> = { read: readVksClusters, effects: vksEffects };
+/** A class bootstraps with kubeadm too, but what it passes on is not public. */
+function refusedSizes(topology: VksTopology): Problem[] {
+  const networks = [...networksInSpec(topology, 'pods'), ...networksInSpec(topology, 'services')];
+  return topology.supervised ? refusedByKubeadm(networks, 'warning') : [];
+}
+
+function autoscaledPools({ object }: VksTopology): Problem[] {
+  const [, ...workers] = poolEntries(object);
+  return workers.flatMap(({ pool, path }) =>
+    isAutoscaled(valueAt(object, path)) ? replicasBesideAutoscaler(pool, object, path) : [],
+  );
+}
+
+export const vks: Platform<VksTopology> = {
+  id: 'vks',
+  readers: {
+    [CLUSTER]: readClassCluster,
+    'TanzuKubernetesCluster.run.tanzu.vmware.com': readTanzuObject,
+    'TkgServiceConfiguration.run.tanzu.vmware.com': readTanzuObject,
+  },
+  effects: vksEffects,
+  rules: [
+    variableShape,
+    { ...unproxiedPool, check: droppedByOverride },
+    { ...networkSize, check: refusedSizes },
+    { ...autoscaledReplicas, check: autoscaledPools },
+  ],
+  annotations: { [SHAPE_ANNOTATION]: ['current', 'legacy'] },
+};

@@ -1,4 +1,5 @@
 import type { ClusterKind } from '../../writing';
+import { CLUSTER_FIELDS } from '../shared/cluster-api-props';
 import { vks } from '.';
 import { buildVksCluster } from './build';
 import { configureVksCluster, trustOnVksCluster } from './configure';
@@ -17,6 +18,7 @@ export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
   build: buildVksCluster,
   configure: configureVksCluster,
   trust: trustOnVksCluster,
+  knownFields: { Cluster: CLUSTER_FIELDS },
   propsByField: [
     ['spec.topology.workers', ['nodePools']],
     ['spec.topology.variables', ['variables']],

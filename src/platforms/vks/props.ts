@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import * as s from '../../core/props/schema';
-import {
-  apiHostShape,
-  autoScalingShape,
-  capiVersion,
-  clusterShape,
-  controlPlaneShape,
-  ownNetworkShape,
-  poolShape,
-  supervisorShape,
-} from '../../writing';
+import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../writing';
+import { autoScalingShape, capiVersion, controlPlaneShape } from '../shared/cluster-api-props';
+
+export const supervisorShape = {
+  /**
+   * The Supervisor's ranges: its API address and, on NSX, its pod, ingress and egress CIDRs.
+   * @default unknown, which draws a warning
+   */
+  supervisor: s.ranges.optional(),
+};
 
 const machineShape = {
   /**

@@ -23,6 +23,7 @@ import {
   annotatedNetworks,
   apiDestinations,
   apiHostOf,
+  type BlockShape,
   customaryRoutes,
   DEFAULT_SERVICE_DOMAIN,
   infrastructureRoutes,
@@ -37,7 +38,6 @@ import {
 } from '../../reading';
 import {
   API_PORT,
-  CLUSTER,
   CLUSTER_NETWORK,
   clusterNetworks,
   DEFAULT_PODS,
@@ -48,20 +48,13 @@ import {
 import { legacySecretName, type ShapeName, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from './classes';
 import { pathIn, scopesOf } from './variables';
 
-const TANZU_CLUSTER = 'TanzuKubernetesCluster.run.tanzu.vmware.com';
-const TANZU_SERVICE = 'TkgServiceConfiguration.run.tanzu.vmware.com';
 const TANZU_NETWORK: Path = ['spec', 'settings', 'network'];
 
 /** A cluster made from a ClusterClass, or one of the older Tanzu objects. */
 export interface VksTopology extends Topology {
-  readonly platform: 'vks';
   /** It runs under a Supervisor, unlike the clusters of TKG's and Nutanix's classes. */
   readonly supervised: boolean;
   readonly shape?: ShapeName;
-}
-
-export function isVks(topology: Topology): topology is VksTopology {
-  return topology.platform === 'vks';
 }
 
 interface VksAddresses {
@@ -107,6 +100,14 @@ function routesOf(
   };
 }
 
+function blockOf({ keys, sequence }: BlockShape): BlockShape {
+  return {
+    keys,
+    sequence,
+    percentHazard: 'before VKS 3.8.0 a % breaks the systemd drop-in, and containerd does not start',
+  };
+}
+
 function decoded(field: Field | undefined): Field | undefined {
   return field && (hasPlaceholder(field.value) ? field : decodeBase64(field));
 }
@@ -139,7 +140,12 @@ function variableField(cluster: Manifest, variable: VariablePath): Field | undef
   return path && fieldAt(cluster, path);
 }
 
-function readClassCluster(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
+export function readClassCluster(
+  object: Manifest,
+  inventory: Inventory,
+  options: ReadOptions,
+): VksTopology | undefined {
+  if (valueAt(object, TOPOLOGY) === undefined) return undefined;
   const shape = shapeOf(object);
   const supervised = shape !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
   const networks = [
@@ -167,7 +173,13 @@ function readClassCluster(object: Manifest, inventory: Inventory, options: ReadO
     Object.values(SHAPES).flatMap((candidate) => {
       const path = pathIn(object, scope, candidate.proxy);
       const label = `${scope.pool ? `${scope.pool}'s ` : ''}${candidate.proxy.at(-1)}`;
-      return path ? readBlock(object, path, candidate, { routes, platformEntries: own.platformEntries, label }) : [];
+      const about = {
+        id: `${scope.pool} ${candidate.proxy.join('.')}`,
+        label,
+        routes,
+        platformEntries: own.platformEntries,
+      };
+      return path ? readBlock(object, path, blockOf(candidate), about) : [];
     }),
   );
   const trust = scopes.flatMap((scope) =>
@@ -178,22 +190,10 @@ function readClassCluster(object: Manifest, inventory: Inventory, options: ReadO
       );
     }),
   );
-  return {
-    platform: 'vks',
-    role: 'cluster',
-    object,
-    parts: [],
-    shape,
-    supervised,
-    networks,
-    apiHost,
-    routes,
-    settings,
-    trust,
-  };
+  return { role: 'cluster', object, parts: [], shape, supervised, networks, apiHost, routes, settings, trust };
 }
 
-function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
+export function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
   const isCluster = object.kind === 'TanzuKubernetesCluster';
   const base = isCluster ? TANZU_NETWORK : ['spec'];
   const networks = [
@@ -213,7 +213,6 @@ function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOp
     serviceDomain: serviceDomainOf(object, base),
   });
   return {
-    platform: 'vks',
     role: 'cluster',
     object,
     parts: [],
@@ -221,21 +220,9 @@ function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOp
     networks,
     apiHost,
     routes: found.routes,
-    settings: readBlock(object, [...base, 'proxy'], SHAPES.legacy, found),
+    settings: readBlock(object, [...base, 'proxy'], blockOf(SHAPES.legacy), found),
     trust: itemPaths(object, [...base, 'trust', 'additionalTrustedCAs']).flatMap((item) =>
       trustOf(object, item, inventory, false),
     ),
   };
-}
-
-export function readVksClusters(inventory: Inventory, options: ReadOptions): VksTopology[] {
-  return [
-    ...inventory
-      .ofType(CLUSTER)
-      .filter((cluster) => valueAt(cluster, TOPOLOGY) !== undefined)
-      .map((cluster) => readClassCluster(cluster, inventory, options)),
-    ...[TANZU_CLUSTER, TANZU_SERVICE]
-      .flatMap((type) => inventory.ofType(type))
-      .map((object) => readTanzuObject(object, inventory, options)),
-  ];
 }

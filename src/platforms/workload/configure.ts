@@ -19,11 +19,11 @@ import { splitProxyUrl } from '../../core/network';
 import { setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
 import type { Route } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../../reading';
-import { type Generated, keepWhenReplaced, type ProxyRequest, requestFor } from '../../writing';
+import { clientLimit, type Generated, preventPruning, type ProxyRequest, requestFor } from '../../writing';
 import { editContainer, type Source } from './container';
-import { clientLimit, type PodList, podList } from './list';
+import { type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';
-import { BUILD_CONFIG, optsOut } from './pods';
+import { BUILD_CONFIG, CHECKSUM_ANNOTATION, optsOut, SKIP_ANNOTATION } from './pods';
 import type { WorkloadProps } from './props';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { podRoutes } from './routes';
@@ -81,7 +81,7 @@ function credentialsSecret({ props, prefix, request }: WorkloadPlan, namespace: 
     type: 'Opaque',
     stringData: { HTTP_PROXY: request.httpProxy, HTTPS_PROXY: request.httpsProxy },
   });
-  keepWhenReplaced(secret);
+  preventPruning(secret, true);
   return secret;
 }
 
@@ -156,7 +156,7 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
       leftAlone(
         ['proxy', 'credentials'],
         message,
-        `Prefer the cluster-wide Proxy, and annotate the BuildConfig with ${ANNOTATIONS.skip}: 'true'.`,
+        `Prefer the cluster-wide Proxy, and annotate the BuildConfig with ${SKIP_ANNOTATION}: 'true'.`,
       ),
     );
   } else if (valueAt(object, GIT_SOURCE)) {
@@ -195,7 +195,7 @@ function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: 
 export function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan): Generated {
   const { object, layout } = topology;
   const { props, request } = plan;
-  const containers = withoutSkipped(topology)[0]?.containers ?? [];
+  const containers = withoutSkipped(topology)?.containers ?? [];
   if (containers.length === 0) return { objects: [], diagnostics: [] };
 
   const namespace = namespaceOf(object);
@@ -211,15 +211,15 @@ export function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan
     ...proxyLimits(plan, java),
   ];
   if (trust?.checksum && layout.metadata)
-    setAt(object, [...layout.metadata, 'annotations', ANNOTATIONS.checksum], trust.checksum);
+    setAt(object, [...layout.metadata, 'annotations', CHECKSUM_ANNOTATION], trust.checksum);
   annotateWithProps(object, props);
   return { objects: [trust?.configMap(namespace), secret].filter((each) => each !== undefined), diagnostics };
 }
 
 /** A workload without the containers that are to be left alone. Nothing, if all are. */
-export function withoutSkipped(topology: WorkloadTopology): WorkloadTopology[] {
+export function withoutSkipped(topology: WorkloadTopology): WorkloadTopology | undefined {
   const containers = topology.containers.filter((container) => !optsOut(topology.object, topology.layout, container));
   return containers.length === 0
-    ? []
-    : [{ ...topology, containers, settings: containers.flatMap(({ settings }) => settings) }];
+    ? undefined
+    : { ...topology, containers, settings: containers.flatMap(({ settings }) => settings) };
 }

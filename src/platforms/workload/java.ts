@@ -2,6 +2,7 @@ import { parseJavaOptions } from '../../clients/java-options';
 import { type Field, partOf, type Place } from '../../core/documents';
 import { hasPlaceholder } from '../../core/values';
 import type { ProxySetting, Route } from '../../model';
+import type { ContainerSlot } from './pods';
 
 /** The system properties in a container's variables and arguments. The last one wins. */
 export function readJavaProperties(texts: readonly Field[]): Map<string, Field> {
@@ -14,7 +15,7 @@ export function readJavaProperties(texts: readonly Field[]): Map<string, Field> 
 
 export function javaSetting(
   properties: ReadonlyMap<string, Field>,
-  label: string,
+  { name, label }: ContainerSlot,
   place: Place,
   routesFor: (list: string) => Route[],
 ): ProxySetting[] {
@@ -34,16 +35,8 @@ export function javaSetting(
     incomplete: hasPlaceholder(text),
     copies: [],
   };
+  const about = { id: `${name} java`, label: `Java in ${label}`, place, takesSecret: true };
   return [
-    {
-      label: `Java in ${label}`,
-      place,
-      httpProxy,
-      httpsProxy,
-      noProxy,
-      platformEntries: [],
-      clients: ['java'],
-      routes: routesFor(text),
-    },
+    { ...about, httpProxy, httpsProxy, noProxy, platformEntries: [], clients: ['java'], routes: routesFor(text) },
   ];
 }

@@ -1,5 +1,5 @@
 /** The list that pods get, spelled for their clients. */
-import { type ClientId, CLIENTS } from '../../clients';
+import type { ClientId } from '../../clients';
 import {
   crashesOn,
   domainForms,
@@ -17,6 +17,7 @@ import { type Diagnostic, refusal } from '../../core/documents';
 import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
 import { series, unique } from '../../core/values';
 import { entriesOf, entryOf, type Route } from '../../model';
+import { clientLimit } from '../../writing';
 
 export interface PodList {
   /** Canonical entries, before any spelling. Java's patterns are made from these. */
@@ -28,18 +29,6 @@ export interface PodList {
 interface Spelling {
   readonly clients?: readonly ClientId[];
   readonly expandCidrs?: boolean | readonly string[];
-}
-
-/** A limit of a client that the user has named is a warning; of one that may not be there at all, a note. */
-export function clientLimit(
-  named: readonly ClientId[] | undefined,
-  affected: readonly ClientId[],
-  problem: string,
-  fix: string,
-): Diagnostic[] {
-  if (affected.length === 0) return [];
-  const message = `${series(affected.map((id) => `${CLIENTS[id].name} (${id})`))} ${problem}`;
-  return [{ rule: 'client-limit', severity: named ? 'warning' : 'info', prop: ['clients'], message, fix }];
 }
 
 function cidrsToExpand(

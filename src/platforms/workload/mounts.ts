@@ -2,7 +2,8 @@
 import { posix } from 'node:path';
 import { dataKeys, type Inventory, type Manifest, type Place } from '../../core/documents';
 import { itemPaths, listAt, namedItem, type Path, stringAt, valueAt } from '../../core/values';
-import { INJECT_LABEL, type Trust, trustIn } from '../../model';
+import { type Trust, trustIn } from '../../model';
+import { INJECT_LABEL } from '../shared/openshift';
 
 /** Where Debian, Alpine and RHEL keep the public roots. */
 export const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];

@@ -3,9 +3,9 @@ import type * as z from 'zod';
 import { acknowledge, annotate, type Manifest, manifest, refusal } from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
-import { type Generated, keepWhenReplaced, preventPruning } from '../../writing';
+import { type Generated, preventPruning } from '../../writing';
 import { mountVolume } from './container';
-import { layoutOf } from './pods';
+import { layoutOf, SKIP_ANNOTATION } from './pods';
 import { imageSetControllerSchema, workloadPatchSchema } from './props';
 import { injectedConfigMap } from './trust';
 
@@ -70,6 +70,11 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
     return { objects: [patch, markAsPartial(injectedConfigMap(name, namespace))], diagnostics };
   // A whole store is too large for the annotation of a client-side apply.
   const bundle = markAsPartial(manifest('v1', 'ConfigMap', name, namespace, { data: { [CA_KEY]: pem } }));
-  keepWhenReplaced(bundle);
+  preventPruning(bundle, true);
   return { objects: [patch, bundle], diagnostics };
+}
+
+/** A WorkloadProxy over the same chart must not make a patch take over more than it was asked to. */
+export function keepOut(patch: Manifest): void {
+  annotate(patch, SKIP_ANNOTATION, 'true');
 }

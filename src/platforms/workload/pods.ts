@@ -1,7 +1,11 @@
 /** Where each kind of workload keeps its containers. */
-import { ANNOTATIONS, type Field, fieldAt, type Manifest, typeOf } from '../../core/documents';
+import { type Field, fieldAt, type Manifest, typeOf } from '../../core/documents';
 import { splitEntries } from '../../core/network';
 import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
+
+export const CLIENTS_ANNOTATION = 'cdk8s-noproxy/clients';
+export const SKIP_ANNOTATION = 'cdk8s-noproxy/skip';
+export const CHECKSUM_ANNOTATION = 'cdk8s-noproxy/checksum';
 
 export const SUBSCRIPTION = 'Subscription.operators.coreos.com';
 export const BUILD_CONFIG = 'BuildConfig.build.openshift.io';
@@ -74,6 +78,6 @@ export function workloadAnnotation(object: Manifest, { metadata }: PodLayout, ke
 }
 
 export function optsOut(object: Manifest, layout: PodLayout, container: ContainerSlot): boolean {
-  const names = splitEntries(workloadAnnotation(object, layout, ANNOTATIONS.skip)?.value ?? '');
+  const names = splitEntries(workloadAnnotation(object, layout, SKIP_ANNOTATION)?.value ?? '');
   return names.includes('true') || names.includes(container.name);
 }

@@ -17,9 +17,9 @@ import {
   fieldOf,
   firstSet,
   listVariable,
-  OPENSHIFT_BLOCK,
   readBlock,
   settingFrom,
+  USUAL_BLOCK,
 } from '../../reading';
 import { serviceDomainOf } from '../shared/cluster-api';
 import { detectClients, type DetectedClients } from './detect';
@@ -27,6 +27,7 @@ import { javaSetting, readJavaProperties } from './java';
 import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';
 import {
   BUILD_CONFIG,
+  CLIENTS_ANNOTATION,
   type ContainerSlot,
   layoutOf,
   type PodLayout,
@@ -61,13 +62,8 @@ export interface Container extends ContainerSlot {
 }
 
 export interface WorkloadTopology extends Topology {
-  readonly platform: 'workload';
   readonly layout: PodLayout;
   readonly containers: readonly Container[];
-}
-
-export function isWorkload(topology: Topology): topology is WorkloadTopology {
-  return topology.platform === 'workload';
 }
 
 /** A proxy on loopback is a sidecar that is meant to get everything. */
@@ -95,7 +91,7 @@ function readContainer(
       ? command
       : (command.split(' ')[0] ?? '');
   const clients = detectClients(
-    workloadAnnotation(object, layout, ANNOTATIONS.clients)?.value,
+    workloadAnnotation(object, layout, CLIENTS_ANNOTATION)?.value,
     name,
     detectable,
     stringAt(object, [...path, 'image']) ?? '',
@@ -125,9 +121,14 @@ function readContainer(
   const byList = groupBy(readers.length > 0 ? readers : ['go' as const], (id) => listVariable(environment, id));
   const settings = [
     ...[...byList.values()].flatMap((ids) =>
-      settingFrom(environment, ids, { label, place, routes: readers.length > 0 ? routesFor(anyList, hasUrl) : routes }),
+      settingFrom(environment, ids, {
+        id: name,
+        label,
+        place,
+        routes: readers.length > 0 ? routesFor(anyList, hasUrl) : routes,
+      }),
     ),
-    ...javaSetting(javaProperties, label, place, (list) =>
+    ...javaSetting(javaProperties, slot, place, (list) =>
       routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
     ),
   ].map((setting) => (isSidecar(setting) ? { ...setting, routes: [] } : setting));
@@ -157,7 +158,16 @@ function trustOf({ environment, mounts }: Container): Trust[] {
     .map(([, trust]) => trust);
 }
 
-function readWorkload(object: Manifest, inventory: Inventory): WorkloadTopology {
+/** In a live dump, a pod repeats its ReplicaSet, which repeats its Deployment. */
+function repeatsOwner(object: Manifest, inventory: Inventory): boolean {
+  return listAt(object, ['metadata', 'ownerReferences']).some((owner) => {
+    const type = typeOf({ apiVersion: valueAt(owner, ['apiVersion']), kind: valueAt(owner, ['kind']) });
+    return WORKLOAD_TYPES.includes(type) && inventory.find(type, stringAt(owner, ['name']), object);
+  });
+}
+
+export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTopology | undefined {
+  if (repeatsOwner(object, inventory)) return undefined;
   const type = typeOf(object);
   const layout = layoutOf(object);
   const networks = annotatedNetworks(object, 'pods', 'services', 'machines', 'loadBalancers');
@@ -174,10 +184,8 @@ function readWorkload(object: Manifest, inventory: Inventory): WorkloadTopology 
   // A build's steps seldom call the cluster.
   const own = type === BUILD_CONFIG && networks.length === 0 ? [] : routes;
   const containers = layout.containers.map((slot) => readContainer(object, layout, slot, own, inventory));
-  const checkout =
-    type === BUILD_CONFIG ? readBlock(object, GIT_SOURCE, OPENSHIFT_BLOCK, { routes: [], platformEntries: [] }) : [];
+  const checkout = type === BUILD_CONFIG ? readBlock(object, GIT_SOURCE, USUAL_BLOCK, { routes: [] }) : [];
   return {
-    platform: 'workload',
     role: 'workload',
     object,
     layout,
@@ -188,18 +196,4 @@ function readWorkload(object: Manifest, inventory: Inventory): WorkloadTopology 
     settings: [...containers.flatMap(({ settings }) => settings), ...checkout],
     trust: containers.flatMap(trustOf),
   };
-}
-
-/** In a live dump, a pod repeats its ReplicaSet, which repeats its Deployment. */
-function repeatsOwner(object: Manifest, inventory: Inventory): boolean {
-  return listAt(object, ['metadata', 'ownerReferences']).some((owner) => {
-    const type = typeOf({ apiVersion: valueAt(owner, ['apiVersion']), kind: valueAt(owner, ['kind']) });
-    return WORKLOAD_TYPES.includes(type) && inventory.find(type, stringAt(owner, ['name']), object);
-  });
-}
-
-export function readWorkloads(inventory: Inventory): WorkloadTopology[] {
-  return WORKLOAD_TYPES.flatMap((type) => inventory.ofType(type))
-    .filter((object) => !repeatsOwner(object, inventory))
-    .map((object) => readWorkload(object, inventory));
 }

@@ -11,9 +11,9 @@ import {
 } from '../../core/certificates';
 import { type Diagnostic, type Manifest, manifest, refusal } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
-import { CA_KEY, INJECT_LABEL } from '../../model';
-import { keepWhenReplaced, preventPruning, type ProxyRequest } from '../../writing';
-import { clientLimit } from './list';
+import { CA_KEY } from '../../model';
+import { clientLimit, preventPruning, type ProxyRequest } from '../../writing';
+import { INJECT_LABEL } from '../shared/openshift';
 import { hidesRoots } from './mounts';
 import type { WorkloadProps } from './props';
 import { CA_FILE_VARIABLES } from './read';
@@ -169,7 +169,7 @@ export function planTrust(
       if (existingCaName) return undefined;
       const configMap = manifest('v1', 'ConfigMap', name, namespace, content);
       // Pods of the previous ReplicaSet still mount the old one.
-      (props.trustedCaName ? preventPruning : keepWhenReplaced)(configMap);
+      preventPruning(configMap, !props.trustedCaName);
       return configMap;
     },
   };

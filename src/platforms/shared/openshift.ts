@@ -1,0 +1,32 @@
+/** What hosted and stand-alone OpenShift clusters, and the workloads on them, have in common. */
+import type { Field, Inventory } from '../../core/documents';
+import { domain, host } from '../../core/network';
+import { valueAt } from '../../core/values';
+import { CA_KEY, direct, type Route, type Trust, trustIn } from '../../model';
+import { metadataRoutes } from '../../reading';
+
+export const PROXY_TYPE = 'Proxy.config.openshift.io';
+export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
+export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
+
+/** What OpenShift exempts by itself on a cloud. `platform` is in either letter case. */
+export function cloudRoutes(platform: string, awsRegion: string | undefined): Route[] {
+  const name = platform.toLowerCase();
+  const routes = metadataRoutes(name, 'error');
+  if (name === 'azure') {
+    routes.push(direct('nodes', "Azure's wire server", host('168.63.129.16'), 'they never report ready', 'info'));
+  }
+  if (name === 'aws' && awsRegion && /^[a-z0-9-]+$/.test(awsRegion)) {
+    const suffix = awsRegion === 'us-east-1' ? '.ec2.internal' : `.${awsRegion}.compute.internal`;
+    routes.push(direct('operators', 'nodes by name', domain(suffix), 'calls to node names fail'));
+  }
+  return routes;
+}
+
+/** The ConfigMap that an OpenShift object names. */
+export function trustNamed(name: Field | undefined, inventory: Inventory, namespace?: string): Trust[] {
+  if (!name) return [];
+  const holder = inventory.find('ConfigMap', name.value, name.place.object, namespace);
+  const isFilledLater = Boolean(valueAt(holder, ['metadata', 'labels', INJECT_LABEL]));
+  return [{ ...trustIn(holder, CA_KEY, name.place), keyIsFixed: true, isFilledLater }];
+}

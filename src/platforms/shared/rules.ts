@@ -1,0 +1,45 @@
+/** The rules that several platforms have, each with a check of its own. */
+import type { Manifest, Problem } from '../../core/documents';
+import { type Path, valueAt } from '../../core/values';
+import type { RuleDescription } from '../../model';
+
+export const apiPort: RuleDescription = {
+  id: 'api-port',
+  summary: "The API server's port is not carried to every place that needs it, or lies outside the node port range.",
+  remedy: "With kube-vip, use one port for the endpoint, both bindPort fields and kube-vip's own.",
+};
+
+export const autoscaledReplicas: RuleDescription = {
+  id: 'autoscaled-replicas',
+  summary:
+    "A pool has both replicas and the autoscaler's bounds, which Cluster API's webhook and the NodePool's CRD refuse.",
+  remedy: 'Remove replicas.',
+};
+
+export const networkSize: RuleDescription = {
+  id: 'network-size',
+  summary:
+    "A pod or service network has a size that kubeadm or OpenShift's network operator refuses, though the CRDs admit it.",
+  remedy: 'Use a size in the range that the finding names. It cannot be changed later.',
+};
+
+export const unproxiedPool: RuleDescription = {
+  id: 'unproxied-pool',
+  summary:
+    'Some machines of a cluster get no proxy or no CA: a VKS override drops them, or a kubeadm template lacks the files.',
+  remedy: 'Give every pool the same settings.',
+};
+
+export const unusedCa: RuleDescription = {
+  id: 'unused-ca',
+  summary: 'A CA is delivered, but to a place that nothing reads.',
+  remedy: "Refresh the system's store, or name the file in the variable that the client reads.",
+};
+
+/** `path` is that of the map in which an autoscaled pool would have its replicas. */
+export function replicasBesideAutoscaler(name: string, object: Manifest, path: Path): Problem[] {
+  const place = { object, path: [...path, 'replicas'] };
+  if (valueAt(object, place.path) === undefined) return [];
+  const message = `The pool ${name} has both replicas and the autoscaler's bounds, which the management cluster refuses.`;
+  return [{ severity: 'error', message, fix: 'Remove replicas.', place, prop: ['nodePools'] }];
+}

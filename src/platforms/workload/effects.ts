@@ -1,0 +1,57 @@
+import { kindOf } from '../../core/documents';
+import { sameJson, valueAt } from '../../core/values';
+import type { Effect } from '../../model';
+import type { Container, WorkloadTopology } from './read';
+
+const NOT_RUNNING: Readonly<Record<string, Effect>> = {
+  Job: {
+    impact: 'refused',
+    reason: 'spec.template cannot change: the API server refuses it on a Job. Delete the Job and make it again.',
+  },
+  CronJob: { impact: 'none', reason: 'Only the jobs that start from now on get the change.' },
+  BuildConfig: { impact: 'none', reason: 'Only the builds that start from now on get the change.' },
+  ReplicaSet: { impact: 'none', reason: 'Running pods stay as they are, and only new ones get the change.' },
+  ReplicationController: { impact: 'none', reason: 'Running pods stay as they are, and only new ones get the change.' },
+};
+
+/** What a container takes from ConfigMaps and Secrets. */
+function takenFromObjects({ environment, mounts }: Container): unknown {
+  return [
+    [...environment.variables].map(([name, { value }]) => [name, value]),
+    mounts.map(({ files }) => [...files.values()].map(({ pem }) => pem?.value)),
+  ];
+}
+
+export function workloadEffects(before: WorkloadTopology, after: WorkloadTopology): Effect[] {
+  const differs = (read: (topology: WorkloadTopology) => unknown): boolean => !sameJson(read(before), read(after));
+  const kind = kindOf(after.object);
+  if (kind === 'Pod') {
+    const fixed = ({ object, containers }: WorkloadTopology): unknown => [
+      valueAt(object, ['spec', 'volumes']),
+      containers.map(({ path }) => ['env', 'envFrom', 'volumeMounts'].map((key) => valueAt(object, [...path, key]))),
+    ];
+    if (differs(fixed))
+      return [
+        {
+          impact: 'refused',
+          reason:
+            "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.",
+        },
+      ];
+  } else if (differs(({ object, layout }) => valueAt(object, layout.template))) {
+    const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
+    return [
+      NOT_RUNNING[onDelete ? 'ReplicaSet' : kind] ?? {
+        impact: 'restarts-pods',
+        reason: 'The pod template changes, so the pods restart.',
+      },
+    ];
+  }
+  if (!differs(({ containers }) => containers.map(takenFromObjects))) return [];
+  return [
+    {
+      impact: 'none',
+      reason: 'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start.',
+    },
+  ];
+}
