@@ -1,8 +1,9 @@
 /** From a place in generated manifests back to the prop that it came from. */
 import { isSameField, type Place } from '../core/documents';
 import { parseEntries, parseRange } from '../core/network';
-import { formatPath, listAt, type Path, startsWith, valueAt } from '../core/values';
+import { listAt, type Path, startsWith, valueAt } from '../core/values';
 import type { Topology } from '../model';
+import { dotted } from '../reading';
 import type { ClusterKind } from '../writing';
 
 function listProp({ text }: Place, props: unknown): Path {
@@ -12,7 +13,7 @@ function listProp({ text }: Place, props: unknown): Path {
 }
 
 export function propAt(place: Place, topology: Topology, props: unknown, kind?: ClusterKind): Path {
-  const network = topology.networks.find((each) => each.place === place);
+  const network = topology.networks.find((each) => isSameField(place, each.place) && place.text === each.place.text);
   if (network) {
     const given = listAt(props, ['network', network.role]);
     const index = given.findIndex((cidr) => parseRange(String(cidr))?.text === network.cidr.text);
@@ -24,11 +25,10 @@ export function propAt(place: Place, topology: Topology, props: unknown, kind?: 
       ? ['proxy', 'trustedCa']
       : ['additionalTrustedCa'];
   for (const { httpProxy, httpsProxy, noProxy } of topology.settings) {
-    if (place === httpProxy?.place) return ['proxy', 'httpProxy'];
-    if (place === httpsProxy?.place) return ['proxy', 'httpsProxy'];
+    if (isSameField(place, httpProxy?.place)) return ['proxy', 'httpProxy'];
+    if (isSameField(place, httpsProxy?.place)) return ['proxy', 'httpsProxy'];
     if (place.object === noProxy.place.object && startsWith(place.path, noProxy.place.path))
       return listProp(place, props);
   }
-  const field = formatPath(place.path);
-  return kind?.propsByField.find(([prefix]) => field.startsWith(prefix))?.[1] ?? [];
+  return kind?.propsByField.find(([field]) => startsWith(place.path.map(String), dotted(field)))?.[1] ?? [];
 }

@@ -97,33 +97,24 @@ function overrideFaults(
 function addProxy(
   kind: ClusterKind,
   objects: Manifest[],
-  props: Named<CommonProps>,
+  props: CommonProps,
   request: ProxyRequest,
-): Diagnostic[] {
+): readonly Diagnostic[] {
+  const [cluster = {}] = objects;
   const inventory = createInventory(objects);
-  const [plain] = readPlatform(kind.platform, inventory);
-  if (!plain)
-    return [
-      refusal(
-        ['overrides'],
-        'The overrides make the object something other than a cluster.',
-        'Leave apiVersion and kind alone.',
-      ),
-    ];
-  if (plain.settings.length > 0) {
-    return [
-      refusal(
-        ['proxy'],
-        'Overrides, variables or files set a proxy of their own beside this one.',
-        'Take that out. To keep a list as it is, use pinnedNoProxy.',
-      ),
-    ];
+  recordInputs(kind, cluster, kind.addresses(cluster, inventory), props);
+  const [topology] = readPlatform(kind.platform, inventory);
+  if (topology?.object !== cluster) {
+    const message = 'The overrides make the object something other than a cluster.';
+    return [refusal(['overrides'], message, 'Leave apiVersion and kind alone.')];
   }
-  recordInputs(kind, plain, props);
-  const [topology = plain] = readPlatform(kind.platform, inventory);
+  if (topology.settings.length > 0) {
+    const message = 'Overrides, variables or files set a proxy of their own beside this one.';
+    return [refusal(['proxy'], message, 'Take that out. To keep a list as it is, use pinnedNoProxy.')];
+  }
   const added = kind.configure(topology, request, inventory);
   objects.push(...added.objects);
-  return [...added.diagnostics];
+  return added.diagnostics;
 }
 
 function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): Diagnostic[] {

@@ -7,17 +7,17 @@ import {
   type Diagnostic,
   isAcknowledged,
   leftAlone,
+  type Manifest,
 } from '../core/documents';
 import { hostIn, parseRange, splitEntries } from '../core/network';
 import { quote, unique } from '../core/values';
-import { entryOf, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
+import { type Addresses, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
 import type { AnnotatedProp, ClusterKind, CommonProps } from '../writing';
 
 const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
 
 /** The annotation of each input that the manifests do not show, and the prop that it comes from. */
-function inputsOf(topology: Topology, props: CommonProps): AnnotatedProp[] {
-  const { networks, routes, apiHost } = topology;
+function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: CommonProps): AnnotatedProp[] {
   const { network = {}, apiServer = {}, registryMirrors = [] } = props;
   const unseen = ROLES.filter((role) => {
     const shown = withRole(networks, role)
@@ -25,8 +25,8 @@ function inputsOf(topology: Topology, props: CommonProps): AnnotatedProp[] {
       .map(({ cidr }) => cidr.text);
     return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
   });
-  const showsDomain = routes.map(entryOf).includes(`.${network.serviceDomain}`);
-  const showsApiHost = apiHost !== undefined && apiHost.place.path[0] !== 'metadata';
+  const showsDomain = serviceDomain?.value === network.serviceDomain;
+  const showsApiHost = apiHost !== undefined && isInSpec(apiHost);
   return [
     // The first service network holds the API server's address, so its order stays.
     ...unseen.map((role): AnnotatedProp => [
@@ -45,10 +45,9 @@ function inputsOf(topology: Topology, props: CommonProps): AnnotatedProp[] {
 }
 
 /** Writes down a construct's inputs that its manifests do not show, for the readers to take up. */
-export function recordInputs(kind: ClusterKind, topology: Topology, props: CommonProps): void {
-  const { object, apiHost } = topology;
-  for (const [key, , value] of [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, true) ?? [])]) {
-    if (key !== ANNOTATIONS.apiHost || !apiHost) annotate(object, key, value);
+export function recordInputs(kind: ClusterKind, object: Manifest, addresses: Addresses, props: CommonProps): void {
+  for (const [key, , value] of [...inputsOf(addresses, props), ...(kind.annotatedProps?.(props, true) ?? [])]) {
+    if (key !== ANNOTATIONS.apiHost || !addresses.apiHost) annotate(object, key, value);
   }
   acknowledge(object, props.acknowledge);
 }

@@ -6,6 +6,8 @@ import { type Path, uniqueBy } from '../core/values';
 export interface Route {
   /** A plural: "nodes". */
   readonly from: string;
+  /** What is dialled, as an id for code to go by: `api-server`, `loopback`. The sentences are only shown. */
+  readonly purpose: string;
   /** "the API server". */
   readonly to: string;
   readonly destination: Destination;
@@ -28,26 +30,20 @@ export interface Route {
   readonly restsOn?: readonly Path[];
 }
 
-export function direct(
-  from: string,
-  to: string,
-  destination: Destination,
-  otherwise: string,
-  severity: Severity = 'error',
-  entry?: string,
-): Route {
-  return { from, to, destination, way: 'direct', otherwise, severity, entry };
-}
+/** A route less its destination. It must go direct unless it says otherwise. */
+export type Call = Omit<Route, 'destination' | 'way'> & Partial<Pick<Route, 'way'>>;
 
-/** `whyHarmless` follows "…, but". */
-export function asPrecaution(route: Route, whyHarmless: string): Route {
-  const alwaysListed = route.severity !== 'info';
-  return { ...route, otherwise: whyHarmless, severity: 'info', isPrecaution: true, alwaysListed };
+export function routesTo(destinations: readonly Destination[], call: Call): Route[] {
+  return destinations.map((destination) => ({ way: 'direct', ...call, destination }));
 }
 
 /** "nodes dial the API server at 10.20.30.4:6443". */
 export function describeRoute({ from, to, destination }: Route): string {
   return `${from} dial ${to} at ${formatDestination(destination)}`;
+}
+
+export function routeId({ from, purpose, destination, mayBePublic = false }: Route): string {
+  return `${from} ${purpose} ${formatDestination(destination)} ${mayBePublic}`;
 }
 
 /** The routes of several lists as one: each once, and no precaution for a destination that one of them really needs. */
@@ -58,7 +54,7 @@ export function mergeRoutes(routes: readonly Route[]): Route[] {
     ({ isPrecaution, destination }) =>
       !isPrecaution || destination.kind === 'unknown' || !destinations.has(formatDestination(destination)),
   );
-  return uniqueBy(kept, (route) => `${describeRoute(route)} ${route.mayBePublic}`);
+  return uniqueBy(kept, routeId);
 }
 
 /** The entry that sends a route direct. It never has a port, which most clients and OpenShift do not take. */

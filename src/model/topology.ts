@@ -8,10 +8,25 @@ import type { Trust } from './trust';
 
 export type NetworkRole = 'pods' | 'services' | 'machines' | 'loadBalancers' | 'supervisor';
 
+/** Where a value came from. A cluster is made with a `field` or a `default`; the others only tell about it. */
+export type ValueOrigin = 'field' | 'default' | 'annotation' | 'flag' | 'prop';
+
+export interface Address extends Field {
+  readonly origin: ValueOrigin;
+}
+
 export interface Network {
   readonly role: NetworkRole;
   readonly cidr: Cidr;
   readonly place: Place;
+  readonly origin: ValueOrigin;
+}
+
+/** Where a cluster is. Its routes follow from this. */
+export interface Addresses {
+  readonly networks: readonly Network[];
+  readonly apiHost?: Address;
+  readonly serviceDomain?: Address;
 }
 
 /** A forwarder on each node that carries pods' API traffic. The platform picks its way by looking at the list. */
@@ -24,7 +39,7 @@ export interface ApiForwarder {
 }
 
 /** A cluster or a workload. */
-export interface Topology {
+export interface Topology extends Addresses {
   readonly role: 'cluster' | 'workload';
   readonly object: Manifest;
   /** What reports call it, if its document has no kind or no name. */
@@ -32,9 +47,7 @@ export interface Topology {
   /** What it needs behind a proxy, whether or not it has one. */
   readonly routes: readonly Route[];
   readonly settings: readonly ProxySetting[];
-  readonly networks: readonly Network[];
   readonly trust: readonly Trust[];
-  readonly apiHost?: Field;
   /** The other objects that make it up, such as its pools. */
   readonly parts: readonly Manifest[];
   /** It only describes machines that something else makes, so none is lost with it. */
@@ -50,9 +63,9 @@ export function withRole(networks: readonly Network[], role: NetworkRole): Netwo
   return networks.filter((candidate) => candidate.role === role);
 }
 
-/** The cluster is made with it. Of any other, an annotation or a flag only tells. */
-export function isInSpec({ place }: Network): boolean {
-  return place.path[0] === 'spec';
+/** Whether the object itself is made with a value. */
+export function isInSpec({ origin }: { origin: ValueOrigin }): boolean {
+  return origin === 'field' || origin === 'default';
 }
 
 const NETWORK_NAMES: Readonly<Record<NetworkRole, string>> = {

@@ -1,17 +1,18 @@
 /** What booted nodes have shown of the lists of containerd and the kubelet. VKS's nodes are kubeadm's too. */
-import { asPrecaution, type Network, type Route, withRole } from '../model';
-import { apiServiceRoutes, loopbackRoutes, networkRoutes } from './routes';
+import { type Network, type Route, routesTo, withRole } from '../model';
+import { API_SERVICE, apiServiceOf, loopbackRoutes, networkRoutes, precautions } from './routes';
 
 export const ONLY_FROM_PODS = 'such calls come from pods, which do not inherit the proxy';
 
 /** Network plugins inherit the runtime's variables, and Calico's calls the API at its Service address. */
 export function pluginRoutes(networks: readonly Network[]): Route[] {
   const entry = withRole(networks, 'services')[0]?.cidr.text;
-  return apiServiceRoutes('network plugins', networks, 'no pod gets a network').map((route) => ({ ...route, entry }));
-}
-
-export function precautions(routes: readonly Route[], whyHarmless: string): Route[] {
-  return routes.map((route) => asPrecaution(route, whyHarmless));
+  return routesTo(apiServiceOf(networks), {
+    ...API_SERVICE,
+    from: 'network plugins',
+    otherwise: 'no pod gets a network',
+    entry,
+  });
 }
 
 /** The cluster's own addresses, which every list has by custom and neither unit dials through a proxy. */

@@ -2,12 +2,16 @@
 import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../core/documents';
 import { addressAt, type Destination, domain, host, hostIn, network, parseHost, unknown } from '../core/network';
 import { unique } from '../core/values';
-import { direct, type Network, type NetworkRole, type Route, withRole } from '../model';
+import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '../model';
 
 /** Nothing for a placeholder. */
 export function hostDestinations(name: string, port?: number): Destination[] {
   const canonical = parseHost(name.replace(/\.$/, ''));
   return canonical ? [host(name.endsWith('.') ? `${canonical}.` : canonical, port)] : [];
+}
+
+export function rangesOf(networks: readonly Network[], role: NetworkRole): Destination[] {
+  return withRole(networks, role).map(({ cidr }) => network(cidr));
 }
 
 /** Where the API server is: at its host, or else anywhere in the load balancers' ranges. */
@@ -17,13 +21,19 @@ export function apiDestinations(
   networks: readonly Network[],
 ): Destination[] {
   if (apiHost) return hostDestinations(apiHost.value, port);
-  const ranges = withRole(networks, 'loadBalancers').map(({ cidr }) => network(cidr));
+  const ranges = rangesOf(networks, 'loadBalancers');
   return ranges.length > 0
     ? ranges
     : [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
 }
 
-export const NEVER_JOIN = 'they never join';
+export const NODES_TO_API: Call = {
+  from: 'nodes',
+  purpose: 'api-server',
+  to: 'the API server',
+  otherwise: 'they never join',
+  severity: 'error',
+};
 
 const NETWORK_ROUTES: Readonly<Record<NetworkRole, readonly [to: string, otherwise: string]>> = {
   pods: ['pods', 'calls to pod addresses fail'],
@@ -33,51 +43,60 @@ const NETWORK_ROUTES: Readonly<Record<NetworkRole, readonly [to: string, otherwi
   supervisor: ['the Supervisor', 'volumes and load balancers are never provisioned'],
 };
 
+function networkCall(from: string, role: NetworkRole, severity: Severity): Call {
+  const [to, otherwise] = NETWORK_ROUTES[role];
+  return { from, purpose: role, to, otherwise, severity };
+}
+
 export function networkRoutes(
   from: string,
   networks: readonly Network[],
   role: NetworkRole,
   severity: Severity,
 ): Route[] {
-  const [to, otherwise] = NETWORK_ROUTES[role];
-  return withRole(networks, role).map(({ cidr }) => direct(from, to, network(cidr), otherwise, severity));
+  return routesTo(rangesOf(networks, role), networkCall(from, role, severity));
 }
 
 /** The routes to a network that only the user knows: one unknown route, until it is given. */
-export function suppliedNetworkRoutes(
-  networks: readonly Network[],
-  role: 'machines' | 'supervisor',
-  from = 'nodes',
-): Route[] {
-  const routes = networkRoutes(from, networks, role, 'warning');
-  const [to, otherwise] = NETWORK_ROUTES[role];
-  const missing = unknown(ANNOTATIONS[role], ['network', role]);
-  return routes.length > 0 ? routes : [direct(from, to, missing, otherwise, 'warning')];
+export function suppliedNetworkRoutes(networks: readonly Network[], role: NetworkRole, from = 'nodes'): Route[] {
+  const ranges = rangesOf(networks, role);
+  return routesTo(
+    ranges.length > 0 ? ranges : [unknown(ANNOTATIONS[role], ['network', role])],
+    networkCall(from, role, 'warning'),
+  );
 }
 
 /** The `kubernetes` Service has the first address of the first service network. */
-export function apiServiceRoutes(from: string, networks: readonly Network[], otherwise: string): Route[] {
-  return withRole(networks, 'services')
-    .slice(0, 1)
-    .map(({ cidr }) => direct(from, "the API server's Service", host(addressAt(cidr, 1n).text, 443), otherwise));
+export function apiServiceOf(networks: readonly Network[]): Destination[] {
+  const [first] = withRole(networks, 'services');
+  return first ? [host(addressAt(first.cidr, 1n).text, 443)] : [];
 }
+
+export const API_SERVICE = { purpose: 'api-service', to: "the API server's Service", severity: 'error' } as const;
 
 export function loopbackRoutes(from: string, networks: readonly Network[], severity: Severity = 'warning'): Route[] {
   const names = ['localhost', '127.0.0.1', ...(networks.some(({ cidr }) => cidr.family === 6) ? ['::1'] : [])];
-  return names.map((name) => direct(from, 'themselves', host(name), 'local health checks fail', severity));
+  const call = { from, purpose: 'loopback', to: 'themselves', otherwise: 'local health checks fail', severity };
+  return routesTo(
+    names.map((name) => host(name)),
+    call,
+  );
 }
 
 export function serviceNameRoutes(from: string, serviceDomain: string, severity: Severity): Route[] {
   const suffixes = parseHost(serviceDomain) ? [domain(`.${serviceDomain}`, 'name.namespace.svc')] : [];
-  return [domain('.svc', 'name.namespace'), ...suffixes].map((destination) =>
-    direct(from, 'Services by name', destination, 'calls to Service names fail', severity),
-  );
+  const call = {
+    from,
+    purpose: 'service-names',
+    to: 'Services by name',
+    otherwise: 'calls to Service names fail',
+    severity,
+  };
+  return routesTo([domain('.svc', 'name.namespace'), ...suffixes], call);
 }
 
-function hostRoutes(to: string, otherwise: string, references: readonly string[]): Route[] {
-  return unique(references.flatMap((reference) => hostIn(reference) ?? [])).map((name) =>
-    direct('nodes', to, host(name), otherwise, 'warning'),
-  );
+function hostsIn(references: readonly Field[]): Destination[] {
+  return unique(references.flatMap(({ value }) => hostIn(value) ?? [])).map((name) => host(name));
 }
 
 const PUBLIC_REGISTRY =
@@ -85,31 +104,35 @@ const PUBLIC_REGISTRY =
 
 /** Mirrors in a manifest may be public ones; those in the annotation were named by the user. */
 export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): Route[] {
-  const routesTo = (fields: readonly Field[]): Route[] =>
-    hostRoutes(
-      'a registry mirror',
-      'images that only it has cannot be pulled',
-      fields.map(({ value }) => value),
-    );
-  return [
-    ...routesTo(annotationItems(object, ANNOTATIONS.registryMirrors)),
-    ...routesTo(mirrors.filter(({ value }) => !PUBLIC_REGISTRY.test(hostIn(value) ?? ''))).map((route) => ({
-      ...route,
-      mayBePublic: true,
-    })),
-  ];
+  const otherwise = 'images that only it has cannot be pulled';
+  const call: Call = { from: 'nodes', purpose: 'mirror', to: 'a registry mirror', otherwise, severity: 'warning' };
+  const found = hostsIn(mirrors.filter(({ value }) => !PUBLIC_REGISTRY.test(hostIn(value) ?? '')));
+  const named = hostsIn(annotationItems(object, ANNOTATIONS.registryMirrors));
+  return [...routesTo(named, call), ...routesTo(found, { ...call, mayBePublic: true })];
 }
 
 /** `cloud` is in either letter case. */
 export function metadataRoutes(cloud: string, severity: Severity): Route[] {
   if (!['aws', 'azure', 'openstack', 'gcp'].includes(cloud.toLowerCase())) return [];
-  return [
-    direct('nodes', 'the metadata service', host('169.254.169.254'), 'they cannot identify themselves', severity),
-  ];
+  const call = { from: 'nodes', purpose: 'metadata', to: 'the metadata service', severity };
+  return routesTo([host('169.254.169.254')], { ...call, otherwise: 'they cannot identify themselves' });
 }
 
 /** vCenter, Prism and their like. */
 export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Route[] {
-  const references = hosts.flatMap((field) => field?.value ?? []);
-  return hostRoutes("the infrastructure's API", 'machines and volumes cannot be managed', references);
+  const otherwise = 'machines and volumes cannot be managed';
+  const call: Call = {
+    from: 'nodes',
+    purpose: 'infrastructure',
+    to: "the infrastructure's API",
+    otherwise,
+    severity: 'warning',
+  };
+  return routesTo(hostsIn(hosts.filter((field) => field !== undefined)), call);
+}
+
+/** `whyHarmless` follows "…, but". */
+export function precautions(routes: readonly Route[], whyHarmless: string): Route[] {
+  const harmless = { otherwise: whyHarmless, severity: 'info', isPrecaution: true } as const;
+  return routes.map((route) => ({ ...route, ...harmless, alwaysListed: route.severity !== 'info' }));
 }

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Diagnostic, Inventory, Manifest } from '../core/documents';
 import type { Json, Path } from '../core/values';
-import type { Platform, Topology } from '../model';
+import type { Addresses, Platform, Topology } from '../model';
 import type { CommonProps } from './cluster-props';
 import type { KnownFields } from './known-fields';
 import type { ProxyRequest, TrustRequest } from './proxy-request';
@@ -25,6 +25,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
   readonly defaultNamespace?: string;
   /** The kind of a pool's own object, if it has one. */
   readonly poolKind?: string;
+  /** The first step of the platform's reader, which tells the props that the manifests do not show. */
+  addresses(cluster: Manifest, inventory: Inventory): Addresses;
   /** The cluster without a proxy, its own object first. */
   build(props: Named<P>): Generated;
   /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */

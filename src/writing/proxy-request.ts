@@ -4,7 +4,7 @@ import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } fro
 import { atLeast, type Diagnostic, leftAlone, refusal } from '../core/documents';
 import { destinationOf, portOf, splitProxyUrl } from '../core/network';
 import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
-import { coverageOf, deriveEntries, direct, isActive, type ProxySetting, type Route } from '../model';
+import { type Call, coverageOf, deriveEntries, isActive, type ProxySetting, type Route, routesTo } from '../model';
 import type { Correction } from './cluster-props';
 
 /** The CAs that a cluster's nodes are to trust. */
@@ -39,9 +39,14 @@ interface RequestProps {
 }
 
 function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
-  return entries.map((entry) =>
-    direct(from, `what ${prop} names`, destinationOf(entry), 'it may not be reached', 'warning', entry),
-  );
+  const call: Call = {
+    from,
+    purpose: prop,
+    to: `what ${prop} names`,
+    otherwise: 'it may not be reached',
+    severity: 'warning',
+  };
+  return entries.flatMap((entry) => routesTo([destinationOf(entry)], { ...call, entry }));
 }
 
 export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestProps): TrustRequest {

@@ -31,7 +31,7 @@ function planFor(
     return found.length > 0 ? found : undefined;
   };
   // Pods need what the nodes do: the ingress, mirrors and the cluster's own entries. Their own list has the rest.
-  const tunnelled = topology.routes.some(({ way }) => way === 'proxy');
+  const tunnelled = topology.routes.some(({ purpose, way }) => purpose === 'api-server' && way === 'proxy');
   const podsHave = (entry: string): boolean =>
     ['localhost', '::1', '.svc'].includes(entry) || proxy?.noProxy.includes(entry) === true;
   const nodes = parseEntries([

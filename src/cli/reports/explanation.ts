@@ -98,7 +98,7 @@ export function explainTopology(topology: Recognized, target: Target | undefined
   // The gravest route is the kubelet's.
   const [toApi] = settings
     .flatMap(explainRoutes)
-    .filter(({ route }) => route.to === 'the API server')
+    .filter(({ route }) => route.purpose === 'api-server')
     .sort((a, b) => SEVERITIES.indexOf(a.route.severity) - SEVERITIES.indexOf(b.route.severity));
   const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
   const via = topology.apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);

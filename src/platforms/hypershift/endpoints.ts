@@ -2,6 +2,7 @@
 import { annotation, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { hostIn } from '../../core/network';
 import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/values';
+import type { Address } from '../../model';
 import { apiHostOf } from '../../reading';
 
 export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
@@ -87,11 +88,11 @@ function published(cluster: Manifest, service: Service, loadBalancerPort: number
   return { strategy, host: fieldAt(cluster, [...path, key, 'hostname']), port };
 }
 
-function madeUp(cluster: Manifest, value: string): Field {
-  return { value, place: { object: cluster, path: ['spec', 'services'] } };
+function madeUp(cluster: Manifest, value: string): Address {
+  return { value, place: { object: cluster, path: ['spec', 'services'] }, origin: 'default' };
 }
 
-export function apiEndpoint(cluster: Manifest): Endpoint {
+export function apiEndpoint(cluster: Manifest): Endpoint & { host?: Address } {
   const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformTypeOf(cluster)] ?? 6443);
   if (accessOf(cluster) !== 'Public')
     return { strategy, port, host: madeUp(cluster, `api.${nameOf(cluster)}.hypershift.local`) };

@@ -10,7 +10,7 @@ import {
   MANAGEMENT_APPS_DOMAIN_ANNOTATION,
 } from './endpoints';
 import { hostedClusterSchema } from './props';
-import type { HostedTopology } from './read';
+import { hostedAddresses, type HostedTopology } from './read';
 import { trustOnHostedCluster } from './trust';
 
 export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedTopology> = {
@@ -19,6 +19,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   spareProps: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
   defaultNamespace: 'clusters',
   poolKind: 'NodePool',
+  addresses: hostedAddresses,
   build: buildHostedCluster,
   configure: configureHostedCluster,
   trust: trustOnHostedCluster,
@@ -54,7 +55,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   propsByField: [
     ['spec.networking.apiServer.port', ['apiServer', 'port']],
     ['spec.networking.apiServer.advertiseAddress', ['apiServer', 'advertiseAddress']],
-    ['spec.services[0].servicePublishingStrategy.nodePort.port', ['apiServer', 'nodePort']],
+    ['spec.services.0.servicePublishingStrategy.nodePort.port', ['apiServer', 'nodePort']],
     ['spec.services', ['publishing']],
     ['spec.release', ['releaseImage']],
     ['spec.configuration.proxy.trustedCA', ['trustedCaName']],

@@ -3,7 +3,9 @@ import { fieldAt, type Inventory, type Manifest, nameOf } from '../../core/docum
 import { addressAt, contains, parseIp, sizeOf } from '../../core/network';
 import { hasPlaceholder, numberAt, type Path, stringAt, unique } from '../../core/values';
 import {
+  type Addresses,
   entriesOf,
+  isInSpec,
   type Network,
   type ProxySetting,
   type ReadOptions,
@@ -11,7 +13,15 @@ import {
   type Trust,
   withRole,
 } from '../../model';
-import { annotatedNetworks, type BlockShape, loadBalancersOf, networksAt, readBlock, USUAL_BLOCK } from '../../reading';
+import {
+  annotatedNetworks,
+  type BlockShape,
+  defaultServiceDomain,
+  loadBalancersOf,
+  networksAt,
+  readBlock,
+  USUAL_BLOCK,
+} from '../../reading';
 import { trustNamed } from '../shared/openshift';
 import { operatorRejections } from '../shared/openshift-rejections';
 import { accessOf, apiEndpoint, type Endpoint } from './endpoints';
@@ -57,15 +67,20 @@ export function trustAt({ trust }: Topology, field: Path): Trust[] {
   return trust.filter(({ place }) => place.path === field);
 }
 
-function readNetworks(cluster: Manifest, options: ReadOptions): Network[] {
-  const machines = networksAt('machines', cluster, [...NETWORKING, 'machineNetwork'], ['cidr']);
-  return [
+export function hostedAddresses(
+  cluster: Manifest,
+  _: Inventory,
+  options: ReadOptions = {},
+): Addresses & { endpoint: Endpoint } {
+  const networks = [
     ...networksAt('pods', cluster, [...NETWORKING, 'clusterNetwork'], ['cidr'], DEFAULT_NETWORKS.pods[4]),
     ...networksAt('services', cluster, [...NETWORKING, 'serviceNetwork'], ['cidr'], DEFAULT_NETWORKS.services[4]),
-    ...machines,
+    ...networksAt('machines', cluster, [...NETWORKING, 'machineNetwork'], ['cidr']),
     ...annotatedNetworks(cluster, 'machines'),
     ...loadBalancersOf(cluster, options),
   ];
+  const endpoint = apiEndpoint(cluster);
+  return { networks, endpoint, apiHost: endpoint.host, serviceDomain: defaultServiceDomain(cluster) };
 }
 
 /** An address that the load balancer might give the API server: one that the list names, if there is one. */
@@ -107,12 +122,11 @@ function verdictOf(
 }
 
 export function readHostedCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
-  const networks = readNetworks(cluster, options);
-  const endpoint = apiEndpoint(cluster);
+  const { networks, endpoint, apiHost, serviceDomain } = hostedAddresses(cluster, inventory, options);
   const forwarder = forwarderInputs(cluster, networks, endpoint);
   const { routes, builtIn, api } = hostedRoutes(cluster, networks, endpoint, forwarder);
   // The platform cannot know a machine network that only an annotation names.
-  const annotated = annotatedNetworks(cluster, 'machines').map(({ cidr }) => cidr.text);
+  const annotated = withRole(networks, 'machines').flatMap((each) => (isInSpec(each) ? [] : each.cidr.text));
   const platformEntries = entriesOf(builtIn).filter((entry) => !annotated.includes(entry));
   const settings = readBlock(cluster, PROXY, BLOCK, { routes, platformEntries });
   const release = releaseVersion(stringAt(cluster, ['spec', 'release', 'image']) ?? '');
@@ -126,7 +140,8 @@ export function readHostedCluster(cluster: Manifest, inventory: Inventory, optio
     object: cluster,
     parts: inventory.where(`NodePool.${HYPERSHIFT_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
     trust: [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(cluster, path), inventory)),
-    apiHost: endpoint.host,
+    apiHost,
+    serviceDomain,
     verdicts,
     apiForwarder: {
       decider: 'the HyperShift operator',

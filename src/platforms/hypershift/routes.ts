@@ -1,7 +1,7 @@
 import { annotation, ANNOTATIONS, fieldsAt, type Manifest } from '../../core/documents';
-import { type Destination, domain, network, parseHost, unknown } from '../../core/network';
+import { type Destination, domain, parseHost, unknown } from '../../core/network';
 import { itemPaths, listAt, stringAt } from '../../core/values';
-import { asPrecaution, direct, entryOf, type Network, type Route, withRole } from '../../model';
+import { entryOf, type Network, type Route, routesTo, withRole } from '../../model';
 import {
   apiDestinations,
   DEFAULT_SERVICE_DOMAIN,
@@ -9,11 +9,13 @@ import {
   loopbackRoutes,
   mirrorRoutes,
   networkRoutes,
-  NEVER_JOIN,
+  NODES_TO_API,
+  precautions,
+  rangesOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../reading';
-import { cloudRoutes } from '../shared/openshift';
+import { cloudRoutes, INGRESS } from '../shared/openshift';
 import {
   API_VIA_ANNOTATION,
   appsDomainOf,
@@ -26,7 +28,7 @@ import {
   serviceEndpoint,
 } from './endpoints';
 import { directTrigger, type ForwarderInputs } from './forwarder';
-import { PUBLISHING_PROPS } from './publishing';
+import { PUBLISHING_KEYS, PUBLISHING_PROPS } from './publishing';
 
 export interface HostedRoutes {
   readonly routes: readonly Route[];
@@ -53,7 +55,7 @@ export function wantedVia(cluster: Manifest): string | undefined {
 function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly Network[]): Destination[] {
   if (host) return hostDestinations(host.value, port);
   if (strategy === 'Route') return [MANAGEMENT_DOMAIN];
-  const ranges = withRole(networks, 'loadBalancers').map(({ cidr }) => network(cidr));
+  const ranges = rangesOf(networks, 'loadBalancers');
   return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
 }
 
@@ -62,10 +64,8 @@ function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
     const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;
-    return destinationsOf(endpoint, networks).map((destination) => ({
-      ...direct(from, to, destination, otherwise, severity, entry),
-      restsOn: PUBLISHING_PROPS,
-    }));
+    const call = { from, purpose: PUBLISHING_KEYS[service], to, otherwise, severity, entry, restsOn: PUBLISHING_PROPS };
+    return routesTo(destinationsOf(endpoint, networks), call);
   });
 }
 
@@ -74,18 +74,15 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
-  const route = (destination: Destination): Route => ({
-    ...direct('operators', "the cluster's ingress", destination, 'the console and ingress checks fail', 'warning'),
-    restsOn: PUBLISHING_PROPS,
-  });
-  const routeTo = (name: string): Route => route(domain(`.${name}`, 'console-openshift-console'));
-  if (known) return [routeTo(known)];
-  if (!hasExternalInfrastructure(cluster)) return [route(MANAGEMENT_DOMAIN)];
+  const call = { ...INGRESS, otherwise: 'the console and ingress checks fail', restsOn: PUBLISHING_PROPS };
+  const below = (name: string): Route[] => routesTo([domain(`.${name}`, 'console-openshift-console')], call);
+  if (known) return below(known);
+  if (!hasExternalInfrastructure(cluster)) return routesTo([MANAGEMENT_DOMAIN], call);
   // Released lists have this guess. To drop it before the right domain is given would roll nodes for nothing.
   const guess = parseHost(passedThroughDomainOf(cluster) ?? '');
   return [
-    route(INFRASTRUCTURE_DOMAIN),
-    ...(guess ? [asPrecaution(routeTo(guess), 'only if both clusters have one ingress domain')] : []),
+    ...routesTo([INFRASTRUCTURE_DOMAIN], call),
+    ...precautions(guess ? below(guess) : [], 'only if both clusters have one ingress domain'),
   ];
 }
 
@@ -94,7 +91,11 @@ function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
   return [
     ...loopbackRoutes('nodes', networks),
     ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
-    direct('nodes', 'private control planes', domain('.hypershift.local'), NEVER_JOIN),
+    ...routesTo([domain('.hypershift.local')], {
+      ...NODES_TO_API,
+      purpose: 'private-link',
+      to: 'private control planes',
+    }),
     ...networkRoutes('operators', networks, 'pods', 'error'),
     ...networkRoutes('operators', networks, 'services', 'error'),
     ...networkRoutes('operators', networks, 'machines', 'error'),
@@ -125,10 +126,8 @@ export function hostedRoutes(
     via === undefined && PUBLIC_CLOUDS.includes(platformTypeOf(cluster)) && route.destination.kind !== 'unknown'
       ? { ...route, severity: 'warning', mayBePublic: true }
       : route;
-  const api = apiDestinations(endpoint.host, endpoint.port, networks).map((destination): Route => {
-    const route = soften(direct('nodes', 'the API server', destination, NEVER_JOIN));
-    return via === 'proxy' ? { ...route, way: 'proxy' } : route;
-  });
+  const way = via === 'proxy' ? 'proxy' : 'direct';
+  const api = routesTo(apiDestinations(endpoint.host, endpoint.port, networks), { ...NODES_TO_API, way }).map(soften);
   const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map(soften);
   const builtIn = builtInRoutes(cluster, networks);
   const mirrors = itemPaths(cluster, ['spec', 'imageContentSources']).flatMap((path) =>
@@ -142,9 +141,13 @@ export function hostedRoutes(
   if (via === 'proxy') {
     return { api, builtIn, routes: [...api, ...published.map((route) => besideTunnel(route, api, inputs)), ...others] };
   }
-  const advertised = hostDestinations(inputs.advertiseAddress, inputs.advertisePort).map((destination) =>
-    direct('pods', "their node's API forwarder", destination, 'pods on the host network lose the API', 'info'),
-  );
+  const advertised = routesTo(hostDestinations(inputs.advertiseAddress, inputs.advertisePort), {
+    from: 'pods',
+    purpose: 'api-forwarder',
+    to: "their node's API forwarder",
+    otherwise: 'pods on the host network lose the API',
+    severity: 'info',
+  });
   const loadBalancers = endpoint.host ? networkRoutes('operators', networks, 'loadBalancers', 'info') : [];
   return { api, builtIn, routes: [...api, ...published, ...advertised, ...loadBalancers, ...others] };
 }

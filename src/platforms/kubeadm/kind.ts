@@ -1,5 +1,6 @@
 import type { ClusterKind } from '../../writing';
 import { kubeadm } from '.';
+import { kubeadmAddresses } from './addresses';
 import { buildKubeadmCluster, KUBEADM_FIELDS, nameTemplatesByContent } from './build';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
@@ -15,6 +16,7 @@ export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmTopology> = {
     platform: { type: 'External', infrastructureRef: reference, machineTemplateRef: reference },
   },
   poolKind: 'MachineDeployment',
+  addresses: kubeadmAddresses,
   build: buildKubeadmCluster,
   configure: configureKubeadmCluster,
   trust: trustOnKubeadmCluster,

@@ -14,12 +14,11 @@ import {
   splitHostPort,
 } from '../../core/network';
 import { numberAt, stringAt, valueAt } from '../../core/values';
-import { asPrecaution, entryOf, type ListField, type Route, type Topology, withRole } from '../../model';
+import { type Addresses, entryOf, type ListField, type Route, withRole } from '../../model';
+import { precautions } from '../../reading';
 import { type Bootstrap, scriptOf } from './bootstrap';
 import { hasKubeVip } from './kube-vip';
 import { type KubeadmRoutes, workerRoutes } from './routes';
-
-type Addresses = Pick<Topology, 'networks' | 'apiHost'>;
 
 const NEVER_REGISTERS = "a control plane never registers: its kubelet dials the API server at its own node's address";
 
@@ -53,11 +52,11 @@ export function mayListNodes(list: string, { networks, apiHost }: Addresses, pla
 /** The kubelet does not dial the endpoint. But one that lies in the machine network stands for that network. */
 function endpointRoutes({ endpoint }: KubeadmRoutes, { networks }: Addresses, plane: Bootstrap): Route[] {
   const machines = withRole(networks, 'machines');
-  return endpoint.map((route) => {
+  return endpoint.flatMap((route) => {
     const ip = parseIp(entryOf(route) ?? '');
     if (ip && machines.some(({ cidr }) => contains(cidr, ip))) return route;
     if (ip && machines.length === 0) return { ...route, severity: hasKubeVip(plane.files) ? 'error' : 'warning' };
-    return asPrecaution(route, "a control plane's kubelet dials its own node instead");
+    return precautions([route], "a control plane's kubelet dials its own node instead");
   });
 }
 
@@ -74,8 +73,9 @@ export function controlPlaneRoutes(
   const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, addresses, plane);
   // Of several machine networks, the control plane is on one.
   const severity = isMissed || (isSure && routes.machines.length === 1) ? 'error' : 'warning';
-  const own = routes.machines.map(({ to, destination, way }): Route => ({
+  const own = routes.machines.map(({ purpose, to, destination, way }): Route => ({
     from: 'kubelets',
+    purpose,
     to,
     destination: destination.kind === 'unknown' ? { ...destination, isOptional: true } : destination,
     way,

@@ -1,17 +1,6 @@
 import { osOfStore } from '../../core/certificates';
-import {
-  type Field,
-  fieldAt,
-  groupOf,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nameOf,
-  partOf,
-  typeOf,
-} from '../../core/documents';
-import { splitHostPort } from '../../core/network';
-import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../core/values';
+import { type Inventory, kindOf, type Manifest, nameOf, typeOf } from '../../core/documents';
+import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
 import {
   mergeRoutes,
   type ProxySetting,
@@ -21,26 +10,12 @@ import {
   type Topology,
   type Trust,
 } from '../../model';
-import {
-  annotatedNetworks,
-  apiHostOf,
-  loadBalancersOf,
-  NODE_CLIENTS,
-  readList,
-  settingFrom,
-  type Variable,
-} from '../../reading';
-import {
-  CAPI_GROUP,
-  CLUSTER_NETWORK,
-  clusterNetworks,
-  DEFAULT_SERVICES,
-  ENDPOINT,
-  serviceDomainOf,
-} from '../shared/cluster-api';
-import { type Bootstrap, flagOf, imageRepositoryOf, readBootstrap, registriesOf, type Unit } from './bootstrap';
+import { NODE_CLIENTS, readList, settingFrom, type Variable } from '../../reading';
+import { CAPI_GROUP } from '../shared/cluster-api';
+import { CONTROL_PLANE_REF, follow, type KubeadmAddresses, kubeadmAddresses } from './addresses';
+import { type Bootstrap, readBootstrap, type Unit } from './bootstrap';
 import { controlPlaneRoutes } from './own-address';
-import { type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
+import { type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
 
 export const OS_ANNOTATION = 'cdk8s-noproxy/os';
 
@@ -67,19 +42,11 @@ export interface Machines extends Bootstrap {
   readonly trust: readonly Trust[];
 }
 
-export interface KubeadmTopology extends Topology {
+export interface KubeadmTopology extends Topology, Pick<KubeadmAddresses, 'endpointPort' | 'infrastructure'> {
   readonly machines: readonly Machines[];
   readonly pools: readonly Manifest[];
-  readonly endpointPort?: Field<number>;
-  readonly infrastructure?: Manifest;
-  readonly apiServerRoutes: KubeadmRoutes['apiServer'];
-}
 
-/** Follows a reference of either API version. */
-export function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
-  const reference = valueAt(from, path);
-  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
-  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
+  readonly apiServerRoutes: KubeadmRoutes['apiServer'];
 }
 
 export function machineTemplateRef(owner: Manifest): Path {
@@ -169,29 +136,6 @@ function readMachines(
   };
 }
 
-function endpointOf(
-  holders: readonly Manifest[],
-  controlPlane: Manifest | undefined,
-): { host?: Field; port?: Field<number> } {
-  for (const object of holders) {
-    const [host, port] = [fieldAt(object, [...ENDPOINT, 'host']), numberAt(object, [...ENDPOINT, 'port'])];
-    if (host) return { host, port: port ? { value: port, place: { object, path: [...ENDPOINT, 'port'] } } : undefined };
-  }
-  const joined =
-    controlPlane &&
-    fieldAt(controlPlane, ['spec', 'kubeadmConfigSpec', 'clusterConfiguration', 'controlPlaneEndpoint']);
-  if (!joined) return {};
-  const { host, port } = splitHostPort(joined.value);
-  return { host: partOf(joined, host), port: Number(port) ? { value: Number(port), place: joined.place } : undefined };
-}
-
-function hasInTreeProvider(bootstrap: Bootstrap): boolean {
-  return ['initConfiguration', 'joinConfiguration'].some(
-    (key) =>
-      (flagOf(bootstrap, [key, 'nodeRegistration', 'kubeletExtraArgs'], 'cloud-provider') ?? 'external') !== 'external',
-  );
-}
-
 /** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
 function readTopology(
   object: Manifest,
@@ -200,56 +144,32 @@ function readTopology(
   inventory: Inventory,
   options: ReadOptions,
 ): KubeadmTopology {
-  const isCluster = object.kind === 'Cluster';
-  const infrastructure = isCluster ? follow(object, ['spec', 'infrastructureRef'], inventory) : undefined;
-  const controlPlane = [...configs.keys()].find((config) => config.kind === 'KubeadmControlPlane');
-  const { host, port } = endpointOf(infrastructure ? [object, infrastructure] : [object], controlPlane);
-  const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
-  const assumed =
-    isCluster && !own.some(({ role }) => role === 'services')
-      ? clusterNetworks(object, CLUSTER_NETWORK, { services: DEFAULT_SERVICES }).filter(
-          ({ role }) => role === 'services',
-        )
-      : [];
+  const addresses = kubeadmAddresses(object, inventory, options);
   const bootstraps = [...configs.keys()].map((config) =>
     readBootstrap(config, CONFIG_PATHS[typeOf(config)] ?? ['spec'], inventory),
   );
-  const addresses: KubeadmAddresses = {
-    provider: stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '',
-    inTreeProvider: bootstraps.some(hasInTreeProvider),
-    registries: bootstraps.flatMap(registriesOf),
-    imageRepository: bootstraps.map(imageRepositoryOf).find(Boolean)?.value,
-    object,
-    apiHost: apiHostOf(object, host),
-    apiPort: port?.value,
-    networks: [...own, ...assumed, ...annotatedNetworks(object, 'machines'), ...loadBalancersOf(object, options)],
-    serviceDomain: serviceDomainOf(object),
-    infrastructureHost:
-      infrastructure &&
-      (fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address'])),
-  };
-  const routes = kubeadmRoutes(addresses);
+  const routes = kubeadmRoutes(object, addresses, bootstraps);
   const machines = bootstraps.map((bootstrap) =>
     readMachines(bootstrap, configs.get(bootstrap.object) ?? [], addresses, routes, inventory),
   );
   const ownAddress = machines.find(({ isControlPlane }) => isControlPlane)?.settings.get('kubelet')?.routes ?? [];
   return {
+    ...addresses,
     isTemplate: kindOf(object).endsWith('Template'),
     role: 'cluster',
     object,
     machines,
     pools,
-    infrastructure,
-    endpointPort: port,
-    apiHost: addresses.apiHost,
-    networks: addresses.networks,
+
     routes: mergeRoutes([...workerRoutes(routes), ...ownAddress, ...routes.runtime]),
     apiServerRoutes: routes.apiServer,
     settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
     trust: machines.flatMap(({ trust }) => trust),
-    parts: [infrastructure, ...machines.flatMap((each) => [each.object, each.machineTemplate]), ...pools].filter(
-      (part): part is Manifest => part !== undefined && part !== object,
-    ),
+    parts: [
+      addresses.infrastructure,
+      ...machines.flatMap((each) => [each.object, each.machineTemplate]),
+      ...pools,
+    ].filter((part): part is Manifest => part !== undefined && part !== object),
   };
 }
 
@@ -260,7 +180,7 @@ export function readKubeadmCluster(
 ): KubeadmTopology | undefined {
   if (valueAt(cluster, ['spec', 'topology']) !== undefined) return undefined;
   const configs = new Map<Manifest, Manifest[]>();
-  const controlPlane = follow(cluster, ['spec', 'controlPlaneRef'], inventory);
+  const controlPlane = follow(cluster, CONTROL_PLANE_REF, inventory);
   if (controlPlane?.kind === 'KubeadmControlPlane') configs.set(controlPlane, [controlPlane]);
   const pools = ['MachineDeployment', 'MachinePool'].flatMap((kind) =>
     inventory.where(`${kind}.${CAPI_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
@@ -270,7 +190,7 @@ export function readKubeadmCluster(
     if (config && kindOf(config).startsWith('KubeadmConfig'))
       configs.set(config, [...(configs.get(config) ?? []), pool]);
   }
-  const kubeadm = configs.size > 0 || stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']) === 'KubeadmControlPlane';
+  const kubeadm = configs.size > 0 || stringAt(cluster, [...CONTROL_PLANE_REF, 'kind']) === 'KubeadmControlPlane';
   return kubeadm ? readTopology(cluster, configs, pools, inventory, options) : undefined;
 }
 

@@ -1,7 +1,8 @@
 /** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
-import { annotationItems, ANNOTATIONS, type Field, type Manifest } from '../../core/documents';
+import { annotationItems, ANNOTATIONS, fieldAt, type Manifest } from '../../core/documents';
 import { hostIn } from '../../core/network';
-import { direct, entryOf, type Network, type Route } from '../../model';
+import { stringAt } from '../../core/values';
+import { entryOf, type Route, routesTo } from '../../model';
 import {
   apiDestinations,
   customaryRoutes,
@@ -9,7 +10,7 @@ import {
   metadataRoutes,
   mirrorRoutes,
   networkRoutes,
-  NEVER_JOIN,
+  NODES_TO_API,
   ONLY_FROM_PODS,
   pluginRoutes,
   precautions,
@@ -17,22 +18,8 @@ import {
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../reading';
-
-export interface KubeadmAddresses {
-  readonly object: Manifest;
-  readonly apiHost?: Field;
-  readonly apiPort?: number;
-  readonly networks: readonly Network[];
-  readonly serviceDomain: string;
-  readonly infrastructureHost?: Field;
-  /** The kind of the provider's cluster object. */
-  readonly provider: string;
-  /** A kubelet has a cloud provider of its own, in the place of one in a pod. */
-  readonly inTreeProvider: boolean;
-  readonly registries: readonly Field[];
-  /** Where kubeadm takes its own images from. */
-  readonly imageRepository?: string;
-}
+import type { KubeadmAddresses } from './addresses';
+import { type Bootstrap, flagOf, imageRepositoryOf, registriesOf } from './bootstrap';
 
 /** Both units are given the same list, but each needs its own part of it. */
 export interface KubeadmRoutes {
@@ -53,16 +40,28 @@ function failing(routes: readonly Route[], otherwise: string): Route[] {
 }
 
 /** containerd falls back from a mirror on the origin, but kubeadm's own registry has none. */
-function registryRoutes({ object, registries, imageRepository = '' }: KubeadmAddresses): Route[] {
-  return mirrorRoutes(object, registries).map((route) =>
+function registryRoutes(object: Manifest, bootstraps: readonly Bootstrap[]): Route[] {
+  const imageRepository = bootstraps.map(imageRepositoryOf).find(Boolean)?.value ?? '';
+  return mirrorRoutes(object, bootstraps.flatMap(registriesOf)).map((route) =>
     entryOf(route) === hostIn(imageRepository)
       ? { ...route, otherwise: 'kubeadm cannot pull its images', severity: route.mayBePublic ? 'warning' : 'error' }
       : route,
   );
 }
 
-function providerRoutes({ object, infrastructureHost, inTreeProvider, provider }: KubeadmAddresses): Route[] {
-  const server = infrastructureRoutes([infrastructureHost]);
+/** Whether a kubelet has a cloud provider of its own, in the place of one in a pod. */
+function hasInTreeProvider(bootstrap: Bootstrap): boolean {
+  return ['initConfiguration', 'joinConfiguration'].some(
+    (key) =>
+      (flagOf(bootstrap, [key, 'nodeRegistration', 'kubeletExtraArgs'], 'cloud-provider') ?? 'external') !== 'external',
+  );
+}
+
+function providerRoutes(object: Manifest, infrastructure: Manifest = {}, inTreeProvider: boolean): Route[] {
+  const provider = stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '';
+  const server = infrastructureRoutes([
+    fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address']),
+  ]);
   // The user has said that nodes dial these, and a credential plugin of the kubelet's may ask for metadata.
   const named = [
     ...infrastructureRoutes(annotationItems(object, ANNOTATIONS.infrastructureHosts)),
@@ -77,28 +76,30 @@ function providerRoutes({ object, infrastructureHost, inTreeProvider, provider }
 function apiServerRoutes({ networks, serviceDomain }: KubeadmAddresses): Route[] {
   const from = 'API servers';
   return [
-    ...failing(serviceNameRoutes(from, serviceDomain, 'error').slice(0, 1), 'webhooks fail'),
+    ...failing(serviceNameRoutes(from, serviceDomain.value, 'error').slice(0, 1), 'webhooks fail'),
     ...failing(networkRoutes(from, networks, 'services', 'error'), 'extension APIs such as metrics fail'),
     ...failing(networkRoutes(from, networks, 'pods', 'error'), 'requests to pods through the API fail'),
     ...failing(networkRoutes(from, networks, 'machines', 'error'), 'logs and exec fail'),
   ];
 }
 
-export function kubeadmRoutes(addresses: KubeadmAddresses): KubeadmRoutes {
-  const { apiHost, apiPort, networks, serviceDomain } = addresses;
-  const endpoint = apiDestinations(apiHost, apiPort, networks).map((destination) =>
-    direct('nodes', 'the API server', destination, NEVER_JOIN),
-  );
+export function kubeadmRoutes(
+  object: Manifest,
+  addresses: KubeadmAddresses,
+  bootstraps: readonly Bootstrap[],
+): KubeadmRoutes {
+  const { apiHost, endpointPort, networks, serviceDomain, infrastructure } = addresses;
+  const endpoint = routesTo(apiDestinations(apiHost, endpointPort?.value, networks), NODES_TO_API);
   const machines = precautions(suppliedNetworkRoutes(networks, 'machines'), ONLY_FROM_PODS);
   const shared = [
     ...customaryRoutes(networks),
-    ...precautions(serviceNameRoutes('nodes', serviceDomain, 'warning'), ONLY_FROM_PODS),
+    ...precautions(serviceNameRoutes('nodes', serviceDomain.value, 'warning'), ONLY_FROM_PODS),
     ...(apiHost ? publishedRoutes(networks) : []),
-    ...providerRoutes(addresses),
+    ...providerRoutes(object, infrastructure, bootstraps.some(hasInTreeProvider)),
   ];
   const runtime = [
     ...pluginRoutes(networks),
-    ...registryRoutes(addresses),
+    ...registryRoutes(object, bootstraps),
     ...endpoint.map((route): Route => ({
       ...route,
       from: 'network plugins',

@@ -14,12 +14,12 @@ import {
 import { domain, host, parseHost } from '../../core/network';
 import { itemPaths, mapAt, type Path, stringAt, valueAt } from '../../core/values';
 import {
-  direct,
   entriesOf,
   inlineTrust,
   type Network,
   type ProxySetting,
   type Route,
+  routesTo,
   type Topology,
 } from '../../model';
 import {
@@ -30,11 +30,12 @@ import {
   mirrorRoutes,
   networkRoutes,
   networksAt,
+  NODES_TO_API,
   readBlock,
   serviceNameRoutes,
   USUAL_BLOCK,
 } from '../../reading';
-import { cloudRoutes, trustNamed } from '../shared/openshift';
+import { cloudRoutes, INGRESS, trustNamed } from '../shared/openshift';
 import { installerRejections, operatorRejections } from '../shared/openshift-rejections';
 
 function builtInRoutes(networks: readonly Network[]): Route[] {
@@ -61,12 +62,10 @@ function infrastructureHosts(object: Manifest, platform: Path): (Field | undefin
 /** The installer exempts the machine network, and these only by lying in it. */
 function virtualAddresses(object: Manifest, platform: string): Route[] {
   if (itemPaths(object, ['networking', 'machineNetwork']).length === 0) return [];
-  return ['apiVIPs', 'ingressVIPs']
-    .flatMap((key) => fieldsAt(object, ['platform', platform, key]))
-    .flatMap(({ value }) => hostDestinations(value))
-    .map((destination) =>
-      direct('nodes', "the cluster's virtual address", destination, 'the installation stalls', 'warning'),
-    );
+  const fields = ['apiVIPs', 'ingressVIPs'].flatMap((key) => fieldsAt(object, ['platform', platform, key]));
+  const addresses = fields.flatMap(({ value }) => hostDestinations(value));
+  const call = { from: 'nodes', purpose: 'virtual-address', to: "the cluster's virtual address" };
+  return routesTo(addresses, { ...call, otherwise: 'the installation stalls', severity: 'warning' });
 }
 
 /** An install-config.yaml has no `kind`, and is told by two of its keys. */
@@ -82,21 +81,15 @@ export function readInstallConfig(object: Manifest): Topology | undefined {
   const builtIn = [
     ...builtInRoutes(networks),
     ...cloudRoutes(platform, stringAt(object, ['platform', 'aws', 'region'])),
-    ...(clusterDomain
-      ? [direct('nodes', 'the API server', host(`api-int.${clusterDomain}`, 6443), 'they never join')]
-      : []),
+    ...routesTo(clusterDomain ? [host(`api-int.${clusterDomain}`, 6443)] : [], NODES_TO_API),
   ];
   const mayBePublic = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'].includes(platform);
-  const ingress = (clusterDomain ? [domain(`.apps.${clusterDomain}`, 'oauth-openshift')] : []).map((destination) => ({
-    ...direct(
-      'operators',
-      "the cluster's ingress",
-      destination,
-      'the console and authentication stay degraded',
-      mayBePublic ? 'info' : 'warning',
-    ),
+  const ingress = routesTo(clusterDomain ? [domain(`.apps.${clusterDomain}`, 'oauth-openshift')] : [], {
+    ...INGRESS,
+    otherwise: 'the console and authentication stay degraded',
+    severity: mayBePublic ? 'info' : 'warning',
     mayBePublic,
-  }));
+  });
   const mirrors = ['imageContentSources', 'imageDigestSources'].flatMap((key) =>
     itemPaths(object, [key]).flatMap((item) => fieldsAt(object, [...item, 'mirrors'])),
   );

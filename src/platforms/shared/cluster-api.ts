@@ -1,12 +1,13 @@
 /** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
-import { annotation, ANNOTATIONS, type Manifest } from '../../core/documents';
-import { type Json, type Path, stringAt, valueAt } from '../../core/values';
+import type { Manifest } from '../../core/documents';
+import { type Json, type Path, valueAt } from '../../core/values';
 import type { Effect, Network } from '../../model';
 import { changedPaths, DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused } from '../../reading';
 
 export const CAPI_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER = `Cluster.${CAPI_GROUP}`;
 export const CLUSTER_NETWORK: Path = ['spec', 'clusterNetwork'];
+export const SERVICE_DOMAIN: Path = [...CLUSTER_NETWORK, 'serviceDomain'];
 export const ENDPOINT: Path = ['spec', 'controlPlaneEndpoint'];
 export const API_PORT = 6443;
 export const DEFAULT_PODS = '192.168.0.0/16';
@@ -19,14 +20,6 @@ export function clusterNetworks(
 ): Network[] {
   return (['pods', 'services'] as const).flatMap((role) =>
     networksAt(role, object, [...path, role, 'cidrBlocks'], [], defaults[role]),
-  );
-}
-
-export function serviceDomainOf(object: Manifest, path: Path = CLUSTER_NETWORK): string {
-  return (
-    stringAt(object, [...path, 'serviceDomain']) ??
-    annotation(object, ANNOTATIONS.serviceDomain)?.value ??
-    DEFAULT_SERVICE_DOMAIN
   );
 }
 

@@ -2,23 +2,32 @@
 import type { Field, Inventory } from '../../core/documents';
 import { domain, host } from '../../core/network';
 import { valueAt } from '../../core/values';
-import { CA_KEY, direct, type Route, type Trust, trustIn } from '../../model';
+import { CA_KEY, type Route, routesTo, type Trust, trustIn } from '../../model';
 import { metadataRoutes } from '../../reading';
 
 export const PROXY_TYPE = 'Proxy.config.openshift.io';
 export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
 export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
 
+export const INGRESS = {
+  from: 'operators',
+  purpose: 'ingress',
+  to: "the cluster's ingress",
+  severity: 'warning',
+} as const;
+
 /** What OpenShift exempts by itself on a cloud. `platform` is in either letter case. */
 export function cloudRoutes(platform: string, awsRegion: string | undefined): Route[] {
   const name = platform.toLowerCase();
   const routes = metadataRoutes(name, 'error');
   if (name === 'azure') {
-    routes.push(direct('nodes', "Azure's wire server", host('168.63.129.16'), 'they never report ready', 'info'));
+    const call = { from: 'nodes', purpose: 'wire-server', to: "Azure's wire server", severity: 'info' } as const;
+    routes.push(...routesTo([host('168.63.129.16')], { ...call, otherwise: 'they never report ready' }));
   }
   if (name === 'aws' && awsRegion && /^[a-z0-9-]+$/.test(awsRegion)) {
     const suffix = awsRegion === 'us-east-1' ? '.ec2.internal' : `.${awsRegion}.compute.internal`;
-    routes.push(direct('operators', 'nodes by name', domain(suffix), 'calls to node names fail'));
+    const call = { from: 'operators', purpose: 'node-names', to: 'nodes by name', severity: 'error' } as const;
+    routes.push(...routesTo([domain(suffix)], { ...call, otherwise: 'calls to node names fail' }));
   }
   return routes;
 }

@@ -4,7 +4,7 @@ import { vks } from '.';
 import { buildVksCluster } from './build';
 import { configureVksCluster, trustOnVksCluster } from './configure';
 import { vksClusterSchema, type VksProps } from './props';
-import type { VksTopology } from './read';
+import { classAddresses, type VksTopology } from './read';
 
 export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
   platform: vks,
@@ -15,6 +15,7 @@ export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
     vmClass: 'any',
     storageClass: 'any',
   },
+  addresses: classAddresses,
   build: buildVksCluster,
   configure: configureVksCluster,
   trust: trustOnVksCluster,

@@ -10,12 +10,13 @@ import {
   valueAt,
 } from '../../core/values';
 import {
-  direct,
+  type Address,
+  type Addresses,
   entriesOf,
   entryOf,
-  type Network,
   type ReadOptions,
   type Route,
+  routesTo,
   type Topology,
   type Trust,
 } from '../../model';
@@ -29,10 +30,11 @@ import {
   infrastructureRoutes,
   loadBalancersOf,
   mirrorRoutes,
-  NEVER_JOIN,
+  NODES_TO_API,
   pluginRoutes,
   publishedRoutes,
   readBlock,
+  serviceDomainOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../reading';
@@ -43,7 +45,7 @@ import {
   DEFAULT_PODS,
   DEFAULT_SERVICES,
   ENDPOINT,
-  serviceDomainOf,
+  SERVICE_DOMAIN,
 } from '../shared/cluster-api';
 import { legacySecretName, type ShapeName, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from './classes';
 import { pathIn, scopesOf } from './variables';
@@ -57,23 +59,21 @@ export interface VksTopology extends Topology {
   readonly shape?: ShapeName;
 }
 
-interface VksAddresses {
-  readonly apiHost?: Field;
-  readonly port: number;
-  readonly networks: readonly Network[];
-  readonly serviceDomain: string;
+interface VksAddresses extends Addresses {
+  readonly apiPort: number;
+  readonly serviceDomain: Address;
   readonly supervised: boolean;
 }
 
 function routesOf(
   object: Manifest,
-  { apiHost, port, networks, serviceDomain, supervised }: VksAddresses,
+  { apiHost, apiPort, networks, serviceDomain, supervised }: VksAddresses,
 ): { routes: Route[]; platformEntries: string[] } {
   // Every class whose source is open adds these. They are written all the same, but never asked for.
   const builtIn = [...pluginRoutes(networks), ...customaryRoutes(networks)];
   // Those classes also add .svc and a fixed .svc.cluster.local, which VKS may or may not do.
   const fixed = (route: Route): boolean => ['.svc', `.${DEFAULT_SERVICE_DOMAIN}`].includes(entryOf(route) ?? '');
-  const names = serviceNameRoutes('nodes', serviceDomain, 'warning').map((route): Route => ({
+  const names = serviceNameRoutes('nodes', serviceDomain.value, 'warning').map((route): Route => ({
     ...route,
     otherwise: 'an add-on that is given this list cannot call them',
     severity: fixed(route) ? 'info' : 'warning',
@@ -84,9 +84,7 @@ function routesOf(
     otherwise: 'a control plane of Kubernetes 1.31 or later may never register, as its kubelet dials its own node',
   }));
   const routes = [
-    ...apiDestinations(apiHost, port, networks).map((destination) =>
-      direct('nodes', 'the API server', destination, NEVER_JOIN),
-    ),
+    ...routesTo(apiDestinations(apiHost, apiPort, networks), NODES_TO_API),
     ...(apiHost ? publishedRoutes(networks) : []),
     ...machines,
     ...(supervised ? suppliedNetworkRoutes(networks, 'supervisor') : []),
@@ -140,14 +138,8 @@ function variableField(cluster: Manifest, variable: VariablePath): Field | undef
   return path && fieldAt(cluster, path);
 }
 
-export function readClassCluster(
-  object: Manifest,
-  inventory: Inventory,
-  options: ReadOptions,
-): VksTopology | undefined {
-  if (valueAt(object, TOPOLOGY) === undefined) return undefined;
-  const shape = shapeOf(object);
-  const supervised = shape !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
+export function classAddresses(object: Manifest, _: Inventory, options: ReadOptions = {}): VksAddresses {
+  const supervised = shapeOf(object) !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
   const networks = [
     ...clusterNetworks(object, CLUSTER_NETWORK),
     ...annotatedNetworks(object, 'machines', 'supervisor'),
@@ -159,8 +151,18 @@ export function readClassCluster(
     variableField(object, ['apiServerEndpoint']),
     variableField(object, ['clusterConfig', 'nutanix', 'controlPlaneEndpoint', 'host']),
   );
-  const port = numberAt(object, [...ENDPOINT, 'port']) || API_PORT;
-  const own = routesOf(object, { apiHost, port, networks, supervised, serviceDomain: serviceDomainOf(object) });
+  const apiPort = numberAt(object, [...ENDPOINT, 'port']) || API_PORT;
+  return { apiHost, apiPort, networks, supervised, serviceDomain: serviceDomainOf(object, SERVICE_DOMAIN) };
+}
+
+export function readClassCluster(
+  object: Manifest,
+  inventory: Inventory,
+  options: ReadOptions,
+): VksTopology | undefined {
+  if (valueAt(object, TOPOLOGY) === undefined) return undefined;
+  const addresses = classAddresses(object, inventory, options);
+  const own = routesOf(object, addresses);
   const routes = [
     ...own.routes,
     ...infrastructureRoutes([
@@ -190,7 +192,7 @@ export function readClassCluster(
       );
     }),
   );
-  return { role: 'cluster', object, parts: [], shape, supervised, networks, apiHost, routes, settings, trust };
+  return { ...addresses, role: 'cluster', object, parts: [], shape: shapeOf(object), routes, settings, trust };
 }
 
 export function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
@@ -204,25 +206,18 @@ export function readTanzuObject(object: Manifest, inventory: Inventory, options:
   const status = [['apiEndpoints'], ['clusterApiStatus', 'apiEndpoints']].map((path) =>
     fieldAt(object, ['status', ...path, 0, 'host']),
   );
-  const apiHost = apiHostOf(object, ...status);
-  const found = routesOf(object, {
-    apiHost,
-    port: API_PORT,
+  const serviceDomain = serviceDomainOf(object, [...base, 'serviceDomain']);
+  const addresses = {
+    apiHost: apiHostOf(object, ...status),
+    apiPort: API_PORT,
     networks,
+    serviceDomain,
     supervised: true,
-    serviceDomain: serviceDomainOf(object, base),
-  });
-  return {
-    role: 'cluster',
-    object,
-    parts: [],
-    supervised: true,
-    networks,
-    apiHost,
-    routes: found.routes,
-    settings: readBlock(object, [...base, 'proxy'], blockOf(SHAPES.legacy), found),
-    trust: itemPaths(object, [...base, 'trust', 'additionalTrustedCAs']).flatMap((item) =>
-      trustOf(object, item, inventory, false),
-    ),
   };
+  const found = routesOf(object, addresses);
+  const settings = readBlock(object, [...base, 'proxy'], blockOf(SHAPES.legacy), found);
+  const trust = itemPaths(object, [...base, 'trust', 'additionalTrustedCAs']).flatMap((item) =>
+    trustOf(object, item, inventory, false),
+  );
+  return { ...addresses, role: 'cluster', object, parts: [], routes: found.routes, settings, trust };
 }

@@ -51,6 +51,7 @@ export function planWorkloads(props: WorkloadProps, prefix = ''): WorkloadPlan {
     networksOf(
       role,
       (network[role] ?? []).map((value) => ({ value, place })),
+      'prop',
     ),
   );
   const routes = podRoutes({

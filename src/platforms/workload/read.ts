@@ -18,10 +18,10 @@ import {
   firstSet,
   listVariable,
   readBlock,
+  serviceDomainOf,
   settingFrom,
   USUAL_BLOCK,
 } from '../../reading';
-import { serviceDomainOf } from '../shared/cluster-api';
 import { detectClients, type DetectedClients } from './detect';
 import { javaSetting, readJavaProperties } from './java';
 import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';
@@ -105,7 +105,8 @@ function readContainer(
   const targets = /--no-?proxy\b|-Y ?off|--proxy[ =]|\s-x\s/.test(command)
     ? []
     : mentionsIn(texts.map(({ value }) => value));
-  const inCluster = (target: Target): boolean => isClusterName(target, serviceDomainOf(object), object, inventory);
+  const inCluster = (target: Target): boolean =>
+    isClusterName(target, serviceDomainOf(object).value, object, inventory);
   const severity = clients.from === 'annotation' || clients.from === 'command' ? 'error' : 'warning';
   const routesFor = (list: string, proxied: (target: Target) => unknown): Route[] => [
     ...targets.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
@@ -178,7 +179,7 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
     networks,
     apiServiceAddress: stringAt(apiService, ['spec', 'clusterIP']),
     apiHost,
-    serviceDomain: serviceDomainOf(object),
+    serviceDomain: serviceDomainOf(object).value,
     isOperator: type === SUBSCRIPTION,
   });
   // A build's steps seldom call the cluster.

@@ -2,12 +2,18 @@ import { parseTarget } from '../../clients';
 import { go } from '../../clients/go';
 import type { Target } from '../../clients/model';
 import { ANNOTATIONS, type Inventory, type Manifest, namespaceOf, type Severity } from '../../core/documents';
-import { host, isLoopback, isName, isPrivate, parseIp } from '../../core/network';
+import { host, isLoopback, isName, isPrivate, parseIp, unknown } from '../../core/network';
 import { replacePlaceholders, uniqueBy } from '../../core/values';
-import { direct, type Network, type Route, withRole } from '../../model';
-import { apiServiceRoutes, hostDestinations, loopbackRoutes, networkRoutes, serviceNameRoutes } from '../../reading';
-
-const NO_API = 'every call to Kubernetes fails';
+import { type Call, type Network, type Route, routesTo, withRole } from '../../model';
+import {
+  API_SERVICE,
+  apiServiceOf,
+  hostDestinations,
+  loopbackRoutes,
+  networkRoutes,
+  NODES_TO_API,
+  serviceNameRoutes,
+} from '../../reading';
 
 interface PodAddresses {
   readonly networks: readonly Network[];
@@ -20,33 +26,21 @@ interface PodAddresses {
 
 /** What any pod may dial. */
 export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress, isOperator }: PodAddresses): Route[] {
-  const unknownService = {
-    kind: 'unknown',
-    annotation: ANNOTATIONS.services,
-    props: [['network', 'services']],
-    isAddress: true,
-  } as const;
-  // Names are matched before the resolver's search domains apply, so the short ones match no suffix.
-  const shortNames = ['kubernetes', 'kubernetes.default', 'kubernetes.default.svc'];
+  const missing = { ...unknown(ANNOTATIONS.services, ['network', 'services']), isAddress: true };
   const known = withRole(networks, 'services').length > 0;
+  const service = known ? apiServiceOf(networks) : [hostDestinations(apiServiceAddress ?? '', 443)[0] ?? missing];
+  // Names are matched before the resolver's search domains apply, so the short ones match no suffix.
+  const shortNames = ['kubernetes', 'kubernetes.default', 'kubernetes.default.svc'].map((name) => host(name, 443));
+  const toApi: Call = {
+    ...NODES_TO_API,
+    from: 'pods',
+    otherwise: 'every call to Kubernetes fails',
+    severity: 'warning',
+  };
   return [
-    ...(known
-      ? apiServiceRoutes('pods', networks, NO_API)
-      : [
-          direct(
-            'pods',
-            "the API server's Service",
-            hostDestinations(apiServiceAddress ?? '', 443)[0] ?? unknownService,
-            NO_API,
-            isOperator ? 'error' : 'warning',
-          ),
-        ]),
-    ...(known ? shortNames : []).map((name) =>
-      direct('pods', 'the API server by name', host(name, 443), NO_API, 'warning'),
-    ),
-    ...hostDestinations(apiHost ?? '').map((destination) =>
-      direct('pods', 'the API server', destination, NO_API, 'warning'),
-    ),
+    ...routesTo(service, { ...toApi, ...API_SERVICE, severity: known || isOperator ? 'error' : 'warning' }),
+    ...routesTo(known ? shortNames : [], { ...toApi, purpose: 'api-name', to: 'the API server by name' }),
+    ...routesTo(hostDestinations(apiHost ?? ''), toApi),
     ...serviceNameRoutes('pods', serviceDomain, 'warning'),
     ...(['services', 'pods', 'machines', 'loadBalancers'] as const).flatMap((role) =>
       networkRoutes('pods', networks, role, 'warning'),
@@ -117,14 +111,19 @@ export function mentionedRoute(target: Mention, inCluster: boolean, noProxy: str
   const ip = parseIp(target.host);
   const sure = inCluster || isLoopback(target.host) || isMeant(target.host, noProxy);
   if (target.host === '0.0.0.0' || (!sure && !(ip && isPrivate(ip)))) return [];
-  const route = direct(
-    'pods',
-    'a host that the container names',
-    host(target.host, target.port),
-    'those calls fail',
-    sure && !target.bare ? severity : 'warning',
-  );
   // Whoever dials one Service by its absolute name dials the others that way too.
   const entry = /\.svc(\.[a-z.]+\.)$/.exec(target.host)?.[1];
-  return [{ ...route, entry, mayBePublic: !sure || target.bare }];
+  const call = {
+    from: 'pods',
+    purpose: 'named-host',
+    to: 'a host that the container names',
+    otherwise: 'those calls fail',
+    entry,
+  };
+  const mayBePublic = !sure || target.bare;
+  return routesTo([host(target.host, target.port)], {
+    ...call,
+    severity: mayBePublic ? 'warning' : severity,
+    mayBePublic,
+  });
 }
