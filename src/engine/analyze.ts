@@ -13,7 +13,15 @@ import {
 } from '../core/documents';
 import { parseRange } from '../core/network';
 import { InputError, type Path, quote } from '../core/values';
-import { type Platform, type ReadOptions, readPlatform, type Recognized, type Topology } from '../model';
+import {
+  evaluate,
+  isActive,
+  type Platform,
+  type ReadOptions,
+  readPlatform,
+  type Recognized,
+  type Topology,
+} from '../model';
 import { PLATFORMS } from '../platforms';
 import { KNOWN_NAMES, rulesOf } from './rules';
 
@@ -60,7 +68,7 @@ export function analyze<T extends Topology>(
   options: CheckOptions,
   generation?: Generation<T>,
 ): Analysis {
-  const context = { ...KNOWN_NAMES, now: options.now ?? new Date(), inventory, generating: generation !== undefined };
+  const { now = new Date() } = options;
   const topologies = generation
     ? readPlatform(generation.platform, inventory, options)
     : readTopologies(inventory, options);
@@ -68,6 +76,8 @@ export function analyze<T extends Topology>(
   for (const read of topologies as Recognized<T>[]) {
     const topology = generation?.audited ? generation.audited(read) : read;
     if (!topology) continue;
+    const outcomes = topology.settings.filter(isActive).flatMap((setting) => evaluate(setting));
+    const context = { ...KNOWN_NAMES, now, inventory, outcomes, generating: generation !== undefined };
     for (const rule of rulesOf(read.platform)) {
       for (const problem of rule.check(topology, context)) {
         const { place, cannotBeAcknowledged } = problem;

@@ -4,7 +4,7 @@ import { isProxied, lazyList, type NoProxyList, type Topology } from '../model';
 import { type ClusterKind, type CommonProps, passwordRefusal, type ProxyRequest } from '../writing';
 import { type Analysis, analyze } from './analyze';
 import { propAt } from './blame';
-import { explainEntries } from './explain';
+import { explainEntries } from './entry-reasons';
 
 /** No rule can miss what is not there, so this is held against the props. */
 function lostSettings(topology: Topology, request: ProxyRequest): Diagnostic[] {

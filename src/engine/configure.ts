@@ -18,7 +18,7 @@ import { type CommonProps, joiningRefusal, passwordRefusal, requestFor } from '.
 import { analyze } from './analyze';
 import { auditClusters } from './audit';
 import { propAt } from './blame';
-import { explainEntries } from './explain';
+import { explainEntries } from './entry-reasons';
 import { recordBesideOwn } from './inputs';
 
 interface Addition {

@@ -8,6 +8,8 @@ import {
   certificatesIn,
   describeRoute,
   type Effect,
+  evaluate,
+  gravestFirst,
   type Impact,
   IMPACTS,
   isActive,
@@ -15,10 +17,10 @@ import {
   type Pool,
   type ReadOptions,
   type Recognized,
+  type Route,
   type Topology,
 } from '../model';
 import { readTopologies } from './analyze';
-import { explainRoutes } from './explain';
 
 export interface Change {
   readonly object: ObjectRef;
@@ -68,22 +70,21 @@ function entryChanges(before: Topology, after: Topology): Change['entries'] {
   };
 }
 
-/** Which way each of some routes goes under a topology's settings. */
-function waysUnder(topology: Topology, routes: Topology['routes'], id: string | undefined): string[] {
-  const active = topology.settings.filter(isActive);
+/** Which way a route goes under a setting, or under the first one where there is none of that id. */
+function wayUnder({ settings }: Topology, id: string, route: Route): string {
+  const active = settings.filter(isActive);
   const setting = active.find((each) => each.id === id) ?? active[0];
-  return setting ? explainRoutes({ ...setting, routes }).map(({ goes }) => goes) : routes.map(() => 'direct');
+  return (setting && gravestFirst(evaluate(setting, [route]))[0]?.goes) ?? 'direct';
 }
 
 function routeChanges(before: Topology, after: Topology): Change['routes'] {
-  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, id }) => {
-    const [old, next] = [before, after].map((topology) => waysUnder(topology, routes, id));
-    return routes.map((route, index) => ({
+  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, id }) =>
+    routes.map((route) => ({
       route: describeRoute(route),
-      from: old?.[index] ?? '',
-      to: next?.[index] ?? '',
-    }));
-  });
+      from: wayUnder(before, id, route),
+      to: wayUnder(after, id, route),
+    })),
+  );
   if (before.apiForwarder && after.apiForwarder)
     changes.push({
       route: "pods dial the API server through their node's forwarder",

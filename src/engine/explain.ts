@@ -1,65 +1,143 @@
-/** Why each entry is there, and which way each route goes. */
-import { type Coverage, coverageBy } from '../clients/coverage';
-import { commaSeparated } from '../clients/model';
-import { parseRange, showUrl } from '../core/network';
-import { unique } from '../core/values';
+/** What `explain` says about a cluster or a workload, as data. */
+import { CLIENT_IDS, type ClientId, CLIENTS } from '../clients';
+import type { RouteResult, Target } from '../clients/model';
+import type { ObjectRef } from '../core/documents';
+import { formatDestination, showUrl } from '../core/network';
+import { groupBy, uniqueBy } from '../core/values';
 import {
-  type ApiForwarder,
-  coverageOf,
-  entryOf,
+  evaluate,
+  gravestFirst,
+  isActive,
+  isByPlatform,
+  mergeRoutes,
   type NoProxyEntry,
+  type Outcome,
   type ProxySetting,
-  reasonFor,
-  type Route,
+  type Recognized,
+  routeId,
   type Topology,
 } from '../model';
+import { explainEntries } from './entry-reasons';
 
-function serves(entry: string, route: Route): boolean {
-  const { way, entry: decided } = coverageBy('go', entry)(route.destination);
-  const wanted = entryOf(route) ?? '';
-  // Other spellings of a domain serve the clients that need them, and an address serves those that are blind to its CIDR.
-  const bare = (name: string): string => name.replace(/^\*?\.|\.$/g, '');
-  return (
-    route.way === 'direct' &&
-    (bare(wanted) === bare(entry) || decided !== undefined || (way === 'partly' && parseRange(entry) !== undefined))
+export interface RouteRow {
+  readonly from: string;
+  readonly to: string;
+  readonly purpose: string;
+  readonly destination: string;
+  /** The way that it must go, and the way that it does. */
+  readonly must: string;
+  readonly goes: string;
+  readonly verdict: Outcome['verdict'];
+  /** For an unknown verdict, what would tell. */
+  readonly missing?: string;
+  /** Where the clients of one list part ways, the one that this row is about. */
+  readonly client?: ClientId;
+  readonly entry?: string;
+  readonly byPlatform: boolean;
+  readonly otherwise: string;
+  /** Nothing is known to dial it, and `otherwise` says why. */
+  readonly precaution?: boolean;
+}
+
+export interface ClientRow extends RouteResult {
+  readonly client: ClientId;
+}
+
+export interface ListExplanation {
+  /** Absent without a proxy. */
+  readonly setting?: string;
+  readonly proxy?: string;
+  readonly entries: readonly NoProxyEntry[];
+  readonly routes: readonly RouteRow[];
+  /** With `--url`. */
+  readonly clients?: readonly ClientRow[];
+}
+
+export interface Explanation extends ObjectRef, ListExplanation {
+  readonly apiServer?: { readonly host?: string; readonly via: string; readonly forwarded?: boolean };
+  /** The lists that differ from the first, such as one pool's or one container's. */
+  readonly otherLists: readonly ListExplanation[];
+}
+
+const UNNEEDED = 'Nothing needs this, as far as the manifests show.';
+
+export function clientRows(noProxy: string, target: Target): ClientRow[] {
+  return CLIENT_IDS.map((client) => {
+    const { route, entry } = CLIENTS[client].compile(noProxy)(target);
+    return { client, route, entry: entry && showUrl(entry) };
+  });
+}
+
+/** Each route once, or once for each way that it goes. */
+function routeRows(outcomes: readonly Outcome[]): RouteRow[] {
+  const byRoute = groupBy(outcomes, ({ route }) => routeId(route));
+  return mergeRoutes(outcomes.map(({ route }) => route)).flatMap((shown) =>
+    uniqueBy(gravestFirst(byRoute.get(routeId(shown)) ?? []), ({ goes }) => goes).map((outcome, _, ways) => {
+      const { route, goes, verdict, missing, entry } = outcome;
+      const { from, to, purpose, destination, way, otherwise, isPrecaution: precaution } = route;
+      const client = ways.length > 1 ? outcome.client : undefined;
+      const where = { from, to, purpose, destination: formatDestination(destination) };
+      return {
+        ...where,
+        must: way,
+        goes,
+        verdict,
+        missing,
+        client,
+        entry,
+        byPlatform: isByPlatform(outcome),
+        otherwise,
+        precaution,
+      };
+    }),
   );
 }
 
-function forwarderReasons(entry: string, forwarder: ApiForwarder | undefined): string[] {
-  return forwarder?.entries.includes(entry)
-    ? [`It makes ${forwarder.decider} send the nodes' API forwarder direct.`]
-    : [];
+function proxyOf({ httpProxy, httpsProxy }: ProxySetting): string | undefined {
+  const url = httpsProxy ?? httpProxy;
+  return url && showUrl(url.value);
 }
 
-export function explainEntries(list: string, routes: readonly Route[], topology?: Topology): NoProxyEntry[] {
-  return commaSeparated(list).map((entry) => ({
-    value: showUrl(entry),
-    reasons: unique([
-      ...routes.filter((route) => serves(entry, route)).map(reasonFor),
-      ...forwarderReasons(entry, topology?.apiForwarder),
-    ]),
-  }));
+/** The settings have one list, and may dial different things. */
+function explainList(
+  settings: readonly ProxySetting[],
+  topology: Topology,
+  target: Target | undefined,
+): ListExplanation {
+  const [first] = settings;
+  if (!first) return { entries: [], routes: [] };
+  const { label, noProxy, platformEntries } = first;
+  const routes = mergeRoutes([...settings.flatMap((setting) => setting.routes), ...topology.routes]);
+  const entries = explainEntries(noProxy.text, routes, topology);
+  return {
+    setting: label,
+    proxy: proxyOf(first),
+    entries: entries.map(({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [UNNEEDED] })),
+    routes: routeRows(settings.flatMap((setting) => evaluate(setting))),
+    clients: target && clientRows([noProxy.text, ...platformEntries].filter(Boolean).join(','), target),
+  };
 }
 
-interface RouteOutcome {
-  readonly route: Route;
-  readonly goes: Coverage['way'];
-  readonly entry?: string;
-  /** The entry is one that the platform adds. */
-  readonly byPlatform: boolean;
-}
+export function explainTopology(topology: Recognized, target: Target | undefined): Explanation {
+  const settings = topology.settings.filter(isActive);
+  const [first = [], ...others] = groupBy(
+    settings,
+    (each) => `${each.noProxy.text} ${each.clients.join()} ${proxyOf(each)}`,
+  ).values();
 
-export function explainRoutes(setting: ProxySetting): RouteOutcome[] {
-  const cover = coverageOf(setting, setting.clients[0] ?? 'go');
-  const own = commaSeparated(setting.noProxy.text);
-  return setting.routes.map((route) => {
-    const { way, entry }: Coverage = route.isMissed ? { way: 'proxy' } : cover(route.destination);
-    const goes = setting.noProxy.incomplete && way !== 'direct' ? 'unknown' : way;
-    return {
-      route,
-      goes,
-      entry,
-      byPlatform: entry !== undefined && !own.includes(entry) && setting.platformEntries.includes(entry),
-    };
-  });
+  const calls = settings.flatMap((setting) => evaluate(setting)).filter(({ route }) => route.purpose === 'api-server');
+  const needed = calls.filter(({ route }) => !route.isPrecaution);
+  const [toApi] = gravestFirst(needed.length > 0 ? needed : calls);
+  const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
+  const via = topology.apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);
+  const host = topology.apiHost && showUrl(topology.apiHost.value);
+  return {
+    ...topology.ref,
+    apiServer:
+      topology.role === 'cluster'
+        ? { ...(topology.apiHost && { host }), via, forwarded: topology.apiForwarder && true }
+        : undefined,
+    ...explainList(first, topology, target),
+    otherLists: others.map((group) => explainList(group, topology, target)),
+  };
 }

@@ -1,9 +1,12 @@
 import { type AnnotationValues, atMost, type Inventory, type Problem } from '../core/documents';
+import type { Outcome } from './evaluate';
 import type { Topology } from './topology';
 
 export interface RuleContext {
   readonly now: Date;
   readonly inventory: Inventory;
+  /** Of every route, under each setting that has a proxy. */
+  readonly outcomes: readonly Outcome[];
   /** The manifests are being made from props, where nothing has to stay unknown. */
   readonly generating: boolean;
   readonly ruleIds: readonly string[];

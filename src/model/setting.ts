@@ -1,5 +1,4 @@
 import type { ClientId } from '../clients';
-import { coverageBy, type Coverer } from '../clients/coverage';
 import { type Field, isSameField, partOf, type Place, type Problem } from '../core/documents';
 import { replacePlaceholders, unique } from '../core/values';
 import type { Route } from './route';
@@ -37,6 +36,8 @@ export interface ProxySetting {
   readonly routes: readonly Route[];
   /** Why the platform's own validation refuses it. */
   readonly rejections?: readonly Problem[];
+  /** Other programs than its clients may inherit the list, so it holds no IPv6 CIDR, which would crash some. */
+  readonly isInherited?: boolean;
   /** Its URLs can be taken from a Secret. */
   readonly takesSecret?: boolean;
   /** The platform documents a URL without a scheme, and only Go reads it. */
@@ -80,11 +81,6 @@ export function placeOfPiece(list: ListField, piece: string): Place {
   return (
     item?.place ?? (piece.trim() ? partOf({ value: list.text, place: list.place }, piece.trim()).place : list.place)
   );
-}
-
-/** How a client of a setting sees its list, with what the platform adds. */
-export function coverageOf({ noProxy, platformEntries }: ProxySetting, client: ClientId): Coverer {
-  return coverageBy(client, platformEntries.length > 0 ? `${noProxy.text},${platformEntries.join(',')}` : noProxy.text);
 }
 
 /** What the platform refuses needs no second word from a general rule. */

@@ -1,10 +1,9 @@
 /** What the proxy step is asked to write, and the list that follows from it. */
-import { coverageBy } from '../clients/coverage';
 import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../core/certificates';
-import { atLeast, type Diagnostic, leftAlone, refusal } from '../core/documents';
+import { type Diagnostic, leftAlone, refusal } from '../core/documents';
 import { destinationOf, portOf, splitProxyUrl } from '../core/network';
 import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
-import { type Call, coverageOf, deriveEntries, isActive, type ProxySetting, type Route, routesTo } from '../model';
+import { type Call, deriveEntries, evaluate, isActive, type ProxySetting, type Route, routesTo } from '../model';
 import type { Correction } from './cluster-props';
 
 /** The CAs that a cluster's nodes are to trust. */
@@ -118,19 +117,17 @@ export function listFor(
     ({ way, destination }) => way === 'direct' && destination.kind !== 'unknown',
   );
   const text = existing?.noProxy.text ?? '';
-  if (existing && isActive(existing)) {
-    const cover = coverageOf(existing, 'go');
-    const suffices = wanted
-      .filter(
-        ({ severity, alwaysListed, mayBePublic }) => (atLeast(severity, 'warning') || alwaysListed) && !mayBePublic,
-      )
-      .every(({ destination }) => cover(destination).way === 'direct');
-    if (suffices && literal.length === 0) return text;
-  }
-  if (text === '') return deriveEntries(wanted, literal).join(',');
-  const cover = coverageBy('go', text);
-  const missing = wanted.filter((route) => cover(route.destination).entry === undefined);
-  return [text, ...deriveEntries(missing, literal)].join(',');
+  if (!existing) return deriveEntries(wanted, literal).join(',');
+  const needed = wanted.filter(
+    ({ severity, alwaysListed, mayBePublic }) => (severity !== 'info' || alwaysListed) && !mayBePublic,
+  );
+  const suffices = isActive(existing) && evaluate(existing, needed).every(({ goes }) => goes === 'direct');
+  if (suffices && literal.length === 0) return text;
+  // A list that changes anyway also gets what the platform would add.
+  const missing = evaluate({ ...existing, platformEntries: [] }, wanted).flatMap(({ route, entry }) =>
+    entry === undefined ? route : [],
+  );
+  return [text, ...deriveEntries(missing, literal)].filter(Boolean).join(',');
 }
 
 /** For the platforms whose URLs can only stand in the cluster object. */

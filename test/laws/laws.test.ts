@@ -8,7 +8,6 @@ import { formatDestination } from '../../src/core/network';
 import { readTopologies } from '../../src/engine/analyze';
 import { generateCluster } from '../../src/engine/cluster';
 import { configureWorkloads } from '../../src/engine/configure';
-import { coverageOf } from '../../src/model';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import {
   ALLOW_PASSWORD,
@@ -145,7 +144,7 @@ test('without the entries that cover a route, check names its destination, unles
           .replaceAll(list.join(','), rest.join(','));
         const [{ settings }] = readTopologies(createInventory(JSON.parse(text)), {});
         // Go never sends loopback to a proxy, which counts as the platform's doing.
-        if (coverageOf({ ...settings[0], noProxy: { text: '' } }, 'go')(destination).way === 'direct') continue;
+        if (coverageBy('go', settings[0].platformEntries.join(','))(destination).way === 'direct') continue;
         const messages = checkManifests(JSON.parse(text)).flatMap(({ rule, message }) =>
           rule === 'missing-destination' ? message : [],
         );

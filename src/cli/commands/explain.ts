@@ -1,11 +1,11 @@
 import { parseTargetOrThrow } from '../../clients';
 import { count, InputError } from '../../core/values';
 import { assertOptions, readTopologies } from '../../engine/analyze';
+import { clientRows, explainTopology } from '../../engine/explain';
 import { countObjects } from '../../files/input';
 import { isProxied, type ReadOptions } from '../../model';
 import { loadObjects } from '../load';
 import { clientsAsMarkdown, clientsAsText, explanationAsMarkdown, explanationAsText } from '../reports/explain';
-import { clientRows, explainTopology } from '../reports/explanation';
 import { colorsFor, EXIT, note, print, printJson } from '../terminal';
 
 interface Options extends ReadOptions {

@@ -1,8 +1,8 @@
 /** An explanation as text, and as Markdown with a diagram. */
 import { formatRef } from '../../core/documents';
 import { capitalize, printable, unique } from '../../core/values';
+import type { ClientRow, Explanation, ListExplanation, RouteRow } from '../../engine/explain';
 import type { Colors } from '../terminal';
-import type { ClientRow, Explanation, ListExplanation, RouteRow } from './explanation';
 import { escapeMarkdown, markdownTable, mermaidLabel } from './markdown';
 import { table } from './text';
 
@@ -15,16 +15,22 @@ function clientCells({ client, route, entry }: ClientRow): string[] {
   return [name, route, entry ?? (route === 'direct' ? 'loopback is always direct' : '')];
 }
 
-function routeCells(row: RouteRow): string[] {
-  const { from, to, destination, must, goes, entry, byPlatform, otherwise, precaution } = row;
-  const right = entry
-    ? `${entry}${byPlatform ? ', which the platform adds' : ''}`
-    : goes === 'direct'
-      ? 'loopback is always direct'
-      : 'as it is meant to';
-  const wrong = precaution ? `harmless: ${otherwise}` : `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
-  const because = goes === 'unknown' ? 'the manifests do not tell' : goes === must ? right : wrong;
-  return [goes, `${from} -> ${to}`, destination, because];
+function isFailure({ verdict, precaution }: RouteRow): boolean {
+  return verdict === 'wrong' && !precaution;
+}
+
+function because(row: RouteRow): string {
+  const { must, goes, verdict, missing, entry, byPlatform, otherwise } = row;
+  if (verdict === 'unknown') return `not judged; missing: ${missing}`;
+  if (isFailure(row)) return `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
+  if (verdict === 'wrong') return `harmless: ${otherwise}`;
+  if (entry) return `${entry}${byPlatform ? ', which the platform adds' : ''}`;
+  return goes === 'direct' ? 'loopback is always direct' : 'as it is meant to';
+}
+
+function routeCells(row: RouteRow, arrow: string): string[] {
+  const { from, to, destination, goes, client } = row;
+  return [goes, `${from}${client ? ` (${client})` : ''} ${arrow} ${to}`, destination, because(row)];
 }
 
 function summaryOf({ apiServer, setting }: Explanation): string[] {
@@ -61,9 +67,9 @@ export function explanationAsText(explanation: Explanation, colors: Colors): str
     const entries = list.entries.flatMap(({ value, reasons }) =>
       reasons.map((reason, index) => [index === 0 ? value : '', reason]),
     );
-    const routes = table([ROUTE_HEADER, ...list.routes.map(routeCells)], '  ').map((line) =>
-      line.includes('WRONG: ') ? colors.red(line) : line,
-    );
+    const lines = table([ROUTE_HEADER, ...list.routes.map((row) => routeCells(row, '->'))], '  ');
+    const fails = [false, ...list.routes.map(isFailure)];
+    const routes = lines.map((line, index) => (fails[index] ? colors.red(line) : line));
     return [...title, ...table([['entry', 'why'], ...entries], '  '), '', ...routes];
   });
   return [
@@ -75,14 +81,15 @@ export function explanationAsText(explanation: Explanation, colors: Colors): str
 }
 
 function diagram({ routes, proxy }: ListExplanation): string[] {
-  const known = routes.filter(({ to, precaution }) => to !== 'themselves' && !precaution);
+  const known = routes.filter(({ purpose, precaution }) => purpose !== 'loopback' && !precaution);
   const target = ({ to, destination }: RouteRow): string => `${to}: ${destination}`;
   const [sources, targets] = [unique(known.map(({ from }) => from)), unique(known.map(target))];
   const edges = known.flatMap((route) => {
     const [from, to] = [`s${sources.indexOf(route.from)}`, `t${targets.indexOf(target(route))}`];
-    if (route.goes === 'direct') return `${from} -->|direct| ${to}`;
-    if (route.goes === 'unknown') return `${from} -.->|unknown| ${to}`;
-    return [`${from} --> proxy`, route.must === 'proxy' ? `proxy --> ${to}` : `proxy --x|must go direct| ${to}`];
+    if (route.verdict === 'right' && route.goes === 'direct') return `${from} -->|direct| ${to}`;
+    if (route.verdict === 'unknown') return `${from} -.->|unknown| ${to}`;
+    if (route.verdict === 'wrong' && route.must === 'proxy') return `${from} --x|must go through the proxy| ${to}`;
+    return [`${from} --> proxy`, route.verdict === 'right' ? `proxy --> ${to}` : `proxy --x|must go direct| ${to}`];
   });
   const nodes = [
     ...sources.map((label, index) => `s${index}([${mermaidLabel(label)}])`),
@@ -107,7 +114,7 @@ export function explanationAsMarkdown(explanation: Explanation): string[] {
     '',
     ...markdownTable(
       ROUTE_HEADER,
-      list.routes.map((route) => routeCells(route).map((cell) => cell.replace(' -> ', ' → '))),
+      list.routes.map((route) => routeCells(route, '→')),
     ),
     '',
   ]);

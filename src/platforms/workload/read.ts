@@ -132,7 +132,7 @@ function readContainer(
     ...javaSetting(javaProperties, slot, place, (list) =>
       routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
     ),
-  ].map((setting) => (isSidecar(setting) ? { ...setting, routes: [] } : setting));
+  ].map((setting) => ({ ...setting, isInherited: true, routes: isSidecar(setting) ? [] : setting.routes }));
   const clusterHosts = targets.filter(inCluster).map(({ host }) => host);
   return {
     ...slot,

@@ -1,7 +1,7 @@
 import type { Problem } from '../../../core/documents';
 import { formatDestination, parseIp } from '../../../core/network';
 import { quote } from '../../../core/values';
-import { addEntry, coverageOf, placeOfPiece, type ProxySetting, type Rule } from '../../../model';
+import { addEntry, evaluate, placeOfPiece, type ProxySetting, type Rule } from '../../../model';
 import { API_VIA_ANNOTATION } from '../endpoints';
 import { tunnelAddressFault, tunnelUrlFault } from '../forwarder';
 import type { ForwarderVerdict, HostedTopology } from '../read';
@@ -19,8 +19,8 @@ function whichOperators(some: readonly ForwarderVerdict[], { verdicts }: HostedT
 
 function nodesGoDirect({ api }: HostedTopology, setting: ProxySetting): boolean {
   // The nodes' list, unlike the guest's, also has `.local`.
-  const cover = coverageOf({ ...setting, platformEntries: [...setting.platformEntries, '.local'] }, 'go');
-  return api.some(({ destination }) => cover(destination).way === 'direct');
+  const outcomes = evaluate({ ...setting, platformEntries: [...setting.platformEntries, '.local'] }, api);
+  return outcomes.some(({ goes }) => goes === 'direct');
 }
 
 function unwantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[] {

@@ -1,0 +1,79 @@
+/** The one place where a route is judged. `check`, `explain`, `diff` and the writer all ask here. */
+import type { ClientId } from '../clients';
+import { type Coverage, coverageBy } from '../clients/coverage';
+import { commaSeparated } from '../clients/model';
+import { readsCidrs, readsIpv6 } from '../clients/spelling';
+import { SEVERITIES } from '../core/documents';
+import { type Destination, isLoopback, parseIp, parseRange } from '../core/network';
+import type { Route } from './route';
+import { type ListField, piecesOf, type ProxySetting } from './setting';
+
+/** What becomes of one route, for one client of one setting. */
+export interface Outcome {
+  readonly setting: ProxySetting;
+  readonly route: Route;
+  readonly client: ClientId;
+  readonly goes: Coverage['way'];
+  readonly verdict: 'right' | 'wrong' | 'unknown';
+  /** The entry that decided. */
+  readonly entry?: string;
+  /** For an unknown verdict, what would tell. */
+  readonly missing?: string;
+}
+
+function listsAnAddress(list: ListField): boolean {
+  return piecesOf(list).some((piece) => {
+    const range = parseRange(piece.trim());
+    return range ? !isLoopback(range.written.text) : /^\s*(\*\s*$|\d+\.[\d.]*\*)/.test(piece);
+  });
+}
+
+/** Whether some entry could send a destination direct for a client. */
+function canBeListed(destination: Destination, client: ClientId, { isInherited }: ProxySetting): boolean {
+  if (destination.kind === 'host')
+    return parseIp(destination.host)?.family !== 6 || client === 'java' || readsIpv6(client);
+  if (destination.kind !== 'network') return true;
+  return destination.cidr.family === 4
+    ? client === 'java' || readsCidrs(client)
+    : !isInherited && readsCidrs(client, 6);
+}
+
+/** Matching alone cannot tell that a list misses an address which no manifest shows. */
+function isSurelyMissed({ isMissed = false, destination }: Route, list: ListField): boolean {
+  return isMissed || (destination.kind === 'unknown' && destination.isAddress === true && !listsAnAddress(list));
+}
+
+function judge(setting: ProxySetting, route: Route, client: ClientId, { way, entry }: Coverage): Outcome {
+  const { destination } = route;
+  const outcome = (goes: Outcome['goes'], missing?: string): Outcome => {
+    const verdict = missing ? 'unknown' : goes === route.way ? 'right' : 'wrong';
+    return { setting, route, client, goes, verdict, entry, missing };
+  };
+  if (way === 'direct') return outcome(way);
+  if (setting.noProxy.incomplete) return outcome('unknown', 'the rest of the list');
+  if (isSurelyMissed(route, setting.noProxy)) return outcome('proxy');
+  if (destination.kind === 'unknown') return outcome(way, `the address, which ${destination.annotation} can give`);
+  const isBeyondLists = route.way === 'direct' && way !== 'error' && !canBeListed(destination, client, setting);
+  return outcome(way, isBeyondLists ? 'whether it is dialled, as no entry can cover it for these clients' : undefined);
+}
+
+/** For each client and route. The list is read with what the platform adds to it. */
+export function evaluate(setting: ProxySetting, routes = setting.routes): Outcome[] {
+  const list = [setting.noProxy.text, ...setting.platformEntries].join(',');
+  return setting.clients.flatMap((client) => {
+    const cover = coverageBy(client, list);
+    return routes.map((route) => judge(setting, route, client, cover(route.destination)));
+  });
+}
+
+/** Whether the entry that decided is not the user's own. */
+export function isByPlatform({ setting, entry = '' }: Outcome): boolean {
+  return setting.platformEntries.includes(entry) && !commaSeparated(setting.noProxy.text).includes(entry);
+}
+
+/** The wrong ones first, then the unknown ones, and among each the gravest. */
+export function gravestFirst(outcomes: readonly Outcome[]): Outcome[] {
+  const rank = ({ verdict, route }: Outcome): number =>
+    ['wrong', 'unknown', 'right'].indexOf(verdict) * SEVERITIES.length + SEVERITIES.indexOf(route.severity);
+  return outcomes.toSorted((a, b) => rank(a) - rank(b));
+}
