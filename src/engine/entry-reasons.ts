@@ -10,10 +10,8 @@ function serves(entry: string, route: Route): boolean {
   const wanted = entryOf(route) ?? '';
   // Other spellings of a domain serve the clients that need them, and an address serves those that are blind to its CIDR.
   const bare = (name: string): string => name.replace(/^\*?\.|\.$/g, '');
-  return (
-    route.way === 'direct' &&
-    (bare(wanted) === bare(entry) || decided !== undefined || (way === 'partly' && parseRange(entry) !== undefined))
-  );
+  const isSpelling = route.way === 'direct' && bare(wanted) === bare(entry);
+  return isSpelling || decided !== undefined || (way === 'partly' && parseRange(entry) !== undefined);
 }
 
 function forwarderReasons(entry: string, forwarder: ApiForwarder | undefined): string[] {

@@ -1,7 +1,7 @@
 /** What `explain` says about a cluster or a workload, as data. */
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../clients';
 import type { RouteResult, Target } from '../clients/model';
-import type { ObjectRef } from '../core/documents';
+import { type ObjectRef, SEVERITIES } from '../core/documents';
 import { formatDestination, showUrl } from '../core/network';
 import { groupBy, uniqueBy } from '../core/values';
 import {
@@ -126,8 +126,9 @@ export function explainTopology(topology: Recognized, target: Target | undefined
   ).values();
 
   const calls = settings.flatMap((setting) => evaluate(setting)).filter(({ route }) => route.purpose === 'api-server');
-  const needed = calls.filter(({ route }) => !route.isPrecaution);
-  const [toApi] = gravestFirst(needed.length > 0 ? needed : calls);
+  // The gravest calls are the kubelets', and of those one that goes wrong tells most.
+  const gravest = SEVERITIES.find((severity) => calls.some(({ route }) => route.severity === severity));
+  const [toApi] = gravestFirst(calls.filter(({ route }) => route.severity === gravest));
   const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
   const via = topology.apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);
   const host = topology.apiHost && showUrl(topology.apiHost.value);

@@ -14,8 +14,11 @@ export interface NoProxyList {
   toString(): string;
 }
 
+/** Why an entry that covers a route is there, or should not be. */
 export function reasonFor(route: Route): string {
   const dialling = capitalize(describeRoute(route));
+  if (route.way === 'proxy')
+    return `${dialling}, which must go through the proxy; with this entry, ${route.otherwise}.`;
   return route.isPrecaution
     ? `${dialling}, but ${route.otherwise}. The entry is a precaution.`
     : `${dialling}; through the proxy, ${route.otherwise}.`;

@@ -1,5 +1,6 @@
 import type { Rule, RuleDescription } from '../model';
 import { addressFamily } from './address-family';
+import { bypassedProxy } from './bypassed-proxy';
 import { caContent } from './ca-content';
 import { caExpiry } from './ca-expiry';
 import { caKey } from './ca-key';
@@ -21,6 +22,7 @@ import { unknownDestination } from './unknown-destination';
 /** These run on everything, and see only what a topology declares. A platform's own rules are in its folder. */
 export const GENERAL_RULES: readonly Rule[] = [
   missingDestination,
+  bypassedProxy,
   unknownDestination,
   rejectedByPlatform,
   invalidEntry,

@@ -99,6 +99,16 @@ const withPool = ([cluster, ...others], spec) => [
 
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
+  [
+    'bypassed-proxy',
+    /ignition server at api.teal.corp.example:443, which must go through the proxy/,
+    hosted({
+      '0.metadata.annotations': { 'cdk8s-noproxy/api-via': 'proxy' },
+      '0.spec.services.3.servicePublishingStrategy.route.hostname': 'api.teal.corp.example',
+      [`${PROXY}.noProxy`]: 'api.teal.corp.example:443',
+    }),
+  ],
+
   ['autoscaled-replicas', /both replicas/, withPool(hosted({}), { replicas: 2, autoScaling: { min: 1, max: 3 } })],
   [
     'ca-content',

@@ -10,7 +10,7 @@ import {
 } from './endpoints';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster } from './read';
 import { apiPortHook } from './rules/api-port-hook';
-import { apiTunnel } from './rules/api-tunnel';
+import { apiTunnel, bypassedBesideTunnel } from './rules/api-tunnel';
 import { caName } from './rules/ca-name';
 import { missingCloudField } from './rules/missing-cloud-field';
 import { missingProxy } from './rules/missing-proxy';
@@ -31,6 +31,7 @@ export const hypershift: Platform<HostedTopology> = {
   effects: hostedEffects,
   rules: [
     apiTunnel,
+    bypassedBesideTunnel,
     apiPortHook,
     refusedPublishing,
     poolArchitecture,

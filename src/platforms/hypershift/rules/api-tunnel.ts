@@ -1,7 +1,8 @@
 import type { Problem } from '../../../core/documents';
 import { formatDestination, parseIp } from '../../../core/network';
 import { quote } from '../../../core/values';
-import { addEntry, evaluate, placeOfPiece, type ProxySetting, type Rule } from '../../../model';
+import { addEntry, asWarnings, evaluate, placeOfPiece, type ProxySetting, type Rule } from '../../../model';
+import { bypassedProxy } from '../../../rules/bypassed-proxy';
 import { API_VIA_ANNOTATION } from '../endpoints';
 import { tunnelAddressFault, tunnelUrlFault } from '../forwarder';
 import type { ForwarderVerdict, HostedTopology } from '../read';
@@ -104,4 +105,13 @@ export const apiTunnel: Rule<HostedTopology> = {
     if (!setting) return [];
     return wantedVia(topology.object) === 'proxy' ? wantedTunnel(topology, setting) : unwantedTunnel(topology, setting);
   },
+};
+
+/** Where the API server itself is reached direct, api-tunnel has said so. Nodes may well reach the rest that way. */
+export const bypassedBesideTunnel: Rule<HostedTopology> = {
+  ...bypassedProxy,
+  check: (topology, context) =>
+    topology.settings.some((setting) => nodesGoDirect(topology, setting))
+      ? []
+      : asWarnings(bypassedProxy.check(topology, context)),
 };
