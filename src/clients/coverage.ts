@@ -44,8 +44,8 @@ export function coverageBy(client: ClientId, noProxy: string): Coverer {
       case 'network': {
         listed ??= splitAtCommasAndSpaces(noProxy).flatMap((entry) => parseRange(entry) ?? []);
         const [host = '', ...others] = probes(destination.cidr, listed);
-        const first = ask(host);
-        return others.every((other) => ask(other).way === first.way) ? first : { way: 'partly' };
+        const first = ask(host, destination.port);
+        return others.every((other) => ask(other, destination.port).way === first.way) ? first : { way: 'partly' };
       }
     }
   };

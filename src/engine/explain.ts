@@ -24,6 +24,8 @@ export interface RouteRow {
   readonly to: string;
   readonly purpose: string;
   readonly destination: string;
+  /** If the manifests tell. For a host it is in `destination` too. */
+  readonly port?: number;
   /** The way that it must go, and the way that it does. */
   readonly must: string;
   readonly goes: string;
@@ -76,7 +78,8 @@ function routeRows(outcomes: readonly Outcome[]): RouteRow[] {
       const { route, goes, verdict, missing, entry } = outcome;
       const { from, to, purpose, destination, way, otherwise, isPrecaution: precaution } = route;
       const client = ways.length > 1 ? outcome.client : undefined;
-      const where = { from, to, purpose, destination: formatDestination(destination) };
+      const port = 'port' in destination ? destination.port : undefined;
+      const where = { from, to, purpose, destination: formatDestination(destination), port };
       return {
         ...where,
         must: way,

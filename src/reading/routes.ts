@@ -1,7 +1,18 @@
 /** The routes that most platforms have. */
 import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../core/documents';
-import { addressAt, type Destination, domain, host, hostIn, network, parseHost, unknown } from '../core/network';
-import { unique } from '../core/values';
+import {
+  addressAt,
+  authorityIn,
+  type Destination,
+  domain,
+  formatDestination,
+  host,
+  hostIn,
+  network,
+  parseHost,
+  unknown,
+} from '../core/network';
+import { numberAt, uniqueBy } from '../core/values';
 import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '../model';
 
 /** Nothing for a placeholder. */
@@ -10,8 +21,8 @@ export function hostDestinations(name: string, port?: number): Destination[] {
   return canonical ? [host(name.endsWith('.') ? `${canonical}.` : canonical, port)] : [];
 }
 
-export function rangesOf(networks: readonly Network[], role: NetworkRole): Destination[] {
-  return withRole(networks, role).map(({ cidr }) => network(cidr));
+export function rangesOf(networks: readonly Network[], role: NetworkRole, port?: number): Destination[] {
+  return withRole(networks, role).map(({ cidr }) => network(cidr, port));
 }
 
 /** Where the API server is: at its host, or else anywhere in the load balancers' ranges. */
@@ -21,7 +32,7 @@ export function apiDestinations(
   networks: readonly Network[],
 ): Destination[] {
   if (apiHost) return hostDestinations(apiHost.value, port);
-  const ranges = rangesOf(networks, 'loadBalancers');
+  const ranges = rangesOf(networks, 'loadBalancers', port);
   return ranges.length > 0
     ? ranges
     : [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
@@ -95,8 +106,13 @@ export function serviceNameRoutes(from: string, serviceDomain: string, severity:
   return routesTo([domain('.svc', 'name.namespace'), ...suffixes], call);
 }
 
-function hostsIn(references: readonly Field[]): Destination[] {
-  return unique(references.flatMap(({ value }) => hostIn(value) ?? [])).map((name) => host(name));
+/** Each host and port of some URLs or image references, once. A port may also stand in a field beside its host. */
+export function hostsIn(references: readonly Field[]): Destination[] {
+  const destinations = references.flatMap(({ value, place: { object, path } }) => {
+    const { host: name, port = numberAt(object, [...path.slice(0, -1), 'port']) } = authorityIn(value);
+    return name ? host(name, port) : [];
+  });
+  return uniqueBy(destinations, formatDestination);
 }
 
 const PUBLIC_REGISTRY =
@@ -106,9 +122,15 @@ const PUBLIC_REGISTRY =
 export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): Route[] {
   const otherwise = 'images that only it has cannot be pulled';
   const call: Call = { from: 'nodes', purpose: 'mirror', to: 'a registry mirror', otherwise, severity: 'warning' };
-  const found = hostsIn(mirrors.filter(({ value }) => !PUBLIC_REGISTRY.test(hostIn(value) ?? '')));
-  const named = hostsIn(annotationItems(object, ANNOTATIONS.registryMirrors));
-  return [...routesTo(named, call), ...routesTo(found, { ...call, mayBePublic: true })];
+  const named = annotationItems(object, ANNOTATIONS.registryMirrors);
+  const [namedHosts, foundHosts] = [named, mirrors].map((fields) => new Set(fields.map(({ value }) => hostIn(value))));
+  // Constructs annotate only a mirror's host, so its port is taken from the manifest.
+  const own = [
+    ...named.filter(({ value }) => authorityIn(value).port ?? !foundHosts?.has(hostIn(value))),
+    ...mirrors.filter(({ value }) => namedHosts?.has(hostIn(value))),
+  ];
+  const others = mirrors.filter((field) => !own.includes(field) && !PUBLIC_REGISTRY.test(hostIn(field.value) ?? ''));
+  return [...routesTo(hostsIn(own), call), ...routesTo(hostsIn(others), { ...call, mayBePublic: true })];
 }
 
 /** `cloud` is in either letter case. */

@@ -102,6 +102,13 @@ export function urlsFor(existing: ProxySetting | undefined, request: ProxyReques
   return [keep(existing?.httpProxy?.value, request.httpProxy), keep(existing?.httpsProxy?.value, request.httpsProxy)];
 }
 
+/** Released lists were held against these without their ports. To do otherwise now would change some, and roll nodes. */
+function asReleased(route: Route): Route {
+  const { purpose, destination } = route;
+  const lackedPort = destination.kind === 'network' || purpose === 'mirror' || purpose === 'infrastructure';
+  return lackedPort && 'port' in destination ? { ...route, destination: { ...destination, port: undefined } } : route;
+}
+
 /**
  * The list to write. One that is there and suffices stays as it is; one that does not is added to at its end.
  * `literal` are entries that must be there as they are written, whatever else covers them.
@@ -118,13 +125,14 @@ export function listFor(
   );
   const text = existing?.noProxy.text ?? '';
   if (!existing) return deriveEntries(wanted, literal).join(',');
-  const needed = wanted.filter(
+  const held = wanted.map(asReleased);
+  const needed = held.filter(
     ({ severity, alwaysListed, mayBePublic }) => (severity !== 'info' || alwaysListed) && !mayBePublic,
   );
   const suffices = isActive(existing) && evaluate(existing, needed).every(({ goes }) => goes === 'direct');
   if (suffices && literal.length === 0) return text;
   // A list that changes anyway also gets what the platform would add.
-  const missing = evaluate({ ...existing, platformEntries: [] }, wanted).flatMap(({ route, entry }) =>
+  const missing = evaluate({ ...existing, platformEntries: [] }, held).flatMap(({ route, entry }) =>
     entry === undefined ? route : [],
   );
   return [text, ...deriveEntries(missing, literal)].filter(Boolean).join(',');

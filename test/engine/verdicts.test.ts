@@ -1,9 +1,10 @@
 /** Each route gets one verdict, whichever command is asked. */
-import { checkManifests } from 'cdk8s-noproxy';
+import { checkManifests, ClusterProxy } from 'cdk8s-noproxy';
 import { dump, loadAll } from 'js-yaml';
 import { cli, cliJson } from '../support/cli';
-import { deployment, PROXY_URL, toEnv } from '../support/clusters';
-import { fixture, read } from '../support/files';
+import { deployment, hosted, include, kubeadm, proxy, PROXY_URL, synth, toEnv, vks } from '../support/clusters';
+import { fixture, incident, read } from '../support/files';
+import { changed } from '../support/objects';
 
 const objectsOf = (name) => loadAll(read(fixture(`inputs/${name}.yaml`)));
 const asInput = (objects) => ({ input: objects.map((object) => dump(object)).join('---\n') });
@@ -48,4 +49,43 @@ test("a list of names alone misses the API server's Service, wherever that is", 
   expect(cli(['explain', '-'], asInput([pod('.svc,10.96.0.0/12')])).stdout).toMatch(
     /unknown .*missing: the address, which cdk8s-noproxy\/services can give/,
   );
+});
+
+describe('a route keeps its port', () => {
+  const to = (purpose, objects) => routesOf(objects).filter((route) => route.purpose === purpose);
+
+  test('to a mirror, which is there once though an annotation and a field name it', () => {
+    const { objects } = hosted({ registryMirrors: [{ source: 'quay.io', mirror: 'mirror.example.net:8443/ocp' }] });
+    expect(to('mirror', objects)).toMatchObject([
+      { destination: 'mirror.example.net:8443', port: 8443, verdict: 'right' },
+    ]);
+  });
+
+  test("to an API server that is known only by its load balancers' range", () => {
+    expect(to('api-server', vks().objects)).toMatchObject([{ destination: '10.20.30.0/24', port: 6443 }]);
+    expect(cli(['explain', '-'], asInput(vks().objects)).stdout).toContain('10.20.30.0/24, port 6443');
+  });
+
+  test("to the infrastructure's API, where the port has a field of its own", () => {
+    const platform = { nutanix: { prismCentral: { endpoint: { address: 'prism.example.net', port: 9440 } } } };
+    const objects = changed(loadAll(incident('install-config-vcenter-not-exempt')), { '0.platform': platform });
+    expect(to('infrastructure', objects)).toMatchObject([{ destination: 'prism.example.net:9440' }]);
+  });
+
+  test('so an entry with that port covers it, while ClusterProxy writes the bytes that it always did', () => {
+    const mirror = {
+      path: '/etc/containerd/certs.d/a/hosts.toml',
+      content: '[host."https://mirror.example.net:8443"]',
+    };
+    const text = JSON.stringify(kubeadm({ files: [mirror] }).objects).replaceAll(
+      'mirror.example.net,',
+      'mirror.example.net:8443,',
+    );
+    expect(checkManifests(JSON.parse(text))).toEqual([]);
+    const { objects } = synth((chart) => {
+      include(chart, JSON.parse(text));
+      new ClusterProxy(chart, 'proxy', { proxy, additionalNoProxy: ['new.example.org'] }).applyTo(chart);
+    });
+    expect(JSON.stringify(objects)).toContain(',mirror.example.net,new.example.org');
+  });
 });

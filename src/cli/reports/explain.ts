@@ -1,5 +1,6 @@
 /** An explanation as text, and as Markdown with a diagram. */
 import { formatRef } from '../../core/documents';
+import { parseCidr } from '../../core/network';
 import { capitalize, printable, unique } from '../../core/values';
 import type { ClientRow, Explanation, ListExplanation, RouteRow } from '../../engine/explain';
 import type { Colors } from '../terminal';
@@ -29,8 +30,9 @@ function because(row: RouteRow): string {
 }
 
 function routeCells(row: RouteRow, arrow: string): string[] {
-  const { from, to, destination, goes, client } = row;
-  return [goes, `${from}${client ? ` (${client})` : ''} ${arrow} ${to}`, destination, because(row)];
+  const { from, to, destination, port, goes, client } = row;
+  const at = port && parseCidr(destination) ? `${destination}, port ${port}` : destination;
+  return [goes, `${from}${client ? ` (${client})` : ''} ${arrow} ${to}`, at, because(row)];
 }
 
 function summaryOf({ apiServer, setting }: Explanation): string[] {

@@ -5,7 +5,7 @@ import { joinHostPort, splitHostPort } from './host';
 
 export type Destination =
   | { readonly kind: 'host'; readonly host: string; readonly port?: number }
-  | { readonly kind: 'network'; readonly cidr: Cidr }
+  | { readonly kind: 'network'; readonly cidr: Cidr; readonly port?: number }
   /** Every name that ends in `suffix`; `sample` is one of them, to try on a list. */
   | { readonly kind: 'domain'; readonly suffix: string; readonly sample: string }
   /** No manifest shows it: `annotation` supplies it to `check`, and one of `props` to a construct. */
@@ -23,8 +23,8 @@ export function host(name: string, port?: number): Destination {
   return { kind: 'host', host: name, port };
 }
 
-export function network(cidr: Cidr): Destination {
-  return { kind: 'network', cidr };
+export function network(cidr: Cidr, port?: number): Destination {
+  return { kind: 'network', cidr, port };
 }
 
 export function domain(suffix: string, sampleLabels = 'host'): Destination {

@@ -36,8 +36,15 @@ export const parseHost = memoize((text): string | undefined => {
   return parseIp(text.replace(/^\[(.*)\]$/, '$1'))?.text ?? (isName(name) ? name : undefined);
 });
 
-/** The host of a URL, of `host:port`, or of an image reference such as `mirror.example.net:8443/ocp`. */
-export function hostIn(text: string): string | undefined {
+/** The host and the port of a URL, of `host:port`, or of an image reference such as `mirror.example.net:8443/ocp`. */
+export function authorityIn(text: string): { host?: string; port?: number } {
   const authority = text.replace(/^[a-z][a-z0-9+.-]*:\/\//i, '').split(/[/?#]/)[0] ?? '';
-  return parseHost(splitHostPort(authority.slice(authority.lastIndexOf('@') + 1)).host);
+  const { host, port = /^http:/i.test(text) ? '80' : '' } = splitHostPort(
+    authority.slice(authority.lastIndexOf('@') + 1),
+  );
+  return { host: parseHost(host), port: isPort(port) ? Number(port) : undefined };
+}
+
+export function hostIn(text: string): string | undefined {
+  return authorityIn(text).host;
 }

@@ -55,7 +55,7 @@ export function wantedVia(cluster: Manifest): string | undefined {
 function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly Network[]): Destination[] {
   if (host) return hostDestinations(host.value, port);
   if (strategy === 'Route') return [MANAGEMENT_DOMAIN];
-  const ranges = rangesOf(networks, 'loadBalancers');
+  const ranges = rangesOf(networks, 'loadBalancers', port);
   return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
 }
 
