@@ -29,6 +29,8 @@ export interface RouteRow {
   /** The way that it must go, and the way that it does. */
   readonly must: string;
   readonly goes: string;
+  /** Only the site knows which way is right, and `must` repeats `goes`. */
+  readonly eitherWay?: boolean;
   readonly verdict: Outcome['verdict'];
   /** For an unknown verdict, what would tell. */
   readonly missing?: string;
@@ -61,7 +63,7 @@ export interface Explanation extends ObjectRef, ListExplanation {
   readonly otherLists: readonly ListExplanation[];
 }
 
-const UNNEEDED = 'Nothing needs this, as far as the manifests show.';
+const SITES_OWN = "The site's own: no route in the manifests explains it.";
 
 export function clientRows(noProxy: string, target: Target): ClientRow[] {
   return CLIENT_IDS.map((client) => {
@@ -82,7 +84,7 @@ function routeRows(outcomes: readonly Outcome[]): RouteRow[] {
       const where = { from, to, purpose, destination: formatDestination(destination), port };
       return {
         ...where,
-        must: way,
+        ...(way === 'either' ? { must: goes === 'direct' ? goes : 'proxy', eitherWay: true } : { must: way }),
         goes,
         verdict,
         missing,
@@ -115,7 +117,7 @@ function explainList(
   return {
     setting: label,
     proxy: proxyOf(first),
-    entries: entries.map(({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [UNNEEDED] })),
+    entries: entries.map(({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [SITES_OWN] })),
     routes: routeRows(settings.flatMap((setting) => evaluate(setting))),
     clients: target && clientRows([noProxy.text, ...platformEntries].filter(Boolean).join(','), target),
   };

@@ -46,7 +46,8 @@ function isSurelyMissed({ isMissed = false, destination }: Route, list: ListFiel
 function judge(setting: ProxySetting, route: Route, client: ClientId, { way, entry }: Coverage): Outcome {
   const { destination } = route;
   const outcome = (goes: Outcome['goes'], missing?: string): Outcome => {
-    const verdict = missing ? 'unknown' : goes === route.way ? 'right' : 'wrong';
+    const isRight = route.way === 'either' ? goes !== 'error' : goes === route.way;
+    const verdict = missing ? 'unknown' : isRight ? 'right' : 'wrong';
     return { setting, route, client, goes, verdict, entry, missing };
   };
   if (way === 'direct') return outcome(way);

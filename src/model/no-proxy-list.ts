@@ -17,6 +17,8 @@ export interface NoProxyList {
 /** Why an entry that covers a route is there, or should not be. */
 export function reasonFor(route: Route): string {
   const dialling = capitalize(describeRoute(route));
+  if (route.way === 'either')
+    return `${dialling}, and this entry sends that direct. If the way is wrong, ${route.otherwise}.`;
   if (route.way === 'proxy')
     return `${dialling}, which must go through the proxy; with this entry, ${route.otherwise}.`;
   return route.isPrecaution

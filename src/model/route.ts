@@ -11,7 +11,8 @@ export interface Route {
   /** "the API server". */
   readonly to: string;
   readonly destination: Destination;
-  readonly way: 'direct' | 'proxy';
+  /** `either`: it is dialled under the list, and only the site knows which way is right. */
+  readonly way: 'direct' | 'proxy' | 'either';
   /** What follows when it goes the other way: "they never join". */
   readonly otherwise: string;
   /** How bad that is. */

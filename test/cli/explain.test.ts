@@ -8,7 +8,7 @@ test('each entry has its reason, and each route its way', () => {
   expect(cluster).toMatchObject({ kind: 'Cluster', name: 'orders', namespace: 'team-a', apiServer: { via: 'proxy' } });
   expect(cluster.entries).toContainEqual({
     value: '.corp.example',
-    reasons: [expect.stringMatching(/^Nothing needs this/)],
+    reasons: [expect.stringMatching(/^The site's own/)],
   });
   expect(cluster.entries).toContainEqual({
     value: '10.244.0.0/16',

@@ -89,3 +89,27 @@ describe('a route keeps its port', () => {
     expect(JSON.stringify(objects)).toContain(',mirror.example.net,new.example.org');
   });
 });
+
+test('an identity provider is a route that the list sends either way, and is never added to it', () => {
+  const identityProviders = [
+    { name: 'staff', type: 'OpenID', openID: { issuer: 'https://sso.corp.example.com/realms/a' } },
+    { name: 'code', type: 'GitLab', gitlab: { url: 'https://git.example.net:8443' } },
+    { name: 'guests', type: 'GitHub', github: {} },
+    { name: 'local', type: 'HTPasswd' },
+  ];
+  const { objects, construct } = hosted({ overrides: { spec: { configuration: { oauth: { identityProviders } } } } });
+  expect(String(construct.noProxy)).toBe(String(hosted().construct.noProxy));
+  expect(checkManifests(objects)).toEqual([]);
+  const [{ routes, entries }] = explain(objects);
+  expect(
+    routes.filter(({ eitherWay }) => eitherWay).map(({ destination, goes, verdict }) => [destination, goes, verdict]),
+  ).toEqual([
+    ['sso.corp.example.com', 'direct', 'right'],
+    ['git.example.net:8443', 'proxy', 'right'],
+    ['github.com', 'proxy', 'right'],
+  ]);
+  expect(entries).toContainEqual({
+    value: '.corp.example.com',
+    reasons: [expect.stringContaining('identity provider')],
+  });
+});

@@ -26,7 +26,8 @@ function because(row: RouteRow): string {
   if (isFailure(row)) return `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
   if (verdict === 'wrong') return `harmless: ${otherwise}`;
   if (entry) return `${entry}${byPlatform ? ', which the platform adds' : ''}`;
-  return goes === 'direct' ? 'loopback is always direct' : 'as it is meant to';
+  if (goes === 'direct') return 'loopback is always direct';
+  return row.eitherWay ? 'no entry covers it; either way may be meant' : 'as it is meant to';
 }
 
 function routeCells(row: RouteRow, arrow: string): string[] {

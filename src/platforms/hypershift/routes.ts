@@ -1,11 +1,13 @@
-import { annotation, ANNOTATIONS, fieldsAt, type Manifest } from '../../core/documents';
+import { annotation, ANNOTATIONS, fieldAt, fieldsAt, type Manifest } from '../../core/documents';
 import { type Destination, domain, parseHost, unknown } from '../../core/network';
 import { itemPaths, listAt, stringAt } from '../../core/values';
 import { entryOf, type Network, type Route, routesTo, withRole } from '../../model';
 import {
   apiDestinations,
   DEFAULT_SERVICE_DOMAIN,
+  dotted,
   hostDestinations,
+  hostsIn,
   loopbackRoutes,
   mirrorRoutes,
   networkRoutes,
@@ -86,6 +88,22 @@ function ingressRoutes(cluster: Manifest): Route[] {
   ];
 }
 
+/** Where each type of provider has its URL. LDAP is no HTTP, and a request header's provider is dialled by browsers. */
+const PROVIDER_URLS = ['openID.issuer', 'gitlab.url', 'github.hostname', 'keystone.url', 'basicAuth.url'].map(dotted);
+const PUBLIC_PROVIDERS: Readonly<Record<string, string>> = { GitHub: 'github.com', Google: 'accounts.google.com' };
+
+/** The OAuth server dials them through its konnectivity sidecar, which has the cluster's proxy and list. */
+function identityProviderRoutes(cluster: Manifest): Route[] {
+  const urls = itemPaths(cluster, ['spec', 'configuration', 'oauth', 'identityProviders']).flatMap((path) => {
+    const own = PROVIDER_URLS.flatMap((field) => fieldAt(cluster, [...path, ...field]) ?? []);
+    const type = fieldAt(cluster, [...path, 'type']);
+    const value = PUBLIC_PROVIDERS[type?.value ?? ''];
+    return own.length === 0 && type && typeof value === 'string' ? { ...type, value } : own;
+  });
+  const call = { from: 'OAuth servers', purpose: 'identity-provider', to: 'an identity provider' };
+  return routesTo(hostsIn(urls), { ...call, way: 'either', otherwise: 'logins fail', severity: 'info' });
+}
+
 /** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
 function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
   return [
@@ -137,6 +155,7 @@ export function hostedRoutes(
     ...builtIn,
     ...(withRole(networks, 'machines').length === 0 ? suppliedNetworkRoutes(networks, 'machines', 'operators') : []),
     ...mirrorRoutes(cluster, mirrors),
+    ...identityProviderRoutes(cluster),
   ];
   if (via === 'proxy') {
     return { api, builtIn, routes: [...api, ...published.map((route) => besideTunnel(route, api, inputs)), ...others] };
