@@ -1,13 +1,12 @@
 /** What the commands that take a fleet file share. */
-import { createInventory, type Diagnostic, errorsIn, type Manifest, type Severity } from '../core/documents';
+import { type Diagnostic, errorsIn, type Manifest, type Severity } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { count, InputError } from '../core/values';
 import { generateCluster } from '../engine/cluster';
 import { diagnosticsOf, findCluster, generateFleet, locateInFleet } from '../files/fleet/generate';
 import { type FleetCluster, type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
 import type { SourceDocument } from '../files/source';
-import { readPlatform, type Topology } from '../model';
-import { CLUSTER_KINDS } from '../platforms/generators';
+import type { Topology } from '../model';
 import { formatDiagnostic } from './reports/text';
 import { colorsFor } from './terminal';
 
@@ -27,12 +26,10 @@ function refuseErrors(fleet: FleetFile, diagnostics: readonly Diagnostic[]): voi
   if (errors.length > 0) throw new InputError(`${fleet.document.source.name} has ${count(errors.length, 'problem')}.`);
 }
 
-export function checkFleet(document: SourceDocument): { clusters: number; diagnostics: Diagnostic[] } {
+export function checkFleet(document: SourceDocument): { clusters: number; diagnostics: Diagnostic[]; unknown: number } {
   const fleet = parseFleet(document);
-  return {
-    clusters: fleet.clusters.length,
-    diagnostics: locateInFleet(fleet, generateFleet(fleet).diagnostics, 'info'),
-  };
+  const { diagnostics, unknown } = generateFleet(fleet);
+  return { clusters: fleet.clusters.length, diagnostics: locateInFleet(fleet, diagnostics, 'info'), unknown };
 }
 
 /** What `synth` would write. */
@@ -57,7 +54,7 @@ export function chooseCluster(path: string, name: string): ChosenCluster {
   const cluster = findCluster(fleet, name);
   const generated = generateCluster(cluster.kind, cluster.props);
   refuseErrors(fleet, diagnosticsOf(fleet, cluster, generated));
-  const [topology] = readPlatform(CLUSTER_KINDS[cluster.kind].platform, createInventory(generated.objects));
+  const topology = generated.analysis?.topologies[0];
   if (!topology) throw new InputError(`The overrides of ${name} make it something other than a cluster.`);
   return { fleet, cluster, topology, proxy: cluster.props.proxy };
 }

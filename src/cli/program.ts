@@ -73,7 +73,11 @@ export function createProgram(): Command {
       operatorVersion(),
       loadBalancers(),
     ],
-    ['kubectl get hostedclusters,clusters -A -o yaml | cdk8s-noproxy check -', 'cdk8s-noproxy check --fix clusters/'],
+    [
+      'kubectl get hostedclusters -A -o yaml | cdk8s-noproxy check -',
+      'kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates -A -o yaml | cdk8s-noproxy check -',
+      'cdk8s-noproxy check --fix clusters/',
+    ],
     () => import('./commands/check.js'),
   );
   add(

@@ -14,6 +14,7 @@ import {
 import { parseRange } from '../core/network';
 import { InputError, type Path, quote } from '../core/values';
 import {
+  countUnknown,
   evaluate,
   isActive,
   type Platform,
@@ -60,6 +61,8 @@ export interface Analysis {
   readonly diagnostics: readonly Diagnostic[];
   /** How many more were acknowledged. */
   readonly acknowledged: number;
+  /** How many routes, settings and CAs have the verdict unknown. */
+  readonly unknown: number;
 }
 
 /** Reads the objects, and runs the rules on them. Every command and construct judges through this. */
@@ -72,11 +75,13 @@ export function analyze<T extends Topology>(
   const topologies = generation
     ? readPlatform(generation.platform, inventory, options)
     : readTopologies(inventory, options);
+  let unknown = 0;
   const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
   for (const read of topologies as Recognized<T>[]) {
     const topology = generation?.audited ? generation.audited(read) : read;
     if (!topology) continue;
     const outcomes = topology.settings.filter(isActive).flatMap((setting) => evaluate(setting));
+    unknown += countUnknown(topology, outcomes);
     const context = { ...KNOWN_NAMES, now, inventory, outcomes, generating: generation !== undefined };
     for (const rule of rulesOf(read.platform)) {
       for (const problem of rule.check(topology, context)) {
@@ -89,7 +94,12 @@ export function analyze<T extends Topology>(
       }
     }
   }
-  return { topologies, diagnostics: distinct(open, 'place'), acknowledged: distinct(accepted, 'place').length };
+  return {
+    topologies,
+    diagnostics: distinct(open, 'place'),
+    acknowledged: distinct(accepted, 'place').length,
+    unknown,
+  };
 }
 
 /** The findings for plain objects, such as parsed YAML. Lists are opened, and what is not understood is passed over. */

@@ -29,6 +29,7 @@ import {
   unknownFields,
   withOverrides,
 } from '../writing';
+import type { Analysis } from './analyze';
 import { auditClusters, explainedListOf } from './audit';
 import { recordInputs } from './inputs';
 
@@ -37,6 +38,8 @@ interface GeneratedCluster {
   readonly objects: readonly Manifest[];
   readonly diagnostics: readonly Diagnostic[];
   readonly noProxy: NoProxyList;
+  /** Absent when the props make no cluster. */
+  readonly analysis?: Analysis;
   /** The diagnostics for the same objects after someone has changed them. */
   recheck(objects: readonly Manifest[]): Diagnostic[];
 }
@@ -187,6 +190,7 @@ export function generateCluster(
     objects,
     diagnostics: distinct([...about(ref, parsed.faults), ...found], 'prop'),
     noProxy: explainedListOf(audit.topologies[0], request),
+    analysis: audit,
     recheck: (changed) => distinct([...own, ...auditClusters(kind, changed, props, request, own).diagnostics], 'prop'),
   };
 }

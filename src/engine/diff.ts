@@ -71,10 +71,10 @@ function entryChanges(before: Topology, after: Topology): Change['entries'] {
 }
 
 /** Which way a route goes under a setting, or under the first one where there is none of that id. */
-function wayUnder({ settings }: Topology, id: string, route: Route): string {
+function wayUnder({ settings, gaps = [] }: Topology, id: string, route: Route): string {
   const active = settings.filter(isActive);
   const setting = active.find((each) => each.id === id) ?? active[0];
-  return (setting && gravestFirst(evaluate(setting, [route]))[0]?.goes) ?? 'direct';
+  return (setting && gravestFirst(evaluate(setting, [route]))[0]?.goes) ?? (gaps.length > 0 ? 'unknown' : 'direct');
 }
 
 function routeChanges(before: Topology, after: Topology): Change['routes'] {
@@ -152,10 +152,12 @@ function compare(before: Recognized, after: Recognized): Change[] {
   const entries = entryChanges(before, after);
   effects.sort((a, b) => impactRank(b.impact) - impactRank(a.impact));
   const impact = effects[0]?.impact ?? 'none';
-  const reasons =
-    effects.length > 0
-      ? unique(effects.map(({ reason }) => reason))
-      : ['The change touches nothing that rolls or restarts.'];
+  const unseen = [before, after].flatMap(({ gaps = [] }) => gaps.filter(({ fix }) => fix));
+  const reasons = unique([
+    ...effects.map(({ reason }) => reason),
+    ...unseen.map(({ missing }) => `Unknown: ${missing}`),
+  ]);
+  if (reasons.length === 0) reasons.push('The change touches nothing that rolls or restarts.');
   if (entries.reordered && effects.some((effect) => effect.impact === 'rolls-nodes')) {
     reasons.push(
       'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.',

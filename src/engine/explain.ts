@@ -3,9 +3,10 @@ import { CLIENT_IDS, type ClientId, CLIENTS } from '../clients';
 import type { RouteResult, Target } from '../clients/model';
 import { type ObjectRef, SEVERITIES } from '../core/documents';
 import { formatDestination, showUrl } from '../core/network';
-import { groupBy, uniqueBy } from '../core/values';
+import { groupBy, unique, uniqueBy } from '../core/values';
 import {
   evaluate,
+  gapsIn,
   gravestFirst,
   isActive,
   isByPlatform,
@@ -61,6 +62,8 @@ export interface Explanation extends ObjectRef, ListExplanation {
   readonly apiServer?: { readonly host?: string; readonly via: string; readonly forwarded?: boolean };
   /** The lists that differ from the first, such as one pool's or one container's. */
   readonly otherLists: readonly ListExplanation[];
+  /** What the input does not show. */
+  readonly missing?: readonly string[];
 }
 
 const SITES_OWN = "The site's own: no route in the manifests explains it.";
@@ -131,10 +134,11 @@ export function explainTopology(topology: Recognized, target: Target | undefined
   ).values();
 
   const calls = settings.flatMap((setting) => evaluate(setting)).filter(({ route }) => route.purpose === 'api-server');
+  const missing = unique(gapsIn(topology).map((gap) => gap.missing));
   // The gravest calls are the kubelets', and of those one that goes wrong tells most.
   const gravest = SEVERITIES.find((severity) => calls.some(({ route }) => route.severity === severity));
   const [toApi] = gravestFirst(calls.filter(({ route }) => route.severity === gravest));
-  const nodes = toApi?.goes ?? (settings.length > 0 ? 'unknown' : 'direct');
+  const nodes = toApi?.goes ?? (settings.length + missing.length > 0 ? 'unknown' : 'direct');
   const via = topology.apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);
   const host = topology.apiHost && showUrl(topology.apiHost.value);
   return {
@@ -145,5 +149,6 @@ export function explainTopology(topology: Recognized, target: Target | undefined
         : undefined,
     ...explainList(first, topology, target),
     otherLists: others.map((group) => explainList(group, topology, target)),
+    missing: missing.length > 0 ? missing : undefined,
   };
 }

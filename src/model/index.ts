@@ -1,5 +1,6 @@
 /** What every platform is read into, and what rules, `explain`, `diff` and the writer work on. */
 export * from './evaluate';
+export * from './gaps';
 export * from './list-edits';
 export * from './no-proxy-list';
 export * from './platform';

@@ -38,6 +38,15 @@ export interface ApiForwarder {
   readonly entries: readonly string[];
 }
 
+/** Something that the input does not show, so that what depends on it is neither right nor wrong. */
+export interface Gap {
+  readonly place: Place;
+  /** A whole sentence. */
+  readonly missing: string;
+  /** How to supply it. Without one it is only counted, as input of its kind is seldom whole. */
+  readonly fix?: string;
+}
+
 /** A cluster or a workload. */
 export interface Topology extends Addresses {
   readonly role: 'cluster' | 'workload';
@@ -53,6 +62,8 @@ export interface Topology extends Addresses {
   /** It only describes machines that something else makes, so none is lost with it. */
   readonly isTemplate?: boolean;
   readonly apiForwarder?: ApiForwarder;
+  /** The objects that it refers to, that may hold a proxy setting, and that are not in the input. */
+  readonly gaps?: readonly Gap[];
 }
 
 export function isProxied(topology: Topology): boolean {

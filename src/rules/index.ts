@@ -14,6 +14,7 @@ import { invalidEntry } from './invalid-entry';
 import { invalidProxyUrl } from './invalid-proxy-url';
 import { missingDestination } from './missing-destination';
 import { networkOverlap } from './network-overlap';
+import { notJudged } from './not-judged';
 import { proxyScheme } from './proxy-scheme';
 import { rejectedByPlatform } from './rejected-by-platform';
 import { reservedNetwork } from './reserved-network';
@@ -24,6 +25,7 @@ export const GENERAL_RULES: readonly Rule[] = [
   missingDestination,
   bypassedProxy,
   unknownDestination,
+  notJudged,
   rejectedByPlatform,
   invalidEntry,
   hostBits,

@@ -113,3 +113,51 @@ test('an identity provider is a route that the list sends either way, and is nev
     reasons: [expect.stringContaining('identity provider')],
   });
 });
+
+describe('what is not in the input is unknown, and not clean', () => {
+  const without = (...kinds) => kubeadm().objects.filter(({ kind }) => !kinds.includes(kind));
+  const fromObject = (name) => [deployment({ envFrom: [{ configMapRef: { name } }] })];
+
+  test.each([
+    [
+      'a control plane',
+      without('KubeadmControlPlane', 'KubeadmConfigTemplate', 'MachineDeployment'),
+      /KubeadmControlPlane red/,
+    ],
+    ["a pool's template", without('KubeadmConfigTemplate'), /KubeadmConfigTemplate red-workers/],
+    ['a list with a placeholder', [pod('${NO_PROXY}')], /no_proxy of the container web has a placeholder/],
+    ['variables from a ConfigMap that is named for a proxy', fromObject('site-proxy'), /ConfigMap site-proxy/],
+  ])('%s', (_, objects, missing) => {
+    expect(checkManifests(objects)).toMatchObject([
+      { rule: 'not-judged', severity: 'info', message: expect.stringMatching(missing) },
+    ]);
+    expect(cli(['check', '-', '--fail-on', 'info'], asInput(objects))).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('Not judged: '),
+    });
+    const { stdout } = cli(['explain', '-'], asInput(objects));
+    expect(stdout).toMatch(missing);
+    expect(stdout).not.toContain('everything goes direct');
+  });
+
+  test.each([
+    ['variables from any other ConfigMap', fromObject('settings'), '0 with a proxy and 1 unknown'],
+    [
+      'a class that is not understood',
+      vks({ proxy: undefined, clusterClass: 'ours' }).objects,
+      '0 with a proxy and 1 unknown',
+    ],
+    ['a CA that is only referred to', hosted().objects.filter(({ kind }) => kind !== 'ConfigMap'), 'Not judged: '],
+  ])('%s is counted, and draws no finding', (_, objects, summary) => {
+    expect(cli(['check', '-', '--fail-on', 'info'], asInput(objects))).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining(summary),
+    });
+    expect(explain(objects)[0].missing).not.toHaveLength(0);
+  });
+
+  test('while a whole cluster leaves nothing open', () => {
+    expect(cli(['check', '-'], asInput(kubeadm().objects)).stdout).toMatch(/nothing found\.\n$/);
+    expect(explain(kubeadm({ proxy: undefined }).objects)[0]).toMatchObject({ apiServer: { via: 'direct' } });
+  });
+});

@@ -99,6 +99,7 @@ const withPool = ([cluster, ...others], spec) => [
 
 /** Each is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
+  ['not-judged', /KubeadmControlPlane .* is not in the input.*kubeadmcontrolplanes/, kubeadm({}).slice(0, 1), 'info'],
   [
     'bypassed-proxy',
     /ignition server at api.teal.corp.example:443, which must go through the proxy/,

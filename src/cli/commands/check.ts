@@ -1,10 +1,10 @@
-import { atLeast, type Diagnostic, formatRef, refOf, SEVERITIES, type Severity, toFinding } from '../../core/documents';
+import { atLeast, formatRef, refOf, SEVERITIES, type Severity, toFinding } from '../../core/documents';
 import { count, fileErrorCause, InputError, unique } from '../../core/values';
-import { analyze, assertOptions, readTopologies } from '../../engine/analyze';
+import { type Analysis, analyze, assertOptions, readTopologies } from '../../engine/analyze';
 import { STDIN } from '../../files/disk';
 import { countObjects, type Input, inventoryOf, readInput } from '../../files/input';
 import { withSpans } from '../../files/spans';
-import { isProxied, type ReadOptions, type Recognized, type Topology } from '../../model';
+import { isProxied, type ReadOptions, type Recognized } from '../../model';
 import { fleetsIn, reportUnreadable } from '../load';
 import { formatGithub } from '../reports/github';
 import { toSarif } from '../reports/sarif';
@@ -51,31 +51,32 @@ async function fix(input: Input, options: ReadOptions): Promise<Input> {
   return result.input;
 }
 
+/** `inFleets` clusters come from fleet files, and are not among the topologies. */
 function summarize(
   input: Input,
-  topologies: readonly Topology[],
+  { topologies, diagnostics, acknowledged, unknown }: Analysis,
   inFleets: number,
-  located: readonly Diagnostic[],
-  acknowledged: number,
 ): string {
   const files = count(input.sources.length, 'file');
-  const unreadable =
-    input.unreadable.length > 0
-      ? ` ${count(unique(input.unreadable.map(({ file }) => file)).length, 'file')} could not be read.`
-      : '';
+  const unread = unique(input.unreadable.map(({ file }) => file)).length;
+  const unreadable = unread > 0 ? ` ${count(unread, 'file')} could not be read.` : '';
   if (topologies.length + inFleets === 0)
     return `Nothing was checked: no cluster or workload among ${count(countObjects(input), 'object')} in ${files}.${unreadable}`;
   const clusters = topologies.filter(({ role }) => role === 'cluster').length;
-  const proxied = inFleets > 0 ? '' : `, ${topologies.filter(isProxied).length} with a proxy,`;
+  const unseen = topologies.filter((each) => !isProxied(each) && each.gaps?.length).length;
+  const proxied = `, ${topologies.filter(isProxied).length} with a proxy${unseen > 0 ? ` and ${unseen} unknown` : ''},`;
   const tally = SEVERITIES.map((severity) =>
-    count(located.filter((each) => each.severity === severity).length, severity),
+    count(diagnostics.filter((each) => each.severity === severity).length, severity),
   );
-  const fixable = located.filter((each) => each.edits?.length).length;
+  const fixable = diagnostics.filter(({ edits }) => edits?.length).length;
   return [
-    `Checked ${count(clusters + inFleets, 'cluster')} and ${count(topologies.length - clusters, 'workload')}${proxied} in ${files}: `,
-    located.length > 0 ? tally.join(', ') : 'nothing found',
+    `Checked ${count(clusters + inFleets, 'cluster')} and ${count(topologies.length - clusters, 'workload')}${inFleets > 0 ? '' : proxied} in ${files}: `,
+    diagnostics.length > 0 ? tally.join(', ') : 'nothing found',
     acknowledged > 0 ? `, ${acknowledged} acknowledged.` : '.',
     fixable > 0 ? ` --fix can mend ${fixable}.` : '',
+    unknown > 0
+      ? ` Not judged: ${count(unknown, 'route or setting', 'routes or settings')}; explain says what is missing.`
+      : '',
     unreadable,
   ].join('');
 }
@@ -91,19 +92,20 @@ export async function run(paths: string[], options: Options): Promise<number> {
     throw new InputError('Nothing was read: standard input is empty. Did the command before the pipe fail?');
   if (options.fix) input = await fix(input, options);
 
-  const { topologies, diagnostics, acknowledged } = analyze(inventoryOf(input), options);
-  let located = withSpans(input, diagnostics);
+  const analysis = analyze(inventoryOf(input), options);
+  let located = withSpans(input, analysis.diagnostics);
   // What is still there after --fix is beyond it.
   if (options.fix) located = located.map((each) => ({ ...each, edits: undefined }));
-  let inFleets = 0;
+  let [inFleets, unknown] = [0, analysis.unknown];
   for (const document of fleetsIn(input, paths)) {
     const fleet = (await import('../fleets.js')).checkFleet(document);
     inFleets += fleet.clusters;
+    unknown += fleet.unknown;
     located = located.concat(fleet.diagnostics);
   }
 
   const findings = located.map(toFinding);
-  const summary = summarize(input, topologies, inFleets, located, acknowledged);
+  const summary = summarize(input, { ...analysis, diagnostics: located, unknown }, inFleets);
   const colors = colorsFor(process.stdout);
   if (options.format === 'text') print([...located.map((each) => formatDiagnostic(each, colors)), summary].join('\n'));
   else note(summary);

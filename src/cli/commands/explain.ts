@@ -3,7 +3,7 @@ import { count, InputError } from '../../core/values';
 import { assertOptions, readTopologies } from '../../engine/analyze';
 import { clientRows, explainTopology } from '../../engine/explain';
 import { countObjects } from '../../files/input';
-import { isProxied, type ReadOptions } from '../../model';
+import { gapsIn, isProxied, type ReadOptions } from '../../model';
 import { loadObjects } from '../load';
 import { clientsAsMarkdown, clientsAsText, explanationAsMarkdown, explanationAsText } from '../reports/explain';
 import { colorsFor, EXIT, note, print, printJson } from '../terminal';
@@ -29,7 +29,7 @@ export async function run(paths: string[], options: Options): Promise<number> {
 
   const { input, inventory } = await loadObjects(paths, false);
   const topologies = readTopologies(inventory, options).filter(
-    (topology) => topology.role === 'cluster' || isProxied(topology),
+    (topology) => topology.role === 'cluster' || isProxied(topology) || gapsIn(topology).length > 0,
   );
   const explanations = topologies.map((topology) => explainTopology(topology, target));
   if (topologies.length === 0)

@@ -36,15 +36,15 @@ function routeCells(row: RouteRow, arrow: string): string[] {
   return [goes, `${from}${client ? ` (${client})` : ''} ${arrow} ${to}`, at, because(row)];
 }
 
-function summaryOf({ apiServer, setting }: Explanation): string[] {
-  if (!setting) return ['It has no proxy, so everything goes direct.'];
-  if (!apiServer) return [];
+function summaryOf({ apiServer, setting, missing = [] }: Explanation): string[] {
+  const gaps = missing.map((sentence) => `Unknown: ${sentence}`);
+  if (!setting) return gaps.length > 0 ? gaps : ['It has no proxy, so everything goes direct.'];
+  if (!apiServer) return gaps;
   const way = WAYS[apiServer.via];
   const who = apiServer.forwarded ? "Each node's forwarder reaches" : 'Nodes reach';
   const hint = apiServer.forwarded ? ' It may depend on --operator-version.' : '';
-  return [
-    way ? `${who} the API server ${way}.` : `The manifests do not tell which way the API server is reached.${hint}`,
-  ];
+  const unknown = `The manifests do not tell which way the API server is reached.${hint}`;
+  return [way ? `${who} the API server ${way}.` : unknown, ...gaps];
 }
 
 function listsOf(explanation: Explanation): ListExplanation[] {
@@ -77,7 +77,7 @@ export function explanationAsText(explanation: Explanation, colors: Colors): str
   });
   return [
     colors.bold(printable(formatRef(explanation))),
-    ...summaryOf(explanation).map((line) => `  ${line}`),
+    ...summaryOf(explanation).map((line) => `  ${printable(line)}`),
     ...lists,
     '',
   ];
@@ -124,7 +124,7 @@ export function explanationAsMarkdown(explanation: Explanation): string[] {
   return [
     `## ${escapeMarkdown(formatRef(explanation))}`,
     '',
-    ...summaryOf(explanation).flatMap((line) => [line, '']),
+    ...summaryOf(explanation).flatMap((line) => [escapeMarkdown(line), '']),
     ...lists,
   ];
 }

@@ -27,6 +27,7 @@ export interface FleetObject {
 export interface GeneratedFleet {
   readonly clusters: readonly { readonly cluster: FleetCluster; readonly objects: readonly FleetObject[] }[];
   readonly patch: readonly Manifest[];
+  readonly unknown: number;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -40,6 +41,7 @@ export function diagnosticsOf(
 
 export function generateFleet(fleet: FleetFile, onProgress?: (done: number, total: number) => void): GeneratedFleet {
   const diagnostics = [...fleet.diagnostics];
+  let unknown = 0;
   const names = new Map<string, FleetCluster>();
   const made = new Map<string, FleetObject & { owner: FleetCluster }>();
   const refuse = ({ index }: FleetCluster, message: string): number =>
@@ -51,6 +53,7 @@ export function generateFleet(fleet: FleetFile, onProgress?: (done: number, tota
     onProgress?.(done, fleet.clusters.length);
     const generated = generateCluster(cluster.kind, cluster.props);
     diagnostics.push(...diagnosticsOf(fleet, cluster, generated));
+    unknown += generated.analysis?.unknown ?? 0;
     const id = `${cluster.namespace ?? ''}/${cluster.name}`;
     const twin = names.get(id);
     if (twin)
@@ -77,7 +80,7 @@ export function generateFleet(fleet: FleetFile, onProgress?: (done: number, tota
   const patch = fleet.imageSetControllerTrust && generateImageSetControllerTrust(fleet.imageSetControllerTrust);
   for (const each of patch?.diagnostics ?? [])
     diagnostics.push(...fileFaults([each], each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust']));
-  return { clusters, patch: patch?.objects ?? [], diagnostics };
+  return { clusters, patch: patch?.objects ?? [], diagnostics, unknown };
 }
 
 /** Those from a severity up, in the order of the file. A mistake in the defaults is told once, not for each cluster. */

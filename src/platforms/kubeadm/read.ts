@@ -2,6 +2,7 @@ import { osOfStore } from '../../core/certificates';
 import { type Inventory, kindOf, type Manifest, nameOf, typeOf } from '../../core/documents';
 import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
 import {
+  type Gap,
   mergeRoutes,
   type ProxySetting,
   type Reader,
@@ -173,6 +174,17 @@ function readTopology(
   };
 }
 
+/** The proxy is set in the control plane and the templates, which a dump of Clusters alone does not have. */
+function unseenConfig(object: Manifest, path: Path, inventory: Inventory): Gap[] {
+  const [kind = '', name] = ['kind', 'name'].map((key) => stringAt(object, [...path, key]));
+  if (!kind.startsWith('Kubeadm') || follow(object, path, inventory)) return [];
+  const fix =
+    'Give it too. To dump a cluster, get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates.';
+  return [
+    { place: { object, path }, missing: `The ${kind} ${name}, which would hold the proxy, is not in the input.`, fix },
+  ];
+}
+
 export function readKubeadmCluster(
   cluster: Manifest,
   inventory: Inventory,
@@ -191,7 +203,11 @@ export function readKubeadmCluster(
       configs.set(config, [...(configs.get(config) ?? []), pool]);
   }
   const kubeadm = configs.size > 0 || stringAt(cluster, [...CONTROL_PLANE_REF, 'kind']) === 'KubeadmControlPlane';
-  return kubeadm ? readTopology(cluster, configs, pools, inventory, options) : undefined;
+  const gaps = [
+    ...unseenConfig(cluster, CONTROL_PLANE_REF, inventory),
+    ...pools.flatMap((pool) => unseenConfig(pool, CONFIG_REF, inventory)),
+  ];
+  return kubeadm ? { ...readTopology(cluster, configs, pools, inventory, options), gaps } : undefined;
 }
 
 /** A control plane or template that belongs to no Cluster of the input. */

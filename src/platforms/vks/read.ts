@@ -5,6 +5,7 @@ import {
   namedItem,
   numberAt,
   type Path,
+  quote,
   stringAt,
   unique,
   valueAt,
@@ -47,7 +48,16 @@ import {
   ENDPOINT,
   SERVICE_DOMAIN,
 } from '../shared/cluster-api';
-import { legacySecretName, type ShapeName, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from './classes';
+import {
+  classNameOf,
+  legacySecretName,
+  type ShapeName,
+  shapeOf,
+  SHAPES,
+  TOPOLOGY,
+  type VariablePath,
+  VARIABLES,
+} from './classes';
 import { pathIn, scopesOf } from './variables';
 
 const TANZU_NETWORK: Path = ['spec', 'settings', 'network'];
@@ -192,7 +202,10 @@ export function readClassCluster(
       );
     }),
   );
-  return { ...addresses, role: 'cluster', object, parts: [], shape: shapeOf(object), routes, settings, trust };
+  const shape = shapeOf(object);
+  const missing = `The class ${quote(classNameOf(object))} is not understood, and may set a proxy.`;
+  const gaps = shape || settings.length > 0 ? [] : [{ place: { object, path: TOPOLOGY }, missing }];
+  return { ...addresses, role: 'cluster', object, parts: [], shape, routes, settings, trust, gaps };
 }
 
 export function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {

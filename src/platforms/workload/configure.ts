@@ -222,5 +222,5 @@ export function withoutSkipped(topology: WorkloadTopology): WorkloadTopology | u
   const containers = topology.containers.filter((container) => !optsOut(topology.object, topology.layout, container));
   return containers.length === 0
     ? undefined
-    : { ...topology, containers, settings: containers.flatMap(({ settings }) => settings) };
+    : { ...topology, containers, gaps: [], settings: containers.flatMap(({ settings }) => settings) };
 }

@@ -13,7 +13,6 @@ import { groupBy, listAt, type Path, stringAt, valueAt } from '../../core/values
 import type { ProxySetting, Route, Topology, Trust } from '../../model';
 import {
   annotatedNetworks,
-  type Environment,
   fieldOf,
   firstSet,
   listVariable,
@@ -50,7 +49,7 @@ export const CA_FILE_VARIABLES = [
 ];
 
 export interface Container extends ContainerSlot {
-  readonly environment: Environment;
+  readonly environment: ReturnType<typeof readVariables>;
   /** Its command and arguments, joined. */
   readonly command: string;
   readonly clients: DetectedClients;
@@ -196,5 +195,7 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
     parts: [],
     settings: [...containers.flatMap(({ settings }) => settings), ...checkout],
     trust: containers.flatMap(trustOf),
+    // Where a proxy is seen, its setting tells what is missing.
+    gaps: containers.flatMap(({ settings, environment }) => (settings.length > 0 ? [] : environment.gaps)),
   };
 }

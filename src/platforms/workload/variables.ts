@@ -1,6 +1,7 @@
 /** A container's variables, as the kubelet would put them together. */
 import { dataKeys, dataOf, type Inventory, type Manifest, type Place } from '../../core/documents';
 import { hasPlaceholder, itemPaths, type Path, stringAt, valueAt } from '../../core/values';
+import type { Gap } from '../../model';
 import type { Environment, Variable } from '../../reading';
 
 const SOURCES = [
@@ -41,19 +42,23 @@ function readItem(
   return { value, place: { object, path: [...item, 'value'] }, derived: value !== text };
 }
 
-export function readVariables(object: Manifest, container: Path, inventory: Inventory): Environment {
+export function readVariables(object: Manifest, container: Path, inventory: Inventory): Environment & { gaps: Gap[] } {
   const variables = new Map<string, Variable>();
-  let partial = false;
+  const gaps: Gap[] = [];
   for (const item of itemPaths(object, [...container, 'envFrom'])) {
     const [kind, key] = SOURCES.find(([, name]) => valueAt(object, [...item, `${name}Ref`])) ?? SOURCES[0];
-    const holder = inventory.find(kind, stringAt(object, [...item, `${key}Ref`, 'name']), object);
+    const holderName = stringAt(object, [...item, `${key}Ref`, 'name']);
+    const holder = inventory.find(kind, holderName, object);
     const prefix = stringAt(object, [...item, 'prefix']) ?? '';
-    partial ||= !holder;
+    const missing = `The ${kind} ${holderName}, which may set the proxy variables, is not in the input.`;
+    // Most such objects have nothing to do with a proxy, and few Secrets are in Git.
+    const fix = /proxy/i.test(holderName ?? '') ? 'Give it too.' : undefined;
+    if (!holder) gaps.push({ place: { object, path: item }, missing, fix });
     for (const name of holder ? dataKeys(holder) : [])
       variables.set(prefix + name, fromHolder(holder, name, { object, path: item }));
   }
   for (const item of itemPaths(object, [...container, 'env'])) {
     variables.set(stringAt(object, [...item, 'name']) ?? '', readItem(object, item, variables, inventory));
   }
-  return { variables, partial };
+  return { variables, partial: gaps.length > 0, gaps };
 }

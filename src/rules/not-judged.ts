@@ -1,0 +1,12 @@
+import type { Problem } from '../core/documents';
+import { gapsIn, type Rule } from '../model';
+
+export const notJudged: Rule = {
+  id: 'not-judged',
+  summary: 'A list, or an object that may hold the proxy, is not in the input. That is unknown, and not clean.',
+  remedy: 'Give the objects that the finding names along with the rest.',
+  check: (topology) =>
+    gapsIn(topology).flatMap(({ place, missing, fix }): Problem[] =>
+      fix ? [{ severity: 'info', message: `${missing} What depends on it was not judged.`, fix, place }] : [],
+    ),
+};
