@@ -2,6 +2,7 @@
 import { type Diagnostic, errorsIn, type Manifest, type Severity } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { count, InputError } from '../core/values';
+import type { CheckOptions } from '../engine/analyze';
 import { generateCluster } from '../engine/cluster';
 import { diagnosticsOf, findCluster, generateFleet, locateInFleet } from '../files/fleet/generate';
 import { type FleetCluster, type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
@@ -26,9 +27,12 @@ function refuseErrors(fleet: FleetFile, diagnostics: readonly Diagnostic[]): voi
   if (errors.length > 0) throw new InputError(`${fleet.document.source.name} has ${count(errors.length, 'problem')}.`);
 }
 
-export function checkFleet(document: SourceDocument): { clusters: number; diagnostics: Diagnostic[]; unknown: number } {
+export function checkFleet(
+  document: SourceDocument,
+  options: CheckOptions,
+): { clusters: number; diagnostics: Diagnostic[]; unknown: number } {
   const fleet = parseFleet(document);
-  const { diagnostics, unknown } = generateFleet(fleet);
+  const { diagnostics, unknown } = generateFleet(fleet, options);
   return { clusters: fleet.clusters.length, diagnostics: locateInFleet(fleet, diagnostics, 'info'), unknown };
 }
 

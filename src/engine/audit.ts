@@ -2,7 +2,7 @@
 import { about, createInventory, type Diagnostic, errorsIn, type Manifest, refusal } from '../core/documents';
 import { isProxied, lazyList, type NoProxyList, type Topology } from '../model';
 import { type ClusterKind, type CommonProps, passwordRefusal, type ProxyRequest } from '../writing';
-import { type Analysis, analyze } from './analyze';
+import { type Analysis, analyze, type CheckOptions } from './analyze';
 import { propAt } from './blame';
 import { explainEntries } from './entry-reasons';
 
@@ -35,16 +35,13 @@ export function auditClusters(
   props: CommonProps,
   request: ProxyRequest | undefined,
   earlier: readonly Diagnostic[],
+  options: CheckOptions = {},
 ): Analysis {
-  const analysis = analyze(
-    createInventory(objects),
-    {},
-    {
-      platform: kind.platform,
-      audited: (topology) => (request ? withOwnRoutes(topology, request) : topology),
-      propAt: (place, topology) => propAt(place, topology, props, kind),
-    },
-  );
+  const analysis = analyze(createInventory(objects), options, {
+    platform: kind.platform,
+    audited: (topology) => (request ? withOwnRoutes(topology, request) : topology),
+    propAt: (place, topology) => propAt(place, topology, props, kind),
+  });
   // After a refusal it is no news that the proxy was not written.
   const refused = errorsIn(earlier).length > 0;
   const own = analysis.topologies.flatMap((topology) => {

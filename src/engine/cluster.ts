@@ -29,7 +29,7 @@ import {
   unknownFields,
   withOverrides,
 } from '../writing';
-import type { Analysis } from './analyze';
+import type { Analysis, CheckOptions } from './analyze';
 import { auditClusters, explainedListOf } from './audit';
 import { recordInputs } from './inputs';
 
@@ -136,11 +136,12 @@ function followsFrom(fault: Diagnostic, { prop = [], restsOn = [] }: Diagnostic)
   return [prop, ...restsOn].some((each) => each.length > 0 && (startsWith(faulty, each) || startsWith(each, faulty)));
 }
 
-/** `defaults` come from the construct's place in its tree. */
+/** `defaults` come from the construct's place in its tree, and `options` are for the rules alone. */
 export function generateCluster(
   kindName: ClusterKindName,
   input: unknown,
   defaults: { name?: string; namespace?: string } = {},
+  options?: CheckOptions,
 ): GeneratedCluster {
   const kind = CLUSTER_KINDS[kindName];
   const given: Json = isMap(input) ? input : {};
@@ -182,7 +183,14 @@ export function generateCluster(
 
   const ref = refOf(cluster);
   const own = about(ref, diagnostics, props.acknowledge);
-  const audit = auditClusters(kind, objects, { ...props, network: (given as CommonProps).network }, request, own);
+  const audit = auditClusters(
+    kind,
+    objects,
+    { ...props, network: (given as CommonProps).network },
+    request,
+    own,
+    options,
+  );
   const found = [...own, ...audit.diagnostics].filter(
     (each) => !parsed.faults.some((fault) => followsFrom(fault, each)),
   );

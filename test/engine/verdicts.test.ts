@@ -4,6 +4,7 @@ import { dump, loadAll } from 'js-yaml';
 import { cli, cliJson } from '../support/cli';
 import { deployment, hosted, include, kubeadm, proxy, PROXY_URL, synth, toEnv, vks } from '../support/clusters';
 import { fixture, incident, read } from '../support/files';
+import { edited, fleetFile } from '../support/fleets';
 import { changed } from '../support/objects';
 
 const objectsOf = (name) => loadAll(read(fixture(`inputs/${name}.yaml`)));
@@ -160,4 +161,17 @@ describe('what is not in the input is unknown, and not clean', () => {
     expect(cli(['check', '-'], asInput(kubeadm().objects)).stdout).toMatch(/nothing found\.\n$/);
     expect(explain(kubeadm({ proxy: undefined }).objects)[0]).toMatchObject({ apiServer: { via: 'direct' } });
   });
+});
+
+test('a fleet file is checked under the flags, as its output is', () => {
+  const path = fleetFile(edited('    apiServer: { host: api.blue', '    pinnedNoProxy: .example.com\n$&'));
+  const tunnel = (...flags) =>
+    cliJson(['check', path, ...flags]).findings.flatMap(({ rule, severity }) =>
+      rule === 'api-tunnel' ? severity : [],
+    );
+  expect([tunnel(), tunnel('--operator-version', '4.22'), tunnel('--operator-version', '4.23')]).toEqual([
+    ['warning'],
+    ['error'],
+    [],
+  ]);
 });

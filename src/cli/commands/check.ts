@@ -98,7 +98,7 @@ export async function run(paths: string[], options: Options): Promise<number> {
   if (options.fix) located = located.map((each) => ({ ...each, edits: undefined }));
   let [inFleets, unknown] = [0, analysis.unknown];
   for (const document of fleetsIn(input, paths)) {
-    const fleet = (await import('../fleets.js')).checkFleet(document);
+    const fleet = (await import('../fleets.js')).checkFleet(document, options);
     inFleets += fleet.clusters;
     unknown += fleet.unknown;
     located = located.concat(fleet.diagnostics);

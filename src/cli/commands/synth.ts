@@ -7,7 +7,7 @@ import { EXIT, note, withProgress } from '../terminal';
 
 export function run(path: string, { out, prune = false }: { out: string; prune?: boolean }): number {
   const fleet = parseFleet(readFleetDocument(path));
-  const generated = withProgress('Synthesizing', (show) => generateFleet(fleet, show));
+  const generated = withProgress('Synthesizing', (show) => generateFleet(fleet, {}, show));
   const errors = showFleetDiagnostics(fleet, generated.diagnostics, 'warning');
   if (errors.length > 0) {
     note(`${path} has ${count(errors.length, 'problem')}, so nothing was written.`);

@@ -11,6 +11,7 @@ import {
   type Severity,
 } from '../../core/documents';
 import { count, formatPath, InputError, quote, suggest } from '../../core/values';
+import type { CheckOptions } from '../../engine/analyze';
 import { generateCluster } from '../../engine/cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
 import { byPosition, spanAt } from '../spans';
@@ -39,7 +40,11 @@ export function diagnosticsOf(
   return [...cluster.diagnostics, ...generated.diagnostics.map((each) => withFleetPath(fleet.document, cluster, each))];
 }
 
-export function generateFleet(fleet: FleetFile, onProgress?: (done: number, total: number) => void): GeneratedFleet {
+export function generateFleet(
+  fleet: FleetFile,
+  options?: CheckOptions,
+  onProgress?: (done: number, total: number) => void,
+): GeneratedFleet {
   const diagnostics = [...fleet.diagnostics];
   let unknown = 0;
   const names = new Map<string, FleetCluster>();
@@ -51,7 +56,7 @@ export function generateFleet(fleet: FleetFile, onProgress?: (done: number, tota
 
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
-    const generated = generateCluster(cluster.kind, cluster.props);
+    const generated = generateCluster(cluster.kind, cluster.props, {}, options);
     diagnostics.push(...diagnosticsOf(fleet, cluster, generated));
     unknown += generated.analysis?.unknown ?? 0;
     const id = `${cluster.namespace ?? ''}/${cluster.name}`;
