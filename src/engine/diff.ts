@@ -132,7 +132,7 @@ const NO_DETAILS = {
   certificates: { added: [], removed: [] },
 };
 
-function compare(before: Recognized, after: Recognized): Change[] {
+export function changesBetween(before: Recognized, after: Recognized): Change[] {
   const comparable = before.platform === after.platform;
   const effects: Effect[] = comparable
     ? after.platform.effects(before, after)
@@ -199,7 +199,7 @@ export function diffManifests(oldInventory: Inventory, newInventory: Inventory, 
   return [
     ...[...after].flatMap(([id, topology]) => {
       const old = before.get(id);
-      return old ? compare(old, topology) : alone(topology, 'none', 'It is new.');
+      return old ? changesBetween(old, topology) : alone(topology, 'none', 'It is new.');
     }),
     ...[...before]
       .filter(([id, { isTemplate }]) => !after.has(id) && !isTemplate)

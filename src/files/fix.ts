@@ -1,9 +1,10 @@
 /** `check --fix`: mends what has one safe remedy, in memory, until nothing more can be mended. */
 import type { Diagnostic, Manifest } from '../core/documents';
 import { encodeText, groupBy, sameJson } from '../core/values';
-import { analyze } from '../engine/analyze';
+import { analyze, readTopologies } from '../engine/analyze';
+import { type Change, changesBetween } from '../engine/diff';
 import { withEdits } from '../engine/remedy';
-import type { ReadOptions } from '../model';
+import type { ReadOptions, Recognized } from '../model';
 import { type Input, inputFrom, inventoryOf } from './input';
 import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
 import type { Source, SourceDocument } from './source';
@@ -53,11 +54,16 @@ function feasible(document: SourceDocument, attempts: readonly Attempt[]): { tex
   return { text: made.length > 0 ? rewriteDocument(document, made) : undefined, made };
 }
 
-/** `changed` and `mended` are by file. */
-export function mend(
-  original: Input,
-  options: ReadOptions,
-): { input: Input; changed: Map<string, Buffer>; mended: Map<string, Diagnostic[]> } {
+interface Mended {
+  readonly input: Input;
+  /** By file, its new bytes and what was mended in it. */
+  readonly changed: Map<string, Buffer>;
+  readonly mended: Map<string, Diagnostic[]>;
+  /** What applying the new files does. */
+  readonly changes: readonly Change[];
+}
+
+export function mend(original: Input, options: ReadOptions): Mended {
   let input = original;
   const changed = new Map<string, Buffer>();
   const mended = new Map<string, Diagnostic[]>();
@@ -84,5 +90,9 @@ export function mend(
     });
     input = { ...inputFrom(files), unreadable: original.unreadable };
   }
-  return { input, changed, mended };
+  // A name may stand in several files, and a fix keeps the objects' order, so they are paired by that.
+  const read = (each: Input): Recognized[] => (changed.size > 0 ? readTopologies(inventoryOf(each), options) : []);
+  const before = read(original);
+  const changes = read(input).flatMap((after, index) => changesBetween(before[index] ?? after, after));
+  return { input, changed, mended, changes };
 }

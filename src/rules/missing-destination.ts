@@ -3,13 +3,15 @@ import { toNonProxyHosts } from '../clients/java';
 import { readsList } from '../clients/spelling';
 import { ANNOTATIONS, atMost, type Problem } from '../core/documents';
 import { capitalize, groupBy, series, unique } from '../core/values';
-import { addEntry, describeRoute, entryOf, gravestFirst, type Outcome, type Rule } from '../model';
+import { addEntry, describeRoute, entryOf, gravestFirst, type Outcome, type Rule, type Topology } from '../model';
 
-function problemOf({ route, goes, client, setting: { noProxy } }: Outcome): Problem {
+function problemOf({ route, goes, client, setting: { noProxy } }: Outcome, { isTemplate }: Topology): Problem {
   const entry = entryOf(route);
   const spelled = entry && client === 'java' ? toNonProxyHosts([entry]).slice(0, 16).join('|') : entry;
   const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the list)`;
-  const safe = entry !== undefined && goes === 'proxy' && route.severity !== 'info' && !route.mayBePublic;
+  // A precaution is not worth a rollout. A template on its own rolls nothing, so there it is free.
+  const isWorthIt = route.severity !== 'info' || (isTemplate && route.alwaysListed);
+  const safe = entry !== undefined && goes === 'proxy' && isWorthIt && !route.mayBePublic;
   const dialling = capitalize(describeRoute(route));
   const { destination } = route;
   const unknownEntry =
@@ -29,10 +31,10 @@ function problemOf({ route, goes, client, setting: { noProxy } }: Outcome): Prob
 }
 
 /** Routes that one entry would mend are one finding: the gravest, which names the others. */
-function problemsOf(missed: readonly Outcome[]): Problem[] {
+function problemsOf(missed: readonly Outcome[], topology: Topology): Problem[] {
   return [...groupBy(gravestFirst(missed), ({ route }) => entryOf(route)).values()].flatMap(([first, ...rest]) => {
     if (!first) return [];
-    const problem = problemOf(first);
+    const problem = problemOf(first, topology);
     const others = unique(rest.flatMap(({ route }) => (route.isPrecaution ? [] : describeRoute(route))));
     const likewise = series(others.filter((other) => other !== describeRoute(first.route)).slice(0, 3));
     return likewise ? { ...problem, message: `${problem.message} Likewise, ${likewise}.` } : problem;
@@ -43,12 +45,12 @@ export const missingDestination: Rule = {
   id: 'missing-destination',
   summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
   remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
-  check(_, { outcomes }) {
+  check(topology, { outcomes }) {
     // A client that fails on the list, or never reads it, is left to client-dialect.
     const missed = outcomes.filter(
       ({ verdict, route, goes, client }) =>
         verdict === 'wrong' && route.way === 'direct' && goes !== 'error' && readsList(client),
     );
-    return [...groupBy(missed, ({ setting }) => setting).values()].flatMap(problemsOf);
+    return [...groupBy(missed, ({ setting }) => setting).values()].flatMap((own) => problemsOf(own, topology));
   },
 };

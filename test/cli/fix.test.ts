@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { mend } from '../../src/files/fix';
 import { inputFrom } from '../../src/files/input';
 import { cli } from '../support/cli';
-import { incident, read, scratch } from '../support/files';
+import { fixture, incident, read, scratch } from '../support/files';
 
 function mended(text) {
   const { input, changed } = mend(inputFrom([{ name: 'a', bytes: Buffer.from(text) }]), {});
@@ -32,6 +32,24 @@ test.each([
   'workload-proxy-password-in-manifest',
 ])('%s has no safe remedy, and stays', (name) => {
   expect(mended(incident(name))).toBe(incident(name));
+});
+
+test.each([
+  [
+    'a template, whose machines stay',
+    'lone-template',
+    /KubeadmConfigTemplate fleet\/workers rolls and restarts nothing.*only machines made later/,
+  ],
+  [
+    'a ConfigMap, which running pods have read',
+    'shared-list',
+    /Deployment shop\/sync rolls and restarts nothing.*running pods keep/,
+  ],
+])('a fix of %s is said to do what diff says', (_, name, said) => {
+  const text = read(fixture(`inputs/${name}.yaml`));
+  const cwd = scratch({ 'old.yaml': text, 'new.yaml': text });
+  expect(cli(['check', '--fix', 'new.yaml'], { cwd }).stderr).toMatch(said);
+  expect(cli(['diff', 'old.yaml', 'new.yaml', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(0);
 });
 
 test('a mirror may be public, so it is reported and left to a person', () => {

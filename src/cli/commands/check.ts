@@ -1,10 +1,11 @@
-import { atLeast, formatRef, refOf, SEVERITIES, type Severity, toFinding } from '../../core/documents';
-import { count, fileErrorCause, InputError, unique } from '../../core/values';
-import { type Analysis, analyze, assertOptions, readTopologies } from '../../engine/analyze';
+import { atLeast, formatRef, SEVERITIES, type Severity, toFinding } from '../../core/documents';
+import { count, fileErrorCause, InputError, printable, unique } from '../../core/values';
+import { type Analysis, analyze, assertOptions } from '../../engine/analyze';
+import type { Change } from '../../engine/diff';
 import { STDIN } from '../../files/disk';
 import { countObjects, type Input, inventoryOf, readInput } from '../../files/input';
 import { withSpans } from '../../files/spans';
-import { isProxied, type ReadOptions, type Recognized } from '../../model';
+import { isProxied, type ReadOptions } from '../../model';
 import { fleetsIn, reportUnreadable } from '../load';
 import { formatGithub } from '../reports/github';
 import { toSarif } from '../reports/sarif';
@@ -17,14 +18,12 @@ interface Options extends ReadOptions {
   readonly fix?: boolean;
 }
 
-function consequenceOf({ role, object, ref }: Recognized): string[] {
-  const name = formatRef(ref);
-  if (object.kind === undefined || object.kind === 'InfraEnv') return [];
-  return [
-    role === 'cluster'
-      ? `Applying the fix to a live ${name} rolls its nodes.`
-      : `Applying the fix restarts the pods of ${name}.`,
-  ];
+/** What `diff` says of the same change. */
+function consequenceOf({ object, impact, reason }: Change): string {
+  const name = formatRef(object);
+  if (impact === 'rolls-nodes') return `Applying the fix to a live ${name} rolls its nodes. ${reason}`;
+  if (impact === 'restarts-pods') return `Applying the fix restarts the pods of ${name}.`;
+  return `Applying the fix to a live ${name} ${impact === 'none' ? 'rolls and restarts nothing' : 'is refused'}. ${reason}`;
 }
 
 /** Returns the input as it is afterwards. */
@@ -42,12 +41,8 @@ async function fix(input: Input, options: ReadOptions): Promise<Input> {
     }
     const mended = result.mended.get(file) ?? [];
     for (const line of unique(mended.map(({ rule, fix: remedy }) => `Fixed ${file} [${rule}]: ${remedy}`))) note(line);
-    const objects = mended.map(({ object }) => object && formatRef(object));
-    const owners = readTopologies(inventoryOf(result.input), options).filter(({ object, parts }) =>
-      [object, ...parts].some((each) => objects.includes(formatRef(refOf(each)))),
-    );
-    for (const line of unique(owners.flatMap(consequenceOf))) note(line.replaceAll('\n', '\\n'));
   }
+  for (const change of result.changes) note(printable(consequenceOf(change)));
   return result.input;
 }
 
