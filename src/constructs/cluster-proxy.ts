@@ -11,6 +11,6 @@ import { Rewriter } from './rewriter';
 export class ClusterProxy extends Rewriter {
   constructor(scope: Construct, id: string, props: ClusterProxyProps) {
     const parsed = parsePropsOrThrow(`ClusterProxy ${JSON.stringify(id)}`, clusterProxySchema, props);
-    super(scope, id, 'ClusterProxy', (objects) => configureClusters(objects, parsed));
+    super(scope, id, 'ClusterProxy', (objects, charts) => configureClusters(objects, parsed, charts));
   }
 }

@@ -1,4 +1,4 @@
-/** What all constructs of one app share: each object is written once, and each warning printed once. */
+/** What all constructs of one app share: an object is written once a chart, and a warning is printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import {
@@ -32,11 +32,11 @@ function isInTree({ node }: IConstruct): boolean {
   return node.scope === undefined || (node.scope.node.tryFindChild(node.id)?.node === node && isInTree(node.scope));
 }
 
-/** Adds an object, or returns the equal one that the app has already. */
+/** Adds an object, or returns the equal one that the chart has already. */
 export function emit(scope: Construct, manifest: Manifest, id?: string): GeneratedObject {
   const { objects } = stateOf(scope);
-  // Without a namespace, two charts may well be meant for two places.
-  const key = namespaceOf(manifest) ? identityOf(manifest) : `${identityOf(manifest)} ${Chart.of(scope).node.addr}`;
+  // Each chart is a file of its own, and may be applied to a cluster of its own.
+  const key = `${identityOf(manifest)} ${Chart.of(scope).node.path}`;
   const twin = objects.get(key);
   if (twin && isInTree(twin)) {
     if (sameJson(twin.manifest, manifest)) return twin;

@@ -10,7 +10,7 @@ import {
   objectsIn,
   toFinding,
 } from '../core/documents';
-import { setAt, withoutNulls } from '../core/values';
+import { withoutNulls, setAt } from '../core/values';
 import type { Configured } from '../engine/configure';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
@@ -37,7 +37,7 @@ export abstract class Rewriter extends Construct {
     scope: Construct,
     id: string,
     private readonly kind: string,
-    private readonly configure: (objects: readonly Manifest[]) => Configured,
+    private readonly configure: (objects: readonly Manifest[], charts: readonly Chart[]) => Configured,
   ) {
     super(scope, id);
     validateAtSynth(this, () => {
@@ -94,7 +94,11 @@ export abstract class Rewriter extends Construct {
     const inputs = targets.map(({ render }) => render());
     // A chart or a dump may hold its objects in a `kind: List`.
     const found = inputs.flatMap((input, owner) => [...objectsIn(input)].map((each) => ({ ...each, owner })));
-    const result = this.configure(found.map(({ object }) => object));
+    const charts = found.map(({ owner }) => Chart.of(objects[owner] ?? this));
+    const result = this.configure(
+      found.map(({ object }) => object),
+      charts,
+    );
     const outputs = { list: inputs.map(withoutNulls) };
     found.forEach(({ owner, path }, index) => setAt(outputs, ['list', owner, ...path], result.objects[index]));
     targets.forEach((target, index) =>
@@ -105,8 +109,6 @@ export abstract class Rewriter extends Construct {
     this.unserved.clear();
     if (errorsIn(result.diagnostics).length > 0) return;
     objects.forEach((object) => this.unserved.add(object));
-    for (const { object, neededBy } of result.added) {
-      this.emitted.add(emit(Chart.of(objects[found[neededBy]?.owner ?? -1] ?? this), object));
-    }
+    for (const { object, neededBy } of result.added) this.emitted.add(emit(charts[neededBy] ?? this, object));
   }
 }

@@ -11,7 +11,7 @@ import {
   refusal,
 } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { sameJson, series, unique, uniqueBy, withoutNulls } from '../core/values';
+import { withoutNulls, groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { isProxied, lazyList, type NoProxyList, readPlatform } from '../model';
 import { CLUSTER_KINDS, configureWorkload, withoutSkipped, workload, type WorkloadPlan } from '../platforms/generators';
 import { type CommonProps, joiningRefusal, passwordRefusal, requestFor } from '../writing';
@@ -34,15 +34,19 @@ export interface Configured {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Drops what is there already, and refuses what would take the name of something else. */
+/** For each object, the chart that it is in. Without them, all are in one. */
+type Charts = readonly unknown[];
+
+/** Drops what its chart has already, and refuses what would take the name of something else. */
 function reconcile(
   objects: readonly Manifest[],
   wanted: readonly Addition[],
+  charts: Charts,
 ): { added: Addition[]; diagnostics: Diagnostic[] } {
-  const known = new Map(objects.map((object) => [identityOf(object), object]));
+  const known = groupBy(objects.entries(), ([, object]) => identityOf(object));
   const content = ({ data, stringData, binaryData }: Manifest): unknown => [data, stringData, binaryData];
   const diagnostics = uniqueBy(wanted, ({ object }) => identityOf(object)).flatMap(({ object }) => {
-    const twin = known.get(identityOf(object));
+    const twin = known.get(identityOf(object))?.at(-1)?.[1];
     if (!twin || sameJson(content(twin), content(object))) return [];
     const diagnostic = refusal(
       ['trustedCaName'],
@@ -51,17 +55,17 @@ function reconcile(
     );
     return about(refOf(twin), [diagnostic]);
   });
-  return { added: wanted.filter(({ object }) => !known.has(identityOf(object))), diagnostics };
+
+  const isThere = ({ object, neededBy }: Addition): boolean =>
+    (known.get(identityOf(object)) ?? []).some(
+      ([index, twin]) => twin === object || charts[index] === charts[neededBy],
+    );
+  return { added: wanted.filter((each) => !isThere(each)), diagnostics };
 }
 
 function withAdded(objects: readonly Manifest[], added: readonly Addition[]): Manifest[] {
-  return [
-    ...objects,
-    ...uniqueBy(
-      added.map(({ object }) => object),
-      identityOf,
-    ),
-  ];
+  const fresh = added.map(({ object }) => object);
+  return [...objects, ...uniqueBy(fresh, identityOf)];
 }
 
 /** One construct may serve many objects, so each message says which it is about. */
@@ -73,6 +77,7 @@ function named(diagnostic: Diagnostic): Diagnostic {
 export function configureClusters(
   given: readonly Manifest[],
   props: CommonProps & { proxy: CorporateProxy },
+  charts: Charts = [],
 ): Configured {
   const objects = given.map(withoutNulls);
   const positions = new Map(objects.map((object, index) => [object, index]));
@@ -104,7 +109,7 @@ export function configureClusters(
     );
     return { objects, added: [], diagnostics: about(own, [diagnostic]) };
   }
-  const { added, diagnostics: clashes } = reconcile(objects, wanted);
+  const { added, diagnostics: clashes } = reconcile(objects, wanted, charts);
   const all = withAdded(objects, added);
   // A cluster that has a list already may well cover the Routes whose hosts no manifest shows.
   const audits = kinds
@@ -118,7 +123,7 @@ export function configureClusters(
   return { objects, added, diagnostics: distinct([...clashes, ...[...diagnostics, ...audits].map(named)], 'prop') };
 }
 
-export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPlan): Configured {
+export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPlan, charts: Charts = []): Configured {
   const { props, request } = plan;
   const objects = given.map(withoutNulls);
   const positions = new Map(objects.map((object, index) => [object, index]));
@@ -132,7 +137,7 @@ export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPla
       ...about(ref, [...passwordRefusal(request), ...plan.list.diagnostics, ...result.diagnostics], props.acknowledge),
     );
   }
-  const { added, diagnostics: clashes } = reconcile(objects, wanted);
+  const { added, diagnostics: clashes } = reconcile(objects, wanted, charts);
   const audit = analyze(
     createInventory(withAdded(objects, added)),
     {},

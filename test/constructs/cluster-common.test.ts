@@ -252,18 +252,19 @@ test('Argo CD passes over an old object exactly where its name has a hash', () =
   }
 });
 
-test('equal objects are written once, and different ones of one name are refused', () => {
-  const pair = (second) => {
+test('within a chart equal objects are written once, and different ones of one name are refused', () => {
+  const pair = (second, inOneChart) => {
     const app = new App();
     const shared = { ...HOSTED, platform: { type: 'Agent' }, trustedCaName: 'site-ca' };
-    new HostedCluster(new Chart(app, 'a'), 'a', shared);
-    new HostedCluster(new Chart(app, 'b'), 'b', { ...shared, ...second });
-    return app.synthYaml().match(/^kind: (Role|ConfigMap)/gm);
+    const chart = new Chart(app, 'a');
+    new HostedCluster(chart, 'a', shared);
+    new HostedCluster(inOneChart ? chart : new Chart(app, 'b'), 'b', { ...shared, ...second });
+    return app.synthYaml().match(/(?<=^kind: )(Role|ConfigMap)/gm);
   };
-  expect(pair({})).toEqual(['kind: Role', 'kind: ConfigMap']);
-  expect(errorOf(() => pair({ proxy: proxyWith({ trustedCa: CaBundle.fromPem(certificate('next-ca')) }) }))).toMatch(
-    /both make ConfigMap clusters\/site-ca/,
-  );
+  const otherCa = { proxy: proxyWith({ trustedCa: CaBundle.fromPem(certificate('next-ca')) }) };
+  expect(pair({}, true)).toEqual(['Role', 'ConfigMap']);
+  expect(errorOf(() => pair(otherCa, true))).toMatch(/both make ConfigMap clusters\/site-ca/);
+  for (const second of [{}, otherCa]) expect(pair(second, false)).toEqual(['Role', 'ConfigMap', 'Role', 'ConfigMap']);
 });
 
 test('props are not changed, and not shared with the output', () => {

@@ -60,7 +60,7 @@ test.each(WORKLOADS)(
   },
 );
 
-test('it reaches cdk8s-plus and Include, later containers, and each namespace once', () => {
+test('it reaches cdk8s-plus and Include, later containers, and each namespace once a chart', () => {
   const app = new App();
   const [first, second] = ['a', 'b'].map((name) => new Chart(app, name));
   const workloadProxy = new WorkloadProxy(app, 'proxy', { proxy, network });
@@ -77,6 +77,7 @@ test('it reaches cdk8s-plus and Include, later containers, and each namespace on
   const containers = objects.flatMap(({ spec }) => spec?.template.spec.containers ?? []);
   expect(containers.map((container) => envOf(container).HTTPS_PROXY)).toEqual(Array(4).fill(PROXY_URL));
   expect(objects.filter(({ kind }) => kind === 'ConfigMap').map(({ metadata }) => metadata.namespace)).toEqual([
+    'shop',
     'shop',
     'other',
   ]);
