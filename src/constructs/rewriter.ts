@@ -10,7 +10,7 @@ import {
   objectsIn,
   toFinding,
 } from '../core/documents';
-import { withoutNulls, setAt } from '../core/values';
+import { clone, setAt } from '../core/values';
 import type { Configured } from '../engine/configure';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
@@ -73,7 +73,7 @@ export abstract class Rewriter extends Construct {
         throwOrWarn(this, this.kind, this.diagnostics);
       }
       this.unserved.delete(object);
-      return withoutNulls(target.output ?? current);
+      return clone(target.output ?? current);
     };
     this.targets.set(object, target);
     return target;
@@ -99,7 +99,7 @@ export abstract class Rewriter extends Construct {
       found.map(({ object }) => object),
       charts,
     );
-    const outputs = { list: inputs.map(withoutNulls) };
+    const outputs = { list: inputs.map(clone) };
     found.forEach(({ owner, path }, index) => setAt(outputs, ['list', owner, ...path], result.objects[index]));
     targets.forEach((target, index) =>
       Object.assign(target, { input: JSON.stringify(inputs[index]), output: outputs.list[index] }),

@@ -11,7 +11,7 @@ import {
   refusal,
 } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { withoutNulls, groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
+import { clone, groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { isProxied, lazyList, type NoProxyList, readPlatform } from '../model';
 import { CLUSTER_KINDS, configureWorkload, withoutSkipped, workload, type WorkloadPlan } from '../platforms/generators';
 import { type CommonProps, joiningRefusal, passwordRefusal, requestFor } from '../writing';
@@ -79,7 +79,7 @@ export function configureClusters(
   props: CommonProps & { proxy: CorporateProxy },
   charts: Charts = [],
 ): Configured {
-  const objects = given.map(withoutNulls);
+  const objects = given.map(clone);
   const positions = new Map(objects.map((object, index) => [object, index]));
   const inventory = createInventory(objects);
   const request = requestFor(props.proxy, props);
@@ -125,7 +125,7 @@ export function configureClusters(
 
 export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPlan, charts: Charts = []): Configured {
   const { props, request } = plan;
-  const objects = given.map(withoutNulls);
+  const objects = given.map(clone);
   const positions = new Map(objects.map((object, index) => [object, index]));
   const wanted: Addition[] = [];
   const diagnostics: Diagnostic[] = [];

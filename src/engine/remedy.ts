@@ -1,7 +1,7 @@
 /** Applies the edits of findings to an object. */
 import { commaSeparated } from '../clients/model';
 import type { Edit, Manifest } from '../core/documents';
-import { listAt, mapAt, setAt, valueAt, withoutNulls } from '../core/values';
+import { clone, listAt, mapAt, setAt, valueAt } from '../core/values';
 
 function withEntry(text: string, entry: string): string {
   const [, name = '', list = '', end = ''] = /^(no_proxy=["']?)?(.*?)(\s*)$/is.exec(text) ?? [];
@@ -11,7 +11,7 @@ function withEntry(text: string, entry: string): string {
 
 /** A copy with the edits made. Those that mend a list's syntax must come first, as they may make an addition needless. */
 export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
-  const result = withoutNulls(object);
+  const result = clone(object);
   // A part of a longer string is found by its text, which each edit changes.
   const parts = new Map<string, string>();
   for (const edit of edits) {

@@ -1,6 +1,6 @@
 /** `WorkloadProxy` as a filter on YAML text. */
 import { type Diagnostic, identityOf } from '../core/documents';
-import { groupBy, InputError, sameJson, uniqueBy, withoutNulls } from '../core/values';
+import { clone, groupBy, InputError, sameJson, uniqueBy } from '../core/values';
 import { configureWorkloads } from '../engine/configure';
 import type { WorkloadPlan } from '../platforms/generators';
 import { withoutAliases } from './aliases';
@@ -28,7 +28,7 @@ export function inject(
   const { objects, added, diagnostics } = configureWorkloads([...origins.keys()], plan);
   const changes = [...origins].flatMap(([before, origin], index) => {
     const after = objects[index] ?? before;
-    return sameJson(withoutNulls(before), after) ? [] : { ...origin, after };
+    return sameJson(clone(before), after) ? [] : { ...origin, after };
   });
   const replacements = new Map(
     [...groupBy(changes, ({ document }) => document)].map(([document, own]) => [document, rewritten(document, own)]),

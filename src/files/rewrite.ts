@@ -1,6 +1,6 @@
 /** Writes changed objects back into their documents, and keeps every other byte. */
 import type { Manifest } from '../core/documents';
-import { type Path, sameJson, setAt, valueAt, withoutNulls } from '../core/values';
+import { clone, type Path, sameJson, setAt, valueAt } from '../core/values';
 import type { SourceDocument } from './source';
 import { applySplices, splicesFor } from './splices';
 import { syntaxOf } from './syntax';
@@ -13,7 +13,7 @@ export interface ObjectChange {
 }
 
 function withChanges({ value }: SourceDocument, changes: readonly ObjectChange[]): unknown {
-  const root = { value: withoutNulls(value) };
+  const root = { value: clone(value) };
   for (const { path, after } of changes) setAt(root, ['value', ...path], after);
   return root.value;
 }
@@ -25,7 +25,7 @@ export function rewriteDocument(document: SourceDocument, changes: readonly Obje
   );
   const text = applySplices(document.text, splices);
   try {
-    return sameJson(withoutNulls(loadYaml(text)), withChanges(document, changes)) ? text : undefined;
+    return sameJson(clone(loadYaml(text)), withChanges(document, changes)) ? text : undefined;
   } catch {
     return undefined;
   }

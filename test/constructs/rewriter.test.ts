@@ -1,8 +1,8 @@
 /** What `applyTo` does across charts, and to objects that are none of its business. */
-import { App, Chart } from 'cdk8s';
-import { WorkloadProxy } from 'cdk8s-noproxy';
+import { App, Chart, JsonPatch } from 'cdk8s';
+import { ClusterProxy, WorkloadProxy } from 'cdk8s-noproxy';
 import { Construct } from 'constructs';
-import { deployment, include, proxy, synth } from '../support/clusters';
+import { deployment, hosted, include, proxy, synth } from '../support/clusters';
 
 const props = { proxy, network: { services: ['10.96.0.0/12'] } };
 
@@ -36,4 +36,21 @@ describe('each chart holds the CA that its pods mount', () => {
   ])('%s', (_, apply) => {
     expect(configMapsBy(apply)).toEqual([1, 1]);
   });
+});
+
+test.each([
+  ['WorkloadProxy', (chart) => new WorkloadProxy(chart, 'proxy', props)],
+  ['ClusterProxy', (chart) => new ClusterProxy(chart, 'proxy', { proxy })],
+])('%s leaves a null where it is, in what it configures and in what it does not', (_, make) => {
+  const release = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', spec: { values: {} } };
+  const { objects } = synth((chart) => {
+    const own = include(chart, [release, deployment(), ...hosted().objects]);
+    for (const object of own.slice(0, 3)) object.addJsonPatch(JsonPatch.add('/spec/dropped', null));
+    make(chart).applyTo(chart);
+  });
+  expect(objects.filter(({ spec }) => spec?.dropped === null).map(({ kind }) => kind)).toEqual([
+    'HelmRelease',
+    'Deployment',
+    'HostedCluster',
+  ]);
 });

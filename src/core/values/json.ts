@@ -84,15 +84,26 @@ export function isPlain(value: unknown): value is Json {
   );
 }
 
-/** A deep copy without undefined and null fields. Instances of classes are shared, not copied. */
-export function withoutNulls<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(withoutNulls) as T;
+function copied(value: unknown, keepsNulls: boolean): unknown {
+  if (Array.isArray(value)) return value.map((item) => copied(item, keepsNulls));
   if (!isPlain(value)) return value;
   const result: Json = {};
   for (const key of Object.keys(value)) {
-    if (value[key] != null && key !== '__proto__') result[key] = withoutNulls(value[key]);
+    const item = value[key];
+    if (item !== undefined && (keepsNulls || item !== null) && key !== '__proto__')
+      result[key] = copied(item, keepsNulls);
   }
-  return result as T;
+  return result;
+}
+
+/** A deep copy, as JSON would make it. Instances of classes are shared, not copied. */
+export function clone<T>(value: T): T {
+  return copied(value, true) as T;
+}
+
+/** For props and generated objects, in which a null means "leave it out". In a user's object it may mean more. */
+export function withoutNulls<T>(value: T): T {
+  return copied(value, false) as T;
 }
 
 /** Maps merge and all else is replaced, unless `mergeLists` knows better. Neither input is changed. */
