@@ -39,6 +39,9 @@ export function spellOutProps(): void {
     const path = compiledPathOf(type);
     const derived = new RegExp(`(interface ${name}) extends (?:s\\.)?PropsOf<typeof \\w+> \\{\\s*\\}`);
     const text = readFileSync(`${path}.d.ts`, 'utf8');
+    // A type that is written by hand has its members, and needs nothing.
+    if (!derived.test(text) && (type.symbol.declarations[0] as ts.InterfaceDeclaration).members.length === 0)
+      throw new Error(`${name} is not declared as "interface ${name} extends PropsOf<typeof schema> {}".`);
     writeFileSync(
       `${path}.d.ts`,
       text.replace(derived, (_, head: string) => `${head} ${spell(type, path)}`),
