@@ -9,6 +9,7 @@ export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
 export type { Finding, Severity } from './core/documents/finding';
 export type { NoProxyEntry, NoProxyList } from './model/no-proxy-list';
+export { InputError } from './core/values/fault';
 export { checkManifests, type CheckOptions } from './engine/analyze';
 export { type ExportedProxy, exportProxy } from './files/export';
 export type { ExportProxyProps } from './files/export/props';

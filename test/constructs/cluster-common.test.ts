@@ -1,5 +1,5 @@
 import { ApiObject, App, Chart, JsonPatch, Lazy, Testing } from 'cdk8s';
-import { CaBundle, HostedCluster, KubeadmCluster, VksCluster } from 'cdk8s-noproxy';
+import { CaBundle, HostedCluster, InputError, KubeadmCluster, VksCluster } from 'cdk8s-noproxy';
 import {
   errorOf,
   goes,
@@ -271,4 +271,21 @@ test('props are not changed, and not shared with the output', () => {
   const variables = { osConfiguration: { ntp: { servers: ['ntp.example.com'] } } };
   vks({ variables, network: VKS.network });
   expect(variables).toEqual({ osConfiguration: { ntp: { servers: ['ntp.example.com'] } } });
+});
+
+test("bad input is told from a bug by its class, and names the caller's line and no other", () => {
+  for (const work of [
+    () => hosted({ releaseImage: 7 }),
+    () => CaBundle.fromPem('none'),
+    () => proxyWith({ httpProxy: 'a b' }),
+  ]) {
+    expect(work).toThrow(InputError);
+    try {
+      work();
+    } catch ({ message, stack }) {
+      expect(stack.slice(message.length)).toMatch(
+        /^\n {2}Called from .*test.(support.clusters|constructs.cluster-common.test)\.ts:\d+:\d+\)?$/,
+      );
+    }
+  }
 });

@@ -102,6 +102,7 @@ test('the exports are these, and the manual has each of them and each annotation
     'Fleet',
     'HostedCluster',
     'ImageSetControllerTrust',
+    'InputError',
     'KubeadmCluster',
     'NoProxyValidation',
     'VksCluster',

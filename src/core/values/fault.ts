@@ -1,3 +1,5 @@
+import { sep } from 'node:path';
+
 /** Why a value is refused, and what to do about it. Both are whole sentences. */
 export interface Fault {
   readonly message: string;
@@ -10,10 +12,22 @@ export function isFault(value: unknown): value is Fault {
   return typeof value === 'object' && value !== null && 'fix' in value && 'message' in value;
 }
 
-/** Input that cannot be used. Its message is all that a user needs, so it carries no stack trace. */
+/** `src` or `lib`, however the code was built. */
+const OWN_FOLDER = __dirname.replace(/(?<=[\\/](src|lib))([\\/](core[\\/]values|cli))?$/, sep);
+
+/** Input that cannot be used, as opposed to a bug. Its stack holds the message and the one line that gave the input. */
 export class InputError extends Error {
+  override readonly name = 'InputError';
+
   constructor(message: string) {
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 50;
     super(message);
-    this.stack = message;
+    Error.stackTraceLimit = stackTraceLimit;
+    const frames = this.stack?.slice(this.stack.indexOf(message) + message.length).split('\n') ?? [];
+    const caller = frames.find(
+      (frame) => /:\d+:\d+\)?$/.test(frame) && !frame.includes(OWN_FOLDER) && !/node_modules|[ (]node:/.test(frame),
+    );
+    this.stack = caller ? `${message}\n  Called from ${caller.replace(/^\s*at /, '')}` : message;
   }
 }
