@@ -1,14 +1,20 @@
 /** Finding and reading files, within the limits. */
 import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { compareText, fileErrorCause } from '../core/values';
+import type { Diagnostic } from '../core/documents';
+import { compareText, type Fault, fileErrorCause } from '../core/values';
+import { FILE_FORMATS } from './formats';
 import type { Budget } from './limits';
-import type { Unreadable } from './source';
+import { unreadableAt } from './source';
 
 export const STDIN = '-';
 
+function cannotRead(error: unknown): Fault {
+  return { message: `cannot be read: ${fileErrorCause(error)}.`, fix: 'Correct the path, or its permissions.' };
+}
+
 /** A pipe does not tell its size, so it is read in pieces. */
-function readStream(descriptor: number, budget: Budget): Buffer | string {
+function readStream(descriptor: number, budget: Budget): Buffer | Fault {
   const chunks: Buffer[] = [];
   const buffer = Buffer.allocUnsafe(1 << 16);
   for (let length; (length = readWaiting(descriptor, buffer)) > 0;) {
@@ -19,15 +25,14 @@ function readStream(descriptor: number, budget: Budget): Buffer | string {
   return Buffer.concat(chunks);
 }
 
-/** A string is the cause of a refusal. */
-export function readBytes(path: string, budget: Budget): Buffer | string {
+export function readBytes(path: string, budget: Budget): Buffer | Fault {
   let descriptor = 0;
   try {
     if (path !== STDIN) descriptor = openSync(path, 'r');
     const stats = fstatSync(descriptor);
     return stats.isFile() ? (budget.takeBytes(stats.size) ?? readFileSync(descriptor)) : readStream(descriptor, budget);
   } catch (error) {
-    return `cannot be read: ${fileErrorCause(error)}.`;
+    return cannotRead(error);
   } finally {
     if (descriptor !== 0) closeSync(descriptor);
   }
@@ -50,11 +55,11 @@ function readWaiting(descriptor: number, buffer: Buffer): number {
 const SKIPPED_FOLDER = /^(node_modules|\.git|\.cdk8s-noproxy-.*)$/;
 
 /** Each real file once, so a cycle of symbolic links ends. */
-export function filesUnder(paths: readonly string[], unreadable: Unreadable[]): { path: string; found: boolean }[] {
+export function filesUnder(paths: readonly string[], unreadable: Diagnostic[]): { path: string; found: boolean }[] {
   const seen = new Set<string>();
   const visit = (path: string, named: boolean): string[] => {
     if (path === STDIN && named) return seen.size < seen.add(path).size ? [path] : [];
-    const wanted = named || /\.(ya?ml|json)$/i.test(path);
+    const wanted = named || FILE_FORMATS.some(({ files }) => files.test(path));
     try {
       const stats = statSync(path);
       if (!stats.isDirectory() && !(wanted && (named || stats.isFile()))) return [];
@@ -65,8 +70,7 @@ export function filesUnder(paths: readonly string[], unreadable: Unreadable[]): 
       return names.sort(compareText).flatMap((name) => visit(join(path, name), false));
     } catch (error) {
       const isLoop = (error as NodeJS.ErrnoException).code === 'ELOOP';
-      if (named || (wanted && !isLoop))
-        unreadable.push({ file: path, message: `cannot be read: ${fileErrorCause(error)}.` });
+      if (named || (wanted && !isLoop)) unreadable.push(unreadableAt({ file: path }, cannotRead(error)));
       return [];
     }
   };

@@ -3,11 +3,10 @@ import type { Diagnostic, Manifest } from '../core/documents';
 import { encodeText, groupBy, sameJson } from '../core/values';
 import { analyze, readTopologies } from '../engine/analyze';
 import { type Change, changesBetween } from '../engine/diff';
-import { withEdits } from '../engine/remedy';
+import { withEdits } from '../engine/edits';
 import type { ReadOptions, Recognized } from '../model';
 import { type Input, inputFrom, inventoryOf } from './input';
-import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
-import type { Source, SourceDocument } from './source';
+import { type ObjectChange, replaceDocuments, type Source, type SourceDocument } from './source';
 
 /** One fix can uncover the next, as a mended separator does a missing entry. */
 const MAX_ROUNDS = 6;
@@ -45,13 +44,14 @@ function attemptsFor(input: Input, diagnostics: readonly Diagnostic[]): Attempt[
 
 /** All at once, or else those that can be made without touching another object through a shared anchor. */
 function feasible(document: SourceDocument, attempts: readonly Attempt[]): { text?: string; made: readonly Attempt[] } {
-  const text = rewriteDocument(document, attempts);
+  const { format } = document.source;
+  const text = format.rewrite(document, attempts);
   if (text !== undefined) return { text, made: attempts };
   const made =
     attempts.length > 1
-      ? attempts.slice(0, MAX_SINGLE_ATTEMPTS).filter((attempt) => rewriteDocument(document, [attempt]) !== undefined)
+      ? attempts.slice(0, MAX_SINGLE_ATTEMPTS).filter((attempt) => format.rewrite(document, [attempt]) !== undefined)
       : [];
-  return { text: made.length > 0 ? rewriteDocument(document, made) : undefined, made };
+  return { text: made.length > 0 ? format.rewrite(document, made) : undefined, made };
 }
 
 interface Mended {

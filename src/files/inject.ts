@@ -3,11 +3,11 @@ import { type Diagnostic, identityOf } from '../core/documents';
 import { clone, groupBy, InputError, sameJson, uniqueBy } from '../core/values';
 import { configureWorkloads } from '../engine/configure';
 import type { WorkloadPlan } from '../platforms/generators';
-import { withoutAliases } from './aliases';
+import { withoutAliases } from './formats/yaml/aliases';
+import { rewriteDocument } from './formats/yaml/rewrite';
+import { dumpYaml } from './formats/yaml/text';
 import type { Input } from './input';
-import { type ObjectChange, replaceDocuments, rewriteDocument } from './rewrite';
-import { positionAt, type SourceDocument } from './source';
-import { dumpYaml } from './yaml';
+import { type ObjectChange, positionAt, replaceDocuments, type SourceDocument } from './source';
 
 function rewritten(document: SourceDocument, changes: readonly ObjectChange[]): string {
   // An anchor may tie a part that changes to one that must not.

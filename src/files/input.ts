@@ -1,21 +1,17 @@
 /** From paths to manifests that know where they came from. */
-import { createInventory, type Inventory, kindOf, type Manifest, objectsIn } from '../core/documents';
-import type { Path } from '../core/values';
+import { createInventory, type Diagnostic, type Inventory, kindOf, type Manifest, objectsIn } from '../core/documents';
+import { decodeText, isFault } from '../core/values';
 import { filesUnder, readBytes, STDIN } from './disk';
+import { FILE_FORMATS } from './formats';
+import { yaml } from './formats/yaml';
 import { createBudget } from './limits';
-import { parseSource, type Source, type SourceDocument, type Unreadable } from './source';
-
-export interface Origin {
-  readonly document: SourceDocument;
-  /** Of the object within the document, which is not empty in a List. */
-  readonly path: Path;
-}
+import { type Origin, type Source, type SourceDocument, unreadableAt } from './source';
 
 export interface Input {
   readonly sources: readonly Source[];
   readonly documents: readonly SourceDocument[];
   readonly origins: ReadonlyMap<Manifest, Origin>;
-  readonly unreadable: readonly Unreadable[];
+  readonly unreadable: readonly Diagnostic[];
 }
 
 interface File {
@@ -25,15 +21,19 @@ interface File {
   readonly found?: boolean;
 }
 
-export function inputFrom(files: Iterable<File>, budget = createBudget(), unreadable: Unreadable[] = []): Input {
+export function inputFrom(files: Iterable<File>, budget = createBudget(), unreadable: Diagnostic[] = []): Input {
   const sources: Source[] = [];
   const documents: SourceDocument[] = [];
   const origins = new Map<Manifest, Origin>();
   for (const { name, bytes, found } of files) {
-    const parsed = parseSource(name, bytes, budget);
-    sources.push(parsed.source);
+    const source = { name, ...decodeText(bytes), format: FILE_FORMATS.find((each) => each.files.test(name)) ?? yaml };
+    const tooMany = budget.takeValues(source.text);
+    const parsed = tooMany
+      ? { documents: [], unreadable: [unreadableAt({ file: name }, tooMany)] }
+      : source.format.parse(source, budget);
+    sources.push(source);
     // A folder's JSON is mostly settings, often with comments.
-    const foreign = found && /\.json$/i.test(name) && !parsed.source.text.includes('"apiVersion"');
+    const foreign = found && /\.json$/i.test(name) && !source.text.includes('"apiVersion"');
     if (!foreign) unreadable.push(...parsed.unreadable);
     for (const document of parsed.documents) {
       documents.push(document);
@@ -45,12 +45,12 @@ export function inputFrom(files: Iterable<File>, budget = createBudget(), unread
 
 export function readInput(paths: readonly string[]): Input {
   const budget = createBudget();
-  const unreadable: Unreadable[] = [];
+  const unreadable: Diagnostic[] = [];
   function* files(): Generator<File> {
     for (const { path, found } of filesUnder(paths, unreadable)) {
       const name = path === STDIN ? '<stdin>' : path;
       const bytes = readBytes(path, budget);
-      if (typeof bytes === 'string') unreadable.push({ file: name, message: bytes });
+      if (isFault(bytes)) unreadable.push(unreadableAt({ file: name }, bytes));
       else yield { name, bytes, found };
     }
   }

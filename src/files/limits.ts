@@ -1,5 +1,6 @@
 /** Bounds on what is read in one run, so that a hostile or mistaken input is refused before it can exhaust the heap. */
 import { getHeapStatistics } from 'node:v8';
+import type { Fault } from '../core/values';
 
 const MIB = 1024 * 1024;
 const heap = getHeapStatistics().heap_size_limit;
@@ -11,16 +12,22 @@ export const MAX_DEPTH = 100;
 const MAX_EXPANSION = 20;
 const FREE_EXPANSION = 4 * MIB;
 
-export const TOO_DEEP = `it is nested deeper than the limit of ${MAX_DEPTH} levels, or an alias refers to itself.`;
-export const TOO_EXPANDED = `its aliases expand it beyond the limit of ${MAX_EXPANSION} times its size. Write the values out.`;
-const IN_PARTS = 'Check it in parts.';
+export const TOO_DEEP = {
+  message: `it is nested deeper than the limit of ${MAX_DEPTH} levels, or an alias refers to itself.`,
+  fix: 'Flatten it.',
+};
+export const TOO_EXPANDED = {
+  message: `its aliases expand it beyond the limit of ${MAX_EXPANSION} times its size.`,
+  fix: 'Write the values out.',
+};
+const fix = 'Check it in parts.';
 
-/** What is left of the limits. Each method returns the cause of a refusal, or nothing. */
+/** What is left of the limits. Each method returns why it refuses, or nothing. */
 export interface Budget {
-  takeBytes(bytes: number): string | undefined;
-  takeValues(text: string): string | undefined;
+  takeBytes(bytes: number): Fault | undefined;
+  takeValues(text: string): Fault | undefined;
   /** Walks a parsed document. `source` is its text. */
-  takeExpansion(value: unknown, source: string): string | undefined;
+  takeExpansion(value: unknown, source: string): Fault | undefined;
 }
 
 function countValues(text: string): number {
@@ -42,7 +49,7 @@ function countValues(text: string): number {
 export function createBudget(): Budget {
   let [bytesLeft, valuesLeft, expansionLeft] = [MAX_BYTES, MAX_VALUES, FREE_EXPANSION];
 
-  const walk = (value: unknown, depth: number): string | undefined => {
+  const walk = (value: unknown, depth: number): Fault | undefined => {
     if (depth > MAX_DEPTH) return TOO_DEEP;
     expansionLeft -= typeof value === 'string' ? value.length + 1 : 1;
     if (expansionLeft < 0) return TOO_EXPANDED;
@@ -56,14 +63,14 @@ export function createBudget(): Budget {
 
   return {
     takeBytes(bytes) {
-      if (bytes > bytesLeft) return `the input is larger than the limit of ${MAX_BYTES / MIB} MiB. ${IN_PARTS}`;
+      if (bytes > bytesLeft) return { message: `the input is larger than the limit of ${MAX_BYTES / MIB} MiB.`, fix };
       bytesLeft -= bytes;
       return undefined;
     },
     takeValues(text) {
       const values = countValues(text);
       if (values > valuesLeft)
-        return `the input has more than the limit of ${MAX_VALUES} lines and values. ${IN_PARTS}`;
+        return { message: `the input has more than the limit of ${MAX_VALUES} lines and values.`, fix };
       valuesLeft -= values;
       return undefined;
     },

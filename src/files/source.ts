@@ -1,14 +1,14 @@
 /** One file's text, in documents. */
-import { decodeText, type Encoding } from '../core/values';
+import { type Diagnostic, formatSpan, type Manifest, type Span } from '../core/documents';
+import type { Encoding, Fault, Path } from '../core/values';
 import type { Budget } from './limits';
-import { loadYaml } from './yaml';
-import { parseFault, type TextFault, valueFault } from './yaml-faults';
 
 export interface Source {
   /** As the user named it. */
   readonly name: string;
   readonly text: string;
   readonly encoding: Encoding;
+  readonly format: Format;
 }
 
 export interface SourceDocument {
@@ -18,15 +18,36 @@ export interface SourceDocument {
   readonly value: unknown;
 }
 
-/** Input that could not be read. */
-export interface Unreadable {
-  readonly file: string;
-  readonly line?: number;
-  readonly message: string;
+export interface Origin {
+  readonly document: SourceDocument;
+  /** Of the object within the document, which is not empty in a List. */
+  readonly path: Path;
 }
 
-export function formatUnreadable({ file, line, message }: Unreadable): string {
-  return `${file}${line ? `:${line}` : ''}: ${message}`;
+export interface ObjectChange {
+  /** Of the object within its document. */
+  readonly path: Path;
+  readonly after: Manifest;
+}
+
+/** A kind of file. It finds, locates and edits its own text, and all else works on the values that it gives. */
+export interface Format {
+  /** Matches the names of its files. */
+  readonly files: RegExp;
+  parse(source: Source, budget: Budget): { documents: SourceDocument[]; unreadable: Diagnostic[] };
+  /** Where a field, or a `part` of its value, stands in the file. For a field that is not there, the nearest that is. */
+  offsetOf(origin: Origin, path: Path, part?: string): number;
+  /** The document's new text, or nothing if it would not read back as exactly the changed objects. */
+  rewrite(document: SourceDocument, changes: readonly ObjectChange[]): string | undefined;
+}
+
+/** The fault's message follows the file's name. */
+export function unreadableAt(span: Span, fault: Fault): Diagnostic {
+  return { ...fault, rule: 'unreadable', severity: 'error', span };
+}
+
+export function formatUnreadable({ span, message, fix }: Diagnostic): string {
+  return `${span && formatSpan(span)}: ${message} ${fix}`;
 }
 
 const lineStarts = new WeakMap<Source, number[]>();
@@ -47,54 +68,28 @@ export function positionAt(source: Source, offset: number): { line: number; colu
   return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
 }
 
-/** A marker in the first column ends a document wherever it stands, so no parser is needed to find them. */
-function boundariesOf(text: string): number[] {
-  // jq writes one JSON value after another.
-  const pattern = text.startsWith('{')
-    ? /^(?=---\s)|(?<=\}\r?\n)(?=\{)/gm
-    : /^(?:(?=\ufeff?---(?:\s|$))|\.\.\.[ \t]*\r?\n)/gm;
-  const starts = [...text.matchAll(pattern)].map(({ index, 0: marker }) => index + marker.length);
-  // Directives belong to the document after them.
-  const hasDirectives = /^(#.*\r?\n)*%(YAML|TAG)/.test(text.slice(0, 4096));
-  return [0, ...starts.slice(hasDirectives ? 1 : 0).filter((start) => start > 0), text.length];
+export interface Splice {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
 }
 
-interface ParsedSource {
-  readonly source: Source;
-  readonly documents: readonly SourceDocument[];
-  readonly unreadable: readonly Unreadable[];
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  let at = 0;
+  // The sort is stable, and what is added to an inner collection comes first.
+  const parts = splices
+    .toSorted((a, b) => a.start - b.start)
+    .map(({ start, end, text: inserted }) => {
+      const kept = text.slice(at, Math.max(at, start));
+      at = Math.max(at, end);
+      return kept + inserted;
+    });
+  return parts.join('') + text.slice(at);
 }
 
-/** A file with more broken documents than this is not YAML at all. */
-const MAX_FAULTS = 20;
-
-function parseDocument(text: string, budget: Budget): { value?: unknown; fault?: TextFault } {
-  let value: unknown;
-  try {
-    value = loadYaml(text);
-  } catch (error) {
-    return { fault: parseFault(text, error) };
-  }
-  const message = budget.takeExpansion(value, text);
-  return { value, fault: message ? { message, offset: 0, wholeFile: true } : valueFault(text, value) };
-}
-
-export function parseSource(name: string, bytes: Buffer, budget: Budget): ParsedSource {
-  const source = { name, ...decodeText(bytes) };
-  const tooMany = budget.takeValues(source.text);
-  if (tooMany) return { source, documents: [], unreadable: [{ file: name, message: tooMany }] };
-
-  const documents: SourceDocument[] = [];
-  const unreadable: Unreadable[] = [];
-  const boundaries = boundariesOf(source.text);
-  for (let index = 0; index < boundaries.length - 1 && unreadable.length < MAX_FAULTS; index++) {
-    const offset = boundaries[index] ?? 0;
-    const text = source.text.slice(offset, boundaries[index + 1]);
-    const { value, fault } = parseDocument(text, budget);
-    if (fault)
-      unreadable.push({ file: name, line: positionAt(source, offset + fault.offset).line, message: fault.message });
-    else if (value != null) documents.push({ source, offset, text, value });
-    if (fault?.wholeFile) return { source, documents: [], unreadable };
-  }
-  return { source, documents, unreadable };
+export function replaceDocuments(text: string, replacements: ReadonlyMap<SourceDocument, string>): string {
+  return applySplices(
+    text,
+    [...replacements].map(([{ offset, text: old }, next]) => ({ start: offset, end: offset + old.length, text: next })),
+  );
 }

@@ -1,15 +1,17 @@
 /** Gives diagnostics their position in the files. */
 import type { Diagnostic, Span } from '../core/documents';
 import { groupBy, type Path } from '../core/values';
-import type { Input, Origin } from './input';
-
-/** The parser that knows positions is slow to load, and most runs have nothing to locate. */
-// eslint-disable-next-line @typescript-eslint/no-require-imports
-const tools = (): typeof import('./locate') => require('./locate') as typeof import('./locate');
+import type { Input } from './input';
+import { type Origin, positionAt } from './source';
 
 export function spanAt(origin: Origin, path: Path, part: string | undefined, isSecret: boolean): Span {
-  const { offset, ...position } = tools().locate(origin, path, part);
-  return { ...position, excerpt: isSecret ? undefined : { text: origin.document.source.text, offset } };
+  const { source } = origin.document;
+  const offset = source.format.offsetOf(origin, path, part);
+  return {
+    file: source.name,
+    ...positionAt(source, offset),
+    excerpt: isSecret ? undefined : { text: source.text, offset },
+  };
 }
 
 export function byPosition({ span: a }: Diagnostic, { span: b }: Diagnostic): number {

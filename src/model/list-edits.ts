@@ -24,12 +24,8 @@ export function meantBy(piece: string): string[] | undefined {
   return entries.every((entry) => entry !== undefined) ? entries : undefined;
 }
 
-/** Rewrites the pieces of a list. In a drop-in the text starts with the variable's name, which stays. */
 export function rewritePieces(list: ListField, change: (pieces: string[]) => string[]): Edit[] {
-  const rewrite = (text: string): string => {
-    const [, name = '', value = ''] = /^(no_proxy=["']?)?(.*)$/is.exec(text) ?? [];
-    return name + change(value.split(',')).join(',');
-  };
+  const rewrite = (text: string): string => change(text.split(',')).join(',');
   return (list.items?.map(({ place }) => place) ?? list.copies).map((place) => ({ kind: 'rewrite', place, rewrite }));
 }
 

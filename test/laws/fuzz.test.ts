@@ -18,9 +18,9 @@ import { explainTopology } from '../../src/engine/explain';
 import { mend } from '../../src/files/fix';
 import { generateFleet } from '../../src/files/fleet/generate';
 import { parseFleet, readFleetDocument } from '../../src/files/fleet/read';
+import { dumpYaml } from '../../src/files/formats/yaml/text';
 import { inputFrom, inventoryOf } from '../../src/files/input';
-import { locate } from '../../src/files/locate';
-import { dumpYaml } from '../../src/files/yaml';
+import { spanAt } from '../../src/files/spans';
 import { urlRejection } from '../../src/platforms/shared/openshift-validation';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import { HOSTED, KUBEADM, proxy, VKS } from '../support/clusters';
@@ -170,7 +170,7 @@ test('damaged text is read or named, its findings have a line, and mending it se
     fc.property(spliced(texts), (yaml) => {
       const input = inputFrom([{ name: 'a.yaml', bytes: Buffer.from(yaml) }]);
       for (const { place } of analyze(inventoryOf(input), {}).diagnostics)
-        expect(locate(input.origins.get(place.object), place.path, place.text).line).toBeGreaterThan(0);
+        expect(spanAt(input.origins.get(place.object), place.path, place.text).line).toBeGreaterThan(0);
       expect(mend(mend(input, {}).input, {}).changed.size).toBe(0);
     }),
   );

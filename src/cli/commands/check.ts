@@ -53,7 +53,7 @@ function summarize(
   inFleets: number,
 ): string {
   const files = count(input.sources.length, 'file');
-  const unread = unique(input.unreadable.map(({ file }) => file)).length;
+  const unread = unique(input.unreadable.map(({ span }) => span?.file)).length;
   const unreadable = unread > 0 ? ` ${count(unread, 'file')} could not be read.` : '';
   if (topologies.length + inFleets === 0)
     return `Nothing was checked: no cluster or workload among ${count(countObjects(input), 'object')} in ${files}.${unreadable}`;

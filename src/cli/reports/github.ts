@@ -1,6 +1,5 @@
-import type { Finding } from '../../core/documents';
+import type { Diagnostic, Finding } from '../../core/documents';
 import { printable } from '../../core/values';
-import type { Unreadable } from '../../files/source';
 
 const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
 
@@ -20,9 +19,11 @@ function annotation(
 }
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
-export function formatGithub(findings: readonly Finding[], unreadable: readonly Unreadable[]): string {
+export function formatGithub(findings: readonly Finding[], unreadable: readonly Diagnostic[]): string {
   return [
-    ...unreadable.map(({ file, line, message }) => annotation('error', { file, line, title: 'unreadable' }, [message])),
+    ...unreadable.map(({ span, rule, message, fix }) =>
+      annotation('error', { file: span?.file, line: span?.line, title: rule }, [`${message} ${fix}`]),
+    ),
     ...findings.map(({ severity, file, line, column, rule, message, fix }) =>
       annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`]),
     ),

@@ -1,8 +1,7 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Finding, formatRef } from '../../core/documents';
+import { type Diagnostic, type Finding, formatRef } from '../../core/documents';
 import { RULE_DESCRIPTIONS } from '../../engine/rules';
-import type { Unreadable } from '../../files/source';
 import { PACKAGE } from '../package-info';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
@@ -17,7 +16,7 @@ function plain(text: string): { text: string } {
   return { text: text.replace(/\[([^[\]]*)\]\(/g, '\\[$1\\](') };
 }
 
-export function toSarif(findings: readonly Finding[], unreadable: readonly Unreadable[]): unknown {
+export function toSarif(findings: readonly Finding[], unreadable: readonly Diagnostic[]): unknown {
   const rules = RULE_DESCRIPTIONS.map(({ id, summary, remedy }) => ({
     id,
     shortDescription: { text: summary },
@@ -35,10 +34,10 @@ export function toSarif(findings: readonly Finding[], unreadable: readonly Unrea
       },
     ],
   }));
-  const toolExecutionNotifications = unreadable.map(({ file, line, message }) => ({
+  const toolExecutionNotifications = unreadable.map(({ span, message, fix }) => ({
     level: 'error',
-    message: plain(message),
-    locations: [{ physicalLocation: physicalLocation(file, line) }],
+    message: plain(`${message} ${fix}`),
+    locations: [{ physicalLocation: physicalLocation(span?.file ?? '', span?.line) }],
   }));
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',

@@ -16,6 +16,8 @@ export interface Place {
   readonly path: Path;
   /** The part of a longer string that is meant. */
   readonly text?: string;
+  /** How much of that part stands before the value, such as `NO_PROXY=`, and is no edit's business. */
+  readonly lead?: number;
   /** The value is stored encoded, so the file's text can be neither shown nor edited. */
   readonly encoded?: boolean;
 }

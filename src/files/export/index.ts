@@ -8,7 +8,7 @@ import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../../co
 import { parsePropsOrThrow } from '../../core/props/parse-props';
 import { unique, withoutNulls } from '../../core/values';
 import { clientLimit, passwordRefusal, type ProxyRequest, requestFor, secretCredentialsRefusal } from '../../writing';
-import { dumpDocuments } from '../yaml';
+import { dumpDocuments } from '../formats/yaml/text';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
 

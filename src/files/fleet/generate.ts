@@ -14,8 +14,8 @@ import { count, formatPath, InputError, quote, suggest } from '../../core/values
 import type { CheckOptions } from '../../engine/analyze';
 import { generateCluster } from '../../engine/cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
+import { dumpObject } from '../formats/yaml/text';
 import { byPosition, spanAt } from '../spans';
-import { dumpObject } from '../yaml';
 import { fileFaults, type FleetCluster, type FleetFile, withFleetPath } from './read';
 
 export interface FleetObject {

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileErrorCause, InputError, unique } from '../../core/values';
-import { dumpDocuments } from '../yaml';
+import { dumpDocuments } from '../formats/yaml/text';
 import type { FleetObject, GeneratedFleet } from './generate';
 
 const PATCHES = 'patches';

@@ -88,7 +88,7 @@ function readFile(object: Manifest, item: Path, inventory: Inventory): NodeFile 
 }
 
 export function placeOfAssignment(content: Field, { source }: Assignment): Place {
-  return { ...content.place, text: source };
+  return { ...content.place, text: source, lead: /^\w+=["']?/.exec(source)?.[0].length };
 }
 
 function readUnit(name: string, unitFiles: readonly NodeFile[], all: readonly NodeFile[]): Unit {

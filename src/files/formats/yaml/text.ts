@@ -1,7 +1,7 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
-import { type Json, memoize } from '../core/values';
-import { MAX_DEPTH } from './limits';
+import { type Json, memoize } from '../../../core/values';
+import { MAX_DEPTH } from '../../limits';
 
 const { merge } = (jsYaml as unknown as { types: { merge: jsYaml.Type } }).types;
 

@@ -1,16 +1,7 @@
 import { type Document, isNode, isScalar, isSeq, type Node, type Pair } from 'yaml';
-import type { Path } from '../core/values';
-import type { Origin } from './input';
-import { positionAt } from './source';
+import type { Path } from '../../../core/values';
+import type { Origin } from '../../source';
 import { characterSpans, ownPair, resolved, syntaxOf } from './syntax';
-
-interface Location {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  /** In the file's text. */
-  readonly offset: number;
-}
 
 function pairIn(node: Node | undefined, key: string | number, tree: Document, depth = 0): Pair | undefined {
   const own = ownPair(node, key);
@@ -27,8 +18,7 @@ function indexOfPart(value: string, part: string): number {
   return value.indexOf(part);
 }
 
-/** Where a field stands: its key, or the `text` within its value. For a field that is not there, the nearest that is. */
-export function locate({ document, path: objectPath }: Origin, path: Path, text?: string): Location {
+export function offsetOf({ document, path: objectPath }: Origin, path: Path, text?: string): number {
   const syntax = syntaxOf(document, objectPath);
   const { tree } = syntax;
   let node = resolved(tree.contents, tree);
@@ -43,6 +33,5 @@ export function locate({ document, path: objectPath }: Origin, path: Path, text?
   if (text !== undefined && isScalar(node) && typeof node.value === 'string') {
     start = characterSpans(node, syntax.text)?.[indexOfPart(node.value, text)]?.[0] ?? start;
   }
-  const offset = document.offset + syntax.shift + start;
-  return { file: document.source.name, offset, ...positionAt(document.source, offset) };
+  return document.offset + syntax.shift + start;
 }

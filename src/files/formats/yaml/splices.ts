@@ -1,15 +1,10 @@
 /** The smallest changes to a YAML text that turn one value into another. */
 import { diffArrays } from 'diff';
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import { isMap as isJsonMap, type Json, sameJson, valueAt } from '../core/values';
+import { isMap as isJsonMap, type Json, sameJson, valueAt } from '../../../core/values';
+import type { Splice } from '../../source';
 import { characterSpans, ownPair, type Syntax } from './syntax';
-import { dumpYaml } from './yaml';
-
-interface Splice {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
-}
+import { dumpYaml } from './text';
 
 interface Context {
   readonly text: string;
@@ -189,17 +184,4 @@ export function splicesFor({ tree, path, text, shift }: Syntax, before: unknown,
     start: splice.start + shift,
     end: splice.end + shift,
   }));
-}
-
-export function applySplices(text: string, splices: readonly Splice[]): string {
-  let at = 0;
-  // The sort is stable, and what is added to an inner collection comes first.
-  const parts = splices
-    .toSorted((a, b) => a.start - b.start)
-    .map(({ start, end, text: inserted }) => {
-      const kept = text.slice(at, Math.max(at, start));
-      at = Math.max(at, end);
-      return kept + inserted;
-    });
-  return parts.join('') + text.slice(at);
 }

@@ -4,9 +4,9 @@ import type { Edit, Manifest } from '../core/documents';
 import { clone, listAt, mapAt, setAt, valueAt } from '../core/values';
 
 function withEntry(text: string, entry: string): string {
-  const [, name = '', list = '', end = ''] = /^(no_proxy=["']?)?(.*?)(\s*)$/is.exec(text) ?? [];
+  const list = text.trimEnd();
   if (commaSeparated(list).includes(entry)) return text;
-  return `${name}${list}${list === '' || list.endsWith(',') ? '' : ','}${entry}${end}`;
+  return `${list}${list === '' || list.endsWith(',') ? '' : ','}${entry}${text.slice(list.length)}`;
 }
 
 /** A copy with the edits made. Those that mend a list's syntax must come first, as they may make an addition needless. */
@@ -15,7 +15,7 @@ export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
   // A part of a longer string is found by its text, which each edit changes.
   const parts = new Map<string, string>();
   for (const edit of edits) {
-    const { path, text } = edit.place;
+    const { path, text, lead = 0 } = edit.place;
     if (edit.kind === 'rename-key') {
       const parent = Object.entries(mapAt(result, path.slice(0, -1)));
       setAt(
@@ -34,7 +34,8 @@ export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
       const part = text === undefined ? whole : (parts.get(key) ?? text);
       const index = whole.lastIndexOf(part);
       if (index < 0) continue;
-      const next = edit.kind === 'rewrite' ? edit.rewrite(part) : withEntry(part, edit.entry);
+      const value = part.slice(lead);
+      const next = part.slice(0, lead) + (edit.kind === 'rewrite' ? edit.rewrite(value) : withEntry(value, edit.entry));
       parts.set(key, next);
       setAt(result, path, whole.slice(0, index) + next + whole.slice(index + part.length));
     }
