@@ -431,7 +431,7 @@ test.each(FAULTS)('%s finds %s', (rule, text, objects, ...[mild]) => {
 });
 
 test('every rule has a case', () => {
-  const rules = [...GENERAL_RULES, ...PLATFORMS.flatMap((platform) => platform.rules)];
+  const rules = [...GENERAL_RULES, ...PLATFORMS.flatMap((platform) => platform.rules ?? [])];
   expect(rules.map(({ id }) => id).filter((id) => !FAULTS.some(([rule]) => rule === id))).toEqual([]);
 });
 
