@@ -1,4 +1,5 @@
 import type { Platform } from '../model';
+import { eksAnywhere } from './eks-anywhere';
 import { hypershift } from './hypershift';
 import { kubeadm } from './kubeadm';
 import { openshift } from './openshift';
@@ -6,4 +7,4 @@ import { vks } from './vks';
 import { workload } from './workload';
 
 /** Nothing behind this table loads zod, so `check` starts quickly. */
-export const PLATFORMS: readonly Platform[] = [hypershift, vks, kubeadm, openshift, workload];
+export const PLATFORMS: readonly Platform[] = [hypershift, vks, kubeadm, openshift, eksAnywhere, workload];
