@@ -1,17 +1,13 @@
 /** Each route gets one verdict, whichever command is asked. */
 import { checkManifests, ClusterProxy } from 'cdk8s-noproxy';
-import { dump, loadAll } from 'js-yaml';
+import { loadAll } from 'js-yaml';
 import { cli, cliJson } from '../support/cli';
 import { deployment, hosted, include, kubeadm, proxy, PROXY_URL, synth, toEnv, vks } from '../support/clusters';
-import { fixture, incident, read } from '../support/files';
+import { asInput, explain, objectsOf, routesOf } from '../support/commands';
+import { incident } from '../support/files';
 import { edited, fleetFile } from '../support/fleets';
 import { changed } from '../support/objects';
 
-const objectsOf = (name) => loadAll(read(fixture(`inputs/${name}.yaml`)));
-const asInput = (objects) => ({ input: objects.map((object) => dump(object)).join('---\n') });
-const explain = (objects) => Object.values(cliJson(['explain', '-'], asInput(objects))).flat();
-const routesOf = (objects) =>
-  explain(objects).flatMap((each) => [each, ...each.otherLists].flatMap(({ routes }) => routes));
 const pod = (list, container = {}, annotations = {}) =>
   deployment(
     { env: toEnv({ http_proxy: PROXY_URL, https_proxy: PROXY_URL, no_proxy: list }), ...container },

@@ -1,0 +1,60 @@
+/** A made-up file format and a made-up platform of one row get all that the real ones do. */
+import { analyze } from '../../src/engine/analyze';
+import { explainTopology } from '../../src/engine/explain';
+import { mend } from '../../src/files/fix';
+import { inventoryOf, readInput } from '../../src/files/input';
+import { withSpans } from '../../src/files/spans';
+import { scratch } from '../support/files';
+
+jest.mock('../../src/files/formats', () => {
+  const lines = (text) =>
+    Object.fromEntries([...text.matchAll(/^(\w+) (.*)$/gm)].map(([, key, value]) => [key, value]));
+  const format = {
+    files: /\.agent$/,
+    parse: (source) => ({
+      documents: [{ source, offset: 0, text: source.text, value: { kind: 'Agent', settings: lines(source.text) } }],
+      unreadable: [],
+    }),
+    offsetOf: ({ document }, path, part = path[1]) => document.text.indexOf(part),
+    rewrite: (_, [{ after }]) =>
+      Object.entries(after.settings)
+        .map((pair) => `${pair.join(' ')}\n`)
+        .join(''),
+  };
+  return { FILE_FORMATS: [format] };
+});
+
+jest.mock('../../src/platforms', () => {
+  const { plainBlock } = jest.requireActual('../../src/reading');
+  const row = {
+    role: 'workload',
+    path: ['settings'],
+    keys: ['http', 'https', 'skip'],
+    sequence: false,
+    clients: ['python-httpx'],
+    takesSecret: true,
+  };
+  const effects = () => [{ impact: 'restarts-pods', reason: 'It restarts.' }];
+  return { PLATFORMS: [{ id: 'agent', readers: { Agent: plainBlock(row) }, effects }] };
+});
+
+const URLS = 'http http://proxy.example.com:8080\nhttps http://jo:pw@proxy.example.com:8080\n';
+const input = readInput([scratch({ 'a.agent': `${URLS}skip fd00::/8,http://a.test\n`, 'b.txt': 'x: [' })]);
+
+test('it is found in a folder, and the general rules go by what it declares', () => {
+  const { diagnostics } = analyze(inventoryOf(input), {});
+  expect(input.unreadable).toEqual([]);
+  expect(withSpans(input, diagnostics)).toMatchObject([
+    { rule: 'exposed-credentials', span: { line: 2, column: 1 }, fix: expect.stringContaining('from a Secret') },
+    { rule: 'client-dialect', severity: 'error', span: { line: 3, column: 6 } },
+    { rule: 'invalid-entry', span: { line: 3, column: 15 } },
+  ]);
+});
+
+test('it is mended in its own syntax, and explained', () => {
+  const { changed, changes, input: after } = mend(input, {});
+  expect([...changed.values()].map(String)).toEqual([`${URLS}skip fd00::/8,a.test\n`]);
+  expect(changes).toMatchObject([{ impact: 'restarts-pods', entries: { added: ['a.test'] } }]);
+  const [topology] = analyze(inventoryOf(after), {}).topologies;
+  expect(explainTopology(topology).entries.map(({ value }) => value)).toEqual(['fd00::/8', 'a.test']);
+});

@@ -1,0 +1,101 @@
+/** The folders against the table, a good and a bad sample for each reader, and the walls between them. */
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkManifests } from 'cdk8s-noproxy';
+import { loadAll } from 'js-yaml';
+import { createInventory } from '../../src/core/documents';
+import { PLATFORMS } from '../../src/platforms';
+import { execute } from '../support/cli';
+import { deployment, hosted, kubeadm, PROXY_URL, rulesOf, toEnv, vks } from '../support/clusters';
+import { objectsOf } from '../support/commands';
+import { incident, ROOT } from '../support/files';
+import { changed } from '../support/objects';
+
+const block = { httpProxy: PROXY_URL, httpsProxy: PROXY_URL };
+const list = '.svc,.cluster.local,localhost,127.0.0.1,10.96.0.0/12';
+const env = toEnv({ HTTP_PROXY: PROXY_URL, HTTPS_PROXY: PROXY_URL, NO_PROXY: list });
+const { template } = deployment({ env }).spec;
+const metadata = { name: 'cluster', annotations: { 'cdk8s-noproxy/api-host': '10.96.0.9' } };
+const config = kubeadm().one('KubeadmConfigTemplate').spec.template.spec;
+const machines = { ...metadata, annotations: { 'cdk8s-noproxy/api-host': '10.20.40.10' } };
+const install = loadAll(incident('install-config-vcenter-not-exempt', 'good'));
+const tanzu = { ...block, noProxy: ['10.1.1.1'] };
+const endpoint = { ...metadata, annotations: { 'cdk8s-noproxy/api-host': '10.1.1.1' } };
+
+/** By platform, and by the kind that a reader takes: whole objects, or the fields of one. */
+const SAMPLES = {
+  hypershift: { HostedCluster: hosted().objects },
+  vks: {
+    Cluster: vks().objects,
+    TanzuKubernetesCluster: { metadata: endpoint, spec: { settings: { network: { proxy: tanzu } } } },
+    TkgServiceConfiguration: { metadata: endpoint, spec: { proxy: tanzu } },
+  },
+  kubeadm: {
+    Cluster: kubeadm().objects,
+    KubeadmControlPlane: { metadata: machines, spec: { kubeadmConfigSpec: config } },
+    KubeadmControlPlaneTemplate: { metadata: machines, spec: { template: { spec: { kubeadmConfigSpec: config } } } },
+    KubeadmConfigTemplate: { metadata: machines, spec: { template: { spec: config } } },
+  },
+  openshift: {
+    '': install,
+    InstallConfig: changed(install, { '0.kind': 'InstallConfig' }),
+    Proxy: { spec: block },
+    InfraEnv: { spec: { proxy: block } },
+  },
+  'eks-anywhere': { Cluster: objectsOf('eks-anywhere') },
+  workload: {
+    Pod: template,
+    ...Object.fromEntries(
+      'ReplicationController Deployment StatefulSet DaemonSet ReplicaSet Job DeploymentConfig'
+        .split(' ')
+        .map((kind) => [kind, { spec: { template } }]),
+    ),
+    CronJob: { spec: { jobTemplate: { spec: { template } } } },
+    Subscription: { spec: { config: { env } } },
+    BuildConfig: { spec: { strategy: { dockerStrategy: { env } } } },
+  },
+};
+
+test('each folder is in the table, under its own name', () => {
+  const folders = readdirSync(join(ROOT, 'src', 'platforms')).filter(
+    (name) => name !== 'shared' && !name.endsWith('.ts'),
+  );
+  expect(PLATFORMS.map(({ id }) => id).sort()).toEqual(folders.sort());
+});
+
+test.each(PLATFORMS.flatMap(({ id, readers }) => Object.entries(readers).map(([type, read]) => [id, type, read])))(
+  '%s reads %j: a good one has no error, and one with a broken proxy URL has',
+  (id, type, read) => {
+    const [kind, ...group] = type.split('.');
+    const sample = SAMPLES[id][kind];
+    const apiVersion = group.length > 0 ? `${group.join('.')}/v1` : 'v1';
+    const objects = Array.isArray(sample) ? sample : [{ apiVersion, kind, metadata, ...sample }];
+    expect(read(objects[0], createInventory(objects), {}).settings).not.toHaveLength(0);
+    expect(rulesOf(checkManifests(objects), 'error')).toEqual([]);
+    const broken = JSON.parse(JSON.stringify(objects).replace(/(proxy\.[a-z.]+):\d+/g, '$1:port'));
+    expect(rulesOf(checkManifests(broken), 'error')).toContainEqual(
+      expect.stringMatching(/^(invalid-proxy-url|rejected-by-platform)$/),
+    );
+  },
+);
+
+test('ESLint keeps platforms out of general code, and out of each other', () => {
+  const cases = [
+    ['engine/diff', "import { vks as a } from '../platforms/vks';", 'no-restricted-imports'],
+    ['rules/host-bits', "import { PLATFORMS } from '../platforms';", 'no-restricted-imports'],
+    ['cli/load', "import { INGRESS } from '../platforms/shared/openshift';", 'no-restricted-imports'],
+    [
+      'platforms/vks/rules/variable-shape',
+      "import { follow } from '../../kubeadm/addresses';",
+      'no-restricted-imports',
+    ],
+    ['model/route', "export const isOurs = (id: string): boolean => id === 'eks-anywhere';", 'no-restricted-syntax'],
+  ];
+  const script = `const eslint = new (require('eslint').ESLint)();
+    (async () => {
+      for (const [file, code] of ${JSON.stringify(cases)})
+        console.log((await eslint.lintText(code, { filePath: 'src/' + file + '.ts' }))[0].messages.map((each) => each.ruleId).join());
+    })();`;
+  const lines = execute(process.execPath, ['-e', script], { cwd: ROOT }).stdout.trim().split('\n');
+  expect(lines).toEqual(cases.map(([, , rule]) => expect.stringContaining(rule)));
+});
