@@ -1,20 +1,54 @@
-/** `npm run build`: compiles src/ into lib/. */
+/** `npm run build`: type-checks src/, and writes its declarations and two bundles into lib/. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { build, type BuildOptions, type Metafile } from 'esbuild';
 
 const root = join(__dirname, '..');
+const common: BuildOptions = {
+  absWorkingDir: root,
+  outdir: 'lib',
+  outbase: 'src',
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+};
 
-/** A removed source file must leave nothing behind in the package. */
-function removeOrphans(): void {
-  for (const name of readdirSync(join(root, 'lib'), { recursive: true, encoding: 'utf8' })) {
-    const source = join(root, 'src', name.replace(/\.(js|d\.ts)$/, '.ts'));
-    if (!existsSync(source)) rmSync(join(root, 'lib', name), { recursive: true, force: true });
-  }
+/** Few runs of the command line need these, so they are loaded when they are. */
+const SELDOM_NEEDED = ['yaml', 'diff', 'tar', '@inquirer/input'];
+
+/** The licences of the packages in a bundle ask for their text to go with it. */
+function licencesOf({ inputs }: Metafile): string {
+  const folders = new Set(
+    Object.keys(inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  const texts = [...folders].sort().map((folder) => {
+    const name = readdirSync(join(root, folder)).find((each) => /^licen[cs]e/i.test(each));
+    if (!name) throw new Error(`${folder} has no licence file, so it cannot be bundled.`);
+    return `# ${folder.replace(/^.*node_modules\//, '')}\n\n${readFileSync(join(root, folder, name), 'utf8')}`;
+  });
+  return texts.join('\n');
+}
+
+async function bundle(): Promise<void> {
+  await build({ ...common, entryPoints: ['src/index.ts'], bundle: true, packages: 'external' });
+  await build({ ...common, entryPoints: ['src/cli/main.ts'], supported: { 'dynamic-import': false } });
+  const { metafile } = await build({
+    ...common,
+    entryPoints: ['src/cli/run.ts'],
+    bundle: true,
+    external: SELDOM_NEEDED,
+    supported: { 'dynamic-import': false },
+    metafile: true,
+  });
+  writeFileSync(join(root, 'lib', 'cli', 'LICENSES.txt'), licencesOf(metafile));
+  chmodSync(join(root, 'lib', 'cli', 'main.js'), 0o755);
 }
 
 async function main(): Promise<void> {
+  // A removed source file must leave nothing behind in the package.
+  rmSync(join(root, 'lib'), { recursive: true, force: true });
   const tsc = [require.resolve('typescript/bin/tsc'), '--project', join(root, 'tsconfig.build.json')];
   const compiled = once(spawn(process.execPath, tsc, { stdio: 'inherit' }), 'exit');
   // Loaded here, so that it reads the sources while tsc runs.
@@ -22,8 +56,7 @@ async function main(): Promise<void> {
   const [status] = await compiled;
   if (status !== 0) process.exit(1);
   spellOutProps();
-  removeOrphans();
-  chmodSync(join(root, 'lib', 'cli', 'main.js'), 0o755);
+  await bundle();
 }
 
 void main();

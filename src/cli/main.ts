@@ -1,25 +1,6 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { InputError } from '../core/values';
-import { createProgram } from './program';
-import { EXIT, note } from './terminal';
+import module from 'node:module';
 
-// `| head` closes the pipe early, which is no failure of ours.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.unusable;
-      return;
-    }
-    note(
-      error instanceof InputError
-        ? `error: ${error.message}`
-        : `This is a bug in cdk8s-noproxy:\n${(error as Error).stack}`,
-    );
-    process.exitCode = EXIT.unusable;
-  });
+// From Node 22.1, V8's compiled code is kept between runs. That holds only for what is loaded afterwards.
+(module as { enableCompileCache?(): unknown }).enableCompileCache?.();
+void import('./run.js');

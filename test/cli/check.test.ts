@@ -1,8 +1,8 @@
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump, loadAll } from 'js-yaml';
-import { cli, cliJson } from '../support/cli';
-import { FLEET_FILE, incident, scratch } from '../support/files';
+import { cli, cliJson, succeed } from '../support/cli';
+import { FLEET_FILE, incident, ROOT, scratch } from '../support/files';
 
 const BAD = incident('vks-api-endpoint-not-exempt');
 const [cluster] = loadAll(BAD);
@@ -221,20 +221,22 @@ test('a fleet file is checked as what it describes', () => {
   expect(cli(['check', FLEET_FILE])).toMatchObject({ code: 0, stdout: expect.stringContaining('Checked 5 clusters') });
 });
 
-test('check loads neither cdk8s, zod nor the slow parser', () => {
+test('check loads neither cdk8s nor the slow parser, and nothing that it runs imports zod', () => {
   const { stderr } = cli(['check', '-'], {
     input: incident('openshift-proxy-wildcard-domain', 'good'),
     env: { NODE_DEBUG: 'module' },
   });
-  const loaded = new Set([...stderr.matchAll(/load ".*node_modules\/([\w.-]+)\//g)].map(([, name]) => name));
-  expect([...loaded].sort()).toEqual([
-    'commander',
-    'fastest-levenshtein',
-    'ipaddr.js',
-    'js-yaml',
-    'picocolors',
-    'semver',
-  ]);
+  expect(stderr).toMatch(/load ".*run\.js"/);
+  expect(stderr).not.toMatch(/load ".*node_modules/);
+  // In the bundle, what is imported on demand is run on demand.
+  const entryPoints = ['run', 'commands/check'].map((name) => join(ROOT, 'src', 'cli', `${name}.ts`));
+  const bundle = `require('esbuild').buildSync(${JSON.stringify({ entryPoints, bundle: true, platform: 'node', packages: 'external', outdir: 'unused', write: false, metafile: true })}).metafile.inputs`;
+  const inputs = JSON.parse(succeed(process.execPath, ['-p', `JSON.stringify(${bundle})`], { cwd: ROOT }));
+  const loaded = new Set(['src/cli/run.ts', 'src/cli/commands/check.ts']);
+  for (const path of loaded)
+    for (const each of inputs[path]?.imports ?? []) if (each.kind === 'import-statement') loaded.add(each.path);
+  expect(loaded).toContain('js-yaml');
+  expect(loaded).not.toContain('zod');
 });
 
 test.each(['check', 'explain', 'init', 'synth', 'diff', 'export', 'inject'])('%s --help has an example', (command) => {
