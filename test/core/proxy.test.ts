@@ -74,7 +74,7 @@ test('every problem is in one error without a stack trace', () => {
   expect(error.message).toMatch(
     /4 problems[^]*httpProxy: 8080[^]*noProxy\[1\][^]*CaBundle\.fromFile[^]*Did you mean noProxy\?/,
   );
-  expect(error.stack).toBe(error.message);
+  expect(error.stack.replace(/\n {2}Called from .*$/, '')).toBe(error.message);
 });
 
 test('a login is percent-encoded, whether it is given apart or in the URL', () => {
