@@ -39,6 +39,9 @@ async function bundle(): Promise<void> {
     entryPoints: ['src/cli/run.ts'],
     bundle: true,
     external: SELDOM_NEEDED,
+    // Less to scan at each start. The names stay, for the stack trace of a bug.
+    minifyWhitespace: true,
+    lineLimit: 200,
     supported: { 'dynamic-import': false },
     metafile: true,
   });

@@ -42,7 +42,9 @@ export function coverageBy(client: ClientId, noProxy: string): Coverer {
       case 'domain':
         return ask(destination.sample);
       case 'network': {
-        listed ??= splitAtCommasAndSpaces(noProxy).flatMap((entry) => parseRange(entry) ?? []);
+        listed ??= splitAtCommasAndSpaces(noProxy)
+          .map(parseRange)
+          .filter((range) => range !== undefined);
         const [host = '', ...others] = probes(destination.cidr, listed);
         const first = ask(host, destination.port);
         return others.every((other) => ask(other, destination.port).way === first.way) ? first : { way: 'partly' };

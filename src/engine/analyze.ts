@@ -82,7 +82,7 @@ export function analyze<T extends Topology>(
     if (!topology) continue;
     const outcomes = topology.settings.filter(isActive).flatMap((setting) => evaluate(setting));
     unknown += countUnknown(topology, outcomes);
-    const context = { ...KNOWN_NAMES, now, inventory, outcomes, generating: generation !== undefined };
+    const context = { now, inventory, outcomes, generating: generation !== undefined, ...KNOWN_NAMES };
     for (const rule of rulesOf(read.platform)) {
       for (const problem of rule.check(topology, context)) {
         const { place, cannotBeAcknowledged } = problem;

@@ -32,10 +32,24 @@ export interface Route {
 }
 
 /** A route less its destination. It must go direct unless it says otherwise. */
-export type Call = Omit<Route, 'destination' | 'way'> & Partial<Pick<Route, 'way'>>;
+export type Call = Pick<Route, 'from' | 'purpose' | 'to' | 'otherwise' | 'severity'> &
+  Partial<Pick<Route, 'way' | 'entry' | 'mayBePublic' | 'restsOn'>>;
 
 export function routesTo(destinations: readonly Destination[], call: Call): Route[] {
-  return destinations.map((destination) => ({ way: 'direct', ...call, destination }));
+  // Spelled out, so that all routes have one shape, which V8 reads faster.
+  const { from, purpose, to, way = 'direct', otherwise, severity, entry, mayBePublic, restsOn } = call;
+  return destinations.map((destination) => ({
+    from,
+    purpose,
+    to,
+    destination,
+    way,
+    otherwise,
+    severity,
+    entry,
+    mayBePublic,
+    restsOn,
+  }));
 }
 
 /** "nodes dial the API server at 10.20.30.4:6443". */

@@ -1,6 +1,6 @@
 import type { ClientId } from '../clients';
 import { type Field, isSameField, partOf, type Place, type Problem } from '../core/documents';
-import { replacePlaceholders, unique } from '../core/values';
+import { memoize, replacePlaceholders, unique } from '../core/values';
 import type { Route } from './route';
 
 /** A noProxy list as it stands in a manifest. */
@@ -54,13 +54,12 @@ export function isActive(setting: ProxySetting): boolean {
   return Boolean(setting.httpProxy ?? setting.httpsProxy ?? setting.hiddenUrls);
 }
 
+/** Several rules go through a list in turn. */
+const split = memoize((text): readonly string[] => (text === '' ? [] : text.split(',')), 8);
+
 /** The pieces between the commas, untrimmed, less those with a placeholder. */
-export function piecesOf({ text, incomplete }: ListField): string[] {
-  if (text === '') return [];
-  if (!incomplete) return text.split(',');
-  return replacePlaceholders(text, '\0')
-    .split(',')
-    .filter((piece) => !piece.includes('\0'));
+export function piecesOf({ text, incomplete }: ListField): readonly string[] {
+  return incomplete ? split(replacePlaceholders(text, '\0')).filter((piece) => !piece.includes('\0')) : split(text);
 }
 
 /** More would tell nobody anything, and each costs a search through the list. */

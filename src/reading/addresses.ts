@@ -47,7 +47,7 @@ export function loadBalancersOf(object: Manifest, options: ReadOptions): Network
 
 function addressOf(object: Manifest, key: string, field: Field | undefined): Address | undefined {
   const found = field ?? annotation(object, key);
-  return found && { ...found, origin: field ? 'field' : 'annotation' };
+  return found && { origin: field ? 'field' : 'annotation', ...found };
 }
 
 /** The first of these that is set; else the annotation. */

@@ -55,7 +55,7 @@ export function readBlock(
   };
   const rejections = validate?.(setting) ?? [];
   return isActive(setting) || noProxy.text !== '' || rejections.length > 0
-    ? [{ ...setting, ...declared, rejections }]
+    ? [{ rejections, ...setting, ...declared }]
     : [];
 }
 

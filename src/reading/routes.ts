@@ -123,6 +123,7 @@ export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): 
   const otherwise = 'images that only it has cannot be pulled';
   const call: Call = { from: 'nodes', purpose: 'mirror', to: 'a registry mirror', otherwise, severity: 'warning' };
   const named = annotationItems(object, ANNOTATIONS.registryMirrors);
+  if (named.length + mirrors.length === 0) return [];
   const [namedHosts, foundHosts] = [named, mirrors].map((fields) => new Set(fields.map(({ value }) => hostIn(value))));
   // Constructs annotate only a mirror's host, so its port is taken from the manifest.
   const own = [

@@ -45,7 +45,7 @@ function ownRoutes(from: string, entries: readonly string[], prop: string): Rout
     otherwise: 'it may not be reached',
     severity: 'warning',
   };
-  return entries.flatMap((entry) => routesTo([destinationOf(entry)], { ...call, entry }));
+  return routesTo(entries.map(destinationOf), call).map((route, index) => ({ ...route, entry: entries[index] }));
 }
 
 export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestProps): TrustRequest {

@@ -18,7 +18,7 @@ import { explainTopology } from '../../src/engine/explain';
 import { mend } from '../../src/files/fix';
 import { generateFleet } from '../../src/files/fleet/generate';
 import { parseFleet, readFleetDocument } from '../../src/files/fleet/read';
-import { dumpYaml } from '../../src/files/formats/yaml/text';
+import { dumpObject, dumpYaml } from '../../src/files/formats/yaml/text';
 import { inputFrom, inventoryOf } from '../../src/files/input';
 import { spanAt } from '../../src/files/spans';
 import { urlRejection } from '../../src/platforms/shared/openshift-validation';
@@ -147,6 +147,23 @@ test('a string stays a string for a reader of YAML 1.1', () => {
       fc.oneof(numberLike, fc.constantFrom('on', 'No', 'y', '~', '=', '<<', '2001-01-01', '1_000', '0644')),
       (value) => void expect(parse(dumpYaml({ value }), { version: '1.1' })).toEqual({ value }),
     ),
+  );
+});
+
+test('an object that is written in parts has the same bytes as one that is written whole', () => {
+  const key = fc.oneof(text, fc.constantFrom('spec', 'on', '1', 'a'.repeat(1100)));
+  const { map } = fc.letrec((tie) => ({
+    map: fc.dictionary(key, tie('value'), { minKeys: 1, maxKeys: 3 }),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.constantFrom(' a\n\n b\n\n', {}, [], null, 1),
+      tie('map'),
+      fc.array(tie('value'), { maxLength: 2 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(map, (value) => void expect(dumpObject(value)).toBe(dumpYaml(JSON.parse(JSON.stringify(value))))),
   );
 });
 

@@ -29,7 +29,7 @@ export function ipOf(family: Family, value: bigint): Ip {
   return { family, value, text: ipaddr.fromByteArray([...bytes]).toString() };
 }
 
-export const parseIp = memoize((text): Ip | undefined => {
+const parseAnyIp = memoize((text): Ip | undefined => {
   // ipaddr.js also takes `10.1`, octal, hex and zones, which no client does.
   const family = text.includes('%') ? 0 : isIP(text);
   if (family !== 4 && family !== 6) return undefined;
@@ -37,6 +37,11 @@ export const parseIp = memoize((text): Ip | undefined => {
   const value = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
   return { family, value, text: family === 4 ? text : address.toString() };
 });
+
+/** Most of what is asked about is a name, which need not be looked up. */
+export function parseIp(text: string): Ip | undefined {
+  return /^\d/.test(text) || text.includes(':') ? parseAnyIp(text) : undefined;
+}
 
 export function cidrOf(written: Ip, prefix: number): Cidr {
   const { family, value } = written;
@@ -46,11 +51,15 @@ export function cidrOf(written: Ip, prefix: number): Cidr {
   return { family, prefix, first, last: first | hostMask, text: `${base.text}/${prefix}`, written };
 }
 
-export const parseCidr = memoize((text): Cidr | undefined => {
+const parseAnyCidr = memoize((text): Cidr | undefined => {
   const [, address, length] = /^([^/]+)\/(\d{1,3})$/.exec(text) ?? [];
   const ip = address === undefined ? undefined : parseIp(address);
   return ip && Number(length) <= BITS[ip.family] ? cidrOf(ip, Number(length)) : undefined;
 });
+
+export function parseCidr(text: string): Cidr | undefined {
+  return text.includes('/') ? parseAnyCidr(text) : undefined;
+}
 
 /** A CIDR, or an address as the range of itself. */
 export function parseRange(text: string): Cidr | undefined {

@@ -5,7 +5,7 @@ import { asciiName, hostIn, isName, isPort, joinHostPort, splitHostPort } from '
 
 /** Splits at commas, semicolons, bars and white space, which covers lists pasted from any tool. */
 export function splitEntries(list: string | readonly string[]): string[] {
-  return [list].flat().flatMap((text) => text.split(/[\s,;|]+/).filter(Boolean));
+  return (typeof list === 'string' ? list : list.join(',')).split(/[\s,;|]+/).filter(Boolean);
 }
 
 export function hostBitsFault(cidr: Cidr): Fault {

@@ -39,8 +39,8 @@ export function portOf({ scheme, port }: ProxyUrl): number {
 
 /** Whether a URL holds a password itself, and not a placeholder for one. */
 export function hasPassword(url: string): boolean {
-  const { userinfo = '' } = splitProxyUrl(url);
-  return /:.*[^\0]/s.test(replacePlaceholders(userinfo, '\0'));
+  const { userinfo } = splitProxyUrl(url);
+  return userinfo !== undefined && /:.*[^\0]/s.test(replacePlaceholders(userinfo, '\0'));
 }
 
 /** Escapes all but the unreserved characters, so that the result is inert in a URL, a shell and a template. */
@@ -54,7 +54,7 @@ export function percentEncode(text: string): string {
 }
 
 /** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */
-export function proxyUrlFault(url: string): Fault | undefined {
+export const proxyUrlFault = memoize((url): Fault | undefined => {
   const { host, port, rest } = splitProxyUrl(url);
   const fault = (cause: string, fix: string): Fault => ({ message: `${quote(showUrl(url))} ${cause}.`, fix });
   if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url)) return fault('holds white space', 'Remove it.');
@@ -66,7 +66,7 @@ export function proxyUrlFault(url: string): Fault | undefined {
     return fault('is an auto-configuration script, which only browsers run', 'Use the proxy that the script names.');
   }
   return undefined;
-}
+}, 256);
 
 /** Hides credentials in any text, such as a line of a manifest. It would rather hide too much. */
 export function redact(text: string): string {

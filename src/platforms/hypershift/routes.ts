@@ -76,7 +76,7 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
-  const call = { ...INGRESS, otherwise: 'the console and ingress checks fail', restsOn: PUBLISHING_PROPS };
+  const call = { otherwise: 'the console and ingress checks fail', restsOn: PUBLISHING_PROPS, ...INGRESS };
   const below = (name: string): Route[] => routesTo([domain(`.${name}`, 'console-openshift-console')], call);
   if (known) return below(known);
   if (!hasExternalInfrastructure(cluster)) return routesTo([MANAGEMENT_DOMAIN], call);
@@ -101,7 +101,7 @@ function identityProviderRoutes(cluster: Manifest): Route[] {
     return own.length === 0 && type && typeof value === 'string' ? { ...type, value } : own;
   });
   const call = { from: 'OAuth servers', purpose: 'identity-provider', to: 'an identity provider' };
-  return routesTo(hostsIn(urls), { ...call, way: 'either', otherwise: 'logins fail', severity: 'info' });
+  return routesTo(hostsIn(urls), { way: 'either', otherwise: 'logins fail', severity: 'info', ...call });
 }
 
 /** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
@@ -145,7 +145,7 @@ export function hostedRoutes(
       ? { ...route, severity: 'warning', mayBePublic: true }
       : route;
   const way = via === 'proxy' ? 'proxy' : 'direct';
-  const api = routesTo(apiDestinations(endpoint.host, endpoint.port, networks), { ...NODES_TO_API, way }).map(soften);
+  const api = routesTo(apiDestinations(endpoint.host, endpoint.port, networks), { way, ...NODES_TO_API }).map(soften);
   const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map(soften);
   const builtIn = builtInRoutes(cluster, networks);
   const mirrors = itemPaths(cluster, ['spec', 'imageContentSources']).flatMap((path) =>

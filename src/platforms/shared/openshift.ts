@@ -37,5 +37,5 @@ export function trustNamed(name: Field | undefined, inventory: Inventory, namesp
   if (!name) return [];
   const holder = inventory.find('ConfigMap', name.value, name.place.object, namespace);
   const isFilledLater = Boolean(valueAt(holder, ['metadata', 'labels', INJECT_LABEL]));
-  return [{ ...trustIn(holder, CA_KEY, name.place), keyIsFixed: true, isFilledLater }];
+  return [{ keyIsFixed: true, isFilledLater, ...trustIn(holder, CA_KEY, name.place) }];
 }

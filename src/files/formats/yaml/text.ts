@@ -1,6 +1,6 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
-import { type Json, memoize } from '../../../core/values';
+import { isMap, type Json, memoize } from '../../../core/values';
 import { MAX_DEPTH } from '../../limits';
 
 const { merge } = (jsYaml as unknown as { types: { merge: jsYaml.Type } }).types;
@@ -33,13 +33,28 @@ export function dumpYaml(value: unknown): string {
   return jsYaml.dump(value, { schema: WRITING, lineWidth: -1, noRefs: true });
 }
 
-const dumpData = memoize((json) => dumpYaml({ data: JSON.parse(json) as unknown }), 64);
-
-/** A fleet's ConfigMaps all hold the same CA, which costs as much to write as the rest of a cluster. */
-export function dumpObject(object: Json): string {
-  const { data, ...rest } = object;
-  return data === undefined ? dumpYaml(object) : dumpYaml(rest) + dumpData(JSON.stringify(data));
+/** Writes the value of one key at one depth, and remembers what js-yaml made of it. */
+function entryWriter(key: string, indent: string): (value: unknown) => string {
+  const write = (value: unknown): string => dumpYaml({ [key]: value }).replace(/^(?=.)/gm, indent);
+  const [writeText, writeJson] = [memoize(write, 64), memoize((json) => write(JSON.parse(json)), 64)];
+  const writeInner = write({}) === `${indent}${key}: {}\n` ? mapWriter(`${indent}  `) : undefined;
+  return (value) => {
+    if (typeof value === 'string') return writeText(value);
+    const inner = isMap(value) && writeInner?.(value);
+    return inner ? `${indent}${key}:\n${inner}` : writeJson(JSON.stringify(value));
+  };
 }
+
+function mapWriter(indent: string): (map: Json) => string {
+  const writerOf = memoize((key) => entryWriter(key, indent));
+  return (map) =>
+    Object.keys(map)
+      .map((key) => (map[key] === undefined ? '' : writerOf(key)(map[key])))
+      .join('');
+}
+
+/** The same text as `dumpYaml` gives. A fleet's objects are mostly alike, so each part is written only once. */
+export const dumpObject = mapWriter('');
 
 export function dumpDocuments(values: readonly unknown[]): string {
   return values.map(dumpYaml).join('---\n');

@@ -110,8 +110,10 @@ export const apiTunnel: Rule<HostedTopology> = {
 /** Where the API server itself is reached direct, api-tunnel has said so. Nodes may well reach the rest that way. */
 export const bypassedBesideTunnel: Rule<HostedTopology> = {
   ...bypassedProxy,
-  check: (topology, context) =>
-    topology.settings.some((setting) => nodesGoDirect(topology, setting))
+  check(topology, context) {
+    const problems = bypassedProxy.check(topology, context);
+    return problems.length > 0 && topology.settings.some((setting) => nodesGoDirect(topology, setting))
       ? []
-      : asWarnings(bypassedProxy.check(topology, context)),
+      : asWarnings(problems);
+  },
 };
