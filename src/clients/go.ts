@@ -1,6 +1,4 @@
 import {
-  asciiName,
-  bracketed,
   type Cidr,
   cidrOf,
   contains,
@@ -10,8 +8,8 @@ import {
   parseCidr,
   parseIp,
   parseRange,
-  splitHostPort,
-} from '../core/network';
+} from '../core/network/address';
+import { asciiName, bracketed, splitHostPort } from '../core/network/host';
 import { memoize } from '../core/values';
 import {
   anyEntry,

@@ -1,17 +1,8 @@
 /** What all constructs of one app share: an object is written once a chart, and a warning is printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import {
-  type Diagnostic,
-  formatRef,
-  identityOf,
-  kindOf,
-  type Manifest,
-  nameOf,
-  namespaceOf,
-  refOf,
-  throwErrors,
-} from '../core/documents';
+import { type Diagnostic, throwErrors } from '../core/documents/diagnostic';
+import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
 import { GeneratedObject } from './generated-object';
 

@@ -1,15 +1,9 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import {
-  about,
-  type Diagnostic,
-  errorsIn,
-  type Finding,
-  leftAlone,
-  type Manifest,
-  objectsIn,
-  toFinding,
-} from '../core/documents';
+import { about, type Diagnostic, errorsIn, leftAlone, toFinding } from '../core/documents/diagnostic';
+import type { Finding } from '../core/documents/finding';
+import { objectsIn } from '../core/documents/inventory';
+import type { Manifest } from '../core/documents/manifest';
 import { clone, setAt } from '../core/values';
 import type { Configured } from '../engine/configure';
 import { emit, throwOrWarn, validateAtSynth } from './output';

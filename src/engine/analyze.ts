@@ -1,28 +1,16 @@
 /** From objects to findings. */
-import {
-  createInventory,
-  type Diagnostic,
-  distinct,
-  type Finding,
-  type Inventory,
-  isAcknowledged,
-  objectsIn,
-  type Place,
-  refOf,
-  toFinding,
-} from '../core/documents';
+import { isAcknowledged } from '../core/documents/annotations';
+import { type Diagnostic, distinct, toFinding } from '../core/documents/diagnostic';
+import type { Finding } from '../core/documents/finding';
+import { createInventory, type Inventory, objectsIn } from '../core/documents/inventory';
+import { type Place, refOf } from '../core/documents/manifest';
 import { parseRange } from '../core/network';
 import { InputError, type Path, quote } from '../core/values';
-import {
-  countUnknown,
-  evaluate,
-  isActive,
-  type Platform,
-  type ReadOptions,
-  readPlatform,
-  type Recognized,
-  type Topology,
-} from '../model';
+import { evaluate } from '../model/evaluate';
+import { countUnknown } from '../model/gaps';
+import { type Platform, type ReadOptions, readPlatform, type Recognized } from '../model/platform';
+import { isActive } from '../model/setting';
+import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { KNOWN_NAMES, rulesOf } from './rules';
 

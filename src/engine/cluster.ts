@@ -1,34 +1,19 @@
 /** From one cluster's props to its objects and findings. */
-import {
-  about,
-  acknowledge,
-  createInventory,
-  type Diagnostic,
-  distinct,
-  kindOf,
-  type Manifest,
-  type ObjectRef,
-  refOf,
-  refusal,
-} from '../core/documents';
+import { acknowledge } from '../core/documents/annotations';
+import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
+import { createInventory } from '../core/documents/inventory';
+import { kindOf, type Manifest, type ObjectRef, refOf } from '../core/documents/manifest';
 import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
 import { parseProps } from '../core/props/parse-props';
 import { isMap, type Json, quote, startsWith, stringAt, withoutNulls } from '../core/values';
 import { type NoProxyList, readPlatform } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
-import {
-  type ClusterKind,
-  type CommonProps,
-  DEFAULT_POOL,
-  joiningRefusal,
-  type Named,
-  preventPruning,
-  type ProxyRequest,
-  requestFor,
-  trustRequestFor,
-  unknownFields,
-  withOverrides,
-} from '../writing';
+import type { ClusterKind, Named } from '../writing/cluster-kind';
+import { type CommonProps, DEFAULT_POOL } from '../writing/cluster-props';
+import { unknownFields } from '../writing/known-fields';
+import { withOverrides } from '../writing/overrides';
+import { joiningRefusal, type ProxyRequest, requestFor, trustRequestFor } from '../writing/proxy-request';
+import { preventPruning } from '../writing/pruning';
 import type { Analysis, CheckOptions } from './analyze';
 import { auditClusters, explainedListOf } from './audit';
 import { recordInputs } from './inputs';

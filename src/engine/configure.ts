@@ -1,15 +1,7 @@
 /** Configuring objects that the user has made. */
-import {
-  about,
-  createInventory,
-  type Diagnostic,
-  distinct,
-  formatRef,
-  identityOf,
-  type Manifest,
-  refOf,
-  refusal,
-} from '../core/documents';
+import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
+import { createInventory } from '../core/documents/inventory';
+import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { clone, groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { isProxied, lazyList, type NoProxyList, readPlatform } from '../model';

@@ -4,22 +4,12 @@ import { type Certificate, day, missingCertificates } from '../core/certificates
 import { formatRef, identityOf, type Inventory, type Manifest, type ObjectRef } from '../core/documents';
 import { showUrl } from '../core/network';
 import { sameJson, unique, uniqueBy, valueAt } from '../core/values';
-import {
-  certificatesIn,
-  describeRoute,
-  type Effect,
-  evaluate,
-  gravestFirst,
-  type Impact,
-  IMPACTS,
-  isActive,
-  isHidden,
-  type Pool,
-  type ReadOptions,
-  type Recognized,
-  type Route,
-  type Topology,
-} from '../model';
+import { evaluate, gravestFirst } from '../model/evaluate';
+import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Recognized } from '../model/platform';
+import { describeRoute, type Route } from '../model/route';
+import { isActive } from '../model/setting';
+import type { Topology } from '../model/topology';
+import { certificatesIn, isHidden } from '../model/trust';
 import { readTopologies } from './analyze';
 
 export interface Change {

@@ -4,20 +4,13 @@ import type { RouteResult, Target } from '../clients/model';
 import { type ObjectRef, SEVERITIES } from '../core/documents';
 import { formatDestination, showUrl } from '../core/network';
 import { groupBy, unique, uniqueBy } from '../core/values';
-import {
-  evaluate,
-  gapsIn,
-  gravestFirst,
-  isActive,
-  isByPlatform,
-  mergeRoutes,
-  type NoProxyEntry,
-  type Outcome,
-  type ProxySetting,
-  type Recognized,
-  routeId,
-  type Topology,
-} from '../model';
+import { evaluate, gravestFirst, isByPlatform, type Outcome } from '../model/evaluate';
+import { gapsIn } from '../model/gaps';
+import type { NoProxyEntry } from '../model/no-proxy-list';
+import type { Recognized } from '../model/platform';
+import { mergeRoutes, routeId } from '../model/route';
+import { isActive, type ProxySetting } from '../model/setting';
+import type { Topology } from '../model/topology';
 import { explainEntries } from './entry-reasons';
 
 export interface RouteRow {

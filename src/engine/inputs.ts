@@ -1,14 +1,7 @@
 /** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
-import {
-  acknowledge,
-  annotate,
-  annotationItems,
-  ANNOTATIONS,
-  type Diagnostic,
-  isAcknowledged,
-  leftAlone,
-  type Manifest,
-} from '../core/documents';
+import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents/annotations';
+import { type Diagnostic, leftAlone } from '../core/documents/diagnostic';
+import type { Manifest } from '../core/documents/manifest';
 import { hostIn, parseRange, splitEntries } from '../core/network';
 import { quote, unique } from '../core/values';
 import { type Addresses, isInSpec, type NetworkRole, type Topology, withRole } from '../model';

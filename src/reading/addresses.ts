@@ -1,13 +1,6 @@
 /** Reads the networks and the API endpoint that every platform has. */
-import {
-  annotation,
-  annotationItems,
-  ANNOTATIONS,
-  type Field,
-  fieldAt,
-  fieldsAt,
-  type Manifest,
-} from '../core/documents';
+import { annotation, annotationItems, ANNOTATIONS } from '../core/documents/annotations';
+import { type Field, fieldAt, fieldsAt, type Manifest } from '../core/documents/manifest';
 import { parseCidr, parseRange } from '../core/network';
 import type { Path } from '../core/values';
 import type { Address, Network, NetworkRole, ReadOptions, ValueOrigin } from '../model';

@@ -67,8 +67,6 @@ export function gainsCertificates(before: Topology, after: Topology): boolean {
 }
 
 export function undeliveredCa(consequence = 'Only nodes made later get it'): Effect {
-  return {
-    impact: 'none',
-    reason: `The new CA will not reach running nodes, as its object keeps its name. ${consequence}. Give it a new name.`,
-  };
+  const reason = `The new CA will not reach running nodes, as its object keeps its name. ${consequence}. Give it a new name.`;
+  return { impact: 'none', reason };
 }

@@ -1,17 +1,8 @@
 /** The routes that most platforms have. */
 import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../core/documents';
-import {
-  addressAt,
-  authorityIn,
-  type Destination,
-  domain,
-  formatDestination,
-  host,
-  hostIn,
-  network,
-  parseHost,
-  unknown,
-} from '../core/network';
+import { addressAt } from '../core/network/address';
+import { type Destination, domain, formatDestination, host, network, unknown } from '../core/network/destination';
+import { authorityIn, hostIn, parseHost } from '../core/network/host';
 import { numberAt, uniqueBy } from '../core/values';
 import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '../model';
 

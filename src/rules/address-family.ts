@@ -22,12 +22,8 @@ export const addressFamily: Rule = {
     }
     if (pods[0] && familiesOf(pods) !== familiesOf(services)) {
       const message = `The pod network is ${familiesOf(pods)}, but the service network is ${familiesOf(services)}.`;
-      problems.push({
-        ...common,
-        message,
-        fix: 'Give both the same families, in the same order.',
-        place: primary.place,
-      });
+      const fix = 'Give both the same families, in the same order.';
+      problems.push({ ...common, message, fix, place: primary.place });
     }
     return problems;
   },

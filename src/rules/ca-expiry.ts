@@ -23,18 +23,14 @@ function verdictOn(
         }
       : { severity: 'warning', message: `${what} expired on ${day(notAfter)}.`, fix: 'Take it out of the bundle.' };
   }
-  if (notBefore > now)
-    return {
-      severity: 'warning',
-      message: `${what} is not valid before ${day(notBefore)}.`,
-      fix: 'Keep the current CA in the bundle until then.',
-    };
+  if (notBefore > now) {
+    const message = `${what} is not valid before ${day(notBefore)}.`;
+    return { severity: 'warning', message, fix: 'Keep the current CA in the bundle until then.' };
+  }
   if (!(days <= WARNING_DAYS)) return undefined;
-  return {
-    severity: 'warning',
-    message: `${what} expires on ${day(notAfter)}, in ${count(days, 'day')}.`,
-    fix: 'Add its successor beside it now, and take it out once the proxy has switched.',
-  };
+  const message = `${what} expires on ${day(notAfter)}, in ${count(days, 'day')}.`;
+  const fix = 'Add its successor beside it now, and take it out once the proxy has switched.';
+  return { severity: 'warning', message, fix };
 }
 
 export const caExpiry: Rule = {

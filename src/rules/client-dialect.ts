@@ -3,15 +3,9 @@ import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcard
 import type { Problem, Severity } from '../core/documents';
 import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../core/network';
 import { quote } from '../core/values';
-import {
-  faultyPieces,
-  type ListField,
-  piecesOf,
-  placeOfPiece,
-  type ProxySetting,
-  replacePiece,
-  type Rule,
-} from '../model';
+import { replacePiece } from '../model/list-edits';
+import type { Rule } from '../model/rule';
+import { faultyPieces, type ListField, piecesOf, placeOfPiece, type ProxySetting } from '../model/setting';
 
 function crashes(list: ListField, client: ClientId, severity: Severity): Problem[] {
   const [entry] = faultyPieces(list, (piece) => crashesOn(client, piece));
@@ -24,14 +18,9 @@ function crashes(list: ListField, client: ClientId, severity: Severity): Problem
 function checkClient({ noProxy }: ProxySetting, client: ClientId): Problem[] {
   const { name } = CLIENTS[client];
   if (!readsList(client)) {
-    return [
-      {
-        severity: 'warning',
-        message: `${name} never reads no_proxy, and sends every request to the proxy.`,
-        fix: 'Use curl or GNU Wget, or pass -Y off for what must go direct.',
-        place: noProxy.place,
-      },
-    ];
+    const message = `${name} never reads no_proxy, and sends every request to the proxy.`;
+    const fix = 'Use curl or GNU Wget, or pass -Y off for what must go direct.';
+    return [{ severity: 'warning', message, fix, place: noProxy.place }];
   }
   const entries = piecesOf(noProxy).map((piece) => piece.trim());
   const first = (

@@ -1,16 +1,9 @@
 import type { Problem } from '../core/documents';
 import { parseEntry, parseRange, showUrl, splitEntries } from '../core/network';
 import { type Fault, memoize, quote } from '../core/values';
-import {
-  faultyPieces,
-  isActive,
-  isRejected,
-  meantBy,
-  placeOfPiece,
-  type ProxySetting,
-  replacePiece,
-  type Rule,
-} from '../model';
+import { meantBy, replacePiece } from '../model/list-edits';
+import type { Rule } from '../model/rule';
+import { faultyPieces, isActive, isRejected, placeOfPiece, type ProxySetting } from '../model/setting';
 
 const faultOf = memoize((entry): Fault | undefined => {
   // Nutanix repeats each CIDR as a range, for the few clients that read those.
@@ -18,10 +11,8 @@ const faultOf = memoize((entry): Fault | undefined => {
     return undefined;
   const parts = splitEntries(entry);
   if (parts.length > 1 || /[;|]/.test(entry)) {
-    return {
-      message: `${quote(showUrl(entry))} is one entry that matches nothing, as only commas separate.`,
-      fix: `Write ${showUrl(parts.join(','))}.`,
-    };
+    const message = `${quote(showUrl(entry))} is one entry that matches nothing, as only commas separate.`;
+    return { message, fix: `Write ${showUrl(parts.join(','))}.` };
   }
   const parsed = parseEntry(showUrl(entry));
   return typeof parsed === 'string' ? undefined : parsed;

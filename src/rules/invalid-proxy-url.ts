@@ -7,37 +7,19 @@ function checkUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting): 
   const { scheme, userinfo = '' } = splitProxyUrl(value);
   const shown = quote(showUrl(value));
   if (/[\s#/?\\"<>^`{|}[\]]|%(?![0-9a-f]{2})/i.test(userinfo)) {
-    return [
-      {
-        severity: 'error',
-        message: `The login in ${shown} has a character that ends or breaks a URL.`,
-        fix: 'Percent-encode the user name and the password.',
-        place,
-      },
-    ];
+    const message = `The login in ${shown} has a character that ends or breaks a URL.`;
+    return [{ severity: 'error', message, fix: 'Percent-encode the user name and the password.', place }];
   }
   if (userinfo.includes('@')) {
-    return [
-      {
-        severity: 'warning',
-        message: `The login in ${shown} has a raw @. Go takes that, and curl and others do not.`,
-        fix: 'Percent-encode it as %40.',
-        place,
-      },
-    ];
+    const message = `The login in ${shown} has a raw @. Go takes that, and curl and others do not.`;
+    return [{ severity: 'warning', message, fix: 'Percent-encode it as %40.', place }];
   }
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
   const fault = proxyUrlFault(value);
   if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];
   if (scheme || schemeIsOptional) return [];
-  return [
-    {
-      severity: 'warning',
-      message: `The proxy ${shown} has no scheme. Go and curl assume http://, and other clients fail.`,
-      fix: `Write ${quote(`http://${showUrl(value)}`)}.`,
-      place,
-    },
-  ];
+  const message = `The proxy ${shown} has no scheme. Go and curl assume http://, and other clients fail.`;
+  return [{ severity: 'warning', message, fix: `Write ${quote(`http://${showUrl(value)}`)}.`, place }];
 }
 
 export const invalidProxyUrl: Rule = {

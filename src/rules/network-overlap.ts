@@ -1,17 +1,15 @@
 import type { Field, Problem, Severity } from '../core/documents';
 import { overlaps, parseHost, splitProxyUrl } from '../core/network';
+import { asWarnings, type Rule } from '../model/rule';
+import { isRejected, urlFields } from '../model/setting';
 import {
-  asWarnings,
   describeNetwork,
-  isRejected,
   isVirtual,
   type Network,
   networkAround,
   propsOfNetworks,
-  type Rule,
   type Topology,
-  urlFields,
-} from '../model';
+} from '../model/topology';
 
 /** How grave it is when two networks share addresses. Nothing, if they may. */
 type Gravity = (a: Network, b: Network) => Severity | undefined;

@@ -34,13 +34,9 @@ export function unknownFields(
       const otherwise = meant
         ? `Did you mean ${meant}?`
         : 'Remove it, or acknowledge this if your CRD is newer and has it.';
-      return {
-        rule: 'unknown-field',
-        severity: 'warning',
-        prop: [...prop, ...path, key],
-        message: `A ${kind} has no field ${quote(formatPath([...path, key]))}, so the API server drops or refuses it.`,
-        fix: home ? `Did you mean ${formatPath([...home, key])}?` : otherwise,
-      };
+      const message = `A ${kind} has no field ${quote(formatPath([...path, key]))}, so the API server drops or refuses it.`;
+      const fix = home ? `Did you mean ${formatPath([...home, key])}?` : otherwise;
+      return { rule: 'unknown-field', severity: 'warning', prop: [...prop, ...path, key], message, fix };
     });
   });
 }

@@ -146,11 +146,9 @@ export function secretCredentialsRefusal(request: ProxyRequest, platform: string
 }
 
 export function unseenCaWarning(what: string): Diagnostic {
-  return leftAlone(
-    ['proxy', 'trustedCa'],
-    `The cluster trusts ${what}, which is not among the objects. It is left as it is, and may lack the proxy's CA.`,
-    'Include that object, or set trustedCaName to have the CA written under that name.',
-  );
+  const message = `The cluster trusts ${what}, which is not among the objects. It is left as it is, and may lack the proxy's CA.`;
+  const fix = 'Include that object, or set trustedCaName to have the CA written under that name.';
+  return leftAlone(['proxy', 'trustedCa'], message, fix);
 }
 
 /** The output goes into Git, where a Secret hides no more than any other object. */

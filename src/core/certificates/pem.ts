@@ -48,17 +48,13 @@ const EXPORT_AGAIN = 'Export the CA certificate again, as PEM or DER.';
 
 function parseBlock(label: string, rest: string, position: number): Certificate | Fault {
   if (label.includes('PRIVATE KEY')) {
-    return {
-      code: 'private-key',
-      message: `holds a private key (block ${position}), which would be published with the manifests.`,
-      fix: 'Keep only the certificates, and replace the key if it has been shared.',
-    };
+    const message = `holds a private key (block ${position}), which would be published with the manifests.`;
+    const fix = 'Keep only the certificates, and replace the key if it has been shared.';
+    return { code: 'private-key', message, fix };
   }
   if (!/^(X509 |TRUSTED )?CERTIFICATE$/.test(label)) {
-    return {
-      message: `holds a ${label} (block ${position}), which is no certificate.`,
-      fix: label === 'PKCS7' ? 'Convert it with: openssl pkcs7 -print_certs -in FILE' : EXPORT_AGAIN,
-    };
+    const message = `holds a ${label} (block ${position}), which is no certificate.`;
+    return { message, fix: label === 'PKCS7' ? 'Convert it with: openssl pkcs7 -print_certs -in FILE' : EXPORT_AGAIN };
   }
   const end = rest.indexOf(`-----END ${label}-----`);
   const der = Buffer.from(rest.slice(0, Math.max(end, 0)), 'base64');

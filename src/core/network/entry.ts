@@ -13,10 +13,9 @@ export function hostBitsFault(cidr: Cidr): Fault {
   const step = family === 4 ? 8 : 16;
   let meant = Math.ceil(prefix / step) * step;
   while (hasHostBits(cidrOf(written, meant))) meant += step;
-  return {
-    message: `${written.text}/${prefix} has host bits set: it covers all of ${cidr.text}, which may hide a mistake.`,
-    fix: `Write ${cidr.text} if that range is meant, or a longer prefix such as ${cidrOf(written, meant).text}.`,
-  };
+  const message = `${written.text}/${prefix} has host bits set: it covers all of ${cidr.text}, which may hide a mistake.`;
+  const fix = `Write ${cidr.text} if that range is meant, or a longer prefix such as ${cidrOf(written, meant).text}.`;
+  return { message, fix };
 }
 
 /** The CIDR that someone means by `10.1.*`, `10.1.*.*` or `10.1.`. */

@@ -1,22 +1,9 @@
 import type * as z from 'zod';
 import { type Diagnostic, distinct, refusal, throwErrors } from '../documents';
 import { showUrl } from '../network';
-import {
-  count,
-  isLazy,
-  isMap,
-  type Json,
-  LAZY_FAULT,
-  nearest,
-  type Path,
-  quote,
-  series,
-  setAt,
-  stringAt,
-  suggest,
-  valueAt,
-  withoutNulls,
-} from '../values';
+import { isMap, type Json, type Path, setAt, stringAt, valueAt, withoutNulls } from '../values/json';
+import { isLazy, LAZY_FAULT } from '../values/lazy';
+import { count, nearest, quote, series, suggest } from '../values/text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'a string',

@@ -1,20 +1,10 @@
 /** The building blocks of props. One schema gives a kind its TypeScript type, its checks and its JSON Schema. */
 import * as z from 'zod';
 import { isLabel, isObjectName } from '../documents';
-import {
-  asciiName,
-  hasHostBits,
-  hostBitsFault,
-  hostIn,
-  isName,
-  parseCidr,
-  parseEntry,
-  parseHost,
-  parseIp,
-  parseRange,
-  showUrl,
-  splitEntries,
-} from '../network';
+import { hasHostBits, parseCidr, parseIp, parseRange } from '../network/address';
+import { hostBitsFault, parseEntry, splitEntries } from '../network/entry';
+import { asciiName, hostIn, isName, parseHost } from '../network/host';
+import { showUrl } from '../network/proxy-url';
 import { type Fault, isFault, quote } from '../values';
 
 type DeepReadonly<T> = T extends readonly (infer Item)[]
@@ -91,10 +81,8 @@ export const address = parsed(
 function cidrOrFault(value: string, parse: typeof parseCidr): string | Fault {
   const range = parse(value);
   if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
-  return {
-    message: `${quote(value)} is not a CIDR.`,
-    fix: 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.',
-  };
+  const message = `${quote(value)} is not a CIDR.`;
+  return { message, fix: 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.' };
 }
 
 export const cidr = parsed((value) => cidrOrFault(value, parseCidr));

@@ -1,15 +1,7 @@
 /** From a fleet file to objects, with every mistake and its line. */
-import {
-  atLeast,
-  type Diagnostic,
-  distinct,
-  formatRef,
-  identityOf,
-  type Manifest,
-  refOf,
-  refusal,
-  type Severity,
-} from '../../core/documents';
+import { type Diagnostic, distinct, refusal } from '../../core/documents/diagnostic';
+import { atLeast, type Severity } from '../../core/documents/finding';
+import { formatRef, identityOf, type Manifest, refOf } from '../../core/documents/manifest';
 import { count, formatPath, InputError, quote, suggest } from '../../core/values';
 import type { CheckOptions } from '../../engine/analyze';
 import { generateCluster } from '../../engine/cluster';

@@ -2,24 +2,18 @@ import { type Field, fieldAt, fieldsAt, type Inventory, type Manifest, partOf } 
 import { host, splitHostPort } from '../../core/network';
 import { type Path, stringAt, unique, valueAt } from '../../core/values';
 import { entriesOf, inlineTrust, type Network, type Route, routesTo, type Topology } from '../../model';
+import { annotatedNetworks, apiHostOf, DEFAULT_SERVICE_DOMAIN } from '../../reading/addresses';
+import { type BlockShape, readBlock, USUAL_BLOCK } from '../../reading/block';
+import { customaryRoutes, ONLY_FROM_PODS, pluginRoutes } from '../../reading/node-routes';
 import {
-  annotatedNetworks,
-  apiHostOf,
-  type BlockShape,
-  customaryRoutes,
-  DEFAULT_SERVICE_DOMAIN,
   hostDestinations,
   infrastructureRoutes,
   mirrorRoutes,
   NODES_TO_API,
-  ONLY_FROM_PODS,
-  pluginRoutes,
   precautions,
-  readBlock,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-  USUAL_BLOCK,
-} from '../../reading';
+} from '../../reading/routes';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks } from '../shared/cluster-api';
 import { eksRejections } from './validation';
 

@@ -11,7 +11,7 @@ import {
   refused,
   rolls,
   undeliveredCa,
-} from '../../reading';
+} from '../../reading/effects';
 import { platformTypeOf } from './endpoints';
 import { ADDITIONAL_CA, DEFAULT_NETWORKS, type HostedTopology, TRUSTED_CA } from './read';
 

@@ -19,10 +19,8 @@ function strategiesOf(platform: string, service: Service): readonly string[] | u
 export function strategyFault(platform: string, service: Service, type: string): Fault | undefined {
   const strategies = strategiesOf(platform, service);
   if (!strategies || strategies.includes(type)) return undefined;
-  return {
-    message: `On ${platform}, ${service} cannot be published as a ${type}.`,
-    fix: `Use ${strategies.join(' or ')}.`,
-  };
+  const message = `On ${platform}, ${service} cannot be published as a ${type}.`;
+  return { message, fix: `Use ${strategies.join(' or ')}.` };
 }
 
 export function hostlessMessage(service: Service, type: string): string {

@@ -2,26 +2,13 @@ import { commaSeparated } from '../../clients/model';
 import { fieldAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
 import { addressAt, contains, parseIp, sizeOf } from '../../core/network';
 import { hasPlaceholder, numberAt, type Path, stringAt, unique } from '../../core/values';
-import {
-  type Addresses,
-  entriesOf,
-  isInSpec,
-  type Network,
-  type ProxySetting,
-  type ReadOptions,
-  type Topology,
-  type Trust,
-  withRole,
-} from '../../model';
-import {
-  annotatedNetworks,
-  type BlockShape,
-  defaultServiceDomain,
-  loadBalancersOf,
-  networksAt,
-  readBlock,
-  USUAL_BLOCK,
-} from '../../reading';
+import type { ReadOptions } from '../../model/platform';
+import { entriesOf } from '../../model/route';
+import type { ProxySetting } from '../../model/setting';
+import { type Addresses, isInSpec, type Network, type Topology, withRole } from '../../model/topology';
+import type { Trust } from '../../model/trust';
+import { annotatedNetworks, defaultServiceDomain, loadBalancersOf, networksAt } from '../../reading/addresses';
+import { type BlockShape, readBlock, USUAL_BLOCK } from '../../reading/block';
 import { trustNamed } from '../shared/openshift';
 import { operatorRejections } from '../shared/openshift-rejections';
 import { accessOf, apiEndpoint, type Endpoint } from './endpoints';

@@ -2,10 +2,10 @@ import { annotation, ANNOTATIONS, fieldAt, fieldsAt, type Manifest } from '../..
 import { type Destination, domain, parseHost, unknown } from '../../core/network';
 import { itemPaths, listAt, stringAt } from '../../core/values';
 import { entryOf, type Network, type Route, routesTo, withRole } from '../../model';
+import { DEFAULT_SERVICE_DOMAIN } from '../../reading/addresses';
+import { dotted } from '../../reading/effects';
 import {
   apiDestinations,
-  DEFAULT_SERVICE_DOMAIN,
-  dotted,
   hostDestinations,
   hostsIn,
   loopbackRoutes,
@@ -16,7 +16,7 @@ import {
   rangesOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../../reading';
+} from '../../reading/routes';
 import { cloudRoutes, INGRESS } from '../shared/openshift';
 import {
   API_VIA_ANNOTATION,

@@ -60,13 +60,8 @@ function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Pa
     faults.push(refusal([...prop, 'host'], `HyperShift does not take ${quote(host)} as the host of a ${type}.`, fix));
   }
   if (nodePort !== undefined && type !== 'NodePort') {
-    faults.push(
-      refusal(
-        [...prop, 'nodePort'],
-        `${service} is published as a ${type}, which has no node port.`,
-        'Remove it, or publish as NodePort.',
-      ),
-    );
+    const message = `${service} is published as a ${type}, which has no node port.`;
+    faults.push(refusal([...prop, 'nodePort'], message, 'Remove it, or publish as NodePort.'));
   }
   const refused = strategyFault(platform, service, type);
   if (refused) faults.push(refusal(isApi ? ['publishing'] : prop, refused.message, refused.fix));

@@ -1,24 +1,15 @@
 /** Reads one KubeadmConfigSpec: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import {
-  dataOf,
-  decodeBase64,
-  type Field,
-  fieldAt,
-  fieldsAt,
-  type Inventory,
-  type Manifest,
-  partOf,
-  type Place,
-} from '../../core/documents';
+import { dataOf, decodeBase64, type Inventory } from '../../core/documents/inventory';
+import { type Field, fieldAt, fieldsAt, type Manifest, partOf, type Place } from '../../core/documents/manifest';
 import {
   type Assignment,
   type DropIn,
   isProxyVariable,
   parseDropIn,
   parseEnvironmentFile,
-} from '../../core/environment';
+} from '../../core/environment/systemd';
 import { compareText, groupBy, hasPlaceholder, itemPaths, namedItem, type Path, stringAt } from '../../core/values';
 import type { Environment, Variable } from '../../reading';
 

@@ -1,25 +1,12 @@
-import {
-  annotate,
-  ANNOTATIONS,
-  type Diagnostic,
-  groupOf,
-  kindOf,
-  type Manifest,
-  manifest,
-  nameOf,
-  refusal,
-} from '../../core/documents';
+import { annotate, ANNOTATIONS } from '../../core/documents/annotations';
+import { type Diagnostic, refusal } from '../../core/documents/diagnostic';
+import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../core/documents/manifest';
 import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../core/values';
-import {
-  type ClusterKind,
-  DEFAULT_POOL,
-  type Generated,
-  type Named,
-  preventPruning,
-  replicasOf,
-  unknownFields,
-  withOverrides,
-} from '../../writing';
+import type { ClusterKind, Generated, Named } from '../../writing/cluster-kind';
+import { DEFAULT_POOL, replicasOf } from '../../writing/cluster-props';
+import { unknownFields } from '../../writing/known-fields';
+import { withOverrides } from '../../writing/overrides';
+import { preventPruning } from '../../writing/pruning';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../shared/cluster-api-props';
 import { controlPlaneSpec, workerSpec } from './config-spec';

@@ -1,28 +1,21 @@
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../core/certificates';
-import {
-  annotate,
-  annotation,
-  type Diagnostic,
-  distinct,
-  type Inventory,
-  leftAlone,
-  type Manifest,
-  nameOf,
-  refusal,
-} from '../../core/documents';
+import { annotate, annotation } from '../../core/documents/annotations';
+import { type Diagnostic, distinct, leftAlone, refusal } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Manifest, nameOf } from '../../core/documents/manifest';
 import type { ProxyValues } from '../../core/environment';
 import { contains, parseIp } from '../../core/network';
 import { listAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
 import { CA_KEY, isHidden, notYetTrusted, type ProxySetting, type Route, withRole } from '../../model';
+import type { Generated } from '../../writing/cluster-kind';
 import {
   allCertificates,
-  type Generated,
   listFor,
   type ProxyRequest,
   type TrustRequest,
   unseenCaWarning,
   urlsFor,
-} from '../../writing';
+} from '../../writing/proxy-request';
 import { missingCommands, scriptOf } from './bootstrap';
 import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
@@ -151,13 +144,8 @@ function configureMachines(step: Step): void {
   const { machines } = step;
   const { format } = machines;
   if (format !== 'cloud-config') {
-    step.diagnostics.push(
-      refusal(
-        [],
-        `${machines.label} boots from the format ${format}, and only cloud-config is supported.`,
-        'Write its drop-ins with the export command.',
-      ),
-    );
+    const message = `${machines.label} boots from the format ${format}, and only cloud-config is supported.`;
+    step.diagnostics.push(refusal([], message, 'Write its drop-ins with the export command.'));
     return;
   }
   const store = trustStoreOf(step);
@@ -184,13 +172,8 @@ export function configureKubeadmCluster(topology: KubeadmTopology, request: Prox
   const diagnostics: Diagnostic[] = [];
   for (const machines of topology.machines) configureMachines({ topology, machines, request, objects, diagnostics });
   if (topology.machines.length === 0) {
-    diagnostics.push(
-      refusal(
-        [],
-        'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.',
-        'Apply this to a construct that holds them too.',
-      ),
-    );
+    const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
+    diagnostics.push(refusal([], message, 'Apply this to a construct that holds them too.'));
   }
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 }

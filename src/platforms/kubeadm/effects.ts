@@ -9,7 +9,7 @@ import {
   refused,
   rolls,
   undeliveredCa,
-} from '../../reading';
+} from '../../reading/effects';
 import { fixedClusterFields } from '../shared/cluster-api';
 import { CONFIG_REF, type KubeadmTopology, type Machines, machineTemplateRef } from './read';
 

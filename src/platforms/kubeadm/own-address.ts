@@ -3,16 +3,8 @@
  * dials the API server at its own node's address, and not at the endpoint. No manifest holds that address.
  */
 import { commaSeparated } from '../../clients/model';
-import {
-  type Cidr,
-  contains,
-  isLoopback,
-  overlaps,
-  parseIp,
-  parseRange,
-  sizeOf,
-  splitHostPort,
-} from '../../core/network';
+import { type Cidr, contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../core/network/address';
+import { splitHostPort } from '../../core/network/host';
 import { numberAt, stringAt, valueAt } from '../../core/values';
 import { type Addresses, entryOf, type ListField, type Route, withRole } from '../../model';
 import { precautions } from '../../reading';

@@ -1,16 +1,11 @@
 import { osOfStore } from '../../core/certificates';
 import { type Inventory, kindOf, type Manifest, nameOf, typeOf } from '../../core/documents';
 import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
-import {
-  type Gap,
-  mergeRoutes,
-  type ProxySetting,
-  type Reader,
-  type ReadOptions,
-  type Route,
-  type Topology,
-  type Trust,
-} from '../../model';
+import type { Reader, ReadOptions } from '../../model/platform';
+import { mergeRoutes, type Route } from '../../model/route';
+import type { ProxySetting } from '../../model/setting';
+import type { Gap, Topology } from '../../model/topology';
+import type { Trust } from '../../model/trust';
 import { NODE_CLIENTS, readList, settingFrom, type Variable } from '../../reading';
 import { CAPI_GROUP } from '../shared/cluster-api';
 import { CONTROL_PLANE_REF, follow, type KubeadmAddresses, kubeadmAddresses } from './addresses';

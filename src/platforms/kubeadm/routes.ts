@@ -3,21 +3,18 @@ import { annotationItems, ANNOTATIONS, fieldAt, type Manifest } from '../../core
 import { hostIn } from '../../core/network';
 import { stringAt } from '../../core/values';
 import { entryOf, type Route, routesTo } from '../../model';
+import { customaryRoutes, ONLY_FROM_PODS, pluginRoutes, publishedRoutes } from '../../reading/node-routes';
 import {
   apiDestinations,
-  customaryRoutes,
   infrastructureRoutes,
   metadataRoutes,
   mirrorRoutes,
   networkRoutes,
   NODES_TO_API,
-  ONLY_FROM_PODS,
-  pluginRoutes,
   precautions,
-  publishedRoutes,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../../reading';
+} from '../../reading/routes';
 import type { KubeadmAddresses } from './addresses';
 import { type Bootstrap, flagOf, imageRepositoryOf, registriesOf } from './bootstrap';
 

@@ -1,40 +1,24 @@
 /** A stand-alone OpenShift cluster: its install-config.yaml and its Proxy. */
-import {
-  annotationItems,
-  ANNOTATIONS,
-  type Field,
-  fieldAt,
-  fieldsAt,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nameOf,
-  refOf,
-} from '../../core/documents';
+import { annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldAt, fieldsAt, kindOf, type Manifest, nameOf, refOf } from '../../core/documents/manifest';
 import { domain, host, parseHost } from '../../core/network';
 import { itemPaths, mapAt, type Path, stringAt, valueAt } from '../../core/values';
+import { entriesOf, type Route, routesTo } from '../../model/route';
+import type { ProxySetting } from '../../model/setting';
+import type { Network, Topology } from '../../model/topology';
+import { inlineTrust } from '../../model/trust';
+import { DEFAULT_SERVICE_DOMAIN, networksAt } from '../../reading/addresses';
+import { readBlock, USUAL_BLOCK } from '../../reading/block';
 import {
-  entriesOf,
-  inlineTrust,
-  type Network,
-  type ProxySetting,
-  type Route,
-  routesTo,
-  type Topology,
-} from '../../model';
-import {
-  DEFAULT_SERVICE_DOMAIN,
   hostDestinations,
   infrastructureRoutes,
   loopbackRoutes,
   mirrorRoutes,
   networkRoutes,
-  networksAt,
   NODES_TO_API,
-  readBlock,
   serviceNameRoutes,
-  USUAL_BLOCK,
-} from '../../reading';
+} from '../../reading/routes';
 import { cloudRoutes, INGRESS, trustNamed } from '../shared/openshift';
 import { installerRejections, operatorRejections } from '../shared/openshift-rejections';
 

@@ -2,21 +2,17 @@
 import type { Edit, Place, Problem } from '../../core/documents';
 import { parseEntry, showUrl, splitHostPort, splitProxyUrl } from '../../core/network';
 import { type Fault, hasPlaceholder, quote } from '../../core/values';
+import { meantBy, replacePiece, rewritePieces } from '../../model/list-edits';
 import {
   faultyPieces,
   isActive,
-  isVirtual,
   type ListField,
-  meantBy,
-  type Network,
-  networkAround,
   piecesOf,
   placeOfPiece,
   type ProxySetting,
-  replacePiece,
-  rewritePieces,
   urlFields,
-} from '../../model';
+} from '../../model/setting';
+import { isVirtual, type Network, networkAround } from '../../model/topology';
 import { acceptsEntry, urlRejection } from './openshift-validation';
 
 function fixFor(entry: string, meant: readonly string[] | undefined): string {

@@ -27,10 +27,8 @@ function hostFault(hostPort: string, checksPort: boolean): Fault | undefined {
 export function urlRejection(url: string, schemes: readonly string[], checksPort: boolean): Fault | undefined {
   const [, scheme = '', rest = ''] = /^([a-z][a-z0-9+.-]*):([^?]*)/i.exec(url) ?? [];
   if (!schemes.includes(scheme.toLowerCase())) {
-    return {
-      message: `it does not start with ${schemes.map((name) => `${name}://`).join(' or ')}`,
-      fix: 'Start it with http://.',
-    };
+    const message = `it does not start with ${schemes.map((name) => `${name}://`).join(' or ')}`;
+    return { message, fix: 'Start it with http://.' };
   }
   if (/[^ -~\u0080-\uffff]/.test(url))
     return { message: 'it holds a control character or a line break', fix: 'Remove it.' };

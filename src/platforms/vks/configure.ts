@@ -1,39 +1,23 @@
 import { type Certificate, toPem } from '../../core/certificates';
-import {
-  dataKeys,
-  type Diagnostic,
-  type Inventory,
-  type Manifest,
-  manifest,
-  nameOf,
-  namespaceOf,
-  refusal,
-} from '../../core/documents';
-import {
-  type Json,
-  listAt,
-  type Path,
-  quote,
-  sameJson,
-  setAt,
-  shortHash,
-  startsWith,
-  uniqueBy,
-  upsert,
-  valueAt,
-} from '../../core/values';
+import { type Diagnostic, refusal } from '../../core/documents/diagnostic';
+import { dataKeys, type Inventory } from '../../core/documents/inventory';
+import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents/manifest';
+import { uniqueBy } from '../../core/values/collections';
+import { shortHash } from '../../core/values/hash';
+import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert, valueAt } from '../../core/values/json';
+import { quote } from '../../core/values/text';
 import { CA_KEY, isHidden, notYetTrusted } from '../../model';
+import type { Generated } from '../../writing/cluster-kind';
 import {
   allCertificates,
-  type Generated,
   listFor,
-  preventPruning,
   type ProxyRequest,
   secretCredentialsRefusal,
   type TrustRequest,
   unseenCaWarning,
   urlsFor,
-} from '../../writing';
+} from '../../writing/proxy-request';
+import { preventPruning } from '../../writing/pruning';
 import { classNameOf, legacySecretName, SHAPE_ANNOTATION, type ShapeName, SHAPES, type VariablePath } from './classes';
 import type { VksTopology } from './read';
 import { pathIn, scopesOf } from './variables';

@@ -1,44 +1,29 @@
 import { dataOf, decodeBase64, type Field, fieldAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
-import {
-  hasPlaceholder,
-  itemPaths,
-  namedItem,
-  numberAt,
-  type Path,
-  quote,
-  stringAt,
-  unique,
-  valueAt,
-} from '../../core/values';
-import {
-  type Address,
-  type Addresses,
-  entriesOf,
-  entryOf,
-  type ReadOptions,
-  type Route,
-  routesTo,
-  type Topology,
-  type Trust,
-} from '../../model';
+import { unique } from '../../core/values/collections';
+import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '../../core/values/json';
+import { hasPlaceholder } from '../../core/values/placeholder';
+import { quote } from '../../core/values/text';
+import type { ReadOptions } from '../../model/platform';
+import { entriesOf, entryOf, type Route, routesTo } from '../../model/route';
+import type { Address, Addresses, Topology } from '../../model/topology';
+import type { Trust } from '../../model/trust';
 import {
   annotatedNetworks,
-  apiDestinations,
   apiHostOf,
-  type BlockShape,
-  customaryRoutes,
   DEFAULT_SERVICE_DOMAIN,
-  infrastructureRoutes,
   loadBalancersOf,
+  serviceDomainOf,
+} from '../../reading/addresses';
+import { type BlockShape, readBlock } from '../../reading/block';
+import { customaryRoutes, pluginRoutes, publishedRoutes } from '../../reading/node-routes';
+import {
+  apiDestinations,
+  infrastructureRoutes,
   mirrorRoutes,
   NODES_TO_API,
-  pluginRoutes,
-  publishedRoutes,
-  readBlock,
-  serviceDomainOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../../reading';
+} from '../../reading/routes';
 import {
   API_PORT,
   CLUSTER_NETWORK,

@@ -1,19 +1,9 @@
 import { type ClientId, CLIENTS } from '../../clients';
 import { JAVA_VARIABLE, javaProxyProperties } from '../../clients/java-options';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import {
-  acknowledge,
-  annotate,
-  ANNOTATIONS,
-  type Diagnostic,
-  formatRef,
-  leftAlone,
-  type Manifest,
-  manifest,
-  namespaceOf,
-  refOf,
-  typeOf,
-} from '../../core/documents';
+import { acknowledge, annotate, ANNOTATIONS } from '../../core/documents/annotations';
+import { type Diagnostic, leftAlone } from '../../core/documents/diagnostic';
+import { formatRef, type Manifest, manifest, namespaceOf, refOf, typeOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
 import { splitProxyUrl } from '../../core/network';
 import { setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
@@ -153,13 +143,8 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
   const name = formatRef(refOf(object));
   if (request.credentials) {
     const message = `The checkout of ${name} cannot take a login from a Secret, so it is left to the cluster's proxy; and the build's variables stay in its image.`;
-    diagnostics.push(
-      leftAlone(
-        ['proxy', 'credentials'],
-        message,
-        `Prefer the cluster-wide Proxy, and annotate the BuildConfig with ${SKIP_ANNOTATION}: 'true'.`,
-      ),
-    );
+    const fix = `Prefer the cluster-wide Proxy, and annotate the BuildConfig with ${SKIP_ANNOTATION}: 'true'.`;
+    diagnostics.push(leftAlone(['proxy', 'credentials'], message, fix));
   } else if (valueAt(object, GIT_SOURCE)) {
     const own = (key: string): string | undefined => stringAt(object, [...GIT_SOURCE, key]);
     setAt(object, [...GIT_SOURCE, 'httpProxy'], own('httpProxy') ?? request.httpProxy);

@@ -30,14 +30,11 @@ export function workloadEffects(before: WorkloadTopology, after: WorkloadTopolog
       valueAt(object, ['spec', 'volumes']),
       containers.map(({ path }) => ['env', 'envFrom', 'volumeMounts'].map((key) => valueAt(object, [...path, key]))),
     ];
-    if (differs(fixed))
-      return [
-        {
-          impact: 'refused',
-          reason:
-            "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.",
-        },
-      ];
+    if (differs(fixed)) {
+      const reason =
+        "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
+      return [{ impact: 'refused', reason }];
+    }
   } else if (differs(({ object, layout }) => valueAt(object, layout.template))) {
     const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
     return [
@@ -48,10 +45,7 @@ export function workloadEffects(before: WorkloadTopology, after: WorkloadTopolog
     ];
   }
   if (!differs(({ containers }) => containers.map(takenFromObjects))) return [];
-  return [
-    {
-      impact: 'none',
-      reason: 'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start.',
-    },
-  ];
+  const reason =
+    'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start.';
+  return [{ impact: 'none', reason }];
 }

@@ -19,13 +19,8 @@ export function mountTrust({ object, layout }: WorkloadTopology, container: Cont
   const whose = `In ${formatRef(refOf(object))}, ${container.label}`;
   if (!layout.spec) return [];
   if (hasOwnMountAt(container, mountPath)) {
-    return [
-      leftAlone(
-        ['trust', 'mountPath'],
-        `${whose} has its own mount at ${mountPath}, so the CA is not mounted.`,
-        'Choose another folder.',
-      ),
-    ];
+    const message = `${whose} has its own mount at ${mountPath}, so the CA is not mounted.`;
+    return [leftAlone(['trust', 'mountPath'], message, 'Choose another folder.')];
   }
   mountVolume(object, layout.spec, container.path, VOLUME, trust.volume, mountPath);
   const editor = editContainer(object, container);

@@ -1,26 +1,13 @@
 import type { Target } from '../../clients/model';
-import {
-  annotation,
-  ANNOTATIONS,
-  type Field,
-  fieldsAt,
-  type Inventory,
-  type Manifest,
-  typeOf,
-} from '../../core/documents';
+import { annotation, ANNOTATIONS } from '../../core/documents/annotations';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
 import { groupBy, listAt, type Path, stringAt, valueAt } from '../../core/values';
 import type { ProxySetting, Route, Topology, Trust } from '../../model';
-import {
-  annotatedNetworks,
-  fieldOf,
-  firstSet,
-  listVariable,
-  readBlock,
-  serviceDomainOf,
-  settingFrom,
-  USUAL_BLOCK,
-} from '../../reading';
+import { annotatedNetworks, serviceDomainOf } from '../../reading/addresses';
+import { readBlock, USUAL_BLOCK } from '../../reading/block';
+import { fieldOf, firstSet, listVariable, settingFrom } from '../../reading/environment';
 import { detectClients, type DetectedClients } from './detect';
 import { javaSetting, readJavaProperties } from './java';
 import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';

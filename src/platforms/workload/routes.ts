@@ -13,7 +13,7 @@ import {
   networkRoutes,
   NODES_TO_API,
   serviceNameRoutes,
-} from '../../reading';
+} from '../../reading/routes';
 
 interface PodAddresses {
   readonly networks: readonly Network[];

@@ -1,14 +1,10 @@
 /** How a pod comes to trust the proxy's CA, without losing the public roots. */
 import type { ClientId } from '../../clients';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
-import {
-  canonicalCertificates,
-  type Certificate,
-  certificatesOf,
-  javaTrustStore,
-  subjectHash,
-  toPem,
-} from '../../core/certificates';
+import { certificatesOf } from '../../core/certificates/ca-bundle';
+import { javaTrustStore } from '../../core/certificates/java-trust-store';
+import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
+import { subjectHash } from '../../core/certificates/subject-hash';
 import { type Diagnostic, type Manifest, manifest, refusal } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';

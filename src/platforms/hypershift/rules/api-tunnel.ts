@@ -53,12 +53,8 @@ function wantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[
   const trigger = direct[0]?.trigger;
   if (trigger !== undefined) {
     const message = `The entry ${quote(trigger)} makes the nodes' API forwarder go direct${whichOperators(direct, topology)}, though the API is to be reached through the proxy.`;
-    problems.push({
-      severity: 'error',
-      message,
-      fix: "Take it out or narrow it, or use via: 'direct'.",
-      place: placeOfPiece(noProxy, trigger),
-    });
+    const fix = "Take it out or narrow it, or use via: 'direct'.";
+    problems.push({ severity: 'error', message, fix, place: placeOfPiece(noProxy, trigger) });
   } else if (direct.length > 0) {
     const message = "The nodes' API forwarder always goes direct in a private cluster, and without an httpsProxy.";
     problems.push({ severity: 'error', message, fix: "Use via: 'direct'.", place, prop: VIA });
@@ -72,13 +68,9 @@ function wantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[
     [tunnelAddressFault(topology.forwarder), VIA],
   ] as const) {
     if (!fault) continue;
-    problems.push({
-      severity: 'error',
-      message: `Pods cannot reach the API server through the proxy: ${fault.message}.`,
-      fix: `Use via: 'direct', or ${fault.fix}.`,
-      place: httpsProxy?.place ?? place,
-      prop,
-    });
+    const message = `Pods cannot reach the API server through the proxy: ${fault.message}.`;
+    const fix = `Use via: 'direct', or ${fault.fix}.`;
+    problems.push({ severity: 'error', message, fix, place: httpsProxy?.place ?? place, prop });
   }
   const message =
     "The proxy must allow CONNECT to the API server's port, and must not re-sign TLS to the control plane, which has its own CA and client certificates.";

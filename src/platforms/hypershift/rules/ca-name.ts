@@ -14,25 +14,13 @@ export const caName: Rule<HostedTopology> = {
     if (!name) return [];
     const { value, place } = name;
     if (TAKEN.includes(value)) {
-      return [
-        {
-          severity: 'error',
-          message: `OpenShift has a ConfigMap of its own named ${value}, which takes the place of yours.`,
-          fix: 'Choose another name.',
-          place,
-        },
-      ];
+      const message = `OpenShift has a ConfigMap of its own named ${value}, which takes the place of yours.`;
+      return [{ severity: 'error', message, fix: 'Choose another name.', place }];
     }
     const additional = stringAt(topology.object, ADDITIONAL_CA);
     if (value !== 'user-ca-bundle' || additional === value) return [];
     const message = `In the guest, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
-    return [
-      {
-        severity: additional ? 'error' : 'warning',
-        message,
-        fix: 'Name it in spec.additionalTrustBundle too, or choose another name.',
-        place,
-      },
-    ];
+    const fix = 'Name it in spec.additionalTrustBundle too, or choose another name.';
+    return [{ severity: additional ? 'error' : 'warning', message, fix, place }];
   },
 };

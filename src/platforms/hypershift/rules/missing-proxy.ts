@@ -23,13 +23,8 @@ export const missingProxy: Rule<HostedTopology> = {
     const source: Manifest | undefined =
       infraEnvs.find((each) => hasUrl(valueAt(each, ['spec', 'proxy']))) ?? (hasUrl(proxy?.spec) ? proxy : undefined);
     if (!source) return [];
-    return [
-      {
-        severity: 'warning',
-        message: `${formatRef(refOf(source))} has a proxy, which this cluster does not inherit. If its nodes are behind it, they cannot pull images and never join.`,
-        fix: 'Set spec.configuration.proxy.',
-        place: { object, path: ['spec', 'configuration'] },
-      },
-    ];
+    const message = `${formatRef(refOf(source))} has a proxy, which this cluster does not inherit. If its nodes are behind it, they cannot pull images and never join.`;
+    const fix = 'Set spec.configuration.proxy.';
+    return [{ severity: 'warning', message, fix, place: { object, path: ['spec', 'configuration'] } }];
   },
 };

@@ -2,18 +2,15 @@
 import type { Manifest, Place, Problem } from '../../../core/documents';
 import { BITS, type Family, parseIp } from '../../../core/network';
 import { numberAt, type Path, stringAt, valueAt } from '../../../core/values';
+import { asWarnings, extend, type Rule, type RuleContext } from '../../../model/rule';
 import {
-  asWarnings,
   describeNetwork,
-  extend,
   isInSpec,
   isVirtual,
   networksInSpec,
   propsOfNetworks,
-  type Rule,
-  type RuleContext,
   withRole,
-} from '../../../model';
+} from '../../../model/topology';
 import { addressFamily } from '../../../rules/address-family';
 import { hiddenAddress, networkOverlap, overlapsIn, usualGravity } from '../../../rules/network-overlap';
 import { inReservedRanges, type Reservation, reservedNetwork } from '../../../rules/reserved-network';
@@ -99,14 +96,9 @@ function tooSmallForNodes(topology: HostedTopology): Problem[] {
       hostPrefix > longest
         ? `gives each node a /${hostPrefix}, which holds no pod`
         : `is smaller than the /${hostPrefix} that each node gets`;
-    return [
-      {
-        severity: 'error',
-        message: `The ${describeNetwork(network)} ${fault}, so the network operator rejects it.`,
-        fix: `Use a larger network, or give its item of spec.networking.clusterNetwork a hostPrefix from ${cidr.prefix} to ${longest}.`,
-        place,
-      },
-    ];
+    const message = `The ${describeNetwork(network)} ${fault}, so the network operator rejects it.`;
+    const fix = `Use a larger network, or give its item of spec.networking.clusterNetwork a hostPrefix from ${cidr.prefix} to ${longest}.`;
+    return [{ severity: 'error', message, fix, place }];
   });
 }
 
@@ -116,14 +108,8 @@ function nodePortRange(object: Manifest): Problem[] {
   const range = stringAt(object, ['spec', 'configuration', 'network', 'serviceNodePortRange']) ?? '30000-32767';
   const [low = 0, high = Infinity] = range.split('-').map(Number);
   if (!port || !(port < low || port > high)) return [];
-  return [
-    {
-      severity: 'error',
-      message: `The API server's node port ${port} lies outside ${range}, so the operator stalls.`,
-      fix: 'Use a port in that range.',
-      place: { object, path },
-    },
-  ];
+  const message = `The API server's node port ${port} lies outside ${range}, so the operator stalls.`;
+  return [{ severity: 'error', message, fix: 'Use a port in that range.', place: { object, path } }];
 }
 
 export const NETWORK_RULES: readonly Rule<HostedTopology>[] = [

@@ -22,14 +22,8 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   const released = releaseArchitecture(stringAt(object, ['spec', 'release', 'image']) ?? '');
   if (released && released !== arch) {
     const message = `${whose}, but the cluster's release is for ${released}, so the operator makes no node.`;
-    return [
-      {
-        severity: 'error',
-        message,
-        fix: `Use a -multi release, or one for ${arch}, or set arch to ${released}.`,
-        ...at,
-      },
-    ];
+    const fix = `Use a -multi release, or one for ${arch}, or set arch to ${released}.`;
+    return [{ severity: 'error', message, fix, ...at }];
   }
   const platform = platformTypeOf(object);
   const refused = ADMITTED[arch]?.includes(platform) === false;

@@ -13,15 +13,10 @@ function lacksProxyCa(topology: Topology): Problem[] {
   const wanted = certificatesIn(trustAt(topology, TRUSTED_CA));
   if (!seen || !isProxied(topology) || wanted.length === 0 || notYetTrusted(wanted, bundle).length < wanted.length)
     return [];
-  return [
-    {
-      severity: 'warning',
-      message:
-        "additionalTrustBundle has none of trustedCA's certificates, and openshift-apiserver is given only that bundle, so image imports through a proxy that re-signs TLS fail.",
-      fix: "Name a ConfigMap there that holds the proxy's CA too. That rolls the nodes.",
-      place: seen.place,
-    },
-  ];
+  const message =
+    "additionalTrustBundle has none of trustedCA's certificates, and openshift-apiserver is given only that bundle, so image imports through a proxy that re-signs TLS fail.";
+  const fix = "Name a ConfigMap there that holds the proxy's CA too. That rolls the nodes.";
+  return [{ severity: 'warning', message, fix, place: seen.place }];
 }
 
 /** The bundle may be only a registry's, and then all is well. */

@@ -27,24 +27,12 @@ function checkAssignment(assignment: Assignment, content: Field): Problem[] {
 
 function checkFile({ path, place, content, dropIn, holder, key }: UnitFile): Problem[] {
   if (!path.endsWith('.conf')) {
-    return [
-      {
-        severity: 'error',
-        message: `systemd passes over ${path}, as its name does not end in .conf.`,
-        fix: 'Rename it.',
-        place,
-      },
-    ];
+    const message = `systemd passes over ${path}, as its name does not end in .conf.`;
+    return [{ severity: 'error', message, fix: 'Rename it.', place }];
   }
   if (holder && !content) {
-    return [
-      {
-        severity: 'error',
-        message: `The Secret behind ${path} has no key ${key}, so no machine is bootstrapped.`,
-        fix: 'Name a key that is there.',
-        place,
-      },
-    ];
+    const message = `The Secret behind ${path} has no key ${key}, so no machine is bootstrapped.`;
+    return [{ severity: 'error', message, fix: 'Name a key that is there.', place }];
   }
   if (!content || !dropIn) return [];
   const ignored = dropIn.ignored.slice(0, 1).map((text): Problem => ({

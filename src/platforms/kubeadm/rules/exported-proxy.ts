@@ -14,13 +14,7 @@ export const exportedProxy: Rule<KubeadmTopology> = {
       if (!command || !isControlPlane || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value))) return [];
       const message =
         "kubeadm runs in the same shell as this export, and copies the proxy into the control plane's pods, whose calls to webhooks and nodes may then go to it.";
-      return [
-        {
-          severity: 'warning',
-          message,
-          fix: 'Put the variable before the one command that needs it, without export.',
-          place: command.place,
-        },
-      ];
+      const fix = 'Put the variable before the one command that needs it, without export.';
+      return [{ severity: 'warning', message, fix, place: command.place }];
     }),
 };

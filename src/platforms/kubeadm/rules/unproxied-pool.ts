@@ -26,23 +26,12 @@ export function withoutRuntimeProxy({ machines }: KubeadmTopology): Problem[] {
       const though = elsewhere(each)
         ? "it does not read the proxy from /etc/environment, from another unit's drop-in or from another folder"
         : 'other machines of the cluster have one';
-      return [
-        {
-          severity: 'warning',
-          message: `${whose} has no proxy drop-in for containerd, and ${though}, so images are pulled without the proxy.`,
-          fix: 'Add /etc/systemd/system/containerd.service.d/http-proxy.conf.',
-          place,
-        },
-      ];
+      const message = `${whose} has no proxy drop-in for containerd, and ${though}, so images are pulled without the proxy.`;
+      const fix = 'Add /etc/systemd/system/containerd.service.d/http-proxy.conf.';
+      return [{ severity: 'warning', message, fix, place }];
     }
     if (!trusted || each.trust.length > 0 || listAt(each.object, place.path).length === 0) return [];
-    return [
-      {
-        severity: 'warning',
-        message: `${whose} lacks the CA that ${trusted.label} is given, so it may not trust the proxy.`,
-        fix: 'Give it the same file and commands.',
-        place,
-      },
-    ];
+    const message = `${whose} lacks the CA that ${trusted.label} is given, so it may not trust the proxy.`;
+    return [{ severity: 'warning', message, fix: 'Give it the same file and commands.', place }];
   });
 }

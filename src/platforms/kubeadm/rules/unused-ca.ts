@@ -11,24 +11,13 @@ export function unrefreshedCas(machines: Machines): Problem[] {
     // Go reads every file in Photon's folder, refreshed or not.
     if (!os || os === 'photon') return [];
     if (os === 'ubuntu' && !path.endsWith('.crt')) {
-      return [
-        {
-          severity: 'warning',
-          message: `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`,
-          fix: 'Rename it.',
-          place,
-        },
-      ];
+      const message = `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`;
+      return [{ severity: 'warning', message, fix: 'Rename it.', place }];
     }
     if (REFRESH.test(scriptOf(machines))) return [];
     const { refresh } = TRUST_STORES[os];
-    return [
-      {
-        severity: 'warning',
-        message: `No command runs ${refresh} before kubeadm, so ${path} is not trusted when images are pulled.`,
-        fix: `Put it first in preKubeadmCommands, and restart containerd after it.`,
-        place,
-      },
-    ];
+    const message = `No command runs ${refresh} before kubeadm, so ${path} is not trusted when images are pulled.`;
+    const fix = `Put it first in preKubeadmCommands, and restart containerd after it.`;
+    return [{ severity: 'warning', message, fix, place }];
   });
 }

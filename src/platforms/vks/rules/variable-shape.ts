@@ -61,13 +61,7 @@ export const variableShape: Rule<VksTopology> = {
     );
     if (settings.length > 0 || index < 0) return [];
     const message = `A variable seems to hold a proxy, but the class ${quote(classNameOf(object))} is not understood, so it was not checked.`;
-    return [
-      {
-        severity: 'info',
-        message,
-        fix: 'Check the KubeadmControlPlane and templates that the class produces.',
-        place: { object, path: [...VARIABLES, index] },
-      },
-    ];
+    const fix = 'Check the KubeadmControlPlane and templates that the class produces.';
+    return [{ severity: 'info', message, fix, place: { object, path: [...VARIABLES, index] } }];
   },
 };

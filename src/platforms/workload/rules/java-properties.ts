@@ -24,47 +24,31 @@ function ignoredVariables({ environment, clients, javaProperties }: Container): 
   )
     return [];
   const fix = `Set ${JAVA_VARIABLE} with -Dhttp.proxyHost, -Dhttps.proxyHost, their ports and -Dhttp.nonProxyHosts.`;
-  return [
-    {
-      severity: 'warning',
-      message: 'Java does not read the proxy variables, and no proxyHost property is set, so its requests go direct.',
-      fix,
-      place,
-    },
-  ];
+  const message =
+    'Java does not read the proxy variables, and no proxyHost property is set, so its requests go direct.';
+  return [{ severity: 'warning', message, fix, place }];
 }
 
 function wrongProperties({ javaProperties }: Container): Problem[] {
   const problems: Problem[] = [];
   const [list, secure] = ['http', 'https'].map((scheme) => javaProperties.get(`${scheme}.nonProxyHosts`));
   if (secure && !list) {
-    problems.push({
-      severity: 'warning',
-      message: 'Java has no property https.nonProxyHosts.',
-      fix: 'Use http.nonProxyHosts, which serves both schemes.',
-      place: secure.place,
-    });
+    const message = 'Java has no property https.nonProxyHosts.';
+    const fix = 'Use http.nonProxyHosts, which serves both schemes.';
+    problems.push({ severity: 'warning', message, fix, place: secure.place });
   }
   const patterns = list && !hasPlaceholder(list.value) ? list.value.split('|') : [];
   const wrong = patterns.find((pattern) => /[,;/\s]|^\.|.\*./.test(pattern) && !patterns.includes(`*${pattern}`));
   if (list && wrong !== undefined) {
     const meant = toNonProxyHosts(parseEntries(wrong)).slice(0, 16).join('|');
     const message = `In http.nonProxyHosts, ${quote(wrong)} matches nothing: Java separates with |, and knows neither CIDRs nor leading dots.`;
-    problems.push({
-      severity: 'warning',
-      message,
-      fix: meant ? `Write ${meant}.` : 'Use * only at the start or the end of a pattern.',
-      place: list.place,
-    });
+    const fix = meant ? `Write ${meant}.` : 'Use * only at the start or the end of a pattern.';
+    problems.push({ severity: 'warning', message, fix, place: list.place });
   }
   for (const [name, { value, place }] of javaProperties) {
     if (!/^https?\.proxyHost$/.test(name) || hasPlaceholder(value) || !/\/|^[^[]*:/.test(value)) continue;
-    problems.push({
-      severity: 'error',
-      message: `${name} takes only a host, so Java cannot resolve this one.`,
-      fix: 'Leave the scheme out, and give the port in proxyPort.',
-      place,
-    });
+    const message = `${name} takes only a host, so Java cannot resolve this one.`;
+    problems.push({ severity: 'error', message, fix: 'Leave the scheme out, and give the port in proxyPort.', place });
   }
   return problems;
 }

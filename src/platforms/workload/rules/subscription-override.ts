@@ -23,13 +23,7 @@ export const subscriptionOverride: Rule<WorkloadTopology> = {
     );
     if (missing.length === 0) return [];
     const names = series(missing.map(([name]) => name));
-    return [
-      {
-        severity: 'warning',
-        message: `Once a Subscription sets ${set}, OLM injects none of the cluster's proxy variables, so the operator has no ${names}.`,
-        fix: `Set ${names} here too.`,
-        place,
-      },
-    ];
+    const message = `Once a Subscription sets ${set}, OLM injects none of the cluster's proxy variables, so the operator has no ${names}.`;
+    return [{ severity: 'warning', message, fix: `Set ${names} here too.`, place }];
   },
 };

@@ -26,14 +26,8 @@ function inContainer({ mounts, environment, clients, command, settings }: Contai
     const os = osOfStore(`${path}/`);
     if (os && os !== 'photon' && !REFRESH.test(command) && !values.includes(TRUST_STORES[os].folder)) {
       const message = `A CA at ${path} is trusted only after ${TRUST_STORES[os].refresh} has run, and few images do that when they start.`;
-      return [
-        {
-          severity: 'warning',
-          message,
-          fix: "Name the file in the client's own variable, such as SSL_CERT_DIR or NODE_EXTRA_CA_CERTS.",
-          place,
-        },
-      ];
+      const fix = "Name the file in the client's own variable, such as SSL_CERT_DIR or NODE_EXTRA_CA_CERTS.";
+      return [{ severity: 'warning', message, fix, place }];
     }
     const inSystemStore =
       ROOT_FOLDERS.some((folder) => isWithin(path, folder)) ||
@@ -57,14 +51,8 @@ function missingFile({ environment, mounts }: Container): Problem[] {
     const mount = mounts.filter(({ path }) => isWithin(value, path)).sort((a, b) => b.path.length - a.path.length)[0];
     if (!place || !mount || mount.files.size === 0 || mount.files.has(value) || value === mount.path) return [];
     const there = series([...mount.files.keys()].slice(0, 5));
-    return [
-      {
-        severity: 'error',
-        message: `${name} names ${value}, but the mount there has only ${there}, so the CA is never trusted.`,
-        fix: 'Name a file that is there.',
-        place,
-      },
-    ];
+    const message = `${name} names ${value}, but the mount there has only ${there}, so the CA is never trusted.`;
+    return [{ severity: 'error', message, fix: 'Name a file that is there.', place }];
   });
 }
 

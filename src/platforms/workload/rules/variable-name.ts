@@ -17,14 +17,8 @@ function misspelled({ variables }: Environment): Problem[] {
     const exact = isProxyVariable(name) && [name.toUpperCase(), name.toLowerCase()].includes(name);
     if (exact || !isProxyVariable(meant) || variables.has(meant.toUpperCase()) || variables.has(meant.toLowerCase()))
       return [];
-    return [
-      {
-        severity: 'warning',
-        message: `No usual client reads a variable named ${name}.`,
-        fix: `Set ${meant.toUpperCase()} and ${meant.toLowerCase()}.`,
-        place,
-      },
-    ];
+    const message = `No usual client reads a variable named ${name}.`;
+    return [{ severity: 'warning', message, fix: `Set ${meant.toUpperCase()} and ${meant.toLowerCase()}.`, place }];
   });
 }
 
