@@ -36,6 +36,23 @@ const cluster = (): Option =>
   text('--cluster <name>', 'the cluster of the fleet, as name or namespace/name').makeOptionMandatory();
 const clients = (): Option => list('--clients <ids>', 'the clients to spell the list for, such as go,curl');
 
+const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
+  check: [
+    'kubectl get hostedclusters -A -o yaml | cdk8s-noproxy check -',
+    'kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates -A -o yaml | cdk8s-noproxy check -',
+    'cdk8s-noproxy check --fix clusters/',
+  ],
+  explain: [
+    'cdk8s-noproxy explain dist/',
+    'cdk8s-noproxy explain --no-proxy 10.96.0.0/12,.svc --url https://10.96.0.1',
+  ],
+  init: ['cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem'],
+  synth: ['cdk8s-noproxy synth fleet.yaml --out dist'],
+  diff: ['cdk8s-noproxy diff dist/ fleet.yaml --fail-on rolls-nodes'],
+  export: ['cdk8s-noproxy export fleet.yaml --cluster blue --format shell'],
+  inject: ['helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue'],
+};
+
 export function createProgram(): Command {
   const program = new Command(PACKAGE.name)
     .description('Generates, checks and explains the proxy settings of Kubernetes clusters.')
@@ -47,103 +64,59 @@ export function createProgram(): Command {
       '\nExit codes: 0 clean, 1 a finding at or above --fail-on, 2 wrong usage or unreadable input.',
     );
 
-  const add = (
-    usage: string,
-    description: string,
-    options: readonly Option[],
-    examples: readonly string[],
-    load: () => Promise<{ run: Run }>,
-  ): Command => {
+  const add = (usage: string, description: string, load: () => Promise<{ run: Run }>, options: Option[]): Command => {
     const command = program.command(usage).description(description);
     options.forEach((option) => command.addOption(option));
+    const examples = EXAMPLES[command.name()]?.map((example) => `  $ ${example}`) ?? [];
     return command
-      .addHelpText('after', `\nExample:\n${examples.map((example) => `  $ ${example}`).join('\n')}`)
+      .addHelpText('after', `\nExample:\n${examples.join('\n')}`)
       .action(async (...parameters: unknown[]) => {
         process.exitCode = await (await load()).run(...(parameters as never[]));
       });
   };
+  const format = (...others: string[]): Option =>
+    choice('--format <format>', 'the report', ['text', 'json', ...others], 'text');
 
-  add(
-    'check <paths...>',
-    'find the outages in files, folders, or - for standard input',
-    [
-      choice('--format <format>', 'the report', ['text', 'json', 'sarif', 'github'], 'text'),
-      choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
-      text('--fix', 'mend in place what has one safe remedy'),
-      operatorVersion(),
-      loadBalancers(),
-    ],
-    [
-      'kubectl get hostedclusters -A -o yaml | cdk8s-noproxy check -',
-      'kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates -A -o yaml | cdk8s-noproxy check -',
-      'cdk8s-noproxy check --fix clusters/',
-    ],
-    () => import('./commands/check.js'),
-  );
-  add(
-    'explain [paths...]',
-    'say why each entry is there, and which way each route or a URL goes',
-    [
-      text('--url <url>', 'show which way each client sends this'),
-      text('--no-proxy <list>', 'a list to try --url on, in the place of paths'),
-      choice('--format <format>', 'the report', ['text', 'json', 'markdown'], 'text'),
-      operatorVersion(),
-      loadBalancers(),
-    ],
-    ['cdk8s-noproxy explain dist/', 'cdk8s-noproxy explain --no-proxy 10.96.0.0/12,.svc --url https://10.96.0.1'],
-    () => import('./commands/explain.js'),
-  );
-  add(
-    'init',
-    'start a project that synthesizes at once',
-    [
-      ...Object.values(QUESTIONS).map(({ flag, prompt }) => text(flag, prompt)),
-      text('--yes', 'ask nothing, and write marked example values'),
-    ],
-    ['cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem'],
-    () => import('./commands/init.js'),
-  )
+  const check = 'find the outages in files, folders, or - for standard input';
+  add('check <paths...>', check, () => import('./commands/check.js'), [
+    format('sarif', 'github'),
+    choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
+    text('--fix', 'mend in place what has one safe remedy'),
+    operatorVersion(),
+    loadBalancers(),
+  ]);
+  const explain = 'say why each entry is there, and which way each route or a URL goes';
+  add('explain [paths...]', explain, () => import('./commands/explain.js'), [
+    text('--url <url>', 'show which way each client sends this'),
+    text('--no-proxy <list>', 'a list to try --url on, in the place of paths'),
+    format('markdown'),
+    operatorVersion(),
+    loadBalancers(),
+  ]);
+  add('init', 'start a project that synthesizes at once', () => import('./commands/init.js'), [
+    ...Object.values(QUESTIONS).map(({ flag, prompt }) => text(flag, prompt)),
+    text('--yes', 'ask nothing, and write marked example values'),
+  ])
     .addArgument(new Argument('<template>', 'what to start').choices(Object.keys(TEMPLATES)))
     .argument('[folder]', 'where to write it', '.');
-  add(
-    'synth <fleet>',
-    'write one file for each cluster of a fleet file',
-    [
-      text('--out <folder>', 'where to write').default('dist'),
-      text('--prune', 'remove the files of clusters that have left the fleet'),
-    ],
-    ['cdk8s-noproxy synth fleet.yaml --out dist'],
-    () => import('./commands/synth.js'),
-  );
-  add(
-    'diff <old> <new>',
-    'say what changes between manifests, folders or fleet files, and whether that rolls nodes',
-    [
-      choice('--format <format>', 'the report', ['text', 'json', 'markdown'], 'text'),
-      choice('--fail-on <impact>', 'the mildest impact that gives exit code 1', IMPACTS),
-      operatorVersion(),
-    ],
-    ['cdk8s-noproxy diff dist/ fleet.yaml --fail-on rolls-nodes'],
-    () => import('./commands/diff.js'),
-  );
-  add(
-    'export <fleet>',
-    "write a cluster's settings for things outside Kubernetes manifests",
-    [
-      cluster(),
-      choice('--format <format>', 'who reads it', EXPORT_FORMATS).makeOptionMandatory(),
-      clients(),
-      text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
-    ],
-    ['cdk8s-noproxy export fleet.yaml --cluster blue --format shell'],
-    () => import('./commands/export.js'),
-  );
-  add(
-    'inject <fleet>',
-    'configure the workloads on standard input, and write them to standard output',
-    [cluster(), clients()],
-    ['helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue'],
-    () => import('./commands/inject.js'),
-  );
+  add('synth <fleet>', 'write one file for each cluster of a fleet file', () => import('./commands/synth.js'), [
+    text('--out <folder>', 'where to write').default('dist'),
+    text('--prune', 'remove the files of clusters that have left the fleet'),
+  ]);
+  const diff = 'say what changes between manifests, folders or fleet files, and whether that rolls nodes';
+  add('diff <old> <new>', diff, () => import('./commands/diff.js'), [
+    format('markdown'),
+    choice('--fail-on <impact>', 'the mildest impact that gives exit code 1', IMPACTS),
+    operatorVersion(),
+  ]);
+  const exporting = "write a cluster's settings for things outside Kubernetes manifests";
+  add('export <fleet>', exporting, () => import('./commands/export.js'), [
+    cluster(),
+    choice('--format <format>', 'who reads it', EXPORT_FORMATS).makeOptionMandatory(),
+    clients(),
+    text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
+  ]);
+  const inject = 'configure the workloads on standard input, and write them to standard output';
+  add('inject <fleet>', inject, () => import('./commands/inject.js'), [cluster(), clients()]);
   return program;
 }

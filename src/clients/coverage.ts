@@ -1,7 +1,7 @@
 import { type Cidr, type Destination, ipOf, parseRange, sizeOf } from '../core/network';
 import { memoize } from '../core/values';
 import { type ClientId, CLIENTS } from '.';
-import { type RouteResult, splitAtCommasAndSpaces } from './model';
+import { type RouteResult, splitLoosely } from './model';
 
 /** Which way a whole destination goes. `partly`: only some addresses of a network go direct. */
 export interface Coverage {
@@ -9,7 +9,7 @@ export interface Coverage {
   readonly entry?: string;
 }
 
-export type Coverer = (destination: Destination) => Coverage;
+type Coverer = (destination: Destination) => Coverage;
 
 const addressText = memoize((key) => ipOf(key.startsWith('4') ? 4 : 6, BigInt(key.slice(1))).text);
 
@@ -42,7 +42,7 @@ export function coverageBy(client: ClientId, noProxy: string): Coverer {
       case 'domain':
         return ask(destination.sample);
       case 'network': {
-        listed ??= splitAtCommasAndSpaces(noProxy)
+        listed ??= splitLoosely(noProxy)
           .map(parseRange)
           .filter((range) => range !== undefined);
         const [host = '', ...others] = probes(destination.cidr, listed);

@@ -1,5 +1,5 @@
 import { contains, parseIp, parseRange } from '../core/network';
-import { anyEntry, type ClientModel, EVERYTHING, isNameOrSubdomain, LOWER_WINS } from './model';
+import { anyEntry, type ClientModel, EVERYTHING, isInDomain, LOWER_WINS } from './model';
 
 // A CGI request could set the upper-case name, so curl never reads it.
 const variables = { ...LOWER_WINS, http: ['http_proxy'] };
@@ -22,7 +22,7 @@ function matches(entry: string, host: string): boolean {
     return range !== undefined && contains(range, ip);
   }
   const name = entry.replace(/\.$/, '').replace(/^\./, '');
-  return name !== '' && isNameOrSubdomain(host.replace(/\.$/, ''), name);
+  return name !== '' && isInDomain(host.replace(/\.$/, ''), name);
 }
 
 export const curl: ClientModel = {
@@ -40,6 +40,6 @@ export const oldCurl: ClientModel = {
     noProxy === '*'
       ? EVERYTHING
       : anyEntry(noProxy.split(/[, ]+/).filter(Boolean), (entry, { host }) =>
-          isNameOrSubdomain(host, entry.replace(/^\./, '')),
+          isInDomain(host, entry.replace(/^\./, '')),
         ),
 };

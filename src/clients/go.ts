@@ -19,7 +19,7 @@ import {
   DIRECT,
   effectivePort,
   EVERYTHING,
-  isNameOrSubdomain,
+  isInDomain,
 } from './model';
 
 const UPPER_WINS: ClientModel['variables'] = {
@@ -85,7 +85,7 @@ export const oldGo: ClientModel = {
       const colon = entry.lastIndexOf(':');
       const name = colon > entry.lastIndexOf(']') ? entry.slice(0, colon) : entry;
       if (name === '.') return host.endsWith('.');
-      return name !== '' && isNameOrSubdomain(bracketed(host), name.replace(/^\./, ''));
+      return name !== '' && isInDomain(bracketed(host), name.replace(/^\./, ''));
     });
     return (target) => (isLoopback(target.host) ? DIRECT : match(target));
   },

@@ -55,18 +55,18 @@ export function commaSeparated(list: string): string[] {
     .filter(Boolean);
 }
 
-export function splitAtCommasAndSpaces(list: string): string[] {
+export function splitLoosely(list: string): string[] {
   return list.split(/[,\s]+/).filter(Boolean);
 }
 
 /** The host is the name or lies below it. This compares text, so it also hits addresses. */
-export function isNameOrSubdomain(host: string, name: string): boolean {
+export function isInDomain(host: string, name: string): boolean {
   return host === name || host.endsWith(`.${name}`);
 }
 
 /** With a leading dot only subdomains match; without one, the name too. */
 export function matchesDomainEntry(host: string, entry: string): boolean {
-  return entry.startsWith('.') ? host.endsWith(entry) : isNameOrSubdomain(host, entry);
+  return entry.startsWith('.') ? host.endsWith(entry) : isInDomain(host, entry);
 }
 
 export function effectivePort({ scheme, port }: Target): number {

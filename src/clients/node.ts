@@ -6,10 +6,10 @@ import {
   effectivePort,
   EVERYTHING,
   inCidr,
-  isNameOrSubdomain,
+  isInDomain,
   LOWER_WINS,
   onPort,
-  splitAtCommasAndSpaces,
+  splitLoosely,
   type Target,
 } from './model';
 
@@ -21,9 +21,9 @@ export const node: ClientModel = {
   compile: (noProxy) =>
     noProxy === '*'
       ? EVERYTHING
-      : anyEntry(splitAtCommasAndSpaces(noProxy), (entry, target) => {
+      : anyEntry(splitLoosely(noProxy), (entry, target) => {
           const name = onPort(entry, target)?.replace(/^\*?\./, '');
-          return name !== undefined && isNameOrSubdomain(bracketed(compressed(target.host)), name);
+          return name !== undefined && isInDomain(bracketed(compressed(target.host)), name);
         }),
 };
 
@@ -55,7 +55,7 @@ export const axios: ClientModel = {
   name: 'axios',
   variables: LOWER_WINS,
   compile: (noProxy) =>
-    anyEntry(splitAtCommasAndSpaces(noProxy), (entry, target) => {
+    anyEntry(splitLoosely(noProxy), (entry, target) => {
       const name = onPort(entry, target);
       return (name !== undefined && suffixOrEqual(bracketed(compressed(target.host)), name)) || ownPass(entry, target);
     }),

@@ -7,14 +7,14 @@ import {
   effectivePort,
   EVERYTHING,
   inCidr,
-  isNameOrSubdomain,
+  isInDomain,
   LOWER_WINS,
   type Target,
 } from './model';
 
 function matchesWithPort(host: string, port: number | undefined, entry: string): boolean {
   const name = entry.replace(/^\.+/, '');
-  return isNameOrSubdomain(host, name) || (port !== undefined && isNameOrSubdomain(`${host}:${port}`, name));
+  return isInDomain(host, name) || (port !== undefined && isInDomain(`${host}:${port}`, name));
 }
 
 export const urllib: ClientModel = {
@@ -80,7 +80,7 @@ function matchesPattern({ scheme, host, port }: Pattern, target: Target): boolea
   const wanted = scheme !== 'all' && port === defaultPort ? undefined : port;
   if (wanted !== undefined && (wanted === defaultPort || wanted !== target.port)) return false;
   if (host.startsWith('*.')) return target.host.length >= host.length && target.host.endsWith(host.slice(1));
-  return host.startsWith('*') ? host === '*' || isNameOrSubdomain(target.host, host.slice(1)) : host === target.host;
+  return host.startsWith('*') ? host === '*' || isInDomain(target.host, host.slice(1)) : host === target.host;
 }
 
 export const httpx: ClientModel = {

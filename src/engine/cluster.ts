@@ -2,15 +2,14 @@
 import { acknowledge } from '../core/documents/annotations';
 import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
-import { kindOf, type Manifest, type ObjectRef, refOf } from '../core/documents/manifest';
-import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
+import { type Manifest, refOf } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
-import { isMap, type Json, quote, startsWith, stringAt, withoutNulls } from '../core/values';
+import { isMap, type Json, startsWith, stringAt, withoutNulls } from '../core/values';
 import { type NoProxyList, readPlatform } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
-import type { ClusterKind, Named } from '../writing/cluster-kind';
-import { type CommonProps, DEFAULT_POOL } from '../writing/cluster-props';
-import { unknownFields } from '../writing/known-fields';
+import type { ClusterKind } from '../writing/cluster-kind';
+import type { CommonProps } from '../writing/cluster-props';
+import { commonFaults } from '../writing/common-faults';
 import { withOverrides } from '../writing/overrides';
 import { joiningRefusal, type ProxyRequest, requestFor, trustRequestFor } from '../writing/proxy-request';
 import { preventPruning } from '../writing/pruning';
@@ -27,59 +26,6 @@ interface GeneratedCluster {
   readonly analysis?: Analysis;
   /** The diagnostics for the same objects after someone has changed them. */
   recheck(objects: readonly Manifest[]): Diagnostic[];
-}
-
-function poolFaults({ name, nodePools }: Named<CommonProps>): Diagnostic[] {
-  return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {
-    const prop = nodePools ? ['nodePools', index, 'name'] : ['name'];
-    if (pools.findIndex((other) => other.name === pool.name) < index)
-      return refusal(prop, `Two pools are named ${quote(pool.name)}.`, 'Rename one.');
-    const full = `${name}-${pool.name}`;
-    return full.length > 63
-      ? refusal(
-          prop,
-          `The pool's full name ${quote(full)} is longer than the 63 characters of a label.`,
-          'Shorten the name of the cluster or the pool.',
-        )
-      : [];
-  });
-}
-
-function scalingFaults({ nodePools = [] }: CommonProps): Diagnostic[] {
-  return nodePools.flatMap(({ autoScaling, replicas }, index) => {
-    if (!autoScaling || (replicas === undefined && autoScaling.min <= autoScaling.max)) return [];
-    const message =
-      replicas === undefined ? 'min is greater than max.' : 'replicas and autoScaling exclude each other.';
-    return refusal(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.');
-  });
-}
-
-/** Host bits are mostly a slip, which a new cluster would keep for good. A running one may have them. */
-function hostBitsFaults({ network = {} }: CommonProps): Diagnostic[] {
-  return (['pods', 'services', 'machines'] as const).flatMap((role) =>
-    (network[role] ?? []).flatMap((text, index): Diagnostic[] => {
-      const cidr = parseCidr(text);
-      if (!cidr || !hasHostBits(cidr)) return [];
-      const { message, fix } = hostBitsFault(cidr);
-      const running = "If a cluster already runs with it, set acknowledge: { 'host-bits': 'the reason' }.";
-      return [
-        { rule: 'host-bits', severity: 'error', prop: ['network', role, index], message, fix: `${fix} ${running}` },
-      ];
-    }),
-  );
-}
-
-function overrideFaults(
-  { poolKind = '', knownFields }: ClusterKind,
-  cluster: Manifest,
-  props: CommonProps,
-): Diagnostic[] {
-  return [
-    ...unknownFields(kindOf(cluster), knownFields[kindOf(cluster)], props.overrides, ['overrides']),
-    ...(props.nodePools ?? []).flatMap((pool, index) =>
-      unknownFields(poolKind, knownFields[poolKind], pool.overrides, ['nodePools', index, 'overrides']),
-    ),
-  ];
 }
 
 function addProxy(
@@ -130,22 +76,13 @@ export function generateCluster(
 ): GeneratedCluster {
   const kind = CLUSTER_KINDS[kindName];
   const given: Json = isMap(input) ? input : {};
-  const full = {
-    ...given,
-    name: given.name ?? defaults.name ?? '',
-    namespace: given.namespace ?? defaults.namespace ?? kind.defaultNamespace,
-  };
+  const name = given.name ?? defaults.name ?? '';
+  const full = { ...given, name, namespace: given.namespace ?? defaults.namespace ?? kind.defaultNamespace };
   const parsed = parseProps(kind.schema, full, { ...kind.spareProps, name: 'cluster', namespace: 'clusters' });
   if (!parsed.props) {
-    const ref: ObjectRef = { kind: kindName, name: stringAt(full, ['name']) ?? '' };
-    return {
-      objects: [],
-      diagnostics: about(ref, parsed.faults),
-      noProxy: explainedListOf(undefined, undefined),
-      recheck: () => [],
-    };
+    const diagnostics = about({ kind: kindName, name: stringAt(full, ['name']) ?? '' }, parsed.faults);
+    return { objects: [], diagnostics, noProxy: explainedListOf(undefined, undefined), recheck: () => [] };
   }
-
   const props = { ...parsed.props, name: parsed.props.name ?? '' };
   const built = kind.build(props);
   const objects = built.objects.map((object, index) =>
@@ -154,10 +91,7 @@ export function generateCluster(
   const [cluster = {}] = objects;
   const request = props.proxy && requestFor(props.proxy, props);
   const diagnostics = [
-    ...hostBitsFaults(props),
-    ...poolFaults(props),
-    ...scalingFaults(props),
-    ...overrideFaults(kind, cluster, props),
+    ...commonFaults(kind, cluster, props),
     ...built.diagnostics,
     ...joiningRefusal(props.proxy?.trustedCa, props.additionalTrustedCa),
     ...(request ? addProxy(kind, objects, props, request) : addTrust(kind, objects, props)),
@@ -168,14 +102,8 @@ export function generateCluster(
 
   const ref = refOf(cluster);
   const own = about(ref, diagnostics, props.acknowledge);
-  const audit = auditClusters(
-    kind,
-    objects,
-    { ...props, network: (given as CommonProps).network },
-    request,
-    own,
-    options,
-  );
+  const asWritten = { ...props, network: (given as CommonProps).network };
+  const audit = auditClusters(kind, objects, asWritten, request, own, options);
   const found = [...own, ...audit.diagnostics].filter(
     (each) => !parsed.faults.some((fault) => followsFrom(fault, each)),
   );

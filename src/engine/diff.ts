@@ -1,7 +1,7 @@
 /** What changes between two sets of manifests, and what applying that does. */
 import { commaSeparated } from '../clients/model';
-import { type Certificate, day, missingCertificates } from '../core/certificates';
-import { formatRef, identityOf, type Inventory, type Manifest, type ObjectRef } from '../core/documents';
+import { day } from '../core/certificates';
+import { identityOf, type Inventory, type Manifest, type ObjectRef } from '../core/documents';
 import { showUrl } from '../core/network';
 import { sameJson, unique, uniqueBy, valueAt } from '../core/values';
 import { evaluate, gravestFirst } from '../model/evaluate';
@@ -9,7 +9,7 @@ import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Re
 import { describeRoute, type Route } from '../model/route';
 import { isActive } from '../model/setting';
 import type { Topology } from '../model/topology';
-import { certificatesIn, isHidden } from '../model/trust';
+import { certificatesIn, isHidden, notYetTrusted } from '../model/trust';
 import { readTopologies } from './analyze';
 
 export interface Change {
@@ -88,18 +88,11 @@ function routeChanges(before: Topology, after: Topology): Change['routes'] {
 }
 
 function certificateChanges(before: Topology, after: Topology): Change['certificates'] {
-  const only = (one: Topology, other: Topology): Certificate[] =>
-    other.trust.some(isHidden)
-      ? []
-      : uniqueBy(
-          missingCertificates(certificatesIn(one.trust), certificatesIn(other.trust)),
-          ({ fingerprint }) => fingerprint,
-        );
-  const describe = ({ name, notAfter }: Certificate): { name: string; expires: string } => ({
-    name,
-    expires: day(notAfter),
-  });
-  return { added: only(after, before).map(describe), removed: only(before, after).map(describe) };
+  const only = (one: Topology, other: Topology): Change['certificates']['added'] => {
+    const own = other.trust.some(isHidden) ? [] : notYetTrusted(certificatesIn(one.trust), other.trust);
+    return uniqueBy(own, (each) => each.fingerprint).map(({ name, notAfter }) => ({ name, expires: day(notAfter) }));
+  };
+  return { added: only(after, before), removed: only(before, after) };
 }
 
 /** What the user wrote: not the status, and not what the API server keeps in the metadata. */
@@ -115,6 +108,9 @@ function intentOf({ object, parts }: Topology): unknown {
   return Object.fromEntries([object, ...parts].map(own) as [string, unknown][]);
 }
 
+const ONLY_REORDERED =
+  'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.';
+
 const NO_DETAILS = {
   pools: [],
   entries: { added: [], removed: [], reordered: false },
@@ -123,21 +119,12 @@ const NO_DETAILS = {
 };
 
 export function changesBetween(before: Recognized, after: Recognized): Change[] {
-  const comparable = before.platform === after.platform;
-  const effects: Effect[] = comparable
-    ? after.platform.effects(before, after)
-    : [
-        {
-          impact: 'refused',
-          reason: `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`,
-        },
-      ];
+  const moved = `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`;
+  const effects: Effect[] =
+    before.platform === after.platform ? after.platform.effects(before, after) : [{ impact: 'refused', reason: moved }];
   const certificates = certificateChanges(before, after);
-  if (
-    effects.length + certificates.added.length + certificates.removed.length === 0 &&
-    sameJson(intentOf(before), intentOf(after))
-  )
-    return [];
+  const isFelt = effects.length + certificates.added.length + certificates.removed.length > 0;
+  if (!isFelt && sameJson(intentOf(before), intentOf(after))) return [];
 
   const entries = entryChanges(before, after);
   effects.sort((a, b) => impactRank(b.impact) - impactRank(a.impact));
@@ -148,53 +135,24 @@ export function changesBetween(before: Recognized, after: Recognized): Change[] 
     ...unseen.map(({ missing }) => `Unknown: ${missing}`),
   ]);
   if (reasons.length === 0) reasons.push('The change touches nothing that rolls or restarts.');
-  if (entries.reordered && effects.some((effect) => effect.impact === 'rolls-nodes')) {
-    reasons.push(
-      'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.',
-    );
-  }
-  const pools = uniqueBy(
-    effects.flatMap((effect) => effect.pools ?? []),
-    ({ name }) => name,
-  );
-  return [
-    {
-      object: after.ref,
-      impact,
-      reason: reasons.join(' '),
-      pools,
-      entries,
-      routes: routeChanges(before, after),
-      certificates,
-    },
-  ];
+  const pools = effects.flatMap((effect) => effect.pools ?? []);
+  if (entries.reordered && effects.some((effect) => effect.impact === 'rolls-nodes')) reasons.push(ONLY_REORDERED);
+  const details = { pools: uniqueBy(pools, ({ name }) => name), entries, routes: routeChanges(before, after) };
+  return [{ object: after.ref, impact, reason: reasons.join(' '), ...details, certificates }];
 }
 
 export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
-  const [before, after] = [oldInventory, newInventory].map(
-    (inventory) =>
-      new Map(
-        readTopologies(inventory, options).map((topology) => [
-          `${identityOf(topology.object)} ${formatRef(topology.ref)}`,
-          topology,
-        ]),
-      ),
-  ) as [Map<string, Recognized>, Map<string, Recognized>];
-  const alone = ({ ref }: Recognized, impact: Impact, reason: string): Change => ({
-    object: ref,
-    impact,
-    reason,
-    ...NO_DETAILS,
+  const byId = (inventory: Inventory): Map<string, Recognized> =>
+    new Map(readTopologies(inventory, options).map((each) => [`${identityOf(each.object)} ${each.ref.name}`, each]));
+  const [before, after] = [byId(oldInventory), byId(newInventory)];
+  const changes = [...after].flatMap(([id, next]): Change[] => {
+    const old = before.get(id);
+    return old
+      ? changesBetween(old, next)
+      : [{ object: next.ref, impact: 'none', reason: 'It is new.', ...NO_DETAILS }];
   });
-  return [
-    ...[...after].flatMap(([id, topology]) => {
-      const old = before.get(id);
-      return old ? changesBetween(old, topology) : alone(topology, 'none', 'It is new.');
-    }),
-    ...[...before]
-      .filter(([id, { isTemplate }]) => !after.has(id) && !isTemplate)
-      .map(([, topology]) =>
-        alone(topology, 'deletes', 'It is gone from the new manifests, so whatever prunes them deletes it.'),
-      ),
-  ];
+  const reason = 'It is gone from the new manifests, so whatever prunes them deletes it.';
+  for (const [id, { ref, isTemplate }] of before)
+    if (!after.has(id) && !isTemplate) changes.push({ object: ref, impact: 'deletes', reason, ...NO_DETAILS });
+  return changes;
 }

@@ -68,29 +68,25 @@ export function clientRows(noProxy: string, target: Target): ClientRow[] {
   });
 }
 
+function rowOf(outcome: Outcome, namesClient: boolean): RouteRow {
+  const { route, client, goes, verdict, missing, entry } = outcome;
+  const { from, to, purpose, destination, way, otherwise, isPrecaution: precaution } = route;
+  const where = {
+    destination: formatDestination(destination),
+    port: 'port' in destination ? destination.port : undefined,
+  };
+  const must = way === 'either' ? { must: goes === 'direct' ? goes : 'proxy', eitherWay: true } : { must: way };
+  const why = { entry, byPlatform: isByPlatform(outcome), otherwise, precaution };
+  return { from, to, purpose, ...where, ...must, goes, verdict, missing, ...(namesClient && { client }), ...why };
+}
+
 /** Each route once, or once for each way that it goes. */
 function routeRows(outcomes: readonly Outcome[]): RouteRow[] {
   const byRoute = groupBy(outcomes, ({ route }) => routeId(route));
   return mergeRoutes(outcomes.map(({ route }) => route)).flatMap((shown) =>
-    uniqueBy(gravestFirst(byRoute.get(routeId(shown)) ?? []), ({ goes }) => goes).map((outcome, _, ways) => {
-      const { route, goes, verdict, missing, entry } = outcome;
-      const { from, to, purpose, destination, way, otherwise, isPrecaution: precaution } = route;
-      const client = ways.length > 1 ? outcome.client : undefined;
-      const port = 'port' in destination ? destination.port : undefined;
-      const where = { from, to, purpose, destination: formatDestination(destination), port };
-      return {
-        ...where,
-        ...(way === 'either' ? { must: goes === 'direct' ? goes : 'proxy', eitherWay: true } : { must: way }),
-        goes,
-        verdict,
-        missing,
-        client,
-        entry,
-        byPlatform: isByPlatform(outcome),
-        otherwise,
-        precaution,
-      };
-    }),
+    uniqueBy(gravestFirst(byRoute.get(routeId(shown)) ?? []), ({ goes }) => goes).map((outcome, _, ways) =>
+      rowOf(outcome, ways.length > 1),
+    ),
   );
 }
 

@@ -18,6 +18,7 @@ function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: Common
       .map(({ cidr }) => cidr.text);
     return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
   });
+  const mirrors = unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? []));
   const showsDomain = serviceDomain?.value === network.serviceDomain;
   const showsApiHost = apiHost !== undefined && isInSpec(apiHost);
   return [
@@ -29,11 +30,7 @@ function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: Common
     ]),
     [ANNOTATIONS.serviceDomain, ['network', 'serviceDomain'], showsDomain ? undefined : network.serviceDomain],
     [ANNOTATIONS.apiHost, ['apiServer', 'host'], showsApiHost ? undefined : apiServer.host],
-    [
-      ANNOTATIONS.registryMirrors,
-      ['registryMirrors'],
-      unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])),
-    ],
+    [ANNOTATIONS.registryMirrors, ['registryMirrors'], mirrors],
   ];
 }
 
@@ -50,17 +47,16 @@ export function recordBesideOwn(kind: ClusterKind, topology: Topology, props: Co
   const { object } = topology;
   const unanswered = Object.entries(props.acknowledge ?? {}).filter(([rule]) => !isAcknowledged(object, rule));
   acknowledge(object, Object.fromEntries(unanswered));
-  return [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])].flatMap(
-    ([key, prop, value = []]) => {
-      const own = annotationItems(object, key).map((item) => item.value);
-      const given = splitEntries(value);
-      if (given.every((item) => own.includes(item))) return [];
-      if (own.length === 0 || typeof value !== 'string') {
-        annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
-        return [];
-      }
-      const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
-      return leftAlone(prop, message, 'Remove the annotation if the prop is right, or else acknowledge this.');
-    },
-  );
+  const inputs = [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])];
+  return inputs.flatMap(([key, prop, value = []]) => {
+    const own = annotationItems(object, key).map((item) => item.value);
+    const given = splitEntries(value);
+    if (given.every((item) => own.includes(item))) return [];
+    if (own.length === 0 || typeof value !== 'string') {
+      annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
+      return [];
+    }
+    const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
+    return leftAlone(prop, message, 'Remove the annotation if the prop is right, or else acknowledge this.');
+  });
 }

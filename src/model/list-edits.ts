@@ -3,14 +3,8 @@ import type { Edit } from '../core/documents';
 import { cidrOfPattern, hostIn, parseEntry, parseRange, splitEntries, splitHostPort } from '../core/network';
 import type { ListField } from './setting';
 
-export function addEntry(list: ListField, entry: string, isLastResort = false): Edit[] {
-  return list.copies.map((place) => ({
-    kind: 'add-entry',
-    place,
-    entry,
-    sequence: list.items !== undefined,
-    isLastResort,
-  }));
+export function addEntry({ copies, items }: ListField, entry: string, isLastResort = false): Edit[] {
+  return copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: items !== undefined, isLastResort }));
 }
 
 /** The entries that someone meant by a piece, without ports. Nothing, if that takes a guess. */

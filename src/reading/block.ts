@@ -42,17 +42,8 @@ export function readBlock(
   const httpProxy = fieldAt(object, [...path, keys[0]]);
   const httpsProxy = fieldAt(object, [...path, keys[1]]);
   const noProxy = readList(object, [...path, keys[2]], sequence, `${label}.${keys[2]}`);
-  const setting = {
-    id,
-    label,
-    place: { object, path },
-    httpProxy,
-    httpsProxy,
-    noProxy,
-    clients,
-    routes,
-    platformEntries,
-  };
+  const values = { httpProxy, httpsProxy, noProxy };
+  const setting = { id, label, place: { object, path }, clients, routes, platformEntries, ...values };
   const rejections = validate?.(setting) ?? [];
   return isActive(setting) || noProxy.text !== '' || rejections.length > 0
     ? [{ rejections, ...setting, ...declared }]
@@ -66,14 +57,7 @@ export function plainBlock(row: BlockShape & { path: Path; caPath?: Path; role: 
     const networks = annotatedNetworks(object, 'machines');
     const routes = [...networkRoutes('hosts', networks, 'machines', 'warning'), ...mirrorRoutes(object)];
     const settings = readBlock(object, path, shape, { routes });
-    return {
-      role,
-      object,
-      parts: [],
-      networks,
-      routes,
-      settings,
-      trust: inlineTrust(caPath && fieldAt(object, caPath)),
-    };
+    const trust = inlineTrust(caPath && fieldAt(object, caPath));
+    return { role, object, parts: [], networks, routes, settings, trust };
   };
 }

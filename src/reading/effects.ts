@@ -1,7 +1,7 @@
 /** Pieces of every platform's answer to "what happens when this is applied?". */
 import type { Manifest } from '../core/documents';
 import { count, formatPath, isMap, merge, type Path, sameJson, series, valueAt } from '../core/values';
-import { certificatesIn, type Effect, isHidden, notYetTrusted, type Pool, type Topology } from '../model';
+import { certificatesIn, type Effect, type Impact, isHidden, notYetTrusted, type Pool, type Topology } from '../model';
 
 export function dotted(path: string): Path {
   return path.split('.');
@@ -47,18 +47,11 @@ export function rolls(pools: readonly Pool[], causes: readonly string[]): Effect
 
 /** The pools that come and go. */
 export function poolEffects(before: readonly Pool[], after: readonly Pool[]): Effect[] {
-  const without = (pools: readonly Pool[], others: readonly Pool[]): Pool[] =>
-    pools.filter(({ name }) => !others.some((other) => other.name === name));
-  return [
-    ...without(before, after).map((pool): Effect => ({
-      impact: 'deletes',
-      reason: `The pool ${describePools([pool])} is deleted.`,
-    })),
-    ...without(after, before).map((pool): Effect => ({
-      impact: 'none',
-      reason: `The pool ${describePools([pool])} is new.`,
-    })),
-  ];
+  const only = (pools: readonly Pool[], others: readonly Pool[], impact: Impact, fate: string): Effect[] =>
+    pools
+      .filter(({ name }) => !others.some((other) => other.name === name))
+      .map((pool) => ({ impact, reason: `The pool ${describePools([pool])} is ${fate}.` }));
+  return [...only(before, after, 'deletes', 'deleted'), ...only(after, before, 'none', 'new')];
 }
 
 /** Whether a cluster or workload is told to trust a certificate that it was not before. */

@@ -87,13 +87,8 @@ export function loopbackRoutes(from: string, networks: readonly Network[], sever
 
 export function serviceNameRoutes(from: string, serviceDomain: string, severity: Severity): Route[] {
   const suffixes = parseHost(serviceDomain) ? [domain(`.${serviceDomain}`, 'name.namespace.svc')] : [];
-  const call = {
-    from,
-    purpose: 'service-names',
-    to: 'Services by name',
-    otherwise: 'calls to Service names fail',
-    severity,
-  };
+  const otherwise = 'calls to Service names fail';
+  const call = { from, purpose: 'service-names', to: 'Services by name', otherwise, severity };
   return routesTo([domain('.svc', 'name.namespace'), ...suffixes], call);
 }
 
@@ -134,14 +129,8 @@ export function metadataRoutes(cloud: string, severity: Severity): Route[] {
 
 /** vCenter, Prism and their like. */
 export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Route[] {
-  const otherwise = 'machines and volumes cannot be managed';
-  const call: Call = {
-    from: 'nodes',
-    purpose: 'infrastructure',
-    to: "the infrastructure's API",
-    otherwise,
-    severity: 'warning',
-  };
+  const [to, otherwise] = ["the infrastructure's API", 'machines and volumes cannot be managed'];
+  const call: Call = { from: 'nodes', purpose: 'infrastructure', to, otherwise, severity: 'warning' };
   return routesTo(hostsIn(hosts.filter((field) => field !== undefined)), call);
 }
 

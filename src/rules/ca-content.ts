@@ -19,16 +19,11 @@ function checkTrust(trust: Trust): Problem[] {
       'The BEGIN and END markers of the CA bundle are not on lines of their own, so Go finds no certificate there.';
     problems.push({ severity: 'error', message, fix: 'Use a literal block (|) and keep the line breaks.', place });
   }
-  const leaves = isPublicBundle(certificates) ? [] : certificates.filter(({ isCa }) => !isCa);
-  return [
-    ...problems,
-    ...leaves.map(({ name }): Problem => ({
-      severity: 'warning',
-      message: `The certificate ${quote(name)} is not a CA, so nothing that a proxy signs is trusted through it.`,
-      fix: 'Use the CA that issued it.',
-      place,
-    })),
-  ];
+  for (const { name, isCa } of isPublicBundle(certificates) ? [] : certificates) {
+    const message = `The certificate ${quote(name)} is not a CA, so nothing that a proxy signs is trusted through it.`;
+    if (!isCa) problems.push({ severity: 'warning', message, fix: 'Use the CA that issued it.', place });
+  }
+  return problems;
 }
 
 export const caContent: Rule = {

@@ -1,4 +1,4 @@
-import { type ClientId, CLIENTS } from '../clients';
+import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
 import type { Problem, Severity } from '../core/documents';
 import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../core/network';
@@ -23,62 +23,31 @@ function checkClient({ noProxy }: ProxySetting, client: ClientId): Problem[] {
     return [{ severity: 'warning', message, fix, place: noProxy.place }];
   }
   const entries = piecesOf(noProxy).map((piece) => piece.trim());
-  const first = (
-    test: (entry: string) => unknown,
-    severity: Severity,
-    problem: string,
-    fix: (entry: string) => string,
-  ): Problem[] =>
-    entries
-      .filter(test)
-      .slice(0, 1)
-      .map((entry) => ({
-        severity,
-        message: `${name} ${problem.replace('%', () => quote(showUrl(entry)))}`,
-        fix: fix(entry),
-        place: placeOfPiece(noProxy, entry),
-      }));
+  const problems = crashes(noProxy, client, 'error');
+  const report = (entry: string | undefined, problem: string, fix: string, more?: Partial<Problem>): void => {
+    if (entry === undefined) return;
+    const message = `${name} ${problem.replace('%', () => quote(showUrl(entry)))}`;
+    problems.push({ severity: 'warning', message, fix, place: placeOfPiece(noProxy, entry), ...more });
+  };
+  const cidr = entries.find((entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client));
   // Whoever lists an address beside the CIDRs has thought of this.
-  const namesAnAddress = entries.some((entry) => parseIp(entry) && !isLoopback(entry));
+  const severity = entries.some((entry) => parseIp(entry) && !isLoopback(entry)) ? 'info' : 'warning';
+  const byAddress = "List the addresses that matter, above all the API server's Service.";
+  report(cidr, 'cannot match CIDRs, so the addresses of % go to the proxy.', byAddress, { severity });
+  const withPort = entries.find((entry) => /^\d+$/.test(splitHostPort(entry).port ?? '') && !readsPorts(client));
+  report(withPort, 'cannot match an entry with a port, such as %.', `Write ${splitHostPort(withPort ?? '').host}.`);
+  const misleading = entries.find((entry) => isMisledBy(client, entry));
+  const byName = 'Take it out, and dial that host by name.';
+  report(misleading, 'takes the last group of % for the end of IPv4 addresses, which then go direct.', byName);
+  if (entries.includes('*') && routeFor({ noProxy: noProxy.text, url: 'http://a.test', client }).route === 'proxy')
+    report('*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
   const listed = new Set(entries);
-  const wildcards = readsWildcards(client)
-    ? []
-    : faultyPieces(noProxy, (entry) => entry.startsWith('*.') && !listed.has(entry.slice(1)));
-  return [
-    ...crashes(noProxy, client, 'error'),
-    ...first(
-      (entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client),
-      namesAnAddress ? 'info' : 'warning',
-      'cannot match CIDRs, so the addresses of % go to the proxy.',
-      () => "List the addresses that matter, above all the API server's Service.",
-    ),
-    ...first(
-      (entry) => /^\d+$/.test(splitHostPort(entry).port ?? '') && !readsPorts(client),
-      'warning',
-      'cannot match an entry with a port, such as %.',
-      (entry) => `Write ${splitHostPort(entry).host}.`,
-    ),
-    ...first(
-      (entry) => isMisledBy(client, entry),
-      'warning',
-      'takes the last group of % for the end of IPv4 addresses, which then go direct.',
-      () => 'Take it out, and dial that host by name.',
-    ),
-    ...first(
-      (entry) =>
-        entry === '*' && CLIENTS[client].compile(noProxy.text)({ scheme: 'http', host: 'a.test' }).route === 'proxy',
-      'warning',
-      'does not take % here for "everything".',
-      () => 'Unset the proxy variables instead.',
-    ),
-    ...wildcards.map((entry): Problem => ({
-      severity: 'warning',
-      message: `${name} cannot match a wildcard, so ${quote(entry)} exempts nothing.`,
-      fix: `Write ${entry.slice(1)}.`,
-      place: placeOfPiece(noProxy, entry),
-      edits: replacePiece(noProxy, entry, [entry.slice(1)]),
-    })),
-  ];
+  const isLoneWildcard = (entry: string): boolean => entry.startsWith('*.') && !listed.has(entry.slice(1));
+  for (const entry of readsWildcards(client) ? [] : faultyPieces(noProxy, isLoneWildcard)) {
+    const edits = replacePiece(noProxy, entry, [entry.slice(1)]);
+    report(entry, 'cannot match a wildcard, so % exempts nothing.', `Write ${entry.slice(1)}.`, { edits });
+  }
+  return problems;
 }
 
 function checkSetting(setting: ProxySetting): Problem[] {

@@ -1,4 +1,3 @@
-import type { Problem } from '../core/documents';
 import { type Cidr, hasHostBits, hostBitsFault, parseCidr } from '../core/network';
 import { faultyPieces, isProxied, placeOfPiece, type Rule } from '../model';
 
@@ -19,12 +18,7 @@ export const hostBits: Rule = {
         return cidr ? { cidr, place: placeOfPiece(noProxy, entry) } : [];
       }),
     );
-    return [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))].map(
-      ({ cidr, place }): Problem => ({
-        ...hostBitsFault(cidr),
-        severity: 'warning',
-        place,
-      }),
-    );
+    const faulty = [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))];
+    return faulty.map(({ cidr, place }) => ({ ...hostBitsFault(cidr), severity: 'warning', place }));
   },
 };

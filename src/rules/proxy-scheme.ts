@@ -18,18 +18,10 @@ export const proxyScheme: Rule = {
         const samePort = plain.scheme === 'http' && plain.host === url.host && portOf(plain) === portOf(url);
         if (!samePort && !PLAIN_PORTS.includes(portOf(url))) return [];
         const rewrite = (text: string): string => text.replace(/https:\/\//i, 'http://');
-        return [
-          {
-            severity: 'warning',
-            message: `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`,
-            fix: `Write ${rewrite(showUrl(value))}.`,
-            place,
-            edits:
-              samePort && topology.role === 'cluster' && place.text === undefined
-                ? [{ kind: 'rewrite', place, rewrite }]
-                : undefined,
-          },
-        ];
+        const message = `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`;
+        const isSure = samePort && topology.role === 'cluster' && place.text === undefined;
+        const edits = isSure ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
+        return [{ severity: 'warning', message, fix: `Write ${rewrite(showUrl(value))}.`, place, edits }];
       }),
     ),
 };

@@ -16,29 +16,19 @@ export const unknownDestination: Rule = {
       const grave = group.some(({ severity }) => severity === 'error');
       const what = series(unique(group.map(({ to }) => to)));
       const props = group[0]?.props ?? [];
+      const isEndpoint = annotation === ANNOTATIONS.apiHost;
       if (generating) {
+        const message = `Nothing says where to find ${what}, so the list cannot be complete.`;
         const fix = `Give ${series(props.map(formatPath), 'or')}.`;
-        return {
-          severity: grave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning',
-          message: `Nothing says where to find ${what}, so the list cannot be complete.`,
-          fix,
-          place: setting.place,
-          prop: props[0],
-          restsOn: [...props, ...group.flatMap(({ restsOn }) => restsOn)],
-          // An endpoint that cannot be derived is the commonest outage.
-          cannotBeAcknowledged: annotation === ANNOTATIONS.apiHost,
-        };
+        const severity = grave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning';
+        const blame = { prop: props[0], restsOn: [...props, ...group.flatMap(({ restsOn }) => restsOn)] };
+        // An endpoint that cannot be derived is the commonest outage.
+        return { severity, message, fix, place: setting.place, ...blame, cannotBeAcknowledged: isEndpoint };
       }
-      const ranges =
-        annotation === ANNOTATIONS.apiHost
-          ? ` or ${ANNOTATIONS.loadBalancers}, pass --load-balancers, or check a dump of the live cluster`
-          : '';
-      return {
-        severity: grave ? 'warning' : 'info',
-        message: `Cannot tell whether the list covers ${what}: no manifest shows the address.`,
-        fix: `Annotate the ${String(topology.object.kind)} with ${annotation}${ranges}.`,
-        place: setting.noProxy.place,
-      };
+      const message = `Cannot tell whether the list covers ${what}: no manifest shows the address.`;
+      const ranges = ` or ${ANNOTATIONS.loadBalancers}, pass --load-balancers, or check a dump of the live cluster`;
+      const fix = `Annotate the ${String(topology.object.kind)} with ${annotation}${isEndpoint ? ranges : ''}.`;
+      return { severity: grave ? 'warning' : 'info', message, fix, place: setting.noProxy.place };
     });
   },
 };

@@ -2,6 +2,7 @@
 export * from './client-limit';
 export * from './cluster-kind';
 export * from './cluster-props';
+export * from './common-faults';
 export * from './export-writer';
 export * from './known-fields';
 export * from './overrides';

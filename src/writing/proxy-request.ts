@@ -3,7 +3,7 @@ import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } fro
 import { type Diagnostic, leftAlone, refusal } from '../core/documents';
 import { destinationOf, portOf, splitProxyUrl } from '../core/network';
 import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
-import { type Call, deriveEntries, evaluate, isActive, type ProxySetting, type Route, routesTo } from '../model';
+import { deriveEntries, evaluate, isActive, type ProxySetting, type Route, routesTo } from '../model';
 import type { Correction } from './cluster-props';
 
 /** The CAs that a cluster's nodes are to trust. */
@@ -38,14 +38,8 @@ interface RequestProps {
 }
 
 function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
-  const call: Call = {
-    from,
-    purpose: prop,
-    to: `what ${prop} names`,
-    otherwise: 'it may not be reached',
-    severity: 'warning',
-  };
-  return routesTo(entries.map(destinationOf), call).map((route, index) => ({ ...route, entry: entries[index] }));
+  const call = { from, purpose: prop, to: `what ${prop} names`, otherwise: 'it may not be reached' };
+  return entries.flatMap((entry) => routesTo([destinationOf(entry)], { entry, severity: 'warning', ...call }));
 }
 
 export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestProps): TrustRequest {

@@ -1,15 +1,5 @@
 /** From a template and the answers to a project's files. */
-import {
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { create } from 'tar';
@@ -55,17 +45,17 @@ function render(text: string, answers: Answers, comment: string): string {
 
 /** The package is in no registry, so a starter carries the copy that made it. */
 function packSelf(): Buffer {
-  const staging = mkdtempSync(join(tmpdir(), 'cdk8s-noproxy-'));
+  const staging = fs.mkdtempSync(join(tmpdir(), 'cdk8s-noproxy-'));
   try {
     for (const name of [...PACKAGE.files, 'LICENSE', 'README.md'])
-      cpSync(join(PACKAGE_ROOT, name), join(staging, 'package', name), { recursive: true });
+      fs.cpSync(join(PACKAGE_ROOT, name), join(staging, 'package', name), { recursive: true });
     const { scripts, ...packageJson } = PACKAGE;
-    writeFileSync(join(staging, 'package', 'package.json'), JSON.stringify(packageJson, null, 2));
+    fs.writeFileSync(join(staging, 'package', 'package.json'), JSON.stringify(packageJson, null, 2));
     const file = join(staging, 'package.tgz');
     create({ file, cwd: staging, gzip: true, portable: true, noMtime: true, sync: true }, ['package']);
-    return readFileSync(file);
+    return fs.readFileSync(file);
   } finally {
-    rmSync(staging, { recursive: true, force: true });
+    fs.rmSync(staging, { recursive: true, force: true });
   }
 }
 
@@ -76,17 +66,16 @@ function templateFiles(template: TemplateName): Map<string, string> {
   );
   return new Map(
     folders.flatMap((folder) =>
-      readdirSync(folder).map((name) => [
-        name.replace(/\.tmpl$/, '').replace(/^gitignore$/, '.gitignore'),
-        join(folder, name),
-      ]),
+      fs
+        .readdirSync(folder)
+        .map((name) => [name.replace(/\.tmpl$/, '').replace(/^gitignore$/, '.gitignore'), join(folder, name)]),
     ),
   );
 }
 
 function refuseExisting(folder: string, names: readonly string[]): void {
-  const taken = existsSync(folder)
-    ? names.filter((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }))
+  const taken = fs.existsSync(folder)
+    ? names.filter((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
     : [];
   if (taken.length > 0)
     throw new InputError(`${folder} already has ${series(taken)}, and init overwrites nothing. Name a new folder.`);
@@ -110,23 +99,23 @@ export function assertRoom(template: TemplateName, folder: string): void {
 export function writeProject(template: TemplateName, folder: string, answers: Answers): void {
   const files = new Map<string, string | Buffer>([[TARBALL, packSelf()]]);
   for (const [name, path] of templateFiles(template))
-    files.set(name, render(readFileSync(path, 'utf8'), answers, name.endsWith('.ts') ? '//' : '#'));
+    files.set(name, render(fs.readFileSync(path, 'utf8'), answers, name.endsWith('.ts') ? '//' : '#'));
   const written: string[] = [];
   guarded(folder, () => {
     // The CA may be in the folder already, as the very file that was given.
     const ca = String(answers.ca?.value);
     const caPath = join(folder, CA_FILE);
-    if (answers.ca && !(existsSync(caPath) && CaBundle.fromFile(caPath).pem === ca)) files.set(CA_FILE, ca);
+    if (answers.ca && !(fs.existsSync(caPath) && CaBundle.fromFile(caPath).pem === ca)) files.set(CA_FILE, ca);
     refuseExisting(folder, [...files.keys()]);
     try {
       for (const [name, content] of files) {
         const path = join(folder, name);
-        mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, content, { flag: 'wx' });
+        fs.mkdirSync(dirname(path), { recursive: true });
+        fs.writeFileSync(path, content, { flag: 'wx' });
         written.push(path);
       }
     } catch (error) {
-      for (const path of written) rmSync(path);
+      for (const path of written) fs.rmSync(path);
       throw error;
     }
   });

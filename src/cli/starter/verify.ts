@@ -24,20 +24,9 @@ export function verifyAnswers(template: TemplateName, answers: Answers): void {
   const proxy = new CorporateProxy(
     withoutNulls({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
   );
-  const props = withoutNulls({
-    ...CLUSTER_KINDS[kind].spareProps,
-    name,
-    proxy,
-    network,
-    managementAppsDomain,
-    apiServer: apiHost && { host: apiHost },
-  });
-  const errors = errorsIn(generateCluster(kind, props).diagnostics);
-  if (errors.length > 0)
-    throw new InputError(
-      [
-        'These answers do not work together, so nothing was written:',
-        ...errors.map(({ message, fix }) => `  - ${message} ${fix}`),
-      ].join('\n'),
-    );
+  const own = { name, proxy, network, managementAppsDomain, apiServer: apiHost && { host: apiHost } };
+  const { diagnostics } = generateCluster(kind, withoutNulls({ ...CLUSTER_KINDS[kind].spareProps, ...own }));
+  const lines = errorsIn(diagnostics).map(({ message, fix }) => `\n  - ${message} ${fix}`);
+  if (lines.length > 0)
+    throw new InputError(`These answers do not work together, so nothing was written:${lines.join('')}`);
 }

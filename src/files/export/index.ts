@@ -37,35 +37,26 @@ function spelledFor(
   const blind = bridge ? clients.filter((id) => readsList(id) && !readsCidrs(id, bridge.family)) : [];
   const addresses = bridge && blind.length > 0 ? writtenOut(bridge) : [];
   const cut = bridge && sizeOf(bridge) > MAX_ADDRESSES_PER_CIDR ? blind : [];
-  return {
-    entries: [...spelled, ...addresses],
-    diagnostics: [
-      ...clientLimit(
-        named,
-        dropped.length > 0 ? ['python-httpx'] : [],
-        `would fail on an IPv6 CIDR, so the list is without ${dropped.join(', ')}.`,
-        'Name the clients, without it.',
-      ),
-      ...clientLimit(
-        clients,
-        cut,
-        `cannot match CIDRs, and of ${dockerBridge} only the addresses up to ${addresses.at(-1)} are written out.`,
-        'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.',
-      ),
-    ],
-  };
+  const crashing = dropped.length > 0 ? (['python-httpx'] as const) : [];
+  const without = `would fail on an IPv6 CIDR, so the list is without ${dropped.join(', ')}.`;
+  const partly = `cannot match CIDRs, and of ${dockerBridge} only the addresses up to ${addresses.at(-1)} are written out.`;
+  const diagnostics = [
+    ...clientLimit(named, crashing, without, 'Name the clients, without it.'),
+    ...clientLimit(
+      clients,
+      cut,
+      partly,
+      'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.',
+    ),
+  ];
+  return { entries: [...spelled, ...addresses], diagnostics };
 }
 
 function formatFaults(props: Props, request: ProxyRequest, entries: readonly string[]): Diagnostic[] {
   const { format } = props;
   if (format === 'java') {
-    const applies = request.credentials ? (['java'] as const) : [];
-    return clientLimit(
-      ['java'],
-      applies,
-      "takes a proxy's login only from the program's own Authenticator, so none is written.",
-      'Have the program log in itself.',
-    );
+    const problem = "takes a proxy's login only from the program's own Authenticator, so none is written.";
+    return clientLimit(['java'], request.credentials ? ['java'] : [], problem, 'Have the program log in itself.');
   }
   const diagnostics = secretCredentialsRefusal(request, `The format ${format}`);
   if (format === 'systemd' && request.credentials && request.credentials.kind !== 'secret')
@@ -94,19 +85,10 @@ export function exportProxy(input: ExportProxyProps): ExportedProxy {
     props.acknowledge,
   );
   throwErrors('exportProxy', diagnostics);
-  const values = {
-    httpProxy: request.httpProxy,
-    httpsProxy: request.httpsProxy,
-    noProxy: sortEntries(unique(entries)).join(','),
-  };
-  const settings = {
-    values,
-    name,
-    namespace,
-    pem: proxy.trustedCa?.pem,
-    existingCaName: request.existingCaName,
-    pullSecret: props.pullSecret ?? `${name}-pull-secret`,
-  };
+  const { httpProxy, httpsProxy, existingCaName } = request;
+  const values = { httpProxy, httpsProxy, noProxy: sortEntries(unique(entries)).join(',') };
+  const { pullSecret = `${name}-pull-secret` } = props;
+  const settings = { values, name, namespace, pem: proxy.trustedCa?.pem, existingCaName, pullSecret };
   const written = format.write(settings);
   const text = typeof written === 'string' ? written : dumpDocuments(withoutNulls(written));
   return { text, findings: diagnostics.map(toFinding) };

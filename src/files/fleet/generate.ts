@@ -41,11 +41,10 @@ export function generateFleet(
   let unknown = 0;
   const names = new Map<string, FleetCluster>();
   const made = new Map<string, FleetObject & { owner: FleetCluster }>();
+  const fix = 'Give one of them another name or namespace.';
   const refuse = ({ index }: FleetCluster, message: string): number =>
-    diagnostics.push(
-      ...fileFaults([refusal(['name'], message, 'Give one of them another name or namespace.')], ['clusters', index]),
-    );
-
+    diagnostics.push(...fileFaults([refusal(['name'], message, fix)], ['clusters', index]));
+  const clash = (object: Manifest): string => `${formatRef(refOf(object))}, with different content.`;
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
     const generated = generateCluster(cluster.kind, cluster.props, {}, options);
@@ -53,22 +52,15 @@ export function generateFleet(
     unknown += generated.analysis?.unknown ?? 0;
     const id = `${cluster.namespace ?? ''}/${cluster.name}`;
     const twin = names.get(id);
-    if (twin)
-      refuse(
-        cluster,
-        `Two clusters are named ${quote(cluster.name)} in the same namespace: this and clusters[${twin.index}].`,
-      );
+    const twice = `Two clusters are named ${quote(cluster.name)} in the same namespace`;
+    if (twin) refuse(cluster, `${twice}: this and clusters[${twin.index}].`);
     else names.set(id, cluster);
     const objects = (twin ? [] : generated.objects).map((object) => {
       const own = { object, yaml: dumpObject(object), shared: false, owner: cluster };
       const first = made.get(identityOf(object));
       if (!first) made.set(identityOf(object), own);
       else if (first.yaml === own.yaml) first.shared = true;
-      else
-        refuse(
-          cluster,
-          `This cluster and ${first.owner.name} both make ${formatRef(refOf(object))}, with different content.`,
-        );
+      else refuse(cluster, `This cluster and ${first.owner.name} both make ${clash(object)}`);
       return first ?? own;
     });
     return { cluster, objects };
@@ -102,16 +94,10 @@ export function findCluster({ clusters, document }: FleetFile, wanted: string): 
   const full = ({ namespace, name }: FleetCluster): string => `${namespace ?? ''}/${name}`;
   const found = clusters.filter((cluster) => cluster.name === wanted || full(cluster) === wanted);
   if (found[0] && found.length === 1) return found[0];
+  const names = clusters.map(({ name }) => name);
   const problem =
     found.length > 1
       ? `has ${count(found.length, 'cluster')} named ${quote(wanted)}. Use one of ${found.map(full).join(', ')}.`
-      : `has no cluster ${quote(wanted)}. ${
-          clusters.length > 0
-            ? suggest(
-                wanted,
-                clusters.map(({ name }) => name),
-              ).slice(0, 300)
-            : 'Add it.'
-        }`;
+      : `has no cluster ${quote(wanted)}. ${names.length > 0 ? suggest(wanted, names).slice(0, 300) : 'Add it.'}`;
   throw new InputError(`${document.source.name} ${problem}`);
 }

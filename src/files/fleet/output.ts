@@ -1,15 +1,5 @@
 /** Writes a fleet's files, so that a failure leaves the earlier output whole and no foreign file is touched. */
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileErrorCause, InputError, unique } from '../../core/values';
 import { dumpDocuments } from '../formats/yaml/text';
@@ -40,8 +30,9 @@ export function filesOf({ clusters, patch }: GeneratedFleet): Map<string, string
 
 function yamlFilesIn(folder: string): string[] {
   return ['', `${PATCHES}/`].flatMap((prefix) =>
-    statSync(join(folder, prefix || '.'), { throwIfNoEntry: false })
-      ? readdirSync(join(folder, prefix))
+    fs.statSync(join(folder, prefix || '.'), { throwIfNoEntry: false })
+      ? fs
+          .readdirSync(join(folder, prefix))
           .filter((name) => name.endsWith('.yaml'))
           .map((name) => prefix + name)
       : [],
@@ -51,21 +42,21 @@ function yamlFilesIn(folder: string): string[] {
 /** Nothing, if `synth` did not write it. */
 function ownText(folder: string, name: string): string | undefined {
   const path = join(folder, name);
-  const text = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
+  const text = fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(path, 'utf8') : '';
   return text.replace(/^\ufeff/, '').startsWith(headerOf(name)) ? text : undefined;
 }
 
 function install(folder: string, files: readonly (readonly [name: string, text: string])[]): void {
-  mkdirSync(folder, { recursive: true });
-  const staging = mkdtempSync(join(folder, '.cdk8s-noproxy-'));
+  fs.mkdirSync(folder, { recursive: true });
+  const staging = fs.mkdtempSync(join(folder, '.cdk8s-noproxy-'));
   try {
     // Without .yaml, so that nothing applies them if the process is killed here.
-    files.forEach(([, text], index) => writeFileSync(join(staging, String(index)), text));
+    files.forEach(([, text], index) => fs.writeFileSync(join(staging, String(index)), text));
     for (const parent of unique(files.map(([name]) => dirname(name))))
-      mkdirSync(join(folder, parent), { recursive: true });
-    files.forEach(([name], index) => renameSync(join(staging, String(index)), join(folder, name)));
+      fs.mkdirSync(join(folder, parent), { recursive: true });
+    files.forEach(([name], index) => fs.renameSync(join(staging, String(index)), join(folder, name)));
   } finally {
-    rmSync(staging, { recursive: true, force: true });
+    fs.rmSync(staging, { recursive: true, force: true });
   }
 }
 
@@ -77,7 +68,7 @@ export function writeFiles(
 ): { changed: number; stale: string[] } {
   try {
     const present = new Map(
-      (existsSync(folder) ? yamlFilesIn(folder) : []).map((name) => [name, ownText(folder, name)]),
+      (fs.existsSync(folder) ? yamlFilesIn(folder) : []).map((name) => [name, ownText(folder, name)]),
     );
     const foreign = [...files.keys()].find((name) => present.has(name) && present.get(name) === undefined);
     if (foreign)
@@ -89,7 +80,7 @@ export function writeFiles(
     const stale = [...present]
       .filter(([name, text]) => text !== undefined && !files.has(name))
       .map(([name]) => join(folder, name));
-    if (prune) for (const path of stale) rmSync(path);
+    if (prune) for (const path of stale) fs.rmSync(path);
     return { changed: changed.length, stale };
   } catch (error) {
     throw error instanceof InputError

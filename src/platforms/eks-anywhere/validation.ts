@@ -12,25 +12,15 @@ function lacksHostAndPort(url: string): boolean {
 
 export function eksRejections(setting: ProxySetting): Problem[] {
   const { place, httpProxy, httpsProxy, noProxy } = setting;
-  const rejection = (at: Place, what: string, fix: string): Problem => ({
-    severity: 'error',
-    message: `EKS Anywhere rejects ${what}.`,
-    fix,
-    place: at,
-  });
-  const urls = urlFields(setting).filter(({ value }) => !hasPlaceholder(value) && lacksHostAndPort(value));
-  const isString = !noProxy.items && !noProxy.incomplete;
-  return [
-    ...(httpProxy && httpsProxy
-      ? []
-      : [rejection(place, 'a proxy without both URLs', 'Set httpProxy and httpsProxy.')]),
-    ...urls.map((url) =>
-      rejection(
-        url.place,
-        `${quote(showUrl(url.value))}, in which it finds no host and port`,
-        'Write it as http://proxy.example.com:3128.',
-      ),
-    ),
-    ...(isString ? [rejection(noProxy.place, 'a noProxy that is one string', 'Write one entry per item.')] : []),
-  ];
+  const problems: Problem[] = [];
+  const reject = (at: Place, what: string, fix: string): number =>
+    problems.push({ severity: 'error', message: `EKS Anywhere rejects ${what}.`, fix, place: at });
+  if (!httpProxy || !httpsProxy) reject(place, 'a proxy without both URLs', 'Set httpProxy and httpsProxy.');
+  for (const url of urlFields(setting).filter(({ value }) => !hasPlaceholder(value) && lacksHostAndPort(value))) {
+    const what = `${quote(showUrl(url.value))}, in which it finds no host with a valid port`;
+    reject(url.place, what, 'Write it as http://proxy.example.com:3128.');
+  }
+  if (!noProxy.items && !noProxy.incomplete)
+    reject(noProxy.place, 'a noProxy that is one string', 'Write one entry per item.');
+  return problems;
 }

@@ -6,8 +6,8 @@ import type { Address } from '../../model';
 import { apiHostOf } from '../../reading';
 
 export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
-export const MANAGEMENT_APPS_DOMAIN_ANNOTATION = 'cdk8s-noproxy/management-apps-domain';
-export const INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION = 'cdk8s-noproxy/infrastructure-apps-domain';
+export const MANAGEMENT_ANNOTATION = 'cdk8s-noproxy/management-apps-domain';
+export const INFRASTRUCTURE_ANNOTATION = 'cdk8s-noproxy/infrastructure-apps-domain';
 
 export type Service = 'APIServer' | 'Ignition' | 'Konnectivity' | 'OAuthServer';
 
@@ -51,7 +51,7 @@ export function hasExternalInfrastructure(cluster: Manifest): boolean {
 
 /** From the annotation, or from what the operator has written into a live cluster. */
 function managementAppsDomainOf(cluster: Manifest): string | undefined {
-  const given = annotatedDomain(cluster, MANAGEMENT_APPS_DOMAIN_ANNOTATION);
+  const given = annotatedDomain(cluster, MANAGEMENT_ANNOTATION);
   if (given) return given;
   const passthrough = valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true;
   if (passthrough && !hasExternalInfrastructure(cluster)) {
@@ -155,6 +155,6 @@ export function appsDomainOf(cluster: Manifest): string | undefined {
   if (own !== undefined || platformTypeOf(cluster) !== 'KubeVirt') return own;
   // The operator takes the base domain from the cluster that runs the machines.
   return hasExternalInfrastructure(cluster)
-    ? appsDomainUnder(cluster, annotatedDomain(cluster, INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION))
+    ? appsDomainUnder(cluster, annotatedDomain(cluster, INFRASTRUCTURE_ANNOTATION))
     : passedThroughDomainOf(cluster);
 }

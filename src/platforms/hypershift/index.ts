@@ -3,11 +3,7 @@ import { InputError, quote, valueAt } from '../../core/values';
 import type { Platform } from '../../model';
 import { autoscaledReplicas, replicasBesideAutoscaler } from '../shared/rules';
 import { hostedEffects } from './effects';
-import {
-  API_VIA_ANNOTATION,
-  INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION,
-  MANAGEMENT_APPS_DOMAIN_ANNOTATION,
-} from './endpoints';
+import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from './endpoints';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster } from './read';
 import { apiPortHook } from './rules/api-port-hook';
 import { apiTunnel, bypassedBesideTunnel } from './rules/api-tunnel';
@@ -44,8 +40,8 @@ export const hypershift: Platform<HostedTopology> = {
   ],
   annotations: {
     [API_VIA_ANNOTATION]: ['direct', 'proxy'],
-    [MANAGEMENT_APPS_DOMAIN_ANNOTATION]: 'host',
-    [INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION]: 'host',
+    [MANAGEMENT_ANNOTATION]: 'host',
+    [INFRASTRUCTURE_ANNOTATION]: 'host',
   },
   assertOptions({ operatorVersion }) {
     if (operatorVersion === undefined || forwarderRuleOf(String(operatorVersion))) return;

@@ -4,11 +4,7 @@ import type { ClusterKind } from '../../writing';
 import { hypershift } from '.';
 import { buildHostedCluster } from './build';
 import { configureHostedCluster } from './configure';
-import {
-  API_VIA_ANNOTATION,
-  INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION,
-  MANAGEMENT_APPS_DOMAIN_ANNOTATION,
-} from './endpoints';
+import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from './endpoints';
 import { hostedClusterSchema } from './props';
 import { hostedAddresses, type HostedTopology } from './read';
 import { trustOnHostedCluster } from './trust';
@@ -24,8 +20,8 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   configure: configureHostedCluster,
   trust: trustOnHostedCluster,
   annotatedProps: ({ managementAppsDomain, infrastructureAppsDomain, apiServer }, isNew) => [
-    [MANAGEMENT_APPS_DOMAIN_ANNOTATION, ['managementAppsDomain'], managementAppsDomain],
-    [INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION, ['infrastructureAppsDomain'], infrastructureAppsDomain],
+    [MANAGEMENT_ANNOTATION, ['managementAppsDomain'], managementAppsDomain],
+    [INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain'], infrastructureAppsDomain],
     // Without it, `check` allows that a cloud's API may be meant to go through the proxy.
     [API_VIA_ANNOTATION, ['apiServer', 'via'], apiServer?.via ?? (isNew ? 'direct' : undefined)],
   ],

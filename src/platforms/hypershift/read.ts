@@ -121,26 +121,11 @@ export function readHostedCluster(cluster: Manifest, inventory: Inventory, optio
     verdictOf(rule, cluster, settings[0], forwarder),
   );
   // The forwarder's way is known if every possible operator agrees on it.
-  const [way, ...others] = unique(verdicts.map(({ via }) => via));
-  return {
-    role: 'cluster',
-    object: cluster,
-    parts: inventory.where(`NodePool.${HYPERSHIFT_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
-    trust: [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(cluster, path), inventory)),
-    apiHost,
-    serviceDomain,
-    verdicts,
-    apiForwarder: {
-      decider: 'the HyperShift operator',
-      way: way && others.length === 0 ? way : 'unknown',
-      entries: verdicts.flatMap(({ trigger }) => trigger ?? []),
-    },
-    routes,
-    builtIn,
-    api,
-    settings,
-    networks,
-    release,
-    forwarder,
-  };
+  const [way, other] = unique(verdicts.map(({ via }) => via));
+  const entries = verdicts.flatMap(({ trigger }) => trigger ?? []);
+  const apiForwarder = { decider: 'the HyperShift operator', way: (!other && way) || 'unknown', entries } as const;
+  const parts = inventory.where(`NodePool.${HYPERSHIFT_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster);
+  const trust = [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(cluster, path), inventory));
+  const own = { builtIn, api, release, forwarder, verdicts, apiForwarder };
+  return { role: 'cluster', object: cluster, parts, networks, apiHost, serviceDomain, routes, settings, trust, ...own };
 }

@@ -23,8 +23,8 @@ import {
   appsDomainOf,
   type Endpoint,
   hasExternalInfrastructure,
-  INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION,
-  MANAGEMENT_APPS_DOMAIN_ANNOTATION,
+  INFRASTRUCTURE_ANNOTATION,
+  MANAGEMENT_ANNOTATION,
   passedThroughDomainOf,
   platformTypeOf,
   serviceEndpoint,
@@ -46,8 +46,8 @@ const SERVICES = [
   ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
 ] as const;
 
-const MANAGEMENT_DOMAIN = unknown(MANAGEMENT_APPS_DOMAIN_ANNOTATION, ['managementAppsDomain']);
-const INFRASTRUCTURE_DOMAIN = unknown(INFRASTRUCTURE_APPS_DOMAIN_ANNOTATION, ['infrastructureAppsDomain']);
+const MANAGEMENT_DOMAIN = unknown(MANAGEMENT_ANNOTATION, ['managementAppsDomain']);
+const INFRASTRUCTURE_DOMAIN = unknown(INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain']);
 const PUBLIC_CLOUDS = ['AWS', 'Azure', 'GCP', 'IBMCloud', 'PowerVS'];
 
 export function wantedVia(cluster: Manifest): string | undefined {

@@ -1,4 +1,4 @@
-import { identityOf, kindOf, type Manifest, nameOf } from '../../core/documents';
+import { identityOf, type Manifest, nameOf } from '../../core/documents';
 import { formatPath, numberAt, sameJson, stringAt, valueAt } from '../../core/values';
 import type { Effect, Pool } from '../../model';
 import {
@@ -35,32 +35,18 @@ function pairs(before: readonly Manifest[], after: readonly Manifest[]): [Manife
 function partEffects(before: Manifest, after: Manifest): Effect[] {
   const newTemplate = [before, after].map((owner) => stringAt(owner, [...machineTemplateRef(owner), 'name']));
   const template = newTemplate[0] === newTemplate[1] ? [] : ['the machine template'];
-  switch (kindOf(after)) {
-    case 'KubeadmControlPlane':
-      return [
-        ...refused(changedBeyondDefaults(before, after, CONTROL_PLANE_FIXED), "Cluster API's webhook refuses it"),
-        ...rolls(
-          [poolOf(after)],
-          [...changedBeyondDefaults(before, after, ['spec.kubeadmConfigSpec', 'spec.version']), ...template],
-        ),
-      ];
-    case 'MachineDeployment':
-    case 'MachinePool':
-      return rolls(
-        [poolOf(after)],
-        [
-          ...changedPaths(before, after, [formatPath([...CONFIG_REF, 'name']), 'spec.template.spec.version']),
-          ...template,
-        ],
-      );
-    case 'VSphereMachineTemplate':
-      return refused(
-        changedBeyondDefaults(before, after, ['spec.template.spec']),
-        `the provider's webhook refuses it on ${nameOf(after)}, so the template needs a new name`,
-      );
-    default:
-      return [];
+  const changed = (...paths: string[]): string[] => changedBeyondDefaults(before, after, paths);
+  const pool = [poolOf(after)];
+  if (after.kind === 'KubeadmControlPlane') {
+    const fixed = refused(changed(...CONTROL_PLANE_FIXED), "Cluster API's webhook refuses it");
+    return [...fixed, ...rolls(pool, [...changed('spec.kubeadmConfigSpec', 'spec.version'), ...template])];
   }
+  if (after.kind === 'MachineDeployment' || after.kind === 'MachinePool') {
+    const fields = [formatPath([...CONFIG_REF, 'name']), 'spec.template.spec.version'];
+    return rolls(pool, [...changedPaths(before, after, fields), ...template]);
+  }
+  const why = `the provider's webhook refuses it on ${nameOf(after)}, so the template needs a new name`;
+  return after.kind === 'VSphereMachineTemplate' ? refused(changed('spec.template.spec'), why) : [];
 }
 
 /** What the machines boot from, with the text of every Secret. */

@@ -1,4 +1,5 @@
 /** A stand-alone OpenShift cluster: its install-config.yaml and its Proxy. */
+import { commaSeparated } from '../../clients/model';
 import { annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
 import type { Inventory } from '../../core/documents/inventory';
 import { type Field, fieldAt, fieldsAt, kindOf, type Manifest, nameOf, refOf } from '../../core/documents/manifest';
@@ -100,24 +101,10 @@ export function readProxy(object: Manifest, inventory: Inventory): Topology {
   const builtIn = builtInRoutes([]);
   const routes = [...infrastructureRoutes(hosts), ...mirrorRoutes(object), ...builtIn];
   // A live Proxy shows what the operator has added, together with the user's list as it was then.
-  const own = stringAt(object, ['spec', 'noProxy'])?.split(',') ?? [];
-  const live =
-    stringAt(object, ['status', 'noProxy'])
-      ?.split(',')
-      .filter((entry) => !own.includes(entry)) ?? [];
-  const platformEntries = [...entriesOf(builtIn), ...live];
-  return {
-    role: 'cluster',
-    parts: [],
-    object,
-    routes,
-    networks: [],
-    settings: readBlock(
-      object,
-      ['spec'],
-      { ...USUAL_BLOCK, validate: operatorRejections },
-      { routes, platformEntries },
-    ),
-    trust: trustNamed(fieldAt(object, ['spec', 'trustedCA', 'name']), inventory, 'openshift-config'),
-  };
+  const own = commaSeparated(stringAt(object, ['spec', 'noProxy']) ?? '');
+  const live = commaSeparated(stringAt(object, ['status', 'noProxy']) ?? '').filter((entry) => !own.includes(entry));
+  const block = { ...USUAL_BLOCK, validate: operatorRejections };
+  const settings = readBlock(object, ['spec'], block, { routes, platformEntries: [...entriesOf(builtIn), ...live] });
+  const trust = trustNamed(fieldAt(object, ['spec', 'trustedCA', 'name']), inventory, 'openshift-config');
+  return { role: 'cluster', object, parts: [], networks: [], routes, settings, trust };
 }

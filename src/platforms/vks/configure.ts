@@ -4,7 +4,7 @@ import { dataKeys, type Inventory } from '../../core/documents/inventory';
 import { type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents/manifest';
 import { uniqueBy } from '../../core/values/collections';
 import { shortHash } from '../../core/values/hash';
-import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert, valueAt } from '../../core/values/json';
+import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert } from '../../core/values/json';
 import { quote } from '../../core/values/text';
 import { CA_KEY, isHidden, notYetTrusted } from '../../model';
 import type { Generated } from '../../writing/cluster-kind';
@@ -89,12 +89,8 @@ function configureCa(
       : (givenName ?? `${nameOf(object)}-proxy-ca-${shortHash(toPem(certificates))}`);
   if (givenName !== undefined && givenName !== name) {
     const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
-    return {
-      objects: [],
-      diagnostics: [
-        refusal(prop, `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`, 'Use that name.'),
-      ],
-    };
+    const message = `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`;
+    return { objects: [], diagnostics: [refusal(prop, message, 'Use that name.')] };
   }
   const itemFor = (key: string): Json =>
     shape === 'legacy' ? { name: key } : { caCert: { secretRef: { name, key } } };
@@ -120,17 +116,10 @@ function configureCa(
 }
 
 function shapeRefusal({ object }: VksTopology): Diagnostic {
-  return valueAt(object, ['kind']) === 'Cluster'
-    ? refusal(
-        [],
-        `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`,
-        `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`,
-      )
-    : refusal(
-        [],
-        'This kind can be checked, but not configured.',
-        'Move to a Cluster with a ClusterClass, or set its proxy by hand.',
-      );
+  const byHand = 'Move to a Cluster with a ClusterClass, or set its proxy by hand.';
+  if (object.kind !== 'Cluster') return refusal([], 'This kind can be checked, but not configured.', byHand);
+  const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
+  return refusal([], `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`, fix);
 }
 
 export function configureVksCluster(topology: VksTopology, request: ProxyRequest, inventory: Inventory): Generated {

@@ -170,12 +170,8 @@ export function readClassCluster(
     Object.values(SHAPES).flatMap((candidate) => {
       const path = pathIn(object, scope, candidate.proxy);
       const label = `${scope.pool ? `${scope.pool}'s ` : ''}${candidate.proxy.at(-1)}`;
-      const about = {
-        id: `${scope.pool} ${candidate.proxy.join('.')}`,
-        label,
-        routes,
-        platformEntries: own.platformEntries,
-      };
+      const id = `${scope.pool} ${candidate.proxy.join('.')}`;
+      const about = { id, label, routes, platformEntries: own.platformEntries };
       return path ? readBlock(object, path, blockOf(candidate), about) : [];
     }),
   );
@@ -205,13 +201,8 @@ export function readTanzuObject(object: Manifest, inventory: Inventory, options:
     fieldAt(object, ['status', ...path, 0, 'host']),
   );
   const serviceDomain = serviceDomainOf(object, [...base, 'serviceDomain']);
-  const addresses = {
-    apiHost: apiHostOf(object, ...status),
-    apiPort: API_PORT,
-    networks,
-    serviceDomain,
-    supervised: true,
-  };
+  const apiHost = apiHostOf(object, ...status);
+  const addresses = { apiHost, apiPort: API_PORT, networks, serviceDomain, supervised: true };
   const found = routesOf(object, addresses);
   const settings = readBlock(object, [...base, 'proxy'], blockOf(SHAPES.legacy), found);
   const trust = itemPaths(object, [...base, 'trust', 'additionalTrustedCAs']).flatMap((item) =>

@@ -68,6 +68,14 @@ function refine(ids: readonly ClientId[], command: string, image: string): Clien
   );
 }
 
+/** The part of a container's command and arguments that may name a client. */
+export function programsIn(command: string, hasProgram: boolean): string {
+  // Without a command the arguments go to the image's own program, and a word among them names none.
+  if (!hasProgram && !/^(\S*\/)?((ba)?sh|curl|wget|java|python3?)\s/.test(command)) return '';
+  const runsOthers = /^(\S*\/)?((ba|a|da)?sh|env|tini|dumb-init)\s|^\S*(python|node)/.test(command);
+  return runsOthers ? command : (command.split(' ')[0] ?? '');
+}
+
 /** `command` starts with the program, if the manifest names one. */
 export function detectClients(
   annotation: string | undefined,

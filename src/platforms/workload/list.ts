@@ -56,54 +56,30 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spel
   const all = named ?? PORTABLE_CLIENTS;
   // Java gets patterns of its own.
   const clients = all.filter((id) => id !== 'java' && readsList(id));
-  const [ipv4, ipv6] = [4, 6].map((family) => ranges.filter((cidr) => cidr.family === family).map(({ text }) => text));
+  const [ipv4 = [], ipv6 = []] = [4, 6].map((family) =>
+    ranges.flatMap((cidr) => (cidr.family === family ? cidr.text : [])),
+  );
   const addresses = plain.filter((entry) => parseIp(entry)?.family === 6);
-  const limit = (
-    applies: readonly string[] = [],
-    affected: readonly ClientId[],
-    problem: string,
-    fix: string,
-  ): Diagnostic[] =>
-    applies.length > 0 ? clientLimit(named, affected, problem.replace('%', series(applies)), fix) : [];
-  const crashing = clients.filter((id) => ipv6?.some((cidr) => crashesOn(id, cidr)));
-  const byName = 'Dial those destinations by name';
+  const limit = (entries: readonly string[], affected: ClientId[], problem: string, or = ''): Diagnostic[] => {
+    const fix = `Dial those destinations by name${or && `, or ${or}`}.`;
+    return entries.length > 0 ? clientLimit(named, affected, problem.replace('%', series(entries)), fix) : [];
+  };
+  const deaf = all.filter((id) => !readsList(id));
+  const withoutCidrs = clients.filter((id) => !readsCidrs(id));
+  const crashing = clients.filter((id) => ipv6.some((cidr) => crashesOn(id, cidr)));
+  const withoutIpv6Cidrs = all.filter((id) => readsList(id) && !crashing.includes(id) && !readsCidrs(id, 6));
+  const withoutIpv6 = clients.filter((id) => !readsIpv6(id));
+  const misled = clients.filter((id) => addresses.some((entry) => isMisledBy(id, entry)));
+  const neverReads = 'never reads the list, and sends every request to the proxy.';
+  const blind = 'cannot match CIDRs, so other addresses of % go to the proxy.';
+  const fails = 'would fail on every request if the list held an IPv6 CIDR, so it is without %.';
   return [
-    ...limit(
-      ['the list'],
-      all.filter((id) => !readsList(id)),
-      'never reads %, and sends every request to the proxy.',
-      'Use another client, or wget -Y off.',
-    ),
-    ...limit(
-      ipv4,
-      clients.filter((id) => !readsCidrs(id)),
-      'cannot match CIDRs, so other addresses of % go to the proxy.',
-      `${byName}, or write small CIDRs out with expandCidrs.`,
-    ),
-    ...limit(
-      ipv6,
-      crashing,
-      'would fail on every request if the list held an IPv6 CIDR, so it is without %.',
-      `${byName}, or name clients without it.`,
-    ),
-    ...limit(
-      ipv6,
-      all.filter((id) => readsList(id) && !crashing.includes(id) && !readsCidrs(id, 6)),
-      'cannot match IPv6 CIDRs such as %.',
-      `${byName}.`,
-    ),
-    ...limit(
-      addresses,
-      clients.filter((id) => !readsIpv6(id)),
-      'cannot match IPv6 addresses such as %.',
-      `${byName}.`,
-    ),
-    ...limit(
-      addresses,
-      clients.filter((id) => addresses.some((entry) => isMisledBy(id, entry))),
-      'takes the last group of % for the end of IPv4 addresses, which then go direct.',
-      `${byName}.`,
-    ),
+    ...clientLimit(named, deaf, neverReads, 'Use another client, or wget -Y off.'),
+    ...limit(ipv4, withoutCidrs, blind, 'write small CIDRs out with expandCidrs'),
+    ...limit(ipv6, crashing, fails, 'name clients without it'),
+    ...limit(ipv6, withoutIpv6Cidrs, 'cannot match IPv6 CIDRs such as %.'),
+    ...limit(addresses, withoutIpv6, 'cannot match IPv6 addresses such as %.'),
+    ...limit(addresses, misled, 'takes the last group of % for the end of IPv4 addresses, which then go direct.'),
   ];
 }
 

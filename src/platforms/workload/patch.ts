@@ -1,6 +1,6 @@
 /** Partial objects for server-side apply, which take over no field that they do not name. */
 import type * as z from 'zod';
-import { acknowledge, annotate, type Manifest, manifest, refusal } from '../../core/documents';
+import { acknowledge, annotate, type Diagnostic, type Manifest, manifest, refusal } from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
 import { type Generated, preventPruning } from '../../writing';
@@ -36,28 +36,16 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   const { method = 'mount', namespace = 'multicluster-engine', configMap } = props;
   const pem = props.proxy.trustedCa?.pem;
   const needsPem = method === 'caCerts' || configMap === 'bundle';
-  const diagnostics = [
-    ...(needsPem && !pem
-      ? [
-          refusal(
-            ['proxy', 'trustedCa'],
-            'The certificates themselves are needed here.',
-            'Give the proxy a trustedCa from a file or PEM.',
-          ),
-        ]
-      : []),
-    ...(method === 'caCerts' && configMap
-      ? [refusal(['configMap'], 'The method caCerts mounts nothing.', 'Remove it.')]
-      : []),
-  ];
+  const diagnostics: Diagnostic[] = [];
+  if (needsPem && !pem) {
+    const fix = 'Give the proxy a trustedCa from a file or PEM.';
+    diagnostics.push(refusal(['proxy', 'trustedCa'], 'The certificates themselves are needed here.', fix));
+  }
   if (method === 'caCerts') {
+    if (configMap) diagnostics.push(refusal(['configMap'], 'The method caCerts mounts nothing.', 'Remove it.'));
     // The same ConfigMap may hold the user's own repository and channel.
-    return {
-      objects: [
-        markAsPartial(manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } })),
-      ],
-      diagnostics,
-    };
+    const settings = manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } });
+    return { objects: [markAsPartial(settings)], diagnostics };
   }
   // The network operator fills the engine's own ConfigMap, and would put its content back in the place of ours.
   const name = configMap === 'bundle' ? `image-set-ca-${shortHash(pem ?? '')}` : BUNDLE;

@@ -8,7 +8,7 @@ import type { ProxySetting, Route, Topology, Trust } from '../../model';
 import { annotatedNetworks, serviceDomainOf } from '../../reading/addresses';
 import { readBlock, USUAL_BLOCK } from '../../reading/block';
 import { fieldOf, firstSet, listVariable, settingFrom } from '../../reading/environment';
-import { detectClients, type DetectedClients } from './detect';
+import { detectClients, type DetectedClients, programsIn } from './detect';
 import { javaSetting, readJavaProperties } from './java';
 import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';
 import {
@@ -68,21 +68,9 @@ function readContainer(
   const environment = readVariables(object, path, inventory);
   const [program, args] = [fieldsAt(object, [...path, 'command']), fieldsAt(object, [...path, 'args'])];
   const command = [...program, ...args].map(({ value }) => value).join(' ');
-  // Without a command the arguments go to the image's own program, and a word among them names none.
-  const runs = program.length > 0 || /^(\S*\/)?((ba)?sh|curl|wget|java|python3?)\s/.test(command);
-  const isShell = /^(\S*\/)?((ba|a|da)?sh|env|tini|dumb-init)\s/.test(command);
-  const detectable = !runs
-    ? ''
-    : isShell || /^\S*(python|node)/.test(command)
-      ? command
-      : (command.split(' ')[0] ?? '');
-  const clients = detectClients(
-    workloadAnnotation(object, layout, CLIENTS_ANNOTATION)?.value,
-    name,
-    detectable,
-    stringAt(object, [...path, 'image']) ?? '',
-  );
-
+  const named = workloadAnnotation(object, layout, CLIENTS_ANNOTATION)?.value;
+  const image = stringAt(object, [...path, 'image']) ?? '';
+  const clients = detectClients(named, name, programsIn(command, program.length > 0), image);
   const values = [...environment.variables].flatMap(([key, variable]) =>
     /proxy/i.test(key) && !/java|opts/i.test(key) ? [] : (fieldOf(variable) ?? []),
   );
@@ -120,16 +108,8 @@ function readContainer(
     ),
   ].map((setting) => ({ ...setting, isInherited: true, routes: isSidecar(setting) ? [] : setting.routes }));
   const clusterHosts = targets.filter(inCluster).map(({ host }) => host);
-  return {
-    ...slot,
-    environment,
-    command,
-    clients,
-    javaProperties,
-    settings,
-    clusterHosts,
-    mounts: readMounts(object, path, layout.spec, inventory),
-  };
+  const mounts = readMounts(object, path, layout.spec, inventory);
+  return { ...slot, environment, command, clients, javaProperties, settings, clusterHosts, mounts };
 }
 
 /** The mounted files that a client takes for roots. */
@@ -172,17 +152,9 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
   const own = type === BUILD_CONFIG && networks.length === 0 ? [] : routes;
   const containers = layout.containers.map((slot) => readContainer(object, layout, slot, own, inventory));
   const checkout = type === BUILD_CONFIG ? readBlock(object, GIT_SOURCE, USUAL_BLOCK, { routes: [] }) : [];
-  return {
-    role: 'workload',
-    object,
-    layout,
-    containers,
-    networks,
-    routes,
-    parts: [],
-    settings: [...containers.flatMap(({ settings }) => settings), ...checkout],
-    trust: containers.flatMap(trustOf),
-    // Where a proxy is seen, its setting tells what is missing.
-    gaps: containers.flatMap(({ settings, environment }) => (settings.length > 0 ? [] : environment.gaps)),
-  };
+  const settings = [...containers.flatMap((each) => each.settings), ...checkout];
+  const trust = containers.flatMap(trustOf);
+  // Where a proxy is seen, its setting tells what is missing.
+  const gaps = containers.flatMap((each) => (each.settings.length > 0 ? [] : each.environment.gaps));
+  return { role: 'workload', object, layout, containers, networks, routes, parts: [], settings, trust, gaps };
 }

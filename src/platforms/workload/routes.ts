@@ -50,7 +50,7 @@ export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress,
 }
 
 /** `bare`: given as `host:port`, so it may be gRPC, which goes through a proxy, or a protocol that does not. */
-export interface Mention extends Target {
+interface Mention extends Target {
   readonly bare?: boolean;
 }
 
@@ -113,17 +113,8 @@ export function mentionedRoute(target: Mention, inCluster: boolean, noProxy: str
   if (target.host === '0.0.0.0' || (!sure && !(ip && isPrivate(ip)))) return [];
   // Whoever dials one Service by its absolute name dials the others that way too.
   const entry = /\.svc(\.[a-z.]+\.)$/.exec(target.host)?.[1];
-  const call = {
-    from: 'pods',
-    purpose: 'named-host',
-    to: 'a host that the container names',
-    otherwise: 'those calls fail',
-    entry,
-  };
+  const call = { from: 'pods', purpose: 'named-host', to: 'a host that the container names', entry };
   const mayBePublic = !sure || target.bare;
-  return routesTo([host(target.host, target.port)], {
-    ...call,
-    severity: mayBePublic ? 'warning' : severity,
-    mayBePublic,
-  });
+  const loss = { otherwise: 'those calls fail', severity: mayBePublic ? 'warning' : severity, mayBePublic };
+  return routesTo([host(target.host, target.port)], { ...call, ...loss });
 }

@@ -57,17 +57,14 @@ function hashedFiles(certificates: readonly Certificate[]): Record<string, strin
 function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): TrustPlan {
   const mountPath = props.trust?.mountPath?.replace(/\/$/, '') ?? '/etc/pki/ca-trust/extracted/pem';
   const name = props.trustedCaName ?? `${prefix}proxy-ca-injected`;
+  const problem = 'cannot read the injected bundle, so it does not trust the proxy.';
+  const fix = "Use trust: { mode: 'replace' }, or an image that imports the bundle when it starts.";
   return {
     mountPath,
     volume: { name, items: [{ key: CA_KEY, path: 'tls-ca-bundle.pem' }] },
     variables: replacingVariables(`${mountPath}/tls-ca-bundle.pem`),
     javaProperties: {},
-    diagnostics: clientLimit(
-      ['java'],
-      java ? ['java'] : [],
-      'cannot read the injected bundle, so it does not trust the proxy.',
-      "Use trust: { mode: 'replace' }, or an image that imports the bundle when it starts.",
-    ),
+    diagnostics: clientLimit(['java'], java ? ['java'] : [], problem, fix),
     configMap: (namespace) => injectedConfigMap(name, namespace),
   };
 }
@@ -131,26 +128,15 @@ export function planTrust(
     GIT_SSL_CAPATH: mountPath,
     GIT_SSL_CAINFO: '/etc/ssl/certs/ca-certificates.crt',
   };
-  const refusals = [
-    ...(!replaces && hidesRoots(mountPath)
-      ? [
-          refusal(
-            ['trust', 'mountPath'],
-            `A mount at ${mountPath} hides the image's public roots.`,
-            "Use another folder, or mode: 'replace' with publicRoots.",
-          ),
-        ]
-      : []),
-    ...(publicRoots && (publicRoots.existingName ?? existingCaName)
-      ? [
-          refusal(
-            ['trust', 'publicRoots'],
-            'A bundle that is only referred to cannot be joined with another.',
-            'Give both as files, or put both into your ConfigMap.',
-          ),
-        ]
-      : []),
-  ];
+  const refusals: Diagnostic[] = [];
+  if (!replaces && hidesRoots(mountPath)) {
+    const message = `A mount at ${mountPath} hides the image's public roots.`;
+    refusals.push(refusal(['trust', 'mountPath'], message, "Use another folder, or mode: 'replace' with publicRoots."));
+  }
+  if (publicRoots && (publicRoots.existingName ?? existingCaName)) {
+    const message = 'A bundle that is only referred to cannot be joined with another.';
+    refusals.push(refusal(['trust', 'publicRoots'], message, 'Give both as files, or put both into your ConfigMap.'));
+  }
   return {
     mountPath,
     volume: { name },

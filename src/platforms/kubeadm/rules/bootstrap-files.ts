@@ -1,4 +1,4 @@
-import type { Field, Problem } from '../../../core/documents';
+import type { Field, Place, Problem } from '../../../core/documents';
 import { groupBy, valueAt } from '../../../core/values';
 import type { Rule } from '../../../model';
 import type { KubeadmTopology, Machines } from '../read';
@@ -17,57 +17,31 @@ function breaksJinja({ value }: Field): boolean {
 }
 
 function checkMachines({ object, path, format, files, commands, machineTemplate }: Machines): Problem[] {
-  const error = (message: string, fix: string, place = { object, path: [...path, 'files'] }): Problem => ({
-    severity: 'error',
-    message,
-    fix,
-    place,
-  });
-  const inline = files
-    .filter(({ place }) => valueAt(object, [...place.path, 'encoding']) === undefined)
-    .flatMap(({ content }) => content ?? []);
+  const problems: Problem[] = [];
+  const report = (message: string, fix: string, place: Place = { object, path: [...path, 'files'] }): number =>
+    problems.push({ severity: 'error', message, fix, place });
+  const inline = files.flatMap(({ place, content = [] }) =>
+    valueAt(object, [...place.path, 'encoding']) === undefined ? content : [],
+  );
+  for (const [name, [, twin]] of groupBy(files, (file) => file.path))
+    if (twin) report(`Two files have the path ${name}, which Cluster API refuses.`, 'Keep one.', twin.place);
+  const fewerCas = "Trust only the proxy's own CA";
+  if (files.length > MAX_FILES)
+    report(`There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`, `${fewerCas}, not a whole store.`);
+  for (const { value, place } of inline) {
+    const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
+    if (value.length > MAX_CONTENT && place.object === object) report(message, 'Split it, or shorten the list.', place);
+  }
   const bytes = files.reduce((sum, { content }) => sum + (content?.value.length ?? 0), 0);
-  const isJinja = format === 'cloud-config';
-  const tooLarge =
-    machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length;
-  return [
-    ...[...groupBy(files, (file) => file.path)].flatMap(([name, [, twin]]) =>
-      twin
-        ? { ...error(`Two files have the path ${name}, which Cluster API refuses.`, 'Keep one.'), place: twin.place }
-        : [],
-    ),
-    ...(files.length > MAX_FILES
-      ? [
-          error(
-            `There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`,
-            "Trust only the proxy's own CA, not a whole store.",
-          ),
-        ]
-      : []),
-    ...inline
-      .filter(({ value, place }) => value.length > MAX_CONTENT && place.object === object)
-      .map(({ place }): Problem => ({
-        ...error(
-          `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`,
-          'Split it, or shorten the list.',
-        ),
-        place,
-      })),
-    ...(tooLarge
-      ? [
-          error(
-            `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`,
-            "Trust only the proxy's own CA, and bake large files into the image.",
-          ),
-        ]
-      : []),
-    ...(isJinja ? [...inline, ...commands] : []).filter(breaksJinja).map(({ place }): Problem => ({
-      severity: 'warning',
-      message: 'An unclosed {{, {% or {# breaks the Jinja template that cloud-init makes of the whole configuration.',
-      fix: 'Avoid the sequence, or give the file with encoding: base64.',
-      place,
-    })),
-  ];
+  if (machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length) {
+    const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
+    report(message, `${fewerCas}, and bake large files into the image.`);
+  }
+  const message =
+    'An unclosed {{, {% or {# breaks the Jinja template that cloud-init makes of the whole configuration.';
+  const fix = 'Avoid the sequence, or give the file with encoding: base64.';
+  const broken = format === 'cloud-config' ? [...inline, ...commands].filter(breaksJinja) : [];
+  return [...problems, ...broken.map(({ place }): Problem => ({ severity: 'warning', message, fix, place }))];
 }
 
 export const bootstrapFiles: Rule<KubeadmTopology> = {

@@ -1,5 +1,5 @@
 import type { Problem } from '../../../core/documents';
-import { listAt, mapAt, quote, series, valueAt } from '../../../core/values';
+import { listAt, mapAt, type Path, quote, series, valueAt } from '../../../core/values';
 import type { Rule } from '../../../model';
 import { classNameOf, type ShapeName, SHAPES, VARIABLES } from '../classes';
 import type { VksTopology } from '../read';
@@ -8,45 +8,28 @@ import { pathIn, type Scope, scopesOf } from '../variables';
 function checkScope({ object }: VksTopology, shape: ShapeName, scope: Scope): Problem[] {
   const own = SHAPES[shape];
   const other = SHAPES[shape === 'current' ? 'legacy' : 'current'];
-  const error = (message: string, fix: string, path: Problem['place']['path']): Problem => ({
-    severity: 'error',
-    message,
-    fix,
-    place: { object, path },
-  });
-  const foreign = (['proxy', 'trust'] as const).flatMap((part) => {
+  const problems: Problem[] = [];
+  const report = (message: string, fix: string, path: Path): number =>
+    problems.push({ severity: 'error', message, fix, place: { object, path } });
+  const keys = `the keys ${series(own.keys)}`;
+  for (const part of ['proxy', 'trust'] as const) {
     const path = pathIn(object, scope, other[part]);
-    if (!path || !valueAt(object, path)) return [];
-    return error(
-      `The class ${classNameOf(object)} has no variable ${other[part].join('.')}, so this never takes effect.`,
-      `Use ${own[part].join('.')}${part === 'proxy' ? `, with the keys ${series(own.keys)}` : ''}.`,
-      path,
-    );
-  });
+    if (!path || !valueAt(object, path)) continue;
+    const message = `The class ${classNameOf(object)} has no variable ${other[part].join('.')}, so this never takes effect.`;
+    report(message, `Use ${own[part].join('.')}${part === 'proxy' ? `, with ${keys}` : ''}.`, path);
+  }
   const block = pathIn(object, scope, own.proxy);
-  if (!block) return foreign;
-  const strange = Object.keys(mapAt(object, block)).filter(
-    (key) => !(own.keys as readonly string[]).includes(key) && /^(https?|no)_?(proxy)?$/i.test(key),
-  );
-  const list = valueAt(object, [...block, 'noProxy']);
-  return [
-    ...foreign,
-    ...strange.map((key) =>
-      error(
-        `${own.proxy.join('.')} has no key ${quote(key)}, so this never takes effect.`,
-        `Use the keys ${series(own.keys)}.`,
-        [...block, key],
-      ),
-    ),
-    ...(typeof list === 'string' && !list.includes('$')
-      ? [
-          error('The class takes noProxy as a list, and this is one string.', 'Write one entry per item.', [
-            ...block,
-            'noProxy',
-          ]),
-        ]
-      : []),
-  ];
+  if (!block) return problems;
+  for (const key of Object.keys(mapAt(object, block))) {
+    const isStrange = !own.keys.some((known) => known === key) && /^(https?|no)_?(proxy)?$/i.test(key);
+    const message = `${own.proxy.join('.')} has no key ${quote(key)}, so this never takes effect.`;
+    if (isStrange) report(message, `Use ${keys}.`, [...block, key]);
+  }
+  const path = [...block, 'noProxy'];
+  const list = valueAt(object, path);
+  if (typeof list === 'string' && !list.includes('$'))
+    report('The class takes noProxy as a list, and this is one string.', 'Write one entry per item.', path);
+  return problems;
 }
 
 export const variableShape: Rule<VksTopology> = {

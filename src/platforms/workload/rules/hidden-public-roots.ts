@@ -19,17 +19,8 @@ function checkContainer({ mounts, environment, clients }: Container): Problem[] 
   const byMount = mounts.flatMap(({ path, files, place }): Problem[] => {
     const few = hidesRoots(path) && fewCertificates([...files.values()]);
     const fix = 'Mount the CA as one more file, with subPath, or mount a bundle that has the public roots too.';
-    return few
-      ? [
-          {
-            severity: 'warning',
-            message: `The mount at ${path} puts ${few} in the place of the image's public roots, ${consequence}.`,
-            fix,
-            place,
-            prop: ['trust'],
-          },
-        ]
-      : [];
+    const message = `The mount at ${path} puts ${few} in the place of the image's public roots, ${consequence}.`;
+    return few ? [{ severity: 'warning', message, fix, place, prop: ['trust'] }] : [];
   });
   // Go still reads the system's folder when SSL_CERT_FILE replaces its file.
   const names = REPLACING.filter(
@@ -39,17 +30,8 @@ function checkContainer({ mounts, environment, clients }: Container): Problem[] 
     const { value = '', place } = environment.variables.get(name) ?? {};
     const few = fewCertificates(mounts.flatMap(({ files }) => files.get(value) ?? []));
     const fix = 'Give it a bundle that has the public roots too.';
-    return few && place
-      ? [
-          {
-            severity: 'warning',
-            message: `${name} puts the ${few} of ${value} in the place of the public roots, ${consequence}.`,
-            fix,
-            place,
-            prop: ['trust'],
-          },
-        ]
-      : [];
+    const message = `${name} puts the ${few} of ${value} in the place of the public roots, ${consequence}.`;
+    return few && place ? [{ severity: 'warning', message, fix, place, prop: ['trust'] }] : [];
   });
   return [...byMount, ...byVariable.slice(0, 1)];
 }
