@@ -34,6 +34,8 @@ function writeFleet(count: number): void {
     })),
   };
   writeFileSync(at(`fleet-${count}.yaml`), dump(fleet));
+  const values = { ca: readFileSync(ca, 'utf8'), clusters: names(count).map((name) => ({ name })) };
+  writeFileSync(at(`values-${count}.yaml`), dump(values));
 }
 
 function objectsIn(output: string): unknown[] {
@@ -68,36 +70,45 @@ const synth = (count: number): Job => ({
   output: at(`out-${count}`),
 });
 const check = (name: string, exitCode = 0): Job => ({ command: [...cli, 'check', at(name)], exitCode });
-const helm = ['helm', 'template', join(__dirname, 'chart'), '--values', at('values.yaml')];
+const helm = (count: number): string[] => [
+  'helm',
+  'template',
+  join(__dirname, 'chart'),
+  '--values',
+  at(`values-${count}.yaml`),
+];
 const constructs: Job = {
   command: [process.execPath, join(__dirname, 'with-constructs.js'), '1000', ca, at('constructs')],
 };
 
 try {
-  for (const count of [1000, 10_000]) {
+  for (const count of [1, 1000, 10_000]) {
     writeFleet(count);
     run(synth(count), folder);
     writeBrokenDump(count);
   }
   const objects = objectsIn(at('out-1000'));
   writeFileSync(at('objects.json'), JSON.stringify(objects));
-  writeFileSync(
-    at('values.yaml'),
-    dump({ ca: readFileSync(ca, 'utf8'), clusters: names(1000).map((name) => ({ name })) }),
-  );
   run(constructs, folder);
   assertSameObjects(objects, objectsIn(at('constructs')));
-  assertSameObjects(objects, loadAll(execFileSync(helm[0], helm.slice(1), { encoding: 'utf8', maxBuffer: Infinity })));
+  assertSameObjects(
+    objects,
+    loadAll(execFileSync('helm', helm(1000).slice(1), { encoding: 'utf8', maxBuffer: Infinity })),
+  );
 
   const m = {
     ...measure(
-      { node: { command: [process.execPath, '-e', '0'] }, 'check one': check('out-1000/c0.clusters.yaml') },
+      {
+        node: { command: [process.execPath, '-e', '0'] },
+        'check one': check('out-1000/c0.clusters.yaml'),
+        'synth one': synth(1),
+      },
       ROUNDS * 4,
       folder,
     ),
     ...measure(
       {
-        helm: { command: helm },
+        helm: { command: helm(1000) },
         synth: synth(1000),
         check: check('out-1000'),
         constructs,
@@ -110,23 +121,31 @@ try {
       folder,
     ),
     ...measure(
-      { 'synth 10,000': synth(10_000), 'check 10,000': check('out-10000'), 'dump 10,000': check('dump-10000.yaml', 1) },
+      {
+        'helm 10,000': { command: helm(10_000) },
+        'synth 10,000': synth(10_000),
+        'check 10,000': check('out-10000'),
+        'dump 10,000': check('dump-10000.yaml', 1),
+      },
       Math.min(ROUNDS, 3),
       folder,
     ),
   };
+  // The work, what it is held beside, the ratio to reach, and the most megabytes.
   const goals = [
-    ['synth', 'helm', 1],
-    ['constructs', 'ApiObjects', 1.3],
-    ['check', 'helm', 2],
-    ['synth 10,000', 'synth', 11],
-    ['check 10,000', 'check', 11],
-    ['dump 10,000', 'dump', 11],
-    ['check one', 'node', 6],
+    ['synth one', 'node', 6, 1024],
+    ['check one', 'node', 4, 1024],
+    ['synth', 'helm', 1.3, 1024],
+    ['synth 10,000', 'helm 10,000', 0.8, 500],
+    ['check', 'helm', 1, 1024],
+    ['constructs', 'ApiObjects', 1.7, 1024],
+    ['synth 10,000', 'synth', 11, 1024],
+    ['check 10,000', 'check', 11, 1024],
+    ['dump 10,000', 'dump', 11, 1024],
   ] as const;
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
   console.table(
-    goals.map(([work, beside, goal]) => {
+    goals.map(([work, beside, goal, megabytes]) => {
       const ratio = m[work].seconds / m[beside].seconds;
       const fixed = (value: number): number => Number(value.toFixed(2));
       return {
@@ -138,7 +157,7 @@ try {
         'its MB': Math.round(m[beside].megabytes),
         ratio: fixed(ratio),
         goal,
-        reached: ratio <= goal && m[work].megabytes < 1024,
+        reached: ratio <= goal && m[work].megabytes < megabytes,
       };
     }),
   );
