@@ -119,3 +119,11 @@ test('the exports are these, and the manual has each of them and each annotation
   ];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });
+
+test('the worked reader is the code that runs', () => {
+  const files = ['eks-anywhere/read', 'eks-anywhere/index', 'openshift/index'];
+  const source = files.map((name) => read(ROOT, 'src', 'platforms', `${name}.ts`)).join('');
+  const blocks = blocksOf('typescript');
+  expect(blocks).toHaveLength(4);
+  for (const { code } of blocks) expect(source).toContain(code);
+});
