@@ -17,7 +17,9 @@ const OWN_FOLDER = __dirname.replace(/(?<=[\\/](src|lib))([\\/](core[\\/]values|
 
 /** Input that cannot be used, as opposed to a bug. Its stack holds the message and the one line that gave the input. */
 export class InputError extends Error {
-  override readonly name = 'InputError';
+  override get name(): string {
+    return 'InputError';
+  }
 
   constructor(message: string) {
     const { stackTraceLimit } = Error;

@@ -59,7 +59,7 @@ function registryRoutes(cluster: Manifest): Route[] {
 function machineRoutes(networks: readonly Network[], machineConfig: Manifest | undefined): Route[] {
   const routes = suppliedNetworkRoutes(networks, 'machines');
   const os = stringAt(machineConfig, ['spec', 'osFamily']) ?? 'bottlerocket';
-  const otherwise = 'on Bottlerocket, whose kubelet has the proxy too, a control plane may never register';
+  const otherwise = 'a control plane on Bottlerocket may never register, as its kubelet has the proxy too';
   return os === 'bottlerocket' ? routes.map((route) => ({ ...route, otherwise })) : precautions(routes, ONLY_FROM_PODS);
 }
 

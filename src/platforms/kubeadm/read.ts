@@ -173,8 +173,7 @@ function readTopology(
 function unseenConfig(object: Manifest, path: Path, inventory: Inventory): Gap[] {
   const [kind = '', name] = ['kind', 'name'].map((key) => stringAt(object, [...path, key]));
   if (!kind.startsWith('Kubeadm') || follow(object, path, inventory)) return [];
-  const fix =
-    'Give it too. To dump a cluster, get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates.';
+  const fix = 'Include it, as in: kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates';
   return [
     { place: { object, path }, missing: `The ${kind} ${name}, which would hold the proxy, is not in the input.`, fix },
   ];

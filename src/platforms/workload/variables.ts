@@ -52,7 +52,7 @@ export function readVariables(object: Manifest, container: Path, inventory: Inve
     const prefix = stringAt(object, [...item, 'prefix']) ?? '';
     const missing = `The ${kind} ${holderName}, which may set the proxy variables, is not in the input.`;
     // Most such objects have nothing to do with a proxy, and few Secrets are in Git.
-    const fix = /proxy/i.test(holderName ?? '') ? 'Give it too.' : undefined;
+    const fix = /proxy/i.test(holderName ?? '') ? 'Include it in the input.' : undefined;
     if (!holder) gaps.push({ place: { object, path: item }, missing, fix });
     for (const name of holder ? dataKeys(holder) : [])
       variables.set(prefix + name, fromHolder(holder, name, { object, path: item }));
