@@ -61,11 +61,12 @@ export const go: ClientModel = {
     const texts = commaSeparated(noProxy);
     if (texts.includes('*')) return EVERYTHING;
     const entries = texts.map(parseGoEntry);
+    const [ranges, names] = [entries.filter(({ range }) => range), entries.filter(({ suffix }) => suffix)];
     return (target) => {
       const { host } = target;
       const parsed = parseIp(host);
       const ip = parsed && unmapped(parsed);
-      const match = entries.find(
+      const match = (ip ? ranges : names).find(
         ({ range, suffix, apex, port }) =>
           (ip ? range && contains(range, ip) : suffix && (host === apex || host.endsWith(suffix))) &&
           (!port || port === String(effectivePort(target))),

@@ -61,10 +61,14 @@ export function parseCidr(text: string): Cidr | undefined {
   return text.includes('/') ? parseAnyCidr(text) : undefined;
 }
 
+const rangeOfIp = memoize((text) => {
+  const ip = parseIp(text);
+  return ip && cidrOf(ip, BITS[ip.family]);
+});
+
 /** A CIDR, or an address as the range of itself. */
 export function parseRange(text: string): Cidr | undefined {
-  const ip = parseIp(text);
-  return ip ? cidrOf(ip, BITS[ip.family]) : parseCidr(text);
+  return parseIp(text) ? rangeOfIp(text) : parseCidr(text);
 }
 
 export function hasHostBits(cidr: Cidr): boolean {
