@@ -12,8 +12,9 @@ export function isFault(value: unknown): value is Fault {
   return typeof value === 'object' && value !== null && 'fix' in value && 'message' in value;
 }
 
-/** `src` or `lib`, however the code was built. */
-const OWN_FOLDER = __dirname.replace(/(?<=[\\/](src|lib))([\\/](core[\\/]values|cli))?$/, sep);
+/** `src` or `lib`, however the code was built. A user's bundler may leave no `__dirname`. */
+const OWN_FOLDER =
+  typeof __dirname === 'string' ? __dirname.replace(/([\\/](core[\\/]values|cli))?$/, sep) : 'node_modules';
 
 /** Input that cannot be used, as opposed to a bug. Its stack holds the message and the one line that gave the input. */
 export class InputError extends Error {
