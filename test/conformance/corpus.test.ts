@@ -8,6 +8,8 @@ test('every file is read or named as a template, and each error is a true one', 
   expect(stderr.match(/^error: .*/gm)).toEqual(Array(4).fill(expect.stringContaining('this is a template')));
   const errors = JSON.parse(stdout).findings.filter(({ severity }) => severity === 'error');
   expect(errors.map(({ file, rule }) => `${basename(file, '.yaml').split('--')[1]} ${rule}`)).toEqual([
+    // Upstream's own case of a port that it refuses.
+    'eksa-cluster-invalid-port rejected-by-platform',
     // Both URLs are a bare word.
     'aws-proxy rejected-by-platform',
     'aws-proxy rejected-by-platform',
