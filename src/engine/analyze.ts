@@ -6,10 +6,9 @@ import { createInventory, type Inventory, objectsIn } from '../core/documents/in
 import { type Place, refOf } from '../core/documents/manifest';
 import { parseRange } from '../core/network';
 import { InputError, type Path, quote } from '../core/values';
-import { evaluate } from '../model/evaluate';
+import { evaluateAll } from '../model/evaluate';
 import { countUnknown } from '../model/gaps';
 import { type Platform, type ReadOptions, readPlatform, type Recognized } from '../model/platform';
-import { isActive } from '../model/setting';
 import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { KNOWN_NAMES, rulesOf } from './rules';
@@ -68,7 +67,7 @@ export function analyze<T extends Topology>(
   for (const read of topologies as Recognized<T>[]) {
     const topology = generation?.audited ? generation.audited(read) : read;
     if (!topology) continue;
-    const outcomes = topology.settings.filter(isActive).flatMap((setting) => evaluate(setting));
+    const outcomes = evaluateAll(topology);
     unknown += countUnknown(topology, outcomes);
     const context = { now, inventory, outcomes, generating: generation !== undefined, ...KNOWN_NAMES };
     for (const rule of rulesOf(read.platform)) {

@@ -1,5 +1,5 @@
 /** From a place in generated manifests back to the prop that it came from. */
-import { isSameField, type Place } from '../core/documents';
+import { isSameField, isSamePlace, type Place } from '../core/documents';
 import { parseEntries, parseRange } from '../core/network';
 import { listAt, type Path, startsWith, valueAt } from '../core/values';
 import type { Topology } from '../model';
@@ -13,7 +13,7 @@ function listProp({ text }: Place, props: unknown): Path {
 }
 
 export function propAt(place: Place, topology: Topology, props: unknown, kind?: ClusterKind): Path {
-  const network = topology.networks.find((each) => isSameField(place, each.place) && place.text === each.place.text);
+  const network = topology.networks.find((each) => isSamePlace(place, each.place));
   if (network) {
     const given = listAt(props, ['network', network.role]);
     const index = given.findIndex((cidr) => parseRange(String(cidr))?.text === network.cidr.text);

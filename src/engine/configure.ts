@@ -83,13 +83,13 @@ export function configureClusters(
   const working = new Set<string>();
   for (const kind of kinds) {
     for (const topology of readPlatform(kind.platform, inventory))
-      diagnostics.push(...about(refOf(topology.object), recordBesideOwn(kind, topology, props), props.acknowledge));
+      diagnostics.push(...about(topology.ref, recordBesideOwn(kind, topology, props), props.acknowledge));
     for (const topology of readPlatform(kind.platform, inventory)) {
       const result = kind.configure(topology, request, inventory);
       wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
-      diagnostics.push(...about(refOf(topology.object), result.diagnostics, props.acknowledge));
+      diagnostics.push(...about(topology.ref, result.diagnostics, props.acknowledge));
       found++;
-      if (isProxied(topology)) working.add(formatRef(refOf(topology.object)));
+      if (isProxied(topology)) working.add(formatRef(topology.ref));
     }
   }
   if (found === 0) {
@@ -122,7 +122,7 @@ export function configureWorkloads(given: readonly Manifest[], plan: WorkloadPla
   const wanted: Addition[] = [];
   const diagnostics: Diagnostic[] = [];
   for (const topology of readPlatform(workload, createInventory(objects))) {
-    const ref = refOf(topology.object);
+    const ref = topology.ref;
     const result = configureWorkload(topology, plan);
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     diagnostics.push(

@@ -3,7 +3,7 @@ import { commaSeparated } from '../clients/model';
 import { day } from '../core/certificates';
 import { identityOf, type Inventory, type Manifest, type ObjectRef } from '../core/documents';
 import { showUrl } from '../core/network';
-import { sameJson, unique, uniqueBy, valueAt } from '../core/values';
+import { groupBy, sameJson, unique, uniqueBy, valueAt } from '../core/values';
 import { evaluate, gravestFirst } from '../model/evaluate';
 import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Recognized } from '../model/platform';
 import { describeRoute, type Route } from '../model/route';
@@ -34,8 +34,8 @@ export function impactRank(impact: Impact): number {
   return IMPACTS.indexOf(impact);
 }
 
-function listsOf(topology: Topology | undefined): string[] {
-  return unique(topology?.settings.map(({ noProxy }) => noProxy.text) ?? []);
+function listsOf(topology: Topology): string[] {
+  return unique(topology.settings.map(({ noProxy }) => noProxy.text));
 }
 
 function entryChanges(before: Topology, after: Topology): Change['entries'] {
@@ -60,21 +60,19 @@ function entryChanges(before: Topology, after: Topology): Change['entries'] {
   };
 }
 
-/** Which way a route goes under a setting, or under the first one where there is none of that id. */
-function wayUnder({ settings, gaps = [] }: Topology, id: string, route: Route): string {
+/** Which way each route goes under a setting, or under the first one where there is none of that id. */
+function waysUnder({ settings, gaps = [] }: Topology, id: string, routes: readonly Route[]): (route: Route) => string {
   const active = settings.filter(isActive);
   const setting = active.find((each) => each.id === id) ?? active[0];
-  return (setting && gravestFirst(evaluate(setting, [route]))[0]?.goes) ?? (gaps.length > 0 ? 'unknown' : 'direct');
+  const outcomes = groupBy(setting ? gravestFirst(evaluate(setting, routes)) : [], ({ route }) => route);
+  return (route) => outcomes.get(route)?.[0]?.goes ?? (gaps.length > 0 ? 'unknown' : 'direct');
 }
 
 function routeChanges(before: Topology, after: Topology): Change['routes'] {
-  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, id }) =>
-    routes.map((route) => ({
-      route: describeRoute(route),
-      from: wayUnder(before, id, route),
-      to: wayUnder(after, id, route),
-    })),
-  );
+  const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, id }) => {
+    const [was, is] = [waysUnder(before, id, routes), waysUnder(after, id, routes)];
+    return routes.map((route) => ({ route: describeRoute(route), from: was(route), to: is(route) }));
+  });
   if (before.apiForwarder && after.apiForwarder)
     changes.push({
       route: "pods dial the API server through their node's forwarder",

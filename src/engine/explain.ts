@@ -4,7 +4,7 @@ import type { RouteResult, Target } from '../clients/model';
 import { type ObjectRef, SEVERITIES } from '../core/documents';
 import { formatDestination, showUrl } from '../core/network';
 import { groupBy, unique, uniqueBy } from '../core/values';
-import { evaluate, gravestFirst, isByPlatform, type Outcome } from '../model/evaluate';
+import { evaluateAll, gravestFirst, isByPlatform, type Outcome } from '../model/evaluate';
 import { gapsIn } from '../model/gaps';
 import type { NoProxyEntry } from '../model/no-proxy-list';
 import type { Recognized } from '../model/platform';
@@ -98,6 +98,7 @@ function proxyOf({ httpProxy, httpsProxy }: ProxySetting): string | undefined {
 /** The settings have one list, and may dial different things. */
 function explainList(
   settings: readonly ProxySetting[],
+  outcomes: readonly Outcome[],
   topology: Topology,
   target: Target | undefined,
 ): ListExplanation {
@@ -110,7 +111,7 @@ function explainList(
     setting: label,
     proxy: proxyOf(first),
     entries: entries.map(({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [SITES_OWN] })),
-    routes: routeRows(settings.flatMap((setting) => evaluate(setting))),
+    routes: routeRows(outcomes.filter(({ setting }) => settings.includes(setting))),
     clients: target && clientRows([noProxy.text, ...platformEntries].filter(Boolean).join(','), target),
   };
 }
@@ -122,7 +123,8 @@ export function explainTopology(topology: Recognized, target: Target | undefined
     (each) => `${each.noProxy.text} ${each.clients.join()} ${proxyOf(each)}`,
   ).values();
 
-  const calls = settings.flatMap((setting) => evaluate(setting)).filter(({ route }) => route.purpose === 'api-server');
+  const outcomes = evaluateAll(topology);
+  const calls = outcomes.filter(({ route }) => route.purpose === 'api-server');
   const missing = unique(gapsIn(topology).map((gap) => gap.missing));
   // The gravest calls are the kubelets', and of those one that goes wrong tells most.
   const gravest = SEVERITIES.find((severity) => calls.some(({ route }) => route.severity === severity));
@@ -136,8 +138,8 @@ export function explainTopology(topology: Recognized, target: Target | undefined
       topology.role === 'cluster'
         ? { ...(topology.apiHost && { host }), via, forwarded: topology.apiForwarder && true }
         : undefined,
-    ...explainList(first, topology, target),
-    otherLists: others.map((group) => explainList(group, topology, target)),
+    ...explainList(first, outcomes, topology, target),
+    otherLists: others.map((group) => explainList(group, outcomes, topology, target)),
     missing: missing.length > 0 ? missing : undefined,
   };
 }

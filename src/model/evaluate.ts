@@ -6,7 +6,8 @@ import { readsCidrs, readsIpv6 } from '../clients/spelling';
 import { SEVERITIES } from '../core/documents';
 import { type Destination, isLoopback, parseIp, parseRange } from '../core/network';
 import type { Route } from './route';
-import { type ListField, piecesOf, type ProxySetting } from './setting';
+import { isActive, type ListField, piecesOf, type ProxySetting } from './setting';
+import type { Topology } from './topology';
 
 /** What becomes of one route, for one client of one setting. */
 export interface Outcome {
@@ -65,6 +66,11 @@ export function evaluate(setting: ProxySetting, routes = setting.routes): Outcom
     const cover = coverageBy(client, list);
     return routes.map((route) => judge(setting, route, client, cover(route.destination)));
   });
+}
+
+/** Under each setting that has a proxy. */
+export function evaluateAll({ settings }: Topology): Outcome[] {
+  return settings.filter(isActive).flatMap((setting) => evaluate(setting));
 }
 
 /** Whether the entry that decided is not the user's own. */

@@ -1,5 +1,5 @@
 import type { ClientId } from '../clients';
-import { type Field, isSameField, partOf, type Place, type Problem } from '../core/documents';
+import { type Field, isSamePlace, partOf, type Place, type Problem } from '../core/documents';
 import { memoize, replacePlaceholders, unique } from '../core/values';
 import type { Route } from './route';
 
@@ -84,5 +84,5 @@ export function placeOfPiece(list: ListField, piece: string): Place {
 
 /** What the platform refuses needs no second word from a general rule. */
 export function isRejected({ rejections = [] }: ProxySetting, place: Place): boolean {
-  return rejections.some((each) => isSameField(each.place, place) && each.place.text === place.text);
+  return rejections.some((each) => isSamePlace(each.place, place));
 }

@@ -97,3 +97,8 @@ export function manifest(
 export function isSameField(place: Place, other: Place | undefined): boolean {
   return place.object === other?.object && sameJson(place.path, other.path);
 }
+
+/** The same field, and the same part of its text. */
+export function isSamePlace(place: Place, other: Place): boolean {
+  return isSameField(place, other) && place.text === other.text;
+}
