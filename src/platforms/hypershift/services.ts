@@ -1,8 +1,8 @@
 /** From `publishing` to `spec.services`. */
 import { type Diagnostic, refusal } from '../../core/documents';
 import { expanded, parseIp } from '../../core/network';
-import { type Json, type Path, quote } from '../../core/values';
-import type { Service } from '../shared/hosted-endpoints';
+import { type Json, merge, type Path, quote, valueAt } from '../../core/values';
+import { accessOf, type Service } from '../shared/hosted-endpoints';
 import type { HostedProps } from './props';
 import {
   hostlessMessage,
@@ -42,7 +42,9 @@ function otherStrategy(props: HostedProps, key: (typeof PUBLISHING_KEYS)[OtherSe
   if (chosen.type === 'NodePort') return { ...chosen, host: api.type === 'NodePort' ? api.host : undefined };
   // Up to 4.20 Azure needs a host on each Route. These are the names that upstream's CLI gives them.
   const externalDomain = props.platform.type === 'Azure' && api.type === 'Route' && api.host?.replace(/^[^.]*\./, '');
-  return chosen.type === 'Route' && externalDomain
+  const spec = merge({ platform: props.platform }, valueAt(props.overrides, ['spec']));
+  const isServed = key === 'oauth' || accessOf({ spec }) === 'Public';
+  return chosen.type === 'Route' && externalDomain && isServed
     ? { ...chosen, host: `${key}-${props.name}.${externalDomain}` }
     : chosen;
 }

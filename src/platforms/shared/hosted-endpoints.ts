@@ -25,8 +25,12 @@ export function platformTypeOf(cluster: Manifest): string {
 
 /** `Public`, `PublicAndPrivate` or `Private`. */
 export function accessOf(cluster: Manifest): string {
-  const platform = valueAt(cluster, ['spec', 'platform']);
-  return stringAt(platform, ['aws', 'endpointAccess']) ?? stringAt(platform, ['azure', 'topology']) ?? 'Public';
+  const fields = [
+    ['aws', 'endpointAccess'],
+    ['gcp', 'endpointAccess'],
+    ['azure', 'topology'],
+  ];
+  return fields.map((field) => stringAt(cluster, ['spec', 'platform', ...field])).find(Boolean) ?? 'Public';
 }
 
 export function strategyPath(cluster: Manifest, service: Service): Path | undefined {
@@ -107,6 +111,8 @@ export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_N
   const { strategy, port } = endpoint;
   if (!['Route', 'LoadBalancer', 'NodePort'].includes(strategy ?? '')) return undefined;
   const access = accessOf(cluster);
+  // A host that the spec names is handed out on a private cluster too.
+  if (endpoint.host) return endpoint;
   if (access === 'Private' || (access !== 'Public' && service !== 'OAuthServer')) {
     const parentDomain = 'hypershift.local';
     return {
@@ -116,7 +122,6 @@ export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_N
       host: madeUp(cluster, `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}.${parentDomain}`),
     };
   }
-  if (endpoint.host) return endpoint;
   const live = hostInStatus(cluster, STATUS_KEYS[service] ?? '');
   const parentDomain = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
   if (live)

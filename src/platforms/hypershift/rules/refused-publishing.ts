@@ -1,7 +1,7 @@
-import type { Problem } from '../../../core/documents';
+import { nameOf, type Problem } from '../../../core/documents';
 import { hasPlaceholder, type Path, stringAt } from '../../../core/values';
 import type { Rule } from '../../../model';
-import { platformTypeOf, type Service, strategyPath } from '../../shared/hosted-endpoints';
+import { accessOf, platformTypeOf, type Service, strategyPath } from '../../shared/hosted-endpoints';
 import { hostlessMessage, OTHER_SERVICES, PUBLISHING_KEYS, sharingFault, strategyFault } from '../publishing';
 import type { HostedTopology } from '../read';
 
@@ -37,6 +37,18 @@ function problemsOf(
   if (refused) return [{ ...refused, ...at }];
   if (platform === 'AWS' && service === 'APIServer' && type === 'Route' && !hostname)
     return [{ ...at, message: hostlessMessage(service, type), fix: 'Give its DNS name.', prop: ['apiServer', 'host'] }];
+  // The Route is then made under hypershift.local alone, while nodes are told the given host: v2/ignitionserver/route.go.
+  const isInternal =
+    type === 'Route' && ['Ignition', 'Konnectivity'].includes(service) && accessOf(object) !== 'Public';
+  if (isInternal && hostname && !hostname.endsWith(`.apps.${nameOf(object)}.hypershift.local`))
+    return [
+      {
+        ...at,
+        place: { object, path: [...path, 'route', 'hostname'] },
+        message: `A private cluster serves ${service} only under hypershift.local, but its nodes are sent to ${hostname}, which nothing serves.`,
+        fix: 'Remove the host before the cluster is made.',
+      },
+    ];
   const twin = earlier.find((other) => other.hostname === hostname);
   if (twin && hostname && !hasPlaceholder(hostname))
     return [{ ...sharingFault(service, twin.service, hostname), ...at }];
