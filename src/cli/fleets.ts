@@ -27,8 +27,13 @@ export function showFleetDiagnostics(
   return errorsIn(located);
 }
 
+/** For the commands that write no cluster. They can still describe one that `synth` finds unsafe to write. */
 export function refuseErrors(fleet: FleetFile, diagnostics: readonly Diagnostic[]): void {
-  const errors = showFleetDiagnostics(fleet, diagnostics, 'error');
+  const errors = showFleetDiagnostics(
+    fleet,
+    diagnostics.filter(({ isUnsafe }) => !isUnsafe),
+    'error',
+  );
   if (errors.length > 0) throw new InputError(`${fleet.document.source.name} has ${count(errors.length, 'problem')}.`);
 }
 

@@ -1,13 +1,14 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
+import { about, type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
 import { generateCluster } from '../engine/cluster';
 import type { NoProxyList } from '../model';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/hypershift/props';
 import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
 import type { VksClusterProps } from '../platforms/vks/props';
-import { emitAll, throwOrWarn, validateAtSynth } from './output';
+import { clashesOf, emitAll, throwOrWarn, validateAtSynth } from './output';
+import { acknowledgedIn } from '../writing';
 
 /** What the three cluster constructs have in common. */
 export abstract class ClusterConstruct extends Construct {
@@ -26,13 +27,16 @@ export abstract class ClusterConstruct extends Construct {
   protected constructor(scope: Construct, id: string, kind: ClusterKindName, props: unknown) {
     super(scope, id);
     const generated = generateCluster(kind, props, { name: id, namespace: Chart.of(this).namespace });
-    // A patch may yet set a host prefix or a node mask, so these errors alone wait for the synth.
-    const canWait = errorsIn(generated.diagnostics).every(({ rule }) => rule === 'network-size');
+    // A patch may yet set a host prefix, a node mask or a cloud's field, so these errors alone wait for the synth.
+    const canWait = errorsIn(generated.diagnostics).every(({ rule }) =>
+      ['network-size', 'missing-cloud-field'].includes(rule),
+    );
     throwOrWarn(
       this,
       kind,
       generated.diagnostics.filter(({ severity }) => !canWait || severity !== 'error'),
     );
+    throwOrWarn(this, kind, about({ kind, name: id }, clashesOf(this, generated.objects), acknowledgedIn(props)));
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
     this.name = this.apiObject.name;

@@ -1,20 +1,23 @@
 /** What all constructs of one app share: an object is written once a chart, and a warning is printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type Diagnostic, throwErrors } from '../core/documents/diagnostic';
+import { type Diagnostic, refusal, throwErrors } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
 import { GeneratedObject } from './generated-object';
+import { vcenterSecretOf } from '../platforms/generators';
 
 interface AppState {
   readonly objects: Map<string, GeneratedObject>;
   readonly warnings: Set<string>;
+  /** By the Secret, the cluster that takes its vCenter login from it. */
+  readonly secretOwners: Map<string, IConstruct>;
 }
 
 const states = new WeakMap<IConstruct, AppState>();
 
 function stateOf({ node }: IConstruct): AppState {
-  const state = states.get(node.root) ?? { objects: new Map(), warnings: new Set() };
+  const state = states.get(node.root) ?? { objects: new Map(), warnings: new Set(), secretOwners: new Map() };
   states.set(node.root, state);
   return state;
 }
@@ -23,11 +26,15 @@ function isInTree({ node }: IConstruct): boolean {
   return node.scope === undefined || (node.scope.node.tryFindChild(node.id)?.node === node && isInTree(node.scope));
 }
 
+/** Each chart is a file of its own, and may be applied to a cluster of its own. */
+function keyOf(scope: IConstruct, manifest: Manifest): string {
+  return `${identityOf(manifest)} ${Chart.of(scope).node.path}`;
+}
+
 /** Adds an object, or returns the equal one that the chart has already. */
 export function emit(scope: Construct, manifest: Manifest, id?: string): GeneratedObject {
   const { objects } = stateOf(scope);
-  // Each chart is a file of its own, and may be applied to a cluster of its own.
-  const key = `${identityOf(manifest)} ${Chart.of(scope).node.path}`;
+  const key = keyOf(scope, manifest);
   const twin = objects.get(key);
   if (twin && isInTree(twin)) {
     if (sameJson(twin.manifest, manifest)) return twin;
@@ -50,6 +57,24 @@ export function emitAll(
   [main = {}, ...others]: readonly Manifest[],
 ): [GeneratedObject, ...GeneratedObject[]] {
   return [emit(scope, main, 'Resource'), ...others.map((manifest) => emit(scope, manifest))];
+}
+
+/** What a cluster's objects must not share with those of another cluster construct, even if they are equal. */
+export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): Diagnostic[] {
+  const { objects, secretOwners } = stateOf(cluster);
+  const [own = {}] = manifests;
+  const twin = objects.get(keyOf(cluster, own));
+  if (twin && isInTree(twin)) {
+    const message = `${twin.node.scope?.node.path} makes ${formatRef(refOf(own))} too.`;
+    return [refusal(['name'], message, "Give each cluster its own name, which is the construct's id by default.")];
+  }
+  return manifests.flatMap((manifest) => {
+    const secret = vcenterSecretOf(manifest);
+    const owner = secret && secretOwners.get(secret.id);
+    if (secret && owner && isInTree(owner)) return secret.sharedWith(owner.node.path);
+    if (secret) secretOwners.set(secret.id, cluster);
+    return [];
+  });
 }
 
 /** Throws one error for all the errors, or else prints the warnings that are new. */

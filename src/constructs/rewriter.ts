@@ -1,6 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { about, type Diagnostic, errorsIn, leftAlone, toFinding } from '../core/documents/diagnostic';
+import { about, type Diagnostic, errorsIn, refusal, toFinding } from '../core/documents/diagnostic';
 import type { Finding } from '../core/documents/finding';
 import { objectsIn } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
@@ -120,12 +120,14 @@ export abstract class Rewriter extends Construct {
 
   private run(): void {
     if (this.scopes.size === 0) {
-      const diagnostic = leftAlone(
+      const diagnostic = refusal(
         [],
-        `This ${this.kind} is applied to nothing.`,
+        `This ${this.kind} is applied to nothing, so the app's objects would be written without the proxy.`,
         'Call applyTo with a chart or the app.',
       );
-      this.diagnostics = about({ kind: this.kind, name: this.node.id }, [diagnostic]);
+      // In an app without objects, it may serve only for its list.
+      const hasObjects = this.node.root.node.findAll().some((each) => ApiObject.isApiObject(each));
+      this.diagnostics = hasObjects ? about({ kind: this.kind, name: this.node.id }, [diagnostic]) : [];
       return;
     }
     const objects = this.objects();

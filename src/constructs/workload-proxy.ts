@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { throwErrors } from '../core/documents';
+import { about, throwErrors } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { configureWorkloads, podListOf } from '../engine/configure';
 import type { NoProxyList } from '../model';
@@ -15,7 +15,8 @@ export class WorkloadProxy extends Rewriter {
   constructor(scope: Construct, id: string, props: WorkloadProxyProps) {
     const owner = `WorkloadProxy ${JSON.stringify(id)}`;
     const plan = planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, props));
-    throwErrors(owner, [...plan.list.diagnostics, ...(plan.trust[0]?.diagnostics ?? [])]);
+    const found = [...plan.list.diagnostics, ...(plan.trust[0]?.diagnostics ?? [])];
+    throwErrors(owner, about({ kind: 'WorkloadProxy', name: id }, found, plan.props.acknowledge));
     super(scope, id, 'WorkloadProxy', (objects, charts, shared) => configureWorkloads(objects, plan, charts, shared));
     this.noProxy = podListOf(plan);
   }

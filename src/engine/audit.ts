@@ -1,7 +1,15 @@
 /** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
-import { about, createInventory, type Diagnostic, errorsIn, type Manifest, refusal } from '../core/documents';
+import {
+  about,
+  createInventory,
+  type Diagnostic,
+  errorsIn,
+  type Manifest,
+  refusal,
+  untilAcknowledged,
+} from '../core/documents';
 import { isProxied, lazyList, type NoProxyList, type Recognized, type Topology } from '../model';
-import { type ClusterKind, type CommonProps, passwordRefusal, type ProxyRequest } from '../writing';
+import { type ClusterKind, type CommonProps, passwordRefusal, type ProxyRequest, withoutCaRefusal } from '../writing';
 import { type Analysis, analyze, type CheckOptions } from './analyze';
 import { propAt } from './blame';
 import { explainEntries } from './entry-reasons';
@@ -15,6 +23,16 @@ function lostSettings(topology: Topology, request: ProxyRequest): Diagnostic[] {
   return wantsCa && topology.trust.length === 0
     ? [refusal(['proxy', 'trustedCa'], "The final manifests do not trust the proxy's CA.", fix)]
     : [];
+}
+
+/** What is unsafe stops a generator, unless a running cluster has it already. */
+export function refuseUnsafe(
+  diagnostics: readonly Diagnostic[],
+  isInherited: (diagnostic: Diagnostic) => boolean = () => false,
+): Diagnostic[] {
+  return diagnostics.map((each) =>
+    each.isUnsafe && each.severity !== 'error' && !isInherited(each) ? untilAcknowledged(each) : each,
+  );
 }
 
 /** The user's own entries stand in no manifest, but a pinned or patched list has to cover them too. */
@@ -47,7 +65,9 @@ export function auditClusters(
   // After a refusal it is no news that the proxy was not written.
   const refused = errorsIn(earlier).length > 0;
   const own = analysis.topologies.flatMap((topology) => {
-    const found = request ? [...passwordRefusal(request), ...(refused ? [] : lostSettings(topology, request))] : [];
+    const found = request
+      ? [...passwordRefusal(request), ...withoutCaRefusal(request), ...(refused ? [] : lostSettings(topology, request))]
+      : [];
     return about(topology.ref, found, props.acknowledge);
   });
   return { ...analysis, diagnostics: [...own, ...analysis.diagnostics] };

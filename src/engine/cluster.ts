@@ -14,7 +14,7 @@ import { withOverrides } from '../writing/overrides';
 import { joiningRefusal, type ProxyRequest, requestFor, trustRequestFor } from '../writing/proxy-request';
 import { preventPruning } from '../writing/pruning';
 import type { Analysis, CheckOptions } from './analyze';
-import { auditClusters, explainedListOf } from './audit';
+import { auditClusters, explainedListOf, refuseUnsafe } from './audit';
 import { auditBlocks, configureBlocks, readBlocks } from './blocks';
 import { recordInputs } from './inputs';
 
@@ -47,7 +47,7 @@ function addProxy(
     const message = 'Overrides, variables or files set a proxy of their own beside this one.';
     return [refusal(['proxy'], message, 'Take that out. To keep a list as it is, use pinnedNoProxy.')];
   }
-  const added = kind.configure(topology, request, inventory);
+  const added = kind.configure(topology, request, inventory, true);
   objects.push(...added.objects);
   return [
     ...added.diagnostics,
@@ -112,7 +112,7 @@ export function generateCluster(
   const audit = auditClusters(kind, objects, asWritten, request, own, options);
   const ofBlocks = (all: readonly Manifest[]): Diagnostic[] =>
     auditBlocks(all, props, request, own, options).flatMap((each) => each.diagnostics);
-  const found = [...own, ...audit.diagnostics, ...ofBlocks(objects)].filter(
+  const found = refuseUnsafe([...own, ...audit.diagnostics, ...ofBlocks(objects)]).filter(
     (each) => !parsed.faults.some((fault) => followsFrom(fault, each)),
   );
   return {
@@ -122,7 +122,7 @@ export function generateCluster(
     analysis: audit,
     recheck: (changed) =>
       distinct(
-        [...own, ...auditClusters(kind, changed, props, request, own).diagnostics, ...ofBlocks(changed)],
+        refuseUnsafe([...own, ...auditClusters(kind, changed, props, request, own).diagnostics, ...ofBlocks(changed)]),
         'prop',
       ),
   };

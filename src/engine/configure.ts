@@ -4,7 +4,7 @@ import { about, type Diagnostic, distinct, refusal } from '../core/documents/dia
 import { createInventory } from '../core/documents/inventory';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { clone, groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
+import { clone, groupBy, sameJson, series, unique, uniqueBy, valueAt } from '../core/values';
 import { isProxied, lazyList, type NoProxyList, readPlatform, type Recognized, type Topology } from '../model';
 import {
   BLOCK_KINDS,
@@ -23,15 +23,18 @@ import {
   joiningRefusal,
   NOTHING,
   passwordRefusal,
+  preventPruning,
   requestFor,
+  withoutCaRefusal,
   worksAlready,
 } from '../writing';
 import { type Analysis, analyze, type CheckOptions } from './analyze';
-import { auditClusters } from './audit';
+import { auditClusters, refuseUnsafe } from './audit';
 import { propAt } from './blame';
 import { auditBlocks, configureBlocks } from './blocks';
 import { explainEntries } from './entry-reasons';
 import { recordBesideOwn } from './inputs';
+import { membersOf, otherClusters, unsupportedRefusal } from './members';
 
 interface Addition {
   readonly object: Manifest;
@@ -109,11 +112,17 @@ export function configureClusters(
   const diagnostics = about(own, joiningRefusal(props.proxy.trustedCa, props.additionalTrustedCa));
   const found: Recognized[] = [];
   const working = new Set<string>();
+  const running = new Set<Manifest>();
+  const members = new Set<Manifest>();
   const take = (topology: Recognized, result: Generated): void => {
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     diagnostics.push(...result.diagnostics);
     found.push(topology);
     if (isProxied(topology)) working.add(formatRef(topology.ref));
+    for (const each of membersOf(topology).filter((member) => positions.has(member))) {
+      members.add(each);
+      if (isProxied(topology)) running.add(each);
+    }
   };
   for (const kind of kinds) {
     for (const topology of readPlatform(kind.platform, inventory))
@@ -128,6 +137,8 @@ export function configureClusters(
   const withNeighbours = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
   for (const result of takesBlocks ? configureBlocks(withNeighbours, props, request, [...found]) : [])
     take(result.topology, result);
+  const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedRefusal(cluster));
+  if (unsupported.length > 0) return { objects, added: [], diagnostics: about(own, unsupported) };
   if (found.length === 0) {
     const wantedKinds = unique(kinds.map(({ platform }) => Object.keys(platform.readers)[0]?.split('.')[0] ?? ''));
     const diagnostic = refusal(
@@ -137,6 +148,7 @@ export function configureClusters(
     );
     return { objects, added: [], diagnostics: about(own, [diagnostic]) };
   }
+  for (const object of request.preventPruning ? members : []) preventPruning(object);
   const { added, diagnostics: clashes } = reconcile(objects, wanted, charts);
   const all = withAdded(objects, added);
   const isRunning = ({ ref }: Recognized): boolean => fleetOptions !== undefined && working.has(formatRef(ref));
@@ -153,12 +165,22 @@ export function configureClusters(
         ? { ...each, severity: atMost(each.severity, 'warning') }
         : each;
     });
+  const isInherited = ({ rule, place }: Diagnostic): boolean => {
+    const index = place && running.has(place.object) ? positions.get(place.object) : undefined;
+    if (!place || index === undefined) return false;
+    return (
+      rule === 'unknown-destination' || sameJson(valueAt(given[index], place.path), valueAt(place.object, place.path))
+    );
+  };
   return {
     objects,
     added,
     analyses,
     diagnostics: distinct(
-      [...clashes, ...[...diagnostics, ...audits].map((each) => (fleetOptions ? each : named(each)))],
+      [
+        ...clashes,
+        ...refuseUnsafe([...diagnostics, ...audits], isInherited).map((each) => (fleetOptions ? each : named(each))),
+      ],
       'prop',
     ),
   };
@@ -208,7 +230,11 @@ export function configureWorkloads(
     const result = configureWorkload(topology, plan, isShared(topology));
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     diagnostics.push(
-      ...about(ref, [...passwordRefusal(request), ...plan.list.diagnostics, ...result.diagnostics], props.acknowledge),
+      ...about(
+        ref,
+        [...passwordRefusal(request), ...withoutCaRefusal(request), ...plan.list.diagnostics, ...result.diagnostics],
+        props.acknowledge,
+      ),
     );
   }
   for (const run of earlier) run.tidy();

@@ -4,7 +4,7 @@ import { parseProps } from '../core/props/parse-props';
 import { buildHub, hubSchema } from '../platforms/generators';
 import { joiningRefusal, requestFor } from '../writing';
 import type { CheckOptions } from './analyze';
-import { explainedListOf } from './audit';
+import { explainedListOf, refuseUnsafe } from './audit';
 import { auditBlocks, configureBlocks } from './blocks';
 import type { GeneratedCluster } from './cluster';
 
@@ -33,7 +33,7 @@ export function generateHub(
   return {
     objects,
     analysis,
-    diagnostics: distinct([...own, ...(analysis?.diagnostics ?? [])], 'prop'),
+    diagnostics: distinct(refuseUnsafe([...own, ...(analysis?.diagnostics ?? [])]), 'prop'),
     noProxy: explainedListOf(analysis?.topologies[0], request),
   };
 }

@@ -3,16 +3,18 @@ import { about, createInventory, type Diagnostic, kindOf, type Manifest, nameOf 
 import { corporateProxy } from '../core/props/corporate-proxy';
 import { parseProps } from '../core/props/parse-props';
 import * as s from '../core/props/schema';
-import { sameJson, stringAt, valueAt } from '../core/values';
+import { clone, sameJson, stringAt, valueAt } from '../core/values';
 import type { Topology } from '../model';
-import { clusterProxySchema } from '../platforms/generators';
+import { clusterProxySchema, kindReading } from '../platforms/generators';
+import { preventPruning } from '../writing';
 import { analyze, type CheckOptions } from './analyze';
 import type { GeneratedCluster } from './cluster';
 import { configureClusters, withAdded } from './configure';
+import { membersOf, otherClusters } from './members';
 
 export const OWN_CLUSTER = 'ClusterProxy';
 
-/** Without a proxy, the manifests are passed on as they are. */
+/** Without a proxy, the manifests are only kept from pruning. */
 export const ownClusterSchema = clusterProxySchema.extend({
   proxy: corporateProxy.optional(),
   /** Names its file, and is what `--cluster` takes. */
@@ -35,12 +37,20 @@ export function generateOwnCluster(
   if (!props || manifests.length === 0) return { objects: [], diagnostics: about(ref, faults) };
   const { proxy } = props;
   if (!proxy) {
-    const analysis = analyze(createInventory(manifests), options);
+    const inventory = createInventory(manifests);
+    const analysis = analyze(inventory, options);
+    const clusters = analysis.topologies.filter(({ role, platform }) => role === 'cluster' && kindReading(platform));
+    const members = new Set([...clusters.flatMap(membersOf), ...otherClusters(inventory, clusters).flat()]);
+    const objects = manifests.map((given) => {
+      const object = clone(given);
+      if (members.has(given) && props.preventPruning !== false) preventPruning(object);
+      return object;
+    });
     const diagnostics = analysis.diagnostics.map((each) => ({
       ...each,
       prop: ['manifests', ...(each.place?.path ?? [])],
     }));
-    return { objects: manifests, analysis, diagnostics: diagnostics.filter(({ rule }) => !props.acknowledge?.[rule]) };
+    return { objects, analysis, diagnostics: diagnostics.filter(({ rule }) => !props.acknowledge?.[rule]) };
   }
   const {
     objects,

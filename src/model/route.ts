@@ -29,17 +29,19 @@ export interface Route {
   readonly isMissed?: boolean;
   /** Every list of its kind needs it, whatever runs there. All of these that a list misses are one finding. */
   readonly isGeneric?: boolean;
+  /** A generator refuses to write a list while its destination is unknown. */
+  readonly mustBeKnown?: boolean;
   /** The props that decide whether a construct has this route at all. */
   readonly restsOn?: readonly Path[];
 }
 
 /** A route less its destination. It must go direct unless it says otherwise. */
 export type Call = Pick<Route, 'from' | 'purpose' | 'to' | 'otherwise' | 'severity'> &
-  Partial<Pick<Route, 'way' | 'entry' | 'mayBePublic' | 'restsOn'>>;
+  Partial<Pick<Route, 'way' | 'entry' | 'mayBePublic' | 'mustBeKnown' | 'restsOn'>>;
 
 export function routesTo(destinations: readonly Destination[], call: Call): Route[] {
   // Spelled out, so that all routes have one shape, which V8 reads faster.
-  const { from, purpose, to, way = 'direct', otherwise, severity, entry, mayBePublic, restsOn } = call;
+  const { from, purpose, to, way = 'direct', otherwise, severity, entry, mayBePublic, mustBeKnown, restsOn } = call;
   return destinations.map((destination) => ({
     from,
     purpose,
@@ -50,6 +52,7 @@ export function routesTo(destinations: readonly Destination[], call: Call): Rout
     severity,
     entry,
     mayBePublic,
+    mustBeKnown,
     restsOn,
   }));
 }

@@ -57,6 +57,9 @@ export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> 
 // What the fleet file, `inject` and `export` generate beside clusters.
 export { PLATFORM_FORMATS } from './openshift/export';
 export { buildHub, concernsHub, hubSchema } from './openshift/hub';
+export { leftoverExamples } from './example-values';
+export { vcenterSecretOf } from './kubeadm/vsphere';
+export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
 export { MANAGEMENT_ANNOTATION } from './shared/hosted-endpoints';
 export { workload } from './workload';
 export {

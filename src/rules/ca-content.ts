@@ -19,9 +19,17 @@ function checkTrust(trust: Trust): Problem[] {
       'The BEGIN and END markers of the CA bundle are not on lines of their own, so Go finds no certificate there.';
     problems.push({ severity: 'error', message, fix: 'Use a literal block (|) and keep the line breaks.', place });
   }
-  for (const { name, isCa } of isPublicBundle(certificates) ? [] : certificates) {
+  for (const { name, isCa, hasNegativeSerial } of isPublicBundle(certificates) ? [] : certificates) {
     const message = `The certificate ${quote(name)} is not a CA, so nothing that a proxy signs is trusted through it.`;
     if (!isCa) problems.push({ severity: 'warning', message, fix: 'Use the CA that issued it.', place });
+    // x509negativeserial in Go's doc/godebug.md. AppendCertsFromPEM passes over what does not parse.
+    if (hasNegativeSerial)
+      problems.push({
+        severity: 'error',
+        message: `The certificate ${quote(name)} has a negative serial number, so programs built with Go 1.23 or later, such as containerd, do not trust it.`,
+        fix: 'Have the CA issued again with a positive serial number, or set GODEBUG=x509negativeserial=1 for every Go program and acknowledge this.',
+        place,
+      });
   }
   return problems;
 }

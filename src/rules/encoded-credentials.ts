@@ -15,7 +15,16 @@ export const encodedCredentials: Rule = {
         const url = urlFields(setting).find(({ value }) => /%[0-9a-f]{2}/i.test(splitProxyUrl(value).userinfo ?? ''));
         if (!url || !setting.percentHazard) return [];
         const message = `The proxy's login has a percent-encoded character: ${setting.percentHazard}.`;
-        return [{ severity: 'warning', message, fix: remedy, place: url.place, prop: ['proxy', 'credentials'] }];
+        return [
+          {
+            severity: 'warning',
+            isUnsafe: true,
+            message,
+            fix: remedy,
+            place: url.place,
+            prop: ['proxy', 'credentials'],
+          },
+        ];
       })
       .slice(0, 1),
 };

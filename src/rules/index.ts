@@ -80,6 +80,17 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
     remedy: 'Give it its own httpsProxy and credentials, or make it a site, which inherits neither.',
   },
   {
+    id: 'shared-secret',
+    summary: 'Two vSphere clusters of one namespace take their vCenter login from one Secret, which only one can own.',
+    remedy: 'Give each cluster a Secret of its own.',
+  },
+  {
+    id: 'example-value',
+    summary: 'A project from init has real values, and still has one that is marked EXAMPLE.',
+    remedy: 'Replace the value. If it is right as it is, delete its EXAMPLE comment.',
+  },
+
+  {
     id: 'left-alone',
     summary: 'The generator did not write something, as it could not do so safely.',
     remedy: 'Give it the object or prop that the finding names, or make the change yourself.',

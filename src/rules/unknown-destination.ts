@@ -14,8 +14,8 @@ export const unknownDestination: Rule = {
     const missed = new Set(outcomes.flatMap(({ route, verdict }) => (verdict === 'wrong' && !generating ? route : [])));
     const unknown = topology.routes
       .filter((route) => !missed.has(route))
-      .flatMap(({ destination, to, severity, isMissed, restsOn = [] }) =>
-        destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity, restsOn } : [],
+      .flatMap(({ destination, to, severity, isMissed, mustBeKnown, restsOn = [] }) =>
+        destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity, mustBeKnown, restsOn } : [],
       );
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
       const grave = group.some(({ severity }) => severity === 'error');
@@ -27,8 +27,9 @@ export const unknownDestination: Rule = {
         const fix = `Give ${series(props.map(formatPath), 'or')}.`;
         const severity = grave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning';
         const blame = { prop: props[0], restsOn: [...props, ...group.flatMap(({ restsOn }) => restsOn)] };
+        const isUnsafe = group.some(({ mustBeKnown }) => mustBeKnown);
         // An endpoint that cannot be derived is the commonest outage.
-        return { severity, message, fix, place: setting.place, ...blame, cannotBeAcknowledged: isEndpoint };
+        return { severity, message, fix, place: setting.place, ...blame, isUnsafe, cannotBeAcknowledged: isEndpoint };
       }
       const message = `Cannot tell whether the list covers ${what}: no manifest shows the address.`;
       const ranges = ` or ${ANNOTATIONS.loadBalancers}, pass --load-balancers, or check a dump of the live cluster`;

@@ -1,5 +1,5 @@
 import { toPem } from '../core/certificates';
-import { leftAlone, type Manifest, type Severity } from '../core/documents';
+import { leftAlone, type Manifest, notWritten, type Severity } from '../core/documents';
 import type { Path } from '../core/values';
 import { isHidden, notYetTrusted, type Platform, type Topology } from '../model';
 import type { Generated } from './cluster-kind';
@@ -20,8 +20,11 @@ export interface BlockKind {
 
 export const NOTHING: Generated = { objects: [], diagnostics: [] };
 
-export function caLeftAlone(message: string, fix: string, severity: Severity = 'warning'): Generated {
-  return { objects: [], diagnostics: [{ ...leftAlone(['proxy', 'trustedCa'], message, fix), severity }] };
+/** Without a `severity`, the CA cannot be written, which is refused. */
+export function caLeftAlone(message: string, fix: string, severity?: Severity): Generated {
+  const prop = ['proxy', 'trustedCa'];
+  const diagnostic = severity ? { ...leftAlone(prop, message, fix), severity } : notWritten(prop, message, fix);
+  return { objects: [], diagnostics: [diagnostic] };
 }
 
 /** For a field that holds the certificates themselves. `write` gets its text with those that it lacked at the end. */

@@ -29,8 +29,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
   addresses(cluster: Manifest, inventory: Inventory): Addresses;
   /** The cluster without a proxy, its own object first. */
   build(props: Named<P>): Generated;
-  /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
-  configure(topology: T, request: ProxyRequest, inventory: Inventory): Generated;
+  /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. `isNew`: `build` made them. */
+  configure(topology: T, request: ProxyRequest, inventory: Inventory, isNew?: boolean): Generated;
   /** Writes the CAs alone, for a cluster without a proxy. */
   trust(topology: T, request: TrustRequest, inventory: Inventory, props: P): Generated;
   /** Its own props that travel in annotations. `isNew`: a cluster construct makes the cluster, and not the user. */
@@ -43,8 +43,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
     fromStatus?(cluster: Manifest): Readonly<Record<string, string | undefined>>;
     /** Those of its CAs that are the proxy's. Without this, all are. */
     proxyTrust?(topology: T): readonly Trust[];
-    /** The names of further ConfigMaps that are its own. */
-    configMaps?(topology: T): readonly string[];
+    /** The objects that it needs, beside those that its reader takes up. */
+    otherParts?(topology: T, inventory: Inventory): readonly Manifest[];
   };
   /** What `export` takes from the cluster's object. */
   exportProps?(cluster: Manifest): { namespace?: string; pullSecret?: string; managementAppsDomain?: string };

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { hostIn } from '../core/network';
 import { caBundle, corporateProxy } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
-import type { Json } from '../core/values';
+import { type Json, mapAt } from '../core/values';
 import type { NetworkRole } from '../model';
 
 const repository = s.matching(
@@ -26,7 +26,7 @@ export const networkShape = {
   services: s.cidrs.max(2).optional(),
   /**
    * The networks that the nodes are on.
-   * @default unknown, which draws a warning
+   * @default unknown, which draws a warning, and on VKS an error
    */
   machines: s.cidrs.optional(),
   /**
@@ -121,7 +121,7 @@ export const proxyStepShape = {
    */
   pinnedNoProxy: z.union([z.string(), z.array(z.string())]).optional(),
   /**
-   * Marks the cluster, its NodePools, and the objects that a rollout still needs, so that Argo CD and Flux do not prune them.
+   * Marks the cluster, its pools, and every other object that it needs, so that Argo CD and Flux do not prune them.
    * @default true
    */
   preventPruning: z.boolean().optional(),
@@ -167,6 +167,11 @@ export const poolShape = {
    */
   replicas: z.int().min(0).optional(),
 };
+
+/** The prop `acknowledge`, of props that may not have been parsed. */
+export function acknowledgedIn(props: unknown): Record<string, string> {
+  return mapAt(props, ['acknowledge']) as Record<string, string>;
+}
 
 export const DEFAULT_POOL = { name: 'workers' };
 

@@ -4,7 +4,7 @@ import { hasHostBits, hostBitsFault, parseCidr } from '../core/network';
 import { quote } from '../core/values';
 import type { ClusterKind, Named } from './cluster-kind';
 import { type CommonProps, DEFAULT_POOL } from './cluster-props';
-import { unknownFields } from './known-fields';
+import { unknownFields, unquotedLabels } from './known-fields';
 
 function poolFaults({ name, nodePools }: Named<CommonProps>): Diagnostic[] {
   return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {
@@ -48,6 +48,7 @@ function overrideFaults(
 ): Diagnostic[] {
   return [
     ...unknownFields(kindOf(cluster), knownFields[kindOf(cluster)], props.overrides, ['overrides']),
+    ...unquotedLabels(props, []),
     ...(props.nodePools ?? []).flatMap((pool, index) =>
       unknownFields(poolKind, knownFields[poolKind], pool.overrides, ['nodePools', index, 'overrides']),
     ),

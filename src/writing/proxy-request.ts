@@ -1,7 +1,7 @@
 /** What the proxy step is asked to write, and the list that follows from it. */
 import { unescape } from 'node:querystring';
 import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../core/certificates';
-import { type Diagnostic, type Field, leftAlone, refusal } from '../core/documents';
+import { type Diagnostic, type Field, notWritten, refusal, untilAcknowledged } from '../core/documents';
 import { destinationOf, percentEncode, portOf, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
 import {
@@ -149,10 +149,18 @@ export function secretCredentialsRefusal(request: ProxyRequest, platform: string
   return [refusal(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
 }
 
-export function unseenCaWarning(what: string): Diagnostic {
-  const message = `The cluster trusts ${what}, which is not among the objects. It is left as it is, and may lack the proxy's CA.`;
+export function unseenCaRefusal(what: string): Diagnostic {
+  const message = `The cluster trusts ${what}, which is not among the objects, so the proxy's CA cannot be added to it.`;
   const fix = 'Include that object, or set trustedCaName to have the CA written under that name.';
-  return leftAlone(['proxy', 'trustedCa'], message, fix);
+  return notWritten(['proxy', 'trustedCa'], message, fix);
+}
+
+/** A server's own certificate does for a mirror, but a proxy signs a new one for each host. */
+export function withoutCaRefusal({ certificates }: TrustRequest): Diagnostic[] {
+  if (certificates.length === 0 || certificates.some(({ isCa }) => isCa)) return [];
+  const message = 'None of the certificates is a CA, so nothing that the proxy signs is trusted.';
+  const fix = 'Use the CA that issued them.';
+  return [untilAcknowledged({ rule: 'ca-content', severity: 'error', prop: ['proxy', 'trustedCa'], message, fix })];
 }
 
 /** The output goes into Git, where a Secret hides no more than any other object. */

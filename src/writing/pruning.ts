@@ -1,5 +1,4 @@
-import { annotate, type Manifest } from '../core/documents';
-import { stringAt } from '../core/values';
+import { annotate, annotation, type Manifest } from '../core/documents';
 
 /**
  * Tells Argo CD and Flux to leave an object in the cluster when it has left Git. One whose name follows its content is
@@ -7,8 +6,11 @@ import { stringAt } from '../core/values';
  */
 export function preventPruning(object: Manifest, nameFollowsContent = false): void {
   const argo = 'argocd.argoproj.io/sync-options';
-  const options = stringAt(object, ['metadata', 'annotations', argo]);
-  if (!options?.includes('Prune=')) annotate(object, argo, `${options ? `${options},` : ''}Prune=false,Delete=false`);
-  annotate(object, 'kustomize.toolkit.fluxcd.io/prune', 'disabled');
+  const flux = 'kustomize.toolkit.fluxcd.io/prune';
+  // What the object says itself stays, such as Prune=confirm.
+  const options = annotation(object, argo)?.value.split(',') ?? [];
+  const missing = ['Prune=', 'Delete='].filter((key) => !options.some((own) => own.trim().startsWith(key)));
+  annotate(object, argo, [...options, ...missing.map((key) => `${key}false`)].join(','));
+  if (!annotation(object, flux)) annotate(object, flux, 'disabled');
   if (nameFollowsContent) annotate(object, 'argocd.argoproj.io/compare-options', 'IgnoreExtraneous');
 }

@@ -148,7 +148,7 @@ describe('a second run', () => {
     'no CA': moved(FLEET)
       .replace(/ {2}trustedCa.*\n/, '')
       .replace('imageSetControllerTrust: true', ''),
-    'whole bundle': `${FLEET}workloads: { trustedCaName: ca, trust: { mode: replace, mountPath: /ca } }\n`,
+    'whole bundle': `${FLEET}workloads: { trustedCaName: ca, trust: { mode: replace, mountPath: /ca }, acknowledge: { hidden-public-roots: All is re-signed. } }\n`,
   };
   const variables = (values) =>
     withEnv(Object.entries(values).map(([name, value]) => `- {name: ${name}, value: '${value}'}`));

@@ -6,6 +6,7 @@ import {
   HOSTED,
   hosted,
   KUBEADM,
+  KEPT,
   kubeadm,
   proxyWith,
   rulesOf,
@@ -117,10 +118,13 @@ test.each([
     'nodePools[0].overrides.replicas',
     'spec.replicas',
   ],
-])('case %#: an override that the object cannot have draws a warning', (kind, props, prop, meant) => {
-  expect(kind(props).construct.findings).toMatchObject([
-    { rule: 'unknown-field', severity: 'warning', prop, fix: `Did you mean ${meant}?` },
-  ]);
+])('case %#: an override that the object cannot have is refused', (kind, props, prop, meant) => {
+  const message = errorOf(() => kind(props));
+  expect(message).toContain(`- ${prop}: `);
+  expect(message).toContain(
+    `Did you mean ${meant}? To accept it instead, add acknowledge: { 'unknown-field': 'the reason' }`,
+  );
+  expect(kind({ ...props, acknowledge: { 'unknown-field': 'Our CRD has it.' } }).construct.findings).toEqual([]);
 });
 
 test('the rules run on the patched JSON', () => {
@@ -190,7 +194,7 @@ describe('autoscaling', () => {
     const nodePools = [{ name: 'a', autoScaling }];
     expect(vksPool({ nodePools })).toEqual({ class: 'node-pool', name: 'a', metadata: { annotations } });
     const { metadata, spec } = kubeadm({ nodePools }).one('MachineDeployment');
-    expect([metadata.annotations, spec.replicas]).toEqual([annotations, undefined]);
+    expect([metadata.annotations, spec.replicas]).toEqual([{ ...annotations, ...KEPT }, undefined]);
   });
 
   test('bounds in the overrides drop the default count, and are refused beside a given one', () => {
@@ -215,7 +219,8 @@ test('expired certificates and those that are no CA are named', () => {
     /proxy\.trustedCa: .*"Corp Example Proxy CA 2020" expired on 2025-03-01/,
   );
   expect(rulesOf(kubeadm(withCa('expired', 'next-ca')).construct.findings)).toEqual(['ca-expiry']);
-  expect(hosted(withCa('leaf')).construct.findings[0].message).toMatch(/"proxy\.example\.com" is not a CA/);
+  expect(() => hosted(withCa('leaf'))).toThrow('None of the certificates is a CA');
+  expect(hosted(withCa('leaf', 'next-ca')).construct.findings[0].message).toMatch(/"proxy\.example\.com" is not a CA/);
 });
 
 test('clusters and hashed objects are not pruned, unless that is turned off', () => {

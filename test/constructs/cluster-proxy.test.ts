@@ -7,6 +7,7 @@ import {
   HOSTED,
   hosted,
   include,
+  kept,
   KUBEADM,
   kubeadm,
   PASSWORD,
@@ -52,25 +53,25 @@ test.each([
   'kubeadm-drop-in-without-restart',
 ])('the live cluster of %s stays as it is', (name) => {
   expect(through(live(name), { proxy: siteProxy({ httpProxy: 'http://PROXY.corp.example:3128/' }) }).objects).toEqual(
-    live(name),
+    live(name).map(kept),
   );
 });
 
 test('a CA that is already trusted keeps its name, and the absent field stays absent', () => {
   const objects = live('hostedcluster-proxy-ca-expired');
   const props = { proxy: siteProxy({ trustedCa: CaBundle.fromPem(objects[1].data['ca-bundle.crt']) }) };
-  expect(through(objects, props).objects).toEqual(objects);
+  expect(through(objects, props).objects).toEqual(objects.map(kept));
 
-  const alone = through([objects[0]], props);
-  expect(alone.objects).toEqual([objects[0]]);
-  expect(rulesOf(alone.construct.findings)).toEqual(['left-alone']);
+  expect(() => through([objects[0]], props)).toThrow(/not among the objects.*left-alone/);
+  const alone = through([objects[0]], { ...props, acknowledge: { 'left-alone': 'It has the CA.' } });
+  expect(alone.objects.map(({ spec }) => spec)).toEqual([objects[0].spec]);
 });
 
 test('a new CA joins the old under a new name', () => {
   const objects = live('hostedcluster-proxy-ca-expired');
   const { one, all } = through(objects, { proxy: siteProxy({ trustedCa }) });
   const [old, added] = all('ConfigMap');
-  expect(old).toEqual(objects[1]);
+  expect(old).toEqual(kept(objects[1]));
   expect(one('HostedCluster').spec.configuration.proxy.trustedCA.name).toBe(added.metadata.name);
   expect(added.data['ca-bundle.crt']).toBe(CaBundle.fromPem(trustedCa.pem, old.data['ca-bundle.crt']).pem);
 });
@@ -149,7 +150,7 @@ test('a working cluster is not refused for Routes whose hosts no manifest shows'
   const { objects } = hosted();
   delete objects[0].metadata.annotations;
   const result = through(objects);
-  expect([result.objects, rulesOf(result.construct.findings)]).toEqual([objects, ['unknown-destination']]);
+  expect([result.objects, rulesOf(result.construct.findings)]).toEqual([objects.map(kept), ['unknown-destination']]);
 });
 
 test("a cluster's own annotations are added to or kept, and never replaced", () => {

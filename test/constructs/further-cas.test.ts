@@ -129,10 +129,7 @@ describe("a user's cluster that trusts its mirror's CA", () => {
     expect(through(objects).objects).toEqual(objects);
   });
 
-  test('is warned when its bundle is not among the objects', () => {
-    const { construct } = through(own.filter(({ kind }) => kind !== 'ConfigMap'));
-    expect(construct.findings).toMatchObject([
-      { rule: 'left-alone', message: expect.stringContaining('additionalTrustBundle') },
-    ]);
+  test('is refused when its bundle is not among the objects', () => {
+    expect(() => through(own.filter(({ kind }) => kind !== 'ConfigMap'))).toThrow(/additionalTrustBundle.*left-alone/);
   });
 });

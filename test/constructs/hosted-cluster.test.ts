@@ -13,7 +13,7 @@ import {
   rulesOf,
   synth,
 } from '../support/clusters';
-import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS } from '../support/platforms';
+import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS, IDS } from '../support/platforms';
 
 const strategies = ({ one }) =>
   one('HostedCluster').spec.services.map(({ servicePublishingStrategy }) => servicePublishingStrategy);
@@ -52,7 +52,7 @@ test('KubeVirt without a base domain passes the management ingress through', () 
 test("on external infrastructure the routes are under that cluster's ingress, which is asked for", () => {
   const platform = { type: 'KubeVirt', infrastructure: { kubeconfigSecret: 'infra', namespace: 'vms' } };
   const external = (props) => hosted({ baseDomain: undefined, platform, ...props });
-  expect(external({}).construct.findings).toMatchObject([{ severity: 'warning', prop: 'infrastructureAppsDomain' }]);
+  expect(errorOf(() => external({}))).toMatch(/1 problem[^]*Give infrastructureAppsDomain/);
   const { construct, objects } = external({ infrastructureAppsDomain: 'apps.infra.example.org' });
   expect(goes(construct.noProxy, 'console.apps.blue.apps.infra.example.org')).toBe('direct');
   expect(String(construct.noProxy)).not.toContain('.apps.blue.apps.mgmt');
@@ -86,7 +86,7 @@ test('Agent gets node ports, in-place pools and its Role', () => {
     expect.arrayContaining(['2001:db8::5', 'fd00::1', '::1']),
   );
   expect(result.one('NodePool').spec.management.upgradeType).toBe('InPlace');
-  expect(result.one('Role').metadata).toEqual({ name: 'capi-provider-role', namespace: 'hardware' });
+  expect(result.one('Role').metadata).toMatchObject({ name: 'capi-provider-role', namespace: 'hardware' });
 });
 
 test('each publishing strategy has its host in the list', () => {
@@ -133,7 +133,7 @@ test.each([
   ],
   [{ type: 'PowerVS', powervs: POWERVS }, {}, ['api.blue.example.com']],
 ])('cloud %# takes its block as it is, and gets its own routes', (platform, props, entries) => {
-  const { one, construct } = hosted({ platform, ...props });
+  const { one, construct } = hosted({ platform, ...IDS, ...props });
   expect(one('HostedCluster').spec.platform).toEqual(platform);
   expect(one('NodePool').spec.platform.type).toBe(platform.type);
   expect(String(construct.noProxy).split(',')).toEqual(expect.arrayContaining(entries));
@@ -155,7 +155,7 @@ test.each([
 });
 
 test("the default machine on AWS has the pool's architecture, as with upstream's CLI", () => {
-  const { one } = hosted({ platform: { type: 'AWS', aws: AWS }, releaseImage: 'release:4.20.4-aarch64' });
+  const { one } = hosted({ platform: { type: 'AWS', aws: AWS }, ...IDS, releaseImage: 'release:4.20.4-aarch64' });
   expect(one('NodePool').spec).toMatchObject({ arch: 'arm64', platform: { aws: { instanceType: 'm6g.large' } } });
 });
 
@@ -170,7 +170,6 @@ test('a small pod network is taken once a patch has given it a host prefix', () 
   expect(one('HostedCluster').spec.networking.clusterNetwork).toEqual([{ cidr: '10.132.0.0/24', hostPrefix: 26 }]);
 });
 
-const IDS = { infraID: 'blue-x7k2p', issuerURL: 'https://oidc.example.com/blue' };
 const [ON_AWS, ON_AZURE] = [
   { type: 'AWS', aws: AWS },
   { type: 'Azure', azure: azure() },
@@ -191,8 +190,12 @@ test.each([
   [{ platform: { type: 'PowerVS', powervs: { ...POWERVS, zone: undefined } } }, ['platform.powervs']],
 ])('cloud %# is asked for what its controllers need, with or without a proxy', (props, asked) => {
   for (const proxy of [HOSTED.proxy, undefined]) {
-    const { findings } = hosted({ ...props, proxy }).construct;
-    expect(findings.filter(({ rule }) => rule === 'missing-cloud-field').map(({ prop }) => prop)).toEqual(asked);
+    const make = (more = {}) =>
+      hosted({ nodePools: props.platform.aws?.cloudProviderConfig ? undefined : [], ...props, proxy, ...more });
+    const message = asked.length > 0 ? errorOf(make) : '';
+    expect(Array.from(message.matchAll(/- (\S+): .*\[missing-cloud-field\]/g), ([, prop]) => prop)).toEqual(asked);
+    const acknowledge = asked.length > 0 ? { 'missing-cloud-field': 'A later patch gives it.' } : {};
+    expect(make({ acknowledge }).objects).not.toEqual([]);
   }
 });
 
@@ -282,12 +285,12 @@ describe('credentials', () => {
 
   test('a password is written only when that is acknowledged, and reaches no message, name or annotation', () => {
     const message = errorOf(() => hosted({ proxy }));
-    expect(message).toMatch(/1 problem[^]*exposed-credentials/);
+    expect(message).toMatch(/2 problems[^]*exposed-credentials[^]*encoded-credentials/);
     const { one, construct } = hosted({ proxy, acknowledge: ALLOW_PASSWORD });
     expect(one('HostedCluster').spec.configuration.proxy.httpProxy).toBe(
       `http://jo:${ENCODED_PASSWORD}@proxy.example.com:8080`,
     );
-    expect(rulesOf(construct.findings)).toEqual(['encoded-credentials']);
+    expect(construct.findings).toEqual([]);
     expect(
       JSON.stringify([message, construct.findings, one('HostedCluster').metadata, console.warn.mock.calls]),
     ).not.toMatch(/p%40ss|p@ss/);
@@ -322,7 +325,10 @@ test.each([
   [{ platform: { type: 'Agent' }, baseDomain: undefined }, /baseDomain: This is required on Agent/],
   [{ platform: { type: 'Kubevirt' } }, /platform\.type: .*\n.*Did you mean KubeVirt\?/],
   [{ platform: { type: 'IBMCloud' }, network: { machines: ['10.132.0.0/24'] } }, /overlaps/],
-  [{ publishing: { oauth: 'LoadBalancer' } }, /1 problem[^]*publishing\.oauth: On KubeVirt, OAuthServer cannot/],
+  [
+    { publishing: { oauth: 'LoadBalancer' } },
+    /^(?![^]*OAuthServer cannot[^]*OAuthServer cannot)[^]*publishing\.oauth: On KubeVirt, OAuthServer cannot/,
+  ],
   [{ platform: { type: 'AWS', aws: AWS }, publishing: { apiServer: 'NodePort' } }, /APIServer cannot be published/],
   [{ network: { pods: ['10.132.0.0/24'] } }, /network\.pods\[0\]: .*smaller than the \/23/],
   [{ releaseImage: 'release:4.20.4-aarch64' }, /nodePools\[0\]\.arch: .*refuses on KubeVirt/],

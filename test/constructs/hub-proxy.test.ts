@@ -166,10 +166,8 @@ describe("an Agent cluster's InfraEnv", () => {
     expect([rulesOf(checkManifests(objects)), rulesOf(checkManifests([one('InfraEnv')]), 'info')]).toEqual([[], []]);
   });
 
-  test("warns without the hub's domain, and is written without a proxy too", () => {
-    expect(hosted({ ...AGENT, managementAppsDomain: undefined }).construct.findings).toContainEqual(
-      expect.objectContaining({ rule: 'unknown-destination', severity: 'warning', prop: 'managementAppsDomain' }),
-    );
+  test("is refused without the hub's domain, and is written without a proxy too", () => {
+    expect(() => hosted({ ...AGENT, managementAppsDomain: undefined })).toThrow('Give managementAppsDomain');
     const platform = { type: 'Agent', infraEnv: { name: 'rack', overrides: { spec: { sshAuthorizedKey: 'key' } } } };
     expect(
       hosted({ ...AGENT, platform, proxy: undefined, additionalTrustedCa: trustedCa }).one('InfraEnv').spec,
@@ -275,7 +273,7 @@ describe("ClusterProxy on the user's own", () => {
       spec,
       certificate('next-ca') + trustedCa.pem,
     ]);
-    expect(rulesOf(through([{ ...OWN.Proxy, spec }]).construct.findings)).toEqual(['left-alone']);
+    expect(() => through([{ ...OWN.Proxy, spec }])).toThrow(/ConfigMap own, which is not among the objects/);
   });
 
   test.each([[['hub', 'made', 'own']], [['own', 'made', 'hub']]])(
@@ -308,8 +306,8 @@ describe("ClusterProxy on the user's own", () => {
     const app = Testing.app();
     for (const name of ['a', 'b']) {
       const chart = new Chart(app, name);
-      const cluster = hosted({ ...AGENT, name, apiServer: { host: `api.${name}.test` } }).one('HostedCluster');
-      include(chart, [OWN.Proxy, cluster]);
+      const cluster = hosted({ ...AGENT, name, apiServer: { host: `api.${name}.test` } });
+      include(chart, [OWN.Proxy, cluster.one('HostedCluster'), cluster.one('ConfigMap')]);
       new ClusterProxy(chart, 'proxy', { proxy }).applyTo(chart);
     }
     const proxies = loadAll(app.synthYaml()).filter((each) => each?.kind === 'Proxy');

@@ -74,11 +74,10 @@ test("a mirror in the user's own containerd file goes direct", () => {
   expect(goes(kubeadm({ files }).construct.noProxy, 'hub.example.net')).toBe('direct');
 });
 
-test('without a thumbprint it warns, until that is acknowledged', () => {
+test('without a thumbprint it is refused, until that is acknowledged', () => {
   const platform = { ...KUBEADM.platform, thumbprint: undefined };
-  expect(kubeadm({ platform }).construct.findings).toMatchObject([
-    { rule: 'unverified-vcenter', severity: 'warning', prop: 'platform.thumbprint' },
-  ]);
+  for (const proxy of [KUBEADM.proxy, undefined])
+    expect(() => kubeadm({ platform, proxy })).toThrow(/platform\.thumbprint[^]*acknowledge: \{ 'unverified-vcenter'/);
   expect(kubeadm({ platform, acknowledge: { 'unverified-vcenter': 'A lab.' } }).construct.findings).toEqual([]);
 });
 

@@ -189,12 +189,12 @@ test('a list that only repeats the other adds nothing, and an own CA variable is
   expect(rulesOf(construct.findings)).toEqual(['left-alone']);
 });
 
-test('the items of a List are reached, and a construct that is applied to nothing says so', () => {
+test('the items of a List are reached, and a construct that is applied to nothing is refused', () => {
   const { one } = through([{ apiVersion: 'v1', kind: 'List', items: [deployment()] }]);
   expect(one('List').items[0].spec).toEqual(through([deployment()]).one('Deployment').spec);
   expect(one('ConfigMap').metadata.namespace).toBe('shop');
-  synth((chart) => new WorkloadProxy(chart, 'proxy', { proxy, network }));
-  expect(console.warn).toHaveBeenCalledWith(expect.stringContaining('applied to nothing'));
+  const forgetful = (chart) => [include(chart, [deployment()]), new WorkloadProxy(chart, 'proxy', { proxy, network })];
+  expect(() => synth(forgetful)).toThrow('applied to nothing');
 });
 
 test('a workload or a container opts out', () => {
@@ -247,9 +247,11 @@ describe('trust', () => {
     );
   });
 
-  test('a replacing bundle is complete, or draws a warning', () => {
+  test('a replacing bundle is complete, or acknowledged', () => {
     const trust = { mode: 'replace', mountPath: '/opt/roots' };
-    expect(rulesOf(through([deployment()], { trust }).construct.findings)).toEqual(['hidden-public-roots']);
+    expect(() => through([deployment()], { trust })).toThrow('Give trust.publicRoots');
+    const acknowledge = { 'hidden-public-roots': 'The proxy re-signs every site.' };
+    expect(rulesOf(through([deployment()], { trust, acknowledge }).construct.findings)).toEqual([]);
     const { env, one, construct } = through([deployment()], {
       trust: { ...trust, publicRoots: CaBundle.fromPem(rootCertificates) },
     });

@@ -55,6 +55,7 @@ clusters:
     capiVersion: v1beta2
     kubernetesVersion: v1.33.1
     os: ubuntu
+    acknowledge: { unverified-vcenter: It runs that way. }
     platform:
       type: VSphere
       server: vcenter.example.net

@@ -1,6 +1,6 @@
 /**
- * Inputs that users may have written against a release. They are never edited, or the golden files would prove nothing:
- * a new prop gets a new case.
+ * Inputs that users may have written against a release. They are edited only by an upgrade step of the changelog, or the
+ * golden files would prove nothing: a new prop gets a new case.
  */
 import {
   CaBundle,
@@ -32,6 +32,8 @@ const PASSWORD = {
   proxy: site({ credentials: { username: 'jo', password: 'p@ss%word' } }),
   acknowledge: { 'exposed-credentials': 'The output is encrypted.' },
 };
+const accepting = (rule, others = {}) => ({ acknowledge: { ...others, [rule]: 'It runs that way.' } });
+const ENCODED_PASSWORD = { ...PASSWORD, ...accepting('encoded-credentials', PASSWORD.acknowledge) };
 const PLACEHOLDER = { proxy: site({ credentials: { placeholder: '<path:secret/data/proxy#login>' } }) };
 const SECRET = { proxy: site({ credentials: { secretName: 'proxy-login' } }) };
 const MIRRORS = { registryMirrors: [{ source: 'quay.io/a', mirror: 'mirror.example.net:8443/a' }] };
@@ -103,6 +105,7 @@ export const CHARTS = {
   'hosted-kubevirt-infrastructure': hosted({
     baseDomain: undefined,
     platform: { type: 'KubeVirt', infrastructure: { kubeconfigSecret: 'infra', namespace: 'vms' } },
+    ...accepting('unknown-destination'),
   }),
   'hosted-agent': hosted({
     platform: { type: 'Agent', agentNamespace: 'hardware' },
@@ -110,7 +113,7 @@ export const CHARTS = {
     apiServer: { host: 'api.blue.example.com', nodePort: 30443 },
     nodePools: [{ name: 'rack-1', agentLabels: { rack: '1' }, autoScaling: { min: 1, max: 3 } }],
     ...MIRRORS,
-    ...PASSWORD,
+    ...ENCODED_PASSWORD,
   }),
   'hosted-agent-arm': hosted({
     platform: { type: 'Agent' },
@@ -118,10 +121,15 @@ export const CHARTS = {
   }),
   'hosted-none': hosted({ platform: { type: 'None' }, ...EXISTING_CA }),
   'hosted-ibmcloud': hosted({ platform: { type: 'IBMCloud' }, ...PLACEHOLDER }),
-  'hosted-aws': hosted({ platform: { type: 'AWS', aws: AWS }, trustedCaName: 'user-ca-bundle' }),
+  'hosted-aws': hosted({
+    platform: { type: 'AWS', aws: AWS },
+    trustedCaName: 'user-ca-bundle',
+    ...accepting('missing-cloud-field'),
+  }),
   'hosted-azure': hosted({
     platform: { type: 'Azure', azure: azure() },
     nodePools: [{ name: 'a', azure: AZURE_POOL }],
+    ...accepting('missing-cloud-field'),
   }),
   'hosted-powervs': hosted({ platform: { type: 'PowerVS', powervs: POWERVS }, preventPruning: false }),
   'hosted-openstack': hosted({
@@ -140,12 +148,12 @@ export const CHARTS = {
     ...TWO_CAS,
   }),
   'vks-legacy': vks({ clusterClass: 'tanzukubernetescluster', ...TWO_CAS }),
-  'vks-password': vks({ apiServer: { host: '10.20.30.4' }, ...PASSWORD }),
+  'vks-password': vks({ apiServer: { host: '10.20.30.4' }, ...ENCODED_PASSWORD }),
   'vks-placeholder': vks(PLACEHOLDER),
   'vks-existing-ca': vks(EXISTING_CA),
 
-  'kubeadm-v1beta2': kubeadm({}),
-  'kubeadm-v1beta2-postponed': kubeadm({ postpone: ['kube-vip-lease'] }),
+  'kubeadm-v1beta2': kubeadm(accepting('unverified-vcenter')),
+  'kubeadm-v1beta2-postponed': kubeadm({ postpone: ['kube-vip-lease'], ...accepting('unverified-vcenter') }),
   'kubeadm-v1beta1': kubeadm({
     capiVersion: 'v1beta1',
     os: 'rhel',

@@ -9,7 +9,19 @@ export const proxyWith = (props = {}) =>
 export const proxy = proxyWith();
 export const PASSWORD = 'p@ss:w%rd $x#1';
 export const ENCODED_PASSWORD = 'p%40ss%3Aw%25rd%20%24x%231';
-export const ALLOW_PASSWORD = { 'exposed-credentials': 'The output is encrypted.' };
+export const ALLOW_PASSWORD = {
+  'exposed-credentials': 'The output is encrypted.',
+  'encoded-credentials': 'It is tested.',
+};
+/** What keeps an object from being pruned by Argo CD and Flux. */
+export const KEPT = {
+  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+};
+export const kept = (object) => ({
+  ...object,
+  metadata: { ...object.metadata, annotations: { ...object.metadata.annotations, ...KEPT } },
+});
 
 export const HOSTED = {
   proxy,

@@ -19,5 +19,5 @@ export function edited(from, to, text = FLEET) {
 
 export const WITH_LOGIN = edited(
   '    apiServer: { host: api.blue',
-  '    proxy: { credentials: { username: jo, passwordEnv: PROXY_PASSWORD } }\n    acknowledge: { exposed-credentials: It is encrypted. }\n$&',
+  '    proxy: { credentials: { username: jo, passwordEnv: PROXY_PASSWORD } }\n    acknowledge: { exposed-credentials: It is encrypted., encoded-credentials: It is tested. }\n$&',
 );

@@ -9,3 +9,24 @@ export function changed(objects, changes) {
     setAt(result, toPath(path), typeof value === 'function' ? value(valueAt(result, toPath(path))) : value);
   return JSON.parse(JSON.stringify(result));
 }
+
+const capi = (group, kind, spec) => ({
+  apiVersion: `${group}cluster.x-k8s.io/v1beta2`,
+  kind,
+  metadata: { name: 'edge', namespace: 'prod' },
+  spec,
+});
+const to = (group, kind) => ({ apiGroup: `${group}.cluster.x-k8s.io`, kind, name: 'edge' });
+const infrastructureRef = to('infrastructure', 'Metal3MachineTemplate');
+
+/** A cluster that no kind can give a proxy. */
+export const RKE2 = [
+  capi('', 'Cluster', { controlPlaneRef: to('controlplane', 'RKE2ControlPlane') }),
+  capi('controlplane.', 'RKE2ControlPlane', { machineTemplate: { spec: { infrastructureRef } } }),
+  capi('', 'MachineDeployment', {
+    clusterName: 'edge',
+    template: { spec: { bootstrap: { configRef: to('bootstrap', 'RKE2ConfigTemplate') }, infrastructureRef } },
+  }),
+  capi('bootstrap.', 'RKE2ConfigTemplate', {}),
+  capi('infrastructure.', 'Metal3MachineTemplate', {}),
+];

@@ -65,3 +65,5 @@ export const POWERVS = {
 };
 
 export const OPENSTACK = { identityRef: { name: 'clouds', cloudName: 'openstack' } };
+
+export const IDS = { infraID: 'blue-x7k2p', issuerURL: 'https://oidc.example.com/blue' };

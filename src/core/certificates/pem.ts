@@ -10,6 +10,7 @@ export interface Certificate {
   readonly notBefore: Date;
   readonly notAfter: Date;
   readonly isCa: boolean;
+  readonly hasNegativeSerial: boolean;
 }
 
 export interface ParsedPem {
@@ -38,6 +39,7 @@ export function parseDer(der: Buffer): Certificate | undefined {
       notBefore: new Date(x509.validFrom),
       notAfter: new Date(x509.validTo),
       isCa: x509.ca,
+      hasNegativeSerial: x509.serialNumber.startsWith('-'),
     };
   } catch {
     return undefined;

@@ -48,6 +48,8 @@ export interface Diagnostic extends Fault {
   readonly isAbsence?: boolean;
   /** No reason lets it through. */
   readonly cannotBeAcknowledged?: boolean;
+  /** A generator does not write what leads to it, however mild it is in manifests that others wrote. */
+  readonly isUnsafe?: boolean;
 }
 
 /** A diagnostic as a rule gives it. The engine adds the rule's id and the object. */
@@ -59,6 +61,17 @@ export function refusal(prop: Path, message: string, fix: string): Diagnostic {
 
 export function leftAlone(prop: Path, message: string, fix: string): Diagnostic {
   return { rule: 'left-alone', severity: 'warning', prop, message, fix };
+}
+
+/** A diagnostic as an error, with the line that accepts it. */
+export function untilAcknowledged(diagnostic: Diagnostic): Diagnostic {
+  const fix = `${diagnostic.fix} To accept it instead, add acknowledge: { '${diagnostic.rule}': 'the reason' }.`;
+  return { ...diagnostic, severity: 'error', fix, isUnsafe: true };
+}
+
+/** For something that the props ask for, and that the generator cannot write. */
+export function notWritten(prop: Path, message: string, fix: string): Diagnostic {
+  return untilAcknowledged(leftAlone(prop, message, fix));
 }
 
 /** For the diagnostics of a part of the props. */

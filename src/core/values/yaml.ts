@@ -1,6 +1,6 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
-import { isMap, type Json } from './json';
+import { entriesIn, isMap, type Json, Path, valueAt } from './json';
 import { MAX_DEPTH } from './limits';
 import { memoize } from './memo';
 
@@ -37,6 +37,18 @@ export function asKubernetesReads(text: string, value: unknown): unknown {
   const { implicit } = READING as unknown as { implicit: jsYaml.Type[] };
   const schema = jsYaml.FAILSAFE_SCHEMA.extend({ implicit: [...oldScalars, ...implicit], explicit: anyTag });
   return jsYaml.load(text, { schema, json: true });
+}
+
+/** The numbers of a text that would be written back in another spelling, such as `1.10` and `010`, by their paths. */
+export function respelledNumbers(text: string, value: unknown): { path: Path; typed: string; read: number }[] {
+  if (!/[:,[-] +[-+]?(0\w+|\d*\.\d*0|[\d.]+e[-+]?\d+) *([,\]}#]|$)/im.test(text)) return [];
+  const schema = jsYaml.FAILSAFE_SCHEMA.extend({ implicit: [merge], explicit: anyTag });
+  const walk = (read: unknown, typed: unknown, path: Path): ReturnType<typeof respelledNumbers> => {
+    if (typeof read === 'number')
+      return typeof typed === 'string' && typed !== String(read) ? [{ path, typed, read }] : [];
+    return entriesIn(read).flatMap(([key, item]) => walk(item, valueAt(typed, [key]), [...path, key]));
+  };
+  return walk(value, jsYaml.load(text, { schema, maxTotalMergeKeys: 10_000 + text.length } as jsYaml.LoadOptions), []);
 }
 
 /** Without js-yaml's own types, which a user's project does not have. */

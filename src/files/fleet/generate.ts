@@ -1,5 +1,5 @@
 /** From a fleet file to objects, with every mistake and its line. */
-import { type Diagnostic, distinct, refusal } from '../../core/documents/diagnostic';
+import { about, type Diagnostic, distinct, refusal } from '../../core/documents/diagnostic';
 import { atLeast, type Severity } from '../../core/documents/finding';
 import { formatRef, identityOf, type Manifest, refOf } from '../../core/documents/manifest';
 import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../../core/values';
@@ -9,7 +9,8 @@ import { generateCluster } from '../../engine/cluster';
 import { generateHub } from '../../engine/hub';
 import { generateOwnCluster, OWN_CLUSTER } from '../../engine/own-cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
-import { concernsHub } from '../../platforms/generators';
+import { concernsHub, vcenterSecretOf } from '../../platforms/generators';
+import { acknowledgedIn } from '../../writing';
 import { byPosition, spanAt, withSpans } from '../spans';
 import { fileFaults, HUB, withFleetPath } from './blame';
 import type { FleetCluster } from './cluster';
@@ -72,6 +73,7 @@ export function generateFleet(
   let unknown = 0;
   const names = new Map<string, FleetCluster>();
   const made = new Map<string, FleetObject & { owner: FleetCluster }>();
+  const secretOwners = new Map<string, string>();
   const fix = 'Give one of them another name or namespace.';
   const refuse = ({ index }: FleetCluster, message: string): number =>
     diagnostics.push(...fileFaults([refusal(['name'], message, fix)], ['clusters', index]));
@@ -86,6 +88,16 @@ export function generateFleet(
     const twice = `Two clusters are named ${quote(cluster.name)} in the same namespace`;
     if (twin) refuse(cluster, `${twice}: this and clusters[${twin.index}].`);
     else names.set(id, cluster);
+    for (const secret of twin ? [] : generated.objects.flatMap((object) => vcenterSecretOf(object) ?? [])) {
+      const owner = secretOwners.get(secret.id);
+      secretOwners.set(secret.id, cluster.name);
+      const shared = about(
+        { kind: cluster.kind, name: cluster.name },
+        owner ? [secret.sharedWith(owner)] : [],
+        acknowledgedIn(cluster.props),
+      );
+      diagnostics.push(...shared.map((each) => withFleetPath(fleet.document, cluster, each)));
+    }
     const objects = (twin ? [] : generated.objects).map((object) => {
       const own = { object, yaml: dumpObject(object), shared: false, owner: cluster };
       const first = made.get(identityOf(object));
@@ -135,11 +147,15 @@ export function locateInFleet(
   const isInManifests = ({ place }: Diagnostic): boolean => place !== undefined && origins.has(place.object);
   const inFleet = shown
     .filter((each) => !isInManifests(each))
-    .map(({ fleetPath = [], ...each }) => ({
-      ...each,
-      message: `${formatPath(fleetPath)}: ${each.message}`,
-      span: spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials')),
-    }));
+    .map(({ fleetPath = [], ...each }) =>
+      each.span
+        ? each
+        : {
+            ...each,
+            message: `${formatPath(fleetPath)}: ${each.message}`,
+            span: spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials')),
+          },
+    );
   return [...inFleet.sort(byPosition), ...withSpans({ origins }, shown.filter(isInManifests))].map((each) => ({
     ...each,
     edits: undefined,

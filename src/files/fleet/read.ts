@@ -14,11 +14,12 @@ import {
   mapAt,
   type Path,
   quote,
+  respelledNumbers,
   suggest,
   valueAt,
 } from '../../core/values';
 import { OWN_CLUSTER, ownClusterSchema } from '../../engine/own-cluster';
-import { CLUSTER_KINDS } from '../../platforms/generators';
+import { CLUSTER_KINDS, leftoverExamples } from '../../platforms/generators';
 import { readInput } from '../input';
 import { formatUnreadable, type SourceDocument } from '../source';
 import { fileFaults, HUB, withFleetPath } from './blame';
@@ -116,6 +117,19 @@ function outlineOf(file: unknown): unknown {
   };
 }
 
+/** No schema says whether such a value is a number or a text, and it would be written as something else than was typed. */
+function ambiguousNumbers({ text, value }: SourceDocument): Diagnostic[] {
+  return respelledNumbers(text, value)
+    .filter(({ path }) => path.includes('overrides') || path.includes('variables'))
+    .map(({ path, typed, read }) =>
+      refusal(
+        path,
+        `YAML reads ${typed} as the number ${read}.`,
+        `Put it in quotes, or write ${read} if that is meant.`,
+      ),
+    );
+}
+
 export function parseFleet(document: SourceDocument): FleetFile {
   const file = document.value;
   const version = valueAt(file, ['version']);
@@ -134,7 +148,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
     version: FLEET_VERSION,
     clusters: [],
   });
-  const faults = [...found];
+  const faults = [...found, ...ambiguousNumbers(document)];
   const fleetWorkloads = workloadsAt(outline?.workloads, [], folder, faults);
   const siteWorkloads = new Map(
     Object.entries(outline?.sites ?? {}).map(([name, site]) => [
@@ -182,6 +196,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
       ...fileFaults(trustProxy?.faults ?? [], ['proxy']),
       ...(hub?.diagnostics ?? []),
       ...unusedFaults(given, clusters),
+      ...leftoverExamples(document.source.name, document.source.text),
     ],
   };
 }

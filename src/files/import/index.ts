@@ -88,7 +88,7 @@ export function importClusters(input: Input): Imported {
       compareText(a.topology.ref.namespace ?? '', b.topology.ref.namespace ?? ''),
   );
   const clusters = byName.map(({ kind, topology }) => {
-    const originals = originalsOf(topology, kind);
+    const originals = originalsOf(topology);
     for (const object of originals) {
       const path = kept.has(object) ? undefined : encodedSecretIn(object);
       if (path)

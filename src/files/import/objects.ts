@@ -1,7 +1,8 @@
 /** The objects of a running cluster, as they belong in Git. */
 import { parsePem } from '../../core/certificates';
 import { annotate, ANNOTATIONS, createInventory, dataKeys, dataOf, type Manifest } from '../../core/documents';
-import { clone, entriesIn, isMap, unique } from '../../core/values';
+import { clone, entriesIn, isMap } from '../../core/values';
+import { membersOf } from '../../engine/members';
 import { BOOKKEEPING, type Recognized } from '../../model';
 import type { ClusterKind } from '../../writing';
 
@@ -32,15 +33,8 @@ function holdsOnlyCas(secret: Manifest): boolean {
 }
 
 /** The cluster's own object comes first. */
-export function originalsOf(topology: Recognized, kind: ClusterKind): Manifest[] {
-  const { object, parts, trust, inventory } = topology;
-  const holders = trust.flatMap<Manifest>(({ holder }) =>
-    holder && (holder.kind !== 'Secret' || holdsOnlyCas(holder)) ? holder : [],
-  );
-  const configMaps = (kind.running.configMaps?.(topology) ?? []).flatMap<Manifest>(
-    (name) => inventory.find('ConfigMap', name, object) ?? [],
-  );
-  return unique([object, ...parts, ...holders, ...configMaps]);
+export function originalsOf(topology: Recognized): Manifest[] {
+  return membersOf(topology).filter((object) => object.kind !== 'Secret' || holdsOnlyCas(object));
 }
 
 export function forGit(originals: readonly Manifest[], { object, apiHost }: Recognized, kind: ClusterKind): Manifest[] {

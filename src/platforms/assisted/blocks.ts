@@ -45,6 +45,7 @@ function trustOnInstance(topology: Topology, request: TrustRequest): Generated {
   const discovery = caLeftAlone(
     "The installed cluster gets the proxy's CA, but the default templates give the discovery image none.",
     'Use an InfraEnv template that sets additionalTrustBundle, unless the hosts pull from a mirror.',
+    'warning',
   );
   return usesTemplates(topology, 'ai-') && own.diagnostics.length === 0 ? discovery : own;
 }

@@ -49,14 +49,17 @@ function platformBlock({ platform, baseDomain, namespace }: HostedProps): Json {
 }
 
 /** The operator binds this Role, but does not make it. */
+export const AGENT_ROLE = 'capi-provider-role';
+
 function agentRole({ platform, namespace }: HostedProps): Manifest[] {
   if (platform.type !== 'Agent') return [];
   const rules = [{ apiGroups: ['agent-install.openshift.io'], resources: ['agents'], verbs: ['*'] }];
-  return [
-    manifest('rbac.authorization.k8s.io/v1', 'Role', 'capi-provider-role', platform.agentNamespace ?? namespace, {
-      rules,
-    }),
-  ];
+  const role = manifest('rbac.authorization.k8s.io/v1', 'Role', AGENT_ROLE, platform.agentNamespace ?? namespace, {
+    rules,
+  });
+  // Every cluster of the agent namespace shares it, so one that may be pruned must not take it along.
+  preventPruning(role);
+  return [role];
 }
 
 function infraEnv({ platform, ...cluster }: HostedProps): Manifest[] {

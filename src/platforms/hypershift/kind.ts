@@ -10,7 +10,7 @@ import {
   managementAppsDomainOf,
 } from '../shared/hosted-endpoints';
 import { hypershift } from '.';
-import { buildHostedCluster } from './build';
+import { AGENT_ROLE, buildHostedCluster } from './build';
 import { configureHostedCluster } from './configure';
 import { hostedClusterSchema } from './props';
 import { hostedAddresses, type HostedTopology, trustAt, TRUSTED_CA } from './read';
@@ -39,10 +39,14 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
       return { [MANAGEMENT_ANNOTATION]: kept === undefined ? live : undefined };
     },
     proxyTrust: (topology) => trustAt(topology, TRUSTED_CA),
-    configMaps: ({ parts }) =>
-      parts
+    otherParts({ object, parts }, inventory) {
+      const agents = stringAt(object, ['spec', 'platform', 'agent', 'agentNamespace']);
+      const configs = parts
         .flatMap((pool) => ['config', 'tuningConfig'].flatMap((key) => fieldsAt(pool, ['spec', key], 'name')))
-        .map(({ value }) => value),
+        .map(({ value }) => inventory.find('ConfigMap', value, object));
+      const role = agents ? inventory.find('Role.rbac.authorization.k8s.io', AGENT_ROLE, object, agents) : undefined;
+      return [...configs, role].filter((each) => each !== undefined);
+    },
   },
   exportProps: (cluster) => ({
     namespace: stringAt(cluster, ['spec', 'platform', 'agent', 'agentNamespace']),

@@ -1,4 +1,4 @@
-import { type Diagnostic, leftAlone, type Manifest, manifest, refusal } from '../../core/documents';
+import { type Diagnostic, type Manifest, manifest, notWritten, refusal } from '../../core/documents';
 import { type Json, valueAt } from '../../core/values';
 import { DEFAULT_POOL, type Generated, preventPruning, replicasOf, withOverrides } from '../../writing';
 import type { HostedProps } from './props';
@@ -76,7 +76,11 @@ export function buildNodePools(props: HostedProps): Generated {
       diagnostics.push(
         props.nodePools
           ? refusal(['nodePools', index, key], `A pool on ${type} has no default machine.`, fix)
-          : leftAlone(['nodePools'], `A pool on ${type} has no default machine, so no NodePool is written.`, fix),
+          : notWritten(
+              ['nodePools'],
+              `A pool on ${type} has no default machine, so the cluster would have no node.`,
+              `${fix} For a cluster without pools, set nodePools: [].`,
+            ),
       );
       return [];
     }

@@ -16,6 +16,7 @@ import {
   suppliedNetworkRoutes,
 } from '../../reading/routes';
 import {
+  accessOf,
   API_VIA_ANNOTATION,
   appsDomainOf,
   type Endpoint,
@@ -123,13 +124,16 @@ export function hostedRoutes(
 ): HostedRoutes {
   const via = wantedVia(cluster);
   // A public cloud's control plane is on the internet, where the proxy may be the only way to it.
+  const isOnInternet = PUBLIC_CLOUDS.includes(platformTypeOf(cluster)) && accessOf(cluster) !== 'Private';
   const soften = (route: Route): Route =>
-    via === undefined && PUBLIC_CLOUDS.includes(platformTypeOf(cluster)) && route.destination.kind !== 'unknown'
+    via === undefined && isOnInternet && route.destination.kind !== 'unknown'
       ? { ...route, severity: 'warning', mayBePublic: true }
       : route;
   const way = via === 'proxy' ? 'proxy' : 'direct';
   const api = routesTo(apiDestinations(endpoint.host, endpoint.port, networks), { way, ...NODES_TO_API }).map(soften);
-  const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map(soften);
+  const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map((route) =>
+    soften({ ...route, mustBeKnown: true }),
+  );
   const builtIn = builtInRoutes(cluster, networks);
   const others = [
     ...builtIn,

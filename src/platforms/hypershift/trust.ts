@@ -3,7 +3,7 @@
  * bundles, and only additionalTrustBundle the control plane's image imports.
  */
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
-import { leftAlone, type Manifest, manifest, nameOf, namespaceOf } from '../../core/documents';
+import { type Manifest, manifest, nameOf, namespaceOf, notWritten } from '../../core/documents';
 import { setAt, shortHash, stringAt } from '../../core/values';
 import { CA_KEY, certificatesIn, isHidden, notYetTrusted, trustIn } from '../../model';
 import {
@@ -12,7 +12,7 @@ import {
   NOTHING,
   preventPruning,
   type TrustRequest,
-  unseenCaWarning,
+  unseenCaRefusal,
 } from '../../writing';
 import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from './read';
 
@@ -50,7 +50,7 @@ function writeTrustedCa(topology: HostedTopology, request: TrustRequest): Genera
   const keepsName = (trustedCaName ?? currentName) === currentName;
   if (keepsName && notYetTrusted(certificates, current).length === 0) return NOTHING;
   if (trustedCaName === undefined && current.some(isHidden)) {
-    return { objects: [], diagnostics: [unseenCaWarning(`the ConfigMap ${currentName}`)] };
+    return { objects: [], diagnostics: [unseenCaRefusal(`the ConfigMap ${currentName}`)] };
   }
   const configMap = caConfigMap(
     object,
@@ -76,11 +76,11 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
   if (notYetTrusted(takesProxyCa ? allCertificates(request) : request.furtherCertificates, current).length === 0)
     return NOTHING;
   if (current.some(isHidden)) {
-    const message = `additionalTrustBundle names the ConfigMap ${name}, which is not among the objects. It is left as it is, and may lack a CA that image imports need.`;
+    const message = `additionalTrustBundle names the ConfigMap ${name}, which is not among the objects, so the CA that image imports need cannot be added to it.`;
     const prop = request.furtherCertificates.length > 0 ? ['additionalTrustedCa'] : ['proxy', 'trustedCa'];
     return {
       objects: [],
-      diagnostics: [leftAlone(prop, message, 'Include that object, or add the certificates to it under a new name.')],
+      diagnostics: [notWritten(prop, message, 'Include that object, or add the certificates to it under a new name.')],
     };
   }
   // Without a proxy's CA, this is the only object that trustedCaName can mean.

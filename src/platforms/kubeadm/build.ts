@@ -160,7 +160,6 @@ export function nameTemplatesByContent(objects: readonly Manifest[], props: Prop
     if (deployment) setAt(deployment, [...CONFIG_REF, 'name'], name);
     setAt(config, ['metadata', 'name'], name);
   }
-  // A pool that is taken out of the props is meant to go.
-  const kept = props.preventPruning === false ? [] : objects.filter((each) => !deployments.includes(each));
-  for (const each of kept) preventPruning(each, kindOf(each).endsWith('Template'));
+  for (const each of props.preventPruning === false ? [] : objects)
+    preventPruning(each, kindOf(each).endsWith('Template'));
 }

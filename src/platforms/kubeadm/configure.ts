@@ -1,27 +1,39 @@
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../core/certificates';
 import { annotate, annotation } from '../../core/documents/annotations';
-import { type Diagnostic, distinct, leftAlone, refusal } from '../../core/documents/diagnostic';
+import { type Diagnostic, distinct, notWritten, refusal } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
-import { type Manifest, nameOf } from '../../core/documents/manifest';
+import { kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents/manifest';
 import type { ProxyValues } from '../../core/environment';
 import { contains, parseIp } from '../../core/network';
-import { listAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
-import { CA_KEY, isHidden, notYetTrusted, type ProxySetting, type Route, withRole } from '../../model';
+import { canonicalJson, listAt, mapAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
+import {
+  BOOKKEEPING,
+  CA_KEY,
+  isHidden,
+  isLive,
+  notYetTrusted,
+  type ProxySetting,
+  type Route,
+  withRole,
+} from '../../model';
+import { preventPruning } from '../../writing';
 import type { Generated } from '../../writing/cluster-kind';
 import {
   allCertificates,
   listFor,
   type ProxyRequest,
   type TrustRequest,
-  unseenCaWarning,
+  unseenCaRefusal,
   urlsFor,
 } from '../../writing/proxy-request';
+import { CAPI_GROUP } from '../shared/cluster-api';
+import { CONTROL_PLANE_REF } from './addresses';
 import { missingCommands, scriptOf } from './bootstrap';
 import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
 import type { KubeadmProps } from './props';
-import { API_SERVER_VARIABLES, type KubeadmTopology, type Machines, OS_ANNOTATION } from './read';
+import { API_SERVER_VARIABLES, CONFIG_REF, type KubeadmTopology, type Machines, OS_ANNOTATION } from './read';
 import { fromSecret, putFile, type Step } from './step';
 
 /** Nothing, if what is there suffices. */
@@ -71,9 +83,9 @@ function configureUnits(step: Step): boolean {
     .map((unit) => {
       const existing = machines.settings.get(unit);
       if (existing?.noProxy.incomplete) {
-        const message = `The drop-in of ${existing.label} is not wholly among the objects, so it is left as it is.`;
+        const message = `The drop-in of ${existing.label} has a placeholder or is partly missing from the input, so the proxy cannot be written into it.`;
         step.diagnostics.push(
-          leftAlone(['proxy'], message, 'Include its Secret, or take the file out to have it written.'),
+          notWritten(['proxy'], message, 'Include its Secret, or take the file out to have it written.'),
         );
         return false;
       }
@@ -117,7 +129,7 @@ function installCa(step: Step<TrustRequest>, store: TrustStore, rollsAnyway: boo
   }
   const missing = notYetTrusted(allCertificates(request), machines.trust);
   if (missing.length > 0 && !rollsAnyway && !request.trustedCaName && machines.trust.some(isHidden)) {
-    step.diagnostics.push(unseenCaWarning('a Secret'));
+    step.diagnostics.push(unseenCaRefusal('a Secret'));
     return false;
   }
   // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.
@@ -158,19 +170,65 @@ function configureMachines(step: Step): void {
       machines,
       dropInCommands(step.request).filter((each) => !scriptOf(machines).includes(each)),
     );
-  const live = machines.settings.size > 0 || stringAt(machines.object, ['metadata', 'uid']) !== undefined;
-  if ((newUnits || newCa) && !machines.isControlPlane && live) {
-    const message = `The KubeadmConfigTemplate ${nameOf(machines.object)} changes under its old name, so only machines made later get the change.`;
-    step.diagnostics.push(
-      leftAlone(['proxy'], message, 'Rename it, or run clusterctl alpha rollout restart on its MachineDeployment.'),
-    );
-  }
 }
 
-export function configureKubeadmCluster(topology: KubeadmTopology, request: ProxyRequest): Generated {
+/** Editing a template under its name replaces no machine, so one that has changed is renamed, with what refers to it. */
+function renameTemplate({ object }: Machines, request: ProxyRequest, inventory: Inventory): Diagnostic[] {
+  const old = nameOf(object);
+  const pools = ['MachineDeployment', 'MachinePool']
+    .flatMap((kind) => inventory.ofType(`${kind}.${CAPI_GROUP}`))
+    .filter((pool) => namespaceOf(pool) === namespaceOf(object))
+    .filter(
+      (pool) =>
+        stringAt(pool, [...CONFIG_REF, 'name']) === old && stringAt(pool, [...CONFIG_REF, 'kind']) === object.kind,
+    );
+  if (pools.length === 0) {
+    const message = `The ${kindOf(object)} ${old} changes, but its pools are not in the input, so no running machine gets the change.`;
+    return isLive(object) ? [notWritten(['proxy'], message, 'Include its MachineDeployments.')] : [];
+  }
+  // A hash of a password would give it away.
+  const content = canonicalJson(object.spec).replace(/[^\s"/=]+(?=@)/g, '');
+  const name = `${old.replace(/-[0-9a-f]{8}$/, '')}-${shortHash(content)}`;
+  setAt(object, ['metadata', 'name'], name);
+  for (const key of BOOKKEEPING) delete mapAt(object, ['metadata'])[key];
+  for (const pool of pools) setAt(pool, [...CONFIG_REF, 'name'], name);
+  if (request.preventPruning) preventPruning(object, true);
+  return [];
+}
+
+/** The machines whose configuration is missing from the input, or is not kubeadm's. */
+function unreachedMachines(topology: KubeadmTopology): Diagnostic[] {
+  const foreign = topology.pools
+    .filter((pool) => !stringAt(pool, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))
+    .map((pool) => `The ${kindOf(pool)} ${nameOf(pool)} does not boot from a kubeadm configuration.`);
+  const plane = stringAt(topology.object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
+  const reasons = [
+    ...(topology.gaps ?? []).map(({ missing }) => missing),
+    ...(plane === 'KubeadmControlPlane' ? [] : [`Its control plane is a ${plane}.`]),
+    ...foreign,
+  ];
+  const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
+  return reasons.map((reason) => notWritten(['proxy'], `${reason} Those machines would not get the proxy.`, fix));
+}
+
+export function configureKubeadmCluster(
+  topology: KubeadmTopology,
+  request: ProxyRequest,
+  inventory: Inventory,
+  isNew = false,
+): Generated {
   const objects: Manifest[] = [];
   const diagnostics: Diagnostic[] = [];
-  for (const machines of topology.machines) configureMachines({ topology, machines, request, objects, diagnostics });
+  let hasChanged = false;
+  for (const machines of topology.machines) {
+    const before = JSON.stringify(machines.object.spec);
+    configureMachines({ topology, machines, request, objects, diagnostics });
+    if (JSON.stringify(machines.object.spec) === before) continue;
+    hasChanged = true;
+    if (!isNew && kindOf(machines.object) === 'KubeadmConfigTemplate')
+      diagnostics.push(...renameTemplate(machines, request, inventory));
+  }
+  if (hasChanged) diagnostics.push(...unreachedMachines(topology));
   if (topology.machines.length === 0) {
     const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
     diagnostics.push(refusal([], message, 'Apply this to a construct that holds them too.'));

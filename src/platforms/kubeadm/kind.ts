@@ -5,6 +5,7 @@ import { buildKubeadmCluster, KUBEADM_FIELDS, nameTemplatesByContent } from './b
 import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
 import { type KubeadmTopology, OS_ANNOTATION } from './read';
+import { partsOfCapiCluster } from '../generators';
 
 const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
 
@@ -25,6 +26,7 @@ export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmTopology> = {
   running: {
     resources:
       'clusters.cluster.x-k8s.io,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates,vsphereclusters,vspheremachinetemplates',
+    otherParts: ({ object }, inventory) => partsOfCapiCluster(object, inventory),
   },
   knownFields: KUBEADM_FIELDS,
   propsByField: [

@@ -1,6 +1,6 @@
-import { type Manifest, manifest } from '../../core/documents';
+import { Diagnostic, type Manifest, manifest, nameOf, namespaceOf, untilAcknowledged } from '../../core/documents';
 import { parseCidr } from '../../core/network';
-import { canonicalJson, shortHash } from '../../core/values';
+import { canonicalJson, mapAt, shortHash } from '../../core/values';
 import type { Named } from '../../writing';
 import { CAPI_GROUP } from '../shared/cluster-api';
 import type { KubeadmProps, MachineProps } from './props';
@@ -15,6 +15,26 @@ export function vsphereCluster(props: Named<KubeadmProps>, platform: VSphere, co
   const identityRef = { kind: 'Secret', name: platform.credentialsSecret ?? `${props.name}-vcenter` };
   const spec = { server: platform.server, thumbprint: platform.thumbprint, controlPlaneEndpoint, identityRef };
   return manifest(apiVersion(props), 'VSphereCluster', props.name, props.namespace, { spec });
+}
+
+/**
+ * The Secret that a VSphereCluster takes for its own, and the refusal for a second one that names it. The provider makes
+ * the first the Secret's owner, and deletes the Secret with either: reconcileIdentitySecret and reconcileDelete.
+ */
+export function vcenterSecretOf(object: Manifest): { id: string; sharedWith(other: string): Diagnostic } | undefined {
+  const { kind, name } = mapAt(object, ['spec', 'identityRef']);
+  if (object.kind !== 'VSphereCluster' || kind !== 'Secret' || typeof name !== 'string') return undefined;
+  return {
+    id: `${namespaceOf(object) ?? ''}/${name}`,
+    sharedWith: (other) =>
+      untilAcknowledged({
+        rule: 'shared-secret',
+        severity: 'error',
+        prop: ['platform', 'credentialsSecret'],
+        message: `The clusters ${other} and ${nameOf(object)} both take their vCenter login from the Secret ${name}. The provider lets only one of them come up, and deletes the Secret with either.`,
+        fix: 'Give each cluster its own credentialsSecret, or leave that prop out.',
+      }),
+  };
 }
 
 /** Its spec is immutable, so a change must be a new object. */

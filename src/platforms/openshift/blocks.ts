@@ -10,7 +10,7 @@ import {
   preventPruning,
   trustInline,
   type TrustRequest,
-  unseenCaWarning,
+  unseenCaRefusal,
 } from '../../writing';
 import { INFRA_ENV_TYPE, PROXY_TYPE } from '../shared/openshift';
 import { openshift } from '.';
@@ -29,7 +29,7 @@ function trustOnProxy(topology: Topology, request: TrustRequest): Generated {
   if (wanted.length === 0) return NOTHING;
   if (currentName !== undefined && (trustedCaName ?? currentName) === currentName) {
     const holder = trust[0]?.holder;
-    if (!holder) return { objects: [], diagnostics: [unseenCaWarning(`the ConfigMap ${currentName}`)] };
+    if (!holder) return { objects: [], diagnostics: [unseenCaRefusal(`the ConfigMap ${currentName}`)] };
     return trustInline({ ...topology, trust: trust.filter(({ pem }) => pem) }, request, (pem) =>
       setAt(holder, ['data', CA_KEY], pem),
     );

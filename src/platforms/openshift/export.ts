@@ -1,7 +1,7 @@
 /** The formats of `export` that OpenShift reads. */
 import { coverageBy } from '../../clients/coverage';
 import { commaSeparated } from '../../clients/model';
-import { annotate, type Diagnostic, leftAlone, manifest, refusal } from '../../core/documents';
+import { annotate, type Diagnostic, manifest, notWritten, refusal } from '../../core/documents';
 import { CorporateProxy } from '../../core/props/corporate-proxy';
 import { type Json, quote, shortHash } from '../../core/values';
 import { CA_KEY, deriveEntries } from '../../model';
@@ -24,9 +24,9 @@ function rejections(proxy: CorporateProxy, entries: readonly string[]): Diagnost
 
 /** For the formats that hold the certificates themselves. */
 function rejectionsWithPem(proxy: CorporateProxy, entries: readonly string[]): Diagnostic[] {
-  const message = 'The CA is only referred to, so additionalTrustBundle is not written.';
+  const message = 'The CA is only referred to, and additionalTrustBundle needs the certificates themselves.';
   const noPem = proxy.trustedCa?.existingName
-    ? [leftAlone(['proxy', 'trustedCa'], message, 'Add its PEM yourself.')]
+    ? [notWritten(['proxy', 'trustedCa'], message, 'Give the certificates as files.')]
     : [];
   return [...rejections(proxy, entries), ...noPem];
 }

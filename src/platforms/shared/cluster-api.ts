@@ -1,6 +1,6 @@
 /** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
-import type { Manifest } from '../../core/documents';
-import { type Json, type Path, stringAt, valueAt, words } from '../../core/values';
+import { groupOf, Inventory, type Manifest, nameOf } from '../../core/documents';
+import { entriesIn, type Json, type Path, stringAt, valueAt, words } from '../../core/values';
 import type { Effect, FieldChanges, FieldPattern, Network } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../reading';
 
@@ -83,4 +83,32 @@ export const IN_PLACE = words(
 export function minorStep(old: string | undefined, next: string | undefined): number {
   const [from, to] = [old, next].map((version) => Number(/^v?1\.(\d+)/.exec(version ?? '')?.[1]));
   return (to ?? 0) - (from ?? 0) || 0;
+}
+
+/** Follows a reference of either API version. */
+export function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
+  const reference = valueAt(from, path);
+  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
+  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
+}
+
+function referencesIn(value: unknown, path: Path): Path[] {
+  return entriesIn(value).flatMap(([key, item]) =>
+    /(Ref|Template)$/.test(String(key)) && stringAt(item, ['kind'])
+      ? [[...path, key]]
+      : referencesIn(item, [...path, key]),
+  );
+}
+
+/** A Cluster's pools and health checks and all that these and the Cluster refer to, whichever its providers are. */
+export function partsOfCapiCluster(cluster: Manifest, inventory: Inventory): Manifest[] {
+  // Those of a ClusterClass are made by its controller.
+  if (valueAt(cluster, ['spec', 'topology']) !== undefined) return [];
+  const members = ['MachineDeployment', 'MachinePool', 'MachineHealthCheck'].flatMap((kind) =>
+    inventory.where(`${kind}.${CAPI_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
+  );
+  const found = new Set([cluster, ...members]);
+  for (const object of found)
+    for (const path of referencesIn(object.spec, ['spec'])) found.add(follow(object, path, inventory) ?? cluster);
+  return [...found].slice(1);
 }

@@ -133,6 +133,7 @@ export function assistedServiceRoutes(hubDomain: string | undefined): Route[] {
     otherwise: 'they never appear as Agents, or never report',
     severity: 'warning',
     entry: hubDomain && `.${hubDomain}`,
+    mustBeKnown: true,
   });
 }
 

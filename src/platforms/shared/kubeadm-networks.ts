@@ -23,11 +23,11 @@ export function refusedByKubeadm(networks: readonly Network[], severity: Severit
     const flag = role === 'pods' ? `, or set the controller manager's node-cidr-mask-size-ipv${cidr.family}` : '';
     const message = `The ${describeNetwork(network)} is too ${cidr.prefix < shortest ? 'large' : 'small'} for kubeadm, so the first machine never becomes a control plane.`;
     const fix = `Use a prefix length from /${shortest} to /${longest}${flag}.`;
-    return [{ severity: flags || role === 'services' ? severity : 'warning', message, fix, place }];
+    return [{ severity: flags || role === 'services' ? severity : 'warning', isUnsafe: true, message, fix, place }];
   });
   const pods = withRole(networks, 'pods');
   const twin = pods.find(({ cidr }, index) => pods.findIndex((other) => other.cidr.family === cidr.family) < index);
   if (!twin) return sizes;
   const message = `Two pod networks are IPv${twin.cidr.family}, which kubeadm refuses.`;
-  return [...sizes, { severity, message, fix: 'Give at most one of each family.', place: twin.place }];
+  return [...sizes, { severity, isUnsafe: true, message, fix: 'Give at most one of each family.', place: twin.place }];
 }

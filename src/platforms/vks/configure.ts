@@ -14,7 +14,7 @@ import {
   type ProxyRequest,
   secretCredentialsRefusal,
   type TrustRequest,
-  unseenCaWarning,
+  unseenCaRefusal,
   urlsFor,
 } from '../../writing/proxy-request';
 import { preventPruning } from '../../writing/pruning';
@@ -101,7 +101,7 @@ function configureCa(
     const missing = notYetTrusted(certificates, current);
     // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
     if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (shape === 'legacy' || !rollsAnyway)) {
-      diagnostics.push(unseenCaWarning('a Secret'));
+      diagnostics.push(unseenCaRefusal('a Secret'));
       continue;
     }
     written.push(...missing);

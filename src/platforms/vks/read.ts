@@ -1,4 +1,14 @@
-import { dataOf, type Field, fieldAt, fromBase64, type Inventory, type Manifest, nameOf } from '../../core/documents';
+import {
+  ANNOTATIONS,
+  dataOf,
+  type Field,
+  fieldAt,
+  fromBase64,
+  type Inventory,
+  type Manifest,
+  nameOf,
+} from '../../core/documents';
+import { isName, unknown } from '../../core/network';
 import { unique } from '../../core/values/collections';
 import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '../../core/values/json';
 import { quote } from '../../core/values/text';
@@ -20,6 +30,7 @@ import {
   infrastructureRoutes,
   mirrorRoutes,
   NODES_TO_API,
+  rangesOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../reading/routes';
@@ -34,6 +45,7 @@ import {
 } from '../shared/cluster-api';
 import {
   classNameOf,
+  isBuiltinSince,
   legacySecretName,
   type ShapeName,
   shapeOf,
@@ -77,11 +89,20 @@ function routesOf(
     ...route,
     otherwise: 'a control plane of Kubernetes 1.31 or later may never register, as its kubelet dials its own node',
   }));
+  // Under a Supervisor, nodes dial the load balancer's address whatever name the users have for it:
+  // getAPIEndpointFromVIP in the vSphere provider.
+  const isAlias = supervised && apiHost?.origin === 'annotation' && isName(apiHost.value);
+  const ranges = rangesOf(networks, 'loadBalancers', apiPort);
+  const balanced = ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
   const routes = [
     ...routesTo(apiDestinations(apiHost, apiPort, networks), NODES_TO_API),
-    ...(apiHost ? publishedRoutes(networks) : []),
-    ...machines,
-    ...(supervised ? suppliedNetworkRoutes(networks, 'supervisor') : []),
+    ...(isAlias ? routesTo(balanced, NODES_TO_API) : apiHost ? publishedRoutes(networks) : []),
+    ...(supervised
+      ? [...machines, ...suppliedNetworkRoutes(networks, 'supervisor')].map((route) => ({
+          ...route,
+          mustBeKnown: true,
+        }))
+      : machines),
     ...mirrorRoutes(object),
     ...names,
     ...builtIn,
@@ -92,12 +113,10 @@ function routesOf(
   };
 }
 
-function blockOf({ keys, sequence }: BlockShape): BlockShape {
-  return {
-    keys,
-    sequence,
-    percentHazard: 'before VKS 3.8.0 a % breaks the systemd drop-in, and containerd does not start',
-  };
+/** A class is never newer than its VKS, but may well be older. */
+function blockOf({ keys, sequence }: BlockShape, className = ''): BlockShape {
+  const hazard = 'before VKS 3.8.0 a % breaks the systemd drop-in, and containerd does not start';
+  return { keys, sequence, percentHazard: isBuiltinSince(className, 8) ? undefined : hazard };
 }
 
 function trustOf(object: Manifest, item: Path, inventory: Inventory, legacy: boolean): Trust[] {
@@ -167,7 +186,7 @@ export function readClassCluster(
       const label = `${scope.pool ? `${scope.pool}'s ` : ''}${candidate.proxy.at(-1)}`;
       const id = `${scope.pool} ${candidate.proxy.join('.')}`;
       const about = { id, label, routes, platformEntries: own.platformEntries };
-      return path ? readBlock(object, path, blockOf(candidate), about) : [];
+      return path ? readBlock(object, path, blockOf(candidate, classNameOf(object)), about) : [];
     }),
   );
   const trust = scopes.flatMap((scope) =>

@@ -1,4 +1,4 @@
-import { type Diagnostic, formatRef, leftAlone, refOf } from '../../core/documents';
+import { type Diagnostic, formatRef, leftAlone, notWritten, refOf } from '../../core/documents';
 import { series } from '../../core/values';
 import { editContainer, mountVolume } from './container';
 import { isOurMount, isWithin, VOLUME } from './mounts';
@@ -16,7 +16,7 @@ export function mountTrust({ object, layout }: WorkloadTopology, container: Cont
   if (!layout.spec) return [];
   if (hasOwnMountAt(container, mountPath)) {
     const message = `${whose} has its own mount at ${mountPath}, so the CA is not mounted.`;
-    return [leftAlone(['trust', 'mountPath'], message, 'Choose another folder.')];
+    return [notWritten(['trust', 'mountPath'], message, 'Choose another folder in trust.mountPath.')];
   }
   mountVolume(object, layout.spec, container.path, VOLUME, trust.volume, mountPath);
   const editor = editContainer(object, container);

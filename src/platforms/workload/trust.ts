@@ -5,9 +5,9 @@ import { certificatesOf } from '../../core/certificates/ca-bundle';
 import { javaTrustStore } from '../../core/certificates/java-trust-store';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
 import { subjectHash } from '../../core/certificates/subject-hash';
-import { type Diagnostic, type Manifest, manifest, refusal } from '../../core/documents';
+import { type Diagnostic, type Manifest, manifest, refusal, untilAcknowledged } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
-import { CA_KEY } from '../../model';
+import { CA_KEY, isPublicBundle } from '../../model';
 import { clientLimit, preventPruning, type ProxyRequest } from '../../writing';
 import { INJECT_LABEL } from '../shared/openshift';
 import { hidesRoots } from './mounts';
@@ -144,6 +144,17 @@ export function planTrust(
     const message = 'A bundle that is only referred to cannot be joined with another.';
     refusals.push(refusal(['trust', 'publicRoots'], message, 'Give both as files, or put both into your ConfigMap.'));
   }
+  if (replaces && !publicRoots && !existingCaName && !isPublicBundle(certificates))
+    refusals.push(
+      untilAcknowledged({
+        rule: 'hidden-public-roots',
+        severity: 'error',
+        prop: ['trust'],
+        message:
+          "The proxy's CA alone would replace the public roots, so every site that the proxy does not re-sign fails verification.",
+        fix: 'Give trust.publicRoots.',
+      }),
+    );
   return {
     mountPath,
     volume: { name },

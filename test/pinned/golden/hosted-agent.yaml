@@ -3,6 +3,7 @@ kind: HostedCluster
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    cdk8s-noproxy/acknowledge.encoded-credentials: It runs that way.
     cdk8s-noproxy/acknowledge.exposed-credentials: The output is encrypted.
     cdk8s-noproxy/api-via: direct
     cdk8s-noproxy/management-apps-domain: apps.mgmt.example.com
@@ -102,6 +103,9 @@ spec:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: capi-provider-role
   namespace: hardware
 rules:

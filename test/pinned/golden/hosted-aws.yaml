@@ -3,6 +3,7 @@ kind: HostedCluster
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    cdk8s-noproxy/acknowledge.missing-cloud-field: It runs that way.
     cdk8s-noproxy/api-via: direct
     cdk8s-noproxy/management-apps-domain: apps.mgmt.example.com
     kustomize.toolkit.fluxcd.io/prune: disabled

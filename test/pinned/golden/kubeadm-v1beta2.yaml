@@ -3,6 +3,7 @@ kind: Cluster
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    cdk8s-noproxy/acknowledge.unverified-vcenter: It runs that way.
     cdk8s-noproxy/machines: 10.20.40.0/24
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: red
@@ -218,6 +219,9 @@ spec:
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
 metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: red-workers
   namespace: team-b
 spec:

@@ -3,6 +3,9 @@ kind: HostedCluster
 metadata:
   name: teal
   namespace: clusters
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   configuration:
     proxy:
@@ -63,6 +66,9 @@ kind: ConfigMap
 metadata:
   name: proxy-ca
   namespace: clusters
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 data:
   ca-bundle.crt: |
     -----BEGIN CERTIFICATE-----

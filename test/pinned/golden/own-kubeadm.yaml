@@ -7,6 +7,8 @@ metadata:
   namespace: fleet
   annotations:
     cdk8s-noproxy/machines: 10.70.0.0/24
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   clusterNetwork:
     pods:
@@ -32,6 +34,9 @@ kind: KubeadmControlPlane
 metadata:
   name: north-cp
   namespace: fleet
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   kubeadmConfigSpec:
     files:

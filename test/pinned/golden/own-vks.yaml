@@ -3,6 +3,9 @@ kind: Cluster
 metadata:
   name: orders
   namespace: team-a
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   clusterNetwork:
     pods:

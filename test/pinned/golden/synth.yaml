@@ -211,6 +211,9 @@ kind: Role
 metadata:
   name: capi-provider-role
   namespace: hardware
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 rules:
   - apiGroups:
       - agent-install.openshift.io
@@ -386,6 +389,7 @@ metadata:
   annotations:
     cdk8s-noproxy/machines: 10.20.40.0/24
     cdk8s-noproxy/os: ubuntu
+    cdk8s-noproxy/acknowledge.unverified-vcenter: It runs that way.
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
@@ -603,6 +607,9 @@ kind: MachineDeployment
 metadata:
   name: red-workers
   namespace: team-b
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   clusterName: red
   replicas: 2

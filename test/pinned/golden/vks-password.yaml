@@ -3,6 +3,7 @@ kind: Cluster
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    cdk8s-noproxy/acknowledge.encoded-credentials: It runs that way.
     cdk8s-noproxy/acknowledge.exposed-credentials: The output is encrypted.
     cdk8s-noproxy/api-host: 10.20.30.4
     cdk8s-noproxy/load-balancers: 10.20.30.0/24

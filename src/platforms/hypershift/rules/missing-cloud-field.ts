@@ -73,7 +73,9 @@ function absentKeys(object: Manifest, block: Path, keys: readonly string[], prop
   const absent = valueAt(object, block) ? keys.filter((key) => lacks(object, [...block, ...dotted(key)])) : [];
   if (absent.length === 0) return [];
   const message = `${formatPath(block)} lacks ${series(absent)}, which the CRD requires.`;
-  return [{ severity: 'warning', message, fix: 'Add what is missing.', place: { object, path: block }, prop }];
+  return [
+    { severity: 'warning', isUnsafe: true, message, fix: 'Add what is missing.', place: { object, path: block }, prop },
+  ];
 }
 
 /** These are warnings, as a patch that is applied later may supply the field. */
@@ -90,6 +92,7 @@ function checkCluster(topology: HostedTopology, generating: boolean): Problem[] 
     ...parts.flatMap((pool, index) => absentKeys(pool, block, pools, ['nodePools', index, key])),
     ...needs.map(([field, prop, otherwise]): Problem => ({
       severity: 'warning',
+      isUnsafe: true,
       message: `On ${platform} a cluster needs spec.${field}. Without it, ${otherwise}.`,
       fix: `Give ${generating && !field.startsWith('platform.') ? prop : `spec.${field}`} before the cluster is made.`,
       place: { object, path: ['spec', ...dotted(field)] },

@@ -31,6 +31,7 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   return [
     {
       severity: refused ? 'error' : 'warning',
+      isUnsafe: true,
       message: `${whose}, which HyperShift ${refused ? 'refuses' : 'does not support'} on ${platform}.`,
       fix: 'Use a -multi release, and a pool for amd64.',
       ...at,

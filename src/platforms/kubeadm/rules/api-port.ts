@@ -29,6 +29,7 @@ export function kubeVipPorts({ machines, endpointPort }: KubeadmTopology): Probl
     ...problems,
     {
       severity: 'warning',
+      isUnsafe: true,
       message: `The endpoint's port is ${wanted}, but kube-vip's is ${own}.`,
       fix: `Set its variable port to "${wanted}".`,
       place: kubeVip.place,

@@ -41,7 +41,10 @@ function checkMachines({ object, path, format, files, commands, machineTemplate 
     'An unclosed {{, {% or {# breaks the Jinja template that cloud-init makes of the whole configuration.';
   const fix = 'Avoid the sequence, or give the file with encoding: base64.';
   const broken = format === 'cloud-config' ? [...inline, ...commands].filter(breaksJinja) : [];
-  return [...problems, ...broken.map(({ place }): Problem => ({ severity: 'warning', message, fix, place }))];
+  return [
+    ...problems,
+    ...broken.map(({ place }): Problem => ({ severity: 'warning', isUnsafe: true, message, fix, place })),
+  ];
 }
 
 export const bootstrapFiles: Rule<KubeadmTopology> = {

@@ -14,6 +14,7 @@ export const unverifiedVcenter: Rule<KubeadmTopology> = {
       {
         // It has nothing to do with a proxy, so it does not gate manifests that others wrote.
         severity: generating ? 'warning' : 'info',
+        isUnsafe: true,
         message: `Without a thumbprint the vSphere provider skips TLS verification, and sends the vCenter login to whoever answers as ${server}.`,
         fix: 'Set the thumbprint, as `govc about.cert -thumbprint` or `openssl x509 -fingerprint -sha1` prints it.',
         place: { object, path: ['spec', 'server'] },

@@ -1,0 +1,54 @@
+/** Which objects of an input are clusters, and which others belong to each. */
+import {
+  type Diagnostic,
+  formatRef,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  refOf,
+  refusal,
+  typeOf,
+} from '../core/documents';
+import { stringAt, unique } from '../core/values';
+import type { Recognized } from '../model';
+import { PLATFORMS } from '../platforms';
+import { CAPI_CLUSTER, kindReading, partsOfCapiCluster } from '../platforms/generators';
+
+const CLUSTER_TYPES = unique(PLATFORMS.flatMap(({ readers }) => Object.keys(readers))).filter((type) =>
+  /^\w*Cluster\./.test(type),
+);
+
+/** Every object without which a cluster breaks. Its own comes first. */
+export function membersOf(topology: Recognized): Manifest[] {
+  const { object, parts, trust, platform, inventory } = topology;
+  const others = kindReading(platform)?.running.otherParts?.(topology, inventory) ?? [];
+  return unique([object, ...parts, ...trust.flatMap<Manifest>(({ holder }) => holder ?? []), ...others]);
+}
+
+/** The clusters that are not among those that were read, each with its members. */
+export function otherClusters(inventory: Inventory, read: readonly Recognized[]): [Manifest, ...Manifest[]][] {
+  const known = new Set(read.flatMap(({ object, parts }) => [object, ...parts]));
+  const found = CLUSTER_TYPES.flatMap((type) => inventory.ofType(type))
+    .filter((object) => !known.has(object))
+    .map((object): [Manifest, ...Manifest[]] => [
+      object,
+      ...(typeOf(object) === CAPI_CLUSTER ? partsOfCapiCluster(object, inventory) : []),
+    ]);
+  const parts = new Set(found.flatMap(([, ...rest]) => rest));
+  return found.filter(([object]) => !parts.has(object));
+}
+
+/** Why a proxy cannot be written into one of those, as a clause. */
+export function whyUnsupported(cluster: Manifest): string {
+  const plane = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']);
+  return plane
+    ? `a proxy cannot be written into its ${plane}`
+    : `a proxy cannot be written into a ${kindOf(cluster)} of ${String(cluster.apiVersion)} without a kubeadm control plane`;
+}
+
+export function unsupportedRefusal(cluster: Manifest): Diagnostic {
+  const message = `${formatRef(refOf(cluster))} is not supported: ${whyUnsupported(cluster)}.`;
+  const fix =
+    'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';
+  return refusal([], message, fix);
+}
