@@ -15,6 +15,7 @@ export { checkManifests, type CheckOptions } from './engine/analyze';
 export { type ExportedProxy, exportProxy } from './files/export';
 export type { ExportProxyProps } from './files/export/props';
 export { NoProxyValidation, type NoProxyValidationProps } from './files/validation-plugin';
+export { refuseLeftoverExamples } from './platforms/example-values';
 export type { ClusterProxyProps } from './platforms/generators';
 export type { HostedClusterProps } from './platforms/hypershift/props';
 export type { KubeadmClusterProps } from './platforms/kubeadm/props';

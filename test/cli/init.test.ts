@@ -1,13 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli, execute } from '../support/cli';
 import { CA_FILE, read, ROOT, scratch } from '../support/files';
 
 /** Runs a starter's app against this checkout. The package suite installs each for real. */
 function synthesize(folder) {
-  mkdirSync(join(folder, 'node_modules'));
-  symlinkSync(ROOT, join(folder, 'node_modules', 'cdk8s-noproxy'));
-  symlinkSync(join(ROOT, 'node_modules', 'cdk8s'), join(folder, 'node_modules', 'cdk8s'));
+  if (mkdirSync(join(folder, 'node_modules'), { recursive: true })) {
+    symlinkSync(ROOT, join(folder, 'node_modules', 'cdk8s-noproxy'));
+    symlinkSync(join(ROOT, 'node_modules', 'cdk8s'), join(folder, 'node_modules', 'cdk8s'));
+  }
   const options = { cwd: folder };
   return existsSync(join(folder, 'main.ts'))
     ? execute(process.execPath, [require.resolve('tsx/cli'), 'main.ts'], options)
@@ -37,6 +38,16 @@ test.each(['hosted-cluster', 'vks', 'kubeadm', 'workload', 'fleet', 'fleet --kin
     expect(readdirSync(folder)).toEqual(
       expect.arrayContaining(['.gitignore', 'README.md', 'cdk8s.yaml', 'package.json', 'proxy-ca.pem', 'vendor']),
     );
+    // With a real proxy it is no demo, so each marked line is named until its value or its mark is gone.
+    const file = join(folder, template === 'fleet' ? 'fleet.yaml' : 'main.ts');
+    const marked = source.split('\n').flatMap((line, index) => (line.endsWith(' EXAMPLE') ? index + 1 : []));
+    const refused = synthesize(folder);
+    expect(refused.code).toBe(1);
+    expect(
+      Array.from(refused.stderr.matchAll(/\.(?:ts|yaml):(\d+):.*example-value/g), ([, line]) => Number(line)),
+    ).toEqual(marked);
+    expect(existsSync(join(folder, 'dist'))).toBe(false);
+    writeFileSync(file, source.replace(/ (#|\/\/) EXAMPLE$/gm, ''));
     expect(synthesize(folder).code).toBe(0);
     expect(cli(['check', join(folder, 'dist'), '--fail-on', 'warning'])).toMatchObject({
       code: 0,
@@ -91,4 +102,23 @@ test.each([
   const cwd = scratch();
   expect(cli(['init', ...parameters], { cwd })).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
   expect(readdirSync(cwd)).toEqual([]);
+});
+
+test.each([
+  [
+    'one value is changed under its mark',
+    (text) => text.replace('10.128.0.0/14', '10.64.0.0/14'),
+    /^(?![^]*10\.64)[^]*"blue" is still/,
+  ],
+  [
+    'only the proxy is forgotten',
+    (text) => text.replace(/(?<!:8080') # EXAMPLE$/gm, ''),
+    /8080" is still[^]*has 1 problem/,
+  ],
+])('a starter is no demo once %s', (_, edit, expected) => {
+  const cwd = scratch();
+  cli(['init', 'fleet'], { cwd });
+  writeFileSync(join(cwd, 'fleet.yaml'), edit(read(cwd, 'fleet.yaml')).replaceAll('\n', '\r\n'));
+  expect(synthesize(cwd)).toMatchObject({ code: 1, stderr: expect.stringMatching(expected) });
+  expect(cli(['check', 'fleet.yaml'], { cwd }).code).toBe(1);
 });

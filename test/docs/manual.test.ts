@@ -111,6 +111,7 @@ test('the exports are these, and the manual has each of them and each annotation
     'WorkloadProxyPatch',
     'checkManifests',
     'exportProxy',
+    'refuseLeftoverExamples',
     'routeFor',
   ]);
   const manual = PAGES.map((page) => read(ROOT, page)).join();

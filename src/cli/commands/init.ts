@@ -22,7 +22,7 @@ export async function run(
   await holdingSignals(() => writeProject(starter, folder, answers));
   const enter = folder === '.' ? '' : `cd ${/^[\w./-]+$/.test(folder) ? folder : shellQuoted(folder)} && `;
   note(
-    `Wrote a ${name} project to ${folder}. Replace the values marked EXAMPLE in ${starter.source}, then:\n\n  ${enter}npm install && npm run synth`,
+    `Wrote a ${name} project to ${folder}. Replace each value marked EXAMPLE in ${starter.source}, or delete its mark to keep it, then:\n\n  ${enter}npm install && npm run synth`,
   );
   return EXIT.clean;
 }
