@@ -9,6 +9,7 @@ import { IMPACTS } from '../model';
 import { PACKAGE, PACKAGE_ROOT } from './package-info';
 import { FLEET_KINDS, QUESTIONS, TEMPLATES } from './starter/questions';
 import { widthOf, wrap } from './width';
+import { withoutArguments } from './terminal';
 
 type Run = (...parameters: never[]) => number | Promise<number>;
 
@@ -84,6 +85,7 @@ export function createProgram(): Command {
     .description('Generates, checks and explains the proxy settings of Kubernetes clusters.')
     .version(PACKAGE.version)
     .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(withoutArguments(message)) })
     .showHelpAfterError('Add --help for the usage and an example.')
     .addHelpText('after', () =>
       ['', ...wrap(EXIT_CODES), '', ...wrap(`The manual starts at ${join(PACKAGE_ROOT, 'README.md')}`)].join('\n'),

@@ -3,6 +3,7 @@ import { createColors } from 'picocolors';
 import type { Finding } from '../core/documents';
 import { printable } from '../core/values';
 import { widthOf, wrap } from './width';
+import { hideLogins } from '../core/network';
 
 export const EXIT = { clean: 0, finding: 1, unusable: 2 } as const;
 
@@ -21,16 +22,27 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable));
 }
 
+/** An argument may be a URL with a login, which a message about wrong usage would repeat. */
+export function withoutArguments(text: string): string {
+  const passwords = process.argv
+    .slice(2)
+    .flatMap((each) => /:(?!\/\/)([^@]*[^@\d].*)@(?!sha256:)/s.exec(each)?.[1] ?? []);
+  const masked = passwords.reduce((rest, password) => rest.replaceAll(`:${password}@`, ':***@'), text);
+  return process.argv.some((each) => each.includes('@')) ? hideLogins(masked) : masked;
+}
+
 export function note(text: string): void {
-  const lines = text.split('\n').flatMap((line) => {
-    const [indent = ''] = /^ *(- )?/.exec(line) ?? [];
-    return wrap(
-      line.slice(indent.length),
-      indent,
-      ' '.repeat(indent.length === 0 ? 0 : indent.length + 2),
-      widthOf(process.stderr),
-    );
-  });
+  const lines = withoutArguments(text)
+    .split('\n')
+    .flatMap((line) => {
+      const [indent = ''] = /^ *(- )?/.exec(line) ?? [];
+      return wrap(
+        line.slice(indent.length),
+        indent,
+        ' '.repeat(indent.length === 0 ? 0 : indent.length + 2),
+        widthOf(process.stderr),
+      );
+    });
   process.stderr.write(`${lines.join('\n')}\n`);
 }
 

@@ -43,7 +43,7 @@ export function whyUnsupported(cluster: Manifest): string {
   const plane = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']);
   return plane
     ? `a proxy cannot be written into its ${plane}`
-    : `a proxy cannot be written into a ${kindOf(cluster)} of ${String(cluster.apiVersion)} without a kubeadm control plane`;
+    : `a proxy cannot be written into this ${kindOf(cluster)} of ${String(cluster.apiVersion)}`;
 }
 
 export function unsupportedRefusal(cluster: Manifest): Diagnostic {

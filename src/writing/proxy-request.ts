@@ -168,6 +168,7 @@ export const WRITTEN_PASSWORD: Diagnostic = {
   rule: 'exposed-credentials',
   code: 'password',
   severity: 'error',
+  isUnsafe: true,
   message: "The proxy's password would be written into the manifests, which usually go into Git.",
   fix: "Use { secretName } or { placeholder }. If the output is encrypted or never stored, set acknowledge: { 'exposed-credentials': 'the reason' }.",
   prop: ['proxy', 'credentials'],

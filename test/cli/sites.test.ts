@@ -55,13 +55,51 @@ test("a site has its own proxy and defaults, the fleet's entries, and neither it
   });
 });
 
-test('a cluster with a URL of its own inherits as it always has, and is told so', () => {
+test("a cluster with a proxy of its own is refused the other's HTTPS proxy and login, with the lines that settle it", () => {
   expect(made({ proxy: { httpProxy: FRA } })).toMatchObject({
-    https: 'http://${MAIN}@main.example.com:2',
-    stderr: expect.stringMatching(/inherits httpsProxy[^]*inherits credentials/),
+    code: 1,
+    stderr: expect.stringMatching(/Add httpsProxy: "http:\/\/fra\.example\.com:3128"[^]*Add credentials: false/),
   });
-  expect(made({ proxy: { httpProxy: FRA, httpsProxy: FRA, credentials: false } }).stderr).not.toContain('inherit');
-  expect(made({ proxy: { httpProxy: 'http://main.example.com:3' } }).stderr).not.toContain('inherit');
+  expect(made({ proxy: { httpProxy: FRA, httpsProxy: FRA, credentials: false } })).toMatchObject({
+    http: FRA,
+    https: FRA,
+  });
+  expect(made({ proxy: { httpProxy: 'http://MAIN.example.com:1/' } }).code).toBe(0);
+});
+
+const OWN = { httpProxy: FRA, httpsProxy: FRA };
+const fromEnvironment = {
+  httpProxy: 'http://main.example.com:1',
+  credentials: { username: 'jo', passwordEnv: 'HOME' },
+};
+test.each([
+  ['another port', { proxy: { httpProxy: 'http://main.example.com:3', httpsProxy: 'http://main.example.com:3' } }, {}],
+  ['an HTTPS proxy alone', { proxy: { httpsProxy: FRA } }, {}],
+  ['the defaults', {}, { defaults: { VksCluster: { ...FLEET.defaults.VksCluster, proxy: OWN } } }],
+  ["a site's defaults", { site: 'a' }, { sites: { a: { defaults: { VksCluster: { proxy: OWN } } } } }],
+  ['the hub', {}, { hub: { proxy: OWN } }],
+  ['a user name alone', { proxy: { ...OWN, credentials: { username: 'al' } } }, { proxy: fromEnvironment }],
+])('the login does not follow another proxy that is named by %s', (_, cluster, more) => {
+  expect(made(cluster, more)).toMatchObject({ code: 1, stderr: expect.stringContaining('inherits credentials') });
+});
+
+test("the pods' login does not follow a cluster to another proxy", () => {
+  const secretsFor = (cluster) => {
+    const { cwd } = made(cluster, { workloads: { credentials: { placeholder: '${PODS}' } } });
+    const { code, stdout } = cli(['inject', 'fleet.yaml', '--cluster', 'c'], { cwd, input: dump(deployment()) });
+    return [code, stdout.includes('${PODS}')];
+  };
+  expect(secretsFor({})).toEqual([0, true]);
+  expect(secretsFor({ proxy: { ...OWN, credentials: false } })).toEqual([0, false]);
+});
+
+test('a correction is put off only cluster by cluster', () => {
+  const more = { defaults: { VksCluster: { ...FLEET.defaults.VksCluster, postpone: ['login-file'] } } };
+  expect(made({}, more)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('add postpone: [login-file] to each'),
+  });
+  expect(made({ postpone: ['login-file'] }).code).toBe(0);
 });
 
 test('null drops what a key would inherit, but a null proxy is the inherited one', () => {

@@ -3,6 +3,7 @@ import { isObjectName } from '../documents';
 import { type Fault, fileErrorCause, InputError, isLazy } from '../values';
 import { parseCaFile, parsePastedPem } from './ca-file';
 import { canonicalCertificates, type Certificate, parsePem, toPem } from './pem';
+import { hideLogins } from '../network';
 
 /** The API server stores no larger ConfigMap or Secret. */
 const MAX_BYTES = 1024 * 1024;
@@ -39,7 +40,9 @@ function named(source: string, { certificates, faults }: Part): Part {
 }
 
 export function readCaParts(paths: readonly string[]): Part[] {
-  return paths.map((path, index) => named(`The CA file ${isLazy(path) ? index + 1 : path}`, readFile(path)));
+  return paths.map((path, index) =>
+    named(`The CA file ${isLazy(path) ? index + 1 : hideLogins(String(path))}`, readFile(path)),
+  );
 }
 
 /** The certificates that a client must trust to work through a proxy that re-signs TLS. */

@@ -180,6 +180,9 @@ export function withVariables(
   return `${[...kept, ...header, ...lines, ...extra].join('\n')}\n`;
 }
 
+/** Where a machine keeps the URLs that have a login, for root alone. */
+export const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
+
 export const READABLE_LOGIN = {
   message:
     "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.",

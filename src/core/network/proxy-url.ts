@@ -1,5 +1,5 @@
 import { type Fault, memoize, replacePlaceholders } from '../values';
-import { isPort, parseHost, splitHostPort } from './host';
+import { isPort, joinHostPort, parseHost, splitHostPort } from './host';
 
 /** A proxy URL in parts, as its author meant it. `new URL()` would add a slash and drop a default port. */
 interface ProxyUrl {
@@ -51,10 +51,26 @@ export function portOf({ scheme, port }: ProxyUrl): number {
   return port ? Number(port) : scheme === 'https' ? 443 : 80;
 }
 
-/** Whether a URL holds a password itself, and not a placeholder for one. */
+/** One spelling for the scheme, host and port of a proxy, which is what a login is given for. */
+export function originOf(url: string): string {
+  const parts = splitProxyUrl(url);
+  return `${parts.scheme ?? 'http'}://${joinHostPort(parts.host.toLowerCase(), portOf(parts))}`;
+}
+
+/** Some proxies take a key in the place of a user's name. No person's name is such a long run with digits in it. */
+export function isToken(user: string): boolean {
+  return /[a-z\d]{16}/i.test(user) && /\d.*[a-z].*\d/i.test(user);
+}
+
+/** Whether a URL holds a password or a key itself, and not a placeholder for one. */
 export function hasPassword(url: string): boolean {
-  const { userinfo } = splitProxyUrl(url);
-  return userinfo !== undefined && /:.*[^\0]/s.test(replacePlaceholders(userinfo, '\0'));
+  const literal = replacePlaceholders(splitProxyUrl(url).userinfo ?? '', '\0');
+  return /:.*[^\0]|^[^\0]+:$/s.test(literal) || isToken(literal);
+}
+
+/** A text without the logins of its URLs. */
+export function hideLogins(text: string): string {
+  return text.replace(/(:\/\/?)[^\s"']*@/g, '$1***@');
 }
 
 /** Escapes all but the unreserved characters, so that the result is inert in a URL, a shell and a template. */

@@ -1,10 +1,20 @@
 import { unescape } from 'node:querystring';
 import * as z from 'zod';
 import { CaBundle } from '../certificates';
-import { asciiName, percentEncode, proxyUrlFault, showUrl, sortEntries, splitProxyUrl, withUserinfo } from '../network';
-import { type Fault, hasPlaceholder, quote, unique } from '../values';
+import {
+  asciiName,
+  hasPassword,
+  originOf,
+  percentEncode,
+  proxyUrlFault,
+  showUrl,
+  sortEntries,
+  splitProxyUrl,
+  withUserinfo,
+} from '../network';
+import { type Fault, hasPlaceholder, InputError, isMap, quote, unique } from '../values';
 import { parsePropsOrThrow } from './parse-props';
-import { entries, matching, objectName, parsed, type PropsOf, report } from './schema';
+import { entries, objectName, parsed, type PropsOf, report } from './schema';
 
 function parseProxyUrl(url: string): string | Fault {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
@@ -18,6 +28,16 @@ function parseProxyUrl(url: string): string | Fault {
   if (rest !== '' && rest !== '/') return { message: `${quote(shown)} has a path.`, fix: 'End it after the port.' };
   const bare = withUserinfo(url, undefined);
   return withUserinfo(/^[ -~]*$/.test(host) ? bare : bare.replace(host, asciiName(host)), userinfo);
+}
+
+/** Beside the forms that `hasPlaceholder` knows: a name in brackets, after a `$`, or in capitals. */
+const LOOSE_PLACEHOLDER = /:([({].+[)}]|\$[a-z_]+|[A-Z_]*PASS[A-Z_]*)$/;
+
+function parsePlaceholder(text: string): string | Fault {
+  const fix = 'Write what your secret tool replaces, on one line, such as <path:secret/data/proxy#login>.';
+  if (!/^[^\p{Cc}]+$/u.test(text)) return { message: 'This is not a placeholder.', fix };
+  if (!hasPassword(`${text}@proxy`) || LOOSE_PLACEHOLDER.test(text)) return text;
+  return { message: 'This is a real login, and not a placeholder for one.', fix };
 }
 
 export const proxyUrl = parsed(parseProxyUrl);
@@ -34,11 +54,7 @@ export const secretCredentials = z.strictObject({
 
 export const placeholderCredentials = z.strictObject({
   /** Written as it is in the place of `user:password`, for Vault and its like to replace. */
-  placeholder: matching(
-    (text) => /^[^\p{Cc}]+$/u.test(text),
-    'a placeholder',
-    'Write one line, such as <path:secret/data/proxy#login>.',
-  ),
+  placeholder: parsed(parsePlaceholder),
 });
 
 export const passwordCredentials = z.strictObject({
@@ -92,11 +108,14 @@ export type Credentials =
 // Kept beside the value and not in it, so that logging or serialising a proxy gives no password away.
 const logins = new WeakMap<CorporateProxy, Credentials>();
 
+/** A spread copies this key, and so can be told from props. */
+const INSTANCE = Symbol('CorporateProxy');
+
 function toCredentials({ credentials, httpProxy }: z.output<typeof corporateProxySchema>): Credentials | undefined {
   if (!credentials) {
     const { userinfo } = splitProxyUrl(httpProxy);
     if (!userinfo) return undefined;
-    if (hasPlaceholder(userinfo)) return { kind: 'placeholder', userinfo };
+    if (hasPlaceholder(userinfo)) return { kind: hasPassword(httpProxy) ? 'password' : 'placeholder', userinfo };
     const parts = /^([^:]*):(.*)$/s.exec(userinfo)?.slice(1) ?? [userinfo];
     return { kind: 'password', userinfo: parts.map((part) => percentEncode(unescape(part))).join(':') };
   }
@@ -116,6 +135,10 @@ export class CorporateProxy {
   readonly trustedCa: CaBundle | undefined;
 
   constructor(props: CorporateProxyProps) {
+    if (isMap(props) && INSTANCE in props)
+      throw new InputError(
+        'A CorporateProxy cannot be copied with a spread, which would lose its login. Use proxy.with({ ... }) instead.',
+      );
     const parsedProps = parsePropsOrThrow('CorporateProxy', corporateProxySchema, props);
     this.httpProxy = withUserinfo(parsedProps.httpProxy, undefined);
     this.httpsProxy = withUserinfo(parsedProps.httpsProxy ?? parsedProps.httpProxy, undefined);
@@ -123,7 +146,24 @@ export class CorporateProxy {
     this.trustedCa = parsedProps.trustedCa;
     const credentials = toCredentials(parsedProps);
     if (credentials) logins.set(this, credentials);
-    Object.freeze(this);
+    Object.freeze(Object.assign(this, { [INSTANCE]: true }));
+  }
+
+  /**
+   * A copy with some props replaced, and without those that are given as `undefined`. With another proxy's URL it keeps
+   * the entries and the CA, but neither `httpsProxy` nor the login.
+   */
+  with(changes: Partial<CorporateProxyProps>): CorporateProxy {
+    const { httpProxy = this.httpProxy } = changes;
+    const hasMoved = typeof httpProxy !== 'string' || originOf(httpProxy) !== originOf(this.httpProxy);
+    const httpsProxy = hasMoved || this.httpsProxy === this.httpProxy ? undefined : this.httpsProxy;
+    const { noProxy, trustedCa } = this;
+    const copy = new CorporateProxy({ httpsProxy, noProxy, trustedCa, ...changes, httpProxy });
+    const known = [this.httpProxy, this.httpsProxy].map(originOf);
+    const isSame = [copy.httpProxy, copy.httpsProxy].every((url) => known.includes(originOf(url)));
+    const login = logins.get(this);
+    if (login && isSame && !('credentials' in changes) && !logins.has(copy)) logins.set(copy, login);
+    return copy;
   }
 }
 

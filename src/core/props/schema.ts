@@ -75,13 +75,14 @@ export const domainName = parsed((value) => {
 });
 
 export const address = parsed(
-  (value) => parseIp(value)?.text ?? { message: `${quote(value)} is not an address.`, fix: 'Write it as 172.20.0.1.' },
+  (value) =>
+    parseIp(value)?.text ?? { message: `${quote(showUrl(value))} is not an address.`, fix: 'Write it as 172.20.0.1.' },
 );
 
 function cidrOrFault(value: string, parse: typeof parseCidr): string | Fault {
   const range = parse(value);
   if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
-  const message = `${quote(value)} is not a CIDR.`;
+  const message = `${quote(showUrl(value))} is not a CIDR.`;
   return { message, fix: 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.' };
 }
 

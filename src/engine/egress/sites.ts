@@ -1,13 +1,5 @@
 /** The flows of a whole input, by the proxy that they go through. */
-import {
-  isPlainHttp,
-  joinHostPort,
-  portOf,
-  proxyUrlFault,
-  showUrl,
-  splitProxyUrl,
-  withUserinfo,
-} from '../../core/network';
+import { isPlainHttp, originOf, proxyUrlFault, showUrl, withUserinfo } from '../../core/network';
 import { compareText, groupBy, hasPlaceholder, sameJson, unique } from '../../core/values';
 import {
   gapsIn,
@@ -56,8 +48,7 @@ function proxiesOf(setting: ProxySetting, owner: Recognized): string[] {
 export function canonicalProxy(url: string | undefined): string {
   const bare = url && withUserinfo(url, undefined);
   if (!bare || hasPlaceholder(bare) || proxyUrlFault(bare) || showUrl(url).endsWith('***')) return UNKNOWN_PROXY;
-  const parts = splitProxyUrl(bare);
-  return `${parts.scheme ?? 'http'}://${joinHostPort(parts.host.toLowerCase(), portOf(parts))}`;
+  return originOf(bare);
 }
 
 /** The addresses that its connections come from. A pod's are translated to its node's. */

@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import type { ClientId } from '../../clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../../clients/spelling';
 import { about, type Diagnostic, type Finding, throwErrors, toFinding } from '../../core/documents';
-import { READABLE_LOGIN } from '../../core/environment';
+import { ENVIRONMENT_FILE } from '../../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../../core/network';
 import { parsePropsOrThrow } from '../../core/props/parse-props';
 import { dumpDocuments, unique, withoutNulls } from '../../core/values';
@@ -73,7 +73,13 @@ function formatFaults(
   }
   const diagnostics = secretCredentialsRefusal(request, `The format ${format}`);
   if (format === 'systemd' && request.credentials && request.credentials.kind !== 'secret')
-    diagnostics.push({ ...READABLE_LOGIN, rule: 'readable-login', severity: 'info', prop: ['proxy', 'credentials'] });
+    diagnostics.push({
+      rule: 'readable-login',
+      severity: 'info',
+      prop: ['proxy', 'credentials'],
+      message: `systemd shows a drop-in's variables to every user, so this one takes the URLs with the login from ${ENVIRONMENT_FILE}.`,
+      fix: 'Save the export in the format dotenv there, with mode 0600, before you restart the unit.',
+    });
   return [...diagnostics, ...(writer.check?.(props.proxy, entries, props.managementAppsDomain) ?? [])];
 }
 
@@ -96,7 +102,7 @@ export function exportProxy(input: ExportProxyProps): ExportedProxy {
     : { entries: given.map(withoutPort), diagnostics: [] };
 
   const ref = { kind: 'Export', name: props.format };
-  const passwords = props.format === 'java' ? [] : passwordRefusal(request);
+  const passwords = ['java', 'systemd'].includes(props.format) ? [] : passwordRefusal(request);
   const diagnostics = about(
     ref,
     [...passwords, ...limits, ...formatFaults(props, format, request, entries)],

@@ -1,6 +1,7 @@
 /** A cluster takes its props from the fleet, from its site and from itself, each over the one before. */
-import { hostIn } from '../../core/network';
-import { isMap, type Json, mapAt, merge, type Path, stringAt, valueAt } from '../../core/values';
+import { Diagnostic } from '../../core/documents';
+import { originOf, withUserinfo } from '../../core/network';
+import { isMap, type Json, mapAt, merge, type Path, quote, stringAt, valueAt } from '../../core/values';
 
 /** Keys that start with `x-` are free, to hold anchors. */
 export function withoutFreeKeys(value: unknown): unknown {
@@ -12,7 +13,9 @@ export function mergeProxy(base: unknown, over: unknown): unknown {
   if (over == null) return base;
   const merged = merge(base, over);
   const [old, credentials] = [base, over].map((proxy) => valueAt(proxy, ['credentials']));
-  const sameForm = [old, credentials].every((each) => isMap(each) && !each.secretName && !each.placeholder);
+  const sameForm = [old, credentials].every(
+    (each) => isMap(each) && !each.secretName && !each.placeholder && !each.loginEnv,
+  );
   return isMap(merged) && credentials !== undefined && !sameForm ? { ...merged, credentials } : merged;
 }
 
@@ -42,8 +45,54 @@ interface Layers {
   readonly props: Json;
   /** Nothing or `false`, if it has none. */
   readonly proxy: unknown;
-  /** What its own URL has inherited from another proxy. */
-  readonly inherited: readonly string[];
+  /** Its `proxy` at each layer, the strongest first. */
+  readonly proxies: readonly unknown[];
+}
+
+/** The proxies that are in force at a layer, by the layers from that one down. */
+function originsAt(layers: readonly unknown[]): string[] {
+  const urlOf = (key: string): string | undefined => layers.map((each) => stringAt(each, [key])).find(Boolean);
+  return [urlOf('httpProxy'), urlOf('httpsProxy')].flatMap((url) => (url ? originOf(url) : []));
+}
+
+/** Whether a proxy has a URL that is not one of those at some layers. Nothing is foreign to layers without a URL. */
+export function isForeignTo(proxy: unknown, layers: readonly unknown[]): boolean {
+  const known = originsAt(layers);
+  return known.length > 0 && originsAt([proxy]).some((origin) => !known.includes(origin));
+}
+
+/** What a merged proxy has taken from a layer that gave it for another proxy. */
+export function inheritedFaults(proxy: unknown, layers: readonly unknown[]): Diagnostic[] {
+  const from = (path: Path): unknown[] => layers.slice(layers.findIndex((each) => valueAt(each, path) !== undefined));
+  const fault = (key: string, what: string, fix: string): Diagnostic => ({
+    rule: 'inherited-proxy',
+    severity: 'error',
+    prop: ['proxy', 'httpProxy'],
+    message: `This names a proxy of its own, but inherits ${key}, and so would ${what}.`,
+    fix,
+  });
+  const isForeignLogin = Object.keys(mapAt(proxy, ['credentials'])).some(
+    (key) => key !== 'username' && isForeignTo(proxy, from(['credentials', key])),
+  );
+  const httpProxy = stringAt(proxy, ['httpProxy']) ?? '';
+  const httpsProxy = stringAt(proxy, ['httpsProxy']);
+  const isForeignUrl =
+    httpsProxy !== undefined &&
+    from(['httpsProxy']).some((each) => valueAt(each, ['httpProxy'])) &&
+    isForeignTo({ httpProxy }, from(['httpsProxy']));
+  const own = `Add httpsProxy: ${quote(withUserinfo(httpProxy, undefined))} to its proxy.`;
+  return [
+    ...(isForeignUrl ? [fault('httpsProxy', 'send HTTPS, and with it every image pull, to the other', own)] : []),
+    ...(isForeignLogin
+      ? [
+          fault(
+            'credentials',
+            "send it the other's login",
+            'Add credentials: false to its proxy, or a login of its own.',
+          ),
+        ]
+      : []),
+  ];
 }
 
 export function layersOf(file: unknown, index: number, kind: string): Layers {
@@ -70,19 +119,8 @@ export function layersOf(file: unknown, index: number, kind: string): Layers {
     unlessOverruled(ofSitesKind, own),
   );
   const proxy = mergeProxy(shared, own);
-  const layers = [own, ofSitesKind, ofSite, ofKind, fleet];
-  const writerOf = (key: string): unknown => layers.find((layer) => valueAt(layer, [key]) !== undefined);
-  const hostOf = (layer: unknown): string | undefined =>
-    hostIn(
-      stringAt(
-        layers.slice(layers.indexOf(layer)).find((each) => valueAt(each, ['httpProxy'])),
-        ['httpProxy'],
-      ) ?? '',
-    );
-  const isForAnother = (key: string): boolean =>
-    Boolean(valueAt(proxy, [key])) && ![undefined, hostOf(own)].includes(hostOf(writerOf(key)));
   const bases = [['clusters', index], ...(site ? [[...site, 'defaults', kind], site] : []), ['defaults', kind], []];
-  return { bases, props, proxy, inherited: ['httpsProxy', 'credentials'].filter(isForAnother) };
+  return { bases, props, proxy, proxies: [own, ofSitesKind, ofSite, ofKind, fleet] };
 }
 
 /** A login for the fleet's proxy is not one for a site's own. A Secret's name holds no login, so that is kept. */

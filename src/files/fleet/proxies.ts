@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { CaBundle, readCaParts } from '../../core/certificates';
 import { type Diagnostic, refusal, underProp } from '../../core/documents';
-import { hasPassword } from '../../core/network';
+import { hasPassword, withUserinfo } from '../../core/network';
 import { CorporateProxy, type CorporateProxyProps, corporateProxySchema } from '../../core/props/corporate-proxy';
 import { parseProps } from '../../core/props/parse-props';
 import { isMap, type Json, memoize, type Path, stringAt, valueAt, withoutNulls } from '../../core/values';
@@ -39,6 +39,20 @@ function writtenPasswords(given: Json): Diagnostic[] {
   return paths.map((prop) => refusal(prop, 'A password is never written in a fleet file.', NEVER_HERE));
 }
 
+function fromEnvironment<Key extends string>(
+  credentials: Record<Key, string>,
+  key: Key,
+  faults: Diagnostic[],
+): string | undefined {
+  const value = process.env[credentials[key]];
+  if (value) return value;
+  // What stands there may be the password itself, by mistake.
+  const name = /^[A-Z_][A-Z0-9_]*$/.test(credentials[key]) ? ` ${credentials[key]}` : ' that this names';
+  const fix = `Set it to the proxy's ${key === 'loginEnv' ? 'login' : 'password'}.`;
+  faults.push(refusal(['credentials', key], `The environment variable${name} is not set.`, fix));
+  return undefined;
+}
+
 function resolveProxy(given: Json, folder: string): ResolvedProxy {
   const passwords = writtenPasswords(given);
   const parsed = parseProps(fleetProxySchema, given, SPARE_PROXY);
@@ -54,14 +68,12 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
 
   let login: CorporateProxyProps['credentials'];
   if (credentials && 'passwordEnv' in credentials) {
-    const password = process.env[credentials.passwordEnv];
-    // What stands there may be the password itself, by mistake.
-    const name = /^[A-Z_][A-Z0-9_]*$/.test(credentials.passwordEnv)
-      ? ` ${credentials.passwordEnv}`
-      : ' that this names';
-    const message = `The environment variable${name} is not set.`;
+    const password = fromEnvironment(credentials, 'passwordEnv', faults);
     if (password) login = { username: credentials.username, password };
-    else faults.push(refusal(['credentials', 'passwordEnv'], message, "Set it to the proxy's password."));
+  } else if (credentials && 'loginEnv' in credentials) {
+    const userinfo = fromEnvironment(credentials, 'loginEnv', faults);
+    rest.httpProxy = withUserinfo(rest.httpProxy, userinfo);
+    if ('httpsProxy' in rest && rest.httpsProxy) rest.httpsProxy = withUserinfo(rest.httpsProxy, userinfo);
   } else if (credentials) {
     login = credentials;
   }

@@ -1,7 +1,7 @@
 /** From a fleet file to each cluster's props. */
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { type Diagnostic, refusal, underProp } from '../../core/documents';
+import { about, type Diagnostic, refusal, underProp } from '../../core/documents';
 import { parseProps } from '../../core/props/parse-props';
 import { label } from '../../core/props/schema';
 import {
@@ -24,9 +24,10 @@ import { readInput } from '../input';
 import { formatUnreadable, type SourceDocument } from '../source';
 import { fileFaults, HUB, withFleetPath } from './blame';
 import { type Context, type FleetCluster, readCluster } from './cluster';
-import { mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
+import { inheritedFaults, mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
 import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
 import { FLEET_KINDS, FLEET_VERSION, fleetOutlineSchema, fleetProxySchema } from './schema';
+import { acknowledgedIn } from '../../writing';
 
 export interface FleetFile {
   readonly document: SourceDocument;
@@ -41,7 +42,7 @@ export interface FleetFile {
 const identity = z.looseObject({ kind: z.enum(FLEET_KINDS), name: label, site: z.string().optional() });
 
 export function readFleetDocument(path: string): SourceDocument {
-  const { documents, unreadable } = readInput([path]);
+  const { documents, unreadable } = readInput([path], { takesEmpty: true });
   if (unreadable.length > 0) throw new InputError(unreadable.map(formatUnreadable).join('\n'));
   const [document] = documents;
   if (document && documents.length === 1 && isMap(document.value) && document.value.apiVersion === undefined)
@@ -86,17 +87,19 @@ function readHub(
   { document, resolve, resolveBundle }: Context,
   given: Json,
 ): { props?: Json; diagnostics: Diagnostic[] } {
-  const proxy = mergeProxy(valueAt(document.value, ['proxy']), given.proxy);
+  const layers = [given.proxy, valueAt(document.value, ['proxy'])];
+  const proxy = mergeProxy(layers[1], given.proxy);
   if (!proxy)
     return {
       diagnostics: fileFaults([
         refusal(['hub'], 'The hub has no proxy.', 'Give one at the top of the file, or in hub.'),
       ]),
     };
+  const inherited = about({ kind: 'HubProxy', name: '' }, inheritedFaults(proxy, layers), acknowledgedIn(given));
   const [resolved, further] = [resolve(proxy), resolveBundle(given.additionalTrustedCa)];
   return {
     props: { ...(withoutFreeKeys(given) as Json), proxy: resolved.proxy, additionalTrustedCa: further.bundle },
-    diagnostics: [...underProp(['proxy'], resolved.faults), ...further.faults].map((each) =>
+    diagnostics: [...underProp(['proxy'], resolved.faults), ...further.faults, ...inherited].map((each) =>
       withFleetPath(document, HUB, each),
     ),
   };

@@ -42,6 +42,10 @@ export const fleetProxySchema = z.strictObject({
         /** The environment variable that holds the password. The password reaches the output, which `acknowledge` must allow. */
         passwordEnv: z.string().min(1),
       }),
+      z.strictObject({
+        /** The environment variable that holds the whole login as it stands before the `@` of a URL, such as a key and a colon. */
+        loginEnv: z.string().min(1),
+      }),
       secretCredentials,
       placeholderCredentials,
       z.literal(false),

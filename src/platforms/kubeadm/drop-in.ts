@@ -1,12 +1,17 @@
 /** Writes one unit's proxy variables, and keeps a login where only root can read it. */
 import { manifest, nameOf, namespaceOf } from '../../core/documents';
-import { type ProxyValues, proxyVariables, variableLines, withVariables } from '../../core/environment';
+import {
+  ENVIRONMENT_FILE,
+  type ProxyValues,
+  proxyVariables,
+  variableLines,
+  withVariables,
+} from '../../core/environment';
 import { withUserinfo } from '../../core/network';
 import { type Json, shortHash } from '../../core/values';
 import { preventPruning, type ProxyRequest } from '../../writing';
 import { fromSecret, putFile, type Step } from './step';
 
-const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
 const ENVIRONMENT_KEY = 'proxy.env';
 const SECRET_KEY = 'http-proxy.conf';
 const ENVIRONMENT_LINE = `EnvironmentFile=${ENVIRONMENT_FILE}`;

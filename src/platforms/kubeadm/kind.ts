@@ -5,7 +5,7 @@ import { buildKubeadmCluster, KUBEADM_FIELDS, nameTemplatesByContent } from './b
 import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
 import { kubeadmClusterSchema, type KubeadmProps } from './props';
 import { type KubeadmTopology, OS_ANNOTATION } from './read';
-import { partsOfCapiCluster } from '../generators';
+import { partsOfCapiCluster } from '../shared/cluster-api';
 
 const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
 
