@@ -1,10 +1,10 @@
 import { assertOptions } from '../../engine/analyze';
-import { allowlistOf } from '../../engine/egress/allowlist';
+import { allowlistOf, grantsOf } from '../../engine/egress/allowlist';
 import type { InputOptions } from '../../files/input';
 import type { ReadOptions } from '../../model';
 import { loadEgress } from '../egress';
 import { allowlistAsCsv, allowlistAsMarkdown, allowlistAsText } from '../reports/allowlist';
-import { allowlistAsSquid } from '../reports/squid';
+import { allowlistAsSquid, SITE_SOURCES } from '../reports/squid';
 import { colorsFor, EXIT, note, print, printJson } from '../terminal';
 
 interface Options extends ReadOptions, InputOptions {
@@ -15,15 +15,21 @@ interface Options extends ReadOptions, InputOptions {
 export async function run(paths: string[], options: Options): Promise<number> {
   const { format } = options;
   assertOptions(options);
-  const allowlist = allowlistOf(await loadEgress(paths, options));
+  const egress = await loadEgress(paths, options);
+  const allowlist = allowlistOf(egress);
+  const grants = format === 'squid' ? grantsOf(egress) : [];
   const reports = {
     text: () => allowlistAsText(allowlist, colorsFor(process.stdout)),
     csv: () => allowlistAsCsv(allowlist),
     markdown: () => allowlistAsMarkdown(allowlist),
-    squid: () => allowlistAsSquid(allowlist),
+    squid: () => allowlistAsSquid(allowlist, grants),
   };
   if (format === 'json') printJson(allowlist);
   else print(reports[format]().join('\n'));
   if (format === 'csv') for (const sentence of allowlist.incomplete) note(`info: ${sentence}`);
+  if (grants.some(({ sources }) => sources.length === 0))
+    note(
+      `warning: some sources are not known. Define the acl ${SITE_SOURCES} above these rules, or Squid does not start.`,
+    );
   return EXIT.clean;
 }

@@ -1,9 +1,10 @@
 /** An allow-list as rules for Squid. They only allow: Squid denies what no rule names, and a file that includes them has its own last word. */
 import { overlaps, parseRange } from '../../core/network';
 import { groupBy, printable } from '../../core/values';
-import type { AllowedByProxy, Allowlist } from '../../engine/egress/allowlist';
+import type { Allowlist, Grant } from '../../engine/egress/allowlist';
 
-const PRIVATE_RANGES = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7'];
+/** The site defines it. Without it Squid does not start, which is safer than a guess. */
+export const SITE_SOURCES = 'noproxy_sources';
 const NODE_PORTS = '30000-32767';
 
 const comment = (text: string): string => `# ${printable(text)}`;
@@ -21,7 +22,10 @@ function matcherOf(host: string): [type: string, value: string] {
   ];
 }
 
-function rulesOf({ url, sources, destinations }: AllowedByProxy, prefix: string): string[] {
+function rulesOf({ url, sources, destinations, hasLogin }: Grant, prefix: string): string[] {
+  const from = sources.length > 0 ? `${prefix}_sources` : SITE_SOURCES;
+  // Last in its rule, so that Squid asks for a login only where the rest matches.
+  const login = hasLogin ? ` ${prefix}_login` : '';
   const groups = groupBy(destinations, ({ host, port, required, mustNotBeResigned }) =>
     [matcherOf(host)[0], port, required, mustNotBeResigned].join(),
   );
@@ -34,17 +38,19 @@ function rulesOf({ url, sources, destinations }: AllowedByProxy, prefix: string)
         ...rows.map(({ host }) => `acl ${name} ${matcherOf(host).join(' ')}`),
       ]),
       `acl ${name}_port port ${same[0]?.port ?? NODE_PORTS}`,
-      `http_access allow ${prefix}_sources ${name} ${name}_port`,
-      ...(same[0]?.mustNotBeResigned ? [`ssl_bump splice ${name} ${name}_port`] : []),
+      `http_access allow ${from} ${name} ${name}_port${login}`,
+      ...(same[0]?.mustNotBeResigned ? [`ssl_bump splice ${from} ${name} ${name}_port`] : []),
     ];
   });
   return [
     '',
     comment(`For the proxy ${url}`),
-    ...(sources.length > 0
-      ? []
-      : [comment('The sources are not known, so these are all private ranges. Narrow them.')]),
-    `acl ${prefix}_sources src ${outermost(sources.length > 0 ? sources : PRIVATE_RANGES).join(' ')}`,
+    sources.length > 0
+      ? `acl ${from} src ${outermost(sources).join(' ')}`
+      : comment(
+          `The input does not show the sources. Define them above this file, as in: acl ${from} src 192.0.2.0/24`,
+        ),
+    ...(hasLogin ? [`acl${login} proxy_auth REQUIRED`] : []),
     ...rules,
   ];
 }
@@ -57,10 +63,12 @@ function outermost(ranges: readonly string[]): string[] {
     .map(({ text }) => text);
 }
 
-export function allowlistAsSquid({ proxies, incomplete }: Allowlist): string[] {
+export function allowlistAsSquid({ incomplete }: Allowlist, grants: readonly Grant[]): string[] {
   return [
-    comment('Written by cdk8s-noproxy allowlist. Include it above your own http_access deny and ssl_bump lines.'),
+    comment(
+      'Written by cdk8s-noproxy allowlist. Include it below any auth_param line, and above your own http_access deny and ssl_bump lines.',
+    ),
     ...incomplete.map(comment),
-    ...proxies.flatMap((proxy, index) => rulesOf(proxy, `noproxy${index + 1}`)),
+    ...grants.flatMap((grant, index) => rulesOf(grant, `noproxy${index + 1}`)),
   ];
 }

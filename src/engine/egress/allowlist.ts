@@ -1,8 +1,9 @@
 /** What `allowlist` says, as data. */
+import { commaSeparated } from '../../clients/model';
 import { ANNOTATIONS } from '../../core/documents';
 import { authorityIn, isPlainHttp, parseRange, sortEntries } from '../../core/network';
 import { capitalize, compareText, groupBy, unique } from '../../core/values';
-import { outsideCalls } from '../../model';
+import { outsideCalls, Topology, urlFields } from '../../model';
 import { nameAll } from '../names';
 import type { Flow } from './flows';
 import { type Behind, type Egress, sourcesOf, UNKNOWN_PROXY } from './sites';
@@ -23,6 +24,12 @@ export interface AllowedByProxy {
   readonly url: string;
   readonly sources: readonly string[];
   readonly destinations: readonly Allowed[];
+}
+
+/** What the clusters and workloads on the same networks may ask of one proxy. */
+export interface Grant extends AllowedByProxy {
+  /** The input shows that they log in. */
+  readonly hasLogin: boolean;
 }
 
 export interface DirectFlow extends Allowed {
@@ -77,6 +84,26 @@ export function allowedIn(flows: readonly Flow[]): Allowed[] {
       : [];
   });
   return rows.sort(byNeedAndName);
+}
+
+/** URLs that are kept in a Secret are kept there for their login. */
+function logsIn({ settings }: Topology): boolean {
+  return settings.some(
+    (setting) =>
+      (setting.hiddenUrls === true && setting.id !== '') || urlFields(setting).some(({ value }) => value.includes('@')),
+  );
+}
+
+/** The same flows as in the allow-list, apart for each set of sources, so that none is given another's hosts. */
+export function grantsOf({ proxies }: Egress): Grant[] {
+  return proxies.flatMap(({ url, flows }) =>
+    [...groupBy(flows, ({ owner }) => sortEntries(sourcesOf(owner)).join())].map(([sources, own]) => ({
+      url,
+      sources: commaSeparated(sources),
+      destinations: allowedIn(own),
+      hasLogin: unique(own.map(({ owner }) => owner)).some(logsIn),
+    })),
+  );
 }
 
 /** The way to the proxy passes the firewall too. */
