@@ -1,11 +1,11 @@
 /** What is said of a file's text, and not of its objects: above all, that it sets a proxy which nothing has judged. */
-import { type Diagnostic, FILE_KIND, rootOf } from '../core/documents';
-import { proxySettingIn } from '../core/environment';
-import { isMap } from '../core/values';
+import { type Diagnostic, FILE_KIND, objectsIn, rootOf } from '../core/documents';
+import { mentionsProxy, proxySettingIn } from '../core/environment';
+import { formatPath, isMap, MAX_TEXT, stringsIn } from '../core/values';
 import type { Analysis } from '../engine/analyze';
 import { KNOWN_NAMES } from '../engine/rules';
 import { type Topology, urlFields } from '../model';
-import { maySetProxy } from '../reading';
+import { maySetProxy, oversizedFieldOf } from '../reading';
 import { acknowledgementFault } from '../rules/invalid-annotation';
 import { acknowledgementsIn, rulesAcknowledgedIn } from './comments';
 import type { Input } from './input';
@@ -36,7 +36,26 @@ function judgedDocuments({ origins }: Input, topologies: readonly Topology[]): S
   return new Set(objects.map((object) => origins.get(rootOf(object))?.document));
 }
 
-function unjudgedIn({ source, documents, unread }: ParsedFile, judged: ReadonlySet<unknown>): Diagnostic[] {
+/** The scripts and zipped files that are past the limit, whatever else was judged of their documents. */
+function oversizedIn({ source, documents }: ParsedFile): Diagnostic[] {
+  return documents.flatMap(({ text, value, offset }) => {
+    const zipped = text.includes('gz')
+      ? [...objectsIn(value)].map(({ object }) => oversizedFieldOf(object)).find(Boolean)
+      : undefined;
+    const isLong =
+      text.length > MAX_TEXT && stringsIn(value).some(([, each]) => each.length > MAX_TEXT && mentionsProxy(each));
+    if (!zipped && !isLong) return [];
+    const what = zipped ? `The zipped ${formatPath(zipped)}` : 'A script or a text here';
+    const message = `${what} is larger than the limit of 1 MiB, so a proxy setting in it may not have been judged.`;
+    const fix = 'Move the proxy settings into a smaller file.';
+    return findingAt(source, offset, { rule: 'not-judged', severity: 'info', message, fix });
+  });
+}
+
+function unjudgedIn(file: ParsedFile, judged: ReadonlySet<unknown>): Diagnostic[] {
+  const { source, documents, unread } = file;
+  const oversized = oversizedIn(file);
+  if (oversized.length > 0) return oversized;
   if (source.isIncidental) return [];
   if (unread) {
     const offset = proxySettingIn(source.text, 'any');

@@ -2,19 +2,28 @@
 
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
-import { dataOf, type Field, fieldAt, type Manifest, type Place, TEXT_FILE } from '../core/documents';
-import { hasPlaceholder, type Path, stringAt } from '../core/values';
+import { dataOf, type Field, fieldAt, type Manifest, type Place, placesAround, TEXT_FILE } from '../core/documents';
+import { hasPlaceholder, MAX_TEXT, type Path, stringAt } from '../core/values';
 
-const MAX_UNZIPPED_BYTES = 1024 * 1024;
+/** The zipped fields that are larger than the limit, by their objects. */
+const oversized = new WeakMap<Manifest, Path>();
+
+/** A field of an object that a reader has passed over for its size. */
+export function oversizedFieldOf(object: Manifest): Path | undefined {
+  return oversized.get(object);
+}
 
 /** Nothing, if it does not decode. */
 export function decodedField({ value, place }: Field, { base64 = true, gzip = false }): Field | undefined {
   if (hasPlaceholder(value) && base64) return undefined;
   try {
     const bytes = base64 ? Buffer.from(value, 'base64') : Buffer.from(unescape(value));
-    const text = (gzip ? gunzipSync(bytes, { maxOutputLength: MAX_UNZIPPED_BYTES }) : bytes).toString();
+    const text = (gzip ? gunzipSync(bytes, { maxOutputLength: MAX_TEXT }) : bytes).toString();
     return { value: text, place: { ...place, encoded: true } };
-  } catch {
+  } catch (error) {
+    const [outermost = place] = placesAround(place).slice(-1);
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE')
+      oversized.set(outermost.object, outermost.path);
     return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { itemPaths, type Json, type Path, sameJson, stringAt } from '../values';
+import { type Json, listAt, type Path, sameJson, stringAt } from '../values';
 
 /** A parsed document as plain JSON. Most are Kubernetes objects. */
 export type Manifest = Json;
@@ -37,7 +37,7 @@ export function fieldAt(object: Manifest, path: Path): Field | undefined {
 
 /** The strings of a list, or one field of each of its maps. */
 export function fieldsAt(object: Manifest, path: Path, ...inItem: Path): Field[] {
-  return itemPaths(object, path).flatMap((item) => fieldAt(object, [...item, ...inItem]) ?? []);
+  return listAt(object, path).flatMap((_, index) => fieldAt(object, [...path, index, ...inItem]) ?? []);
 }
 
 /** A part of a field's text, as a field of its own. */

@@ -1,6 +1,6 @@
 /** A shell script as its commands in order, with what is literal worked out and all else left as a placeholder. */
 import type * as bash from 'unbash' with { 'resolution-mode': 'import' };
-import { countBelow, isMap, memoize } from '../values';
+import { countBelow, isMap, MAX_TEXT, memoize } from '../values';
 import { ASSIGNMENT, withoutOuterQuotes } from './variables';
 
 export interface ShellWord {
@@ -31,7 +31,7 @@ interface ShellScript {
 const COMPUTED = '${computed}';
 const MAX_VALUE = 128 * 1024;
 /** The parser's tree takes many times the text. */
-const MAX_SCRIPT = 1024 * 1024;
+
 /** The fields of the parser's nodes that hold further commands. */
 const BRANCHES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command'];
 export const DECLARATIONS = ['export', 'declare', 'typeset', 'readonly', 'local'];
@@ -117,7 +117,7 @@ function targetOf(
 }
 
 function parseLines(text: string): ShellScript | undefined {
-  if (text.length > MAX_SCRIPT) return undefined;
+  if (text.length > MAX_TEXT) return undefined;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- few runs need it
   const { parse } = require('unbash') as typeof bash;
   const [commands, written]: [ShellCommand[], WrittenText[]] = [[], []];

@@ -146,3 +146,10 @@ export function isFalse(value: unknown): boolean {
 export function entriesIn(value: unknown): [key: string | number, item: unknown][] {
   return Array.isArray(value) ? [...(value as unknown[]).entries()] : isMap(value) ? Object.entries(value) : [];
 }
+
+/** Every string of a value, with its path. */
+export function stringsIn(value: unknown, path: Path = []): [path: Path, text: string][] {
+  return typeof value === 'string'
+    ? [[path, value]]
+    : entriesIn(value).flatMap(([key, item]) => stringsIn(item, [...path, key]));
+}

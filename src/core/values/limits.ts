@@ -14,12 +14,14 @@ function heapSize(): number {
 const heap = heapSize();
 
 export const MAX_BYTES = Math.min(256 * MIB, Math.floor(heap / 6 / MIB) * MIB);
-/** Counted as lines, commas and opening brackets, which can be done before parsing. */
-const MAX_VALUES = Math.min(20_000_000, Math.floor(heap / 130));
+/** Counted as lines, commas, opening brackets, and the dashes and colons of items and keys, which can be done before parsing. */
+export const MAX_VALUES = Math.min(14_000_000, Math.floor(Math.max(heap - 48 * MIB, 16 * MIB) / 300));
 /** Of findings, and of what is judged. The young generation, which is about 48 MiB of the heap, holds none of them for long. */
 const MAX_COUNT = Math.floor(Math.max(heap - 48 * MIB, 16 * MIB) / 12_288);
 
 export const MAX_DEPTH = 100;
+/** Of a script, and of a zipped file within a manifest. */
+export const MAX_TEXT = MIB;
 const MAX_EXPANSION = 20;
 const FREE_EXPANSION = 4 * MIB;
 
@@ -49,6 +51,7 @@ function countValues(text: string): number {
       code === 0x0a ||
       (code === 0x0d && text.charCodeAt(index + 1) !== 0x0a) ||
       code === 0x2c ||
+      ((code === 0x2d || code === 0x3a || code === 0x3f) && text.charCodeAt(index + 1) <= 0x20) ||
       code === 0x5b ||
       code === 0x7b
     )

@@ -14,13 +14,13 @@ import { mentionsProxy } from '../../core/environment';
 import {
   type Budget,
   createBudget,
-  entriesIn,
   isMap,
   type Json,
   listAt,
   mapAt,
   type Path,
   stringAt,
+  valueAt,
 } from '../../core/values';
 import { isRemoval, maySetProxy, NOT_SETTINGS, storedText } from '../../reading';
 import { objectsInText } from './texts';
@@ -85,7 +85,9 @@ function directlyIn(object: Manifest, budget: Budget): Manifest[] {
     if (typeof value !== 'object' || value === null || isRemoval(value)) return;
     const own = isMap(value) && path.length > 0 ? embedded(value, { object, path }) : undefined;
     if (own) return void found.push(own);
-    for (const [key, item] of entriesIn(value)) if (!NOT_SETTINGS.includes(String(key))) visit(item, [...path, key]);
+    // No pair is made for each entry, as a map may have millions.
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value))
+      if (!NOT_SETTINGS.includes(String(key))) visit(valueAt(value, [key]), [...path, key]);
   };
   visit(object, []);
   return found;

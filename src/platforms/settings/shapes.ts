@@ -1,7 +1,7 @@
 /** Finds the shapes of a proxy setting at any depth of a document. */
 import { type Field, fieldsAt, type Inventory, isOpened, type Manifest, pathInObject } from '../../core/documents';
 import { mentionsProxy } from '../../core/environment';
-import { entriesIn, formatPath, isFalse, isMap, itemPaths, type Path, valueAt } from '../../core/values';
+import { entriesIn, formatPath, isFalse, isMap, listAt, type Path, valueAt } from '../../core/values';
 import type { LooseSetting, Slip } from '../../model';
 import { fileNameOf, isRemoval, NOT_SETTINGS, readJavaProperties, storedText } from '../../reading';
 import { audienceAt, hasOtherValues, holdsVariables } from './audience';
@@ -76,14 +76,15 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
     if (isScript && strings.some(({ value }) => mentionsProxy(value))) texts.addCommands(strings, formatPath(path));
     const isWord = ({ value }: Field): boolean => !/\s/.test(value) || /^(--)?[\w-]+=[^\n=]*$/.test(value);
     const words = isScript ? [] : strings.filter(isWord).map(wordOf);
-    const items = itemPaths(object, path).filter((item) => isMap(valueAt(object, item)));
-    add(path, [...pairsInWords(words), ...items.flatMap((item) => pairOfItem(object, item))], splitByYaml(words));
+    const list = listAt(object, path);
+    const named = list.flatMap((item, index) => (isMap(item) ? pairOfItem(object, [...path, index]) : []));
+    add(path, [...pairsInWords(words), ...named], splitByYaml(words));
     if (words[0])
       found.push(
         ...javaSettings(readJavaProperties(words.map(({ text }) => text)), formatPath(path), words[0].text.place),
       );
-    for (const item of itemPaths(object, path)) {
-      const value = valueAt(object, item);
+    for (const [index, value] of list.entries()) {
+      const item = [...path, index];
       if (typeof value !== 'string' || (!isScript && !isWord({ value, place: { object, path: item } }))) visit(item);
     }
   };

@@ -1,6 +1,14 @@
 /** The syntax tree of one object, and where the characters of its strings stand in the file. */
 import { type Document, isAlias, isMap, isNode, isScalar, type Node, type Pair, parseDocument, Scalar } from 'yaml';
-import { isMap as isJsonMap, loadYaml, MAX_BYTES, type Path, remembered, valueAt } from '../../../core/values';
+import {
+  isMap as isJsonMap,
+  loadYaml,
+  MAX_BYTES,
+  MAX_VALUES,
+  type Path,
+  remembered,
+  valueAt,
+} from '../../../core/values';
 import { applySplices, type SourceDocument, type Splice } from '../../source';
 
 export interface Syntax {
@@ -16,7 +24,7 @@ export interface Syntax {
 const SMALL_DOCUMENT = 256 * 1024;
 
 /** A tree takes about a hundred times its text. Past this, a finding gets the line on which its object starts. */
-const LARGEST_TREE = MAX_BYTES / 32;
+const LARGEST_TREE = Math.min(MAX_BYTES / 32, MAX_VALUES / 2);
 
 const itemSpans = new WeakMap<SourceDocument, Map<string, readonly [number, number]>>();
 
