@@ -224,7 +224,7 @@ export function configureWorkloads(
   const diagnostics: Diagnostic[] = [];
   const isShared = ({ object }: Topology): boolean => shared[positions.get(object) ?? -1] === true;
   const found = readPlatform(workload, createInventory(objects));
-  const earlier = found.flatMap((topology) => (isShared(topology) ? [] : (takeBackEarlierRun(topology) ?? [])));
+  const earlier = found.flatMap((topology) => (isShared(topology) ? [] : (takeBackEarlierRun(topology, plan) ?? [])));
   for (const topology of earlier.length > 0 ? readPlatform(workload, createInventory(objects)) : found) {
     const ref = topology.ref;
     const result = configureWorkload(topology, plan, isShared(topology));

@@ -76,7 +76,7 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
   {
     id: 'inherited-proxy',
     summary:
-      "In a fleet file, a cluster names a proxy of its own, and still inherits the other proxy's httpsProxy or login.",
+      "In a fleet file, a cluster or the hub names a proxy of its own, and still inherits the other proxy's httpsProxy or login.",
     remedy: 'Give it its own httpsProxy and credentials, or make it a site, which inherits neither.',
   },
   {
@@ -90,6 +90,17 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
     remedy: 'Replace the value. If it is right as it is, delete its EXAMPLE comment.',
   },
 
+  {
+    id: 'unseen-env-from',
+    summary:
+      "A container takes variables from a ConfigMap or a Secret that is not in the input, and the proxy's would override them.",
+    remedy: 'Include that object. If it sets no proxy, CA or Java variable, acknowledge the finding.',
+  },
+  {
+    id: 'private-content',
+    summary: "A cluster's output has content that import kept out of Git, so synth has Git ignore its file.",
+    remedy: 'Apply the file without committing it. If it is harmless or gets encrypted, acknowledge the finding.',
+  },
   {
     id: 'left-alone',
     summary: 'The generator did not write something, as it could not do so safely.',

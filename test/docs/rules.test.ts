@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { createProgram } from '../../src/cli/program';
 import { RULE_DESCRIPTIONS } from '../../src/engine/rules';
-import { cliJson } from '../support/cli';
+import { cli, cliJson } from '../support/cli';
 import { read, ROOT, scratch } from '../support/files';
 
 const SECTION = /^## (\S+)\n[^]*?Bad, as `(.*)` says:[^]*?```yaml\n([^]*?)```[^]*?```yaml\n([^]*?)```/gm;
@@ -16,6 +16,12 @@ const examples = [...read(ROOT, 'docs', 'rules.md').matchAll(SECTION)].map(([, r
 /** In this process, as there are over a hundred runs. */
 async function outputOf(command, text) {
   const [name, file, ...flags] = command.split(' ');
+  const [own, ...further] = text.split(/^# In (\S+):\n/m);
+  if (further.length > 0) {
+    const files = Object.fromEntries(further.flatMap((each, index) => (index % 2 ? [[further[index - 1], each]] : [])));
+    const [parameters, piped] = flags.includes('<') ? [flags.slice(0, -2), flags.at(-1)] : [flags];
+    return cli([name, file, ...parameters], { cwd: scratch({ [file]: own, ...files }), input: files[piped] }).stderr;
+  }
   let output = '';
   const spies = [process.stdout, process.stderr].map((stream) =>
     jest.spyOn(stream, 'write').mockImplementation((chunk) => Boolean((output += chunk))),

@@ -2,12 +2,12 @@ import { type ClientId, CLIENTS } from '../../clients';
 import { JAVA_VARIABLE } from '../../clients/java-options';
 import { PORTABLE_CLIENTS } from '../../clients/spelling';
 import { nameOf } from '../../core/documents';
-import { acknowledge, annotate, ANNOTATIONS } from '../../core/documents/annotations';
-import { type Diagnostic, leftAlone } from '../../core/documents/diagnostic';
+import { acknowledge, annotate, ANNOTATIONS, isAcknowledged } from '../../core/documents/annotations';
+import { type Diagnostic, leftAlone, untilAcknowledged } from '../../core/documents/diagnostic';
 import { formatRef, type Manifest, manifest, namespaceOf, refOf, typeOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import { authorityIn, splitProxyUrl } from '../../core/network';
-import { hasPlaceholder, setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
+import { hasPlaceholder, mapAt, setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
 import type { Recognized, Route } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, firstSet, networksOf } from '../../reading';
 import { clientLimit, type Generated, preventPruning, type ProxyRequest, requestFor } from '../../writing';
@@ -16,13 +16,13 @@ import { isBound } from './api-use';
 import { configureJava } from './configure-java';
 import { editContainer, type Source } from './container';
 import { dialledServices, servicesInSettings } from './dialled-services';
-import { type EarlierRun, type Own, ownVariables, recordOwn, takeBack } from './earlier-run';
+import { type EarlierRun, ownVariables, recordRun, takeBack, Written } from './earlier-run';
 import { inTimeFor } from './hooks';
 import { type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';
 import { BUILD_CONFIG, CHECKSUM_ANNOTATION, optsOut, SKIP_ANNOTATION } from './pods';
 import type { WorkloadProps } from './props';
-import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
+import { CA_FILE_VARIABLES, type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { planTrust, type TrustPlan } from './trust';
 
 const ROLES = ['pods', 'services', 'machines', 'loadBalancers'] as const;
@@ -132,13 +132,30 @@ function otherProxy(
   return [leftAlone(['proxy', 'httpProxy'], message, 'If that is not meant, take the variable out or leave it empty.')];
 }
 
+/** A variable in `env` wins over `envFrom`, so writing one would hide what an object outside the input gives. */
+function unseenSources(object: Manifest, { environment, label }: Container): Diagnostic[] {
+  const names = [...HTTP_NAMES, ...HTTPS_NAMES, ...LIST_NAMES, ...CA_FILE_VARIABLES, JAVA_VARIABLE];
+  return environment.gaps.flatMap(({ place }) => {
+    const { prefix = '', configMapRef, secretRef } = mapAt(object, place.path);
+    if (!names.some((name) => name.startsWith(String(prefix)))) return [];
+    const source = `${configMapRef ? 'ConfigMap' : 'Secret'} ${stringAt(configMapRef ?? secretRef, ['name'])}`;
+    return untilAcknowledged({
+      rule: 'unseen-env-from',
+      severity: 'error',
+      prop: [],
+      message: `In ${formatRef(refOf(object))}, ${label} takes variables from the ${source}, which is not in the input. Its proxy, CA and Java variables would be overridden.`,
+      fix: 'Include that object, unless it sets none of those.',
+    });
+  });
+}
+
 function configureContainer(
   topology: Recognized<WorkloadTopology>,
   container: Container,
   plan: WorkloadPlan,
   urls: readonly [Source, Source],
   trust: TrustPlan | undefined,
-): { slot: Container; own: Own; hosts: string[]; diagnostics: Diagnostic[] } {
+): Written & { diagnostics: Diagnostic[] } {
   const { props, list } = plan;
   const editor = editContainer(topology.object, container);
   const own = container.clients.from === 'assumed' ? [] : container.clients.ids;
@@ -178,7 +195,8 @@ function configureContainer(
       entries: ownEntries,
       ...(java?.patterns.length ? { addedForJava: java.patterns } : {}),
     },
-    hosts: [...container.clusterHosts, ...dialled],
+    entries: unique([...entries, ...short]),
+    patterns: java?.properties['http.nonProxyHosts']?.split('|') ?? [],
     diagnostics: [
       ...otherProxy(topology, container, plan),
       ...(java?.diagnostics ?? []),
@@ -192,8 +210,8 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
   const diagnostics: Diagnostic[] = [];
   const name = formatRef(refOf(object));
   if (request.credentials) {
-    const message = `The checkout of ${name} cannot take a login from a Secret, so it is left to the cluster's proxy; and the build's variables stay in its image.`;
-    const fix = `Prefer the cluster-wide Proxy, and annotate the BuildConfig with ${SKIP_ANNOTATION}: 'true'.`;
+    const message = `${name} is left to the cluster's own proxy, as a build's variables would keep the login in its image.`;
+    const fix = `Give the cluster-wide Proxy the login, and annotate the BuildConfig with ${SKIP_ANNOTATION}: 'true'.`;
     diagnostics.push(leftAlone(['proxy', 'credentials'], message, fix));
   } else if (valueAt(object, GIT_SOURCE)) {
     const own = (key: string): string | undefined => stringAt(object, [...GIT_SOURCE, key]);
@@ -228,9 +246,16 @@ function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: 
 }
 
 /** Makes a workload that an earlier run has configured ready for another. */
-export function takeBackEarlierRun(topology: Recognized<WorkloadTopology>): EarlierRun | undefined {
-  const hostsOf = (container: Container): string[] => [...container.clusterHosts, ...furtherHosts(topology, container)];
-  return takeBack(topology, withoutSkipped(topology)?.containers ?? [], hostsOf);
+export function takeBackEarlierRun(
+  topology: Recognized<WorkloadTopology>,
+  { list }: WorkloadPlan,
+): EarlierRun | undefined {
+  return takeBack(topology, withoutSkipped(topology)?.containers ?? [], (container) => [
+    ...list.entries,
+    ...list.plain,
+    ...container.clusterHosts,
+    ...furtherHosts(topology, container),
+  ]);
 }
 
 /**
@@ -247,6 +272,8 @@ export function configureWorkload(
   const containers = withoutSkipped(topology)?.containers ?? [];
   if (containers.length === 0) return { objects: [], diagnostics: [] };
 
+  if (typeOf(object) === BUILD_CONFIG && request.credentials)
+    return { objects: [], diagnostics: configureBuild(topology, plan) };
   const namespace = namespaceOf(object);
   const java = containers.some((container) => runsJava(container, props.clients));
   const planned = layout.spec && plan.trust[java ? 1 : 0];
@@ -259,8 +286,9 @@ export function configureWorkload(
       : undefined;
   const urls = urlSources(plan, secret);
   const configured = containers.map((container) => configureContainer(topology, container, plan, urls, trust));
-  if (!isShared) recordOwn(object, configured);
+  if (!isShared) recordRun(object, configured);
   const diagnostics = [
+    ...(isAcknowledged(object, 'unseen-env-from') ? [] : containers.flatMap((each) => unseenSources(object, each))),
     ...configured.flatMap((each) => each.diagnostics),
     ...(typeOf(object) === BUILD_CONFIG ? configureBuild(topology, plan) : []),
     ...(trust?.diagnostics ?? []),

@@ -1,12 +1,12 @@
 /**
- * Tells what an earlier run wrote into a workload from what the chart did, and takes it back. Its shape mostly shows
- * that, so a plain workload carries no record. Where the shape would mislead, an annotation says what is the chart's.
+ * Tells what an earlier run wrote into a workload from what the chart or a person did, and takes it back. An annotation
+ * records what each run wrote, and whatever else is there stays.
  */
+import { toNonProxyHosts } from '../../clients/java';
 import { JAVA_VARIABLE, toJavaOptions } from '../../clients/java-options';
 import { commaSeparated } from '../../clients/model';
-import { annotate, annotation, ANNOTATIONS, annotationsOf, dataOf, type Manifest, nameOf } from '../../core/documents';
+import { annotate, annotation, ANNOTATIONS, dataOf, type Manifest, nameOf } from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
-import { sortEntries } from '../../core/network';
 import {
   canonicalJson,
   clone,
@@ -21,6 +21,7 @@ import {
   unique,
   upsert,
   valueAt,
+  words,
 } from '../../core/values';
 import type { Recognized } from '../../model';
 import { firstSet } from '../../reading';
@@ -39,6 +40,18 @@ export interface Own {
   /** The patterns of its own `http.nonProxyHosts` that are not its own. */
   readonly addedForJava?: readonly string[];
 }
+
+/** What a run has written into one container. */
+export interface Written {
+  readonly slot: ContainerSlot;
+  readonly own: Own;
+  readonly entries: readonly string[];
+  /** Of the `http.nonProxyHosts` that it wrote itself. */
+  readonly patterns: readonly string[];
+}
+
+/** The record's key for the entries that every container was given. They have no commas, so that a search and replace in a list leaves them alone. */
+const ALL = '*';
 
 const URL_NAMES = [HTTP_NAMES, HTTPS_NAMES] as const;
 const JAVA_PROXY =
@@ -62,33 +75,18 @@ export function ownVariables({ environment, javaProperties }: Container): string
   ];
 }
 
-/** A run adds its entries in the canonical order, after the container's own and before the Services that it dials. */
-function entriesAround(list: readonly string[], hosts: readonly string[]): string[] {
-  const rest = list.filter((entry) => !hosts.includes(entry));
-  const ascends = (index: number): boolean =>
-    index > 0 && index < rest.length && sortEntries(rest.slice(index - 1, index + 1))[0] === rest[index - 1];
-  let start = rest.findLastIndex((entry) => /^kubernetes(\.default(\.svc)?)?$|^\..*\.$/.test(entry));
-  let end = start + 1;
-  while (ascends(start)) start--;
-  while (ascends(end)) end++;
-  return [...rest.slice(0, Math.max(start, 0)), ...rest.slice(end)];
-}
-
-/** Nothing, if no run seems to have configured it. `hosts` are the Services that it dials. */
-function ownByShape(object: Manifest, slot: ContainerSlot, hosts: readonly string[]): Own | undefined {
+/** For output without a record: the variables that were the container's own. Nothing, if no run seems to have configured it. */
+function variablesByShape(object: Manifest, slot: ContainerSlot): string[] | undefined {
   const [upper, lower] = LIST_NAMES.map((name) => textOf(object, slot, name));
   const list = commaSeparated(upper ?? '');
   if (upper !== lower || !list.includes('kubernetes.default.svc') || !list.some((entry) => entry.endsWith('.')))
     return undefined;
   const names = listAt(object, [...slot.path, 'env']).map((item) => stringAt(item, ['name']));
   const java = textOf(object, slot, JAVA_VARIABLE);
-  return {
-    variables: [
-      ...(`,${names.join()},`.includes(`,${URL_NAMES.join()},`) ? [] : URL_NAMES.map(([name]) => name)),
-      ...(java.includes('.proxyHost=') && !JAVA_PROXY.test(java) ? [JAVA_VARIABLE] : []),
-    ],
-    entries: entriesAround(list, hosts),
-  };
+  return [
+    ...(`,${names.join()},`.includes(`,${URL_NAMES.join()},`) ? [] : URL_NAMES.map(([name]) => name)),
+    ...(java.includes('.proxyHost=') && !JAVA_PROXY.test(java) ? [JAVA_VARIABLE] : []),
+  ];
 }
 
 function recordsOf(object: Manifest): Json {
@@ -99,38 +97,42 @@ function recordsOf(object: Manifest): Json {
   }
 }
 
-/** Says what is each container's own, where a later run could not tell. */
-export function recordOwn(
-  object: Manifest,
-  containers: readonly { slot: ContainerSlot; own: Own; hosts: readonly string[] }[],
-): void {
-  const misleading = containers.filter(({ slot, own, hosts }) => {
-    const seen = ownByShape(object, slot, hosts);
-    return (
-      !seen ||
-      own.addedForJava ||
-      !sameJson(seen.variables, own.variables) ||
-      own.entries.some((entry) => !seen.entries.includes(entry))
-    );
+export function recordRun(object: Manifest, containers: readonly Written[]): void {
+  const sets = containers.map(({ entries }) => new Set(entries));
+  const common = new Set(containers[0]?.entries.filter((entry) => sets.every((set) => set.has(entry))));
+  const records = containers.map(({ slot, own, entries, patterns }) => {
+    const lists = { ...own, added: entries.filter((entry) => !common.has(entry)), patterns };
+    return [slot.name, Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0))];
   });
-  if (misleading.length === 0) delete annotationsOf(object)[OWN_ANNOTATION];
-  else
-    annotate(
-      object,
-      OWN_ANNOTATION,
-      canonicalJson(Object.fromEntries(misleading.map(({ slot, own }) => [slot.name, own]))),
-    );
+  annotate(object, OWN_ANNOTATION, canonicalJson({ [ALL]: [...common].join(' '), ...Object.fromEntries(records) }));
 }
 
-function ownOf(object: Manifest, slot: ContainerSlot, hosts: readonly string[]): Own | undefined {
-  const seen = ownByShape(object, slot, hosts);
-  const record = valueAt(recordsOf(object), [slot.name]);
-  if (!record) return seen;
+/**
+ * With `patterns` that a person added to the run's `http.nonProxyHosts`. `current` is what a run writes today, which is
+ * all that can be taken for ours where no record lists it.
+ */
+function ownOf(
+  object: Manifest,
+  slot: ContainerSlot,
+  current: readonly string[],
+): (Own & { patterns: string[] }) | undefined {
+  const records = recordsOf(object);
+  const record = valueAt(records, [slot.name]);
   const strings = (key: string): string[] => listAt(record, [key]).map(String);
+  const common = stringAt(records, [ALL]);
+  const variables = record ? strings('variables') : common === undefined ? variablesByShape(object, slot) : undefined;
+  if (!variables) return undefined;
+  const added = new Set(common === undefined ? current : [...words(common), ...strings('added')]);
+  for (const entry of strings('entries')) added.delete(entry);
+  const ours = new Set(common === undefined ? toNonProxyHosts(current) : strings('patterns'));
+  const list = JAVA_PROXY.exec(textOf(object, slot, JAVA_VARIABLE))?.[2]?.split('=')[1];
   return {
-    variables: strings('variables'),
-    entries: unique([...strings('entries'), ...(seen?.entries ?? [])]),
+    variables,
+    entries: unique(LIST_NAMES.flatMap((name) => commaSeparated(textOf(object, slot, name)))).filter(
+      (entry) => !added.has(entry),
+    ),
     addedForJava: strings('addedForJava'),
+    patterns: list?.split('|').filter((pattern) => !ours.has(pattern)) ?? [],
   };
 }
 
@@ -154,12 +156,19 @@ function inheritedEntries({ object, inventory }: Recognized<WorkloadTopology>, {
 }
 
 /** The value that each variable had before the run. Empty, if it had none. */
-function valuesBefore(object: Manifest, container: Container, own: Own): Map<string, string> {
+function valuesBefore(object: Manifest, container: Container, own: Own & { patterns: string[] }): Map<string, string> {
   const text = (name: string): string => textOf(object, container, name);
-  const values = new Map<string, string>(LIST_NAMES.map((name) => [name, own.entries.join(',')]));
+  const values = new Map<string, string>(
+    LIST_NAMES.filter((name) => !itemOf(object, container, name).valueFrom).map((name) => [
+      name,
+      own.entries.join(','),
+    ]),
+  );
   for (const name of URL_NAMES.filter(([upper]) => !own.variables.includes(upper)).flat()) values.set(name, '');
   const folder = container.mounts.find(isOurMount)?.path;
-  let java = own.variables.includes(JAVA_VARIABLE) ? text(JAVA_VARIABLE) : text(JAVA_VARIABLE).replace(JAVA_PROXY, '');
+  const byHand = own.patterns.length > 0 ? ` -Dhttp.nonProxyHosts=${own.patterns.join('|')}` : '';
+  let java = text(JAVA_VARIABLE);
+  if (!own.variables.includes(JAVA_VARIABLE)) java = java.replace(JAVA_PROXY, () => byHand);
   if (folder) {
     const added = addingVariables(folder);
     for (const name of [...CA_FILE_VARIABLES, 'WGETRC', ...Object.keys(added)])
@@ -201,14 +210,14 @@ export interface EarlierRun {
 export function takeBack(
   topology: Recognized<WorkloadTopology>,
   containers: readonly Container[],
-  hostsOf: (container: Container) => string[],
+  entriesFor: (container: Container) => string[],
 ): EarlierRun | undefined {
   const { object, layout } = topology;
   if (!annotation(object, ANNOTATIONS.services)) return undefined;
   const generated = generatedFor(topology);
   const before = clone(object);
   const tidiers = containers.flatMap((container) => {
-    const own = ownOf(object, container, hostsOf(container));
+    const own = ownOf(object, container, entriesFor(container));
     if (!own) return [];
     shortenJavaList(object, container, own.addedForJava ?? []);
     const entries = unique([...own.entries, ...inheritedEntries(topology, container)]);

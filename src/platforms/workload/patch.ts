@@ -1,12 +1,20 @@
 /** Partial objects for server-side apply, which take over no field that they do not name. */
 import type * as z from 'zod';
-import { acknowledge, annotate, type Diagnostic, type Manifest, manifest, refusal } from '../../core/documents';
+import {
+  acknowledge,
+  annotate,
+  annotationsOf,
+  type Diagnostic,
+  type Manifest,
+  manifest,
+  refusal,
+} from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
 import { type Generated, preventPruning } from '../../writing';
 import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER } from '../shared/openshift';
 import { mountVolume } from './container';
-import { layoutOf, SKIP_ANNOTATION } from './pods';
+import { layoutOf, OWN_ANNOTATION, SKIP_ANNOTATION } from './pods';
 import { imageSetControllerSchema, workloadPatchSchema } from './props';
 import { injectedConfigMap } from './trust';
 
@@ -63,4 +71,6 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
 /** A WorkloadProxy over the same chart must not make a patch take over more than it was asked to. */
 export function keepOut(patch: Manifest): void {
   annotate(patch, SKIP_ANNOTATION, 'true');
+  // No run reads a patch again.
+  delete annotationsOf(patch)[OWN_ANNOTATION];
 }

@@ -17,7 +17,7 @@ export const replacingTrust = z.strictObject({
   mode: z.literal('replace'),
   /**
    * The public roots, which are joined with the proxy's CA.
-   * @default none: `proxy.trustedCa` must then be complete, or the finding be acknowledged
+   * @default none: `proxy.trustedCa` must then be complete, or `hidden-public-roots` be acknowledged
    */
   publicRoots: caBundle.optional(),
   ...mountPath,
