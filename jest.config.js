@@ -5,10 +5,11 @@ const shared = {
   transform: { '\\.ts$': ['ts-jest', { tsconfig: { module: 'commonjs', rootDir: '.' }, diagnostics: false }] },
   moduleNameMapper: {
     '^unbash$': '<rootDir>/lib/unbash.js',
+    '^@secretlint/': '<rootDir>/lib/secretlint.js',
     '^cdk8s-noproxy$': '<rootDir>/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  modulePathIgnorePatterns: ['<rootDir>/templates/', '<rootDir>/lib/(?!unbash)'],
+  modulePathIgnorePatterns: ['<rootDir>/templates/', '<rootDir>/lib/(?!unbash|secretlint)'],
   setupFilesAfterEnv: ['<rootDir>/test/support/setup.ts'],
 };
 

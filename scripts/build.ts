@@ -34,9 +34,23 @@ function licencesOf({ inputs }: Metafile): string {
   return texts.join('\n');
 }
 
-/** unbash is only an ES module, which Node 20.17 cannot require. Both bundles load it from a file of its own, when they need it. */
-function shellParserAt(path: string): Plugin {
-  return { name: 'unbash', setup: (own) => own.onResolve({ filter: /^unbash$/ }, () => ({ path, external: true })) };
+/** These are only ES modules, which Node 20.17 cannot require. Each group is a file of its own, loaded when it is needed. */
+const ES_MODULES = {
+  unbash: ['unbash'],
+  secretlint: ['@secretlint/core', '@secretlint/secretlint-rule-preset-recommend'],
+};
+
+function esModulesIn(folder: string): Plugin {
+  return {
+    name: 'es-modules',
+    setup(own) {
+      for (const [file, names] of Object.entries(ES_MODULES))
+        own.onResolve({ filter: new RegExp(`^(${names.join('|')})$`) }, () => ({
+          path: `${folder}/${file}.js`,
+          external: true,
+        }));
+    },
+  };
 }
 
 async function bundle(): Promise<void> {
@@ -45,16 +59,22 @@ async function bundle(): Promise<void> {
     entryPoints: ['src/index.ts'],
     bundle: true,
     packages: 'external',
-    plugins: [shellParserAt('./unbash.js')],
+    plugins: [esModulesIn('.')],
   });
-  const parser = await build({
-    ...common,
-    entryPoints: { unbash: 'unbash' },
-    bundle: true,
-    minifyWhitespace: true,
-    lineLimit: 200,
-    metafile: true,
-  });
+  const modules = await Promise.all(
+    Object.entries(ES_MODULES).map(([file, names]) =>
+      build({
+        ...common,
+        outdir: undefined,
+        outfile: `lib/${file}.js`,
+        stdin: { contents: names.map((name) => `export * from '${name}';`).join('\n'), resolveDir: root },
+        bundle: true,
+        minifyWhitespace: true,
+        lineLimit: 200,
+        metafile: true,
+      }),
+    ),
+  );
   await build({
     ...common,
     entryPoints: PROGRAMS.map((name) => `src/cli/${name}.ts`),
@@ -65,7 +85,7 @@ async function bundle(): Promise<void> {
     entryPoints: ['src/cli/run.ts'],
     bundle: true,
     external: SELDOM_NEEDED,
-    plugins: [shellParserAt('../unbash.js')],
+    plugins: [esModulesIn('..')],
     // Less to scan at each start. The names stay, for the stack trace of a bug.
     minifyWhitespace: true,
     lineLimit: 200,
@@ -73,7 +93,7 @@ async function bundle(): Promise<void> {
     metafile: true,
   });
   writeFileSync(join(root, 'lib', 'cli', 'LICENSES.txt'), licencesOf(metafile));
-  writeFileSync(join(root, 'lib', 'LICENSES.txt'), licencesOf(parser.metafile));
+  writeFileSync(join(root, 'lib', 'LICENSES.txt'), modules.map((each) => licencesOf(each.metafile)).join('\n'));
   for (const name of PROGRAMS) chmodSync(join(root, 'lib', 'cli', `${name}.js`), 0o755);
 }
 

@@ -11,7 +11,17 @@ import { readPlatform } from '../model';
 import { hasEarlierRun, workload } from '../platforms/generators';
 import { note } from './terminal';
 
-export async function writeComponent(folder: string, objects: readonly Manifest[], result: Injected): Promise<void> {
+export async function writeComponent(
+  folder: string,
+  objects: readonly Manifest[],
+  result: Injected,
+  allowsSecrets: boolean,
+): Promise<void> {
+  const other = ['kustomization.yml', 'Kustomization'].find((name) => existsSync(join(folder, name)));
+  if (other)
+    throw new InputError(
+      `${join(folder, other)} was not written by inject, so nothing was changed. Use another --component.`,
+    );
   const workloads = readPlatform(workload, createInventory(objects));
   const isInUse = existsSync(join(folder, KUSTOMIZATION));
   // A failed render must not empty the Component.
@@ -23,7 +33,7 @@ export async function writeComponent(folder: string, objects: readonly Manifest[
     throw new InputError(
       `${folder} was left as it is: ${configured} has the changes of an earlier run already, which may be this Component's. ${fix} If the app's own files have those changes, delete ${folder} first.`,
     );
-  const files = componentFiles(objects, result);
+  const files = componentFiles(objects, result, allowsSecrets);
   await holdingSignals(() => writeFiles(folder, files, false, { command: 'inject', flag: '--component' }));
   if (configured)
     note(

@@ -25,7 +25,8 @@ function noteMend(verb: string, { source, diagnostics }: Mend): void {
 function write(each: Mend): boolean {
   const { source, text } = each;
   try {
-    replaceFiles([[source.name, encodeText(text, source.encoding)]], true);
+    const [content, expected] = [encodeText(text, source.encoding), encodeText(source.text, source.encoding)];
+    replaceFiles([{ path: source.name, content, expected }], true);
   } catch (error) {
     note(`error: ${source.name} is unchanged, as it cannot be written: ${fileErrorCause(error)}.`);
     return false;

@@ -1,10 +1,10 @@
 /** What `inject` and the Kustomize function share. */
 import { isatty } from 'node:tty';
-import { createInventory, errorsIn, formatRef, type Manifest } from '../core/documents';
+import { createInventory, Diagnostic, errorsIn, formatRef, leftAlone, type Manifest } from '../core/documents';
 import { count, InputError } from '../core/values';
 import { STDIN } from '../files/disk';
-import { objectsToWrite } from '../files/fleet/manifests';
-import { inject, injectedText } from '../files/inject';
+import { objectsToWrite, refuseEncrypted } from '../files/fleet/manifests';
+import { inject, Injected, injectedText } from '../files/inject';
 import { type Input, readInput } from '../files/input';
 import { readPlatform } from '../model';
 import { hasEarlierRun, workload } from '../platforms/generators';
@@ -23,19 +23,19 @@ export interface InjectOptions {
   readonly prefix?: string;
 }
 
-function noteIdle({ documents }: Input, objects: readonly Manifest[]): void {
-  if (documents.length === 0)
-    note('warning: standard input is empty, so nothing was configured. Did the command before the pipe fail?');
-  else if (readPlatform(workload, createInventory(objects)).length === 0)
+function noteIdle(objects: readonly Manifest[]): void {
+  if (readPlatform(workload, createInventory(objects)).length === 0)
     note(`warning: there is no workload among ${count(objects.length, 'object')}, so nothing was configured.`);
 }
 
-function noteNoProxy(cluster: string, objects: readonly Manifest[]): void {
-  note(`The cluster ${cluster} has no proxy, so nothing was changed.`);
-  for (const { ref } of readPlatform(workload, createInventory(objects)).filter(hasEarlierRun))
-    note(
-      `warning: ${formatRef(ref)} keeps the proxy that an earlier run gave it.\n  Fix: Render it again from its chart or its source.`,
-    );
+/** For a cluster without a proxy: the workloads that would go on dialling the one that it had. */
+function withoutProxy(cluster: string, objects: readonly Manifest[]): Injected {
+  const stale = readPlatform(workload, createInventory(objects)).filter(hasEarlierRun);
+  const diagnostics = stale.map(({ ref }): Diagnostic => {
+    const message = `The cluster ${cluster} has no proxy, but ${formatRef(ref)} has the one that an earlier run gave it.`;
+    return { ...leftAlone([], message, 'Render it again from its chart or its source.'), severity: 'error' };
+  });
+  return { changed: new Map(), added: [], removed: [], diagnostics };
 }
 
 export async function injectInto(
@@ -44,17 +44,21 @@ export async function injectInto(
   { cluster, clients, component, prefix }: InjectOptions,
 ): Promise<number> {
   // A patch is written anew, so its values must be those that Kubernetes reads.
-  const objects = [...(component === undefined ? input.origins : objectsToWrite(input)).keys()];
+  const found = component === undefined ? input.origins : objectsToWrite(input);
+  if (component !== undefined) refuseEncrypted(found);
+  const objects = [...found.keys()];
   const isUnderHelm = process.env.HELM_PLUGIN_NAME === PACKAGE.name;
-  const result = chosen.proxy
-    ? inject(objects, planFor(chosen, clients, releasePrefix(objects, prefix, isUnderHelm)))
-    : { changed: new Map(), added: [], removed: [], diagnostics: [] };
+  const isForGit = component !== undefined;
+  const plan = chosen.proxy && planFor(chosen, clients, releasePrefix(objects, prefix, isUnderHelm), isForGit);
+  const result = plan ? inject(objects, plan) : withoutProxy(cluster, objects);
   result.diagnostics.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
+  if (errorsIn(result.diagnostics).some(({ isUnsafe }) => isUnsafe))
+    note(`For inject, acknowledge goes under the key workloads of ${chosen.fleet.document.source.name}.`);
   if (errorsIn(result.diagnostics).length > 0) return EXIT.finding;
-  if (!chosen.proxy) noteNoProxy(cluster, objects);
-  else if (result.changed.size === 0) noteIdle(input, objects);
+  if (!chosen.proxy) note(`The cluster ${cluster} has no proxy, so nothing was changed.`);
+  else if (result.changed.size === 0) noteIdle(objects);
   if (component === undefined) process.stdout.write(injectedText(input, result));
-  else await writeComponent(component, objects, result);
+  else await writeComponent(component, objects, result, plan?.props.acknowledge?.['exposed-credentials'] !== undefined);
   return EXIT.clean;
 }
 

@@ -11,6 +11,7 @@ export function planFor(
   { fleet, cluster, topology, proxy }: ChosenCluster,
   clients: readonly string[] | undefined,
   prefix: string,
+  isForGit: boolean,
 ): WorkloadPlan {
   const cidrs = (role: NetworkRole): string[] | undefined => {
     const found = withRole(topology.networks, role).map(({ cidr }) => cidr.text);
@@ -42,12 +43,12 @@ export function planFor(
       ...nodes.filter((entry) => !podsHave(entry) && entry !== topology.apiHost?.value),
       ...parseEntries(workloads.additionalNoProxy as string[] | undefined),
     ],
-    acknowledge: { ...pickPassword(cluster.props), ...mapAt(workloads, ['acknowledge']) },
+    acknowledge: { ...(isForGit ? {} : pickPassword(cluster.props)), ...mapAt(workloads, ['acknowledge']) },
   };
   return planWorkloads(parsePropsOrThrow('inject', workloadProxySchema, props), prefix);
 }
 
-/** A cluster that may write the password may write it for its workloads too. */
+/** A cluster that may write the password may write it for its workloads too, but not into what exists only to be committed. */
 function pickPassword(props: unknown): Record<string, string> {
   const reason = stringAt(props, ['acknowledge', 'exposed-credentials']);
   return reason ? { 'exposed-credentials': reason } : {};

@@ -1,6 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { errorsIn, throwErrors } from '../core/documents';
+import { errorsIn, throwErrors, untilAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
 import { OWN_CLUSTER } from '../engine/own-cluster';
 import { generateEntry, generateFleet, locateInFleet } from '../files/fleet/generate';
@@ -12,6 +12,7 @@ import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
 import { HubProxy } from './hub-proxy';
 import { emit, throwOrWarn } from './output';
 import { ImageSetControllerTrust } from './patches';
+import { acknowledgedIn } from '../writing';
 
 type Cluster = HostedCluster | VksCluster | KubeadmCluster;
 
@@ -25,6 +26,16 @@ const CONSTRUCTS: Readonly<Record<ClusterKindName, new (scope: Construct, id: st
 function throwMistakes(file: FleetFile): void {
   throwErrors(file.document.source.name, locateInFleet(file, generateFleet(file).diagnostics, 'error'));
 }
+
+/** cdk8s writes the files, and would not keep them from Git. */
+const PRIVATE_CONTENT = untilAcknowledged({
+  rule: 'private-content',
+  severity: 'error',
+  prop: ['manifests'],
+  message:
+    'The manifests have content that import kept out of Git, and it would be written into the output of this app.',
+  fix: 'Use cdk8s-noproxy synth, which has Git ignore such a file.',
+});
 
 /** The constructs that a fleet file describes. */
 export class Fleet extends Construct {
@@ -68,7 +79,8 @@ export class Fleet extends Construct {
         kind === OWN_CLUSTER ? new Construct(home, own) : new CONSTRUCTS[kind](home, own, props as never);
       const { objects, diagnostics } =
         kind === OWN_CLUSTER ? generateEntry(file, cluster) : { objects: [], diagnostics: cluster.diagnostics };
-      throwOrWarn(construct, kind, diagnostics);
+      const isPrivate = cluster.marks.isPrivate && !acknowledgedIn(props)['private-content'];
+      throwOrWarn(construct, kind, [...diagnostics, ...(isPrivate ? [PRIVATE_CONTENT] : [])]);
       for (const object of objects) emit(construct, object);
       return kind === OWN_CLUSTER ? [] : (construct as Cluster);
     });

@@ -8,7 +8,7 @@ import {
   TEXT_FILE,
   type Whereabouts,
 } from '../core/documents';
-import { createBudget, isFault, remembered } from '../core/values';
+import { createBudget, Fault, isFault, remembered } from '../core/values';
 import { openInventory } from '../engine/nesting';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
@@ -29,6 +29,14 @@ export interface InputOptions {
   readonly exclude?: readonly string[];
   /** Also parse the manifests in folders that have nothing to do with a proxy. */
   readonly keepsManifests?: boolean;
+  /** A named file may be empty, as that of a cdk8s chart without objects is. */
+  readonly takesEmpty?: boolean;
+}
+
+/** A failed render or kubectl must not pass for a clean input. */
+function emptyInput(path: string): Fault {
+  const message = `${path === STDIN ? 'standard input' : 'the file'} is empty.`;
+  return { message, fix: 'Did the command that was to write it fail?' };
 }
 
 /** A file is found through its workload or its ConfigMap, and that may need a further one. */
@@ -44,7 +52,7 @@ export function inputOf(files: readonly ParsedFile[], unreadable: readonly Diagn
 
 export function readInput(
   paths: readonly string[],
-  { exclude = [], keepsManifests = false }: InputOptions = {},
+  { exclude = [], keepsManifests = false, takesEmpty = false }: InputOptions = {},
 ): Input {
   const unreadable: Diagnostic[] = [];
   const sifted = sift(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
@@ -60,6 +68,9 @@ export function readInput(
     const own = parseFile(file, bytes, budget);
     parsed.set(file.path, own);
     unreadable.push(...own.unreadable);
+    const isEmpty = own.documents.every(({ text }) => text.trim() === '') && own.unreadable.length === 0;
+    if (isEmpty && !file.inFolder && !takesEmpty)
+      unreadable.push(unreadableAt({ file: own.source.name }, emptyInput(file.path)));
     return [own];
   };
   // What has a proxy goes first, so that the rest cannot use up the limits.

@@ -1,20 +1,43 @@
 /** Writes generated files into a folder, so that a failure leaves the earlier ones whole and no foreign file is touched. */
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileErrorCause, InputError, unique } from '../core/values';
-import { clearLeftovers, replaceFiles } from './atomic';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { fileErrorCause, InputError, printable, unique } from '../core/values';
+import { clearLeftovers, isOpenToAll, type Replacement, replaceFiles, withFolderLock } from './atomic';
+import { withIgnored } from './gitignore';
 
 export const PATCHES = 'patches';
 
-/** The command that writes a folder, and the flag that names it. */
+export interface OutputFile {
+  readonly text: string;
+  /** Only its owner may read it. */
+  readonly isSecret?: boolean;
+  /** Git must not add it. */
+  readonly isIgnored?: boolean;
+}
+
+/** The command that writes a folder, the flag that names it, and the fleet file that the folder then belongs to. */
 interface Writer {
   readonly command: string;
   readonly flag: string;
+  readonly fleet?: string;
 }
 
 /** The header names the file, so that a user's copy of it is the user's. */
-function headerOf(name: string, { command }: Writer): string {
+function headerOf(name: string, command: string): string {
   return `# ${name}: written by cdk8s-noproxy ${command}. Change the fleet file, not this one.`;
+}
+
+export function isSynthOutput(path: string, text: string): boolean {
+  return [basename(path), `${PATCHES}/${basename(path)}`].some((name) => text.startsWith(headerOf(name, 'synth')));
+}
+
+const OWNER = /^.*\r?\n# Fleet file: (.*?)\r?\n/;
+
+/** What is the same in every checkout: its path from the repository's root, or outside one only its name. */
+function ownerName(fleet: string): string {
+  for (let folder = dirname(resolve(fleet)); folder !== dirname(folder); folder = dirname(folder))
+    if (fs.existsSync(join(folder, '.git'))) return printable(`/${relative(folder, fleet).replaceAll(sep, '/')}`);
+  return printable(basename(fleet));
 }
 
 function yamlFilesIn(folder: string): string[] {
@@ -29,48 +52,78 @@ function yamlFilesIn(folder: string): string[] {
 }
 
 /** Nothing, if that command did not write it. */
-function ownText(folder: string, name: string, writer: Writer): string | undefined {
+function ownText(folder: string, name: string, { command }: Writer): string | undefined {
   const path = join(folder, name);
   const text = fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(path, 'utf8') : '';
-  return text.replace(/^\ufeff/, '').startsWith(headerOf(name, writer)) ? text : undefined;
+  return text.replace(/^\ufeff/, '').startsWith(headerOf(name, command)) ? text : undefined;
 }
 
-function install(folder: string, files: readonly (readonly [name: string, text: string])[]): void {
-  for (const parent of unique(['.', ...files.map(([name]) => dirname(name))])) {
+/**
+ * The fleet file that wrote some earlier files, if it is another. Where only their names are known, two fleets are told
+ * apart by having no cluster in common, which matters only if `isAtRisk`.
+ */
+function otherOwner(
+  earlier: ReadonlyMap<string, string>,
+  names: Set<string>,
+  own: string,
+  isAtRisk: boolean,
+): string | undefined {
+  const owners = unique([...earlier.values()].map((text) => OWNER.exec(text)?.[1] ?? basename(own)));
+  const isExact = (owner: string): boolean => owner.startsWith('/') && own.startsWith('/');
+  const other = owners.find((owner) => (isExact(owner) ? owner !== own : basename(owner) !== basename(own)));
+  if (other !== undefined || owners.every(isExact) || !isAtRisk) return other;
+  const clusters = [...earlier.keys()].filter((name) => !/^_|\//.test(name));
+  return clusters.length > 0 && !clusters.some((name) => names.has(name)) ? 'one with other clusters' : undefined;
+}
+
+function replaceFolder(
+  folder: string,
+  files: ReadonlyMap<string, OutputFile>,
+  prune: boolean,
+  writer: Writer,
+): { changed: number; stale: string[] } {
+  const present = yamlFilesIn(folder).map((name) => [name, ownText(folder, name, writer)] as const);
+  const [foreign] = present.find(([name, text]) => text === undefined && files.has(name)) ?? [];
+  if (foreign)
+    throw new InputError(
+      `${join(folder, foreign)} was not written by ${writer.command}, so nothing was changed. Move it away, or use another ${writer.flag}.`,
+    );
+  const earlier = new Map(present.flatMap(([name, text]) => (text === undefined ? [] : [[name, text]])));
+  const owner = writer.fleet && ownerName(writer.fleet);
+  const changed = [...files].flatMap(([name, { text, isSecret }]): Replacement[] => {
+    const path = join(folder, name);
+    const content = `${headerOf(name, writer.command)}\n${owner ? `# Fleet file: ${owner}\n` : ''}${text}`;
+    return earlier.get(name) !== content || (isSecret && isOpenToAll(fs.statSync(path)))
+      ? [{ path, content, isSecret }]
+      : [];
+  });
+  const overwrites = [...files.keys()].some((name) => earlier.has(name));
+  const other = owner && otherOwner(earlier, new Set(files.keys()), owner, prune || overwrites);
+  if (other)
+    throw new InputError(
+      `${folder} holds the output of another fleet file (${other}), so nothing was changed. Use another ${writer.flag}. If it is this fleet under an earlier name, delete its files there first.`,
+    );
+  const stale = [...earlier.keys()].filter((name) => !files.has(name));
+  const ignored = [...files].flatMap(([name, { isIgnored }]) => (isIgnored ? name : []));
+  for (const parent of unique(['.', ...[...files.keys()].map(dirname)])) {
     fs.mkdirSync(join(folder, parent), { recursive: true });
     clearLeftovers(join(folder, parent));
   }
-  replaceFiles(
-    files.map(([name, text]) => [join(folder, name), text]),
-    false,
-  );
+  replaceFiles([...withIgnored(folder, ignored, prune ? [] : stale), ...changed], false);
+  if (prune) for (const name of stale) fs.rmSync(join(folder, name));
+  return { changed: changed.length, stale: stale.map((name) => join(folder, name)) };
 }
 
 /** Returns how many files changed, and the files of earlier runs that are no longer wanted. */
 export function writeFiles(
   folder: string,
-  files: ReadonlyMap<string, string>,
+  files: ReadonlyMap<string, OutputFile>,
   prune: boolean,
   writer: Writer,
 ): { changed: number; stale: string[] } {
   try {
-    const present = new Map(
-      (fs.existsSync(folder) ? yamlFilesIn(folder) : []).map((name) => [name, ownText(folder, name, writer)]),
-    );
-    const foreign = [...files.keys()].find((name) => present.has(name) && present.get(name) === undefined);
-    if (foreign)
-      throw new InputError(
-        `${join(folder, foreign)} was not written by ${writer.command}, so nothing was changed. Move it away, or use another ${writer.flag}.`,
-      );
-    const changed = [...files]
-      .map(([name, yaml]) => [name, `${headerOf(name, writer)}\n${yaml}`] as const)
-      .filter(([name, text]) => present.get(name) !== text);
-    install(folder, changed);
-    const stale = [...present]
-      .filter(([name, text]) => text !== undefined && !files.has(name))
-      .map(([name]) => join(folder, name));
-    if (prune) for (const path of stale) fs.rmSync(path);
-    return { changed: changed.length, stale };
+    fs.mkdirSync(folder, { recursive: true });
+    return withFolderLock(folder, () => replaceFolder(folder, files, prune, writer));
   } catch (error) {
     throw error instanceof InputError
       ? error

@@ -1,7 +1,7 @@
 /** From one file's bytes to its documents, and to what is said of a file that does not parse. */
 import type { Diagnostic } from '../core/documents';
 import { proxySettingIn, TEMPLATE_NAME } from '../core/environment';
-import { type Budget, decodeText } from '../core/values';
+import { type Budget, decodeText, encodeText } from '../core/values';
 import { STDIN } from './disk';
 import { FILE_FORMATS } from './formats';
 import { yaml } from './formats/yaml';
@@ -25,6 +25,18 @@ const SOPS = /^sops_mac=|\bmac"?: *"?ENC\[/m;
 /** A manifest or a fleet file is certain to be applied, so it must parse. */
 const APPLIED = /^[\s{-]{0,9}["']?apiVersion["']?:|^clusters:/m;
 
+/** A suite of helm-unittest. Its values are never applied, and are compared with a snapshot. */
+const CHART_TEST = /^tests:[^]*^[ \t-]+asserts:/m;
+
+/** `test` alone is also the name of an environment, and so counts only at the top. */
+const FIXTURE = /^test[\\/]|(^|[\\/])(tests|e2e|test-?data|fixtures?|golden|__\w+__)[\\/]/;
+
+function whySealed({ inFolder, isOutside }: SiftedFile, text: string): string | undefined {
+  if (text.includes('ENC[') && SOPS.test(text)) return 'SOPS could not decrypt it after an edit. Use: sops edit';
+  if (isOutside) return 'a link leads to it out of the folder';
+  return FIXTURE.test(inFolder ?? '') ? 'it may be the input of a test. Name the file to have it fixed' : undefined;
+}
+
 export function parseSource(source: Source, budget: Budget): ParsedFile {
   const { name, text, format, inFolder, isIncidental } = source;
   const tooMany = budget.takeValues(text);
@@ -47,10 +59,13 @@ export function parseFile(
   const { text, encoding } = decodeText(bytes);
   const format =
     FILE_FORMATS.find(({ files }) => files.test(name)) ?? FILE_FORMATS.find((each) => each.claims?.(name, text));
-  const outside = isOutside ? 'a link leads to it out of the folder' : undefined;
-  const sealed =
-    text.includes('ENC[') && SOPS.test(text) ? 'SOPS could not decrypt it after an edit. Use: sops edit' : outside;
+  const isLossy = (encoding.bom || encoding.name !== 'utf8') && !encodeText(text, encoding).equals(bytes);
+  const sealed = isLossy
+    ? 'some of its bytes are not valid in its encoding, and would be lost. Save it as UTF-8'
+    : whySealed({ path, inFolder, isOutside }, text);
   const source = { name, text, encoding, format: format ?? yaml, inFolder, isIncidental, sealed };
+  if (inFolder && CHART_TEST.test(text))
+    return { source, documents: [], unreadable: [], unread: "it is a chart's unit test" };
   if (format || !inFolder) return parseSource(source, budget);
   return {
     source,

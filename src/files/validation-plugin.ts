@@ -38,7 +38,7 @@ export class NoProxyValidation {
   }
 
   validate({ manifests, report }: ValidationContext): Promise<void> {
-    const input = readInput(manifests);
+    const input = readInput(manifests, { takesEmpty: true });
     if (input.unreadable.length > 0)
       return Promise.reject(new InputError(input.unreadable.map(formatUnreadable).join('\n')));
 

@@ -6,6 +6,8 @@ import type { Diagnostic } from '../core/documents';
 import { compareText, decodeText, unique } from '../core/values';
 import { cannotRead, STDIN } from './disk';
 import { unreadableAt } from './source';
+import { showUrl } from '../core/network';
+import { withoutOwnLines } from './gitignore';
 
 export interface WalkedFile {
   readonly path: string;
@@ -15,7 +17,7 @@ export interface WalkedFile {
   readonly isOutside?: boolean;
 }
 
-const SKIPPED_FOLDER = /^(node_modules|\.git|\.cdk8s-noproxy-.*)$/;
+const SKIPPED_FOLDER = /^(node_modules|\.git)$/;
 
 /** Patterns as a .gitignore has them, and the path of the current folder from where they count. */
 interface Patterns {
@@ -52,7 +54,9 @@ function matches(patterns: readonly Patterns[], name: string): boolean {
 function gitignoreIn(folder: string, prefix = ''): Patterns[] {
   try {
     const path = join(folder, '.gitignore');
-    return statSync(path).isFile() ? [{ rules: rulesFrom(decodeText(readFileSync(path)).text), prefix }] : [];
+    return statSync(path).isFile()
+      ? [{ rules: rulesFrom(withoutOwnLines(decodeText(readFileSync(path)).text)), prefix }]
+      : [];
   } catch {
     return [];
   }
@@ -160,7 +164,9 @@ export function filesUnder(
       try {
         return under(path);
       } catch (error) {
-        unreadable.push(unreadableAt({ file: path }, cannotRead(error)));
+        unreadable.push(
+          unreadableAt({ file: path.includes('@') && path.includes(':') ? showUrl(path) : path }, cannotRead(error)),
+        );
         return [];
       }
     })

@@ -1,11 +1,11 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fleet } from 'cdk8s-noproxy';
 import { dump, load, loadAll } from 'js-yaml';
-import { cli, cliJson } from '../support/cli';
+import { cli, cliJson, succeed } from '../support/cli';
 import { hosted, kubeadm, PROXY_URL, proxyWith, synth, vks } from '../support/clusters';
-import { incident, read, scratch } from '../support/files';
-import { changed } from '../support/objects';
+import { CA_FILE, incident, read, scratch } from '../support/files';
+import { changed, RKE2 } from '../support/objects';
 
 const LIVE = { uid: '1', resourceVersion: '2', generation: 3, managedFields: [{ manager: 'a' }], finalizers: ['a'] };
 const live = (objects) =>
@@ -118,21 +118,193 @@ test.each([
   expect(felt(cwd, { PROXY_PASSWORD: 's3cret!' })).toEqual([]);
 });
 
-test('no other secret is written', () => {
-  const objects = kubeadm().objects;
-  const { files } = objects.find(({ kind }) => kind === 'KubeadmControlPlane').spec.kubeadmConfigSpec;
-  files.push({ path: '/etc/a.conf', content: 'user = "a"\npassword = "s3cret"\n' });
-  const secret = {
+describe('secrets', () => {
+  const SECRET = 'swordfish';
+  const base64 = (text) => Buffer.from(text).toString('base64');
+  const inPlane = (change) => () => {
+    const { objects, one } = kubeadm();
+    change(one('KubeadmControlPlane').spec.kubeadmConfigSpec);
+    return objects;
+  };
+  const file = (content, more = {}) => inPlane(({ files }) => files.push({ path: '/etc/own.conf', content, ...more }));
+  const command = (text) => inPlane((spec) => (spec.postKubeadmCommands = [text]));
+  const ofPool = (source) => () => {
+    const config = {
+      kind: 'MachineConfig',
+      spec: { config: { storage: { files: [{ path: '/a', contents: { source } }] } } },
+    };
+    const metadata = { name: 'own', namespace: 'clusters' };
+    return [
+      ...hosted({ nodePools: [{ name: 'a', overrides: { spec: { config: [{ name: 'own' }] } } }] }).objects,
+      { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { config: dump(config) } },
+    ];
+  };
+  /** What Git would add of a folder, as one text. */
+  const forGit = (cwd) => {
+    succeed('git', ['init', '-q'], { cwd });
+    const names = succeed('git', ['ls-files', '-co', '--exclude-standard', 'out', 'dist'], { cwd }).trim().split('\n');
+    return names.map((name) => read(cwd, name)).join('');
+  };
+  const modeOf = (...path) => statSync(join(...path)).mode & 0o777;
+
+  test.each([
+    ['a file that holds nothing else', file(SECRET)],
+    ['a setting of any name', file(`magic = "${SECRET}"\n`)],
+    ['a comment', file(`# the password was ${SECRET}\n[Service]\n`)],
+    ['a drop-in', file(`[Service]\nEnvironment="A=${SECRET}"\n`)],
+    ['a file in base64', file(base64(`a: ${SECRET}`), { encoding: 'base64' }), base64(`a: ${SECRET}`)],
+    ['a text after a certificate', file(`${read(CA_FILE)}${SECRET}\n`)],
+    [
+      "a static pod's variable",
+      file(dump({ kind: 'Pod', spec: { containers: [{ env: [{ name: 'PW', value: SECRET }] }] } })),
+    ],
+    ['a command', command(`agent login admin ${SECRET}`)],
+    ['a pipe', command(`echo root:${SECRET} | chpasswd`)],
+    ['a command after a harmless one', command(`systemctl daemon-reload && enroll ${SECRET}`)],
+    ['a line that a command writes', command(`echo "${SECRET}" > /etc/own`)],
+    ['a URL within a command', command(`dnf install https://jo:${SECRET}@repo.example.com/a.rpm`)],
+    [
+      'a flag',
+      inPlane((spec) => (spec.clusterConfiguration.apiServer = { extraArgs: { 'oidc-client-secret': SECRET } })),
+    ],
+    ["a user's password", inPlane((spec) => (spec.users = [{ name: 'a', passwd: SECRET }]))],
+    ['a short number', file('pin = 47\n'), 'pin = 47'],
+    ["a class's variable", () => vks({ variables: { registry: { credentials: { value: SECRET } } } }).objects],
+    [
+      'an annotation',
+      () => vks({ overrides: { metadata: { annotations: { note: 'Zq7hunter2Kx' } } } }).objects,
+      'Zq7h',
+    ],
+    ["a pool's MachineConfig", ofPool(`data:;base64,${base64(SECRET)}`), base64(SECRET)],
+    // Only the scanner knows this one, as it stands in a typed field with a harmless name.
+    [
+      'a token in a plain field',
+      () => hosted({ overrides: { spec: { channel: `ghp_${'aB3'.repeat(12)}` } } }).objects,
+      'ghp_',
+    ],
+  ])('%s stays out of Git, and nothing rolls', (_, objects, written = SECRET) => {
+    const { cwd, stderr, names } = imported(objects());
+    const synthesized = cli(['synth', 'out/fleet.yaml'], { cwd });
+    expect(synthesized).toMatchObject({ code: 0, stderr: expect.stringContaining('[private-content]') });
+    expect(stderr + synthesized.stderr + forGit(cwd)).not.toContain(written);
+    const [own] = readdirSync(join(cwd, 'out', 'private'), { recursive: true }).filter((name) => name.includes('/'));
+    const [output] = readdirSync(join(cwd, 'dist')).filter((name) => name.endsWith('.yaml'));
+    expect([names, stderr]).toEqual([expect.arrayContaining(['private/.gitignore']), expect.stringContaining(own)]);
+    expect([modeOf(cwd, 'out', 'private', own), modeOf(cwd, 'dist', output)]).toEqual([0o600, 0o600]);
+    expect(read(cwd, 'dist', output)).toContain(written);
+    // The ignored file is still compared.
+    expect(cliJson(['diff', 'dump.yaml', 'dist'], { cwd }).changes.filter(({ impact }) => impact !== 'none')).toEqual(
+      [],
+    );
+  });
+
+  test.each([
+    ['ordinary words', file('passwd: files systemd\n', { path: '/etc/nsswitch.conf' })],
+    [
+      'a mirror',
+      file('server = "https://docker.io"\n[host."https://mirror.corp.example.com"]\n  capabilities = ["pull"]\n'),
+    ],
+    ['usual commands', command('swapoff -a && modprobe overlay; sysctl -w net.ipv4.ip_forward=1')],
+    ["a pool's kernel setting", ofPool(`data:;base64,${base64('vm.max_map_count = 262144\n')}`)],
+    ...['<path:secret/data/proxy#login>', 'jo:${PASSWORD}', '{{ .login }}'].map((placeholder) => [
+      placeholder,
+      () => hosted({ proxy: proxyWith({ credentials: { placeholder } }) }).objects,
+    ]),
+  ])('%s: a fresh clone needs nothing more', (_, objects) => {
+    const { cwd, names, all } = imported(objects());
+    expect([names.filter((name) => name.startsWith('private')), all.includes('<env:'), felt(cwd)]).toEqual([
+      [],
+      false,
+      [],
+    ]);
+  });
+
+  test.each([
+    [`svc@corp.example.com:${SECRET}`, { PROXY_PASSWORD: SECRET }],
+    [`jo:it's-${SECRET}`, { PROXY_PASSWORD: `it's-${SECRET}` }],
+    [`CORP%5Cjo:${SECRET}%21`, { PROXY_PASSWORD: `${SECRET}!` }],
+    [`jo:${SECRET}%2f`, { PROXY_LOGIN: `jo:${SECRET}%2f` }],
+    [`${SECRET}:`, { PROXY_LOGIN: `${SECRET}:` }],
+    [`${SECRET}4f9a1c77e2`, { PROXY_LOGIN: `${SECRET}4f9a1c77e2` }],
+    [`${SECRET}4f9a1c77e2:x`, { PROXY_LOGIN: `${SECRET}4f9a1c77e2:x` }],
+  ])('the login %s is in no file, and is written only once the user agrees', (login, env) => {
+    const objects = hosted().objects;
+    const url = `http://${login}@proxy.example.com:8080`;
+    Object.assign(objects[0].spec.configuration.proxy, { httpProxy: url, httpsProxy: url });
+    const { cwd, all, stderr } = imported(objects);
+    expect(all + stderr).not.toContain(SECRET);
+    expect(all).not.toContain('acknowledge');
+    expect(cli(['synth', 'out/fleet.yaml'], { cwd, env })).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/has 1 problem/),
+    });
+    appendFileSync(join(cwd, 'out', 'fleet.yaml'), '    acknowledge: { exposed-credentials: It is sealed. }\n');
+    expect(cli(['synth', 'out/fleet.yaml'], { cwd, env }).code).toBe(0);
+    expect(loadAll(read(cwd, 'dist', 'blue.clusters.yaml'))[0].spec).toEqual(objects[0].spec);
+    expect(forGit(cwd)).not.toContain(SECRET);
+  });
+
+  test('a password that a placeholder replaces needs no variable', () => {
+    const { cwd, fleet } = imported(hosted().objects, (text) => text.replaceAll('http://proxy', 'http://jo:a@proxy'));
+    writeFileSync(
+      join(cwd, 'out', 'fleet.yaml'),
+      dump(changed(fleet(), { 'proxy.credentials': { placeholder: '${A}' } })),
+    );
+    expect(cli(['synth', 'out/fleet.yaml'], { cwd }).code).toBe(0);
+    expect(read(cwd, 'dist', 'blue.clusters.yaml')).toContain('http://${A}@proxy');
+  });
+
+  test('without its private folder synth stops, and a cdk8s app does not write that content unasked', () => {
+    const { cwd } = imported(file(SECRET)());
+    expect(() => synth((chart) => Fleet.fromFile(chart, 'a', join(cwd, 'out', 'fleet.yaml')))).toThrow(
+      'private-content',
+    );
+    rmSync(join(cwd, 'out', 'private'), { recursive: true });
+    expect(cli(['synth', 'out/fleet.yaml'], { cwd })).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/private\/red\/1-own\.conf/),
+    });
+  });
+
+  test('a Secret is left out', () => {
+    const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'red' }, stringData: { a: SECRET } };
+    const { all, stderr } = imported([...kubeadm().objects, secret]);
+    expect(all + stderr).not.toContain(SECRET);
+  });
+
+  test('the marks of an earlier release are still filled in', () => {
+    const cwd = scratch({
+      'fleet.yaml': `version: 1\nclusters: [{ kind: ClusterProxy, name: red, manifests: red.yaml, acknowledge: { exposed-credentials: Kept. } }]`,
+      'red.yaml': file('password = <env:CLUSTER_SECRET:typed>')()
+        .map((object) => dump(object))
+        .join('---\n'),
+    });
+    expect(cli(['synth', 'fleet.yaml'], { cwd }).stderr).toContain('CLUSTER_SECRET');
+    expect(cli(['synth', 'fleet.yaml'], { cwd, env: { CLUSTER_SECRET: SECRET } }).code).toBe(0);
+    expect(read(cwd, 'dist', 'red.team-b.yaml')).toContain(`password = ${SECRET}`);
+  });
+});
+
+test("no cluster and no part of one is dropped, and an application's SOPS file is no obstacle", () => {
+  const agent = hosted({ platform: { type: 'Agent', agentNamespace: 'hardware' } }).objects;
+  const sealed = {
     apiVersion: 'v1',
     kind: 'Secret',
-    metadata: { name: 'red', namespace: 'a' },
-    stringData: { a: 's3cret' },
+    metadata: { name: 'app' },
+    data: { a: 'ENC[a]' },
+    sops: { mac: 'a' },
   };
-  const { all, stderr, cwd } = imported([...objects, secret]);
-  expect(all + stderr).not.toContain('s3cret');
-  expect(felt(cwd, { CLUSTER_SECRET: 's3cret' })).toEqual([]);
-  Object.assign(files.at(-1), { encoding: 'base64', content: Buffer.from('password: s3cret').toString('base64') });
-  expect(imported(objects)).toMatchObject({ code: 2, stderr: expect.stringContaining('nothing was written') });
+  const cwd = scratch({
+    'in/all.yaml': dump({ kind: 'List', items: [...agent, ...RKE2] }),
+    'in/app.yaml': dump(sealed),
+  });
+  expect(cli(['import', 'in', '--out', 'out'], { cwd }).stderr).toMatch(
+    /proxy: false[^]*Cluster prod\/edge: .*RKE2ControlPlane/,
+  );
+  expect(cli(['synth', 'out/fleet.yaml'], { cwd }).code).toBe(0);
+  const kindsOf = (objects) => objects.map(({ kind }) => kind).sort();
+  const output = readdirSync(join(cwd, 'dist')).flatMap((name) => loadAll(read(cwd, 'dist', name)));
+  expect(kindsOf(output)).toEqual(kindsOf([...agent, ...RKE2]));
 });
 
 test('it says what synth would mend, and check says that the fix rolls', () => {
@@ -161,7 +333,7 @@ test('a bare yes and an octal mode keep their meaning', () => {
   expect(all).toMatch(/fips: true[^]*mode: 420/);
 });
 
-test('a SOPS file is refused', () => {
+test('a cluster in a SOPS file is refused', () => {
   const input = `${incident('vks-api-endpoint-not-exempt')}sops: { mac: a }\n`;
   expect(cli(['import', '-', '--out', scratch()], { input })).toMatchObject({
     code: 2,

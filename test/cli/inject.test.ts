@@ -209,14 +209,13 @@ describe('a second run', () => {
     expect(listsAfter([{ name: 'NO_PROXY', value: 'other.test' }])).toEqual(['proxy', 'proxy']);
   });
 
-  test('for a cluster without a proxy names the workloads that keep the old one', () => {
-    const first = inject(INPUT).stdout;
-    expect(inject(first, 'lab')).toEqual({
-      code: 0,
-      stdout: first,
-      stderr: expect.stringMatching(/warning: Deployment web keeps/),
+  test('for a cluster without a proxy refuses the workloads that would keep the old one', () => {
+    expect(inject(inject(INPUT).stdout, 'lab')).toEqual({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/error: .*Deployment web has the one/),
     });
-    expect(inject(INPUT, 'lab').stderr).not.toContain('warning');
+    expect(inject(INPUT, 'lab')).toMatchObject({ code: 0, stdout: INPUT });
   });
 
   test("says that a container keeps the chart's proxy", () => {
@@ -225,9 +224,15 @@ describe('a second run', () => {
   });
 });
 
+test.each(['', '# nothing\n---\n'])('empty input is an error: %#', (input) => {
+  expect(inject(input)).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('standard input is empty'),
+  });
+});
+
 test.each([
-  ['', /standard input is empty/],
-  ['# nothing\n---\n', /standard input is empty/],
   [INPUT.slice(0, INPUT.lastIndexOf('---')), /no workload among 1 object/],
   [
     `${INPUT}---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}}`,

@@ -111,7 +111,7 @@ test("the manual's kustomization gives a HelmRelease the patches, and they give 
     apiVersion: 'helm.toolkit.fluxcd.io/v2',
     kind: 'HelmRelease',
     metadata: { name: 'shop' },
-    spec: { interval: '1h' },
+    spec: { interval: '1h', postRenderers: [] },
   };
   writeFileSync(join(cwd, 'release.yaml'), dump(release));
   writeFileSync(join(cwd, 'kustomization.yaml'), shown('helm-release.yaml'));

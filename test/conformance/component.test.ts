@@ -80,7 +80,12 @@ test('two workloads of one name, of which one has no namespace, each get their o
 test("the manual's recipe for Flux moves the added objects, and not the HelmRelease", () => {
   const metadata = { name: 'shop', namespace: 'flux-system' };
   const cwd = scratch({
-    'release.yaml': dump({ apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', metadata, spec: {} }),
+    'release.yaml': dump({
+      apiVersion: 'helm.toolkit.fluxcd.io/v2',
+      kind: 'HelmRelease',
+      metadata,
+      spec: { postRenderers: [] },
+    }),
     'kustomization.yaml': shown('helm-release.yaml')
       .replace('proxy/objects.yaml', 'target')
       .replace('proxy/', 'target/$&'),
@@ -92,6 +97,21 @@ test("the manual's recipe for Flux moves the added objects, and not the HelmRele
       .map(({ kind, metadata }) => `${kind} ${metadata.namespace}`)
       .sort(),
   ).toEqual(['ConfigMap other', 'ConfigMap shop', 'HelmRelease flux-system']);
+});
+
+test('a HelmRelease keeps its own post-renderers, and gains ours after them', () => {
+  const own = [{ kustomize: { images: [{ name: 'web', newTag: '2' }] } }, { kustomize: { patches: [] } }];
+  const release = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', metadata: { name: 'shop' } };
+  const cwd = scratch({
+    'release.yaml': dump({ ...release, spec: { postRenderers: own } }),
+    'kustomization.yaml': shown('helm-release.yaml'),
+  });
+  write(cwd, 'proxy', stream(web()));
+  const { postRenderers } = ofKind(build(cwd).stdout, 'HelmRelease')[0].spec;
+  expect([postRenderers.slice(0, 2), JSON.stringify(postRenderers[2])]).toEqual([
+    own,
+    expect.stringContaining(PROXY_URL),
+  ]);
 });
 
 test('two apps of one namespace build together, each with its own prefix', () => {

@@ -1,8 +1,9 @@
 import { chmodSync, cpSync, mkdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { cli, execute } from '../support/cli';
+import { dirname, join } from 'node:path';
+import { cli, execute, succeed } from '../support/cli';
 import { deployment, PROXY_URL } from '../support/clusters';
-import { FLEET_FILE, ROOT, scratch } from '../support/files';
+import { CA_FILE, FLEET_FILE, read, ROOT, scratch } from '../support/files';
+import { edited, fleetFile } from '../support/fleets';
 import { blocksOf, PAGES } from '../support/manual';
 import { installed } from '../support/tools';
 import { useApiServer } from './api-server';
@@ -34,5 +35,22 @@ test.each(blocksOf('sh', PAGES.slice(1)))('a shell block in $page works', ({ cod
     cwd,
     env: { PROXY_URL, ...server.helmVariables(), PATH: PATH.join(':') },
   });
-  expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/created|applied|deployed/) });
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringMatching(/created|applied|deployed|patched/) });
+});
+
+test('the command for patches keeps what an owner has applied, and makes what is missing', () => {
+  const fleet = fleetFile(edited('imageSetControllerTrust: true', 'imageSetControllerTrust: { method: caCerts }'));
+  cli(['synth', fleet, '--out', join(dirname(fleet), 'dist')]);
+  const { code } = blocksOf('sh').find((block) => block.code.includes('dist/patches'));
+  const metadata = { name: 'cluster-image-set-git-repo', namespace: 'multicluster-engine' };
+  const target = ['configmap', metadata.name, '-n', metadata.namespace];
+  const dataAfterPatch = () => {
+    succeed('sh', ['-ec', `kubectl() { ${server.commandLine()} "$@"; }\n${code}`], { cwd: dirname(fleet) });
+    return JSON.parse(succeed('sh', ['-c', `${server.commandLine()} get ${target.join(' ')} -o json`])).data;
+  };
+  const caCerts = read(CA_FILE);
+  expect(dataAfterPatch()).toEqual({ caCerts });
+  server.must(['delete', ...target]);
+  server.must(['apply', '-f', '-'], [{ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { channel: 'stable' } }]);
+  expect(dataAfterPatch()).toEqual({ channel: 'stable', caCerts });
 });

@@ -171,16 +171,16 @@ test('an object that is written in parts has the same bytes as one that is writt
   );
 });
 
-test('damaged objects are checked, explained, compared and configured', () => {
+test('damaged objects are checked, explained, compared and configured', async () => {
   const plan = planWorkloads({ proxy, network: { services: ['10.96.0.0/12'] } });
-  fc.assert(
-    fc.property(damaged(samples), ([original, values]) => {
+  await fc.assert(
+    fc.asyncProperty(damaged(samples), async ([original, values]) => {
       const objects = values.filter((value) => typeof value === 'object' && value !== null && !Array.isArray(value));
       for (const { message, fix } of checkManifests(values)) expect(message && fix).toBeTruthy();
       readTopologies(createInventory(objects), {}).forEach((subject) => explainTopology(subject, undefined));
       diffManifests(createInventory(original), createInventory(objects), {});
       try {
-        importClusters(inputOfText(JSON.stringify({ kind: 'List', items: objects })));
+        await importClusters(inputOfText(JSON.stringify({ kind: 'List', items: objects })));
       } catch (error) {
         expect(error).toBeInstanceOf(InputError);
       }

@@ -31,17 +31,21 @@ function foreign({ objects, noProxy }, ranks) {
   );
 }
 
-test('a cluster that lacks nothing comes back with every spec as it was', () => {
+test('a cluster that lacks nothing comes back with every spec as it was', async () => {
   process.env.PROXY_PASSWORD = PASSWORD;
-  fc.assert(
-    fc.property(cluster, fc.array(fc.nat(100), { minLength: 20, maxLength: 20 }), (input, ranks) => {
+  await fc.assert(
+    fc.asyncProperty(cluster, fc.array(fc.nat(100), { minLength: 20, maxLength: 20 }), async (input, ranks) => {
       const objects = foreign(accepted(input), ranks);
       const findings = checkManifests(objects);
       const lacks = ({ rule, severity }) =>
         severity !== 'info' && ['missing-destination', 'api-tunnel', 'unused-ca'].includes(rule);
       fc.pre(errors(findings).length === 0 && !findings.some(lacks));
-      const { files, clusters } = importClusters(inputOfText(dumpDocuments(objects)));
+      const { files, clusters, variables } = await importClusters(inputOfText(dumpDocuments(objects)));
       expect([...files.values()].join()).not.toContain(encodeURIComponent(PASSWORD).slice(0, 6));
+      // Import accepts no risk for the user, and what a construct makes has nothing to keep private.
+      expect([...files.keys()].filter((name) => name.startsWith('private'))).toEqual([]);
+      if (variables.size > 0)
+        files.set('fleet.yaml', `${files.get('fleet.yaml')}    acknowledge: { exposed-credentials: Sealed. }\n`);
       const generated = generateFleet(
         parseFleet(readFleetDocument(join(scratch(Object.fromEntries(files)), 'fleet.yaml'))),
       );

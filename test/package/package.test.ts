@@ -48,6 +48,7 @@ describe.each([
   test('it holds no tests, fixtures or sources', () => {
     const files = readdirSync(join(cwd, 'node_modules', 'cdk8s-noproxy')).filter((name) => name !== 'node_modules');
     expect(files.sort()).toEqual([
+      'CHANGELOG.md',
       'LICENSE',
       'README.md',
       'docs',

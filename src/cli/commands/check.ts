@@ -14,6 +14,8 @@ import { formatDiagnostics } from '../reports/text';
 import { EXIT, note, print, printJson } from '../terminal';
 import { isLong, wrap } from '../width';
 
+import { readdirSync, statSync } from 'node:fs';
+
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'sarif' | 'github';
   readonly failOn: Severity;
@@ -67,9 +69,10 @@ export async function run(paths: string[], options: Options): Promise<number> {
     throw new InputError('--fix changes files in place, and cannot take standard input. Save it to a file first.');
   const read = readRun(paths, options);
   reportUnreadable(read);
-  // A failed kubectl at the head of a pipe must not pass for a clean check.
-  if (paths.includes(STDIN) && read.documents.length + read.unreadable.length === 0)
-    throw new InputError('Nothing was read: standard input is empty. Did the command before the pipe fail?');
+  const empty = (read.unreadable.length > 0 ? [] : paths).find(
+    (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() && readdirSync(path).length === 0,
+  );
+  if (empty) throw new InputError(`The folder ${empty} is empty. Did the command that was to fill it fail?`);
   const showPatch = (patch: string): unknown => (format === 'text' ? process.stdout : process.stderr).write(patch);
   const { input, isWhole } = fix
     ? await (await import('../fix.js')).fixFiles(read, options, dryRun ? showPatch : undefined)

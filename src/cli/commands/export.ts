@@ -21,7 +21,7 @@ function exportOf(chosen: ChosenCluster, options: Omit<Options, 'cluster'>): Exp
   if (options.format === 'helm-values') {
     if (options.dockerBridge)
       throw new InputError("A chart's pods are on no Docker bridge. Leave --docker-bridge out.");
-    return helmValues(planFor(chosen, options.clients, ''));
+    return helmValues(planFor(chosen, options.clients, '', true));
   }
   const { object, routes, settings, networks } = topology;
   // Out here no platform adds its own entries, and some clients need the API server's Service beside its CIDR.

@@ -7,6 +7,7 @@ import { importClusters, type Imported, writeImported } from '../../files/import
 import { type InputOptions, readInput } from '../../files/input';
 import { reportUnreadable } from '../load';
 import { EXIT, note } from '../terminal';
+import { PRIVATE_FOLDER } from '../../files/fleet/manifests';
 
 const MAX_SHOWN = 10;
 
@@ -22,7 +23,7 @@ function describeMend({ object, impact, entries, certificates }: Change): string
   return `${formatRef(object)}: ${impact}${added.length > 0 ? `, to add ${series(added)}` : ''}`;
 }
 
-function reportOf({ clusters, lacks, variables, leftOut }: Imported, out: string): string[] {
+function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Imported, out: string): string[] {
   const fleet = join(out, 'fleet.yaml');
   const mends = clusters.flatMap(({ mend }) => mend ?? []);
   const kinds = [...groupBy(leftOut, kindOf)].map(([kind, { length }]) => `${length} ${kind}`);
@@ -43,7 +44,7 @@ function reportOf({ clusters, lacks, variables, leftOut }: Imported, out: string
       ),
     ),
     ...section(
-      'These have proxy: false, so their manifests are passed on as they are:',
+      'These have proxy: false, so synth changes nothing of their proxy:',
       clusters.flatMap(({ ref, unmanaged }) => (unmanaged ? `${formatRef(ref)}: ${unmanaged}.` : [])),
     ),
     ...[...groupBy(lacks, ({ command }) => command)].flatMap(([command, own]) =>
@@ -53,9 +54,23 @@ function reportOf({ clusters, lacks, variables, leftOut }: Imported, out: string
       ),
     ),
     ...section(
-      'No secret was written. synth takes them from these environment variables:',
+      "The proxy's login is left to these environment variables:",
       [...variables].map(([name, what]) => `${name}: ${what}`),
     ),
+    ...(variables.size > 0
+      ? [
+          '',
+          "synth would write that login into its output, so it stops until you choose. Change credentials to { placeholder } and run diff, or add acknowledge: { 'exposed-credentials': 'the reason' } to the cluster.",
+        ]
+      : []),
+    // Each is named, as each is a file that a fresh clone lacks.
+    ...(privateTexts.length > 0
+      ? [
+          '',
+          `These are not known to be free of secrets, so they are in ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so keep it as you would a secret:`,
+          ...privateTexts.map(({ file, from }) => `  ${printable(`${file}: ${from}`)}`),
+        ]
+      : []),
     ...(kinds.length > 0
       ? [
           '',
@@ -71,7 +86,7 @@ export async function run(paths: string[], { out, exclude }: InputOptions & { ou
   const input = readInput(paths, { exclude, keepsManifests: true });
   reportUnreadable(input);
   if (input.unreadable.length > 0) throw new InputError('Nothing was written, as some input could not be read.');
-  const imported = importClusters(input);
+  const imported = await importClusters(input);
   await holdingSignals(() => writeImported(out, imported.files));
   note(reportOf(imported, out).join('\n'));
   return EXIT.clean;

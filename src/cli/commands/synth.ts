@@ -1,11 +1,23 @@
-import { count } from '../../core/values';
+import { count, InputError, series } from '../../core/values';
 import { holdingSignals } from '../../files/atomic';
 import { generateFleet } from '../../files/fleet/generate';
 import { filesOf } from '../../files/fleet/output';
-import { parseFleet, readFleetDocument } from '../../files/fleet/read';
-import { writeFiles } from '../../files/output-folder';
+import { FleetFile, parseFleet, readFleetDocument } from '../../files/fleet/read';
+import { isSynthOutput, writeFiles } from '../../files/output-folder';
 import { showFleetDiagnostics } from '../fleets';
 import { EXIT, note, withProgress } from '../terminal';
+
+import { join, resolve, dirname } from 'node:path';
+
+/** Output that serves as a cluster's manifests would be replaced by what is made of it. */
+function refuseOwnInput({ clusters }: FleetFile, out: string): void {
+  const sources = clusters.flatMap(({ manifests }) => [...manifests.values()].map(({ document }) => document.source));
+  const own = sources.find(({ name, text }) => dirname(resolve(name)) === resolve(out) && isSynthOutput(name, text));
+  if (own)
+    throw new InputError(
+      `${own.name} is both a cluster's manifests and the output, so nothing was written. Use another --out.`,
+    );
+}
 
 export async function run(path: string, { out, prune = false }: { out: string; prune?: boolean }): Promise<number> {
   const fleet = parseFleet(readFleetDocument(path));
@@ -15,10 +27,16 @@ export async function run(path: string, { out, prune = false }: { out: string; p
     note(`${path} has ${count(errors.length, 'problem')}, so nothing was written.`);
     return errors.some(({ rule }) => rule === 'invalid-prop') ? EXIT.unusable : EXIT.finding;
   }
+  refuseOwnInput(fleet, out);
   const files = filesOf(generated);
   const { changed, stale } = await holdingSignals(() =>
-    writeFiles(out, files, prune, { command: 'synth', flag: '--out' }),
+    writeFiles(out, files, prune, { command: 'synth', flag: '--out', fleet: path }),
   );
+  const ignored = [...files].flatMap(([name, { isIgnored }]) => (isIgnored ? join(out, name) : []));
+  if (ignored.length > 0)
+    note(
+      `warning: Git is told to ignore ${series(ignored)}, for the content that import kept out of Git. [private-content]\n  Fix: Apply the output without committing it. If it is harmless or gets encrypted, add acknowledge: { 'private-content': 'the reason' } to the cluster.`,
+    );
   for (const file of stale)
     note(
       prune

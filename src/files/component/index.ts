@@ -1,27 +1,31 @@
 /** What `inject` changes, as a Kustomize Component and as a HelmRelease's post-renderer. */
 import {
   annotationsOf,
+  formatRef,
   groupOf,
   kindOf,
   type Manifest,
-  manifest,
   nameOf,
   namespaceOf,
+  refOf,
   typeOf,
 } from '../../core/documents';
 import {
   canonicalJson,
   dumpDocuments,
   dumpYaml,
+  entriesIn,
   InputError,
   type Json,
   quote,
   stringAt,
   uniqueBy,
 } from '../../core/values';
+import { isHarmlessValue } from '../harmless/values';
 import type { Injected } from '../inject';
+import { OutputFile } from '../output-folder';
 import { mustExist, podGuards } from './guards';
-import { jsonPatch } from './json-patch';
+import { jsonPatch, operation } from './json-patch';
 
 interface Patch {
   readonly target: Json;
@@ -61,6 +65,28 @@ function refuseNameless(objects: readonly Manifest[]): void {
   );
 }
 
+/** A patch repeats each value that it extends or moves, and the input may have been rendered with secret values. */
+function refuseCopiedSecrets(before: Manifest, after: Manifest): void {
+  const texts = (value: unknown, key: string): [key: string, text: string][] =>
+    typeof value === 'string'
+      ? [[key, value]]
+      : entriesIn(value).flatMap(([own, item]) =>
+          texts(item, own === 'value' ? (stringAt(value, ['name']) ?? key) : typeof own === 'string' ? own : key),
+        );
+  for (const { path, value } of jsonPatch(before.spec, after.spec)) {
+    const steps = path.split('/').slice(1);
+    const name = steps.at(-1) === 'value' ? stringAt(before.spec, [...steps.slice(0, -1), 'name']) : undefined;
+    const [key] =
+      texts(value, name ?? steps.findLast((step) => /[a-z]/.test(step)) ?? '').find(
+        ([own, text]) => !/^(name|key|path|mountPath)$|checksum$/.test(own) && !isHarmlessValue(own, text),
+      ) ?? [];
+    if (key)
+      throw new InputError(
+        `No Component was written: its patch for ${formatRef(refOf(before))} would copy ${key}, which may hold a secret. Have the container take that from a Secret. If it is harmless, add acknowledge: { 'exposed-credentials': 'the reason' } under the key workloads of the fleet file.`,
+      );
+  }
+}
+
 function partial({ apiVersion, kind, ...object }: Manifest, metadata: Json, rest: Json = {}): Json {
   return { apiVersion, kind, metadata: { name: nameOf(object), ...metadata }, ...rest };
 }
@@ -83,8 +109,10 @@ function changesOf(before: Manifest, after: Manifest): unknown[] {
 export function componentFiles(
   objects: readonly Manifest[],
   { changed, added, removed }: Injected,
-): Map<string, string> {
+  allowsSecrets: boolean,
+): Map<string, OutputFile> {
   refuseNameless([...changed.keys()]);
+  if (!allowsSecrets) for (const [before, after] of changed) refuseCopiedSecrets(before, after);
   const patchOf = (object: Manifest, content: unknown): Patch => ({
     target: targetOf(object, objects),
     patch: dumpYaml(content),
@@ -95,14 +123,20 @@ export function componentFiles(
   ];
   const replacements = [...changed.keys()].map((object) => mustExist(idOf(object, objects)));
   const resources = added.length > 0 ? [OBJECTS] : [];
-  const spec = { postRenderers: [{ kustomize: { patches } }] };
-  return new Map([
-    [
-      KUSTOMIZATION,
-      dumpYaml({ apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component', resources, patches, replacements }),
-    ],
-    ['helm-release.yaml', dumpYaml(manifest('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'any', undefined, { spec }))],
+  const component = {
+    apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+    kind: 'Component',
+    resources,
+    patches,
+    replacements,
+  };
+  // A merge would replace the release's own post-renderers.
+  const release = [operation('add', ['spec', 'postRenderers', '-'], { kustomize: { patches } })];
+  const texts = {
+    [KUSTOMIZATION]: dumpYaml(component),
+    'helm-release.yaml': `# The HelmRelease must have spec.postRenderers, which may be [].\n${dumpYaml(release)}`,
     // It is written even when it is empty, as a kustomization of the user's may name it.
-    [OBJECTS, dumpDocuments(added)],
-  ]);
+    [OBJECTS]: dumpDocuments(added),
+  };
+  return new Map(Object.entries(texts).map(([name, text]) => [name, { text, isSecret: allowsSecrets }]));
 }

@@ -1,14 +1,24 @@
 /** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
-import { about, type Diagnostic, kindOf, type Manifest, nameOf, namespaceOf, underProp } from '../../core/documents';
+import {
+  about,
+  type Diagnostic,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  refusal,
+  underProp,
+} from '../../core/documents';
 import { withUserinfo } from '../../core/network';
 import { CorporateProxy } from '../../core/props/corporate-proxy';
-import { type Json, mapAt, type Path, stringAt } from '../../core/values';
+import { isMap, type Json, listAt, type Path, series, stringAt, valueAt } from '../../core/values';
 import { OWN_CLUSTER } from '../../engine/own-cluster';
 import { CLUSTER_KINDS } from '../../platforms/generators';
+import { acknowledgedIn } from '../../writing';
 import type { Origin, SourceDocument } from '../source';
 import { fileFaults, withFleetPath } from './blame';
-import { layersOf } from './layers';
-import { readManifests } from './manifests';
+import { inheritedFaults, isForeignTo, layersOf } from './layers';
+import { OwnManifests, readManifests } from './manifests';
 import { bundleResolver, proxyResolver } from './proxies';
 import type { FleetKind } from './schema';
 
@@ -21,6 +31,8 @@ export interface FleetCluster {
   readonly bases: readonly Path[];
   /** The user's own, for a `ClusterProxy`. */
   readonly manifests: ReadonlyMap<Manifest, Origin>;
+  /** What was filled into them. */
+  readonly marks: Pick<OwnManifests, 'filled' | 'isPrivate'>;
   /** The props of `WorkloadProxy` less the network, and where they are at fault. Only `inject` asks for them. */
   workloads(): { props: Json & { proxy?: CorporateProxy }; diagnostics: Diagnostic[] };
   /** As its construct takes them. */
@@ -29,19 +41,14 @@ export interface FleetCluster {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-function inheritedWarning(key: string): Diagnostic {
-  const [what, own] =
-    key === 'credentials'
-      ? ['sends it the login of the other', 'credentials, or false']
-      : ['sends HTTPS, and with it every image pull, to the other', 'httpsProxy'];
-  const message = `This cluster names a proxy of its own, but inherits ${key}, and so ${what}.`;
-  return {
-    rule: 'inherited-proxy',
-    severity: 'warning',
-    prop: ['proxy', 'httpProxy'],
-    message,
-    fix: `Give it its own ${own}.`,
-  };
+/** What is put off for the clusters that run must not reach one that is added later. */
+function inheritedPostponement(file: unknown, index: number, props: Json): Diagnostic[] {
+  const corrections = listAt(props, ['postpone']).map(String);
+  const faults = corrections.filter((each) => each !== 'completion');
+  if (faults.length === 0 || valueAt(file, ['clusters', index, 'postpone']) !== undefined) return [];
+  const message = `In the defaults, ${series(faults)} would give every new cluster a fault that has been corrected.`;
+  const fix = `Take it out here, and add postpone: [${corrections.join(', ')}] to each cluster that runs with it.`;
+  return [refusal(['postpone'], message, fix)];
 }
 
 /** What all clusters of a file share. */
@@ -55,23 +62,25 @@ export interface Context {
 
 export function readCluster(context: Context, index: number, kind: FleetKind, name: string): FleetCluster {
   const { document, folder, resolve, resolveBundle } = context;
-  const { bases, props: given, proxy, inherited } = layersOf(document.value, index, kind);
+  const { bases, props: given, proxy, proxies } = layersOf(document.value, index, kind);
   const resolved = proxy === undefined || proxy === false ? undefined : resolve(proxy);
   const further = resolveBundle(given.additionalTrustedCa);
-  const reasons = mapAt(given, ['acknowledge']) as Record<string, string>;
+  const reasons = acknowledgedIn(given);
   const { manifests, ...rest } = given;
-  const own =
-    kind === OWN_CLUSTER
-      ? readManifests(manifests, folder, Boolean(reasons['exposed-credentials']))
-      : { objects: new Map<Manifest, Origin>(), faults: [] };
+  const own: OwnManifests =
+    kind === OWN_CLUSTER ? readManifests(manifests, folder) : { objects: new Map<Manifest, Origin>(), faults: [] };
   const main = [...own.objects.keys()]
     .filter((object) => kindOf(object).endsWith('Cluster'))
     .sort((a, b) => Number(nameOf(b) === name) - Number(nameOf(a) === name))[0];
   const located = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>
     diagnostics.map((each) => withFleetPath(document, { bases }, each));
-  const warnings = about({ kind, name }, inherited.map(inheritedWarning), reasons);
+  const inherited = [...inheritedFaults(proxy, proxies), ...inheritedPostponement(document.value, index, given)];
   const workloads: FleetCluster['workloads'] = () => {
-    const { credentials, ...props } = context.workloadsOf(stringAt(document.value, ['clusters', index, 'site']));
+    const { credentials: login, ...props } = context.workloadsOf(stringAt(document.value, ['clusters', index, 'site']));
+    // That login is for the proxy of the site or the fleet. A Secret's name holds none.
+    const [, , ofSite, , ofFleet] = proxies;
+    const isForAnother = isMap(login) && !login.secretName && isForeignTo(proxy, [ofSite, ofFleet]);
+    const credentials = isForAnother ? undefined : login;
     const forPods =
       resolved && credentials !== undefined ? resolve({ ...withoutLogins(proxy as Json), credentials }) : resolved;
     return {
@@ -86,6 +95,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
     bases,
     workloads,
     manifests: own.objects,
+    marks: own,
     namespace:
       stringAt(given, ['namespace']) ??
       (kind === OWN_CLUSTER ? main && namespaceOf(main) : CLUSTER_KINDS[kind].defaultNamespace),
@@ -99,7 +109,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
       ...underProp(['proxy'], resolved?.faults ?? []),
       ...further.faults,
       ...own.faults,
-      ...warnings,
+      ...about({ kind, name }, inherited, reasons),
     ]),
   };
 }

@@ -2,6 +2,7 @@
 import { about, type Diagnostic, distinct, refusal } from '../../core/documents/diagnostic';
 import { atLeast, type Severity } from '../../core/documents/finding';
 import { formatRef, identityOf, type Manifest, refOf } from '../../core/documents/manifest';
+import { credentialsOf } from '../../core/props/corporate-proxy';
 import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../../core/values';
 import type { CheckOptions } from '../../engine/analyze';
 import { hasHub } from '../../engine/blocks';
@@ -10,10 +11,11 @@ import { generateHub } from '../../engine/hub';
 import { generateOwnCluster, OWN_CLUSTER } from '../../engine/own-cluster';
 import { generateImageSetControllerTrust } from '../../engine/patch';
 import { concernsHub, vcenterSecretOf } from '../../platforms/generators';
-import { acknowledgedIn } from '../../writing';
+import { acknowledgedIn, WRITTEN_PASSWORD } from '../../writing';
 import { byPosition, spanAt, withSpans } from '../spans';
 import { fileFaults, HUB, withFleetPath } from './blame';
 import type { FleetCluster } from './cluster';
+import { marksIn } from './manifests';
 import type { FleetFile } from './read';
 
 export interface FleetObject {
@@ -21,6 +23,8 @@ export interface FleetObject {
   readonly yaml: string;
   /** More than one cluster makes it. */
   shared: boolean;
+  /** It may hold a secret, and with `ignored` nobody has agreed that Git may have it. */
+  readonly secrecy?: 'secret' | 'ignored';
 }
 
 export interface GeneratedFleet {
@@ -51,17 +55,31 @@ export function generateEntry(
   fleet: FleetFile,
   cluster: FleetCluster,
   options?: CheckOptions,
-): ReturnType<typeof generateOwnCluster> {
+): ReturnType<typeof generateOwnCluster> & Pick<FleetObject, 'secrecy'> {
   const { kind, props, manifests } = cluster;
   const generated =
     kind === OWN_CLUSTER
       ? generateOwnCluster([...manifests.keys()], props, options, neighboursOf(fleet, cluster))
       : generateCluster(kind, props, {}, options);
-  const diagnostics = [
-    ...cluster.diagnostics,
-    ...generated.diagnostics.map((each) => withFleetPath(fleet.document, cluster, each)),
-  ];
-  return { ...generated, diagnostics };
+  const marks = marksIn(generated.objects, cluster.marks);
+  const reasons = acknowledgedIn(props);
+  const unset = marks.flatMap(({ variable, isSet }) => {
+    const message = `The environment variable ${variable}, which the manifests name, is not set.`;
+    return isSet ? [] : refusal(['manifests'], message, 'Set it to the secret that stood there.');
+  });
+  const isSaid = generated.diagnostics.some(
+    ({ code, severity }) => code === WRITTEN_PASSWORD.code && severity === 'error',
+  );
+  const written = marks.length > 0 && !isSaid ? [{ ...WRITTEN_PASSWORD, prop: ['manifests'] }] : [];
+  const found = [...generated.diagnostics, ...about({ kind, name: cluster.name }, [...unset, ...written], reasons)];
+  const diagnostics = [...cluster.diagnostics, ...found.map((each) => withFleetPath(fleet.document, cluster, each))];
+  const isImported = cluster.marks.isPrivate === true || marks.length > 0;
+  const holdsSecret =
+    isImported ||
+    (props.proxy && credentialsOf(props.proxy)?.kind === 'password') ||
+    [...manifests.keys()].some((object) => object.kind === 'Secret');
+  const secrecy = isImported && !reasons['private-content'] ? 'ignored' : holdsSecret ? 'secret' : undefined;
+  return { ...generated, diagnostics, secrecy };
 }
 
 export function generateFleet(
@@ -99,7 +117,7 @@ export function generateFleet(
       diagnostics.push(...shared.map((each) => withFleetPath(fleet.document, cluster, each)));
     }
     const objects = (twin ? [] : generated.objects).map((object) => {
-      const own = { object, yaml: dumpObject(object), shared: false, owner: cluster };
+      const own = { object, yaml: dumpObject(object), shared: false, owner: cluster, secrecy: generated.secrecy };
       const first = made.get(identityOf(object));
       if (!first) made.set(identityOf(object), own);
       else if (first.yaml === own.yaml) first.shared = true;

@@ -1,5 +1,6 @@
 /** The user's own manifests of a fleet file's `ClusterProxy`. */
-import { isAbsolute, sep } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { isAbsolute, join, sep } from 'node:path';
 import {
   type Diagnostic,
   formatSpan,
@@ -11,12 +12,12 @@ import {
 } from '../../core/documents';
 import { percentEncode } from '../../core/network';
 import { parseProps } from '../../core/props/parse-props';
-import { asKubernetesReads, InputError, isMap, valueAt } from '../../core/values';
-import { WRITTEN_PASSWORD } from '../../writing';
+import { asKubernetesReads, fileErrorCause, InputError, isMap, Path, uniqueBy, valueAt } from '../../core/values';
 import { yaml } from '../formats/yaml';
-import { type Input, readInput } from '../input';
+import { type Input, inputOf, readInput } from '../input';
 import type { Origin } from '../source';
 import { pathsSchema } from './schema';
+import { isSynthOutput } from '../output-folder';
 
 /** How a secret is spelled where it stands. `url` is as this package writes a password. */
 export const SPELLINGS: Readonly<Record<string, (typed: string) => string>> = {
@@ -34,22 +35,36 @@ export function markFor(variable: string, spelling: string): string {
   return `<env:${variable}:${spelling}>`;
 }
 
-export function mapStrings(value: unknown, change: (text: string, key: string) => string, key = ''): unknown {
-  if (typeof value === 'string') return change(value, key);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, key));
+/** The folder beside a fleet file with the texts that `import` keeps out of Git. */
+export const PRIVATE_FOLDER = 'private';
+
+const PRIVATE_MARK = /^<private:([a-z\d][\w.-]*\/\w[\w.-]*)>$/;
+
+/** Stands for a whole string, which is the content of a file of that folder. */
+export function privateMarkFor(file: string): string {
+  return `<private:${file}>`;
+}
+
+export function mapStrings(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
+  if (typeof value === 'string') return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
   return isMap(value)
-    ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapStrings(item, change, name)]))
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]))
     : value;
+}
+
+export function refuseEncrypted(objects: Iterable<readonly [Manifest, Origin]>): void {
+  for (const [, { document }] of objects)
+    if (valueAt(document.value, ['sops', 'mac']))
+      throw new InputError(
+        `${document.source.name} is encrypted with SOPS, and a copy could not be decrypted. Give what sops decrypt makes of it.`,
+      );
 }
 
 /** The objects of an input as Kubernetes would take them. */
 export function objectsToWrite({ documents }: Input): Map<Manifest, Origin> {
   return new Map(
     documents.flatMap((document) => {
-      if (valueAt(document.value, ['sops', 'mac']))
-        throw new InputError(
-          `${document.source.name} is encrypted with SOPS, and a copy could not be decrypted. Give what sops decrypt makes of it.`,
-        );
       const value = document.source.format === yaml ? asKubernetesReads(document.text, document.value) : undefined;
       return [...objectsIn(value)].flatMap(({ object, path }) =>
         kindOf(object) && object.apiVersion ? [[object, { document, path }] as const] : [],
@@ -58,12 +73,71 @@ export function objectsToWrite({ documents }: Input): Map<Manifest, Origin> {
   );
 }
 
-interface OwnManifests {
+export interface OwnManifests {
   readonly objects: ReadonlyMap<Manifest, Origin>;
   readonly faults: readonly Diagnostic[];
+  /** What stands in the place of each `<env:…>` mark, which is the mark itself while its variable is not set. */
+  readonly filled?: readonly { readonly variable: string; readonly text: string; readonly isSet: boolean }[];
+  /** Some of their content comes from the private folder. */
+  readonly isPrivate?: boolean;
 }
 
-export function readManifests(given: unknown, folder: string, isPasswordAllowed: boolean): OwnManifests {
+/** A folder of manifests may hold the output that is made from them. */
+function withoutOutput(input: Input): Input {
+  const own = input.files.filter(({ source }) => !source.inFolder || !isSynthOutput(source.name, source.text));
+  return own.some(({ documents }) => documents.some(({ value }) => valueAt(value, ['kind'])))
+    ? inputOf(own, input.unreadable)
+    : input;
+}
+
+function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: string): OwnManifests {
+  const faults: Diagnostic[] = [];
+  const filled: NonNullable<OwnManifests['filled']>[number][] = [];
+  let isPrivate = false;
+  const fromFile = (name: string): string => {
+    const path = join(folder, PRIVATE_FOLDER, name);
+    isPrivate = true;
+    try {
+      return readFileSync(path, 'utf8');
+    } catch (error) {
+      const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';
+      faults.push(
+        refusal(['manifests'], `${path}, which the manifests name, cannot be read: ${fileErrorCause(error)}.`, fix),
+      );
+      return '';
+    }
+  };
+  const fill = (text: string): string =>
+    text
+      .replace(PRIVATE_MARK, (_, name: string) => fromFile(name))
+      .replace(MARK, (mark, variable: string, spelling: string) => {
+        const value = process.env[variable];
+        const spelled = (value && SPELLINGS[spelling]?.(value)) || mark;
+        filled.push({ variable, text: spelled, isSet: Boolean(value) });
+        return spelled;
+      });
+  const objects = new Map(
+    [...found].map(([object, origin]) => [
+      /<(env|private):/.test(origin.document.text) ? (mapStrings(object, fill) as Manifest) : object,
+      origin,
+    ]),
+  );
+  return { objects, faults, filled, isPrivate };
+}
+
+/** The marks whose secrets have reached some output. One in a URL that the proxy step replaces needs no variable. */
+export function marksIn(
+  output: readonly Manifest[],
+  { filled = [] }: Pick<OwnManifests, 'filled'>,
+): NonNullable<OwnManifests['filled']> {
+  const text = filled.length > 0 ? JSON.stringify(output) : '';
+  return uniqueBy(
+    filled.filter((each) => text.includes(JSON.stringify(each.text).slice(1, -1))),
+    ({ variable }) => variable,
+  );
+}
+
+export function readManifests(given: unknown, folder: string): OwnManifests {
   const prop = ['manifests'];
   const parsed = parseProps(pathsSchema, given);
   if (parsed.props === undefined) {
@@ -74,11 +148,13 @@ export function readManifests(given: unknown, folder: string, isPasswordAllowed:
     );
     return { objects: new Map(), faults: given == null ? [missing] : underProp(prop, parsed.faults) };
   }
-  const input = readInput(
-    [parsed.props]
-      .flat()
-      .map((path) => (isAbsolute(path) ? path : `${folder}${sep}${path}`.replace(/^\.[\\/](?!-$)/, ''))),
-    { keepsManifests: true },
+  const input = withoutOutput(
+    readInput(
+      [parsed.props]
+        .flat()
+        .map((path) => (isAbsolute(path) ? path : `${folder}${sep}${path}`.replace(/^\.[\\/](?!-$)/, ''))),
+      { keepsManifests: true },
+    ),
   );
   const unread = input.files.flatMap(({ source, unread: why }) =>
     why && source.format.files.test(source.name) ? `${source.name}: ${why}.` : [],
@@ -87,30 +163,14 @@ export function readManifests(given: unknown, folder: string, isPasswordAllowed:
     ...input.unreadable.map(({ span, message, fix }) => refusal(prop, `${span && formatSpan(span)}: ${message}`, fix)),
     ...unread.map((message) => refusal(prop, message, 'Give plain manifests, such as what a template renders.')),
   ];
-  const variables = new Set<string>();
-  const fill = (text: string): string =>
-    text.replace(MARK, (mark, name: string, spelling: string) => {
-      variables.add(name);
-      return SPELLINGS[spelling]?.(process.env[name] ?? '') ?? mark;
-    });
-  const objects = new Map(
-    [...objectsToWrite(input)].map(([object, origin]) => [
-      origin.document.text.includes('<env:') ? (mapStrings(object, fill) as Manifest) : object,
-      origin,
-    ]),
-  );
-  for (const name of [...variables].filter((each) => !process.env[each]))
-    faults.push(
-      refusal(
-        prop,
-        `The environment variable ${name}, which the manifests name, is not set.`,
-        'Set it to the secret that stood there.',
-      ),
-    );
-  if (variables.size > 0 && !isPasswordAllowed) faults.push({ ...WRITTEN_PASSWORD, prop });
+  const found = objectsToWrite(input);
+  refuseEncrypted(found);
+  const own = withMarksFilled(found, folder);
+  const { objects } = own;
+  faults.push(...own.faults);
   if (objects.size + faults.length === 0)
     faults.push(
       refusal(prop, 'There is no Kubernetes object in these files.', "Give the path of the cluster's manifests."),
     );
-  return { objects: faults.length > 0 ? new Map() : objects, faults };
+  return { ...own, objects: faults.length > 0 ? new Map() : objects, faults };
 }

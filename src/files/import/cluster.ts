@@ -1,5 +1,4 @@
 /** One running cluster: its proxy as a fleet file would say it, and what `synth` would then do to it. */
-import { unescape } from 'node:querystring';
 import { CaBundle, canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
 import {
   createInventory,
@@ -11,7 +10,7 @@ import {
   nameOf,
   type ObjectRef,
 } from '../../core/documents';
-import { hasPassword, parseEntry, splitProxyUrl, withUserinfo } from '../../core/network';
+import { parseEntry, splitProxyUrl, withUserinfo } from '../../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../../core/props/corporate-proxy';
 import { type Json, memoize, unique, uniqueBy } from '../../core/values';
 import { diagnosticsIn } from '../../engine/analyze';
@@ -53,13 +52,8 @@ export interface ImportedCluster {
   readonly errors: readonly Diagnostic[];
 }
 
-function credentialsIn(url: Field, owner: string, secrets: Secrets): Json | undefined {
-  const { userinfo } = splitProxyUrl(url.value);
-  if (url.place.object.kind === 'Secret') return { secretName: nameOf(url.place.object) };
-  if (!userinfo) return undefined;
-  if (!hasPassword(url.value)) return { placeholder: userinfo };
-  const [, username = '', password = ''] = /^([^:]*):(.*)$/s.exec(userinfo) ?? [];
-  return { username: unescape(username), passwordEnv: secrets.variableFor(password, owner) };
+function credentialsIn({ value, place }: Field, owner: string, secrets: Secrets): Json | undefined {
+  return place.object.kind === 'Secret' ? { secretName: nameOf(place.object) } : secrets.credentialsFor(value, owner);
 }
 
 function ownEntries({ settings, routes }: Topology): string[] {
@@ -119,17 +113,15 @@ const proxyFor = memoize((json) => {
 
 /** The same that `synth` will make of the fleet file, with the password that the cluster has. */
 function requestOf({ httpProxy, httpsProxy, credentials, certificates }: FoundProxy, topology: Topology): ProxyRequest {
-  const userinfo = splitProxyUrl(topology.settings.flatMap(urlFields)[0]?.value ?? '').userinfo ?? '';
-  const login = credentials?.passwordEnv
-    ? { username: credentials.username, password: unescape(userinfo.slice(userinfo.indexOf(':') + 1)) }
-    : credentials;
-  return requestFor(
-    proxyFor(JSON.stringify({ httpProxy, httpsProxy, credentials: login, pem: toPem(certificates) })),
-    {},
-  );
+  const { userinfo } = splitProxyUrl(topology.settings.flatMap(urlFields)[0]?.value ?? '');
+  const props =
+    credentials?.passwordEnv || credentials?.loginEnv
+      ? { httpProxy: withUserinfo(httpProxy, userinfo), httpsProxy: httpsProxy && withUserinfo(httpsProxy, userinfo) }
+      : { httpProxy, httpsProxy, credentials };
+  return requestFor(proxyFor(JSON.stringify({ ...props, pem: toPem(certificates) })), {});
 }
 
-/** `objects` are those of `topology`, as they will be written but with their secrets. */
+/** `objects` are those of `topology`, which still have their secrets. */
 export function importCluster(
   topology: Recognized,
   kind: ClusterKind,
@@ -139,22 +131,23 @@ export function importCluster(
   const read = (own: readonly Manifest[]): Recognized | undefined =>
     readPlatform(kind.platform, createInventory(own))[0];
   const found = proxyOf(topology, kind, secrets);
-  const written = objects.map((object) => secrets.takeOut(object));
+
   const text = JSON.stringify(objects);
   const copies = JSON.parse(text) as Manifest[];
   const copy = read(copies) ?? topology;
   const errorsOf = (each: Recognized): Diagnostic[] => errorsIn(diagnosticsIn(each, {}));
-  const base = { ref: topology.ref, objects: written, postpones: false, errors: errorsOf(copy) };
+  const base = { ref: topology.ref, objects, postpones: false, errors: errorsOf(copy) };
   if (typeof found !== 'object') return { ...base, unmanaged: found };
 
   const request = requestOf(found, topology);
   const step = kind.configure(copy, request, copy.inventory);
   const [refusal] = errorsIn(step.diagnostics);
+  if (!refusal && step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
+  const before = read(objects) ?? topology;
+  if (!refusal?.cannotBeAcknowledged && worksAlready(before, request))
+    return { ...base, proxy: found, postpones: true };
   if (refusal)
     return { ...base, unmanaged: refusal.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };
-  if (step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
-  const before = read(objects) ?? topology;
-  if (worksAlready(before, request)) return { ...base, proxy: found, postpones: true };
   const after = read(unique([...copies, ...step.objects])) ?? copy;
   return { ...base, proxy: found, errors: errorsOf(after), mend: changesBetween(before, after, {})[0] };
 }

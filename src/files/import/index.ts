@@ -1,17 +1,29 @@
 /** From the manifests of running clusters to a fleet file that leaves them as they are. */
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { createInventory, formatRef, kindOf, type Manifest, refOf } from '../../core/documents';
-import { compareText, count, fileErrorCause, formatPath, groupBy, InputError, series, unique } from '../../core/values';
+import { dirname, join, sep } from 'node:path';
+import {
+  createInventory,
+  formatRef,
+  Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  ObjectRef,
+  refOf,
+} from '../../core/documents';
+import { compareText, count, fileErrorCause, groupBy, InputError, series, stringsIn, unique } from '../../core/values';
 import { isHidden, isProxied, readPlatform, type Recognized } from '../../model';
 import { CLUSTER_KINDS } from '../../platforms/generators';
 import type { ClusterKind } from '../../writing';
-import { objectsToWrite } from '../fleet/manifests';
+import { objectsToWrite, PRIVATE_FOLDER, refuseEncrypted } from '../fleet/manifests';
 import type { Input } from '../input';
 import { importCluster, type ImportedCluster } from './cluster';
 import { layOut } from './layout';
-import { forGit, originalsOf } from './objects';
-import { createSecrets, encodedSecretIn } from './secrets';
+import { forGit, withoutBookkeeping, withoutSecrets } from './objects';
+import { createSecrets, PrivateText } from './secrets';
+import { otherClusters, membersOf, whyUnsupported } from '../../engine/members';
+import { flaggedAmong } from './scanner';
 
 /** Something that the input lacks, and the command that gets it. */
 export interface Lack {
@@ -25,6 +37,7 @@ export interface Imported {
   readonly lacks: readonly Lack[];
   /** By the name of each environment variable that `synth` needs, what it must hold. */
   readonly variables: ReadonlyMap<string, string>;
+  readonly privateTexts: readonly PrivateText[];
   /** The objects of the input that are in no file. */
   readonly leftOut: readonly Manifest[];
 }
@@ -54,7 +67,26 @@ function lacksOf(topology: Recognized, kind: ClusterKind): Lack[] {
   );
 }
 
-export function importClusters(input: Input): Imported {
+function refuseTwins(clusters: readonly Manifest[], inventory: Inventory): void {
+  for (const [first, second] of groupBy(clusters, (each) => `${namespaceOf(each)}/${nameOf(each)}`).values()) {
+    if (!first || !second) continue;
+    const files = [first, second].map((each) => inventory.about(each).file ?? '');
+    throw new InputError(
+      `${formatRef(refOf(first))} is in the input twice: in ${series(files)}. Import each environment into a folder of its own.`,
+    );
+  }
+}
+
+function byName(a: ObjectRef, b: ObjectRef): number {
+  return compareText(a.name, b.name) || compareText(a.namespace ?? '', b.namespace ?? '');
+}
+
+function textsOf(clusters: readonly ImportedCluster[]): string[] {
+  const objects = clusters.flatMap((each) => each.objects);
+  return unique(objects.flatMap((object) => stringsIn(object).map(([, text]) => text)));
+}
+
+export async function importClusters(input: Input): Promise<Imported> {
   const documents = objectsToWrite(input);
   const inventory = createInventory([...documents.keys()], (object) => ({
     file: documents.get(object)?.document.source.name,
@@ -65,45 +97,48 @@ export function importClusters(input: Input): Imported {
       .map((topology) => ({ kind, topology })),
   );
   const commands = Object.values(CLUSTER_KINDS).map(({ running }) => `kubectl get ${running.resources} -A -o yaml`);
-  if (found.length === 0)
+  const others = otherClusters(
+    inventory,
+    found.map(({ topology }) => topology),
+  );
+  if (found.length + others.length === 0)
     throw new InputError(
       `There is no cluster among ${count(documents.size, 'object')}. Give the output of one of:\n  ${commands.join('\n  ')}`,
     );
-  for (const [, [first, second]] of groupBy(
-    found,
-    ({ topology }) => `${topology.ref.namespace}/${topology.ref.name}`,
-  )) {
-    if (!first || !second) continue;
-    const files = [first, second].map(({ topology }) => inventory.about(topology.object).file ?? '');
-    throw new InputError(
-      `${formatRef(first.topology.ref)} is in the input twice: in ${series(files)}. Import each environment into a folder of its own.`,
-    );
-  }
-
-  const secrets = createSecrets();
+  refuseTwins([...found.map(({ topology }) => topology.object), ...others.map(([object]) => object)], inventory);
+  found.sort((a, b) => byName(a.topology.ref, b.topology.ref));
   const kept = new Set<Manifest>();
-  const byName = found.toSorted(
-    (a, b) =>
-      compareText(a.topology.ref.name, b.topology.ref.name) ||
-      compareText(a.topology.ref.namespace ?? '', b.topology.ref.namespace ?? ''),
-  );
-  const clusters = byName.map(({ kind, topology }) => {
-    const originals = originalsOf(topology);
-    for (const object of originals) {
-      const path = kept.has(object) ? undefined : encodedSecretIn(object);
-      if (path)
-        throw new InputError(
-          `${formatRef(refOf(object))} has a password or a key in the encoded ${formatPath(path)}, where it cannot be taken out, so nothing was written. Leave that cluster out, and give it to ClusterProxy by hand.`,
-        );
-      kept.add(object);
-    }
-    return importCluster(topology, kind, forGit(originals, topology, kind), secrets);
-  });
+  const keep = (members: readonly Manifest[]): Manifest[] => {
+    const objects = withoutSecrets(members);
+    for (const object of objects) kept.add(object);
+    return objects;
+  };
+  const secrets = createSecrets();
+  const whole: ImportedCluster[] = [
+    ...found.map(({ kind, topology }) =>
+      importCluster(topology, kind, forGit(keep(membersOf(topology)), topology, kind), secrets),
+    ),
+    ...others.map((members) => ({
+      ref: refOf(members[0]),
+      objects: keep(members).map(withoutBookkeeping),
+      unmanaged: whyUnsupported(members[0]),
+      postpones: false,
+      errors: [],
+    })),
+  ].sort((a, b) => byName(a.ref, b.ref));
+  refuseEncrypted([...documents].filter(([object]) => kept.has(object)));
+  const marked = whole.map((cluster) => ({ ...cluster, objects: cluster.objects.map(secrets.withMarks) }));
+  const flagged = await flaggedAmong(textsOf(marked));
+  const files = layOut(marked, (objects, folder) => secrets.takeOut(objects, folder, flagged));
+  for (const { file, text } of secrets.privateTexts) files.set(`${PRIVATE_FOLDER}/${file}`, text);
+  // Last, as the files are written in reverse: no private file is there before Git ignores it.
+  if (secrets.privateTexts.length > 0) files.set(`${PRIVATE_FOLDER}/.gitignore`, '*\n');
   return {
-    files: layOut(clusters),
-    clusters,
-    lacks: byName.flatMap(({ kind, topology }) => lacksOf(topology, kind)),
+    files,
+    clusters: marked,
+    lacks: found.flatMap(({ kind, topology }) => lacksOf(topology, kind)),
     variables: secrets.variables,
+    privateTexts: secrets.privateTexts,
     leftOut: [...documents.keys()].filter((object) => !kept.has(object)),
   };
 }
@@ -118,7 +153,7 @@ export function writeImported(folder: string, files: ReadonlyMap<string, string>
     for (const parent of unique(all.map(([path]) => dirname(path)))) mkdirSync(parent, { recursive: true });
     // The fleet file comes last, so that a killed run leaves none.
     for (const [path, text] of all.reverse()) {
-      const descriptor = openSync(path, 'wx');
+      const descriptor = openSync(path, 'wx', path.startsWith(join(folder, PRIVATE_FOLDER, sep)) ? 0o600 : undefined);
       written.push(path);
       writeFileSync(descriptor, text);
       closeSync(descriptor);

@@ -1,5 +1,6 @@
 /** The files that `import` writes: a fleet file that says each thing once, the CAs, and each cluster's manifests. */
 import { toPem } from '../../core/certificates';
+import { Manifest } from '../../core/documents';
 import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../../core/network';
 import { dumpObject, dumpYaml, groupBy, type Json, unique, withoutNulls } from '../../core/values';
 import { OWN_CLUSTER } from '../../engine/own-cluster';
@@ -10,8 +11,6 @@ const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fle
 # Each cluster keeps its own list. An entry that you add here, or to a cluster's additionalNoProxy, is added to that
 # list if it is not covered, which rolls the cluster's nodes. Run cdk8s-noproxy diff before you apply.
 `;
-
-const PASSWORD_REASON = 'The running cluster has it in its manifests. Keep the output out of Git.';
 
 /** Gives each a name that no earlier one has. */
 function namer(): (...wishes: string[]) => string {
@@ -71,8 +70,11 @@ function fleetText(fleet: Json): string {
   return `${HEADER}${lists(dumpYaml(head))}${lists(dumpYaml({ clusters }))}`;
 }
 
-/** By path within the folder. */
-export function layOut(clusters: readonly ImportedCluster[]): Map<string, string> {
+/** By path within the folder. `forGit` gives a cluster's objects as they are written, and gets the name of its file. */
+export function layOut(
+  clusters: readonly ImportedCluster[],
+  forGit: (objects: readonly Manifest[], name: string) => Manifest[],
+): Map<string, string> {
   const files = new Map([['fleet.yaml', '']]);
   const [nameCa, nameSite, nameFile] = [namer(), namer(), namer()];
   const caFiles = new Map<string, string>();
@@ -109,9 +111,9 @@ export function layOut(clusters: readonly ImportedCluster[]): Map<string, string
 
   const entries = clusters.map(({ ref, objects, proxy, postpones }) => {
     const site = proxy && sites.get(keyOf(proxy));
-    const manifests = `clusters/${nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`)}.yaml`;
-    const text = objects.map(dumpObject).join('---\n');
-    files.set(manifests, text);
+    const name = nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`);
+    const manifests = `clusters/${name}.yaml`;
+    files.set(manifests, forGit(objects, name).map(dumpObject).join('---\n'));
     const trustedCa = proxy && caFileOf(proxy);
     const ownCa = trustedCa === site?.proxy.trustedCa ? undefined : { trustedCa: trustedCa ?? false };
     return {
@@ -121,7 +123,6 @@ export function layOut(clusters: readonly ImportedCluster[]): Map<string, string
       manifests,
       proxy: proxy ? ownCa : sites.size > 0 ? false : undefined,
       postpone: postpones ? ['completion'] : undefined,
-      acknowledge: text.includes('<env:') ? { 'exposed-credentials': PASSWORD_REASON } : undefined,
     };
   });
 

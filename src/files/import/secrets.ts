@@ -1,81 +1,107 @@
-/** Takes the secrets out of a cluster's objects, and leaves a mark that `synth` fills in from the environment. */
+/**
+ * Keeps secrets out of the files for Git. A proxy's password becomes a mark that `synth` fills in from the environment.
+ * Any other string stays only if it is known to be harmless, and else moves into a private file.
+ */
+import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { formatRef, type Manifest, refOf } from '../../core/documents';
-import { hasPassword } from '../../core/network';
-import { entriesIn, hasPlaceholder, type Path, valueAt } from '../../core/values';
-import { storedText } from '../../reading';
-import { mapStrings, markFor, SPELLINGS } from '../fleet/manifests';
+import { hasPassword, isToken, splitProxyUrl } from '../../core/network';
+import { formatPath, hasPlaceholder, type Json, type Path } from '../../core/values';
+import { fileNameOf } from '../../reading';
+import { mapStrings, markFor, privateMarkFor, SPELLINGS } from '../fleet/manifests';
+import { isFreeForm, isHarmlessAt, nameAt } from '../harmless/objects';
+import { isPlainWord } from '../harmless/values';
 
-const LOGIN = /(:\/\/[^\s:/@"']*:)([^\s"']+)(?=@[\w[])/g;
-const SETTING = /(\bpass(?:word|wd)["']?[ \t]*[:=][ \t]*)("[^"\n]+"|'[^'\n]+'|[^\s"']+)/gi;
-const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*PRIVATE KEY-----/g;
+/** A text that is kept out of Git. */
+export interface PrivateText {
+  /** Within the private folder. */
+  readonly file: string;
+  readonly text: string;
+  /** The object and the field that it stood in. */
+  readonly from: string;
+}
 
 export interface Secrets {
-  /** By the name of each variable, what it must hold and where that stood first. */
+  /** By the name of each variable, what it must hold. */
   readonly variables: ReadonlyMap<string, string>;
-  /** The variable for a password as it stands in a URL. */
-  variableFor(password: string, owner: string): string;
-  takeOut(object: Manifest): Manifest;
+  readonly privateTexts: readonly PrivateText[];
+  /** The fleet file's `credentials` for the login of a proxy's URL, which `withMarks` then replaces wherever it stands. */
+  credentialsFor(url: string, owner: string): Json | undefined;
+  readonly withMarks: (object: Manifest) => Manifest;
+  /** `folder` is the cluster's, within the private folder. `flagged` are the texts that a scanner takes for secret. */
+  takeOut(objects: readonly Manifest[], folder: string, flagged: ReadonlySet<string>): Manifest[];
 }
 
-/** As its owner would type it, and the spelling that gives it back letter for letter. */
-function typedOf(written: string): [typed: string, spelling: string] {
-  const typed = unescape(written.replaceAll('%%', '%'));
-  const spelling = Object.keys(SPELLINGS).find((name) => SPELLINGS[name]?.(typed) === written);
-  return spelling ? [typed, spelling] : [written, 'typed'];
-}
+/** A shorter password may be any ordinary word. */
+const MIN_RECOGNISABLE = 6;
 
 export function createSecrets(): Secrets {
   const [names, variables] = [new Map<string, string>(), new Map<string, string>()];
-  const nameFor = (typed: string, stem: string, description: string): string => {
-    const known = names.get(typed);
-    if (known) return known;
-    const name = variables.has(stem) ? `${stem}_${variables.size + 1}` : stem;
-    names.set(typed, name);
-    variables.set(name, description);
+  /** By each spelling of a login with its `@`, what takes its place. */
+  const marked = new Map<string, string>();
+  const privateTexts: PrivateText[] = [];
+
+  const variableFor = (value: string, stem: string, description: string): string => {
+    const name = names.get(value) ?? (variables.has(stem) ? `${stem}_${variables.size + 1}` : stem);
+    names.set(value, name);
+    if (!variables.has(name)) variables.set(name, description);
     return name;
   };
-  const variableFor = (password: string, owner: string): string =>
-    nameFor(typedOf(password)[0], 'PROXY_PASSWORD', `the password in a URL of ${owner}`);
-  const takeOut = (object: Manifest): Manifest => {
-    if (!/@|pass|PRIVATE/i.test(JSON.stringify(object))) return object;
-    const owner = formatRef(refOf(object));
-    const other = (secret: string, key: string): string =>
-      hasPlaceholder(secret) && !/^\$\d/.test(secret)
-        ? secret
-        : markFor(nameFor(secret, 'CLUSTER_SECRET', `the secret under ${key} of ${owner}`), 'typed');
-    const change = (text: string, key: string): string => {
-      if (/^pass(word|wd)$/i.test(key) && text !== '') return other(text, key);
-      if (!/@|pass|PRIVATE/i.test(text)) return text;
-      return text
-        .replace(LOGIN, (whole, lead: string, password: string) =>
-          hasPassword(`http://a:${password}@a`)
-            ? lead + markFor(variableFor(password, owner), typedOf(password)[1])
-            : whole,
-        )
-        .replace(
-          SETTING,
-          (_, lead: string, value: string) =>
-            lead +
-            value.replace(/^(["']?)(.*)\1$/, (__, mark: string, secret: string) => mark + other(secret, key) + mark),
-        )
-        .replace(PRIVATE_KEY, (secret) => other(secret, key));
-    };
-    return mapStrings(object, change) as Manifest;
-  };
-  return { variables, variableFor, takeOut };
-}
 
-/** The field in which a secret is encoded, where no mark can take its place. */
-export function encodedSecretIn(object: Manifest, path: Path = []): Path | undefined {
-  const value = valueAt(object, path);
-  if (path.length === 0 && !/"encoding"|"data:/.test(JSON.stringify(object))) return undefined;
-  if (typeof value !== 'string')
-    return entriesIn(value)
-      .map(([key]) => encodedSecretIn(object, [...path, key]))
-      .find(Boolean);
-  const stored = path.at(-1) === 'content' || value.startsWith('data:') ? storedText(object, path) : undefined;
-  return stored?.place.encoded && [LOGIN, SETTING, PRIVATE_KEY].some((pattern) => stored.value.search(pattern) >= 0)
-    ? path
-    : undefined;
+  const credentialsFor: Secrets['credentialsFor'] = (url, owner) => {
+    const { userinfo } = splitProxyUrl(url);
+    if (!userinfo) return undefined;
+    if (!hasPassword(url) && (hasPlaceholder(userinfo) || isPlainWord(userinfo))) return { placeholder: userinfo };
+    const [, user = '', written = ''] = /^([^:]+):(.+)$/s.exec(userinfo) ?? [];
+    const typed = unescape(written);
+    const spellingOf = (text: string): string | undefined =>
+      Object.keys(SPELLINGS).find((name) => SPELLINGS[name]?.(typed) === text);
+    if (!user || isToken(user) || hasPlaceholder(user) || !spellingOf(written)) {
+      const loginEnv = variableFor(
+        userinfo,
+        'PROXY_LOGIN',
+        `all that stands before the @ in the proxy's URL of ${owner}`,
+      );
+      marked.set(`${userinfo}@`, `${markFor(loginEnv, 'typed')}@`);
+      return { loginEnv };
+    }
+    const passwordEnv = variableFor(typed, 'PROXY_PASSWORD', `the proxy's password of ${owner}, as you would type it`);
+    // A drop-in doubles each %.
+    for (const spell of [(text: string) => text, (text: string) => text.replaceAll('%', '%%')]) {
+      const spelling = spellingOf(spell(written));
+      if (spelling) marked.set(`${spell(userinfo)}@`, `${spell(user)}:${markFor(passwordEnv, spelling)}@`);
+    }
+    return { username: unescape(user), passwordEnv };
+  };
+
+  const mark = (text: string): string =>
+    text.includes('@') ? [...marked].reduce((rest, [login, next]) => rest.split(login).join(next), text) : text;
+  const withMarks = (object: Manifest): Manifest => mapStrings(object, mark) as Manifest;
+
+  const isHarmless = (object: Manifest, path: Path, text: string): boolean => {
+    const repeatsPassword = (): boolean =>
+      [...names.keys()].some((secret) => secret.length >= MIN_RECOGNISABLE && text.includes(secret));
+    return (
+      !text.startsWith('<private:') && !(isFreeForm(path) && repeatsPassword()) && isHarmlessAt(object, path, text)
+    );
+  };
+
+  const takeOut: Secrets['takeOut'] = (objects, folder, flagged) => {
+    const files = new Map<string, string>();
+    const keep = (object: Manifest, path: Path, text: string): string => {
+      const name = posix.basename(fileNameOf({ object, path }) || nameAt(object, path));
+      const file = files.get(text) ?? `${folder}/${files.size + 1}-${name.replace(/[^\w.-]/g, '-').slice(0, 80)}`;
+      if (!files.has(text)) privateTexts.push({ file, text, from: `${formatRef(refOf(object))}, ${formatPath(path)}` });
+      files.set(text, file);
+      return privateMarkFor(file);
+    };
+    return objects.map(
+      (object) =>
+        mapStrings(object, (text, path) =>
+          !flagged.has(text) && isHarmless(object, path, text) ? text : keep(object, path, text),
+        ) as Manifest,
+    );
+  };
+
+  return { variables, privateTexts, credentialsFor, withMarks, takeOut };
 }
