@@ -15,7 +15,7 @@ import {
   vks,
 } from '../support/clusters';
 import { FLEET_FILE, read, ROOT, scratch } from '../support/files';
-import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS } from '../support/platforms';
+import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS, IDS } from '../support/platforms';
 import { useApiServer } from './api-server';
 
 const V4 = { pods: ['10.132.0.0/14'], services: ['172.31.0.0/16'], machines: ['10.20.40.0/24'] };
@@ -61,7 +61,7 @@ describe.each([
     ],
     [
       { type: 'KubeVirt', infrastructure: { kubeconfigSecret: 'infra', namespace: 'vms' } },
-      { baseDomain: undefined, sshKey: 'key' },
+      { baseDomain: undefined, sshKey: 'key', infrastructureAppsDomain: 'apps.infra.example.org' },
     ],
     [
       { type: 'Agent', agentNamespace: 'hardware' },
@@ -81,8 +81,14 @@ describe.each([
       },
     ],
     [{ type: 'IBMCloud' }, {}],
-    [{ type: 'AWS', aws: AWS }, { apiServer: { host: '10.9.9.9' } }],
-    [{ type: 'Azure', azure: azure(hypershift.slice(-4)) }, { nodePools: [{ name: 'a', azure: AZURE_POOL }] }],
+    [
+      { type: 'AWS', aws: AWS },
+      { apiServer: { host: '10.9.9.9' }, ...IDS },
+    ],
+    [
+      { type: 'Azure', azure: azure(hypershift.slice(-4)) },
+      { nodePools: [{ name: 'a', azure: AZURE_POOL }], ...IDS },
+    ],
     [
       { type: 'PowerVS', powervs: POWERVS },
       { registryMirrors: [{ source: 'quay.io/a', mirror: 'mirror.example.net/a' }] },

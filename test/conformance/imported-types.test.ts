@@ -31,7 +31,10 @@ test("every key that the import renames in a cloud's block is written as the CRD
   const keys = converters.flatMap((text) => [...text.matchAll(/^ {4}'(\w+)': .*?\bobj\.(\w+)/gm)]);
   expect(keys.filter(([, upstream, imported]) => upstream !== imported).length).toBeGreaterThan(20);
   const block = (side) => ({ nested: Object.fromEntries(keys.map((key) => [key[side], 'a'])) });
-  const { one } = hosted({ platform: { type: 'PowerVS', powervs: block(2) } });
+  const { one } = hosted({
+    platform: { type: 'PowerVS', powervs: block(2) },
+    acknowledge: { 'missing-cloud-field': 'It has only keys.' },
+  });
   expect(one('HostedCluster').spec.platform.powervs).toEqual(block(1));
 });
 

@@ -4,7 +4,16 @@ import { checkManifests, exportProxy } from 'cdk8s-noproxy';
 import fc from 'fast-check';
 import { dump, loadAll } from 'js-yaml';
 import { execute, succeed } from '../support/cli';
-import { ALLOW_PASSWORD, ENCODED_PASSWORD, kubeadm, PASSWORD, proxyWith, rulesOf, toEnv } from '../support/clusters';
+import {
+  ALLOW_PASSWORD,
+  ENCODED_PASSWORD,
+  kubeadm,
+  PASSWORD,
+  PROXY_URL,
+  proxyWith,
+  rulesOf,
+  toEnv,
+} from '../support/clusters';
 import { scratch } from '../support/files';
 import { changed } from '../support/objects';
 import { tool } from '../support/tools';
@@ -48,12 +57,13 @@ describe('exports', () => {
     expect(succeed('sh', ['-ac', `${exported('dotenv')}printenv HTTP_PROXY`])).toBe(`${URL}\n`);
   });
 
-  test.each(LOGINS)('systemd reads its drop-in %#', (proxy, url) => {
-    expect(systemdReads(exported('systemd', proxy))).toMatchObject({
-      code: 0,
-      complaints: [],
-      variables: { HTTPS_PROXY: url, http_proxy: url, NO_PROXY: LIST },
-    });
+  test.each([
+    [proxyWith(), { HTTPS_PROXY: PROXY_URL, http_proxy: PROXY_URL, NO_PROXY: LIST }],
+    ...LOGINS.map(([proxy]) => [proxy, { NO_PROXY: LIST }]),
+  ])('systemd reads its drop-in %#, and shows no login', (proxy, variables) => {
+    const result = systemdReads(exported('systemd', proxy));
+    expect(result).toMatchObject({ code: 0, complaints: [], variables });
+    expect(JSON.stringify(result)).not.toContain('@');
   });
 
   test('Java reads its properties', () => {

@@ -92,7 +92,8 @@ test('a real helm template goes through inject, and is admitted', () => {
 
 test("WorkloadProxy reaches cdk8s's Helm construct", () => {
   const { objects, one } = synth((chart) => {
-    new WorkloadProxy(chart, 'proxy', { proxy, network, clients: ['java'], trust: { mode: 'replace' } }).applyTo(chart);
+    const trust = { mode: 'replace', publicRoots: proxy.trustedCa };
+    new WorkloadProxy(chart, 'proxy', { proxy, network, clients: ['java'], trust }).applyTo(chart);
     new Helm(chart, 'shop', { chart: CHART, releaseName: 'second', helmExecutable: tool('kubernetes', 'helm') });
   });
   expect(envOf(one('Deployment').spec.template.spec.containers[0]).HTTP_PROXY).toBe(PROXY_URL);

@@ -78,7 +78,7 @@ function formatFaults(
       severity: 'info',
       prop: ['proxy', 'credentials'],
       message: `systemd shows a drop-in's variables to every user, so this one takes the URLs with the login from ${ENVIRONMENT_FILE}.`,
-      fix: 'Save the export in the format dotenv there, with mode 0600, before you restart the unit.',
+      fix: 'Save the export with --format dotenv --clients go there, with mode 0600, before you restart the unit.',
     });
   return [...diagnostics, ...(writer.check?.(props.proxy, entries, props.managementAppsDomain) ?? [])];
 }
