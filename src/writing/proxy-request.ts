@@ -169,8 +169,8 @@ export const WRITTEN_PASSWORD: Diagnostic = {
   code: 'password',
   severity: 'error',
   isUnsafe: true,
-  message: "The proxy's password would be written into the manifests, which usually go into Git.",
-  fix: "Use { secretName } or { placeholder }. If the output is encrypted or never stored, set acknowledge: { 'exposed-credentials': 'the reason' }.",
+  message: "The proxy's password would be written into the output, which usually goes into Git.",
+  fix: "Use { placeholder }, or { secretName } where the platform takes one. If the output is encrypted or never stored, set acknowledge: { 'exposed-credentials': 'the reason' }.",
   prop: ['proxy', 'credentials'],
 };
 

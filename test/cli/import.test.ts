@@ -167,6 +167,27 @@ describe('secrets', () => {
       'a flag',
       inPlane((spec) => (spec.clusterConfiguration.apiServer = { extraArgs: { 'oidc-client-secret': SECRET } })),
     ],
+    ['the item after a flag', file(dump({ kind: 'Pod', spec: { containers: [{ args: ['--requirepass', SECRET] }] } }))],
+    ['a comment with a number', file('# admin / Winter-2026\n'), 'Winter'],
+    ["a URL's path", file('server = "https://dl.example.com/LongTokenHere/repo"\n'), 'LongToken'],
+    [
+      'a variable that is named as an id',
+      () => vks({ variables: { vault: { roleId: 'ab30x9qz' } } }).objects,
+      'ab30x9qz',
+    ],
+    ['a number', () => vks({ variables: { rootPassword: 33338841 } }).objects, '33338841'],
+    ['a key', () => vks({ variables: { tokens: { LK36x9Qz: 'admin' } } }).objects, 'LK36x9Qz'],
+    ['a label', () => vks({ overrides: { metadata: { labels: { 'join-token': SECRET } } } }).objects],
+    [
+      'a well-known annotation',
+      () =>
+        vks({ overrides: { metadata: { annotations: { 'kubernetes.io/change-cause': `kubectl --token ${SECRET}` } } } })
+          .objects,
+    ],
+    [
+      'an option of a disk',
+      inPlane((spec) => (spec.diskSetup = { filesystems: [{ extraOpts: ['--passphrase', SECRET] }] })),
+    ],
     ["a user's password", inPlane((spec) => (spec.users = [{ name: 'a', passwd: SECRET }]))],
     ['a short number', file('pin = 47\n'), 'pin = 47'],
     ["a class's variable", () => vks({ variables: { registry: { credentials: { value: SECRET } } } }).objects],
@@ -179,7 +200,7 @@ describe('secrets', () => {
     // Only the scanner knows this one, as it stands in a typed field with a harmless name.
     [
       'a token in a plain field',
-      () => hosted({ overrides: { spec: { channel: `ghp_${'aB3'.repeat(12)}` } } }).objects,
+      () => hosted({ overrides: { spec: { channel: `ghp_${'ab3'.repeat(12)}` } } }).objects,
       'ghp_',
     ],
   ])('%s stays out of Git, and nothing rolls', (_, objects, written = SECRET) => {
@@ -225,6 +246,7 @@ describe('secrets', () => {
     [`CORP%5Cjo:${SECRET}%21`, { PROXY_PASSWORD: `${SECRET}!` }],
     [`jo:${SECRET}%2f`, { PROXY_LOGIN: `jo:${SECRET}%2f` }],
     [`${SECRET}:`, { PROXY_LOGIN: `${SECRET}:` }],
+    [SECRET, { PROXY_LOGIN: SECRET }],
     [`${SECRET}4f9a1c77e2`, { PROXY_LOGIN: `${SECRET}4f9a1c77e2` }],
     [`${SECRET}4f9a1c77e2:x`, { PROXY_LOGIN: `${SECRET}4f9a1c77e2:x` }],
   ])('the login %s is in no file, and is written only once the user agrees', (login, env) => {

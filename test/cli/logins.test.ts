@@ -116,6 +116,7 @@ describe('inject', () => {
       spec: { strategy },
     };
     const [earlier] = loadAll(inject(build, FLEET_FILE).stdout);
+    delete earlier.metadata.annotations['cdk8s-noproxy/own'];
     for (const item of earlier.spec.strategy.dockerStrategy.env.filter(({ name }) => /^http/i.test(name)))
       Object.assign(item, { value: undefined, valueFrom: { secretKeyRef: { name: 'login', key: 'HTTP_PROXY' } } });
     expect(load(inject(build, fleet).stdout).spec.strategy).toEqual(strategy);
@@ -155,6 +156,7 @@ describe('--fix --dry-run', () => {
   test.each([
     ['the variable above', pod({ HTTPS_PROXY: PROXY_URL, DB: 'changeit', NO_PROXY: LIST.NO_PROXY })],
     ['the variable below', pod({ ...LIST, DB: 'changeit' })],
+    ['a value that looks like a host', pod({ HTTPS_PROXY: PROXY_URL, DB: 'changeit.prod', NO_PROXY: LIST.NO_PROXY })],
     ['a key of any name', dump({ env: { ...LIST, magic: 'changeit' } })],
     ['a comment', dump({ env: LIST }).replace('  NO_PROXY', '  # changeit\n$&')],
     ['the same line', pod({ ...LIST, DB: 'changeit' }, { flowLevel: 6, lineWidth: -1 })],

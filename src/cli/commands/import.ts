@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { formatRef, kindOf } from '../../core/documents';
-import { count, groupBy, InputError, printable, quote, series, shellQuoted } from '../../core/values';
+import { count, groupBy, InputError, printable, quote, series, shellQuoted, unique } from '../../core/values';
 import type { Change } from '../../engine/diff';
 import { holdingSignals } from '../../files/atomic';
 import { importClusters, type Imported, writeImported } from '../../files/import';
@@ -28,7 +28,7 @@ function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Importe
   const mends = clusters.flatMap(({ mend }) => mend ?? []);
   const kinds = [...groupBy(leftOut, kindOf)].map(([kind, { length }]) => `${length} ${kind}`);
   return [
-    `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${mends.length === 0 ? ' synth changes none of them.' : ''}`,
+    `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${mends.length === 0 && clusters.every(({ errors }) => errors.length === 0) ? ' synth rolls none of them.' : ''}`,
     // Each is named, however many they are, as each is a rollout.
     ...(mends.length > 0
       ? [
@@ -40,7 +40,7 @@ function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Importe
     ...section(
       'synth refuses these until they are mended or acknowledged:',
       clusters.flatMap(({ ref, errors }) =>
-        errors.map(({ rule, message }) => `${formatRef(ref)} [${rule}]: ${message}`),
+        unique(errors.map(({ rule, message }) => `${formatRef(ref)} [${rule}]: ${message}`)),
       ),
     ),
     ...section(
@@ -54,7 +54,7 @@ function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Importe
       ),
     ),
     ...section(
-      "The proxy's login is left to these environment variables:",
+      "The proxy's login is left to these environment variables. Any other value than today's rolls the nodes:",
       [...variables].map(([name, what]) => `${name}: ${what}`),
     ),
     ...(variables.size > 0
@@ -72,13 +72,11 @@ function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Importe
         ]
       : []),
     ...(kinds.length > 0
-      ? [
-          '',
-          `Left out, as they are no part of a cluster's machines or may be secret: ${series(kinds)}. Keep them from being pruned.`,
-        ]
+      ? ['', `Left out, as they are Secrets or no cluster names them: ${series(kinds)}. Keep them from being pruned.`]
       : []),
     '',
     `Next: cdk8s-noproxy synth ${/^[\w./-]+$/.test(fleet) ? fleet : shellQuoted(fleet)} --out dist`,
+    'Then compare your input with dist, using cdk8s-noproxy diff, before you apply it.',
   ];
 }
 

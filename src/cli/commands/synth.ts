@@ -35,7 +35,7 @@ export async function run(path: string, { out, prune = false }: { out: string; p
   const ignored = [...files].flatMap(([name, { isIgnored }]) => (isIgnored ? join(out, name) : []));
   if (ignored.length > 0)
     note(
-      `warning: Git is told to ignore ${series(ignored)}, for the content that import kept out of Git. [private-content]\n  Fix: Apply the output without committing it. If it is harmless or gets encrypted, add acknowledge: { 'private-content': 'the reason' } to the cluster.`,
+      `warning: Git is told to ignore ${series(ignored)}, for the password or the texts that import kept out of Git. [private-content]\n  Fix: Apply the output without committing it. If it is harmless or gets encrypted, add acknowledge: { 'private-content': 'the reason' } to the cluster.`,
     );
   for (const file of stale)
     note(

@@ -42,10 +42,13 @@ export function formatPatch({ source, text }: Mend): string {
     structuredPatch('', '', source.text, text, '', '', { context }).hunks;
   const wide = hunksWith(3);
   const isKnown = (line: string): boolean => line.startsWith('\\') || isHarmless(line.slice(1));
+  // However it looks, the value of another variable may be its password.
+  const isOfProxy = (line: string, index: number, all: readonly string[]): boolean =>
+    !/^ [\s-]*"?value"?:/.test(line) || /name"?: *"?(https?|no)_proxy\b/i.test(all[index - 1] ?? '');
   const isOpen =
     source.format === yaml &&
     !/kind"?: *["']?Secret\b/.test(source.text) &&
-    wide.every(({ lines }) => lines.every(isKnown));
+    wide.every(({ lines }) => lines.every(isKnown) && lines.every(isOfProxy));
   const safe = (line: string, _: number, all: readonly string[]): string => {
     const others = all.flatMap((other) => (other[0] === line[0] ? [] : other.slice(1)));
     const shown = line.slice(1).replace(/(?<=:\/\/)[^\s"'@]+@/g, '');

@@ -69,6 +69,9 @@ export function allowlistAsSquid({ incomplete }: Allowlist, grants: readonly Gra
       'Written by cdk8s-noproxy allowlist. Include it below any auth_param line, and above your own http_access deny and ssl_bump lines.',
     ),
     ...incomplete.map(comment),
-    ...grants.flatMap((grant, index) => rulesOf(grant, `noproxy${index + 1}`)),
+    // Those with a login come first, as a wider range without one may hold their sources.
+    ...grants
+      .toSorted((a, b) => Number(b.hasLogin) - Number(a.hasLogin))
+      .flatMap((grant, index) => rulesOf(grant, `noproxy${index + 1}`)),
   ];
 }

@@ -45,11 +45,16 @@ export function privateMarkFor(file: string): string {
   return `<private:${file}>`;
 }
 
-export function mapStrings(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
-  if (typeof value === 'string') return change(value, path);
-  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
+/** The ending of a private file that holds a number or a map, and not a text. */
+export const PRIVATE_VALUE = '.value.json';
+
+/** A copy in which `change` has replaced values. It returns nothing for those that it leaves, whose parts it is then given. */
+export function mapValues(value: unknown, change: (value: unknown, path: Path) => unknown, path: Path = []): unknown {
+  const changed = change(value, path);
+  if (changed !== undefined) return changed;
+  if (Array.isArray(value)) return value.map((item, index) => mapValues(item, change, [...path, index]));
   return isMap(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]))
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapValues(item, change, [...path, key])]))
     : value;
 }
 
@@ -94,31 +99,39 @@ function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: string): 
   const faults: Diagnostic[] = [];
   const filled: NonNullable<OwnManifests['filled']>[number][] = [];
   let isPrivate = false;
-  const fromFile = (name: string): string => {
+  const fromFile = (name: string): unknown => {
     const path = join(folder, PRIVATE_FOLDER, name);
     isPrivate = true;
     try {
-      return readFileSync(path, 'utf8');
+      const text = readFileSync(path, 'utf8');
+      return name.endsWith(PRIVATE_VALUE) ? JSON.parse(text) : text;
     } catch (error) {
       const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';
       faults.push(
-        refusal(['manifests'], `${path}, which the manifests name, cannot be read: ${fileErrorCause(error)}.`, fix),
+        refusal(
+          ['manifests'],
+          `${path}, which the manifests name, cannot be read: ${error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error)}.`,
+          fix,
+        ),
       );
       return '';
     }
   };
-  const fill = (text: string): string =>
-    text
-      .replace(PRIVATE_MARK, (_, name: string) => fromFile(name))
-      .replace(MARK, (mark, variable: string, spelling: string) => {
-        const value = process.env[variable];
-        const spelled = (value && SPELLINGS[spelling]?.(value)) || mark;
-        filled.push({ variable, text: spelled, isSet: Boolean(value) });
-        return spelled;
-      });
+  const fromEnvironment = (mark: string, variable: string, spelling: string): string => {
+    const value = process.env[variable];
+    const text = (value && SPELLINGS[spelling]?.(value)) || mark;
+    filled.push({ variable, text, isSet: Boolean(value) });
+    return text;
+  };
+  const fill = (value: unknown): unknown => {
+    if (typeof value !== 'string') return undefined;
+    const name = PRIVATE_MARK.exec(value)?.[1];
+    const own = name === undefined ? value : fromFile(name);
+    return mapValues(own, (each) => (typeof each === 'string' ? each.replace(MARK, fromEnvironment) : undefined));
+  };
   const objects = new Map(
     [...found].map(([object, origin]) => [
-      /<(env|private):/.test(origin.document.text) ? (mapStrings(object, fill) as Manifest) : object,
+      /<(env|private):/.test(origin.document.text) ? (mapValues(object, fill) as Manifest) : object,
       origin,
     ]),
   );

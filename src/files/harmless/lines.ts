@@ -41,7 +41,7 @@ function isSetting(line: string, path: string): boolean {
   if (assignments) return words(assignments).every((each) => isProxyAssignment(each.replace(/^(["'])(.*)\1$/, '$2')));
   if (/modules(-load\.d\/.*)?$/.test(path)) return /^[a-z][a-z\d_]*$/.test(line);
   if (path.endsWith('/nsswitch.conf')) return /^[a-z]+:(\s+([a-z][a-z46_]*|\[[!A-Z]+=[a-z]+\]))*$/.test(line);
-  if (path.endsWith('hosts')) return isHostOrRange(words(line)[0] ?? '') && /^[\w\s.:${}-]+$/.test(line);
+  if (path.endsWith('hosts')) return isHostOrRange(words(line)[0] ?? '') && /^[a-z\d\s.:${}-]+$/.test(line);
   return SETTINGS.some((pattern) => {
     const [, name, value = ''] = pattern.exec(line) ?? [];
     return name !== undefined && isHarmlessValue(name, value.replace(/[",]+/g, ' '));
@@ -57,6 +57,8 @@ function isSimpleCommand(command: string): boolean {
   const [, , text, path = ''] = /^echo (["']?)(.*)\1 *>>? *(\S+)$/.exec(bare) ?? [];
   if (text !== undefined)
     return isPath(path) && (path === '/etc/hostname' ? isPlainWord(text.trim()) : isSetting(text.trim(), path));
+  if (/^(mount -a|kubeadm config images pull)$/.test(bare)) return true;
+  if (/^echo [^>|<]*$/.test(bare)) return isProse(bare);
   const [program = '', ...parameters] = words(bare.replace(/["']/g, ''));
   if (parameters.length === 0 && isPath(program)) return true;
   const isArgument = (word: string): boolean =>

@@ -1,13 +1,13 @@
 /** Which strings of an object are known to hold no secret. */
-import { kindOf, type Manifest } from '../../core/documents';
+import { isObjectName, kindOf, type Manifest } from '../../core/documents';
 import { isMap, loadYaml, type Path, rangesOfDocuments, stringAt, stringsIn } from '../../core/values';
 import { fileNameOf, storedText } from '../../reading';
 import { isHarmlessFile, isHarmlessScript } from './lines';
-import { isCertificates, isHarmlessValue, isProse, namesSecret } from './values';
+import { isCertificates, isHarmlessValue, isPlainWord, isProse, namesSecret } from './values';
 
 /** Under these keys an API takes whatever it is given. */
 const FREE_FORM =
-  /^(\w*extraArgs|extraEnvs|env|args|command|variables|annotations|data|binaryData|customVMXKeys|extraConfig|\w*userData|ignition|contents?)$/i;
+  /^(\w*extra\w+|\w*(env|args|headers|parameters|options|opts)|command|variables|annotations|data|binaryData|customVMXKeys|\w*userData|ignition|contents?)$/i;
 
 /** The annotations of Kubernetes, of the platforms and of GitOps tools. */
 const KNOWN_ANNOTATION =
@@ -38,15 +38,38 @@ function holdsHarmlessObjects(text: string, depth: number): boolean {
   }
 }
 
-/** What says what a string is: its key, or the `name` beside a `value`. */
+/** What says what a string is: its key, the `name` beside a `value`, or the flag before an item of a list. */
 export function nameAt(object: Manifest, path: Path): string {
-  const beside = path.at(-1) === 'value' ? stringAt(object, [...path.slice(0, -1), 'name']) : undefined;
-  return beside ?? String(path.findLast((key) => typeof key === 'string') ?? '');
+  const [key, parent] = [path.at(-1), path.slice(0, -1)];
+  const flag = typeof key === 'number' ? stringAt(object, [...parent, key - 1]) : undefined;
+  if (flag && /^-[^=\s]+$/.test(flag) && !stringAt(object, path)?.startsWith('-')) return flag;
+  const beside = key === 'value' ? stringAt(object, [...parent, 'name']) : undefined;
+  return beside ?? String(path.findLast((each) => typeof each === 'string') ?? '');
 }
 
 export function isFreeForm(path: Path): boolean {
-  const isKnown = path.at(-2) === 'annotations' && KNOWN_ANNOTATION.test(String(path.at(-1)));
-  return !isKnown && path.some((key) => FREE_FORM.test(String(key)) || /Commands$/.test(String(key)));
+  return path.some((key) => FREE_FORM.test(String(key)) || /Commands$/.test(String(key)));
+}
+
+/** The name that speaks of a secret, among those of a free-form value and of what it lies in. */
+function secretNameAt(object: Manifest, path: Path): string | undefined {
+  const start = path.findIndex((key) => FREE_FORM.test(String(key)));
+  return (start < 0 ? [] : path.slice(start))
+    .map((_, depth) => nameAt(object, path.slice(0, path.length - depth)))
+    .find(namesSecret);
+}
+
+/** Under a name that speaks of a secret, a number or the key of a map may be one too. */
+export function isSecretNonString(object: Manifest, path: Path, value: unknown): boolean {
+  const isOdd = typeof value === 'number' ? value > 9 : isMap(value) && !Object.keys(value).every(isPlainWord);
+  return isOdd && secretNameAt(object, path) !== undefined;
+}
+
+/** Both letter cases and digits in one run, as a generated password has them, and not as `Metal3Cluster` does. */
+function looksRandom(text: string): boolean {
+  return (text.match(/[a-z\d]{8,}/gi) ?? []).some(
+    (run) => /\d[a-z]/i.test(run) && /[a-z]/.test(run) && /[A-Z]/.test(run) && !/^([A-Z]+[a-z]{3,}\d*)+$/.test(run),
+  );
 }
 
 /** `text` is the string at `path`. */
@@ -68,18 +91,13 @@ export function isHarmlessAt(object: Manifest, path: Path, text: string, depth =
   const refers =
     /^(name|namespace|key)$/.test(name) &&
     path.some((key) => /Ref$|^secret$|^(taints|tolerations|matchExpressions)$/.test(String(key)));
-  const isName =
-    refers ||
-    (/(name|class|type|id)$/i.test(name) && !namesSecret(name)) ||
-    path.at(-2) === 'labels' ||
-    path.at(-2) === 'matchLabels';
-  if (isName && /^[\w./-]*$/.test(text) && !path.some((key) => /^credentials?$/i.test(String(key)) && isFreeForm(path)))
-    return true;
-  if (isFreeForm(path)) {
-    const within = path.slice(path.findIndex((key) => FREE_FORM.test(String(key))));
-    const secret = within.map((_, index) => nameAt(object, path.slice(0, path.length - index))).find(namesSecret);
-    return isHarmlessValue(secret ?? name, text);
+  if (refers && /^[\w./-]*$/.test(text)) return true;
+  const isKnownAnnotation = path.at(-2) === 'annotations' && KNOWN_ANNOTATION.test(name) && !/\s|:\/\//.test(text);
+  if (isFreeForm(path) && !isKnownAnnotation) {
+    const secret = secretNameAt(object, path);
+    const isName = path.at(-1) === 'name' ? /^[\w.-]*$/.test(text) : /(class|type)$/i.test(name) && isObjectName(text);
+    return (isName && !secret && !looksRandom(text)) || isHarmlessValue(secret ?? name, text);
   }
-  // A typed field holds a secret only where its name says so, or within a URL or a document.
-  return namesSecret(name) || /[@?={]/.test(text) ? isHarmlessValue(name, text) : true;
+  // A typed field holds a secret only where its name or its looks say so, or within a URL or a document.
+  return namesSecret(name) || /[@?={]/.test(text) || looksRandom(text) ? isHarmlessValue(name, text) : true;
 }

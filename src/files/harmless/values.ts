@@ -39,6 +39,8 @@ export function isPlainWord(word: string): boolean {
   if (login !== undefined && !isHarmlessLogin(word)) return false;
   const tail = rest.replace(/@sha256:[\da-f]{64}$/, '');
   const parts = (isHostOrRange(host) ? tail : host + tail).split(/[-_./:+*%<>]/);
+  // A URL's path may be a token, of which capitals are the only sign.
+  if (text.includes('://') && /[A-Z]/.test(tail)) return false;
   // A word, a colon and a word may be a login.
   return parts.every((part) => WORD.test(part)) && (isHostOrRange(host) || !/[a-z]:[a-z]/i.test(host));
 }
@@ -65,7 +67,10 @@ function isBlankOrTitle(line: string): boolean {
 
 /** Sentences of ordinary words, which speak of no secret. */
 export function isProse(text: string): boolean {
-  return !SECRET_NAME.test(text) && text.split(/[\s,;()"'`!?]+/).every(isPlainWord);
+  return (
+    !SECRET_NAME.test(text) &&
+    text.split(/[\s,;()"'`!?]+/).every((word) => isPlainWord(word) && (!/\d/.test(word) || /^[/v]|\.\w/.test(word)))
+  );
 }
 
 /** What stands under a name, such as a flag's or a variable's. It may be a list of values or of further flags. */
@@ -81,7 +86,7 @@ export function isHarmlessValue(name: string, value: string): boolean {
   // A placeholder may have spaces, and a mark stands in the place of a password.
   const words = replacePlaceholders(value, '${x}').split(/\s+|,(?=[\w-]+=)/);
   return words.every((word, index) => {
-    if (/^-X(X:[+-]?\w+(=[\d.]+[kmg]?)?|(mx|ms|mn|ss)\d+[kmg]?)$/i.test(word)) return true;
+    if (/^-X(X:[+-]?\w+(=([\d.]+[kmg]?|\/[\w./-]+))?|(mx|ms|mn|ss)\d+[kmg]?)$/i.test(word)) return true;
     const [, key, rest = ''] = /^["']?-{0,2}([\w./-]+)=(.*)$/s.exec(word) ?? [];
     const unquoted = (key ? rest : word).replace(/^["']|["']$/g, '');
     if (key) return isPlainWord(key) && isHarmlessValue(key, unquoted);

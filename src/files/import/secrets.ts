@@ -8,9 +8,8 @@ import { formatRef, type Manifest, refOf } from '../../core/documents';
 import { hasPassword, isToken, splitProxyUrl } from '../../core/network';
 import { formatPath, hasPlaceholder, type Json, type Path } from '../../core/values';
 import { fileNameOf } from '../../reading';
-import { mapStrings, markFor, privateMarkFor, SPELLINGS } from '../fleet/manifests';
-import { isFreeForm, isHarmlessAt, nameAt } from '../harmless/objects';
-import { isPlainWord } from '../harmless/values';
+import { mapValues, markFor, PRIVATE_VALUE, privateMarkFor, SPELLINGS } from '../fleet/manifests';
+import { isFreeForm, isHarmlessAt, isSecretNonString, nameAt } from '../harmless/objects';
 
 /** A text that is kept out of Git. */
 export interface PrivateText {
@@ -51,7 +50,7 @@ export function createSecrets(): Secrets {
   const credentialsFor: Secrets['credentialsFor'] = (url, owner) => {
     const { userinfo } = splitProxyUrl(url);
     if (!userinfo) return undefined;
-    if (!hasPassword(url) && (hasPlaceholder(userinfo) || isPlainWord(userinfo))) return { placeholder: userinfo };
+    if (!hasPassword(url) && (hasPlaceholder(userinfo) || /^[A-Z_]+$/.test(userinfo))) return { placeholder: userinfo };
     const [, user = '', written = ''] = /^([^:]+):(.+)$/s.exec(userinfo) ?? [];
     const typed = unescape(written);
     const spellingOf = (text: string): string | undefined =>
@@ -76,7 +75,8 @@ export function createSecrets(): Secrets {
 
   const mark = (text: string): string =>
     text.includes('@') ? [...marked].reduce((rest, [login, next]) => rest.split(login).join(next), text) : text;
-  const withMarks = (object: Manifest): Manifest => mapStrings(object, mark) as Manifest;
+  const withMarks = (object: Manifest): Manifest =>
+    mapValues(object, (value) => (typeof value === 'string' ? mark(value) : undefined)) as Manifest;
 
   const isHarmless = (object: Manifest, path: Path, text: string): boolean => {
     const repeatsPassword = (): boolean =>
@@ -88,19 +88,22 @@ export function createSecrets(): Secrets {
 
   const takeOut: Secrets['takeOut'] = (objects, folder, flagged) => {
     const files = new Map<string, string>();
-    const keep = (object: Manifest, path: Path, text: string): string => {
-      const name = posix.basename(fileNameOf({ object, path }) || nameAt(object, path));
-      const file = files.get(text) ?? `${folder}/${files.size + 1}-${name.replace(/[^\w.-]/g, '-').slice(0, 80)}`;
-      if (!files.has(text)) privateTexts.push({ file, text, from: `${formatRef(refOf(object))}, ${formatPath(path)}` });
-      files.set(text, file);
+    const keep = (object: Manifest, path: Path, text: string, ending = ''): string => {
+      const name = posix.basename(fileNameOf({ object, path }) || nameAt(object, path)).replace(/[^\w.-]/g, '-');
+      const known = files.get(text + ending);
+      const file = known ?? `${folder}/${files.size + 1}-${name.slice(0, 80).replace(PRIVATE_VALUE, '.json')}${ending}`;
+      if (!known) privateTexts.push({ file, text, from: `${formatRef(refOf(object))}, ${formatPath(path)}` });
+      files.set(text + ending, file);
       return privateMarkFor(file);
     };
-    return objects.map(
-      (object) =>
-        mapStrings(object, (text, path) =>
-          !flagged.has(text) && isHarmless(object, path, text) ? text : keep(object, path, text),
-        ) as Manifest,
-    );
+    const markOf = (object: Manifest, path: Path, value: unknown): string | undefined => {
+      if (typeof value !== 'string')
+        return isSecretNonString(object, path, value)
+          ? keep(object, path, JSON.stringify(value), PRIVATE_VALUE)
+          : undefined;
+      return flagged.has(value) || !isHarmless(object, path, value) ? keep(object, path, value) : undefined;
+    };
+    return objects.map((object) => mapValues(object, (value, path) => markOf(object, path, value)) as Manifest);
   };
 
   return { variables, privateTexts, credentialsFor, withMarks, takeOut };
