@@ -9,7 +9,7 @@ import {
   refusal,
   typeOf,
 } from '../core/documents';
-import { stringAt, unique } from '../core/values';
+import { stringAt, stringsIn, unique } from '../core/values';
 import type { Recognized } from '../model';
 import { PLATFORMS } from '../platforms';
 import { CAPI_CLUSTER, kindReading, partsOfCapiCluster } from '../platforms/generators';
@@ -18,11 +18,24 @@ const CLUSTER_TYPES = unique(PLATFORMS.flatMap(({ readers }) => Object.keys(read
   /^\w*Cluster\./.test(type),
 );
 
+/** Some objects, and the ConfigMaps and Secrets that their specs name. */
+function withNamedData(objects: readonly Manifest[], inventory: Inventory): Manifest[] {
+  const named = objects.flatMap((object) =>
+    stringsIn(object.spec)
+      .filter(([path]) => /^(secretN|n)ame$/.test(String(path.at(-1))) && path.length > 1)
+      .flatMap(([, name]) =>
+        ['ConfigMap', 'Secret'].flatMap<Manifest>((kind) => inventory.find(kind, name, object) ?? []),
+      ),
+  );
+  return unique([...objects, ...named]);
+}
+
 /** Every object without which a cluster breaks. Its own comes first. */
 export function membersOf(topology: Recognized): Manifest[] {
   const { object, parts, trust, platform, inventory } = topology;
   const others = kindReading(platform)?.running.otherParts?.(topology, inventory) ?? [];
-  return unique([object, ...parts, ...trust.flatMap<Manifest>(({ holder }) => holder ?? []), ...others]);
+  const holders = trust.flatMap<Manifest>(({ holder }) => holder ?? []);
+  return withNamedData([object, ...parts, ...holders, ...others], inventory);
 }
 
 /** The clusters that are not among those that were read, each with its members. */
@@ -32,7 +45,7 @@ export function otherClusters(inventory: Inventory, read: readonly Recognized[])
     .filter((object) => !known.has(object))
     .map((object): [Manifest, ...Manifest[]] => [
       object,
-      ...(typeOf(object) === CAPI_CLUSTER ? partsOfCapiCluster(object, inventory) : []),
+      ...withNamedData(typeOf(object) === CAPI_CLUSTER ? partsOfCapiCluster(object, inventory) : [], inventory),
     ]);
   const parts = new Set(found.flatMap(([, ...rest]) => rest));
   return found.filter(([object]) => !parts.has(object));

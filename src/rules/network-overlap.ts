@@ -51,8 +51,9 @@ export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf:
     virtual,
     fix,
   );
-  // A proxy may run in the cluster itself, behind a Service address.
-  return [...pairs, ...hiddenAddress("The API server's address", apiHost, virtual, fix), ...asWarnings(proxy)];
+  // A proxy may run in the cluster itself, behind a Service address, but not before that cluster has come up.
+  const ownProxy = asWarnings(proxy).map((problem) => ({ ...problem, isUnsafe: true }));
+  return [...pairs, ...hiddenAddress("The API server's address", apiHost, virtual, fix), ...ownProxy];
 }
 
 export const networkOverlap: Rule = {

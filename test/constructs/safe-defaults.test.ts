@@ -46,6 +46,7 @@ describe('what is known to fail', () => {
     ['unknown-destination', vks, vksWithout('machines'), 'Give network.machines'],
     ['encoded-credentials', vks, login('p@ss'), 'containerd does not start'],
     ['network-size', vks, { network: { ...VKS.network, services: ['10.64.0.0/11'] } }, 'too large for kubeadm'],
+    ['network-overlap', kubeadm, { proxy: proxyWith({ httpProxy: 'http://10.96.5.5:8080' }) }, 'cannot be reached'],
     ['bootstrap-files', kubeadm, { preKubeadmCommands: ['echo ${#a}'] }, 'Jinja'],
     ['api-port', kubeadm, { platform: { ...KUBEADM.platform, kubeVip: { env: { port: '1' } } } }, "kube-vip's is 1"],
     ['pool-architecture', hosted, { nodePools: [{ name: 'a', arch: 'ppc64le' }] }, 'does not support'],
@@ -164,6 +165,31 @@ describe('pruning', () => {
     const { objects } = make();
     expect(unmarked(objects)).toEqual([]);
     expect(unmarked(through([...bare(objects), deployment()]).objects)).toEqual([deployment()]);
+  });
+
+  test('spares what a cluster only names: its Secrets, a data template, and a class with its templates', () => {
+    const metadata = (name) => ({ name, namespace: 'prod' });
+    const of = (group, kind, name, spec) => ({
+      apiVersion: `${group}cluster.x-k8s.io/v1beta1`,
+      kind,
+      metadata: metadata(name),
+      spec,
+    });
+    const named = [
+      ...changed(RKE2, { '4.spec': { dataTemplate: { name: 'data' }, login: { name: 'login' } } }),
+      of('infrastructure.', 'Metal3DataTemplate', 'data', {}),
+      { apiVersion: 'v1', kind: 'Secret', metadata: metadata('login') },
+      of('', 'Cluster', 'classy', { topology: { class: 'own' } }),
+      of('', 'ClusterClass', 'own', { infrastructure: { ref: { name: 'template' } } }),
+      of('infrastructure.', 'VSphereClusterTemplate', 'template', {}),
+    ];
+    const other = of('infrastructure.', 'Metal3DataTemplate', 'other', {});
+    const cwd = scratch({
+      'fleet.yaml': 'version: 1\nclusters: [{ kind: ClusterProxy, name: edge, manifests: own.yaml }]',
+      'own.yaml': dump({ kind: 'List', items: [...named, other] }, { noRefs: true }),
+    });
+    expect(cli(['synth', 'fleet.yaml'], { cwd }).code).toBe(0);
+    expect(unmarked(loadAll(read(cwd, 'dist', 'edge.prod.yaml')))).toEqual([other]);
   });
 
   test('spares a cluster without a proxy, and one that cannot be given one', () => {

@@ -1,5 +1,4 @@
 import type * as z from 'zod';
-import { fieldsAt } from '../../core/documents';
 import { parseHost } from '../../core/network';
 import { stringAt } from '../../core/values';
 import type { ClusterKind } from '../../writing';
@@ -39,13 +38,10 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
       return { [MANAGEMENT_ANNOTATION]: kept === undefined ? live : undefined };
     },
     proxyTrust: (topology) => trustAt(topology, TRUSTED_CA),
-    otherParts({ object, parts }, inventory) {
+    otherParts({ object }, inventory) {
       const agents = stringAt(object, ['spec', 'platform', 'agent', 'agentNamespace']);
-      const configs = parts
-        .flatMap((pool) => ['config', 'tuningConfig'].flatMap((key) => fieldsAt(pool, ['spec', key], 'name')))
-        .map(({ value }) => inventory.find('ConfigMap', value, object));
-      const role = agents ? inventory.find('Role.rbac.authorization.k8s.io', AGENT_ROLE, object, agents) : undefined;
-      return [...configs, role].filter((each) => each !== undefined);
+      const role = agents && inventory.find('Role.rbac.authorization.k8s.io', AGENT_ROLE, object, agents);
+      return role ? [role] : [];
     },
   },
   exportProps: (cluster) => ({

@@ -1,19 +1,19 @@
 /** Where a kubeadm cluster is, from the Cluster and what it refers to. */
-import { type Field, fieldAt, type Inventory, type Manifest, partOf } from '../../core/documents';
+import { type Field, fieldAt, groupOf, type Inventory, type Manifest, partOf } from '../../core/documents';
 import { splitHostPort } from '../../core/network';
-import { numberAt, type Path } from '../../core/values';
+import { numberAt, type Path, stringAt, valueAt } from '../../core/values';
 import { type Address, type Addresses, type ReadOptions, withRole } from '../../model';
 import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../reading';
-import {
-  CLUSTER_NETWORK,
-  clusterNetworks,
-  DEFAULT_SERVICES,
-  ENDPOINT,
-  follow,
-  SERVICE_DOMAIN,
-} from '../shared/cluster-api';
+import { CLUSTER_NETWORK, clusterNetworks, DEFAULT_SERVICES, ENDPOINT, SERVICE_DOMAIN } from '../shared/cluster-api';
 
 export const CONTROL_PLANE_REF: Path = ['spec', 'controlPlaneRef'];
+
+/** Follows a reference of either API version. */
+export function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
+  const reference = valueAt(from, path);
+  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
+  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
+}
 
 function endpointOf(
   holders: readonly Manifest[],

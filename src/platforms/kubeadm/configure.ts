@@ -157,7 +157,13 @@ function configureMachines(step: Step): void {
   const { format } = machines;
   if (format !== 'cloud-config') {
     const message = `${machines.label} boots from the format ${format}, and only cloud-config is supported.`;
-    step.diagnostics.push(refusal([], message, 'Write its drop-ins with the export command.'));
+    step.diagnostics.push(
+      refusal(
+        [],
+        message,
+        'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.',
+      ),
+    );
     return;
   }
   const store = trustStoreOf(step);

@@ -1,6 +1,6 @@
 /** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
-import { groupOf, Inventory, type Manifest, nameOf } from '../../core/documents';
-import { entriesIn, type Json, type Path, stringAt, valueAt, words } from '../../core/values';
+import { groupOf, Inventory, kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { groupBy, type Json, type Path, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
 import type { Effect, FieldChanges, FieldPattern, Network } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../reading';
 
@@ -85,30 +85,41 @@ export function minorStep(old: string | undefined, next: string | undefined): nu
   return (to ?? 0) - (from ?? 0) || 0;
 }
 
-/** Follows a reference of either API version. */
-export function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
-  const reference = valueAt(from, path);
-  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
-  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
-}
+/** Controllers make these, and a Cluster is nobody's part. */
+const NO_PART = /^(Cluster|MachineSet|\w*Machine|KubeadmConfig)$/;
 
-function referencesIn(value: unknown, path: Path): Path[] {
-  return entriesIn(value).flatMap(([key, item]) =>
-    /(Ref|Template)$/.test(String(key)) && stringAt(item, ['kind'])
-      ? [[...path, key]]
-      : referencesIn(item, [...path, key]),
+/** The objects of Cluster API and its providers, by namespace and name. */
+function providerObjects(inventory: Inventory): Map<string, Manifest[]> {
+  const isPart = (object: Manifest): boolean =>
+    /(cluster\.x-k8s|metal3)\.io$/.test(groupOf(object.apiVersion)) &&
+    !NO_PART.test(kindOf(object)) &&
+    valueAt(object, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) === undefined;
+  return remembered(inventory, 'provider objects', () =>
+    groupBy(inventory.objects.filter(isPart), (object) => `${namespaceOf(object)}/${nameOf(object)}`),
   );
 }
 
-/** A Cluster's pools and health checks and all that these and the Cluster refer to, whichever its providers are. */
+/**
+ * A Cluster's pools and health checks, and all that these and the Cluster name, whichever its providers are. Many
+ * references are a bare name, so each string is taken for one.
+ */
 export function partsOfCapiCluster(cluster: Manifest, inventory: Inventory): Manifest[] {
-  // Those of a ClusterClass are made by its controller.
-  if (valueAt(cluster, ['spec', 'topology']) !== undefined) return [];
-  const members = ['MachineDeployment', 'MachinePool', 'MachineHealthCheck'].flatMap((kind) =>
+  // A ClusterClass makes the pools itself.
+  const kinds = valueAt(cluster, ['spec', 'topology'])
+    ? []
+    : ['MachineDeployment', 'MachinePool', 'MachineHealthCheck'];
+  const members = kinds.flatMap((kind) =>
     inventory.where(`${kind}.${CAPI_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
   );
+  const isOwn = (object: Manifest): boolean =>
+    (stringAt(object, ['spec', 'clusterName']) ?? nameOf(cluster)) === nameOf(cluster);
+  // An object without a namespace gets one when it is applied.
+  const named = (name: string): Manifest[] =>
+    [namespaceOf(cluster), undefined].flatMap(
+      (namespace) => providerObjects(inventory).get(`${namespace}/${name}`) ?? [],
+    );
   const found = new Set([cluster, ...members]);
   for (const object of found)
-    for (const path of referencesIn(object.spec, ['spec'])) found.add(follow(object, path, inventory) ?? cluster);
+    for (const [, name] of stringsIn(object.spec)) for (const part of named(name)) if (isOwn(part)) found.add(part);
   return [...found].slice(1);
 }

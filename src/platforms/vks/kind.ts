@@ -1,10 +1,12 @@
 import type { ClusterKind } from '../../writing';
 import { CLUSTER_FIELDS } from '../shared/cluster-api-props';
 import { vks } from '.';
+import { partsOfCapiCluster } from '../shared/cluster-api';
 import { buildVksCluster } from './build';
 import { configureVksCluster, trustOnVksCluster } from './configure';
 import { vksClusterSchema, type VksProps } from './props';
 import { classAddresses, type VksTopology } from './read';
+import { shapeOfClass, classNameOf } from './classes';
 
 export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
   platform: vks,
@@ -19,7 +21,12 @@ export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
   build: buildVksCluster,
   configure: configureVksCluster,
   trust: trustOnVksCluster,
-  running: { resources: 'clusters.cluster.x-k8s.io' },
+  running: {
+    resources: 'clusters.cluster.x-k8s.io',
+    // The built-in classes are the Supervisor's.
+    otherParts: ({ object }, inventory) =>
+      shapeOfClass(classNameOf(object)) ? [] : partsOfCapiCluster(object, inventory),
+  },
   knownFields: { Cluster: CLUSTER_FIELDS },
   propsByField: [
     ['spec.topology.workers', ['nodePools']],
