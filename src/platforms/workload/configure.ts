@@ -286,7 +286,7 @@ export function configureWorkload(
       : undefined;
   const urls = urlSources(plan, secret);
   const configured = containers.map((container) => configureContainer(topology, container, plan, urls, trust));
-  if (!isShared) recordRun(object, configured);
+  if (!isShared) recordRun(object, configured, urls);
   const diagnostics = [
     ...(isAcknowledged(object, 'unseen-env-from') ? [] : containers.flatMap((each) => unseenSources(object, each))),
     ...configured.flatMap((each) => each.diagnostics),

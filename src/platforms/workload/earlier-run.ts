@@ -17,6 +17,7 @@ import {
   type Path,
   sameJson,
   setAt,
+  shortHash,
   stringAt,
   unique,
   upsert,
@@ -52,6 +53,8 @@ export interface Written {
 
 /** The record's key for the entries that every container was given. They have no commas, so that a search and replace in a list leaves them alone. */
 const ALL = '*';
+/** Its key for the hashes of the URLs that were written. */
+const URLS = '*urls';
 
 const URL_NAMES = [HTTP_NAMES, HTTPS_NAMES] as const;
 const JAVA_PROXY =
@@ -97,14 +100,23 @@ function recordsOf(object: Manifest): Json {
   }
 }
 
-export function recordRun(object: Manifest, containers: readonly Written[]): void {
+function hashOf({ value, valueFrom }: Json): string {
+  return shortHash(canonicalJson({ value, valueFrom }));
+}
+
+/** `urls` are the `value` or `valueFrom` of the two URLs, which never hold a login. */
+export function recordRun(object: Manifest, containers: readonly Written[], urls: readonly Json[]): void {
   const sets = containers.map(({ entries }) => new Set(entries));
   const common = new Set(containers[0]?.entries.filter((entry) => sets.every((set) => set.has(entry))));
   const records = containers.map(({ slot, own, entries, patterns }) => {
     const lists = { ...own, added: entries.filter((entry) => !common.has(entry)), patterns };
     return [slot.name, Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0))];
   });
-  annotate(object, OWN_ANNOTATION, canonicalJson({ [ALL]: [...common].join(' '), ...Object.fromEntries(records) }));
+  annotate(
+    object,
+    OWN_ANNOTATION,
+    canonicalJson({ [ALL]: [...common].join(' '), [URLS]: unique(urls.map(hashOf)), ...Object.fromEntries(records) }),
+  );
 }
 
 /**
@@ -120,7 +132,7 @@ function ownOf(
   const record = valueAt(records, [slot.name]);
   const strings = (key: string): string[] => listAt(record, [key]).map(String);
   const common = stringAt(records, [ALL]);
-  const variables = record ? strings('variables') : common === undefined ? variablesByShape(object, slot) : undefined;
+  const variables = record ? strings('variables') : variablesByShape(object, slot);
   if (!variables) return undefined;
   const added = new Set(common === undefined ? current : [...words(common), ...strings('added')]);
   for (const entry of strings('entries')) added.delete(entry);
@@ -164,7 +176,9 @@ function valuesBefore(object: Manifest, container: Container, own: Own & { patte
       own.entries.join(','),
     ]),
   );
-  for (const name of URL_NAMES.filter(([upper]) => !own.variables.includes(upper)).flat()) values.set(name, '');
+  const written = listAt(recordsOf(object), [URLS]);
+  for (const name of URL_NAMES.filter(([upper]) => !own.variables.includes(upper)).flat())
+    if (written.length === 0 || written.includes(hashOf(itemOf(object, container, name)))) values.set(name, '');
   const folder = container.mounts.find(isOurMount)?.path;
   const byHand = own.patterns.length > 0 ? ` -Dhttp.nonProxyHosts=${own.patterns.join('|')}` : '';
   let java = text(JAVA_VARIABLE);

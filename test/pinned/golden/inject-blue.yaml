@@ -4,7 +4,7 @@ metadata:
   name: web
   namespace: shop
   annotations:
-    cdk8s-noproxy/own: '{"*":".apps.blue.example.com .apps.mgmt.example.com .cluster.local .cluster.local. .corp.example.com .hypershift.local .svc api.blue.example.com apps.blue.example.com apps.mgmt.example.com cluster.local corp.example.com hypershift.local kubernetes kubernetes.default kubernetes.default.svc localhost svc 10.128.0.0/14 10.132.0.0/14 127.0.0.1 172.20.0.1 172.31.0.0/16 172.31.0.1","web":{}}'
+    cdk8s-noproxy/own: '{"*":".apps.blue.example.com .apps.mgmt.example.com .cluster.local .cluster.local. .corp.example.com .hypershift.local .svc api.blue.example.com apps.blue.example.com apps.mgmt.example.com cluster.local corp.example.com hypershift.local kubernetes kubernetes.default kubernetes.default.svc localhost svc 10.128.0.0/14 10.132.0.0/14 127.0.0.1 172.20.0.1 172.31.0.0/16 172.31.0.1","*urls":["625f82d7"],"web":{}}'
     cdk8s-noproxy/pods: 10.132.0.0/14
     cdk8s-noproxy/services: 172.31.0.0/16
     cdk8s-noproxy/machines: 10.128.0.0/14

@@ -4,7 +4,7 @@ metadata:
   name: web
   namespace: shop
   annotations:
-    cdk8s-noproxy/own: '{"*":".cluster.local .cluster.local. .corp.example.com .svc cluster.local corp.example.com kubernetes kubernetes.default kubernetes.default.svc localhost svc 10.20.0.0/24 10.20.30.0/24 10.96.0.0/16 10.96.0.1 10.244.0.0/20 127.0.0.1 192.168.128.0/18","web":{}}'
+    cdk8s-noproxy/own: '{"*":".cluster.local .cluster.local. .corp.example.com .svc cluster.local corp.example.com kubernetes kubernetes.default kubernetes.default.svc localhost svc 10.20.0.0/24 10.20.30.0/24 10.96.0.0/16 10.96.0.1 10.244.0.0/20 127.0.0.1 192.168.128.0/18","*urls":["625f82d7"],"web":{}}'
     cdk8s-noproxy/pods: 192.168.128.0/18
     cdk8s-noproxy/services: 10.96.0.0/16
     cdk8s-noproxy/machines: 10.244.0.0/20

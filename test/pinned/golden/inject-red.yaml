@@ -4,7 +4,7 @@ metadata:
   name: web
   namespace: shop
   annotations:
-    cdk8s-noproxy/own: '{"*":".cluster.local .cluster.local. .corp.example.com .svc .vcenter.example.net cluster.local corp.example.com kubernetes kubernetes.default kubernetes.default.svc localhost svc vcenter.example.net 10.20.40.0/24 10.20.40.10 10.96.0.0/12 10.96.0.1 127.0.0.1 192.168.0.0/16","web":{}}'
+    cdk8s-noproxy/own: '{"*":".cluster.local .cluster.local. .corp.example.com .svc .vcenter.example.net cluster.local corp.example.com kubernetes kubernetes.default kubernetes.default.svc localhost svc vcenter.example.net 10.20.40.0/24 10.20.40.10 10.96.0.0/12 10.96.0.1 127.0.0.1 192.168.0.0/16","*urls":["625f82d7"],"web":{}}'
     cdk8s-noproxy/pods: 192.168.0.0/16
     cdk8s-noproxy/services: 10.96.0.0/12
     cdk8s-noproxy/machines: 10.20.40.0/24

@@ -1,5 +1,5 @@
 # blue.clusters.yaml: written by cdk8s-noproxy synth. Change the fleet file, not this one.
-# Fleet file: /test/pinned/fleet.yaml
+# Fleet file: fleet.yaml
 apiVersion: hypershift.openshift.io/v1beta1
 kind: HostedCluster
 metadata:
@@ -111,7 +111,7 @@ data:
     -----END CERTIFICATE-----
 ---
 # edge.clusters.yaml: written by cdk8s-noproxy synth. Change the fleet file, not this one.
-# Fleet file: /test/pinned/fleet.yaml
+# Fleet file: fleet.yaml
 apiVersion: hypershift.openshift.io/v1beta1
 kind: HostedCluster
 metadata:
@@ -249,7 +249,7 @@ data:
     -----END CERTIFICATE-----
 ---
 # green.team-a.yaml: written by cdk8s-noproxy synth. Change the fleet file, not this one.
-# Fleet file: /test/pinned/fleet.yaml
+# Fleet file: fleet.yaml
 apiVersion: cluster.x-k8s.io/v1beta1
 kind: Cluster
 metadata:
@@ -323,7 +323,7 @@ data:
   ca-d1410386: TFMwdExTMUNSVWRKVGlCRFJWSlVTVVpKUTBGVVJTMHRMUzB0Q2sxSlNVSjVla05EUVZoSFowRjNTVUpCWjBsVlpGVkxRMWMxV1RoblpERjZaMFk1U1U5NGVqQnNWbmRTWkVkWmQwTm5XVWxMYjFwSmVtb3dSVUYzU1hjS1RXcEZWazFDVFVkQk1WVkZRMmQzVFZKWWFHaGlXRUp6V2xOQ1JHSXpTbmROVW10M1JuZFpSRlpSVVVSRVFrSkdaVWRHZEdOSGVHeEpSa0o1WWpOb05RcEpSVTVDVFVOQldFUlVTVEpOVkVsNVRsUkJNVTFVUlRCT1JtOVpSSHBKZDA1VVJYZFBSRVV5VFVSVmVFMVVVVEJYYWtGNVRWSlZkMFYzV1VSV1VWRkxDa1JCZUVabFIwWjBZMGQ0YkVsRlRuWmpia0Y0UjFSQldFSm5UbFpDUVUxTlJVVldORmxYTVhkaVIxVm5WVWhLZG1WSWEyZFJNRVYzVjFSQlZFSm5ZM0VLYUd0cVQxQlJTVUpDWjJkeGFHdHFUMUJSVFVKQ2QwNURRVUZTVkhRNU5VTXllVE56YlhKb2IxQkNZVUp1YzJKeGEya3pUVFZNVlZSeWRtTjVkRk5CYXdwQlJYaE5WMjVtZGpKWlRXcHZkVW94TVVSb2FGQXdZMnBGT0VNeFVuRXpibVpQVjJwUmQwRXdNR0ZYZFZoTlZpdHZNazEzV1ZSQlpFSm5UbFpJVVRSRkNrWm5VVlZoV2pCTWVteDZhbFpzZWtKUGJubEdWVzVxZFdwblVXb3JjbTkzU0hkWlJGWlNNR3BDUW1kM1JtOUJWV0ZhTUV4NmJIcHFWbXg2UWs5dWVVWUtWVzVxZFdwblVXb3JjbTkzUkhkWlJGWlNNRlJCVVVndlFrRlZkMEYzUlVJdmVrRlBRbWRPVmtoUk9FSkJaamhGUWtGTlEwRlJXWGREWjFsSlMyOWFTUXA2YWpCRlFYZEpSRk5CUVhkU1VVbG5SRzFqUWtGb2VIZFZPRVpKYVRWcmJIQkRkbGh2T0dReUszUTJOQ3RIWld4d1EyWkNiRzFOWlhkWmIwTkpVVVJ5Q2s1WmVtMWFVVWh3VkdkT2JYQlhTRU5qY1M5bmRFVlNja3hvT0hNMGNVRklhRVJtZURGVVNsVlRkejA5Q2kwdExTMHRSVTVFSUVORlVsUkpSa2xEUVZSRkxTMHRMUzBL
 ---
 # lab.team-a.yaml: written by cdk8s-noproxy synth. Change the fleet file, not this one.
-# Fleet file: /test/pinned/fleet.yaml
+# Fleet file: fleet.yaml
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
@@ -360,7 +360,7 @@ spec:
         value: vsan-default
 ---
 # patches/image-set-controller-trust.yaml: written by cdk8s-noproxy synth. Change the fleet file, not this one.
-# Fleet file: /test/pinned/fleet.yaml
+# Fleet file: fleet.yaml
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -386,7 +386,7 @@ spec:
             name: trusted-ca-bundle
 ---
 # red.team-b.yaml: written by cdk8s-noproxy synth. Change the fleet file, not this one.
-# Fleet file: /test/pinned/fleet.yaml
+# Fleet file: fleet.yaml
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:

@@ -4,7 +4,7 @@ metadata:
   name: web
   namespace: shop
   annotations:
-    cdk8s-noproxy/own: '{"*":".cluster.local .cluster.local. .corp.example.com .svc cluster.local corp.example.com kubernetes kubernetes.default kubernetes.default.svc localhost svc 10.20.40.0/24 10.132.0.0/14 127.0.0.1 172.31.0.0/16 172.31.0.1 cart","web":{}}'
+    cdk8s-noproxy/own: '{"*":".cluster.local .cluster.local. .corp.example.com .svc cluster.local corp.example.com kubernetes kubernetes.default kubernetes.default.svc localhost svc 10.20.40.0/24 10.132.0.0/14 127.0.0.1 172.31.0.0/16 172.31.0.1 cart","*urls":["3371a4d5","a8f9d6ba"],"web":{}}'
     cdk8s-noproxy/pods: 10.132.0.0/14
     cdk8s-noproxy/services: 172.31.0.0/16
     cdk8s-noproxy/machines: 10.20.40.0/24
