@@ -97,7 +97,11 @@ export interface ChosenCluster {
 /** The other clusters may have mistakes, or passwords that are not set here. */
 export function chooseCluster(path: string, name: string): ChosenCluster {
   const fleet = parseFleet(readFleetDocument(path));
-  refuseErrors(fleet, fleet.diagnostics);
+  // What is wrong with the file as a whole, such as a leftover example, would reach the pods too.
+  refuseErrors(
+    fleet,
+    fleet.diagnostics.map((each) => ({ ...each, isUnsafe: false })),
+  );
   const cluster = findCluster(fleet, name);
   const generated = generateEntry(fleet, cluster);
   refuseErrors(fleet, generated.diagnostics);

@@ -1,4 +1,5 @@
-import { dirname, resolve } from 'node:path';
+import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { type Inventory, kindOf, nameOf } from '../core/documents';
 import { proxySettingIn } from '../core/environment';
 import { groupBy, InputError, listAt, quote, stringAt, suggest, unique } from '../core/values';
@@ -40,6 +41,17 @@ export function readRun(paths: readonly string[], options: InputOptions): Input 
         ),
         input.unreadable,
       );
+}
+
+function hasContent(path: string): boolean {
+  const stats = lstatSync(path);
+  return stats.isDirectory() ? readdirSync(path).some((name) => hasContent(join(path, name))) : stats.size > 0;
+}
+
+/** A failed render leaves a folder without files, or with empty ones. The paths must be readable. */
+export function refuseEmptyFolders(paths: readonly string[]): void {
+  const empty = paths.find((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() && !hasContent(path));
+  if (empty) throw new InputError(`The folder ${empty} is empty. Did the command that was to fill it fail?`);
 }
 
 export function reportUnreadable({ unreadable }: Input): void {

@@ -8,7 +8,7 @@ import {
   TEXT_FILE,
   type Whereabouts,
 } from '../core/documents';
-import { createBudget, Fault, isFault, remembered } from '../core/values';
+import { createBudget, Fault, isFault, listAt, remembered, valueAt } from '../core/values';
 import { openInventory } from '../engine/nesting';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
@@ -42,6 +42,11 @@ function emptyInput(path: string): Fault {
 /** A file is found through its workload or its ConfigMap, and that may need a further one. */
 const MAX_REFERENCE_STEPS = 3;
 
+/** kubectl gives a List without items where nothing matches. */
+function holdsNothing({ text, value }: SourceDocument): boolean {
+  return text.trim() === '' || (valueAt(value, ['kind']) === 'List' && listAt(value, ['items']).length === 0);
+}
+
 export function inputOf(files: readonly ParsedFile[], unreadable: readonly Diagnostic[]): Input {
   const documents = files.flatMap((file) => file.documents);
   const origins = new Map<Manifest, Origin>();
@@ -68,7 +73,7 @@ export function readInput(
     const own = parseFile(file, bytes, budget);
     parsed.set(file.path, own);
     unreadable.push(...own.unreadable);
-    const isEmpty = own.documents.every(({ text }) => text.trim() === '') && own.unreadable.length === 0;
+    const isEmpty = own.documents.every(holdsNothing) && own.unreadable.length === 0;
     if (isEmpty && !file.inFolder && !takesEmpty)
       unreadable.push(unreadableAt({ file: own.source.name }, emptyInput(file.path)));
     return [own];

@@ -33,11 +33,17 @@ export function isSynthOutput(path: string, text: string): boolean {
 
 const OWNER = /^.*\r?\n# Fleet file: (.*?)\r?\n/;
 
-/** What is the same in every checkout: its path from the repository's root, or outside one only its name. */
-function ownerName(fleet: string): string {
-  for (let folder = dirname(resolve(fleet)); folder !== dirname(folder); folder = dirname(folder))
-    if (fs.existsSync(join(folder, '.git'))) return printable(`/${relative(folder, fleet).replaceAll(sep, '/')}`);
-  return printable(basename(fleet));
+/**
+ * What is the same in every checkout: its path from the root of its repository, or else of its own folder. Only its name,
+ * if the output lies outside that.
+ */
+function ownerName(fleet: string, out: string): string {
+  const home = dirname(resolve(fleet));
+  let root = home;
+  while (root !== dirname(root) && !fs.existsSync(join(root, '.git'))) root = dirname(root);
+  if (root === dirname(root)) root = home;
+  const isInside = !relative(root, out).startsWith('..');
+  return printable(isInside ? `/${relative(root, fleet).replaceAll(sep, '/')}` : basename(fleet));
 }
 
 function yamlFilesIn(folder: string): string[] {
@@ -59,8 +65,8 @@ function ownText(folder: string, name: string, { command }: Writer): string | un
 }
 
 /**
- * The fleet file that wrote some earlier files, if it is another. Where only their names are known, two fleets are told
- * apart by having no cluster in common, which matters only if `isAtRisk`.
+ * The fleet file that wrote some earlier files, if it is another. Where its path is not known, two fleets are told apart
+ * by having no cluster in common. Between two of one name that matters only if a file `isAtRisk`.
  */
 function otherOwner(
   earlier: ReadonlyMap<string, string>,
@@ -68,10 +74,9 @@ function otherOwner(
   own: string,
   isAtRisk: boolean,
 ): string | undefined {
-  const owners = unique([...earlier.values()].map((text) => OWNER.exec(text)?.[1] ?? basename(own)));
-  const isExact = (owner: string): boolean => owner.startsWith('/') && own.startsWith('/');
-  const other = owners.find((owner) => (isExact(owner) ? owner !== own : basename(owner) !== basename(own)));
-  if (other !== undefined || owners.every(isExact) || !isAtRisk) return other;
+  const owners = unique([...earlier.values()].map((text) => OWNER.exec(text)?.[1]));
+  const other = owners.find((owner) => owner !== undefined && owner !== own);
+  if (other !== undefined || (owners.includes(own) && (own.startsWith('/') || !isAtRisk))) return other;
   const clusters = [...earlier.keys()].filter((name) => !/^_|\//.test(name));
   return clusters.length > 0 && !clusters.some((name) => names.has(name)) ? 'one with other clusters' : undefined;
 }
@@ -89,7 +94,7 @@ function replaceFolder(
       `${join(folder, foreign)} was not written by ${writer.command}, so nothing was changed. Move it away, or use another ${writer.flag}.`,
     );
   const earlier = new Map(present.flatMap(([name, text]) => (text === undefined ? [] : [[name, text]])));
-  const owner = writer.fleet && ownerName(writer.fleet);
+  const owner = writer.fleet && ownerName(writer.fleet, folder);
   const changed = [...files].flatMap(([name, { text, isSecret }]): Replacement[] => {
     const path = join(folder, name);
     const content = `${headerOf(name, writer.command)}\n${owner ? `# Fleet file: ${owner}\n` : ''}${text}`;

@@ -21,6 +21,10 @@ const MARKED = /^(?!\s*(?:#|\/\/))(.*\S)\s+(?:#|\/\/) EXAMPLE\s*$/;
 /** No cluster works behind a proxy in a domain that is reserved for examples. */
 const EXAMPLE_PROXY = /httpProxy["']?: *["']?https?:\/\/[\w.-]*\bexample\.(com|net|org)\b(?![\w.-])/;
 
+/** The keys that describe a site or a cluster. A demo may have its own name, entries and CA. */
+const OF_SITE =
+  /^(?!\s*(?:#|\/\/)).*\b(pods|services|machines|loadBalancers|supervisor|host|managementAppsDomain|baseDomain|releaseImage|namespace|server|thumbprint|datacenter|template|clusterClass|kubernetesVersion|vmClass|storageClass|image): *[^\s{].*$/gm;
+
 /** Whether a marked line has an example is told from its values: quoted, or after a key or a bracket. */
 function exampleIn(code: string): string | undefined {
   const values = [...code.matchAll(/'([^']*)'|"([^"]*)"|(?:: +|[[,] *)(?!['"[{ ])((?:(?!: )[^,\]}])+)/g)];
@@ -37,6 +41,7 @@ export function leftoverExamples(file: string, text: string): Diagnostic[] {
   const isDemo =
     EXAMPLE_PROXY.test(text) &&
     marked.every(({ value }) => value) &&
+    (text.match(OF_SITE) ?? []).every((line) => exampleIn(line.replace(/\s+(#|\/\/) .*/, ''))) &&
     marked.some(({ value = '' }) => !OF_PROXY.includes(value));
   return (isDemo ? [] : marked).flatMap(({ line, value }): Diagnostic[] =>
     value === undefined

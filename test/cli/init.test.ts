@@ -111,6 +111,11 @@ test.each([
     /^(?![^]*10\.64)[^]*"blue" is still/,
   ],
   [
+    'one value is replaced with its mark',
+    (text) => text.replace('example.com # EXAMPLE', 'example.org'),
+    /"blue" is still/,
+  ],
+  [
     'only the proxy is forgotten',
     (text) => text.replace(/(?<!:8080') # EXAMPLE$/gm, ''),
     /8080" is still[^]*has 1 problem/,

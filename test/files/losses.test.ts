@@ -52,12 +52,25 @@ describe('synth', () => {
     expect(cli(['synth', join(cwd, first), '--out', join(cwd, 'dist')]).stderr).toContain('0 files written');
   });
 
-  test('takes up the folder that an earlier release wrote', () => {
+  test('tells the fleet files of two repositories apart, and lets a fleet rename its only cluster', () => {
+    const cwd = scratch({ 'a/fleet.yaml': fleetOf('a'), 'b/fleet.yaml': fleetOf('b') });
+    for (const name of ['a', 'b']) succeed('git', ['init', '-q', name], { cwd });
+    const codeOf = (fleet, out) => cli(['synth', `${fleet}/fleet.yaml`, '--out', out, '--prune'], { cwd }).code;
+    expect([codeOf('a', 'out'), codeOf('b', 'out'), codeOf('a', 'a/dist'), codeOf('b', 'a/dist')]).toEqual([
+      0, 2, 0, 2,
+    ]);
+    fs.writeFileSync(join(cwd, 'a', 'fleet.yaml'), fleetOf('c'));
+    expect(codeOf('a', 'a/dist')).toBe(0);
+  });
+
+  test('takes up the folder that an earlier release wrote, if it has one of its clusters', () => {
     const cwd = dirname(fleetFile());
     cli(['synth', 'fleet.yaml'], { cwd });
     const now = contentOf(join(cwd, 'dist'));
     for (const [name, text] of Object.entries(now))
       fs.writeFileSync(join(cwd, 'dist', name), text.replace(/# Fleet file.*\n/, ''));
+    fs.writeFileSync(join(cwd, 'other.yaml'), fleetOf('other'));
+    expect(cli(['synth', 'other.yaml'], { cwd }).code).toBe(2);
     expect([cli(['synth', 'fleet.yaml'], { cwd }).code, contentOf(join(cwd, 'dist'))]).toEqual([0, now]);
   });
 
@@ -150,6 +163,17 @@ describe('inject', () => {
     expect(inject(second, moved).stdout).toBe(second);
   });
 
+  test('keeps a URL that was changed by hand, and replaces its own in a container that was renamed', () => {
+    const elsewhere = fleetFile(edited(PROXY_URL, 'http://next.example.com:1'));
+    const byHand = first.replace(/(name: HTTPS_PROXY\s+value: ).*/, '$1http://own.example.com:1');
+    expect(variablesIn(inject(byHand, elsewhere).stdout)).toMatchObject({
+      HTTP_PROXY: 'http://next.example.com:1',
+      HTTPS_PROXY: 'http://own.example.com:1',
+    });
+    const renamed = first.replace('- name: web', '- name: app');
+    expect(variablesIn(inject(renamed, elsewhere).stdout).HTTPS_PROXY).toBe('http://next.example.com:1');
+  });
+
   test('drops no entry of output that has no record', () => {
     const older = first
       .replace(/ +cdk8s-noproxy\/own: .*\n/, '')
@@ -196,13 +220,20 @@ test.each([
   'check comments.yaml',
   'check empty.sh',
   'check folder',
+  'check list.yaml',
+  `diff ${FLEET_FILE} folder`,
   `check ${FLEET_FILE} empty.yaml`,
   'explain empty.yaml',
   `diff ${FLEET_FILE} empty.yaml`,
   'import empty.yaml --out out',
 ])('empty input is an error: %s', (command) => {
-  const cwd = scratch({ 'empty.yaml': '', 'comments.yaml': '# Source: a\n---\n', 'empty.sh': '\n' });
-  fs.mkdirSync(join(cwd, 'folder'));
+  const cwd = scratch({
+    'empty.yaml': '',
+    'comments.yaml': '# Source: a\n---\n',
+    'empty.sh': '\n',
+    'list.yaml': 'kind: List\nitems: []\n',
+    'folder/out.yaml': '',
+  });
   expect(cli(command.split(' '), { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining('is empty') });
 });
 

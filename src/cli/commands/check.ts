@@ -6,15 +6,13 @@ import { fileFindings } from '../../files/file-findings';
 import { type Input, type InputOptions, inventoryOf } from '../../files/input';
 import { withSpans } from '../../files/spans';
 import type { ReadOptions } from '../../model';
-import { fleetsIn, readRun, reportUnreadable } from '../load';
+import { fleetsIn, readRun, refuseEmptyFolders, reportUnreadable } from '../load';
 import { formatGithub } from '../reports/github';
 import { toSarif } from '../reports/sarif';
 import { checkedNothing, type Run, summarize } from '../reports/summary';
 import { formatDiagnostics } from '../reports/text';
 import { EXIT, note, print, printJson } from '../terminal';
 import { isLong, wrap } from '../width';
-
-import { readdirSync, statSync } from 'node:fs';
 
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'sarif' | 'github';
@@ -69,10 +67,7 @@ export async function run(paths: string[], options: Options): Promise<number> {
     throw new InputError('--fix changes files in place, and cannot take standard input. Save it to a file first.');
   const read = readRun(paths, options);
   reportUnreadable(read);
-  const empty = (read.unreadable.length > 0 ? [] : paths).find(
-    (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() && readdirSync(path).length === 0,
-  );
-  if (empty) throw new InputError(`The folder ${empty} is empty. Did the command that was to fill it fail?`);
+  if (read.unreadable.length + read.documents.length === 0) refuseEmptyFolders(paths);
   const showPatch = (patch: string): unknown => (format === 'text' ? process.stdout : process.stderr).write(patch);
   const { input, isWhole } = fix
     ? await (await import('../fix.js')).fixFiles(read, options, dryRun ? showPatch : undefined)

@@ -4,7 +4,7 @@ import { diffManifests, impactRank } from '../../engine/diff';
 import { STDIN } from '../../files/disk';
 import type { InputOptions } from '../../files/input';
 import type { Impact, ReadOptions } from '../../model';
-import { loadObjects } from '../load';
+import { loadObjects, refuseEmptyFolders } from '../load';
 import { changesAsMarkdown, changesAsText } from '../reports/diff';
 import { colorsFor, EXIT, print, printJson } from '../terminal';
 
@@ -18,6 +18,8 @@ export async function run(oldPath: string, newPath: string, options: Options): P
   assertOptions(options);
   if (oldPath === STDIN && newPath === STDIN) throw new InputError('Only one side can be standard input.');
   const [before, after] = [await loadObjects([oldPath], true, options), await loadObjects([newPath], true, options)];
+  // Before the first synth the old folder is rightly empty.
+  refuseEmptyFolders([newPath]);
   const changes = diffManifests(before.inventory, after.inventory, options);
   if (format === 'json') printJson({ changes });
   else print(format === 'text' ? changesAsText(changes, colorsFor(process.stdout)) : changesAsMarkdown(changes));
