@@ -1,7 +1,7 @@
 /** What the commands that take a fleet file share. */
 import { type Diagnostic, errorsIn, type Manifest, type Severity, type Whereabouts } from '../core/documents';
 import { parseEntries } from '../core/network';
-import { CorporateProxy } from '../core/props/corporate-proxy';
+import { type CorporateProxy } from '../core/props/corporate-proxy';
 import { count, InputError, type Path, unique } from '../core/values';
 import type { CheckOptions } from '../engine/analyze';
 import type { FleetCluster } from '../files/fleet/cluster';

@@ -1,10 +1,10 @@
 /** What `inject` and the Kustomize function share. */
 import { isatty } from 'node:tty';
-import { createInventory, Diagnostic, errorsIn, formatRef, leftAlone, type Manifest } from '../core/documents';
+import { createInventory, type Diagnostic, errorsIn, formatRef, leftAlone, type Manifest } from '../core/documents';
 import { count, InputError } from '../core/values';
 import { STDIN } from '../files/disk';
 import { objectsToWrite, refuseEncrypted } from '../files/fleet/manifests';
-import { inject, Injected, injectedText } from '../files/inject';
+import { inject, type Injected, injectedText } from '../files/inject';
 import { type Input, readInput } from '../files/input';
 import { readPlatform } from '../model';
 import { hasEarlierRun, workload } from '../platforms/generators';

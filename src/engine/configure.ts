@@ -3,7 +3,7 @@ import { atMost, nameOf, namespaceOf, typeOf } from '../core/documents';
 import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
-import { CorporateProxy } from '../core/props/corporate-proxy';
+import { type CorporateProxy } from '../core/props/corporate-proxy';
 import { clone, groupBy, sameJson, series, unique, uniqueBy, valueAt } from '../core/values';
 import { isProxied, lazyList, type NoProxyList, readPlatform, type Recognized, type Topology } from '../model';
 import {

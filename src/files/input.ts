@@ -8,7 +8,7 @@ import {
   TEXT_FILE,
   type Whereabouts,
 } from '../core/documents';
-import { createBudget, Fault, isFault, listAt, remembered, valueAt } from '../core/values';
+import { createBudget, type Fault, isFault, listAt, remembered, valueAt } from '../core/values';
 import { openInventory } from '../engine/nesting';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';

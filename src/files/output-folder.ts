@@ -2,8 +2,9 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { fileErrorCause, InputError, printable, unique } from '../core/values';
-import { clearLeftovers, isOpenToAll, type Replacement, replaceFiles, withFolderLock } from './atomic';
+import { clearLeftovers, isOpenToAll, type Replacement, replaceFiles } from './atomic';
 import { withIgnored } from './gitignore';
+import { withFolderLock } from './folder-lock';
 
 export const PATCHES = 'patches';
 

@@ -1,7 +1,7 @@
 /** The table of what can be generated. It loads zod, so `check` keeps clear of it. */
 import * as z from 'zod';
 import { corporateProxy } from '../core/props/corporate-proxy';
-import * as s from '../core/props/schema';
+import type * as s from '../core/props/schema';
 import type { Platform } from '../model';
 import { apiHostShape, type BlockKind, type ClusterKind, networkShape, proxyStepShape } from '../writing';
 import { ACM_BLOCKS } from './acm/blocks';

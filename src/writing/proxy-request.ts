@@ -1,9 +1,9 @@
 /** What the proxy step is asked to write, and the list that follows from it. */
 import { unescape } from 'node:querystring';
-import { CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../core/certificates';
+import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../core/certificates';
 import { type Diagnostic, type Field, notWritten, refusal, untilAcknowledged } from '../core/documents';
 import { destinationOf, percentEncode, portOf, splitProxyUrl, withUserinfo } from '../core/network';
-import { CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
+import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../core/props/corporate-proxy';
 import {
   deriveEntries,
   evaluate,

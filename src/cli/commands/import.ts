@@ -7,7 +7,7 @@ import { importClusters, type Imported, writeImported } from '../../files/import
 import { type InputOptions, readInput } from '../../files/input';
 import { reportUnreadable } from '../load';
 import { EXIT, note } from '../terminal';
-import { PRIVATE_FOLDER } from '../../files/fleet/manifests';
+import { PRIVATE_FOLDER } from '../../files/fleet/marks';
 
 const MAX_SHOWN = 10;
 

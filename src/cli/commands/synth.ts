@@ -2,7 +2,7 @@ import { count, InputError, series } from '../../core/values';
 import { holdingSignals } from '../../files/atomic';
 import { generateFleet } from '../../files/fleet/generate';
 import { filesOf } from '../../files/fleet/output';
-import { FleetFile, parseFleet, readFleetDocument } from '../../files/fleet/read';
+import { type FleetFile, parseFleet, readFleetDocument } from '../../files/fleet/read';
 import { isSynthOutput, writeFiles } from '../../files/output-folder';
 import { showFleetDiagnostics } from '../fleets';
 import { EXIT, note, withProgress } from '../terminal';

@@ -1,6 +1,6 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
-import { entriesIn, isMap, type Json, Path, valueAt } from './json';
+import { entriesIn, isMap, type Json, type Path, valueAt } from './json';
 import { MAX_DEPTH } from './limits';
 import { memoize } from './memo';
 

@@ -3,7 +3,7 @@ import { commaSeparated } from '../../clients/model';
 import { ANNOTATIONS } from '../../core/documents';
 import { authorityIn, isPlainHttp, parseRange, sortEntries } from '../../core/network';
 import { capitalize, compareText, groupBy, unique } from '../../core/values';
-import { outsideCalls, Topology, urlFields } from '../../model';
+import { outsideCalls, type Topology, urlFields } from '../../model';
 import { nameAll } from '../names';
 import type { Flow } from './flows';
 import { type Behind, type Egress, sourcesOf, UNKNOWN_PROXY } from './sites';

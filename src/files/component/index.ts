@@ -23,7 +23,7 @@ import {
 } from '../../core/values';
 import { isHarmlessValue } from '../harmless/values';
 import type { Injected } from '../inject';
-import { OutputFile } from '../output-folder';
+import { type OutputFile } from '../output-folder';
 import { mustExist, podGuards } from './guards';
 import { jsonPatch, operation } from './json-patch';
 

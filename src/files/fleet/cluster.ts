@@ -10,7 +10,7 @@ import {
   underProp,
 } from '../../core/documents';
 import { withUserinfo } from '../../core/network';
-import { CorporateProxy } from '../../core/props/corporate-proxy';
+import { type CorporateProxy } from '../../core/props/corporate-proxy';
 import { isMap, type Json, listAt, type Path, series, stringAt, valueAt } from '../../core/values';
 import { OWN_CLUSTER } from '../../engine/own-cluster';
 import { CLUSTER_KINDS } from '../../platforms/generators';
@@ -18,8 +18,9 @@ import { acknowledgedIn } from '../../writing';
 import type { Origin, SourceDocument } from '../source';
 import { fileFaults, withFleetPath } from './blame';
 import { inheritedFaults, isForeignTo, layersOf } from './layers';
-import { OwnManifests, readManifests } from './manifests';
-import { bundleResolver, proxyResolver } from './proxies';
+import { readManifests } from './manifests';
+import { type OwnManifests } from './marks';
+import { type bundleResolver, type proxyResolver } from './proxies';
 import type { FleetKind } from './schema';
 
 export interface FleetCluster {

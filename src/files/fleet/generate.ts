@@ -15,7 +15,7 @@ import { acknowledgedIn, WRITTEN_PASSWORD } from '../../writing';
 import { byPosition, spanAt, withSpans } from '../spans';
 import { fileFaults, HUB, withFleetPath } from './blame';
 import type { FleetCluster } from './cluster';
-import { marksIn } from './manifests';
+import { marksIn } from './marks';
 import type { FleetFile } from './read';
 
 export interface FleetObject {

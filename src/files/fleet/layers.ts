@@ -1,5 +1,5 @@
 /** A cluster takes its props from the fleet, from its site and from itself, each over the one before. */
-import { Diagnostic } from '../../core/documents';
+import { type Diagnostic } from '../../core/documents';
 import { originOf, withUserinfo } from '../../core/network';
 import { isMap, type Json, mapAt, merge, type Path, quote, stringAt, valueAt } from '../../core/values';
 

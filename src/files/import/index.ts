@@ -4,26 +4,27 @@ import { dirname, join, sep } from 'node:path';
 import {
   createInventory,
   formatRef,
-  Inventory,
+  type Inventory,
   kindOf,
   type Manifest,
   nameOf,
   namespaceOf,
-  ObjectRef,
+  type ObjectRef,
   refOf,
 } from '../../core/documents';
 import { compareText, count, fileErrorCause, groupBy, InputError, series, stringsIn, unique } from '../../core/values';
 import { isHidden, isProxied, readPlatform, type Recognized } from '../../model';
 import { CLUSTER_KINDS } from '../../platforms/generators';
 import type { ClusterKind } from '../../writing';
-import { objectsToWrite, PRIVATE_FOLDER, refuseEncrypted } from '../fleet/manifests';
+import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import type { Input } from '../input';
 import { importCluster, type ImportedCluster } from './cluster';
 import { layOut } from './layout';
 import { forGit, withoutBookkeeping, withoutSecrets } from './objects';
-import { createSecrets, PrivateText } from './secrets';
+import { createSecrets, type PrivateText } from './secrets';
 import { otherClusters, membersOf, whyUnsupported } from '../../engine/members';
 import { flaggedAmong } from './scanner';
+import { PRIVATE_FOLDER } from '../fleet/marks';
 
 /** Something that the input lacks, and the command that gets it. */
 export interface Lack {

@@ -1,6 +1,6 @@
 /** The files that `import` writes: a fleet file that says each thing once, the CAs, and each cluster's manifests. */
 import { toPem } from '../../core/certificates';
-import { Manifest } from '../../core/documents';
+import { type Manifest } from '../../core/documents';
 import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../../core/network';
 import { dumpObject, dumpYaml, groupBy, type Json, unique, withoutNulls } from '../../core/values';
 import { OWN_CLUSTER } from '../../engine/own-cluster';

@@ -8,7 +8,7 @@ import { formatRef, type Manifest, refOf } from '../../core/documents';
 import { hasPassword, isToken, splitProxyUrl } from '../../core/network';
 import { formatPath, hasPlaceholder, type Json, type Path } from '../../core/values';
 import { fileNameOf } from '../../reading';
-import { mapValues, markFor, PRIVATE_VALUE, privateMarkFor, SPELLINGS } from '../fleet/manifests';
+import { mapValues, markFor, PRIVATE_VALUE, privateMarkFor, SPELLINGS } from '../fleet/marks';
 import { isFreeForm, isHarmlessAt, isSecretNonString, nameAt } from '../harmless/objects';
 
 /** A text that is kept out of Git. */

@@ -2,21 +2,11 @@ import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '
 import { annotate, annotation } from '../../core/documents/annotations';
 import { type Diagnostic, distinct, notWritten, refusal } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
-import { kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents/manifest';
+import { kindOf, type Manifest, nameOf } from '../../core/documents/manifest';
 import type { ProxyValues } from '../../core/environment';
 import { contains, parseIp } from '../../core/network';
-import { canonicalJson, listAt, mapAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
-import {
-  BOOKKEEPING,
-  CA_KEY,
-  isHidden,
-  isLive,
-  notYetTrusted,
-  type ProxySetting,
-  type Route,
-  withRole,
-} from '../../model';
-import { preventPruning } from '../../writing';
+import { listAt, setAt, shortHash, stringAt, uniqueBy, upsert } from '../../core/values';
+import { CA_KEY, isHidden, notYetTrusted, type ProxySetting, type Route, withRole } from '../../model';
 import type { Generated } from '../../writing/cluster-kind';
 import {
   allCertificates,
@@ -26,14 +16,13 @@ import {
   unseenCaRefusal,
   urlsFor,
 } from '../../writing/proxy-request';
-import { CAPI_GROUP } from '../shared/cluster-api';
-import { CONTROL_PLANE_REF } from './addresses';
 import { missingCommands, scriptOf } from './bootstrap';
+import { renameTemplate, unreachedMachines } from './delivery';
 import { dropInCommands, writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
 import type { KubeadmProps } from './props';
-import { API_SERVER_VARIABLES, CONFIG_REF, type KubeadmTopology, type Machines, OS_ANNOTATION } from './read';
+import { API_SERVER_VARIABLES, type KubeadmTopology, type Machines, OS_ANNOTATION } from './read';
 import { fromSecret, putFile, type Step } from './step';
 
 /** Nothing, if what is there suffices. */
@@ -176,45 +165,6 @@ function configureMachines(step: Step): void {
       machines,
       dropInCommands(step.request).filter((each) => !scriptOf(machines).includes(each)),
     );
-}
-
-/** Editing a template under its name replaces no machine, so one that has changed is renamed, with what refers to it. */
-function renameTemplate({ object }: Machines, request: ProxyRequest, inventory: Inventory): Diagnostic[] {
-  const old = nameOf(object);
-  const pools = ['MachineDeployment', 'MachinePool']
-    .flatMap((kind) => inventory.ofType(`${kind}.${CAPI_GROUP}`))
-    .filter((pool) => namespaceOf(pool) === namespaceOf(object))
-    .filter(
-      (pool) =>
-        stringAt(pool, [...CONFIG_REF, 'name']) === old && stringAt(pool, [...CONFIG_REF, 'kind']) === object.kind,
-    );
-  if (pools.length === 0) {
-    const message = `The ${kindOf(object)} ${old} changes, but its pools are not in the input, so no running machine gets the change.`;
-    return isLive(object) ? [notWritten(['proxy'], message, 'Include its MachineDeployments.')] : [];
-  }
-  // A hash of a password would give it away.
-  const content = canonicalJson(object.spec).replace(/[^\s"/=]+(?=@)/g, '');
-  const name = `${old.replace(/-[0-9a-f]{8}$/, '')}-${shortHash(content)}`;
-  setAt(object, ['metadata', 'name'], name);
-  for (const key of BOOKKEEPING) delete mapAt(object, ['metadata'])[key];
-  for (const pool of pools) setAt(pool, [...CONFIG_REF, 'name'], name);
-  if (request.preventPruning) preventPruning(object, true);
-  return [];
-}
-
-/** The machines whose configuration is missing from the input, or is not kubeadm's. */
-function unreachedMachines(topology: KubeadmTopology): Diagnostic[] {
-  const foreign = topology.pools
-    .filter((pool) => !stringAt(pool, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))
-    .map((pool) => `The ${kindOf(pool)} ${nameOf(pool)} does not boot from a kubeadm configuration.`);
-  const plane = stringAt(topology.object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
-  const reasons = [
-    ...(topology.gaps ?? []).map(({ missing }) => missing),
-    ...(plane === 'KubeadmControlPlane' ? [] : [`Its control plane is a ${plane}.`]),
-    ...foreign,
-  ];
-  const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
-  return reasons.map((reason) => notWritten(['proxy'], `${reason} Those machines would not get the proxy.`, fix));
 }
 
 export function configureKubeadmCluster(

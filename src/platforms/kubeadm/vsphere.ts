@@ -1,4 +1,4 @@
-import { Diagnostic, type Manifest, manifest, nameOf, namespaceOf, untilAcknowledged } from '../../core/documents';
+import { type Diagnostic, type Manifest, manifest, nameOf, namespaceOf, untilAcknowledged } from '../../core/documents';
 import { parseCidr } from '../../core/network';
 import { canonicalJson, mapAt, shortHash } from '../../core/values';
 import type { Named } from '../../writing';

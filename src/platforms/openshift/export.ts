@@ -2,7 +2,7 @@
 import { coverageBy } from '../../clients/coverage';
 import { commaSeparated } from '../../clients/model';
 import { annotate, type Diagnostic, manifest, notWritten, refusal } from '../../core/documents';
-import { CorporateProxy } from '../../core/props/corporate-proxy';
+import { type CorporateProxy } from '../../core/props/corporate-proxy';
 import { type Json, quote, shortHash } from '../../core/values';
 import { CA_KEY, deriveEntries } from '../../model';
 import type { ExportedSettings, ExportWriter } from '../../writing';

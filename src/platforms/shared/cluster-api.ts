@@ -1,5 +1,5 @@
 /** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
-import { groupOf, Inventory, kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { groupBy, type Json, type Path, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
 import type { Effect, FieldChanges, FieldPattern, Network } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../reading';

@@ -16,7 +16,7 @@ import { isBound } from './api-use';
 import { configureJava } from './configure-java';
 import { editContainer, type Source } from './container';
 import { dialledServices, servicesInSettings } from './dialled-services';
-import { type EarlierRun, ownVariables, recordRun, takeBack, Written } from './earlier-run';
+import { type EarlierRun, ownVariables, recordRun, takeBack, type Written } from './earlier-run';
 import { inTimeFor } from './hooks';
 import { type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';

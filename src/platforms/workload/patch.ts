@@ -15,7 +15,7 @@ import { type Generated, preventPruning } from '../../writing';
 import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER } from '../shared/openshift';
 import { mountVolume } from './container';
 import { layoutOf, OWN_ANNOTATION, SKIP_ANNOTATION } from './pods';
-import { imageSetControllerSchema, workloadPatchSchema } from './props';
+import { type imageSetControllerSchema, type workloadPatchSchema } from './props';
 import { injectedConfigMap } from './trust';
 
 type Target = z.output<typeof workloadPatchSchema>['target'];
