@@ -25,7 +25,7 @@ describe.each([
   beforeAll(() => {
     expect(cli(['import', sample(), '--out', 'fleet'], { cwd })).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining('changes none'),
+      stderr: expect.stringContaining('rolls none'),
     });
     expect(cli(['synth', 'fleet/fleet.yaml'], { cwd }).code).toBe(0);
   });
