@@ -38,6 +38,7 @@ describe('the smallest valid props, which name neither the machine network nor a
           platform: {
             type: 'VSphere',
             server: 'vcenter.example.net',
+            thumbprint: Array(20).fill('AB').join(':'),
             datacenter: 'dc',
             network: 'vms',
             template: 'node',

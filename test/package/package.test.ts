@@ -131,6 +131,8 @@ test("a starter's pipeline passes actionlint, and on a pull request says what wi
     succeed('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...command.split(' ')], { cwd });
   succeed('node', [MAIN, 'init', 'fleet', '--kind', 'kubeadm'], { cwd });
   install(cwd);
+  // The user keeps every example, and says so by deleting its mark.
+  writeFileSync(join(cwd, 'fleet.yaml'), read(cwd, 'fleet.yaml').replace(/ +# EXAMPLE.*/g, ''));
   for (const command of ['init -q', 'add .', 'commit -qm base']) git(command);
   succeed(tool('pipelines', 'actionlint'), ['-shellcheck', tool('pipelines', 'shellcheck')], { cwd });
 
