@@ -43,12 +43,12 @@ export async function injectInto(
   chosen: ChosenCluster,
   { cluster, clients, component, prefix }: InjectOptions,
 ): Promise<number> {
+  const isForGit = component !== undefined;
   // A patch is written anew, so its values must be those that Kubernetes reads.
-  const found = component === undefined ? input.origins : objectsToWrite(input);
-  if (component !== undefined) refuseEncrypted(found);
+  const found = isForGit ? objectsToWrite(input) : input.origins;
+  if (isForGit) refuseEncrypted(found);
   const objects = [...found.keys()];
   const isUnderHelm = process.env.HELM_PLUGIN_NAME === PACKAGE.name;
-  const isForGit = component !== undefined;
   const plan = chosen.proxy && planFor(chosen, clients, releasePrefix(objects, prefix, isUnderHelm), isForGit);
   const result = plan ? inject(objects, plan) : withoutProxy(cluster, objects);
   result.diagnostics.filter(({ severity }) => severity !== 'info').forEach(noteFinding);

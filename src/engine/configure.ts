@@ -118,10 +118,11 @@ export function configureClusters(
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     diagnostics.push(...result.diagnostics);
     found.push(topology);
-    if (isProxied(topology)) working.add(formatRef(topology.ref));
+    const isRunning = isProxied(topology);
+    if (isRunning) working.add(formatRef(topology.ref));
     for (const each of membersOf(topology).filter((member) => positions.has(member))) {
       members.add(each);
-      if (isProxied(topology)) running.add(each);
+      if (isRunning) running.add(each);
     }
   };
   for (const kind of kinds) {

@@ -16,6 +16,13 @@ export interface OutputFile {
   readonly isIgnored?: boolean;
 }
 
+/** How many files changed, and the paths of those that are left from earlier runs and of those that Git ignores. */
+interface Outcome {
+  readonly changed: number;
+  readonly stale: string[];
+  readonly ignored: string[];
+}
+
 /** The command that writes a folder, the flag that names it, and the fleet file that the folder then belongs to. */
 interface Writer {
   readonly command: string;
@@ -87,7 +94,7 @@ function replaceFolder(
   files: ReadonlyMap<string, OutputFile>,
   prune: boolean,
   writer: Writer,
-): { changed: number; stale: string[] } {
+): Outcome {
   const present = yamlFilesIn(folder).map((name) => [name, ownText(folder, name, writer)] as const);
   const [foreign] = present.find(([name, text]) => text === undefined && files.has(name)) ?? [];
   if (foreign)
@@ -117,7 +124,8 @@ function replaceFolder(
   }
   replaceFiles([...withIgnored(folder, ignored, prune ? [] : stale), ...changed], false);
   if (prune) for (const name of stale) fs.rmSync(join(folder, name));
-  return { changed: changed.length, stale: stale.map((name) => join(folder, name)) };
+  const pathsOf = (names: readonly string[]): string[] => names.map((name) => join(folder, name));
+  return { changed: changed.length, stale: pathsOf(stale), ignored: pathsOf(ignored) };
 }
 
 /** Returns how many files changed, and the files of earlier runs that are no longer wanted. */
@@ -126,7 +134,7 @@ export function writeFiles(
   files: ReadonlyMap<string, OutputFile>,
   prune: boolean,
   writer: Writer,
-): { changed: number; stale: string[] } {
+): Outcome {
   try {
     fs.mkdirSync(folder, { recursive: true });
     return withFolderLock(folder, () => replaceFolder(folder, files, prune, writer));

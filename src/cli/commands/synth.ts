@@ -7,7 +7,7 @@ import { isSynthOutput, writeFiles } from '../../files/output-folder';
 import { showFleetDiagnostics } from '../fleets';
 import { EXIT, note, withProgress } from '../terminal';
 
-import { join, resolve, dirname } from 'node:path';
+import { resolve, dirname } from 'node:path';
 
 /** Output that serves as a cluster's manifests would be replaced by what is made of it. */
 function refuseOwnInput({ clusters }: FleetFile, out: string): void {
@@ -29,10 +29,9 @@ export async function run(path: string, { out, prune = false }: { out: string; p
   }
   refuseOwnInput(fleet, out);
   const files = filesOf(generated);
-  const { changed, stale } = await holdingSignals(() =>
+  const { changed, stale, ignored } = await holdingSignals(() =>
     writeFiles(out, files, prune, { command: 'synth', flag: '--out', fleet: path }),
   );
-  const ignored = [...files].flatMap(([name, { isIgnored }]) => (isIgnored ? join(out, name) : []));
   if (ignored.length > 0)
     note(
       `warning: Git is told to ignore ${series(ignored)}, for the password or the texts that import kept out of Git. [private-content]\n  Fix: Apply the output without committing it. If it is harmless or gets encrypted, add acknowledge: { 'private-content': 'the reason' } to the cluster.`,

@@ -30,8 +30,6 @@ interface ShellScript {
 
 const COMPUTED = '${computed}';
 const MAX_VALUE = 128 * 1024;
-/** The parser's tree takes many times the text. */
-
 /** The fields of the parser's nodes that hold further commands. */
 const BRANCHES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command'];
 export const DECLARATIONS = ['export', 'declare', 'typeset', 'readonly', 'local'];
@@ -117,6 +115,7 @@ function targetOf(
 }
 
 function parseLines(text: string): ShellScript | undefined {
+  // The parser's tree takes many times the text.
   if (text.length > MAX_TEXT) return undefined;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- few runs need it
   const { parse } = require('unbash') as typeof bash;

@@ -12,12 +12,14 @@ function heapSize(): number {
 }
 
 const heap = heapSize();
+/** The young generation, which is about 48 MiB of the heap, holds nothing for long. */
+const oldSpace = Math.max(heap - 48 * MIB, 16 * MIB);
 
 export const MAX_BYTES = Math.min(256 * MIB, Math.floor(heap / 6 / MIB) * MIB);
 /** Counted as lines, commas, opening brackets, and the dashes and colons of items and keys, which can be done before parsing. */
-export const MAX_VALUES = Math.min(14_000_000, Math.floor(Math.max(heap - 48 * MIB, 16 * MIB) / 300));
-/** Of findings, and of what is judged. The young generation, which is about 48 MiB of the heap, holds none of them for long. */
-const MAX_COUNT = Math.floor(Math.max(heap - 48 * MIB, 16 * MIB) / 12_288);
+export const MAX_VALUES = Math.min(14_000_000, Math.floor(oldSpace / 300));
+/** Of findings, and of what is judged. */
+const MAX_COUNT = Math.floor(oldSpace / 12_288);
 
 export const MAX_DEPTH = 100;
 /** Of a script, and of a zipped file within a manifest. */

@@ -45,18 +45,24 @@ export function mapValues(value: unknown, change: (value: unknown, path: Path) =
     : value;
 }
 
+/** What stands in the place of an `<env:…>` mark, which is the mark itself while its variable is not set. */
+interface FilledMark {
+  readonly variable: string;
+  readonly text: string;
+  readonly isSet: boolean;
+}
+
 export interface OwnManifests {
   readonly objects: ReadonlyMap<Manifest, Origin>;
   readonly faults: readonly Diagnostic[];
-  /** What stands in the place of each `<env:…>` mark, which is the mark itself while its variable is not set. */
-  readonly filled?: readonly { readonly variable: string; readonly text: string; readonly isSet: boolean }[];
+  readonly filled?: readonly FilledMark[];
   /** Some of their content comes from the private folder. */
   readonly isPrivate?: boolean;
 }
 
 export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: string): OwnManifests {
   const faults: Diagnostic[] = [];
-  const filled: NonNullable<OwnManifests['filled']>[number][] = [];
+  const filled: FilledMark[] = [];
   let isPrivate = false;
   const fromFile = (name: string): unknown => {
     const path = join(folder, PRIVATE_FOLDER, name);
@@ -98,10 +104,7 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
 }
 
 /** The marks whose secrets have reached some output. One in a URL that the proxy step replaces needs no variable. */
-export function marksIn(
-  output: readonly Manifest[],
-  { filled = [] }: Pick<OwnManifests, 'filled'>,
-): NonNullable<OwnManifests['filled']> {
+export function marksIn(output: readonly Manifest[], { filled = [] }: Pick<OwnManifests, 'filled'>): FilledMark[] {
   const text = filled.length > 0 ? JSON.stringify(output) : '';
   return uniqueBy(
     filled.filter((each) => text.includes(JSON.stringify(each.text).slice(1, -1))),
