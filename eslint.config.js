@@ -1,34 +1,28 @@
-const { readdirSync } = require('node:fs');
 const js = require('@eslint/js');
 const { defineConfig } = require('eslint/config');
 const tseslint = require('typescript-eslint');
 
-// Each layer may import only those before it; the last two are peers.
-const layers = ['core', 'clients', 'model', 'reading', 'writing', 'rules', 'platforms', 'engine', 'files', 'probe'];
-const fronts = ['constructs', 'cli'];
-const platforms = readdirSync(`${__dirname}/src/platforms`).filter(
-  (name) => name !== 'shared' && !name.endsWith('.ts'),
-);
+// Each folder may import only those before it. docs/architecture.md has the same order.
+const folders = `core model platforms audit generate files terminal fleet diff check egress explain import export inject
+  init constructs cli`.split(/\s+/);
+const families = ['shared', 'cluster-api', 'openshift', 'workload', 'other'];
 
-const towardsCore = (layer) => {
-  const later = layers.includes(layer) ? layers.slice(layers.indexOf(layer) + 1) : [];
-  const forbidden = [...later, ...fronts.filter((front) => front !== layer)];
-  return { regex: `^(\\.\\./)+(${forbidden.join('|')}|index$)(/|$)`, message: 'Imports point towards core.' };
-};
+const notAfter = (order, own, ...more) => ({
+  regex: `^(\\.\\./)+(${[...order.slice(order.indexOf(own) + 1), ...more].join('|')})(/|$)`,
+  message: 'Imports point one way.',
+});
+const towardsCore = (folder) => notAfter(folders, folder, ...(folder === 'cli' ? ['constructs'] : ['cli']));
 const noCdk8s = { regex: '^(cdk8s|constructs$)', message: 'Only src/constructs loads cdk8s.' };
 const onlyTables = { regex: '/platforms/(?!generators$)', message: 'Ask the tables in src/platforms.' };
-const noOtherPlatform = {
-  regex: `^(\\.\\./)+(${platforms.join('|')}|generators)(/|$)|^\\.\\.(/\\.\\.)*$`,
-  message: 'What platforms have in common is in src/platforms/shared.',
-};
 const imports = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
 // A workload and settings are also roles that general code knows, and Argo CD also applies what we write.
-const platformName = `/${[...platforms.filter((name) => !['workload', 'settings', 'argo-cd'].includes(name)), 'hosted', 'tanzu'].join('|').replaceAll('-', '.?')}/i`;
+const platformName =
+  '/hypershift|hosted|openshift|assisted|acm|kubeadm|vks|tanzu|tkg|eks.?anywhere|rancher|kubespray|talos|microk8s|cloud.?director/i';
 const namesNoPlatform = {
   files: ['src/**'],
   // Tables, and the fronts that offer each platform to the user by its name.
-  ignores: ['src/{platforms,constructs,cli/starter}/**', 'src/{index,cli/program,files/export/format-names}.ts'],
+  ignores: ['src/{platforms,constructs,init}/**', 'src/{index,cli/program,export/format-names}.ts'],
   rules: {
     'no-restricted-syntax': [
       'error',
@@ -63,8 +57,15 @@ module.exports = defineConfig(
     },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
-  [...layers, 'cli'].map((layer) => imports([`src/${layer}/**`], towardsCore(layer), noCdk8s, onlyTables)),
-  imports(['src/platforms/*/**'], towardsCore('platforms'), noCdk8s, noOtherPlatform),
+  folders.map((folder) => imports([`src/${folder}/**`], towardsCore(folder), noCdk8s, onlyTables)),
+  families.map((family) =>
+    imports(
+      [`src/platforms/${family}/**`],
+      towardsCore('platforms'),
+      noCdk8s,
+      notAfter(families, family, 'generators'),
+    ),
+  ),
   imports(['src/constructs/**'], towardsCore('constructs')),
   namesNoPlatform,
 );

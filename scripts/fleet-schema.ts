@@ -1,8 +1,8 @@
 /** The fleet file's JSON Schema: the shapes from the props' schemas, and the descriptions from their doc comments. */
 import type ts from 'typescript';
 import * as z from 'zod';
-import { OWN_CLUSTER, ownClusterSchema } from '../src/engine/own-cluster';
-import { FLEET_KINDS, pathsSchema, fleetProxySchema, fleetShape } from '../src/files/fleet/schema';
+import { FLEET_KINDS, fleetProxySchema, fleetShape, pathsSchema } from '../src/fleet/schema';
+import { OWN_CLUSTER, ownClusterSchema } from '../src/generate/own-cluster';
 import { CLUSTER_KINDS, hubSchema } from '../src/platforms/generators';
 import { exportedType, literalsOf, mapsOf, propsOf } from './props';
 

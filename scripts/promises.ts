@@ -6,8 +6,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Command } from 'commander';
+import { RULE_DESCRIPTIONS } from '../src/audit/rules';
 import { createProgram } from '../src/cli/program';
-import { RULE_DESCRIPTIONS } from '../src/engine/rules';
 import { typePromises } from './promises-types';
 import { verdictOn } from './promises-verdict';
 

@@ -1,5 +1,5 @@
-export { type ClientId, routeFor, type RouteQuery } from './clients';
-export type { RouteResult } from './clients/model';
+export { type ClientId, routeFor, type RouteQuery } from './model/clients';
+export type { RouteResult } from './model/clients/model';
 export { ClusterProxy } from './constructs/cluster-proxy';
 export { HostedCluster, KubeadmCluster, VksCluster } from './constructs/clusters';
 export { Fleet } from './constructs/fleet';
@@ -11,16 +11,16 @@ export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate
 export type { Finding, Severity } from './core/documents/finding';
 export type { NoProxyEntry, NoProxyList } from './model/no-proxy-list';
 export { InputError } from './core/values/fault';
-export { checkManifests, type CheckOptions } from './engine/analyze';
-export { type ExportedProxy, exportProxy } from './files/export';
-export type { ExportProxyProps } from './files/export/props';
-export { NoProxyValidation, type NoProxyValidationProps } from './files/validation-plugin';
+export { checkManifests, type CheckOptions } from './audit/analyze';
+export { type ExportedProxy, exportProxy } from './export';
+export type { ExportProxyProps } from './export/props';
+export { NoProxyValidation, type NoProxyValidationProps } from './check/validation-plugin';
 export { refuseLeftoverExamples } from './platforms/example-values';
 export type { ClusterProxyProps } from './platforms/generators';
-export type { HostedClusterProps } from './platforms/hypershift/props';
-export type { KubeadmClusterProps } from './platforms/kubeadm/props';
-export type { HubProxyProps } from './platforms/openshift/hub';
-export type { VksClusterProps } from './platforms/vks/props';
+export type { HostedClusterProps } from './platforms/openshift/hosted/props';
+export type { KubeadmClusterProps } from './platforms/cluster-api/kubeadm/props';
+export type { HubProxyProps } from './platforms/openshift/hub/hub';
+export type { VksClusterProps } from './platforms/cluster-api/vks/props';
 export type {
   ImageSetControllerTrustProps,
   WorkloadProxyPatchProps,

@@ -4,12 +4,12 @@ import { Argument, Command, Option } from 'commander';
 import { SEVERITIES } from '../core/documents';
 import { splitEntries } from '../core/network';
 import { InputError, LimitError } from '../core/values';
-import { EXPORT_FORMATS } from '../files/export/format-names';
+import { EXPORT_FORMATS } from '../export/format-names';
+import { FLEET_KINDS, QUESTIONS, TEMPLATES } from '../init/questions';
 import { IMPACTS } from '../model';
-import { PACKAGE, PACKAGE_ROOT } from './package-info';
-import { FLEET_KINDS, QUESTIONS, TEMPLATES } from './starter/questions';
-import { widthOf, wrap } from './width';
-import { withoutArguments } from './terminal';
+import { withoutArguments } from '../terminal';
+import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
+import { widthOf, wrap } from '../terminal/width';
 
 type Run = (...parameters: never[]) => number | Promise<number>;
 
@@ -111,7 +111,7 @@ export function createProgram(): Command {
     choice('--format <format>', 'the report', ['text', 'json', ...others], 'text');
 
   const check = 'find the outages in files, folders, or - for standard input';
-  add('check <paths...>', check, () => import('./commands/check.js'), [
+  add('check <paths...>', check, () => import('../check/command.js'), [
     format('sarif', 'github'),
     choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
     text('--fix', 'mend in place what has one safe remedy'),
@@ -121,7 +121,7 @@ export function createProgram(): Command {
     loadBalancers(),
   ]);
   const explain = 'say why each entry is there, which way a host goes, or what an error means';
-  add('explain [paths...]', explain, () => import('./commands/explain.js'), [
+  add('explain [paths...]', explain, () => import('../explain/command.js'), [
     text('--url <url>', 'show which way each client sends this URL or host'),
     text('--log <file>', 'say what the errors in a log mean; - for standard input'),
     narrowing(),
@@ -131,32 +131,32 @@ export function createProgram(): Command {
     operatorVersion(),
     loadBalancers(),
   ]);
-  add('init', 'start a project that synthesizes at once', () => import('./commands/init.js'), [
+  add('init', 'start a project that synthesizes at once', () => import('../init/command.js'), [
     choice('--kind <kind>', `for a fleet, the kind of its first cluster; ${FLEET_KINDS[0]} unless given`, FLEET_KINDS),
     ...Object.values(QUESTIONS).map(({ flag, prompt }) => text(flag, prompt)),
     text('--yes', 'ask nothing, and write marked example values'),
   ])
     .addArgument(new Argument('<template>', 'what to start').choices([...Object.keys(TEMPLATES), 'fleet']))
     .argument('[folder]', 'where to write it', '.');
-  add('synth <fleet>', 'write one file for each cluster of a fleet file', () => import('./commands/synth.js'), [
+  add('synth <fleet>', 'write one file for each cluster of a fleet file', () => import('../fleet/synth.js'), [
     text('--out <folder>', 'where to write').default('dist'),
     text('--prune', 'remove the files of clusters that have left the fleet'),
   ]);
   const importing = 'write a fleet file for clusters that already run, from their manifests or a dump';
-  add('import <paths...>', importing, () => import('./commands/import.js'), [
+  add('import <paths...>', importing, () => import('../import/command.js'), [
     text('--out <folder>', 'where to write').makeOptionMandatory(),
     exclude(),
   ]);
 
   const diff = 'say what changes between manifests, folders or fleet files, and whether that rolls nodes';
-  add('diff <old> <new>', diff, () => import('./commands/diff.js'), [
+  add('diff <old> <new>', diff, () => import('../diff/command.js'), [
     format('markdown'),
     choice('--fail-on <impact>', 'the mildest impact that gives exit code 1', IMPACTS),
     exclude(),
     operatorVersion(),
   ]);
   const allowing = 'list what the proxy and the firewall must allow';
-  add('allowlist <paths...>', allowing, () => import('./commands/allowlist.js'), [
+  add('allowlist <paths...>', allowing, () => import('../egress/allowlist/command.js'), [
     format('csv', 'markdown', 'squid'),
     narrowing(),
     exclude(),
@@ -166,7 +166,7 @@ export function createProgram(): Command {
   add(
     'probe [paths...]',
     'ask the real proxy whether it lets through all that is needed',
-    () => import('./commands/probe.js'),
+    () => import('../egress/probe/command.js'),
     [
       narrowing(),
       text('--proxy <url>', 'the proxy to ask, in the place of paths; by default that of https_proxy'),
@@ -180,21 +180,21 @@ export function createProgram(): Command {
     ],
   );
   const exporting = "write a cluster's settings for things outside Kubernetes manifests";
-  add('export <fleet>', exporting, () => import('./commands/export.js'), [
+  add('export <fleet>', exporting, () => import('../export/command.js'), [
     cluster(),
     choice('--format <format>', 'who reads it', EXPORT_FORMATS).makeOptionMandatory(),
     clients(),
     text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
   ]);
   const inject = 'configure the workloads on standard input, and write them to standard output';
-  add('inject <fleet>', inject, () => import('./commands/inject.js'), [
+  add('inject <fleet>', inject, () => import('../inject/command.js'), [
     cluster(),
     clients(),
     text('--component <folder>', 'write the changes as a Kustomize Component, in the place of the stream'),
     text('--prefix <name>', "start the names of the added objects with this, in the place of the release's name"),
   ]);
   program.command('kustomize', { hidden: true }).action(async () => {
-    process.exitCode = await (await import('./commands/kustomize.js')).run();
+    process.exitCode = await (await import('../inject/kustomize.js')).run();
   });
   return program;
 }

@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { fileErrorCause, InputError } from '../core/values';
+import { EXIT, note } from '../terminal';
 import { createProgram } from './program';
-import { EXIT, note } from './terminal';
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import { parsePropsOrThrow } from '../core/props/parse-props';
-import { hasHub } from '../engine/blocks';
-import { configureClusters } from '../engine/configure';
+import { hasHub } from '../generate/blocks';
+import { configureClusters } from '../generate/configure';
 import { type ClusterProxyProps, clusterProxySchema } from '../platforms/generators';
 import { hubNeighboursAmong } from './hub-neighbours';
 import { Rewriter } from './rewriter';

@@ -1,14 +1,14 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { about, type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
-import { generateCluster } from '../engine/cluster';
+import { generateCluster } from '../generate/cluster';
 import type { NoProxyList } from '../model';
+import { acknowledgedIn } from '../model/writing';
+import type { KubeadmClusterProps } from '../platforms/cluster-api/kubeadm/props';
+import type { VksClusterProps } from '../platforms/cluster-api/vks/props';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
-import type { HostedClusterProps } from '../platforms/hypershift/props';
-import type { KubeadmClusterProps } from '../platforms/kubeadm/props';
-import type { VksClusterProps } from '../platforms/vks/props';
+import type { HostedClusterProps } from '../platforms/openshift/hosted/props';
 import { clashesOf, emitAll, throwOrWarn, validateAtSynth } from './output';
-import { acknowledgedIn } from '../writing';
 
 /** What the three cluster constructs have in common. */
 export abstract class ClusterConstruct extends Construct {

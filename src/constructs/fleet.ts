@@ -2,17 +2,17 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { errorsIn, throwErrors, untilAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
-import { OWN_CLUSTER } from '../engine/own-cluster';
-import { generateEntry, generateFleet, locateInFleet } from '../files/fleet/generate';
-import { type FleetFile, parseFleet, readFleetDocument } from '../files/fleet/read';
+import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
+import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
+import { OWN_CLUSTER } from '../generate/own-cluster';
+import { acknowledgedIn } from '../model/writing';
 import type { ClusterKindName } from '../platforms/generators';
-import type { HubProxyProps } from '../platforms/openshift/hub';
+import type { HubProxyProps } from '../platforms/openshift/hub/hub';
 import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
 import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
 import { HubProxy } from './hub-proxy';
 import { emit, throwOrWarn } from './output';
 import { ImageSetControllerTrust } from './patches';
-import { acknowledgedIn } from '../writing';
 
 type Cluster = HostedCluster | VksCluster | KubeadmCluster;
 

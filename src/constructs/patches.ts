@@ -1,7 +1,7 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { type Finding, toFinding } from '../core/documents';
-import { type GeneratedPatch, generateImageSetControllerTrust, generateWorkloadPatch } from '../engine/patch';
+import { type GeneratedPatch, generateImageSetControllerTrust, generateWorkloadPatch } from '../generate/patch';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
 import { emitAll, throwOrWarn } from './output';
 

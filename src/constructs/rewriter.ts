@@ -5,7 +5,7 @@ import type { Finding } from '../core/documents/finding';
 import { objectsIn } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
 import { clone, setAt } from '../core/values';
-import type { Configured } from '../engine/configure';
+import type { Configured } from '../generate/configure';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
 interface Target {

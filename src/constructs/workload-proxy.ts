@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import { about, throwErrors } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
-import { configureWorkloads, podListOf } from '../engine/configure';
+import { configureWorkloads, podListOf } from '../generate/configure';
 import type { NoProxyList } from '../model';
 import { planWorkloads } from '../platforms/workload/configure';
 import { type WorkloadProxyProps, workloadProxySchema } from '../platforms/workload/props';

@@ -1,4 +1,5 @@
 /** From paths to manifests that know where they came from. */
+import { openInventory } from '../audit/nesting';
 import {
   type Diagnostic,
   type Inventory,
@@ -9,7 +10,6 @@ import {
   type Whereabouts,
 } from '../core/documents';
 import { createBudget, type Fault, isFault, listAt, remembered, valueAt } from '../core/values';
-import { openInventory } from '../engine/nesting';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
 import { type ParsedFile, parseFile, parseSource } from './parse';

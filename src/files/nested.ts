@@ -1,9 +1,9 @@
 /** From places and edits in nested objects to those in the document that holds them. */
 import { type Edit, type Nesting, nestingOf, type Place, placesAround } from '../core/documents';
 import { groupBy } from '../core/values';
-import { withEdits } from '../engine/edits';
-import { yaml } from './formats/yaml';
+import { withEdits } from './edits';
 import type { Source, SourceDocument } from './source';
+import { yaml } from './yaml';
 
 type Inner = NonNullable<Nesting['document']>;
 

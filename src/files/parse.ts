@@ -4,9 +4,9 @@ import { proxySettingIn, TEMPLATE_NAME } from '../core/environment';
 import { type Budget, decodeText, encodeText } from '../core/values';
 import { STDIN } from './disk';
 import { FILE_FORMATS } from './formats';
-import { yaml } from './formats/yaml';
 import type { SiftedFile } from './sift';
 import { type Source, type SourceDocument, unreadableAt } from './source';
+import { yaml } from './yaml';
 
 export interface ParsedFile {
   readonly source: Source;

@@ -1,15 +1,15 @@
 /** Which of the files that a walk finds are worth parsing. Most of a repository has nothing to do with a proxy. */
 import { sep } from 'node:path';
+import { KUSTOMIZATION } from '../audit/nesting/kustomize';
 import type { Diagnostic } from '../core/documents';
 import { dialectOf, mentionsProxy } from '../core/environment';
 import { memoize, words } from '../core/values';
-import { KUSTOMIZATION } from '../engine/nesting/kustomize';
 import { PLATFORMS } from '../platforms';
 import { cannotRead, piecesOfFile } from './disk';
 import { FILE_FORMATS } from './formats';
-import { yaml } from './formats/yaml';
 import { unreadableAt } from './source';
 import type { WalkedFile } from './walk';
+import { yaml } from './yaml';
 
 export interface SiftedFile extends WalkedFile {
   /** It mentions no proxy, and is read only for the sake of those that do. */

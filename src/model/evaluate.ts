@@ -1,10 +1,10 @@
 /** The one place where a route is judged. `check`, `explain`, `diff` and the writer all ask here. */
-import type { ClientId } from '../clients';
-import { type Coverage, coverageBy } from '../clients/coverage';
-import { commaSeparated } from '../clients/model';
-import { readsCidrs, readsIpv6 } from '../clients/spelling';
 import { ANNOTATIONS, SEVERITIES } from '../core/documents';
 import { type Destination, isLoopback, parseIp, parseRange, sizeOf } from '../core/network';
+import type { ClientId } from './clients';
+import { type Coverage, coverageBy } from './clients/coverage';
+import { commaSeparated } from './clients/model';
+import { readsCidrs, readsIpv6 } from './clients/spelling';
 import type { Route } from './route';
 import { isActive, type ListField, piecesOf, type ProxySetting } from './setting';
 import type { Topology } from './topology';

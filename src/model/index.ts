@@ -1,5 +1,4 @@
 /** What every platform is read into, and what rules, `explain`, `diff` and the writer work on. */
-export * from './cause';
 export * from './comparison';
 export * from './evaluate';
 export * from './gaps';

@@ -47,7 +47,7 @@ export interface FormatDescription {
 
 /** All that is known about one way of making clusters or running workloads. */
 export interface Platform<T extends Topology = Topology> {
-  /** The name of its folder. */
+  /** Names it in diff's reports. */
   readonly id: string;
   readonly formats: readonly FormatDescription[];
   /** By the type of object that starts a cluster or workload. One that is a part of an earlier one is passed over. */

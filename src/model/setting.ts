@@ -1,7 +1,7 @@
-import type { ClientId } from '../clients';
 import { type Field, isSamePlace, partOf, type Place, type Problem, type Severity } from '../core/documents';
 import { isLoopback, splitProxyUrl } from '../core/network';
 import { memoize, replacePlaceholders, unique } from '../core/values';
+import type { ClientId } from './clients';
 import type { Route } from './route';
 
 /** A noProxy list as it stands in a manifest. */

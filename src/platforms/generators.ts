@@ -3,16 +3,16 @@ import * as z from 'zod';
 import { corporateProxy } from '../core/props/corporate-proxy';
 import type * as s from '../core/props/schema';
 import type { Platform } from '../model';
-import { apiHostShape, type BlockKind, type ClusterKind, networkShape, proxyStepShape } from '../writing';
-import { ACM_BLOCKS } from './acm/blocks';
-import { ASSISTED_BLOCKS } from './assisted/blocks';
-import { hostedClusterKind } from './hypershift/kind';
-import { apiViaShape, managementShape } from './hypershift/props';
-import { kubeadmClusterKind } from './kubeadm/kind';
-import { osShape } from './kubeadm/props';
-import { infraEnvBlock, proxyBlock } from './openshift/blocks';
-import { vksClusterKind } from './vks/kind';
-import { supervisorShape } from './vks/props';
+import { apiHostShape, type BlockKind, type ClusterKind, networkShape, proxyStepShape } from '../model/writing';
+import { kubeadmClusterKind } from './cluster-api/kubeadm/kind';
+import { osShape } from './cluster-api/kubeadm/props';
+import { vksClusterKind } from './cluster-api/vks/kind';
+import { supervisorShape } from './cluster-api/vks/props';
+import { ACM_BLOCKS } from './openshift/acm/blocks';
+import { ASSISTED_BLOCKS } from './openshift/assisted/blocks';
+import { hostedClusterKind } from './openshift/hosted/kind';
+import { apiViaShape, managementShape } from './openshift/hosted/props';
+import { infraEnvBlock, proxyBlock } from './openshift/hub/blocks';
 
 /** A construct's name, which is a fleet file's `kind`. */
 export type ClusterKindName = 'HostedCluster' | 'VksCluster' | 'KubeadmCluster';
@@ -55,12 +55,12 @@ export const clusterProxySchema = z.strictObject({
 export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> {}
 
 // What the fleet file, `inject` and `export` generate beside clusters.
-export { PLATFORM_FORMATS } from './openshift/export';
-export { buildHub, concernsHub, hubSchema } from './openshift/hub';
+export { PLATFORM_FORMATS } from './openshift/hub/export';
+export { buildHub, concernsHub, hubSchema } from './openshift/hub/hub';
 export { leftoverExamples } from './example-values';
-export { vcenterSecretOf } from './kubeadm/vsphere';
+export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
-export { MANAGEMENT_ANNOTATION } from './shared/hosted-endpoints';
+export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload } from './workload';
 export {
   configureWorkload,

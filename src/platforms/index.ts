@@ -1,21 +1,21 @@
 import type { Platform } from '../model';
-import { acm } from './acm';
-import { argoCd } from './argo-cd';
-import { assisted } from './assisted';
-import { cloudDirector } from './cloud-director';
-import { eksAnywhere } from './eks-anywhere';
-import { hypershift } from './hypershift';
-import { kubeadm } from './kubeadm';
-import { kubespray } from './kubespray';
-import { localClusters } from './local-clusters';
-import { microk8s } from './microk8s';
-import { openshift } from './openshift';
-import { plainKubeadm } from './plain-kubeadm';
-import { rancher } from './rancher';
-import { settings } from './settings';
-import { talos } from './talos';
-import { tkg } from './tkg';
-import { vks } from './vks';
+import { kubeadm } from './cluster-api/kubeadm';
+import { vks } from './cluster-api/vks';
+import { acm } from './openshift/acm';
+import { assisted } from './openshift/assisted';
+import { hypershift } from './openshift/hosted';
+import { openshift } from './openshift/hub';
+import { argoCd } from './other/argo-cd';
+import { cloudDirector } from './other/cloud-director';
+import { eksAnywhere } from './other/eks-anywhere';
+import { kubespray } from './other/kubespray';
+import { localClusters } from './other/local-clusters';
+import { microk8s } from './other/microk8s';
+import { plainKubeadm } from './other/plain-kubeadm';
+import { rancher } from './other/rancher';
+import { settings } from './other/settings';
+import { talos } from './other/talos';
+import { tkg } from './other/tkg';
 import { workload } from './workload';
 
 /** Of several that know a setting, the first is asked. */

@@ -254,7 +254,7 @@ test('check loads neither cdk8s nor the slow parser, and nothing that it runs im
     cwd: ROOT,
   });
   const inputs = JSON.parse(read(file));
-  const loaded = new Set(['src/cli/run.ts', 'src/cli/commands/check.ts']);
+  const loaded = new Set(['src/cli/run.ts', 'src/check/command.ts']);
   for (const path of loaded)
     for (const each of inputs[path]?.imports ?? []) if (each.kind === 'import-statement') loaded.add(each.path);
   expect(loaded).toContain('js-yaml');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { CaBundle, ClusterProxy, WorkloadProxy } from 'cdk8s-noproxy';
 import { createInventory } from '../../src/core/documents';
-import { diffManifests } from '../../src/engine/diff';
+import { diffManifests } from '../../src/diff';
 import { cli, cliJson } from '../support/cli';
 import {
   deployment,

@@ -1,8 +1,8 @@
-import { gzipSync } from 'node:zlib';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { SYMPTOMS } from '../../src/clients/errors/symptoms';
-import { recognize } from '../../src/engine/symptoms/recognize';
+import { recognize } from '../../src/egress/log/recognize';
+import { SYMPTOMS } from '../../src/egress/log/symptoms';
 import { cli, cliJson } from '../support/cli';
 import { hosted } from '../support/clusters';
 import { asYaml } from '../support/commands';

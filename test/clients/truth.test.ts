@@ -1,5 +1,5 @@
-import { CLIENT_IDS, routeFor } from '../../src/clients';
-import { toNonProxyHosts } from '../../src/clients/java';
+import { CLIENT_IDS, routeFor } from '../../src/model/clients';
+import { toNonProxyHosts } from '../../src/model/clients/java';
 import truth from '../fixtures/truth/clients.json';
 
 test('every measured client has a model', () => {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { createInventory } from '../../src/core/documents';
 import { merge } from '../../src/core/values';
-import { diffManifests } from '../../src/engine/diff';
+import { diffManifests } from '../../src/diff';
 import { read } from '../support/files';
 import { outside, until } from '../support/tools';
 import { useApiServer } from './api-server';

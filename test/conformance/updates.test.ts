@@ -2,7 +2,7 @@
 import { WorkloadProxy } from 'cdk8s-noproxy';
 import { createInventory } from '../../src/core/documents';
 import { merge } from '../../src/core/values';
-import { diffManifests } from '../../src/engine/diff';
+import { diffManifests } from '../../src/diff';
 import { cliJson } from '../support/cli';
 import { HOSTED, hosted, include, proxy, synth } from '../support/clusters';
 import { WORKLOADS } from '../support/workloads';

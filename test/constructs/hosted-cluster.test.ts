@@ -1,6 +1,6 @@
 import { JsonPatch } from 'cdk8s';
 import { checkManifests, HostedCluster } from 'cdk8s-noproxy';
-import { directTrigger } from '../../src/platforms/hypershift/forwarder';
+import { directTrigger } from '../../src/platforms/openshift/hosted/forwarder';
 import {
   ALLOW_PASSWORD,
   ENCODED_PASSWORD,
@@ -13,7 +13,7 @@ import {
   rulesOf,
   synth,
 } from '../support/clusters';
-import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS, IDS } from '../support/platforms';
+import { AWS, azure, AZURE_POOL, IDS, OPENSTACK, POWERVS } from '../support/platforms';
 
 const strategies = ({ one }) =>
   one('HostedCluster').spec.services.map(({ servicePublishingStrategy }) => servicePublishingStrategy);

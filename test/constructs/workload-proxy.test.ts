@@ -4,7 +4,7 @@ import { App, Chart, Include, Testing } from 'cdk8s';
 import { CaBundle, checkManifests, ImageSetControllerTrust, WorkloadProxy, WorkloadProxyPatch } from 'cdk8s-noproxy';
 import { Deployment } from 'cdk8s-plus-28';
 import { dump } from 'js-yaml';
-import { PORTABLE_CLIENTS } from '../../src/clients/spelling';
+import { PORTABLE_CLIENTS } from '../../src/model/clients/spelling';
 import {
   ALLOW_PASSWORD,
   deployment,

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as library from 'cdk8s-noproxy';
-import { KNOWN_NAMES } from '../../src/engine/rules';
+import { KNOWN_NAMES } from '../../src/audit/rules';
 import { CLI, execute, succeed } from '../support/cli';
 import { read, ROOT, scratch } from '../support/files';
 import { blocksOf, PAGES } from '../support/manual';
@@ -123,7 +123,7 @@ test('the exports are these, and the manual has each of them and each annotation
 });
 
 test('the worked reader is the code that runs', () => {
-  const files = ['eks-anywhere/read', 'eks-anywhere/index'];
+  const files = ['other/eks-anywhere/read', 'other/eks-anywhere/index'];
   const source = files.map((name) => read(ROOT, 'src', 'platforms', `${name}.ts`)).join('');
   const blocks = blocksOf('typescript');
   expect(blocks).toHaveLength(3);

@@ -1,7 +1,7 @@
 /** The examples of docs/rules.md, as a reader would copy them from the page. */
 import { join } from 'node:path';
+import { RULE_DESCRIPTIONS } from '../../src/audit/rules';
 import { createProgram } from '../../src/cli/program';
-import { RULE_DESCRIPTIONS } from '../../src/engine/rules';
 import { cli, cliJson } from '../support/cli';
 import { read, ROOT, scratch } from '../support/files';
 

@@ -1,7 +1,7 @@
 /** What `diff` says of each kind of field. The expectations are from upstream's source, and from a real API server. */
 import { dump } from 'js-yaml';
 import { createInventory } from '../../src/core/documents';
-import { diffManifests } from '../../src/engine/diff';
+import { diffManifests } from '../../src/diff';
 import { cli, cliJson } from '../support/cli';
 import { deployment, hosted, kubeadm, PROXY_URL, vks } from '../support/clusters';
 import { fixture, read, scratch } from '../support/files';

@@ -1,16 +1,16 @@
 /** The third law: `check`, `explain`, `diff` and `--fix` never disagree about one input, be it a fleet file or its output. */
 import { checkManifests } from 'cdk8s-noproxy';
 import fc from 'fast-check';
+import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
-import { readTopologies } from '../../src/engine/read';
-import { diffManifests } from '../../src/engine/diff';
-import { explainTopology } from '../../src/engine/explain';
-import { generateFleet } from '../../src/files/fleet/generate';
-import { parseFleet } from '../../src/files/fleet/read';
+import { diffManifests } from '../../src/diff';
+import { explainTopology } from '../../src/explain';
+import { generateFleet } from '../../src/fleet/generate';
+import { parseFleet } from '../../src/fleet/read';
 import { deployment, PROXY_URL, toEnv } from '../support/clusters';
 import { asYaml, objectsOf, rowsOf } from '../support/commands';
-import { changed } from '../support/objects';
 import { inputOfText, mended } from '../support/inputs';
+import { changed } from '../support/objects';
 import { accepted, cluster, errors, oneOf } from './inputs';
 
 const options = fc.record({

@@ -1,13 +1,13 @@
 /** The two laws that tie the generator to the auditor, and the stability of the output. */
 import { checkManifests } from 'cdk8s-noproxy';
 import fc from 'fast-check';
-import { CLIENT_IDS } from '../../src/clients';
-import { coverageBy } from '../../src/clients/coverage';
+import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
 import { formatDestination } from '../../src/core/network';
-import { readTopologies } from '../../src/engine/read';
-import { generateCluster } from '../../src/engine/cluster';
-import { configureWorkloads } from '../../src/engine/configure';
+import { generateCluster } from '../../src/generate/cluster';
+import { configureWorkloads } from '../../src/generate/configure';
+import { CLIENT_IDS } from '../../src/model/clients';
+import { coverageBy } from '../../src/model/clients/coverage';
 import { planWorkloads } from '../../src/platforms/workload/configure';
 import { ALLOW_PASSWORD, deployment } from '../support/clusters';
 import { accepted, cluster, errors, network, oneOf, proxy } from './inputs';

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Yaml } from 'cdk8s';
-import { EXPORT_FORMATS } from '../../src/files/export/format-names';
+import { EXPORT_FORMATS } from '../../src/export/format-names';
 import { cli } from '../support/cli';
 import { deployment, synth } from '../support/clusters';
 import { read, scratch } from '../support/files';

@@ -1,6 +1,6 @@
 /** A case for each field that replaces nodes, written from upstream's controllers and not from our lists of them. */
 import { createInventory } from '../../src/core/documents';
-import { diffManifests } from '../../src/engine/diff';
+import { diffManifests } from '../../src/diff';
 import { synth } from '../support/clusters';
 import { changed } from '../support/objects';
 import { CHARTS } from './inputs';

@@ -1,8 +1,8 @@
 /** Each platform's routes and how grave their loss is. The laws cannot hold these: they take them from the readers. */
 import { loadAll } from 'js-yaml';
+import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
 import { formatDestination } from '../../src/core/network';
-import { readTopologies } from '../../src/engine/read';
 import { synth } from '../support/clusters';
 import { incident } from '../support/files';
 import { expectGolden } from './golden';

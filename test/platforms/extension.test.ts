@@ -1,7 +1,7 @@
 /** A made-up file format and a made-up platform of one row get all that the real ones do. */
-import { analyze } from '../../src/engine/analyze';
-import { explainTopology } from '../../src/engine/explain';
-import { afterMends, mend } from '../../src/files/fix';
+import { analyze } from '../../src/audit/analyze';
+import { afterMends, mend } from '../../src/check/fix';
+import { explainTopology } from '../../src/explain';
 import { inventoryOf, readInput } from '../../src/files/input';
 import { withSpans } from '../../src/files/spans';
 import { scratch } from '../support/files';
@@ -25,7 +25,7 @@ jest.mock('../../src/files/formats', () => {
 });
 
 jest.mock('../../src/platforms', () => {
-  const { annotatedNetworks, networkRoutes, readBlock } = jest.requireActual('../../src/reading');
+  const { annotatedNetworks, networkRoutes, readBlock } = jest.requireActual('../../src/model/reading');
   const row = {
     role: 'workload',
     path: ['settings'],

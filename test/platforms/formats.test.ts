@@ -1,6 +1,6 @@
 /** Each format through the command line: its fault is found at its line, and its mended twin is clean. */
 import { join } from 'node:path';
-import { EXPORT_FORMATS } from '../../src/files/export/format-names';
+import { EXPORT_FORMATS } from '../../src/export/format-names';
 import { cli, cliJson } from '../support/cli';
 import { FLEET_FILE, read, scratch } from '../support/files';
 import { FORMAT_CASES, P, version } from '../support/formats';

@@ -1,6 +1,4 @@
 /** The folders against the table, a good and a bad sample for each reader, and the walls between them. */
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { checkManifests } from 'cdk8s-noproxy';
 import { loadAll } from 'js-yaml';
 import { createInventory } from '../../src/core/documents';
@@ -82,13 +80,6 @@ const SAMPLES = {
   },
 };
 
-test('each folder is in the table, under its own name', () => {
-  const folders = readdirSync(join(ROOT, 'src', 'platforms')).filter(
-    (name) => name !== 'shared' && !name.endsWith('.ts'),
-  );
-  expect(PLATFORMS.map(({ id }) => id).sort()).toEqual(folders.sort());
-});
-
 test.each(PLATFORMS.flatMap(({ id, readers }) => Object.entries(readers).map(([type, read]) => [id, type, read])))(
   '%s reads %j: a good one has no error, and one with a broken proxy URL has',
   (id, type, read) => {
@@ -107,14 +98,10 @@ test.each(PLATFORMS.flatMap(({ id, readers }) => Object.entries(readers).map(([t
 
 test('ESLint keeps platforms out of general code, and out of each other', () => {
   const cases = [
-    ['engine/diff', "import { vks as a } from '../platforms/vks';", 'no-restricted-imports'],
-    ['rules/host-bits', "import { PLATFORMS } from '../platforms';", 'no-restricted-imports'],
-    ['cli/load', "import { INGRESS } from '../platforms/shared/openshift';", 'no-restricted-imports'],
-    [
-      'platforms/vks/rules/variable-shape',
-      "import { follow } from '../../kubeadm/addresses';",
-      'no-restricted-imports',
-    ],
+    ['diff/index', "import { vks as a } from '../platforms/cluster-api/vks';", 'no-restricted-imports'],
+    ['model/route', "import { PLATFORMS } from '../platforms';", 'no-restricted-imports'],
+    ['cli/run', "import { workload } from '../platforms/workload';", 'no-restricted-imports'],
+    ['platforms/cluster-api/vks/index', "import { workload } from '../../workload';", 'no-restricted-imports'],
     ['model/route', "export const isOurs = (id: string): boolean => id === 'eks-anywhere';", 'no-restricted-syntax'],
   ];
   const script = `const eslint = new (require('eslint').ESLint)();

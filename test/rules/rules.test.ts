@@ -2,9 +2,8 @@
 import { gzipSync } from 'node:zlib';
 import { checkManifests } from 'cdk8s-noproxy';
 import { loadAll } from 'js-yaml';
-
+import { GENERAL_RULES } from '../../src/model/rules';
 import { PLATFORMS } from '../../src/platforms';
-import { GENERAL_RULES } from '../../src/rules';
 import { deployment, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
 import { CA_FILE, certificate, incident, read } from '../support/files';
 import { changed } from '../support/objects';

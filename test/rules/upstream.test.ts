@@ -1,7 +1,7 @@
 /** Upstream's own answers, through manifests. */
 import { checkManifests } from 'cdk8s-noproxy';
+import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
-import { readTopologies } from '../../src/engine/read';
 import forwarder from '../fixtures/truth/hypershift-forwarder.json';
 import operatorCases from '../fixtures/truth/hypershift-validation.json';
 import kubeadmCases from '../fixtures/truth/kubeadm-networks.json';

@@ -1,5 +1,5 @@
+import { afterMends, mend } from '../../src/check/fix';
 import { createBudget } from '../../src/core/values';
-import { afterMends, mend } from '../../src/files/fix';
 import { inputOf } from '../../src/files/input';
 import { parseFile } from '../../src/files/parse';
 

@@ -5,7 +5,7 @@ import { createServer as createHttpsServer } from 'node:https';
 import { join } from 'node:path';
 import { CaBundle, certificatesOf } from '../../src/core/certificates';
 import { parseImage } from '../../src/core/network';
-import { probe } from '../../src/probe';
+import { probe } from '../../src/egress/probe';
 import { makeCa, makeServerCertificate } from '../support/certificates';
 import { read, scratch } from '../support/files';
 import { raiseLoopback } from './site';

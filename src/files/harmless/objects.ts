@@ -1,7 +1,7 @@
 /** Which strings of an object are known to hold no secret. */
 import { isObjectName, kindOf, type Manifest } from '../../core/documents';
 import { isMap, loadYaml, type Path, rangesOfDocuments, stringAt, stringsIn } from '../../core/values';
-import { fileNameOf, storedText } from '../../reading';
+import { fileNameOf, storedText } from '../../model/reading';
 import { isHarmlessFile, isHarmlessScript } from './lines';
 import { isCertificates, isHarmlessValue, isPlainWord, isProse, namesSecret } from './values';
 

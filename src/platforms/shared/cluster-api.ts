@@ -2,7 +2,7 @@
 import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { groupBy, type Json, type Path, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
 import type { Effect, FieldChanges, FieldPattern, Network } from '../../model';
-import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../reading';
+import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../model/reading';
 
 export const CAPI_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER = `Cluster.${CAPI_GROUP}`;

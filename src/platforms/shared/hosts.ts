@@ -22,7 +22,14 @@ import {
   routesTo,
   withRole,
 } from '../../model';
-import { API_SERVICE, hostDestinations, machineRoutesOf, networksOf, NODES_TO_API, pluginRoutes } from '../../reading';
+import {
+  API_SERVICE,
+  hostDestinations,
+  machineRoutesOf,
+  networksOf,
+  NODES_TO_API,
+  pluginRoutes,
+} from '../../model/reading';
 import { API_PORT, CLUSTER } from './cluster-api';
 
 export function asLikely(routes: readonly Route[]): Route[] {

@@ -1,11 +1,11 @@
-import { parseTarget } from '../../clients';
-import { go } from '../../clients/go';
-import type { Target } from '../../clients/model';
 import { ANNOTATIONS, type Inventory, type Manifest, namespaceOf, type Severity } from '../../core/documents';
 import { host, isLoopback, isName, isPrivate, parseIp, unknown } from '../../core/network';
 import { memoize, replacePlaceholders, uniqueBy } from '../../core/values';
 import { type Call, type Network, type Route, routesTo, withRole } from '../../model';
-import { DEFAULT_SERVICE_DOMAIN } from '../../reading/addresses';
+import { parseTarget } from '../../model/clients';
+import { go } from '../../model/clients/go';
+import type { Target } from '../../model/clients/model';
+import { DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
 import {
   API_SERVICE,
   apiServiceOf,
@@ -15,7 +15,7 @@ import {
   networkRoutes,
   NODES_TO_API,
   serviceNameRoutes,
-} from '../../reading/routes';
+} from '../../model/reading/routes';
 
 export type ApiUse = 'surely' | 'maybe' | 'never';
 

@@ -1,8 +1,8 @@
 /** Gives Java its proxy, its list and its trust store, which it takes only from system properties. */
-import { toNonProxyHosts } from '../../clients/java';
-import { JAVA_VARIABLE, javaProxyProperties } from '../../clients/java-options';
 import { type Diagnostic, formatRef, leftAlone, refOf } from '../../core/documents';
 import { entriesOf, type Recognized, type Route } from '../../model';
+import { toNonProxyHosts } from '../../model/clients/java';
+import { JAVA_VARIABLE, javaProxyProperties } from '../../model/clients/java-options';
 import { apiUseOf } from './api-use';
 import { extendJavaList, missingInJavaList } from './java-list';
 import type { WorkloadProps } from './props';

@@ -1,10 +1,10 @@
 /** Writes the proxy into one container, and keeps what the container has of its own. */
-import { JAVA_VARIABLE, toJavaOptions } from '../../clients/java-options';
-import { commaSeparated } from '../../clients/model';
 import type { Manifest } from '../../core/documents';
 import { LIST_NAMES } from '../../core/environment';
 import { type Json, listAt, namedItem, type Path, setAt, stringAt, unique, upsert, valueAt } from '../../core/values';
-import { firstSet } from '../../reading';
+import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java-options';
+import { commaSeparated } from '../../model/clients/model';
+import { firstSet } from '../../model/reading';
 import type { Container } from './read';
 
 /** The `value` or `valueFrom` of a variable. */

@@ -1,7 +1,7 @@
 /** Which client a container runs, as far as its manifest tells. */
-import { type ClientId, isClientId } from '../../clients';
 import { splitEntries } from '../../core/network';
 import { unique } from '../../core/values';
+import { type ClientId, isClientId } from '../../model/clients';
 
 export interface DetectedClients {
   readonly ids: readonly ClientId[];

@@ -1,7 +1,7 @@
 /** The short names of the cluster's Services that a container dials, beyond the URLs in its own arguments and variables. */
 import { dataKeys, dataOf, type Inventory, type Manifest, nameOf, namespaceOf, typeOf } from '../../core/documents';
 import { isMap, listAt, mapAt, namedItem, remembered, stringAt, unique, valueAt } from '../../core/values';
-import { type Environment, serviceDomainOf } from '../../reading';
+import { type Environment, serviceDomainOf } from '../../model/reading';
 import { isClusterName, mentionsIn } from '../shared/pod-routes';
 import { isWithin } from './mounts';
 import { type ContainerSlot, HANDLERS, type PodLayout, WORKLOAD_TYPES } from './pods';

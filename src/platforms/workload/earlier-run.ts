@@ -2,9 +2,6 @@
  * Tells what an earlier run wrote into a workload from what the chart or a person did, and takes it back. An annotation
  * records what each run wrote, and whatever else is there stays.
  */
-import { toNonProxyHosts } from '../../clients/java';
-import { JAVA_VARIABLE, toJavaOptions } from '../../clients/java-options';
-import { commaSeparated } from '../../clients/model';
 import { annotate, annotation, ANNOTATIONS, dataOf, type Manifest, nameOf } from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import {
@@ -25,7 +22,10 @@ import {
   words,
 } from '../../core/values';
 import type { Recognized } from '../../model';
-import { firstSet } from '../../reading';
+import { toNonProxyHosts } from '../../model/clients/java';
+import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java-options';
+import { commaSeparated } from '../../model/clients/model';
+import { firstSet } from '../../model/reading';
 import { shortenJavaList } from './java-list';
 import { isOurMount, isWithin, VOLUME } from './mounts';
 import { type ContainerSlot, OWN_ANNOTATION } from './pods';

@@ -1,5 +1,5 @@
-import { CLIENT_IDS } from '../../clients';
 import type { Platform } from '../../model';
+import { CLIENT_IDS } from '../../model/clients';
 import { workloadEffects } from './effects';
 import { outsideOfWorkload } from './outside';
 import { CHECKSUM_ANNOTATION, CLIENTS_ANNOTATION, OWN_ANNOTATION, SKIP_ANNOTATION, WORKLOAD_TYPES } from './pods';

@@ -1,5 +1,9 @@
 /** The list that pods get, spelled for their clients. */
-import type { ClientId } from '../../clients';
+import { type Diagnostic, refusal } from '../../core/documents';
+import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
+import { series, unique } from '../../core/values';
+import { entriesOf, entryOf, type Route } from '../../model';
+import type { ClientId } from '../../model/clients';
 import {
   crashesOn,
   domainForms,
@@ -12,12 +16,8 @@ import {
   readsList,
   spell,
   writtenOut,
-} from '../../clients/spelling';
-import { type Diagnostic, refusal } from '../../core/documents';
-import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
-import { series, unique } from '../../core/values';
-import { entriesOf, entryOf, type Route } from '../../model';
-import { clientLimit } from '../../writing';
+} from '../../model/clients/spelling';
+import { clientLimit } from '../../model/writing';
 
 export interface PodList {
   /** Canonical entries, before any spelling. Java's patterns are made from these. */

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { dataKeys, type Inventory, type Manifest, type Place } from '../../core/documents';
 import { itemPaths, listAt, namedItem, type Path, stringAt, valueAt } from '../../core/values';
 import { type Trust, trustIn } from '../../model';
-import { INJECT_LABEL } from '../shared/openshift';
+import { INJECT_LABEL } from '../openshift/common';
 
 /** Where Debian, Alpine and RHEL keep the public roots. */
 export const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];

@@ -1,8 +1,8 @@
-import { effectivePort } from '../../clients/model';
 import { fieldsAt } from '../../core/documents';
 import { hostBy, isLoopback } from '../../core/network';
 import { stringAt } from '../../core/values';
 import { type Outside, outsideCall, routesTo } from '../../model';
+import { effectivePort } from '../../model/clients/model';
 import { layoutOf } from './pods';
 import type { WorkloadTopology } from './read';
 

@@ -11,11 +11,11 @@ import {
 } from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
-import { type Generated, preventPruning } from '../../writing';
-import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER } from '../shared/openshift';
+import { type Generated, preventPruning } from '../../model/writing';
+import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER } from '../openshift/common';
 import { mountVolume } from './container';
 import { layoutOf, OWN_ANNOTATION, SKIP_ANNOTATION } from './pods';
-import { type imageSetControllerSchema, type workloadPatchSchema } from './props';
+import type { imageSetControllerSchema, workloadPatchSchema } from './props';
 import { injectedConfigMap } from './trust';
 
 type Target = z.output<typeof workloadPatchSchema>['target'];

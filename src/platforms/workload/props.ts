@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { CLIENT_IDS } from '../../clients';
 import { caBundle, corporateProxy } from '../../core/props/corporate-proxy';
 import * as s from '../../core/props/schema';
-import { apiHostShape, networkShape, sharedShape } from '../../writing';
+import { CLIENT_IDS } from '../../model/clients';
+import { apiHostShape, networkShape, sharedShape } from '../../model/writing';
 
 const mountPath = {
   /**

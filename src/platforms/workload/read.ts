@@ -1,15 +1,15 @@
-import type { Target } from '../../clients/model';
 import { annotation, ANNOTATIONS } from '../../core/documents/annotations';
 import type { Inventory } from '../../core/documents/inventory';
 import { type Field, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
 import { groupBy, listAt, mapAt, memoize, type Path, stringAt, valueAt } from '../../core/values';
 import { isOnLoopback, type ProxySetting, type Route, type Topology, type Trust, urlFields } from '../../model';
-import { apiServerRoutes, asGeneric, hasProxyUrl } from '../../reading';
-import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, serviceDomainOf } from '../../reading/addresses';
-import { readBlock, USUAL_BLOCK } from '../../reading/block';
-import { fieldOf, firstSet, listVariable, settingFrom } from '../../reading/environment';
-import { javaSetting, readJavaProperties } from '../../reading/java';
+import type { Target } from '../../model/clients/model';
+import { apiServerRoutes, asGeneric, hasProxyUrl } from '../../model/reading';
+import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, serviceDomainOf } from '../../model/reading/addresses';
+import { readBlock, USUAL_BLOCK } from '../../model/reading/block';
+import { fieldOf, firstSet, listVariable, settingFrom } from '../../model/reading/environment';
+import { javaSetting, readJavaProperties } from '../../model/reading/java';
 import { asLikely, networksIn } from '../shared/hosts';
 import {
   type ApiUse,

@@ -1,6 +1,4 @@
 /** How a pod comes to trust the proxy's CA, without losing the public roots. */
-import type { ClientId } from '../../clients';
-import { PORTABLE_CLIENTS } from '../../clients/spelling';
 import { certificatesOf } from '../../core/certificates/ca-bundle';
 import { javaTrustStore } from '../../core/certificates/java-trust-store';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
@@ -8,8 +6,10 @@ import { subjectHash } from '../../core/certificates/subject-hash';
 import { type Diagnostic, type Manifest, manifest, refusal, untilAcknowledged } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';
-import { clientLimit, preventPruning, type ProxyRequest } from '../../writing';
-import { INJECT_LABEL } from '../shared/openshift';
+import type { ClientId } from '../../model/clients';
+import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
+import { clientLimit, preventPruning, type ProxyRequest } from '../../model/writing';
+import { INJECT_LABEL } from '../openshift/common';
 import { hidesRoots } from './mounts';
 import type { WorkloadProps } from './props';
 import { CA_FILE_VARIABLES } from './read';

@@ -2,7 +2,7 @@
 import { dataKeys, dataOf, type Inventory, type Manifest, type Place } from '../../core/documents';
 import { hasPlaceholder, itemPaths, type Path, stringAt, valueAt } from '../../core/values';
 import type { Gap } from '../../model';
-import type { Environment, Variable } from '../../reading';
+import type { Environment, Variable } from '../../model/reading';
 
 const SOURCES = [
   ['ConfigMap', 'configMap'],

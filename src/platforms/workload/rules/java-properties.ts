@@ -1,10 +1,10 @@
-import { JAVA_VARIABLE } from '../../../clients/java-options';
 import type { Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../../core/environment';
 import { hasPlaceholder } from '../../../core/values';
 import { extend, type Rule } from '../../../model';
-import { firstSet, wrongProperties } from '../../../reading';
-import { exposedCredentials, exposedPassword } from '../../../rules/exposed-credentials';
+import { JAVA_VARIABLE } from '../../../model/clients/java-options';
+import { firstSet, wrongProperties } from '../../../model/reading';
+import { exposedCredentials, exposedPassword } from '../../../model/rules/exposed-credentials';
 import type { Container, WorkloadTopology } from '../read';
 
 function ignoredVariables({ environment, clients, javaProperties }: Container): Problem[] {

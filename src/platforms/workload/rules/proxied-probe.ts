@@ -1,10 +1,10 @@
-import { type ClientId, CLIENTS } from '../../../clients';
-import { commaSeparated } from '../../../clients/model';
 import type { Problem } from '../../../core/documents';
 import { parseCidr } from '../../../core/network';
 import { hasPlaceholder, listAt } from '../../../core/values';
 import type { Rule } from '../../../model';
-import { firstSet, listVariable } from '../../../reading';
+import { type ClientId, CLIENTS } from '../../../model/clients';
+import { commaSeparated } from '../../../model/clients/model';
+import { firstSet, listVariable } from '../../../model/reading';
 import { HANDLERS } from '../pods';
 import type { Container, WorkloadTopology } from '../read';
 

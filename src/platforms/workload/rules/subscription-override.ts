@@ -2,7 +2,7 @@ import { typeOf } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../../core/environment';
 import { series } from '../../../core/values';
 import type { Rule } from '../../../model';
-import { firstSet, hasProxyUrl } from '../../../reading';
+import { firstSet, hasProxyUrl } from '../../../model/reading';
 import { SUBSCRIPTION } from '../pods';
 import type { WorkloadTopology } from '../read';
 

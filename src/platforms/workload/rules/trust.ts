@@ -1,9 +1,9 @@
-import type { ClientId } from '../../../clients';
 import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import { nameOf, type Problem } from '../../../core/documents';
 import { type Fault, series } from '../../../core/values';
 import { extend, type Rule } from '../../../model';
-import { caKey } from '../../../rules/ca-key';
+import type { ClientId } from '../../../model/clients';
+import { caKey } from '../../../model/rules/ca-key';
 import { unusedCa } from '../../shared/rules';
 import { isOurMount, isWithin, type Mount, ROOT_FOLDERS } from '../mounts';
 import { CA_FILE_VARIABLES, type Container, type WorkloadTopology } from '../read';

@@ -1,8 +1,8 @@
-import { CLIENTS } from '../../../clients';
 import type { Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../../core/environment';
 import type { Rule } from '../../../model';
-import { differingCases, firstSet, hasProxyUrl, misspelledVariables } from '../../../reading';
+import { CLIENTS } from '../../../model/clients';
+import { differingCases, firstSet, hasProxyUrl, misspelledVariables } from '../../../model/reading';
 import type { Container, WorkloadTopology } from '../read';
 
 const PAIRS = [

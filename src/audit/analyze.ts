@@ -1,0 +1,171 @@
+/** From objects to findings. */
+import { kindOf, type Manifest, placesAround } from '../core/documents';
+import { isAcknowledged } from '../core/documents/annotations';
+import { type Diagnostic, distinct, toFinding } from '../core/documents/diagnostic';
+import type { Finding } from '../core/documents/finding';
+import { type Inventory, objectsIn } from '../core/documents/inventory';
+import type { Place } from '../core/documents/manifest';
+import { parseRange } from '../core/network';
+import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
+import { isLive, type Rule, type RuleContext, type Slip, slipsOf, urlFields } from '../model';
+import { evaluateAll } from '../model/evaluate';
+import { countUnknown } from '../model/gaps';
+import { type Platform, type ReadOptions, readPlatform, type Recognized } from '../model/platform';
+import { notJudged } from '../model/rules/not-judged';
+import { unknownDestination } from '../model/rules/unknown-destination';
+import type { Topology } from '../model/topology';
+import { PLATFORMS } from '../platforms';
+import { openInventory } from './nesting';
+import { problemsOfPart } from './parts';
+import { readTopologies } from './read';
+import { KNOWN_NAMES, rulesOf } from './rules';
+
+/** Options of `checkManifests`. */
+export interface CheckOptions extends ReadOptions {
+  /**
+   * The time against which certificates are held.
+   * @default the current time
+   */
+  readonly now?: Date;
+}
+
+export function assertOptions(options: ReadOptions): void {
+  for (const platform of PLATFORMS) platform.assertOptions?.(options);
+  const wrong = options.loadBalancers?.find((range) => !parseRange(range));
+  if (wrong !== undefined)
+    throw new InputError(`The load balancer range ${quote(wrong)} is not a CIDR. Write it as 10.20.30.0/24.`);
+}
+
+/** What the audit of a generator's own output knows beyond the objects. */
+interface Generation<T extends Topology> {
+  readonly platform: Platform<T>;
+  /** What to hold against the rules in the place of what was read, if anything. */
+  audited?(topology: T): T | undefined;
+  /** It is the user's own and had a proxy already, so it is judged as `check` would. */
+  isRunning?(topology: Recognized<T>): boolean;
+  /** The prop that a place came from. */
+  propAt(place: Place, topology: T): Path;
+}
+
+export interface Analysis {
+  readonly topologies: readonly Recognized[];
+  /** What several clusters or workloads share, such as a CA, is reported once. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** How many more were acknowledged. */
+  readonly acknowledged: number;
+  /** How many routes, settings and CAs have the verdict unknown. */
+  readonly unknown: number;
+}
+
+/** It has no proxy, and nobody asked for it. */
+export function isBystander(topology: Topology, inventory: Inventory): boolean {
+  return inventory.about(topology.object).isIncidental === true && topology.settings.length === 0;
+}
+
+function problemsOf(topology: Topology, rules: readonly Rule[], context: RuleContext): Slip[] {
+  const found = rules.flatMap((rule) => {
+    if (isBystander(topology, context.inventory) && !rule.findsAbsentProxy) return [];
+    return slipsOf(rule.id, topology.isPart ? problemsOfPart(rule, topology, context) : rule.check(topology, context));
+  });
+  return [...found, ...topology.settings.flatMap(({ slips = [] }) => slips)];
+}
+
+/** By an annotation of one of the objects or of what holds it, or by a comment. */
+function hasReason(rule: string, objects: readonly Manifest[], inventory: Inventory): boolean {
+  return objects.some(
+    (object) =>
+      inventory.about(object).acknowledged?.includes(rule) === true ||
+      placesAround({ object, path: [] }).some((each) => isAcknowledged(each.object, rule)),
+  );
+}
+
+/** A dump has a uid or a status, and a manifest in Git has neither. */
+function isRunning({ object }: Topology): boolean {
+  return isLive(object) || Object.keys(mapAt(object, ['status'])).length > 0;
+}
+
+/** Their fixes supply an input, and change no setting. */
+const ABOUT_INPUT = [unknownDestination.id, notJudged.id];
+
+/** A template reaches only later machines. */
+function isInRollingSetting({ place, rule }: Slip, { settings, platform, role }: Recognized): boolean {
+  if (
+    !platform.rollsOnChange ||
+    role !== 'cluster' ||
+    /Template$|^InfraEnv$/.test(kindOf(place.object)) ||
+    ABOUT_INPUT.includes(rule)
+  )
+    return false;
+  const fields = settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)]);
+  return fields.some((field) => field.place.object === place.object && startsWith(place.path, field.place.path));
+}
+
+interface Judgement {
+  readonly open: Diagnostic[];
+  readonly accepted: Diagnostic[];
+  readonly unknown: number;
+}
+
+function judge<T extends Topology>(read: Recognized<T>, now: Date, generation?: Generation<T>): Judgement {
+  const { inventory } = read;
+  const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
+  const topology = generation?.audited ? generation.audited(read) : read;
+  if (!topology) return { open, accepted, unknown: 0 };
+  const outcomes = evaluateAll(topology);
+  const runs = generation ? generation.isRunning?.(read) === true : isRunning(read);
+  const context = { now, inventory, outcomes, generating: generation !== undefined && !runs, ...KNOWN_NAMES };
+  for (const problem of problemsOf(topology, rulesOf(read.platform), context)) {
+    const { place, rule, cannotBeAcknowledged } = problem;
+    const prop = generation && (problem.prop ?? generation.propAt(place, topology));
+    const object = place.object === read.object ? read.ref : inventory.refTo(place.object);
+    const fix =
+      runs && isInRollingSetting(problem, read)
+        ? `${problem.fix} That rolls the nodes of this running cluster.`
+        : problem.fix;
+    const isAccepted = !cannotBeAcknowledged && hasReason(rule, [topology.object, place.object], inventory);
+    (isAccepted ? accepted : open).push({ ...problem, fix, object, prop });
+  }
+  return { open, accepted, unknown: isBystander(topology, inventory) ? 0 : countUnknown(topology, outcomes) };
+}
+
+/** What is found in one cluster or workload. */
+export function diagnosticsIn(topology: Recognized, { now = new Date() }: CheckOptions): Diagnostic[] {
+  return distinct(judge(topology, now).open, 'place');
+}
+
+/** Reads the objects, and runs the rules on them. Every command and construct judges through this. */
+export function analyze<T extends Topology>(
+  inventory: Inventory,
+  options: CheckOptions,
+  generation?: Generation<T>,
+): Analysis {
+  const { now = new Date() } = options;
+  const topologies = generation
+    ? readPlatform(generation.platform, inventory, options)
+    : readTopologies(inventory, options);
+  const count = createCounter('findings');
+  const judged = (topologies as Recognized<T>[]).map((topology) => {
+    const judgement = judge(topology, now, generation);
+    if (!generation) count(judgement.open.length + judgement.accepted.length);
+    return judgement;
+  });
+  return {
+    topologies,
+    diagnostics: distinct(
+      judged.flatMap(({ open }) => open),
+      'place',
+    ),
+    acknowledged: distinct(
+      judged.flatMap(({ accepted }) => accepted),
+      'place',
+    ).length,
+    unknown: judged.reduce((sum, { unknown }) => sum + unknown, 0),
+  };
+}
+
+/** The findings for plain objects, such as parsed YAML. Lists are opened, and what is not understood is passed over. */
+export function checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Finding[] {
+  assertOptions(options);
+  const inventory = openInventory(objects.flatMap((value) => [...objectsIn(value)].map(({ object }) => object)));
+  return analyze(inventory, options).diagnostics.map(toFinding);
+}

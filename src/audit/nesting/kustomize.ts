@@ -1,0 +1,96 @@
+/** Which objects Kustomize merges: its patches, what they change, and the files of its generators. */
+import { posix } from 'node:path';
+import { kindOf, type Manifest, type Merging, nameOf, nestingOf, rootOf } from '../../core/documents';
+import { groupBy, itemPaths, listAt, startsWith, stringAt, unique, uniqueBy, valueAt } from '../../core/values';
+import { maySetProxy } from '../../model/reading';
+
+export const KUSTOMIZATION = /(^|[/\\])(kustomization\.ya?ml|Kustomization)$/;
+
+interface Patch {
+  readonly object: Manifest;
+  /** The kind and the name that it is for, as far as it says. */
+  readonly target: unknown;
+}
+
+interface Build {
+  readonly resources: ReadonlySet<Manifest>;
+  /** Its own, and those of its components. */
+  readonly patches: readonly Patch[];
+  readonly generated: readonly Manifest[];
+}
+
+function isTarget({ object, target }: Patch, resource: Manifest): boolean {
+  const [kind, name] = target
+    ? ['kind', 'name'].map((key) => stringAt(target, [key]))
+    : [kindOf(object), nameOf(object)];
+  return (!kind || kind === kindOf(resource)) && (!name || name === nameOf(resource) || /[*|(]/.test(name));
+}
+
+export function mergingsOf(
+  objects: readonly Manifest[],
+  fileOf: (object: Manifest) => string | undefined,
+): Map<Manifest, Merging> {
+  const mergings = new Map<Manifest, Merging>();
+  const pathOf = (object: Manifest): string => posix.normalize(fileOf(rootOf(object))?.replaceAll('\\', '/') ?? '');
+  const kustomizations = objects.filter((object) => !nestingOf(object) && KUSTOMIZATION.test(fileOf(object) ?? ''));
+  if (kustomizations.length === 0) return mergings;
+  const byFolder = groupBy(kustomizations, (each) => posix.dirname(pathOf(each)));
+  const byFile = groupBy(
+    objects.filter((object) => !nestingOf(object)),
+    pathOf,
+  );
+  const byHolder = groupBy(objects, (object) => nestingOf(object)?.holder.object);
+  const builds = new Map<Manifest, Build>();
+
+  const buildOf = (own: Manifest): Build => {
+    const known = builds.get(own);
+    if (known) return known;
+    // A cycle ends here.
+    builds.set(own, { resources: new Set(), patches: [], generated: [] });
+    const resolve = (name: unknown): string => posix.join(posix.dirname(pathOf(own)), String(name), '.');
+    const named = (...keys: string[]): string[] => keys.flatMap((key) => listAt(own, [key]).map(resolve));
+    const inner = (...keys: string[]): Build[] =>
+      named(...keys).flatMap((folder) => (byFolder.get(folder) ?? []).map(buildOf));
+
+    const patches = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) =>
+      itemPaths(own, [key]).flatMap((item) => {
+        const inline = (byHolder.get(own) ?? []).filter((each) => startsWith(nestingOf(each)?.holder.path ?? [], item));
+        const inFile = byFile.get(resolve(stringAt(own, [...item, 'path']) ?? stringAt(own, item))) ?? [];
+        return [...inline, ...inFile].map((object) => ({ object, target: valueAt(own, [...item, 'target']) }));
+      }),
+    );
+    const generators = ['configMapGenerator', 'secretGenerator'].flatMap((key) => listAt(own, [key]));
+    const build = {
+      resources: new Set([
+        ...named('resources', 'bases').flatMap((file) => byFile.get(file) ?? []),
+        ...inner('resources', 'bases', 'components').flatMap(({ resources }) => [...resources]),
+      ]),
+      patches: uniqueBy(
+        [...patches, ...inner('resources', 'bases', 'components').flatMap((each) => each.patches)],
+        ({ object }) => object,
+      ),
+      generated: generators
+        .flatMap((each) => [...listAt(each, ['envs']), valueAt(each, ['env'])])
+        .flatMap((name) => byFile.get(resolve(name)) ?? []),
+    };
+    builds.set(own, build);
+    return build;
+  };
+
+  const add = (object: Manifest, as: Merging['as'], others: readonly Manifest[]): unknown =>
+    mergings.set(object, {
+      as,
+      others: unique([...(mergings.get(object)?.others ?? []), ...others]).filter((each) => each !== object),
+    });
+  for (const { resources, patches, generated } of kustomizations.map(buildOf)) {
+    const proxied = patches.filter(({ object }) => maySetProxy(object));
+    for (const patch of patches) add(patch.object, 'patch', []);
+    for (const patch of proxied) {
+      const bases = [...resources].filter((resource) => isTarget(patch, resource));
+      add(patch.object, 'patch', [...bases, ...proxied.map(({ object }) => object)]);
+      for (const base of bases) add(base, 'base', [patch.object]);
+    }
+    for (const file of generated) add(file, 'env', []);
+  }
+  return mergings;
+}

@@ -1,0 +1,82 @@
+import { analyze, assertOptions, isBystander } from '../audit/analyze';
+import { atLeast, type Severity, toFinding } from '../core/documents';
+import { InputError } from '../core/values';
+import { STDIN } from '../files/disk';
+import { type Input, type InputOptions, inventoryOf } from '../files/input';
+import { withSpans } from '../files/spans';
+import { fleetsIn, readRun, refuseEmptyFolders, reportUnreadable } from '../fleet/load';
+import type { ReadOptions } from '../model';
+import { EXIT, note, print, printJson } from '../terminal';
+import { formatDiagnostics } from '../terminal/findings';
+import { isLong, wrap } from '../terminal/width';
+import { fileFindings } from './file-findings';
+import { formatGithub } from './reports/github';
+import { toSarif } from './reports/sarif';
+import { checkedNothing, type Run, summarize } from './reports/summary';
+
+interface Options extends ReadOptions, InputOptions {
+  readonly format: 'text' | 'json' | 'sarif' | 'github';
+  readonly failOn: Severity;
+  readonly fix?: boolean;
+  readonly dryRun?: boolean;
+}
+
+async function judge(input: Input, options: Options): Promise<Run> {
+  const inventory = inventoryOf(input);
+  const analysis = analyze(inventory, options);
+  const fleets = fleetsIn(input);
+  const ofFiles = fileFindings(input, analysis.topologies);
+  let diagnostics = [...withSpans(input, analysis.diagnostics), ...ofFiles.diagnostics];
+  // What is still there after --fix is beyond it.
+  if (options.fix && !options.dryRun) diagnostics = diagnostics.map((each) => ({ ...each, edits: undefined }));
+  let [inFleets, unknown] = [0, analysis.unknown];
+  for (const document of fleets) {
+    const fleet = (await import('../fleet/loaded.js')).checkFleet(document, options);
+    inFleets += fleet.clusters;
+    unknown += fleet.unknown;
+    diagnostics = diagnostics.concat(fleet.diagnostics);
+  }
+  const topologies = analysis.topologies.filter((each) => !isBystander(each, inventory));
+  return {
+    input,
+    topologies,
+    diagnostics,
+    unknown,
+    inFleets,
+    acknowledged: analysis.acknowledged + ofFiles.acknowledged,
+  };
+}
+
+function report(run: Run, { format }: Options): void {
+  const { diagnostics, input } = run;
+  if (format === 'text') {
+    const [findings, summary] = [formatDiagnostics(diagnostics, process.stdout), wrap(summarize(run))];
+    return print([...(isLong(findings) ? [...summary, ''] : []), ...findings, ...summary].join('\n'));
+  }
+  note(summarize(run));
+  const findings = diagnostics.map(toFinding);
+  if (format === 'github') print(formatGithub(findings, input.unreadable));
+  else printJson(format === 'json' ? { findings } : toSarif(findings, input.unreadable));
+}
+
+export async function run(paths: string[], options: Options): Promise<number> {
+  const { fix, dryRun, format, failOn } = options;
+  assertOptions(options);
+  if (dryRun && !fix) throw new InputError('--dry-run shows what --fix would do. Give both.');
+  if (fix && !dryRun && paths.includes(STDIN))
+    throw new InputError('--fix changes files in place, and cannot take standard input. Save it to a file first.');
+  const read = readRun(paths, options);
+  reportUnreadable(read);
+  if (read.unreadable.length + read.documents.length === 0) refuseEmptyFolders(paths);
+  const showPatch = (patch: string): unknown => (format === 'text' ? process.stdout : process.stderr).write(patch);
+  const { input, isWhole } = fix
+    ? await (await import('./fix/command.js')).fixFiles(read, options, dryRun ? showPatch : undefined)
+    : { input: read, isWhole: true };
+  const result = await judge(input, options);
+  report(result, options);
+  if (input.unreadable.length > 0 || !isWhole) return EXIT.unusable;
+  const fails =
+    result.diagnostics.some(({ severity }) => atLeast(severity, failOn)) ||
+    (failOn === 'info' && checkedNothing(result));
+  return fails ? EXIT.finding : EXIT.clean;
+}

@@ -1,0 +1,112 @@
+/** `check --fix`: mends what has one safe remedy, in memory, until nothing more can be mended. */
+import { analyze } from '../../audit/analyze';
+import { readTopologies } from '../../audit/read';
+import { type Diagnostic, type Manifest, rootOf } from '../../core/documents';
+import { groupBy, pushTo, sameJson } from '../../core/values';
+import { type Change, changesBetween } from '../../diff';
+import { withEdits } from '../../files/edits';
+import { type Input, inventoryOf, withTexts } from '../../files/input';
+import { isWrittenOut, outermostEdits } from '../../files/nested';
+import { type ObjectChange, replaceDocuments, type Source, type SourceDocument } from '../../files/source';
+import type { ReadOptions } from '../../model';
+
+/** One fix can uncover the next, as a mended separator does a missing entry. */
+const MAX_ROUNDS = 6;
+/** Each single attempt reads the whole document back. */
+const MAX_SINGLE_ATTEMPTS = 50;
+
+interface Attempt extends ObjectChange {
+  readonly document: SourceDocument;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+function attemptsFor(input: Input, diagnostics: readonly Diagnostic[]): Attempt[] {
+  const fixable = diagnostics.filter(({ edits }) => edits?.length && edits.every(({ place }) => isWrittenOut(place)));
+  const adds = ({ edits }: Diagnostic): boolean => edits?.[0]?.kind === 'add-entry';
+  const edits = fixable.flatMap((diagnostic) => (diagnostic.edits ?? []).map((edit) => ({ edit, diagnostic })));
+  return [...groupBy(edits, ({ edit }) => rootOf(edit.place.object))].flatMap(
+    ([object, all]: [Manifest, typeof edits]) => {
+      const origin = input.origins.get(object);
+      // Syntax goes first, since a mended entry may cover what seemed missing.
+      const stages = [
+        all.filter(({ diagnostic }) => !adds(diagnostic)),
+        all.filter(({ edit }) => edit.kind !== 'add-entry' || !edit.isLastResort),
+        all,
+      ];
+      for (const chosen of stages) {
+        const after = withEdits(object, outermostEdits(chosen.map(({ edit }) => edit)));
+        if (origin && !sameJson(after, withEdits(object, [])))
+          return { ...origin, after, diagnostics: [...new Set(chosen.map(({ diagnostic }) => diagnostic))] };
+      }
+      return [];
+    },
+  );
+}
+
+/** All at once, or else those that can be made without touching another object through a shared anchor. */
+function feasible(document: SourceDocument, attempts: readonly Attempt[]): { text?: string; made: readonly Attempt[] } {
+  const { format } = document.source;
+  const text = format.rewrite(document, attempts);
+  if (text !== undefined) return { text, made: attempts };
+  const made =
+    attempts.length > 1
+      ? attempts.slice(0, MAX_SINGLE_ATTEMPTS).filter((attempt) => format.rewrite(document, [attempt]) !== undefined)
+      : [];
+  return { text: made.length > 0 ? format.rewrite(document, made) : undefined, made };
+}
+
+export interface Mend {
+  /** The file as it was. */
+  readonly source: Source;
+  readonly text: string;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+interface Mended {
+  readonly mends: readonly Mend[];
+  /** The files that could be mended, but that must not be edited. */
+  readonly sealed: readonly Source[];
+}
+
+export function mend(original: Input, options: ReadOptions): Mended {
+  let input = original;
+  const texts = new Map<string, string>();
+  const mended = new Map<string, Diagnostic[]>();
+  const sealed = new Set<Source>();
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const attempts = attemptsFor(input, analyze(inventoryOf(input), options).diagnostics);
+    const replacements = new Map<Source, Map<SourceDocument, string>>();
+    for (const [document, group] of groupBy(attempts, (attempt) => attempt.document)) {
+      const { source } = document;
+      if (source.sealed) sealed.add(source);
+      const { text, made } = source.sealed ? { made: [] } : feasible(document, group);
+      if (text === undefined) continue;
+      replacements.set(source, (replacements.get(source) ?? new Map<SourceDocument, string>()).set(document, text));
+      for (const diagnostic of made.flatMap(({ diagnostics }) => diagnostics)) pushTo(mended, source.name, diagnostic);
+    }
+    if (replacements.size === 0) break;
+    for (const [{ name, text }, own] of replacements) texts.set(name, replaceDocuments(text, own));
+    input = withTexts(original, texts);
+  }
+  const mends = original.files.flatMap(({ source }) => {
+    const text = texts.get(source.name);
+    return text === undefined ? [] : { source, text, diagnostics: mended.get(source.name) ?? [] };
+  });
+  return { mends, sealed: [...sealed] };
+}
+
+/** The input after some mends, and what applying the new files does. */
+export function afterMends(
+  original: Input,
+  mends: readonly Mend[],
+  options: ReadOptions,
+): { input: Input; changes: Change[] } {
+  if (mends.length === 0) return { input: original, changes: [] };
+  const input = withTexts(original, new Map(mends.map(({ source, text }) => [source.name, text])));
+  // A name may stand in several files, and a fix keeps the objects' order, so they are paired by that.
+  const before = readTopologies(inventoryOf(original), options);
+  const changes = readTopologies(inventoryOf(input), options).flatMap((after, index) =>
+    changesBetween(before[index] ?? after, after, options),
+  );
+  return { input, changes };
+}

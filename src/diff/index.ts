@@ -1,0 +1,193 @@
+/** What changes between two sets of manifests, and what applying that does. */
+import { diagnosticsIn } from '../audit/analyze';
+import { readTopologies } from '../audit/read';
+import {
+  type Diagnostic,
+  type Finding,
+  identityOf,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  type ObjectRef,
+  refOf,
+  toFinding,
+  typeOf,
+} from '../core/documents';
+import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
+import { compareFields, type Comparison, type FieldChanges, LAST_APPLIED } from '../model';
+import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Recognized } from '../model/platform';
+import { PLATFORMS } from '../platforms';
+import { certificateChanges, entryChanges, hiddenEffects, proxyChanges, routeChanges } from './details';
+import { type Pair, pairStrays, pairTopologies, standsAlone } from './pairs';
+
+export interface Change {
+  readonly object: ObjectRef;
+  /** Present where several files have an object of that name. */
+  readonly file?: string;
+  /** The gravest of its effects. */
+  readonly impact: Impact;
+  readonly reason: string;
+  /** The pools that roll. */
+  readonly pools: readonly Pool[];
+  readonly entries: {
+    readonly added: readonly string[];
+    readonly removed: readonly string[];
+    readonly reordered: boolean;
+  };
+  /** Each URL that changes, without its login. */
+  readonly proxies: readonly {
+    readonly field: 'httpProxy' | 'httpsProxy';
+    readonly from?: string;
+    readonly to?: string;
+  }[];
+  /** What `check` finds after the change, and did not before it. */
+  readonly findings: readonly Finding[];
+  readonly routes: readonly { readonly route: string; readonly from: string; readonly to: string }[];
+  readonly certificates: Readonly<
+    Record<'added' | 'removed', readonly { readonly name: string; readonly expires: string }[]>
+  >;
+}
+
+export function impactRank(impact: Impact): number {
+  return IMPACTS.indexOf(impact);
+}
+
+const ONLY_REORDERED =
+  'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.';
+
+const NO_DETAILS = {
+  pools: [],
+  entries: { added: [], removed: [], reordered: false },
+  routes: [],
+  certificates: { added: [], removed: [] },
+  proxies: [],
+  findings: [],
+};
+
+const GONE: Effect = {
+  impact: 'deletes',
+  reason: 'It is gone from the new manifests, so whatever prunes them deletes it.',
+};
+
+const MAX_NAMES = 12;
+
+/** For the fields that no platform has taken. */
+function unknownEffects(fields: FieldChanges, isOwn: boolean): Effect[] {
+  const names = fields.rest();
+  if (names.length === 0) return [];
+  const shown = names.length > MAX_NAMES ? [...names.slice(0, MAX_NAMES), `${names.length - MAX_NAMES} more`] : names;
+  const where = isOwn ? '' : ` in the ${kindOf(fields.after)} ${nameOf(fields.after)}`;
+  return [{ impact: 'unknown', reason: `What a change of ${series(shown)}${where} does is not known.` }];
+}
+
+function verdictOf(
+  effects: readonly Effect[],
+  more: readonly string[] = [],
+): Pick<Change, 'impact' | 'reason' | 'pools'> {
+  const sorted = effects.toSorted((a, b) => impactRank(b.impact) - impactRank(a.impact));
+  const reasons = unique([...sorted.map(({ reason }) => reason), ...more]);
+  return {
+    impact: sorted[0]?.impact ?? 'none',
+    reason: reasons.join(' ') || 'The change touches nothing that rolls or restarts.',
+    pools: uniqueBy(
+      sorted.flatMap(({ pools = [] }) => pools),
+      ({ name }) => name,
+    ),
+  };
+}
+
+function newFindings(before: Recognized | undefined, after: Recognized, options: ReadOptions): Finding[] {
+  const keyOf = ({ rule, severity, message }: Diagnostic): string => `${rule} ${severity} ${message}`;
+  const known = new Set((before ? diagnosticsIn(before, options) : []).map(keyOf));
+  return uniqueBy(
+    diagnosticsIn(after, options).filter((each) => !known.has(keyOf(each))),
+    keyOf,
+  ).map(toFinding);
+}
+
+function compare(before: Recognized, after: Recognized, options: ReadOptions): Comparison {
+  const old = new Map(before.parts.map((part) => [identityOf(part), part]));
+  const parts = unique(after.parts).flatMap((part) => {
+    const previous = old.get(identityOf(part));
+    return previous ? compareFields(previous, part) : [];
+  });
+  return { before, after, options, parts, fields: compareFields(before.object, after.object) };
+}
+
+function effectsOf(comparison: Comparison): Effect[] {
+  const { before, after, fields, parts } = comparison;
+  const moved = `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`;
+  if (before.platform !== after.platform) return [{ impact: 'refused', reason: moved }];
+  const known = after.platform.effects?.(comparison) ?? [];
+  return [
+    ...known,
+    ...hiddenEffects(before, after),
+    ...[fields, ...parts].flatMap((each) => unknownEffects(each, each === fields)),
+  ];
+}
+
+/** A label or an annotation that no platform reads rolls nothing, and may still bring a finding in. */
+function isAnnotatedAnew({ before, after }: FieldChanges): boolean {
+  const ownOf = (object: Manifest): unknown =>
+    ['labels', 'annotations'].map((key) => ({ ...mapAt(object, ['metadata', key]), [LAST_APPLIED]: undefined }));
+  return !sameJson(ownOf(before), ownOf(after));
+}
+
+export function changesBetween(before: Recognized, after: Recognized, options: ReadOptions): Change[] {
+  const comparison = compare(before, after, options);
+  const effects = effectsOf(comparison);
+  const certificates = certificateChanges(before, after);
+  const [oldGaps = [], gaps = []] = [before, after].map((each) =>
+    each.gaps?.flatMap(({ fix, missing }) => (fix ? `Unknown: ${missing}` : [])),
+  );
+  // What only one side shows may have changed in any way.
+  if (after.role === 'cluster' && !sameJson(oldGaps, gaps))
+    effects.push(...[...gaps, ...oldGaps].slice(0, 1).map((reason): Effect => ({ impact: 'unknown', reason })));
+  const isFelt = effects.length + certificates.added.length + certificates.removed.length > 0;
+  if (!isFelt && ![comparison.fields, ...comparison.parts].some((each) => each.isChanged || isAnnotatedAnew(each)))
+    return [];
+  const entries = entryChanges(before, after);
+  const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
+  const verdict = verdictOf(effects, [...oldGaps, ...gaps, ...(isReordered ? [ONLY_REORDERED] : [])]);
+  const details = { entries, routes: routeChanges(before, after), certificates, proxies: proxyChanges(before, after) };
+  return [{ object: after.ref, ...verdict, ...details, findings: newFindings(before, after, options) }];
+}
+
+function changesOf({ before, after }: Pair<Recognized>, options: ReadOptions): Change[] {
+  if (before && after) return changesBetween(before, after, options);
+  if (after) {
+    const effect: Effect = standsAlone(after)
+      ? { impact: 'none', reason: 'It is new.' }
+      : { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' };
+    return [{ object: after.ref, ...effect, ...NO_DETAILS, findings: newFindings(undefined, after, options) }];
+  }
+  if (!before || before.isTemplate) return [];
+  const effect: Effect = standsAlone(before)
+    ? GONE
+    : { impact: 'unknown', reason: 'These settings are gone, and what they reached may be running.' };
+  return [{ object: before.ref, ...effect, ...NO_DETAILS }];
+}
+
+/** A pool, a template or a MachineConfig that belongs to no cluster of the input. */
+function changesOfStray({ before, after }: Pair<Manifest>, inventories: readonly Inventory[]): Change[] {
+  const object = after ?? before ?? {};
+  const ofPool = PLATFORMS.map(({ poolEffects }) => poolEffects?.[typeOf(object)]).find(Boolean);
+  if (!before) return [];
+  if (!after) return ofPool ? [{ object: refOf(object), ...GONE, ...NO_DETAILS }] : [];
+  const fields = compareFields(before, after);
+  const effects = [...(ofPool?.(fields, inventories) ?? []), ...unknownEffects(fields, true)];
+  return effects.length > 0 ? [{ object: refOf(object), ...NO_DETAILS, ...verdictOf(effects) }] : [];
+}
+
+export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
+  const [before, after] = [readTopologies(oldInventory, options), readTopologies(newInventory, options)];
+  const withFile = (changes: Change[], { file }: Pair<unknown>): Change[] =>
+    file === undefined ? changes : changes.map((each) => ({ ...each, file }));
+  return [
+    ...pairTopologies(before, after).flatMap((pair) => withFile(changesOf(pair, options), pair)),
+    ...pairStrays([oldInventory, newInventory], [...before, ...after]).flatMap((pair) =>
+      withFile(changesOfStray(pair, [oldInventory, newInventory]), pair),
+    ),
+  ];
+}

@@ -1,0 +1,117 @@
+/** What a stage means, for a destination within the cluster, at the site, on the internet, or not shown. */
+import type { Locality } from '../../core/network';
+import type { Cause } from './cause';
+import type { Stage } from './symptoms';
+
+type Causes = readonly Cause[];
+
+const always = (...causes: Causes): Record<Locality | 'unknown', Causes> => ({
+  cluster: causes,
+  site: causes,
+  internet: causes,
+  unknown: causes,
+});
+const MISSED: Causes = ['missing-no-proxy'];
+const MISSED_OR_NOT: Causes = ['missing-no-proxy', 'not-proxy'];
+
+/** The likeliest first. */
+export const CAUSES_BY_STAGE: Readonly<Record<Stage, Readonly<Record<Locality | 'unknown', Causes>>>> = {
+  'not-a-proxy': always('not-proxy'),
+  'proxy-url': always('bad-proxy-url'),
+  'proxy-scheme': always('https-scheme'),
+  'proxy-certificate': always('untrusted-ca'),
+  'proxy-dial': { ...always('proxy-unreachable'), cluster: ['proxy-unreachable', 'missing-no-proxy'] },
+  login: { ...always('login-needed'), cluster: MISSED, site: ['missing-no-proxy', 'login-needed'] },
+  refused: {
+    cluster: MISSED,
+    site: ['missing-no-proxy', 'denied-by-proxy'],
+    internet: ['denied-by-proxy', 'missing-no-proxy'],
+    unknown: ['denied-by-proxy', 'missing-no-proxy'],
+  },
+  gateway: {
+    cluster: MISSED,
+    site: MISSED,
+    internet: ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'],
+    unknown: ['missing-no-proxy', 'denied-by-proxy'],
+  },
+  proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
+  'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },
+  'unknown-authority': {
+    cluster: ['not-proxy', 'missing-no-proxy'],
+    site: ['not-proxy', 'untrusted-ca', 'missing-no-proxy'],
+    internet: ['untrusted-ca'],
+    unknown: ['untrusted-ca', 'not-proxy'],
+  },
+  'wrong-name': { ...always('not-proxy', 'denied-by-proxy'), cluster: MISSED_OR_NOT, site: MISSED_OR_NOT },
+  'odd-reply': {
+    ...always('denied-by-proxy', 'missing-no-proxy', 'not-proxy'),
+    cluster: MISSED_OR_NOT,
+    site: MISSED_OR_NOT,
+  },
+  'blob-refusal': { ...always('denied-by-proxy', 'not-proxy'), cluster: MISSED_OR_NOT, site: MISSED_OR_NOT },
+  'own-refusal': {
+    ...always('not-proxy', 'denied-by-proxy'),
+    unknown: ['not-proxy', 'denied-by-proxy', 'missing-no-proxy'],
+    cluster: MISSED_OR_NOT,
+    site: MISSED_OR_NOT,
+  },
+  'direct-dial': {
+    ...always('not-proxy'),
+    internet: ['proxy-not-used', 'not-proxy'],
+    unknown: ['proxy-not-used', 'proxy-unreachable', 'not-proxy'],
+  },
+  'cut-off': {
+    ...always('denied-by-proxy', 'proxy-not-used', 'not-proxy'),
+    cluster: MISSED_OR_NOT,
+    site: MISSED_OR_NOT,
+  },
+  'extension-api': always('not-proxy', 'missing-no-proxy'),
+  'no-join': always(...MISSED_OR_NOT),
+  'no-release-images': always('untrusted-ca', 'denied-by-proxy'),
+  timeout: {
+    cluster: MISSED_OR_NOT,
+    site: ['not-proxy', 'missing-no-proxy'],
+    internet: ['proxy-not-used', 'not-proxy'],
+    unknown: ['proxy-not-used', 'not-proxy', 'missing-no-proxy'],
+  },
+};
+
+/** What each cause is, and what to do next. `HOST` stands for the destination. */
+export const ADVICE: Readonly<Record<Cause, { readonly meaning: string; readonly next: string }>> = {
+  'missing-no-proxy': {
+    meaning: 'A call that should be direct went to the proxy.',
+    next: 'Add HOST to the noProxy list of the program that logged this. check finds what else that list lacks.',
+  },
+  'untrusted-ca': {
+    meaning: 'The proxy re-signs TLS with a CA that the client does not trust.',
+    next: "Run probe on your manifests with --url HOST, which names the issuer. Then give the proxy's CA as trustedCa.",
+  },
+  'https-scheme': {
+    meaning: "The proxy's URL starts with https://, but the proxy speaks plain HTTP.",
+    next: 'Start the URL with http://, in https_proxy too.',
+  },
+  'bad-proxy-url': {
+    meaning: "The proxy's URL is mangled by quotes, or by characters that are not escaped.",
+    next: 'Take stray quotes out, and percent-encode the login. In a systemd unit, write each % twice. check finds the place.',
+  },
+  'login-needed': {
+    meaning: 'The proxy wants a login, and got none or a wrong one.',
+    next: 'Give the proxy its credentials, and try them with probe.',
+  },
+  'denied-by-proxy': {
+    meaning: 'The call belongs with the proxy, whose policy refuses it.',
+    next: 'Ask for HOST to be allowed. allowlist and probe name all that you need in one ticket.',
+  },
+  'proxy-unreachable': {
+    meaning: 'The proxy itself cannot be resolved or dialled.',
+    next: "Check the proxy's name and port, and the firewall or NetworkPolicy on the way. Run probe from the same network.",
+  },
+  'proxy-not-used': {
+    meaning: 'A call that needs the proxy went direct.',
+    next: 'Give the program the proxy, and restart it. Pods inherit none from their node, and Java reads no variable. See that no entry covers HOST.',
+  },
+  'not-proxy': {
+    meaning: "It is not the proxy's doing.",
+    next: 'Look at HOST itself: its health, its own certificate and permissions, DNS and the firewall.',
+  },
+};

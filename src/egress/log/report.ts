@@ -1,0 +1,73 @@
+/** What a log shows: what may be the proxy's doing first, and the commonest first among those. */
+import { formatRef, formatSpan } from '../../core/documents';
+import { count, printable } from '../../core/values';
+import type { Colors } from '../../terminal';
+import { escapeMarkdown } from '../../terminal/markdown';
+import { wrap } from '../../terminal/width';
+import { ADVICE } from './causes';
+import type { ExplainedLog, ExplainedSymptom, ListVerdict } from './explain';
+import { MAX_SYMPTOMS } from './tally';
+
+function listSentence(destination: string, { object, list, goes, entry, file, line }: ListVerdict): string {
+  const where = `${list} of ${formatRef(object)}${file ? `, at ${formatSpan({ file, line })}` : ''}`;
+  if (goes === 'direct') return `${destination} goes direct${entry ? `, by the entry ${entry}` : ''} under ${where}.`;
+  return goes === 'proxy'
+    ? `${destination} goes to the proxy, as nothing covers it in ${where}.`
+    : `The way of ${destination} is not known under ${where}.`;
+}
+
+function sentencesOf({ meaning, destination = '', causes, next, lists = [] }: ExplainedSymptom): string[] {
+  return [
+    meaning,
+    ...lists.map((each) => listSentence(destination, each)),
+    ...causes.map((cause, index) => `${index === 0 ? 'Likeliest' : 'Or else'} ${cause}: ${ADVICE[cause].meaning}`),
+    `Next: ${next}`,
+  ];
+}
+
+function titleOf({ line, count: times, destination }: ExplainedSymptom): string {
+  return `Line ${line}${times > 1 ? ` and ${times - 1} more` : ''}${destination ? `, to ${destination}` : ''}`;
+}
+
+function isOfProxy({ causes }: ExplainedSymptom): boolean {
+  return causes[0] !== 'not-proxy';
+}
+
+function ordered({ symptoms }: ExplainedLog): ExplainedSymptom[] {
+  return symptoms.toSorted((a, b) => Number(isOfProxy(b)) - Number(isOfProxy(a)) || b.count - a.count);
+}
+
+function verdictOf({ symptoms, lines, unrecognised, dropped }: ExplainedLog): string {
+  const ofProxy = symptoms.filter(isOfProxy).length;
+  const more = unrecognised.count > unrecognised.lines.length ? ' and others' : '';
+  return [
+    symptoms.length === 0
+      ? `${lines === 1 ? 'The line is not' : `None of the ${lines} lines is`} recognised, so whether the proxy has a part is unknown.`
+      : `${count(symptoms.length, 'symptom')} in ${count(lines, 'line')}, of which ${ofProxy} ${ofProxy === 1 ? 'is' : 'are'} probably the proxy's doing.`,
+    symptoms.length > 0 &&
+      unrecognised.count > 0 &&
+      `Not recognised: ${count(unrecognised.count, 'line')} with an error, at ${unrecognised.lines.join(', ')}${more}.`,
+    dropped > 0 && `${count(dropped, 'line')} had symptoms past the limit of ${MAX_SYMPTOMS}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function logAsText(log: ExplainedLog, colors: Colors): string[] {
+  const blocks = ordered(log).flatMap((symptom) => [
+    '',
+    `${colors.bold(printable(titleOf(symptom)))}: ${(isOfProxy(symptom) ? colors.red : colors.green)(symptom.causes[0])}`,
+    ...sentencesOf(symptom).flatMap((sentence) => wrap(sentence, '  ', '    ')),
+  ]);
+  return [...wrap(verdictOf(log)), ...blocks];
+}
+
+export function logAsMarkdown(log: ExplainedLog): string[] {
+  const blocks = ordered(log).flatMap((symptom) => [
+    '',
+    `## ${escapeMarkdown(titleOf(symptom))}`,
+    '',
+    ...sentencesOf(symptom).map((sentence) => `- ${escapeMarkdown(sentence)}`),
+  ]);
+  return [verdictOf(log), ...blocks];
+}

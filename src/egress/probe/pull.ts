@@ -1,0 +1,159 @@
+/** A pull by the OCI distribution specification, as far as it takes to meet each of its hosts. No layer is downloaded. */
+import { type Image, joinHostPort, parseHost } from '../../core/network';
+import { listAt, numberAt, stringAt } from '../../core/values';
+import type { Cause } from '../log/cause';
+import { type Endpoint, endpointOf, type Reply, type Request } from './proxy';
+
+/** Nothing, if the request was not made or has failed, which has then been recorded. */
+export type Ask = (request: Request, what: string) => Promise<Reply | undefined>;
+
+const MAX_REDIRECTS = 5;
+const MAX_JSON = 4 * 1024 * 1024;
+const ACCEPT = [
+  'oci.image.index.v1',
+  'oci.image.manifest.v1',
+  'docker.distribution.manifest.list.v2',
+  'docker.distribution.manifest.v2',
+]
+  .map((type) => `application/vnd.${type}+json`)
+  .join(', ');
+const DIGEST = /^[a-z0-9]+:[0-9a-f]{32,128}$/;
+
+/** Ends a pull although each host has answered. The message follows "The pull stopped, as". */
+export class Stopped extends Error {
+  constructor(
+    message: string,
+    /** The host at fault, where no login would have helped. */
+    readonly blamed?: { readonly endpoint: Endpoint; readonly cause: Cause },
+  ) {
+    super(message);
+  }
+}
+
+/** The last reply, with its URL and the one that led there. */
+type Arrival = Reply & { readonly url: URL; readonly from?: URL };
+
+function urlIn(text: string, base: URL): URL {
+  const url = URL.canParse(text, base.href) ? new URL(text, base) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || !parseHost(url.hostname.replace(/\.$/, '')))
+    throw new Stopped(`${base.host} pointed to something that is no HTTP URL`);
+  return url;
+}
+
+function jsonIn({ body }: Reply): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `headersFor` is asked again at each hop, so that nothing meant for one host reaches the next. */
+export async function follow(
+  ask: Ask,
+  start: URL,
+  what: string,
+  maxBody?: number,
+  headersFor: (url: URL) => Record<string, string> = () => ({}),
+): Promise<Arrival | undefined> {
+  let url = start;
+  let from: URL | undefined;
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    const reply = await ask({ url, maxBody, headers: headersFor(url) }, what);
+    if (!reply || reply.status < 300 || reply.status > 399 || !reply.header('location'))
+      return reply && { ...reply, url, from };
+    from = url;
+    url = urlIn(reply.header('location'), url);
+  }
+  throw new Stopped(`${start.host} redirects more than ${MAX_REDIRECTS} times`);
+}
+
+async function tokenFor(ask: Ask, challenged: Arrival, repository: string): Promise<string | undefined> {
+  const challenge = challenged.header('www-authenticate');
+  const parameter = (name: string): string | undefined =>
+    new RegExp(`\\b${name}=(?:"([^"]*)"|([^\\s,]+))`, 'i').exec(challenge)?.slice(1).find(Boolean);
+  const realm = /\bbearer\b/i.test(challenge) ? parameter('realm') : undefined;
+  if (!realm) throw new Stopped(`${challenged.url.host} asks for a login`);
+  const url = urlIn(realm, challenged.url);
+  for (const [name, value] of Object.entries({
+    service: parameter('service'),
+    scope: parameter('scope') ?? `repository:${repository}:pull`,
+  }))
+    if (value) url.searchParams.set(name, value);
+  const reply = await follow(ask, url, 'the token service', MAX_JSON);
+  const token = reply && (stringAt(jsonIn(reply), ['token']) ?? stringAt(jsonIn(reply), ['access_token']));
+  if (reply && !/^[!-~]+$/.test(token ?? ''))
+    throw new Stopped(`${url.host} gives no token without a login (status ${reply.status})`);
+  return token;
+}
+
+/** The image for amd64, or else the first. */
+function chosenIn(index: unknown): string | undefined {
+  const images = listAt(index, ['manifests']);
+  return stringAt(images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64') ?? images[0], [
+    'digest',
+  ]);
+}
+
+/** Some registries hold a config themselves and redirect only for layers, so the smallest layer is asked for. */
+function blobIn(manifest: unknown): string | undefined {
+  const [layer] = listAt(manifest, ['layers']).toSorted(
+    (a, b) => (numberAt(a, ['size']) ?? 0) - (numberAt(b, ['size']) ?? 0),
+  );
+  return stringAt(layer, ['digest']) ?? stringAt(manifest, ['config', 'digest']);
+}
+
+/**
+ * A registry sends a client on for a blob only once it has let it in, so a refusal there is not for want of a login.
+ * A filter that can read the request refuses it with a status or a page of its own, or sends it to such a page.
+ */
+function assertBlob(reply: Arrival, registry: URL): void {
+  const { status, url, from, signedBy } = reply;
+  const isDowngraded = url.protocol === 'http:' && from?.protocol === 'https:' && from.host !== registry.host;
+  const isPage = status === 200 && (/html/.test(reply.header('content-type')) || isDowngraded);
+  if (!isPage && (status < 300 || url.host === registry.host)) return;
+  const isReadable = signedBy !== undefined || url.protocol === 'http:';
+  const cause = isReadable && (isPage || [403, 451].includes(status)) ? 'denied-by-proxy' : 'not-proxy';
+  const culprit = isPage && isDowngraded ? from : url;
+  throw new Stopped(
+    `${culprit.host} answered the request for a blob with ${isPage ? 'a web page' : `status ${status}`}`,
+    { endpoint: endpointOf(culprit), cause },
+  );
+}
+
+export async function walkPull(ask: Ask, registry: Endpoint, { repository, reference }: Image): Promise<void> {
+  const base = new URL(`https://${joinHostPort(registry.host, registry.port)}/v2/${repository}/`);
+  /** By the origin that asked for each. */
+  const tokens = new Map<string, string>();
+  const get = async (
+    path: string,
+    what: string,
+    headers: Record<string, string>,
+    maxBody?: number,
+  ): Promise<Arrival | undefined> => {
+    const headersFor = ({ origin }: URL): Record<string, string> =>
+      tokens.has(origin) ? { ...headers, authorization: `Bearer ${tokens.get(origin)}` } : headers;
+    let reply = await follow(ask, new URL(path, base), what, maxBody, headersFor);
+    // A registry that only redirects leaves the challenge to the next one.
+    if (reply?.status === 401 && !tokens.has(reply.url.origin) && reply.url.protocol === 'https:') {
+      const token = await tokenFor(ask, reply, repository);
+      if (token) tokens.set(reply.url.origin, token);
+      reply = token ? await follow(ask, reply.url, what, maxBody, headersFor) : undefined;
+    }
+    if (reply && path.startsWith('blobs/') && reply.status !== 401) assertBlob(reply, base);
+    if (reply && reply.status > 299)
+      throw new Stopped(`${reply.url.host} answered the request for ${what} with status ${reply.status}`);
+    return reply;
+  };
+  const manifest = (name: string): Promise<Reply | undefined> =>
+    get(`manifests/${name}`, 'a manifest', { accept: ACCEPT }, MAX_JSON);
+  const digestOf = (text: string | undefined): string => {
+    if (!text || !DIGEST.test(text)) throw new Stopped('its manifest names no layer');
+    return text;
+  };
+
+  let reply = await manifest(reference);
+  const inner = reply && chosenIn(jsonIn(reply));
+  if (inner) reply = await manifest(digestOf(inner));
+  if (reply) await get(`blobs/${digestOf(blobIn(jsonIn(reply)))}`, 'a blob', { range: 'bytes=0-0' });
+}

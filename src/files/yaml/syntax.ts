@@ -1,0 +1,147 @@
+/** The syntax tree of one object, and where the characters of its strings stand in the file. */
+import { type Document, isAlias, isMap, isNode, isScalar, type Node, type Pair, parseDocument, Scalar } from 'yaml';
+import { isMap as isJsonMap, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered, valueAt } from '../../core/values';
+import { applySplices, type SourceDocument, type Splice } from '../source';
+
+export interface Syntax {
+  readonly tree: Document;
+  /** The path from the tree's root to the object. */
+  readonly path: Path;
+  readonly text: string;
+  /** Added to an offset in `text`, it gives the offset in the document. */
+  readonly shift: number;
+}
+
+/** Up to this size a List is parsed whole, which keeps the anchors that its items share. */
+const SMALL_DOCUMENT = 256 * 1024;
+
+/** A tree takes about a hundred times its text. Past this, a finding gets the line on which its object starts. */
+const LARGEST_TREE = Math.min(MAX_BYTES / 32, MAX_VALUES / 2);
+
+const itemSpans = new WeakMap<SourceDocument, Map<string, readonly [number, number]>>();
+
+/** The tree of a whole dump would take gigabytes, so js-yaml tells where each item is, and only that is parsed. */
+function spanOf(document: SourceDocument, path: Path): readonly [number, number] | undefined {
+  let spans = itemSpans.get(document);
+  if (!spans) {
+    const starts: number[] = [];
+    const byValue = new Map<unknown, readonly [number, number]>();
+    const root = loadYaml(document.text, {
+      listener(event, { position, result }) {
+        const start = event === 'open' ? void starts.push(position) : starts.pop();
+        if (start !== undefined && starts.length < 6 && isJsonMap(result) && !byValue.has(result))
+          byValue.set(result, [start, position]);
+      },
+    });
+    const prefix = path.slice(0, -1);
+    const items = valueAt(root, prefix);
+    spans = new Map(
+      (Array.isArray(items) ? items : []).flatMap((item, index) => {
+        const span = byValue.get(item);
+        return span ? [[[...prefix, index].join('/'), span] as const] : [];
+      }),
+    );
+    itemSpans.set(document, spans);
+  }
+  return spans.get(path.join('/'));
+}
+
+let last: { document: SourceDocument; key: string; syntax: Syntax } | undefined;
+
+/** The same offsets, with each quoted string and each flow collection on one line. */
+function onSingleLines(text: string): string {
+  const starts: number[] = [];
+  const splices: Splice[] = [];
+  const lead = /(?:\s|#.*|[&!]\S*)*/y;
+  loadYaml(text, {
+    listener(event, { position: end }) {
+      if (event === 'open') return void starts.push(end);
+      lead.lastIndex = starts.pop() ?? 0;
+      const start = lead.lastIndex + (lead.exec(text)?.[0].length ?? 0);
+      const own = `"'[{`.includes(text.charAt(start)) ? text.slice(start, end).trimEnd() : '';
+      // A block map with a quoted key starts alike, but only a map's text has more after its first string.
+      if (!own.includes('\n') || !/^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[[{].*[\]}])$/s.test(own)) return;
+      while ((splices.at(-1)?.start ?? -1) >= start) splices.pop();
+      const flat = own.replace(/"(?:[^"\\]|\\.)*"|'[^']*'|\s#.*|[\r\n]/g, (part) =>
+        /^\s/.test(part) ? ' '.repeat(part.length) : part.replace(/[\r\n]/g, ' '),
+      );
+      splices.push({ start, end: start + own.length, text: flat });
+    },
+  });
+  return applySplices(text, splices);
+}
+
+/** Old Mac line ends become newlines, which moves no offset. */
+export function withNewlines(text: string): string {
+  return text.replace(/\r(?!\n)/g, '\n');
+}
+
+/** Kubernetes asks for no indentation within quotes and brackets, while this parser does. */
+export function parseTree(text: string, schema: 'core' | 'failsafe' = 'core'): Document {
+  const parse = (each: string): Document => parseDocument(each, { schema, uniqueKeys: false, prettyErrors: false });
+  const tree = parse(withNewlines(text));
+  try {
+    return tree.errors.length > 0 ? parse(onSingleLines(withNewlines(text))) : tree;
+  } catch {
+    // One item of a large List may refer to an anchor in another.
+    return tree;
+  }
+}
+
+export function syntaxOf(document: SourceDocument, path: Path): Syntax {
+  const span = path.length > 0 && document.text.length > SMALL_DOCUMENT ? spanOf(document, path) : undefined;
+  const key = span ? path.join('/') : '';
+  if (last?.document !== document || last.key !== key) {
+    const [start, end] = span ?? [0, document.text.length];
+    const body = end - start > LARGEST_TREE ? '' : document.text.slice(start, end);
+    // A block map's first key has to line up with the others.
+    const indent = span && !/^\s*\{/.test(body) ? start - document.text.lastIndexOf('\n', start - 1) - 1 : 0;
+    const text = ' '.repeat(indent) + body;
+    const tree = parseTree(text);
+    last = { document, key, syntax: { tree, text, shift: start - indent, path: [] } };
+  }
+  return { ...last.syntax, path: span ? [] : path };
+}
+
+export function resolved(node: unknown, tree: Document): Node | undefined {
+  return isAlias(node) ? node.resolve(tree) : isNode(node) ? node : undefined;
+}
+
+export function ownPair(node: unknown, key: string | number): Pair | undefined {
+  if (!isMap(node)) return undefined;
+  const keyOf = (pair: Pair): unknown => isScalar(pair.key) && String(pair.key.value);
+  // An index is worth its memory only in a large map.
+  if (node.items.length < 100) return node.items.findLast((pair) => keyOf(pair) === String(key));
+  return remembered(node, 'pairs', () => new Map(node.items.map((pair) => [keyOf(pair), pair]))).get(String(key));
+}
+
+/** No drop-in or list is this long, and lining a string up takes many times its memory. */
+const LONGEST_LINED_UP = 100_000;
+
+const ESCAPE_LENGTHS: Readonly<Record<string, number>> = { x: 4, u: 6, U: 10 };
+
+/** For each character of a string, where it starts and ends in the text. Nothing, if they cannot be lined up. */
+export function characterSpans({ value, range, type }: Scalar, text: string): [number, number][] | undefined {
+  if (typeof value !== 'string' || value.length > LONGEST_LINED_UP || !range) return undefined;
+  const isBlock = type === Scalar.BLOCK_LITERAL || type === Scalar.BLOCK_FOLDED;
+  const spans: [number, number][] = [];
+  let at = isBlock ? text.indexOf('\n', range[0]) + 1 : range[0] + (type === Scalar.PLAIN ? 0 : 1);
+  while (spans.length < value.length) {
+    const [character, wanted] = [text.charAt(at), value.charAt(spans.length)];
+    if (at >= range[1]) {
+      if (wanted !== '\n') return undefined;
+      spans.push([at, at]);
+    } else if (type === Scalar.QUOTE_DOUBLE && character === '\\') {
+      const next = text.charAt(at + 1);
+      const length = /[\r\n]/.test(next)
+        ? (/^\\\s+/.exec(text.slice(at, at + 200))?.[0].length ?? 2)
+        : (ESCAPE_LENGTHS[next] ?? 2);
+      if (!/[\r\n]/.test(next)) spans.push([at, at + length]);
+      at += length;
+    } else if (character === wanted || (wanted === ' ' && character === '\n')) {
+      spans.push([at, (at += type === Scalar.QUOTE_SINGLE && character === "'" ? 2 : 1)]);
+    } else if (/\s/.test(character)) at++;
+    else return undefined;
+  }
+  return spans;
+}

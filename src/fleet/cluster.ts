@@ -1,0 +1,122 @@
+/** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
+import {
+  about,
+  type Diagnostic,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  refusal,
+  underProp,
+} from '../core/documents';
+import { withUserinfo } from '../core/network';
+import type { CorporateProxy } from '../core/props/corporate-proxy';
+import { isMap, type Json, listAt, type Path, series, stringAt, valueAt } from '../core/values';
+import type { Origin, SourceDocument } from '../files/source';
+import { OWN_CLUSTER } from '../generate/own-cluster';
+import { acknowledgedIn } from '../model/writing';
+import { CLUSTER_KINDS } from '../platforms/generators';
+import { fileFaults, withFleetPath } from './blame';
+import { inheritedFaults, isForeignTo, layersOf } from './layers';
+import { readManifests } from './manifests';
+import type { OwnManifests } from './marks';
+import type { bundleResolver, proxyResolver } from './proxies';
+import type { FleetKind } from './schema';
+
+export interface FleetCluster {
+  readonly kind: FleetKind;
+  readonly name: string;
+  readonly namespace?: string;
+  readonly index: number;
+  /** Where its props may be written in the file, the strongest first. */
+  readonly bases: readonly Path[];
+  /** The user's own, for a `ClusterProxy`. */
+  readonly manifests: ReadonlyMap<Manifest, Origin>;
+  /** What was filled into them. */
+  readonly marks: Pick<OwnManifests, 'filled' | 'isPrivate'>;
+  /** The props of `WorkloadProxy` less the network, and where they are at fault. Only `inject` asks for them. */
+  workloads(): { props: Json & { proxy?: CorporateProxy }; diagnostics: Diagnostic[] };
+  /** As its construct takes them. */
+  readonly props: Json & { readonly proxy?: CorporateProxy };
+  /** The faults of its proxy and its CA files, which its props no longer have. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** What is put off for the clusters that run must not reach one that is added later. */
+function inheritedPostponement(file: unknown, index: number, props: Json): Diagnostic[] {
+  const corrections = listAt(props, ['postpone']).map(String);
+  const faults = corrections.filter((each) => each !== 'completion');
+  if (faults.length === 0 || valueAt(file, ['clusters', index, 'postpone']) !== undefined) return [];
+  const message = `In the defaults, ${series(faults)} would give every new cluster a fault that has been corrected.`;
+  const fix = `Take it out here, and add postpone: [${corrections.join(', ')}] to each cluster that runs with it.`;
+  return [refusal(['postpone'], message, fix)];
+}
+
+/** What all clusters of a file share. */
+export interface Context {
+  readonly document: SourceDocument;
+  readonly folder: string;
+  readonly resolve: ReturnType<typeof proxyResolver>;
+  readonly resolveBundle: ReturnType<typeof bundleResolver>;
+  workloadsOf(site: string | undefined): Json;
+}
+
+export function readCluster(context: Context, index: number, kind: FleetKind, name: string): FleetCluster {
+  const { document, folder, resolve, resolveBundle } = context;
+  const { bases, props: given, proxy, proxies } = layersOf(document.value, index, kind);
+  const resolved = proxy === undefined || proxy === false ? undefined : resolve(proxy);
+  const further = resolveBundle(given.additionalTrustedCa);
+  const reasons = acknowledgedIn(given);
+  const { manifests, ...rest } = given;
+  const own: OwnManifests =
+    kind === OWN_CLUSTER ? readManifests(manifests, folder) : { objects: new Map<Manifest, Origin>(), faults: [] };
+  const main = [...own.objects.keys()]
+    .filter((object) => kindOf(object).endsWith('Cluster'))
+    .sort((a, b) => Number(nameOf(b) === name) - Number(nameOf(a) === name))[0];
+  const located = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>
+    diagnostics.map((each) => withFleetPath(document, { bases }, each));
+  const inherited = [...inheritedFaults(proxy, proxies), ...inheritedPostponement(document.value, index, given)];
+  const workloads: FleetCluster['workloads'] = () => {
+    const { credentials: login, ...props } = context.workloadsOf(stringAt(document.value, ['clusters', index, 'site']));
+    // That login is for the proxy of the site or the fleet. A Secret's name holds none.
+    const [, , ofSite, , ofFleet] = proxies;
+    const isForAnother = isMap(login) && !login.secretName && isForeignTo(proxy, [ofSite, ofFleet]);
+    const credentials = isForAnother ? undefined : login;
+    const forPods =
+      resolved && credentials !== undefined ? resolve({ ...withoutLogins(proxy as Json), credentials }) : resolved;
+    return {
+      props: { ...props, proxy: forPods?.proxy },
+      diagnostics: fileFaults(forPods === resolved ? [] : (forPods?.faults ?? []), ['workloads']),
+    };
+  };
+  return {
+    kind,
+    name,
+    index,
+    bases,
+    workloads,
+    manifests: own.objects,
+    marks: own,
+    namespace:
+      stringAt(given, ['namespace']) ??
+      (kind === OWN_CLUSTER ? main && namespaceOf(main) : CLUSTER_KINDS[kind].defaultNamespace),
+    props: {
+      ...(kind === OWN_CLUSTER ? rest : given),
+      name,
+      proxy: resolved?.proxy,
+      additionalTrustedCa: further.bundle,
+    },
+    diagnostics: located([
+      ...underProp(['proxy'], resolved?.faults ?? []),
+      ...further.faults,
+      ...own.faults,
+      ...about({ kind, name }, inherited, reasons),
+    ]),
+  };
+}
+
+function withoutLogins(proxy: Json): Json {
+  const bare = (key: string): unknown =>
+    typeof proxy[key] === 'string' ? withUserinfo(proxy[key], undefined) : proxy[key];
+  return { ...proxy, httpProxy: bare('httpProxy'), httpsProxy: bare('httpsProxy') };
+}

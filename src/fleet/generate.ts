@@ -1,0 +1,194 @@
+/** From a fleet file to objects, with every mistake and its line. */
+import type { CheckOptions } from '../audit/analyze';
+import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
+import { atLeast, type Severity } from '../core/documents/finding';
+import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
+import { credentialsOf } from '../core/props/corporate-proxy';
+import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../core/values';
+import { byPosition, spanAt, withSpans } from '../files/spans';
+import { hasHub } from '../generate/blocks';
+import { generateCluster } from '../generate/cluster';
+import { generateHub } from '../generate/hub';
+import { generateOwnCluster, OWN_CLUSTER } from '../generate/own-cluster';
+import { generateImageSetControllerTrust } from '../generate/patch';
+import { acknowledgedIn, WRITTEN_PASSWORD } from '../model/writing';
+import { concernsHub, vcenterSecretOf } from '../platforms/generators';
+import { fileFaults, HUB, withFleetPath } from './blame';
+import type { FleetCluster } from './cluster';
+import { marksIn } from './marks';
+import type { FleetFile } from './read';
+
+export interface FleetObject {
+  readonly object: Manifest;
+  readonly yaml: string;
+  /** More than one cluster makes it. */
+  shared: boolean;
+  /** It may hold a secret, and with `ignored` nobody has agreed that Git may have it. */
+  readonly secrecy?: 'secret' | 'ignored';
+}
+
+export interface GeneratedFleet {
+  readonly clusters: readonly { readonly cluster: FleetCluster; readonly objects: readonly FleetObject[] }[];
+  readonly patch: readonly Manifest[];
+  readonly hub: readonly Manifest[];
+  readonly unknown: number;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** What the rest of the fleet makes that the user's own hub Proxy depends on. */
+function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
+  if (!hasHub([...cluster.manifests.keys()])) return [];
+  const objectsOf = ({ kind, props, manifests }: FleetCluster): readonly Manifest[] =>
+    (kind === OWN_CLUSTER ? generateOwnCluster([...manifests.keys()], props) : generateCluster(kind, props, {}))
+      .objects;
+  const patch = fleet.imageSetControllerTrust && generateImageSetControllerTrust(fleet.imageSetControllerTrust);
+  return [
+    ...fleet.clusters
+      .filter((other) => other !== cluster)
+      .flatMap((other) => remembered(other, 'for a hub', () => objectsOf(other).filter(concernsHub))),
+    ...(patch?.objects ?? []).filter(concernsHub),
+  ];
+}
+
+/** One cluster's objects, and all that is wrong with it, each at its place in the file. */
+export function generateEntry(
+  fleet: FleetFile,
+  cluster: FleetCluster,
+  options?: CheckOptions,
+): ReturnType<typeof generateOwnCluster> & Pick<FleetObject, 'secrecy'> {
+  const { kind, props, manifests } = cluster;
+  const generated =
+    kind === OWN_CLUSTER
+      ? generateOwnCluster([...manifests.keys()], props, options, neighboursOf(fleet, cluster))
+      : generateCluster(kind, props, {}, options);
+  const marks = marksIn(generated.objects, cluster.marks);
+  const reasons = acknowledgedIn(props);
+  const unset = marks.flatMap(({ variable, isSet }) => {
+    const message = `The environment variable ${variable}, which the manifests name, is not set.`;
+    return isSet ? [] : refusal(['manifests'], message, 'Set it to the secret that stood there.');
+  });
+  const isSaid = generated.diagnostics.some(
+    ({ code, severity }) => code === WRITTEN_PASSWORD.code && severity === 'error',
+  );
+  const written = marks.length > 0 && !isSaid ? [{ ...WRITTEN_PASSWORD, prop: ['manifests'] }] : [];
+  const found = [...generated.diagnostics, ...about({ kind, name: cluster.name }, [...unset, ...written], reasons)];
+  const diagnostics = [...cluster.diagnostics, ...found.map((each) => withFleetPath(fleet.document, cluster, each))];
+  const isImported = cluster.marks.isPrivate === true || marks.length > 0;
+  const holdsSecret =
+    isImported ||
+    (props.proxy && credentialsOf(props.proxy)?.kind === 'password') ||
+    [...manifests.keys()].some((object) => object.kind === 'Secret');
+  const secrecy = isImported && !reasons['private-content'] ? 'ignored' : holdsSecret ? 'secret' : undefined;
+  return { ...generated, diagnostics, secrecy };
+}
+
+export function generateFleet(
+  fleet: FleetFile,
+  options?: CheckOptions,
+  onProgress?: (done: number, total: number) => void,
+): GeneratedFleet {
+  const diagnostics = [...fleet.diagnostics];
+  let unknown = 0;
+  const names = new Map<string, FleetCluster>();
+  const made = new Map<string, FleetObject & { owner: FleetCluster }>();
+  const secretOwners = new Map<string, string>();
+  const fix = 'Give one of them another name or namespace.';
+  const refuse = ({ index }: FleetCluster, message: string): number =>
+    diagnostics.push(...fileFaults([refusal(['name'], message, fix)], ['clusters', index]));
+  const clash = (object: Manifest): string => `${formatRef(refOf(object))}, with different content.`;
+  const clusters = fleet.clusters.map((cluster, done) => {
+    onProgress?.(done, fleet.clusters.length);
+    const generated = generateEntry(fleet, cluster, options);
+    diagnostics.push(...generated.diagnostics);
+    unknown += generated.analysis?.unknown ?? 0;
+    const id = `${cluster.namespace ?? ''}/${cluster.name}`;
+    const twin = names.get(id);
+    const twice = `Two clusters are named ${quote(cluster.name)} in the same namespace`;
+    if (twin) refuse(cluster, `${twice}: this and clusters[${twin.index}].`);
+    else names.set(id, cluster);
+    for (const secret of twin ? [] : generated.objects.flatMap((object) => vcenterSecretOf(object) ?? [])) {
+      const owner = secretOwners.get(secret.id);
+      secretOwners.set(secret.id, cluster.name);
+      const shared = about(
+        { kind: cluster.kind, name: cluster.name },
+        owner ? [secret.sharedWith(owner)] : [],
+        acknowledgedIn(cluster.props),
+      );
+      diagnostics.push(...shared.map((each) => withFleetPath(fleet.document, cluster, each)));
+    }
+    const objects = (twin ? [] : generated.objects).map((object) => {
+      const own = { object, yaml: dumpObject(object), shared: false, owner: cluster, secrecy: generated.secrecy };
+      const first = made.get(identityOf(object));
+      if (!first) made.set(identityOf(object), own);
+      else if (first.yaml === own.yaml) first.shared = true;
+      else refuse(cluster, `This cluster and ${first.owner.name} both make ${clash(object)}`);
+      return first ?? own;
+    });
+    return { cluster, objects };
+  });
+
+  const patch = fleet.imageSetControllerTrust && generateImageSetControllerTrust(fleet.imageSetControllerTrust);
+  for (const each of patch?.diagnostics ?? [])
+    diagnostics.push(...fileFaults([each], each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust']));
+  const beside = (): Manifest[] => [...[...made.values()].map(({ object }) => object), ...(patch?.objects ?? [])];
+  const hub = fleet.hub && generateHub(fleet.hub, beside().filter(concernsHub), options);
+  diagnostics.push(...(hub?.diagnostics ?? []).map((each) => withFleetPath(fleet.document, HUB, each)));
+  for (const object of hub?.objects ?? []) {
+    const owner = made.get(identityOf(object))?.owner;
+    if (owner)
+      diagnostics.push(
+        ...fileFaults([
+          refusal(['hub'], `The hub and ${owner.name} both make ${formatRef(refOf(object))}.`, 'Keep one of them.'),
+        ]),
+      );
+  }
+  return {
+    clusters,
+    patch: patch?.objects ?? [],
+    hub: hub?.objects ?? [],
+    diagnostics,
+    unknown: unknown + (hub?.analysis?.unknown ?? 0),
+  };
+}
+
+/** Those from a severity up, in the order of the file. A mistake in the defaults is told once, not for each cluster. */
+export function locateInFleet(
+  { document, clusters }: FleetFile,
+  diagnostics: readonly Diagnostic[],
+  mildest: Severity,
+): Diagnostic[] {
+  const shown = distinct(
+    diagnostics.filter(({ severity }) => atLeast(severity, mildest)),
+    'fleetPath',
+  );
+  const origins = new Map(clusters.flatMap(({ manifests }) => [...manifests]));
+  const isInManifests = ({ place }: Diagnostic): boolean => place !== undefined && origins.has(place.object);
+  const inFleet = shown
+    .filter((each) => !isInManifests(each))
+    .map(({ fleetPath = [], ...each }) =>
+      each.span
+        ? each
+        : {
+            ...each,
+            message: `${formatPath(fleetPath)}: ${each.message}`,
+            span: spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials')),
+          },
+    );
+  return [...inFleet.sort(byPosition), ...withSpans({ origins }, shown.filter(isInManifests))].map((each) => ({
+    ...each,
+    edits: undefined,
+  }));
+}
+
+/** `wanted` is a name, or `namespace/name`. */
+export function findCluster({ clusters, document }: FleetFile, wanted: string): FleetCluster {
+  const full = ({ namespace, name }: FleetCluster): string => `${namespace ?? ''}/${name}`;
+  const found = clusters.filter((cluster) => cluster.name === wanted || full(cluster) === wanted);
+  if (found[0] && found.length === 1) return found[0];
+  const names = clusters.map(({ name }) => name);
+  const problem =
+    found.length > 1
+      ? `has ${count(found.length, 'cluster')} named ${quote(wanted)}. Use one of ${found.map(full).join(', ')}.`
+      : `has no cluster ${quote(wanted)}. ${names.length > 0 ? suggest(wanted, names).slice(0, 300) : 'Add it.'}`;
+  throw new InputError(`${document.source.name} ${problem}`);
+}

@@ -1,0 +1,77 @@
+/** The user's own manifests of a fleet file's `ClusterProxy`. */
+import { isAbsolute, sep } from 'node:path';
+import { formatSpan, kindOf, type Manifest, objectsIn, refusal, underProp } from '../core/documents';
+import { parseProps } from '../core/props/parse-props';
+import { asKubernetesReads, InputError, valueAt } from '../core/values';
+import { type Input, inputOf, readInput } from '../files/input';
+import { isSynthOutput } from '../files/output-folder';
+import type { Origin } from '../files/source';
+import { yaml } from '../files/yaml';
+import { type OwnManifests, withMarksFilled } from './marks';
+import { pathsSchema } from './schema';
+
+export function refuseEncrypted(objects: Iterable<readonly [Manifest, Origin]>): void {
+  for (const [, { document }] of objects)
+    if (valueAt(document.value, ['sops', 'mac']))
+      throw new InputError(
+        `${document.source.name} is encrypted with SOPS, and a copy could not be decrypted. Give what sops decrypt makes of it.`,
+      );
+}
+
+/** The objects of an input as Kubernetes would take them. */
+export function objectsToWrite({ documents }: Input): Map<Manifest, Origin> {
+  return new Map(
+    documents.flatMap((document) => {
+      const value = document.source.format === yaml ? asKubernetesReads(document.text, document.value) : undefined;
+      return [...objectsIn(value)].flatMap(({ object, path }) =>
+        kindOf(object) && object.apiVersion ? [[object, { document, path }] as const] : [],
+      );
+    }),
+  );
+}
+
+/** A folder of manifests may hold the output that is made from them. */
+function withoutOutput(input: Input): Input {
+  const own = input.files.filter(({ source }) => !source.inFolder || !isSynthOutput(source.name, source.text));
+  return own.some(({ documents }) => documents.some(({ value }) => valueAt(value, ['kind'])))
+    ? inputOf(own, input.unreadable)
+    : input;
+}
+
+export function readManifests(given: unknown, folder: string): OwnManifests {
+  const prop = ['manifests'];
+  const parsed = parseProps(pathsSchema, given);
+  if (parsed.props === undefined) {
+    const missing = refusal(
+      prop,
+      'This is required, but missing.',
+      "Give the path of the cluster's manifests, relative to this file.",
+    );
+    return { objects: new Map(), faults: given == null ? [missing] : underProp(prop, parsed.faults) };
+  }
+  const input = withoutOutput(
+    readInput(
+      [parsed.props]
+        .flat()
+        .map((path) => (isAbsolute(path) ? path : `${folder}${sep}${path}`.replace(/^\.[\\/](?!-$)/, ''))),
+      { keepsManifests: true },
+    ),
+  );
+  const unread = input.files.flatMap(({ source, unread: why }) =>
+    why && source.format.files.test(source.name) ? `${source.name}: ${why}.` : [],
+  );
+  const faults = [
+    ...input.unreadable.map(({ span, message, fix }) => refusal(prop, `${span && formatSpan(span)}: ${message}`, fix)),
+    ...unread.map((message) => refusal(prop, message, 'Give plain manifests, such as what a template renders.')),
+  ];
+  const found = objectsToWrite(input);
+  refuseEncrypted(found);
+  const own = withMarksFilled(found, folder);
+  const { objects } = own;
+  faults.push(...own.faults);
+  if (objects.size + faults.length === 0)
+    faults.push(
+      refusal(prop, 'There is no Kubernetes object in these files.', "Give the path of the cluster's manifests."),
+    );
+  return { ...own, objects: faults.length > 0 ? new Map() : objects, faults };
+}

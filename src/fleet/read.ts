@@ -1,0 +1,205 @@
+/** From a fleet file to each cluster's props. */
+import { dirname } from 'node:path';
+import * as z from 'zod';
+import { about, type Diagnostic, refusal, underProp } from '../core/documents';
+import { parseProps } from '../core/props/parse-props';
+import { label } from '../core/props/schema';
+import {
+  entriesIn,
+  formatPath,
+  InputError,
+  isMap,
+  type Json,
+  listAt,
+  mapAt,
+  type Path,
+  quote,
+  respelledNumbers,
+  suggest,
+  valueAt,
+} from '../core/values';
+import { readInput } from '../files/input';
+import { formatUnreadable, type SourceDocument } from '../files/source';
+import { OWN_CLUSTER, ownClusterSchema } from '../generate/own-cluster';
+import { acknowledgedIn } from '../model/writing';
+import { CLUSTER_KINDS, leftoverExamples } from '../platforms/generators';
+import { fileFaults, HUB, withFleetPath } from './blame';
+import { type Context, type FleetCluster, readCluster } from './cluster';
+import { inheritedFaults, mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
+import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
+import { FLEET_KINDS, FLEET_VERSION, fleetOutlineSchema, fleetProxySchema } from './schema';
+
+export interface FleetFile {
+  readonly document: SourceDocument;
+  readonly clusters: readonly FleetCluster[];
+  readonly imageSetControllerTrust?: Json;
+  /** The props of `HubProxy`. */
+  readonly hub?: Json;
+  /** Those that belong to no single cluster. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const identity = z.looseObject({ kind: z.enum(FLEET_KINDS), name: label, site: z.string().optional() });
+
+export function readFleetDocument(path: string): SourceDocument {
+  const { documents, unreadable } = readInput([path], { takesEmpty: true });
+  if (unreadable.length > 0) throw new InputError(unreadable.map(formatUnreadable).join('\n'));
+  const [document] = documents;
+  if (document && documents.length === 1 && isMap(document.value) && document.value.apiVersion === undefined)
+    return document;
+  throw new InputError(
+    `${path}: this is no fleet file, which is one YAML document with "version: ${FLEET_VERSION}" and "clusters". Start one with: cdk8s-noproxy init fleet`,
+  );
+}
+
+/** Defaults and sites that no cluster uses are checked all the same, as far as they go. */
+function unusedFaults(file: unknown, clusters: readonly FleetCluster[]): Diagnostic[] {
+  const used = new Set(clusters.flatMap(({ bases }) => bases.slice(1).map(formatPath)));
+  const owners: Path[] = [[], ...Object.keys(mapAt(file, ['sites'])).map((name) => ['sites', name])];
+  const faultsAt = (path: Path, schema: z.ZodType, given: Json): Diagnostic[] => {
+    const faults = Object.keys(given).length > 0 ? parseProps<unknown>(schema, given).faults : [];
+    return fileFaults(
+      faults.filter(({ prop = [] }) => valueAt(given, prop) !== undefined),
+      path,
+    );
+  };
+  return owners.flatMap((owner) => [
+    ...(owner.length === 0 || used.has(formatPath(owner))
+      ? []
+      : faultsAt([...owner, 'proxy'], fleetProxySchema, mapAt(file, [...owner, 'proxy']))),
+    ...FLEET_KINDS.filter((kind) => !used.has(formatPath([...owner, 'defaults', kind]))).flatMap((kind) => {
+      const path = [...owner, 'defaults', kind];
+      const { proxy, additionalTrustedCa, ...defaults } = withoutFreeKeys(mapAt(file, path)) as Json;
+      return faultsAt(path, kind === OWN_CLUSTER ? ownClusterSchema : CLUSTER_KINDS[kind].schema, defaults);
+    }),
+  ]);
+}
+
+/** With the public roots read from their files. */
+function workloadsAt(given: Json | undefined, base: Path, folder: string, faults: Diagnostic[]): Json {
+  const files = valueAt(given, ['trust', 'publicRoots']) as string | string[] | undefined;
+  if (files === undefined) return { ...given };
+  const publicRoots = readCaFiles(files, folder, [...base, 'workloads', 'trust', 'publicRoots'], faults);
+  return { ...given, trust: { ...mapAt(given, ['trust']), publicRoots } };
+}
+
+function readHub(
+  { document, resolve, resolveBundle }: Context,
+  given: Json,
+): { props?: Json; diagnostics: Diagnostic[] } {
+  const layers = [given.proxy, valueAt(document.value, ['proxy'])];
+  const proxy = mergeProxy(layers[1], given.proxy);
+  if (!proxy)
+    return {
+      diagnostics: fileFaults([
+        refusal(['hub'], 'The hub has no proxy.', 'Give one at the top of the file, or in hub.'),
+      ]),
+    };
+  const inherited = about({ kind: 'HubProxy', name: '' }, inheritedFaults(proxy, layers), acknowledgedIn(given));
+  const [resolved, further] = [resolve(proxy), resolveBundle(given.additionalTrustedCa)];
+  return {
+    props: { ...(withoutFreeKeys(given) as Json), proxy: resolved.proxy, additionalTrustedCa: further.bundle },
+    diagnostics: [...underProp(['proxy'], resolved.faults), ...further.faults, ...inherited].map((each) =>
+      withFleetPath(document, HUB, each),
+    ),
+  };
+}
+
+function outlineOf(file: unknown): unknown {
+  const withDefaults = (owner: unknown): unknown => {
+    const own = withoutFreeKeys(owner);
+    return isMap(own) && own.defaults ? { ...own, defaults: withoutFreeKeys(own.defaults) } : own;
+  };
+  const top = withDefaults(file);
+  if (!isMap(top) || !isMap(top.sites)) return top;
+  return {
+    ...top,
+    sites: Object.fromEntries(
+      entriesIn(withoutFreeKeys(top.sites)).map(([name, site]) => [name, withDefaults(site ?? {})]),
+    ),
+  };
+}
+
+/** No schema says whether such a value is a number or a text, and it would be written as something else than was typed. */
+function ambiguousNumbers({ text, value }: SourceDocument): Diagnostic[] {
+  return respelledNumbers(text, value)
+    .filter(({ path }) => path.includes('overrides') || path.includes('variables'))
+    .map(({ path, typed, read }) =>
+      refusal(
+        path,
+        `YAML reads ${typed} as the number ${read}.`,
+        `Put it in quotes, or write ${read} if that is meant.`,
+      ),
+    );
+}
+
+export function parseFleet(document: SourceDocument): FleetFile {
+  const file = document.value;
+  const version = valueAt(file, ['version']);
+  if (typeof version === 'number' && version > FLEET_VERSION) {
+    const message = `This file has version ${version}, and this release reads up to ${FLEET_VERSION}.`;
+    return {
+      document,
+      clusters: [],
+      diagnostics: fileFaults([refusal(['version'], message, 'Upgrade cdk8s-noproxy.')]),
+    };
+  }
+
+  const folder = dirname(document.source.name);
+  const given = outlineOf(file);
+  const { props: outline, faults: found } = parseProps(fleetOutlineSchema, given, {
+    version: FLEET_VERSION,
+    clusters: [],
+  });
+  const faults = [...found, ...ambiguousNumbers(document)];
+  const fleetWorkloads = workloadsAt(outline?.workloads, [], folder, faults);
+  const siteWorkloads = new Map(
+    Object.entries(outline?.sites ?? {}).map(([name, site]) => [
+      name,
+      workloadsOf(fleetWorkloads, workloadsAt(site.workloads, ['sites', name], folder, faults), site.proxy),
+    ]),
+  );
+  const resolve = proxyResolver(folder);
+  const context: Context = {
+    document,
+    folder,
+    resolve,
+    resolveBundle: bundleResolver(folder),
+    workloadsOf: (site = '') => siteWorkloads.get(site) ?? fleetWorkloads,
+  };
+  const sites = Object.keys(mapAt(given, ['sites']));
+  const clusters = listAt(file, ['clusters']).flatMap((item, index) => {
+    const identified = parseProps(identity, item);
+    faults.push(...underProp(['clusters', index], identified.faults));
+    const site = identified.props?.site;
+    if (site !== undefined && !sites.includes(site))
+      faults.push(
+        refusal(
+          ['clusters', index, 'site'],
+          `There is no site ${quote(site)}.`,
+          sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
+        ),
+      );
+    const kind = FLEET_KINDS.find((known) => known === valueAt(item, ['kind']));
+    return kind ? readCluster(context, index, kind, identified.props?.name ?? `unnamed-${index}`) : [];
+  });
+
+  const trust = outline?.imageSetControllerTrust;
+  const trustProxy = trust && outline.proxy ? resolve(outline.proxy) : undefined;
+  if (trust && !outline.proxy)
+    faults.push(refusal(['imageSetControllerTrust'], 'The fleet has no proxy.', 'Give one at the top of the file.'));
+  const hub = outline?.hub && readHub(context, outline.hub);
+  return {
+    document,
+    clusters,
+    hub: hub?.props,
+    imageSetControllerTrust: trustProxy && { ...(isMap(trust) ? trust : {}), proxy: trustProxy.proxy },
+    diagnostics: [
+      ...fileFaults(faults),
+      ...fileFaults(trustProxy?.faults ?? [], ['proxy']),
+      ...(hub?.diagnostics ?? []),
+      ...unusedFaults(given, clusters),
+      ...leftoverExamples(document.source.name, document.source.text),
+    ],
+  };
+}

@@ -1,0 +1,117 @@
+/** The keys of a fleet file. A cluster's are its construct's props; only what a file cannot hold is said differently. */
+import * as z from 'zod';
+import {
+  corporateProxyShape,
+  passwordCredentials,
+  placeholderCredentials,
+  secretCredentials,
+} from '../core/props/corporate-proxy';
+import * as s from '../core/props/schema';
+import { OWN_CLUSTER } from '../generate/own-cluster';
+import {
+  addingTrust,
+  CLUSTER_KIND_NAMES,
+  imageSetControllerShape,
+  injectedTrust,
+  replacingTrust,
+  workloadShape,
+} from '../platforms/generators';
+
+export const FLEET_VERSION = 1;
+
+export const pathsSchema = z.union([s.text, z.array(s.text).min(1)]);
+
+export const fleetProxySchema = z.strictObject({
+  ...corporateProxyShape,
+  /**
+   * The CA of a proxy that re-signs TLS: one path or a list, relative to this file, or `{ existing: name }` for an
+   * object that you keep yourself. In a cluster, `false` drops the fleet's.
+   * @default the proxy passes TLS through
+   */
+  trustedCa: z
+    .union([s.text, z.array(s.text).min(1), z.strictObject({ existing: s.objectName }), z.literal(false)])
+    .optional(),
+  /**
+   * The proxy's login. In a cluster, `false` drops the fleet's.
+   * @default none
+   */
+  credentials: z
+    .union([
+      z.strictObject({
+        ...passwordCredentials.pick({ username: true }).shape,
+        /** The environment variable that holds the password. The password reaches the output, which `acknowledge` must allow. */
+        passwordEnv: z.string().min(1),
+      }),
+      z.strictObject({
+        /** The environment variable that holds the whole login as it stands before the `@` of a URL, such as a key and a colon. */
+        loginEnv: z.string().min(1),
+      }),
+      secretCredentials,
+      placeholderCredentials,
+      z.literal(false),
+    ])
+    .optional(),
+});
+
+const fleetWorkloadsSchema = z.strictObject({
+  ...workloadShape,
+  /**
+   * The login for pods, in the place of the proxy's own. They can take it from a Secret where the platform cannot.
+   * @default the proxy's
+   */
+  credentials: fleetProxySchema.shape.credentials,
+  /**
+   * How the containers come to trust the proxy's CA.
+   * @default { mode: 'add' }
+   */
+  trust: z
+    .discriminatedUnion('mode', [
+      addingTrust,
+      z.strictObject({
+        ...replacingTrust.shape,
+        /** The files with the public roots, relative to this file. They are joined with the proxy's CA. */
+        publicRoots: pathsSchema.optional(),
+      }),
+      injectedTrust,
+    ])
+    .optional(),
+});
+
+export const fleetShape = {
+  /** The version of this format. */
+  version: z.literal(FLEET_VERSION),
+  /**
+   * Also writes the patch that makes the multicluster engine's image set controller trust the proxy.
+   * @default false
+   */
+  imageSetControllerTrust: z.union([z.boolean(), z.strictObject(imageSetControllerShape)]).optional(),
+  /**
+   * How `inject` configures workloads.
+   * @default as `WorkloadProxy` does
+   */
+  workloads: fleetWorkloadsSchema.optional(),
+};
+
+export const FLEET_KINDS = [...CLUSTER_KIND_NAMES, OWN_CLUSTER] as const;
+export type FleetKind = (typeof FLEET_KINDS)[number];
+
+const defaults = z.strictObject(Object.fromEntries(FLEET_KINDS.map((kind) => [kind, s.anyMap.optional()]))).optional();
+
+/** The outline only: proxies and clusters are checked once they have been merged with their defaults. */
+export const fleetOutlineSchema = z.strictObject({
+  ...fleetShape,
+  proxy: s.anyMap.optional(),
+  hub: s.anyMap.optional(),
+  defaults,
+  sites: z
+    .record(
+      z.string(),
+      z.strictObject({
+        proxy: z.union([s.anyMap, z.literal(false)]).optional(),
+        defaults,
+        workloads: fleetShape.workloads,
+      }),
+    )
+    .optional(),
+  clusters: z.array(z.unknown()),
+});

@@ -1,0 +1,87 @@
+/** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
+import { type Analysis, analyze, type CheckOptions } from '../audit/analyze';
+import { explainEntries } from '../audit/entry-reasons';
+import {
+  about,
+  createInventory,
+  type Diagnostic,
+  errorsIn,
+  type Manifest,
+  refusal,
+  untilAcknowledged,
+} from '../core/documents';
+import { isProxied, lazyList, type NoProxyList, type Recognized, type Topology } from '../model';
+import {
+  type ClusterKind,
+  type CommonProps,
+  passwordRefusal,
+  type ProxyRequest,
+  withoutCaRefusal,
+} from '../model/writing';
+import { propAt } from './blame';
+
+/** No rule can miss what is not there, so this is held against the props. */
+function lostSettings(topology: Topology, request: ProxyRequest): Diagnostic[] {
+  const fix = 'Remove the patch or override that takes it out.';
+  if (!isProxied(topology))
+    return [refusal(['proxy'], 'The final manifests hold no proxy, so the nodes cannot pull images.', fix)];
+  const wantsCa = request.certificates.length > 0 || request.existingCaName !== undefined;
+  return wantsCa && topology.trust.length === 0
+    ? [refusal(['proxy', 'trustedCa'], "The final manifests do not trust the proxy's CA.", fix)]
+    : [];
+}
+
+/** What is unsafe stops a generator, unless a running cluster has it already. */
+export function refuseUnsafe(
+  diagnostics: readonly Diagnostic[],
+  isInherited: (diagnostic: Diagnostic) => boolean = () => false,
+): Diagnostic[] {
+  return diagnostics.map((each) =>
+    each.isUnsafe && each.severity !== 'error' && !isInherited(each) ? untilAcknowledged(each) : each,
+  );
+}
+
+/** The user's own entries stand in no manifest, but a pinned or patched list has to cover them too. */
+function withOwnRoutes(topology: Topology, { ownRoutes }: ProxyRequest): Topology {
+  return {
+    ...topology,
+    settings: topology.settings.map((setting) => ({ ...setting, routes: [...setting.routes, ...ownRoutes] })),
+  };
+}
+
+/**
+ * Runs the rules on finished objects. `earlier` is what was said while they were made, and the networks of `props` are
+ * as the user wrote them, for their paths.
+ */
+export function auditClusters(
+  kind: Pick<ClusterKind, 'platform' | 'propsByField'>,
+  objects: readonly Manifest[],
+  props: CommonProps,
+  request: ProxyRequest | undefined,
+  earlier: readonly Diagnostic[],
+  options: CheckOptions = {},
+  isRunning?: (topology: Recognized) => boolean,
+): Analysis {
+  const analysis = analyze(createInventory(objects), options, {
+    platform: kind.platform,
+    isRunning,
+    audited: (topology) => (request ? withOwnRoutes(topology, request) : topology),
+    propAt: (place, topology) => propAt(place, topology, props, kind),
+  });
+  // After a refusal it is no news that the proxy was not written.
+  const refused = errorsIn(earlier).length > 0;
+  const own = analysis.topologies.flatMap((topology) => {
+    const found = request
+      ? [...passwordRefusal(request), ...withoutCaRefusal(request), ...(refused ? [] : lostSettings(topology, request))]
+      : [];
+    return about(topology.ref, found, props.acknowledge);
+  });
+  return { ...analysis, diagnostics: [...own, ...analysis.diagnostics] };
+}
+
+export function explainedListOf(topology: Topology | undefined, request: ProxyRequest | undefined): NoProxyList {
+  const text = topology?.settings[0]?.noProxy.text ?? '';
+  return lazyList(text, () =>
+    explainEntries(text, [...(topology?.routes ?? []), ...(request?.ownRoutes ?? [])], topology),
+  );
+}

@@ -1,0 +1,161 @@
+/** The proxy step for objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
+import type { Analysis, CheckOptions } from '../audit/analyze';
+import {
+  about,
+  ANNOTATIONS,
+  type Diagnostic,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  typeOf,
+} from '../core/documents';
+import { hostIn } from '../core/network';
+import { setAt, unique } from '../core/values';
+import { entriesOf, type Platform, readPlatform, type Recognized, type Route, type Topology, withRole } from '../model';
+import { coverageBy } from '../model/clients/coverage';
+import {
+  type AnnotatedProp,
+  type BlockKind,
+  type CommonProps,
+  type Generated,
+  listFor,
+  NOTHING,
+  type ProxyRequest,
+  secretCredentialsRefusal,
+  urlsFor,
+  worksAlready,
+} from '../model/writing';
+import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
+import { auditClusters } from './audit';
+import { recordBeside } from './inputs';
+
+type BlockProps = Pick<CommonProps, 'network' | 'registryMirrors' | 'acknowledge'> & {
+  readonly managementAppsDomain?: string;
+};
+
+interface Block {
+  readonly kind: BlockKind;
+  readonly topology: Recognized;
+}
+
+export function readBlocks(inventory: Inventory): Block[] {
+  const present = BLOCK_KINDS.filter(({ type }) => inventory.ofType(type).length > 0);
+  return present.flatMap((kind) => readPlatform(only(kind), inventory).map((topology) => ({ kind, topology })));
+}
+
+/** Whether one of some objects is a hub's Proxy, whose list depends on hosted clusters that may be elsewhere. */
+export function hasHub(objects: readonly Manifest[]): boolean {
+  return objects.some((object) => BLOCK_KINDS.some(({ type, serves }) => serves === 'hub' && type === typeOf(object)));
+}
+
+/** A kind's platform, as if it read nothing else. */
+function only({ platform, type }: BlockKind): Platform {
+  return {
+    ...platform,
+    readers: Object.fromEntries(Object.entries(platform.readers).filter(([read]) => read === type)),
+  };
+}
+
+/** Agents run in the cluster that their namespace is named after, and a configuration elsewhere may serve any. */
+function servicesOfAgents({ object }: Topology, clusters: readonly Topology[]): string[] {
+  const named = clusters.filter((cluster) =>
+    [nameOf(cluster.object), namespaceOf(cluster.object)].includes(namespaceOf(object) ?? ''),
+  );
+  return unique(
+    (named.length > 0 ? named : clusters).flatMap(({ networks }) => withRole(networks, 'services')[0]?.cidr.text ?? []),
+  );
+}
+
+/** A site's networks are those of its clusters, and not of the hub. */
+function inputsOf({ kind, topology }: Block, props: BlockProps, clusters: readonly Topology[]): AnnotatedProp[] {
+  const { network = {}, registryMirrors = [], managementAppsDomain } = props;
+  const hub: AnnotatedProp = [MANAGEMENT_ANNOTATION, ['managementAppsDomain'], managementAppsDomain];
+  const mirrors: AnnotatedProp = [
+    ANNOTATIONS.registryMirrors,
+    ['registryMirrors'],
+    unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])),
+  ];
+  switch (kind.serves) {
+    case 'hub':
+      return [hub, mirrors, [ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'], network.loadBalancers]];
+    case 'cluster':
+      return [hub, mirrors];
+    case 'hosts':
+      return [hub, mirrors, [ANNOTATIONS.machines, ['network', 'machines'], network.machines]];
+    case 'agents': {
+      const services = network.services ?? (topology.networks.length > 0 ? [] : servicesOfAgents(topology, clusters));
+      return [hub, [ANNOTATIONS.services, ['network', 'services'], services.join(',')]];
+    }
+  }
+}
+
+/** Each change of a hub's list reboots its nodes, so a domain of the user's own stands for all the hosts below it. */
+function notCoveredBy({ ownRoutes }: ProxyRequest, routes: readonly Route[]): Route[] {
+  const cover = coverageBy('go', entriesOf(ownRoutes).join(','));
+  return routes.filter(({ destination }) => cover(destination).entry === undefined);
+}
+
+function writeBlock({ kind, topology }: Block, request: ProxyRequest): Generated {
+  const { object, routes, settings } = topology;
+  const [httpProxy, httpsProxy] = urlsFor(settings[0], request);
+  const noProxy = listFor(settings[0], kind.serves === 'hub' ? notCoveredBy(request, routes) : routes, request);
+  for (const [key, value] of Object.entries({ httpProxy, httpsProxy, noProxy }))
+    if (value) setAt(object, [...kind.path, key], value);
+  kind.enable?.(object);
+  const { objects, diagnostics } = kind.trust(topology, request);
+  return { objects, diagnostics: [...secretCredentialsRefusal(request, `The kind ${kindOf(object)}`), ...diagnostics] };
+}
+
+/** Changes the objects in place. `clusters` are those that the same step has configured, and that a pinned list is then for. */
+export function configureBlocks(
+  inventory: Inventory,
+  props: BlockProps,
+  request: ProxyRequest,
+  clusters: readonly Topology[],
+): (Generated & { topology: Recognized })[] {
+  const found = readBlocks(inventory);
+  const installed = [
+    ...clusters,
+    ...found.filter(({ kind }) => kind.serves === 'cluster').map(({ topology }) => topology),
+  ];
+  const recorded = found.map((block) =>
+    recordBeside(block.topology.object, inputsOf(block, props, installed), props.acknowledge),
+  );
+  return readBlocks(inventory).map((block, index) => {
+    const { kind, topology } = block;
+    const isPinned = installed.length > 0 ? kind.serves === 'cluster' : found.length === 1 || kind.serves === 'hub';
+    const own = isPinned ? request : { ...request, pinnedNoProxy: undefined };
+    const isLeft = request.postponed.includes('completion') && worksAlready(topology, own);
+    const { objects, diagnostics } = isLeft ? NOTHING : writeBlock(block, own);
+    return {
+      topology,
+      objects,
+      diagnostics: about(topology.ref, [...(recorded[index] ?? []), ...diagnostics], props.acknowledge),
+    };
+  });
+}
+
+/** An analysis for each kind that is there. One that cannot take the CA has said so itself. */
+export function auditBlocks(
+  objects: readonly Manifest[],
+  props: BlockProps,
+  request: ProxyRequest | undefined,
+  earlier: readonly Diagnostic[],
+  options?: CheckOptions,
+  isRunning?: (topology: Recognized) => boolean,
+): Analysis[] {
+  const types = new Set(objects.map(typeOf));
+  return BLOCK_KINDS.filter(({ type }) => types.has(type)).map((kind) =>
+    auditClusters(
+      { platform: only(kind), propsByField: [] },
+      objects,
+      props,
+      request && { ...request, certificates: [], existingCaName: undefined },
+      earlier,
+      options,
+      isRunning,
+    ),
+  );
+}

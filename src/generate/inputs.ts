@@ -1,0 +1,71 @@
+/** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
+import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents/annotations';
+import { type Diagnostic, leftAlone } from '../core/documents/diagnostic';
+import type { Manifest } from '../core/documents/manifest';
+import { hostIn, parseRange, splitEntries } from '../core/network';
+import { quote, unique } from '../core/values';
+import { type Addresses, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
+import type { AnnotatedProp, ClusterKind, CommonProps } from '../model/writing';
+
+const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
+
+/** The annotation of each input that the manifests do not show, and the prop that it comes from. */
+function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: CommonProps): AnnotatedProp[] {
+  const { network = {}, apiServer = {}, registryMirrors = [] } = props;
+  const unseen = ROLES.filter((role) => {
+    const shown = withRole(networks, role)
+      .filter(isInSpec)
+      .map(({ cidr }) => cidr.text);
+    return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
+  });
+  const mirrors = unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? []));
+  const showsDomain = serviceDomain?.value === network.serviceDomain;
+  const showsApiHost = apiHost !== undefined && isInSpec(apiHost);
+  return [
+    // The first service network holds the API server's address, so its order stays.
+    ...unseen.map((role): AnnotatedProp => [
+      ANNOTATIONS[role],
+      ['network', role],
+      role === 'services' ? network[role]?.join(',') : network[role],
+    ]),
+    [ANNOTATIONS.serviceDomain, ['network', 'serviceDomain'], showsDomain ? undefined : network.serviceDomain],
+    [ANNOTATIONS.apiHost, ['apiServer', 'host'], showsApiHost ? undefined : apiServer.host],
+    [ANNOTATIONS.registryMirrors, ['registryMirrors'], mirrors],
+  ];
+}
+
+/** Writes down a construct's inputs that its manifests do not show, for the readers to take up. */
+export function recordInputs(kind: ClusterKind, object: Manifest, addresses: Addresses, props: CommonProps): void {
+  for (const [key, , value] of [...inputsOf(addresses, props), ...(kind.annotatedProps?.(props, true) ?? [])]) {
+    if (key !== ANNOTATIONS.apiHost || !addresses.apiHost) annotate(object, key, value);
+  }
+  acknowledge(object, props.acknowledge);
+}
+
+/** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
+export function recordBesideOwn(kind: ClusterKind, topology: Topology, props: CommonProps): Diagnostic[] {
+  return recordBeside(
+    topology.object,
+    [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])],
+    props.acknowledge,
+  );
+}
+
+export function recordBeside(
+  object: Manifest,
+  inputs: readonly AnnotatedProp[],
+  reasons: CommonProps['acknowledge'] = {},
+): Diagnostic[] {
+  acknowledge(object, Object.fromEntries(Object.entries(reasons).filter(([rule]) => !isAcknowledged(object, rule))));
+  return inputs.flatMap(([key, prop, value = []]) => {
+    const own = annotationItems(object, key).map((item) => item.value);
+    const given = splitEntries(value);
+    if (given.every((item) => own.includes(item))) return [];
+    if (own.length === 0 || typeof value !== 'string') {
+      annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
+      return [];
+    }
+    const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
+    return leftAlone(prop, message, 'Remove the annotation if the prop is right, or else acknowledge this.');
+  });
+}

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { formatRef, kindOf } from '../core/documents';
+import { count, groupBy, InputError, printable, quote, series, shellQuoted, unique } from '../core/values';
+import type { Change } from '../diff';
+import { holdingSignals } from '../files/atomic';
+import { type InputOptions, readInput } from '../files/input';
+import { reportUnreadable } from '../fleet/load';
+import { PRIVATE_FOLDER } from '../fleet/marks';
+import { EXIT, note } from '../terminal';
+import { importClusters, type Imported, writeImported } from '.';
+
+const MAX_SHOWN = 10;
+
+function section(title: string, lines: readonly string[]): string[] {
+  const more = lines.length > MAX_SHOWN ? [`and ${lines.length - MAX_SHOWN} more`] : [];
+  return lines.length === 0
+    ? []
+    : ['', title, ...[...lines.slice(0, MAX_SHOWN), ...more].map((line) => `  ${printable(line)}`)];
+}
+
+function describeMend({ object, impact, entries, certificates }: Change): string {
+  const added = [...entries.added, ...certificates.added.map(({ name }) => `the certificate ${quote(name)}`)];
+  return `${formatRef(object)}: ${impact}${added.length > 0 ? `, to add ${series(added)}` : ''}`;
+}
+
+function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Imported, out: string): string[] {
+  const fleet = join(out, 'fleet.yaml');
+  const mends = clusters.flatMap(({ mend }) => mend ?? []);
+  const kinds = [...groupBy(leftOut, kindOf)].map(([kind, { length }]) => `${length} ${kind}`);
+  return [
+    `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${mends.length === 0 && clusters.every(({ errors }) => errors.length === 0) ? ' synth rolls none of them.' : ''}`,
+    // Each is named, however many they are, as each is a rollout.
+    ...(mends.length > 0
+      ? [
+          '',
+          'synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:',
+          ...mends.map((each) => `  ${printable(describeMend(each))}`),
+        ]
+      : []),
+    ...section(
+      'synth refuses these until they are mended or acknowledged:',
+      clusters.flatMap(({ ref, errors }) =>
+        unique(errors.map(({ rule, message }) => `${formatRef(ref)} [${rule}]: ${message}`)),
+      ),
+    ),
+    ...section(
+      'These have proxy: false, so synth changes nothing of their proxy:',
+      clusters.flatMap(({ ref, unmanaged }) => (unmanaged ? `${formatRef(ref)}: ${unmanaged}.` : [])),
+    ),
+    ...[...groupBy(lacks, ({ command }) => command)].flatMap(([command, own]) =>
+      section(
+        `The input lacks these. Import again, with the output of: ${command}`,
+        own.map(({ what }) => what),
+      ),
+    ),
+    ...section(
+      "The proxy's login is left to these environment variables. Any other value than today's rolls the nodes:",
+      [...variables].map(([name, what]) => `${name}: ${what}`),
+    ),
+    ...(variables.size > 0
+      ? [
+          '',
+          "synth would write that login into its output, so it stops until you choose. Change credentials to { placeholder } and run diff, or add acknowledge: { 'exposed-credentials': 'the reason' } to the cluster.",
+        ]
+      : []),
+    // Each is named, as each is a file that a fresh clone lacks.
+    ...(privateTexts.length > 0
+      ? [
+          '',
+          `These are not known to be free of secrets, so they are in ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so keep it as you would a secret:`,
+          ...privateTexts.map(({ file, from }) => `  ${printable(`${file}: ${from}`)}`),
+        ]
+      : []),
+    ...(kinds.length > 0
+      ? ['', `Left out, as they are Secrets or no cluster names them: ${series(kinds)}. Keep them from being pruned.`]
+      : []),
+    '',
+    `Next: cdk8s-noproxy synth ${/^[\w./-]+$/.test(fleet) ? fleet : shellQuoted(fleet)} --out dist`,
+    'Then compare your input with dist, using cdk8s-noproxy diff, before you apply it.',
+  ];
+}
+
+export async function run(paths: string[], { out, exclude }: InputOptions & { out: string }): Promise<number> {
+  const input = readInput(paths, { exclude, keepsManifests: true });
+  reportUnreadable(input);
+  if (input.unreadable.length > 0) throw new InputError('Nothing was written, as some input could not be read.');
+  const imported = await importClusters(input);
+  await holdingSignals(() => writeImported(out, imported.files));
+  note(reportOf(imported, out).join('\n'));
+  return EXIT.clean;
+}

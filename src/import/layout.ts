@@ -1,0 +1,138 @@
+/** The files that `import` writes: a fleet file that says each thing once, the CAs, and each cluster's manifests. */
+import { toPem } from '../core/certificates';
+import type { Manifest } from '../core/documents';
+import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../core/network';
+import { dumpObject, dumpYaml, groupBy, type Json, unique, withoutNulls } from '../core/values';
+import { FLEET_VERSION } from '../fleet/schema';
+import { OWN_CLUSTER } from '../generate/own-cluster';
+import type { FoundProxy, ImportedCluster } from './cluster';
+
+const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fleet.schema.json
+# Each cluster keeps its own list. An entry that you add here, or to a cluster's additionalNoProxy, is added to that
+# list if it is not covered, which rolls the cluster's nodes. Run cdk8s-noproxy diff before you apply.
+`;
+
+/** Gives each a name that no earlier one has. */
+function namer(): (...wishes: string[]) => string {
+  const taken = new Set<string>();
+  return (...wishes) => {
+    let name = wishes.find((wish) => !taken.has(wish));
+    for (let number = 2; name === undefined; number++)
+      name = taken.has(`${wishes[0]}-${number}`) ? undefined : `${wishes[0]}-${number}`;
+    taken.add(name);
+    return name;
+  };
+}
+
+function asLabel(text: string): string {
+  return (
+    text
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, '-')
+      .slice(0, 63)
+      .replace(/^-|-$/g, '') || 'unnamed'
+  );
+}
+
+function sharedEntries(lists: readonly (readonly string[])[]): string[] {
+  const [first = [], ...others] = lists;
+  return sortEntries(unique(first).filter((entry) => others.every((list) => list.includes(entry))));
+}
+
+function commonest<T>(items: readonly T[]): T | undefined {
+  return [...groupBy(items, (item) => item).values()].sort((a, b) => b.length - a.length)[0]?.[0];
+}
+
+/** The first label in which a proxy's host differs from the others: `fra` for proxy.fra.example.com. */
+function siteName(url: string, urls: readonly string[]): string {
+  const labelsOf = (each: string): string[] => (hostIn(each) ?? '').split('.');
+  const own = labelsOf(url).find((label) => !urls.every((other) => labelsOf(other).includes(label)));
+  return asLabel(
+    parseIp(hostIn(url) ?? '') ? `proxy-${hostIn(url)}` : (own ?? `${labelsOf(url)[0]}-${portOf(splitProxyUrl(url))}`),
+  );
+}
+
+/** Short lists stand on one line. */
+function fleetText(fleet: Json): string {
+  const { clusters, ...head } = withoutNulls(fleet);
+  const lists = (text: string): string =>
+    text.replace(
+      /^( *)(\w+):\n((?:\1 {2}- [\w./-]+\n)+)(?!\1 {2}- )/gm,
+      (whole, indent: string, key: string, items: string) => {
+        const line = `${indent}${key}: [${items
+          .trim()
+          .split(/\s*\n */)
+          .map((item) => item.slice(2))
+          .join(', ')}]\n`;
+        return line.length <= 120 ? line : whole;
+      },
+    );
+  return `${HEADER}${lists(dumpYaml(head))}${lists(dumpYaml({ clusters }))}`;
+}
+
+/** By path within the folder. `forGit` gives a cluster's objects as they are written, and gets the name of its file. */
+export function layOut(
+  clusters: readonly ImportedCluster[],
+  forGit: (objects: readonly Manifest[], name: string) => Manifest[],
+): Map<string, string> {
+  const files = new Map([['fleet.yaml', '']]);
+  const [nameCa, nameSite, nameFile] = [namer(), namer(), namer()];
+  const caFiles = new Map<string, string>();
+  const caFileOf = ({ certificates }: FoundProxy): string | undefined => {
+    const pem = toPem(certificates);
+    if (pem === '' || caFiles.has(pem)) return caFiles.get(pem);
+    const path = `ca/${nameCa(certificates.length > 2 ? 'bundle' : asLabel(certificates[0]?.name ?? ''))}.pem`;
+    files.set(path, pem);
+    return caFiles.set(pem, path).get(pem);
+  };
+
+  const proxies = clusters.flatMap(({ proxy }) => proxy ?? []);
+  const keyOf = ({ httpProxy, httpsProxy, credentials }: FoundProxy): string =>
+    JSON.stringify([httpProxy, httpsProxy, credentials]);
+  const groups = groupBy(proxies, keyOf);
+  const everywhere = sharedEntries(proxies.map(({ entries }) => entries));
+  const urls = [...groups.values()].map(([first]) => first?.httpProxy ?? '');
+  const sites = new Map(
+    [...groups].map(([key, own], index) => {
+      const { httpProxy, httpsProxy, credentials } = own[0] as FoundProxy;
+      const entries = sharedEntries(own.map((each) => each.entries)).filter(
+        (entry) => groups.size === 1 || !everywhere.includes(entry),
+      );
+      const proxy = {
+        httpProxy,
+        httpsProxy,
+        credentials,
+        noProxy: entries.length > 0 ? entries : undefined,
+        trustedCa: commonest(own.map(caFileOf)),
+      };
+      return [key, { name: groups.size > 1 ? nameSite(siteName(urls[index] ?? '', urls)) : undefined, proxy }];
+    }),
+  );
+
+  const entries = clusters.map(({ ref, objects, proxy, postpones }) => {
+    const site = proxy && sites.get(keyOf(proxy));
+    const name = nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`);
+    const manifests = `clusters/${name}.yaml`;
+    files.set(manifests, forGit(objects, name).map(dumpObject).join('---\n'));
+    const trustedCa = proxy && caFileOf(proxy);
+    const ownCa = trustedCa === site?.proxy.trustedCa ? undefined : { trustedCa: trustedCa ?? false };
+    return {
+      kind: OWN_CLUSTER,
+      name: asLabel(ref.name),
+      site: site?.name,
+      manifests,
+      proxy: proxy ? ownCa : sites.size > 0 ? false : undefined,
+      postpone: postpones ? ['completion'] : undefined,
+    };
+  });
+
+  const all = [...sites.values()];
+  const shared =
+    all.length > 1
+      ? {
+          proxy: everywhere.length > 0 ? { noProxy: everywhere } : undefined,
+          sites: Object.fromEntries(all.map(({ name = '', proxy }) => [name, { proxy }])),
+        }
+      : { proxy: all[0]?.proxy };
+  return files.set('fleet.yaml', fleetText({ version: FLEET_VERSION, ...shared, clusters: entries }));
+}

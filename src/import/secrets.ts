@@ -1,0 +1,110 @@
+/**
+ * Keeps secrets out of the files for Git. A proxy's password becomes a mark that `synth` fills in from the environment.
+ * Any other string stays only if it is known to be harmless, and else moves into a private file.
+ */
+import { posix } from 'node:path';
+import { unescape } from 'node:querystring';
+import { formatRef, type Manifest, refOf } from '../core/documents';
+import { hasPassword, isToken, splitProxyUrl } from '../core/network';
+import { formatPath, hasPlaceholder, type Json, type Path } from '../core/values';
+import { isFreeForm, isHarmlessAt, isSecretNonString, nameAt } from '../files/harmless/objects';
+import { mapValues, markFor, PRIVATE_VALUE, privateMarkFor, SPELLINGS } from '../fleet/marks';
+import { fileNameOf } from '../model/reading';
+
+/** A text that is kept out of Git. */
+export interface PrivateText {
+  /** Within the private folder. */
+  readonly file: string;
+  readonly text: string;
+  /** The object and the field that it stood in. */
+  readonly from: string;
+}
+
+export interface Secrets {
+  /** By the name of each variable, what it must hold. */
+  readonly variables: ReadonlyMap<string, string>;
+  readonly privateTexts: readonly PrivateText[];
+  /** The fleet file's `credentials` for the login of a proxy's URL, which `withMarks` then replaces wherever it stands. */
+  credentialsFor(url: string, owner: string): Json | undefined;
+  readonly withMarks: (object: Manifest) => Manifest;
+  /** `folder` is the cluster's, within the private folder. `flagged` are the texts that a scanner takes for secret. */
+  takeOut(objects: readonly Manifest[], folder: string, flagged: ReadonlySet<string>): Manifest[];
+}
+
+/** A shorter password may be any ordinary word. */
+const MIN_RECOGNISABLE = 6;
+
+export function createSecrets(): Secrets {
+  const [names, variables] = [new Map<string, string>(), new Map<string, string>()];
+  /** By each spelling of a login with its `@`, what takes its place. */
+  const marked = new Map<string, string>();
+  const privateTexts: PrivateText[] = [];
+
+  const variableFor = (value: string, stem: string, description: string): string => {
+    const name = names.get(value) ?? (variables.has(stem) ? `${stem}_${variables.size + 1}` : stem);
+    names.set(value, name);
+    if (!variables.has(name)) variables.set(name, description);
+    return name;
+  };
+
+  const credentialsFor: Secrets['credentialsFor'] = (url, owner) => {
+    const { userinfo } = splitProxyUrl(url);
+    if (!userinfo) return undefined;
+    if (!hasPassword(url) && (hasPlaceholder(userinfo) || /^[A-Z_]+$/.test(userinfo))) return { placeholder: userinfo };
+    const [, user = '', written = ''] = /^([^:]+):(.+)$/s.exec(userinfo) ?? [];
+    const typed = unescape(written);
+    const spellingOf = (text: string): string | undefined =>
+      Object.keys(SPELLINGS).find((name) => SPELLINGS[name]?.(typed) === text);
+    if (!user || isToken(user) || hasPlaceholder(user) || !spellingOf(written)) {
+      const loginEnv = variableFor(
+        userinfo,
+        'PROXY_LOGIN',
+        `all that stands before the @ in the proxy's URL of ${owner}`,
+      );
+      marked.set(`${userinfo}@`, `${markFor(loginEnv, 'typed')}@`);
+      return { loginEnv };
+    }
+    const passwordEnv = variableFor(typed, 'PROXY_PASSWORD', `the proxy's password of ${owner}, as you would type it`);
+    // A drop-in doubles each %.
+    for (const spell of [(text: string) => text, (text: string) => text.replaceAll('%', '%%')]) {
+      const spelling = spellingOf(spell(written));
+      if (spelling) marked.set(`${spell(userinfo)}@`, `${spell(user)}:${markFor(passwordEnv, spelling)}@`);
+    }
+    return { username: unescape(user), passwordEnv };
+  };
+
+  const mark = (text: string): string =>
+    text.includes('@') ? [...marked].reduce((rest, [login, next]) => rest.split(login).join(next), text) : text;
+  const withMarks = (object: Manifest): Manifest =>
+    mapValues(object, (value) => (typeof value === 'string' ? mark(value) : undefined)) as Manifest;
+
+  const isHarmless = (object: Manifest, path: Path, text: string): boolean => {
+    const repeatsPassword = (): boolean =>
+      [...names.keys()].some((secret) => secret.length >= MIN_RECOGNISABLE && text.includes(secret));
+    return (
+      !text.startsWith('<private:') && !(isFreeForm(path) && repeatsPassword()) && isHarmlessAt(object, path, text)
+    );
+  };
+
+  const takeOut: Secrets['takeOut'] = (objects, folder, flagged) => {
+    const files = new Map<string, string>();
+    const keep = (object: Manifest, path: Path, text: string, ending = ''): string => {
+      const name = posix.basename(fileNameOf({ object, path }) || nameAt(object, path)).replace(/[^\w.-]/g, '-');
+      const known = files.get(text + ending);
+      const file = known ?? `${folder}/${files.size + 1}-${name.slice(0, 80).replace(PRIVATE_VALUE, '.json')}${ending}`;
+      if (!known) privateTexts.push({ file, text, from: `${formatRef(refOf(object))}, ${formatPath(path)}` });
+      files.set(text + ending, file);
+      return privateMarkFor(file);
+    };
+    const markOf = (object: Manifest, path: Path, value: unknown): string | undefined => {
+      if (typeof value !== 'string')
+        return isSecretNonString(object, path, value)
+          ? keep(object, path, JSON.stringify(value), PRIVATE_VALUE)
+          : undefined;
+      return flagged.has(value) || !isHarmless(object, path, value) ? keep(object, path, value) : undefined;
+    };
+    return objects.map((object) => mapValues(object, (value, path) => markOf(object, path, value)) as Manifest);
+  };
+
+  return { variables, privateTexts, credentialsFor, withMarks, takeOut };
+}

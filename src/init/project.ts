@@ -1,0 +1,153 @@
+/** From a template and the answers to a project's files. */
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { create } from 'tar';
+import { CaBundle } from '../core/certificates';
+import { fileErrorCause, InputError, series } from '../core/values';
+import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
+import type { Answer, Answers } from './answers';
+import type { QuestionKey, Starter } from './questions';
+
+const TARBALL = `vendor/${PACKAGE.name}-${PACKAGE.version}.tgz`;
+const CA_FILE = 'proxy-ca.pem';
+
+/** Right in TypeScript and in YAML alike: a checked answer holds no quote or backslash. */
+function literal({ value }: Answer): string {
+  return typeof value === 'string' ? `'${value}'` : `[${value.map((item) => `'${item}'`).join(', ')}]`;
+}
+
+/**
+ * `{{key}}` is an answer as a literal, and `{{=key}}` as it is. A line that needs an answer that was left out is dropped,
+ * and `{{?key}}` does only that. `{{?key=value}}` keeps its line only for that answer.
+ * `{{@package}}` is the version of a package that this one is tested with.
+ */
+function render(text: string, answers: Answers, comment: string): string {
+  const lines = text.split('\n').flatMap((line) => {
+    const used = [...line.matchAll(/\{\{([=?]?)(\w+)(?:=(\w+))?\}\}/g)].map(([token, mode, key, wanted]) => {
+      const answer = answers[key as QuestionKey];
+      return { token, mode, answer: wanted === undefined || answer?.value === wanted ? answer : undefined };
+    });
+    if (used.some(({ answer }) => !answer)) return [];
+    const filled = used.reduce(
+      (result, { token, mode, answer }) =>
+        result.replace(token, () => (!answer || mode === '?' ? '' : mode ? String(answer.value) : literal(answer))),
+      line,
+    );
+    return used.some(({ mode, answer }) => mode === '' && answer?.isExample) ? `${filled} ${comment} EXAMPLE` : filled;
+  });
+  return lines
+    .join('\n')
+    .replace(/\{\{@([\w@/-]+)\}\}/g, (_, name: string) =>
+      name === PACKAGE.name ? `file:${TARBALL}` : (PACKAGE.devDependencies[name] ?? '*'),
+    );
+}
+
+/** The package is in no registry, so a starter carries the copy that made it. */
+function packSelf(): Buffer {
+  const staging = fs.mkdtempSync(join(tmpdir(), 'cdk8s-noproxy-'));
+  try {
+    for (const name of [...PACKAGE.files, 'LICENSE', 'README.md'])
+      fs.cpSync(join(PACKAGE_ROOT, name), join(staging, 'package', name), { recursive: true });
+    const { scripts, ...packageJson } = PACKAGE;
+    fs.writeFileSync(join(staging, 'package', 'package.json'), JSON.stringify(packageJson, null, 2));
+    const file = join(staging, 'package.tgz');
+    create({ file, cwd: staging, gzip: true, portable: true, noMtime: true, sync: true }, ['package']);
+    return fs.readFileSync(file);
+  } finally {
+    fs.rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** npm would drop a `.gitignore` from the package, and the templates have no subfolders. */
+const RENAMED: Readonly<Record<string, string>> = {
+  gitignore: '.gitignore',
+  'workflow.yaml': '.github/workflows/proxy.yaml',
+};
+
+/** By the name that each gets in the project. */
+function templateFiles({ template, source }: Starter): Map<string, string> {
+  const [language, unused] = source === 'main.ts' ? ['typescript', 'fleet.yaml'] : ['fleet', 'main.ts'];
+  const folders = ['common', language, template].map((name) => join(PACKAGE_ROOT, 'templates', name));
+  const files = new Map(
+    folders.flatMap((folder) =>
+      fs.readdirSync(folder).map((name) => [RENAMED[name] ?? name.replace(/\.tmpl$/, ''), join(folder, name)]),
+    ),
+  );
+  files.delete(unused);
+  return files;
+}
+
+/** Each folder on the way that is not there yet, the outermost first. */
+function missingFolders(path: string): string[] {
+  const parent = dirname(path);
+  return fs.existsSync(parent) || parent === path ? [] : [...missingFolders(parent), parent];
+}
+
+/** All of the files, or none of them and no new folder. */
+function writeAll(folder: string, files: ReadonlyMap<string, string | Buffer>): void {
+  const undo: (() => void)[] = [];
+  try {
+    for (const [name, content] of files) {
+      const path = join(folder, name);
+      for (const missing of missingFolders(path)) {
+        fs.mkdirSync(missing);
+        undo.unshift(() => fs.rmdirSync(missing));
+      }
+      const file = fs.openSync(path, 'wx');
+      undo.unshift(() => fs.rmSync(path));
+      try {
+        fs.writeFileSync(file, content);
+      } finally {
+        fs.closeSync(file);
+      }
+    }
+  } catch (error) {
+    for (const step of undo) step();
+    throw error;
+  }
+}
+
+function refuseExisting(folder: string, names: readonly string[]): void {
+  const taken = fs.existsSync(folder)
+    ? names.filter((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
+    : [];
+  if (taken.length > 0)
+    throw new InputError(`${folder} already has ${series(taken)}, and init overwrites nothing. Name a new folder.`);
+}
+
+function guarded<T>(folder: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError
+      ? error
+      : new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Name another folder.`);
+  }
+}
+
+/** Before any question is asked. */
+export function assertRoom(starter: Starter, folder: string): void {
+  guarded(folder, () => refuseExisting(folder, [...templateFiles(starter).keys(), TARBALL]));
+}
+
+export function writeProject(starter: Starter, folder: string, answers: Answers): void {
+  const files = new Map<string, string | Buffer>([[TARBALL, packSelf()]]);
+  for (const [name, path] of templateFiles(starter))
+    files.set(
+      name,
+      render(
+        fs.readFileSync(path, 'utf8').replace('{{source}}', starter.source),
+        answers,
+        name.endsWith('.ts') ? '//' : '#',
+      ),
+    );
+  guarded(folder, () => {
+    // The CA may be in the folder already, as the very file that was given.
+    const ca = String(answers.ca?.value);
+    const caPath = join(folder, CA_FILE);
+    if (answers.ca && !(fs.existsSync(caPath) && CaBundle.fromFile(caPath).pem === ca)) files.set(CA_FILE, ca);
+    refuseExisting(folder, [...files.keys()]);
+    writeAll(folder, files);
+  });
+}

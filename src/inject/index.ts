@@ -1,0 +1,101 @@
+/** `WorkloadProxy` as a filter on YAML text. */
+import { type Diagnostic, formatRef, leftAlone, type Manifest, refOf, typeOf } from '../core/documents';
+import { clone, dumpYaml, groupBy, InputError, listAt, mapAt, newlineOf, sameJson, valueAt } from '../core/values';
+import type { Input } from '../files/input';
+import { type ObjectChange, positionAt, replaceDocuments, type SourceDocument } from '../files/source';
+import { withoutAliases } from '../files/yaml/aliases';
+import { rewriteDocument } from '../files/yaml/rewrite';
+import { configureWorkloads, withAdded } from '../generate/configure';
+import type { WorkloadPlan } from '../platforms/generators';
+
+export const RESOURCE_LIST = 'ResourceList';
+
+/** An input's objects, and what they become. */
+export interface Injected {
+  readonly changed: ReadonlyMap<Manifest, Manifest>;
+  readonly added: readonly Manifest[];
+  /** What an earlier run added, and nothing needs any more. */
+  readonly removed: readonly Manifest[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** These name a chart that is rendered later, where no filter runs. */
+const RENDERED_LATER: Readonly<Record<string, string>> = {
+  'HelmRelease.helm.toolkit.fluxcd.io':
+    'Pipe helm template of that chart into inject --component, and give the HelmRelease the postRenderers that it writes.',
+  ...Object.fromEntries(
+    ['Application.argoproj.io', 'ApplicationSet.argoproj.io'].map((type) => [
+      type,
+      'For a Kustomize source, add the Component that inject --component writes. For a chart, put what export --format helm-values gives into its values.',
+    ]),
+  ),
+};
+
+function passedOver(object: Manifest): Diagnostic[] {
+  const fix = RENDERED_LATER[typeOf(object)];
+  const message = `${formatRef(refOf(object))} is passed over: its pods are rendered later, and are not in the input.`;
+  return typeof fix === 'string' ? [leftAlone([], message, fix)] : [];
+}
+
+export function inject(given: readonly Manifest[], plan: WorkloadPlan): Injected {
+  const { objects, added, unused, diagnostics } = configureWorkloads(given, plan);
+  const pairs = given.map((before, index) => [before, objects[index] ?? before] as const);
+  return {
+    changed: new Map(pairs.filter(([before, after]) => !sameJson(clone(before), after))),
+    added: withAdded([], added),
+    removed: pairs.filter(([, after]) => unused.includes(after)).map(([before]) => before),
+    diagnostics: [...diagnostics, ...given.flatMap(passedOver)],
+  };
+}
+
+function rewritten(document: SourceDocument, changes: readonly ObjectChange[]): string {
+  // An anchor may tie a part that changes to one that must not.
+  const text =
+    rewriteDocument(document, changes) ??
+    rewriteDocument({ ...document, text: withoutAliases(document.text) }, changes);
+  if (text !== undefined) return text;
+  const { line } = positionAt(document.source, document.offset);
+  throw new InputError(
+    `${document.source.name}:${line}: this document cannot be edited in place. Pass it through kustomize build first.`,
+  );
+}
+
+/** A List that gains or loses items is one change. */
+function wholeList(
+  { value }: SourceDocument,
+  { changed, removed }: Injected,
+  added: readonly Manifest[],
+): ObjectChange {
+  const kept = (listAt(value, ['items']) as Manifest[]).filter((item) => !removed.includes(item));
+  return {
+    path: [],
+    after: { ...mapAt(value, []), items: [...kept.map((item) => changed.get(item) ?? item), ...added] },
+  };
+}
+
+/** The input's text with the changes made. What a Kustomize function adds belongs in the list that it was given. */
+export function injectedText({ files, documents, origins }: Input, result: Injected): string {
+  const resourceList = documents.find(({ value }) => valueAt(value, ['kind']) === RESOURCE_LIST);
+  const byDocument = groupBy(origins, ([, { document }]) => document);
+  const replacements = documents.flatMap((document): [SourceDocument, string][] => {
+    const own = byDocument.get(document) ?? [];
+    const gone = own.find(([object]) => result.removed.includes(object));
+    if (gone?.[1].path.length === 0) return [[document, '']];
+    const changes =
+      gone?.[1].path[0] === 'items' || document === resourceList
+        ? [wholeList(document, result, document === resourceList ? result.added : [])]
+        : own.flatMap(([object, { path }]) => {
+            const after = result.changed.get(object);
+            return after ? { path, after } : [];
+          });
+    return changes.length > 0 ? [[document, rewritten(document, changes)]] : [];
+  });
+  const text = replaceDocuments(files[0]?.source.text ?? '', new Map(replacements));
+  // kubectl 1.32 reads a stream that starts with a brace as JSON to its end.
+  const isJson = /^\s*\{\s*"/.test(text) && !/^---/m.test(text);
+  const additions = (resourceList ? [] : result.added)
+    .map((object) => (isJson ? `${JSON.stringify(object, null, 2)}\n` : `---\n${dumpYaml(object)}`))
+    .join('');
+  const newline = newlineOf(text);
+  return additions === '' ? text : text + (/[\r\n]$/.test(text) ? '' : newline) + additions.replaceAll('\n', newline);
+}

@@ -1,0 +1,62 @@
+import { bracketed, isLoopback, splitHostPort } from '../../core/network';
+import {
+  anyEntry,
+  type ClientModel,
+  compressed,
+  effectivePort,
+  EVERYTHING,
+  inCidr,
+  isInDomain,
+  LOWER_WINS,
+  onPort,
+  splitLoosely,
+  type Target,
+} from './model';
+
+/** The built-in `fetch` of Node 24, with `NODE_USE_ENV_PROXY=1`. */
+export const node: ClientModel = {
+  name: 'Node fetch',
+  variables: { ...LOWER_WINS, https: [...LOWER_WINS.https, ...LOWER_WINS.http] },
+  emptyHides: true,
+  compile: (noProxy) =>
+    noProxy === '*'
+      ? EVERYTHING
+      : anyEntry(splitLoosely(noProxy), (entry, target) => {
+          const name = onPort(entry, target)?.replace(/^\*?\./, '');
+          return name !== undefined && isInDomain(bracketed(compressed(target.host)), name);
+        }),
+};
+
+function suffixOrEqual(host: string, entry: string): boolean {
+  return /^[*.]/.test(entry) ? host.endsWith(entry.replace(/^\*/, '')) : host === entry;
+}
+
+function normalised(host: string): string {
+  return compressed(host.replace(/\.+$/, ''));
+}
+
+function meansLoopback(host: string): boolean {
+  return isLoopback(host) || host === '0.0.0.0' || host === '::';
+}
+
+function ownPass(entry: string, target: Target): boolean {
+  const host = normalised(target.host);
+  if (entry.includes('/')) return inCidr(host, entry.replace(/^\[(.*)\]/, '$1'));
+  const { host: typed, port } = splitHostPort(entry);
+  if (port !== undefined && (!/^\d+$/.test(port) || (Number(port) && Number(port) !== effectivePort(target)))) {
+    return false;
+  }
+  const name = normalised(typed);
+  return name !== '' && (suffixOrEqual(host, name) || (meansLoopback(host) && meansLoopback(name)));
+}
+
+/** The pass of the proxy-from-env package, and then its own. */
+export const axios: ClientModel = {
+  name: 'axios',
+  variables: LOWER_WINS,
+  compile: (noProxy) =>
+    anyEntry(splitLoosely(noProxy), (entry, target) => {
+      const name = onPort(entry, target);
+      return (name !== undefined && suffixOrEqual(bracketed(compressed(target.host)), name)) || ownPass(entry, target);
+    }),
+};

@@ -1,0 +1,78 @@
+/** One list for several clients. What each can read is asked of its model, so the two cannot drift apart. */
+import { addressAt, type Cidr, parseCidr, parseIp, sizeOf, splitHostPort } from '../../core/network';
+import { type ClientId, CLIENTS } from '.';
+
+/** Today's clients that read the variables. */
+export const PORTABLE_CLIENTS: readonly ClientId[] = [
+  'go',
+  'curl',
+  'wget',
+  'python-urllib',
+  'python-requests',
+  'python-httpx',
+  'node',
+  'axios',
+  'ruby',
+];
+
+/** A variable may hold 128 KiB, and a list is in two of them. */
+export const MAX_ADDRESSES_PER_CIDR = 1024;
+export const MAX_ADDRESSES = 4096;
+
+function wayOf(client: ClientId, noProxy: string, host: string, port?: number): string {
+  return CLIENTS[client].compile(noProxy)({ scheme: 'http', host, port }).route;
+}
+
+export function readsList(client: ClientId): boolean {
+  return wayOf(client, 'a.test', 'a.test') === 'direct';
+}
+
+export function readsCidrs(client: ClientId, family: 4 | 6 = 4): boolean {
+  return (family === 4 ? wayOf(client, '10.0.0.0/8', '10.1.2.3') : wayOf(client, 'fd00::/8', 'fd00::5')) === 'direct';
+}
+
+export function readsPorts(client: ClientId): boolean {
+  return wayOf(client, 'a.test:81', 'a.test', 81) === 'direct';
+}
+
+export function readsWildcards(client: ClientId): boolean {
+  return wayOf(client, '*.a.test', 'www.a.test') === 'direct';
+}
+
+export function readsIpv6(client: ClientId): boolean {
+  return wayOf(client, 'fd00::5', 'fd00::5') === 'direct';
+}
+
+/** Whether an entry makes every request of a client fail. */
+export function crashesOn(client: ClientId, entry: string): boolean {
+  return wayOf(client, entry, 'a.test') === 'error';
+}
+
+/** Whether an IPv6 entry also sends some IPv4 addresses direct. */
+export function isMisledBy(client: ClientId, entry: string): boolean {
+  const octet = /:(\d{1,3})$/.exec(entry)?.[1];
+  return octet !== undefined && parseIp(entry)?.family === 6 && wayOf(client, entry, `203.0.113.${octet}`) === 'direct';
+}
+
+/** A domain in both forms, where the clients would otherwise disagree on the name itself or on what is below it. */
+export function domainForms(entry: string, clients: readonly ClientId[]): string[] {
+  const name = entry.replace(/^\./, '');
+  const probe = entry.startsWith('.') ? name : `www.${name}`;
+  const ways = new Set(clients.filter(readsList).map((client) => wayOf(client, entry, probe)));
+  const agree = entry.startsWith('.') ? ways.size < 2 : !ways.has('proxy');
+  return agree ? [entry] : [name, `.${name}`];
+}
+
+/** A canonical entry of the user's own, as the clients need it. Nothing, if it would crash one. */
+export function spell(entry: string, clients: readonly ClientId[]): string[] {
+  if (parseCidr(entry)) return clients.some((client) => crashesOn(client, entry)) ? [] : [entry];
+  const { host, port } = splitHostPort(entry);
+  if (port !== undefined && !parseIp(host) && clients.filter(readsList).every(readsPorts)) return [entry];
+  return parseIp(host) ? [host] : domainForms(host, clients);
+}
+
+/** The first addresses of a CIDR, up to the limit. */
+export function writtenOut(cidr: Cidr): string[] {
+  const length = Math.min(MAX_ADDRESSES_PER_CIDR, Number(sizeOf(cidr)));
+  return Array.from({ length }, (_, offset) => addressAt(cidr, BigInt(offset)).text);
+}

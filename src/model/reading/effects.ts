@@ -1,0 +1,108 @@
+/** Pieces of every platform's answer to "what happens when this is applied?". */
+import {
+  certificatesIn,
+  type Effect,
+  type FieldChanges,
+  type Impact,
+  isHidden,
+  notYetTrusted,
+  type Pool,
+  type Topology,
+} from '..';
+import { dataKeys, dataOf, type Inventory, type Manifest } from '../../core/documents';
+import { count, formatPath, type Path, sameJson, series } from '../../core/values';
+
+export function dotted(path: string): Path {
+  return path.split('.');
+}
+
+export function refused(fields: readonly (string | Path)[], why: string): Effect[] {
+  const names = fields.map((field) => (typeof field === 'string' ? field : formatPath(field)));
+  return names.length === 0 ? [] : [{ impact: 'refused', reason: `${series(names)} cannot change: ${why}.` }];
+}
+
+function describePools(pools: readonly Pool[]): string {
+  return series(
+    pools.map(({ name, replicas }) => (replicas === undefined ? name : `${name} (${count(replicas, 'node')})`)),
+  );
+}
+
+export function rolls(pools: readonly Pool[], causes: readonly string[]): Effect[] {
+  if (causes.length === 0) return [];
+  const which = pools.length > 0 ? describePools(pools) : 'every pool';
+  return [
+    {
+      impact: 'rolls-nodes',
+      pools: pools.map(({ name, replicas }) => ({ name, replicas })),
+      reason: `A change of ${series(causes)} rolls ${which}.`,
+    },
+  ];
+}
+
+/** A pool with what sets its size. */
+export interface SizedPool extends Pool {
+  /** `replicas` may also be what was observed. */
+  readonly isFixed: boolean;
+  readonly min?: number;
+  readonly max?: number;
+}
+
+export function sizeEffects(old: SizedPool, next: SizedPool): Effect[] {
+  const sizeOf = ({ isFixed, replicas, min, max }: SizedPool): string | undefined =>
+    max !== undefined
+      ? `${min ?? 0} to ${count(max, 'node')}`
+      : isFixed && replicas !== undefined
+        ? count(replicas, 'node')
+        : undefined;
+  const [from, to] = [sizeOf(old), sizeOf(next)];
+  if (from === to) return [];
+  const reason = `The size of ${next.name} goes from ${from ?? 'no given size'} to ${next.max === undefined ? (to ?? 'no given size') : `autoscaling, with ${to}`}.`;
+  const [had, ceiling] = [old.replicas ?? old.max, next.max ?? next.replicas];
+  if (to === undefined || had === undefined || ceiling === undefined) return [{ impact: 'unknown', reason }];
+  if (ceiling < had) return [{ impact: 'deletes', reason }];
+  // Below its old floor, the autoscaler is free to take machines away.
+  return [{ impact: next.max !== undefined && (next.min ?? 0) < (old.min ?? had) ? 'unknown' : 'none', reason }];
+}
+
+/** The pools that come and go. */
+export function poolEffects(before: readonly Pool[], after: readonly Pool[]): Effect[] {
+  const only = (pools: readonly Pool[], others: readonly Pool[], impact: Impact, fate: string): Effect[] =>
+    pools
+      .filter(({ name }) => !others.some((other) => other.name === name))
+      .map((pool) => ({ impact, reason: `The pool ${describePools([pool])} is ${fate}.` }));
+  return [...only(before, after, 'deletes', 'deleted'), ...only(after, before, 'none', 'new')];
+}
+
+export function restarts(what: string, causes: readonly string[]): Effect[] {
+  return causes.length === 0
+    ? []
+    : [{ impact: 'restarts-pods', reason: `A change of ${series(causes)} restarts ${what}.` }];
+}
+
+/** `why` follows the names of the fields. */
+export function harmless(fields: readonly string[], why: string): Effect[] {
+  return fields.length === 0 ? [] : [{ impact: 'none', reason: `A change of ${series(fields)} ${why}.` }];
+}
+
+/** Whether a ConfigMap or a Secret that both versions have holds something else now. */
+export function hasNewContent(
+  kind: string,
+  name: string | undefined,
+  { before, after }: FieldChanges,
+  inventories: readonly Inventory[],
+): boolean {
+  const [old, next] = [before, after].map((object, side) => inventories[side]?.find(kind, name, object));
+  const contentOf = (holder: Manifest): unknown =>
+    Object.fromEntries(dataKeys(holder).map((key) => [key, dataOf(holder, key)?.value]));
+  return old !== undefined && next !== undefined && !sameJson(contentOf(old), contentOf(next));
+}
+
+/** Whether a cluster or workload is told to trust a certificate that it was not before. */
+export function gainsCertificates(before: Topology, after: Topology): boolean {
+  return !before.trust.some(isHidden) && notYetTrusted(certificatesIn(after.trust), before.trust).length > 0;
+}
+
+export function undeliveredCa(consequence = 'Only nodes made later get it'): Effect {
+  const reason = `The new CA will not reach running nodes, as its object keeps its name. ${consequence}. Give it a new name.`;
+  return { impact: 'none', reason };
+}

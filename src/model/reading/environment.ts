@@ -1,0 +1,106 @@
+/** A proxy that is configured through environment variables, in a container or a systemd unit. */
+import { type ProxySetting, type Route, slipsOf } from '..';
+import type { Field, Manifest, Place } from '../../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
+import { entriesIn, formatPath, hasPlaceholder, type Path, stringAt, valueAt } from '../../core/values';
+import { type ClientId, CLIENTS } from '../clients';
+import { misspelledVariables } from './variable-names';
+
+export interface Variable {
+  /** Absent when it lies in an object that is not in the input. */
+  readonly value?: string;
+  readonly place: Place;
+  /** The value was put together from other variables, so its text cannot be edited. */
+  readonly derived?: boolean;
+}
+
+export interface Environment {
+  readonly variables: ReadonlyMap<string, Variable>;
+  /** More variables come from an object that is not in the input. */
+  readonly partial: boolean;
+}
+
+export function fieldOf(variable: Variable | undefined): Field | undefined {
+  return variable?.value ? { value: variable.value, place: variable.place } : undefined;
+}
+
+/** The first of some names that is set and not empty. */
+export function firstSet({ variables }: Environment, names: readonly string[]): string | undefined {
+  return names.find((name) => variables.has(name) && variables.get(name)?.value !== '');
+}
+
+/** The variable from which a client takes its list. */
+export function listVariable(environment: Environment, client: ClientId): string | undefined {
+  const { variables, emptyHides } = CLIENTS[client];
+  return emptyHides
+    ? variables.list.find((name) => environment.variables.has(name))
+    : firstSet(environment, variables.list);
+}
+
+export function hasProxyUrl(environment: Environment): boolean {
+  return firstSet(environment, [...HTTP_NAMES, ...HTTPS_NAMES]) !== undefined;
+}
+
+/** The setting as some clients, which read the same variables, see it. Nothing, without a proxy URL. */
+export function settingFrom(
+  environment: Environment,
+  clients: readonly ClientId[],
+  { id, label, place, routes }: Pick<ProxySetting, 'id' | 'label' | 'place' | 'routes'>,
+): ProxySetting[] {
+  const [client = 'go'] = clients;
+  const read = CLIENTS[client].variables;
+  const get = (name: string | undefined): Variable | undefined => environment.variables.get(name ?? '');
+  const [http, https] = [HTTP_NAMES, HTTPS_NAMES].map((names) => {
+    const preferred = [...read.http, ...read.https].filter((name) => (names as readonly string[]).includes(name));
+    return get(firstSet(environment, [...preferred, ...names]));
+  });
+  if (!http && !https) return [];
+  const name = listVariable(environment, client);
+  const list = get(name);
+  const text = list?.value ?? '';
+  const copies = LIST_NAMES.flatMap((other) => get(other) ?? []).filter(({ value }) => list && value === list.value);
+  const noProxy = {
+    label: `${name ?? read.list[0] ?? LIST_NAMES[0]} of ${label}`,
+    text,
+    place: list?.place ?? (https ?? http)?.place ?? place,
+    incomplete: list ? list.value === undefined || hasPlaceholder(text) : environment.partial,
+    copies: copies.some(({ derived }) => derived) ? [] : copies.map((copy) => copy.place),
+  };
+  const hiddenUrls =
+    [http, https].some((url) => url && url.value === undefined) || (environment.partial && !(http && https));
+  const urls = { httpProxy: fieldOf(http), httpsProxy: fieldOf(https), hiddenUrls };
+  return [
+    { id: `${id} ${client}`, label, place, ...urls, noProxy, platformEntries: [], clients, routes, takesSecret: true },
+  ];
+}
+
+/** The variables of a map, or of a list of `{name, value}`, that can refer to nothing else. */
+function environmentAt(object: Manifest, path: Path): Environment {
+  const variables = entriesIn(valueAt(object, path)).map(([key, item]): [string, Variable] => {
+    const own = typeof key === 'number' ? [...path, key, 'value'] : [...path, key];
+    const name = typeof key === 'number' ? (stringAt(item, ['name']) ?? '') : key;
+    return [
+      name,
+      { value: valueAt(item, ['valueFrom']) ? undefined : (stringAt(object, own) ?? ''), place: { object, path: own } },
+    ];
+  });
+  return { variables: new Map(variables), partial: false };
+}
+
+/** The setting that a Go program finds in those. `routesFor` gets the list, and whether HTTPS has a proxy. */
+export function variablesAt(
+  object: Manifest,
+  path: Path,
+  routesFor: (list: string, hasHttps: boolean) => readonly Route[],
+): ProxySetting[] {
+  const environment = environmentAt(object, path);
+  const list = environment.variables.get(listVariable(environment, 'go') ?? '')?.value ?? '';
+  const routes = routesFor(list, firstSet(environment, HTTPS_NAMES) !== undefined);
+  const label = formatPath(path);
+  const slips = slipsOf('variable-name', misspelledVariables(environment));
+  return settingFrom(environment, ['go'], { id: label, label, place: { object, path }, routes }).map((setting) => ({
+    ...setting,
+    slips,
+    takesSecret: false,
+  }));
+}

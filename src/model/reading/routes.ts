@@ -1,0 +1,165 @@
+/** The routes that most platforms have. */
+import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '..';
+import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../../core/documents';
+import { addressAt } from '../../core/network/address';
+import {
+  type Destination,
+  domain,
+  formatDestination,
+  host,
+  hostBy,
+  network,
+  unknown,
+} from '../../core/network/destination';
+import { authorityIn, hostIn, parseHost } from '../../core/network/host';
+import { numberAt, uniqueBy } from '../../core/values';
+
+/** Nothing for a placeholder. */
+export function hostDestinations(name: string, port?: number): Destination[] {
+  const canonical = parseHost(name.replace(/\.$/, ''));
+  return canonical ? [host(name.endsWith('.') ? `${canonical}.` : canonical, port)] : [];
+}
+
+export function rangesOf(networks: readonly Network[], role: NetworkRole, port?: number): Destination[] {
+  return withRole(networks, role).map(({ cidr }) => network(cidr, port));
+}
+
+/** Where the API server is: at its host, or else anywhere in the load balancers' ranges. */
+export function apiDestinations(
+  apiHost: Field | undefined,
+  port: number | undefined,
+  networks: readonly Network[],
+): Destination[] {
+  if (apiHost) return hostDestinations(apiHost.value, port);
+  const ranges = rangesOf(networks, 'loadBalancers', port);
+  return ranges.length > 0
+    ? ranges
+    : [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
+}
+
+export const NODES_TO_API: Call = {
+  from: 'nodes',
+  purpose: 'api-server',
+  to: 'the API server',
+  otherwise: 'they never join',
+  severity: 'error',
+};
+
+const NETWORK_ROUTES: Readonly<Record<NetworkRole, readonly [to: string, otherwise: string]>> = {
+  pods: ['pods', 'calls to pod addresses fail'],
+  services: ['Services', 'calls to Service addresses fail'],
+  machines: ['the machine network', 'calls to node addresses fail'],
+  loadBalancers: ['load balancers', "the cluster's own published Services cannot be reached"],
+  supervisor: ['the Supervisor', 'volumes and load balancers are never provisioned'],
+};
+
+function networkCall(from: string, role: NetworkRole, severity: Severity): Call {
+  const [to, otherwise] = NETWORK_ROUTES[role];
+  return { from, purpose: role, to, otherwise, severity };
+}
+
+export function networkRoutes(
+  from: string,
+  networks: readonly Network[],
+  role: NetworkRole,
+  severity: Severity,
+): Route[] {
+  return routesTo(rangesOf(networks, role), networkCall(from, role, severity));
+}
+
+/** The routes to a network that only the user knows: one unknown route, until it is given. */
+export function suppliedNetworkRoutes(networks: readonly Network[], role: NetworkRole, from = 'nodes'): Route[] {
+  const ranges = rangesOf(networks, role);
+  return routesTo(
+    ranges.length > 0 ? ranges : [unknown(ANNOTATIONS[role], ['network', role])],
+    networkCall(from, role, 'warning'),
+  );
+}
+
+/** The `kubernetes` Service has the first address of the first service network. */
+export function apiServiceOf(networks: readonly Network[]): Destination[] {
+  const [first] = withRole(networks, 'services');
+  return first ? [host(addressAt(first.cidr, 1n).text, 443)] : [];
+}
+
+export const API_SERVICE = { purpose: 'api-service', to: "the API server's Service", severity: 'error' } as const;
+
+export function loopbackRoutes(from: string, networks: readonly Network[], severity: Severity = 'warning'): Route[] {
+  const names = ['localhost', '127.0.0.1', ...(networks.some(({ cidr }) => cidr.family === 6) ? ['::1'] : [])];
+  const call = { from, purpose: 'loopback', to: 'themselves', otherwise: 'local health checks fail', severity };
+  return routesTo(
+    names.map((name) => host(name)),
+    call,
+  );
+}
+
+export function serviceNameRoutes(from: string, serviceDomain: string, severity: Severity): Route[] {
+  const suffixes = parseHost(serviceDomain) ? [domain(`.${serviceDomain}`, 'name.namespace.svc')] : [];
+  const otherwise = 'calls to Service names fail';
+  const call = { from, purpose: 'service-names', to: 'Services by name', otherwise, severity };
+  return routesTo([domain('.svc', 'name.namespace'), ...suffixes], call);
+}
+
+/** Each host and port of some URLs or image references, once. A port may also stand in a field beside its host. */
+export function hostsIn(references: readonly Field[]): Destination[] {
+  const destinations = references.flatMap(({ value, place: { object, path } }) => {
+    const { host: name, port = numberAt(object, [...path.slice(0, -1), 'port']) } = authorityIn(value);
+    const scheme = /^(\w+):\/\//.exec(value)?.[1];
+    return !name ? [] : scheme ? hostBy(scheme, name, port) : host(name, port);
+  });
+  return uniqueBy(destinations, formatDestination);
+}
+
+const PUBLIC_REGISTRY =
+  /(^|\.)(k8s\.io|docker\.io|quay\.io|gcr\.io|ghcr\.io|pkg\.dev|ecr\.aws|redhat\.(io|com)|microsoft\.com|vmware\.com|broadcom\.com)$/;
+
+/** Mirrors in a manifest may be public ones; those in the annotation were named by the user. */
+export function mirrorRoutes(object: Manifest, mirrors: readonly Field[] = []): Route[] {
+  const otherwise = 'images that only it has cannot be pulled';
+  const call: Call = { from: 'nodes', purpose: 'mirror', to: 'a registry mirror', otherwise, severity: 'warning' };
+  const named = annotationItems(object, ANNOTATIONS.registryMirrors);
+  if (named.length + mirrors.length === 0) return [];
+  const [namedHosts, foundHosts] = [named, mirrors].map((fields) => new Set(fields.map(({ value }) => hostIn(value))));
+  // Constructs annotate only a mirror's host, so its port is taken from the manifest.
+  const own = [
+    ...named.filter(({ value }) => authorityIn(value).port ?? !foundHosts?.has(hostIn(value))),
+    ...mirrors.filter(({ value }) => namedHosts?.has(hostIn(value))),
+  ];
+  const others = mirrors.filter((field) => !own.includes(field) && !PUBLIC_REGISTRY.test(hostIn(field.value) ?? ''));
+  return [...routesTo(hostsIn(own), call), ...routesTo(hostsIn(others), { ...call, mayBePublic: true })];
+}
+
+/** `cloud` is in either letter case. */
+export function metadataRoutes(cloud: string, severity: Severity): Route[] {
+  if (!['aws', 'azure', 'openstack', 'gcp'].includes(cloud.toLowerCase())) return [];
+  const call = { from: 'nodes', purpose: 'metadata', to: 'the metadata service', severity };
+  return routesTo([host('169.254.169.254')], { ...call, otherwise: 'they cannot identify themselves' });
+}
+
+/** vCenter, Prism and their like. */
+export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Route[] {
+  const [to, otherwise] = ["the infrastructure's API", 'machines and volumes cannot be managed'];
+  const call: Call = { from: 'nodes', purpose: 'infrastructure', to, otherwise, severity: 'warning' };
+  return routesTo(hostsIn(hosts.filter((field) => field !== undefined)), call);
+}
+
+/** `whyHarmless` follows "…, but". */
+export function precautions(routes: readonly Route[], whyHarmless: string): Route[] {
+  const harmless = { otherwise: whyHarmless, severity: 'info', isPrecaution: true } as const;
+  return routes.map((route) => ({ ...route, ...harmless, alwaysListed: route.severity !== 'info' }));
+}
+
+/** The routes to the machines. Where no file shows their addresses, a list without any address still surely misses them. */
+export function machineRoutesOf(from: string, networks: readonly Network[], otherwise: string): Route[] {
+  const known = rangesOf(networks, 'machines');
+  const unseen = { ...unknown(ANNOTATIONS.machines, ['network', 'machines']), isAddress: true };
+  return routesTo(known.length > 0 ? known : [unseen], { ...networkCall(from, 'machines', 'warning'), otherwise });
+}
+
+export function asGeneric(routes: readonly Route[]): Route[] {
+  return routes.map((route) => ({ ...route, isGeneric: true }));
+}
+
+export function failing(routes: readonly Route[], otherwise: string): Route[] {
+  return routes.map((route) => ({ ...route, otherwise }));
+}

@@ -1,0 +1,62 @@
+/** The text of a field, as the program that gets it sees it. */
+
+import { unescape } from 'node:querystring';
+import { gunzipSync } from 'node:zlib';
+import { dataOf, type Field, fieldAt, type Manifest, type Place, placesAround, TEXT_FILE } from '../../core/documents';
+import { hasPlaceholder, MAX_TEXT, type Path, stringAt } from '../../core/values';
+
+/** The zipped fields that are larger than the limit, by their objects. */
+const oversized = new WeakMap<Manifest, Path>();
+
+/** A field of an object that a reader has passed over for its size. */
+export function oversizedFieldOf(object: Manifest): Path | undefined {
+  return oversized.get(object);
+}
+
+/** Nothing, if it does not decode. */
+export function decodedField({ value, place }: Field, { base64 = true, gzip = false }): Field | undefined {
+  if (hasPlaceholder(value) && base64) return undefined;
+  try {
+    const bytes = base64 ? Buffer.from(value, 'base64') : Buffer.from(unescape(value));
+    const text = (gzip ? gunzipSync(bytes, { maxOutputLength: MAX_TEXT }) : bytes).toString();
+    return { value: text, place: { ...place, encoded: true } };
+  } catch (error) {
+    const [outermost = place] = placesAround(place).slice(-1);
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE')
+      oversized.set(outermost.object, outermost.path);
+    return undefined;
+  }
+}
+
+/** Decodes a Secret's data, a data URL as Ignition has them, and a file's content beside an `encoding`. */
+export function storedText(object: Manifest, path: Path): Field | undefined {
+  const field = fieldAt(object, path);
+  if (!field) return undefined;
+  if (object.kind === 'Secret' && path.length === 2 && path[0] === 'data') return dataOf(object, String(path[1]));
+  const beside = (key: string): string => stringAt(object, [...path.slice(0, -1), key]) ?? '';
+  const [header] = /^data:[\w/;=+-]*,/.exec(field.value) ?? [];
+  if (header) {
+    const how = { base64: header.endsWith(';base64,'), gzip: beside('compression') === 'gzip' };
+    return decodedField({ ...field, value: field.value.slice(header.length) }, how);
+  }
+  const encoding = path.at(-1) === 'content' ? beside('encoding') : '';
+  return /b(ase)?64/.test(encoding) ? decodedField(field, { gzip: encoding.startsWith('gz') }) : field;
+}
+
+/** The name of the file that a text becomes: from a field beside it, or from its key. Empty if nothing tells. */
+export function fileNameOf({ object, path }: Place): string {
+  if (object.kind === TEXT_FILE) return stringAt(object, ['path']) ?? '';
+  const key = String(path.at(-1));
+  const above = (levels: number, name: string): string | undefined =>
+    stringAt(object, [...path.slice(0, -levels), name]);
+  if (path.at(-3) === 'dropins') return `${above(3, 'name')}.d/${above(1, 'name')}`;
+  if (path.at(-3) === 'units') return above(1, 'name') ?? '';
+  if (path.at(-2) === 'contents') return above(2, 'path') ?? '';
+  if (/^(contents?|line|block)$/.test(key)) return above(1, 'path') ?? above(1, 'dest') ?? '';
+  return key.includes('.') ? key : '';
+}
+
+/** A part of a text, which starts at an offset. */
+export function textWithin({ place }: Field, { value, at }: { value: string; at: number }): Field {
+  return { value, place: { object: place.object, path: place.path, encoded: place.encoded, at: (place.at ?? 0) + at } };
+}

@@ -1,0 +1,68 @@
+import type { Problem, Severity } from '../../core/documents';
+import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../../core/network';
+import { quote } from '../../core/values';
+import { type ClientId, CLIENTS, routeFor } from '../clients';
+import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
+import { replacePiece } from '../list-edits';
+import type { Rule } from '../rule';
+import { faultyPieces, type ListField, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
+
+function crashes(list: ListField, client: ClientId, severity: Severity): Problem[] {
+  const [entry] = faultyPieces(list, (piece) => crashesOn(client, piece));
+  if (entry === undefined) return [];
+  const message = `${CLIENTS[client].name} fails on every request while the list holds ${quote(showUrl(entry))}.`;
+  const fix = 'Take it out, and list names or bare addresses instead.';
+  return [{ severity, message, fix, place: placeOfPiece(list, entry) }];
+}
+
+function checkClient({ noProxy }: ProxySetting, client: ClientId): Problem[] {
+  const { name } = CLIENTS[client];
+  if (!readsList(client)) {
+    const message = `${name} never reads no_proxy, and sends every request to the proxy.`;
+    const fix = 'Use curl or GNU Wget, or pass -Y off for what must go direct.';
+    return [{ severity: 'warning', message, fix, place: noProxy.place }];
+  }
+  const entries = piecesOf(noProxy).map((piece) => piece.trim());
+  const problems = crashes(noProxy, client, 'error');
+  const report = (entry: string | undefined, problem: string, fix: string, more?: Partial<Problem>): void => {
+    if (entry === undefined) return;
+    const message = `${name} ${problem.replace('%', () => quote(showUrl(entry)))}`;
+    problems.push({ severity: 'warning', message, fix, place: placeOfPiece(noProxy, entry), ...more });
+  };
+  const cidr = entries.find((entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client));
+  // Whoever lists an address beside the CIDRs has thought of this.
+  const severity = entries.some((entry) => parseIp(entry) && !isLoopback(entry)) ? 'info' : 'warning';
+  const byAddress = "List the addresses that matter, above all the API server's Service.";
+  report(cidr, 'cannot match CIDRs, so the addresses of % go to the proxy.', byAddress, { severity });
+  const withPort = entries.find((entry) => /^\d+$/.test(splitHostPort(entry).port ?? '') && !readsPorts(client));
+  report(withPort, 'cannot match an entry with a port, such as %.', `Write ${splitHostPort(withPort ?? '').host}.`);
+  const misleading = entries.find((entry) => isMisledBy(client, entry));
+  const byName = 'Take it out, and dial that host by name.';
+  report(misleading, 'takes the last group of % for the end of IPv4 addresses, which then go direct.', byName);
+  if (entries.includes('*') && routeFor({ noProxy: noProxy.text, url: 'http://a.test', client }).route === 'proxy')
+    report('*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
+  const listed = new Set(entries);
+  const isLoneWildcard = (entry: string): boolean => entry.startsWith('*.') && !listed.has(entry.slice(1));
+  for (const entry of readsWildcards(client) ? [] : faultyPieces(noProxy, isLoneWildcard)) {
+    const edits = replacePiece(noProxy, entry, [entry.slice(1)]);
+    report(entry, 'cannot match a wildcard, so % exempts nothing.', `Write ${entry.slice(1)}.`, { edits });
+  }
+  return problems;
+}
+
+function checkSetting(setting: ProxySetting): Problem[] {
+  // Go reads every form, and Java has a list of its own.
+  const own = setting.clients.filter((client) => client !== 'go' && client !== 'java');
+  // Much Python code reaches the network through httpx, whatever its command shows.
+  const isAnyPython = own.includes('python-requests') && own.includes('python-urllib');
+  const httpx = isAnyPython ? crashes(setting.noProxy, 'python-httpx', 'warning') : [];
+  return [...own.flatMap((client) => checkClient(setting, client)), ...httpx];
+}
+
+export const clientDialect: Rule = {
+  id: 'client-dialect',
+  summary:
+    "A client cannot read an entry, or fails on it. A container's client is told by its command, its image or an annotation.",
+  remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
+  check: ({ settings }) => settings.flatMap(checkSetting),
+};

@@ -1,0 +1,114 @@
+import type { Rule, RuleDescription } from '..';
+import { addressFamily } from './address-family';
+import { bypassedProxy } from './bypassed-proxy';
+import { caContent } from './ca-content';
+import { caExpiry } from './ca-expiry';
+import { caKey } from './ca-key';
+import { clientDialect } from './client-dialect';
+import { encodedCredentials } from './encoded-credentials';
+import { exposedCredentials } from './exposed-credentials';
+import { hostBits } from './host-bits';
+import { incompleteProxy } from './incomplete-proxy';
+import { invalidAnnotation } from './invalid-annotation';
+import { invalidEntry } from './invalid-entry';
+import { invalidProxyUrl } from './invalid-proxy-url';
+import { loopbackProxy } from './loopback-proxy';
+import { missingDestination } from './missing-destination';
+import { networkOverlap } from './network-overlap';
+import { notJudged } from './not-judged';
+import { proxyScheme } from './proxy-scheme';
+import { rejectedByPlatform } from './rejected-by-platform';
+import { reservedNetwork } from './reserved-network';
+import { unknownDestination } from './unknown-destination';
+
+/** These run on everything, and see only what a topology declares. A platform's own rules are in its folder. */
+export const GENERAL_RULES: readonly Rule[] = [
+  missingDestination,
+  bypassedProxy,
+  unknownDestination,
+  notJudged,
+  rejectedByPlatform,
+  invalidEntry,
+  hostBits,
+  invalidProxyUrl,
+  proxyScheme,
+  loopbackProxy,
+  incompleteProxy,
+  exposedCredentials,
+  encodedCredentials,
+  networkOverlap,
+  reservedNetwork,
+  addressFamily,
+  caKey,
+  caContent,
+  caExpiry,
+  clientDialect,
+  invalidAnnotation,
+];
+
+/** What a reader reports as it parses. */
+export const READER_RULES: readonly RuleDescription[] = [
+  {
+    id: 'file-syntax',
+    summary:
+      "A setting is lost to its file's syntax: a comma in helm --set, a space or an export where none may be, or a key of another file.",
+    remedy: 'Write it as the finding says.',
+  },
+  {
+    id: 'repeated-key',
+    summary: 'A map has a key twice. Kubernetes and Helm take the last one, so a proxy setting in the first is lost.',
+    remedy: 'Join the two.',
+  },
+];
+
+/** What only the generator reports, as it is about props and leaves no trace in the manifests. */
+export const GENERATOR_RULES: readonly RuleDescription[] = [
+  {
+    id: 'invalid-prop',
+    summary: 'A prop or a key of the fleet file is missing, unknown or wrong. This cannot be acknowledged.',
+    remedy: 'Follow the fix in the finding.',
+  },
+  {
+    id: 'unknown-field',
+    summary: 'overrides has a key that the object cannot have, such as fips at the top level.',
+    remedy: 'Put it under spec, or correct its spelling. If your CRD is newer and has it, acknowledge the finding.',
+  },
+  {
+    id: 'inherited-proxy',
+    summary:
+      "In a fleet file, a cluster or the hub names a proxy of its own, and still inherits the other proxy's httpsProxy or login.",
+    remedy: 'Give it its own httpsProxy and credentials, or make it a site, which inherits neither.',
+  },
+  {
+    id: 'shared-secret',
+    summary: 'Two vSphere clusters of one namespace take their vCenter login from one Secret, which only one can own.',
+    remedy: 'Give each cluster a Secret of its own.',
+  },
+  {
+    id: 'example-value',
+    summary: 'A project from init has real values, and still has one that is marked EXAMPLE.',
+    remedy: 'Replace the value. If it is right as it is, delete its EXAMPLE comment.',
+  },
+
+  {
+    id: 'unseen-env-from',
+    summary:
+      "A container takes variables from a ConfigMap or a Secret that is not in the input, and the proxy's would override them.",
+    remedy: 'Include that object. If it sets no proxy, CA or Java variable, acknowledge the finding.',
+  },
+  {
+    id: 'private-content',
+    summary: "A cluster's output has content that import kept out of Git, so synth has Git ignore its file.",
+    remedy: 'Apply the file without committing it. If it is harmless or gets encrypted, acknowledge the finding.',
+  },
+  {
+    id: 'left-alone',
+    summary: 'The generator did not write something, as it could not do so safely.',
+    remedy: 'Give it the object or prop that the finding names, or make the change yourself.',
+  },
+  {
+    id: 'client-limit',
+    summary: 'No spelling of the list, or no way of adding a CA, reaches one of the clients of a workload.',
+    remedy: 'Dial by name, write small CIDRs out, replace the roots, or name only the clients that you run.',
+  },
+];

@@ -1,0 +1,209 @@
+/** What the proxy step is asked to write, and the list that follows from it. */
+import { unescape } from 'node:querystring';
+import {
+  deriveEntries,
+  evaluate,
+  isActive,
+  notYetTrusted,
+  type ProxySetting,
+  type Route,
+  routesTo,
+  type Topology,
+} from '..';
+import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
+import { type Diagnostic, type Field, notWritten, refusal, untilAcknowledged } from '../../core/documents';
+import { destinationOf, percentEncode, portOf, splitProxyUrl, withUserinfo } from '../../core/network';
+import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../../core/props/corporate-proxy';
+import type { Correction } from './cluster-props';
+
+/** The CAs that a cluster's nodes are to trust. */
+export interface TrustRequest {
+  /** The proxy's. */
+  readonly certificates: readonly Certificate[];
+  /** Those of mirrors and their like, which no pod needs for the proxy. */
+  readonly furtherCertificates: readonly Certificate[];
+  readonly existingCaName?: string;
+  readonly trustedCaName?: string;
+  readonly preventPruning: boolean;
+  readonly postponed: readonly Correction[];
+}
+
+export interface ProxyRequest extends TrustRequest {
+  /** With the login, unless that is in the user's own Secret. */
+  readonly httpProxy: string;
+  readonly httpsProxy: string;
+  readonly credentials?: Credentials;
+  /** The user's own entries. */
+  readonly ownRoutes: readonly Route[];
+  readonly pinnedNoProxy?: string;
+}
+
+interface RequestProps {
+  readonly additionalNoProxy?: readonly string[];
+  readonly pinnedNoProxy?: string | readonly string[];
+  readonly trustedCaName?: string;
+  readonly preventPruning?: boolean;
+  readonly additionalTrustedCa?: CaBundle;
+  readonly postpone?: readonly Correction[];
+}
+
+function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
+  const call = { from, purpose: prop, to: `what ${prop} names`, otherwise: 'it may not be reached' };
+  return entries.flatMap((entry) => routesTo([destinationOf(entry)], { entry, severity: 'warning', ...call }));
+}
+
+export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestProps): TrustRequest {
+  return {
+    certificates: certificatesOf(proxyCa),
+    furtherCertificates: certificatesOf(props.additionalTrustedCa),
+    existingCaName: proxyCa?.existingName,
+    trustedCaName: props.trustedCaName,
+    preventPruning: props.preventPruning ?? true,
+    postponed: props.postpone ?? [],
+  };
+}
+
+export function requestFor(proxy: CorporateProxy, props: RequestProps, from = 'nodes'): ProxyRequest {
+  const { httpProxy, httpsProxy } = urlsOf(proxy);
+  return {
+    httpProxy,
+    httpsProxy,
+    credentials: credentialsOf(proxy),
+    ownRoutes: [
+      ...ownRoutes(from, proxy.noProxy, 'proxy.noProxy'),
+      ...ownRoutes(from, props.additionalNoProxy ?? [], 'additionalNoProxy'),
+    ],
+    pinnedNoProxy: typeof props.pinnedNoProxy === 'object' ? props.pinnedNoProxy.join(',') : props.pinnedNoProxy,
+    ...trustRequestFor(proxy.trustedCa, props),
+  };
+}
+
+export function allCertificates({ certificates, furtherCertificates }: TrustRequest): readonly Certificate[] {
+  return furtherCertificates.length === 0
+    ? certificates
+    : canonicalCertificates([...certificates, ...furtherCertificates]);
+}
+
+export function joiningRefusal(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Diagnostic[] {
+  if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
+  const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
+  const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
+  return [refusal(['additionalTrustedCa'], message, fix)];
+}
+
+function sameProxy(a: string | undefined, b: string): boolean {
+  const [one, other] = [a ?? '', b].map((url) => {
+    const parts = splitProxyUrl(url);
+    return JSON.stringify([parts.scheme ?? 'http', parts.userinfo, parts.host.toLowerCase(), portOf(parts)]);
+  });
+  return one === other;
+}
+
+/** The URLs to write. One that names the same proxy keeps its spelling, as any changed byte rolls nodes. */
+export function urlsFor(existing: ProxySetting | undefined, request: ProxyRequest): [http: string, https: string] {
+  const keep = (current: string | undefined, wanted: string): string =>
+    current !== undefined && sameProxy(current, wanted) ? current : wanted;
+  return [keep(existing?.httpProxy?.value, request.httpProxy), keep(existing?.httpsProxy?.value, request.httpsProxy)];
+}
+
+/** Released lists were held against these without their ports. To do otherwise now would change some, and roll nodes. */
+function asReleased(route: Route): Route {
+  const { purpose, destination } = route;
+  const lackedPort = destination.kind === 'network' || purpose === 'mirror' || purpose === 'infrastructure';
+  return lackedPort && 'port' in destination ? { ...route, destination: { ...destination, port: undefined } } : route;
+}
+
+/**
+ * The list to write. One that is there and suffices stays as it is; one that does not is added to at its end.
+ * `literal` are entries that must be there as they are written, whatever else covers them.
+ */
+export function listFor(
+  existing: ProxySetting | undefined,
+  routes: readonly Route[],
+  request: ProxyRequest,
+  literal: readonly string[] = [],
+): string {
+  if (request.pinnedNoProxy !== undefined) return request.pinnedNoProxy;
+  const wanted = [...routes, ...request.ownRoutes].filter(
+    ({ way, destination }) => way === 'direct' && destination.kind !== 'unknown',
+  );
+  const text = existing?.noProxy.text ?? '';
+  if (!existing) return deriveEntries(wanted, literal).join(',');
+  const held = wanted.map(asReleased);
+  const needed = held.filter(
+    ({ severity, alwaysListed, mayBePublic }) => (severity !== 'info' || alwaysListed) && !mayBePublic,
+  );
+  const suffices = isActive(existing) && evaluate(existing, needed).every(({ goes }) => goes === 'direct');
+  if (suffices && literal.length === 0) return text;
+  // A list that changes anyway also gets what the platform would add.
+  const missing = evaluate({ ...existing, platformEntries: [] }, held).flatMap(({ route, entry }) =>
+    entry === undefined ? route : [],
+  );
+  return [text, ...deriveEntries(missing, literal)].filter(Boolean).join(',');
+}
+
+/** For the platforms whose URLs can only stand in the cluster object. */
+export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Diagnostic[] {
+  if (request.credentials?.kind !== 'secret') return [];
+  const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
+  return [refusal(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
+}
+
+export function unseenCaRefusal(what: string): Diagnostic {
+  const message = `The cluster trusts ${what}, which is not among the objects, so the proxy's CA cannot be added to it.`;
+  const fix = 'Include that object, or set trustedCaName to have the CA written under that name.';
+  return notWritten(['proxy', 'trustedCa'], message, fix);
+}
+
+/** A server's own certificate does for a mirror, but a proxy signs a new one for each host. */
+export function withoutCaRefusal({ certificates }: TrustRequest): Diagnostic[] {
+  if (certificates.length === 0 || certificates.some(({ isCa }) => isCa)) return [];
+  const message = 'None of the certificates is a CA, so nothing that the proxy signs is trusted.';
+  const fix = 'Use the CA that issued them.';
+  return [untilAcknowledged({ rule: 'ca-content', severity: 'error', prop: ['proxy', 'trustedCa'], message, fix })];
+}
+
+/** The output goes into Git, where a Secret hides no more than any other object. */
+export const WRITTEN_PASSWORD: Diagnostic = {
+  rule: 'exposed-credentials',
+  code: 'password',
+  severity: 'error',
+  isUnsafe: true,
+  message: "The proxy's password would be written into the output, which usually goes into Git.",
+  fix: "Use { placeholder }, or { secretName } where the platform takes one. If the output is encrypted or never stored, set acknowledge: { 'exposed-credentials': 'the reason' }.",
+  prop: ['proxy', 'credentials'],
+};
+
+export function passwordRefusal({ credentials }: ProxyRequest): Diagnostic[] {
+  return credentials?.kind === 'password' ? [WRITTEN_PASSWORD] : [];
+}
+
+/**
+ * Whether a cluster has this proxy, its CA, and every entry that something is known to need. The step may still find
+ * things to complete, such as a precaution or a second URL.
+ */
+export function worksAlready({ settings, trust }: Topology, request: ProxyRequest): boolean {
+  // Two spellings of one login are the same to the proxy.
+  const decoded = (url: string): string =>
+    withUserinfo(url, splitProxyUrl(url).userinfo && percentEncode(unescape(splitProxyUrl(url).userinfo ?? '')));
+  const hasUrl = (url: Field | undefined, wanted: string): boolean =>
+    !url || sameProxy(decoded(url.value), decoded(wanted));
+  const suffices = (setting: ProxySetting): boolean => {
+    const needed = [...setting.routes, ...request.ownRoutes].filter(
+      ({ way, severity, mayBePublic }) => way === 'direct' && severity !== 'info' && !mayBePublic,
+    );
+    const isPinned = (request.pinnedNoProxy ?? setting.noProxy.text) === setting.noProxy.text;
+    return (
+      isPinned &&
+      hasUrl(setting.httpProxy, request.httpProxy) &&
+      hasUrl(setting.httpsProxy, request.httpsProxy) &&
+      evaluate(setting, needed).every(({ verdict }) => verdict !== 'wrong')
+    );
+  };
+  const active = settings.filter(isActive);
+  const hasCa =
+    request.existingCaName === undefined
+      ? notYetTrusted(allCertificates(request), trust).length === 0
+      : trust.length > 0;
+  return active.length > 0 && active.every(suffices) && hasCa;
+}

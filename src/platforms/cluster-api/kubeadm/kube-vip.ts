@@ -1,0 +1,125 @@
+import { load } from 'js-yaml';
+import type { Place } from '../../../core/documents';
+import { parseIp } from '../../../core/network';
+import { compareText, type Json, namedItem, numberAt, stringAt } from '../../../core/values';
+import type { NodeFile } from '../../../model/reading';
+
+const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
+const HOSTS_FILE = '/etc/kube-vip.hosts';
+
+/** The release that the vSphere provider pins. Later ones have renamed some of the variables. */
+const DEFAULT_IMAGE = 'ghcr.io/kube-vip/kube-vip:v0.6.4';
+
+/** Written out and not emitted by a library, whose next release could change a byte and so roll the control plane. */
+function podManifest(image: string, variables: Readonly<Record<string, string>>): string {
+  return `apiVersion: v1
+kind: Pod
+metadata:
+  name: kube-vip
+  namespace: kube-system
+spec:
+  hostNetwork: true
+  containers:
+    - name: kube-vip
+      image: ${JSON.stringify(image)}
+      args: [manager]
+      env:
+${Object.entries(variables)
+  .map(([name, value]) => `        - name: ${name}\n          value: ${JSON.stringify(value)}`)
+  .join('\n')}
+      securityContext:
+        capabilities:
+          add: [NET_ADMIN, NET_RAW]
+      volumeMounts:
+        - name: kubeconfig
+          mountPath: /etc/kubernetes/admin.conf
+        - name: hosts
+          mountPath: /etc/hosts
+  volumes:
+    - name: kubeconfig
+      hostPath:
+        path: /etc/kubernetes/admin.conf
+    - name: hosts
+      hostPath:
+        path: ${HOSTS_FILE}
+        type: File
+`;
+}
+
+/** Before v1.1.0 the defaults are 5, 3 and 1 seconds, so a short stall of etcd costs the address. These are the provider's. */
+function leaseTimes(image: string): Record<string, string> {
+  const [, major = 0, minor = 0] = /:v?(\d+)\.(\d+)\.\d+[^/]*$/.exec(image)?.map(Number) ?? [];
+  const hasThem = major > 1 || (major === 1 && minor >= 1);
+  return hasThem ? {} : { vip_leaseduration: '15', vip_renewdeadline: '10', vip_retryperiod: '2' };
+}
+
+interface KubeVipOptions {
+  readonly image?: string;
+  readonly interface?: string;
+  readonly env?: Readonly<Record<string, string>>;
+  readonly keepsImageLease: boolean;
+}
+
+export function kubeVipFiles(host: string, port: number, options: KubeVipOptions): Json[] {
+  const { image = DEFAULT_IMAGE } = options;
+  const content = podManifest(image, {
+    address: host,
+    port: String(port),
+    vip_interface: options.interface ?? '',
+    vip_cidr: parseIp(host)?.family === 6 ? '128' : '32',
+    vip_arp: 'true',
+    vip_leaderelection: 'true',
+    cp_enable: 'true',
+    cp_namespace: 'kube-system',
+    ...(options.keepsImageLease ? {} : leaseTimes(image)),
+    ...Object.fromEntries(Object.entries(options.env ?? {}).sort(([a], [b]) => compareText(a, b))),
+  });
+  const file = { owner: 'root:root', permissions: '0644' };
+  return [
+    { path: KUBE_VIP_MANIFEST, ...file, content },
+    { path: HOSTS_FILE, ...file, content: '127.0.0.1 localhost kubernetes\n' },
+  ];
+}
+
+/** From 1.29, admin.conf has no rights until `kubeadm init` is done, which in turn waits for the address. */
+export function kubeVipCommands(kubernetesVersion: string): string[] {
+  if (Number(kubernetesVersion.split('.')[1]) < 29) return [];
+  const swap = 's#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#';
+  return [`if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
+}
+
+interface KubeVip {
+  readonly place: Place;
+  readonly port?: string;
+  /** It also balances load, and can then listen on another port than the API server. */
+  readonly balances: boolean;
+}
+
+function manifestIn(files: readonly NodeFile[]): NodeFile | undefined {
+  return files.find(({ path }) => /\/manifests\/kube-vip[^/]*$/.test(path));
+}
+
+export function hasKubeVip(files: readonly NodeFile[]): boolean {
+  return manifestIn(files) !== undefined;
+}
+
+export function readKubeVip(files: readonly NodeFile[]): KubeVip | undefined {
+  const content = manifestIn(files)?.content;
+  if (!content) return undefined;
+  let pod: unknown;
+  try {
+    pod = load(content.value);
+  } catch {
+    return undefined;
+  }
+  const variable = (name: string): string | undefined => {
+    const item = namedItem(pod, ['spec', 'containers', 0, 'env'], name);
+    return item && (stringAt(pod, [...item, 'value']) ?? numberAt(pod, [...item, 'value'])?.toString());
+  };
+  if (variable('cp_enable') === 'false') return undefined;
+  return {
+    place: { ...content.place, text: 'name: port' },
+    port: variable('port'),
+    balances: variable('lb_enable') === 'true',
+  };
+}

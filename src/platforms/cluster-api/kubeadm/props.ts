@@ -1,0 +1,241 @@
+import * as z from 'zod';
+import * as s from '../../../core/props/schema';
+import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
+import { autoScalingShape, capiVersion, controlPlaneShape } from '../props';
+
+export const osShape = {
+  /**
+   * The system of kubeadm nodes, which decides how the CA is installed. `rhel` stands for its relatives too.
+   * @default what the machine template's name suggests, or else 'ubuntu'
+   */
+  os: z.enum(['ubuntu', 'rhel', 'photon']).optional(),
+};
+
+const reference = z.strictObject({
+  /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */
+  apiVersion: s.matching(
+    (text) => /^[a-z0-9.-]+\/v\w+$/.test(text),
+    'a group and version',
+    'Write it as infrastructure.cluster.x-k8s.io/v1beta1.',
+  ),
+  kind: s.matching((text) => /^[A-Z][A-Za-z0-9]*$/.test(text), 'a kind', 'Write it as MetalCluster.'),
+  name: s.objectName,
+});
+
+const platform = z.discriminatedUnion('type', [
+  z.strictObject({
+    /** Cluster API's vSphere provider, with kube-vip. */
+    type: z.literal('VSphere'),
+    /** vCenter's host. */
+    server: s.host,
+    datacenter: s.text,
+    /** The port group of the machines, which must have DHCP. */
+    network: s.text,
+    /** The VM template, with kubeadm and containerd installed. */
+    template: s.text,
+    /** @default vCenter's choice */
+    datastore: s.text.optional(),
+    /** @default vCenter's choice */
+    folder: s.text.optional(),
+    /** @default vCenter's choice */
+    resourcePool: s.text.optional(),
+    /** @default none */
+    storagePolicy: s.text.optional(),
+    /**
+     * A linked clone starts sooner, but needs a snapshot of the template and ignores `diskGiB`.
+     * @default 'fullClone'
+     */
+    cloneMode: z.enum(['fullClone', 'linkedClone']).optional(),
+    /**
+     * How a machine that is deleted is stopped.
+     * @default 'hard'
+     */
+    powerOffMode: z.enum(['hard', 'soft', 'trySoft']).optional(),
+    /**
+     * The SHA-1 fingerprint of vCenter's certificate.
+     * @default none: the provider then verifies nothing, which draws a warning
+     */
+    thumbprint: s.text.optional(),
+    /**
+     * A Secret with the keys `username` and `password`.
+     * @default '<name>-vcenter'
+     */
+    credentialsSecret: s.objectName.optional(),
+    /**
+     * Holds `apiServer.host` on a control plane node. `false` when a load balancer does that.
+     * @default on
+     */
+    kubeVip: z
+      .union([
+        z.boolean(),
+        z.strictObject({
+          /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
+          image: s.image.optional(),
+          /** @default the one with the default route */
+          interface: s.matching((text) => /^[\w.-]+$/.test(text), 'an interface', 'Write it as eth0.').optional(),
+          /**
+           * Further variables, such as `svc_enable: 'true'` for Services of the type LoadBalancer. They win over ours.
+           * @default none
+           */
+          env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
+        }),
+      ])
+      .optional(),
+  }),
+  z.strictObject({
+    /** Any other provider, whose objects you make yourself. */
+    type: z.literal('External'),
+    /** The provider's cluster object. */
+    infrastructureRef: reference,
+    /** The machine template of the control plane, and of each pool that names none. */
+    machineTemplateRef: reference,
+    /**
+     * The provider's own hosts that nodes dial, such as its API or a metadata address.
+     * @default none
+     */
+    hosts: z.array(s.host).optional(),
+  }),
+]);
+
+const file = z.strictObject({
+  path: s.matching(
+    (text) => /^\/[^\p{Cc}]*[^/\p{Cc}]$/u.test(text),
+    "a file's absolute path",
+    'Write it as /etc/motd.',
+  ),
+  /** At most 10,240 characters. */
+  content: z.string().max(10240).optional(),
+  /** In the place of `content`. */
+  contentFrom: z.strictObject({ secret: z.strictObject({ name: s.objectName, key: s.text }) }).optional(),
+  encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
+  owner: s.text.optional(),
+  /** Such as '0644'. */
+  permissions: s.matching((text) => /^[0-7]{3,4}$/.test(text), 'a file mode', "Write it as '0644'.").optional(),
+  append: z.boolean().optional(),
+});
+
+const commands = z.array(z.string().min(1).max(10240));
+
+const bootstrapShape = {
+  /**
+   * Your own files.
+   * @default none
+   */
+  files: z.array(file).optional(),
+  /**
+   * Your own commands. They run once the proxy and the CA are in place.
+   * @default none
+   */
+  preKubeadmCommands: commands.optional(),
+  /**
+   * Your own commands for after kubeadm.
+   * @default none
+   */
+  postKubeadmCommands: commands.optional(),
+  /**
+   * The kubelet's flags, without their dashes.
+   * @default on vSphere, cloud-provider=external
+   */
+  kubeletExtraArgs: z.record(z.string(), z.string()).optional(),
+};
+
+const machineShape = {
+  ...bootstrapShape,
+  /**
+   * vSphere: each machine's CPUs.
+   * @default 2
+   */
+  cpus: z.int().min(2).optional(),
+  /**
+   * vSphere: each machine's memory.
+   * @default 8192
+   */
+  memoryMiB: z.int().min(2048).optional(),
+  /**
+   * vSphere: each machine's disk.
+   * @default 25
+   */
+  diskGiB: z.int().min(1).optional(),
+  /**
+   * External: these machines' own template.
+   * @default the platform's
+   */
+  machineTemplateRef: reference.optional(),
+  /**
+   * Merged into the KubeadmControlPlane, or the pool's MachineDeployment.
+   * @default none
+   */
+  overrides: s.anyMap.optional(),
+};
+
+export const kubeadmClusterSchema = z.strictObject({
+  ...clusterShape,
+  ...bootstrapShape,
+  ...osShape,
+  /**
+   * The version of Cluster API's own groups: v1beta2 from its release 1.11.
+   * @default 'v1beta2'
+   */
+  capiVersion: capiVersion.optional(),
+  /**
+   * The version of the vSphere provider's group: v1beta2 from its release 1.16.
+   * @default capiVersion
+   */
+  infrastructureVersion: capiVersion.optional(),
+  /** Such as `v1.33.1`. */
+  kubernetesVersion: s.matching(
+    (text) => /^v\d+\.\d+\.\d+([-+][\w.+-]+)?$/.test(text),
+    'a full Kubernetes version',
+    'Write it as v1.33.1, with the v and the patch number.',
+  ),
+  /** Where the nodes run. */
+  platform,
+  /**
+   * The cluster's networks.
+   * @default pods 192.168.0.0/16 and services 10.96.0.0/12
+   */
+  network: z.strictObject(ownNetworkShape).optional(),
+  /** The API endpoint. On vSphere its host is required. */
+  apiServer: z
+    .strictObject({
+      ...apiHostShape,
+      /**
+       * The port of the endpoint, and the one that each API server binds.
+       * @default 6443
+       */
+      port: s.port.optional(),
+    })
+    .optional(),
+  /**
+   * The control plane's machines. Their files and commands follow the cluster's.
+   * @default three
+   */
+  controlPlane: z
+    .strictObject({
+      ...controlPlaneShape,
+      ...machineShape,
+    })
+    .optional(),
+  /**
+   * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
+   * @default one pool, `workers`
+   */
+  nodePools: z.array(z.strictObject({ ...poolShape, ...autoScalingShape, ...machineShape })).optional(),
+  /**
+   * Each node's name, as a cloud-init template.
+   * @default '{{ local_hostname }}'
+   */
+  nodeName: s.text.optional(),
+  /**
+   * Public keys for the user `capi`, who may use sudo.
+   * @default no SSH access
+   */
+  sshAuthorizedKeys: z.array(s.text).min(1).optional(),
+});
+
+/** Props of `KubeadmCluster`. */
+export interface KubeadmClusterProps extends s.PropsOf<typeof kubeadmClusterSchema> {}
+
+export type KubeadmProps = z.output<typeof kubeadmClusterSchema>;
+export type MachineProps = Omit<NonNullable<KubeadmProps['controlPlane']>, 'replicas'>;
+export type Reference = z.output<typeof reference>;

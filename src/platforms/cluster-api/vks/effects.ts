@@ -1,0 +1,121 @@
+import { fieldsAt, type Manifest } from '../../../core/documents';
+import { numberAt, stringAt, unique, valueAt, words } from '../../../core/values';
+import type { Comparison, Effect, FieldChanges, FieldPattern } from '../../../model';
+import {
+  gainsCertificates,
+  harmless,
+  poolEffects,
+  refused,
+  rolls,
+  type SizedPool,
+  sizeEffects,
+  undeliveredCa,
+} from '../../../model/reading';
+import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
+import { classNameOf, TOPOLOGY, VARIABLES } from './classes';
+import type { VksTopology } from './read';
+import { poolEntries } from './variables';
+
+/** The variables that are known to describe machines. What any other does is the class's business. */
+const MACHINE_VARIABLES = words(
+  'osConfiguration proxy trust vmClass storageClass volumes nodePoolVolumes controlPlaneVolumes ntp user clusterConfig',
+);
+
+/** These only make objects within the cluster. */
+const STORAGE_VARIABLES = words('defaultStorageClass defaultVolumeSnapshotClass storageClasses volumeSnapshotClasses');
+
+const OS_IMAGE = 'run.tanzu.vmware.com/resolve-os-image';
+const BASE = TOPOLOGY.map(String);
+
+interface ClassPool extends SizedPool {
+  /** Of its fields, as a comparison names them. */
+  readonly keys: readonly string[];
+  readonly overridden: readonly unknown[];
+}
+
+function poolsOf(cluster: Manifest): ClassPool[] {
+  return poolEntries(cluster).map(({ pool, path }) => ({
+    ...sizedPool(pool, numberAt(cluster, [...path, 'replicas']), valueAt(cluster, path)),
+    keys: path.map((key) => (typeof key === 'number' ? pool : key)),
+    overridden: fieldsAt(cluster, [...path, 'variables', 'overrides'], 'name').map(({ value }) => value),
+  }));
+}
+
+function takeVariables(fields: FieldChanges, list: readonly string[]): string[] {
+  fields.take(...STORAGE_VARIABLES.map((name) => [...list, name]), [
+    ...list,
+    'vsphereOptions',
+    'value',
+    'persistentVolumes',
+  ]);
+  // The server adds defaults to these, but never a proxy or a CA.
+  const written = (name: string): FieldPattern[] =>
+    ['proxy', 'trust'].includes(name)
+      ? [[...list, name]]
+      : ['systemProxy', 'trust'].map((key) => [...list, name, 'value', key]);
+  return MACHINE_VARIABLES.filter(
+    (name) => [...fields.take(...written(name)), ...fields.takeBelow([...list, name])].length > 0,
+  );
+}
+
+function ownCauses(fields: FieldChanges, { keys }: ClassPool): string[] {
+  fields.take([...keys, 'replicas'], ...boundsAt(keys), ...[...IN_PLACE, 'strategy'].map((key) => [...keys, key]), [
+    ...keys,
+    'rollout',
+    'strategy',
+  ]);
+  const image = fields.takeBelow([...keys, 'metadata', 'annotations', OS_IMAGE]).length > 0 ? ['the node image'] : [];
+  fields.take([...keys, 'metadata', 'labels']);
+  const own = ['class', 'failureDomain', 'failureDomains'].filter((key) => fields.take([...keys, key]).length > 0);
+  return [...image, ...own, ...takeVariables(fields, [...keys, 'variables', 'overrides'])];
+}
+
+function classEffects(fields: FieldChanges): Effect[] {
+  const { before, after } = fields;
+  const [old, next] = [poolsOf(before), poolsOf(after)];
+  const step = minorStep(
+    ...([before, after].map((cluster) => stringAt(cluster, [...TOPOLOGY, 'version'])) as [string, string]),
+  );
+  const shared = [
+    ...(fields.take([...BASE, 'class'], [...BASE, 'classRef', 'name']).length > 0 &&
+    classNameOf(before) !== classNameOf(after)
+      ? ['the class']
+      : []),
+    ...fields.take([...BASE, 'version']).map(() => 'the version'),
+    ...fields.take([...BASE, 'rolloutAfter']),
+  ];
+  const variables = takeVariables(fields, VARIABLES.map(String));
+  const kept = next.flatMap((pool) => {
+    const previous = old.find(({ name }) => name === pool.name);
+    const inherited = variables.filter((name) => !pool.overridden.includes(name));
+    return previous ? { previous, pool, causes: [...shared, ...inherited, ...ownCauses(fields, pool)] } : [];
+  });
+  // All fields of a pool that comes or goes.
+  fields.take(
+    ...[...old, ...next].filter(({ name }) => !kept.some(({ pool }) => pool.name === name)).map(({ keys }) => keys),
+  );
+  const rolling = kept.filter(({ causes }) => causes.length > 0);
+  return [
+    ...refused(
+      step < 0 || step > 1 ? ['spec.topology.version'] : [],
+      "Cluster API's webhook lets it go only up, and without an upgrade plan by one minor version",
+    ),
+    ...rolls(
+      rolling.map(({ pool }) => pool),
+      unique(rolling.flatMap(({ causes }) => causes)),
+    ),
+    ...kept.flatMap(({ previous, pool }) => sizeEffects(previous, pool)),
+    ...poolEffects(old, next),
+  ];
+}
+
+export function vksEffects({ before, after, fields }: Comparison<VksTopology>): Effect[] {
+  if (after.object.kind !== 'Cluster')
+    return [
+      ...harmless(fields.take('spec.proxy', 'spec.trust'), "is taken up at each cluster's next rolling update"),
+      ...rolls([], fields.take('spec.settings.network.proxy', 'spec.settings.network.trust')),
+    ];
+  const effects = fields.isChanged ? [...fixedClusterFields(fields), ...classEffects(fields)] : [];
+  const stuck = !effects.some(({ impact }) => impact === 'rolls-nodes') && gainsCertificates(before, after);
+  return [...effects, ...(stuck ? [undeliveredCa()] : [])];
+}

@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import * as s from '../../../core/props/schema';
+import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
+import { autoScalingShape, capiVersion, controlPlaneShape } from '../props';
+
+export const supervisorShape = {
+  /**
+   * The Supervisor's ranges: its API address and, on NSX, its pod, ingress and egress CIDRs.
+   * @default unknown, which draws a warning
+   */
+  supervisor: s.ranges.optional(),
+};
+
+const machineShape = {
+  /**
+   * Its own VM class.
+   * @default the cluster's
+   */
+  vmClass: s.objectName.optional(),
+  /**
+   * Its own storage class.
+   * @default the cluster's
+   */
+  storageClass: s.objectName.optional(),
+  /**
+   * Its own values of the class's variables. An `osConfiguration` here also gets the proxy and the CA.
+   * @default none
+   */
+  variables: s.anyMap.optional(),
+};
+
+export const vksClusterSchema = z.strictObject({
+  ...clusterShape,
+  /** The ClusterClass, such as `builtin-generic-v3.4.0`. */
+  clusterClass: s.objectName,
+  /**
+   * The class's namespace.
+   * @default 'vmware-system-vks-public' from builtin-generic-v3.3.0 on; otherwise the cluster's
+   */
+  clusterClassNamespace: s.label.optional(),
+  /**
+   * Where the class keeps the proxy: in `osConfiguration`, or in the legacy variables `proxy` and `trust`.
+   * @default 'legacy' for tanzukubernetescluster and builtin-generic-v3.1.0; otherwise 'current'
+   */
+  variableShape: z.enum(['current', 'legacy']).optional(),
+  /**
+   * The Cluster API version, which really depends on the Supervisor's VKS release.
+   * @default 'v1beta2' from builtin-generic-v3.5.0 on; otherwise 'v1beta1'
+   */
+  capiVersion: capiVersion.optional(),
+  /** A Kubernetes release of the Supervisor, such as `v1.33.1+vmware.1-fips-vkr.2`. */
+  kubernetesVersion: s.matching(
+    (text) => /^v\d+\.\d+(\.\d+([-+][\w.+-]+)?)?$/.test(text),
+    'a Kubernetes release',
+    'Write it with its v, as `kubectl get kubernetesreleases` shows it.',
+  ),
+  /** The VM class of the nodes. */
+  vmClass: s.objectName,
+  /** The storage class of their disks. */
+  storageClass: s.objectName,
+  /**
+   * The cluster's networks, and the Supervisor's.
+   * @default pods 192.168.0.0/16 and services 10.96.0.0/12
+   */
+  network: z.strictObject({ ...ownNetworkShape, ...supervisorShape }).optional(),
+  /**
+   * The address that a live cluster was given. It goes into the list only: the load balancer assigns the endpoint.
+   * @default any address of `network.loadBalancers`
+   */
+  apiServer: z
+    .strictObject({
+      ...apiHostShape,
+      /** VKS has no other. */
+      port: z.literal(6443).optional(),
+    })
+    .optional(),
+  /**
+   * The control plane's machines.
+   * @default three
+   */
+  controlPlane: z
+    .strictObject({
+      ...controlPlaneShape,
+      ...machineShape,
+    })
+    .optional(),
+  /**
+   * The pools of workers.
+   * @default one pool, `workers`
+   */
+  nodePools: z
+    .array(
+      z.strictObject({
+        ...poolShape,
+        ...autoScalingShape,
+        ...machineShape,
+        /**
+         * Its vSphere Zone.
+         * @default the namespace's
+         */
+        failureDomain: s.text.optional(),
+      }),
+    )
+    .optional(),
+  /**
+   * Further variables of the class, by name.
+   * @default none
+   */
+  variables: s.anyMap.optional(),
+});
+
+/** Props of `VksCluster`. */
+export interface VksClusterProps extends s.PropsOf<typeof vksClusterSchema> {}
+
+export type VksProps = z.output<typeof vksClusterSchema>;

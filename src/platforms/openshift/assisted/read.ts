@@ -1,0 +1,121 @@
+/** Clusters of the assisted installer: an AgentClusterInstall, and the two objects from which ZTP makes one. */
+import {
+  annotationItems,
+  ANNOTATIONS,
+  type Field,
+  fieldAt,
+  fieldsAt,
+  type Inventory,
+  type Manifest,
+} from '../../../core/documents';
+import { domain, parseHost } from '../../../core/network';
+import { itemPaths, type Path, stringAt } from '../../../core/values';
+import { entriesOf, inlineTrust, type Network, routesTo, type Topology, type Trust } from '../../../model';
+import {
+  type BlockShape,
+  infrastructureRoutes,
+  mirrorRoutes,
+  networksAt,
+  networksOf,
+  NODES_TO_API,
+  readBlock,
+  USUAL_BLOCK,
+} from '../../../model/reading';
+import { assistedRejections } from '../assisted-validation';
+import { builtInRoutes } from '../common';
+import { assistedServiceRoutes, hubDomainOf } from '../management-cluster';
+
+export const AGENT_INSTALL = 'AgentClusterInstall.extensions.hive.openshift.io';
+export const CLUSTER_INSTANCE = 'ClusterInstance.siteconfig.open-cluster-management.io';
+export const OVERRIDES_ANNOTATION: Path = [
+  'metadata',
+  'annotations',
+  'agent-install.openshift.io/install-config-overrides',
+];
+
+const BLOCK: BlockShape = { ...USUAL_BLOCK, validate: assistedRejections };
+
+/** The networks under a path. A ClusterInstance has its service networks as objects, and the others as strings. */
+function networksUnder(object: Manifest, path: Path): Network[] {
+  const services = [...path, 'serviceNetwork'];
+  return [
+    ...networksAt('pods', object, [...path, 'clusterNetwork'], ['cidr']),
+    ...networksOf('services', [...fieldsAt(object, services), ...fieldsAt(object, services, 'cidr')]),
+    ...networksAt('machines', object, [...path, 'machineNetwork'], ['cidr']),
+  ];
+}
+
+/** The only place for a CA is the JSON that overrides the install-config. */
+function overriddenTrust(overrides: Field | undefined): Trust[] {
+  if (!overrides) return [];
+  try {
+    const value = stringAt(JSON.parse(overrides.value), ['additionalTrustBundle']);
+    return inlineTrust(value === undefined ? undefined : { value, place: overrides.place });
+  } catch {
+    return [];
+  }
+}
+
+/** generateNoProxy in internal/installcfg/builder adds the cluster's domain and its networks, and OpenShift then its own. */
+function clusterAt(
+  object: Manifest,
+  path: Path,
+  networks: readonly Network[],
+  [name, baseDomain]: readonly (string | undefined)[],
+  overrides: Field | undefined,
+): Topology {
+  const clusterDomain = name && baseDomain && parseHost(`${name}.${baseDomain}`);
+  const builtIn = [
+    ...builtInRoutes(networks),
+    ...routesTo(clusterDomain ? [domain(`.${clusterDomain}`, 'api')] : [], {
+      ...NODES_TO_API,
+      to: 'the API server and the ingress',
+    }),
+  ];
+  const routes = [
+    ...assistedServiceRoutes(hubDomainOf(object)),
+    ...mirrorRoutes(object),
+    ...infrastructureRoutes(annotationItems(object, ANNOTATIONS.infrastructureHosts)),
+    ...builtIn,
+  ];
+  const settings = readBlock(object, [...path, 'proxy'], BLOCK, { routes, platformEntries: entriesOf(builtIn) });
+  return { role: 'cluster', object, parts: [], networks, routes, settings, trust: overriddenTrust(overrides) };
+}
+
+export function readAgentClusterInstall(object: Manifest, inventory: Inventory): Topology {
+  const deployment = inventory.find(
+    'ClusterDeployment.hive.openshift.io',
+    stringAt(object, ['spec', 'clusterDeploymentRef', 'name']),
+    object,
+  );
+  const names = ['clusterName', 'baseDomain'].map((key) => stringAt(deployment, ['spec', key]));
+  const overrides = fieldAt(object, OVERRIDES_ANNOTATION);
+  return clusterAt(object, ['spec'], networksUnder(object, ['spec', 'networking']), names, overrides);
+}
+
+function siteAt(object: Manifest, path: Path): Topology {
+  const names = [stringAt(object, [...path, 'clusterName']), stringAt(object, ['spec', 'baseDomain'])];
+  return clusterAt(
+    object,
+    path,
+    networksUnder(object, path),
+    names,
+    fieldAt(object, [...path, 'installConfigOverrides']),
+  );
+}
+
+export function readClusterInstance(object: Manifest): Topology {
+  return siteAt(object, ['spec']);
+}
+
+/** Several clusters may well have the same networks, so only those of a single one are held against each other. */
+export function readSiteConfig(object: Manifest): Topology | undefined {
+  const clusters = itemPaths(object, ['spec', 'clusters']).map((path) => siteAt(object, path));
+  if (clusters.length < 2) return clusters[0];
+  const [routes, settings, trust] = [
+    clusters.flatMap((each) => each.routes),
+    clusters.flatMap((each) => each.settings),
+    clusters.flatMap((each) => each.trust),
+  ];
+  return { role: 'cluster', object, parts: [], networks: [], routes, settings, trust };
+}

@@ -1,0 +1,82 @@
+/** What hosted and stand-alone OpenShift clusters, and the workloads on them, have in common. */
+import { type Field, formatRef, type Inventory, type Manifest, type Problem, refOf } from '../../core/documents';
+import { domain, host } from '../../core/network';
+import { stringAt, valueAt } from '../../core/values';
+import { CA_KEY, type Network, type Route, routesTo, type Trust, trustIn } from '../../model';
+import {
+  DEFAULT_SERVICE_DOMAIN,
+  loopbackRoutes,
+  metadataRoutes,
+  networkRoutes,
+  serviceNameRoutes,
+} from '../../model/reading';
+
+export const PROXY_TYPE = 'Proxy.config.openshift.io';
+export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
+export const INFRA_ENV_VERSION = 'agent-install.openshift.io/v1beta1';
+export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
+
+export const IMAGE_SET_CONTROLLER = 'cluster-image-set-controller';
+/** The ConfigMap that the multicluster engine has OpenShift fill. */
+export const ENGINE_BUNDLE = 'trusted-ca-bundle';
+
+export const INGRESS = {
+  from: 'operators',
+  purpose: 'ingress',
+  to: "the cluster's ingress",
+  severity: 'warning',
+} as const;
+
+/** What OpenShift exempts by itself on a cloud. `platform` is in either letter case. */
+export function cloudRoutes(platform: string, awsRegion: string | undefined): Route[] {
+  const name = platform.toLowerCase();
+  const routes = metadataRoutes(name, 'error');
+  if (name === 'azure') {
+    const call = { from: 'nodes', purpose: 'wire-server', to: "Azure's wire server", severity: 'info' } as const;
+    routes.push(...routesTo([host('168.63.129.16')], { ...call, otherwise: 'they never report ready' }));
+  }
+  if (name === 'aws' && awsRegion && /^[a-z0-9-]+$/.test(awsRegion)) {
+    const suffix = awsRegion === 'us-east-1' ? '.ec2.internal' : `.${awsRegion}.compute.internal`;
+    const call = { from: 'operators', purpose: 'node-names', to: 'nodes by name', severity: 'error' } as const;
+    routes.push(...routesTo([domain(suffix)], { ...call, otherwise: 'calls to node names fail' }));
+  }
+  return routes;
+}
+
+/** The ConfigMap that an OpenShift object names. */
+export function trustNamed(name: Field | undefined, inventory: Inventory, namespace?: string): Trust[] {
+  if (!name) return [];
+  const holder = inventory.find('ConfigMap', name.value, name.place.object, namespace);
+  const isFilledLater = Boolean(valueAt(holder, ['metadata', 'labels', INJECT_LABEL]));
+  return [{ keyIsFixed: true, isFilledLater, ...trustIn(holder, CA_KEY, name.place) }];
+}
+
+export function hasUrl(block: unknown): boolean {
+  return Boolean(stringAt(block, ['httpProxy']) ?? stringAt(block, ['httpsProxy']));
+}
+
+/** The discovery image takes its proxy from the InfraEnv alone. */
+export function unproxiedInfraEnv(object: Manifest, cluster: Manifest): Problem[] {
+  if (hasUrl(valueAt(object, ['spec', 'proxy'])) || valueAt(object, ['spec', 'mirrorRegistryRef'])) return [];
+  const message = `${formatRef(refOf(cluster))} has a proxy, but the InfraEnv of its hosts has none. If they are behind it, they cannot pull the agent and never register.`;
+  return [
+    {
+      severity: 'warning',
+      message,
+      fix: "Set the InfraEnv's spec.proxy.",
+      place: { object, path: ['spec'] },
+      prop: ['proxy'],
+    },
+  ];
+}
+
+/** What OpenShift exempts by itself on every platform. */
+export function builtInRoutes(networks: readonly Network[]): Route[] {
+  return [
+    ...loopbackRoutes('nodes', []),
+    ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
+    ...(['pods', 'services', 'machines'] as const).flatMap((role) =>
+      networkRoutes('operators', networks, role, 'error'),
+    ),
+  ];
+}

@@ -1,0 +1,165 @@
+/** Where each service of a hosted control plane is published. */
+import { annotation, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { hostIn } from '../../core/network';
+import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/values';
+import type { Address } from '../../model';
+import { apiHostOf } from '../../model/reading';
+
+export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
+export const MANAGEMENT_ANNOTATION = 'cdk8s-noproxy/management-apps-domain';
+export const INFRASTRUCTURE_ANNOTATION = 'cdk8s-noproxy/infrastructure-apps-domain';
+
+export type Service = 'APIServer' | 'Ignition' | 'Konnectivity' | 'OAuthServer';
+
+export interface Endpoint {
+  readonly strategy?: string;
+  readonly host?: Field;
+  readonly port?: number;
+  /** The domain under which the host was made up by the management cluster. */
+  readonly parentDomain?: string;
+}
+
+export function platformTypeOf(cluster: Manifest): string {
+  return stringAt(cluster, ['spec', 'platform', 'type']) ?? 'None';
+}
+
+/** `Public`, `PublicAndPrivate` or `Private`. */
+export function accessOf(cluster: Manifest): string {
+  const fields = [
+    ['aws', 'endpointAccess'],
+    ['gcp', 'endpointAccess'],
+    ['azure', 'topology'],
+  ];
+  return fields.map((field) => stringAt(cluster, ['spec', 'platform', ...field])).find(Boolean) ?? 'Public';
+}
+
+export function strategyPath(cluster: Manifest, service: Service): Path | undefined {
+  const index = listAt(cluster, ['spec', 'services']).findIndex((item) => isMap(item) && item.service === service);
+  return index < 0 ? undefined : ['spec', 'services', index, 'servicePublishingStrategy'];
+}
+
+function hostInStatus(cluster: Manifest, key: string): Field | undefined {
+  const field = fieldAt(cluster, ['status', key]);
+  const value = field && hostIn(field.value);
+  return field && value ? { value, place: field.place } : undefined;
+}
+
+export function annotatedDomain(cluster: Manifest, key: string): string | undefined {
+  return annotation(cluster, key)?.value.replace(/^\*?\./, '');
+}
+
+/** KubeVirt's machines run on another cluster than the management cluster. */
+export function hasExternalInfrastructure(cluster: Manifest): boolean {
+  return valueAt(cluster, ['spec', 'platform', 'kubevirt', 'credentials', 'infraKubeConfigSecret']) !== undefined;
+}
+
+/** From the annotation, or from what the operator has written into a live cluster. */
+export function managementAppsDomainOf(cluster: Manifest): string | undefined {
+  const given = annotatedDomain(cluster, MANAGEMENT_ANNOTATION);
+  if (given) return given;
+  const passthrough = valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true;
+  if (passthrough && !hasExternalInfrastructure(cluster)) {
+    const base = stringAt(cluster, ['spec', 'dns', 'baseDomain']);
+    if (base) return base;
+  }
+  return /^ignition-server-[^.]+\.(.+)$/.exec(hostInStatus(cluster, 'ignitionEndpoint')?.value ?? '')?.[1];
+}
+
+/** A label of 63 characters or more is cut, and ends in its 32-bit FNV-1a hash (support/util/route.go). */
+function routeLabel(route: string, cluster: Manifest): string {
+  const label = `${route}-${namespaceOf(cluster) ?? 'clusters'}-${nameOf(cluster).replaceAll('.', '-')}`;
+  if (label.length < 63) return label;
+  const hash = Buffer.from(label).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193) >>> 0, 0x811c9dc5);
+  return `${label.slice(0, 53)}-${hash.toString(16).padStart(8, '0')}`;
+}
+
+const ROUTE_NAMES = { Ignition: 'ignition-server', Konnectivity: 'konnectivity-server', OAuthServer: 'oauth' };
+const STATUS_KEYS: Partial<Record<Service, string>> = {
+  Ignition: 'ignitionEndpoint',
+  OAuthServer: 'oauthCallbackURLTemplate',
+};
+const API_PORTS: Readonly<Record<string, number>> = { Azure: 7443, IBMCloud: 2040 };
+
+function published(cluster: Manifest, service: Service, loadBalancerPort: number): Endpoint {
+  const path = strategyPath(cluster, service);
+  if (!path) return {};
+  const strategy = stringAt(cluster, [...path, 'type']);
+  if (strategy === 'NodePort') {
+    const port = numberAt(cluster, [...path, 'nodePort', 'port']);
+    return { strategy, host: fieldAt(cluster, [...path, 'nodePort', 'address']), port };
+  }
+  const [key, port] = strategy === 'Route' ? ['route', 443] : ['loadBalancer', loadBalancerPort];
+  return { strategy, host: fieldAt(cluster, [...path, key, 'hostname']), port };
+}
+
+function madeUp(cluster: Manifest, value: string): Address {
+  return { value, place: { object: cluster, path: ['spec', 'services'] }, origin: 'default' };
+}
+
+export function apiEndpoint(cluster: Manifest): Endpoint & { host?: Address } {
+  const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformTypeOf(cluster)] ?? 6443);
+  if (accessOf(cluster) !== 'Public')
+    return { strategy, port, host: madeUp(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
+  const live = fieldAt(cluster, ['status', 'controlPlaneEndpoint', 'host']);
+  const livePort = numberAt(cluster, ['status', 'controlPlaneEndpoint', 'port']);
+  return { strategy, host: apiHostOf(cluster, live, host), port: livePort ?? port };
+}
+
+/** Nothing, if the cluster does not publish the service. */
+export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_NAMES): Endpoint | undefined {
+  const endpoint = published(cluster, service, service === 'Konnectivity' ? 8091 : 443);
+  const { strategy, port } = endpoint;
+  if (!['Route', 'LoadBalancer', 'NodePort'].includes(strategy ?? '')) return undefined;
+  const access = accessOf(cluster);
+  // A host that the spec names is handed out on a private cluster too.
+  if (endpoint.host) return endpoint;
+  if (access === 'Private' || (access !== 'Public' && service !== 'OAuthServer')) {
+    const parentDomain = 'hypershift.local';
+    return {
+      strategy,
+      port,
+      parentDomain,
+      host: madeUp(cluster, `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}.${parentDomain}`),
+    };
+  }
+  const live = hostInStatus(cluster, STATUS_KEYS[service] ?? '');
+  const parentDomain = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
+  if (live)
+    return {
+      strategy,
+      port,
+      host: live,
+      parentDomain: parentDomain && live.value.endsWith(`.${parentDomain}`) ? parentDomain : undefined,
+    };
+  if (!parentDomain) return endpoint;
+  return {
+    strategy,
+    port,
+    parentDomain,
+    host: madeUp(cluster, `${routeLabel(ROUTE_NAMES[service], cluster)}.${parentDomain}`),
+  };
+}
+
+function appsDomainUnder(cluster: Manifest, base: string | undefined): string | undefined {
+  const prefix = valueAt(cluster, ['spec', 'dns', 'baseDomainPrefix']) ?? nameOf(cluster);
+  return base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
+}
+
+/** Where a KubeVirt cluster's routes are when its machines run on the management cluster. */
+export function passedThroughDomainOf(cluster: Manifest): string | undefined {
+  return appsDomainUnder(cluster, managementAppsDomainOf(cluster));
+}
+
+/** The domain of the hosted cluster's own routes (support/globalconfig/ingress.go). */
+export function appsDomainOf(cluster: Manifest): string | undefined {
+  const ingress = valueAt(cluster, ['spec', 'configuration', 'ingress']);
+  const own =
+    stringAt(ingress, ['appsDomain']) ??
+    stringAt(ingress, ['domain']) ??
+    appsDomainUnder(cluster, stringAt(cluster, ['spec', 'dns', 'baseDomain']));
+  if (own !== undefined || platformTypeOf(cluster) !== 'KubeVirt') return own;
+  // The operator takes the base domain from the cluster that runs the machines.
+  return hasExternalInfrastructure(cluster)
+    ? appsDomainUnder(cluster, annotatedDomain(cluster, INFRASTRUCTURE_ANNOTATION))
+    : passedThroughDomainOf(cluster);
+}

@@ -1,0 +1,59 @@
+/**
+ * Each node forwards its pods' API traffic, either direct or through a tunnel in the proxy. The operator chooses by
+ * looking at the user's raw list (hypershift-operator/controllers/nodepool/apiserver-haproxy).
+ */
+import { parseIp, splitProxyUrl } from '../../../core/network';
+import { type Fault, replacePlaceholders } from '../../../core/values';
+import { go } from '../../../model/clients/go';
+import { commaSeparated } from '../../../model/clients/model';
+import type { ForwarderRule } from './versions';
+
+export interface ForwarderInputs {
+  /** As written. Absent when it is not known yet. */
+  readonly apiHost?: string;
+  readonly apiPort?: number;
+  readonly advertiseAddress: string;
+  readonly advertisePort: number;
+  /** The first of each list, as written. */
+  readonly serviceCidr: string;
+  readonly podCidr: string;
+}
+
+/** The entry that makes the forwarder go direct. Without one, it tunnels. */
+export function directTrigger(rule: ForwarderRule, noProxy: string, inputs: ForwarderInputs): string | undefined {
+  const { apiHost, apiPort, advertiseAddress, advertisePort, serviceCidr, podCidr } = inputs;
+  const entries = commaSeparated(noProxy);
+  if (rule === 'substring') {
+    const texts = [apiHost, advertiseAddress, 'kubernetes', serviceCidr, podCidr];
+    return entries.find((entry) => texts.some((text) => text && entry.includes(text)));
+  }
+  const literal = entries.find((entry) => entry.includes('kubernetes') || entry === serviceCidr || entry === podCidr);
+  if (literal !== undefined || noProxy === '') return literal;
+  const match = go.compile(noProxy);
+  for (const [host, port] of [
+    [apiHost, apiPort],
+    [advertiseAddress, advertisePort],
+  ] as const) {
+    const result = host === undefined ? undefined : match({ scheme: 'https', host: host.toLowerCase(), port });
+    if (result?.route === 'direct') return result.entry ?? host;
+  }
+  return undefined;
+}
+
+/** The tunnel dials `httpsProxy` less its scheme over plain TCP, and sends CONNECT without a login. */
+export function tunnelUrlFault(httpsProxy: string): Fault | undefined {
+  const { scheme, userinfo, rest } = splitProxyUrl(replacePlaceholders(httpsProxy, 'x'));
+  if (scheme === 'https') return { message: 'the tunnel speaks no TLS to the proxy', fix: 'use http:// in httpsProxy' };
+  if (userinfo !== undefined) {
+    return { message: 'the tunnel cannot log in to the proxy', fix: 'have the proxy admit the nodes without a login' };
+  }
+  if (rest === '') return undefined;
+  return { message: 'the tunnel cannot dial a URL with a slash or a path', fix: 'end httpsProxy after its port' };
+}
+
+/** The tunnel joins hosts and ports without brackets. */
+export function tunnelAddressFault({ apiHost = '', advertiseAddress }: ForwarderInputs): Fault | undefined {
+  const ipv6 = [advertiseAddress, apiHost].find((host) => parseIp(host)?.family === 6);
+  if (ipv6 === undefined) return undefined;
+  return { message: `the tunnel cannot use the IPv6 address ${ipv6}`, fix: 'use IPv4 or a host name' };
+}

@@ -1,0 +1,156 @@
+import { annotation, ANNOTATIONS, type Manifest } from '../../../core/documents';
+import { type Destination, domain, parseHost, unknown } from '../../../core/network';
+import { listAt, stringAt } from '../../../core/values';
+import { entryOf, type Network, type Route, routesTo, withRole } from '../../../model';
+import { DEFAULT_SERVICE_DOMAIN } from '../../../model/reading/addresses';
+import {
+  apiDestinations,
+  hostDestinations,
+  loopbackRoutes,
+  mirrorRoutes,
+  networkRoutes,
+  NODES_TO_API,
+  precautions,
+  rangesOf,
+  serviceNameRoutes,
+  suppliedNetworkRoutes,
+} from '../../../model/reading/routes';
+import { cloudRoutes, INGRESS } from '../common';
+import {
+  accessOf,
+  API_VIA_ANNOTATION,
+  appsDomainOf,
+  type Endpoint,
+  hasExternalInfrastructure,
+  INFRASTRUCTURE_ANNOTATION,
+  MANAGEMENT_ANNOTATION,
+  passedThroughDomainOf,
+  platformTypeOf,
+  serviceEndpoint,
+} from '../hosted-endpoints';
+import { HOSTED_PROVIDERS, identityProviderRoutes } from '../identity-providers';
+import { mirrorsOf, PUBLIC_CLOUDS } from '../management-cluster';
+import { directTrigger, type ForwarderInputs } from './forwarder';
+import { PUBLISHING_KEYS, PUBLISHING_PROPS } from './publishing';
+
+export interface HostedRoutes {
+  readonly routes: readonly Route[];
+  /** The routes that the platform exempts by itself. */
+  readonly builtIn: readonly Route[];
+  /** The routes to the API server. */
+  readonly api: readonly Route[];
+}
+
+const SERVICES = [
+  ['Ignition', 'new nodes', 'the ignition server', 'they never boot', 'error'],
+  ['Konnectivity', 'nodes', 'the konnectivity server', 'logs, exec and webhooks fail', 'error'],
+  ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
+] as const;
+
+const MANAGEMENT_DOMAIN = unknown(MANAGEMENT_ANNOTATION, ['managementAppsDomain']);
+const INFRASTRUCTURE_DOMAIN = unknown(INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain']);
+
+export function wantedVia(cluster: Manifest): string | undefined {
+  return annotation(cluster, API_VIA_ANNOTATION)?.value;
+}
+
+function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly Network[]): Destination[] {
+  if (host) return hostDestinations(host.value, port);
+  if (strategy === 'Route') return [MANAGEMENT_DOMAIN];
+  const ranges = rangesOf(networks, 'loadBalancers', port);
+  return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
+}
+
+function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
+  return SERVICES.flatMap(([service, from, to, otherwise, severity]): Route[] => {
+    const endpoint = serviceEndpoint(cluster, service);
+    if (!endpoint) return [];
+    const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;
+    const call = { from, purpose: PUBLISHING_KEYS[service], to, otherwise, severity, entry, restsOn: PUBLISHING_PROPS };
+    return routesTo(destinationsOf(endpoint, networks), call);
+  });
+}
+
+function ingressRoutes(cluster: Manifest): Route[] {
+  if (listAt(cluster, ['spec', 'capabilities', 'disabled']).includes('Ingress')) return [];
+  const appsDomain = appsDomainOf(cluster);
+  const known = parseHost(appsDomain ?? '');
+  if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
+  const call = { otherwise: 'the console and ingress checks fail', restsOn: PUBLISHING_PROPS, ...INGRESS };
+  const below = (name: string): Route[] => routesTo([domain(`.${name}`, 'console-openshift-console')], call);
+  if (known) return below(known);
+  if (!hasExternalInfrastructure(cluster)) return routesTo([MANAGEMENT_DOMAIN], call);
+  // Released lists have this guess. To drop it before the right domain is given would roll nodes for nothing.
+  const guess = parseHost(passedThroughDomainOf(cluster) ?? '');
+  return [
+    ...routesTo([INFRASTRUCTURE_DOMAIN], call),
+    ...precautions(guess ? below(guess) : [], 'only if both clusters have one ingress domain'),
+  ];
+}
+
+/** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
+function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
+  return [
+    ...loopbackRoutes('nodes', networks),
+    ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
+    ...routesTo([domain('.hypershift.local')], {
+      ...NODES_TO_API,
+      purpose: 'private-link',
+      to: 'private control planes',
+    }),
+    ...networkRoutes('operators', networks, 'pods', 'error'),
+    ...networkRoutes('operators', networks, 'services', 'error'),
+    ...networkRoutes('operators', networks, 'machines', 'error'),
+    ...cloudRoutes(platformTypeOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])),
+  ];
+}
+
+export function tripsForwarder(entry: string | undefined, inputs: ForwarderInputs): boolean {
+  return (['substring', 'matching'] as const).some((rule) => directTrigger(rule, entry ?? '', inputs) !== undefined);
+}
+
+/** With the tunnel, what shares the API server's host shares its way, and no domain may take that host along. */
+function besideTunnel(route: Route, api: readonly Route[], inputs: ForwarderInputs): Route {
+  if (api.some((other) => entryOf(other) === entryOf({ ...route, entry: undefined })))
+    return { ...route, way: 'proxy' };
+  return tripsForwarder(route.entry, inputs) ? { ...route, entry: undefined } : route;
+}
+
+export function hostedRoutes(
+  cluster: Manifest,
+  networks: readonly Network[],
+  endpoint: Endpoint,
+  inputs: ForwarderInputs,
+): HostedRoutes {
+  const via = wantedVia(cluster);
+  // A public cloud's control plane is on the internet, where the proxy may be the only way to it.
+  const isOnInternet = PUBLIC_CLOUDS.includes(platformTypeOf(cluster)) && accessOf(cluster) !== 'Private';
+  const soften = (route: Route): Route =>
+    via === undefined && isOnInternet && route.destination.kind !== 'unknown'
+      ? { ...route, severity: 'warning', mayBePublic: true }
+      : route;
+  const way = via === 'proxy' ? 'proxy' : 'direct';
+  const api = routesTo(apiDestinations(endpoint.host, endpoint.port, networks), { way, ...NODES_TO_API }).map(soften);
+  const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map((route) =>
+    soften({ ...route, mustBeKnown: true }),
+  );
+  const builtIn = builtInRoutes(cluster, networks);
+  const others = [
+    ...builtIn,
+    ...(withRole(networks, 'machines').length === 0 ? suppliedNetworkRoutes(networks, 'machines', 'operators') : []),
+    ...mirrorRoutes(cluster, mirrorsOf(cluster)),
+    ...identityProviderRoutes(cluster, HOSTED_PROVIDERS),
+  ];
+  if (via === 'proxy') {
+    return { api, builtIn, routes: [...api, ...published.map((route) => besideTunnel(route, api, inputs)), ...others] };
+  }
+  const advertised = routesTo(hostDestinations(inputs.advertiseAddress, inputs.advertisePort), {
+    from: 'pods',
+    purpose: 'api-forwarder',
+    to: "their node's API forwarder",
+    otherwise: 'pods on the host network lose the API',
+    severity: 'info',
+  });
+  const loadBalancers = endpoint.host ? networkRoutes('operators', networks, 'loadBalancers', 'info') : [];
+  return { api, builtIn, routes: [...api, ...published, ...advertised, ...loadBalancers, ...others] };
+}

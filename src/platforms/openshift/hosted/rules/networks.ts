@@ -1,0 +1,121 @@
+/** What HyperShift and OVN-Kubernetes ask of a cluster's networks and ports. */
+import type { Manifest, Place, Problem } from '../../../../core/documents';
+import { BITS, type Family, parseIp } from '../../../../core/network';
+import { numberAt, type Path, stringAt, valueAt } from '../../../../core/values';
+import { asWarnings, extend, type Rule, type RuleContext } from '../../../../model/rule';
+import { addressFamily } from '../../../../model/rules/address-family';
+import { hiddenAddress, networkOverlap, overlapsIn, usualGravity } from '../../../../model/rules/network-overlap';
+import { inReservedRanges, type Reservation, reservedNetwork } from '../../../../model/rules/reserved-network';
+import {
+  describeNetwork,
+  isInSpec,
+  isVirtual,
+  networksInSpec,
+  propsOfNetworks,
+  withRole,
+} from '../../../../model/topology';
+import { apiPort, networkSize } from '../../../shared/rules';
+import { platformTypeOf, strategyPath } from '../../hosted-endpoints';
+import { type HostedTopology, NETWORKING } from '../read';
+
+const OVN: Reservation = [
+  ['100.64.0.0/16', '100.88.0.0/16', 'fd98::/64', 'fd97::/64', 'fd69::/112'],
+  'OVN-Kubernetes has reserved',
+  'error',
+];
+
+const USER_DEFINED: Reservation = [
+  ['100.65.0.0/16'],
+  'OVN-Kubernetes has reserved for user-defined networks',
+  'warning',
+];
+
+const KUBEVIRT: Reservation = [['100.66.0.0/16'], 'OVN-Kubernetes has reserved on KubeVirt', 'error'];
+
+const MANAGEMENT: Reservation = [
+  ['10.128.0.0/14', '172.30.0.0/16'],
+  "is usually the management cluster's own, where the machines live",
+  'warning',
+];
+
+const ADVERTISE_ADDRESS: Path = [...NETWORKING, 'apiServer', 'advertiseAddress'];
+
+function reservationsOf({ object, networks }: HostedTopology): Reservation[] {
+  // Upstream's own setting moves OVN's ranges.
+  const moved = valueAt(object, ['spec', 'operatorConfiguration', 'clusterNetworkOperator', 'ovnKubernetesConfig']);
+  if (moved || (stringAt(object, [...NETWORKING, 'networkType']) ?? 'OVNKubernetes') !== 'OVNKubernetes') return [];
+  if (platformTypeOf(object) !== 'KubeVirt') return [OVN, USER_DEFINED];
+  return [OVN, USER_DEFINED, KUBEVIRT, ...(withRole(networks, 'machines').length > 0 ? [] : [MANAGEMENT])];
+}
+
+function overlapping(topology: HostedTopology, { generating }: RuleContext): Problem[] {
+  const { object, forwarder, networks } = topology;
+  const address = { value: forwarder.advertiseAddress, place: { object, path: ADVERTISE_ADDRESS } };
+  const own = networks.filter((network) => isVirtual(network) || network.role === 'machines');
+  const problems = [
+    // The operator refuses any overlap within the spec.
+    ...overlapsIn(topology, (a, b) => (isInSpec(a) && isInSpec(b) ? 'error' : usualGravity(a, b))),
+    ...hiddenAddress('The advertise address', address, own, "Set an advertiseAddress outside the cluster's networks."),
+  ];
+  // It makes none of these checks on IBM Cloud, where they may be meant.
+  return platformTypeOf(object) === 'IBMCloud' && !generating ? asWarnings(problems) : problems;
+}
+
+function otherFamilies(topology: HostedTopology): Problem[] {
+  const { object, networks, forwarder } = topology;
+  const family = withRole(networks, 'services')[0]?.cidr.family;
+  const mismatch = (what: string, own: Family | undefined, fix: string, place: Place): Problem[] => {
+    const message = `${what} is not IPv${family} like the first service network, so the operator stalls.`;
+    return own && family && own !== family
+      ? [{ severity: 'error', message, fix, place, restsOn: propsOfNetworks(networks) }]
+      : [];
+  };
+  const [machines] = networksInSpec(topology, 'machines');
+  const advertised = parseIp(forwarder.advertiseAddress)?.family;
+  const reorder = 'Put the primary family first in every list.';
+  return [
+    ...(machines ? mismatch('The first machine network', machines.cidr.family, reorder, machines.place) : []),
+    ...mismatch('The advertise address', advertised, 'Use an address of that family.', {
+      object,
+      path: ADVERTISE_ADDRESS,
+    }),
+  ];
+}
+
+/** The network operator's pkg/network/cluster_config.go, with the host prefix that HyperShift gives it. */
+function tooSmallForNodes(topology: HostedTopology): Problem[] {
+  const { object } = topology;
+  return networksInSpec(topology, 'pods').flatMap((network): Problem[] => {
+    const { cidr, place } = network;
+    const path = [...place.path.slice(0, -1), 'hostPrefix'];
+    if (typeof valueAt(object, path) === 'string') return [];
+    const hostPrefix = numberAt(object, path) || (cidr.family === 4 ? 23 : 64);
+    const longest = BITS[cidr.family] - 2;
+    if (hostPrefix >= cidr.prefix && hostPrefix <= longest) return [];
+    const fault =
+      hostPrefix > longest
+        ? `gives each node a /${hostPrefix}, which holds no pod`
+        : `is smaller than the /${hostPrefix} that each node gets`;
+    const message = `The ${describeNetwork(network)} ${fault}, so the network operator rejects it.`;
+    const fix = `Use a larger network, or give its item of spec.networking.clusterNetwork a hostPrefix from ${cidr.prefix} to ${longest}.`;
+    return [{ severity: 'error', message, fix, place }];
+  });
+}
+
+function nodePortRange(object: Manifest): Problem[] {
+  const path = [...(strategyPath(object, 'APIServer') ?? []), 'nodePort', 'port'];
+  const port = numberAt(object, path);
+  const range = stringAt(object, ['spec', 'configuration', 'network', 'serviceNodePortRange']) ?? '30000-32767';
+  const [low = 0, high = Infinity] = range.split('-').map(Number);
+  if (!port || !(port < low || port > high)) return [];
+  const message = `The API server's node port ${port} lies outside ${range}, so the operator stalls.`;
+  return [{ severity: 'error', message, fix: 'Use a port in that range.', place: { object, path } }];
+}
+
+export const NETWORK_RULES: readonly Rule<HostedTopology>[] = [
+  { ...networkOverlap, check: overlapping },
+  { ...reservedNetwork, check: (topology) => inReservedRanges(topology.networks, reservationsOf(topology)) },
+  extend(addressFamily, otherFamilies),
+  { ...networkSize, check: tooSmallForNodes },
+  { ...apiPort, check: ({ object }) => nodePortRange(object) },
+];

@@ -1,0 +1,86 @@
+/** A management cluster's own Proxy, before the proxy step. */
+import * as z from 'zod';
+import { annotate, ANNOTATIONS, type Manifest, manifest, nameOf, typeOf } from '../../../core/documents';
+import { corporateProxy } from '../../../core/props/corporate-proxy';
+import * as s from '../../../core/props/schema';
+import { preventPruning, proxyStepShape } from '../../../model/writing';
+import { IMAGE_SET_CONTROLLER } from '../common';
+import { MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
+import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
+
+export const hubSchema = z.strictObject({
+  /** The proxy that the hub is behind. In a fleet file it is merged over the fleet's. */
+  proxy: corporateProxy,
+  /**
+   * The hub's ingress domain, such as `apps.hub.example.com`.
+   * @default the `managementAppsDomain` of the hosted clusters, if they agree on one
+   */
+  appsDomain: s.domainName.optional(),
+  /** The hub's own API endpoint. */
+  apiServer: z
+    .strictObject({
+      /**
+       * Its name or address.
+       * @default `api.` in the place of the `apps.` of `appsDomain`
+       */
+      host: s.host.optional(),
+    })
+    .optional(),
+  /**
+   * The hub's own networks.
+   * @default those that OpenShift adds by itself
+   */
+  network: z
+    .strictObject({
+      /** The pod network. */
+      pods: s.cidrs.max(2).optional(),
+      /** The service network. */
+      services: s.cidrs.max(2).optional(),
+      /** The networks that the hub's nodes are on. */
+      machines: s.cidrs.optional(),
+      /**
+       * The ranges from which hosted API servers get their addresses.
+       * @default each hosted cluster's own
+       */
+      loadBalancers: s.ranges.optional(),
+    })
+    .optional(),
+  /**
+   * The hosts of vCenter, of the machines' BMCs, and of the API of a cluster that runs KubeVirt machines for the hub.
+   * @default none
+   */
+  infrastructureHosts: z.array(s.host).optional(),
+  /**
+   * The name of the CA's ConfigMap. It does not follow the content, as OpenShift takes up a new CA by itself.
+   * @default 'proxy-ca'
+   */
+  trustedCaName: s.objectName.optional(),
+  ...z.object(proxyStepShape).pick({
+    additionalNoProxy: true,
+    additionalTrustedCa: true,
+    registryMirrors: true,
+    pinnedNoProxy: true,
+    preventPruning: true,
+    acknowledge: true,
+  }).shape,
+});
+
+/** Props of `HubProxy`. */
+export interface HubProxyProps extends s.PropsOf<typeof hubSchema> {}
+
+export function buildHub(props: z.output<typeof hubSchema>): Manifest {
+  const object = manifest('config.openshift.io/v1', 'Proxy', 'cluster', undefined, { spec: {} });
+  for (const role of ['pods', 'services', 'machines', 'loadBalancers'] as const)
+    annotate(object, ANNOTATIONS[role], props.network?.[role]);
+  annotate(object, MANAGEMENT_ANNOTATION, props.appsDomain);
+  annotate(object, ANNOTATIONS.apiHost, props.apiServer?.host);
+  annotate(object, ANNOTATIONS.infrastructureHosts, props.infrastructureHosts);
+  // OpenShift does not make its Proxy again.
+  if (props.preventPruning ?? true) preventPruning(object);
+  return object;
+}
+
+/** Whether the hub's list or its findings depend on an object. */
+export function concernsHub(object: Manifest): boolean {
+  return [HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE].includes(typeOf(object)) || nameOf(object) === IMAGE_SET_CONTROLLER;
+}

@@ -1,0 +1,59 @@
+import { nameOf, NO_KIND, type Problem } from '../../../core/documents';
+import { type Comparison, type Effect, extend, type Platform, type Topology } from '../../../model';
+import { gainsCertificates, harmless, rolls } from '../../../model/reading';
+import { incompleteProxy } from '../../../model/rules/incomplete-proxy';
+import { INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
+import { readInfraEnv } from './infra-env';
+import { missingHubCa } from './missing-hub-ca';
+import { outsideOfOpenshift } from './outside';
+import { installerUse, readBuildDefaults, readInstallConfig, readProxy } from './read';
+
+function effects({ before, after, fields }: Comparison): Effect[] {
+  const { kind } = after.object;
+  if (kind === 'Build')
+    return harmless(fields.take('spec.buildDefaults'), 'reaches only the builds that start from now on');
+  if (kind === 'InfraEnv')
+    return harmless(
+      fields.take('spec.proxy', 'spec.additionalTrustBundle'),
+      'reaches only the hosts that boot from now on',
+    );
+  if (kind !== 'Proxy') return harmless(fields.takeBelow([]), 'reaches only what is installed from now on');
+  const causes = fields.take('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');
+  // Unlike HyperShift, the network operator watches the ConfigMap's content.
+  const reason = 'The new CA reaches the nodes and the injected bundles, and the pods that watch those restart.';
+  return causes.length === 0 && gainsCertificates(before, after)
+    ? [{ impact: 'restarts-pods', reason }]
+    : rolls([], causes);
+}
+
+function misnamedProxy({ object, settings }: Topology): Problem[] {
+  if (object.kind !== 'Proxy' || settings.length === 0 || nameOf(object) === 'cluster') return [];
+  const message = 'OpenShift reads only the Proxy named cluster, so this one does nothing.';
+  return [{ severity: 'error', message, fix: 'Name it cluster.', place: { object, path: ['metadata', 'name'] } }];
+}
+
+export const openshift: Platform = {
+  id: 'openshift',
+  formats: [
+    {
+      name: 'OpenShift, and `install-config.yaml`',
+      judged:
+        "what the installer and the network operator refuse, the ingress, vCenter, mirrors and the CA; the Build config's lists; the shell that runs the installer",
+      notJudged: 'networks, for a Proxy alone',
+    },
+  ],
+  readers: {
+    [NO_KIND]: readInstallConfig,
+    InstallConfig: readInstallConfig,
+    [PROXY_TYPE]: readProxy,
+    'Build.config.openshift.io': readBuildDefaults,
+    [INFRA_ENV_TYPE]: readInfraEnv,
+  },
+  consumer: installerUse,
+  companions: /baseDomain:| *(- )?name: cluster-image-set-controller/,
+  outside: outsideOfOpenshift,
+  effects,
+  rollsOnChange: true,
+  machineGroups: ['machineconfiguration.openshift.io', 'machine.openshift.io'],
+  rules: [extend(incompleteProxy, misnamedProxy), missingHubCa],
+};

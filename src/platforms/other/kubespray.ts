@@ -1,0 +1,106 @@
+/** Kubespray's variables. Other playbooks have the same three for a proxy, so it is told by keys that only it has. */
+import { type Field, fieldAt, type Inventory, type Manifest, nestingOf, NO_KIND } from '../../core/documents';
+import { groupBy, remembered, stringAt, unique, valueAt } from '../../core/values';
+import { entriesOf, type Platform, type Slip, type Topology } from '../../model';
+import { type BlockShape, readBlock, readList } from '../../model/reading';
+import { endpointRoutes, networksIn, nodeRoutes, runtimeRoutes } from '../shared/hosts';
+
+const OWN_KEY =
+  /(additional_no_proxy|no_proxy_exclude_workers|kube_(service_addresses|pods_subnet|network_plugin|version)|loadbalancer_apiserver|apiserver_loadbalancer_domain_name)/;
+
+const BLOCK: BlockShape = {
+  keys: ['http_proxy', 'https_proxy', 'no_proxy'],
+  sequence: false,
+  percentHazard: "Kubespray does not double the % in the runtime's drop-in, so systemd may drop the variable",
+};
+
+function hasOwnKeys(object: Manifest): boolean {
+  return Object.keys(object).some((key) => key.search(OWN_KEY) === 0);
+}
+
+/** The files of an object's inventory that have Kubespray's own keys. */
+function otherFiles(object: Manifest, inventory: Inventory): Manifest[] {
+  const folderOf = (each: Manifest): string | undefined =>
+    /^(.*?)\b(group|host)_vars[\\/]/.exec(inventory.about(each).file ?? '')?.[1];
+  const folder = folderOf(object);
+  const all = folder === undefined ? inventory.beside(NO_KIND, object) : inventory.ofType(NO_KIND);
+  const own = remembered(all, 'kubespray', () => groupBy(all.filter(hasOwnKeys), folderOf));
+  return own.get(folder) ?? [];
+}
+
+/** roles/network_facts derives the whole list, but only while no_proxy is not defined at all. */
+function readVariableFile(object: Manifest, inventory: Inventory): Topology | undefined {
+  if (nestingOf(object) || !(stringAt(object, ['http_proxy']) ?? stringAt(object, ['https_proxy']))) return undefined;
+  const others = otherFiles(object, inventory);
+  if (others.length === 0) return undefined;
+  // Another file with a proxy is another group's.
+  const files = [object, ...others.filter((each) => !each.http_proxy && !each.https_proxy)];
+  const variable = (...path: string[]): Field | undefined => files.map((each) => fieldAt(each, path)).find(Boolean);
+  const holderOf = (key: string): Manifest | undefined => files.find((each) => valueAt(each, [key]) !== undefined);
+  const place = { object, path: [] };
+  const networks = [
+    ...networksIn('pods', variable('kube_pods_subnet'), place, '10.233.64.0/18'),
+    ...networksIn('services', variable('kube_service_addresses'), place, '10.233.0.0/18'),
+  ];
+  const own = holderOf('no_proxy');
+  const additional = ['additional_no_proxy', 'additional_no_proxy_list'].flatMap((key) => {
+    const holder = holderOf(key);
+    return holder ? readList(holder, [key], key.endsWith('list')) : [];
+  });
+  const noProxy = own
+    ? readList(own, ['no_proxy'], false)
+    : (additional[0] ?? readList(object, ['additional_no_proxy'], false));
+  const known = [
+    ...endpointRoutes(variable('apiserver_loadbalancer_domain_name')),
+    ...endpointRoutes(variable('loadbalancer_apiserver', 'address')),
+    ...runtimeRoutes(networks),
+  ];
+  const nodes = own
+    ? nodeRoutes(
+        "Ansible's tasks",
+        networks,
+        noProxy.text,
+        "Kubespray's checks of the nodes fail, as it adds nothing once no_proxy is defined",
+      )
+    : [];
+  const routes = [...known, ...nodes];
+  const ignored = additional
+    .filter(({ text }) => own && text !== '')
+    .map((list): Slip => ({
+      rule: 'incomplete-proxy',
+      severity: 'warning',
+      message: `Kubespray ignores ${list.label}, and adds nothing of its own, once no_proxy is defined.`,
+      fix: 'Move the entries of no_proxy into additional_no_proxy, and remove it.',
+      place: list.place,
+    }));
+  const platformEntries = own
+    ? []
+    : ['localhost', '127.0.0.1', 'svc', ...entriesOf(known), ...networks.map(({ cidr }) => cidr.text)];
+  const settings = readBlock(object, [], BLOCK, { routes, platformEntries }).map((setting) => ({
+    ...setting,
+    noProxy,
+    slips: [...(setting.slips ?? []), ...ignored],
+  }));
+  return {
+    role: 'cluster',
+    object,
+    parts: unique([noProxy, ...additional].map((list) => list.place.object)).filter((each) => each !== object),
+    networks,
+    routes,
+    settings,
+    trust: [],
+  };
+}
+
+export const kubespray: Platform = {
+  id: 'kubespray',
+  formats: [
+    {
+      name: "Kubespray's variables",
+      judged: 'the endpoint, networks and nodes once `no_proxy` turns its additions off; `additional_no_proxy`',
+      notJudged: "the inventory's hosts, vCenter and mirrors",
+    },
+  ],
+  readers: { [NO_KIND]: readVariableFile },
+  companions: OWN_KEY,
+};

@@ -1,0 +1,134 @@
+/** Who gets the values that stand at some place of a document, as far as its keys and its file tell. */
+import {
+  ancestorsOf,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  NO_KIND,
+  type Place,
+  rootOf,
+} from '../../../core/documents';
+import { isProxyVariable } from '../../../core/environment';
+import { entriesIn, isMap, listAt, mapAt, remembered, stringAt, valueAt, words } from '../../../core/values';
+import type { LooseSetting } from '../../../model';
+import { namesList } from '../../../model/reading';
+import { isBlockName, meaningOf } from './names';
+import type { Pair } from './pairs';
+
+const VALUES_KEYS = /^(values|valuesObject|valuesContent|valuesInline|chartValues|helm|set)$/;
+const OTHER_VALUES = words(
+  'valuesFrom valueFiles valuesFile valuesFiles valuesSecrets additionalValuesFiles envFrom extraEnvFrom extraEnvVarsCM extraEnvVarsSecret',
+);
+
+/** Compose, CI pipelines, Ansible and cloud-init, whose variables no pod gets. */
+const FOREIGN_KEYS = [
+  'services',
+  'jobs',
+  'stages',
+  'steps',
+  'pipelines',
+  'hosts',
+  'tasks',
+  'all',
+  'runcmd',
+  'write_files',
+  'instance_groups',
+  'applications',
+];
+const FOREIGN_FILES = /(^|\/)((group|host)_vars|vars|roles|inventory|playbooks?|\.github|\.circleci)\/|\.json$/;
+
+const CLUSTER_KEYS = [
+  'clusterNetwork',
+  'serviceNetwork',
+  'machineNetwork',
+  'nodePools',
+  'controlPlane',
+  'machineDeployments',
+  'baseDomain',
+];
+
+function isValuesFile(file: string): boolean {
+  return /values|overrides/i.test(file.split('/').slice(-2).join('/'));
+}
+
+function fileOf(object: Manifest, inventory: Inventory): string {
+  return inventory.about(object).file?.replaceAll('\\', '/') ?? '';
+}
+
+function isHelmValues(place: Place, inventory: Inventory): boolean {
+  const keys = ancestorsOf(place).map(({ key }) => String(key));
+  if (keys.some((key) => VALUES_KEYS.test(key) || /^values.*\.ya?ml$/.test(key))) return true;
+  const root = rootOf(place.object);
+  const file = fileOf(root, inventory);
+  if (kindOf(root) || Array.isArray(root)) return false;
+  // Charts write their keys in camel case, and the others seldom do.
+  const looksLikeChart =
+    keys.some((key) => /^(extra[A-Z]|env$|global$)|Env/.test(key)) ||
+    /"https?Proxy"/.test(JSON.stringify(valueAt(place.object, place.path)));
+  return (
+    isValuesFile(file) || (looksLikeChart && !FOREIGN_FILES.test(file) && !FOREIGN_KEYS.some((key) => key in root))
+  );
+}
+
+/** Whether the names at a place are those of environment variables. */
+export function holdsVariables(place: Place): boolean {
+  const [nearest] = ancestorsOf(place);
+  if (nearest)
+    return (
+      /env(ironment|s|_?var(iable)?s)?$/i.test(String(nearest.key)) ||
+      (nearest.key === 'value' && /\/env\b/.test(stringAt(nearest.value, ['path']) ?? ''))
+    );
+  return false;
+}
+
+export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inventory): LooseSetting['audience'] {
+  const { object, path } = place;
+  const [root, around] = [rootOf(object), ancestorsOf(place)];
+  if (path[0] === 'proxies' && path.length === 2) return 'containers';
+  if (root.services && path[0] === 'services' && !kindOf(root))
+    return around.some(({ value }) => stringAt(value, ['network_mode'])) ? 'unknown' : 'containers';
+  const isPatch = listAt(object, path).some(
+    (item) => stringAt(item, ['op']) && /\/env\b/.test(stringAt(item, ['path']) ?? ''),
+  );
+  const isData = ['ConfigMap', 'Secret'].includes(kindOf(object)) || path.at(-1) === 'literals';
+  // An operator may add to a list that it is given, but seldom makes one up.
+  const hasNoList =
+    kindOf(root) !== '' &&
+    !isData &&
+    isMap(valueAt(object, path)) &&
+    pairs.some(({ name }) => name === 'httpsProxy') &&
+    !remembered(root, 'names a list', () => namesList(root));
+  const isForPods =
+    hasNoList ||
+    isPatch ||
+    (isData && pairs.some(({ name }) => isProxyVariable(name))) ||
+    (holdsVariables(place) &&
+      (kindOf(root) !== '' || around.some(({ value }) => stringAt(value, ['op']))) &&
+      !around.some(({ key }) => key === 'environment'));
+  // A chart that takes networks makes a cluster, and gives the proxy to its nodes.
+  const makesCluster =
+    isBlockName(path.at(-1)) &&
+    around.slice(0, 3).some(({ value }) => CLUSTER_KEYS.some((key) => valueAt(value, [key])));
+  return isForPods || (!makesCluster && isHelmValues(place, inventory)) ? 'pods' : 'unknown';
+}
+
+/** Whether other values are merged with these, and may have the list. */
+export function hasOtherValues(place: Place, inventory: Inventory): boolean {
+  const isSet = (value: unknown): boolean => entriesIn(value).length > 0 || (typeof value === 'string' && value !== '');
+  const maps = [valueAt(place.object, place.path), ...ancestorsOf(place).map(({ value }) => value)];
+  if (maps.some((map) => OTHER_VALUES.some((key) => isSet(valueAt(map, [key]))))) return true;
+  const root = rootOf(place.object);
+  if (inventory.mergingOf(place.object)?.others.some(namesList)) return true;
+  // Helm replaces a sequence whole, but merges a map into that of the chart's own values.
+  const others = kindOf(root) || Array.isArray(maps[0]) ? [] : inventory.beside(NO_KIND, root);
+  const base = remembered(others, 'base values', () =>
+    others.filter((other) => /(^|\/)values\.ya?ml$/.test(fileOf(other, inventory))).slice(0, 1),
+  );
+  return base.some(
+    (other) =>
+      fileOf(other, inventory) !== fileOf(root, inventory) &&
+      Object.entries(mapAt(other, place.path)).some(
+        ([key, value]) => meaningOf(key)?.purpose === 'list' && isSet(value),
+      ),
+  );
+}

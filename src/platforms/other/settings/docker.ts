@@ -1,0 +1,30 @@
+/** Docker's two JSON files, which spell one block in two ways. */
+import { type Inventory, type Manifest, nestingOf } from '../../../core/documents';
+import { mapAt } from '../../../core/values';
+import type { Slip } from '../../../model';
+import { fileNameOf } from '../../../model/reading';
+import { meaningOf } from './names';
+
+export function dockerSlips(object: Manifest, inventory: Inventory): Slip[] {
+  const holder = nestingOf(object)?.holder;
+  const file = holder ? fileNameOf(holder) : (inventory.about(object).file ?? '');
+  const keys = Object.keys(mapAt(object, ['proxies']));
+  const slip = (key: string | undefined, message: string, fix: string): Slip[] =>
+    key === undefined
+      ? []
+      : [{ rule: 'file-syntax', severity: 'warning', message, fix, place: { object, path: ['proxies', key] } }];
+  if (/daemon\.json$/.test(file))
+    return slip(
+      keys.find((key) => !/^(https?|no)-proxy$/.test(key)),
+      "This is how the client's config.json spells a proxy. dockerd does not take it, so its pulls get none.",
+      'Write http-proxy, https-proxy and no-proxy directly under proxies.',
+    );
+  if (!/(^|[/\\])config\.json$/.test(file)) return [];
+  return slip(
+    keys.find(
+      (key) => meaningOf(key) ?? Object.keys(mapAt(object, ['proxies', key])).some((inner) => inner.includes('-')),
+    ),
+    "This is how daemon.json spells a proxy. Docker's client does not take it, so containers get none.",
+    'Write httpProxy, httpsProxy and noProxy under proxies.default.',
+  );
+}

@@ -1,0 +1,64 @@
+/** What is dialled under a setting that no platform's field holds. */
+import { type Inventory, isInSecret, placesAround } from '../../../core/documents';
+import {
+  type Consumer,
+  isActive,
+  isOnLoopback,
+  type LooseSetting,
+  type Route,
+  urlFields,
+  type Use,
+} from '../../../model';
+import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN } from '../../../model/reading';
+import { servicesBeside } from '../../shared/hosts';
+import { agentRoutes, isClusterName, mentionedRoute, mentionsIn, OWN_POD } from '../../shared/pod-routes';
+
+const OWN_CONTAINER = { is: 'the container itself, and not the machine that it runs on', severity: 'warning' } as const;
+
+/** Neither the program nor what its chart adds is known, so only the API server is asked for, and nothing is certain. */
+function podUse(
+  { place, httpsProxy, hiddenUrls, noProxy }: LooseSetting,
+  isOnLoopback: boolean,
+  inventory: Inventory,
+): Use {
+  const annotated = placesAround(place).flatMap(({ object }) => annotatedNetworks(object, 'services'));
+  const networks = annotated.length > 0 ? annotated : servicesBeside(place, inventory);
+  const all = agentRoutes(networks, (httpsProxy ?? hiddenUrls) ? 'maybe' : 'never');
+  const otherwise = 'every call to Kubernetes fails, unless the chart or the operator adds to the list';
+  const routes = all.map((route): Route =>
+    route.purpose === 'api-service'
+      ? { ...route, severity: 'warning', otherwise }
+      : { ...route, severity: noProxy.text === '' ? 'warning' : 'info' },
+  );
+  const loopback = { ...OWN_POD, is: 'the pod itself, so nothing answers unless a sidecar is the proxy' };
+  return { routes: isOnLoopback ? [] : routes, loopback };
+}
+
+/** To the private addresses and the Services that a script's commands, or the variables beside the proxy, name. */
+function namedRoutes(setting: LooseSetting, inventory: Inventory): Route[] {
+  const { audience, commands, variables, noProxy, place, httpProxy, httpsProxy } = setting;
+  if (!['pods', 'shell'].includes(audience) || isInSecret(place)) return [];
+  const values = [...variables].flatMap(([name, value]) => (/proxy/i.test(name) ? [] : (value ?? [])));
+  const texts = audience === 'pods' ? values : commands.filter((line) => !/prox|\s-x\s|^(ssh|kubeadm) /i.test(line));
+  return mentionsIn(texts).flatMap((target) => {
+    const inCluster = audience === 'pods' && isClusterName(target, DEFAULT_SERVICE_DOMAIN, place.object, inventory);
+    const isProxied = !target.bare && (target.scheme === 'https' ? httpsProxy : httpProxy);
+    const names = { from: audience === 'pods' ? 'pods' : 'commands', to: 'a host that is named beside the proxy' };
+    return isProxied
+      ? mentionedRoute(target, inCluster, noProxy.text, 'warning').map((route) => ({ ...route, ...names }))
+      : [];
+  });
+}
+
+function usualUse(setting: LooseSetting, inventory: Inventory): Use {
+  if (setting.audience === 'pods') return podUse(setting, urlFields(setting).some(isOnLoopback), inventory);
+  return setting.audience === 'containers' ? { loopback: OWN_CONTAINER } : {};
+}
+
+export function useOf(setting: LooseSetting, consumers: readonly Consumer[], inventory: Inventory): Use | undefined {
+  if (!isActive(setting)) return undefined;
+  const { alsoDials = [], ...known } =
+    consumers.reduce<Use | undefined>((found, consumer) => found ?? consumer(setting, inventory), undefined) ?? {};
+  const use = known.routes ? known : usualUse(setting, inventory);
+  return { ...use, routes: [...(use.routes ?? []), ...alsoDials, ...namedRoutes(setting, inventory)] };
+}
