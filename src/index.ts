@@ -8,7 +8,7 @@ export { ImageSetControllerTrust, WorkloadProxyPatch } from './constructs/patche
 export { WorkloadProxy } from './constructs/workload-proxy';
 export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
-export type { Finding, Severity } from './core/documents/finding';
+export type { Finding, Severity } from './core/documents/diagnostic';
 export type { NoProxyEntry, NoProxyList } from './model/no-proxy-list';
 export { InputError } from './core/values/fault';
 export { checkManifests, type CheckOptions } from './audit/analyze';

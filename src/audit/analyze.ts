@@ -1,15 +1,13 @@
 /** From objects to findings. */
 import { kindOf, type Manifest, placesAround } from '../core/documents';
 import { isAcknowledged } from '../core/documents/annotations';
-import { type Diagnostic, distinct, toFinding } from '../core/documents/diagnostic';
-import type { Finding } from '../core/documents/finding';
+import { type Diagnostic, distinct, type Finding, toFinding } from '../core/documents/diagnostic';
 import { type Inventory, objectsIn } from '../core/documents/inventory';
 import type { Place } from '../core/documents/manifest';
 import { parseRange } from '../core/network';
 import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
 import { isLive, type Rule, type RuleContext, type Slip, slipsOf, urlFields } from '../model';
-import { evaluateAll } from '../model/evaluate';
-import { countUnknown } from '../model/gaps';
+import { countUnknown, evaluateAll } from '../model/evaluate';
 import { type Platform, type ReadOptions, readPlatform, type Recognized } from '../model/platform';
 import { notJudged } from '../model/rules/not-judged';
 import { unknownDestination } from '../model/rules/unknown-destination';

@@ -1,7 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { about, type Diagnostic, errorsIn, refusal, toFinding } from '../core/documents/diagnostic';
-import type { Finding } from '../core/documents/finding';
+import { about, type Diagnostic, errorsIn, type Finding, refusal, toFinding } from '../core/documents/diagnostic';
 import { objectsIn } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
 import { clone, setAt } from '../core/values';

@@ -1,7 +1,6 @@
 /** From a fleet file to objects, with every mistake and its line. */
 import type { CheckOptions } from '../audit/analyze';
-import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
-import { atLeast, type Severity } from '../core/documents/finding';
+import { about, atLeast, type Diagnostic, distinct, refusal, type Severity } from '../core/documents/diagnostic';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
 import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../core/values';

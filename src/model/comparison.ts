@@ -2,8 +2,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Manifest, TEXT_FILE } from '../core/documents';
 import { isMap, type Json, remembered, sameJson, stringAt, unique, valueAt, words } from '../core/values';
-import type { ReadOptions, Recognized } from './platform';
-import type { Topology } from './topology';
 
 /** A dotted path, or its keys where one has a dot. An item of a list of named things goes by its name, and `*` is any key. */
 export type FieldPattern = string | readonly string[];
@@ -140,15 +138,4 @@ export function compareFields(before: Manifest, after: Manifest): FieldChanges {
       ),
     rest: () => names(left),
   };
-}
-
-/** Two versions of a cluster or a workload. */
-export interface Comparison<T extends Topology = Topology> {
-  readonly before: Recognized<T>;
-  readonly after: Recognized<T>;
-  /** Of its own object. */
-  readonly fields: FieldChanges;
-  /** Of each of its parts that both versions have. */
-  readonly parts: readonly FieldChanges[];
-  readonly options: ReadOptions;
 }

@@ -1,14 +1,11 @@
 /** What every platform is read into, and what rules, `explain`, `diff` and the writer work on. */
 export * from './comparison';
 export * from './evaluate';
-export * from './gaps';
-export * from './list-edits';
-export * from './loose-setting';
 export * from './no-proxy-list';
+export * from './setting';
 export * from './outside';
 export * from './platform';
 export * from './route';
 export * from './rule';
-export * from './setting';
 export * from './topology';
 export * from './trust';

@@ -1,9 +1,9 @@
 import type { AnnotationValues, Inventory, Manifest, ObjectRef } from '../core/documents';
 import type { Path } from '../core/values';
-import type { Comparison, FieldChanges } from './comparison';
-import type { Consumer } from './loose-setting';
+import type { FieldChanges } from './comparison';
 import type { Outside } from './outside';
 import type { Rule } from './rule';
+import type { Consumer } from './setting';
 import type { Topology } from './topology';
 
 /** What no manifest shows, given for a whole run. */
@@ -24,6 +24,17 @@ export interface Effect {
   readonly reason: string;
   /** The pools whose machines are replaced. */
   readonly pools?: readonly Pool[];
+}
+
+/** Two versions of a cluster or a workload. */
+export interface Comparison<T extends Topology = Topology> {
+  readonly before: Recognized<T>;
+  readonly after: Recognized<T>;
+  /** Of its own object. */
+  readonly fields: FieldChanges;
+  /** Of each of its parts that both versions have. */
+  readonly parts: readonly FieldChanges[];
+  readonly options: ReadOptions;
 }
 
 export interface Pool {

@@ -3,5 +3,4 @@ export * from './ca-bundle';
 export * from './ca-file';
 export * from './java-trust-store';
 export * from './pem';
-export * from './subject-hash';
 export * from './trust-stores';

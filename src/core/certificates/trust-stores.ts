@@ -1,3 +1,5 @@
+import { createHash, X509Certificate } from 'node:crypto';
+
 /** How each operating system takes a CA. */
 export interface TrustStore {
   readonly folder: string;
@@ -29,3 +31,60 @@ export function osOfImage(image: string): NodeOs | undefined {
 
 /** Matches a command that refreshes any of the stores. */
 export const REFRESH = /update-ca-(certificates|trust)|rehash|trust extract/;
+
+/** The name under which OpenSSL looks for a certificate in a folder, as `openssl x509 -hash` gives it. */
+
+interface Der {
+  readonly tag: number;
+  readonly body: Buffer;
+}
+
+function children(bytes: Buffer = Buffer.alloc(0)): Der[] {
+  const items: Der[] = [];
+  for (let offset = 0; offset < bytes.length;) {
+    const first = bytes.readUInt8(offset + 1);
+    const size = first & 0x80 ? first & 0x7f : 0;
+    const start = offset + 2 + size;
+    const end = start + (size ? bytes.readUIntBE(offset + 2, size) : first);
+    items.push({ tag: bytes.readUInt8(offset), body: bytes.subarray(start, end) });
+    offset = end;
+  }
+  return items;
+}
+
+function encode({ tag, body }: Der): Buffer {
+  const { length } = body;
+  const header = length < 0x80 ? [length] : length < 0x100 ? [0x81, length] : [0x82, length >> 8, length & 0xff];
+  return Buffer.concat([Buffer.from([tag, ...header]), body]);
+}
+
+const UTF8 = 0x0c;
+const BMP = 0x1e;
+const ONE_BYTE_STRINGS = [0x13, 0x14, 0x16, 0x1a];
+
+/** Strings become UTF-8, with ASCII in lower case and white space folded. */
+function canonical(value: Der): Der {
+  const { tag, body } = value;
+  if (tag !== UTF8 && tag !== BMP && !ONE_BYTE_STRINGS.includes(tag)) return value;
+  const text =
+    tag === BMP ? Buffer.from(body).swap16().toString('utf16le') : body.toString(tag === UTF8 ? 'utf8' : 'latin1');
+  const folded = text
+    .replace(/[\t-\r ]+/g, ' ')
+    .replace(/^ | $/g, '')
+    .replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  return { tag: UTF8, body: Buffer.from(folded) };
+}
+
+export function subjectHash(pem: string): string {
+  const [certificate] = children(new X509Certificate(pem).raw);
+  const fields = children(children(certificate?.body)[0]?.body);
+  // An optional version, then serial number, algorithm, issuer, validity and subject.
+  const subject = fields[fields[0]?.tag === 0xa0 ? 5 : 4];
+  const sets = children(subject?.body).map((set) => {
+    const attributes = children(set.body).map(({ tag, body }) =>
+      encode({ tag, body: Buffer.concat(children(body).map(canonical).map(encode)) }),
+    );
+    return encode({ tag: set.tag, body: Buffer.concat(attributes.sort((a, b) => a.compare(b))) });
+  });
+  return createHash('sha1').update(Buffer.concat(sets)).digest().readUInt32LE().toString(16).padStart(8, '0');
+}

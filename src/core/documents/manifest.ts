@@ -1,4 +1,4 @@
-import { type Json, listAt, type Path, sameJson, stringAt } from '../values';
+import { hasPlaceholder, isMap, type Json, listAt, type Path, sameJson, stringAt } from '../values';
 
 /** A parsed document as plain JSON. Most are Kubernetes objects. */
 export type Manifest = Json;
@@ -113,3 +113,37 @@ export const POD_SPEC = 'PodSpec';
 
 /** What reports call a document that has no kind. Its name is then that of its file. */
 export const FILE_KIND = 'File';
+
+/** Kubernetes' rules for names. */
+
+export function isLabel(name: string): boolean {
+  return /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name);
+}
+
+export function isObjectName(name: string): boolean {
+  return name.length <= 253 && name.split('.').every((part) => /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/.test(part));
+}
+
+/** What a ConfigMap or a Secret holds. */
+
+function decodeBase64(field: Field): Field {
+  return { value: Buffer.from(field.value, 'base64').toString(), place: { ...field.place, encoded: true } };
+}
+
+/** A placeholder stays as it is. */
+export function fromBase64(field: Field | undefined): Field | undefined {
+  return field && (hasPlaceholder(field.value) ? field : decodeBase64(field));
+}
+
+export function dataKeys(holder: Manifest): string[] {
+  return ['data', 'stringData', 'binaryData'].flatMap((part) => (isMap(holder[part]) ? Object.keys(holder[part]) : []));
+}
+
+/** The text that a ConfigMap or Secret holds under a key. */
+export function dataOf(holder: Manifest, key: string): Field | undefined {
+  const [plainPart, encodedPart] = holder.kind === 'Secret' ? ['stringData', 'data'] : ['data', 'binaryData'];
+  const encoded = fieldAt(holder, [encodedPart, key]);
+  // SOPS leaves the keys readable and encrypts the values, which then are no base64.
+  const decoded = encoded && (/^[\w+/=\s-]*$/.test(encoded.value) ? decodeBase64(encoded) : encoded);
+  return fieldAt(holder, [plainPart, key]) ?? decoded;
+}

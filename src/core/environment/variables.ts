@@ -47,3 +47,49 @@ export const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 export function withoutOuterQuotes(source: string, at: number): { source: string; at: number } {
   return { source: source.replace(/^["']|["']$/g, ''), at: /^["']/.test(source) ? at + 1 : at };
 }
+
+/** Whether a text has to do with a proxy, told without parsing it. */
+
+/** Not this package's own name, which stands in every user's package.json. */
+const NAME = String.raw`(?<!cdk8s-)(?:https?|no|all)[_.-]?prox(?:y|ies)`;
+const SINGLE = String.raw`proxy[_.-]?(?:host|url|server)|(?<![\w-])proxy`;
+/** `_PROXY` and `_proxy` in base64, at each of its three offsets; and what hides them altogether. */
+const ENCODED = String.raw`X1BST1hZ|9QUk9YW|fUFJPWF|X3Byb3h5|9wcm94e|fcHJveH|compression"?: ?"?gzip`;
+
+const MENTION = new RegExp(
+  String.raw`${NAME}|cdk8s-noproxy(?:/| synth\.)|systemproxy|(?:corp|corporate|cluster|egress|global|outbound)[_-]proxy|proxy[_.-]?(?:https?|host|url|server|config|ca|env|settings)|(?<![\w-])proxy["'\\]{0,2} ?[:=]|::proxy|${ENCODED}`,
+  'i',
+);
+
+/** Most texts fail this, which takes a fraction of the time. */
+const QUICK = new RegExp(`prox|${ENCODED}`, 'i');
+
+/** Not kube-proxy or oauth2-proxy, which are no proxies of this kind. */
+export function mentionsProxy(text: string): boolean {
+  return QUICK.test(text) && MENTION.test(text);
+}
+
+const IS = String.raw`\w{0,12}["'\]]{0,2}(?:[ \t]{0,40}[:=]|["']?,?\s{1,80}["']?(?:value|default)["']?:)[ \t]{0,40}`;
+const ADDRESS = String.raw`["']?(?:[a-z][a-z\d]{2,6}://[\w[]|[\w-]{1,63}[\w.-]{0,200}:\d)`;
+const LITERAL = [
+  `(?:${NAME}|${SINGLE})${IS}${ADDRESS}`,
+  `(?:${NAME}|::proxy|https?\\.proxy)[ \\t]{1,9}${ADDRESS}`,
+  String.raw`no[_.-]?proxy${IS}(?:\s{1,80}- )?["'[]{0,2}(?:localhost|\*?\.[a-z]|\d{1,3}\.\d|[\w.-]{1,200},[\w.])`,
+  String.raw`https?\.proxyHost ?= ?\w`,
+].join('|');
+const SETTINGS = {
+  literal: new RegExp(LITERAL, 'gi'),
+  any: new RegExp(
+    String.raw`${LITERAL}|(?:${NAME}|proxyHost)${IS}(?!(?:""|''|\[\]|\{\}|null|true|false|~)?,?\s{0,40}$)\S`,
+    'gim',
+  ),
+};
+
+/** Where a text first sets a proxy, outside comments. `any` also counts a value that a template fills in. */
+export function proxySettingIn(text: string, which: keyof typeof SETTINGS): number | undefined {
+  for (const { index } of text.matchAll(SETTINGS[which])) {
+    const before = text.slice(Math.max(0, index - 400), index);
+    if (!/(^|\s)(#(?!@)|\/\/ )/.test(before.split(/[\r\n]/).at(-1) ?? '')) return index;
+  }
+  return undefined;
+}

@@ -3,6 +3,4 @@ export * from './address';
 export * from './destination';
 export * from './entry';
 export * from './host';
-export * from './image';
-export * from './locality';
 export * from './proxy-url';

@@ -1,8 +1,17 @@
 import type * as z from 'zod';
 import { type Diagnostic, distinct, refusal, throwErrors } from '../documents';
 import { showUrl } from '../network';
-import { isMap, type Json, type Path, setAt, stringAt, valueAt, withoutNulls } from '../values/json';
-import { isLazy, LAZY_FAULT } from '../values/lazy';
+import {
+  isLazy,
+  isMap,
+  type Json,
+  LAZY_FAULT,
+  type Path,
+  setAt,
+  stringAt,
+  valueAt,
+  withoutNulls,
+} from '../values/json';
 import { count, nearest, quote, series, suggest } from '../values/text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {

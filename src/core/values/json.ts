@@ -1,6 +1,5 @@
 /** Reading and writing JSON whose shape is not known. */
-import { InputError } from './fault';
-import { isLazy } from './lazy';
+import { type Fault, InputError } from './fault';
 
 export type Json = Record<string, unknown>;
 export type Path = readonly (string | number)[];
@@ -153,3 +152,14 @@ export function stringsIn(value: unknown, path: Path = []): [path: Path, text: s
     ? [[path, value]]
     : entriesIn(value).flatMap(([key, item]) => stringsIn(item, [...path, key]));
 }
+
+/** cdk8s's Lazy values, told by their shape, as nothing here may load cdk8s. */
+
+export function isLazy(value: unknown): boolean {
+  return typeof (value as { produce?: unknown } | null | undefined)?.produce === 'function';
+}
+
+export const LAZY_FAULT: Fault = {
+  message: 'This is a Lazy value, but the construct needs it when it is made, to derive the list and the names.',
+  fix: 'Give the value itself. A Lazy works within overrides, and in your own objects under ClusterProxy or WorkloadProxy.',
+};

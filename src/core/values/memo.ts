@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 /** Remembers a pure function's answers. A fleet repeats the same CIDRs and certificates thousands of times. */
 export function memoize<T, K extends string = string>(compute: (key: K) => T, limit = 4096): (key: K) => T {
   const answers = new Map<string, T>();
@@ -19,3 +21,6 @@ export function remembered<T>(owner: object, question: string, compute: () => T)
   if (!answers.has(question)) byOwner.set(owner, answers.set(question, compute()));
   return answers.get(question) as T;
 }
+
+/** The suffix that makes a name change with its content. Changing this function renames users' objects. */
+export const shortHash = memoize((text): string => createHash('sha256').update(text).digest('hex').slice(0, 8), 64);

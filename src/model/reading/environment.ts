@@ -1,10 +1,9 @@
 /** A proxy that is configured through environment variables, in a container or a systemd unit. */
 import { type ProxySetting, type Route, slipsOf } from '..';
-import type { Field, Manifest, Place } from '../../core/documents';
-import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
+import type { Field, Manifest, Place, Problem } from '../../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../core/environment';
 import { entriesIn, formatPath, hasPlaceholder, type Path, stringAt, valueAt } from '../../core/values';
 import { type ClientId, CLIENTS } from '../clients';
-import { misspelledVariables } from './variable-names';
 
 export interface Variable {
   /** Absent when it lies in an object that is not in the input. */
@@ -103,4 +102,24 @@ export function variablesAt(
     slips,
     takesSecret: false,
   }));
+}
+
+/** Slips in the names of the proxy variables, whichever client reads them. */
+
+export function misspelledVariables({ variables }: Environment): Problem[] {
+  return [...variables].flatMap(([name, { place }]): Problem[] => {
+    const meant = name.replace(/^(https?|no)[-_. ]?prox(y|ies)$/i, '$1_proxy');
+    const exact = isProxyVariable(name) && [name.toUpperCase(), name.toLowerCase()].includes(name);
+    if (exact || !isProxyVariable(meant) || variables.has(meant.toUpperCase()) || variables.has(meant.toLowerCase()))
+      return [];
+    const message = `No usual client reads a variable named ${name}.`;
+    return [{ severity: 'warning', message, fix: `Set ${meant.toUpperCase()} and ${meant.toLowerCase()}.`, place }];
+  });
+}
+
+export function differingCases({ variables }: Environment, names: readonly [upper: string, lower: string]): Problem[] {
+  const [upper, lower] = names.map((name) => variables.get(name));
+  if (upper?.value === undefined || lower?.value === undefined || upper.value === lower.value) return [];
+  const message = `${names[0]} and ${names[1]} differ. Go takes the first, and most other clients the second.`;
+  return [{ severity: 'warning', message, fix: 'Give both the same value.', place: lower.place }];
 }

@@ -3,7 +3,7 @@ import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../../co
 import { quote } from '../../core/values';
 import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
-import { replacePiece } from '../list-edits';
+import { replacePiece } from '../no-proxy-list';
 import type { Rule } from '../rule';
 import { faultyPieces, type ListField, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
 

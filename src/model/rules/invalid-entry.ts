@@ -1,7 +1,7 @@
 import type { Problem } from '../../core/documents';
 import { parseEntry, parseRange, showUrl, splitEntries } from '../../core/network';
 import { type Fault, memoize, quote } from '../../core/values';
-import { meantBy, replacePiece } from '../list-edits';
+import { meantBy, replacePiece } from '../no-proxy-list';
 import type { Rule } from '../rule';
 import { faultyPieces, isActive, isRejected, placeOfPiece, type ProxySetting } from '../setting';
 

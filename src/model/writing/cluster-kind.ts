@@ -3,7 +3,7 @@ import type { Addresses, Platform, Topology, Trust } from '..';
 import type { Diagnostic, Inventory, Manifest } from '../../core/documents';
 import type { Json, Path } from '../../core/values';
 import type { CommonProps } from './cluster-props';
-import type { KnownFields } from './known-fields';
+import type { KnownFields } from './overrides';
 import type { ProxyRequest, TrustRequest } from './proxy-request';
 
 export interface Generated {

@@ -4,7 +4,7 @@ import { hasHostBits, hostBitsFault, parseCidr } from '../../core/network';
 import { quote } from '../../core/values';
 import type { ClusterKind, Named } from './cluster-kind';
 import { type CommonProps, DEFAULT_POOL } from './cluster-props';
-import { unknownFields, unquotedLabels } from './known-fields';
+import { unknownFields, unquotedLabels } from './overrides';
 
 function poolFaults({ name, nodePools }: Named<CommonProps>): Diagnostic[] {
   return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {

@@ -5,7 +5,6 @@ export * from './cluster-kind';
 export * from './cluster-props';
 export * from './common-faults';
 export * from './export-writer';
-export * from './known-fields';
 export * from './overrides';
 export * from './proxy-request';
 export * from './pruning';

@@ -2,7 +2,7 @@
 import type { Problem } from '../../core/documents';
 import { parseRange, showUrl } from '../../core/network';
 import { groupBy, quote, unique } from '../../core/values';
-import { meantBy, replacePiece, rewritePieces } from '../../model/list-edits';
+import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
 import { type ListField, piecesOf, placeOfPiece, type ProxySetting } from '../../model/setting';
 import { fixFor, listRejections, rejection, urlRejections } from './rejections';
 import { urlRejection } from './validation';

@@ -2,7 +2,7 @@
 import type { Edit, Place, Problem } from '../../core/documents';
 import { parseEntry, showUrl, splitHostPort, splitProxyUrl } from '../../core/network';
 import { type Fault, hasPlaceholder, quote } from '../../core/values';
-import { meantBy, replacePiece, rewritePieces } from '../../model/list-edits';
+import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
 import {
   faultyPieces,
   isActive,

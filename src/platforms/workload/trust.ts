@@ -2,7 +2,7 @@
 import { certificatesOf } from '../../core/certificates/ca-bundle';
 import { javaTrustStore } from '../../core/certificates/java-trust-store';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
-import { subjectHash } from '../../core/certificates/subject-hash';
+import { subjectHash } from '../../core/certificates/trust-stores';
 import { type Diagnostic, type Manifest, manifest, refusal, untilAcknowledged } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';

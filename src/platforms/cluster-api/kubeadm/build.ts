@@ -4,8 +4,7 @@ import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../../core/
 import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../../core/values';
 import type { ClusterKind, Generated, Named } from '../../../model/writing/cluster-kind';
 import { DEFAULT_POOL, replicasOf } from '../../../model/writing/cluster-props';
-import { unknownFields } from '../../../model/writing/known-fields';
-import { withOverrides } from '../../../model/writing/overrides';
+import { unknownFields, withOverrides } from '../../../model/writing/overrides';
 import { preventPruning } from '../../../model/writing/pruning';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';

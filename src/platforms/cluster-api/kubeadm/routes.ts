@@ -4,14 +4,17 @@ import { hostIn } from '../../../core/network';
 import { stringAt } from '../../../core/values';
 import { entryOf, type Route, routesTo } from '../../../model';
 import { apiServerRoutes, failing } from '../../../model/reading';
-import { customaryRoutes, ONLY_FROM_PODS, pluginRoutes, publishedRoutes } from '../../../model/reading/node-routes';
 import {
   apiDestinations,
+  customaryRoutes,
   infrastructureRoutes,
   metadataRoutes,
   mirrorRoutes,
   NODES_TO_API,
+  ONLY_FROM_PODS,
+  pluginRoutes,
   precautions,
+  publishedRoutes,
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../../model/reading/routes';

@@ -21,12 +21,14 @@ import {
   serviceDomainOf,
 } from '../../../model/reading/addresses';
 import { type BlockShape, readBlock } from '../../../model/reading/block';
-import { customaryRoutes, pluginRoutes, publishedRoutes } from '../../../model/reading/node-routes';
 import {
   apiDestinations,
+  customaryRoutes,
   infrastructureRoutes,
   mirrorRoutes,
   NODES_TO_API,
+  pluginRoutes,
+  publishedRoutes,
   rangesOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,

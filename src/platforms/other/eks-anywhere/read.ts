@@ -4,12 +4,14 @@ import { type Path, stringAt, unique, valueAt } from '../../../core/values';
 import { entriesOf, inlineTrust, type Network, type Route, routesTo, type Topology } from '../../../model';
 import { annotatedNetworks, apiHostOf, DEFAULT_SERVICE_DOMAIN } from '../../../model/reading/addresses';
 import { type BlockShape, readBlock, USUAL_BLOCK } from '../../../model/reading/block';
-import { customaryRoutes, ONLY_FROM_PODS, pluginRoutes } from '../../../model/reading/node-routes';
 import {
+  customaryRoutes,
   hostDestinations,
   infrastructureRoutes,
   mirrorRoutes,
   NODES_TO_API,
+  ONLY_FROM_PODS,
+  pluginRoutes,
   precautions,
   serviceNameRoutes,
   suppliedNetworkRoutes,
