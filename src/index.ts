@@ -10,7 +10,7 @@ export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
 export type { Finding, Severity } from './core/documents/diagnostic';
 export type { NoProxyEntry, NoProxyList } from './model/no-proxy-list';
-export { InputError } from './core/values/fault';
+export { InputError } from './core/values/errors';
 export { checkManifests, type CheckOptions } from './audit/analyze';
 export { type ExportedProxy, exportProxy } from './export';
 export type { ExportProxyProps } from './export/props';

@@ -6,9 +6,9 @@ import { type Inventory, objectsIn } from '../core/documents/inventory';
 import type { Place } from '../core/documents/manifest';
 import { parseRange } from '../core/network';
 import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
-import { isLive, type Rule, type RuleContext, type Slip, slipsOf, urlFields } from '../model';
+import { isLive, type Rule, type RuleContext, underRule, urlFields } from '../model';
 import { countUnknown, evaluateAll } from '../model/evaluate';
-import { type Platform, type ReadOptions, readPlatform, type Recognized } from '../model/platform';
+import { type Platform, type ReadOptions, readPlatform, type PlatformTopology } from '../model/platform';
 import { notJudged } from '../model/rules/not-judged';
 import { unknownDestination } from '../model/rules/unknown-destination';
 import type { Topology } from '../model/topology';
@@ -40,13 +40,13 @@ interface Generation<T extends Topology> {
   /** What to hold against the rules in the place of what was read, if anything. */
   audited?(topology: T): T | undefined;
   /** It is the user's own and had a proxy already, so it is judged as `check` would. */
-  isRunning?(topology: Recognized<T>): boolean;
+  isRunning?(topology: PlatformTopology<T>): boolean;
   /** The prop that a place came from. */
   propAt(place: Place, topology: T): Path;
 }
 
 export interface Analysis {
-  readonly topologies: readonly Recognized[];
+  readonly topologies: readonly PlatformTopology[];
   /** What several clusters or workloads share, such as a CA, is reported once. */
   readonly diagnostics: readonly Diagnostic[];
   /** How many more were acknowledged. */
@@ -56,23 +56,26 @@ export interface Analysis {
 }
 
 /** It has no proxy, and nobody asked for it. */
-export function isBystander(topology: Topology, inventory: Inventory): boolean {
-  return inventory.about(topology.object).isIncidental === true && topology.settings.length === 0;
+export function isUnrelatedToProxy(topology: Topology, inventory: Inventory): boolean {
+  return inventory.sourceOf(topology.object).isIncidental === true && topology.settings.length === 0;
 }
 
-function problemsOf(topology: Topology, rules: readonly Rule[], context: RuleContext): Slip[] {
+function problemsOf(topology: Topology, rules: readonly Rule[], context: RuleContext): Diagnostic[] {
   const found = rules.flatMap((rule) => {
-    if (isBystander(topology, context.inventory) && !rule.findsAbsentProxy) return [];
-    return slipsOf(rule.id, topology.isPart ? problemsOfPart(rule, topology, context) : rule.check(topology, context));
+    if (isUnrelatedToProxy(topology, context.inventory) && !rule.findsAbsentProxy) return [];
+    return underRule(
+      rule.id,
+      topology.isPartial ? problemsOfPart(rule, topology, context) : rule.check(topology, context),
+    );
   });
-  return [...found, ...topology.settings.flatMap(({ slips = [] }) => slips)];
+  return [...found, ...topology.settings.flatMap(({ diagnostics = [] }) => diagnostics)];
 }
 
 /** By an annotation of one of the objects or of what holds it, or by a comment. */
 function hasReason(rule: string, objects: readonly Manifest[], inventory: Inventory): boolean {
   return objects.some(
     (object) =>
-      inventory.about(object).acknowledged?.includes(rule) === true ||
+      inventory.sourceOf(object).acknowledged?.includes(rule) === true ||
       placesAround({ object, path: [] }).some((each) => isAcknowledged(each.object, rule)),
   );
 }
@@ -86,7 +89,7 @@ function isRunning({ object }: Topology): boolean {
 const ABOUT_INPUT = [unknownDestination.id, notJudged.id];
 
 /** A template reaches only later machines. */
-function isInRollingSetting({ place, rule }: Slip, { settings, platform, role }: Recognized): boolean {
+function isInRollingSetting(place: Place, rule: string, { settings, platform, role }: PlatformTopology): boolean {
   if (
     !platform.rollsOnChange ||
     role !== 'cluster' ||
@@ -104,7 +107,7 @@ interface Judgement {
   readonly unknown: number;
 }
 
-function judge<T extends Topology>(read: Recognized<T>, now: Date, generation?: Generation<T>): Judgement {
+function judge<T extends Topology>(read: PlatformTopology<T>, now: Date, generation?: Generation<T>): Judgement {
   const { inventory } = read;
   const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
   const topology = generation?.audited ? generation.audited(read) : read;
@@ -113,21 +116,21 @@ function judge<T extends Topology>(read: Recognized<T>, now: Date, generation?: 
   const runs = generation ? generation.isRunning?.(read) === true : isRunning(read);
   const context = { now, inventory, outcomes, generating: generation !== undefined && !runs, ...KNOWN_NAMES };
   for (const problem of problemsOf(topology, rulesOf(read.platform), context)) {
-    const { place, rule, cannotBeAcknowledged } = problem;
+    const { place = { object: read.object, path: [] }, rule, cannotBeAcknowledged } = problem;
     const prop = generation && (problem.prop ?? generation.propAt(place, topology));
     const object = place.object === read.object ? read.ref : inventory.refTo(place.object);
     const fix =
-      runs && isInRollingSetting(problem, read)
+      runs && isInRollingSetting(place, rule, read)
         ? `${problem.fix} That rolls the nodes of this running cluster.`
         : problem.fix;
     const isAccepted = !cannotBeAcknowledged && hasReason(rule, [topology.object, place.object], inventory);
     (isAccepted ? accepted : open).push({ ...problem, fix, object, prop });
   }
-  return { open, accepted, unknown: isBystander(topology, inventory) ? 0 : countUnknown(topology, outcomes) };
+  return { open, accepted, unknown: isUnrelatedToProxy(topology, inventory) ? 0 : countUnknown(topology, outcomes) };
 }
 
 /** What is found in one cluster or workload. */
-export function diagnosticsIn(topology: Recognized, { now = new Date() }: CheckOptions): Diagnostic[] {
+export function diagnosticsIn(topology: PlatformTopology, { now = new Date() }: CheckOptions): Diagnostic[] {
   return distinct(judge(topology, now).open, 'place');
 }
 
@@ -142,7 +145,7 @@ export function analyze<T extends Topology>(
     ? readPlatform(generation.platform, inventory, options)
     : readTopologies(inventory, options);
   const count = createCounter('findings');
-  const judged = (topologies as Recognized<T>[]).map((topology) => {
+  const judged = (topologies as PlatformTopology<T>[]).map((topology) => {
     const judgement = judge(topology, now, generation);
     if (!generation) count(judgement.open.length + judgement.accepted.length);
     return judgement;

@@ -4,7 +4,7 @@ import {
   asWarnings,
   isActive,
   type ProxySetting,
-  type Recognized,
+  type PlatformTopology,
   type Rule,
   type RuleContext,
   type Topology,
@@ -24,14 +24,14 @@ function asPart(setting: ProxySetting, isListElsewhere: boolean): ProxySetting {
   };
 }
 
-export function judgedAsPart(topology: Recognized): Recognized {
+export function judgedAsPart(topology: PlatformTopology): PlatformTopology {
   const merging = topology.inventory.mergingOf(topology.object);
   if (!merging || merging.as === 'env' || topology.role === 'settings') return topology;
   const isListElsewhere = topology.role === 'cluster' || merging.others.some(namesList);
   const gaps = merging.as === 'patch' ? [] : topology.gaps;
   return {
     ...topology,
-    isPart: true,
+    isPartial: true,
     gaps,
     settings: topology.settings.map((setting) => asPart(setting, isListElsewhere)),
   };

@@ -1,24 +1,24 @@
 /** From objects to topologies. */
 import type { Inventory, Manifest } from '../core/documents';
 import { createCounter, type Path } from '../core/values';
-import { type ReadOptions, readPlatform, type Recognized, type Topology, urlFields } from '../model';
+import { type ReadOptions, readPlatform, type PlatformTopology, type Topology, urlFields } from '../model';
 import { PLATFORMS } from '../platforms';
 import { judgedAsPart } from './parts';
 
 /** By object, the paths that are left of it once a reader has found its settings. */
 function leftOf(topologies: readonly Topology[]): Map<Manifest, readonly Path[]> {
   const left = new Map<Manifest, readonly Path[]>();
-  for (const { object, parts, settings, leaves = [] } of topologies.filter((each) => each.settings.length > 0)) {
+  for (const { object, parts, settings, unreadPaths = [] } of topologies.filter((each) => each.settings.length > 0)) {
     const holders = settings.flatMap((setting) =>
       [setting.noProxy, ...urlFields(setting)].map(({ place }) => place.object),
     );
     for (const each of [...parts, ...holders]) left.set(each, []);
-    left.set(object, leaves);
+    left.set(object, unreadPaths);
   }
   return left;
 }
 
-export function readTopologies(inventory: Inventory, options: ReadOptions): Recognized[] {
+export function readTopologies(inventory: Inventory, options: ReadOptions): PlatformTopology[] {
   const count = createCounter('clusters, workloads and proxy settings');
   const counted = (topology: Topology): void => count(Math.max(1, topology.settings.length));
   const read = PLATFORMS.flatMap((platform) => readPlatform(platform, inventory, options, counted));

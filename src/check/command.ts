@@ -1,4 +1,4 @@
-import { analyze, assertOptions, isBystander } from '../audit/analyze';
+import { analyze, assertOptions, isUnrelatedToProxy } from '../audit/analyze';
 import { atLeast, type Severity, toFinding } from '../core/documents';
 import { InputError } from '../core/values';
 import { STDIN } from '../files/disk';
@@ -36,7 +36,7 @@ async function judge(input: Input, options: Options): Promise<Run> {
     unknown += fleet.unknown;
     diagnostics = diagnostics.concat(fleet.diagnostics);
   }
-  const topologies = analysis.topologies.filter((each) => !isBystander(each, inventory));
+  const topologies = analysis.topologies.filter((each) => !isUnrelatedToProxy(each, inventory));
   return {
     input,
     topologies,

@@ -1,6 +1,6 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { about, type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
+import { withObject, type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
 import { generateCluster } from '../generate/cluster';
 import type { NoProxyList } from '../model';
 import { acknowledgedIn } from '../model/writing';
@@ -36,7 +36,7 @@ export abstract class ClusterConstruct extends Construct {
       kind,
       generated.diagnostics.filter(({ severity }) => !canWait || severity !== 'error'),
     );
-    throwOrWarn(this, kind, about({ kind, name: id }, clashesOf(this, generated.objects), acknowledgedIn(props)));
+    throwOrWarn(this, kind, withObject({ kind, name: id }, clashesOf(this, generated.objects), acknowledgedIn(props)));
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
     this.name = this.apiObject.name;

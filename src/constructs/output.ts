@@ -1,7 +1,7 @@
 /** What all constructs of one app share: an object is written once a chart, and a warning is printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type Diagnostic, refusal, throwErrors } from '../core/documents/diagnostic';
+import { type Diagnostic, invalidProp, throwErrors } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
 import { GeneratedObject } from './generated-object';
@@ -66,7 +66,7 @@ export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): 
   const twin = objects.get(keyOf(cluster, own));
   if (twin && isInTree(twin)) {
     const message = `${twin.node.scope?.node.path} makes ${formatRef(refOf(own))} too.`;
-    return [refusal(['name'], message, "Give each cluster its own name, which is the construct's id by default.")];
+    return [invalidProp(['name'], message, "Give each cluster its own name, which is the construct's id by default.")];
   }
   return manifests.flatMap((manifest) => {
     const secret = vcenterSecretOf(manifest);

@@ -1,6 +1,13 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { about, type Diagnostic, errorsIn, type Finding, refusal, toFinding } from '../core/documents/diagnostic';
+import {
+  withObject,
+  type Diagnostic,
+  errorsIn,
+  type Finding,
+  invalidProp,
+  toFinding,
+} from '../core/documents/diagnostic';
 import { objectsIn } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
 import { clone, setAt } from '../core/values';
@@ -119,14 +126,14 @@ export abstract class Rewriter extends Construct {
 
   private run(): void {
     if (this.scopes.size === 0) {
-      const diagnostic = refusal(
+      const diagnostic = invalidProp(
         [],
         `This ${this.kind} is applied to nothing, so the app's objects would be written without the proxy.`,
         'Call applyTo with a chart or the app.',
       );
       // In an app without objects, it may serve only for its list.
       const hasObjects = this.node.root.node.findAll().some((each) => ApiObject.isApiObject(each));
-      this.diagnostics = hasObjects ? about({ kind: this.kind, name: this.node.id }, [diagnostic]) : [];
+      this.diagnostics = hasObjects ? withObject({ kind: this.kind, name: this.node.id }, [diagnostic]) : [];
       return;
     }
     const objects = this.objects();

@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { about, throwErrors } from '../core/documents';
+import { withObject, throwErrors } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { configureWorkloads, podListOf } from '../generate/configure';
 import type { NoProxyList } from '../model';
@@ -16,7 +16,7 @@ export class WorkloadProxy extends Rewriter {
     const owner = `WorkloadProxy ${JSON.stringify(id)}`;
     const plan = planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, props));
     const found = [...plan.list.diagnostics, ...(plan.trust[0]?.diagnostics ?? [])];
-    throwErrors(owner, about({ kind: 'WorkloadProxy', name: id }, found, plan.props.acknowledge));
+    throwErrors(owner, withObject({ kind: 'WorkloadProxy', name: id }, found, plan.props.acknowledge));
     super(scope, id, 'WorkloadProxy', (objects, charts, shared) => configureWorkloads(objects, plan, charts, shared));
     this.noProxy = podListOf(plan);
   }

@@ -11,7 +11,7 @@ import {
   isActive,
   isHidden,
   notYetTrusted,
-  type Recognized,
+  type PlatformTopology,
   type Route,
   type Topology,
 } from '../model';
@@ -83,8 +83,8 @@ function shown(url: string | undefined): string | undefined {
 }
 
 /** A fleet file tells the URLs that its manifests keep in a Secret. */
-export function proxyChanges(before: Recognized, after: Recognized): Change['proxies'] {
-  const [old, next] = [before, after].map(({ inventory, object }) => inventory.about(object).wanted);
+export function proxyChanges(before: PlatformTopology, after: PlatformTopology): Change['proxies'] {
+  const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
   const ids = unique([before, after].flatMap(({ settings }) => settings.map(({ id }) => id)));
   const changes = (['httpProxy', 'httpsProxy'] as const).flatMap((field) =>
     ids.flatMap((id) => {
@@ -102,8 +102,8 @@ export function proxyChanges(before: Recognized, after: Recognized): Change['pro
 }
 
 /** What a fleet file changes, and its manifests do not show. */
-export function hiddenEffects(before: Recognized, after: Recognized): Effect[] {
-  const [old, next] = [before, after].map(({ inventory, object }) => inventory.about(object).wanted);
+export function hiddenEffects(before: PlatformTopology, after: PlatformTopology): Effect[] {
+  const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
   if (!old || !next) return [];
   const effects: Effect[] = [];
   if (

@@ -16,7 +16,14 @@ import {
 } from '../core/documents';
 import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
 import { compareFields, type Comparison, type FieldChanges, LAST_APPLIED } from '../model';
-import { type Effect, type Impact, IMPACTS, type Pool, type ReadOptions, type Recognized } from '../model/platform';
+import {
+  type Effect,
+  type Impact,
+  IMPACTS,
+  type Pool,
+  type ReadOptions,
+  type PlatformTopology,
+} from '../model/platform';
 import { PLATFORMS } from '../platforms';
 import { certificateChanges, entryChanges, hiddenEffects, proxyChanges, routeChanges } from './details';
 import { type Pair, pairStrays, pairTopologies, standsAlone } from './pairs';
@@ -97,7 +104,7 @@ function verdictOf(
   };
 }
 
-function newFindings(before: Recognized | undefined, after: Recognized, options: ReadOptions): Finding[] {
+function newFindings(before: PlatformTopology | undefined, after: PlatformTopology, options: ReadOptions): Finding[] {
   const keyOf = ({ rule, severity, message }: Diagnostic): string => `${rule} ${severity} ${message}`;
   const known = new Set((before ? diagnosticsIn(before, options) : []).map(keyOf));
   return uniqueBy(
@@ -106,7 +113,7 @@ function newFindings(before: Recognized | undefined, after: Recognized, options:
   ).map(toFinding);
 }
 
-function compare(before: Recognized, after: Recognized, options: ReadOptions): Comparison {
+function compare(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Comparison {
   const old = new Map(before.parts.map((part) => [identityOf(part), part]));
   const parts = unique(after.parts).flatMap((part) => {
     const previous = old.get(identityOf(part));
@@ -134,7 +141,7 @@ function isAnnotatedAnew({ before, after }: FieldChanges): boolean {
   return !sameJson(ownOf(before), ownOf(after));
 }
 
-export function changesBetween(before: Recognized, after: Recognized, options: ReadOptions): Change[] {
+export function changesBetween(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Change[] {
   const comparison = compare(before, after, options);
   const effects = effectsOf(comparison);
   const certificates = certificateChanges(before, after);
@@ -154,7 +161,7 @@ export function changesBetween(before: Recognized, after: Recognized, options: R
   return [{ object: after.ref, ...verdict, ...details, findings: newFindings(before, after, options) }];
 }
 
-function changesOf({ before, after }: Pair<Recognized>, options: ReadOptions): Change[] {
+function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptions): Change[] {
   if (before && after) return changesBetween(before, after, options);
   if (after) {
     const effect: Effect = standsAlone(after)

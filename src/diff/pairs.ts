@@ -9,10 +9,10 @@ import {
   nestingOf,
   placesAround,
   rootOf,
-  type Whereabouts,
+  type SourceInfo,
 } from '../core/documents';
 import { formatPath, groupBy, listAt, mapAt, unique, valueAt } from '../core/values';
-import type { Recognized } from '../model';
+import type { PlatformTopology } from '../model';
 import { PLATFORMS } from '../platforms';
 
 export interface Pair<T> {
@@ -25,7 +25,7 @@ export interface Pair<T> {
 interface Candidate<T> {
   readonly item: T;
   readonly id: string;
-  readonly about: Whereabouts;
+  readonly about: SourceInfo;
 }
 
 /** A repository may have one name once for each environment. Those are paired by their files, and what is left in its order. */
@@ -47,27 +47,30 @@ function pairUp<T>(before: readonly Candidate<T>[], after: readonly Candidate<T>
 }
 
 /** Only a whole object of its own is known by its name, and is made or deleted with its manifest. */
-export function standsAlone({ object, role, ref, inventory }: Recognized): boolean {
+export function standsAlone({ object, role, ref, inventory }: PlatformTopology): boolean {
   return (
     role !== 'settings' && ref.kind !== FILE_KIND && !nestingOf(object) && inventory.mergingOf(object)?.as !== 'patch'
   );
 }
 
-function idOf(topology: Recognized): string {
-  const { object, role, ref, inventory, isPart } = topology;
+function idOf(topology: PlatformTopology): string {
+  const { object, role, ref, inventory, isPartial } = topology;
   if (standsAlone(topology)) return `${identityOf(object)} ${ref.name}`;
   const around = placesAround({ object, path: [] }).map(
     (place) => `${identityOf(place.object)} ${formatPath(place.path)}`,
   );
   const root = rootOf(object);
-  return [role, nameOf(root) && !isPart ? '' : inventory.about(root).key, ...around].join(' ');
+  return [role, nameOf(root) && !isPartial ? '' : inventory.sourceOf(root).key, ...around].join(' ');
 }
 
-export function pairTopologies(before: readonly Recognized[], after: readonly Recognized[]): Pair<Recognized>[] {
-  const candidate = (item: Recognized): Candidate<Recognized> => ({
+export function pairTopologies(
+  before: readonly PlatformTopology[],
+  after: readonly PlatformTopology[],
+): Pair<PlatformTopology>[] {
+  const candidate = (item: PlatformTopology): Candidate<PlatformTopology> => ({
     item,
     id: idOf(item),
-    about: item.inventory.about(item.object),
+    about: item.inventory.sourceOf(item.object),
   });
   return pairUp(before.map(candidate), after.map(candidate));
 }
@@ -77,7 +80,7 @@ const MACHINE_GROUPS = PLATFORMS.flatMap(({ machineGroups = [] }) => machineGrou
 /** The objects of those groups that no cluster on either side has, less those that a controller has made. */
 export function pairStrays(
   inventories: readonly [Inventory, Inventory],
-  topologies: readonly Recognized[],
+  topologies: readonly PlatformTopology[],
 ): Pair<Manifest>[] {
   const claimed = new Set(topologies.flatMap(({ object, parts }) => [object, ...parts]).map(identityOf));
   const isMade = (object: Manifest): boolean =>
@@ -91,7 +94,7 @@ export function pairStrays(
           !nestingOf(object) &&
           !isMade(object),
       )
-      .map((item) => ({ item, id: identityOf(item), about: inventory.about(item) }))
+      .map((item) => ({ item, id: identityOf(item), about: inventory.sourceOf(item) }))
       .filter(({ id }) => !claimed.has(id));
   return pairUp(straysOf(inventories[0]), straysOf(inventories[1]));
 }

@@ -6,16 +6,16 @@ import {
   evaluate,
   isActive,
   mergeRoutes,
-  type Outside,
+  type Egress,
   type ProxySetting,
   type Pull,
-  type Recognized,
+  type PlatformTopology,
   type Route,
 } from '../model';
 import { pullRoutes } from './pulls';
 
 export interface Flow {
-  readonly owner: Recognized;
+  readonly owner: PlatformTopology;
   readonly route: Route;
   /** A name, which may have `*` for any part of it, an address or a CIDR. */
   readonly host: string;
@@ -54,7 +54,7 @@ export function hasOwnCa({ purpose }: Route): boolean {
   return ['api-server', 'ignition', 'konnectivity'].includes(purpose);
 }
 
-function flowOf(owner: Recognized, route: Route, through: ProxySetting | undefined): Flow {
+function flowOf(owner: PlatformTopology, route: Route, through: ProxySetting | undefined): Flow {
   const { destination, purpose } = route;
   const name = destination.kind === 'host' ? destination.host.replace(/\.$/, '') : formatDestination(destination);
   const port = ('port' in destination ? destination.port : undefined) ?? PORTS[purpose];
@@ -73,7 +73,7 @@ export function goesDirect(setting: ProxySetting, route: Route): boolean {
 }
 
 /** What must go direct is the firewall's business even while a list misses it, which `check` tells. */
-function ownFlows(topology: Recognized, settings: readonly ProxySetting[]): Pick<Flows, 'flows' | 'unseen'> {
+function ownFlows(topology: PlatformTopology, settings: readonly ProxySetting[]): Pick<Flows, 'flows' | 'unseen'> {
   const all = mergeRoutes([...topology.routes, ...settings.flatMap(({ routes }) => routes)]);
   const routes = all.filter(
     ({ purpose, isPrecaution }) => !WITHIN.includes(purpose) && (!isPrecaution || purpose === 'infrastructure'),
@@ -91,7 +91,7 @@ function ownFlows(topology: Recognized, settings: readonly ProxySetting[]): Pick
 }
 
 /** `further` are the images of the workloads that run on it. */
-export function flowsOf(topology: Recognized, outside: Outside, further: readonly Pull[]): Flows {
+export function flowsOf(topology: PlatformTopology, outside: Egress, further: readonly Pull[]): Flows {
   const active = topology.settings.filter(isActive);
   const settings = outside.settings ?? active;
   const own = ownFlows(topology, active);

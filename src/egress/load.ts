@@ -3,13 +3,13 @@ import { count, InputError } from '../core/values';
 import { countObjects, type InputOptions } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
 import type { ReadOptions } from '../model';
-import { type Egress, egressOf, mayRunOn } from './sites';
+import { type SiteEgress, egressOf, mayRunOn } from './sites';
 
 /** What `allowlist` and `probe` read. A file that is left out would leave hosts out, so all must be read. */
 export async function loadEgress(
   paths: readonly string[],
   options: ReadOptions & InputOptions & { cluster?: string },
-): Promise<Egress> {
+): Promise<SiteEgress> {
   const { input, inventory } = await loadObjects(paths, true, options);
   const all = readTopologies(inventory, options);
   const chosen = narrowed(all, options.cluster);

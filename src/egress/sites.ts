@@ -5,10 +5,10 @@ import {
   gapsIn,
   isActive,
   isProxied,
-  type Outside,
+  type Egress,
   type ProxySetting,
   type Pull,
-  type Recognized,
+  type PlatformTopology,
   type Route,
   type Topology,
   withRole,
@@ -23,24 +23,24 @@ export interface Behind {
   readonly url: string;
   readonly flows: readonly Flow[];
   readonly images: Flows['images'];
-  readonly owners: readonly Recognized[];
+  readonly owners: readonly PlatformTopology[];
 }
 
-export interface Egress {
+export interface SiteEgress {
   readonly proxies: readonly Behind[];
   readonly direct: readonly Flow[];
   readonly gaps: readonly string[];
-  readonly unseen: readonly { readonly owner: Recognized; readonly route: Route }[];
+  readonly unseen: readonly { readonly owner: PlatformTopology; readonly route: Route }[];
 }
 
 /** The proxy that a setting uses for plain HTTP, or for HTTPS. */
-export function proxyOf(setting: ProxySetting, { inventory }: Recognized, isPlain: boolean): string {
+export function proxyOf(setting: ProxySetting, { inventory }: PlatformTopology, isPlain: boolean): string {
   const key = isPlain ? 'httpProxy' : 'httpsProxy';
-  return canonicalProxy(setting[key]?.value ?? inventory.about(setting.place.object).wanted?.[key]);
+  return canonicalProxy(setting[key]?.value ?? inventory.sourceOf(setting.place.object).wanted?.[key]);
 }
 
 /** That for HTTPS, and that for plain HTTP if the input names one. */
-function proxiesOf(setting: ProxySetting, owner: Recognized): string[] {
+function proxiesOf(setting: ProxySetting, owner: PlatformTopology): string[] {
   return [proxyOf(setting, owner, false), ...[proxyOf(setting, owner, true)].filter((url) => url !== UNKNOWN_PROXY)];
 }
 
@@ -56,9 +56,9 @@ export function sourcesOf({ networks }: Topology): string[] {
   return withRole(networks, 'machines').map(({ cidr }) => cidr.text);
 }
 
-function outsideOf(topology: Recognized): Outside {
+function outsideOf(topology: PlatformTopology): Egress {
   const missing = `What ${topology.platform.formats[0]?.name} pulls and dials is not known.`;
-  return topology.platform.outside?.(topology) ?? { gaps: topology.role === 'cluster' ? [missing] : [] };
+  return topology.platform.egress?.(topology) ?? { gaps: topology.role === 'cluster' ? [missing] : [] };
 }
 
 /** One that was configured for a cluster has that one's networks. Any other may run on each. */
@@ -68,7 +68,7 @@ export function mayRunOn(workload: Topology, cluster: Topology): boolean {
 }
 
 /** Without any cluster, a workload's nodes are taken to be behind its own proxy, or behind one that is not known. */
-function behindAnyProxy(workload: Recognized): Recognized {
+function behindAnyProxy(workload: PlatformTopology): PlatformTopology {
   if (isProxied(workload)) return workload;
   const place = { object: workload.object, path: [] };
   const noProxy = { label: '', text: '', place, incomplete: false, copies: [] };
@@ -81,7 +81,7 @@ function behindAnyProxy(workload: Recognized): Recognized {
   };
 }
 
-export function egressOf(topologies: readonly Recognized[]): Egress {
+export function egressOf(topologies: readonly PlatformTopology[]): SiteEgress {
   const clusters = topologies.filter(({ role }) => role === 'cluster');
   const workloads = topologies
     .filter(({ role }) => role === 'workload')

@@ -7,7 +7,7 @@ import { logAsMarkdown, logAsText } from '../egress/log/report';
 import { STDIN } from '../files/disk';
 import { countObjects, type Input, type InputOptions } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
-import { gapsIn, isProxied, type ReadOptions, type Recognized } from '../model';
+import { gapsIn, isProxied, type ReadOptions, type PlatformTopology } from '../model';
 import { asUrl, parseTargetOrThrow } from '../model/clients';
 import type { Target } from '../model/clients/model';
 import { colorsFor, EXIT, note, print, printJson } from '../terminal';
@@ -25,13 +25,13 @@ interface Options extends ReadOptions, InputOptions {
   readonly cluster?: string;
 }
 
-async function load(paths: string[], options: Options): Promise<{ input: Input; topologies: Recognized[] }> {
+async function load(paths: string[], options: Options): Promise<{ input: Input; topologies: PlatformTopology[] }> {
   const { input, inventory } = await loadObjects(paths, false, options);
   const topologies = narrowed(readTopologies(inventory, options), options.cluster).filter(
     (topology) =>
       topology.role === 'cluster' ||
       isProxied(topology) ||
-      (gapsIn(topology).length > 0 && !inventory.about(topology.object).isIncidental),
+      (gapsIn(topology).length > 0 && !inventory.sourceOf(topology.object).isIncidental),
   );
   if (topologies.length === 0)
     note(

@@ -7,7 +7,7 @@ import { CLIENT_IDS, type ClientId, CLIENTS } from '../model/clients';
 import type { RouteResult, Target } from '../model/clients/model';
 import { evaluateAll, gapsIn, gravestFirst, isByPlatform, type Outcome } from '../model/evaluate';
 import type { NoProxyEntry } from '../model/no-proxy-list';
-import type { Recognized } from '../model/platform';
+import type { PlatformTopology } from '../model/platform';
 import { mergeRoutes, routeId } from '../model/route';
 import { isActive, type ProxySetting } from '../model/setting';
 import type { Topology } from '../model/topology';
@@ -115,7 +115,7 @@ function explainList(
   };
 }
 
-export function explainTopology(topology: Recognized, target: Target | undefined): Explanation {
+export function explainTopology(topology: PlatformTopology, target: Target | undefined): Explanation {
   const settings = topology.settings.filter(isActive);
   const [first = [], ...others] = groupBy(
     settings,

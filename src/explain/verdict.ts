@@ -3,7 +3,7 @@ import { showUrl } from '../core/network';
 import { groupBy, series } from '../core/values';
 import { decisionsFor } from '../egress/log/decide';
 import { nameAll } from '../egress/names';
-import { gapsIn, isProxied, type Recognized } from '../model';
+import { gapsIn, isProxied, type PlatformTopology } from '../model';
 import type { Target } from '../model/clients/model';
 import type { ClientRow } from '.';
 
@@ -24,7 +24,7 @@ export function verdictOnClients({ host }: Target, rows: readonly ClientRow[]): 
 }
 
 /** For the clients that each list really has. */
-export function verdictsOnHost(target: Target, topologies: readonly Recognized[]): string[] {
+export function verdictsOnHost(target: Target, topologies: readonly PlatformTopology[]): string[] {
   const decisions = topologies.flatMap((topology) => decisionsFor(target, [topology]));
   const byWay = groupBy(
     decisions,

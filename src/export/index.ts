@@ -1,6 +1,6 @@
 /** A cluster's settings for the things that no manifest of ours reaches. */
 import type * as z from 'zod';
-import { about, type Diagnostic, type Finding, throwErrors, toFinding } from '../core/documents';
+import { withObject, type Diagnostic, type Finding, throwErrors, toFinding } from '../core/documents';
 import { ENVIRONMENT_FILE } from '../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../core/network';
 import { parsePropsOrThrow } from '../core/props/parse-props';
@@ -103,7 +103,7 @@ export function exportProxy(input: ExportProxyProps): ExportedProxy {
 
   const ref = { kind: 'Export', name: props.format };
   const passwords = ['java', 'systemd'].includes(props.format) ? [] : passwordRefusal(request);
-  const diagnostics = about(
+  const diagnostics = withObject(
     ref,
     [...passwords, ...limits, ...formatFaults(props, format, request, entries)],
     props.acknowledge,

@@ -1,15 +1,15 @@
 /** Reading files, within the limits. */
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { type Budget, type Fault, fileErrorCause } from '../core/values';
+import { type Budget, type Message, fileErrorCause } from '../core/values';
 
 export const STDIN = '-';
 
-export function cannotRead(error: unknown): Fault {
+export function cannotRead(error: unknown): Message {
   return { message: `cannot be read: ${fileErrorCause(error)}.`, fix: 'Correct the path, or its permissions.' };
 }
 
 /** A pipe does not tell its size, so it is read in pieces. */
-function readStream(descriptor: number, budget: Budget): Buffer | Fault {
+function readStream(descriptor: number, budget: Budget): Buffer | Message {
   const chunks: Buffer[] = [];
   const buffer = Buffer.allocUnsafe(1 << 16);
   for (let length; (length = readWaiting(descriptor, buffer)) > 0;) {
@@ -20,7 +20,7 @@ function readStream(descriptor: number, budget: Budget): Buffer | Fault {
   return Buffer.concat(chunks);
 }
 
-export function readBytes(path: string, budget: Budget): Buffer | Fault {
+export function readBytes(path: string, budget: Budget): Buffer | Message {
   let descriptor = 0;
   try {
     if (path !== STDIN) descriptor = openSync(path, 'r');

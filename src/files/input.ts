@@ -6,14 +6,14 @@ import {
   kindOf,
   type Manifest,
   objectsIn,
+  type SourceInfo,
   TEXT_FILE,
-  type Whereabouts,
 } from '../core/documents';
-import { createBudget, type Fault, isFault, listAt, remembered, valueAt } from '../core/values';
+import { createBudget, isMessage, listAt, type Message, remembered, valueAt } from '../core/values';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
 import { type ParsedFile, parseFile, parseSource } from './parse';
-import { sift, type SiftedFile } from './sift';
+import { selectRelevantFiles, type SiftedFile } from './relevance';
 import { isFleet, isOurFleet, type Origin, type SourceDocument, unreadableAt } from './source';
 import { filesUnder } from './walk';
 
@@ -34,7 +34,7 @@ export interface InputOptions {
 }
 
 /** A failed render or kubectl must not pass for a clean input. */
-function emptyInput(path: string): Fault {
+function emptyInput(path: string): Message {
   const message = `${path === STDIN ? 'standard input' : 'the file'} is empty.`;
   return { message, fix: 'Did the command that was to write it fail?' };
 }
@@ -60,12 +60,12 @@ export function readInput(
   { exclude = [], keepsManifests = false, takesEmpty = false }: InputOptions = {},
 ): Input {
   const unreadable: Diagnostic[] = [];
-  const sifted = sift(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
+  const sifted = selectRelevantFiles(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
   const budget = createBudget();
   const parsed = new Map<string, ParsedFile>();
   const read = (file: SiftedFile): ParsedFile[] => {
     const bytes = readBytes(file.path, budget);
-    if (isFault(bytes)) {
+    if (isMessage(bytes)) {
       if (!file.isIncidental)
         unreadable.push(unreadableAt({ file: file.path === STDIN ? '<stdin>' : file.path }, bytes));
       return [];
@@ -100,7 +100,7 @@ export function withTexts(input: Input, texts: ReadonlyMap<string, string>): Inp
 
 export function inventoryOf(
   { origins, files }: Input,
-  further: ReadonlyMap<Manifest, Whereabouts> = new Map(),
+  further: ReadonlyMap<Manifest, SourceInfo> = new Map(),
 ): Inventory {
   const indexes = new Map(
     files.flatMap(({ documents }) => documents.map((document, index) => [document, index] as const)),

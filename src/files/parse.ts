@@ -4,7 +4,7 @@ import { proxySettingIn, TEMPLATE_NAME } from '../core/environment';
 import { type Budget, decodeText, encodeText } from '../core/values';
 import { STDIN } from './disk';
 import { FILE_FORMATS } from './formats';
-import type { SiftedFile } from './sift';
+import type { SiftedFile } from './relevance';
 import { type Source, type SourceDocument, unreadableAt } from './source';
 import { yaml } from './yaml';
 

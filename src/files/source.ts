@@ -4,7 +4,7 @@ import {
   type Budget,
   countBelow,
   type Encoding,
-  type Fault,
+  type Message,
   isMap,
   listAt,
   type Path,
@@ -66,7 +66,7 @@ export interface Format {
 }
 
 /** The fault's message follows the file's name. */
-export function unreadableAt(span: Span, fault: Fault): Diagnostic {
+export function unreadableAt(span: Span, fault: Message): Diagnostic {
   return { ...fault, rule: 'unreadable', severity: 'error', span };
 }
 

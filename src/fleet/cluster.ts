@@ -1,12 +1,12 @@
 /** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
 import {
-  about,
+  withObject,
   type Diagnostic,
   kindOf,
   type Manifest,
   nameOf,
   namespaceOf,
-  refusal,
+  invalidProp,
   underProp,
 } from '../core/documents';
 import { withUserinfo } from '../core/network';
@@ -49,7 +49,7 @@ function inheritedPostponement(file: unknown, index: number, props: Json): Diagn
   if (faults.length === 0 || valueAt(file, ['clusters', index, 'postpone']) !== undefined) return [];
   const message = `In the defaults, ${series(faults)} would give every new cluster a fault that has been corrected.`;
   const fix = `Take it out here, and add postpone: [${corrections.join(', ')}] to each cluster that runs with it.`;
-  return [refusal(['postpone'], message, fix)];
+  return [invalidProp(['postpone'], message, fix)];
 }
 
 /** What all clusters of a file share. */
@@ -110,7 +110,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
       ...underProp(['proxy'], resolved?.faults ?? []),
       ...further.faults,
       ...own.faults,
-      ...about({ kind, name }, inherited, reasons),
+      ...withObject({ kind, name }, inherited, reasons),
     ]),
   };
 }

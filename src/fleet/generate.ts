@@ -1,6 +1,13 @@
 /** From a fleet file to objects, with every mistake and its line. */
 import type { CheckOptions } from '../audit/analyze';
-import { about, atLeast, type Diagnostic, distinct, refusal, type Severity } from '../core/documents/diagnostic';
+import {
+  withObject,
+  atLeast,
+  type Diagnostic,
+  distinct,
+  invalidProp,
+  type Severity,
+} from '../core/documents/diagnostic';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
 import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../core/values';
@@ -64,13 +71,14 @@ export function generateEntry(
   const reasons = acknowledgedIn(props);
   const unset = marks.flatMap(({ variable, isSet }) => {
     const message = `The environment variable ${variable}, which the manifests name, is not set.`;
-    return isSet ? [] : refusal(['manifests'], message, 'Set it to the secret that stood there.');
+    return isSet ? [] : invalidProp(['manifests'], message, 'Set it to the secret that stood there.');
   });
-  const isSaid = generated.diagnostics.some(
-    ({ code, severity }) => code === WRITTEN_PASSWORD.code && severity === 'error',
-  );
+  const isSaid = generated.diagnostics.some(({ id, severity }) => id === WRITTEN_PASSWORD.id && severity === 'error');
   const written = marks.length > 0 && !isSaid ? [{ ...WRITTEN_PASSWORD, prop: ['manifests'] }] : [];
-  const found = [...generated.diagnostics, ...about({ kind, name: cluster.name }, [...unset, ...written], reasons)];
+  const found = [
+    ...generated.diagnostics,
+    ...withObject({ kind, name: cluster.name }, [...unset, ...written], reasons),
+  ];
   const diagnostics = [...cluster.diagnostics, ...found.map((each) => withFleetPath(fleet.document, cluster, each))];
   const isImported = cluster.marks.isPrivate === true || marks.length > 0;
   const holdsSecret =
@@ -93,7 +101,7 @@ export function generateFleet(
   const secretOwners = new Map<string, string>();
   const fix = 'Give one of them another name or namespace.';
   const refuse = ({ index }: FleetCluster, message: string): number =>
-    diagnostics.push(...fileFaults([refusal(['name'], message, fix)], ['clusters', index]));
+    diagnostics.push(...fileFaults([invalidProp(['name'], message, fix)], ['clusters', index]));
   const clash = (object: Manifest): string => `${formatRef(refOf(object))}, with different content.`;
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
@@ -108,7 +116,7 @@ export function generateFleet(
     for (const secret of twin ? [] : generated.objects.flatMap((object) => vcenterSecretOf(object) ?? [])) {
       const owner = secretOwners.get(secret.id);
       secretOwners.set(secret.id, cluster.name);
-      const shared = about(
+      const shared = withObject(
         { kind: cluster.kind, name: cluster.name },
         owner ? [secret.sharedWith(owner)] : [],
         acknowledgedIn(cluster.props),
@@ -137,7 +145,7 @@ export function generateFleet(
     if (owner)
       diagnostics.push(
         ...fileFaults([
-          refusal(['hub'], `The hub and ${owner.name} both make ${formatRef(refOf(object))}.`, 'Keep one of them.'),
+          invalidProp(['hub'], `The hub and ${owner.name} both make ${formatRef(refOf(object))}.`, 'Keep one of them.'),
         ]),
       );
   }

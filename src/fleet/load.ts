@@ -5,7 +5,7 @@ import { proxySettingIn } from '../core/environment';
 import { groupBy, InputError, listAt, quote, stringAt, suggest, unique } from '../core/values';
 import { type Input, inputOf, type InputOptions, inventoryOf, readInput } from '../files/input';
 import { formatUnreadable, isFleet, isOurFleet, type SourceDocument } from '../files/source';
-import type { Recognized } from '../model';
+import type { PlatformTopology } from '../model';
 import { note } from '../terminal';
 import { layersOf } from './layers';
 
@@ -81,10 +81,11 @@ function noteUnread({ files }: Input): void {
 }
 
 /** What `--cluster` names: by its name or `namespace/name`, or as its fleet file calls it. All, without that flag. */
-export function narrowed(topologies: readonly Recognized[], wanted: string | undefined): Recognized[] {
+export function narrowed(topologies: readonly PlatformTopology[], wanted: string | undefined): PlatformTopology[] {
   if (wanted === undefined) return [...topologies];
   const clusters = topologies.filter(({ role }) => role === 'cluster');
-  const nameIn = ({ object, inventory, ref }: Recognized): string => inventory.about(object).entry?.name ?? ref.name;
+  const nameIn = ({ object, inventory, ref }: PlatformTopology): string =>
+    inventory.sourceOf(object).entry?.name ?? ref.name;
   const found = clusters.filter((each) =>
     [nameIn(each), each.ref.name, `${each.ref.namespace}/${nameIn(each)}`].includes(wanted),
   );

@@ -1,12 +1,12 @@
 /** What the commands that take a fleet file share. */
 import type { CheckOptions } from '../audit/analyze';
-import { type Diagnostic, errorsIn, type Manifest, type Severity, type Whereabouts } from '../core/documents';
+import { type Diagnostic, errorsIn, type Manifest, type Severity, type SourceInfo } from '../core/documents';
 import { parseEntries } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { count, InputError, type Path, unique } from '../core/values';
 import type { SourceDocument } from '../files/source';
 import { spanAt } from '../files/spans';
-import type { Recognized } from '../model';
+import type { PlatformTopology } from '../model';
 import { formatDiagnostics } from '../terminal/findings';
 import type { FleetCluster } from './cluster';
 import { findCluster, generateEntry, generateFleet, locateInFleet } from './generate';
@@ -50,7 +50,7 @@ export function checkFleet(
   };
 }
 
-function wantedOf({ props }: FleetCluster): Whereabouts['wanted'] {
+function wantedOf({ props }: FleetCluster): SourceInfo['wanted'] {
   const { proxy, additionalNoProxy, pinnedNoProxy } = props;
   const entries = [...(proxy?.noProxy ?? []), ...parseEntries((additionalNoProxy ?? []) as string[])];
   return (
@@ -64,12 +64,12 @@ function wantedOf({ props }: FleetCluster): Whereabouts['wanted'] {
 }
 
 /** What `synth` would write. */
-export function fleetObjects(document: SourceDocument): [Manifest, Whereabouts][] {
+export function fleetObjects(document: SourceDocument): [Manifest, SourceInfo][] {
   const fleet = parseFleet(document);
   const { clusters, patch, hub, diagnostics } = generateFleet(fleet);
   refuseErrors(fleet, diagnostics);
   const { name: file, inFolder } = document.source;
-  const entryAt = (name: string, path: Path): Whereabouts['entry'] => ({
+  const entryAt = (name: string, path: Path): SourceInfo['entry'] => ({
     name,
     span: () => spanAt({ document, path: [] }, path, undefined, true),
   });
@@ -80,9 +80,9 @@ export function fleetObjects(document: SourceDocument): [Manifest, Whereabouts][
       wanted: wantedOf(cluster),
       entry: entryAt(cluster.name, ['clusters', cluster.index]),
     };
-    return objects.map(({ object }): [Manifest, Whereabouts] => [object, about]);
+    return objects.map(({ object }): [Manifest, SourceInfo] => [object, about]);
   });
-  const others = (objects: readonly Manifest[], entry?: Whereabouts['entry']): [Manifest, Whereabouts][] =>
+  const others = (objects: readonly Manifest[], entry?: SourceInfo['entry']): [Manifest, SourceInfo][] =>
     objects.map((object) => [object, { file, inFolder, entry }]);
   return [...own, ...others(patch), ...others(hub, entryAt('hub', ['hub']))];
 }
@@ -90,7 +90,7 @@ export function fleetObjects(document: SourceDocument): [Manifest, Whereabouts][
 export interface ChosenCluster {
   readonly fleet: FleetFile;
   readonly cluster: FleetCluster;
-  readonly topology: Recognized;
+  readonly topology: PlatformTopology;
   readonly proxy?: CorporateProxy;
 }
 

@@ -1,6 +1,6 @@
 /** The user's own manifests of a fleet file's `ClusterProxy`. */
 import { isAbsolute, sep } from 'node:path';
-import { formatSpan, kindOf, type Manifest, objectsIn, refusal, underProp } from '../core/documents';
+import { formatSpan, kindOf, type Manifest, objectsIn, invalidProp, underProp } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { asKubernetesReads, InputError, valueAt } from '../core/values';
 import { type Input, inputOf, readInput } from '../files/input';
@@ -42,7 +42,7 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
   const prop = ['manifests'];
   const parsed = parseProps(pathsSchema, given);
   if (parsed.props === undefined) {
-    const missing = refusal(
+    const missing = invalidProp(
       prop,
       'This is required, but missing.',
       "Give the path of the cluster's manifests, relative to this file.",
@@ -61,8 +61,10 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
     why && source.format.files.test(source.name) ? `${source.name}: ${why}.` : [],
   );
   const faults = [
-    ...input.unreadable.map(({ span, message, fix }) => refusal(prop, `${span && formatSpan(span)}: ${message}`, fix)),
-    ...unread.map((message) => refusal(prop, message, 'Give plain manifests, such as what a template renders.')),
+    ...input.unreadable.map(({ span, message, fix }) =>
+      invalidProp(prop, `${span && formatSpan(span)}: ${message}`, fix),
+    ),
+    ...unread.map((message) => invalidProp(prop, message, 'Give plain manifests, such as what a template renders.')),
   ];
   const found = objectsToWrite(input);
   refuseEncrypted(found);
@@ -71,7 +73,7 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
   faults.push(...own.faults);
   if (objects.size + faults.length === 0)
     faults.push(
-      refusal(prop, 'There is no Kubernetes object in these files.', "Give the path of the cluster's manifests."),
+      invalidProp(prop, 'There is no Kubernetes object in these files.', "Give the path of the cluster's manifests."),
     );
   return { ...own, objects: faults.length > 0 ? new Map() : objects, faults };
 }

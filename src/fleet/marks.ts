@@ -1,7 +1,7 @@
 /** The marks that `import` leaves in the place of secrets, and how `synth` fills them in. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Diagnostic, type Manifest, refusal } from '../core/documents';
+import { type Diagnostic, type Manifest, invalidProp } from '../core/documents';
 import { percentEncode } from '../core/network';
 import { fileErrorCause, isMap, type Path, uniqueBy } from '../core/values';
 import type { Origin } from '../files/source';
@@ -73,7 +73,7 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
     } catch (error) {
       const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';
       faults.push(
-        refusal(
+        invalidProp(
           ['manifests'],
           `${path}, which the manifests name, cannot be read: ${error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error)}.`,
           fix,

@@ -1,7 +1,7 @@
 /** From a fleet file to each cluster's props. */
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { about, type Diagnostic, refusal, underProp } from '../core/documents';
+import { withObject, type Diagnostic, invalidProp, underProp } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { label } from '../core/props/schema';
 import {
@@ -92,10 +92,10 @@ function readHub(
   if (!proxy)
     return {
       diagnostics: fileFaults([
-        refusal(['hub'], 'The hub has no proxy.', 'Give one at the top of the file, or in hub.'),
+        invalidProp(['hub'], 'The hub has no proxy.', 'Give one at the top of the file, or in hub.'),
       ]),
     };
-  const inherited = about({ kind: 'HubProxy', name: '' }, inheritedFaults(proxy, layers), acknowledgedIn(given));
+  const inherited = withObject({ kind: 'HubProxy', name: '' }, inheritedFaults(proxy, layers), acknowledgedIn(given));
   const [resolved, further] = [resolve(proxy), resolveBundle(given.additionalTrustedCa)];
   return {
     props: { ...(withoutFreeKeys(given) as Json), proxy: resolved.proxy, additionalTrustedCa: further.bundle },
@@ -125,7 +125,7 @@ function ambiguousNumbers({ text, value }: SourceDocument): Diagnostic[] {
   return respelledNumbers(text, value)
     .filter(({ path }) => path.includes('overrides') || path.includes('variables'))
     .map(({ path, typed, read }) =>
-      refusal(
+      invalidProp(
         path,
         `YAML reads ${typed} as the number ${read}.`,
         `Put it in quotes, or write ${read} if that is meant.`,
@@ -141,7 +141,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
     return {
       document,
       clusters: [],
-      diagnostics: fileFaults([refusal(['version'], message, 'Upgrade cdk8s-noproxy.')]),
+      diagnostics: fileFaults([invalidProp(['version'], message, 'Upgrade cdk8s-noproxy.')]),
     };
   }
 
@@ -174,7 +174,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
     const site = identified.props?.site;
     if (site !== undefined && !sites.includes(site))
       faults.push(
-        refusal(
+        invalidProp(
           ['clusters', index, 'site'],
           `There is no site ${quote(site)}.`,
           sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
@@ -187,7 +187,9 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const trust = outline?.imageSetControllerTrust;
   const trustProxy = trust && outline.proxy ? resolve(outline.proxy) : undefined;
   if (trust && !outline.proxy)
-    faults.push(refusal(['imageSetControllerTrust'], 'The fleet has no proxy.', 'Give one at the top of the file.'));
+    faults.push(
+      invalidProp(['imageSetControllerTrust'], 'The fleet has no proxy.', 'Give one at the top of the file.'),
+    );
   const hub = outline?.hub && readHub(context, outline.hub);
   return {
     document,

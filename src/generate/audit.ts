@@ -2,15 +2,15 @@
 import { type Analysis, analyze, type CheckOptions } from '../audit/analyze';
 import { explainEntries } from '../audit/entry-reasons';
 import {
-  about,
+  withObject,
   createInventory,
   type Diagnostic,
   errorsIn,
   type Manifest,
-  refusal,
+  invalidProp,
   untilAcknowledged,
 } from '../core/documents';
-import { isProxied, lazyList, type NoProxyList, type Recognized, type Topology } from '../model';
+import { isProxied, lazyList, type NoProxyList, type PlatformTopology, type Topology } from '../model';
 import {
   type ClusterKind,
   type CommonProps,
@@ -24,10 +24,10 @@ import { propAt } from './blame';
 function lostSettings(topology: Topology, request: ProxyRequest): Diagnostic[] {
   const fix = 'Remove the patch or override that takes it out.';
   if (!isProxied(topology))
-    return [refusal(['proxy'], 'The final manifests hold no proxy, so the nodes cannot pull images.', fix)];
+    return [invalidProp(['proxy'], 'The final manifests hold no proxy, so the nodes cannot pull images.', fix)];
   const wantsCa = request.certificates.length > 0 || request.existingCaName !== undefined;
   return wantsCa && topology.trust.length === 0
-    ? [refusal(['proxy', 'trustedCa'], "The final manifests do not trust the proxy's CA.", fix)]
+    ? [invalidProp(['proxy', 'trustedCa'], "The final manifests do not trust the proxy's CA.", fix)]
     : [];
 }
 
@@ -60,7 +60,7 @@ export function auditClusters(
   request: ProxyRequest | undefined,
   earlier: readonly Diagnostic[],
   options: CheckOptions = {},
-  isRunning?: (topology: Recognized) => boolean,
+  isRunning?: (topology: PlatformTopology) => boolean,
 ): Analysis {
   const analysis = analyze(createInventory(objects), options, {
     platform: kind.platform,
@@ -74,7 +74,7 @@ export function auditClusters(
     const found = request
       ? [...passwordRefusal(request), ...withoutCaRefusal(request), ...(refused ? [] : lostSettings(topology, request))]
       : [];
-    return about(topology.ref, found, props.acknowledge);
+    return withObject(topology.ref, found, props.acknowledge);
   });
   return { ...analysis, diagnostics: [...own, ...analysis.diagnostics] };
 }

@@ -1,7 +1,7 @@
 /** The proxy step for objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
 import type { Analysis, CheckOptions } from '../audit/analyze';
 import {
-  about,
+  withObject,
   ANNOTATIONS,
   type Diagnostic,
   type Inventory,
@@ -13,7 +13,15 @@ import {
 } from '../core/documents';
 import { hostIn } from '../core/network';
 import { setAt, unique } from '../core/values';
-import { entriesOf, type Platform, readPlatform, type Recognized, type Route, type Topology, withRole } from '../model';
+import {
+  entriesOf,
+  type Platform,
+  readPlatform,
+  type PlatformTopology,
+  type Route,
+  type Topology,
+  withRole,
+} from '../model';
 import { coverageBy } from '../model/clients/coverage';
 import {
   type AnnotatedProp,
@@ -25,7 +33,7 @@ import {
   type ProxyRequest,
   secretCredentialsRefusal,
   urlsFor,
-  worksAlready,
+  isAlreadyConfigured,
 } from '../model/writing';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { auditClusters } from './audit';
@@ -37,7 +45,7 @@ type BlockProps = Pick<CommonProps, 'network' | 'registryMirrors' | 'acknowledge
 
 interface Block {
   readonly kind: BlockKind;
-  readonly topology: Recognized;
+  readonly topology: PlatformTopology;
 }
 
 export function readBlocks(inventory: Inventory): Block[] {
@@ -114,7 +122,7 @@ export function configureBlocks(
   props: BlockProps,
   request: ProxyRequest,
   clusters: readonly Topology[],
-): (Generated & { topology: Recognized })[] {
+): (Generated & { topology: PlatformTopology })[] {
   const found = readBlocks(inventory);
   const installed = [
     ...clusters,
@@ -127,12 +135,12 @@ export function configureBlocks(
     const { kind, topology } = block;
     const isPinned = installed.length > 0 ? kind.serves === 'cluster' : found.length === 1 || kind.serves === 'hub';
     const own = isPinned ? request : { ...request, pinnedNoProxy: undefined };
-    const isLeft = request.postponed.includes('completion') && worksAlready(topology, own);
+    const isLeft = request.postponed.includes('completion') && isAlreadyConfigured(topology, own);
     const { objects, diagnostics } = isLeft ? NOTHING : writeBlock(block, own);
     return {
       topology,
       objects,
-      diagnostics: about(topology.ref, [...(recorded[index] ?? []), ...diagnostics], props.acknowledge),
+      diagnostics: withObject(topology.ref, [...(recorded[index] ?? []), ...diagnostics], props.acknowledge),
     };
   });
 }
@@ -144,7 +152,7 @@ export function auditBlocks(
   request: ProxyRequest | undefined,
   earlier: readonly Diagnostic[],
   options?: CheckOptions,
-  isRunning?: (topology: Recognized) => boolean,
+  isRunning?: (topology: PlatformTopology) => boolean,
 ): Analysis[] {
   const types = new Set(objects.map(typeOf));
   return BLOCK_KINDS.filter(({ type }) => types.has(type)).map((kind) =>

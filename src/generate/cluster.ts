@@ -1,7 +1,7 @@
 /** From one cluster's props to its objects and findings. */
 import type { Analysis, CheckOptions } from '../audit/analyze';
 import { acknowledge } from '../core/documents/annotations';
-import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
+import { withObject, type Diagnostic, distinct, invalidProp } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
 import { type Manifest, refOf } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
@@ -11,7 +11,7 @@ import type { ClusterKind } from '../model/writing/cluster-kind';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { commonFaults } from '../model/writing/common-faults';
 import { withOverrides } from '../model/writing/overrides';
-import { joiningRefusal, type ProxyRequest, requestFor, trustRequestFor } from '../model/writing/proxy-request';
+import { validateCaBundles, type ProxyRequest, requestFor, trustRequestFor } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import { auditClusters, explainedListOf, refuseUnsafe } from './audit';
@@ -41,11 +41,11 @@ function addProxy(
   const [topology] = readPlatform(kind.platform, inventory);
   if (topology?.object !== cluster) {
     const message = 'The overrides make the object something other than a cluster.';
-    return [refusal(['overrides'], message, 'Leave apiVersion and kind alone.')];
+    return [invalidProp(['overrides'], message, 'Leave apiVersion and kind alone.')];
   }
   if (topology.settings.length > 0) {
     const message = 'Overrides, variables or files set a proxy of their own beside this one.';
-    return [refusal(['proxy'], message, 'Take that out. To keep a list as it is, use pinnedNoProxy.')];
+    return [invalidProp(['proxy'], message, 'Take that out. To keep a list as it is, use pinnedNoProxy.')];
   }
   const added = kind.configure(topology, request, inventory, true);
   objects.push(...added.objects);
@@ -68,9 +68,9 @@ function addTrust(kind: ClusterKind, objects: Manifest[], props: CommonProps): D
 }
 
 /** A spare value or a default takes the place of a faulty prop, and what rests on that would only mislead. */
-function followsFrom(fault: Diagnostic, { prop = [], restsOn = [] }: Diagnostic): boolean {
+function followsFrom(fault: Diagnostic, { prop = [], dependsOn = [] }: Diagnostic): boolean {
   const faulty = fault.meant ?? fault.prop ?? [];
-  return [prop, ...restsOn].some((each) => each.length > 0 && (startsWith(faulty, each) || startsWith(each, faulty)));
+  return [prop, ...dependsOn].some((each) => each.length > 0 && (startsWith(faulty, each) || startsWith(each, faulty)));
 }
 
 /** `defaults` come from the construct's place in its tree, and `options` are for the rules alone. */
@@ -84,9 +84,9 @@ export function generateCluster(
   const given: Json = isMap(input) ? input : {};
   const name = given.name ?? defaults.name ?? '';
   const full = { ...given, name, namespace: given.namespace ?? defaults.namespace ?? kind.defaultNamespace };
-  const parsed = parseProps(kind.schema, full, { ...kind.spareProps, name: 'cluster', namespace: 'clusters' });
+  const parsed = parseProps(kind.schema, full, { ...kind.fallbackProps, name: 'cluster', namespace: 'clusters' });
   if (!parsed.props) {
-    const diagnostics = about({ kind: kindName, name: stringAt(full, ['name']) ?? '' }, parsed.faults);
+    const diagnostics = withObject({ kind: kindName, name: stringAt(full, ['name']) ?? '' }, parsed.faults);
     return { objects: [], diagnostics, noProxy: explainedListOf(undefined, undefined), recheck: () => [] };
   }
   const props = { ...parsed.props, name: parsed.props.name ?? '' };
@@ -99,7 +99,7 @@ export function generateCluster(
   const diagnostics = [
     ...commonFaults(kind, cluster, props),
     ...built.diagnostics,
-    ...joiningRefusal(props.proxy?.trustedCa, props.additionalTrustedCa),
+    ...validateCaBundles(props.proxy?.trustedCa, props.additionalTrustedCa),
     ...(request ? addProxy(kind, objects, props, request) : addTrust(kind, objects, props)),
   ];
   acknowledge(cluster, props.acknowledge);
@@ -107,7 +107,7 @@ export function generateCluster(
   kind.nameByContent?.(objects, props);
 
   const ref = refOf(cluster);
-  const own = about(ref, diagnostics, props.acknowledge);
+  const own = withObject(ref, diagnostics, props.acknowledge);
   const asWritten = { ...props, network: (given as CommonProps).network };
   const audit = auditClusters(kind, objects, asWritten, request, own, options);
   const ofBlocks = (all: readonly Manifest[]): Diagnostic[] =>
@@ -117,7 +117,7 @@ export function generateCluster(
   );
   return {
     objects,
-    diagnostics: distinct([...about(ref, parsed.faults), ...found], 'prop'),
+    diagnostics: distinct([...withObject(ref, parsed.faults), ...found], 'prop'),
     noProxy: explainedListOf(audit.topologies[0], request),
     analysis: audit,
     recheck: (changed) =>

@@ -2,22 +2,22 @@
 import { type Analysis, analyze, type CheckOptions } from '../audit/analyze';
 import { explainEntries } from '../audit/entry-reasons';
 import { atMost, nameOf, namespaceOf, typeOf } from '../core/documents';
-import { about, type Diagnostic, distinct, refusal } from '../core/documents/diagnostic';
+import { withObject, type Diagnostic, distinct, invalidProp } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { clone, groupBy, sameJson, series, unique, uniqueBy, valueAt } from '../core/values';
-import { isProxied, lazyList, type NoProxyList, readPlatform, type Recognized, type Topology } from '../model';
+import { isProxied, lazyList, type NoProxyList, readPlatform, type PlatformTopology, type Topology } from '../model';
 import {
   type CommonProps,
   type Generated,
-  joiningRefusal,
+  validateCaBundles,
   NOTHING,
   passwordRefusal,
   preventPruning,
   requestFor,
   withoutCaRefusal,
-  worksAlready,
+  isAlreadyConfigured,
 } from '../model/writing';
 import {
   BLOCK_KINDS,
@@ -33,7 +33,7 @@ import {
 import { auditClusters, refuseUnsafe } from './audit';
 import { propAt } from './blame';
 import { auditBlocks, configureBlocks } from './blocks';
-import { recordBesideOwn } from './inputs';
+import { mergeInputAnnotations } from './inputs';
 import { membersOf, otherClusters, unsupportedRefusal } from './members';
 
 interface Addition {
@@ -65,12 +65,12 @@ function reconcile(
   const diagnostics = uniqueBy(wanted, ({ object }) => identityOf(object)).flatMap(({ object }) => {
     const twin = known.get(identityOf(object))?.at(-1)?.[1];
     if (!twin || sameJson(content(twin), content(object))) return [];
-    const diagnostic = refusal(
+    const diagnostic = invalidProp(
       ['trustedCaName'],
       `There is already a different ${formatRef(refOf(twin))}.`,
       'Choose another name, or refer to that object with CaBundle.existing.',
     );
-    return about(refOf(twin), [diagnostic]);
+    return withObject(refOf(twin), [diagnostic]);
   });
 
   const isThere = ({ object, neededBy }: Addition): boolean =>
@@ -109,12 +109,12 @@ export function configureClusters(
   const kinds = Object.values(CLUSTER_KINDS);
   const wanted: Addition[] = [];
   const own = { kind: 'ClusterProxy', name: '' };
-  const diagnostics = about(own, joiningRefusal(props.proxy.trustedCa, props.additionalTrustedCa));
-  const found: Recognized[] = [];
+  const diagnostics = withObject(own, validateCaBundles(props.proxy.trustedCa, props.additionalTrustedCa));
+  const found: PlatformTopology[] = [];
   const working = new Set<string>();
   const running = new Set<Manifest>();
   const members = new Set<Manifest>();
-  const take = (topology: Recognized, result: Generated): void => {
+  const take = (topology: PlatformTopology, result: Generated): void => {
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     diagnostics.push(...result.diagnostics);
     found.push(topology);
@@ -127,11 +127,11 @@ export function configureClusters(
   };
   for (const kind of kinds) {
     for (const topology of readPlatform(kind.platform, inventory))
-      diagnostics.push(...about(topology.ref, recordBesideOwn(kind, topology, props), props.acknowledge));
+      diagnostics.push(...withObject(topology.ref, mergeInputAnnotations(kind, topology, props), props.acknowledge));
     for (const topology of readPlatform(kind.platform, inventory)) {
-      const isLeft = request.postponed.includes('completion') && worksAlready(topology, request);
+      const isLeft = request.postponed.includes('completion') && isAlreadyConfigured(topology, request);
       const result = isLeft ? NOTHING : kind.configure(topology, request, inventory);
-      take(topology, { ...result, diagnostics: about(topology.ref, result.diagnostics, props.acknowledge) });
+      take(topology, { ...result, diagnostics: withObject(topology.ref, result.diagnostics, props.acknowledge) });
     }
   }
   const takesBlocks = !request.postponed.includes('hub-objects');
@@ -139,20 +139,20 @@ export function configureClusters(
   for (const result of takesBlocks ? configureBlocks(withNeighbours, props, request, [...found]) : [])
     take(result.topology, result);
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedRefusal(cluster));
-  if (unsupported.length > 0) return { objects, added: [], diagnostics: about(own, unsupported) };
+  if (unsupported.length > 0) return { objects, added: [], diagnostics: withObject(own, unsupported) };
   if (found.length === 0) {
     const wantedKinds = unique(kinds.map(({ platform }) => Object.keys(platform.readers)[0]?.split('.')[0] ?? ''));
-    const diagnostic = refusal(
+    const diagnostic = invalidProp(
       [],
       `There is no ${series(wantedKinds, 'or')} under the construct, nor one of ${BLOCK_KINDS.map(({ type }) => type.split('.')[0]).join(', ')}.`,
       'Apply it to the chart or construct that holds them.',
     );
-    return { objects, added: [], diagnostics: about(own, [diagnostic]) };
+    return { objects, added: [], diagnostics: withObject(own, [diagnostic]) };
   }
   for (const object of request.preventPruning ? members : []) preventPruning(object);
   const { added, diagnostics: clashes } = reconcile(objects, wanted, charts);
   const all = withAdded(objects, added);
-  const isRunning = ({ ref }: Recognized): boolean => fleetOptions !== undefined && working.has(formatRef(ref));
+  const isRunning = ({ ref }: PlatformTopology): boolean => fleetOptions !== undefined && working.has(formatRef(ref));
   const analyses = [
     ...kinds.map((kind) => auditClusters(kind, all, props, request, diagnostics, fleetOptions, isRunning)),
     ...(takesBlocks ? auditBlocks([...all, ...neighbours], props, request, diagnostics, fleetOptions, isRunning) : []),
@@ -231,7 +231,7 @@ export function configureWorkloads(
     const result = configureWorkload(topology, plan, isShared(topology));
     wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
     diagnostics.push(
-      ...about(
+      ...withObject(
         ref,
         [...passwordRefusal(request), ...withoutCaRefusal(request), ...plan.list.diagnostics, ...result.diagnostics],
         props.acknowledge,

@@ -1,8 +1,8 @@
 /** From a hub's props, and the objects beside it, to its Proxy and its CA. */
 import type { CheckOptions } from '../audit/analyze';
-import { about, createInventory, distinct, type Manifest, refOf } from '../core/documents';
+import { withObject, createInventory, distinct, type Manifest, refOf } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
-import { joiningRefusal, requestFor } from '../model/writing';
+import { validateCaBundles, requestFor } from '../model/writing';
 import { buildHub, hubSchema } from '../platforms/generators';
 import { explainedListOf, refuseUnsafe } from './audit';
 import { auditBlocks, configureBlocks } from './blocks';
@@ -18,7 +18,7 @@ export function generateHub(
   if (!props)
     return {
       objects: [],
-      diagnostics: about({ kind: 'HubProxy', name: '' }, faults),
+      diagnostics: withObject({ kind: 'HubProxy', name: '' }, faults),
       noProxy: explainedListOf(undefined, undefined),
     };
   const object = buildHub(props);
@@ -26,7 +26,7 @@ export function generateHub(
   const steps = configureBlocks(createInventory([object, ...neighbours]), props, request, []);
   const objects = [object, ...steps.flatMap((step) => step.objects)];
   const own = [
-    ...about(refOf(object), joiningRefusal(props.proxy.trustedCa, props.additionalTrustedCa)),
+    ...withObject(refOf(object), validateCaBundles(props.proxy.trustedCa, props.additionalTrustedCa)),
     ...steps.flatMap((step) => step.diagnostics),
   ];
   const [analysis] = auditBlocks([...objects, ...neighbours], props, request, own, options);

@@ -43,7 +43,7 @@ export function recordInputs(kind: ClusterKind, object: Manifest, addresses: Add
 }
 
 /** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
-export function recordBesideOwn(kind: ClusterKind, topology: Topology, props: CommonProps): Diagnostic[] {
+export function mergeInputAnnotations(kind: ClusterKind, topology: Topology, props: CommonProps): Diagnostic[] {
   return recordBeside(
     topology.object,
     [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])],

@@ -6,11 +6,11 @@ import {
   kindOf,
   type Manifest,
   refOf,
-  refusal,
+  invalidProp,
   typeOf,
 } from '../core/documents';
 import { stringAt, stringsIn, unique } from '../core/values';
-import type { Recognized } from '../model';
+import type { PlatformTopology } from '../model';
 import { PLATFORMS } from '../platforms';
 import { CAPI_CLUSTER, kindReading, partsOfCapiCluster } from '../platforms/generators';
 
@@ -31,7 +31,7 @@ function withNamedData(objects: readonly Manifest[], inventory: Inventory): Mani
 }
 
 /** Every object without which a cluster breaks. Its own comes first. */
-export function membersOf(topology: Recognized): Manifest[] {
+export function membersOf(topology: PlatformTopology): Manifest[] {
   const { object, parts, trust, platform, inventory } = topology;
   const others = kindReading(platform)?.running.otherParts?.(topology, inventory) ?? [];
   const holders = trust.flatMap<Manifest>(({ holder }) => holder ?? []);
@@ -39,7 +39,7 @@ export function membersOf(topology: Recognized): Manifest[] {
 }
 
 /** The clusters that are not among those that were read, each with its members. */
-export function otherClusters(inventory: Inventory, read: readonly Recognized[]): [Manifest, ...Manifest[]][] {
+export function otherClusters(inventory: Inventory, read: readonly PlatformTopology[]): [Manifest, ...Manifest[]][] {
   const known = new Set(read.flatMap(({ object, parts }) => [object, ...parts]));
   const found = CLUSTER_TYPES.flatMap((type) => inventory.ofType(type))
     .filter((object) => !known.has(object))
@@ -63,5 +63,5 @@ export function unsupportedRefusal(cluster: Manifest): Diagnostic {
   const message = `${formatRef(refOf(cluster))} is not supported: ${whyUnsupported(cluster)}.`;
   const fix =
     'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';
-  return refusal([], message, fix);
+  return invalidProp([], message, fix);
 }

@@ -1,6 +1,6 @@
 /** From a fleet file's `ClusterProxy`, with the user's own manifests, to its objects and findings. */
 import { analyze, type CheckOptions } from '../audit/analyze';
-import { about, createInventory, type Diagnostic, kindOf, type Manifest, nameOf } from '../core/documents';
+import { withObject, createInventory, type Diagnostic, kindOf, type Manifest, nameOf } from '../core/documents';
 import { corporateProxy } from '../core/props/corporate-proxy';
 import { parseProps } from '../core/props/parse-props';
 import * as s from '../core/props/schema';
@@ -34,7 +34,7 @@ export function generateOwnCluster(
 ): Omit<GeneratedCluster, 'noProxy' | 'recheck'> {
   const ref = { kind: OWN_CLUSTER, name: stringAt(input, ['name']) ?? '' };
   const { props, faults } = parseProps(ownClusterSchema, input);
-  if (!props || manifests.length === 0) return { objects: [], diagnostics: about(ref, faults) };
+  if (!props || manifests.length === 0) return { objects: [], diagnostics: withObject(ref, faults) };
   const { proxy } = props;
   if (!proxy) {
     const inventory = createInventory(manifests);

@@ -21,11 +21,11 @@ import {
   isActive,
   piecesOf,
   readPlatform,
-  type Recognized,
+  type PlatformTopology,
   type Topology,
   urlFields,
 } from '../model';
-import { type ClusterKind, type ProxyRequest, requestFor, worksAlready } from '../model/writing';
+import { type ClusterKind, type ProxyRequest, requestFor, isAlreadyConfigured } from '../model/writing';
 import type { Secrets } from './secrets';
 
 export interface FoundProxy {
@@ -74,7 +74,7 @@ function ownEntries({ settings, routes }: Topology): string[] {
 const isValidUrl = memoize((url) => proxyUrl.safeParse(url).success);
 
 /** Or else why no one proxy describes it. */
-function proxyOf(topology: Recognized, kind: ClusterKind, secrets: Secrets): FoundProxy | string | undefined {
+function proxyOf(topology: PlatformTopology, kind: ClusterKind, secrets: Secrets): FoundProxy | string | undefined {
   const settings = topology.settings.filter(isActive);
   if (settings.length === 0) return undefined;
   const withScheme = (url: string): string => (url.includes('://') ? url : `http://${url}`);
@@ -123,19 +123,19 @@ function requestOf({ httpProxy, httpsProxy, credentials, certificates }: FoundPr
 
 /** `objects` are those of `topology`, which still have their secrets. */
 export function importCluster(
-  topology: Recognized,
+  topology: PlatformTopology,
   kind: ClusterKind,
   objects: readonly Manifest[],
   secrets: Secrets,
 ): ImportedCluster {
-  const read = (own: readonly Manifest[]): Recognized | undefined =>
+  const read = (own: readonly Manifest[]): PlatformTopology | undefined =>
     readPlatform(kind.platform, createInventory(own))[0];
   const found = proxyOf(topology, kind, secrets);
 
   const text = JSON.stringify(objects);
   const copies = JSON.parse(text) as Manifest[];
   const copy = read(copies) ?? topology;
-  const errorsOf = (each: Recognized): Diagnostic[] => errorsIn(diagnosticsIn(each, {}));
+  const errorsOf = (each: PlatformTopology): Diagnostic[] => errorsIn(diagnosticsIn(each, {}));
   const base = { ref: topology.ref, objects, postpones: false, errors: errorsOf(copy) };
   if (typeof found !== 'object') return { ...base, unmanaged: found };
 
@@ -144,7 +144,7 @@ export function importCluster(
   const [refusal] = errorsIn(step.diagnostics);
   if (!refusal && step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
   const before = read(objects) ?? topology;
-  if (!refusal?.cannotBeAcknowledged && worksAlready(before, request))
+  if (!refusal?.cannotBeAcknowledged && isAlreadyConfigured(before, request))
     return { ...base, proxy: found, postpones: true };
   if (refusal)
     return { ...base, unmanaged: refusal.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };

@@ -17,7 +17,7 @@ import type { Input } from '../files/input';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { PRIVATE_FOLDER } from '../fleet/marks';
 import { membersOf, otherClusters, whyUnsupported } from '../generate/members';
-import { isHidden, isProxied, readPlatform, type Recognized } from '../model';
+import { isHidden, isProxied, readPlatform, type PlatformTopology } from '../model';
 import type { ClusterKind } from '../model/writing';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { importCluster, type ImportedCluster } from './cluster';
@@ -43,7 +43,7 @@ export interface Imported {
   readonly leftOut: readonly Manifest[];
 }
 
-function lacksOf(topology: Recognized, kind: ClusterKind): Lack[] {
+function lacksOf(topology: PlatformTopology, kind: ClusterKind): Lack[] {
   const { object, parts, trust, settings, gaps = [], apiHost, ref } = topology;
   const within = ref.namespace ? `-n ${ref.namespace}` : '-A';
   const get = (resources: string): string => `kubectl get ${resources} ${within} -o yaml`;
@@ -71,7 +71,7 @@ function lacksOf(topology: Recognized, kind: ClusterKind): Lack[] {
 function refuseTwins(clusters: readonly Manifest[], inventory: Inventory): void {
   for (const [first, second] of groupBy(clusters, (each) => `${namespaceOf(each)}/${nameOf(each)}`).values()) {
     if (!first || !second) continue;
-    const files = [first, second].map((each) => inventory.about(each).file ?? '');
+    const files = [first, second].map((each) => inventory.sourceOf(each).file ?? '');
     throw new InputError(
       `${formatRef(refOf(first))} is in the input twice: in ${series(files)}. Import each environment into a folder of its own.`,
     );

@@ -2,7 +2,7 @@
 import { annotate, ANNOTATIONS, createInventory, dataKeys, dataOf, type Manifest } from '../core/documents';
 import { clone, entriesIn, isMap } from '../core/values';
 import { isCertificates } from '../files/harmless/values';
-import { BOOKKEEPING, type Recognized } from '../model';
+import { BOOKKEEPING, type PlatformTopology } from '../model';
 import type { ClusterKind } from '../model/writing';
 
 /** Written by kubectl and by controllers, which would fight over them with whatever applies the manifests. */
@@ -30,7 +30,11 @@ export function withoutSecrets(objects: readonly Manifest[]): Manifest[] {
   );
 }
 
-export function forGit(originals: readonly Manifest[], { object, apiHost }: Recognized, kind: ClusterKind): Manifest[] {
+export function forGit(
+  originals: readonly Manifest[],
+  { object, apiHost }: PlatformTopology,
+  kind: ClusterKind,
+): Manifest[] {
   const objects = originals.map(withoutBookkeeping);
   const kept: Record<string, string | undefined> = {
     [ANNOTATIONS.apiHost]: apiHost?.place.path[0] === 'status' ? apiHost.value : undefined,

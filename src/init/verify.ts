@@ -25,7 +25,7 @@ export function verifyAnswers(template: TemplateName, answers: Answers): void {
     withoutNulls({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
   );
   const own = { name, proxy, network, managementAppsDomain, apiServer: apiHost && { host: apiHost } };
-  const { diagnostics } = generateCluster(kind, withoutNulls({ ...CLUSTER_KINDS[kind].spareProps, ...own }));
+  const { diagnostics } = generateCluster(kind, withoutNulls({ ...CLUSTER_KINDS[kind].fallbackProps, ...own }));
   const lines = errorsIn(diagnostics).map(({ message, fix }) => `\n  - ${message} ${fix}`);
   if (lines.length > 0)
     throw new InputError(`These answers do not work together, so nothing was written:${lines.join('')}`);

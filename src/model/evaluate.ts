@@ -8,7 +8,7 @@ import { commaSeparated } from './clients/model';
 import { readsCidrs, readsIpv6 } from './clients/spelling';
 import { type Route, routeId } from './route';
 import { isActive, type ListField, piecesOf, type ProxySetting, urlFields } from './setting';
-import type { Gap, Topology } from './topology';
+import type { MissingInput, Topology } from './topology';
 import { isHidden } from './trust';
 
 /** What becomes of one route, for one client of one setting. */
@@ -97,10 +97,10 @@ const COMPUTED = {
 };
 
 /** All that the input does not show of a topology, but for the addresses of single routes. */
-export function gapsIn({ role, gaps = [], settings, trust }: Topology): Gap[] {
+export function gapsIn({ role, gaps = [], settings, trust }: Topology): MissingInput[] {
   const active = settings.filter((setting) => isActive(setting) || setting.isFragment);
   const elsewhere = 'has a placeholder, or is in an object that is not in the input.';
-  const own = active.flatMap((setting): Gap[] => {
+  const own = active.flatMap((setting): MissingInput[] => {
     const { label, place, noProxy, hiddenUrls } = setting;
     const fix = 'Check the rendered manifests, with the ConfigMaps and Secrets that they refer to.';
     const isComputed = urlFields(setting).some(({ value }) => hasPlaceholder(withUserinfo(value, undefined)));

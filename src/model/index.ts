@@ -3,7 +3,7 @@ export * from './comparison';
 export * from './evaluate';
 export * from './no-proxy-list';
 export * from './setting';
-export * from './outside';
+export * from './egress';
 export * from './platform';
 export * from './route';
 export * from './rule';

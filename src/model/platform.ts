@@ -1,7 +1,7 @@
 import type { AnnotationValues, Inventory, Manifest, ObjectRef } from '../core/documents';
 import type { Path } from '../core/values';
 import type { FieldChanges } from './comparison';
-import type { Outside } from './outside';
+import type { Egress } from './egress';
 import type { Rule } from './rule';
 import type { Consumer } from './setting';
 import type { Topology } from './topology';
@@ -28,8 +28,8 @@ export interface Effect {
 
 /** Two versions of a cluster or a workload. */
 export interface Comparison<T extends Topology = Topology> {
-  readonly before: Recognized<T>;
-  readonly after: Recognized<T>;
+  readonly before: PlatformTopology<T>;
+  readonly after: PlatformTopology<T>;
   /** Of its own object. */
   readonly fields: FieldChanges;
   /** Of each of its parts that both versions have. */
@@ -78,7 +78,7 @@ export interface Platform<T extends Topology = Topology> {
     Record<string, (fields: FieldChanges, inventories: readonly Inventory[]) => Effect[]>
   >;
   /** What it pulls and dials beyond the site. Without this, that is unknown. */
-  outside?(topology: Recognized<T>): Outside;
+  egress?(topology: PlatformTopology<T>): Egress;
   /** The API groups whose objects make or configure its machines. `diff` passes over none of them. */
   readonly machineGroups?: readonly string[];
   /** A change of a running cluster's proxy replaces or reboots its nodes. */
@@ -91,7 +91,7 @@ export interface Platform<T extends Topology = Topology> {
 }
 
 /** A topology, with the platform that read it. */
-export type Recognized<T extends Topology = Topology> = T & {
+export type PlatformTopology<T extends Topology = Topology> = T & {
   readonly platform: Platform<T>;
   readonly ref: ObjectRef;
   readonly inventory: Inventory;
@@ -102,7 +102,7 @@ export function readPlatform<T extends Topology>(
   inventory: Inventory,
   options: ReadOptions = {},
   onRead?: (topology: T) => void,
-): Recognized<T>[] {
+): PlatformTopology<T>[] {
   const parts = new Set<Manifest>();
   return Object.entries(platform.readers).flatMap(([type, read]) =>
     inventory.ofType(type).flatMap((object) => {

@@ -32,16 +32,16 @@ export interface Route {
   /** A generator refuses to write a list while its destination is unknown. */
   readonly mustBeKnown?: boolean;
   /** The props that decide whether a construct has this route at all. */
-  readonly restsOn?: readonly Path[];
+  readonly dependsOn?: readonly Path[];
 }
 
 /** A route less its destination. It must go direct unless it says otherwise. */
 export type Call = Pick<Route, 'from' | 'purpose' | 'to' | 'otherwise' | 'severity'> &
-  Partial<Pick<Route, 'way' | 'entry' | 'mayBePublic' | 'mustBeKnown' | 'restsOn'>>;
+  Partial<Pick<Route, 'way' | 'entry' | 'mayBePublic' | 'mustBeKnown' | 'dependsOn'>>;
 
 export function routesTo(destinations: readonly Destination[], call: Call): Route[] {
   // Spelled out, so that all routes have one shape, which V8 reads faster.
-  const { from, purpose, to, way = 'direct', otherwise, severity, entry, mayBePublic, mustBeKnown, restsOn } = call;
+  const { from, purpose, to, way = 'direct', otherwise, severity, entry, mayBePublic, mustBeKnown, dependsOn } = call;
   return destinations.map((destination) => ({
     from,
     purpose,
@@ -53,7 +53,7 @@ export function routesTo(destinations: readonly Destination[], call: Call): Rout
     entry,
     mayBePublic,
     mustBeKnown,
-    restsOn,
+    dependsOn,
   }));
 }
 

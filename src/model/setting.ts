@@ -1,4 +1,5 @@
 import {
+  Diagnostic,
   type Field,
   type Inventory,
   isSamePlace,
@@ -27,9 +28,7 @@ export interface ListField {
   readonly copies: readonly Place[];
 }
 
-export type Slip = Problem & { readonly rule: string };
-
-export function slipsOf(rule: string, problems: readonly Problem[]): Slip[] {
+export function underRule(rule: string, problems: readonly Problem[]): Diagnostic[] {
   return problems.map((problem) => ({ ...problem, rule }));
 }
 
@@ -52,7 +51,7 @@ export interface ProxySetting {
   /** Why the platform's own validation refuses it. */
   readonly rejections?: readonly Problem[];
   /** What its reader found wrong with its text, each under its own rule. */
-  readonly slips?: readonly Slip[];
+  readonly diagnostics?: readonly Diagnostic[];
   /** What it lacks may be set elsewhere, or not be needed. */
   readonly isFragment?: boolean;
   /** Other programs than its clients may inherit the list, so it holds no IPv6 CIDR, which would crash some. */
@@ -114,7 +113,7 @@ export function isOnLoopback({ value }: Field): boolean {
 }
 
 /** A setting that is known by its shape or its file, and not by a platform's field. */
-export interface LooseSetting extends ProxySetting {
+export interface DetectedSetting extends ProxySetting {
   /** Who gets the values. `shell` is a script or a login, with whatever is started from it. */
   readonly audience: 'pods' | 'containers' | 'service' | 'shell' | 'unknown';
   /** What stands before its names, in lower case: `containerd` for `CONTAINERD_HTTP_PROXY`. */
@@ -130,10 +129,10 @@ export interface LooseSetting extends ProxySetting {
 }
 
 /** What a product dials under a setting, and adds to it. */
-export type Use = Partial<Pick<ProxySetting, 'routes' | 'platformEntries' | 'slips' | 'loopback'>> & {
+export type Use = Partial<Pick<ProxySetting, 'routes' | 'platformEntries' | 'diagnostics' | 'loopback'>> & {
   /** Beside what any pod dials, where `routes` would take the place of that. */
   readonly alsoDials?: readonly Route[];
 };
 
 /** Nothing, if the setting is not that product's. */
-export type Consumer = (setting: LooseSetting, inventory: Inventory) => Use | undefined;
+export type Consumer = (setting: DetectedSetting, inventory: Inventory) => Use | undefined;

@@ -39,7 +39,7 @@ export interface ApiForwarder {
 }
 
 /** Something that the input does not show, so that what depends on it is neither right nor wrong. */
-export interface Gap {
+export interface MissingInput {
   readonly place: Place;
   /** A whole sentence. */
   readonly missing: string;
@@ -62,12 +62,12 @@ export interface Topology extends Addresses {
   /** It only describes machines that something else makes, so none is lost with it. */
   readonly isTemplate?: boolean;
   /** It is merged with other objects before it is applied. */
-  readonly isPart?: boolean;
+  readonly isPartial?: boolean;
   /** Fields of its object that its reader does not judge, and that may hold further settings. */
-  readonly leaves?: readonly Path[];
+  readonly unreadPaths?: readonly Path[];
   readonly apiForwarder?: ApiForwarder;
   /** The objects that it refers to, that may hold a proxy setting, and that are not in the input. */
-  readonly gaps?: readonly Gap[];
+  readonly gaps?: readonly MissingInput[];
 }
 
 export function isProxied(topology: Topology): boolean {

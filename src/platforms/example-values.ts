@@ -51,7 +51,7 @@ export function leftoverExamples(file: string, text: string): Diagnostic[] {
             rule: 'example-value',
             severity: 'error',
             isUnsafe: true,
-            code: `example-value ${line}`,
+            id: `example-value ${line}`,
             object: { kind: FILE_KIND, name: file },
             span: { file, line },
             message: `${quote(value)} is still the example that init wrote.`,

@@ -71,7 +71,7 @@ export {
 } from './workload/configure';
 export { hasEarlierRun } from './workload/earlier-run';
 export { earliest, isHook, putAhead } from './workload/hooks';
-export { buildImageSetControllerTrust, keepOut, patchSkeleton } from './workload/patch';
+export { buildImageSetControllerTrust, addSkipAnnotation, patchSkeleton } from './workload/patch';
 export { layoutOf } from './workload/pods';
 export {
   addingTrust,

@@ -1,12 +1,5 @@
 /** From the documents of a run to all the objects in them. */
-import {
-  createInventory,
-  type Inventory,
-  type Manifest,
-  NO_KIND,
-  typeOf,
-  type Whereabouts,
-} from '../../core/documents';
+import { createInventory, type Inventory, type Manifest, NO_KIND, typeOf, type SourceInfo } from '../../core/documents';
 import { PLATFORMS } from '../../platforms';
 import { mergingsOf } from './kustomize';
 import { withNested } from './objects';
@@ -15,7 +8,7 @@ const READ_TYPES = new Set(PLATFORMS.flatMap(({ readers }) => Object.keys(reader
 
 export function openInventory(
   documents: readonly Manifest[],
-  about: (object: Manifest) => Whereabouts = () => ({}),
+  about: (object: Manifest) => SourceInfo = () => ({}),
 ): Inventory {
   const objects = withNested(documents, (object) => READ_TYPES.has(typeOf(object)));
   return createInventory(

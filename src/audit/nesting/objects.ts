@@ -61,17 +61,17 @@ function withDefaults(value: Json, { object }: Place): Json | undefined {
 function embedded(value: Json, holder: Place): Manifest | undefined {
   if (isObject(value)) {
     const filled = withDefaults(value, holder);
-    return nest(filled ?? { ...value }, { holder, isDerived: filled !== undefined, isPart: !isWhole(holder) });
+    return nest(filled ?? { ...value }, { holder, isDerived: filled !== undefined, isPartial: !isWhole(holder) });
   }
   const containers = listAt(value, ['containers']);
   if (!containers.some((each) => stringAt(each, ['name']))) return undefined;
   // An operator completes a container that has no image, as a chart does its values.
-  const isPart =
+  const isPartial =
     !kindOf(holder.object) ||
-    nestingOf(holder.object)?.isPart === true ||
+    nestingOf(holder.object)?.isPartial === true ||
     !containers.every((each) => stringAt(each, ['image']));
   const metadata = { ...mapAt(holder.object, ['metadata']), ownerReferences: undefined };
-  return nest({ ...value, apiVersion: undefined, kind: POD_SPEC, metadata }, { holder, isPart, seesOutside: true });
+  return nest({ ...value, apiVersion: undefined, kind: POD_SPEC, metadata }, { holder, isPartial, seesOutside: true });
 }
 
 function directlyIn(object: Manifest, budget: Budget): Manifest[] {

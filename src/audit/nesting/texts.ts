@@ -42,7 +42,7 @@ function documentsIn(
         holder,
         document: { text, value, at: (holder.at ?? 0) + start, path },
         isDerived: isDerived || text !== written,
-        isPart: kindOf(object) !== NO_KIND && (!isWhole || text !== written),
+        isPartial: kindOf(object) !== NO_KIND && (!isWhole || text !== written),
         seesOutside: !isWhole,
       }),
     );

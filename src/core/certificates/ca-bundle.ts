@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isObjectName } from '../documents';
-import { type Fault, fileErrorCause, InputError, isLazy } from '../values';
+import { type Message, fileErrorCause, InputError, isLazy } from '../values';
 import { parseCaFile, parsePastedPem } from './ca-file';
 import { canonicalCertificates, type Certificate, parsePem, toPem } from './pem';
 import { hideLogins } from '../network';
@@ -10,7 +10,7 @@ const MAX_BYTES = 1024 * 1024;
 
 interface Part {
   readonly certificates: readonly Certificate[];
-  readonly faults: readonly Fault[];
+  readonly faults: readonly Message[];
 }
 
 const refused = (message: string, fix: string): Part => ({ certificates: [], faults: [{ message, fix }] });

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { compareText, type Fault, memoize, uniqueBy } from '../values';
+import { compareText, type Message, memoize, uniqueBy } from '../values';
 
 export interface Certificate {
   /** One clean block that ends in a newline. */
@@ -16,7 +16,7 @@ export interface Certificate {
 export interface ParsedPem {
   readonly certificates: readonly Certificate[];
   /** Each message continues a sentence whose subject is the bundle. */
-  readonly faults: readonly Fault[];
+  readonly faults: readonly Message[];
   /** Whether Go's PEM reader, which needs each marker on a line of its own, finds every certificate. */
   readonly readableByGo: boolean;
 }
@@ -48,11 +48,11 @@ export function parseDer(der: Buffer): Certificate | undefined {
 
 const EXPORT_AGAIN = 'Export the CA certificate again, as PEM or DER.';
 
-function parseBlock(label: string, rest: string, position: number): Certificate | Fault {
+function parseBlock(label: string, rest: string, position: number): Certificate | Message {
   if (label.includes('PRIVATE KEY')) {
     const message = `holds a private key (block ${position}), which would be published with the manifests.`;
     const fix = 'Keep only the certificates, and replace the key if it has been shared.';
-    return { code: 'private-key', message, fix };
+    return { id: 'private-key', message, fix };
   }
   if (!/^(X509 |TRUSTED )?CERTIFICATE$/.test(label)) {
     const message = `holds a ${label} (block ${position}), which is no certificate.`;
@@ -72,7 +72,7 @@ function parseBlock(label: string, rest: string, position: number): Certificate 
 export const parsePem = memoize((text): ParsedPem => {
   const [, ...parts] = text.split(/-----BEGIN ([A-Z0-9 ]{1,40})-----/);
   const certificates: Certificate[] = [];
-  const faults: Fault[] = [];
+  const faults: Message[] = [];
   for (let index = 0; index < parts.length; index += 2) {
     const block = parseBlock(parts[index] ?? '', parts[index + 1] ?? '', index / 2 + 1);
     if ('pem' in block) certificates.push(block);

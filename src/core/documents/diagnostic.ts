@@ -1,5 +1,5 @@
 /** The one shape of "something is wrong", from a misspelled prop to a missing entry or a file that cannot be read. */
-import { count, type Fault, formatPath, InputError, type Path, printable } from '../values';
+import { count, type Message, formatPath, InputError, type Path, printable } from '../values';
 import type { ObjectRef, Place } from './manifest';
 import { pathInObject } from './nesting';
 
@@ -28,7 +28,7 @@ export interface Span {
   readonly excerpt?: { readonly text: string; readonly offset: number };
 }
 
-export interface Diagnostic extends Fault {
+export interface Diagnostic extends Message {
   /** The rule's id, as `acknowledge` takes it. */
   readonly rule: string;
   readonly severity: Severity;
@@ -42,7 +42,7 @@ export interface Diagnostic extends Fault {
   /** For a misspelled key, the prop that was probably meant. */
   readonly meant?: Path;
   /** Further props that it follows from. While one of them is at fault, it would only mislead. */
-  readonly restsOn?: readonly Path[];
+  readonly dependsOn?: readonly Path[];
   /** It is about something that is not there, which a patch may leave to its base. */
   readonly isAbsence?: boolean;
   /** No reason lets it through. */
@@ -54,7 +54,7 @@ export interface Diagnostic extends Fault {
 /** A diagnostic as a rule gives it. The engine adds the rule's id and the object. */
 export type Problem = Omit<Diagnostic, 'rule'> & { readonly place: Place };
 
-export function refusal(prop: Path, message: string, fix: string): Diagnostic {
+export function invalidProp(prop: Path, message: string, fix: string): Diagnostic {
   return { rule: 'invalid-prop', severity: 'error', prop, message, fix, cannotBeAcknowledged: true };
 }
 
@@ -93,7 +93,7 @@ export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop
     const { object, path, text, at } = each.place ?? {};
     if (!objects.has(object)) objects.set(object, objects.size);
     const location = by === 'place' ? [objects.get(object), path, text, at] : (each[by] ?? []);
-    const key = JSON.stringify([location, each.code ?? each.message]);
+    const key = JSON.stringify([location, each.id ?? each.message]);
     const known = gravest.get(key);
     if (!known || !atLeast(known.severity, each.severity)) gravest.set(key, each);
   }
@@ -129,7 +129,7 @@ export function formatSpan({ file, line, column }: Span): string {
 }
 
 /** A generator's diagnostics as those of an object, less the ones that the prop `acknowledge` gives a reason for. */
-export function about(
+export function withObject(
   object: ObjectRef,
   diagnostics: readonly Diagnostic[],
   reasons?: Readonly<Record<string, string>>,

@@ -16,7 +16,7 @@ import {
 import { nestingOf, rootOf } from './nesting';
 
 /** What only an object's file tells of it. */
-export interface Whereabouts {
+export interface SourceInfo {
   readonly file?: string;
   /** Its file's path within the folder that was named. */
   readonly inFolder?: string;
@@ -55,7 +55,7 @@ export interface Inventory {
   beside(type: string, from: Manifest): readonly Manifest[];
   /** The object that `from` refers to by name. */
   find(type: string, name: string | undefined, from: Manifest, namespace?: string): Manifest | undefined;
-  about(object: Manifest): Whereabouts;
+  sourceOf(object: Manifest): SourceInfo;
   mergingOf(object: Manifest): Merging | undefined;
   /** What reports call it. One without a kind goes by its holder, or its file. */
   refTo(object: Manifest): ObjectRef;
@@ -77,12 +77,12 @@ function siteOf(file: string): string {
  */
 export function createInventory(
   objects: readonly Manifest[],
-  whereabouts: (object: Manifest) => Whereabouts = () => ({}),
+  whereabouts: (object: Manifest) => SourceInfo = () => ({}),
   mergings: ReadonlyMap<Manifest, Merging> = new Map(),
 ): Inventory {
   const byType = groupBy(objects, typeOf);
-  const about = (object: Manifest): Whereabouts => whereabouts(rootOf(object));
-  const fileOf = (object: Manifest): string | undefined => about(object).file;
+  const sourceOf = (object: Manifest): SourceInfo => whereabouts(rootOf(object));
+  const fileOf = (object: Manifest): string | undefined => sourceOf(object).file;
   const sites = memoize((type) => groupBy(byType.get(type) ?? [], (object) => siteOf(fileOf(object) ?? '')));
   const indexes = new Map<string, Map<unknown, Map<string, Manifest[]>>>();
 
@@ -146,9 +146,9 @@ export function createInventory(
       const [first, last] = [found[0], found.at(-1)];
       return first && last && fileOf(first) === fileOf(last) ? last : undefined;
     },
-    about,
+    sourceOf,
     mergingOf: (object) =>
-      mergings.get(object) ?? (nestingOf(object)?.isPart ? { as: 'patch', others: [] } : undefined),
+      mergings.get(object) ?? (nestingOf(object)?.isPartial ? { as: 'patch', others: [] } : undefined),
     refTo,
   };
 }

@@ -10,7 +10,7 @@ export interface Nesting {
   /** Values were filled in, so it is not what the file says and cannot be edited. */
   readonly isDerived?: boolean;
   /** Something else completes it, so what it lacks is unknown. */
-  readonly isPart?: boolean;
+  readonly isPartial?: boolean;
   /** It is applied where its holder is, and may refer to the objects around that. */
   readonly seesOutside?: boolean;
 }

@@ -1,5 +1,5 @@
 /** Entries of a noProxy list, from the way people type them to one canonical spelling. */
-import { compareText, type Fault, memoize, quote, unique } from '../values';
+import { compareText, type Message, memoize, quote, unique } from '../values';
 import { type Cidr, cidrOf, hasHostBits, parseCidr, parseIp, parseRange } from './address';
 import { asciiName, hostIn, isName, isPort, joinHostPort, splitHostPort } from './host';
 import { showUrl } from './proxy-url';
@@ -9,7 +9,7 @@ export function splitEntries(list: string | readonly string[]): string[] {
   return (typeof list === 'string' ? list : list.join(',')).split(/[\s,;|]+/).filter(Boolean);
 }
 
-export function hostBitsFault(cidr: Cidr): Fault {
+export function hostBitsFault(cidr: Cidr): Message {
   const { written, prefix, family } = cidr;
   const step = family === 4 ? 8 : 16;
   let meant = Math.ceil(prefix / step) * step;
@@ -25,8 +25,8 @@ export function cidrOfPattern(text: string): string | undefined {
   return octets && parseCidr(`${[...octets, '0', '0', '0'].slice(0, 4).join('.')}/${octets.length * 8}`)?.text;
 }
 
-function faultOfEntry(text: string): Fault {
-  const fault = (cause: string, fix: string): Fault => ({ message: `${quote(showUrl(text))} ${cause}.`, fix });
+function faultOfEntry(text: string): Message {
+  const fault = (cause: string, fix: string): Message => ({ message: `${quote(showUrl(text))} ${cause}.`, fix });
   const pattern = cidrOfPattern(text);
   if (/["'“”„‘’]/.test(text)) return fault('has a quote within the value, so it matches nothing', 'Remove the quotes.');
   if (text === '*') return fault('would turn the proxy off for every host', 'Leave the proxy out instead.');
@@ -50,7 +50,7 @@ function faultOfEntry(text: string): Fault {
   return fault('is neither a host name, an address nor a CIDR', 'Use letters, digits, hyphens and dots, unquoted.');
 }
 
-export const parseEntry = memoize((text): string | Fault => {
+export const parseEntry = memoize((text): string | Message => {
   const cidr = parseCidr(text);
   if (cidr) return hasHostBits(cidr) ? hostBitsFault(cidr) : cidr.text;
   const { host, port } = splitHostPort(text);

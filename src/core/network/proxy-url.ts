@@ -1,4 +1,4 @@
-import { type Fault, memoize, replacePlaceholders } from '../values';
+import { type Message, memoize, replacePlaceholders } from '../values';
 import { isPort, joinHostPort, parseHost, splitHostPort } from './host';
 
 /** A proxy URL in parts, as its author meant it. `new URL()` would add a slash and drop a default port. */
@@ -84,9 +84,9 @@ export function percentEncode(text: string): string {
 }
 
 /** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */
-export const proxyUrlFault = memoize((url): Fault | undefined => {
+export const proxyUrlFault = memoize((url): Message | undefined => {
   const { host, port, rest } = splitProxyUrl(url);
-  const fault = (cause: string, fix: string): Fault => ({ message: `The proxy URL ${cause}.`, fix });
+  const fault = (cause: string, fix: string): Message => ({ message: `The proxy URL ${cause}.`, fix });
   if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url)) return fault('holds white space', 'Remove it.');
   if (!parseHost(host.replace(/\.$/, '')) || (host.includes(':') && !url.includes('['))) {
     return fault('has no valid host', 'Write it as http://proxy.example.com:3128, an IPv6 address in brackets.');

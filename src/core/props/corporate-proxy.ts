@@ -12,11 +12,11 @@ import {
   splitProxyUrl,
   withUserinfo,
 } from '../network';
-import { type Fault, hasPlaceholder, InputError, isMap, quote, unique } from '../values';
+import { type Message, hasPlaceholder, InputError, isMap, quote, unique } from '../values';
 import { parsePropsOrThrow } from './parse-props';
 import { entries, objectName, parsed, type PropsOf, report } from './schema';
 
-function parseProxyUrl(url: string): string | Fault {
+function parseProxyUrl(url: string): string | Message {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
   const shown = showUrl(url);
   if (!scheme) return { message: `${quote(shown)} has no scheme.`, fix: `Write ${quote(`http://${shown}`)}.` };
@@ -33,7 +33,7 @@ function parseProxyUrl(url: string): string | Fault {
 /** Beside the forms that `hasPlaceholder` knows: a name in brackets, after a `$`, or in capitals. */
 const LOOSE_PLACEHOLDER = /:([({].+[)}]|\$[a-z_]+|[A-Z_]*PASS[A-Z_]*)$/;
 
-function parsePlaceholder(text: string): string | Fault {
+function parsePlaceholder(text: string): string | Message {
   const fix = 'Write what your secret tool replaces, on one line, such as <path:secret/data/proxy#login>.';
   if (!/^[^\p{Cc}]+$/u.test(text)) return { message: 'This is not a placeholder.', fix };
   if (!hasPassword(`${text}@proxy`) || LOOSE_PLACEHOLDER.test(text)) return text;

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { type Diagnostic, distinct, refusal, throwErrors } from '../documents';
+import { type Diagnostic, distinct, invalidProp, throwErrors } from '../documents';
 import { showUrl } from '../network';
 import {
   isLazy,
@@ -36,7 +36,7 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
     expected.map((type) => TYPE_NAMES[type] ?? type),
     'or',
   );
-  if (value === undefined) return refusal(prop, 'This is required, but missing.', `Give ${wanted}.`);
+  if (value === undefined) return invalidProp(prop, 'This is required, but missing.', `Give ${wanted}.`);
   let fix = `Give ${wanted}.`;
   if (expected.includes('string') && typeof value !== 'object') {
     fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
@@ -48,14 +48,14 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
   } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
     fix = 'Write it without quotes.';
   }
-  return refusal(prop, `${show(value, prop)} is not ${wanted}.`, fix);
+  return invalidProp(prop, `${show(value, prop)} is not ${wanted}.`, fix);
 }
 
 function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): Diagnostic {
   const names = known.map(String);
   if (value === undefined) return wrongType(prop, value, [`one of ${names.join(', ')}`]);
   const fix = suggest(typeof value === 'string' ? value : '', names);
-  return refusal(prop, `${show(value, prop)} is not a known value.`, fix);
+  return invalidProp(prop, `${show(value, prop)} is not a known value.`, fix);
 }
 
 /** The branch of a union that the caller most likely meant, or else the types that would do. */
@@ -82,7 +82,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
   const value = valueAt(input, prop);
   // What is wrong within a Lazy is only that it is one.
   const lazy = [...prop.keys(), prop.length].find((depth) => isLazy(valueAt(input, prop.slice(0, depth))));
-  if (lazy !== undefined) return [refusal(prop.slice(0, lazy), LAZY_FAULT.message, LAZY_FAULT.fix)];
+  if (lazy !== undefined) return [invalidProp(prop.slice(0, lazy), LAZY_FAULT.message, LAZY_FAULT.fix)];
   const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
   switch (issue.code) {
     case 'invalid_type': {
@@ -96,7 +96,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
     case 'unrecognized_keys':
       return issue.keys.map((key) => {
         const meant = nearest(key, keys);
-        const fault = refusal([...prop, key], `${quote(key)} is not a known key.`, suggest(key, keys));
+        const fault = invalidProp([...prop, key], `${quote(key)} is not a known key.`, suggest(key, keys));
         return meant === undefined ? fault : { ...fault, meant: [...prop, meant] };
       });
     case 'too_small':
@@ -104,12 +104,12 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
       const [bound, limit] = issue.code === 'too_small' ? ['at least', issue.minimum] : ['at most', issue.maximum];
       return [
         Array.isArray(value)
-          ? refusal(prop, `The list has ${count(value.length, 'item')}.`, `Give ${bound} ${limit}.`)
-          : refusal(prop, `${show(value, prop)} is out of range.`, `Use ${bound} ${limit}.`),
+          ? invalidProp(prop, `The list has ${count(value.length, 'item')}.`, `Give ${bound} ${limit}.`)
+          : invalidProp(prop, `${show(value, prop)} is out of range.`, `Use ${bound} ${limit}.`),
       ];
     }
     default:
-      return [refusal(prop, issue.message, stringAt(issue, ['params', 'fix']) ?? 'Correct it.')];
+      return [invalidProp(prop, issue.message, stringAt(issue, ['params', 'fix']) ?? 'Correct it.')];
   }
 }
 
@@ -127,10 +127,10 @@ interface ParsedProps<T> {
 }
 
 /**
- * Checks props against their schema. Given `spareProps`, valid props of the same kind, it then replaces what is at fault,
+ * Checks props against their schema. Given `fallbackProps`, valid props of the same kind, it then replaces what is at fault,
  * so that the caller can go on and report the problems of the other props in the same run.
  */
-export function parseProps<T>(schema: z.ZodType<T>, input: unknown, spareProps?: Json): ParsedProps<T> {
+export function parseProps<T>(schema: z.ZodType<T>, input: unknown, fallbackProps?: Json): ParsedProps<T> {
   const quick = schema.safeParse(input);
   if (quick.success) return { props: quick.data, faults: [] };
 
@@ -143,14 +143,14 @@ export function parseProps<T>(schema: z.ZodType<T>, input: unknown, spareProps?:
     const all = result.error.issues.flatMap((issue) => faultsOf(issue, rest));
     const found = distinct(all, 'prop');
     faults ??= found;
-    if (!spareProps || !isMap(rest)) break;
-    for (const { prop = [] } of found.toReversed()) takeOut(rest, prop, spareProps);
+    if (!fallbackProps || !isMap(rest)) break;
+    for (const { prop = [] } of found.toReversed()) takeOut(rest, prop, fallbackProps);
   }
   return { faults: faults ?? [] };
 }
 
-function takeOut(props: Json, prop: Path, spareProps: Json): void {
-  const replacement = valueAt(spareProps, prop);
+function takeOut(props: Json, prop: Path, fallbackProps: Json): void {
+  const replacement = valueAt(fallbackProps, prop);
   if (replacement !== undefined) return setAt(props, prop, withoutNulls(replacement));
   // A required field without a spare value takes its parent with it.
   const path = valueAt(props, prop) === undefined ? prop.slice(0, -1) : prop;

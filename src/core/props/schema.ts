@@ -5,7 +5,7 @@ import { hasHostBits, parseCidr, parseIp, parseRange } from '../network/address'
 import { hostBitsFault, parseEntry, splitEntries } from '../network/entry';
 import { asciiName, hostIn, isName, parseHost } from '../network/host';
 import { showUrl } from '../network/proxy-url';
-import { type Fault, isFault, quote } from '../values';
+import { type Message, isMessage, quote } from '../values';
 
 type DeepReadonly<T> = T extends readonly (infer Item)[]
   ? readonly DeepReadonly<Item>[]
@@ -16,15 +16,15 @@ type DeepReadonly<T> = T extends readonly (infer Item)[]
 /** What a caller passes for a schema. */
 export type PropsOf<Schema extends z.ZodType> = DeepReadonly<z.input<Schema>>;
 
-export function report(context: z.RefinementCtx, fault: Fault, path: (string | number)[] = []): void {
+export function report(context: z.RefinementCtx, fault: Message, path: (string | number)[] = []): void {
   context.addIssue({ code: 'custom', message: fault.message, params: { fix: fault.fix }, path });
 }
 
 /** A string that `parse` turns into its canonical spelling, or refuses. */
-export function parsed(parse: (text: string) => string | Fault): z.ZodType<string, string> {
+export function parsed(parse: (text: string) => string | Message): z.ZodType<string, string> {
   return z.string().transform((text, context) => {
     const result = parse(text.trim());
-    if (!isFault(result)) return result;
+    if (!isMessage(result)) return result;
     report(context, result);
     return z.NEVER;
   });
@@ -79,7 +79,7 @@ export const address = parsed(
     parseIp(value)?.text ?? { message: `${quote(showUrl(value))} is not an address.`, fix: 'Write it as 172.20.0.1.' },
 );
 
-function cidrOrFault(value: string, parse: typeof parseCidr): string | Fault {
+function cidrOrFault(value: string, parse: typeof parseCidr): string | Message {
   const range = parse(value);
   if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
   const message = `${quote(showUrl(value))} is not a CIDR.`;
@@ -108,7 +108,7 @@ export const entries = z.union([z.string(), z.array(z.string())]).transform((lis
   [list].flat().flatMap((item, index) =>
     splitEntries(item).flatMap((typed) => {
       const entry = parseEntry(typed);
-      if (!isFault(entry)) return entry;
+      if (!isMessage(entry)) return entry;
       report(context, entry, Array.isArray(list) ? [index] : []);
       return [];
     }),

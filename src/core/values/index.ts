@@ -1,7 +1,7 @@
 /** Text, JSON and lists, and the error for input that cannot be used. */
 export * from './collections';
 export * from './encoding';
-export * from './fault';
+export * from './errors';
 export * from './memo';
 export * from './json';
 export * from './limits';

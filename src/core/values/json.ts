@@ -1,5 +1,5 @@
 /** Reading and writing JSON whose shape is not known. */
-import { type Fault, InputError } from './fault';
+import { InputError, type Message } from './errors';
 
 export type Json = Record<string, unknown>;
 export type Path = readonly (string | number)[];
@@ -159,7 +159,7 @@ export function isLazy(value: unknown): boolean {
   return typeof (value as { produce?: unknown } | null | undefined)?.produce === 'function';
 }
 
-export const LAZY_FAULT: Fault = {
+export const LAZY_FAULT: Message = {
   message: 'This is a Lazy value, but the construct needs it when it is made, to derive the list and the names.',
   fix: 'Give the value itself. A Lazy works within overrides, and in your own objects under ClusterProxy or WorkloadProxy.',
 };

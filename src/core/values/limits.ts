@@ -1,6 +1,6 @@
 /** Bounds on what is read in one run, so that a hostile or mistaken input is refused before it can exhaust the heap. */
 import { getHeapStatistics } from 'node:v8';
-import { type Fault, InputError } from './fault';
+import { InputError, type Message } from './errors';
 
 const MIB = 1024 * 1024;
 
@@ -39,10 +39,10 @@ const fix = 'Check it in parts.';
 
 /** What is left of the limits. Each method returns why it refuses, or nothing. */
 export interface Budget {
-  takeBytes(bytes: number): Fault | undefined;
-  takeValues(text: string): Fault | undefined;
+  takeBytes(bytes: number): Message | undefined;
+  takeValues(text: string): Message | undefined;
   /** Walks a parsed document. `source` is its text. */
-  takeExpansion(value: unknown, source: string): Fault | undefined;
+  takeExpansion(value: unknown, source: string): Message | undefined;
 }
 
 function countValues(text: string): number {
@@ -65,7 +65,7 @@ function countValues(text: string): number {
 export function createBudget(): Budget {
   let [bytesLeft, valuesLeft, expansionLeft] = [MAX_BYTES, MAX_VALUES, FREE_EXPANSION];
 
-  const walk = (value: unknown, depth: number): Fault | undefined => {
+  const walk = (value: unknown, depth: number): Message | undefined => {
     if (depth > MAX_DEPTH) return TOO_DEEP;
     expansionLeft -= typeof value === 'string' ? value.length + 1 : 1;
     if (expansionLeft < 0) return TOO_EXPANDED;

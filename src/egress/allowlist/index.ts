@@ -6,7 +6,7 @@ import { outsideCalls, type Topology, urlFields } from '../../model';
 import { commaSeparated } from '../../model/clients/model';
 import type { Flow } from '../flows';
 import { nameAll } from '../names';
-import { type Behind, type Egress, sourcesOf, UNKNOWN_PROXY } from '../sites';
+import { type Behind, type SiteEgress, sourcesOf, UNKNOWN_PROXY } from '../sites';
 
 export interface Allowed {
   readonly host: string;
@@ -95,7 +95,7 @@ function logsIn({ settings }: Topology): boolean {
 }
 
 /** The same flows as in the allow-list, apart for each set of sources, so that none is given another's hosts. */
-export function grantsOf({ proxies }: Egress): Grant[] {
+export function grantsOf({ proxies }: SiteEgress): Grant[] {
   return proxies.flatMap(({ url, flows }) =>
     [...groupBy(flows, ({ owner }) => sortEntries(sourcesOf(owner)).join())].map(([sources, own]) => ({
       url,
@@ -115,7 +115,7 @@ function flowsToProxy({ url, owners }: Behind): Flow[] {
     : owners.map((owner) => ({ owner, route, host: name, port, isTunnel: false }));
 }
 
-export function allowlistOf({ proxies, direct, gaps, unseen }: Egress): Allowlist {
+export function allowlistOf({ proxies, direct, gaps, unseen }: SiteEgress): Allowlist {
   const bySource = groupBy(
     [...proxies.flatMap(flowsToProxy), ...direct].flatMap((flow) =>
       (sourcesOf(flow.owner).length > 0 ? sourcesOf(flow.owner) : ['unknown']).map((from) => ({ from, flow })),

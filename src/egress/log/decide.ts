@@ -7,7 +7,7 @@ import {
   evaluateAll,
   isActive,
   type ListField,
-  type Recognized,
+  type PlatformTopology,
   type Route,
   routesTo,
   type Topology,
@@ -21,7 +21,7 @@ import type { Sighting } from './recognize';
 import type { Stage } from './symptoms';
 
 export interface Decision {
-  readonly owner: Recognized;
+  readonly owner: PlatformTopology;
   /** The list, in the manifests. */
   readonly list: ListField;
   readonly goes: string;
@@ -50,7 +50,7 @@ function leadsTo({ destination }: Route, name: string): boolean {
 }
 
 /** If some clusters or workloads are known to dial it, the others are left out. Those that send it to the proxy come first. */
-export function decisionsFor({ host: name, port }: Wanted, topologies: readonly Recognized[]): Decision[] {
+export function decisionsFor({ host: name, port }: Wanted, topologies: readonly PlatformTopology[]): Decision[] {
   const asked = routesTo([host(name, port)], {
     from: '',
     to: '',

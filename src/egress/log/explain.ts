@@ -6,7 +6,7 @@ import { STDIN } from '../../files/disk';
 import type { Input } from '../../files/input';
 import { linesOf } from '../../files/lines';
 import { withSpans } from '../../files/spans';
-import type { Recognized } from '../../model';
+import type { PlatformTopology } from '../../model';
 import type { Cause } from './cause';
 import { ADVICE } from './causes';
 import {
@@ -48,7 +48,7 @@ const MAX_LISTS = 5;
 
 function verdictOf({ owner, list, goes, entry }: Decision, input: Input): ListVerdict {
   const [located] = withSpans(input, [{ rule: '', severity: 'info', message: '', fix: '', place: list.place }]);
-  const span = located?.span ?? owner.inventory.about(owner.object).entry?.span();
+  const span = located?.span ?? owner.inventory.sourceOf(owner.object).entry?.span();
   return {
     object: owner.ref,
     list: list.label,
@@ -72,7 +72,7 @@ function nextStep(cause: Cause, host: string | undefined, decisions: readonly De
 
 export function explainLog(
   path: string,
-  manifests?: { input: Input; topologies: readonly Recognized[] },
+  manifests?: { input: Input; topologies: readonly PlatformTopology[] },
 ): ExplainedLog {
   const { seen, ...rest } = tally(linesOf(path), proxiesOf(manifests?.topologies ?? []));
   if (rest.lines === 0) throw new InputError(`Nothing was read: ${path === STDIN ? 'standard input' : path} is empty.`);

@@ -3,11 +3,11 @@ import { unescape } from 'node:querystring';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
 import { authorityIn, host, type Image, parseHost, showUrl, splitProxyUrl } from '../../core/network';
 import { groupBy, hasPlaceholder, InputError, quote, sameJson, series, unique, uniqueBy } from '../../core/values';
-import { certificatesIn, isActive, isHidden, outsideCalls, type Recognized, urlFields } from '../../model';
+import { certificatesIn, isActive, isHidden, outsideCalls, type PlatformTopology, urlFields } from '../../model';
 import { type Allowed, allowedIn } from '../allowlist';
 import { goesDirect } from '../flows';
 import { registryOf } from '../pulls';
-import { type Behind, canonicalProxy, type Egress, proxyOf, UNKNOWN_PROXY } from '../sites';
+import { type Behind, canonicalProxy, type SiteEgress, proxyOf, UNKNOWN_PROXY } from '../sites';
 import type { Plan } from '.';
 import { type Endpoint, endpointOf } from './proxy';
 
@@ -120,13 +120,14 @@ function derived(behind: Behind): Pick<Plan, 'urls' | 'images' | 'hosts'> {
 
 /** Clusters that trust other CAs are tried apart, as one's bundle must not vouch for another. */
 function byBundle(behind: Behind): { part: Behind; bundle: Certificate[] }[] {
-  const bundleOf = ({ trust }: Recognized): Certificate[] => canonicalCertificates(certificatesIn(trust));
+  const bundleOf = ({ trust }: PlatformTopology): Certificate[] => canonicalCertificates(certificatesIn(trust));
   // A workload's trust is seldom all in its manifests.
   const deciding = behind.owners.some(({ role }) => role === 'cluster')
     ? behind.owners.filter(({ role }) => role === 'cluster')
     : behind.owners;
   return [...groupBy(deciding, (owner) => toPem(bundleOf(owner))).values()].map((owners, index) => {
-    const isOwn = (owner: Recognized): boolean => owners.includes(owner) || (index === 0 && !deciding.includes(owner));
+    const isOwn = (owner: PlatformTopology): boolean =>
+      owners.includes(owner) || (index === 0 && !deciding.includes(owner));
     const settings = new Set(owners.flatMap((owner) => owner.settings));
     const part = {
       ...behind,
@@ -169,7 +170,7 @@ function isNamed({ urls, images }: Targets): boolean {
   return urls.length + images.length > 0;
 }
 
-export function plansOf({ proxies }: Egress, targets: Targets): Plans {
+export function plansOf({ proxies }: SiteEgress, targets: Targets): Plans {
   const known = proxies.filter(({ url }) => /^https?:/.test(url));
   const parts = known.flatMap(byBundle).map(({ part, bundle }) => planOf(part, targets.bundle ?? bundle, targets));
   const plans = parts.flatMap((each) => each.plans);
@@ -195,7 +196,7 @@ export function plansOf({ proxies }: Egress, targets: Targets): Plans {
 
 /** Never a range, and never a link-local address, which from here is this machine's own metadata service. */
 export function directHostsOf(
-  { direct }: Egress,
+  { direct }: SiteEgress,
   { urls, images }: Targets,
   plans: readonly Plan[],
 ): (Endpoint & { required: boolean })[] {

@@ -1,21 +1,21 @@
 /** Why a text is not the YAML that it was meant to be. No message quotes the text, which may be secret. */
 import { YAMLException } from 'js-yaml';
 import { groupOf } from '../../core/documents';
-import { type Fault, hasPlaceholder, isMap, quote, stringAt, TOO_DEEP, TOO_EXPANDED } from '../../core/values';
+import { type Message, hasPlaceholder, isMap, quote, stringAt, TOO_DEEP, TOO_EXPANDED } from '../../core/values';
 import { PLATFORMS } from '../../platforms';
 
 /** The code of a fault after which the file's other documents cannot be trusted either. */
 export const WHOLE_FILE = 'whole-file';
 
 /** The offset is within the text. */
-export type FaultAt = Fault & { readonly offset: number };
+export type FaultAt = Message & { readonly offset: number };
 
 /** An action of Helm, Jinja or Handlebars where a line or a value starts. Cloud-init's own are no sign of a template. */
 const ACTION = /^[ \t]*(?:- +)*(?:[\w./"-]+: +)?(?:\{\{(?! ?(?:ds\.|local_hostname))|\{%)/m;
 
 function templateAt(offset: number): FaultAt {
   const fix = 'Render it first, as in: helm template . | cdk8s-noproxy check -';
-  return { code: WHOLE_FILE, message: 'this is a template, not YAML.', fix, offset };
+  return { id: WHOLE_FILE, message: 'this is a template, not YAML.', fix, offset };
 }
 
 /** What comes along when YAML is copied from a web page or a chat. */

@@ -29,7 +29,7 @@ function parseDocument(text: string, budget: Budget): Partial<SourceDocument> & 
     return { fault: parseFault(text, error) };
   }
   const fault = budget.takeExpansion(loaded.value, text);
-  return { ...loaded, fault: fault ? { ...fault, code: WHOLE_FILE, offset: 0 } : valueFault(text, loaded.value) };
+  return { ...loaded, fault: fault ? { ...fault, id: WHOLE_FILE, offset: 0 } : valueFault(text, loaded.value) };
 }
 
 const parse: Format['parse'] = (source, budget) => {
@@ -42,7 +42,7 @@ const parse: Format['parse'] = (source, budget) => {
     if (fault)
       unreadable.push(unreadableAt({ file: source.name, line: positionAt(source, offset + fault.offset).line }, fault));
     else if (value != null) documents.push({ source, offset, text, value, repeatsKeys });
-    if (fault?.code === WHOLE_FILE) return { documents: [], unreadable };
+    if (fault?.id === WHOLE_FILE) return { documents: [], unreadable };
   }
   return { documents, unreadable };
 };

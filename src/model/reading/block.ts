@@ -1,6 +1,6 @@
 /** Reads a proxy block: a map with two URLs and a list. */
-import { isActive, type ListField, type ProxySetting, type Slip } from '..';
-import { fieldAt, fieldsAt, type Manifest, type Problem } from '../../core/documents';
+import { isActive, type ListField, type ProxySetting } from '..';
+import { Diagnostic, fieldAt, fieldsAt, type Manifest, type Problem } from '../../core/documents';
 import { formatPath, hasPlaceholder, isMap, mapAt, type Path, quote, valueAt } from '../../core/values';
 import type { ClientId } from '../clients';
 
@@ -29,14 +29,14 @@ export interface BlockShape extends Pick<ProxySetting, 'takesSecret' | 'schemeIs
 export const USUAL_BLOCK: BlockShape = { keys: ['httpProxy', 'httpsProxy', 'noProxy'], sequence: false };
 
 /** The API server drops a key that it does not know, and nothing says so. */
-function misspelledKeys(object: Manifest, path: Path, keys: readonly string[]): Slip[] {
+function misspelledKeys(object: Manifest, path: Path, keys: readonly string[]): Diagnostic[] {
   const plain = (key: string): string =>
     key
       .toLowerCase()
       .replace(/[^a-z]|(?<=proxy)(s|list|url)$/g, '')
       .replace(/ies$/, 'y');
   const block = mapAt(object, path);
-  return Object.keys(block).flatMap((key): Slip[] => {
+  return Object.keys(block).flatMap((key): Diagnostic[] => {
     const meant = keys.includes(key)
       ? undefined
       : keys.find((known) => plain(known) === plain(key) && !(known in block));
@@ -67,11 +67,11 @@ export function readBlock(
   const httpsProxy = fieldAt(object, [...path, keys[1]]);
   const noProxy = readList(object, [...path, keys[2]], sequence, label ? `${label}.${keys[2]}` : keys[2]);
   const values = { httpProxy, httpsProxy, noProxy };
-  const slips = misspelledKeys(object, path, keys);
+  const diagnostics = misspelledKeys(object, path, keys);
   const setting = {
     id,
     label: label || keys[0],
-    slips,
+    diagnostics,
     place: { object, path },
     clients,
     routes,
@@ -79,7 +79,7 @@ export function readBlock(
     ...values,
   };
   const rejections = validate?.(setting) ?? [];
-  return isActive(setting) || noProxy.text !== '' || rejections.length + slips.length > 0
+  return isActive(setting) || noProxy.text !== '' || rejections.length + diagnostics.length > 0
     ? [{ rejections, ...setting, ...declared }]
     : [];
 }

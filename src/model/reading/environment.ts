@@ -1,5 +1,5 @@
 /** A proxy that is configured through environment variables, in a container or a systemd unit. */
-import { type ProxySetting, type Route, slipsOf } from '..';
+import { type ProxySetting, type Route, underRule } from '..';
 import type { Field, Manifest, Place, Problem } from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../core/environment';
 import { entriesIn, formatPath, hasPlaceholder, type Path, stringAt, valueAt } from '../../core/values';
@@ -96,10 +96,10 @@ export function variablesAt(
   const list = environment.variables.get(listVariable(environment, 'go') ?? '')?.value ?? '';
   const routes = routesFor(list, firstSet(environment, HTTPS_NAMES) !== undefined);
   const label = formatPath(path);
-  const slips = slipsOf('variable-name', misspelledVariables(environment));
+  const diagnostics = underRule('variable-name', misspelledVariables(environment));
   return settingFrom(environment, ['go'], { id: label, label, place: { object, path }, routes }).map((setting) => ({
     ...setting,
-    slips,
+    diagnostics,
     takesSecret: false,
   }));
 }

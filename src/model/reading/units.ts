@@ -5,7 +5,7 @@ import { type DropIn, isDropped, isProxyVariable, type Mishap } from '../../core
 import { parseEnvFile } from '../../core/environment/env-file';
 import { parseDropIn, type UnitAssignment } from '../../core/environment/systemd';
 import { type Assignment } from '../../core/environment/variables';
-import { compareText, type Fault } from '../../core/values';
+import { compareText, type Message } from '../../core/values';
 import type { Environment, Variable } from './environment';
 
 export interface NodeFile {
@@ -74,7 +74,7 @@ export function readUnit(name: string, unitFiles: readonly NodeFile[], all: read
 const WRITE_AS = 'Write each variable as Environment="NAME=value", with plain quotes.';
 
 /** Each message continues a sentence whose subject is the variable. */
-const MISHAPS: Readonly<Record<Mishap, Fault>> = {
+const MISHAPS: Readonly<Record<Mishap, Message>> = {
   specifier: {
     message: 'has a single %, which systemd takes for a specifier: it drops the variable or changes its value',
     fix: 'Write %% for each %.',

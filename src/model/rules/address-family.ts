@@ -15,7 +15,7 @@ export const addressFamily: Rule = {
     const [primary, second] = services;
     if (role !== 'cluster' || !primary) return [];
     const problems: Problem[] = [];
-    const common = { severity: 'error', restsOn: propsOfNetworks(networks) } as const;
+    const common = { severity: 'error', dependsOn: propsOfNetworks(networks) } as const;
     if (second?.cidr.family === primary.cidr.family) {
       const message = `Both service networks are IPv${primary.cidr.family}.`;
       problems.push({ ...common, message, fix: 'Give at most one of each family.', place: second.place });

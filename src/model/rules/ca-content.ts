@@ -8,8 +8,8 @@ function checkTrust(trust: Trust): Problem[] {
   if (!pem || isHidden(trust)) return [];
   const { place, value } = pem;
   const { certificates, faults, readableByGo } = parsePem(value);
-  const problems = faults.map(({ code, message, fix }): Problem => ({
-    severity: certificates.length > 0 && code !== 'private-key' ? 'warning' : 'error',
+  const problems = faults.map(({ id, message, fix }): Problem => ({
+    severity: certificates.length > 0 && id !== 'private-key' ? 'warning' : 'error',
     message: `The CA bundle ${message}`,
     fix: encoding && !value.includes('-----BEGIN') ? `Store the PEM as ${encoding}.` : fix,
     place,

@@ -1,7 +1,7 @@
 import { certificatesIn, isHidden, isPublicBundle, type Rule } from '..';
 import { type Certificate, day, parsePem } from '../../core/certificates';
 import type { Problem, Severity } from '../../core/documents';
-import { count, type Fault, quote } from '../../core/values';
+import { count, type Message, quote } from '../../core/values';
 
 /** Time enough to roll a fleet twice: once to add the new CA, and once to drop the old. */
 const WARNING_DAYS = 90;
@@ -11,7 +11,7 @@ function verdictOn(
   { name, notAfter, notBefore }: Certificate,
   now: Date,
   noneLeft: boolean,
-): (Fault & { severity: Severity }) | undefined {
+): (Message & { severity: Severity }) | undefined {
   const days = Math.ceil((notAfter.getTime() - now.getTime()) / DAY);
   const what = `The certificate ${quote(name)}`;
   if (notAfter < now) {

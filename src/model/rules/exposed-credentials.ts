@@ -9,7 +9,7 @@ export function exposedPassword({ place }: Field, takesSecret = false): Problem[
   const fix = takesSecret
     ? 'Take the value from a Secret, and change the password.'
     : 'This field cannot refer to a Secret: keep a placeholder in Git, and have Vault or its like fill it in.';
-  return [{ code: 'password', severity: 'warning', message, fix, place, prop: ['proxy', 'credentials'] }];
+  return [{ id: 'password', severity: 'warning', message, fix, place, prop: ['proxy', 'credentials'] }];
 }
 
 export const exposedCredentials: Rule = {

@@ -1,9 +1,9 @@
 import type { Rule, RuleContext } from '..';
 import { ACKNOWLEDGE_PREFIX, ANNOTATION_PREFIX, annotationsOf, type Problem } from '../../core/documents';
 import { parseHost, parseRange, splitEntries } from '../../core/network';
-import { type Fault, hasPlaceholder, quote, suggest } from '../../core/values';
+import { type Message, hasPlaceholder, quote, suggest } from '../../core/values';
 
-export function acknowledgementFault(rule: string, reason: unknown, ruleIds: readonly string[]): Fault | undefined {
+export function acknowledgementFault(rule: string, reason: unknown, ruleIds: readonly string[]): Message | undefined {
   if (!ruleIds.includes(rule))
     return { message: `There is no rule ${quote(rule)} to acknowledge.`, fix: suggest(rule, ruleIds) };
   return typeof reason === 'string' && reason.trim()
@@ -11,7 +11,7 @@ export function acknowledgementFault(rule: string, reason: unknown, ruleIds: rea
     : { message: `${rule} is not acknowledged without a reason.`, fix: 'Give the reason as the value.' };
 }
 
-function faultOf(key: string, value: unknown, { ruleIds, annotations }: RuleContext): Fault | undefined {
+function faultOf(key: string, value: unknown, { ruleIds, annotations }: RuleContext): Message | undefined {
   if (key.startsWith(ACKNOWLEDGE_PREFIX))
     return acknowledgementFault(key.slice(ACKNOWLEDGE_PREFIX.length), value, ruleIds);
   const kind = annotations[key];

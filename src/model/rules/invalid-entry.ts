@@ -1,11 +1,11 @@
 import type { Problem } from '../../core/documents';
 import { parseEntry, parseRange, showUrl, splitEntries } from '../../core/network';
-import { type Fault, memoize, quote } from '../../core/values';
+import { type Message, memoize, quote } from '../../core/values';
 import { meantBy, replacePiece } from '../no-proxy-list';
 import type { Rule } from '../rule';
 import { faultyPieces, isActive, isRejected, placeOfPiece, type ProxySetting } from '../setting';
 
-const faultOf = memoize((entry): Fault | undefined => {
+const faultOf = memoize((entry): Message | undefined => {
   // Nutanix repeats each CIDR as a range, for the few clients that read those.
   if (entry === '' || entry === '*' || parseRange(entry) || /^[\da-f.:]+-[\da-f]*[.:][\da-f.:]+$/.test(entry))
     return undefined;

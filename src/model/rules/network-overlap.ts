@@ -20,7 +20,7 @@ export function hiddenAddress(
   const network = networkAround(host?.value, networks);
   if (!host || !network) return [];
   const message = `${what} ${parseHost(host.value)} lies in the ${describeNetwork(network)}, so it cannot be reached.`;
-  return [{ severity: 'error', message, fix, place: host.place, restsOn: propsOfNetworks([network]) }];
+  return [{ severity: 'error', message, fix, place: host.place, dependsOn: propsOfNetworks([network]) }];
 }
 
 export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf: Gravity): Problem[] {
@@ -31,7 +31,7 @@ export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf:
       const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
       const { place } = b.place.path.length > 0 ? b : a;
       return [
-        { severity, message, fix: 'Choose ranges that share no address.', place, restsOn: propsOfNetworks([a, b]) },
+        { severity, message, fix: 'Choose ranges that share no address.', place, dependsOn: propsOfNetworks([a, b]) },
       ];
     }),
   );

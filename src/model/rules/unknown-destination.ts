@@ -14,8 +14,8 @@ export const unknownDestination: Rule = {
     const missed = new Set(outcomes.flatMap(({ route, verdict }) => (verdict === 'wrong' && !generating ? route : [])));
     const unknown = topology.routes
       .filter((route) => !missed.has(route))
-      .flatMap(({ destination, to, severity, isMissed, mustBeKnown, restsOn = [] }) =>
-        destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity, mustBeKnown, restsOn } : [],
+      .flatMap(({ destination, to, severity, isMissed, mustBeKnown, dependsOn = [] }) =>
+        destination.kind === 'unknown' && !isMissed ? { ...destination, to, severity, mustBeKnown, dependsOn } : [],
       );
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
       const grave = group.some(({ severity }) => severity === 'error');
@@ -26,7 +26,7 @@ export const unknownDestination: Rule = {
         const message = `Nothing says where to find ${what}, so the list cannot be complete.`;
         const fix = `Give ${series(props.map(formatPath), 'or')}.`;
         const severity = grave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning';
-        const blame = { prop: props[0], restsOn: [...props, ...group.flatMap(({ restsOn }) => restsOn)] };
+        const blame = { prop: props[0], dependsOn: [...props, ...group.flatMap(({ dependsOn }) => dependsOn)] };
         const isUnsafe = group.some(({ mustBeKnown }) => mustBeKnown);
         // An endpoint that cannot be derived is the commonest outage.
         return { severity, message, fix, place: setting.place, ...blame, isUnsafe, cannotBeAcknowledged: isEndpoint };

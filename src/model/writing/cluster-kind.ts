@@ -21,7 +21,7 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
   readonly platform: Platform<T>;
   readonly schema: z.ZodType<P>;
   /** Valid values that take the place of faulty props, so that the others can still be checked. */
-  readonly spareProps: Json;
+  readonly fallbackProps: Json;
   readonly defaultNamespace?: string;
   /** The kind of a pool's own object, if it has one. */
   readonly poolKind?: string;

@@ -1,5 +1,5 @@
 /** The faults of the props that every kind of cluster has, beyond what their schemas tell. */
-import { type Diagnostic, kindOf, type Manifest, refusal } from '../../core/documents';
+import { type Diagnostic, kindOf, type Manifest, invalidProp } from '../../core/documents';
 import { hasHostBits, hostBitsFault, parseCidr } from '../../core/network';
 import { quote } from '../../core/values';
 import type { ClusterKind, Named } from './cluster-kind';
@@ -10,10 +10,10 @@ function poolFaults({ name, nodePools }: Named<CommonProps>): Diagnostic[] {
   return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {
     const prop = nodePools ? ['nodePools', index, 'name'] : ['name'];
     if (pools.findIndex((other) => other.name === pool.name) < index)
-      return refusal(prop, `Two pools are named ${quote(pool.name)}.`, 'Rename one.');
+      return invalidProp(prop, `Two pools are named ${quote(pool.name)}.`, 'Rename one.');
     const full = `${name}-${pool.name}`;
     const message = `The pool's full name ${quote(full)} is longer than the 63 characters of a label.`;
-    return full.length > 63 ? refusal(prop, message, 'Shorten the name of the cluster or the pool.') : [];
+    return full.length > 63 ? invalidProp(prop, message, 'Shorten the name of the cluster or the pool.') : [];
   });
 }
 
@@ -22,7 +22,7 @@ function scalingFaults({ nodePools = [] }: CommonProps): Diagnostic[] {
     if (!autoScaling || (replicas === undefined && autoScaling.min <= autoScaling.max)) return [];
     const message =
       replicas === undefined ? 'min is greater than max.' : 'replicas and autoScaling exclude each other.';
-    return refusal(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.');
+    return invalidProp(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.');
   });
 }
 

@@ -1,4 +1,4 @@
-import { type Diagnostic, type Manifest, refusal, untilAcknowledged } from '../../core/documents';
+import { type Diagnostic, type Manifest, invalidProp, untilAcknowledged } from '../../core/documents';
 import {
   entriesIn,
   formatPath,
@@ -101,7 +101,7 @@ export function unquotedLabels(value: unknown, prop: Path): Diagnostic[] {
   const holdsStrings = isPlain(value) && STRING_MAPS.test(String(prop.at(-1)));
   return (isPlain(value) || Array.isArray(value) ? entriesIn(value) : []).flatMap(([key, item]) =>
     holdsStrings && (typeof item === 'number' || typeof item === 'boolean')
-      ? refusal(
+      ? invalidProp(
           [...prop, key],
           `${item} is not a string.`,
           'Put it in quotes: without them YAML reads 1.30 as the number 1.3.',

@@ -11,7 +11,7 @@ import {
   type Topology,
 } from '..';
 import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
-import { type Diagnostic, type Field, notWritten, refusal, untilAcknowledged } from '../../core/documents';
+import { type Diagnostic, type Field, notWritten, invalidProp, untilAcknowledged } from '../../core/documents';
 import { destinationOf, percentEncode, portOf, splitProxyUrl, withUserinfo } from '../../core/network';
 import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../../core/props/corporate-proxy';
 import type { Correction } from './cluster-props';
@@ -84,11 +84,11 @@ export function allCertificates({ certificates, furtherCertificates }: TrustRequ
     : canonicalCertificates([...certificates, ...furtherCertificates]);
 }
 
-export function joiningRefusal(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Diagnostic[] {
+export function validateCaBundles(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Diagnostic[] {
   if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
   const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
   const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
-  return [refusal(['additionalTrustedCa'], message, fix)];
+  return [invalidProp(['additionalTrustedCa'], message, fix)];
 }
 
 function sameProxy(a: string | undefined, b: string): boolean {
@@ -146,7 +146,7 @@ export function listFor(
 export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Diagnostic[] {
   if (request.credentials?.kind !== 'secret') return [];
   const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
-  return [refusal(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
+  return [invalidProp(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
 }
 
 export function unseenCaRefusal(what: string): Diagnostic {
@@ -166,7 +166,7 @@ export function withoutCaRefusal({ certificates }: TrustRequest): Diagnostic[] {
 /** The output goes into Git, where a Secret hides no more than any other object. */
 export const WRITTEN_PASSWORD: Diagnostic = {
   rule: 'exposed-credentials',
-  code: 'password',
+  id: 'password',
   severity: 'error',
   isUnsafe: true,
   message: "The proxy's password would be written into the output, which usually goes into Git.",
@@ -182,7 +182,7 @@ export function passwordRefusal({ credentials }: ProxyRequest): Diagnostic[] {
  * Whether a cluster has this proxy, its CA, and every entry that something is known to need. The step may still find
  * things to complete, such as a precaution or a second URL.
  */
-export function worksAlready({ settings, trust }: Topology, request: ProxyRequest): boolean {
+export function isAlreadyConfigured({ settings, trust }: Topology, request: ProxyRequest): boolean {
   // Two spellings of one login are the same to the proxy.
   const decoded = (url: string): string =>
     withUserinfo(url, splitProxyUrl(url).userinfo && percentEncode(unescape(splitProxyUrl(url).userinfo ?? '')));

@@ -1,7 +1,7 @@
 /** The identity providers that OpenShift's OAuth server dials. */
 import { fieldAt, type Manifest } from '../../core/documents';
 import { itemPaths, type Path, stringAt } from '../../core/values';
-import { type Outside, outsideCalls, type Route, routesTo } from '../../model';
+import { type Egress, outsideCalls, type Route, routesTo } from '../../model';
 import { dotted, hostsIn } from '../../model/reading';
 
 export const HOSTED_PROVIDERS: Path = ['spec', 'configuration', 'oauth', 'identityProviders'];
@@ -26,7 +26,7 @@ export function identityProviderRoutes(object: Manifest, list: Path): Route[] {
 const USER_APIS: Readonly<Record<string, string>> = { GitHub: 'api.github.com', Google: 'www.googleapis.com' };
 
 /** What logins need beyond `identityProviderRoutes`. */
-export function identityProviderOutside(object: Manifest, list: Path): Required<Pick<Outside, 'calls' | 'gaps'>> {
+export function identityProviderOutside(object: Manifest, list: Path): Required<Pick<Egress, 'calls' | 'gaps'>> {
   const types = itemPaths(object, list)
     .filter((path) => !stringAt(object, [...path, 'github', 'hostname']))
     .flatMap((path) => stringAt(object, [...path, 'type']) ?? []);

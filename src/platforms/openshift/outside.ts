@@ -5,7 +5,7 @@
 import { fieldsAt, type Manifest } from '../../core/documents';
 import { hostIn } from '../../core/network';
 import { itemPaths, type Path, stringAt, unique, words } from '../../core/values';
-import { type Mirrored, type Outside, outsideCall, outsideCalls, type Pull, type Route, routesTo } from '../../model';
+import { type Mirrored, type Egress, outsideCall, outsideCalls, type Pull, type Route, routesTo } from '../../model';
 import { hostsIn } from '../../model/reading';
 import { registryNamed } from '../shared/registries';
 import { platformTypeOf } from './hosted-endpoints';
@@ -81,7 +81,7 @@ function cloudHosts(cloud: string, object: Manifest, platform: Path): { hosts: s
 }
 
 /** `cloud` is in either letter case. */
-export function cloudApi(cloud: string, object: Manifest, platform: Path): Required<Pick<Outside, 'calls' | 'gaps'>> {
+export function cloudApi(cloud: string, object: Manifest, platform: Path): Required<Pick<Egress, 'calls' | 'gaps'>> {
   const name = cloud.toLowerCase();
   const { hosts, isWhole } = cloudHosts(name, object, platform);
   const own = hostsIn(fieldsAt(object, [...platform, name, 'serviceEndpoints'], 'url'));
@@ -119,7 +119,7 @@ function releasesOf(objects: readonly Manifest[]): string[] {
 }
 
 /** `pools` are its NodePools. HyperShift asks the mirrors for a release by its tag too. */
-export function hostedOutside(cluster: Manifest, pools: readonly Manifest[]): Required<Omit<Outside, 'settings'>> {
+export function hostedOutside(cluster: Manifest, pools: readonly Manifest[]): Required<Omit<Egress, 'settings'>> {
   const cloud = cloudApi(platformTypeOf(cluster), cluster, ['spec', 'platform']);
   const logins = identityProviderOutside(cluster, HOSTED_PROVIDERS);
   const mirrored = mirroredIn(cluster, ['spec', 'imageContentSources']);
@@ -140,4 +140,4 @@ export function hostedOutside(cluster: Manifest, pools: readonly Manifest[]): Re
 export const ANY_OPENSHIFT = {
   pulls: [...releasePulls([]), CATALOGS],
   calls: RED_HAT_SERVICES,
-} as const satisfies Outside;
+} as const satisfies Egress;

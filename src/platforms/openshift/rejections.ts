@@ -1,7 +1,7 @@
 /** Why OpenShift's network operator, or its installer, refuses a proxy block. */
 import type { Edit, Place, Problem } from '../../core/documents';
 import { parseEntry, showUrl, splitHostPort, splitProxyUrl } from '../../core/network';
-import { type Fault, hasPlaceholder, quote } from '../../core/values';
+import { type Message, hasPlaceholder, quote } from '../../core/values';
 import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
 import {
   faultyPieces,
@@ -45,7 +45,7 @@ export function listRejections(who: string, list: ListField): Problem[] {
   });
 }
 
-type UrlCheck = (url: string, schemes: string[]) => Fault | undefined;
+type UrlCheck = (url: string, schemes: string[]) => Message | undefined;
 
 export function urlRejections(who: string, setting: ProxySetting, faultOf: UrlCheck): Problem[] {
   return urlFields(setting).flatMap((url) => {

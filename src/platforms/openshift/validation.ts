@@ -3,15 +3,15 @@
  * installer's pkg/types/validation/installconfig.go, on top of Go's url.ParseRequestURI.
  */
 import { isPort, parseCidr, parseIp } from '../../core/network';
-import { type Fault, memoize } from '../../core/values';
+import { type Message, memoize } from '../../core/values';
 
 const BAD_ESCAPE = /%(?![0-9a-f]{2})/i;
-const ENCODE_LOGIN: Fault = {
+const ENCODE_LOGIN: Message = {
   message: 'its login is not percent-encoded',
   fix: 'Percent-encode the user name and the password.',
 };
 
-function hostFault(hostPort: string, checksPort: boolean): Fault | undefined {
+function hostFault(hostPort: string, checksPort: boolean): Message | undefined {
   const [, host, port] =
     (hostPort.startsWith('[') ? /^(\[.*\])(?::(\d*))?$/s : /^([^:]*|.*(?=:\d*$))(?::(\d*))?$/s).exec(hostPort) ?? [];
   if (host === undefined || (checksPort && port && !isPort(String(Number(port))))) {
@@ -24,7 +24,7 @@ function hostFault(hostPort: string, checksPort: boolean): Fault | undefined {
 }
 
 /** The fault's message is a clause. */
-export function urlRejection(url: string, schemes: readonly string[], checksPort: boolean): Fault | undefined {
+export function urlRejection(url: string, schemes: readonly string[], checksPort: boolean): Message | undefined {
   const [, scheme = '', rest = ''] = /^([a-z][a-z0-9+.-]*):([^?]*)/i.exec(url) ?? [];
   if (!schemes.includes(scheme.toLowerCase())) {
     const message = `it does not start with ${schemes.map((name) => `${name}://`).join(' or ')}`;

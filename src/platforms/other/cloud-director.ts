@@ -14,7 +14,7 @@ import {
   USUAL_BLOCK,
 } from '../../model/reading';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, ENDPOINT } from '../shared/cluster-api';
-import { asLikely, clusterOf, nodeRoutes, runtimeRoutes } from '../shared/hosts';
+import { capAtWarning, clusterOf, nodeRoutes, runtimeRoutes } from '../shared/hosts';
 
 const BLOCK: BlockShape = {
   ...USUAL_BLOCK,
@@ -29,8 +29,8 @@ function readVcdCluster(object: Manifest, inventory: Inventory): Topology {
   ];
   const apiHost = apiHostOf(object, fieldAt(object, [...ENDPOINT, 'host']));
   const routes = [
-    ...asLikely(routesTo(apiDestinations(apiHost, API_PORT, networks), NODES_TO_API)),
-    ...asGeneric([...runtimeRoutes(networks), ...asLikely(apiServerRoutes(networks))]),
+    ...capAtWarning(routesTo(apiDestinations(apiHost, API_PORT, networks), NODES_TO_API)),
+    ...asGeneric([...runtimeRoutes(networks), ...capAtWarning(apiServerRoutes(networks))]),
     ...(withRole(networks, 'machines').length > 0
       ? []
       : nodeRoutes(

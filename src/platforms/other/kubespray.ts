@@ -1,7 +1,15 @@
 /** Kubespray's variables. Other playbooks have the same three for a proxy, so it is told by keys that only it has. */
-import { type Field, fieldAt, type Inventory, type Manifest, nestingOf, NO_KIND } from '../../core/documents';
+import {
+  Diagnostic,
+  type Field,
+  fieldAt,
+  type Inventory,
+  type Manifest,
+  nestingOf,
+  NO_KIND,
+} from '../../core/documents';
 import { groupBy, remembered, stringAt, unique, valueAt } from '../../core/values';
-import { entriesOf, type Platform, type Slip, type Topology } from '../../model';
+import { entriesOf, type Platform, type Topology } from '../../model';
 import { type BlockShape, readBlock, readList } from '../../model/reading';
 import { endpointRoutes, networksIn, nodeRoutes, runtimeRoutes } from '../shared/hosts';
 
@@ -21,7 +29,7 @@ function hasOwnKeys(object: Manifest): boolean {
 /** The files of an object's inventory that have Kubespray's own keys. */
 function otherFiles(object: Manifest, inventory: Inventory): Manifest[] {
   const folderOf = (each: Manifest): string | undefined =>
-    /^(.*?)\b(group|host)_vars[\\/]/.exec(inventory.about(each).file ?? '')?.[1];
+    /^(.*?)\b(group|host)_vars[\\/]/.exec(inventory.sourceOf(each).file ?? '')?.[1];
   const folder = folderOf(object);
   const all = folder === undefined ? inventory.beside(NO_KIND, object) : inventory.ofType(NO_KIND);
   const own = remembered(all, 'kubespray', () => groupBy(all.filter(hasOwnKeys), folderOf));
@@ -66,7 +74,7 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
   const routes = [...known, ...nodes];
   const ignored = additional
     .filter(({ text }) => own && text !== '')
-    .map((list): Slip => ({
+    .map((list): Diagnostic => ({
       rule: 'incomplete-proxy',
       severity: 'warning',
       message: `Kubespray ignores ${list.label}, and adds nothing of its own, once no_proxy is defined.`,
@@ -79,7 +87,7 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
   const settings = readBlock(object, [], BLOCK, { routes, platformEntries }).map((setting) => ({
     ...setting,
     noProxy,
-    slips: [...(setting.slips ?? []), ...ignored],
+    diagnostics: [...(setting.diagnostics ?? []), ...ignored],
   }));
   return {
     role: 'cluster',

@@ -2,7 +2,7 @@
 import type { Place } from '../../core/documents';
 import type { Consumer, Network, Platform, Reader } from '../../model';
 import { apiServerRoutes, asGeneric, mirrorRoutes, readBlock, USUAL_BLOCK } from '../../model/reading';
-import { asLikely, networksIn, nodeRoutes, runs, runtimeRoutes } from '../shared/hosts';
+import { capAtWarning, networksIn, nodeRoutes, runs, runtimeRoutes } from '../shared/hosts';
 
 function networksOfSnap(place: Place): Network[] {
   return [
@@ -30,7 +30,7 @@ const consumer: Consumer = (setting) => {
   if (prefix !== '' || !(file.includes('microk8s') || runs(setting, /\bsnap install microk8s\b/))) return undefined;
   return {
     routes: [
-      ...asGeneric(asLikely(apiServerRoutes(networks))),
+      ...asGeneric(capAtWarning(apiServerRoutes(networks))),
       ...nodeRoutes('API servers', networks, noProxy.text, 'logs and exec fail'),
     ],
   };

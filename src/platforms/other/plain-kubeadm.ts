@@ -5,7 +5,7 @@ import { type Consumer, mergeRoutes, type Network, type Platform, type Route, ty
 import { apiServerRoutes, asGeneric, variablesAt } from '../../model/reading';
 import { DEFAULT_SERVICES } from '../shared/cluster-api';
 import {
-  asLikely,
+  capAtWarning,
   endpointRoutes,
   fieldNear,
   flagIn,
@@ -33,7 +33,7 @@ function networksFrom(lookUp: Lookup, place: Place, isKnown: boolean): Network[]
 
 function controlPlaneRoutes(networks: readonly Network[], list: string): Route[] {
   return [
-    ...asGeneric(asLikely(apiServerRoutes(networks))),
+    ...asGeneric(capAtWarning(apiServerRoutes(networks))),
     ...nodeRoutes('API servers', networks, list, 'logs and exec fail on the other nodes'),
   ];
 }

@@ -3,7 +3,7 @@ import { type Field, fieldAt, fieldsAt, type Inventory, type Manifest, NO_KIND }
 import { isMap, mapAt, type Path, valueAt } from '../../core/values';
 import { inlineTrust, mergeRoutes, type Platform, type Route, type Topology } from '../../model';
 import { apiServerRoutes, mirrorRoutes, networksAt, variablesAt } from '../../model/reading';
-import { asLikely, endpointRoutes, fieldNear, networksIn, nodeRoutes, runtimeRoutes } from '../shared/hosts';
+import { capAtWarning, endpointRoutes, fieldNear, networksIn, nodeRoutes, runtimeRoutes } from '../shared/hosts';
 
 function readConfig(object: Manifest, inventory: Inventory): Topology | undefined {
   const isDocument = object.kind === 'EnvironmentConfig' && object.apiVersion === 'v1alpha1';
@@ -35,7 +35,7 @@ function readConfig(object: Manifest, inventory: Inventory): Topology | undefine
   ];
   const settings = [
     ...variablesAt(object, isDocument ? ['variables'] : ['machine', 'env'], machine),
-    ...variablesAt(object, ['cluster', 'apiServer', 'env'], () => asLikely(apiServerRoutes(networks))),
+    ...variablesAt(object, ['cluster', 'apiServer', 'env'], () => capAtWarning(apiServerRoutes(networks))),
   ];
   const trust = inventory
     .beside('TrustedRootsConfig', object)
@@ -49,7 +49,7 @@ function readConfig(object: Manifest, inventory: Inventory): Topology | undefine
     routes,
     settings,
     trust,
-    leaves: [
+    unreadPaths: [
       ['cluster', 'inlineManifests'],
       ['machine', 'files'],
     ],

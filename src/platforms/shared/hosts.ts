@@ -15,7 +15,7 @@ import { formatPath, hasPlaceholder, type Path, remembered } from '../../core/va
 import {
   type Call,
   isVirtual,
-  type LooseSetting,
+  type DetectedSetting,
   type Network,
   type NetworkRole,
   type Route,
@@ -32,7 +32,7 @@ import {
 } from '../../model/reading';
 import { API_PORT, CLUSTER } from './cluster-api';
 
-export function asLikely(routes: readonly Route[]): Route[] {
+export function capAtWarning(routes: readonly Route[]): Route[] {
   return routes.map((route) => ({ ...route, severity: atMost(route.severity, 'warning') }));
 }
 
@@ -47,18 +47,18 @@ export function networksIn(role: NetworkRole, field: Field | undefined, place: P
 }
 
 /** The value of a flag on one of the command lines that run under a setting. */
-export function flagIn({ commands, place }: LooseSetting, name: string): Field | undefined {
+export function flagIn({ commands, place }: DetectedSetting, name: string): Field | undefined {
   const value = new RegExp(`--${name}[= ]["']?([^\\s"']+)`).exec(commands.join('\n'))?.[1];
   return value === undefined ? undefined : { value, place };
 }
 
-export function runs({ commands }: LooseSetting, command: RegExp): boolean {
+export function runs({ commands }: DetectedSetting, command: RegExp): boolean {
   return commands.some((line) => command.test(line));
 }
 
 /** The container runtime's. Without the service network, a list that has no address still surely misses it. */
 export function runtimeRoutes(networks: readonly Network[]): Route[] {
-  if (withRole(networks, 'services').length > 0) return asLikely(pluginRoutes(networks));
+  if (withRole(networks, 'services').length > 0) return capAtWarning(pluginRoutes(networks));
   const unseen = { ...unknown(ANNOTATIONS.services, ['network', 'services']), isAddress: true };
   return routesTo([unseen], {
     ...API_SERVICE,

@@ -1,6 +1,6 @@
 /** Gives Java its proxy, its list and its trust store, which it takes only from system properties. */
 import { type Diagnostic, formatRef, leftAlone, refOf } from '../../core/documents';
-import { entriesOf, type Recognized, type Route } from '../../model';
+import { entriesOf, type PlatformTopology, type Route } from '../../model';
 import { toNonProxyHosts } from '../../model/clients/java';
 import { JAVA_VARIABLE, javaProxyProperties } from '../../model/clients/java-options';
 import { apiUseOf } from './api-use';
@@ -18,7 +18,7 @@ export interface JavaSettings {
 
 /** The entries without which a container is sure to fail. */
 function vitalEntries(
-  { object, layout, inventory }: Recognized<WorkloadTopology>,
+  { object, layout, inventory }: PlatformTopology<WorkloadTopology>,
   container: Container,
   routes: readonly Route[],
 ): string[] {
@@ -34,7 +34,7 @@ function vitalEntries(
 
 /** Extends the container's own list in place, so it comes before any edit that moves a variable. */
 export function configureJava(
-  topology: Recognized<WorkloadTopology>,
+  topology: PlatformTopology<WorkloadTopology>,
   container: Container,
   { props: { proxy }, routes }: { readonly props: WorkloadProps; readonly routes: readonly Route[] },
   entries: readonly string[],

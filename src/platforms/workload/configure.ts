@@ -5,7 +5,7 @@ import { formatRef, type Manifest, manifest, namespaceOf, refOf, typeOf } from '
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import { authorityIn, splitProxyUrl } from '../../core/network';
 import { hasPlaceholder, mapAt, setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
-import type { Recognized, Route } from '../../model';
+import type { PlatformTopology, Route } from '../../model';
 import { type ClientId, CLIENTS } from '../../model/clients';
 import { JAVA_VARIABLE } from '../../model/clients/java-options';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
@@ -107,7 +107,10 @@ function proxyLimits({ props, request }: WorkloadPlan, java: boolean): Diagnosti
 }
 
 /** The short names that a container dials, beside those of its own URLs. */
-function furtherHosts({ object, layout, inventory }: Recognized<WorkloadTopology>, container: Container): string[] {
+function furtherHosts(
+  { object, layout, inventory }: PlatformTopology<WorkloadTopology>,
+  container: Container,
+): string[] {
   const account = stringAt(object, [...(layout.spec ?? []), 'serviceAccountName']);
   const fromApi = account && isBound(account, inventory) ? servicesInSettings(namespaceOf(object), inventory) : [];
   const all = [...dialledServices(object, layout, container, container.environment, inventory), ...fromApi];
@@ -150,7 +153,7 @@ function unseenSources(object: Manifest, { environment, label }: Container): Dia
 }
 
 function configureContainer(
-  topology: Recognized<WorkloadTopology>,
+  topology: PlatformTopology<WorkloadTopology>,
   container: Container,
   plan: WorkloadPlan,
   urls: readonly [Source, Source],
@@ -247,7 +250,7 @@ function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: 
 
 /** Makes a workload that an earlier run has configured ready for another. */
 export function takeBackEarlierRun(
-  topology: Recognized<WorkloadTopology>,
+  topology: PlatformTopology<WorkloadTopology>,
   { list }: WorkloadPlan,
 ): EarlierRun | undefined {
   return takeBack(topology, withoutSkipped(topology)?.containers ?? [], (container) => [
@@ -263,7 +266,7 @@ export function takeBackEarlierRun(
  * construct has just configured it, and what that wrote is no more the chart's than ours.
  */
 export function configureWorkload(
-  topology: Recognized<WorkloadTopology>,
+  topology: PlatformTopology<WorkloadTopology>,
   plan: WorkloadPlan,
   isShared: boolean,
 ): Generated {

@@ -21,7 +21,7 @@ import {
   valueAt,
   words,
 } from '../../core/values';
-import type { Recognized } from '../../model';
+import type { PlatformTopology } from '../../model';
 import { toNonProxyHosts } from '../../model/clients/java';
 import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java-options';
 import { commaSeparated } from '../../model/clients/model';
@@ -156,7 +156,10 @@ export function hasEarlierRun({ object, containers }: WorkloadTopology): boolean
 }
 
 /** What a ConfigMap gives today for a list that a run copied from `envFrom`. A run appends such a list after the URLs. */
-function inheritedEntries({ object, inventory }: Recognized<WorkloadTopology>, { path }: ContainerSlot): string[] {
+function inheritedEntries(
+  { object, inventory }: PlatformTopology<WorkloadTopology>,
+  { path }: ContainerSlot,
+): string[] {
   const names = listAt(object, [...path, 'env']).map((item) => stringAt(item, ['name']));
   const lastUrl = Math.max(...URL_NAMES.flat().map((name) => names.indexOf(name)));
   const { variables } = inheritedVariables(object, path, inventory);
@@ -195,7 +198,7 @@ function valuesBefore(object: Manifest, container: Container, own: Own & { patte
 }
 
 /** The generated objects of the input that a workload refers to. */
-function generatedFor({ object, layout, containers, inventory }: Recognized<WorkloadTopology>): Manifest[] {
+function generatedFor({ object, layout, containers, inventory }: PlatformTopology<WorkloadTopology>): Manifest[] {
   const volume = namedItem(object, [...(layout.spec ?? []), 'volumes'], VOLUME);
   const ca = inventory.find('ConfigMap', volume && stringAt(object, [...volume, 'configMap', 'name']), object);
   const secrets = containers.map(({ environment }) => environment.variables.get('HTTP_PROXY')?.place.object ?? {});
@@ -222,7 +225,7 @@ export interface EarlierRun {
  * Nothing, if there was no such run.
  */
 export function takeBack(
-  topology: Recognized<WorkloadTopology>,
+  topology: PlatformTopology<WorkloadTopology>,
   containers: readonly Container[],
   entriesFor: (container: Container) => string[],
 ): EarlierRun | undefined {

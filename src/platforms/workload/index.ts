@@ -23,7 +23,7 @@ export const workload: Platform<WorkloadTopology> = {
     },
   ],
   readers: Object.fromEntries(WORKLOAD_TYPES.map((type) => [type, readWorkload])),
-  outside: outsideOfWorkload,
+  egress: outsideOfWorkload,
   effects: workloadEffects,
   rules: [
     variableName,

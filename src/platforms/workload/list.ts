@@ -1,5 +1,5 @@
 /** The list that pods get, spelled for their clients. */
-import { type Diagnostic, refusal } from '../../core/documents';
+import { type Diagnostic, invalidProp } from '../../core/documents';
 import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
 import { series, unique } from '../../core/values';
 import { entriesOf, entryOf, type Route } from '../../model';
@@ -40,7 +40,11 @@ function cidrsToExpand(
     typeof wanted === 'object' ? wanted.flatMap((text) => parseRange(text) ?? []) : wanted ? cidrs.filter(fits) : [];
   const total = chosen.filter(fits).reduce((sum, cidr) => sum + Number(sizeOf(cidr)), 0);
   const refuse = (message: string): Diagnostic =>
-    refusal(['expandCidrs'], message, 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.');
+    invalidProp(
+      ['expandCidrs'],
+      message,
+      'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.',
+    );
   const diagnostics = [
     ...chosen
       .filter((cidr) => !fits(cidr))

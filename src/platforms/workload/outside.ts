@@ -1,13 +1,13 @@
 import { fieldsAt } from '../../core/documents';
 import { hostBy, isLoopback } from '../../core/network';
 import { stringAt } from '../../core/values';
-import { type Outside, outsideCall, routesTo } from '../../model';
+import { type Egress, outsideCall, routesTo } from '../../model';
 import { effectivePort } from '../../model/clients/model';
 import { layoutOf } from './pods';
 import type { WorkloadTopology } from './read';
 
 /** A URL among a container's settings may be its own public address, so none is required. */
-export function outsideOfWorkload({ object, containers }: WorkloadTopology): Outside {
+export function outsideOfWorkload({ object, containers }: WorkloadTopology): Egress {
   const { spec } = layoutOf(object);
   const images = [
     ...containers.flatMap(({ path }) => stringAt(object, [...path, 'image']) ?? []),

@@ -7,7 +7,7 @@ import {
   type Diagnostic,
   type Manifest,
   manifest,
-  refusal,
+  invalidProp,
 } from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
@@ -45,10 +45,10 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   const diagnostics: Diagnostic[] = [];
   if (needsPem && !pem) {
     const fix = 'Give the proxy a trustedCa from a file or PEM.';
-    diagnostics.push(refusal(['proxy', 'trustedCa'], 'The certificates themselves are needed here.', fix));
+    diagnostics.push(invalidProp(['proxy', 'trustedCa'], 'The certificates themselves are needed here.', fix));
   }
   if (method === 'caCerts') {
-    if (configMap) diagnostics.push(refusal(['configMap'], 'The method caCerts mounts nothing.', 'Remove it.'));
+    if (configMap) diagnostics.push(invalidProp(['configMap'], 'The method caCerts mounts nothing.', 'Remove it.'));
     // The same ConfigMap may hold the user's own repository and channel.
     const settings = manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } });
     return { objects: [markAsPartial(settings)], diagnostics };
@@ -69,7 +69,7 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
 }
 
 /** A WorkloadProxy over the same chart must not make a patch take over more than it was asked to. */
-export function keepOut(patch: Manifest): void {
+export function addSkipAnnotation(patch: Manifest): void {
   annotate(patch, SKIP_ANNOTATION, 'true');
   // No run reads a patch again.
   delete annotationsOf(patch)[OWN_ANNOTATION];

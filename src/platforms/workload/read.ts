@@ -10,7 +10,7 @@ import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, serviceDomainOf } from '../.
 import { readBlock, USUAL_BLOCK } from '../../model/reading/block';
 import { fieldOf, firstSet, listVariable, settingFrom } from '../../model/reading/environment';
 import { javaSetting, readJavaProperties } from '../../model/reading/java';
-import { asLikely, networksIn } from '../shared/hosts';
+import { capAtWarning, networksIn } from '../shared/hosts';
 import {
   type ApiUse,
   isClusterName,
@@ -111,7 +111,7 @@ function readContainer(
       ? routesOf
       : () =>
           asGeneric(
-            asLikely(
+            capAtWarning(
               apiServerRoutes(networksIn('services', { value: served, place: { object, path } }, { object, path })),
             ),
           );

@@ -3,7 +3,7 @@ import { certificatesOf } from '../../core/certificates/ca-bundle';
 import { javaTrustStore } from '../../core/certificates/java-trust-store';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
 import { subjectHash } from '../../core/certificates/trust-stores';
-import { type Diagnostic, type Manifest, manifest, refusal, untilAcknowledged } from '../../core/documents';
+import { type Diagnostic, type Manifest, manifest, invalidProp, untilAcknowledged } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';
 import type { ClientId } from '../../model/clients';
@@ -138,11 +138,15 @@ export function planTrust(
   const refusals: Diagnostic[] = [];
   if (!replaces && hidesRoots(mountPath)) {
     const message = `A mount at ${mountPath} hides the image's public roots.`;
-    refusals.push(refusal(['trust', 'mountPath'], message, "Use another folder, or mode: 'replace' with publicRoots."));
+    refusals.push(
+      invalidProp(['trust', 'mountPath'], message, "Use another folder, or mode: 'replace' with publicRoots."),
+    );
   }
   if (publicRoots && (publicRoots.existingName ?? existingCaName)) {
     const message = 'A bundle that is only referred to cannot be joined with another.';
-    refusals.push(refusal(['trust', 'publicRoots'], message, 'Give both as files, or put both into your ConfigMap.'));
+    refusals.push(
+      invalidProp(['trust', 'publicRoots'], message, 'Give both as files, or put both into your ConfigMap.'),
+    );
   }
   if (replaces && !publicRoots && !existingCaName && !isPublicBundle(certificates))
     refusals.push(

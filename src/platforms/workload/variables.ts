@@ -1,7 +1,7 @@
 /** A container's variables, as the kubelet would put them together. */
 import { dataKeys, dataOf, type Inventory, type Manifest, type Place } from '../../core/documents';
 import { hasPlaceholder, itemPaths, type Path, stringAt, valueAt } from '../../core/values';
-import type { Gap } from '../../model';
+import type { MissingInput } from '../../model';
 import type { Environment, Variable } from '../../model/reading';
 
 const SOURCES = [
@@ -47,9 +47,9 @@ export function inheritedVariables(
   object: Manifest,
   container: Path,
   inventory: Inventory,
-): { variables: Map<string, Variable>; gaps: Gap[] } {
+): { variables: Map<string, Variable>; gaps: MissingInput[] } {
   const variables = new Map<string, Variable>();
-  const gaps: Gap[] = [];
+  const gaps: MissingInput[] = [];
   for (const item of itemPaths(object, [...container, 'envFrom'])) {
     const [kind, key] = SOURCES.find(([, name]) => valueAt(object, [...item, `${name}Ref`])) ?? SOURCES[0];
     const holderName = stringAt(object, [...item, `${key}Ref`, 'name']);
@@ -65,7 +65,11 @@ export function inheritedVariables(
   return { variables, gaps };
 }
 
-export function readVariables(object: Manifest, container: Path, inventory: Inventory): Environment & { gaps: Gap[] } {
+export function readVariables(
+  object: Manifest,
+  container: Path,
+  inventory: Inventory,
+): Environment & { gaps: MissingInput[] } {
   const { variables, gaps } = inheritedVariables(object, container, inventory);
   for (const item of itemPaths(object, [...container, 'env'])) {
     variables.set(stringAt(object, [...item, 'name']) ?? '', readItem(object, item, variables, inventory));

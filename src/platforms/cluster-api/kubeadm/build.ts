@@ -1,5 +1,5 @@
 import { annotate, ANNOTATIONS } from '../../../core/documents/annotations';
-import { type Diagnostic, refusal } from '../../../core/documents/diagnostic';
+import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
 import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../../core/documents/manifest';
 import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../../core/values';
 import type { ClusterKind, Generated, Named } from '../../../model/writing/cluster-kind';
@@ -98,12 +98,12 @@ function machineFaults({ platform }: Props, machines: MachineProps, prop: Path):
     ...foreign
       .filter((key) => machines[key] !== undefined)
       .map((key) => ({
-        ...refusal([...prop, key], `The platform ${platform.type} has no use for this.`, 'Remove it.'),
-        restsOn: [['platform']],
+        ...invalidProp([...prop, key], `The platform ${platform.type} has no use for this.`, 'Remove it.'),
+        dependsOn: [['platform']],
       })),
     ...(machines.files ?? []).flatMap(({ content, contentFrom }, index) =>
       (content === undefined) === (contentFrom === undefined)
-        ? refusal([...prop, 'files', index], 'A file needs exactly one of content and contentFrom.', 'Give one.')
+        ? invalidProp([...prop, 'files', index], 'A file needs exactly one of content and contentFrom.', 'Give one.')
         : [],
     ),
   ];
@@ -120,13 +120,17 @@ function faultsOf(props: Props): Diagnostic[] {
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";
     faults.push(
-      refusal(['apiServer', 'host'], 'The vSphere provider assigns no API endpoint, so this is required.', fix),
+      invalidProp(['apiServer', 'host'], 'The vSphere provider assigns no API endpoint, so this is required.', fix),
     );
   }
   if (props.capiVersion === 'v1beta1' && props.infrastructureVersion === 'v1beta2') {
     const fix = 'Use v1beta1 here, or v1beta2 for capiVersion.';
     faults.push(
-      refusal(['infrastructureVersion'], 'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.', fix),
+      invalidProp(
+        ['infrastructureVersion'],
+        'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.',
+        fix,
+      ),
     );
   }
   return faults;

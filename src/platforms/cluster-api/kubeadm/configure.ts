@@ -1,6 +1,6 @@
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
 import { annotate, annotation } from '../../../core/documents/annotations';
-import { type Diagnostic, distinct, notWritten, refusal } from '../../../core/documents/diagnostic';
+import { type Diagnostic, distinct, notWritten, invalidProp } from '../../../core/documents/diagnostic';
 import type { Inventory } from '../../../core/documents/inventory';
 import { kindOf, type Manifest, nameOf } from '../../../core/documents/manifest';
 import type { ProxyValues } from '../../../core/environment';
@@ -147,7 +147,7 @@ function configureMachines(step: Step): void {
   if (format !== 'cloud-config') {
     const message = `${machines.label} boots from the format ${format}, and only cloud-config is supported.`;
     step.diagnostics.push(
-      refusal(
+      invalidProp(
         [],
         message,
         'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.',
@@ -187,7 +187,7 @@ export function configureKubeadmCluster(
   if (hasChanged) diagnostics.push(...unreachedMachines(topology));
   if (topology.machines.length === 0) {
     const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
-    diagnostics.push(refusal([], message, 'Apply this to a construct that holds them too.'));
+    diagnostics.push(invalidProp([], message, 'Apply this to a construct that holds them too.'));
   }
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 }

@@ -29,7 +29,7 @@ export const kubeadm: Platform<KubeadmTopology> = {
     [CLUSTER]: readKubeadmCluster,
     ...Object.fromEntries(Object.keys(CONFIG_PATHS).map((type) => [type, readLoneConfig])),
   },
-  outside: outsideOfKubeadm,
+  egress: outsideOfKubeadm,
   effects: kubeadmEffects,
   poolEffects: {
     [`MachineDeployment.${CAPI_GROUP}`]: deploymentEffects,

@@ -12,7 +12,7 @@ const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind:
 export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmTopology> = {
   platform: kubeadm,
   schema: kubeadmClusterSchema,
-  spareProps: {
+  fallbackProps: {
     kubernetesVersion: 'v1.33.1',
     platform: { type: 'External', infrastructureRef: reference, machineTemplateRef: reference },
   },

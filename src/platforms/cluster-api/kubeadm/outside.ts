@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { annotation, ANNOTATIONS } from '../../../core/documents';
 import { hostIn } from '../../../core/network';
 import { stringAt } from '../../../core/values';
-import type { Outside, Pull } from '../../../model';
+import type { Egress, Pull } from '../../../model';
 import { type Bootstrap, imageRepositoryOf, mirrorsIn } from './bootstrap';
 import type { KubeadmTopology } from './read';
 
@@ -27,7 +27,7 @@ function mirroredBy({ files }: Bootstrap): string[] {
   });
 }
 
-export function outsideOfKubeadm({ object, machines }: KubeadmTopology): Outside {
+export function outsideOfKubeadm({ object, machines }: KubeadmTopology): Egress {
   const repository = machines.map(imageRepositoryOf).find(Boolean)?.value ?? DEFAULT_REGISTRY;
   const version = machines.map((each) => stringAt(each.object, ['spec', 'version'])).find(Boolean);
   const own = version

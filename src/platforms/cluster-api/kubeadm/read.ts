@@ -5,7 +5,7 @@ import type { Reader, ReadOptions } from '../../../model/platform';
 import { NODE_CLIENTS, readList, settingFrom, type Unit, type Variable } from '../../../model/reading';
 import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
-import type { Gap, Topology } from '../../../model/topology';
+import type { MissingInput, Topology } from '../../../model/topology';
 import type { Trust } from '../../../model/trust';
 import { CAPI_GROUP } from '../../shared/cluster-api';
 import { CONTROL_PLANE_REF, follow, type KubeadmAddresses, kubeadmAddresses } from './addresses';
@@ -170,7 +170,7 @@ function readTopology(
 }
 
 /** The proxy is set in the control plane and the templates, which a dump of Clusters alone does not have. */
-function unseenConfig(object: Manifest, path: Path, inventory: Inventory): Gap[] {
+function unseenConfig(object: Manifest, path: Path, inventory: Inventory): MissingInput[] {
   const [kind = '', name] = ['kind', 'name'].map((key) => stringAt(object, [...path, key]));
   if (!kind.startsWith('Kubeadm') || follow(object, path, inventory)) return [];
   const fix = 'Include it, as in: kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates';

@@ -1,6 +1,6 @@
 import { type Certificate, toPem } from '../../../core/certificates';
 import { dataKeys, type Inventory } from '../../../core/documents';
-import { type Diagnostic, refusal } from '../../../core/documents/diagnostic';
+import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
 import { type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { uniqueBy } from '../../../core/values/collections';
 import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert } from '../../../core/values/json';
@@ -90,7 +90,7 @@ function configureCa(
   if (givenName !== undefined && givenName !== name) {
     const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
     const message = `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`;
-    return { objects: [], diagnostics: [refusal(prop, message, 'Use that name.')] };
+    return { objects: [], diagnostics: [invalidProp(prop, message, 'Use that name.')] };
   }
   const itemFor = (key: string): Json =>
     shape === 'legacy' ? { name: key } : { caCert: { secretRef: { name, key } } };
@@ -117,9 +117,9 @@ function configureCa(
 
 function shapeRefusal({ object }: VksTopology): Diagnostic {
   const byHand = 'Move to a Cluster with a ClusterClass, or set its proxy by hand.';
-  if (object.kind !== 'Cluster') return refusal([], 'This kind can be checked, but not configured.', byHand);
+  if (object.kind !== 'Cluster') return invalidProp([], 'This kind can be checked, but not configured.', byHand);
   const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
-  return refusal([], `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`, fix);
+  return invalidProp([], `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`, fix);
 }
 
 export function configureVksCluster(topology: VksTopology, request: ProxyRequest, inventory: Inventory): Generated {

@@ -1,6 +1,6 @@
 import type { Problem } from '../../../core/documents';
 import { valueAt } from '../../../core/values';
-import { networksInSpec, type Outside, type Platform } from '../../../model';
+import { networksInSpec, type Egress, type Platform } from '../../../model';
 import { CLUSTER, isAutoscaled } from '../../shared/cluster-api';
 import { autoscaledReplicas, networkSize, replicasBesideAutoscaler, unproxiedPool } from '../../shared/rules';
 import { refusedByKubeadm } from '../networks';
@@ -25,7 +25,7 @@ function autoscaledPools({ object }: VksTopology): Problem[] {
 }
 
 /** A node's image holds what it needs to boot: ansible/tasks/retag_images.yml of vmware/vks-image-builder. */
-function outside({ supervised }: VksTopology): Outside {
+function outside({ supervised }: VksTopology): Egress {
   if (!supervised) return { gaps: ['What the nodes of a ClusterClass pull is not known.'] };
   return {
     pulls: [
@@ -54,7 +54,7 @@ export const vks: Platform<VksTopology> = {
     'TanzuKubernetesCluster.run.tanzu.vmware.com': readTanzuObject,
     'TkgServiceConfiguration.run.tanzu.vmware.com': readTanzuObject,
   },
-  outside,
+  egress: outside,
   effects: vksEffects,
   rollsOnChange: true,
   rules: [

@@ -11,7 +11,7 @@ import { classAddresses, type VksTopology } from './read';
 export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
   platform: vks,
   schema: vksClusterSchema,
-  spareProps: {
+  fallbackProps: {
     clusterClass: 'builtin-generic-v3.4.0',
     kubernetesVersion: 'v1.33.1',
     vmClass: 'any',

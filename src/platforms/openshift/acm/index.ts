@@ -1,5 +1,5 @@
 /** The agents that Advanced Cluster Management runs on the clusters that it manages. Nothing is added to their lists. */
-import { type Field, fieldAt, type Manifest } from '../../../core/documents';
+import { Diagnostic, type Field, fieldAt, type Manifest } from '../../../core/documents';
 import { mapAt, type Path, stringAt } from '../../../core/values';
 import {
   base64Trust,
@@ -9,7 +9,6 @@ import {
   type ProxySetting,
   type Route,
   routesTo,
-  type Slip,
   type Topology,
 } from '../../../model';
 import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../../model/reading';
@@ -46,7 +45,7 @@ function agentOf(object: Manifest, settingsFor: (routes: Route[]) => ProxySettin
     routes,
     settings,
     trust,
-    leaves: [['spec', 'customizedVariables']],
+    unreadPaths: [['spec', 'customizedVariables']],
   };
 }
 
@@ -55,7 +54,7 @@ function readAddonConfig(object: Manifest): Topology {
   const isUsed = Object.values(mapAt(object, ['spec'])).some(
     (addOn) => stringAt(addOn, ['proxyPolicy']) === 'CustomProxy',
   );
-  const unused: Slip = {
+  const unused: Diagnostic = {
     rule: 'incomplete-proxy',
     severity: 'warning',
     message: 'No add-on has the proxyPolicy CustomProxy, so none gets this proxy.',
@@ -64,7 +63,7 @@ function readAddonConfig(object: Manifest): Topology {
   };
   const settingsFor = (routes: Route[]): ProxySetting[] =>
     readBlock(object, BLOCK, USUAL_BLOCK, { routes: isUsed ? routes : [] }).map((setting) =>
-      isUsed || !isActive(setting) ? setting : { ...setting, slips: [...(setting.slips ?? []), unused] },
+      isUsed || !isActive(setting) ? setting : { ...setting, diagnostics: [...(setting.diagnostics ?? []), unused] },
     );
   return agentOf(object, settingsFor, undefined);
 }

@@ -56,7 +56,7 @@ export const assisted: Platform = {
     [CLUSTER_INSTANCE]: readClusterInstance,
     'SiteConfig.ran.openshift.io': readSiteConfig,
   },
-  outside: () => ANY_OPENSHIFT,
+  egress: () => ANY_OPENSHIFT,
   companions: /apiVersion: hive\.openshift\.io/,
   rules: [
     { ...missingProxy, check: withoutProxy },

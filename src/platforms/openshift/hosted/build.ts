@@ -1,4 +1,4 @@
-import { type Diagnostic, leftAlone, type Manifest, manifest, refusal } from '../../../core/documents';
+import { type Diagnostic, leftAlone, type Manifest, manifest, invalidProp } from '../../../core/documents';
 import { type Family, parseCidr } from '../../../core/network';
 import { groupBy, type Json, quote, unique, valueAt } from '../../../core/values';
 import { type Generated, preventPruning, withOverrides } from '../../../model/writing';
@@ -80,16 +80,20 @@ function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Dia
   const controlPlane = `${namespace}-${name}`;
   if (controlPlane.length > 63) {
     const message = `The control plane's namespace ${quote(controlPlane)} would be longer than 63 characters.`;
-    faults.push(refusal(['name'], message, 'Shorten the name or the namespace.'));
+    faults.push(invalidProp(['name'], message, 'Shorten the name or the namespace.'));
   }
   if (baseDomain === undefined && platform.type !== 'KubeVirt') {
     faults.push(
-      refusal(['baseDomain'], `This is required on ${platform.type}.`, 'Give a domain, such as example.com.'),
+      invalidProp(['baseDomain'], `This is required on ${platform.type}.`, 'Give a domain, such as example.com.'),
     );
   }
   if (baseDomain !== undefined && !/^[^.]+$|\.[a-z]{2,}$/.test(baseDomain)) {
     faults.push(
-      refusal(['baseDomain'], `HyperShift does not take ${quote(baseDomain)}.`, 'Use a domain that ends in letters.'),
+      invalidProp(
+        ['baseDomain'],
+        `HyperShift does not take ${quote(baseDomain)}.`,
+        'Use a domain that ends in letters.',
+      ),
     );
   }
   return faults;
@@ -139,7 +143,7 @@ export function buildHostedCluster(props: HostedProps): Generated {
       ...infraEnv(props),
     ],
     diagnostics: [...nameFaults(props), ...diagnostics, ...pools.diagnostics, ...missingEncryption(props)].map(
-      (each) => ({ ...each, restsOn: PUBLISHING_PROPS }),
+      (each) => ({ ...each, dependsOn: PUBLISHING_PROPS }),
     ),
   };
 }

@@ -3,7 +3,7 @@
  * looking at the user's raw list (hypershift-operator/controllers/nodepool/apiserver-haproxy).
  */
 import { parseIp, splitProxyUrl } from '../../../core/network';
-import { type Fault, replacePlaceholders } from '../../../core/values';
+import { type Message, replacePlaceholders } from '../../../core/values';
 import { go } from '../../../model/clients/go';
 import { commaSeparated } from '../../../model/clients/model';
 import type { ForwarderRule } from './versions';
@@ -41,7 +41,7 @@ export function directTrigger(rule: ForwarderRule, noProxy: string, inputs: Forw
 }
 
 /** The tunnel dials `httpsProxy` less its scheme over plain TCP, and sends CONNECT without a login. */
-export function tunnelUrlFault(httpsProxy: string): Fault | undefined {
+export function tunnelUrlFault(httpsProxy: string): Message | undefined {
   const { scheme, userinfo, rest } = splitProxyUrl(replacePlaceholders(httpsProxy, 'x'));
   if (scheme === 'https') return { message: 'the tunnel speaks no TLS to the proxy', fix: 'use http:// in httpsProxy' };
   if (userinfo !== undefined) {
@@ -52,7 +52,7 @@ export function tunnelUrlFault(httpsProxy: string): Fault | undefined {
 }
 
 /** The tunnel joins hosts and ports without brackets. */
-export function tunnelAddressFault({ apiHost = '', advertiseAddress }: ForwarderInputs): Fault | undefined {
+export function tunnelAddressFault({ apiHost = '', advertiseAddress }: ForwarderInputs): Message | undefined {
   const ipv6 = [advertiseAddress, apiHost].find((host) => parseIp(host)?.family === 6);
   if (ipv6 === undefined) return undefined;
   return { message: `the tunnel cannot use the IPv6 address ${ipv6}`, fix: 'use IPv4 or a host name' };

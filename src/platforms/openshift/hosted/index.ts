@@ -33,7 +33,7 @@ export const hypershift: Platform<HostedTopology> = {
     },
   ],
   readers: { [HOSTED_CLUSTER_TYPE]: readHostedCluster },
-  outside: outsideOfHosted,
+  egress: outsideOfHosted,
   effects: hostedEffects,
   poolEffects: { [NODE_POOL_TYPE]: nodePoolEffects },
   rollsOnChange: true,

@@ -18,7 +18,7 @@ import { trustOnHostedCluster } from './trust';
 export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedTopology> = {
   platform: hypershift,
   schema: hostedClusterSchema,
-  spareProps: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
+  fallbackProps: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
   defaultNamespace: 'clusters',
   poolKind: 'NodePool',
   addresses: hostedAddresses,

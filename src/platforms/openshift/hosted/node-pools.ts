@@ -1,4 +1,4 @@
-import { type Diagnostic, type Manifest, manifest, notWritten, refusal } from '../../../core/documents';
+import { type Diagnostic, type Manifest, manifest, notWritten, invalidProp } from '../../../core/documents';
 import { type Json, valueAt } from '../../../core/values';
 import { DEFAULT_POOL, type Generated, preventPruning, replicasOf, withOverrides } from '../../../model/writing';
 import type { HostedProps } from './props';
@@ -52,7 +52,7 @@ function faultsOf(props: HostedProps, pool: Pool, index: number): Diagnostic[] {
     fields
       .filter((field) => owner !== type && pool[field] !== undefined)
       .map((field) =>
-        refusal(['nodePools', index, field], `This is for ${owner}, and the platform is ${type}.`, 'Remove it.'),
+        invalidProp(['nodePools', index, field], `This is for ${owner}, and the platform is ${type}.`, 'Remove it.'),
       ),
   );
 }
@@ -75,7 +75,7 @@ export function buildNodePools(props: HostedProps): Generated {
       const fix = `Give each of nodePools upstream's NodePool block as ${key}.`;
       diagnostics.push(
         props.nodePools
-          ? refusal(['nodePools', index, key], `A pool on ${type} has no default machine.`, fix)
+          ? invalidProp(['nodePools', index, key], `A pool on ${type} has no default machine.`, fix)
           : notWritten(
               ['nodePools'],
               `A pool on ${type} has no default machine, so the cluster would have no node.`,

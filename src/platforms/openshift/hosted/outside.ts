@@ -1,6 +1,6 @@
 import { nameOf } from '../../../core/documents';
 import { remembered } from '../../../core/values';
-import type { Outside, Recognized } from '../../../model';
+import type { Egress, PlatformTopology } from '../../../model';
 import { PROXY_TYPE } from '../common';
 import { platformTypeOf } from '../hosted-endpoints';
 import { hostedOutside, IMAGE_SETS } from '../outside';
@@ -11,7 +11,7 @@ const NO_HUB =
 const BEHIND_HUB =
   "KubeVirt machines on the hub's pod network reach the proxy from the addresses of the hub's nodes, so allow those too.";
 
-export function outsideOfHosted({ object, parts, inventory }: Recognized<HostedTopology>): Outside {
+export function outsideOfHosted({ object, parts, inventory }: PlatformTopology<HostedTopology>): Egress {
   const { calls, gaps, ...rest } = hostedOutside(object, parts);
   const hasHub = inventory.ofType(PROXY_TYPE).length > 0;
   const hasImageSets = remembered(inventory, 'has image sets', () =>

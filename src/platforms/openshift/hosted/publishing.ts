@@ -1,5 +1,5 @@
 /** The ways of publishing a control plane's services that HyperShift refuses, though its CRD admits most of them. */
-import type { Fault, Path } from '../../../core/values';
+import type { Message, Path } from '../../../core/values';
 import type { Service } from '../hosted-endpoints';
 
 export const OTHER_SERVICES = ['Ignition', 'Konnectivity', 'OAuthServer'] as const;
@@ -16,7 +16,7 @@ function strategiesOf(platform: string, service: Service): readonly string[] | u
   return service === 'Konnectivity' ? undefined : ['Route', 'NodePort'];
 }
 
-export function strategyFault(platform: string, service: Service, type: string): Fault | undefined {
+export function strategyFault(platform: string, service: Service, type: string): Message | undefined {
   const strategies = strategiesOf(platform, service);
   if (!strategies || strategies.includes(type)) return undefined;
   const message = `On ${platform}, ${service} cannot be published as a ${type}.`;
@@ -27,7 +27,7 @@ export function hostlessMessage(service: Service, type: string): string {
   return `${service} is published as a ${type}, which needs a host.`;
 }
 
-export function sharingFault(service: Service, other: Service, what: string): Fault {
+export function sharingFault(service: Service, other: Service, what: string): Message {
   return { message: `${service} and ${other} share ${what}.`, fix: 'Give each its own.' };
 }
 

@@ -66,7 +66,15 @@ function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
     const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;
-    const call = { from, purpose: PUBLISHING_KEYS[service], to, otherwise, severity, entry, restsOn: PUBLISHING_PROPS };
+    const call = {
+      from,
+      purpose: PUBLISHING_KEYS[service],
+      to,
+      otherwise,
+      severity,
+      entry,
+      dependsOn: PUBLISHING_PROPS,
+    };
     return routesTo(destinationsOf(endpoint, networks), call);
   });
 }
@@ -76,7 +84,7 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
-  const call = { otherwise: 'the console and ingress checks fail', restsOn: PUBLISHING_PROPS, ...INGRESS };
+  const call = { otherwise: 'the console and ingress checks fail', dependsOn: PUBLISHING_PROPS, ...INGRESS };
   const below = (name: string): Route[] => routesTo([domain(`.${name}`, 'console-openshift-console')], call);
   if (known) return below(known);
   if (!hasExternalInfrastructure(cluster)) return routesTo([MANAGEMENT_DOMAIN], call);

@@ -1,5 +1,5 @@
 /** From `publishing` to `spec.services`. */
-import { type Diagnostic, refusal } from '../../../core/documents';
+import { type Diagnostic, invalidProp } from '../../../core/documents';
 import { expanded, parseIp } from '../../../core/network';
 import { type Json, merge, type Path, quote, valueAt } from '../../../core/values';
 import { accessOf, type Service } from '../hosted-endpoints';
@@ -55,18 +55,20 @@ function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Pa
   if (host === undefined && (type === 'NodePort' || (isApi && type === 'Route'))) {
     const fix =
       type === 'Route' ? 'Give its DNS name.' : "Give a name or address that leads to the management cluster's nodes.";
-    faults.push(refusal([...prop, 'host'], hostlessMessage(service, type), fix));
+    faults.push(invalidProp([...prop, 'host'], hostlessMessage(service, type), fix));
   }
   if (host !== undefined && !isDottedName(host) && !(type === 'NodePort' && parseIp(host))) {
     const fix = 'Use a name with a dot that ends in letters, such as api.example.com.';
-    faults.push(refusal([...prop, 'host'], `HyperShift does not take ${quote(host)} as the host of a ${type}.`, fix));
+    faults.push(
+      invalidProp([...prop, 'host'], `HyperShift does not take ${quote(host)} as the host of a ${type}.`, fix),
+    );
   }
   if (nodePort !== undefined && type !== 'NodePort') {
     const message = `${service} is published as a ${type}, which has no node port.`;
-    faults.push(refusal([...prop, 'nodePort'], message, 'Remove it, or publish as NodePort.'));
+    faults.push(invalidProp([...prop, 'nodePort'], message, 'Remove it, or publish as NodePort.'));
   }
   const refused = strategyFault(platform, service, type);
-  if (refused) faults.push(refusal(isApi ? ['publishing'] : prop, refused.message, refused.fix));
+  if (refused) faults.push(invalidProp(isApi ? ['publishing'] : prop, refused.message, refused.fix));
   return faults;
 }
 
@@ -105,7 +107,7 @@ export function buildServices(props: HostedProps): { services: Json[]; diagnosti
     const key = ({ type, host, nodePort }: Strategy): unknown => (type === 'NodePort' ? nodePort : host);
     const twin = all.slice(0, index).find(([, other]) => key(other) !== undefined && key(other) === key(strategy));
     const fault = twin && sharingFault(service, twin[0], String(key(strategy)));
-    if (fault) diagnostics.push(refusal(prop, fault.message, fault.fix));
+    if (fault) diagnostics.push(invalidProp(prop, fault.message, fault.fix));
   });
   return {
     services: all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) })),

@@ -1,5 +1,5 @@
 /** The formats of `export` that OpenShift reads. */
-import { annotate, type Diagnostic, manifest, notWritten, refusal } from '../../../core/documents';
+import { annotate, type Diagnostic, manifest, notWritten, invalidProp } from '../../../core/documents';
 import type { CorporateProxy } from '../../../core/props/corporate-proxy';
 import { type Json, quote, shortHash } from '../../../core/values';
 import { CA_KEY, deriveEntries } from '../../../model';
@@ -15,9 +15,9 @@ function rejections(proxy: CorporateProxy, entries: readonly string[]): Diagnost
   const url = urlRejection(proxy.httpProxy, ['http'], true);
   const fix = 'List its address, or a parent domain.';
   return [
-    ...(url ? [refusal(['proxy', 'httpProxy'], `OpenShift rejects it: ${url.message}.`, url.fix)] : []),
+    ...(url ? [invalidProp(['proxy', 'httpProxy'], `OpenShift rejects it: ${url.message}.`, url.fix)] : []),
     ...entries.flatMap((entry) =>
-      acceptsEntry(entry) ? [] : refusal(['noProxy'], `OpenShift rejects the entry ${quote(entry)}.`, fix),
+      acceptsEntry(entry) ? [] : invalidProp(['noProxy'], `OpenShift rejects the entry ${quote(entry)}.`, fix),
     ),
   ];
 }

@@ -51,7 +51,7 @@ export const openshift: Platform = {
   },
   consumer: installerUse,
   companions: /baseDomain:| *(- )?name: cluster-image-set-controller/,
-  outside: outsideOfOpenshift,
+  egress: outsideOfOpenshift,
   effects,
   rollsOnChange: true,
   machineGroups: ['machineconfiguration.openshift.io', 'machine.openshift.io'],

@@ -1,6 +1,6 @@
 import type { Inventory, Manifest } from '../../../core/documents';
 import { mapAt, type Path, stringAt } from '../../../core/values';
-import type { Outside, Pull, Recognized } from '../../../model';
+import type { Egress, Pull, PlatformTopology } from '../../../model';
 import { identityProviderOutside, identityProviderRoutes } from '../identity-providers';
 import {
   ANY_OPENSHIFT,
@@ -20,7 +20,7 @@ const AGENT: Pull = {
   required: true,
 };
 
-function ofInstallConfig(object: Manifest): Outside {
+function ofInstallConfig(object: Manifest): Egress {
   const [platform = 'none'] = Object.keys(mapAt(object, ['platform']));
   const { calls, gaps } = cloudApi(platform, object, ['platform']);
   const lists = [['imageContentSources'], ['imageDigestSources']];
@@ -44,7 +44,7 @@ const MIRROR_SETS = [
 const PROVIDERS: Path = ['spec', 'identityProviders'];
 
 /** What the cluster's other objects in the input name: mirrors, catalogs and identity providers. */
-function ofNeighbours(inventory: Inventory): Outside[] {
+function ofNeighbours(inventory: Inventory): Egress[] {
   const mirrors = MIRROR_SETS.flatMap(({ type, list, onlyByTag }) =>
     inventory.ofType(type).map((set) => ({
       pulls: mirrorPulls(set, list),
@@ -65,10 +65,10 @@ function ofNeighbours(inventory: Inventory): Outside[] {
 }
 
 /** A hub also pulls each hosted control plane, and its controllers call each cluster's cloud. */
-function ofProxy(object: Manifest, inventory: Inventory): Outside {
+function ofProxy(object: Manifest, inventory: Inventory): Egress {
   const hosted = hostedClustersOf(object, inventory).map((cluster) => hostedOutside(cluster, []));
   const neighbours = ofNeighbours(inventory);
-  const all: Outside[] = [ANY_OPENSHIFT, { calls: hosted.length > 0 ? IMAGE_SETS : [] }, ...hosted, ...neighbours];
+  const all: Egress[] = [ANY_OPENSHIFT, { calls: hosted.length > 0 ? IMAGE_SETS : [] }, ...hosted, ...neighbours];
   return {
     pulls: all.flatMap(({ pulls = [] }) => pulls),
     calls: all.flatMap(({ calls = [] }) => calls),
@@ -80,7 +80,7 @@ function ofProxy(object: Manifest, inventory: Inventory): Outside {
   };
 }
 
-export function outsideOfOpenshift({ object, inventory }: Recognized): Outside {
+export function outsideOfOpenshift({ object, inventory }: PlatformTopology): Egress {
   if (object.kind === 'Build') return { gaps: ['What builds fetch is not known.'] };
   if (object.kind === 'InfraEnv') return { pulls: [AGENT] };
   return object.kind === 'Proxy' ? ofProxy(object, inventory) : ofInstallConfig(object);

@@ -206,5 +206,14 @@ export function readBuildDefaults(object: Manifest): Topology {
     ...readBlock(object, [...path, 'defaultProxy'], USUAL_BLOCK, { routes }),
     ...readBlock(object, [...path, 'gitProxy'], { ...USUAL_BLOCK, clients: ['curl'] }, { routes: [] }),
   ];
-  return { role: 'workload', object, parts: [], networks: [], routes, settings, trust: [], leaves: [[...path, 'env']] };
+  return {
+    role: 'workload',
+    object,
+    parts: [],
+    networks: [],
+    routes,
+    settings,
+    trust: [],
+    unreadPaths: [[...path, 'env']],
+  };
 }

@@ -27,7 +27,16 @@ function readCluster(object: Manifest): Topology {
   const routes = settings
     .flatMap((setting) => setting.routes)
     .filter(({ destination }) => destination.kind !== 'unknown');
-  return { role: 'cluster', object, parts: [], networks, routes, settings, trust: [], leaves: [['spec', 'rkeConfig']] };
+  return {
+    role: 'cluster',
+    object,
+    parts: [],
+    networks,
+    routes,
+    settings,
+    trust: [],
+    unreadPaths: [['spec', 'rkeConfig']],
+  };
 }
 
 function unproxiedAgent(topology: Topology, { inventory }: RuleContext): Problem[] {

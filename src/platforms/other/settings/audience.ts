@@ -10,7 +10,7 @@ import {
 } from '../../../core/documents';
 import { isProxyVariable } from '../../../core/environment';
 import { entriesIn, isMap, listAt, mapAt, remembered, stringAt, valueAt, words } from '../../../core/values';
-import type { LooseSetting } from '../../../model';
+import type { DetectedSetting } from '../../../model';
 import { namesList } from '../../../model/reading';
 import { isBlockName, meaningOf } from './names';
 import type { Pair } from './pairs';
@@ -52,7 +52,7 @@ function isValuesFile(file: string): boolean {
 }
 
 function fileOf(object: Manifest, inventory: Inventory): string {
-  return inventory.about(object).file?.replaceAll('\\', '/') ?? '';
+  return inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '';
 }
 
 function isHelmValues(place: Place, inventory: Inventory): boolean {
@@ -81,7 +81,7 @@ export function holdsVariables(place: Place): boolean {
   return false;
 }
 
-export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inventory): LooseSetting['audience'] {
+export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inventory): DetectedSetting['audience'] {
   const { object, path } = place;
   const [root, around] = [rootOf(object), ancestorsOf(place)];
   if (path[0] === 'proxies' && path.length === 2) return 'containers';

@@ -1,15 +1,14 @@
 /** Docker's two JSON files, which spell one block in two ways. */
-import { type Inventory, type Manifest, nestingOf } from '../../../core/documents';
+import { Diagnostic, type Inventory, type Manifest, nestingOf } from '../../../core/documents';
 import { mapAt } from '../../../core/values';
-import type { Slip } from '../../../model';
 import { fileNameOf } from '../../../model/reading';
 import { meaningOf } from './names';
 
-export function dockerSlips(object: Manifest, inventory: Inventory): Slip[] {
+export function dockerSlips(object: Manifest, inventory: Inventory): Diagnostic[] {
   const holder = nestingOf(object)?.holder;
-  const file = holder ? fileNameOf(holder) : (inventory.about(object).file ?? '');
+  const file = holder ? fileNameOf(holder) : (inventory.sourceOf(object).file ?? '');
   const keys = Object.keys(mapAt(object, ['proxies']));
-  const slip = (key: string | undefined, message: string, fix: string): Slip[] =>
+  const slip = (key: string | undefined, message: string, fix: string): Diagnostic[] =>
     key === undefined
       ? []
       : [{ rule: 'file-syntax', severity: 'warning', message, fix, place: { object, path: ['proxies', key] } }];

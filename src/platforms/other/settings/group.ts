@@ -1,9 +1,9 @@
 /** From names and values that stand together to the proxy settings among them. */
-import type { Field, Place, Problem } from '../../../core/documents';
+import type { Diagnostic, Field, Place, Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, hasPlaceholder, isFalse } from '../../../core/values';
-import { type ListField, type LooseSetting, type ProxySetting, type Slip, slipsOf } from '../../../model';
+import { type ListField, type DetectedSetting, type ProxySetting, underRule } from '../../../model';
 import {
   differingCases,
   fieldOf,
@@ -16,12 +16,12 @@ import { exposedPassword } from '../../../model/rules/exposed-credentials';
 import { meaningOf, type Purpose, withPlaceholders } from './names';
 import type { Pair } from './pairs';
 
-export interface Group extends Partial<Pick<LooseSetting, 'service' | 'file' | 'commands' | 'slips'>> {
+export interface Group extends Partial<Pick<DetectedSetting, 'service' | 'file' | 'commands' | 'diagnostics'>> {
   /** Stays the same when it is edited. */
   readonly id: string;
   readonly label: string;
   readonly pairs: readonly Pair[];
-  readonly audience: LooseSetting['audience'];
+  readonly audience: DetectedSetting['audience'];
   /** What it lacks may be set elsewhere. */
   readonly isPartial?: boolean;
   /** Whoever set it knows what that command dials. */
@@ -83,14 +83,14 @@ function upperCaseOnly(pairs: readonly Pair[], { audience, file = '', commands =
   return [{ severity: 'warning', message, fix: 'Set http_proxy, https_proxy and no_proxy too.', place: set[0].place }];
 }
 
-function nameSlips(pairs: readonly Pair[], group: Group): Slip[] {
+function nameSlips(pairs: readonly Pair[], group: Group): Diagnostic[] {
   const environment = { variables: new Map(pairs.map((pair) => [pair.name, pair])), partial: false };
   const literal = {
     ...environment,
     variables: new Map([...environment.variables].filter(([, { value }]) => value && !hasPlaceholder(value))),
   };
   const differing = [HTTP_NAMES, HTTPS_NAMES, LIST_NAMES].flatMap((names) => differingCases(literal, names));
-  return slipsOf('variable-name', [
+  return underRule('variable-name', [
     ...misspelledVariables(environment),
     ...differing,
     ...(group.isPartial ? [] : upperCaseOnly(pairs, group)),
@@ -103,7 +103,7 @@ function disabled(pairs: readonly Pair[]): Pair[] {
 }
 
 /** `isEnvironment`: the names are those of variables, and not a chart's own keys. */
-export function settingsIn(group: Group, isEnvironment: boolean, inBlock = false): LooseSetting[] {
+export function settingsIn(group: Group, isEnvironment: boolean, inBlock = false): DetectedSetting[] {
   const { id, label, audience, service, file, commands = [], isDisabled = false } = group;
   const latest = [...new Map(group.pairs.map((pair) => [pair.name, pair])).values()];
   const known = (isDisabled ? disabled(latest) : latest).flatMap((given) => {
@@ -116,7 +116,7 @@ export function settingsIn(group: Group, isEnvironment: boolean, inBlock = false
     ({ prefix, purpose, value }) =>
       purpose === 'list' && value !== '' && /(additional|extra|default|custom)$/.test(prefix),
   );
-  const found = [...groupBy(known, ({ prefix }) => prefix)].flatMap(([prefix, own]): LooseSetting[] => {
+  const found = [...groupBy(known, ({ prefix }) => prefix)].flatMap(([prefix, own]): DetectedSetting[] => {
     const having = (purpose: Purpose): Pair[] => own.filter((pair) => pair.purpose === purpose);
     const [http, https] = [having('http'), having('https')].map((pairs) =>
       chosen([...pairs, ...(isEnvironment ? [] : having('both'))]),
@@ -155,7 +155,7 @@ export function settingsIn(group: Group, isEnvironment: boolean, inBlock = false
         hiddenUrls,
         isFragment,
         noProxy: hasMore && prefix === '' ? { ...noProxy, incomplete: true } : noProxy,
-        slips: isEnvironment && prefix === '' ? nameSlips(own, group) : [],
+        diagnostics: isEnvironment && prefix === '' ? nameSlips(own, group) : [],
         takesSecret: true,
         platformEntries: [],
         clients: NODE_CLIENTS,
@@ -167,22 +167,31 @@ export function settingsIn(group: Group, isEnvironment: boolean, inBlock = false
 }
 
 /** A text whose every assignment is lost has no setting but its slips. */
-function withSlips([first, ...rest]: readonly LooseSetting[], group: Group): LooseSetting[] {
-  const { slips = [], id, label } = group;
-  const [slip] = slips;
-  if (first) return [{ ...first, slips: [...(first.slips ?? []), ...slips] }, ...rest];
-  if (!slip) return [];
+function withSlips([first, ...rest]: readonly DetectedSetting[], group: Group): DetectedSetting[] {
+  const { diagnostics = [], id, label } = group;
+  const [slip] = diagnostics;
+  if (first) return [{ ...first, diagnostics: [...(first.diagnostics ?? []), ...diagnostics] }, ...rest];
+  if (!slip?.place) return [];
   const noProxy = { label, text: '', place: slip.place, incomplete: false, copies: [] };
   return [
-    asLoose({ id, label, place: slip.place, noProxy, slips, platformEntries: [], clients: NODE_CLIENTS, routes: [] }),
+    asLoose({
+      id,
+      label,
+      place: slip.place,
+      noProxy,
+      diagnostics,
+      platformEntries: [],
+      clients: NODE_CLIENTS,
+      routes: [],
+    }),
   ];
 }
 
-function asLoose(setting: ProxySetting): LooseSetting {
+function asLoose(setting: ProxySetting): DetectedSetting {
   return { ...setting, isFragment: true, audience: 'unknown', prefix: '', commands: [], variables: new Map() };
 }
 
-export function javaSettings(properties: ReadonlyMap<string, Field>, label: string, place: Place): LooseSetting[] {
+export function javaSettings(properties: ReadonlyMap<string, Field>, label: string, place: Place): DetectedSetting[] {
   const filled = new Map(
     [...properties].map(([name, field]) => [name, { ...field, value: withPlaceholders(field.value) }]),
   );
@@ -191,6 +200,11 @@ export function javaSettings(properties: ReadonlyMap<string, Field>, label: stri
       ? exposedPassword(field, true)
       : [],
   );
-  const slips = [...slipsOf('java-properties', wrongProperties(filled)), ...slipsOf('exposed-credentials', passwords)];
-  return javaSetting(filled, { name: label, label }, place, () => []).map((setting) => asLoose({ ...setting, slips }));
+  const diagnostics = [
+    ...underRule('java-properties', wrongProperties(filled)),
+    ...underRule('exposed-credentials', passwords),
+  ];
+  return javaSetting(filled, { name: label, label }, place, () => []).map((setting) =>
+    asLoose({ ...setting, diagnostics }),
+  );
 }

@@ -1,16 +1,17 @@
 /** The values of `helm --set`, which splits its argument at each comma without a backslash. */
+import { Diagnostic } from '../../../core/documents';
 import { mentionsProxy } from '../../../core/environment';
 import { pushTo, quote } from '../../../core/values';
-import type { LooseSetting, Slip } from '../../../model';
+import type { DetectedSetting } from '../../../model';
 import { settingsIn } from './group';
 import { isBlockName } from './names';
 import type { Pair, Word } from './pairs';
 
 const SET = /^--set(-string)?(?:=|$)/;
 
-function valuesIn(word: Word, argument: string): { pairs: Pair[]; slips: Slip[] } {
+function valuesIn(word: Word, argument: string): { pairs: Pair[]; diagnostics: Diagnostic[] } {
   const pieces = argument.match(/(?:\\.|\$?\{[^{}]*\}|[^,])+/gs) ?? [];
-  const [pairs, slips]: [Pair[], Slip[]] = [[], []];
+  const [pairs, diagnostics]: [Pair[], Diagnostic[]] = [[], []];
   for (const piece of pieces) {
     const last = pairs.at(-1);
     const [, name, value = ''] = /^([\w.[\]\\/-]+)=(.*)$/s.exec(piece) ?? [];
@@ -20,8 +21,8 @@ function valuesIn(word: Word, argument: string): { pairs: Pair[]; slips: Slip[] 
     else if (last) {
       pairs[pairs.length - 1] = { ...last, value: `${last.value},${piece}` };
       const message = `Helm splits --set at each comma, so it takes the rest of ${quote(last.name)} for a key without a value, and fails.`;
-      if (slips.length === 0 && (/proxy/i.test(last.name) || /\.value$/.test(last.name)))
-        slips.push({
+      if (diagnostics.length === 0 && (/proxy/i.test(last.name) || /\.value$/.test(last.name)))
+        diagnostics.push({
           rule: 'file-syntax',
           severity: 'error',
           message,
@@ -30,7 +31,7 @@ function valuesIn(word: Word, argument: string): { pairs: Pair[]; slips: Slip[] 
         });
     }
   }
-  return { pairs, slips };
+  return { pairs, diagnostics };
 }
 
 /** By the map that each would be in. `env[0].name=A` and `env[0].value=b` become the variable A. */
@@ -47,7 +48,7 @@ export function byParent(pairs: readonly Pair[]): Map<string, Pair[]> {
   return parents;
 }
 
-export function helmSettings(words: readonly Word[], id: string): LooseSetting[] {
+export function helmSettings(words: readonly Word[], id: string): DetectedSetting[] {
   const read = words.flatMap((word, index) => {
     const flag = SET.exec(word.value)?.[0];
     const argument = flag?.endsWith('=') ? word : flag && words[index + 1];
@@ -56,7 +57,7 @@ export function helmSettings(words: readonly Word[], id: string): LooseSetting[]
   const pairs = read.flatMap((each) => each.pairs);
   const isPartial = words.some(({ value }) => /^(-f|--values|--reuse-values|--set-(file|json|literal))\b/.test(value));
   const hasProxy = words.some(({ value }) => mentionsProxy(value));
-  const slips = hasProxy ? read.flatMap((each) => each.slips) : [];
+  const diagnostics = hasProxy ? read.flatMap((each) => each.diagnostics) : [];
   const settings = [...byParent(pairs)].flatMap(([parent, own]) =>
     settingsIn(
       { id: `${id} ${parent}`, label: 'the Helm values', pairs: own, audience: 'pods', isPartial },
@@ -64,5 +65,8 @@ export function helmSettings(words: readonly Word[], id: string): LooseSetting[]
       isBlockName(parent.split('.').at(-1)),
     ),
   );
-  return [...settings, ...settingsIn({ id, label: 'the Helm values', pairs: [], audience: 'unknown', slips }, false)];
+  return [
+    ...settings,
+    ...settingsIn({ id, label: 'the Helm values', pairs: [], audience: 'unknown', diagnostics }, false),
+  ];
 }

@@ -1,9 +1,9 @@
 /** Units, drop-ins and env files. Those of one service are read together, as systemd does. */
 import { posix } from 'node:path';
-import type { Field, Place, Severity } from '../../../core/documents';
+import type { Diagnostic, Field, Place, Severity } from '../../../core/documents';
 import { dialectOf, type EnvLine, isProxyVariable, parseDropIn, parseEnvFile } from '../../../core/environment';
-import { compareText, type Fault, hasPlaceholder, uniqueBy } from '../../../core/values';
-import { type LooseSetting, type Slip, slipsOf } from '../../../model';
+import { compareText, type Message, hasPlaceholder, uniqueBy } from '../../../core/values';
+import { type DetectedSetting, underRule } from '../../../model';
 import { dropInFaults, placeOfAssignment } from '../../../model/reading';
 import { type Group, settingsIn } from './group';
 import { meaningOf, withPlaceholders } from './names';
@@ -25,7 +25,7 @@ function asUnit(text: string): string {
 
 interface Read {
   readonly pairs: readonly Pair[];
-  readonly slips: readonly Slip[];
+  readonly diagnostics: readonly Diagnostic[];
   readonly commands?: readonly string[];
   readonly environmentFiles?: readonly string[];
 }
@@ -37,7 +37,7 @@ function readDropIn({ name, text, isPiece }: HostFile): Read {
   const faults = dropInFaults(dropIn, text).filter(
     ({ place }) => !hasPlaceholder(withPlaceholders(lineAround(text, place))),
   );
-  return { ...dropIn, pairs, slips: slipsOf('drop-in-syntax', faults) };
+  return { ...dropIn, pairs, diagnostics: underRule('drop-in-syntax', faults) };
 }
 
 function lineAround({ value, place }: Field, { at = 0 }: Place): string {
@@ -50,7 +50,7 @@ type EnvReader = 'kustomize' | 'systemd' | 'other';
 function envFault(
   { name, isExported, isSpaced, value, verbatim }: EnvLine,
   reader: EnvReader,
-): (Fault & { severity: Severity }) | undefined {
+): (Message & { severity: Severity }) | undefined {
   const fix = 'Write it as NAME=value, and nothing more.';
   if (reader === 'kustomize' && (isExported || isSpaced))
     return {
@@ -80,11 +80,11 @@ function envFault(
 function readEnvFile({ text }: HostFile, reader: EnvReader): Read {
   const lines = parseEnvFile(text.value);
   const pairs = lines.map((line) => pairOfAssignment(text, { ...line, value: line.value.replace(/\s+#.*/, '') }));
-  const slips = lines.flatMap((line): Slip[] => {
+  const diagnostics = lines.flatMap((line): Diagnostic[] => {
     const fault = isProxyVariable(line.name) && envFault(line, reader);
     return fault ? [{ ...fault, rule: 'file-syntax', place: placeOfAssignment(text, line) }] : [];
   });
-  return { pairs, slips: uniqueBy(slips, ({ severity }) => severity) };
+  return { pairs, diagnostics: uniqueBy(diagnostics, ({ severity }) => severity) };
 }
 
 /** In Git a drop-in seldom lies at its path, but its name may still tell whose it is. */
@@ -99,7 +99,7 @@ function isUnit({ name, text }: HostFile): boolean {
 }
 
 /** The files of one service, or the pieces of one file. `isGenerated`: Kustomize makes a ConfigMap of it. */
-export function hostSettings(files: readonly HostFile[], isGenerated: boolean): LooseSetting[] {
+export function hostSettings(files: readonly HostFile[], isGenerated: boolean): DetectedSetting[] {
   const name = files[0]?.name ?? '';
   const own = serviceOf(name);
   // Units first, in the order of their names. What an environment file sets wins over them.
@@ -111,11 +111,11 @@ export function hostSettings(files: readonly HostFile[], isGenerated: boolean): 
   const read = files
     .toSorted((a, b) => compareText(rank(a), rank(b)))
     .map((file): Read => {
-      const { pairs, slips, ...rest } = isUnit(file) ? readDropIn(file) : readEnvFile(file, reader);
+      const { pairs, diagnostics, ...rest } = isUnit(file) ? readDropIn(file) : readEnvFile(file, reader);
       return {
         ...rest,
         pairs: pairs.map((pair) => (file.isDerived ? { ...pair, derived: true } : pair)),
-        slips: slips.map((slip) => (file.isDerived ? { ...slip, edits: undefined } : slip)),
+        diagnostics: diagnostics.map((slip) => (file.isDerived ? { ...slip, edits: undefined } : slip)),
       };
     });
   const isService = own !== undefined || files.some(isUnit);
@@ -128,7 +128,7 @@ export function hostSettings(files: readonly HostFile[], isGenerated: boolean): 
     service,
     file: name,
     pairs: read.flatMap(({ pairs }) => pairs),
-    slips: read.flatMap(({ slips }) => slips),
+    diagnostics: read.flatMap(({ diagnostics }) => diagnostics),
     commands: read.flatMap(({ commands = [] }) => commands),
     isPartial:
       files.every(isUnit) &&

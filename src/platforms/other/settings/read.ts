@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { fieldAt, type Inventory, type Manifest, TEXT_FILE } from '../../../core/documents';
 import { groupBy, type Path, remembered, stringAt } from '../../../core/values';
-import { type Consumer, isActive, type LooseSetting, mergeRoutes, type Topology } from '../../../model';
+import { type Consumer, isActive, type DetectedSetting, mergeRoutes, type Topology } from '../../../model';
 import { fileNameOf, maySetProxy } from '../../../model/reading';
 import { serviceOf } from './host-files';
 import type { HostFile } from './scripts';
@@ -16,7 +16,7 @@ function hostFileOf(object: Manifest): HostFile[] {
 }
 
 /** The other files of its service are its parts. Only the first of them has settings. */
-function readTextFile(object: Manifest, inventory: Inventory): { found: LooseSetting[]; parts: Manifest[] } {
+function readTextFile(object: Manifest, inventory: Inventory): { found: DetectedSetting[]; parts: Manifest[] } {
   const serviceAt = (each: Manifest): string | undefined => serviceOf(stringAt(each, ['path']) ?? '');
   const service = serviceAt(object);
   const files = inventory.beside(TEXT_FILE, object);
@@ -29,7 +29,7 @@ function readTextFile(object: Manifest, inventory: Inventory): { found: LooseSet
 }
 
 /** A chart may take its URLs in one place and its list in another, and a Secret need hold only what has the login. */
-function withListsElsewhere(settings: readonly LooseSetting[], { kind }: Manifest): LooseSetting[] {
+function withListsElsewhere(settings: readonly DetectedSetting[], { kind }: Manifest): DetectedSetting[] {
   const hasLoneList =
     kind === 'Secret' || settings.some((each) => !isActive(each) && each.noProxy.text !== '' && each.prefix === '');
   return settings.map((each) =>
@@ -52,7 +52,7 @@ export function readSettings(
     : { found: shapesIn(object, paths, inventory), parts: [] };
   const settings = withListsElsewhere(found, object).map((setting) => {
     const use = useOf(setting, consumers, inventory);
-    return { ...setting, ...use, slips: [...(setting.slips ?? []), ...(use?.slips ?? [])] };
+    return { ...setting, ...use, diagnostics: [...(setting.diagnostics ?? []), ...(use?.diagnostics ?? [])] };
   });
   const routes = mergeRoutes(settings.flatMap((setting) => setting.routes));
   return settings.length > 0

@@ -1,8 +1,8 @@
 /** The settings of a shell script or a Dockerfile: its literal assignments, and the flags of its commands. */
-import type { Field } from '../../../core/documents';
+import type { Diagnostic, Field } from '../../../core/documents';
 import { ASSIGNMENT, DECLARATIONS, parseShell, type ShellWord, withoutOuterQuotes } from '../../../core/environment';
 import { hasPlaceholder } from '../../../core/values';
-import type { LooseSetting, Slip } from '../../../model';
+import type { DetectedSetting } from '../../../model';
 import { textWithin } from '../../../model/reading';
 import { type Group, settingsIn } from './group';
 import { helmSettings } from './helm-flags';
@@ -25,7 +25,7 @@ const SETTERS = [...DECLARATIONS, 'ENV', 'ARG', 'setenv'];
 /** Their arguments are text, and set nothing. */
 const PRINTERS = /^(echo|printf|sed|grep|egrep|awk|log\w*|info|warn\w*|error|die|\[\[?|test|alias)$/;
 
-function audienceOf(line: string): LooseSetting['audience'] {
+function audienceOf(line: string): DetectedSetting['audience'] {
   if (/\b(kubectl|oc) .*\b(set env|run)\b/.test(line)) return 'pods';
   if (/\bminikube\b.*--docker-env|\bk3d\b/.test(line)) return 'service';
   return /\b(docker|podman|nerdctl) .*\b(run|build|create)\b/.test(line) && !/--net(work)?[= ]host/.test(line)
@@ -47,8 +47,8 @@ function declaredBy([program, name, value, ...rest]: readonly Word[]): Pair[] {
 }
 
 /** `export NO_PROXY=a, b` exports a list of one, and fails on the rest. */
-function cutAtSpace(words: readonly Word[]): Slip[] {
-  return words.flatMap((word, index): Slip[] => {
+function cutAtSpace(words: readonly Word[]): Diagnostic[] {
+  return words.flatMap((word, index): Diagnostic[] => {
     const [next = ''] = words[index + 1]?.value.split(',') ?? [];
     const [pair] = /^no_proxy=.*,$/i.test(word.value) && ENTRY.test(next) ? pairOfWord(word) : [];
     const message = `A space outside quotes ends ${pair?.name}, so the shell takes the rest of the list for something else.`;
@@ -60,11 +60,11 @@ function cutAtSpace(words: readonly Word[]): Slip[] {
 
 /** Takes a script's commands in their order, and keeps the proxy variables that are set. */
 class Shell {
-  readonly settings: LooseSetting[] = [];
+  readonly settings: DetectedSetting[] = [];
   private variables = new Map<string, Pair>();
   /** What has run under them, and what is wrong with how they are written. */
   private commands: string[] = [];
-  private slips: Slip[] = [];
+  private diagnostics: Diagnostic[] = [];
   /** Another file was sourced, and may have set anything. */
   private inherits = false;
 
@@ -80,7 +80,7 @@ class Shell {
     const words = start < 0 ? [] : all.slice(start);
     const own = [...prefix, ...all.slice(0, Math.max(start, 0))].flatMap(pairOfWord);
     const program = words[0]?.value ?? '';
-    this.slips.push(...cutAtSpace([...prefix, ...all]));
+    this.diagnostics.push(...cutAtSpace([...prefix, ...all]));
     this.inherits ||= ['source', '.'].includes(program);
     if (program === '' || SETTERS.includes(program))
       for (const pair of program ? declaredBy(words) : own) this.assign(pair);
@@ -90,9 +90,9 @@ class Shell {
 
   /** Ends the setting that the variables make. */
   close(isPartial = this.inherits): void {
-    const { commands, slips } = this;
-    this.add([...this.variables.values()], { audience: 'shell', commands, slips, isPartial });
-    [this.variables, this.commands, this.slips] = [new Map<string, Pair>(), [], []];
+    const { commands, diagnostics } = this;
+    this.add([...this.variables.values()], { audience: 'shell', commands, diagnostics, isPartial });
+    [this.variables, this.commands, this.diagnostics] = [new Map<string, Pair>(), [], []];
   }
 
   private get nextId(): string {
@@ -137,7 +137,7 @@ export function readScript(
   texts: readonly Field[],
   label: string,
   file?: string,
-): { settings: LooseSetting[]; written: HostFile[] } {
+): { settings: DetectedSetting[]; written: HostFile[] } {
   const shell = new Shell(label, file);
   const written = texts.flatMap((text): HostFile[] => {
     const { commands = [], written: own = [] } = parseShell(text.value) ?? {};

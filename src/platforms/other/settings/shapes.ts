@@ -1,8 +1,16 @@
 /** Finds the shapes of a proxy setting at any depth of a document. */
-import { type Field, fieldsAt, type Inventory, isOpened, type Manifest, pathInObject } from '../../../core/documents';
+import {
+  Diagnostic,
+  type Field,
+  fieldsAt,
+  type Inventory,
+  isOpened,
+  type Manifest,
+  pathInObject,
+} from '../../../core/documents';
 import { mentionsProxy } from '../../../core/environment';
 import { entriesIn, formatPath, isFalse, isMap, listAt, type Path, valueAt } from '../../../core/values';
-import type { LooseSetting, Slip } from '../../../model';
+import type { DetectedSetting } from '../../../model';
 import { fileNameOf, isRemoval, NOT_SETTINGS, readJavaProperties, storedText } from '../../../model/reading';
 import { audienceAt, hasOtherValues, holdsVariables } from './audience';
 import { dockerSlips } from './docker';
@@ -27,8 +35,8 @@ function wordOf(text: Field): Word {
 }
 
 /** In `[NO_PROXY=a,b]` YAML ends the item at the comma. */
-function splitByYaml(words: readonly Word[]): Slip[] {
-  return words.flatMap(({ value, text }, index): Slip[] => {
+function splitByYaml(words: readonly Word[]): Diagnostic[] {
+  return words.flatMap(({ value, text }, index): Diagnostic[] => {
     const isCut = /^no_proxy=[^,]*$/i.test(value) && ENTRY.test(words[index + 1]?.value ?? '');
     const message = 'YAML ends this item at its comma, so the list has only its first entry.';
     return isCut && /^(literals|env|environment)$/.test(String(text.place.path.at(-2)))
@@ -37,11 +45,11 @@ function splitByYaml(words: readonly Word[]): Slip[] {
   });
 }
 
-export function shapesIn(object: Manifest, paths: readonly Path[], inventory: Inventory): LooseSetting[] {
-  const found: LooseSetting[] = [];
+export function shapesIn(object: Manifest, paths: readonly Path[], inventory: Inventory): DetectedSetting[] {
+  const found: DetectedSetting[] = [];
   const texts = createTexts(false);
-  const add = (path: Path, pairs: readonly Pair[], slips: readonly Slip[] = []): void => {
-    if (slips.length === 0 && !pairs.some(({ name }) => meaningOf(name, isBlockName(path.at(-1))))) return;
+  const add = (path: Path, pairs: readonly Pair[], diagnostics: readonly Diagnostic[] = []): void => {
+    if (diagnostics.length === 0 && !pairs.some(({ name }) => meaningOf(name, isBlockName(path.at(-1))))) return;
     const place = { object, path };
     const label = formatPath(pathInObject(place));
     const isDisabled = isSwitchedOff(valueAt(object, path), path);
@@ -56,7 +64,7 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
     for (const [parent, own] of new Map([['', []], ...byParent(pairs)]))
       found.push(
         ...settingsIn(
-          { ...group, id: `${label} ${parent}`, pairs: own, slips: parent ? [] : slips },
+          { ...group, id: `${label} ${parent}`, pairs: own, diagnostics: parent ? [] : diagnostics },
           holdsVariables(place),
           isBlockName(parent ? parent.split('.').at(-1) : path.at(-1)),
         ),

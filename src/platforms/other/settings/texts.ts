@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { type Field, partOf } from '../../../core/documents';
 import { dialectOf, mentionsProxy } from '../../../core/environment';
 import { formatPath, groupBy, pushTo } from '../../../core/values';
-import type { LooseSetting } from '../../../model';
+import type { DetectedSetting } from '../../../model';
 import { readJavaProperties } from '../../../model/reading';
 import { javaSettings } from './group';
 import { hostSettings, serviceOf } from './host-files';
@@ -12,7 +12,7 @@ import { type HostFile, readScript } from './scripts';
 /** A script may write a script. */
 const MAX_LEVELS = 3;
 
-function javaIn({ name, text }: HostFile, label: string): LooseSetting[] {
+function javaIn({ name, text }: HostFile, label: string): DetectedSetting[] {
   if (!text.value.includes('.proxyHost')) return [];
   const lines = text.value.matchAll(/^[ \t]*(?:systemProp\.)?(https?\.\w+)[ \t]*=(.*)$/gm);
   const inFile = name.endsWith('.properties')
@@ -30,11 +30,11 @@ function javaIn({ name, text }: HostFile, label: string): LooseSetting[] {
 interface Texts {
   addFile(file: HostFile, label: string): void;
   addCommands(commands: readonly Field[], label: string): void;
-  settings(): LooseSetting[];
+  settings(): DetectedSetting[];
 }
 
 export function createTexts(isGenerated: boolean): Texts {
-  const found: LooseSetting[] = [];
+  const found: DetectedSetting[] = [];
   const hostFiles = new Map<string, HostFile[]>();
   const addScript = (texts: readonly Field[], label: string, level: number, file?: string): void => {
     const { settings, written } = readScript(texts, label, file);

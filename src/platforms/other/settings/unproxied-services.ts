@@ -46,7 +46,7 @@ const SERVICES: readonly Service[] = [
 export const SERVICE_FILES = new RegExp(SERVICES.map(({ files }) => files.source).join('|'));
 
 export function unproxiedServices({ object, settings }: Topology, { inventory }: RuleContext): Problem[] {
-  const pathOf = (each: Manifest): string => inventory.about(each).file?.replaceAll('\\', '/') ?? '';
+  const pathOf = (each: Manifest): string => inventory.sourceOf(each).file?.replaceAll('\\', '/') ?? '';
   const [setting] = settings.filter(isActive);
   if (
     !setting ||

@@ -4,7 +4,7 @@ import {
   type Consumer,
   isActive,
   isOnLoopback,
-  type LooseSetting,
+  type DetectedSetting,
   type Route,
   urlFields,
   type Use,
@@ -17,7 +17,7 @@ const OWN_CONTAINER = { is: 'the container itself, and not the machine that it r
 
 /** Neither the program nor what its chart adds is known, so only the API server is asked for, and nothing is certain. */
 function podUse(
-  { place, httpsProxy, hiddenUrls, noProxy }: LooseSetting,
+  { place, httpsProxy, hiddenUrls, noProxy }: DetectedSetting,
   isOnLoopback: boolean,
   inventory: Inventory,
 ): Use {
@@ -35,7 +35,7 @@ function podUse(
 }
 
 /** To the private addresses and the Services that a script's commands, or the variables beside the proxy, name. */
-function namedRoutes(setting: LooseSetting, inventory: Inventory): Route[] {
+function namedRoutes(setting: DetectedSetting, inventory: Inventory): Route[] {
   const { audience, commands, variables, noProxy, place, httpProxy, httpsProxy } = setting;
   if (!['pods', 'shell'].includes(audience) || isInSecret(place)) return [];
   const values = [...variables].flatMap(([name, value]) => (/proxy/i.test(name) ? [] : (value ?? [])));
@@ -50,12 +50,12 @@ function namedRoutes(setting: LooseSetting, inventory: Inventory): Route[] {
   });
 }
 
-function usualUse(setting: LooseSetting, inventory: Inventory): Use {
+function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
   if (setting.audience === 'pods') return podUse(setting, urlFields(setting).some(isOnLoopback), inventory);
   return setting.audience === 'containers' ? { loopback: OWN_CONTAINER } : {};
 }
 
-export function useOf(setting: LooseSetting, consumers: readonly Consumer[], inventory: Inventory): Use | undefined {
+export function useOf(setting: DetectedSetting, consumers: readonly Consumer[], inventory: Inventory): Use | undefined {
   if (!isActive(setting)) return undefined;
   const { alsoDials = [], ...known } =
     consumers.reduce<Use | undefined>((found, consumer) => found ?? consumer(setting, inventory), undefined) ?? {};

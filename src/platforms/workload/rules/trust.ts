@@ -1,6 +1,6 @@
 import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import { nameOf, type Problem } from '../../../core/documents';
-import { type Fault, series } from '../../../core/values';
+import { type Message, series } from '../../../core/values';
 import { extend, type Rule } from '../../../model';
 import type { ClientId } from '../../../model/clients';
 import { caKey } from '../../../model/rules/ca-key';
@@ -33,7 +33,7 @@ function holdsCa({ path, files }: Mount): boolean {
 function unreadCa(
   { path, files }: Mount,
   { environment, clients, command, javaProperties, mounts }: Container,
-): Fault | undefined {
+): Message | undefined {
   const naming = [...environment.variables].flatMap(([name, { value }]) => (value?.includes(path) ? name : []));
   const os = osOfStore(`${path}/`);
   const fix = "Name the file in the client's own variable, such as SSL_CERT_DIR or NODE_EXTRA_CA_CERTS.";

@@ -67,7 +67,7 @@ function otherFamilies(topology: HostedTopology): Problem[] {
   const mismatch = (what: string, own: Family | undefined, fix: string, place: Place): Problem[] => {
     const message = `${what} is not IPv${family} like the first service network, so the operator stalls.`;
     return own && family && own !== family
-      ? [{ severity: 'error', message, fix, place, restsOn: propsOfNetworks(networks) }]
+      ? [{ severity: 'error', message, fix, place, dependsOn: propsOfNetworks(networks) }]
       : [];
   };
   const [machines] = networksInSpec(topology, 'machines');

@@ -98,7 +98,11 @@ interface Sifted {
 }
 
 /** `keepsManifests`: also those that have nothing to do with a proxy. */
-export function sift(walked: readonly WalkedFile[], keepsManifests: boolean, unreadable: Diagnostic[]): Sifted {
+export function selectRelevantFiles(
+  walked: readonly WalkedFile[],
+  keepsManifests: boolean,
+  unreadable: Diagnostic[],
+): Sifted {
   const files: SiftedFile[] = [];
   const waiting = new Set<Waiting>();
   for (const file of walked) {

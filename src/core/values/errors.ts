@@ -1,14 +1,14 @@
 import { sep } from 'node:path';
 
 /** Why a value is refused, and what to do about it. Both are whole sentences. */
-export interface Fault {
+export interface Message {
   readonly message: string;
   readonly fix: string;
   /** For the code that has to tell it from others, which never reads the sentences. */
-  readonly code?: string;
+  readonly id?: string;
 }
 
-export function isFault(value: unknown): value is Fault {
+export function isMessage(value: unknown): value is Message {
   return typeof value === 'object' && value !== null && 'fix' in value && 'message' in value;
 }
 

@@ -21,7 +21,7 @@ export interface Mirrored {
   readonly onlyByTag?: boolean;
 }
 
-export interface Outside {
+export interface Egress {
   readonly pulls?: readonly Pull[];
   /** One that is only an info is optional. */
   readonly calls?: readonly Route[];
