@@ -66,7 +66,12 @@ export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): 
   const twin = objects.get(keyOf(cluster, own));
   if (twin && isInTree(twin)) {
     const message = `${twin.node.scope?.node.path} makes ${formatRef(refOf(own))} too.`;
-    return [invalidProp(['name'], message, "Give each cluster its own name, which is the construct's id by default.")];
+    return [
+      invalidProp(['name'], {
+        message,
+        fix: "Give each cluster its own name, which is the construct's id by default.",
+      }),
+    ];
   }
   return manifests.flatMap((manifest) => {
     const secret = vcenterSecretOf(manifest);

@@ -126,11 +126,10 @@ export abstract class Rewriter extends Construct {
 
   private run(): void {
     if (this.scopes.size === 0) {
-      const diagnostic = invalidProp(
-        [],
-        `This ${this.kind} is applied to nothing, so the app's objects would be written without the proxy.`,
-        'Call applyTo with a chart or the app.',
-      );
+      const diagnostic = invalidProp([], {
+        message: `This ${this.kind} is applied to nothing, so the app's objects would be written without the proxy.`,
+        fix: 'Call applyTo with a chart or the app.',
+      });
       // In an app without objects, it may serve only for its list.
       const hasObjects = this.node.root.node.findAll().some((each) => ApiObject.isApiObject(each));
       this.diagnostics = hasObjects ? withObject({ kind: this.kind, name: this.node.id }, [diagnostic]) : [];

@@ -49,7 +49,7 @@ function inheritedPostponement(file: unknown, index: number, props: Json): Diagn
   if (faults.length === 0 || valueAt(file, ['clusters', index, 'postpone']) !== undefined) return [];
   const message = `In the defaults, ${series(faults)} would give every new cluster a fault that has been corrected.`;
   const fix = `Take it out here, and add postpone: [${corrections.join(', ')}] to each cluster that runs with it.`;
-  return [invalidProp(['postpone'], message, fix)];
+  return [invalidProp(['postpone'], { message, fix })];
 }
 
 /** What all clusters of a file share. */

@@ -71,7 +71,7 @@ export function generateEntry(
   const reasons = acknowledgedIn(props);
   const unset = marks.flatMap(({ variable, isSet }) => {
     const message = `The environment variable ${variable}, which the manifests name, is not set.`;
-    return isSet ? [] : invalidProp(['manifests'], message, 'Set it to the secret that stood there.');
+    return isSet ? [] : invalidProp(['manifests'], { message, fix: 'Set it to the secret that stood there.' });
   });
   const isSaid = generated.diagnostics.some(({ id, severity }) => id === WRITTEN_PASSWORD.id && severity === 'error');
   const written = marks.length > 0 && !isSaid ? [{ ...WRITTEN_PASSWORD, prop: ['manifests'] }] : [];
@@ -101,7 +101,7 @@ export function generateFleet(
   const secretOwners = new Map<string, string>();
   const fix = 'Give one of them another name or namespace.';
   const refuse = ({ index }: FleetCluster, message: string): number =>
-    diagnostics.push(...fileFaults([invalidProp(['name'], message, fix)], ['clusters', index]));
+    diagnostics.push(...fileFaults([invalidProp(['name'], { message, fix })], ['clusters', index]));
   const clash = (object: Manifest): string => `${formatRef(refOf(object))}, with different content.`;
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
@@ -145,7 +145,10 @@ export function generateFleet(
     if (owner)
       diagnostics.push(
         ...fileFaults([
-          invalidProp(['hub'], `The hub and ${owner.name} both make ${formatRef(refOf(object))}.`, 'Keep one of them.'),
+          invalidProp(['hub'], {
+            message: `The hub and ${owner.name} both make ${formatRef(refOf(object))}.`,
+            fix: 'Keep one of them.',
+          }),
         ]),
       );
   }

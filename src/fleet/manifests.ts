@@ -42,11 +42,10 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
   const prop = ['manifests'];
   const parsed = parseProps(pathsSchema, given);
   if (parsed.props === undefined) {
-    const missing = invalidProp(
-      prop,
-      'This is required, but missing.',
-      "Give the path of the cluster's manifests, relative to this file.",
-    );
+    const missing = invalidProp(prop, {
+      message: 'This is required, but missing.',
+      fix: "Give the path of the cluster's manifests, relative to this file.",
+    });
     return { objects: new Map(), faults: given == null ? [missing] : underProp(prop, parsed.faults) };
   }
   const input = withoutOutput(
@@ -62,9 +61,11 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
   );
   const faults = [
     ...input.unreadable.map(({ span, message, fix }) =>
-      invalidProp(prop, `${span && formatSpan(span)}: ${message}`, fix),
+      invalidProp(prop, { message: `${span && formatSpan(span)}: ${message}`, fix }),
     ),
-    ...unread.map((message) => invalidProp(prop, message, 'Give plain manifests, such as what a template renders.')),
+    ...unread.map((message) =>
+      invalidProp(prop, { message, fix: 'Give plain manifests, such as what a template renders.' }),
+    ),
   ];
   const found = objectsToWrite(input);
   refuseEncrypted(found);
@@ -73,7 +74,10 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
   faults.push(...own.faults);
   if (objects.size + faults.length === 0)
     faults.push(
-      invalidProp(prop, 'There is no Kubernetes object in these files.', "Give the path of the cluster's manifests."),
+      invalidProp(prop, {
+        message: 'There is no Kubernetes object in these files.',
+        fix: "Give the path of the cluster's manifests.",
+      }),
     );
   return { ...own, objects: faults.length > 0 ? new Map() : objects, faults };
 }

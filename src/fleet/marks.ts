@@ -73,11 +73,10 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
     } catch (error) {
       const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';
       faults.push(
-        invalidProp(
-          ['manifests'],
-          `${path}, which the manifests name, cannot be read: ${error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error)}.`,
+        invalidProp(['manifests'], {
+          message: `${path}, which the manifests name, cannot be read: ${error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error)}.`,
           fix,
-        ),
+        }),
       );
       return '';
     }

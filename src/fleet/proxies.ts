@@ -26,7 +26,7 @@ export function readCaFiles(
 ): CaBundle | undefined {
   const files = [paths].flat().map((path) => resolve(folder, path));
   const found = readCaParts(files).flatMap((part) => part.faults);
-  faults.push(...found.map(({ message, fix }) => invalidProp(prop, message, fix)));
+  faults.push(...found.map(({ message, fix }) => invalidProp(prop, { message, fix })));
   return found.length > 0 ? undefined : CaBundle.fromFile(files);
 }
 
@@ -36,7 +36,9 @@ function writtenPasswords(given: Json): Diagnostic[] {
     .map((key) => [key]);
   const paths =
     valueAt(given, ['credentials', 'password']) === undefined ? urls : [...urls, ['credentials', 'password']];
-  return paths.map((prop) => invalidProp(prop, 'A password is never written in a fleet file.', NEVER_HERE));
+  return paths.map((prop) =>
+    invalidProp(prop, { message: 'A password is never written in a fleet file.', fix: NEVER_HERE }),
+  );
 }
 
 function fromEnvironment<Key extends string>(
@@ -49,7 +51,7 @@ function fromEnvironment<Key extends string>(
   // What stands there may be the password itself, by mistake.
   const name = /^[A-Z_][A-Z0-9_]*$/.test(credentials[key]) ? ` ${credentials[key]}` : ' that this names';
   const fix = `Set it to the proxy's ${key === 'loginEnv' ? 'login' : 'password'}.`;
-  faults.push(invalidProp(['credentials', key], `The environment variable${name} is not set.`, fix));
+  faults.push(invalidProp(['credentials', key], { message: `The environment variable${name} is not set.`, fix }));
   return undefined;
 }
 
@@ -92,11 +94,10 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
 
 export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy {
   const byText = memoize((text) => resolveProxy(JSON.parse(text) as Json, folder));
-  const fault = invalidProp(
-    [],
-    'This is neither a map nor false.',
-    'Write proxy: { httpProxy: ... }, or proxy: false.',
-  );
+  const fault = invalidProp([], {
+    message: 'This is neither a map nor false.',
+    fix: 'Write proxy: { httpProxy: ... }, or proxy: false.',
+  });
   return (given) =>
     isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(SPARE_PROXY), faults: [fault] };
 }

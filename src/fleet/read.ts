@@ -92,7 +92,7 @@ function readHub(
   if (!proxy)
     return {
       diagnostics: fileFaults([
-        invalidProp(['hub'], 'The hub has no proxy.', 'Give one at the top of the file, or in hub.'),
+        invalidProp(['hub'], { message: 'The hub has no proxy.', fix: 'Give one at the top of the file, or in hub.' }),
       ]),
     };
   const inherited = withObject({ kind: 'HubProxy', name: '' }, inheritedFaults(proxy, layers), acknowledgedIn(given));
@@ -125,11 +125,10 @@ function ambiguousNumbers({ text, value }: SourceDocument): Diagnostic[] {
   return respelledNumbers(text, value)
     .filter(({ path }) => path.includes('overrides') || path.includes('variables'))
     .map(({ path, typed, read }) =>
-      invalidProp(
-        path,
-        `YAML reads ${typed} as the number ${read}.`,
-        `Put it in quotes, or write ${read} if that is meant.`,
-      ),
+      invalidProp(path, {
+        message: `YAML reads ${typed} as the number ${read}.`,
+        fix: `Put it in quotes, or write ${read} if that is meant.`,
+      }),
     );
 }
 
@@ -141,7 +140,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
     return {
       document,
       clusters: [],
-      diagnostics: fileFaults([invalidProp(['version'], message, 'Upgrade cdk8s-noproxy.')]),
+      diagnostics: fileFaults([invalidProp(['version'], { message, fix: 'Upgrade cdk8s-noproxy.' })]),
     };
   }
 
@@ -174,11 +173,10 @@ export function parseFleet(document: SourceDocument): FleetFile {
     const site = identified.props?.site;
     if (site !== undefined && !sites.includes(site))
       faults.push(
-        invalidProp(
-          ['clusters', index, 'site'],
-          `There is no site ${quote(site)}.`,
-          sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
-        ),
+        invalidProp(['clusters', index, 'site'], {
+          message: `There is no site ${quote(site)}.`,
+          fix: sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
+        }),
       );
     const kind = FLEET_KINDS.find((known) => known === valueAt(item, ['kind']));
     return kind ? readCluster(context, index, kind, identified.props?.name ?? `unnamed-${index}`) : [];
@@ -188,7 +186,10 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const trustProxy = trust && outline.proxy ? resolve(outline.proxy) : undefined;
   if (trust && !outline.proxy)
     faults.push(
-      invalidProp(['imageSetControllerTrust'], 'The fleet has no proxy.', 'Give one at the top of the file.'),
+      invalidProp(['imageSetControllerTrust'], {
+        message: 'The fleet has no proxy.',
+        fix: 'Give one at the top of the file.',
+      }),
     );
   const hub = outline?.hub && readHub(context, outline.hub);
   return {

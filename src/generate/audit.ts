@@ -24,10 +24,12 @@ import { propAt } from './blame';
 function lostSettings(topology: Topology, request: ProxyRequest): Diagnostic[] {
   const fix = 'Remove the patch or override that takes it out.';
   if (!isProxied(topology))
-    return [invalidProp(['proxy'], 'The final manifests hold no proxy, so the nodes cannot pull images.', fix)];
+    return [
+      invalidProp(['proxy'], { message: 'The final manifests hold no proxy, so the nodes cannot pull images.', fix }),
+    ];
   const wantsCa = request.certificates.length > 0 || request.existingCaName !== undefined;
   return wantsCa && topology.trust.length === 0
-    ? [invalidProp(['proxy', 'trustedCa'], "The final manifests do not trust the proxy's CA.", fix)]
+    ? [invalidProp(['proxy', 'trustedCa'], { message: "The final manifests do not trust the proxy's CA.", fix })]
     : [];
 }
 

@@ -41,11 +41,11 @@ function addProxy(
   const [topology] = readPlatform(kind.platform, inventory);
   if (topology?.object !== cluster) {
     const message = 'The overrides make the object something other than a cluster.';
-    return [invalidProp(['overrides'], message, 'Leave apiVersion and kind alone.')];
+    return [invalidProp(['overrides'], { message, fix: 'Leave apiVersion and kind alone.' })];
   }
   if (topology.settings.length > 0) {
     const message = 'Overrides, variables or files set a proxy of their own beside this one.';
-    return [invalidProp(['proxy'], message, 'Take that out. To keep a list as it is, use pinnedNoProxy.')];
+    return [invalidProp(['proxy'], { message, fix: 'Take that out. To keep a list as it is, use pinnedNoProxy.' })];
   }
   const added = kind.configure(topology, request, inventory, true);
   objects.push(...added.objects);

@@ -65,11 +65,10 @@ function reconcile(
   const diagnostics = uniqueBy(wanted, ({ object }) => identityOf(object)).flatMap(({ object }) => {
     const twin = known.get(identityOf(object))?.at(-1)?.[1];
     if (!twin || sameJson(content(twin), content(object))) return [];
-    const diagnostic = invalidProp(
-      ['trustedCaName'],
-      `There is already a different ${formatRef(refOf(twin))}.`,
-      'Choose another name, or refer to that object with CaBundle.existing.',
-    );
+    const diagnostic = invalidProp(['trustedCaName'], {
+      message: `There is already a different ${formatRef(refOf(twin))}.`,
+      fix: 'Choose another name, or refer to that object with CaBundle.existing.',
+    });
     return withObject(refOf(twin), [diagnostic]);
   });
 
@@ -142,11 +141,10 @@ export function configureClusters(
   if (unsupported.length > 0) return { objects, added: [], diagnostics: withObject(own, unsupported) };
   if (found.length === 0) {
     const wantedKinds = unique(kinds.map(({ platform }) => Object.keys(platform.readers)[0]?.split('.')[0] ?? ''));
-    const diagnostic = invalidProp(
-      [],
-      `There is no ${series(wantedKinds, 'or')} under the construct, nor one of ${BLOCK_KINDS.map(({ type }) => type.split('.')[0]).join(', ')}.`,
-      'Apply it to the chart or construct that holds them.',
-    );
+    const diagnostic = invalidProp([], {
+      message: `There is no ${series(wantedKinds, 'or')} under the construct, nor one of ${BLOCK_KINDS.map(({ type }) => type.split('.')[0]).join(', ')}.`,
+      fix: 'Apply it to the chart or construct that holds them.',
+    });
     return { objects, added: [], diagnostics: withObject(own, [diagnostic]) };
   }
   for (const object of request.preventPruning ? members : []) preventPruning(object);

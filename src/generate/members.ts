@@ -63,5 +63,5 @@ export function unsupportedRefusal(cluster: Manifest): Diagnostic {
   const message = `${formatRef(refOf(cluster))} is not supported: ${whyUnsupported(cluster)}.`;
   const fix =
     'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';
-  return invalidProp([], message, fix);
+  return invalidProp([], { message, fix });
 }

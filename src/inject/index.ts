@@ -34,7 +34,7 @@ const RENDERED_LATER: Readonly<Record<string, string>> = {
 function passedOver(object: Manifest): Diagnostic[] {
   const fix = RENDERED_LATER[typeOf(object)];
   const message = `${formatRef(refOf(object))} is passed over: its pods are rendered later, and are not in the input.`;
-  return typeof fix === 'string' ? [leftAlone([], message, fix)] : [];
+  return typeof fix === 'string' ? [leftAlone([], { message, fix })] : [];
 }
 
 export function inject(given: readonly Manifest[], plan: WorkloadPlan): Injected {

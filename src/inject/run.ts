@@ -33,7 +33,7 @@ function withoutProxy(cluster: string, objects: readonly Manifest[]): Injected {
   const stale = readPlatform(workload, createInventory(objects)).filter(hasEarlierRun);
   const diagnostics = stale.map(({ ref }): Diagnostic => {
     const message = `The cluster ${cluster} has no proxy, but ${formatRef(ref)} has the one that an earlier run gave it.`;
-    return { ...leftAlone([], message, 'Render it again from its chart or its source.'), severity: 'error' };
+    return { ...leftAlone([], { message, fix: 'Render it again from its chart or its source.' }), severity: 'error' };
   });
   return { changed: new Map(), added: [], removed: [], diagnostics };
 }

@@ -54,12 +54,12 @@ export interface Diagnostic extends Message {
 /** A diagnostic as a rule gives it. The engine adds the rule's id and the object. */
 export type Problem = Omit<Diagnostic, 'rule'> & { readonly place: Place };
 
-export function invalidProp(prop: Path, message: string, fix: string): Diagnostic {
-  return { rule: 'invalid-prop', severity: 'error', prop, message, fix, cannotBeAcknowledged: true };
+export function invalidProp(prop: Path, message: Message): Diagnostic {
+  return { ...message, rule: 'invalid-prop', severity: 'error', prop, cannotBeAcknowledged: true };
 }
 
-export function leftAlone(prop: Path, message: string, fix: string): Diagnostic {
-  return { rule: 'left-alone', severity: 'warning', prop, message, fix };
+export function leftAlone(prop: Path, message: Message): Diagnostic {
+  return { ...message, rule: 'left-alone', severity: 'warning', prop };
 }
 
 /** A diagnostic as an error, with the line that accepts it. */
@@ -69,8 +69,8 @@ export function untilAcknowledged(diagnostic: Diagnostic): Diagnostic {
 }
 
 /** For something that the props ask for, and that the generator cannot write. */
-export function notWritten(prop: Path, message: string, fix: string): Diagnostic {
-  return untilAcknowledged(leftAlone(prop, message, fix));
+export function notWritten(prop: Path, message: Message): Diagnostic {
+  return untilAcknowledged(leftAlone(prop, message));
 }
 
 /** For the diagnostics of a part of the props. */
@@ -82,10 +82,12 @@ export function errorsIn(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return diagnostics.filter(({ severity }) => severity === 'error');
 }
 
-/**
- * Each diagnostic once for each location, and of equal ones the gravest. Two are equal if they have the same code, or
- * have none and say the same.
- */
+/** Equal for the same fault, whatever its wording, its severity and its location. */
+export function messageKey({ rule, id, data, message }: Diagnostic): string {
+  return JSON.stringify(id === undefined ? [message] : [rule, id, data]);
+}
+
+/** Each diagnostic once for each location, and of equal ones the gravest. */
 export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop' | 'fleetPath'): Diagnostic[] {
   const objects = new Map<unknown, number>();
   const gravest = new Map<string, Diagnostic>();
@@ -93,16 +95,18 @@ export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop
     const { object, path, text, at } = each.place ?? {};
     if (!objects.has(object)) objects.set(object, objects.size);
     const location = by === 'place' ? [objects.get(object), path, text, at] : (each[by] ?? []);
-    const key = JSON.stringify([location, each.id ?? each.message]);
+    const key = JSON.stringify(location) + messageKey(each);
     const known = gravest.get(key);
     if (!known || !atLeast(known.severity, each.severity)) gravest.set(key, each);
   }
   return [...gravest.values()];
 }
 
-export function toFinding({ rule, severity, message, fix, object, place, prop, span }: Diagnostic): Finding {
+export function toFinding({ rule, id, data, severity, message, fix, object, place, prop, span }: Diagnostic): Finding {
   return {
     rule,
+    messageId: id ?? '',
+    data: data ?? {},
     severity,
     message,
     fix,
@@ -157,6 +161,10 @@ export function atMost(severity: Severity, ceiling: Severity): Severity {
 export interface Finding {
   /** The rule's id, as `acknowledge` takes it. */
   readonly rule: string;
+  /** Which of the rule's messages it is. Match on this and on `data`, as `message` and `fix` may be reworded. */
+  readonly messageId: string;
+  /** What it is about, such as the entry that is missing. */
+  readonly data: Readonly<Record<string, string | number | undefined>>;
   readonly severity: Severity;
   readonly message: string;
   readonly fix: string;

@@ -1,17 +1,7 @@
 import type * as z from 'zod';
 import { type Diagnostic, distinct, invalidProp, throwErrors } from '../documents';
 import { showUrl } from '../network';
-import {
-  isLazy,
-  isMap,
-  type Json,
-  LAZY_FAULT,
-  type Path,
-  setAt,
-  stringAt,
-  valueAt,
-  withoutNulls,
-} from '../values/json';
+import { isLazy, isMap, type Json, LAZY_FAULT, mapAt, type Path, setAt, valueAt, withoutNulls } from '../values/json';
 import { count, nearest, quote, series, suggest } from '../values/text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -36,7 +26,8 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
     expected.map((type) => TYPE_NAMES[type] ?? type),
     'or',
   );
-  if (value === undefined) return invalidProp(prop, 'This is required, but missing.', `Give ${wanted}.`);
+  if (value === undefined)
+    return invalidProp(prop, { message: 'This is required, but missing.', fix: `Give ${wanted}.` });
   let fix = `Give ${wanted}.`;
   if (expected.includes('string') && typeof value !== 'object') {
     fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
@@ -48,14 +39,14 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
   } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
     fix = 'Write it without quotes.';
   }
-  return invalidProp(prop, `${show(value, prop)} is not ${wanted}.`, fix);
+  return invalidProp(prop, { message: `${show(value, prop)} is not ${wanted}.`, fix });
 }
 
 function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): Diagnostic {
   const names = known.map(String);
   if (value === undefined) return wrongType(prop, value, [`one of ${names.join(', ')}`]);
   const fix = suggest(typeof value === 'string' ? value : '', names);
-  return invalidProp(prop, `${show(value, prop)} is not a known value.`, fix);
+  return invalidProp(prop, { message: `${show(value, prop)} is not a known value.`, fix });
 }
 
 /** The branch of a union that the caller most likely meant, or else the types that would do. */
@@ -82,7 +73,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
   const value = valueAt(input, prop);
   // What is wrong within a Lazy is only that it is one.
   const lazy = [...prop.keys(), prop.length].find((depth) => isLazy(valueAt(input, prop.slice(0, depth))));
-  if (lazy !== undefined) return [invalidProp(prop.slice(0, lazy), LAZY_FAULT.message, LAZY_FAULT.fix)];
+  if (lazy !== undefined) return [invalidProp(prop.slice(0, lazy), LAZY_FAULT)];
   const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
   switch (issue.code) {
     case 'invalid_type': {
@@ -96,7 +87,10 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
     case 'unrecognized_keys':
       return issue.keys.map((key) => {
         const meant = nearest(key, keys);
-        const fault = invalidProp([...prop, key], `${quote(key)} is not a known key.`, suggest(key, keys));
+        const fault = invalidProp([...prop, key], {
+          message: `${quote(key)} is not a known key.`,
+          fix: suggest(key, keys),
+        });
         return meant === undefined ? fault : { ...fault, meant: [...prop, meant] };
       });
     case 'too_small':
@@ -104,12 +98,17 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
       const [bound, limit] = issue.code === 'too_small' ? ['at least', issue.minimum] : ['at most', issue.maximum];
       return [
         Array.isArray(value)
-          ? invalidProp(prop, `The list has ${count(value.length, 'item')}.`, `Give ${bound} ${limit}.`)
-          : invalidProp(prop, `${show(value, prop)} is out of range.`, `Use ${bound} ${limit}.`),
+          ? invalidProp(prop, {
+              message: `The list has ${count(value.length, 'item')}.`,
+              fix: `Give ${bound} ${limit}.`,
+            })
+          : invalidProp(prop, { message: `${show(value, prop)} is out of range.`, fix: `Use ${bound} ${limit}.` }),
       ];
     }
     default:
-      return [invalidProp(prop, issue.message, stringAt(issue, ['params', 'fix']) ?? 'Correct it.')];
+      return [
+        invalidProp(prop, { id: issue.code, message: issue.message, fix: 'Correct it.', ...mapAt(issue, ['params']) }),
+      ];
   }
 }
 

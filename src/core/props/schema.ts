@@ -17,7 +17,7 @@ type DeepReadonly<T> = T extends readonly (infer Item)[]
 export type PropsOf<Schema extends z.ZodType> = DeepReadonly<z.input<Schema>>;
 
 export function report(context: z.RefinementCtx, fault: Message, path: (string | number)[] = []): void {
-  context.addIssue({ code: 'custom', message: fault.message, params: { fix: fault.fix }, path });
+  context.addIssue({ code: 'custom', message: fault.message, params: fault, path });
 }
 
 /** A string that `parse` turns into its canonical spelling, or refuses. */

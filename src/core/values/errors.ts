@@ -1,11 +1,19 @@
 import { sep } from 'node:path';
 
-/** Why a value is refused, and what to do about it. Both are whole sentences. */
+/**
+ * What is wrong, and what to do about it. Code goes by `id` and `data`, and the two sentences are only shown, so they can
+ * be reworded freely.
+ */
 export interface Message {
+  /** Which of its rule's messages it is, in kebab case. */
+  readonly id?: string;
+  /**
+   * What it is about: the entry, name or range that tells it from another with the same id. That is never a login, a
+   * wording, or a detail that changes while the fault stays, such as the days that are left.
+   */
+  readonly data?: Readonly<Record<string, string | number | undefined>>;
   readonly message: string;
   readonly fix: string;
-  /** For the code that has to tell it from others, which never reads the sentences. */
-  readonly id?: string;
 }
 
 export function isMessage(value: unknown): value is Message {

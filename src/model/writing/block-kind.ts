@@ -23,7 +23,7 @@ export const NOTHING: Generated = { objects: [], diagnostics: [] };
 /** Without a `severity`, the CA cannot be written, which is refused. */
 export function caLeftAlone(message: string, fix: string, severity?: Severity): Generated {
   const prop = ['proxy', 'trustedCa'];
-  const diagnostic = severity ? { ...leftAlone(prop, message, fix), severity } : notWritten(prop, message, fix);
+  const diagnostic = severity ? { ...leftAlone(prop, { message, fix }), severity } : notWritten(prop, { message, fix });
   return { objects: [], diagnostics: [diagnostic] };
 }
 

@@ -10,10 +10,10 @@ function poolFaults({ name, nodePools }: Named<CommonProps>): Diagnostic[] {
   return (nodePools ?? [DEFAULT_POOL]).flatMap((pool, index, pools) => {
     const prop = nodePools ? ['nodePools', index, 'name'] : ['name'];
     if (pools.findIndex((other) => other.name === pool.name) < index)
-      return invalidProp(prop, `Two pools are named ${quote(pool.name)}.`, 'Rename one.');
+      return invalidProp(prop, { message: `Two pools are named ${quote(pool.name)}.`, fix: 'Rename one.' });
     const full = `${name}-${pool.name}`;
     const message = `The pool's full name ${quote(full)} is longer than the 63 characters of a label.`;
-    return full.length > 63 ? invalidProp(prop, message, 'Shorten the name of the cluster or the pool.') : [];
+    return full.length > 63 ? invalidProp(prop, { message, fix: 'Shorten the name of the cluster or the pool.' }) : [];
   });
 }
 
@@ -22,7 +22,10 @@ function scalingFaults({ nodePools = [] }: CommonProps): Diagnostic[] {
     if (!autoScaling || (replicas === undefined && autoScaling.min <= autoScaling.max)) return [];
     const message =
       replicas === undefined ? 'min is greater than max.' : 'replicas and autoScaling exclude each other.';
-    return invalidProp(['nodePools', index, 'autoScaling'], message, 'Give either replicas, or a min up to max.');
+    return invalidProp(['nodePools', index, 'autoScaling'], {
+      message,
+      fix: 'Give either replicas, or a min up to max.',
+    });
   });
 }
 

@@ -101,11 +101,10 @@ export function unquotedLabels(value: unknown, prop: Path): Diagnostic[] {
   const holdsStrings = isPlain(value) && STRING_MAPS.test(String(prop.at(-1)));
   return (isPlain(value) || Array.isArray(value) ? entriesIn(value) : []).flatMap(([key, item]) =>
     holdsStrings && (typeof item === 'number' || typeof item === 'boolean')
-      ? invalidProp(
-          [...prop, key],
-          `${item} is not a string.`,
-          'Put it in quotes: without them YAML reads 1.30 as the number 1.3.',
-        )
+      ? invalidProp([...prop, key], {
+          message: `${item} is not a string.`,
+          fix: 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.',
+        })
       : unquotedLabels(item, [...prop, key]),
   );
 }

@@ -88,7 +88,7 @@ export function validateCaBundles(proxyCa: CaBundle | undefined, further: CaBund
   if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
   const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
   const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
-  return [invalidProp(['additionalTrustedCa'], message, fix)];
+  return [invalidProp(['additionalTrustedCa'], { message, fix })];
 }
 
 function sameProxy(a: string | undefined, b: string): boolean {
@@ -146,13 +146,15 @@ export function listFor(
 export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Diagnostic[] {
   if (request.credentials?.kind !== 'secret') return [];
   const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
-  return [invalidProp(['proxy', 'credentials'], `${platform} cannot take the proxy's login from a Secret.`, fix)];
+  return [
+    invalidProp(['proxy', 'credentials'], { message: `${platform} cannot take the proxy's login from a Secret.`, fix }),
+  ];
 }
 
 export function unseenCaRefusal(what: string): Diagnostic {
   const message = `The cluster trusts ${what}, which is not among the objects, so the proxy's CA cannot be added to it.`;
   const fix = 'Include that object, or set trustedCaName to have the CA written under that name.';
-  return notWritten(['proxy', 'trustedCa'], message, fix);
+  return notWritten(['proxy', 'trustedCa'], { message, fix });
 }
 
 /** A server's own certificate does for a mirror, but a proxy signs a new one for each host. */

@@ -46,10 +46,9 @@ export function configureJava(
   const isHeldBack =
     !patterns && missingInJavaList(object, container, vitalEntries(topology, container, routes)).length > 0;
   if (!isHeldBack) return { properties, patterns: patterns ?? [], diagnostics: [] };
-  const diagnostic = leftAlone(
-    ['proxy', 'noProxy'],
-    `In ${formatRef(refOf(object))}, ${container.label} has its own -Dhttp.nonProxyHosts, which cannot be extended where it stands. Calls within the cluster would go to the proxy, so Java is not given one.`,
-    `Move that property into the value of ${JAVA_VARIABLE}, or add ${toNonProxyHosts(missing).join('|')} to it.`,
-  );
+  const diagnostic = leftAlone(['proxy', 'noProxy'], {
+    message: `In ${formatRef(refOf(object))}, ${container.label} has its own -Dhttp.nonProxyHosts, which cannot be extended where it stands. Calls within the cluster would go to the proxy, so Java is not given one.`,
+    fix: `Move that property into the value of ${JAVA_VARIABLE}, or add ${toNonProxyHosts(missing).join('|')} to it.`,
+  });
   return { properties: {}, patterns: [], diagnostics: [diagnostic] };
 }

@@ -132,7 +132,12 @@ function otherProxy(
   )
     return [];
   const message = `In ${formatRef(refOf(object))}, ${label} keeps its own ${name}, which names another proxy than ${props.proxy.httpsProxy}.`;
-  return [leftAlone(['proxy', 'httpProxy'], message, 'If that is not meant, take the variable out or leave it empty.')];
+  return [
+    leftAlone(['proxy', 'httpProxy'], {
+      message,
+      fix: 'If that is not meant, take the variable out or leave it empty.',
+    }),
+  ];
 }
 
 /** A variable in `env` wins over `envFrom`, so writing one would hide what an object outside the input gives. */
@@ -215,7 +220,7 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
   if (request.credentials) {
     const message = `${name} is left to the cluster's own proxy, as a build's variables would keep the login in its image.`;
     const fix = `Give the cluster-wide Proxy the login, and annotate the BuildConfig with ${SKIP_ANNOTATION}: 'true'.`;
-    diagnostics.push(leftAlone(['proxy', 'credentials'], message, fix));
+    diagnostics.push(leftAlone(['proxy', 'credentials'], { message, fix }));
   } else if (valueAt(object, GIT_SOURCE)) {
     const own = (key: string): string | undefined => stringAt(object, [...GIT_SOURCE, key]);
     setAt(object, [...GIT_SOURCE, 'httpProxy'], own('httpProxy') ?? request.httpProxy);
@@ -228,11 +233,10 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
   }
   if (trust[0]) {
     setAt(object, ['spec', 'mountTrustedCA'], valueAt(object, ['spec', 'mountTrustedCA']) ?? true);
-    const diagnostic = leftAlone(
-      ['proxy', 'trustedCa'],
-      `${name} trusts the cluster's own bundle, as a variable that named a mounted CA would stay in the image.`,
-      "Make sure that the cluster-wide Proxy's trustedCA holds the proxy's CA.",
-    );
+    const diagnostic = leftAlone(['proxy', 'trustedCa'], {
+      message: `${name} trusts the cluster's own bundle, as a variable that named a mounted CA would stay in the image.`,
+      fix: "Make sure that the cluster-wide Proxy's trustedCA holds the proxy's CA.",
+    });
     diagnostics.push({ ...diagnostic, severity: 'info' });
   }
   return diagnostics;

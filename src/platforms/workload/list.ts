@@ -40,11 +40,10 @@ function cidrsToExpand(
     typeof wanted === 'object' ? wanted.flatMap((text) => parseRange(text) ?? []) : wanted ? cidrs.filter(fits) : [];
   const total = chosen.filter(fits).reduce((sum, cidr) => sum + Number(sizeOf(cidr)), 0);
   const refuse = (message: string): Diagnostic =>
-    invalidProp(
-      ['expandCidrs'],
+    invalidProp(['expandCidrs'], {
       message,
-      'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.',
-    );
+      fix: 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.',
+    });
   const diagnostics = [
     ...chosen
       .filter((cidr) => !fits(cidr))

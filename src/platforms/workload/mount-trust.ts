@@ -16,7 +16,7 @@ export function mountTrust({ object, layout }: WorkloadTopology, container: Cont
   if (!layout.spec) return [];
   if (hasOwnMountAt(container, mountPath)) {
     const message = `${whose} has its own mount at ${mountPath}, so the CA is not mounted.`;
-    return [notWritten(['trust', 'mountPath'], message, 'Choose another folder in trust.mountPath.')];
+    return [notWritten(['trust', 'mountPath'], { message, fix: 'Choose another folder in trust.mountPath.' })];
   }
   mountVolume(object, layout.spec, container.path, VOLUME, trust.volume, mountPath);
   const editor = editContainer(object, container);
@@ -32,5 +32,7 @@ export function mountTrust({ object, layout }: WorkloadTopology, container: Cont
     else if (!hidden) editor.fill([name], { value });
   }
   const message = `${whose} keeps its own ${series(kept)}, so what reads that may not trust the proxy.`;
-  return kept.length > 0 ? [leftAlone(['trust'], message, "Add the proxy's CA to what it names, or take it out.")] : [];
+  return kept.length > 0
+    ? [leftAlone(['trust'], { message, fix: "Add the proxy's CA to what it names, or take it out." })]
+    : [];
 }

@@ -45,10 +45,15 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   const diagnostics: Diagnostic[] = [];
   if (needsPem && !pem) {
     const fix = 'Give the proxy a trustedCa from a file or PEM.';
-    diagnostics.push(invalidProp(['proxy', 'trustedCa'], 'The certificates themselves are needed here.', fix));
+    diagnostics.push(
+      invalidProp(['proxy', 'trustedCa'], { message: 'The certificates themselves are needed here.', fix }),
+    );
   }
   if (method === 'caCerts') {
-    if (configMap) diagnostics.push(invalidProp(['configMap'], 'The method caCerts mounts nothing.', 'Remove it.'));
+    if (configMap)
+      diagnostics.push(
+        invalidProp(['configMap'], { message: 'The method caCerts mounts nothing.', fix: 'Remove it.' }),
+      );
     // The same ConfigMap may hold the user's own repository and channel.
     const settings = manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } });
     return { objects: [markAsPartial(settings)], diagnostics };

@@ -139,13 +139,13 @@ export function planTrust(
   if (!replaces && hidesRoots(mountPath)) {
     const message = `A mount at ${mountPath} hides the image's public roots.`;
     refusals.push(
-      invalidProp(['trust', 'mountPath'], message, "Use another folder, or mode: 'replace' with publicRoots."),
+      invalidProp(['trust', 'mountPath'], { message, fix: "Use another folder, or mode: 'replace' with publicRoots." }),
     );
   }
   if (publicRoots && (publicRoots.existingName ?? existingCaName)) {
     const message = 'A bundle that is only referred to cannot be joined with another.';
     refusals.push(
-      invalidProp(['trust', 'publicRoots'], message, 'Give both as files, or put both into your ConfigMap.'),
+      invalidProp(['trust', 'publicRoots'], { message, fix: 'Give both as files, or put both into your ConfigMap.' }),
     );
   }
   if (replaces && !publicRoots && !existingCaName && !isPublicBundle(certificates))

@@ -98,12 +98,18 @@ function machineFaults({ platform }: Props, machines: MachineProps, prop: Path):
     ...foreign
       .filter((key) => machines[key] !== undefined)
       .map((key) => ({
-        ...invalidProp([...prop, key], `The platform ${platform.type} has no use for this.`, 'Remove it.'),
+        ...invalidProp([...prop, key], {
+          message: `The platform ${platform.type} has no use for this.`,
+          fix: 'Remove it.',
+        }),
         dependsOn: [['platform']],
       })),
     ...(machines.files ?? []).flatMap(({ content, contentFrom }, index) =>
       (content === undefined) === (contentFrom === undefined)
-        ? invalidProp([...prop, 'files', index], 'A file needs exactly one of content and contentFrom.', 'Give one.')
+        ? invalidProp([...prop, 'files', index], {
+            message: 'A file needs exactly one of content and contentFrom.',
+            fix: 'Give one.',
+          })
         : [],
     ),
   ];
@@ -120,17 +126,19 @@ function faultsOf(props: Props): Diagnostic[] {
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";
     faults.push(
-      invalidProp(['apiServer', 'host'], 'The vSphere provider assigns no API endpoint, so this is required.', fix),
+      invalidProp(['apiServer', 'host'], {
+        message: 'The vSphere provider assigns no API endpoint, so this is required.',
+        fix,
+      }),
     );
   }
   if (props.capiVersion === 'v1beta1' && props.infrastructureVersion === 'v1beta2') {
     const fix = 'Use v1beta1 here, or v1beta2 for capiVersion.';
     faults.push(
-      invalidProp(
-        ['infrastructureVersion'],
-        'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.',
+      invalidProp(['infrastructureVersion'], {
+        message: 'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.',
         fix,
-      ),
+      }),
     );
   }
   return faults;

@@ -74,7 +74,7 @@ function configureUnits(step: Step): boolean {
       if (existing?.noProxy.incomplete) {
         const message = `The drop-in of ${existing.label} has a placeholder or is partly missing from the input, so the proxy cannot be written into it.`;
         step.diagnostics.push(
-          notWritten(['proxy'], message, 'Include its Secret, or take the file out to have it written.'),
+          notWritten(['proxy'], { message, fix: 'Include its Secret, or take the file out to have it written.' }),
         );
         return false;
       }
@@ -147,11 +147,10 @@ function configureMachines(step: Step): void {
   if (format !== 'cloud-config') {
     const message = `${machines.label} boots from the format ${format}, and only cloud-config is supported.`;
     step.diagnostics.push(
-      invalidProp(
-        [],
+      invalidProp([], {
         message,
-        'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.',
-      ),
+        fix: 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.',
+      }),
     );
     return;
   }
@@ -187,7 +186,7 @@ export function configureKubeadmCluster(
   if (hasChanged) diagnostics.push(...unreachedMachines(topology));
   if (topology.machines.length === 0) {
     const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
-    diagnostics.push(invalidProp([], message, 'Apply this to a construct that holds them too.'));
+    diagnostics.push(invalidProp([], { message, fix: 'Apply this to a construct that holds them too.' }));
   }
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 }

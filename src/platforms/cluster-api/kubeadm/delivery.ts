@@ -22,7 +22,7 @@ export function renameTemplate({ object }: Machines, request: ProxyRequest, inve
     );
   if (pools.length === 0) {
     const message = `The ${kindOf(object)} ${old} changes, but its pools are not in the input, so no running machine gets the change.`;
-    return isLive(object) ? [notWritten(['proxy'], message, 'Include its MachineDeployments.')] : [];
+    return isLive(object) ? [notWritten(['proxy'], { message, fix: 'Include its MachineDeployments.' })] : [];
   }
   // A hash of a password would give it away.
   const content = canonicalJson(object.spec).replace(/[^\s"/=]+(?=@)/g, '');
@@ -46,5 +46,7 @@ export function unreachedMachines(topology: KubeadmTopology): Diagnostic[] {
     ...foreign,
   ];
   const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
-  return reasons.map((reason) => notWritten(['proxy'], `${reason} Those machines would not get the proxy.`, fix));
+  return reasons.map((reason) =>
+    notWritten(['proxy'], { message: `${reason} Those machines would not get the proxy.`, fix }),
+  );
 }

@@ -90,7 +90,7 @@ function configureCa(
   if (givenName !== undefined && givenName !== name) {
     const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
     const message = `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`;
-    return { objects: [], diagnostics: [invalidProp(prop, message, 'Use that name.')] };
+    return { objects: [], diagnostics: [invalidProp(prop, { message, fix: 'Use that name.' })] };
   }
   const itemFor = (key: string): Json =>
     shape === 'legacy' ? { name: key } : { caCert: { secretRef: { name, key } } };
@@ -117,9 +117,13 @@ function configureCa(
 
 function shapeRefusal({ object }: VksTopology): Diagnostic {
   const byHand = 'Move to a Cluster with a ClusterClass, or set its proxy by hand.';
-  if (object.kind !== 'Cluster') return invalidProp([], 'This kind can be checked, but not configured.', byHand);
+  if (object.kind !== 'Cluster')
+    return invalidProp([], { message: 'This kind can be checked, but not configured.', fix: byHand });
   const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
-  return invalidProp([], `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`, fix);
+  return invalidProp([], {
+    message: `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`,
+    fix,
+  });
 }
 
 export function configureVksCluster(topology: VksTopology, request: ProxyRequest, inventory: Inventory): Generated {

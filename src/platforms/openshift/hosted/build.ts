@@ -80,20 +80,22 @@ function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Dia
   const controlPlane = `${namespace}-${name}`;
   if (controlPlane.length > 63) {
     const message = `The control plane's namespace ${quote(controlPlane)} would be longer than 63 characters.`;
-    faults.push(invalidProp(['name'], message, 'Shorten the name or the namespace.'));
+    faults.push(invalidProp(['name'], { message, fix: 'Shorten the name or the namespace.' }));
   }
   if (baseDomain === undefined && platform.type !== 'KubeVirt') {
     faults.push(
-      invalidProp(['baseDomain'], `This is required on ${platform.type}.`, 'Give a domain, such as example.com.'),
+      invalidProp(['baseDomain'], {
+        message: `This is required on ${platform.type}.`,
+        fix: 'Give a domain, such as example.com.',
+      }),
     );
   }
   if (baseDomain !== undefined && !/^[^.]+$|\.[a-z]{2,}$/.test(baseDomain)) {
     faults.push(
-      invalidProp(
-        ['baseDomain'],
-        `HyperShift does not take ${quote(baseDomain)}.`,
-        'Use a domain that ends in letters.',
-      ),
+      invalidProp(['baseDomain'], {
+        message: `HyperShift does not take ${quote(baseDomain)}.`,
+        fix: 'Use a domain that ends in letters.',
+      }),
     );
   }
   return faults;
@@ -104,7 +106,7 @@ function missingEncryption({ platform, secretEncryption, overrides }: HostedProp
   if (platform.type === 'KubeVirt' || secretEncryption || valueAt(overrides, ['spec', 'secretEncryption'])) return [];
   const message = `The cluster's Secrets lie in clear text on the management cluster's volumes, as on ${platform.type} the operator makes no key.`;
   const fix = 'Make a Secret with 32 random bytes under the key `key`, and name it in secretEncryption.';
-  return [{ ...leftAlone(['secretEncryption'], message, fix), severity: 'info' }];
+  return [{ ...leftAlone(['secretEncryption'], { message, fix }), severity: 'info' }];
 }
 
 export function buildHostedCluster(props: HostedProps): Generated {

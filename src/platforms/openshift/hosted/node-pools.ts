@@ -52,7 +52,10 @@ function faultsOf(props: HostedProps, pool: Pool, index: number): Diagnostic[] {
     fields
       .filter((field) => owner !== type && pool[field] !== undefined)
       .map((field) =>
-        invalidProp(['nodePools', index, field], `This is for ${owner}, and the platform is ${type}.`, 'Remove it.'),
+        invalidProp(['nodePools', index, field], {
+          message: `This is for ${owner}, and the platform is ${type}.`,
+          fix: 'Remove it.',
+        }),
       ),
   );
 }
@@ -75,12 +78,11 @@ export function buildNodePools(props: HostedProps): Generated {
       const fix = `Give each of nodePools upstream's NodePool block as ${key}.`;
       diagnostics.push(
         props.nodePools
-          ? invalidProp(['nodePools', index, key], `A pool on ${type} has no default machine.`, fix)
-          : notWritten(
-              ['nodePools'],
-              `A pool on ${type} has no default machine, so the cluster would have no node.`,
-              `${fix} For a cluster without pools, set nodePools: [].`,
-            ),
+          ? invalidProp(['nodePools', index, key], { message: `A pool on ${type} has no default machine.`, fix })
+          : notWritten(['nodePools'], {
+              message: `A pool on ${type} has no default machine, so the cluster would have no node.`,
+              fix: `${fix} For a cluster without pools, set nodePools: [].`,
+            }),
       );
       return [];
     }

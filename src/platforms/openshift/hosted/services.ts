@@ -55,20 +55,23 @@ function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Pa
   if (host === undefined && (type === 'NodePort' || (isApi && type === 'Route'))) {
     const fix =
       type === 'Route' ? 'Give its DNS name.' : "Give a name or address that leads to the management cluster's nodes.";
-    faults.push(invalidProp([...prop, 'host'], hostlessMessage(service, type), fix));
+    faults.push(invalidProp([...prop, 'host'], { message: hostlessMessage(service, type), fix }));
   }
   if (host !== undefined && !isDottedName(host) && !(type === 'NodePort' && parseIp(host))) {
     const fix = 'Use a name with a dot that ends in letters, such as api.example.com.';
     faults.push(
-      invalidProp([...prop, 'host'], `HyperShift does not take ${quote(host)} as the host of a ${type}.`, fix),
+      invalidProp([...prop, 'host'], {
+        message: `HyperShift does not take ${quote(host)} as the host of a ${type}.`,
+        fix,
+      }),
     );
   }
   if (nodePort !== undefined && type !== 'NodePort') {
     const message = `${service} is published as a ${type}, which has no node port.`;
-    faults.push(invalidProp([...prop, 'nodePort'], message, 'Remove it, or publish as NodePort.'));
+    faults.push(invalidProp([...prop, 'nodePort'], { message, fix: 'Remove it, or publish as NodePort.' }));
   }
   const refused = strategyFault(platform, service, type);
-  if (refused) faults.push(invalidProp(isApi ? ['publishing'] : prop, refused.message, refused.fix));
+  if (refused) faults.push(invalidProp(isApi ? ['publishing'] : prop, refused));
   return faults;
 }
 
@@ -107,7 +110,7 @@ export function buildServices(props: HostedProps): { services: Json[]; diagnosti
     const key = ({ type, host, nodePort }: Strategy): unknown => (type === 'NodePort' ? nodePort : host);
     const twin = all.slice(0, index).find(([, other]) => key(other) !== undefined && key(other) === key(strategy));
     const fault = twin && sharingFault(service, twin[0], String(key(strategy)));
-    if (fault) diagnostics.push(invalidProp(prop, fault.message, fault.fix));
+    if (fault) diagnostics.push(invalidProp(prop, fault));
   });
   return {
     services: all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) })),

@@ -80,7 +80,9 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
     const prop = request.furtherCertificates.length > 0 ? ['additionalTrustedCa'] : ['proxy', 'trustedCa'];
     return {
       objects: [],
-      diagnostics: [notWritten(prop, message, 'Include that object, or add the certificates to it under a new name.')],
+      diagnostics: [
+        notWritten(prop, { message, fix: 'Include that object, or add the certificates to it under a new name.' }),
+      ],
     };
   }
   // Without a proxy's CA, this is the only object that trustedCaName can mean.

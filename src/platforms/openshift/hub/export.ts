@@ -15,9 +15,13 @@ function rejections(proxy: CorporateProxy, entries: readonly string[]): Diagnost
   const url = urlRejection(proxy.httpProxy, ['http'], true);
   const fix = 'List its address, or a parent domain.';
   return [
-    ...(url ? [invalidProp(['proxy', 'httpProxy'], `OpenShift rejects it: ${url.message}.`, url.fix)] : []),
+    ...(url
+      ? [invalidProp(['proxy', 'httpProxy'], { message: `OpenShift rejects it: ${url.message}.`, fix: url.fix })]
+      : []),
     ...entries.flatMap((entry) =>
-      acceptsEntry(entry) ? [] : invalidProp(['noProxy'], `OpenShift rejects the entry ${quote(entry)}.`, fix),
+      acceptsEntry(entry)
+        ? []
+        : invalidProp(['noProxy'], { message: `OpenShift rejects the entry ${quote(entry)}.`, fix }),
     ),
   ];
 }
@@ -26,7 +30,7 @@ function rejections(proxy: CorporateProxy, entries: readonly string[]): Diagnost
 function rejectionsWithPem(proxy: CorporateProxy, entries: readonly string[]): Diagnostic[] {
   const message = 'The CA is only referred to, and additionalTrustBundle needs the certificates themselves.';
   const noPem = proxy.trustedCa?.existingName
-    ? [notWritten(['proxy', 'trustedCa'], message, 'Give the certificates as files.')]
+    ? [notWritten(['proxy', 'trustedCa'], { message, fix: 'Give the certificates as files.' })]
     : [];
   return [...rejections(proxy, entries), ...noPem];
 }
