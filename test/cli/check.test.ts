@@ -246,7 +246,7 @@ test('check loads neither cdk8s nor the slow parser, and nothing that it runs im
   expect(stderr).toMatch(/load ".*run\.js"/);
   expect(stderr).not.toMatch(/load ".*node_modules/);
   // In the bundle, what is imported on demand is run on demand.
-  const entryPoints = ['run', 'commands/check'].map((name) => join(ROOT, 'src', 'cli', `${name}.ts`));
+  const entryPoints = ['cli/run', 'check/command'].map((name) => join(ROOT, 'src', `${name}.ts`));
   const bundle = `require('esbuild').buildSync(${JSON.stringify({ entryPoints, bundle: true, platform: 'node', packages: 'external', outdir: 'unused', write: false, metafile: true })}).metafile.inputs`;
   // Through a file, as node -p may end before a full pipe has taken all that it printed.
   const file = join(scratch(), 'inputs.json');
