@@ -2,7 +2,7 @@
 import { parseRange, showUrl } from '../core/network';
 import { unique } from '../core/values';
 import { type ApiForwarder, entryOf, type NoProxyEntry, reasonFor, type Route, type Topology } from '../model';
-import { coverageBy } from '../model/clients/coverage';
+import { coverageBy } from '../model/clients';
 import { commaSeparated } from '../model/clients/model';
 
 function serves(entry: string, route: Route): boolean {

@@ -10,9 +10,7 @@ import { EXIT, note, print, printJson } from '../terminal';
 import { formatDiagnostics } from '../terminal/findings';
 import { isLong, wrap } from '../terminal/width';
 import { fileFindings } from './file-findings';
-import { formatGithub } from './reports/github';
-import { toSarif } from './reports/sarif';
-import { checkedNothing, type Run, summarize } from './reports/summary';
+import { checkedNothing, formatGithub, type Run, summarize, toSarif } from './reports';
 
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'sarif' | 'github';
@@ -70,7 +68,7 @@ export async function run(paths: string[], options: Options): Promise<number> {
   if (read.unreadable.length + read.documents.length === 0) refuseEmptyFolders(paths);
   const showPatch = (patch: string): unknown => (format === 'text' ? process.stdout : process.stderr).write(patch);
   const { input, isWhole } = fix
-    ? await (await import('./fix/command.js')).fixFiles(read, options, dryRun ? showPatch : undefined)
+    ? await (await import('./fix.js')).fixFiles(read, options, dryRun ? showPatch : undefined)
     : { input: read, isWhole: true };
   const result = await judge(input, options);
   report(result, options);

@@ -11,7 +11,7 @@ import { isOurFleet, type Source, type SourceDocument } from '../files/source';
 import { spanIn } from '../files/spans';
 import { type Topology, urlFields } from '../model';
 import { maySetProxy, oversizedFieldOf } from '../model/reading';
-import { acknowledgementFault } from '../model/rules/invalid-annotation';
+import { acknowledgementFault } from '../model/rules';
 
 function findingAt(source: Source, offset: number, rest: Omit<Diagnostic, 'span' | 'object'>): Diagnostic {
   return { ...rest, span: spanIn(source, offset), object: { kind: FILE_KIND, name: source.name } };

@@ -2,7 +2,7 @@
 import { ENVIRONMENT_FILE, proxyVariables, variableLines, withVariables } from '../core/environment';
 import { splitProxyUrl } from '../core/network';
 import { shellQuoted } from '../core/values';
-import { javaProxyProperties, toJavaOptions } from '../model/clients/java-options';
+import { javaProxyProperties, toJavaOptions } from '../model/clients/java';
 import { PORTABLE_CLIENTS } from '../model/clients/spelling';
 import type { ExportedSettings, ExportWriter } from '../model/writing';
 import { PLATFORM_FORMATS } from '../platforms/generators';

@@ -1,7 +1,6 @@
 /** The proxy step for objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
 import type { Analysis, CheckOptions } from '../audit/analyze';
 import {
-  withObject,
   ANNOTATIONS,
   type Diagnostic,
   type Inventory,
@@ -10,30 +9,31 @@ import {
   nameOf,
   namespaceOf,
   typeOf,
+  withObject,
 } from '../core/documents';
 import { hostIn } from '../core/network';
 import { setAt, unique } from '../core/values';
 import {
   entriesOf,
   type Platform,
-  readPlatform,
   type PlatformTopology,
+  readPlatform,
   type Route,
   type Topology,
   withRole,
 } from '../model';
-import { coverageBy } from '../model/clients/coverage';
+import { coverageBy } from '../model/clients';
 import {
   type AnnotatedProp,
   type BlockKind,
   type CommonProps,
   type Generated,
+  isAlreadyConfigured,
   listFor,
   NOTHING,
   type ProxyRequest,
   secretCredentialsRefusal,
   urlsFor,
-  isAlreadyConfigured,
 } from '../model/writing';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { auditClusters } from './audit';

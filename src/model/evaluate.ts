@@ -2,14 +2,12 @@
 import { ANNOTATIONS, SEVERITIES } from '../core/documents';
 import { type Destination, isLoopback, parseIp, parseRange, sizeOf, withUserinfo } from '../core/network';
 import { formatPath, hasPlaceholder, uniqueBy } from '../core/values';
-import type { ClientId } from './clients';
-import { type Coverage, coverageBy } from './clients/coverage';
+import { type ClientId, type Coverage, coverageBy } from './clients';
 import { commaSeparated } from './clients/model';
 import { readsCidrs, readsIpv6 } from './clients/spelling';
 import { type Route, routeId } from './route';
 import { isActive, type ListField, piecesOf, type ProxySetting, urlFields } from './setting';
-import type { MissingInput, Topology } from './topology';
-import { isHidden } from './trust';
+import { isHidden, type MissingInput, type Topology } from './topology';
 
 /** What becomes of one route, for one client of one setting. */
 export interface Outcome {

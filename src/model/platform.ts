@@ -1,9 +1,17 @@
-import type { AnnotationValues, Inventory, Manifest, ObjectRef } from '../core/documents';
+import {
+  type AnnotationValues,
+  atMost,
+  type Inventory,
+  type Manifest,
+  type ObjectRef,
+  type Problem,
+} from '../core/documents';
+import { host } from '../core/network';
 import type { Path } from '../core/values';
 import type { FieldChanges } from './comparison';
-import type { Egress } from './egress';
-import type { Rule } from './rule';
-import type { Consumer } from './setting';
+import type { Outcome } from './evaluate';
+import { type Call, type Route, routesTo } from './route';
+import type { Consumer, ProxySetting } from './setting';
 import type { Topology } from './topology';
 
 /** What no manifest shows, given for a whole run. */
@@ -113,5 +121,95 @@ export function readPlatform<T extends Topology>(
         ? Object.assign(topology, { platform, inventory, ref: topology.ref ?? inventory.refTo(object) })
         : [];
     }),
+  );
+}
+
+export interface RuleContext {
+  readonly now: Date;
+  readonly inventory: Inventory;
+  /** Of every route, under each setting that has a proxy. */
+  readonly outcomes: readonly Outcome[];
+  /** The manifests are being made from props, where nothing has to stay unknown. */
+  readonly generating: boolean;
+  readonly ruleIds: readonly string[];
+  /** The general ones and every platform's. */
+  readonly annotations: AnnotationValues;
+}
+
+/** `summary` and `remedy` are what docs/rules.md and SARIF say about it. */
+export interface RuleDescription {
+  readonly id: string;
+  readonly summary: string;
+  readonly remedy: string;
+}
+
+export interface Rule<T extends Topology = Topology> extends RuleDescription {
+  /** It goes only by what is written, so it holds for a patch too. */
+  readonly judgesParts?: boolean;
+  /** It speaks even of a file that was only found in a folder, and that mentions no proxy. */
+  readonly findsAbsentProxy?: boolean;
+  check(topology: T, context: RuleContext): Problem[];
+}
+
+/** A general rule, with what one platform adds to it. */
+export function extend<T extends Topology>(rule: Rule, check: Rule<T>['check']): Rule<T> {
+  return { ...rule, check: (topology, context) => [...rule.check(topology, context), ...check(topology, context)] };
+}
+
+/** For problems that may be meant. */
+export function asWarnings(problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, severity: atMost(problem.severity, 'warning') }));
+}
+
+/** What a cluster or a workload needs from beyond its site. No list is held against it, so only `allowlist` and `probe` ask. */
+
+export interface Pull {
+  /** A reference, or with `isRepository` only the repository of images that no manifest names. */
+  readonly image: string;
+  readonly isRepository?: boolean;
+  /** "the release". */
+  readonly what: string;
+  readonly required: boolean;
+  /** Its platform asks a mirror for it even by its tag. */
+  readonly takesAnyMirror?: boolean;
+}
+
+/** A registry or a repository whose images a mirror is asked for first. */
+export interface Mirrored {
+  readonly source: string;
+  readonly onlyByDigest?: boolean;
+  readonly onlyByTag?: boolean;
+}
+
+export interface Egress {
+  readonly pulls?: readonly Pull[];
+  /** One that is only an info is optional. */
+  readonly calls?: readonly Route[];
+  readonly mirrored?: readonly Mirrored[];
+  /**
+   * The settings under which all of it is dialled.
+   * @default each that has a proxy
+   */
+  readonly settings?: readonly ProxySetting[];
+  /** Whole sentences on what is missing here. */
+  readonly gaps?: readonly string[];
+}
+
+export function outsideCall(from: string, to: string, required: boolean): Call {
+  return {
+    from,
+    to,
+    purpose: 'outside',
+    way: 'either',
+    otherwise: 'that fails',
+    severity: required ? 'error' : 'info',
+  };
+}
+
+/** A host may have `*` for any part of its name. */
+export function outsideCalls(from: string, to: string, hosts: readonly string[], required: boolean): Route[] {
+  return routesTo(
+    hosts.map((name) => host(name, 443)),
+    outsideCall(from, to, required),
   );
 }

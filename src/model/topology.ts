@@ -1,10 +1,10 @@
 /** What a reader finds in manifests. Rules, `explain`, `diff` and the proxy step all work on this. */
-import type { Field, Manifest, ObjectRef, Place } from '../core/documents';
+import { type Certificate, missingCertificates, parsePem } from '../core/certificates';
+import { dataOf, type Field, fromBase64, type Manifest, type ObjectRef, type Place } from '../core/documents';
 import { type Cidr, contains, parseIp } from '../core/network';
-import type { Path } from '../core/values';
+import { hasPlaceholder, type Path } from '../core/values';
 import type { Route } from './route';
 import { isActive, type ProxySetting } from './setting';
-import type { Trust } from './trust';
 
 export type NetworkRole = 'pods' | 'services' | 'machines' | 'loadBalancers' | 'supervisor';
 
@@ -113,4 +113,56 @@ export function networkAround(address: string | undefined, networks: readonly Ne
 
 export function networksInSpec({ networks }: Topology, role: NetworkRole): Network[] {
   return withRole(networks, role).filter(isInSpec);
+}
+
+/** A CA that a cluster or workload is told to trust. With neither `holder` nor `pem`, its object is not in the input. */
+export interface Trust {
+  /** Where it is referred to. */
+  readonly place: Place;
+  /** The ConfigMap or Secret that should have it under `key`. */
+  readonly holder?: Manifest;
+  readonly key?: string;
+  /** What the platform gets after its own decoding. */
+  readonly pem?: Field;
+  /** How the platform wants it stored, for the fix of one that does not decode. */
+  readonly encoding?: string;
+  /** The platform reads this key and no other, so a holder that has another one is what is wrong. */
+  readonly keyIsFixed?: boolean;
+  /** A controller fills the holder later. */
+  readonly isFilledLater?: boolean;
+}
+
+/** The key that OpenShift reads, and that this package uses wherever it has the choice. */
+export const CA_KEY = 'ca-bundle.crt';
+
+export function trustIn(holder: Manifest | undefined, key: string, place: Place): Trust {
+  return { place, holder, key, pem: holder && dataOf(holder, key) };
+}
+
+/** Whether the manifests do not show what a trust holds. */
+export function isHidden({ holder, pem }: Trust): boolean {
+  return pem ? !pem.value.includes('-----BEGIN') && hasPlaceholder(pem.value) : !holder;
+}
+
+export function certificatesIn(trust: readonly Trust[]): Certificate[] {
+  return trust.flatMap(({ pem }) => (pem ? parsePem(pem.value).certificates : []));
+}
+
+export function notYetTrusted(wanted: readonly Certificate[], trust: readonly Trust[]): Certificate[] {
+  return missingCertificates(wanted, certificatesIn(trust));
+}
+
+/** Every system's store has over a hundred roots, and no company has a fifth of that. */
+export function isPublicBundle(certificates: readonly Certificate[]): boolean {
+  return certificates.length >= 20;
+}
+
+/** A CA that stands in the field itself. */
+export function inlineTrust(pem: Field | undefined): Trust[] {
+  return pem ? [{ place: pem.place, pem }] : [];
+}
+
+/** The same, for a field that takes the PEM as base64. */
+export function base64Trust(field: Field | undefined): Trust[] {
+  return field ? [{ place: field.place, pem: fromBase64(field), encoding: 'base64' }] : [];
 }

@@ -7,4 +7,3 @@ export * from './java';
 export * from './routes';
 export * from './stored-text';
 export * from './units';
-export * from './unknown-documents';

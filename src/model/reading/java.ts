@@ -2,8 +2,7 @@ import type { ProxySetting, Route } from '..';
 import { type Field, partOf, type Place, type Problem } from '../../core/documents';
 import { hostIn, parseEntries } from '../../core/network';
 import { hasPlaceholder, quote } from '../../core/values';
-import { toNonProxyHosts } from '../clients/java';
-import { parseJavaOptions } from '../clients/java-options';
+import { parseJavaOptions, toNonProxyHosts } from '../clients/java';
 
 /** The system properties in a container's variables and arguments. The last one wins. */
 export function readJavaProperties(texts: readonly Field[]): Map<string, Field> {

@@ -3,6 +3,7 @@
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
 import { dataOf, type Field, fieldAt, type Manifest, type Place, placesAround, TEXT_FILE } from '../../core/documents';
+import { mentionsProxy } from '../../core/environment';
 import { hasPlaceholder, MAX_TEXT, type Path, stringAt } from '../../core/values';
 
 /** The zipped fields that are larger than the limit, by their objects. */
@@ -59,4 +60,36 @@ export function fileNameOf({ object, path }: Place): string {
 /** A part of a text, which starts at an offset. */
 export function textWithin({ place }: Field, { value, at }: { value: string; at: number }): Field {
   return { value, place: { object: place.object, path: place.path, encoded: place.encoded, at: (place.at ?? 0) + at } };
+}
+
+/** What a walk through a document of an unknown kind passes over. */
+
+/** What tells of an object, or what was observed of it. */
+export const NOT_SETTINGS = [
+  'status',
+  'description',
+  'managedFields',
+  'kubectl.kubernetes.io/last-applied-configuration',
+];
+
+/** A schema only describes settings. */
+export function maySetProxy(object: Manifest): boolean {
+  const isSchema =
+    object.kind === 'CustomResourceDefinition' ||
+    (object.$schema !== undefined && object.properties !== undefined) ||
+    object.openapi !== undefined ||
+    object.swagger !== undefined;
+  return !isSchema && mentionsProxy(JSON.stringify(object));
+}
+
+/** A policy's object that must not exist, or a patch that takes something away. */
+export function isRemoval(value: unknown): boolean {
+  return (
+    stringAt(value, ['complianceType'])?.toLowerCase() === 'mustnothave' ||
+    ['remove', 'test'].includes(stringAt(value, ['op']) ?? '')
+  );
+}
+
+export function namesList(value: unknown): boolean {
+  return /no[_-]?proxy(?!\/)|nonProxyHosts/i.test(JSON.stringify(value ?? null));
 }

@@ -1,25 +1,24 @@
 import type { Rule, RuleDescription } from '..';
-import { addressFamily } from './address-family';
-import { bypassedProxy } from './bypassed-proxy';
-import { caContent } from './ca-content';
-import { caExpiry } from './ca-expiry';
-import { caKey } from './ca-key';
-import { clientDialect } from './client-dialect';
-import { encodedCredentials } from './encoded-credentials';
-import { exposedCredentials } from './exposed-credentials';
-import { hostBits } from './host-bits';
-import { incompleteProxy } from './incomplete-proxy';
-import { invalidAnnotation } from './invalid-annotation';
-import { invalidEntry } from './invalid-entry';
-import { invalidProxyUrl } from './invalid-proxy-url';
-import { loopbackProxy } from './loopback-proxy';
-import { missingDestination } from './missing-destination';
-import { networkOverlap } from './network-overlap';
-import { notJudged } from './not-judged';
-import { proxyScheme } from './proxy-scheme';
-import { rejectedByPlatform } from './rejected-by-platform';
-import { reservedNetwork } from './reserved-network';
-import { unknownDestination } from './unknown-destination';
+import { invalidAnnotation } from './annotations';
+import { caContent, caExpiry, caKey } from './certificates';
+import { clientDialect, hostBits, invalidEntry } from './lists';
+import { addressFamily, networkOverlap, reservedNetwork } from './networks';
+import { bypassedProxy, missingDestination, notJudged, unknownDestination } from './routes';
+import {
+  encodedCredentials,
+  exposedCredentials,
+  incompleteProxy,
+  invalidProxyUrl,
+  loopbackProxy,
+  proxyScheme,
+  rejectedByPlatform,
+} from './urls';
+
+export * from './annotations';
+export * from './certificates';
+export * from './networks';
+export * from './routes';
+export * from './urls';
 
 /** These run on everything, and see only what a topology declares. A platform's own rules are in its folder. */
 export const GENERAL_RULES: readonly Rule[] = [

@@ -1,8 +1,7 @@
 /** Gives Java its proxy, its list and its trust store, which it takes only from system properties. */
 import { type Diagnostic, formatRef, leftAlone, refOf } from '../../core/documents';
 import { entriesOf, type PlatformTopology, type Route } from '../../model';
-import { toNonProxyHosts } from '../../model/clients/java';
-import { JAVA_VARIABLE, javaProxyProperties } from '../../model/clients/java-options';
+import { JAVA_VARIABLE, javaProxyProperties, toNonProxyHosts } from '../../model/clients/java';
 import { apiUseOf } from './api-use';
 import { extendJavaList, missingInJavaList } from './java-list';
 import type { WorkloadProps } from './props';

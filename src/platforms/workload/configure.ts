@@ -7,7 +7,7 @@ import { authorityIn, splitProxyUrl } from '../../core/network';
 import { hasPlaceholder, mapAt, setAt, shortHash, stringAt, unique, valueAt } from '../../core/values';
 import type { PlatformTopology, Route } from '../../model';
 import { type ClientId, CLIENTS } from '../../model/clients';
-import { JAVA_VARIABLE } from '../../model/clients/java-options';
+import { JAVA_VARIABLE } from '../../model/clients/java';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { DEFAULT_SERVICE_DOMAIN, firstSet, networksOf } from '../../model/reading';
 import { clientLimit, type Generated, preventPruning, type ProxyRequest, requestFor } from '../../model/writing';

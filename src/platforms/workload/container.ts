@@ -2,7 +2,7 @@
 import type { Manifest } from '../../core/documents';
 import { LIST_NAMES } from '../../core/environment';
 import { type Json, listAt, namedItem, type Path, setAt, stringAt, unique, upsert, valueAt } from '../../core/values';
-import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java-options';
+import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';
 import { firstSet } from '../../model/reading';
 import type { Container } from './read';

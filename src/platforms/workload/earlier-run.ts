@@ -22,8 +22,7 @@ import {
   words,
 } from '../../core/values';
 import type { PlatformTopology } from '../../model';
-import { toNonProxyHosts } from '../../model/clients/java';
-import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java-options';
+import { JAVA_VARIABLE, toJavaOptions, toNonProxyHosts } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';
 import { firstSet } from '../../model/reading';
 import { shortenJavaList } from './java-list';

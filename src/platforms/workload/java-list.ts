@@ -1,8 +1,7 @@
 /** A container's own `http.nonProxyHosts` outside JAVA_TOOL_OPTIONS. The JVM lets it win over one that we would put there. */
 import type { Field, Manifest } from '../../core/documents';
 import { hasPlaceholder, namedItem, sameJson, setAt, stringAt } from '../../core/values';
-import { java, toNonProxyHosts } from '../../model/clients/java';
-import { JAVA_VARIABLE } from '../../model/clients/java-options';
+import { java, JAVA_VARIABLE, toNonProxyHosts } from '../../model/clients/java';
 import type { Container } from './read';
 
 const PROPERTY = 'http.nonProxyHosts';

@@ -34,8 +34,7 @@ import {
   suppliedNetworkRoutes,
 } from '../../../model/reading/routes';
 import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
-import type { Address, Addresses, Topology } from '../../../model/topology';
-import type { Trust } from '../../../model/trust';
+import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
 import {
   API_PORT,
   CLUSTER_NETWORK,

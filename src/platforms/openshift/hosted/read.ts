@@ -7,8 +7,7 @@ import { defaultServiceDomain, loadBalancersOf, networksAt } from '../../../mode
 import { type BlockShape, readBlock, USUAL_BLOCK } from '../../../model/reading/block';
 import { entriesOf } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
-import { type Addresses, isInSpec, type Network, type Topology, withRole } from '../../../model/topology';
-import type { Trust } from '../../../model/trust';
+import { type Addresses, isInSpec, type Network, type Topology, type Trust, withRole } from '../../../model/topology';
 import { trustNamed } from '../common';
 import { accessOf, apiEndpoint, type Endpoint } from '../hosted-endpoints';
 import { machineNetworksOf, NODE_POOL_TYPE } from '../management-cluster';

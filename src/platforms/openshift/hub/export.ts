@@ -1,9 +1,9 @@
 /** The formats of `export` that OpenShift reads. */
-import { annotate, type Diagnostic, manifest, notWritten, invalidProp } from '../../../core/documents';
+import { annotate, type Diagnostic, invalidProp, manifest, notWritten } from '../../../core/documents';
 import type { CorporateProxy } from '../../../core/props/corporate-proxy';
 import { type Json, quote, shortHash } from '../../../core/values';
 import { CA_KEY, deriveEntries } from '../../../model';
-import { coverageBy } from '../../../model/clients/coverage';
+import { coverageBy } from '../../../model/clients';
 import { commaSeparated } from '../../../model/clients/model';
 import type { ExportedSettings, ExportWriter } from '../../../model/writing';
 import { INFRA_ENV_VERSION } from '../common';

@@ -1,7 +1,7 @@
 import { nameOf, NO_KIND, type Problem } from '../../../core/documents';
 import { type Comparison, type Effect, extend, type Platform, type Topology } from '../../../model';
 import { gainsCertificates, harmless, rolls } from '../../../model/reading';
-import { incompleteProxy } from '../../../model/rules/incomplete-proxy';
+import { incompleteProxy } from '../../../model/rules';
 import { INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
 import { readInfraEnv } from './infra-env';
 import { missingHubCa } from './missing-hub-ca';

@@ -27,8 +27,7 @@ import {
 } from '../../../model/reading/routes';
 import { entriesOf, type Route, routesTo } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
-import type { Topology } from '../../../model/topology';
-import { inlineTrust } from '../../../model/trust';
+import { inlineTrust, type Topology } from '../../../model/topology';
 import { endpointRoutes, runs } from '../../shared/hosts';
 import { builtInRoutes, cloudRoutes, INGRESS, trustNamed } from '../common';
 import { MANAGEMENT_ANNOTATION, managementAppsDomainOf } from '../hosted-endpoints';

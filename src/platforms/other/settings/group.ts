@@ -3,7 +3,7 @@ import type { Diagnostic, Field, Place, Problem } from '../../../core/documents'
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, hasPlaceholder, isFalse } from '../../../core/values';
-import { type ListField, type DetectedSetting, type ProxySetting, underRule } from '../../../model';
+import { type DetectedSetting, type ListField, type ProxySetting, underRule } from '../../../model';
 import {
   differingCases,
   fieldOf,
@@ -12,7 +12,7 @@ import {
   NODE_CLIENTS,
   wrongProperties,
 } from '../../../model/reading';
-import { exposedPassword } from '../../../model/rules/exposed-credentials';
+import { exposedPassword } from '../../../model/rules';
 import { meaningOf, type Purpose, withPlaceholders } from './names';
 import type { Pair } from './pairs';
 

@@ -2,9 +2,9 @@ import type { Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../../core/environment';
 import { hasPlaceholder } from '../../../core/values';
 import { extend, type Rule } from '../../../model';
-import { JAVA_VARIABLE } from '../../../model/clients/java-options';
+import { JAVA_VARIABLE } from '../../../model/clients/java';
 import { firstSet, wrongProperties } from '../../../model/reading';
-import { exposedCredentials, exposedPassword } from '../../../model/rules/exposed-credentials';
+import { exposedCredentials, exposedPassword } from '../../../model/rules';
 import type { Container, WorkloadTopology } from '../read';
 
 function ignoredVariables({ environment, clients, javaProperties }: Container): Problem[] {

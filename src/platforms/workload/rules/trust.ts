@@ -3,7 +3,7 @@ import { nameOf, type Problem } from '../../../core/documents';
 import { type Message, series } from '../../../core/values';
 import { extend, type Rule } from '../../../model';
 import type { ClientId } from '../../../model/clients';
-import { caKey } from '../../../model/rules/ca-key';
+import { caKey } from '../../../model/rules';
 import { unusedCa } from '../../shared/rules';
 import { isOurMount, isWithin, type Mount, ROOT_FOLDERS } from '../mounts';
 import { CA_FILE_VARIABLES, type Container, type WorkloadTopology } from '../read';

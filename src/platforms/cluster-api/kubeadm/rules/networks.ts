@@ -1,7 +1,7 @@
 import { fieldAt, partOf, type Problem, type Severity } from '../../../../core/documents';
 import { type Network, type NetworkRole, networksInSpec, type Rule } from '../../../../model';
 import { networksOf } from '../../../../model/reading';
-import { networkOverlap, overlapsIn, usualGravity } from '../../../../model/rules/network-overlap';
+import { networkOverlap, overlapsIn, usualGravity } from '../../../../model/rules';
 import { networkSize } from '../../../shared/rules';
 import { refusedByKubeadm } from '../../networks';
 import { flagOf } from '../bootstrap';

@@ -2,7 +2,7 @@ import type { Problem } from '../../../../core/documents';
 import { formatDestination, parseIp } from '../../../../core/network';
 import { quote } from '../../../../core/values';
 import { addEntry, asWarnings, evaluate, placeOfPiece, type ProxySetting, type Rule } from '../../../../model';
-import { bypassedProxy } from '../../../../model/rules/bypassed-proxy';
+import { bypassedProxy } from '../../../../model/rules';
 import { API_VIA_ANNOTATION } from '../../hosted-endpoints';
 import { tunnelAddressFault, tunnelUrlFault } from '../forwarder';
 import type { ForwarderVerdict, HostedTopology } from '../read';

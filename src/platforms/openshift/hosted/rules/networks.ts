@@ -2,10 +2,17 @@
 import type { Manifest, Place, Problem } from '../../../../core/documents';
 import { BITS, type Family, parseIp } from '../../../../core/network';
 import { numberAt, type Path, stringAt, valueAt } from '../../../../core/values';
-import { asWarnings, extend, type Rule, type RuleContext } from '../../../../model/rule';
-import { addressFamily } from '../../../../model/rules/address-family';
-import { hiddenAddress, networkOverlap, overlapsIn, usualGravity } from '../../../../model/rules/network-overlap';
-import { inReservedRanges, type Reservation, reservedNetwork } from '../../../../model/rules/reserved-network';
+import { asWarnings, extend, type Rule, type RuleContext } from '../../../../model/platform';
+import {
+  addressFamily,
+  hiddenAddress,
+  inReservedRanges,
+  networkOverlap,
+  overlapsIn,
+  type Reservation,
+  reservedNetwork,
+  usualGravity,
+} from '../../../../model/rules';
 import {
   describeNetwork,
   isInSpec,

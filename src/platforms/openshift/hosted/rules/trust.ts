@@ -11,7 +11,7 @@ import {
   type Rule,
   type Topology,
 } from '../../../../model';
-import { caContent } from '../../../../model/rules/ca-content';
+import { caContent } from '../../../../model/rules';
 import { unusedCa } from '../../../shared/rules';
 import { ADDITIONAL_CA, trustAt, TRUSTED_CA } from '../read';
 

@@ -1,5 +1,5 @@
 import { contains, parseIp, parseRange } from '../../core/network';
-import { anyEntry, type ClientModel, EVERYTHING, isInDomain, LOWER_WINS } from './model';
+import { anyEntry, type ClientModel, EVERYTHING, isInDomain, LOWER_WINS, matchesDomainEntry, PROXY } from './model';
 
 // A CGI request could set the upper-case name, so curl never reads it.
 const variables = { ...LOWER_WINS, http: ['http_proxy'] };
@@ -42,4 +42,18 @@ export const oldCurl: ClientModel = {
       : anyEntry(noProxy.split(/[, ]+/).filter(Boolean), (entry, { host }) =>
           isInDomain(host, entry.replace(/^\./, '')),
         ),
+};
+
+export const wget: ClientModel = {
+  name: 'GNU Wget',
+  variables: { http: ['http_proxy'], https: ['https_proxy'], list: ['no_proxy'] },
+  // Empty entries count, so a stray comma matches every host with a final dot.
+  compile: (noProxy) =>
+    anyEntry(noProxy === '' ? [] : noProxy.split(/,\s*/), (entry, { host }) => matchesDomainEntry(host, entry)),
+};
+
+export const busyboxWget: ClientModel = {
+  name: 'BusyBox wget',
+  variables: { http: ['http_proxy'], https: ['http_proxy'], list: [] },
+  compile: () => () => PROXY,
 };

@@ -1,11 +1,88 @@
+import {
+  isActive,
+  isRejected,
+  type ListField,
+  meantBy,
+  piecesOf,
+  type ProxySetting,
+  replacePiece,
+  faultyPieces,
+  isProxied,
+  placeOfPiece,
+  type Rule,
+} from '..';
 import type { Problem, Severity } from '../../core/documents';
-import { isLoopback, parseCidr, parseIp, showUrl, splitHostPort } from '../../core/network';
-import { quote } from '../../core/values';
+import {
+  type Cidr,
+  hasHostBits,
+  hostBitsFault,
+  isLoopback,
+  parseCidr,
+  parseEntry,
+  parseIp,
+  parseRange,
+  showUrl,
+  splitEntries,
+  splitHostPort,
+} from '../../core/network';
+import { memoize, type Message, quote } from '../../core/values';
 import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
-import { replacePiece } from '../no-proxy-list';
-import type { Rule } from '../rule';
-import { faultyPieces, type ListField, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
+
+const faultOf = memoize((entry): Message | undefined => {
+  // Nutanix repeats each CIDR as a range, for the few clients that read those.
+  if (entry === '' || entry === '*' || parseRange(entry) || /^[\da-f.:]+-[\da-f]*[.:][\da-f.:]+$/.test(entry))
+    return undefined;
+  const parts = splitEntries(entry);
+  if (parts.length > 1 || /[;|]/.test(entry)) {
+    const message = `${quote(showUrl(entry))} is one entry that matches nothing, as only commas separate.`;
+    return { message, fix: `Write ${showUrl(parts.join(','))}.` };
+  }
+  const parsed = parseEntry(entry);
+  return typeof parsed === 'string' ? undefined : parsed;
+});
+
+function invalidEntries(setting: ProxySetting): Problem[] {
+  const { noProxy, clients } = setting;
+  if (clients.includes('java')) return [];
+  return faultyPieces(noProxy, faultOf).flatMap((entry) => {
+    const [fault, place] = [faultOf(entry), placeOfPiece(noProxy, entry)];
+    if (!fault || isRejected(setting, place)) return [];
+    return { ...fault, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
+  });
+}
+
+export const invalidEntry: Rule = {
+  id: 'invalid-entry',
+  summary: 'An entry matches nothing: a URL, an address pattern, or several entries with no comma between them.',
+  remedy: 'Write hosts, domains, addresses and CIDRs, between commas.',
+  judgesParts: true,
+  check: (topology) =>
+    topology.settings.filter((setting) => isActive(setting) || setting.isFragment).flatMap(invalidEntries),
+};
+
+function withHostBits(entry: string): Cidr | undefined {
+  const cidr = parseCidr(entry);
+  return cidr && hasHostBits(cidr) ? cidr : undefined;
+}
+
+export const hostBits: Rule = {
+  id: 'host-bits',
+  summary: 'A CIDR has host bits set. Clients mask them, so 172.30.0.0/8 exempts all of 172.0.0.0/8.',
+  remedy: 'Write the range that is meant.',
+  judgesParts: true,
+  check(topology) {
+    if (!isProxied(topology)) return [];
+    const listed = topology.settings.flatMap(({ noProxy }) =>
+      faultyPieces(noProxy, withHostBits).flatMap((entry) => {
+        const cidr = withHostBits(entry);
+        return cidr ? { cidr, place: placeOfPiece(noProxy, entry) } : [];
+      }),
+    );
+    const faulty = [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))];
+    return faulty.map(({ cidr, place }) => ({ ...hostBitsFault(cidr), severity: 'warning', place }));
+  },
+};
 
 function crashes(list: ListField, client: ClientId, severity: Severity): Problem[] {
   const [entry] = faultyPieces(list, (piece) => crashesOn(client, piece));

@@ -1,11 +1,11 @@
 /** A mend as a unified diff, which `patch` takes unless a secret had to be hidden in it. */
 import { structuredPatch } from 'diff';
-import { hideLogins, redact } from '../../core/network';
-import { printable } from '../../core/values';
-import { isHarmlessFile } from '../../files/harmless/lines';
-import { isHarmlessValue, isHostOrRange } from '../../files/harmless/values';
-import { yaml } from '../../files/yaml';
-import type { Mend } from '.';
+import { hideLogins, redact } from '../core/network';
+import { printable } from '../core/values';
+import { isHarmlessFile } from '../files/harmless/lines';
+import { isHarmlessValue, isHostOrRange } from '../files/harmless/values';
+import { yaml } from '../files/yaml';
+import type { Mend } from './fix';
 
 /** The keys whose values say what an object is, or belong to a proxy setting. */
 const KNOWN_KEY = /^(apiVersion|kind|name|namespace|image|path|cidr|type|https?|(https?|no)_?proxy)$/i;

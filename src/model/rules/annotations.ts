@@ -1,7 +1,7 @@
 import type { Rule, RuleContext } from '..';
 import { ACKNOWLEDGE_PREFIX, ANNOTATION_PREFIX, annotationsOf, type Problem } from '../../core/documents';
 import { parseHost, parseRange, splitEntries } from '../../core/network';
-import { type Message, hasPlaceholder, quote, suggest } from '../../core/values';
+import { hasPlaceholder, type Message, quote, suggest } from '../../core/values';
 
 export function acknowledgementFault(rule: string, reason: unknown, ruleIds: readonly string[]): Message | undefined {
   if (!ruleIds.includes(rule))

@@ -1,0 +1,160 @@
+/** The last line of `check`: what was checked, what was found, and what was not judged. */
+import { createHash } from 'node:crypto';
+import { isAbsolute, join, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Analysis } from '../audit/analyze';
+import { RULE_DESCRIPTIONS } from '../audit/rules';
+import { type Diagnostic, FILE_KIND, type Finding, formatRef, formatSpan, SEVERITIES } from '../core/documents';
+import { count, printable, unique } from '../core/values';
+import { countObjects, type Input } from '../files/input';
+import { isProxied, type Topology } from '../model';
+import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
+
+export interface Run extends Analysis {
+  readonly input: Input;
+  /** How many clusters come from fleet files. They are not among the topologies. */
+  readonly inFleets: number;
+}
+
+export function checkedNothing({ topologies, inFleets }: Run): boolean {
+  return topologies.length + inFleets === 0;
+}
+
+export function summarize(run: Run): string {
+  const { input, topologies, diagnostics, acknowledged, unknown, inFleets } = run;
+  const files = count(input.files.filter(({ source, unread }) => !source.isIncidental && !unread).length, 'file');
+  const unread = unique(input.unreadable.map(({ span }) => span?.file)).length;
+  const unreadable = unread > 0 ? ` ${count(unread, 'file')} could not be read.` : '';
+  if (checkedNothing(run))
+    return `Nothing was checked: no cluster, workload or proxy setting among ${count(countObjects(input), 'object')} in ${files}.${unreadable}`;
+  const having = (role: Topology['role']): Topology[] => topologies.filter((each) => each.role === role);
+  const others = having('settings').reduce((sum, { settings }) => sum + settings.length, 0);
+  const objects = topologies.filter(({ role }) => role !== 'settings');
+  const unseen = objects.filter((each) => !isProxied(each) && each.gaps?.length).length;
+  const proxied = `, ${objects.filter(isProxied).length} with a proxy${unseen > 0 ? ` and ${unseen} unknown` : ''},`;
+  const checked = [
+    objects.length + inFleets > 0 &&
+      `${count(having('cluster').length + inFleets, 'cluster')} and ${count(having('workload').length, 'workload')}${inFleets > 0 ? '' : proxied}`,
+    others > 0 && count(others, objects.length + inFleets > 0 ? 'other setting' : 'proxy setting'),
+  ];
+  const tally = SEVERITIES.map((severity) =>
+    count(diagnostics.filter((each) => each.severity === severity).length, severity),
+  );
+  const fixable = diagnostics.filter(({ edits }) => edits?.length).length;
+  return [
+    `Checked ${checked.filter(Boolean).join(' and ')} in ${files}: `,
+    diagnostics.length > 0 ? tally.join(', ') : 'nothing found',
+    acknowledged > 0 ? `, ${acknowledged} acknowledged.` : '.',
+    fixable > 0 ? ` --fix can mend ${fixable}.` : '',
+    unknown > 0
+      ? ` Not judged: ${count(unknown, 'route or setting', 'routes or settings')}; explain says what is missing.`
+      : '',
+    unreadable,
+  ].join('');
+}
+
+const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
+
+function escapeData(text: string): string {
+  return printable(text).replaceAll('%', '%25');
+}
+
+function annotation(
+  command: string,
+  properties: Readonly<Record<string, string | number | undefined>>,
+  lines: readonly string[],
+): string {
+  const pairs = Object.entries(properties).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C')}`,
+  );
+  return `::${command} ${pairs.join(',')}::${lines.map(escapeData).join('%0A')}\n`;
+}
+
+/** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
+export function formatGithub(findings: readonly Finding[], unreadable: readonly Diagnostic[]): string {
+  return [
+    ...unreadable.map(({ span, rule, message, fix }) =>
+      annotation('error', { file: span?.file, line: span?.line, title: rule }, [
+        `${message} ${fix}`,
+        `At ${span && formatSpan(span)}`,
+      ]),
+    ),
+    ...findings.map(({ severity, file = '', line, column, rule, message, fix, object }) => {
+      // The job's log shows only the message, and a pull request only the first ten annotations.
+      const where = `At ${formatSpan({ file, line, column })}${object.kind === FILE_KIND ? '' : `, in ${formatRef(object)}`}`;
+      return annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`, where]);
+    }),
+  ].join('');
+}
+
+const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
+
+function physicalLocation(file: string, startLine = 1, startColumn = 1): unknown {
+  const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split(sep).map(encodeURIComponent).join('/');
+  return {
+    artifactLocation: { uri },
+    region: { startLine, startColumn, endLine: startLine, endColumn: startColumn + 1 },
+  };
+}
+
+/** In a SARIF message, brackets followed by parentheses make a link. */
+function plain(text: string): { text: string } {
+  return { text: text.replace(/\[([^[\]]*)\]\(/g, '\\[$1\\](') };
+}
+
+/** GitHub follows a finding from commit to commit by this, so it holds no line number. Equal ones are numbered. */
+function fingerprints(): (...parts: unknown[]) => string {
+  const counts = new Map<string, number>();
+  return (...parts) => {
+    const hash = createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+    counts.set(hash, (counts.get(hash) ?? 0) + 1);
+    return `${hash}:${counts.get(hash)}`;
+  };
+}
+
+/** The package has no public address, so the link is to its own copy unless the user has published one. */
+function manualUrl(): string {
+  const given = process.env.CDK8S_NOPROXY_MANUAL ?? '';
+  return (URL.canParse(given) ? new URL(given) : pathToFileURL(join(PACKAGE_ROOT, 'docs'))).href.replace(/\/$/, '');
+}
+
+export function toSarif(findings: readonly Finding[], unreadable: readonly Diagnostic[]): unknown {
+  const rules = RULE_DESCRIPTIONS.map(({ id, summary, remedy }) => ({
+    id,
+    shortDescription: { text: summary },
+    fullDescription: { text: `${summary} ${remedy}` },
+    help: { text: remedy },
+    helpUri: `${manualUrl()}/rules.md#${id}`,
+  }));
+  const fingerprintOf = fingerprints();
+  const results = findings.map(({ rule, severity, message, fix, object, path, file = '', line, column }) => ({
+    ruleId: rule,
+    ruleIndex: rules.findIndex(({ id }) => id === rule),
+    level: LEVELS[severity],
+    message: plain(`${message} Fix: ${fix}`),
+    partialFingerprints: { primaryLocationLineHash: fingerprintOf(rule, file, formatRef(object), path, message) },
+    locations: [
+      {
+        physicalLocation: physicalLocation(file, line, column),
+        logicalLocations: [{ name: formatRef(object), kind: 'resource' }],
+      },
+    ],
+  }));
+  const toolExecutionNotifications = unreadable.map(({ span, message, fix }) => ({
+    level: 'error',
+    message: plain(`${message} ${fix}`),
+    locations: [{ physicalLocation: physicalLocation(span?.file ?? '', span?.line) }],
+  }));
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: PACKAGE.name, version: PACKAGE.version, rules } },
+        invocations: [{ executionSuccessful: unreadable.length === 0, toolExecutionNotifications }],
+        columnKind: 'utf16CodeUnits',
+        results,
+      },
+    ],
+  };
+}

@@ -1,0 +1,127 @@
+import {
+  asWarnings,
+  isRejected,
+  urlFields,
+  networkAround,
+  type Topology,
+  describeNetwork,
+  isVirtual,
+  type Network,
+  propsOfNetworks,
+  type Rule,
+  withRole,
+} from '..';
+import type { Field, Problem, Severity } from '../../core/documents';
+import { overlaps, parseCidr, parseHost, splitProxyUrl } from '../../core/network';
+import { unique } from '../../core/values';
+
+/** How grave it is when two networks share addresses. Nothing, if they may. */
+type Gravity = (a: Network, b: Network) => Severity | undefined;
+
+/** Beside a network of the cluster's own, 0.0.0.0/0 is a way to say "anywhere". */
+export const usualGravity: Gravity = (a, b) =>
+  (isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0 ? 'error' : undefined;
+
+export function hiddenAddress(
+  what: string,
+  host: Field | undefined,
+  networks: readonly Network[],
+  fix: string,
+): Problem[] {
+  const network = networkAround(host?.value, networks);
+  if (!host || !network) return [];
+  const message = `${what} ${parseHost(host.value)} lies in the ${describeNetwork(network)}, so it cannot be reached.`;
+  return [{ severity: 'error', message, fix, place: host.place, dependsOn: propsOfNetworks([network]) }];
+}
+
+export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf: Gravity): Problem[] {
+  const pairs = networks.flatMap((a, index) =>
+    networks.slice(index + 1).flatMap((b): Problem[] => {
+      const severity = overlaps(a.cidr, b.cidr) && gravityOf(a, b);
+      if (!severity) return [];
+      const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
+      const { place } = b.place.path.length > 0 ? b : a;
+      return [
+        { severity, message, fix: 'Choose ranges that share no address.', place, dependsOn: propsOfNetworks([a, b]) },
+      ];
+    }),
+  );
+  const virtual = networks.filter(isVirtual);
+  const fix = 'Choose a network that leaves that address out.';
+  const [url] = settings.flatMap((setting) => urlFields(setting).filter(({ place }) => !isRejected(setting, place)));
+  const proxy = hiddenAddress(
+    "The proxy's address",
+    url && { ...url, value: splitProxyUrl(url.value).host },
+    virtual,
+    fix,
+  );
+  // A proxy may run in the cluster itself, behind a Service address, but not before that cluster has come up.
+  const ownProxy = asWarnings(proxy).map((problem) => ({ ...problem, isUnsafe: true }));
+  return [...pairs, ...hiddenAddress("The API server's address", apiHost, virtual, fix), ...ownProxy];
+}
+
+export const networkOverlap: Rule = {
+  id: 'network-overlap',
+  summary:
+    'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
+  remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
+  check: (topology) => (topology.role === 'cluster' ? overlapsIn(topology, usualGravity) : []),
+};
+
+export type Reservation = readonly [ranges: readonly string[], holder: string, severity: Severity];
+
+const SPECIAL: Reservation = [
+  ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', '::/127', 'fe80::/10', 'ff00::/8'],
+  'is reserved for loopback, link-local or multicast',
+  'error',
+];
+
+/** `further` are the platform's own reservations. A network is held against the first that it overlaps. */
+export function inReservedRanges(networks: readonly Network[], further: readonly Reservation[] = []): Problem[] {
+  const own = networks.filter(
+    (network) => isVirtual(network) || (network.role === 'machines' && network.cidr.prefix > 0),
+  );
+  return own.flatMap((network): Problem[] => {
+    for (const [ranges, holder, severity] of [SPECIAL, ...further]) {
+      const range = ranges.map(parseCidr).find((cidr) => cidr && overlaps(cidr, network.cidr));
+      if (!range) continue;
+      const message = `The ${describeNetwork(network)} overlaps ${range.text}, which ${holder}.`;
+      return [{ severity, message, fix: 'Choose another range.', place: network.place }];
+    }
+    return [];
+  });
+}
+
+export const reservedNetwork: Rule = {
+  id: 'reserved-network',
+  summary: "A network overlaps a range that the internet protocols or the platform's network plugin have reserved.",
+  remedy: 'Choose another range.',
+  check: ({ role, networks }) => (role === 'cluster' ? inReservedRanges(networks) : []),
+};
+
+function familiesOf(networks: readonly Network[]): string {
+  return unique(networks.map(({ cidr }) => `IPv${cidr.family}`)).join(' then ');
+}
+
+export const addressFamily: Rule = {
+  id: 'address-family',
+  summary: "A cluster's networks disagree on IPv4 and IPv6, or on which comes first.",
+  remedy: 'Give pods and services the same families in the same order, and at most one service network of each.',
+  check({ role, networks }) {
+    const [pods, services] = [withRole(networks, 'pods'), withRole(networks, 'services')];
+    const [primary, second] = services;
+    if (role !== 'cluster' || !primary) return [];
+    const problems: Problem[] = [];
+    const common = { severity: 'error', dependsOn: propsOfNetworks(networks) } as const;
+    if (second?.cidr.family === primary.cidr.family) {
+      const message = `Both service networks are IPv${primary.cidr.family}.`;
+      problems.push({ ...common, message, fix: 'Give at most one of each family.', place: second.place });
+    }
+    if (pods[0] && familiesOf(pods) !== familiesOf(services)) {
+      const message = `The pod network is ${familiesOf(pods)}, but the service network is ${familiesOf(services)}.`;
+      const fix = 'Give both the same families, in the same order.';
+      problems.push({ ...common, message, fix, place: primary.place });
+    }
+    return problems;
+  },
+};

@@ -1,0 +1,184 @@
+import { isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
+import { type Field, isInSecret, type Problem } from '../../core/documents';
+import { hasPassword, portOf, proxyUrlFault, showUrl, splitProxyUrl } from '../../core/network';
+import { capitalize, hasPlaceholder, quote } from '../../core/values';
+
+export const rejectedByPlatform: Rule = {
+  id: 'rejected-by-platform',
+  summary: "The platform's own validation refuses the proxy. That may show only after the cluster is made.",
+  remedy: 'Write the URLs and the list in the form that the finding names.',
+  judgesParts: true,
+  check: ({ settings }) => settings.flatMap(({ rejections = [] }) => rejections),
+};
+
+/** Quotes that a shell would have taken off, and that stay in YAML, in Kustomize's files and within other quotes. */
+function strayQuotes({ value, place }: Field): Problem[] {
+  const fix = 'Remove them.';
+  if (/[“”„‘’]|^\\?["']|["']$/.test(value))
+    return [
+      {
+        severity: 'error',
+        message: 'The proxy URL has typographic or stray quotes within its value, so it does not parse.',
+        fix,
+        place,
+      },
+    ];
+  const message = 'The login has quotes around a part of it, which are sent to the proxy as they are.';
+  return /(^|:)'.+'(:|$)/.test(splitProxyUrl(value).userinfo ?? '')
+    ? [{ severity: 'warning', message, fix: 'Remove them, and percent-encode what they were to protect.', place }]
+    : [];
+}
+
+function checkUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting): Problem[] {
+  const quotes = strayQuotes({ value, place });
+  if (quotes.length > 0) return quotes;
+  const { scheme, userinfo = '' } = splitProxyUrl(value);
+  const shown = quote(showUrl(value));
+  if (/[\s#/?\\"<>^`{|}[\]]|%(?![0-9a-f]{2})/i.test(userinfo)) {
+    const message = `The login in ${shown} has a character that ends or breaks a URL.`;
+    return [{ severity: 'error', message, fix: 'Percent-encode the user name and the password.', place }];
+  }
+  if (userinfo.includes('@')) {
+    const message = `The login in ${shown} has a raw @. Go takes that, and curl and others do not.`;
+    return [{ severity: 'warning', message, fix: 'Percent-encode it as %40.', place }];
+  }
+  // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
+  const fault = proxyUrlFault(value);
+  if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];
+  if (scheme || schemeIsOptional) return [];
+  const message = `The proxy ${shown} has no scheme. Go and curl assume http://, and other clients fail.`;
+  return [{ severity: 'warning', message, fix: `Write ${quote(`http://${showUrl(value)}`)}.`, place }];
+}
+
+export const invalidProxyUrl: Rule = {
+  id: 'invalid-proxy-url',
+  summary:
+    'A proxy URL cannot be used: a bad host or port, stray quotes, a login that is not percent-encoded, or no scheme.',
+  remedy: 'Write it as http://proxy.example.com:3128.',
+  judgesParts: true,
+  check: ({ settings }) =>
+    settings.flatMap((setting) =>
+      urlFields(setting)
+        .filter(({ value, place }) => !hasPlaceholder(value) && !isRejected(setting, place))
+        .flatMap((url) => checkUrl(url, setting)),
+    ),
+};
+
+const PLAIN_PORTS = [80, 800, 3128, 8000, 8080, 8118, 8888];
+
+export const proxyScheme: Rule = {
+  id: 'proxy-scheme',
+  summary:
+    "A proxy URL starts with https:// on a plain proxy's port. The scheme says how to talk to the proxy, not what it carries.",
+  remedy: 'Use http://, unless the proxy really speaks TLS on that port.',
+  judgesParts: true,
+  check: (topology) =>
+    topology.settings.flatMap((setting) =>
+      urlFields(setting).flatMap(({ value, place }): Problem[] => {
+        const url = splitProxyUrl(value);
+        if (url.scheme !== 'https') return [];
+        const plain = splitProxyUrl(setting.httpProxy?.value ?? '');
+        const samePort = plain.scheme === 'http' && plain.host === url.host && portOf(plain) === portOf(url);
+        if (!samePort && !PLAIN_PORTS.includes(portOf(url))) return [];
+        const rewrite = (text: string): string => text.replace(/https:\/\//i, 'http://');
+        const message = `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`;
+        const isSure = samePort && topology.role === 'cluster' && place.text === undefined;
+        const edits = isSure ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
+        return [{ severity: 'warning', message, fix: `Write ${rewrite(showUrl(value))}.`, place, edits }];
+      }),
+    ),
+};
+
+const OWN_NODE = {
+  is: 'each node itself, so nothing answers unless every node runs a proxy',
+  severity: 'warning',
+} as const;
+
+export const loopbackProxy: Rule = {
+  id: 'loopback-proxy',
+  summary: 'A pod, a container or a node is given a proxy on loopback, which there is itself and not your machine.',
+  remedy: 'Use an address of the proxy that can be reached from there.',
+  judgesParts: true,
+  check: ({ role, settings }) =>
+    settings.flatMap((setting): Problem[] => {
+      const { loopback = role === 'cluster' ? OWN_NODE : undefined } = setting;
+      const url = loopback && urlFields(setting).find(isOnLoopback);
+      if (!url) return [];
+      const message = `The proxy ${showUrl(url.value)} is on loopback, which is ${loopback.is}.`;
+      return [{ severity: loopback.severity, message, fix: loopbackProxy.remedy, place: url.place }];
+    }),
+};
+
+function checkSetting(setting: ProxySetting): Problem[] {
+  const { label, place, httpProxy, httpsProxy, hiddenUrls, rejections = [], clients } = setting;
+  if (setting.isFragment) return [];
+  const whose = label.includes(' ') ? capitalize(label) : label;
+  if (!isActive(setting) && rejections.length === 0 && setting.noProxy.text !== '') {
+    const message = `${whose} has a list but no proxy URL, so it does nothing.`;
+    return [{ severity: 'warning', message, fix: 'Set both URLs, or remove the block.', place }];
+  }
+  const fallsBack = clients.every((client) => ['node', 'ruby', 'busybox-wget', 'go-1.10'].includes(client));
+  if (!httpProxy || httpsProxy || hiddenUrls || fallsBack || isRejected(setting, place)) return [];
+  const message = `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`;
+  return [
+    { severity: 'warning', message, fix: 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.', place: httpProxy.place },
+  ];
+}
+
+export const incompleteProxy: Rule = {
+  id: 'incomplete-proxy',
+  summary:
+    'A proxy setting does little or nothing: a list without a URL, no HTTPS proxy, or an object that the platform never reads.',
+  remedy: 'Set both URLs, or remove the block.',
+  check: ({ settings }) => settings.flatMap(checkSetting),
+};
+
+export function exposedPassword({ place }: Field, takesSecret = false): Problem[] {
+  if (isInSecret(place)) return [];
+  const message =
+    "The proxy's password is written here, so anyone who can read this object or its repository has the credentials.";
+  const fix = takesSecret
+    ? 'Take the value from a Secret, and change the password.'
+    : 'This field cannot refer to a Secret: keep a placeholder in Git, and have Vault or its like fill it in.';
+  return [{ id: 'password', severity: 'warning', message, fix, place, prop: ['proxy', 'credentials'] }];
+}
+
+export const exposedCredentials: Rule = {
+  id: 'exposed-credentials',
+  summary:
+    "The proxy's password stands outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
+  remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
+  judgesParts: true,
+  check: ({ settings }) =>
+    settings.flatMap((setting) => {
+      const url = urlFields(setting).find(({ value }) => hasPassword(value));
+      return url ? exposedPassword(url, setting.takesSecret) : [];
+    }),
+};
+
+const remedy = 'Use a user name and password of letters, digits and - . _ ~ only.';
+
+export const encodedCredentials: Rule = {
+  id: 'encoded-credentials',
+  summary: 'A login has a percent-encoded character, which the platform mishandles.',
+  remedy,
+  judgesParts: true,
+  check: ({ settings }) =>
+    settings
+      .flatMap((setting): Problem[] => {
+        const url = urlFields(setting).find(({ value }) => /%[0-9a-f]{2}/i.test(splitProxyUrl(value).userinfo ?? ''));
+        if (!url || !setting.percentHazard) return [];
+        const message = `The proxy's login has a percent-encoded character: ${setting.percentHazard}.`;
+        return [
+          {
+            severity: 'warning',
+            isUnsafe: true,
+            message,
+            fix: remedy,
+            place: url.place,
+            prop: ['proxy', 'credentials'],
+          },
+        ];
+      })
+      .slice(0, 1),
+};
