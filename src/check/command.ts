@@ -8,7 +8,7 @@ import { fleetsIn, readRun, refuseEmptyFolders, reportUnreadable } from '../flee
 import type { ReadOptions } from '../model';
 import { EXIT, note, print, printJson } from '../terminal';
 import { formatDiagnostics } from '../terminal/findings';
-import { isLong, wrap } from '../terminal/width';
+import { isLong, wrap } from '../terminal/layout';
 import { fileFindings } from './file-findings';
 import { checkedNothing, formatGithub, type Run, summarize, toSarif } from './reports';
 

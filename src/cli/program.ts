@@ -8,8 +8,8 @@ import { EXPORT_FORMATS } from '../export/format-names';
 import { FLEET_KINDS, QUESTIONS, TEMPLATES } from '../init/questions';
 import { IMPACTS } from '../model';
 import { withoutArguments } from '../terminal';
+import { widthOf, wrap } from '../terminal/layout';
 import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
-import { widthOf, wrap } from '../terminal/width';
 
 type Run = (...parameters: never[]) => number | Promise<number>;
 

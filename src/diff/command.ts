@@ -6,8 +6,7 @@ import type { InputOptions } from '../files/input';
 import { loadObjects, refuseEmptyFolders } from '../fleet/load';
 import type { Impact, ReadOptions } from '../model';
 import { type Colors, colorsFor, EXIT, print, printJson } from '../terminal';
-import { escapeMarkdown, markdownTable } from '../terminal/markdown';
-import { isLong, wrap } from '../terminal/width';
+import { escapeMarkdown, isLong, markdownTable, wrap } from '../terminal/layout';
 import { type Change, diffManifests, impactRank } from '.';
 
 interface Options extends ReadOptions, InputOptions {

@@ -3,8 +3,7 @@ import { formatRef } from '../core/documents';
 import { parseCidr } from '../core/network';
 import { capitalize, printable, unique } from '../core/values';
 import type { Colors } from '../terminal';
-import { escapeMarkdown, markdownTable, mermaidLabel } from '../terminal/markdown';
-import { table, wrap } from '../terminal/width';
+import { escapeMarkdown, markdownTable, mermaidLabel, table, wrap } from '../terminal/layout';
 import type { ClientRow, Explanation, ListExplanation, RouteRow } from '.';
 
 const CLIENT_HEADER = ['client', 'goes', 'decided by'];

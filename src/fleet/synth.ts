@@ -20,7 +20,7 @@ function refuseOwnInput({ clusters }: FleetFile, out: string): void {
 
 export async function run(path: string, { out, prune = false }: { out: string; prune?: boolean }): Promise<number> {
   const fleet = parseFleet(readFleetDocument(path));
-  const generated = withProgress('Synthesizing', (show) => generateFleet(fleet, {}, show));
+  const generated = await withProgress('Synthesizing', (show) => generateFleet(fleet, {}, show));
   const errors = showFleetDiagnostics(fleet, generated.diagnostics, 'warning');
   if (errors.length > 0) {
     note(`${path} has ${count(errors.length, 'problem')}, so nothing was written.`);

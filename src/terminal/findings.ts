@@ -1,20 +1,9 @@
-import {
-  type Diagnostic,
-  FILE_KIND,
-  formatRef,
-  formatSpan,
-  SEVERITIES,
-  type Severity,
-  type Span,
-} from '../core/documents';
+import { type Diagnostic, FILE_KIND, formatRef, formatSpan, SEVERITIES, type Span } from '../core/documents';
 import { redact } from '../core/network';
 import { count, groupBy, printable } from '../core/values';
-import { type Colors, colorsFor } from '.';
-import { widthOf, wrap, wrapItems } from './width';
+import { type Colors, colorsFor, widthOf, wrap, wrapItems } from '.';
 
-function paint(severity: Severity, colors: Colors): string {
-  return colors.bold({ error: colors.red, warning: colors.yellow, info: colors.blue }[severity](severity));
-}
+const COLORS = { error: 'red', warning: 'yellow', info: 'blue' } as const;
 
 /** The offending line, and a mark under the place. What does not fit is cut off, before the mark if need be. */
 function excerpt(span: Span, colors: Colors, width: number): string[] {
@@ -39,17 +28,13 @@ function whose({ object }: Diagnostic): string {
 function formatDiagnostic(diagnostic: Diagnostic, colors: Colors, width: number): string {
   const { severity, rule, span, message, fix } = diagnostic;
   const where = span ? `${printable(formatSpan(span))}: ` : '';
-  const what = `${paint(severity, colors)} ${colors.dim(`[${rule}]`)}`;
-  const fits = `${where}${severity} [${rule}]${whose(diagnostic)}`.length <= width;
+  const label = `${severity} [${rule}]`;
+  const painted = `${colors.bold(colors[COLORS[severity]](severity))} ${colors.dim(`[${rule}]`)}`;
+  const title = label + whose(diagnostic);
   const lines = [
-    ...(fits
-      ? [colors.bold(where) + what + whose(diagnostic)]
-      : [
-          colors.bold(where.trim()),
-          wrap(`${severity} [${rule}]${whose(diagnostic)}`, '  ', '  ', width)
-            .join('\n')
-            .replace(`${severity} [${rule}]`, what),
-        ]),
+    ...((where + title).length <= width
+      ? [colors.bold(where) + painted + whose(diagnostic)]
+      : [colors.bold(where.trim()), wrap(title, '  ', '  ', width).join('\n').replace(label, painted)]),
     ...wrap(message, '  ', '  ', width),
     ...(span ? excerpt(span, colors, width) : []),
     wrap(`Fix: ${fix}`, '  ', '       ', width).join('\n').replace('Fix:', colors.green('Fix:')),
@@ -69,27 +54,17 @@ export function formatDiagnostics(given: readonly Diagnostic[], stream: NodeJS.W
     if (!first) return [];
     // Within one file, a line alone does not tell which object is meant.
     const places = others.map((each, index) => {
-      const isSameFile = [others[index - 1] ?? first, others[index + 1]].some(
-        (other) => other?.span?.file === each.span?.file,
-      );
-      return (
-        (each.span ? printable(formatSpan(each.span)) : '') +
-        (isSameFile && whose(each) ? ` (${printable(each.object?.name ?? '')})` : '')
-      );
+      const neighbours = [others[index - 1] ?? first, others[index + 1]];
+      const isSameFile = neighbours.some((other) => other?.span?.file === each.span?.file);
+      const name = isSameFile && whose(each) ? ` (${each.object?.name})` : '';
+      return printable((each.span ? formatSpan(each.span) : '') + name);
     });
-    const rest =
-      places.length > 0
-        ? [
-            `  The same in ${count(places.length, 'more place')}:`,
-            ...wrapItems(places, ', ', '    ', '    ', Math.min(width, WIDEST_LIST)),
-            '',
-          ]
-        : [];
+    const list = wrapItems(places, ', ', '    ', '    ', Math.min(width, WIDEST_LIST));
+    const rest = places.length > 0 ? [`  The same in ${count(places.length, 'more place')}:`, ...list, ''] : [];
     return formatDiagnostic(first, colors, width) + rest.join('\n');
   });
 }
 
-/** The part of a line that a finding is about. What stands beside it may be somebody's secret, and is left out. */
 const WIDTH = 160;
 /** How far past the shown part a password's `@` is looked for. */
 const LOOKAHEAD = 2000;
@@ -100,8 +75,11 @@ const ONLY_KEYS = /^[\s-]*(?:export |(?:["']?[\w./-]+["']?(?:: +| ?= ?))(?:["'[]
 const FIELD =
   /^(?:["']?[\w./-]+["']?\s*[:=]\s*)*(?:"[^"=]*"|'[^'=]*'|\[[^[\]{}=]*\]|["']?(?:[^\s"'{}[\]\\,]|,(?! ?["']?[\w.-]+["']?(?:: |=|["']:)) ?)*)/;
 
-/** The text to show, and the column of the mark under it if that is still where it was. */
-export function excerptOf({ column = 1, excerpt }: Span): { text: string; mark?: number } | undefined {
+/**
+ * The part of a line that a finding is about, and the column of the mark under it if that is still where it was.
+ * What stands beside it may be somebody's secret, and is left out.
+ */
+function excerptOf({ column = 1, excerpt }: Span): { text: string; mark?: number } | undefined {
   if (!excerpt) return undefined;
   const { text, offset } = excerpt;
   const before = text.slice(offset - Math.min(column - 1, WIDTH), offset).replaceAll('\t', ' ');

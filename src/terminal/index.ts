@@ -3,7 +3,9 @@ import { createColors } from 'picocolors';
 import type { Finding } from '../core/documents';
 import { hideLogins } from '../core/network';
 import { printable } from '../core/values';
-import { widthOf, wrap } from './width';
+import { widthOf, wrap } from './layout';
+
+export * from './layout';
 
 export const EXIT = { clean: 0, finding: 1, unusable: 2 } as const;
 
@@ -22,6 +24,16 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable));
 }
 
+/** Prints `data` as JSON, or the lines that the writer of another format gives. */
+export function printReport<Format extends string>(
+  format: NoInfer<Format> | 'json',
+  data: unknown,
+  writers: Record<Format, (colors: Colors) => string[]>,
+): void {
+  if (format === 'json') printJson(data);
+  else print(writers[format](colorsFor(process.stdout)).join('\n'));
+}
+
 /** An argument may be a URL with a login, which a message about wrong usage would repeat. */
 export function withoutArguments(text: string): string {
   const passwords = process.argv
@@ -32,50 +44,31 @@ export function withoutArguments(text: string): string {
 }
 
 export function note(text: string): void {
-  const lines = withoutArguments(text)
-    .split('\n')
-    .flatMap((line) => {
-      const [indent = ''] = /^ *(- )?/.exec(line) ?? [];
-      return wrap(
-        line.slice(indent.length),
-        indent,
-        ' '.repeat(indent.length === 0 ? 0 : indent.length + 2),
-        widthOf(process.stderr),
-      );
-    });
-  process.stderr.write(`${lines.join('\n')}\n`);
+  const wrapped = (line: string): string[] => {
+    const [indent = ''] = /^ *(- )?/.exec(line) ?? [];
+    return wrap(line.slice(indent.length), indent, indent && ' '.repeat(indent.length + 2), widthOf(process.stderr));
+  };
+  process.stderr.write(`${withoutArguments(text).split('\n').flatMap(wrapped).join('\n')}\n`);
 }
 
-export function noteFinding({
-  severity,
-  message,
-  rule,
-  fix,
-}: Pick<Finding, 'severity' | 'message' | 'rule' | 'fix'>): void {
-  note(`${severity}: ${printable(message)} [${rule}]\n  Fix: ${printable(fix)}`);
+export function noteFinding(finding: Pick<Finding, 'severity' | 'message' | 'rule' | 'fix'>): void {
+  note(`${finding.severity}: ${printable(finding.message)} [${finding.rule}]\n  Fix: ${printable(finding.fix)}`);
 }
 
-/** A line that shows how far some work is. */
-export function startProgress(label: string): { show: (done: number, total: number) => void; clear: () => void } {
+export type ShowProgress = (done: number, total: number) => void;
+
+/** Calls `work` with a function that shows how far it is, and clears the line afterwards. */
+export async function withProgress<T>(label: string, work: (show: ShowProgress) => T | Promise<T>): Promise<T> {
   const write = (text: string): void => void (process.stderr.isTTY && process.stderr.write(`\r${text}\x1b[K`));
   let shownAt = 0;
   write(label);
-  return {
-    show(done, total) {
+  try {
+    return await work((done, total) => {
       if (Date.now() - shownAt < 100) return;
       shownAt = Date.now();
       write(`${label} ${done}/${total}`);
-    },
-    clear: () => write(''),
-  };
-}
-
-/** Calls `work` with a function that shows how far it is, and clears the line afterwards. */
-export function withProgress<T>(label: string, work: (show: (done: number, total: number) => void) => T): T {
-  const { show, clear } = startProgress(label);
-  try {
-    return work(show);
+    });
   } finally {
-    clear();
+    write('');
   }
 }

@@ -2,8 +2,7 @@
 import { joinHostPort } from '../../core/network';
 import { count, groupBy, printable, series } from '../../core/values';
 import type { Colors } from '../../terminal';
-import { escapeMarkdown, markdownTable } from '../../terminal/markdown';
-import { wrap } from '../../terminal/width';
+import { escapeMarkdown, markdownTable, wrap } from '../../terminal/layout';
 import { UNKNOWN_PROXY } from '../sites';
 import type { Allowed, AllowedByProxy, Allowlist } from '.';
 

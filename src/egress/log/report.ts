@@ -2,8 +2,7 @@
 import { formatRef, formatSpan } from '../../core/documents';
 import { count, printable } from '../../core/values';
 import type { Colors } from '../../terminal';
-import { escapeMarkdown } from '../../terminal/markdown';
-import { wrap } from '../../terminal/width';
+import { escapeMarkdown, wrap } from '../../terminal/layout';
 import { ADVICE } from './causes';
 import type { ExplainedLog, ExplainedSymptom, ListVerdict } from './explain';
 import { MAX_SYMPTOMS } from './tally';

@@ -4,7 +4,7 @@ import { InputError, quote } from '../../core/values';
 import type { InputOptions } from '../../files/input';
 import type { ReadOptions } from '../../model';
 import { asUrl, parseTarget } from '../../model/clients';
-import { colorsFor, EXIT, print, printJson, startProgress } from '../../terminal';
+import { colorsFor, EXIT, print, printJson, withProgress } from '../../terminal';
 import { loadEgress } from '../load';
 import { probe } from '.';
 import { directHostsOf, planOfFlags, type Plans, plansOf, proxyInEnvironment, type Targets } from './plans';
@@ -73,8 +73,11 @@ export async function run(paths: string[], options: Options): Promise<number> {
   if (!(seconds > 0 && seconds <= MAX_SECONDS))
     throw new InputError(`--timeout takes a number of seconds, up to ${MAX_SECONDS}.`);
   const { plans, notes, direct } = await plan(paths, options);
-  const progress = startProgress('Probing');
-  const { checks, notes: found, isWhole } = await probe(plans, direct, seconds, progress.show).finally(progress.clear);
+  const {
+    checks,
+    notes: found,
+    isWhole,
+  } = await withProgress('Probing', (show) => probe(plans, direct, seconds, show));
   const report = { checks, notes: [...found, ...notes, FROM_HERE] };
   if (options.format === 'json') printJson(report);
   else print(probeAsText(report, colorsFor(process.stdout)).join('\n'));

@@ -2,10 +2,10 @@
 import { joinHostPort } from '../../core/network';
 import { count, groupBy, printable } from '../../core/values';
 import type { Colors } from '../../terminal';
-import { wrap } from '../../terminal/width';
+import { wrap } from '../../terminal/layout';
+import type { Cause } from '../log/cause';
 import type { Report } from '.';
 import type { Check } from './session';
-import type { Cause } from '../log/cause';
 
 const NEXT_STEPS: Partial<Record<Cause, string>> = {
   'denied-by-proxy': 'Ask for these hosts to be allowed.',
