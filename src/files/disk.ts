@@ -5,7 +5,11 @@ import { type Budget, type Message, fileErrorCause } from '../core/values';
 export const STDIN = '-';
 
 export function cannotRead(error: unknown): Message {
-  return { message: `cannot be read: ${fileErrorCause(error)}.`, fix: 'Correct the path, or its permissions.' };
+  return {
+    id: 'cannot-read',
+    message: `cannot be read: ${fileErrorCause(error)}.`,
+    fix: 'Correct the path, or its permissions.',
+  };
 }
 
 /** A pipe does not tell its size, so it is read in pieces. */

@@ -36,7 +36,7 @@ export interface InputOptions {
 /** A failed render or kubectl must not pass for a clean input. */
 function emptyInput(path: string): Message {
   const message = `${path === STDIN ? 'standard input' : 'the file'} is empty.`;
-  return { message, fix: 'Did the command that was to write it fail?' };
+  return { id: 'empty', message, fix: 'Did the command that was to write it fail?' };
 }
 
 /** A file is found through its workload or its ConfigMap, and that may need a further one. */

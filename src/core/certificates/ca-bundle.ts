@@ -13,13 +13,21 @@ interface Part {
   readonly faults: readonly Message[];
 }
 
-const refused = (message: string, fix: string): Part => ({ certificates: [], faults: [{ message, fix }] });
-const LAZY = refused('is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
-const TOO_LARGE = refused('is larger than 1 MiB, the limit of a ConfigMap.', "Give only the proxy's own CA.");
+const refused = (id: string, message: string, fix: string): Part => ({
+  certificates: [],
+  faults: [{ id, message, fix }],
+});
+const LAZY = refused('lazy', 'is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
+const TOO_LARGE = refused(
+  'too-large',
+  'is larger than 1 MiB, the limit of a ConfigMap.',
+  "Give only the proxy's own CA.",
+);
 
 function readText(text: unknown): Part {
   if (isLazy(text)) return LAZY;
-  if (typeof text !== 'string') return refused('is not a string.', 'Pass the PEM text, or use CaBundle.fromFile.');
+  if (typeof text !== 'string')
+    return refused('not-a-string', 'is not a string.', 'Pass the PEM text, or use CaBundle.fromFile.');
   return text.length > MAX_BYTES ? TOO_LARGE : parsePastedPem(text);
 }
 
@@ -30,19 +38,20 @@ function readFile(path: string): Part {
     if (statSync(path).size > MAX_BYTES) return TOO_LARGE;
     bytes = readFileSync(path);
   } catch (error) {
-    return refused(`cannot be read: ${fileErrorCause(error)}.`, 'Correct the path.');
+    return refused('cannot-read', `cannot be read: ${fileErrorCause(error)}.`, 'Correct the path.');
   }
   return parseCaFile(bytes);
 }
 
-function named(source: string, { certificates, faults }: Part): Part {
-  return { certificates, faults: faults.map((fault) => ({ ...fault, message: `${source} ${fault.message}` })) };
+function named(kind: 'file' | 'text', source: string | number, { certificates, faults }: Part): Part {
+  const withSource = ({ id, data, message, fix }: Message): Message => {
+    return { id, data: { ...data, source }, message: `The CA ${kind} ${source} ${message}`, fix };
+  };
+  return { certificates, faults: faults.map(withSource) };
 }
 
 export function readCaParts(paths: readonly string[]): Part[] {
-  return paths.map((path, index) =>
-    named(`The CA file ${isLazy(path) ? index + 1 : hideLogins(String(path))}`, readFile(path)),
-  );
+  return paths.map((path, index) => named('file', isLazy(path) ? index + 1 : hideLogins(String(path)), readFile(path)));
 }
 
 /** The certificates that a client must trust to work through a proxy that re-signs TLS. */
@@ -54,7 +63,7 @@ export class CaBundle {
 
   /** Reads PEM texts. Duplicates are dropped, and a private key is refused. */
   static fromPem(...texts: readonly (string | readonly string[])[]): CaBundle {
-    return CaBundle.of(texts.flat().map((text, index) => named(`The CA text ${index + 1}`, readText(text))));
+    return CaBundle.of(texts.flat().map((text, index) => named('text', index + 1, readText(text))));
   }
 
   /**

@@ -20,6 +20,7 @@ function startsDer(bytes: Buffer, offset: number): boolean {
 }
 
 const BINARY = {
+  id: 'not-der',
   message: 'is binary, but no DER certificate.',
   fix: 'Export a .p7b, .pfx or key store as PEM, without its key.',
 };
@@ -35,7 +36,7 @@ export function parseCaFile(bytes: Buffer): Pick<ParsedPem, 'certificates' | 'fa
     const certificate = parseDer(bytes.subarray(offset, end));
     if (!certificate && startsDer(bytes, offset)) {
       const message = 'has a binary part that is no whole DER certificate.';
-      return { certificates: [], faults: [offset === 0 ? BINARY : { ...BINARY, message }] };
+      return { certificates: [], faults: [offset === 0 ? BINARY : { ...BINARY, id: 'damaged-der', message }] };
     }
     if (!certificate) continue;
     certificates.push(certificate);

@@ -48,24 +48,24 @@ export function parseDer(der: Buffer): Certificate | undefined {
 
 const EXPORT_AGAIN = 'Export the CA certificate again, as PEM or DER.';
 
-function parseBlock(label: string, rest: string, position: number): Certificate | Message {
+function parseBlock(label: string, rest: string, block: number): Certificate | Message {
+  const because = (id: string, message: string, fix = EXPORT_AGAIN): Message => ({ id, data: { block }, message, fix });
   if (label.includes('PRIVATE KEY')) {
-    const message = `holds a private key (block ${position}), which would be published with the manifests.`;
-    const fix = 'Keep only the certificates, and replace the key if it has been shared.';
-    return { id: 'private-key', message, fix };
+    const message = `holds a private key (block ${block}), which would be published with the manifests.`;
+    return because('private-key', message, 'Keep only the certificates, and replace the key if it has been shared.');
   }
   if (!/^(X509 |TRUSTED )?CERTIFICATE$/.test(label)) {
-    const message = `holds a ${label} (block ${position}), which is no certificate.`;
-    return { message, fix: label === 'PKCS7' ? 'Convert it with: openssl pkcs7 -print_certs -in FILE' : EXPORT_AGAIN };
+    const fix = label === 'PKCS7' ? 'Convert it with: openssl pkcs7 -print_certs -in FILE' : undefined;
+    return because('not-a-certificate', `holds a ${label} (block ${block}), which is no certificate.`, fix);
   }
   const end = rest.indexOf(`-----END ${label}-----`);
   const der = Buffer.from(rest.slice(0, Math.max(end, 0)), 'base64');
   const certificate = parseDer(der);
-  if (!certificate) return { message: `has a damaged or cut-off certificate (block ${position}).`, fix: EXPORT_AGAIN };
+  if (!certificate) return because('damaged-certificate', `has a damaged or cut-off certificate (block ${block}).`);
   const more = der.subarray(derLength(der));
-  return more.length > 0 && parseDer(more)
-    ? { message: `has several certificates in one block (block ${position}).`, fix: 'Give each a block of its own.' }
-    : certificate;
+  if (more.length === 0 || !parseDer(more)) return certificate;
+  const message = `has several certificates in one block (block ${block}).`;
+  return because('joined-certificates', message, 'Give each a block of its own.');
 }
 
 /** Reads every block of a PEM text, whatever stands between them. */
@@ -78,14 +78,15 @@ export const parsePem = memoize((text): ParsedPem => {
     if ('pem' in block) certificates.push(block);
     else faults.push(block);
   }
-  if (parts.length === 0) faults.push({ message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
+  if (parts.length === 0)
+    faults.push({ id: 'no-certificate', message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
   const count = (marker: RegExp): number => text.match(marker)?.length ?? 0;
   if (
     parts.length > 0 &&
     count(/-END CERTIFICATE|^[^\w\n]{0,99}END CERTIFICATE/gm) > count(/-----BEGIN CERTIFICATE-----/g)
   ) {
     const message = 'has a certificate whose BEGIN line is damaged or missing, so it is passed over.';
-    faults.push({ message, fix: 'Start each certificate with -----BEGIN CERTIFICATE-----.' });
+    faults.push({ id: 'damaged-begin-line', message, fix: 'Start each certificate with -----BEGIN CERTIFICATE-----.' });
   }
   const markers = count(/^-----(BEGIN|END) CERTIFICATE-----[ \t\r]*$/gm);
   return { certificates, faults, readableByGo: markers >= certificates.length * 2 };

@@ -184,6 +184,7 @@ export function withVariables(
 export const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
 
 export const READABLE_LOGIN = {
+  id: 'login-in-unit',
   message:
     "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.",
   fix: 'Keep the URLs in a file of mode 0600 that EnvironmentFile= names.',

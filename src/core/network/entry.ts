@@ -16,7 +16,7 @@ export function hostBitsFault(cidr: Cidr): Message {
   while (hasHostBits(cidrOf(written, meant))) meant += step;
   const message = `${written.text}/${prefix} has host bits set: it covers all of ${cidr.text}, which may hide a mistake.`;
   const fix = `Write ${cidr.text} if that range is meant, or a longer prefix such as ${cidrOf(written, meant).text}.`;
-  return { message, fix };
+  return { id: 'host-bits', data: { range: `${written.text}/${prefix}` }, message, fix };
 }
 
 /** The CIDR that someone means by `10.1.*`, `10.1.*.*` or `10.1.`. */
@@ -25,42 +25,46 @@ export function cidrOfPattern(text: string): string | undefined {
   return octets && parseCidr(`${[...octets, '0', '0', '0'].slice(0, 4).join('.')}/${octets.length * 8}`)?.text;
 }
 
-function faultOfEntry(text: string): Message {
-  const fault = (cause: string, fix: string): Message => ({ message: `${quote(showUrl(text))} ${cause}.`, fix });
-  const pattern = cidrOfPattern(text);
-  if (/["'“”„‘’]/.test(text)) return fault('has a quote within the value, so it matches nothing', 'Remove the quotes.');
-  if (text === '*') return fault('would turn the proxy off for every host', 'Leave the proxy out instead.');
-  if (text.includes('://')) {
-    return fault('is a URL, but entries are matched against hosts', `Write ${hostIn(text) ?? 'only the host'}.`);
-  }
-  if (pattern) return fault('is an address pattern, which only Java and browsers read', `Write ${pattern}.`);
-  if (/^[\d.]+-[\d.]+$/.test(text)) return fault('is an address range, which few clients read', 'Write it as CIDRs.');
-  if (/^[\d.]+\/|:.*:.*\//.test(text)) {
-    return fault('is not a valid CIDR', 'Write a full address and a prefix length, such as 10.0.0.0/16.');
-  }
-  if (text.includes('/')) return fault('has a path', `Write ${hostIn(text) ?? 'only the host'}.`);
+function invalidEntry(text: string): Message {
+  const entry = showUrl(text);
+  const because = (id: string, cause: string, fix: string): Message => {
+    return { id, data: { entry }, message: `${quote(entry)} ${cause}.`, fix };
+  };
+  const [cidr, writeHost] = [cidrOfPattern(text), `Write ${hostIn(text) ?? 'only the host'}.`];
+  if (/["'“”„‘’]/.test(text))
+    return because('quote', 'has a quote within the value, so it matches nothing', 'Remove the quotes.');
+  if (text === '*') return because('star', 'would turn the proxy off for every host', 'Leave the proxy out instead.');
+  if (text.includes('://')) return because('url', 'is a URL, but entries are matched against hosts', writeHost);
+  if (cidr) return because('pattern', 'is an address pattern, which only Java and browsers read', `Write ${cidr}.`);
+  if (/^[\d.]+-[\d.]+$/.test(text))
+    return because('address-range', 'is an address range, which few clients read', 'Write it as CIDRs.');
+  if (/^[\d.]+\/|:.*:.*\//.test(text))
+    return because('bad-cidr', 'is not a valid CIDR', 'Write a full address and a prefix length, such as 10.0.0.0/16.');
+  if (text.includes('/')) return because('path', 'has a path', writeHost);
   if (text.includes('*')) {
-    return fault('has a wildcard that no list can express', 'Name the hosts, or their domain with a leading dot.');
+    const fix = 'Name the hosts, or their domain with a leading dot.';
+    return because('wildcard', 'has a wildcard that no list can express', fix);
   }
-  if (/^[\d.]+$|:.*:/.test(text)) {
-    return fault('is not a valid address', 'Write the full address, without leading zeros or a zone.');
-  }
-  if (text.includes(':')) return fault('has no valid port', 'Leave the port out.');
-  if (text === '<local>') return fault('is understood only by Windows', 'Name each short host name instead.');
-  return fault('is neither a host name, an address nor a CIDR', 'Use letters, digits, hyphens and dots, unquoted.');
+  if (/^[\d.]+$|:.*:/.test(text))
+    return because('bad-address', 'is not a valid address', 'Write the full address, without leading zeros or a zone.');
+  if (text.includes(':')) return because('bad-port', 'has no valid port', 'Leave the port out.');
+  if (text === '<local>')
+    return because('windows-local', 'is understood only by Windows', 'Name each short host name instead.');
+  const fix = 'Use letters, digits, hyphens and dots, unquoted.';
+  return because('bad-name', 'is neither a host name, an address nor a CIDR', fix);
 }
 
 export const parseEntry = memoize((text): string | Message => {
   const cidr = parseCidr(text);
   if (cidr) return hasHostBits(cidr) ? hostBitsFault(cidr) : cidr.text;
   const { host, port } = splitHostPort(text);
-  if (port !== undefined && !isPort(port)) return faultOfEntry(text);
+  if (port !== undefined && !isPort(port)) return invalidEntry(text);
   const ip = parseIp(host);
   if (ip) return joinHostPort(ip.text, port);
   // A final dot stays: to most clients `a.com.` and `a.com` are different hosts.
   const [, lead, body = '', tail] = /^(\*?\.)?(.*?)(\.?)$/s.exec(host) ?? [];
   const name = asciiName(body);
-  return isName(name) ? joinHostPort(`${lead ? '.' : ''}${name}${tail}`, port) : faultOfEntry(text);
+  return isName(name) ? joinHostPort(`${lead ? '.' : ''}${name}${tail}`, port) : invalidEntry(text);
 });
 
 /** The canonical entries of a list, less those that are refused. */

@@ -86,18 +86,20 @@ export function percentEncode(text: string): string {
 /** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */
 export const proxyUrlFault = memoize((url): Message | undefined => {
   const { host, port, rest } = splitProxyUrl(url);
-  const fault = (cause: string, fix: string): Message => ({ message: `The proxy URL ${cause}.`, fix });
-  if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url)) return fault('holds white space', 'Remove it.');
+  const because = (id: string, why: string, fix: string): Message => ({ id, message: `The proxy URL ${why}.`, fix });
+  if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url))
+    return because('url-white-space', 'holds white space', 'Remove it.');
   if (!parseHost(host.replace(/\.$/, '')) || (host.includes(':') && !url.includes('['))) {
-    return fault('has no valid host', 'Write it as http://proxy.example.com:3128, an IPv6 address in brackets.');
+    const fix = 'Write it as http://proxy.example.com:3128, an IPv6 address in brackets.';
+    return because('url-bad-host', 'has no valid host', fix);
   }
-  if (port && !isPort(port))
-    return fault(
-      'has no valid port',
-      'End it with a port from 1 to 65535, and put a login before an @ that is not encoded.',
-    );
+  if (port && !isPort(port)) {
+    const fix = 'End it with a port from 1 to 65535, and put a login before an @ that is not encoded.';
+    return because('url-bad-port', 'has no valid port', fix);
+  }
   if (/\.(pac|dat)$/i.test(rest)) {
-    return fault('is an auto-configuration script, which only browsers run', 'Use the proxy that the script names.');
+    const fix = 'Use the proxy that the script names.';
+    return because('url-pac-file', 'is an auto-configuration script, which only browsers run', fix);
   }
   return undefined;
 }, 256);

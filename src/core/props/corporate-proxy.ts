@@ -19,13 +19,23 @@ import { entries, objectName, parsed, type PropsOf, report } from './schema';
 function parseProxyUrl(url: string): string | Message {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
   const shown = showUrl(url);
-  if (!scheme) return { message: `${quote(shown)} has no scheme.`, fix: `Write ${quote(`http://${shown}`)}.` };
+  if (!scheme)
+    return {
+      id: 'url-no-scheme',
+      message: `${quote(shown)} has no scheme.`,
+      fix: `Write ${quote(`http://${shown}`)}.`,
+    };
   if (scheme !== 'http' && scheme !== 'https') {
-    return { message: `${quote(shown)} is not an HTTP proxy.`, fix: 'Use a URL that starts with http://.' };
+    return {
+      id: 'url-not-http',
+      message: `${quote(shown)} is not an HTTP proxy.`,
+      fix: 'Use a URL that starts with http://.',
+    };
   }
   const fault = proxyUrlFault(url);
   if (fault) return fault;
-  if (rest !== '' && rest !== '/') return { message: `${quote(shown)} has a path.`, fix: 'End it after the port.' };
+  if (rest !== '' && rest !== '/')
+    return { id: 'url-path', message: `${quote(shown)} has a path.`, fix: 'End it after the port.' };
   const bare = withUserinfo(url, undefined);
   return withUserinfo(/^[ -~]*$/.test(host) ? bare : bare.replace(host, asciiName(host)), userinfo);
 }
@@ -35,16 +45,19 @@ const LOOSE_PLACEHOLDER = /:([({].+[)}]|\$[a-z_]+|[A-Z_]*PASS[A-Z_]*)$/;
 
 function parsePlaceholder(text: string): string | Message {
   const fix = 'Write what your secret tool replaces, on one line, such as <path:secret/data/proxy#login>.';
-  if (!/^[^\p{Cc}]+$/u.test(text)) return { message: 'This is not a placeholder.', fix };
+  if (!/^[^\p{Cc}]+$/u.test(text)) return { id: 'not-a-placeholder', message: 'This is not a placeholder.', fix };
   if (!hasPassword(`${text}@proxy`) || LOOSE_PLACEHOLDER.test(text)) return text;
-  return { message: 'This is a real login, and not a placeholder for one.', fix };
+  return { id: 'login-as-placeholder', message: 'This is a real login, and not a placeholder for one.', fix };
 }
 
 export const proxyUrl = parsed(parseProxyUrl);
 
 export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle, {
   message: 'This is not a CaBundle.',
-  params: { fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).' },
+  params: {
+    id: 'not-a-ca-bundle',
+    fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).',
+  },
 });
 
 export const secretCredentials = z.strictObject({
@@ -93,7 +106,7 @@ export const corporateProxySchema = z.strictObject(corporateProxyShape).superRef
   const logins = [props.httpProxy, props.httpsProxy ?? props.httpProxy].map((url) => splitProxyUrl(url).userinfo);
   if (logins[0] !== logins[1] || (props.credentials && logins[0] !== undefined)) {
     const fix = 'Take the login out of the URLs, and give it once, in credentials.';
-    report(context, { message: 'The proxy has more than one login.', fix }, ['credentials']);
+    report(context, { id: 'several-logins', message: 'The proxy has more than one login.', fix }, ['credentials']);
   }
 });
 
@@ -169,7 +182,10 @@ export class CorporateProxy {
 
 export const corporateProxy = z.custom<CorporateProxy>((value) => value instanceof CorporateProxy, {
   message: 'This is not a CorporateProxy.',
-  params: { fix: "Pass new CorporateProxy({ httpProxy: 'http://proxy.example.com:8080' })." },
+  params: {
+    id: 'not-a-corporate-proxy',
+    fix: "Pass new CorporateProxy({ httpProxy: 'http://proxy.example.com:8080' }).",
+  },
 });
 
 export function credentialsOf(proxy: CorporateProxy): Credentials | undefined {

@@ -27,7 +27,7 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
     'or',
   );
   if (value === undefined)
-    return invalidProp(prop, { message: 'This is required, but missing.', fix: `Give ${wanted}.` });
+    return invalidProp(prop, { id: 'required', message: 'This is required, but missing.', fix: `Give ${wanted}.` });
   let fix = `Give ${wanted}.`;
   if (expected.includes('string') && typeof value !== 'object') {
     fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
@@ -39,14 +39,14 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
   } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
     fix = 'Write it without quotes.';
   }
-  return invalidProp(prop, { message: `${show(value, prop)} is not ${wanted}.`, fix });
+  return invalidProp(prop, { id: 'wrong-type', message: `${show(value, prop)} is not ${wanted}.`, fix });
 }
 
 function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): Diagnostic {
   const names = known.map(String);
   if (value === undefined) return wrongType(prop, value, [`one of ${names.join(', ')}`]);
   const fix = suggest(typeof value === 'string' ? value : '', names);
-  return invalidProp(prop, { message: `${show(value, prop)} is not a known value.`, fix });
+  return invalidProp(prop, { id: 'unknown-value', message: `${show(value, prop)} is not a known value.`, fix });
 }
 
 /** The branch of a union that the caller most likely meant, or else the types that would do. */
@@ -88,6 +88,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
       return issue.keys.map((key) => {
         const meant = nearest(key, keys);
         const fault = invalidProp([...prop, key], {
+          id: 'unknown-key',
           message: `${quote(key)} is not a known key.`,
           fix: suggest(key, keys),
         });
@@ -96,18 +97,19 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
     case 'too_small':
     case 'too_big': {
       const [bound, limit] = issue.code === 'too_small' ? ['at least', issue.minimum] : ['at most', issue.maximum];
-      return [
-        Array.isArray(value)
-          ? invalidProp(prop, {
-              message: `The list has ${count(value.length, 'item')}.`,
-              fix: `Give ${bound} ${limit}.`,
-            })
-          : invalidProp(prop, { message: `${show(value, prop)} is out of range.`, fix: `Use ${bound} ${limit}.` }),
-      ];
+      const [id, message, verb] = Array.isArray(value)
+        ? ['list-length', `The list has ${count(value.length, 'item')}.`, 'Give']
+        : ['out-of-range', `${show(value, prop)} is out of range.`, 'Use'];
+      return [invalidProp(prop, { id, message, fix: `${verb} ${bound} ${limit}.` })];
     }
     default:
       return [
-        invalidProp(prop, { id: issue.code, message: issue.message, fix: 'Correct it.', ...mapAt(issue, ['params']) }),
+        invalidProp(prop, {
+          id: issue.code.replaceAll('_', '-'),
+          message: issue.message,
+          fix: 'Correct it.',
+          ...mapAt(issue, ['params']),
+        }),
       ];
   }
 }

@@ -30,9 +30,13 @@ export function parsed(parse: (text: string) => string | Message): z.ZodType<str
   });
 }
 
+function invalidValue(id: string, text: string, cause: string, fix: string): Message {
+  return { id, data: { value: showUrl(text) }, message: `${quote(showUrl(text))} is ${cause}.`, fix };
+}
+
 /** A string that passes a test. */
 export function matching(test: (text: string) => boolean, what: string, fix: string): z.ZodType<string, string> {
-  return parsed((text) => (test(text) ? text : { message: `${quote(showUrl(text))} is not ${what}.`, fix }));
+  return parsed((text) => (test(text) ? text : invalidValue('bad-format', text, `not ${what}`, fix)));
 }
 
 export const text = matching((value) => value !== '', 'a usable value', 'Give a text that is not empty.');
@@ -59,31 +63,29 @@ export const absolutePath = matching(
 
 export const port = z.int().min(1).max(65535);
 
-export const host = parsed(
-  (value) =>
-    parseHost(value) ?? {
-      message: `${quote(showUrl(value))} is neither a host name nor an address.`,
-      fix: `Write only the host, such as ${hostIn(value) ?? 'api.example.com'}, with no scheme, port or final dot.`,
-    },
-);
+export const host = parsed((value) => {
+  const known = parseHost(value);
+  if (known) return known;
+  const fix = `Write only the host, such as ${hostIn(value) ?? 'api.example.com'}, with no scheme, port or final dot.`;
+  return invalidValue('bad-host', value, 'neither a host name nor an address', fix);
+});
 
 export const domainName = parsed((value) => {
   const name = asciiName(value.replace(/^\*?\.|\.$/g, ''));
   return isName(name) && isObjectName(name)
     ? name
-    : { message: `${quote(showUrl(value))} is not a domain name.`, fix: 'Write it as example.com.' };
+    : invalidValue('bad-domain', value, 'not a domain name', 'Write it as example.com.');
 });
 
 export const address = parsed(
-  (value) =>
-    parseIp(value)?.text ?? { message: `${quote(showUrl(value))} is not an address.`, fix: 'Write it as 172.20.0.1.' },
+  (value) => parseIp(value)?.text ?? invalidValue('bad-address', value, 'not an address', 'Write it as 172.20.0.1.'),
 );
 
 function cidrOrFault(value: string, parse: typeof parseCidr): string | Message {
   const range = parse(value);
   if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
-  const message = `${quote(showUrl(value))} is not a CIDR.`;
-  return { message, fix: 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.' };
+  const fix = 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.';
+  return invalidValue('bad-cidr', value, 'not a CIDR', fix);
 }
 
 export const cidr = parsed((value) => cidrOrFault(value, parseCidr));

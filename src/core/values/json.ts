@@ -160,6 +160,7 @@ export function isLazy(value: unknown): boolean {
 }
 
 export const LAZY_FAULT: Message = {
+  id: 'lazy',
   message: 'This is a Lazy value, but the construct needs it when it is made, to derive the list and the names.',
   fix: 'Give the value itself. A Lazy works within overrides, and in your own objects under ClusterProxy or WorkloadProxy.',
 };

@@ -28,10 +28,12 @@ const MAX_EXPANSION = 20;
 const FREE_EXPANSION = 4 * MIB;
 
 export const TOO_DEEP = {
+  id: 'too-deep',
   message: `it is nested deeper than the limit of ${MAX_DEPTH} levels, or an alias refers to itself.`,
   fix: 'Flatten it.',
 };
 export const TOO_EXPANDED = {
+  id: 'too-expanded',
   message: `its aliases expand it beyond the limit of ${MAX_EXPANSION} times its size.`,
   fix: 'Write the values out.',
 };
@@ -79,14 +81,19 @@ export function createBudget(): Budget {
 
   return {
     takeBytes(bytes) {
-      if (bytes > bytesLeft) return { message: `the input is larger than the limit of ${MAX_BYTES / MIB} MiB.`, fix };
+      if (bytes > bytesLeft)
+        return { id: 'too-large', message: `the input is larger than the limit of ${MAX_BYTES / MIB} MiB.`, fix };
       bytesLeft -= bytes;
       return undefined;
     },
     takeValues(text) {
       const values = countValues(text);
       if (values > valuesLeft)
-        return { message: `the input has more than the limit of ${MAX_VALUES} lines and values.`, fix };
+        return {
+          id: 'too-many-values',
+          message: `the input has more than the limit of ${MAX_VALUES} lines and values.`,
+          fix,
+        };
       valuesLeft -= values;
       return undefined;
     },

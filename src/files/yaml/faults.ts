@@ -4,24 +4,21 @@ import { groupOf } from '../../core/documents';
 import { type Message, hasPlaceholder, isMap, quote, stringAt, TOO_DEEP, TOO_EXPANDED } from '../../core/values';
 import { PLATFORMS } from '../../platforms';
 
-/** The code of a fault after which the file's other documents cannot be trusted either. */
-export const WHOLE_FILE = 'whole-file';
-
-/** The offset is within the text. */
-export type FaultAt = Message & { readonly offset: number };
+/** The offset is within the text. After some faults the file's other documents cannot be trusted either. */
+export type FaultAt = Message & { readonly offset: number; readonly isWholeFile?: boolean };
 
 /** An action of Helm, Jinja or Handlebars where a line or a value starts. Cloud-init's own are no sign of a template. */
 const ACTION = /^[ \t]*(?:- +)*(?:[\w./"-]+: +)?(?:\{\{(?! ?(?:ds\.|local_hostname))|\{%)/m;
 
 function templateAt(offset: number): FaultAt {
   const fix = 'Render it first, as in: helm template . | cdk8s-noproxy check -';
-  return { id: WHOLE_FILE, message: 'this is a template, not YAML.', fix, offset };
+  return { id: 'template', message: 'this is a template, not YAML.', fix, offset, isWholeFile: true };
 }
 
 /** What comes along when YAML is copied from a web page or a chat. */
-const PASTED: readonly (readonly [pattern: RegExp, cause: string, fix: string])[] = [
-  [/^```/m, 'is a Markdown fence', 'Remove it.'],
-  [/:\u00a0|^ *\u00a0/m, 'has a no-break space', 'Type an ordinary one.'],
+const PASTED: readonly (readonly [id: string, pattern: RegExp, cause: string, fix: string])[] = [
+  ['markdown-fence', /^```/m, 'is a Markdown fence', 'Remove it.'],
+  ['no-break-space', /:\u00a0|^ *\u00a0/m, 'has a no-break space', 'Type an ordinary one.'],
 ];
 
 export function parseFault(text: string, error: unknown): FaultAt {
@@ -31,17 +28,18 @@ export function parseFault(text: string, error: unknown): FaultAt {
   if (error.reason.includes('maxDepth')) return { ...TOO_DEEP, offset };
   if (error.reason.includes('MergeKeys')) return { ...TOO_EXPANDED, offset };
   if (ACTION.test(text)) return templateAt(text.search(ACTION));
-  for (const [pattern, cause, fix] of PASTED)
+  for (const [id, pattern, cause, fix] of PASTED)
     if (pattern.test(text))
-      return { message: `not valid YAML: this line ${cause}.`, fix, offset: text.search(pattern) };
+      return { id, message: `not valid YAML: this line ${cause}.`, fix, offset: text.search(pattern) };
   if (/(^\s*-|:) +\*[.,]/.test(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset + 1)))
     return {
+      id: 'unquoted-wildcard',
       message: 'not valid YAML: a value that starts with an asterisk is an alias.',
       fix: 'Put it in quotes, or write the wildcard as a leading dot.',
       offset,
     };
   const cause = error.reason.replace(/ "[^"]*"$|: .*/s, '');
-  return { message: `not valid YAML: ${cause}.`, fix: 'Correct it there or just above.', offset };
+  return { id: 'invalid-yaml', message: `not valid YAML: ${cause}.`, fix: 'Correct it there or just above.', offset };
 }
 
 /** Whether an apiVersion is of the core group, or of the same domain as a type that some platform reads. */
@@ -63,5 +61,5 @@ export function valueFault(text: string, value: unknown): FaultAt | undefined {
   if (!isMap(value) || !isMap(value.metadata) || !isReadGroup(stringAt(value, ['apiVersion']) ?? '')) return undefined;
   const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}.`;
   const fix = 'Spell it as the API does, such as StatefulSet.';
-  return { message, fix, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
+  return { id: 'misspelled-kind', data: { kind }, message, fix, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
 }

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../core/documents';
 import { TEMPLATE_NAME } from '../../core/environment';
 import { type Budget, loadYaml, rangesOfDocuments } from '../../core/values';
 import { type Format, isFleet, positionAt, type SourceDocument, unreadableAt } from '../source';
-import { type FaultAt, parseFault, valueFault, WHOLE_FILE } from './faults';
+import { type FaultAt, parseFault, valueFault } from './faults';
 
 /** A file with more broken documents than this is not YAML at all. */
 const MAX_FAULTS = 20;
@@ -29,7 +29,7 @@ function parseDocument(text: string, budget: Budget): Partial<SourceDocument> & 
     return { fault: parseFault(text, error) };
   }
   const fault = budget.takeExpansion(loaded.value, text);
-  return { ...loaded, fault: fault ? { ...fault, id: WHOLE_FILE, offset: 0 } : valueFault(text, loaded.value) };
+  return { ...loaded, fault: fault ? { ...fault, isWholeFile: true, offset: 0 } : valueFault(text, loaded.value) };
 }
 
 const parse: Format['parse'] = (source, budget) => {
@@ -42,7 +42,7 @@ const parse: Format['parse'] = (source, budget) => {
     if (fault)
       unreadable.push(unreadableAt({ file: source.name, line: positionAt(source, offset + fault.offset).line }, fault));
     else if (value != null) documents.push({ source, offset, text, value, repeatsKeys });
-    if (fault?.id === WHOLE_FILE) return { documents: [], unreadable };
+    if (fault?.isWholeFile) return { documents: [], unreadable };
   }
   return { documents, unreadable };
 };
