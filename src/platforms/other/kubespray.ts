@@ -76,6 +76,8 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
     .filter(({ text }) => own && text !== '')
     .map((list): Diagnostic => ({
       rule: 'incomplete-proxy',
+      id: 'additional-list-ignored',
+      data: { variable: list.label },
       severity: 'warning',
       message: `Kubespray ignores ${list.label}, and adds nothing of its own, once no_proxy is defined.`,
       fix: 'Move the entries of no_proxy into additional_no_proxy, and remove it.',

@@ -28,7 +28,9 @@ import { endpointRoutes, networksIn, nodeRoutes } from '../shared/hosts';
 
 function rejections(object: Manifest, setting: ProxySetting): Problem[] {
   const { noProxy } = setting;
-  const reject = (place: Place, what: string, fix: string): Problem => ({
+  const reject = (id: string, data: Problem['data'], place: Place, what: string, fix: string): Problem => ({
+    id,
+    data,
     severity: 'error',
     message: `TKG rejects ${what}.`,
     fix,
@@ -36,9 +38,19 @@ function rejections(object: Manifest, setting: ProxySetting): Problem[] {
   });
   const urls = urlFields(setting).filter(({ value }) => !hasPlaceholder(value) && !splitProxyUrl(value).scheme);
   const problems = [
-    ...urls.map(({ place }) => reject(place, 'a proxy URL without a scheme', 'Start it with http://.')),
+    ...urls.map(({ place }) =>
+      reject(
+        'tkg-url-without-scheme',
+        { field: place.path.at(-1) },
+        place,
+        'a proxy URL without a scheme',
+        'Start it with http://.',
+      ),
+    ),
     ...faultyPieces(noProxy, (entry) => entry.includes('*')).map((entry) => ({
       ...reject(
+        'tkg-wildcard',
+        { entry: showUrl(entry) },
         placeOfPiece(noProxy, entry),
         `any * in the list, as in ${quote(showUrl(entry))}`,
         'Write a domain with a leading dot, and addresses as a CIDR.',
@@ -57,7 +69,11 @@ function rejections(object: Manifest, setting: ProxySetting): Problem[] {
   const severity = insecure !== undefined || object.VSPHERE_TLS_THUMBPRINT ? 'error' : 'warning';
   return [
     ...problems,
-    { ...reject(noProxy.place, what, `Add ${server} to TKG_NO_PROXY.`), severity, edits: addEntry(noProxy, server) },
+    {
+      ...reject('tkg-vcenter-not-listed', { server }, noProxy.place, what, `Add ${server} to TKG_NO_PROXY.`),
+      severity,
+      edits: addEntry(noProxy, server),
+    },
   ];
 }
 

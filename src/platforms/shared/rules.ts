@@ -48,5 +48,6 @@ export function replicasBesideAutoscaler(name: string, object: Manifest, path: P
   const place = { object, path: [...path, 'replicas'] };
   if (valueAt(object, place.path) === undefined) return [];
   const message = `The pool ${name} has both replicas and the autoscaler's bounds, which the management cluster refuses.`;
-  return [{ severity: 'error', message, fix: 'Remove replicas.', place, prop: ['nodePools'] }];
+  const [id, data] = ['replicas-beside-autoscaler', { pool: name }];
+  return [{ id, data, severity: 'error', message, fix: 'Remove replicas.', place, prop: ['nodePools'] }];
 }

@@ -13,20 +13,25 @@ function lacksHostAndPort(url: string): boolean {
 export function eksRejections(setting: ProxySetting): Problem[] {
   const { place, httpProxy, httpsProxy, noProxy } = setting;
   const problems: Problem[] = [];
-  const reject = (at: Place, what: string, fix: string): number =>
+  const reject = (id: string, at: Place, what: string, fix: string, data?: Problem['data']): number =>
     problems.push({
+      id,
+      data,
       severity: 'error',
       message: `EKS Anywhere rejects ${what}.`,
       fix,
       place: at,
       isAbsence: at === place,
     });
-  if (!httpProxy || !httpsProxy) reject(place, 'a proxy without both URLs', 'Set httpProxy and httpsProxy.');
+  if (!httpProxy || !httpsProxy)
+    reject('eks-missing-url', place, 'a proxy without both URLs', 'Set httpProxy and httpsProxy.');
   for (const url of urlFields(setting).filter(({ value }) => !hasPlaceholder(value) && lacksHostAndPort(value))) {
     const what = `${quote(showUrl(url.value))}, in which it finds no host with a valid port`;
-    reject(url.place, what, 'Write it as http://proxy.example.com:3128.');
+    reject('eks-url-without-port', url.place, what, 'Write it as http://proxy.example.com:3128.', {
+      field: url.place.path.at(-1),
+    });
   }
   if (!noProxy.items && !noProxy.incomplete)
-    reject(noProxy.place, 'a noProxy that is one string', 'Write one entry per item.');
+    reject('eks-list-as-string', noProxy.place, 'a noProxy that is one string', 'Write one entry per item.');
   return problems;
 }

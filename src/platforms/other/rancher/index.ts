@@ -49,6 +49,7 @@ function unproxiedAgent(topology: Topology, { inventory }: RuleContext): Problem
     'The nodes beside this cluster have a proxy, but pods do not inherit it, so cattle-cluster-agent goes direct and cannot fetch charts.';
   return [
     {
+      id: 'agent-without-proxy',
       severity: 'warning',
       message,
       fix: 'Set HTTP_PROXY, HTTPS_PROXY and NO_PROXY in spec.agentEnvVars.',

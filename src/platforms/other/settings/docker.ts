@@ -8,18 +8,20 @@ export function dockerSlips(object: Manifest, inventory: Inventory): Diagnostic[
   const holder = nestingOf(object)?.holder;
   const file = holder ? fileNameOf(holder) : (inventory.sourceOf(object).file ?? '');
   const keys = Object.keys(mapAt(object, ['proxies']));
-  const slip = (key: string | undefined, message: string, fix: string): Diagnostic[] =>
+  const slip = (id: string, key: string | undefined, message: string, fix: string): Diagnostic[] =>
     key === undefined
       ? []
-      : [{ rule: 'file-syntax', severity: 'warning', message, fix, place: { object, path: ['proxies', key] } }];
+      : [{ rule: 'file-syntax', id, severity: 'warning', message, fix, place: { object, path: ['proxies', key] } }];
   if (/daemon\.json$/.test(file))
     return slip(
+      'client-keys-in-daemon-json',
       keys.find((key) => !/^(https?|no)-proxy$/.test(key)),
       "This is how the client's config.json spells a proxy. dockerd does not take it, so its pulls get none.",
       'Write http-proxy, https-proxy and no-proxy directly under proxies.',
     );
   if (!/(^|[/\\])config\.json$/.test(file)) return [];
   return slip(
+    'daemon-keys-in-config-json',
     keys.find(
       (key) => meaningOf(key) ?? Object.keys(mapAt(object, ['proxies', key])).some((inner) => inner.includes('-')),
     ),

@@ -80,7 +80,15 @@ function upperCaseOnly(pairs: readonly Pair[], { audience, file = '', commands =
     /etc\/(environment|profile)/.test(file) || commands.some((line) => /^(wget|apt|apt-get) /.test(line));
   if (audience !== 'shell' || !isNeeded || !set[0] || set.some(({ name }) => name !== name.toUpperCase())) return [];
   const message = 'Only the upper case is set, which Wget and apt do not read, nor curl for plain HTTP.';
-  return [{ severity: 'warning', message, fix: 'Set http_proxy, https_proxy and no_proxy too.', place: set[0].place }];
+  return [
+    {
+      id: 'upper-case-only',
+      severity: 'warning',
+      message,
+      fix: 'Set http_proxy, https_proxy and no_proxy too.',
+      place: set[0].place,
+    },
+  ];
 }
 
 function nameSlips(pairs: readonly Pair[], group: Group): Diagnostic[] {

@@ -24,6 +24,8 @@ function valuesIn(word: Word, argument: string): { pairs: Pair[]; diagnostics: D
       if (diagnostics.length === 0 && (/proxy/i.test(last.name) || /\.value$/.test(last.name)))
         diagnostics.push({
           rule: 'file-syntax',
+          id: 'unescaped-comma',
+          data: { key: last.name },
           severity: 'error',
           message,
           fix: 'Write each comma as \\, within quotes, or use a values file.',

@@ -54,12 +54,14 @@ function envFault(
   const fix = 'Write it as NAME=value, and nothing more.';
   if (reader === 'kustomize' && (isExported || isSpaced))
     return {
+      id: 'kustomize-key-with-extra-text',
       severity: 'error',
       message: `Kustomize takes all that stands before the = for the key, so ${name} is not set.`,
       fix,
     };
   if (reader === 'kustomize' && (value !== verbatim.trim() || /\s#/.test(verbatim)))
     return {
+      id: 'kustomize-value-with-extra-text',
       severity: meaningOf(name)?.purpose === 'list' ? 'warning' : 'error',
       message: `Kustomize keeps quotes and comments in the value of ${name}.`,
       fix,
@@ -67,13 +69,14 @@ function envFault(
   if (reader !== 'systemd') return undefined;
   if (isExported)
     return {
+      id: 'export-in-environment-file',
       severity: 'warning',
       message: `systemd's EnvironmentFile= knows no export, so the service does not get ${name}.`,
       fix,
     };
   const message = `systemd fills in no variable in an environment file, so ${name} holds the name of one.`;
   return /\$\{?(https?|no)_proxy/i.test(value)
-    ? { severity: 'warning', message, fix: 'Write the value out.' }
+    ? { id: 'variable-in-environment-file', severity: 'warning', message, fix: 'Write the value out.' }
     : undefined;
 }
 
@@ -82,7 +85,9 @@ function readEnvFile({ text }: HostFile, reader: EnvReader): Read {
   const pairs = lines.map((line) => pairOfAssignment(text, { ...line, value: line.value.replace(/\s+#.*/, '') }));
   const diagnostics = lines.flatMap((line): Diagnostic[] => {
     const fault = isProxyVariable(line.name) && envFault(line, reader);
-    return fault ? [{ ...fault, rule: 'file-syntax', place: placeOfAssignment(text, line) }] : [];
+    return fault
+      ? [{ ...fault, data: { variable: line.name }, rule: 'file-syntax', place: placeOfAssignment(text, line) }]
+      : [];
   });
   return { pairs, diagnostics: uniqueBy(diagnostics, ({ severity }) => severity) };
 }

@@ -53,7 +53,17 @@ function cutAtSpace(words: readonly Word[]): Diagnostic[] {
     const [pair] = /^no_proxy=.*,$/i.test(word.value) && ENTRY.test(next) ? pairOfWord(word) : [];
     const message = `A space outside quotes ends ${pair?.name}, so the shell takes the rest of the list for something else.`;
     return pair
-      ? [{ rule: 'file-syntax', severity: 'error', message, fix: 'Remove the spaces.', place: pair.place }]
+      ? [
+          {
+            rule: 'file-syntax',
+            id: 'space-ends-list',
+            data: { variable: pair.name },
+            severity: 'error',
+            message,
+            fix: 'Remove the spaces.',
+            place: pair.place,
+          },
+        ]
       : [];
   });
 }

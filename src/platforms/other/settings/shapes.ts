@@ -40,7 +40,16 @@ function splitByYaml(words: readonly Word[]): Diagnostic[] {
     const isCut = /^no_proxy=[^,]*$/i.test(value) && ENTRY.test(words[index + 1]?.value ?? '');
     const message = 'YAML ends this item at its comma, so the list has only its first entry.';
     return isCut && /^(literals|env|environment)$/.test(String(text.place.path.at(-2)))
-      ? [{ rule: 'file-syntax', severity: 'error', message, fix: 'Put the item in quotes.', place: text.place }]
+      ? [
+          {
+            rule: 'file-syntax',
+            id: 'comma-ends-item',
+            severity: 'error',
+            message,
+            fix: 'Put the item in quotes.',
+            place: text.place,
+          },
+        ]
       : [];
   });
 }

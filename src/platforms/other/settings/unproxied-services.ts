@@ -73,6 +73,8 @@ export function unproxiedServices({ object, settings }: Topology, { inventory }:
       !files.some((file) => service.own.test(pathOf(file)) && givesProxy(file)),
   );
   return without.map(({ name, takesItFrom }) => ({
+    id: 'service-without-proxy',
+    data: { service: name },
     severity: 'warning',
     message: `${name} is on this machine and has no proxy of its own. A service does not read this file, so its pulls go direct.`,
     fix: `Set the variables in ${takesItFrom}.`,
