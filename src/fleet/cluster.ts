@@ -1,17 +1,8 @@
 /** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
-import {
-  withObject,
-  type Diagnostic,
-  kindOf,
-  type Manifest,
-  nameOf,
-  namespaceOf,
-  invalidProp,
-  underProp,
-} from '../core/documents';
+import { withObject, type Diagnostic, kindOf, type Manifest, nameOf, namespaceOf, underProp } from '../core/documents';
 import { withUserinfo } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
-import { isMap, type Json, listAt, type Path, series, stringAt, valueAt } from '../core/values';
+import { isMap, type Json, type Path, stringAt } from '../core/values';
 import type { Origin, SourceDocument } from '../files/source';
 import { OWN_CLUSTER } from '../generate/own-cluster';
 import { acknowledgedIn } from '../model/writing';
@@ -20,6 +11,7 @@ import { fileFaults, withFleetPath } from './blame';
 import { inheritedFaults, isForeignTo, layersOf } from './layers';
 import { readManifests } from './manifests';
 import type { OwnManifests } from './marks';
+import { migratePostpone } from './migrate';
 import type { bundleResolver, proxyResolver } from './proxies';
 import type { FleetKind } from './schema';
 
@@ -42,16 +34,6 @@ export interface FleetCluster {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What is put off for the clusters that run must not reach one that is added later. */
-function inheritedPostponement(file: unknown, index: number, props: Json): Diagnostic[] {
-  const corrections = listAt(props, ['postpone']).map(String);
-  const faults = corrections.filter((each) => each !== 'completion');
-  if (faults.length === 0 || valueAt(file, ['clusters', index, 'postpone']) !== undefined) return [];
-  const message = `In the defaults, ${series(faults)} would give every new cluster a fault that has been corrected.`;
-  const fix = `Take it out here, and add postpone: [${corrections.join(', ')}] to each cluster that runs with it.`;
-  return [invalidProp(['postpone'], { message, fix })];
-}
-
 /** What all clusters of a file share. */
 export interface Context {
   readonly document: SourceDocument;
@@ -67,7 +49,8 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
   const resolved = proxy === undefined || proxy === false ? undefined : resolve(proxy);
   const further = resolveBundle(given.additionalTrustedCa);
   const reasons = acknowledgedIn(given);
-  const { manifests, ...rest } = given;
+  const { postpone, ...current } = given;
+  const { manifests, ...rest } = current;
   const own: OwnManifests =
     kind === OWN_CLUSTER ? readManifests(manifests, folder) : { objects: new Map<Manifest, Origin>(), faults: [] };
   const main = [...own.objects.keys()]
@@ -75,7 +58,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
     .sort((a, b) => Number(nameOf(b) === name) - Number(nameOf(a) === name))[0];
   const located = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>
     diagnostics.map((each) => withFleetPath(document, { bases }, each));
-  const inherited = [...inheritedFaults(proxy, proxies), ...inheritedPostponement(document.value, index, given)];
+  const inherited = inheritedFaults(proxy, proxies);
   const workloads: FleetCluster['workloads'] = () => {
     const { credentials: login, ...props } = context.workloadsOf(stringAt(document.value, ['clusters', index, 'site']));
     // That login is for the proxy of the site or the fleet. A Secret's name holds none.
@@ -101,7 +84,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
       stringAt(given, ['namespace']) ??
       (kind === OWN_CLUSTER ? main && namespaceOf(main) : CLUSTER_KINDS[kind].defaultNamespace),
     props: {
-      ...(kind === OWN_CLUSTER ? rest : given),
+      ...(kind === OWN_CLUSTER ? rest : current),
       name,
       proxy: resolved?.proxy,
       additionalTrustedCa: further.bundle,
@@ -110,6 +93,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
       ...underProp(['proxy'], resolved?.faults ?? []),
       ...further.faults,
       ...own.faults,
+      ...withObject({ kind, name }, migratePostpone(postpone), reasons),
       ...withObject({ kind, name }, inherited, reasons),
     ]),
   };

@@ -69,7 +69,7 @@ function unusedFaults(file: unknown, clusters: readonly FleetCluster[]): Diagnos
       : faultsAt([...owner, 'proxy'], fleetProxySchema, mapAt(file, [...owner, 'proxy']))),
     ...FLEET_KINDS.filter((kind) => !used.has(formatPath([...owner, 'defaults', kind]))).flatMap((kind) => {
       const path = [...owner, 'defaults', kind];
-      const { proxy, additionalTrustedCa, ...defaults } = withoutFreeKeys(mapAt(file, path)) as Json;
+      const { proxy, additionalTrustedCa, postpone, ...defaults } = withoutFreeKeys(mapAt(file, path)) as Json;
       return faultsAt(path, kind === OWN_CLUSTER ? ownClusterSchema : CLUSTER_KINDS[kind].schema, defaults);
     }),
   ]);

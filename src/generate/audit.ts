@@ -1,5 +1,5 @@
 /** The audit that follows the proxy step, in a cluster construct and in `ClusterProxy` alike. */
-import { type Analysis, analyze, type CheckOptions } from '../audit/analyze';
+import { type Analysis, analyze, type CheckOptions, diagnosticsIn } from '../audit/analyze';
 import { explainEntries } from '../audit/entry-reasons';
 import {
   withObject,
@@ -14,6 +14,7 @@ import { isProxied, lazyList, type NoProxyList, type PlatformTopology, type Topo
 import {
   type ClusterKind,
   type CommonProps,
+  isAlreadyConfigured,
   passwordRefusal,
   type ProxyRequest,
   withoutCaRefusal,
@@ -86,4 +87,16 @@ export function explainedListOf(topology: Topology | undefined, request: ProxyRe
   return lazyList(text, () =>
     explainEntries(text, [...(topology?.routes ?? []), ...(request?.ownRoutes ?? [])], topology),
   );
+}
+
+/** These say that some part of a cluster goes without the proxy or its CA, which writing them puts right. */
+const UNFINISHED = ['incomplete-proxy', 'unproxied-pool', 'missing-restart', 'unused-ca', 'api-tunnel'];
+
+export function unfinishedIn(topology: PlatformTopology): Diagnostic[] {
+  return diagnosticsIn(topology, {}).filter(({ rule, severity }) => severity !== 'info' && UNFINISHED.includes(rule));
+}
+
+/** Such a cluster is left byte for byte, as any change would replace its nodes for nothing. */
+export function isComplete(topology: PlatformTopology, request: ProxyRequest): boolean {
+  return isAlreadyConfigured(topology, request) && unfinishedIn(topology).length === 0;
 }

@@ -28,7 +28,6 @@ import {
   type BlockKind,
   type CommonProps,
   type Generated,
-  isAlreadyConfigured,
   listFor,
   NOTHING,
   type ProxyRequest,
@@ -36,7 +35,7 @@ import {
   urlsFor,
 } from '../model/writing';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
-import { auditClusters } from './audit';
+import { auditClusters, isComplete } from './audit';
 import { recordBeside } from './inputs';
 
 type BlockProps = Pick<CommonProps, 'network' | 'registryMirrors' | 'acknowledge'> & {
@@ -135,8 +134,7 @@ export function configureBlocks(
     const { kind, topology } = block;
     const isPinned = installed.length > 0 ? kind.serves === 'cluster' : found.length === 1 || kind.serves === 'hub';
     const own = isPinned ? request : { ...request, pinnedNoProxy: undefined };
-    const isLeft = request.postponed.includes('completion') && isAlreadyConfigured(topology, own);
-    const { objects, diagnostics } = isLeft ? NOTHING : writeBlock(block, own);
+    const { objects, diagnostics } = isComplete(topology, own) ? NOTHING : writeBlock(block, own);
     return {
       topology,
       objects,

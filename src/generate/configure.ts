@@ -17,7 +17,6 @@ import {
   preventPruning,
   requestFor,
   withoutCaRefusal,
-  isAlreadyConfigured,
 } from '../model/writing';
 import {
   BLOCK_KINDS,
@@ -30,7 +29,7 @@ import {
   workload,
   type WorkloadPlan,
 } from '../platforms/generators';
-import { auditClusters, refuseUnsafe } from './audit';
+import { auditClusters, isComplete, refuseUnsafe } from './audit';
 import { propAt } from './blame';
 import { auditBlocks, configureBlocks } from './blocks';
 import { mergeInputAnnotations } from './inputs';
@@ -128,15 +127,13 @@ export function configureClusters(
     for (const topology of readPlatform(kind.platform, inventory))
       diagnostics.push(...withObject(topology.ref, mergeInputAnnotations(kind, topology, props), props.acknowledge));
     for (const topology of readPlatform(kind.platform, inventory)) {
-      const isLeft = request.postponed.includes('completion') && isAlreadyConfigured(topology, request);
-      const result = isLeft ? NOTHING : kind.configure(topology, request, inventory);
+      const result = isComplete(topology, request) ? NOTHING : kind.configure(topology, request, inventory);
       take(topology, { ...result, diagnostics: withObject(topology.ref, result.diagnostics, props.acknowledge) });
     }
   }
-  const takesBlocks = !request.postponed.includes('hub-objects');
+
   const withNeighbours = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
-  for (const result of takesBlocks ? configureBlocks(withNeighbours, props, request, [...found]) : [])
-    take(result.topology, result);
+  for (const result of configureBlocks(withNeighbours, props, request, [...found])) take(result.topology, result);
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedRefusal(cluster));
   if (unsupported.length > 0) return { objects, added: [], diagnostics: withObject(own, unsupported) };
   if (found.length === 0) {
@@ -153,7 +150,7 @@ export function configureClusters(
   const isRunning = ({ ref }: PlatformTopology): boolean => fleetOptions !== undefined && working.has(formatRef(ref));
   const analyses = [
     ...kinds.map((kind) => auditClusters(kind, all, props, request, diagnostics, fleetOptions, isRunning)),
-    ...(takesBlocks ? auditBlocks([...all, ...neighbours], props, request, diagnostics, fleetOptions, isRunning) : []),
+    ...auditBlocks([...all, ...neighbours], props, request, diagnostics, fleetOptions, isRunning),
   ];
   // A cluster that has a list already may well cover the Routes whose hosts no manifest shows.
   const audits = analyses

@@ -15,6 +15,7 @@ import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
 import { type Json, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
+import { unfinishedIn } from '../generate/audit';
 import {
   certificatesIn,
   entriesOf,
@@ -45,9 +46,9 @@ export interface ImportedCluster {
   readonly proxy?: FoundProxy;
   /** Why its proxy is left to its manifests, as a clause. */
   readonly unmanaged?: string;
-  /** It works, and the proxy step would still change it. */
-  readonly postpones: boolean;
-  /** What the step would change, if it is not put off. */
+  /** The rules whose warnings `synth` would put right by a rollout, though no entry or CA is missing. */
+  readonly kept?: readonly string[];
+  /** What `synth` would change. */
   readonly mend?: Change;
   readonly errors: readonly Diagnostic[];
 }
@@ -136,7 +137,7 @@ export function importCluster(
   const copies = JSON.parse(text) as Manifest[];
   const copy = read(copies) ?? topology;
   const errorsOf = (each: PlatformTopology): Diagnostic[] => errorsIn(diagnosticsIn(each, {}));
-  const base = { ref: topology.ref, objects, postpones: false, errors: errorsOf(copy) };
+  const base = { ref: topology.ref, objects, errors: errorsOf(copy) };
   if (typeof found !== 'object') return { ...base, unmanaged: found };
 
   const request = requestOf(found, topology);
@@ -144,8 +145,9 @@ export function importCluster(
   const [refusal] = errorsIn(step.diagnostics);
   if (!refusal && step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
   const before = read(objects) ?? topology;
-  if (!refusal?.cannotBeAcknowledged && isAlreadyConfigured(before, request))
-    return { ...base, proxy: found, postpones: true };
+  const unfinished = unfinishedIn(before);
+  if (isAlreadyConfigured(before, request) && errorsIn(unfinished).length === 0)
+    return { ...base, proxy: found, kept: unique(unfinished.map(({ rule }) => rule)) };
   if (refusal)
     return { ...base, unmanaged: refusal.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };
   const after = read(unique([...copies, ...step.objects])) ?? copy;

@@ -123,7 +123,7 @@ export async function importClusters(input: Input): Promise<Imported> {
       ref: refOf(members[0]),
       objects: keep(members).map(withoutBookkeeping),
       unmanaged: whyUnsupported(members[0]),
-      postpones: false,
+
       errors: [],
     })),
   ].sort((a, b) => byName(a.ref, b.ref));

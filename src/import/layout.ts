@@ -12,6 +12,8 @@ const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fle
 # list if it is not covered, which rolls the cluster's nodes. Run cdk8s-noproxy diff before you apply.
 `;
 
+const KEPT = 'It ran so when it was imported. Without this line, synth fixes it, which rolls nodes.';
+
 /** Gives each a name that no earlier one has. */
 function namer(): (...wishes: string[]) => string {
   const taken = new Set<string>();
@@ -109,7 +111,7 @@ export function layOut(
     }),
   );
 
-  const entries = clusters.map(({ ref, objects, proxy, postpones }) => {
+  const entries = clusters.map(({ ref, objects, proxy, kept = [] }) => {
     const site = proxy && sites.get(keyOf(proxy));
     const name = nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`);
     const manifests = `clusters/${name}.yaml`;
@@ -122,7 +124,7 @@ export function layOut(
       site: site?.name,
       manifests,
       proxy: proxy ? ownCa : sites.size > 0 ? false : undefined,
-      postpone: postpones ? ['completion'] : undefined,
+      acknowledge: kept.length > 0 ? Object.fromEntries(kept.map((rule) => [rule, KEPT])) : undefined,
     };
   });
 

@@ -93,13 +93,26 @@ test("the pods' login does not follow a cluster to another proxy", () => {
   expect(secretsFor({ proxy: { ...OWN, credentials: false } })).toEqual([0, false]);
 });
 
-test('a correction is put off only cluster by cluster', () => {
-  const more = { defaults: { VksCluster: { ...FLEET.defaults.VksCluster, postpone: ['login-file'] } } };
-  expect(made({}, more)).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('add postpone: [login-file] to each'),
-  });
-  expect(made({ postpone: ['login-file'] }).code).toBe(0);
+test.each([
+  ['control-plane-kubelet', 'rolls the control plane'],
+  ['login-file', 'rolls every machine'],
+  ['kube-vip-lease', 'rolls the control plane'],
+  ['trust-bundle', 'rolls every NodePool'],
+  ['hub-objects', "rolls the hub's nodes"],
+  ['completion', 'left as it is by default'],
+])('a stored file with postpone: [%s] opens, gives what it would without, and is told what rolls', (value, told) => {
+  const output = ({ cwd }) => read(cwd, 'dist', 'c.a.yaml');
+  const stored = made({ postpone: [value] });
+  expect(stored).toMatchObject({ code: 0, stderr: expect.stringContaining(told) });
+  expect(stored.stderr).toContain('clusters[0].postpone');
+  expect(output(stored)).toEqual(output(made({})));
+});
+
+test('postpone opens in defaults too, used or not, and a value that never existed is refused', () => {
+  const postpone = ['completion'];
+  const defaults = { VksCluster: { ...FLEET.defaults.VksCluster, postpone }, ClusterProxy: { postpone } };
+  expect(made({}, { defaults })).toMatchObject({ code: 0, stderr: expect.stringContaining('[removed-key]') });
+  expect(made({ postpone: ['login'] })).toMatchObject({ code: 2, stderr: expect.stringContaining('login-file?') });
 });
 
 test('null drops what a key would inherit, but a null proxy is the inherited one', () => {

@@ -13,6 +13,7 @@ import {
   proxyWith,
   rulesOf,
   toEnv,
+  withLoginInDropIn,
 } from '../support/clusters';
 import { scratch } from '../support/files';
 import { changed } from '../support/objects';
@@ -105,9 +106,9 @@ describe('kubeadm nodes', () => {
     expect(plain.map(({ content }) => systemdReads(content))).toMatchObject(
       Array(2).fill({ code: 0, complaints: [], variables: { no_proxy: String(construct.noProxy) } }),
     );
-    const secret = kubeadm({ proxy: withPassword, acknowledge: ALLOW_PASSWORD, postpone: ['login-file'] }).one('Secret')
-      .stringData['http-proxy.conf'];
-    expect(systemdReads(secret)).toMatchObject({ complaints: [], variables: { HTTPS_PROXY: URL } });
+    const secret = withLoginInDropIn().at(-1).stringData['http-proxy.conf'];
+    const HTTPS_PROXY = 'http://jo:p%40ss%25word@proxy.example.com:8080';
+    expect(systemdReads(secret)).toMatchObject({ complaints: [], variables: { HTTPS_PROXY } });
     expect(systemdReads(secret.replaceAll('%%', '%')).complaints).not.toEqual([]);
   });
 

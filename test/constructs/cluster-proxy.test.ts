@@ -18,6 +18,7 @@ import {
   trustedCa,
   VKS,
   vks,
+  withLoginInDropIn,
 } from '../support/clusters';
 import { certificate, incident } from '../support/files';
 
@@ -88,11 +89,57 @@ test.each([
   expect(rulesOf(checkManifests(objects))).toEqual([]);
 });
 
-test('a list gains the entries that are only a precaution, as it always has', () => {
+test('a list that lacks only a precaution stays as it is', () => {
   const objects = live('kubeadm-service-cidr-not-exempt');
   const [file] = objects[1].spec.kubeadmConfigSpec.files;
   file.content = file.content.replace('10.244.0.0/16,', '');
-  expect(JSON.stringify(through(objects, { proxy: siteProxy() }).objects)).toContain('10.96.0.0/12,10.244.0.0/16');
+  expect(through(objects, { proxy: siteProxy() }).objects[1].spec).toEqual(objects[1].spec);
+});
+
+describe('a running cluster', () => {
+  const specsOf = (objects) => objects.map(({ spec, data }) => spec ?? data);
+  const edited = ({ objects }, from, to) => JSON.parse(JSON.stringify(objects).replaceAll(from, to));
+  const without = (key) => {
+    const { objects, one } = hosted();
+    delete one('HostedCluster').spec.configuration.proxy[key];
+    return objects;
+  };
+
+  test('stays as it is without a URL for plain HTTP, and gains one for HTTPS', () => {
+    expect(specsOf(through(without('httpProxy')).objects)).toEqual(specsOf(without('httpProxy')));
+    expect(specsOf(through(without('httpsProxy')).objects)).toEqual(specsOf(hosted().objects));
+  });
+
+  test.each([hosted, vks, kubeadm])("gets the proxy's new port", (make) => {
+    const { objects } = through(make().objects, { proxy: proxyWith({ httpProxy: 'http://proxy.example.com:3128' }) });
+    expect(JSON.stringify(objects)).toContain('proxy.example.com:3128');
+    expect(JSON.stringify(objects)).not.toContain('proxy.example.com:8080');
+  });
+
+  test("stays as it is with its mirror's port in the list", () => {
+    const props = { registryMirrors: [{ source: 'quay.io', mirror: 'mirror.example.net:8443/ocp' }] };
+    const objects = edited(hosted(props), ',mirror.example.net,', ',mirror.example.net:8443,');
+    expect(JSON.stringify(objects)).toContain(',mirror.example.net:8443,');
+    expect(specsOf(through(objects).objects)).toEqual(specsOf(objects));
+  });
+
+  test.each([
+    ['the CA', ({ path }) => !path.includes('proxy-ca')],
+    ['the proxy', ({ path }) => !path.includes('.service.d')],
+  ])('whose pool alone lacks %s gets it there', (_, keeps) => {
+    const { objects, one } = kubeadm();
+    const { spec } = one('KubeadmConfigTemplate').spec.template;
+    const paths = spec.files.map(({ path }) => path).sort();
+    spec.files = spec.files.filter(keeps);
+    const { files } = through(objects).one('KubeadmConfigTemplate').spec.template.spec;
+    expect(files.map(({ path }) => path).sort()).toEqual(paths);
+  });
+
+  test('follows a CA that is referred to by a new name', () => {
+    const referring = (name) => ({ proxy: proxyWith({ trustedCa: CaBundle.existing(name) }) });
+    const { one } = through(hosted(referring('old')).objects, referring('new'));
+    expect(one('HostedCluster').spec.configuration.proxy.trustedCA).toEqual({ name: 'new' });
+  });
 });
 
 test("a drop-in's other settings are kept", () => {
@@ -109,14 +156,29 @@ describe.each([
 ])('a kubeadm cluster with a %s', (_, credentials) => {
   const props = { proxy: proxyWith({ credentials }), acknowledge: ALLOW_PASSWORD };
 
-  test.each([[[]], [['login-file']]])('stays as it is, with %j put off', (postpone) => {
-    const { objects } = kubeadm({ ...props, postpone });
+  test('stays as it is', () => {
+    const { objects } = kubeadm(props);
     expect(through(objects, props).objects).toEqual(objects);
+  });
+});
+
+describe('a kubeadm cluster with the login in its drop-ins', () => {
+  const props = {
+    proxy: proxyWith({ credentials: { username: 'jo', password: 'p@ss%word' } }),
+    acknowledge: ALLOW_PASSWORD,
+  };
+
+  test('stays as it is, and draws an info', () => {
+    const { objects, construct } = through(withLoginInDropIn(), props);
+    expect(objects.map(({ metadata, ...rest }) => rest)).toEqual(
+      withLoginInDropIn().map(({ metadata, ...rest }) => rest),
+    );
+    expect(new Set(rulesOf(construct.findings, 'info'))).toEqual(new Set(['readable-login']));
   });
 
   test('keeps in a Secret what was in one', () => {
-    const { objects, one } = kubeadm({ ...props, postpone: ['login-file'] });
-    one('Secret').stringData['http-proxy.conf'] += 'Environment="TOKEN=hidden"\n';
+    const objects = withLoginInDropIn();
+    objects.at(-1).stringData['http-proxy.conf'] += 'Environment="TOKEN=hidden"\n';
     const next = through(objects, { ...props, additionalNoProxy: 'a.test' }).objects;
     const [old, ...added] = next.filter(({ kind }) => kind === 'Secret');
     expect(JSON.stringify(added)).toMatch(/TOKEN=hidden.*a\.test/);

@@ -122,8 +122,10 @@ describe("a user's cluster that trusts its mirror's CA", () => {
     expect(through(objects).objects).toEqual(objects);
   });
 
-  test('is warned when that is put off, and then runs on as it is', () => {
-    const { objects, construct } = through(own, { postpone: ['trust-bundle'] });
+  test('is warned if its own bundle lacks that CA, and runs on as it is', () => {
+    const { objects: renamed } = through(own);
+    renamed.find(({ kind }) => kind === 'HostedCluster').spec.additionalTrustBundle = own[0].spec.additionalTrustBundle;
+    const { objects, construct } = through(renamed);
     expect(bundlesOf(objects)[1]).toEqual([false, true]);
     expect([rulesOf(construct.findings), rulesOf(checkManifests(objects))]).toEqual([['unused-ca'], ['unused-ca']]);
     expect(through(objects).objects).toEqual(objects);

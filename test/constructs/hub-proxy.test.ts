@@ -341,9 +341,7 @@ describe("ClusterProxy on the user's own", () => {
     );
   });
 
-  test('objects can be put off, and takes no login from a Secret', () => {
-    const cluster = hosted({ proxy: undefined }).one('HostedCluster');
-    expect(through([cluster, OWN.Proxy], { postpone: ['hub-objects'] }).one('Proxy')).toEqual(OWN.Proxy);
+  test('objects takes no login from a Secret', () => {
     expect(errorOf(() => through([OWN.InfraEnv], { proxy: proxyWith({ credentials: { secretName: 'a' } }) }))).toMatch(
       /InfraEnv cannot take/,
     );

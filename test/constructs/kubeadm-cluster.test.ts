@@ -199,12 +199,6 @@ test('a password is only in a Secret, as a file that only root can read, and no 
   expect(construct.findings).toEqual([]);
 });
 
-test('a login that stays in the drop-in, as that correction is put off, draws an info', () => {
-  const proxy = proxyWith({ credentials: { username: 'jo', password: PASSWORD } });
-  const { construct } = kubeadm({ proxy, acknowledge: ALLOW_PASSWORD, postpone: ['login-file'] });
-  expect(construct.findings.map(({ rule }) => rule)).toEqual(['readable-login']);
-});
-
 test("the user's own Secret holds only the URLs, so the list is still derived and checked", () => {
   const result = kubeadm({ proxy: proxyWith({ credentials: { secretName: 'login' } }) });
   const [spec] = specsOf(result);

@@ -153,7 +153,6 @@ export const CHARTS = {
   'vks-existing-ca': vks(EXISTING_CA),
 
   'kubeadm-v1beta2': kubeadm(accepting('unverified-vcenter')),
-  'kubeadm-v1beta2-postponed': kubeadm({ postpone: ['kube-vip-lease'], ...accepting('unverified-vcenter') }),
   'kubeadm-v1beta1': kubeadm({
     capiVersion: 'v1beta1',
     os: 'rhel',
@@ -177,14 +176,7 @@ export const CHARTS = {
     network: undefined,
     additionalNoProxy: ['10.20.0.0/16'],
   }),
-  'kubeadm-machines-unknown-postponed': kubeadm({
-    platform: EXTERNAL,
-    network: undefined,
-    additionalNoProxy: ['10.50.0.0/24'],
-    postpone: ['control-plane-kubelet'],
-  }),
   'kubeadm-password': kubeadm({ platform: EXTERNAL, ...PASSWORD }),
-  'kubeadm-password-postponed': kubeadm({ platform: EXTERNAL, ...PASSWORD, postpone: ['login-file'] }),
   'kubeadm-placeholder': kubeadm({ platform: EXTERNAL, ...PLACEHOLDER }),
   'kubeadm-secret': kubeadm({ platform: EXTERNAL, ...SECRET }),
   'kubeadm-no-proxy': kubeadm({ platform: EXTERNAL, proxy: undefined }),

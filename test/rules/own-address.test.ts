@@ -52,12 +52,6 @@ test.each([
   for (const { message } of serious) expect(message).toContain('machine network');
 });
 
-test('to put the correction off is refused where the cluster cannot boot, with the prop that mends it', () => {
-  expect(errorOf(() => kubeadm({ network: undefined, postpone: ['control-plane-kubelet'] }))).toMatch(
-    /1 problem[^]*network\.machines: .*never registers/,
-  );
-});
-
 test('what no unit dials is an info, and claims no failure', () => {
   const found = findings('10.20.40.0/24').filter(({ rule }) => rule === 'missing-destination');
   expect(found.map(({ severity }) => severity)).toEqual(Array(5).fill('info'));

@@ -1,6 +1,7 @@
 import { ApiObject, Testing } from 'cdk8s';
 import { CaBundle, CorporateProxy, HostedCluster, KubeadmCluster, routeFor, VksCluster } from 'cdk8s-noproxy';
-import { CA_FILE } from './files';
+import { loadAll } from 'js-yaml';
+import { CA_FILE, fixture, read } from './files';
 
 export const PROXY_URL = 'http://proxy.example.com:8080';
 export const trustedCa = CaBundle.fromFile(CA_FILE);
@@ -118,3 +119,6 @@ export const deployment = (container = {}, rest = {}) => ({
 export const envOf = ({ env = [] }) =>
   Object.fromEntries(env.map(({ name, value, valueFrom }) => [name, value ?? valueFrom]));
 export const toEnv = (variables) => Object.entries(variables).map(([name, value]) => ({ name, value }));
+
+/** A running kubeadm cluster whose drop-ins are in a Secret, with the login `jo` and `p@ss%word` in them. */
+export const withLoginInDropIn = () => loadAll(read(fixture('inputs', 'login-in-drop-in.yaml')));

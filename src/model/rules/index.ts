@@ -73,6 +73,11 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
     remedy: 'Put it under spec, or correct its spelling. If your CRD is newer and has it, acknowledge the finding.',
   },
   {
+    id: 'removed-key',
+    summary: 'A fleet file has a key that no longer has an effect. The finding says what changes without it.',
+    remedy: 'Run diff against your last output, and then delete the key.',
+  },
+  {
     id: 'inherited-proxy',
     summary:
       "In a fleet file, a cluster or the hub names a proxy of its own, and still inherits the other proxy's httpsProxy or login.",

@@ -82,17 +82,6 @@ export const sharedShape = {
   acknowledge: s.acknowledgements.optional(),
 };
 
-const correction = z.enum([
-  'control-plane-kubelet',
-  'login-file',
-  'kube-vip-lease',
-  'trust-bundle',
-  'hub-objects',
-  'completion',
-]);
-
-export type Correction = z.output<typeof correction>;
-
 /** What the proxy step takes, in a cluster construct and in `ClusterProxy` alike. */
 export const proxyStepShape = {
   ...sharedShape,
@@ -125,12 +114,6 @@ export const proxyStepShape = {
    * @default true
    */
   preventPruning: z.boolean().optional(),
-  /**
-   * Corrections that would roll a running cluster's nodes, to be put off until a better day. The manual's page on
-   * upgrading describes each.
-   * @default none
-   */
-  postpone: z.array(correction).optional(),
 };
 
 export const clusterShape = {

@@ -11,10 +11,17 @@ import {
   type Topology,
 } from '..';
 import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
-import { type Diagnostic, type Field, notWritten, invalidProp, untilAcknowledged } from '../../core/documents';
-import { destinationOf, percentEncode, portOf, splitProxyUrl, withUserinfo } from '../../core/network';
+import {
+  type Diagnostic,
+  type Field,
+  Manifest,
+  notWritten,
+  invalidProp,
+  untilAcknowledged,
+} from '../../core/documents';
+import { destinationOf, portOf, splitProxyUrl } from '../../core/network';
 import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../../core/props/corporate-proxy';
-import type { Correction } from './cluster-props';
+import { stringsIn } from '../../core/values';
 
 /** The CAs that a cluster's nodes are to trust. */
 export interface TrustRequest {
@@ -25,7 +32,6 @@ export interface TrustRequest {
   readonly existingCaName?: string;
   readonly trustedCaName?: string;
   readonly preventPruning: boolean;
-  readonly postponed: readonly Correction[];
 }
 
 export interface ProxyRequest extends TrustRequest {
@@ -44,7 +50,6 @@ interface RequestProps {
   readonly trustedCaName?: string;
   readonly preventPruning?: boolean;
   readonly additionalTrustedCa?: CaBundle;
-  readonly postpone?: readonly Correction[];
 }
 
 function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
@@ -59,7 +64,6 @@ export function trustRequestFor(proxyCa: CaBundle | undefined, props: RequestPro
     existingCaName: proxyCa?.existingName,
     trustedCaName: props.trustedCaName,
     preventPruning: props.preventPruning ?? true,
-    postponed: props.postpone ?? [],
   };
 }
 
@@ -91,10 +95,12 @@ export function validateCaBundles(proxyCa: CaBundle | undefined, further: CaBund
   return [invalidProp(['additionalTrustedCa'], { message, fix })];
 }
 
-function sameProxy(a: string | undefined, b: string): boolean {
-  const [one, other] = [a ?? '', b].map((url) => {
+/** Two spellings of one login are the same to the proxy. */
+function sameProxy(a: string, b: string): boolean {
+  const [one, other] = [a, b].map((url) => {
     const parts = splitProxyUrl(url);
-    return JSON.stringify([parts.scheme ?? 'http', parts.userinfo, parts.host.toLowerCase(), portOf(parts)]);
+    const login = parts.userinfo?.split(/:(.*)/s, 2).map((part) => unescape(part));
+    return JSON.stringify([parts.scheme ?? 'http', login, parts.host.toLowerCase(), portOf(parts)]);
   });
   return one === other;
 }
@@ -106,11 +112,16 @@ export function urlsFor(existing: ProxySetting | undefined, request: ProxyReques
   return [keep(existing?.httpProxy?.value, request.httpProxy), keep(existing?.httpsProxy?.value, request.httpsProxy)];
 }
 
-/** Released lists were held against these without their ports. To do otherwise now would change some, and roll nodes. */
-function asReleased(route: Route): Route {
-  const { purpose, destination } = route;
-  const lackedPort = destination.kind === 'network' || purpose === 'mirror' || purpose === 'infrastructure';
-  return lackedPort && 'port' in destination ? { ...route, destination: { ...destination, port: undefined } } : route;
+/** Whether a list covers all that `check` would give an error or a warning for, and all that the user has named. */
+function suffices(setting: ProxySetting, routes: readonly Route[], { ownRoutes }: ProxyRequest): boolean {
+  const needed = routes.filter(
+    ({ way, severity, mayBePublic }) => way === 'direct' && severity !== 'info' && !mayBePublic,
+  );
+  return (
+    isActive(setting) &&
+    evaluate(setting, needed).every(({ verdict }) => verdict !== 'wrong') &&
+    evaluate(setting, ownRoutes).every(({ goes }) => goes === 'direct')
+  );
 }
 
 /**
@@ -129,14 +140,11 @@ export function listFor(
   );
   const text = existing?.noProxy.text ?? '';
   if (!existing) return deriveEntries(wanted, literal).join(',');
-  const held = wanted.map(asReleased);
-  const needed = held.filter(
-    ({ severity, alwaysListed, mayBePublic }) => (severity !== 'info' || alwaysListed) && !mayBePublic,
-  );
-  const suffices = isActive(existing) && evaluate(existing, needed).every(({ goes }) => goes === 'direct');
-  if (suffices && literal.length === 0) return text;
+  const known = routes.filter(({ destination }) => destination.kind !== 'unknown');
+  const isWhole = !existing.noProxy.incomplete || evaluate(existing, known).every(({ goes }) => goes === 'direct');
+  if (isWhole && literal.length === 0 && suffices(existing, known, request)) return text;
   // A list that changes anyway also gets what the platform would add.
-  const missing = evaluate({ ...existing, platformEntries: [] }, held).flatMap(({ route, entry }) =>
+  const missing = evaluate({ ...existing, platformEntries: [] }, wanted).flatMap(({ route, entry }) =>
     entry === undefined ? route : [],
   );
   return [text, ...deriveEntries(missing, literal)].filter(Boolean).join(',');
@@ -181,31 +189,25 @@ export function passwordRefusal({ credentials }: ProxyRequest): Diagnostic[] {
 }
 
 /**
- * Whether a cluster has this proxy, its CA, and every entry that something is known to need. The step may still find
- * things to complete, such as a precaution or a second URL.
+ * Whether each setting of a cluster has this proxy, its CA, and every entry that something is known to need. Writing it
+ * again could only add what is not worth a rollout, such as a precaution or the URL for plain HTTP.
  */
-export function isAlreadyConfigured({ settings, trust }: Topology, request: ProxyRequest): boolean {
-  // Two spellings of one login are the same to the proxy.
-  const decoded = (url: string): string =>
-    withUserinfo(url, splitProxyUrl(url).userinfo && percentEncode(unescape(splitProxyUrl(url).userinfo ?? '')));
-  const hasUrl = (url: Field | undefined, wanted: string): boolean =>
-    !url || sameProxy(decoded(url.value), decoded(wanted));
-  const suffices = (setting: ProxySetting): boolean => {
-    const needed = [...setting.routes, ...request.ownRoutes].filter(
-      ({ way, severity, mayBePublic }) => way === 'direct' && severity !== 'info' && !mayBePublic,
-    );
-    const isPinned = (request.pinnedNoProxy ?? setting.noProxy.text) === setting.noProxy.text;
+export function isAlreadyConfigured({ settings, trust, object, parts }: Topology, request: ProxyRequest): boolean {
+  const hasUrl = (url: Field | undefined, wanted: string): boolean => !url || sameProxy(url.value, wanted);
+  const hasAll = (setting: ProxySetting): boolean => {
+    const ownTrust = trust.filter(({ place }) => place.object === setting.place.object);
     return (
-      isPinned &&
+      (request.pinnedNoProxy === undefined
+        ? suffices(setting, setting.routes, request)
+        : request.pinnedNoProxy === setting.noProxy.text) &&
       hasUrl(setting.httpProxy, request.httpProxy) &&
       hasUrl(setting.httpsProxy, request.httpsProxy) &&
-      evaluate(setting, needed).every(({ verdict }) => verdict !== 'wrong')
+      notYetTrusted(allCertificates(request), ownTrust).length === 0
     );
   };
   const active = settings.filter(isActive);
-  const hasCa =
-    request.existingCaName === undefined
-      ? notYetTrusted(allCertificates(request), trust).length === 0
-      : trust.length > 0;
-  return active.length > 0 && active.every(suffices) && hasCa;
+  const caName = request.existingCaName ?? request.trustedCaName;
+  const namesCa = (each: Manifest): boolean => stringsIn(each.spec).some(([, text]) => text === caName);
+  const holders = [object, ...parts].filter((each) => active.some(({ place }) => place.object === each));
+  return active.length > 0 && active.every(hasAll) && (caName === undefined || holders.every(namesCa));
 }

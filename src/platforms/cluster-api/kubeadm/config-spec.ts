@@ -50,8 +50,7 @@ export function workerSpec(props: KubeadmProps, machines: MachineProps): Json {
 export function controlPlaneSpec(props: KubeadmProps, machines: MachineProps): Json {
   const { platform, apiServer: { host, port = API_PORT } = {} } = props;
   const kubeVip = platform.type === 'VSphere' && (platform.kubeVip ?? true);
-  const keepsImageLease = props.postpone?.includes('kube-vip-lease') ?? false;
-  const options = { ...(typeof kubeVip === 'object' && kubeVip), keepsImageLease };
+  const options = typeof kubeVip === 'object' ? kubeVip : {};
   const [files, commands] =
     kubeVip && host ? [kubeVipFiles(host, port, options), kubeVipCommands(props.kubernetesVersion)] : [];
   const localAPIEndpoint = { bindPort: port };

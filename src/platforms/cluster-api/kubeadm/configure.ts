@@ -54,8 +54,7 @@ function listsEndpointsNetwork({ topology, machines, request }: Step): boolean {
 function mayProxyKubelet(step: Step): boolean {
   const { topology, machines, request } = step;
   if (!machines.isControlPlane || dialsOwnAddress(machines) === false || machines.settings.has('kubelet')) return true;
-  if (withRole(topology.networks, 'machines').length > 0 || request.postponed.includes('control-plane-kubelet'))
-    return true;
+  if (withRole(topology.networks, 'machines').length > 0) return true;
   const { pinnedNoProxy } = request;
   return pinnedNoProxy === undefined ? listsEndpointsNetwork(step) : mayListNodes(pinnedNoProxy, topology, machines);
 }

@@ -42,9 +42,8 @@ function environmentFile({ httpProxy, httpsProxy }: Values): string {
  * The commands that the drop-ins need before a unit starts. What fills in a placeholder may double each %, as an
  * Environment= line would need, and an environment file takes them as they are. No valid URL has two in a row.
  */
-export function dropInCommands({ credentials, postponed }: ProxyRequest): string[] {
-  const inFile = credentials?.kind === 'placeholder' && !postponed.includes('login-file');
-  return inFile ? [`sed -i 's/%%/%/g' ${ENVIRONMENT_FILE}`] : [];
+export function dropInCommands({ credentials }: ProxyRequest): string[] {
+  return credentials?.kind === 'placeholder' ? [`sed -i 's/%%/%/g' ${ENVIRONMENT_FILE}`] : [];
 }
 
 /** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
@@ -64,8 +63,6 @@ export function writeDropIn(step: Step, unit: string, values: Values): void {
     putFile(machines, ENVIRONMENT_FILE, fromSecret(credentials.secretName, ENVIRONMENT_KEY));
     return putFile(machines, path, { content: listOnly(values) });
   }
-  if (request.postponed.includes('login-file'))
-    return putFile(machines, path, inSecret(step, SECRET_KEY, values, whole));
 
   putFile(machines, ENVIRONMENT_FILE, inSecret(step, ENVIRONMENT_KEY, values, environmentFile));
   // The other lines of a drop-in that the user keeps in a Secret stay in one.

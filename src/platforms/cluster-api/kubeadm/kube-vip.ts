@@ -57,7 +57,6 @@ interface KubeVipOptions {
   readonly image?: string;
   readonly interface?: string;
   readonly env?: Readonly<Record<string, string>>;
-  readonly keepsImageLease: boolean;
 }
 
 export function kubeVipFiles(host: string, port: number, options: KubeVipOptions): Json[] {
@@ -71,7 +70,7 @@ export function kubeVipFiles(host: string, port: number, options: KubeVipOptions
     vip_leaderelection: 'true',
     cp_enable: 'true',
     cp_namespace: 'kube-system',
-    ...(options.keepsImageLease ? {} : leaseTimes(image)),
+    ...leaseTimes(image),
     ...Object.fromEntries(Object.entries(options.env ?? {}).sort(([a], [b]) => compareText(a, b))),
   });
   const file = { owner: 'root:root', permissions: '0644' };

@@ -72,8 +72,7 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
       ? [trustIn(written, CA_KEY, { object, path: ADDITIONAL_CA })]
       : trustAt(topology, ADDITIONAL_CA);
   // A running cluster's bundle is not changed for the proxy's CA unless its nodes roll anyway. `check` tells of the gap.
-  const takesProxyCa = written !== undefined && !request.postponed.includes('trust-bundle');
-  if (notYetTrusted(takesProxyCa ? allCertificates(request) : request.furtherCertificates, current).length === 0)
+  if (notYetTrusted(written ? allCertificates(request) : request.furtherCertificates, current).length === 0)
     return NOTHING;
   if (current.some(isHidden)) {
     const message = `additionalTrustBundle names the ConfigMap ${name}, which is not among the objects, so the CA that image imports need cannot be added to it.`;
