@@ -1,30 +1,25 @@
 /** Configuring objects that the user has made. */
 import { type Analysis, analyze, type CheckOptions } from '../audit/analyze';
 import { explainEntries } from '../audit/entry-reasons';
-import { atMost, nameOf, namespaceOf, typeOf } from '../core/documents';
+import { atMost } from '../core/documents';
 import { withObject, type Diagnostic, distinct, invalidProp } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { clone, groupBy, sameJson, series, unique, uniqueBy, valueAt } from '../core/values';
-import { isProxied, lazyList, type NoProxyList, readPlatform, type PlatformTopology, type Topology } from '../model';
+import { isProxied, lazyList, type NoProxyList, readPlatform, type PlatformTopology } from '../model';
 import {
   type CommonProps,
   type Generated,
   validateCaBundles,
   NOTHING,
-  passwordRefusal,
   preventPruning,
   requestFor,
-  withoutCaRefusal,
 } from '../model/writing';
 import {
   BLOCK_KINDS,
   CLUSTER_KINDS,
-  configureWorkload,
-  earliest,
-  putAhead,
-  takeBackEarlierRun,
+  configureWorkloads as configureInPlace,
   withoutSkipped,
   workload,
   type WorkloadPlan,
@@ -182,30 +177,6 @@ export function configureClusters(
   };
 }
 
-function oneVersionEach(wanted: readonly Addition[]): Addition[] {
-  return [...groupBy(wanted, ({ object }) => identityOf(object)).values()].flatMap((versions) => {
-    const object = earliest(versions.map((each) => each.object)) ?? {};
-    return versions.map(({ neededBy }) => ({ object, neededBy }));
-  });
-}
-
-/** Gives an earlier run's objects their new content, and returns those that nothing refers to any more. */
-function renew(generated: readonly Manifest[], wanted: readonly Addition[], objects: readonly Manifest[]): Manifest[] {
-  const successors = new Map(wanted.map(({ object }) => [identityOf(object), object]));
-  const specs =
-    generated.length > 0 ? objects.map((object) => [namespaceOf(object), JSON.stringify(object.spec ?? '')]) : [];
-  return unique(generated).filter((old) => {
-    const next = successors.get(identityOf(old));
-    for (const key of next ? CONTENT : []) {
-      if (next?.[key]) old[key] = next[key];
-      else delete old[key];
-    }
-    return (
-      !next && !specs.some(([namespace, spec]) => namespace === namespaceOf(old) && spec?.includes(`"${nameOf(old)}"`))
-    );
-  });
-}
-
 /** `shared` tells the objects that another construct of this kind has configured. All others lose what an earlier run wrote. */
 export function configureWorkloads(
   given: readonly Manifest[],
@@ -213,39 +184,13 @@ export function configureWorkloads(
   charts: Charts = [],
   shared: readonly boolean[] = [],
 ): Configured & { unused: readonly Manifest[] } {
-  const { props, request } = plan;
+  const { props } = plan;
   const objects = given.map(clone);
   const positions = new Map(objects.map((object, index) => [object, index]));
-  const wanted: Addition[] = [];
-  const diagnostics: Diagnostic[] = [];
-  const isShared = ({ object }: Topology): boolean => shared[positions.get(object) ?? -1] === true;
-  const found = readPlatform(workload, createInventory(objects));
-  const earlier = found.flatMap((topology) => (isShared(topology) ? [] : (takeBackEarlierRun(topology, plan) ?? [])));
-  for (const topology of earlier.length > 0 ? readPlatform(workload, createInventory(objects)) : found) {
-    const ref = topology.ref;
-    const result = configureWorkload(topology, plan, isShared(topology));
-    wanted.push(...result.objects.map((object) => ({ object, neededBy: positions.get(topology.object) ?? 0 })));
-    diagnostics.push(
-      ...withObject(
-        ref,
-        [...passwordRefusal(request), ...withoutCaRefusal(request), ...plan.list.diagnostics, ...result.diagnostics],
-        props.acknowledge,
-      ),
-    );
-  }
-  for (const run of earlier) run.tidy();
-  const namespaces = groupBy(
-    objects.filter((object) => typeOf(object) === 'Namespace'),
-    nameOf,
-  );
-  for (const { object } of wanted)
-    for (const namespace of namespaces.get(namespaceOf(object) ?? '') ?? []) putAhead(namespace, object);
-  const unused = renew(
-    earlier.flatMap(({ generated }) => generated),
-    wanted,
-    objects,
-  );
-  const { added, diagnostics: clashes } = reconcile(objects, oneVersionEach(wanted), charts);
+  const indexOf = (object: Manifest): number => positions.get(object) ?? 0;
+  const { wanted, unused, diagnostics } = configureInPlace(objects, plan, (object) => shared[indexOf(object)] === true);
+  const additions = wanted.map(({ object, neededBy }) => ({ object, neededBy: indexOf(neededBy) }));
+  const { added, diagnostics: clashes } = reconcile(objects, additions, charts);
   const audit = analyze(
     createInventory(withAdded(objects, added)),
     {},

@@ -62,15 +62,9 @@ export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload } from './workload';
-export {
-  configureWorkload,
-  planWorkloads,
-  takeBackEarlierRun,
-  withoutSkipped,
-  type WorkloadPlan,
-} from './workload/configure';
+export { planWorkloads, withoutSkipped, type WorkloadPlan } from './workload/configure';
 export { hasEarlierRun } from './workload/earlier-run';
-export { earliest, isHook, putAhead } from './workload/hooks';
+export { isHook } from './workload/hooks';
 export { buildImageSetControllerTrust, addSkipAnnotation, patchSkeleton } from './workload/patch';
 export { layoutOf } from './workload/pods';
 export {
@@ -83,3 +77,4 @@ export {
   workloadProxySchema,
   workloadShape,
 } from './workload/props';
+export { configureWorkloads } from './workload/run';
