@@ -2,7 +2,14 @@ const needServers = ['conformance', 'wire', 'boot', 'package'];
 
 const shared = {
   testEnvironment: 'node',
-  transform: { '\\.ts$': ['ts-jest', { tsconfig: { module: 'commonjs', rootDir: '.' }, diagnostics: false }] },
+  transform: {
+    '\\.ts$|@exodus.+\\.js$': [
+      'ts-jest',
+      { tsconfig: { module: 'commonjs', rootDir: '.', allowJs: true }, diagnostics: false },
+    ],
+  },
+  // It is only an ES module.
+  transformIgnorePatterns: ['/node_modules/(?!@exodus/)'],
   moduleNameMapper: {
     '^unbash$': '<rootDir>/lib/unbash.js',
     '^@secretlint/': '<rootDir>/lib/secretlint.js',

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
+import { dependencies, peerDependencies } from '../package.json';
 
 const root = join(__dirname, '..');
 const common: BuildOptions = {
@@ -54,12 +55,14 @@ function esModulesIn(folder: string): Plugin {
 }
 
 async function bundle(): Promise<void> {
-  await build({
+  const library = await build({
     ...common,
     entryPoints: ['src/index.ts'],
     bundle: true,
-    packages: 'external',
+    // Any other package goes into the bundle, as the decoder of texts does, which is only an ES module too.
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
     plugins: [esModulesIn('.')],
+    metafile: true,
   });
   const modules = await Promise.all(
     Object.entries(ES_MODULES).map(([file, names]) =>
@@ -93,7 +96,10 @@ async function bundle(): Promise<void> {
     metafile: true,
   });
   writeFileSync(join(root, 'lib', 'cli', 'LICENSES.txt'), licencesOf(metafile));
-  writeFileSync(join(root, 'lib', 'LICENSES.txt'), modules.map((each) => licencesOf(each.metafile)).join('\n'));
+  writeFileSync(
+    join(root, 'lib', 'LICENSES.txt'),
+    [library, ...modules].map((each) => licencesOf(each.metafile)).join('\n'),
+  );
   for (const name of PROGRAMS) chmodSync(join(root, 'lib', 'cli', `${name}.js`), 0o755);
 }
 

@@ -1,6 +1,6 @@
 /** Reading files, within the limits. */
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { type Budget, type Message, fileErrorCause } from '../core/values';
+import { type Budget, decodeText, type Encoding, encodingOf, fileErrorCause, type Message } from '../core/values';
 
 export const STDIN = '-';
 
@@ -56,21 +56,18 @@ const piece = Buffer.allocUnsafe(1 << 18);
 /** Longer than any word that is looked for. */
 const OVERLAP = 256;
 
-const BOM = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/;
-
-/**
- * A file's text in pieces that overlap, as far as it is ASCII: enough to look for a word in any encoding, in a file of
- * any size. A binary file has none.
- */
+/** A file's text in pieces that overlap: enough to look for a word in a file of any size. A binary file has none. */
 export function* piecesOfFile(path: string): Generator<string> {
   const descriptor = openSync(path, 'r');
+  let encoding: Encoding | undefined;
   try {
     for (let position = 0; ; position += piece.length - OVERLAP) {
       const length = readSync(descriptor, piece, 0, piece.length, position);
-      const text = piece.toString('latin1', 0, length);
-      // UTF-16 has a zero beside each letter, and never three in a row.
+      if (position === 0) encoding = encodingOf(piece.subarray(0, length));
+      const text = decodeText(piece.subarray(0, length), encoding);
+      // UTF-16 without a mark has a zero beside each letter, and never three in a row.
       if (text.includes('\0\0\0')) return;
-      yield (text.includes('\0') ? text.replaceAll('\0', '') : text).replace(BOM, '');
+      yield text;
       if (length < piece.length) return;
     }
   } finally {

@@ -1,7 +1,7 @@
 /** A file or standard input line by line, at any size. */
 import { closeSync, openSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
-import { InputError } from '../core/values';
+import { TextDecoder } from 'node:util';
+import { encodingOf, hasUnmarkedUtf16, InputError, UNMARKED_UTF16 } from '../core/values';
 import { cannotRead, readWaiting, STDIN } from './disk';
 
 /** gzip, zip, xz, zstd, and the journal's own files. */
@@ -15,18 +15,20 @@ function bounded(line: string): string {
   return line.length > MAX_LINE ? `${line.slice(0, MAX_LINE / 2)} ${line.slice(-MAX_LINE / 2 + 1)}` : line;
 }
 
-/** Errors are ASCII, so without its NULs a UTF-16 log reads like any other. */
 export function* linesOf(path: string): Generator<string> {
   const buffer = Buffer.allocUnsafe(1 << 16);
-  const decoder = new StringDecoder();
+  let decoder: TextDecoder | undefined;
   let [descriptor, rest] = [0, ''];
   try {
     if (path !== STDIN) descriptor = openSync(path, 'r');
-    for (let length, isFirst = true; (length = readWaiting(descriptor, buffer)) > 0; isFirst = false) {
-      if (isFirst && PACKED.test(buffer.toString('latin1', 0, 8)))
+    for (let length; (length = readWaiting(descriptor, buffer)) > 0;) {
+      if (!decoder && PACKED.test(buffer.toString('latin1', 0, 8)))
         throw new InputError(`${path} is packed or binary. Pipe it in as text, through zcat or journalctl.`);
+      decoder ??= new TextDecoder(encodingOf(buffer.subarray(0, length)));
+      const text = decoder.decode(buffer.subarray(0, length), { stream: true });
+      if (hasUnmarkedUtf16(text)) throw new InputError(`${path} ${UNMARKED_UTF16.message} ${UNMARKED_UTF16.fix}`);
       // A carriage return at the very end may be half of a line end.
-      const lines = (rest + decoder.write(buffer.subarray(0, length)).replaceAll('\0', '')).split(/\r?\n|\r(?!$)/);
+      const lines = (rest + text).split(/\r?\n|\r(?!$)/);
       rest = bounded(lines.pop() ?? '');
       for (const line of lines) yield bounded(line);
     }

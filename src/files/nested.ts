@@ -11,7 +11,7 @@ type Inner = NonNullable<Nesting['document']>;
 const documents = new WeakMap<object, SourceDocument>();
 
 function documentOf({ text, value }: Inner): SourceDocument {
-  const source: Source = { name: '', text, encoding: { name: 'utf8', bom: false }, format: yaml };
+  const source: Source = { name: '', text, format: yaml };
   const document = documents.get(value as object) ?? { source, offset: 0, text, value };
   documents.set(value as object, document);
   return document;

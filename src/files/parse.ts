@@ -1,7 +1,7 @@
 /** From one file's bytes to its documents, and to what is said of a file that does not parse. */
 import type { Diagnostic } from '../core/documents';
 import { proxySettingIn, TEMPLATE_NAME } from '../core/environment';
-import { type Budget, decodeText, encodeText } from '../core/values';
+import { type Budget, decodeText, encodeText, encodingOf, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../core/values';
 import { STDIN } from './disk';
 import { FILE_FORMATS } from './formats';
 import type { SiftedFile } from './relevance';
@@ -56,14 +56,16 @@ export function parseFile(
   budget: Budget,
 ): ParsedFile {
   const name = path === STDIN ? '<stdin>' : path;
-  const { text, encoding } = decodeText(bytes);
+  const [text, encoding] = [decodeText(bytes), encodingOf(bytes)];
   const format =
     FILE_FORMATS.find(({ files }) => files.test(name)) ?? FILE_FORMATS.find((each) => each.claims?.(name, text));
-  const isLossy = (encoding.bom || encoding.name !== 'utf8') && !encodeText(text, encoding).equals(bytes);
+  const isLossy = text.includes('\ufffd') && !encodeText(text, encoding).equals(bytes);
   const sealed = isLossy
     ? 'some of its bytes are not valid in its encoding, and would be lost. Save it as UTF-8'
     : whySealed({ path, inFolder, isOutside }, text);
-  const source = { name, text, encoding, format: format ?? yaml, inFolder, isIncidental, sealed };
+  const source = { name, text, encoding, isLossy, format: format ?? yaml, inFolder, isIncidental, sealed };
+  if (hasUnmarkedUtf16(text))
+    return { source, documents: [], unreadable: [unreadableAt({ file: name }, UNMARKED_UTF16)] };
   if (inFolder && CHART_TEST.test(text))
     return { source, documents: [], unreadable: [], unread: "it is a chart's unit test" };
   if (format || !inFolder) return parseSource(source, budget);

@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { KUSTOMIZATION } from '../audit/nesting/kustomize';
 import type { Diagnostic } from '../core/documents';
 import { dialectOf, mentionsProxy } from '../core/environment';
-import { memoize, words } from '../core/values';
+import { hasUnmarkedUtf16, memoize, words } from '../core/values';
 import { PLATFORMS } from '../platforms';
 import { cannotRead, piecesOfFile } from './disk';
 import { FILE_FORMATS } from './formats';
@@ -81,6 +81,8 @@ function lookAt(file: WalkedFile, keepsManifests: boolean): SiftedFile | Waiting
   ];
   for (const text of piecesOfFile(file.path)) {
     if (mentionsProxy(text)) return file;
+    // It is kept only to be refused by name.
+    if (hasUnmarkedUtf16(text) && (isKnown || mentionsProxy(text.replaceAll('\0', '')))) return file;
     if (!isKnown && !yaml.claims?.(file.path, text)) continue;
     isCompanion ||= isCompanionText(text) || (keepsManifests && text.includes('apiVersion'));
     isReferredTo ||= REFERRED_TO.test(text);

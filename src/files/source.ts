@@ -5,6 +5,7 @@ import {
   countBelow,
   type Encoding,
   type Message,
+  InputError,
   isMap,
   listAt,
   type Path,
@@ -16,7 +17,9 @@ export interface Source {
   /** As the user named it. */
   readonly name: string;
   readonly text: string;
-  readonly encoding: Encoding;
+  readonly encoding?: Encoding;
+  /** Some bytes did not decode, and the text has U+FFFD in their place. */
+  readonly isLossy?: boolean;
   readonly format: Format;
   /** If it was not named: its path within the folder that was. */
   readonly inFolder?: string;
@@ -72,6 +75,24 @@ export function unreadableAt(span: Span, fault: Message): Diagnostic {
 
 export function formatUnreadable({ span, message, fix }: Diagnostic): string {
   return `${span && formatSpan(span)}: ${message} ${fix}`;
+}
+
+export const UNDECODABLE: Message = {
+  id: 'undecodable-bytes',
+  message:
+    'has bytes that are not valid in its encoding, as in a Windows-1252 file, and that would be written out changed.',
+  fix: 'Save it as UTF-8.',
+};
+
+/** `written` is the text or the value that is taken from a file. */
+export function losesBytes({ isLossy }: Source, written: unknown): boolean {
+  return isLossy === true && JSON.stringify(written ?? null).includes('\ufffd');
+}
+
+export function assertNoBytesLost({ source, offset = 0 }: { source: Source; offset?: number }, written: unknown): void {
+  if (!losesBytes(source, written)) return;
+  const { line } = positionAt(source, source.text.indexOf('\ufffd', offset));
+  throw new InputError(formatUnreadable(unreadableAt({ file: source.name, line }, UNDECODABLE)));
 }
 
 const lineStarts = new WeakMap<Source, number[]>();

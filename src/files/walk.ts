@@ -55,7 +55,7 @@ function gitignoreIn(folder: string, prefix = ''): Patterns[] {
   try {
     const path = join(folder, '.gitignore');
     return statSync(path).isFile()
-      ? [{ rules: rulesFrom(withoutOwnLines(decodeText(readFileSync(path)).text)), prefix }]
+      ? [{ rules: rulesFrom(withoutOwnLines(decodeText(readFileSync(path)))), prefix }]
       : [];
   } catch {
     return [];

@@ -5,17 +5,19 @@ import { parseProps } from '../core/props/parse-props';
 import { asKubernetesReads, InputError, valueAt } from '../core/values';
 import { type Input, inputOf, readInput } from '../files/input';
 import { isSynthOutput } from '../files/output-folder';
-import type { Origin } from '../files/source';
+import { assertNoBytesLost, type Origin } from '../files/source';
 import { yaml } from '../files/yaml';
 import { type OwnManifests, withMarksFilled } from './marks';
 import { pathsSchema } from './schema';
 
 export function refuseEncrypted(objects: Iterable<readonly [Manifest, Origin]>): void {
-  for (const [, { document }] of objects)
+  for (const [object, { document }] of objects) {
+    assertNoBytesLost(document, object);
     if (valueAt(document.value, ['sops', 'mac']))
       throw new InputError(
         `${document.source.name} is encrypted with SOPS, and a copy could not be decrypted. Give what sops decrypt makes of it.`,
       );
+  }
 }
 
 /** The objects of an input as Kubernetes would take them. */

@@ -68,7 +68,7 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
     const path = join(folder, PRIVATE_FOLDER, name);
     isPrivate = true;
     try {
-      const text = readFileSync(path, 'utf8');
+      const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
       return name.endsWith(PRIVATE_VALUE) ? JSON.parse(text) : text;
     } catch (error) {
       const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';

@@ -2,7 +2,13 @@
 import { type Diagnostic, formatRef, leftAlone, type Manifest, refOf, typeOf } from '../core/documents';
 import { clone, dumpYaml, groupBy, InputError, listAt, mapAt, newlineOf, sameJson, valueAt } from '../core/values';
 import type { Input } from '../files/input';
-import { type ObjectChange, positionAt, replaceDocuments, type SourceDocument } from '../files/source';
+import {
+  assertNoBytesLost,
+  type ObjectChange,
+  positionAt,
+  replaceDocuments,
+  type SourceDocument,
+} from '../files/source';
 import { withoutAliases } from '../files/yaml/aliases';
 import { rewriteDocument } from '../files/yaml/rewrite';
 import { configureWorkloads, withAdded } from '../generate/configure';
@@ -75,6 +81,7 @@ function wholeList(
 
 /** The input's text with the changes made. What a Kustomize function adds belongs in the list that it was given. */
 export function injectedText({ files, documents, origins }: Input, result: Injected): string {
+  for (const file of files) assertNoBytesLost(file, file.source.text);
   const resourceList = documents.find(({ value }) => valueAt(value, ['kind']) === RESOURCE_LIST);
   const byDocument = groupBy(origins, ([, { document }]) => document);
   const replacements = documents.flatMap((document): [SourceDocument, string][] => {

@@ -34,12 +34,16 @@ const FORMS = {
   'no final newline': (text) => Buffer.from(text.trimEnd()),
 };
 
-test.each(Object.keys(FORMS))('%s, joined to any other form, loses no certificate', (first) => {
+test.each(Object.keys(FORMS))('%s, joined to any other form, loses no certificate in silence', (first) => {
   const both = [pem, next]
     .sort((a, b) => (new X509Certificate(a).fingerprint256 < new X509Certificate(b).fingerprint256 ? -1 : 1))
     .join('');
-  for (const [second, form] of Object.entries(FORMS))
-    expect([second, fromBytes(Buffer.concat([FORMS[first](pem), form(next)])).pem]).toEqual([second, both]);
+  for (const [second, form] of Object.entries(FORMS)) {
+    const join = () => fromBytes(Buffer.concat([FORMS[first](pem), form(next)]));
+    const mixesEncodings = first !== second && /UTF-16/.test(first + second) && first !== 'DER' && !/DER/.test(second);
+    if (mixesEncodings) expect([second, errorOf(join)]).toEqual([second, expect.stringMatching(/UTF-16.*as UTF-8/)]);
+    else expect([second, join().pem]).toEqual([second, both]);
+  }
 });
 
 test('several are joined in one order, whatever theirs', () => {
@@ -74,7 +78,7 @@ test.each([
     /no whole DER/,
   ],
   [javaTrustStore(parsePem(pem).certificates), /key store/],
-  [Buffer.from(pem + next.replaceAll('-----', '\u2014'), 'utf16le'), /BEGIN line is damaged/],
+  [Buffer.from(pem + next.replaceAll('-----', '\u2014'), 'utf16le'), /UTF-16 without a byte order mark/],
   [Buffer.alloc(1024 * 1024 + 1, 65), /larger than 1 MiB/],
 ])('bad file %# is refused with its cause', (bytes, cause) => {
   expect(errorOf(() => fromBytes(bytes))).toMatch(cause);

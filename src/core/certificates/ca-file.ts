@@ -1,4 +1,5 @@
-/** CA files as people put them together: PEM and DER, in any encoding, joined with `cat` or pasted. */
+/** CA files as people put them together: PEM and DER, joined with `cat` or pasted. */
+import { decodeText, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../values';
 import { type Certificate, derLength, parseDer, type ParsedPem, parsePem } from './pem';
 
 const DASH = '[-\u2010-\u2015]';
@@ -7,11 +8,6 @@ const MARKER = new RegExp(`${DASH}{1,5} ?(BEGIN|END) CERTIFICATE ?${DASH}{1,5}`,
 /** Takes markers that have lost a dash too, or whose dashes an editor has made typographic. */
 export function parsePastedPem(text: string): ParsedPem {
   return parsePem(text.replace(MARKER, '-----$1 CERTIFICATE-----'));
-}
-
-/** PEM is ASCII, so without the NULs and byte order marks of UTF-16 its pieces read alike, however each was saved. */
-function asText(bytes: Buffer): string {
-  return Buffer.from(bytes.toString('latin1').replace(/\0|\xff\xfe|\xfe\xff/g, ''), 'latin1').toString();
 }
 
 /** A sequence with a two-byte length, and in it a sequence, a number or an identifier: a certificate, a key or a store. */
@@ -23,6 +19,12 @@ const BINARY = {
   id: 'not-der',
   message: 'is binary, but no DER certificate.',
   fix: 'Export a .p7b, .pfx or key store as PEM, without its key.',
+};
+
+const MIXED = {
+  id: 'mixed-encodings',
+  message: 'starts as UTF-16, but goes on in another encoding.',
+  fix: 'Save each part as UTF-8 before you join them, or name each file.',
 };
 
 /** Every certificate of a file, or a fault. None is passed over. */
@@ -40,11 +42,14 @@ export function parseCaFile(bytes: Buffer): Pick<ParsedPem, 'certificates' | 'fa
     }
     if (!certificate) continue;
     certificates.push(certificate);
-    text += `${asText(bytes.subarray(start, offset))}\n`;
+    text += `${decodeText(bytes.subarray(start, offset))}\n`;
     start = end;
     offset = end - 1;
   }
-  text += asText(bytes.subarray(start));
+  text += decodeText(bytes.subarray(start));
+  if (hasUnmarkedUtf16(text)) return { certificates: [], faults: [UNMARKED_UTF16] };
+  // After a mark of UTF-16, a certificate in any other encoding reads as one long run of foreign characters.
+  if (/[\u0100-\uffff]{200}/.test(text)) return { certificates: [], faults: [MIXED] };
   if (!/BEGIN |END /.test(text)) {
     // Certificates in a Java key store lie after its own header, and maybe beside keys.
     const isStore = /[^\P{Cc}\s]/u.test(text.trimEnd().slice(0, -1));

@@ -1,34 +1,32 @@
-/** Text files as editors and PowerShell save them. */
-import { isUtf8 } from 'node:buffer';
+/** Bytes and text. A file is UTF-8 unless its byte order mark says otherwise, as it is for kubectl. */
+// @ts-expect-error -- only an ES module, which the build puts into the bundles
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type { Message } from './errors';
 
-export interface Encoding {
-  readonly name: 'utf8' | 'utf16le' | 'utf16be' | 'latin1';
-  readonly bom: boolean;
+/** As a byte order mark names it. */
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
+
+export function encodingOf(bytes: Buffer): Encoding | undefined {
+  return getBOMEncoding(bytes) ?? undefined;
 }
 
-function detect(bytes: Buffer): Encoding {
-  const [a, b, c] = bytes;
-  if (a === 0xff && b === 0xfe) return { name: 'utf16le', bom: true };
-  if (a === 0xfe && b === 0xff) return { name: 'utf16be', bom: true };
-  if (a === 0xef && b === 0xbb && c === 0xbf) return { name: 'utf8', bom: true };
-  if (a && b === 0) return { name: 'utf16le', bom: false };
-  if (a === 0 && b) return { name: 'utf16be', bom: false };
-  // Latin-1 gives every byte back unchanged, whichever Windows code page it came from.
-  return { name: isUtf8(bytes) ? 'utf8' : 'latin1', bom: false };
+/** What does not decode becomes U+FFFD. `encoding` is for a later piece of a file, which has no mark of its own. */
+export function decodeText(bytes: Buffer, encoding?: Encoding): string {
+  return legacyHookDecode(bytes, encoding);
 }
 
-export function decodeText(bytes: Buffer): { text: string; encoding: Encoding } {
-  const encoding = detect(bytes);
-  const text =
-    encoding.name === 'utf16be'
-      ? Buffer.from(bytes.subarray(0, bytes.length & ~1))
-          .swap16()
-          .toString('utf16le')
-      : bytes.toString(encoding.name);
-  return { text: encoding.bom ? text.slice(1) : text, encoding };
+export function encodeText(text: string, encoding: Encoding | undefined): Buffer {
+  const bytes = Buffer.from(encoding ? `\ufeff${text}` : text, encoding?.startsWith('utf-16') ? 'utf16le' : 'utf8');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
-export function encodeText(text: string, { name, bom }: Encoding): Buffer {
-  const whole = bom ? `\ufeff${text}` : text;
-  return name === 'utf16be' ? Buffer.from(whole, 'utf16le').swap16() : Buffer.from(whole, name);
+/** Read as UTF-8, it has a zero beside each letter. Nothing would be found in it, so it is refused. */
+export function hasUnmarkedUtf16(text: string): boolean {
+  return text.includes('\0') && /(?:[ -~]\0){8}/.test(text);
 }
+
+export const UNMARKED_UTF16: Message = {
+  id: 'utf-16-without-bom',
+  message: 'is UTF-16 without a byte order mark at its start, in whole or in part.',
+  fix: 'Save it as UTF-8.',
+};

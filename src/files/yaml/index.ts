@@ -1,7 +1,16 @@
 import type { Diagnostic } from '../../core/documents';
 import { TEMPLATE_NAME } from '../../core/environment';
 import { type Budget, loadYaml, rangesOfDocuments } from '../../core/values';
-import { type Format, isFleet, positionAt, type SourceDocument, unreadableAt } from '../source';
+import {
+  type Format,
+  isFleet,
+  losesBytes,
+  positionAt,
+  type Source,
+  type SourceDocument,
+  UNDECODABLE,
+  unreadableAt,
+} from '../source';
 import { type FaultAt, parseFault, valueFault } from './faults';
 
 /** A file with more broken documents than this is not YAML at all. */
@@ -21,15 +30,19 @@ function loadAsKubernetes(text: string): Pick<SourceDocument, 'value' | 'repeats
   }
 }
 
-function parseDocument(text: string, budget: Budget): Partial<SourceDocument> & { fault?: FaultAt } {
+function parseDocument(source: Source, text: string, budget: Budget): Partial<SourceDocument> & { fault?: FaultAt } {
   let loaded;
   try {
     loaded = loadAsKubernetes(text);
   } catch (error) {
     return { fault: parseFault(text, error) };
   }
-  const fault = budget.takeExpansion(loaded.value, text);
-  return { ...loaded, fault: fault ? { ...fault, isWholeFile: true, offset: 0 } : valueFault(text, loaded.value) };
+  const tooLarge = budget.takeExpansion(loaded.value, text);
+  if (tooLarge) return { fault: { ...tooLarge, isWholeFile: true, offset: 0 } };
+  // Any value of a fleet file may end up in the output.
+  if (isFleet(loaded.value) && losesBytes(source, loaded.value))
+    return { fault: { ...UNDECODABLE, offset: text.indexOf('\ufffd') } };
+  return { ...loaded, fault: valueFault(text, loaded.value) };
 }
 
 const parse: Format['parse'] = (source, budget) => {
@@ -38,7 +51,7 @@ const parse: Format['parse'] = (source, budget) => {
   for (const [offset, end] of rangesOfDocuments(source.text)) {
     if (unreadable.length >= MAX_FAULTS) break;
     const text = source.text.slice(offset, end);
-    const { value, repeatsKeys, fault } = parseDocument(text, budget);
+    const { value, repeatsKeys, fault } = parseDocument(source, text, budget);
     if (fault)
       unreadable.push(unreadableAt({ file: source.name, line: positionAt(source, offset + fault.offset).line }, fault));
     else if (value != null) documents.push({ source, offset, text, value, repeatsKeys });
