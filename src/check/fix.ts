@@ -5,9 +5,8 @@ import { type Diagnostic, formatRef, type Manifest, rootOf } from '../core/docum
 import { encodeText, fileErrorCause, groupBy, printable, pushTo, sameJson, unique } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { holdingSignals, replaceFiles } from '../files/atomic';
-import { withEdits } from '../files/edits';
+import { isWrittenOut, outermostEdits, withEdits } from '../files/edits';
 import { type Input, inventoryOf, withTexts } from '../files/input';
-import { isWrittenOut, outermostEdits } from '../files/nested';
 import { type ObjectChange, replaceDocuments, type Source, type SourceDocument } from '../files/source';
 import type { ReadOptions } from '../model';
 import { note } from '../terminal';

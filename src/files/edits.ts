@@ -1,7 +1,9 @@
 /** Applies the edits of findings to an object. */
-import type { Edit, Manifest } from '../core/documents';
-import { clone, listAt, mapAt, setAt, valueAt } from '../core/values';
+import { type Edit, type Manifest, type Nesting, nestingOf, type Place, placesAround } from '../core/documents';
+import { clone, groupBy, listAt, mapAt, setAt, valueAt } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
+import type { Source, SourceDocument } from './source';
+import { yaml } from './yaml';
 
 function withEntry(text: string, entry: string): string {
   const list = text.trimEnd();
@@ -42,4 +44,68 @@ export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
     }
   }
   return result;
+}
+
+/** From places and edits in nested objects to those in the document that holds them. */
+
+type Inner = NonNullable<Nesting['document']>;
+
+/** The same for each of its objects, as a syntax tree is kept by its document. */
+const documents = new WeakMap<object, SourceDocument>();
+
+function documentOf({ text, value }: Inner): SourceDocument {
+  const source: Source = { name: '', text, format: yaml };
+  const document = documents.get(value as object) ?? { source, offset: 0, text, value };
+  documents.set(value as object, document);
+  return document;
+}
+
+function inHolder(place: Place, { holder }: Nesting): Place {
+  return { ...place, object: holder.object, path: [...holder.path, ...place.path] };
+}
+
+export function outermostPlace(place: Place): Place {
+  const nesting = nestingOf(place.object);
+  if (!nesting) return place;
+  const { holder, document } = nesting;
+  if (!document) return outermostPlace(inHolder(place, nesting));
+  if (holder.encoded) return outermostPlace(holder);
+  const offset = yaml.offsetOf({ document: documentOf(document), path: document.path }, place.path, place);
+  const encoded = place.encoded === true || (place.object.kind === 'Secret' && place.path[0] !== 'stringData');
+  return outermostPlace({ object: holder.object, path: holder.path, at: document.at + offset, encoded });
+}
+
+/** Whether the file has a place's value as it is, and not encoded or with something filled in. */
+export function isWrittenOut(place: Place): boolean {
+  return placesAround(place).every(({ object, encoded }) => !encoded && !nestingOf(object)?.isDerived);
+}
+
+/** The edits of one nested document, as one edit of the text around it. */
+function inText(edits: readonly Edit[], holder: Place, inner: Inner): Edit[] {
+  const changes = [...groupBy(edits, ({ place }) => place.object)].map(([object, own]) => ({
+    path: nestingOf(object)?.document?.path ?? [],
+    after: withEdits(object, own),
+  }));
+  const next = yaml.rewrite(documentOf(inner), changes);
+  const place = { object: holder.object, path: holder.path, text: inner.text, at: inner.at };
+  return next === undefined ? [] : [{ kind: 'rewrite', place, rewrite: () => next }];
+}
+
+export function outermostEdits(edits: readonly Edit[]): readonly Edit[] {
+  const byDepth = groupBy(edits, ({ place }) => placesAround(place).length);
+  const deepest = Math.max(1, ...byDepth.keys());
+  if (deepest === 1) return edits;
+  const groups = groupBy(
+    byDepth.get(deepest) ?? [],
+    ({ place }) => nestingOf(place.object)?.document?.value ?? place.object,
+  );
+  byDepth.delete(deepest);
+  const lifted = [...groups.values()].flatMap((own): Edit[] => {
+    const nesting = own[0] && nestingOf(own[0].place.object);
+    if (!nesting) return [];
+    return nesting.document
+      ? inText(own, nesting.holder, nesting.document)
+      : own.map((edit) => ({ ...edit, place: inHolder(edit.place, nesting) }));
+  });
+  return outermostEdits([...[...byDepth.values()].flat(), ...lifted]);
 }

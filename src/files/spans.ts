@@ -1,8 +1,8 @@
 /** Gives diagnostics their position in the files. */
 import { type Diagnostic, rootOf, type Span } from '../core/documents';
 import { groupBy, type Path } from '../core/values';
+import { isWrittenOut, outermostPlace } from './edits';
 import type { Input } from './input';
-import { isWrittenOut, outermostPlace } from './nested';
 import { type Origin, type Part, positionAt, type Source } from './source';
 
 export function spanAt(origin: Origin, path: Path, part: Part | undefined, isSecret: boolean): Span {

@@ -3,11 +3,11 @@ import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type 
 import { dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import type { Diagnostic } from '../core/documents';
+import { showUrl } from '../core/network';
 import { compareText, decodeText, unique } from '../core/values';
 import { cannotRead, STDIN } from './disk';
+import { withoutOwnLines } from './output-folder';
 import { unreadableAt } from './source';
-import { showUrl } from '../core/network';
-import { withoutOwnLines } from './gitignore';
 
 export interface WalkedFile {
   readonly path: string;

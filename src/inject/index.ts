@@ -9,8 +9,7 @@ import {
   replaceDocuments,
   type SourceDocument,
 } from '../files/source';
-import { withoutAliases } from '../files/yaml/aliases';
-import { rewriteDocument } from '../files/yaml/rewrite';
+import { rewriteDocument, withoutAliases } from '../files/yaml/rewrite';
 import { configureWorkloads, withAdded } from '../generate/configure';
 import type { WorkloadPlan } from '../platforms/generators';
 

@@ -1,6 +1,5 @@
 /** The proxy variables, and the systemd files that set them. */
 export * from './dialect';
-export * from './env-file';
 export * from './variables';
 export * from './shell';
 export * from './systemd';

@@ -1,8 +1,8 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
+import { memoize } from './collections';
 import { entriesIn, isMap, type Json, type Path, valueAt } from './json';
 import { MAX_DEPTH } from './limits';
-import { memoize } from './memo';
 
 const { merge } = (jsYaml as unknown as { types: { merge: jsYaml.Type } }).types;
 

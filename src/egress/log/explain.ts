@@ -2,9 +2,8 @@
 import type { ObjectRef } from '../../core/documents';
 import { showUrl } from '../../core/network';
 import { InputError } from '../../core/values';
-import { STDIN } from '../../files/disk';
+import { linesOf, STDIN } from '../../files/disk';
 import type { Input } from '../../files/input';
-import { linesOf } from '../../files/lines';
 import { withSpans } from '../../files/spans';
 import type { PlatformTopology } from '../../model';
 import type { Cause } from './cause';

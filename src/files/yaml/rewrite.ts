@@ -1,8 +1,9 @@
 /** Writes changed objects back into their documents, and keeps every other byte. */
+import { isAlias, visit } from 'yaml';
 import { clone, loadYaml, sameJson, setAt, valueAt } from '../../core/values';
 import { applySplices, type ObjectChange, type SourceDocument } from '../source';
 import { splicesFor } from './splices';
-import { syntaxOf } from './syntax';
+import { parseTree, syntaxOf } from './syntax';
 
 function withChanges({ value }: SourceDocument, changes: readonly ObjectChange[]): unknown {
   const root = { value: clone(value) };
@@ -25,4 +26,13 @@ export function rewriteDocument(document: SourceDocument, given: readonly Object
   } catch {
     return undefined;
   }
+}
+
+/** The same document with each alias written out. Comments stay, and so does each scalar's text, such as an octal mode. */
+export function withoutAliases(text: string): string {
+  const tree = parseTree(text, 'failsafe');
+  if (tree.errors.length > 0) return text;
+  visit(tree, { Alias: (_, alias) => alias.resolve(tree)?.clone() as typeof alias });
+  visit(tree, { Node: (_, node) => void (isAlias(node) || delete node.anchor) });
+  return tree.toString({ lineWidth: 0 });
 }

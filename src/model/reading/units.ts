@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import type { Field, Manifest, Place, Problem } from '../../core/documents';
 import { type DropIn, isDropped, isProxyVariable, type Mishap } from '../../core/environment';
-import { parseEnvFile } from '../../core/environment/env-file';
+import { parseEnvFile } from '../../core/environment/dialect';
 import { parseDropIn, type UnitAssignment } from '../../core/environment/systemd';
-import { type Assignment } from '../../core/environment/variables';
+import type { Assignment } from '../../core/environment/variables';
 import { compareText, type Message } from '../../core/values';
 import type { Environment, Variable } from './environment';
 

@@ -1,9 +1,8 @@
 /** How a pod comes to trust the proxy's CA, without losing the public roots. */
 import { certificatesOf } from '../../core/certificates/ca-bundle';
-import { javaTrustStore } from '../../core/certificates/java-trust-store';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
-import { subjectHash } from '../../core/certificates/trust-stores';
-import { type Diagnostic, type Manifest, manifest, invalidProp, untilAcknowledged } from '../../core/documents';
+import { javaTrustStore, subjectHash } from '../../core/certificates/trust-stores';
+import { type Diagnostic, invalidProp, type Manifest, manifest, untilAcknowledged } from '../../core/documents';
 import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';
 import type { ClientId } from '../../model/clients';
