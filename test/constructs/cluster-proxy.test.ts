@@ -118,7 +118,7 @@ describe('a running cluster', () => {
 
   test("stays as it is with its mirror's port in the list", () => {
     const props = { registryMirrors: [{ source: 'quay.io', mirror: 'mirror.example.net:8443/ocp' }] };
-    const objects = edited(hosted(props), ',mirror.example.net,', ',mirror.example.net:8443,');
+    const objects = edited(kubeadm(props), 'mirror.example.net', 'mirror.example.net:8443');
     expect(JSON.stringify(objects)).toContain(',mirror.example.net:8443,');
     expect(specsOf(through(objects).objects)).toEqual(specsOf(objects));
   });
