@@ -52,9 +52,8 @@ function report(run: Run, { format }: Options): void {
     return print([...(isLong(findings) ? [...summary, ''] : []), ...findings, ...summary].join('\n'));
   }
   note(summarize(run));
-  const findings = diagnostics.map(toFinding);
-  if (format === 'github') print(formatGithub(findings, input.unreadable));
-  else printJson(format === 'json' ? { findings } : toSarif(findings, input.unreadable));
+  if (format === 'github') print(formatGithub(diagnostics, input.unreadable));
+  else printJson(format === 'json' ? { findings: diagnostics.map(toFinding) } : toSarif(diagnostics, input.unreadable));
 }
 
 export async function run(paths: string[], options: Options): Promise<number> {

@@ -11,17 +11,17 @@ import { isOurFleet, type Source, type SourceDocument } from '../files/source';
 import { spanIn } from '../files/spans';
 import { type Topology, urlFields } from '../model';
 import { maySetProxy, oversizedFieldOf } from '../model/reading';
-import { acknowledgementFault } from '../model/rules';
+import { validateAcknowledgement } from '../model/rules';
 
 function findingAt(source: Source, offset: number, rest: Omit<Diagnostic, 'span' | 'object'>): Diagnostic {
   return { ...rest, span: spanIn(source, offset), object: { kind: FILE_KIND, name: source.name } };
 }
 
-function unjudged(source: Source, offset: number, why: string): Diagnostic {
+function unjudged(source: Source, offset: number, id: string, why: string): Diagnostic {
   const message = `This file sets a proxy, and was not judged: ${why}.`;
   const fix =
     'Check what is made of it, as in: helm template . | cdk8s-noproxy check -, or leave it out with --exclude.';
-  return findingAt(source, offset, { rule: 'not-judged', severity: 'info', message, fix });
+  return findingAt(source, offset, { rule: 'not-judged', id, severity: 'info', message, fix });
 }
 
 /** The documents in which some setting was found. */
@@ -48,7 +48,7 @@ function oversizedIn({ source, documents }: ParsedFile): Diagnostic[] {
     const what = zipped ? `The zipped ${formatPath(zipped)}` : 'A script or a text here';
     const message = `${what} is larger than the limit of 1 MiB, so a proxy setting in it may not have been judged.`;
     const fix = 'Move the proxy settings into a smaller file.';
-    return findingAt(source, offset, { rule: 'not-judged', severity: 'info', message, fix });
+    return findingAt(source, offset, { rule: 'not-judged', id: 'too-large', severity: 'info', message, fix });
   });
 }
 
@@ -59,14 +59,14 @@ function unjudgedIn(file: ParsedFile, judged: ReadonlySet<unknown>): Diagnostic[
   if (source.isIncidental) return [];
   if (unread) {
     const offset = proxySettingIn(source.text, 'any');
-    return offset === undefined ? [] : [unjudged(source, offset, unread)];
+    return offset === undefined ? [] : [unjudged(source, offset, 'unread-file', unread)];
   }
   return documents
     .filter((document) => !judged.has(document))
     .flatMap(({ text, value, offset }) => {
       const at = proxySettingIn(text, 'literal');
       if (at === undefined || (isMap(value) && !maySetProxy(value)) || isOurFleet(value)) return [];
-      return unjudged(source, offset + at, 'the setting has no shape that is read');
+      return unjudged(source, offset + at, 'unknown-shape', 'the setting has no shape that is read');
     })
     .slice(0, 1);
 }
@@ -76,12 +76,15 @@ function repeatedKeys({ source, offset, text, repeatsKeys }: SourceDocument): Di
   if (at === undefined) return [];
   const message =
     'This key stands again further down in its map, and only the last one counts, so the proxy setting under it is lost.';
-  return [findingAt(source, offset + at, { rule: 'repeated-key', severity: 'warning', message, fix: 'Join the two.' })];
+  const fix = 'Join the two.';
+  return [
+    findingAt(source, offset + at, { rule: 'repeated-key', id: 'lost-setting', severity: 'warning', message, fix }),
+  ];
 }
 
-function faultyComments(source: Source): Diagnostic[] {
+function invalidComments(source: Source): Diagnostic[] {
   return acknowledgementsIn(source.text).flatMap(({ rule, reason, offset }) => {
-    const fault = acknowledgementFault(rule, reason, KNOWN_NAMES.ruleIds);
+    const fault = validateAcknowledgement(rule, reason, KNOWN_NAMES.ruleIds);
     return fault ? findingAt(source, offset, { ...fault, rule: 'invalid-annotation', severity: 'warning' }) : [];
   });
 }
@@ -93,7 +96,7 @@ export function fileFindings(
   const judged = judgedDocuments(input, topologies);
   let acknowledged = 0;
   const diagnostics = input.files.flatMap((file) => {
-    const all = [...unjudgedIn(file, judged), ...file.documents.flatMap(repeatedKeys), ...faultyComments(file.source)];
+    const all = [...unjudgedIn(file, judged), ...file.documents.flatMap(repeatedKeys), ...invalidComments(file.source)];
     const accepted = all.length > 0 ? rulesAcknowledgedIn(file.source.text) : [];
     const open = all.filter(({ rule }) => !accepted.includes(rule));
     acknowledged += all.length - open.length;

@@ -4,7 +4,8 @@ import { isAbsolute, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Analysis } from '../audit/analyze';
 import { RULE_DESCRIPTIONS } from '../audit/rules';
-import { type Diagnostic, FILE_KIND, type Finding, formatRef, formatSpan, SEVERITIES } from '../core/documents';
+import { FILE_KIND, formatRef } from '../core/documents';
+import { type Diagnostic, formatSpan, messageKey, SEVERITIES, toFinding } from '../core/documents/diagnostic';
 import { count, printable, unique } from '../core/values';
 import { countObjects, type Input } from '../files/input';
 import { isProxied, type Topology } from '../model';
@@ -71,7 +72,7 @@ function annotation(
 }
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
-export function formatGithub(findings: readonly Finding[], unreadable: readonly Diagnostic[]): string {
+export function formatGithub(diagnostics: readonly Diagnostic[], unreadable: readonly Diagnostic[]): string {
   return [
     ...unreadable.map(({ span, rule, message, fix }) =>
       annotation('error', { file: span?.file, line: span?.line, title: rule }, [
@@ -79,7 +80,7 @@ export function formatGithub(findings: readonly Finding[], unreadable: readonly 
         `At ${span && formatSpan(span)}`,
       ]),
     ),
-    ...findings.map(({ severity, file = '', line, column, rule, message, fix, object }) => {
+    ...diagnostics.map(toFinding).map(({ severity, file = '', line, column, rule, message, fix, object }) => {
       // The job's log shows only the message, and a pull request only the first ten annotations.
       const where = `At ${formatSpan({ file, line, column })}${object.kind === FILE_KIND ? '' : `, in ${formatRef(object)}`}`;
       return annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`, where]);
@@ -102,7 +103,7 @@ function plain(text: string): { text: string } {
   return { text: text.replace(/\[([^[\]]*)\]\(/g, '\\[$1\\](') };
 }
 
-/** GitHub follows a finding from commit to commit by this, so it holds no line number. Equal ones are numbered. */
+/** GitHub follows a finding from commit to commit by this, so it holds no line number and no wording. Equal ones are numbered. */
 function fingerprints(): (...parts: unknown[]) => string {
   const counts = new Map<string, number>();
   return (...parts) => {
@@ -118,7 +119,7 @@ function manualUrl(): string {
   return (URL.canParse(given) ? new URL(given) : pathToFileURL(join(PACKAGE_ROOT, 'docs'))).href.replace(/\/$/, '');
 }
 
-export function toSarif(findings: readonly Finding[], unreadable: readonly Diagnostic[]): unknown {
+export function toSarif(diagnostics: readonly Diagnostic[], unreadable: readonly Diagnostic[]): unknown {
   const rules = RULE_DESCRIPTIONS.map(({ id, summary, remedy }) => ({
     id,
     shortDescription: { text: summary },
@@ -127,19 +128,20 @@ export function toSarif(findings: readonly Finding[], unreadable: readonly Diagn
     helpUri: `${manualUrl()}/rules.md#${id}`,
   }));
   const fingerprintOf = fingerprints();
-  const results = findings.map(({ rule, severity, message, fix, object, path, file = '', line, column }) => ({
-    ruleId: rule,
-    ruleIndex: rules.findIndex(({ id }) => id === rule),
-    level: LEVELS[severity],
-    message: plain(`${message} Fix: ${fix}`),
-    partialFingerprints: { primaryLocationLineHash: fingerprintOf(rule, file, formatRef(object), path, message) },
-    locations: [
-      {
-        physicalLocation: physicalLocation(file, line, column),
-        logicalLocations: [{ name: formatRef(object), kind: 'resource' }],
-      },
-    ],
-  }));
+  const results = diagnostics.map((diagnostic) => {
+    const { rule, severity, message, fix, object, path, file = '', line, column } = toFinding(diagnostic);
+    const name = formatRef(object);
+    return {
+      ruleId: rule,
+      ruleIndex: rules.findIndex(({ id }) => id === rule),
+      level: LEVELS[severity],
+      message: plain(`${message} Fix: ${fix}`),
+      partialFingerprints: { primaryLocationLineHash: fingerprintOf(file, name, path, messageKey(diagnostic)) },
+      locations: [
+        { physicalLocation: physicalLocation(file, line, column), logicalLocations: [{ name, kind: 'resource' }] },
+      ],
+    };
+  });
   const toolExecutionNotifications = unreadable.map(({ span, message, fix }) => ({
     level: 'error',
     message: plain(`${message} ${fix}`),

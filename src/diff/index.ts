@@ -2,8 +2,6 @@
 import { diagnosticsIn } from '../audit/analyze';
 import { readTopologies } from '../audit/read';
 import {
-  type Diagnostic,
-  type Finding,
   identityOf,
   type Inventory,
   kindOf,
@@ -11,10 +9,10 @@ import {
   nameOf,
   type ObjectRef,
   refOf,
-  toFinding,
   typeOf,
 } from '../core/documents';
-import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
+import { atLeast, type Diagnostic, faultsIn, type Finding, messageKey, toFinding } from '../core/documents/diagnostic';
+import { groupBy, mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
 import { compareFields, type Comparison, type FieldChanges, LAST_APPLIED } from '../model';
 import {
   type Effect,
@@ -104,13 +102,19 @@ function verdictOf(
   };
 }
 
+/** An entry that one list gains does not make up for the same one that another list loses. */
+function faultsOf(diagnostic: Diagnostic): Diagnostic[] {
+  return faultsIn(diagnostic).map((each) => ({ ...each, data: { ...each.data, setting: diagnostic.data?.setting } }));
+}
+
+/** Those with a fault that there is more of than before, at its severity or a graver one. */
 function newFindings(before: PlatformTopology | undefined, after: PlatformTopology, options: ReadOptions): Finding[] {
-  const keyOf = ({ rule, severity, message }: Diagnostic): string => `${rule} ${severity} ${message}`;
-  const known = new Set((before ? diagnosticsIn(before, options) : []).map(keyOf));
-  return uniqueBy(
-    diagnosticsIn(after, options).filter((each) => !known.has(keyOf(each))),
-    keyOf,
-  ).map(toFinding);
+  const [old, next] = [before ? diagnosticsIn(before, options) : [], diagnosticsIn(after, options)];
+  const [was, is] = [groupBy(old.flatMap(faultsOf), messageKey), groupBy(next.flatMap(faultsOf), messageKey)];
+  const tally = (faults: typeof was, fault: Diagnostic): number =>
+    faults.get(messageKey(fault))?.filter(({ severity }) => atLeast(severity, fault.severity)).length ?? 0;
+  const added = next.filter((each) => faultsOf(each).some((fault) => tally(is, fault) > tally(was, fault)));
+  return uniqueBy(added, messageKey).map(toFinding);
 }
 
 function compare(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Comparison {

@@ -90,6 +90,7 @@ export function gravestFirst(outcomes: readonly Outcome[]): Outcome[] {
 }
 
 const COMPUTED = {
+  id: 'computed-setting',
   missing: 'A part of this proxy setting is computed, or is set elsewhere.',
   fix: 'Check what is made of it too, such as the rendered manifests.',
 };
@@ -104,7 +105,9 @@ export function gapsIn({ role, gaps = [], settings, trust }: Topology): MissingI
     const isComputed = urlFields(setting).some(({ value }) => hasPlaceholder(withUserinfo(value, undefined)));
     if (role === 'settings' && (noProxy.incomplete || isComputed))
       return [{ place: noProxy.incomplete ? noProxy.place : place, ...COMPUTED }];
-    if (noProxy.incomplete) return [{ place: noProxy.place, missing: `The list ${noProxy.label} ${elsewhere}`, fix }];
+    const missing = `The list ${noProxy.label} ${elsewhere}`;
+    if (noProxy.incomplete)
+      return [{ id: 'hidden-list', data: { setting: label }, place: noProxy.place, missing, fix }];
     return hiddenUrls || isComputed ? [{ place, missing: `The proxy URL of ${label} ${elsewhere}` }] : [];
   });
   const cas = trust.filter((each) => active.length > 0 && isHidden(each));

@@ -2,7 +2,7 @@
 import { type Certificate, missingCertificates, parsePem } from '../core/certificates';
 import { dataOf, type Field, fromBase64, type Manifest, type ObjectRef, type Place } from '../core/documents';
 import { type Cidr, contains, parseIp } from '../core/network';
-import { hasPlaceholder, type Path } from '../core/values';
+import { hasPlaceholder, type Message, type Path } from '../core/values';
 import type { Route } from './route';
 import { isActive, type ProxySetting } from './setting';
 
@@ -39,7 +39,7 @@ export interface ApiForwarder {
 }
 
 /** Something that the input does not show, so that what depends on it is neither right nor wrong. */
-export interface MissingInput {
+export interface MissingInput extends Partial<Pick<Message, 'id' | 'data'>> {
   readonly place: Place;
   /** A whole sentence. */
   readonly missing: string;

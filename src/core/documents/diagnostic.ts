@@ -39,6 +39,8 @@ export interface Diagnostic extends Message {
   readonly fleetPath?: Path;
   readonly span?: Span;
   readonly edits?: readonly Edit[];
+  /** One finding may stand for several faults, such as all the routes that need one entry. */
+  readonly joins?: readonly Pick<Diagnostic, 'data' | 'severity'>[];
   /** For a misspelled key, the prop that was probably meant. */
   readonly meant?: Path;
   /** Further props that it follows from. While one of them is at fault, it would only mislead. */
@@ -87,6 +89,11 @@ export function messageKey({ rule, id, data, message }: Diagnostic): string {
   return JSON.stringify(id === undefined ? [message] : [rule, id, data]);
 }
 
+/** Each fault that a diagnostic stands for. */
+export function faultsIn(diagnostic: Diagnostic): Diagnostic[] {
+  return diagnostic.joins?.map((each) => ({ ...diagnostic, id: 'joined', ...each })) ?? [diagnostic];
+}
+
 /** Each diagnostic once for each location, and of equal ones the gravest. */
 export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop' | 'fleetPath'): Diagnostic[] {
   const objects = new Map<unknown, number>();
@@ -95,7 +102,7 @@ export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop
     const { object, path, text, at } = each.place ?? {};
     if (!objects.has(object)) objects.set(object, objects.size);
     const location = by === 'place' ? [objects.get(object), path, text, at] : (each[by] ?? []);
-    const key = JSON.stringify(location) + messageKey(each);
+    const key = JSON.stringify(location) + faultsIn(each).map(messageKey).join();
     const known = gravest.get(key);
     if (!known || !atLeast(known.severity, each.severity)) gravest.set(key, each);
   }

@@ -1,6 +1,6 @@
 /** Reads a proxy block: a map with two URLs and a list. */
 import { isActive, type ListField, type ProxySetting } from '..';
-import { Diagnostic, fieldAt, fieldsAt, type Manifest, type Problem } from '../../core/documents';
+import { type Diagnostic, fieldAt, fieldsAt, type Manifest, type Problem } from '../../core/documents';
 import { formatPath, hasPlaceholder, isMap, mapAt, type Path, quote, valueAt } from '../../core/values';
 import type { ClientId } from '../clients';
 
@@ -37,20 +37,11 @@ function misspelledKeys(object: Manifest, path: Path, keys: readonly string[]): 
       .replace(/ies$/, 'y');
   const block = mapAt(object, path);
   return Object.keys(block).flatMap((key): Diagnostic[] => {
-    const meant = keys.includes(key)
-      ? undefined
-      : keys.find((known) => plain(known) === plain(key) && !(known in block));
+    const meant = !keys.includes(key) && keys.find((known) => plain(known) === plain(key) && !(known in block));
+    if (!meant) return [];
+    const [message, fix] = [`The key ${quote(key)} is not read, so its value is lost.`, `Write ${meant}.`];
     const place = { object, path: [...path, key] };
-    if (meant === undefined) return [];
-    return [
-      {
-        rule: 'file-syntax',
-        severity: 'warning',
-        message: `The key ${quote(key)} is not read, so its value is lost.`,
-        fix: `Write ${meant}.`,
-        place,
-      },
-    ];
+    return [{ rule: 'file-syntax', id: 'misspelled-key', data: { key }, severity: 'warning', message, fix, place }];
   });
 }
 
@@ -66,18 +57,9 @@ export function readBlock(
   const httpProxy = fieldAt(object, [...path, keys[0]]);
   const httpsProxy = fieldAt(object, [...path, keys[1]]);
   const noProxy = readList(object, [...path, keys[2]], sequence, label ? `${label}.${keys[2]}` : keys[2]);
-  const values = { httpProxy, httpsProxy, noProxy };
   const diagnostics = misspelledKeys(object, path, keys);
-  const setting = {
-    id,
-    label: label || keys[0],
-    diagnostics,
-    place: { object, path },
-    clients,
-    routes,
-    platformEntries,
-    ...values,
-  };
+  const about = { id, label: label || keys[0], place: { object, path } };
+  const setting = { ...about, httpProxy, httpsProxy, noProxy, clients, routes, platformEntries, diagnostics };
   const rejections = validate?.(setting) ?? [];
   return isActive(setting) || noProxy.text !== '' || rejections.length + diagnostics.length > 0
     ? [{ rejections, ...setting, ...declared }]

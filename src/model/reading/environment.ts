@@ -104,8 +104,7 @@ export function variablesAt(
   }));
 }
 
-/** Slips in the names of the proxy variables, whichever client reads them. */
-
+/** Whichever client is to read them. */
 export function misspelledVariables({ variables }: Environment): Problem[] {
   return [...variables].flatMap(([name, { place }]): Problem[] => {
     const meant = name.replace(/^(https?|no)[-_. ]?prox(y|ies)$/i, '$1_proxy');
@@ -113,7 +112,8 @@ export function misspelledVariables({ variables }: Environment): Problem[] {
     if (exact || !isProxyVariable(meant) || variables.has(meant.toUpperCase()) || variables.has(meant.toLowerCase()))
       return [];
     const message = `No usual client reads a variable named ${name}.`;
-    return [{ severity: 'warning', message, fix: `Set ${meant.toUpperCase()} and ${meant.toLowerCase()}.`, place }];
+    const fix = `Set ${meant.toUpperCase()} and ${meant.toLowerCase()}.`;
+    return [{ id: 'misspelled', data: { variable: name }, severity: 'warning', message, fix, place }];
   });
 }
 
@@ -121,5 +121,6 @@ export function differingCases({ variables }: Environment, names: readonly [uppe
   const [upper, lower] = names.map((name) => variables.get(name));
   if (upper?.value === undefined || lower?.value === undefined || upper.value === lower.value) return [];
   const message = `${names[0]} and ${names[1]} differ. Go takes the first, and most other clients the second.`;
-  return [{ severity: 'warning', message, fix: 'Give both the same value.', place: lower.place }];
+  const [data, fix] = [{ variable: names[0] }, 'Give both the same value.'];
+  return [{ id: 'differing-cases', data, severity: 'warning', message, fix, place: lower.place }];
 }

@@ -22,13 +22,10 @@ export function javaSetting(
   const [httpProxy, httpsProxy] = ['http', 'https'].map((scheme) => {
     const host = properties.get(`${scheme}.proxyHost`);
     const port = properties.get(`${scheme}.proxyPort`)?.value;
+    if (!host?.value) return undefined;
     // A URL in the place of the host has a finding of its own.
-    return host?.value
-      ? {
-          value: `http://${hostIn(host.value) && host.value.includes('/') ? hostIn(host.value) : host.value}${port ? `:${port}` : ''}`,
-          place: host.place,
-        }
-      : undefined;
+    const name = (host.value.includes('/') && hostIn(host.value)) || host.value;
+    return { value: `http://${name}${port ? `:${port}` : ''}`, place: host.place };
   });
   if (!httpProxy && !httpsProxy) return [];
   const list = properties.get('http.nonProxyHosts');
@@ -53,7 +50,7 @@ export function wrongProperties(javaProperties: ReadonlyMap<string, Field>): Pro
   if (secure && !list) {
     const message = 'Java has no property https.nonProxyHosts.';
     const fix = 'Use http.nonProxyHosts, which serves both schemes.';
-    problems.push({ severity: 'warning', message, fix, place: secure.place });
+    problems.push({ id: 'no-such-property', severity: 'warning', message, fix, place: secure.place });
   }
   const patterns = list && !hasPlaceholder(list.value) ? list.value.split('|') : [];
   const wrong = patterns.find((pattern) => /[,;/\s]|^\.|.\*./.test(pattern) && !patterns.includes(`*${pattern}`));
@@ -61,12 +58,13 @@ export function wrongProperties(javaProperties: ReadonlyMap<string, Field>): Pro
     const meant = toNonProxyHosts(parseEntries(wrong)).slice(0, 16).join('|');
     const message = `In http.nonProxyHosts, ${quote(wrong)} matches nothing: Java separates with |, and knows neither CIDRs nor leading dots.`;
     const fix = meant ? `Write ${meant}.` : 'Use * only at the start or the end of a pattern.';
-    problems.push({ severity: 'warning', message, fix, place: list.place });
+    problems.push({ id: 'invalid-pattern', severity: 'warning', message, fix, place: list.place });
   }
   for (const [name, { value, place }] of javaProperties) {
     if (!/^https?\.proxyHost$/.test(name) || hasPlaceholder(value) || !/\/|^[^[]*:/.test(value)) continue;
     const message = `${name} takes only a host, so Java cannot resolve this one.`;
-    problems.push({ severity: 'error', message, fix: 'Leave the scheme out, and give the port in proxyPort.', place });
+    const fix = 'Leave the scheme out, and give the port in proxyPort.';
+    problems.push({ id: 'url-as-host', data: { property: name }, severity: 'error', message, fix, place });
   }
   return problems;
 }

@@ -1,11 +1,9 @@
 /** The variables that systemd gives a unit, from its drop-ins and environment files. */
 import { posix } from 'node:path';
 import type { Field, Manifest, Place, Problem } from '../../core/documents';
-import { type DropIn, isDropped, isProxyVariable, type Mishap } from '../../core/environment';
-import { parseEnvFile } from '../../core/environment/dialect';
-import { parseDropIn, type UnitAssignment } from '../../core/environment/systemd';
-import type { Assignment } from '../../core/environment/variables';
-import { compareText, type Message } from '../../core/values';
+import { type Assignment, isProxyVariable, parseEnvFile } from '../../core/environment';
+import { type DropIn, isDropped, type Mishap, parseDropIn, type UnitAssignment } from '../../core/environment/systemd';
+import { compareText } from '../../core/values';
 import type { Environment, Variable } from './environment';
 
 export interface NodeFile {
@@ -43,11 +41,8 @@ export function readUnit(name: string, unitFiles: readonly NodeFile[], all: read
     if (!file.content) partial = true;
     for (const assignment of assignments.filter((candidate) => isProxyVariable(candidate.name))) {
       const place = file.content ? placeOfAssignment(file.content, assignment) : file.place;
-      variables.set(assignment.name, {
-        value: assignment.value,
-        place,
-        derived: assignment.mishap !== undefined && assignment.mishap !== 'specifier',
-      });
+      const derived = assignment.mishap !== undefined && assignment.mishap !== 'specifier';
+      variables.set(assignment.name, { value: assignment.value, place, derived });
     }
   };
   const files = unitFiles
@@ -59,48 +54,37 @@ export function readUnit(name: string, unitFiles: readonly NodeFile[], all: read
   // What an environment file sets wins over every Environment= line.
   for (const path of effective.flatMap(({ dropIn }) => dropIn?.environmentFiles ?? [])) {
     const file = all.find((candidate) => candidate.path === path);
-    if (file)
-      take(
-        file,
-        parseEnvFile(file.content?.value ?? '').filter(({ isExported }) => !isExported),
-      );
+    const assignments = parseEnvFile(file?.content?.value ?? '').filter(({ isExported }) => !isExported);
+    if (file) take(file, assignments);
     else partial ||= /proxy|^\/etc\/environment$/i.test(path);
   }
   return { name, files, environment: { variables, partial } };
 }
 
-/** Why systemd loses a proxy variable of a drop-in. */
-
 const WRITE_AS = 'Write each variable as Environment="NAME=value", with plain quotes.';
 
-/** Each message continues a sentence whose subject is the variable. */
-const MISHAPS: Readonly<Record<Mishap, Message>> = {
-  specifier: {
-    message: 'has a single %, which systemd takes for a specifier: it drops the variable or changes its value',
-    fix: 'Write %% for each %.',
-  },
-  space: {
-    message: 'has a space outside quotes, which ends its value, and systemd drops the rest',
-    fix: 'Quote the whole assignment: Environment="NAME=value".',
-  },
-  'open-quote': {
-    message: 'has a quote that is not closed, so systemd drops it and the rest of the line',
-    fix: WRITE_AS,
-  },
-  escape: {
-    message: 'has a backslash that starts no escape, so systemd drops it and the rest of the line',
-    fix: 'Write a backslash in a login as %%5C.',
-  },
-  'after-bad-word': { message: 'follows a word that systemd cannot parse, and is dropped with it', fix: WRITE_AS },
-  'typographic-quote': {
-    message: 'has a typographic quote, which to systemd is a part of its name, so it is dropped',
-    fix: WRITE_AS,
-  },
-  name: { message: 'has a space or a stray character in its name, so systemd drops it', fix: WRITE_AS },
-  line: {
-    message: 'is not on an Environment= line under [Service], so systemd ignores it',
-    fix: 'Start the file with [Service], and write each variable as Environment="NAME=value".',
-  },
+/** Why systemd loses a variable of a drop-in, as the rest of a sentence whose subject is the variable, and the fix. */
+const SYNTAX_ERRORS: Readonly<Record<Mishap, readonly [says: string, fix: string]>> = {
+  specifier: [
+    'has a single %, which systemd takes for a specifier: it drops the variable or changes its value',
+    'Write %% for each %.',
+  ],
+  space: [
+    'has a space outside quotes, which ends its value, and systemd drops the rest',
+    'Quote the whole assignment: Environment="NAME=value".',
+  ],
+  'open-quote': ['has a quote that is not closed, so systemd drops it and the rest of the line', WRITE_AS],
+  escape: [
+    'has a backslash that starts no escape, so systemd drops it and the rest of the line',
+    'Write a backslash in a login as %%5C.',
+  ],
+  'after-bad-word': ['follows a word that systemd cannot parse, and is dropped with it', WRITE_AS],
+  'typographic-quote': ['has a typographic quote, which to systemd is a part of its name, so it is dropped', WRITE_AS],
+  name: ['has a space or a stray character in its name, so systemd drops it', WRITE_AS],
+  line: [
+    'is not on an Environment= line under [Service], so systemd ignores it',
+    'Start the file with [Service], and write each variable as Environment="NAME=value".',
+  ],
 };
 
 /** Of the lines that are ignored, the first tells all. One whose variable is set properly elsewhere does no harm. */
@@ -111,22 +95,24 @@ export function dropInFaults({ assignments, ignored }: DropIn, content: Field): 
   return faulty.flatMap((assignment): Problem[] => {
     const { name, mishap = 'line' } = assignment;
     if (mishap === 'line' ? assignment !== firstLine : isDropped(assignment) && sound.has(name)) return [];
-    const { message, fix } = MISHAPS[mishap];
+    const [says, fix] = SYNTAX_ERRORS[mishap];
     const place = placeOfAssignment(content, assignment);
     const rewrite = (text: string): string => text.replace(/%%?/g, '%%');
     const edits = mishap === 'specifier' ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
-    return [{ severity: 'error', message: `${name} ${message}.`, fix, place, edits }];
+    const data = mishap === 'line' ? undefined : { variable: name };
+    return [{ id: mishap, data, severity: 'error', message: `${name} ${says}.`, fix, place, edits }];
   });
 }
 
 export function unitFileFaults({ path, place, content, dropIn, holder, key }: UnitFile): Problem[] {
   if (!path.endsWith('.conf')) {
     const message = `systemd passes over ${path}, as its name does not end in .conf.`;
-    return [{ severity: 'error', message, fix: 'Rename it.', place }];
+    return [{ id: 'not-conf', data: { file: path }, severity: 'error', message, fix: 'Rename it.', place }];
   }
   if (holder && !content) {
     const message = `The Secret behind ${path} has no key ${key}, so no machine is bootstrapped.`;
-    return [{ severity: 'error', message, fix: 'Name a key that is there.', place }];
+    const fix = 'Name a key that is there.';
+    return [{ id: 'missing-secret-key', data: { file: path, key }, severity: 'error', message, fix, place }];
   }
   return content && dropIn ? dropInFaults(dropIn, content) : [];
 }

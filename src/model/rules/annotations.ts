@@ -1,23 +1,29 @@
-import type { Rule, RuleContext } from '..';
 import { ACKNOWLEDGE_PREFIX, ANNOTATION_PREFIX, annotationsOf, type Problem } from '../../core/documents';
 import { parseHost, parseRange, splitEntries } from '../../core/network';
 import { hasPlaceholder, type Message, quote, suggest } from '../../core/values';
+import type { Rule, RuleContext } from '../platform';
 
-export function acknowledgementFault(rule: string, reason: unknown, ruleIds: readonly string[]): Message | undefined {
-  if (!ruleIds.includes(rule))
-    return { message: `There is no rule ${quote(rule)} to acknowledge.`, fix: suggest(rule, ruleIds) };
-  return typeof reason === 'string' && reason.trim()
-    ? undefined
-    : { message: `${rule} is not acknowledged without a reason.`, fix: 'Give the reason as the value.' };
+export function validateAcknowledgement(rule: string, reason: unknown, ids: readonly string[]): Message | undefined {
+  const data = { rule };
+  if (!ids.includes(rule))
+    return {
+      id: 'unknown-rule',
+      data,
+      message: `There is no rule ${quote(rule)} to acknowledge.`,
+      fix: suggest(rule, ids),
+    };
+  if (typeof reason === 'string' && reason.trim()) return undefined;
+  const message = `${rule} is not acknowledged without a reason.`;
+  return { id: 'no-reason', data, message, fix: 'Give the reason as the value.' };
 }
 
-function faultOf(key: string, value: unknown, { ruleIds, annotations }: RuleContext): Message | undefined {
-  if (key.startsWith(ACKNOWLEDGE_PREFIX))
-    return acknowledgementFault(key.slice(ACKNOWLEDGE_PREFIX.length), value, ruleIds);
-  const kind = annotations[key];
+function validateAnnotation(key: string, value: unknown, { annotations: known }: RuleContext): Message | undefined {
+  const invalid = (id: string, message: string, fix: string): Message => ({ id, data: { key }, message, fix });
+  const kind = known[key];
   if (!kind)
-    return { message: `The annotation ${quote(key)} is not known.`, fix: suggest(key, Object.keys(annotations)) };
-  if (typeof value !== 'string') return { message: `The value of ${key} is not a string.`, fix: 'Put it in quotes.' };
+    return invalid('unknown-key', `The annotation ${quote(key)} is not known.`, suggest(key, Object.keys(known)));
+  if (typeof value !== 'string')
+    return invalid('not-a-string', `The value of ${key} is not a string.`, 'Put it in quotes.');
   const wrong = (hasPlaceholder(value) || kind === 'text' ? [] : splitEntries(value)).find((item) => {
     if (typeof kind === 'object') return !kind.includes(item.slice(item.indexOf('=') + 1));
     return kind === 'range' ? !parseRange(item) : !parseHost(item.replace(/^\*?\./, ''));
@@ -25,7 +31,7 @@ function faultOf(key: string, value: unknown, { ruleIds, annotations }: RuleCont
   if (wrong === undefined) return undefined;
   const usual = kind === 'range' ? 'Write CIDRs between commas.' : 'Write only the host.';
   const fix = typeof kind === 'object' ? suggest(wrong, kind) : usual;
-  return { message: `${key} cannot be ${quote(wrong)}, so it is passed over.`, fix };
+  return invalid('invalid-value', `${key} cannot be ${quote(wrong)}, so it is passed over.`, fix);
 }
 
 export const invalidAnnotation: Rule = {
@@ -36,12 +42,13 @@ export const invalidAnnotation: Rule = {
   judgesParts: true,
   check: ({ object }, context) =>
     Object.entries(annotationsOf(object)).flatMap(([key, value]): Problem[] => {
-      const fault = key.startsWith(ANNOTATION_PREFIX) ? faultOf(key, value, context) : undefined;
-      const prop = key.startsWith(ACKNOWLEDGE_PREFIX)
-        ? ['acknowledge', key.slice(ACKNOWLEDGE_PREFIX.length)]
-        : undefined;
-      return fault
-        ? [{ ...fault, severity: 'warning', place: { object, path: ['metadata', 'annotations', key] }, prop }]
-        : [];
+      if (!key.startsWith(ANNOTATION_PREFIX)) return [];
+      const rule = key.startsWith(ACKNOWLEDGE_PREFIX) ? key.slice(ACKNOWLEDGE_PREFIX.length) : undefined;
+      const [invalid, prop] =
+        rule === undefined
+          ? [validateAnnotation(key, value, context)]
+          : [validateAcknowledgement(rule, value, context.ruleIds), ['acknowledge', rule]];
+      const place = { object, path: ['metadata', 'annotations', key] };
+      return invalid ? [{ ...invalid, severity: 'warning', place, prop }] : [];
     }),
 };

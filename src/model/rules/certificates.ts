@@ -1,7 +1,9 @@
-import { certificatesIn, isHidden, isPublicBundle, type Rule, type Trust } from '..';
+/** The rules on the CAs that a cluster or a workload is told to trust. */
 import { type Certificate, day, parsePem } from '../../core/certificates';
-import { dataKeys, dataOf, formatRef, type Problem, refOf, type Severity } from '../../core/documents';
+import { dataKeys, dataOf, formatRef, type Problem, refOf } from '../../core/documents';
 import { count, type Message, quote, series, valueAt } from '../../core/values';
+import type { Rule } from '../platform';
+import { certificatesIn, isHidden, isPublicBundle, type Trust } from '../topology';
 
 function missingKey({ holder, key = '', pem, keyIsFixed, isFilledLater }: Trust): Problem[] {
   if (!holder || pem || isFilledLater) return [];
@@ -10,15 +12,11 @@ function missingKey({ holder, key = '', pem, keyIsFixed, isFilledLater }: Trust)
   const holdsCa =
     only !== undefined && keys.length === 1 && parsePem(dataOf(holder, only)?.value ?? '').certificates.length > 0;
   const place = { object: holder, path: holdsCa && valueAt(holder, ['data', only]) ? ['data', only] : ['data'] };
-  return [
-    {
-      severity: 'error',
-      message: `${formatRef(refOf(holder))} has nothing under the key ${quote(key)}${keys.length > 0 ? `, only ${series(keys.slice(0, 5).map(quote))}` : ''}, so the CA is never trusted.`,
-      fix: `Put the certificates under ${key}.`,
-      place,
-      edits: keyIsFixed && place.path.length === 2 ? [{ kind: 'rename-key', place, key }] : undefined,
-    },
-  ];
+  const others = keys.length > 0 ? `, only ${series(keys.slice(0, 5).map(quote))}` : '';
+  const message = `${formatRef(refOf(holder))} has nothing under the key ${quote(key)}${others}, so the CA is never trusted.`;
+  const fix = `Put the certificates under ${key}.`;
+  const edits = keyIsFixed && place.path.length === 2 ? [{ kind: 'rename-key', place, key } as const] : undefined;
+  return [{ id: 'missing-key', data: { key }, severity: 'error', message, fix, place, edits }];
 }
 
 export const caKey: Rule = {
@@ -28,33 +26,37 @@ export const caKey: Rule = {
   check: ({ trust }) => trust.flatMap(missingKey),
 };
 
-function checkTrust(trust: Trust): Problem[] {
+function validateBundle(trust: Trust): Problem[] {
   const { pem, encoding } = trust;
   if (!pem || isHidden(trust)) return [];
   const { place, value } = pem;
   const { certificates, faults, readableByGo } = parsePem(value);
-  const problems = faults.map(({ id, message, fix }): Problem => ({
-    severity: certificates.length > 0 && id !== 'private-key' ? 'warning' : 'error',
-    message: `The CA bundle ${message}`,
-    fix: encoding && !value.includes('-----BEGIN') ? `Store the PEM as ${encoding}.` : fix,
+  const problems = faults.map((fault): Problem => ({
+    ...fault,
+    severity: certificates.length > 0 && fault.id !== 'private-key' ? 'warning' : 'error',
+    message: `The CA bundle ${fault.message}`,
+    fix: encoding && !value.includes('-----BEGIN') ? `Store the PEM as ${encoding}.` : fault.fix,
     place,
   }));
   if (!readableByGo) {
     const message =
       'The BEGIN and END markers of the CA bundle are not on lines of their own, so Go finds no certificate there.';
-    problems.push({ severity: 'error', message, fix: 'Use a literal block (|) and keep the line breaks.', place });
+    const fix = 'Use a literal block (|) and keep the line breaks.';
+    problems.push({ id: 'lost-line-breaks', severity: 'error', message, fix, place });
   }
   for (const { name, isCa, hasNegativeSerial } of isPublicBundle(certificates) ? [] : certificates) {
-    const message = `The certificate ${quote(name)} is not a CA, so nothing that a proxy signs is trusted through it.`;
-    if (!isCa) problems.push({ severity: 'warning', message, fix: 'Use the CA that issued it.', place });
+    const common = { data: { certificate: name }, place };
+    if (!isCa) {
+      const message = `The certificate ${quote(name)} is not a CA, so nothing that a proxy signs is trusted through it.`;
+      problems.push({ ...common, id: 'not-a-ca', severity: 'warning', message, fix: 'Use the CA that issued it.' });
+    }
     // x509negativeserial in Go's doc/godebug.md. AppendCertsFromPEM passes over what does not parse.
-    if (hasNegativeSerial)
-      problems.push({
-        severity: 'error',
-        message: `The certificate ${quote(name)} has a negative serial number, so programs built with Go 1.23 or later, such as containerd, do not trust it.`,
-        fix: 'Have the CA issued again with a positive serial number, or set GODEBUG=x509negativeserial=1 for every Go program and acknowledge this.',
-        place,
-      });
+    if (hasNegativeSerial) {
+      const message = `The certificate ${quote(name)} has a negative serial number, so programs built with Go 1.23 or later, such as containerd, do not trust it.`;
+      const fix =
+        'Have the CA issued again with a positive serial number, or set GODEBUG=x509negativeserial=1 for every Go program and acknowledge this.';
+      problems.push({ ...common, id: 'negative-serial', severity: 'error', message, fix });
+    }
   }
   return problems;
 }
@@ -65,37 +67,28 @@ export const caContent: Rule = {
     'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key or a certificate that is no CA.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
   judgesParts: true,
-  check: ({ trust }) => trust.flatMap(checkTrust),
+  check: ({ trust }) => trust.flatMap(validateBundle),
 };
 
 /** Time enough to roll a fleet twice: once to add the new CA, and once to drop the old. */
 const WARNING_DAYS = 90;
 const DAY = 24 * 60 * 60 * 1000;
 
-function verdictOn(
-  { name, notAfter, notBefore }: Certificate,
-  now: Date,
-  noneLeft: boolean,
-): (Message & { severity: Severity }) | undefined {
-  const days = Math.ceil((notAfter.getTime() - now.getTime()) / DAY);
-  const what = `The certificate ${quote(name)}`;
+/** The message continues a sentence whose subject is the certificate. */
+function validateDates({ notAfter, notBefore }: Certificate, now: Date, noneLeft: boolean): Message | undefined {
   if (notAfter < now) {
-    return noneLeft
-      ? {
-          severity: 'error',
-          message: `${what} expired on ${day(notAfter)}, and no valid one is left, so nothing that the proxy signs is trusted.`,
-          fix: "Use the proxy's current CA.",
-        }
-      : { severity: 'warning', message: `${what} expired on ${day(notAfter)}.`, fix: 'Take it out of the bundle.' };
+    const consequence = noneLeft ? ', and no valid one is left, so nothing that the proxy signs is trusted' : '';
+    const fix = noneLeft ? "Use the proxy's current CA." : 'Take it out of the bundle.';
+    return { id: 'expired', message: `expired on ${day(notAfter)}${consequence}.`, fix };
   }
   if (notBefore > now) {
-    const message = `${what} is not valid before ${day(notBefore)}.`;
-    return { severity: 'warning', message, fix: 'Keep the current CA in the bundle until then.' };
+    const fix = 'Keep the current CA in the bundle until then.';
+    return { id: 'not-yet-valid', message: `is not valid before ${day(notBefore)}.`, fix };
   }
+  const days = Math.ceil((notAfter.getTime() - now.getTime()) / DAY);
   if (!(days <= WARNING_DAYS)) return undefined;
-  const message = `${what} expires on ${day(notAfter)}, in ${count(days, 'day')}.`;
   const fix = 'Add its successor beside it now, and take it out once the proxy has switched.';
-  return { severity: 'warning', message, fix };
+  return { id: 'expires-soon', message: `expires on ${day(notAfter)}, in ${count(days, 'day')}.`, fix };
 }
 
 export const caExpiry: Rule = {
@@ -108,11 +101,13 @@ export const caExpiry: Rule = {
     return trust.flatMap(({ pem }) => {
       const certificates = pem ? parsePem(pem.value).certificates : [];
       return certificates.flatMap((certificate): Problem[] => {
-        const verdict = verdictOn(certificate, now, noneLeft);
+        const invalid = validateDates(certificate, now, noneLeft);
+        if (!pem || !invalid) return [];
+        const data = { certificate: certificate.name, fingerprint: certificate.fingerprint };
         // Among the public roots some are always about to expire, and the proxy's own cannot be told from them.
-        return pem && verdict
-          ? [{ ...verdict, severity: isPublicBundle(certificates) ? 'info' : verdict.severity, place: pem.place }]
-          : [];
+        const severity = isPublicBundle(certificates) ? 'info' : noneLeft ? 'error' : 'warning';
+        const message = `The certificate ${quote(certificate.name)} ${invalid.message}`;
+        return [{ ...invalid, data, severity, message, place: pem.place }];
       });
     });
   },

@@ -1,42 +1,24 @@
-import {
-  isActive,
-  isRejected,
-  type ListField,
-  meantBy,
-  piecesOf,
-  type ProxySetting,
-  replacePiece,
-  faultyPieces,
-  isProxied,
-  placeOfPiece,
-  type Rule,
-} from '..';
-import type { Problem, Severity } from '../../core/documents';
-import {
-  type Cidr,
-  hasHostBits,
-  hostBitsFault,
-  isLoopback,
-  parseCidr,
-  parseEntry,
-  parseIp,
-  parseRange,
-  showUrl,
-  splitEntries,
-  splitHostPort,
-} from '../../core/network';
+/** The rules on the entries of a noProxy list. */
+import type { Problem } from '../../core/documents';
+import { type Cidr, hasHostBits, isLoopback, parseCidr, parseIp, parseRange } from '../../core/network/address';
+import { hostBitsFault, parseEntry, showUrl, splitEntries, splitHostPort } from '../../core/network';
 import { memoize, type Message, quote } from '../../core/values';
 import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
+import { meantBy, replacePiece } from '../no-proxy-list';
+import { asWarnings, type Rule } from '../platform';
+import { faultyPieces, isActive, isRejected, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
+import { isProxied } from '../topology';
 
-const faultOf = memoize((entry): Message | undefined => {
+const validateEntry = memoize((entry): Message | undefined => {
   // Nutanix repeats each CIDR as a range, for the few clients that read those.
   if (entry === '' || entry === '*' || parseRange(entry) || /^[\da-f.:]+-[\da-f]*[.:][\da-f.:]+$/.test(entry))
     return undefined;
   const parts = splitEntries(entry);
   if (parts.length > 1 || /[;|]/.test(entry)) {
     const message = `${quote(showUrl(entry))} is one entry that matches nothing, as only commas separate.`;
-    return { message, fix: `Write ${showUrl(parts.join(','))}.` };
+    const fix = `Write ${showUrl(parts.join(','))}.`;
+    return { id: 'wrong-separator', data: { entry: showUrl(entry) }, message, fix };
   }
   const parsed = parseEntry(entry);
   return typeof parsed === 'string' ? undefined : parsed;
@@ -45,8 +27,8 @@ const faultOf = memoize((entry): Message | undefined => {
 function invalidEntries(setting: ProxySetting): Problem[] {
   const { noProxy, clients } = setting;
   if (clients.includes('java')) return [];
-  return faultyPieces(noProxy, faultOf).flatMap((entry) => {
-    const [fault, place] = [faultOf(entry), placeOfPiece(noProxy, entry)];
+  return faultyPieces(noProxy, validateEntry).flatMap((entry) => {
+    const [fault, place] = [validateEntry(entry), placeOfPiece(noProxy, entry)];
     if (!fault || isRejected(setting, place)) return [];
     return { ...fault, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
   });
@@ -84,56 +66,65 @@ export const hostBits: Rule = {
   },
 };
 
-function crashes(list: ListField, client: ClientId, severity: Severity): Problem[] {
-  const [entry] = faultyPieces(list, (piece) => crashesOn(client, piece));
-  if (entry === undefined) return [];
-  const message = `${CLIENTS[client].name} fails on every request while the list holds ${quote(showUrl(entry))}.`;
-  const fix = 'Take it out, and list names or bare addresses instead.';
-  return [{ severity, message, fix, place: placeOfPiece(list, entry) }];
-}
-
-function checkClient({ noProxy }: ProxySetting, client: ClientId): Problem[] {
+/** Most of these name only the first entry of their kind, which is then no part of their data. */
+function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem[] {
   const { name } = CLIENTS[client];
+  const common = { data: { client }, severity: 'warning', place: noProxy.place } as const;
   if (!readsList(client)) {
     const message = `${name} never reads no_proxy, and sends every request to the proxy.`;
     const fix = 'Use curl or GNU Wget, or pass -Y off for what must go direct.';
-    return [{ severity: 'warning', message, fix, place: noProxy.place }];
+    return [{ ...common, id: 'ignored-list', message, fix }];
   }
   const entries = piecesOf(noProxy).map((piece) => piece.trim());
-  const problems = crashes(noProxy, client, 'error');
-  const report = (entry: string | undefined, problem: string, fix: string, more?: Partial<Problem>): void => {
+  const problems: Problem[] = [];
+  const report = (id: string, entry: string | undefined, says: string, fix: string, more?: Partial<Problem>): void => {
     if (entry === undefined) return;
-    const message = `${name} ${problem.replace('%', () => quote(showUrl(entry)))}`;
-    problems.push({ severity: 'warning', message, fix, place: placeOfPiece(noProxy, entry), ...more });
+    const message = `${name} ${says.replace('%', () => quote(showUrl(entry)))}`;
+    problems.push({ ...common, id, message, fix, place: placeOfPiece(noProxy, entry), ...more });
   };
+  const crashing = entries.find((entry) => crashesOn(client, entry));
+  const instead = 'Take it out, and list names or bare addresses instead.';
+  report('crash', crashing, 'fails on every request while the list holds %.', instead, { severity: 'error' });
   const cidr = entries.find((entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client));
   // Whoever lists an address beside the CIDRs has thought of this.
   const severity = entries.some((entry) => parseIp(entry) && !isLoopback(entry)) ? 'info' : 'warning';
   const byAddress = "List the addresses that matter, above all the API server's Service.";
-  report(cidr, 'cannot match CIDRs, so the addresses of % go to the proxy.', byAddress, { severity });
+  report('ignored-cidr', cidr, 'cannot match CIDRs, so the addresses of % go to the proxy.', byAddress, { severity });
   const withPort = entries.find((entry) => /^\d+$/.test(splitHostPort(entry).port ?? '') && !readsPorts(client));
-  report(withPort, 'cannot match an entry with a port, such as %.', `Write ${splitHostPort(withPort ?? '').host}.`);
-  const misleading = entries.find((entry) => isMisledBy(client, entry));
+  const withoutPort = `Write ${splitHostPort(withPort ?? '').host}.`;
+  report('ignored-port', withPort, 'cannot match an entry with a port, such as %.', withoutPort);
+  const ipv6 = entries.find((entry) => isMisledBy(client, entry));
   const byName = 'Take it out, and dial that host by name.';
-  report(misleading, 'takes the last group of % for the end of IPv4 addresses, which then go direct.', byName);
+  report(
+    'misread-ipv6',
+    ipv6,
+    'takes the last group of % for the end of IPv4 addresses, which then go direct.',
+    byName,
+  );
   if (entries.includes('*') && routeFor({ noProxy: noProxy.text, url: 'http://a.test', client }).route === 'proxy')
-    report('*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
+    report('ignored-asterisk', '*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
   const listed = new Set(entries);
   const isLoneWildcard = (entry: string): boolean => entry.startsWith('*.') && !listed.has(entry.slice(1));
   for (const entry of readsWildcards(client) ? [] : faultyPieces(noProxy, isLoneWildcard)) {
-    const edits = replacePiece(noProxy, entry, [entry.slice(1)]);
-    report(entry, 'cannot match a wildcard, so % exempts nothing.', `Write ${entry.slice(1)}.`, { edits });
+    const more = { data: { client, entry: showUrl(entry) }, edits: replacePiece(noProxy, entry, [entry.slice(1)]) };
+    report(
+      'ignored-wildcard',
+      entry,
+      'cannot match a wildcard, so % exempts nothing.',
+      `Write ${entry.slice(1)}.`,
+      more,
+    );
   }
   return problems;
 }
 
-function checkSetting(setting: ProxySetting): Problem[] {
+function dialectProblems(setting: ProxySetting): Problem[] {
   // Go reads every form, and Java has a list of its own.
   const own = setting.clients.filter((client) => client !== 'go' && client !== 'java');
   // Much Python code reaches the network through httpx, whatever its command shows.
   const isAnyPython = own.includes('python-requests') && own.includes('python-urllib');
-  const httpx = isAnyPython ? crashes(setting.noProxy, 'python-httpx', 'warning') : [];
-  return [...own.flatMap((client) => checkClient(setting, client)), ...httpx];
+  const crashes = isAnyPython ? unreadableEntries(setting, 'python-httpx').filter(({ id }) => id === 'crash') : [];
+  return [...own.flatMap((client) => unreadableEntries(setting, client)), ...asWarnings(crashes)];
 }
 
 export const clientDialect: Rule = {
@@ -141,5 +132,5 @@ export const clientDialect: Rule = {
   summary:
     "A client cannot read an entry, or fails on it. A container's client is told by its command, its image or an annotation.",
   remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
-  check: ({ settings }) => settings.flatMap(checkSetting),
+  check: ({ settings }) => settings.flatMap(dialectProblems),
 };

@@ -1,19 +1,18 @@
-import {
-  asWarnings,
-  isRejected,
-  urlFields,
-  networkAround,
-  type Topology,
-  describeNetwork,
-  isVirtual,
-  type Network,
-  propsOfNetworks,
-  type Rule,
-  withRole,
-} from '..';
+/** The rules on a cluster's networks. */
 import type { Field, Problem, Severity } from '../../core/documents';
 import { overlaps, parseCidr, parseHost, splitProxyUrl } from '../../core/network';
 import { unique } from '../../core/values';
+import { asWarnings, type Rule } from '../platform';
+import { isRejected, urlFields } from '../setting';
+import {
+  describeNetwork,
+  isVirtual,
+  type Network,
+  networkAround,
+  propsOfNetworks,
+  type Topology,
+  withRole,
+} from '../topology';
 
 /** How grave it is when two networks share addresses. Nothing, if they may. */
 type Gravity = (a: Network, b: Network) => Severity | undefined;
@@ -31,7 +30,8 @@ export function hiddenAddress(
   const network = networkAround(host?.value, networks);
   if (!host || !network) return [];
   const message = `${what} ${parseHost(host.value)} lies in the ${describeNetwork(network)}, so it cannot be reached.`;
-  return [{ severity: 'error', message, fix, place: host.place, dependsOn: propsOfNetworks([network]) }];
+  const [data, dependsOn] = [{ address: parseHost(host.value), role: network.role }, propsOfNetworks([network])];
+  return [{ id: 'hidden-address', data, severity: 'error', message, fix, place: host.place, dependsOn }];
 }
 
 export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf: Gravity): Problem[] {
@@ -41,20 +41,16 @@ export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf:
       if (!severity) return [];
       const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
       const { place } = b.place.path.length > 0 ? b : a;
-      return [
-        { severity, message, fix: 'Choose ranges that share no address.', place, dependsOn: propsOfNetworks([a, b]) },
-      ];
+      const data = { role: a.role, range: a.cidr.text, otherRole: b.role, otherRange: b.cidr.text };
+      const fix = 'Choose ranges that share no address.';
+      return [{ id: 'overlap', data, severity, message, fix, place, dependsOn: propsOfNetworks([a, b]) }];
     }),
   );
   const virtual = networks.filter(isVirtual);
   const fix = 'Choose a network that leaves that address out.';
   const [url] = settings.flatMap((setting) => urlFields(setting).filter(({ place }) => !isRejected(setting, place)));
-  const proxy = hiddenAddress(
-    "The proxy's address",
-    url && { ...url, value: splitProxyUrl(url.value).host },
-    virtual,
-    fix,
-  );
+  const proxyHost = url && { ...url, value: splitProxyUrl(url.value).host };
+  const proxy = hiddenAddress("The proxy's address", proxyHost, virtual, fix);
   // A proxy may run in the cluster itself, behind a Service address, but not before that cluster has come up.
   const ownProxy = asWarnings(proxy).map((problem) => ({ ...problem, isUnsafe: true }));
   return [...pairs, ...hiddenAddress("The API server's address", apiHost, virtual, fix), ...ownProxy];
@@ -76,7 +72,7 @@ const SPECIAL: Reservation = [
   'error',
 ];
 
-/** `further` are the platform's own reservations. A network is held against the first that it overlaps. */
+/** `further` are the platform's own reservations. Only the first that a network overlaps is reported. */
 export function inReservedRanges(networks: readonly Network[], further: readonly Reservation[] = []): Problem[] {
   const own = networks.filter(
     (network) => isVirtual(network) || (network.role === 'machines' && network.cidr.prefix > 0),
@@ -86,7 +82,8 @@ export function inReservedRanges(networks: readonly Network[], further: readonly
       const range = ranges.map(parseCidr).find((cidr) => cidr && overlaps(cidr, network.cidr));
       if (!range) continue;
       const message = `The ${describeNetwork(network)} overlaps ${range.text}, which ${holder}.`;
-      return [{ severity, message, fix: 'Choose another range.', place: network.place }];
+      const data = { role: network.role, range: network.cidr.text, reserved: range.text };
+      return [{ id: 'reserved-range', data, severity, message, fix: 'Choose another range.', place: network.place }];
     }
     return [];
   });
@@ -115,12 +112,13 @@ export const addressFamily: Rule = {
     const common = { severity: 'error', dependsOn: propsOfNetworks(networks) } as const;
     if (second?.cidr.family === primary.cidr.family) {
       const message = `Both service networks are IPv${primary.cidr.family}.`;
-      problems.push({ ...common, message, fix: 'Give at most one of each family.', place: second.place });
+      const fix = 'Give at most one of each family.';
+      problems.push({ ...common, id: 'repeated-family', message, fix, place: second.place });
     }
     if (pods[0] && familiesOf(pods) !== familiesOf(services)) {
       const message = `The pod network is ${familiesOf(pods)}, but the service network is ${familiesOf(services)}.`;
       const fix = 'Give both the same families, in the same order.';
-      problems.push({ ...common, message, fix, place: primary.place });
+      problems.push({ ...common, id: 'different-families', message, fix, place: primary.place });
     }
     return problems;
   },

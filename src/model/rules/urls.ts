@@ -1,7 +1,9 @@
-import { isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
-import { type Field, isInSecret, type Problem } from '../../core/documents';
+/** The rules on a proxy's URLs and their logins. */
+import { type Field, isInSecret, type Problem, type Severity } from '../../core/documents';
 import { hasPassword, portOf, proxyUrlFault, showUrl, splitProxyUrl } from '../../core/network';
 import { capitalize, hasPlaceholder, quote } from '../../core/values';
+import type { Rule } from '../platform';
+import { isActive, isOnLoopback, isRejected, type ProxySetting, urlFields } from '../setting';
 
 export const rejectedByPlatform: Rule = {
   id: 'rejected-by-platform',
@@ -11,43 +13,35 @@ export const rejectedByPlatform: Rule = {
   check: ({ settings }) => settings.flatMap(({ rejections = [] }) => rejections),
 };
 
-/** Quotes that a shell would have taken off, and that stay in YAML, in Kustomize's files and within other quotes. */
-function strayQuotes({ value, place }: Field): Problem[] {
-  const fix = 'Remove them.';
-  if (/[“”„‘’]|^\\?["']|["']$/.test(value))
-    return [
-      {
-        severity: 'error',
-        message: 'The proxy URL has typographic or stray quotes within its value, so it does not parse.',
-        fix,
-        place,
-      },
-    ];
-  const message = 'The login has quotes around a part of it, which are sent to the proxy as they are.';
-  return /(^|:)'.+'(:|$)/.test(splitProxyUrl(value).userinfo ?? '')
-    ? [{ severity: 'warning', message, fix: 'Remove them, and percent-encode what they were to protect.', place }]
-    : [];
-}
-
-function checkUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting): Problem[] {
-  const quotes = strayQuotes({ value, place });
-  if (quotes.length > 0) return quotes;
+function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting): Problem[] {
   const { scheme, userinfo = '' } = splitProxyUrl(value);
-  const shown = quote(showUrl(value));
+  const url = showUrl(value);
+  const invalid = (id: string, severity: Severity, message: string, fix: string): Problem[] => [
+    { id, data: { url }, severity, message, fix, place },
+  ];
+  // Quotes that a shell would have taken off stay in YAML, in Kustomize's files and within other quotes.
+  if (/[“”„‘’]|^\\?["']|["']$/.test(value)) {
+    const message = 'The proxy URL has typographic or stray quotes within its value, so it does not parse.';
+    return invalid('quoted-url', 'error', message, 'Remove them.');
+  }
+  if (/(^|:)'.+'(:|$)/.test(userinfo)) {
+    const message = 'The login has quotes around a part of it, which are sent to the proxy as they are.';
+    return invalid('quoted-login', 'warning', message, 'Remove them, and percent-encode what they were to protect.');
+  }
   if (/[\s#/?\\"<>^`{|}[\]]|%(?![0-9a-f]{2})/i.test(userinfo)) {
-    const message = `The login in ${shown} has a character that ends or breaks a URL.`;
-    return [{ severity: 'error', message, fix: 'Percent-encode the user name and the password.', place }];
+    const message = `The login in ${quote(url)} has a character that ends or breaks a URL.`;
+    return invalid('unencoded-login', 'error', message, 'Percent-encode the user name and the password.');
   }
   if (userinfo.includes('@')) {
-    const message = `The login in ${shown} has a raw @. Go takes that, and curl and others do not.`;
-    return [{ severity: 'warning', message, fix: 'Percent-encode it as %40.', place }];
+    const message = `The login in ${quote(url)} has a raw @. Go takes that, and curl and others do not.`;
+    return invalid('unencoded-at-sign', 'warning', message, 'Percent-encode it as %40.');
   }
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
   const fault = proxyUrlFault(value);
   if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];
   if (scheme || schemeIsOptional) return [];
-  const message = `The proxy ${shown} has no scheme. Go and curl assume http://, and other clients fail.`;
-  return [{ severity: 'warning', message, fix: `Write ${quote(`http://${showUrl(value)}`)}.`, place }];
+  const message = `The proxy ${quote(url)} has no scheme. Go and curl assume http://, and other clients fail.`;
+  return invalid('assumed-scheme', 'warning', message, `Write ${quote(`http://${url}`)}.`);
 }
 
 export const invalidProxyUrl: Rule = {
@@ -60,7 +54,7 @@ export const invalidProxyUrl: Rule = {
     settings.flatMap((setting) =>
       urlFields(setting)
         .filter(({ value, place }) => !hasPlaceholder(value) && !isRejected(setting, place))
-        .flatMap((url) => checkUrl(url, setting)),
+        .flatMap((url) => validateUrl(url, setting)),
     ),
 };
 
@@ -84,7 +78,8 @@ export const proxyScheme: Rule = {
         const message = `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`;
         const isSure = samePort && topology.role === 'cluster' && place.text === undefined;
         const edits = isSure ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
-        return [{ severity: 'warning', message, fix: `Write ${rewrite(showUrl(value))}.`, place, edits }];
+        const [data, fix] = [{ url: showUrl(value) }, `Write ${rewrite(showUrl(value))}.`];
+        return [{ id: 'tls-to-plain-port', data, severity: 'warning', message, fix, place, edits }];
       }),
     ),
 };
@@ -105,24 +100,25 @@ export const loopbackProxy: Rule = {
       const url = loopback && urlFields(setting).find(isOnLoopback);
       if (!url) return [];
       const message = `The proxy ${showUrl(url.value)} is on loopback, which is ${loopback.is}.`;
-      return [{ severity: loopback.severity, message, fix: loopbackProxy.remedy, place: url.place }];
+      const [data, fix] = [{ url: showUrl(url.value) }, loopbackProxy.remedy];
+      return [{ id: 'on-loopback', data, severity: loopback.severity, message, fix, place: url.place }];
     }),
 };
 
-function checkSetting(setting: ProxySetting): Problem[] {
+function missingUrls(setting: ProxySetting): Problem[] {
   const { label, place, httpProxy, httpsProxy, hiddenUrls, rejections = [], clients } = setting;
   if (setting.isFragment) return [];
   const whose = label.includes(' ') ? capitalize(label) : label;
+  const common = { data: { setting: label }, severity: 'warning' } as const;
   if (!isActive(setting) && rejections.length === 0 && setting.noProxy.text !== '') {
     const message = `${whose} has a list but no proxy URL, so it does nothing.`;
-    return [{ severity: 'warning', message, fix: 'Set both URLs, or remove the block.', place }];
+    return [{ ...common, id: 'no-url', message, fix: 'Set both URLs, or remove the block.', place }];
   }
   const fallsBack = clients.every((client) => ['node', 'ruby', 'busybox-wget', 'go-1.10'].includes(client));
   if (!httpProxy || httpsProxy || hiddenUrls || fallsBack || isRejected(setting, place)) return [];
   const message = `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`;
-  return [
-    { severity: 'warning', message, fix: 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.', place: httpProxy.place },
-  ];
+  const fix = 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.';
+  return [{ ...common, id: 'no-https-proxy', message, fix, place: httpProxy.place }];
 }
 
 export const incompleteProxy: Rule = {
@@ -130,7 +126,7 @@ export const incompleteProxy: Rule = {
   summary:
     'A proxy setting does little or nothing: a list without a URL, no HTTPS proxy, or an object that the platform never reads.',
   remedy: 'Set both URLs, or remove the block.',
-  check: ({ settings }) => settings.flatMap(checkSetting),
+  check: ({ settings }) => settings.flatMap(missingUrls),
 };
 
 export function exposedPassword({ place }: Field, takesSecret = false): Problem[] {
@@ -156,29 +152,19 @@ export const exposedCredentials: Rule = {
     }),
 };
 
-const remedy = 'Use a user name and password of letters, digits and - . _ ~ only.';
-
 export const encodedCredentials: Rule = {
   id: 'encoded-credentials',
   summary: 'A login has a percent-encoded character, which the platform mishandles.',
-  remedy,
+  remedy: 'Use a user name and password of letters, digits and - . _ ~ only.',
   judgesParts: true,
-  check: ({ settings }) =>
-    settings
-      .flatMap((setting): Problem[] => {
-        const url = urlFields(setting).find(({ value }) => /%[0-9a-f]{2}/i.test(splitProxyUrl(value).userinfo ?? ''));
-        if (!url || !setting.percentHazard) return [];
-        const message = `The proxy's login has a percent-encoded character: ${setting.percentHazard}.`;
-        return [
-          {
-            severity: 'warning',
-            isUnsafe: true,
-            message,
-            fix: remedy,
-            place: url.place,
-            prop: ['proxy', 'credentials'],
-          },
-        ];
-      })
-      .slice(0, 1),
+  check({ settings }) {
+    for (const setting of settings.filter(({ percentHazard }) => percentHazard)) {
+      const url = urlFields(setting).find(({ value }) => /%[0-9a-f]{2}/i.test(splitProxyUrl(value).userinfo ?? ''));
+      if (!url) continue;
+      const message = `The proxy's login has a percent-encoded character: ${setting.percentHazard}.`;
+      const [fix, prop] = [encodedCredentials.remedy, ['proxy', 'credentials']];
+      return [{ id: 'percent-in-login', severity: 'warning', isUnsafe: true, message, fix, place: url.place, prop }];
+    }
+    return [];
+  },
 };
