@@ -92,11 +92,8 @@ describe('a login that is not in the props', () => {
     for (const machine of machines) await expectLogin(cluster, machine);
   });
 
-  test.each([
-    ['as it is', LOGIN],
-    ['with each % doubled', LOGIN.replaceAll('%', '%%')],
-  ])('works from a placeholder that is filled in %s', async (_, login) => {
-    const text = JSON.stringify(withLogin({ placeholder: '<login>' })).replaceAll('<login>', () => login);
+  test('works from a placeholder that is filled in as the login stands in a URL', async () => {
+    const text = JSON.stringify(withLogin({ placeholder: '<login>' })).replaceAll('<login>', () => LOGIN);
     const machine = await cluster.join('worker', JSON.parse(text));
     expect(await runPod(cluster, machine)).toBe('hello\n');
     await expectLogin(cluster, machine);

@@ -199,6 +199,12 @@ test('a password is only in a Secret, as a file that only root can read, and no 
   expect(construct.findings).toEqual([]);
 });
 
+test('a placeholder stands in the environment file as it is, and no command edits that file', () => {
+  const result = kubeadm({ proxy: proxyWith({ credentials: { placeholder: '<login>' } }) });
+  expect(result.one('Secret').stringData['proxy.env']).toContain('\nHTTPS_PROXY=http://<login>@');
+  for (const { preKubeadmCommands } of specsOf(result)) expect(preKubeadmCommands.join()).not.toContain('proxy.env');
+});
+
 test("the user's own Secret holds only the URLs, so the list is still derived and checked", () => {
   const result = kubeadm({ proxy: proxyWith({ credentials: { secretName: 'login' } }) });
   const [spec] = specsOf(result);

@@ -91,7 +91,6 @@ spec:
       nodeRegistration:
         name: "{{ local_hostname }}"
     preKubeadmCommands:
-      - sed -i 's/%%/%/g' /etc/cdk8s-noproxy/proxy.env
       - update-ca-certificates
       - systemctl daemon-reload
       - systemctl restart containerd
@@ -129,7 +128,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: red-workers-17a12984
+          name: red-workers-4d5d61bf
       clusterName: red
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
@@ -144,7 +143,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
-  name: red-workers-17a12984
+  name: red-workers-4d5d61bf
   namespace: team-b
 spec:
   template:
@@ -193,7 +192,6 @@ spec:
         nodeRegistration:
           name: "{{ local_hostname }}"
       preKubeadmCommands:
-        - sed -i 's/%%/%/g' /etc/cdk8s-noproxy/proxy.env
         - update-ca-certificates
         - systemctl daemon-reload
         - systemctl restart containerd

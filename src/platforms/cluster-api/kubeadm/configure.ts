@@ -18,7 +18,7 @@ import {
 } from '../../../model/writing/proxy-request';
 import { missingCommands, scriptOf } from './bootstrap';
 import { renameTemplate, unreachedMachines } from './delivery';
-import { dropInCommands, writeDropIn } from './drop-in';
+import { writeDropIn } from './drop-in';
 import { hasKubeVip } from './kube-vip';
 import { dialsOwnAddress, mayListNodes } from './own-address';
 import type { KubeadmProps } from './props';
@@ -158,11 +158,6 @@ function configureMachines(step: Step): void {
   const newCa = installCa(step, store, newUnits);
   completeApiServer(step);
   activate(machines, newCa || (allCertificates(step.request).length > 0 && newUnits) ? store : undefined);
-  if (newUnits)
-    runFirst(
-      machines,
-      dropInCommands(step.request).filter((each) => !scriptOf(machines).includes(each)),
-    );
 }
 
 export function configureKubeadmCluster(

@@ -9,7 +9,7 @@ import {
 } from '../../../core/environment';
 import { withUserinfo } from '../../../core/network';
 import { type Json, shortHash } from '../../../core/values';
-import { preventPruning, type ProxyRequest } from '../../../model/writing';
+import { preventPruning } from '../../../model/writing';
 import { fromSecret, putFile, type Step } from './step';
 
 const ENVIRONMENT_KEY = 'proxy.env';
@@ -36,14 +36,6 @@ function inSecret(step: Step, key: string, values: Values, textOf: (values: Valu
 
 function environmentFile({ httpProxy, httpsProxy }: Values): string {
   return variableLines({ httpProxy, httpsProxy }, (name, value) => `${name}=${value}`);
-}
-
-/**
- * The commands that the drop-ins need before a unit starts. What fills in a placeholder may double each %, as an
- * Environment= line would need, and an environment file takes them as they are. No valid URL has two in a row.
- */
-export function dropInCommands({ credentials }: ProxyRequest): string[] {
-  return credentials?.kind === 'placeholder' ? [`sed -i 's/%%/%/g' ${ENVIRONMENT_FILE}`] : [];
 }
 
 /** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
