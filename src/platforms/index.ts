@@ -5,17 +5,9 @@ import { acm } from './openshift/acm';
 import { assisted } from './openshift/assisted';
 import { hypershift } from './openshift/hosted';
 import { openshift } from './openshift/hub';
-import { argoCd } from './other/argo-cd';
-import { cloudDirector } from './other/cloud-director';
-import { eksAnywhere } from './other/eks-anywhere';
-import { kubespray } from './other/kubespray';
-import { localClusters } from './other/local-clusters';
-import { microk8s } from './other/microk8s';
-import { plainKubeadm } from './other/plain-kubeadm';
-import { rancher } from './other/rancher';
+import { ROWS } from './other';
+import { platformOf } from './other/row';
 import { settings } from './other/settings';
-import { talos } from './other/talos';
-import { tkg } from './other/tkg';
 import { workload } from './workload';
 
 /** Of several that know a setting, the first is asked. */
@@ -24,18 +16,9 @@ const NAMED: readonly Platform[] = [
   vks,
   kubeadm,
   openshift,
-  eksAnywhere,
   assisted,
   acm,
-  rancher,
-  kubespray,
-  talos,
-  tkg,
-  microk8s,
-  plainKubeadm,
-  cloudDirector,
-  argoCd,
-  localClusters,
+  ...ROWS.map(platformOf),
   workload,
 ];
 

@@ -1,17 +1,18 @@
 /** Kubespray's variables. Other playbooks have the same three for a proxy, so it is told by keys that only it has. */
 import {
-  Diagnostic,
   type Field,
   fieldAt,
   type Inventory,
   type Manifest,
   nestingOf,
   NO_KIND,
+  type Problem,
 } from '../../core/documents';
 import { groupBy, remembered, stringAt, unique, valueAt } from '../../core/values';
-import { entriesOf, type Platform, type Topology } from '../../model';
+import { entriesOf, type ListField, type Topology, underRule } from '../../model';
 import { type BlockShape, readBlock, readList } from '../../model/reading';
 import { endpointRoutes, networksIn, nodeRoutes, runtimeRoutes } from '../shared/hosts';
+import type { Row } from './row';
 
 const OWN_KEY =
   /(additional_no_proxy|no_proxy_exclude_workers|kube_(service_addresses|pods_subnet|network_plugin|version)|loadbalancer_apiserver|apiserver_loadbalancer_domain_name)/;
@@ -22,18 +23,21 @@ const BLOCK: BlockShape = {
   percentHazard: "Kubespray does not double the % in the runtime's drop-in, so systemd may drop the variable",
 };
 
-function hasOwnKeys(object: Manifest): boolean {
-  return Object.keys(object).some((key) => key.search(OWN_KEY) === 0);
-}
-
 /** The files of an object's inventory that have Kubespray's own keys. */
 function otherFiles(object: Manifest, inventory: Inventory): Manifest[] {
+  const hasOwnKeys = (each: Manifest): boolean => Object.keys(each).some((key) => key.search(OWN_KEY) === 0);
   const folderOf = (each: Manifest): string | undefined =>
     /^(.*?)\b(group|host)_vars[\\/]/.exec(inventory.sourceOf(each).file ?? '')?.[1];
   const folder = folderOf(object);
   const all = folder === undefined ? inventory.beside(NO_KIND, object) : inventory.ofType(NO_KIND);
   const own = remembered(all, 'kubespray', () => groupBy(all.filter(hasOwnKeys), folderOf));
   return own.get(folder) ?? [];
+}
+
+function ignoredList({ label, place }: ListField): Problem {
+  const message = `Kubespray ignores ${label}, and adds nothing of its own, once no_proxy is defined.`;
+  const fix = 'Move the entries of no_proxy into additional_no_proxy, and remove it.';
+  return { id: 'additional-list-ignored', data: { variable: label }, severity: 'warning', message, fix, place };
 }
 
 /** roles/network_facts derives the whole list, but only while no_proxy is not defined at all. */
@@ -63,54 +67,24 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
     ...endpointRoutes(variable('loadbalancer_apiserver', 'address')),
     ...runtimeRoutes(networks),
   ];
-  const nodes = own
-    ? nodeRoutes(
-        "Ansible's tasks",
-        networks,
-        noProxy.text,
-        "Kubespray's checks of the nodes fail, as it adds nothing once no_proxy is defined",
-      )
-    : [];
-  const routes = [...known, ...nodes];
-  const ignored = additional
-    .filter(({ text }) => own && text !== '')
-    .map((list): Diagnostic => ({
-      rule: 'incomplete-proxy',
-      id: 'additional-list-ignored',
-      data: { variable: list.label },
-      severity: 'warning',
-      message: `Kubespray ignores ${list.label}, and adds nothing of its own, once no_proxy is defined.`,
-      fix: 'Move the entries of no_proxy into additional_no_proxy, and remove it.',
-      place: list.place,
-    }));
-  const platformEntries = own
-    ? []
-    : ['localhost', '127.0.0.1', 'svc', ...entriesOf(known), ...networks.map(({ cidr }) => cidr.text)];
-  const settings = readBlock(object, [], BLOCK, { routes, platformEntries }).map((setting) => ({
+  const otherwise = "Kubespray's checks of the nodes fail, as it adds nothing once no_proxy is defined";
+  const routes = own ? [...known, ...nodeRoutes("Ansible's tasks", networks, noProxy.text, otherwise)] : known;
+  const ignored = own ? additional.filter(({ text }) => text !== '').map(ignoredList) : [];
+  const added = ['localhost', '127.0.0.1', 'svc', ...entriesOf(known), ...networks.map(({ cidr }) => cidr.text)];
+  const settings = readBlock(object, [], BLOCK, { routes, platformEntries: own ? [] : added }).map((setting) => ({
     ...setting,
     noProxy,
-    diagnostics: [...(setting.diagnostics ?? []), ...ignored],
+    diagnostics: [...(setting.diagnostics ?? []), ...underRule('incomplete-proxy', ignored)],
   }));
-  return {
-    role: 'cluster',
-    object,
-    parts: unique([noProxy, ...additional].map((list) => list.place.object)).filter((each) => each !== object),
-    networks,
-    routes,
-    settings,
-    trust: [],
-  };
+  const parts = unique([noProxy, ...additional].map((list) => list.place.object)).filter((each) => each !== object);
+  return { role: 'cluster', object, parts, networks, routes, settings, trust: [] };
 }
 
-export const kubespray: Platform = {
+export const kubespray: Row = {
   id: 'kubespray',
-  formats: [
-    {
-      name: "Kubespray's variables",
-      judged: 'the endpoint, networks and nodes once `no_proxy` turns its additions off; `additional_no_proxy`',
-      notJudged: "the inventory's hosts, vCenter and mirrors",
-    },
-  ],
+  name: "Kubespray's variables",
+  judged: 'the endpoint, networks and nodes once `no_proxy` turns its additions off; `additional_no_proxy`',
+  notJudged: "the inventory's hosts, vCenter and mirrors",
   readers: { [NO_KIND]: readVariableFile },
   companions: OWN_KEY,
 };

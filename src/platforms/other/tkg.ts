@@ -1,5 +1,5 @@
 /** The flat file from which Tanzu Kubernetes Grid makes a cluster: providers/ytt/lib/helpers.star of tanzu-framework. */
-import { type Field, fieldAt, type Manifest, NO_KIND, type Place, type Problem } from '../../core/documents';
+import { type Field, fieldAt, type Manifest, NO_KIND, type Problem } from '../../core/documents';
 import { parseHost, showUrl, splitEntries, splitProxyUrl } from '../../core/network';
 import { hasPlaceholder, isFalse, quote, stringAt } from '../../core/values';
 import {
@@ -10,71 +10,43 @@ import {
   isActive,
   meantBy,
   placeOfPiece,
-  type Platform,
   type ProxySetting,
   replacePiece,
   type Topology,
   urlFields,
 } from '../../model';
-import {
-  type BlockShape,
-  customaryRoutes,
-  infrastructureRoutes,
-  mirrorRoutes,
-  pluginRoutes,
-  readBlock,
-} from '../../model/reading';
+import { customaryRoutes, infrastructureRoutes, mirrorRoutes, pluginRoutes, readBlock } from '../../model/reading';
 import { endpointRoutes, networksIn, nodeRoutes } from '../shared/hosts';
+import type { Row } from './row';
 
-function rejections(object: Manifest, setting: ProxySetting): Problem[] {
+function validateProxy(object: Manifest, setting: ProxySetting): Problem[] {
   const { noProxy } = setting;
-  const reject = (id: string, data: Problem['data'], place: Place, what: string, fix: string): Problem => ({
-    id,
-    data,
-    severity: 'error',
-    message: `TKG rejects ${what}.`,
-    fix,
-    place,
-  });
-  const urls = urlFields(setting).filter(({ value }) => !hasPlaceholder(value) && !splitProxyUrl(value).scheme);
-  const problems = [
-    ...urls.map(({ place }) =>
-      reject(
-        'tkg-url-without-scheme',
-        { field: place.path.at(-1) },
-        place,
-        'a proxy URL without a scheme',
-        'Start it with http://.',
-      ),
-    ),
-    ...faultyPieces(noProxy, (entry) => entry.includes('*')).map((entry) => ({
-      ...reject(
-        'tkg-wildcard',
-        { entry: showUrl(entry) },
-        placeOfPiece(noProxy, entry),
-        `any * in the list, as in ${quote(showUrl(entry))}`,
-        'Write a domain with a leading dot, and addresses as a CIDR.',
-      ),
-      edits: replacePiece(noProxy, entry, meantBy(entry)),
-    })),
-  ];
+  const problems: Problem[] = [];
+  const reject = (id: string, what: string, fix: string, rest: Partial<Problem>): number =>
+    problems.push({ id, severity: 'error', message: `TKG rejects ${what}.`, fix, place: noProxy.place, ...rest });
+  for (const { value, place } of urlFields(setting)) {
+    const data = { field: place.path.at(-1) };
+    if (!hasPlaceholder(value) && !splitProxyUrl(value).scheme)
+      reject('tkg-url-without-scheme', 'a proxy URL without a scheme', 'Start it with http://.', { place, data });
+  }
+  for (const piece of faultyPieces(noProxy, (each) => each.includes('*'))) {
+    const [entry, place] = [showUrl(piece), placeOfPiece(noProxy, piece)];
+    const fix = 'Write a domain with a leading dot, and addresses as a CIDR.';
+    const edits = replacePiece(noProxy, piece, meantBy(piece));
+    reject('tkg-wildcard', `any * in the list, as in ${quote(entry)}`, fix, { data: { entry }, place, edits });
+  }
   const server = stringAt(object, ['VSPHERE_SERVER']) ?? '';
   const insecure = object.VSPHERE_INSECURE;
   const isVerified = insecure !== true && insecure !== 'true';
-  const isListed = splitEntries(noProxy.text).includes(server);
-  if (!isActive(setting) || !isVerified || !parseHost(server) || isListed || noProxy.text === '' || noProxy.incomplete)
-    return problems;
-  const what = `a list that does not hold VSPHERE_SERVER, ${server}, letter for letter: a domain or a CIDR does not count`;
-  // What the file leaves out may be set in the environment.
-  const severity = insecure !== undefined || object.VSPHERE_TLS_THUMBPRINT ? 'error' : 'warning';
-  return [
-    ...problems,
-    {
-      ...reject('tkg-vcenter-not-listed', { server }, noProxy.place, what, `Add ${server} to TKG_NO_PROXY.`),
-      severity,
-      edits: addEntry(noProxy, server),
-    },
-  ];
+  const isMissing = noProxy.text !== '' && !noProxy.incomplete && !splitEntries(noProxy.text).includes(server);
+  if (isActive(setting) && isVerified && parseHost(server) && isMissing) {
+    const what = `a list that does not hold VSPHERE_SERVER, ${server}, letter for letter: a domain or a CIDR does not count`;
+    // What the file leaves out may be set in the environment.
+    const severity = insecure !== undefined || object.VSPHERE_TLS_THUMBPRINT ? 'error' : 'warning';
+    const edits = addEntry(noProxy, server);
+    reject('tkg-vcenter-not-listed', what, `Add ${server} to TKG_NO_PROXY.`, { data: { server }, severity, edits });
+  }
+  return problems;
 }
 
 function readFlatFile(object: Manifest): Topology | undefined {
@@ -97,28 +69,18 @@ function readFlatFile(object: Manifest): Topology | undefined {
     ...mirrorRoutes(object, [field('TKG_CUSTOM_IMAGE_REPOSITORY') ?? []].flat()),
     ...builtIn,
   ];
-  const block: BlockShape = {
-    keys: ['TKG_HTTP_PROXY', 'TKG_HTTPS_PROXY', 'TKG_NO_PROXY'],
-    sequence: false,
-    validate: (setting) => rejections(object, setting),
-  };
-  const settings = readBlock(object, [], block, {
-    routes,
-    platformEntries: [...entriesOf(builtIn), '.svc', '.svc.cluster.local'],
-  });
-  const ca = field('TKG_PROXY_CA_CERT');
-  const trust = base64Trust(ca);
+  const keys = ['TKG_HTTP_PROXY', 'TKG_HTTPS_PROXY', 'TKG_NO_PROXY'] as const;
+  const block = { keys, sequence: false, validate: (setting: ProxySetting) => validateProxy(object, setting) };
+  const platformEntries = [...entriesOf(builtIn), '.svc', '.svc.cluster.local'];
+  const settings = readBlock(object, [], block, { routes, platformEntries });
+  const trust = base64Trust(field('TKG_PROXY_CA_CERT'));
   return { role: 'cluster', object, parts: [], networks, routes, settings, trust };
 }
 
-export const tkg: Platform = {
+export const tkg: Row = {
   id: 'tkg',
-  formats: [
-    {
-      name: "TKG's flat file",
-      judged: 'what it refuses, the endpoint, vCenter, the nodes and the CA',
-      notJudged: 'values from the environment',
-    },
-  ],
+  name: "TKG's flat file",
+  judged: 'what it refuses, the endpoint, vCenter, the nodes and the CA',
+  notJudged: 'values from the environment',
   readers: { [NO_KIND]: readFlatFile },
 };

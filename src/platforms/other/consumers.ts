@@ -1,0 +1,91 @@
+/** What kubeadm, Argo CD and the tools for local clusters dial under a setting that was detected by its shape. */
+import { ancestorsOf, type Field, fieldsAt, type Inventory, type Manifest } from '../../core/documents';
+import { host, hostIn, isPrivate, parseIp, splitEntries } from '../../core/network';
+import { valueAt } from '../../core/values';
+import { type Consumer, type Route, routesTo } from '../../model';
+import { apiServerRoutes, asGeneric } from '../../model/reading';
+import { DEFAULT_SERVICES } from '../shared/cluster-api';
+import {
+  capAtWarning,
+  endpointRoutes,
+  fieldNear,
+  flagIn,
+  KUBEADM_CONFIGURATION,
+  networksIn,
+  nodeRoutes,
+  runs,
+  runtimeRoutes,
+} from '../shared/hosts';
+
+/** Nodes that are set up by hand: the units beside kubeadm's configuration, and the shell that runs it. */
+export const kubeadmUse: Consumer = (setting, inventory) => {
+  const { service = '', file = '', prefix, place, noProxy, commands } = setting;
+  const hasConfiguration = inventory.beside(KUBEADM_CONFIGURATION, place.object).length > 0;
+  // Every login has these, also the one that runs kubeadm.
+  const isInit = runs(setting, /\bkubeadm init\b/) || (hasConfiguration && /etc\/(environment|profile)/.test(file));
+  const joined = /\bkubeadm join ([^\s-]\S*)/.exec(commands.join('\n'))?.[1];
+  if (prefix !== '' || !(isInit || joined || ['containerd', 'crio', 'kubelet'].includes(service))) return undefined;
+  const option = (flag: string, path: string[], type = KUBEADM_CONFIGURATION): Field | undefined =>
+    flagIn(setting, flag) ?? fieldNear(place.object, type, path, inventory);
+  // The default holds only if kubeadm's configuration, or its whole command, is in the input.
+  const fallback = hasConfiguration || (isInit && !flagIn(setting, 'config')) ? DEFAULT_SERVICES : undefined;
+  const networks = [
+    ...networksIn('pods', option('pod-network-cidr', ['networking', 'podSubnet']), place),
+    ...networksIn('services', option('service-cidr', ['networking', 'serviceSubnet']), place, fallback),
+  ];
+  if (service !== '' && service !== 'kubelet') return { routes: runtimeRoutes(networks) };
+  const advertised = ['localAPIEndpoint', 'advertiseAddress'];
+  const address = option('apiserver-advertise-address', advertised, 'InitConfiguration.kubeadm.k8s.io');
+  const endpoint = endpointRoutes(
+    joined ? { value: joined, place } : (option('control-plane-endpoint', ['controlPlaneEndpoint']) ?? address),
+  );
+  if (!isInit) {
+    const otherwise = 'they never join, unless they dial the API server by a name that is listed';
+    return { routes: endpoint.length > 0 ? endpoint : nodeRoutes('kubelets', networks, noProxy.text, otherwise) };
+  }
+  // kubeadm copies the variables of its shell into the control plane's pods.
+  const ofOthers = splitEntries(noProxy.text).filter((entry) => entry !== address?.value);
+  const nodes = nodeRoutes('API servers', networks, ofOthers.join(','), 'logs and exec fail on the other nodes');
+  return { routes: [...endpoint, ...asGeneric(capAtWarning(apiServerRoutes(networks))), ...nodes] };
+};
+
+/** The keys of Argo CD's chart whose variables reach a caller of the repository server. */
+const ARGO_CALLERS = ['global', 'controller', 'server', 'applicationSet', 'notifications'];
+
+/** Its components reach each other by gRPC, which takes the proxy, at bare names (common/common.go). */
+export const argoCdUse: Consumer = ({ audience, place, noProxy, httpsProxy }) => {
+  const isCaller = ancestorsOf(place).some(
+    ({ key, value }) => ARGO_CALLERS.includes(String(key)) && valueAt(value, ['repoServer']) !== undefined,
+  );
+  // A release's name may stand before the Service's. The operator's own object has `repo`, and uses full names.
+  if (audience !== 'pods' || !httpsProxy || !isCaller || /repo-server/.test(noProxy.text)) return undefined;
+  const call = { from: "Argo CD's components", purpose: 'named-host', to: 'their repository server' };
+  const loss = { otherwise: 'no application syncs', severity: 'warning', mayBePublic: true } as const;
+  return { alsoDials: asGeneric(routesTo([host('argocd-repo-server', 8081)], { ...call, ...loss })) };
+};
+
+/** To the private addresses of the kubeconfigs beside a script. A name may be public, and then the proxy is the way to it. */
+function kubectlRoutes(object: Manifest, inventory: Inventory): Route[] {
+  const call = { from: 'kubectl and helm', otherwise: 'they cannot reach the cluster' };
+  const configs = inventory.beside('Config', object);
+  const servers = configs.flatMap((config) => fieldsAt(config, ['clusters'], 'cluster', 'server'));
+  return servers.flatMap((server) => {
+    const ip = parseIp(hostIn(server.value) ?? '');
+    return ip && (isPrivate(ip) || ip.value === 0n) ? endpointRoutes(server, call) : [];
+  });
+}
+
+/** A person's own shell, and the clusters that kind, k3d and minikube make from it. */
+export const localClusterUse: Consumer = (setting, inventory) => {
+  const { audience, prefix, place, noProxy } = setting;
+  const makesCluster = runs(setting, /\b(kind create cluster|k3d cluster create|minikube start)\b/);
+  if (prefix !== '' || (audience !== 'shell' && !makesCluster)) return undefined;
+  const machine = runs(setting, /\bminikube start\b(?!.*driver[= ]none)/)
+    ? nodeRoutes('minikube and kubectl', [], noProxy.text, 'the cluster never comes up')
+    : [];
+  const routes = [...machine, ...(audience === 'shell' ? kubectlRoutes(place.object, inventory) : [])];
+  const is = "a node's container and not your machine, so no image can be pulled";
+  return makesCluster && !runs(setting, /driver[= ]none/)
+    ? { routes, loopback: { is, severity: 'warning' } }
+    : { routes };
+};

@@ -1,0 +1,116 @@
+/** The platforms that are checked, and not generated. One that is only paths and default networks is just its row. */
+import { NO_KIND } from '../../core/documents';
+import { dotted } from '../../model/reading';
+import { DEFAULT_SERVICES } from '../shared/cluster-api';
+import { KUBEADM_CONFIGURATION } from '../shared/hosts';
+import { argoCdUse, kubeadmUse, localClusterUse } from './consumers';
+import { eksAnywhere } from './eks-anywhere';
+import { kubespray } from './kubespray';
+import { rancher } from './rancher';
+import { beside, type Dial, type Row } from './row';
+import { tkg } from './tkg';
+
+const LOGS_AND_EXEC: Dial = { from: 'API servers', otherwise: 'logs and exec fail' };
+const OTHER_NODES: Dial = { from: 'API servers', otherwise: 'logs and exec fail on the other nodes' };
+const CONTROLLERS: Dial = { from: 'controllers', otherwise: 'they cannot reach the API server' };
+const ETCD: Dial = { from: 'etcd members', otherwise: 'they never form a cluster' };
+const TALOS_NODE: Dial[] = ['endpoint', ETCD, 'asRuntime', 'mirrors'];
+
+export const ROWS: readonly Row[] = [
+  eksAnywhere,
+  rancher,
+  kubespray,
+  // It adds nothing, and its daemon, containerd, the kubelet and etcd all get the variables.
+  {
+    id: 'talos',
+    name: "Talos's machine config",
+    judged: "the endpoint, nodes, services and mirrors; the API server's variables; `TrustedRootsConfig`",
+    notJudged: 'networks that a patch does not show',
+    settings: [
+      { type: NO_KIND, at: 'machine.env', dials: TALOS_NODE },
+      { type: NO_KIND, at: 'cluster.apiServer.env', dials: ['asApiServer'] },
+      { type: 'EnvironmentConfig', at: 'variables', dials: TALOS_NODE },
+    ],
+    endpoint: [beside(NO_KIND, 'cluster.controlPlane.endpoint'), beside('KubeClusterConfig', 'endpoint')],
+    pods: [beside(NO_KIND, 'cluster.network.podSubnets.0'), beside('KubeNetworkConfig', 'podSubnets.0')],
+    services: [beside(NO_KIND, 'cluster.network.serviceSubnets.0'), beside('KubeNetworkConfig', 'serviceSubnets.0')],
+    machines: ['machine.kubelet.nodeIP.validSubnets.*'],
+    mirrors: ['machine.registries.mirrors.*.endpoints.*'],
+    defaults: { pods: '10.244.0.0/16', services: '10.96.0.0/12' },
+    mayBePatch: true,
+    ca: { type: 'TrustedRootsConfig', at: 'certificates' },
+    topology: { unreadPaths: ['cluster.inlineManifests', 'machine.files'].map(dotted) },
+    companions: / +(podSubnets|serviceSubnets|controlPlane):|kind: (TrustedRoots|KubeNetwork|KubeCluster)Config/,
+  },
+  tkg,
+  {
+    id: 'microk8s',
+    name: 'MicroK8s',
+    judged: "`containerd-env` and the providers' blocks, against its default networks",
+    notJudged: 'other networks',
+    // The bootstrap provider writes the three values into containerd's environment, and adds nothing.
+    settings: Object.entries({
+      'MicroK8sControlPlane.controlplane.cluster.x-k8s.io': 'spec.controlPlaneConfig.initConfiguration',
+      'MicroK8sConfigTemplate.bootstrap.cluster.x-k8s.io': 'spec.template.spec.initConfiguration',
+      'MicroK8sConfig.bootstrap.cluster.x-k8s.io': 'spec.initConfiguration',
+    }).map(([type, at]) => ({ type, at, block: {}, dials: ['asRuntime', 'mirrors'] })),
+    onHost: [
+      { file: /containerd-env$/, service: /^microk8s\.daemon-containerd/, anyPrefix: true, dials: ['asRuntime'] },
+      // Every daemon of the snap reads /etc/environment, so a script that sets it up there gives the API server the proxy too.
+      { file: /microk8s/, command: /\bsnap install microk8s\b/, dials: ['asApiServer', LOGS_AND_EXEC] },
+    ],
+    defaults: { pods: '10.1.0.0/16', services: '10.152.183.0/24' },
+    generic: ['asApiServer'],
+    topology: { isTemplate: true },
+  },
+  {
+    id: 'plain-kubeadm',
+    name: 'Plain kubeadm',
+    judged: '`extraEnvs`; units of containerd, CRI-O and the kubelet; the shell that runs `kubeadm init` or `join`',
+    notJudged: 'node addresses that no file shows',
+    settings: [
+      { type: KUBEADM_CONFIGURATION, at: 'apiServer.extraEnvs', dials: ['asApiServer', OTHER_NODES] },
+      { type: KUBEADM_CONFIGURATION, at: 'controllerManager.extraEnvs', dials: [CONTROLLERS] },
+      { type: KUBEADM_CONFIGURATION, at: 'scheduler.extraEnvs', dials: [CONTROLLERS] },
+    ],
+    pods: ['networking.podSubnet'],
+    services: ['networking.serviceSubnet'],
+    defaults: { services: DEFAULT_SERVICES },
+    generic: ['asApiServer'],
+    consumer: kubeadmUse,
+  },
+  // Cluster API's provider gives the proxy to containerd and to the shell that runs kubeadm, and adds nothing.
+  {
+    id: 'cloud-director',
+    name: 'Cloud Director',
+    judged: 'the endpoint, and the networks of its Cluster',
+    notJudged: "the site's own address",
+    settings: [
+      {
+        type: 'VCDCluster.infrastructure.cluster.x-k8s.io',
+        at: 'spec.proxyConfigSpec',
+        block: {
+          percentHazard: "the provider does not double the % in containerd's drop-in, so systemd may drop the variable",
+        },
+        dials: ['loadBalancer', 'asRuntime', 'asApiServer', LOGS_AND_EXEC],
+      },
+    ],
+    isInfrastructure: true,
+    generic: ['asRuntime', 'asApiServer'],
+  },
+  {
+    id: 'argo-cd',
+    name: "Argo CD's Helm values, if they have the key `repoServer`",
+    judged: 'the bare name of the repository server',
+    notJudged: 'its other components',
+    consumer: argoCdUse,
+  },
+  {
+    id: 'local-clusters',
+    name: 'kind, k3d, minikube, and a kubeconfig beside a script',
+    judged: 'a proxy on loopback; a private API address',
+    notJudged: 'what each tool adds to the list',
+    consumer: localClusterUse,
+    companions: /current-context:/,
+  },
+];

@@ -1,0 +1,190 @@
+/** Makes a platform of a row of data: where its settings and addresses stand, and what is dialled under each setting. */
+import { type Field, fieldAt, type Inventory, type Manifest, NO_KIND } from '../../core/documents';
+import { entriesIn, groupBy, isMap, type Path, valueAt } from '../../core/values';
+import {
+  type Consumer,
+  type FormatDescription,
+  inlineTrust,
+  mergeRoutes,
+  type Network,
+  type Platform,
+  type Reader,
+  type Route,
+  routesTo,
+  type Topology,
+} from '../../model';
+import {
+  annotatedNetworks,
+  apiDestinations,
+  apiHostOf,
+  apiServerRoutes,
+  asGeneric,
+  type BlockShape,
+  dotted,
+  mirrorRoutes,
+  NODES_TO_API,
+  readBlock,
+  readList,
+  USUAL_BLOCK,
+  variablesAt,
+} from '../../model/reading';
+import { API_PORT, CLUSTER_NETWORK, clusterNetworks, ENDPOINT } from '../shared/cluster-api';
+import {
+  capAtWarning,
+  clusterOf,
+  endpointRoutes,
+  fieldNear,
+  networksIn,
+  nodeRoutes,
+  runs,
+  runtimeRoutes,
+} from '../shared/hosts';
+
+/** A dotted path in the object, where `*` is every item, or one that `beside` gives. */
+type Location = string | ((object: Manifest, inventory: Inventory) => Field | undefined);
+
+/** A dotted path in the object, or else in the documents of a type beside it. */
+export function beside(type: string, at: string): Location {
+  const path = at.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+  return (object, inventory) => fieldNear(object, type, path, inventory);
+}
+
+/** A key of `ROUTES`, or those who dial the nodes' own addresses. */
+export type Dial = keyof typeof ROUTES | { readonly from: string; readonly otherwise: string };
+
+/** A setting at a dotted path of one type of object. It holds variables, unless it is a `block`. */
+interface SettingRow {
+  readonly type: string;
+  readonly at: string;
+  /** How it differs from the usual block, which has `httpProxy`, `httpsProxy` and a string `noProxy`. */
+  readonly block?: Partial<BlockShape>;
+  readonly dials: readonly Dial[];
+}
+
+/** Of the locations of one address, the first that is set counts. What data cannot say goes into the fields of `Platform`. */
+export interface Row
+  extends
+    FormatDescription,
+    Partial<Omit<Platform, 'formats'>>,
+    Partial<Record<'pods' | 'services' | 'machines' | 'endpoint' | 'mirrors', readonly Location[]>> {
+  readonly id: string;
+  readonly settings?: readonly SettingRow[];
+  /** Settings in a machine's files and scripts. A row matches if one of its patterns does, and the first row counts. */
+  readonly onHost?: readonly (Partial<Record<'file' | 'service' | 'command', RegExp>> & {
+    /** It also reads variables such as `CONTAINERD_HTTP_PROXY`. */
+    readonly anyPrefix?: boolean;
+    readonly dials: readonly Dial[];
+  })[];
+  readonly defaults?: Partial<Record<Network['role'], string>>;
+  /** Without an endpoint the object may be a patch, which does not show whether the defaults hold. */
+  readonly mayBePatch?: boolean;
+  /** It is the `infrastructureRef` of a Cluster, so Cluster API says where its endpoint and networks are. */
+  readonly isInfrastructure?: boolean;
+  /** All of these that a list misses are one finding. */
+  readonly generic?: readonly Dial[];
+  /** A field with a PEM, in each document of that type beside the object. */
+  readonly ca?: { readonly type: string; readonly at: string };
+  readonly topology?: Pick<Topology, 'isTemplate' | 'unreadPaths'>;
+}
+
+interface Cluster {
+  readonly object: Manifest;
+  readonly networks: readonly Network[];
+  readonly endpoint?: Field;
+  readonly mirrors?: readonly Field[];
+}
+
+const ROUTES = {
+  endpoint: ({ endpoint }: Cluster) => endpointRoutes(endpoint),
+  loadBalancer: ({ endpoint, networks }: Cluster) =>
+    capAtWarning(routesTo(apiDestinations(endpoint, API_PORT, networks), NODES_TO_API)),
+  mirrors: ({ object, mirrors }: Cluster) => mirrorRoutes(object, mirrors),
+  asRuntime: ({ networks }: Cluster) => runtimeRoutes(networks),
+  asApiServer: ({ networks }: Cluster) => capAtWarning(apiServerRoutes(networks)),
+};
+
+function routesOf(row: Row, dials: readonly Dial[], cluster: Cluster, list: string): Route[] {
+  const routes = dials.flatMap((dial) => {
+    if (typeof dial !== 'string') return nodeRoutes(dial.from, cluster.networks, list, dial.otherwise);
+    return row.generic?.includes(dial) ? asGeneric(ROUTES[dial](cluster)) : ROUTES[dial](cluster);
+  });
+  return mergeRoutes(routes);
+}
+
+function fieldsMatching(object: Manifest, [key, ...rest]: Path, path: Path = []): Field[] {
+  if (key === undefined) return [fieldAt(object, path) ?? []].flat();
+  const keys = key === '*' ? entriesIn(valueAt(object, path)).map(([each]) => each) : [key];
+  return keys.flatMap((each) => fieldsMatching(object, rest, [...path, each]));
+}
+
+function lookUp(object: Manifest, inventory: Inventory, locations: readonly Location[] = []): Field[] {
+  const found = locations.map((at) =>
+    typeof at === 'string' ? fieldsMatching(object, dotted(at)) : [at(object, inventory) ?? []].flat(),
+  );
+  return found.find((fields) => fields.length > 0) ?? [];
+}
+
+function read(row: Row, own: readonly SettingRow[], object: Manifest, inventory: Inventory): Topology {
+  const apiHost = row.isInfrastructure ? apiHostOf(object, fieldAt(object, [...ENDPOINT, 'host'])) : undefined;
+  const endpoint = apiHost ?? lookUp(object, inventory, row.endpoint)[0];
+  const defaults = row.mayBePatch && !endpoint ? undefined : row.defaults;
+  const networks = (['pods', 'services', 'machines'] as const).flatMap((role) => {
+    const [first, ...rest] = lookUp(object, inventory, row[role]);
+    return [first, ...rest].flatMap((field) => networksIn(role, field, { object, path: [] }, defaults?.[role]));
+  });
+  if (row.isInfrastructure) {
+    const owner = clusterOf(object, 'infrastructureRef', inventory) ?? {};
+    networks.push(
+      ...clusterNetworks(owner, CLUSTER_NETWORK),
+      ...annotatedNetworks(object, 'machines', 'loadBalancers'),
+    );
+  }
+  const cluster = { object, networks, endpoint, mirrors: lookUp(object, inventory, row.mirrors) };
+  const found = own.map(({ at, block, dials }) => {
+    const path = dotted(at);
+    if (!block) {
+      const settings = variablesAt(object, path, (list) => routesOf(row, dials, cluster, list));
+      return { settings, routes: settings.flatMap(({ routes }) => routes) };
+    }
+    const shape = { ...USUAL_BLOCK, ...block };
+    const routes = routesOf(row, dials, cluster, readList(object, [...path, shape.keys[2]], shape.sequence).text);
+    return { settings: readBlock(object, path, shape, { routes }), routes };
+  });
+  const { ca } = row;
+  const trust = ca
+    ? inventory.beside(ca.type, object).flatMap((each) => inlineTrust(fieldAt(each, dotted(ca.at))))
+    : [];
+  const [settings, routes] = [
+    found.flatMap((each) => each.settings),
+    mergeRoutes(found.flatMap((each) => each.routes)),
+  ];
+  return { role: 'cluster', object, parts: [], networks, apiHost, routes, settings, trust, ...row.topology };
+}
+
+function hostConsumer(row: Row): Consumer {
+  return (setting) => {
+    const { file = '', service = '', prefix, place, noProxy } = setting;
+    const match = row.onHost?.find(
+      (each) =>
+        (prefix === '' || each.anyPrefix) &&
+        (each.file?.test(file) || each.service?.test(service) || (each.command && runs(setting, each.command))),
+    );
+    if (!match) return undefined;
+    const networks = (['pods', 'services'] as const).flatMap((role) =>
+      networksIn(role, undefined, place, row.defaults?.[role]),
+    );
+    return { routes: routesOf(row, match.dials, { object: place.object, networks }, noProxy.text) };
+  };
+}
+
+export function platformOf(row: Row): Platform {
+  const readers = [...groupBy(row.settings ?? [], ({ type }) => type)].map(([type, own]): [string, Reader] => [
+    type,
+    // A document without a kind is told by its content.
+    (object, inventory) =>
+      type !== NO_KIND || own.some(({ at }) => isMap(valueAt(object, dotted(at))))
+        ? read(row, own, object, inventory)
+        : undefined,
+  ]);
+  return { formats: [row], readers: Object.fromEntries(readers), consumer: row.onHost && hostConsumer(row), ...row };
+}
