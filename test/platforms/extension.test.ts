@@ -1,6 +1,7 @@
-/** A made-up file format and a made-up platform of one row get all that the real ones do. */
+/** A made-up file format, a made-up reader and a made-up row of the platforms' table get all that the real ones do. */
 import { analyze } from '../../src/audit/analyze';
 import { afterMends, mend } from '../../src/check/fix';
+import { createInventory } from '../../src/core/documents';
 import { explainTopology } from '../../src/explain';
 import { inventoryOf, readInput } from '../../src/files/input';
 import { withSpans } from '../../src/files/spans';
@@ -23,6 +24,21 @@ jest.mock('../../src/files/formats', () => {
   };
   return { FILE_FORMATS: [format] };
 });
+
+jest.mock('../../src/platforms/other', () => ({
+  ROWS: [
+    {
+      id: 'acme',
+      name: 'Acme',
+      judged: 'the endpoint and the service network',
+      notJudged: 'the nodes',
+      settings: [{ type: 'Cluster.acme.test', at: 'spec.proxy', block: {}, dials: ['endpoint', 'asRuntime'] }],
+      endpoint: ['spec.api'],
+      services: ['spec.serviceRanges.*'],
+      defaults: { services: '10.50.0.0/16' },
+    },
+  ],
+}));
 
 jest.mock('../../src/platforms', () => {
   const { annotatedNetworks, networkRoutes, readBlock } = jest.requireActual('../../src/model/reading');
@@ -49,7 +65,8 @@ jest.mock('../../src/platforms', () => {
       trust: [],
     };
   };
-  return { PLATFORMS: [{ id: 'agent', companions: /skip /, readers: { Agent: read }, effects }] };
+  const agent = { id: 'agent', companions: /skip /, readers: { Agent: read }, effects };
+  return { PLATFORMS: [agent, ...jest.requireActual('../../src/platforms').PLATFORMS] };
 });
 
 const URLS = 'http http://proxy.example.com:8080\nhttps http://jo:pw@proxy.example.com:8080\n';
@@ -72,4 +89,20 @@ test('it is mended in its own syntax, and explained', () => {
   expect(changes).toMatchObject([{ impact: 'restarts-pods', entries: { added: ['a.test'] } }]);
   const [topology] = analyze(inventoryOf(after), {}).topologies;
   expect(explainTopology(topology).entries.map(({ value }) => value)).toEqual(['fd00::/8', 'a.test']);
+});
+
+test.each([
+  ['10.50.0.0/16,api.acme.test', undefined, []],
+  ['10.50.0.0/16', undefined, ['api.acme.test:6443']],
+  ['api.acme.test', undefined, ['10.50.0.1:443']],
+  ['10.50.0.0/16,api.acme.test', ['10.60.0.0/16'], ['10.60.0.1:443']],
+])('one row is a platform: the list %s, with the service ranges %j, misses %j', (noProxy, serviceRanges, missed) => {
+  const url = 'http://proxy.example.com:8080';
+  const spec = { api: 'api.acme.test', serviceRanges, proxy: { httpProxy: url, httpsProxy: url, noProxy } };
+  const cluster = { apiVersion: 'acme.test/v1', kind: 'Cluster', metadata: { name: 'a' }, spec };
+  const { topologies, diagnostics } = analyze(createInventory([cluster]), {});
+  const wrong = explainTopology(topologies[0]).routes.filter(({ verdict }) => verdict === 'wrong');
+  expect(topologies.map(({ platform }) => platform.id)).toEqual(['acme']);
+  expect(wrong.map(({ destination }) => destination)).toEqual(missed);
+  expect(diagnostics.map(({ rule }) => rule)).toEqual(missed.map(() => 'missing-destination'));
 });
