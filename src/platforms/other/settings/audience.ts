@@ -12,8 +12,7 @@ import { isProxyVariable } from '../../../core/environment';
 import { entriesIn, isMap, listAt, mapAt, remembered, stringAt, valueAt, words } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
 import { namesList } from '../../../model/reading';
-import { isBlockName, meaningOf } from './names';
-import type { Pair } from './pairs';
+import { isBlockName, meaningOf, type Pair } from './pairs';
 
 const VALUES_KEYS = /^(values|valuesObject|valuesContent|valuesInline|chartValues|helm|set)$/;
 const OTHER_VALUES = words(
@@ -21,35 +20,14 @@ const OTHER_VALUES = words(
 );
 
 /** Compose, CI pipelines, Ansible and cloud-init, whose variables no pod gets. */
-const FOREIGN_KEYS = [
-  'services',
-  'jobs',
-  'stages',
-  'steps',
-  'pipelines',
-  'hosts',
-  'tasks',
-  'all',
-  'runcmd',
-  'write_files',
-  'instance_groups',
-  'applications',
-];
+const FOREIGN_KEYS = words(
+  'services jobs stages steps pipelines hosts tasks all runcmd write_files instance_groups applications',
+);
 const FOREIGN_FILES = /(^|\/)((group|host)_vars|vars|roles|inventory|playbooks?|\.github|\.circleci)\/|\.json$/;
 
-const CLUSTER_KEYS = [
-  'clusterNetwork',
-  'serviceNetwork',
-  'machineNetwork',
-  'nodePools',
-  'controlPlane',
-  'machineDeployments',
-  'baseDomain',
-];
-
-function isValuesFile(file: string): boolean {
-  return /values|overrides/i.test(file.split('/').slice(-2).join('/'));
-}
+const CLUSTER_KEYS = words(
+  'clusterNetwork serviceNetwork machineNetwork nodePools controlPlane machineDeployments baseDomain',
+);
 
 function fileOf(object: Manifest, inventory: Inventory): string {
   return inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '';
@@ -61,24 +39,22 @@ function isHelmValues(place: Place, inventory: Inventory): boolean {
   const root = rootOf(place.object);
   const file = fileOf(root, inventory);
   if (kindOf(root) || Array.isArray(root)) return false;
+  if (/values|overrides/i.test(file.split('/').slice(-2).join('/'))) return true;
   // Charts write their keys in camel case, and the others seldom do.
   const looksLikeChart =
     keys.some((key) => /^(extra[A-Z]|env$|global$)|Env/.test(key)) ||
     /"https?Proxy"/.test(JSON.stringify(valueAt(place.object, place.path)));
-  return (
-    isValuesFile(file) || (looksLikeChart && !FOREIGN_FILES.test(file) && !FOREIGN_KEYS.some((key) => key in root))
-  );
+  return looksLikeChart && !FOREIGN_FILES.test(file) && !FOREIGN_KEYS.some((key) => key in root);
+}
+
+function patchesEnv(operation: unknown): boolean {
+  return /\/env\b/.test(stringAt(operation, ['path']) ?? '');
 }
 
 /** Whether the names at a place are those of environment variables. */
 export function holdsVariables(place: Place): boolean {
-  const [nearest] = ancestorsOf(place);
-  if (nearest)
-    return (
-      /env(ironment|s|_?var(iable)?s)?$/i.test(String(nearest.key)) ||
-      (nearest.key === 'value' && /\/env\b/.test(stringAt(nearest.value, ['path']) ?? ''))
-    );
-  return false;
+  const { key = '', value } = ancestorsOf(place)[0] ?? {};
+  return /env(ironment|s|_?var(iable)?s)?$/i.test(String(key)) || (key === 'value' && patchesEnv(value));
 }
 
 export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inventory): DetectedSetting['audience'] {
@@ -87,9 +63,7 @@ export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inve
   if (path[0] === 'proxies' && path.length === 2) return 'containers';
   if (root.services && path[0] === 'services' && !kindOf(root))
     return around.some(({ value }) => stringAt(value, ['network_mode'])) ? 'unknown' : 'containers';
-  const isPatch = listAt(object, path).some(
-    (item) => stringAt(item, ['op']) && /\/env\b/.test(stringAt(item, ['path']) ?? ''),
-  );
+  const isPatch = listAt(object, path).some((item) => stringAt(item, ['op']) && patchesEnv(item));
   const isData = ['ConfigMap', 'Secret'].includes(kindOf(object)) || path.at(-1) === 'literals';
   // An operator may add to a list that it is given, but seldom makes one up.
   const hasNoList =
@@ -98,18 +72,16 @@ export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inve
     isMap(valueAt(object, path)) &&
     pairs.some(({ name }) => name === 'httpsProxy') &&
     !remembered(root, 'names a list', () => namesList(root));
-  const isForPods =
-    hasNoList ||
-    isPatch ||
-    (isData && pairs.some(({ name }) => isProxyVariable(name))) ||
-    (holdsVariables(place) &&
-      (kindOf(root) !== '' || around.some(({ value }) => stringAt(value, ['op']))) &&
-      !around.some(({ key }) => key === 'environment'));
+  const isPodEnv =
+    holdsVariables(place) &&
+    (kindOf(root) !== '' || around.some(({ value }) => stringAt(value, ['op']))) &&
+    !around.some(({ key }) => key === 'environment');
+  if (hasNoList || isPatch || isPodEnv || (isData && pairs.some(({ name }) => isProxyVariable(name)))) return 'pods';
   // A chart that takes networks makes a cluster, and gives the proxy to its nodes.
   const makesCluster =
     isBlockName(path.at(-1)) &&
     around.slice(0, 3).some(({ value }) => CLUSTER_KEYS.some((key) => valueAt(value, [key])));
-  return isForPods || (!makesCluster && isHelmValues(place, inventory)) ? 'pods' : 'unknown';
+  return !makesCluster && isHelmValues(place, inventory) ? 'pods' : 'unknown';
 }
 
 /** Whether other values are merged with these, and may have the list. */
@@ -122,13 +94,9 @@ export function hasOtherValues(place: Place, inventory: Inventory): boolean {
   // Helm replaces a sequence whole, but merges a map into that of the chart's own values.
   const others = kindOf(root) || Array.isArray(maps[0]) ? [] : inventory.beside(NO_KIND, root);
   const base = remembered(others, 'base values', () =>
-    others.filter((other) => /(^|\/)values\.ya?ml$/.test(fileOf(other, inventory))).slice(0, 1),
+    others.find((other) => /(^|\/)values\.ya?ml$/.test(fileOf(other, inventory))),
   );
-  return base.some(
-    (other) =>
-      fileOf(other, inventory) !== fileOf(root, inventory) &&
-      Object.entries(mapAt(other, place.path)).some(
-        ([key, value]) => meaningOf(key)?.purpose === 'list' && isSet(value),
-      ),
-  );
+  if (!base || fileOf(base, inventory) === fileOf(root, inventory)) return false;
+  const inBase = Object.entries(mapAt(base, place.path));
+  return inBase.some(([key, value]) => meaningOf(key)?.purpose === 'list' && isSet(value));
 }

@@ -2,10 +2,11 @@
 import type { Diagnostic, Field, Place, Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
-import { groupBy, hasPlaceholder, isFalse } from '../../../core/values';
-import { type DetectedSetting, type ListField, type ProxySetting, underRule } from '../../../model';
+import { groupBy, hasPlaceholder, isFalse, replacePlaceholders } from '../../../core/values';
+import { type DetectedSetting, type ListField, underRule } from '../../../model';
 import {
   differingCases,
+  type Environment,
   fieldOf,
   javaSetting,
   misspelledVariables,
@@ -13,8 +14,7 @@ import {
   wrongProperties,
 } from '../../../model/reading';
 import { exposedPassword } from '../../../model/rules';
-import { meaningOf, type Purpose, withPlaceholders } from './names';
-import type { Pair } from './pairs';
+import { byParent, isBlockName, type Meaning, meaningOf, type Pair, type Purpose } from './pairs';
 
 export interface Group extends Partial<Pick<DetectedSetting, 'service' | 'file' | 'commands' | 'diagnostics'>> {
   /** Stays the same when it is edited. */
@@ -28,6 +28,31 @@ export interface Group extends Partial<Pick<DetectedSetting, 'service' | 'file' 
   readonly isForOneCommand?: boolean;
   /** A switch beside it turns it off. */
   readonly isDisabled?: boolean;
+  /** The names are those of variables, and not a chart's own keys. */
+  readonly isEnvironment?: boolean;
+  /** The key of the map that holds the pairs. */
+  readonly key?: string | number;
+}
+
+/** A setting of which nothing is known but its values. */
+const FRAGMENT = { isFragment: true, audience: 'unknown', prefix: '', commands: [], variables: new Map() } as const;
+const NO_ROUTES = { platformEntries: [], clients: NODE_CLIENTS, routes: [] };
+
+export function syntaxError(id: string, problem: Omit<Problem, 'id' | 'severity'> & Partial<Problem>): Diagnostic {
+  return { rule: 'file-syntax', id, severity: 'error', ...problem };
+}
+
+/** What BOSH, Python, autoconf and the authors of samples leave to be filled in. */
+const STAND_INS =
+  /\(\([^()]{1,200}\)\)|(?<![${])\{[\w.-]{1,100}\}(?!\})|%\(\w+\)s|@[A-Z_]{3,}@|\[[a-z_:@ -]{3,60}\]|(?<=:)[a-z_-]{0,20}port\w{0,10}(?=\/?$)|(?<![a-z])x{3,}(?![a-z])|(?<![\w.])x(\.x){3}|\.\.\.|^[A-Z_-]{4,}$/g;
+
+/** The same, with each of those as a placeholder that the rules know. */
+export function withPlaceholders(value: string): string {
+  const marked = value
+    .replace(STAND_INS, () => '${unknown}')
+    .replace(/(?<=:)[A-Z_]*PORT(?=\/?$)|(?<=:)[A-Z_]*PASS(WORD)?(?=@)|(?<![^,/@])\$[a-z_]\w*/g, () => '${unknown}');
+  // An action that is longer than a placeholder may be, or that spans lines.
+  return /\{%|\{\{/.test(replacePlaceholders(marked, '')) ? '${unknown}' : marked;
 }
 
 /** A URL, a host with a port, a domain name or an address. Not a version, which the package http-proxy has. */
@@ -43,9 +68,15 @@ function fits({ name, value, items }: Pair, purpose: Purpose): boolean {
   return value === '' || (isProxyVariable(name) ? /[:.]/ : ADDRESS).test(value);
 }
 
-function normalized(pair: Pair): Pair {
-  const value = pair.value?.startsWith('ENC[') ? undefined : pair.value && withPlaceholders(pair.value);
-  return value === pair.value ? pair : { ...pair, value, derived: true, items: undefined };
+/** Nothing, if the pair is no part of a proxy setting. */
+function recognized(given: Pair, inBlock: boolean, isDisabled: boolean): (Pair & Meaning)[] {
+  const meaning = meaningOf(given.name, inBlock);
+  if (!meaning) return [];
+  // Only a password matters in a block that is turned off.
+  const text = isDisabled && !hasPassword(given.value ?? '') ? '' : given.value;
+  const value = text?.startsWith('ENC[') ? undefined : text && withPlaceholders(text);
+  const pair = { ...given, ...meaning, value, ...(value !== text && { derived: true, items: undefined }) };
+  return fits(pair, meaning.purpose) ? [pair] : [];
 }
 
 /** Go takes the upper case first. */
@@ -56,11 +87,8 @@ function chosen(pairs: readonly Pair[]): Pair | undefined {
 
 function listOf(pairs: readonly Pair[], fallback: Pair, { label, isPartial = false }: Group): ListField {
   const list = chosen(pairs);
-  const name =
-    list?.name ??
-    (isProxyVariable(fallback.name)
-      ? fallback.name.replace(/^https?/i, (scheme) => (scheme.startsWith('H') ? 'NO' : 'no'))
-      : 'the list');
+  const matching = fallback.name.replace(/^https?/i, (scheme) => (scheme.startsWith('H') ? 'NO' : 'no'));
+  const name = list?.name ?? (isProxyVariable(fallback.name) ? matching : 'the list');
   const copies = pairs.filter(({ value }) => value === list?.value);
   const text = list?.value ?? '';
   return {
@@ -80,139 +108,87 @@ function upperCaseOnly(pairs: readonly Pair[], { audience, file = '', commands =
     /etc\/(environment|profile)/.test(file) || commands.some((line) => /^(wget|apt|apt-get) /.test(line));
   if (audience !== 'shell' || !isNeeded || !set[0] || set.some(({ name }) => name !== name.toUpperCase())) return [];
   const message = 'Only the upper case is set, which Wget and apt do not read, nor curl for plain HTTP.';
-  return [
-    {
-      id: 'upper-case-only',
-      severity: 'warning',
-      message,
-      fix: 'Set http_proxy, https_proxy and no_proxy too.',
-      place: set[0].place,
-    },
-  ];
+  const fix = 'Set http_proxy, https_proxy and no_proxy too.';
+  return [{ id: 'upper-case-only', severity: 'warning', message, fix, place: set[0].place }];
 }
 
-function nameSlips(pairs: readonly Pair[], group: Group): Diagnostic[] {
-  const environment = { variables: new Map(pairs.map((pair) => [pair.name, pair])), partial: false };
-  const literal = {
-    ...environment,
-    variables: new Map([...environment.variables].filter(([, { value }]) => value && !hasPlaceholder(value))),
-  };
-  const differing = [HTTP_NAMES, HTTPS_NAMES, LIST_NAMES].flatMap((names) => differingCases(literal, names));
+function validateNames(pairs: readonly Pair[], group: Group): Diagnostic[] {
+  const environment = (own: readonly Pair[]): Environment => ({
+    variables: new Map(own.map((pair) => [pair.name, pair])),
+    partial: false,
+  });
+  const literal = environment(pairs.filter(({ value }) => value && !hasPlaceholder(value)));
   return underRule('variable-name', [
-    ...misspelledVariables(environment),
-    ...differing,
+    ...misspelledVariables(environment(pairs)),
+    ...[HTTP_NAMES, HTTPS_NAMES, LIST_NAMES].flatMap((names) => differingCases(literal, names)),
     ...(group.isPartial ? [] : upperCaseOnly(pairs, group)),
   ]);
 }
 
-/** Only a password matters in a block that is turned off. */
-function disabled(pairs: readonly Pair[]): Pair[] {
-  return pairs.map((pair) => (hasPassword(pair.value ?? '') ? pair : { ...pair, value: '' }));
-}
-
-/** `isEnvironment`: the names are those of variables, and not a chart's own keys. */
-export function settingsIn(group: Group, isEnvironment: boolean, inBlock = false): DetectedSetting[] {
-  const { id, label, audience, service, file, commands = [], isDisabled = false } = group;
+/** One for each prefix. The first gets the group's diagnostics. */
+export function settingsIn(group: Group): DetectedSetting[] {
+  const { id, label, service, file, commands = [], diagnostics = [], isDisabled = false, isEnvironment } = group;
   const latest = [...new Map(group.pairs.map((pair) => [pair.name, pair])).values()];
-  const known = (isDisabled ? disabled(latest) : latest).flatMap((given) => {
-    const meaning = meaningOf(given.name, inBlock);
-    const pair = meaning && normalized(given);
-    return pair && fits(pair, meaning.purpose) ? { ...pair, ...meaning } : [];
-  });
+  const inBlock = isBlockName(group.key);
+  const known = latest.flatMap((pair) => recognized(pair, inBlock, isDisabled));
   const variables = new Map(latest.map(({ name, value }) => [name, value]));
   const hasMore = known.some(
     ({ prefix, purpose, value }) =>
       purpose === 'list' && value !== '' && /(additional|extra|default|custom)$/.test(prefix),
   );
-  const found = [...groupBy(known, ({ prefix }) => prefix)].flatMap(([prefix, own]): DetectedSetting[] => {
+  const [found, ...others] = [...groupBy(known, ({ prefix }) => prefix)].flatMap(([prefix, own]) => {
     const having = (purpose: Purpose): Pair[] => own.filter((pair) => pair.purpose === purpose);
-    const [http, https] = [having('http'), having('https')].map((pairs) =>
-      chosen([...pairs, ...(isEnvironment ? [] : having('both'))]),
+    const both = having('both');
+    const [http, https] = [having('http'), having('https')].map((urls) =>
+      chosen(isEnvironment ? urls : [...urls, ...both]),
     );
-    const [httpProxy, httpsProxy] = [fieldOf(http ?? chosen(having('both'))), fieldOf(https ?? chosen(having('both')))];
+    const [httpProxy, httpsProxy] = [http, https].map((url) => fieldOf(url ?? chosen(both)));
     const first = [https, http, ...own].find((pair) => pair && pair.value !== '') ?? (isDisabled ? own[0] : undefined);
     if (!first) return [];
-    const hiddenUrls = [http, https].some((pair) => pair && pair.value === undefined);
     const noProxy = listOf(having('list'), first, group);
     // A lone URL may be for one call, and a chart may have a list of its own for it.
-    const isLone = own.every(({ purpose }) => purpose === 'both') || (!http && !https);
-    const isFragment =
-      prefix !== '' ||
-      isLone ||
-      isDisabled ||
-      audience === 'unknown' ||
-      group.isPartial === true ||
-      group.isForOneCommand === true ||
-      !(httpProxy ?? httpsProxy);
-    const about = {
-      id: `${id} ${prefix}`,
-      label: label || first.name,
-      place: first.place,
-      prefix,
-      service,
-      file,
-      commands,
-      variables,
+    const isLone = both.length === own.length || (!http && !https);
+    const audience = isLone || isDisabled || (prefix !== '' && group.audience === 'pods') ? 'unknown' : group.audience;
+    const isWhole = prefix === '' && audience !== 'unknown' && !group.isPartial && !group.isForOneCommand;
+    const about = { id: `${id} ${prefix}`, label: label || first.name, place: first.place, takesSecret: true };
+    const context = { audience, prefix, service, file, commands, variables } as const;
+    const values = {
+      httpProxy,
+      httpsProxy,
+      hiddenUrls: [http, https].some((pair) => pair && pair.value === undefined),
+      noProxy: hasMore && prefix === '' ? { ...noProxy, incomplete: true } : noProxy,
+      isFragment: !isWhole || !(httpProxy ?? httpsProxy),
+      diagnostics: isEnvironment && prefix === '' ? validateNames(own, group) : [],
     };
-    return [
-      {
-        ...about,
-        audience: isLone || isDisabled || (prefix !== '' && audience === 'pods') ? 'unknown' : audience,
-        httpProxy,
-        httpsProxy,
-        hiddenUrls,
-        isFragment,
-        noProxy: hasMore && prefix === '' ? { ...noProxy, incomplete: true } : noProxy,
-        diagnostics: isEnvironment && prefix === '' ? nameSlips(own, group) : [],
-        takesSecret: true,
-        platformEntries: [],
-        clients: NODE_CLIENTS,
-        routes: [],
-      },
-    ];
+    return { ...NO_ROUTES, ...about, ...context, ...values };
   });
-  return withSlips(found, group);
+  if (found) return [{ ...found, diagnostics: [...found.diagnostics, ...diagnostics] }, ...others];
+  // A text whose every assignment is lost still has its diagnostics.
+  const place = diagnostics[0]?.place;
+  if (!place) return [];
+  const noProxy = { label, text: '', place, incomplete: false, copies: [] };
+  return [{ ...FRAGMENT, ...NO_ROUTES, id, label, place, noProxy, diagnostics }];
 }
 
-/** A text whose every assignment is lost has no setting but its slips. */
-function withSlips([first, ...rest]: readonly DetectedSetting[], group: Group): DetectedSetting[] {
-  const { diagnostics = [], id, label } = group;
-  const [slip] = diagnostics;
-  if (first) return [{ ...first, diagnostics: [...(first.diagnostics ?? []), ...diagnostics] }, ...rest];
-  if (!slip?.place) return [];
-  const noProxy = { label, text: '', place: slip.place, incomplete: false, copies: [] };
-  return [
-    asLoose({
-      id,
-      label,
-      place: slip.place,
-      noProxy,
-      diagnostics,
-      platformEntries: [],
-      clients: NODE_CLIENTS,
-      routes: [],
-    }),
-  ];
-}
-
-function asLoose(setting: ProxySetting): DetectedSetting {
-  return { ...setting, isFragment: true, audience: 'unknown', prefix: '', commands: [], variables: new Map() };
+/** The same for names that may be dotted paths, as those of `helm --set` and of Argo CD's parameters are. */
+export function settingsByParent(group: Group): DetectedSetting[] {
+  return [...byParent(group.pairs)].flatMap(([parent, pairs]) => {
+    const nested = parent !== '' && { key: parent.split('.').at(-1), diagnostics: [] };
+    return settingsIn({ ...group, id: `${group.id} ${parent}`, pairs, ...nested });
+  });
 }
 
 export function javaSettings(properties: ReadonlyMap<string, Field>, label: string, place: Place): DetectedSetting[] {
   const filled = new Map(
     [...properties].map(([name, field]) => [name, { ...field, value: withPlaceholders(field.value) }]),
   );
-  const passwords = [...filled].flatMap(([name, field]) =>
-    name.endsWith('.proxyPassword') && field.value !== '' && !hasPlaceholder(field.value)
-      ? exposedPassword(field, true)
-      : [],
+  const passwords = [...filled].filter(
+    ([name, { value }]) => name.endsWith('.proxyPassword') && value !== '' && !hasPlaceholder(value),
   );
   const diagnostics = [
     ...underRule('java-properties', wrongProperties(filled)),
-    ...underRule('exposed-credentials', passwords),
+    ...passwords.flatMap(([, field]) => underRule('exposed-credentials', exposedPassword(field, true))),
   ];
-  return javaSetting(filled, { name: label, label }, place, () => []).map((setting) =>
-    asLoose({ ...setting, diagnostics }),
-  );
+  const settings = javaSetting(filled, { name: label, label }, place, () => []);
+  return settings.map((setting) => ({ ...setting, ...FRAGMENT, diagnostics }));
 }

@@ -1,14 +1,21 @@
 /** Units, drop-ins and env files. Those of one service are read together, as systemd does. */
 import { posix } from 'node:path';
-import type { Diagnostic, Field, Place, Severity } from '../../../core/documents';
+import type { Diagnostic, Field, Place } from '../../../core/documents';
 import { dialectOf, type EnvLine, isProxyVariable, parseDropIn, parseEnvFile } from '../../../core/environment';
-import { compareText, type Message, hasPlaceholder, uniqueBy } from '../../../core/values';
+import { compareText, hasPlaceholder, uniqueBy } from '../../../core/values';
 import { type DetectedSetting, underRule } from '../../../model';
 import { dropInFaults, placeOfAssignment } from '../../../model/reading';
-import { type Group, settingsIn } from './group';
-import { meaningOf, withPlaceholders } from './names';
-import { type Pair, pairOfAssignment } from './pairs';
-import type { HostFile } from './scripts';
+import { settingsIn, syntaxError, withPlaceholders } from './group';
+import { meaningOf, type Pair, pairOfAssignment } from './pairs';
+
+/** A file of a machine, or a piece that a script appends to one. */
+export interface HostFile {
+  readonly name: string;
+  readonly text: Field;
+  readonly isPiece?: boolean;
+  /** The shell filled something in, so it cannot be edited. */
+  readonly isDerived?: boolean;
+}
 
 const OF_SERVICE = /(?:^|\/)([\w@.-]+)\.service(?:\.d\/[^/]+|\.env)?$|(?:^|\/)etc\/(?:default|sysconfig)\/([\w-]+)$/;
 
@@ -34,10 +41,10 @@ function readDropIn({ name, text, isPiece }: HostFile): Read {
   const dropIn = parseDropIn(asUnit(text.value), isPiece === true || name === '' ? '[Service]' : '');
   const pairs = dropIn.assignments.map((each) => pairOfAssignment(text, each));
   // A template's own marks may look like anything.
-  const faults = dropInFaults(dropIn, text).filter(
+  const problems = dropInFaults(dropIn, text).filter(
     ({ place }) => !hasPlaceholder(withPlaceholders(lineAround(text, place))),
   );
-  return { ...dropIn, pairs, diagnostics: underRule('drop-in-syntax', faults) };
+  return { ...dropIn, pairs, diagnostics: underRule('drop-in-syntax', problems) };
 }
 
 function lineAround({ value, place }: Field, { at = 0 }: Place): string {
@@ -47,56 +54,41 @@ function lineAround({ value, place }: Field, { at = 0 }: Place): string {
 
 type EnvReader = 'kustomize' | 'systemd' | 'other';
 
-function envFault(
-  { name, isExported, isSpaced, value, verbatim }: EnvLine,
-  reader: EnvReader,
-): (Message & { severity: Severity }) | undefined {
-  const fix = 'Write it as NAME=value, and nothing more.';
-  if (reader === 'kustomize' && (isExported || isSpaced))
-    return {
-      id: 'kustomize-key-with-extra-text',
-      severity: 'error',
-      message: `Kustomize takes all that stands before the = for the key, so ${name} is not set.`,
-      fix,
-    };
-  if (reader === 'kustomize' && (value !== verbatim.trim() || /\s#/.test(verbatim)))
-    return {
-      id: 'kustomize-value-with-extra-text',
-      severity: meaningOf(name)?.purpose === 'list' ? 'warning' : 'error',
-      message: `Kustomize keeps quotes and comments in the value of ${name}.`,
-      fix,
-    };
-  if (reader !== 'systemd') return undefined;
-  if (isExported)
-    return {
-      id: 'export-in-environment-file',
-      severity: 'warning',
-      message: `systemd's EnvironmentFile= knows no export, so the service does not get ${name}.`,
-      fix,
-    };
+function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader): Diagnostic | undefined {
+  const { name, isExported, isSpaced, value, verbatim } = line;
+  const about = { data: { variable: name }, place, fix: 'Write it as NAME=value, and nothing more.' };
+  if (reader === 'kustomize' && (isExported || isSpaced)) {
+    const message = `Kustomize takes all that stands before the = for the key, so ${name} is not set.`;
+    return syntaxError('kustomize-key-with-extra-text', { ...about, message });
+  }
+  if (reader === 'kustomize' && (value !== verbatim.trim() || /\s#/.test(verbatim))) {
+    const message = `Kustomize keeps quotes and comments in the value of ${name}.`;
+    const severity = meaningOf(name)?.purpose === 'list' ? 'warning' : 'error';
+    return syntaxError('kustomize-value-with-extra-text', { ...about, message, severity });
+  }
+  if (reader === 'systemd' && isExported) {
+    const message = `systemd's EnvironmentFile= knows no export, so the service does not get ${name}.`;
+    return syntaxError('export-in-environment-file', { ...about, message, severity: 'warning' });
+  }
+  if (reader !== 'systemd' || !/\$\{?(https?|no)_proxy/i.test(value)) return undefined;
   const message = `systemd fills in no variable in an environment file, so ${name} holds the name of one.`;
-  return /\$\{?(https?|no)_proxy/i.test(value)
-    ? { id: 'variable-in-environment-file', severity: 'warning', message, fix: 'Write the value out.' }
-    : undefined;
+  const fix = 'Write the value out.';
+  return syntaxError('variable-in-environment-file', { ...about, message, fix, severity: 'warning' });
 }
 
 function readEnvFile({ text }: HostFile, reader: EnvReader): Read {
   const lines = parseEnvFile(text.value);
   const pairs = lines.map((line) => pairOfAssignment(text, { ...line, value: line.value.replace(/\s+#.*/, '') }));
-  const diagnostics = lines.flatMap((line): Diagnostic[] => {
-    const fault = isProxyVariable(line.name) && envFault(line, reader);
-    return fault
-      ? [{ ...fault, data: { variable: line.name }, rule: 'file-syntax', place: placeOfAssignment(text, line) }]
-      : [];
-  });
+  const diagnostics = lines
+    .filter(({ name }) => isProxyVariable(name))
+    .flatMap((line) => validateEnvLine(line, placeOfAssignment(text, line), reader) ?? []);
   return { pairs, diagnostics: uniqueBy(diagnostics, ({ severity }) => severity) };
 }
 
 /** In Git a drop-in seldom lies at its path, but its name may still tell whose it is. */
 function guessedService(name: string): string | undefined {
-  return /\b(containerd|crio|docker|kubelet|(?:k3s|rke2)(?:-server|-agent)?)\b/.exec(
-    name.split(/[\\/]/).slice(-2).join('/').replaceAll('_', '-'),
-  )?.[1];
+  const end = name.split(/[\\/]/).slice(-2).join('/').replaceAll('_', '-');
+  return /\b(containerd|crio|docker|kubelet|(?:k3s|rke2)(?:-server|-agent)?)\b/.exec(end)?.[1];
 }
 
 function isUnit({ name, text }: HostFile): boolean {
@@ -113,20 +105,18 @@ export function hostSettings(files: readonly HostFile[], isGenerated: boolean): 
   // An init script sources the other files in /etc/default, and there an export is right.
   const isForSystemd = own !== undefined && /^(k3s|rke2|containerd|crio|docker|kubelet)/.test(own);
   const reader = isGenerated ? 'kustomize' : isForSystemd ? 'systemd' : 'other';
-  const read = files
-    .toSorted((a, b) => compareText(rank(a), rank(b)))
-    .map((file): Read => {
-      const { pairs, diagnostics, ...rest } = isUnit(file) ? readDropIn(file) : readEnvFile(file, reader);
-      return {
-        ...rest,
-        pairs: pairs.map((pair) => (file.isDerived ? { ...pair, derived: true } : pair)),
-        diagnostics: diagnostics.map((slip) => (file.isDerived ? { ...slip, edits: undefined } : slip)),
-      };
-    });
+  const sorted = files.toSorted((a, b) => compareText(rank(a), rank(b)));
+  const read = sorted.map((file): Read => {
+    const found = isUnit(file) ? readDropIn(file) : readEnvFile(file, reader);
+    if (!file.isDerived) return found;
+    const pairs = found.pairs.map((pair) => ({ ...pair, derived: true }));
+    return { ...found, pairs, diagnostics: found.diagnostics.map((each) => ({ ...each, edits: undefined })) };
+  });
+  const environmentFiles = read.flatMap((each) => each.environmentFiles ?? []);
   const isService = own !== undefined || files.some(isUnit);
   const service = own ?? (isService ? guessedService(name) : undefined);
   const isLogin = /(^|\/)etc\/environment$/.test(name);
-  const group: Group = {
+  return settingsIn({
     id: service ?? posix.basename(name),
     label: service ?? (posix.basename(name) || 'the file'),
     audience: isGenerated ? 'pods' : isService ? 'service' : isLogin ? 'shell' : 'unknown',
@@ -135,9 +125,7 @@ export function hostSettings(files: readonly HostFile[], isGenerated: boolean): 
     pairs: read.flatMap(({ pairs }) => pairs),
     diagnostics: read.flatMap(({ diagnostics }) => diagnostics),
     commands: read.flatMap(({ commands = [] }) => commands),
-    isPartial:
-      files.every(isUnit) &&
-      read.some(({ environmentFiles = [] }) => environmentFiles.some((path) => /proxy|environment$/i.test(path))),
-  };
-  return settingsIn(group, true);
+    isPartial: files.every(isUnit) && environmentFiles.some((path) => /proxy|environment$/i.test(path)),
+    isEnvironment: true,
+  });
 }

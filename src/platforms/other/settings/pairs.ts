@@ -1,9 +1,54 @@
-/** Names with values, from each of the shapes in which people write them. */
+/** Names with values, from each of the shapes in which people write them, and what each name means. */
 import { type Field, fieldsAt, type Manifest } from '../../../core/documents';
 import { type Assignment, type ShellWord, withoutOuterQuotes } from '../../../core/environment';
-import { isMap, mapAt, type Path, stringAt, valueAt } from '../../../core/values';
+import { isMap, mapAt, type Path, pushTo, stringAt, valueAt } from '../../../core/values';
 import { isRemoval, placeOfAssignment, storedText, type Variable } from '../../../model/reading';
-import { isBlockName, meaningOf } from './names';
+
+/** `both` is one URL for both schemes. */
+export type Purpose = 'http' | 'https' | 'both' | 'list';
+
+export interface Meaning {
+  readonly purpose: Purpose;
+  /** Tells two settings in one map apart, as `CONTAINERD` does. In lower case. */
+  readonly prefix: string;
+}
+
+const PURPOSES: Readonly<Record<string, Purpose>> = { http: 'http', https: 'https', no: 'list' };
+
+const NAMED =
+  /^(?:(.*)_)??(?:(https?|no)_?prox(?:y|ies)|proxy_(https?|no)(?:_proxy)?)(?:_(?:url|uri|list|addresses|cidrs|domains)s?)?$/;
+const SINGLE = /^(?:(.*)_)?proxy_(?:url|uri|server)$|^proxy$/;
+const LIST = /^(?:(.*)_)?(?:no_proxy_hosts|proxy_(?:bypass|exceptions|exclusions|excludes?)(?:_list)?)$/;
+
+/** `httpProxy`, `http-proxy` and `HTTP_PROXY` alike. */
+function snakeCase(name: string): string {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replace(/[-. ]/g, '_')
+    .toLowerCase();
+}
+
+/** `inBlock`: its map is named after the proxy, so `http` or `url` is enough. */
+export function meaningOf(name: string, inBlock = false): Meaning | undefined {
+  if (name.length > 100 || name === 'cdk8s-noproxy' || !(inBlock || /prox/i.test(name))) return undefined;
+  const snake = snakeCase(name);
+  const [, prefix = '', before, after] = NAMED.exec(snake) ?? [];
+  const purpose = PURPOSES[before ?? after ?? ''];
+  if (purpose) return { purpose, prefix };
+  const [list, single] = [LIST.exec(snake), SINGLE.exec(snake)];
+  if (list) return { purpose: 'list', prefix: list[1] ?? '' };
+  if (single) return { purpose: 'both', prefix: single[1] ?? '' };
+  return inBlock && !snake.includes('prox') ? meaningOf(`proxy_${snake}`) : undefined;
+}
+
+export function isBlockName(key: unknown): boolean {
+  return /^((https?|outbound|corporate|global|system|egress)_)?prox(y|ies)(_(config|configuration|settings))?$/.test(
+    snakeCase(String(key)),
+  );
+}
+
+/** What can only be an entry of a list, and neither a program nor a variable's name. */
+export const ENTRY = /^(localhost|(?!\.+\/)[\w*-]*(\.[\w*-]+)+(?<!\.sh)([/:]\d+)?)$/;
 
 export interface Pair extends Variable {
   readonly name: string;
@@ -38,16 +83,13 @@ export function pairsInMap(object: Manifest, path: Path): Pair[] {
 
 /** `{name, value}`, which a JSON patch has one level down. */
 export function pairOfItem(object: Manifest, item: Path): Pair[] {
-  const operation = stringAt(object, [...item, 'op']);
+  const text = (key: string): string | undefined => stringAt(object, [...item, key]);
   if (isRemoval(valueAt(object, item))) return [];
-  const name = stringAt(object, [...item, 'name']) ?? stringAt(object, [...item, 'key']);
-  if (operation) {
-    const key =
-      stringAt(object, [...item, 'path'])
-        ?.split('/')
-        .at(-1) ?? '';
+  if (text('op')) {
+    const key = text('path')?.split('/').at(-1) ?? '';
     return meaningOf(key) ? pairAt(object, [...item, 'value'], key) : pairOfItem(object, [...item, 'value']);
   }
+  const name = text('name') ?? text('key');
   if (name === undefined) return [];
   if (valueAt(object, [...item, 'valueFrom'])) return [{ name, place: { object, path: item } }];
   const key = ['value', 'default'].find((each) => valueAt(object, [...item, each]) !== undefined);
@@ -58,12 +100,8 @@ export function pairOfItem(object: Manifest, item: Path): Pair[] {
 export function pairOfAssignment(text: Field, assignment: Assignment): Pair {
   const { name, value, source } = assignment;
   const place = placeOfAssignment(text, assignment);
-  return {
-    name,
-    value,
-    place,
-    derived: source.slice(place.lead) !== value.replaceAll('%', source.includes('%%') ? '%%' : '%'),
-  };
+  const derived = source.slice(place.lead) !== value.replaceAll('%', source.includes('%%') ? '%%' : '%');
+  return { name, value, place, derived };
 }
 
 /** One word of a command line, or one string of a list. */
@@ -86,4 +124,18 @@ export function pairsInWords(words: readonly Word[]): Pair[] {
     if (!name || !next || next.value.startsWith('-') || !meaningOf(name)) return pairOfWord(word);
     return pairOfAssignment(next.text, { name, value: next.value, ...withoutOuterQuotes(next.source, next.at) });
   });
+}
+
+/** By the map that each would be in. `env[0].name=A` and `env[0].value=b` become the variable A. */
+export function byParent(pairs: readonly Pair[]): Map<string, Pair[]> {
+  const byName = new Map(pairs.map((pair) => [pair.name, pair]));
+  const parents = new Map<string, Pair[]>([['', []]]);
+  for (const pair of pairs) {
+    const [, list, index] = /^(.*)(\[\d+\])\.value$/.exec(pair.name) ?? [];
+    const variable = list && byName.get(`${list}${index}.name`)?.value;
+    const dot = pair.name.lastIndexOf('.');
+    if (list && variable) pushTo(parents, list, { ...pair, name: variable });
+    else pushTo(parents, pair.name.slice(0, Math.max(dot, 0)), { ...pair, name: pair.name.slice(dot + 1) });
+  }
+  return parents;
 }

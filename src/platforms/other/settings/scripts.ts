@@ -1,22 +1,12 @@
 /** The settings of a shell script or a Dockerfile: its literal assignments, and the flags of its commands. */
 import type { Diagnostic, Field } from '../../../core/documents';
-import { ASSIGNMENT, DECLARATIONS, parseShell, type ShellWord, withoutOuterQuotes } from '../../../core/environment';
-import { hasPlaceholder } from '../../../core/values';
+import { ASSIGNMENT, DECLARATIONS, mentionsProxy, parseShell, withoutOuterQuotes } from '../../../core/environment';
+import { hasPlaceholder, quote } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
 import { textWithin } from '../../../model/reading';
-import { type Group, settingsIn } from './group';
-import { helmSettings } from './helm-flags';
-import { ENTRY, meaningOf } from './names';
-import { type Pair, pairOfAssignment, pairOfWord, pairsInWords, type Word } from './pairs';
-
-/** A file that a script writes, or a piece of one. */
-export interface HostFile {
-  readonly name: string;
-  readonly text: Field;
-  readonly isPiece?: boolean;
-  /** The shell filled something in, so it cannot be edited. */
-  readonly isDerived?: boolean;
-}
+import { type Group, settingsByParent, settingsIn, syntaxError } from './group';
+import type { HostFile } from './host-files';
+import { ENTRY, meaningOf, type Pair, pairOfAssignment, pairOfWord, pairsInWords, type Word } from './pairs';
 
 /** These pass their assignments on to the command after them. */
 const WRAPPERS = ['env', 'sudo', 'RUN'];
@@ -37,13 +27,8 @@ function audienceOf(line: string): DetectedSetting['audience'] {
 function declaredBy([program, name, value, ...rest]: readonly Word[]): Pair[] {
   if (!program || !name || !value || name.value.includes('=') || DECLARATIONS.includes(program.value))
     return [name, value, ...rest].flatMap((word) => (word ? pairOfWord(word) : []));
-  return [
-    pairOfAssignment(value.text, {
-      name: name.value,
-      value: value.value,
-      ...withoutOuterQuotes(value.source, value.at),
-    }),
-  ];
+  const source = withoutOuterQuotes(value.source, value.at);
+  return [pairOfAssignment(value.text, { name: name.value, value: value.value, ...source })];
 }
 
 /** `export NO_PROXY=a, b` exports a list of one, and fails on the rest. */
@@ -51,21 +36,45 @@ function cutAtSpace(words: readonly Word[]): Diagnostic[] {
   return words.flatMap((word, index): Diagnostic[] => {
     const [next = ''] = words[index + 1]?.value.split(',') ?? [];
     const [pair] = /^no_proxy=.*,$/i.test(word.value) && ENTRY.test(next) ? pairOfWord(word) : [];
-    const message = `A space outside quotes ends ${pair?.name}, so the shell takes the rest of the list for something else.`;
-    return pair
-      ? [
-          {
-            rule: 'file-syntax',
-            id: 'space-ends-list',
-            data: { variable: pair.name },
-            severity: 'error',
-            message,
-            fix: 'Remove the spaces.',
-            place: pair.place,
-          },
-        ]
-      : [];
+    if (!pair) return [];
+    const { name: variable, place } = pair;
+    const message = `A space outside quotes ends ${variable}, so the shell takes the rest of the list for something else.`;
+    return [syntaxError('space-ends-list', { data: { variable }, message, fix: 'Remove the spaces.', place })];
   });
+}
+
+const SET = /^--set(-string)?(?:=|$)/;
+
+/** The values of one `--set`, which Helm splits at each comma without a backslash. */
+function helmValuesIn({ text, at, value: argument }: Word): { pairs: Pair[]; diagnostics: Diagnostic[] } {
+  const [pairs, diagnostics]: [Pair[], Diagnostic[]] = [[], []];
+  for (const piece of argument.replace(SET, '').match(/(?:\\.|\$?\{[^{}]*\}|[^,])+/gs) ?? []) {
+    const last = pairs.at(-1);
+    const [, name, written = ''] = /^([\w.[\]\\/-]+)=(.*)$/s.exec(piece) ?? [];
+    const value = written.replace(/^\{(.*)\}$/s, '$1').replace(/\\(.)/gs, '$1');
+    const place = { ...text.place, at: (text.place.at ?? 0) + at, text: name };
+    if (name) pairs.push({ name, value, place, derived: true });
+    else if (last) {
+      pairs[pairs.length - 1] = { ...last, value: `${last.value},${piece}` };
+      const message = `Helm splits --set at each comma, so it takes the rest of ${quote(last.name)} for a key without a value, and fails.`;
+      const fix = 'Write each comma as \\, within quotes, or use a values file.';
+      if (diagnostics.length === 0 && (/proxy/i.test(last.name) || last.name.endsWith('.value')))
+        diagnostics.push(syntaxError('unescaped-comma', { data: { key: last.name }, message, fix, place: last.place }));
+    }
+  }
+  return { pairs, diagnostics };
+}
+
+function helmSettings(words: readonly Word[], id: string): DetectedSetting[] {
+  const read = words.flatMap((word, index) => {
+    const flag = SET.exec(word.value)?.[0];
+    const argument = flag?.endsWith('=') ? word : flag && words[index + 1];
+    return argument ? helmValuesIn(argument) : [];
+  });
+  const pairs = read.flatMap((each) => each.pairs);
+  const isPartial = words.some(({ value }) => /^(-f|--values|--reuse-values|--set-(file|json|literal))\b/.test(value));
+  const diagnostics = words.some(({ value }) => mentionsProxy(value)) ? read.flatMap((each) => each.diagnostics) : [];
+  return settingsByParent({ id, label: 'the Helm values', pairs, audience: 'pods', isPartial, diagnostics });
 }
 
 /** Takes a script's commands in their order, and keeps the proxy variables that are set. */
@@ -109,10 +118,9 @@ class Shell {
     return `${this.label} ${this.settings.length}`;
   }
 
-  private add(pairs: readonly Pair[], rest: Omit<Group, 'id' | 'label' | 'pairs'>, isEnvironment = true): void {
-    this.settings.push(
-      ...settingsIn({ id: this.nextId, label: this.label, file: this.file, pairs, ...rest }, isEnvironment),
-    );
+  private add(pairs: readonly Pair[], rest: Omit<Group, 'id' | 'label' | 'pairs'>): void {
+    const { nextId: id, label, file } = this;
+    this.settings.push(...settingsIn({ id, label, file, pairs, isEnvironment: true, ...rest }));
   }
 
   private assign(pair: Pair): void {
@@ -127,31 +135,27 @@ class Shell {
   /** `own` are the assignments before it. */
   private runProgram(own: readonly Pair[], words: readonly Word[]): void {
     const line = words.map(({ value }) => value).join(' ');
-    if (own.some(({ name }) => meaningOf(name)))
-      this.add([...this.variables.values(), ...own], {
-        audience: 'shell',
-        commands: [line],
-        isPartial: this.inherits,
-        isForOneCommand: true,
-      });
+    const forCommand = {
+      audience: 'shell',
+      commands: [line],
+      isPartial: this.inherits,
+      isForOneCommand: true,
+    } as const;
+    if (own.some(({ name }) => meaningOf(name))) this.add([...this.variables.values(), ...own], forCommand);
     else if (this.variables.size > 0)
       this.commands.push([...own.map(({ name, value }) => `${name}=${value}`), line].join(' '));
     if (!/prox/i.test(line)) return;
     if (/^(\S*[/.]|\S+ )?helm3? /.test(line)) this.settings.push(...helmSettings(words, this.nextId));
-    else this.add(pairsInWords(words.slice(1)), { audience: audienceOf(line), commands: [line] }, false);
+    else this.add(pairsInWords(words.slice(1)), { audience: audienceOf(line), commands: [line], isEnvironment: false });
   }
 }
 
-/** The texts run one after the other in one shell, as the commands of cloud-init do. */
-export function readScript(
-  texts: readonly Field[],
-  label: string,
-  file?: string,
-): { settings: DetectedSetting[]; written: HostFile[] } {
+/** The texts run one after the other in one shell, as the commands of cloud-init do. Also gives the files that they write. */
+export function readScript(texts: readonly Field[], label: string, file?: string): [DetectedSetting[], HostFile[]] {
   const shell = new Shell(label, file);
   const written = texts.flatMap((text): HostFile[] => {
     const { commands = [], written: own = [] } = parseShell(text.value) ?? {};
-    const inText = (word: ShellWord): Word => ({ ...word, text });
+    const inText = (word: Omit<Word, 'text'>): Word => ({ ...word, text });
     for (const { assignments, words } of commands) shell.run(assignments.map(inText), words.map(inText));
     return own.map((each) => ({
       name: each.path ?? '',
@@ -161,5 +165,5 @@ export function readScript(
     }));
   });
   shell.close();
-  return { settings: shell.settings, written };
+  return [shell.settings, written];
 }

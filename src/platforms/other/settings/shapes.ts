@@ -1,24 +1,22 @@
 /** Finds the shapes of a proxy setting at any depth of a document. */
 import {
-  Diagnostic,
+  type Diagnostic,
   type Field,
   fieldsAt,
   type Inventory,
   isOpened,
   type Manifest,
+  nestingOf,
   pathInObject,
 } from '../../../core/documents';
 import { mentionsProxy } from '../../../core/environment';
-import { entriesIn, formatPath, isFalse, isMap, listAt, type Path, valueAt } from '../../../core/values';
+import { entriesIn, formatPath, isFalse, isMap, listAt, mapAt, type Path, valueAt } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
 import { fileNameOf, isRemoval, NOT_SETTINGS, readJavaProperties, storedText } from '../../../model/reading';
 import { audienceAt, hasOtherValues, holdsVariables } from './audience';
-import { dockerSlips } from './docker';
-import { javaSettings, settingsIn } from './group';
-import { byParent } from './helm-flags';
-import { ENTRY, isBlockName, meaningOf } from './names';
-import { type Pair, pairOfItem, pairsInMap, pairsInWords, type Word } from './pairs';
-import { createTexts } from './texts';
+import { javaSettings, settingsByParent, syntaxError } from './group';
+import { ENTRY, isBlockName, meaningOf, type Pair, pairOfItem, pairsInMap, pairsInWords, type Word } from './pairs';
+import { Texts } from './texts';
 
 const COMMAND_KEYS = /(^|_)(runcmd|bootcmd|script|cmds?)$|commands$/i;
 
@@ -36,56 +34,59 @@ function wordOf(text: Field): Word {
 
 /** In `[NO_PROXY=a,b]` YAML ends the item at the comma. */
 function splitByYaml(words: readonly Word[]): Diagnostic[] {
-  return words.flatMap(({ value, text }, index): Diagnostic[] => {
+  const message = 'YAML ends this item at its comma, so the list has only its first entry.';
+  return words.flatMap(({ value, text: { place } }, index) => {
     const isCut = /^no_proxy=[^,]*$/i.test(value) && ENTRY.test(words[index + 1]?.value ?? '');
-    const message = 'YAML ends this item at its comma, so the list has only its first entry.';
-    return isCut && /^(literals|env|environment)$/.test(String(text.place.path.at(-2)))
-      ? [
-          {
-            rule: 'file-syntax',
-            id: 'comma-ends-item',
-            severity: 'error',
-            message,
-            fix: 'Put the item in quotes.',
-            place: text.place,
-          },
-        ]
-      : [];
+    if (!isCut || !/^(literals|env|environment)$/.test(String(place.path.at(-2)))) return [];
+    return syntaxError('comma-ends-item', { message, fix: 'Put the item in quotes.', place });
+  });
+}
+
+/** Docker's two JSON files spell the block `proxies` in two ways. */
+const DOCKER_FILES = [
+  {
+    id: 'client-keys-in-daemon-json',
+    file: /daemon\.json$/,
+    isWrong: (key: string) => !/^(https?|no)-proxy$/.test(key),
+    message: "This is how the client's config.json spells a proxy. dockerd does not take it, so its pulls get none.",
+    fix: 'Write http-proxy, https-proxy and no-proxy directly under proxies.',
+  },
+  {
+    id: 'daemon-keys-in-config-json',
+    file: /(^|[/\\])config\.json$/,
+    isWrong: (key: string, value: unknown) => meaningOf(key) ?? Object.keys(mapAt(value, [])).join().includes('-'),
+    message: "This is how daemon.json spells a proxy. Docker's client does not take it, so containers get none.",
+    fix: 'Write httpProxy, httpsProxy and noProxy under proxies.default.',
+  },
+];
+
+function validateDockerFile(object: Manifest, inventory: Inventory): Diagnostic[] {
+  const holder = nestingOf(object)?.holder;
+  const name = holder ? fileNameOf(holder) : (inventory.sourceOf(object).file ?? '');
+  return DOCKER_FILES.filter(({ file }) => file.test(name)).flatMap(({ id, isWrong, message, fix }) => {
+    const [key] = Object.entries(mapAt(object, ['proxies'])).find((entry) => isWrong(entry[0], entry[1])) ?? [];
+    if (key === undefined) return [];
+    return syntaxError(id, { severity: 'warning', message, fix, place: { object, path: ['proxies', key] } });
   });
 }
 
 export function shapesIn(object: Manifest, paths: readonly Path[], inventory: Inventory): DetectedSetting[] {
   const found: DetectedSetting[] = [];
-  const texts = createTexts(false);
+  const texts = new Texts();
   const add = (path: Path, pairs: readonly Pair[], diagnostics: readonly Diagnostic[] = []): void => {
     if (diagnostics.length === 0 && !pairs.some(({ name }) => meaningOf(name, isBlockName(path.at(-1))))) return;
     const place = { object, path };
     const label = formatPath(pathInObject(place));
+    const group = { id: label, label, key: path.at(-1), pairs, diagnostics, isEnvironment: holdsVariables(place) };
+    const [audience, isPartial] = [audienceAt(place, pairs, inventory), hasOtherValues(place, inventory)];
     const isDisabled = isSwitchedOff(valueAt(object, path), path);
-    const group = {
-      id: label,
-      label,
-      isDisabled,
-      audience: audienceAt(place, pairs, inventory),
-      isPartial: hasOtherValues(place, inventory),
-    };
-    // Argo CD's parameters, and the `set` of a HelmChart, have dotted paths for names.
-    for (const [parent, own] of new Map([['', []], ...byParent(pairs)]))
-      found.push(
-        ...settingsIn(
-          { ...group, id: `${label} ${parent}`, pairs: own, diagnostics: parent ? [] : diagnostics },
-          holdsVariables(place),
-          isBlockName(parent ? parent.split('.').at(-1) : path.at(-1)),
-        ),
-      );
+    found.push(...settingsByParent({ ...group, audience, isPartial, isDisabled }));
   };
   const visitText = (path: Path): void => {
     const text = storedText(object, path);
-    if (text && mentionsProxy(text.value))
-      texts.addFile(
-        { name: fileNameOf(text.place), text, isPiece: /^(line|block)$/.test(String(path.at(-1))) },
-        formatPath(pathInObject(text.place)),
-      );
+    if (!text || !mentionsProxy(text.value)) return;
+    const isPiece = /^(line|block)$/.test(String(path.at(-1)));
+    texts.addFile({ name: fileNameOf(text.place), text, isPiece }, formatPath(pathInObject(text.place)));
   };
   const visitList = (path: Path): void => {
     const strings = fieldsAt(object, path);
@@ -96,10 +97,8 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
     const list = listAt(object, path);
     const named = list.flatMap((item, index) => (isMap(item) ? pairOfItem(object, [...path, index]) : []));
     add(path, [...pairsInWords(words), ...named], splitByYaml(words));
-    if (words[0])
-      found.push(
-        ...javaSettings(readJavaProperties(words.map(({ text }) => text)), formatPath(path), words[0].text.place),
-      );
+    const options = words.map(({ text }) => text);
+    if (options[0]) found.push(...javaSettings(readJavaProperties(options), formatPath(path), options[0].place));
     for (const [index, value] of list.entries()) {
       const item = [...path, index];
       if (typeof value !== 'string' || (!isScript && !isWord({ value, place: { object, path: item } }))) visit(item);
@@ -112,7 +111,7 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
       return meaningOf(String(path.at(-1)))?.purpose === 'list' ? undefined : visitText(path);
     if (Array.isArray(value)) return visitList(path);
     if (!isMap(value)) return;
-    add(path, pairsInMap(object, path), path.length === 0 ? dockerSlips(object, inventory) : []);
+    add(path, pairsInMap(object, path), path.length === 0 ? validateDockerFile(object, inventory) : []);
     for (const key of Object.keys(value)) if (!NOT_SETTINGS.includes(key)) visit([...path, key]);
   };
   paths.forEach(visit);

@@ -6,8 +6,8 @@ import { formatPath, groupBy, pushTo } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
 import { readJavaProperties } from '../../../model/reading';
 import { javaSettings } from './group';
-import { hostSettings, serviceOf } from './host-files';
-import { type HostFile, readScript } from './scripts';
+import { type HostFile, hostSettings, serviceOf } from './host-files';
+import { readScript } from './scripts';
 
 /** A script may write a script. */
 const MAX_LEVELS = 3;
@@ -19,55 +19,54 @@ function javaIn({ name, text }: HostFile, label: string): DetectedSetting[] {
     ? Array.from(lines, ([source, key = '', value = '']) => [key, partOf(text, value.trim(), source.trim())] as const)
     : [];
   // Comments become spaces, so that no offset moves.
-  const live = {
-    ...text,
-    value: text.value.replace(/^[ \t]*#.*/gm, (line) => ' '.repeat(line.length)).replace(/(?<=[A-Za-z]=)(?=-D)/g, ' '),
-  };
-  return javaSettings(new Map([...readJavaProperties([live]), ...inFile]), label, text.place);
+  const live = text.value.replace(/^[ \t]*#.*/gm, (line) => ' '.repeat(line.length));
+  const options = readJavaProperties([{ ...text, value: live.replace(/(?<=[A-Za-z]=)(?=-D)/g, ' ') }]);
+  return javaSettings(new Map([...options, ...inFile]), label, text.place);
 }
 
 /** Gathers the texts of one object, as one service may have several. */
-interface Texts {
-  addFile(file: HostFile, label: string): void;
-  addCommands(commands: readonly Field[], label: string): void;
-  settings(): DetectedSetting[];
-}
+export class Texts {
+  private readonly found: DetectedSetting[] = [];
+  private readonly hostFiles = new Map<string, HostFile[]>();
 
-export function createTexts(isGenerated: boolean): Texts {
-  const found: DetectedSetting[] = [];
-  const hostFiles = new Map<string, HostFile[]>();
-  const addScript = (texts: readonly Field[], label: string, level: number, file?: string): void => {
-    const { settings, written } = readScript(texts, label, file);
-    for (const setting of settings) found.push(setting);
+  /** `isGenerated`: Kustomize makes a ConfigMap of each text. */
+  constructor(private readonly isGenerated = false) {}
+
+  addFile(file: HostFile, label: string): void {
+    const { name, text } = file;
+    this.found.push(...javaIn(file, label));
+    const dialect = this.isGenerated ? 'env' : dialectOf(name, text.value);
+    if (dialect === 'shell' || (!dialect && name === '' && /=|--/.test(text.value)))
+      this.addScript([text], label, 0, name || undefined);
+    else this.addHostFile(file, dialect);
+  }
+
+  addCommands(commands: readonly Field[], label: string): void {
+    if (commands[0]) this.found.push(...javaSettings(readJavaProperties(commands), label, commands[0].place));
+    this.addScript(commands, label, 0);
+  }
+
+  settings(): DetectedSetting[] {
+    return [...this.found, ...[...this.hostFiles.values()].flatMap((files) => hostSettings(files, this.isGenerated))];
+  }
+
+  private addHostFile(file: HostFile, dialect: string | undefined): void {
+    if (dialect === 'unit' || dialect === 'env')
+      pushTo(this.hostFiles, serviceOf(file.name) ?? (file.name || formatPath(file.text.place.path)), file);
+  }
+
+  private addScript(texts: readonly Field[], label: string, level: number, file?: string): void {
+    const [settings, written] = readScript(texts, label, file);
+    for (const setting of settings) this.found.push(setting);
+    const own = written.filter(({ name, text }) => level < MAX_LEVELS && name !== '' && mentionsProxy(text.value));
     // What is echoed into a profile line by line is one script.
-    const isScript = ({ name, text }: HostFile): boolean => name !== '' && dialectOf(name, text.value) === 'shell';
-    const own = written.filter(({ text }) => level < MAX_LEVELS && mentionsProxy(text.value));
-    for (const [name, pieces] of groupBy(own.filter(isScript), (each) => each.name)) {
+    const scripts = own.filter(({ name, text }) => dialectOf(name, text.value) === 'shell');
+    for (const [name, pieces] of groupBy(scripts, (each) => each.name)) {
       const inner = pieces.map(({ text, isDerived }) =>
         isDerived ? { ...text, place: { ...text.place, encoded: true } } : text,
       );
-      addScript(inner, posix.basename(name), level + 1, name);
+      this.addScript(inner, posix.basename(name), level + 1, name);
     }
-    for (const each of own) if (!isScript(each) && each.name !== '') addHostFile(each);
-  };
-  const addHostFile = (file: HostFile): boolean => {
-    const dialect = isGenerated ? 'env' : dialectOf(file.name, file.text.value);
-    const key = serviceOf(file.name) ?? (file.name || formatPath(file.text.place.path));
-    if (dialect === 'unit' || dialect === 'env') pushTo(hostFiles, key, file);
-    return dialect === 'unit' || dialect === 'env';
-  };
-  return {
-    addFile(file, label) {
-      const { name, text } = file;
-      found.push(...javaIn(file, label));
-      const isShell =
-        (dialectOf(name, text.value) ?? (name === '' && /=|--/.test(text.value) ? 'shell' : undefined)) === 'shell';
-      if (!addHostFile(file) && isShell) addScript([text], label, 0, name || undefined);
-    },
-    addCommands(commands, label) {
-      if (commands[0]) found.push(...javaSettings(readJavaProperties(commands), label, commands[0].place));
-      addScript(commands, label, 0);
-    },
-    settings: () => [...found, ...[...hostFiles.values()].flatMap((files) => hostSettings(files, isGenerated))],
-  };
+    for (const each of own) this.addHostFile(each, dialectOf(each.name, each.text.value));
+  }
 }

@@ -6,16 +6,8 @@ import { stringAt } from '../../../core/values';
 import { isActive, type RuleContext, type Topology } from '../../../model';
 import { serviceOf } from './host-files';
 
-interface Service {
-  /** The files that show it to be there. */
-  readonly files: RegExp;
-  /** Those that can give it a proxy. */
-  readonly own: RegExp;
-  readonly name: string;
-  readonly takesItFrom: string;
-}
-
-const SERVICES: readonly Service[] = [
+/** `files` show a service to be there, and `own` are those that can give it a proxy. */
+const SERVICES = [
   {
     name: 'RKE2',
     files: /etc\/rancher\/rke2\/config\.yaml$|\/rke2-\w+\.service$/,
@@ -47,37 +39,21 @@ export const SERVICE_FILES = new RegExp(SERVICES.map(({ files }) => files.source
 
 export function unproxiedServices({ object, settings }: Topology, { inventory }: RuleContext): Problem[] {
   const pathOf = (each: Manifest): string => inventory.sourceOf(each).file?.replaceAll('\\', '/') ?? '';
-  const [setting] = settings.filter(isActive);
-  if (
-    !setting ||
-    object.kind !== TEXT_FILE ||
-    !/(^|\/)etc\/(environment|profile|sysconfig\/proxy|.*\.env$)/.test(pathOf(object)) ||
-    serviceOf(pathOf(object))
-  )
-    return [];
+  const [setting, path] = [settings.find(isActive), pathOf(object)];
+  const isForLogins = /(^|\/)etc\/(environment|profile|sysconfig\/proxy|.*\.env$)/.test(path) && !serviceOf(path);
+  if (!setting || object.kind !== TEXT_FILE || !isForLogins) return [];
   const files = [TEXT_FILE, NO_KIND].flatMap((type) => inventory.beside(type, object));
+  const readsThisFile = (line: string): boolean =>
+    line.startsWith('EnvironmentFile') && line.trim().endsWith(`/${posix.basename(path)}`);
   const givesProxy = (file: Manifest): boolean => {
     const text = stringAt(file, ['content']) ?? JSON.stringify(file);
-    return (
-      proxySettingIn(text, 'any') !== undefined ||
-      text
-        .split('\n')
-        .some(
-          (line) => line.startsWith('EnvironmentFile') && line.trim().endsWith(`/${posix.basename(pathOf(object))}`),
-        )
-    );
+    return proxySettingIn(text, 'any') !== undefined || text.split('\n').some(readsThisFile);
   };
-  const without = SERVICES.filter(
-    (service) =>
-      files.some((file) => service.files.test(pathOf(file))) &&
-      !files.some((file) => service.own.test(pathOf(file)) && givesProxy(file)),
-  );
-  return without.map(({ name, takesItFrom }) => ({
-    id: 'service-without-proxy',
-    data: { service: name },
-    severity: 'warning',
-    message: `${name} is on this machine and has no proxy of its own. A service does not read this file, so its pulls go direct.`,
-    fix: `Set the variables in ${takesItFrom}.`,
-    place: setting.place,
-  }));
+  return SERVICES.flatMap(({ name, own, takesItFrom, ...service }) => {
+    if (!files.some((file) => service.files.test(pathOf(file)))) return [];
+    if (files.some((file) => own.test(pathOf(file)) && givesProxy(file))) return [];
+    const message = `${name} is on this machine and has no proxy of its own. A service does not read this file, so its pulls go direct.`;
+    const [fix, { place }] = [`Set the variables in ${takesItFrom}.`, setting];
+    return { id: 'service-without-proxy', data: { service: name }, severity: 'warning', message, fix, place };
+  });
 }

@@ -2,9 +2,9 @@
 import { type Inventory, isInSecret, placesAround } from '../../../core/documents';
 import {
   type Consumer,
+  type DetectedSetting,
   isActive,
   isOnLoopback,
-  type DetectedSetting,
   type Route,
   urlFields,
   type Use,
@@ -16,11 +16,8 @@ import { agentRoutes, isClusterName, mentionedRoute, mentionsIn, OWN_POD } from 
 const OWN_CONTAINER = { is: 'the container itself, and not the machine that it runs on', severity: 'warning' } as const;
 
 /** Neither the program nor what its chart adds is known, so only the API server is asked for, and nothing is certain. */
-function podUse(
-  { place, httpsProxy, hiddenUrls, noProxy }: DetectedSetting,
-  isOnLoopback: boolean,
-  inventory: Inventory,
-): Use {
+function podUse(setting: DetectedSetting, inventory: Inventory): Use {
+  const { place, httpsProxy, hiddenUrls, noProxy } = setting;
   const annotated = placesAround(place).flatMap(({ object }) => annotatedNetworks(object, 'services'));
   const networks = annotated.length > 0 ? annotated : servicesBeside(place, inventory);
   const all = agentRoutes(networks, (httpsProxy ?? hiddenUrls) ? 'maybe' : 'never');
@@ -31,7 +28,7 @@ function podUse(
       : { ...route, severity: noProxy.text === '' ? 'warning' : 'info' },
   );
   const loopback = { ...OWN_POD, is: 'the pod itself, so nothing answers unless a sidecar is the proxy' };
-  return { routes: isOnLoopback ? [] : routes, loopback };
+  return { routes: urlFields(setting).some(isOnLoopback) ? [] : routes, loopback };
 }
 
 /** To the private addresses and the Services that a script's commands, or the variables beside the proxy, name. */
@@ -44,21 +41,25 @@ function namedRoutes(setting: DetectedSetting, inventory: Inventory): Route[] {
     const inCluster = audience === 'pods' && isClusterName(target, DEFAULT_SERVICE_DOMAIN, place.object, inventory);
     const isProxied = !target.bare && (target.scheme === 'https' ? httpsProxy : httpProxy);
     const names = { from: audience === 'pods' ? 'pods' : 'commands', to: 'a host that is named beside the proxy' };
-    return isProxied
-      ? mentionedRoute(target, inCluster, noProxy.text, 'warning').map((route) => ({ ...route, ...names }))
-      : [];
+    const routes = isProxied ? mentionedRoute(target, inCluster, noProxy.text, 'warning') : [];
+    return routes.map((route) => ({ ...route, ...names }));
   });
 }
 
 function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
-  if (setting.audience === 'pods') return podUse(setting, urlFields(setting).some(isOnLoopback), inventory);
+  if (setting.audience === 'pods') return podUse(setting, inventory);
   return setting.audience === 'containers' ? { loopback: OWN_CONTAINER } : {};
 }
 
-export function useOf(setting: DetectedSetting, consumers: readonly Consumer[], inventory: Inventory): Use | undefined {
-  if (!isActive(setting)) return undefined;
-  const { alsoDials = [], ...known } =
-    consumers.reduce<Use | undefined>((found, consumer) => found ?? consumer(setting, inventory), undefined) ?? {};
-  const use = known.routes ? known : usualUse(setting, inventory);
-  return { ...use, routes: [...(use.routes ?? []), ...alsoDials, ...namedRoutes(setting, inventory)] };
+/** Of several consumers that know the setting, the first counts. */
+export function withUse(
+  setting: DetectedSetting,
+  consumers: readonly Consumer[],
+  inventory: Inventory,
+): DetectedSetting {
+  if (!isActive(setting)) return setting;
+  const known = consumers.reduce<Use | undefined>((found, each) => found ?? each(setting, inventory), undefined);
+  const use = known?.routes ? known : usualUse(setting, inventory);
+  const routes = [...(use.routes ?? []), ...(known?.alsoDials ?? []), ...namedRoutes(setting, inventory)];
+  return { ...setting, ...use, routes, diagnostics: [...(setting.diagnostics ?? []), ...(use.diagnostics ?? [])] };
 }
