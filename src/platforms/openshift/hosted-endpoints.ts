@@ -145,11 +145,6 @@ function appsDomainUnder(cluster: Manifest, base: string | undefined): string | 
   return base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
 }
 
-/** Where a KubeVirt cluster's routes are when its machines run on the management cluster. */
-export function passedThroughDomainOf(cluster: Manifest): string | undefined {
-  return appsDomainUnder(cluster, managementAppsDomainOf(cluster));
-}
-
 /** The domain of the hosted cluster's own routes (support/globalconfig/ingress.go). */
 export function appsDomainOf(cluster: Manifest): string | undefined {
   const ingress = valueAt(cluster, ['spec', 'configuration', 'ingress']);
@@ -159,7 +154,8 @@ export function appsDomainOf(cluster: Manifest): string | undefined {
     appsDomainUnder(cluster, stringAt(cluster, ['spec', 'dns', 'baseDomain']));
   if (own !== undefined || platformTypeOf(cluster) !== 'KubeVirt') return own;
   // The operator takes the base domain from the cluster that runs the machines.
-  return hasExternalInfrastructure(cluster)
-    ? appsDomainUnder(cluster, annotatedDomain(cluster, INFRASTRUCTURE_ANNOTATION))
-    : passedThroughDomainOf(cluster);
+  const base = hasExternalInfrastructure(cluster)
+    ? annotatedDomain(cluster, INFRASTRUCTURE_ANNOTATION)
+    : managementAppsDomainOf(cluster);
+  return appsDomainUnder(cluster, base);
 }

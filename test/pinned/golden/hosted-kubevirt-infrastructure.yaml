@@ -16,7 +16,7 @@ spec:
     proxy:
       httpProxy: http://proxy.example.com:8080
       httpsProxy: http://proxy.example.com:8080
-      noProxy: .apps.blue.apps.mgmt.example.com,.apps.mgmt.example.com,.cluster.local,.corp.example.com,.hypershift.local,.svc,api.blue.example.com,localhost,10.128.0.0/14,10.132.0.0/14,127.0.0.1,172.20.0.1,172.31.0.0/16
+      noProxy: .apps.mgmt.example.com,.cluster.local,.corp.example.com,.hypershift.local,.svc,api.blue.example.com,localhost,10.128.0.0/14,10.132.0.0/14,127.0.0.1,172.20.0.1,172.31.0.0/16
       trustedCA:
         name: blue-proxy-ca-d1410386
   etcd:

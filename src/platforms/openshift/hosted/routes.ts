@@ -10,7 +10,6 @@ import {
   mirrorRoutes,
   networkRoutes,
   NODES_TO_API,
-  precautions,
   rangesOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
@@ -24,7 +23,6 @@ import {
   hasExternalInfrastructure,
   INFRASTRUCTURE_ANNOTATION,
   MANAGEMENT_ANNOTATION,
-  passedThroughDomainOf,
   platformTypeOf,
   serviceEndpoint,
 } from '../hosted-endpoints';
@@ -85,15 +83,8 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
   const call = { otherwise: 'the console and ingress checks fail', dependsOn: PUBLISHING_PROPS, ...INGRESS };
-  const below = (name: string): Route[] => routesTo([domain(`.${name}`, 'console-openshift-console')], call);
-  if (known) return below(known);
-  if (!hasExternalInfrastructure(cluster)) return routesTo([MANAGEMENT_DOMAIN], call);
-  // Released lists have this guess. To drop it before the right domain is given would roll nodes for nothing.
-  const guess = parseHost(passedThroughDomainOf(cluster) ?? '');
-  return [
-    ...routesTo([INFRASTRUCTURE_DOMAIN], call),
-    ...precautions(guess ? below(guess) : [], 'only if both clusters have one ingress domain'),
-  ];
+  const unseen = hasExternalInfrastructure(cluster) ? INFRASTRUCTURE_DOMAIN : MANAGEMENT_DOMAIN;
+  return routesTo([known ? domain(`.${known}`, 'console-openshift-console') : unseen], call);
 }
 
 /** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
