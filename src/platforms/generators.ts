@@ -8,11 +8,9 @@ import { kubeadmClusterKind } from './cluster-api/kubeadm/kind';
 import { osShape } from './cluster-api/kubeadm/props';
 import { vksClusterKind } from './cluster-api/vks/kind';
 import { supervisorShape } from './cluster-api/vks/props';
-import { ACM_BLOCKS } from './openshift/acm/blocks';
-import { ASSISTED_BLOCKS } from './openshift/assisted/blocks';
+import { ACM_BLOCKS, ASSISTED_BLOCKS, infraEnvBlock, proxyBlock } from './openshift/blocks';
 import { hostedClusterKind } from './openshift/hosted/kind';
 import { apiViaShape, managementShape } from './openshift/hosted/props';
-import { infraEnvBlock, proxyBlock } from './openshift/hub/blocks';
 
 /** A construct's name, which is a fleet file's `kind`. */
 export type ClusterKindName = 'HostedCluster' | 'VksCluster' | 'KubeadmCluster';

@@ -128,6 +128,14 @@ export function hubDomainOf(object: Manifest, clusters: readonly Manifest[] = []
   return parseHost(annotatedDomain(object, MANAGEMENT_ANNOTATION) ?? (other ? '' : (only ?? '')));
 }
 
+/** The hosted clusters beside a Proxy, unless they name another hub. */
+export function hostedClustersOf(object: Manifest, inventory: Inventory): readonly Manifest[] {
+  const own = hubDomainOf(object);
+  return inventory
+    .beside(HOSTED_CLUSTER_TYPE, object)
+    .filter((cluster) => !own || (managementAppsDomainOf(cluster) ?? own) === own);
+}
+
 /** Hosts register with a Route of the hub, and report to it until they are installed. Nothing adds it to their list. */
 export function assistedServiceRoutes(hubDomain: string | undefined): Route[] {
   const hosts = ['assisted-service', 'assisted-image-service'].map((name) =>

@@ -2,20 +2,15 @@ import { nameOf, type Problem } from '../../../core/documents';
 import { InputError, quote, valueAt } from '../../../core/values';
 import type { Platform } from '../../../model';
 import { autoscaledReplicas, replicasBesideAutoscaler } from '../../shared/rules';
+import { outsideOfHosted } from '../egress';
 import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
-import { outsideOfHosted } from './outside';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster } from './read';
-import { apiPortHook } from './rules/api-port-hook';
-import { apiTunnel, bypassedBesideTunnel } from './rules/api-tunnel';
-import { caName } from './rules/ca-name';
-import { missingCloudField } from './rules/missing-cloud-field';
-import { hostedMissingProxy } from './rules/missing-proxy';
-import { NETWORK_RULES } from './rules/networks';
-import { poolArchitecture } from './rules/pool-architecture';
-import { refusedPublishing } from './rules/refused-publishing';
-import { TRUST_RULES } from './rules/trust';
+import { apiPortHook, NETWORK_RULES } from './rules/networks';
+import { apiTunnel, bypassedBesideTunnel, hostedMissingProxy } from './rules/proxy';
+import { missingCloudField, poolArchitecture, refusedPublishing } from './rules/spec';
+import { caName, TRUST_RULES } from './rules/trust';
 import { forwarderRuleOf } from './versions';
 
 function autoscaledPools({ parts }: HostedTopology): Problem[] {

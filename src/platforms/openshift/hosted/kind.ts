@@ -10,10 +10,9 @@ import {
 } from '../hosted-endpoints';
 import { hypershift } from '.';
 import { AGENT_ROLE, buildHostedCluster } from './build';
-import { configureHostedCluster } from './configure';
+import { configureHostedCluster, trustOnHostedCluster } from './configure';
 import { hostedClusterSchema } from './props';
 import { hostedAddresses, type HostedTopology, trustAt, TRUSTED_CA } from './read';
-import { trustOnHostedCluster } from './trust';
 
 export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedTopology> = {
   platform: hypershift,

@@ -11,7 +11,7 @@ import { type Addresses, isInSpec, type Network, type Topology, type Trust, with
 import { trustNamed } from '../common';
 import { accessOf, apiEndpoint, type Endpoint } from '../hosted-endpoints';
 import { machineNetworksOf, NODE_POOL_TYPE } from '../management-cluster';
-import { operatorRejections } from '../rejections';
+import { operatorRejections } from '../validation';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';
 import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';

@@ -15,6 +15,7 @@ import {
   suppliedNetworkRoutes,
 } from '../../../model/reading/routes';
 import { cloudRoutes, INGRESS } from '../common';
+import { HOSTED_PROVIDERS, identityProviderRoutes } from '../egress';
 import {
   accessOf,
   API_VIA_ANNOTATION,
@@ -26,7 +27,6 @@ import {
   platformTypeOf,
   serviceEndpoint,
 } from '../hosted-endpoints';
-import { HOSTED_PROVIDERS, identityProviderRoutes } from '../identity-providers';
 import { mirrorsOf, PUBLIC_CLOUDS } from '../management-cluster';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 import { PUBLISHING_KEYS, PUBLISHING_PROPS } from './publishing';

@@ -1,12 +1,43 @@
-import { nameOf, NO_KIND, type Problem } from '../../../core/documents';
-import { type Comparison, type Effect, extend, type Platform, type Topology } from '../../../model';
+import { fieldsAt, type Manifest, nameOf, NO_KIND, type Problem, typeOf } from '../../../core/documents';
+import { type Comparison, type Effect, extend, type Platform, type Rule, type Topology } from '../../../model';
 import { gainsCertificates, harmless, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
-import { INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
+import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER, INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
+import { outsideOfOpenshift } from '../egress';
 import { readInfraEnv } from './infra-env';
-import { missingHubCa } from './missing-hub-ca';
-import { outsideOfOpenshift } from './outside';
 import { installerUse, readBuildDefaults, readInstallConfig, readProxy } from './read';
+
+function mountsInjectedBundle(deployment: Manifest): boolean {
+  const volumes = fieldsAt(deployment, ['spec', 'template', 'spec', 'volumes'], 'configMap', 'name');
+  return nameOf(deployment) === IMAGE_SET_CONTROLLER && volumes.some(({ value }) => value === ENGINE_BUNDLE);
+}
+
+/** The network operator fills an injected ConfigMap with its own public roots, and adds only trustedCA. */
+export const missingHubCa: Rule = {
+  id: 'missing-hub-ca',
+  summary:
+    "The image set controller mounts OpenShift's injected bundle, but the hub's Proxy has no trustedCA to put into it.",
+  remedy: "Give the hub's Proxy a trustedCA with the proxy's CA, or use the method caCerts.",
+  findsAbsentProxy: true,
+  check({ object, trust }, { inventory }) {
+    if (
+      typeOf(object) !== PROXY_TYPE ||
+      trust.length > 0 ||
+      !inventory.ofType('Deployment.apps').some(mountsInjectedBundle)
+    )
+      return [];
+    const message = `The image set controller mounts ${ENGINE_BUNDLE}, but this Proxy has no trustedCA, so that holds only the public roots. Behind a proxy that re-signs TLS the console offers no release images.`;
+    return [
+      {
+        severity: 'warning',
+        message,
+        fix: missingHubCa.remedy,
+        place: { object, path: ['spec'] },
+        prop: ['proxy', 'trustedCa'],
+      },
+    ];
+  },
+};
 
 function effects({ before, after, fields }: Comparison): Effect[] {
   const { kind } = after.object;

@@ -13,7 +13,6 @@ import {
   readBlock,
   USUAL_BLOCK,
 } from '../../../model/reading';
-import { assistedRejections } from '../assisted-validation';
 import { apiEndpoint, serviceEndpoint } from '../hosted-endpoints';
 import {
   assistedServiceRoutes,
@@ -22,6 +21,7 @@ import {
   machineNetworksOf,
   mirrorsOf,
 } from '../management-cluster';
+import { assistedRejections } from '../validation';
 
 export const INFRA_ENV_CA: Path = ['spec', 'additionalTrustBundle'];
 

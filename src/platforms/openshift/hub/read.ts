@@ -30,9 +30,9 @@ import type { ProxySetting } from '../../../model/setting';
 import { inlineTrust, type Topology } from '../../../model/topology';
 import { endpointRoutes, runs } from '../../shared/hosts';
 import { builtInRoutes, cloudRoutes, INGRESS, trustNamed } from '../common';
-import { MANAGEMENT_ANNOTATION, managementAppsDomainOf } from '../hosted-endpoints';
-import { HOSTED_CLUSTER_TYPE, hubApiOf, hubDomainOf, hubRoutesTo } from '../management-cluster';
-import { installerRejections, operatorRejections } from '../rejections';
+import { MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
+import { hostedClustersOf, hubApiOf, hubDomainOf, hubRoutesTo } from '../management-cluster';
+import { installerRejections, operatorRejections } from '../validation';
 
 const PUBLIC_CLOUDS = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'];
 
@@ -137,14 +137,6 @@ export function readInstallConfig(object: Manifest): Topology | undefined {
   const trust = inlineTrust(fieldAt(object, ['additionalTrustBundle']));
   const ref = { ...refOf(object), kind: 'InstallConfig' };
   return { role: 'cluster', object, ref, parts: [], networks, routes, settings, trust };
-}
-
-/** Those beside a Proxy, unless they name another hub. */
-export function hostedClustersOf(object: Manifest, inventory: Inventory): readonly Manifest[] {
-  const own = hubDomainOf(object);
-  return inventory
-    .beside(HOSTED_CLUSTER_TYPE, object)
-    .filter((cluster) => !own || (managementAppsDomainOf(cluster) ?? own) === own);
 }
 
 function ownEndpointRoutes(object: Manifest, appsDomain: string | undefined, isHub: boolean): Route[] {

@@ -7,10 +7,22 @@ import {
   fieldsAt,
   type Inventory,
   type Manifest,
-} from '../../../core/documents';
-import { domain, parseHost } from '../../../core/network';
-import { itemPaths, type Path, stringAt } from '../../../core/values';
-import { entriesOf, inlineTrust, type Network, routesTo, type Topology, type Trust } from '../../../model';
+  type Problem,
+} from '../../core/documents';
+import { domain, parseHost } from '../../core/network';
+import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
+import {
+  entriesOf,
+  inlineTrust,
+  isActive,
+  isProxied,
+  type Network,
+  type Platform,
+  routesTo,
+  type RuleContext,
+  type Topology,
+  type Trust,
+} from '../../model';
 import {
   type BlockShape,
   infrastructureRoutes,
@@ -20,10 +32,12 @@ import {
   NODES_TO_API,
   readBlock,
   USUAL_BLOCK,
-} from '../../../model/reading';
-import { assistedRejections } from '../assisted-validation';
-import { builtInRoutes } from '../common';
-import { assistedServiceRoutes, hubDomainOf } from '../management-cluster';
+} from '../../model/reading';
+import { missingProxy, unusedCa } from '../shared/rules';
+import { builtInRoutes, INFRA_ENV_TYPE, unproxiedInfraEnv } from './common';
+import { ANY_OPENSHIFT } from './egress';
+import { assistedServiceRoutes, hubDomainOf } from './management-cluster';
+import { assistedRejections } from './validation';
 
 export const AGENT_INSTALL = 'AgentClusterInstall.extensions.hive.openshift.io';
 export const CLUSTER_INSTANCE = 'ClusterInstance.siteconfig.open-cluster-management.io';
@@ -119,3 +133,61 @@ export function readSiteConfig(object: Manifest): Topology | undefined {
   ];
   return { role: 'cluster', object, parts: [], networks: [], routes, settings, trust };
 }
+
+/** internal/templates of stolostron/siteconfig. */
+export function usesTemplates({ object }: Topology, prefix: string): boolean {
+  return fieldsAt(object, ['spec', 'templateRefs'], 'name').some(({ value }) => value.startsWith(prefix));
+}
+
+function withoutProxy(topology: Topology, { inventory }: RuleContext): Problem[] {
+  const { object, settings } = topology;
+  const [setting] = settings.filter(isActive);
+  if (!setting) return [];
+  if (usesTemplates(topology, 'hcp-')) {
+    const message = 'The hosted-cluster templates give this proxy to the InfraEnv only, so the HostedCluster has none.';
+    return [
+      {
+        severity: 'warning',
+        message,
+        fix: "Use templates of your own, which set the HostedCluster's spec.configuration.proxy.",
+        place: setting.place,
+      },
+    ];
+  }
+  const name = stringAt(object, ['spec', 'clusterDeploymentRef', 'name']);
+  const infraEnvs =
+    name === undefined ? [] : inventory.where(INFRA_ENV_TYPE, ['spec', 'clusterRef', 'name'], name, object);
+  return infraEnvs.flatMap((each) => unproxiedInfraEnv(each, object));
+}
+
+function ignoredCa(topology: Topology): Problem[] {
+  const { object, trust } = topology;
+  const place = { object, path: ['spec', 'caBundleRef'] };
+  if (!isProxied(topology) || !valueAt(object, place.path) || trust.length > 0 || !usesTemplates(topology, 'ai-'))
+    return [];
+  const message = "The assisted installer's templates ignore caBundleRef, so the cluster never trusts this CA.";
+  return [{ severity: 'warning', message, fix: 'Give it as additionalTrustBundle in installConfigOverrides.', place }];
+}
+
+export const assisted: Platform = {
+  id: 'assisted',
+  formats: [
+    {
+      name: 'Assisted installer and ZTP',
+      judged:
+        "what it refuses, the InfraEnv's proxy, and the CA in the overrides. It adds the cluster's domain and networks",
+      notJudged: 'a proxy within the overrides; templates of your own',
+    },
+  ],
+  readers: {
+    [AGENT_INSTALL]: readAgentClusterInstall,
+    [CLUSTER_INSTANCE]: readClusterInstance,
+    'SiteConfig.ran.openshift.io': readSiteConfig,
+  },
+  egress: () => ANY_OPENSHIFT,
+  companions: /apiVersion: hive\.openshift\.io/,
+  rules: [
+    { ...missingProxy, check: withoutProxy },
+    { ...unusedCa, check: ignoredCa },
+  ],
+};

@@ -1,6 +1,6 @@
 /** The agents that Advanced Cluster Management runs on the clusters that it manages. Nothing is added to their lists. */
-import { Diagnostic, type Field, fieldAt, type Manifest } from '../../../core/documents';
-import { mapAt, type Path, stringAt } from '../../../core/values';
+import { Diagnostic, type Field, fieldAt, type Manifest } from '../../core/documents';
+import { mapAt, type Path, stringAt } from '../../core/values';
 import {
   base64Trust,
   isActive,
@@ -10,10 +10,10 @@ import {
   type Route,
   routesTo,
   type Topology,
-} from '../../../model';
-import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../../model/reading';
-import { agentRoutes, OWN_POD } from '../../shared/pod-routes';
-import { hubApiOf, hubDomainOf } from '../management-cluster';
+} from '../../model';
+import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../model/reading';
+import { agentRoutes, OWN_POD } from '../shared/pod-routes';
+import { hubApiOf, hubDomainOf } from './management-cluster';
 
 export const ADDON_CONFIG = 'KlusterletAddonConfig.agent.open-cluster-management.io';
 export const DEPLOYMENT_CONFIG = 'AddOnDeploymentConfig.addon.open-cluster-management.io';

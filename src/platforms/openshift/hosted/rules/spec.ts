@@ -1,0 +1,232 @@
+import { type Manifest, nameOf, type Problem } from '../../../../core/documents';
+import {
+  formatPath,
+  hasPlaceholder,
+  isMap,
+  isPlain,
+  type Path,
+  series,
+  stringAt,
+  valueAt,
+  words,
+} from '../../../../core/values';
+import type { Rule } from '../../../../model';
+import { dotted } from '../../../../model/reading';
+import { accessOf, platformTypeOf, type Service, strategyPath } from '../../hosted-endpoints';
+import { hostlessMessage, OTHER_SERVICES, PUBLISHING_KEYS, sharingFault, strategyFault } from '../publishing';
+import type { HostedTopology } from '../read';
+import { ARCHITECTURES, releaseArchitecture } from '../versions';
+
+interface Published {
+  readonly service: Service;
+  readonly path: Path;
+  readonly type: string;
+  readonly hostname?: string;
+}
+
+function publishedBy({ object }: HostedTopology): Published[] {
+  return (['APIServer', ...OTHER_SERVICES] as const).flatMap((service) => {
+    const path = strategyPath(object, service);
+    const type = path && stringAt(object, [...path, 'type']);
+    if (!type || !['Route', 'LoadBalancer', 'NodePort'].includes(type)) return [];
+    const hostname = stringAt(object, [...path, type === 'Route' ? 'route' : 'loadBalancer', 'hostname']);
+    return { service, path, type, hostname };
+  });
+}
+
+function problemsOf(
+  topology: HostedTopology,
+  own: Published,
+  earlier: readonly Published[],
+  generating: boolean,
+): Problem[] {
+  const { object, release } = topology;
+  const { service, path, type, hostname } = own;
+  const platform = platformTypeOf(object);
+  const prop = service === 'APIServer' ? ['publishing'] : ['publishing', PUBLISHING_KEYS[service]];
+  const at = { severity: 'error', place: { object, path: [...path, 'type'] }, prop } as const;
+  const refused = strategyFault(platform, service, type);
+  if (refused) return [{ ...refused, ...at }];
+  if (platform === 'AWS' && service === 'APIServer' && type === 'Route' && !hostname)
+    return [{ ...at, message: hostlessMessage(service, type), fix: 'Give its DNS name.', prop: ['apiServer', 'host'] }];
+  // The Route is then made under hypershift.local alone, while nodes are told the given host: v2/ignitionserver/route.go.
+  const isInternal =
+    type === 'Route' && ['Ignition', 'Konnectivity'].includes(service) && accessOf(object) !== 'Public';
+  if (isInternal && hostname && !hostname.endsWith(`.apps.${nameOf(object)}.hypershift.local`))
+    return [
+      {
+        ...at,
+        place: { object, path: [...path, 'route', 'hostname'] },
+        message: `A private cluster serves ${service} only under hypershift.local, but its nodes are sent to ${hostname}, which nothing serves.`,
+        fix: 'Remove the host before the cluster is made.',
+      },
+    ];
+  const twin = earlier.find((other) => other.hostname === hostname);
+  if (twin && hostname && !hasPlaceholder(hostname))
+    return [{ ...sharingFault(service, twin.service, hostname), ...at }];
+  if (service !== 'OAuthServer' || type !== 'LoadBalancer' || release?.major !== 4 || release.minor >= 22) return [];
+  return [
+    {
+      ...at,
+      // A cluster that runs may have been given a later control plane operator than its release's.
+      severity: generating ? 'error' : 'warning',
+      message: `The control plane of ${release.version} cannot publish OAuthServer as a LoadBalancer, which takes 4.22.`,
+      fix: 'Use Route.',
+    },
+  ];
+}
+
+export const refusedPublishing: Rule<HostedTopology> = {
+  id: 'refused-publishing',
+  summary:
+    "A hosted control plane's service is published in a way that HyperShift refuses. spec.services cannot be changed later.",
+  remedy: 'Use a strategy that the finding names, and give each service a host name of its own.',
+  check: (topology, { generating }) =>
+    publishedBy(topology).flatMap((own, index, all) => problemsOf(topology, own, all.slice(0, index), generating)),
+};
+
+/** The keys of a cloud's block that every CRD requires: the cluster's, and a pool's. */
+const REQUIRED: Readonly<Record<string, readonly [cluster: string[], pool: string[]]>> = {
+  AWS: [
+    words(`region rolesRef.ingressARN rolesRef.imageRegistryARN rolesRef.storageARN rolesRef.networkARN
+      rolesRef.kubeCloudControllerARN rolesRef.nodePoolManagementARN rolesRef.controlPlaneOperatorARN`),
+    words('instanceType subnet'),
+  ],
+  Azure: [
+    words('location resourceGroup vnetID subnetID securityGroupID subscriptionID tenantID'),
+    words('vmSize image osDisk subnetID'),
+  ],
+  PowerVS: [
+    words(`accountID cisInstanceCRN resourceGroup region zone subnet serviceInstanceID vpc kubeCloudControllerCreds
+      nodePoolManagementCreds ingressOperatorCloudCreds storageOperatorCloudCreds imageRegistryOperatorCloudCreds`),
+    [],
+  ],
+  OpenStack: [words('identityRef.name identityRef.cloudName'), ['flavor']],
+};
+
+/** A field of the cluster's spec that the CRD leaves optional, the prop for it, and what happens without it. */
+type Need = readonly [field: string, prop: string, otherwise: string];
+
+const machineNetwork = (otherwise: string): Need => ['networking.machineNetwork', 'network.machines', otherwise];
+const issuer = (otherwise: string): Need => ['issuerURL', 'issuerURL', otherwise];
+
+/** Read from the operator's and the control plane operator's source. */
+function needsOf({ object, parts }: HostedTopology): Need[] {
+  switch (platformTypeOf(object)) {
+    case 'AWS': {
+      const profiles = parts.every((pool) => valueAt(pool, ['spec', 'platform', 'aws', 'instanceProfile']));
+      const profile = 'a pool without an instanceProfile asks for one that is named after a random id';
+      return [
+        issuer('AWS cannot verify its tokens, so no role of rolesRef can be assumed'),
+        machineNetwork('the default security group is never made, and no machine with it'),
+        ['platform.aws.cloudProviderConfig.vpc', 'platform.aws', 'the control plane has no VPC for its security group'],
+        ...(profiles ? [] : [['infraID', 'infraID', profile] as const]),
+      ];
+    }
+    case 'Azure': {
+      const azure = valueAt(object, ['spec', 'platform', 'azure']);
+      const ownIdentities =
+        stringAt(azure, ['azureAuthenticationConfig', 'azureAuthenticationConfigType']) === 'WorkloadIdentities';
+      const needs: Need[] = [
+        ['infraID', 'infraID', 'machines are put behind a load balancer that is named after a random id'],
+      ];
+      if (ownIdentities) needs.push(issuer('Azure cannot verify the tokens of its workload identities'));
+      if (ownIdentities && accessOf(object) !== 'Public')
+        needs.push(['platform.azure.private.type', 'platform.azure', 'the operator refuses its private topology']);
+      return needs;
+    }
+    case 'OpenStack':
+      return [machineNetwork('the operator never makes its infrastructure')];
+    default:
+      return [];
+  }
+}
+
+/** A value that cdk8s resolves later may hold anything. */
+function lacks(object: Manifest, path: Path): boolean {
+  const isLate = (value: unknown): boolean => isMap(value) && !isPlain(value);
+  if (path.some((_, depth) => isLate(valueAt(object, path.slice(0, depth))))) return false;
+  return [undefined, '', 'https://kubernetes.default.svc'].includes(valueAt(object, path) as string);
+}
+
+function absentKeys(object: Manifest, block: Path, keys: readonly string[], prop: Path): Problem[] {
+  const absent = valueAt(object, block) ? keys.filter((key) => lacks(object, [...block, ...dotted(key)])) : [];
+  if (absent.length === 0) return [];
+  const message = `${formatPath(block)} lacks ${series(absent)}, which the CRD requires.`;
+  return [
+    { severity: 'warning', isUnsafe: true, message, fix: 'Add what is missing.', place: { object, path: block }, prop },
+  ];
+}
+
+/** These are warnings, as a patch that is applied later may supply the field. */
+function checkCluster(topology: HostedTopology, generating: boolean): Problem[] {
+  const { object, parts } = topology;
+  const platform = platformTypeOf(object);
+  const key = platform.toLowerCase();
+  const block = ['spec', 'platform', key];
+  const [own, pools] = REQUIRED[platform] ?? [];
+  if (!own || !pools || !valueAt(object, block)) return [];
+  const needs = needsOf(topology).filter(([field]) => lacks(object, ['spec', ...dotted(field)]));
+  return [
+    ...absentKeys(object, block, own, ['platform', key]),
+    ...parts.flatMap((pool, index) => absentKeys(pool, block, pools, ['nodePools', index, key])),
+    ...needs.map(([field, prop, otherwise]): Problem => ({
+      severity: 'warning',
+      isUnsafe: true,
+      message: `On ${platform} a cluster needs spec.${field}. Without it, ${otherwise}.`,
+      fix: `Give ${generating && !field.startsWith('platform.') ? prop : `spec.${field}`} before the cluster is made.`,
+      place: { object, path: ['spec', ...dotted(field)] },
+      prop: dotted(prop),
+    })),
+  ];
+}
+
+export const missingCloudField: Rule<HostedTopology> = {
+  id: 'missing-cloud-field',
+  summary:
+    "A hosted cluster on a cloud lacks a field that the CRD requires, or that the cloud's controllers cannot do without.",
+  remedy: 'Give the field before the cluster is made: most of them cannot be changed later.',
+  check: (topology, { generating }) => checkCluster(topology, generating),
+};
+
+/** The platforms on which the NodePool's CRD admits an architecture. */
+const ADMITTED: Readonly<Record<string, readonly string[]>> = {
+  arm64: ['AWS', 'Azure', 'Agent', 'GCP', 'None'],
+  s390x: ['KubeVirt'],
+};
+
+/** Those on which the operator supports one. It marks a pool on another as not valid, and goes on. */
+const SUPPORTED: Readonly<Record<string, readonly string[]>> = { ppc64le: ['Agent', 'PowerVS'] };
+
+function checkPool({ object }: HostedTopology, pool: Manifest, index: number): Problem[] {
+  const arch = ARCHITECTURES.find((known) => known === (stringAt(pool, ['spec', 'arch']) ?? 'amd64'));
+  if (!arch) return [];
+  const at = { place: { object: pool, path: ['spec', 'arch'] }, prop: ['nodePools', index, 'arch'] };
+  const whose = `The NodePool ${nameOf(pool)} is for ${arch}`;
+  const released = releaseArchitecture(stringAt(object, ['spec', 'release', 'image']) ?? '');
+  if (released && released !== arch) {
+    const message = `${whose}, but the cluster's release is for ${released}, so the operator makes no node.`;
+    const fix = `Use a -multi release, or one for ${arch}, or set arch to ${released}.`;
+    return [{ severity: 'error', message, fix, ...at }];
+  }
+  const platform = platformTypeOf(object);
+  const refused = ADMITTED[arch]?.includes(platform) === false;
+  if (!refused && SUPPORTED[arch]?.includes(platform) !== false) return [];
+  return [
+    {
+      severity: refused ? 'error' : 'warning',
+      isUnsafe: true,
+      message: `${whose}, which HyperShift ${refused ? 'refuses' : 'does not support'} on ${platform}.`,
+      fix: 'Use a -multi release, and a pool for amd64.',
+      ...at,
+    },
+  ];
+}
+
+export const poolArchitecture: Rule<HostedTopology> = {
+  id: 'pool-architecture',
+  summary:
+    "A NodePool's arch, which is amd64 by default, is not that of the cluster's release or not possible on its platform.",
+  remedy: "Set arch to the release's, or use a -multi release. It cannot be changed later.",
+  check: (topology) => topology.parts.flatMap((pool, index) => checkPool(topology, pool, index)),
+};
