@@ -8,7 +8,6 @@ import { POD_SPEC } from '../src/core/documents';
 import { groupBy, series } from '../src/core/values';
 import { ADVICE, CAUSES_BY_STAGE } from '../src/egress/log/causes';
 import { SYMPTOMS } from '../src/egress/log/symptoms';
-import { CAUSES } from '../src/egress/log/cause';
 import { CLIENT_IDS, CLIENTS, routeFor } from '../src/model/clients';
 import { PLATFORMS, REGISTRIES } from '../src/platforms';
 import { fleetSchema } from './fleet-schema';
@@ -69,9 +68,9 @@ function troubleshootingPage(): string {
     );
     return `### ${meaning.replace(/\.( .*)?$/, '')}\n\n\`\`\`log\n${shownAs.join('\n')}\n\`\`\`\n\n${/\. (.*)/.exec(meaning)?.[1] ?? ''}\n\n${lines.join('\n')}`;
   });
-  const causes = CAUSES.map(
-    (cause) =>
-      `### ${cause}\n\n${ADVICE[cause].meaning} ${ADVICE[cause].next.replace('--url HOST', '--url').replace('HOST', 'the destination')}`,
+  const causes = Object.entries(ADVICE).map(
+    ([cause, { meaning, next }]) =>
+      `### ${cause}\n\n${meaning} ${next.replace('--url HOST', '--url').replace('HOST', 'the destination')}`,
   );
   return `# Troubleshooting
 

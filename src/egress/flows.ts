@@ -1,18 +1,31 @@
 /** Each connection that a cluster or a workload makes beyond itself, and the way that it takes. */
-import { formatDestination, type Image, isPlainHttp } from '../core/network';
-import { uniqueBy, words } from '../core/values';
+import {
+  type Destination,
+  formatDestination,
+  host,
+  type Image,
+  isLoopback,
+  isPlainHttp,
+  joinHostPort,
+  parseImage,
+  showUrl,
+} from '../core/network';
+import { quote, uniqueBy, words } from '../core/values';
 import {
   describeRoute,
+  type Egress,
   evaluate,
   isActive,
   mergeRoutes,
-  type Egress,
+  type Outcome,
+  outsideCall,
+  type PlatformTopology,
   type ProxySetting,
   type Pull,
-  type PlatformTopology,
   type Route,
+  routesTo,
 } from '../model';
-import { pullRoutes } from './pulls';
+import { registryNamed } from '../platforms';
 
 export interface Flow {
   readonly owner: PlatformTopology;
@@ -22,20 +35,20 @@ export interface Flow {
   readonly port?: number;
   /** The setting whose proxy it goes through. Absent, if it goes direct. */
   readonly through?: ProxySetting;
-  /** Its client trusts only the cluster's own CA. */
-  readonly isTunnel: boolean;
 }
 
 export interface Flows {
+  readonly owner: PlatformTopology;
   readonly flows: readonly Flow[];
   readonly images: readonly { readonly image: Image; readonly required: boolean; readonly through: ProxySetting }[];
-  readonly gaps: readonly string[];
+  /** Whole sentences on what is not known. */
+  readonly caveats: readonly string[];
   /** The routes whose address no manifest shows. */
-  readonly unseen: readonly Route[];
+  readonly unknownRoutes: readonly Route[];
 }
 
 /** These never leave the cluster's own networks. */
-const WITHIN = words(
+const INTERNAL = words(
   'loopback service-names pods services machines api-service api-name api-forwarder private-link node-names named-host',
 );
 const PORTS: Readonly<Record<string, number>> = {
@@ -54,64 +67,96 @@ export function hasOwnCa({ purpose }: Route): boolean {
   return ['api-server', 'ignition', 'konnectivity'].includes(purpose);
 }
 
-function flowOf(owner: PlatformTopology, route: Route, through: ProxySetting | undefined): Flow {
-  const { destination, purpose } = route;
-  const name = destination.kind === 'host' ? destination.host.replace(/\.$/, '') : formatDestination(destination);
-  const port = ('port' in destination ? destination.port : undefined) ?? PORTS[purpose];
-  return { owner, route, host: name, port, through, isTunnel: through !== undefined && hasOwnCa(route) };
+/** The way that each client of a setting sends a destination, whoever dials it. */
+export function outcomesFor(setting: ProxySetting, destination: Destination): Outcome[] {
+  return evaluate(setting, routesTo([destination], outsideCall('', '', false)));
 }
 
 /** A list that is not whole may well send it to the proxy. */
-export function goesDirect(setting: ProxySetting, route: Route): boolean {
-  const { destination } = route;
-  if (!setting.hiddenUrls && !(isPlainHttp(destination) ? setting.httpProxy : setting.httpsProxy)) return true;
-  const sample =
-    destination.kind === 'host'
-      ? { ...route, destination: { ...destination, host: destination.host.replaceAll('*', 'any') } }
-      : route;
-  return evaluate(setting, [sample]).every(({ goes }) => goes === 'direct');
+export function goesDirect(setting: ProxySetting, to: Destination): boolean {
+  if (!setting.hiddenUrls && !(isPlainHttp(to) ? setting.httpProxy : setting.httpsProxy)) return true;
+  const sample = to.kind === 'host' ? { ...to, host: to.host.replaceAll('*', 'any') } : to;
+  return outcomesFor(setting, sample).every(({ goes }) => goes === 'direct');
 }
 
-/** What must go direct is the firewall's business even while a list misses it, which `check` tells. */
-function ownFlows(topology: PlatformTopology, settings: readonly ProxySetting[]): Pick<Flows, 'flows' | 'unseen'> {
-  const all = mergeRoutes([...topology.routes, ...settings.flatMap(({ routes }) => routes)]);
-  const routes = all.filter(
-    ({ purpose, isPrecaution }) => !WITHIN.includes(purpose) && (!isPrecaution || purpose === 'infrastructure'),
-  );
-  const flows = routes
-    .filter(({ destination }) => destination.kind !== 'unknown')
-    .flatMap((route) => {
-      const proxied = settings.find((setting) => !goesDirect(setting, route));
-      const mayGoEitherWay = route.way === 'either' || route.mayBePublic === true;
-      const own = flowOf(topology, route, route.way === 'proxy' ? settings[0] : mayGoEitherWay ? proxied : undefined);
-      const isForwarded = route.purpose === 'api-server' && topology.apiForwarder?.way === 'proxy' && !own.through;
-      return isForwarded ? [own, flowOf(topology, route, settings[0])] : own;
-    });
-  return { flows, unseen: routes.filter(({ destination }) => destination.kind === 'unknown') };
+/** Where a registry is dialled. */
+export function registryOf(image: Image): { host: string; port: number } {
+  return { host: registryNamed(image.host)?.host ?? image.host, port: image.port ?? 443 };
+}
+
+function isMirrored({ isRepository, takesAnyMirror }: Pull, image: Image, { mirrored = [] }: Egress): boolean {
+  const name = `${joinHostPort(image.host, image.port)}/${image.repository}/`;
+  // The images of a release or a catalog are named by their digests.
+  const isByDigest = isRepository === true || takesAnyMirror === true || image.reference.includes(':');
+  const covers = (source: string): boolean =>
+    source.startsWith('*') ? image.host.endsWith(source.slice(1)) : name.startsWith(`${source}/`);
+  return mirrored.some((each) => covers(each.source) && !(isByDigest ? each.onlyByTag : each.onlyByDigest));
+}
+
+type PullRoutes = Pick<Flows, 'images' | 'caveats'> & { readonly routes: readonly Route[] };
+
+/** From an image to the hosts that its pull dials. One that a mirror serves is not among the `images`. */
+function pullRoutes(pull: Pull, outside: Egress, settings: readonly ProxySetting[]): PullRoutes {
+  const image = parseImage(pull.image);
+  const unparsed = `The image ${quote(showUrl(pull.image))} is no whole reference, so its registry is not known.`;
+  if (!image || isLoopback(image.host)) return { routes: [], images: [], caveats: image ? [] : [unparsed] };
+  const row = registryNamed(image.host);
+  const hasMirror = isMirrored(pull, image, outside);
+  const required = pull.required && !hasMirror;
+  const calls = (to: string, names: readonly string[] = [], isNeeded = required, port = 443): Route[] => {
+    const hosts = names.map((name) => host(name, port));
+    return routesTo(hosts, outsideCall('nodes', `${to}${hasMirror ? ', if the mirror fails' : ''}`, isNeeded));
+  };
+  const { host: name, port } = registryOf(image);
+  const proxied = hasMirror ? [] : settings.filter((setting) => !goesDirect(setting, host(name, port)));
+  const unlisted = `No table has the token and blob hosts of ${image.host}. ${pull.isRepository ? 'probe --image, given one of its images,' : 'probe'} finds them, by walking a pull.`;
+  return {
+    routes: [
+      ...calls(`the registry of ${pull.what}`, [name], required, port),
+      ...calls(`the token service of ${image.host}`, row?.tokens),
+      ...calls(`the blobs of ${image.host}`, row?.blobs),
+      ...calls(`what is listed beside ${image.host}`, row?.possibly, false),
+    ],
+    images: pull.isRepository ? [] : proxied.map((through) => ({ image, required, through })),
+    caveats: proxied.length === 0 ? [] : row ? [row.caveat ?? []].flat() : [unlisted],
+  };
 }
 
 /** `further` are the images of the workloads that run on it. */
-export function flowsOf(topology: PlatformTopology, outside: Egress, further: readonly Pull[]): Flows {
-  const active = topology.settings.filter(isActive);
+export function flowsOf(owner: PlatformTopology, outside: Egress, further: readonly Pull[]): Flows {
+  const active = owner.settings.filter(isActive);
   const settings = outside.settings ?? active;
-  const own = ownFlows(topology, active);
-  const isDirect = (route: Route): boolean => settings.every((setting) => goesDirect(setting, route));
-  const pulls = uniqueBy([...(outside.pulls ?? []), ...further], ({ image }) => image).map((pull) => ({
-    pull,
-    ...pullRoutes(pull, outside.mirrored ?? [], isDirect),
-  }));
-  const routes = uniqueBy(
-    [...pulls.flatMap((each) => each.routes), ...(outside.calls ?? [])],
-    (route) => `${describeRoute(route)} ${route.severity}`,
+  const flowOf = (route: Route, through?: ProxySetting): Flow => {
+    const { destination: to, purpose } = route;
+    const name = to.kind === 'host' ? to.host.replace(/\.$/, '') : formatDestination(to);
+    return { owner, route, host: name, port: ('port' in to ? to.port : undefined) ?? PORTS[purpose], through };
+  };
+  // What must go direct is the firewall's business even while a list misses it, which `check` tells.
+  const ownFlows = (route: Route): Flow[] => {
+    if (route.destination.kind === 'unknown') return [];
+    const mayGoEitherWay = route.way === 'either' || route.mayBePublic === true;
+    const proxied = active.find((setting) => mayGoEitherWay && !goesDirect(setting, route.destination));
+    const flow = flowOf(route, route.way === 'proxy' ? active[0] : proxied);
+    const isForwarded = route.purpose === 'api-server' && owner.apiForwarder?.way === 'proxy' && !flow.through;
+    return isForwarded ? [flow, flowOf(route, active[0])] : [flow];
+  };
+  const outsideFlows = (route: Route): Flow[] =>
+    settings.length === 0
+      ? [flowOf(route)]
+      : settings.map((setting) => flowOf(route, goesDirect(setting, route.destination) ? undefined : setting));
+
+  const own = mergeRoutes([...owner.routes, ...active.flatMap(({ routes }) => routes)]).filter(
+    ({ purpose, isPrecaution }) => !INTERNAL.includes(purpose) && (!isPrecaution || purpose === 'infrastructure'),
   );
-  const ways = (route: Route): (ProxySetting | undefined)[] =>
-    settings.length === 0 ? [undefined] : settings.map((setting) => (goesDirect(setting, route) ? undefined : setting));
+  const images = uniqueBy([...(outside.pulls ?? []), ...further], ({ image }) => image);
+  const pulls = images.map((pull) => pullRoutes(pull, outside, settings));
+  const calls = [...pulls.flatMap(({ routes }) => routes), ...(outside.calls ?? [])];
+  const distinct = uniqueBy(calls, (route) => `${describeRoute(route)} ${route.severity}`);
   return {
-    flows: [...own.flows, ...routes.flatMap((route) => ways(route).map((through) => flowOf(topology, route, through)))],
-    images: pulls.flatMap(({ pull: { required }, image, routes: [first] }) =>
-      image && first ? ways(first).flatMap((through) => (through ? { image, required, through } : [])) : [],
-    ),
-    unseen: own.unseen,
-    gaps: [...(outside.gaps ?? []), ...pulls.flatMap(({ gaps }) => gaps)],
+    owner,
+    flows: [...own.flatMap(ownFlows), ...distinct.flatMap(outsideFlows)],
+    images: pulls.flatMap((pull) => pull.images),
+    caveats: [...(outside.gaps ?? []), ...pulls.flatMap(({ caveats }) => caveats)],
+    unknownRoutes: own.filter(({ destination }) => destination.kind === 'unknown'),
   };
 }

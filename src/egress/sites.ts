@@ -1,24 +1,30 @@
 /** The flows of a whole input, by the proxy that they go through. */
+import { readTopologies } from '../audit/read';
+import { formatRef } from '../core/documents';
 import { isPlainHttp, originOf, proxyUrlFault, showUrl, withUserinfo } from '../core/network';
-import { compareText, groupBy, hasPlaceholder, sameJson, unique } from '../core/values';
+import { compareText, count, groupBy, hasPlaceholder, InputError, sameJson, series, unique } from '../core/values';
+import { countObjects, type InputOptions } from '../files/input';
+import { loadObjects, narrowed } from '../fleet/load';
 import {
-  gapsIn,
+  type Egress,
   isActive,
   isProxied,
-  type Egress,
-  type ProxySetting,
-  type Pull,
   type PlatformTopology,
-  type Route,
+  type ProxySetting,
+  type ReadOptions,
   type Topology,
   withRole,
 } from '../model';
 import { type Flow, type Flows, flowsOf } from './flows';
 
+/** The flags that choose and read an input. */
+export type SiteOptions = ReadOptions & InputOptions & { readonly cluster?: string };
+
 export const UNKNOWN_PROXY = 'unknown';
+const MAX_NAMED = 3;
 
 /** All that is behind one proxy. */
-export interface Behind {
+export interface ProxyTraffic {
   /** Without its login. */
   readonly url: string;
   readonly flows: readonly Flow[];
@@ -27,10 +33,17 @@ export interface Behind {
 }
 
 export interface SiteEgress {
-  readonly proxies: readonly Behind[];
+  readonly proxies: readonly ProxyTraffic[];
   readonly direct: readonly Flow[];
-  readonly gaps: readonly string[];
-  readonly unseen: readonly { readonly owner: PlatformTopology; readonly route: Route }[];
+  /** The same flows, by the cluster or workload that makes them. */
+  readonly byOwner: readonly Flows[];
+}
+
+/** A few by their names, and the rest by their number. */
+export function nameAll(owners: readonly PlatformTopology[]): string {
+  const names = unique(owners.map(({ ref }) => formatRef(ref))).sort(compareText);
+  const more = names.length - MAX_NAMED;
+  return series(more > 1 ? [...names.slice(0, MAX_NAMED), `${more} more`] : names);
 }
 
 /** The proxy that a setting uses for plain HTTP, or for HTTPS. */
@@ -62,7 +75,7 @@ function outsideOf(topology: PlatformTopology): Egress {
 }
 
 /** One that was configured for a cluster has that one's networks. Any other may run on each. */
-export function mayRunOn(workload: Topology, cluster: Topology): boolean {
+function mayRunOn(workload: Topology, cluster: Topology): boolean {
   const own = sourcesOf(workload);
   return own.length === 0 || sameJson(own.sort(), sourcesOf(cluster).sort());
 }
@@ -72,64 +85,60 @@ function behindAnyProxy(workload: PlatformTopology): PlatformTopology {
   if (isProxied(workload)) return workload;
   const place = { object: workload.object, path: [] };
   const noProxy = { label: '', text: '', place, incomplete: false, copies: [] };
-  return {
-    ...workload,
-    routes: [],
-    settings: [
-      { id: '', label: '', place, hiddenUrls: true, noProxy, platformEntries: [], clients: ['go'], routes: [] },
-    ],
-  };
+  const setting = { id: '', label: '', place, hiddenUrls: true, noProxy, platformEntries: [], routes: [] };
+  return { ...workload, routes: [], settings: [{ ...setting, clients: ['go'] }] };
 }
 
-export function egressOf(topologies: readonly PlatformTopology[]): SiteEgress {
-  const clusters = topologies.filter(({ role }) => role === 'cluster');
-  const workloads = topologies
-    .filter(({ role }) => role === 'workload')
-    .map((topology) => ({ topology, outside: outsideOf(topology) }));
-  const pullsOn = (cluster: Topology): Pull[] =>
-    cluster.isTemplate || cluster.object.kind === 'InfraEnv'
-      ? []
-      : workloads.flatMap(({ topology, outside }) => (mayRunOn(topology, cluster) ? (outside.pulls ?? []) : []));
-  const all = [
-    ...clusters.map((owner) => ({ owner, ...flowsOf(owner, outsideOf(owner), pullsOn(owner)) })),
-    ...workloads.flatMap(({ topology, outside }) => {
-      const hasNodes = clusters.some((cluster) => mayRunOn(topology, cluster));
-      const owner = hasNodes ? topology : behindAnyProxy(topology);
-      // Without a proxy of its own, a pod dials nothing through one.
-      const own = { ...outside, pulls: hasNodes ? [] : outside.pulls, calls: isProxied(topology) ? outside.calls : [] };
-      return isProxied(owner) ? { owner, ...flowsOf(owner, own, []) } : [];
-    }),
-  ];
-  const flows = all.flatMap((each) => each.flows);
-  const byProxy = groupBy(
-    flows,
+/** The nodes of a cluster pull the images of its workloads. */
+function allFlows(clusters: readonly PlatformTopology[], workloads: readonly PlatformTopology[]): Flows[] {
+  const needs = workloads.map((workload) => ({ workload, outside: outsideOf(workload) }));
+  const ofClusters = clusters.map((cluster) => {
+    const runsPods = !cluster.isTemplate && cluster.object.kind !== 'InfraEnv';
+    const running = needs.filter(({ workload }) => runsPods && mayRunOn(workload, cluster));
+    const pulls = running.flatMap(({ outside }) => outside.pulls ?? []);
+    return flowsOf(cluster, outsideOf(cluster), pulls);
+  });
+  const ofWorkloads = needs.flatMap(({ workload, outside }) => {
+    const hasNodes = clusters.some((cluster) => mayRunOn(workload, cluster));
+    const owner = hasNodes ? workload : behindAnyProxy(workload);
+    // Without a proxy of its own, a pod dials nothing through one.
+    const own = { ...outside, pulls: hasNodes ? [] : outside.pulls, calls: isProxied(workload) ? outside.calls : [] };
+    return isProxied(owner) ? flowsOf(owner, own, []) : [];
+  });
+  return [...ofClusters, ...ofWorkloads];
+}
+
+function byProxy(byOwner: readonly Flows[]): SiteEgress {
+  const flows = groupBy(
+    byOwner.flatMap((each) => each.flows),
     ({ through, owner, route }) => through && proxyOf(through, owner, isPlainHttp(route.destination)),
   );
-  const images = groupBy(
-    all.flatMap(({ owner, images: own }) => own.map((each) => ({ ...each, url: proxyOf(each.through, owner, false) }))),
-    ({ url }) => url,
+  const pulls = byOwner.flatMap(({ owner, images }) => images.map((each) => ({ ...each, owner })));
+  const images = groupBy(pulls, ({ through, owner }) => proxyOf(through, owner, false));
+  const uses = byOwner.flatMap(({ owner }) =>
+    owner.settings.filter(isActive).flatMap((setting) => proxiesOf(setting, owner).map((url) => ({ owner, url }))),
   );
-  const users = groupBy(
-    all.flatMap(({ owner }) =>
-      owner.settings.filter(isActive).flatMap((setting) => proxiesOf(setting, owner).map((url) => ({ owner, url }))),
-    ),
-    ({ url }) => url,
-  );
-  const urls = unique([...users.keys(), ...byProxy.keys()]).filter((url) => url !== undefined);
-  return {
-    proxies: urls
-      .sort((a, b) => Number(byProxy.has(b)) - Number(byProxy.has(a)) || compareText(a, b))
-      .map((url) => ({
-        url,
-        flows: byProxy.get(url) ?? [],
-        images: images.get(url) ?? [],
-        owners: unique([...(users.get(url) ?? []), ...(byProxy.get(url) ?? [])].map(({ owner }) => owner)),
-      })),
-    direct: byProxy.get(undefined) ?? [],
-    unseen: all.flatMap(({ owner, unseen }) => unseen.map((route) => ({ owner, route }))),
-    gaps: unique([
-      ...all.flatMap(({ gaps }) => gaps),
-      ...all.flatMap(({ owner }) => gapsIn(owner).flatMap(({ missing, fix }) => (fix ? missing : []))),
-    ]),
-  };
+  const users = groupBy(uses, ({ url }) => url);
+  const proxies = unique([...users.keys(), ...flows.keys()])
+    .filter((url) => url !== undefined)
+    .sort((a, b) => Number(flows.has(b)) - Number(flows.has(a)) || compareText(a, b))
+    .map((url) => {
+      const owners = unique([...(users.get(url) ?? []), ...(flows.get(url) ?? [])].map(({ owner }) => owner));
+      return { url, flows: flows.get(url) ?? [], images: images.get(url) ?? [], owners };
+    });
+  return { proxies, direct: flows.get(undefined) ?? [], byOwner };
+}
+
+/** What `allowlist` and `probe` read. A file that is left out would leave hosts out, so all must be read. */
+export async function loadEgress(paths: readonly string[], options: SiteOptions): Promise<SiteEgress> {
+  const { input, inventory } = await loadObjects(paths, true, options);
+  const all = readTopologies(inventory, options);
+  const clusters = narrowed(all, options.cluster).filter(({ role }) => role === 'cluster');
+  const workloads = all
+    .filter(({ role }) => role === 'workload')
+    .filter((workload) => options.cluster === undefined || clusters.some((cluster) => mayRunOn(workload, cluster)));
+  const egress = byProxy(allFlows(clusters, workloads));
+  if (egress.proxies.length + egress.direct.length > 0) return egress;
+  const objects = count(countObjects(input), 'object');
+  throw new InputError(`There is no cluster and no workload among ${objects}. Name a fleet file or manifests.`);
 }

@@ -1,14 +1,48 @@
 /** An explanation as text, and as Markdown with a diagram. */
 import { formatRef } from '../core/documents';
-import { parseCidr } from '../core/network';
-import { capitalize, printable, unique } from '../core/values';
-import type { Colors } from '../terminal';
-import { escapeMarkdown, markdownTable, mermaidLabel, table, wrap } from '../terminal/layout';
+import { parseCidr, showUrl } from '../core/network';
+import { capitalize, groupBy, printable, series, unique } from '../core/values';
+import { decisionsFor } from '../egress/log';
+import { nameAll } from '../egress/sites';
+import { gapsIn, isProxied, type PlatformTopology } from '../model';
+import type { Target } from '../model/clients/model';
+import { type Colors, escapeMarkdown, markdownTable, mermaidLabel, table, wrap } from '../terminal';
 import type { ClientRow, Explanation, ListExplanation, RouteRow } from '.';
 
 const CLIENT_HEADER = ['client', 'goes', 'decided by'];
+const ENTRY_HEADER = ['entry', 'why'];
 const ROUTE_HEADER = ['goes', 'who dials what', 'at', 'because'];
 const WAYS: Readonly<Record<string, string>> = { direct: 'direct', proxy: 'through the proxy' };
+const GOES: Readonly<Record<string, string>> = {
+  direct: 'goes direct',
+  proxy: 'goes through the proxy',
+  error: 'fails',
+  unknown: 'goes a way that is not known',
+};
+
+export function verdictOnClients({ host }: Target, rows: readonly ClientRow[]): string {
+  const ways = [...groupBy(rows, ({ route }) => route)].sort(([, a], [, b]) => a.length - b.length);
+  const clauses = ways.map(([way, own], index) => {
+    const rest = ways.length === 1 ? 'every client' : 'the others';
+    return `${GOES[way]} for ${index === ways.length - 1 ? rest : series(own.map(({ client }) => client))}`;
+  });
+  return `${host} ${clauses.join(', and ')}.`;
+}
+
+/** The answer to `explain --url`, for the clients that each list really has. */
+export function verdictsOnHost(target: Target, topologies: readonly PlatformTopology[]): string[] {
+  const decisions = topologies.flatMap((topology) => decisionsFor(target, [topology]));
+  const byWay = groupBy(decisions, ({ goes, entry, mustGoDirect }) => {
+    const isWrong = goes === 'proxy' && mustGoDirect;
+    return `${GOES[goes]}${entry ? `, by the entry ${showUrl(entry)},` : ''}${isWrong ? ', though it must go direct,' : ''}`;
+  });
+  const sentences = [...byWay].map(
+    ([way, own]) => `${target.host} ${way} in ${nameAll(own.map((each) => each.owner))}.`,
+  );
+  const without = topologies.filter((each) => !isProxied(each) && gapsIn(each).length === 0);
+  if (without.length > 0) sentences.push(`${target.host} goes direct in ${nameAll(without)}, with no proxy.`);
+  return sentences;
+}
 
 function clientCells({ client, route, entry }: ClientRow): string[] {
   const name = client === 'java' ? 'java (as nonProxyHosts)' : client;
@@ -62,43 +96,37 @@ export function clientsAsMarkdown(rows: readonly ClientRow[]): string[] {
   return markdownTable(CLIENT_HEADER, rows.map(clientCells));
 }
 
-function explanationAsText(explanation: Explanation, colors: Colors): string[] {
-  const lists = listsOf(explanation).flatMap((list) => {
-    const title = ['', ...wrap(titleOf(list), '  '), ''];
-    if (list.clients) return [...title, ...clientsAsText(list.clients, '  ')];
-    const entries = list.entries.flatMap(({ value, reasons }) =>
-      reasons.map((reason, index) => [index === 0 ? value : '', reason]),
-    );
-    const rows = list.routes.toSorted((a, b) => Number(isFailure(b)) - Number(isFailure(a)));
-    const fails = [false, ...rows.map(isFailure)];
-    const routes = table([ROUTE_HEADER, ...rows.map((row) => routeCells(row, '->'))], '  ').flatMap((lines, index) =>
-      fails[index] ? lines.map(colors.red) : lines,
-    );
-    return [...title, ...routes, '', ...table([['entry', 'why'], ...entries], '  ').flat()];
-  });
-  return [
-    colors.bold(printable(formatRef(explanation))),
-    ...summaryOf(explanation).flatMap((line) => wrap(line, '  ')),
-    ...lists,
-    '',
-  ];
+function listAsText({ clients, entries, routes }: ListExplanation, colors: Colors): string[] {
+  if (clients) return clientsAsText(clients, '  ');
+  const why = entries.flatMap(({ value, reasons }) =>
+    reasons.map((reason, index) => [index === 0 ? value : '', reason]),
+  );
+  const rows = routes.toSorted((a, b) => Number(isFailure(b)) - Number(isFailure(a)));
+  const fails = [false, ...rows.map(isFailure)];
+  const ways = table([ROUTE_HEADER, ...rows.map((row) => routeCells(row, '->'))], '  ');
+  const painted = ways.flatMap((lines, index) => (fails[index] ? lines.map(colors.red) : lines));
+  return [...painted, '', ...table([ENTRY_HEADER, ...why], '  ').flat()];
 }
 
-function failuresIn(explanation: Explanation): RouteRow[] {
-  return listsOf(explanation).flatMap(({ routes }) => routes.filter(isFailure));
+function explanationAsText(explanation: Explanation, colors: Colors): string[] {
+  const summary = summaryOf(explanation).flatMap((line) => wrap(line, '  '));
+  const lists = listsOf(explanation).flatMap((list) => [
+    '',
+    ...wrap(titleOf(list), '  '),
+    '',
+    ...listAsText(list, colors),
+  ]);
+  return [colors.bold(printable(formatRef(explanation))), ...summary, ...lists, ''];
 }
 
 /** Those with a wrong route first. Several have a count of those before them. */
 export function explanationsAsText(explanations: readonly Explanation[], colors: Colors): string[] {
-  const wrong = explanations.filter((each) => failuresIn(each).length > 0);
-  const right = explanations.filter((each) => failuresIn(each).length === 0);
+  const wrong = explanations.filter((each) => listsOf(each).some(({ routes }) => routes.some(isFailure)));
   const names = wrong.slice(0, 5).map(formatRef).join(', ');
   const lead = `Of ${explanations.length} clusters and workloads, ${wrong.length > 0 ? `${wrong.length} ${wrong.length === 1 ? 'has' : 'have'} a route that goes the wrong way: ${names}` : 'none has a route that is known to go the wrong way'}.`;
   const hasLead = explanations.length > 1 && !explanations.some(({ clients }) => clients);
-  return [
-    ...(hasLead ? [...wrap(lead), ''] : []),
-    ...[...wrong, ...right].flatMap((each) => explanationAsText(each, colors)),
-  ];
+  const bodies = unique([...wrong, ...explanations]).flatMap((each) => explanationAsText(each, colors));
+  return hasLead ? [...wrap(lead), '', ...bodies] : bodies;
 }
 
 function diagram({ routes, proxy }: ListExplanation): string[] {
@@ -121,28 +149,16 @@ function diagram({ routes, proxy }: ListExplanation): string[] {
   return ['```mermaid', 'flowchart LR', ...unique([...nodes, ...edges, ...outside]).map((line) => `  ${line}`), '```'];
 }
 
+function listAsMarkdown(list: ListExplanation): string[][] {
+  const entries = list.entries.map(({ value, reasons }) => [value, reasons.join(' ')]);
+  const routes = list.routes.map((route) => routeCells(route, '→'));
+  const tables = [markdownTable(ENTRY_HEADER, entries), markdownTable(ROUTE_HEADER, routes)];
+  const clients = list.clients ? [clientsAsMarkdown(list.clients)] : [];
+  return [[`### ${escapeMarkdown(titleOf(list))}`], ...clients, diagram(list), ...tables];
+}
+
 export function explanationAsMarkdown(explanation: Explanation): string[] {
-  const lists = listsOf(explanation).flatMap((list) => [
-    `### ${escapeMarkdown(titleOf(list))}`,
-    '',
-    ...(list.clients ? [...clientsAsMarkdown(list.clients), ''] : []),
-    ...diagram(list),
-    '',
-    ...markdownTable(
-      ['entry', 'why'],
-      list.entries.map(({ value, reasons }) => [value, reasons.join(' ')]),
-    ),
-    '',
-    ...markdownTable(
-      ROUTE_HEADER,
-      list.routes.map((route) => routeCells(route, '→')),
-    ),
-    '',
-  ]);
-  return [
-    `## ${escapeMarkdown(formatRef(explanation))}`,
-    '',
-    ...summaryOf(explanation).flatMap((line) => [escapeMarkdown(line), '']),
-    ...lists,
-  ];
+  const title = [`## ${escapeMarkdown(formatRef(explanation))}`];
+  const summary = summaryOf(explanation).map((line) => [escapeMarkdown(line)]);
+  return [title, ...summary, ...listsOf(explanation).flatMap(listAsMarkdown)].flatMap((block) => [...block, '']);
 }

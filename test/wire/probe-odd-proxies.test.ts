@@ -70,7 +70,7 @@ test("a filter's page in the place of a blob is a denial", async () => {
 });
 
 test('a tunnel with the issuer of the other hosts is re-signed, though the bundle lacks that CA', async () => {
-  const tunnel = { ...hosts('api')[0], isTunnel: true };
+  const tunnel = { ...hosts('api')[0], mustNotBeResigned: true };
   const verdictBeside = async (others) => (await through(open, { hosts: [...others, tunnel], bundle: [] })).at(-1).ok;
   expect([await verdictBeside([]), await verdictBeside(hosts('a'))]).toEqual([true, false]);
 });

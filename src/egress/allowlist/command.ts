@@ -1,31 +1,22 @@
 import { assertOptions } from '../../audit/analyze';
-import type { InputOptions } from '../../files/input';
-import type { ReadOptions } from '../../model';
-import { colorsFor, EXIT, note, print, printJson } from '../../terminal';
-import { loadEgress } from '../load';
+import { EXIT, note, printReport } from '../../terminal';
+import { loadEgress, type SiteOptions } from '../sites';
 import { allowlistOf, grantsOf } from '.';
-import { allowlistAsCsv, allowlistAsMarkdown, allowlistAsText } from './report';
-import { allowlistAsSquid, SITE_SOURCES } from './squid';
+import { allowlistAsCsv, allowlistAsMarkdown, allowlistAsSquid, allowlistAsText, SITE_SOURCES } from './report';
 
-interface Options extends ReadOptions, InputOptions {
-  readonly format: 'text' | 'json' | 'csv' | 'markdown' | 'squid';
-  readonly cluster?: string;
-}
+type Options = SiteOptions & { readonly format: 'text' | 'json' | 'csv' | 'markdown' | 'squid' };
 
-export async function run(paths: string[], options: Options): Promise<number> {
-  const { format } = options;
+export async function run(paths: string[], { format, ...options }: Options): Promise<number> {
   assertOptions(options);
   const egress = await loadEgress(paths, options);
   const allowlist = allowlistOf(egress);
   const grants = format === 'squid' ? grantsOf(egress) : [];
-  const reports = {
-    text: () => allowlistAsText(allowlist, colorsFor(process.stdout)),
+  printReport(format, allowlist, {
+    text: (colors) => allowlistAsText(allowlist, colors),
     csv: () => allowlistAsCsv(allowlist),
     markdown: () => allowlistAsMarkdown(allowlist),
     squid: () => allowlistAsSquid(allowlist, grants),
-  };
-  if (format === 'json') printJson(allowlist);
-  else print(reports[format]().join('\n'));
+  });
   if (format === 'csv') for (const sentence of allowlist.incomplete) note(`info: ${sentence}`);
   if (grants.some(({ sources }) => sources.length === 0))
     note(

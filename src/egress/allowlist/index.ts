@@ -2,11 +2,10 @@
 import { ANNOTATIONS } from '../../core/documents';
 import { authorityIn, isPlainHttp, parseRange, sortEntries } from '../../core/network';
 import { capitalize, compareText, groupBy, unique } from '../../core/values';
-import { outsideCalls, type Topology, urlFields } from '../../model';
+import { gapsIn, outsideCalls, type Topology, urlFields } from '../../model';
 import { commaSeparated } from '../../model/clients/model';
-import type { Flow } from '../flows';
-import { nameAll } from '../names';
-import { type Behind, type SiteEgress, sourcesOf, UNKNOWN_PROXY } from '../sites';
+import { type Flow, hasOwnCa } from '../flows';
+import { nameAll, type ProxyTraffic, type SiteEgress, sourcesOf, UNKNOWN_PROXY } from '../sites';
 
 export interface Allowed {
   readonly host: string;
@@ -32,20 +31,19 @@ export interface Grant extends AllowedByProxy {
   readonly hasLogin: boolean;
 }
 
-export interface DirectFlow extends Allowed {
-  /** A CIDR, or `unknown`. */
-  readonly from: string;
-}
-
 export interface Allowlist {
   readonly proxies: readonly AllowedByProxy[];
-  readonly direct: readonly DirectFlow[];
+  /** `from` is a CIDR, or `unknown`. */
+  readonly direct: readonly (Allowed & { readonly from: string })[];
   /** Where it cannot be complete. */
   readonly incomplete: readonly string[];
 }
 
 const STALE =
   'Registries change their hosts, so this list may be incomplete. probe walks real pulls, and finds what is missing.';
+const NO_PORT =
+  'Where a port is missing, no manifest tells it. A node port that is not fixed lies between 30000 and 32767.';
+const NO_RESIGNING = "It must not be re-signed, as its clients trust only the cluster's own CA.";
 
 function isRequired({ route }: Flow): boolean {
   return route.severity !== 'info' || route.purpose === 'identity-provider' || route.purpose === 'infrastructure';
@@ -57,41 +55,33 @@ function byNeedAndName(a: Allowed, b: Allowed): number {
   return Number(b.required) - Number(a.required) || compareText(key(a), key(b)) || (a.port ?? 0) - (b.port ?? 0);
 }
 
+/** One row for the flows to one host and port. */
+function rowOf({ host, port }: Flow, flows: readonly Flow[]): Allowed {
+  const needed = flows.filter(isRequired);
+  const byCall = groupBy(needed.length > 0 ? needed : flows, ({ route }) => `${route.from} dial ${route.to}`);
+  const reasons = [...byCall].map(
+    ([call, own]) => `${capitalize(call)}, in ${nameAll(own.map(({ owner }) => owner))}.`,
+  );
+  const isTunnel = flows.some(({ through, route }) => through && hasOwnCa(route));
+  return {
+    host,
+    port: port ?? null,
+    required: needed.length > 0,
+    reasons: [...reasons.sort(compareText), ...(isTunnel ? [NO_RESIGNING] : [])],
+    ...(isTunnel && { mustNotBeResigned: true }),
+    ...(flows.every(({ route }) => isPlainHttp(route.destination)) && { plainHttp: true }),
+  };
+}
+
 export function allowedIn(flows: readonly Flow[]): Allowed[] {
-  const rows = [...groupBy(flows, ({ host, port }) => `${host} ${port}`).values()].flatMap((same): Allowed[] => {
-    const [first] = same;
-    const needed = same.filter(isRequired);
-    const byCall = groupBy(
-      needed.length > 0 ? needed : same,
-      ({ route }) => `${capitalize(route.from)} dial ${route.to}`,
-    );
-    const reasons = [...byCall]
-      .map(([call, own]) => `${call}, in ${nameAll(own.map(({ owner }) => owner))}.`)
-      .sort(compareText);
-    const tunnel = same.some(({ isTunnel }) => isTunnel);
-    const passing = tunnel ? ["It must not be re-signed, as its clients trust only the cluster's own CA."] : [];
-    return first
-      ? [
-          {
-            host: first.host,
-            port: first.port ?? null,
-            required: needed.length > 0,
-            reasons: [...reasons, ...passing],
-            ...(tunnel && { mustNotBeResigned: true }),
-            ...(same.every(({ route }) => isPlainHttp(route.destination)) && { plainHttp: true }),
-          },
-        ]
-      : [];
-  });
-  return rows.sort(byNeedAndName);
+  const groups = [...groupBy(flows, ({ host, port }) => `${host} ${port}`).values()];
+  return groups.flatMap((same) => (same[0] ? rowOf(same[0], same) : [])).sort(byNeedAndName);
 }
 
 /** URLs that are kept in a Secret are kept there for their login. */
 function logsIn({ settings }: Topology): boolean {
-  return settings.some(
-    (setting) =>
-      (setting.hiddenUrls === true && setting.id !== '') || urlFields(setting).some(({ value }) => value.includes('@')),
-  );
+  const isInSecret = settings.some(({ hiddenUrls, id }) => hiddenUrls && id !== '');
+  return isInSecret || settings.flatMap(urlFields).some(({ value }) => value.includes('@'));
 }
 
 /** The same flows as in the allow-list, apart for each set of sources, so that none is given another's hosts. */
@@ -107,47 +97,44 @@ export function grantsOf({ proxies }: SiteEgress): Grant[] {
 }
 
 /** The way to the proxy passes the firewall too. */
-function flowsToProxy({ url, owners }: Behind): Flow[] {
-  const { host: name, port } = authorityIn(url);
-  const [route] = outsideCalls('nodes', 'the proxy', [name ?? ''], true);
-  return url === UNKNOWN_PROXY || !name || !route
-    ? []
-    : owners.map((owner) => ({ owner, route, host: name, port, isTunnel: false }));
+function flowsToProxy({ url, owners }: ProxyTraffic): Flow[] {
+  const { host, port } = authorityIn(url);
+  if (url === UNKNOWN_PROXY || !host) return [];
+  const routes = outsideCalls('nodes', 'the proxy', [host], true);
+  return owners.flatMap((owner) => routes.map((route) => ({ owner, route, host, port })));
 }
 
-export function allowlistOf({ proxies, direct, gaps, unseen }: SiteEgress): Allowlist {
-  const bySource = groupBy(
-    [...proxies.flatMap(flowsToProxy), ...direct].flatMap((flow) =>
-      (sourcesOf(flow.owner).length > 0 ? sourcesOf(flow.owner) : ['unknown']).map((from) => ({ from, flow })),
+function caveatsOf({ proxies, byOwner }: SiteEgress): string[] {
+  const sourceless = proxies.flatMap(({ owners }) => owners.filter((owner) => sourcesOf(owner).length === 0));
+  const unknown = byOwner.flatMap(({ owner, unknownRoutes }) => unknownRoutes.map(({ to }) => ({ owner, to })));
+  const missing = byOwner.flatMap(({ owner }) => gapsIn(owner).flatMap((each) => (each.fix ? each.missing : [])));
+  return [
+    sourceless.length > 0 &&
+      `The addresses of ${nameAll(sourceless)} are not known. Give network.machines, or the annotation ${ANNOTATIONS.machines}.`,
+    ...[...groupBy(unknown, ({ to }) => to)].map(
+      ([to, own]) =>
+        `No manifest shows the address of ${to}, in ${nameAll(own.map(({ owner }) => owner))}. check says how to give it.`,
     ),
-    ({ from }) => from,
-  );
-  const unplaced = proxies.flatMap(({ owners }) => owners.filter((owner) => sourcesOf(owner).length === 0));
-  const isPortless = [...direct, ...proxies.flatMap(({ flows }) => flows)].some(({ port }) => port === undefined);
+    byOwner.some(({ flows }) => flows.some(({ port }) => port === undefined)) && NO_PORT,
+    ...unique([...byOwner.flatMap(({ caveats }) => caveats), ...missing]).sort(compareText),
+    STALE,
+  ].filter((each) => each !== false);
+}
+
+export function allowlistOf(egress: SiteEgress): Allowlist {
+  const direct = [...egress.proxies.flatMap(flowsToProxy), ...egress.direct].flatMap((flow) => {
+    const sources = sourcesOf(flow.owner);
+    return (sources.length > 0 ? sources : ['unknown']).map((from) => ({ ...flow, from }));
+  });
+  const bySource = groupBy(direct, ({ from }) => from);
+  const rowsFrom = (from: string): Allowed[] => allowedIn(bySource.get(from) ?? []);
   return {
-    proxies: proxies.map(({ url, owners, flows }) => ({
+    proxies: egress.proxies.map(({ url, owners, flows }) => ({
       url,
       sources: sortEntries(unique(owners.flatMap(sourcesOf))),
       destinations: allowedIn(flows),
     })),
-    direct: sortEntries(bySource.keys()).flatMap((from) =>
-      allowedIn((bySource.get(from) ?? []).map(({ flow }) => flow)).map((row) => ({ from, ...row })),
-    ),
-    incomplete: [
-      ...(unplaced.length > 0
-        ? [
-            `The addresses of ${nameAll(unplaced)} are not known. Give network.machines, or the annotation ${ANNOTATIONS.machines}.`,
-          ]
-        : []),
-      ...[...groupBy(unseen, ({ route }) => route.to)].map(
-        ([to, own]) =>
-          `No manifest shows the address of ${to}, in ${nameAll(own.map(({ owner }) => owner))}. check says how to give it.`,
-      ),
-      ...(isPortless
-        ? ['Where a port is missing, no manifest tells it. A node port that is not fixed lies between 30000 and 32767.']
-        : []),
-      ...gaps.toSorted(compareText),
-      STALE,
-    ],
+    direct: sortEntries(bySource.keys()).flatMap((from) => rowsFrom(from).map((row) => ({ from, ...row }))),
+    incomplete: caveatsOf(egress),
   };
 }

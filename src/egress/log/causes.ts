@@ -1,83 +1,8 @@
-/** What a stage means, for a destination within the cluster, at the site, on the internet, or not shown. */
+/** Why a call failed, in the words that `probe` and `explain --log` share. */
 import type { Locality } from '../../core/network';
-import type { Cause } from './cause';
-import type { Stage } from './symptoms';
-
-type Causes = readonly Cause[];
-
-const always = (...causes: Causes): Record<Locality | 'unknown', Causes> => ({
-  cluster: causes,
-  site: causes,
-  internet: causes,
-  unknown: causes,
-});
-const MISSED: Causes = ['missing-no-proxy'];
-const MISSED_OR_NOT: Causes = ['missing-no-proxy', 'not-proxy'];
-
-/** The likeliest first. */
-export const CAUSES_BY_STAGE: Readonly<Record<Stage, Readonly<Record<Locality | 'unknown', Causes>>>> = {
-  'not-a-proxy': always('not-proxy'),
-  'proxy-url': always('bad-proxy-url'),
-  'proxy-scheme': always('https-scheme'),
-  'proxy-certificate': always('untrusted-ca'),
-  'proxy-dial': { ...always('proxy-unreachable'), cluster: ['proxy-unreachable', 'missing-no-proxy'] },
-  login: { ...always('login-needed'), cluster: MISSED, site: ['missing-no-proxy', 'login-needed'] },
-  refused: {
-    cluster: MISSED,
-    site: ['missing-no-proxy', 'denied-by-proxy'],
-    internet: ['denied-by-proxy', 'missing-no-proxy'],
-    unknown: ['denied-by-proxy', 'missing-no-proxy'],
-  },
-  gateway: {
-    cluster: MISSED,
-    site: MISSED,
-    internet: ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'],
-    unknown: ['missing-no-proxy', 'denied-by-proxy'],
-  },
-  proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
-  'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },
-  'unknown-authority': {
-    cluster: ['not-proxy', 'missing-no-proxy'],
-    site: ['not-proxy', 'untrusted-ca', 'missing-no-proxy'],
-    internet: ['untrusted-ca'],
-    unknown: ['untrusted-ca', 'not-proxy'],
-  },
-  'wrong-name': { ...always('not-proxy', 'denied-by-proxy'), cluster: MISSED_OR_NOT, site: MISSED_OR_NOT },
-  'odd-reply': {
-    ...always('denied-by-proxy', 'missing-no-proxy', 'not-proxy'),
-    cluster: MISSED_OR_NOT,
-    site: MISSED_OR_NOT,
-  },
-  'blob-refusal': { ...always('denied-by-proxy', 'not-proxy'), cluster: MISSED_OR_NOT, site: MISSED_OR_NOT },
-  'own-refusal': {
-    ...always('not-proxy', 'denied-by-proxy'),
-    unknown: ['not-proxy', 'denied-by-proxy', 'missing-no-proxy'],
-    cluster: MISSED_OR_NOT,
-    site: MISSED_OR_NOT,
-  },
-  'direct-dial': {
-    ...always('not-proxy'),
-    internet: ['proxy-not-used', 'not-proxy'],
-    unknown: ['proxy-not-used', 'proxy-unreachable', 'not-proxy'],
-  },
-  'cut-off': {
-    ...always('denied-by-proxy', 'proxy-not-used', 'not-proxy'),
-    cluster: MISSED_OR_NOT,
-    site: MISSED_OR_NOT,
-  },
-  'extension-api': always('not-proxy', 'missing-no-proxy'),
-  'no-join': always(...MISSED_OR_NOT),
-  'no-release-images': always('untrusted-ca', 'denied-by-proxy'),
-  timeout: {
-    cluster: MISSED_OR_NOT,
-    site: ['not-proxy', 'missing-no-proxy'],
-    internet: ['proxy-not-used', 'not-proxy'],
-    unknown: ['proxy-not-used', 'not-proxy', 'missing-no-proxy'],
-  },
-};
 
 /** What each cause is, and what to do next. `HOST` stands for the destination. */
-export const ADVICE: Readonly<Record<Cause, { readonly meaning: string; readonly next: string }>> = {
+export const ADVICE = {
   'missing-no-proxy': {
     meaning: 'A call that should be direct went to the proxy.',
     next: 'Add HOST to the noProxy list of the program that logged this. check finds what else that list lacks.',
@@ -115,3 +40,73 @@ export const ADVICE: Readonly<Record<Cause, { readonly meaning: string; readonly
     next: 'Look at HOST itself: its health, its own certificate and permissions, DNS and the firewall.',
   },
 };
+
+export type Cause = keyof typeof ADVICE;
+
+/** For a destination within the cluster, at the site, on the internet, or not shown. The likeliest comes first. */
+type ByLocality = Readonly<Record<Locality | 'unknown', readonly Cause[]>>;
+
+const always = (...all: Cause[]): ByLocality => ({ cluster: all, site: all, internet: all, unknown: all });
+const MISSED: Cause[] = ['missing-no-proxy'];
+const MISSED_OR_NOT: Cause[] = ['missing-no-proxy', 'not-proxy'];
+const MISSED_IF_LOCAL = { cluster: MISSED_OR_NOT, site: MISSED_OR_NOT };
+
+/** How far a call got. The same stage means different things for different destinations. */
+export type Stage = keyof typeof CAUSES_BY_STAGE;
+
+export const CAUSES_BY_STAGE = {
+  'not-a-proxy': always('not-proxy'),
+  'proxy-url': always('bad-proxy-url'),
+  'proxy-scheme': always('https-scheme'),
+  'proxy-certificate': always('untrusted-ca'),
+  'proxy-dial': { ...always('proxy-unreachable'), cluster: ['proxy-unreachable', 'missing-no-proxy'] },
+  login: { ...always('login-needed'), cluster: MISSED, site: ['missing-no-proxy', 'login-needed'] },
+  refused: {
+    cluster: MISSED,
+    site: ['missing-no-proxy', 'denied-by-proxy'],
+    internet: ['denied-by-proxy', 'missing-no-proxy'],
+    unknown: ['denied-by-proxy', 'missing-no-proxy'],
+  },
+  gateway: {
+    cluster: MISSED,
+    site: MISSED,
+    internet: ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'],
+    unknown: ['missing-no-proxy', 'denied-by-proxy'],
+  },
+  proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
+  'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },
+  'unknown-authority': {
+    cluster: ['not-proxy', 'missing-no-proxy'],
+    site: ['not-proxy', 'untrusted-ca', 'missing-no-proxy'],
+    internet: ['untrusted-ca'],
+    unknown: ['untrusted-ca', 'not-proxy'],
+  },
+  'wrong-name': { ...always('not-proxy', 'denied-by-proxy'), ...MISSED_IF_LOCAL },
+  'odd-reply': { ...always('denied-by-proxy', 'missing-no-proxy', 'not-proxy'), ...MISSED_IF_LOCAL },
+  'blob-denied': { ...always('denied-by-proxy', 'not-proxy'), ...MISSED_IF_LOCAL },
+  'error-status': {
+    ...MISSED_IF_LOCAL,
+    internet: ['not-proxy', 'denied-by-proxy'],
+    unknown: ['not-proxy', 'denied-by-proxy', 'missing-no-proxy'],
+  },
+  'direct-dial': {
+    ...always('not-proxy'),
+    internet: ['proxy-not-used', 'not-proxy'],
+    unknown: ['proxy-not-used', 'proxy-unreachable', 'not-proxy'],
+  },
+  'cut-off': { ...always('denied-by-proxy', 'proxy-not-used', 'not-proxy'), ...MISSED_IF_LOCAL },
+  'extension-api': always('not-proxy', 'missing-no-proxy'),
+  'no-join': always(...MISSED_OR_NOT),
+  'no-release-images': always('untrusted-ca', 'denied-by-proxy'),
+  timeout: {
+    cluster: MISSED_OR_NOT,
+    site: ['not-proxy', 'missing-no-proxy'],
+    internet: ['proxy-not-used', 'not-proxy'],
+    unknown: ['proxy-not-used', 'not-proxy', 'missing-no-proxy'],
+  },
+} satisfies Record<string, ByLocality>;
+
+/** The same causes, with this one as the likeliest if it is among them. */
+export function preferring(first: Cause, causes: readonly Cause[]): Cause[] {
+  return causes.toSorted((a, b) => Number(b === first) - Number(a === first));
+}

@@ -1,11 +1,9 @@
 /** What a log shows: what may be the proxy's doing first, and the commonest first among those. */
 import { formatRef, formatSpan } from '../../core/documents';
 import { count, printable } from '../../core/values';
-import type { Colors } from '../../terminal';
-import { escapeMarkdown, wrap } from '../../terminal/layout';
+import { type Colors, escapeMarkdown, wrap } from '../../terminal';
+import { type ExplainedLog, type ExplainedSymptom, type ListVerdict, MAX_SYMPTOMS } from '.';
 import { ADVICE } from './causes';
-import type { ExplainedLog, ExplainedSymptom, ListVerdict } from './explain';
-import { MAX_SYMPTOMS } from './tally';
 
 function listSentence(destination: string, { object, list, goes, entry, file, line }: ListVerdict): string {
   const where = `${list} of ${formatRef(object)}${file ? `, at ${formatSpan({ file, line })}` : ''}`;
@@ -62,11 +60,9 @@ export function logAsText(log: ExplainedLog, colors: Colors): string[] {
 }
 
 export function logAsMarkdown(log: ExplainedLog): string[] {
-  const blocks = ordered(log).flatMap((symptom) => [
-    '',
-    `## ${escapeMarkdown(titleOf(symptom))}`,
-    '',
-    ...sentencesOf(symptom).map((sentence) => `- ${escapeMarkdown(sentence)}`),
-  ]);
+  const blocks = ordered(log).flatMap((symptom) => {
+    const items = sentencesOf(symptom).map((sentence) => `- ${escapeMarkdown(sentence)}`);
+    return ['', `## ${escapeMarkdown(titleOf(symptom))}`, '', ...items];
+  });
   return [verdictOf(log), ...blocks];
 }

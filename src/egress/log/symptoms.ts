@@ -1,34 +1,11 @@
 /** What clients print when a call fails, by how far the call got. The first row that matches a line counts. */
-
-/** How far a call got. The same stage means different things for different destinations. */
-export type Stage =
-  | 'not-a-proxy'
-  | 'proxy-url'
-  | 'proxy-scheme'
-  | 'proxy-certificate'
-  | 'proxy-dial'
-  | 'login'
-  | 'refused'
-  | 'gateway'
-  | 'proxied'
-  | 'plain-reply'
-  | 'unknown-authority'
-  | 'wrong-name'
-  | 'odd-reply'
-  | 'blob-refusal'
-  | 'own-refusal'
-  | 'direct-dial'
-  | 'cut-off'
-  | 'extension-api'
-  | 'no-join'
-  | 'no-release-images'
-  | 'timeout';
+import type { Stage } from './causes';
 
 export interface Symptom {
   readonly stage: Stage;
   /** What happened, as a sentence. It stands in the place of the line, which may hold a password. */
   readonly meaning: string;
-  /** Words that people see and search for. A test holds each against `patterns`. */
+  /** Words that people see and search for. A test checks that `patterns` match each. */
   readonly shownAs: readonly string[];
   readonly patterns: readonly RegExp[];
 }
@@ -273,13 +250,13 @@ export const SYMPTOMS: readonly Symptom[] = [
     ],
   },
   {
-    stage: 'blob-refusal',
+    stage: 'blob-denied',
     meaning: "A registry sent the client to another host for an image's layer, and that request was refused.",
     shownAs: ['unexpected status from GET request to https://cdn.example.com/blobs/sha256/e2/data: 403 Forbidden'],
     patterns: [/https?:\/\/[^\s/]+\/(?!v2\/)\S*\bsha256\b\S*:? 403\b/],
   },
   {
-    stage: 'own-refusal',
+    stage: 'error-status',
     meaning: 'A request got an error status, from the destination or from a proxy that can read it.',
     shownAs: ['unexpected status from HEAD request to https://registry.example.com/v2/: 403 Forbidden'],
     patterns: [

@@ -1,41 +1,18 @@
 /** Asks real proxies what no manifest shows. Nothing else in the package opens a connection. */
 import { setMaxListeners } from 'node:events';
-import type { Certificate } from '../../core/certificates';
-import { type Image, joinHostPort, portOf, splitProxyUrl } from '../../core/network';
+import { joinHostPort, portOf, splitProxyUrl } from '../../core/network';
 import { compareText, memoize } from '../../core/values';
-import { registryOf } from '../pulls';
-import { Account } from './account';
-import { codeOf } from './failure';
-import { type Endpoint, endpointOf } from './proxy';
-import { type Ask, follow, Stopped, walkPull } from './pull';
-import { type Check, limited, type Limits, Session } from './session';
-import { dial, rootsWith } from './sockets';
-
-/** What to try through one proxy. */
-export interface Plan {
-  /** As it is shown, without a login. */
-  readonly url: string;
-  readonly login?: string;
-  readonly bundle: readonly Certificate[];
-  readonly hosts: readonly (Endpoint & {
-    readonly required: boolean;
-    readonly isTunnel?: boolean;
-    readonly isPlain?: boolean;
-  })[];
-  readonly images: readonly { readonly image: Image; readonly required: boolean; readonly isNamed?: boolean }[];
-  readonly urls: readonly URL[];
-  /** Whether the list sends a host past this proxy. */
-  isDirect(endpoint: Endpoint): boolean;
-  /** Whether a URL's scheme is sent to this proxy, and not to another. */
-  serves(url: URL): boolean;
-}
+import type { ShowProgress } from '../../terminal';
+import { registryOf } from '../flows';
+import { codeOf, dial, type Endpoint, endpointOf, type Reply, type Request, rootsWith } from './connection';
+import type { Host, Plan } from './plans';
+import { follow, Stopped, walkPull } from './pull';
+import { Account, type Check, limited, type Limits, Session } from './session';
 
 export interface Report {
   readonly checks: readonly Check[];
   /** What was not found out, each a whole sentence. */
   readonly notes: readonly string[];
-  /** All that was planned was tried. */
-  readonly isWhole: boolean;
 }
 
 type Task = () => Promise<unknown>;
@@ -44,122 +21,94 @@ const PARALLEL = 8;
 /** A whole run may take as long as so many requests. */
 const TIMEOUTS_IN_A_RUN = 15;
 
-async function runAll(tasks: readonly Task[]): Promise<void> {
-  const queue = tasks.values();
-  await Promise.all(
-    Array.from({ length: PARALLEL }, async () => {
-      for (const task of queue) await task();
-    }),
-  );
-}
-
 function tasksOf(plan: Plan, session: Session, notes: Set<string>): Task[] {
-  const asker =
-    (required: boolean, name: string): Ask =>
-    (request, what) => {
-      const endpoint = endpointOf(request.url);
-      if (plan.isDirect(endpoint))
-        notes.add(`The list sends ${endpoint.host} direct, so the proxy was not asked for it.`);
-      else if (plan.serves(request.url)) return session.ask(request, required, what && `${what} of ${name}`);
-      else
-        notes.add(
-          `${request.url.origin} is not sent to ${plan.url}, so it was not asked for there. Try it with --url.`,
-        );
-      return Promise.resolve(undefined);
-    };
-  /** `endpoint` fails with it, if that is given and no other host is at fault. */
-  const stopping =
-    (what: string, endpoint: Endpoint | undefined) =>
-    (error: unknown): void => {
-      if (!(error instanceof Stopped)) throw error;
-      const sentence = `${what} stopped, as ${error.message}. It may need further hosts.`;
-      if (error.blamed) session.fail(error.blamed.endpoint, error.blamed.cause, sentence);
-      else if (endpoint) session.fail(endpoint, 'not-proxy', sentence);
-      else notes.add(sentence);
-    };
+  const ask = async (request: Request, required: boolean, what: string): Promise<Reply | undefined> => {
+    const [url, target] = [request.url, endpointOf(request.url)];
+    if (plan.isDirect(target)) notes.add(`The list sends ${target.host} direct, so the proxy was not asked for it.`);
+    else if (plan.serves(url)) return session.ask(request, required, what);
+    else notes.add(`${url.origin} is not sent to ${plan.url}, so it was not asked for there. Try it with --url.`);
+    return undefined;
+  };
+  /** If no other host is at fault, the one that the user named fails. */
+  const stopped = (error: unknown, what: string, named: Endpoint | undefined): void => {
+    if (!(error instanceof Stopped)) throw error;
+    const { message, reason, failed = named } = error;
+    const sentence = `${what} stopped, as ${message}. It may need further hosts.`;
+    if (failed) session.fail(failed, reason, sentence);
+    else notes.add(sentence);
+  };
   return [
-    ...plan.urls.map((url) => () => follow(asker(true, ''), url, '').catch(stopping('The request', endpointOf(url)))),
-    ...plan.hosts.map(
-      ({ host, port, required, isTunnel, isPlain }) =>
-        () =>
-          isTunnel
-            ? session.tunnel({ host, port })
-            : session.ask({ url: new URL(`${isPlain ? 'http' : 'https'}://${joinHostPort(host, port)}/`) }, required),
-    ),
+    ...plan.urls.map((url) => () => {
+      const following = follow((request) => ask(request, true, ''), url, '');
+      return following.catch((error) => stopped(error, 'The request', endpointOf(url)));
+    }),
+    ...plan.hosts.map(({ host, port, required, mustNotBeResigned, plainHttp }) => () => {
+      if (mustNotBeResigned) return session.tunnel({ host, port });
+      return session.ask({ url: new URL(`${plainHttp ? 'http' : 'https'}://${joinHostPort(host, port)}/`) }, required);
+    }),
     ...plan.images.map(({ image, required, isNamed }) => () => {
-      const name = `${image.host}/${image.repository}`;
-      return walkPull(asker(required, name), registryOf(image), image).catch(
-        stopping(`The pull of ${name}`, isNamed ? registryOf(image) : undefined),
-      );
+      const [name, registry] = [`${image.host}/${image.repository}`, registryOf(image)];
+      const pulling = walkPull((request, what) => ask(request, required, `${what} of ${name}`), registry, image);
+      return pulling.catch((error) => stopped(error, `The pull of ${name}`, isNamed ? registry : undefined));
     }),
   ];
 }
 
 /** Only a connection is made, as the firewall is what is asked. */
-async function dialDirect(endpoint: Endpoint & { required: boolean }, limits: Limits): Promise<Check> {
-  const check = { ...endpoint, via: 'direct' };
+async function dialDirect({ host, port, required }: Host, limits: Limits): Promise<Check> {
+  const check = { host, port, required, via: 'direct' };
   try {
-    await limited(limits, (signal) => dial(endpoint.host, endpoint.port, signal));
+    await limited(limits, (signal) => dial(check, signal));
     return { ...check, ok: true, detail: 'It takes a connection.' };
   } catch (error) {
     const why = codeOf(error) === 'ABORT_ERR' ? 'no answer in time' : codeOf(error);
-    return {
-      ...check,
-      ok: false,
-      cause: 'not-proxy',
-      detail: `It takes no connection: ${why}. A firewall may be in the way, or it does not exist yet.`,
-    };
+    const detail = `It takes no connection: ${why}. A firewall may be in the way, or it does not exist yet.`;
+    return { ...check, ok: false, cause: 'not-proxy', detail };
   }
 }
 
-/** `seconds` is the limit of each request. */
+function failuresFirst(a: Check, b: Check): number {
+  const byName = compareText(`${a.via} ${a.host}`, `${b.via} ${b.host}`) || a.port - b.port;
+  return Number(a.ok) - Number(b.ok) || Number(b.required) - Number(a.required) || byName;
+}
+
+/** `seconds` is the limit of each request. `isWhole`: all that was planned was tried. */
 export async function probe(
   plans: readonly Plan[],
-  direct: readonly (Endpoint & { required: boolean })[],
+  direct: readonly Host[],
   seconds: number,
-  onProgress: (done: number, total: number) => void,
-): Promise<Report> {
-  const limits = { seconds, deadline: AbortSignal.timeout(seconds * TIMEOUTS_IN_A_RUN * 1000) };
-  setMaxListeners(PARALLEL * 2, limits.deadline);
+  onProgress: ShowProgress,
+): Promise<Report & { isWhole: boolean }> {
+  const deadline = AbortSignal.timeout(seconds * TIMEOUTS_IN_A_RUN * 1000);
+  setMaxListeners(PARALLEL * 2, deadline);
   const notes = new Set<string>();
   const dialled: Check[] = [];
   const accountOf = memoize(() => new Account());
   const runs = plans.map((plan) => {
-    const parts = splitProxyUrl(plan.url);
-    const proxy = {
-      isTls: parts.scheme === 'https',
-      host: parts.host,
-      port: portOf(parts),
-      login: plan.login,
-      roots: rootsWith(plan.bundle),
-    };
-    const account = plan.login === undefined ? undefined : accountOf(`${plan.url} ${plan.login}`);
-    const session = new Session(proxy, plan.url, limits, account);
-    return { session, tasks: tasksOf(plan, session, notes) };
+    const { url, login, bundle } = plan;
+    const parts = splitProxyUrl(url);
+    const [isTls, roots] = [parts.scheme === 'https', rootsWith(bundle)];
+    const proxy = { host: parts.host, port: portOf(parts), isTls, login, roots };
+    const account = login === undefined ? undefined : accountOf(`${url} ${login}`);
+    return { plan, session: new Session(proxy, url, { seconds, deadline }, account) };
   });
   const tasks = [
-    ...runs.flatMap((run) => run.tasks),
-    ...direct.map((endpoint) => async () => dialled.push(await dialDirect(endpoint, limits))),
+    ...runs.flatMap(({ plan, session }) => tasksOf(plan, session, notes)),
+    ...direct.map((host) => async () => dialled.push(await dialDirect(host, { seconds, deadline }))),
   ];
-  const total = tasks.length;
+  const queue = tasks.values();
   let done = 0;
-  const counted =
-    (task: Task): Task =>
-    async () => {
-      if (limits.deadline.aborted) return;
-      await task();
-      if (!limits.deadline.aborted) onProgress(++done, total);
-    };
-  await runAll(tasks.map(counted));
-  const checks = [...runs.flatMap(({ session }) => session.results()), ...dialled];
-  if (done < total)
+  const work = async (): Promise<void> => {
+    for (const task of queue) {
+      if (!deadline.aborted) await task();
+      if (!deadline.aborted) onProgress(++done, tasks.length);
+    }
+  };
+  await Promise.all(Array.from({ length: PARALLEL }, work));
+  if (done < tasks.length)
     notes.add(
-      `The run reached its limit of ${seconds * TIMEOUTS_IN_A_RUN} seconds, and left ${total - done} of ${total} things untried. Narrow it with --cluster.`,
+      `The run reached its limit of ${seconds * TIMEOUTS_IN_A_RUN} seconds, and left ${tasks.length - done} of ${tasks.length} things untried. Narrow it with --cluster.`,
     );
-  const order = (a: Check, b: Check): number =>
-    Number(a.ok) - Number(b.ok) ||
-    Number(b.required) - Number(a.required) ||
-    compareText(`${a.via} ${a.host}`, `${b.via} ${b.host}`) ||
-    a.port - b.port;
-  return { checks: checks.sort(order), notes: [...notes].sort(compareText), isWhole: done === total };
+  const checks = [...runs.flatMap(({ session }) => session.results()), ...dialled].sort(failuresFirst);
+  return { checks, notes: [...notes].sort(compareText), isWhole: done === tasks.length };
 }

@@ -3,211 +3,160 @@ import { unescape } from 'node:querystring';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
 import { authorityIn, host, type Image, parseHost, showUrl, splitProxyUrl } from '../../core/network';
 import { groupBy, hasPlaceholder, InputError, quote, sameJson, series, unique, uniqueBy } from '../../core/values';
-import { certificatesIn, isActive, isHidden, outsideCalls, type PlatformTopology, urlFields } from '../../model';
+import { certificatesIn, isActive, isHidden, type PlatformTopology, urlFields } from '../../model';
 import { type Allowed, allowedIn } from '../allowlist';
-import { goesDirect } from '../flows';
-import { registryOf } from '../pulls';
-import { type Behind, canonicalProxy, type SiteEgress, proxyOf, UNKNOWN_PROXY } from '../sites';
-import type { Plan } from '.';
-import { type Endpoint, endpointOf } from './proxy';
+import { goesDirect, registryOf } from '../flows';
+import { canonicalProxy, proxyOf, type ProxyTraffic, type SiteEgress } from '../sites';
+import { type Endpoint, endpointOf } from './connection';
 
+/** What the flags name. */
 export interface Targets {
   readonly urls: readonly URL[];
   readonly images: readonly Image[];
   readonly bundle?: readonly Certificate[];
 }
 
-export interface Plans {
-  readonly plans: readonly Plan[];
-  /** What they leave untried. */
-  readonly notes: readonly string[];
+export type Host = Endpoint & Pick<Allowed, 'required' | 'mustNotBeResigned' | 'plainHttp'>;
+
+/** What to try through one proxy. */
+export interface Plan {
+  /** As it is shown, without a login. */
+  readonly url: string;
+  readonly login?: string;
+  readonly bundle: readonly Certificate[];
+  readonly hosts: readonly Host[];
+  readonly images: readonly { readonly image: Image; readonly required: boolean; readonly isNamed?: boolean }[];
+  readonly urls: readonly URL[];
+  /** Whether the list sends a host past this proxy. */
+  isDirect(endpoint: Endpoint): boolean;
+  /** Whether a URL's scheme is sent to this proxy, and not to another. */
+  serves(url: URL): boolean;
 }
+
+/** Collects what the plans leave untried. */
+type Notes = Set<string>;
 
 const VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
 /** The images of one registry mostly share their hosts, and some registries count pulls. */
 const PULLS_OF_A_REGISTRY = 2;
+const ENCODE_LOGIN = 'Percent-encode a real one, such as $ as %24.';
 
-export function proxyInEnvironment(): string | undefined {
-  return VARIABLES.map((name) => process.env[name]).find(Boolean);
+export function proxiesInEnvironment(): string[] {
+  return VARIABLES.flatMap((name) => process.env[name] || []);
 }
 
-/** The logins of some URLs, as far as those are of this proxy. */
-function loginsIn(url: string, written: readonly (string | undefined)[]): string[] {
-  const isSame = (other: string): boolean => sameJson(authorityIn(canonicalProxy(other)), authorityIn(url));
-  return written.flatMap((each) => (each && isSame(each) ? (splitProxyUrl(each).userinfo ?? []) : []));
+export function namesAny({ urls, images }: Targets): boolean {
+  return urls.length + images.length > 0;
 }
 
 /** The first login that is whole. The environment's counts only for the proxy that it is set for. */
-function loginFor(url: string, written: readonly string[]): { login?: string; notes: string[] } {
-  const own = loginsIn(url, written);
+function loginFor(url: string, written: readonly string[], notes: Notes): string | undefined {
+  const isSame = (other: string): boolean => sameJson(authorityIn(canonicalProxy(other)), authorityIn(url));
+  const loginsIn = (urls: readonly string[]): string[] =>
+    urls.filter(isSame).flatMap((each) => splitProxyUrl(each).userinfo ?? []);
   const whole = (logins: string[]): string[] =>
     unique(logins.filter((each) => !hasPlaceholder(each)).map((each) => unescape(each)));
-  const all = [
-    ...own,
-    ...loginsIn(
-      url,
-      VARIABLES.map((name) => process.env[name]),
-    ),
-  ];
+  const all = loginsIn([...written, ...proxiesInEnvironment()]);
   const [login] = whole(all);
-  const notes = [
-    whole(own).length > 1 && `The input has several logins for ${url}, and only the first was tried.`,
-    login === undefined &&
-      all.length > 0 &&
-      `The login for ${url} was not sent, as it looks like a placeholder. Percent-encode a real one, such as $ as %24.`,
-  ];
-  return { login, notes: notes.filter((each) => each !== false) };
+  if (whole(loginsIn(written)).length > 1)
+    notes.add(`The input has several logins for ${url}, and only the first was tried.`);
+  if (login === undefined && all.length > 0)
+    notes.add(`The login for ${url} was not sent, as it looks like a placeholder. ${ENCODE_LOGIN}`);
+  return login;
 }
 
 /** `rows` are those of the allow-list, which knows the hosts that must not be re-signed. */
 function named({ urls, images }: Targets, rows: readonly Allowed[] = []): Pick<Plan, 'urls' | 'images' | 'hosts'> {
   const isTunnel = (url: URL): boolean => {
     const { host: name, port } = endpointOf(url);
-    return (
-      url.protocol === 'https:' &&
-      rows.some((row) => row.mustNotBeResigned && row.host === name && (row.port ?? port) === port)
-    );
+    const tunnels = url.protocol === 'https:' ? rows.filter((row) => row.mustNotBeResigned) : [];
+    return tunnels.some((row) => row.host === name && (row.port ?? port) === port);
   };
   return {
     urls: urls.filter((url) => !isTunnel(url)),
-    hosts: urls.filter(isTunnel).map((url) => ({ ...endpointOf(url), required: true, isTunnel: true })),
+    hosts: urls.filter(isTunnel).map((url) => ({ ...endpointOf(url), required: true, mustNotBeResigned: true })),
     images: images.map((image) => ({ image, required: true, isNamed: true })),
   };
 }
 
-export function planOfFlags(given: string, targets: Targets): Plans {
+export function planOfFlags(given: string, targets: Targets, notes: Notes): Plan {
   const url = canonicalProxy(given);
-  if (url === UNKNOWN_PROXY || !/^https?:/.test(url))
+  if (!/^https?:/.test(url))
     throw new InputError(
       `${quote(showUrl(given))} is no HTTP proxy's URL. Write it as http://proxy.example.com:3128, with a login percent-encoded.`,
     );
-  const { login, notes } = loginFor(url, [given]);
-  const plan = {
-    ...named(targets),
-    url,
-    login,
-    bundle: targets.bundle ?? [],
-    isDirect: () => false,
-    serves: () => true,
-  };
-  return { plans: [plan], notes };
+  const login = loginFor(url, [given], notes);
+  return { ...named(targets), url, login, bundle: targets.bundle ?? [], isDirect: () => false, serves: () => true };
 }
 
-function isSingle({ host: name, port }: Allowed): boolean {
-  return port !== null && parseHost(name) !== undefined;
+function isSingle(row: Allowed): row is Allowed & Endpoint {
+  return row.port !== null && parseHost(row.host) !== undefined;
 }
 
-function imagesByRegistry({ images }: Behind): Behind['images'][] {
+function imagesToPull({ images }: ProxyTraffic, notes: Notes): Plan['images'] {
   const distinct = uniqueBy(images, ({ image }) => `${image.host}/${image.repository}`);
-  return [...groupBy(distinct, ({ image }) => image.host).values()];
+  const byRegistry = [...groupBy(distinct, ({ image }) => image.host).values()];
+  const pulled = byRegistry.flatMap((own) => own.slice(0, PULLS_OF_A_REGISTRY));
+  const left = distinct.length - pulled.length;
+  if (left > 0)
+    notes.add(
+      `Only ${PULLS_OF_A_REGISTRY} images of each registry were pulled, which leaves ${left}. Name those with --image.`,
+    );
+  return pulled;
 }
 
-function derived(behind: Behind): Pick<Plan, 'urls' | 'images' | 'hosts'> {
-  return {
-    urls: [],
-    hosts: allowedIn(behind.flows)
-      .filter(isSingle)
-      .map(({ host: name, port, required, mustNotBeResigned, plainHttp }) => ({
-        host: name,
-        port: port ?? 0,
-        required,
-        isTunnel: mustNotBeResigned,
-        isPlain: plainHttp,
-      })),
-    images: imagesByRegistry(behind).flatMap((own) => own.slice(0, PULLS_OF_A_REGISTRY)),
-  };
-}
+const bundleOf = ({ trust }: PlatformTopology): Certificate[] => canonicalCertificates(certificatesIn(trust));
 
 /** Clusters that trust other CAs are tried apart, as one's bundle must not vouch for another. */
-function byBundle(behind: Behind): { part: Behind; bundle: Certificate[] }[] {
-  const bundleOf = ({ trust }: PlatformTopology): Certificate[] => canonicalCertificates(certificatesIn(trust));
+function splitByBundle({ url, owners: all, flows, images }: ProxyTraffic): ProxyTraffic[] {
   // A workload's trust is seldom all in its manifests.
-  const deciding = behind.owners.some(({ role }) => role === 'cluster')
-    ? behind.owners.filter(({ role }) => role === 'cluster')
-    : behind.owners;
+  const clusters = all.filter(({ role }) => role === 'cluster');
+  const deciding = clusters.length > 0 ? clusters : all;
   return [...groupBy(deciding, (owner) => toPem(bundleOf(owner))).values()].map((owners, index) => {
-    const isOwn = (owner: PlatformTopology): boolean =>
-      owners.includes(owner) || (index === 0 && !deciding.includes(owner));
+    const own = flows.filter(({ owner }) => owners.includes(owner) || (index === 0 && !deciding.includes(owner)));
     const settings = new Set(owners.flatMap((owner) => owner.settings));
-    const part = {
-      ...behind,
-      owners,
-      flows: behind.flows.filter(({ owner }) => isOwn(owner)),
-      images: behind.images.filter(({ through }) => settings.has(through)),
-    };
-    return { part, bundle: owners.slice(0, 1).flatMap(bundleOf) };
+    return { url, owners, flows: own, images: images.filter(({ through }) => settings.has(through)) };
   });
 }
 
-function planOf(part: Behind, bundle: readonly Certificate[], targets: Targets): Plans {
-  const settings = part.owners.flatMap((owner) =>
-    owner.settings.filter(isActive).map((setting) => ({ owner, setting })),
-  );
-  const isDirect: Plan['isDirect'] = ({ host: name, port }) =>
-    settings.every(({ setting }) =>
-      outsideCalls('', '', [name], true).every((route) =>
-        goesDirect(setting, { ...route, destination: host(name, port) }),
-      ),
-    );
+function planOf(traffic: ProxyTraffic, targets: Targets, notes: Notes): Plan {
+  const { url, owners, flows } = traffic;
+  const settings = owners.flatMap((owner) => owner.settings.filter(isActive).map((setting) => ({ owner, setting })));
+  const isDirect: Plan['isDirect'] = (to) =>
+    settings.every(({ setting }) => goesDirect(setting, host(to.host, to.port)));
   const takes = (isPlain: boolean): boolean =>
-    settings.some(({ owner, setting }) => proxyOf(setting, owner, isPlain) === part.url);
+    settings.some((each) => proxyOf(each.setting, each.owner, isPlain) === url);
   const serves: Plan['serves'] = ({ protocol }) => takes(protocol === 'http:');
-  const own = { urls: targets.urls.filter(serves), images: takes(false) ? targets.images : [] };
-  const tried = isNamed(targets) ? named(own, allowedIn(part.flows)) : derived(part);
-  const { login, notes } = loginFor(
-    part.url,
-    settings.flatMap(({ setting }) => urlFields(setting)).map(({ value }) => value),
-  );
-  const unpulled = isNamed(targets) ? 0 : imagesByRegistry(part).flat().length - tried.images.length;
-  if (unpulled > 0)
-    notes.push(
-      `Only ${PULLS_OF_A_REGISTRY} images of each registry were pulled, which leaves ${unpulled}. Name those with --image.`,
-    );
-  return { plans: [{ ...tried, url: part.url, login, bundle, isDirect, serves }], notes };
+  const written = settings.flatMap(({ setting }) => urlFields(setting)).map(({ value }) => value);
+  const login = loginFor(url, written, notes);
+  const tried = namesAny(targets)
+    ? named({ urls: targets.urls.filter(serves), images: takes(false) ? targets.images : [] }, allowedIn(flows))
+    : { urls: [], hosts: allowedIn(flows).filter(isSingle), images: imagesToPull(traffic, notes) };
+  return { ...tried, url, login, bundle: targets.bundle ?? owners.slice(0, 1).flatMap(bundleOf), isDirect, serves };
 }
 
-function isNamed({ urls, images }: Targets): boolean {
-  return urls.length + images.length > 0;
-}
-
-export function plansOf({ proxies }: SiteEgress, targets: Targets): Plans {
+export function plansOf({ proxies }: SiteEgress, targets: Targets, notes: Notes): Plan[] {
   const known = proxies.filter(({ url }) => /^https?:/.test(url));
-  const parts = known.flatMap(byBundle).map(({ part, bundle }) => planOf(part, targets.bundle ?? bundle, targets));
-  const plans = parts.flatMap((each) => each.plans);
-  const patterns = unique(
-    known
-      .flatMap(({ flows }) => allowedIn(flows))
-      .flatMap((row) => (isSingle(row) ? [] : row.port === null ? `${row.host} on an unknown port` : row.host)),
-  );
-  const unserved = targets.urls.filter((url) => !plans.some((plan) => plan.serves(url)));
-  const hidesCa = known.some(({ owners }) => owners.some(({ trust }) => trust.some(isHidden)));
-  const notes = [
-    ...parts.flatMap((each) => each.notes),
-    ...unserved.map(({ origin }) => `The input names no proxy for the scheme of ${origin}, so that was not tried.`),
-    known.length < proxies.length &&
-      'The URL of a proxy is not in the input, so that one was not asked. Try it with --proxy.',
-    !isNamed(targets) &&
-      patterns.length > 0 &&
-      `These were not tried, as they are no single host and port: ${series(patterns)}.`,
-    hidesCa && !targets.bundle && 'A CA is only referred to, so it could not be used to verify. Give it with --ca.',
-  ];
-  return { plans, notes: unique(notes.filter((each) => each !== false)) };
+  const plans = known.flatMap(splitByBundle).map((traffic) => planOf(traffic, targets, notes));
+  const patterns = known
+    .flatMap(({ flows }) => allowedIn(flows).filter((row) => !isSingle(row)))
+    .map((row) => (row.port === null ? `${row.host} on an unknown port` : row.host));
+  for (const { origin } of targets.urls.filter((url) => !plans.some((plan) => plan.serves(url))))
+    notes.add(`The input names no proxy for the scheme of ${origin}, so that was not tried.`);
+  if (known.length < proxies.length)
+    notes.add('The URL of a proxy is not in the input, so that one was not asked. Try it with --proxy.');
+  if (!namesAny(targets) && patterns.length > 0)
+    notes.add(`These were not tried, as they are no single host and port: ${series(unique(patterns))}.`);
+  if (!targets.bundle && known.some(({ owners }) => owners.some(({ trust }) => trust.some(isHidden))))
+    notes.add('A CA is only referred to, so it could not be used to verify. Give it with --ca.');
+  return plans;
 }
 
 /** Never a range, and never a link-local address, which from here is this machine's own metadata service. */
-export function directHostsOf(
-  { direct }: SiteEgress,
-  { urls, images }: Targets,
-  plans: readonly Plan[],
-): (Endpoint & { required: boolean })[] {
-  const asked = [...urls.map(endpointOf), ...images.map(registryOf)];
-  const hosts =
-    asked.length > 0
-      ? asked
-          .filter((endpoint) => plans.every((plan) => plan.isDirect(endpoint)))
-          .map((endpoint) => ({ ...endpoint, required: true }))
-      : allowedIn(direct.filter(({ route }) => !['metadata', 'wire-server'].includes(route.purpose)))
-          .filter(isSingle)
-          .map(({ host: name, port, required }) => ({ host: name, port: port ?? 0, required }));
+export function directHostsOf({ direct }: SiteEgress, targets: Targets, plans: readonly Plan[]): Host[] {
+  const asked = [...targets.urls.map(endpointOf), ...targets.images.map(registryOf)];
+  const hosts = namesAny(targets)
+    ? asked.filter((to) => plans.every((plan) => plan.isDirect(to))).map((to) => ({ ...to, required: true }))
+    : allowedIn(direct.filter(({ route }) => !['metadata', 'wire-server'].includes(route.purpose))).filter(isSingle);
   return hosts.filter(({ host: name }) => !/^(169\.254\.|fe80:)/.test(name));
 }

@@ -1,259 +1,167 @@
 /** One request through a proxy, and what it means when that fails. No other address is ever dialled from here. */
 import type { Socket } from 'node:net';
-import { Client, type Dispatcher } from 'undici';
-import { joinHostPort } from '../../core/network';
-import { codeOf, Failure, type Issuer, refusalOf } from './failure';
-import { dial, type Handshake, handshake, type Roots } from './sockets';
+import { joinHostPort, localityOf } from '../../core/network';
+import { series } from '../../core/values';
+import { codeOf, dial, Failure, handshake, sendConnect, sendGet } from './connection';
+import type { Endpoint, Handshake, Headers, Reply, Request, Roots } from './connection';
 
-export interface Proxy {
+export interface Proxy extends Endpoint {
   readonly isTls: boolean;
-  readonly host: string;
-  readonly port: number;
   /** `user:password`, decoded. */
   readonly login?: string;
   readonly roots: Roots;
 }
 
-export interface Endpoint {
-  readonly host: string;
-  readonly port: number;
+/** One try to reach a host through a proxy. */
+export interface Attempt {
+  readonly proxy: Proxy;
+  readonly target: Endpoint;
+  readonly signal: AbortSignal;
 }
 
-export interface Reply {
-  readonly status: number;
-  header(name: string): string;
-  /** Empty unless it was asked for. */
-  readonly body: string;
-  /** The bundle, and no public root, verified it. */
-  readonly signedBy?: Issuer;
-}
+const OTHER_LOGINS = ['Negotiate', 'Kerberos', 'NTLM', 'Digest'];
+const BASIC_ONLY = 'Nodes can send only a Basic login. Ask for that, or for their addresses to need no login.';
+const CHECK_LOGIN = 'Check the user name and the password, and that the account is not locked.';
+const CHECK_CLOCK = "Check this machine's clock, and then ask the certificate's owner to renew it.";
+const OTHER_NAME = 'The proxy answered with a certificate for another name, as it does to show a refusal.';
+const PLAIN_PORT = 'The proxy speaks plain HTTP on this port, but its URL starts with https://.';
+const TLS_PORT = 'The proxy speaks TLS on this port, but its URL starts with http://.';
+const NOT_VALID: Readonly<Record<string, string>> = {
+  CERT_HAS_EXPIRED: 'has expired',
+  CERT_NOT_YET_VALID: 'is not valid yet',
+};
 
-export interface Request {
-  readonly url: URL;
-  readonly headers?: Readonly<Record<string, string>>;
-  /** The most bytes of the body to read. Without it the connection is closed after the headers. */
-  readonly maxBody?: number;
-}
-
-const MAX_HEADERS = 64 * 1024;
-const OFFERED_LOGINS = 'proxy-authenticate';
-
-export function endpointOf({ hostname, port, protocol }: URL): Endpoint {
-  return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || (protocol === 'http:' ? 80 : 443) };
-}
-
-/** A client for one connection that is open already. */
-function clientOn(socket: Socket, origin: string): Client {
-  return new Client(origin, {
-    maxHeaderSize: MAX_HEADERS,
-    pipelining: 0,
-    connect: (_, done) =>
-      queueMicrotask(() => (socket.destroyed ? done(new Error('closed'), null) : done(null, socket))),
-  });
-}
-
-function loginHeader({ login }: Proxy): Record<string, string> {
+function loginHeader({ login }: Proxy): Headers {
   return login === undefined ? {} : { 'proxy-authorization': `Basic ${Buffer.from(login).toString('base64')}` };
 }
 
-function unverified({ fault, presented, isByBundle }: Handshake, whose: string, isOfProxy = false): Failure {
-  if (fault === 'ERR_TLS_CERT_ALTNAME_INVALID')
-    return isByBundle && !isOfProxy
-      ? new Failure(
-          'denied-by-proxy',
-          'The proxy answered with a certificate for another name, as it does to show a refusal.',
-          { presented },
-        )
-      : new Failure(isOfProxy ? 'bad-proxy-url' : 'not-proxy', `The certificate of ${whose} is for another name.`, {
-          presented,
-          isOfProxy,
-        });
-  if (fault === 'CERT_HAS_EXPIRED' || fault === 'CERT_NOT_YET_VALID')
-    return new Failure(
-      'untrusted-ca',
-      `The certificate of ${whose}, or that of its CA, ${fault === 'CERT_HAS_EXPIRED' ? 'has expired' : 'is not valid yet'}.`,
-      { presented, isOfProxy, next: "Check this machine's clock, and then ask the certificate's owner to renew it." },
-    );
-  return new Failure(
-    'untrusted-ca',
-    `Neither the configured bundle nor a public root verifies the certificate of ${whose} (${fault}).`,
-    { presented, isOfProxy },
-  );
+function loginFailure(reply: Reply, sentLogin: boolean): Failure {
+  const offers = (scheme: string): boolean =>
+    new RegExp(`(^|,)\\s*${scheme}\\b`, 'i').test(reply.header('proxy-authenticate'));
+  const failure = (what: string, next?: string): Failure =>
+    new Failure('login-needed', `The proxy ${what}.`, { isOfProxy: sentLogin, next });
+  const others = offers('Basic') ? [] : OTHER_LOGINS.filter(offers);
+  if (others.length > 0)
+    return failure(`offers only logins by ${series(others)}, with status ${reply.status}`, BASIC_ONLY);
+  if (sentLogin) return failure(`refused the login, with status ${reply.status}`, CHECK_LOGIN);
+  return failure(`asks for a login, with status ${reply.status}, and none was given`);
 }
 
-function connectOver(
-  socket: Socket,
-  target: Endpoint,
-  headers: Record<string, string>,
-  signal: AbortSignal,
-): Promise<Dispatcher.ConnectData> {
-  const path = joinHostPort(target.host, target.port);
-  return clientOn(socket, 'http://proxy.invalid').connect({ path, headers: { host: path, ...headers }, signal });
+/** What a proxy means by a status of its own. */
+function statusFailure(reply: Reply, { proxy, target }: Attempt): Failure {
+  const { status } = reply;
+  if (status === 407 || status === 401) return loginFailure(reply, proxy.login !== undefined);
+  if (status < 500) return new Failure('denied-by-proxy', `The proxy refused it, with status ${status}.`);
+  if (localityOf(target.host, target.port) === 'internet')
+    return new Failure('not-proxy', `The proxy did not refuse it, but could not reach it: status ${status}.`);
+  const hint = 'It looks like a host of the site, which should go direct.';
+  return new Failure('missing-no-proxy', `The proxy could not reach it, with status ${status}. ${hint}`);
+}
+
+/** `isOfProxy`: the certificate is that of an https:// proxy. */
+function assertVerified({ verifyError, presented, isByBundle }: Handshake, isOfProxy: boolean): void {
+  if (!verifyError) return;
+  const [whose, more] = [isOfProxy ? 'the proxy itself' : 'this host', { presented, isOfProxy }];
+  if (verifyError === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+    if (isByBundle && !isOfProxy) throw new Failure('denied-by-proxy', OTHER_NAME, more);
+    throw new Failure(
+      isOfProxy ? 'bad-proxy-url' : 'not-proxy',
+      `The certificate of ${whose} is for another name.`,
+      more,
+    );
+  }
+  const notValid = NOT_VALID[verifyError];
+  const message = notValid
+    ? `The certificate of ${whose}, or that of its CA, ${notValid}.`
+    : `Neither the configured bundle nor a public root verifies the certificate of ${whose} (${verifyError}).`;
+  throw new Failure('untrusted-ca', message, { ...more, next: notValid && CHECK_CLOCK });
 }
 
 /** Whether the port speaks the other of TLS and plain HTTP. No login is sent to find that out. */
-async function speaksOtherScheme(
-  { host, port, isTls, roots }: Proxy,
-  target: Endpoint,
-  signal: AbortSignal,
-): Promise<boolean> {
-  try {
-    const socket = await dial(host, port, signal);
-    await (isTls ? connectOver(socket, target, {}, signal) : handshake(socket, host, roots, signal));
-    return true;
-  } catch {
-    return false;
-  }
+async function speaksOtherScheme({ proxy, target, signal }: Attempt): Promise<boolean> {
+  const socket = await dial(proxy, signal);
+  await (proxy.isTls ? sendConnect(socket, target, {}, signal) : handshake(socket, proxy.host, proxy.roots, signal));
+  return true;
 }
-
-const PLAIN_PORT = 'The proxy speaks plain HTTP on this port, but its URL starts with https://.';
-const TLS_PORT = 'The proxy speaks TLS on this port, but its URL starts with http://.';
 
 /** The proxy took the connection, and then gave no HTTP answer. */
-async function unanswered(
-  error: unknown,
-  proxy: Proxy,
-  target: Endpoint,
-  signal: AbortSignal,
-  mayBeScheme = !proxy.isTls,
-): Promise<Failure> {
-  if (signal.aborted)
-    return new Failure('proxy-unreachable', 'The proxy took the connection, but did not answer in time.', {
-      isSilence: true,
-    });
-  if (mayBeScheme && (await speaksOtherScheme(proxy, target, signal)))
-    return new Failure(proxy.isTls ? 'https-scheme' : 'bad-proxy-url', proxy.isTls ? PLAIN_PORT : TLS_PORT, {
-      isOfProxy: true,
-    });
-  return new Failure('proxy-unreachable', `The proxy's port gave no HTTP answer (${codeOf(error)}).`, {
-    isSilence: true,
-  });
+async function unanswered(error: unknown, attempt: Attempt, mayBeScheme = !attempt.proxy.isTls): Promise<never> {
+  if (error instanceof Failure) throw error;
+  const silence = (message: string): Failure => new Failure('proxy-unreachable', message, { isSilence: true });
+  if (attempt.signal.aborted) throw silence('The proxy took the connection, but did not answer in time.');
+  if (mayBeScheme && (await speaksOtherScheme(attempt).catch(() => false))) throw schemeFailure(attempt.proxy);
+  throw silence(`The proxy's port gave no HTTP answer (${codeOf(error)}).`);
 }
 
-async function reach(proxy: Proxy, target: Endpoint, signal: AbortSignal): Promise<Socket> {
-  const socket = await dial(proxy.host, proxy.port, signal).catch((error: unknown) => {
+function schemeFailure({ isTls }: Proxy): Failure {
+  return new Failure(isTls ? 'https-scheme' : 'bad-proxy-url', isTls ? PLAIN_PORT : TLS_PORT, { isOfProxy: true });
+}
+
+async function reach(attempt: Attempt): Promise<Socket> {
+  const { proxy, signal } = attempt;
+  const socket = await dial(proxy, signal).catch((error: unknown) => {
     const why = signal.aborted ? 'it did not answer in time' : codeOf(error);
     throw new Failure('proxy-unreachable', `The proxy cannot be dialled: ${why}.`, { isOfProxy: true });
   });
   if (!proxy.isTls) return socket;
-  const secure = await handshake(socket, proxy.host, proxy.roots, signal).catch(async (error: unknown) => {
-    if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(codeOf(error)))
-      throw new Failure('https-scheme', PLAIN_PORT, { isOfProxy: true });
-    throw await unanswered(error, proxy, target, signal, true);
+  const secure = await handshake(socket, proxy.host, proxy.roots, signal).catch((error: unknown) => {
+    if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(codeOf(error))) throw schemeFailure(proxy);
+    return unanswered(error, attempt, true);
   });
-  if (secure.fault) throw unverified(secure, 'the proxy itself', true);
+  assertVerified(secure, true);
   return secure.socket;
 }
 
 /** A tunnel, with TLS tried through it. */
-export async function secureTunnel(proxy: Proxy, target: Endpoint, signal: AbortSignal): Promise<Handshake> {
-  const { statusCode, headers, socket } = await connectOver(
-    await reach(proxy, target, signal),
-    target,
-    loginHeader(proxy),
-    signal,
-  ).catch(async (error: unknown) => {
-    throw await unanswered(error, proxy, target, signal);
-  });
-  if (statusCode < 200 || statusCode > 299)
-    throw refusalOf(statusCode, target, proxy.login !== undefined, String(headers[OFFERED_LOGINS] ?? ''));
-  return handshake(socket as Socket, target.host, proxy.roots, signal).catch((error: unknown) => {
+export async function secureTunnel(attempt: Attempt): Promise<Handshake> {
+  const { proxy, target, signal } = attempt;
+  const opening = sendConnect(await reach(attempt), target, loginHeader(proxy), signal);
+  const tunnel = await opening.catch((error: unknown) => unanswered(error, attempt));
+  if (tunnel.status < 200 || tunnel.status > 299) throw statusFailure(tunnel, attempt);
+  return handshake(tunnel.socket, target.host, proxy.roots, signal).catch((error: unknown) => {
     if (/WRONG_VERSION_NUMBER/.test(codeOf(error)))
       throw new Failure('not-proxy', 'The proxy opened the tunnel, but what answers there speaks no TLS.');
-    throw new Failure(
-      'denied-by-proxy',
-      `The proxy opened the tunnel, but TLS through it ${signal.aborted ? 'got no answer in time' : 'was cut off'}, as by a filter.`,
-    );
+    const why = signal.aborted ? 'got no answer in time' : 'was cut off';
+    throw new Failure('denied-by-proxy', `The proxy opened the tunnel, but TLS through it ${why}, as by a filter.`);
   });
 }
 
-async function send(
-  socket: Socket,
-  path: string,
-  { url, headers, maxBody }: Request,
-  signal: AbortSignal,
-): Promise<Reply> {
-  const options = {
-    method: 'GET',
-    path,
-    headers: { host: url.host, 'user-agent': 'cdk8s-noproxy', ...headers },
-    signal,
-  } as const;
-  const response = await clientOn(socket, url.origin).request(options);
-  response.body.on('error', () => undefined);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  if (maxBody !== undefined && response.statusCode === 200) {
-    for await (const chunk of response.body as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > maxBody)
-        throw new Failure('not-proxy', `Its reply is larger than the limit of ${maxBody} bytes.`);
-      chunks.push(chunk);
-    }
-  }
-  socket.destroy();
-  return {
-    status: response.statusCode,
-    header: (name) => [response.headers[name] ?? []].flat().join(', '),
-    body: Buffer.concat(chunks).toString(),
-  };
-}
-
-/** A request that names no destination, which a working proxy refuses at once. */
-export async function isAlive(proxy: Proxy, signal: AbortSignal): Promise<boolean> {
-  try {
-    const url = new URL(`http://${joinHostPort(proxy.host, proxy.port)}`);
-    return Boolean(await send(await reach(proxy, proxy, signal), '/', { url }, signal));
-  } catch {
-    return false;
-  }
+/** Sends a request that names no destination, which a working proxy refuses at once. */
+export async function isAlive(attempt: Attempt): Promise<boolean> {
+  const url = new URL(`http://${joinHostPort(attempt.proxy.host, attempt.proxy.port)}`);
+  return Boolean(await sendGet(await reach(attempt), '/', { url }, attempt.signal));
 }
 
 /** Whether the proxy asks for a login when it is given none. */
-export async function asksForLogin(proxy: Proxy, target: Endpoint, signal: AbortSignal): Promise<boolean> {
-  try {
-    return (await connectOver(await reach(proxy, target, signal), target, {}, signal)).statusCode === 407;
-  } catch {
-    return false;
-  }
+export async function asksForLogin(attempt: Attempt): Promise<boolean> {
+  return (await sendConnect(await reach(attempt), attempt.target, {}, attempt.signal)).status === 407;
 }
 
 /** Whether a proxy that can read the request has answered it itself. It mostly says so. */
-function isOwnAnswer(reply: Reply): boolean {
-  const { status } = reply;
+function isOwnAnswer({ status, header }: Reply): boolean {
   if (status < 400) return false;
-  if (status === 407 || reply.header('x-squid-error') || /error=/.test(reply.header('proxy-status'))) return true;
-  if (/squid|tinyproxy|zscaler|blue ?coat|mcafee|skyhigh|forcepoint|netskope/i.test(reply.header('server')))
-    return true;
+  if (status === 407 || header('x-squid-error') || /error=/.test(header('proxy-status'))) return true;
+  if (/squid|tinyproxy|zscaler|blue ?coat|mcafee|skyhigh|forcepoint|netskope/i.test(header('server'))) return true;
   // A page that refuses, from something that does not say what it is, is most likely a filter's.
-  return (
-    status === 403 &&
-    /html/.test(reply.header('content-type')) &&
-    !reply.header('server') &&
-    !/squid/i.test(reply.header('via'))
-  );
+  return status === 403 && /html/.test(header('content-type')) && !header('server') && !/squid/i.test(header('via'));
 }
 
-export async function request(proxy: Proxy, given: Request, signal: AbortSignal): Promise<Reply> {
+export async function request(attempt: Attempt, given: Request): Promise<Reply> {
   const { url } = given;
-  const target = endpointOf(url);
+  const { proxy, signal } = attempt;
   const path = url.pathname + url.search;
   const checked = (reply: Reply): Reply => {
-    if (isOwnAnswer(reply))
-      throw refusalOf(reply.status, target, proxy.login !== undefined, reply.header(OFFERED_LOGINS));
+    if (isOwnAnswer(reply)) throw statusFailure(reply, attempt);
     return reply;
   };
   if (url.protocol === 'http:') {
     const withLogin = { ...given, headers: { ...given.headers, ...loginHeader(proxy) } };
-    const socket = await reach(proxy, target, signal);
-    return checked(
-      await send(socket, url.origin + path, withLogin, signal).catch(async (error: unknown) => {
-        throw error instanceof Failure ? error : await unanswered(error, proxy, target, signal);
-      }),
-    );
+    const sending = sendGet(await reach(attempt), url.origin + path, withLogin, signal);
+    return checked(await sending.catch((error: unknown) => unanswered(error, attempt)));
   }
-  const secure = await secureTunnel(proxy, target, signal);
-  if (secure.fault) throw unverified(secure, 'this host');
-  const reply = await send(secure.socket, path, given, signal).catch((error: unknown) => {
+  const secure = await secureTunnel(attempt);
+  assertVerified(secure, false);
+  const reply = await sendGet(secure.socket, path, given, signal).catch((error: unknown) => {
     const why = signal.aborted ? 'no whole reply came in time' : `the reply broke off (${codeOf(error)})`;
     throw error instanceof Failure ? error : new Failure('not-proxy', `The proxy let it through, but ${why}.`);
   });

@@ -1,22 +1,18 @@
 /** A pull by the OCI distribution specification, as far as it takes to meet each of its hosts. No layer is downloaded. */
 import { type Image, joinHostPort, parseHost } from '../../core/network';
 import { listAt, numberAt, stringAt } from '../../core/values';
-import type { Cause } from '../log/cause';
-import { type Endpoint, endpointOf, type Reply, type Request } from './proxy';
+import type { Cause } from '../log/causes';
+import { type Endpoint, endpointOf, type Headers, type Reply, type Request } from './connection';
 
 /** Nothing, if the request was not made or has failed, which has then been recorded. */
-export type Ask = (request: Request, what: string) => Promise<Reply | undefined>;
+type Ask = (request: Request, what: string) => Promise<Reply | undefined>;
 
 const MAX_REDIRECTS = 5;
 const MAX_JSON = 4 * 1024 * 1024;
 const ACCEPT = [
-  'oci.image.index.v1',
-  'oci.image.manifest.v1',
-  'docker.distribution.manifest.list.v2',
-  'docker.distribution.manifest.v2',
-]
-  .map((type) => `application/vnd.${type}+json`)
-  .join(', ');
+  'application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json',
+  'application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json',
+].join(', ');
 const DIGEST = /^[a-z0-9]+:[0-9a-f]{32,128}$/;
 
 /** Ends a pull although each host has answered. The message follows "The pull stopped, as". */
@@ -24,7 +20,8 @@ export class Stopped extends Error {
   constructor(
     message: string,
     /** The host at fault, where no login would have helped. */
-    readonly blamed?: { readonly endpoint: Endpoint; readonly cause: Cause },
+    readonly failed?: Endpoint,
+    readonly reason: Cause = 'not-proxy',
   ) {
     super(message);
   }
@@ -54,7 +51,7 @@ export async function follow(
   start: URL,
   what: string,
   maxBody?: number,
-  headersFor: (url: URL) => Record<string, string> = () => ({}),
+  headersFor: (url: URL) => Headers = () => ({}),
 ): Promise<Arrival | undefined> {
   let url = start;
   let from: URL | undefined;
@@ -75,11 +72,9 @@ async function tokenFor(ask: Ask, challenged: Arrival, repository: string): Prom
   const realm = /\bbearer\b/i.test(challenge) ? parameter('realm') : undefined;
   if (!realm) throw new Stopped(`${challenged.url.host} asks for a login`);
   const url = urlIn(realm, challenged.url);
-  for (const [name, value] of Object.entries({
-    service: parameter('service'),
-    scope: parameter('scope') ?? `repository:${repository}:pull`,
-  }))
-    if (value) url.searchParams.set(name, value);
+  const service = parameter('service');
+  if (service) url.searchParams.set('service', service);
+  url.searchParams.set('scope', parameter('scope') ?? `repository:${repository}:pull`);
   const reply = await follow(ask, url, 'the token service', MAX_JSON);
   const token = reply && (stringAt(jsonIn(reply), ['token']) ?? stringAt(jsonIn(reply), ['access_token']));
   if (reply && !/^[!-~]+$/.test(token ?? ''))
@@ -90,16 +85,14 @@ async function tokenFor(ask: Ask, challenged: Arrival, repository: string): Prom
 /** The image for amd64, or else the first. */
 function chosenIn(index: unknown): string | undefined {
   const images = listAt(index, ['manifests']);
-  return stringAt(images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64') ?? images[0], [
-    'digest',
-  ]);
+  const amd64 = images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64');
+  return stringAt(amd64 ?? images[0], ['digest']);
 }
 
 /** Some registries hold a config themselves and redirect only for layers, so the smallest layer is asked for. */
 function blobIn(manifest: unknown): string | undefined {
-  const [layer] = listAt(manifest, ['layers']).toSorted(
-    (a, b) => (numberAt(a, ['size']) ?? 0) - (numberAt(b, ['size']) ?? 0),
-  );
+  const sizeOf = (layer: unknown): number => numberAt(layer, ['size']) ?? 0;
+  const [layer] = listAt(manifest, ['layers']).toSorted((a, b) => sizeOf(a) - sizeOf(b));
   return stringAt(layer, ['digest']) ?? stringAt(manifest, ['config', 'digest']);
 }
 
@@ -114,24 +107,17 @@ function assertBlob(reply: Arrival, registry: URL): void {
   if (!isPage && (status < 300 || url.host === registry.host)) return;
   const isReadable = signedBy !== undefined || url.protocol === 'http:';
   const cause = isReadable && (isPage || [403, 451].includes(status)) ? 'denied-by-proxy' : 'not-proxy';
-  const culprit = isPage && isDowngraded ? from : url;
-  throw new Stopped(
-    `${culprit.host} answered the request for a blob with ${isPage ? 'a web page' : `status ${status}`}`,
-    { endpoint: endpointOf(culprit), cause },
-  );
+  const failed = isPage && isDowngraded ? from : url;
+  const answer = isPage ? 'a web page' : `status ${status}`;
+  throw new Stopped(`${failed.host} answered the request for a blob with ${answer}`, endpointOf(failed), cause);
 }
 
 export async function walkPull(ask: Ask, registry: Endpoint, { repository, reference }: Image): Promise<void> {
   const base = new URL(`https://${joinHostPort(registry.host, registry.port)}/v2/${repository}/`);
   /** By the origin that asked for each. */
   const tokens = new Map<string, string>();
-  const get = async (
-    path: string,
-    what: string,
-    headers: Record<string, string>,
-    maxBody?: number,
-  ): Promise<Arrival | undefined> => {
-    const headersFor = ({ origin }: URL): Record<string, string> =>
+  const get = async (path: string, what: string, headers: Headers, maxBody?: number): Promise<Reply | undefined> => {
+    const headersFor = ({ origin }: URL): Headers =>
       tokens.has(origin) ? { ...headers, authorization: `Bearer ${tokens.get(origin)}` } : headers;
     let reply = await follow(ask, new URL(path, base), what, maxBody, headersFor);
     // A registry that only redirects leaves the challenge to the next one.

@@ -1,19 +1,8 @@
 /** The requests of one run to one proxy, and one verdict for each host. */
 import { joinHostPort } from '../../core/network';
-import type { Cause } from '../log/cause';
-import type { Account } from './account';
-import { Failure, type Issuer } from './failure';
-import {
-  asksForLogin,
-  type Endpoint,
-  endpointOf,
-  isAlive,
-  type Proxy,
-  type Reply,
-  type Request,
-  request,
-  secureTunnel,
-} from './proxy';
+import type { Cause } from '../log/causes';
+import { type Endpoint, endpointOf, Failure, type Issuer, type Reply, type Request } from './connection';
+import { asksForLogin, type Attempt, isAlive, type Proxy, request, secureTunnel } from './proxy';
 
 export interface Check extends Endpoint, Partial<Issuer> {
   readonly ok: boolean;
@@ -30,7 +19,7 @@ export interface Check extends Endpoint, Partial<Issuer> {
   readonly resigned?: boolean;
 }
 
-type Outcome = Omit<Check, 'host' | 'port' | 'via' | 'required'>;
+type Verdict = Omit<Check, 'host' | 'port' | 'via' | 'required'>;
 
 export interface Limits {
   /** For each request. */
@@ -40,7 +29,11 @@ export interface Limits {
 }
 
 const SECONDS_TO_SHOW_LIFE = 2;
-const RESIGNED_TUNNEL = {
+const DENIED_TO_USER = 'The proxy takes this login for other hosts, but refused it for this one.';
+const DROPPED = 'The proxy answers for other hosts, but not for this one. It drops it, or cannot reach it.';
+const NO_PROXY_OR_DROPPED =
+  'Its port does speak HTTP, so it is no proxy, or it drops this host. To tell which, add --url with a host that it allows.';
+const RESIGNED = {
   cause: 'untrusted-ca',
   detail: "The proxy re-signs this tunnel, whose clients trust only the cluster's own CA.",
   next: "Ask for this host to be exempt from the proxy's TLS inspection.",
@@ -61,6 +54,26 @@ export async function limited<T>({ seconds, deadline }: Limits, work: (signal: A
   }
 }
 
+/** One login at one proxy. A wrong one is sent as seldom as can be, since repeated failures may lock the account. */
+export class Account {
+  /** Once this is set, nothing more is sent. */
+  failure?: Failure;
+  /** The first host that was reached with it. */
+  reached?: Endpoint;
+  /** Whether that host needs a login, which shows that this one is right. */
+  isProven?: Promise<boolean>;
+  private last: Promise<unknown> = Promise.resolve();
+
+  /** Runs one request at a time, until one has got through. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.last.then(() => (this.reached ? undefined : work().then((result) => ({ result }))));
+    this.last = turn.catch(() => undefined);
+    return turn.then((done) => (done ? done.result : work()));
+  }
+}
+
+const keyOf = ({ host, port }: Endpoint): string => joinHostPort(host, port);
+
 export class Session {
   private readonly checks = new Map<string, Check>();
   private readonly silent = new Set<string>();
@@ -78,128 +91,103 @@ export class Session {
     private readonly account: Account | undefined,
   ) {}
 
-  /** A host's first failure stands. `what` says why it was asked. */
-  private record(endpoint: Endpoint, required: boolean, what: string, check: Outcome): void {
-    const key = joinHostPort(endpoint.host, endpoint.port);
-    const known = this.checks.get(key);
-    const detail = `${check.detail}${what && ` It was asked for ${what}.`}`;
-    const kept = known && (!known.ok || check.ok) ? known : { ...endpoint, via: this.url, ...check, detail };
-    this.checks.set(key, { ...kept, required: required || known?.required === true });
+  /** A host's first failure stands. */
+  private record(endpoint: Endpoint, required: boolean, verdict: Verdict): void {
+    const known = this.checks.get(keyOf(endpoint));
+    const kept = known && (!known.ok || verdict.ok) ? known : { ...endpoint, via: this.url, ...verdict };
+    this.checks.set(keyOf(endpoint), { ...kept, required: required || known?.required === true });
   }
 
-  /** Squid asks for another login where a right one gives no access to a host. */
-  private async isDenialToUser({ reason, more }: Failure): Promise<boolean> {
-    const { account } = this;
-    const reached = account?.reached;
-    if (!reached || reason !== 'login-needed' || !more.isOfProxy) return false;
-    return (account.isProven ??= limited(this.limits, (signal) => asksForLogin(this.proxy, reached, signal)));
+  /** Asks about the proxy itself. Any failure is a no. */
+  private test(question: typeof isAlive, target: Endpoint, limits = this.limits): Promise<boolean> {
+    return limited(limits, (signal) => question({ proxy: this.proxy, target, signal })).catch(() => false);
   }
 
-  /** Records the outcome for a host, and gives nothing if that is a failure. */
+  /** Records the verdict on a host, and gives nothing if that is a failure. `what` says why it was asked. */
   private attempt<T>(
-    endpoint: Endpoint,
+    target: Endpoint,
     required: boolean,
     what: string,
-    work: (signal: AbortSignal) => Promise<[T, Omit<Outcome, 'ok'>]>,
+    work: (attempt: Attempt) => Promise<[T, Omit<Verdict, 'ok'>]>,
   ): Promise<T | undefined> {
+    const { proxy, limits, account } = this;
+    const record = (verdict: Verdict): void =>
+      this.record(target, required, { ...verdict, detail: `${verdict.detail}${what && ` It was asked for ${what}.`}` });
     const run = async (): Promise<T | undefined> => {
-      if (this.limits.deadline.aborted) return undefined;
-      const general = this.general ?? this.account?.refusal;
+      if (limits.deadline.aborted) return undefined;
+      const general = this.general ?? account?.failure;
       try {
         if (general) throw general;
-        const [result, check] = await limited(this.limits, work);
+        const [result, verdict] = await limited(limits, (signal) => work({ proxy, target, signal }));
         this.hasAnswered = true;
-        if (this.account) this.account.reached ??= endpoint;
-        this.record(endpoint, required, what, { ok: true, ...check });
+        if (account) account.reached ??= target;
+        record({ ok: true, ...verdict });
         return result;
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
-        const { reason, message, more } = await this.learnFrom(error, endpoint);
-        this.record(endpoint, required, what, {
-          ok: false,
-          cause: reason,
-          detail: message,
-          next: more.next,
-          ...more.presented,
-        });
+        const { reason, message, more } = await this.learnFrom(error, target);
+        record({ ok: false, cause: reason, detail: message, next: more.next, ...more.presented });
         return undefined;
       }
     };
-    return this.account ? this.account.inTurn(run) : run();
+    return account ? account.inTurn(run) : run();
   }
 
   /** Notes what a failure tells of the proxy as a whole, and gives the one to report. */
-  private async learnFrom(failure: Failure, endpoint: Endpoint): Promise<Failure> {
-    if (await this.isDenialToUser(failure))
-      return new Failure('denied-by-proxy', 'The proxy takes this login for other hosts, but refused it for this one.');
+  private async learnFrom(failure: Failure, target: Endpoint): Promise<Failure> {
+    const { account, limits } = this;
     const { isOfProxy, isSilence } = failure.more;
-    if (this.account && isOfProxy && failure.reason === 'login-needed') this.account.refusal = failure;
-    if (isSilence) this.silent.add(joinHostPort(endpoint.host, endpoint.port));
+    if (account && isOfProxy && failure.reason === 'login-needed') {
+      // Squid asks for another login where a right one gives no access to a host.
+      if (account.reached && (await (account.isProven ??= this.test(asksForLogin, account.reached))))
+        return new Failure('denied-by-proxy', DENIED_TO_USER);
+      account.failure = failure;
+    }
+    if (isSilence) this.silent.add(keyOf(target));
     else if (!isOfProxy) this.hasAnswered = true;
-    if (isOfProxy || (isSilence && !this.hasAnswered && !(await this.isAlive()))) this.general = failure;
+    // A proxy may be silent about single hosts, so it is given up only if it is about everything.
+    const brief = { ...limits, seconds: Math.min(limits.seconds, SECONDS_TO_SHOW_LIFE) };
+    const isDead = isSilence && !this.hasAnswered && !(await (this.alive ??= this.test(isAlive, this.proxy, brief)));
+    if (isOfProxy || isDead) this.general = failure;
     return failure;
-  }
-
-  /** A proxy may be silent about single hosts, so it is given up only if it is about everything. */
-  private isAlive(): Promise<boolean> {
-    const seconds = Math.min(this.limits.seconds, SECONDS_TO_SHOW_LIFE);
-    return (this.alive ??= limited({ ...this.limits, seconds }, (signal) => isAlive(this.proxy, signal)));
   }
 
   /** `what` says why it is asked, where no list names it. */
   ask(given: Request, required: boolean, what = ''): Promise<Reply | undefined> {
-    return this.attempt(endpointOf(given.url), required, what, async (signal) => {
-      const reply = await request(this.proxy, given, signal);
-      const detail = reply.signedBy
-        ? 'It is allowed, and the configured bundle verifies it.'
-        : 'It is allowed, and is not re-signed.';
+    return this.attempt(endpointOf(given.url), required, what, async (attempt) => {
+      const reply = await request(attempt, given);
+      const detail = `It is allowed, and ${reply.signedBy ? 'the configured bundle verifies it' : 'is not re-signed'}.`;
       return [reply, { detail, resigned: reply.signedBy !== undefined, ...reply.signedBy }];
     });
   }
 
   /** A cluster's own CA signs its API, so nothing is sent. What the bundle verifies there, the proxy has signed. */
   async tunnel(endpoint: Endpoint): Promise<void> {
-    this.tunnels.add(joinHostPort(endpoint.host, endpoint.port));
-    await this.attempt(endpoint, true, '', async (signal) => {
-      const { isByBundle, presented } = await secureTunnel(this.proxy, endpoint, signal);
-      if (isByBundle)
-        throw new Failure(RESIGNED_TUNNEL.cause, RESIGNED_TUNNEL.detail, { presented, next: RESIGNED_TUNNEL.next });
-      return [
-        undefined,
-        {
-          detail: "The tunnel opens, and the bundle's CA did not sign its certificate.",
-          resigned: false,
-          ...presented,
-        },
-      ];
+    this.tunnels.add(keyOf(endpoint));
+    await this.attempt(endpoint, true, '', async (attempt) => {
+      const { isByBundle, presented } = await secureTunnel(attempt);
+      if (isByBundle) throw new Failure(RESIGNED.cause, RESIGNED.detail, { presented, next: RESIGNED.next });
+      const detail = "The tunnel opens, and the bundle's CA did not sign its certificate.";
+      return [undefined, { detail, resigned: false, ...presented }];
     });
   }
 
   /** Records that a host which answered did not give what it was asked for. */
   fail(endpoint: Endpoint, cause: Cause, detail: string): void {
-    const key = joinHostPort(endpoint.host, endpoint.port);
-    const known = this.checks.get(key);
-    if (known?.ok) this.checks.set(key, { ...known, ok: false, cause, detail });
+    const known = this.checks.get(keyOf(endpoint));
+    if (known?.ok) this.checks.set(keyOf(endpoint), { ...known, ok: false, cause, detail });
   }
 
   /** Some verdicts take what the proxy did with the other hosts. */
   results(): Check[] {
     const others = [...this.checks].flatMap(([key, check]) => (this.tunnels.has(key) ? [] : check));
-    const sharesIssuer = ({ host, issuer }: Check): boolean =>
-      others.some((other) => other.host !== host && other.issuer === issuer);
     return [...this.checks].map(([key, check]): Check => {
-      if (this.tunnels.has(key) && check.ok && sharesIssuer(check))
-        return { ...check, ok: false, resigned: undefined, ...RESIGNED_TUNNEL };
+      const sharesIssuer = ({ host, issuer }: Check): boolean => host !== check.host && issuer === check.issuer;
+      if (this.tunnels.has(key) && check.ok && others.some(sharesIssuer))
+        return { ...check, ok: false, resigned: undefined, ...RESIGNED };
       if (!this.silent.has(key) || check.cause !== 'proxy-unreachable') return check;
-      if (this.hasAnswered)
-        return {
-          ...check,
-          cause: 'denied-by-proxy',
-          detail: 'The proxy answers for other hosts, but not for this one. It drops it, or cannot reach it.',
-        };
-      const next =
-        'Its port does speak HTTP, so it is no proxy, or it drops this host. To tell which, add --url with a host that it allows.';
-      return this.general ? check : { ...check, next };
+      if (this.hasAnswered) return { ...check, cause: 'denied-by-proxy', detail: DROPPED };
+      return this.general ? check : { ...check, next: NO_PROXY_OR_DROPPED };
     });
   }
 }

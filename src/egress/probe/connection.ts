@@ -1,0 +1,185 @@
+/** TCP, TLS and HTTP on one connection. A socket that fails verification is closed before anything is sent over it. */
+import { once } from 'node:events';
+import { connect, isIP, type Socket } from 'node:net';
+import * as tls from 'node:tls';
+import { Client } from 'undici';
+import type { Certificate } from '../../core/certificates';
+import { joinHostPort } from '../../core/network';
+import type { Cause } from '../log/causes';
+
+export interface Endpoint {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** Who signed a certificate. */
+export interface Issuer {
+  readonly issuer: string;
+  /** SHA-256, of the last certificate that was presented. */
+  readonly fingerprint: string;
+  /** Whose that one is: the issuer's own, or the host's if the issuer's was not sent. */
+  readonly fingerprintOf: string;
+}
+
+interface Circumstances {
+  readonly presented?: Issuer;
+  /** It would meet a request for any host. */
+  readonly isOfProxy?: boolean;
+  readonly isSilence?: boolean;
+  /** What to do, where the usual step for its cause would be wrong. */
+  readonly next?: string;
+}
+
+/** Ends one request. Its message is a whole sentence, and holds nothing that the other side chose but a name or a number. */
+export class Failure extends Error {
+  constructor(
+    readonly reason: Cause,
+    message: string,
+    readonly more: Circumstances = {},
+  ) {
+    super(message);
+  }
+}
+
+export function codeOf(error: unknown): string {
+  const { code, name } = error as NodeJS.ErrnoException;
+  return typeof code === 'string' ? code : name;
+}
+
+export function endpointOf({ hostname, port, protocol }: URL): Endpoint {
+  return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || (protocol === 'http:' ? 80 : 443) };
+}
+
+export interface Roots {
+  readonly context: tls.SecureContext;
+  /** Of the configured bundle. */
+  readonly fingerprints: ReadonlySet<string>;
+}
+
+/** Node's own public roots and the bundle. What this machine trusts beyond those says nothing about a node. */
+export function rootsWith(bundle: readonly Certificate[]): Roots {
+  const bare = (pem: string): string => pem.replace(/\s/g, '');
+  const own = bundle.filter(({ pem }) => !tls.rootCertificates.some((root) => bare(root) === bare(pem)));
+  const ca = [...tls.rootCertificates, ...bundle.map(({ pem }) => pem)];
+  // As for Go, and so for containerd and the kubelet, an intermediate CA in the bundle is enough. Node 20.17 ignores this.
+  const context = tls.createSecureContext({ ca, allowPartialTrustChain: true });
+  return { context, fingerprints: new Set(own.map(({ fingerprint }) => fingerprint)) };
+}
+
+/** The socket is destroyed when the signal ends the request. */
+async function opened<T extends Socket>(socket: T, event: string, signal: AbortSignal): Promise<T> {
+  // Whoever waits on it gets the error too.
+  socket.on('error', () => undefined);
+  // Node crashes if a socket is destroyed from within a callback of the TLS on top of it.
+  signal.addEventListener('abort', () => setImmediate(() => socket.destroy()), { once: true });
+  await once(socket, event, { signal });
+  return socket;
+}
+
+export function dial({ host, port }: Endpoint, signal: AbortSignal): Promise<Socket> {
+  return opened(connect({ host, port }), 'connect', signal);
+}
+
+export interface Handshake {
+  readonly socket: tls.TLSSocket;
+  /** OpenSSL's or Node's code for why it does not verify. The socket is then closed. */
+  readonly verifyError?: string;
+  /** Its chain ends in a certificate of the bundle. */
+  readonly isByBundle: boolean;
+  readonly presented: Issuer;
+}
+
+const MAX_CHAIN = 10;
+
+function chainOf(socket: tls.TLSSocket): tls.DetailedPeerCertificate[] {
+  const chain = [socket.getPeerCertificate(true)];
+  for (let next; (next = chain.at(-1)?.issuerCertificate) && !chain.includes(next) && chain.length < MAX_CHAIN;)
+    chain.push(next);
+  return chain;
+}
+
+function nameIn(name: object | undefined): string {
+  const parts = Object.entries(name ?? {}).map(([key, value]) => `${key}=${String(value)}`);
+  return parts.join(', ').slice(0, 200);
+}
+
+export async function handshake(plain: Socket, host: string, roots: Roots, signal: AbortSignal): Promise<Handshake> {
+  // Node still verifies. It only leaves the refusal to the lines below, so that the issuer can be named.
+  const options = {
+    socket: plain,
+    host,
+    servername: isIP(host) ? undefined : host,
+    secureContext: roots.context,
+    rejectUnauthorized: false,
+    ALPNProtocols: ['http/1.1'],
+  };
+  const socket = await opened(tls.connect(options), 'secureConnect', signal);
+  const chain = chainOf(socket);
+  const last = chain.at(-1);
+  const verifyError = socket.authorized ? undefined : String(socket.authorizationError);
+  if (verifyError) socket.destroy();
+  const isByBundle = chain.some(({ fingerprint256 }) => roots.fingerprints.has(fingerprint256));
+  const [issuer, fingerprint] = [nameIn(last?.issuer), last?.fingerprint256 ?? ''];
+  return { socket, verifyError, isByBundle, presented: { issuer, fingerprint, fingerprintOf: nameIn(last?.subject) } };
+}
+
+export interface Reply {
+  readonly status: number;
+  readonly header: (name: string) => string;
+  /** Empty unless it was asked for. */
+  readonly body: string;
+  /** The bundle, and no public root, verified it. */
+  readonly signedBy?: Issuer;
+}
+
+export interface Request {
+  readonly url: URL;
+  readonly headers?: Headers;
+  /** The most bytes of the body to read. Without it the connection is closed after the headers. */
+  readonly maxBody?: number;
+}
+
+export type Headers = Readonly<Record<string, string>>;
+
+const MAX_HEADERS = 64 * 1024;
+
+/** A client for one connection that is open already. */
+function clientOn(socket: Socket, origin: string): Client {
+  return new Client(origin, {
+    maxHeaderSize: MAX_HEADERS,
+    pipelining: 0,
+    connect: (_, done) =>
+      queueMicrotask(() => (socket.destroyed ? done(new Error('closed'), null) : done(null, socket))),
+  });
+}
+
+function headerIn(headers: Record<string, string | string[] | undefined>): Reply['header'] {
+  return (name) => [headers[name] ?? []].flat().join(', ');
+}
+
+export type Tunnel = Reply & { readonly socket: Socket };
+
+export async function sendConnect(over: Socket, to: Endpoint, login: Headers, signal: AbortSignal): Promise<Tunnel> {
+  const path = joinHostPort(to.host, to.port);
+  const client = clientOn(over, 'http://proxy.invalid');
+  const { statusCode, headers, socket } = await client.connect({ path, headers: { host: path, ...login }, signal });
+  return { status: statusCode, header: headerIn(headers), body: '', socket: socket as Socket };
+}
+
+export async function sendGet(socket: Socket, path: string, request: Request, signal: AbortSignal): Promise<Reply> {
+  const { url, maxBody } = request;
+  const headers = { host: url.host, 'user-agent': 'cdk8s-noproxy', ...request.headers };
+  const response = await clientOn(socket, url.origin).request({ method: 'GET', path, headers, signal });
+  response.body.on('error', () => undefined);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  if (maxBody !== undefined && response.statusCode === 200) {
+    for await (const chunk of response.body as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > maxBody)
+        throw new Failure('not-proxy', `Its reply is larger than the limit of ${maxBody} bytes.`);
+      chunks.push(chunk);
+    }
+  }
+  socket.destroy();
+  return { status: response.statusCode, header: headerIn(response.headers), body: Buffer.concat(chunks).toString() };
+}
