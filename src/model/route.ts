@@ -23,8 +23,6 @@ export interface Route {
   readonly mayBePublic?: boolean;
   /** Nothing that reads this list is known to dial it. `otherwise` then says why not. */
   readonly isPrecaution?: boolean;
-  /** Lists are given its entry however mild its loss is, since taking a released entry away would roll nodes. */
-  readonly alwaysListed?: boolean;
   /** Its reader has found that the list misses it, where matching alone would say "partly" or "unknown". */
   readonly isMissed?: boolean;
   /** Every list of its kind needs it, whatever runs there. All of these that a list misses are one finding. */

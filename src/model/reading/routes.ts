@@ -147,7 +147,7 @@ export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Rou
 /** `whyHarmless` follows "…, but". */
 export function precautions(routes: readonly Route[], whyHarmless: string): Route[] {
   const harmless = { otherwise: whyHarmless, severity: 'info', isPrecaution: true } as const;
-  return routes.map((route) => ({ ...route, ...harmless, alwaysListed: route.severity !== 'info' }));
+  return routes.map((route) => ({ ...route, ...harmless }));
 }
 
 /** The routes to the machines. Where no file shows their addresses, a list without any address still surely misses them. */

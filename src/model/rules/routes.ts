@@ -40,7 +40,7 @@ function missingEntry(gravest: Outcome, all: readonly Outcome[], { isTemplate }:
   const others = unique(all.flatMap((other) => (other.route.isPrecaution ? [] : describeRoute(other.route))));
   const likewise = series(others.filter((other) => other !== dialling).slice(0, 3));
   // A precaution is not worth a rollout. A template on its own rolls nothing, so there it is free.
-  const isWorthIt = route.severity !== 'info' || (isTemplate && route.alwaysListed);
+  const isWorthIt = route.severity !== 'info' || (isTemplate && route.isPrecaution);
   const isSafe = entry !== undefined && goes === 'proxy' && isWorthIt && !route.mayBePublic;
   return {
     id: 'missing-entry',
