@@ -344,3 +344,41 @@ test.each([
 ])('case %# is refused with its prop and its fix', (props, cause) => {
   expect(errorOf(() => hosted(props))).toMatch(cause);
 });
+
+const SHARED_HOST = { type: 'Route', host: 'own.example.org' };
+
+test.each([
+  [{ publishing: { ignition: 'LoadBalancer' }, proxy: undefined }, 'publishing.ignition', 'refused-publishing'],
+  [{ publishing: { ignition: SHARED_HOST, oauth: SHARED_HOST } }, 'publishing.oauth', 'refused-publishing'],
+  [
+    {
+      ...IDS,
+      platform: { type: 'AWS', aws: { ...AWS, endpointAccess: 'Private' } },
+      publishing: { ignition: SHARED_HOST, konnectivity: SHARED_HOST },
+    },
+    'publishing.konnectivity',
+    'refused-publishing',
+  ],
+  [
+    { ...IDS, platform: ON_AWS, publishing: 'Route', apiServer: undefined, proxy: undefined },
+    'apiServer.host',
+    'refused-publishing',
+  ],
+  [{ publishing: 'Route', apiServer: undefined, proxy: undefined }, 'apiServer.host', 'invalid-prop'],
+  [
+    {
+      apiServer: { ...HOSTED.apiServer, nodePort: 30443 },
+      publishing: { oauth: { type: 'NodePort', nodePort: 30443 } },
+    },
+    'publishing.oauth',
+    'invalid-prop',
+  ],
+])('publishing %# cannot work, so it is refused once, at its prop, and whatever the reason', (props, prop, rule) => {
+  const message = errorOf(() => hosted({ ...props, acknowledge: { 'refused-publishing': 'It is tested.' } }));
+  expect(Array.from(message.matchAll(/- (\S+): .*\[(\S+)\]$/gm), (match) => match.slice(1))).toEqual([[prop, rule]]);
+});
+
+test('publishing is not judged against the platform that stands in for a misspelled one', () => {
+  const props = { platform: { type: 'Azur' }, publishing: { oauth: 'LoadBalancer' } };
+  expect(errorOf(() => hosted(props))).toMatch(/1 problem:\n.*platform\.type/);
+});

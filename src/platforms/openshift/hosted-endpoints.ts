@@ -9,7 +9,14 @@ export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
 export const MANAGEMENT_ANNOTATION = 'cdk8s-noproxy/management-apps-domain';
 export const INFRASTRUCTURE_ANNOTATION = 'cdk8s-noproxy/infrastructure-apps-domain';
 
-export type Service = 'APIServer' | 'Ignition' | 'Konnectivity' | 'OAuthServer';
+export const SERVICES = ['APIServer', 'Ignition', 'Konnectivity', 'OAuthServer'] as const;
+export type Service = (typeof SERVICES)[number];
+export const STRATEGIES = ['LoadBalancer', 'NodePort', 'Route'] as const;
+
+/** The keys of the prop `publishing`. */
+export const PUBLISHING_KEYS = { Ignition: 'ignition', Konnectivity: 'konnectivity', OAuthServer: 'oauth' } as const;
+/** The props that decide how the services are published. */
+export const PUBLISHING_PROPS: readonly Path[] = [['platform'], ['publishing']];
 
 export interface Endpoint {
   readonly strategy?: string;
@@ -31,6 +38,10 @@ export function accessOf(cluster: Manifest): string {
     ['azure', 'topology'],
   ];
   return fields.map((field) => stringAt(cluster, ['spec', 'platform', ...field])).find(Boolean) ?? 'Public';
+}
+
+export function isPublic(cluster: Manifest): boolean {
+  return accessOf(cluster) === 'Public';
 }
 
 export function strategyPath(cluster: Manifest, service: Service): Path | undefined {

@@ -4,6 +4,7 @@ import * as s from '../../../core/props/schema';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
 import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
+import { STRATEGIES } from '../hosted-endpoints';
 
 export const apiViaShape = {
   /**
@@ -116,7 +117,7 @@ const platform = z.discriminatedUnion('type', [
 
 const availability = z.enum(['HighlyAvailable', 'SingleReplica']);
 
-const strategyType = z.enum(['LoadBalancer', 'NodePort', 'Route']);
+const strategyType = z.enum(STRATEGIES);
 
 const strategy = z.union([
   strategyType,

@@ -25,11 +25,12 @@ import {
   INFRASTRUCTURE_ANNOTATION,
   MANAGEMENT_ANNOTATION,
   platformTypeOf,
+  PUBLISHING_KEYS,
+  PUBLISHING_PROPS,
   serviceEndpoint,
 } from '../hosted-endpoints';
 import { mirrorsOf, PUBLIC_CLOUDS } from '../management-cluster';
 import { directTrigger, type ForwarderInputs } from './forwarder';
-import { PUBLISHING_KEYS, PUBLISHING_PROPS } from './publishing';
 
 export interface HostedRoutes {
   readonly routes: readonly Route[];
@@ -39,7 +40,7 @@ export interface HostedRoutes {
   readonly api: readonly Route[];
 }
 
-const SERVICES = [
+const SERVICE_CALLS = [
   ['Ignition', 'new nodes', 'the ignition server', 'they never boot', 'error'],
   ['Konnectivity', 'nodes', 'the konnectivity server', 'logs, exec and webhooks fail', 'error'],
   ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
@@ -60,7 +61,7 @@ function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly N
 }
 
 function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
-  return SERVICES.flatMap(([service, from, to, otherwise, severity]): Route[] => {
+  return SERVICE_CALLS.flatMap(([service, from, to, otherwise, severity]): Route[] => {
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
     const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;

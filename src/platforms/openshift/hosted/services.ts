@@ -1,28 +1,21 @@
-/** From `publishing` to `spec.services`. */
+/** From `publishing` to `spec.services`. The rule refused-publishing judges the result, so only the rest is checked here. */
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import { expanded, parseIp } from '../../../core/network';
-import { type Json, merge, type Path, quote, valueAt } from '../../../core/values';
-import { accessOf, type Service } from '../hosted-endpoints';
+import { type Json, merge, Message, type Path, quote, valueAt } from '../../../core/values';
+import { accessOf, PUBLISHING_KEYS, type Service, SERVICES, type STRATEGIES } from '../hosted-endpoints';
 import type { HostedProps } from './props';
-import {
-  hostlessMessage,
-  OTHER_SERVICES,
-  type OtherService,
-  PUBLISHING_KEYS,
-  sharingFault,
-  strategyFault,
-} from './publishing';
+import { missingHost } from './rules/spec';
 
 interface Strategy {
-  readonly type: 'LoadBalancer' | 'NodePort' | 'Route';
+  readonly type: (typeof STRATEGIES)[number];
   readonly host?: string;
   readonly nodePort?: number;
 }
 
+type Strategies = readonly (readonly [Service, Strategy, prop: Path])[];
+
 /** The CRD's pattern for a name. */
-function isDottedName(host: string): boolean {
-  return /^([a-z0-9-]+\.)+[a-z]{2,}$/.test(host);
-}
+const DOTTED_NAME = /^([a-z0-9-]+\.)+[a-z]{2,}$/;
 
 function apiStrategy({ publishing, platform, apiServer = {} }: HostedProps): Strategy {
   const onPremises = ['Agent', 'None', 'IBMCloud'].includes(platform.type);
@@ -34,7 +27,7 @@ function apiStrategy({ publishing, platform, apiServer = {} }: HostedProps): Str
   return { type, host, nodePort: apiServer.nodePort };
 }
 
-function otherStrategy(props: HostedProps, key: (typeof PUBLISHING_KEYS)[OtherService], api: Strategy): Strategy {
+function otherStrategy(props: HostedProps, key: 'ignition' | 'konnectivity' | 'oauth', api: Strategy): Strategy {
   const given = typeof props.publishing === 'string' ? undefined : props.publishing?.[key];
   const chosen: Strategy =
     typeof given === 'object' ? given : { type: given ?? (api.type === 'NodePort' ? 'NodePort' : 'Route') };
@@ -49,30 +42,29 @@ function otherStrategy(props: HostedProps, key: (typeof PUBLISHING_KEYS)[OtherSe
     : chosen;
 }
 
-function faultsOf(service: Service, { type, host, nodePort }: Strategy, prop: Path, platform: string): Diagnostic[] {
-  const faults: Diagnostic[] = [];
-  const isApi = service === 'APIServer';
-  if (host === undefined && (type === 'NodePort' || (isApi && type === 'Route'))) {
-    const fix =
-      type === 'Route' ? 'Give its DNS name.' : "Give a name or address that leads to the management cluster's nodes.";
-    faults.push(invalidProp([...prop, 'host'], { message: hostlessMessage(service, type), fix }));
-  }
-  if (host !== undefined && !isDottedName(host) && !(type === 'NodePort' && parseIp(host))) {
+function validateHost(service: Service, { type, host }: Strategy, platform: string): Message | undefined {
+  if (host !== undefined) {
+    if (DOTTED_NAME.test(host) || (type === 'NodePort' && parseIp(host))) return undefined;
+    const message = `HyperShift does not take ${quote(host)} as the host of a ${type}.`;
     const fix = 'Use a name with a dot that ends in letters, such as api.example.com.';
-    faults.push(
-      invalidProp([...prop, 'host'], {
-        message: `HyperShift does not take ${quote(host)} as the host of a ${type}.`,
-        fix,
-      }),
-    );
+    return { id: 'invalid-host', data: { host }, message, fix };
   }
-  if (nodePort !== undefined && type !== 'NodePort') {
+  // On AWS the rule reports the API server's Route.
+  const needsHost = type === 'NodePort' || (service === 'APIServer' && type === 'Route' && platform !== 'AWS');
+  return needsHost ? missingHost(service, type) : undefined;
+}
+
+function validateNodePort(service: Service, { type, nodePort }: Strategy, prop: Path, all: Strategies): Diagnostic[] {
+  if (nodePort === undefined) return [];
+  if (type !== 'NodePort') {
     const message = `${service} is published as a ${type}, which has no node port.`;
-    faults.push(invalidProp([...prop, 'nodePort'], { message, fix: 'Remove it, or publish as NodePort.' }));
+    const fix = 'Remove it, or publish as NodePort.';
+    return [invalidProp([...prop, 'nodePort'], { id: 'unused-node-port', message, fix })];
   }
-  const refused = strategyFault(platform, service, type);
-  if (refused) faults.push(invalidProp(isApi ? ['publishing'] : prop, refused));
-  return faults;
+  const [first = service] = all.find(([, other]) => other.type === type && other.nodePort === nodePort) ?? [];
+  if (first === service) return [];
+  const message = `${service} and ${first} share ${nodePort}.`;
+  return [invalidProp(prop, { id: 'shared-node-port', data: { nodePort }, message, fix: 'Give each its own.' })];
 }
 
 function toJson({ type, host, nodePort }: Strategy): Json {
@@ -86,34 +78,17 @@ function toJson({ type, host, nodePort }: Strategy): Json {
 
 export function buildServices(props: HostedProps): { services: Json[]; diagnostics: Diagnostic[] } {
   const api = apiStrategy(props);
-  const all: (readonly [Service, Strategy, Path])[] = [
-    ['APIServer', api, ['apiServer']],
-    ...OTHER_SERVICES.map((service) => {
-      const key = PUBLISHING_KEYS[service];
-      return [service, otherStrategy(props, key, api), ['publishing', key]] as const;
-    }),
-  ];
-  // Services that take the API server's host share its faults, which are reported once.
-  const own = all.filter(
-    ([service, { type, host }]) =>
-      service === 'APIServer' ||
-      type !== 'NodePort' ||
-      api.type !== type ||
-      host !== api.host ||
-      props.platform.type === 'AWS' ||
-      props.platform.type === 'Azure',
+  const all: Strategies = SERVICES.map((service) =>
+    service === 'APIServer'
+      ? [service, api, ['apiServer']]
+      : [service, otherStrategy(props, PUBLISHING_KEYS[service], api), ['publishing', PUBLISHING_KEYS[service]]],
   );
-  const diagnostics = own.flatMap(([service, strategy, prop]) =>
-    faultsOf(service, strategy, prop, props.platform.type),
-  );
-  all.forEach(([service, strategy, prop], index) => {
-    const key = ({ type, host, nodePort }: Strategy): unknown => (type === 'NodePort' ? nodePort : host);
-    const twin = all.slice(0, index).find(([, other]) => key(other) !== undefined && key(other) === key(strategy));
-    const fault = twin && sharingFault(service, twin[0], String(key(strategy)));
-    if (fault) diagnostics.push(invalidProp(prop, fault));
+  const diagnostics = all.flatMap(([service, own, prop]) => {
+    // What is wrong with the API server's host is reported once, and not for each service that takes it.
+    const takesApiHost = own !== api && own.type === 'NodePort' && api.type === 'NodePort' && own.host === api.host;
+    const host = !takesApiHost && validateHost(service, own, props.platform.type);
+    return [...(host ? [invalidProp([...prop, 'host'], host)] : []), ...validateNodePort(service, own, prop, all)];
   });
-  return {
-    services: all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) })),
-    diagnostics,
-  };
+  const services = all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) }));
+  return { services, diagnostics };
 }

@@ -1,79 +1,84 @@
+/** What HyperShift refuses in a cluster's or a pool's spec, with or without a proxy. */
 import { type Manifest, nameOf, type Problem } from '../../../../core/documents';
 import {
   formatPath,
   hasPlaceholder,
   isMap,
   isPlain,
+  Message,
   type Path,
   series,
   stringAt,
   valueAt,
   words,
 } from '../../../../core/values';
-import type { Rule } from '../../../../model';
+import type { Rule, RuleContext } from '../../../../model';
 import { dotted } from '../../../../model/reading';
-import { accessOf, platformTypeOf, type Service, strategyPath } from '../../hosted-endpoints';
-import { hostlessMessage, OTHER_SERVICES, PUBLISHING_KEYS, sharingFault, strategyFault } from '../publishing';
+import {
+  accessOf,
+  isPublic,
+  platformTypeOf,
+  PUBLISHING_KEYS,
+  PUBLISHING_PROPS,
+  type Service,
+  SERVICES,
+  STRATEGIES,
+  strategyPath,
+} from '../../hosted-endpoints';
 import type { HostedTopology } from '../read';
 import { ARCHITECTURES, releaseArchitecture } from '../versions';
 
-interface Published {
-  readonly service: Service;
-  readonly path: Path;
-  readonly type: string;
-  readonly hostname?: string;
+/** validateAWSConfig in the operator, the CRD's rules for Azure, and each service's own reconciler. */
+function strategiesOf(platform: string, service: Service): readonly string[] {
+  if (service === 'APIServer') return platform === 'AWS' ? ['LoadBalancer', 'Route'] : STRATEGIES;
+  if (platform === 'Azure' && service === 'OAuthServer') return ['Route', 'LoadBalancer'];
+  if (platform === 'AWS' || platform === 'Azure') return ['Route'];
+  return service === 'Konnectivity' ? STRATEGIES : ['Route', 'NodePort'];
 }
 
-function publishedBy({ object }: HostedTopology): Published[] {
-  return (['APIServer', ...OTHER_SERVICES] as const).flatMap((service) => {
-    const path = strategyPath(object, service);
-    const type = path && stringAt(object, [...path, 'type']);
-    if (!type || !['Route', 'LoadBalancer', 'NodePort'].includes(type)) return [];
-    const hostname = stringAt(object, [...path, type === 'Route' ? 'route' : 'loadBalancer', 'hostname']);
-    return { service, path, type, hostname };
-  });
+export function missingHost(service: Service, type: string): Message {
+  const message = `${service} is published as a ${type}, which needs a host.`;
+  const address = "Give a name or address that leads to the management cluster's nodes.";
+  return { id: 'missing-host', data: { service }, message, fix: type === 'Route' ? 'Give its DNS name.' : address };
 }
 
-function problemsOf(
-  topology: HostedTopology,
-  own: Published,
-  earlier: readonly Published[],
-  generating: boolean,
-): Problem[] {
-  const { object, release } = topology;
-  const { service, path, type, hostname } = own;
+function checkPublishing({ object, release }: HostedTopology, { generating }: RuleContext): Problem[] {
   const platform = platformTypeOf(object);
-  const prop = service === 'APIServer' ? ['publishing'] : ['publishing', PUBLISHING_KEYS[service]];
-  const at = { severity: 'error', place: { object, path: [...path, 'type'] }, prop } as const;
-  const refused = strategyFault(platform, service, type);
-  if (refused) return [{ ...refused, ...at }];
-  if (platform === 'AWS' && service === 'APIServer' && type === 'Route' && !hostname)
-    return [{ ...at, message: hostlessMessage(service, type), fix: 'Give its DNS name.', prop: ['apiServer', 'host'] }];
-  // The Route is then made under hypershift.local alone, while nodes are told the given host: v2/ignitionserver/route.go.
-  const isInternal =
-    type === 'Route' && ['Ignition', 'Konnectivity'].includes(service) && accessOf(object) !== 'Public';
-  if (isInternal && hostname && !hostname.endsWith(`.apps.${nameOf(object)}.hypershift.local`))
-    return [
-      {
-        ...at,
-        place: { object, path: [...path, 'route', 'hostname'] },
-        message: `A private cluster serves ${service} only under hypershift.local, but its nodes are sent to ${hostname}, which nothing serves.`,
-        fix: 'Remove the host before the cluster is made.',
-      },
-    ];
-  const twin = earlier.find((other) => other.hostname === hostname);
-  if (twin && hostname && !hasPlaceholder(hostname))
-    return [{ ...sharingFault(service, twin.service, hostname), ...at }];
-  if (service !== 'OAuthServer' || type !== 'LoadBalancer' || release?.major !== 4 || release.minor >= 22) return [];
-  return [
-    {
-      ...at,
-      // A cluster that runs may have been given a later control plane operator than its release's.
-      severity: generating ? 'error' : 'warning',
-      message: `The control plane of ${release.version} cannot publish OAuthServer as a LoadBalancer, which takes 4.22.`,
-      fix: 'Use Route.',
-    },
-  ];
+  const owners = new Map<string, Service>();
+  return SERVICES.flatMap((service): Problem | [] => {
+    const path = strategyPath(object, service);
+    const type = path && STRATEGIES.find((known) => known === stringAt(object, [...path, 'type']));
+    if (!type) return [];
+    const host = stringAt(object, [...path, type === 'Route' ? 'route' : 'loadBalancer', 'hostname']);
+    const owner = host && owners.get(host);
+    if (host && !owner && !hasPlaceholder(host)) owners.set(host, service);
+    const prop = service === 'APIServer' ? ['publishing'] : ['publishing', PUBLISHING_KEYS[service]];
+    const place = { object, path: [...path, 'type'] };
+    const at = { severity: 'error', data: { service }, place, prop, dependsOn: PUBLISHING_PROPS } as const;
+    // No cluster can come up with these, so no reason makes a generator write them.
+    const fatal = (message: Message): Problem => ({ ...at, ...message, cannotBeAcknowledged: generating });
+
+    const allowed = strategiesOf(platform, service);
+    if (!allowed.includes(type)) {
+      const message = `On ${platform}, ${service} cannot be published as a ${type}.`;
+      return fatal({ id: 'unsupported-strategy', message, fix: `Use ${allowed.join(' or ')}.` });
+    }
+    if (platform === 'AWS' && service === 'APIServer' && type === 'Route' && !host)
+      return { ...fatal(missingHost(service, type)), prop: ['apiServer', 'host'] };
+    if (owner)
+      return fatal({ id: 'shared-host', message: `${service} and ${owner} share ${host}.`, fix: 'Give each its own.' });
+    // The Route is then made under hypershift.local alone, while nodes are told the given host: v2/ignitionserver/route.go.
+    const isInternal = type === 'Route' && ['Ignition', 'Konnectivity'].includes(service) && !isPublic(object);
+    if (isInternal && host && !host.endsWith(`.apps.${nameOf(object)}.hypershift.local`)) {
+      const message = `A private cluster serves ${service} only under hypershift.local, but its nodes are sent to ${host}, which nothing serves.`;
+      const fix = 'Remove the host before the cluster is made.';
+      return { ...at, id: 'unserved-host', message, fix, place: { object, path: [...path, 'route', 'hostname'] } };
+    }
+    if (service !== 'OAuthServer' || type !== 'LoadBalancer' || release?.major !== 4 || release.minor >= 22) return [];
+    const message = `The control plane of ${release.version} cannot publish OAuthServer as a LoadBalancer, which takes 4.22.`;
+    // A cluster that runs may have been given a later control plane operator than its release's.
+    return { ...at, id: 'release-too-old', severity: generating ? 'error' : 'warning', message, fix: 'Use Route.' };
+  });
 }
 
 export const refusedPublishing: Rule<HostedTopology> = {
@@ -81,8 +86,7 @@ export const refusedPublishing: Rule<HostedTopology> = {
   summary:
     "A hosted control plane's service is published in a way that HyperShift refuses. spec.services cannot be changed later.",
   remedy: 'Use a strategy that the finding names, and give each service a host name of its own.',
-  check: (topology, { generating }) =>
-    publishedBy(topology).flatMap((own, index, all) => problemsOf(topology, own, all.slice(0, index), generating)),
+  check: checkPublishing,
 };
 
 /** The keys of a cloud's block that every CRD requires: the cluster's, and a pool's. */
