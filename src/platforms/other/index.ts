@@ -38,7 +38,7 @@ export const ROWS: readonly Row[] = [
     mirrors: ['machine.registries.mirrors.*.endpoints.*'],
     defaults: { pods: '10.244.0.0/16', services: '10.96.0.0/12' },
     mayBePatch: true,
-    ca: { type: 'TrustedRootsConfig', at: 'certificates' },
+    cas: [{ type: 'TrustedRootsConfig', at: 'certificates' }],
     topology: { unreadPaths: ['cluster.inlineManifests', 'machine.files'].map(dotted) },
     companions: / +(podSubnets|serviceSubnets|controlPlane):|kind: (TrustedRoots|KubeNetwork|KubeCluster)Config/,
   },

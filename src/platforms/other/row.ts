@@ -6,7 +6,7 @@ import {
   type FormatDescription,
   inlineTrust,
   mergeRoutes,
-  type Network,
+  type NetworkRole,
   type Platform,
   type Reader,
   type Route,
@@ -61,43 +61,43 @@ interface SettingRow {
   readonly dials: readonly Dial[];
 }
 
-/** Of the locations of one address, the first that is set counts. What data cannot say goes into the fields of `Platform`. */
-export interface Row
-  extends
-    FormatDescription,
-    Partial<Omit<Platform, 'formats'>>,
-    Partial<Record<'pods' | 'services' | 'machines' | 'endpoint' | 'mirrors', readonly Location[]>> {
+const ROLES = ['pods', 'services', 'machines'] as const;
+
+/** Of the locations of one address, the first that is set counts. */
+type Locations = Partial<Record<(typeof ROLES)[number] | 'endpoint' | 'mirrors', readonly Location[]>>;
+
+/** A platform that needs code brings its own `readers` in the place of `settings`, or a `consumer` in that of `onHost`. */
+export interface Row extends FormatDescription, Partial<Omit<Platform, 'formats'>>, Locations {
   readonly id: string;
   readonly settings?: readonly SettingRow[];
-  /** Settings in a machine's files and scripts. A row matches if one of its patterns does, and the first row counts. */
+  /** Settings in a machine's files and scripts. The first item counts of which one pattern matches. */
   readonly onHost?: readonly (Partial<Record<'file' | 'service' | 'command', RegExp>> & {
     /** It also reads variables such as `CONTAINERD_HTTP_PROXY`. */
     readonly anyPrefix?: boolean;
     readonly dials: readonly Dial[];
   })[];
-  readonly defaults?: Partial<Record<Network['role'], string>>;
+  readonly defaults?: Partial<Record<NetworkRole, string>>;
   /** Without an endpoint the object may be a patch, which does not show whether the defaults hold. */
   readonly mayBePatch?: boolean;
   /** It is the `infrastructureRef` of a Cluster, so Cluster API says where its endpoint and networks are. */
   readonly isInfrastructure?: boolean;
   /** All of these that a list misses are one finding. */
   readonly generic?: readonly Dial[];
-  /** A field with a PEM, in each document of that type beside the object. */
-  readonly ca?: { readonly type: string; readonly at: string };
+  /** Fields with a PEM, in each document of their type beside the object. */
+  readonly cas?: readonly Pick<SettingRow, 'type' | 'at'>[];
   readonly topology?: Pick<Topology, 'isTemplate' | 'unreadPaths'>;
 }
 
-interface Cluster {
-  readonly object: Manifest;
-  readonly networks: readonly Network[];
+interface Cluster extends Pick<Topology, 'object' | 'networks' | 'apiHost'> {
   readonly endpoint?: Field;
   readonly mirrors?: readonly Field[];
 }
 
+/** `loadBalancer` is the endpoint of a row with `isInfrastructure`, which may not have its address yet. */
 const ROUTES = {
   endpoint: ({ endpoint }: Cluster) => endpointRoutes(endpoint),
-  loadBalancer: ({ endpoint, networks }: Cluster) =>
-    capAtWarning(routesTo(apiDestinations(endpoint, API_PORT, networks), NODES_TO_API)),
+  loadBalancer: ({ apiHost, networks }: Cluster) =>
+    capAtWarning(routesTo(apiDestinations(apiHost, API_PORT, networks), NODES_TO_API)),
   mirrors: ({ object, mirrors }: Cluster) => mirrorRoutes(object, mirrors),
   asRuntime: ({ networks }: Cluster) => runtimeRoutes(networks),
   asApiServer: ({ networks }: Cluster) => capAtWarning(apiServerRoutes(networks)),
@@ -124,22 +124,25 @@ function lookUp(object: Manifest, inventory: Inventory, locations: readonly Loca
   return found.find((fields) => fields.length > 0) ?? [];
 }
 
-function read(row: Row, own: readonly SettingRow[], object: Manifest, inventory: Inventory): Topology {
-  const apiHost = row.isInfrastructure ? apiHostOf(object, fieldAt(object, [...ENDPOINT, 'host'])) : undefined;
-  const endpoint = apiHost ?? lookUp(object, inventory, row.endpoint)[0];
-  const defaults = row.mayBePatch && !endpoint ? undefined : row.defaults;
-  const networks = (['pods', 'services', 'machines'] as const).flatMap((role) => {
-    const [first, ...rest] = lookUp(object, inventory, row[role]);
-    return [first, ...rest].flatMap((field) => networksIn(role, field, { object, path: [] }, defaults?.[role]));
-  });
+function readCluster(row: Row, object: Manifest, inventory: Inventory): Cluster {
+  const mirrors = lookUp(object, inventory, row.mirrors);
   if (row.isInfrastructure) {
-    const owner = clusterOf(object, 'infrastructureRef', inventory) ?? {};
-    networks.push(
-      ...clusterNetworks(owner, CLUSTER_NETWORK),
-      ...annotatedNetworks(object, 'machines', 'loadBalancers'),
-    );
+    const inner = clusterNetworks(clusterOf(object, 'infrastructureRef', inventory) ?? {}, CLUSTER_NETWORK);
+    const networks = [...inner, ...annotatedNetworks(object, 'machines', 'loadBalancers')];
+    return { object, networks, mirrors, apiHost: apiHostOf(object, fieldAt(object, [...ENDPOINT, 'host'])) };
   }
-  const cluster = { object, networks, endpoint, mirrors: lookUp(object, inventory, row.mirrors) };
+  const [endpoint] = lookUp(object, inventory, row.endpoint);
+  const defaults = row.mayBePatch && !endpoint ? {} : row.defaults;
+  const networks = ROLES.flatMap((role) => {
+    const fields = lookUp(object, inventory, row[role]);
+    if (fields.length === 0) return networksIn(role, undefined, { object, path: [] }, defaults?.[role]);
+    return fields.flatMap((field) => networksIn(role, field, field.place));
+  });
+  return { object, networks, mirrors, endpoint };
+}
+
+function readTopology(row: Row, own: readonly SettingRow[], object: Manifest, inventory: Inventory): Topology {
+  const cluster = readCluster(row, object, inventory);
   const found = own.map(({ at, block, dials }) => {
     const path = dotted(at);
     if (!block) {
@@ -150,14 +153,12 @@ function read(row: Row, own: readonly SettingRow[], object: Manifest, inventory:
     const routes = routesOf(row, dials, cluster, readList(object, [...path, shape.keys[2]], shape.sequence).text);
     return { settings: readBlock(object, path, shape, { routes }), routes };
   });
-  const { ca } = row;
-  const trust = ca
-    ? inventory.beside(ca.type, object).flatMap((each) => inlineTrust(fieldAt(each, dotted(ca.at))))
-    : [];
-  const [settings, routes] = [
-    found.flatMap((each) => each.settings),
-    mergeRoutes(found.flatMap((each) => each.routes)),
-  ];
+  const settings = found.flatMap((each) => each.settings);
+  const routes = mergeRoutes(found.flatMap((each) => each.routes));
+  const trust = (row.cas ?? []).flatMap(({ type, at }) =>
+    inventory.beside(type, object).flatMap((each) => inlineTrust(fieldAt(each, dotted(at)))),
+  );
+  const { networks, apiHost } = cluster;
   return { role: 'cluster', object, parts: [], networks, apiHost, routes, settings, trust, ...row.topology };
 }
 
@@ -170,9 +171,7 @@ function hostConsumer(row: Row): Consumer {
         (each.file?.test(file) || each.service?.test(service) || (each.command && runs(setting, each.command))),
     );
     if (!match) return undefined;
-    const networks = (['pods', 'services'] as const).flatMap((role) =>
-      networksIn(role, undefined, place, row.defaults?.[role]),
-    );
+    const networks = ROLES.flatMap((role) => networksIn(role, undefined, place, row.defaults?.[role]));
     return { routes: routesOf(row, match.dials, { object: place.object, networks }, noProxy.text) };
   };
 }
@@ -183,7 +182,7 @@ export function platformOf(row: Row): Platform {
     // A document without a kind is told by its content.
     (object, inventory) =>
       type !== NO_KIND || own.some(({ at }) => isMap(valueAt(object, dotted(at))))
-        ? read(row, own, object, inventory)
+        ? readTopology(row, own, object, inventory)
         : undefined,
   ]);
   return { formats: [row], readers: Object.fromEntries(readers), consumer: row.onHost && hostConsumer(row), ...row };
