@@ -23,12 +23,13 @@ beforeAll(() => {
   cli(['check', '--fix', '.'], { cwd: fixedTree });
 });
 
-test.each(cases)('%s', (_, folder, files, rule, severity, words) => {
+test.each(cases)('%s', (_, folder, files, rule, severity, which) => {
   const own = (findings) => findings.filter(({ file }) => file.startsWith(folder));
   expect(own(good)).toEqual([]);
   expect(own(bad)).toMatchObject([{ rule, severity }]);
   const [{ message, fix, file, line, column }] = own(bad);
-  expect(`${message} ${fix}`).toContain(words);
+  if (typeof which === 'string') expect(`${message} ${fix}`).toContain(which);
+  else expect(own(bad)).toMatchObject([which]);
   const text = read(badTree, file).split('\n')[line - 1];
   expect(text).toMatch(/prox|^env|source:|value:|caBundleRef|literals/i);
   expect(text.charAt(column - 1)).toMatch(/\S/);

@@ -1,6 +1,6 @@
 /**
  * A fault in each format, and its remedy. In a text, «bad|good» is the part that differs.
- * Each row has the files, then the rule, the severity and some words of the one finding that the bad version draws.
+ * Each row has the files, then the rule, the severity, and the id and data or some words of the one finding that the bad version draws.
  */
 import { gzipSync } from 'node:zlib';
 
@@ -27,6 +27,7 @@ const machineConfig = (config) => spec('machineconfiguration.openshift.io/v1', '
 const policy = (body) => spec('policy.open-cluster-management.io/v1', 'ConfigurationPolicy', 'object-templates', body);
 const UNITS = 'etc/systemd/system';
 
+const is = (messageId, data = {}) => ({ messageId, data });
 const noApi = ['missing-destination', 'warning', "API server's Service"];
 const stray = ['invalid-entry', 'warning', 'Write git.test'];
 const rejected = ['rejected-by-platform', 'error', '*.b.test'];
@@ -181,7 +182,7 @@ export const FORMAT_CASES = {
     },
     'file-syntax',
     'error',
-    'ends this item',
+    is('comma-ends-item'),
   ],
   "a generator's file": [
     {
@@ -190,7 +191,7 @@ export const FORMAT_CASES = {
     },
     'file-syntax',
     'error',
-    'keeps quotes',
+    is('kustomize-value-with-extra-text', { variable: 'HTTPS_PROXY' }),
   ],
   "a policy's object": [
     { 'a.yaml': policy(`- complianceType: musthave\n  objectDefinition:\n${indented(WILDCARD, 4)}`) },
@@ -265,19 +266,19 @@ export const FORMAT_CASES = {
     { 'etc/environment': `${lines(LIST)}«|${lower(LIST)}»` },
     'variable-name',
     'warning',
-    'upper case',
+    is('upper-case-only'),
   ],
   'a service without the proxy of the logins': [
     { 'etc/environment': lower(LIST), 'etc/docker/daemon.json': `{«|"proxies": {"https-proxy": "${P}"}»}` },
     'missing-proxy',
     'warning',
-    'Docker daemon',
+    is('service-without-proxy', { service: 'docker' }),
   ],
   "Docker's daemon": [
     { 'daemon.json': `{"proxies": {"«httpsProxy|https-proxy»": "${P}"}}` },
     'file-syntax',
     'warning',
-    'https-proxy',
+    is('client-keys-in-daemon-json'),
   ],
   "Docker's client": [
     { 'config.json': `{"proxies": {"default": {"httpsProxy": "«http://localhost:3128|${P}»"}}}` },
@@ -290,7 +291,7 @@ export const FORMAT_CASES = {
     { 'a.sh': `export https_proxy=${P}\nexport no_proxy=a.test,« |»b.test\n` },
     'file-syntax',
     'error',
-    'space',
+    is('space-ends-list', { variable: 'no_proxy' }),
   ],
   'a here-document': [
     { 'a.sh': `cat <<'EOF' | sudo tee /${UNITS}/containerd.service.d/a.conf\n${unit(API)}EOF\n` },
@@ -301,7 +302,7 @@ export const FORMAT_CASES = {
     { 'a.sh': `helm install a b --set https_proxy=${P} --set 'no_proxy=10.0.0.0/8«|\\»,.svc«|\\»,.cluster.local'\n` },
     'file-syntax',
     'error',
-    'comma',
+    is('unescaped-comma', { key: 'no_proxy' }),
   ],
   'kubectl set env': [{ 'a.sh': `kubectl set env deploy/a HTTPS_PROXY=${P} NO_PROXY=${API}\n` }, ...noApi],
   'a Dockerfile': [{ Dockerfile: `FROM a\nENV https_proxy ${P}\nENV no_proxy=${STRAY}\n` }, ...stray],
@@ -399,7 +400,7 @@ export const FORMAT_CASES = {
     { [`${UNITS}/k3s.service.env`]: lines(LIST, '«export |»') },
     'file-syntax',
     'warning',
-    'no export',
+    is('export-in-environment-file', { variable: 'HTTP_PROXY' }),
   ],
   Kubespray: [
     {
@@ -424,7 +425,7 @@ export const FORMAT_CASES = {
     },
     'rejected-by-platform',
     'error',
-    'letter for letter',
+    is('tkg-vcenter-not-listed', { server: 'vc.a.test' }),
   ],
   'kubeadm init': [
     {
