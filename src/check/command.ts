@@ -23,7 +23,7 @@ async function judge(input: Input, options: Options): Promise<Run> {
   const inventory = inventoryOf(input);
   const analysis = analyze(inventory, options);
   const fleets = fleetsIn(input);
-  const ofFiles = fileFindings(input, analysis.topologies);
+  const ofFiles = fileFindings(input, analysis);
   let diagnostics = [...withSpans(input, analysis.diagnostics), ...ofFiles.diagnostics];
   // What is still there after --fix is beyond it.
   if (options.fix && !options.dryRun) diagnostics = diagnostics.map((each) => ({ ...each, edits: undefined }));
@@ -35,14 +35,8 @@ async function judge(input: Input, options: Options): Promise<Run> {
     diagnostics = diagnostics.concat(fleet.diagnostics);
   }
   const topologies = analysis.topologies.filter((each) => !isUnrelatedToProxy(each, inventory));
-  return {
-    input,
-    topologies,
-    diagnostics,
-    unknown,
-    inFleets,
-    acknowledged: analysis.acknowledged + ofFiles.acknowledged,
-  };
+  const acknowledged = analysis.acknowledged + ofFiles.acknowledged;
+  return { input, topologies, diagnostics, unknown, inFleets, acknowledged };
 }
 
 function report(run: Run, { format }: Options): void {
@@ -72,8 +66,6 @@ export async function run(paths: string[], options: Options): Promise<number> {
   const result = await judge(input, options);
   report(result, options);
   if (input.unreadable.length > 0 || !isWhole) return EXIT.unusable;
-  const fails =
-    result.diagnostics.some(({ severity }) => atLeast(severity, failOn)) ||
-    (failOn === 'info' && checkedNothing(result));
-  return fails ? EXIT.finding : EXIT.clean;
+  if (failOn === 'info' && checkedNothing(result)) return EXIT.finding;
+  return result.diagnostics.some(({ severity }) => atLeast(severity, failOn)) ? EXIT.finding : EXIT.clean;
 }

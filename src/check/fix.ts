@@ -1,7 +1,7 @@
-/** `check --fix`: mends what has one safe remedy, in memory, until nothing more can be mended. */
+/** `check --fix`: applies each edit that is the one safe remedy, in memory until none is left, and then writes the files. */
 import { analyze } from '../audit/analyze';
 import { readTopologies } from '../audit/read';
-import { type Diagnostic, formatRef, type Manifest, rootOf } from '../core/documents';
+import { type Diagnostic, formatRef, rootOf } from '../core/documents';
 import { encodeText, fileErrorCause, groupBy, printable, pushTo, sameJson, unique } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { holdingSignals, replaceFiles } from '../files/atomic';
@@ -12,7 +12,7 @@ import type { ReadOptions } from '../model';
 import { note } from '../terminal';
 import { formatPatch } from './patch';
 
-/** One fix can uncover the next, as a mended separator does a missing entry. */
+/** One fix can uncover the next, as a corrected separator does a missing entry. */
 const MAX_ROUNDS = 6;
 /** Each single attempt reads the whole document back. */
 const MAX_SINGLE_ATTEMPTS = 50;
@@ -24,25 +24,22 @@ interface Attempt extends ObjectChange {
 
 function attemptsFor(input: Input, diagnostics: readonly Diagnostic[]): Attempt[] {
   const fixable = diagnostics.filter(({ edits }) => edits?.length && edits.every(({ place }) => isWrittenOut(place)));
-  const adds = ({ edits }: Diagnostic): boolean => edits?.[0]?.kind === 'add-entry';
   const edits = fixable.flatMap((diagnostic) => (diagnostic.edits ?? []).map((edit) => ({ edit, diagnostic })));
-  return [...groupBy(edits, ({ edit }) => rootOf(edit.place.object))].flatMap(
-    ([object, all]: [Manifest, typeof edits]) => {
-      const origin = input.origins.get(object);
-      // Syntax goes first, since a mended entry may cover what seemed missing.
-      const stages = [
-        all.filter(({ diagnostic }) => !adds(diagnostic)),
-        all.filter(({ edit }) => edit.kind !== 'add-entry' || !edit.isLastResort),
-        all,
-      ];
-      for (const chosen of stages) {
-        const after = withEdits(object, outermostEdits(chosen.map(({ edit }) => edit)));
-        if (origin && !sameJson(after, withEdits(object, [])))
-          return { ...origin, after, diagnostics: [...new Set(chosen.map(({ diagnostic }) => diagnostic))] };
-      }
-      return [];
-    },
-  );
+  return [...groupBy(edits, ({ edit }) => rootOf(edit.place.object))].flatMap(([object, all]) => {
+    const origin = input.origins.get(object);
+    // Syntax goes first, since a corrected entry may cover what seemed missing.
+    const stages = [
+      all.filter(({ diagnostic }) => diagnostic.edits?.[0]?.kind !== 'add-entry'),
+      all.filter(({ edit }) => edit.kind !== 'add-entry' || !edit.isLastResort),
+      all,
+    ];
+    for (const chosen of stages) {
+      const after = withEdits(object, outermostEdits(chosen.map(({ edit }) => edit)));
+      if (origin && !sameJson(after, withEdits(object, [])))
+        return { ...origin, after, diagnostics: unique(chosen.map(({ diagnostic }) => diagnostic)) };
+    }
+    return [];
+  });
 }
 
 /** All at once, or else those that can be made without touching another object through a shared anchor. */
@@ -50,30 +47,23 @@ function feasible(document: SourceDocument, attempts: readonly Attempt[]): { tex
   const { format } = document.source;
   const text = format.rewrite(document, attempts);
   if (text !== undefined) return { text, made: attempts };
-  const made =
-    attempts.length > 1
-      ? attempts.slice(0, MAX_SINGLE_ATTEMPTS).filter((attempt) => format.rewrite(document, [attempt]) !== undefined)
-      : [];
+  const singles = attempts.length > 1 ? attempts.slice(0, MAX_SINGLE_ATTEMPTS) : [];
+  const made = singles.filter((attempt) => format.rewrite(document, [attempt]) !== undefined);
   return { text: made.length > 0 ? format.rewrite(document, made) : undefined, made };
 }
 
-export interface Mend {
+interface FileFix {
   /** The file as it was. */
   readonly source: Source;
   readonly text: string;
   readonly diagnostics: readonly Diagnostic[];
 }
 
-interface Mended {
-  readonly mends: readonly Mend[];
-  /** The files that could be mended, but that must not be edited. */
-  readonly sealed: readonly Source[];
-}
-
-export function mend(original: Input, options: ReadOptions): Mended {
+/** `sealed` are the files that could be fixed, but that must not be edited. */
+export function computeFixes(original: Input, options: ReadOptions): { fixes: FileFix[]; sealed: Set<Source> } {
   let input = original;
   const texts = new Map<string, string>();
-  const mended = new Map<string, Diagnostic[]>();
+  const fixed = new Map<string, Diagnostic[]>();
   const sealed = new Set<Source>();
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const attempts = attemptsFor(input, analyze(inventoryOf(input), options).diagnostics);
@@ -84,36 +74,30 @@ export function mend(original: Input, options: ReadOptions): Mended {
       const { text, made } = source.sealed ? { made: [] } : feasible(document, group);
       if (text === undefined) continue;
       replacements.set(source, (replacements.get(source) ?? new Map<SourceDocument, string>()).set(document, text));
-      for (const diagnostic of made.flatMap(({ diagnostics }) => diagnostics)) pushTo(mended, source.name, diagnostic);
+      for (const diagnostic of made.flatMap(({ diagnostics }) => diagnostics)) pushTo(fixed, source.name, diagnostic);
     }
     if (replacements.size === 0) break;
     for (const [{ name, text }, own] of replacements) texts.set(name, replaceDocuments(text, own));
     input = withTexts(original, texts);
   }
-  const mends = original.files.flatMap(({ source }) => {
+  const fixes = original.files.flatMap(({ source }) => {
     const text = texts.get(source.name);
-    return text === undefined ? [] : { source, text, diagnostics: mended.get(source.name) ?? [] };
+    return text === undefined ? [] : { source, text, diagnostics: fixed.get(source.name) ?? [] };
   });
-  return { mends, sealed: [...sealed] };
+  return { fixes, sealed };
 }
 
-/** The input after some mends, and what applying the new files does. */
-export function afterMends(
-  original: Input,
-  mends: readonly Mend[],
-  options: ReadOptions,
-): { input: Input; changes: Change[] } {
-  if (mends.length === 0) return { input: original, changes: [] };
-  const input = withTexts(original, new Map(mends.map(({ source, text }) => [source.name, text])));
+/** The input after some fixes, and what applying the new files does. */
+export function applyFixes(original: Input, fixes: FileFix[], options: ReadOptions): [Input, Change[]] {
+  if (fixes.length === 0) return [original, []];
+  const input = withTexts(original, new Map(fixes.map(({ source, text }) => [source.name, text])));
   // A name may stand in several files, and a fix keeps the objects' order, so they are paired by that.
   const before = readTopologies(inventoryOf(original), options);
   const changes = readTopologies(inventoryOf(input), options).flatMap((after, index) =>
     changesBetween(before[index] ?? after, after, options),
   );
-  return { input, changes };
+  return [input, changes];
 }
-
-/** `check --fix`, and its dry run. */
 
 /** What `diff` says of the same change. */
 function consequenceOf({ object, impact, reason }: Change): string {
@@ -124,11 +108,11 @@ function consequenceOf({ object, impact, reason }: Change): string {
   return `Applying the fix to a live ${name} ${impact === 'none' ? 'rolls and restarts nothing' : 'is refused'}. ${reason}`;
 }
 
-function noteMend(verb: string, { source, diagnostics }: Mend): void {
+function noteFix(verb: string, { source, diagnostics }: FileFix): void {
   for (const line of unique(diagnostics.map(({ rule, fix }) => `${verb} ${source.name} [${rule}]: ${fix}`))) note(line);
 }
 
-function write(each: Mend): boolean {
+function write(each: FileFix): boolean {
   const { source, text } = each;
   try {
     const [content, expected] = [encodeText(text, source.encoding), encodeText(source.text, source.encoding)];
@@ -137,7 +121,7 @@ function write(each: Mend): boolean {
     note(`error: ${source.name} is unchanged, as it cannot be written: ${fileErrorCause(error)}.`);
     return false;
   }
-  noteMend('Fixed', each);
+  noteFix('Fixed', each);
   return true;
 }
 
@@ -147,14 +131,14 @@ export async function fixFiles(
   options: ReadOptions,
   showPatch?: (patch: string) => void,
 ): Promise<{ input: Input; isWhole: boolean }> {
-  const { mends, sealed } = mend(original, options);
+  const { fixes, sealed } = computeFixes(original, options);
   for (const source of sealed) note(`${source.name} is left alone, as ${source.sealed}.`);
   if (showPatch) {
-    showPatch(mends.map(formatPatch).join(''));
-    for (const each of mends) noteMend('Would fix', each);
+    showPatch(fixes.map(({ source, text }) => formatPatch(source, text)).join(''));
+    for (const each of fixes) noteFix('Would fix', each);
   }
-  const made = showPatch ? mends : await holdingSignals(() => mends.filter(write));
-  const { input, changes } = afterMends(original, made, options);
+  const made = showPatch ? fixes : await holdingSignals(() => fixes.filter(write));
+  const [input, changes] = applyFixes(original, made, options);
   for (const line of unique(changes.map(consequenceOf))) note(printable(line));
-  return { input: showPatch ? original : input, isWhole: made.length === mends.length };
+  return { input: showPatch ? original : input, isWhole: made.length === fixes.length };
 }

@@ -1,14 +1,16 @@
-/** A mend as a unified diff, which `patch` takes unless a secret had to be hidden in it. */
+/** A fix as a unified diff, which `patch` takes unless a secret had to be hidden in it. */
 import { structuredPatch } from 'diff';
 import { hideLogins, redact } from '../core/network';
 import { printable } from '../core/values';
 import { isHarmlessFile } from '../files/harmless/lines';
 import { isHarmlessValue, isHostOrRange } from '../files/harmless/values';
+import type { Source } from '../files/source';
 import { yaml } from '../files/yaml';
-import type { Mend } from './fix';
 
 /** The keys whose values say what an object is, or belong to a proxy setting. */
 const KNOWN_KEY = /^(apiVersion|kind|name|namespace|image|path|cidr|type|https?|(https?|no)_?proxy)$/i;
+
+const WORDS = /[^\s,;"'[\]{}]+/g;
 
 /** A line of YAML that is known to hold no secret. A `value` may be that of any variable, so it must be hosts or a proxy. */
 function isHarmless(line: string): boolean {
@@ -35,9 +37,7 @@ function changedPart(line: string, others: readonly string[]): string {
   return `${key}${['***', ...own.map((word) => (others.length > 0 && !isHostOrRange(word) ? '***' : redact(word)))].join(' ')}`;
 }
 
-const WORDS = /[^\s,;"'[\]{}]+/g;
-
-export function formatPatch({ source, text }: Mend): string {
+export function formatPatch(source: Source, text: string): string {
   const hunksWith = (context: number): ReturnType<typeof structuredPatch>['hunks'] =>
     structuredPatch('', '', source.text, text, '', '', { context }).hunks;
   const wide = hunksWith(3);

@@ -1,4 +1,4 @@
-/** The last line of `check`: what was checked, what was found, and what was not judged. */
+/** The summary of `check`, and its reports for GitHub and in SARIF. */
 import { createHash } from 'node:crypto';
 import { isAbsolute, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -21,6 +21,7 @@ export function checkedNothing({ topologies, inFleets }: Run): boolean {
   return topologies.length + inFleets === 0;
 }
 
+/** What was checked, what was found, and what was not judged. */
 export function summarize(run: Run): string {
   const { input, topologies, diagnostics, acknowledged, unknown, inFleets } = run;
   const files = count(input.files.filter(({ source, unread }) => !source.isIncidental && !unread).length, 'file');
@@ -42,14 +43,13 @@ export function summarize(run: Run): string {
     count(diagnostics.filter((each) => each.severity === severity).length, severity),
   );
   const fixable = diagnostics.filter(({ edits }) => edits?.length).length;
+  const notJudged = count(unknown, 'route or setting', 'routes or settings');
   return [
     `Checked ${checked.filter(Boolean).join(' and ')} in ${files}: `,
     diagnostics.length > 0 ? tally.join(', ') : 'nothing found',
     acknowledged > 0 ? `, ${acknowledged} acknowledged.` : '.',
     fixable > 0 ? ` --fix can mend ${fixable}.` : '',
-    unknown > 0
-      ? ` Not judged: ${count(unknown, 'route or setting', 'routes or settings')}; explain says what is missing.`
-      : '',
+    unknown > 0 ? ` Not judged: ${notJudged}; explain says what is missing.` : '',
     unreadable,
   ].join('');
 }
@@ -60,11 +60,7 @@ function escapeData(text: string): string {
   return printable(text).replaceAll('%', '%25');
 }
 
-function annotation(
-  command: string,
-  properties: Readonly<Record<string, string | number | undefined>>,
-  lines: readonly string[],
-): string {
+function annotation(command: string, properties: Record<string, string | number | undefined>, lines: string[]): string {
   const pairs = Object.entries(properties).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}=${escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C')}`,
   );
@@ -73,29 +69,25 @@ function annotation(
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */
 export function formatGithub(diagnostics: readonly Diagnostic[], unreadable: readonly Diagnostic[]): string {
-  return [
-    ...unreadable.map(({ span, rule, message, fix }) =>
-      annotation('error', { file: span?.file, line: span?.line, title: rule }, [
-        `${message} ${fix}`,
-        `At ${span && formatSpan(span)}`,
-      ]),
-    ),
-    ...diagnostics.map(toFinding).map(({ severity, file = '', line, column, rule, message, fix, object }) => {
-      // The job's log shows only the message, and a pull request only the first ten annotations.
-      const where = `At ${formatSpan({ file, line, column })}${object.kind === FILE_KIND ? '' : `, in ${formatRef(object)}`}`;
-      return annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`, where]);
-    }),
-  ].join('');
+  const errors = unreadable.map(({ span, rule, message, fix }) => {
+    const lines = [`${message} ${fix}`, `At ${span && formatSpan(span)}`];
+    return annotation('error', { file: span?.file, line: span?.line, title: rule }, lines);
+  });
+  const findings = diagnostics.map((diagnostic) => {
+    const { severity, file = '', line, column, rule, message, fix, object } = toFinding(diagnostic);
+    // The job's log shows only the message, and a pull request only the first ten annotations.
+    const where = `At ${formatSpan({ file, line, column })}${object.kind === FILE_KIND ? '' : `, in ${formatRef(object)}`}`;
+    return annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`, where]);
+  });
+  return [...errors, ...findings].join('');
 }
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
 function physicalLocation(file: string, startLine = 1, startColumn = 1): unknown {
   const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split(sep).map(encodeURIComponent).join('/');
-  return {
-    artifactLocation: { uri },
-    region: { startLine, startColumn, endLine: startLine, endColumn: startColumn + 1 },
-  };
+  const region = { startLine, startColumn, endLine: startLine, endColumn: startColumn + 1 };
+  return { artifactLocation: { uri }, region };
 }
 
 /** In a SARIF message, brackets followed by parentheses make a link. */
@@ -131,15 +123,14 @@ export function toSarif(diagnostics: readonly Diagnostic[], unreadable: readonly
   const results = diagnostics.map((diagnostic) => {
     const { rule, severity, message, fix, object, path, file = '', line, column } = toFinding(diagnostic);
     const name = formatRef(object);
+    const logicalLocations = [{ name, kind: 'resource' }];
     return {
       ruleId: rule,
       ruleIndex: rules.findIndex(({ id }) => id === rule),
       level: LEVELS[severity],
       message: plain(`${message} Fix: ${fix}`),
       partialFingerprints: { primaryLocationLineHash: fingerprintOf(file, name, path, messageKey(diagnostic)) },
-      locations: [
-        { physicalLocation: physicalLocation(file, line, column), logicalLocations: [{ name, kind: 'resource' }] },
-      ],
+      locations: [{ physicalLocation: physicalLocation(file, line, column), logicalLocations }],
     };
   });
   const toolExecutionNotifications = unreadable.map(({ span, message, fix }) => ({
@@ -147,16 +138,8 @@ export function toSarif(diagnostics: readonly Diagnostic[], unreadable: readonly
     message: plain(`${message} ${fix}`),
     locations: [{ physicalLocation: physicalLocation(span?.file ?? '', span?.line) }],
   }));
-  return {
-    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
-    version: '2.1.0',
-    runs: [
-      {
-        tool: { driver: { name: PACKAGE.name, version: PACKAGE.version, rules } },
-        invocations: [{ executionSuccessful: unreadable.length === 0, toolExecutionNotifications }],
-        columnKind: 'utf16CodeUnits',
-        results,
-      },
-    ],
-  };
+  const tool = { driver: { name: PACKAGE.name, version: PACKAGE.version, rules } };
+  const invocations = [{ executionSuccessful: unreadable.length === 0, toolExecutionNotifications }];
+  const runs = [{ tool, invocations, columnKind: 'utf16CodeUnits', results }];
+  return { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs };
 }

@@ -43,19 +43,14 @@ export class NoProxyValidation {
       return Promise.reject(new InputError(input.unreadable.map(formatUnreadable).join('\n')));
 
     const { failOn = 'error' } = this.props;
-    const diagnostics = analyze(inventoryOf(input), this.props).diagnostics.filter(
-      ({ severity }) => severity !== 'info' || failOn === 'info',
-    );
+    const { diagnostics } = analyze(inventoryOf(input), this.props);
     for (const { rule, severity, message, fix, object, place } of diagnostics) {
+      if (severity === 'info' && failOn !== 'info') continue;
       const manifestPath = (place && input.origins.get(rootOf(place.object))?.document.source.name) ?? '';
       const locations = [printable(formatPath(place?.path ?? []))];
-      const resource = { resourceName: printable(object?.name ?? ''), locations, manifestPath };
-      report.addViolation({
-        ruleName: rule,
-        recommendation: printable(`${severity}: ${message}`),
-        fix: printable(fix),
-        violatingResources: [resource],
-      });
+      const violatingResources = [{ resourceName: printable(object?.name ?? ''), locations, manifestPath }];
+      const recommendation = printable(`${severity}: ${message}`);
+      report.addViolation({ ruleName: rule, recommendation, fix: printable(fix), violatingResources });
     }
     report.submit(diagnostics.some(({ severity }) => atLeast(severity, failOn)) ? 'failure' : 'success');
     return Promise.resolve();

@@ -5,9 +5,9 @@ import { STDIN } from '../files/disk';
 import type { InputOptions } from '../files/input';
 import { loadObjects, refuseEmptyFolders } from '../fleet/load';
 import type { Impact, ReadOptions } from '../model';
-import { type Colors, colorsFor, EXIT, print, printJson } from '../terminal';
+import { type Colors, EXIT, printReport } from '../terminal';
 import { escapeMarkdown, isLong, markdownTable, wrap } from '../terminal/layout';
-import { type Change, diffManifests, impactRank } from '.';
+import { type Change, diffManifests, gravestImpactFirst, impactRank } from '.';
 
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'markdown';
@@ -22,30 +22,29 @@ export async function run(oldPath: string, newPath: string, options: Options): P
   // Before the first synth the old folder is rightly empty.
   refuseEmptyFolders([newPath]);
   const changes = diffManifests(before.inventory, after.inventory, options);
-  if (format === 'json') printJson({ changes });
-  else print(format === 'text' ? changesAsText(changes, colorsFor(process.stdout)) : changesAsMarkdown(changes));
+  printReport(format, { changes }, { text: (colors) => asText(changes, colors), markdown: () => asMarkdown(changes) });
   return failOn && changes.some(({ impact }) => impactRank(impact) >= impactRank(failOn)) ? EXIT.finding : EXIT.clean;
 }
 
-function detailsOf({
-  entries,
-  routes,
-  certificates,
-  proxies,
-  findings,
-}: Change): (readonly [sign: string, text: string])[] {
+/** The sign of each kind of detail in text, and its words in Markdown. */
+const SIGNS = { '!': '**new finding**', '>': 'moves', '+': 'added', '-': 'removed', '~': 'changes its way' };
+
+type Detail = readonly [sign: keyof typeof SIGNS, text: string];
+
+function detailsOf({ entries, routes, certificates, proxies, findings }: Change): Detail[] {
   const certificate = ({ name, expires }: Change['certificates']['added'][number]): string =>
     `certificate "${name}", valid until ${expires}`;
   return [
-    ...findings.map(
-      ({ severity, rule, message, fix }) => ['!', `${severity} [${rule}]: ${message} Fix: ${fix}`] as const,
-    ),
-    ...proxies.map(({ field, from = 'none', to = 'none' }) => ['>', `${field}: was ${from}, now ${to}`] as const),
-    ...entries.added.map((entry) => ['+', entry] as const),
-    ...entries.removed.map((entry) => ['-', entry] as const),
-    ...certificates.added.map((each) => ['+', certificate(each)] as const),
-    ...certificates.removed.map((each) => ['-', certificate(each)] as const),
-    ...routes.map(({ route, from, to }) => ['~', `${route}: was ${from}, now ${to}`] as const),
+    ...findings.map(({ severity, rule, message, fix }): Detail => [
+      '!',
+      `${severity} [${rule}]: ${message} Fix: ${fix}`,
+    ]),
+    ...proxies.map(({ field, from = 'none', to = 'none' }): Detail => ['>', `${field}: was ${from}, now ${to}`]),
+    ...entries.added.map((entry): Detail => ['+', entry]),
+    ...entries.removed.map((entry): Detail => ['-', entry]),
+    ...certificates.added.map((each): Detail => ['+', certificate(each)]),
+    ...certificates.removed.map((each): Detail => ['-', certificate(each)]),
+    ...routes.map(({ route, from, to }): Detail => ['~', `${route}: was ${from}, now ${to}`]),
   ];
 }
 
@@ -61,42 +60,26 @@ function summarizeChanges(changes: readonly Change[]): string {
   return `${count(changes.length, 'change')}: ${impacts.join(', ')}.${errors > 0 ? ` ${count(errors, 'new error')}.` : ''}${nodes > 0 ? ` ${count(nodes, 'node')} would be replaced or rebooted.` : ''}`;
 }
 
-function gravestChangesFirst(changes: readonly Change[]): Change[] {
-  return changes.toSorted((a, b) => impactRank(b.impact) - impactRank(a.impact));
-}
-
-export function changesAsText(changes: readonly Change[], colors: Colors): string {
-  const lines = gravestChangesFirst(changes).flatMap((change) => {
-    const paint =
-      change.impact === 'none' ? colors.green : change.impact === 'restarts-pods' ? colors.yellow : colors.red;
+function asText(changes: readonly Change[], colors: Colors): string[] {
+  const lines = gravestImpactFirst(changes).flatMap((change) => {
+    const { impact, reason } = change;
+    const paint = impact === 'none' ? colors.green : impact === 'restarts-pods' ? colors.yellow : colors.red;
     const details = detailsOf(change).flatMap(([sign, text]) =>
       wrap(text, `  ${sign} `, '    ').map((line) => (sign === '!' ? colors.red(line) : line)),
     );
-    const title = wrap(`${titleOf(change)}: ${change.impact}`).join('\n');
-    return [
-      colors.bold(title.slice(0, -change.impact.length)) + paint(change.impact),
-      ...wrap(change.reason, '  '),
-      ...details,
-      '',
-    ];
+    const title = wrap(`${titleOf(change)}: ${impact}`).join('\n');
+    return [colors.bold(title.slice(0, -impact.length)) + paint(impact), ...wrap(reason, '  '), ...details, ''];
   });
   const summary = wrap(summarizeChanges(changes));
-  return [...(isLong(lines) ? [...summary, ''] : []), ...lines, ...summary].join('\n');
+  return [...(isLong(lines) ? [...summary, ''] : []), ...lines, ...summary];
 }
 
-export function changesAsMarkdown(changes: readonly Change[]): string {
-  if (changes.length === 0) return summarizeChanges(changes);
-  const words: Readonly<Record<string, string>> = {
-    '+': 'added',
-    '-': 'removed',
-    '~': 'changes its way',
-    '>': 'moves',
-    '!': '**new finding**',
-  };
+function asMarkdown(changes: readonly Change[]): string[] {
+  if (changes.length === 0) return [summarizeChanges(changes)];
   const details = changes.flatMap((change) => {
-    const items = detailsOf(change).map(([sign, text]) => `- ${words[sign]}: ${escapeMarkdown(text)}`);
+    const items = detailsOf(change).map(([sign, text]) => `- ${SIGNS[sign]}: ${escapeMarkdown(text)}`);
     return items.length > 0 ? ['', `### ${escapeMarkdown(titleOf(change))}`, '', ...items] : [];
   });
-  const rows = gravestChangesFirst(changes).map((change) => [titleOf(change), change.impact, change.reason]);
-  return [summarizeChanges(changes), '', ...markdownTable(['object', 'impact', 'reason'], rows), ...details].join('\n');
+  const rows = gravestImpactFirst(changes).map((change) => [titleOf(change), change.impact, change.reason]);
+  return [summarizeChanges(changes), '', ...markdownTable(['object', 'impact', 'reason'], rows), ...details];
 }

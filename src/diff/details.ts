@@ -1,47 +1,52 @@
-/** What a change does to a list, a route, a CA and a URL. */
+/** What a change does to the lists, the routes, the CAs, the URLs and the findings. */
+import { diagnosticsIn } from '../audit/analyze';
 import { day } from '../core/certificates';
+import { atLeast, type Diagnostic, faultsIn, type Finding, messageKey, toFinding } from '../core/documents';
 import { showUrl } from '../core/network';
 import { groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
-import {
-  certificatesIn,
-  describeRoute,
-  type Effect,
-  evaluate,
-  gravestFirst,
-  isActive,
-  isHidden,
-  notYetTrusted,
-  type PlatformTopology,
-  type Route,
-  type Topology,
-} from '../model';
 import { commaSeparated } from '../model/clients/model';
-import type { Change } from '.';
+import { evaluate, gravestFirst } from '../model/evaluate';
+import type { Effect, PlatformTopology, ReadOptions } from '../model/platform';
+import { describeRoute, type Route } from '../model/route';
+import { isActive } from '../model/setting';
+import { certificatesIn, isHidden, notYetTrusted, type Topology } from '../model/topology';
+
+type AddedAndRemoved<T> = Readonly<Record<'added' | 'removed', readonly T[]>>;
+
+export interface Details {
+  readonly entries: AddedAndRemoved<string> & { readonly reordered: boolean };
+  readonly routes: readonly Readonly<Record<'route' | 'from' | 'to', string>>[];
+  readonly certificates: AddedAndRemoved<{ readonly name: string; readonly expires: string }>;
+  /** Each URL that changes, without its login. */
+  readonly proxies: readonly Readonly<{ field: 'httpProxy' | 'httpsProxy'; from?: string; to?: string }>[];
+  /** What `check` finds after the change, and did not before it. */
+  readonly findings: readonly Finding[];
+}
+
+function settingIds(...topologies: Topology[]): string[] {
+  return unique(topologies.flatMap(({ settings }) => settings.map(({ id }) => id)));
+}
 
 function listsOf(topology: Topology): string[] {
   return unique(topology.settings.map(({ noProxy }) => noProxy.text));
 }
 
-export function entryChanges(before: Topology, after: Topology): Change['entries'] {
-  // Each list is held against its own past, or an entry that leaves only one of them would not show.
-  const ids = unique([before, after].flatMap(({ settings }) => settings.map(({ id }) => id)));
+export function entryChanges(before: Topology, after: Topology): Details['entries'] {
+  // Each list is compared with its own past, or an entry that leaves only one of them would not show.
   const entriesOf = (topology: Topology, id: string): string[] => {
     const own = topology.settings.find((setting) => setting.id === id);
     return (own ? [own.noProxy.text] : listsOf(topology)).flatMap(commaSeparated);
   };
   const only = (one: Topology, other: Topology): string[] =>
     unique(
-      ids.flatMap((id) => {
+      settingIds(before, after).flatMap((id) => {
         const others = new Set(entriesOf(other, id));
         return entriesOf(one, id).filter((entry) => !others.has(entry));
       }),
     ).map(showUrl);
   const [added, removed] = [only(after, before), only(before, after)];
-  return {
-    added,
-    removed,
-    reordered: added.length + removed.length === 0 && !sameJson(listsOf(before).sort(), listsOf(after).sort()),
-  };
+  const reordered = added.length + removed.length === 0 && !sameJson(listsOf(before).sort(), listsOf(after).sort());
+  return { added, removed, reordered };
 }
 
 /** Which way each route goes under a setting, or under the first one where there is none of that id. */
@@ -52,49 +57,37 @@ function waysUnder({ settings, gaps = [] }: Topology, id: string, routes: readon
   return (route) => outcomes.get(route)?.[0]?.goes ?? (gaps.length > 0 ? 'unknown' : 'direct');
 }
 
-export function routeChanges(before: Topology, after: Topology): Change['routes'] {
+export function routeChanges(before: Topology, after: Topology): Details['routes'] {
   const changes = (after.settings.length > 0 ? after : before).settings.flatMap(({ routes, id }) => {
     const [was, is] = [waysUnder(before, id, routes), waysUnder(after, id, routes)];
     return routes.map((route) => ({ route: describeRoute(route), from: was(route), to: is(route) }));
   });
-  if (before.apiForwarder && after.apiForwarder)
-    changes.push({
-      route: "pods dial the API server through their node's forwarder",
-      from: before.apiForwarder.way,
-      to: after.apiForwarder.way,
-    });
-  return uniqueBy(
-    changes.filter(({ from, to }) => from !== to),
-    ({ route }) => route,
-  );
+  const [from, to] = [before.apiForwarder?.way, after.apiForwarder?.way];
+  if (from && to) changes.push({ route: "pods dial the API server through their node's forwarder", from, to });
+  const changed = changes.filter((each) => each.from !== each.to);
+  return uniqueBy(changed, ({ route }) => route);
 }
 
-export function certificateChanges(before: Topology, after: Topology): Change['certificates'] {
-  const only = (one: Topology, other: Topology): Change['certificates']['added'] => {
+export function certificateChanges(before: Topology, after: Topology): Details['certificates'] {
+  const only = (one: Topology, other: Topology): Details['certificates']['added'] => {
     const own = other.trust.some(isHidden) ? [] : notYetTrusted(certificatesIn(one.trust), other.trust);
     return uniqueBy(own, (each) => each.fingerprint).map(({ name, notAfter }) => ({ name, expires: day(notAfter) }));
   };
   return { added: only(after, before), removed: only(before, after) };
 }
 
-/** Without its login. */
-function shown(url: string | undefined): string | undefined {
-  return url && showUrl(url).replace('***@', '');
-}
-
 /** A fleet file tells the URLs that its manifests keep in a Secret. */
-export function proxyChanges(before: PlatformTopology, after: PlatformTopology): Change['proxies'] {
+export function proxyChanges(before: PlatformTopology, after: PlatformTopology): Details['proxies'] {
   const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
-  const ids = unique([before, after].flatMap(({ settings }) => settings.map(({ id }) => id)));
   const changes = (['httpProxy', 'httpsProxy'] as const).flatMap((field) =>
-    ids.flatMap((id) => {
+    settingIds(before, after).flatMap((id) => {
       const [was, is] = [before, after].map(({ settings }) => settings.find((each) => each.id === id) ?? settings[0]);
       const isHidden = [was, is].some((setting) => setting?.hiddenUrls && !setting[field]);
-      const [from, to] = (
-        isHidden
-          ? [old?.[field] ?? was?.[field]?.value, next?.[field] ?? is?.[field]?.value]
-          : [was?.[field]?.value, is?.[field]?.value]
-      ).map(shown);
+      const urlOf = (setting: typeof was, wanted: typeof old): string | undefined => {
+        const url = (isHidden ? wanted?.[field] : undefined) ?? setting?.[field]?.value;
+        return url && showUrl(url).replace('***@', '');
+      };
+      const [from, to] = [urlOf(was, old), urlOf(is, next)];
       return from === to || (isHidden && !(from && to)) ? [] : { field, from, to };
     }),
   );
@@ -106,10 +99,8 @@ export function hiddenEffects(before: PlatformTopology, after: PlatformTopology)
   const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
   if (!old || !next) return [];
   const effects: Effect[] = [];
-  if (
-    after.settings.some(({ hiddenUrls }) => hiddenUrls) &&
-    (old.httpProxy !== next.httpProxy || old.httpsProxy !== next.httpsProxy)
-  ) {
+  const isMoved = old.httpProxy !== next.httpProxy || old.httpsProxy !== next.httpsProxy;
+  if (isMoved && after.settings.some(({ hiddenUrls }) => hiddenUrls)) {
     const reason =
       'The proxy moves, but its URLs are in your own Secret. The nodes stay on the old one until you rewrite that and roll them.';
     effects.push({ impact: 'unknown', reason });
@@ -122,10 +113,23 @@ export function hiddenEffects(before: PlatformTopology, after: PlatformTopology)
     const why = next.isPinned
       ? 'pinnedNoProxy holds the list as it is'
       : 'a list that the manifests have is only added to, and only where it falls short';
-    effects.push({
-      impact: 'none',
-      reason: `The change of ${series(moved)} in the fleet file does not reach the cluster: ${why}.`,
-    });
+    const reason = `The change of ${series(moved)} in the fleet file does not reach the cluster: ${why}.`;
+    effects.push({ impact: 'none', reason });
   }
   return effects;
+}
+
+/** An entry that one list gains does not make up for the same one that another list loses. */
+function faultsOf(diagnostic: Diagnostic): Diagnostic[] {
+  return faultsIn(diagnostic).map((each) => ({ ...each, data: { ...each.data, setting: diagnostic.data?.setting } }));
+}
+
+/** Those with a fault that there is more of than before, at its severity or a graver one. */
+export function newFindings(after: PlatformTopology, options: ReadOptions, before?: PlatformTopology): Finding[] {
+  const [old, next] = [before ? diagnosticsIn(before, options) : [], diagnosticsIn(after, options)];
+  const [was, is] = [groupBy(old.flatMap(faultsOf), messageKey), groupBy(next.flatMap(faultsOf), messageKey)];
+  const tally = (faults: typeof was, fault: Diagnostic): number =>
+    faults.get(messageKey(fault))?.filter(({ severity }) => atLeast(severity, fault.severity)).length ?? 0;
+  const added = next.filter((each) => faultsOf(each).some((fault) => tally(is, fault) > tally(was, fault)));
+  return uniqueBy(added, messageKey).map(toFinding);
 }

@@ -1,32 +1,15 @@
 /** What changes between two sets of manifests, and what applying that does. */
-import { diagnosticsIn } from '../audit/analyze';
 import { readTopologies } from '../audit/read';
-import {
-  identityOf,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nameOf,
-  type ObjectRef,
-  refOf,
-  typeOf,
-} from '../core/documents';
-import { atLeast, type Diagnostic, faultsIn, type Finding, messageKey, toFinding } from '../core/documents/diagnostic';
-import { groupBy, mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
-import { compareFields, type Comparison, type FieldChanges, LAST_APPLIED } from '../model';
-import {
-  type Effect,
-  type Impact,
-  IMPACTS,
-  type Pool,
-  type ReadOptions,
-  type PlatformTopology,
-} from '../model/platform';
+import type { Inventory, Manifest, ObjectRef } from '../core/documents';
+import { identityOf, kindOf, nameOf, refOf, typeOf } from '../core/documents/manifest';
+import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
+import { compareFields, type FieldChanges, IMPACTS, LAST_APPLIED } from '../model';
+import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { PLATFORMS } from '../platforms';
-import { certificateChanges, entryChanges, hiddenEffects, proxyChanges, routeChanges } from './details';
-import { type Pair, pairStrays, pairTopologies, standsAlone } from './pairs';
+import * as details from './details';
+import { type Pair, pairTopologies, pairUnowned, standsAlone } from './pairs';
 
-export interface Change {
+export interface Change extends details.Details {
   readonly object: ObjectRef;
   /** Present where several files have an object of that name. */
   readonly file?: string;
@@ -35,27 +18,14 @@ export interface Change {
   readonly reason: string;
   /** The pools that roll. */
   readonly pools: readonly Pool[];
-  readonly entries: {
-    readonly added: readonly string[];
-    readonly removed: readonly string[];
-    readonly reordered: boolean;
-  };
-  /** Each URL that changes, without its login. */
-  readonly proxies: readonly {
-    readonly field: 'httpProxy' | 'httpsProxy';
-    readonly from?: string;
-    readonly to?: string;
-  }[];
-  /** What `check` finds after the change, and did not before it. */
-  readonly findings: readonly Finding[];
-  readonly routes: readonly { readonly route: string; readonly from: string; readonly to: string }[];
-  readonly certificates: Readonly<
-    Record<'added' | 'removed', readonly { readonly name: string; readonly expires: string }[]>
-  >;
 }
 
 export function impactRank(impact: Impact): number {
   return IMPACTS.indexOf(impact);
+}
+
+export function gravestImpactFirst<T extends { impact: Impact }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => impactRank(b.impact) - impactRank(a.impact));
 }
 
 const ONLY_REORDERED =
@@ -86,35 +56,12 @@ function unknownEffects(fields: FieldChanges, isOwn: boolean): Effect[] {
   return [{ impact: 'unknown', reason: `What a change of ${series(shown)}${where} does is not known.` }];
 }
 
-function verdictOf(
-  effects: readonly Effect[],
-  more: readonly string[] = [],
-): Pick<Change, 'impact' | 'reason' | 'pools'> {
-  const sorted = effects.toSorted((a, b) => impactRank(b.impact) - impactRank(a.impact));
+function verdictOf(effects: readonly Effect[], more: string[] = []): Pick<Change, 'impact' | 'reason' | 'pools'> {
+  const sorted = gravestImpactFirst(effects);
   const reasons = unique([...sorted.map(({ reason }) => reason), ...more]);
-  return {
-    impact: sorted[0]?.impact ?? 'none',
-    reason: reasons.join(' ') || 'The change touches nothing that rolls or restarts.',
-    pools: uniqueBy(
-      sorted.flatMap(({ pools = [] }) => pools),
-      ({ name }) => name,
-    ),
-  };
-}
-
-/** An entry that one list gains does not make up for the same one that another list loses. */
-function faultsOf(diagnostic: Diagnostic): Diagnostic[] {
-  return faultsIn(diagnostic).map((each) => ({ ...each, data: { ...each.data, setting: diagnostic.data?.setting } }));
-}
-
-/** Those with a fault that there is more of than before, at its severity or a graver one. */
-function newFindings(before: PlatformTopology | undefined, after: PlatformTopology, options: ReadOptions): Finding[] {
-  const [old, next] = [before ? diagnosticsIn(before, options) : [], diagnosticsIn(after, options)];
-  const [was, is] = [groupBy(old.flatMap(faultsOf), messageKey), groupBy(next.flatMap(faultsOf), messageKey)];
-  const tally = (faults: typeof was, fault: Diagnostic): number =>
-    faults.get(messageKey(fault))?.filter(({ severity }) => atLeast(severity, fault.severity)).length ?? 0;
-  const added = next.filter((each) => faultsOf(each).some((fault) => tally(is, fault) > tally(was, fault)));
-  return uniqueBy(added, messageKey).map(toFinding);
+  const reason = reasons.join(' ') || 'The change touches nothing that rolls or restarts.';
+  const pools = sorted.flatMap((effect) => effect.pools ?? []);
+  return { impact: sorted[0]?.impact ?? 'none', reason, pools: uniqueBy(pools, ({ name }) => name) };
 }
 
 function compare(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Comparison {
@@ -130,12 +77,8 @@ function effectsOf(comparison: Comparison): Effect[] {
   const { before, after, fields, parts } = comparison;
   const moved = `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`;
   if (before.platform !== after.platform) return [{ impact: 'refused', reason: moved }];
-  const known = after.platform.effects?.(comparison) ?? [];
-  return [
-    ...known,
-    ...hiddenEffects(before, after),
-    ...[fields, ...parts].flatMap((each) => unknownEffects(each, each === fields)),
-  ];
+  const known = [...(after.platform.effects?.(comparison) ?? []), ...details.hiddenEffects(before, after)];
+  return [...known, ...[fields, ...parts].flatMap((each) => unknownEffects(each, each === fields))];
 }
 
 /** A label or an annotation that no platform reads rolls nothing, and may still bring a finding in. */
@@ -148,21 +91,22 @@ function isAnnotatedAnew({ before, after }: FieldChanges): boolean {
 export function changesBetween(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Change[] {
   const comparison = compare(before, after, options);
   const effects = effectsOf(comparison);
-  const certificates = certificateChanges(before, after);
+  const certificates = details.certificateChanges(before, after);
   const [oldGaps = [], gaps = []] = [before, after].map((each) =>
     each.gaps?.flatMap(({ fix, missing }) => (fix ? `Unknown: ${missing}` : [])),
   );
   // What only one side shows may have changed in any way.
   if (after.role === 'cluster' && !sameJson(oldGaps, gaps))
     effects.push(...[...gaps, ...oldGaps].slice(0, 1).map((reason): Effect => ({ impact: 'unknown', reason })));
-  const isFelt = effects.length + certificates.added.length + certificates.removed.length > 0;
-  if (!isFelt && ![comparison.fields, ...comparison.parts].some((each) => each.isChanged || isAnnotatedAnew(each)))
+  const hasEffects = effects.length + certificates.added.length + certificates.removed.length > 0;
+  if (!hasEffects && ![comparison.fields, ...comparison.parts].some((each) => each.isChanged || isAnnotatedAnew(each)))
     return [];
-  const entries = entryChanges(before, after);
+  const entries = details.entryChanges(before, after);
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
   const verdict = verdictOf(effects, [...oldGaps, ...gaps, ...(isReordered ? [ONLY_REORDERED] : [])]);
-  const details = { entries, routes: routeChanges(before, after), certificates, proxies: proxyChanges(before, after) };
-  return [{ object: after.ref, ...verdict, ...details, findings: newFindings(before, after, options) }];
+  const [routes, proxies] = [details.routeChanges(before, after), details.proxyChanges(before, after)];
+  const findings = details.newFindings(after, options, before);
+  return [{ object: after.ref, ...verdict, entries, routes, certificates, proxies, findings }];
 }
 
 function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptions): Change[] {
@@ -171,7 +115,7 @@ function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptio
     const effect: Effect = standsAlone(after)
       ? { impact: 'none', reason: 'It is new.' }
       : { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' };
-    return [{ object: after.ref, ...effect, ...NO_DETAILS, findings: newFindings(undefined, after, options) }];
+    return [{ object: after.ref, ...effect, ...NO_DETAILS, findings: details.newFindings(after, options) }];
   }
   if (!before || before.isTemplate) return [];
   const effect: Effect = standsAlone(before)
@@ -181,7 +125,7 @@ function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptio
 }
 
 /** A pool, a template or a MachineConfig that belongs to no cluster of the input. */
-function changesOfStray({ before, after }: Pair<Manifest>, inventories: readonly Inventory[]): Change[] {
+function changesOfUnowned({ before, after }: Pair<Manifest>, inventories: readonly Inventory[]): Change[] {
   const object = after ?? before ?? {};
   const ofPool = PLATFORMS.map(({ poolEffects }) => poolEffects?.[typeOf(object)]).find(Boolean);
   if (!before) return [];
@@ -193,12 +137,12 @@ function changesOfStray({ before, after }: Pair<Manifest>, inventories: readonly
 
 export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
   const [before, after] = [readTopologies(oldInventory, options), readTopologies(newInventory, options)];
+  const inventories = [oldInventory, newInventory] as const;
   const withFile = (changes: Change[], { file }: Pair<unknown>): Change[] =>
     file === undefined ? changes : changes.map((each) => ({ ...each, file }));
+  const unowned = pairUnowned(inventories, [...before, ...after]);
   return [
     ...pairTopologies(before, after).flatMap((pair) => withFile(changesOf(pair, options), pair)),
-    ...pairStrays([oldInventory, newInventory], [...before, ...after]).flatMap((pair) =>
-      withFile(changesOfStray(pair, [oldInventory, newInventory]), pair),
-    ),
+    ...unowned.flatMap((pair) => withFile(changesOfUnowned(pair, inventories), pair)),
   ];
 }

@@ -1,18 +1,8 @@
 /** Which of the old objects is which of the new. */
-import {
-  FILE_KIND,
-  groupOf,
-  identityOf,
-  type Inventory,
-  type Manifest,
-  nameOf,
-  nestingOf,
-  placesAround,
-  rootOf,
-  type SourceInfo,
-} from '../core/documents';
+import { type Inventory, nestingOf, placesAround, rootOf, type SourceInfo } from '../core/documents';
+import { FILE_KIND, groupOf, identityOf, type Manifest, nameOf } from '../core/documents/manifest';
 import { formatPath, groupBy, listAt, mapAt, unique, valueAt } from '../core/values';
-import type { PlatformTopology } from '../model';
+import type { PlatformTopology, Topology } from '../model';
 import { PLATFORMS } from '../platforms';
 
 export interface Pair<T> {
@@ -63,38 +53,28 @@ function idOf(topology: PlatformTopology): string {
   return [role, nameOf(root) && !isPartial ? '' : inventory.sourceOf(root).key, ...around].join(' ');
 }
 
-export function pairTopologies(
-  before: readonly PlatformTopology[],
-  after: readonly PlatformTopology[],
-): Pair<PlatformTopology>[] {
-  const candidate = (item: PlatformTopology): Candidate<PlatformTopology> => ({
-    item,
-    id: idOf(item),
-    about: item.inventory.sourceOf(item.object),
-  });
-  return pairUp(before.map(candidate), after.map(candidate));
+export function pairTopologies(before: PlatformTopology[], after: PlatformTopology[]): Pair<PlatformTopology>[] {
+  const candidates = (topologies: PlatformTopology[]): Candidate<PlatformTopology>[] =>
+    topologies.map((item) => ({ item, id: idOf(item), about: item.inventory.sourceOf(item.object) }));
+  return pairUp(candidates(before), candidates(after));
 }
 
 const MACHINE_GROUPS = PLATFORMS.flatMap(({ machineGroups = [] }) => machineGroups);
 
-/** The objects of those groups that no cluster on either side has, less those that a controller has made. */
-export function pairStrays(
-  inventories: readonly [Inventory, Inventory],
-  topologies: readonly PlatformTopology[],
-): Pair<Manifest>[] {
-  const claimed = new Set(topologies.flatMap(({ object, parts }) => [object, ...parts]).map(identityOf));
-  const isMade = (object: Manifest): boolean =>
+function isMadeByController(object: Manifest): boolean {
+  return (
     listAt(object, ['metadata', 'ownerReferences']).some((owner) => valueAt(owner, ['controller']) === true) ||
-    Object.keys(mapAt(object, ['metadata', 'labels'])).some((key) => key.endsWith('/owned'));
-  const straysOf = (inventory: Inventory): Candidate<Manifest>[] =>
+    Object.keys(mapAt(object, ['metadata', 'labels'])).some((key) => key.endsWith('/owned'))
+  );
+}
+
+/** The objects of those groups that no cluster on either side has, less those that a controller has made. */
+export function pairUnowned([before, after]: readonly [Inventory, Inventory], owners: Topology[]): Pair<Manifest>[] {
+  const owned = new Set(owners.flatMap(({ object, parts }) => [object, ...parts]).map(identityOf));
+  const candidates = (inventory: Inventory): Candidate<Manifest>[] =>
     inventory.objects
-      .filter(
-        (object) =>
-          MACHINE_GROUPS.some((group) => groupOf(object.apiVersion).endsWith(group)) &&
-          !nestingOf(object) &&
-          !isMade(object),
-      )
-      .map((item) => ({ item, id: identityOf(item), about: inventory.sourceOf(item) }))
-      .filter(({ id }) => !claimed.has(id));
-  return pairUp(straysOf(inventories[0]), straysOf(inventories[1]));
+      .filter((object) => MACHINE_GROUPS.some((group) => groupOf(object.apiVersion).endsWith(group)))
+      .filter((object) => !nestingOf(object) && !isMadeByController(object) && !owned.has(identityOf(object)))
+      .map((item) => ({ item, id: identityOf(item), about: inventory.sourceOf(item) }));
+  return pairUp(candidates(before), candidates(after));
 }

@@ -44,11 +44,8 @@ export function isLive(object: Manifest): boolean {
 
 /** A live object has `trustedCA: { name: '' }` where the manifest that made it has nothing. */
 function isEmpty(value: unknown): boolean {
-  return (
-    value == null ||
-    value === '' ||
-    (Array.isArray(value) ? value.length === 0 : isMap(value) && Object.values(value).every(isEmpty))
-  );
+  if (Array.isArray(value)) return value.length === 0;
+  return value == null || value === '' || (isMap(value) && Object.values(value).every(isEmpty));
 }
 
 /** A map as it is, and a list of named things as a map. Nothing for any other value. */
@@ -72,33 +69,31 @@ function appliedOf(object: Manifest): unknown {
   }
 }
 
+function wasApplied(object: Manifest, keys: readonly string[]): boolean {
+  const applied = remembered(object, 'applied', () => appliedOf(object));
+  return keys.reduce((value, key) => byKey(value)?.[key], applied) !== undefined;
+}
+
+/** The keys that another map has too, in the first one's order. */
+function orderOf(one: Json, other: Json): string {
+  return String(Object.keys(one).filter((key) => Object.hasOwn(other, key)));
+}
+
 function differencesOf(before: Manifest, after: Manifest): Difference[] {
   const found: Difference[] = [];
-  const wasApplied = (object: Manifest, keys: readonly string[]): boolean =>
-    keys.reduce<unknown>(
-      (value, key) => byKey(value)?.[key],
-      remembered(object, 'applied', () => appliedOf(object)),
-    ) !== undefined;
   const visit = (old: unknown, next: unknown, keys: readonly string[]): void => {
     if (isIgnored(keys, after) || isDeepStrictEqual(old, next) || (isEmpty(old) && isEmpty(next))) return;
     const [a, b] = [byKey(old), byKey(next)];
     if (a && b) {
-      const order = (one: Json, other: Json): string =>
-        Object.keys(one)
-          .filter((key) => Object.hasOwn(other, key))
-          .join();
-      if (Array.isArray(old) && order(a, b) !== order(b, a))
+      if (Array.isArray(old) && orderOf(a, b) !== orderOf(b, a))
         found.push({ keys, values: [old, next], isFilledIn: false });
       for (const key of Object.keys({ ...a, ...b })) visit(valueAt(a, [key]), valueAt(b, [key]), [...keys, key]);
       return;
     }
     if (sameJson(old, next)) return;
     const [owner, other] = next === undefined ? [before, after] : old === undefined ? [after, before] : [];
-    found.push({
-      keys,
-      values: [old, next],
-      isFilledIn: Boolean(owner && other && isLive(owner) && !isLive(other) && !wasApplied(owner, keys)),
-    });
+    const isFilledIn = Boolean(owner && other && isLive(owner) && !isLive(other) && !wasApplied(owner, keys));
+    found.push({ keys, values: [old, next], isFilledIn });
   };
   visit(before, after, []);
   return found;
@@ -116,11 +111,7 @@ export function compareFields(before: Manifest, after: Manifest): FieldChanges {
     return taken;
   };
   const under = (pattern: FieldPattern): Difference[] =>
-    left.length === 0
-      ? []
-      : remove(({ keys }) =>
-          keysOf(pattern).every((key, index) => keys[index] === key || (key === '*' && index < keys.length)),
-        );
+    remove(({ keys }) => keysOf(pattern).every((key, at) => keys[at] === key || (key === '*' && at < keys.length)));
   const names = (differences: readonly Difference[], depth?: number): string[] =>
     unique(differences.flatMap(({ keys, isFilledIn }) => (isFilledIn ? [] : keys.slice(0, depth).join('.'))));
   return {
@@ -131,11 +122,10 @@ export function compareFields(before: Manifest, after: Manifest): FieldChanges {
       patterns.filter((pattern) => under(pattern).length > 0).map((pattern) => keysOf(pattern).join('.')),
     takeBelow: (pattern) => names(under(pattern), keysOf(pattern).length + 1),
     takeDefaults: (defaults) =>
-      void remove(
-        ({ keys, values }) =>
-          Object.hasOwn(defaults, keys.join('.')) &&
-          sameJson(values[0] ?? defaults[keys.join('.')], values[1] ?? defaults[keys.join('.')]),
-      ),
+      void remove(({ keys, values: [old, next] }) => {
+        const name = keys.join('.');
+        return Object.hasOwn(defaults, name) && sameJson(old ?? defaults[name], next ?? defaults[name]);
+      }),
     rest: () => names(left),
   };
 }

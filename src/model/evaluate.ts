@@ -110,12 +110,9 @@ export function gapsIn({ role, gaps = [], settings, trust }: Topology): MissingI
       return [{ id: 'hidden-list', data: { setting: label }, place: noProxy.place, missing, fix }];
     return hiddenUrls || isComputed ? [{ place, missing: `The proxy URL of ${label} ${elsewhere}` }] : [];
   });
-  const cas = trust.filter((each) => active.length > 0 && isHidden(each));
-  return [
-    ...gaps,
-    ...own,
-    ...cas.map(({ place }) => ({ place, missing: `The CA at ${formatPath(place.path)} ${elsewhere}` })),
-  ];
+  const hidden = active.length > 0 ? trust.filter(isHidden) : [];
+  const cas = hidden.map(({ place }) => ({ place, missing: `The CA at ${formatPath(place.path)} ${elsewhere}` }));
+  return [...gaps, ...own, ...cas];
 }
 
 /** An incomplete list counts once, and not for each of its routes. */

@@ -1,13 +1,7 @@
+/** Deriving a list from routes, and the edits that rules offer for a list. */
 import type { Edit } from '../core/documents';
-import {
-  cidrOfPattern,
-  hostIn,
-  parseEntry,
-  parseRange,
-  sortEntries,
-  splitEntries,
-  splitHostPort,
-} from '../core/network';
+import { hostIn, parseRange, splitHostPort } from '../core/network';
+import { cidrOfPattern, parseEntry, sortEntries, splitEntries } from '../core/network/entry';
 import { capitalize, unique } from '../core/values';
 import { describeRoute, entryOf, type Route } from './route';
 import type { ListField } from './setting';
@@ -53,8 +47,6 @@ export function lazyList(text: string, explain: () => readonly NoProxyEntry[]): 
   };
 }
 
-/** The edits that rules offer for a list: adding an entry, and mending a piece. */
-
 export function addEntry({ copies, items }: ListField, entry: string, isLastResort = false): Edit[] {
   return copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: items !== undefined, isLastResort }));
 }
@@ -75,11 +67,7 @@ export function rewritePieces(list: ListField, change: (pieces: string[]) => str
   return (list.items?.map(({ place }) => place) ?? list.copies).map((place) => ({ kind: 'rewrite', place, rewrite }));
 }
 
-export function replacePiece(
-  list: ListField,
-  piece: string,
-  entries: readonly string[] | undefined,
-): Edit[] | undefined {
+export function replacePiece(list: ListField, piece: string, entries?: readonly string[]): Edit[] | undefined {
   // An item of a sequence is one entry, and cannot become several or none.
   if (!entries || (list.items && entries.length !== 1)) return undefined;
   return rewritePieces(list, (pieces) => pieces.flatMap((each) => (each.trim() === piece.trim() ? entries : each)));

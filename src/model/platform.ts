@@ -1,11 +1,6 @@
-import {
-  type AnnotationValues,
-  atMost,
-  type Inventory,
-  type Manifest,
-  type ObjectRef,
-  type Problem,
-} from '../core/documents';
+/** What a platform's folder declares: its readers, its rules, the effects of a change, and its egress. */
+import { type AnnotationValues, atMost, type Inventory, type Problem } from '../core/documents';
+import type { Manifest, ObjectRef } from '../core/documents/manifest';
 import { host } from '../core/network';
 import type { Path } from '../core/values';
 import type { FieldChanges } from './comparison';
@@ -115,11 +110,10 @@ export function readPlatform<T extends Topology>(
   return Object.entries(platform.readers).flatMap(([type, read]) =>
     inventory.ofType(type).flatMap((object) => {
       const topology = parts.has(object) ? undefined : read(object, inventory, options);
-      if (topology) onRead?.(topology);
-      topology?.parts.forEach((part) => parts.add(part));
-      return topology
-        ? Object.assign(topology, { platform, inventory, ref: topology.ref ?? inventory.refTo(object) })
-        : [];
+      if (!topology) return [];
+      onRead?.(topology);
+      for (const part of topology.parts) parts.add(part);
+      return Object.assign(topology, { platform, inventory, ref: topology.ref ?? inventory.refTo(object) });
     }),
   );
 }
@@ -161,7 +155,7 @@ export function asWarnings(problems: readonly Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, severity: atMost(problem.severity, 'warning') }));
 }
 
-/** What a cluster or a workload needs from beyond its site. No list is held against it, so only `allowlist` and `probe` ask. */
+/** What a cluster or a workload needs from beyond its site. It is compared with no list, so only `allowlist` and `probe` ask. */
 
 export interface Pull {
   /** A reference, or with `isRepository` only the repository of images that no manifest names. */
@@ -196,20 +190,12 @@ export interface Egress {
 }
 
 export function outsideCall(from: string, to: string, required: boolean): Call {
-  return {
-    from,
-    to,
-    purpose: 'outside',
-    way: 'either',
-    otherwise: 'that fails',
-    severity: required ? 'error' : 'info',
-  };
+  const severity = required ? 'error' : 'info';
+  return { from, to, purpose: 'outside', way: 'either', otherwise: 'that fails', severity };
 }
 
 /** A host may have `*` for any part of its name. */
 export function outsideCalls(from: string, to: string, hosts: readonly string[], required: boolean): Route[] {
-  return routesTo(
-    hosts.map((name) => host(name, 443)),
-    outsideCall(from, to, required),
-  );
+  const destinations = hosts.map((name) => host(name, 443));
+  return routesTo(destinations, outsideCall(from, to, required));
 }

@@ -40,19 +40,9 @@ export type Call = Pick<Route, 'from' | 'purpose' | 'to' | 'otherwise' | 'severi
 export function routesTo(destinations: readonly Destination[], call: Call): Route[] {
   // Spelled out, so that all routes have one shape, which V8 reads faster.
   const { from, purpose, to, way = 'direct', otherwise, severity, entry, mayBePublic, mustBeKnown, dependsOn } = call;
-  return destinations.map((destination) => ({
-    from,
-    purpose,
-    to,
-    destination,
-    way,
-    otherwise,
-    severity,
-    entry,
-    mayBePublic,
-    mustBeKnown,
-    dependsOn,
-  }));
+  return destinations.map((destination) => {
+    return { from, purpose, to, destination, way, otherwise, severity, entry, mayBePublic, mustBeKnown, dependsOn };
+  });
 }
 
 /** "nodes dial the API server at 10.20.30.4:6443". */
@@ -77,16 +67,9 @@ export function mergeRoutes(routes: readonly Route[]): Route[] {
 
 /** The entry that sends a route direct. It never has a port, which most clients and OpenShift do not take. */
 export function entryOf({ destination, entry }: Route): string | undefined {
-  switch (destination.kind) {
-    case 'host':
-      return entry ?? destination.host;
-    case 'network':
-      return destination.cidr.text;
-    case 'domain':
-      return destination.suffix;
-    case 'unknown':
-      return undefined;
-  }
+  if (destination.kind === 'host') return entry ?? destination.host;
+  if (destination.kind === 'network') return destination.cidr.text;
+  return destination.kind === 'domain' ? destination.suffix : undefined;
 }
 
 /** The entry of each route whose destination is known. */

@@ -1,13 +1,6 @@
-import {
-  Diagnostic,
-  type Field,
-  type Inventory,
-  isSamePlace,
-  partOf,
-  type Place,
-  type Problem,
-  type Severity,
-} from '../core/documents';
+/** A place where a proxy is configured, and its list. */
+import type { Diagnostic, Inventory, Problem, Severity } from '../core/documents';
+import { type Field, isSamePlace, partOf, type Place } from '../core/documents/manifest';
 import { isLoopback, splitProxyUrl } from '../core/network';
 import { memoize, replacePlaceholders, unique } from '../core/values';
 import type { ClientId } from './clients';
@@ -87,19 +80,15 @@ const MAX_FAULTY_PIECES = 100;
 
 /** The distinct pieces of a list, trimmed, that a rule finds fault with. */
 export function faultyPieces(list: ListField, isFaulty: (entry: string) => unknown): string[] {
-  return unique(
-    piecesOf(list)
-      .map((piece) => piece.trim())
-      .filter(isFaulty),
-  ).slice(0, MAX_FAULTY_PIECES);
+  const entries = piecesOf(list).map((piece) => piece.trim());
+  return unique(entries.filter(isFaulty)).slice(0, MAX_FAULTY_PIECES);
 }
 
 /** Where one piece of a list stands. */
 export function placeOfPiece(list: ListField, piece: string): Place {
   const item = list.items?.find(({ value }) => value.includes(piece));
-  return (
-    item?.place ?? (piece.trim() ? partOf({ value: list.text, place: list.place }, piece.trim()).place : list.place)
-  );
+  if (item) return item.place;
+  return piece.trim() ? partOf({ value: list.text, place: list.place }, piece.trim()).place : list.place;
 }
 
 /** What the platform refuses needs no second word from a general rule. */

@@ -1,6 +1,6 @@
 /** A made-up file format, a made-up reader and a made-up row of the platforms' table get all that the real ones do. */
 import { analyze } from '../../src/audit/analyze';
-import { afterMends, mend } from '../../src/check/fix';
+import { applyFixes, computeFixes } from '../../src/check/fix';
 import { createInventory } from '../../src/core/documents';
 import { explainTopology } from '../../src/explain';
 import { inventoryOf, readInput } from '../../src/files/input';
@@ -83,9 +83,9 @@ test('it is found in a folder, and the general rules go by what it declares', ()
 });
 
 test('it is mended in its own syntax, and explained', () => {
-  const { mends } = mend(input, {});
-  const { changes, input: after } = afterMends(input, mends, {});
-  expect(mends.map(({ text }) => text)).toEqual([`${URLS}skip fd00::/8,a.test\n`]);
+  const { fixes } = computeFixes(input, {});
+  const [after, changes] = applyFixes(input, fixes, {});
+  expect(fixes.map(({ text }) => text)).toEqual([`${URLS}skip fd00::/8,a.test\n`]);
   expect(changes).toMatchObject([{ impact: 'restarts-pods', entries: { added: ['a.test'] } }]);
   const [topology] = analyze(inventoryOf(after), {}).topologies;
   expect(explainTopology(topology).entries.map(({ value }) => value)).toEqual(['fd00::/8', 'a.test']);

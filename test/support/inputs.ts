@@ -1,4 +1,4 @@
-import { afterMends, mend } from '../../src/check/fix';
+import { applyFixes, computeFixes } from '../../src/check/fix';
 import { createBudget } from '../../src/core/values';
 import { inputOf } from '../../src/files/input';
 import { parseFile } from '../../src/files/parse';
@@ -10,8 +10,9 @@ export function inputOfText(text, path = 'a.yaml') {
 }
 
 export function mended(input, options = {}) {
-  const { mends } = mend(input, options);
-  return { mends, ...afterMends(input, mends, options) };
+  const { fixes } = computeFixes(input, options);
+  const [after, changes] = applyFixes(input, fixes, options);
+  return { mends: fixes, input: after, changes };
 }
 
 /** The text after --fix, which a second run must leave as it is. */

@@ -1,35 +1,10 @@
-/** The YAML and JSON that a string holds, whole or in a script's here-documents. */
-import {
-  ancestorsOf,
-  createInventory,
-  type Field,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nest,
-  nestingOf,
-  NO_KIND,
-  objectsIn,
-  type Place,
-  POD_SPEC,
-  type SourceInfo,
-  TEXT_FILE,
-  typeOf,
-} from '../../core/documents';
+/** Finds the objects that a document holds: in a Policy, a Template, a chart's values, a patch or any other text. */
+import { createInventory, type Field, type Inventory, objectsIn, type SourceInfo } from '../../core/documents';
+import { kindOf, type Manifest, NO_KIND, type Place, POD_SPEC, TEXT_FILE, typeOf } from '../../core/documents/manifest';
+import { ancestorsOf, nest, nestingOf } from '../../core/documents/nesting';
 import { dialectOf, mentionsProxy, parseShell } from '../../core/environment';
-import {
-  type Budget,
-  createBudget,
-  isMap,
-  type Json,
-  listAt,
-  loadYaml,
-  mapAt,
-  type Path,
-  rangesOfDocuments,
-  stringAt,
-  valueAt,
-} from '../../core/values';
+import { type Budget, createBudget, loadYaml, rangesOfDocuments } from '../../core/values';
+import { isMap, type Json, listAt, mapAt, type Path, stringAt, valueAt } from '../../core/values/json';
 import { fileNameOf, isRemoval, maySetProxy, NOT_SETTINGS, storedText, textWithin } from '../../model/reading';
 import { PLATFORMS } from '../../platforms';
 import { mergingsOf } from './kustomize';
@@ -55,12 +30,8 @@ function parsed(text: string, budget: Budget): unknown {
   }
 }
 
-function documentsIn(
-  { value: whole, place: holder }: Field,
-  budget: Budget,
-  isWhole: boolean,
-  isDerived = false,
-): Manifest[] {
+function documentsIn(field: Field, budget: Budget, isWhole: boolean, isDerived = false): Manifest[] {
+  const { value: whole, place: holder } = field;
   if (!STARTS_AS_YAML.test(whole.slice(0, 4096)) || /^\s*\[\w+\]/.test(whole)) return [];
   return rangesOfDocuments(whole).flatMap(([start, end]) => {
     const written = whole.slice(start, end);
@@ -79,10 +50,10 @@ function documentsIn(
   });
 }
 
-/** `isWhole`: the objects of this text are applied as they stand. */
-export function objectsInText(text: Field, budget: Budget, isWhole: boolean): Manifest[] {
+/** The YAML and JSON that a string holds, whole or in a script's here-documents. */
+function objectsInText(text: Field, budget: Budget): Manifest[] {
   const dialect = dialectOf(fileNameOf(text.place), text.value);
-  const own = dialect ? [] : documentsIn(text, budget, isWhole);
+  const own = dialect ? [] : documentsIn(text, budget, isAppliedWhole(text.place));
   if (own.length > 0 || (dialect ?? 'shell') !== 'shell' || !text.value.includes('<<')) return own;
   return (parseShell(text.value)?.written ?? []).flatMap((written) =>
     dialectOf(written.path ?? '', written.value)
@@ -99,15 +70,8 @@ const WHOLE_UNDER =
 /** No holder has more levels, and each level parses its text again. */
 const MAX_LEVELS = 6;
 
-function isObject(value: Json): boolean {
-  return (
-    Boolean(kindOf(value) && stringAt(value, ['apiVersion'])) &&
-    ['metadata', 'spec', 'data'].some((key) => isMap(value[key]))
-  );
-}
-
-/** Whether an object is applied whole, by what stands around it. */
-function isWhole(holder: Place): boolean {
+/** That is told by what stands around an object. */
+function isAppliedWhole(holder: Place): boolean {
   const around = ancestorsOf(holder);
   const compliance = around.map(({ value }) => stringAt(value, ['complianceType'])).find(Boolean);
   if (compliance) return compliance.toLowerCase() === 'mustonlyhave';
@@ -127,9 +91,14 @@ function withDefaults(value: Json, { object }: Place): Json | undefined {
 }
 
 function embedded(value: Json, holder: Place): Manifest | undefined {
-  if (isObject(value)) {
+  const hasType = kindOf(value) && stringAt(value, ['apiVersion']);
+  if (hasType && ['metadata', 'spec', 'data'].some((key) => isMap(value[key]))) {
     const filled = withDefaults(value, holder);
-    return nest(filled ?? { ...value }, { holder, isDerived: filled !== undefined, isPartial: !isWhole(holder) });
+    return nest(filled ?? { ...value }, {
+      holder,
+      isDerived: filled !== undefined,
+      isPartial: !isAppliedWhole(holder),
+    });
   }
   const containers = listAt(value, ['containers']);
   if (!containers.some((each) => stringAt(each, ['name']))) return undefined;
@@ -147,7 +116,7 @@ function directlyIn(object: Manifest, budget: Budget): Manifest[] {
   const visit = (value: unknown, path: Path): void => {
     if (typeof value === 'string') {
       const text = storedText(object, path);
-      if (text && mentionsProxy(text.value)) found.push(...objectsInText(text, budget, isWhole(text.place)));
+      if (text && mentionsProxy(text.value)) found.push(...objectsInText(text, budget));
       return;
     }
     if (typeof value !== 'object' || value === null || isRemoval(value)) return;
@@ -161,28 +130,19 @@ function directlyIn(object: Manifest, budget: Budget): Manifest[] {
   return found;
 }
 
-/** Each object, followed by those within it. `isRead` tells the objects that a platform reads whole. */
-export function withNested(objects: readonly Manifest[], isRead: (object: Manifest) => boolean): Manifest[] {
-  const budget = createBudget();
-  const open = (object: Manifest, level: number): Manifest[] =>
-    level < MAX_LEVELS && !isRead(object) && maySetProxy(object)
-      ? [object, ...directlyIn(object, budget).flatMap((each) => open(each, level + 1))]
-      : [object];
-  return objects.flatMap((object) => open(object, 0));
-}
-
-/** From the documents of a run to all the objects in them. */
-
+/** A platform reads these whole. */
 const READ_TYPES = new Set(PLATFORMS.flatMap(({ readers }) => Object.keys(readers)).filter((type) => type !== NO_KIND));
 
+/** Each document of a run, followed by the objects within it. */
 export function openInventory(
   documents: readonly Manifest[],
   about: (object: Manifest) => SourceInfo = () => ({}),
 ): Inventory {
-  const objects = withNested(documents, (object) => READ_TYPES.has(typeOf(object)));
-  return createInventory(
-    objects,
-    about,
-    mergingsOf(objects, (object) => about(object).file),
-  );
+  const budget = createBudget();
+  const open = (object: Manifest, level: number): Manifest[] =>
+    level < MAX_LEVELS && !READ_TYPES.has(typeOf(object)) && maySetProxy(object)
+      ? [object, ...directlyIn(object, budget).flatMap((each) => open(each, level + 1))]
+      : [object];
+  const objects = documents.flatMap((object) => open(object, 0));
+  return createInventory(objects, about, mergingsOf(objects, about));
 }

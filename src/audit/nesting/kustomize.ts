@@ -1,6 +1,6 @@
 /** Which objects Kustomize merges: its patches, what they change, and the files of its generators. */
 import { posix } from 'node:path';
-import { kindOf, type Manifest, type Merging, nameOf, nestingOf, rootOf } from '../../core/documents';
+import { kindOf, type Manifest, type Merging, nameOf, nestingOf, type SourceInfo } from '../../core/documents';
 import { groupBy, itemPaths, listAt, startsWith, stringAt, unique, uniqueBy, valueAt } from '../../core/values';
 import { maySetProxy } from '../../model/reading';
 
@@ -26,19 +26,15 @@ function isTarget({ object, target }: Patch, resource: Manifest): boolean {
   return (!kind || kind === kindOf(resource)) && (!name || name === nameOf(resource) || /[*|(]/.test(name));
 }
 
-export function mergingsOf(
-  objects: readonly Manifest[],
-  fileOf: (object: Manifest) => string | undefined,
-): Map<Manifest, Merging> {
+export function mergingsOf(objects: Manifest[], about: (object: Manifest) => SourceInfo): Map<Manifest, Merging> {
   const mergings = new Map<Manifest, Merging>();
-  const pathOf = (object: Manifest): string => posix.normalize(fileOf(rootOf(object))?.replaceAll('\\', '/') ?? '');
-  const kustomizations = objects.filter((object) => !nestingOf(object) && KUSTOMIZATION.test(fileOf(object) ?? ''));
+  const pathOf = (object: Manifest): string => posix.normalize(about(object).file?.replaceAll('\\', '/') ?? '');
+  const documents = objects.filter((object) => !nestingOf(object));
+  const kustomizations = documents.filter((object) => KUSTOMIZATION.test(about(object).file ?? ''));
   if (kustomizations.length === 0) return mergings;
   const byFolder = groupBy(kustomizations, (each) => posix.dirname(pathOf(each)));
-  const byFile = groupBy(
-    objects.filter((object) => !nestingOf(object)),
-    pathOf,
-  );
+  const byFile = groupBy(documents, pathOf);
+  const objectsOf = (files: string[]): Manifest[] => files.flatMap((file) => byFile.get(file) ?? []);
   const byHolder = groupBy(objects, (object) => nestingOf(object)?.holder.object);
   const builds = new Map<Manifest, Build>();
 
@@ -48,40 +44,31 @@ export function mergingsOf(
     // A cycle ends here.
     builds.set(own, { resources: new Set(), patches: [], generated: [] });
     const resolve = (name: unknown): string => posix.join(posix.dirname(pathOf(own)), String(name), '.');
-    const named = (...keys: string[]): string[] => keys.flatMap((key) => listAt(own, [key]).map(resolve));
-    const inner = (...keys: string[]): Build[] =>
-      named(...keys).flatMap((folder) => (byFolder.get(folder) ?? []).map(buildOf));
-
+    const named = (key: string): string[] => listAt(own, [key]).map(resolve);
+    const resources = ['resources', 'bases'].flatMap(named);
+    const inner = [...resources, ...named('components')].flatMap((folder) => byFolder.get(folder) ?? []).map(buildOf);
     const patches = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) =>
       itemPaths(own, [key]).flatMap((item) => {
         const inline = (byHolder.get(own) ?? []).filter((each) => startsWith(nestingOf(each)?.holder.path ?? [], item));
-        const inFile = byFile.get(resolve(stringAt(own, [...item, 'path']) ?? stringAt(own, item))) ?? [];
+        const inFile = objectsOf([resolve(stringAt(own, [...item, 'path']) ?? stringAt(own, item))]);
         return [...inline, ...inFile].map((object) => ({ object, target: valueAt(own, [...item, 'target']) }));
       }),
     );
     const generators = ['configMapGenerator', 'secretGenerator'].flatMap((key) => listAt(own, [key]));
+    const envFiles = generators.flatMap((each) => [...listAt(each, ['envs']), valueAt(each, ['env'])]).map(resolve);
     const build = {
-      resources: new Set([
-        ...named('resources', 'bases').flatMap((file) => byFile.get(file) ?? []),
-        ...inner('resources', 'bases', 'components').flatMap(({ resources }) => [...resources]),
-      ]),
-      patches: uniqueBy(
-        [...patches, ...inner('resources', 'bases', 'components').flatMap((each) => each.patches)],
-        ({ object }) => object,
-      ),
-      generated: generators
-        .flatMap((each) => [...listAt(each, ['envs']), valueAt(each, ['env'])])
-        .flatMap((name) => byFile.get(resolve(name)) ?? []),
+      resources: new Set([...objectsOf(resources), ...inner.flatMap((each) => [...each.resources])]),
+      patches: uniqueBy([...patches, ...inner.flatMap((each) => each.patches)], ({ object }) => object),
+      generated: objectsOf(envFiles),
     };
     builds.set(own, build);
     return build;
   };
 
-  const add = (object: Manifest, as: Merging['as'], others: readonly Manifest[]): unknown =>
-    mergings.set(object, {
-      as,
-      others: unique([...(mergings.get(object)?.others ?? []), ...others]).filter((each) => each !== object),
-    });
+  const add = (object: Manifest, as: Merging['as'], more: readonly Manifest[]): void => {
+    const others = unique([...(mergings.get(object)?.others ?? []), ...more]).filter((each) => each !== object);
+    mergings.set(object, { as, others });
+  };
   for (const { resources, patches, generated } of kustomizations.map(buildOf)) {
     const proxied = patches.filter(({ object }) => maySetProxy(object));
     for (const patch of patches) add(patch.object, 'patch', []);

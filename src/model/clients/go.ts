@@ -1,26 +1,8 @@
-import {
-  type Cidr,
-  cidrOf,
-  contains,
-  type Ip,
-  ipOf,
-  isLoopback,
-  parseCidr,
-  parseIp,
-  parseRange,
-} from '../../core/network/address';
-import { asciiName, bracketed, splitHostPort } from '../../core/network/host';
+import { asciiName, bracketed, isLoopback, parseRange, splitHostPort } from '../../core/network';
+import { type Cidr, cidrOf, contains, type Ip, ipOf, parseCidr, parseIp } from '../../core/network/address';
 import { memoize } from '../../core/values';
-import {
-  anyEntry,
-  type ClientModel,
-  commaSeparated,
-  decidedBy,
-  DIRECT,
-  effectivePort,
-  EVERYTHING,
-  isInDomain,
-} from './model';
+import type { ClientModel } from './model';
+import { anyEntry, commaSeparated, decidedBy, DIRECT, effectivePort, EVERYTHING, isInDomain } from './model';
 
 const UPPER_WINS: ClientModel['variables'] = {
   http: ['HTTP_PROXY', 'http_proxy'],

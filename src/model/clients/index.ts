@@ -1,16 +1,6 @@
-import {
-  asciiName,
-  bracketed,
-  type Cidr,
-  type Destination,
-  ipOf,
-  isPort,
-  parseIp,
-  parseRange,
-  showUrl,
-  sizeOf,
-  splitHostPort,
-} from '../../core/network';
+/** The table of clients, and which way one of them sends a URL or a whole destination. */
+import { type Cidr, type Destination, ipOf, parseIp, parseRange, showUrl, sizeOf } from '../../core/network';
+import { asciiName, bracketed, isPort, splitHostPort } from '../../core/network/host';
 import { InputError, memoize, quote, suggest } from '../../core/values';
 import { busyboxWget, curl, oldCurl, wget } from './curl-wget';
 import { go, oldGo } from './go';
@@ -81,9 +71,8 @@ export interface RouteQuery {
 
 /** Which way a client sends a request under a list, and the entry that decides it. Nothing is resolved or dialled. */
 export function routeFor({ noProxy, url, client }: RouteQuery): RouteResult {
-  if (!isClientId(client)) {
+  if (!isClientId(client))
     throw new InputError(`${quote(String(client))} is not a known client. ${suggest(String(client), CLIENT_IDS)}`);
-  }
   if (typeof noProxy !== 'string') throw new InputError('noProxy is not a string. Join the entries with commas.');
   return { ...CLIENTS[client].compile(noProxy)(parseTargetOrThrow(url)) };
 }
@@ -93,8 +82,6 @@ export interface Coverage {
   readonly way: RouteResult['route'] | 'partly' | 'unknown';
   readonly entry?: string;
 }
-
-type Coverer = (destination: Destination) => Coverage;
 
 const addressText = memoize((key) => ipOf(key.startsWith('4') ? 4 : 6, BigInt(key.slice(1))).text);
 
@@ -111,7 +98,7 @@ function probes(cidr: Cidr, listed: readonly Cidr[]): string[] {
   return values.map((value) => addressText(`${cidr.family}${value}`));
 }
 
-export function coverageBy(client: ClientId, noProxy: string): Coverer {
+export function coverageBy(client: ClientId, noProxy: string): (destination: Destination) => Coverage {
   const match = CLIENTS[client].compile(noProxy);
   const ask = (host: string, port?: number): Coverage => {
     const { route, entry } = match({ scheme: 'https', host, port });
@@ -119,21 +106,12 @@ export function coverageBy(client: ClientId, noProxy: string): Coverer {
   };
   let listed: Cidr[] | undefined;
   return (destination) => {
-    switch (destination.kind) {
-      case 'unknown':
-        return { way: 'unknown' };
-      case 'host':
-        return ask(destination.host, destination.port);
-      case 'domain':
-        return ask(destination.sample);
-      case 'network': {
-        listed ??= splitLoosely(noProxy)
-          .map(parseRange)
-          .filter((range) => range !== undefined);
-        const [host = '', ...others] = probes(destination.cidr, listed);
-        const first = ask(host, destination.port);
-        return others.every((other) => ask(other, destination.port).way === first.way) ? first : { way: 'partly' };
-      }
-    }
+    if (destination.kind === 'unknown') return { way: 'unknown' };
+    if (destination.kind === 'host') return ask(destination.host, destination.port);
+    if (destination.kind === 'domain') return ask(destination.sample);
+    listed ??= splitLoosely(noProxy).flatMap((entry) => parseRange(entry) ?? []);
+    const [host = '', ...others] = probes(destination.cidr, listed);
+    const first = ask(host, destination.port);
+    return others.every((other) => ask(other, destination.port).way === first.way) ? first : { way: 'partly' };
   };
 }

@@ -1,13 +1,6 @@
-import {
-  addressesOf,
-  bracketed,
-  type Cidr,
-  parseCidr,
-  parseIp,
-  portOf,
-  splitHostPort,
-  splitProxyUrl,
-} from '../../core/network';
+/** The JVM reads no proxy variable, only system properties. */
+import { bracketed, portOf, splitHostPort, splitProxyUrl } from '../../core/network';
+import { addressesOf, type Cidr, parseCidr, parseIp } from '../../core/network/address';
 import { unique } from '../../core/values';
 import { anyEntry, type ClientModel, DIRECT, PROXY } from './model';
 

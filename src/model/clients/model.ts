@@ -83,7 +83,3 @@ export function inCidr(host: string, entry: string): boolean {
   const [ip, cidr] = [parseIp(host), parseCidr(entry)];
   return ip !== undefined && cidr !== undefined && contains(cidr, ip);
 }
-
-export function compressed(host: string): string {
-  return parseIp(host)?.text ?? host;
-}

@@ -1,17 +1,10 @@
-import { bracketed, isLoopback, splitHostPort } from '../../core/network';
-import {
-  anyEntry,
-  type ClientModel,
-  compressed,
-  effectivePort,
-  EVERYTHING,
-  inCidr,
-  isInDomain,
-  LOWER_WINS,
-  onPort,
-  splitLoosely,
-  type Target,
-} from './model';
+import { bracketed, isLoopback, parseIp, splitHostPort } from '../../core/network';
+import type { ClientModel, Target } from './model';
+import { anyEntry, effectivePort, EVERYTHING, inCidr, isInDomain, LOWER_WINS, onPort, splitLoosely } from './model';
+
+function compressed(host: string): string {
+  return parseIp(host)?.text ?? host;
+}
 
 /** The built-in `fetch` of Node 24, with `NODE_USE_ENV_PROXY=1`. */
 export const node: ClientModel = {

@@ -23,24 +23,18 @@ function wayOf(client: ClientId, noProxy: string, host: string, port?: number): 
   return CLIENTS[client].compile(noProxy)({ scheme: 'http', host, port }).route;
 }
 
-export function readsList(client: ClientId): boolean {
-  return wayOf(client, 'a.test', 'a.test') === 'direct';
+/** Tells whether a client sends a host direct under an entry. */
+function exempts(entry: string, host: string, port?: number): (client: ClientId) => boolean {
+  return (client) => wayOf(client, entry, host, port) === 'direct';
 }
+
+export const readsList = exempts('a.test', 'a.test');
+export const readsPorts = exempts('a.test:81', 'a.test', 81);
+export const readsWildcards = exempts('*.a.test', 'www.a.test');
+export const readsIpv6 = exempts('fd00::5', 'fd00::5');
 
 export function readsCidrs(client: ClientId, family: 4 | 6 = 4): boolean {
   return (family === 4 ? wayOf(client, '10.0.0.0/8', '10.1.2.3') : wayOf(client, 'fd00::/8', 'fd00::5')) === 'direct';
-}
-
-export function readsPorts(client: ClientId): boolean {
-  return wayOf(client, 'a.test:81', 'a.test', 81) === 'direct';
-}
-
-export function readsWildcards(client: ClientId): boolean {
-  return wayOf(client, '*.a.test', 'www.a.test') === 'direct';
-}
-
-export function readsIpv6(client: ClientId): boolean {
-  return wayOf(client, 'fd00::5', 'fd00::5') === 'direct';
 }
 
 /** Whether an entry makes every request of a client fail. */

@@ -1,16 +1,9 @@
 /** Pieces of every platform's answer to "what happens when this is applied?". */
-import {
-  certificatesIn,
-  type Effect,
-  type FieldChanges,
-  type Impact,
-  isHidden,
-  notYetTrusted,
-  type Pool,
-  type Topology,
-} from '..';
 import { dataKeys, dataOf, type Inventory, type Manifest } from '../../core/documents';
 import { count, formatPath, type Path, sameJson, series } from '../../core/values';
+import type { FieldChanges } from '../comparison';
+import type { Effect, Impact, Pool } from '../platform';
+import { certificatesIn, isHidden, notYetTrusted, type Topology } from '../topology';
 
 export function dotted(path: string): Path {
   return path.split('.');
@@ -29,14 +22,8 @@ function describePools(pools: readonly Pool[]): string {
 
 export function rolls(pools: readonly Pool[], causes: readonly string[]): Effect[] {
   if (causes.length === 0) return [];
-  const which = pools.length > 0 ? describePools(pools) : 'every pool';
-  return [
-    {
-      impact: 'rolls-nodes',
-      pools: pools.map(({ name, replicas }) => ({ name, replicas })),
-      reason: `A change of ${series(causes)} rolls ${which}.`,
-    },
-  ];
+  const reason = `A change of ${series(causes)} rolls ${pools.length > 0 ? describePools(pools) : 'every pool'}.`;
+  return [{ impact: 'rolls-nodes', pools: pools.map(({ name, replicas }) => ({ name, replicas })), reason }];
 }
 
 /** A pool with what sets its size. */
@@ -47,13 +34,12 @@ export interface SizedPool extends Pool {
   readonly max?: number;
 }
 
+function sizeOf({ isFixed, replicas, min = 0, max }: SizedPool): string | undefined {
+  if (max !== undefined) return `${min} to ${count(max, 'node')}`;
+  return isFixed && replicas !== undefined ? count(replicas, 'node') : undefined;
+}
+
 export function sizeEffects(old: SizedPool, next: SizedPool): Effect[] {
-  const sizeOf = ({ isFixed, replicas, min, max }: SizedPool): string | undefined =>
-    max !== undefined
-      ? `${min ?? 0} to ${count(max, 'node')}`
-      : isFixed && replicas !== undefined
-        ? count(replicas, 'node')
-        : undefined;
   const [from, to] = [sizeOf(old), sizeOf(next)];
   if (from === to) return [];
   const reason = `The size of ${next.name} goes from ${from ?? 'no given size'} to ${next.max === undefined ? (to ?? 'no given size') : `autoscaling, with ${to}`}.`;
@@ -74,9 +60,8 @@ export function poolEffects(before: readonly Pool[], after: readonly Pool[]): Ef
 }
 
 export function restarts(what: string, causes: readonly string[]): Effect[] {
-  return causes.length === 0
-    ? []
-    : [{ impact: 'restarts-pods', reason: `A change of ${series(causes)} restarts ${what}.` }];
+  if (causes.length === 0) return [];
+  return [{ impact: 'restarts-pods', reason: `A change of ${series(causes)} restarts ${what}.` }];
 }
 
 /** `why` follows the names of the fields. */

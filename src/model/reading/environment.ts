@@ -31,9 +31,8 @@ export function firstSet({ variables }: Environment, names: readonly string[]): 
 /** The variable from which a client takes its list. */
 export function listVariable(environment: Environment, client: ClientId): string | undefined {
   const { variables, emptyHides } = CLIENTS[client];
-  return emptyHides
-    ? variables.list.find((name) => environment.variables.has(name))
-    : firstSet(environment, variables.list);
+  if (emptyHides) return variables.list.find((name) => environment.variables.has(name));
+  return firstSet(environment, variables.list);
 }
 
 export function hasProxyUrl(environment: Environment): boolean {
@@ -67,10 +66,8 @@ export function settingFrom(
   };
   const hiddenUrls =
     [http, https].some((url) => url && url.value === undefined) || (environment.partial && !(http && https));
-  const urls = { httpProxy: fieldOf(http), httpsProxy: fieldOf(https), hiddenUrls };
-  return [
-    { id: `${id} ${client}`, label, place, ...urls, noProxy, platformEntries: [], clients, routes, takesSecret: true },
-  ];
+  const values = { httpProxy: fieldOf(http), httpsProxy: fieldOf(https), hiddenUrls, noProxy };
+  return [{ id: `${id} ${client}`, label, place, ...values, platformEntries: [], clients, routes, takesSecret: true }];
 }
 
 /** The variables of a map, or of a list of `{name, value}`, that can refer to nothing else. */
@@ -78,10 +75,8 @@ function environmentAt(object: Manifest, path: Path): Environment {
   const variables = entriesIn(valueAt(object, path)).map(([key, item]): [string, Variable] => {
     const own = typeof key === 'number' ? [...path, key, 'value'] : [...path, key];
     const name = typeof key === 'number' ? (stringAt(item, ['name']) ?? '') : key;
-    return [
-      name,
-      { value: valueAt(item, ['valueFrom']) ? undefined : (stringAt(object, own) ?? ''), place: { object, path: own } },
-    ];
+    const value = valueAt(item, ['valueFrom']) ? undefined : (stringAt(object, own) ?? '');
+    return [name, { value, place: { object, path: own } }];
   });
   return { variables: new Map(variables), partial: false };
 }
@@ -97,11 +92,8 @@ export function variablesAt(
   const routes = routesFor(list, firstSet(environment, HTTPS_NAMES) !== undefined);
   const label = formatPath(path);
   const diagnostics = underRule('variable-name', misspelledVariables(environment));
-  return settingFrom(environment, ['go'], { id: label, label, place: { object, path }, routes }).map((setting) => ({
-    ...setting,
-    diagnostics,
-    takesSecret: false,
-  }));
+  const settings = settingFrom(environment, ['go'], { id: label, label, place: { object, path }, routes });
+  return settings.map((setting) => ({ ...setting, diagnostics, takesSecret: false }));
 }
 
 /** Whichever client is to read them. */

@@ -38,10 +38,8 @@ export function javaSetting(
     incomplete: hasPlaceholder(text),
     copies: [],
   };
-  const about = { id: `${name} java`, label: `Java in ${label}`, place, takesSecret: true };
-  return [
-    { ...about, httpProxy, httpsProxy, noProxy, platformEntries: [], clients: ['java'], routes: routesFor(text) },
-  ];
+  const about = { id: `${name} java`, label: `Java in ${label}`, place, takesSecret: true, routes: routesFor(text) };
+  return [{ ...about, httpProxy, httpsProxy, noProxy, platformEntries: [], clients: ['java'] }];
 }
 
 export function wrongProperties(javaProperties: ReadonlyMap<string, Field>): Problem[] {

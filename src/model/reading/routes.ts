@@ -1,17 +1,8 @@
 /** The routes that most platforms have. */
 import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '..';
 import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../../core/documents';
-import { addressAt } from '../../core/network/address';
-import {
-  type Destination,
-  domain,
-  formatDestination,
-  host,
-  hostBy,
-  network,
-  unknown,
-} from '../../core/network/destination';
-import { authorityIn, hostIn, parseHost } from '../../core/network/host';
+import { addressAt, authorityIn, formatDestination, hostIn, parseHost } from '../../core/network';
+import { type Destination, domain, host, hostBy, network, unknown } from '../../core/network/destination';
 import { numberAt, uniqueBy } from '../../core/values';
 import { DEFAULT_SERVICE_DOMAIN } from './addresses';
 
@@ -33,9 +24,8 @@ export function apiDestinations(
 ): Destination[] {
   if (apiHost) return hostDestinations(apiHost.value, port);
   const ranges = rangesOf(networks, 'loadBalancers', port);
-  return ranges.length > 0
-    ? ranges
-    : [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
+  if (ranges.length > 0) return ranges;
+  return [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
 }
 
 export const NODES_TO_API: Call = {
@@ -71,10 +61,8 @@ export function networkRoutes(
 /** The routes to a network that only the user knows: one unknown route, until it is given. */
 export function suppliedNetworkRoutes(networks: readonly Network[], role: NetworkRole, from = 'nodes'): Route[] {
   const ranges = rangesOf(networks, role);
-  return routesTo(
-    ranges.length > 0 ? ranges : [unknown(ANNOTATIONS[role], ['network', role])],
-    networkCall(from, role, 'warning'),
-  );
+  const destinations = ranges.length > 0 ? ranges : [unknown(ANNOTATIONS[role], ['network', role])];
+  return routesTo(destinations, networkCall(from, role, 'warning'));
 }
 
 /** The `kubernetes` Service has the first address of the first service network. */
@@ -87,11 +75,8 @@ export const API_SERVICE = { purpose: 'api-service', to: "the API server's Servi
 
 export function loopbackRoutes(from: string, networks: readonly Network[], severity: Severity = 'warning'): Route[] {
   const names = ['localhost', '127.0.0.1', ...(networks.some(({ cidr }) => cidr.family === 6) ? ['::1'] : [])];
-  const call = { from, purpose: 'loopback', to: 'themselves', otherwise: 'local health checks fail', severity };
-  return routesTo(
-    names.map((name) => host(name)),
-    call,
-  );
+  const [hosts, otherwise] = [names.map((name) => host(name)), 'local health checks fail'];
+  return routesTo(hosts, { from, purpose: 'loopback', to: 'themselves', otherwise, severity });
 }
 
 export function serviceNameRoutes(from: string, serviceDomain: string, severity: Severity): Route[] {
@@ -172,21 +157,15 @@ export const ONLY_FROM_PODS = 'such calls come from pods, which do not inherit t
 /** Network plugins inherit the runtime's variables, and Calico's calls the API at its Service address. */
 export function pluginRoutes(networks: readonly Network[]): Route[] {
   const entry = withRole(networks, 'services')[0]?.cidr.text;
-  return routesTo(apiServiceOf(networks), {
-    ...API_SERVICE,
-    from: 'network plugins',
-    otherwise: 'no pod gets a network',
-    entry,
-  });
+  const call = { ...API_SERVICE, from: 'network plugins', otherwise: 'no pod gets a network', entry };
+  return routesTo(apiServiceOf(networks), call);
 }
 
 /** The cluster's own addresses, which every list has by custom and neither unit dials through a proxy. */
 export function customaryRoutes(networks: readonly Network[]): Route[] {
+  const pods = networkRoutes('nodes', networks, 'pods', 'warning');
   return [
-    ...precautions(
-      networkRoutes('nodes', networks, 'pods', 'warning'),
-      'probes ignore the proxy, and pods do not inherit it',
-    ),
+    ...precautions(pods, 'probes ignore the proxy, and pods do not inherit it'),
     ...precautions(networkRoutes('nodes', networks, 'services', 'warning'), ONLY_FROM_PODS),
     ...precautions(loopbackRoutes('nodes', networks), 'Go never sends loopback to a proxy'),
   ];
@@ -194,10 +173,8 @@ export function customaryRoutes(networks: readonly Network[]): Route[] {
 
 /** The ranges of the other load balancers, once the API server's own address is known. */
 export function publishedRoutes(networks: readonly Network[]): Route[] {
-  return networkRoutes('nodes', networks, 'loadBalancers', 'info').map((route) => ({
-    ...route,
-    otherwise: 'a registry that is published there cannot be reached',
-  }));
+  const routes = networkRoutes('nodes', networks, 'loadBalancers', 'info');
+  return failing(routes, 'a registry that is published there cannot be reached');
 }
 
 /** What an API server dials under the proxy variables. */

@@ -1,10 +1,10 @@
-/** The text of a field, as the program that gets it sees it. */
-
+/** For a walk through any document: a field's text as the program that gets it sees it, and what to pass over. */
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
 import { dataOf, type Field, fieldAt, type Manifest, type Place, placesAround, TEXT_FILE } from '../../core/documents';
 import { mentionsProxy } from '../../core/environment';
 import { hasPlaceholder, MAX_TEXT, type Path, stringAt } from '../../core/values';
+import { LAST_APPLIED } from '../comparison';
 
 /** The zipped fields that are larger than the limit, by their objects. */
 const oversized = new WeakMap<Manifest, Path>();
@@ -65,12 +65,7 @@ export function textWithin({ place }: Field, { value, at }: { value: string; at:
 /** What a walk through a document of an unknown kind passes over. */
 
 /** What tells of an object, or what was observed of it. */
-export const NOT_SETTINGS = [
-  'status',
-  'description',
-  'managedFields',
-  'kubectl.kubernetes.io/last-applied-configuration',
-];
+export const NOT_SETTINGS = ['status', 'description', 'managedFields', LAST_APPLIED];
 
 /** A schema only describes settings. */
 export function maySetProxy(object: Manifest): boolean {

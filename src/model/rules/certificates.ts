@@ -112,3 +112,5 @@ export const caExpiry: Rule = {
     });
   },
 };
+
+export const CERTIFICATE_RULES = [caKey, caContent, caExpiry];

@@ -1,18 +1,11 @@
-import type { Rule, RuleDescription } from '..';
+/** The general rules. Platforms import those that they extend from here. */
+import type { Rule, RuleDescription } from '../platform';
 import { invalidAnnotation } from './annotations';
-import { caContent, caExpiry, caKey } from './certificates';
+import { CERTIFICATE_RULES } from './certificates';
 import { clientDialect, hostBits, invalidEntry } from './lists';
-import { addressFamily, networkOverlap, reservedNetwork } from './networks';
-import { bypassedProxy, missingDestination, notJudged, unknownDestination } from './routes';
-import {
-  encodedCredentials,
-  exposedCredentials,
-  incompleteProxy,
-  invalidProxyUrl,
-  loopbackProxy,
-  proxyScheme,
-  rejectedByPlatform,
-} from './urls';
+import { NETWORK_RULES } from './networks';
+import { ROUTE_RULES } from './routes';
+import { rejectedByPlatform, URL_RULES } from './urls';
 
 export * from './annotations';
 export * from './certificates';
@@ -22,25 +15,13 @@ export * from './urls';
 
 /** These run on everything, and see only what a topology declares. A platform's own rules are in its folder. */
 export const GENERAL_RULES: readonly Rule[] = [
-  missingDestination,
-  bypassedProxy,
-  unknownDestination,
-  notJudged,
+  ...ROUTE_RULES,
   rejectedByPlatform,
   invalidEntry,
   hostBits,
-  invalidProxyUrl,
-  proxyScheme,
-  loopbackProxy,
-  incompleteProxy,
-  exposedCredentials,
-  encodedCredentials,
-  networkOverlap,
-  reservedNetwork,
-  addressFamily,
-  caKey,
-  caContent,
-  caExpiry,
+  ...URL_RULES,
+  ...NETWORK_RULES,
+  ...CERTIFICATE_RULES,
   clientDialect,
   invalidAnnotation,
 ];
@@ -93,7 +74,6 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
     summary: 'A project from init has real values, and still has one that is marked EXAMPLE.',
     remedy: 'Replace the value. If it is right as it is, delete its EXAMPLE comment.',
   },
-
   {
     id: 'unseen-env-from',
     summary:

@@ -123,3 +123,5 @@ export const addressFamily: Rule = {
     return problems;
   },
 };
+
+export const NETWORK_RULES = [networkOverlap, reservedNetwork, addressFamily];

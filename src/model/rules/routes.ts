@@ -161,3 +161,5 @@ export const notJudged: Rule = {
       fix ? [{ id, data, severity: 'info', message: `${missing} What depends on it was not judged.`, fix, place }] : [],
     ),
 };
+
+export const ROUTE_RULES = [missingDestination, bypassedProxy, unknownDestination, notJudged];

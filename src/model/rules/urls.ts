@@ -168,3 +168,12 @@ export const encodedCredentials: Rule = {
     return [];
   },
 };
+
+export const URL_RULES = [
+  invalidProxyUrl,
+  proxyScheme,
+  loopbackProxy,
+  incompleteProxy,
+  exposedCredentials,
+  encodedCredentials,
+];
