@@ -8,7 +8,7 @@ import { InputError, shortHash } from '../core/values';
 const TEMPORARY = /^\.cdk8s-noproxy-(\d+)-\d+\.tmp$/;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return pid !== process.pid && process.kill(pid, 0);
   } catch (error) {
@@ -53,14 +53,11 @@ export function isOpenToAll({ mode }: fs.Stats): boolean {
 }
 
 /** Writes the new content beside a file, and returns the step that puts it in its place. */
-function stage(
-  { path, content, isSecret }: Replacement,
-  flush: boolean,
-  temporaryIn: (folder: string) => string,
-): () => void {
+function stage({ path, content, isSecret }: Replacement, flush: boolean, temporaries: string[]): () => void {
   const old = fs.statSync(path, { throwIfNoEntry: false });
   const target = old ? fs.realpathSync.native(path) : path;
-  const temporary = temporaryIn(dirname(target));
+  const temporary = join(dirname(target), `.cdk8s-noproxy-${process.pid}-${temporaries.length}.tmp`);
+  temporaries.push(temporary);
   if (old) fs.accessSync(target, fs.constants.W_OK);
   const mode = isSecret && (!old || isOpenToAll(old)) ? 0o600 : old?.mode;
   fs.writeFileSync(temporary, content, { mode, flag: 'wx', flush });
@@ -78,13 +75,8 @@ function stage(
 /** Each keeps its mode and its owner, and a symbolic link stays a link. `flush` waits for the disk, for what cannot be made again. */
 export function replaceFiles(files: readonly Replacement[], flush: boolean): void {
   const temporaries: string[] = [];
-  const temporaryIn = (folder: string): string => {
-    const path = join(folder, `.cdk8s-noproxy-${process.pid}-${temporaries.length}.tmp`);
-    temporaries.push(path);
-    return path;
-  };
   try {
-    const moves = files.map((file) => stage(file, flush, temporaryIn));
+    const moves = files.map((file) => stage(file, flush, temporaries));
     if (files.some(({ path, expected }) => expected && !fs.readFileSync(path).equals(expected)))
       throw new Error('it was saved while this ran, so run --fix again');
     moves.forEach((move) => move());
@@ -92,8 +84,6 @@ export function replaceFiles(files: readonly Replacement[], flush: boolean): voi
     for (const path of temporaries) if (fs.existsSync(path)) fs.rmSync(path);
   }
 }
-
-/** Keeps two runs from writing into one folder at once. */
 
 /** Says that a process is writing to the folder. After its id comes a hash of its machine's name. */
 const LOCK = /^\.cdk8s-noproxy-(\d+)-([0-9a-f]{8})\.lock$/;

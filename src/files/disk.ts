@@ -1,55 +1,19 @@
-/** Reading files, within the limits. */
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { TextDecoder } from 'node:util';
-import {
-  type Budget,
-  decodeText,
-  type Encoding,
-  encodingOf,
-  fileErrorCause,
-  hasUnmarkedUtf16,
-  InputError,
-  type Message,
-  UNMARKED_UTF16,
-} from '../core/values';
+/** Reading a file or standard input: whole and within the limits, or piece by piece at any size. */
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { type Budget, fileErrorCause, InputError, type Message } from '../core/values';
+import { decodeText, type Encoding, encodingOf, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../core/values/encoding';
 
 export const STDIN = '-';
 
 export function cannotRead(error: unknown): Message {
-  return {
-    id: 'cannot-read',
-    message: `cannot be read: ${fileErrorCause(error)}.`,
-    fix: 'Correct the path, or its permissions.',
-  };
+  const message = `cannot be read: ${fileErrorCause(error)}.`;
+  return { id: 'cannot-read', message, fix: 'Correct the path, or its permissions.' };
 }
 
-/** A pipe does not tell its size, so it is read in pieces. */
-function readStream(descriptor: number, budget: Budget): Buffer | Message {
-  const chunks: Buffer[] = [];
-  const buffer = Buffer.allocUnsafe(1 << 16);
-  for (let length; (length = readWaiting(descriptor, buffer)) > 0;) {
-    const refusal = budget.takeBytes(length);
-    if (refusal) return refusal;
-    chunks.push(Buffer.from(buffer.subarray(0, length)));
-  }
-  return Buffer.concat(chunks);
-}
-
-export function readBytes(path: string, budget: Budget): Buffer | Message {
-  let descriptor = 0;
-  try {
-    if (path !== STDIN) descriptor = openSync(path, 'r');
-    const stats = fstatSync(descriptor);
-    return stats.isFile() ? (budget.takeBytes(stats.size) ?? readFileSync(descriptor)) : readStream(descriptor, budget);
-  } catch (error) {
-    return cannotRead(error);
-  } finally {
-    if (descriptor !== 0) closeSync(descriptor);
-  }
-}
+const buffer = Buffer.allocUnsafe(1 << 18);
 
 /** A pipe that another process has made non-blocking answers EAGAIN until it has data. */
-export function readWaiting(descriptor: number, buffer: Buffer): number {
+function readWaiting(descriptor: number): number {
   for (;;) {
     try {
       return readSync(descriptor, buffer);
@@ -62,31 +26,49 @@ export function readWaiting(descriptor: number, buffer: Buffer): number {
   }
 }
 
-const piece = Buffer.allocUnsafe(1 << 18);
+/** The next read overwrites each chunk. */
+function* chunksOf(path: string): Generator<Buffer> {
+  const descriptor = path === STDIN ? 0 : openSync(path, 'r');
+  try {
+    for (let length; (length = readWaiting(descriptor)) > 0;) yield buffer.subarray(0, length);
+  } finally {
+    if (descriptor !== 0) closeSync(descriptor);
+  }
+}
+
+export function readBytes(path: string, budget: Budget): Buffer | Message {
+  try {
+    const stats = path === STDIN ? fstatSync(0) : statSync(path);
+    if (stats.isFile()) return budget.takeBytes(stats.size) ?? readFileSync(path === STDIN ? 0 : path);
+    // A pipe does not tell its size.
+    const chunks: Buffer[] = [];
+    for (const chunk of chunksOf(path)) {
+      const tooLarge = budget.takeBytes(chunk.length);
+      if (tooLarge) return tooLarge;
+      chunks.push(Buffer.from(chunk));
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    return cannotRead(error);
+  }
+}
 
 /** Longer than any word that is looked for. */
 const OVERLAP = 256;
 
-/** A file's text in pieces that overlap: enough to look for a word in a file of any size. A binary file has none. */
+/** A file's text in pieces that overlap: enough to look for a word. A binary file has none. */
 export function* piecesOfFile(path: string): Generator<string> {
-  const descriptor = openSync(path, 'r');
   let encoding: Encoding | undefined;
-  try {
-    for (let position = 0; ; position += piece.length - OVERLAP) {
-      const length = readSync(descriptor, piece, 0, piece.length, position);
-      if (position === 0) encoding = encodingOf(piece.subarray(0, length));
-      const text = decodeText(piece.subarray(0, length), encoding);
-      // UTF-16 without a mark has a zero beside each letter, and never three in a row.
-      if (text.includes('\0\0\0')) return;
-      yield text;
-      if (length < piece.length) return;
-    }
-  } finally {
-    closeSync(descriptor);
+  let text = '';
+  for (const chunk of chunksOf(path === STDIN ? `./${path}` : path)) {
+    if (text === '') encoding = encodingOf(chunk);
+    text = text.slice(-OVERLAP) + decodeText(chunk, encoding);
+    // UTF-16 without a mark has a zero beside each letter, and never three in a row.
+    if (text.includes('\0\0\0')) return;
+    yield text;
+    if (chunk.length < buffer.length) return;
   }
 }
-
-/** A file or standard input line by line, at any size. */
 
 /** gzip, zip, xz, zstd, and the journal's own files. */
 // eslint-disable-next-line no-control-regex -- these are the formats' marks
@@ -100,16 +82,13 @@ function bounded(line: string): string {
 }
 
 export function* linesOf(path: string): Generator<string> {
-  const buffer = Buffer.allocUnsafe(1 << 16);
-  let decoder: TextDecoder | undefined;
-  let [descriptor, rest] = [0, ''];
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let rest = '';
   try {
-    if (path !== STDIN) descriptor = openSync(path, 'r');
-    for (let length; (length = readWaiting(descriptor, buffer)) > 0;) {
-      if (!decoder && PACKED.test(buffer.toString('latin1', 0, 8)))
+    for (const chunk of chunksOf(path)) {
+      if (!decoder && PACKED.test(chunk.toString('latin1', 0, 8)))
         throw new InputError(`${path} is packed or binary. Pipe it in as text, through zcat or journalctl.`);
-      decoder ??= new TextDecoder(encodingOf(buffer.subarray(0, length)));
-      const text = decoder.decode(buffer.subarray(0, length), { stream: true });
+      const text = (decoder ??= new TextDecoder(encodingOf(chunk))).decode(chunk, { stream: true });
       if (hasUnmarkedUtf16(text)) throw new InputError(`${path} ${UNMARKED_UTF16.message} ${UNMARKED_UTF16.fix}`);
       // A carriage return at the very end may be half of a line end.
       const lines = (rest + text).split(/\r?\n|\r(?!$)/);
@@ -121,7 +100,5 @@ export function* linesOf(path: string): Generator<string> {
     if (!(error as NodeJS.ErrnoException).syscall) throw error;
     const { message, fix } = cannotRead(error);
     throw new InputError(`${path}: ${message} ${fix}`);
-  } finally {
-    if (descriptor !== 0) closeSync(descriptor);
   }
 }

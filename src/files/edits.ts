@@ -1,8 +1,8 @@
-/** Applies the edits of findings to an object. */
+/** Applies the edits of findings to an object, and carries the places and edits of nested objects out to their holder. */
 import { type Edit, type Manifest, type Nesting, nestingOf, type Place, placesAround } from '../core/documents';
-import { clone, groupBy, listAt, mapAt, setAt, valueAt } from '../core/values';
+import { clone, groupBy, listAt, mapAt, remembered, setAt, valueAt } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
-import type { Source, SourceDocument } from './source';
+import type { SourceDocument } from './source';
 import { yaml } from './yaml';
 
 function withEntry(text: string, entry: string): string {
@@ -11,7 +11,7 @@ function withEntry(text: string, entry: string): string {
   return `${list}${list === '' || list.endsWith(',') ? '' : ','}${entry}${text.slice(list.length)}`;
 }
 
-/** A copy with the edits made. Those that mend a list's syntax must come first, as they may make an addition needless. */
+/** A copy with the edits made. Those that fix a list's syntax must come first, as they may make an addition needless. */
 export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
   const result = clone(object);
   // A part of a longer string is found by its text, which each edit changes.
@@ -21,11 +21,8 @@ export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
     const { path, text, at, lead = 0 } = edit.place;
     if (edit.kind === 'rename-key') {
       const parent = Object.entries(mapAt(result, path.slice(0, -1)));
-      setAt(
-        result,
-        path.slice(0, -1),
-        Object.fromEntries(parent.map(([key, value]) => [key === path.at(-1) ? edit.key : key, value])),
-      );
+      const renamed = parent.map(([key, value]) => [key === path.at(-1) ? edit.key : key, value]);
+      setAt(result, path.slice(0, -1), Object.fromEntries(renamed));
     } else if (edit.kind === 'append' || (edit.kind === 'add-entry' && edit.sequence)) {
       const items =
         edit.kind === 'append' ? edit.items : [edit.entry].filter((entry) => !listAt(result, path).includes(entry));
@@ -46,18 +43,12 @@ export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
   return result;
 }
 
-/** From places and edits in nested objects to those in the document that holds them. */
-
 type Inner = NonNullable<Nesting['document']>;
 
 /** The same for each of its objects, as a syntax tree is kept by its document. */
-const documents = new WeakMap<object, SourceDocument>();
-
 function documentOf({ text, value }: Inner): SourceDocument {
-  const source: Source = { name: '', text, format: yaml };
-  const document = documents.get(value as object) ?? { source, offset: 0, text, value };
-  documents.set(value as object, document);
-  return document;
+  const source = { name: '', text, format: yaml };
+  return remembered(value as object, 'document', () => ({ source, offset: 0, text, value }));
 }
 
 function inHolder(place: Place, { holder }: Nesting): Place {
@@ -95,10 +86,8 @@ export function outermostEdits(edits: readonly Edit[]): readonly Edit[] {
   const byDepth = groupBy(edits, ({ place }) => placesAround(place).length);
   const deepest = Math.max(1, ...byDepth.keys());
   if (deepest === 1) return edits;
-  const groups = groupBy(
-    byDepth.get(deepest) ?? [],
-    ({ place }) => nestingOf(place.object)?.document?.value ?? place.object,
-  );
+  const inner = byDepth.get(deepest) ?? [];
+  const groups = groupBy(inner, ({ place }) => nestingOf(place.object)?.document?.value ?? place.object);
   byDepth.delete(deepest);
   const lifted = [...groups.values()].flatMap((own): Edit[] => {
     const nesting = own[0] && nestingOf(own[0].place.object);

@@ -10,10 +10,8 @@ const textFile: Format = {
   claims: (name, text) => dialectOf(name, text) !== undefined,
   parse(source) {
     const { name: path, text } = source;
-    return {
-      documents: [{ source, offset: 0, text, value: { kind: TEXT_FILE, path, content: text } }],
-      unreadable: [],
-    };
+    const value = { kind: TEXT_FILE, path, content: text };
+    return { documents: [{ source, offset: 0, text, value }], unreadable: [] };
   },
   offsetOf: ({ document }, _, part = {}) => indexOfPart(document.text, part),
   rewrite: (_, [change]) => stringAt(change?.after, ['content']),

@@ -12,10 +12,10 @@ import {
 import { createBudget, isMessage, listAt, type Message, remembered, valueAt } from '../core/values';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
-import { type ParsedFile, parseFile, parseSource } from './parse';
-import { selectRelevantFiles, type SiftedFile } from './relevance';
+import { displayName, type ParsedFile, parseFile, parseSource } from './parse';
+import { selectRelevantFiles } from './relevance';
 import { isFleet, isOurFleet, type Origin, type SourceDocument, unreadableAt } from './source';
-import { filesUnder } from './walk';
+import { filesUnder, type WalkedFile } from './walk';
 
 export interface Input {
   readonly files: readonly ParsedFile[];
@@ -55,34 +55,28 @@ export function inputOf(files: readonly ParsedFile[], unreadable: readonly Diagn
   return { files, documents, origins, unreadable };
 }
 
-export function readInput(
-  paths: readonly string[],
-  { exclude = [], keepsManifests = false, takesEmpty = false }: InputOptions = {},
-): Input {
+export function readInput(paths: readonly string[], options: InputOptions = {}): Input {
+  const { exclude = [], keepsManifests = false, takesEmpty = false } = options;
   const unreadable: Diagnostic[] = [];
-  const sifted = selectRelevantFiles(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
+  const relevant = selectRelevantFiles(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
   const budget = createBudget();
-  const parsed = new Map<string, ParsedFile>();
-  const read = (file: SiftedFile): ParsedFile[] => {
+  const read = (file: WalkedFile): ParsedFile[] => {
     const bytes = readBytes(file.path, budget);
     if (isMessage(bytes)) {
-      if (!file.isIncidental)
-        unreadable.push(unreadableAt({ file: file.path === STDIN ? '<stdin>' : file.path }, bytes));
+      if (!file.isIncidental) unreadable.push(unreadableAt(displayName(file), bytes));
       return [];
     }
     const own = parseFile(file, bytes, budget);
-    parsed.set(file.path, own);
     unreadable.push(...own.unreadable);
     const isEmpty = own.documents.every(holdsNothing) && own.unreadable.length === 0;
-    if (isEmpty && !file.inFolder && !takesEmpty)
-      unreadable.push(unreadableAt({ file: own.source.name }, emptyInput(file.path)));
+    if (isEmpty && !file.inFolder && !takesEmpty) unreadable.push(unreadableAt(own.source.name, emptyInput(file.path)));
     return [own];
   };
   // What has a proxy goes first, so that the rest cannot use up the limits.
-  let last = sifted.files.toSorted((a, b) => Number(a.isIncidental ?? 0) - Number(b.isIncidental ?? 0)).flatMap(read);
-  const files = sifted.files.flatMap(({ path }) => parsed.get(path) ?? []);
-  for (let step = 0; step < MAX_REFERENCE_STEPS; step++) {
-    last = sifted.neededBy(last.flatMap(({ documents }) => documents.map(({ text }) => text))).flatMap(read);
+  const first = new Map(relevant.files.filter((file) => !file.isIncidental).map((file) => [file, read(file)]));
+  const files = relevant.files.flatMap((file) => first.get(file) ?? read(file));
+  for (let step = 0, last = files; step < MAX_REFERENCE_STEPS; step++) {
+    last = relevant.neededBy(last.flatMap(({ documents }) => documents.map(({ text }) => text))).flatMap(read);
     for (const file of last) files.push(file);
   }
   return inputOf(files, unreadable);
@@ -98,29 +92,19 @@ export function withTexts(input: Input, texts: ReadonlyMap<string, string>): Inp
   return inputOf(files, input.unreadable);
 }
 
-export function inventoryOf(
-  { origins, files }: Input,
-  further: ReadonlyMap<Manifest, SourceInfo> = new Map(),
-): Inventory {
-  const indexes = new Map(
-    files.flatMap(({ documents }) => documents.map((document, index) => [document, index] as const)),
-  );
-  const about = new Map(further);
+export function inventoryOf({ origins, files }: Input, further?: ReadonlyMap<Manifest, SourceInfo>): Inventory {
+  const indexes = new Map(files.flatMap(({ documents }) => documents.map((each, index) => [each, index] as const)));
+  const infos = new Map(further);
   for (const [object, { document, path }] of origins) {
     const { name: file, isIncidental, inFolder } = document.source;
     const key = [inFolder, indexes.get(document), ...path].join(' ');
-    about.set(object, {
-      file,
-      inFolder,
-      isIncidental,
-      key,
-      acknowledged: remembered(document, 'acknowledged', () => rulesAcknowledgedFor(document)),
-    });
+    const acknowledged = remembered(document, 'acknowledged', () => rulesAcknowledgedFor(document));
+    infos.set(object, { file, inFolder, isIncidental, key, acknowledged });
   }
   const objects = [...origins.keys()].filter(
     (object) => !isOurFleet(object) && !(isFleet(object) && !origins.get(object)?.document.source.inFolder),
   );
-  return openInventory([...objects, ...further.keys()], (object) => about.get(object) ?? {});
+  return openInventory([...objects, ...(further?.keys() ?? [])], (object) => infos.get(object) ?? {});
 }
 
 /** Without those of the files that have nothing to do with a proxy. */

@@ -1,5 +1,4 @@
 /** Writes generated files into a folder, so that a failure leaves the earlier ones whole and no foreign file is touched. */
-import { existsSync, readFileSync } from 'node:fs';
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { fileErrorCause, InputError, printable, unique } from '../core/values';
@@ -21,6 +20,9 @@ interface Outcome {
   readonly stale: string[];
   readonly ignored: string[];
 }
+
+/** By their paths within the folder. */
+type OutputFiles = ReadonlyMap<string, OutputFile>;
 
 /** The command that writes a folder, the flag that names it, and the fleet file that the folder then belongs to. */
 interface Writer {
@@ -54,14 +56,9 @@ function ownerName(fleet: string, out: string): string {
 }
 
 function yamlFilesIn(folder: string): string[] {
-  return ['', `${PATCHES}/`].flatMap((prefix) =>
-    fs.statSync(join(folder, prefix || '.'), { throwIfNoEntry: false })
-      ? fs
-          .readdirSync(join(folder, prefix))
-          .filter((name) => name.endsWith('.yaml'))
-          .map((name) => prefix + name)
-      : [],
-  );
+  const prefixes = ['', `${PATCHES}/`].filter((prefix) => fs.statSync(join(folder, prefix), { throwIfNoEntry: false }));
+  const names = prefixes.flatMap((prefix) => fs.readdirSync(join(folder, prefix)).map((name) => prefix + name));
+  return names.filter((name) => name.endsWith('.yaml'));
 }
 
 /** Nothing, if that command did not write it. */
@@ -73,27 +70,18 @@ function ownText(folder: string, name: string, { command }: Writer): string | un
 
 /**
  * The fleet file that wrote some earlier files, if it is another. Where its path is not known, two fleets are told apart
- * by having no cluster in common. Between two of one name that matters only if a file `isAtRisk`.
+ * by having no cluster in common. Between two of one name that matters only if a file is at risk.
  */
-function otherOwner(
-  earlier: ReadonlyMap<string, string>,
-  names: Set<string>,
-  own: string,
-  isAtRisk: boolean,
-): string | undefined {
+function otherOwner(earlier: Map<string, string>, files: OutputFiles, own: string, prune: boolean): string | undefined {
+  const isAtRisk = prune || [...files.keys()].some((name) => earlier.has(name));
   const owners = unique([...earlier.values()].map((text) => OWNER.exec(text)?.[1]));
   const other = owners.find((owner) => owner !== undefined && owner !== own);
   if (other !== undefined || (owners.includes(own) && (own.startsWith('/') || !isAtRisk))) return other;
   const clusters = [...earlier.keys()].filter((name) => !/^_|\//.test(name));
-  return clusters.length > 0 && !clusters.some((name) => names.has(name)) ? 'one with other clusters' : undefined;
+  return clusters.length > 0 && !clusters.some((name) => files.has(name)) ? 'one with other clusters' : undefined;
 }
 
-function replaceFolder(
-  folder: string,
-  files: ReadonlyMap<string, OutputFile>,
-  prune: boolean,
-  writer: Writer,
-): Outcome {
+function replaceFolder(folder: string, files: OutputFiles, prune: boolean, writer: Writer): Outcome {
   const present = yamlFilesIn(folder).map((name) => [name, ownText(folder, name, writer)] as const);
   const [foreign] = present.find(([name, text]) => text === undefined && files.has(name)) ?? [];
   if (foreign)
@@ -105,12 +93,10 @@ function replaceFolder(
   const changed = [...files].flatMap(([name, { text, isSecret }]): Replacement[] => {
     const path = join(folder, name);
     const content = `${headerOf(name, writer.command)}\n${owner ? `# Fleet file: ${owner}\n` : ''}${text}`;
-    return earlier.get(name) !== content || (isSecret && isOpenToAll(fs.statSync(path)))
-      ? [{ path, content, isSecret }]
-      : [];
+    const isCurrent = earlier.get(name) === content && !(isSecret && isOpenToAll(fs.statSync(path)));
+    return isCurrent ? [] : [{ path, content, isSecret }];
   });
-  const overwrites = [...files.keys()].some((name) => earlier.has(name));
-  const other = owner && otherOwner(earlier, new Set(files.keys()), owner, prune || overwrites);
+  const other = owner && otherOwner(earlier, files, owner, prune);
   if (other)
     throw new InputError(
       `${folder} holds the output of another fleet file (${other}), so nothing was changed. Use another ${writer.flag}. If it is this fleet under an earlier name, delete its files there first.`,
@@ -127,25 +113,17 @@ function replaceFolder(
   return { changed: changed.length, stale: pathsOf(stale), ignored: pathsOf(ignored) };
 }
 
-/** Returns how many files changed, and the files of earlier runs that are no longer wanted. */
-export function writeFiles(
-  folder: string,
-  files: ReadonlyMap<string, OutputFile>,
-  prune: boolean,
-  writer: Writer,
-): Outcome {
+export function writeFiles(folder: string, files: OutputFiles, prune: boolean, writer: Writer): Outcome {
   try {
     fs.mkdirSync(folder, { recursive: true });
     return withFolderLock(folder, () => replaceFolder(folder, files, prune, writer));
   } catch (error) {
-    throw error instanceof InputError
-      ? error
-      : new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Use another ${writer.flag}.`);
+    if (error instanceof InputError) throw error;
+    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Use another ${writer.flag}.`);
   }
 }
 
 /** The lines of a .gitignore that keep generated files out of Git. Each has a comment above it, which tells it from the user's. */
-
 const COMMENT = '# cdk8s-noproxy: the next file may hold a secret.';
 const OWN_LINES = new RegExp(`^${COMMENT}\\r?\\n/(.*?)\\r?(?:\\n|$)`, 'gm');
 
@@ -155,10 +133,10 @@ export function withoutOwnLines(text: string): string {
 }
 
 /** A folder's .gitignore with a line for each of `names`, and for each of `kept` that had one. Nothing, if it stays as it is. */
-export function withIgnored(folder: string, names: readonly string[], kept: readonly string[]): Replacement[] {
+function withIgnored(folder: string, names: readonly string[], kept: readonly string[]): Replacement[] {
   const path = join(folder, '.gitignore');
   // Latin-1 gives the user's own lines back byte for byte.
-  const text = existsSync(path) ? readFileSync(path, 'latin1') : '';
+  const text = fs.existsSync(path) ? fs.readFileSync(path, 'latin1') : '';
   const old = [...text.matchAll(OWN_LINES)].flatMap(([, name = '']) => (kept.includes(name) ? name : []));
   const lines = [...names, ...old].sort().map((name) => `${COMMENT}\n/${name}\n`);
   const rest = withoutOwnLines(text);

@@ -4,8 +4,8 @@ import { proxySettingIn, TEMPLATE_NAME } from '../core/environment';
 import { type Budget, decodeText, encodeText, encodingOf, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../core/values';
 import { STDIN } from './disk';
 import { FILE_FORMATS } from './formats';
-import type { SiftedFile } from './relevance';
 import { type Source, type SourceDocument, unreadableAt } from './source';
+import type { WalkedFile } from './walk';
 import { yaml } from './yaml';
 
 export interface ParsedFile {
@@ -31,7 +31,8 @@ const CHART_TEST = /^tests:[^]*^[ \t-]+asserts:/m;
 /** `test` alone is also the name of an environment, and so counts only at the top. */
 const FIXTURE = /^test[\\/]|(^|[\\/])(tests|e2e|test-?data|fixtures?|golden|__\w+__)[\\/]/;
 
-function whySealed({ inFolder, isOutside }: SiftedFile, text: string): string | undefined {
+function whySealed({ inFolder, isOutside }: WalkedFile, text: string, isLossy: boolean): string | undefined {
+  if (isLossy) return 'some of its bytes are not valid in its encoding, and would be lost. Save it as UTF-8';
   if (text.includes('ENC[') && SOPS.test(text)) return 'SOPS could not decrypt it after an edit. Use: sops edit';
   if (isOutside) return 'a link leads to it out of the folder';
   return FIXTURE.test(inFolder ?? '') ? 'it may be the input of a test. Name the file to have it fixed' : undefined;
@@ -40,39 +41,30 @@ function whySealed({ inFolder, isOutside }: SiftedFile, text: string): string | 
 export function parseSource(source: Source, budget: Budget): ParsedFile {
   const { name, text, format, inFolder, isIncidental } = source;
   const tooMany = budget.takeValues(text);
-  if (tooMany)
-    return { source, documents: [], unreadable: isIncidental ? [] : [unreadableAt({ file: name }, tooMany)] };
-  const { documents, unreadable } = format.parse(source, budget);
-  const [fault] = unreadable;
-  if (!inFolder || !fault) return { source, documents, unreadable };
-  if (TEMPLATE.test(text)) return { source, documents, unreadable: [], unread: 'it is a template' };
-  if (APPLIED.test(text) && proxySettingIn(text, 'any') !== undefined) return { source, documents, unreadable };
-  return { source, documents, unreadable: [], unread: `line ${fault.span?.line}: ${fault.message.replace(/\.$/, '')}` };
+  if (tooMany) return { source, documents: [], unreadable: isIncidental ? [] : [unreadableAt(name, tooMany)] };
+  const parsed = { source, ...format.parse(source, budget) };
+  const [fault] = parsed.unreadable;
+  if (!inFolder || !fault) return parsed;
+  if (TEMPLATE.test(text)) return { ...parsed, unreadable: [], unread: 'it is a template' };
+  if (APPLIED.test(text) && proxySettingIn(text, 'any') !== undefined) return parsed;
+  return { ...parsed, unreadable: [], unread: `line ${fault.span?.line}: ${fault.message.replace(/\.$/, '')}` };
 }
 
-export function parseFile(
-  { path, inFolder, isIncidental, isOutside }: SiftedFile,
-  bytes: Buffer,
-  budget: Budget,
-): ParsedFile {
-  const name = path === STDIN ? '<stdin>' : path;
-  const [text, encoding] = [decodeText(bytes), encodingOf(bytes)];
+export function parseFile(file: WalkedFile, bytes: Buffer, budget: Budget): ParsedFile {
+  const { inFolder, isIncidental } = file;
+  const [name, text, encoding] = [displayName(file), decodeText(bytes), encodingOf(bytes)];
   const format =
     FILE_FORMATS.find(({ files }) => files.test(name)) ?? FILE_FORMATS.find((each) => each.claims?.(name, text));
   const isLossy = text.includes('\ufffd') && !encodeText(text, encoding).equals(bytes);
-  const sealed = isLossy
-    ? 'some of its bytes are not valid in its encoding, and would be lost. Save it as UTF-8'
-    : whySealed({ path, inFolder, isOutside }, text);
+  const sealed = whySealed(file, text, isLossy);
   const source = { name, text, encoding, isLossy, format: format ?? yaml, inFolder, isIncidental, sealed };
-  if (hasUnmarkedUtf16(text))
-    return { source, documents: [], unreadable: [unreadableAt({ file: name }, UNMARKED_UTF16)] };
-  if (inFolder && CHART_TEST.test(text))
-    return { source, documents: [], unreadable: [], unread: "it is a chart's unit test" };
+  const skipped = { source, documents: [], unreadable: [] };
+  if (hasUnmarkedUtf16(text)) return { ...skipped, unreadable: [unreadableAt(name, UNMARKED_UTF16)] };
+  if (inFolder && CHART_TEST.test(text)) return { ...skipped, unread: "it is a chart's unit test" };
   if (format || !inFolder) return parseSource(source, budget);
-  return {
-    source,
-    documents: [],
-    unreadable: [],
-    unread: TEMPLATE_NAME.test(name) ? 'it is a template' : 'its format is not read',
-  };
+  return { ...skipped, unread: TEMPLATE_NAME.test(name) ? 'it is a template' : 'its format is not read' };
+}
+
+export function displayName({ path }: WalkedFile): string {
+  return path === STDIN ? '<stdin>' : path;
 }

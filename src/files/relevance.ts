@@ -9,27 +9,19 @@ import { cannotRead, piecesOfFile } from './disk';
 import { FILE_FORMATS } from './formats';
 import { unreadableAt } from './source';
 import type { WalkedFile } from './walk';
-import { yaml } from './yaml';
-
-export interface SiftedFile extends WalkedFile {
-  /** It mentions no proxy, and is read only for the sake of those that do. */
-  readonly isIncidental?: boolean;
-}
+import { READ_GROUPS, yaml } from './yaml';
 
 /** Prose, programs, records and pictures. They may speak of a proxy, but nothing takes its settings from them. */
+const NO_SETTINGS_ENDINGS =
+  words(`md mdx markdown rst adoc asciidoc txt tex html? css pdf go py js mjs cjs jsx tsx? java
+  kt scala rb rs c h cc cpp cs php proto ipynb log out lock sum patch diff snap map sarif csv svg png jpe?g gif ico drawio
+  gz tgz zip jar orig bak swp`).join('|');
 const NO_SETTINGS = new RegExp(
-  `\\.(${words(`md mdx markdown rst adoc asciidoc txt tex html? css pdf go py js mjs cjs jsx tsx? java kt scala rb rs c h cc cpp cs php proto
-    ipynb log out lock sum patch diff snap map sarif csv svg png jpe?g gif ico drawio gz tgz zip jar orig bak swp`).join(
-    '|',
-  )})$|(^|[\\\\/])(README|CHANGELOG|LICENSE)$|-lock\\.(json|yaml)$`,
+  `\\.(${NO_SETTINGS_ENDINGS})$|(^|[\\\\/])(README|CHANGELOG|LICENSE)$|-lock\\.(json|yaml)$`,
   'i',
 );
 
-const GROUPS = PLATFORMS.flatMap(({ readers }) =>
-  Object.keys(readers).flatMap((type) => /\.(.+\..+)/.exec(type)?.[1] ?? []),
-);
-
-const isReadGroup = memoize((group) => GROUPS.some((own) => group.endsWith(own)));
+const isReadGroup = memoize((group) => READ_GROUPS.some((own) => own.includes('.') && group.endsWith(own)));
 
 /** Each starts a line, which is many times quicker to look for. The last is a fleet file's. */
 const COMPANION_LINE = new RegExp(
@@ -42,11 +34,8 @@ function isCompanionText(text: string): boolean {
   return groups.some(([, group = '']) => isReadGroup(group)) || COMPANION_LINE.test(`\n${text}`);
 }
 
-const COMPANION_FILE = new RegExp(
-  [KUSTOMIZATION, ...PLATFORMS.flatMap(({ companionFiles }) => companionFiles ?? [])]
-    .map(({ source }) => source)
-    .join('|'),
-);
+const COMPANION_FILES = [KUSTOMIZATION, ...PLATFORMS.flatMap(({ companionFiles }) => companionFiles ?? [])];
+const COMPANION_FILE = new RegExp(COMPANION_FILES.map(({ source }) => source).join('|'));
 
 /** The objects that are referred to by name, and the references to the first two of them. */
 const REFERRED_TO = /kind"?: *["']?(ConfigMap|Secret|Service|\w*RoleBinding|ServiceAccount)\b/;
@@ -63,7 +52,7 @@ function namesIn(text: string): string[] {
 }
 
 /** A manifest without a proxy, which is read only if it shares a name with one that is. */
-interface Waiting {
+interface Candidate {
   readonly file: WalkedFile;
   /** Joined, as a part of a string would keep all of it in memory. */
   readonly names: string;
@@ -71,14 +60,10 @@ interface Waiting {
   readonly refers: boolean;
 }
 
-function lookAt(file: WalkedFile, keepsManifests: boolean): SiftedFile | Waiting | undefined {
+function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candidate | undefined {
   const isKnown = FILE_FORMATS.some(({ files }) => files.test(file.path));
-  let [isCompanion, isReferredTo, refers, names] = [
-    COMPANION_FILE.test(sep === '/' ? file.path : file.path.replaceAll(sep, '/')),
-    false,
-    false,
-    '',
-  ];
+  let isCompanion = COMPANION_FILE.test(sep === '/' ? file.path : file.path.replaceAll(sep, '/'));
+  let [isReferredTo, refers, names] = [false, false, ''];
   for (const text of piecesOfFile(file.path)) {
     if (mentionsProxy(text)) return file;
     // It is kept only to be refused by name.
@@ -93,39 +78,35 @@ function lookAt(file: WalkedFile, keepsManifests: boolean): SiftedFile | Waiting
   return names === '' ? undefined : { file, names, isReferredTo, refers };
 }
 
-interface Sifted {
-  readonly files: readonly SiftedFile[];
+interface Selection {
+  readonly files: readonly WalkedFile[];
   /** The further files that some texts need, each once. */
-  neededBy(texts: readonly string[]): SiftedFile[];
+  neededBy(texts: readonly string[]): WalkedFile[];
 }
 
 /** `keepsManifests`: also those that have nothing to do with a proxy. */
-export function selectRelevantFiles(
-  walked: readonly WalkedFile[],
-  keepsManifests: boolean,
-  unreadable: Diagnostic[],
-): Sifted {
-  const files: SiftedFile[] = [];
-  const waiting = new Set<Waiting>();
+export function selectRelevantFiles(walked: WalkedFile[], keepsManifests: boolean, faults: Diagnostic[]): Selection {
+  const files: WalkedFile[] = [];
+  const candidates = new Set<Candidate>();
   for (const file of walked) {
     if (file.inFolder && NO_SETTINGS.test(file.path)) continue;
     try {
-      const seen = file.inFolder ? lookAt(file, keepsManifests) : file;
-      if (seen && 'file' in seen) waiting.add(seen);
-      else if (seen) files.push(seen);
+      const found = file.inFolder ? classify(file, keepsManifests) : file;
+      if (found && 'file' in found) candidates.add(found);
+      else if (found) files.push(found);
     } catch (error) {
       if (FILE_FORMATS.some((format) => format.files.test(file.path)) || dialectOf(file.path, ''))
-        unreadable.push(unreadableAt({ file: file.path }, cannotRead(error)));
+        faults.push(unreadableAt(file.path, cannotRead(error)));
     }
   }
-  const neededBy = (texts: readonly string[]): SiftedFile[] => {
-    if (waiting.size === 0 || texts.length === 0) return [];
+  const neededBy = (texts: readonly string[]): WalkedFile[] => {
+    if (candidates.size === 0 || texts.length === 0) return [];
     const used = new Set(['kubernetes', ...texts.flatMap(namesIn)]);
     const held = new Set(texts.filter((text) => HOLDER.test(text) && mentionsProxy(text)).flatMap(namesIn));
-    const needed = [...waiting].filter(({ names, isReferredTo, refers }) =>
+    const needed = [...candidates].filter(({ names, isReferredTo, refers }) =>
       names.split(' ').some((name) => (isReferredTo && used.has(name)) || (refers && held.has(name))),
     );
-    for (const each of needed) waiting.delete(each);
+    for (const each of needed) candidates.delete(each);
     return needed.map(({ file }) => ({ ...file, isIncidental: true }));
   };
   return { files, neededBy };

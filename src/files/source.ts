@@ -1,17 +1,7 @@
 /** One file's text, in documents. */
-import { type Diagnostic, formatSpan, type Manifest, type Place, type Span } from '../core/documents';
-import {
-  type Budget,
-  countBelow,
-  type Encoding,
-  type Message,
-  InputError,
-  isMap,
-  listAt,
-  type Path,
-  stringAt,
-  valueAt,
-} from '../core/values';
+import { type Diagnostic, formatSpan, type Manifest, type Place } from '../core/documents';
+import { type Budget, countBelow, type Encoding, InputError, type Message } from '../core/values';
+import { isMap, listAt, type Path, stringAt, valueAt } from '../core/values/json';
 
 export interface Source {
   /** As the user named it. */
@@ -69,30 +59,26 @@ export interface Format {
 }
 
 /** The fault's message follows the file's name. */
-export function unreadableAt(span: Span, fault: Message): Diagnostic {
-  return { ...fault, rule: 'unreadable', severity: 'error', span };
+export function unreadableAt(file: string, { id, data, message, fix }: Message, line?: number): Diagnostic {
+  return { rule: 'unreadable', id, data, severity: 'error', message, fix, span: { file, line } };
 }
 
 export function formatUnreadable({ span, message, fix }: Diagnostic): string {
   return `${span && formatSpan(span)}: ${message} ${fix}`;
 }
 
-export const UNDECODABLE: Message = {
-  id: 'undecodable-bytes',
-  message:
-    'has bytes that are not valid in its encoding, as in a Windows-1252 file, and that would be written out changed.',
-  fix: 'Save it as UTF-8.',
-};
-
-/** `written` is the text or the value that is taken from a file. */
-export function losesBytes({ isLossy }: Source, written: unknown): boolean {
-  return isLossy === true && JSON.stringify(written ?? null).includes('\ufffd');
+/** `written` is the text or the value that is taken from a file, from `offset` on. */
+export function bytesLostIn(source: Source, offset: number, written: unknown): Diagnostic | undefined {
+  if (!source.isLossy || !JSON.stringify(written ?? null).includes('\ufffd')) return undefined;
+  const message =
+    'has bytes that are not valid in its encoding, as in a Windows-1252 file, and that would be written out changed.';
+  const fault = { id: 'undecodable-bytes', message, fix: 'Save it as UTF-8.' };
+  return unreadableAt(source.name, fault, positionAt(source, source.text.indexOf('\ufffd', offset)).line);
 }
 
 export function assertNoBytesLost({ source, offset = 0 }: { source: Source; offset?: number }, written: unknown): void {
-  if (!losesBytes(source, written)) return;
-  const { line } = positionAt(source, source.text.indexOf('\ufffd', offset));
-  throw new InputError(formatUnreadable(unreadableAt({ file: source.name, line }, UNDECODABLE)));
+  const lost = bytesLostIn(source, offset, written);
+  if (lost) throw new InputError(formatUnreadable(lost));
 }
 
 const lineStarts = new WeakMap<Source, number[]>();

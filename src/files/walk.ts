@@ -15,6 +15,8 @@ export interface WalkedFile {
   readonly inFolder?: string;
   /** A symbolic link led out of the folder that was named. */
   readonly isOutside?: boolean;
+  /** It mentions no proxy, and is read only for the sake of those that do. */
+  readonly isIncidental?: boolean;
 }
 
 const SKIPPED_FOLDER = /^(node_modules|\.git)$/;
@@ -54,9 +56,8 @@ function matches(patterns: readonly Patterns[], name: string): boolean {
 function gitignoreIn(folder: string, prefix = ''): Patterns[] {
   try {
     const path = join(folder, '.gitignore');
-    return statSync(path).isFile()
-      ? [{ rules: rulesFrom(withoutOwnLines(decodeText(readFileSync(path)))), prefix }]
-      : [];
+    if (!statSync(path).isFile()) return [];
+    return [{ rules: rulesFrom(withoutOwnLines(decodeText(readFileSync(path)))), prefix }];
   } catch {
     return [];
   }
@@ -73,81 +74,68 @@ function gitignoresAbove(folder: string): Patterns[] {
   return found;
 }
 
-/** Each real file once, so a cycle of symbolic links ends. */
+/** Each real file once, so a cycle of symbolic links ends. But a link may give a file the ending by which it is read. */
+function isNew(seen: Set<string>, real: string, name: string, isFolder: boolean): boolean {
+  return seen.size < seen.add(isFolder ? real : real + extname(name)).size;
+}
+
 function walk(root: Folder, seen: Set<string>, unreadable: Diagnostic[]): WalkedFile[] {
   const files: WalkedFile[] = [];
-  const inside = join(root.real, sep);
-  const links: (() => void)[] = [];
+  const [inside, rootLength] = [join(root.real, sep), root.path === '.' ? 0 : root.path.length + 1];
+  const links: [parent: Folder, name: string][] = [];
   const take = (parent: Folder, name: string, real: string, stats: Dirent | Stats): void => {
     const isFolder = stats.isDirectory();
     const step = isFolder ? `${name}/` : name;
     if (isFolder ? SKIPPED_FOLDER.test(name) : !stats.isFile()) return;
-    if (matches(parent.excluded, step) || matches(parent.ignored, step)) return;
-    // A link may give a file the ending by which it is read.
-    if (seen.size === seen.add(isFolder ? real : real + extname(name)).size) return;
+    if (matches(parent.excluded, step) || matches(parent.ignored, step) || !isNew(seen, real, name, isFolder)) return;
     const path = parent.path === '.' ? name : parent.path + sep + name;
-    if (!isFolder)
-      return void files.push({
-        path,
-        inFolder: root.path === '.' ? path : path.slice(root.path.length + 1),
-        isOutside: !real.startsWith(inside),
-      });
-    const within = (all: readonly Patterns[]): Patterns[] =>
-      all.map(({ rules, prefix }) => ({ rules, prefix: prefix + step }));
-    visit({ path, real, ignored: within(parent.ignored), excluded: within(parent.excluded) });
-  };
-  const follow = (parent: Folder, name: string): void => {
-    const path = join(parent.path, name);
-    try {
-      take(parent, name, realpathSync.native(path), statSync(path));
-    } catch (error) {
-      // A link that leads nowhere, as into a submodule that is not checked out, hides nothing.
-      if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? ''))
-        unreadable.push(unreadableAt({ file: path }, cannotRead(error)));
-    }
+    const within = ({ rules, prefix }: Patterns): Patterns => ({ rules, prefix: prefix + step });
+    if (isFolder) visit({ path, real, ignored: parent.ignored.map(within), excluded: parent.excluded.map(within) });
+    else files.push({ path, inFolder: path.slice(rootLength), isOutside: !real.startsWith(inside) });
   };
   const visit = (given: Folder): void => {
     let entries: Dirent[];
     try {
       entries = readdirSync(given.path, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
     } catch (error) {
-      return void unreadable.push(unreadableAt({ file: given.path }, cannotRead(error)));
+      return void unreadable.push(unreadableAt(given.path, cannotRead(error)));
     }
     const own = entries.some(({ name }) => name === '.gitignore') ? gitignoreIn(given.path) : [];
     const folder = { ...given, ignored: [...own, ...given.ignored] };
     for (const entry of entries) {
-      if (entry.isSymbolicLink()) links.push(() => follow(folder, entry.name));
+      if (entry.isSymbolicLink()) links.push([folder, entry.name]);
       else take(folder, entry.name, folder.real + sep + entry.name, entry);
     }
   };
   visit(root);
   // Last, so that a file goes by its own name and not by a link's.
-  for (const link of links) link();
+  for (const [parent, name] of links) {
+    const path = join(parent.path, name);
+    try {
+      take(parent, name, realpathSync.native(path), statSync(path));
+    } catch (error) {
+      // A link that leads nowhere, as into a submodule that is not checked out, hides nothing.
+      if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? ''))
+        unreadable.push(unreadableAt(path, cannotRead(error)));
+    }
+  }
   return files;
 }
 
 /** `exclude` has patterns as a .gitignore does. They count from the working folder, and from each folder that is named. */
-export function filesUnder(
-  paths: readonly string[],
-  exclude: readonly string[],
-  unreadable: Diagnostic[],
-): WalkedFile[] {
+export function filesUnder(paths: readonly string[], exclude: readonly string[], faults: Diagnostic[]): WalkedFile[] {
   const seen = new Set<string>();
-  const rules = rulesFrom(
-    exclude.map((pattern) =>
-      isAbsolute(pattern) && pattern.startsWith(resolve())
-        ? `/${relative('', pattern)}`
-        : pattern.replace(/^\.\//, '/'),
-    ),
-  );
-  const fromHere = (path: string): string => prefixOf('', path).replace(/^(\.\.\/)+/, '');
+  const anchored = (glob: string): string =>
+    isAbsolute(glob) && glob.startsWith(resolve()) ? `/${relative('', glob)}` : glob.replace(/^\.\//, '/');
+  const rules = rulesFrom(exclude.map(anchored));
   const under = (path: string): WalkedFile[] => {
     const stats = path === STDIN ? undefined : statSync(path);
     const isFolder = stats?.isDirectory() === true;
-    const own = isFolder ? fromHere(path) : fromHere(path).slice(0, -1);
+    const fromHere = prefixOf('', path).replace(/^(\.\.\/)+/, '');
+    const own = isFolder ? fromHere : fromHere.slice(0, -1);
     if (stats && own !== '' && rules.ignores(own)) return [];
     const real = isFolder || stats?.isFile() ? realpathSync.native(path) : path;
-    if (seen.size === seen.add(isFolder ? real : real + extname(path)).size) return [];
+    if (!isNew(seen, real, path, isFolder)) return [];
     if (!isFolder) return [{ path }];
     const excluded = exclude.length > 0 ? unique([own, '']).map((prefix) => ({ rules, prefix })) : [];
     // Whoever names a folder that Git ignores, such as dist, means it.
@@ -156,19 +144,16 @@ export function filesUnder(
       (entry) => entry.name.startsWith('.') || matches(above, entry.isDirectory() ? `${entry.name}/` : entry.name),
     );
     const folder = join(path, '.').replace(/(?<=.)[\\/]$/, '');
-    return walk({ path: folder, real, excluded, ignored: isIgnored ? [] : above }, seen, unreadable);
+    return walk({ path: folder, real, excluded, ignored: isIgnored ? [] : above }, seen, faults);
   };
+  const files = paths.flatMap((path) => {
+    try {
+      return under(path);
+    } catch (error) {
+      faults.push(unreadableAt(path.includes('@') && path.includes(':') ? showUrl(path) : path, cannotRead(error)));
+      return [];
+    }
+  });
   const named = new Set(paths.map((path) => join(path, '.')));
-  return paths
-    .flatMap((path) => {
-      try {
-        return under(path);
-      } catch (error) {
-        unreadable.push(
-          unreadableAt({ file: path.includes('@') && path.includes(':') ? showUrl(path) : path }, cannotRead(error)),
-        );
-        return [];
-      }
-    })
-    .map((file) => (named.has(file.path) ? { path: file.path } : file));
+  return files.map((file) => (named.has(file.path) ? { path: file.path } : file));
 }

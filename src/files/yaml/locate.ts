@@ -36,16 +36,9 @@ export function lostSettingIn(text: string): number | undefined {
     Map(_, map) {
       const lastOf = new Map(map.items.map((pair) => [String(pair.key), pair]));
       const lost = map.items.find((pair) => {
-        const last = lastOf.get(String(pair.key));
-        if (
-          !last ||
-          last === pair ||
-          String(last.value) === String(pair.value) ||
-          !isNode(pair.key) ||
-          !isNode(pair.value)
-        )
-          return false;
-        return proxySettingIn(text.slice(pair.key.range?.[0], pair.value.range?.[1]), 'literal') !== undefined;
+        const [{ key, value }, last] = [pair, lastOf.get(String(pair.key))];
+        if (last === pair || String(last?.value) === String(value) || !isNode(key) || !isNode(value)) return false;
+        return proxySettingIn(text.slice(key.range?.[0], value.range?.[1]), 'literal') !== undefined;
       });
       found ??= isNode(lost?.key) ? lost.key.range?.[0] : undefined;
     },

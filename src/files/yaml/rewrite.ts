@@ -5,24 +5,19 @@ import { applySplices, type ObjectChange, type SourceDocument } from '../source'
 import { splicesFor } from './splices';
 import { parseTree, syntaxOf } from './syntax';
 
-function withChanges({ value }: SourceDocument, changes: readonly ObjectChange[]): unknown {
-  const root = { value: clone(value) };
-  for (const { path, after } of changes) setAt(root, ['value', ...path], after);
-  return root.value;
-}
-
-export function rewriteDocument(document: SourceDocument, given: readonly ObjectChange[]): string | undefined {
-  const changes = given.map(({ path, after }) => {
+export function rewriteDocument(document: SourceDocument, changes: readonly ObjectChange[]): string | undefined {
+  const wanted = { value: clone(document.value) };
+  const splices = changes.flatMap(({ path, after }) => {
+    const before = valueAt(document.value, path);
     // An item of a typed list was only lent its kind.
     const { apiVersion, kind, ...bare } = after;
-    return { path, after: kind && !valueAt(document.value, [...path, 'kind']) ? bare : after };
+    const written = kind && !valueAt(before, ['kind']) ? bare : after;
+    setAt(wanted, ['value', ...path], written);
+    return splicesFor(syntaxOf(document, path), before, written);
   });
-  const splices = changes.flatMap(({ path, after }) =>
-    splicesFor(syntaxOf(document, path), valueAt(document.value, path), after),
-  );
   const text = applySplices(document.text, splices);
   try {
-    return sameJson(clone(loadYaml(text)), withChanges(document, changes)) ? text : undefined;
+    return sameJson(clone(loadYaml(text)), wanted.value) ? text : undefined;
   } catch {
     return undefined;
   }

@@ -30,16 +30,29 @@ function contentEnd(node: unknown, context: Context): number {
   return start + context.text.slice(start, end).trimEnd().length;
 }
 
-/** Adds block YAML under the line on which a node ends. */
-function linesAfter(node: unknown, yaml: string, indent: number, context: Context): Splice {
-  const from = contentEnd(node, context);
-  const length = context.text.slice(from).search(/\r?\n|$/);
-  const lines = yaml.trimEnd().split('\n');
-  return {
-    start: from + length,
-    end: from + length,
-    text: lines.map((line) => context.newline + ' '.repeat(indent) + line).join(''),
-  };
+function insertion(at: number, text: string): Splice {
+  return { start: at, end: at, text };
+}
+
+/** The end of the line on which a node ends. */
+function lineEnd(node: unknown, context: Context): number {
+  const end = contentEnd(node, context);
+  return end + context.text.slice(end).search(/\r?\n|$/);
+}
+
+/** A line break, and the indentation up to the column in which a node starts. */
+function breakTo(node: unknown, context: Context): string {
+  return context.newline + ' '.repeat(columnOf(rangeOf(node)[0], context));
+}
+
+/** Block YAML whose further lines start under a node. */
+function alignedWith(node: unknown, yaml: string, context: Context): string {
+  return yaml.trimEnd().replaceAll('\n', breakTo(node, context));
+}
+
+/** Adds block YAML under the line on which a node ends, in the column of `sibling`. */
+function linesAfter(node: unknown, yaml: string, sibling: unknown, context: Context): Splice {
+  return insertion(lineEnd(node, context), alignedWith(sibling, `\n${yaml}`, context));
 }
 
 /** In the quotes of its neighbour, or in none where that is safe. */
@@ -52,56 +65,22 @@ function inline(value: unknown, neighbour: unknown, inFlow: boolean): string {
 }
 
 /** Adds to a flow collection, each item on a line of its own if the last one is. */
-function flowAfter(
-  collection: Node,
-  first: unknown,
-  last: unknown,
-  items: readonly string[],
-  context: Context,
-): Splice {
-  if (last === undefined)
-    return { start: rangeOf(collection)[0] + 1, end: rangeOf(collection)[0] + 1, text: items.join(', ') };
+function flowAfter(node: Node, first: unknown, last: unknown, items: readonly string[], context: Context): Splice {
+  if (last === undefined) return insertion(rangeOf(node)[0] + 1, items.join(', '));
   const [start] = rangeOf(first);
   const lead = context.text.slice(start - columnOf(start, context), start);
   const separator = lead.trim() === '' ? `,${context.newline}${lead}` : ', ';
-  const at = contentEnd(last, context);
-  return { start: at, end: at, text: items.map((item) => separator + item).join('') };
+  return insertion(contentEnd(last, context), items.map((item) => separator + item).join(''));
 }
 
 function replace(node: Node, value: unknown, context: Context): Splice {
-  const [start] = rangeOf(node);
-  const end = contentEnd(node, context);
-  return {
-    start,
-    end,
-    text: `${start === end && context.text[start - 1] !== ' ' ? ' ' : ''}${inline(value, node, context.inFlow)}`,
-  };
+  const [start, end] = [rangeOf(node)[0], contentEnd(node, context)];
+  const space = start === end && context.text[start - 1] !== ' ' ? ' ' : '';
+  return { start, end, text: space + inline(value, node, context.inFlow) };
 }
 
 function tokens(text: string): string[] {
   return text.split(/([\s,"])/).filter(Boolean);
-}
-
-function insertion(at: number, text: string): Splice {
-  return { start: at, end: at, text };
-}
-
-/** Adds before a character of a literal block, each new line with the block's indentation. */
-function intoBlock(
-  text: string,
-  value: string,
-  index: number,
-  spans: readonly [number, number][],
-  context: Context,
-): Splice {
-  const first = spans[value.search(/[^\n]/)]?.[0] ?? 0;
-  const indent = /^ */.exec(context.text.slice(first - columnOf(first, context)))?.[0] ?? '';
-  const indented = text.replaceAll('\n', context.newline + indent);
-  const after = spans[index - 1]?.[1] ?? spans[0]?.[0] ?? 0;
-  if (value[index - 1] !== '\n') return insertion(after, indented);
-  return text.endsWith('\n')
-    ? insertion(after, indent + indented.slice(0, indented.length - indent.length))
-    : insertion(spans[index]?.[0] ?? after, indented);
 }
 
 function stringSplices(node: Scalar, before: string, after: string, context: Context): Splice[] {
@@ -110,21 +89,24 @@ function stringSplices(node: Scalar, before: string, after: string, context: Con
   const changes =
     spans?.length && !needsQuotes ? diffArrays(tokens(before), tokens(after), { maxEditLength: 2000 }) : undefined;
   if (!spans || !changes) return [replace(node, after, context)];
-  const escape = (text: string): string =>
-    node.type === Scalar.QUOTE_DOUBLE
-      ? JSON.stringify(text).slice(1, -1)
-      : node.type === Scalar.QUOTE_SINGLE
-        ? text.replaceAll("'", "''")
-        : text;
+  /** Adds before a character of the old string. */
+  const insert = (text: string, index: number): Splice => {
+    const at = spans[index - 1]?.[1] ?? spans[0]?.[0] ?? 0;
+    if (node.type === Scalar.QUOTE_DOUBLE) return insertion(at, JSON.stringify(text).slice(1, -1));
+    if (node.type === Scalar.QUOTE_SINGLE) return insertion(at, text.replaceAll("'", "''"));
+    if (node.type !== Scalar.BLOCK_LITERAL) return insertion(at, text);
+    // Each new line of a literal block gets the block's indentation.
+    const first = spans[before.search(/[^\n]/)]?.[0] ?? 0;
+    const indent = /^ */.exec(context.text.slice(first - columnOf(first, context)))?.[0] ?? '';
+    const indented = text.replaceAll('\n', context.newline + indent);
+    if (before[index - 1] !== '\n') return insertion(at, indented);
+    if (!text.endsWith('\n')) return insertion(spans[index]?.[0] ?? at, indented);
+    return insertion(at, indent + indented.slice(0, indented.length - indent.length));
+  };
   let index = 0;
   return changes.flatMap(({ value, added, removed }): Splice[] => {
     const text = value.join('');
-    if (added)
-      return [
-        node.type === Scalar.BLOCK_LITERAL
-          ? intoBlock(text, before, index, spans, context)
-          : insertion(spans[index - 1]?.[1] ?? spans[0]?.[0] ?? 0, escape(text)),
-      ];
+    if (added) return [insert(text, index)];
     const [first, final] = [spans[index], spans[(index += text.length) - 1]];
     return removed && first && final ? [{ start: first[0], end: final[1], text: '' }] : [];
   });
@@ -142,44 +124,26 @@ function renamedText(item: unknown, name: unknown, context: Context): string | u
 /** Puts items in front of a list. One that is an old item under a new name keeps that item's text. */
 function prepend(node: YAMLSeq, before: readonly unknown[], items: readonly unknown[], context: Context): Splice {
   const [start] = rangeOf(node.items[0]);
-  const indent = (column: number): string => context.newline + ' '.repeat(column);
+  const separator = node.flow ? ', ' : breakTo(node, context) + '-'.padEnd(start - rangeOf(node)[0]);
   const texts = items.map((item) => {
     const name = valueAt(item, ['name']);
     const source = node.items[before.findIndex((old) => isJsonMap(old) && sameJson({ ...old, name }, item))];
     const text = renamedText(source, name, context)?.replace(/\r?\n/g, context.newline);
-    return (
-      text ??
-      (node.flow
-        ? JSON.stringify(item)
-        : dumpYaml(item)
-            .trimEnd()
-            .split('\n')
-            .join(indent(columnOf(start, context))))
-    );
+    return text ?? (node.flow ? JSON.stringify(item) : alignedWith(node.items[0], dumpYaml(item), context));
   });
-  const separator = node.flow
-    ? ', '
-    : `${indent(columnOf(rangeOf(node)[0], context))}${'-'.padEnd(start - rangeOf(node)[0])}`;
-  return { start, end: start, text: texts.map((text) => text + separator).join('') };
+  return insertion(start, texts.map((text) => text + separator).join(''));
 }
 
 /** Written anew, in the style that it had. */
 function replaceCollection(node: YAMLSeq | YAMLMap, after: unknown, context: Context): Splice {
   if (node.flow) return replace(node, after, context);
-  const [start] = rangeOf(node);
-  const text = dumpYaml(after)
-    .trimEnd()
-    .split('\n')
-    .join(context.newline + ' '.repeat(columnOf(start, context)));
-  return { start, end: contentEnd(node, context), text };
+  return { start: rangeOf(node)[0], end: contentEnd(node, context), text: alignedWith(node, dumpYaml(after), context) };
 }
 
 /** Takes out the lines of one item or pair of a block collection, which is not its only one. */
 function withoutLines(first: unknown, last: unknown, context: Context): Splice {
-  const { text } = context;
-  const dash = text.slice(0, rangeOf(first)[0]).search(/\r?\n[ \t]*(-\s+)?$/);
-  const end = contentEnd(last, context);
-  return { start: dash, end: end + text.slice(end).search(/\r?\n|$/), text: '' };
+  const start = context.text.slice(0, rangeOf(first)[0]).search(/\r?\n[ \t]*(-\s+)?$/);
+  return { start, end: lineEnd(last, context), text: '' };
 }
 
 /** A variable or a volume goes by its name, and an object of a List by its metadata. */
@@ -190,54 +154,30 @@ function keyOfItem(item: unknown): unknown {
 function listSplices(node: YAMLSeq, old: readonly unknown[], after: readonly unknown[], context: Context): Splice[] {
   const keys = new Set(after.map(keyOfItem));
   const stays = old.map((item) => node.flow === true || keys.has(keyOfItem(item)));
-  if (stays.includes(true) && stays.includes(false)) {
-    const rest = Object.assign(node.clone() as YAMLSeq, { items: node.items.filter((_, index) => stays[index]) });
-    const gone = node.items.filter((_, index) => !stays[index]).map((item) => withoutLines(item, item, context));
-    return [
-      ...keptListSplices(
-        rest,
-        old.filter((_, index) => stays[index]),
-        after,
-        context,
-      ),
-      ...gone,
-    ];
-  }
-  return keptListSplices(node, old, after, context);
+  if (!stays.includes(true) || !stays.includes(false)) return keptListSplices(node, old, after, context);
+  const isKept = (_: unknown, index: number): boolean => stays[index] === true;
+  const rest = Object.assign(node.clone() as YAMLSeq, { items: node.items.filter(isKept) });
+  const gone = node.items.filter((_, index) => !stays[index]).map((item) => withoutLines(item, item, context));
+  return [...keptListSplices(rest, old.filter(isKept), after, context), ...gone];
 }
 
-function keptListSplices(
-  node: YAMLSeq,
-  before: readonly unknown[],
-  after: readonly unknown[],
-  context: Context,
-): Splice[] {
-  const first = before.length === 0 ? 0 : after.findIndex((item) => keyOfItem(item) === keyOfItem(before[0]));
-  if (first < 0 || before.some((item, index) => keyOfItem(item) !== keyOfItem(after[first + index])))
-    return [replaceCollection(node, after, context)];
-  const inner = { ...context, inFlow: context.inFlow || node.flow === true };
+function keptListSplices(node: YAMLSeq, old: readonly unknown[], after: readonly unknown[], outer: Context): Splice[] {
+  const first = old.length === 0 ? 0 : after.findIndex((item) => keyOfItem(item) === keyOfItem(old[0]));
+  if (first < 0 || old.some((item, index) => keyOfItem(item) !== keyOfItem(after[first + index])))
+    return [replaceCollection(node, after, outer)];
+  const context = { ...outer, inFlow: outer.inFlow || node.flow === true };
   const changed = [
-    ...(first > 0 ? [prepend(node, before, after.slice(0, first), inner)] : []),
-    ...before.flatMap((item, index) => nodeSplices(node.items[index], item, after[first + index], inner)),
+    ...(first > 0 ? [prepend(node, old, after.slice(0, first), context)] : []),
+    ...old.flatMap((item, index) => nodeSplices(node.items[index], item, after[first + index], context)),
   ];
-  const added = after.slice(first + before.length);
   const last = node.items.at(-1);
+  const added = after.slice(first + old.length).map((item) => {
+    if (node.flow) return inline(item, last, true);
+    return typeof item === 'string' ? `- ${inline(item, last, false)}\n` : dumpYaml([item]);
+  });
   if (added.length === 0) return changed;
-  if (node.flow)
-    return [
-      ...changed,
-      flowAfter(
-        node,
-        last,
-        last,
-        added.map((item) => inline(item, last, true)),
-        context,
-      ),
-    ];
-  const yaml = added
-    .map((item) => (typeof item === 'string' ? `- ${inline(item, last, false)}\n` : dumpYaml([item])))
-    .join('');
-  return [...changed, linesAfter(last, yaml, columnOf(rangeOf(node)[0], context), context)];
+  if (node.flow) return [...changed, flowAfter(node, last, last, added, context)];
+  return [...changed, linesAfter(last, added.join(''), node, context)];
 }
 
 function mapSplices(node: YAMLMap, before: Json, after: Json, context: Context): Splice[] {
@@ -261,8 +201,7 @@ function mapSplices(node: YAMLMap, before: Json, after: Json, context: Context):
   }
   const last = node.items.at(-1);
   if (Object.keys(added).length === 0) return splices;
-  if (!node.flow)
-    return [...splices, linesAfter(node, dumpYaml(added), columnOf(rangeOf(last?.key)[0], context), context)];
+  if (!node.flow) return [...splices, linesAfter(node, dumpYaml(added), last?.key, context)];
   const items = Object.entries(added).map(
     ([key, value]) => `${inline(key, last?.key, true)}: ${JSON.stringify(value)}`,
   );
@@ -283,9 +222,6 @@ function nodeSplices(node: unknown, before: unknown, after: unknown, context: Co
 export function splicesFor({ tree, path, text, shift }: Syntax, before: unknown, after: unknown): Splice[] {
   const context = { text: withNewlines(text), newline: newlineOf(text), inFlow: false };
   const node = path.length > 0 ? tree.getIn(path, true) : tree.contents;
-  return nodeSplices(node, before, after, context).map((splice) => ({
-    ...splice,
-    start: splice.start + shift,
-    end: splice.end + shift,
-  }));
+  const splices = nodeSplices(node, before, after, context);
+  return splices.map((splice) => ({ ...splice, start: splice.start + shift, end: splice.end + shift }));
 }

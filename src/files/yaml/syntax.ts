@@ -1,6 +1,6 @@
 /** The syntax tree of one object, and where the characters of its strings stand in the file. */
 import { type Document, isAlias, isMap, isNode, isScalar, type Node, type Pair, parseDocument, Scalar } from 'yaml';
-import { isMap as isJsonMap, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered, valueAt } from '../../core/values';
+import { isMap as isJsonMap, listAt, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered } from '../../core/values';
 import { applySplices, type SourceDocument, type Splice } from '../source';
 
 export interface Syntax {
@@ -18,32 +18,18 @@ const SMALL_DOCUMENT = 256 * 1024;
 /** A tree takes about a hundred times its text. Past this, a finding gets the line on which its object starts. */
 const LARGEST_TREE = Math.min(MAX_BYTES / 32, MAX_VALUES / 2);
 
-const itemSpans = new WeakMap<SourceDocument, Map<string, readonly [number, number]>>();
-
-/** The tree of a whole dump would take gigabytes, so js-yaml tells where each item is, and only that is parsed. */
-function spanOf(document: SourceDocument, path: Path): readonly [number, number] | undefined {
-  let spans = itemSpans.get(document);
-  if (!spans) {
-    const starts: number[] = [];
-    const byValue = new Map<unknown, readonly [number, number]>();
-    const root = loadYaml(document.text, {
-      listener(event, { position, result }) {
-        const start = event === 'open' ? void starts.push(position) : starts.pop();
-        if (start !== undefined && starts.length < 6 && isJsonMap(result) && !byValue.has(result))
-          byValue.set(result, [start, position]);
-      },
-    });
-    const prefix = path.slice(0, -1);
-    const items = valueAt(root, prefix);
-    spans = new Map(
-      (Array.isArray(items) ? items : []).flatMap((item, index) => {
-        const span = byValue.get(item);
-        return span ? [[[...prefix, index].join('/'), span] as const] : [];
-      }),
-    );
-    itemSpans.set(document, spans);
-  }
-  return spans.get(path.join('/'));
+/** The tree of a whole dump would take gigabytes, so js-yaml tells where each item of a list is, and only that is parsed. */
+function itemSpans(text: string, list: Path): Map<string, readonly [number, number] | undefined> {
+  const starts: number[] = [];
+  const byValue = new Map<unknown, readonly [number, number]>();
+  const root = loadYaml(text, {
+    listener(event, { position, result }) {
+      const start = event === 'open' ? void starts.push(position) : starts.pop();
+      if (start !== undefined && starts.length < 6 && isJsonMap(result) && !byValue.has(result))
+        byValue.set(result, [start, position]);
+    },
+  });
+  return new Map(listAt(root, list).map((item, index) => [[...list, index].join('/'), byValue.get(item)]));
 }
 
 let last: { document: SourceDocument; key: string; syntax: Syntax } | undefined;
@@ -89,7 +75,9 @@ export function parseTree(text: string, schema: 'core' | 'failsafe' = 'core'): D
 }
 
 export function syntaxOf(document: SourceDocument, path: Path): Syntax {
-  const span = path.length > 0 && document.text.length > SMALL_DOCUMENT ? spanOf(document, path) : undefined;
+  const isItem = path.length > 0 && document.text.length > SMALL_DOCUMENT;
+  const spans = isItem ? remembered(document, 'spans', () => itemSpans(document.text, path.slice(0, -1))) : undefined;
+  const span = spans?.get(path.join('/'));
   const key = span ? path.join('/') : '';
   if (last?.document !== document || last.key !== key) {
     const [start, end] = span ?? [0, document.text.length];
@@ -97,8 +85,7 @@ export function syntaxOf(document: SourceDocument, path: Path): Syntax {
     // A block map's first key has to line up with the others.
     const indent = span && !/^\s*\{/.test(body) ? start - document.text.lastIndexOf('\n', start - 1) - 1 : 0;
     const text = ' '.repeat(indent) + body;
-    const tree = parseTree(text);
-    last = { document, key, syntax: { tree, text, shift: start - indent, path: [] } };
+    last = { document, key, syntax: { tree: parseTree(text), text, shift: start - indent, path: [] } };
   }
   return { ...last.syntax, path: span ? [] : path };
 }
