@@ -1,23 +1,38 @@
-/** CA files as people put them together: PEM and DER, joined with `cat` or pasted. */
+/** CA files and texts as people put them together: PEM and DER, joined with `cat` or pasted. */
 import { readFileSync, statSync } from 'node:fs';
 import { isObjectName } from '../documents';
 import { hideLogins } from '../network';
-import {
-  decodeText,
-  fileErrorCause,
-  hasUnmarkedUtf16,
-  InputError,
-  isLazy,
-  type Message,
-  UNMARKED_UTF16,
-} from '../values';
-import { canonicalCertificates, type Certificate, derLength, parseDer, type ParsedPem, parsePem, toPem } from './pem';
+import { fileErrorCause, InputError, isLazy, type Message } from '../values';
+import { decodeText, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../values/encoding';
+import { canonicalCertificates, type Certificate, derBody, parseDer, type ParsedPem, parsePem, toPem } from './pem';
+
+/** One file or text of a bundle. */
+type Part = Pick<ParsedPem, 'certificates' | 'faults'>;
+
+/** The API server stores no larger ConfigMap or Secret. */
+const MAX_BYTES = 1024 * 1024;
+
+const invalid = (id: string, message: string, fix: string): Part => ({
+  certificates: [],
+  faults: [{ id, message, fix }],
+});
+const EXPORT_AS_PEM = 'Export a .p7b, .pfx or key store as PEM, without its key.';
+const BINARY = invalid('not-der', 'is binary, but no DER certificate.', EXPORT_AS_PEM);
+const DAMAGED_DER = invalid('damaged-der', 'has a binary part that is no whole DER certificate.', EXPORT_AS_PEM);
+const JOIN_AS_UTF8 = 'Save each part as UTF-8 before you join them, or name each file.';
+const MIXED = invalid('mixed-encodings', 'starts as UTF-16, but goes on in another encoding.', JOIN_AS_UTF8);
+const LAZY = invalid('lazy', 'is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
+const TOO_LARGE = invalid(
+  'too-large',
+  'is larger than 1 MiB, the limit of a ConfigMap.',
+  "Give only the proxy's own CA.",
+);
 
 const DASH = '[-\u2010-\u2015]';
 const MARKER = new RegExp(`${DASH}{1,5} ?(BEGIN|END) CERTIFICATE ?${DASH}{1,5}`, 'g');
 
 /** Takes markers that have lost a dash too, or whose dashes an editor has made typographic. */
-export function parsePastedPem(text: string): ParsedPem {
+function parsePastedPem(text: string): ParsedPem {
   return parsePem(text.replace(MARKER, '-----$1 CERTIFICATE-----'));
 }
 
@@ -26,87 +41,48 @@ function startsDer(bytes: Buffer, offset: number): boolean {
   return bytes[offset] === 0x30 && bytes[offset + 1] === 0x82 && [0x30, 0x02, 0x06].includes(bytes[offset + 4] ?? 0);
 }
 
-const BINARY = {
-  id: 'not-der',
-  message: 'is binary, but no DER certificate.',
-  fix: 'Export a .p7b, .pfx or key store as PEM, without its key.',
-};
-
-const MIXED = {
-  id: 'mixed-encodings',
-  message: 'starts as UTF-16, but goes on in another encoding.',
-  fix: 'Save each part as UTF-8 before you join them, or name each file.',
-};
-
 /** Every certificate of a file, or a fault. None is passed over. */
-export function parseCaFile(bytes: Buffer): Pick<ParsedPem, 'certificates' | 'faults'> {
+function parseCaFile(bytes: Buffer): Part {
   const certificates: Certificate[] = [];
   let [text, start] = ['', 0];
   for (let offset = 0; offset < bytes.length; offset++) {
-    const expected = bytes[offset] === 0x30 && offset === start;
-    if (!expected && !startsDer(bytes, offset)) continue;
-    const end = offset + derLength(bytes.subarray(offset));
+    const isDer = startsDer(bytes, offset);
+    if (!isDer && !(bytes[offset] === 0x30 && offset === start)) continue;
+    const end = offset + derBody(bytes.subarray(offset))[1];
     const certificate = parseDer(bytes.subarray(offset, end));
-    if (!certificate && startsDer(bytes, offset)) {
-      const message = 'has a binary part that is no whole DER certificate.';
-      return { certificates: [], faults: [offset === 0 ? BINARY : { ...BINARY, id: 'damaged-der', message }] };
-    }
+    if (!certificate && isDer) return offset === 0 ? BINARY : DAMAGED_DER;
     if (!certificate) continue;
     certificates.push(certificate);
     text += `${decodeText(bytes.subarray(start, offset))}\n`;
-    start = end;
-    offset = end - 1;
+    [start, offset] = [end, end - 1];
   }
   text += decodeText(bytes.subarray(start));
   if (hasUnmarkedUtf16(text)) return { certificates: [], faults: [UNMARKED_UTF16] };
   // After a mark of UTF-16, a certificate in any other encoding reads as one long run of foreign characters.
-  if (/[\u0100-\uffff]{200}/.test(text)) return { certificates: [], faults: [MIXED] };
+  if (/[\u0100-\uffff]{200}/.test(text)) return MIXED;
   if (!/BEGIN |END /.test(text)) {
     // Certificates in a Java key store lie after its own header, and maybe beside keys.
     const isStore = /[^\P{Cc}\s]/u.test(text.trimEnd().slice(0, -1));
     if (certificates.length > 0 && !isStore) return { certificates, faults: [] };
-    if (isStore || bytes[0] === 0x30) return { certificates: [], faults: [BINARY] };
+    if (isStore || bytes[0] === 0x30) return BINARY;
   }
   const pem = parsePastedPem(text);
   return { certificates: [...certificates, ...pem.certificates], faults: pem.faults };
 }
 
-/** The API server stores no larger ConfigMap or Secret. */
-const MAX_BYTES = 1024 * 1024;
-
-interface Part {
-  readonly certificates: readonly Certificate[];
-  readonly faults: readonly Message[];
-}
-
-const refused = (id: string, message: string, fix: string): Part => ({
-  certificates: [],
-  faults: [{ id, message, fix }],
-});
-const LAZY = refused('lazy', 'is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
-const TOO_LARGE = refused(
-  'too-large',
-  'is larger than 1 MiB, the limit of a ConfigMap.',
-  "Give only the proxy's own CA.",
-);
-
 function readText(text: unknown): Part {
   if (isLazy(text)) return LAZY;
-  if (typeof text !== 'string')
-    return refused('not-a-string', 'is not a string.', 'Pass the PEM text, or use CaBundle.fromFile.');
-  return text.length > MAX_BYTES ? TOO_LARGE : parsePastedPem(text);
+  if (typeof text === 'string') return text.length > MAX_BYTES ? TOO_LARGE : parsePastedPem(text);
+  return invalid('not-a-string', 'is not a string.', 'Pass the PEM text, or use CaBundle.fromFile.');
 }
 
 function readFile(path: string): Part {
   if (isLazy(path)) return LAZY;
-  let bytes: Buffer;
   try {
-    if (statSync(path).size > MAX_BYTES) return TOO_LARGE;
-    bytes = readFileSync(path);
+    return statSync(path).size > MAX_BYTES ? TOO_LARGE : parseCaFile(readFileSync(path));
   } catch (error) {
-    return refused('cannot-read', `cannot be read: ${fileErrorCause(error)}.`, 'Correct the path.');
+    return invalid('cannot-read', `cannot be read: ${fileErrorCause(error)}.`, 'Correct the path.');
   }
-  return parseCaFile(bytes);
 }
 
 function named(kind: 'file' | 'text', source: string | number, { certificates, faults }: Part): Part {

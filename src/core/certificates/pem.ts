@@ -21,11 +21,12 @@ export interface ParsedPem {
   readonly readableByGo: boolean;
 }
 
-/** How many bytes the DER value at the start takes, by its header. */
-export function derLength(der: Buffer): number {
+/** Where the body of the DER value at the start begins and ends, by its header. */
+export function derBody(der: Buffer): [start: number, end: number] {
   const [, first = 0] = der;
   const size = first & 0x80 ? first & 0x7f : 0;
-  return size === 0 || size > 3 || der.length < 2 + size ? 2 + first : 2 + size + der.readUIntBE(2, size);
+  const isShort = size === 0 || size > 3 || der.length < 2 + size;
+  return isShort ? [2, 2 + first] : [2 + size, 2 + size + der.readUIntBE(2, size)];
 }
 
 export function parseDer(der: Buffer): Certificate | undefined {
@@ -62,7 +63,7 @@ function parseBlock(label: string, rest: string, block: number): Certificate | M
   const der = Buffer.from(rest.slice(0, Math.max(end, 0)), 'base64');
   const certificate = parseDer(der);
   if (!certificate) return because('damaged-certificate', `has a damaged or cut-off certificate (block ${block}).`);
-  const more = der.subarray(derLength(der));
+  const more = der.subarray(derBody(der)[1]);
   if (more.length === 0 || !parseDer(more)) return certificate;
   const message = `has several certificates in one block (block ${block}).`;
   return because('joined-certificates', message, 'Give each a block of its own.');
@@ -78,13 +79,10 @@ export const parsePem = memoize((text): ParsedPem => {
     if ('pem' in block) certificates.push(block);
     else faults.push(block);
   }
-  if (parts.length === 0)
-    faults.push({ id: 'no-certificate', message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
   const count = (marker: RegExp): number => text.match(marker)?.length ?? 0;
-  if (
-    parts.length > 0 &&
-    count(/-END CERTIFICATE|^[^\w\n]{0,99}END CERTIFICATE/gm) > count(/-----BEGIN CERTIFICATE-----/g)
-  ) {
+  if (parts.length === 0) {
+    faults.push({ id: 'no-certificate', message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
+  } else if (count(/-END CERTIFICATE|^[^\w\n]{0,99}END CERTIFICATE/gm) > count(/-----BEGIN CERTIFICATE-----/g)) {
     const message = 'has a certificate whose BEGIN line is damaged or missing, so it is passed over.';
     faults.push({ id: 'damaged-begin-line', message, fix: 'Start each certificate with -----BEGIN CERTIFICATE-----.' });
   }
@@ -94,9 +92,8 @@ export const parsePem = memoize((text): ParsedPem => {
 
 /** Without duplicates, and in an order that does not depend on the input's, since a new hash rolls nodes. */
 export function canonicalCertificates(certificates: readonly Certificate[]): Certificate[] {
-  return uniqueBy(certificates, ({ fingerprint }) => fingerprint).sort((a, b) =>
-    compareText(a.fingerprint, b.fingerprint),
-  );
+  const distinct = uniqueBy(certificates, ({ fingerprint }) => fingerprint);
+  return distinct.sort((a, b) => compareText(a.fingerprint, b.fingerprint));
 }
 
 export function toPem(certificates: readonly Certificate[]): string {

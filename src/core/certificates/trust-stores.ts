@@ -1,5 +1,6 @@
+/** The forms in which operating systems, OpenSSL and Java take a CA. */
 import { createHash, X509Certificate } from 'node:crypto';
-import type { Certificate } from './pem';
+import { type Certificate, derBody } from './pem';
 
 /** How each operating system takes a CA. */
 export interface TrustStore {
@@ -33,24 +34,15 @@ export function osOfImage(image: string): NodeOs | undefined {
 /** Matches a command that refreshes any of the stores. */
 export const REFRESH = /update-ca-(certificates|trust)|rehash|trust extract/;
 
-/** The name under which OpenSSL looks for a certificate in a folder, as `openssl x509 -hash` gives it. */
-
 interface Der {
   readonly tag: number;
   readonly body: Buffer;
 }
 
-function children(bytes: Buffer = Buffer.alloc(0)): Der[] {
-  const items: Der[] = [];
-  for (let offset = 0; offset < bytes.length;) {
-    const first = bytes.readUInt8(offset + 1);
-    const size = first & 0x80 ? first & 0x7f : 0;
-    const start = offset + 2 + size;
-    const end = start + (size ? bytes.readUIntBE(offset + 2, size) : first);
-    items.push({ tag: bytes.readUInt8(offset), body: bytes.subarray(start, end) });
-    offset = end;
-  }
-  return items;
+function children(bytes: Buffer | undefined): Der[] {
+  if (!bytes?.length) return [];
+  const [start, end] = derBody(bytes);
+  return [{ tag: bytes.readUInt8(), body: bytes.subarray(start, end) }, ...children(bytes.subarray(end))];
 }
 
 function encode({ tag, body }: Der): Buffer {
@@ -76,6 +68,7 @@ function canonical(value: Der): Der {
   return { tag: UTF8, body: Buffer.from(folded) };
 }
 
+/** The name under which OpenSSL looks for a certificate in a folder, as `openssl x509 -hash` gives it. */
 export function subjectHash(pem: string): string {
   const [certificate] = children(new X509Certificate(pem).raw);
   const fields = children(children(certificate?.body)[0]?.body);
@@ -108,14 +101,8 @@ export function javaTrustStore(certificates: readonly Certificate[]): Buffer {
   const [MAGIC, VERSION, TRUSTED_CERTIFICATE] = [0xfeedfeed, 2, 2];
   const entries = certificates.flatMap(({ pem }, index) => {
     const der = Buffer.from(pem.replace(/-----[A-Z ]+-----/g, ''), 'base64');
-    return [
-      int32(TRUSTED_CERTIFICATE),
-      shortString(`ca-${index}`),
-      Buffer.alloc(8),
-      shortString('X.509'),
-      int32(der.length),
-      der,
-    ];
+    const [alias, date] = [shortString(`ca-${index}`), Buffer.alloc(8)];
+    return [int32(TRUSTED_CERTIFICATE), alias, date, shortString('X.509'), int32(der.length), der];
   });
   const body = Buffer.concat([int32(MAGIC), int32(VERSION), int32(certificates.length), ...entries]);
   const password = Buffer.from('changeit', 'utf16le').swap16();

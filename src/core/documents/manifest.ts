@@ -114,8 +114,7 @@ export const POD_SPEC = 'PodSpec';
 /** What reports call a document that has no kind. Its name is then that of its file. */
 export const FILE_KIND = 'File';
 
-/** Kubernetes' rules for names. */
-
+/** Kubernetes' rule for a name within DNS. */
 export function isLabel(name: string): boolean {
   return /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name);
 }
@@ -123,8 +122,6 @@ export function isLabel(name: string): boolean {
 export function isObjectName(name: string): boolean {
   return name.length <= 253 && name.split('.').every((part) => /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/.test(part));
 }
-
-/** What a ConfigMap or a Secret holds. */
 
 function decodeBase64(field: Field): Field {
   return { value: Buffer.from(field.value, 'base64').toString(), place: { ...field.place, encoded: true } };

@@ -1,6 +1,6 @@
 import type { Assignment } from './variables';
 
-/** Which syntax a text that is no YAML has. */
+/** Which syntax a text that is no YAML has, and the simplest of them: the env file. */
 
 type Dialect = 'unit' | 'env' | 'shell' | 'properties';
 
@@ -33,8 +33,7 @@ export function dialectOf(path: string, text: string): Dialect | undefined {
   return lines.slice(0, -1).every((line) => /^\s*\w+=/.test(line)) ? 'env' : 'shell';
 }
 
-/** Files of `NAME=value` lines. The same bytes mean different things to their readers. */
-
+/** A `NAME=value` line. The same bytes mean different things to their readers. */
 export interface EnvLine extends Assignment {
   /** Everything after the `=`, as Kustomize and `docker run --env-file` take it. */
   readonly verbatim: string;
@@ -46,20 +45,12 @@ export interface EnvLine extends Assignment {
 /** `value` is without the quotes around it, and without a comment after those. */
 export function parseEnvFile(content: string): EnvLine[] {
   const lines = content.matchAll(/^([ \t]*(export[ \t]+)?)(([A-Za-z_]\w*)([ \t]*)=(.*))$/gm);
-  return [...lines].map(
-    ({ index, 1: lead = '', 2: exported, 3: line = '', 4: name = '', 5: space, 6: verbatim = '' }) => {
-      const [quoted, quote, inner = ''] = /^\s*(["'])(.*?)\1(?=\s*$|\s+#)/.exec(verbatim) ?? [];
-      const value = quote ? (quote === '"' ? inner.replace(/\\(["\\])/g, '$1') : inner) : verbatim.trim();
-      const source = quoted ? line.slice(0, line.length - verbatim.length + quoted.length - 1) : line.trimEnd();
-      return {
-        name,
-        value,
-        verbatim,
-        source,
-        at: index + lead.length,
-        isExported: Boolean(exported),
-        isSpaced: Boolean(space),
-      };
-    },
-  );
+  return [...lines].map((match) => {
+    const [, lead = '', exported, line = '', name = '', space, verbatim = ''] = match;
+    const [quoted, quote, inner = ''] = /^\s*(["'])(.*?)\1(?=\s*$|\s+#)/.exec(verbatim) ?? [];
+    const value = quote ? (quote === '"' ? inner.replace(/\\(["\\])/g, '$1') : inner) : verbatim.trim();
+    const source = quoted ? line.slice(0, line.length - verbatim.length + quoted.length - 1) : line.trimEnd();
+    const at = match.index + lead.length;
+    return { name, value, verbatim, source, at, isExported: Boolean(exported), isSpaced: Boolean(space) };
+  });
 }

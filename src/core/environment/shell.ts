@@ -79,11 +79,7 @@ function commandOf(node: bash.Command, variables: Variables): ShellCommand {
   return { assignments, words };
 }
 
-function printedBy(
-  { words }: ShellCommand,
-  redirects: readonly bash.Redirection[],
-  variables: Variables,
-): ShellWord | undefined {
+function printedBy({ words }: ShellCommand, { redirects }: bash.Command, variables: Variables): ShellWord | undefined {
   const document = redirects.find((each) => each.type === 'HereDoc');
   if (document) {
     const { text, parts, pos } = document.body;
@@ -98,18 +94,15 @@ function printedBy(
 
 type Target = Pick<WrittenText, 'path' | 'appends'>;
 
-function targetOf(
-  words: readonly ShellWord[],
-  redirects: readonly bash.Redirection[],
-  variables: Variables,
-): Target | undefined {
+function targetOfTee({ words }: ShellCommand): Target | undefined {
   const values = words.map(({ value }) => value);
   const teed = values.includes('tee') ? values.slice(values.indexOf('tee') + 1) : [];
-  if (teed.length > 0)
-    return { path: teed.find((value) => !value.startsWith('-')), appends: teed.some((value) => /^--?a/.test(value)) };
-  const redirect = redirects.find(
-    (each) => each.type === 'Redirect' && /^>>?$/.test(each.operator) && !each.descriptor,
-  );
+  if (teed.length === 0) return undefined;
+  return { path: teed.find((value) => !value.startsWith('-')), appends: teed.some((value) => /^--?a/.test(value)) };
+}
+
+function targetOf(all: readonly bash.Redirection[], variables: Variables): Target | undefined {
+  const redirect = all.find((each) => each.type === 'Redirect' && /^>>?$/.test(each.operator) && !each.descriptor);
   const path = redirect?.type === 'Redirect' && redirect.target && wordOf(redirect.target, variables).value;
   return path && !path.startsWith('/dev/') ? { path, appends: redirect.operator === '>>' } : undefined;
 }
@@ -127,8 +120,8 @@ function parseLines(text: string): ShellScript | undefined {
     for (const node of nodes) {
       const command = commandOf(node, variables);
       commands.push(command);
-      printed ??= printedBy(command, node.redirects, variables);
-      target = targetOf(command.words, node.redirects, variables) ?? target;
+      printed ??= printedBy(command, node, variables);
+      target = targetOfTee(command) ?? targetOf(node.redirects, variables) ?? target;
       isDocument ||= node.redirects.some(({ type }) => type === 'HereDoc');
     }
     if (printed && (target ?? isDocument)) written.push({ ...printed, appends: false, ...target });
@@ -141,7 +134,7 @@ function parseLines(text: string): ShellScript | undefined {
     if (node.type === 'Pipeline' && node.commands.every((each) => each.type === 'Command'))
       return runPipeline(node.commands, target);
     if (node.type === 'For') variables.delete(node.name.value);
-    const own = node.type === 'Redirected' ? targetOf([], node.redirects, variables) : undefined;
+    const own = node.type === 'Redirected' ? targetOf(node.redirects, variables) : undefined;
     for (const key of BRANCHES) visit(value[key], own ? { ...own, appends: true } : target);
   };
 
@@ -163,11 +156,9 @@ export const parseShell = memoize((text): ShellScript | undefined => {
     const source = text.slice(at, end + countBelow(breaks, end));
     return { ...word, at, source, value: word.value === word.source ? source : word.value };
   };
-  return {
-    commands: script.commands.map(({ assignments, words }) => ({
-      assignments: assignments.map(moved),
-      words: words.map(moved),
-    })),
-    written: script.written.map(moved),
-  };
+  const commands = script.commands.map((own) => ({
+    assignments: own.assignments.map(moved),
+    words: own.words.map(moved),
+  }));
+  return { commands, written: script.written.map(moved) };
 }, 8);

@@ -30,16 +30,7 @@ export interface DropIn {
   readonly commands: readonly string[];
 }
 
-const ESCAPES: Readonly<Record<string, string>> = {
-  a: '\x07',
-  b: '\b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  s: ' ',
-  t: '\t',
-  v: '\v',
-};
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', s: ' ', t: '\t', v: '\v' };
 const ESCAPE = /\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|([0-3][0-7]{2})|([abfnrstv\\"']))/y;
 const PROXY_NAME = /\b((?:https?|no)_proxy)\s*=/i;
 
@@ -163,16 +154,12 @@ export function environmentLine(name: string, value: string): string {
 }
 
 /** A drop-in with these variables in the place of its proxy variables, and all its other lines. */
-export function withVariables(
-  content: string,
-  variables: Readonly<Record<string, string>>,
-  extra: readonly string[] = [],
-): string {
+export function withVariables(text: string, variables: Record<string, string>, extra: readonly string[] = []): string {
   const onlyProxy = (line: string): boolean => {
     const { assignments } = parseDropIn(`[Service]\n${line}`);
     return assignments.length > 0 && assignments.every(({ name }) => isProxyVariable(name));
   };
-  const kept = content
+  const kept = text
     .split(/(?<!\\\r?)\n/)
     .filter((line) => line.trim() !== '' && !onlyProxy(line) && !extra.includes(line));
   const header = kept.findLast((line) => line.trim().startsWith('['))?.trim() === '[Service]' ? [] : ['[Service]'];

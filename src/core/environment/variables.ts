@@ -10,14 +10,10 @@ export interface ProxyValues {
 
 /** The variables in both letter cases, as each case has clients that read only it. */
 export function proxyVariables({ httpProxy, httpsProxy, noProxy }: ProxyValues): Record<string, string> {
-  const groups = [
-    [HTTP_NAMES, httpProxy],
-    [HTTPS_NAMES, httpsProxy],
-    [LIST_NAMES, noProxy],
-  ] as const;
-  return Object.fromEntries(
-    groups.flatMap(([names, value]) => (value === undefined ? [] : names.map((name) => [name, value]))),
-  );
+  const pairs = (names: readonly string[], value: string | undefined): [string, string][] =>
+    value === undefined ? [] : names.map((name) => [name, value]);
+  const urls = [...pairs(HTTP_NAMES, httpProxy), ...pairs(HTTPS_NAMES, httpsProxy)];
+  return Object.fromEntries([...urls, ...pairs(LIST_NAMES, noProxy)]);
 }
 
 /** A file with one line for each of those variables. */
@@ -48,8 +44,6 @@ export function withoutOuterQuotes(source: string, at: number): { source: string
   return { source: source.replace(/^["']|["']$/g, ''), at: /^["']/.test(source) ? at + 1 : at };
 }
 
-/** Whether a text has to do with a proxy, told without parsing it. */
-
 /** Not this package's own name, which stands in every user's package.json. */
 const NAME = String.raw`(?<!cdk8s-)(?:https?|no|all)[_.-]?prox(?:y|ies)`;
 const SINGLE = String.raw`proxy[_.-]?(?:host|url|server)|(?<![\w-])proxy`;
@@ -64,7 +58,7 @@ const MENTION = new RegExp(
 /** Most texts fail this, which takes a fraction of the time. */
 const QUICK = new RegExp(`prox|${ENCODED}`, 'i');
 
-/** Not kube-proxy or oauth2-proxy, which are no proxies of this kind. */
+/** Told without parsing the text. Not kube-proxy or oauth2-proxy, which are no proxies of this kind. */
 export function mentionsProxy(text: string): boolean {
   return QUICK.test(text) && MENTION.test(text);
 }

@@ -97,12 +97,8 @@ export function addressesOf(cidr: Cidr): Ip[] {
 
 /** An IPv6 address as eight full groups. */
 export function expanded(ip: Ip): string {
-  return ip.family === 4
-    ? ip.text
-    : ip.value
-        .toString(16)
-        .padStart(32, '0')
-        .replace(/.{4}(?!$)/g, '$&:');
+  const digits = ip.value.toString(16).padStart(32, '0');
+  return ip.family === 4 ? ip.text : digits.replace(/.{4}(?!$)/g, '$&:');
 }
 
 export function isLoopback(host: string): boolean {

@@ -55,14 +55,7 @@ export function destinationOf(entry: string): Destination {
 }
 
 export function formatDestination(destination: Destination): string {
-  switch (destination.kind) {
-    case 'host':
-      return joinHostPort(destination.host, destination.port);
-    case 'network':
-      return destination.cidr.text;
-    case 'domain':
-      return `*${destination.suffix}`;
-    case 'unknown':
-      return 'an unknown address';
-  }
+  if (destination.kind === 'host') return joinHostPort(destination.host, destination.port);
+  if (destination.kind === 'network') return destination.cidr.text;
+  return destination.kind === 'domain' ? `*${destination.suffix}` : 'an unknown address';
 }

@@ -39,9 +39,8 @@ export const parseHost = memoize((text): string | undefined => {
 /** The host and the port of a URL, of `host:port`, or of an image reference such as `mirror.example.net:8443/ocp`. */
 export function authorityIn(text: string): { host?: string; port?: number } {
   const authority = text.replace(/^[a-z][a-z0-9+.-]*:\/\//i, '').split(/[/?#]/)[0] ?? '';
-  const { host, port = /^http:/i.test(text) ? '80' : '' } = splitHostPort(
-    authority.slice(authority.lastIndexOf('@') + 1),
-  );
+  const withoutLogin = authority.slice(authority.lastIndexOf('@') + 1);
+  const { host, port = /^http:/i.test(text) ? '80' : '' } = splitHostPort(withoutLogin);
   return { host: parseHost(host), port: isPort(port) ? Number(port) : undefined };
 }
 

@@ -75,12 +75,9 @@ export function hideLogins(text: string): string {
 
 /** Escapes all but the unreserved characters, so that the result is inert in a URL, a shell and a template. */
 export function percentEncode(text: string): string {
-  return [...Buffer.from(text)]
-    .map((byte) => {
-      const character = String.fromCharCode(byte);
-      return /[\w.~-]/.test(character) ? character : `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
-    })
-    .join('');
+  const escape = (character: string): string =>
+    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
+  return text.replace(/[^\w.~-]/gu, escape);
 }
 
 /** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */

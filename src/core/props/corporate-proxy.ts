@@ -19,34 +19,24 @@ import { entries, objectName, parsed, type PropsOf, report } from './schema';
 function parseProxyUrl(url: string): string | Message {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
   const shown = showUrl(url);
-  if (!scheme)
-    return {
-      id: 'url-no-scheme',
-      message: `${quote(shown)} has no scheme.`,
-      fix: `Write ${quote(`http://${shown}`)}.`,
-    };
-  if (scheme !== 'http' && scheme !== 'https') {
-    return {
-      id: 'url-not-http',
-      message: `${quote(shown)} is not an HTTP proxy.`,
-      fix: 'Use a URL that starts with http://.',
-    };
-  }
+  const because = (id: string, why: string, fix: string): Message => ({ id, message: `${quote(shown)} ${why}.`, fix });
+  if (!scheme) return because('url-no-scheme', 'has no scheme', `Write ${quote(`http://${shown}`)}.`);
+  if (scheme !== 'http' && scheme !== 'https')
+    return because('url-not-http', 'is not an HTTP proxy', 'Use a URL that starts with http://.');
   const fault = proxyUrlFault(url);
   if (fault) return fault;
-  if (rest !== '' && rest !== '/')
-    return { id: 'url-path', message: `${quote(shown)} has a path.`, fix: 'End it after the port.' };
+  if (rest !== '' && rest !== '/') return because('url-path', 'has a path', 'End it after the port.');
   const bare = withUserinfo(url, undefined);
   return withUserinfo(/^[ -~]*$/.test(host) ? bare : bare.replace(host, asciiName(host)), userinfo);
 }
 
 /** Beside the forms that `hasPlaceholder` knows: a name in brackets, after a `$`, or in capitals. */
-const LOOSE_PLACEHOLDER = /:([({].+[)}]|\$[a-z_]+|[A-Z_]*PASS[A-Z_]*)$/;
+const OTHER_PLACEHOLDER = /:([({].+[)}]|\$[a-z_]+|[A-Z_]*PASS[A-Z_]*)$/;
 
 function parsePlaceholder(text: string): string | Message {
   const fix = 'Write what your secret tool replaces, on one line, such as <path:secret/data/proxy#login>.';
   if (!/^[^\p{Cc}]+$/u.test(text)) return { id: 'not-a-placeholder', message: 'This is not a placeholder.', fix };
-  if (!hasPassword(`${text}@proxy`) || LOOSE_PLACEHOLDER.test(text)) return text;
+  if (!hasPassword(`${text}@proxy`) || OTHER_PLACEHOLDER.test(text)) return text;
   return { id: 'login-as-placeholder', message: 'This is a real login, and not a placeholder for one.', fix };
 }
 
@@ -55,7 +45,7 @@ export const proxyUrl = parsed(parseProxyUrl);
 export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle, {
   message: 'This is not a CaBundle.',
   params: {
-    id: 'not-a-ca-bundle',
+    id: 'wrong-type',
     fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).',
   },
 });
@@ -182,10 +172,7 @@ export class CorporateProxy {
 
 export const corporateProxy = z.custom<CorporateProxy>((value) => value instanceof CorporateProxy, {
   message: 'This is not a CorporateProxy.',
-  params: {
-    id: 'not-a-corporate-proxy',
-    fix: "Pass new CorporateProxy({ httpProxy: 'http://proxy.example.com:8080' }).",
-  },
+  params: { id: 'wrong-type', fix: "Pass new CorporateProxy({ httpProxy: 'http://proxy.example.com:8080' })." },
 });
 
 export function credentialsOf(proxy: CorporateProxy): Credentials | undefined {

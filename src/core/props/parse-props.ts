@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { type Diagnostic, distinct, invalidProp, throwErrors } from '../documents';
 import { showUrl } from '../network';
 import { isLazy, isMap, type Json, LAZY_FAULT, mapAt, type Path, setAt, valueAt, withoutNulls } from '../values/json';
+import { unique } from '../values/collections';
 import { count, nearest, quote, series, suggest } from '../values/text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -22,20 +23,15 @@ function show(value: unknown, prop: Path): string {
 }
 
 function wrongType(prop: Path, value: unknown, expected: readonly string[]): Diagnostic {
-  const wanted = series(
-    expected.map((type) => TYPE_NAMES[type] ?? type),
-    'or',
-  );
-  if (value === undefined)
-    return invalidProp(prop, { id: 'required', message: 'This is required, but missing.', fix: `Give ${wanted}.` });
+  const names = expected.map((type) => TYPE_NAMES[type] ?? type);
+  const wanted = series(names, 'or');
   let fix = `Give ${wanted}.`;
+  if (value === undefined) return invalidProp(prop, { id: 'required', message: 'This is required, but missing.', fix });
   if (expected.includes('string') && typeof value !== 'object') {
     fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
   } else if (expected.includes('array') && typeof value === 'string') {
-    fix = `Write it as [${showUrl(value)
-      .split(/\s*,\s*/)
-      .map(quote)
-      .join(', ')}].`;
+    const items = showUrl(value).split(/\s*,\s*/);
+    fix = `Write it as [${items.map(quote).join(', ')}].`;
   } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
     fix = 'Write it without quotes.';
   }
@@ -63,9 +59,7 @@ function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unk
     .filter((branch) => !expectedBy(branch))
     .map((branch) => branch.flatMap((inner) => faultsOf(inner, input, prop)))
     .sort((a, b) => a.length - b.length);
-  return (
-    likeliest ?? [wrongType(prop, value, [...new Set(issue.errors.flatMap((branch) => expectedBy(branch) ?? []))])]
-  );
+  return likeliest ?? [wrongType(prop, value, unique(issue.errors.flatMap((branch) => expectedBy(branch) ?? [])))];
 }
 
 function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Diagnostic[] {
@@ -86,12 +80,8 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
       return unionFaults(issue, prop, input);
     case 'unrecognized_keys':
       return issue.keys.map((key) => {
-        const meant = nearest(key, keys);
-        const fault = invalidProp([...prop, key], {
-          id: 'unknown-key',
-          message: `${quote(key)} is not a known key.`,
-          fix: suggest(key, keys),
-        });
+        const [meant, message] = [nearest(key, keys), `${quote(key)} is not a known key.`];
+        const fault = invalidProp([...prop, key], { id: 'unknown-key', message, fix: suggest(key, keys) });
         return meant === undefined ? fault : { ...fault, meant: [...prop, meant] };
       });
     case 'too_small':
@@ -102,15 +92,10 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
         : ['out-of-range', `${show(value, prop)} is out of range.`, 'Use'];
       return [invalidProp(prop, { id, message, fix: `${verb} ${bound} ${limit}.` })];
     }
-    default:
-      return [
-        invalidProp(prop, {
-          id: issue.code.replaceAll('_', '-'),
-          message: issue.message,
-          fix: 'Correct it.',
-          ...mapAt(issue, ['params']),
-        }),
-      ];
+    default: {
+      const general = { id: issue.code.replaceAll('_', '-'), message: issue.message, fix: 'Correct it.' };
+      return [invalidProp(prop, { ...general, ...mapAt(issue, ['params']) })];
+    }
   }
 }
 
@@ -153,7 +138,7 @@ export function parseProps<T>(schema: z.ZodType<T>, input: unknown, fallbackProp
 function takeOut(props: Json, prop: Path, fallbackProps: Json): void {
   const replacement = valueAt(fallbackProps, prop);
   if (replacement !== undefined) return setAt(props, prop, withoutNulls(replacement));
-  // A required field without a spare value takes its parent with it.
+  // A required field without a fallback takes its parent with it.
   const path = valueAt(props, prop) === undefined ? prop.slice(0, -1) : prop;
   const [parent, key = ''] = [valueAt(props, path.slice(0, -1)), path.at(-1)];
   if (Array.isArray(parent)) parent.splice(Number(key), 1);

@@ -1,7 +1,7 @@
 /** The building blocks of props. One schema gives a kind its TypeScript type, its checks and its JSON Schema. */
 import * as z from 'zod';
 import { isLabel, isObjectName } from '../documents';
-import { hasHostBits, parseCidr, parseIp, parseRange } from '../network/address';
+import { type Cidr, hasHostBits, parseCidr, parseIp, parseRange } from '../network/address';
 import { hostBitsFault, parseEntry, splitEntries } from '../network/entry';
 import { asciiName, hostIn, isName, parseHost } from '../network/host';
 import { showUrl } from '../network/proxy-url';
@@ -72,38 +72,34 @@ export const host = parsed((value) => {
 
 export const domainName = parsed((value) => {
   const name = asciiName(value.replace(/^\*?\.|\.$/g, ''));
-  return isName(name) && isObjectName(name)
-    ? name
-    : invalidValue('bad-domain', value, 'not a domain name', 'Write it as example.com.');
+  if (isName(name) && isObjectName(name)) return name;
+  return invalidValue('bad-domain', value, 'not a domain name', 'Write it as example.com.');
 });
 
 export const address = parsed(
   (value) => parseIp(value)?.text ?? invalidValue('bad-address', value, 'not an address', 'Write it as 172.20.0.1.'),
 );
 
-function cidrOrFault(value: string, parse: typeof parseCidr): string | Message {
-  const range = parse(value);
+function canonicalRange(value: string, range: Cidr | undefined): string | Message {
   if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
   const fix = 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.';
   return invalidValue('bad-cidr', value, 'not a CIDR', fix);
 }
 
-export const cidr = parsed((value) => cidrOrFault(value, parseCidr));
+export const cidr = parsed((value) => canonicalRange(value, parseCidr(value)));
 
 export const cidrs = z.array(cidr).min(1);
 
+const cidrAsTyped = parsed((value) => {
+  const range = parseCidr(value);
+  return range ? `${range.written.text}/${range.prefix}` : canonicalRange(value, range);
+});
+
 /** With their host bits, if they have any: a running cluster's networks cannot be changed. */
-export const cidrsAsTyped = z
-  .array(
-    parsed((value) => {
-      const range = parseCidr(value);
-      return range ? `${range.written.text}/${range.prefix}` : cidrOrFault(value, parseCidr);
-    }),
-  )
-  .min(1);
+export const cidrsAsTyped = z.array(cidrAsTyped).min(1);
 
 /** CIDRs, or single addresses. */
-export const ranges = z.array(parsed((value) => cidrOrFault(value, parseRange)));
+export const ranges = z.array(parsed((value) => canonicalRange(value, parseRange(value))));
 
 /** Entries as people type them: a list, or one string with any usual separator. */
 export const entries = z.union([z.string(), z.array(z.string())]).transform((list, context) =>

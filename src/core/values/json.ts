@@ -55,10 +55,7 @@ export function namedItem(root: unknown, path: Path, name: string): Path | undef
 export function setAt(root: Json, path: Path, value: unknown): void {
   let parent = root;
   path.forEach((key, depth) => {
-    if (depth === path.length - 1) {
-      parent[key] = value;
-      return;
-    }
+    if (depth === path.length - 1) return void (parent[key] = value);
     if (typeof valueAt(parent, [key]) !== 'object') parent[key] = {};
     parent = parent[key] as Json;
     if (!isLazy(parent)) return;
@@ -78,9 +75,8 @@ export function upsert(root: Json, path: Path, item: Json, key = 'name'): void {
 
 /** A map that is no instance of a class. */
 export function isPlain(value: unknown): value is Json {
-  return (
-    isMap(value) && (Object.getPrototypeOf(value) === null || !Object.getPrototypeOf(Object.getPrototypeOf(value)))
-  );
+  const prototype: unknown = isMap(value) ? Object.getPrototypeOf(value) : undefined;
+  return prototype === null || (prototype !== undefined && !Object.getPrototypeOf(prototype));
 }
 
 function copied(value: unknown, keepsNulls: boolean): unknown {
@@ -154,7 +150,6 @@ export function stringsIn(value: unknown, path: Path = []): [path: Path, text: s
 }
 
 /** cdk8s's Lazy values, told by their shape, as nothing here may load cdk8s. */
-
 export function isLazy(value: unknown): boolean {
   return typeof (value as { produce?: unknown } | null | undefined)?.produce === 'function';
 }

@@ -38,6 +38,12 @@ export const TOO_EXPANDED = {
   fix: 'Write the values out.',
 };
 const fix = 'Check it in parts.';
+const TOO_LARGE = { id: 'too-large', message: `the input is larger than the limit of ${MAX_BYTES / MIB} MiB.`, fix };
+const TOO_MANY = {
+  id: 'too-many-values',
+  message: `the input has more than the limit of ${MAX_VALUES} lines and values.`,
+  fix,
+};
 
 /** What is left of the limits. Each method returns why it refuses, or nothing. */
 export interface Budget {
@@ -80,22 +86,10 @@ export function createBudget(): Budget {
   };
 
   return {
-    takeBytes(bytes) {
-      if (bytes > bytesLeft)
-        return { id: 'too-large', message: `the input is larger than the limit of ${MAX_BYTES / MIB} MiB.`, fix };
-      bytesLeft -= bytes;
-      return undefined;
-    },
+    takeBytes: (bytes) => (bytes > bytesLeft ? TOO_LARGE : void (bytesLeft -= bytes)),
     takeValues(text) {
       const values = countValues(text);
-      if (values > valuesLeft)
-        return {
-          id: 'too-many-values',
-          message: `the input has more than the limit of ${MAX_VALUES} lines and values.`,
-          fix,
-        };
-      valuesLeft -= values;
-      return undefined;
+      return values > valuesLeft ? TOO_MANY : void (valuesLeft -= values);
     },
     takeExpansion(value, source) {
       expansionLeft = Math.max(expansionLeft, 0) + source.length * MAX_EXPANSION;

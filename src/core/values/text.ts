@@ -24,9 +24,7 @@ export function nearest(word: string, known: readonly string[]): string | undefi
   const typed = word.toLowerCase().slice(0, 100);
   const best = known.length > 0 ? closest(typed, lower) : undefined;
   if (best !== undefined && distance(typed, best) <= Math.max(2, typed.length / 3)) return known[lower.indexOf(best)];
-  return known[
-    lower.findIndex((candidate) => typed.length > 3 && (candidate.includes(typed) || typed.includes(candidate)))
-  ];
+  return known[lower.findIndex((each) => typed.length > 3 && (each.includes(typed) || typed.includes(each)))];
 }
 
 /** The fix for a word that is not among the known ones. */
