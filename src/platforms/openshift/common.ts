@@ -1,8 +1,16 @@
 /** What hosted and stand-alone OpenShift clusters, and the workloads on them, have in common. */
-import { type Field, formatRef, type Inventory, type Manifest, type Problem, refOf } from '../../core/documents';
+import {
+  type Field,
+  formatRef,
+  type Inventory,
+  type Manifest,
+  type Problem,
+  refOf,
+  Severity,
+} from '../../core/documents';
 import { domain, host } from '../../core/network';
-import { stringAt, valueAt } from '../../core/values';
-import { CA_KEY, type Network, type Route, routesTo, type Trust, trustIn } from '../../model';
+import { memoize, stringAt, valueAt } from '../../core/values';
+import { CA_KEY, type Network, NetworkRole, type Route, routesTo, type Trust, trustIn, withRole } from '../../model';
 import {
   DEFAULT_SERVICE_DOMAIN,
   loopbackRoutes,
@@ -70,13 +78,27 @@ export function unproxiedInfraEnv(object: Manifest, cluster: Manifest): Problem[
   ];
 }
 
-/** What OpenShift exempts by itself on every platform. */
-export function builtInRoutes(networks: readonly Network[]): Route[] {
+const cacheEntry = memoize((): { routes?: readonly Route[] } => ({}));
+
+/** Clusters with the same `key` get the very same routes, so that what is worked out for one serves a whole fleet. */
+export function sharedRoutes(key: string, make: () => Route[]): readonly Route[] {
+  return (cacheEntry(key).routes ??= make());
+}
+
+/** The routes of a cluster's operators to its networks. */
+export function operatorRoutes(networks: readonly Network[], role: NetworkRole, severity: Severity): Route[] {
+  return withRole(networks, role).flatMap((network) => {
+    const key = `${role} ${network.cidr.written.text}/${network.cidr.prefix} ${severity}`;
+    return sharedRoutes(key, () => networkRoutes('operators', [network], role, severity));
+  });
+}
+
+/** What OpenShift exempts by itself on every platform, with `further` names that one kind of cluster adds. */
+export function builtInRoutes(networks: readonly Network[], hasIpv6 = false, further: readonly Route[] = []): Route[] {
   return [
-    ...loopbackRoutes('nodes', []),
-    ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
-    ...(['pods', 'services', 'machines'] as const).flatMap((role) =>
-      networkRoutes('operators', networks, role, 'error'),
-    ),
+    ...sharedRoutes(hasIpv6 ? 'dual loopback' : 'loopback', () => loopbackRoutes('nodes', hasIpv6 ? networks : [])),
+    ...sharedRoutes('service names', () => serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error')),
+    ...further,
+    ...(['pods', 'services', 'machines'] as const).flatMap((role) => operatorRoutes(networks, role, 'error')),
   ];
 }

@@ -35,6 +35,10 @@ export const NODE_POOL_TYPE = 'NodePool.hypershift.openshift.io';
 
 export const PUBLIC_CLOUDS = ['AWS', 'Azure', 'GCP', 'IBMCloud', 'PowerVS'];
 
+export function poolsOf(cluster: Manifest, inventory: Inventory): readonly Manifest[] {
+  return inventory.where(NODE_POOL_TYPE, ['spec', 'clusterName'], nameOf(cluster), cluster);
+}
+
 export function machineNetworksOf(cluster: Manifest): Network[] {
   return [
     ...networksAt('machines', cluster, ['spec', 'networking', 'machineNetwork'], ['cidr']),
@@ -80,8 +84,7 @@ function apiRoutes(cluster: Manifest): Route[] {
 
 /** HyperShift adds the hosted pod and service networks to the API server's list, and not the machines'. */
 function kubeletRoutes(cluster: Manifest, inventory: Inventory): Route[] {
-  const pools = inventory.where(NODE_POOL_TYPE, ['spec', 'clusterName'], nameOf(cluster), cluster);
-  const isDetached = pools.some((pool) =>
+  const isDetached = poolsOf(cluster, inventory).some((pool) =>
     isFalse(valueAt(pool, ['spec', 'platform', 'kubevirt', 'attachDefaultNetwork'])),
   );
   const routes = routesTo(rangesOf(machineNetworksOf(cluster), 'machines'), {

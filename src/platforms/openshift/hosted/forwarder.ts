@@ -3,7 +3,8 @@
  * looking at the user's raw list (hypershift-operator/controllers/nodepool/apiserver-haproxy).
  */
 import { parseIp, splitProxyUrl } from '../../../core/network';
-import { type Message, replacePlaceholders } from '../../../core/values';
+import { hasPlaceholder, type Message, replacePlaceholders } from '../../../core/values';
+import { ProxySetting } from '../../../model';
 import { go } from '../../../model/clients/go';
 import { commaSeparated } from '../../../model/clients/model';
 import type { ForwarderRule } from './versions';
@@ -17,6 +18,14 @@ export interface ForwarderInputs {
   /** The first of each list, as written. */
   readonly serviceCidr: string;
   readonly podCidr: string;
+}
+
+/** What one version of the operator makes of the list. */
+export interface ForwarderVerdict {
+  readonly rule: ForwarderRule;
+  readonly via: 'direct' | 'proxy' | 'unknown';
+  /** The entry that makes it direct. */
+  readonly trigger?: string;
 }
 
 /** The entry that makes the forwarder go direct. Without one, it tunnels. */
@@ -38,6 +47,19 @@ export function directTrigger(rule: ForwarderRule, noProxy: string, inputs: Forw
     if (result?.route === 'direct') return result.entry ?? host;
   }
   return undefined;
+}
+
+export function forwarderVerdict(
+  rule: ForwarderRule,
+  setting: ProxySetting | undefined,
+  inputs: ForwarderInputs,
+): ForwarderVerdict {
+  if (!setting?.httpsProxy) return { rule, via: 'direct' };
+  const { text, incomplete } = setting.noProxy;
+  const trigger = directTrigger(rule, text, inputs);
+  if (trigger !== undefined) return { rule, via: 'direct', trigger };
+  const hostUnknown = inputs.apiHost === undefined || hasPlaceholder(inputs.apiHost);
+  return { rule, via: incomplete || (hostUnknown && text !== '') ? 'unknown' : 'proxy' };
 }
 
 /** The tunnel dials `httpsProxy` less its scheme over plain TCP, and sends CONNECT without a login. */

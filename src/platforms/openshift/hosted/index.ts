@@ -6,7 +6,7 @@ import { outsideOfHosted } from '../egress';
 import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
-import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster } from './read';
+import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';
 import { apiPortHook, NETWORK_RULES } from './rules/networks';
 import { apiTunnel, bypassedBesideTunnel, hostedMissingProxy } from './rules/proxy';
 import { missingCloudField, poolArchitecture, refusedPublishing } from './rules/spec';
@@ -28,6 +28,7 @@ export const hypershift: Platform<HostedTopology> = {
     },
   ],
   readers: { [HOSTED_CLUSTER_TYPE]: readHostedCluster },
+  reread: rereadHostedCluster,
   egress: outsideOfHosted,
   effects: hostedEffects,
   poolEffects: { [NODE_POOL_TYPE]: nodePoolEffects },

@@ -20,7 +20,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   fallbackProps: { releaseImage: 'release:4.19.0', platform: { type: 'KubeVirt' } },
   defaultNamespace: 'clusters',
   poolKind: 'NodePool',
-  addresses: hostedAddresses,
+  addresses: (cluster) => hostedAddresses(cluster),
   build: buildHostedCluster,
   configure: configureHostedCluster,
   trust: trustOnHostedCluster,

@@ -1,18 +1,31 @@
-import { fieldAt, type Inventory, type Manifest, nameOf } from '../../../core/documents';
+/** Reads a HostedCluster in two steps: where it is and what it dials, and then its proxy and its CAs. */
+import { fieldAt, type Inventory, type Manifest } from '../../../core/documents';
 import { addressAt, contains, parseIp, sizeOf } from '../../../core/network';
-import { hasPlaceholder, numberAt, type Path, stringAt, unique } from '../../../core/values';
+import { numberAt, type Path, stringAt, unique } from '../../../core/values';
+import {
+  type Addresses,
+  entriesOf,
+  isInSpec,
+  type Network,
+  type ReadOptions,
+  type Topology,
+  type Trust,
+  withRole,
+} from '../../../model';
+import {
+  type BlockShape,
+  defaultServiceDomain,
+  loadBalancersOf,
+  networksAt,
+  readBlock,
+  USUAL_BLOCK,
+} from '../../../model/reading';
 import { commaSeparated } from '../../../model/clients/model';
-import type { ReadOptions } from '../../../model/platform';
-import { defaultServiceDomain, loadBalancersOf, networksAt } from '../../../model/reading/addresses';
-import { type BlockShape, readBlock, USUAL_BLOCK } from '../../../model/reading/block';
-import { entriesOf } from '../../../model/route';
-import type { ProxySetting } from '../../../model/setting';
-import { type Addresses, isInSpec, type Network, type Topology, type Trust, withRole } from '../../../model/topology';
 import { trustNamed } from '../common';
-import { accessOf, apiEndpoint, type Endpoint } from '../hosted-endpoints';
-import { machineNetworksOf, NODE_POOL_TYPE } from '../management-cluster';
+import { apiEndpoint, type Endpoint, isPublic } from '../hosted-endpoints';
+import { machineNetworksOf, poolsOf } from '../management-cluster';
 import { operatorRejections } from '../validation';
-import { directTrigger, type ForwarderInputs } from './forwarder';
+import { type ForwarderInputs, ForwarderVerdict, forwarderVerdict } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';
 import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';
 
@@ -34,17 +47,14 @@ const BLOCK: BlockShape = {
     "HyperShift's konnectivity sidecar sends it undecoded, so identity providers and image imports behind the proxy fail",
 };
 
-/** What one version of the operator makes of the list. */
-export interface ForwarderVerdict {
-  readonly rule: ForwarderRule;
-  readonly via: 'direct' | 'proxy' | 'unknown';
-  /** The entry that makes it direct. */
-  readonly trigger?: string;
-}
-
-export interface HostedTopology extends Topology, Omit<HostedRoutes, 'routes'> {
+/** What does not depend on the proxy block or on a CA. */
+interface Layout extends Addresses, HostedRoutes, Pick<Topology, 'object' | 'parts'> {
   readonly release?: Release;
   readonly forwarder: ForwarderInputs;
+  readonly platformEntries: readonly string[];
+}
+
+export interface HostedTopology extends Topology, Layout {
   /** One for each rule that the operator may have. */
   readonly verdicts: readonly ForwarderVerdict[];
 }
@@ -54,11 +64,7 @@ export function trustAt({ trust }: Topology, field: Path): Trust[] {
   return trust.filter(({ place }) => place.path === field);
 }
 
-export function hostedAddresses(
-  cluster: Manifest,
-  _: Inventory,
-  options: ReadOptions = {},
-): Addresses & { endpoint: Endpoint } {
+export function hostedAddresses(cluster: Manifest, options: ReadOptions = {}): Addresses & { endpoint: Endpoint } {
   const networks = [
     ...networksAt('pods', cluster, [...NETWORKING, 'clusterNetwork'], ['cidr'], DEFAULT_NETWORKS.pods[4]),
     ...networksAt('services', cluster, [...NETWORKING, 'serviceNetwork'], ['cidr'], DEFAULT_NETWORKS.services[4]),
@@ -81,7 +87,7 @@ function forwarderInputs(cluster: Manifest, networks: readonly Network[], endpoi
   const family = withRole(networks, 'services')[0]?.cidr.family ?? 4;
   const first = (list: string): string | undefined => stringAt(cluster, [...NETWORKING, list, 0, 'cidr']);
   return {
-    apiHost: endpoint.host?.value ?? sampleAddress(networks, stringAt(cluster, [...PROXY, 'noProxy']) ?? ''),
+    apiHost: endpoint.host?.value ?? sampleAddress(networks, ''),
     apiPort: endpoint.port,
     advertiseAddress:
       stringAt(cluster, [...NETWORKING, 'apiServer', 'advertiseAddress']) ?? DEFAULT_ADVERTISE_ADDRESS[family],
@@ -91,40 +97,40 @@ function forwarderInputs(cluster: Manifest, networks: readonly Network[], endpoi
   };
 }
 
-function verdictOf(
-  rule: ForwarderRule,
-  cluster: Manifest,
-  setting: ProxySetting | undefined,
-  inputs: ForwarderInputs,
-): ForwarderVerdict {
-  if (!setting?.httpsProxy || accessOf(cluster) !== 'Public') return { rule, via: 'direct' };
-  const trigger = directTrigger(rule, setting.noProxy.text, inputs);
-  if (trigger !== undefined) return { rule, via: 'direct', trigger };
-  const hostUnknown = inputs.apiHost === undefined || hasPlaceholder(inputs.apiHost);
-  return {
-    rule,
-    via: setting.noProxy.incomplete || (hostUnknown && setting.noProxy.text !== '') ? 'unknown' : 'proxy',
-  };
-}
-
-export function readHostedCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
-  const { networks, endpoint, apiHost, serviceDomain } = hostedAddresses(cluster, inventory, options);
-  const forwarder = forwarderInputs(cluster, networks, endpoint);
-  const { routes, builtIn, api } = hostedRoutes(cluster, networks, endpoint, forwarder);
+function readLayout(object: Manifest, inventory: Inventory, options: ReadOptions): Layout {
+  const { networks, endpoint, apiHost, serviceDomain } = hostedAddresses(object, options);
+  const forwarder = forwarderInputs(object, networks, endpoint);
+  const { routes, builtIn, api } = hostedRoutes(object, networks, endpoint, forwarder);
   // The platform cannot know a machine network that only an annotation names.
   const annotated = withRole(networks, 'machines').flatMap((each) => (isInSpec(each) ? [] : each.cidr.text));
   const platformEntries = entriesOf(builtIn).filter((entry) => !annotated.includes(entry));
-  const settings = readBlock(cluster, PROXY, BLOCK, { routes, platformEntries });
-  const release = releaseVersion(stringAt(cluster, ['spec', 'release', 'image']) ?? '');
-  const verdicts = possibleRules(options.operatorVersion, release).map((rule) =>
-    verdictOf(rule, cluster, settings[0], forwarder),
-  );
+  const release = releaseVersion(stringAt(object, ['spec', 'release', 'image']) ?? '');
+  const parts = poolsOf(object, inventory);
+  return { object, parts, networks, apiHost, serviceDomain, routes, builtIn, api, release, forwarder, platformEntries };
+}
+
+function withProxy(layout: Layout, inventory: Inventory, rules: readonly ForwarderRule[]): HostedTopology {
+  const { object, parts, networks, apiHost, serviceDomain, routes, builtIn, api, release, platformEntries } = layout;
+  const settings = readBlock(object, PROXY, BLOCK, { routes, platformEntries });
+  const list = stringAt(object, [...PROXY, 'noProxy']) ?? '';
+  const forwarder = apiHost ? layout.forwarder : { ...layout.forwarder, apiHost: sampleAddress(networks, list) };
+  // In a private cluster the forwarder goes direct, as it does without a proxy.
+  const verdicts = rules.map((rule) => forwarderVerdict(rule, isPublic(object) ? settings[0] : undefined, forwarder));
   // The forwarder's way is known if every possible operator agrees on it.
   const [way, other] = unique(verdicts.map(({ via }) => via));
   const entries = verdicts.flatMap(({ trigger }) => trigger ?? []);
   const apiForwarder = { decider: 'the HyperShift operator', way: (!other && way) || 'unknown', entries } as const;
-  const parts = inventory.where(NODE_POOL_TYPE, ['spec', 'clusterName'], nameOf(cluster), cluster);
-  const trust = [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(cluster, path), inventory));
-  const own = { builtIn, api, release, forwarder, verdicts, apiForwarder };
-  return { role: 'cluster', object: cluster, parts, networks, apiHost, serviceDomain, routes, settings, trust, ...own };
+  const trust = [TRUSTED_CA, ADDITIONAL_CA].flatMap((path) => trustNamed(fieldAt(object, path), inventory));
+  const own = { builtIn, api, release, platformEntries, forwarder, verdicts, apiForwarder };
+  return { role: 'cluster', object, parts, networks, apiHost, serviceDomain, routes, settings, trust, ...own };
+}
+
+export function readHostedCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
+  const layout = readLayout(cluster, inventory, options);
+  return withProxy(layout, inventory, possibleRules(options.operatorVersion, layout.release));
+}
+
+export function rereadHostedCluster(topology: HostedTopology, inventory: Inventory): HostedTopology {
+  const rules = topology.verdicts.map(({ rule }) => rule);
+  return withProxy(topology, inventory, rules);
 }

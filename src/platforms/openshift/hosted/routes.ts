@@ -1,20 +1,16 @@
 import { annotation, ANNOTATIONS, type Manifest } from '../../../core/documents';
 import { type Destination, domain, parseHost, unknown } from '../../../core/network';
 import { listAt, stringAt } from '../../../core/values';
-import { entryOf, type Network, type Route, routesTo, withRole } from '../../../model';
-import { DEFAULT_SERVICE_DOMAIN } from '../../../model/reading/addresses';
+import { Call, entryOf, type Network, type Route, routesTo, withRole } from '../../../model';
 import {
   apiDestinations,
   hostDestinations,
-  loopbackRoutes,
   mirrorRoutes,
-  networkRoutes,
   NODES_TO_API,
   rangesOf,
-  serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../../../model/reading/routes';
-import { cloudRoutes, INGRESS } from '../common';
+} from '../../../model/reading';
+import { builtInRoutes, cloudRoutes, INGRESS, operatorRoutes, sharedRoutes } from '../common';
 import { HOSTED_PROVIDERS, identityProviderRoutes } from '../egress';
 import {
   accessOf,
@@ -46,6 +42,17 @@ const SERVICE_CALLS = [
   ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
 ] as const;
 
+const PUBLISHED = { mustBeKnown: true, dependsOn: PUBLISHING_PROPS };
+const INGRESS_CALL: Call = { ...INGRESS, ...PUBLISHED, otherwise: 'the console and ingress checks fail' };
+const PRIVATE_LINK: Call = { ...NODES_TO_API, purpose: 'private-link', to: 'private control planes' };
+const API_FORWARDER: Call = {
+  from: 'pods',
+  purpose: 'api-forwarder',
+  to: "their node's API forwarder",
+  otherwise: 'pods on the host network lose the API',
+  severity: 'info',
+};
+
 const MANAGEMENT_DOMAIN = unknown(MANAGEMENT_ANNOTATION, ['managementAppsDomain']);
 const INFRASTRUCTURE_DOMAIN = unknown(INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain']);
 
@@ -65,15 +72,7 @@ function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[]
     const endpoint = serviceEndpoint(cluster, service);
     if (!endpoint) return [];
     const entry = endpoint.parentDomain && `.${endpoint.parentDomain}`;
-    const call = {
-      from,
-      purpose: PUBLISHING_KEYS[service],
-      to,
-      otherwise,
-      severity,
-      entry,
-      dependsOn: PUBLISHING_PROPS,
-    };
+    const call = { from, purpose: PUBLISHING_KEYS[service], to, otherwise, severity, entry, ...PUBLISHED };
     return routesTo(destinationsOf(endpoint, networks), call);
   });
 }
@@ -83,26 +82,17 @@ function ingressRoutes(cluster: Manifest): Route[] {
   const appsDomain = appsDomainOf(cluster);
   const known = parseHost(appsDomain ?? '');
   if (appsDomain === undefined ? platformTypeOf(cluster) !== 'KubeVirt' : !known) return [];
-  const call = { otherwise: 'the console and ingress checks fail', dependsOn: PUBLISHING_PROPS, ...INGRESS };
   const unseen = hasExternalInfrastructure(cluster) ? INFRASTRUCTURE_DOMAIN : MANAGEMENT_DOMAIN;
-  return routesTo([known ? domain(`.${known}`, 'console-openshift-console') : unseen], call);
+  return routesTo([known ? domain(`.${known}`, 'console-openshift-console') : unseen], INGRESS_CALL);
 }
 
 /** What HyperShift adds to the nodes' list, and the network operator to the guest's, which operators' pods are given. */
-function builtInRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
-  return [
-    ...loopbackRoutes('nodes', networks),
-    ...serviceNameRoutes('pods', DEFAULT_SERVICE_DOMAIN, 'error'),
-    ...routesTo([domain('.hypershift.local')], {
-      ...NODES_TO_API,
-      purpose: 'private-link',
-      to: 'private control planes',
-    }),
-    ...networkRoutes('operators', networks, 'pods', 'error'),
-    ...networkRoutes('operators', networks, 'services', 'error'),
-    ...networkRoutes('operators', networks, 'machines', 'error'),
-    ...cloudRoutes(platformTypeOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])),
-  ];
+function exemptRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
+  const [platform, region] = [platformTypeOf(cluster), stringAt(cluster, ['spec', 'platform', 'aws', 'region'])];
+  const hasIpv6 = networks.some(({ cidr }) => cidr.family === 6);
+  const privateLink = sharedRoutes('private link', () => routesTo([domain('.hypershift.local')], PRIVATE_LINK));
+  const cloud = sharedRoutes(`cloud ${platform} ${region ?? ''}`, () => cloudRoutes(platform, region));
+  return [...builtInRoutes(networks, hasIpv6, privateLink), ...cloud];
 }
 
 export function tripsForwarder(entry: string | undefined, inputs: ForwarderInputs): boolean {
@@ -131,26 +121,20 @@ export function hostedRoutes(
       : route;
   const way = via === 'proxy' ? 'proxy' : 'direct';
   const api = routesTo(apiDestinations(endpoint.host, endpoint.port, networks), { way, ...NODES_TO_API }).map(soften);
-  const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map((route) =>
-    soften({ ...route, mustBeKnown: true }),
-  );
-  const builtIn = builtInRoutes(cluster, networks);
+  const published = [...serviceRoutes(cluster, networks), ...ingressRoutes(cluster)].map(soften);
+  const builtIn = exemptRoutes(cluster, networks);
+  const unknownMachines = (): Route[] => suppliedNetworkRoutes([], 'machines', 'operators');
   const others = [
     ...builtIn,
-    ...(withRole(networks, 'machines').length === 0 ? suppliedNetworkRoutes(networks, 'machines', 'operators') : []),
+    ...(withRole(networks, 'machines').length === 0 ? sharedRoutes('unknown machines', unknownMachines) : []),
     ...mirrorRoutes(cluster, mirrorsOf(cluster)),
     ...identityProviderRoutes(cluster, HOSTED_PROVIDERS),
   ];
-  if (via === 'proxy') {
+  if (via === 'proxy')
     return { api, builtIn, routes: [...api, ...published.map((route) => besideTunnel(route, api, inputs)), ...others] };
-  }
-  const advertised = routesTo(hostDestinations(inputs.advertiseAddress, inputs.advertisePort), {
-    from: 'pods',
-    purpose: 'api-forwarder',
-    to: "their node's API forwarder",
-    otherwise: 'pods on the host network lose the API',
-    severity: 'info',
-  });
-  const loadBalancers = endpoint.host ? networkRoutes('operators', networks, 'loadBalancers', 'info') : [];
+  const advertised = sharedRoutes(`forwarder ${inputs.advertiseAddress} ${inputs.advertisePort}`, () =>
+    routesTo(hostDestinations(inputs.advertiseAddress, inputs.advertisePort), API_FORWARDER),
+  );
+  const loadBalancers = endpoint.host ? operatorRoutes(networks, 'loadBalancers', 'info') : [];
   return { api, builtIn, routes: [...api, ...published, ...advertised, ...loadBalancers, ...others] };
 }

@@ -15,8 +15,8 @@ import { bypassedProxy } from '../../../../model/rules';
 import { missingProxy } from '../../../shared/rules';
 import { hasUrl, INFRA_ENV_TYPE, PROXY_TYPE, unproxiedInfraEnv } from '../../common';
 import { API_VIA_ANNOTATION } from '../../hosted-endpoints';
-import { tunnelAddressFault, tunnelUrlFault } from '../forwarder';
-import type { ForwarderVerdict, HostedTopology } from '../read';
+import { ForwarderVerdict, tunnelAddressFault, tunnelUrlFault } from '../forwarder';
+import type { HostedTopology } from '../read';
 import { wantedVia } from '../routes';
 
 const VIA = ['apiServer', 'via'];
