@@ -194,7 +194,7 @@ export function createProgram(): Command {
     text('--prefix <name>', "start the names of the added objects with this, in the place of the release's name"),
   ]);
   program.command('kustomize', { hidden: true }).action(async () => {
-    process.exitCode = await (await import('../inject/kustomize.js')).run();
+    process.exitCode = await (await import('../inject/command.js')).runAsFunction();
   });
   return program;
 }

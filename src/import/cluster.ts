@@ -2,10 +2,11 @@
 import { diagnosticsIn } from '../audit/analyze';
 import { CaBundle, canonicalCertificates, type Certificate, toPem } from '../core/certificates';
 import {
+  annotate,
+  ANNOTATIONS,
   createInventory,
   type Diagnostic,
   errorsIn,
-  type Field,
   formatRef,
   type Manifest,
   nameOf,
@@ -13,10 +14,11 @@ import {
 } from '../core/documents';
 import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
-import { type Json, memoize, unique, uniqueBy } from '../core/values';
+import { clone, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { unfinishedIn } from '../generate/audit';
 import {
+  BOOKKEEPING,
   certificatesIn,
   entriesOf,
   isActive,
@@ -47,14 +49,35 @@ export interface ImportedCluster {
   /** Why its proxy is left to its manifests, as a clause. */
   readonly unmanaged?: string;
   /** The rules whose warnings `synth` would put right by a rollout, though no entry or CA is missing. */
-  readonly kept?: readonly string[];
+  readonly acknowledged?: readonly string[];
   /** What `synth` would change. */
-  readonly mend?: Change;
+  readonly change?: Change;
   readonly errors: readonly Diagnostic[];
 }
 
-function credentialsIn({ value, place }: Field, owner: string, secrets: Secrets): Json | undefined {
-  return place.object.kind === 'Secret' ? { secretName: nameOf(place.object) } : secrets.credentialsFor(value, owner);
+/** Written by kubectl and by controllers, which would fight over them with whatever applies the manifests. */
+const KEPT_BY_OTHERS =
+  /^(kubectl\.kubernetes\.io\/last-applied-configuration|[\w.-]+\/revision|[\w.-]+\/nodePool(Current|Target|Platform)\w+)$/;
+
+export function withoutBookkeeping({ apiVersion, kind, metadata, status, ...rest }: Manifest): Manifest {
+  const { name, namespace, annotations, ...more } = mapAt(metadata, []);
+  const kept = Object.entries(mapAt(annotations, [])).filter(([key]) => !KEPT_BY_OTHERS.test(key));
+  const others = Object.fromEntries(Object.entries(more).filter(([key]) => !BOOKKEEPING.includes(key)));
+  const own = { name, namespace, ...others, annotations: kept.length > 0 ? Object.fromEntries(kept) : undefined };
+  return { apiVersion, kind, metadata: clone(own), ...rest };
+}
+
+/** Keeps what only the status showed. The cluster is the first of the objects. */
+function annotateFromStatus(objects: readonly Manifest[], { object, apiHost }: Topology, kind: ClusterKind): void {
+  const [cluster = {}] = objects;
+  const kept: Record<string, string | undefined> = {
+    [ANNOTATIONS.apiHost]: apiHost?.place.path[0] === 'status' ? apiHost.value : undefined,
+    ...kind.running.fromStatus?.(object),
+  };
+  // A host in the spec needs no annotation.
+  if (kept[ANNOTATIONS.apiHost] && kind.addresses(cluster, createInventory(objects)).apiHost)
+    delete kept[ANNOTATIONS.apiHost];
+  for (const [key, value] of Object.entries(kept)) annotate(cluster, key, value);
 }
 
 function ownEntries({ settings, routes }: Topology): string[] {
@@ -62,13 +85,9 @@ function ownEntries({ settings, routes }: Topology): string[] {
   const [first = [], ...others] = settings
     .filter(isActive)
     .map(({ noProxy }) => piecesOf(noProxy).map((piece) => piece.trim()));
-  const isEverywhere = (entry: string): boolean => others.every((list) => list.includes(entry));
+  const isDerived = (entry: string): boolean => derived.has(entry) || /^\.?(svc|cluster\.local)\b/.test(entry);
   return first.filter(
-    (entry) =>
-      parseEntry(entry) === entry &&
-      !derived.has(entry) &&
-      !/^\.?(svc|cluster\.local)\b/.test(entry) &&
-      isEverywhere(entry),
+    (entry) => parseEntry(entry) === entry && !isDerived(entry) && others.every((list) => list.includes(entry)),
   );
 }
 
@@ -98,10 +117,11 @@ function proxyOf(topology: PlatformTopology, kind: ClusterKind, secrets: Secrets
   const trusted = certificatesIn(kind.running.proxyTrust?.(topology) ?? topology.trust).filter(
     ({ isCa, notAfter }) => isCa && notAfter > now,
   );
+  const [holder, owner] = [first.place.object, formatRef(topology.ref)];
   return {
     httpProxy,
     httpsProxy: httpsProxy === httpProxy ? undefined : httpsProxy,
-    credentials: credentialsIn(first, formatRef(topology.ref), secrets),
+    credentials: holder.kind === 'Secret' ? { secretName: nameOf(holder) } : secrets.credentialsFor(first.value, owner),
     certificates: canonicalCertificates(trusted),
     entries: ownEntries(topology),
   };
@@ -132,7 +152,7 @@ export function importCluster(
   const read = (own: readonly Manifest[]): PlatformTopology | undefined =>
     readPlatform(kind.platform, createInventory(own))[0];
   const found = proxyOf(topology, kind, secrets);
-
+  annotateFromStatus(objects, topology, kind);
   const text = JSON.stringify(objects);
   const copies = JSON.parse(text) as Manifest[];
   const copy = read(copies) ?? topology;
@@ -142,14 +162,14 @@ export function importCluster(
 
   const request = requestOf(found, topology);
   const step = kind.configure(copy, request, copy.inventory);
-  const [refusal] = errorsIn(step.diagnostics);
-  if (!refusal && step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
+  const [error] = errorsIn(step.diagnostics);
+  if (!error && step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
   const before = read(objects) ?? topology;
   const unfinished = unfinishedIn(before);
   if (isAlreadyConfigured(before, request) && errorsIn(unfinished).length === 0)
-    return { ...base, proxy: found, kept: unique(unfinished.map(({ rule }) => rule)) };
-  if (refusal)
-    return { ...base, unmanaged: refusal.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };
+    return { ...base, proxy: found, acknowledged: unique(unfinished.map(({ rule }) => rule)) };
+  if (error)
+    return { ...base, unmanaged: error.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };
   const after = read(unique([...copies, ...step.objects])) ?? copy;
-  return { ...base, proxy: found, errors: errorsOf(after), mend: changesBetween(before, after, {})[0] };
+  return { ...base, proxy: found, errors: errorsOf(after), change: changesBetween(before, after, {})[0] };
 }

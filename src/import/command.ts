@@ -11,43 +11,40 @@ import { importClusters, type Imported, writeImported } from '.';
 
 const MAX_SHOWN = 10;
 
-function section(title: string, lines: readonly string[]): string[] {
-  const more = lines.length > MAX_SHOWN ? [`and ${lines.length - MAX_SHOWN} more`] : [];
-  return lines.length === 0
-    ? []
-    : ['', title, ...[...lines.slice(0, MAX_SHOWN), ...more].map((line) => `  ${printable(line)}`)];
+function section(title: string, lines: readonly string[], limit = MAX_SHOWN): string[] {
+  const shown = lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
+  return lines.length === 0 ? [] : ['', title, ...shown.map((line) => `  ${printable(line)}`)];
 }
 
-function describeMend({ object, impact, entries, certificates }: Change): string {
+function describeChange({ object, impact, entries, certificates }: Change): string {
   const added = [...entries.added, ...certificates.added.map(({ name }) => `the certificate ${quote(name)}`)];
   return `${formatRef(object)}: ${impact}${added.length > 0 ? `, to add ${series(added)}` : ''}`;
 }
 
-function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Imported, out: string): string[] {
+function reportOf(
+  { clusters, missing, secrets: { variables, privateTexts }, leftOut }: Imported,
+  out: string,
+): string[] {
   const fleet = join(out, 'fleet.yaml');
-  const mends = clusters.flatMap(({ mend }) => mend ?? []);
+  const changes = clusters.flatMap(({ change }) => change ?? []).map(describeChange);
+  const errors = clusters.flatMap(({ ref, errors: own }) =>
+    unique(own.map(({ rule, message }) => `${formatRef(ref)} [${rule}]: ${message}`)),
+  );
   const kinds = [...groupBy(leftOut, kindOf)].map(([kind, { length }]) => `${length} ${kind}`);
   return [
-    `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${mends.length === 0 && clusters.every(({ errors }) => errors.length === 0) ? ' synth rolls none of them.' : ''}`,
+    `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${changes.length + errors.length === 0 ? ' synth rolls none of them.' : ''}`,
     // Each is named, however many they are, as each is a rollout.
-    ...(mends.length > 0
-      ? [
-          '',
-          'synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:',
-          ...mends.map((each) => `  ${printable(describeMend(each))}`),
-        ]
-      : []),
     ...section(
-      'synth refuses these until they are mended or acknowledged:',
-      clusters.flatMap(({ ref, errors }) =>
-        unique(errors.map(({ rule, message }) => `${formatRef(ref)} [${rule}]: ${message}`)),
-      ),
+      'synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:',
+      changes,
+      Infinity,
     ),
+    ...section('synth refuses these until they are mended or acknowledged:', errors),
     ...section(
       'These have proxy: false, so synth changes nothing of their proxy:',
       clusters.flatMap(({ ref, unmanaged }) => (unmanaged ? `${formatRef(ref)}: ${unmanaged}.` : [])),
     ),
-    ...[...groupBy(lacks, ({ command }) => command)].flatMap(([command, own]) =>
+    ...[...groupBy(missing, ({ command }) => command)].flatMap(([command, own]) =>
       section(
         `The input lacks these. Import again, with the output of: ${command}`,
         own.map(({ what }) => what),
@@ -64,13 +61,11 @@ function reportOf({ clusters, lacks, variables, privateTexts, leftOut }: Importe
         ]
       : []),
     // Each is named, as each is a file that a fresh clone lacks.
-    ...(privateTexts.length > 0
-      ? [
-          '',
-          `These are not known to be free of secrets, so they are in ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so keep it as you would a secret:`,
-          ...privateTexts.map(({ file, from }) => `  ${printable(`${file}: ${from}`)}`),
-        ]
-      : []),
+    ...section(
+      `These are not known to be free of secrets, so they are in ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so keep it as you would a secret:`,
+      privateTexts.map(({ file, from }) => `${file}: ${from}`),
+      Infinity,
+    ),
     ...(kinds.length > 0
       ? ['', `Left out, as they are Secrets or no cluster names them: ${series(kinds)}. Keep them from being pruned.`]
       : []),

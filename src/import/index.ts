@@ -20,55 +20,38 @@ import { membersOf, otherClusters, whyUnsupported } from '../generate/members';
 import { isHidden, isProxied, readPlatform, type PlatformTopology } from '../model';
 import type { ClusterKind } from '../model/writing';
 import { CLUSTER_KINDS } from '../platforms/generators';
-import { importCluster, type ImportedCluster } from './cluster';
+import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';
 import { layOut } from './layout';
-import { forGit, withoutBookkeeping, withoutSecrets } from './objects';
-import { flaggedAmong } from './scanner';
-import { createSecrets, type PrivateText } from './secrets';
-
-/** Something that the input lacks, and the command that gets it. */
-export interface Lack {
-  readonly what: string;
-  readonly command: string;
-}
+import { createSecrets, flaggedAmong, holdsSecrets, type Secrets } from './secrets';
 
 export interface Imported {
   readonly files: ReadonlyMap<string, string>;
   readonly clusters: readonly ImportedCluster[];
-  readonly lacks: readonly Lack[];
-  /** By the name of each environment variable that `synth` needs, what it must hold. */
-  readonly variables: ReadonlyMap<string, string>;
-  readonly privateTexts: readonly PrivateText[];
+  /** What the input lacks, and the command that gets it. */
+  readonly missing: readonly { readonly what: string; readonly command: string }[];
+  readonly secrets: Secrets;
   /** The objects of the input that are in no file. */
   readonly leftOut: readonly Manifest[];
 }
 
-function lacksOf(topology: PlatformTopology, kind: ClusterKind): Lack[] {
+function missingInput(topology: PlatformTopology, { poolKind, running }: ClusterKind): Imported['missing'] {
   const { object, parts, trust, settings, gaps = [], apiHost, ref } = topology;
-  const within = ref.namespace ? `-n ${ref.namespace}` : '-A';
-  const get = (resources: string): string => `kubectl get ${resources} ${within} -o yaml`;
   const hasProxy = isProxied(topology);
-  const lacks: [boolean, string, string][] = [
-    [
-      gaps.some(({ fix }) => fix) ||
-        (kind.poolKind !== undefined && !parts.some((part) => part.kind === kind.poolKind)),
-      'its pools or its control plane',
-      kind.running.resources,
-    ],
-    [
-      hasProxy && !apiHost && object.status === undefined,
-      "its API server's address, which a live object shows",
-      kind.running.resources,
-    ],
+  const lacksPools = poolKind !== undefined && !parts.some(({ kind }) => kind === poolKind);
+  const lacksHost = hasProxy && !apiHost && object.status === undefined;
+  const rows: [isMissing: boolean, what: string, resources: string][] = [
+    [lacksPools || gaps.some(({ fix }) => fix), 'its pools or its control plane', running.resources],
+    [lacksHost, "its API server's address, which a live object shows", running.resources],
     [hasProxy && trust.some(isHidden), 'the object that holds its CA', 'configmaps,secrets'],
     [settings.some(({ hiddenUrls }) => hiddenUrls), "the Secret with its proxy's URL", 'secrets'],
   ];
-  return lacks.flatMap(([applies, what, resources]) =>
-    applies ? { what: `${formatRef(ref)}: ${what}`, command: get(resources) } : [],
+  const within = ref.namespace ? `-n ${ref.namespace}` : '-A';
+  return rows.flatMap(([isMissing, what, resources]) =>
+    isMissing ? { what: `${formatRef(ref)}: ${what}`, command: `kubectl get ${resources} ${within} -o yaml` } : [],
   );
 }
 
-function refuseTwins(clusters: readonly Manifest[], inventory: Inventory): void {
+function refuseDuplicates(clusters: readonly Manifest[], inventory: Inventory): void {
   for (const [first, second] of groupBy(clusters, (each) => `${namespaceOf(each)}/${nameOf(each)}`).values()) {
     if (!first || !second) continue;
     const files = [first, second].map((each) => inventory.sourceOf(each).file ?? '');
@@ -82,11 +65,6 @@ function byName(a: ObjectRef, b: ObjectRef): number {
   return compareText(a.name, b.name) || compareText(a.namespace ?? '', b.namespace ?? '');
 }
 
-function textsOf(clusters: readonly ImportedCluster[]): string[] {
-  const objects = clusters.flatMap((each) => each.objects);
-  return unique(objects.flatMap((object) => stringsIn(object).map(([, text]) => text)));
-}
-
 export async function importClusters(input: Input): Promise<Imported> {
   const documents = objectsToWrite(input);
   const inventory = createInventory([...documents.keys()], (object) => ({
@@ -98,50 +76,39 @@ export async function importClusters(input: Input): Promise<Imported> {
       .map((topology) => ({ kind, topology })),
   );
   const commands = Object.values(CLUSTER_KINDS).map(({ running }) => `kubectl get ${running.resources} -A -o yaml`);
-  const others = otherClusters(
-    inventory,
-    found.map(({ topology }) => topology),
-  );
+  const topologies = found.map(({ topology }) => topology);
+  const others = otherClusters(inventory, topologies);
   if (found.length + others.length === 0)
     throw new InputError(
       `There is no cluster among ${count(documents.size, 'object')}. Give the output of one of:\n  ${commands.join('\n  ')}`,
     );
-  refuseTwins([...found.map(({ topology }) => topology.object), ...others.map(([object]) => object)], inventory);
+  refuseDuplicates([...topologies.map(({ object }) => object), ...others.map(([object]) => object)], inventory);
   found.sort((a, b) => byName(a.topology.ref, b.topology.ref));
   const kept = new Set<Manifest>();
   const keep = (members: readonly Manifest[]): Manifest[] => {
-    const objects = withoutSecrets(members);
+    const objects = members.filter((object) => !holdsSecrets(object));
     for (const object of objects) kept.add(object);
-    return objects;
+    return objects.map(withoutBookkeeping);
   };
   const secrets = createSecrets();
   const whole: ImportedCluster[] = [
-    ...found.map(({ kind, topology }) =>
-      importCluster(topology, kind, forGit(keep(membersOf(topology)), topology, kind), secrets),
-    ),
+    ...found.map(({ kind, topology }) => importCluster(topology, kind, keep(membersOf(topology)), secrets)),
     ...others.map((members) => ({
       ref: refOf(members[0]),
-      objects: keep(members).map(withoutBookkeeping),
+      objects: keep(members),
       unmanaged: whyUnsupported(members[0]),
-
       errors: [],
     })),
   ].sort((a, b) => byName(a.ref, b.ref));
   refuseEncrypted([...documents].filter(([object]) => kept.has(object)));
-  const marked = whole.map((cluster) => ({ ...cluster, objects: cluster.objects.map(secrets.withMarks) }));
-  const flagged = await flaggedAmong(textsOf(marked));
-  const files = layOut(marked, (objects, folder) => secrets.takeOut(objects, folder, flagged));
+  const clusters = whole.map((cluster) => ({ ...cluster, objects: cluster.objects.map(secrets.withMarks) }));
+  const flagged = await flaggedAmong(unique(stringsIn(clusters.map(({ objects }) => objects)).map(([, text]) => text)));
+  const files = layOut(clusters, (objects, folder) => secrets.takeOut(objects, folder, flagged));
   for (const { file, text } of secrets.privateTexts) files.set(`${PRIVATE_FOLDER}/${file}`, text);
   // Last, as the files are written in reverse: no private file is there before Git ignores it.
   if (secrets.privateTexts.length > 0) files.set(`${PRIVATE_FOLDER}/.gitignore`, '*\n');
-  return {
-    files,
-    clusters: marked,
-    lacks: found.flatMap(({ kind, topology }) => lacksOf(topology, kind)),
-    variables: secrets.variables,
-    privateTexts: secrets.privateTexts,
-    leftOut: [...documents.keys()].filter((object) => !kept.has(object)),
-  };
+  const missing = found.flatMap(({ kind, topology }) => missingInput(topology, kind));
+  return { files, clusters, missing, secrets, leftOut: inventory.objects.filter((object) => !kept.has(object)) };
 }
 
 /** Writes all of the files, or none. */

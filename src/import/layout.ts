@@ -12,7 +12,7 @@ const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fle
 # list if it is not covered, which rolls the cluster's nodes. Run cdk8s-noproxy diff before you apply.
 `;
 
-const KEPT = 'It ran so when it was imported. Without this line, synth fixes it, which rolls nodes.';
+const REASON = 'It ran so when it was imported. Without this line, synth fixes it, which rolls nodes.';
 
 /** Gives each a name that no earlier one has. */
 function namer(): (...wishes: string[]) => string {
@@ -27,13 +27,8 @@ function namer(): (...wishes: string[]) => string {
 }
 
 function asLabel(text: string): string {
-  return (
-    text
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, '-')
-      .slice(0, 63)
-      .replace(/^-|-$/g, '') || 'unnamed'
-  );
+  const dashed = text.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return dashed.slice(0, 63).replace(/^-|-$/g, '') || 'unnamed';
 }
 
 function sharedEntries(lists: readonly (readonly string[])[]): string[] {
@@ -54,22 +49,18 @@ function siteName(url: string, urls: readonly string[]): string {
   );
 }
 
+const PLAIN_LIST = /^( *)(\w+):\n((?:\1 {2}- [\w./-]+\n)+)(?!\1 {2}- )/gm;
+
 /** Short lists stand on one line. */
 function fleetText(fleet: Json): string {
-  const { clusters, ...head } = withoutNulls(fleet);
-  const lists = (text: string): string =>
-    text.replace(
-      /^( *)(\w+):\n((?:\1 {2}- [\w./-]+\n)+)(?!\1 {2}- )/gm,
-      (whole, indent: string, key: string, items: string) => {
-        const line = `${indent}${key}: [${items
-          .trim()
-          .split(/\s*\n */)
-          .map((item) => item.slice(2))
-          .join(', ')}]\n`;
-        return line.length <= 120 ? line : whole;
-      },
-    );
-  return `${HEADER}${lists(dumpYaml(head))}${lists(dumpYaml({ clusters }))}`;
+  const text = dumpYaml(withoutNulls(fleet)).replace(
+    PLAIN_LIST,
+    (whole, indent: string, key: string, items: string) => {
+      const line = `${indent}${key}: [${items.match(/\S+$/gm)?.join(', ')}]\n`;
+      return line.length <= 120 ? line : whole;
+    },
+  );
+  return HEADER + text;
 }
 
 /** By path within the folder. `forGit` gives a cluster's objects as they are written, and gets the name of its file. */
@@ -97,21 +88,15 @@ export function layOut(
   const sites = new Map(
     [...groups].map(([key, own], index) => {
       const { httpProxy, httpsProxy, credentials } = own[0] as FoundProxy;
-      const entries = sharedEntries(own.map((each) => each.entries)).filter(
-        (entry) => groups.size === 1 || !everywhere.includes(entry),
-      );
-      const proxy = {
-        httpProxy,
-        httpsProxy,
-        credentials,
-        noProxy: entries.length > 0 ? entries : undefined,
-        trustedCa: commonest(own.map(caFileOf)),
-      };
+      const shared = sharedEntries(own.map(({ entries }) => entries));
+      const entries = shared.filter((entry) => groups.size === 1 || !everywhere.includes(entry));
+      const noProxy = entries.length > 0 ? entries : undefined;
+      const proxy = { httpProxy, httpsProxy, credentials, noProxy, trustedCa: commonest(own.map(caFileOf)) };
       return [key, { name: groups.size > 1 ? nameSite(siteName(urls[index] ?? '', urls)) : undefined, proxy }];
     }),
   );
 
-  const entries = clusters.map(({ ref, objects, proxy, kept = [] }) => {
+  const entries = clusters.map(({ ref, objects, proxy, acknowledged = [] }) => {
     const site = proxy && sites.get(keyOf(proxy));
     const name = nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`);
     const manifests = `clusters/${name}.yaml`;
@@ -124,7 +109,7 @@ export function layOut(
       site: site?.name,
       manifests,
       proxy: proxy ? ownCa : sites.size > 0 ? false : undefined,
-      acknowledge: kept.length > 0 ? Object.fromEntries(kept.map((rule) => [rule, KEPT])) : undefined,
+      acknowledge: acknowledged.length > 0 ? Object.fromEntries(acknowledged.map((rule) => [rule, REASON])) : undefined,
     };
   });
 

@@ -4,15 +4,16 @@
  */
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { formatRef, type Manifest, refOf } from '../core/documents';
+import { dataKeys, dataOf, formatRef, type Manifest, refOf } from '../core/documents';
 import { hasPassword, isToken, splitProxyUrl } from '../core/network';
-import { formatPath, hasPlaceholder, type Json, type Path } from '../core/values';
+import { countBelow, formatPath, hasPlaceholder, type Json, type Path, replacePlaceholders } from '../core/values';
 import { isFreeForm, isHarmlessAt, isSecretNonString, nameAt } from '../files/harmless/objects';
+import { isCertificates } from '../files/harmless/values';
 import { mapValues, markFor, PRIVATE_VALUE, privateMarkFor, SPELLINGS } from '../fleet/marks';
 import { fileNameOf } from '../model/reading';
 
 /** A text that is kept out of Git. */
-export interface PrivateText {
+interface PrivateText {
   /** Within the private folder. */
   readonly file: string;
   readonly text: string;
@@ -107,4 +108,26 @@ export function createSecrets(): Secrets {
   };
 
   return { variables, privateTexts, credentialsFor, withMarks, takeOut };
+}
+
+/** A second look at what is about to go into Git: the texts in which secretlint's recommended rules find a secret. */
+export async function flaggedAmong(texts: readonly string[]): Promise<Set<string>> {
+  const { lintSource } = await import('@secretlint/core');
+  const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
+  // A login whose password is a placeholder would look like any other.
+  const parts = texts.map((text) => `${replacePlaceholders(text, '\0').replace(/[^\s/]*\0@|\0/g, '')}\n`);
+  let end = 0;
+  const ends = parts.map(({ length }) => (end += length));
+  // No comment in the input may switch a rule off.
+  const scanning = rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule }));
+  const { messages } = await lintSource({
+    source: { content: parts.join(''), filePath: 'manifests.yaml', contentType: 'text' },
+    options: { config: { rules: scanning }, noPhysicFilePath: true },
+  });
+  return new Set(messages.flatMap(({ range: [start] }) => texts[countBelow(ends, start + 1)] ?? []));
+}
+
+/** Such an object is left out. A Secret that holds only certificates is none. */
+export function holdsSecrets(object: Manifest): boolean {
+  return object.kind === 'Secret' && !dataKeys(object).every((key) => isCertificates(dataOf(object, key)?.value ?? ''));
 }

@@ -1,9 +1,98 @@
-import { chooseCluster } from '../fleet/loaded';
-import { EXIT } from '../terminal';
-import { injectInto, type InjectOptions, readPiped } from './run';
+/** `inject`, as a filter and as a Kustomize function. */
+import { isatty } from 'node:tty';
+import * as z from 'zod';
+import { type Diagnostic, errorsIn, formatRef, leftAlone, type Manifest } from '../core/documents';
+import { parsePropsOrThrow } from '../core/props/parse-props';
+import { text } from '../core/props/schema';
+import { count, InputError, mapAt, valueAt } from '../core/values';
+import { STDIN } from '../files/disk';
+import { type Input, readInput } from '../files/input';
+import { reportUnreadable } from '../fleet/load';
+import { chooseCluster, type ChosenCluster } from '../fleet/loaded';
+import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
+import { planFor } from '../fleet/workloads';
+import { hasEarlierRun, workloadsIn } from '../platforms/generators';
+import { EXIT, note, noteFinding } from '../terminal';
+import { PACKAGE } from '../terminal/package-info';
+import { inject, type Injected, injectedText, RESOURCE_LIST } from '.';
+import { writeComponent } from './component';
+import { releasePrefix } from './release-prefix';
+
+interface InjectOptions {
+  readonly cluster: string;
+  readonly clients?: readonly string[];
+  readonly component?: string;
+  readonly prefix?: string;
+}
+
+const functionConfig = z.looseObject({
+  spec: z.strictObject({
+    fleet: text,
+    cluster: text,
+    clients: z.array(text).optional(),
+    prefix: z.string().optional(),
+  }),
+});
+
+/** For a cluster without a proxy: the workloads that would go on dialling the one that it had. */
+function withoutProxy(cluster: string, objects: readonly Manifest[]): Injected {
+  const stale = workloadsIn(objects)
+    .filter(hasEarlierRun)
+    .map(({ ref }) => formatRef(ref));
+  const diagnostics = stale.map((workload): Diagnostic => {
+    const message = `The cluster ${cluster} has no proxy, but ${workload} has the one that an earlier run gave it.`;
+    const fix = 'Render it again from its chart or its source.';
+    return { ...leftAlone([], { id: 'removed-proxy', data: { workload }, message, fix }), severity: 'error' };
+  });
+  return { changed: new Map(), added: [], removed: new Set(), diagnostics };
+}
+
+async function injectInto(
+  input: Input,
+  chosen: ChosenCluster,
+  { cluster, clients, component, prefix }: InjectOptions,
+): Promise<number> {
+  const isForGit = component !== undefined;
+  // A patch is written anew, so its values must be those that Kubernetes reads.
+  const found = isForGit ? objectsToWrite(input) : input.origins;
+  if (isForGit) refuseEncrypted(found);
+  const objects = [...found.keys()];
+  const isUnderHelm = process.env.HELM_PLUGIN_NAME === PACKAGE.name;
+  const plan = chosen.proxy && planFor(chosen, clients, releasePrefix(objects, prefix, isUnderHelm), isForGit);
+  const result = plan ? inject(objects, plan) : withoutProxy(cluster, objects);
+  result.diagnostics.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
+  if (errorsIn(result.diagnostics).some(({ isUnsafe }) => isUnsafe))
+    note(`For inject, acknowledge goes under the key workloads of ${chosen.fleet.document.source.name}.`);
+  if (errorsIn(result.diagnostics).length > 0) return EXIT.finding;
+  if (!chosen.proxy) note(`The cluster ${cluster} has no proxy, so nothing was changed.`);
+  else if (result.changed.size === 0 && workloadsIn(objects).length === 0)
+    note(`warning: there is no workload among ${count(objects.length, 'object')}, so nothing was configured.`);
+  if (component === undefined) process.stdout.write(injectedText(input, result));
+  else await writeComponent(component, objects, result, plan?.props.acknowledge?.['exposed-credentials'] !== undefined);
+  return EXIT.clean;
+}
+
+/** Nothing, if it cannot be read, which has then been said. */
+function readPiped(example: string): Input | undefined {
+  if (isatty(0)) throw new InputError(`This command reads manifests from standard input. ${example}`);
+  const input = readInput([STDIN]);
+  reportUnreadable(input);
+  return input.unreadable.length > 0 ? undefined : input;
+}
 
 export async function run(path: string, options: InjectOptions): Promise<number> {
   const chosen = chooseCluster(path, options.cluster);
   const input = readPiped('Pipe them in, as in: helm template . | cdk8s-noproxy inject ...');
   return input ? injectInto(input, chosen, options) : EXIT.unusable;
+}
+
+/** A ResourceList comes in, with the settings as its `functionConfig`. */
+export async function runAsFunction(): Promise<number> {
+  const advice = 'Name it under transformers in a kustomization, and let Kustomize run it.';
+  const input = readPiped(advice);
+  if (!input) return EXIT.unusable;
+  const list = input.documents[0]?.value;
+  if (valueAt(list, ['kind']) !== RESOURCE_LIST) throw new InputError(`The input is no ResourceList. ${advice}`);
+  const { spec } = parsePropsOrThrow("The function's configuration", functionConfig, mapAt(list, ['functionConfig']));
+  return injectInto(input, chooseCluster(spec.fleet, spec.cluster), spec);
 }

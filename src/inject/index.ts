@@ -20,35 +20,37 @@ export interface Injected {
   readonly changed: ReadonlyMap<Manifest, Manifest>;
   readonly added: readonly Manifest[];
   /** What an earlier run added, and nothing needs any more. */
-  readonly removed: readonly Manifest[];
+  readonly removed: ReadonlySet<Manifest>;
   readonly diagnostics: readonly Diagnostic[];
 }
 
+const FOR_ARGO_CD =
+  'For a Kustomize source, add the Component that inject --component writes. For a chart, put what export --format helm-values gives into its values.';
+
 /** These name a chart that is rendered later, where no filter runs. */
-const RENDERED_LATER: Readonly<Record<string, string>> = {
-  'HelmRelease.helm.toolkit.fluxcd.io':
+const RENDERED_LATER = new Map([
+  [
+    'HelmRelease.helm.toolkit.fluxcd.io',
     'Pipe helm template of that chart into inject --component, and give the HelmRelease the postRenderers that it writes.',
-  ...Object.fromEntries(
-    ['Application.argoproj.io', 'ApplicationSet.argoproj.io'].map((type) => [
-      type,
-      'For a Kustomize source, add the Component that inject --component writes. For a chart, put what export --format helm-values gives into its values.',
-    ]),
-  ),
-};
+  ],
+  ['Application.argoproj.io', FOR_ARGO_CD],
+  ['ApplicationSet.argoproj.io', FOR_ARGO_CD],
+]);
 
 function passedOver(object: Manifest): Diagnostic[] {
-  const fix = RENDERED_LATER[typeOf(object)];
-  const message = `${formatRef(refOf(object))} is passed over: its pods are rendered later, and are not in the input.`;
-  return typeof fix === 'string' ? [leftAlone([], { message, fix })] : [];
+  const [name, fix] = [formatRef(refOf(object)), RENDERED_LATER.get(typeOf(object))];
+  const message = `${name} is passed over: its pods are rendered later, and are not in the input.`;
+  return fix ? [leftAlone([], { id: 'rendered-later', data: { object: name }, message, fix })] : [];
 }
 
 export function inject(given: readonly Manifest[], plan: WorkloadPlan): Injected {
   const { objects, added, unused, diagnostics } = configureWorkloads(given, plan);
   const pairs = given.map((before, index) => [before, objects[index] ?? before] as const);
+  const isUnused = new Set(unused);
   return {
     changed: new Map(pairs.filter(([before, after]) => !sameJson(clone(before), after))),
     added: withAdded([], added),
-    removed: pairs.filter(([, after]) => unused.includes(after)).map(([before]) => before),
+    removed: new Set(pairs.filter(([, after]) => isUnused.has(after)).map(([before]) => before)),
     diagnostics: [...diagnostics, ...given.flatMap(passedOver)],
   };
 }
@@ -71,7 +73,7 @@ function wholeList(
   { changed, removed }: Injected,
   added: readonly Manifest[],
 ): ObjectChange {
-  const kept = (listAt(value, ['items']) as Manifest[]).filter((item) => !removed.includes(item));
+  const kept = (listAt(value, ['items']) as Manifest[]).filter((item) => !removed.has(item));
   return {
     path: [],
     after: { ...mapAt(value, []), items: [...kept.map((item) => changed.get(item) ?? item), ...added] },
@@ -85,7 +87,7 @@ export function injectedText({ files, documents, origins }: Input, result: Injec
   const byDocument = groupBy(origins, ([, { document }]) => document);
   const replacements = documents.flatMap((document): [SourceDocument, string][] => {
     const own = byDocument.get(document) ?? [];
-    const gone = own.find(([object]) => result.removed.includes(object));
+    const gone = own.find(([object]) => result.removed.has(object));
     if (gone?.[1].path.length === 0) return [[document, '']];
     const changes =
       gone?.[1].path[0] === 'items' || document === resourceList

@@ -1,8 +1,7 @@
 /** What starts the names of the objects that `inject` adds. Helm refuses to install an object that another release owns. */
-import { createInventory, isLabel, type Manifest, nameOf } from '../core/documents';
+import { isLabel, type Manifest, nameOf } from '../core/documents';
 import { groupBy, InputError, quote, shortHash, stringAt } from '../core/values';
-import { readPlatform } from '../model';
-import { isHook, workload } from '../platforms/generators';
+import { isHook, workloadsIn } from '../platforms/generators';
 
 /** The value that most objects have, and of several such the first in the alphabet. */
 function commonLabel(objects: readonly Manifest[], key: string): string | undefined {
@@ -13,7 +12,7 @@ function commonLabel(objects: readonly Manifest[], key: string): string | undefi
 
 /** No two releases of a namespace have the same workload. A hook's name may change with each revision. */
 function firstWorkload(objects: readonly Manifest[]): string | undefined {
-  const all = readPlatform(workload, createInventory(objects)).map(({ object }) => object);
+  const all = workloadsIn(objects).map(({ object }) => object);
   const lasting = all.filter((object) => !isHook(object));
   const [name] = (lasting.length > 0 ? lasting : all).map(nameOf).filter(Boolean).sort();
   return name && (isLabel(name) ? name : shortHash(name));

@@ -59,7 +59,7 @@ export { leftoverExamples } from './example-values';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
-export { workload } from './workload';
+export { workload, workloadsIn } from './workload';
 export { planWorkloads, withoutSkipped, type WorkloadPlan } from './workload/configure';
 export { hasEarlierRun } from './workload/earlier-run';
 export { isHook } from './workload/hooks';

@@ -40,16 +40,16 @@ test('a cluster that lacks nothing comes back with every spec as it was', async 
       const lacks = ({ rule, severity }) =>
         severity !== 'info' && ['missing-destination', 'api-tunnel', 'unused-ca'].includes(rule);
       fc.pre(errors(findings).length === 0 && !findings.some(lacks));
-      const { files, clusters, variables } = await importClusters(inputOfText(dumpDocuments(objects)));
+      const { files, clusters, secrets } = await importClusters(inputOfText(dumpDocuments(objects)));
       expect([...files.values()].join()).not.toContain(encodeURIComponent(PASSWORD).slice(0, 6));
       // Import accepts no risk for the user, and what a construct makes has nothing to keep private.
       expect([...files.keys()].filter((name) => name.startsWith('private'))).toEqual([]);
-      if (variables.size > 0)
+      if (secrets.variables.size > 0)
         files.set('fleet.yaml', `${files.get('fleet.yaml')}    acknowledge: { exposed-credentials: Sealed. }\n`);
       const generated = generateFleet(
         parseFleet(readFleetDocument(join(scratch(Object.fromEntries(files)), 'fleet.yaml'))),
       );
-      expect([errors(generated.diagnostics), clusters[0].mend, clusters[0].unmanaged]).toEqual([
+      expect([errors(generated.diagnostics), clusters[0].change, clusters[0].unmanaged]).toEqual([
         [],
         undefined,
         undefined,

@@ -1,4 +1,5 @@
-import type { Platform } from '../../model';
+import { createInventory, type Manifest } from '../../core/documents';
+import { type Platform, type PlatformTopology, readPlatform } from '../../model';
 import { CLIENT_IDS } from '../../model/clients';
 import { workloadEffects } from './effects';
 import { outsideOfWorkload } from './outside';
@@ -43,3 +44,7 @@ export const workload: Platform<WorkloadTopology> = {
     [OWN_ANNOTATION]: 'text',
   },
 };
+
+export function workloadsIn(objects: readonly Manifest[]): PlatformTopology<WorkloadTopology>[] {
+  return readPlatform(workload, createInventory(objects));
+}

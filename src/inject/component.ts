@@ -1,0 +1,170 @@
+/** `inject --component`: the changes as a Kustomize Component, and as a HelmRelease's post-renderer. */
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import {
+  annotationsOf,
+  formatRef,
+  groupOf,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  refOf,
+  typeOf,
+} from '../core/documents';
+import {
+  canonicalJson,
+  count,
+  dumpDocuments,
+  dumpYaml,
+  groupBy,
+  InputError,
+  type Json,
+  quote,
+  stringAt,
+  stringsIn,
+  uniqueBy,
+} from '../core/values';
+import { holdingSignals } from '../files/atomic';
+import { nameAt } from '../files/harmless/objects';
+import { isHarmlessValue } from '../files/harmless/values';
+import { type OutputFile, writeFiles } from '../files/output-folder';
+import { hasEarlierRun, workloadsIn } from '../platforms/generators';
+import { note } from '../terminal';
+import type { Injected } from '.';
+import { formatOperation, jsonPatch, podGuards } from './json-patch';
+
+const KUSTOMIZATION = 'kustomization.yaml';
+const OBJECTS = 'objects.yaml';
+
+/** A release may be given another namespace, so that is named only where it must be. To Kustomize, none is `default`. */
+function selectorsIn(objects: readonly Manifest[]): (object: Manifest) => Record<string, string> {
+  const keyOf = (object: Manifest): string => `${typeOf(object)}/${nameOf(object)}`;
+  const namesakes = groupBy(objects, keyOf);
+  return (object) => ({
+    ...(groupOf(object.apiVersion) && { group: groupOf(object.apiVersion) }),
+    kind: kindOf(object),
+    name: nameOf(object),
+    ...(namesakes.get(keyOf(object))?.[1] && { namespace: namespaceOf(object) ?? 'default' }),
+  });
+}
+
+function refuseNameless(objects: readonly Manifest[]): void {
+  const nameless = objects.find((object) => !nameOf(object));
+  if (!nameless) return;
+  const start = stringAt(nameless, ['metadata', 'generateName']);
+  throw new InputError(
+    `No Component was written: a ${kindOf(nameless)}${start ? ` with the generateName ${quote(start)}` : ''} has no name, and Kustomize reads no such object. Give it a name, or use inject without --component.`,
+  );
+}
+
+/** A patch repeats each value that it extends or moves, and the input may have been rendered with secret values. */
+function refuseCopiedSecrets(before: Manifest, after: Manifest): void {
+  for (const [, path, value] of jsonPatch(before, { ...before, spec: after.spec })) {
+    const field = nameAt(before, path.at(-1) === '-' ? path.slice(0, -1) : path);
+    const [key] =
+      stringsIn(value, [field])
+        .map(([inner, text]) => [nameAt({ [field]: value }, inner), text] as const)
+        .find(([name, text]) => !/^(name|key|path|mountPath)$|checksum$/.test(name) && !isHarmlessValue(name, text)) ??
+      [];
+    if (key)
+      throw new InputError(
+        `No Component was written: its patch for ${formatRef(refOf(before))} would copy ${key}, which may hold a secret. Have the container take that from a Secret. If it is harmless, add acknowledge: { 'exposed-credentials': 'the reason' } under the key workloads of the fleet file.`,
+      );
+  }
+}
+
+function partial({ apiVersion, kind, ...object }: Manifest, metadata: Json, rest: Json = {}): Json {
+  return { apiVersion, kind, metadata: { name: nameOf(object), ...metadata }, ...rest };
+}
+
+/** Helm and Kustomize put annotations of their own beside the chart's, so these are merged and not replaced. */
+function changesOf(before: Manifest, after: Manifest): unknown[] {
+  const [old, next] = [annotationsOf(before), annotationsOf(after)];
+  const annotations = Object.keys({ ...old, ...next }).flatMap((key) =>
+    old[key] === next[key] ? [] : [[key, next[key] ?? null] as const],
+  );
+  const operations = jsonPatch({ ...before, metadata: undefined }, { ...after, metadata: undefined });
+  const guarded = uniqueBy([...podGuards(before, after), ...operations].map(formatOperation), canonicalJson);
+  return [
+    ...(operations.length > 0 ? [guarded] : []),
+    ...(annotations.length > 0 ? [partial(before, { annotations: Object.fromEntries(annotations) })] : []),
+  ];
+}
+
+/** By name, the files of the Component's folder. `objects` are all of the input. */
+function componentFiles(
+  objects: readonly Manifest[],
+  { changed, added, removed }: Injected,
+  allowsSecrets: boolean,
+): Map<string, OutputFile> {
+  refuseNameless([...changed.keys()]);
+  if (!allowsSecrets) for (const [before, after] of changed) refuseCopiedSecrets(before, after);
+  const selectorOf = selectorsIn(objects);
+  const patchOf = (object: Manifest, content: unknown): Json => {
+    // Kustomize takes each value of a patch's target for a regular expression.
+    const escaped = Object.entries(selectorOf(object)).map(([key, value]) => [key, value.replaceAll('.', '\\.')]);
+    return { target: Object.fromEntries(escaped), patch: dumpYaml(content) };
+  };
+  const patches = [
+    ...[...changed].flatMap(([before, after]) => changesOf(before, after).map((content) => patchOf(before, content))),
+    ...[...removed].map((object) => patchOf(object, partial(object, {}, { $patch: 'delete' }))),
+  ];
+  const component = {
+    apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+    kind: 'Component',
+    resources: added.length > 0 ? [OBJECTS] : [],
+    patches,
+    // A patch whose target is not there does nothing, while a replacement without its source fails. These change nothing.
+    replacements: [...changed.keys()].map(selectorOf).map((select) => ({
+      source: { ...select, fieldPath: 'kind' },
+      targets: [{ select, fieldPaths: ['kind'] }],
+    })),
+  };
+  // A merge would replace the release's own post-renderers.
+  const release = [{ op: 'add', path: '/spec/postRenderers/-', value: { kustomize: { patches } } }];
+  const texts = {
+    [KUSTOMIZATION]: dumpYaml(component),
+    'helm-release.yaml': `# The HelmRelease must have spec.postRenderers, which may be [].\n${dumpYaml(release)}`,
+    // It is written even when it is empty, as a kustomization of the user's may name it.
+    [OBJECTS]: dumpDocuments(added),
+  };
+  return new Map(Object.entries(texts).map(([name, text]) => [name, { text, isSecret: allowsSecrets }]));
+}
+
+/** Writes the changes into a folder, unless that would spoil a Component that is in use. */
+export async function writeComponent(
+  folder: string,
+  objects: readonly Manifest[],
+  result: Injected,
+  allowsSecrets: boolean,
+): Promise<void> {
+  const other = ['kustomization.yml', 'Kustomization'].find((name) => existsSync(join(folder, name)));
+  if (other)
+    throw new InputError(
+      `${join(folder, other)} was not written by inject, so nothing was changed. Use another --component.`,
+    );
+  const workloads = workloadsIn(objects);
+  const isInUse = existsSync(join(folder, KUSTOMIZATION));
+  // A failed render must not empty the Component.
+  if (objects.length === 0 || (isInUse && workloads.length === 0))
+    throw new InputError(`${folder} was left as it is, as the input has no workload. Give it the app's manifests.`);
+  const [configured] = workloads.filter(hasEarlierRun).map(({ ref }) => formatRef(ref));
+  const fix = 'Build the app without the Component, and pipe that in.';
+  if (configured && isInUse)
+    throw new InputError(
+      `${folder} was left as it is: ${configured} has the changes of an earlier run already, which may be this Component's. ${fix} If the app's own files have those changes, delete ${folder} first.`,
+    );
+  const files = componentFiles(objects, result, allowsSecrets);
+  await holdingSignals(() => writeFiles(folder, files, false, { command: 'inject', flag: '--component' }));
+  if (configured)
+    note(
+      `warning: ${configured} has the changes of an earlier run already, so this Component works only on top of them. If they came from another Component: ${fix}`,
+    );
+  note(
+    `Wrote a Component to ${folder}: it patches ${count(result.changed.size, 'object')} and adds ${result.added.length}.`,
+  );
+  note(
+    `With Kustomize, list it in an overlay of its own, as in: { resources: [../app], components: [${basename(folder)}] }`,
+  );
+}
