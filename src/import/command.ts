@@ -30,13 +30,21 @@ function reportOf(
   const errors = clusters.flatMap(({ ref, errors: own }) =>
     unique(own.map(({ rule, message }) => `${formatRef(ref)} [${rule}]: ${message}`)),
   );
+  const warnings = clusters.flatMap(({ ref, acknowledged = [] }) =>
+    acknowledged.length > 0 ? `${formatRef(ref)}: ${series(acknowledged)}` : [],
+  );
   const kinds = [...groupBy(leftOut, kindOf)].map(([kind, { length }]) => `${length} ${kind}`);
   return [
     `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${changes.length + errors.length === 0 ? ' synth rolls none of them.' : ''}`,
-    // Each is named, however many they are, as each is a rollout.
+    // Each is named, however many they are: each is a rollout, or a warning that is no longer shown.
     ...section(
       'synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:',
       changes,
+      Infinity,
+    ),
+    ...section(
+      'These have a warning that import has acknowledged, so that nothing rolls. Delete its line under acknowledge to have synth fix it:',
+      warnings,
       Infinity,
     ),
     ...section('synth refuses these until they are mended or acknowledged:', errors),

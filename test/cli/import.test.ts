@@ -338,6 +338,33 @@ test('it says what synth would mend, and check says that the fix rolls', () => {
   );
 });
 
+test.each([
+  {
+    rule: 'incomplete-proxy',
+    cluster: 'HostedCluster \\S*blue',
+    objects: hosted,
+    damage: { HostedCluster: ({ configuration }) => delete configuration.proxy.httpsProxy },
+  },
+  {
+    rule: 'unproxied-pool',
+    cluster: 'Cluster \\S*red',
+    objects: kubeadm,
+    damage: { KubeadmConfigTemplate: ({ template }) => (template.spec = {}) },
+  },
+])('it names the $rule that it acknowledges, which synth fixes without that line', ({ rule, cluster, ...given }) => {
+  const objects = changed(given.objects().objects, {});
+  for (const { kind, spec } of objects) given.damage[kind]?.(spec);
+  const { stderr, cwd, fleet } = imported(objects);
+  const rulesIn = (path) => cliJson(['check', path], { cwd }).findings.map((finding) => finding.rule);
+  expect(stderr).toMatch(new RegExp(`import has acknowledged.*\\n  ${cluster}: ${rule}\\n`));
+  expect([rulesIn('dump.yaml'), felt(cwd)]).toEqual([expect.arrayContaining([rule]), []]);
+
+  writeFileSync(join(cwd, 'out', 'fleet.yaml'), dump(changed(fleet(), { 'clusters.0.acknowledge': undefined })));
+  expect(felt(cwd)).toMatchObject([{ impact: 'rolls-nodes' }]);
+  expect(cli(['synth', 'out/fleet.yaml', '--out', 'dist'], { cwd }).code).toBe(0);
+  expect(rulesIn('dist')).not.toContain(rule);
+});
+
 test('it says what the dump lacks, and the command that gets it', () => {
   expect(imported(hosted().objects.slice(0, 1)).stderr).toMatch(
     /kubectl get hostedclusters,nodepools -n clusters[^]*its pools[^]*kubectl get configmaps[^]*its CA/,
