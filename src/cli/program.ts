@@ -7,8 +7,7 @@ import { InputError, LimitError } from '../core/values';
 import { EXPORT_FORMATS } from '../export/format-names';
 import { FLEET_KINDS, QUESTIONS, TEMPLATES } from '../init/questions';
 import { IMPACTS } from '../model';
-import { withoutArguments } from '../terminal';
-import { widthOf, wrap } from '../terminal/layout';
+import { widthOf, withoutArguments, wrap } from '../terminal';
 import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
 
 type Run = (...parameters: never[]) => number | Promise<number>;
@@ -17,32 +16,37 @@ function choice(flags: string, description: string, choices: readonly string[], 
   return new Option(flags, description).choices(choices).default(fallback);
 }
 
-function list(flags: string, description: string): Option {
-  return new Option(flags, description).argParser((value, earlier: string[] = []) => [
-    ...earlier,
-    ...splitEntries(value),
-  ]);
-}
-
 /** Commander takes a flag that starts with `--no-` for the negation of another. */
 function text(flags: string, description: string): Option {
   return Object.assign(new Option(flags, description), { negate: false });
 }
 
-const operatorVersion = (): Option =>
-  text(
-    '--operator-version <version>',
-    "the HyperShift operator's, such as 4.22; without it both of its rules are applied",
-  );
-const loadBalancers = (): Option =>
-  list('--load-balancers <cidrs>', 'where API servers get their addresses, for clusters that do not say');
-const repeatable = (flags: string, description: string): Option =>
-  text(flags, `${description}; repeatable`).argParser((value, earlier: string[] = []) => [...earlier, value]);
-const exclude = (): Option => repeatable('--exclude <glob>', 'leave these paths out, as a .gitignore would');
-const cluster = (): Option =>
-  text('--cluster <name>', 'the cluster of the fleet, as name or namespace/name').makeOptionMandatory();
-const narrowing = (): Option => text('--cluster <name>', 'only this cluster, as name or namespace/name');
-const clients = (): Option => list('--clients <ids>', 'the clients to spell the list for, such as go,curl');
+function list(flags: string, description: string): Option {
+  return text(flags, description).argParser((value, earlier: string[] = []) => [...earlier, ...splitEntries(value)]);
+}
+
+function repeatable(flags: string, description: string): Option {
+  return text(flags, `${description}; repeatable`).argParser((value, earlier: string[] = []) => [...earlier, value]);
+}
+
+function format(...others: string[]): Option {
+  return choice('--format <format>', 'the report', ['text', 'json', ...others], 'text');
+}
+
+const EXCLUDE = repeatable('--exclude <glob>', 'leave these paths out, as a .gitignore would');
+const OPERATOR_VERSION = text(
+  '--operator-version <version>',
+  "the HyperShift operator's, such as 4.22; without it both of its rules are applied",
+);
+const BALANCERS = list(
+  '--load-balancers <cidrs>',
+  'where API servers get their addresses, for clusters that do not say',
+);
+/** For each command that derives routes from paths. */
+const READING = [EXCLUDE, OPERATOR_VERSION, BALANCERS];
+const CLUSTER = text('--cluster <name>', 'the cluster of the fleet, as name or namespace/name').makeOptionMandatory();
+const ONLY_CLUSTER = text('--cluster <name>', 'only this cluster, as name or namespace/name');
+const CLIENTS = list('--clients <ids>', 'the clients to spell the list for, such as go,curl');
 
 const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   check: [
@@ -101,14 +105,12 @@ export function createProgram(): Command {
           process.exitCode = await (await load()).run(...(parameters as never[]));
         } catch (error) {
           // The engine knows no files, so its refusal of too large an input gets their names here.
-          throw error instanceof LimitError
-            ? new InputError(`${command.args.slice(0, 5).join(', ')}: ${error.message}`)
-            : error;
+          if (error instanceof LimitError)
+            throw new InputError(`${command.args.slice(0, 5).join(', ')}: ${error.message}`);
+          throw error;
         }
       });
   };
-  const format = (...others: string[]): Option =>
-    choice('--format <format>', 'the report', ['text', 'json', ...others], 'text');
 
   const check = 'find the outages in files, folders, or - for standard input';
   add('check <paths...>', check, () => import('../check/command.js'), [
@@ -116,27 +118,23 @@ export function createProgram(): Command {
     choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
     text('--fix', 'mend in place what has one safe remedy'),
     text('--dry-run', 'with --fix: show the edits as a diff, and write nothing'),
-    exclude(),
-    operatorVersion(),
-    loadBalancers(),
+    ...READING,
   ]);
   const explain = 'say why each entry is there, which way a host goes, or what an error means';
   add('explain [paths...]', explain, () => import('../explain/command.js'), [
     text('--url <url>', 'show which way each client sends this URL or host'),
     text('--log <file>', 'say what the errors in a log mean; - for standard input'),
-    narrowing(),
+    ONLY_CLUSTER,
     text('--no-proxy <list>', 'a list to try --url on, in the place of paths'),
     format('markdown'),
-    exclude(),
-    operatorVersion(),
-    loadBalancers(),
+    ...READING,
   ]);
   add('init', 'start a project that synthesizes at once', () => import('../init/command.js'), [
     choice('--kind <kind>', `for a fleet, the kind of its first cluster; ${FLEET_KINDS[0]} unless given`, FLEET_KINDS),
     ...Object.values(QUESTIONS).map(({ flag, prompt }) => text(flag, prompt)),
     text('--yes', 'ask nothing, and write marked example values'),
   ])
-    .addArgument(new Argument('<template>', 'what to start').choices([...Object.keys(TEMPLATES), 'fleet']))
+    .addArgument(new Argument('<template>', 'what to start').choices([...TEMPLATES, 'fleet']))
     .argument('[folder]', 'where to write it', '.');
   add('synth <fleet>', 'write one file for each cluster of a fleet file', () => import('../fleet/synth.js'), [
     text('--out <folder>', 'where to write').default('dist'),
@@ -145,51 +143,45 @@ export function createProgram(): Command {
   const importing = 'write a fleet file for clusters that already run, from their manifests or a dump';
   add('import <paths...>', importing, () => import('../import/command.js'), [
     text('--out <folder>', 'where to write').makeOptionMandatory(),
-    exclude(),
+    EXCLUDE,
   ]);
 
   const diff = 'say what changes between manifests, folders or fleet files, and whether that rolls nodes';
   add('diff <old> <new>', diff, () => import('../diff/command.js'), [
     format('markdown'),
     choice('--fail-on <impact>', 'the mildest impact that gives exit code 1', IMPACTS),
-    exclude(),
-    operatorVersion(),
+    EXCLUDE,
+    OPERATOR_VERSION,
   ]);
   const allowing = 'list what the proxy and the firewall must allow';
   add('allowlist <paths...>', allowing, () => import('../egress/allowlist/command.js'), [
     format('csv', 'markdown', 'squid'),
-    narrowing(),
-    exclude(),
-    operatorVersion(),
-    loadBalancers(),
+    ONLY_CLUSTER,
+    ...READING,
   ]);
-  add(
-    'probe [paths...]',
-    'ask the real proxy whether it lets through all that is needed',
-    () => import('../egress/probe/command.js'),
-    [
-      narrowing(),
-      text('--proxy <url>', 'the proxy to ask, in the place of paths; by default that of https_proxy'),
-      text('--ca <file>', "the bundle to verify with, in the place of the manifests'"),
-      repeatable('--url <url>', 'try just this'),
-      repeatable('--image <reference>', 'walk just this pull'),
-      text('--direct', "also dial the direct routes' single hosts"),
-      text('--timeout <seconds>', 'the limit of each request').default('8'),
-      format(),
-      exclude(),
-    ],
-  );
+  const probing = 'ask the real proxy whether it lets through all that is needed';
+  add('probe [paths...]', probing, () => import('../egress/probe/command.js'), [
+    ONLY_CLUSTER,
+    text('--proxy <url>', 'the proxy to ask, in the place of paths; by default that of https_proxy'),
+    text('--ca <file>', "the bundle to verify with, in the place of the manifests'"),
+    repeatable('--url <url>', 'try just this'),
+    repeatable('--image <reference>', 'walk just this pull'),
+    text('--direct', "also dial the direct routes' single hosts"),
+    text('--timeout <seconds>', 'the limit of each request').default('8'),
+    format(),
+    EXCLUDE,
+  ]);
   const exporting = "write a cluster's settings for things outside Kubernetes manifests";
   add('export <fleet>', exporting, () => import('../export/command.js'), [
-    cluster(),
+    CLUSTER,
     choice('--format <format>', 'who reads it', EXPORT_FORMATS).makeOptionMandatory(),
-    clients(),
+    CLIENTS,
     text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
   ]);
   const inject = 'configure the workloads on standard input, and write them to standard output';
   add('inject <fleet>', inject, () => import('../inject/command.js'), [
-    cluster(),
-    clients(),
+    CLUSTER,
+    CLIENTS,
     text('--component <folder>', 'write the changes as a Kustomize Component, in the place of the stream'),
     text('--prefix <name>', "start the names of the added objects with this, in the place of the release's name"),
   ]);

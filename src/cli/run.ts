@@ -15,14 +15,7 @@ for (const stream of [process.stdout, process.stderr]) {
 createProgram()
   .parseAsync()
   .catch((error: unknown) => {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.unusable;
-      return;
-    }
-    note(
-      error instanceof InputError
-        ? `error: ${error.message}`
-        : `This is a bug in cdk8s-noproxy:\n${(error as Error).stack}`,
-    );
-    process.exitCode = EXIT.unusable;
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.unusable;
+    if (error instanceof InputError) note(`error: ${error.message}`);
+    else if (!(error instanceof CommanderError)) note(`This is a bug in cdk8s-noproxy:\n${(error as Error).stack}`);
   });

@@ -1,12 +1,15 @@
 /** Getting each answer, from a flag, a person or an example, and checking it at once. */
 import * as z from 'zod';
 import { CaBundle } from '../core/certificates';
-import { overlaps, parseEntries, parseRange, splitEntries, withUserinfo } from '../core/network';
-import { proxyUrl } from '../core/props/corporate-proxy';
+import { errorsIn } from '../core/documents';
+import { type Cidr, overlaps, parseEntries, parseRange, splitEntries, withUserinfo } from '../core/network';
+import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
 import { parseProps } from '../core/props/parse-props';
 import * as s from '../core/props/schema';
-import { capitalize, InputError } from '../core/values';
-import { type Examples, type Question, type QuestionKey, QUESTIONS } from './questions';
+import { capitalize, InputError, withoutNulls } from '../core/values';
+import { generateCluster } from '../generate/cluster';
+import { CLUSTER_KINDS, STARTER_EXAMPLES } from '../platforms/generators';
+import { type QuestionKey, QUESTIONS, type TemplateName } from './questions';
 
 export interface Answer {
   /** Canonical. For `ca`, the PEM. */
@@ -16,6 +19,7 @@ export interface Answer {
 }
 
 export type Answers = Partial<Record<QuestionKey, Answer>>;
+export type Flags = Partial<Record<QuestionKey, string>>;
 
 const NETWORKS: readonly QuestionKey[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
 
@@ -34,81 +38,95 @@ const SCHEMAS: Readonly<Record<Exclude<QuestionKey, 'ca'>, z.ZodType<string | st
   managementAppsDomain: s.domainName,
 };
 
-function refuseOverlap(key: QuestionKey, value: Answer['value'], earlier: Answers): void {
-  const rangesOf = (list: Answer['value'] = []): ReturnType<typeof parseRange>[] => [list].flat().map(parseRange);
+/** The shell's variables that hold a likely answer. */
+const VARIABLES: Partial<Record<QuestionKey, readonly string[]>> = {
+  httpProxy: ['http_proxy', 'HTTP_PROXY', 'https_proxy', 'HTTPS_PROXY'],
+  httpsProxy: ['https_proxy', 'HTTPS_PROXY'],
+  noProxy: ['no_proxy', 'NO_PROXY'],
+};
+
+function assertNoOverlap(value: Answer['value'], earlier: Answers): void {
+  const rangesOf = (list: Answer['value'] = []): Cidr[] => [list].flat().flatMap((each) => parseRange(each) ?? []);
   for (const other of ['pods', 'services'] as const) {
     const theirs = earlier[other]?.isExample ? [] : rangesOf(earlier[other]?.value);
-    const clash = theirs.find((a) => rangesOf(value).some((b) => a && b && overlaps(a, b)));
-    if (clash && key !== 'noProxy') throw new InputError(`That overlaps ${QUESTIONS[other].prompt}, ${clash.text}.`);
+    const clash = theirs.find((a) => rangesOf(value).some((b) => overlaps(a, b)));
+    if (clash) throw new InputError(`That overlaps ${QUESTIONS[other].prompt}, ${clash.text}.`);
   }
 }
 
-function parseAnswer(key: QuestionKey, text: string, earlier: Answers): Answer['value'] {
-  if (key === 'ca') return CaBundle.fromFile(text).pem ?? '';
-  if (key.startsWith('http') && text.includes('@'))
-    throw new InputError('Leave the login out of the URL. Answer the question about the login, or give --login.');
-  const { props: value, faults } = parseProps(SCHEMAS[key], NETWORKS.includes(key) ? splitEntries(text) : text);
-  if (value === undefined) throw new InputError(faults.map(({ message, fix }) => `${message} ${fix}`).join(' '));
-  refuseOverlap(key, value, earlier);
-  return value;
-}
-
-function complaintAbout(key: QuestionKey, text: string, earlier: Answers): string | undefined {
+function parseAnswer(key: QuestionKey, text: string, earlier: Answers): { value: Answer['value'] } | { error: string } {
   try {
-    parseAnswer(key, text, earlier);
-    return undefined;
+    if (key === 'ca') return { value: CaBundle.fromFile(text).pem ?? '' };
+    if (key.startsWith('http') && text.includes('@'))
+      return { error: 'Leave the login out of the URL. Answer the question about the login, or give --login.' };
+    const { props: value, faults } = parseProps(SCHEMAS[key], NETWORKS.includes(key) ? splitEntries(text) : text);
+    if (value === undefined) return { error: faults.map(({ message, fix }) => `${message} ${fix}`).join(' ') };
+    if (key !== 'noProxy') assertNoOverlap(value, earlier);
+    return { value };
   } catch (error) {
-    if (error instanceof InputError) return error.message;
+    if (error instanceof InputError) return { error: error.message };
     throw error;
   }
 }
 
 /** Less any login, and less the entries that could not be used. */
 function fromShell(key: QuestionKey, answers: Answers): string | undefined {
-  const { variables = [] }: Question = QUESTIONS[key];
-  const value = variables.map((name) => process.env[name]).find(Boolean);
-  if (value === undefined) return undefined;
-  const offer = key === 'noProxy' ? parseEntries(value).join(',') : withUserinfo(value, undefined);
+  const value = VARIABLES[key]?.map((name) => process.env[name]).find(Boolean);
+  const offer = value && (key === 'noProxy' ? parseEntries(value).join(',') : withUserinfo(value, undefined));
   return offer === answers.httpProxy?.value ? undefined : offer;
 }
 
-async function ask(key: QuestionKey, example: string, answers: Answers): Promise<string> {
+/** Without a `fallback` it may be left out. */
+async function ask(key: QuestionKey, fallback: string | undefined, answers: Answers): Promise<string> {
   const { default: input } = await import('@inquirer/input');
-  const optional = example === '' || key === 'noProxy';
-  const fallback = fromShell(key, answers) ?? (optional ? undefined : example);
-  const validate = (text: string): string | true =>
-    (text.trim() === '' && optional) || (complaintAbout(key, text.trim(), answers) ?? true);
-  try {
-    return (
-      await input(
-        { message: `${capitalize(QUESTIONS[key].prompt)}:`, default: fallback, validate },
-        { output: process.stderr },
-      )
-    ).trim();
-  } catch (error) {
-    throw (error as Error).name === 'ExitPromptError' ? new InputError('Stopped. Nothing was written.') : error;
-  }
+  const validate = (text: string): string | true => {
+    if (text.trim() === '' && fallback === undefined) return true;
+    const parsed = parseAnswer(key, text.trim(), answers);
+    return 'value' in parsed || parsed.error;
+  };
+  const question = { message: `${capitalize(QUESTIONS[key].prompt)}:`, default: fromShell(key, answers) ?? fallback };
+  const answer = await input({ ...question, validate }, { output: process.stderr }).catch((error: Error) => {
+    throw error.name === 'ExitPromptError' ? new InputError('Stopped. Nothing was written.') : error;
+  });
+  return answer.trim();
 }
 
-export async function gatherAnswers(examples: Examples, flags: Examples, interactive: boolean): Promise<Answers> {
+export async function gatherAnswers(template: TemplateName, flags: Flags, interactive: boolean): Promise<Answers> {
+  const examples: Flags = STARTER_EXAMPLES[template];
   const answers: Answers = {};
   const flagOf = (key: QuestionKey): string => QUESTIONS[key].flag.replace(/ .*/, '');
-  const complaints = (Object.keys(QUESTIONS) as QuestionKey[])
+  const errors = (Object.keys(QUESTIONS) as QuestionKey[])
     .filter((key) => flags[key] !== undefined && !(key in examples))
     .map((key) => `${flagOf(key)}: This template has no use for it. Leave it out.`);
   for (const [key, example] of Object.entries(examples) as [QuestionKey, string][]) {
-    const given = flags[key] ?? (interactive && complaints.length === 0 ? await ask(key, example, answers) : undefined);
+    const isOptional = example === '' || key === 'noProxy';
+    const mayAsk = interactive && errors.length === 0;
+    const given = flags[key] ?? (mayAsk ? await ask(key, isOptional ? undefined : example, answers) : undefined);
     const text = given ?? example;
-    if (text === '' && (example === '' || key === 'noProxy')) continue;
-    const earlier = given === undefined ? {} : answers;
-    const complaint = complaintAbout(key, text, earlier);
-    if (complaint) complaints.push(`${flagOf(key)}: ${complaint}`);
-    else
-      answers[key] = {
-        value: parseAnswer(key, text, earlier),
-        isExample: flags[key] === undefined && text === example,
-      };
+    if (text === '' && isOptional) continue;
+    const parsed = parseAnswer(key, text, given === undefined ? {} : answers);
+    if ('error' in parsed) errors.push(`${flagOf(key)}: ${parsed.error}`);
+    else answers[key] = { ...parsed, isExample: flags[key] === undefined && text === example };
   }
-  if (complaints.length > 0) throw new InputError(complaints.join('\n'));
+  if (errors.length > 0) throw new InputError(errors.join('\n'));
+  if (template !== 'workload') validateTogether(KINDS[template], answers);
   return answers;
+}
+
+const KINDS = { 'hosted-cluster': 'HostedCluster', vks: 'VksCluster', kubeadm: 'KubeadmCluster' } as const;
+
+/** Answers that are right one by one may still clash with each other, or with an example. A starter must synthesize. */
+function validateTogether(kind: keyof typeof CLUSTER_KINDS, answers: Answers): void {
+  const { name, httpProxy, httpsProxy, noProxy, ca, login, apiHost, managementAppsDomain, ...network } =
+    Object.fromEntries(Object.entries(answers).map(([key, { value }]) => [key, value]));
+  if (login === 'secret' && kind !== 'KubeadmCluster')
+    throw new InputError(`--login: No field of a ${kind} refers to a Secret, so nothing was written. Use placeholder.`);
+  const proxy = new CorporateProxy(
+    withoutNulls({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
+  );
+  const own = { name, proxy, network, managementAppsDomain, apiServer: apiHost && { host: apiHost } };
+  const { diagnostics } = generateCluster(kind, withoutNulls({ ...CLUSTER_KINDS[kind].fallbackProps, ...own }));
+  const lines = errorsIn(diagnostics).map(({ message, fix }) => `\n  - ${message} ${fix}`);
+  if (lines.length > 0)
+    throw new InputError(`These answers do not work together, so nothing was written:${lines.join('')}`);
 }

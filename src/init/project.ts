@@ -1,13 +1,19 @@
 /** From a template and the answers to a project's files. */
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { create } from 'tar';
 import { CaBundle } from '../core/certificates';
 import { fileErrorCause, InputError, series } from '../core/values';
 import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
 import type { Answer, Answers } from './answers';
-import type { QuestionKey, Starter } from './questions';
+import type { QuestionKey, TemplateName } from './questions';
+
+export interface Starter {
+  readonly template: TemplateName;
+  /** The file that the user edits. */
+  readonly source: 'main.ts' | 'fleet.yaml';
+}
 
 const TARBALL = `vendor/${PACKAGE.name}-${PACKAGE.version}.tgz`;
 const CA_FILE = 'proxy-ca.pem';
@@ -24,23 +30,17 @@ function literal({ value }: Answer): string {
  */
 function render(text: string, answers: Answers, comment: string): string {
   const lines = text.split('\n').flatMap((line) => {
-    const used = [...line.matchAll(/\{\{([=?]?)(\w+)(?:=(\w+))?\}\}/g)].map(([token, mode, key, wanted]) => {
-      const answer = answers[key as QuestionKey];
-      return { token, mode, answer: wanted === undefined || answer?.value === wanted ? answer : undefined };
+    let [isKept, isExample] = [true, false];
+    const filled = line.replace(/\{\{([=?]?)(\w+)(?:=(\w+))?\}\}/g, (_, mode, key: QuestionKey, wanted?: string) => {
+      const answer = answers[key];
+      isKept &&= answer !== undefined && (wanted === undefined || answer.value === wanted);
+      isExample ||= mode === '' && answer?.isExample === true;
+      return !answer || mode === '?' ? '' : mode ? String(answer.value) : literal(answer);
     });
-    if (used.some(({ answer }) => !answer)) return [];
-    const filled = used.reduce(
-      (result, { token, mode, answer }) =>
-        result.replace(token, () => (!answer || mode === '?' ? '' : mode ? String(answer.value) : literal(answer))),
-      line,
-    );
-    return used.some(({ mode, answer }) => mode === '' && answer?.isExample) ? `${filled} ${comment} EXAMPLE` : filled;
+    return !isKept ? [] : isExample ? `${filled} ${comment} EXAMPLE` : filled;
   });
-  return lines
-    .join('\n')
-    .replace(/\{\{@([\w@/-]+)\}\}/g, (_, name: string) =>
-      name === PACKAGE.name ? `file:${TARBALL}` : (PACKAGE.devDependencies[name] ?? '*'),
-    );
+  const versions: Record<string, string> = { ...PACKAGE.devDependencies, [PACKAGE.name]: `file:${TARBALL}` };
+  return lines.join('\n').replace(/\{\{@([\w@/-]+)\}\}/g, (_, name: string) => versions[name] ?? '*');
 }
 
 /** The package is in no registry, so a starter carries the copy that made it. */
@@ -69,11 +69,8 @@ const RENAMED: Readonly<Record<string, string>> = {
 function templateFiles({ template, source }: Starter): Map<string, string> {
   const [language, unused] = source === 'main.ts' ? ['typescript', 'fleet.yaml'] : ['fleet', 'main.ts'];
   const folders = ['common', language, template].map((name) => join(PACKAGE_ROOT, 'templates', name));
-  const files = new Map(
-    folders.flatMap((folder) =>
-      fs.readdirSync(folder).map((name) => [RENAMED[name] ?? name.replace(/\.tmpl$/, ''), join(folder, name)]),
-    ),
-  );
+  const paths = folders.flatMap((folder) => fs.readdirSync(folder).map((name) => join(folder, name)));
+  const files = new Map(paths.map((path) => [RENAMED[basename(path)] ?? basename(path, '.tmpl'), path]));
   files.delete(unused);
   return files;
 }
@@ -108,46 +105,38 @@ function writeAll(folder: string, files: ReadonlyMap<string, string | Buffer>): 
   }
 }
 
-function refuseExisting(folder: string, names: readonly string[]): void {
-  const taken = fs.existsSync(folder)
-    ? names.filter((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }))
-    : [];
+function assertAbsent(folder: string, names: readonly string[]): void {
+  if (!fs.existsSync(folder)) return;
+  const taken = names.filter((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }));
   if (taken.length > 0)
     throw new InputError(`${folder} already has ${series(taken)}, and init overwrites nothing. Name a new folder.`);
 }
 
-function guarded<T>(folder: string, work: () => T): T {
+function explainingFileErrors(folder: string, work: () => void): void {
   try {
-    return work();
+    work();
   } catch (error) {
-    throw error instanceof InputError
-      ? error
-      : new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Name another folder.`);
+    if (error instanceof InputError) throw error;
+    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Name another folder.`);
   }
 }
 
 /** Before any question is asked. */
 export function assertRoom(starter: Starter, folder: string): void {
-  guarded(folder, () => refuseExisting(folder, [...templateFiles(starter).keys(), TARBALL]));
+  explainingFileErrors(folder, () => assertAbsent(folder, [...templateFiles(starter).keys(), TARBALL]));
 }
 
 export function writeProject(starter: Starter, folder: string, answers: Answers): void {
   const files = new Map<string, string | Buffer>([[TARBALL, packSelf()]]);
-  for (const [name, path] of templateFiles(starter))
-    files.set(
-      name,
-      render(
-        fs.readFileSync(path, 'utf8').replace('{{source}}', starter.source),
-        answers,
-        name.endsWith('.ts') ? '//' : '#',
-      ),
-    );
-  guarded(folder, () => {
+  for (const [name, path] of templateFiles(starter)) {
+    const text = fs.readFileSync(path, 'utf8').replace('{{source}}', starter.source);
+    files.set(name, render(text, answers, name.endsWith('.ts') ? '//' : '#'));
+  }
+  explainingFileErrors(folder, () => {
     // The CA may be in the folder already, as the very file that was given.
-    const ca = String(answers.ca?.value);
-    const caPath = join(folder, CA_FILE);
+    const [ca, caPath] = [String(answers.ca?.value), join(folder, CA_FILE)];
     if (answers.ca && !(fs.existsSync(caPath) && CaBundle.fromFile(caPath).pem === ca)) files.set(CA_FILE, ca);
-    refuseExisting(folder, [...files.keys()]);
+    assertAbsent(folder, [...files.keys()]);
     writeAll(folder, files);
   });
 }

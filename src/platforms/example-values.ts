@@ -3,15 +3,46 @@ import { readFileSync } from 'node:fs';
 import { type Diagnostic, FILE_KIND, throwErrors } from '../core/documents';
 import { quote, words } from '../core/values';
 
-const OF_PROXY = ['http://proxy.example.com:8080', '.corp.example.com'];
+const [PROXY_URL, SITE_DOMAIN] = ['http://proxy.example.com:8080', '.corp.example.com'];
+const PROXY = { httpProxy: PROXY_URL, httpsProxy: '', noProxy: SITE_DOMAIN, ca: '', login: 'none' };
+
+/** The questions of each starter, in their order, each with its example. An empty one means that it may be left out. */
+export const STARTER_EXAMPLES = {
+  'hosted-cluster': {
+    name: 'blue',
+    ...PROXY,
+    pods: '10.132.0.0/14',
+    services: '172.31.0.0/16',
+    machines: '10.128.0.0/14',
+    apiHost: 'api.blue.example.com',
+    managementAppsDomain: 'apps.mgmt.example.com',
+  },
+  vks: {
+    name: 'green',
+    ...PROXY,
+    pods: '192.168.128.0/18',
+    services: '10.96.0.0/16',
+    machines: '10.244.0.0/20',
+    loadBalancers: '10.20.30.0/24',
+    supervisor: '10.20.0.0/24',
+  },
+  kubeadm: {
+    name: 'red',
+    ...PROXY,
+    pods: '192.168.0.0/16',
+    services: '10.96.0.0/12',
+    machines: '10.20.40.0/24',
+    apiHost: '10.20.40.10',
+  },
+  workload: { name: 'shop', ...PROXY, pods: '10.244.0.0/16', services: '10.96.0.0/12' },
+};
 
 const EXAMPLES = new Set([
-  ...OF_PROXY,
+  ...Object.values(STARTER_EXAMPLES).flatMap(({ httpsProxy, ca, login, ...marked }) => Object.values(marked)),
+  // The templates hold these themselves.
   'VM Network',
-  ...words(`blue green red shop clusters default team-a team-b <path:secret/data/proxy#login> proxy-login
-    10.132.0.0/14 172.31.0.0/16 10.128.0.0/14 192.168.128.0/18 10.96.0.0/16 10.244.0.0/20 10.20.30.0/24 10.20.0.0/24
-    192.168.0.0/16 10.96.0.0/12 10.20.40.0/24 10.20.40.10 10.244.0.0/16
-    example.com api.blue.example.com apps.mgmt.example.com quay.io/openshift-release-dev/ocp-release:4.20.4-multi
+  ...words(`clusters default team-a team-b <path:secret/data/proxy#login> proxy-login
+    example.com quay.io/openshift-release-dev/ocp-release:4.20.4-multi
     builtin-generic-v3.4.0 v1.33.1+vmware.1-fips-vkr.2 best-effort-medium vsan-default registry.example.com/web:1.0
     v1.33.1 vcenter.example.net 5F:6B:2E:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF:00:01 dc1 ubuntu-2404-kube-v1.33.1`),
 ]);
@@ -42,23 +73,22 @@ export function leftoverExamples(file: string, text: string): Diagnostic[] {
     EXAMPLE_PROXY.test(text) &&
     marked.every(({ value }) => value) &&
     (text.match(OF_SITE) ?? []).every((line) => exampleIn(line.replace(/\s+(#|\/\/) .*/, ''))) &&
-    marked.some(({ value = '' }) => !OF_PROXY.includes(value));
-  return (isDemo ? [] : marked).flatMap(({ line, value }): Diagnostic[] =>
-    value === undefined
-      ? []
-      : [
-          {
-            rule: 'example-value',
-            severity: 'error',
-            isUnsafe: true,
-            id: `example-value ${line}`,
-            object: { kind: FILE_KIND, name: file },
-            span: { file, line },
-            message: `${quote(value)} is still the example that init wrote.`,
-            fix: 'Replace it. If it is right for you, delete the EXAMPLE comment on its line.',
-          },
-        ],
-  );
+    marked.some(({ value }) => value !== PROXY_URL && value !== SITE_DOMAIN);
+  return (isDemo ? [] : marked).flatMap(({ line, value }): Diagnostic | [] => {
+    if (value === undefined) return [];
+    return {
+      rule: 'example-value',
+      severity: 'error',
+      isUnsafe: true,
+      id: 'example-left-in',
+      // A copied cluster has the same example again, and only its line tells the two apart.
+      data: { value, line },
+      object: { kind: FILE_KIND, name: file },
+      span: { file, line },
+      message: `${quote(value)} is still the example that init wrote.`,
+      fix: 'Replace it. If it is right for you, delete the EXAMPLE comment on its line.',
+    };
+  });
 }
 
 /** Throws if a program from `init` has real values, and still has one that is marked `EXAMPLE`. Give it `__filename`. */
