@@ -5,33 +5,21 @@ import { formatDestination, showUrl } from '../core/network';
 import { groupBy, unique, uniqueBy } from '../core/values';
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../model/clients';
 import type { RouteResult, Target } from '../model/clients/model';
-import { evaluateAll, gapsIn, gravestFirst, isByPlatform, type Outcome } from '../model/evaluate';
-import type { NoProxyEntry } from '../model/no-proxy-list';
-import type { PlatformTopology } from '../model/platform';
-import { mergeRoutes, routeId } from '../model/route';
-import { isActive, type ProxySetting } from '../model/setting';
-import type { Topology } from '../model/topology';
+import { evaluateAll, gapsIn, gravestFirst, isActive, isByPlatform, mergeRoutes, routeId } from '../model';
+import type { NoProxyEntry, Outcome, PlatformTopology, ProxySetting, Route } from '../model';
 
-export interface RouteRow {
-  readonly from: string;
-  readonly to: string;
-  readonly purpose: string;
+export interface RouteRow
+  extends
+    Pick<Route, 'from' | 'to' | 'purpose' | 'otherwise'>,
+    Pick<Outcome, 'goes' | 'verdict' | 'missing' | 'entry'> {
+  /** Without its port. */
   readonly destination: string;
-  /** If the manifests tell. For a host it is in `destination` too. */
+  /** If the manifests tell. */
   readonly port?: number;
-  /** The way that it must go, and the way that it does. */
-  readonly must: string;
-  readonly goes: string;
-  /** Only the site knows which way is right, and `must` repeats `goes`. */
-  readonly eitherWay?: boolean;
-  readonly verdict: Outcome['verdict'];
-  /** For an unknown verdict, what would tell. */
-  readonly missing?: string;
+  readonly must: Route['way'];
   /** Where the clients of one list part ways, the one that this row is about. */
   readonly client?: ClientId;
-  readonly entry?: string;
   readonly byPlatform: boolean;
-  readonly otherwise: string;
   /** Nothing is known to dial it, and `otherwise` says why. */
   readonly precaution?: boolean;
 }
@@ -41,8 +29,7 @@ export interface ClientRow extends RouteResult {
 }
 
 export interface ListExplanation {
-  /** Absent without a proxy. */
-  readonly setting?: string;
+  readonly setting: string;
   readonly proxy?: string;
   readonly entries: readonly NoProxyEntry[];
   readonly routes: readonly RouteRow[];
@@ -50,10 +37,10 @@ export interface ListExplanation {
   readonly clients?: readonly ClientRow[];
 }
 
-export interface Explanation extends ObjectRef, ListExplanation {
+export interface Explanation extends ObjectRef {
   readonly apiServer?: { readonly host?: string; readonly via: string; readonly forwarded?: boolean };
-  /** The lists that differ from the first, such as one pool's or one container's. */
-  readonly otherLists: readonly ListExplanation[];
+  /** None without a proxy, and several where a pool or a container has its own. */
+  readonly lists: readonly ListExplanation[];
   /** What the input does not show. */
   readonly missing?: readonly string[];
 }
@@ -69,14 +56,11 @@ export function clientRows(noProxy: string, target: Target): ClientRow[] {
 
 function rowOf(outcome: Outcome, namesClient: boolean): RouteRow {
   const { route, client, goes, verdict, missing, entry } = outcome;
-  const { from, to, purpose, destination, way, otherwise, isPrecaution: precaution } = route;
-  const where = {
-    destination: formatDestination(destination),
-    port: 'port' in destination ? destination.port : undefined,
-  };
-  const must = way === 'either' ? { must: goes === 'direct' ? goes : 'proxy', eitherWay: true } : { must: way };
+  const { from, to, purpose, destination: at, way: must, otherwise, isPrecaution: precaution } = route;
+  const destination = at.kind === 'host' ? at.host : formatDestination(at);
+  const port = 'port' in at ? at.port : undefined;
   const why = { entry, byPlatform: isByPlatform(outcome), otherwise, precaution };
-  return { from, to, purpose, ...where, ...must, goes, verdict, missing, ...(namesClient && { client }), ...why };
+  return { from, to, purpose, destination, port, must, goes, verdict, missing, ...(namesClient && { client }), ...why };
 }
 
 /** Each route once, or once for each way that it goes. */
@@ -94,51 +78,36 @@ function proxyOf({ httpProxy, httpsProxy }: ProxySetting, target: Target | undef
   return url && showUrl(url.value);
 }
 
-/** The settings have one list, and may dial different things. */
-function explainList(
-  settings: readonly ProxySetting[],
-  outcomes: readonly Outcome[],
-  topology: Topology,
-  target: Target | undefined,
-): ListExplanation {
-  const [first] = settings;
-  if (!first) return { entries: [], routes: [] };
-  const { label, noProxy, platformEntries } = first;
-  const routes = mergeRoutes([...settings.flatMap((setting) => setting.routes), ...topology.routes]);
-  const entries = explainEntries(noProxy.text, routes, topology);
-  return {
-    setting: label,
-    proxy: proxyOf(first, target),
-    entries: entries.map(({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [SITES_OWN] })),
-    routes: routeRows(outcomes.filter(({ setting }) => settings.includes(setting))),
-    clients: target && clientRows([noProxy.text, ...platformEntries].filter(Boolean).join(','), target),
-  };
+/** Settings that have one list and one proxy are shown together, though they may dial different things. */
+function listsOf(topology: PlatformTopology, outcomes: readonly Outcome[], target?: Target): ListExplanation[] {
+  const active = topology.settings.filter(isActive);
+  const groups = groupBy(active, (each) => `${each.noProxy.text} ${each.clients.join()} ${proxyOf(each, target)}`);
+  return [...groups.values()].flatMap((settings) => {
+    const [first] = settings;
+    if (!first) return [];
+    const routes = mergeRoutes([...settings.flatMap((setting) => setting.routes), ...topology.routes]);
+    const entries = explainEntries(first.noProxy.text, routes, topology);
+    return {
+      setting: first.label,
+      proxy: proxyOf(first, target),
+      entries: entries.map(({ value, reasons }) => ({ value, reasons: reasons.length > 0 ? reasons : [SITES_OWN] })),
+      routes: routeRows(outcomes.filter(({ setting }) => settings.includes(setting))),
+      clients: target && clientRows([first.noProxy.text, ...first.platformEntries].filter(Boolean).join(','), target),
+    };
+  });
 }
 
-export function explainTopology(topology: PlatformTopology, target: Target | undefined): Explanation {
-  const settings = topology.settings.filter(isActive);
-  const [first = [], ...others] = groupBy(
-    settings,
-    (each) => `${each.noProxy.text} ${each.clients.join()} ${proxyOf(each, target)}`,
-  ).values();
-
+export function explainTopology(topology: PlatformTopology, target?: Target): Explanation {
+  const { ref, role, apiHost, apiForwarder } = topology;
   const outcomes = evaluateAll(topology);
+  const lists = listsOf(topology, outcomes, target);
   const calls = outcomes.filter(({ route }) => route.purpose === 'api-server');
-  const missing = unique(gapsIn(topology).map((gap) => gap.missing));
+  const missing = unique(gapsIn(topology).map((each) => each.missing));
   // The gravest calls are the kubelets', and of those one that goes wrong tells most.
   const gravest = SEVERITIES.find((severity) => calls.some(({ route }) => route.severity === severity));
   const [toApi] = gravestFirst(calls.filter(({ route }) => route.severity === gravest));
-  const nodes = toApi?.goes ?? (settings.length + missing.length > 0 ? 'unknown' : 'direct');
-  const via = topology.apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);
-  const host = topology.apiHost && showUrl(topology.apiHost.value);
-  return {
-    ...topology.ref,
-    apiServer:
-      topology.role === 'cluster'
-        ? { ...(topology.apiHost && { host }), via, forwarded: topology.apiForwarder && true }
-        : undefined,
-    ...explainList(first, outcomes, topology, target),
-    otherLists: others.map((group) => explainList(group, outcomes, topology, target)),
-    missing: missing.length > 0 ? missing : undefined,
-  };
+  const nodes = toApi?.goes ?? (lists.length + missing.length > 0 ? 'unknown' : 'direct');
+  const via = apiForwarder?.way ?? (nodes === 'partly' ? 'unknown' : nodes);
+  const apiServer = { host: apiHost && showUrl(apiHost.value), via, forwarded: apiForwarder && true };
+  return { ...ref, ...(role === 'cluster' && { apiServer }), lists, ...(missing.length > 0 && { missing }) };
 }

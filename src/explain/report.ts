@@ -1,6 +1,6 @@
 /** An explanation as text, and as Markdown with a diagram. */
 import { formatRef } from '../core/documents';
-import { parseCidr, showUrl } from '../core/network';
+import { joinHostPort, parseCidr, showUrl } from '../core/network';
 import { capitalize, groupBy, printable, series, unique } from '../core/values';
 import { decisionsFor } from '../egress/log';
 import { nameAll } from '../egress/sites';
@@ -56,35 +56,35 @@ function isFailure({ verdict, precaution }: RouteRow): boolean {
 function because(row: RouteRow): string {
   const { must, goes, verdict, missing, entry, byPlatform, otherwise } = row;
   if (verdict === 'unknown') return `not judged; missing: ${missing}`;
-  if (isFailure(row)) return `WRONG: it must go ${WAYS[must]}, or ${otherwise}`;
+  if (isFailure(row)) return `WRONG: it must go ${WAYS[must] ?? WAYS.proxy}, or ${otherwise}`;
   if (verdict === 'wrong') return `harmless: ${otherwise}`;
   if (entry) return `${entry}${byPlatform ? ', which the platform adds' : ''}`;
   if (goes === 'direct') return 'loopback is always direct';
-  return row.eitherWay ? 'no entry covers it; either way may be meant' : 'as it is meant to';
+  return must === 'either' ? 'no entry covers it; either way may be meant' : 'as it is meant to';
+}
+
+function addressOf({ destination, port }: RouteRow): string {
+  return parseCidr(destination) ? destination : joinHostPort(destination, port);
 }
 
 function routeCells(row: RouteRow, arrow: string): string[] {
   const { from, to, destination, port, goes, client } = row;
-  const at = port && parseCidr(destination) ? `${destination}, port ${port}` : destination;
+  const at = port && parseCidr(destination) ? `${destination}, port ${port}` : addressOf(row);
   return [goes, `${from}${client ? ` (${client})` : ''} ${arrow} ${to}`, at, because(row)];
 }
 
-function summaryOf({ apiServer, setting, missing = [] }: Explanation): string[] {
-  const gaps = missing.map((sentence) => `Unknown: ${sentence}`);
-  if (!setting) return gaps.length > 0 ? gaps : ['It has no proxy, so everything goes direct.'];
-  if (!apiServer) return gaps;
+function summaryOf({ apiServer, lists, missing = [] }: Explanation): string[] {
+  const unknowns = missing.map((sentence) => `Unknown: ${sentence}`);
+  if (lists.length === 0) return unknowns.length > 0 ? unknowns : ['It has no proxy, so everything goes direct.'];
+  if (!apiServer) return unknowns;
   const way = WAYS[apiServer.via];
   const who = apiServer.forwarded ? "Each node's forwarder reaches" : 'Nodes reach';
   const hint = apiServer.forwarded ? ' It may depend on --operator-version.' : '';
   const unknown = `The manifests do not tell which way the API server is reached.${hint}`;
-  return [way ? `${who} the API server ${way}.` : unknown, ...gaps];
+  return [way ? `${who} the API server ${way}.` : unknown, ...unknowns];
 }
 
-function listsOf(explanation: Explanation): ListExplanation[] {
-  return explanation.setting ? [explanation, ...explanation.otherLists] : [];
-}
-
-function titleOf({ setting = '', proxy }: ListExplanation): string {
+function titleOf({ setting, proxy }: ListExplanation): string {
   return `${setting.includes(' ') ? capitalize(setting) : setting}${proxy ? `, with the proxy ${proxy}` : ''}`;
 }
 
@@ -110,7 +110,7 @@ function listAsText({ clients, entries, routes }: ListExplanation, colors: Color
 
 function explanationAsText(explanation: Explanation, colors: Colors): string[] {
   const summary = summaryOf(explanation).flatMap((line) => wrap(line, '  '));
-  const lists = listsOf(explanation).flatMap((list) => [
+  const lists = explanation.lists.flatMap((list) => [
     '',
     ...wrap(titleOf(list), '  '),
     '',
@@ -121,23 +121,23 @@ function explanationAsText(explanation: Explanation, colors: Colors): string[] {
 
 /** Those with a wrong route first. Several have a count of those before them. */
 export function explanationsAsText(explanations: readonly Explanation[], colors: Colors): string[] {
-  const wrong = explanations.filter((each) => listsOf(each).some(({ routes }) => routes.some(isFailure)));
+  const wrong = explanations.filter((each) => each.lists.some(({ routes }) => routes.some(isFailure)));
   const names = wrong.slice(0, 5).map(formatRef).join(', ');
   const lead = `Of ${explanations.length} clusters and workloads, ${wrong.length > 0 ? `${wrong.length} ${wrong.length === 1 ? 'has' : 'have'} a route that goes the wrong way: ${names}` : 'none has a route that is known to go the wrong way'}.`;
-  const hasLead = explanations.length > 1 && !explanations.some(({ clients }) => clients);
+  const hasLead = explanations.length > 1 && !explanations.some(({ lists }) => lists[0]?.clients);
   const bodies = unique([...wrong, ...explanations]).flatMap((each) => explanationAsText(each, colors));
   return hasLead ? [...wrap(lead), '', ...bodies] : bodies;
 }
 
 function diagram({ routes, proxy }: ListExplanation): string[] {
   const known = routes.filter(({ purpose, precaution }) => purpose !== 'loopback' && !precaution);
-  const target = ({ to, destination }: RouteRow): string => `${to}: ${destination}`;
+  const target = (row: RouteRow): string => `${row.to}: ${addressOf(row)}`;
   const [sources, targets] = [unique(known.map(({ from }) => from)), unique(known.map(target))];
   const edges = known.flatMap((route) => {
     const [from, to] = [`s${sources.indexOf(route.from)}`, `t${targets.indexOf(target(route))}`];
     if (route.verdict === 'right' && route.goes === 'direct') return `${from} -->|direct| ${to}`;
     if (route.verdict === 'unknown') return `${from} -.->|unknown| ${to}`;
-    if (route.verdict === 'wrong' && route.must === 'proxy') return `${from} --x|must go through the proxy| ${to}`;
+    if (route.verdict === 'wrong' && route.must !== 'direct') return `${from} --x|must go through the proxy| ${to}`;
     return [`${from} --> proxy`, route.verdict === 'right' ? `proxy --> ${to}` : `proxy --x|must go direct| ${to}`];
   });
   const nodes = [
@@ -160,5 +160,5 @@ function listAsMarkdown(list: ListExplanation): string[][] {
 export function explanationAsMarkdown(explanation: Explanation): string[] {
   const title = [`## ${escapeMarkdown(formatRef(explanation))}`];
   const summary = summaryOf(explanation).map((line) => [escapeMarkdown(line)]);
-  return [title, ...summary, ...listsOf(explanation).flatMap(listAsMarkdown)].flatMap((block) => [...block, '']);
+  return [title, ...summary, ...explanation.lists.flatMap(listAsMarkdown)].flatMap((block) => [...block, '']);
 }

@@ -1,6 +1,6 @@
 import { cli, cliJson } from '../support/cli';
 import { deployment, toEnv } from '../support/clusters';
-import { asInput } from '../support/commands';
+import { asInput, rowsOf } from '../support/commands';
 import { FLEET_FILE, incident } from '../support/files';
 
 const input = incident('vks-api-endpoint-not-exempt');
@@ -8,15 +8,20 @@ const input = incident('vks-api-endpoint-not-exempt');
 test('each entry has its reason, and each route its way', () => {
   const [cluster] = cliJson(['explain', '-'], { input }).clusters;
   expect(cluster).toMatchObject({ kind: 'Cluster', name: 'orders', namespace: 'team-a', apiServer: { via: 'proxy' } });
-  expect(cluster.entries).toContainEqual({
+  expect(cluster.lists[0].entries).toContainEqual({
     value: '.corp.example',
     reasons: [expect.stringMatching(/^The site's own/)],
   });
-  expect(cluster.entries).toContainEqual({
+  expect(cluster.lists[0].entries).toContainEqual({
     value: '10.244.0.0/16',
     reasons: [expect.stringMatching(/^Nodes dial pods/)],
   });
-  expect(cluster.routes[0]).toMatchObject({ destination: '10.60.4.10:6443', must: 'direct', goes: 'proxy' });
+  expect(cluster.lists[0].routes[0]).toMatchObject({
+    destination: '10.60.4.10',
+    port: 6443,
+    must: 'direct',
+    goes: 'proxy',
+  });
   expect(cli(['explain', '-'], { input }).stdout).toMatch(
     /proxy +nodes -> the API server +10\.60\.4\.10:6443 +WRONG: it must go direct/,
   );
@@ -58,7 +63,7 @@ test('Markdown has a diagram with the wrong route crossed out', () => {
 test('in a fleet every route goes the way that it must', () => {
   const { clusters } = cliJson(['explain', FLEET_FILE]);
   expect(clusters.map(({ apiServer }) => apiServer.via)).toEqual(Array(5).fill('direct'));
-  expect(clusters.flatMap(({ routes }) => routes.filter(({ goes, must }) => goes !== must))).toEqual([]);
+  expect(rowsOf(clusters).filter(({ goes, must }) => goes !== must)).toEqual([]);
 });
 
 test('--url takes a bare host, and leads with the verdict', () => {
@@ -87,6 +92,7 @@ test.each([
 
 test("--url names the proxy of the URL's scheme", () => {
   const env = toEnv({ HTTP_PROXY: 'http://plain.test:80', HTTPS_PROXY: 'http://secure.test:80' });
-  const proxyFor = (url) => cliJson(['explain', '-', '--url', url], asInput([deployment({ env })])).workloads[0].proxy;
+  const proxyFor = (url) =>
+    cliJson(['explain', '-', '--url', url], asInput([deployment({ env })])).workloads[0].lists[0].proxy;
   expect(['http://a.test', 'a.test'].map(proxyFor)).toEqual(['http://plain.test:80', 'http://secure.test:80']);
 });

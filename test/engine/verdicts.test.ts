@@ -22,7 +22,7 @@ test('of equal findings on a shared list the gravest stands, in either order', (
 
 test('explain shows the route of a second container that has the same list', () => {
   expect(routesOf(objectsOf('two-containers')).filter(({ verdict }) => verdict === 'wrong')).toMatchObject([
-    { destination: 'cart:8080', goes: 'proxy' },
+    { destination: 'cart', port: 8080, goes: 'proxy' },
   ]);
 });
 
@@ -53,9 +53,7 @@ describe('a route keeps its port', () => {
 
   test('to a mirror, which is there once though an annotation and a field name it', () => {
     const { objects } = hosted({ registryMirrors: [{ source: 'quay.io', mirror: 'mirror.example.net:8443/ocp' }] });
-    expect(to('mirror', objects)).toMatchObject([
-      { destination: 'mirror.example.net:8443', port: 8443, verdict: 'right' },
-    ]);
+    expect(to('mirror', objects)).toMatchObject([{ destination: 'mirror.example.net', port: 8443, verdict: 'right' }]);
   });
 
   test("to an API server that is known only by its load balancers' range", () => {
@@ -66,7 +64,7 @@ describe('a route keeps its port', () => {
   test("to the infrastructure's API, where the port has a field of its own", () => {
     const platform = { nutanix: { prismCentral: { endpoint: { address: 'prism.example.net', port: 9440 } } } };
     const objects = changed(loadAll(incident('install-config-vcenter-not-exempt')), { '0.platform': platform });
-    expect(to('infrastructure', objects)).toMatchObject([{ destination: 'prism.example.net:9440' }]);
+    expect(to('infrastructure', objects)).toMatchObject([{ destination: 'prism.example.net', port: 9440 }]);
   });
 
   test('so an entry with that port covers it, while ClusterProxy writes the bytes that it always did', () => {
@@ -97,13 +95,13 @@ test('an identity provider is a route that the list sends either way, and is nev
   const { objects, construct } = hosted({ overrides: { spec: { configuration: { oauth: { identityProviders } } } } });
   expect(String(construct.noProxy)).toBe(String(hosted().construct.noProxy));
   expect(checkManifests(objects)).toEqual([]);
-  const [{ routes, entries }] = explain(objects);
+  const [{ routes, entries }] = explain(objects)[0].lists;
   expect(
-    routes.filter(({ eitherWay }) => eitherWay).map(({ destination, goes, verdict }) => [destination, goes, verdict]),
+    routes.filter(({ must }) => must === 'either').map((row) => [row.destination, row.port, row.goes, row.verdict]),
   ).toEqual([
-    ['sso.corp.example.com', 'direct', 'right'],
-    ['git.example.net:8443', 'proxy', 'right'],
-    ['github.com', 'proxy', 'right'],
+    ['sso.corp.example.com', undefined, 'direct', 'right'],
+    ['git.example.net', 8443, 'proxy', 'right'],
+    ['github.com', undefined, 'proxy', 'right'],
   ]);
   expect(entries).toContainEqual({
     value: '.corp.example.com',

@@ -57,9 +57,9 @@ test('only a kubelet on Bottlerocket needs the machine network', () => {
 });
 
 test('explain tells what the platform adds', () => {
-  const [{ apiServer, routes }] = explain(changed(good, { [`${PROXY}.noProxy`]: [] }));
+  const [{ apiServer, lists }] = explain(changed(good, { [`${PROXY}.noProxy`]: [] }));
   expect(apiServer).toEqual({ host: '10.30.0.10', via: 'direct' });
-  const added = routes.flatMap(({ byPlatform, entry }) => (byPlatform ? entry : []));
+  const added = lists[0].routes.flatMap(({ byPlatform, entry }) => (byPlatform ? entry : []));
   expect([...new Set(added)].sort()).toEqual([
     '.svc',
     '10.30.0.10',
@@ -69,7 +69,7 @@ test('explain tells what the platform adds', () => {
     'localhost',
     'vcenter.example.net',
   ]);
-  expect(routes.filter(({ verdict }) => verdict === 'wrong').map(({ destination }) => destination)).toEqual([
+  expect(lists[0].routes.filter(({ verdict }) => verdict === 'wrong').map(({ destination }) => destination)).toEqual([
     '*.cluster.local',
     '10.30.0.0/24',
     'harbor.example.net:8443',

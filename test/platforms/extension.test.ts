@@ -88,7 +88,7 @@ test('it is mended in its own syntax, and explained', () => {
   expect(fixes.map(({ text }) => text)).toEqual([`${URLS}skip fd00::/8,a.test\n`]);
   expect(changes).toMatchObject([{ impact: 'restarts-pods', entries: { added: ['a.test'] } }]);
   const [topology] = analyze(inventoryOf(after), {}).topologies;
-  expect(explainTopology(topology).entries.map(({ value }) => value)).toEqual(['fd00::/8', 'a.test']);
+  expect(explainTopology(topology).lists[0].entries.map(({ value }) => value)).toEqual(['fd00::/8', 'a.test']);
 });
 
 test.each([

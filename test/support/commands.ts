@@ -7,6 +7,5 @@ export const objectsOf = (name) => loadAll(read(fixture(`inputs/${name}.yaml`)))
 export const asYaml = (objects) => objects.map((object) => dump(object, { lineWidth: -1 })).join('---\n');
 export const asInput = (objects) => ({ input: asYaml(objects) });
 export const explain = (objects) => Object.values(cliJson(['explain', '-'], asInput(objects))).flat();
-export const rowsOf = (explanations) =>
-  explanations.flatMap((each) => [each, ...each.otherLists].flatMap(({ routes }) => routes));
+export const rowsOf = (explanations) => explanations.flatMap(({ lists }) => lists.flatMap(({ routes }) => routes));
 export const routesOf = (objects) => rowsOf(explain(objects));
