@@ -104,7 +104,7 @@ export function createProgram(): Command {
         try {
           process.exitCode = await (await load()).run(...(parameters as never[]));
         } catch (error) {
-          // The engine knows no files, so its refusal of too large an input gets their names here.
+          // The engine knows no files, so its error for too large an input gets their names here.
           if (error instanceof LimitError)
             throw new InputError(`${command.args.slice(0, 5).join(', ')}: ${error.message}`);
           throw error;

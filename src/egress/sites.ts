@@ -52,11 +52,6 @@ export function proxyOf(setting: ProxySetting, { inventory }: PlatformTopology, 
   return canonicalProxy(setting[key]?.value ?? inventory.sourceOf(setting.place.object).wanted?.[key]);
 }
 
-/** That for HTTPS, and that for plain HTTP if the input names one. */
-function proxiesOf(setting: ProxySetting, owner: PlatformTopology): string[] {
-  return [proxyOf(setting, owner, false), ...[proxyOf(setting, owner, true)].filter((url) => url !== UNKNOWN_PROXY)];
-}
-
 /** One spelling for each proxy. */
 export function canonicalProxy(url: string | undefined): string {
   const bare = url && withUserinfo(url, undefined);
@@ -115,8 +110,12 @@ function byProxy(byOwner: readonly Flows[]): SiteEgress {
   );
   const pulls = byOwner.flatMap(({ owner, images }) => images.map((each) => ({ ...each, owner })));
   const images = groupBy(pulls, ({ through, owner }) => proxyOf(through, owner, false));
+  // An owner uses its proxy for HTTPS, and that for plain HTTP if the input names one.
   const uses = byOwner.flatMap(({ owner }) =>
-    owner.settings.filter(isActive).flatMap((setting) => proxiesOf(setting, owner).map((url) => ({ owner, url }))),
+    owner.settings.filter(isActive).flatMap((setting) => {
+      const [secure, plain] = [proxyOf(setting, owner, false), proxyOf(setting, owner, true)];
+      return (plain === UNKNOWN_PROXY ? [secure] : [secure, plain]).map((url) => ({ owner, url }));
+    }),
   );
   const users = groupBy(uses, ({ url }) => url);
   const proxies = unique([...users.keys(), ...flows.keys()])

@@ -49,6 +49,7 @@ type ByLocality = Readonly<Record<Locality | 'unknown', readonly Cause[]>>;
 const always = (...all: Cause[]): ByLocality => ({ cluster: all, site: all, internet: all, unknown: all });
 const MISSED: Cause[] = ['missing-no-proxy'];
 const MISSED_OR_NOT: Cause[] = ['missing-no-proxy', 'not-proxy'];
+const MISSED_OR_DENIED: Cause[] = ['missing-no-proxy', 'denied-by-proxy'];
 const MISSED_IF_LOCAL = { cluster: MISSED_OR_NOT, site: MISSED_OR_NOT };
 
 /** How far a call got. The same stage means different things for different destinations. */
@@ -61,17 +62,12 @@ export const CAUSES_BY_STAGE = {
   'proxy-certificate': always('untrusted-ca'),
   'proxy-dial': { ...always('proxy-unreachable'), cluster: ['proxy-unreachable', 'missing-no-proxy'] },
   login: { ...always('login-needed'), cluster: MISSED, site: ['missing-no-proxy', 'login-needed'] },
-  refused: {
-    cluster: MISSED,
-    site: ['missing-no-proxy', 'denied-by-proxy'],
-    internet: ['denied-by-proxy', 'missing-no-proxy'],
-    unknown: ['denied-by-proxy', 'missing-no-proxy'],
-  },
+  refused: { ...always('denied-by-proxy', 'missing-no-proxy'), cluster: MISSED, site: MISSED_OR_DENIED },
   gateway: {
     cluster: MISSED,
     site: MISSED,
     internet: ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'],
-    unknown: ['missing-no-proxy', 'denied-by-proxy'],
+    unknown: MISSED_OR_DENIED,
   },
   proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
   'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },

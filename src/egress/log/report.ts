@@ -37,17 +37,13 @@ function ordered({ symptoms }: ExplainedLog): ExplainedSymptom[] {
 function verdictOf({ symptoms, lines, unrecognised, dropped }: ExplainedLog): string {
   const ofProxy = symptoms.filter(isOfProxy).length;
   const more = unrecognised.count > unrecognised.lines.length ? ' and others' : '';
-  return [
-    symptoms.length === 0
-      ? `${lines === 1 ? 'The line is not' : `None of the ${lines} lines is`} recognised, so whether the proxy has a part is unknown.`
-      : `${count(symptoms.length, 'symptom')} in ${count(lines, 'line')}, of which ${ofProxy} ${ofProxy === 1 ? 'is' : 'are'} probably the proxy's doing.`,
-    symptoms.length > 0 &&
-      unrecognised.count > 0 &&
-      `Not recognised: ${count(unrecognised.count, 'line')} with an error, at ${unrecognised.lines.join(', ')}${more}.`,
-    dropped > 0 && `${count(dropped, 'line')} had symptoms past the limit of ${MAX_SYMPTOMS}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  if (symptoms.length === 0)
+    return `${lines === 1 ? 'The line is not' : `None of the ${lines} lines is`} recognised, so whether the proxy has a part is unknown.`;
+  let verdict = `${count(symptoms.length, 'symptom')} in ${count(lines, 'line')}, of which ${ofProxy} ${ofProxy === 1 ? 'is' : 'are'} probably the proxy's doing.`;
+  if (unrecognised.count > 0)
+    verdict += ` Not recognised: ${count(unrecognised.count, 'line')} with an error, at ${unrecognised.lines.join(', ')}${more}.`;
+  if (dropped > 0) verdict += ` ${count(dropped, 'line')} had symptoms past the limit of ${MAX_SYMPTOMS}.`;
+  return verdict;
 }
 
 export function logAsText(log: ExplainedLog, colors: Colors): string[] {

@@ -85,13 +85,13 @@ function lineOf(check: Check, colors: Colors): string {
   return `  ${verdict}  ${printable(joinHostPort(check.host, check.port))}${check.cause ? `  ${check.cause}` : ''}${check.required ? '' : '  (optional)'}`;
 }
 
-function section(via: string, checks: readonly Check[], colors: Colors): string[] {
+/** Checks with the same verdict share its sentences. */
+function linesOf(checks: readonly Check[], colors: Colors): string[] {
   const alike = groupBy(checks, ({ ok, detail, issuer, resigned }) => `${ok ? resigned : detail} ${issuer}`);
-  const lines = [...alike.values()].flatMap((same) => {
+  return [...alike.values()].flatMap((same) => {
     const sentences = same.slice(0, 1).flatMap(sentencesOf);
     return [...same.map((check) => lineOf(check, colors)), ...sentences.flatMap((each) => wrap(each, ' '.repeat(10)))];
   });
-  return ['', colors.bold(via === 'direct' ? 'Direct' : `Through ${via}`), ...lines];
 }
 
 function probeAsText({ checks, notes }: Report, colors: Colors): string[] {
@@ -101,12 +101,10 @@ function probeAsText({ checks, notes }: Report, colors: Colors): string[] {
     failed.length === 0
       ? `${checks.length} of ${count(checks.length, 'host')} can be reached.`
       : `${failed.length} of ${count(checks.length, 'host')} cannot be reached: ${required} required, ${failed.length - required} optional.`;
-  return [
-    colors.bold(checks.length === 0 ? 'No host was tried.' : verdict),
-    ...[...groupBy(checks, ({ via }) => via)].flatMap(([via, own]) => section(via, own, colors)),
-    '',
-    ...notes.flatMap((sentence) => wrap(sentence)),
-  ];
+  const byWay = groupBy(checks, ({ via }) => (via === 'direct' ? 'Direct' : `Through ${via}`));
+  const sections = [...byWay].flatMap(([title, own]) => ['', colors.bold(title), ...linesOf(own, colors)]);
+  const lead = colors.bold(checks.length === 0 ? 'No host was tried.' : verdict);
+  return [lead, ...sections, '', ...notes.flatMap((sentence) => wrap(sentence))];
 }
 
 export async function run(paths: string[], options: Options): Promise<number> {

@@ -104,7 +104,7 @@ function nameIn(name: object | undefined): string {
 }
 
 export async function handshake(plain: Socket, host: string, roots: Roots, signal: AbortSignal): Promise<Handshake> {
-  // Node still verifies. It only leaves the refusal to the lines below, so that the issuer can be named.
+  // Node still verifies. It only leaves the rejection to the lines below, so that the issuer can be named.
   const options = {
     socket: plain,
     host,

@@ -97,7 +97,7 @@ function blobIn(manifest: unknown): string | undefined {
 }
 
 /**
- * A registry sends a client on for a blob only once it has let it in, so a refusal there is not for want of a login.
+ * A registry sends a client on for a blob only once it has let it in, so a denial there is not for want of a login.
  * A filter that can read the request refuses it with a status or a page of its own, or sends it to such a page.
  */
 function assertBlob(reply: Arrival, registry: URL): void {
