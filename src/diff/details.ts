@@ -1,7 +1,7 @@
 /** What a change does to the lists, the routes, the CAs, the URLs and the findings. */
 import { diagnosticsIn } from '../audit/analyze';
 import { day } from '../core/certificates';
-import { atLeast, type Diagnostic, faultsIn, type Finding, messageKey, toFinding } from '../core/documents';
+import { type Diagnostic, faultsIn, type Finding, messageKey, SEVERITIES, toFinding } from '../core/documents';
 import { showUrl } from '../core/network';
 import { groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
@@ -126,10 +126,13 @@ function faultsOf(diagnostic: Diagnostic): Diagnostic[] {
 
 /** Those with a fault that there is more of than before, at its severity or a graver one. */
 export function newFindings(after: PlatformTopology, options: ReadOptions, before?: PlatformTopology): Finding[] {
+  const keyOf = (fault: Diagnostic): string => fault.severity + messageKey(fault);
+  // An error also counts as a warning and as an info, so one that gets milder is not new.
+  const atEachSeverity = (fault: Diagnostic): Diagnostic[] =>
+    SEVERITIES.slice(SEVERITIES.indexOf(fault.severity)).map((severity) => ({ ...fault, severity }));
   const [old, next] = [before ? diagnosticsIn(before, options) : [], diagnosticsIn(after, options)];
-  const [was, is] = [groupBy(old.flatMap(faultsOf), messageKey), groupBy(next.flatMap(faultsOf), messageKey)];
-  const tally = (faults: typeof was, fault: Diagnostic): number =>
-    faults.get(messageKey(fault))?.filter(({ severity }) => atLeast(severity, fault.severity)).length ?? 0;
-  const added = next.filter((each) => faultsOf(each).some((fault) => tally(is, fault) > tally(was, fault)));
+  const [was, is] = [old, next].map((all) => groupBy(all.flatMap(faultsOf).flatMap(atEachSeverity), keyOf));
+  const hasGrown = (key: string): boolean => (is?.get(key)?.length ?? 0) > (was?.get(key)?.length ?? 0);
+  const added = next.filter((each) => faultsOf(each).map(keyOf).some(hasGrown));
   return uniqueBy(added, messageKey).map(toFinding);
 }

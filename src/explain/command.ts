@@ -8,7 +8,7 @@ import type { SiteOptions } from '../egress/sites';
 import { STDIN } from '../files/disk';
 import { countObjects, type Input } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
-import { gapsIn, isProxied, type PlatformTopology } from '../model';
+import { missingInputsOf, isProxied, type PlatformTopology } from '../model';
 import { asUrl, parseTargetOrThrow } from '../model/clients';
 import type { Target } from '../model/clients/model';
 import { escapeMarkdown, EXIT, note, printReport, wrap } from '../terminal';
@@ -34,7 +34,7 @@ async function load(paths: string[], options: Options): Promise<Manifests> {
     (topology) =>
       topology.role === 'cluster' ||
       isProxied(topology) ||
-      (gapsIn(topology).length > 0 && !inventory.sourceOf(topology.object).isIncidental),
+      (missingInputsOf(topology).length > 0 && !inventory.sourceOf(topology.object).isIncidental),
   );
   if (topologies.length === 0)
     note(

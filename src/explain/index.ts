@@ -5,7 +5,7 @@ import { formatDestination, showUrl } from '../core/network';
 import { groupBy, unique, uniqueBy } from '../core/values';
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../model/clients';
 import type { RouteResult, Target } from '../model/clients/model';
-import { evaluateAll, gapsIn, gravestFirst, isActive, isByPlatform, mergeRoutes, routeId } from '../model';
+import { evaluateAll, missingInputsOf, gravestFirst, isActive, isByPlatform, mergeRoutes, routeId } from '../model';
 import type { NoProxyEntry, Outcome, PlatformTopology, ProxySetting, Route } from '../model';
 
 export interface RouteRow
@@ -102,7 +102,7 @@ export function explainTopology(topology: PlatformTopology, target?: Target): Ex
   const outcomes = evaluateAll(topology);
   const lists = listsOf(topology, outcomes, target);
   const calls = outcomes.filter(({ route }) => route.purpose === 'api-server');
-  const missing = unique(gapsIn(topology).map((each) => each.missing));
+  const missing = unique(missingInputsOf(topology).map((each) => each.missing));
   // The gravest calls are the kubelets', and of those one that goes wrong tells most.
   const gravest = SEVERITIES.find((severity) => calls.some(({ route }) => route.severity === severity));
   const [toApi] = gravestFirst(calls.filter(({ route }) => route.severity === gravest));

@@ -4,7 +4,7 @@ import { joinHostPort, parseCidr, showUrl } from '../core/network';
 import { capitalize, groupBy, printable, series, unique } from '../core/values';
 import { decisionsFor } from '../egress/log';
 import { nameAll } from '../egress/sites';
-import { gapsIn, isProxied, type PlatformTopology } from '../model';
+import { missingInputsOf, isProxied, type PlatformTopology } from '../model';
 import type { Target } from '../model/clients/model';
 import { type Colors, escapeMarkdown, markdownTable, mermaidLabel, table, wrap } from '../terminal';
 import type { ClientRow, Explanation, ListExplanation, RouteRow } from '.';
@@ -39,7 +39,7 @@ export function verdictsOnHost(target: Target, topologies: readonly PlatformTopo
   const sentences = [...byWay].map(
     ([way, own]) => `${target.host} ${way} in ${nameAll(own.map((each) => each.owner))}.`,
   );
-  const without = topologies.filter((each) => !isProxied(each) && gapsIn(each).length === 0);
+  const without = topologies.filter((each) => !isProxied(each) && missingInputsOf(each).length === 0);
   if (without.length > 0) sentences.push(`${target.host} goes direct in ${nameAll(without)}, with no proxy.`);
   return sentences;
 }

@@ -96,7 +96,7 @@ const COMPUTED = {
 };
 
 /** All that the input does not show of a topology, but for the addresses of single routes. */
-export function gapsIn({ role, gaps = [], settings, trust }: Topology): MissingInput[] {
+export function missingInputsOf({ role, gaps = [], settings, trust }: Topology): MissingInput[] {
   const active = settings.filter((setting) => isActive(setting) || setting.isFragment);
   const elsewhere = 'has a placeholder, or is in an object that is not in the input.';
   const own = active.flatMap((setting): MissingInput[] => {
@@ -118,5 +118,5 @@ export function gapsIn({ role, gaps = [], settings, trust }: Topology): MissingI
 /** An incomplete list counts once, and not for each of its routes. */
 export function countUnknown(topology: Topology, outcomes: readonly Outcome[]): number {
   const open = outcomes.filter(({ verdict, setting }) => verdict === 'unknown' && !setting.noProxy.incomplete);
-  return gapsIn(topology).length + uniqueBy(open, ({ route }) => routeId(route)).length;
+  return missingInputsOf(topology).length + uniqueBy(open, ({ route }) => routeId(route)).length;
 }

@@ -157,8 +157,6 @@ export function asWarnings(problems: readonly Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, severity: atMost(problem.severity, 'warning') }));
 }
 
-/** What a cluster or a workload needs from beyond its site. It is compared with no list, so only `allowlist` and `probe` ask. */
-
 export interface Pull {
   /** A reference, or with `isRepository` only the repository of images that no manifest names. */
   readonly image: string;
@@ -177,6 +175,7 @@ export interface Mirrored {
   readonly onlyByTag?: boolean;
 }
 
+/** What a cluster or a workload needs from beyond its site. It is compared with no list, so only `allowlist` and `probe` ask. */
 export interface Egress {
   readonly pulls?: readonly Pull[];
   /** One that is only an info is optional. */

@@ -76,12 +76,12 @@ export function piecesOf({ text, incomplete }: ListField): readonly string[] {
 }
 
 /** More would tell nobody anything, and each costs a search through the list. */
-const MAX_FAULTY_PIECES = 100;
+const MAX_REPORTED_PIECES = 100;
 
-/** The distinct pieces of a list, trimmed, that a rule finds fault with. */
-export function faultyPieces(list: ListField, isFaulty: (entry: string) => unknown): string[] {
+/** The distinct pieces of a list, trimmed, that a rule reports. */
+export function piecesWhere(list: ListField, matches: (entry: string) => unknown): string[] {
   const entries = piecesOf(list).map((piece) => piece.trim());
-  return unique(entries.filter(isFaulty)).slice(0, MAX_FAULTY_PIECES);
+  return unique(entries.filter(matches)).slice(0, MAX_REPORTED_PIECES);
 }
 
 /** Where one piece of a list stands. */

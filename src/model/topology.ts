@@ -100,7 +100,7 @@ export function isVirtual({ role }: Network): boolean {
   return role === 'pods' || role === 'services';
 }
 
-/** A default takes the place of a faulty pod or service network, so what is said of one rests on its prop. */
+/** A default takes the place of an invalid pod or service network, so what is said of one rests on its prop. */
 export function propsOfNetworks(networks: readonly Network[]): Path[] {
   return networks.filter(isVirtual).map(({ role }) => ['network', role]);
 }

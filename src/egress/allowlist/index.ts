@@ -2,7 +2,7 @@
 import { ANNOTATIONS } from '../../core/documents';
 import { authorityIn, isPlainHttp, parseRange, sortEntries } from '../../core/network';
 import { capitalize, compareText, groupBy, unique } from '../../core/values';
-import { gapsIn, outsideCalls, type Topology, urlFields } from '../../model';
+import { missingInputsOf, outsideCalls, type Topology, urlFields } from '../../model';
 import { commaSeparated } from '../../model/clients/model';
 import { type Flow, hasOwnCa } from '../flows';
 import { nameAll, type ProxyTraffic, type SiteEgress, sourcesOf, UNKNOWN_PROXY } from '../sites';
@@ -107,7 +107,9 @@ function flowsToProxy({ url, owners }: ProxyTraffic): Flow[] {
 function caveatsOf({ proxies, byOwner }: SiteEgress): string[] {
   const sourceless = proxies.flatMap(({ owners }) => owners.filter((owner) => sourcesOf(owner).length === 0));
   const unknown = byOwner.flatMap(({ owner, unknownRoutes }) => unknownRoutes.map(({ to }) => ({ owner, to })));
-  const missing = byOwner.flatMap(({ owner }) => gapsIn(owner).flatMap((each) => (each.fix ? each.missing : [])));
+  const missing = byOwner.flatMap(({ owner }) =>
+    missingInputsOf(owner).flatMap((each) => (each.fix ? each.missing : [])),
+  );
   return [
     sourceless.length > 0 &&
       `The addresses of ${nameAll(sourceless)} are not known. Give network.machines, or the annotation ${ANNOTATIONS.machines}.`,

@@ -5,7 +5,7 @@ import { InputError, memoize, quote, suggest } from '../../core/values';
 import { busyboxWget, curl, oldCurl, wget } from './curl-wget';
 import { go, oldGo } from './go';
 import { java } from './java';
-import { type ClientModel, type RouteResult, splitLoosely, type Target } from './model';
+import { type ClientModel, type RouteResult, splitWords, type Target } from './model';
 import { axios, node } from './node';
 import { httpx, requests, urllib } from './python';
 import { ruby } from './ruby';
@@ -109,7 +109,7 @@ export function coverageBy(client: ClientId, noProxy: string): (destination: Des
     if (destination.kind === 'unknown') return { way: 'unknown' };
     if (destination.kind === 'host') return ask(destination.host, destination.port);
     if (destination.kind === 'domain') return ask(destination.sample);
-    listed ??= splitLoosely(noProxy).flatMap((entry) => parseRange(entry) ?? []);
+    listed ??= splitWords(noProxy).flatMap((entry) => parseRange(entry) ?? []);
     const [host = '', ...others] = probes(destination.cidr, listed);
     const first = ask(host, destination.port);
     return others.every((other) => ask(other, destination.port).way === first.way) ? first : { way: 'partly' };

@@ -55,7 +55,7 @@ export function commaSeparated(list: string): string[] {
     .filter(Boolean);
 }
 
-export function splitLoosely(list: string): string[] {
+export function splitWords(list: string): string[] {
   return list.split(/[,\s]+/).filter(Boolean);
 }
 

@@ -1,6 +1,6 @@
 import { bracketed, isLoopback, parseIp, splitHostPort } from '../../core/network';
 import type { ClientModel, Target } from './model';
-import { anyEntry, effectivePort, EVERYTHING, inCidr, isInDomain, LOWER_WINS, onPort, splitLoosely } from './model';
+import { anyEntry, effectivePort, EVERYTHING, inCidr, isInDomain, LOWER_WINS, onPort, splitWords } from './model';
 
 function compressed(host: string): string {
   return parseIp(host)?.text ?? host;
@@ -14,7 +14,7 @@ export const node: ClientModel = {
   compile: (noProxy) =>
     noProxy === '*'
       ? EVERYTHING
-      : anyEntry(splitLoosely(noProxy), (entry, target) => {
+      : anyEntry(splitWords(noProxy), (entry, target) => {
           const name = onPort(entry, target)?.replace(/^\*?\./, '');
           return name !== undefined && isInDomain(bracketed(compressed(target.host)), name);
         }),
@@ -48,7 +48,7 @@ export const axios: ClientModel = {
   name: 'axios',
   variables: LOWER_WINS,
   compile: (noProxy) =>
-    anyEntry(splitLoosely(noProxy), (entry, target) => {
+    anyEntry(splitWords(noProxy), (entry, target) => {
       const name = onPort(entry, target);
       return (name !== undefined && suffixOrEqual(bracketed(compressed(target.host)), name)) || ownPass(entry, target);
     }),

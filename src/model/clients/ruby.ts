@@ -8,7 +8,7 @@ function withPrefixLength(entry: string): string {
   return /^1*0*$/.test(bits) && bits ? `${address}/${bits.lastIndexOf('1') + 1}` : entry;
 }
 
-/** Net::HTTP. It also holds a name's resolved address against the list, which a model cannot. */
+/** Net::HTTP. It also matches a name's resolved address with the list, which a model cannot. */
 export const ruby: ClientModel = {
   name: 'Ruby',
   variables: { ...LOWER_WINS, https: LOWER_WINS.http },

@@ -17,7 +17,7 @@ export interface NodeFile {
   readonly key?: string;
 }
 
-export interface UnitFile extends NodeFile {
+interface UnitFile extends NodeFile {
   readonly dropIn?: DropIn;
 }
 
@@ -88,13 +88,13 @@ const SYNTAX_ERRORS: Readonly<Record<Mishap, readonly [says: string, fix: string
 };
 
 /** Of the lines that are ignored, the first tells all. One whose variable is set properly elsewhere does no harm. */
-export function dropInFaults({ assignments, ignored }: DropIn, content: Field): Problem[] {
-  const sound = new Set(assignments.flatMap((each) => (isDropped(each) ? [] : each.name)));
-  const faulty = [...ignored, ...assignments].filter(({ name, mishap }) => mishap && isProxyVariable(name));
-  const firstLine = faulty.find(({ mishap }) => mishap === 'line');
-  return faulty.flatMap((assignment): Problem[] => {
+export function validateDropIn({ assignments, ignored }: DropIn, content: Field): Problem[] {
+  const valid = new Set(assignments.flatMap((each) => (isDropped(each) ? [] : each.name)));
+  const invalid = [...ignored, ...assignments].filter(({ name, mishap }) => mishap && isProxyVariable(name));
+  const firstLine = invalid.find(({ mishap }) => mishap === 'line');
+  return invalid.flatMap((assignment): Problem[] => {
     const { name, mishap = 'line' } = assignment;
-    if (mishap === 'line' ? assignment !== firstLine : isDropped(assignment) && sound.has(name)) return [];
+    if (mishap === 'line' ? assignment !== firstLine : isDropped(assignment) && valid.has(name)) return [];
     const [says, fix] = SYNTAX_ERRORS[mishap];
     const place = placeOfAssignment(content, assignment);
     const rewrite = (text: string): string => text.replace(/%%?/g, '%%');
@@ -104,7 +104,7 @@ export function dropInFaults({ assignments, ignored }: DropIn, content: Field): 
   });
 }
 
-export function unitFileFaults({ path, place, content, dropIn, holder, key }: UnitFile): Problem[] {
+export function validateUnitFile({ path, place, content, dropIn, holder, key }: UnitFile): Problem[] {
   if (!path.endsWith('.conf')) {
     const message = `systemd passes over ${path}, as its name does not end in .conf.`;
     return [{ id: 'not-conf', data: { file: path }, severity: 'error', message, fix: 'Rename it.', place }];
@@ -114,5 +114,5 @@ export function unitFileFaults({ path, place, content, dropIn, holder, key }: Un
     const fix = 'Name a key that is there.';
     return [{ id: 'missing-secret-key', data: { file: path, key }, severity: 'error', message, fix, place }];
   }
-  return content && dropIn ? dropInFaults(dropIn, content) : [];
+  return content && dropIn ? validateDropIn(dropIn, content) : [];
 }

@@ -91,7 +91,7 @@ function validateDates({ notAfter, notBefore }: Certificate, now: Date, noneLeft
   return { id: 'expires-soon', message: `expires on ${day(notAfter)}, in ${count(days, 'day')}.`, fix };
 }
 
-export const caExpiry: Rule = {
+const caExpiry: Rule = {
   id: 'ca-expiry',
   summary: `A trusted certificate has expired, is not valid yet, or expires within ${WARNING_DAYS} days.`,
   remedy: 'Rotate: trust both the old CA and the new one, switch the proxy, then drop the old.',

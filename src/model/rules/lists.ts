@@ -7,7 +7,7 @@ import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
 import { meantBy, replacePiece } from '../no-proxy-list';
 import { asWarnings, type Rule } from '../platform';
-import { faultyPieces, isActive, isRejected, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
+import { piecesWhere, isActive, isRejected, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
 import { isProxied } from '../topology';
 
 const validateEntry = memoize((entry): Message | undefined => {
@@ -27,7 +27,7 @@ const validateEntry = memoize((entry): Message | undefined => {
 function invalidEntries(setting: ProxySetting): Problem[] {
   const { noProxy, clients } = setting;
   if (clients.includes('java')) return [];
-  return faultyPieces(noProxy, validateEntry).flatMap((entry) => {
+  return piecesWhere(noProxy, validateEntry).flatMap((entry) => {
     const [fault, place] = [validateEntry(entry), placeOfPiece(noProxy, entry)];
     if (!fault || isRejected(setting, place)) return [];
     return { ...fault, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
@@ -56,13 +56,13 @@ export const hostBits: Rule = {
   check(topology) {
     if (!isProxied(topology)) return [];
     const listed = topology.settings.flatMap(({ noProxy }) =>
-      faultyPieces(noProxy, withHostBits).flatMap((entry) => {
+      piecesWhere(noProxy, withHostBits).flatMap((entry) => {
         const cidr = withHostBits(entry);
         return cidr ? { cidr, place: placeOfPiece(noProxy, entry) } : [];
       }),
     );
-    const faulty = [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))];
-    return faulty.map(({ cidr, place }) => ({ ...hostBitsFault(cidr), severity: 'warning', place }));
+    const invalid = [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))];
+    return invalid.map(({ cidr, place }) => ({ ...hostBitsFault(cidr), severity: 'warning', place }));
   },
 };
 
@@ -105,7 +105,7 @@ function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem
     report('ignored-asterisk', '*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
   const listed = new Set(entries);
   const isLoneWildcard = (entry: string): boolean => entry.startsWith('*.') && !listed.has(entry.slice(1));
-  for (const entry of readsWildcards(client) ? [] : faultyPieces(noProxy, isLoneWildcard)) {
+  for (const entry of readsWildcards(client) ? [] : piecesWhere(noProxy, isLoneWildcard)) {
     const more = { data: { client, entry: showUrl(entry) }, edits: replacePiece(noProxy, entry, [entry.slice(1)]) };
     report(
       'ignored-wildcard',

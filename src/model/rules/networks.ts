@@ -15,10 +15,10 @@ import {
 } from '../topology';
 
 /** How grave it is when two networks share addresses. Nothing, if they may. */
-type Gravity = (a: Network, b: Network) => Severity | undefined;
+type OverlapSeverity = (a: Network, b: Network) => Severity | undefined;
 
 /** Beside a network of the cluster's own, 0.0.0.0/0 is a way to say "anywhere". */
-export const usualGravity: Gravity = (a, b) =>
+export const usualSeverity: OverlapSeverity = (a, b) =>
   (isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0 ? 'error' : undefined;
 
 export function hiddenAddress(
@@ -34,10 +34,10 @@ export function hiddenAddress(
   return [{ id: 'hidden-address', data, severity: 'error', message, fix, place: host.place, dependsOn }];
 }
 
-export function overlapsIn({ networks, settings, apiHost }: Topology, gravityOf: Gravity): Problem[] {
+export function overlapsIn({ networks, settings, apiHost }: Topology, severityOf: OverlapSeverity): Problem[] {
   const pairs = networks.flatMap((a, index) =>
     networks.slice(index + 1).flatMap((b): Problem[] => {
-      const severity = overlaps(a.cidr, b.cidr) && gravityOf(a, b);
+      const severity = overlaps(a.cidr, b.cidr) && severityOf(a, b);
       if (!severity) return [];
       const message = `The ${describeNetwork(a)} overlaps the ${describeNetwork(b)}, so some addresses lead to the wrong place.`;
       const { place } = b.place.path.length > 0 ? b : a;
@@ -61,7 +61,7 @@ export const networkOverlap: Rule = {
   summary:
     'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
   remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
-  check: (topology) => (topology.role === 'cluster' ? overlapsIn(topology, usualGravity) : []),
+  check: (topology) => (topology.role === 'cluster' ? overlapsIn(topology, usualSeverity) : []),
 };
 
 export type Reservation = readonly [ranges: readonly string[], holder: string, severity: Severity];

@@ -5,7 +5,7 @@ import { capitalize, formatPath, groupBy, quote, series, unique } from '../../co
 import { CLIENTS } from '../clients';
 import { toNonProxyHosts } from '../clients/java';
 import { readsList } from '../clients/spelling';
-import { gapsIn, gravestFirst, isByPlatform, type Outcome } from '../evaluate';
+import { missingInputsOf, gravestFirst, isByPlatform, type Outcome } from '../evaluate';
 import { addEntry } from '../no-proxy-list';
 import type { Rule } from '../platform';
 import { describeRoute, entryOf, routeId } from '../route';
@@ -78,7 +78,7 @@ function missingEntries(missed: readonly Outcome[], topology: Topology): Problem
   });
 }
 
-export const missingDestination: Rule = {
+const missingDestination: Rule = {
   id: 'missing-destination',
   summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
   remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
@@ -157,7 +157,7 @@ export const notJudged: Rule = {
   remedy: 'Give the objects that the finding names along with the rest, or check what a template renders.',
   judgesParts: true,
   check: (topology) =>
-    gapsIn(topology).flatMap(({ id = 'missing-object', data, place, missing, fix }): Problem[] =>
+    missingInputsOf(topology).flatMap(({ id = 'missing-object', data, place, missing, fix }): Problem[] =>
       fix ? [{ id, data, severity: 'info', message: `${missing} What depends on it was not judged.`, fix, place }] : [],
     ),
 };

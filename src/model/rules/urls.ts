@@ -44,7 +44,7 @@ function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting
   return invalid('assumed-scheme', 'warning', message, `Write ${quote(`http://${url}`)}.`);
 }
 
-export const invalidProxyUrl: Rule = {
+const invalidProxyUrl: Rule = {
   id: 'invalid-proxy-url',
   summary:
     'A proxy URL cannot be used: a bad host or port, stray quotes, a login that is not percent-encoded, or no scheme.',
@@ -60,7 +60,7 @@ export const invalidProxyUrl: Rule = {
 
 const PLAIN_PORTS = [80, 800, 3128, 8000, 8080, 8118, 8888];
 
-export const proxyScheme: Rule = {
+const proxyScheme: Rule = {
   id: 'proxy-scheme',
   summary:
     "A proxy URL starts with https:// on a plain proxy's port. The scheme says how to talk to the proxy, not what it carries.",
@@ -89,7 +89,7 @@ const OWN_NODE = {
   severity: 'warning',
 } as const;
 
-export const loopbackProxy: Rule = {
+const loopbackProxy: Rule = {
   id: 'loopback-proxy',
   summary: 'A pod, a container or a node is given a proxy on loopback, which there is itself and not your machine.',
   remedy: 'Use an address of the proxy that can be reached from there.',
@@ -152,7 +152,7 @@ export const exposedCredentials: Rule = {
     }),
 };
 
-export const encodedCredentials: Rule = {
+const encodedCredentials: Rule = {
   id: 'encoded-credentials',
   summary: 'A login has a percent-encoded character, which the platform mishandles.',
   remedy: 'Use a user name and password of letters, digits and - . _ ~ only.',

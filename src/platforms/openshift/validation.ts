@@ -16,7 +16,7 @@ import {
 import { groupBy, hasPlaceholder, memoize, type Message, quote, unique } from '../../core/values';
 import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
 import {
-  faultyPieces,
+  piecesWhere,
   isActive,
   type ListField,
   piecesOf,
@@ -92,7 +92,7 @@ export function listRejections(who: string, list: ListField): Problem[] {
     return [
       rejection(list.place, `${who} takes noProxy as one string, not as a list.`, 'Join the entries with commas.'),
     ];
-  return faultyPieces(list, (entry) => !acceptsEntry(entry)).map((entry) => {
+  return piecesWhere(list, (entry) => !acceptsEntry(entry)).map((entry) => {
     const meant = meantBy(entry);
     const message = `${who} rejects the whole proxy for ${entry ? `the entry ${quote(showUrl(entry))}` : 'an empty entry'}: it takes only addresses, CIDRs and lower-case names, between commas.`;
     const edits = replacePiece(list, entry, meant?.every(acceptsEntry) ? meant : undefined);

@@ -6,7 +6,7 @@ import {
   addEntry,
   base64Trust,
   entriesOf,
-  faultyPieces,
+  piecesWhere,
   isActive,
   meantBy,
   placeOfPiece,
@@ -29,7 +29,7 @@ function validateProxy(object: Manifest, setting: ProxySetting): Problem[] {
     if (!hasPlaceholder(value) && !splitProxyUrl(value).scheme)
       reject('tkg-url-without-scheme', 'a proxy URL without a scheme', 'Start it with http://.', { place, data });
   }
-  for (const piece of faultyPieces(noProxy, (each) => each.includes('*'))) {
+  for (const piece of piecesWhere(noProxy, (each) => each.includes('*'))) {
     const [entry, place] = [showUrl(piece), placeOfPiece(noProxy, piece)];
     const fix = 'Write a domain with a leading dot, and addresses as a CIDR.';
     const edits = replacePiece(noProxy, piece, meantBy(piece));

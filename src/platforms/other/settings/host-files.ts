@@ -4,7 +4,7 @@ import type { Diagnostic, Field, Place } from '../../../core/documents';
 import { dialectOf, type EnvLine, isProxyVariable, parseDropIn, parseEnvFile } from '../../../core/environment';
 import { compareText, hasPlaceholder, uniqueBy } from '../../../core/values';
 import { type DetectedSetting, underRule } from '../../../model';
-import { dropInFaults, placeOfAssignment } from '../../../model/reading';
+import { validateDropIn, placeOfAssignment } from '../../../model/reading';
 import { settingsIn, syntaxError, withPlaceholders } from './group';
 import { meaningOf, type Pair, pairOfAssignment } from './pairs';
 
@@ -41,7 +41,7 @@ function readDropIn({ name, text, isPiece }: HostFile): Read {
   const dropIn = parseDropIn(asUnit(text.value), isPiece === true || name === '' ? '[Service]' : '');
   const pairs = dropIn.assignments.map((each) => pairOfAssignment(text, each));
   // A template's own marks may look like anything.
-  const problems = dropInFaults(dropIn, text).filter(
+  const problems = validateDropIn(dropIn, text).filter(
     ({ place }) => !hasPlaceholder(withPlaceholders(lineAround(text, place))),
   );
   return { ...dropIn, pairs, diagnostics: underRule('drop-in-syntax', problems) };

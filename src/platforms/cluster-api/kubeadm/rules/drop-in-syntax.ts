@@ -1,5 +1,5 @@
 import type { Rule } from '../../../../model';
-import { unitFileFaults } from '../../../../model/reading';
+import { validateUnitFile } from '../../../../model/reading';
 import type { KubeadmTopology } from '../read';
 
 export const dropInSyntax: Rule<KubeadmTopology> = {
@@ -8,5 +8,5 @@ export const dropInSyntax: Rule<KubeadmTopology> = {
     'systemd drops a proxy variable: a single %, a space outside quotes, a quote that is open or typographic, a stray backslash, no [Service] line, or a name without .conf.',
   remedy: 'Write Environment="NAME=value" under [Service], with %% for each %.',
   check: (topology) =>
-    topology.machines.flatMap(({ units }) => units.flatMap(({ files }) => files.flatMap(unitFileFaults))),
+    topology.machines.flatMap(({ units }) => units.flatMap(({ files }) => files.flatMap(validateUnitFile))),
 };

@@ -1,7 +1,7 @@
 import { fieldAt, partOf, type Problem, type Severity } from '../../../../core/documents';
 import { type Network, type NetworkRole, networksInSpec, type Rule } from '../../../../model';
 import { networksOf } from '../../../../model/reading';
-import { networkOverlap, overlapsIn, usualGravity } from '../../../../model/rules';
+import { networkOverlap, overlapsIn, usualSeverity } from '../../../../model/rules';
 import { networkSize } from '../../../shared/rules';
 import { refusedByKubeadm } from '../../networks';
 import { flagOf } from '../bootstrap';
@@ -23,7 +23,7 @@ function refusedSizes(topology: KubeadmTopology): Problem[] {
 /** Some network plugins give pods addresses of the nodes' own network. */
 function gravityOf(a: Network, b: Network): Severity | undefined {
   const isFlat = a.role === 'pods' && b.role === 'machines' && a.cidr.prefix > b.cidr.prefix;
-  return usualGravity(a, b) && (isFlat ? 'warning' : 'error');
+  return usualSeverity(a, b) && (isFlat ? 'warning' : 'error');
 }
 
 export const NETWORK_RULES: readonly Rule<KubeadmTopology>[] = [

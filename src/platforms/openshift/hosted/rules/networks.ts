@@ -11,7 +11,7 @@ import {
   overlapsIn,
   type Reservation,
   reservedNetwork,
-  usualGravity,
+  usualSeverity,
 } from '../../../../model/rules';
 import {
   describeNetwork,
@@ -62,7 +62,7 @@ function overlapping(topology: HostedTopology, { generating }: RuleContext): Pro
   const own = networks.filter((network) => isVirtual(network) || network.role === 'machines');
   const problems = [
     // The operator refuses any overlap within the spec.
-    ...overlapsIn(topology, (a, b) => (isInSpec(a) && isInSpec(b) ? 'error' : usualGravity(a, b))),
+    ...overlapsIn(topology, (a, b) => (isInSpec(a) && isInSpec(b) ? 'error' : usualSeverity(a, b))),
     ...hiddenAddress('The advertise address', address, own, "Set an advertiseAddress outside the cluster's networks."),
   ];
   // It makes none of these checks on IBM Cloud, where they may be meant.
