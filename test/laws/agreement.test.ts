@@ -4,12 +4,11 @@ import fc from 'fast-check';
 import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
 import { diffManifests } from '../../src/diff';
-import { joinHostPort } from '../../src/core/network';
 import { explainTopology } from '../../src/explain';
 import { generateFleet } from '../../src/fleet/generate';
 import { parseFleet } from '../../src/fleet/read';
 import { deployment, PROXY_URL, toEnv } from '../support/clusters';
-import { asYaml, objectsOf, rowsOf } from '../support/commands';
+import { addressOf, asYaml, objectsOf, rowsOf } from '../support/commands';
 import { inputOfText, mended } from '../support/inputs';
 import { changed } from '../support/objects';
 import { accepted, cluster, errors, oneOf } from './inputs';
@@ -59,11 +58,10 @@ const eks = fc.tuple(fc.subarray(['.aws', '10.30.0.0/25', '10.30.0.0/24', '.exam
 );
 
 const input = fc.oneof({ arbitrary: brokenCluster, weight: 4 }, { arbitrary: workload, weight: 2 }, eks);
-/** With the destination as check's messages spell it. */
 const rowsIn = (objects, flags) =>
   rowsOf(readTopologies(createInventory(objects), flags).map((each) => explainTopology(each))).map((row) => ({
     ...row,
-    destination: row.destination.includes('/') ? row.destination : joinHostPort(row.destination, row.port),
+    destination: addressOf(row),
   }));
 const sentence = ({ from, to, destination }) => `${from} dial ${to} at ${destination}`.toLowerCase();
 const ABOUT_ROUTES = ['missing-destination', 'bypassed-proxy'];

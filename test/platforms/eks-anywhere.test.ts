@@ -2,7 +2,7 @@
 import { checkManifests } from 'cdk8s-noproxy';
 import { cli, cliJson } from '../support/cli';
 import { rulesOf } from '../support/clusters';
-import { asYaml, explain, objectsOf } from '../support/commands';
+import { addressOf, asYaml, explain, objectsOf } from '../support/commands';
 import { certificate, fixture, read, scratch } from '../support/files';
 import { changed } from '../support/objects';
 
@@ -69,7 +69,7 @@ test('explain tells what the platform adds', () => {
     'localhost',
     'vcenter.example.net',
   ]);
-  expect(lists[0].routes.filter(({ verdict }) => verdict === 'wrong').map(({ destination }) => destination)).toEqual([
+  expect(lists[0].routes.filter(({ verdict }) => verdict === 'wrong').map(addressOf)).toEqual([
     '*.cluster.local',
     '10.30.0.0/24',
     'harbor.example.net:8443',

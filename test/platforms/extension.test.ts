@@ -6,6 +6,7 @@ import { explainTopology } from '../../src/explain';
 import { inventoryOf, readInput } from '../../src/files/input';
 import { withSpans } from '../../src/files/spans';
 import { scratch } from '../support/files';
+import { addressOf } from '../support/commands';
 
 jest.mock('../../src/files/formats', () => {
   const lines = (text) =>
@@ -101,8 +102,8 @@ test.each([
   const spec = { api: 'api.acme.test', serviceRanges, proxy: { httpProxy: url, httpsProxy: url, noProxy } };
   const cluster = { apiVersion: 'acme.test/v1', kind: 'Cluster', metadata: { name: 'a' }, spec };
   const { topologies, diagnostics } = analyze(createInventory([cluster]), {});
-  const wrong = explainTopology(topologies[0]).routes.filter(({ verdict }) => verdict === 'wrong');
+  const wrong = explainTopology(topologies[0]).lists[0].routes.filter(({ verdict }) => verdict === 'wrong');
   expect(topologies.map(({ platform }) => platform.id)).toEqual(['acme']);
-  expect(wrong.map(({ destination }) => destination)).toEqual(missed);
+  expect(wrong.map(addressOf)).toEqual(missed);
   expect(diagnostics.map(({ rule }) => rule)).toEqual(missed.map(() => 'missing-destination'));
 });
