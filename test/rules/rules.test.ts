@@ -108,7 +108,7 @@ const egress = (port) => ({
   apiVersion: 'networking.k8s.io/v1',
 });
 
-/** Each is an error or a warning, unless it ends in `info`. */
+/** Each names its message's id and data, or a detail of its wording. It is an error or a warning, unless it ends in `info`. */
 const FAULTS = [
   [
     'missing-destination',
@@ -119,8 +119,8 @@ const FAULTS = [
   ['missing-destination', /API server's Service/, pod({}, list('.svc,.cluster.local,169.254.169.254,10.1.2.3'))],
   ['loopback-proxy', /the pod itself/, pod({}, { HTTPS_PROXY: 'http://localhost:3128' })],
   ['loopback-proxy', /each node/, hosted({ [`${PROXY}.httpsProxy`]: 'http://127.0.0.1:3128' })],
-  ['invalid-proxy-url', /typographic/, pod({}, { HTTPS_PROXY: `“${PROXY_URL}”` })],
-  ['invalid-proxy-url', /stray quotes/, pod({}, { HTTPS_PROXY: `"${PROXY_URL}"` })],
+  ['invalid-proxy-url', ['quoted-url'], pod({}, { HTTPS_PROXY: `“${PROXY_URL}”` })],
+  ['invalid-proxy-url', ['quoted-url'], pod({}, { HTTPS_PROXY: `"${PROXY_URL}"` })],
   ['invalid-entry', /Remove the quotes/, pod({}, list(`"${LIST},a.test"`))],
   [
     'proxied-probe',
@@ -167,20 +167,20 @@ const FAULTS = [
 
   [
     'drop-in-syntax',
-    /NO_PROXY has a quote that is not closed/,
+    ['open-quote', { variable: 'NO_PROXY' }],
     kubeadm({ [`${DROP_IN}.content`]: replacing(/"\n$/, '\n') }),
   ],
   [
     'drop-in-syntax',
-    /HTTP_PROXY has a typographic quote/,
+    ['typographic-quote', { variable: 'HTTP_PROXY' }],
     kubeadm({ [`${DROP_IN}.content`]: replacing('"HTTP_', '”HTTP_') }),
   ],
-  ['drop-in-syntax', /backslash/, kubeadm({ [`${DROP_IN}.content`]: replacing('http://', 'http://CORP\\jo:x@') })],
+  ['drop-in-syntax', ['escape'], kubeadm({ [`${DROP_IN}.content`]: replacing('http://', 'http://CORP\\jo:x@') })],
 
   ['not-judged', /KubeadmControlPlane .* is not in the input.*kubeadmcontrolplanes/, kubeadm({}).slice(0, 1), 'info'],
   [
     'bypassed-proxy',
-    /ignition server at api.teal.corp.example:443, which must go through the proxy/,
+    ['sent-direct', { purpose: 'ignition', destination: 'api.teal.corp.example:443' }],
     hosted({
       '0.metadata.annotations': { 'cdk8s-noproxy/api-via': 'proxy' },
       '0.spec.services.3.servicePublishingStrategy.route.hostname': 'api.teal.corp.example',
@@ -191,7 +191,7 @@ const FAULTS = [
   ['autoscaled-replicas', /both replicas/, withPool(hosted({}), { replicas: 2, autoScaling: { min: 1, max: 3 } })],
   [
     'ca-content',
-    /BEGIN line is damaged/,
+    ['damaged-begin-line'],
     hosted({ '1.data': { 'ca-bundle.crt': PEM + certificate('next-ca').slice(1) } }),
   ],
   [
@@ -275,25 +275,37 @@ const FAULTS = [
     /172\.30\.0\.1:443/,
     pod({}, {}, holder('Service', 'kubernetes', 'default', { spec: { clusterIP: '172.30.0.1' } })),
   ],
-  ['missing-destination', /169\.254\.169\.254/, kubeadm({ '0.spec.infrastructureRef.kind': 'AWSCluster' })],
-  ['missing-destination', /10\.31\.0\.5/, install({ '0.platform.vsphere.apiVIPs': ['10.31.0.5'] })],
+  [
+    'missing-destination',
+    ['missing-entry', { entry: '169.254.169.254' }],
+    kubeadm({ '0.spec.infrastructureRef.kind': 'AWSCluster' }),
+  ],
+  [
+    'missing-destination',
+    ['missing-entry', { entry: '10.31.0.5' }],
+    install({ '0.platform.vsphere.apiVIPs': ['10.31.0.5'] }),
+  ],
   [
     'missing-restart',
     /restart containerd/,
     kubeadm({ [`${SPEC}.preKubeadmCommands`]: (commands) => commands.toReversed() }),
   ],
   ['unproxied-pool', /another folder/, kubeadm({ [`${DROP_IN}.path`]: replacing('.service.d', '.d') })],
-  ['invalid-proxy-url', /raw @/, pod({}, { HTTPS_PROXY: 'http://jo@corp:pw@proxy:3128' })],
+  ['invalid-proxy-url', ['unencoded-at-sign'], pod({}, { HTTPS_PROXY: 'http://jo@corp:pw@proxy:3128' })],
   ['rejected-by-platform', /without a URL/, install({ '0.proxy': {} })],
-  ['missing-destination', /k8s\.example/, vks({ '0.spec.clusterNetwork.serviceDomain': 'k8s.example' })],
   [
     'missing-destination',
-    /registry\.example\.org/,
+    ['missing-entry', { entry: '.k8s.example' }],
+    vks({ '0.spec.clusterNetwork.serviceDomain': 'k8s.example' }),
+  ],
+  [
+    'missing-destination',
+    ['missing-entry', { entry: 'registry.example.org' }],
     kubeadm({ [`${SPEC}.clusterConfiguration.imageRepository`]: 'registry.example.org/k8s' }),
   ],
   [
     'missing-destination',
-    /hub\.example\.org/,
+    ['missing-entry', { entry: 'hub.example.org' }],
     kubeadm({
       [`${SPEC}.files`]: adding({
         path: '/etc/containerd/certs.d/docker.io/hosts.toml',
@@ -314,11 +326,15 @@ const FAULTS = [
   ['missing-destination', /10\.7\.7\.7:6443/, hosted({ '0.status.controlPlaneEndpoint.host': '10.7.7.7' })],
   [
     'missing-destination',
-    /mirror\.example\.org/,
+    ['missing-entry', { entry: 'mirror.example.org' }],
     hosted({ '0.spec.imageContentSources': [{ source: 'quay.io', mirrors: ['mirror.example.org:5000/a'] }] }),
   ],
-  ['missing-destination', /10\.9\.9\.9/, tanzu(['.svc'])],
-  ['missing-destination', /10\.60\.4\.10/, vks({ [`${OS}.systemProxy.noProxy`]: ['10.60.4.10:443'] })],
+  ['missing-destination', ['missing-entry', { entry: '10.9.9.9' }], tanzu(['.svc'])],
+  [
+    'missing-destination',
+    ['missing-entry', { entry: '10.60.4.10' }],
+    vks({ [`${OS}.systemProxy.noProxy`]: ['10.60.4.10:443'] }),
+  ],
   [
     'missing-destination',
     /partly/,
@@ -329,7 +345,7 @@ const FAULTS = [
   ],
   [
     'missing-destination',
-    /10\.50\.0\.10/,
+    ['missing-entry', { entry: '10.50.0.10' }],
     kubeadm({
       [DROP_IN]: (file) => ({
         ...file,
@@ -339,8 +355,12 @@ const FAULTS = [
     }),
   ],
   ['missing-destination', /at cart:8080/, pod({ args: ['--cart', 'http://cart:8080'] })],
-  ['missing-destination', /at cart\.shop/, pod({}, { CART: 'http://cart.shop/' })],
-  ['missing-destination', /at corp\.test/, pod({ args: ['https://corp.test'] }, list(`${LIST},.corp.test`))],
+  ['missing-destination', ['missing-entry', { entry: 'cart.shop' }], pod({}, { CART: 'http://cart.shop/' })],
+  [
+    'missing-destination',
+    ['missing-entry', { entry: 'corp.test' }],
+    pod({ args: ['https://corp.test'] }, list(`${LIST},.corp.test`)),
+  ],
   [
     'missing-destination',
     /at localhost:9000/,
@@ -383,28 +403,28 @@ const FAULTS = [
       [`${SPEC}.files.1.content`]: replacing('"8443"', '"6443"'),
     }),
   ],
-  ['invalid-entry', /only commas separate/, vks({ [`${OS}.systemProxy.noProxy`]: adding('a.test b.test') })],
+  ['invalid-entry', ['wrong-separator'], vks({ [`${OS}.systemProxy.noProxy`]: adding('a.test b.test') })],
   ['invalid-entry', /10\.0\.0\.0\/16/, hosted({ [`${PROXY}.noProxy`]: (text) => `${text},10.0.` })],
   ['host-bits', /172\.0\.0\.0\/8/, pod({}, list(`${LIST},172.30.0.0/8`))],
   [
     'invalid-proxy-url',
-    /ends or breaks a URL/,
+    ['unencoded-login'],
     vks({ [`${OS}.systemProxy.https`]: 'http://jo:a#b@proxy.corp.example:3128' }),
   ],
-  ['invalid-proxy-url', /no valid port/, pod({}, { HTTPS_PROXY: 'http://proxy:123456' })],
+  ['invalid-proxy-url', ['url-bad-port'], pod({}, { HTTPS_PROXY: 'http://proxy:123456' })],
   ['proxy-scheme', /plain proxy's port/, pod({}, { HTTPS_PROXY: 'https://other:3128' })],
-  ['incomplete-proxy', /only for plain HTTP/, kubeadm({ [`${DROP_IN}.content`]: replacing(/.*HTTPS_PROXY.*\n/, '') })],
+  ['incomplete-proxy', ['no-https-proxy'], kubeadm({ [`${DROP_IN}.content`]: replacing(/.*HTTPS_PROXY.*\n/, '') })],
   ['incomplete-proxy', /named cluster/, subscription({ '0.metadata.name': 'proxy' })],
   ['missing-proxy', /does not inherit/, hosted({ '0.spec.configuration': {} }, subscription({})[0])],
-  ['exposed-credentials', /password/, pod({}, { JAVA_OPTS: '-Dhttp.proxyPassword=s3cret' })],
+  ['exposed-credentials', ['password'], pod({}, { JAVA_OPTS: '-Dhttp.proxyPassword=s3cret' })],
   ['encoded-credentials', /3\.8\.0/, vks({ [`${OS}.systemProxy.http`]: 'http://jo:a%40b@proxy.corp.example:3128' })],
   ['network-overlap', /advertise address/, hosted({ '0.spec.networking.machineNetwork': [{ cidr: '172.20.0.0/24' }] })],
   [
     'reserved-network',
-    /100\.64\.0\.0\/16/,
+    ['reserved-range', { reserved: '100.64.0.0/16' }],
     hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '100.64.0.0/14' }] }),
   ],
-  ['address-family', /IPv6/, kubeadm({ '0.spec.clusterNetwork.pods.cidrBlocks': adding('fd01::/48') })],
+  ['address-family', ['different-families'], kubeadm({ '0.spec.clusterNetwork.pods.cidrBlocks': adding('fd01::/48') })],
   ['ca-key', /only \/ca\/ca\.crt/, pod(mount('/ca'), { NODE_EXTRA_CA_CERTS: '/ca/ca.pem' })],
   [
     'ca-content',
@@ -414,16 +434,16 @@ const FAULTS = [
       holder('Secret', 'ca', 'team-a', { data: { a: btoa(PEM) } }),
     ),
   ],
-  ['ca-content', /lines of their own/, hosted({ '1.data': { 'ca-bundle.crt': PEM.replaceAll('\n', ' ') } })],
+  ['ca-content', ['lost-line-breaks'], hosted({ '1.data': { 'ca-bundle.crt': PEM.replaceAll('\n', ' ') } })],
   [
     'ca-content',
     /newline/,
     hosted({ '1.data': { 'ca-bundle.crt': PEM.trim() }, '0.spec.additionalTrustBundle.name': 'proxy-ca' }),
   ],
-  ['ca-content', /not a CA/, install({ '0.additionalTrustBundle': certificate('leaf') })],
+  ['ca-content', ['not-a-ca'], install({ '0.additionalTrustBundle': certificate('leaf') })],
   [
     'ca-expiry',
-    /expired/,
+    ['expired'],
     kubeadm({ [`${SPEC}.files`]: adding({ path: '/etc/ssl/certs/a.pem', content: certificate('expired') }) }),
   ],
   ['ca-name', /deleted/, hosted({ [`${PROXY}.trustedCA.name`]: 'user-ca-bundle' })],
@@ -440,11 +460,11 @@ const FAULTS = [
   ['unused-ca', /NODE_EXTRA_CA_CERTS/, pod({ image: 'node:24', ...mount('/etc/ssl/certs/ca.crt', 'ca.crt') })],
   ['hidden-public-roots', /REQUESTS_CA_BUNDLE/, pod(mount('/ca'), { REQUESTS_CA_BUNDLE: '/ca/ca.crt' })],
   ['hidden-public-roots', /ca-certificates\.crt/, pod(mount('/etc/ssl/certs/ca-certificates.crt', 'ca.crt'))],
-  ['drop-in-syntax', /\[Service\]/, kubeadm({ [`${DROP_IN}.content`]: replacing('[Service]', '') })],
-  ['drop-in-syntax', /\.conf/, kubeadm({ [`${DROP_IN}.path`]: replacing('.conf', '') })],
+  ['drop-in-syntax', ['line'], kubeadm({ [`${DROP_IN}.content`]: replacing('[Service]', '') })],
+  ['drop-in-syntax', ['not-conf'], kubeadm({ [`${DROP_IN}.path`]: replacing('.conf', '') })],
   [
     'drop-in-syntax',
-    /space outside quotes/,
+    ['space'],
     kubeadm({ [`${DROP_IN}.content`]: replacing(/"NO_PROXY=localhost,(.*)"/, 'NO_PROXY=localhost, $1') }),
   ],
   ['missing-restart', /daemon-reload/, kubeadm({ [`${SPEC}.preKubeadmCommands`]: ['systemctl restart containerd'] })],
@@ -473,17 +493,21 @@ const FAULTS = [
   ['variable-shape', /no key "httpsProxy"/, vks({ [`${OS}.systemProxy.httpsProxy`]: PROXY_URL })],
   ['variable-name', /only http_proxy/, pod(CURL, { http_proxy: undefined })],
   ['variable-name', /only no_proxy/, pod({ command: ['wget'] }, { no_proxy: undefined })],
-  ['variable-name', /differ/, pod({}, { no_proxy: 'localhost' })],
-  ['variable-name', /NOPROXY/, pod({}, { ...list(undefined), NOPROXY: LIST })],
+  ['variable-name', ['differing-cases'], pod({}, { no_proxy: 'localhost' })],
+  ['variable-name', ['misspelled', { variable: 'NOPROXY' }], pod({}, { ...list(undefined), NOPROXY: LIST })],
   ['variable-name', /NODE_USE_ENV_PROXY/, pod({ command: ['node', '-e', 'fetch("https://example.org")'] })],
   [
     'client-dialect',
-    /httpx fails on every request/,
+    ['crash', { client: 'python-httpx' }],
     pod({ command: ['python3', '-c', 'import httpx'] }, list(`${LIST},fd00::/8`)),
   ],
-  ['client-dialect', /wildcard/, pod(CURL, list(`${LIST},*.corp.test`))],
-  ['client-dialect', /port/, pod({ image: 'curlimages/curl:8' }, list(`${LIST},a.test:8443`))],
-  ['client-dialect', /BusyBox/, pod({ image: 'busybox:1', command: ['wget', 'http://a.svc'] })],
+  ['client-dialect', ['ignored-wildcard'], pod(CURL, list(`${LIST},*.corp.test`))],
+  ['client-dialect', ['ignored-port'], pod({ image: 'curlimages/curl:8' }, list(`${LIST},a.test:8443`))],
+  [
+    'client-dialect',
+    ['ignored-list', { client: 'busybox-wget' }],
+    pod({ image: 'busybox:1', command: ['wget', 'http://a.svc'] }),
+  ],
   [
     'java-properties',
     /Write \*\.svc\|/,
@@ -501,11 +525,14 @@ const FAULTS = [
   ],
 ];
 
-test.each(FAULTS)('%s finds %s', (rule, text, objects, ...[mild]) => {
+test.each(FAULTS)('%s finds %p', (rule, expected: any, objects, ...[mild]) => {
   const found = checkManifests(objects).filter(
     (finding) => finding.rule === rule && (finding.severity === 'info') === (mild === 'info'),
   );
-  expect(found.map(({ message, fix }) => `${message} ${fix}`)).toContainEqual(expect.stringMatching(text));
+  if (Array.isArray(expected)) {
+    const [id, values = {}] = expected;
+    expect(found.map(({ messageId, data }) => [messageId, data])).toContainEqual([id, expect.objectContaining(values)]);
+  } else expect(found.map(({ message, fix }) => `${message} ${fix}`)).toContainEqual(expect.stringMatching(expected));
 });
 
 test('every rule has a case', () => {
