@@ -15,19 +15,22 @@ function prefixesFor({ role, cidr }: Network, flag: Flags | undefined): [shortes
 }
 
 /** Without `flags` they are unknown, and they may move the limits of the pod network. */
-export function refusedByKubeadm(networks: readonly Network[], severity: Severity, flags?: Flags): Problem[] {
-  const sizes = networks.flatMap((network): Problem[] => {
+export function* refusedByKubeadm(networks: readonly Network[], worst: Severity, flags?: Flags): Generator<Problem> {
+  for (const network of networks) {
     const [shortest, longest] = prefixesFor(network, flags);
     const { role, cidr, place } = network;
-    if (cidr.prefix >= shortest && cidr.prefix <= longest) return [];
+    if (cidr.prefix >= shortest && cidr.prefix <= longest) continue;
+    const size = cidr.prefix < shortest ? 'large' : 'small';
     const flag = role === 'pods' ? `, or set the controller manager's node-cidr-mask-size-ipv${cidr.family}` : '';
-    const message = `The ${describeNetwork(network)} is too ${cidr.prefix < shortest ? 'large' : 'small'} for kubeadm, so the first machine never becomes a control plane.`;
+    const message = `The ${describeNetwork(network)} is too ${size} for kubeadm, so the first machine never becomes a control plane.`;
     const fix = `Use a prefix length from /${shortest} to /${longest}${flag}.`;
-    return [{ severity: flags || role === 'services' ? severity : 'warning', isUnsafe: true, message, fix, place }];
-  });
+    const severity = flags || role === 'services' ? worst : 'warning';
+    yield { severity, isUnsafe: true, message, fix, place };
+  }
   const pods = withRole(networks, 'pods');
   const twin = pods.find(({ cidr }, index) => pods.findIndex((other) => other.cidr.family === cidr.family) < index);
-  if (!twin) return sizes;
+  if (!twin) return;
   const message = `Two pod networks are IPv${twin.cidr.family}, which kubeadm refuses.`;
-  return [...sizes, { severity, isUnsafe: true, message, fix: 'Give at most one of each family.', place: twin.place }];
+  const fix = 'Give at most one of each family.';
+  yield { severity: worst, isUnsafe: true, message, fix, place: twin.place };
 }

@@ -1,56 +1,70 @@
 /** Reads one KubeadmConfigSpec: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
-import { dataOf } from '../../../core/documents';
-import type { Inventory } from '../../../core/documents/inventory';
-import { type Field, fieldAt, fieldsAt, type Manifest, partOf } from '../../../core/documents/manifest';
+import type { Field, Inventory, Manifest } from '../../../core/documents';
+import { dataOf, fieldAt, fieldsAt, kindOf, partOf, typeOf } from '../../../core/documents';
 import { hostIn } from '../../../core/network';
 import { groupBy, itemPaths, namedItem, type Path, stringAt } from '../../../core/values';
 import { decodedField, type NodeFile, readUnit, type Unit } from '../../../model/reading';
+import { CAPI_GROUP } from '../../shared/cluster-api';
+
+/** Where each kind keeps its KubeadmConfigSpec. */
+export const CONFIG_PATHS: Readonly<Record<string, Path>> = {
+  [`KubeadmControlPlane.controlplane.${CAPI_GROUP}`]: ['spec', 'kubeadmConfigSpec'],
+  [`KubeadmControlPlaneTemplate.controlplane.${CAPI_GROUP}`]: ['spec', 'template', 'spec', 'kubeadmConfigSpec'],
+  [`KubeadmConfigTemplate.bootstrap.${CAPI_GROUP}`]: ['spec', 'template', 'spec'],
+};
 
 export interface Bootstrap {
   readonly object: Manifest;
   /** Of the KubeadmConfigSpec. */
   readonly path: Path;
+  readonly isControlPlane: boolean;
   /** `cloud-config` unless the spec names another, such as `ignition`. */
   readonly format: string;
   readonly files: readonly NodeFile[];
   readonly commands: readonly Field[];
+  /** What runs before kubeadm, with the text of each script that is one of the files. */
+  readonly script: string;
   readonly units: readonly Unit[];
+  readonly imageRepository?: Field;
+  /** Its static pod's manifest. */
+  readonly kubeVip?: NodeFile;
 }
 
 const DROP_IN =
   /^\/(?:etc|run|(?:usr\/)?lib)\/systemd\/system\/(containerd|kubelet|docker|crio|cri-o)\.service\.d\/[^/]+$/;
 
-function decode(content: Field | undefined, encoding: string | undefined): Field | undefined {
-  return content && encoding ? decodedField(content, { gzip: encoding !== 'base64' }) : content;
-}
-
 function readFile(object: Manifest, item: Path, inventory: Inventory): NodeFile {
   const holder = inventory.find('Secret', stringAt(object, [...item, 'contentFrom', 'secret', 'name']), object);
   const key = stringAt(object, [...item, 'contentFrom', 'secret', 'key']);
   const stored = fieldAt(object, [...item, 'content']) ?? (holder && dataOf(holder, key ?? ''));
-  const content = stored?.value.startsWith('ENC[')
-    ? undefined
-    : decode(stored, stringAt(object, [...item, 'encoding']));
-  return {
-    path: stringAt(object, [...item, 'path']) ?? '',
-    place: { object, path: item },
-    content,
-    holder: stored && !content ? undefined : holder,
-    key,
-  };
+  const encoding = stringAt(object, [...item, 'encoding']);
+  const plain = stored?.value.startsWith('ENC[') ? undefined : stored;
+  const content = plain && encoding ? decodedField(plain, { gzip: encoding !== 'base64' }) : plain;
+  const path = stringAt(object, [...item, 'path']) ?? '';
+  return { path, place: { object, path: item }, content, holder: stored && !content ? undefined : holder, key };
 }
 
-export function readBootstrap(object: Manifest, path: Path, inventory: Inventory): Bootstrap {
+export function readBootstrap(object: Manifest, inventory: Inventory): Bootstrap {
+  const path = CONFIG_PATHS[typeOf(object)] ?? ['spec'];
   const files = itemPaths(object, [...path, 'files']).map((item) => readFile(object, item, inventory));
   const byUnit = groupBy(files, (file) => DROP_IN.exec(file.path)?.[1]);
+  const commands = fieldsAt(object, [...path, 'preKubeadmCommands']);
+  const calledBy = (command: string): string[] =>
+    files.flatMap((file) =>
+      file.content && file.path !== '' && command.includes(file.path) ? file.content.value : [],
+    );
   return {
     object,
     path,
+    isControlPlane: kindOf(object).startsWith('KubeadmControlPlane'),
     format: stringAt(object, [...path, 'format']) ?? 'cloud-config',
     files,
-    commands: fieldsAt(object, [...path, 'preKubeadmCommands']),
+    commands,
+    script: commands.flatMap(({ value }) => [value, ...calledBy(value)]).join('\n'),
     units: [...byUnit].flatMap(([name, unitFiles]) => (name ? readUnit(name, unitFiles, files) : [])),
+    imageRepository: fieldAt(object, [...path, 'clusterConfiguration', 'imageRepository']),
+    kubeVip: files.find((file) => /\/manifests\/kube-vip[^/]*$/.test(file.path)),
   };
 }
 
@@ -58,10 +72,6 @@ export function readBootstrap(object: Manifest, path: Path, inventory: Inventory
 export function flagOf({ object, path }: Bootstrap, flags: Path, name: string): string | undefined {
   const item = namedItem(object, [...path, ...flags], name);
   return stringAt(object, item ? [...item, 'value'] : [...path, ...flags, name]);
-}
-
-export function imageRepositoryOf({ object, path }: Bootstrap): Field | undefined {
-  return fieldAt(object, [...path, 'clusterConfiguration', 'imageRepository']);
 }
 
 /** The hosts of one of containerd's files, less a registry that its own hosts.toml falls back on after a cache. */
@@ -74,18 +84,10 @@ export function mirrorsIn({ path, content }: NodeFile): Field[] {
 }
 
 /** kubeadm's own registry, and the mirrors in containerd's configuration. */
-export function registriesOf(bootstrap: Bootstrap): Field[] {
-  const mirrors = bootstrap.files.flatMap(mirrorsIn);
-  const repository = imageRepositoryOf(bootstrap);
+export function registriesOf({ files, imageRepository: repository }: Bootstrap): Field[] {
+  const mirrors = files.flatMap(mirrorsIn);
   // Without a dot or a port, its first part is a user of Docker Hub.
   return repository && /^[^/]*[.:]/.test(repository.value) ? [repository, ...mirrors] : mirrors;
-}
-
-/** What runs before kubeadm, with the text of each script that is one of the files. */
-export function scriptOf({ commands, files }: Bootstrap): string {
-  const called = (command: string): string[] =>
-    files.flatMap(({ path, content }) => (content && path !== '' && command.includes(path) ? content.value : []));
-  return commands.flatMap(({ value }) => [value, ...called(value)]).join('\n');
 }
 
 /** The commands that a script lacks for a unit to run with its drop-in. A restart counts only after a reload. */

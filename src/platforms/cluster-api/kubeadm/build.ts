@@ -1,17 +1,14 @@
-import { annotate, ANNOTATIONS } from '../../../core/documents/annotations';
-import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
-import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../../core/documents/manifest';
-import { canonicalJson, type Json, type Path, setAt, shortHash, stringAt } from '../../../core/values';
-import type { ClusterKind, Generated, Named } from '../../../model/writing/cluster-kind';
-import { DEFAULT_POOL, replicasOf } from '../../../model/writing/cluster-props';
-import { unknownFields, withOverrides } from '../../../model/writing/overrides';
-import { preventPruning } from '../../../model/writing/pruning';
+/** A kubeadm cluster's objects, without the proxy. */
+import type { Diagnostic, Manifest } from '../../../core/documents';
+import { annotate, ANNOTATIONS, groupOf, invalidProp, manifest, nameOf } from '../../../core/documents';
+import { compareText, type Json, type Path, valueAt } from '../../../core/values';
+import type { ClusterKind, Generated, Named } from '../../../model/writing';
+import { DEFAULT_POOL, replicasOf, unknownFields, withOverrides } from '../../../model/writing';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
-import { controlPlaneSpec, workerSpec } from './config-spec';
+import { kubeVipCommands, kubeVipFiles } from './kube-vip';
 import type { KubeadmProps, MachineProps, Reference } from './props';
-import { BOOTSTRAP_GROUP, CONFIG_REF, CONTROL_PLANE_GROUP } from './read';
-import { vsphereCluster, vsphereMachineTemplate } from './vsphere';
+import { VSPHERE_COMMANDS, vsphereCluster, vsphereMachineTemplate } from './vsphere';
 
 type Props = Named<KubeadmProps>;
 type Pool = NonNullable<KubeadmProps['nodePools']>[number];
@@ -35,49 +32,88 @@ function object(props: Props, group: string, kind: string, name: string, spec: J
   return manifest(`${group}/${props.capiVersion ?? 'v1beta2'}`, kind, name, props.namespace, { spec });
 }
 
-function referenceTo(target: Manifest): Reference {
-  return { apiVersion: String(target.apiVersion), kind: kindOf(target), name: nameOf(target) };
-}
-
-function ref(props: Props, { apiVersion, kind, name }: Reference): Json {
+/** A reference to an object of ours, or to one that the props name. */
+function ref(props: Props, target: Manifest | Reference): Json {
+  const { apiVersion, kind, name = nameOf(target) } = target;
   return props.capiVersion === 'v1beta1' ? { apiVersion, kind, name } : { apiGroup: groupOf(apiVersion), kind, name };
 }
 
-function machineTemplate(
-  props: Props,
-  prefix: string,
-  machines: MachineProps,
-): { infrastructureRef: Json; objects: Manifest[] } {
+/** v1beta2 rejects an empty list. */
+function joined<T>(...lists: (readonly T[] | undefined)[]): T[] | undefined {
+  const all = lists.flatMap((list) => list ?? []);
+  return all.length > 0 ? all : undefined;
+}
+
+/** A component's flags, with the one that the platform needs. */
+function extraArgs({ platform, capiVersion }: Props, own: Readonly<Record<string, string>> = {}): unknown {
+  const flags = { ...(platform.type === 'VSphere' && { 'cloud-provider': 'external' }), ...own };
+  const entries = Object.entries(flags).sort(([a], [b]) => compareText(a, b));
+  if (entries.length === 0) return undefined;
+  return capiVersion === 'v1beta1' ? Object.fromEntries(entries) : entries.map(([name, value]) => ({ name, value }));
+}
+
+function nodeRegistration(props: Props, machines: MachineProps): Json {
+  const kubeletExtraArgs = extraArgs(props, { ...props.kubeletExtraArgs, ...machines.kubeletExtraArgs });
+  return { name: props.nodeName ?? '{{ local_hostname }}', kubeletExtraArgs };
+}
+
+/** The part of a KubeadmConfigSpec that control plane and pools share. `files` and `commands` go before the user's. */
+function commonSpec(props: Props, machines: MachineProps, files: Json[] = [], commands: string[] = []): Json {
+  const { sshAuthorizedKeys, platform } = props;
+  const first = platform.type === 'VSphere' ? VSPHERE_COMMANDS : [];
+  return {
+    files: joined<Json>(files, props.files, machines.files),
+    preKubeadmCommands: joined(first, commands, props.preKubeadmCommands, machines.preKubeadmCommands),
+    postKubeadmCommands: joined(props.postKubeadmCommands, machines.postKubeadmCommands),
+    users: sshAuthorizedKeys && [{ name: 'capi', sudo: 'ALL=(ALL) NOPASSWD:ALL', sshAuthorizedKeys }],
+  };
+}
+
+function controlPlaneSpec(props: Props, machines: MachineProps): Json {
+  const { platform, apiServer: { host, port = API_PORT } = {} } = props;
+  const kubeVip = platform.type === 'VSphere' && (platform.kubeVip ?? true);
+  const options = typeof kubeVip === 'object' ? kubeVip : {};
+  const [files, commands] =
+    kubeVip && host ? [kubeVipFiles(host, port, options), kubeVipCommands(props.kubernetesVersion)] : [];
+  const localAPIEndpoint = { bindPort: port };
+  const flags = extraArgs(props);
+  return {
+    clusterConfiguration: flags && { controllerManager: { extraArgs: flags } },
+    initConfiguration: { localAPIEndpoint, nodeRegistration: nodeRegistration(props, machines) },
+    joinConfiguration: { controlPlane: { localAPIEndpoint }, nodeRegistration: nodeRegistration(props, machines) },
+    ...commonSpec(props, machines, files, commands),
+  };
+}
+
+/** The reference to the template of some machines, and the template itself if it is ours to make. */
+function machineTemplate(props: Props, prefix: string, machines: MachineProps): [ref: Json, ...own: Manifest[]] {
   const { platform } = props;
-  if (platform.type === 'External') {
-    return { infrastructureRef: ref(props, machines.machineTemplateRef ?? platform.machineTemplateRef), objects: [] };
-  }
+  if (platform.type === 'External') return [ref(props, machines.machineTemplateRef ?? platform.machineTemplateRef)];
   const template = vsphereMachineTemplate(props, platform, prefix, machines);
-  return { infrastructureRef: ref(props, referenceTo(template)), objects: [template] };
+  return [ref(props, template), template];
 }
 
 function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
   const { controlPlane = {} } = props;
-  const { infrastructureRef, objects } = machineTemplate(props, `${props.name}-control-plane`, controlPlane);
+  const [infrastructureRef, ...objects] = machineTemplate(props, `${props.name}-control-plane`, controlPlane);
   const spec = {
     replicas: controlPlane.replicas ?? 3,
     version: props.kubernetesVersion,
     machineTemplate: props.capiVersion === 'v1beta1' ? { infrastructureRef } : { spec: { infrastructureRef } },
     kubeadmConfigSpec: controlPlaneSpec(props, controlPlane),
   };
-  const plane = object(props, CONTROL_PLANE_GROUP, 'KubeadmControlPlane', props.name, spec);
+  const plane = object(props, `controlplane.${CAPI_GROUP}`, 'KubeadmControlPlane', props.name, spec);
   return [withOverrides(plane, controlPlane.overrides), ...objects];
 }
 
 function poolObjects(props: Props, pool: Pool): Manifest[] {
   const name = `${props.name}-${pool.name}`;
-  const { infrastructureRef, objects } = machineTemplate(props, name, pool);
-  const config = object(props, BOOTSTRAP_GROUP, 'KubeadmConfigTemplate', name, {
-    template: { spec: workerSpec(props, pool) },
-  });
+  const [infrastructureRef, ...objects] = machineTemplate(props, name, pool);
+  const spec = { joinConfiguration: { nodeRegistration: nodeRegistration(props, pool) }, ...commonSpec(props, pool) };
+  const config = object(props, `bootstrap.${CAPI_GROUP}`, 'KubeadmConfigTemplate', name, { template: { spec } });
   // With only the cluster's label, the pools' selectors would overlap.
   const labels = { [`${CAPI_GROUP}/cluster-name`]: props.name, [`${CAPI_GROUP}/deployment-name`]: name };
-  const bootstrap = { configRef: ref(props, referenceTo(config)) };
+  const bootstrap = { configRef: ref(props, config) };
   const deployment = object(props, CAPI_GROUP, 'MachineDeployment', name, {
     clusterName: props.name,
     replicas: replicasOf(pool, isAutoscaled(pool.overrides)),
@@ -91,86 +127,54 @@ function poolObjects(props: Props, pool: Pool): Manifest[] {
   return [withOverrides(scaled, pool.overrides), config, ...objects];
 }
 
-function machineFaults({ platform }: Props, machines: MachineProps, prop: Path): Diagnostic[] {
-  const foreign =
-    platform.type === 'VSphere' ? (['machineTemplateRef'] as const) : (['cpus', 'memoryMiB', 'diskGiB'] as const);
-  return [
-    ...foreign
-      .filter((key) => machines[key] !== undefined)
-      .map((key) => ({
-        ...invalidProp([...prop, key], {
-          message: `The platform ${platform.type} has no use for this.`,
-          fix: 'Remove it.',
-        }),
-        dependsOn: [['platform']],
-      })),
-    ...(machines.files ?? []).flatMap(({ content, contentFrom }, index) =>
-      (content === undefined) === (contentFrom === undefined)
-        ? invalidProp([...prop, 'files', index], {
-            message: 'A file needs exactly one of content and contentFrom.',
-            fix: 'Give one.',
-          })
-        : [],
-    ),
-  ];
+function* validateMachines({ platform }: Props, machines: MachineProps, prop: Path): Generator<Diagnostic> {
+  const unused = platform.type === 'VSphere' ? ['machineTemplateRef'] : ['cpus', 'memoryMiB', 'diskGiB'];
+  for (const key of unused.filter((each) => valueAt(machines, [each]) !== undefined)) {
+    const message = `The platform ${platform.type} has no use for this.`;
+    const diagnostic = invalidProp([...prop, key], { message, fix: 'Remove it.' });
+    yield { ...diagnostic, dependsOn: [['platform']] };
+  }
+  for (const [index, { content, contentFrom }] of (machines.files ?? []).entries()) {
+    const message = 'A file needs exactly one of content and contentFrom.';
+    if ((content === undefined) === (contentFrom === undefined))
+      yield invalidProp([...prop, 'files', index], { message, fix: 'Give one.' });
+  }
 }
 
-function faultsOf(props: Props): Diagnostic[] {
+/** Only what no rule can tell from the objects. */
+function* validateProps(props: Props): Generator<Diagnostic> {
+  const { controlPlane = {}, nodePools = [] } = props;
   const kind = 'KubeadmControlPlane';
-  const faults = [
-    ...unknownFields(kind, KUBEADM_FIELDS[kind], props.controlPlane?.overrides, ['controlPlane', 'overrides']),
-    ...machineFaults(props, props, []),
-    ...machineFaults(props, props.controlPlane ?? {}, ['controlPlane']),
-    ...(props.nodePools ?? []).flatMap((pool, index) => machineFaults(props, pool, ['nodePools', index])),
-  ];
+  yield* unknownFields(kind, KUBEADM_FIELDS[kind], controlPlane.overrides, ['controlPlane', 'overrides']);
+  yield* validateMachines(props, props, []);
+  yield* validateMachines(props, controlPlane, ['controlPlane']);
+  for (const [index, pool] of nodePools.entries()) yield* validateMachines(props, pool, ['nodePools', index]);
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
+    const message = 'The vSphere provider assigns no API endpoint, so this is required.';
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";
-    faults.push(
-      invalidProp(['apiServer', 'host'], {
-        message: 'The vSphere provider assigns no API endpoint, so this is required.',
-        fix,
-      }),
-    );
+    yield invalidProp(['apiServer', 'host'], { message, fix });
   }
   if (props.capiVersion === 'v1beta1' && props.infrastructureVersion === 'v1beta2') {
+    const message = 'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.';
     const fix = 'Use v1beta1 here, or v1beta2 for capiVersion.';
-    faults.push(
-      invalidProp(['infrastructureVersion'], {
-        message: 'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.',
-        fix,
-      }),
-    );
+    yield invalidProp(['infrastructureVersion'], { message, fix });
   }
-  return faults;
 }
 
 export function buildKubeadmCluster(props: Props): Generated {
   const { platform, apiServer: { host, port = API_PORT } = {} } = props;
   const controlPlaneEndpoint = host && { host, port };
-  const infrastructure = platform.type === 'VSphere' ? [vsphereCluster(props, platform, controlPlaneEndpoint)] : [];
-  const [infrastructureRef] =
-    platform.type === 'External' ? [platform.infrastructureRef] : infrastructure.map(referenceTo);
+  const infrastructure =
+    platform.type === 'VSphere' ? vsphereCluster(props, platform, controlPlaneEndpoint) : platform.infrastructureRef;
   const controlPlane = controlPlaneObjects(props);
   const cluster = object(props, CAPI_GROUP, 'Cluster', props.name, {
     clusterNetwork: { ...clusterNetwork(props.network), apiServerPort: port === API_PORT ? undefined : port },
     controlPlaneEndpoint,
-    controlPlaneRef: ref(props, referenceTo(controlPlane[0])),
-    infrastructureRef: infrastructureRef && ref(props, infrastructureRef),
+    controlPlaneRef: ref(props, controlPlane[0]),
+    infrastructureRef: ref(props, infrastructure),
   });
   if (props.proxy && platform.type === 'External') annotate(cluster, ANNOTATIONS.infrastructureHosts, platform.hosts);
   const pools = (props.nodePools ?? [DEFAULT_POOL]).flatMap((pool) => poolObjects(props, pool));
-  return { objects: [cluster, ...infrastructure, ...controlPlane, ...pools], diagnostics: faultsOf(props) };
-}
-
-/** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */
-export function nameTemplatesByContent(objects: readonly Manifest[], props: Props): void {
-  const deployments = objects.filter(({ kind }) => kind === 'MachineDeployment');
-  for (const config of objects.filter(({ kind }) => kind === 'KubeadmConfigTemplate')) {
-    const name = `${nameOf(config)}-${shortHash(canonicalJson(config.spec))}`;
-    const deployment = deployments.find((candidate) => stringAt(candidate, [...CONFIG_REF, 'name']) === nameOf(config));
-    if (deployment) setAt(deployment, [...CONFIG_REF, 'name'], name);
-    setAt(config, ['metadata', 'name'], name);
-  }
-  for (const each of props.preventPruning === false ? [] : objects)
-    preventPruning(each, kindOf(each).endsWith('Template'));
+  const own = platform.type === 'VSphere' ? [infrastructure] : [];
+  return { objects: [cluster, ...own, ...controlPlane, ...pools], diagnostics: [...validateProps(props)] };
 }

@@ -1,28 +1,35 @@
 /** Makes a change reach the machines that run, and names those that it cannot reach. */
-import { type Diagnostic, notWritten } from '../../../core/documents/diagnostic';
-import type { Inventory } from '../../../core/documents/inventory';
-import { kindOf, nameOf, namespaceOf } from '../../../core/documents/manifest';
+import type { Diagnostic, Inventory, Manifest } from '../../../core/documents';
+import { kindOf, nameOf, namespaceOf, notWritten } from '../../../core/documents';
 import { canonicalJson, mapAt, setAt, shortHash, stringAt } from '../../../core/values';
 import { BOOKKEEPING, isLive } from '../../../model';
-import { preventPruning } from '../../../model/writing';
-import type { ProxyRequest } from '../../../model/writing/proxy-request';
-import { CAPI_GROUP } from '../../shared/cluster-api';
-import { CONTROL_PLANE_REF } from './addresses';
-import { CONFIG_REF, type KubeadmTopology, type Machines } from './read';
+import { type CommonProps, preventPruning, type ProxyRequest } from '../../../model/writing';
+import { CONFIG_REF, CONTROL_PLANE_REF, type KubeadmTopology, type Machines, POOL_TYPES } from './read';
 
-/** Editing a template under its name replaces no machine, so one that has changed is renamed, with what refers to it. */
+/** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */
+export function nameTemplatesByContent(objects: readonly Manifest[], props: CommonProps): void {
+  const deployments = objects.filter(({ kind }) => kind === 'MachineDeployment');
+  for (const config of objects.filter(({ kind }) => kind === 'KubeadmConfigTemplate')) {
+    const name = `${nameOf(config)}-${shortHash(canonicalJson(config.spec))}`;
+    const deployment = deployments.find((candidate) => stringAt(candidate, [...CONFIG_REF, 'name']) === nameOf(config));
+    if (deployment) setAt(deployment, [...CONFIG_REF, 'name'], name);
+    setAt(config, ['metadata', 'name'], name);
+  }
+  for (const each of props.preventPruning === false ? [] : objects)
+    preventPruning(each, kindOf(each).endsWith('Template'));
+}
+
+/** The same for a template of the user's that has changed, with the pools that refer to it. */
 export function renameTemplate({ object }: Machines, request: ProxyRequest, inventory: Inventory): Diagnostic[] {
   const old = nameOf(object);
-  const pools = ['MachineDeployment', 'MachinePool']
-    .flatMap((kind) => inventory.ofType(`${kind}.${CAPI_GROUP}`))
-    .filter((pool) => namespaceOf(pool) === namespaceOf(object))
-    .filter(
-      (pool) =>
-        stringAt(pool, [...CONFIG_REF, 'name']) === old && stringAt(pool, [...CONFIG_REF, 'kind']) === object.kind,
-    );
+  const pools = POOL_TYPES.flatMap((type) => inventory.ofType(type)).filter((pool) => {
+    const { kind, name } = mapAt(pool, CONFIG_REF);
+    return name === old && kind === object.kind && namespaceOf(pool) === namespaceOf(object);
+  });
   if (pools.length === 0) {
     const message = `The ${kindOf(object)} ${old} changes, but its pools are not in the input, so no running machine gets the change.`;
-    return isLive(object) ? [notWritten(['proxy'], { message, fix: 'Include its MachineDeployments.' })] : [];
+    const fix = 'Include its MachineDeployments.';
+    return isLive(object) ? [notWritten(['proxy'], { message, fix })] : [];
   }
   // A hash of a password would give it away.
   const content = canonicalJson(object.spec).replace(/[^\s"/=]+(?=@)/g, '');
@@ -35,18 +42,17 @@ export function renameTemplate({ object }: Machines, request: ProxyRequest, inve
 }
 
 /** The machines whose configuration is missing from the input, or is not kubeadm's. */
-export function unreachedMachines(topology: KubeadmTopology): Diagnostic[] {
-  const foreign = topology.pools
-    .filter((pool) => !stringAt(pool, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))
-    .map((pool) => `The ${kindOf(pool)} ${nameOf(pool)} does not boot from a kubeadm configuration.`);
-  const plane = stringAt(topology.object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
-  const reasons = [
-    ...(topology.gaps ?? []).map(({ missing }) => missing),
-    ...(plane === 'KubeadmControlPlane' ? [] : [`Its control plane is a ${plane}.`]),
-    ...foreign,
-  ];
-  const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
-  return reasons.map((reason) =>
-    notWritten(['proxy'], { message: `${reason} Those machines would not get the proxy.`, fix }),
-  );
+export function unreachedMachines({ object, pools, gaps = [] }: KubeadmTopology): Diagnostic[] {
+  const unreached = (reason: string): Diagnostic => {
+    const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
+    return notWritten(['proxy'], { message: `${reason} Those machines would not get the proxy.`, fix });
+  };
+  const found = gaps.map(({ missing }) => unreached(missing));
+  const plane = stringAt(object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
+  if (plane !== 'KubeadmControlPlane') found.push(unreached(`Its control plane is a ${plane}.`));
+  for (const pool of pools.filter((each) => !stringAt(each, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))) {
+    const [kind, name] = [kindOf(pool), nameOf(pool)];
+    found.push(unreached(`The ${kind} ${name} does not boot from a kubeadm configuration.`));
+  }
+  return found;
 }

@@ -1,86 +1,61 @@
 import { identityOf, type Manifest, nameOf } from '../../../core/documents';
-import { formatPath, numberAt, sameJson, stringAt, unique, valueAt } from '../../../core/values';
+import { numberAt, sameJson, stringAt, unique, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
-import { type NodeFile, type SizedPool, sizeEffects } from '../../../model/reading';
+import { type SizedPool, sizeEffects } from '../../../model/reading';
 import { gainsCertificates, poolEffects, refused, rolls, undeliveredCa } from '../../../model/reading/effects';
 import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
-import { CONFIG_REF, type KubeadmTopology, type Machines } from './read';
-
-const CONTROL_PLANE_FIXED = ['controlPlaneEndpoint', 'networking'].map(
-  (key) => `spec.kubeadmConfigSpec.clusterConfiguration.${key}`,
-);
+import type { KubeadmTopology, Machines } from './read';
 
 const ROLLOUT_AFTER = ['spec.rolloutAfter', 'spec.rollout.after'];
+const WEBHOOK = "Cluster API's webhook";
+
+/** The fields of a map, from their keys with spaces between them. */
+function fieldsOf(parent: string, keys: string): string[] {
+  return words(keys).map((key) => `${parent}.${key}`);
+}
 
 function poolOf(owner: Manifest): SizedPool {
-  return sizedPool(
-    owner.kind === 'KubeadmControlPlane' ? 'the control plane' : nameOf(owner),
-    numberAt(owner, ['spec', 'replicas']),
-    owner,
-  );
+  const name = owner.kind === 'KubeadmControlPlane' ? 'the control plane' : nameOf(owner);
+  return sizedPool(name, numberAt(owner, ['spec', 'replicas']), owner);
+}
+
+function machineEffects({ before, after }: FieldChanges, causes: readonly string[]): Effect[] {
+  return [...rolls([poolOf(after)], causes), ...sizeEffects(poolOf(before), poolOf(after))];
 }
 
 /** Of a reference, only the kind and the name count. */
-function takeTemplate(fields: FieldChanges, spec: string, reference: string): string[] {
-  fields.take(
-    ...IN_PLACE.map((key) => `${spec}.${key}`),
-    ...['apiVersion', 'namespace'].map((key) => `${spec}.*.${key}`),
-  );
-  return fields.takeBelow(`${spec}.${reference}`).length > 0 ? ['the machine template'] : [];
+function takeTemplate(fields: FieldChanges, spec: string): string[] {
+  fields.take(...IN_PLACE.map((key) => `${spec}.${key}`), ...fieldsOf(`${spec}.*`, 'apiVersion namespace'));
+  return fields.takeBelow(`${spec}.infrastructureRef`).length > 0 ? ['the machine template'] : [];
 }
 
 function controlPlaneEffects(fields: FieldChanges): Effect[] {
-  const { before, after } = fields;
-  const fixed = CONTROL_PLANE_FIXED.filter((field) => fields.takeBelow(field).length > 0);
-  const skips = minorStep(stringAt(before, ['spec', 'version']), stringAt(after, ['spec', 'version'])) > 1;
-  fields.take('spec.replicas', 'spec.machineTemplate.metadata', 'spec.rolloutStrategy', 'spec.rollout.strategy');
-  const template = ['spec.machineTemplate.spec', 'spec.machineTemplate'].flatMap((spec) =>
-    takeTemplate(fields, spec, 'infrastructureRef'),
+  const config = 'spec.kubeadmConfigSpec';
+  const fixed = fieldsOf(`${config}.clusterConfiguration`, 'controlPlaneEndpoint networking').filter(
+    (field) => fields.takeBelow(field).length > 0,
   );
+  const step = minorStep(stringAt(fields.before, ['spec', 'version']), stringAt(fields.after, ['spec', 'version']));
+  fields.take(...fieldsOf('spec', 'replicas machineTemplate.metadata rolloutStrategy rollout.strategy'));
+  const template = ['spec.machineTemplate.spec', 'spec.machineTemplate'].flatMap((spec) => takeTemplate(fields, spec));
   // The server fills no list in, so these count beside a live object too.
-  const lists = fields.take(
-    ...['files', 'preKubeadmCommands', 'postKubeadmCommands', 'users'].map((key) => `spec.kubeadmConfigSpec.${key}`),
-  );
-  const causes = [
-    ...lists,
-    ...fields.takeBelow('spec.kubeadmConfigSpec'),
-    ...fields.take('spec.version', ...ROLLOUT_AFTER),
-    ...unique(template),
-  ];
+  const lists = fields.take(...fieldsOf(config, 'files preKubeadmCommands postKubeadmCommands users'));
+  const others = [...fields.takeBelow(config), ...fields.take('spec.version', ...ROLLOUT_AFTER)];
   return [
-    ...refused(fixed, "Cluster API's webhook refuses it"),
-    ...refused(skips ? ['spec.version'] : [], "Cluster API's webhook lets it go up by one minor version at a time"),
-    ...rolls([poolOf(after)], causes),
-    ...sizeEffects(poolOf(before), poolOf(after)),
+    ...refused(fixed, `${WEBHOOK} refuses it`),
+    ...refused(step > 1 ? ['spec.version'] : [], `${WEBHOOK} lets it go up by one minor version at a time`),
+    ...machineEffects(fields, [...lists, ...others, ...unique(template)]),
   ];
 }
 
 /** MachineTemplateUpToDate: any other change of the template makes new machines. */
 export function deploymentEffects(fields: FieldChanges): Effect[] {
-  const { before, after } = fields;
   const spec = 'spec.template.spec';
   const moved = fields.take('spec.clusterName');
-  fields.take(
-    'spec.replicas',
-    ...boundsAt([]),
-    'spec.template.metadata',
-    'spec.strategy',
-    'spec.rollout.strategy',
-    'spec.minReadySeconds',
-    'spec.deletion',
-  );
-  fields.take(...['apiVersion', 'namespace'].map((key) => `${spec}.bootstrap.configRef.${key}`));
-  const template = takeTemplate(fields, spec, 'infrastructureRef');
-  const causes = [
-    ...fields.take(formatPath([...CONFIG_REF, 'name']), ...ROLLOUT_AFTER),
-    ...fields.takeBelow(spec),
-    ...template,
-  ];
-  return [
-    ...refused(moved, "Cluster API's webhook refuses it"),
-    ...rolls([poolOf(after)], causes),
-    ...sizeEffects(poolOf(before), poolOf(after)),
-  ];
+  fields.take(...fieldsOf('spec', 'replicas template.metadata strategy rollout.strategy minReadySeconds deletion'));
+  fields.take(...boundsAt([]), ...fieldsOf(`${spec}.bootstrap.configRef`, 'apiVersion namespace'));
+  const template = takeTemplate(fields, spec);
+  const others = [...fields.take(`${spec}.bootstrap.configRef.name`, ...ROLLOUT_AFTER), ...fields.takeBelow(spec)];
+  return [...refused(moved, `${WEBHOOK} refuses it`), ...machineEffects(fields, [...others, ...template])];
 }
 
 function partEffects(fields: FieldChanges): Effect[] {
@@ -90,33 +65,26 @@ function partEffects(fields: FieldChanges): Effect[] {
   // What an edit under the old name does is told by its machines.
   if (kind === 'KubeadmConfigTemplate') fields.take('spec.template.spec');
   if (kind !== 'VSphereMachineTemplate' || fields.takeBelow('spec.template.spec').length === 0) return [];
-  return refused(
-    ['spec.template.spec'],
-    `the provider's webhook refuses it on ${nameOf(fields.after)}, so the template needs a new name`,
-  );
-}
-
-/** Whether they boot from the same, with the text of each Secret that both versions show. */
-function bootAlike(old: Machines, next: Machines): boolean {
-  const isSameText = ({ content }: NodeFile, index: number): boolean =>
-    !content || (old.files[index]?.content ?? content).value === content.value;
-  return sameJson(valueAt(old.object, old.path), valueAt(next.object, next.path)) && next.files.every(isSameText);
+  const why = `the provider's webhook refuses it on ${nameOf(fields.after)}, so the template needs a new name`;
+  return refused(['spec.template.spec'], why);
 }
 
 /** A template or Secret that is edited under its old name is accepted, and reaches no running machine. */
-function silentEffects(before: KubeadmTopology, after: KubeadmTopology): Effect[] {
-  const stuck = after.machines.filter((machines) => {
-    const old = before.machines.find(({ object }) => identityOf(object) === identityOf(machines.object));
-    if (!old || bootAlike(old, machines)) return false;
-    return !machines.isControlPlane || sameJson(valueAt(old.object, old.path), valueAt(machines.object, machines.path));
+function isUndelivered(old: Machines, next: Machines): boolean {
+  if (!sameJson(valueAt(old.object, old.path), valueAt(next.object, next.path))) return !next.isControlPlane;
+  // The text of each Secret that both versions show.
+  return next.files.some(
+    ({ content }, index) => content && (old.files[index]?.content ?? content).value !== content.value,
+  );
+}
+
+function undeliveredEffects(before: KubeadmTopology, after: KubeadmTopology): Effect[] {
+  const effects = after.machines.flatMap((next): Effect[] => {
+    const old = before.machines.find(({ object }) => identityOf(object) === identityOf(next.object));
+    const reason = `The configuration of ${next.label} changes under its old name: nothing rolls, and only machines made later get it.`;
+    return old && isUndelivered(old, next) ? [{ impact: 'none', reason }] : [];
   });
-  return [
-    ...stuck.map(({ label }): Effect => ({
-      impact: 'none',
-      reason: `The configuration of ${label} changes under its old name: nothing rolls, and only machines made later get it.`,
-    })),
-    ...(stuck.length > 0 && gainsCertificates(before, after) ? [undeliveredCa()] : []),
-  ];
+  return effects.length > 0 && gainsCertificates(before, after) ? [...effects, undeliveredCa()] : effects;
 }
 
 export function kubeadmEffects({ before, after, fields, parts }: Comparison<KubeadmTopology>): Effect[] {
@@ -124,6 +92,6 @@ export function kubeadmEffects({ before, after, fields, parts }: Comparison<Kube
     ...fixedClusterFields(fields),
     ...[fields, ...parts].flatMap(partEffects),
     ...poolEffects(before.pools.map(poolOf), after.pools.map(poolOf)),
-    ...silentEffects(before, after),
+    ...undeliveredEffects(before, after),
   ];
 }

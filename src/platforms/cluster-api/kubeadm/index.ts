@@ -1,20 +1,14 @@
 import { NODE_OSES } from '../../../core/certificates';
 import type { Platform } from '../../../model';
+import { networkOverlap, overlapsIn } from '../../../model/rules';
 import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
-import { apiPort, unproxiedPool, unusedCa } from '../../shared/rules';
+import { apiPort, networkSize, unproxiedPool } from '../../shared/rules';
+import { CONFIG_PATHS } from './bootstrap';
+import { kubeVipPorts, overlapSeverity, refusedSizes, unproxiedPools, unverifiedVcenter } from './cluster-rules';
 import { deploymentEffects, kubeadmEffects } from './effects';
-import { outsideOfKubeadm } from './outside';
-import { CONFIG_PATHS, type KubeadmTopology, OS_ANNOTATION, readKubeadmCluster, readLoneConfig } from './read';
-import { kubeVipPorts } from './rules/api-port';
-import { bootstrapFiles } from './rules/bootstrap-files';
-import { dropInSyntax } from './rules/drop-in-syntax';
-import { exportedProxy } from './rules/exported-proxy';
-import { missingRestart } from './rules/missing-restart';
-import { NETWORK_RULES } from './rules/networks';
-import { readableLogin } from './rules/readable-login';
-import { withoutRuntimeProxy } from './rules/unproxied-pool';
-import { unrefreshedCas } from './rules/unused-ca';
-import { unverifiedVcenter } from './rules/unverified-vcenter';
+import { kubeadmEgress } from './egress';
+import { bootstrapFiles, dropInSyntax, exportedProxy, missingRestart, readableLogin, unusedNodeCa } from './node-rules';
+import { type KubeadmTopology, OS_ANNOTATION, POOL_TYPES, readKubeadmCluster, readLoneConfig } from './read';
 
 export const kubeadm: Platform<KubeadmTopology> = {
   id: 'kubeadm',
@@ -29,12 +23,9 @@ export const kubeadm: Platform<KubeadmTopology> = {
     [CLUSTER]: readKubeadmCluster,
     ...Object.fromEntries(Object.keys(CONFIG_PATHS).map((type) => [type, readLoneConfig])),
   },
-  egress: outsideOfKubeadm,
+  egress: kubeadmEgress,
   effects: kubeadmEffects,
-  poolEffects: {
-    [`MachineDeployment.${CAPI_GROUP}`]: deploymentEffects,
-    [`MachinePool.${CAPI_GROUP}`]: deploymentEffects,
-  },
+  poolEffects: Object.fromEntries(POOL_TYPES.map((type) => [type, deploymentEffects])),
   rollsOnChange: true,
   machineGroups: [CAPI_GROUP],
   rules: [
@@ -44,10 +35,11 @@ export const kubeadm: Platform<KubeadmTopology> = {
     readableLogin,
     bootstrapFiles,
     unverifiedVcenter,
-    { ...apiPort, check: kubeVipPorts },
-    { ...unproxiedPool, check: withoutRuntimeProxy },
-    { ...unusedCa, check: ({ machines }) => machines.flatMap(unrefreshedCas) },
-    ...NETWORK_RULES,
+    { ...apiPort, check: (topology) => [...kubeVipPorts(topology)] },
+    { ...unproxiedPool, check: unproxiedPools },
+    unusedNodeCa,
+    { ...networkSize, check: refusedSizes },
+    { ...networkOverlap, check: (topology) => overlapsIn(topology, overlapSeverity) },
   ],
   annotations: { [OS_ANNOTATION]: NODE_OSES },
 };

@@ -1,15 +1,14 @@
-import type { ClusterKind } from '../../../model/writing';
 import { partsOfCapiCluster } from '../../shared/cluster-api';
 import { kubeadm } from '.';
-import { kubeadmAddresses } from './addresses';
-import { buildKubeadmCluster, KUBEADM_FIELDS, nameTemplatesByContent } from './build';
-import { configureKubeadmCluster, trustOnKubeadmCluster } from './configure';
-import { kubeadmClusterSchema, type KubeadmProps } from './props';
-import { type KubeadmTopology, OS_ANNOTATION } from './read';
+import { buildKubeadmCluster, KUBEADM_FIELDS } from './build';
+import { configureKubeadmCluster, type KubeadmKind, trustOnKubeadmCluster } from './configure';
+import { nameTemplatesByContent } from './delivery';
+import { kubeadmClusterSchema } from './props';
+import { kubeadmAddresses, OS_ANNOTATION } from './read';
 
 const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
 
-export const kubeadmClusterKind: ClusterKind<KubeadmProps, KubeadmTopology> = {
+export const kubeadmClusterKind: KubeadmKind = {
   platform: kubeadm,
   schema: kubeadmClusterSchema,
   fallbackProps: {

@@ -1,8 +1,8 @@
+/** Writes and reads the static pod that holds the API endpoint's address on a control plane node. */
 import { load } from 'js-yaml';
-import type { Place } from '../../../core/documents';
 import { parseIp } from '../../../core/network';
 import { compareText, type Json, namedItem, numberAt, stringAt } from '../../../core/values';
-import type { NodeFile } from '../../../model/reading';
+import type { KubeVipProps } from './props';
 
 const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
 const HOSTS_FILE = '/etc/kube-vip.hosts';
@@ -53,13 +53,7 @@ function leaseTimes(image: string): Record<string, string> {
   return hasThem ? {} : { vip_leaseduration: '15', vip_renewdeadline: '10', vip_retryperiod: '2' };
 }
 
-interface KubeVipOptions {
-  readonly image?: string;
-  readonly interface?: string;
-  readonly env?: Readonly<Record<string, string>>;
-}
-
-export function kubeVipFiles(host: string, port: number, options: KubeVipOptions): Json[] {
+export function kubeVipFiles(host: string, port: number, options: KubeVipProps): Json[] {
   const { image = DEFAULT_IMAGE } = options;
   const content = podManifest(image, {
     address: host,
@@ -87,38 +81,15 @@ export function kubeVipCommands(kubernetesVersion: string): string[] {
   return [`if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
 }
 
-interface KubeVip {
-  readonly place: Place;
-  readonly port?: string;
-  /** It also balances load, and can then listen on another port than the API server. */
-  readonly balances: boolean;
-}
-
-function manifestIn(files: readonly NodeFile[]): NodeFile | undefined {
-  return files.find(({ path }) => /\/manifests\/kube-vip[^/]*$/.test(path));
-}
-
-export function hasKubeVip(files: readonly NodeFile[]): boolean {
-  return manifestIn(files) !== undefined;
-}
-
-export function readKubeVip(files: readonly NodeFile[]): KubeVip | undefined {
-  const content = manifestIn(files)?.content;
-  if (!content) return undefined;
-  let pod: unknown;
+/** Gives the values of its container's variables. Nothing, if the text is no YAML. */
+export function kubeVipVariables(text: string): ((name: string) => string | undefined) | undefined {
   try {
-    pod = load(content.value);
+    const pod = load(text);
+    return (name) => {
+      const item = namedItem(pod, ['spec', 'containers', 0, 'env'], name);
+      return item && (stringAt(pod, [...item, 'value']) ?? numberAt(pod, [...item, 'value'])?.toString());
+    };
   } catch {
     return undefined;
   }
-  const variable = (name: string): string | undefined => {
-    const item = namedItem(pod, ['spec', 'containers', 0, 'env'], name);
-    return item && (stringAt(pod, [...item, 'value']) ?? numberAt(pod, [...item, 'value'])?.toString());
-  };
-  if (variable('cp_enable') === 'false') return undefined;
-  return {
-    place: { ...content.place, text: 'name: port' },
-    port: variable('port'),
-    balances: variable('lb_enable') === 'true',
-  };
 }

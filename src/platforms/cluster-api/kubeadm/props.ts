@@ -11,15 +11,27 @@ export const osShape = {
   os: z.enum(['ubuntu', 'rhel', 'photon']).optional(),
 };
 
+function spelledLike(example: string, what: string, pattern: RegExp): z.ZodType<string, string> {
+  return s.matching((text) => pattern.test(text), what, `Write it as ${example}.`);
+}
+
 const reference = z.strictObject({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */
-  apiVersion: s.matching(
-    (text) => /^[a-z0-9.-]+\/v\w+$/.test(text),
-    'a group and version',
-    'Write it as infrastructure.cluster.x-k8s.io/v1beta1.',
-  ),
-  kind: s.matching((text) => /^[A-Z][A-Za-z0-9]*$/.test(text), 'a kind', 'Write it as MetalCluster.'),
+  apiVersion: spelledLike('infrastructure.cluster.x-k8s.io/v1beta1', 'a group and version', /^[a-z0-9.-]+\/v\w+$/),
+  kind: spelledLike('MetalCluster', 'a kind', /^[A-Z][A-Za-z0-9]*$/),
   name: s.objectName,
+});
+
+const kubeVip = z.strictObject({
+  /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
+  image: s.image.optional(),
+  /** @default the one with the default route */
+  interface: spelledLike('eth0', 'an interface', /^[\w.-]+$/).optional(),
+  /**
+   * Further variables, such as `svc_enable: 'true'` for Services of the type LoadBalancer. They win over ours.
+   * @default none
+   */
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
 });
 
 const platform = z.discriminatedUnion('type', [
@@ -65,22 +77,7 @@ const platform = z.discriminatedUnion('type', [
      * Holds `apiServer.host` on a control plane node. `false` when a load balancer does that.
      * @default on
      */
-    kubeVip: z
-      .union([
-        z.boolean(),
-        z.strictObject({
-          /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
-          image: s.image.optional(),
-          /** @default the one with the default route */
-          interface: s.matching((text) => /^[\w.-]+$/.test(text), 'an interface', 'Write it as eth0.').optional(),
-          /**
-           * Further variables, such as `svc_enable: 'true'` for Services of the type LoadBalancer. They win over ours.
-           * @default none
-           */
-          env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
-        }),
-      ])
-      .optional(),
+    kubeVip: z.union([z.boolean(), kubeVip]).optional(),
   }),
   z.strictObject({
     /** Any other provider, whose objects you make yourself. */
@@ -98,11 +95,7 @@ const platform = z.discriminatedUnion('type', [
 ]);
 
 const file = z.strictObject({
-  path: s.matching(
-    (text) => /^\/[^\p{Cc}]*[^/\p{Cc}]$/u.test(text),
-    "a file's absolute path",
-    'Write it as /etc/motd.',
-  ),
+  path: spelledLike('/etc/motd', "a file's absolute path", /^\/[^\p{Cc}]*[^/\p{Cc}]$/u),
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
   /** In the place of `content`. */
@@ -110,7 +103,7 @@ const file = z.strictObject({
   encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
   owner: s.text.optional(),
   /** Such as '0644'. */
-  permissions: s.matching((text) => /^[0-7]{3,4}$/.test(text), 'a file mode', "Write it as '0644'.").optional(),
+  permissions: spelledLike("'0644'", 'a file mode', /^[0-7]{3,4}$/).optional(),
   append: z.boolean().optional(),
 });
 
@@ -210,12 +203,7 @@ export const kubeadmClusterSchema = z.strictObject({
    * The control plane's machines. Their files and commands follow the cluster's.
    * @default three
    */
-  controlPlane: z
-    .strictObject({
-      ...controlPlaneShape,
-      ...machineShape,
-    })
-    .optional(),
+  controlPlane: z.strictObject({ ...controlPlaneShape, ...machineShape }).optional(),
   /**
    * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
    * @default one pool, `workers`
@@ -239,3 +227,4 @@ export interface KubeadmClusterProps extends s.PropsOf<typeof kubeadmClusterSche
 export type KubeadmProps = z.output<typeof kubeadmClusterSchema>;
 export type MachineProps = Omit<NonNullable<KubeadmProps['controlPlane']>, 'replicas'>;
 export type Reference = z.output<typeof reference>;
+export type KubeVipProps = z.output<typeof kubeVip>;

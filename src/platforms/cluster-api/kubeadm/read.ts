@@ -1,35 +1,34 @@
+/** Reads a kubeadm cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { osOfStore } from '../../../core/certificates';
-import { type Inventory, kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
-import { itemPaths, type Path, stringAt, valueAt } from '../../../core/values';
-import type { Reader, ReadOptions } from '../../../model/platform';
+import type { Field, Inventory, Manifest, Place } from '../../../core/documents';
+import { fieldAt, groupOf, kindOf, nameOf, partOf } from '../../../core/documents';
+import { splitHostPort } from '../../../core/network';
+import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
+import type { MissingInput, ProxySetting, Reader, ReadOptions, Route, Topology, Trust } from '../../../model';
+import { mergeRoutes, withRole } from '../../../model';
+import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
 import { NODE_CLIENTS, readList, settingFrom, type Unit, type Variable } from '../../../model/reading';
-import { mergeRoutes, type Route } from '../../../model/route';
-import type { ProxySetting } from '../../../model/setting';
-import type { MissingInput, Topology, Trust } from '../../../model/topology';
-import { CAPI_GROUP } from '../../shared/cluster-api';
-import { CONTROL_PLANE_REF, follow, type KubeadmAddresses, kubeadmAddresses } from './addresses';
+import {
+  CAPI_GROUP,
+  CLUSTER_NETWORK,
+  clusterNetworks,
+  DEFAULT_SERVICES,
+  ENDPOINT,
+  SERVICE_DOMAIN,
+} from '../../shared/cluster-api';
 import { type Bootstrap, readBootstrap } from './bootstrap';
-import { controlPlaneRoutes } from './own-address';
-import { type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
+import { controlPlaneRoutes, type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
 
 export const OS_ANNOTATION = 'cdk8s-noproxy/os';
-
-export const CONTROL_PLANE_GROUP = `controlplane.${CAPI_GROUP}`;
-export const BOOTSTRAP_GROUP = `bootstrap.${CAPI_GROUP}`;
-
-/** Where each kind keeps its KubeadmConfigSpec. */
-export const CONFIG_PATHS: Readonly<Record<string, Path>> = {
-  [`KubeadmControlPlane.${CONTROL_PLANE_GROUP}`]: ['spec', 'kubeadmConfigSpec'],
-  [`KubeadmControlPlaneTemplate.${CONTROL_PLANE_GROUP}`]: ['spec', 'template', 'spec', 'kubeadmConfigSpec'],
-  [`KubeadmConfigTemplate.${BOOTSTRAP_GROUP}`]: ['spec', 'template', 'spec'],
-};
+export const POOL_TYPES = ['MachineDeployment', 'MachinePool'].map((kind) => `${kind}.${CAPI_GROUP}`);
+export const CONTROL_PLANE_REF: Path = ['spec', 'controlPlaneRef'];
+export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
+export const API_SERVER_VARIABLES: Path = ['clusterConfiguration', 'apiServer', 'extraEnvs'];
 
 /** The machines that one bootstrap configuration makes. */
 export interface Machines extends Bootstrap {
   /** "the control plane", or a pool's name. */
   readonly label: string;
-  readonly isControlPlane: boolean;
-
   readonly machineTemplate?: Manifest;
   /** By unit. */
   readonly settings: ReadonlyMap<string, ProxySetting>;
@@ -39,173 +38,169 @@ export interface Machines extends Bootstrap {
 
 export interface KubeadmTopology extends Topology, Pick<KubeadmAddresses, 'endpointPort' | 'infrastructure'> {
   readonly machines: readonly Machines[];
+  /** That of `machines` which is the control plane. */
+  readonly controlPlane?: Machines;
   readonly pools: readonly Manifest[];
-
-  readonly apiServerRoutes: KubeadmRoutes['apiServer'];
 }
 
-function machineTemplateRef(owner: Manifest): Path {
-  const candidates = [['machineTemplate', 'spec'], ['machineTemplate']].map((path) => [
-    'spec',
-    ...path,
-    'infrastructureRef',
-  ]);
-  return candidates.find((path) => valueAt(owner, path)) ?? ['spec', 'template', 'spec', 'infrastructureRef'];
+/** The settings of every unit but the kubelet. */
+export function runtimesOf({ settings }: Machines): Map<string, ProxySetting> {
+  return new Map([...settings].filter(([unit]) => unit !== 'kubelet'));
 }
 
-export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
+/** Follows a reference of either API version. */
+function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
+  const reference = valueAt(from, path);
+  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
+  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
+}
 
-function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonly Route[]): ProxySetting[] {
-  const place = unit.files[0]?.place;
-  if (!place) return [];
-  const about = {
-    id: `${unit.name} ${kindOf(owner)} ${nameOf(owner)}`,
-    label: `${unit.name} on ${label}`,
-    place,
-    routes,
-  };
-  const found = settingFrom(unit.environment, NODE_CLIENTS, about);
-  if (found.length > 0 || !unit.environment.partial) return found;
+/** From the first holder that has one, or else from kubeadm's own configuration. */
+function endpointOf(holders: readonly Manifest[], plane: Manifest = {}): { host?: Field; port?: Field<number> } {
+  const portAt = (value: number | undefined, place: Place): Field<number> | undefined =>
+    value ? { value, place } : undefined;
+  for (const object of holders) {
+    const [host, path] = [fieldAt(object, [...ENDPOINT, 'host']), [...ENDPOINT, 'port']];
+    if (host) return { host, port: portAt(numberAt(object, path), { object, path }) };
+  }
+  const joined = fieldAt(plane, ['spec', 'kubeadmConfigSpec', 'clusterConfiguration', 'controlPlaneEndpoint']);
+  if (!joined) return {};
+  const { host, port } = splitHostPort(joined.value);
+  return { host: partOf(joined, host), port: portAt(Number(port), joined.place) };
+}
+
+/** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
+export function kubeadmAddresses(object: Manifest, inventory: Inventory, options: ReadOptions = {}): KubeadmAddresses {
+  const isCluster = object.kind === 'Cluster';
+  const infrastructure = isCluster ? follow(object, ['spec', 'infrastructureRef'], inventory) : undefined;
+  const controlPlane = isCluster ? follow(object, CONTROL_PLANE_REF, inventory) : object;
+  const { host, port } = endpointOf([object, infrastructure ?? {}], controlPlane);
+  const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
+  if (isCluster && withRole(own, 'services').length === 0)
+    own.push(...withRole(clusterNetworks(object, CLUSTER_NETWORK, { services: DEFAULT_SERVICES }), 'services'));
+  const networks = [...own, ...annotatedNetworks(object, 'machines'), ...loadBalancersOf(object, options)];
+  const serviceDomain = serviceDomainOf(object, SERVICE_DOMAIN);
+  return { networks, apiHost: apiHostOf(object, host), serviceDomain, endpointPort: port, infrastructure };
+}
+
+function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonly Route[]): ProxySetting | undefined {
+  const { name, files, environment } = unit;
+  const place = files[0]?.place;
+  if (!place) return undefined;
+  const about = { id: `${name} ${kindOf(owner)} ${nameOf(owner)}`, label: `${name} on ${label}`, place, routes };
+  const [found] = settingFrom(environment, NODE_CLIENTS, about);
+  if (found || !environment.partial) return found;
   // The URLs are in a Secret that is not in the input. The list may still be here.
-  const variables = new Map<string, Variable>([
-    ['HTTP_PROXY', { place }],
-    ['HTTPS_PROXY', { place }],
-    ...unit.environment.variables,
-  ]);
-  return settingFrom({ variables, partial: true }, NODE_CLIENTS, about);
+  const variables = new Map([['HTTP_PROXY', { place }], ['HTTPS_PROXY', { place }], ...environment.variables]);
+  return settingFrom({ variables, partial: true }, NODE_CLIENTS, about)[0];
 }
 
-export const API_SERVER_VARIABLES: Path = ['clusterConfiguration', 'apiServer', 'extraEnvs'];
-
-function apiServerSetting({ object, path }: Bootstrap, routes: KubeadmRoutes): ProxySetting | undefined {
-  const list = [...path, ...API_SERVER_VARIABLES];
-  const variables = new Map<string, Variable>(
-    itemPaths(object, list).map((item) => {
-      const { text, place } = readList(object, [...item, 'value'], false);
-      return [
-        stringAt(object, [...item, 'name']) ?? '',
-        { place, value: valueAt(object, [...item, 'valueFrom']) ? undefined : text },
-      ];
-    }),
-  );
-  const about = {
-    id: 'kube-apiserver',
-    label: 'the API server',
-    place: { object, path: list },
-    routes: routes.apiServer,
-  };
+function apiServerSetting({ object, path }: Bootstrap, routes: readonly Route[]): ProxySetting | undefined {
+  const list = { object, path: [...path, ...API_SERVER_VARIABLES] };
+  const variables = new Map<string, Variable>();
+  for (const item of itemPaths(object, list.path)) {
+    const { text, place } = readList(object, [...item, 'value'], false);
+    const value = valueAt(object, [...item, 'valueFrom']) ? undefined : text;
+    variables.set(stringAt(object, [...item, 'name']) ?? '', { place, value });
+  }
+  const about = { id: 'kube-apiserver', label: 'the API server', place: list, routes };
   return settingFrom({ variables, partial: false }, NODE_CLIENTS, about)[0];
 }
 
-function readMachines(
-  bootstrap: Bootstrap,
-  owners: readonly Manifest[],
-  addresses: KubeadmAddresses,
-  routes: KubeadmRoutes,
-  inventory: Inventory,
-): Machines {
-  const config = bootstrap.object;
-  const isControlPlane = kindOf(config).startsWith('KubeadmControlPlane');
-  const label = isControlPlane ? 'the control plane' : nameOf(owners[0] ?? config);
-  const owner = owners[0] ?? config;
-  const settingsOf = (unit: Unit): ProxySetting[] => {
-    if (unit.name !== 'kubelet') return unitSetting(unit, owner, label, routes.runtime);
-    return unitSetting(unit, owner, label, workerRoutes(routes)).map((setting) =>
-      isControlPlane
-        ? { ...setting, routes: controlPlaneRoutes(routes, addresses, bootstrap, setting.noProxy) }
-        : setting,
-    );
-  };
+/** Of a control plane in v1beta2, of one in v1beta1, and of a pool. */
+const MACHINE_TEMPLATE_REFS = [['machineTemplate', 'spec'], ['machineTemplate'], ['template', 'spec']].map(
+  (path): Path => ['spec', ...path, 'infrastructureRef'],
+);
+
+/** `owner` is the control plane or the pool that boots from the configuration. */
+function readMachines(bootstrap: Bootstrap, owner: Manifest, routes: KubeadmRoutes, inventory: Inventory): Machines {
+  const label = bootstrap.isControlPlane ? 'the control plane' : nameOf(owner);
+  const settings = new Map<string, ProxySetting>();
+  for (const unit of bootstrap.units) {
+    const isKubelet = unit.name === 'kubelet';
+    const setting = unitSetting(unit, owner, label, isKubelet ? workerRoutes(routes) : routes.runtime);
+    if (!setting) continue;
+    const own = isKubelet && bootstrap.isControlPlane && controlPlaneRoutes(routes, bootstrap, setting.noProxy);
+    settings.set(unit.name, own ? { ...setting, routes: own } : setting);
+  }
+  const templateRef = MACHINE_TEMPLATE_REFS.find((path) => valueAt(owner, path));
   return {
     ...bootstrap,
     label,
-    isControlPlane,
-    machineTemplate: follow(owner, machineTemplateRef(owner), inventory),
-    settings: new Map(
-      bootstrap.units.flatMap((unit) => settingsOf(unit).map((setting) => [unit.name, setting] as const)),
-    ),
-    apiServerSetting: apiServerSetting(bootstrap, routes),
+    settings,
+    machineTemplate: templateRef && follow(owner, templateRef, inventory),
+    apiServerSetting: apiServerSetting(bootstrap, routes.apiServer),
     trust: bootstrap.files
       .filter((file) => osOfStore(file.path))
       .map(({ place, content, holder, key }) => ({ place, pem: content, holder, key })),
   };
 }
 
-/** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
+/** `owners` has each bootstrap configuration, with the first control plane or pool that boots from it. */
 function readTopology(
   object: Manifest,
-  configs: ReadonlyMap<Manifest, Manifest[]>,
+  owners: ReadonlyMap<Manifest, Manifest>,
   pools: readonly Manifest[],
   inventory: Inventory,
   options: ReadOptions,
 ): KubeadmTopology {
   const addresses = kubeadmAddresses(object, inventory, options);
-  const bootstraps = [...configs.keys()].map((config) =>
-    readBootstrap(config, CONFIG_PATHS[typeOf(config)] ?? ['spec'], inventory),
-  );
+  const bootstraps = [...owners.keys()].map((config) => readBootstrap(config, inventory));
   const routes = kubeadmRoutes(object, addresses, bootstraps);
-  const machines = bootstraps.map((bootstrap) =>
-    readMachines(bootstrap, configs.get(bootstrap.object) ?? [], addresses, routes, inventory),
-  );
-  const ownAddress = machines.find(({ isControlPlane }) => isControlPlane)?.settings.get('kubelet')?.routes ?? [];
+  const machines = bootstraps.map((each) => readMachines(each, owners.get(each.object) ?? object, routes, inventory));
+  const controlPlane = machines.find(({ isControlPlane }) => isControlPlane);
+  const ownAddress = controlPlane?.settings.get('kubelet')?.routes ?? [];
+  const parts = [
+    addresses.infrastructure,
+    ...machines.flatMap((each) => [each.object, each.machineTemplate]),
+    ...pools,
+  ];
   return {
     ...addresses,
     isTemplate: kindOf(object).endsWith('Template'),
     role: 'cluster',
     object,
     machines,
+    controlPlane,
     pools,
-
     routes: mergeRoutes([...workerRoutes(routes), ...ownAddress, ...routes.runtime]),
-    apiServerRoutes: routes.apiServer,
     settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
     trust: machines.flatMap(({ trust }) => trust),
-    parts: [
-      addresses.infrastructure,
-      ...machines.flatMap((each) => [each.object, each.machineTemplate]),
-      ...pools,
-    ].filter((part): part is Manifest => part !== undefined && part !== object),
+    parts: parts.filter((part): part is Manifest => part !== undefined && part !== object),
   };
 }
 
 /** The proxy is set in the control plane and the templates, which a dump of Clusters alone does not have. */
-function unseenConfig(object: Manifest, path: Path, inventory: Inventory): MissingInput[] {
+function missingConfig(object: Manifest, path: Path, inventory: Inventory): MissingInput[] {
   const [kind = '', name] = ['kind', 'name'].map((key) => stringAt(object, [...path, key]));
   if (!kind.startsWith('Kubeadm') || follow(object, path, inventory)) return [];
+  const missing = `The ${kind} ${name}, which would hold the proxy, is not in the input.`;
   const fix = 'Include it, as in: kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates';
-  return [
-    { place: { object, path }, missing: `The ${kind} ${name}, which would hold the proxy, is not in the input.`, fix },
-  ];
+  return [{ place: { object, path }, missing, fix }];
 }
 
-export function readKubeadmCluster(
-  cluster: Manifest,
-  inventory: Inventory,
-  options: ReadOptions,
-): KubeadmTopology | undefined {
+export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, options) => {
   if (valueAt(cluster, ['spec', 'topology']) !== undefined) return undefined;
-  const configs = new Map<Manifest, Manifest[]>();
+  const owners = new Map<Manifest, Manifest>();
   const controlPlane = follow(cluster, CONTROL_PLANE_REF, inventory);
-  if (controlPlane?.kind === 'KubeadmControlPlane') configs.set(controlPlane, [controlPlane]);
-  const pools = ['MachineDeployment', 'MachinePool'].flatMap((kind) =>
-    inventory.where(`${kind}.${CAPI_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
-  );
+  if (controlPlane?.kind === 'KubeadmControlPlane') owners.set(controlPlane, controlPlane);
+  const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
   for (const pool of pools) {
     const config = follow(pool, CONFIG_REF, inventory);
-    if (config && kindOf(config).startsWith('KubeadmConfig'))
-      configs.set(config, [...(configs.get(config) ?? []), pool]);
+    if (config && kindOf(config).startsWith('KubeadmConfig') && !owners.has(config)) owners.set(config, pool);
   }
-  const kubeadm = configs.size > 0 || stringAt(cluster, [...CONTROL_PLANE_REF, 'kind']) === 'KubeadmControlPlane';
+  if (owners.size === 0 && stringAt(cluster, [...CONTROL_PLANE_REF, 'kind']) !== 'KubeadmControlPlane')
+    return undefined;
   const gaps = [
-    ...unseenConfig(cluster, CONTROL_PLANE_REF, inventory),
-    ...pools.flatMap((pool) => unseenConfig(pool, CONFIG_REF, inventory)),
+    ...missingConfig(cluster, CONTROL_PLANE_REF, inventory),
+    ...pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory)),
   ];
-  return kubeadm ? { ...readTopology(cluster, configs, pools, inventory, options), gaps } : undefined;
-}
+  return { ...readTopology(cluster, owners, pools, inventory, options), gaps };
+};
 
 /** A control plane or template that belongs to no Cluster of the input. */
 export const readLoneConfig: Reader<KubeadmTopology> = (config, inventory, options) => {
   // What a ClusterClass has made is checked through the variables that it was made from.
   const isMade = valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) !== undefined;
-  return isMade ? undefined : readTopology(config, new Map([[config, []]]), [], inventory, options);
+  return isMade ? undefined : readTopology(config, new Map([[config, config]]), [], inventory, options);
 };

@@ -1,11 +1,5 @@
-import {
-  type Diagnostic,
-  type Manifest,
-  manifest,
-  nameOf,
-  namespaceOf,
-  untilAcknowledged,
-} from '../../../core/documents';
+import type { Diagnostic, Manifest } from '../../../core/documents';
+import { manifest, nameOf, namespaceOf, untilAcknowledged } from '../../../core/documents';
 import { parseCidr } from '../../../core/network';
 import { canonicalJson, mapAt, shortHash } from '../../../core/values';
 import type { Named } from '../../../model/writing';
@@ -25,7 +19,7 @@ export function vsphereCluster(props: Named<KubeadmProps>, platform: VSphere, co
 }
 
 /**
- * The Secret that a VSphereCluster takes for its own, and the refusal for a second one that names it. The provider makes
+ * The Secret that a VSphereCluster takes for its own, and the error for a second one that names it. The provider makes
  * the first the Secret's owner, and deletes the Secret with either: reconcileIdentitySecret and reconcileDelete.
  */
 export function vcenterSecretOf(object: Manifest): { id: string; sharedWith(other: string): Diagnostic } | undefined {
@@ -52,6 +46,7 @@ export function vsphereMachineTemplate(
   machines: MachineProps,
 ): Manifest {
   const { server, datacenter, datastore, folder, resourcePool, template, thumbprint } = platform;
+  const placement = { server, thumbprint, datacenter, datastore, folder, resourcePool, template };
   const { pods = [], services = [], machines: nodes = [] } = props.network ?? {};
   const families = [...pods, ...services, ...nodes].map((cidr) => parseCidr(cidr)?.family);
   const device = {
@@ -60,13 +55,7 @@ export function vsphereMachineTemplate(
     dhcp6: families.includes(6) || undefined,
   };
   const spec = {
-    server,
-    thumbprint,
-    datacenter,
-    datastore,
-    folder,
-    resourcePool,
-    template,
+    ...placement,
     // A linked clone, the provider's default, ignores the disk size.
     cloneMode: platform.cloneMode ?? 'fullClone',
     powerOffMode: platform.powerOffMode,

@@ -1,6 +1,6 @@
 /** What a ClusterClass's name tells, and where each family of classes keeps the proxy. Their schemas are not public. */
 import { annotation, type Manifest } from '../../../core/documents';
-import { type Path, stringAt } from '../../../core/values';
+import { itemPaths, namedItem, type Path, stringAt } from '../../../core/values';
 import { type BlockShape, USUAL_BLOCK } from '../../../model/reading';
 
 export const SHAPE_ANNOTATION = 'cdk8s-noproxy/variable-shape';
@@ -52,4 +52,33 @@ export function shapeOf(cluster: Manifest): ShapeName | undefined {
 /** The legacy classes read this Secret and no other. */
 export function legacySecretName(clusterName: string): string {
   return `${clusterName}-user-trusted-ca-secret`;
+}
+
+/** A list of variables: the cluster's, or one pool's overrides, each of which replaces a whole variable. */
+export interface Scope {
+  /** Absent for the cluster's own. */
+  readonly pool?: string;
+  readonly path: Path;
+}
+
+/** The control plane and each pool, with the path of its entry in the topology. */
+export function poolEntries(cluster: Manifest): Required<Scope>[] {
+  const workers = ['machineDeployments', 'machinePools'].flatMap((key) =>
+    itemPaths(cluster, [...TOPOLOGY, 'workers', key]),
+  );
+  return [
+    { pool: 'the control plane', path: [...TOPOLOGY, 'controlPlane'] },
+    ...workers.map((path) => ({ pool: stringAt(cluster, [...path, 'name']) ?? 'a pool', path })),
+  ];
+}
+
+export function scopesOf(cluster: Manifest): Scope[] {
+  const pools = poolEntries(cluster).map(({ pool, path }) => ({ pool, path: [...path, 'variables', 'overrides'] }));
+  return [{ path: VARIABLES }, ...pools];
+}
+
+/** Nothing, if that list of variables does not set it. */
+export function pathIn(cluster: Manifest, list: Path, [name, ...inner]: VariablePath): Path | undefined {
+  const item = namedItem(cluster, list, name);
+  return item && [...item, 'value', ...inner];
 }

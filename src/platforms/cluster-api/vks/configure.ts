@@ -1,38 +1,35 @@
 import { type Certificate, toPem } from '../../../core/certificates';
-import { dataKeys, type Inventory } from '../../../core/documents';
-import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
-import { type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
-import { shortHash, uniqueBy } from '../../../core/values/collections';
-import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert } from '../../../core/values/json';
-import { quote } from '../../../core/values/text';
+import type { Diagnostic, Inventory, Manifest } from '../../../core/documents';
+import { dataKeys, invalidProp, manifest, nameOf, namespaceOf } from '../../../core/documents';
+import type { Json, Path } from '../../../core/values';
+import { listAt, quote, sameJson, setAt, shortHash, startsWith, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
-import type { Generated } from '../../../model/writing/cluster-kind';
+import type { ClusterKind, Generated, ProxyRequest, TrustRequest } from '../../../model/writing';
 import {
   allCertificates,
   listFor,
-  type ProxyRequest,
+  preventPruning,
   secretCredentialsRefusal,
-  type TrustRequest,
   unseenCaRefusal,
   urlsFor,
-} from '../../../model/writing/proxy-request';
-import { preventPruning } from '../../../model/writing/pruning';
-import { classNameOf, legacySecretName, SHAPE_ANNOTATION, type ShapeName, SHAPES, type VariablePath } from './classes';
+} from '../../../model/writing';
+import type { ShapeName, VariablePath } from './classes';
+import { classNameOf, legacySecretName, pathIn, scopesOf, SHAPE_ANNOTATION, SHAPES, VARIABLES } from './classes';
+import type { VksProps } from './props';
 import type { VksTopology } from './read';
-import { pathIn, scopesOf } from './variables';
+
+export type VksKind = ClusterKind<VksProps, VksTopology>;
 
 /** Where a value has to be: in the cluster's variable, which is made if need be, and in each override of it. */
 function placesOf(cluster: Manifest, variable: VariablePath): Path[] {
-  return scopesOf(cluster).flatMap((scope) => {
-    if (!scope.pool && !pathIn(cluster, scope, variable)) upsert(cluster, scope.path, { name: variable[0], value: {} });
-    const path = pathIn(cluster, scope, variable);
-    return path ? [path] : [];
-  });
+  if (!pathIn(cluster, VARIABLES, variable)) upsert(cluster, VARIABLES, { name: variable[0], value: {} });
+  return scopesOf(cluster)
+    .map(({ path }) => pathIn(cluster, path, variable))
+    .filter((path) => path !== undefined);
 }
 
 /** Returns whether anything changed. */
-function configureProxy(topology: VksTopology, shape: ShapeName, request: ProxyRequest): boolean {
-  const { object, settings, routes } = topology;
+function configureProxy({ object, settings, routes }: VksTopology, shape: ShapeName, request: ProxyRequest): boolean {
   const { proxy, keys } = SHAPES[shape];
   const changes = placesOf(object, proxy).map((path) => {
     const existing = settings.find(({ place }) => sameJson(place.path, path));
@@ -40,10 +37,10 @@ function configureProxy(topology: VksTopology, shape: ShapeName, request: ProxyR
     const list = listFor(existing, routes, request);
     setAt(object, [...path, keys[0]], http);
     setAt(object, [...path, keys[1]], https);
-    if (list !== existing?.noProxy.text) setAt(object, [...path, keys[2]], list.split(',').filter(Boolean));
-    return (
-      list !== existing?.noProxy.text || http !== existing.httpProxy?.value || https !== existing.httpsProxy?.value
-    );
+    if (list === existing?.noProxy.text)
+      return http !== existing.httpProxy?.value || https !== existing.httpsProxy?.value;
+    setAt(object, [...path, keys[2]], list.split(',').filter(Boolean));
+    return true;
   });
   return changes.includes(true);
 }
@@ -53,89 +50,76 @@ function keyOf({ pem }: Certificate): string {
   return `ca-${shortHash(pem)}`;
 }
 
-function caSecret(
-  cluster: Manifest,
-  name: string,
-  certificates: readonly Certificate[],
-  inventory: Inventory,
-): Manifest {
-  const secret =
-    inventory.find('Secret', name, cluster) ?? manifest('v1', 'Secret', name, namespaceOf(cluster), { type: 'Opaque' });
+/** VKS decodes once more than Kubernetes does. */
+function addToSecret(secret: Manifest, certificate: Certificate): void {
   const base64 = (text: string): string => Buffer.from(text).toString('base64');
-  for (const certificate of certificates) {
-    // VKS decodes once more than Kubernetes does.
-    if (!dataKeys(secret).includes(keyOf(certificate)))
-      setAt(secret, ['data', keyOf(certificate)], base64(base64(certificate.pem)));
+  const key = keyOf(certificate);
+  if (!dataKeys(secret).includes(key)) setAt(secret, ['data', key], base64(base64(certificate.pem)));
+}
+
+function unknownShape(object: Manifest): Diagnostic {
+  if (object.kind !== 'Cluster') {
+    const fix = 'Move to a Cluster with a ClusterClass, or set its proxy by hand.';
+    return invalidProp([], { message: 'This kind can be checked, but not configured.', fix });
   }
-  return secret;
+  const name = classNameOf(object);
+  const message = `It is not known where the class ${quote(name)} keeps a proxy.`;
+  const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
+  return invalidProp([], { message, fix });
 }
 
 function configureCa(
   topology: VksTopology,
-  shape: ShapeName,
   request: TrustRequest,
   inventory: Inventory,
   rollsAnyway: boolean,
 ): Generated {
-  const { object } = topology;
+  const { object, shape } = topology;
+  if (!shape) return { objects: [], diagnostics: [unknownShape(object)] };
   const { existingCaName, trustedCaName } = request;
   const certificates = allCertificates(request);
   if (certificates.length === 0 && !existingCaName) return { objects: [], diagnostics: [] };
+  const isLegacy = shape === 'legacy';
   const givenName = existingCaName ?? trustedCaName;
-  const name =
-    shape === 'legacy'
-      ? legacySecretName(nameOf(object))
-      : (givenName ?? `${nameOf(object)}-proxy-ca-${shortHash(toPem(certificates))}`);
+  const name = isLegacy
+    ? legacySecretName(nameOf(object))
+    : (givenName ?? `${nameOf(object)}-proxy-ca-${shortHash(toPem(certificates))}`);
   if (givenName !== undefined && givenName !== name) {
     const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
     const message = `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`;
-    return { objects: [], diagnostics: [invalidProp(prop, { message, fix: 'Use that name.' })] };
+    const wrongName = { message, fix: 'Use that name.' };
+    return { objects: [], diagnostics: [invalidProp(prop, wrongName)] };
   }
-  const itemFor = (key: string): Json =>
-    shape === 'legacy' ? { name: key } : { caCert: { secretRef: { name, key } } };
+  const itemFor = (key: string): Json => (isLegacy ? { name: key } : { caCert: { secretRef: { name, key } } });
   const written: Certificate[] = [];
-  const diagnostics: Diagnostic[] = [];
+  let diagnostics: Diagnostic[] = [];
   for (const path of placesOf(object, SHAPES[shape].trust)) {
     const current = topology.trust.filter(({ place }) => startsWith(place.path, path));
     const missing = notYetTrusted(certificates, current);
     // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
-    if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (shape === 'legacy' || !rollsAnyway)) {
-      diagnostics.push(unseenCaRefusal('a Secret'));
+    if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (isLegacy || !rollsAnyway)) {
+      diagnostics = [unseenCaRefusal('a Secret')];
       continue;
     }
     written.push(...missing);
-    const added = existingCaName ? [itemFor(CA_KEY)] : missing.map((certificate) => itemFor(keyOf(certificate)));
+    const added = (existingCaName ? [CA_KEY] : missing.map(keyOf)).map(itemFor);
     const fresh = added.filter((item) => !listAt(object, path).some((other) => sameJson(item, other)));
     if (fresh.length > 0) setAt(object, path, [...listAt(object, path), ...fresh]);
   }
-  if (written.length === 0) return { objects: [], diagnostics: diagnostics.slice(0, 1) };
-  const secret = caSecret(object, name, uniqueBy(written, keyOf), inventory);
-  if (request.preventPruning) preventPruning(secret, shape !== 'legacy' && givenName === undefined);
-  return { objects: [secret], diagnostics: diagnostics.slice(0, 1) };
+  if (written.length === 0) return { objects: [], diagnostics };
+  const secret =
+    inventory.find('Secret', name, object) ?? manifest('v1', 'Secret', name, namespaceOf(object), { type: 'Opaque' });
+  for (const certificate of written) addToSecret(secret, certificate);
+  if (request.preventPruning) preventPruning(secret, !isLegacy && givenName === undefined);
+  return { objects: [secret], diagnostics };
 }
 
-function shapeRefusal({ object }: VksTopology): Diagnostic {
-  const byHand = 'Move to a Cluster with a ClusterClass, or set its proxy by hand.';
-  if (object.kind !== 'Cluster')
-    return invalidProp([], { message: 'This kind can be checked, but not configured.', fix: byHand });
-  const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
-  return invalidProp([], {
-    message: `It is not known where the class ${quote(classNameOf(object))} keeps a proxy.`,
-    fix,
-  });
-}
-
-export function configureVksCluster(topology: VksTopology, request: ProxyRequest, inventory: Inventory): Generated {
-  const { shape } = topology;
-  if (!shape) return { objects: [], diagnostics: [shapeRefusal(topology)] };
-  const changed = configureProxy(topology, shape, request);
-  const { objects, diagnostics } = configureCa(topology, shape, request, inventory, changed);
+export const configureVksCluster: VksKind['configure'] = (topology, request, inventory) => {
+  if (!topology.shape) return { objects: [], diagnostics: [unknownShape(topology.object)] };
+  const changed = configureProxy(topology, topology.shape, request);
+  const { objects, diagnostics } = configureCa(topology, request, inventory, changed);
   return { objects, diagnostics: [...secretCredentialsRefusal(request, 'VKS'), ...diagnostics] };
-}
+};
 
-export function trustOnVksCluster(topology: VksTopology, request: TrustRequest, inventory: Inventory): Generated {
-  const { shape } = topology;
-  return shape
-    ? configureCa(topology, shape, request, inventory, false)
-    : { objects: [], diagnostics: [shapeRefusal(topology)] };
-}
+export const trustOnVksCluster: VksKind['trust'] = (topology, request, inventory) =>
+  configureCa(topology, request, inventory, false);

@@ -1,20 +1,19 @@
 import { fieldsAt, type Manifest } from '../../../core/documents';
 import { numberAt, stringAt, unique, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges, FieldPattern } from '../../../model';
+import type { SizedPool } from '../../../model/reading';
 import {
   gainsCertificates,
   harmless,
   poolEffects,
   refused,
   rolls,
-  type SizedPool,
   sizeEffects,
   undeliveredCa,
 } from '../../../model/reading';
 import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
-import { classNameOf, TOPOLOGY, VARIABLES } from './classes';
+import { classNameOf, poolEntries, TOPOLOGY } from './classes';
 import type { VksTopology } from './read';
-import { poolEntries } from './variables';
 
 /** The variables that are known to describe machines. What any other does is the class's business. */
 const MACHINE_VARIABLES = words(
@@ -25,7 +24,6 @@ const MACHINE_VARIABLES = words(
 const STORAGE_VARIABLES = words('defaultStorageClass defaultVolumeSnapshotClass storageClasses volumeSnapshotClasses');
 
 const OS_IMAGE = 'run.tanzu.vmware.com/resolve-os-image';
-const BASE = TOPOLOGY.map(String);
 
 interface ClassPool extends SizedPool {
   /** Of its fields, as a comparison names them. */
@@ -42,12 +40,8 @@ function poolsOf(cluster: Manifest): ClassPool[] {
 }
 
 function takeVariables(fields: FieldChanges, list: readonly string[]): string[] {
-  fields.take(...STORAGE_VARIABLES.map((name) => [...list, name]), [
-    ...list,
-    'vsphereOptions',
-    'value',
-    'persistentVolumes',
-  ]);
+  fields.take(...STORAGE_VARIABLES.map((name) => [...list, name]));
+  fields.take([...list, 'vsphereOptions', 'value', 'persistentVolumes']);
   // The server adds defaults to these, but never a proxy or a CA.
   const written = (name: string): FieldPattern[] =>
     ['proxy', 'trust'].includes(name)
@@ -59,13 +53,9 @@ function takeVariables(fields: FieldChanges, list: readonly string[]): string[] 
 }
 
 function ownCauses(fields: FieldChanges, { keys }: ClassPool): string[] {
-  fields.take([...keys, 'replicas'], ...boundsAt(keys), ...[...IN_PLACE, 'strategy'].map((key) => [...keys, key]), [
-    ...keys,
-    'rollout',
-    'strategy',
-  ]);
+  const inPlace = [...IN_PLACE, 'replicas', 'strategy', 'rollout.strategy', 'metadata.labels'];
+  fields.take(...inPlace.map((field) => [...keys, ...field.split('.')]), ...boundsAt(keys));
   const image = fields.takeBelow([...keys, 'metadata', 'annotations', OS_IMAGE]).length > 0 ? ['the node image'] : [];
-  fields.take([...keys, 'metadata', 'labels']);
   const own = ['class', 'failureDomain', 'failureDomains'].filter((key) => fields.take([...keys, key]).length > 0);
   return [...image, ...own, ...takeVariables(fields, [...keys, 'variables', 'overrides'])];
 }
@@ -73,37 +63,27 @@ function ownCauses(fields: FieldChanges, { keys }: ClassPool): string[] {
 function classEffects(fields: FieldChanges): Effect[] {
   const { before, after } = fields;
   const [old, next] = [poolsOf(before), poolsOf(after)];
-  const step = minorStep(
-    ...([before, after].map((cluster) => stringAt(cluster, [...TOPOLOGY, 'version'])) as [string, string]),
-  );
+  const step = minorStep(stringAt(before, [...TOPOLOGY, 'version']), stringAt(after, [...TOPOLOGY, 'version']));
+  // The same class may only have moved to the field of another API version.
+  fields.take('spec.topology.class', 'spec.topology.classRef.name');
   const shared = [
-    ...(fields.take([...BASE, 'class'], [...BASE, 'classRef', 'name']).length > 0 &&
-    classNameOf(before) !== classNameOf(after)
-      ? ['the class']
-      : []),
-    ...fields.take([...BASE, 'version']).map(() => 'the version'),
-    ...fields.take([...BASE, 'rolloutAfter']),
+    ...(classNameOf(before) === classNameOf(after) ? [] : ['the class']),
+    ...fields.take('spec.topology.version').map(() => 'the version'),
+    ...fields.take('spec.topology.rolloutAfter'),
   ];
-  const variables = takeVariables(fields, VARIABLES.map(String));
+  const variables = takeVariables(fields, ['spec', 'topology', 'variables']);
   const kept = next.flatMap((pool) => {
     const previous = old.find(({ name }) => name === pool.name);
     const inherited = variables.filter((name) => !pool.overridden.includes(name));
     return previous ? { previous, pool, causes: [...shared, ...inherited, ...ownCauses(fields, pool)] } : [];
   });
   // All fields of a pool that comes or goes.
-  fields.take(
-    ...[...old, ...next].filter(({ name }) => !kept.some(({ pool }) => pool.name === name)).map(({ keys }) => keys),
-  );
-  const rolling = kept.filter(({ causes }) => causes.length > 0);
+  for (const { name, keys } of [...old, ...next]) if (!kept.some(({ pool }) => pool.name === name)) fields.take(keys);
+  const rolling = kept.filter(({ causes }) => causes.length > 0).map(({ pool }) => pool);
+  const why = "Cluster API's webhook lets it go only up, and without an upgrade plan by one minor version";
   return [
-    ...refused(
-      step < 0 || step > 1 ? ['spec.topology.version'] : [],
-      "Cluster API's webhook lets it go only up, and without an upgrade plan by one minor version",
-    ),
-    ...rolls(
-      rolling.map(({ pool }) => pool),
-      unique(rolling.flatMap(({ causes }) => causes)),
-    ),
+    ...refused(step < 0 || step > 1 ? ['spec.topology.version'] : [], why),
+    ...rolls(rolling, unique(kept.flatMap(({ causes }) => causes))),
     ...kept.flatMap(({ previous, pool }) => sizeEffects(previous, pool)),
     ...poolEffects(old, next),
   ];

@@ -1,41 +1,16 @@
-import type { Problem } from '../../../core/documents';
-import { valueAt } from '../../../core/values';
-import { networksInSpec, type Egress, type Platform } from '../../../model';
-import { CLUSTER, isAutoscaled } from '../../shared/cluster-api';
-import { autoscaledReplicas, networkSize, replicasBesideAutoscaler, unproxiedPool } from '../../shared/rules';
-import { refusedByKubeadm } from '../networks';
+import type { Egress, Platform } from '../../../model';
+import { CLUSTER } from '../../shared/cluster-api';
 import { SHAPE_ANNOTATION } from './classes';
 import { vksEffects } from './effects';
 import { readClassCluster, readTanzuObject, type VksTopology } from './read';
-import { droppedByOverride } from './rules/unproxied-pool';
-import { variableShape } from './rules/variable-shape';
-import { poolEntries } from './variables';
-
-/** A class bootstraps with kubeadm too, but what it passes on is not public. */
-function refusedSizes(topology: VksTopology): Problem[] {
-  const networks = [...networksInSpec(topology, 'pods'), ...networksInSpec(topology, 'services')];
-  return topology.supervised ? refusedByKubeadm(networks, 'warning') : [];
-}
-
-function autoscaledPools({ object }: VksTopology): Problem[] {
-  const [, ...workers] = poolEntries(object);
-  return workers.flatMap(({ pool, path }) =>
-    isAutoscaled(valueAt(object, path)) ? replicasBesideAutoscaler(pool, object, path) : [],
-  );
-}
+import { VKS_RULES } from './rules';
 
 /** A node's image holds what it needs to boot: ansible/tasks/retag_images.yml of vmware/vks-image-builder. */
-function outside({ supervised }: VksTopology): Egress {
+function egress({ supervised }: VksTopology): Egress {
   if (!supervised) return { gaps: ['What the nodes of a ClusterClass pull is not known.'] };
+  const image = 'projects.packages.broadcom.com/vsphere/supervisor';
   return {
-    pulls: [
-      {
-        image: 'projects.packages.broadcom.com/vsphere/supervisor',
-        isRepository: true,
-        what: 'the standard packages',
-        required: false,
-      },
-    ],
+    pulls: [{ image, isRepository: true, what: 'the standard packages', required: false }],
     gaps: ["With NSX, a VKS cluster's nodes reach the proxy from their namespace's egress address, so allow that too."],
   };
 }
@@ -54,14 +29,9 @@ export const vks: Platform<VksTopology> = {
     'TanzuKubernetesCluster.run.tanzu.vmware.com': readTanzuObject,
     'TkgServiceConfiguration.run.tanzu.vmware.com': readTanzuObject,
   },
-  egress: outside,
+  egress,
   effects: vksEffects,
   rollsOnChange: true,
-  rules: [
-    variableShape,
-    { ...unproxiedPool, check: droppedByOverride },
-    { ...networkSize, check: refusedSizes },
-    { ...autoscaledReplicas, check: autoscaledPools },
-  ],
+  rules: VKS_RULES,
   annotations: { [SHAPE_ANNOTATION]: ['current', 'legacy'] },
 };

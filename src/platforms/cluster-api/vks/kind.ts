@@ -1,14 +1,74 @@
-import type { ClusterKind } from '../../../model/writing';
-import { partsOfCapiCluster } from '../../shared/cluster-api';
+/** How a VKS cluster is made. */
+import { annotate, manifest } from '../../../core/documents';
+import { type Json, listAt, stringAt } from '../../../core/values';
+import { DEFAULT_POOL, type Generated, type Named, replicasOf } from '../../../model/writing';
+import {
+  autoscalerMetadata,
+  CAPI_GROUP,
+  clusterNetwork,
+  isAutoscaled,
+  partsOfCapiCluster,
+} from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
 import { vks } from '.';
-import { buildVksCluster } from './build';
-import { classNameOf, shapeOfClass } from './classes';
-import { configureVksCluster, trustOnVksCluster } from './configure';
+import { classNameOf, isBuiltinSince, SHAPE_ANNOTATION, shapeOfClass, TOPOLOGY } from './classes';
+import { configureVksCluster, trustOnVksCluster, type VksKind } from './configure';
 import { vksClusterSchema, type VksProps } from './props';
-import { classAddresses, type VksTopology } from './read';
+import { classAddresses } from './read';
 
-export const vksClusterKind: ClusterKind<VksProps, VksTopology> = {
+type Machines = Partial<Pick<VksProps, 'vmClass' | 'storageClass' | 'variables'>>;
+
+function variablesOf({ vmClass, storageClass, variables }: Machines): Json[] {
+  return Object.entries({ vmClass, storageClass, ...variables })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => ({ name, value }));
+}
+
+/** v1beta2 rejects an empty list. */
+function overridesOf(machines: Machines): Json | undefined {
+  const overrides = variablesOf(machines);
+  return overrides.length > 0 ? { overrides } : undefined;
+}
+
+function buildVksCluster(props: Named<VksProps>): Generated {
+  const { clusterClass, controlPlane = {} } = props;
+  const version = props.capiVersion ?? (isBuiltinSince(clusterClass, 5) ? 'v1beta2' : 'v1beta1');
+  const classNamespace =
+    props.clusterClassNamespace ?? (isBuiltinSince(clusterClass, 3) ? 'vmware-system-vks-public' : undefined);
+  const pools: NonNullable<VksProps['nodePools']> = props.nodePools ?? [DEFAULT_POOL];
+  const scaled = listAt(props.overrides, [...TOPOLOGY, 'workers', 'machineDeployments'])
+    .filter(isAutoscaled)
+    .map((pool) => stringAt(pool, ['name']));
+  const machineDeployments = pools.map((pool) => ({
+    class: 'node-pool',
+    name: pool.name,
+    metadata: autoscalerMetadata(pool.autoScaling),
+    replicas: replicasOf(pool, scaled.includes(pool.name)),
+    failureDomain: pool.failureDomain,
+    variables: overridesOf(pool),
+  }));
+  // No controlPlaneEndpoint: with one set, the Supervisor makes no load balancer.
+  const cluster = manifest(`${CAPI_GROUP}/${version}`, 'Cluster', props.name, props.namespace, {
+    spec: {
+      clusterNetwork: clusterNetwork(props.network),
+      topology: {
+        ...(version === 'v1beta2'
+          ? { classRef: { name: clusterClass, namespace: classNamespace } }
+          : { class: clusterClass, classNamespace }),
+        version: props.kubernetesVersion,
+        controlPlane: { replicas: controlPlane.replicas ?? 3, variables: overridesOf(controlPlane) },
+        workers: pools.length > 0 ? { machineDeployments } : undefined,
+        variables: variablesOf(props),
+      },
+    },
+  });
+  const shape = props.variableShape ?? shapeOfClass(clusterClass) ?? 'current';
+  if ((props.proxy ?? props.additionalTrustedCa) && shape !== shapeOfClass(clusterClass))
+    annotate(cluster, SHAPE_ANNOTATION, shape);
+  return { objects: [cluster], diagnostics: [] };
+}
+
+export const vksClusterKind: VksKind = {
   platform: vks,
   schema: vksClusterSchema,
   fallbackProps: {

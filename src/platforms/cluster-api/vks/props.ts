@@ -78,12 +78,7 @@ export const vksClusterSchema = z.strictObject({
    * The control plane's machines.
    * @default three
    */
-  controlPlane: z
-    .strictObject({
-      ...controlPlaneShape,
-      ...machineShape,
-    })
-    .optional(),
+  controlPlane: z.strictObject({ ...controlPlaneShape, ...machineShape }).optional(),
   /**
    * The pools of workers.
    * @default one pool, `workers`

@@ -1,40 +1,29 @@
-import {
-  ANNOTATIONS,
-  dataOf,
-  type Field,
-  fieldAt,
-  fromBase64,
-  type Inventory,
-  type Manifest,
-  nameOf,
-} from '../../../core/documents';
+import type { Field, Inventory, Manifest } from '../../../core/documents';
+import { ANNOTATIONS, dataOf, fieldAt, fromBase64, nameOf } from '../../../core/documents';
 import { isName, unknown } from '../../../core/network';
-import { unique } from '../../../core/values/collections';
-import { itemPaths, namedItem, numberAt, type Path, stringAt, valueAt } from '../../../core/values/json';
-import { quote } from '../../../core/values/text';
-import type { ReadOptions } from '../../../model/platform';
+import { itemPaths, namedItem, numberAt, type Path, quote, stringAt, unique, valueAt } from '../../../core/values';
+import type { Address, Addresses, ProxySetting, Reader, ReadOptions, Route, Topology, Trust } from '../../../model';
+import { entriesOf, entryOf, routesTo } from '../../../model';
 import {
   annotatedNetworks,
-  apiHostOf,
-  DEFAULT_SERVICE_DOMAIN,
-  loadBalancersOf,
-  serviceDomainOf,
-} from '../../../model/reading/addresses';
-import { type BlockShape, readBlock } from '../../../model/reading/block';
-import {
   apiDestinations,
+  apiHostOf,
+  type BlockShape,
   customaryRoutes,
+  DEFAULT_SERVICE_DOMAIN,
+  failing,
   infrastructureRoutes,
+  loadBalancersOf,
   mirrorRoutes,
   NODES_TO_API,
   pluginRoutes,
   publishedRoutes,
   rangesOf,
+  readBlock,
+  serviceDomainOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../../../model/reading/routes';
-import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
-import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
+} from '../../../model/reading';
 import {
   API_PORT,
   CLUSTER_NETWORK,
@@ -48,16 +37,14 @@ import {
   classNameOf,
   isBuiltinSince,
   legacySecretName,
-  type ShapeName,
+  pathIn,
+  scopesOf,
   shapeOf,
   SHAPES,
   TOPOLOGY,
-  type VariablePath,
   VARIABLES,
 } from './classes';
-import { pathIn, scopesOf } from './variables';
-
-const TANZU_NETWORK: Path = ['spec', 'settings', 'network'];
+import type { ShapeName, VariablePath } from './classes';
 
 /** A cluster made from a ClusterClass, or one of the older Tanzu objects. */
 export interface VksTopology extends Topology {
@@ -72,10 +59,8 @@ interface VksAddresses extends Addresses {
   readonly supervised: boolean;
 }
 
-function routesOf(
-  object: Manifest,
-  { apiHost, apiPort, networks, serviceDomain, supervised }: VksAddresses,
-): { routes: Route[]; platformEntries: string[] } {
+function routesOf(object: Manifest, addresses: VksAddresses): Pick<ProxySetting, 'routes' | 'platformEntries'> {
+  const { apiHost, apiPort, networks, serviceDomain, supervised } = addresses;
   // Every class whose source is open adds these. They are written all the same, but never asked for.
   const builtIn = [...pluginRoutes(networks), ...customaryRoutes(networks)];
   // Those classes also add .svc and a fixed .svc.cluster.local, which VKS may or may not do.
@@ -86,10 +71,11 @@ function routesOf(
     severity: fixed(route) ? 'info' : 'warning',
   }));
   // As on a kubeadm cluster, if the class leaves Cluster API's default alone.
-  const machines = suppliedNetworkRoutes(networks, 'machines').map((route) => ({
-    ...route,
-    otherwise: 'a control plane of Kubernetes 1.31 or later may never register, as its kubelet dials its own node',
-  }));
+  const machines = failing(
+    suppliedNetworkRoutes(networks, 'machines'),
+    'a control plane of Kubernetes 1.31 or later may never register, as its kubelet dials its own node',
+  );
+  const supplied = [...machines, ...suppliedNetworkRoutes(networks, 'supervisor')];
   // Under a Supervisor, nodes dial the load balancer's address whatever name the users have for it:
   // getAPIEndpointFromVIP in the vSphere provider.
   const isAlias = supervised && apiHost?.origin === 'annotation' && isName(apiHost.value);
@@ -98,20 +84,12 @@ function routesOf(
   const routes = [
     ...routesTo(apiDestinations(apiHost, apiPort, networks), NODES_TO_API),
     ...(isAlias ? routesTo(balanced, NODES_TO_API) : apiHost ? publishedRoutes(networks) : []),
-    ...(supervised
-      ? [...machines, ...suppliedNetworkRoutes(networks, 'supervisor')].map((route) => ({
-          ...route,
-          mustBeKnown: true,
-        }))
-      : machines),
+    ...(supervised ? supplied.map((route) => ({ ...route, mustBeKnown: true })) : machines),
     ...mirrorRoutes(object),
     ...names,
     ...builtIn,
   ];
-  return {
-    routes,
-    platformEntries: unique(entriesOf([...builtIn, ...(supervised ? [] : names)])),
-  };
+  return { routes, platformEntries: unique(entriesOf([...builtIn, ...(supervised ? [] : names)])) };
 }
 
 /** A class is never newer than its VKS, but may well be older. */
@@ -120,41 +98,38 @@ function blockOf({ keys, sequence }: BlockShape, className = ''): BlockShape {
   return { keys, sequence, percentHazard: isBuiltinSince(className, 8) ? undefined : hazard };
 }
 
-function trustOf(object: Manifest, item: Path, inventory: Inventory, legacy: boolean): Trust[] {
-  const place = { object, path: item };
-  const inSecret = (name: string | undefined, key = ''): Trust[] => {
-    const holder = inventory.find('Secret', name, object);
-    return [
-      {
-        place,
-        holder,
-        key,
-        pem: holder && fromBase64(dataOf(holder, key)),
-        encoding: 'base64 twice under data, or once under stringData',
-      },
-    ];
-  };
-  const content = fieldAt(object, [...item, 'caCert', 'content']);
-  const data = fieldAt(object, [...item, 'data']);
-  const reference = valueAt(object, [...item, 'caCert', 'secretRef']);
-  if (content) return [{ place, pem: content, encoding: 'plain PEM' }];
-  if (data) return [{ place, pem: fromBase64(data), encoding: 'base64, once' }];
-  if (reference) return inSecret(stringAt(reference, ['name']), stringAt(reference, ['key']));
-  return legacy ? inSecret(legacySecretName(nameOf(object)), stringAt(object, [...item, 'name'])) : [];
+/** The CAs of a list of additionalTrustedCAs. Under a legacy class, an item may be just a key of the cluster's Secret. */
+function trustAt(object: Manifest, list: Path | undefined, inventory: Inventory, isLegacy = false): Trust[] {
+  return (list ? itemPaths(object, list) : []).flatMap((item): Trust[] => {
+    const place = { object, path: item };
+    const inSecret = (name: string | undefined, key = ''): Trust[] => {
+      const holder = inventory.find('Secret', name, object);
+      const encoding = 'base64 twice under data, or once under stringData';
+      return [{ place, holder, key, pem: holder && fromBase64(dataOf(holder, key)), encoding }];
+    };
+    const content = fieldAt(object, [...item, 'caCert', 'content']);
+    const data = fieldAt(object, [...item, 'data']);
+    const reference = valueAt(object, [...item, 'caCert', 'secretRef']);
+    if (content) return [{ place, pem: content, encoding: 'plain PEM' }];
+    if (data) return [{ place, pem: fromBase64(data), encoding: 'base64, once' }];
+    if (reference) return inSecret(stringAt(reference, ['name']), stringAt(reference, ['key']));
+    return isLegacy ? inSecret(legacySecretName(nameOf(object)), stringAt(object, [...item, 'name'])) : [];
+  });
 }
 
 function variableField(cluster: Manifest, variable: VariablePath): Field | undefined {
-  const path = pathIn(cluster, { path: VARIABLES }, variable);
+  const path = pathIn(cluster, VARIABLES, variable);
   return path && fieldAt(cluster, path);
+}
+
+/** The networks that no field of a cluster holds. */
+function siteNetworks(object: Manifest, options: ReadOptions): Addresses['networks'] {
+  return [...annotatedNetworks(object, 'machines', 'supervisor'), ...loadBalancersOf(object, options)];
 }
 
 export function classAddresses(object: Manifest, _: Inventory, options: ReadOptions = {}): VksAddresses {
   const supervised = shapeOf(object) !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
-  const networks = [
-    ...clusterNetworks(object, CLUSTER_NETWORK),
-    ...annotatedNetworks(object, 'machines', 'supervisor'),
-    ...loadBalancersOf(object, options),
-  ];
+  const networks = [...clusterNetworks(object, CLUSTER_NETWORK), ...siteNetworks(object, options)];
   const apiHost = apiHostOf(
     object,
     fieldAt(object, [...ENDPOINT, 'host']),
@@ -165,63 +140,45 @@ export function classAddresses(object: Manifest, _: Inventory, options: ReadOpti
   return { apiHost, apiPort, networks, supervised, serviceDomain: serviceDomainOf(object, SERVICE_DOMAIN) };
 }
 
-export function readClassCluster(
-  object: Manifest,
-  inventory: Inventory,
-  options: ReadOptions,
-): VksTopology | undefined {
+export const readClassCluster: Reader<VksTopology> = (object, inventory, options) => {
   if (valueAt(object, TOPOLOGY) === undefined) return undefined;
+  const [className, shape] = [classNameOf(object), shapeOf(object)];
   const addresses = classAddresses(object, inventory, options);
-  const own = routesOf(object, addresses);
-  const routes = [
-    ...own.routes,
-    ...infrastructureRoutes([
-      variableField(object, ['vcenter', 'server']),
-      variableField(object, ['clusterConfig', 'nutanix', 'prismCentralEndpoint', 'url']),
-    ]),
-  ];
+  const { routes: own, platformEntries } = routesOf(object, addresses);
+  const provider = infrastructureRoutes([
+    variableField(object, ['vcenter', 'server']),
+    variableField(object, ['clusterConfig', 'nutanix', 'prismCentralEndpoint', 'url']),
+  ]);
+  const routes = [...own, ...provider];
   const scopes = scopesOf(object).filter(({ path }) => valueAt(object, path) !== undefined);
-  const settings = scopes.flatMap((scope) =>
-    Object.values(SHAPES).flatMap((candidate) => {
-      const path = pathIn(object, scope, candidate.proxy);
-      const label = `${scope.pool ? `${scope.pool}'s ` : ''}${candidate.proxy.at(-1)}`;
-      const id = `${scope.pool} ${candidate.proxy.join('.')}`;
-      const about = { id, label, routes, platformEntries: own.platformEntries };
-      return path ? readBlock(object, path, blockOf(candidate, classNameOf(object)), about) : [];
+  const settings = scopes.flatMap(({ pool, path: list }) =>
+    Object.values(SHAPES).flatMap((each) => {
+      const path = pathIn(object, list, each.proxy);
+      const [id, label] = [`${pool} ${each.proxy.join('.')}`, `${pool ? `${pool}'s ` : ''}${each.proxy.at(-1)}`];
+      return path ? readBlock(object, path, blockOf(each, className), { id, label, routes, platformEntries }) : [];
     }),
   );
-  const trust = scopes.flatMap((scope) =>
-    [SHAPES.current, SHAPES.legacy].flatMap((candidate) => {
-      const path = pathIn(object, scope, candidate.trust);
-      return (path ? itemPaths(object, path) : []).flatMap((item) =>
-        trustOf(object, item, inventory, candidate === SHAPES.legacy),
-      );
-    }),
-  );
-  const shape = shapeOf(object);
-  const missing = `The class ${quote(classNameOf(object))} is not understood, and may set a proxy.`;
-  const gaps = shape || settings.length > 0 ? [] : [{ place: { object, path: TOPOLOGY }, missing }];
+  const trust = scopes.flatMap(({ path }) => [
+    ...trustAt(object, pathIn(object, path, SHAPES.current.trust), inventory),
+    ...trustAt(object, pathIn(object, path, SHAPES.legacy.trust), inventory, true),
+  ]);
+  const missing = `The class ${quote(className)} is not understood, and may set a proxy.`;
+  const gap = { place: { object, path: TOPOLOGY }, missing };
+  const gaps = shape || settings.length > 0 ? [] : [gap];
   return { ...addresses, role: 'cluster', object, parts: [], shape, routes, settings, trust, gaps };
-}
+};
 
-export function readTanzuObject(object: Manifest, inventory: Inventory, options: ReadOptions): VksTopology {
+export const readTanzuObject: Reader<VksTopology> = (object, inventory, options) => {
   const isCluster = object.kind === 'TanzuKubernetesCluster';
-  const base = isCluster ? TANZU_NETWORK : ['spec'];
-  const networks = [
-    ...(isCluster ? clusterNetworks(object, base, { pods: DEFAULT_PODS, services: DEFAULT_SERVICES }) : []),
-    ...annotatedNetworks(object, 'machines', 'supervisor'),
-    ...loadBalancersOf(object, options),
-  ];
-  const status = [['apiEndpoints'], ['clusterApiStatus', 'apiEndpoints']].map((path) =>
-    fieldAt(object, ['status', ...path, 0, 'host']),
-  );
+  const base = isCluster ? ['spec', 'settings', 'network'] : ['spec'];
+  const own = isCluster ? clusterNetworks(object, base, { pods: DEFAULT_PODS, services: DEFAULT_SERVICES }) : [];
+  const networks = [...own, ...siteNetworks(object, options)];
+  const endpointIn = (...status: Path): Field | undefined => fieldAt(object, [...status, 'apiEndpoints', 0, 'host']);
+  const apiHost = apiHostOf(object, endpointIn('status'), endpointIn('status', 'clusterApiStatus'));
   const serviceDomain = serviceDomainOf(object, [...base, 'serviceDomain']);
-  const apiHost = apiHostOf(object, ...status);
   const addresses = { apiHost, apiPort: API_PORT, networks, serviceDomain, supervised: true };
   const found = routesOf(object, addresses);
   const settings = readBlock(object, [...base, 'proxy'], blockOf(SHAPES.legacy), found);
-  const trust = itemPaths(object, [...base, 'trust', 'additionalTrustedCAs']).flatMap((item) =>
-    trustOf(object, item, inventory, false),
-  );
+  const trust = trustAt(object, [...base, ...SHAPES.legacy.trust], inventory);
   return { ...addresses, role: 'cluster', object, parts: [], routes: found.routes, settings, trust };
-}
+};

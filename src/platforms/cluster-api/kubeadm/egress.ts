@@ -3,8 +3,8 @@ import { annotation, ANNOTATIONS } from '../../../core/documents';
 import { hostIn } from '../../../core/network';
 import { stringAt } from '../../../core/values';
 import type { Egress, Pull } from '../../../model';
-import { type Bootstrap, imageRepositoryOf, mirrorsIn } from './bootstrap';
-import type { KubeadmTopology } from './read';
+import { type Bootstrap, mirrorsIn } from './bootstrap';
+import { type KubeadmTopology, runtimesOf } from './read';
 
 const DEFAULT_REGISTRY = 'registry.k8s.io';
 
@@ -18,51 +18,41 @@ function imagesInFiles({ files }: Bootstrap): Pull[] {
 /** By a registry's hosts.toml, or by its table in containerd's own file. */
 function mirroredBy({ files }: Bootstrap): string[] {
   return files.flatMap((file) => {
-    const tables = [...(file.content?.value ?? '').matchAll(/registry\.mirrors\."([^"]+)"/g)].map(
-      ([, name = '']) => name,
-    );
+    const tables = [...(file.content?.value ?? '').matchAll(/registry\.mirrors\."([^"]+)"/g)];
     const folder = posix.basename(posix.dirname(file.path));
-    const sources = file.path.endsWith('/hosts.toml') ? [folder === '_default' ? '*' : folder] : tables;
+    const sources = file.path.endsWith('/hosts.toml')
+      ? [folder === '_default' ? '*' : folder]
+      : tables.map(([, name = '']) => name);
     return mirrorsIn(file).some(({ value }) => !sources.includes(hostIn(value) ?? '')) ? sources : [];
   });
 }
 
-export function outsideOfKubeadm({ object, machines }: KubeadmTopology): Egress {
-  const repository = machines.map(imageRepositoryOf).find(Boolean)?.value ?? DEFAULT_REGISTRY;
+export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
+  const repository = machines.map((each) => each.imageRepository).find(Boolean)?.value ?? DEFAULT_REGISTRY;
   const version = machines.map((each) => stringAt(each.object, ['spec', 'version'])).find(Boolean);
   const own = version
     ? { image: `${repository}/kube-apiserver:${version.replace('+', '_')}` }
     : { image: `${repository}/kube-proxy`, isRepository: true };
-  const sandbox = {
-    image: `${DEFAULT_REGISTRY}/pause`,
-    isRepository: true,
-    what: "the pause image, unless the node's image has it",
-    required: false,
-  };
+  const what = "the pause image, unless the node's image has it";
+  const sandbox = { image: `${DEFAULT_REGISTRY}/pause`, isRepository: true, what, required: false };
   // Machines that lack a mirror still pull from the registry itself.
   const [first = [], ...others] = machines.map(mirroredBy);
-  const mirrored = first
-    .filter((source) => others.every((sources) => sources.includes(source)))
-    .map((source) => ({ source }));
-  const isOnlyNamed =
-    mirrored.length === 0 && repository === DEFAULT_REGISTRY && annotation(object, ANNOTATIONS.registryMirrors);
+  const mirrored = first.filter((source) => others.every((sources) => sources.includes(source)));
+  const gaps = [
+    'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Give their manifests too.',
+  ];
+  if (mirrored.length === 0 && repository === DEFAULT_REGISTRY && annotation(object, ANNOTATIONS.registryMirrors))
+    gaps.push(
+      'A kubeadm cluster names a mirror, but none of its files tells containerd to use it, so the registries stay required.',
+    );
   return {
     pulls: [
       { ...own, what: 'Kubernetes itself', required: true },
       ...(repository === DEFAULT_REGISTRY ? [] : [sandbox]),
       ...machines.flatMap(imagesInFiles),
     ],
-    mirrored,
-    settings: machines.flatMap(({ settings }) =>
-      [...settings].flatMap(([unit, setting]) => (unit === 'kubelet' ? [] : setting)),
-    ),
-    gaps: [
-      'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Give their manifests too.',
-      ...(isOnlyNamed
-        ? [
-            'A kubeadm cluster names a mirror, but none of its files tells containerd to use it, so the registries stay required.',
-          ]
-        : []),
-    ],
+    mirrored: mirrored.map((source) => ({ source })),
+    settings: machines.flatMap((each) => [...runtimesOf(each).values()]),
+    gaps,
   };
 }

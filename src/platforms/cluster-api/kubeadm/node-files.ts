@@ -1,0 +1,114 @@
+/** Writes the files and commands that give a node the proxy and the CA. A login goes where only root can read it. */
+import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
+import { annotation, type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
+import type { ProxyValues } from '../../../core/environment';
+import { ENVIRONMENT_FILE, proxyVariables, variableLines, withVariables } from '../../../core/environment';
+import { withUserinfo } from '../../../core/network';
+import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
+import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
+import type { ProxyRequest, TrustRequest } from '../../../model/writing';
+import { allCertificates, preventPruning, unseenCaRefusal } from '../../../model/writing';
+import { missingCommands } from './bootstrap';
+import { type KubeadmTopology, type Machines, OS_ANNOTATION, runtimesOf } from './read';
+
+const ENVIRONMENT_KEY = 'proxy.env';
+const SECRET_KEY = 'http-proxy.conf';
+const ENVIRONMENT_LINE = `EnvironmentFile=${ENVIRONMENT_FILE}`;
+
+/** The work on one bootstrap configuration. The whole cluster shares `objects` and `diagnostics`. */
+export interface Step<Request = ProxyRequest> {
+  readonly topology: KubeadmTopology;
+  readonly machines: Machines;
+  readonly request: Request;
+  readonly objects: Manifest[];
+  readonly diagnostics: Diagnostic[];
+}
+
+function putFile({ object, path: spec }: Machines, path: string, source: Json): void {
+  const permissions = 'contentFrom' in source ? '0600' : '0644';
+  upsert(object, [...spec, 'files'], { path, owner: 'root:root', permissions, ...source }, 'path');
+}
+
+function fromSecret(name: string, key: string): Json {
+  return { contentFrom: { secret: { name, key } } };
+}
+
+/** Makes a Secret whose name follows `hashed`, and returns the source of a file that is read from it. */
+function inSecret({ topology, request, objects }: Step, key: string, text: string, hashed = text): Json {
+  const name = `${nameOf(topology.object)}-proxy-${shortHash(hashed)}`;
+  const stringData = { [key]: text };
+  const secret = manifest('v1', 'Secret', name, namespaceOf(topology.object), { type: 'Opaque', stringData });
+  if (request.preventPruning) preventPruning(secret, true);
+  objects.push(secret);
+  return fromSecret(name, key);
+}
+
+/** The name's hash leaves the login out, so that it gives no password away. */
+function urlsInSecret(step: Step, { httpProxy, httpsProxy }: ProxyValues): Json {
+  const text = variableLines({ httpProxy, httpsProxy }, (name, url) => `${name}=${url}`);
+  const hashed = variableLines({ httpProxy, httpsProxy }, (name, url) => `${name}=${withUserinfo(url, undefined)}`);
+  return inSecret(step, ENVIRONMENT_KEY, text, hashed);
+}
+
+/** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
+export function writeDropIn(step: Step, unit: string, values: Required<ProxyValues>): void {
+  const { machines } = step;
+  const { credentials } = step.request;
+  const files = machines.units.find(({ name }) => name === unit)?.files ?? [];
+  const last = files.findLast(({ path }) => path.endsWith('.conf'));
+  const path = last?.path ?? `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
+  const base = last?.content?.value.replace(ENVIRONMENT_LINE, '') ?? '';
+  if (!credentials) return putFile(machines, path, { content: withVariables(base, proxyVariables(values)) });
+
+  const isOwnSecret = credentials.kind === 'secret';
+  const urls = isOwnSecret ? fromSecret(credentials.secretName, ENVIRONMENT_KEY) : urlsInSecret(step, values);
+  putFile(machines, ENVIRONMENT_FILE, urls);
+  const content = withVariables(base, proxyVariables({ noProxy: values.noProxy }), [ENVIRONMENT_LINE]);
+  // The other lines of a drop-in that the user keeps in a Secret stay in one.
+  const isSecret = !isOwnSecret && last?.key !== undefined;
+  putFile(machines, path, isSecret ? inSecret(step, SECRET_KEY, content) : { content });
+}
+
+function trustStoreOf({ topology, machines }: Step<TrustRequest>): TrustStore {
+  const given = NODE_OSES.find((os) => os === annotation(topology.object, OS_ANNOTATION)?.value);
+  const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
+  const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
+  return TRUST_STORES[given ?? inUse ?? osOfImage(image) ?? 'ubuntu'];
+}
+
+/** Returns whether anything changed. */
+export function installCa(step: Step<TrustRequest>, rollsAnyway: boolean): boolean {
+  const { machines, request } = step;
+  const { existingCaName, trustedCaName } = request;
+  const store = trustStoreOf(step);
+  const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
+  if (existingCaName) {
+    const present = machines.files.some(
+      ({ place }) => stringAt(place.object, [...place.path, 'contentFrom', 'secret', 'name']) === existingCaName,
+    );
+    if (!present)
+      putFile(machines, pathFor(existingCaName), { ...fromSecret(existingCaName, CA_KEY), permissions: '0644' });
+    return !present;
+  }
+  const missing = notYetTrusted(allCertificates(request), machines.trust);
+  if (missing.length > 0 && !rollsAnyway && !trustedCaName && machines.trust.some(isHidden)) {
+    step.diagnostics.push(unseenCaRefusal('a Secret'));
+    return false;
+  }
+  // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.
+  for (const { pem } of missing)
+    putFile(machines, pathFor(`${trustedCaName ?? 'proxy-ca'}-${shortHash(pem)}`), { content: pem });
+  return missing.length > 0;
+}
+
+/** containerd runs before cloud-init writes the files. Variables are never exported here: kubeadm would copy them into its pods. */
+export function restartRuntime(step: Step<TrustRequest>, refreshesCas: boolean): void {
+  const { object, path, script, settings } = step.machines;
+  const [runtime = 'containerd'] = runtimesOf(step.machines).keys();
+  const refresh = refreshesCas ? [trustStoreOf(step).refresh] : [];
+  const hasRefresh = refresh.every((command) => script.includes(command.split(' ')[0] ?? ''));
+  if (settings.size > 0 && hasRefresh && missingCommands(script, runtime).length === 0) return;
+  const list = [...path, 'preKubeadmCommands'];
+  const commands = [...refresh, 'systemctl daemon-reload', `systemctl restart ${runtime}`];
+  setAt(object, list, [...commands, ...listAt(object, list)]);
+}

@@ -1,0 +1,156 @@
+/** The rules on what a kubeadm configuration puts on its nodes: files, drop-ins, CAs and commands. */
+import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
+import type { Field, Problem } from '../../../core/documents';
+import { isProxyVariable, READABLE_LOGIN } from '../../../core/environment';
+import { hasPassword } from '../../../core/network';
+import { groupBy, itemPaths, series, valueAt } from '../../../core/values';
+import type { Rule } from '../../../model';
+import { type Unit, validateUnitFile } from '../../../model/reading';
+import { unusedCa } from '../../shared/rules';
+import { missingCommands } from './bootstrap';
+import { type KubeadmTopology, type Machines, runtimesOf } from './read';
+
+type KubeadmRule = Rule<KubeadmTopology>;
+
+/** Runs a check on the control plane and on each pool. */
+function eachConfig(check: (machines: Machines) => Iterable<Problem>): KubeadmRule['check'] {
+  return (topology) => topology.machines.flatMap((machines) => [...check(machines)]);
+}
+
+export const dropInSyntax: KubeadmRule = {
+  id: 'drop-in-syntax',
+  summary:
+    'systemd drops a proxy variable: a single %, a space outside quotes, a quote that is open or typographic, a stray backslash, no [Service] line, or a name without .conf.',
+  remedy: 'Write Environment="NAME=value" under [Service], with %% for each %.',
+  check: eachConfig(({ units }) => units.flatMap(({ files }) => files.flatMap(validateUnitFile))),
+};
+
+function* missingRestarts(machines: Machines): Generator<Problem> {
+  const { object, path, label, format, commands, script } = machines;
+  // Ignition writes its files before systemd starts.
+  if (format !== 'cloud-config') return;
+  // kubeadm restarts the kubelet itself, and a runtime that is installed later starts with its drop-in.
+  for (const [unit, setting] of runtimesOf(machines)) {
+    const missing = new RegExp(`install\\b.*${unit}`).test(script) ? [] : missingCommands(script, unit);
+    if (missing.length === 0) continue;
+    const list = { object, path: [...path, 'preKubeadmCommands'] };
+    // A script of the image's own may do it unseen.
+    const seenAll = !/\.sh\b|\b(ba)?sh\s/.test(script) && commands.length === itemPaths(object, list.path).length;
+    yield {
+      severity: seenAll ? 'error' : 'warning',
+      message: `${unit} is running before its drop-in is written, and no command makes it reload and restart, so it pulls images without the proxy.`,
+      fix: `Add ${series(missing.map((command) => `"${command}"`))} to preKubeadmCommands.`,
+      place: commands.length > 0 ? list : setting.place,
+      edits: seenAll ? [{ kind: 'append', place: list, items: missing }] : undefined,
+    };
+  }
+}
+
+export const missingRestart: KubeadmRule = {
+  id: 'missing-restart',
+  summary: 'The container runtime gets a proxy drop-in, but is not reloaded and restarted before kubeadm runs.',
+  remedy: 'Add systemctl daemon-reload and systemctl restart containerd to preKubeadmCommands.',
+  check: eachConfig(missingRestarts),
+};
+
+export const exportedProxy: KubeadmRule = {
+  id: 'exported-proxy',
+  summary:
+    'A command exports a proxy variable before kubeadm, which copies it into the API server, the controllers and kube-proxy.',
+  remedy:
+    'Set the variable for the one command that needs it. For the API server, use clusterConfiguration.apiServer.extraEnvs.',
+  check({ controlPlane }) {
+    const commands = controlPlane?.commands ?? [];
+    const command = commands.find(({ value }) => /(^|[;&\n])\s*export\s[^\n;]{0,2000}https?_proxy\b/i.test(value));
+    if (!command || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value))) return [];
+    const message =
+      "kubeadm runs in the same shell as this export, and copies the proxy into the control plane's pods, whose calls to webhooks and nodes may then go to it.";
+    const fix = 'Put the variable before the one command that needs it, without export.';
+    return [{ severity: 'warning', message, fix, place: command.place }];
+  },
+};
+
+function showsPassword({ dropIn }: Unit['files'][number]): boolean {
+  return dropIn?.assignments.some(({ name, value }) => isProxyVariable(name) && hasPassword(value)) ?? false;
+}
+
+export const readableLogin: KubeadmRule = {
+  id: 'readable-login',
+  summary: "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user.",
+  remedy: READABLE_LOGIN.fix,
+  check: eachConfig(({ units }) => {
+    const file = units.flatMap(({ files }) => files).find(showsPassword);
+    return file ? [{ ...READABLE_LOGIN, severity: 'info', place: file.place, prop: ['proxy', 'credentials'] }] : [];
+  }),
+};
+
+const MAX_FILES = 200;
+const MAX_CONTENT = 10_240;
+/** A guestinfo value holds 64 KiB of base64, and the cluster's own keys take about 12 KiB of the 48 that leaves. */
+const VSPHERE_BYTES = 36 * 1024;
+const JINJA_CLOSERS = { '{#': '#}', '{%': '%}', '{{': '}}' };
+
+function breaksJinja({ value }: Field): boolean {
+  return Object.entries(JINJA_CLOSERS).some(([open, close]) => value.lastIndexOf(open) > value.lastIndexOf(close));
+}
+
+function* undeliverableFiles(machines: Machines): Generator<Problem> {
+  const { object, path, format, files, commands, machineTemplate, settings, trust } = machines;
+  if (settings.size + trust.length === 0) return;
+  const error = { severity: 'error', place: { object, path: [...path, 'files'] } } as const;
+  const fewerCas = "Trust only the proxy's own CA";
+  const inline = files.flatMap(({ place, content = [] }) =>
+    valueAt(object, [...place.path, 'encoding']) === undefined ? content : [],
+  );
+  for (const [name, [, twin]] of groupBy(files, (file) => file.path)) {
+    const message = `Two files have the path ${name}, which Cluster API refuses.`;
+    if (twin) yield { ...error, message, fix: 'Keep one.', place: twin.place };
+  }
+  if (files.length > MAX_FILES) {
+    const message = `There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`;
+    yield { ...error, message, fix: `${fewerCas}, not a whole store.` };
+  }
+  for (const { place } of inline.filter((each) => each.value.length > MAX_CONTENT && each.place.object === object)) {
+    const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
+    yield { ...error, message, fix: 'Split it, or shorten the list.', place };
+  }
+  const bytes = files.reduce((sum, { content }) => sum + (content?.value.length ?? 0), 0);
+  if (machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length) {
+    const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
+    yield { ...error, message, fix: `${fewerCas}, and bake large files into the image.` };
+  }
+  for (const { place } of format === 'cloud-config' ? [...inline, ...commands].filter(breaksJinja) : []) {
+    const message =
+      'An unclosed {{, {% or {# breaks the Jinja template that cloud-init makes of the whole configuration.';
+    const fix = 'Avoid the sequence, or give the file with encoding: base64.';
+    yield { severity: 'warning', isUnsafe: true, message, fix, place };
+  }
+}
+
+export const bootstrapFiles: KubeadmRule = {
+  id: 'bootstrap-files',
+  summary:
+    "A kubeadm configuration's files cannot reach the machine: a path twice, too many or too large, or a broken template.",
+  remedy: "Keep each path once, and trust only the proxy's own CA.",
+  check: eachConfig(undeliverableFiles),
+};
+
+function* unrefreshedCas(machines: Machines): Generator<Problem> {
+  // Under Ignition the system refreshes its store at boot.
+  if (machines.format === 'ignition') return;
+  for (const { path, place } of machines.files) {
+    const os = osOfStore(path);
+    // Go reads every file in Photon's folder, refreshed or not.
+    if (!os || os === 'photon') continue;
+    if (os === 'ubuntu' && !path.endsWith('.crt')) {
+      const message = `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`;
+      yield { severity: 'warning', message, fix: 'Rename it.', place };
+    } else if (!REFRESH.test(machines.script)) {
+      const message = `No command runs ${TRUST_STORES[os].refresh} before kubeadm, so ${path} is not trusted when images are pulled.`;
+      const fix = 'Put it first in preKubeadmCommands, and restart containerd after it.';
+      yield { severity: 'warning', message, fix, place };
+    }
+  }
+}
+
+export const unusedNodeCa: KubeadmRule = { ...unusedCa, check: eachConfig(unrefreshedCas) };

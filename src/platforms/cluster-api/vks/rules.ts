@@ -1,0 +1,85 @@
+import type { Manifest, Problem } from '../../../core/documents';
+import { listAt, mapAt, quote, series, valueAt } from '../../../core/values';
+import { networksInSpec, type Rule } from '../../../model';
+import { isAutoscaled } from '../../shared/cluster-api';
+import { autoscaledReplicas, networkSize, replicasBesideAutoscaler, unproxiedPool } from '../../shared/rules';
+import { refusedByKubeadm } from '../networks';
+import { classNameOf, pathIn, poolEntries, type Scope, scopesOf, type ShapeName, SHAPES, VARIABLES } from './classes';
+import type { VksTopology } from './read';
+
+function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: list }: Scope): Generator<Problem> {
+  const [own, other] = [SHAPES[shape], SHAPES[shape === 'current' ? 'legacy' : 'current']];
+  const keys = `the keys ${series(own.keys)}`;
+  for (const part of ['proxy', 'trust'] as const) {
+    const path = pathIn(object, list, other[part]);
+    if (!path || !valueAt(object, path)) continue;
+    const [variable, place] = [other[part].join('.'), { object, path }];
+    const message = `The class ${classNameOf(object)} has no variable ${variable}, so this never takes effect.`;
+    const fix = `Use ${own[part].join('.')}${part === 'proxy' ? `, with ${keys}` : ''}.`;
+    yield { severity: 'error', message, fix, place };
+  }
+  const block = pathIn(object, list, own.proxy);
+  if (!block) return;
+  for (const [key, value] of Object.entries(mapAt(object, block))) {
+    const error = { severity: 'error', place: { object, path: [...block, key] } } as const;
+    if (!own.keys.some((known) => known === key) && /^(https?|no)_?(proxy)?$/i.test(key)) {
+      const message = `${own.proxy.join('.')} has no key ${quote(key)}, so this never takes effect.`;
+      yield { ...error, message, fix: `Use ${keys}.` };
+    } else if (key === 'noProxy' && typeof value === 'string' && !value.includes('$')) {
+      const message = 'The class takes noProxy as a list, and this is one string.';
+      yield { ...error, message, fix: 'Write one entry per item.' };
+    }
+  }
+}
+
+const variableShape: Rule<VksTopology> = {
+  id: 'variable-shape',
+  summary: "A Cluster's proxy or CA is in a variable that its class does not have, or its class is not understood.",
+  remedy: 'From builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
+  check({ object, shape, settings }) {
+    if (shape) return scopesOf(object).flatMap((scope) => [...validateVariables(object, shape, scope)]);
+    const index = listAt(object, VARIABLES).findIndex((variable) =>
+      /proxy/i.test(JSON.stringify(variable).replace(/kube-?proxy/gi, '')),
+    );
+    if (settings.length > 0 || index < 0) return [];
+    const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
+    const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not understood, so it was not checked.`;
+    const fix = 'Check the KubeadmControlPlane and templates that the class produces.';
+    return [{ severity: 'info', message, fix, place }];
+  },
+};
+
+function droppedByOverride({ object }: VksTopology): Problem[] {
+  return [SHAPES.current.proxy, SHAPES.current.trust].flatMap((variable) => {
+    const own = pathIn(object, VARIABLES, variable);
+    if (!own || !valueAt(object, own)) return [];
+    return scopesOf(object).flatMap(({ pool, path: list }): Problem[] => {
+      const path = pathIn(object, list, variable);
+      if (!path || valueAt(object, path)) return [];
+      const [name, part] = variable;
+      const message = `The ${name} override of ${pool} replaces the whole variable and has no ${part}, so those nodes ${part === 'trust' ? 'do not trust the CA' : 'have no proxy'}.`;
+      const [fix, place] = [`Copy ${part} into the override.`, { object, path }];
+      return [{ severity: 'warning', message, fix, place }];
+    });
+  });
+}
+
+/** A class bootstraps with kubeadm too, but what it passes on is not public. */
+function refusedSizes(topology: VksTopology): Problem[] {
+  const networks = [...networksInSpec(topology, 'pods'), ...networksInSpec(topology, 'services')];
+  return topology.supervised ? [...refusedByKubeadm(networks, 'warning')] : [];
+}
+
+function autoscaledPools({ object }: VksTopology): Problem[] {
+  const [, ...workers] = poolEntries(object);
+  return workers.flatMap(({ pool, path }) =>
+    isAutoscaled(valueAt(object, path)) ? replicasBesideAutoscaler(pool, object, path) : [],
+  );
+}
+
+export const VKS_RULES: readonly Rule<VksTopology>[] = [
+  variableShape,
+  { ...unproxiedPool, check: droppedByOverride },
+  { ...networkSize, check: refusedSizes },
+  { ...autoscaledReplicas, check: autoscaledPools },
+];
