@@ -25,12 +25,12 @@ export function* refusedByKubeadm(networks: readonly Network[], worst: Severity,
     const message = `The ${describeNetwork(network)} is too ${size} for kubeadm, so the first machine never becomes a control plane.`;
     const fix = `Use a prefix length from /${shortest} to /${longest}${flag}.`;
     const severity = flags || role === 'services' ? worst : 'warning';
-    yield { severity, isUnsafe: true, message, fix, place };
+    yield { id: `too-${size}`, data: { network: cidr.text }, severity, isUnsafe: true, message, fix, place };
   }
   const pods = withRole(networks, 'pods');
   const twin = pods.find(({ cidr }, index) => pods.findIndex((other) => other.cidr.family === cidr.family) < index);
   if (!twin) return;
   const message = `Two pod networks are IPv${twin.cidr.family}, which kubeadm refuses.`;
-  const fix = 'Give at most one of each family.';
-  yield { severity: worst, isUnsafe: true, message, fix, place: twin.place };
+  const [data, fix] = [{ network: twin.cidr.text }, 'Give at most one of each family.'];
+  yield { id: 'same-family', data, severity: worst, isUnsafe: true, message, fix, place: twin.place };
 }

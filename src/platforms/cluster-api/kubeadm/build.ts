@@ -131,13 +131,13 @@ function* validateMachines({ platform }: Props, machines: MachineProps, prop: Pa
   const unused = platform.type === 'VSphere' ? ['machineTemplateRef'] : ['cpus', 'memoryMiB', 'diskGiB'];
   for (const key of unused.filter((each) => valueAt(machines, [each]) !== undefined)) {
     const message = `The platform ${platform.type} has no use for this.`;
-    const diagnostic = invalidProp([...prop, key], { message, fix: 'Remove it.' });
+    const diagnostic = invalidProp([...prop, key], { id: 'unused-by-platform', message, fix: 'Remove it.' });
     yield { ...diagnostic, dependsOn: [['platform']] };
   }
   for (const [index, { content, contentFrom }] of (machines.files ?? []).entries()) {
     const message = 'A file needs exactly one of content and contentFrom.';
     if ((content === undefined) === (contentFrom === undefined))
-      yield invalidProp([...prop, 'files', index], { message, fix: 'Give one.' });
+      yield invalidProp([...prop, 'files', index], { id: 'file-content', message, fix: 'Give one.' });
   }
 }
 
@@ -152,12 +152,12 @@ function* validateProps(props: Props): Generator<Diagnostic> {
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
     const message = 'The vSphere provider assigns no API endpoint, so this is required.';
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";
-    yield invalidProp(['apiServer', 'host'], { message, fix });
+    yield invalidProp(['apiServer', 'host'], { id: 'vsphere-endpoint-required', message, fix });
   }
   if (props.capiVersion === 'v1beta1' && props.infrastructureVersion === 'v1beta2') {
     const message = 'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.';
     const fix = 'Use v1beta1 here, or v1beta2 for capiVersion.';
-    yield invalidProp(['infrastructureVersion'], { message, fix });
+    yield invalidProp(['infrastructureVersion'], { id: 'provider-newer-than-capi', message, fix });
   }
 }
 

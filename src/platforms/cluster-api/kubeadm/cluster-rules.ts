@@ -24,7 +24,7 @@ export const unverifiedVcenter: Rule<KubeadmTopology> = {
     const message = `Without a thumbprint the vSphere provider skips TLS verification, and sends the vCenter login to whoever answers as ${server}.`;
     const fix = 'Set the thumbprint, as `govc about.cert -thumbprint` or `openssl x509 -fingerprint -sha1` prints it.';
     const [place, prop] = [{ object, path: ['spec', 'server'] }, ['platform', 'thumbprint']];
-    return [{ severity, isUnsafe: true, message, fix, place, prop }];
+    return [{ id: 'no-thumbprint', data: { server }, severity, isUnsafe: true, message, fix, place, prop }];
   },
 };
 
@@ -42,13 +42,13 @@ export function* kubeVipPorts({ controlPlane, endpointPort }: KubeadmTopology): 
     if (port === wanted || stringAt(object, place.path)) continue;
     const message = `The endpoint's port is ${wanted}, but the bindPort of ${field[0]} is ${port}. kube-vip moves an address and translates no port, so nothing answers.`;
     const fix = `Set ${field.join('.')} to ${wanted}.`;
-    yield { severity: 'error', message, fix, place };
+    yield { id: 'bind-port-differs', data: { field: field[0], port, wanted }, severity: 'error', message, fix, place };
   }
   const port = Number(variable('port') ?? API_PORT);
   if (Number.isNaN(port) || port === wanted) return;
   const message = `The endpoint's port is ${wanted}, but kube-vip's is ${port}.`;
   const [fix, place] = [`Set its variable port to "${wanted}".`, { ...pod.place, text: 'name: port' }];
-  yield { severity: 'warning', isUnsafe: true, message, fix, place };
+  yield { id: 'vip-port-differs', data: { port, wanted }, severity: 'warning', isUnsafe: true, message, fix, place };
 }
 
 /** A file that a flag of the control plane names, such as oidc-ca-file, and that no command adds to the store, is that flag's. */
@@ -81,6 +81,7 @@ export function unproxiedPools({ machines }: KubeadmTopology): Problem[] {
   const trusted = machines.find((each) => each.settings.size > 0 && hasProxyCa(each));
   return machines.flatMap((each): Problem[] => {
     const place = { object: each.object, path: [...each.path, 'files'] };
+    const data = { pool: each.label };
     const whose = each.isControlPlane ? capitalize(each.label) : `The pool ${each.label}`;
     if (!hasRuntimeDropIn(each) && !mayWriteDropIn(each) && (proxied || hasProxyElsewhere(each))) {
       const though = hasProxyElsewhere(each)
@@ -88,11 +89,11 @@ export function unproxiedPools({ machines }: KubeadmTopology): Problem[] {
         : 'other machines of the cluster have one';
       const message = `${whose} has no proxy drop-in for containerd, and ${though}, so images are pulled without the proxy.`;
       const fix = 'Add /etc/systemd/system/containerd.service.d/http-proxy.conf.';
-      return [{ severity: 'warning', message, fix, place }];
+      return [{ id: 'no-drop-in', data, severity: 'warning', message, fix, place }];
     }
     if (!trusted || each.trust.length > 0 || listAt(each.object, place.path).length === 0) return [];
     const message = `${whose} lacks the CA that ${trusted.label} is given, so it may not trust the proxy.`;
-    return [{ severity: 'warning', message, fix: 'Give it the same file and commands.', place }];
+    return [{ id: 'no-ca', data, severity: 'warning', message, fix: 'Give it the same file and commands.', place }];
   });
 }
 

@@ -47,7 +47,8 @@ function configureUnit(step: Step, unit: string): boolean {
   if (existing?.noProxy.incomplete) {
     const message = `The drop-in of ${existing.label} has a placeholder or is partly missing from the input, so the proxy cannot be written into it.`;
     const fix = 'Include its Secret, or take the file out to have it written.';
-    step.diagnostics.push(notWritten(['proxy'], { message, fix }));
+    const data = { unit, pool: machines.label };
+    step.diagnostics.push(notWritten(['proxy'], { id: 'incomplete-drop-in', data, message, fix }));
     return false;
   }
   const [httpProxy, httpsProxy] = urlsFor(existing, request);
@@ -75,7 +76,7 @@ function configureMachines(step: Step): void {
   if (format !== 'cloud-config') {
     const message = `${label} boots from the format ${format}, and only cloud-config is supported.`;
     const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
-    step.diagnostics.push(invalidProp([], { message, fix }));
+    step.diagnostics.push(invalidProp([], { id: 'bootstrap-format', data: { pool: label, format }, message, fix }));
     return;
   }
   const newUnits = unitsToConfigure(step).filter((unit) => configureUnit(step, unit)).length > 0;
@@ -100,7 +101,7 @@ export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, requ
   if (topology.machines.length === 0) {
     const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
     const fix = 'Apply this to a construct that holds them too.';
-    diagnostics.push(invalidProp([], { message, fix }));
+    diagnostics.push(invalidProp([], { id: 'no-bootstrap-config', message, fix }));
   }
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 };

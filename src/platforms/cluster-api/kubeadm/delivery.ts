@@ -29,7 +29,7 @@ export function renameTemplate({ object }: Machines, request: ProxyRequest, inve
   if (pools.length === 0) {
     const message = `The ${kindOf(object)} ${old} changes, but its pools are not in the input, so no running machine gets the change.`;
     const fix = 'Include its MachineDeployments.';
-    return isLive(object) ? [notWritten(['proxy'], { message, fix })] : [];
+    return isLive(object) ? [notWritten(['proxy'], { id: 'pools-missing', data: { name: old }, message, fix })] : [];
   }
   // A hash of a password would give it away.
   const content = canonicalJson(object.spec).replace(/[^\s"/=]+(?=@)/g, '');
@@ -43,16 +43,19 @@ export function renameTemplate({ object }: Machines, request: ProxyRequest, inve
 
 /** The machines whose configuration is missing from the input, or is not kubeadm's. */
 export function unreachedMachines({ object, pools, gaps = [] }: KubeadmTopology): Diagnostic[] {
-  const unreached = (reason: string): Diagnostic => {
+  const unreached = (id: string, data: Diagnostic['data'], reason: string): Diagnostic => {
     const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
-    return notWritten(['proxy'], { message: `${reason} Those machines would not get the proxy.`, fix });
+    return notWritten(['proxy'], { id, data, message: `${reason} Those machines would not get the proxy.`, fix });
   };
-  const found = gaps.map(({ missing }) => unreached(missing));
+  const found = gaps.map(({ data, missing }) => unreached('config-missing', data, missing));
   const plane = stringAt(object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
-  if (plane !== 'KubeadmControlPlane') found.push(unreached(`Its control plane is a ${plane}.`));
+  if (plane !== 'KubeadmControlPlane')
+    found.push(unreached('control-plane-not-kubeadm', { kind: plane }, `Its control plane is a ${plane}.`));
   for (const pool of pools.filter((each) => !stringAt(each, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))) {
     const [kind, name] = [kindOf(pool), nameOf(pool)];
-    found.push(unreached(`The ${kind} ${name} does not boot from a kubeadm configuration.`));
+    found.push(
+      unreached('pool-not-kubeadm', { kind, name }, `The ${kind} ${name} does not boot from a kubeadm configuration.`),
+    );
   }
   return found;
 }

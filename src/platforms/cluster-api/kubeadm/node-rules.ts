@@ -37,6 +37,8 @@ function* missingRestarts(machines: Machines): Generator<Problem> {
     // A script of the image's own may do it unseen.
     const seenAll = !/\.sh\b|\b(ba)?sh\s/.test(script) && commands.length === itemPaths(object, list.path).length;
     yield {
+      id: 'runtime-not-restarted',
+      data: { unit, pool: label },
       severity: seenAll ? 'error' : 'warning',
       message: `${unit} is running before its drop-in is written, and no command makes it reload and restart, so it pulls images without the proxy.`,
       fix: `Add ${series(missing.map((command) => `"${command}"`))} to preKubeadmCommands.`,
@@ -66,7 +68,7 @@ export const exportedProxy: KubeadmRule = {
     const message =
       "kubeadm runs in the same shell as this export, and copies the proxy into the control plane's pods, whose calls to webhooks and nodes may then go to it.";
     const fix = 'Put the variable before the one command that needs it, without export.';
-    return [{ severity: 'warning', message, fix, place: command.place }];
+    return [{ id: 'export-before-kubeadm', severity: 'warning', message, fix, place: command.place }];
   },
 };
 
@@ -104,26 +106,27 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
   );
   for (const [name, [, twin]] of groupBy(files, (file) => file.path)) {
     const message = `Two files have the path ${name}, which Cluster API refuses.`;
-    if (twin) yield { ...error, message, fix: 'Keep one.', place: twin.place };
+    if (twin) yield { ...error, id: 'same-path', data: { path: name }, message, fix: 'Keep one.', place: twin.place };
   }
   if (files.length > MAX_FILES) {
     const message = `There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`;
-    yield { ...error, message, fix: `${fewerCas}, not a whole store.` };
+    yield { ...error, id: 'too-many', message, fix: `${fewerCas}, not a whole store.` };
   }
   for (const { place } of inline.filter((each) => each.value.length > MAX_CONTENT && each.place.object === object)) {
     const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
-    yield { ...error, message, fix: 'Split it, or shorten the list.', place };
+    yield { ...error, id: 'too-long', message, fix: 'Split it, or shorten the list.', place };
   }
   const bytes = files.reduce((sum, { content }) => sum + (content?.value.length ?? 0), 0);
   if (machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length) {
     const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
-    yield { ...error, message, fix: `${fewerCas}, and bake large files into the image.` };
+    yield { ...error, id: 'guestinfo-full', message, fix: `${fewerCas}, and bake large files into the image.` };
   }
   for (const { place } of format === 'cloud-config' ? [...inline, ...commands].filter(breaksJinja) : []) {
     const message =
       'An unclosed {{, {% or {# breaks the Jinja template that cloud-init makes of the whole configuration.';
     const fix = 'Avoid the sequence, or give the file with encoding: base64.';
-    yield { severity: 'warning', isUnsafe: true, message, fix, place };
+    const data = { path: files.find(({ content }) => content?.place === place)?.path };
+    yield { id: 'unclosed-jinja', data, severity: 'warning', isUnsafe: true, message, fix, place };
   }
 }
 
@@ -144,11 +147,11 @@ function* unrefreshedCas(machines: Machines): Generator<Problem> {
     if (!os || os === 'photon') continue;
     if (os === 'ubuntu' && !path.endsWith('.crt')) {
       const message = `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`;
-      yield { severity: 'warning', message, fix: 'Rename it.', place };
+      yield { id: 'not-crt', data: { path }, severity: 'warning', message, fix: 'Rename it.', place };
     } else if (!REFRESH.test(machines.script)) {
       const message = `No command runs ${TRUST_STORES[os].refresh} before kubeadm, so ${path} is not trusted when images are pulled.`;
       const fix = 'Put it first in preKubeadmCommands, and restart containerd after it.';
-      yield { severity: 'warning', message, fix, place };
+      yield { id: 'store-not-refreshed', data: { path }, severity: 'warning', message, fix, place };
     }
   }
 }

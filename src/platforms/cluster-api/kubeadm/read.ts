@@ -176,7 +176,7 @@ function missingConfig(object: Manifest, path: Path, inventory: Inventory): Miss
   if (!kind.startsWith('Kubeadm') || follow(object, path, inventory)) return [];
   const missing = `The ${kind} ${name}, which would hold the proxy, is not in the input.`;
   const fix = 'Include it, as in: kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates';
-  return [{ place: { object, path }, missing, fix }];
+  return [{ id: 'config-missing', data: { kind, name }, place: { object, path }, missing, fix }];
 }
 
 export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, options) => {

@@ -30,6 +30,8 @@ export function vcenterSecretOf(object: Manifest): { id: string; sharedWith(othe
     sharedWith: (other) =>
       untilAcknowledged({
         rule: 'shared-secret',
+        id: 'vcenter-login',
+        data: { secret: name, cluster: nameOf(object) },
         severity: 'error',
         prop: ['platform', 'credentialsSecret'],
         message: `The clusters ${other} and ${nameOf(object)} both take their vCenter login from the Secret ${name}. The provider lets only one of them come up, and deletes the Secret with either.`,

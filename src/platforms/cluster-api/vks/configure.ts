@@ -60,12 +60,12 @@ function addToSecret(secret: Manifest, certificate: Certificate): void {
 function unknownShape(object: Manifest): Diagnostic {
   if (object.kind !== 'Cluster') {
     const fix = 'Move to a Cluster with a ClusterClass, or set its proxy by hand.';
-    return invalidProp([], { message: 'This kind can be checked, but not configured.', fix });
+    return invalidProp([], { id: 'tanzu-kind', message: 'This kind can be checked, but not configured.', fix });
   }
   const name = classNameOf(object);
   const message = `It is not known where the class ${quote(name)} keeps a proxy.`;
   const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
-  return invalidProp([], { message, fix });
+  return invalidProp([], { id: 'unknown-class', data: { class: name }, message, fix });
 }
 
 function configureCa(
@@ -87,7 +87,7 @@ function configureCa(
   if (givenName !== undefined && givenName !== name) {
     const prop = existingCaName ? ['proxy', 'trustedCa'] : ['trustedCaName'];
     const message = `A legacy class reads only the Secret ${name}, not ${quote(givenName)}.`;
-    const wrongName = { message, fix: 'Use that name.' };
+    const wrongName = { id: 'legacy-secret-name', data: { name: givenName }, message, fix: 'Use that name.' };
     return { objects: [], diagnostics: [invalidProp(prop, wrongName)] };
   }
   const itemFor = (key: string): Json => (isLegacy ? { name: key } : { caCert: { secretRef: { name, key } } });

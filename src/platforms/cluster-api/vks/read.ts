@@ -163,7 +163,7 @@ export const readClassCluster: Reader<VksTopology> = (object, inventory, options
     ...trustAt(object, pathIn(object, path, SHAPES.legacy.trust), inventory, true),
   ]);
   const missing = `The class ${quote(className)} is not understood, and may set a proxy.`;
-  const gap = { place: { object, path: TOPOLOGY }, missing };
+  const gap = { id: 'unknown-class', data: { class: className }, place: { object, path: TOPOLOGY }, missing };
   const gaps = shape || settings.length > 0 ? [] : [gap];
   return { ...addresses, role: 'cluster', object, parts: [], shape, routes, settings, trust, gaps };
 };

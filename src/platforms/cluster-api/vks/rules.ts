@@ -16,7 +16,7 @@ function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: li
     const [variable, place] = [other[part].join('.'), { object, path }];
     const message = `The class ${classNameOf(object)} has no variable ${variable}, so this never takes effect.`;
     const fix = `Use ${own[part].join('.')}${part === 'proxy' ? `, with ${keys}` : ''}.`;
-    yield { severity: 'error', message, fix, place };
+    yield { id: 'unknown-variable', data: { pool, variable }, severity: 'error', message, fix, place };
   }
   const block = pathIn(object, list, own.proxy);
   if (!block) return;
@@ -24,10 +24,10 @@ function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: li
     const error = { severity: 'error', place: { object, path: [...block, key] } } as const;
     if (!own.keys.some((known) => known === key) && /^(https?|no)_?(proxy)?$/i.test(key)) {
       const message = `${own.proxy.join('.')} has no key ${quote(key)}, so this never takes effect.`;
-      yield { ...error, message, fix: `Use ${keys}.` };
+      yield { ...error, id: 'unknown-key', data: { pool, key }, message, fix: `Use ${keys}.` };
     } else if (key === 'noProxy' && typeof value === 'string' && !value.includes('$')) {
       const message = 'The class takes noProxy as a list, and this is one string.';
-      yield { ...error, message, fix: 'Write one entry per item.' };
+      yield { ...error, id: 'list-is-string', data: { pool }, message, fix: 'Write one entry per item.' };
     }
   }
 }
@@ -45,7 +45,7 @@ const variableShape: Rule<VksTopology> = {
     const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
     const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not understood, so it was not checked.`;
     const fix = 'Check the KubeadmControlPlane and templates that the class produces.';
-    return [{ severity: 'info', message, fix, place }];
+    return [{ id: 'unknown-class', data, severity: 'info', message, fix, place }];
   },
 };
 
@@ -59,7 +59,7 @@ function droppedByOverride({ object }: VksTopology): Problem[] {
       const [name, part] = variable;
       const message = `The ${name} override of ${pool} replaces the whole variable and has no ${part}, so those nodes ${part === 'trust' ? 'do not trust the CA' : 'have no proxy'}.`;
       const [fix, place] = [`Copy ${part} into the override.`, { object, path }];
-      return [{ severity: 'warning', message, fix, place }];
+      return [{ id: 'dropped-by-override', data: { pool, part }, severity: 'warning', message, fix, place }];
     });
   });
 }
