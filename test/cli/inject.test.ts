@@ -218,6 +218,30 @@ describe('a second run', () => {
     expect(inject(INPUT, 'lab')).toMatchObject({ code: 0, stdout: INPUT });
   });
 
+  /** The output for a chart, with another record of the run. */
+  const withRecord = (chart, change) => {
+    const objects = loadAll(run(CHARTS[chart], 'plain'));
+    const { annotations } = objects[1].metadata;
+    annotations['cdk8s-noproxy/own'] = JSON.stringify(change(JSON.parse(annotations['cdk8s-noproxy/own'])));
+    return objects.map((object) => dump(object, { skipInvalid: true })).join('---\n');
+  };
+
+  test.each([
+    ['without the hashes of the URLs', (record) => ({ ...record, '*urls': undefined })],
+    ['of one container alone', () => ({ web: { entries: [], variables: ['HTTP_PROXY', 'HTTPS_PROXY'] } })],
+  ])('reads a stored record %s', (_, change) => {
+    const [, { spec }] = loadAll(run(withRecord('a proxy of its own', change), 'moved'));
+    const urls = spec.template.spec.containers.map((container) => envOf(container).HTTPS_PROXY);
+    expect(urls).toEqual([theirs, 'http://gateway.example.com:3128']);
+  });
+
+  test('refuses output that has no record, with a proxy or without, whatever is acknowledged', () => {
+    const input = withRecord('nothing of its own', () => undefined);
+    const fleet = fleetFile(`${FLEET}workloads: { acknowledge: { left-alone: Known. } }\n`);
+    const refused = { code: 1, stdout: '', stderr: expect.stringContaining('Render it again') };
+    expect(['green', 'lab'].map((cluster) => inject(input, cluster, fleet))).toEqual([refused, refused]);
+  });
+
   test("says that a container keeps the chart's proxy", () => {
     expect(inject(CHARTS['a proxy of its own']).stderr).toMatch(/web keeps its own HTTPS_PROXY/);
     expect(inject(INPUT).stderr).toBe('');

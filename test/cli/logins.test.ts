@@ -116,7 +116,7 @@ describe('inject', () => {
       spec: { strategy },
     };
     const [earlier] = loadAll(inject(build, FLEET_FILE).stdout);
-    delete earlier.metadata.annotations['cdk8s-noproxy/own'];
+    earlier.metadata.annotations['cdk8s-noproxy/own'] = '{"":{"entries":[],"variables":[]}}';
     for (const item of earlier.spec.strategy.dockerStrategy.env.filter(({ name }) => /^http/i.test(name)))
       Object.assign(item, { value: undefined, valueFrom: { secretKeyRef: { name: 'login', key: 'HTTP_PROXY' } } });
     expect(load(inject(build, fleet).stdout).spec.strategy).toEqual(strategy);

@@ -16,7 +16,7 @@ import { isBound } from './api-use';
 import { configureJava } from './configure-java';
 import { editContainer, type Source } from './container';
 import { dialledServices, servicesInSettings } from './dialled-services';
-import { type EarlierRun, ownVariables, recordRun, takeBack, type Written } from './earlier-run';
+import { type EarlierRun, ownVariables, recordRun, takeBack, validateRecord, type Written } from './earlier-run';
 import { inTimeFor } from './hooks';
 import { type PodList, podList } from './list';
 import { hasOwnMountAt, mountTrust } from './mount-trust';
@@ -277,7 +277,8 @@ export function configureWorkload(
   const { object, layout } = topology;
   const { props, request } = plan;
   const containers = withoutSkipped(topology)?.containers ?? [];
-  if (containers.length === 0) return { objects: [], diagnostics: [] };
+  const unrecorded = isShared ? [] : containers.flatMap((container) => validateRecord(object, container));
+  if (containers.length === 0 || unrecorded.length > 0) return { objects: [], diagnostics: unrecorded };
 
   if (typeOf(object) === BUILD_CONFIG && request.credentials)
     return { objects: [], diagnostics: configureBuild(topology, plan) };

@@ -2,7 +2,18 @@
  * Tells what an earlier run wrote into a workload from what the chart or a person did, and takes it back. An annotation
  * records what each run wrote, and whatever else is there stays.
  */
-import { annotate, annotation, ANNOTATIONS, dataOf, type Manifest, nameOf } from '../../core/documents';
+import {
+  annotate,
+  annotation,
+  ANNOTATIONS,
+  dataOf,
+  type Diagnostic,
+  formatRef,
+  leftAlone,
+  type Manifest,
+  nameOf,
+  refOf,
+} from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import {
   canonicalJson,
@@ -77,26 +88,41 @@ export function ownVariables({ environment, javaProperties }: Container): string
   ];
 }
 
-/** For output without a record: the variables that were the container's own. Nothing, if no run seems to have configured it. */
-function variablesByShape(object: Manifest, slot: ContainerSlot): string[] | undefined {
-  const [upper, lower] = LIST_NAMES.map((name) => textOf(object, slot, name));
-  const list = commaSeparated(upper ?? '');
-  if (upper !== lower || !list.includes('kubernetes.default.svc') || !list.some((entry) => entry.endsWith('.')))
-    return undefined;
-  const names = listAt(object, [...slot.path, 'env']).map((item) => stringAt(item, ['name']));
-  const java = textOf(object, slot, JAVA_VARIABLE);
-  return [
-    ...(`,${names.join()},`.includes(`,${URL_NAMES.join()},`) ? [] : URL_NAMES.map(([name]) => name)),
-    ...(java.includes('.proxyHost=') && !JAVA_PROXY.test(java) ? [JAVA_VARIABLE] : []),
-  ];
-}
-
 function recordsOf(object: Manifest): Json {
   try {
     return mapAt(JSON.parse(annotation(object, OWN_ANNOTATION)?.value ?? '{}'), []);
   } catch {
     return {};
   }
+}
+
+/** Every run writes the service network and such a list, and hardly a person both. */
+function looksConfigured(object: Manifest, slot: ContainerSlot): boolean {
+  const [upper = '', lower] = LIST_NAMES.map((name) => textOf(object, slot, name));
+  const hasOurEntries = commaSeparated(upper).includes('kubernetes.default.svc') && /\.(,|$)/.test(upper);
+  return upper === lower && hasOurEntries && annotation(object, ANNOTATIONS.services) !== undefined;
+}
+
+function recordOf(object: Manifest, slot: ContainerSlot): unknown {
+  const records = recordsOf(object);
+  const record = valueAt(records, [slot.name]);
+  if (record || Object.keys(records).length === 0 || ALL in records || !looksConfigured(object, slot)) return record;
+  // The annotation's first form leaves a container out if the order of its variables says whose URLs they are.
+  const names = listAt(object, [...slot.path, 'env']).map((item) => stringAt(item, ['name']));
+  return { variables: `,${names.join()},`.includes(`,${URL_NAMES.join()},`) ? [] : URL_NAMES.map(([name]) => name) };
+}
+
+/** Without its record, what a run wrote would be taken for the container's own, and so keep its proxy for good. */
+export function validateRecord(object: Manifest, slot: ContainerSlot): Diagnostic[] {
+  if (!looksConfigured(object, slot) || recordOf(object, slot)) return [];
+  const workload = formatRef(refOf(object));
+  const diagnostic = leftAlone([], {
+    id: 'unrecorded-run',
+    data: { workload, container: slot.name },
+    message: `In ${workload}, ${slot.label} has the variables of an earlier run, but no record in the annotation ${OWN_ANNOTATION}, so it would keep that run's proxy.`,
+    fix: 'Render it again from its chart or its source.',
+  });
+  return [{ ...diagnostic, severity: 'error', cannotBeAcknowledged: true }];
 }
 
 function hashOf({ value, valueFrom }: Json): string {
@@ -128,17 +154,16 @@ function ownOf(
   current: readonly string[],
 ): (Own & { patterns: string[] }) | undefined {
   const records = recordsOf(object);
-  const record = valueAt(records, [slot.name]);
+  const record = recordOf(object, slot);
+  if (!record) return undefined;
   const strings = (key: string): string[] => listAt(record, [key]).map(String);
   const common = stringAt(records, [ALL]);
-  const variables = record ? strings('variables') : variablesByShape(object, slot);
-  if (!variables) return undefined;
   const added = new Set(common === undefined ? current : [...words(common), ...strings('added')]);
   for (const entry of strings('entries')) added.delete(entry);
   const ours = new Set(common === undefined ? toNonProxyHosts(current) : strings('patterns'));
   const list = JAVA_PROXY.exec(textOf(object, slot, JAVA_VARIABLE))?.[2]?.split('=')[1];
   return {
-    variables,
+    variables: strings('variables'),
     entries: unique(LIST_NAMES.flatMap((name) => commaSeparated(textOf(object, slot, name)))).filter(
       (entry) => !added.has(entry),
     ),
@@ -148,10 +173,7 @@ function ownOf(
 }
 
 export function hasEarlierRun({ object, containers }: WorkloadTopology): boolean {
-  return (
-    annotation(object, ANNOTATIONS.services) !== undefined &&
-    containers.some((container) => ownOf(object, container, []))
-  );
+  return containers.some((container) => recordOf(object, container) ?? looksConfigured(object, container));
 }
 
 /** What a ConfigMap gives today for a list that a run copied from `envFrom`. A run appends such a list after the URLs. */
@@ -229,7 +251,7 @@ export function takeBack(
   entriesFor: (container: Container) => string[],
 ): EarlierRun | undefined {
   const { object, layout } = topology;
-  if (!annotation(object, ANNOTATIONS.services)) return undefined;
+  if (!annotation(object, OWN_ANNOTATION)) return undefined;
   const generated = generatedFor(topology);
   const before = clone(object);
   const tidiers = containers.flatMap((container) => {
