@@ -3,7 +3,7 @@ import { withObject, throwErrors } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { configureWorkloads, podListOf } from '../generate/configure';
 import type { NoProxyList } from '../model';
-import { planWorkloads } from '../platforms/workload/configure';
+import { planWorkloads } from '../platforms/workload/plan';
 import { type WorkloadProxyProps, workloadProxySchema } from '../platforms/workload/props';
 import { Rewriter } from './rewriter';
 

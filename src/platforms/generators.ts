@@ -60,10 +60,11 @@ export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload, workloadsIn } from './workload';
-export { planWorkloads, withoutSkipped, type WorkloadPlan } from './workload/configure';
+export { configureWorkloads, withoutSkipped } from './workload/configure';
 export { hasEarlierRun } from './workload/earlier-run';
 export { isHook } from './workload/hooks';
 export { buildImageSetControllerTrust, addSkipAnnotation, patchSkeleton } from './workload/patch';
+export { planWorkloads, type WorkloadPlan } from './workload/plan';
 export { layoutOf } from './workload/pods';
 export {
   addingTrust,
@@ -75,4 +76,3 @@ export {
   workloadProxySchema,
   workloadShape,
 } from './workload/props';
-export { configureWorkloads } from './workload/run';

@@ -22,7 +22,7 @@ import { configureClusters, configureWorkloads } from '../../src/generate/config
 import { importClusters } from '../../src/import';
 import { CLIENT_IDS } from '../../src/model/clients';
 import { urlRejection } from '../../src/platforms/openshift/validation';
-import { planWorkloads } from '../../src/platforms/workload/configure';
+import { planWorkloads } from '../../src/platforms/workload/plan';
 import { HOSTED, KUBEADM, proxy, VKS } from '../support/clusters';
 import { CA_FILE, fixture, FLEET_FILE, incident, read } from '../support/files';
 import { FORMAT_CASES, version } from '../support/formats';

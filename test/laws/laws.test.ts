@@ -7,7 +7,7 @@ import { formatDestination } from '../../src/core/network';
 import { generateCluster } from '../../src/generate/cluster';
 import { configureWorkloads } from '../../src/generate/configure';
 import { CLIENT_IDS, coverageBy } from '../../src/model/clients';
-import { planWorkloads } from '../../src/platforms/workload/configure';
+import { planWorkloads } from '../../src/platforms/workload/plan';
 import { ALLOW_PASSWORD, deployment } from '../support/clusters';
 import { accepted, cluster, errors, network, oneOf, proxy } from './inputs';
 

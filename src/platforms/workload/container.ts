@@ -1,96 +1,185 @@
 /** Writes the proxy into one container, and keeps what the container has of its own. */
-import type { Manifest } from '../../core/documents';
-import { LIST_NAMES } from '../../core/environment';
-import { type Json, listAt, namedItem, type Path, setAt, stringAt, unique, upsert, valueAt } from '../../core/values';
+import { type Diagnostic, leftAlone, namespaceOf, notWritten } from '../../core/documents';
+import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
+import { authorityIn } from '../../core/network';
+import {
+  hasPlaceholder,
+  type Json,
+  listAt,
+  sameJson,
+  series,
+  setAt,
+  stringAt,
+  unique,
+  upsert,
+} from '../../core/values';
+import { CLIENTS } from '../../model/clients';
 import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';
+import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { firstSet } from '../../model/reading';
-import type { Container } from './read';
+import { dialledServices, servicesInSettings } from './dialled-services';
+import { configureJava, runsJava } from './java';
+import { isWithin, VOLUME } from './mounts';
+import { podList, type WorkloadPlan } from './plan';
+import { aboutContainer, envItem, hasRole } from './pods';
+import { type Container, hasJavaProxy } from './read';
+import { mountVolume, type TrustPlan } from './trust';
 
-/** The `value` or `valueFrom` of a variable. */
-export type Source = { readonly value: string } | { readonly valueFrom: Json };
-
-interface ContainerEditor {
-  /** Sets each name that is not set. If one of them is, the others get its value, so that all clients agree. */
-  fill(names: readonly string[], source: Source): void;
-  /** Adds to the container's own list, in both letter cases, and returns the entries that it had. */
-  addEntries(entries: readonly string[]): string[];
-  addJavaProperties(properties: Readonly<Record<string, string>>): void;
-  addFolders(name: string, folders: string): void;
+/** What a later run must know of a container, to tell what this one wrote from the rest. */
+export interface ContainerRecord {
+  /** Its own: `HTTP_PROXY` and `HTTPS_PROXY`, each for both letter cases, and Java's variable if it named a proxy. */
+  readonly variables: readonly string[];
+  readonly entries: readonly string[];
+  /** Written: the list's entries, Java's patterns, and the patterns that its own `http.nonProxyHosts` gained. */
+  readonly added: readonly string[];
+  readonly patterns: readonly string[];
+  readonly addedForJava: readonly string[];
 }
 
-export function editContainer(object: Manifest, { path, environment, javaProperties }: Container): ContainerEditor {
-  const env: Path = [...path, 'env'];
-  const itemOf = (name: string): unknown => valueAt(object, namedItem(object, env, name) ?? ['']);
-  const put = (name: string, source: Source): void => upsert(object, env, { name, ...source });
+/** `source` is the `value` or the `valueFrom`. */
+export function setVariable({ object, path }: Container, name: string, source: Json): void {
+  upsert(object, [...path, 'env'], { name, ...source });
+}
 
-  /** The text to build on. A value from another object is moved to a variable that the new value refers to. */
-  const ownText = (name: string): string => {
-    const item = itemOf(name);
-    const valueFrom = valueAt(item, ['valueFrom']);
-    const inherited = environment.variables.get(name);
-    if (!valueFrom && item) return stringAt(item, ['value']) ?? '';
-    if (!valueFrom) return inherited?.place.object.kind === 'Secret' ? `$(${name})` : (inherited?.value ?? '');
-    const moved = `OWN_${name}`;
-    setAt(object, env, [{ name: moved, valueFrom }, ...listAt(object, env)]);
-    return `$(${moved})`;
-  };
+/** The text to build on. A value from another object is moved to a variable that the new value refers to. */
+function ownText(container: Container, name: string): string {
+  const { object, path, environment } = container;
+  const item = envItem(container, name);
+  if (item.valueFrom) {
+    const env = [...path, 'env'];
+    setAt(object, env, [{ name: `OWN_${name}`, valueFrom: item.valueFrom }, ...listAt(object, env)]);
+    return `$(OWN_${name})`;
+  }
+  if (item.name) return stringAt(item, ['value']) ?? '';
+  const inherited = environment.variables.get(name);
+  return inherited?.place.object.kind === 'Secret' ? `$(${name})` : (inherited?.value ?? '');
+}
 
+/** Sets each name that is not set. If one of them is, the others get its value, so that all clients agree. */
+function fill(container: Container, names: readonly string[], source: Json): void {
+  const own = firstSet(container.environment, names);
+  const { value, valueFrom } = own ? envItem(container, own) : {};
+  const shared = !own ? source : valueFrom ? { valueFrom } : { value: stringAt(value, []) ?? `$(${own})` };
+  for (const name of names) if (!firstSet(container.environment, [name])) setVariable(container, name, shared);
+}
+
+/** Adds to the container's own list, in both letter cases, and returns the entries that it had. */
+function addEntries(container: Container, entries: readonly string[]): string[] {
+  const own = LIST_NAMES.flatMap((name) => {
+    const text = ownText(container, name);
+    // One that only repeats the other, as `no_proxy: $(NO_PROXY)` does, has no entries of its own.
+    return LIST_NAMES.some((other) => other !== name && text === `$(${other})`) ? [] : commaSeparated(text);
+  });
+  // To most clients `*` means "everything" only as the whole value.
+  const value = own.includes('*') ? '*' : unique([...own, ...entries]).join(',');
+  for (const name of LIST_NAMES) setVariable(container, name, { value });
+  return unique(own);
+}
+
+function addJavaProperties(container: Container, properties: Readonly<Record<string, string>>): void {
+  const { javaProperties } = container;
+  // A port of ours does not go with a host of its own.
+  const isOwn = (name: string): boolean =>
+    javaProperties.has(name) || javaProperties.has(name.replace(/\.proxyPort$/, '.proxyHost'));
+  const added = Object.entries(properties).filter(([name]) => !isOwn(name));
+  let text = ownText(container, JAVA_VARIABLE);
+  const own = javaProperties.get('http.nonProxyHosts');
+  if (own?.place.text !== undefined) {
+    const hosts = unique([...own.value.split('|'), ...(properties['http.nonProxyHosts']?.split('|') ?? [])]).join('|');
+    if (hosts !== own.value) text = text.replace(own.place.text, () => toJavaOptions({ 'http.nonProxyHosts': hosts }));
+  }
+  const value = [text, toJavaOptions(Object.fromEntries(added))].filter(Boolean).join(' ');
+  if (value !== '') setVariable(container, JAVA_VARIABLE, { value });
+}
+
+function hasOwnMountAt({ mounts }: Container, { mountPath }: TrustPlan): boolean {
+  return mounts.some(({ path, isOurs }) => path === mountPath && !isOurs);
+}
+
+/** Mounts the CA into a container and points its clients there, as far as the container's own settings leave room. */
+function mountTrust(container: Container, trust: TrustPlan): Diagnostic[] {
+  const { mountPath } = trust;
+  if (hasOwnMountAt(container, trust)) {
+    const message = `has its own mount at ${mountPath}, so the CA is not mounted.`;
+    const fix = 'Choose another folder in trust.mountPath.';
+    return [notWritten(['trust', 'mountPath'], aboutContainer(container, { id: 'own-mount', message, fix }))];
+  }
+  mountVolume(container.object, container.path, VOLUME, trust.volume, mountPath);
+  const kept: string[] = [];
+  for (const [name, value] of Object.entries(trust.variables)) {
+    const own = container.environment.variables.get(name);
+    // No variable may name a file of the image that one of the container's own mounts hides.
+    const isHidden = !isWithin(value, mountPath) && container.mounts.some(({ path }) => isWithin(value, path));
+    if (name === 'SSL_CERT_DIR') {
+      const folders = ownText(container, name);
+      setVariable(container, name, { value: folders ? unique([...folders.split(':'), mountPath]).join(':') : value });
+    } else if (own && own.value !== '' && own.value !== value) kept.push(name);
+    else if (!isHidden) fill(container, [name], { value });
+  }
+  const message = `keeps its own ${series(kept)}, so what reads that may not trust the proxy.`;
+  const fix = "Add the proxy's CA to what it names, or take it out.";
+  return kept.length > 0 ? [leftAlone(['trust'], aboutContainer(container, { id: 'own-ca', message, fix }))] : [];
+}
+
+function otherProxy(container: Container, { props: { proxy } }: WorkloadPlan): Diagnostic[] {
+  const name = firstSet(container.environment, [...HTTPS_NAMES, ...HTTP_NAMES]);
+  const url = container.environment.variables.get(name ?? '')?.value;
+  if (!url || hasPlaceholder(url)) return [];
+  if ([proxy.httpProxy, proxy.httpsProxy].some((ours) => sameJson(authorityIn(ours), authorityIn(url)))) return [];
+  const message = `keeps its own ${name}, which names another proxy than ${proxy.httpsProxy}.`;
+  const fix = 'If that is not meant, take the variable out or leave it empty.';
+  return [leftAlone(['proxy', 'httpProxy'], aboutContainer(container, { id: 'own-proxy', message, fix }))];
+}
+
+/** The short names that a container dials, beside those of its own URLs. */
+export function furtherHosts(container: Container): string[] {
+  const { object, inventory, environment, clusterHosts } = container;
+  const fromApi = hasRole(container) ? servicesInSettings(namespaceOf(object), inventory) : [];
+  return unique([...dialledServices(container, environment), ...fromApi]).filter(
+    (host) => !clusterHosts.includes(host),
+  );
+}
+
+/** `urls` are the `value` or `valueFrom` of the HTTP and the HTTPS proxy. */
+export function configureContainer(
+  container: Container,
+  plan: WorkloadPlan,
+  urls: readonly [Json, Json],
+  trust: TrustPlan | undefined,
+): { name: string; record: ContainerRecord; diagnostics: Diagnostic[] } {
+  const { props, list, routes, request } = plan;
+  const { environment, clusterHosts } = container;
+  const detected = container.clients.from === 'assumed' ? [] : container.clients.ids;
+  const clients = unique([...(props.clients ?? PORTABLE_CLIENTS), ...detected]);
+  // The list was spelled for other clients than this container shows.
+  const hasOthers = props.clients && clients.length > props.clients.length;
+  const { entries } = hasOthers ? podList(routes, request.ownRoutes, { ...props, clients }) : list;
+  const matchers = clients
+    .filter((id) => id !== 'java' && id !== 'busybox-wget')
+    .map((id) => CLIENTS[id].compile(entries.join(',')));
+  const uncovered = (hosts: readonly string[]): string[] =>
+    hosts.filter((host) => matchers.some((match) => match({ scheme: 'http', host }).route !== 'direct')).sort();
+  const ownList = CLIENTS.go.compile(LIST_NAMES.map((name) => environment.variables.get(name)?.value).join());
+  const further = furtherHosts(container).filter((host) => ownList({ scheme: 'http', host }).route !== 'direct');
+  const added = unique([...entries, ...uncovered(clusterHosts), ...uncovered(further)]);
+  const java = runsJava(container, plan)
+    ? configureJava(container, plan, [...list.plain, ...clusterHosts.toSorted(), ...further.toSorted()])
+    : undefined;
+  fill(container, HTTP_NAMES, urls[0]);
+  fill(container, HTTPS_NAMES, urls[1]);
+  const ownEntries = addEntries(container, added);
+  if (clients.includes('node')) fill(container, ['NODE_USE_ENV_PROXY'], { value: '1' });
+  const store = trust && !hasOwnMountAt(container, trust) ? trust.javaProperties : {};
+  if (java) addJavaProperties(container, { ...java.properties, ...store });
+  const ofTrust = trust ? mountTrust(container, trust) : [];
+
+  const ownUrls = [HTTP_NAMES, HTTPS_NAMES].flatMap((names) => (firstSet(environment, names) ? names[0] : []));
+  const variables = hasJavaProxy(container) ? [...ownUrls, JAVA_VARIABLE] : ownUrls;
+  const patterns = java?.properties['http.nonProxyHosts']?.split('|') ?? [];
   return {
-    fill(names, source) {
-      const own = firstSet(environment, names);
-      const item = own === undefined ? undefined : itemOf(own);
-      const valueFrom = valueAt(item, ['valueFrom']) as Json | undefined;
-      const shared =
-        own === undefined ? source : valueFrom ? { valueFrom } : { value: stringAt(item, ['value']) ?? `$(${own})` };
-      for (const name of names) if (firstSet(environment, [name]) === undefined) put(name, shared);
-    },
-    addEntries(entries) {
-      // One that only repeats the other, as `no_proxy: $(NO_PROXY)` does, has no entries of its own.
-      const repeats = (text: string, name: string): boolean =>
-        LIST_NAMES.some((other) => other !== name && text === `$(${other})`);
-      const own = LIST_NAMES.flatMap((name) => {
-        const text = ownText(name);
-        return repeats(text, name) ? [] : commaSeparated(text);
-      });
-      // To most clients `*` means "everything" only as the whole value.
-      const value = own.includes('*') ? '*' : unique([...own, ...entries]).join(',');
-      for (const name of LIST_NAMES) put(name, { value });
-      return unique(own);
-    },
-    addJavaProperties(properties) {
-      const ownProxy = (scheme: string): boolean => javaProperties.has(`${scheme}.proxyHost`);
-      const added = Object.entries(properties).filter(
-        ([name]) => !javaProperties.has(name) && !(name.endsWith('.proxyPort') && ownProxy(name.split('.')[0] ?? '')),
-      );
-      let text = ownText(JAVA_VARIABLE);
-      const own = javaProperties.get('http.nonProxyHosts');
-      if (own?.place.text !== undefined) {
-        const hosts = unique([...own.value.split('|'), ...(properties['http.nonProxyHosts']?.split('|') ?? [])]).join(
-          '|',
-        );
-        if (hosts !== own.value)
-          text = text.replace(own.place.text, () => toJavaOptions({ 'http.nonProxyHosts': hosts }));
-      }
-      const value = [text, toJavaOptions(Object.fromEntries(added))].filter(Boolean).join(' ');
-      if (value !== '') put(JAVA_VARIABLE, { value });
-    },
-    addFolders(name, folders) {
-      const [ours = ''] = folders.split(':');
-      const own = ownText(name);
-      put(name, { value: own === '' ? folders : unique([...own.split(':'), ours]).join(':') });
-    },
+    name: container.name,
+    record: { variables, entries: ownEntries, added, patterns, addedForJava: java?.patterns ?? [] },
+    diagnostics: [...otherProxy(container, plan), ...(java?.diagnostics ?? []), ...ofTrust],
   };
-}
-
-export function mountVolume(
-  object: Manifest,
-  spec: Path,
-  container: Path,
-  name: string,
-  configMap: Json,
-  mountPath: string,
-): void {
-  upsert(object, [...spec, 'volumes'], { name, configMap });
-  upsert(object, [...container, 'volumeMounts'], { name, mountPath, readOnly: true });
 }

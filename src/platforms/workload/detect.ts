@@ -1,7 +1,8 @@
 /** Which client a container runs, as far as its manifest tells. */
 import { splitEntries } from '../../core/network';
-import { unique } from '../../core/values';
+import { stringAt, unique } from '../../core/values';
 import { type ClientId, isClientId } from '../../model/clients';
+import { CLIENTS_ANNOTATION, type PodContainer, workloadAnnotation } from './pods';
 
 export interface DetectedClients {
   readonly ids: readonly ClientId[];
@@ -45,12 +46,12 @@ const LIBRARIES: readonly (readonly [RegExp, ClientId, ClientId])[] = [
 ];
 
 /** The annotation is `curl,java`, or `web=node,sync=curl` for single containers. */
-function annotatedClients(value: string, container: string): ClientId[] {
-  const items = splitEntries(value).map((item) => item.split('='));
-  const own = items.filter((item) => item.length === 2 && item[0] === container);
-  return (own.length > 0 ? own : items.filter((item) => item.length === 1))
-    .map((item) => item.at(-1) ?? '')
-    .filter(isClientId);
+function annotatedClients(container: PodContainer): ClientId[] {
+  const value = workloadAnnotation(container, CLIENTS_ANNOTATION)?.value ?? '';
+  const all = splitEntries(value).map((item) => item.split('='));
+  const own = all.filter((item) => item.length === 2 && item[0] === container.name);
+  const items = own.length > 0 ? own : all.filter((item) => item.length === 1);
+  return items.map((item) => item.at(-1) ?? '').filter(isClientId);
 }
 
 function refine(ids: readonly ClientId[], command: string, image: string): ClientId[] {
@@ -63,32 +64,25 @@ function refine(ids: readonly ClientId[], command: string, image: string): Clien
     curl: /^curl:7\.([0-7]\d|8[0-5])\b|^ubi[789]\b|^centos:[78]\b/.test(image) && 'curl-7.61',
     go: /^golang:1\.(\d|10)\b/.test(image) && 'go-1.10',
   };
-  return unique([...ids.filter((id) => !replaced.includes(id)), ...libraries.map(([, , id]) => id)]).map(
-    (id) => variants[id] || id,
-  );
+  const kept = ids.filter((id) => !replaced.includes(id));
+  return unique([...kept, ...libraries.map(([, , id]) => id)]).map((id) => variants[id] || id);
 }
 
 /** The part of a container's command and arguments that may name a client. */
-export function programsIn(command: string, hasProgram: boolean): string {
+function programsIn(command: string, hasProgram: boolean): string {
   // Without a command the arguments go to the image's own program, and a word among them names none.
   if (!hasProgram && !/^(\S*\/)?((ba)?sh|curl|wget|java|python3?)\s/.test(command)) return '';
   const runsOthers = /^(\S*\/)?((ba|a|da)?sh|env|tini|dumb-init)\s|^\S*(python|node)/.test(command);
   return runsOthers ? command : (command.split(' ')[0] ?? '');
 }
 
-/** `command` starts with the program, if the manifest names one. */
-export function detectClients(
-  annotation: string | undefined,
-  container: string,
-  command: string,
-  image: string,
-): DetectedClients {
-  const annotated = annotatedClients(annotation ?? '', container);
+/** `commandLine` starts with the program if the manifest names one, which `hasProgram` tells. */
+export function detectClients(container: PodContainer, commandLine: string, hasProgram: boolean): DetectedClients {
+  const annotated = annotatedClients(container);
   if (annotated.length > 0) return { ids: annotated, from: 'annotation' };
-  const name = image
-    .slice(image.lastIndexOf('/') + 1)
-    .replace(/@.*/, '')
-    .toLowerCase();
+  const command = programsIn(commandLine, hasProgram);
+  const image = stringAt(container.object, [...container.path, 'image'])?.toLowerCase() ?? '';
+  const name = image.slice(image.lastIndexOf('/') + 1).replace(/@.*/, '');
   const byCommand = BY_COMMAND.flatMap(([pattern, ids]) => (pattern.test(command) ? ids : []));
   if (byCommand.length > 0) return { ids: refine(byCommand, command, name), from: 'command' };
   const byImage = BY_IMAGE.find(([pattern]) => pattern.test(name))?.[1];

@@ -3,6 +3,9 @@ import { numberAt, sameJson, valueAt } from '../../core/values';
 import type { Comparison, Effect } from '../../model';
 import type { Container, WorkloadTopology } from './read';
 
+const RESTART: Effect = { impact: 'restarts-pods', reason: 'The pod template changes, so the pods restart.' };
+const ON_NEW: Effect = { impact: 'none', reason: 'Running pods stay as they are, and only new ones get the change.' };
+
 const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   Job: {
     impact: 'refused',
@@ -10,8 +13,8 @@ const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   },
   CronJob: { impact: 'none', reason: 'Only the jobs that start from now on get the change.' },
   BuildConfig: { impact: 'none', reason: 'Only the builds that start from now on get the change.' },
-  ReplicaSet: { impact: 'none', reason: 'Running pods stay as they are, and only new ones get the change.' },
-  ReplicationController: { impact: 'none', reason: 'Running pods stay as they are, and only new ones get the change.' },
+  ReplicaSet: ON_NEW,
+  ReplicationController: ON_NEW,
 };
 
 /** What a container takes from ConfigMaps and Secrets. */
@@ -25,11 +28,10 @@ function takenFromObjects({ environment, mounts }: Container): unknown {
 export function workloadEffects({ before, after, fields }: Comparison<WorkloadTopology>): Effect[] {
   const [had = 1, has = 1] = [before, after].map(({ object }) => numberAt(object, ['spec', 'replicas']));
   if (has >= had) fields.take('spec.replicas');
-  const { template } = after.layout;
-  // A bare spec has no template, and what its owner does with a change is not known.
-  if (kindOf(after.object) === POD_SPEC) return [];
-  const differs = (read: (topology: WorkloadTopology) => unknown): boolean => !sameJson(read(before), read(after));
   const kind = kindOf(after.object);
+  // A bare spec has no template, and what its owner does with a change is not known.
+  if (kind === POD_SPEC) return [];
+  const differs = (read: (topology: WorkloadTopology) => unknown): boolean => !sameJson(read(before), read(after));
   if (kind === 'Pod') {
     const fixed = ({ object, containers }: WorkloadTopology): unknown => [
       valueAt(object, ['spec', 'volumes']),
@@ -40,14 +42,9 @@ export function workloadEffects({ before, after, fields }: Comparison<WorkloadTo
         "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
       return [{ impact: 'refused', reason }];
     }
-  } else if (fields.take(template.map(String)).length > 0) {
+  } else if (fields.take(after.layout.template.map(String)).length > 0) {
     const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
-    return [
-      NOT_RUNNING[onDelete ? 'ReplicaSet' : kind] ?? {
-        impact: 'restarts-pods',
-        reason: 'The pod template changes, so the pods restart.',
-      },
-    ];
+    return [onDelete ? ON_NEW : (NOT_RUNNING[kind] ?? RESTART)];
   }
   if (!differs(({ containers }) => containers.map(takenFromObjects))) return [];
   const reason =

@@ -1,18 +1,36 @@
-import { createInventory, type Manifest } from '../../core/documents';
-import { type Platform, type PlatformTopology, readPlatform } from '../../model';
+import { createInventory, fieldsAt, type Manifest } from '../../core/documents';
+import { hostBy, isLoopback } from '../../core/network';
+import { stringAt } from '../../core/values';
+import { type Egress, outsideCall, type Platform, type PlatformTopology, readPlatform, routesTo } from '../../model';
 import { CLIENT_IDS } from '../../model/clients';
+import { effectivePort } from '../../model/clients/model';
 import { workloadEffects } from './effects';
-import { outsideOfWorkload } from './outside';
 import { CHECKSUM_ANNOTATION, CLIENTS_ANNOTATION, OWN_ANNOTATION, SKIP_ANNOTATION, WORKLOAD_TYPES } from './pods';
 import { readWorkload, type WorkloadTopology } from './read';
-import { blockedProxy } from './rules/blocked-proxy';
-import { earlyHook } from './rules/early-hook';
-import { hiddenPublicRoots } from './rules/hidden-public-roots';
-import { exposedJavaPassword, javaProperties } from './rules/java-properties';
-import { proxiedProbe } from './rules/proxied-probe';
-import { subscriptionOverride } from './rules/subscription-override';
-import { TRUST_RULES } from './rules/trust';
-import { variableName } from './rules/variable-name';
+import { POD_RULES } from './rules/pod';
+import { hiddenPublicRoots, TRUST_RULES } from './rules/trust';
+import { exposedJavaPassword, VARIABLE_RULES } from './rules/variables';
+
+/** A URL among a container's settings may be its own public address, so none is required. */
+function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): Egress {
+  const images = [
+    ...containers.flatMap(({ path }) => stringAt(object, [...path, 'image']) ?? []),
+    ...(spec ? fieldsAt(object, [...spec, 'volumes'], 'image', 'reference').map(({ value }) => value) : []),
+  ];
+  const named = containers.flatMap(({ targets, clusterHosts }) =>
+    targets
+      .filter((target) => !('bare' in target) && !clusterHosts.includes(target.host))
+      .filter(({ host }) => !/\.svc\b|^0\.0\.0\.0$/.test(host) && !isLoopback(host)),
+  );
+  return {
+    pulls: images.map((image) => ({ image, what: "a container's image", required: true })),
+    calls: routesTo(
+      named.map((target) => hostBy(target.scheme, target.host, effectivePort(target))),
+      outsideCall('pods', 'a host that a container names', false),
+    ),
+    gaps: ['What a program dials by itself, or is told to dial later, is in no manifest.'],
+  };
+}
 
 export const workload: Platform<WorkloadTopology> = {
   id: 'workload',
@@ -24,19 +42,9 @@ export const workload: Platform<WorkloadTopology> = {
     },
   ],
   readers: Object.fromEntries(WORKLOAD_TYPES.map((type) => [type, readWorkload])),
-  egress: outsideOfWorkload,
+  egress: egressOf,
   effects: workloadEffects,
-  rules: [
-    variableName,
-    javaProperties,
-    subscriptionOverride,
-    hiddenPublicRoots,
-    proxiedProbe,
-    blockedProxy,
-    earlyHook,
-    exposedJavaPassword,
-    ...TRUST_RULES,
-  ],
+  rules: [...VARIABLE_RULES, hiddenPublicRoots, ...POD_RULES, exposedJavaPassword, ...TRUST_RULES],
   annotations: {
     [CLIENTS_ANNOTATION]: CLIENT_IDS,
     [SKIP_ANNOTATION]: 'text',

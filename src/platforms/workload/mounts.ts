@@ -1,12 +1,24 @@
 /** The ConfigMaps and Secrets that a container has mounted. */
 import { posix } from 'node:path';
-import { dataKeys, type Inventory, type Manifest, type Place } from '../../core/documents';
+import { dataKeys, type Manifest, type Place } from '../../core/documents';
 import { itemPaths, listAt, namedItem, type Path, stringAt, valueAt } from '../../core/values';
 import { type Trust, trustIn } from '../../model';
 import { INJECT_LABEL } from '../openshift/common';
+import type { PodContainer } from './pods';
+
+export const VOLUME = 'cdk8s-noproxy-ca';
+
+/** The variables that name a file of certificates. */
+export const CA_FILE_VARIABLES = [
+  'SSL_CERT_FILE',
+  'REQUESTS_CA_BUNDLE',
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'NODE_EXTRA_CA_CERTS',
+];
 
 /** Where Debian, Alpine and RHEL keep the public roots. */
-export const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];
+const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];
 const ROOT_FILES = [
   '/etc/ssl/certs/ca-certificates.crt',
   '/etc/ssl/cert.pem',
@@ -18,6 +30,8 @@ export interface Mount {
   /** Without a final slash. */
   readonly path: string;
   readonly place: Place;
+  /** The generator made it. */
+  readonly isOurs: boolean;
   /** What it puts where. Empty when its object is not in the input, or is filled in by OpenShift. */
   readonly files: ReadonlyMap<string, Trust>;
 }
@@ -30,43 +44,50 @@ export function hidesRoots(path: string): boolean {
   return ROOT_FILES.some((file) => isWithin(file, path));
 }
 
-function filesOf(object: Manifest, volume: Path | undefined, inventory: Inventory): [name: string, trust: Trust][] {
-  if (!volume) return [];
-  const isSecret = valueAt(object, [...volume, 'secret']) !== undefined;
-  const source = valueAt(object, [...volume, isSecret ? 'secret' : 'configMap']);
-  const holder = inventory.find(
-    isSecret ? 'Secret' : 'ConfigMap',
-    stringAt(source, [isSecret ? 'secretName' : 'name']),
-    object,
-  );
-  if (!holder || valueAt(holder, ['metadata', 'labels', INJECT_LABEL]) !== undefined) return [];
-  const items = listAt(source, ['items']).map(
-    (item) => [stringAt(item, ['path']) ?? '', stringAt(item, ['key']) ?? ''] as const,
-  );
-  const names = items.length > 0 ? items : dataKeys(holder).map((key) => [key, key] as const);
-  return names.map(([name, key]) => [name, trustIn(holder, key, { object, path: volume })]);
+/** The object behind a volume, or behind one source of a projected volume, and the key that each file has. */
+export function contentOf(
+  { object, inventory }: PodContainer,
+  volume: unknown,
+): { holder: Manifest; files: [name: string, key: string][] } | undefined {
+  const secret = valueAt(volume, ['secret']);
+  const source = secret ?? valueAt(volume, ['configMap']);
+  const name = stringAt(source, ['secretName']) ?? stringAt(source, ['name']);
+  const holder = inventory.find(secret ? 'Secret' : 'ConfigMap', name, object);
+  if (!holder) return undefined;
+  const listed = listAt(source, ['items']);
+  const items = listed.length > 0 ? listed : dataKeys(holder).map((key) => ({ key, path: key }));
+  return { holder, files: items.map((item) => [stringAt(item, ['path']) ?? '', stringAt(item, ['key']) ?? '']) };
 }
 
-export function readMounts(object: Manifest, container: Path, spec: Path | undefined, inventory: Inventory): Mount[] {
-  return itemPaths(object, [...container, 'volumeMounts']).flatMap((item) => {
-    const path = stringAt(object, [...item, 'mountPath'])?.replace(/(?<=.)\/$/, '');
-    if (!path || !spec) return [];
-    const subPath = stringAt(object, [...item, 'subPath']);
-    const volume = namedItem(object, [...spec, 'volumes'], stringAt(object, [...item, 'name']) ?? '');
-    const all = filesOf(object, volume, inventory);
-    const place = { object, path: [...item, 'mountPath'] };
-    if (!subPath) return { path, place, files: new Map(all.map(([name, trust]) => [posix.join(path, name), trust])) };
+function filesOf(container: PodContainer, path: Path | undefined): [name: string, trust: Trust][] {
+  const { object } = container;
+  const content = path && contentOf(container, valueAt(object, path));
+  if (!content || valueAt(content.holder, ['metadata', 'labels', INJECT_LABEL]) !== undefined) return [];
+  return content.files.map(([name, key]) => [name, trustIn(content.holder, key, { object, path })]);
+}
+
+export function readMounts(container: PodContainer): Mount[] {
+  const { object, layout } = container;
+  return itemPaths(object, [...container.path, 'volumeMounts']).flatMap((item) => {
+    const [name = '', mountPath, subPath] = ['name', 'mountPath', 'subPath'].map((key) =>
+      stringAt(object, [...item, key]),
+    );
+    if (!mountPath || !layout.spec) return [];
+    const path = mountPath.replace(/(?<=.)\/$/, '');
+    const mount = { path, place: { object, path: [...item, 'mountPath'] }, isOurs: name === VOLUME };
+    const all = filesOf(container, namedItem(object, [...layout.spec, 'volumes'], name));
+    if (!subPath) return { ...mount, files: new Map(all.map(([file, trust]) => [posix.join(path, file), trust])) };
     const holder = all[0]?.[1].holder;
-    const trust =
-      all.find(([name]) => name === subPath)?.[1] ??
-      (holder && trustIn(holder, subPath, { object, path: [...item, 'subPath'] }));
-    return { path, place, files: new Map(trust ? [[path, trust]] : []) };
+    const listed = all.find(([file]) => file === subPath)?.[1];
+    const trust = listed ?? (holder && trustIn(holder, subPath, { object, path: [...item, 'subPath'] }));
+    return { ...mount, files: new Map(trust ? [[path, trust]] : []) };
   });
 }
 
-export const VOLUME = 'cdk8s-noproxy-ca';
+export function holdsCertificate({ pem }: Trust): boolean {
+  return pem?.value.includes('BEGIN CERTIFICATE') === true;
+}
 
-/** Whether the generator made it. */
-export function isOurMount({ place }: Mount): boolean {
-  return valueAt(place.object, [...place.path.slice(0, -1), 'name']) === VOLUME;
+export function isAmongRoots(path: string): boolean {
+  return ROOT_FOLDERS.some((folder) => isWithin(path, folder));
 }

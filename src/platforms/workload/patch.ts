@@ -1,22 +1,13 @@
 /** Partial objects for server-side apply, which take over no field that they do not name. */
 import type * as z from 'zod';
-import {
-  acknowledge,
-  annotate,
-  annotationsOf,
-  type Diagnostic,
-  type Manifest,
-  manifest,
-  invalidProp,
-} from '../../core/documents';
+import { acknowledge, annotate, annotationsOf, invalidProp, type Manifest, manifest } from '../../core/documents';
 import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
 import { type Generated, preventPruning } from '../../model/writing';
 import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER } from '../openshift/common';
-import { mountVolume } from './container';
 import { layoutOf, OWN_ANNOTATION, SKIP_ANNOTATION } from './pods';
 import type { imageSetControllerSchema, workloadPatchSchema } from './props';
-import { injectedConfigMap } from './trust';
+import { injectedConfigMap, mountVolume } from './trust';
 
 type Target = z.output<typeof workloadPatchSchema>['target'];
 
@@ -42,18 +33,12 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   const { method = 'mount', namespace = 'multicluster-engine', configMap } = props;
   const pem = props.proxy.trustedCa?.pem;
   const needsPem = method === 'caCerts' || configMap === 'bundle';
-  const diagnostics: Diagnostic[] = [];
-  if (needsPem && !pem) {
-    const fix = 'Give the proxy a trustedCa from a file or PEM.';
-    diagnostics.push(
-      invalidProp(['proxy', 'trustedCa'], { message: 'The certificates themselves are needed here.', fix }),
-    );
-  }
+  const message = 'The certificates themselves are needed here.';
+  const missing = { id: 'needs-certificates', message, fix: 'Give the proxy a trustedCa from a file or PEM.' };
+  const diagnostics = needsPem && !pem ? [invalidProp(['proxy', 'trustedCa'], missing)] : [];
   if (method === 'caCerts') {
-    if (configMap)
-      diagnostics.push(
-        invalidProp(['configMap'], { message: 'The method caCerts mounts nothing.', fix: 'Remove it.' }),
-      );
+    const needless = { id: 'nothing-to-mount', message: 'The method caCerts mounts nothing.', fix: 'Remove it.' };
+    if (configMap) diagnostics.push(invalidProp(['configMap'], needless));
     // The same ConfigMap may hold the user's own repository and channel.
     const settings = manifest('v1', 'ConfigMap', 'cluster-image-set-git-repo', namespace, { data: { caCerts: pem } });
     return { objects: [markAsPartial(settings)], diagnostics };
@@ -61,8 +46,8 @@ export function buildImageSetControllerTrust(props: z.output<typeof imageSetCont
   // The network operator fills the engine's own ConfigMap, and would put its content back in the place of ours.
   const name = configMap === 'bundle' ? `image-set-ca-${shortHash(pem ?? '')}` : ENGINE_BUNDLE;
   const patch = patchSkeleton({ name: IMAGE_SET_CONTROLLER, namespace, containers: [IMAGE_SET_CONTROLLER] });
-  const { spec = [], containers } = layoutOf(patch);
-  for (const { path } of containers) mountVolume(patch, spec, path, ENGINE_BUNDLE, { name }, '/etc/pki/tls/certs/');
+  for (const { path } of layoutOf(patch).containers)
+    mountVolume(patch, path, ENGINE_BUNDLE, { name }, '/etc/pki/tls/certs/');
   acknowledge(patch, props.acknowledge);
   if (!configMap) return { objects: [patch], diagnostics };
   if (configMap === 'inject')

@@ -1,12 +1,37 @@
-/** Where each kind of workload keeps its containers. */
-import { type Field, fieldAt, type Manifest, POD_SPEC, typeOf } from '../../core/documents';
+/** Where each kind of workload keeps its containers, and what their manifests say of them. */
+import { posix } from 'node:path';
+import {
+  type Field,
+  fieldAt,
+  formatRef,
+  type Inventory,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  POD_SPEC,
+  refOf,
+  typeOf,
+} from '../../core/documents';
 import { splitEntries } from '../../core/network';
-import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
+import {
+  groupBy,
+  isFalse,
+  itemPaths,
+  type Json,
+  listAt,
+  mapAt,
+  type Message,
+  namedItem,
+  type Path,
+  remembered,
+  stringAt,
+  valueAt,
+} from '../../core/values';
+import type { ApiUse } from '../shared/pod-routes';
 
 export const CLIENTS_ANNOTATION = 'cdk8s-noproxy/clients';
 export const SKIP_ANNOTATION = 'cdk8s-noproxy/skip';
 export const CHECKSUM_ANNOTATION = 'cdk8s-noproxy/checksum';
-
 export const OWN_ANNOTATION = 'cdk8s-noproxy/own';
 
 export const SUBSCRIPTION = 'Subscription.operators.coreos.com';
@@ -38,7 +63,7 @@ export const HANDLERS: readonly Path[] = [
 ];
 
 /** A map that may have `env`, `envFrom` and `volumeMounts`. */
-export interface ContainerSlot {
+interface ContainerSlot {
   readonly path: Path;
   readonly name: string;
   readonly label: string;
@@ -53,6 +78,13 @@ export interface PodLayout {
   readonly containers: readonly ContainerSlot[];
 }
 
+/** A container, with all that it takes to follow its references. */
+export interface PodContainer extends ContainerSlot {
+  readonly object: Manifest;
+  readonly layout: PodLayout;
+  readonly inventory: Inventory;
+}
+
 export function layoutOf(object: Manifest): PodLayout {
   const type = typeOf(object);
   if (type === SUBSCRIPTION) {
@@ -62,13 +94,10 @@ export function layoutOf(object: Manifest): PodLayout {
   if (type === BUILD_CONFIG) {
     const kinds = ['docker', 'source', 'custom'];
     const declared = stringAt(object, ['spec', 'strategy', 'type'])?.toLowerCase();
-    const kind =
-      kinds.find((name) => valueAt(object, ['spec', 'strategy', `${name}Strategy`])) ??
-      kinds.find((name) => name === declared);
-    return {
-      template: ['spec'],
-      containers: kind ? [{ path: ['spec', 'strategy', `${kind}Strategy`], name: '', label: 'the build' }] : [],
-    };
+    const present = kinds.find((name) => valueAt(object, ['spec', 'strategy', `${name}Strategy`]));
+    const kind = present ?? kinds.find((name) => name === declared);
+    const build = { path: ['spec', 'strategy', `${kind}Strategy`], name: '', label: 'the build' };
+    return { template: ['spec'], containers: kind ? [build] : [] };
   }
   const template = TEMPLATES[type] ?? (type === POD_SPEC ? [] : TEMPLATE);
   const spec = type === POD_SPEC ? [] : [...template, 'spec'];
@@ -82,14 +111,63 @@ export function layoutOf(object: Manifest): PodLayout {
 }
 
 /** An annotation of the pod template, or else of the workload. */
-export function workloadAnnotation(object: Manifest, { metadata }: PodLayout, key: string): Field | undefined {
-  return (
-    (metadata && fieldAt(object, [...metadata, 'annotations', key])) ??
-    fieldAt(object, ['metadata', 'annotations', key])
-  );
+export function workloadAnnotation({ object, layout: { metadata } }: PodContainer, key: string): Field | undefined {
+  const ofTemplate = metadata && fieldAt(object, [...metadata, 'annotations', key]);
+  return ofTemplate ?? fieldAt(object, ['metadata', 'annotations', key]);
 }
 
-export function optsOut(object: Manifest, layout: PodLayout, container: ContainerSlot): boolean {
-  const names = splitEntries(workloadAnnotation(object, layout, SKIP_ANNOTATION)?.value ?? '');
+export function isSkipped(container: PodContainer): boolean {
+  const names = splitEntries(workloadAnnotation(container, SKIP_ANNOTATION)?.value ?? '');
   return names.includes('true') || names.includes(container.name);
+}
+
+/** The item of `env` as it stands now. Empty, if there is none. */
+export function envItem({ object, path }: PodContainer, name: string): Json {
+  return mapAt(object, namedItem(object, [...path, 'env'], name) ?? ['']);
+}
+
+/** One construct serves many containers, so the message and its data say which is meant. */
+export function aboutContainer({ object, name, label }: PodContainer, { message, data, ...rest }: Message): Message {
+  const workload = formatRef(refOf(object));
+  return { ...rest, data: { workload, container: name, ...data }, message: `In ${workload}, ${label} ${message}` };
+}
+
+/** Indexes a list once, as an input may have as many namespaces as workloads. */
+export function inNamespace(objects: readonly Manifest[], namespace: string | undefined): readonly Manifest[] {
+  return remembered(objects, 'by namespace', () => groupBy(objects, namespaceOf)).get(namespace) ?? [];
+}
+
+/** Whether the input gives the pod's service account a role. */
+export function hasRole({ object, layout: { spec = [] }, inventory }: PodContainer): boolean {
+  const account = stringAt(object, [...spec, 'serviceAccountName']);
+  const boundAccounts = (): Set<unknown> => {
+    const subjects = ['RoleBinding', 'ClusterRoleBinding']
+      .flatMap((kind) => inventory.ofType(`${kind}.rbac.authorization.k8s.io`))
+      // The use of one of OpenShift's security contexts is granted through a role too.
+      .filter((binding) => !/scc|psp|anyuid|privileged/.test(stringAt(binding, ['roleRef', 'name']) ?? ''))
+      .flatMap((binding) => listAt(binding, ['subjects']));
+    return new Set(subjects.map((subject) => stringAt(subject, ['name'])));
+  };
+  return account !== undefined && remembered(inventory, 'bound accounts', boundAccounts).has(account);
+}
+
+function hasToken({ object, inventory }: PodContainer, spec: Path): boolean {
+  const key = 'automountServiceAccountToken';
+  const account = stringAt(object, [...spec, 'serviceAccountName']) ?? 'default';
+  const mounted = valueAt(object, [...spec, key]) ?? valueAt(inventory.find('ServiceAccount', account, object), [key]);
+  return !isFalse(mounted) || JSON.stringify(listAt(object, [...spec, 'volumes'])).includes('"serviceAccountToken"');
+}
+
+/** Whether a container calls the Kubernetes API, as far as the manifests tell. */
+export function apiUseOf(container: PodContainer, command: string): ApiUse {
+  const { object, layout, path } = container;
+  if (typeOf(object) === SUBSCRIPTION) return 'surely';
+  if (!layout.spec) return 'maybe';
+  if (!hasToken(container, layout.spec)) return 'never';
+  if (/leader-?elect(?![\w-]*=false)|\bkubectl /i.test(command)) return 'surely';
+  // A controller's other containers are helpers.
+  const isMain = path.at(-2) === 'containers' && path.at(-1) === 0;
+  const program = posix.basename(stringAt(object, [...path, 'image']) ?? '');
+  const isController = /\b(controller|operator)\b/.test(`${nameOf(object)} ${program}`);
+  return isMain && (isController || hasRole(container)) ? 'surely' : 'maybe';
 }

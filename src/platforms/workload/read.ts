@@ -1,15 +1,27 @@
-import { annotation, ANNOTATIONS } from '../../core/documents/annotations';
-import type { Inventory } from '../../core/documents/inventory';
-import { type Field, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
+/** A workload as a topology: each container with its variables, its clients, its mounts and what it dials. */
+import {
+  annotation,
+  ANNOTATIONS,
+  type Field,
+  fieldsAt,
+  type Inventory,
+  type Manifest,
+  typeOf,
+} from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
 import { groupBy, listAt, mapAt, memoize, type Path, stringAt, valueAt } from '../../core/values';
 import { isOnLoopback, type ProxySetting, type Route, type Topology, type Trust, urlFields } from '../../model';
 import type { Target } from '../../model/clients/model';
-import { apiServerRoutes, asGeneric, hasProxyUrl } from '../../model/reading';
+import {
+  apiServerRoutes,
+  asGeneric,
+  javaSetting,
+  readBlock,
+  readJavaProperties,
+  USUAL_BLOCK,
+} from '../../model/reading';
 import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, serviceDomainOf } from '../../model/reading/addresses';
-import { readBlock, USUAL_BLOCK } from '../../model/reading/block';
-import { fieldOf, firstSet, listVariable, settingFrom } from '../../model/reading/environment';
-import { javaSetting, readJavaProperties } from '../../model/reading/java';
+import { fieldOf, firstSet, hasProxyUrl, listVariable, settingFrom } from '../../model/reading/environment';
 import { capAtWarning, networksIn } from '../shared/hosts';
 import {
   type ApiUse,
@@ -20,34 +32,16 @@ import {
   podRoutes,
   usualPodRoutes,
 } from '../shared/pod-routes';
-import { apiUseOf } from './api-use';
-import { detectClients, type DetectedClients, programsIn } from './detect';
+import { detectClients, type DetectedClients } from './detect';
 import { dialledServices } from './dialled-services';
-import { isWithin, type Mount, readMounts, ROOT_FOLDERS } from './mounts';
-import {
-  BUILD_CONFIG,
-  CLIENTS_ANNOTATION,
-  type ContainerSlot,
-  layoutOf,
-  type PodLayout,
-  WORKLOAD_TYPES,
-  workloadAnnotation,
-} from './pods';
-import { readVariables } from './variables';
+import { CA_FILE_VARIABLES, holdsCertificate, isAmongRoots, type Mount, readMounts } from './mounts';
+import { apiUseOf, BUILD_CONFIG, layoutOf, type PodContainer, type PodLayout, WORKLOAD_TYPES } from './pods';
+import { type ContainerEnvironment, readVariables } from './variables';
 
 export const GIT_SOURCE: Path = ['spec', 'source', 'git'];
 
-/** The variables that name a file of certificates. */
-export const CA_FILE_VARIABLES = [
-  'SSL_CERT_FILE',
-  'REQUESTS_CA_BUNDLE',
-  'CURL_CA_BUNDLE',
-  'GIT_SSL_CAINFO',
-  'NODE_EXTRA_CA_CERTS',
-];
-
-export interface Container extends ContainerSlot {
-  readonly environment: ReturnType<typeof readVariables>;
+export interface Container extends PodContainer {
+  readonly environment: ContainerEnvironment;
   /** Its command and arguments, joined. */
   readonly command: string;
   readonly clients: DetectedClients;
@@ -65,60 +59,50 @@ export interface WorkloadTopology extends Topology {
   readonly containers: readonly Container[];
 }
 
+export function hasJavaProxy({ javaProperties }: Container): boolean {
+  return javaProperties.has('http.proxyHost') || javaProperties.has('https.proxyHost');
+}
+
 /** On the node's network, or beside another container, a proxy on loopback may well be there. */
 function isAlone(object: Manifest, { spec, metadata = [], containers }: PodLayout): boolean {
   const injects = Object.keys(mapAt(object, [...metadata, 'annotations'])).some((key) => /inject|sidecar/.test(key));
   return containers.length === 1 && !injects && valueAt(object, [...(spec ?? []), 'hostNetwork']) !== true;
 }
 
-function readContainer(
-  object: Manifest,
-  layout: PodLayout,
-  slot: ContainerSlot,
-  routesOf: (use: ApiUse) => readonly Route[],
-  inventory: Inventory,
-): Container {
-  const { path, name, label } = slot;
-  const environment = readVariables(object, path, inventory);
+/** The routes of a container that is itself an API server. */
+function servedRoutes({ object, path }: PodContainer, command: string): readonly Route[] | undefined {
+  const value = /\bkube-apiserver\b.*--service-cluster-ip-range[= ](\S+)/.exec(command)?.[1];
+  if (value === undefined) return undefined;
+  const place = { object, path };
+  return asGeneric(capAtWarning(apiServerRoutes(networksIn('services', { value, place }, place))));
+}
+
+function readContainer(container: PodContainer, routesOf: (use: ApiUse) => readonly Route[]): Container {
+  const { object, layout, inventory, path, name, label } = container;
+  const environment = readVariables(container);
   const [program, args] = [fieldsAt(object, [...path, 'command']), fieldsAt(object, [...path, 'args'])];
   const command = [...program, ...args].map(({ value }) => value).join(' ');
-  const named = workloadAnnotation(object, layout, CLIENTS_ANNOTATION)?.value;
-  const image = stringAt(object, [...path, 'image']) ?? '';
-  const clients = detectClients(named, name, programsIn(command, program.length > 0), image);
+  const clients = detectClients(container, command, program.length > 0);
   const values = [...environment.variables].flatMap(([key, variable]) =>
     /proxy/i.test(key) && !/java|opts/i.test(key) ? [] : (fieldOf(variable) ?? []),
   );
-  const texts = [...values.filter(({ place }) => place.object.kind !== 'Secret'), ...program, ...args];
+  const open = values.filter(({ place }) => place.object.kind !== 'Secret');
+  const texts = [...open, ...program, ...args].map(({ value }) => value);
   const javaProperties = readJavaProperties([...values, ...program, ...args]);
-  const targets = /--no-?proxy\b|-Y ?off|--proxy[ =]|\s-x\s/.test(command)
-    ? []
-    : mentionsIn(
-        texts.map(({ value }) => value),
-        (key) => {
-          const variable = environment.variables.get(key);
-          return variable?.place.object.kind === 'Secret' ? undefined : variable?.value;
-        },
-      );
-  const apiUse = apiUseOf(object, layout, slot, command, inventory);
+  const shownValue = (key: string): string | undefined => {
+    const variable = environment.variables.get(key);
+    return variable?.place.object.kind === 'Secret' ? undefined : variable?.value;
+  };
+  const choosesProxy = /--no-?proxy\b|-Y ?off|--proxy[ =]|\s-x\s/.test(command);
+  const targets = choosesProxy ? [] : mentionsIn(texts, shownValue);
+  const apiUse = apiUseOf(container, command);
   // The API is reached by HTTPS, and at the Service's address unless this variable says otherwise.
   const isRedirected = environment.variables.has('KUBERNETES_SERVICE_HOST');
   const inCluster = (target: Target): boolean =>
     isClusterName(target, serviceDomainOf(object).value, object, inventory);
   const severity = clients.from === 'annotation' || clients.from === 'command' ? 'error' : 'warning';
-  const served = /\bkube-apiserver\b.*--service-cluster-ip-range[= ](\S+)/.exec(command)?.[1];
-  const usual =
-    served === undefined
-      ? routesOf
-      : () =>
-          asGeneric(
-            capAtWarning(
-              apiServerRoutes(networksIn('services', { value: served, place: { object, path } }, { object, path })),
-            ),
-          );
-  const dialled =
-    hasProxyUrl(environment) || javaProperties.size > 0
-      ? dialledServices(object, layout, slot, environment, inventory)
-      : [];
+  const served = servedRoutes(container, command);
+  const dialled = hasProxyUrl(environment) || javaProperties.size > 0 ? dialledServices(container, environment) : [];
   // Only a URL in the command or a variable is sure to be dialled.
   const likely = dialled
     .filter((host) => !targets.some((target) => target.host === host))
@@ -126,7 +110,7 @@ function readContainer(
   const routesFor = (list: string, proxied: (target: Target) => unknown): Route[] => [
     ...targets.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
     ...likely.filter(proxied).flatMap((target) => mentionedRoute(target, true, list, severity)),
-    ...usual(!isRedirected && proxied({ scheme: 'https', host: '' }) ? apiUse : 'never'),
+    ...(served ?? routesOf(!isRedirected && proxied({ scheme: 'https', host: '' }) ? apiUse : 'never')),
   ];
 
   const place = { object, path: [...path, 'env'] };
@@ -145,7 +129,7 @@ function readContainer(
         routes: readers.length > 0 ? routesFor(anyList, hasUrl) : routesOf(apiUse === 'never' ? apiUse : 'maybe'),
       }),
     ),
-    ...javaSetting(javaProperties, slot, place, (list) =>
+    ...javaSetting(javaProperties, container, place, (list) =>
       routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
     ),
   ].map((setting) => ({
@@ -156,8 +140,8 @@ function readContainer(
     routes: urlFields(setting).some(isOnLoopback) ? [] : setting.routes,
   }));
   const clusterHosts = targets.filter((target) => !target.isGuessed && inCluster(target)).map(({ host }) => host);
-  const mounts = readMounts(object, path, layout.spec, inventory);
-  return { ...slot, environment, command, clients, javaProperties, settings, targets, clusterHosts, mounts };
+  const mounts = readMounts(container);
+  return { ...container, environment, command, clients, javaProperties, settings, targets, clusterHosts, mounts };
 }
 
 /** The mounted files that a client takes for roots. */
@@ -165,11 +149,7 @@ function trustOf({ environment, mounts }: Container): Trust[] {
   const named = CA_FILE_VARIABLES.map((name) => environment.variables.get(name)?.value);
   return mounts
     .flatMap(({ files }) => [...files])
-    .filter(
-      ([path, { pem }]) =>
-        named.includes(path) ||
-        (ROOT_FOLDERS.some((folder) => isWithin(path, folder)) && pem?.value.includes('BEGIN CERTIFICATE')),
-    )
+    .filter(([path, trust]) => named.includes(path) || (isAmongRoots(path) && holdsCertificate(trust)))
     .map(([, trust]) => trust);
 }
 
@@ -198,7 +178,7 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
   const routes = routesOf('maybe');
   // A build's steps seldom call the cluster.
   const own = type === BUILD_CONFIG && networks.length === 0 ? () => [] : routesOf;
-  const containers = layout.containers.map((slot) => readContainer(object, layout, slot, own, inventory));
+  const containers = layout.containers.map((slot) => readContainer({ ...slot, object, layout, inventory }, own));
   const checkout = type === BUILD_CONFIG ? readBlock(object, GIT_SOURCE, USUAL_BLOCK, { routes: [] }) : [];
   const settings = [...containers.flatMap((each) => each.settings), ...checkout];
   const trust = containers.flatMap(trustOf);

@@ -1,5 +1,5 @@
 /** Where a text names a Service of the input as something to dial. */
-import { type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { type Inventory, type Manifest, nameOf } from '../../core/documents';
 import {
   groupBy,
   type Json,
@@ -12,17 +12,10 @@ import {
   stringAt,
 } from '../../core/values';
 import { NOT_HTTP } from '../shared/pod-routes';
-
-interface Service {
-  readonly namespace?: string;
-  /** Those that may speak HTTP or gRPC. */
-  readonly ports: readonly number[];
-  readonly isHeadless: boolean;
-  readonly selector: Json;
-}
+import { inNamespace } from './pods';
 
 /** Whose text it is. */
-export interface Reader {
+interface Reader {
   readonly namespace: string | undefined;
   readonly inventory: Inventory;
   /** Only a scheme shows that a name is dialled. */
@@ -57,38 +50,33 @@ function servicesNamed(inventory: Inventory): ReadonlyMap<string, readonly Manif
   return remembered(inventory, 'services', () => groupBy(inventory.ofType('Service'), nameOf));
 }
 
-function serviceOf(object: Manifest): Service {
-  const ports = listAt(object, ['spec', 'ports']).flatMap((item) => numberAt(item, ['port']) ?? []);
-  return {
-    namespace: namespaceOf(object),
-    ports: ports.length > 0 ? ports.filter((port) => !NOT_HTTP.includes(port)) : [80],
-    isHeadless: stringAt(object, ['spec', 'clusterIP']) === 'None',
-    selector: mapAt(object, ['spec', 'selector']),
-  };
+/** Those that may speak HTTP or gRPC. */
+function portsOf(service: Manifest): number[] {
+  const ports = listAt(service, ['spec', 'ports']).flatMap((item) => numberAt(item, ['port']) ?? []);
+  return ports.length > 0 ? ports.filter((port) => !NOT_HTTP.includes(port)) : [80];
 }
 
 /** Where no manifest names the release's namespace, `web.shop` must be told from a public site by how it is dialled. */
-function mayBeNamespace(label: string, { ports }: Service, port: number | undefined): boolean {
-  if (label.includes(LATER)) return false;
+function mayBeNamespace(label: string, service: Manifest, port: number | undefined): boolean {
+  if (label === 'svc' || label.includes(LATER)) return false;
   if (label === 'default') return true;
   if (port === undefined) return !PUBLIC_SUFFIX.test(label);
-  return ports.includes(port) && port !== 443 && (port !== 80 || !PUBLIC_SUFFIX.test(label));
+  return portsOf(service).includes(port) && port !== 443 && (port !== 80 || !PUBLIC_SUFFIX.test(label));
 }
 
 /** `web`, `web.shop`, and for a headless Service each with a pod's name in front. */
-function serviceAt(name: string, port: number | undefined, { namespace, inventory }: Reader): Service | undefined {
+function serviceAt(name: string, port: number | undefined, { namespace, inventory }: Reader): Manifest | undefined {
   const labels = name.split('.');
   const readings = [0, 1].filter((start) => [1, 2].includes(labels.length - start));
-  return readings.flatMap((start) => {
-    const named = labels[start + 1];
+  return readings.flatMap<Manifest>((start) => {
+    const all = servicesNamed(inventory).get(labels[start] ?? '') ?? [];
+    const wanted = labels[start + 1] ?? namespace;
     // A chart may leave the namespace to its release.
-    const isThere = (service: Service): boolean => {
-      const own = service.namespace ?? namespace;
-      if (named === undefined) return namespace === undefined || own === namespace;
-      return own === undefined ? named !== 'svc' && mayBeNamespace(named, service, port) : own === named;
-    };
-    const found = (servicesNamed(inventory).get(labels[start] ?? '') ?? []).map(serviceOf);
-    return found.filter((service) => isThere(service) && (start === 0 || service.isHeadless));
+    const isThere = (service: Manifest): boolean =>
+      namespace === undefined ? mayBeNamespace(wanted ?? '', service, port) : namespace === wanted;
+    const found =
+      wanted === undefined ? all : [...inNamespace(all, wanted), ...inNamespace(all, undefined).filter(isThere)];
+    return found.find((service) => start === 0 || stringAt(service, ['spec', 'clusterIP']) === 'None') ?? [];
   })[0];
 }
 
@@ -107,8 +95,8 @@ function spansOf(text: string, values: RegExp): (readonly [number, number])[] {
   return [...text.matchAll(values)].flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));
 }
 
-function selects({ selector }: Service, labels: Json): boolean {
-  const wanted = Object.entries(selector);
+function selects(service: Manifest, labels: Json): boolean {
+  const wanted = Object.entries(mapAt(service, ['spec', 'selector']));
   return wanted.length > 0 && wanted.every(([key, value]) => labels[key] === value);
 }
 
@@ -133,8 +121,8 @@ export function servicesIn(written: string, reader: Reader): string[] {
       labels !== undefined && !selects(service, labels) && !after.startsWith('/') && isValue('peers');
     const isBareHost = (): boolean =>
       port
-        ? service.ports.includes(Number(port)) && !/[/@]$/.test(before)
-        : service.ports.length > 0 && (isValue('hosts') || AFTER_CLIENT.test(before) || isPeer());
+        ? portsOf(service).includes(Number(port)) && !/[/@]$/.test(before)
+        : portsOf(service).length > 0 && (isValue('hosts') || AFTER_CLIENT.test(before) || isPeer());
     const isDialled = scheme ? PROXIED_SCHEMES.test(scheme) : !onlyUrls && isBareHost();
     // A pod's name that is filled in later may be any.
     return isDialled ? name.replace(/^[^.]*\0[^.]*/, '') : [];

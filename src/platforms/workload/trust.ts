@@ -3,21 +3,31 @@ import { certificatesOf } from '../../core/certificates/ca-bundle';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
 import { javaTrustStore, subjectHash } from '../../core/certificates/trust-stores';
 import { type Diagnostic, invalidProp, type Manifest, manifest, untilAcknowledged } from '../../core/documents';
-import { canonicalJson, type Json, setAt, shortHash } from '../../core/values';
+import { canonicalJson, type Json, type Path, setAt, shortHash, upsert } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';
 import type { ClientId } from '../../model/clients';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { clientLimit, preventPruning, type ProxyRequest } from '../../model/writing';
 import { INJECT_LABEL } from '../openshift/common';
-import { hidesRoots } from './mounts';
+import { CA_FILE_VARIABLES, hidesRoots } from './mounts';
+import { layoutOf } from './pods';
 import type { WorkloadProps } from './props';
-import { CA_FILE_VARIABLES } from './read';
 
 const DEFAULT_MOUNT = '/etc/proxy-ca';
 const JAVA_KEY = 'cacerts.jks';
 
 /** OpenSSL's folders on Debian and Alpine, and on RHEL. */
 const SYSTEM_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem/directory-hash'];
+
+const WITHOUT_ROOTS: Diagnostic = {
+  rule: 'hidden-public-roots',
+  id: 'no-public-roots',
+  severity: 'error',
+  prop: ['trust'],
+  message:
+    "The proxy's CA alone would replace the public roots, so every site that the proxy does not re-sign fails verification.",
+  fix: 'Give trust.publicRoots.',
+};
 
 export interface TrustPlan {
   readonly mountPath: string;
@@ -36,6 +46,11 @@ export function injectedConfigMap(name: string, namespace: string | undefined): 
   const configMap = manifest('v1', 'ConfigMap', name, namespace, {});
   setAt(configMap, ['metadata', 'labels', INJECT_LABEL], 'true');
   return configMap;
+}
+
+export function mountVolume(object: Manifest, container: Path, name: string, configMap: Json, mountPath: string): void {
+  upsert(object, [...(layoutOf(object).spec ?? []), 'volumes'], { name, configMap });
+  upsert(object, [...container, 'volumeMounts'], { name, mountPath, readOnly: true });
 }
 
 function replacingVariables(file: string): Record<string, string> {
@@ -60,12 +75,9 @@ export function javaTrustProperties(mountPath: string): Record<string, string> {
 /** Each certificate under the name by which OpenSSL finds it in a folder. */
 function hashedFiles(certificates: readonly Certificate[]): Record<string, string> {
   const hashes = certificates.map(({ pem }) => subjectHash(pem));
-  return Object.fromEntries(
-    certificates.map(({ pem }, index) => [
-      `${hashes[index]}.${hashes.slice(0, index).filter((hash) => hash === hashes[index]).length}`,
-      pem,
-    ]),
-  );
+  const nameAt = (index: number): string =>
+    `${hashes[index]}.${hashes.slice(0, index).filter((hash) => hash === hashes[index]).length}`;
+  return Object.fromEntries(certificates.map(({ pem }, index) => [nameAt(index), pem]));
 }
 
 function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): TrustPlan {
@@ -134,30 +146,19 @@ export function planTrust(
   };
   const checksum = shortHash(canonicalJson(content));
   const name = existingCaName ?? props.trustedCaName ?? `${prefix}proxy-ca-${checksum}`;
-  const refusals: Diagnostic[] = [];
+  const errors: Diagnostic[] = [];
   if (!replaces && hidesRoots(mountPath)) {
     const message = `A mount at ${mountPath} hides the image's public roots.`;
-    refusals.push(
-      invalidProp(['trust', 'mountPath'], { message, fix: "Use another folder, or mode: 'replace' with publicRoots." }),
-    );
+    const fix = "Use another folder, or mode: 'replace' with publicRoots.";
+    errors.push(invalidProp(['trust', 'mountPath'], { id: 'mount-hides-roots', data: { mountPath }, message, fix }));
   }
   if (publicRoots && (publicRoots.existingName ?? existingCaName)) {
     const message = 'A bundle that is only referred to cannot be joined with another.';
-    refusals.push(
-      invalidProp(['trust', 'publicRoots'], { message, fix: 'Give both as files, or put both into your ConfigMap.' }),
-    );
+    const fix = 'Give both as files, or put both into your ConfigMap.';
+    errors.push(invalidProp(['trust', 'publicRoots'], { id: 'existing-bundle-joined', message, fix }));
   }
   if (replaces && !publicRoots && !existingCaName && !isPublicBundle(certificates))
-    refusals.push(
-      untilAcknowledged({
-        rule: 'hidden-public-roots',
-        severity: 'error',
-        prop: ['trust'],
-        message:
-          "The proxy's CA alone would replace the public roots, so every site that the proxy does not re-sign fails verification.",
-        fix: 'Give trust.publicRoots.',
-      }),
-    );
+    errors.push(untilAcknowledged(WITHOUT_ROOTS));
   return {
     mountPath,
     volume: { name },
@@ -167,7 +168,7 @@ export function planTrust(
     },
     javaProperties: withJava ? javaTrustProperties(mountPath) : {},
     checksum: props.trustedCaName && !existingCaName ? checksum : undefined,
-    diagnostics: [...refusals, ...unreached(props, existingCaName !== undefined, java)],
+    diagnostics: [...errors, ...unreached(props, existingCaName !== undefined, java)],
     configMap(namespace) {
       if (existingCaName) return undefined;
       const configMap = manifest('v1', 'ConfigMap', name, namespace, content);

@@ -1,13 +1,23 @@
 /** A container's variables, as the kubelet would put them together. */
-import { dataKeys, dataOf, type Inventory, type Manifest, type Place } from '../../core/documents';
+import { dataKeys, dataOf, type Manifest, type Place } from '../../core/documents';
 import { hasPlaceholder, itemPaths, type Path, stringAt, valueAt } from '../../core/values';
 import type { MissingInput } from '../../model';
 import type { Environment, Variable } from '../../model/reading';
+import type { PodContainer } from './pods';
 
-const SOURCES = [
-  ['ConfigMap', 'configMap'],
-  ['Secret', 'secret'],
-] as const;
+export interface ContainerEnvironment extends Environment {
+  /** The objects of `envFrom` that are not in the input. */
+  readonly gaps: readonly MissingInput[];
+}
+
+/** What a reference such as `secretKeyRef` or `configMapRef` leads to. */
+function follow({ object, inventory }: PodContainer, item: Path, suffix: 'KeyRef' | 'Ref') {
+  const configMap = valueAt(object, [...item, `configMap${suffix}`]);
+  const secret = configMap ? undefined : valueAt(object, [...item, `secret${suffix}`]);
+  const [name, key = ''] = ['name', 'key'].map((field) => stringAt(secret ?? configMap, [field]));
+  const kind = secret ? 'Secret' : 'ConfigMap';
+  return { kind, name, key, holder: inventory.find(kind, name, object) };
+}
 
 function fromHolder(holder: Manifest | undefined, key: string, place: Place): Variable {
   if (!holder || !dataKeys(holder).includes(key)) return { place };
@@ -15,22 +25,14 @@ function fromHolder(holder: Manifest | undefined, key: string, place: Place): Va
   return field ? { ...field, value: field.value.startsWith('ENC[') ? undefined : field.value } : { value: '', place };
 }
 
-function readItem(
-  object: Manifest,
-  item: Path,
-  earlier: ReadonlyMap<string, Variable>,
-  inventory: Inventory,
-): Variable {
-  const from = valueAt(object, [...item, 'valueFrom']);
-  if (from) {
-    const [kind, key] = SOURCES.find(([, name]) => valueAt(from, [`${name}KeyRef`])) ?? SOURCES[0];
-    const reference = valueAt(from, [`${key}KeyRef`]);
-    const holder = inventory.find(kind, stringAt(reference, ['name']), object);
-    return fromHolder(holder, stringAt(reference, ['key']) ?? '', { object, path: item });
+function readItem(container: PodContainer, item: Path, earlier: ReadonlyMap<string, Variable>): Variable {
+  const { object } = container;
+  if (valueAt(object, [...item, 'valueFrom'])) {
+    const { holder, key } = follow(container, [...item, 'valueFrom'], 'KeyRef');
+    return fromHolder(holder, key, { object, path: item });
   }
   const written = valueAt(object, [...item, 'value']);
-  const text =
-    typeof written === 'number' || typeof written === 'boolean' ? String(written) : (stringAt(written, []) ?? '');
+  const text = ['string', 'number', 'boolean'].includes(typeof written) ? String(written) : '';
   let budget = 128 * 1024;
   // What comes from a Secret stays a placeholder: it is not exposed here, and must not reach a message.
   const value = text.replace(/\$\((\w+)\)/g, (reference, name: string) => {
@@ -42,37 +44,20 @@ function readItem(
   return { value, place: { object, path: [...item, 'value'] }, derived: value !== text };
 }
 
-/** What `envFrom` gives. The container's `env` may hide it. */
-export function inheritedVariables(
-  object: Manifest,
-  container: Path,
-  inventory: Inventory,
-): { variables: Map<string, Variable>; gaps: MissingInput[] } {
+/** `sources` tells which lists to read. A variable of `env` hides one of `envFrom`. */
+export function readVariables(container: PodContainer, sources: 'all' | 'envFrom' = 'all'): ContainerEnvironment {
+  const { object, path } = container;
   const variables = new Map<string, Variable>();
   const gaps: MissingInput[] = [];
-  for (const item of itemPaths(object, [...container, 'envFrom'])) {
-    const [kind, key] = SOURCES.find(([, name]) => valueAt(object, [...item, `${name}Ref`])) ?? SOURCES[0];
-    const holderName = stringAt(object, [...item, `${key}Ref`, 'name']);
-    const holder = inventory.find(kind, holderName, object);
-    const prefix = stringAt(object, [...item, 'prefix']) ?? '';
-    const missing = `The ${kind} ${holderName}, which may set the proxy variables, is not in the input.`;
+  for (const item of itemPaths(object, [...path, 'envFrom'])) {
+    const { kind, name, holder } = follow(container, item, 'Ref');
+    const [place, prefix] = [{ object, path: item }, stringAt(object, [...item, 'prefix']) ?? ''];
+    const missing = `The ${kind} ${name}, which may set the proxy variables, is not in the input.`;
     // Most such objects have nothing to do with a proxy, and few Secrets are in Git.
-    const fix = /proxy/i.test(holderName ?? '') ? 'Include it in the input.' : undefined;
-    if (!holder) gaps.push({ place: { object, path: item }, missing, fix });
-    for (const name of holder ? dataKeys(holder) : [])
-      variables.set(prefix + name, fromHolder(holder, name, { object, path: item }));
+    if (!holder) gaps.push({ place, missing, fix: /proxy/i.test(name ?? '') ? 'Include it in the input.' : undefined });
+    else for (const key of dataKeys(holder)) variables.set(prefix + key, fromHolder(holder, key, place));
   }
-  return { variables, gaps };
-}
-
-export function readVariables(
-  object: Manifest,
-  container: Path,
-  inventory: Inventory,
-): Environment & { gaps: MissingInput[] } {
-  const { variables, gaps } = inheritedVariables(object, container, inventory);
-  for (const item of itemPaths(object, [...container, 'env'])) {
-    variables.set(stringAt(object, [...item, 'name']) ?? '', readItem(object, item, variables, inventory));
-  }
+  for (const item of sources === 'all' ? itemPaths(object, [...path, 'env']) : [])
+    variables.set(stringAt(object, [...item, 'name']) ?? '', readItem(container, item, variables));
   return { variables, partial: gaps.length > 0, gaps };
 }

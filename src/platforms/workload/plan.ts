@@ -1,4 +1,4 @@
-/** The list that pods get, spelled for their clients. */
+/** All that follows from the props alone: above all the list that pods get, spelled for their clients. */
 import { type Diagnostic, invalidProp } from '../../core/documents';
 import { type Cidr, parseCidr, parseIp, parseRange, sizeOf, sortEntries } from '../../core/network';
 import { series, unique } from '../../core/values';
@@ -17,45 +17,49 @@ import {
   spell,
   writtenOut,
 } from '../../model/clients/spelling';
-import { clientLimit } from '../../model/writing';
+import { DEFAULT_SERVICE_DOMAIN, networksOf } from '../../model/reading';
+import { clientLimit, type ProxyRequest, requestFor } from '../../model/writing';
+import { podRoutes } from '../shared/pod-routes';
+import type { WorkloadProps } from './props';
+import { planTrust, type TrustPlan } from './trust';
 
-export interface PodList {
+export const NETWORK_ROLES = ['pods', 'services', 'machines', 'loadBalancers'] as const;
+
+interface PodList {
   /** Canonical entries, before any spelling. Java's patterns are made from these. */
   readonly plain: readonly string[];
   readonly entries: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
-interface Spelling {
-  readonly clients?: readonly ClientId[];
-  readonly expandCidrs?: boolean | readonly string[];
+export interface WorkloadPlan {
+  readonly props: WorkloadProps;
+  readonly prefix: string;
+  readonly request: ProxyRequest;
+  readonly routes: readonly Route[];
+  readonly list: PodList;
+  /** For workloads without Java, and with it. */
+  readonly trust: readonly [TrustPlan | undefined, TrustPlan | undefined];
 }
 
-function cidrsToExpand(
-  cidrs: readonly Cidr[],
-  wanted: Spelling['expandCidrs'],
-): { expanded: Cidr[]; diagnostics: Diagnostic[] } {
+function cidrsToExpand(cidrs: readonly Cidr[], { expandCidrs: wanted }: WorkloadProps): [Cidr[], Diagnostic[]] {
   const fits = (cidr: Cidr): boolean => sizeOf(cidr) <= MAX_ADDRESSES_PER_CIDR;
   const chosen =
     typeof wanted === 'object' ? wanted.flatMap((text) => parseRange(text) ?? []) : wanted ? cidrs.filter(fits) : [];
   const total = chosen.filter(fits).reduce((sum, cidr) => sum + Number(sizeOf(cidr)), 0);
-  const refuse = (message: string): Diagnostic =>
-    invalidProp(['expandCidrs'], {
-      message,
-      fix: 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.',
-    });
-  const diagnostics = [
-    ...chosen
-      .filter((cidr) => !fits(cidr))
-      .map((cidr) => refuse(`${cidr.text} has ${sizeOf(cidr)} addresses, and the limit is ${MAX_ADDRESSES_PER_CIDR}.`)),
-    ...(total > MAX_ADDRESSES
-      ? [refuse(`The CIDRs have ${total} addresses in all, and the limit is ${MAX_ADDRESSES}.`)]
-      : []),
-  ];
-  return { expanded: diagnostics.length > 0 ? [] : chosen, diagnostics };
+  const fix = 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.';
+  const diagnostics = chosen.flatMap((cidr) => {
+    const message = `${cidr.text} has ${sizeOf(cidr)} addresses, and the limit is ${MAX_ADDRESSES_PER_CIDR}.`;
+    return fits(cidr)
+      ? []
+      : invalidProp(['expandCidrs'], { id: 'large-cidr', data: { cidr: cidr.text }, message, fix });
+  });
+  const message = `The CIDRs have ${total} addresses in all, and the limit is ${MAX_ADDRESSES}.`;
+  if (total > MAX_ADDRESSES) diagnostics.push(invalidProp(['expandCidrs'], { id: 'too-many-addresses', message, fix }));
+  return [diagnostics.length > 0 ? [] : chosen, diagnostics];
 }
 
-function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spelling['clients']): Diagnostic[] {
+function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: WorkloadProps['clients']): Diagnostic[] {
   const all = named ?? PORTABLE_CLIENTS;
   // Java gets patterns of its own.
   const clients = all.filter((id) => id !== 'java' && readsList(id));
@@ -87,11 +91,11 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Spel
 }
 
 /** `routes` are the cluster's, and `ownRoutes` those of the user's entries. */
-export function podList(routes: readonly Route[], ownRoutes: readonly Route[], spelling: Spelling): PodList {
-  const clients = (spelling.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
+export function podList(routes: readonly Route[], ownRoutes: readonly Route[], props: WorkloadProps): PodList {
+  const clients = (props.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
   const plain = sortEntries(unique(entriesOf([...routes, ...ownRoutes])));
   const cidrs = plain.flatMap((entry) => parseCidr(entry) ?? []);
-  const { expanded, diagnostics } = cidrsToExpand(cidrs, spelling.expandCidrs);
+  const [expanded, diagnostics] = cidrsToExpand(cidrs, props);
   const spelled = routes.flatMap((route) => {
     const entry = entryOf(route) ?? '';
     // A client that is given an absolute name keeps its final dot.
@@ -104,6 +108,19 @@ export function podList(routes: readonly Route[], ownRoutes: readonly Route[], s
   return {
     plain,
     entries: sortEntries(unique([...spelled, ...own, ...expanded.flatMap(writtenOut)].filter(Boolean))),
-    diagnostics: [...diagnostics, ...limitsOf(plain, ranges, spelling.clients)],
+    diagnostics: [...diagnostics, ...limitsOf(plain, ranges, props.clients)],
   };
+}
+
+/** `prefix` starts the names of the generated objects. */
+export function planWorkloads(props: WorkloadProps, prefix = ''): WorkloadPlan {
+  const { serviceDomain = DEFAULT_SERVICE_DOMAIN, ...cidrs } = props.network;
+  const request = requestFor(props.proxy, props, 'pods');
+  const networks = NETWORK_ROLES.flatMap((role) => {
+    const fields = (cidrs[role] ?? []).map((value) => ({ value, place: { object: {}, path: [] } }));
+    return networksOf(role, fields, 'prop');
+  });
+  const routes = podRoutes({ networks, serviceDomain, apiHost: props.apiServer?.host });
+  const trust = [planTrust(props, request, prefix, false), planTrust(props, request, prefix, true)] as const;
+  return { props, prefix, request, routes, trust, list: podList(routes, request.ownRoutes, props) };
 }
