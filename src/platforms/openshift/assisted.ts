@@ -2,15 +2,15 @@
 import {
   annotationItems,
   ANNOTATIONS,
-  type Field,
   fieldAt,
   fieldsAt,
   type Inventory,
   type Manifest,
   type Problem,
+  typeOf,
 } from '../../core/documents';
 import { domain, parseHost } from '../../core/network';
-import { itemPaths, type Path, stringAt, valueAt } from '../../core/values';
+import { isMap, itemPaths, Json, type Path, stringAt, valueAt } from '../../core/values';
 import {
   entriesOf,
   inlineTrust,
@@ -21,33 +21,25 @@ import {
   routesTo,
   type RuleContext,
   type Topology,
-  type Trust,
 } from '../../model';
 import {
-  type BlockShape,
   infrastructureRoutes,
   mirrorRoutes,
   networksAt,
   networksOf,
   NODES_TO_API,
   readBlock,
-  USUAL_BLOCK,
 } from '../../model/reading';
 import { missingProxy, unusedCa } from '../shared/rules';
 import { builtInRoutes, INFRA_ENV_TYPE, unproxiedInfraEnv } from './common';
 import { ANY_OPENSHIFT } from './egress';
 import { assistedServiceRoutes, hubDomainOf } from './management-cluster';
-import { assistedRejections } from './validation';
+import { ASSISTED_BLOCK } from './validation';
 
 export const AGENT_INSTALL = 'AgentClusterInstall.extensions.hive.openshift.io';
 export const CLUSTER_INSTANCE = 'ClusterInstance.siteconfig.open-cluster-management.io';
-export const OVERRIDES_ANNOTATION: Path = [
-  'metadata',
-  'annotations',
-  'agent-install.openshift.io/install-config-overrides',
-];
-
-const BLOCK: BlockShape = { ...USUAL_BLOCK, validate: assistedRejections };
+export const OVERRIDES_ANNOTATION = ['metadata', 'annotations', 'agent-install.openshift.io/install-config-overrides'];
+const DEPLOYMENT_NAME = ['spec', 'clusterDeploymentRef', 'name'];
 
 /** The networks under a path. A ClusterInstance has its service networks as objects, and the others as strings. */
 function networksUnder(object: Manifest, path: Path): Network[] {
@@ -59,78 +51,54 @@ function networksUnder(object: Manifest, path: Path): Network[] {
   ];
 }
 
-/** The only place for a CA is the JSON that overrides the install-config. */
-function overriddenTrust(overrides: Field | undefined): Trust[] {
-  if (!overrides) return [];
+/** The only place for a CA is the JSON that overrides the install-config. Nothing, if that is no map. */
+export function parseOverrides(text = '{}'): Json | undefined {
   try {
-    const value = stringAt(JSON.parse(overrides.value), ['additionalTrustBundle']);
-    return inlineTrust(value === undefined ? undefined : { value, place: overrides.place });
+    const overrides: unknown = JSON.parse(text);
+    return isMap(overrides) ? overrides : undefined;
   } catch {
-    return [];
+    return undefined;
   }
 }
 
 /** generateNoProxy in internal/installcfg/builder adds the cluster's domain and its networks, and OpenShift then its own. */
-function clusterAt(
-  object: Manifest,
-  path: Path,
-  networks: readonly Network[],
-  [name, baseDomain]: readonly (string | undefined)[],
-  overrides: Field | undefined,
-): Topology {
+function clusterAt(object: Manifest, path: Path, deployment?: Manifest): Topology {
+  // An AgentClusterInstall leaves the names to its ClusterDeployment.
+  const isInstall = typeOf(object) === AGENT_INSTALL;
+  const name = stringAt(isInstall ? deployment : object, [...path, 'clusterName']);
+  const baseDomain = stringAt(isInstall ? deployment : object, ['spec', 'baseDomain']);
+  const networks = networksUnder(object, isInstall ? [...path, 'networking'] : path);
+  const overrides = fieldAt(object, isInstall ? OVERRIDES_ANNOTATION : [...path, 'installConfigOverrides']);
+
   const clusterDomain = name && baseDomain && parseHost(`${name}.${baseDomain}`);
-  const builtIn = [
-    ...builtInRoutes(networks),
-    ...routesTo(clusterDomain ? [domain(`.${clusterDomain}`, 'api')] : [], {
-      ...NODES_TO_API,
-      to: 'the API server and the ingress',
-    }),
-  ];
+  const call = { ...NODES_TO_API, to: 'the API server and the ingress' };
+  const own = routesTo(clusterDomain ? [domain(`.${clusterDomain}`, 'api')] : [], call);
+  const builtIn = [...builtInRoutes(networks), ...own];
   const routes = [
     ...assistedServiceRoutes(hubDomainOf(object)),
     ...mirrorRoutes(object),
     ...infrastructureRoutes(annotationItems(object, ANNOTATIONS.infrastructureHosts)),
     ...builtIn,
   ];
-  const settings = readBlock(object, [...path, 'proxy'], BLOCK, { routes, platformEntries: entriesOf(builtIn) });
-  return { role: 'cluster', object, parts: [], networks, routes, settings, trust: overriddenTrust(overrides) };
+  const platformEntries = entriesOf(builtIn);
+  const settings = readBlock(object, [...path, 'proxy'], ASSISTED_BLOCK, { routes, platformEntries });
+  const value = stringAt(parseOverrides(overrides?.value), ['additionalTrustBundle']);
+  const trust = inlineTrust(overrides && value ? { value, place: overrides.place } : undefined);
+  return { role: 'cluster', object, parts: [], networks, routes, settings, trust };
 }
 
-export function readAgentClusterInstall(object: Manifest, inventory: Inventory): Topology {
-  const deployment = inventory.find(
-    'ClusterDeployment.hive.openshift.io',
-    stringAt(object, ['spec', 'clusterDeploymentRef', 'name']),
-    object,
-  );
-  const names = ['clusterName', 'baseDomain'].map((key) => stringAt(deployment, ['spec', key]));
-  const overrides = fieldAt(object, OVERRIDES_ANNOTATION);
-  return clusterAt(object, ['spec'], networksUnder(object, ['spec', 'networking']), names, overrides);
+function readAgentClusterInstall(object: Manifest, inventory: Inventory): Topology {
+  const deployment = inventory.find('ClusterDeployment.hive.openshift.io', stringAt(object, DEPLOYMENT_NAME), object);
+  return clusterAt(object, ['spec'], deployment);
 }
 
-function siteAt(object: Manifest, path: Path): Topology {
-  const names = [stringAt(object, [...path, 'clusterName']), stringAt(object, ['spec', 'baseDomain'])];
-  return clusterAt(
-    object,
-    path,
-    networksUnder(object, path),
-    names,
-    fieldAt(object, [...path, 'installConfigOverrides']),
-  );
-}
-
-export function readClusterInstance(object: Manifest): Topology {
-  return siteAt(object, ['spec']);
-}
-
-/** Several clusters may well have the same networks, so only those of a single one are held against each other. */
-export function readSiteConfig(object: Manifest): Topology | undefined {
-  const clusters = itemPaths(object, ['spec', 'clusters']).map((path) => siteAt(object, path));
+/** Several clusters may well have the same networks, so only those of a single one are compared with each other. */
+function readSiteConfig(object: Manifest): Topology | undefined {
+  const clusters = itemPaths(object, ['spec', 'clusters']).map((path) => clusterAt(object, path));
   if (clusters.length < 2) return clusters[0];
-  const [routes, settings, trust] = [
-    clusters.flatMap((each) => each.routes),
-    clusters.flatMap((each) => each.settings),
-    clusters.flatMap((each) => each.trust),
-  ];
+  const routes = clusters.flatMap((each) => each.routes);
+  const settings = clusters.flatMap((each) => each.settings);
+  const trust = clusters.flatMap((each) => each.trust);
   return { role: 'cluster', object, parts: [], networks: [], routes, settings, trust };
 }
 
@@ -145,16 +113,10 @@ function withoutProxy(topology: Topology, { inventory }: RuleContext): Problem[]
   if (!setting) return [];
   if (usesTemplates(topology, 'hcp-')) {
     const message = 'The hosted-cluster templates give this proxy to the InfraEnv only, so the HostedCluster has none.';
-    return [
-      {
-        severity: 'warning',
-        message,
-        fix: "Use templates of your own, which set the HostedCluster's spec.configuration.proxy.",
-        place: setting.place,
-      },
-    ];
+    const fix = "Use templates of your own, which set the HostedCluster's spec.configuration.proxy.";
+    return [{ id: 'hosted-cluster-template', severity: 'warning', message, fix, place: setting.place }];
   }
-  const name = stringAt(object, ['spec', 'clusterDeploymentRef', 'name']);
+  const name = stringAt(object, DEPLOYMENT_NAME);
   const infraEnvs =
     name === undefined ? [] : inventory.where(INFRA_ENV_TYPE, ['spec', 'clusterRef', 'name'], name, object);
   return infraEnvs.flatMap((each) => unproxiedInfraEnv(each, object));
@@ -166,7 +128,8 @@ function ignoredCa(topology: Topology): Problem[] {
   if (!isProxied(topology) || !valueAt(object, place.path) || trust.length > 0 || !usesTemplates(topology, 'ai-'))
     return [];
   const message = "The assisted installer's templates ignore caBundleRef, so the cluster never trusts this CA.";
-  return [{ severity: 'warning', message, fix: 'Give it as additionalTrustBundle in installConfigOverrides.', place }];
+  const fix = 'Give it as additionalTrustBundle in installConfigOverrides.';
+  return [{ id: 'ignored-ca-bundle-ref', severity: 'warning', message, fix, place }];
 }
 
 export const assisted: Platform = {
@@ -181,7 +144,7 @@ export const assisted: Platform = {
   ],
   readers: {
     [AGENT_INSTALL]: readAgentClusterInstall,
-    [CLUSTER_INSTANCE]: readClusterInstance,
+    [CLUSTER_INSTANCE]: (object) => clusterAt(object, ['spec']),
     'SiteConfig.ran.openshift.io': readSiteConfig,
   },
   egress: () => ANY_OPENSHIFT,

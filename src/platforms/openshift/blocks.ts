@@ -1,7 +1,7 @@
 /** The objects that have one proxy block, and how each takes a CA. */
 import { canonicalCertificates, toPem } from '../../core/certificates';
 import { manifest, type Manifest, nameOf } from '../../core/documents';
-import { isMap, mapAt, type Path, setAt, stringAt, valueAt } from '../../core/values';
+import { mapAt, type Path, setAt, stringAt, valueAt } from '../../core/values';
 import { CA_KEY, certificatesIn, type Topology } from '../../model';
 import {
   allCertificates,
@@ -15,10 +15,16 @@ import {
   unseenCaRefusal,
 } from '../../model/writing';
 import { acm, ADDON_CONFIG, BLOCK, DEPLOYMENT_CONFIG } from './acm';
-import { AGENT_INSTALL, assisted, CLUSTER_INSTANCE, OVERRIDES_ANNOTATION, usesTemplates } from './assisted';
-import { INFRA_ENV_TYPE, PROXY_TYPE } from './common';
+import {
+  AGENT_INSTALL,
+  assisted,
+  CLUSTER_INSTANCE,
+  OVERRIDES_ANNOTATION,
+  parseOverrides,
+  usesTemplates,
+} from './assisted';
+import { INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from './common';
 import { openshift } from './hub';
-import { INFRA_ENV_CA } from './hub/infra-env';
 
 const NAMESPACE = 'openshift-config';
 const TRUSTED_CA: Path = ['spec', 'trustedCA', 'name'];
@@ -61,17 +67,9 @@ export const infraEnvBlock: BlockKind = {
   trust: (topology, request) => trustInline(topology, request, (pem) => setAt(topology.object, INFRA_ENV_CA, pem)),
 };
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function trustInOverrides(topology: Topology, request: TrustRequest, path: Path): Generated {
-  const overrides = parsed(stringAt(topology.object, path) ?? '{}');
-  if (isMap(overrides))
+  const overrides = parseOverrides(stringAt(topology.object, path));
+  if (overrides)
     return trustInline(topology, request, (pem) =>
       setAt(topology.object, path, JSON.stringify({ ...overrides, additionalTrustBundle: pem })),
     );

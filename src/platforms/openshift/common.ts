@@ -1,16 +1,28 @@
 /** What hosted and stand-alone OpenShift clusters, and the workloads on them, have in common. */
 import {
   type Field,
+  fieldsAt,
   formatRef,
   type Inventory,
   type Manifest,
+  nameOf,
   type Problem,
   refOf,
   Severity,
 } from '../../core/documents';
 import { domain, host } from '../../core/network';
-import { memoize, stringAt, valueAt } from '../../core/values';
-import { CA_KEY, type Network, NetworkRole, type Route, routesTo, type Trust, trustIn, withRole } from '../../model';
+import { itemPaths, memoize, Path, stringAt, valueAt } from '../../core/values';
+import {
+  CA_KEY,
+  Call,
+  type Network,
+  NetworkRole,
+  type Route,
+  routesTo,
+  type Trust,
+  trustIn,
+  withRole,
+} from '../../model';
 import {
   DEFAULT_SERVICE_DOMAIN,
   loopbackRoutes,
@@ -21,19 +33,24 @@ import {
 
 export const PROXY_TYPE = 'Proxy.config.openshift.io';
 export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
+export const INFRA_ENV_CA = ['spec', 'additionalTrustBundle'];
 export const INFRA_ENV_VERSION = 'agent-install.openshift.io/v1beta1';
 export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
+
+/** The lists of mirrors in an install-config.yaml. */
+export const INSTALL_MIRRORS: readonly Path[] = [['imageContentSources'], ['imageDigestSources']];
 
 export const IMAGE_SET_CONTROLLER = 'cluster-image-set-controller';
 /** The ConfigMap that the multicluster engine has OpenShift fill. */
 export const ENGINE_BUNDLE = 'trusted-ca-bundle';
 
-export const INGRESS = {
+export const INGRESS: Call = {
   from: 'operators',
   purpose: 'ingress',
   to: "the cluster's ingress",
+  otherwise: 'the console and authentication stay degraded',
   severity: 'warning',
-} as const;
+};
 
 /** What OpenShift exempts by itself on a cloud. `platform` is in either letter case. */
 export function cloudRoutes(platform: string, awsRegion: string | undefined): Route[] {
@@ -59,6 +76,11 @@ export function trustNamed(name: Field | undefined, inventory: Inventory, namesp
   return [{ keyIsFixed: true, isFilledLater, ...trustIn(holder, CA_KEY, name.place) }];
 }
 
+/** The mirrors in lists of the shape of `imageContentSources`. */
+export function mirrorsIn(object: Manifest, lists: readonly Path[]): Field[] {
+  return lists.flatMap((list) => itemPaths(object, list)).flatMap((item) => fieldsAt(object, [...item, 'mirrors']));
+}
+
 export function hasUrl(block: unknown): boolean {
   return Boolean(stringAt(block, ['httpProxy']) ?? stringAt(block, ['httpsProxy']));
 }
@@ -67,15 +89,9 @@ export function hasUrl(block: unknown): boolean {
 export function unproxiedInfraEnv(object: Manifest, cluster: Manifest): Problem[] {
   if (hasUrl(valueAt(object, ['spec', 'proxy'])) || valueAt(object, ['spec', 'mirrorRegistryRef'])) return [];
   const message = `${formatRef(refOf(cluster))} has a proxy, but the InfraEnv of its hosts has none. If they are behind it, they cannot pull the agent and never register.`;
-  return [
-    {
-      severity: 'warning',
-      message,
-      fix: "Set the InfraEnv's spec.proxy.",
-      place: { object, path: ['spec'] },
-      prop: ['proxy'],
-    },
-  ];
+  const [fix, place] = ["Set the InfraEnv's spec.proxy.", { object, path: ['spec'] }];
+  const data = { cluster: nameOf(cluster) };
+  return [{ id: 'infra-env-without-proxy', data, severity: 'warning', message, fix, place, prop: ['proxy'] }];
 }
 
 const cacheEntry = memoize((): { routes?: readonly Route[] } => ({}));

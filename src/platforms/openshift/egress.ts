@@ -3,11 +3,10 @@
  * modules/configuring-firewall.adoc of openshift/openshift-docs.
  */
 import { fieldAt, fieldsAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
-import { hostIn } from '../../core/network';
-import { itemPaths, mapAt, type Path, remembered, stringAt, unique, words } from '../../core/values';
+import { host, hostIn } from '../../core/network';
+import { itemPaths, mapAt, type Path, remembered, stringAt, unique, valueAt, words } from '../../core/values';
 import {
   type Egress,
-  type Mirrored,
   outsideCall,
   outsideCalls,
   type PlatformTopology,
@@ -17,27 +16,32 @@ import {
 } from '../../model';
 import { dotted, hostsIn } from '../../model/reading';
 import { registryNamed } from '../shared/registries';
-import { PROXY_TYPE } from './common';
+import { INSTALL_MIRRORS, mirrorsIn, PROXY_TYPE } from './common';
 import { platformTypeOf } from './hosted-endpoints';
-import { hostedClustersOf } from './management-cluster';
+import { CONTENT_SOURCES, hostedClustersOf } from './management-cluster';
 
 const RELEASES = 'quay.io/openshift-release-dev';
+const CATALOGS = repository('registry.redhat.io/redhat/redhat-operator-index', "OperatorHub's catalogs and operators");
+const AGENT = repository('registry.redhat.io/multicluster-engine', "the discovery image's agent");
 
-const CATALOGS: Pull = {
-  image: 'registry.redhat.io/redhat/redhat-operator-index',
-  isRepository: true,
-  what: "OperatorHub's catalogs and operators",
-  required: true,
-};
+function repository(image: string, what: string): Pull {
+  return { image, isRepository: true, what, required: true };
+}
+
+function combined(all: readonly Egress[]): Egress {
+  return {
+    pulls: all.flatMap(({ pulls = [] }) => pulls),
+    calls: all.flatMap(({ calls = [] }) => calls),
+    mirrored: all.flatMap(({ mirrored = [] }) => mirrored),
+    gaps: all.flatMap(({ gaps = [] }) => gaps),
+  };
+}
 
 /** A release that was copied elsewhere still names its components at Quay. */
 function releasePulls(images: readonly string[]): Pull[] {
-  const releases =
-    images.length > 0 ? images.map((image) => ({ image })) : [{ image: `${RELEASES}/ocp-release`, isRepository: true }];
-  return [
-    ...releases.map((each) => ({ ...each, what: 'the release', required: true })),
-    { image: `${RELEASES}/ocp-v4.0-art-dev`, isRepository: true, what: "the release's components", required: true },
-  ];
+  const named = images.map((image) => ({ image, what: 'the release', required: true }));
+  const releases = named.length > 0 ? named : [repository(`${RELEASES}/ocp-release`, 'the release')];
+  return [...releases, repository(`${RELEASES}/ocp-v4.0-art-dev`, "the release's components")];
 }
 
 const RED_HAT_SERVICES: readonly Route[] = [
@@ -46,111 +50,62 @@ const RED_HAT_SERVICES: readonly Route[] = [
   ...outsideCalls('operators', 'telemetry', ['infogw.api.openshift.com', 'console.redhat.com'], false),
 ];
 
-export const IMAGE_SETS: readonly Route[] = outsideCalls(
-  'image set controllers',
-  'the list of release images',
-  ['github.com'],
-  true,
-);
+const IMAGE_SETS: Egress = {
+  calls: outsideCalls('image set controllers', 'the list of release images', ['github.com'], true),
+};
 
-function awsHosts(region: string): string[] {
-  const regional = `sts.${region} ec2.${region} elasticloadbalancing.${region} tagging.${region} *.s3.${region} *.s3.dualstack.${region}`;
-  if (region.startsWith('cn-')) return under('amazonaws.com.cn', regional);
-  if (region.startsWith('us-gov-')) return under('amazonaws.com', regional);
-  return isOwnPartition(region) ? [] : under('amazonaws.com', `sts ec2 iam route53 tagging.us-east-1 ${regional}`);
-}
-
-/** China, GovCloud and the isolated regions share no global host with the rest of AWS. */
-function isOwnPartition(region: string): boolean {
-  return /^(cn|us-gov|eusc|\w+-iso\w?)-/.test(region);
-}
+/** For a cluster whose manifests name no release. */
+export const ANY_OPENSHIFT: Egress = { pulls: [...releasePulls([]), CATALOGS], calls: RED_HAT_SERVICES };
 
 function under(domain: string, names: string): string[] {
   return words(names).map((name) => `${name}.${domain}`);
 }
 
-/** `platform` is the path of the map that has a key for the cloud, such as `aws`. */
-function cloudHosts(cloud: string, object: Manifest, platform: Path): { hosts: string[]; isWhole: boolean } {
-  const field = (key: string): string | undefined => stringAt(object, [...platform, cloud, key]);
-  switch (cloud) {
-    case 'aws': {
-      const region = /^[a-z0-9-]+$/.exec(field('region') ?? '')?.[0] ?? '*';
-      return { hosts: awsHosts(region), isWhole: !isOwnPartition(region) };
-    }
-    case 'azure':
-      return [undefined, '', 'AzurePublicCloud'].includes(field('cloudName') ?? field('cloud'))
-        ? { hosts: ['management.azure.com', 'login.microsoftonline.com', '*.blob.core.windows.net'], isWhole: true }
-        : { hosts: [], isWhole: false };
-    case 'gcp': {
-      const names = 'compute cloudresourcemanager iam iamcredentials serviceusage oauth2 storage dns';
-      return { hosts: ['accounts.google.com', ...under('googleapis.com', names)], isWhole: true };
-    }
-    default:
-      return { hosts: [], isWhole: !['ibmcloud', 'powervs', 'openstack'].includes(cloud) };
+/** `block` is the cloud's own map in the platform. */
+function cloudHosts(cloud: string, block: unknown): [hosts: string[], areAll: boolean] {
+  if (cloud === 'aws') {
+    const region = /^[a-z0-9-]+$/.exec(stringAt(block, ['region']) ?? '')?.[0] ?? '*';
+    const regional = `sts.${region} ec2.${region} elasticloadbalancing.${region} tagging.${region} *.s3.${region} *.s3.dualstack.${region}`;
+    // China, GovCloud and the isolated regions share no global host with the rest of AWS.
+    if (region.startsWith('cn-')) return [under('amazonaws.com.cn', regional), false];
+    if (region.startsWith('us-gov-')) return [under('amazonaws.com', regional), false];
+    if (/^(eusc|\w+-iso\w?)-/.test(region)) return [[], false];
+    return [under('amazonaws.com', `sts ec2 iam route53 tagging.us-east-1 ${regional}`), true];
   }
+  if (cloud === 'gcp') {
+    const names = 'compute cloudresourcemanager iam iamcredentials serviceusage oauth2 storage dns';
+    return [['accounts.google.com', ...under('googleapis.com', names)], true];
+  }
+  const environment = stringAt(block, ['cloudName']) ?? stringAt(block, ['cloud']) ?? 'AzurePublicCloud';
+  if (cloud === 'azure' && environment === 'AzurePublicCloud')
+    return [['management.azure.com', 'login.microsoftonline.com', '*.blob.core.windows.net'], true];
+  return [[], !['azure', 'ibmcloud', 'powervs', 'openstack'].includes(cloud)];
 }
 
-/** `cloud` is in either letter case. */
-export function cloudApi(cloud: string, object: Manifest, platform: Path): Required<Pick<Egress, 'calls' | 'gaps'>> {
-  const name = cloud.toLowerCase();
-  const { hosts, isWhole } = cloudHosts(name, object, platform);
-  const own = hostsIn(fieldsAt(object, [...platform, name, 'serviceEndpoints'], 'url'));
+/** `cloud` is in either letter case, and `platform` is the path of the map that has a key for it. */
+function cloudEgress(cloud: string, object: Manifest, platform: Path): Egress {
+  const path = [...platform, cloud.toLowerCase()];
+  const [hosts, areAll] = cloudHosts(cloud.toLowerCase(), valueAt(object, path));
+  const own = hostsIn(fieldsAt(object, [...path, 'serviceEndpoints'], 'url'));
+  const destinations = [...hosts.map((name) => host(name, 443)), ...own];
   return {
-    calls: [
-      ...outsideCalls('operators', "the cloud's API", hosts, true),
-      ...routesTo(own, outsideCall('operators', "the cloud's API", true)),
-    ],
-    gaps: isWhole ? [] : [`The hosts of the API of ${cloud} are not all known for this cluster, so add them yourself.`],
+    calls: routesTo(destinations, outsideCall('operators', "the cloud's API", true)),
+    gaps: areAll ? [] : [`The hosts of the API of ${cloud} are not all known for this cluster, so add them yourself.`],
   };
 }
 
-/** OpenShift asks the mirrors of these lists only for an image that is named by its digest. */
-export function mirroredIn(object: Manifest, ...lists: Path[]): Mirrored[] {
-  return lists
-    .flatMap((path) => fieldsAt(object, path, 'source'))
-    .map(({ value }) => ({ source: value, onlyByDigest: true }));
-}
-
-/** A mirror is a registry like any other, with its token and blob hosts. */
-export function mirrorPulls(object: Manifest, ...lists: Path[]): Pull[] {
-  return lists
-    .flatMap((list) => itemPaths(object, list))
-    .flatMap((item) => fieldsAt(object, [...item, 'mirrors']))
-    .map(({ value }) => ({ image: `${value}/image`, isRepository: true, what: 'a mirror', required: true }));
-}
-
-/** For a cluster whose routes lead to its own mirrors already. */
-export function publicMirrorPulls(object: Manifest, ...lists: Path[]): Pull[] {
-  return mirrorPulls(object, ...lists).filter(({ image }) => registryNamed(hostIn(image) ?? ''));
-}
-
-function releasesOf(objects: readonly Manifest[]): string[] {
-  return unique(objects.flatMap((object) => stringAt(object, ['spec', 'release', 'image']) ?? []));
-}
-
-/** `pools` are its NodePools. HyperShift asks the mirrors for a release by its tag too. */
-export function hostedOutside(cluster: Manifest, pools: readonly Manifest[]): Required<Omit<Egress, 'settings'>> {
-  const cloud = cloudApi(platformTypeOf(cluster), cluster, ['spec', 'platform']);
-  const logins = identityProviderOutside(cluster, HOSTED_PROVIDERS);
-  const mirrored = mirroredIn(cluster, ['spec', 'imageContentSources']);
-  const pulls = [
-    ...releasePulls(releasesOf([cluster, ...pools])).map((pull) => ({ ...pull, takesAnyMirror: true })),
-    CATALOGS,
-    ...publicMirrorPulls(cluster, ['spec', 'imageContentSources']),
-  ];
+/**
+ * A mirror is a registry like any other, with its token and blob hosts. OpenShift asks it for an image that is named by
+ * its digest, or else by its tag. `areRouted`: the cluster's routes lead to its own mirrors already.
+ */
+function mirrorEgress(object: Manifest, lists: readonly Path[], areRouted: boolean, onlyByTag = false): Egress {
+  const mirrors = mirrorsIn(object, lists).map(({ value }) => repository(`${value}/image`, 'a mirror'));
+  const sources = lists.flatMap((path) => fieldsAt(object, path, 'source'));
   return {
-    pulls,
-    calls: [...RED_HAT_SERVICES, ...cloud.calls, ...logins.calls],
-    mirrored,
-    gaps: [...cloud.gaps, ...logins.gaps],
+    pulls: mirrors.filter(({ image }) => !areRouted || registryNamed(hostIn(image) ?? '')),
+    mirrored: sources.map(({ value }) => ({ source: value, onlyByTag, onlyByDigest: !onlyByTag })),
   };
 }
-
-/** For a cluster whose manifests name no release. */
-export const ANY_OPENSHIFT = {
-  pulls: [...releasePulls([]), CATALOGS],
-  calls: RED_HAT_SERVICES,
-} as const satisfies Egress;
 
 export const HOSTED_PROVIDERS: Path = ['spec', 'configuration', 'oauth', 'identityProviders'];
 
@@ -174,17 +129,26 @@ export function identityProviderRoutes(object: Manifest, list: Path): Route[] {
 const USER_APIS: Readonly<Record<string, string>> = { GitHub: 'api.github.com', Google: 'www.googleapis.com' };
 
 /** What logins need beyond `identityProviderRoutes`. */
-export function identityProviderOutside(object: Manifest, list: Path): Required<Pick<Egress, 'calls' | 'gaps'>> {
+function loginEgress(object: Manifest, list: Path): Egress {
   const types = itemPaths(object, list)
     .filter((path) => !stringAt(object, [...path, 'github', 'hostname']))
     .flatMap((path) => stringAt(object, [...path, 'type']) ?? []);
   const hosts = Object.entries(USER_APIS).flatMap(([type, name]) => (types.includes(type) ? name : []));
-  return {
-    calls: outsideCalls('OAuth servers', 'an identity provider', hosts, true),
-    gaps: types.includes('LDAP')
-      ? ['An LDAP provider is never dialled through a proxy, and is not listed. The firewall must allow it.']
-      : [],
-  };
+  const ldap = 'An LDAP provider is never dialled through a proxy, and is not listed. The firewall must allow it.';
+  const calls = outsideCalls('OAuth servers', 'an identity provider', hosts, true);
+  return { calls, gaps: types.includes('LDAP') ? [ldap] : [] };
+}
+
+/** HyperShift asks the mirrors for a release by its tag too. */
+function ofHostedCluster(cluster: Manifest, pools: readonly Manifest[]): Egress {
+  const images = [cluster, ...pools].flatMap((object) => stringAt(object, ['spec', 'release', 'image']) ?? []);
+  const releases = releasePulls(unique(images)).map((pull) => ({ ...pull, takesAnyMirror: true }));
+  return combined([
+    { pulls: [...releases, CATALOGS], calls: RED_HAT_SERVICES },
+    mirrorEgress(cluster, [CONTENT_SOURCES], true),
+    cloudEgress(platformTypeOf(cluster), cluster, ['spec', 'platform']),
+    loginEgress(cluster, HOSTED_PROVIDERS),
+  ]);
 }
 
 const NO_HUB =
@@ -192,56 +156,27 @@ const NO_HUB =
 const BEHIND_HUB =
   "KubeVirt machines on the hub's pod network reach the proxy from the addresses of the hub's nodes, so allow those too.";
 
-export function outsideOfHosted({ object, parts, inventory }: PlatformTopology): Egress {
-  const { calls, gaps, ...rest } = hostedOutside(object, parts);
+export function hostedEgress({ object, parts, inventory }: PlatformTopology): Egress {
   const hasHub = inventory.ofType(PROXY_TYPE).length > 0;
   const hasImageSets = remembered(inventory, 'has image sets', () =>
     inventory.objects.some((each) => nameOf(each).startsWith('cluster-image-set-')),
   );
-  return {
-    ...rest,
-    calls: [...calls, ...(hasImageSets && !hasHub ? IMAGE_SETS : [])],
-    gaps: [...gaps, ...(hasHub ? [] : [NO_HUB]), ...(platformTypeOf(object) === 'KubeVirt' ? [BEHIND_HUB] : [])],
-  };
-}
-
-const AGENT: Pull = {
-  image: 'registry.redhat.io/multicluster-engine',
-  isRepository: true,
-  what: "the discovery image's agent",
-  required: true,
-};
-
-function ofInstallConfig(object: Manifest): Egress {
-  const [platform = 'none'] = Object.keys(mapAt(object, ['platform']));
-  const { calls, gaps } = cloudApi(platform, object, ['platform']);
-  const lists = [['imageContentSources'], ['imageDigestSources']];
-  return {
-    pulls: [...ANY_OPENSHIFT.pulls, ...publicMirrorPulls(object, ...lists)],
-    calls: [...ANY_OPENSHIFT.calls, ...calls],
-    gaps,
-    mirrored: mirroredIn(object, ...lists),
-  };
+  const gaps = [...(hasHub ? [] : [NO_HUB]), ...(platformTypeOf(object) === 'KubeVirt' ? [BEHIND_HUB] : [])];
+  return combined([ofHostedCluster(object, parts), hasImageSets && !hasHub ? IMAGE_SETS : {}, { gaps }]);
 }
 
 const MIRROR_SETS = [
-  { type: 'ImageDigestMirrorSet.config.openshift.io', list: ['spec', 'imageDigestMirrors'], onlyByTag: false },
-  {
-    type: 'ImageContentSourcePolicy.operator.openshift.io',
-    list: ['spec', 'repositoryDigestMirrors'],
-    onlyByTag: false,
-  },
-  { type: 'ImageTagMirrorSet.config.openshift.io', list: ['spec', 'imageTagMirrors'], onlyByTag: true },
-];
+  ['ImageDigestMirrorSet.config.openshift.io', 'imageDigestMirrors'],
+  ['ImageContentSourcePolicy.operator.openshift.io', 'repositoryDigestMirrors'],
+  ['ImageTagMirrorSet.config.openshift.io', 'imageTagMirrors'],
+] as const;
 const PROVIDERS: Path = ['spec', 'identityProviders'];
 
-/** What the cluster's other objects in the input name: mirrors, catalogs and identity providers. */
-function ofNeighbours(inventory: Inventory): Egress[] {
-  const mirrors = MIRROR_SETS.flatMap(({ type, list, onlyByTag }) =>
-    inventory.ofType(type).map((set) => ({
-      pulls: mirrorPulls(set, list),
-      mirrored: mirroredIn(set, list).map(({ source }) => ({ source, onlyByTag, onlyByDigest: !onlyByTag })),
-    })),
+/** It goes by the cluster's other objects in the input. A hub also pulls each hosted control plane, and calls its cloud. */
+function ofProxy(object: Manifest, inventory: Inventory): Egress {
+  const hosted = hostedClustersOf(object, inventory).map((cluster) => ofHostedCluster(cluster, []));
+  const mirrors = MIRROR_SETS.flatMap(([type, key]) =>
+    inventory.ofType(type).map((set) => mirrorEgress(set, [['spec', key]], false, key === 'imageTagMirrors')),
   );
   const catalogs = inventory
     .ofType('CatalogSource.operators.coreos.com')
@@ -249,31 +184,20 @@ function ofNeighbours(inventory: Inventory): Egress[] {
     .map((image) => ({ image, what: 'a catalog', required: true }));
   const logins = inventory
     .ofType('OAuth.config.openshift.io')
-    .flatMap((oauth) => [
-      { calls: identityProviderRoutes(oauth, PROVIDERS) },
-      identityProviderOutside(oauth, PROVIDERS),
-    ]);
-  return [...mirrors, { pulls: catalogs }, ...logins];
+    .flatMap((oauth) => [{ calls: identityProviderRoutes(oauth, PROVIDERS) }, loginEgress(oauth, PROVIDERS)]);
+  const gaps = ["A Proxy shows neither its cluster's cloud nor its operators, which may need further hosts."];
+  const ofHub = hosted.length > 0 ? [IMAGE_SETS, ...hosted.map(({ pulls, calls }) => ({ pulls, calls }))] : [];
+  return combined([{ gaps }, ANY_OPENSHIFT, ...ofHub, ...mirrors, { pulls: catalogs }, ...logins]);
 }
 
-/** A hub also pulls each hosted control plane, and its controllers call each cluster's cloud. */
-function ofProxy(object: Manifest, inventory: Inventory): Egress {
-  const hosted = hostedClustersOf(object, inventory).map((cluster) => hostedOutside(cluster, []));
-  const neighbours = ofNeighbours(inventory);
-  const all: Egress[] = [ANY_OPENSHIFT, { calls: hosted.length > 0 ? IMAGE_SETS : [] }, ...hosted, ...neighbours];
-  return {
-    pulls: all.flatMap(({ pulls = [] }) => pulls),
-    calls: all.flatMap(({ calls = [] }) => calls),
-    mirrored: neighbours.flatMap(({ mirrored = [] }) => mirrored),
-    gaps: [
-      "A Proxy shows neither its cluster's cloud nor its operators, which may need further hosts.",
-      ...neighbours.flatMap(({ gaps = [] }) => gaps),
-    ],
-  };
-}
-
-export function outsideOfOpenshift({ object, inventory }: PlatformTopology): Egress {
+export function standaloneEgress({ object, inventory }: PlatformTopology): Egress {
   if (object.kind === 'Build') return { gaps: ['What builds fetch is not known.'] };
   if (object.kind === 'InfraEnv') return { pulls: [AGENT] };
-  return object.kind === 'Proxy' ? ofProxy(object, inventory) : ofInstallConfig(object);
+  if (object.kind === 'Proxy') return ofProxy(object, inventory);
+  const [cloud = 'none'] = Object.keys(mapAt(object, ['platform']));
+  return combined([
+    ANY_OPENSHIFT,
+    mirrorEgress(object, INSTALL_MIRRORS, true),
+    cloudEgress(cloud, object, ['platform']),
+  ]);
 }

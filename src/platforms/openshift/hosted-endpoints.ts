@@ -26,18 +26,17 @@ export interface Endpoint {
   readonly parentDomain?: string;
 }
 
+export const AGENT_NAMESPACE: Path = ['spec', 'platform', 'agent', 'agentNamespace'];
+
 export function platformTypeOf(cluster: Manifest): string {
   return stringAt(cluster, ['spec', 'platform', 'type']) ?? 'None';
 }
 
 /** `Public`, `PublicAndPrivate` or `Private`. */
 export function accessOf(cluster: Manifest): string {
-  const fields = [
-    ['aws', 'endpointAccess'],
-    ['gcp', 'endpointAccess'],
-    ['azure', 'topology'],
-  ];
-  return fields.map((field) => stringAt(cluster, ['spec', 'platform', ...field])).find(Boolean) ?? 'Public';
+  const platform = valueAt(cluster, ['spec', 'platform']);
+  const endpoints = stringAt(platform, ['aws', 'endpointAccess']) ?? stringAt(platform, ['gcp', 'endpointAccess']);
+  return endpoints ?? stringAt(platform, ['azure', 'topology']) ?? 'Public';
 }
 
 export function isPublic(cluster: Manifest): boolean {
@@ -66,13 +65,10 @@ export function hasExternalInfrastructure(cluster: Manifest): boolean {
 
 /** From the annotation, or from what the operator has written into a live cluster. */
 export function managementAppsDomainOf(cluster: Manifest): string | undefined {
-  const given = annotatedDomain(cluster, MANAGEMENT_ANNOTATION);
-  if (given) return given;
   const passthrough = valueAt(cluster, ['spec', 'platform', 'kubevirt', 'baseDomainPassthrough']) === true;
-  if (passthrough && !hasExternalInfrastructure(cluster)) {
-    const base = stringAt(cluster, ['spec', 'dns', 'baseDomain']);
-    if (base) return base;
-  }
+  const base = passthrough && !hasExternalInfrastructure(cluster) && stringAt(cluster, ['spec', 'dns', 'baseDomain']);
+  const known = annotatedDomain(cluster, MANAGEMENT_ANNOTATION) || base;
+  if (known) return known;
   return /^ignition-server-[^.]+\.(.+)$/.exec(hostInStatus(cluster, 'ignitionEndpoint')?.value ?? '')?.[1];
 }
 
@@ -85,10 +81,7 @@ function routeLabel(route: string, cluster: Manifest): string {
 }
 
 const ROUTE_NAMES = { Ignition: 'ignition-server', Konnectivity: 'konnectivity-server', OAuthServer: 'oauth' };
-const STATUS_KEYS: Partial<Record<Service, string>> = {
-  Ignition: 'ignitionEndpoint',
-  OAuthServer: 'oauthCallbackURLTemplate',
-};
+const STATUS_KEYS = { Ignition: 'ignitionEndpoint', Konnectivity: '', OAuthServer: 'oauthCallbackURLTemplate' };
 const API_PORTS: Readonly<Record<string, number>> = { Azure: 7443, IBMCloud: 2040 };
 
 function published(cluster: Manifest, service: Service, loadBalancerPort: number): Endpoint {
@@ -103,14 +96,14 @@ function published(cluster: Manifest, service: Service, loadBalancerPort: number
   return { strategy, host: fieldAt(cluster, [...path, key, 'hostname']), port };
 }
 
-function madeUp(cluster: Manifest, value: string): Address {
+function defaultHost(cluster: Manifest, value: string): Address {
   return { value, place: { object: cluster, path: ['spec', 'services'] }, origin: 'default' };
 }
 
 export function apiEndpoint(cluster: Manifest): Endpoint & { host?: Address } {
   const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformTypeOf(cluster)] ?? 6443);
-  if (accessOf(cluster) !== 'Public')
-    return { strategy, port, host: madeUp(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
+  if (!isPublic(cluster))
+    return { strategy, port, host: defaultHost(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
   const live = fieldAt(cluster, ['status', 'controlPlaneEndpoint', 'host']);
   const livePort = numberAt(cluster, ['status', 'controlPlaneEndpoint', 'port']);
   return { strategy, host: apiHostOf(cluster, live, host), port: livePort ?? port };
@@ -120,35 +113,18 @@ export function apiEndpoint(cluster: Manifest): Endpoint & { host?: Address } {
 export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_NAMES): Endpoint | undefined {
   const endpoint = published(cluster, service, service === 'Konnectivity' ? 8091 : 443);
   const { strategy, port } = endpoint;
-  if (!['Route', 'LoadBalancer', 'NodePort'].includes(strategy ?? '')) return undefined;
-  const access = accessOf(cluster);
+  if (!STRATEGIES.some((known) => known === strategy)) return undefined;
   // A host that the spec names is handed out on a private cluster too.
   if (endpoint.host) return endpoint;
-  if (access === 'Private' || (access !== 'Public' && service !== 'OAuthServer')) {
-    const parentDomain = 'hypershift.local';
-    return {
-      strategy,
-      port,
-      parentDomain,
-      host: madeUp(cluster, `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}.${parentDomain}`),
-    };
-  }
-  const live = hostInStatus(cluster, STATUS_KEYS[service] ?? '');
-  const parentDomain = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
-  if (live)
-    return {
-      strategy,
-      port,
-      host: live,
-      parentDomain: parentDomain && live.value.endsWith(`.${parentDomain}`) ? parentDomain : undefined,
-    };
-  if (!parentDomain) return endpoint;
-  return {
-    strategy,
-    port,
-    parentDomain,
-    host: madeUp(cluster, `${routeLabel(ROUTE_NAMES[service], cluster)}.${parentDomain}`),
+  const under = (parentDomain: string, labels: string): Endpoint => {
+    return { strategy, port, parentDomain, host: defaultHost(cluster, `${labels}.${parentDomain}`) };
   };
+  if (service === 'OAuthServer' ? accessOf(cluster) === 'Private' : !isPublic(cluster))
+    return under('hypershift.local', `${ROUTE_NAMES[service]}.apps.${nameOf(cluster)}`);
+  const host = hostInStatus(cluster, STATUS_KEYS[service]);
+  const parent = strategy === 'Route' ? managementAppsDomainOf(cluster) : undefined;
+  if (host) return { strategy, port, host, parentDomain: host.value.endsWith(`.${parent}`) ? parent : undefined };
+  return parent ? under(parent, routeLabel(ROUTE_NAMES[service], cluster)) : endpoint;
 }
 
 function appsDomainUnder(cluster: Manifest, base: string | undefined): string | undefined {

@@ -2,7 +2,7 @@
  * What OpenShift accepts as a proxy: the network operator's pkg/controller/proxyconfig/validation.go and the
  * installer's pkg/types/validation/installconfig.go, on top of Go's url.ParseRequestURI.
  */
-import type { Edit, Place, Problem } from '../../core/documents';
+import { type Edit, isObjectName, type Problem } from '../../core/documents';
 import {
   isPort,
   parseCidr,
@@ -15,6 +15,7 @@ import {
 } from '../../core/network';
 import { groupBy, hasPlaceholder, memoize, type Message, quote, unique } from '../../core/values';
 import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
+import { BlockShape, USUAL_BLOCK } from '../../model/reading';
 import {
   piecesWhere,
   isActive,
@@ -27,103 +28,108 @@ import {
 import { isVirtual, type Network, networkAround } from '../../model/topology';
 
 const BAD_ESCAPE = /%(?![0-9a-f]{2})/i;
-const ENCODE_LOGIN: Message = {
-  message: 'its login is not percent-encoded',
-  fix: 'Percent-encode the user name and the password.',
-};
 
-function hostFault(hostPort: string, checksPort: boolean): Message | undefined {
+/** Each is a clause and its fix, by its id. */
+const URL_ERRORS = {
+  'url-control-character': ['it holds a control character or a line break', 'Remove it.'],
+  'url-login': ['its login is not percent-encoded', 'Percent-encode the user name and the password.'],
+  'url-host': ['its host is not valid', 'Remove spaces and other stray characters.'],
+  'url-port': ['its port is not valid', 'End it with a port from 1 to 65535.'],
+  'url-path': ['its path has a stray %', 'End it after the port.'],
+} as const;
+type UrlError = keyof typeof URL_ERRORS;
+
+function validateHostPort(hostPort: string, checksPort: boolean): UrlError | undefined {
   const [, host, port] =
     (hostPort.startsWith('[') ? /^(\[.*\])(?::(\d*))?$/s : /^([^:]*|.*(?=:\d*$))(?::(\d*))?$/s).exec(hostPort) ?? [];
-  if (host === undefined || (checksPort && port && !isPort(String(Number(port))))) {
-    return { message: 'its port is not valid', fix: 'End it with a port from 1 to 65535.' };
-  }
+  if (host === undefined || (checksPort && port && !isPort(String(Number(port))))) return 'url-port';
   const plain = host.replace(/%(25|[89a-f][0-9a-f])/gi, '');
-  return /^[\w.~!$&'()*+,;=:[\]<>"\u0080-\uffff-]*$/.test(plain)
-    ? undefined
-    : { message: 'its host is not valid', fix: 'Remove spaces and other stray characters.' };
+  return /^[\w.~!$&'()*+,;=:[\]<>"\u0080-\uffff-]*$/.test(plain) ? undefined : 'url-host';
 }
 
-/** The fault's message is a clause. */
-export function urlRejection(url: string, schemes: readonly string[], checksPort: boolean): Message | undefined {
-  const [, scheme = '', rest = ''] = /^([a-z][a-z0-9+.-]*):([^?]*)/i.exec(url) ?? [];
-  if (!schemes.includes(scheme.toLowerCase())) {
-    const message = `it does not start with ${schemes.map((name) => `${name}://`).join(' or ')}`;
-    return { message, fix: 'Start it with http://.' };
-  }
-  if (/[^ -~\u0080-\uffff]/.test(url))
-    return { message: 'it holds a control character or a line break', fix: 'Remove it.' };
+/** `rest` lies between the scheme and the query. */
+function validateRequestUri(url: string, rest: string, checksPort: boolean): UrlError | undefined {
+  if (/[^ -~\u0080-\uffff]/.test(url)) return 'url-control-character';
   if (!rest.startsWith('/')) return undefined;
   const [, authority = '', path = ''] = /^(?:\/\/([^/]*))?(.*)$/s.exec(rest) ?? [];
   const at = authority.lastIndexOf('@');
   const userinfo = authority.slice(0, Math.max(at, 0));
-  const fault = hostFault(authority.slice(at + 1), checksPort);
-  if (fault) return at < 0 && url.includes('@') ? ENCODE_LOGIN : fault;
-  if (!/^[\w.~:!$&'()*+,;=%@-]*$/.test(userinfo) || BAD_ESCAPE.test(userinfo)) return ENCODE_LOGIN;
-  return BAD_ESCAPE.test(path) ? { message: 'its path has a stray %', fix: 'End it after the port.' } : undefined;
+  const error = validateHostPort(authority.slice(at + 1), checksPort);
+  if (error) return at < 0 && url.includes('@') ? 'url-login' : error;
+  if (!/^[\w.~:!$&'()*+,;=%@-]*$/.test(userinfo) || BAD_ESCAPE.test(userinfo)) return 'url-login';
+  return BAD_ESCAPE.test(path) ? 'url-path' : undefined;
+}
+
+/** The message is a clause. */
+export function urlRejection(url: string, schemes: readonly string[], checksPort = true): Message | undefined {
+  const [, scheme = '', rest = ''] = /^([a-z][a-z0-9+.-]*):([^?]*)/i.exec(url) ?? [];
+  if (!schemes.includes(scheme.toLowerCase())) {
+    const message = `it does not start with ${schemes.map((name) => `${name}://`).join(' or ')}`;
+    return { id: 'url-scheme', message, fix: 'Start it with http://.' };
+  }
+  const id = validateRequestUri(url, rest, checksPort);
+  return id && { id, message: URL_ERRORS[id][0], fix: URL_ERRORS[id][1] };
 }
 
 /** For one piece of the list, trimmed. */
-export const acceptsEntry = memoize((entry): boolean => {
-  if (parseIp(entry) ?? parseCidr(entry)) return true;
-  const name = entry.replace(/^\./, '').replace(/\.$/, '');
-  return name.length <= 253 && name.split('.').every((label) => /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/.test(label));
-});
+export const acceptsEntry = memoize((entry): boolean =>
+  Boolean(parseIp(entry) ?? parseCidr(entry) ?? isObjectName(entry.replace(/^\./, '').replace(/\.$/, ''))),
+);
 
-export function fixFor(entry: string, meant: readonly string[] | undefined): string {
+function fixFor(entry: string, meant: readonly string[] | undefined): string {
   if (entry === '') return 'Remove the stray comma.';
   if (entry === '*') return 'Remove it, or make it the whole value.';
   if (meant?.every(acceptsEntry)) return `Write ${meant.join(',')}.`;
   const parsed = parseEntry(entry);
   if (typeof parsed !== 'string') return parsed.fix;
   const { host, port } = splitHostPort(parsed);
-  return port
-    ? `Write ${host}, which covers all its ports.`
-    : 'List its address, or a parent domain without an underscore.';
+  if (port) return `Write ${host}, which covers all its ports.`;
+  return 'List its address, or a parent domain without an underscore.';
 }
 
-export function rejection(place: Place, message: string, fix: string, edits?: readonly Edit[]): Problem {
-  return { severity: 'error', message, fix, place, edits };
+function describeEntry(entry: string): string {
+  return entry ? `the entry ${quote(showUrl(entry))}` : 'an empty entry';
 }
 
-export function listRejections(who: string, list: ListField): Problem[] {
+function rejectedEntry(list: ListField, entry: string, message: Message, edits?: readonly Edit[]): Problem {
+  return { ...message, data: { entry: showUrl(entry) }, severity: 'error', place: placeOfPiece(list, entry), edits };
+}
+
+function listRejections(who: string, list: ListField): Problem[] {
   if (list.text === '*') return [];
-  if (list.items && list.text !== '')
-    return [
-      rejection(list.place, `${who} takes noProxy as one string, not as a list.`, 'Join the entries with commas.'),
-    ];
+  if (list.items && list.text !== '') {
+    const message = `${who} takes noProxy as one string, not as a list.`;
+    return [{ id: 'sequence', severity: 'error', message, fix: 'Join the entries with commas.', place: list.place }];
+  }
   return piecesWhere(list, (entry) => !acceptsEntry(entry)).map((entry) => {
     const meant = meantBy(entry);
-    const message = `${who} rejects the whole proxy for ${entry ? `the entry ${quote(showUrl(entry))}` : 'an empty entry'}: it takes only addresses, CIDRs and lower-case names, between commas.`;
+    const message = `${who} rejects the whole proxy for ${describeEntry(entry)}: it takes only addresses, CIDRs and lower-case names, between commas.`;
     const edits = replacePiece(list, entry, meant?.every(acceptsEntry) ? meant : undefined);
-    return rejection(placeOfPiece(list, entry), message, fixFor(showUrl(entry), meant), edits);
+    return rejectedEntry(list, entry, { id: 'invalid-entry', message, fix: fixFor(showUrl(entry), meant) }, edits);
   });
 }
 
-type UrlCheck = (url: string, schemes: string[]) => Message | undefined;
-
-export function urlRejections(who: string, setting: ProxySetting, faultOf: UrlCheck): Problem[] {
+function urlRejections(who: string, setting: ProxySetting, validate = urlRejection): Problem[] {
   return urlFields(setting).flatMap((url) => {
-    const fault =
-      !hasPlaceholder(url.value) && faultOf(url.value, url === setting.httpProxy ? ['http'] : ['http', 'https']);
-    if (!fault) return [];
-    const message = `${who} rejects the ${url.place.path.at(-1)} ${quote(showUrl(url.value))}: ${fault.message}.`;
-    return rejection(url.place, message, fault.fix);
+    const { value, place } = url;
+    const error = !hasPlaceholder(value) && validate(value, url === setting.httpProxy ? ['http'] : ['http', 'https']);
+    if (!error) return [];
+    const field = place.path.at(-1);
+    const message = `${who} rejects the ${field} ${quote(showUrl(value))}: ${error.message}.`;
+    return { ...error, data: { field }, severity: 'error', message, place };
   });
 }
 
-function blockRejections(who: string, setting: ProxySetting, faultOf: UrlCheck): Problem[] {
-  const { noProxy } = setting;
+function blockRejections(who: string, setting: ProxySetting, validate = urlRejection): Problem[] {
+  const ofList = listRejections(who, setting.noProxy);
+  if (isActive(setting)) return [...urlRejections(who, setting, validate), ...ofList];
+  const message = `${who} rejects a proxy block without a URL.`;
   const fix = 'Set httpProxy and httpsProxy, or remove the block.';
-  const noUrl = isActive(setting)
-    ? []
-    : [{ ...rejection(noProxy.place, `${who} rejects a proxy block without a URL.`, fix), isAbsence: true }];
-  return [...noUrl, ...urlRejections(who, setting, faultOf), ...listRejections(who, noProxy)];
+  return [{ id: 'no-url', severity: 'error', message, fix, place: setting.noProxy.place, isAbsence: true }, ...ofList];
 }
 
-export function operatorRejections(setting: ProxySetting): Problem[] {
-  if (!isActive(setting) && setting.noProxy.text === '') return [];
-  return blockRejections("OpenShift's network operator", setting, (url, schemes) => urlRejection(url, schemes, true));
+function operatorRejections(setting: ProxySetting): Problem[] {
+  return isActive(setting) || setting.noProxy.text ? blockRejections("OpenShift's network operator", setting) : [];
 }
 
 export function installerRejections(setting: ProxySetting, networks: readonly Network[]): Problem[] {
@@ -131,50 +137,43 @@ export function installerRejections(setting: ProxySetting, networks: readonly Ne
   const problems = blockRejections(who, setting, (url, schemes) => {
     const inside = networkAround(splitProxyUrl(url).host, networks.filter(isVirtual));
     const message = `its address lies in the cluster's own network ${inside?.cidr.text}`;
-    return (
-      urlRejection(url, schemes, false) ?? (inside && { message, fix: 'Choose networks that leave the proxy out.' })
-    );
+    const fix = 'Choose networks that leave the proxy out.';
+    return urlRejection(url, schemes, false) ?? (inside && { id: 'url-in-cluster-network', message, fix });
   });
   const list = setting.noProxy;
   const spaced = list.items ? undefined : piecesOf(list).find((piece) => piece.includes(' '));
   if (spaced === undefined) return problems;
   const message = `${who} rejects a noProxy with a space, as in ${quote(showUrl(spaced))}.`;
   const edits = rewritePieces(list, (each) => each.map((piece) => piece.trim()));
-  return [...problems, rejection(placeOfPiece(list, spaced), message, 'Remove every space.', edits)];
+  const place = placeOfPiece(list, spaced);
+  return [...problems, { id: 'space-in-list', severity: 'error', message, fix: 'Remove every space.', place, edits }];
 }
-
-const WHO = 'The assisted installer';
 
 /** govalidator's IsDNSName, which unlike OpenShift takes capitals and underscores. */
-const NAME = /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*\.?$/;
-
-function entryRejections(list: ListField): Problem[] {
-  // A * anywhere skips the whole check.
-  if (list.text.includes('*')) return [];
-  if (list.items && list.text !== '') return listRejections(WHO, list);
-  const pieces = piecesOf(list);
-  const isValid = (piece: string): unknown => parseRange(piece) ?? NAME.test(piece.replace(/^\./, ''));
-  const invalid = pieces.find((piece) => !isValid(piece));
-  const repeated = [...groupBy(pieces, (piece) => piece)].find(
-    ([piece, { length }]) => length > 1 && isValid(piece),
-  )?.[0];
-  const problems: Problem[] = [];
-  if (invalid !== undefined) {
-    const message = `${WHO} rejects ${invalid ? `the entry ${quote(showUrl(invalid))}` : 'an empty entry'}: it takes only addresses, CIDRs and names, between commas and without spaces.`;
-    const edits = replacePiece(list, invalid, meantBy(invalid));
-    problems.push(
-      rejection(placeOfPiece(list, invalid), message, fixFor(showUrl(invalid.trim()), meantBy(invalid)), edits),
-    );
-  }
-  if (repeated !== undefined) {
-    const message = `${WHO} rejects a list that has ${quote(repeated)} twice.`;
-    problems.push(rejection(placeOfPiece(list, repeated), message, 'Remove one.', rewritePieces(list, unique)));
-  }
-  return problems;
-}
+const DNS_NAME = /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*\.?$/;
 
 /** pkg/validations/validations.go of openshift/assisted-service. */
-export function assistedRejections(setting: ProxySetting): Problem[] {
-  const urls = urlRejections(WHO, setting, (url, schemes) => urlRejection(url, schemes, true));
-  return [...urls, ...entryRejections(setting.noProxy)];
+function assistedRejections(setting: ProxySetting): Problem[] {
+  const [who, list] = ['The assisted installer', setting.noProxy];
+  const problems = urlRejections(who, setting);
+  // A * anywhere skips the whole check.
+  if (list.text.includes('*')) return problems;
+  if (list.items && list.text !== '') return [...problems, ...listRejections(who, list)];
+  const pieces = piecesOf(list);
+  const isValid = (piece: string): unknown => parseRange(piece) ?? DNS_NAME.test(piece.replace(/^\./, ''));
+  const invalid = pieces.find((piece) => !isValid(piece));
+  if (invalid !== undefined) {
+    const message = `${who} rejects ${describeEntry(invalid)}: it takes only addresses, CIDRs and names, between commas and without spaces.`;
+    const meant = meantBy(invalid);
+    const error = { id: 'invalid-entry', message, fix: fixFor(showUrl(invalid.trim()), meant) };
+    problems.push(rejectedEntry(list, invalid, error, replacePiece(list, invalid, meant)));
+  }
+  const [repeated] = [...groupBy(pieces, String)].find(([piece, { length }]) => length > 1 && isValid(piece)) ?? [];
+  if (repeated === undefined) return problems;
+  const message = `${who} rejects a list that has ${quote(repeated)} twice.`;
+  const error = { id: 'repeated-entry', message, fix: 'Remove one.' };
+  return [...problems, rejectedEntry(list, repeated, error, rewritePieces(list, unique))];
 }
+
+export const OPERATOR_BLOCK: BlockShape = { ...USUAL_BLOCK, validate: operatorRejections };
+export const ASSISTED_BLOCK: BlockShape = { ...USUAL_BLOCK, validate: assistedRejections };

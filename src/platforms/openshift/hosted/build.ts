@@ -1,3 +1,4 @@
+/** A hosted cluster's objects, before the proxy step. */
 import { type Diagnostic, invalidProp, leftAlone, type Manifest, manifest, notWritten } from '../../../core/documents';
 import { type Family, parseCidr } from '../../../core/network';
 import { groupBy, type Json, quote, unique, valueAt } from '../../../core/values';
@@ -10,6 +11,8 @@ import { buildServices } from './services';
 import { type Architecture, releaseArchitecture } from './versions';
 
 type Pool = NonNullable<HostedProps['nodePools']>[number];
+
+const API_VERSION = `${HYPERSHIFT_GROUP}/v1beta1`;
 
 const OWN_FIELDS = {
   KubeVirt: ['cores', 'memory', 'rootVolumeSize', 'storageClass'],
@@ -50,18 +53,23 @@ function poolPlatform(props: HostedProps, pool: Pool): Json | undefined {
   }
 }
 
-function faultsOf(props: HostedProps, pool: Pool, index: number): Diagnostic[] {
-  const { type } = props.platform;
+function validatePool({ platform: { type } }: HostedProps, pool: Pool, index: number): Diagnostic[] {
   return Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
-    fields
-      .filter((field) => owner !== type && pool[field] !== undefined)
-      .map((field) =>
-        invalidProp(['nodePools', index, field], {
-          message: `This is for ${owner}, and the platform is ${type}.`,
-          fix: 'Remove it.',
-        }),
-      ),
+    fields.flatMap((field) => {
+      if (owner === type || pool[field] === undefined) return [];
+      const message = `This is for ${owner}, and the platform is ${type}.`;
+      return invalidProp(['nodePools', index, field], { id: 'other-platform', message, fix: 'Remove it.' });
+    }),
   );
+}
+
+function missingMachine({ platform: { type }, nodePools }: HostedProps, index: number): Diagnostic {
+  const [id, key] = ['no-default-machine', type.toLowerCase()];
+  const cause = `A pool on ${type} has no default machine`;
+  const give = `Give each of nodePools upstream's NodePool block as ${key}.`;
+  if (nodePools) return invalidProp(['nodePools', index, key], { id, message: `${cause}.`, fix: give });
+  const fix = `${give} For a cluster without pools, set nodePools: [].`;
+  return notWritten(['nodePools'], { id, message: `${cause}, so the cluster would have no node.`, fix });
 }
 
 /** Nothing where the CRD's default, amd64, will do. */
@@ -71,23 +79,14 @@ function architectureOf({ platform, releaseImage }: HostedProps, pool: Pool): Ar
   return architecture === 'amd64' ? undefined : architecture;
 }
 
-export function buildNodePools(props: HostedProps): Generated {
+function buildNodePools(props: HostedProps): Generated {
   const { type } = props.platform;
   const pools: Pool[] = props.nodePools ?? [DEFAULT_POOL];
-  const diagnostics = pools.flatMap((pool, index) => faultsOf(props, pool, index));
+  const diagnostics = pools.flatMap((pool, index) => validatePool(props, pool, index));
   const objects = pools.flatMap((pool, index): Manifest[] => {
     const platform = poolPlatform(props, pool);
     if (!platform) {
-      const key = type.toLowerCase();
-      const fix = `Give each of nodePools upstream's NodePool block as ${key}.`;
-      diagnostics.push(
-        props.nodePools
-          ? invalidProp(['nodePools', index, key], { message: `A pool on ${type} has no default machine.`, fix })
-          : notWritten(['nodePools'], {
-              message: `A pool on ${type} has no default machine, so the cluster would have no node.`,
-              fix: `${fix} For a cluster without pools, set nodePools: [].`,
-            }),
-      );
+      diagnostics.push(missingMachine(props, index));
       return [];
     }
     const upgradeType = pool.upgradeType ?? (['Agent', 'None', 'IBMCloud'].includes(type) ? 'InPlace' : 'Replace');
@@ -101,9 +100,7 @@ export function buildNodePools(props: HostedProps): Generated {
       nodeLabels: pool.nodeLabels,
       platform: { type, ...platform },
     };
-    const object = manifest(`${HYPERSHIFT_GROUP}/v1beta1`, 'NodePool', `${props.name}-${pool.name}`, props.namespace, {
-      spec,
-    });
+    const object = manifest(API_VERSION, 'NodePool', `${props.name}-${pool.name}`, props.namespace, { spec });
     const final = withOverrides(object, pool.overrides);
     if (props.preventPruning ?? true) preventPruning(final);
     return [final];
@@ -153,54 +150,36 @@ function platformBlock({ platform, baseDomain, namespace }: HostedProps): Json {
 /** The operator binds this Role, but does not make it. */
 export const AGENT_ROLE = 'capi-provider-role';
 
-function agentRole({ platform, namespace }: HostedProps): Manifest[] {
+function agentObjects(cluster: HostedProps): Manifest[] {
+  const { platform } = cluster;
   if (platform.type !== 'Agent') return [];
+  const namespace = platform.agentNamespace ?? cluster.namespace;
   const rules = [{ apiGroups: ['agent-install.openshift.io'], resources: ['agents'], verbs: ['*'] }];
-  const role = manifest('rbac.authorization.k8s.io/v1', 'Role', AGENT_ROLE, platform.agentNamespace ?? namespace, {
-    rules,
-  });
+  const role = manifest('rbac.authorization.k8s.io/v1', 'Role', AGENT_ROLE, namespace, { rules });
   // Every cluster of the agent namespace shares it, so one that may be pruned must not take it along.
   preventPruning(role);
-  return [role];
-}
-
-function infraEnv({ platform, ...cluster }: HostedProps): Manifest[] {
-  if (platform.type !== 'Agent' || !platform.infraEnv) return [];
+  if (!platform.infraEnv) return [role];
   const { name = cluster.name, pullSecret, overrides } = platform.infraEnv === true ? {} : platform.infraEnv;
   const spec = { pullSecretRef: { name: pullSecret ?? cluster.pullSecret ?? `${cluster.name}-pull-secret` } };
-  const object = withOverrides(
-    manifest(INFRA_ENV_VERSION, 'InfraEnv', name, platform.agentNamespace ?? cluster.namespace, { spec }),
-    overrides,
-  );
+  const infraEnv = withOverrides(manifest(INFRA_ENV_VERSION, 'InfraEnv', name, namespace, { spec }), overrides);
   // Its Agents would go with it.
-  if (cluster.preventPruning ?? true) preventPruning(object);
-  return [object];
+  if (cluster.preventPruning ?? true) preventPruning(infraEnv);
+  return [role, infraEnv];
 }
 
-function nameFaults({ name, namespace, baseDomain, platform }: HostedProps): Diagnostic[] {
-  const faults: Diagnostic[] = [];
+function validateName({ name, namespace }: HostedProps): Diagnostic[] {
   const controlPlane = `${namespace}-${name}`;
-  if (controlPlane.length > 63) {
-    const message = `The control plane's namespace ${quote(controlPlane)} would be longer than 63 characters.`;
-    faults.push(invalidProp(['name'], { message, fix: 'Shorten the name or the namespace.' }));
-  }
-  if (baseDomain === undefined && platform.type !== 'KubeVirt') {
-    faults.push(
-      invalidProp(['baseDomain'], {
-        message: `This is required on ${platform.type}.`,
-        fix: 'Give a domain, such as example.com.',
-      }),
-    );
-  }
-  if (baseDomain !== undefined && !/^[^.]+$|\.[a-z]{2,}$/.test(baseDomain)) {
-    faults.push(
-      invalidProp(['baseDomain'], {
-        message: `HyperShift does not take ${quote(baseDomain)}.`,
-        fix: 'Use a domain that ends in letters.',
-      }),
-    );
-  }
-  return faults;
+  if (controlPlane.length <= 63) return [];
+  const message = `The control plane's namespace ${quote(controlPlane)} would be longer than 63 characters.`;
+  return [invalidProp(['name'], { id: 'namespace-too-long', message, fix: 'Shorten the name or the namespace.' })];
+}
+
+function validateBaseDomain({ baseDomain, platform }: HostedProps): Diagnostic[] {
+  if (baseDomain === undefined ? platform.type === 'KubeVirt' : /^[^.]+$|\.[a-z]{2,}$/.test(baseDomain)) return [];
+  const [id, message, fix] = baseDomain
+    ? ['invalid-domain', `HyperShift does not take ${quote(baseDomain)}.`, 'Use a domain that ends in letters.']
+    : ['required', `This is required on ${platform.type}.`, 'Give a domain, such as example.com.'];
+  return [invalidProp(['baseDomain'], { id, message, fix })];
 }
 
 /** No key is made here: a new one at each synth would make the stored Secrets unreadable. */
@@ -208,7 +187,7 @@ function missingEncryption({ platform, secretEncryption, overrides }: HostedProp
   if (platform.type === 'KubeVirt' || secretEncryption || valueAt(overrides, ['spec', 'secretEncryption'])) return [];
   const message = `The cluster's Secrets lie in clear text on the management cluster's volumes, as on ${platform.type} the operator makes no key.`;
   const fix = 'Make a Secret with 32 random bytes under the key `key`, and name it in secretEncryption.';
-  return [{ ...leftAlone(['secretEncryption'], { message, fix }), severity: 'info' }];
+  return [{ ...leftAlone(['secretEncryption'], { id: 'no-encryption', message, fix }), severity: 'info' }];
 }
 
 export function buildHostedCluster(props: HostedProps): Generated {
@@ -219,6 +198,7 @@ export function buildHostedCluster(props: HostedProps): Generated {
     source,
     mirrors: unique(mirrors.map(({ mirror }) => mirror)),
   }));
+  const storage = { type: 'PersistentVolume', persistentVolume: { size: '8Gi' } };
   const spec = {
     release: { image: props.releaseImage },
     pullSecret: { name: props.pullSecret ?? `${name}-pull-secret` },
@@ -226,10 +206,7 @@ export function buildHostedCluster(props: HostedProps): Generated {
     dns: baseDomain && { baseDomain },
     platform: platformBlock(props),
     networking: networking(props),
-    etcd: {
-      managementType: 'Managed',
-      managed: { storage: { type: 'PersistentVolume', persistentVolume: { size: '8Gi' } } },
-    },
+    etcd: { managementType: 'Managed', managed: { storage } },
     services,
     secretEncryption: secretEncryption && { type: 'aescbc', aescbc: { activeKey: { name: secretEncryption } } },
     fips: props.fips,
@@ -239,15 +216,16 @@ export function buildHostedCluster(props: HostedProps): Generated {
     infrastructureAvailabilityPolicy: props.infrastructureAvailabilityPolicy,
     imageContentSources: imageContentSources.length > 0 ? imageContentSources : undefined,
   };
+  const cluster = manifest(API_VERSION, 'HostedCluster', name, namespace, { spec });
+  const all = [
+    validateName(props),
+    validateBaseDomain(props),
+    diagnostics,
+    pools.diagnostics,
+    missingEncryption(props),
+  ];
   return {
-    objects: [
-      manifest(`${HYPERSHIFT_GROUP}/v1beta1`, 'HostedCluster', name, namespace, { spec }),
-      ...pools.objects,
-      ...agentRole(props),
-      ...infraEnv(props),
-    ],
-    diagnostics: [...nameFaults(props), ...diagnostics, ...pools.diagnostics, ...missingEncryption(props)].map(
-      (each) => ({ ...each, dependsOn: PUBLISHING_PROPS }),
-    ),
+    objects: [cluster, ...pools.objects, ...agentObjects(props)],
+    diagnostics: all.flat().map((each) => ({ ...each, dependsOn: PUBLISHING_PROPS })),
   };
 }

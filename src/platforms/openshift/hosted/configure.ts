@@ -1,6 +1,6 @@
 /**
- * A hosted cluster has two CA fields, and neither alone reaches everything: only trustedCA reaches the guest's injected
- * bundles, and only additionalTrustBundle the control plane's image imports.
+ * Writes a hosted cluster's proxy and CAs. It has two CA fields, and neither alone reaches everything: only trustedCA
+ * reaches the guest's injected bundles, and only additionalTrustBundle the control plane's image imports.
  */
 import { canonicalCertificates, type Certificate, toPem } from '../../../core/certificates';
 import { type Manifest, manifest, nameOf, namespaceOf, notWritten } from '../../../core/documents';
@@ -23,18 +23,10 @@ import { ADDITIONAL_CA, type HostedTopology, PROXY, trustAt, TRUSTED_CA } from '
 import { tripsForwarder, wantedVia } from './routes';
 
 /** Without `fixedName`, the name is the cluster's, the suffix and a hash. */
-function caConfigMap(
-  cluster: Manifest,
-  certificates: readonly Certificate[],
-  request: TrustRequest,
-  suffix: string,
-  fixedName?: string,
-): Manifest {
+function caConfigMap(cluster: Manifest, certificates: Certificate[], suffix: string, fixedName?: string): Manifest {
   const pem = toPem(canonicalCertificates(certificates));
   const name = fixedName ?? `${nameOf(cluster)}-${suffix}-${shortHash(pem)}`;
-  const configMap = manifest('v1', 'ConfigMap', name, namespaceOf(cluster), { data: { [CA_KEY]: pem } });
-  if (request.preventPruning) preventPruning(configMap, fixedName === undefined);
-  return configMap;
+  return manifest('v1', 'ConfigMap', name, namespaceOf(cluster), { data: { [CA_KEY]: pem } });
 }
 
 /** additionalTrustBundle follows, unless it names another bundle of the user's. */
@@ -55,16 +47,10 @@ function writeTrustedCa(topology: HostedTopology, request: TrustRequest): Genera
   const current = trustAt(topology, TRUSTED_CA);
   const keepsName = (trustedCaName ?? currentName) === currentName;
   if (keepsName && notYetTrusted(certificates, current).length === 0) return NOTHING;
-  if (trustedCaName === undefined && current.some(isHidden)) {
+  if (trustedCaName === undefined && current.some(isHidden))
     return { objects: [], diagnostics: [unseenCaRefusal(`the ConfigMap ${currentName}`)] };
-  }
-  const configMap = caConfigMap(
-    object,
-    [...certificates, ...certificatesIn(current)],
-    request,
-    'proxy-ca',
-    trustedCaName,
-  );
+  const configMap = caConfigMap(object, [...certificates, ...certificatesIn(current)], 'proxy-ca', trustedCaName);
+  if (request.preventPruning) preventPruning(configMap, trustedCaName === undefined);
   wireCa(topology, nameOf(configMap));
   return { objects: [configMap], diagnostics: [] };
 }
@@ -77,28 +63,22 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
     written && name === nameOf(written)
       ? [trustIn(written, CA_KEY, { object, path: ADDITIONAL_CA })]
       : trustAt(topology, ADDITIONAL_CA);
-  // A running cluster's bundle is not changed for the proxy's CA unless its nodes roll anyway. `check` tells of the gap.
+  // A running cluster's bundle is not changed for the proxy's CA unless its nodes roll anyway. `check` reports what it lacks.
   if (notYetTrusted(written ? allCertificates(request) : request.furtherCertificates, current).length === 0)
     return NOTHING;
   if (current.some(isHidden)) {
     const message = `additionalTrustBundle names the ConfigMap ${name}, which is not among the objects, so the CA that image imports need cannot be added to it.`;
     const prop = request.furtherCertificates.length > 0 ? ['additionalTrustedCa'] : ['proxy', 'trustedCa'];
+    const fix = 'Include that object, or add the certificates to it under a new name.';
     return {
       objects: [],
-      diagnostics: [
-        notWritten(prop, { message, fix: 'Include that object, or add the certificates to it under a new name.' }),
-      ],
+      diagnostics: [notWritten(prop, { id: 'missing-trust-bundle', data: { name }, message, fix })],
     };
   }
   // Without a proxy's CA, this is the only object that trustedCaName can mean.
   const fixedName = request.certificates.length === 0 ? request.trustedCaName : undefined;
-  const configMap = caConfigMap(
-    object,
-    [...allCertificates(request), ...certificatesIn(current)],
-    request,
-    'trust',
-    fixedName,
-  );
+  const configMap = caConfigMap(object, [...allCertificates(request), ...certificatesIn(current)], 'trust', fixedName);
+  if (request.preventPruning) preventPruning(configMap, fixedName === undefined);
   setAt(object, ADDITIONAL_CA, nameOf(configMap));
   return { objects: [configMap], diagnostics: [] };
 }
@@ -118,14 +98,9 @@ function listToWrite(topology: HostedTopology, request: ProxyRequest): string {
   }
   // The advertise address, written out, is the one entry that every operator takes for "direct".
   const alreadyDirect = settings[0]?.httpsProxy && verdicts.every(({ via }) => via === 'direct');
-  const literal = alreadyDirect || !parseIp(forwarder.advertiseAddress) ? [] : [forwarder.advertiseAddress];
-  const listed = settings[0]?.noProxy.text.split(',') ?? [];
-  return listFor(
-    settings[0],
-    routes,
-    request,
-    literal.filter((entry) => !listed.includes(entry)),
-  );
+  const address = forwarder.advertiseAddress;
+  const isNeeded = !alreadyDirect && parseIp(address) && !settings[0]?.noProxy.text.split(',').includes(address);
+  return listFor(settings[0], routes, request, isNeeded ? [address] : []);
 }
 
 export function configureHostedCluster(topology: HostedTopology, request: ProxyRequest): Generated {

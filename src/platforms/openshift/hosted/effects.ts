@@ -1,4 +1,4 @@
-/** The transition rules of HyperShift's CRDs. The conformance suite finds them there, and tries each on an API server. */
+/** What a change does to a hosted cluster: what its CRDs refuse, what rolls the nodes, and what restarts the control plane. */
 import { fieldsAt, type Inventory, type Manifest, nameOf } from '../../../core/documents';
 import {
   entriesIn,
@@ -25,7 +25,7 @@ import {
   sizeEffects,
   undeliveredCa,
 } from '../../../model/reading';
-import { ADDITIONAL_CA, DEFAULT_NETWORKS, type HostedTopology, TRUSTED_CA } from './read';
+import { ADDITIONAL_CA, DEFAULT_ISSUER, DEFAULT_NETWORKS, type HostedTopology, TRUSTED_CA } from './read';
 
 /** Gets the field of both versions, with its default. */
 type Refuses = (old: unknown, next: unknown) => boolean;
@@ -35,24 +35,30 @@ const changed: Refuses = (old, next) => old !== undefined && next !== undefined 
 const changedOnceSet: Refuses = (old, next) => old !== '' && changed(old, next);
 
 /** These are rules on the map around the field. */
-const removed =
-  (key: string): Refuses =>
-  (old, next) =>
-    next !== undefined && valueAt(old, [key]) !== undefined && valueAt(next, [key]) === undefined;
-const addedOrRemoved =
-  (key: string): Refuses =>
-  (old, next) =>
-    removed(key)(old, next) || removed(key)(next, old);
+function removed(key: string): Refuses {
+  return (old, next) => next !== undefined && valueAt(old, [key]) !== undefined && valueAt(next, [key]) === undefined;
+}
+
+function addedOrRemoved(key: string): Refuses {
+  return (old, next) => removed(key)(old, next) || removed(key)(next, old);
+}
 
 /** `since` is the minor version of the first operator with the rule, where an earlier one has the field without it. */
 type Row = readonly [field: string, refuses: Refuses, named?: string, since?: number];
 
-const rows = (refuses: Refuses, fields: string): Row[] => words(fields).map((field) => [`spec.${field}`, refuses]);
+const inSpec = (fields: string): string[] => words(fields).map((field) => `spec.${field}`);
+const rows = (refuses: Refuses, fields: string): Row[] => inSpec(fields).map((field) => [field, refuses]);
 const OVN = 'spec.operatorConfiguration.clusterNetworkOperator.ovnKubernetesConfig';
 
 /** Only a missing `etcd` has a default. */
 const managementOf = (etcd: unknown): unknown => (etcd ? valueAt(etcd, ['managementType']) : 'Managed');
+const changedServices: Refuses = (old, next) =>
+  valueAt(next, ['platform', 'type']) !== 'IBMCloud' &&
+  changed(valueAt(old, ['services']), valueAt(next, ['services']));
+const leavesFeatureSet: Refuses = (old, next) =>
+  changed(old, next) && (old === 'OKD' ? next === '' : String(old).endsWith('NoUpgrade'));
 
+/** The CRD's transition rules. The conformance suite finds them there, and tries each on an API server. */
 const CLUSTER_RULES: readonly Row[] = [
   ...rows(
     changed,
@@ -66,21 +72,12 @@ const CLUSTER_RULES: readonly Row[] = [
     platform.azure.private.privateLink.natSubnetID platform.azure.private.swift.podNetworkInstance`,
   ),
   ...rows(changedOnceSet, 'infraID clusterID dns.baseDomain dns.privateZoneID dns.publicZoneID'),
-  [
-    'spec',
-    (old, next) =>
-      valueAt(next, ['platform', 'type']) !== 'IBMCloud' &&
-      changed(valueAt(old, ['services']), valueAt(next, ['services'])),
-    'services',
-  ],
+  ['spec', changedServices, 'services'],
   ['spec', removed('secretEncryption'), 'secretEncryption', 22],
   ['spec.controllerAvailabilityPolicy', changed, undefined, 19],
   ['spec.etcd.managed.storage', addedOrRemoved('restoreSnapshotURL'), 'restoreSnapshotURL', 22],
   ['spec.etcd.managed.storage.restoreSnapshotURL', changed, undefined, 22],
-  [
-    'spec.configuration.featureGate.featureSet',
-    (old, next) => changed(old, next) && (old === 'OKD' ? next === '' : String(old).endsWith('NoUpgrade')),
-  ],
+  ['spec.configuration.featureGate.featureSet', leavesFeatureSet],
   ['spec.etcd', (old, next) => changed(managementOf(old), managementOf(next)), 'managementType'],
   ['spec.platform.kubevirt.storageDriver', addedOrRemoved('manual'), 'manual'],
   [OVN, removed('mtu'), 'mtu'],
@@ -90,17 +87,14 @@ const CLUSTER_RULES: readonly Row[] = [
   ['spec.platform.azure.topology', (old, next) => changed(old, next) && (old === 'Public' || next === 'Public')],
 ];
 
-const POOL_RULES: readonly Row[] = rows(
-  changed,
-  'platform.type management.upgradeType arch clusterName platform.azure.subnetID',
-);
+const POOL_RULES = rows(changed, 'platform.type management.upgradeType arch clusterName platform.azure.subnetID');
 
 /** The CRDs' own. Those within a cloud's block or the operators' count only where the map around them is there. */
-export const DEFAULTS: Readonly<Record<string, unknown>> = {
+const DEFAULTS: Readonly<Record<string, unknown>> = {
   'spec.networking.clusterNetwork': [{ cidr: DEFAULT_NETWORKS.pods[4] }],
   'spec.networking.serviceNetwork': [{ cidr: DEFAULT_NETWORKS.services[4] }],
   'spec.networking.networkType': 'OVNKubernetes',
-  'spec.issuerURL': 'https://kubernetes.default.svc',
+  'spec.issuerURL': DEFAULT_ISSUER,
   'spec.capabilities': {},
   'spec.olmCatalogPlacement': 'management',
   'spec.controllerAvailabilityPolicy': 'HighlyAvailable',
@@ -121,38 +115,34 @@ function fieldOrDefault(object: Manifest, field: string): unknown {
 }
 
 /** Takes the changes that the API server refuses. Without the operator's version, the latest rules hold. */
-export function takeImmutable(fields: FieldChanges, operatorVersion = ''): string[] {
+function takeImmutable(fields: FieldChanges, operatorVersion = ''): string[] {
   if (!fields.isChanged) return [];
   const minor = Number(/^v?4\.(\d+)/.exec(operatorVersion)?.[1] ?? Infinity);
   const { before, after } = fields;
-  const names = (after.kind === 'NodePool' ? POOL_RULES : CLUSTER_RULES).flatMap(
-    ([field, refuses, named, since = 0]) => {
-      const name = named ? `${field}.${named}` : field;
-      // What a controller has written stays when a manifest without it is applied.
-      const isKept = named === 'generateID' && isLive(before) && !isLive(after);
-      return minor >= since && !isKept && refuses(fieldOrDefault(before, field), fieldOrDefault(after, field))
-        ? name
-        : [];
-    },
-  );
+  const rules = after.kind === 'NodePool' ? POOL_RULES : CLUSTER_RULES;
+  const names = rules.flatMap(([field, refuses, named, since = 0]) => {
+    // What a controller has written stays when a manifest without it is applied.
+    const isKept = named === 'generateID' && isLive(before) && !isLive(after);
+    if (minor < since || isKept || !refuses(fieldOrDefault(before, field), fieldOrDefault(after, field))) return [];
+    return named ? `${field}.${named}` : field;
+  });
   fields.take(...names);
   return unique(names);
 }
 
-/** What rolls (hypershift-operator/controllers/nodepool/config.go), and what restarts a hosted control plane. */
+/** hypershift-operator/controllers/nodepool/config.go. */
 
 const ROLLS_ALL = [
-  ...words(
-    'configuration.proxy configuration.image imageContentSources pullSecret.name additionalTrustBundle.name sshKey.name',
-  ),
+  ...inSpec(`configuration.proxy configuration.image imageContentSources pullSecret.name additionalTrustBundle.name
+    sshKey.name`),
   // The CRD lets these be added or removed, but the forwarder on every node and the nodes' list are made from them.
-  ...words('networking.machineNetwork networking.apiServer.port networking.apiServer.advertiseAddress'),
-].map((field) => `spec.${field}`);
+  ...inSpec('networking.machineNetwork networking.apiServer.port networking.apiServer.advertiseAddress'),
+];
 
 /** They are in the pod templates of the control plane, or in its configuration's hash. */
 const RESTARTS: readonly FieldPattern[] = [
-  ...words(`controlPlaneRelease nodeSelector tolerations labels auditWebhook configuration.oauth configuration.scheduler
-    configuration.apiServer.audit`).map((field) => `spec.${field}`),
+  ...inSpec(`controlPlaneRelease nodeSelector tolerations labels auditWebhook configuration.oauth configuration.scheduler
+    configuration.apiServer.audit`),
   ['metadata', 'annotations', 'hypershift.openshift.io/restart-date'],
 ];
 
@@ -161,13 +151,8 @@ const SSH_KEY: Path = ['spec', 'sshKey', 'name'];
 function poolOf(pool: Manifest): SizedPool {
   const replicas = numberAt(pool, ['spec', 'replicas']);
   const [min, max] = ['min', 'max'].map((bound) => numberAt(pool, ['spec', 'autoScaling', bound]));
-  return {
-    name: nameOf(pool),
-    replicas: replicas ?? numberAt(pool, ['status', 'replicas']),
-    isFixed: replicas !== undefined,
-    min,
-    max,
-  };
+  const observed = numberAt(pool, ['status', 'replicas']);
+  return { name: nameOf(pool), replicas: replicas ?? observed, isFixed: replicas !== undefined, min, max };
 }
 
 export function nodePoolEffects(fields: FieldChanges, inventories: readonly Inventory[]): Effect[] {
@@ -176,21 +161,15 @@ export function nodePoolEffects(fields: FieldChanges, inventories: readonly Inve
   fields.takeDefaults(DEFAULTS);
   fields.take('spec.replicas', 'spec.autoScaling');
   const configs = ['config', 'tuningConfig'].flatMap((key) => fieldsAt(after, ['spec', key], 'name'));
+  const changedConfigs = configs.filter(({ value }) => hasNewContent('ConfigMap', value, fields, inventories));
   const isReplaced = stringAt(after, ['spec', 'management', 'upgradeType']) === 'Replace';
   const causes = [
     ...fields.take('spec.release.image', 'spec.config', 'spec.tuningConfig'),
     ...(isReplaced && fields.takeBelow('spec.platform').length > 0 ? ['spec.platform'] : []),
-    ...configs.flatMap(({ value }) =>
-      hasNewContent('ConfigMap', value, fields, inventories) ? `the ConfigMap ${value}` : [],
-    ),
+    ...changedConfigs.map(({ value }) => `the ConfigMap ${value}`),
   ];
   const later = fields.take('spec.nodeLabels', 'spec.taints');
-  fields.take(
-    'spec.nodeDrainTimeout',
-    'spec.nodeVolumeDetachTimeout',
-    'spec.management.replace',
-    'spec.management.inPlace',
-  );
+  fields.take(...inSpec('nodeDrainTimeout nodeVolumeDetachTimeout management.replace management.inPlace'));
   return [
     ...refused(immutable, `the API server refuses it on the NodePool ${nameOf(after)}`),
     ...rolls([poolOf(after)], causes),
@@ -207,19 +186,15 @@ function referencesIn(value: unknown): string[] {
 
 /** The content of the CAs and of the pull secret rolls nothing. */
 function changedReferences(fields: FieldChanges, inventories: readonly Inventory[]): Effect[] {
-  const known = [TRUSTED_CA, ADDITIONAL_CA, SSH_KEY, ['spec', 'pullSecret', 'name']].map((path) =>
-    stringAt(fields.after, path),
+  const knownFields = [TRUSTED_CA, ADDITIONAL_CA, SSH_KEY, ['spec', 'pullSecret', 'name']];
+  const known = knownFields.map((path) => stringAt(fields.after, path));
+  const names = unique(referencesIn(fields.after.spec)).filter((name) => !known.includes(name));
+  return names.flatMap((name) =>
+    ['ConfigMap', 'Secret'].flatMap((kind): Effect[] => {
+      const reason = `The ${kind} ${name} changes, and what that does is not known.`;
+      return hasNewContent(kind, name, fields, inventories) ? [{ impact: 'unknown', reason }] : [];
+    }),
   );
-  return unique(referencesIn(fields.after.spec))
-    .filter((name) => !known.includes(name))
-    .flatMap((name) =>
-      ['ConfigMap', 'Secret']
-        .filter((kind) => hasNewContent(kind, name, fields, inventories))
-        .map((kind): Effect => ({
-          impact: 'unknown',
-          reason: `The ${kind} ${name} changes, and what that does is not known.`,
-        })),
-    );
 }
 
 export function hostedEffects({ before, after, fields, parts, options }: Comparison<HostedTopology>): Effect[] {
@@ -232,19 +207,16 @@ export function hostedEffects({ before, after, fields, parts, options }: Compari
   const upgrade = fields
     .take('spec.release.image')
     .map((field): Effect => ({ impact: 'restarts-pods', reason: `A change of ${field} upgrades the control plane.` }));
+  const keptPools = parts.map((pool) => poolOf(pool.after));
+  const hasUndeliveredCa = causes.length === 0 && gainsCertificates(before, after);
   return [
     ...refused(immutable, 'the API server refuses it as immutable'),
-    ...rolls(
-      parts.map((pool) => poolOf(pool.after)),
-      causes,
-    ),
+    ...rolls(keptPools, causes),
     ...parts.flatMap((pool) => nodePoolEffects(pool, inventories)),
     ...poolEffects(before.parts.map(poolOf), after.parts.map(poolOf)),
     ...upgrade,
     ...restarts('pods of the control plane', fields.take(...RESTARTS)),
     ...changedReferences(fields, inventories),
-    ...(causes.length === 0 && gainsCertificates(before, after)
-      ? [undeliveredCa('New nodes may fail to boot until something rolls their pool')]
-      : []),
+    ...(hasUndeliveredCa ? [undeliveredCa('New nodes may fail to boot until something rolls their pool')] : []),
   ];
 }

@@ -39,14 +39,11 @@ export function directTrigger(rule: ForwarderRule, noProxy: string, inputs: Forw
   const literal = entries.find((entry) => entry.includes('kubernetes') || entry === serviceCidr || entry === podCidr);
   if (literal !== undefined || noProxy === '') return literal;
   const match = go.compile(noProxy);
-  for (const [host, port] of [
-    [apiHost, apiPort],
-    [advertiseAddress, advertisePort],
-  ] as const) {
+  const entryFor = (host: string | undefined, port: number | undefined): string | undefined => {
     const result = host === undefined ? undefined : match({ scheme: 'https', host: host.toLowerCase(), port });
-    if (result?.route === 'direct') return result.entry ?? host;
-  }
-  return undefined;
+    return result?.route === 'direct' ? (result.entry ?? host) : undefined;
+  };
+  return entryFor(apiHost, apiPort) ?? entryFor(advertiseAddress, advertisePort);
 }
 
 export function forwarderVerdict(
@@ -63,19 +60,20 @@ export function forwarderVerdict(
 }
 
 /** The tunnel dials `httpsProxy` less its scheme over plain TCP, and sends CONNECT without a login. */
-export function tunnelUrlFault(httpsProxy: string): Message | undefined {
+export function validateTunnelUrl(httpsProxy: string): Message | undefined {
   const { scheme, userinfo, rest } = splitProxyUrl(replacePlaceholders(httpsProxy, 'x'));
-  if (scheme === 'https') return { message: 'the tunnel speaks no TLS to the proxy', fix: 'use http:// in httpsProxy' };
-  if (userinfo !== undefined) {
-    return { message: 'the tunnel cannot log in to the proxy', fix: 'have the proxy admit the nodes without a login' };
-  }
-  if (rest === '') return undefined;
-  return { message: 'the tunnel cannot dial a URL with a slash or a path', fix: 'end httpsProxy after its port' };
+  if (scheme === 'https')
+    return { id: 'tunnel-tls', message: 'the tunnel speaks no TLS to the proxy', fix: 'use http:// in httpsProxy' };
+  const admit = 'have the proxy admit the nodes without a login';
+  if (userinfo !== undefined)
+    return { id: 'tunnel-login', message: 'the tunnel cannot log in to the proxy', fix: admit };
+  const message = 'the tunnel cannot dial a URL with a slash or a path';
+  return rest === '' ? undefined : { id: 'tunnel-path', message, fix: 'end httpsProxy after its port' };
 }
 
 /** The tunnel joins hosts and ports without brackets. */
-export function tunnelAddressFault({ apiHost = '', advertiseAddress }: ForwarderInputs): Message | undefined {
-  const ipv6 = [advertiseAddress, apiHost].find((host) => parseIp(host)?.family === 6);
-  if (ipv6 === undefined) return undefined;
-  return { message: `the tunnel cannot use the IPv6 address ${ipv6}`, fix: 'use IPv4 or a host name' };
+export function validateTunnelAddresses({ apiHost = '', advertiseAddress }: ForwarderInputs): Message | undefined {
+  const address = [advertiseAddress, apiHost].find((host) => parseIp(host)?.family === 6);
+  const message = `the tunnel cannot use the IPv6 address ${address}`;
+  return address ? { id: 'tunnel-ipv6', data: { address }, message, fix: 'use IPv4 or a host name' } : undefined;
 }

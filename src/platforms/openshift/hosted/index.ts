@@ -1,22 +1,15 @@
-import { nameOf, type Problem } from '../../../core/documents';
-import { InputError, quote, valueAt } from '../../../core/values';
+import { InputError, quote } from '../../../core/values';
 import type { Platform } from '../../../model';
-import { autoscaledReplicas, replicasBesideAutoscaler } from '../../shared/rules';
-import { outsideOfHosted } from '../egress';
+import { hostedEgress } from '../egress';
 import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';
-import { apiPortHook, NETWORK_RULES } from './rules/networks';
-import { apiTunnel, bypassedBesideTunnel, hostedMissingProxy } from './rules/proxy';
-import { missingCloudField, poolArchitecture, refusedPublishing } from './rules/spec';
-import { caName, TRUST_RULES } from './rules/trust';
+import { NETWORK_RULES } from './rules/networks';
+import { PROXY_RULES } from './rules/proxy';
+import { SPEC_RULES } from './rules/spec';
+import { TRUST_RULES } from './rules/trust';
 import { forwarderRuleOf } from './versions';
-
-function autoscaledPools({ parts }: HostedTopology): Problem[] {
-  const pools = parts.filter((pool) => valueAt(pool, ['spec', 'autoScaling']));
-  return pools.flatMap((pool) => replicasBesideAutoscaler(nameOf(pool), pool, ['spec']));
-}
 
 export const hypershift: Platform<HostedTopology> = {
   id: 'hypershift',
@@ -29,24 +22,12 @@ export const hypershift: Platform<HostedTopology> = {
   ],
   readers: { [HOSTED_CLUSTER_TYPE]: readHostedCluster },
   reread: rereadHostedCluster,
-  egress: outsideOfHosted,
+  egress: hostedEgress,
   effects: hostedEffects,
   poolEffects: { [NODE_POOL_TYPE]: nodePoolEffects },
   rollsOnChange: true,
   machineGroups: [HYPERSHIFT_GROUP],
-  rules: [
-    apiTunnel,
-    bypassedBesideTunnel,
-    apiPortHook,
-    refusedPublishing,
-    poolArchitecture,
-    missingCloudField,
-    hostedMissingProxy,
-    caName,
-    { ...autoscaledReplicas, check: autoscaledPools },
-    ...NETWORK_RULES,
-    ...TRUST_RULES,
-  ],
+  rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES],
   annotations: {
     [API_VIA_ANNOTATION]: ['direct', 'proxy'],
     [MANAGEMENT_ANNOTATION]: 'host',

@@ -3,6 +3,7 @@ import { parseHost } from '../../../core/network';
 import { stringAt } from '../../../core/values';
 import type { ClusterKind } from '../../../model/writing';
 import {
+  AGENT_NAMESPACE,
   API_VIA_ANNOTATION,
   INFRASTRUCTURE_ANNOTATION,
   MANAGEMENT_ANNOTATION,
@@ -38,13 +39,13 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
     },
     proxyTrust: (topology) => trustAt(topology, TRUSTED_CA),
     otherParts({ object }, inventory) {
-      const agents = stringAt(object, ['spec', 'platform', 'agent', 'agentNamespace']);
+      const agents = stringAt(object, AGENT_NAMESPACE);
       const role = agents && inventory.find('Role.rbac.authorization.k8s.io', AGENT_ROLE, object, agents);
       return role ? [role] : [];
     },
   },
   exportProps: (cluster) => ({
-    namespace: stringAt(cluster, ['spec', 'platform', 'agent', 'agentNamespace']),
+    namespace: stringAt(cluster, AGENT_NAMESPACE),
     managementAppsDomain: parseHost(managementAppsDomainOf(cluster) ?? ''),
     pullSecret: stringAt(cluster, ['spec', 'pullSecret', 'name']),
   }),

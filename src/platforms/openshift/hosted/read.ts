@@ -12,19 +12,12 @@ import {
   type Trust,
   withRole,
 } from '../../../model';
-import {
-  type BlockShape,
-  defaultServiceDomain,
-  loadBalancersOf,
-  networksAt,
-  readBlock,
-  USUAL_BLOCK,
-} from '../../../model/reading';
+import { type BlockShape, defaultServiceDomain, loadBalancersOf, networksAt, readBlock } from '../../../model/reading';
 import { commaSeparated } from '../../../model/clients/model';
 import { trustNamed } from '../common';
 import { apiEndpoint, type Endpoint, isPublic } from '../hosted-endpoints';
 import { machineNetworksOf, poolsOf } from '../management-cluster';
-import { operatorRejections } from '../validation';
+import { OPERATOR_BLOCK } from '../validation';
 import { type ForwarderInputs, ForwarderVerdict, forwarderVerdict } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';
 import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';
@@ -38,11 +31,11 @@ export const DEFAULT_NETWORKS = {
   pods: { 4: '10.132.0.0/14', 6: 'fd01::/48' },
   services: { 4: '172.31.0.0/16', 6: 'fd02::/112' },
 } as const;
+export const DEFAULT_ISSUER = 'https://kubernetes.default.svc';
 export const DEFAULT_ADVERTISE_ADDRESS = { 4: '172.20.0.1', 6: 'fd00::1' } as const;
 
 const BLOCK: BlockShape = {
-  ...USUAL_BLOCK,
-  validate: operatorRejections,
+  ...OPERATOR_BLOCK,
   percentHazard:
     "HyperShift's konnectivity sidecar sends it undecoded, so identity providers and image imports behind the proxy fail",
 };

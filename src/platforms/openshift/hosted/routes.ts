@@ -1,15 +1,8 @@
-import { annotation, ANNOTATIONS, type Manifest } from '../../../core/documents';
+import { annotation, type Manifest } from '../../../core/documents';
 import { type Destination, domain, parseHost, unknown } from '../../../core/network';
 import { listAt, stringAt } from '../../../core/values';
 import { Call, entryOf, type Network, type Route, routesTo, withRole } from '../../../model';
-import {
-  apiDestinations,
-  hostDestinations,
-  mirrorRoutes,
-  NODES_TO_API,
-  rangesOf,
-  suppliedNetworkRoutes,
-} from '../../../model/reading';
+import { apiDestinations, hostDestinations, NODES_TO_API, suppliedNetworkRoutes } from '../../../model/reading';
 import { builtInRoutes, cloudRoutes, INGRESS, operatorRoutes, sharedRoutes } from '../common';
 import { HOSTED_PROVIDERS, identityProviderRoutes } from '../egress';
 import {
@@ -25,7 +18,7 @@ import {
   PUBLISHING_PROPS,
   serviceEndpoint,
 } from '../hosted-endpoints';
-import { mirrorsOf, PUBLIC_CLOUDS } from '../management-cluster';
+import { hostedMirrorRoutes, loadBalancerDestinations, PUBLIC_CLOUDS } from '../management-cluster';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 
 export interface HostedRoutes {
@@ -62,9 +55,7 @@ export function wantedVia(cluster: Manifest): string | undefined {
 
 function destinationsOf({ strategy, host, port }: Endpoint, networks: readonly Network[]): Destination[] {
   if (host) return hostDestinations(host.value, port);
-  if (strategy === 'Route') return [MANAGEMENT_DOMAIN];
-  const ranges = rangesOf(networks, 'loadBalancers', port);
-  return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
+  return strategy === 'Route' ? [MANAGEMENT_DOMAIN] : loadBalancerDestinations(networks, port);
 }
 
 function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
@@ -127,7 +118,7 @@ export function hostedRoutes(
   const others = [
     ...builtIn,
     ...(withRole(networks, 'machines').length === 0 ? sharedRoutes('unknown machines', unknownMachines) : []),
-    ...mirrorRoutes(cluster, mirrorsOf(cluster)),
+    ...hostedMirrorRoutes(cluster),
     ...identityProviderRoutes(cluster, HOSTED_PROVIDERS),
   ];
   if (via === 'proxy')

@@ -2,7 +2,7 @@
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import { expanded, parseIp } from '../../../core/network';
 import { type Json, merge, Message, type Path, quote, valueAt } from '../../../core/values';
-import { accessOf, PUBLISHING_KEYS, type Service, SERVICES, type STRATEGIES } from '../hosted-endpoints';
+import { isPublic, PUBLISHING_KEYS, type Service, SERVICES, type STRATEGIES } from '../hosted-endpoints';
 import type { HostedProps } from './props';
 import { missingHost } from './rules/spec';
 
@@ -36,7 +36,7 @@ function otherStrategy(props: HostedProps, key: 'ignition' | 'konnectivity' | 'o
   // Up to 4.20 Azure needs a host on each Route. These are the names that upstream's CLI gives them.
   const externalDomain = props.platform.type === 'Azure' && api.type === 'Route' && api.host?.replace(/^[^.]*\./, '');
   const spec = merge({ platform: props.platform }, valueAt(props.overrides, ['spec']));
-  const isServed = key === 'oauth' || accessOf({ spec }) === 'Public';
+  const isServed = key === 'oauth' || isPublic({ spec });
   return chosen.type === 'Route' && externalDomain && isServed
     ? { ...chosen, host: `${key}-${props.name}.${externalDomain}` }
     : chosen;

@@ -2,10 +2,9 @@ import { fieldsAt, type Manifest, nameOf, NO_KIND, type Problem, typeOf } from '
 import { type Comparison, type Effect, extend, type Platform, type Rule, type Topology } from '../../../model';
 import { gainsCertificates, harmless, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
-import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER, INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
-import { outsideOfOpenshift } from '../egress';
-import { readInfraEnv } from './infra-env';
-import { installerUse, readBuildDefaults, readInstallConfig, readProxy } from './read';
+import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER, INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
+import { standaloneEgress } from '../egress';
+import { installerUse, readBuildDefaults, readInfraEnv, readInstallConfig, readProxy } from './read';
 
 function mountsInjectedBundle(deployment: Manifest): boolean {
   const volumes = fieldsAt(deployment, ['spec', 'template', 'spec', 'volumes'], 'configMap', 'name');
@@ -13,29 +12,18 @@ function mountsInjectedBundle(deployment: Manifest): boolean {
 }
 
 /** The network operator fills an injected ConfigMap with its own public roots, and adds only trustedCA. */
-export const missingHubCa: Rule = {
+const missingHubCa: Rule = {
   id: 'missing-hub-ca',
   summary:
     "The image set controller mounts OpenShift's injected bundle, but the hub's Proxy has no trustedCA to put into it.",
   remedy: "Give the hub's Proxy a trustedCA with the proxy's CA, or use the method caCerts.",
   findsAbsentProxy: true,
   check({ object, trust }, { inventory }) {
-    if (
-      typeOf(object) !== PROXY_TYPE ||
-      trust.length > 0 ||
-      !inventory.ofType('Deployment.apps').some(mountsInjectedBundle)
-    )
-      return [];
+    if (typeOf(object) !== PROXY_TYPE || trust.length > 0) return [];
+    if (!inventory.ofType('Deployment.apps').some(mountsInjectedBundle)) return [];
     const message = `The image set controller mounts ${ENGINE_BUNDLE}, but this Proxy has no trustedCA, so that holds only the public roots. Behind a proxy that re-signs TLS the console offers no release images.`;
-    return [
-      {
-        severity: 'warning',
-        message,
-        fix: missingHubCa.remedy,
-        place: { object, path: ['spec'] },
-        prop: ['proxy', 'trustedCa'],
-      },
-    ];
+    const at = { place: { object, path: ['spec'] }, prop: ['proxy', 'trustedCa'] };
+    return [{ id: 'no-trusted-ca', severity: 'warning', message, fix: missingHubCa.remedy, ...at }];
   },
 };
 
@@ -44,10 +32,7 @@ function effects({ before, after, fields }: Comparison): Effect[] {
   if (kind === 'Build')
     return harmless(fields.take('spec.buildDefaults'), 'reaches only the builds that start from now on');
   if (kind === 'InfraEnv')
-    return harmless(
-      fields.take('spec.proxy', 'spec.additionalTrustBundle'),
-      'reaches only the hosts that boot from now on',
-    );
+    return harmless(fields.take('spec.proxy', INFRA_ENV_CA), 'reaches only the hosts that boot from now on');
   if (kind !== 'Proxy') return harmless(fields.takeBelow([]), 'reaches only what is installed from now on');
   const causes = fields.take('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');
   // Unlike HyperShift, the network operator watches the ConfigMap's content.
@@ -60,7 +45,8 @@ function effects({ before, after, fields }: Comparison): Effect[] {
 function misnamedProxy({ object, settings }: Topology): Problem[] {
   if (object.kind !== 'Proxy' || settings.length === 0 || nameOf(object) === 'cluster') return [];
   const message = 'OpenShift reads only the Proxy named cluster, so this one does nothing.';
-  return [{ severity: 'error', message, fix: 'Name it cluster.', place: { object, path: ['metadata', 'name'] } }];
+  const place = { object, path: ['metadata', 'name'] };
+  return [{ id: 'misnamed-proxy', severity: 'error', message, fix: 'Name it cluster.', place }];
 }
 
 export const openshift: Platform = {
@@ -82,7 +68,7 @@ export const openshift: Platform = {
   },
   consumer: installerUse,
   companions: /baseDomain:| *(- )?name: cluster-image-set-controller/,
-  egress: outsideOfOpenshift,
+  egress: standaloneEgress,
   effects,
   rollsOnChange: true,
   machineGroups: ['machineconfiguration.openshift.io', 'machine.openshift.io'],

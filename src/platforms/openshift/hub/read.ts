@@ -1,38 +1,73 @@
-/** A stand-alone OpenShift cluster: its install-config.yaml and its Proxy. */
-import { annotation, NO_KIND } from '../../../core/documents';
-import { annotationItems, ANNOTATIONS } from '../../../core/documents/annotations';
-import type { Inventory } from '../../../core/documents/inventory';
-import { type Field, fieldAt, fieldsAt, kindOf, type Manifest, nameOf, refOf } from '../../../core/documents/manifest';
-import { domain, host, parseHost, unknown } from '../../../core/network';
+/** A stand-alone OpenShift cluster: its install-config.yaml, its Proxy and Build config, and its InfraEnvs. */
+import {
+  annotation,
+  annotationItems,
+  ANNOTATIONS,
+  type Field,
+  fieldAt,
+  fieldsAt,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  NO_KIND,
+  refOf,
+} from '../../../core/documents';
+import { domain, host, hostIn, parseHost, unknown } from '../../../core/network';
 import { itemPaths, mapAt, type Path, stringAt, valueAt } from '../../../core/values';
-import { type Consumer, isVirtual, mergeRoutes } from '../../../model';
+import {
+  type Consumer,
+  entriesOf,
+  inlineTrust,
+  isVirtual,
+  mergeRoutes,
+  type ProxySetting,
+  type Route,
+  routesTo,
+  type Topology,
+} from '../../../model';
 import { routeFor } from '../../../model/clients';
 import { commaSeparated } from '../../../model/clients/model';
 import {
+  annotatedNetworks,
   asGeneric,
   DEFAULT_SERVICE_DOMAIN,
   failing,
-  networkRoutes,
-  precautions,
-  serviceNameRoutes,
-} from '../../../model/reading';
-import { annotatedNetworks, networksAt } from '../../../model/reading/addresses';
-import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
-import {
   hostDestinations,
   infrastructureRoutes,
   machineRoutesOf,
   mirrorRoutes,
+  networkRoutes,
+  networksAt,
   NODES_TO_API,
-} from '../../../model/reading/routes';
-import { entriesOf, type Route, routesTo } from '../../../model/route';
-import type { ProxySetting } from '../../../model/setting';
-import { inlineTrust, type Topology } from '../../../model/topology';
+  precautions,
+  readBlock,
+  serviceNameRoutes,
+  USUAL_BLOCK,
+} from '../../../model/reading';
 import { endpointRoutes, runs } from '../../shared/hosts';
-import { builtInRoutes, cloudRoutes, INGRESS, trustNamed } from '../common';
-import { MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
-import { hostedClustersOf, hubApiOf, hubDomainOf, hubRoutesTo } from '../management-cluster';
-import { installerRejections, operatorRejections } from '../validation';
+import {
+  builtInRoutes,
+  cloudRoutes,
+  INFRA_ENV_CA,
+  INGRESS,
+  INSTALL_MIRRORS,
+  mirrorsIn,
+  operatorRoutes,
+  trustNamed,
+} from '../common';
+import { apiEndpoint, MANAGEMENT_ANNOTATION, serviceEndpoint } from '../hosted-endpoints';
+import {
+  assistedServiceRoutes,
+  clustersOfHosts,
+  hostedClustersOf,
+  hostedMirrorRoutes,
+  hubApiOf,
+  hubDomainOf,
+  hubRoutesTo,
+  machineNetworksOf,
+} from '../management-cluster';
+import { installerRejections, ASSISTED_BLOCK, OPERATOR_BLOCK } from '../validation';
 
 const PUBLIC_CLOUDS = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'];
 
@@ -68,21 +103,11 @@ function defaultMachineRoutes(object: Manifest, platform: string): Route[] {
 /** Without a mirror the images come from the internet. Only a registry that the list covers is worth a route. */
 function bypassedRegistries(object: Manifest): Route[] {
   const noProxy = stringAt(object, ['proxy', 'noProxy']) ?? '';
-  const names = ['quay.io', 'registry.redhat.io', 'registry.access.redhat.com'];
-  const covered =
-    noProxy === '*'
-      ? []
-      : names.filter((name) => routeFor({ noProxy, url: `https://${name}`, client: 'go' }).route === 'direct');
-  const call = {
-    from: 'nodes',
-    purpose: 'registry',
-    to: 'a public registry',
-    otherwise: 'its images cannot be pulled',
-  };
-  return routesTo(
-    covered.map((name) => host(name, 443)),
-    { ...call, severity: 'warning', way: 'proxy' },
-  );
+  const covered = ['quay.io', 'registry.redhat.io', 'registry.access.redhat.com']
+    .filter((name) => noProxy !== '*' && routeFor({ noProxy, url: `https://${name}`, client: 'go' }).route === 'direct')
+    .map((name) => host(name, 443));
+  const call = { from: 'nodes', purpose: 'registry', to: 'a public registry', way: 'proxy' } as const;
+  return routesTo(covered, { ...call, otherwise: 'its images cannot be pulled', severity: 'warning' });
 }
 
 /** The installer waits for the new cluster's API under the variables of its own shell. */
@@ -114,15 +139,9 @@ export function readInstallConfig(object: Manifest): Topology | undefined {
     ...routesTo(clusterDomain ? [host(`api-int.${clusterDomain}`, 6443)] : [], NODES_TO_API),
   ];
   const mayBePublic = PUBLIC_CLOUDS.includes(platform);
-  const ingress = routesTo(clusterDomain ? [domain(`.apps.${clusterDomain}`, 'oauth-openshift')] : [], {
-    ...INGRESS,
-    otherwise: 'the console and authentication stay degraded',
-    severity: mayBePublic ? 'info' : 'warning',
-    mayBePublic,
-  });
-  const mirrors = ['imageContentSources', 'imageDigestSources'].flatMap((key) =>
-    itemPaths(object, [key]).flatMap((item) => fieldsAt(object, [...item, 'mirrors'])),
-  );
+  const toIngress = { ...INGRESS, severity: mayBePublic ? 'info' : 'warning', mayBePublic } as const;
+  const ingress = routesTo(clusterDomain ? [domain(`.apps.${clusterDomain}`, 'oauth-openshift')] : [], toIngress);
+  const mirrors = mirrorsIn(object, INSTALL_MIRRORS);
   const routes = [
     ...infrastructureRoutes(infrastructureHosts(object, ['platform'])),
     ...virtualAddresses(object, platform),
@@ -142,18 +161,10 @@ export function readInstallConfig(object: Manifest): Topology | undefined {
 function ownEndpointRoutes(object: Manifest, appsDomain: string | undefined, isHub: boolean): Route[] {
   const unseen = isHub ? [unknown(MANAGEMENT_ANNOTATION, ['appsDomain'])] : [];
   const given = annotation(object, ANNOTATIONS.apiHost)?.value;
-  const api = routesTo(given ? hostDestinations(given, 6443) : hubApiOf(appsDomain), {
-    ...NODES_TO_API,
-    from: 'pods',
-    severity: 'warning',
-  });
-  return [
-    ...routesTo(appsDomain ? [domain(`.${appsDomain}`, 'oauth-openshift')] : unseen, {
-      ...INGRESS,
-      otherwise: 'the console and authentication stay degraded',
-    }),
-    ...precautions(api, "OpenShift's own components use api-int, which it adds"),
-  ];
+  const api = given ? hostDestinations(given, 6443) : hubApiOf(appsDomain);
+  const toApi = routesTo(api, { ...NODES_TO_API, from: 'pods', severity: 'warning' });
+  const toIngress = routesTo(appsDomain ? [domain(`.${appsDomain}`, 'oauth-openshift')] : unseen, INGRESS);
+  return [...toIngress, ...precautions(toApi, "OpenShift's own components use api-int, which it adds")];
 }
 
 export function readProxy(object: Manifest, inventory: Inventory): Topology {
@@ -170,16 +181,16 @@ export function readProxy(object: Manifest, inventory: Inventory): Topology {
     ...mirrorRoutes(object),
     ...ownEndpointRoutes(object, hubDomainOf(object, clusters), clusters.length > 0),
     // OpenShift adds the machine network of the install-config, which may not be all of it.
-    ...networkRoutes('operators', networks, 'machines', 'info'),
-    ...networkRoutes('operators', networks, 'loadBalancers', 'info'),
+    ...operatorRoutes(networks, 'machines', 'info'),
+    ...operatorRoutes(networks, 'loadBalancers', 'info'),
     ...clusters.flatMap((cluster) => hubRoutesTo(cluster, networks, inventory)),
     ...builtIn,
   ]);
   // A live Proxy shows what the operator has added, together with the user's list as it was then.
   const own = commaSeparated(stringAt(object, ['spec', 'noProxy']) ?? '');
   const live = commaSeparated(stringAt(object, ['status', 'noProxy']) ?? '').filter((entry) => !own.includes(entry));
-  const block = { ...USUAL_BLOCK, validate: operatorRejections };
-  const settings = readBlock(object, ['spec'], block, { routes, platformEntries: [...entriesOf(builtIn), ...live] });
+  const platformEntries = [...entriesOf(builtIn), ...live];
+  const settings = readBlock(object, ['spec'], OPERATOR_BLOCK, { routes, platformEntries });
   const trust = trustNamed(fieldAt(object, ['spec', 'trustedCA', 'name']), inventory, 'openshift-config');
   return { role: 'cluster', object, parts: [], networks, routes, settings, trust };
 }
@@ -187,24 +198,42 @@ export function readProxy(object: Manifest, inventory: Inventory): Topology {
 /** Each block replaces all three values of the cluster's Proxy, with what OpenShift has added to its list. */
 export function readBuildDefaults(object: Manifest): Topology {
   const path = ['spec', 'buildDefaults'];
-  const routes = asGeneric(
-    failing(
-      serviceNameRoutes('builds', DEFAULT_SERVICE_DOMAIN, 'warning'),
-      "they cannot reach the cluster's own registry and Services",
-    ),
-  );
+  const names = serviceNameRoutes('builds', DEFAULT_SERVICE_DOMAIN, 'warning');
+  const routes = asGeneric(failing(names, "they cannot reach the cluster's own registry and Services"));
   const settings = [
     ...readBlock(object, [...path, 'defaultProxy'], USUAL_BLOCK, { routes }),
     ...readBlock(object, [...path, 'gitProxy'], { ...USUAL_BLOCK, clients: ['curl'] }, { routes: [] }),
   ];
-  return {
-    role: 'workload',
-    object,
-    parts: [],
-    networks: [],
-    routes,
-    settings,
-    trust: [],
-    unreadPaths: [[...path, 'env']],
-  };
+  const unreadPaths = [[...path, 'env']];
+  return { role: 'workload', object, parts: [], networks: [], routes, settings, trust: [], unreadPaths };
+}
+
+function routesOfHostsTo(cluster: Manifest): Route[] {
+  const endpoints = [apiEndpoint(cluster), serviceEndpoint(cluster, 'Ignition')];
+  const hosts = endpoints.flatMap((endpoint) => hostDestinations(endpoint?.host?.value ?? ''));
+  const call = { ...NODES_TO_API, from: 'hosts', purpose: 'ignition', to: "their cluster's control plane" };
+  const toEachOther = networkRoutes('hosts', machineNetworksOf(cluster), 'machines', 'warning');
+  return [
+    ...precautions(routesTo(hosts, call), "the agent's check of it ignores the proxy once it is given a CA"),
+    ...precautions(toEachOther, 'their checks of each other are no HTTP'),
+    ...hostedMirrorRoutes(cluster),
+  ];
+}
+
+/** The hosts that boot a discovery image have the InfraEnv's list as it is written: internal/ignition/discovery.go. */
+export function readInfraEnv(object: Manifest, inventory: Inventory): Topology {
+  const clusters = clustersOfHosts(object, inventory);
+  const networks = annotatedNetworks(object, 'machines');
+  // A live InfraEnv shows where its image is served.
+  const imageHost = hostIn(stringAt(object, ['status', 'isoDownloadURL']) ?? '') ?? '';
+  const liveDomain = /^assisted-image-service-[^.]+\.(.+)$/.exec(imageHost)?.[1];
+  const routes = mergeRoutes([
+    ...assistedServiceRoutes(hubDomainOf(object, clusters) ?? liveDomain),
+    ...networkRoutes('hosts', networks, 'machines', 'warning'),
+    ...mirrorRoutes(object),
+    ...clusters.flatMap(routesOfHostsTo),
+  ]);
+  const settings = readBlock(object, ['spec', 'proxy'], ASSISTED_BLOCK, { routes });
+  const trust = inlineTrust(fieldAt(object, INFRA_ENV_CA));
+  return { role: 'cluster', object, parts: [], networks, routes, settings, trust };
 }

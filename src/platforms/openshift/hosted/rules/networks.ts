@@ -1,8 +1,16 @@
 /** What HyperShift and OVN-Kubernetes ask of a cluster's networks and ports. */
-import type { Manifest, Place, Problem, Severity } from '../../../../core/documents';
+import type { Place, Problem, Severity } from '../../../../core/documents';
 import { BITS, type Family, parseIp } from '../../../../core/network';
 import { numberAt, type Path, stringAt, valueAt } from '../../../../core/values';
 import { asWarnings, extend, type Rule, type RuleContext } from '../../../../model/platform';
+import {
+  describeNetwork,
+  isInSpec,
+  isVirtual,
+  networksInSpec,
+  propsOfNetworks,
+  withRole,
+} from '../../../../model/topology';
 import {
   addressFamily,
   hiddenAddress,
@@ -13,47 +21,30 @@ import {
   reservedNetwork,
   usualSeverity,
 } from '../../../../model/rules';
-import {
-  describeNetwork,
-  isInSpec,
-  isVirtual,
-  networksInSpec,
-  propsOfNetworks,
-  withRole,
-} from '../../../../model/topology';
 import { apiPort, networkSize } from '../../../shared/rules';
 import { platformTypeOf, strategyPath } from '../../hosted-endpoints';
 import { type HostedTopology, NETWORKING } from '../read';
 import type { Release } from '../versions';
 
-const OVN: Reservation = [
-  ['100.64.0.0/16', '100.88.0.0/16', 'fd98::/64', 'fd97::/64', 'fd69::/112'],
-  'OVN-Kubernetes has reserved',
-  'error',
+const BY_OVN = 'OVN-Kubernetes has reserved';
+const OVN: readonly Reservation[] = [
+  [['100.64.0.0/16', '100.88.0.0/16', 'fd98::/64', 'fd97::/64', 'fd69::/112'], BY_OVN, 'error'],
+  [['100.65.0.0/16'], `${BY_OVN} for user-defined networks`, 'warning'],
 ];
-
-const USER_DEFINED: Reservation = [
-  ['100.65.0.0/16'],
-  'OVN-Kubernetes has reserved for user-defined networks',
-  'warning',
-];
-
-const KUBEVIRT: Reservation = [['100.66.0.0/16'], 'OVN-Kubernetes has reserved on KubeVirt', 'error'];
-
-const MANAGEMENT: Reservation = [
-  ['10.128.0.0/14', '172.30.0.0/16'],
-  "is usually the management cluster's own, where the machines live",
-  'warning',
+const ON_KUBEVIRT: readonly Reservation[] = [...OVN, [['100.66.0.0/16'], `${BY_OVN} on KubeVirt`, 'error']];
+const WITHOUT_MACHINES: readonly Reservation[] = [
+  ...ON_KUBEVIRT,
+  [['10.128.0.0/14', '172.30.0.0/16'], "is usually the management cluster's own, where the machines live", 'warning'],
 ];
 
 const ADVERTISE_ADDRESS: Path = [...NETWORKING, 'apiServer', 'advertiseAddress'];
 
-function reservationsOf({ object, networks }: HostedTopology): Reservation[] {
+function reservationsOf({ object, networks }: HostedTopology): readonly Reservation[] {
   // Upstream's own setting moves OVN's ranges.
   const moved = valueAt(object, ['spec', 'operatorConfiguration', 'clusterNetworkOperator', 'ovnKubernetesConfig']);
   if (moved || (stringAt(object, [...NETWORKING, 'networkType']) ?? 'OVNKubernetes') !== 'OVNKubernetes') return [];
-  if (platformTypeOf(object) !== 'KubeVirt') return [OVN, USER_DEFINED];
-  return [OVN, USER_DEFINED, KUBEVIRT, ...(withRole(networks, 'machines').length > 0 ? [] : [MANAGEMENT])];
+  if (platformTypeOf(object) !== 'KubeVirt') return OVN;
+  return withRole(networks, 'machines').length > 0 ? ON_KUBEVIRT : WITHOUT_MACHINES;
 }
 
 function overlapping(topology: HostedTopology, { generating }: RuleContext): Problem[] {
@@ -72,21 +63,17 @@ function overlapping(topology: HostedTopology, { generating }: RuleContext): Pro
 function otherFamilies(topology: HostedTopology): Problem[] {
   const { object, networks, forwarder } = topology;
   const family = withRole(networks, 'services')[0]?.cidr.family;
-  const mismatch = (what: string, own: Family | undefined, fix: string, place: Place): Problem[] => {
-    const message = `${what} is not IPv${family} like the first service network, so the operator stalls.`;
-    return own && family && own !== family
-      ? [{ severity: 'error', message, fix, place, dependsOn: propsOfNetworks(networks) }]
-      : [];
+  const mismatch = (id: string, what: string, own: Family | undefined, fix: string, place?: Place): Problem[] => {
+    if (!place || !own || !family || own === family) return [];
+    const message = `The ${what} is not IPv${family} like the first service network, so the operator stalls.`;
+    return [{ id, severity: 'error', message, fix, place, dependsOn: propsOfNetworks(networks) }];
   };
   const [machines] = networksInSpec(topology, 'machines');
-  const advertised = parseIp(forwarder.advertiseAddress)?.family;
+  const [advertised, place] = [parseIp(forwarder.advertiseAddress), { object, path: ADVERTISE_ADDRESS }];
   const reorder = 'Put the primary family first in every list.';
   return [
-    ...(machines ? mismatch('The first machine network', machines.cidr.family, reorder, machines.place) : []),
-    ...mismatch('The advertise address', advertised, 'Use an address of that family.', {
-      object,
-      path: ADVERTISE_ADDRESS,
-    }),
+    ...mismatch('machine-family', 'first machine network', machines?.cidr.family, reorder, machines?.place),
+    ...mismatch('advertise-family', 'advertise address', advertised?.family, 'Use an address of that family.', place),
   ];
 }
 
@@ -100,33 +87,26 @@ function tooSmallForNodes(topology: HostedTopology): Problem[] {
     const hostPrefix = numberAt(object, path) || (cidr.family === 4 ? 23 : 64);
     const longest = BITS[cidr.family] - 2;
     if (hostPrefix >= cidr.prefix && hostPrefix <= longest) return [];
-    const fault =
+    const [id, cause] =
       hostPrefix > longest
-        ? `gives each node a /${hostPrefix}, which holds no pod`
-        : `is smaller than the /${hostPrefix} that each node gets`;
-    const message = `The ${describeNetwork(network)} ${fault}, so the network operator rejects it.`;
+        ? ['host-prefix-too-long', `gives each node a /${hostPrefix}, which holds no pod`]
+        : ['smaller-than-host-prefix', `is smaller than the /${hostPrefix} that each node gets`];
+    const message = `The ${describeNetwork(network)} ${cause}, so the network operator rejects it.`;
     const fix = `Use a larger network, or give its item of spec.networking.clusterNetwork a hostPrefix from ${cidr.prefix} to ${longest}.`;
-    return [{ severity: 'error', message, fix, place }];
+    return [{ id, data: { range: cidr.text }, severity: 'error', message, fix, place }];
   });
 }
 
-function nodePortRange(object: Manifest): Problem[] {
+function nodePortRange({ object }: HostedTopology): Problem[] {
   const path = [...(strategyPath(object, 'APIServer') ?? []), 'nodePort', 'port'];
   const port = numberAt(object, path);
   const range = stringAt(object, ['spec', 'configuration', 'network', 'serviceNodePortRange']) ?? '30000-32767';
   const [low = 0, high = Infinity] = range.split('-').map(Number);
   if (!port || !(port < low || port > high)) return [];
   const message = `The API server's node port ${port} lies outside ${range}, so the operator stalls.`;
-  return [{ severity: 'error', message, fix: 'Use a port in that range.', place: { object, path } }];
+  const fix = 'Use a port in that range.';
+  return [{ id: 'node-port-out-of-range', data: { port }, severity: 'error', message, fix, place: { object, path } }];
 }
-
-export const NETWORK_RULES: readonly Rule<HostedTopology>[] = [
-  { ...networkOverlap, check: overlapping },
-  { ...reservedNetwork, check: (topology) => inReservedRanges(topology.networks, reservationsOf(topology)) },
-  extend(addressFamily, otherFamilies),
-  { ...networkSize, check: tooSmallForNodes },
-  { ...apiPort, check: ({ object }) => nodePortRange(object) },
-];
 
 /** The hook came to main on 7 May 2025, and was fixed there on 17 September and on release-4.20 a day later. */
 function isAffected({ minor, patch, prerelease }: Release): boolean | undefined {
@@ -138,33 +118,36 @@ function isAffected({ minor, patch, prerelease }: Release): boolean | undefined 
   return built === undefined ? undefined : built >= '2025-05-07' && built <= '2025-09-18';
 }
 
-function verdictOn(release: Release | undefined): [Severity, string, string] | undefined {
-  if (release && (release.major !== 4 || ![20, 21].includes(release.minor))) return undefined;
-  const affected = release && isAffected(release);
-  if (affected === undefined) {
-    return [
-      'warning',
-      'The release image does not tell its version, so it may be one of them.',
-      'Make sure that it is no pre-release of 4.20 or 4.21, or name it by its tag.',
-    ];
-  }
-  return affected
-    ? ['error', `${release?.version} is one of them.`, 'Use a final release of 4.20 or later, or the port 6443.']
-    : ['info', `${release?.version} has the fix.`, 'Nothing, unless you go back to a pre-release.'];
+function hookVerdict(release: Release | undefined): [id: string, Severity, detail: string, fix: string] {
+  const [affected, version] = [release && isAffected(release), release?.version];
+  if (affected === false)
+    return ['fixed-release', 'info', `${version} has the fix.`, 'Nothing, unless you go back to a pre-release.'];
+  const upgrade = 'Use a final release of 4.20 or later, or the port 6443.';
+  if (affected) return ['affected-release', 'error', `${version} is one of them.`, upgrade];
+  const fix = 'Make sure that it is no pre-release of 4.20 or 4.21, or name it by its tag.';
+  return ['unknown-release', 'warning', 'The release image does not tell its version, so it may be one of them.', fix];
 }
 
-export const apiPortHook: Rule<HostedTopology> = {
+const apiPortHook: Rule<HostedTopology> = {
   id: 'api-port-hook',
   summary:
     'OCPBUGS-61575: pre-releases of 4.20 up to rc.2, and 4.21.0-ec.0, never start an API server on another port than 6443.',
   remedy: 'Use a final release, or the default port.',
-  check(topology) {
-    const port = topology.forwarder.advertisePort;
+  check({ object, release, forwarder: { advertisePort: port } }) {
     // With 443 only the forwarder moves, and the API server stays on 6443.
-    const verdict = port === 6443 || port === 443 ? undefined : verdictOn(topology.release);
-    if (!verdict) return [];
-    const [severity, detail, fix] = verdict;
+    if (port === 6443 || port === 443) return [];
+    if (release && (release.major !== 4 || ![20, 21].includes(release.minor))) return [];
+    const [id, severity, detail, fix] = hookVerdict(release);
     const message = `OCPBUGS-61575: in early builds of 4.20 and 4.21 a postStart hook polls port 6443, so an API server on ${port} hangs in PodInitializing. ${detail}`;
-    return [{ severity, message, fix, place: { object: topology.object, path: [...NETWORKING, 'apiServer', 'port'] } }];
+    return [{ id, severity, message, fix, place: { object, path: [...NETWORKING, 'apiServer', 'port'] } }];
   },
 };
+
+export const NETWORK_RULES: readonly Rule<HostedTopology>[] = [
+  apiPortHook,
+  { ...networkOverlap, check: overlapping },
+  { ...reservedNetwork, check: (topology) => inReservedRanges(topology.networks, reservationsOf(topology)) },
+  extend(addressFamily, otherFamilies),
+  { ...networkSize, check: tooSmallForNodes },
+  { ...apiPort, check: nodePortRange },
+];

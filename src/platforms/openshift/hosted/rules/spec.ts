@@ -1,5 +1,5 @@
 /** What HyperShift refuses in a cluster's or a pool's spec, with or without a proxy. */
-import { type Manifest, nameOf, type Problem } from '../../../../core/documents';
+import { kindOf, type Manifest, nameOf, type Problem } from '../../../../core/documents';
 import {
   formatPath,
   hasPlaceholder,
@@ -14,8 +14,8 @@ import {
 } from '../../../../core/values';
 import type { Rule, RuleContext } from '../../../../model';
 import { dotted } from '../../../../model/reading';
+import { replicasBesideAutoscaler, autoscaledReplicas } from '../../../shared/rules';
 import {
-  accessOf,
   isPublic,
   platformTypeOf,
   PUBLISHING_KEYS,
@@ -25,7 +25,7 @@ import {
   STRATEGIES,
   strategyPath,
 } from '../../hosted-endpoints';
-import type { HostedTopology } from '../read';
+import { DEFAULT_ISSUER, type HostedTopology } from '../read';
 import { ARCHITECTURES, releaseArchitecture } from '../versions';
 
 /** validateAWSConfig in the operator, the CRD's rules for Azure, and each service's own reconciler. */
@@ -81,14 +81,6 @@ function checkPublishing({ object, release }: HostedTopology, { generating }: Ru
   });
 }
 
-export const refusedPublishing: Rule<HostedTopology> = {
-  id: 'refused-publishing',
-  summary:
-    "A hosted control plane's service is published in a way that HyperShift refuses. spec.services cannot be changed later.",
-  remedy: 'Use a strategy that the finding names, and give each service a host name of its own.',
-  check: checkPublishing,
-};
-
 /** The keys of a cloud's block that every CRD requires: the cluster's, and a pool's. */
 const REQUIRED: Readonly<Record<string, readonly [cluster: string[], pool: string[]]>> = {
   AWS: [
@@ -113,85 +105,68 @@ type Need = readonly [field: string, prop: string, otherwise: string];
 
 const machineNetwork = (otherwise: string): Need => ['networking.machineNetwork', 'network.machines', otherwise];
 const issuer = (otherwise: string): Need => ['issuerURL', 'issuerURL', otherwise];
+const infraId = (what: string): Need => ['infraID', 'infraID', `${what} that is named after a random id`];
 
 /** Read from the operator's and the control plane operator's source. */
-function needsOf({ object, parts }: HostedTopology): Need[] {
-  switch (platformTypeOf(object)) {
-    case 'AWS': {
-      const profiles = parts.every((pool) => valueAt(pool, ['spec', 'platform', 'aws', 'instanceProfile']));
-      const profile = 'a pool without an instanceProfile asks for one that is named after a random id';
-      return [
-        issuer('AWS cannot verify its tokens, so no role of rolesRef can be assumed'),
-        machineNetwork('the default security group is never made, and no machine with it'),
-        ['platform.aws.cloudProviderConfig.vpc', 'platform.aws', 'the control plane has no VPC for its security group'],
-        ...(profiles ? [] : [['infraID', 'infraID', profile] as const]),
-      ];
-    }
-    case 'Azure': {
-      const azure = valueAt(object, ['spec', 'platform', 'azure']);
-      const ownIdentities =
-        stringAt(azure, ['azureAuthenticationConfig', 'azureAuthenticationConfigType']) === 'WorkloadIdentities';
-      const needs: Need[] = [
-        ['infraID', 'infraID', 'machines are put behind a load balancer that is named after a random id'],
-      ];
-      if (ownIdentities) needs.push(issuer('Azure cannot verify the tokens of its workload identities'));
-      if (ownIdentities && accessOf(object) !== 'Public')
-        needs.push(['platform.azure.private.type', 'platform.azure', 'the operator refuses its private topology']);
-      return needs;
-    }
-    case 'OpenStack':
-      return [machineNetwork('the operator never makes its infrastructure')];
-    default:
-      return [];
+function needsOf({ object, parts }: HostedTopology, platform: string): (Need | false)[] {
+  if (platform === 'OpenStack') return [machineNetwork('the operator never makes its infrastructure')];
+  if (platform === 'AWS') {
+    const profiles = parts.every((pool) => valueAt(pool, ['spec', 'platform', 'aws', 'instanceProfile']));
+    return [
+      issuer('AWS cannot verify its tokens, so no role of rolesRef can be assumed'),
+      machineNetwork('the default security group is never made, and no machine with it'),
+      ['platform.aws.cloudProviderConfig.vpc', 'platform.aws', 'the control plane has no VPC for its security group'],
+      !profiles && infraId('a pool without an instanceProfile asks for one'),
+    ];
   }
+  if (platform !== 'Azure') return [];
+  const authentication = valueAt(object, ['spec', 'platform', 'azure', 'azureAuthenticationConfig']);
+  const ownIdentities = stringAt(authentication, ['azureAuthenticationConfigType']) === 'WorkloadIdentities';
+  const isPrivate = ownIdentities && !isPublic(object);
+  return [
+    infraId('machines are put behind a load balancer'),
+    ownIdentities && issuer('Azure cannot verify the tokens of its workload identities'),
+    isPrivate && ['platform.azure.private.type', 'platform.azure', 'the operator refuses its private topology'],
+  ];
 }
 
 /** A value that cdk8s resolves later may hold anything. */
 function lacks(object: Manifest, path: Path): boolean {
   const isLate = (value: unknown): boolean => isMap(value) && !isPlain(value);
   if (path.some((_, depth) => isLate(valueAt(object, path.slice(0, depth))))) return false;
-  return [undefined, '', 'https://kubernetes.default.svc'].includes(valueAt(object, path) as string);
-}
-
-function absentKeys(object: Manifest, block: Path, keys: readonly string[], prop: Path): Problem[] {
-  const absent = valueAt(object, block) ? keys.filter((key) => lacks(object, [...block, ...dotted(key)])) : [];
-  if (absent.length === 0) return [];
-  const message = `${formatPath(block)} lacks ${series(absent)}, which the CRD requires.`;
-  return [
-    { severity: 'warning', isUnsafe: true, message, fix: 'Add what is missing.', place: { object, path: block }, prop },
-  ];
+  return [undefined, '', DEFAULT_ISSUER].some((unset) => unset === valueAt(object, path));
 }
 
 /** These are warnings, as a patch that is applied later may supply the field. */
-function checkCluster(topology: HostedTopology, generating: boolean): Problem[] {
+const UNSAFE = { severity: 'warning', isUnsafe: true } as const;
+
+function absentKeys(object: Manifest, path: Path, keys: readonly string[], prop: Path): Problem[] {
+  const absent = valueAt(object, path) ? keys.filter((key) => lacks(object, [...path, ...dotted(key)])) : [];
+  if (absent.length === 0) return [];
+  const message = `${formatPath(path)} lacks ${series(absent)}, which the CRD requires.`;
+  const at = { data: { kind: kindOf(object), name: nameOf(object) }, place: { object, path }, prop };
+  return [{ id: 'required-by-crd', ...UNSAFE, message, fix: 'Add what is missing.', ...at }];
+}
+
+function checkCloudFields(topology: HostedTopology, { generating }: RuleContext): Problem[] {
   const { object, parts } = topology;
   const platform = platformTypeOf(object);
   const key = platform.toLowerCase();
   const block = ['spec', 'platform', key];
   const [own, pools] = REQUIRED[platform] ?? [];
   if (!own || !pools || !valueAt(object, block)) return [];
-  const needs = needsOf(topology).filter(([field]) => lacks(object, ['spec', ...dotted(field)]));
-  return [
-    ...absentKeys(object, block, own, ['platform', key]),
-    ...parts.flatMap((pool, index) => absentKeys(pool, block, pools, ['nodePools', index, key])),
-    ...needs.map(([field, prop, otherwise]): Problem => ({
-      severity: 'warning',
-      isUnsafe: true,
-      message: `On ${platform} a cluster needs spec.${field}. Without it, ${otherwise}.`,
-      fix: `Give ${generating && !field.startsWith('platform.') ? prop : `spec.${field}`} before the cluster is made.`,
-      place: { object, path: ['spec', ...dotted(field)] },
-      prop: dotted(prop),
-    })),
-  ];
+  const needs = needsOf(topology, platform).flatMap((need): Problem | [] => {
+    if (!need) return [];
+    const [field, prop, otherwise] = need;
+    const place = { object, path: ['spec', ...dotted(field)] };
+    if (!lacks(object, place.path)) return [];
+    const message = `On ${platform} a cluster needs spec.${field}. Without it, ${otherwise}.`;
+    const fix = `Give ${generating && !field.startsWith('platform.') ? prop : `spec.${field}`} before the cluster is made.`;
+    return { id: 'needed-by-controller', data: { field }, ...UNSAFE, message, fix, place, prop: dotted(prop) };
+  });
+  const ofPools = parts.flatMap((pool, index) => absentKeys(pool, block, pools, ['nodePools', index, key]));
+  return [...absentKeys(object, block, own, ['platform', key]), ...ofPools, ...needs];
 }
-
-export const missingCloudField: Rule<HostedTopology> = {
-  id: 'missing-cloud-field',
-  summary:
-    "A hosted cluster on a cloud lacks a field that the CRD requires, or that the cloud's controllers cannot do without.",
-  remedy: 'Give the field before the cluster is made: most of them cannot be changed later.',
-  check: (topology, { generating }) => checkCluster(topology, generating),
-};
 
 /** The platforms on which the NodePool's CRD admits an architecture. */
 const ADMITTED: Readonly<Record<string, readonly string[]>> = {
@@ -205,32 +180,49 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = { ppc64le: ['Agen
 function checkPool({ object }: HostedTopology, pool: Manifest, index: number): Problem[] {
   const arch = ARCHITECTURES.find((known) => known === (stringAt(pool, ['spec', 'arch']) ?? 'amd64'));
   if (!arch) return [];
-  const at = { place: { object: pool, path: ['spec', 'arch'] }, prop: ['nodePools', index, 'arch'] };
+  const data = { pool: nameOf(pool), arch };
+  const at = { data, place: { object: pool, path: ['spec', 'arch'] }, prop: ['nodePools', index, 'arch'] };
   const whose = `The NodePool ${nameOf(pool)} is for ${arch}`;
   const released = releaseArchitecture(stringAt(object, ['spec', 'release', 'image']) ?? '');
   if (released && released !== arch) {
     const message = `${whose}, but the cluster's release is for ${released}, so the operator makes no node.`;
     const fix = `Use a -multi release, or one for ${arch}, or set arch to ${released}.`;
-    return [{ severity: 'error', message, fix, ...at }];
+    return [{ id: 'not-in-release', severity: 'error', message, fix, ...at }];
   }
   const platform = platformTypeOf(object);
   const refused = ADMITTED[arch]?.includes(platform) === false;
   if (!refused && SUPPORTED[arch]?.includes(platform) !== false) return [];
-  return [
-    {
-      severity: refused ? 'error' : 'warning',
-      isUnsafe: true,
-      message: `${whose}, which HyperShift ${refused ? 'refuses' : 'does not support'} on ${platform}.`,
-      fix: 'Use a -multi release, and a pool for amd64.',
-      ...at,
-    },
-  ];
+  const message = `${whose}, which HyperShift ${refused ? 'refuses' : 'does not support'} on ${platform}.`;
+  const fix = 'Use a -multi release, and a pool for amd64.';
+  return [{ id: 'not-on-platform', severity: refused ? 'error' : 'warning', isUnsafe: true, message, fix, ...at }];
 }
 
-export const poolArchitecture: Rule<HostedTopology> = {
-  id: 'pool-architecture',
-  summary:
-    "A NodePool's arch, which is amd64 by default, is not that of the cluster's release or not possible on its platform.",
-  remedy: "Set arch to the release's, or use a -multi release. It cannot be changed later.",
-  check: (topology) => topology.parts.flatMap((pool, index) => checkPool(topology, pool, index)),
-};
+function autoscaledPools({ parts }: HostedTopology): Problem[] {
+  const pools = parts.filter((pool) => valueAt(pool, ['spec', 'autoScaling']));
+  return pools.flatMap((pool) => replicasBesideAutoscaler(nameOf(pool), pool, ['spec']));
+}
+
+export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
+  {
+    id: 'refused-publishing',
+    summary:
+      "A hosted control plane's service is published in a way that HyperShift refuses. spec.services cannot be changed later.",
+    remedy: 'Use a strategy that the finding names, and give each service a host name of its own.',
+    check: checkPublishing,
+  },
+  {
+    id: 'pool-architecture',
+    summary:
+      "A NodePool's arch, which is amd64 by default, is not that of the cluster's release or not possible on its platform.",
+    remedy: "Set arch to the release's, or use a -multi release. It cannot be changed later.",
+    check: (topology) => topology.parts.flatMap((pool, index) => checkPool(topology, pool, index)),
+  },
+  {
+    id: 'missing-cloud-field',
+    summary:
+      "A hosted cluster on a cloud lacks a field that the CRD requires, or that the cloud's controllers cannot do without.",
+    remedy: 'Give the field before the cluster is made: most of them cannot be changed later.',
+    check: checkCloudFields,
+  },
+  { ...autoscaledReplicas, check: autoscaledPools },
+];

@@ -1,16 +1,9 @@
-/** The faults of a hosted cluster's two CA fields. */
+/** The rules on a hosted cluster's two CA fields. */
 import { parsePem } from '../../../../core/certificates';
-import { fieldAt, type Problem } from '../../../../core/documents';
+import { fieldAt, nameOf, type Problem } from '../../../../core/documents';
 import { stringAt, words } from '../../../../core/values';
-import {
-  certificatesIn,
-  extend,
-  isHidden,
-  isProxied,
-  notYetTrusted,
-  type Rule,
-  type Topology,
-} from '../../../../model';
+import { extend, type Rule } from '../../../../model/platform';
+import { certificatesIn, isHidden, isProxied, notYetTrusted, type Topology } from '../../../../model/topology';
 import { caContent } from '../../../../model/rules';
 import { unusedCa } from '../../../shared/rules';
 import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from '../read';
@@ -24,7 +17,7 @@ function lacksProxyCa(topology: Topology): Problem[] {
   const message =
     "additionalTrustBundle has none of trustedCA's certificates, and openshift-apiserver is given only that bundle, so image imports through a proxy that re-signs TLS fail.";
   const fix = "Name a ConfigMap there that holds the proxy's CA too. That rolls the nodes.";
-  return [{ severity: 'warning', message, fix, place: seen.place }];
+  return [{ id: 'bundle-lacks-proxy-ca', severity: 'warning', message, fix, place: seen.place }];
 }
 
 /** The bundle may be only a registry's, and then all is well. */
@@ -32,15 +25,11 @@ function inOneField(topology: Topology): Problem[] {
   const additional = fieldAt(topology.object, ADDITIONAL_CA);
   if (!additional || !isProxied(topology) || stringAt(topology.object, TRUSTED_CA)) return [];
   const names = [additional.value, ...certificatesIn(topology.trust).map(({ name }) => name)];
-  return [
-    {
-      severity: names.some((name) => /proxy/i.test(name)) ? 'warning' : 'info',
-      message:
-        "additionalTrustBundle does not reach the guest's injected bundles, so its operators do not trust a proxy that re-signs TLS.",
-      fix: 'Name the ConfigMap in spec.configuration.proxy.trustedCA too.',
-      place: additional.place,
-    },
-  ];
+  const severity = names.some((name) => /proxy/i.test(name)) ? 'warning' : 'info';
+  const message =
+    "additionalTrustBundle does not reach the guest's injected bundles, so its operators do not trust a proxy that re-signs TLS.";
+  const fix = 'Name the ConfigMap in spec.configuration.proxy.trustedCA too.';
+  return [{ id: 'only-in-trust-bundle', severity, message, fix, place: additional.place }];
 }
 
 /** Builds get their further roots from the proxy's trustedCA, even where it has no URL. */
@@ -50,27 +39,19 @@ function forRegistryOnly({ object }: Topology): Problem[] {
   const message =
     "image.additionalTrustedCA does not reach the guest's injected bundles, so builds and operators may not trust that registry.";
   const fix = 'Name a ConfigMap with the CA in spec.configuration.proxy.trustedCA too. It needs no proxy URL.';
-  return [{ severity: 'warning', message, fix, place: name.place }];
+  return [{ id: 'only-for-registry', severity: 'warning', message, fix, place: name.place }];
 }
 
-function seams({ object, trust }: Topology): Problem[] {
+function missingNewlines({ object, trust }: Topology): Problem[] {
   if (![TRUSTED_CA, ADDITIONAL_CA].every((path) => stringAt(object, path))) return [];
   return trust.flatMap(({ pem }): Problem[] => {
     if (!pem || pem.value.endsWith('\n') || parsePem(pem.value).certificates.length === 0) return [];
     const message =
       'The CA bundle does not end in a newline. HyperShift joins its two bundles without one, which destroys the certificates at the seam.';
-    return [{ severity: 'warning', message, fix: 'End it with a newline: write | and not |-.', place: pem.place }];
+    const [fix, data] = ['End it with a newline: write | and not |-.', { name: nameOf(pem.place.object) }];
+    return [{ id: 'no-final-newline', data, severity: 'warning', message, fix, place: pem.place }];
   });
 }
-
-export const TRUST_RULES: readonly Rule[] = [
-  extend(caContent, seams),
-  {
-    ...unusedCa,
-    findsAbsentProxy: true,
-    check: (topology) => [...inOneField(topology), ...lacksProxyCa(topology), ...forRegistryOnly(topology)],
-  },
-];
 
 const TAKEN = ['trusted-ca-bundle', 'trusted-ca-bundle-managed', 'openshift-config-managed-trusted-ca-bundle'];
 
@@ -87,27 +68,37 @@ const OF_CONTROL_PLANE =
   openshift-oauth-apiserver-audit openshift-route-controller-manager-config openshift-service-ca.crt openstack-cloud-config
   openstack-trusted-ca recycler-config root-ca router service-serving-ca`);
 
-export const caName: Rule<HostedTopology> = {
+const caName: Rule<HostedTopology> = {
   id: 'ca-name',
   summary:
     "A hosted cluster's trustedCA has a name that OpenShift or the control plane uses for a ConfigMap of its own.",
   remedy: 'Choose another name. user-ca-bundle is safe only when additionalTrustBundle names it too.',
-  check(topology) {
-    const name = fieldAt(topology.object, TRUSTED_CA);
+  check({ object }) {
+    const name = stringAt(object, TRUSTED_CA);
     if (!name) return [];
-    const { value, place } = name;
-    if (TAKEN.includes(value)) {
-      const message = `OpenShift has a ConfigMap of its own named ${value}, which takes the place of yours.`;
-      return [{ severity: 'error', message, fix: 'Choose another name.', place }];
+    const at = { data: { name }, place: { object, path: TRUSTED_CA } };
+    if (TAKEN.includes(name) || OF_CONTROL_PLANE.includes(name)) {
+      const message = TAKEN.includes(name)
+        ? `OpenShift has a ConfigMap of its own named ${name}, which takes the place of yours.`
+        : `The control plane has a ConfigMap of its own named ${name}, whose data the operator would replace with yours.`;
+      return [{ id: 'reserved-name', severity: 'error', message, fix: 'Choose another name.', ...at }];
     }
-    if (OF_CONTROL_PLANE.includes(value)) {
-      const message = `The control plane has a ConfigMap of its own named ${value}, whose data the operator would replace with yours.`;
-      return [{ severity: 'error', message, fix: 'Choose another name.', place }];
-    }
-    const additional = stringAt(topology.object, ADDITIONAL_CA);
-    if (value !== 'user-ca-bundle' || additional === value) return [];
+    const additional = stringAt(object, ADDITIONAL_CA);
+    if (name !== 'user-ca-bundle' || additional === name) return [];
     const message = `In the guest, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
     const fix = 'Name it in spec.additionalTrustBundle too, or choose another name.';
-    return [{ severity: additional ? 'error' : 'warning', isUnsafe: true, message, fix, place }];
+    return [
+      { id: 'replaced-in-guest', severity: additional ? 'error' : 'warning', isUnsafe: true, message, fix, ...at },
+    ];
   },
 };
+
+export const TRUST_RULES: readonly Rule[] = [
+  caName,
+  extend(caContent, missingNewlines),
+  {
+    ...unusedCa,
+    findsAbsentProxy: true,
+    check: (topology) => [...inOneField(topology), ...lacksProxyCa(topology), ...forRegistryOnly(topology)],
+  },
+];
