@@ -2,7 +2,7 @@
 import type ts from 'typescript';
 import * as z from 'zod';
 import { FLEET_KINDS, fleetProxySchema, fleetShape, pathsSchema } from '../src/fleet/schema';
-import { OWN_CLUSTER, ownClusterSchema } from '../src/generate/own-cluster';
+import { OWN_CLUSTER, ownClusterSchema } from '../src/generate/recipes';
 import { CLUSTER_KINDS, hubSchema } from '../src/platforms/generators';
 import { exportedType, literalsOf, mapsOf, propsOf } from './props';
 

@@ -1,11 +1,10 @@
 export { type ClientId, routeFor, type RouteQuery } from './model/clients';
 export type { RouteResult } from './model/clients/model';
-export { ClusterProxy } from './constructs/cluster-proxy';
+export { ClusterProxy, WorkloadProxy } from './constructs/rewriters';
 export { HostedCluster, KubeadmCluster, VksCluster } from './constructs/clusters';
 export { Fleet } from './constructs/fleet';
 export { HubProxy } from './constructs/hub-proxy';
 export { ImageSetControllerTrust, WorkloadProxyPatch } from './constructs/patches';
-export { WorkloadProxy } from './constructs/workload-proxy';
 export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
 export type { Finding, Severity } from './core/documents/diagnostic';

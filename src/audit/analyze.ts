@@ -8,7 +8,7 @@ import { parseRange } from '../core/network';
 import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
 import { isLive, type Rule, type RuleContext, underRule, urlFields } from '../model';
 import { countUnknown, evaluateAll } from '../model/evaluate';
-import { type Platform, type PlatformTopology, type ReadOptions, readPlatform } from '../model/platform';
+import { type PlatformTopology, type ReadOptions } from '../model/platform';
 import { notJudged, unknownDestination } from '../model/rules';
 import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
@@ -34,14 +34,13 @@ export function assertOptions(options: ReadOptions): void {
 }
 
 /** What the audit of a generator's own output knows beyond the objects. */
-interface Generation<T extends Topology> {
-  readonly platform: Platform<T>;
-  /** What to hold against the rules in the place of what was read, if anything. */
-  audited?(topology: T): T | undefined;
+interface Generation {
+  /** What to give the rules in the place of what was read, if anything. */
+  audited(topology: Topology): Topology | undefined;
   /** It is the user's own and had a proxy already, so it is judged as `check` would. */
-  isRunning?(topology: PlatformTopology<T>): boolean;
+  isRunning(topology: Topology): boolean;
   /** The prop that a place came from. */
-  propAt(place: Place, topology: T): Path;
+  propAt(place: Place, topology: Topology): Path;
 }
 
 export interface Analysis {
@@ -106,13 +105,13 @@ interface Judgement {
   readonly unknown: number;
 }
 
-function judge<T extends Topology>(read: PlatformTopology<T>, now: Date, generation?: Generation<T>): Judgement {
+function judge(read: PlatformTopology, now: Date, generation?: Generation): Judgement {
   const { inventory } = read;
   const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
-  const topology = generation?.audited ? generation.audited(read) : read;
+  const topology = generation ? generation.audited(read) : read;
   if (!topology) return { open, accepted, unknown: 0 };
   const outcomes = evaluateAll(topology);
-  const runs = generation ? generation.isRunning?.(read) === true : isRunning(read);
+  const runs = generation ? generation.isRunning(read) : isRunning(read);
   const context = { now, inventory, outcomes, generating: generation !== undefined && !runs, ...KNOWN_NAMES };
   for (const problem of problemsOf(topology, rulesOf(read.platform), context)) {
     const { place = { object: read.object, path: [] }, rule, cannotBeAcknowledged } = problem;
@@ -133,18 +132,19 @@ export function diagnosticsIn(topology: PlatformTopology, { now = new Date() }: 
   return distinct(judge(topology, now).open, 'place');
 }
 
-/** Reads the objects, and runs the rules on them. Every command and construct judges through this. */
-export function analyze<T extends Topology>(
-  inventory: Inventory,
-  options: CheckOptions,
-  generation?: Generation<T>,
+/** Reads the objects, and runs the rules on them. */
+export function analyze(inventory: Inventory, options: CheckOptions): Analysis {
+  return analyzeTopologies(readTopologies(inventory, options), options);
+}
+
+/** Every command and construct judges through this. */
+export function analyzeTopologies(
+  topologies: readonly PlatformTopology[],
+  { now = new Date() }: CheckOptions,
+  generation?: Generation,
 ): Analysis {
-  const { now = new Date() } = options;
-  const topologies = generation
-    ? readPlatform(generation.platform, inventory, options)
-    : readTopologies(inventory, options);
   const count = createCounter('findings');
-  const judged = (topologies as PlatformTopology<T>[]).map((topology) => {
+  const judged = topologies.map((topology) => {
     const judgement = judge(topology, now, generation);
     if (!generation) count(judgement.open.length + judgement.accepted.length);
     return judgement;

@@ -1,7 +1,15 @@
 /** Why each entry of a list is there. */
 import { parseRange, showUrl } from '../core/network';
 import { unique } from '../core/values';
-import { type ApiForwarder, entryOf, type NoProxyEntry, reasonFor, type Route, type Topology } from '../model';
+import {
+  type ApiForwarder,
+  entryOf,
+  type NoProxyEntry,
+  NoProxyList,
+  reasonFor,
+  type Route,
+  type Topology,
+} from '../model';
 import { coverageBy } from '../model/clients';
 import { commaSeparated } from '../model/clients/model';
 
@@ -28,4 +36,15 @@ export function explainEntries(list: string, routes: readonly Route[], topology?
       ...forwarderReasons(entry, topology?.apiForwarder),
     ]),
   }));
+}
+
+/** Reasons cost more than the list, and a large fleet never asks for them. */
+export function explainedList(text: string, routes: readonly Route[], topology?: Topology): NoProxyList {
+  let entries: readonly NoProxyEntry[] | undefined;
+  return {
+    get entries() {
+      return (entries ??= explainEntries(text, routes, topology));
+    },
+    toString: () => text,
+  };
 }

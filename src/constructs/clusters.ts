@@ -1,14 +1,13 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { withObject, type Diagnostic, errorsIn, type Finding, type Manifest, toFinding } from '../core/documents';
-import { generateCluster } from '../generate/cluster';
+import { type Diagnostic, errorsIn, type Finding, toFinding, withoutAcknowledged } from '../core/documents';
 import type { NoProxyList } from '../model';
-import { acknowledgedIn } from '../model/writing';
 import type { KubeadmClusterProps } from '../platforms/cluster-api/kubeadm/props';
 import type { VksClusterProps } from '../platforms/cluster-api/vks/props';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/openshift/hosted/props';
-import { clashesOf, emitAll, throwOrWarn, validateAtSynth } from './output';
+import { auditAtSynth, clashesOf, emitAll, throwOrWarn } from './output';
+import { generateCluster } from '../generate/recipes';
 
 /** What the three cluster constructs have in common. */
 export abstract class ClusterConstruct extends Construct {
@@ -36,18 +35,14 @@ export abstract class ClusterConstruct extends Construct {
       kind,
       generated.diagnostics.filter(({ severity }) => !canWait || severity !== 'error'),
     );
-    throwOrWarn(this, kind, withObject({ kind, name: id }, clashesOf(this, generated.objects), acknowledgedIn(props)));
+    throwOrWarn(this, kind, withoutAcknowledged(clashesOf(this, generated.objects), props));
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
     this.name = this.apiObject.name;
     this.namespace = this.apiObject.metadata.namespace;
     this.nodePools = objects.filter((object) => object.kind === CLUSTER_KINDS[kind].poolKind);
     this.noProxy = generated.noProxy;
-    this.diagnostics = () =>
-      objects.some(({ changed }) => changed)
-        ? generated.recheck(objects.map((object) => object.toJson() as Manifest))
-        : generated.diagnostics;
-    validateAtSynth(this, () => throwOrWarn(this, kind, this.diagnostics()));
+    this.diagnostics = auditAtSynth(this, kind, objects, () => generated);
   }
 
   /** What the rules say about the objects as they are now. Acknowledged findings are left out. */

@@ -4,7 +4,6 @@ import { errorsIn, throwErrors, untilAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
 import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
-import { OWN_CLUSTER } from '../generate/own-cluster';
 import { acknowledgedIn } from '../model/writing';
 import type { ClusterKindName } from '../platforms/generators';
 import type { HubProxyProps } from '../platforms/openshift/hub/hub';
@@ -13,6 +12,7 @@ import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
 import { HubProxy } from './hub-proxy';
 import { emit, throwOrWarn } from './output';
 import { ImageSetControllerTrust } from './patches';
+import { OWN_CLUSTER } from '../generate/recipes';
 
 type Cluster = HostedCluster | VksCluster | KubeadmCluster;
 

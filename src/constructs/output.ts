@@ -1,11 +1,12 @@
 /** What all constructs of one app share: an object is written once a chart, and a warning is printed once. */
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type Diagnostic, invalidProp, throwErrors } from '../core/documents/diagnostic';
+import { type Diagnostic, invalidProp, messageKey, throwErrors } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
 import { GeneratedObject } from './generated-object';
 import { vcenterSecretOf } from '../platforms/generators';
+import { Result } from '../generate/pipeline';
 
 interface AppState {
   readonly objects: Map<string, GeneratedObject>;
@@ -66,12 +67,8 @@ export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): 
   const twin = objects.get(keyOf(cluster, own));
   if (twin && isInTree(twin)) {
     const message = `${twin.node.scope?.node.path} makes ${formatRef(refOf(own))} too.`;
-    return [
-      invalidProp(['name'], {
-        message,
-        fix: "Give each cluster its own name, which is the construct's id by default.",
-      }),
-    ];
+    const fix = "Give each cluster its own name, which is the construct's id by default.";
+    return [invalidProp(['name'], { id: 'name-taken', data: { ...refOf(own) }, message, fix })];
   }
   return manifests.flatMap((manifest) => {
     const secret = vcenterSecretOf(manifest);
@@ -88,9 +85,10 @@ export function throwOrWarn(construct: IConstruct, kind: string, diagnostics: re
   const owner = `${kind} ${JSON.stringify(construct.node.path)}`;
   throwErrors(owner, diagnostics);
   const { warnings } = stateOf(construct);
-  for (const { severity, rule, prop = [], message, fix } of diagnostics) {
-    if (severity !== 'warning' || warnings.has(message)) continue;
-    warnings.add(message);
+  for (const diagnostic of diagnostics) {
+    const { severity, rule, prop = [], message, fix } = diagnostic;
+    if (severity !== 'warning' || warnings.has(messageKey(diagnostic))) continue;
+    warnings.add(messageKey(diagnostic));
     const where = prop.length > 0 ? `${formatPath(prop)}: ` : '';
     console.warn([`warning: ${owner}: ${where}${message} [${rule}]`, `  Fix: ${fix}`].map(printable).join('\n'));
   }
@@ -109,4 +107,19 @@ export function validateAtSynth(construct: IConstruct, check: () => void): void 
       }
     },
   });
+}
+
+/** Has a construct's objects audited as they finally are, patches included. Returns what gives their diagnostics. */
+export function auditAtSynth(
+  construct: IConstruct,
+  kind: string,
+  objects: readonly GeneratedObject[],
+  generated: () => Result,
+): () => readonly Diagnostic[] {
+  const diagnostics = (): readonly Diagnostic[] =>
+    objects.some(({ changed }) => changed)
+      ? generated().auditPatched(objects.map((object) => object.toJson() as Manifest))
+      : generated().diagnostics;
+  validateAtSynth(construct, () => throwOrWarn(construct, kind, diagnostics()));
+  return diagnostics;
 }

@@ -1,34 +1,41 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { type Finding, toFinding } from '../core/documents';
-import { type GeneratedPatch, generateImageSetControllerTrust, generateWorkloadPatch } from '../generate/patch';
+import { Diagnostic, type Finding, toFinding } from '../core/documents';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
-import { emitAll, throwOrWarn } from './output';
+import { auditAtSynth, emitAll, throwOrWarn } from './output';
+import { Result, generate } from '../generate/pipeline';
+import { IMAGE_SET_CONTROLLER_TRUST, workloadPatchRecipe } from '../generate/recipes';
 
 /** A partial object for server-side apply, which Argo CD and Flux never prune. */
 export abstract class PatchConstruct extends Construct {
   /** The partial object. */
   readonly apiObject: ApiObject;
-  readonly findings: readonly Finding[];
+  private readonly diagnostics: () => readonly Diagnostic[];
 
-  protected constructor(scope: Construct, id: string, kind: string, { objects, diagnostics }: GeneratedPatch) {
+  protected constructor(scope: Construct, id: string, kind: string, generated: Result) {
     super(scope, id);
-    throwOrWarn(this, kind, diagnostics);
-    [this.apiObject] = emitAll(this, objects);
-    this.findings = diagnostics.map(toFinding);
+    throwOrWarn(this, kind, generated.diagnostics);
+    const objects = emitAll(this, generated.objects);
+    [this.apiObject] = objects;
+    this.diagnostics = auditAtSynth(this, kind, objects, () => generated);
+  }
+
+  /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
+  get findings(): readonly Finding[] {
+    return this.diagnostics().map(toFinding);
   }
 }
 
 /** Makes the multicluster engine's image set controller trust a proxy that re-signs TLS. */
 export class ImageSetControllerTrust extends PatchConstruct {
   constructor(scope: Construct, id: string, props: ImageSetControllerTrustProps) {
-    super(scope, id, 'ImageSetControllerTrust', generateImageSetControllerTrust(props));
+    super(scope, id, 'ImageSetControllerTrust', generate(IMAGE_SET_CONTROLLER_TRUST, props));
   }
 }
 
 /** What `WorkloadProxy` does, as a patch for a workload that an operator or another team owns. */
 export class WorkloadProxyPatch extends PatchConstruct {
   constructor(scope: Construct, id: string, props: WorkloadProxyPatchProps) {
-    super(scope, id, 'WorkloadProxyPatch', generateWorkloadPatch(props, Chart.of(scope).namespace));
+    super(scope, id, 'WorkloadProxyPatch', generate(workloadPatchRecipe(Chart.of(scope).namespace), props));
   }
 }

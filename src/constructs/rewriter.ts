@@ -11,8 +11,8 @@ import {
 import { objectsIn } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
 import { clone, setAt } from '../core/values';
-import type { Configured } from '../generate/configure';
 import { emit, throwOrWarn, validateAtSynth } from './output';
+import { GenerateContext, Result } from '../generate/pipeline';
 
 interface Target {
   /** The object's `toJson` from before it was wrapped. */
@@ -53,11 +53,10 @@ export abstract class Rewriter extends Construct {
     private readonly kind: string,
     private readonly configure: (
       objects: readonly Manifest[],
-      charts: readonly Chart[],
-      shared: readonly boolean[],
+      context: GenerateContext,
       /** The rest of the app. */
       others: () => readonly IConstruct[],
-    ) => Configured,
+    ) => Result,
   ) {
     super(scope, id);
     validateAtSynth(this, () => {
@@ -93,7 +92,7 @@ export abstract class Rewriter extends Construct {
     return this.node.root.node.findAll().filter((each) => !own.has(each));
   }
 
-  private whileRunning(work: () => Configured): Configured {
+  private whileRunning(work: () => Result): Result {
     this.isRunning = true;
     try {
       return work();
@@ -127,6 +126,7 @@ export abstract class Rewriter extends Construct {
   private run(): void {
     if (this.scopes.size === 0) {
       const diagnostic = invalidProp([], {
+        id: 'not-applied',
         message: `This ${this.kind} is applied to nothing, so the app's objects would be written without the proxy.`,
         fix: 'Call applyTo with a chart or the app.',
       });
@@ -141,14 +141,9 @@ export abstract class Rewriter extends Construct {
     // A chart or a dump may hold its objects in a `kind: List`.
     const found = inputs.flatMap((input, owner) => [...objectsIn(input)].map((each) => ({ ...each, owner })));
     const charts = found.map(({ owner }) => Chart.of(objects[owner] ?? this));
-    const result = this.whileRunning(() =>
-      this.configure(
-        found.map(({ object }) => object),
-        charts,
-        found.map(({ owner }) => targets[owner]?.isShared === true),
-        () => this.others(),
-      ),
-    );
+    const shared = found.map(({ owner }) => targets[owner]?.isShared === true);
+    const manifests = found.map(({ object }) => object);
+    const result = this.whileRunning(() => this.configure(manifests, { charts, shared }, () => this.others()));
     const outputs = { list: inputs.map(clone) };
     found.forEach(({ owner, path }, index) => setAt(outputs, ['list', owner, ...path], result.objects[index]));
     targets.forEach((target, index) =>

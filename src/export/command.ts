@@ -6,9 +6,8 @@ import { deriveEntries, withRole } from '../model';
 import { DEFAULT_SERVICE_DOMAIN } from '../model/reading';
 import { kindReading } from '../platforms/generators';
 import { EXIT, noteFinding, print } from '../terminal';
-import { type ExportedProxy, exportProxy } from '.';
+import { type ExportedProxy, exportProxy, helmValues } from '.';
 import { FORMATS } from './formats';
-import { helmValues } from './helm-values';
 import type { ExportProxyProps } from './props';
 
 interface Options extends Pick<ExportProxyProps, 'format' | 'clients' | 'dockerBridge'> {

@@ -1,24 +1,29 @@
 /** A cluster's settings for the things that no manifest of ours reaches. */
 import type * as z from 'zod';
-import { withObject, type Diagnostic, type Finding, throwErrors, toFinding } from '../core/documents';
+import { type Diagnostic, type Finding, manifest, notWritten, throwErrors, toFinding } from '../core/documents';
 import { ENVIRONMENT_FILE } from '../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../core/network';
 import { parsePropsOrThrow } from '../core/props/parse-props';
-import { dumpDocuments, unique, withoutNulls } from '../core/values';
-import type { ClientId } from '../model/clients';
+import { dumpYaml, listAt, mapAt, shortHash, unique } from '../core/values';
+import { type ClientId, coverageBy } from '../model/clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../model/clients/spelling';
 import {
   clientLimit,
+  ExportedSettings,
   type ExportWriter,
   passwordRefusal,
   type ProxyRequest,
   requestFor,
   secretCredentialsRefusal,
 } from '../model/writing';
-import { planWorkloads } from '../platforms/generators';
+import { planWorkloads, WorkloadPlan } from '../platforms/generators';
 import { FORMATS } from './formats';
-import { helmValues } from './helm-values';
 import { type ExportProxyProps, exportSchema } from './props';
+import { urlsOf } from '../core/props/corporate-proxy';
+import { configureClusters } from '../generate/clusters';
+import { Recipe, Result, generate } from '../generate/pipeline';
+import { generateWorkloads } from '../generate/recipes';
+import { deriveEntries } from '../model';
 
 type Props = z.output<typeof exportSchema>;
 
@@ -48,80 +53,117 @@ function spelledFor(
   const crashing = dropped.length > 0 ? (['python-httpx'] as const) : [];
   const without = `would fail on an IPv6 CIDR, so the list is without ${dropped.join(', ')}.`;
   const partly = `cannot match CIDRs, and of ${dockerBridge} only the addresses up to ${addresses.at(-1)} are written out.`;
+  const fix = 'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.';
   const diagnostics = [
     ...clientLimit(named, crashing, without, 'Name the clients, without it.'),
-    ...clientLimit(
-      clients,
-      cut,
-      partly,
-      'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.',
-    ),
+    ...clientLimit(clients, cut, partly, fix),
   ];
   return { entries: [...spelled, ...addresses], diagnostics };
 }
 
-function formatFaults(
-  props: Props,
-  writer: ExportWriter,
-  request: ProxyRequest,
-  entries: readonly string[],
-): Diagnostic[] {
-  const { format } = props;
+/** What a format that is plain text cannot do with a login. */
+function validateLogin({ format }: Props, request: ProxyRequest): Diagnostic[] {
+  if (!request.credentials) return [];
   if (format === 'java') {
-    const problem = "takes a proxy's login only from the program's own Authenticator, so none is written.";
-    return clientLimit(['java'], request.credentials ? ['java'] : [], problem, 'Have the program log in itself.');
+    const message = "takes a proxy's login only from the program's own Authenticator, so none is written.";
+    return clientLimit(['java'], ['java'], message, 'Have the program log in itself.');
   }
-  const diagnostics = secretCredentialsRefusal(request, `The format ${format}`);
-  if (format === 'systemd' && request.credentials && request.credentials.kind !== 'secret')
-    diagnostics.push({
-      rule: 'readable-login',
-      severity: 'info',
-      prop: ['proxy', 'credentials'],
-      message: `systemd shows a drop-in's variables to every user, so this one takes the URLs with the login from ${ENVIRONMENT_FILE}.`,
-      fix: 'Save the export with --format dotenv --clients go there, with mode 0600, before you restart the unit.',
-    });
-  return [...diagnostics, ...(writer.check?.(props.proxy, entries, props.managementAppsDomain) ?? [])];
+  if (request.credentials.kind === 'secret') return secretCredentialsRefusal(request, `The format ${format}`);
+  if (format !== 'systemd') return passwordRefusal(request);
+  const message = `systemd shows a drop-in's variables to every user, so this one takes the URLs with the login from ${ENVIRONMENT_FILE}.`;
+  const fix = 'Save the export with --format dotenv --clients go there, with mode 0600, before you restart the unit.';
+  return [
+    { rule: 'readable-login', id: 'environment-file', severity: 'info', prop: ['proxy', 'credentials'], message, fix },
+  ];
+}
+
+/** The entries as the format's readers need them. */
+function entriesFor(format: ExportWriter, props: Props): ReturnType<typeof spelledFor> {
+  const given = unique([...props.noProxy, ...props.proxy.noProxy, ...(props.dockerBridge ? [props.dockerBridge] : [])]);
+  if (format.clients) return spelledFor(props.clients ?? format.clients, given, props);
+  const entries = given.map((entry) => ((parseIp(entry) ?? parseCidr(entry)) ? entry : splitHostPort(entry).host));
+  const cover = coverageBy('go', entries.join(','));
+  const missed = format
+    .routes?.(props.managementAppsDomain)
+    .filter(({ destination }) => cover(destination).way === 'proxy');
+  return { entries: deriveEntries(missed ?? [], entries), diagnostics: [] };
+}
+
+/** The list is the caller's, so only what would fail is told of it. */
+function recipeFor(
+  props: Props,
+  format: ExportWriter,
+  settings: ExportedSettings,
+  limits: readonly Diagnostic[],
+): Recipe<Props> {
+  const { proxy, acknowledge } = props;
+  const managementAppsDomain = format.routes && props.managementAppsDomain;
+  const { existingName } = proxy.trustedCa ?? {};
+  const message = 'The CA is only referred to, and additionalTrustBundle needs the certificates themselves.';
+  const noPem = notWritten(['proxy', 'trustedCa'], {
+    id: 'ca-referred-to',
+    message,
+    fix: 'Give the certificates as files.',
+  });
+  const diagnostics = [...limits, ...(format.needsPem && existingName ? [noPem] : [])];
+  const step = {
+    proxy,
+    managementAppsDomain,
+    acknowledge,
+    preventPruning: false,
+    pinnedNoProxy: settings.values.noProxy,
+    trustedCaName: settings.pem && `proxy-ca-${shortHash(settings.pem)}`,
+  };
+  return {
+    kind: 'Export',
+    build: () => ({ objects: [format.build(settings)], diagnostics }),
+    configure: (_, objects) =>
+      format.takesProxyStep
+        ? configureClusters(step, objects, {})
+        : { diagnostics: validateLogin(props, requestFor(proxy, {})) },
+    present(diagnostic) {
+      const { place, prop = [], severity, rule } = diagnostic;
+      const isOfList =
+        prop[0] === 'pinnedNoProxy' || prop.length === 0 || (rule === 'unknown-destination' && !format.routes);
+      if (place && isOfList && severity !== 'error') return [];
+      return {
+        ...diagnostic,
+        object: { kind: 'Export', name: props.format },
+        prop: place && isOfList ? ['noProxy'] : prop,
+      };
+    },
+  };
+}
+
+function exported({ diagnostics }: Result, print: () => string): ExportedProxy {
+  throwErrors('exportProxy', diagnostics);
+  return { text: print(), findings: diagnostics.map(toFinding) };
+}
+
+/** What `inject` gives a container, as the values that most charts have for it. */
+export function helmValues(plan: WorkloadPlan): ExportedProxy {
+  const pod = manifest('v1', 'Pod', 'values', undefined, { spec: { containers: [{ name: 'main' }] } });
+  const result = generateWorkloads([pod], plan);
+  const [configured, ...extraObjects] = result.objects;
+  const { env, volumeMounts = [] } = mapAt(configured, ['spec', 'containers', 0]);
+  return exported(result, () =>
+    dumpYaml({ env, volumes: listAt(configured, ['spec', 'volumes']), volumeMounts, extraObjects }),
+  );
 }
 
 /** Writes a proxy and its list for a shell, systemd, Docker, Java or OpenShift, escaped and spelled for that reader. */
 export function exportProxy(input: ExportProxyProps): ExportedProxy {
   const props = parsePropsOrThrow('exportProxy', exportSchema, input);
-  const { proxy, dockerBridge, name = 'hosts', namespace } = props;
+  const { proxy, dockerBridge, name = 'hosts', namespace, pullSecret = `${name}-pull-secret` } = props;
   if (props.format === 'helm-values') {
     const { clients, acknowledge, noProxy } = props;
     const additionalNoProxy = [...noProxy, ...(dockerBridge ? [dockerBridge] : [])];
     return helmValues(planWorkloads({ proxy, clients, acknowledge, additionalNoProxy, network: { services: [] } }));
   }
   const format = FORMATS[props.format];
-  const request = requestFor(proxy, {});
-  const given = unique([...props.noProxy, ...proxy.noProxy, ...(dockerBridge ? [dockerBridge] : [])]);
-  const withoutPort = (entry: string): string =>
-    (parseIp(entry) ?? parseCidr(entry)) ? entry : splitHostPort(entry).host;
-  const { entries, diagnostics: limits } = format.clients
-    ? spelledFor(props.clients ?? format.clients, given, props)
-    : { entries: given.map(withoutPort), diagnostics: [] };
-
-  const ref = { kind: 'Export', name: props.format };
-  const passwords = ['java', 'systemd'].includes(props.format) ? [] : passwordRefusal(request);
-  const diagnostics = withObject(
-    ref,
-    [...passwords, ...limits, ...formatFaults(props, format, request, entries)],
-    props.acknowledge,
-  );
-  throwErrors('exportProxy', diagnostics);
-  const { httpProxy, httpsProxy, existingCaName } = request;
-  const values = { httpProxy, httpsProxy, noProxy: sortEntries(unique(entries)).join(',') };
-  const { pullSecret = `${name}-pull-secret` } = props;
-  const settings = {
-    values,
-    name,
-    namespace,
-    pem: proxy.trustedCa?.pem,
-    existingCaName,
-    pullSecret,
-    managementAppsDomain: props.managementAppsDomain,
-  };
-  const written = format.write(settings);
-  const text = typeof written === 'string' ? written : dumpDocuments(withoutNulls(written));
-  return { text, findings: diagnostics.map(toFinding) };
+  const { entries, diagnostics } = entriesFor(format, props);
+  const values = { ...urlsOf(proxy), noProxy: sortEntries(unique(entries)).join(',') };
+  const settings = { values, name, namespace, pem: proxy.trustedCa?.pem, pullSecret };
+  const result = generate(recipeFor(props, format, settings, diagnostics), props);
+  return exported(result, () => format.print(result.objects, settings));
 }

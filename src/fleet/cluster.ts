@@ -1,11 +1,19 @@
 /** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
-import { withObject, type Diagnostic, kindOf, type Manifest, nameOf, namespaceOf, underProp } from '../core/documents';
+import {
+  withObject,
+  type Diagnostic,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  underProp,
+  withoutAcknowledged,
+} from '../core/documents';
 import { withUserinfo } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { isMap, type Json, type Path, stringAt } from '../core/values';
 import type { Origin, SourceDocument } from '../files/source';
-import { OWN_CLUSTER } from '../generate/own-cluster';
-import { acknowledgedIn } from '../model/writing';
+import { OWN_CLUSTER } from '../generate/recipes';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { fileFaults, withFleetPath } from './blame';
 import { inheritedFaults, isForeignTo, layersOf } from './layers';
@@ -48,7 +56,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
   const { bases, props: given, proxy, proxies } = layersOf(document.value, index, kind);
   const resolved = proxy === undefined || proxy === false ? undefined : resolve(proxy);
   const further = resolveBundle(given.additionalTrustedCa);
-  const reasons = acknowledgedIn(given);
+
   const { postpone, ...current } = given;
   const { manifests, ...rest } = current;
   const own: OwnManifests =
@@ -93,8 +101,7 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
       ...underProp(['proxy'], resolved?.faults ?? []),
       ...further.faults,
       ...own.faults,
-      ...withObject({ kind, name }, migratePostpone(postpone), reasons),
-      ...withObject({ kind, name }, inherited, reasons),
+      ...withObject({ kind, name }, withoutAcknowledged([...migratePostpone(postpone), ...inherited], given)),
     ]),
   };
 }

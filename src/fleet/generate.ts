@@ -7,16 +7,21 @@ import {
   distinct,
   invalidProp,
   type Severity,
+  withoutAcknowledged,
 } from '../core/documents/diagnostic';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
 import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../core/values';
 import { byPosition, spanAt, withSpans } from '../files/spans';
 import { hasHub } from '../generate/blocks';
-import { generateCluster } from '../generate/cluster';
-import { generateHub } from '../generate/hub';
-import { generateOwnCluster, OWN_CLUSTER } from '../generate/own-cluster';
-import { generateImageSetControllerTrust } from '../generate/patch';
+import { GenerateContext, Result, generate } from '../generate/pipeline';
+import {
+  OWN_CLUSTER,
+  FLEET_CLUSTER_PROXY,
+  generateCluster,
+  IMAGE_SET_CONTROLLER_TRUST,
+  HUB_PROXY,
+} from '../generate/recipes';
 import { acknowledgedIn, WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, vcenterSecretOf } from '../platforms/generators';
 import { fileFaults, HUB, withFleetPath } from './blame';
@@ -41,13 +46,21 @@ export interface GeneratedFleet {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+function generateOf({ kind, props, manifests }: FleetCluster, context: GenerateContext): Result {
+  return kind === OWN_CLUSTER
+    ? generate(FLEET_CLUSTER_PROXY, props, [...manifests.keys()], context)
+    : generateCluster(kind, props, {}, context);
+}
+
+function patchOf({ imageSetControllerTrust }: FleetFile): Result | undefined {
+  return imageSetControllerTrust && generate(IMAGE_SET_CONTROLLER_TRUST, imageSetControllerTrust);
+}
+
 /** What the rest of the fleet makes that the user's own hub Proxy depends on. */
 function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
   if (!hasHub([...cluster.manifests.keys()])) return [];
-  const objectsOf = ({ kind, props, manifests }: FleetCluster): readonly Manifest[] =>
-    (kind === OWN_CLUSTER ? generateOwnCluster([...manifests.keys()], props) : generateCluster(kind, props, {}))
-      .objects;
-  const patch = fleet.imageSetControllerTrust && generateImageSetControllerTrust(fleet.imageSetControllerTrust);
+  const objectsOf = (other: FleetCluster): readonly Manifest[] => generateOf(other, {}).objects;
+  const patch = patchOf(fleet);
   return [
     ...fleet.clusters
       .filter((other) => other !== cluster)
@@ -61,12 +74,9 @@ export function generateEntry(
   fleet: FleetFile,
   cluster: FleetCluster,
   options?: CheckOptions,
-): ReturnType<typeof generateOwnCluster> & Pick<FleetObject, 'secrecy'> {
+): Result & Pick<FleetObject, 'secrecy'> {
   const { kind, props, manifests } = cluster;
-  const generated =
-    kind === OWN_CLUSTER
-      ? generateOwnCluster([...manifests.keys()], props, options, neighboursOf(fleet, cluster))
-      : generateCluster(kind, props, {}, options);
+  const generated = generateOf(cluster, { ...options, neighbours: neighboursOf(fleet, cluster) });
   const marks = marksIn(generated.objects, cluster.marks);
   const reasons = acknowledgedIn(props);
   const unset = marks.flatMap(({ variable, isSet }) => {
@@ -77,7 +87,7 @@ export function generateEntry(
   const written = marks.length > 0 && !isSaid ? [{ ...WRITTEN_PASSWORD, prop: ['manifests'] }] : [];
   const found = [
     ...generated.diagnostics,
-    ...withObject({ kind, name: cluster.name }, [...unset, ...written], reasons),
+    ...withObject({ kind, name: cluster.name }, withoutAcknowledged([...unset, ...written], props)),
   ];
   const diagnostics = [...cluster.diagnostics, ...found.map((each) => withFleetPath(fleet.document, cluster, each))];
   const isImported = cluster.marks.isPrivate === true || marks.length > 0;
@@ -107,7 +117,7 @@ export function generateFleet(
     onProgress?.(done, fleet.clusters.length);
     const generated = generateEntry(fleet, cluster, options);
     diagnostics.push(...generated.diagnostics);
-    unknown += generated.analysis?.unknown ?? 0;
+    unknown += generated.unknown;
     const id = `${cluster.namespace ?? ''}/${cluster.name}`;
     const twin = names.get(id);
     const twice = `Two clusters are named ${quote(cluster.name)} in the same namespace`;
@@ -118,8 +128,7 @@ export function generateFleet(
       secretOwners.set(secret.id, cluster.name);
       const shared = withObject(
         { kind: cluster.kind, name: cluster.name },
-        owner ? [secret.sharedWith(owner)] : [],
-        acknowledgedIn(cluster.props),
+        withoutAcknowledged(owner ? [secret.sharedWith(owner)] : [], cluster.props),
       );
       diagnostics.push(...shared.map((each) => withFleetPath(fleet.document, cluster, each)));
     }
@@ -134,11 +143,11 @@ export function generateFleet(
     return { cluster, objects };
   });
 
-  const patch = fleet.imageSetControllerTrust && generateImageSetControllerTrust(fleet.imageSetControllerTrust);
+  const patch = patchOf(fleet);
   for (const each of patch?.diagnostics ?? [])
     diagnostics.push(...fileFaults([each], each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust']));
   const beside = (): Manifest[] => [...[...made.values()].map(({ object }) => object), ...(patch?.objects ?? [])];
-  const hub = fleet.hub && generateHub(fleet.hub, beside().filter(concernsHub), options);
+  const hub = fleet.hub && generate(HUB_PROXY, fleet.hub, [], { ...options, neighbours: beside().filter(concernsHub) });
   diagnostics.push(...(hub?.diagnostics ?? []).map((each) => withFleetPath(fleet.document, HUB, each)));
   for (const object of hub?.objects ?? []) {
     const owner = made.get(identityOf(object))?.owner;
@@ -157,7 +166,7 @@ export function generateFleet(
     patch: patch?.objects ?? [],
     hub: hub?.objects ?? [],
     diagnostics,
-    unknown: unknown + (hub?.analysis?.unknown ?? 0),
+    unknown: unknown + (hub?.unknown ?? 0),
   };
 }
 

@@ -1,12 +1,20 @@
 /** What the commands that take a fleet file share. */
 import type { CheckOptions } from '../audit/analyze';
-import { type Diagnostic, errorsIn, type Manifest, type Severity, type SourceInfo } from '../core/documents';
+import {
+  type Diagnostic,
+  errorsIn,
+  kindOf,
+  type Manifest,
+  nameOf,
+  type Severity,
+  type SourceInfo,
+} from '../core/documents';
 import { parseEntries } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { count, InputError, type Path, unique } from '../core/values';
 import type { SourceDocument } from '../files/source';
 import { spanAt } from '../files/spans';
-import type { PlatformTopology } from '../model';
+import type { PlatformTopology, Topology } from '../model';
 import { formatDiagnostics } from '../terminal/findings';
 import type { FleetCluster } from './cluster';
 import { findCluster, generateEntry, generateFleet, locateInFleet } from './generate';
@@ -105,7 +113,10 @@ export function chooseCluster(path: string, name: string): ChosenCluster {
   const cluster = findCluster(fleet, name);
   const generated = generateEntry(fleet, cluster);
   refuseErrors(fleet, generated.diagnostics);
-  const topology = generated.analysis?.topologies.find(({ role }) => role === 'cluster');
+  // Manifests may hold several clusters, and templates or blocks beside them.
+  const rank = ({ object }: Topology): number =>
+    Number(nameOf(object) === cluster.name) + 2 * Number(kindOf(object).endsWith('Cluster'));
+  const [topology] = generated.topologies.filter(({ role }) => role === 'cluster').sort((a, b) => rank(b) - rank(a));
   if (!topology) throw new InputError(`The overrides or the manifests of ${name} make no cluster.`);
   return { fleet, cluster, topology, proxy: cluster.props.proxy };
 }

@@ -1,7 +1,7 @@
 /** From a fleet file to each cluster's props. */
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { withObject, type Diagnostic, invalidProp, underProp } from '../core/documents';
+import { withObject, type Diagnostic, invalidProp, underProp, withoutAcknowledged } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { label } from '../core/props/schema';
 import {
@@ -20,14 +20,13 @@ import {
 } from '../core/values';
 import { readInput } from '../files/input';
 import { formatUnreadable, type SourceDocument } from '../files/source';
-import { OWN_CLUSTER, ownClusterSchema } from '../generate/own-cluster';
-import { acknowledgedIn } from '../model/writing';
 import { CLUSTER_KINDS, leftoverExamples } from '../platforms/generators';
 import { fileFaults, HUB, withFleetPath } from './blame';
 import { type Context, type FleetCluster, readCluster } from './cluster';
 import { inheritedFaults, mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
 import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
 import { FLEET_KINDS, FLEET_VERSION, fleetOutlineSchema, fleetProxySchema } from './schema';
+import { OWN_CLUSTER, ownClusterSchema } from '../generate/recipes';
 
 export interface FleetFile {
   readonly document: SourceDocument;
@@ -95,7 +94,10 @@ function readHub(
         invalidProp(['hub'], { message: 'The hub has no proxy.', fix: 'Give one at the top of the file, or in hub.' }),
       ]),
     };
-  const inherited = withObject({ kind: 'HubProxy', name: '' }, inheritedFaults(proxy, layers), acknowledgedIn(given));
+  const inherited = withObject(
+    { kind: 'HubProxy', name: '' },
+    withoutAcknowledged(inheritedFaults(proxy, layers), given),
+  );
   const [resolved, further] = [resolve(proxy), resolveBundle(given.additionalTrustedCa)];
   return {
     props: { ...(withoutFreeKeys(given) as Json), proxy: resolved.proxy, additionalTrustedCa: further.bundle },

@@ -7,7 +7,6 @@ import {
   secretCredentials,
 } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
-import { OWN_CLUSTER } from '../generate/own-cluster';
 import {
   addingTrust,
   CLUSTER_KIND_NAMES,
@@ -16,6 +15,7 @@ import {
   replacingTrust,
   workloadShape,
 } from '../platforms/generators';
+import { OWN_CLUSTER } from '../generate/recipes';
 
 export const FLEET_VERSION = 1;
 

@@ -2,7 +2,7 @@
 import { parseEntries } from '../core/network';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { mapAt, stringAt } from '../core/values';
-import { OWN_CLUSTER } from '../generate/own-cluster';
+import { OWN_CLUSTER } from '../generate/recipes';
 import { entriesOf, type NetworkRole, withRole } from '../model';
 import { planWorkloads, type WorkloadPlan, workloadProxySchema } from '../platforms/generators';
 import { type ChosenCluster, refuseErrors } from './loaded';

@@ -1,16 +1,5 @@
 /** The proxy step for objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
-import type { Analysis, CheckOptions } from '../audit/analyze';
-import {
-  ANNOTATIONS,
-  type Diagnostic,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nameOf,
-  namespaceOf,
-  typeOf,
-  withObject,
-} from '../core/documents';
+import { ANNOTATIONS, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents';
 import { hostIn } from '../core/network';
 import { setAt, unique } from '../core/values';
 import {
@@ -35,7 +24,7 @@ import {
   urlsFor,
 } from '../model/writing';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
-import { auditClusters, isComplete } from './audit';
+import { isComplete } from './complete';
 import { recordBeside } from './inputs';
 
 type BlockProps = Pick<CommonProps, 'network' | 'registryMirrors' | 'acknowledge'> & {
@@ -47,22 +36,29 @@ interface Block {
   readonly topology: PlatformTopology;
 }
 
+/** What was written into one cluster or block. */
+export interface Written extends Generated {
+  readonly topology: PlatformTopology;
+}
+
+/** Each kind with its platform, as if that read nothing else. */
+const BLOCKS = BLOCK_KINDS.map((kind) => {
+  const readers = Object.entries(kind.platform.readers).filter(([type]) => type === kind.type);
+  return { ...kind, platform: { ...kind.platform, readers: Object.fromEntries(readers) } };
+});
+
+export function blockPlatformsIn(inventory: Inventory): Platform[] {
+  return BLOCKS.filter(({ type }) => inventory.ofType(type).length > 0).map(({ platform }) => platform);
+}
+
 export function readBlocks(inventory: Inventory): Block[] {
-  const present = BLOCK_KINDS.filter(({ type }) => inventory.ofType(type).length > 0);
-  return present.flatMap((kind) => readPlatform(only(kind), inventory).map((topology) => ({ kind, topology })));
+  const present = BLOCKS.filter(({ type }) => inventory.ofType(type).length > 0);
+  return present.flatMap((kind) => readPlatform(kind.platform, inventory).map((topology) => ({ kind, topology })));
 }
 
 /** Whether one of some objects is a hub's Proxy, whose list depends on hosted clusters that may be elsewhere. */
 export function hasHub(objects: readonly Manifest[]): boolean {
   return objects.some((object) => BLOCK_KINDS.some(({ type, serves }) => serves === 'hub' && type === typeOf(object)));
-}
-
-/** A kind's platform, as if it read nothing else. */
-function only({ platform, type }: BlockKind): Platform {
-  return {
-    ...platform,
-    readers: Object.fromEntries(Object.entries(platform.readers).filter(([read]) => read === type)),
-  };
 }
 
 /** Agents run in the cluster that their namespace is named after, and a configuration elsewhere may serve any. */
@@ -121,8 +117,9 @@ export function configureBlocks(
   props: BlockProps,
   request: ProxyRequest,
   clusters: readonly Topology[],
-): (Generated & { topology: PlatformTopology })[] {
+): Written[] {
   const found = readBlocks(inventory);
+  if (found.length === 0) return [];
   const installed = [
     ...clusters,
     ...found.filter(({ kind }) => kind.serves === 'cluster').map(({ topology }) => topology),
@@ -135,33 +132,6 @@ export function configureBlocks(
     const isPinned = installed.length > 0 ? kind.serves === 'cluster' : found.length === 1 || kind.serves === 'hub';
     const own = isPinned ? request : { ...request, pinnedNoProxy: undefined };
     const { objects, diagnostics } = isComplete(topology, own) ? NOTHING : writeBlock(block, own);
-    return {
-      topology,
-      objects,
-      diagnostics: withObject(topology.ref, [...(recorded[index] ?? []), ...diagnostics], props.acknowledge),
-    };
+    return { topology, objects, diagnostics: [...(recorded[index] ?? []), ...diagnostics] };
   });
-}
-
-/** An analysis for each kind that is there. One that cannot take the CA has said so itself. */
-export function auditBlocks(
-  objects: readonly Manifest[],
-  props: BlockProps,
-  request: ProxyRequest | undefined,
-  earlier: readonly Diagnostic[],
-  options?: CheckOptions,
-  isRunning?: (topology: PlatformTopology) => boolean,
-): Analysis[] {
-  const types = new Set(objects.map(typeOf));
-  return BLOCK_KINDS.filter(({ type }) => types.has(type)).map((kind) =>
-    auditClusters(
-      { platform: only(kind), propsByField: [] },
-      objects,
-      props,
-      request && { ...request, certificates: [], existingCaName: undefined },
-      earlier,
-      options,
-      isRunning,
-    ),
-  );
 }

@@ -66,6 +66,7 @@ export function recordBeside(
       return [];
     }
     const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
-    return leftAlone(prop, { message, fix: 'Remove the annotation if the prop is right, or else acknowledge this.' });
+    const fix = 'Remove the annotation if the prop is right, or else acknowledge this.';
+    return leftAlone(prop, { id: 'annotation-kept', data: { key }, message, fix });
   });
 }

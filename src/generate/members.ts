@@ -10,9 +10,9 @@ import {
   typeOf,
 } from '../core/documents';
 import { stringAt, stringsIn, unique } from '../core/values';
-import type { PlatformTopology } from '../model';
+import { type PlatformTopology, readPlatform } from '../model';
 import { PLATFORMS } from '../platforms';
-import { CAPI_CLUSTER, kindReading, partsOfCapiCluster } from '../platforms/generators';
+import { CAPI_CLUSTER, CLUSTER_KINDS, kindReading, partsOfCapiCluster } from '../platforms/generators';
 
 const CLUSTER_TYPES = unique(PLATFORMS.flatMap(({ readers }) => Object.keys(readers))).filter((type) =>
   /^\w*Cluster\./.test(type),
@@ -51,6 +51,12 @@ export function otherClusters(inventory: Inventory, read: readonly PlatformTopol
   return found.filter(([object]) => !parts.has(object));
 }
 
+/** The members of every cluster, whether or not a proxy can be written into it. */
+export function membersOfAll(inventory: Inventory): Manifest[] {
+  const clusters = Object.values(CLUSTER_KINDS).flatMap(({ platform }) => readPlatform(platform, inventory));
+  return [...clusters.flatMap(membersOf), ...otherClusters(inventory, clusters).flat()];
+}
+
 /** Why a proxy cannot be written into one of those, as a clause. */
 export function whyUnsupported(cluster: Manifest): string {
   const plane = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']);
@@ -63,5 +69,5 @@ export function unsupportedRefusal(cluster: Manifest): Diagnostic {
   const message = `${formatRef(refOf(cluster))} is not supported: ${whyUnsupported(cluster)}.`;
   const fix =
     'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';
-  return invalidProp([], { message, fix });
+  return invalidProp([], { id: 'unsupported-cluster', data: { ...refOf(cluster) }, message, fix });
 }

@@ -16,7 +16,7 @@ import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
 import { clone, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
-import { unfinishedIn } from '../generate/audit';
+import { unfinishedIn } from '../generate/complete';
 import {
   BOOKKEEPING,
   certificatesIn,

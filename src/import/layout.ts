@@ -4,7 +4,7 @@ import type { Manifest } from '../core/documents';
 import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../core/network';
 import { dumpObject, dumpYaml, groupBy, type Json, unique, withoutNulls } from '../core/values';
 import { FLEET_VERSION } from '../fleet/schema';
-import { OWN_CLUSTER } from '../generate/own-cluster';
+import { OWN_CLUSTER } from '../generate/recipes';
 import type { FoundProxy, ImportedCluster } from './cluster';
 
 const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fleet.schema.json

@@ -7,7 +7,7 @@ import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/prop
 import { parseProps } from '../core/props/parse-props';
 import * as s from '../core/props/schema';
 import { capitalize, InputError, withoutNulls } from '../core/values';
-import { generateCluster } from '../generate/cluster';
+import { generateCluster } from '../generate/recipes';
 import { CLUSTER_KINDS, STARTER_EXAMPLES } from '../platforms/generators';
 import { type QuestionKey, QUESTIONS, type TemplateName } from './questions';
 

@@ -10,7 +10,7 @@ import {
   type SourceDocument,
 } from '../files/source';
 import { rewriteDocument, withoutAliases } from '../files/yaml/rewrite';
-import { configureWorkloads, withAdded } from '../generate/configure';
+import { generateWorkloads } from '../generate/recipes';
 import type { WorkloadPlan } from '../platforms/generators';
 
 export const RESOURCE_LIST = 'ResourceList';
@@ -44,12 +44,12 @@ function passedOver(object: Manifest): Diagnostic[] {
 }
 
 export function inject(given: readonly Manifest[], plan: WorkloadPlan): Injected {
-  const { objects, added, unused, diagnostics } = configureWorkloads(given, plan);
+  const { objects, unused, diagnostics } = generateWorkloads(given, plan);
   const pairs = given.map((before, index) => [before, objects[index] ?? before] as const);
   const isUnused = new Set(unused);
   return {
     changed: new Map(pairs.filter(([before, after]) => !sameJson(clone(before), after))),
-    added: withAdded([], added),
+    added: objects.slice(given.length),
     removed: new Set(pairs.filter(([, after]) => isUnused.has(after)).map(([before]) => before)),
     diagnostics: [...diagnostics, ...given.flatMap(passedOver)],
   };

@@ -36,17 +36,6 @@ export function deriveEntries(routes: readonly Route[], further: readonly string
   return sortEntries(unique([...needed, ...further]));
 }
 
-/** Reasons cost more than the list, and a large fleet never asks for them. */
-export function lazyList(text: string, explain: () => readonly NoProxyEntry[]): NoProxyList {
-  let entries: readonly NoProxyEntry[] | undefined;
-  return {
-    get entries() {
-      return (entries ??= explain());
-    },
-    toString: () => text,
-  };
-}
-
 export function addEntry({ copies, items }: ListField, entry: string, isLastResort = false): Edit[] {
   return copies.map((place) => ({ kind: 'add-entry', place, entry, sequence: items !== undefined, isLastResort }));
 }

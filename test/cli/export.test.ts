@@ -91,6 +91,16 @@ test('the library writes a password only when that is acknowledged, and never fr
     /from a Secret/,
   );
   expect(errorOf(() => exportProxy({ format: 'install-config', noProxy: 'a_b.test', proxy }))).toMatch(
-    /rejects the entry "a_b\.test"/,
+    /noProxy: .*"a_b\.test".*rejected-by-platform/,
   );
 });
+
+test.each(['openshift-proxy', 'infra-env', 'install-config'])(
+  '%s is not written with a CA that has expired',
+  (format) => {
+    jest.useFakeTimers({ now: new Date('2200-01-01') });
+    const error = errorOf(() => exportProxy({ format, proxy: proxyWith(), noProxy: '.example.com' }));
+    jest.useRealTimers();
+    expect(error).toContain('[ca-expiry]');
+  },
+);

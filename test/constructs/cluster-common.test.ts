@@ -294,3 +294,19 @@ test("bad input is told from a bug by its class, and names the caller's line and
     }
   }
 });
+
+test.each([
+  ['hosted', HostedCluster, HOSTED, ['/spec/configuration/proxy/trustedCA', '/spec/additionalTrustBundle']],
+  ['VKS', VksCluster, VKS, ['/spec/topology/variables/2/value/trust']],
+])('a patch that removes the CA of a %s cluster is reported', (_, Cluster, props, paths) => {
+  const cluster = new Cluster(Testing.chart(), 'a', props);
+  expect(cluster.findings).toEqual([]);
+  cluster.apiObject.addJsonPatch(...paths.map((path) => JsonPatch.remove(path)));
+  expect(cluster.findings).toMatchObject([{ severity: 'error', messageId: 'ca-removed', prop: 'proxy.trustedCa' }]);
+});
+
+test.each([hosted, vks, kubeadm])("a pool's full name may have 63 characters, and not 64", (make) => {
+  const withPool = (length) => make({ name: 'abc', nodePools: [{ name: 'p'.repeat(length - 'abc-'.length) }] });
+  expect(withPool(63).construct.findings).toEqual([]);
+  expect(errorOf(() => withPool(64))).toMatch(/nodePools\[0\]\.name: .*63 characters/);
+});

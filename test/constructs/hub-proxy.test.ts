@@ -1,5 +1,5 @@
 /** The hub, and the objects that it holds for hosts and agents. What each dials is read from the sources that docs/hub.md names. */
-import { Chart, Testing } from 'cdk8s';
+import { Chart, JsonPatch, Testing } from 'cdk8s';
 import {
   CaBundle,
   checkManifests,
@@ -346,4 +346,16 @@ describe("ClusterProxy on the user's own", () => {
       /InfraEnv cannot take/,
     );
   });
+});
+
+test.each([
+  [
+    'takes the scheme off its URL',
+    JsonPatch.replace('/spec/httpProxy', 'proxy.example.com:8080'),
+    'rejected-by-platform',
+  ],
+  ['removes its CA', JsonPatch.remove('/spec/trustedCA'), "do not trust the proxy's CA"],
+])('a patch of the Proxy that %s fails the synth', (_, patch, said) => {
+  const patched = (chart) => new HubProxy(chart, 'hub', { proxy }).apiObject.addJsonPatch(patch);
+  expect(errorOf(() => synth(patched))).toContain(said);
 });

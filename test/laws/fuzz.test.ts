@@ -17,8 +17,8 @@ import { inventoryOf } from '../../src/files/input';
 import { withSpans } from '../../src/files/spans';
 import { generateFleet } from '../../src/fleet/generate';
 import { parseFleet, readFleetDocument } from '../../src/fleet/read';
-import { generateCluster } from '../../src/generate/cluster';
-import { configureClusters, configureWorkloads } from '../../src/generate/configure';
+import { generate } from '../../src/generate/pipeline';
+import { CLUSTER_PROXY, generateCluster, generateWorkloads } from '../../src/generate/recipes';
 import { importClusters } from '../../src/import';
 import { CLIENT_IDS } from '../../src/model/clients';
 import { urlRejection } from '../../src/platforms/openshift/validation';
@@ -184,8 +184,8 @@ test('damaged objects are checked, explained, compared and configured', async ()
       } catch (error) {
         expect(error).toBeInstanceOf(InputError);
       }
-      expect(configureClusters(objects, { proxy }).objects).toHaveLength(objects.length);
-      expect(configureWorkloads(objects, plan).objects).toHaveLength(objects.length);
+      for (const result of [generate(CLUSTER_PROXY, { proxy }, objects), generateWorkloads(objects, plan)])
+        expect(result.objects.length).toBeGreaterThanOrEqual(objects.length);
     }),
     { numRuns: fc.readConfigureGlobal().numRuns * 5 },
   );

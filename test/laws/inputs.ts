@@ -1,6 +1,6 @@
 /** Random props for each kind of cluster. */
 import fc from 'fast-check';
-import { generateCluster } from '../../src/generate/cluster';
+import { generateCluster } from '../../src/generate/recipes';
 import { ALLOW_PASSWORD, EXTERNAL, HOSTED, KUBEADM, PASSWORD, proxyWith, trustedCa, VKS } from '../support/clusters';
 import { AWS, azure, OPENSTACK, POWERVS } from '../support/platforms';
 

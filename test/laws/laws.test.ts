@@ -4,8 +4,7 @@ import fc from 'fast-check';
 import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
 import { formatDestination } from '../../src/core/network';
-import { generateCluster } from '../../src/generate/cluster';
-import { configureWorkloads } from '../../src/generate/configure';
+import { generateCluster, generateWorkloads } from '../../src/generate/recipes';
 import { CLIENT_IDS, coverageBy } from '../../src/model/clients';
 import { planWorkloads } from '../../src/platforms/workload/plan';
 import { ALLOW_PASSWORD, deployment } from '../support/clusters';
@@ -87,10 +86,9 @@ test('a configured workload has no error, whatever its client, and a second run 
   fc.assert(
     fc.property(proxy, network, clients, container, (proxy, network, clients, container) => {
       const plan = planWorkloads({ proxy, network, clients, acknowledge: ALLOW_PASSWORD });
-      const { objects, added, diagnostics } = configureWorkloads([deployment(container)], plan);
-      const all = [...objects, ...added.map(({ object }) => object)];
+      const { objects: all, diagnostics } = generateWorkloads([deployment(container)], plan);
       expect([...errors(diagnostics), ...errors(checkManifests(all))]).toEqual([]);
-      expect(configureWorkloads(all, plan)).toMatchObject({ objects: all, added: [] });
+      expect(generateWorkloads(all, plan)).toMatchObject({ objects: all, added: [] });
     }),
   );
 });

@@ -1,5 +1,5 @@
 /** The one shape of "something is wrong", from a misspelled prop to a missing entry or a file that cannot be read. */
-import { count, type Message, formatPath, InputError, type Path, printable } from '../values';
+import { count, type Message, formatPath, InputError, type Path, printable, valueAt } from '../values';
 import type { ObjectRef, Place } from './manifest';
 import { pathInObject } from './nesting';
 
@@ -139,15 +139,14 @@ export function formatSpan({ file, line, column }: Span): string {
   return [file, line, column].filter((part) => part !== undefined).join(':');
 }
 
-/** A generator's diagnostics as those of an object, less the ones that the prop `acknowledge` gives a reason for. */
-export function withObject(
-  object: ObjectRef,
-  diagnostics: readonly Diagnostic[],
-  reasons?: Readonly<Record<string, string>>,
-): Diagnostic[] {
-  return diagnostics
-    .filter((each) => each.cannotBeAcknowledged || !reasons?.[each.rule])
-    .map((each) => ({ ...each, object }));
+/** For the diagnostics that name no object yet. */
+export function withObject(object: ObjectRef, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((each) => (each.object ? each : { ...each, object }));
+}
+
+/** Less those that the prop `acknowledge` gives a reason for. The props need not have been parsed. */
+export function withoutAcknowledged(diagnostics: readonly Diagnostic[], props: unknown): Diagnostic[] {
+  return diagnostics.filter((each) => each.cannotBeAcknowledged || !valueAt(props, ['acknowledge', each.rule]));
 }
 
 /** `error`: it will fail, or be refused. `warning`: it may fail, or it leaks. `info`: worth knowing. */

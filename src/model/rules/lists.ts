@@ -53,8 +53,8 @@ export const hostBits: Rule = {
   summary: 'A CIDR has host bits set. Clients mask them, so 172.30.0.0/8 exempts all of 172.0.0.0/8.',
   remedy: 'Write the range that is meant.',
   judgesParts: true,
-  check(topology) {
-    if (!isProxied(topology)) return [];
+  check(topology, { generating }) {
+    if (!generating && !isProxied(topology)) return [];
     const listed = topology.settings.flatMap(({ noProxy }) =>
       piecesWhere(noProxy, withHostBits).flatMap((entry) => {
         const cidr = withHostBits(entry);

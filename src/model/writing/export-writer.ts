@@ -1,25 +1,27 @@
-import type { Diagnostic } from '../../core/documents';
-import type { ProxyValues } from '../../core/environment';
-import { CorporateProxy } from '../../core/props/corporate-proxy';
-import type { Json } from '../../core/values';
-import type { ClientId } from '../clients';
+import { Manifest } from '../../core/documents';
+import { ProxyValues } from '../../core/environment';
+import { ClientId } from '../clients';
+import { Route } from '../route';
 
 export interface ExportedSettings {
   readonly values: Required<ProxyValues>;
   readonly pem?: string;
-  readonly existingCaName?: string;
   readonly name: string;
   readonly namespace?: string;
   readonly pullSecret: string;
-  readonly managementAppsDomain?: string;
 }
 
 /** One format of `export`. */
 export interface ExportWriter {
   /** Whom the list is spelled for, unless the user says. Absent where the format has one reader. */
   readonly clients?: readonly ClientId[];
-  /** What its reader would refuse or miss. */
-  check?(proxy: CorporateProxy, entries: readonly string[], managementAppsDomain?: string): Diagnostic[];
-  /** Text, or documents to be written as YAML. */
-  write(settings: ExportedSettings): string | Json[];
+  /** What its reader dials, beside what the list is given for. */
+  routes?(managementAppsDomain: string | undefined): Route[];
+  /** The document that is audited. With `takesProxyStep`, the proxy is still to be written into it. */
+  build(settings: ExportedSettings): Manifest;
+  readonly takesProxyStep?: boolean;
+  /** It holds the certificates themselves, though that document can refer to them. */
+  readonly needsPem?: boolean;
+  /** The text, from that document and what was added to it. */
+  print(objects: readonly Manifest[], settings: ExportedSettings): string;
 }

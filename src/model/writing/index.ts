@@ -3,7 +3,7 @@ export * from './block-kind';
 export * from './client-limit';
 export * from './cluster-kind';
 export * from './cluster-props';
-export * from './common-faults';
+export * from './validate-props';
 export * from './export-writer';
 export * from './overrides';
 export * from './proxy-request';

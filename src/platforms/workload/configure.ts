@@ -209,7 +209,7 @@ export function configureWorkloads(
   const diagnostics = (earlier.length > 0 ? workloadsIn(objects) : found).flatMap((topology) => {
     const result = configureWorkload(topology, plan, isShared(topology.object));
     wanted.push(...result.objects.map((object) => ({ object, neededBy: topology.object })));
-    return withObject(topology.ref, [...ofProps, ...result.diagnostics], props.acknowledge);
+    return withObject(topology.ref, [...ofProps, ...result.diagnostics]);
   });
   for (const { tidy } of earlier) tidy();
   const namespaces = groupBy(objects, (object) => typeOf(object) === 'Namespace' && nameOf(object));

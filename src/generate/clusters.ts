@@ -1,0 +1,158 @@
+/** Writes a proxy, its list and its CA into clusters: new ones, and those that the user has made. */
+
+import {
+  Manifest,
+  createInventory,
+  invalidProp,
+  acknowledge,
+  Diagnostic,
+  Inventory,
+  annotationsOf,
+  withObject,
+} from '../core/documents';
+import { CorporateProxy } from '../core/props/corporate-proxy';
+import { unique, series } from '../core/values';
+import { readPlatform, PlatformTopology, isProxied } from '../model';
+import {
+  ClusterKind,
+  Named,
+  CommonProps,
+  requestFor,
+  Generated,
+  trustRequestFor,
+  preventPruning,
+  ProxyRequest,
+  passwordRefusal,
+  withoutCaRefusal,
+  validateCaBundles,
+  NOTHING,
+} from '../model/writing';
+import { CLUSTER_KINDS, BLOCK_KINDS } from '../platforms/generators';
+import { readBlocks, configureBlocks, blockPlatformsIn, Written } from './blocks';
+import { isComplete } from './complete';
+import { recordInputs, mergeInputAnnotations } from './inputs';
+import { otherClusters, unsupportedRefusal, membersOf } from './members';
+import { GenerateContext, Step } from './pipeline';
+
+/** Changes the cluster that `build` has just made, whose own object comes first. */
+export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>, objects: readonly Manifest[]): Step {
+  const [cluster = {}] = objects;
+  const inventory = createInventory(objects);
+  const request = props.proxy && requestFor(props.proxy, props);
+  if (request) recordInputs(kind, cluster, kind.addresses(cluster, inventory), props);
+  const [topology] = readPlatform(kind.platform, inventory);
+  const write = (): Generated[] => {
+    if (request && topology?.object !== cluster) {
+      const message = 'The overrides make the object something other than a cluster.';
+      return [
+        refusing(invalidProp(['overrides'], { id: 'not-a-cluster', message, fix: 'Leave apiVersion and kind alone.' })),
+      ];
+    }
+    if (!topology || !(request ?? props.additionalTrustedCa)) return [];
+    if (!request) {
+      const trust = trustRequestFor(undefined, props);
+      for (const block of readBlocks(inventory)) block.kind.trust(block.topology, trust);
+      return [kind.trust(topology, trust, inventory, props)];
+    }
+    if (topology.settings.length > 0) {
+      const message = 'Overrides, variables or files set a proxy of their own beside this one.';
+      const fix = 'Take that out. To keep a list as it is, use pinnedNoProxy.';
+      return [refusing(invalidProp(['proxy'], { id: 'second-proxy', message, fix }))];
+    }
+    return [
+      kind.configure(topology, request, inventory, true),
+      ...configureBlocks(inventory, props, request, [topology]),
+    ];
+  };
+  const written = write();
+  acknowledge(cluster, props.acknowledge);
+  if (props.preventPruning ?? true) preventPruning(cluster);
+  kind.nameByContent?.(objects, props);
+  const blocks = blockPlatformsIn(inventory);
+  return {
+    diagnostics: [...validateProxyProps(props, request), ...written.flatMap(({ diagnostics }) => diagnostics)],
+    wanted: written.flatMap((each) => each.objects.map((object) => ({ object, neededBy: cluster }))),
+    platforms: [kind.platform, ...blocks],
+    topologies: topology && blocks.length === 0 ? [topology] : undefined,
+    request,
+    propsByField: kind.propsByField,
+  };
+}
+
+function refusing(diagnostic: Diagnostic): Generated {
+  return { objects: [], diagnostics: [diagnostic] };
+}
+
+function validateProxyProps(
+  { proxy, additionalTrustedCa }: CommonProps,
+  request: ProxyRequest | undefined,
+): Diagnostic[] {
+  const ofRequest = request ? [...passwordRefusal(request), ...withoutCaRefusal(request)] : [];
+  return [...validateCaBundles(proxy?.trustedCa, additionalTrustedCa), ...ofRequest];
+}
+
+function configureOwnClusters(inventory: Inventory, props: CommonProps, request: ProxyRequest): Written[] {
+  return Object.values(CLUSTER_KINDS).flatMap((kind) => {
+    const found = readPlatform(kind.platform, inventory);
+    const annotations = (): string => JSON.stringify(found.map(({ object }) => annotationsOf(object)));
+    const before = annotations();
+    const conflicts = found.map((topology) => mergeInputAnnotations(kind, topology, props));
+    // The props reach the reader as annotations.
+    return (annotations() === before ? found : readPlatform(kind.platform, inventory)).map((topology, index) => {
+      const { objects, diagnostics } = isComplete(topology, request)
+        ? NOTHING
+        : kind.configure(topology, request, inventory);
+      return { topology, objects, diagnostics: [...(conflicts[index] ?? []), ...diagnostics] };
+    });
+  });
+}
+
+function nothingToConfigure(): Diagnostic {
+  const kindsOf = (types: readonly string[]): string[] => unique(types.map((type) => type.replace(/\..*/, '')));
+  const clusters = kindsOf(
+    Object.values(CLUSTER_KINDS).flatMap(({ platform }) => Object.keys(platform.readers)[0] ?? []),
+  );
+  const blocks = kindsOf(BLOCK_KINDS.map(({ type }) => type));
+  const message = `There is no ${series(clusters, 'or')} under the construct, nor one of ${blocks.join(', ')}.`;
+  return invalidProp([], { id: 'no-cluster', message, fix: 'Apply it to the chart or construct that holds them.' });
+}
+
+/** Changes every cluster and proxy block among some objects, or refuses it by name. */
+export function configureClusters(
+  props: CommonProps & { proxy: CorporateProxy },
+  objects: readonly Manifest[],
+  { neighbours = [] }: GenerateContext,
+): Step {
+  const inventory = createInventory(objects);
+  const request = requestFor(props.proxy, props);
+  const clusters = configureOwnClusters(inventory, props, request);
+  const around = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
+  const written = [
+    ...clusters,
+    ...configureBlocks(
+      around,
+      props,
+      request,
+      clusters.map(({ topology }) => topology),
+    ),
+  ];
+  const found = written.map(({ topology }) => topology);
+  const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedRefusal(cluster));
+  if (unsupported.length > 0 || found.length === 0)
+    return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure()] };
+  const own = new Set(objects);
+  const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>
+    topologies.flatMap(membersOf).filter((member) => own.has(member));
+  for (const object of request.preventPruning ? membersIn(found) : []) preventPruning(object);
+  return {
+    diagnostics: written.flatMap(({ topology, diagnostics }) =>
+      withObject(topology.ref, [...validateProxyProps(props, request), ...diagnostics]),
+    ),
+    wanted: written.flatMap(({ topology, objects }) =>
+      objects.map((object) => ({ object, neededBy: topology.object })),
+    ),
+    platforms: unique(found.map(({ platform }) => platform)),
+    request,
+    running: new Set(membersIn(found.filter(isProxied))),
+  };
+}

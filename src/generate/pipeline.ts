@@ -1,0 +1,186 @@
+/** The one way from props to objects: parse, build, configure, audit. Every construct and command goes through it. */
+import type { z } from 'zod';
+import { CheckOptions } from '../audit/analyze';
+import { explainedList } from '../audit/entry-reasons';
+import {
+  Manifest,
+  Diagnostic,
+  Place,
+  identityOf,
+  refOf,
+  formatRef,
+  invalidProp,
+  withObject,
+  withoutAcknowledged,
+  distinct,
+} from '../core/documents';
+import { parseProps } from '../core/props/parse-props';
+import { Json, groupBy, uniqueBy, sameJson, startsWith, stringAt, clone, valueAt } from '../core/values';
+import { PlatformTopology, NoProxyList } from '../model';
+import { Generated } from '../model/writing';
+import { AuditPlan, gated, audit, lostSettings } from './audit';
+
+/** An object to add, and the one that needs it. */
+export interface Addition {
+  readonly object: Manifest;
+  readonly neededBy: Manifest;
+}
+
+/** What writing the proxy into some objects gave, and how they are to be audited. */
+export interface Step extends AuditPlan {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly wanted?: readonly Addition[];
+  /** What an earlier run added, and nothing needs any more. */
+  readonly unused?: readonly Manifest[];
+}
+
+/** What only the caller knows of the objects. */
+export interface GenerateContext extends CheckOptions {
+  /** For each object, the chart that it is in. Without them, all are in one. */
+  readonly charts?: readonly unknown[];
+  /** For each object, whether another construct of the same kind has configured it. */
+  readonly shared?: readonly boolean[];
+  /** Objects elsewhere that a hub's Proxy depends on. They are only read. */
+  readonly neighbours?: readonly Manifest[];
+}
+
+/** All that tells one construct from another. */
+export interface Recipe<P extends AcknowledgingProps> {
+  /** The construct's name. */
+  readonly kind: string;
+  /** Absent where the caller has parsed the props. */
+  readonly schema?: z.ZodType<P>;
+  /** Valid values that take the place of faulty props, so that one run reports every problem. */
+  readonly fallbackProps?: Json;
+  /** Makes the objects without a proxy, the main one first. Without this, they are the caller's. */
+  build?(props: P): Generated;
+  /** Changes the objects in place. */
+  configure(props: P, objects: readonly Manifest[], context: GenerateContext): Step;
+  /** Rewords, moves or drops a diagnostic. `original` is its place among the caller's objects, if that is unchanged. */
+  present?(diagnostic: Diagnostic, original: Place | undefined): Diagnostic | [];
+}
+
+interface AcknowledgingProps {
+  readonly acknowledge?: Readonly<Record<string, string>>;
+}
+
+export interface Result {
+  /** Copies of the given objects in their order, or the built ones, and then those added. Of no use with an error. */
+  readonly objects: readonly Manifest[];
+  /** Once for each chart that needs it. `neededBy` is an index of `objects`. */
+  readonly added: readonly { readonly object: Manifest; readonly neededBy: number }[];
+  readonly unused: readonly Manifest[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** What the audit has read of the objects. */
+  readonly topologies: readonly PlatformTopology[];
+  /** How many routes, settings and CAs have the verdict unknown. */
+  readonly unknown: number;
+  /** The list of the first topology. */
+  readonly noProxy: NoProxyList;
+  /** The diagnostics for the same objects after someone has patched them. */
+  auditPatched(objects: readonly Manifest[]): readonly Diagnostic[];
+}
+
+/** Drops what its chart has already, and refuses what would take the name of something else. */
+function reconcile(
+  objects: readonly Manifest[],
+  wanted: readonly Addition[],
+  charts: readonly unknown[] = [],
+): Pick<Result, 'added' | 'diagnostics'> {
+  const positions = new Map(objects.map((object, index) => [object, index]));
+  const known = groupBy(objects, identityOf);
+  const chartOf = (object: Manifest): unknown => charts[positions.get(object) ?? 0];
+  const content = ({ data, stringData, binaryData }: Manifest): unknown => [data, stringData, binaryData];
+  const diagnostics = uniqueBy(wanted, ({ object }) => identityOf(object)).flatMap(({ object }) => {
+    const twin = known.get(identityOf(object))?.at(-1);
+    if (!twin || sameJson(content(twin), content(object))) return [];
+    const ref = refOf(twin);
+    const message = `There is already a different ${formatRef(ref)}.`;
+    const fix = 'Choose another name, or refer to that object with CaBundle.existing.';
+    return { ...invalidProp(['trustedCaName'], { id: 'name-taken', data: { ...ref }, message, fix }), object: ref };
+  });
+  const isThere = ({ object, neededBy }: Addition): boolean =>
+    (known.get(identityOf(object)) ?? []).some((twin) => twin === object || chartOf(twin) === chartOf(neededBy));
+  const added = wanted
+    .filter((each) => !isThere(each))
+    .map(({ object, neededBy }) => ({ object, neededBy: positions.get(neededBy) ?? 0 }));
+  return { added, diagnostics };
+}
+
+/** A fallback or a default takes the place of a faulty prop, and what depends on that would only mislead. */
+function followsFrom(fault: Diagnostic, { prop = [], dependsOn = [] }: Diagnostic): boolean {
+  const faulty = fault.meant ?? fault.prop ?? [];
+  return [prop, ...dependsOn].some((each) => each.length > 0 && (startsWith(faulty, each) || startsWith(each, faulty)));
+}
+
+/** `given` are the objects for a recipe that builds none. They are not changed. */
+export function generate<P extends AcknowledgingProps>(
+  recipe: Recipe<P>,
+  input: unknown,
+  given: readonly Manifest[] = [],
+  context: GenerateContext = {},
+): Result {
+  const { schema, fallbackProps, kind } = recipe;
+  const { props, faults } = schema ? parseProps(schema, input, fallbackProps) : { props: input as P, faults: [] };
+  const built = props && recipe.build?.(props);
+  const ref = built?.objects[0] ? refOf(built.objects[0]) : { kind, name: stringAt(input, ['name']) ?? '' };
+  if (!props) {
+    const [diagnostics, noProxy] = [withObject(ref, faults), explainedList('', [])];
+    return {
+      objects: [],
+      added: [],
+      unused: [],
+      topologies: [],
+      unknown: 0,
+      diagnostics,
+      noProxy,
+      auditPatched: () => [],
+    };
+  }
+  const own = built?.objects ?? given.map(clone);
+  const step = recipe.configure(props, own, context);
+  const { added, diagnostics: clashes } = reconcile(own, step.wanted ?? [], context.charts);
+  const objects = [
+    ...own,
+    ...uniqueBy(
+      added.map(({ object }) => object),
+      identityOf,
+    ),
+  ];
+
+  const originals = new Map(given.map((object, index) => [own[index], object]));
+  const originalOf = ({ place }: Diagnostic): Place | undefined => {
+    const object = place && originals.get(place.object);
+    return object && sameJson(valueAt(object, place.path), valueAt(place.object, place.path))
+      ? { ...place, object }
+      : undefined;
+  };
+  const finish = (audited: readonly Diagnostic[]): Diagnostic[] => {
+    const all = withoutAcknowledged([...(built?.diagnostics ?? []), ...step.diagnostics, ...clashes, ...audited], props)
+      .filter((each) => !faults.some((fault) => followsFrom(fault, each)))
+      .map((each) => gated(each, step, originalOf(each) !== undefined));
+    return distinct(
+      withObject(ref, [...faults, ...all]).flatMap((each) => recipe.present?.(each, originalOf(each)) ?? each),
+      'prop',
+    );
+  };
+  const { topologies, diagnostics, unknown } = audit(objects, step, input, context);
+  const [first] = topologies;
+  return {
+    objects,
+    added,
+    unused: step.unused ?? [],
+    diagnostics: finish(diagnostics),
+    topologies,
+    unknown,
+    noProxy: explainedList(
+      first?.settings[0]?.noProxy.text ?? '',
+      [...(first?.routes ?? []), ...(step.request?.ownRoutes ?? [])],
+      first,
+    ),
+    auditPatched(patched) {
+      const after = audit(patched, { ...step, topologies: undefined }, input, context);
+      return finish([...lostSettings(topologies, after.topologies), ...after.diagnostics]);
+    },
+  };
+}

@@ -1,0 +1,170 @@
+/** The recipe of each construct. The fleet file, `inject` and `export` use the same ones. */
+import { z } from 'zod';
+import * as s from '../core/props/schema';
+import { Diagnostic, formatRef, untilAcknowledged, createInventory, Manifest } from '../core/documents';
+import { corporateProxy } from '../core/props/corporate-proxy';
+import { memoize, isMap, withoutNulls } from '../core/values';
+import { Named, CommonProps, withOverrides, validateCommonProps, preventPruning } from '../model/writing';
+import {
+  ClusterKindName,
+  CLUSTER_KINDS,
+  clusterProxySchema,
+  hubSchema,
+  buildHub,
+  WorkloadPlan,
+  configureWorkloads,
+  withoutSkipped,
+  workload,
+  workloadPatchSchema,
+  patchSkeleton,
+  planWorkloads,
+  addSkipAnnotation,
+  imageSetControllerSchema,
+  buildImageSetControllerTrust,
+} from '../platforms/generators';
+
+import { configureNewCluster, configureClusters } from './clusters';
+import { membersOfAll } from './members';
+import { GenerateContext, Recipe, Result, generate } from './pipeline';
+
+/** One construct may serve many objects, so each message says which it is about. A login is the same for all. */
+function named(diagnostic: Diagnostic): Diagnostic {
+  const { object, message, data, prop = [] } = diagnostic;
+  if (!object?.name) return diagnostic;
+  const name = formatRef(object);
+  return {
+    ...diagnostic,
+    message: `${name}: ${message}`,
+    data: prop[1] === 'credentials' ? data : { ...data, object: name },
+  };
+}
+
+const clusterRecipe = memoize((name: ClusterKindName): Recipe<Named<CommonProps>> => {
+  const kind = CLUSTER_KINDS[name];
+  return {
+    kind: name,
+    schema: kind.schema as z.ZodType<Named<CommonProps>>,
+    fallbackProps: { ...kind.fallbackProps, name: 'cluster', namespace: 'clusters' },
+    build(props) {
+      const { objects, diagnostics } = kind.build(props);
+      const own = objects.map((object, index) => withOverrides(object, index === 0 ? props.overrides : undefined));
+      return { objects: own, diagnostics: [...validateCommonProps(kind, own[0] ?? {}, props), ...diagnostics] };
+    },
+    configure: (props, objects) => configureNewCluster(kind, props, objects),
+    // Host bits are mostly a typing mistake, which a new cluster would keep for good.
+    present: (each) => (each.rule === 'host-bits' && each.prop?.[0] === 'network' ? untilAcknowledged(each) : each),
+  };
+});
+
+/** `defaults` come from the construct's place in its tree. */
+export function generateCluster(
+  kind: ClusterKindName,
+  input: unknown,
+  defaults: { name?: string; namespace?: string } = {},
+  context?: GenerateContext,
+): Result {
+  const given = isMap(input) ? input : {};
+  const namespace = given.namespace ?? defaults.namespace ?? CLUSTER_KINDS[kind].defaultNamespace;
+  return generate(clusterRecipe(kind), { ...given, name: given.name ?? defaults.name ?? '', namespace }, [], context);
+}
+
+export const CLUSTER_PROXY: Recipe<z.output<typeof clusterProxySchema>> = {
+  kind: 'ClusterProxy',
+  schema: clusterProxySchema,
+  configure: configureClusters,
+  present: named,
+};
+
+export const OWN_CLUSTER = 'ClusterProxy';
+
+/** Without a proxy, the manifests are only kept from pruning. */
+export const ownClusterSchema = clusterProxySchema.extend({
+  proxy: corporateProxy.optional(),
+  /** Names its file, and is what `--cluster` takes. */
+  name: s.label,
+  /**
+   * Tells it from another cluster of that name.
+   * @default that of its manifests
+   */
+  namespace: s.label.optional(),
+});
+
+/** A fleet file's `ClusterProxy`, where a cluster that has a proxy already is taken to be running. */
+export const FLEET_CLUSTER_PROXY: Recipe<z.output<typeof ownClusterSchema>> = {
+  kind: OWN_CLUSTER,
+  schema: ownClusterSchema,
+  configure({ proxy, ...props }, objects, context) {
+    // Manifests that could not be read have their own diagnostic.
+    if (proxy && objects.length > 0)
+      return { ...configureClusters({ ...props, proxy }, objects, context), judgesRunningAsCheck: true };
+    for (const object of props.preventPruning === false ? [] : membersOfAll(createInventory(objects)))
+      preventPruning(object);
+    return { diagnostics: [] };
+  },
+  // What is as it was in the manifests is shown there.
+  present: (diagnostic, place) => (place ? { ...diagnostic, place, prop: ['manifests', ...place.path] } : diagnostic),
+};
+
+export const HUB_PROXY: Recipe<z.output<typeof hubSchema>> = {
+  kind: 'HubProxy',
+  schema: hubSchema,
+  build: (props) => ({ objects: [buildHub(props)], diagnostics: [] }),
+  configure: configureClusters,
+};
+
+/** It takes the plan's props. */
+export function workloadRecipe(plan: WorkloadPlan): Recipe<WorkloadPlan['props']> {
+  return {
+    kind: 'WorkloadProxy',
+    configure(_, objects, { shared = [] }) {
+      const configured = new Set(objects.filter((_, index) => shared[index]));
+      const step = configureWorkloads(objects, plan, (object) => configured.has(object));
+      return { ...step, platforms: [workload], select: withoutSkipped };
+    },
+    present: presentForWorkloads,
+  };
+}
+
+function presentForWorkloads(diagnostic: Diagnostic): Diagnostic | [] {
+  const { rule, severity, place, prop: [outer, inner] = [] } = diagnostic;
+  // What the named clients cannot do has been said already, once and not for each container.
+  if (rule === 'client-dialect' && severity !== 'error') return [];
+  const isOfAll = !place || outer === 'trust' || (outer === 'proxy' && inner !== 'noProxy');
+  return isOfAll ? diagnostic : named(diagnostic);
+}
+
+export function generateWorkloads(objects: readonly Manifest[], plan: WorkloadPlan, context?: GenerateContext): Result {
+  return generate(workloadRecipe(plan), plan.props, objects, context);
+}
+
+/** `namespace` is the chart's. */
+export function workloadPatchRecipe(namespace: string | undefined): Recipe<z.output<typeof workloadPatchSchema>> {
+  return {
+    kind: 'WorkloadProxyPatch',
+    schema: workloadPatchSchema,
+    build: ({ target }) => ({
+      objects: [patchSkeleton({ ...target, namespace: target.namespace ?? namespace })],
+      diagnostics: [],
+    }),
+    configure(props, objects) {
+      const step = configureWorkloads(objects, planWorkloads(props));
+      objects.forEach(addSkipAnnotation);
+      return { ...step, platforms: [workload] };
+    },
+    present: presentForWorkloads,
+  };
+}
+
+export const IMAGE_SET_CONTROLLER_TRUST: Recipe<z.output<typeof imageSetControllerSchema>> = {
+  kind: 'ImageSetControllerTrust',
+  schema: imageSetControllerSchema,
+  build(props) {
+    const { objects, diagnostics } = buildImageSetControllerTrust(props);
+    return { objects: objects.map(withoutNulls), diagnostics };
+  },
+  configure(_, objects) {
+    objects.filter(({ kind }) => kind === 'Deployment').forEach(addSkipAnnotation);
+    return { diagnostics: [], platforms: [workload] };
+  },
+  present: (diagnostic) => (diagnostic.place ? { ...diagnostic, prop: ['proxy', 'trustedCa'] } : diagnostic),
+};
