@@ -57,11 +57,8 @@ export function createSecrets(): Secrets {
     const spellingOf = (text: string): string | undefined =>
       Object.keys(SPELLINGS).find((name) => SPELLINGS[name]?.(typed) === text);
     if (!user || isToken(user) || hasPlaceholder(user) || !spellingOf(written)) {
-      const loginEnv = variableFor(
-        userinfo,
-        'PROXY_LOGIN',
-        `all that stands before the @ in the proxy's URL of ${owner}`,
-      );
+      const description = `all that stands before the @ in the proxy's URL of ${owner}`;
+      const loginEnv = variableFor(userinfo, 'PROXY_LOGIN', description);
       marked.set(`${userinfo}@`, `${markFor(loginEnv, 'typed')}@`);
       return { loginEnv };
     }
@@ -80,11 +77,9 @@ export function createSecrets(): Secrets {
     mapValues(object, (value) => (typeof value === 'string' ? mark(value) : undefined)) as Manifest;
 
   const isHarmless = (object: Manifest, path: Path, text: string): boolean => {
-    const repeatsPassword = (): boolean =>
-      [...names.keys()].some((secret) => secret.length >= MIN_RECOGNISABLE && text.includes(secret));
-    return (
-      !text.startsWith('<private:') && !(isFreeForm(path) && repeatsPassword()) && isHarmlessAt(object, path, text)
-    );
+    const repeats = (secret: string): boolean => secret.length >= MIN_RECOGNISABLE && text.includes(secret);
+    if (text.startsWith('<private:') || (isFreeForm(path) && [...names.keys()].some(repeats))) return false;
+    return isHarmlessAt(object, path, text);
   };
 
   const takeOut: Secrets['takeOut'] = (objects, folder, flagged) => {

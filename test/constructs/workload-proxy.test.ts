@@ -121,10 +121,14 @@ test.each(PORTABLE_CLIENTS)('%s reads the default list as it is meant', (client)
 test('what no spelling can fix names the client, and is no error', () => {
   const limits = (props) =>
     through([deployment()], { proxy: proxyWith({ trustedCa: undefined }), ...props }).construct.findings.map(
-      ({ severity, message }) => `${severity} ${message}`,
+      ({ severity, messageId, message }) => `${severity} ${messageId} ${message}`,
     );
-  expect(limits({})).toEqual([expect.stringMatching(/^info GNU Wget.*Node fetch \(node\) cannot match CIDRs/)]);
-  expect(limits({ clients: ['busybox-wget'] })).toEqual([expect.stringMatching(/^warning BusyBox wget.*never reads/)]);
+  expect(limits({})).toEqual([
+    expect.stringMatching(/^info no-cidrs GNU Wget.*Node fetch \(node\) cannot match CIDRs/),
+  ]);
+  expect(limits({ clients: ['busybox-wget'] })).toEqual([
+    expect.stringMatching(/^warning no-list BusyBox wget.*never reads/),
+  ]);
   expect(limits({ clients: ['go'] })).toEqual([]);
   expect(limits({ network: { services: ['fd02::/112'] } }).join()).toMatch(
     /httpx.*without fd02::\/112.*Ruby.*last group of fd02::1/,

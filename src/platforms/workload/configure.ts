@@ -26,7 +26,7 @@ import {
   valueAt,
 } from '../../core/values';
 import { JAVA_VARIABLE } from '../../model/clients/java';
-import { clientLimit, type Generated, passwordRefusal, preventPruning, withoutCaRefusal } from '../../model/writing';
+import { type Generated, passwordRefusal, preventPruning, withoutCaRefusal } from '../../model/writing';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
 import { recordRun, takeBack, validateRecord } from './earlier-run';
@@ -36,6 +36,7 @@ import { CA_FILE_VARIABLES } from './mounts';
 import { NETWORK_ROLES, type WorkloadPlan } from './plan';
 import { aboutContainer, BUILD_CONFIG, CHECKSUM_ANNOTATION, inNamespace, isSkipped, SKIP_ANNOTATION } from './pods';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
+import { javaLimit } from './trust';
 
 /** A generated object, and the workload that refers to it. */
 interface Wanted {
@@ -70,8 +71,8 @@ function javaLimits({ props, request }: WorkloadPlan): Diagnostic[] {
   const tls = `cannot speak TLS to ${props.proxy.httpsProxy}.`;
   const isSecure = splitProxyUrl(request.httpsProxy).scheme === 'https';
   return [
-    ...clientLimit(['java'], request.credentials ? ['java'] : [], login, forLogin),
-    ...clientLimit(['java'], isSecure ? ['java'] : [], tls, 'Use http:// in proxy.httpsProxy.'),
+    ...(request.credentials ? javaLimit('java-login', login, forLogin) : []),
+    ...(isSecure ? javaLimit('java-tls', tls, 'Use http:// in proxy.httpsProxy.') : []),
   ];
 }
 

@@ -67,11 +67,7 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
     ranges.flatMap((cidr) => (cidr.family === family ? cidr.text : [])),
   );
   const addresses = plain.filter((entry) => parseIp(entry)?.family === 6);
-  const limit = (entries: readonly string[], affected: ClientId[], problem: string, or = ''): Diagnostic[] => {
-    const fix = `Dial those destinations by name${or && `, or ${or}`}.`;
-    return entries.length > 0 ? clientLimit(named, affected, problem.replace('%', series(entries)), fix) : [];
-  };
-  const deaf = all.filter((id) => !readsList(id));
+  const withoutList = all.filter((id) => !readsList(id));
   const withoutCidrs = clients.filter((id) => !readsCidrs(id));
   const crashing = clients.filter((id) => ipv6.some((cidr) => crashesOn(id, cidr)));
   const withoutIpv6Cidrs = all.filter((id) => readsList(id) && !crashing.includes(id) && !readsCidrs(id, 6));
@@ -80,14 +76,21 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
   const neverReads = 'never reads the list, and sends every request to the proxy.';
   const blind = 'cannot match CIDRs, so other addresses of % go to the proxy.';
   const fails = 'would fail on every request if the list held an IPv6 CIDR, so it is without %.';
-  return [
-    ...clientLimit(named, deaf, neverReads, 'Use another client, or wget -Y off.'),
-    ...limit(ipv4, withoutCidrs, blind, 'write small CIDRs out with expandCidrs'),
-    ...limit(ipv6, crashing, fails, 'name clients without it'),
-    ...limit(ipv6, withoutIpv6Cidrs, 'cannot match IPv6 CIDRs such as %.'),
-    ...limit(addresses, withoutIpv6, 'cannot match IPv6 addresses such as %.'),
-    ...limit(addresses, misled, 'takes the last group of % for the end of IPv4 addresses, which then go direct.'),
+  const suffix = 'takes the last group of % for the end of IPv4 addresses, which then go direct.';
+  const byName = 'Dial those destinations by name';
+  const rows: [id: string, entries: readonly string[], affected: ClientId[], problem: string, fix?: string][] = [
+    ['no-list', plain, withoutList, neverReads, 'Use another client, or wget -Y off.'],
+    ['no-cidrs', ipv4, withoutCidrs, blind, `${byName}, or write small CIDRs out with expandCidrs.`],
+    ['fails-on-ipv6-cidr', ipv6, crashing, fails, `${byName}, or name clients without it.`],
+    ['no-ipv6-cidrs', ipv6, withoutIpv6Cidrs, 'cannot match IPv6 CIDRs such as %.'],
+    ['no-ipv6', addresses, withoutIpv6, 'cannot match IPv6 addresses such as %.'],
+    ['ipv6-as-suffix', addresses, misled, suffix],
   ];
+  return rows
+    .filter(([, entries]) => entries.length > 0)
+    .flatMap(([id, entries, affected, problem, fix = `${byName}.`]) =>
+      clientLimit(named, affected, problem.replace('%', series(entries)), fix).map((limit) => ({ ...limit, id })),
+    );
 }
 
 /** `routes` are the cluster's, and `ownRoutes` those of the user's entries. */

@@ -80,6 +80,11 @@ function hashedFiles(certificates: readonly Certificate[]): Record<string, strin
   return Object.fromEntries(certificates.map(({ pem }, index) => [nameAt(index), pem]));
 }
 
+/** Java is known to run here, so what it cannot do is a warning even if the user has not named it. */
+export function javaLimit(id: string, problem: string, fix: string): Diagnostic[] {
+  return clientLimit(['java'], ['java'], problem, fix).map((limit) => ({ ...limit, id }));
+}
+
 function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): TrustPlan {
   const mountPath = props.trust?.mountPath?.replace(/\/$/, '') ?? '/etc/pki/ca-trust/extracted/pem';
   const name = props.trustedCaName ?? `${prefix}proxy-ca-injected`;
@@ -90,7 +95,7 @@ function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): Trus
     volume: { name, items: [{ key: CA_KEY, path: 'tls-ca-bundle.pem' }] },
     variables: replacingVariables(`${mountPath}/tls-ca-bundle.pem`),
     javaProperties: {},
-    diagnostics: clientLimit(['java'], java ? ['java'] : [], problem, fix),
+    diagnostics: java ? javaLimit('java-injected-bundle', problem, fix) : [],
     configMap: (namespace) => injectedConfigMap(name, namespace),
   };
 }
@@ -104,15 +109,15 @@ function unreached(props: WorkloadProps, existing: boolean, java: boolean): Diag
     : ['go', 'go-1.10', 'node', 'axios'];
   const clients = (props.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
   const missed = clients.filter((id) => (existing ? !reached.includes(id) : !replaces && id === 'python-requests'));
-  const problem = existing
-    ? 'cannot be given a CA that is only referred to, and will not trust the proxy.'
-    : "cannot add a CA to the image's roots, and will not trust the proxy.";
+  const id = existing ? 'existing-ca' : 'added-ca';
+  const cannot = existing ? 'be given a CA that is only referred to' : "add a CA to the image's roots";
+  const message = `cannot ${cannot}, and will not trust the proxy.`;
   const fix = existing
     ? 'Give the certificates with CaBundle.fromFile.'
     : "Use trust: { mode: 'replace', publicRoots }.";
   return [
-    ...clientLimit(props.clients, missed, problem, fix),
-    ...clientLimit(['java'], java && (existing || !replaces) ? ['java'] : [], problem, fix),
+    ...clientLimit(props.clients, missed, message, fix).map((limit) => ({ ...limit, id })),
+    ...(java && (existing || !replaces) ? javaLimit(`java-${id}`, message, fix) : []),
   ];
 }
 

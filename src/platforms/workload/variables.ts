@@ -10,8 +10,15 @@ export interface ContainerEnvironment extends Environment {
   readonly gaps: readonly MissingInput[];
 }
 
+interface Reference {
+  readonly kind: string;
+  readonly name?: string;
+  readonly key: string;
+  readonly holder?: Manifest;
+}
+
 /** What a reference such as `secretKeyRef` or `configMapRef` leads to. */
-function follow({ object, inventory }: PodContainer, item: Path, suffix: 'KeyRef' | 'Ref') {
+function follow({ object, inventory }: PodContainer, item: Path, suffix: 'KeyRef' | 'Ref'): Reference {
   const configMap = valueAt(object, [...item, `configMap${suffix}`]);
   const secret = configMap ? undefined : valueAt(object, [...item, `secret${suffix}`]);
   const [name, key = ''] = ['name', 'key'].map((field) => stringAt(secret ?? configMap, [field]));
