@@ -8,7 +8,7 @@ import { kubeadmClusterKind } from './cluster-api/kubeadm/kind';
 import { osShape } from './cluster-api/kubeadm/props';
 import { vksClusterKind } from './cluster-api/vks/kind';
 import { supervisorShape } from './cluster-api/vks/props';
-import { ACM_BLOCKS, ASSISTED_BLOCKS, infraEnvBlock, proxyBlock } from './openshift/blocks';
+import { OPENSHIFT_BLOCKS } from './openshift/blocks';
 import { hostedClusterKind } from './openshift/hosted/kind';
 import { apiViaShape, managementShape } from './openshift/hosted/props';
 
@@ -29,7 +29,7 @@ export function kindReading(platform: Platform): ClusterKind | undefined {
 }
 
 /** The objects with one proxy block that the proxy step also writes. */
-export const BLOCK_KINDS: readonly BlockKind[] = [proxyBlock, infraEnvBlock, ...ASSISTED_BLOCKS, ...ACM_BLOCKS];
+export const BLOCK_KINDS: readonly BlockKind[] = OPENSHIFT_BLOCKS;
 
 export const clusterProxySchema = z.strictObject({
   /** The proxy that the clusters are behind. */

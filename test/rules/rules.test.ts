@@ -136,7 +136,7 @@ const FAULTS = [
   ],
   [
     'missing-hub-ca',
-    /has no trustedCA/,
+    ['no-trusted-ca'],
     [
       { apiVersion: 'config.openshift.io/v1', kind: 'Proxy', metadata: { name: 'cluster' }, spec: {} },
       deployment(
@@ -157,11 +157,11 @@ const FAULTS = [
     pod({ ...CURL, ...mount('/ca') }, { NODE_EXTRA_CA_CERTS: '/ca/ca.crt' }),
   ],
 
-  ['rejected-by-platform', /assisted installer.*"\.a\.test" twice/, [infraEnv({ noProxy: '.a.test,b.test,.a.test' })]],
-  ['rejected-by-platform', /assisted installer.*" b\.test"/, [infraEnv({ noProxy: 'A_a.test, b.test' })]],
+  ['rejected-by-platform', ['repeated-entry', { entry: '.a.test' }], [infraEnv({ noProxy: '.a.test,b.test,.a.test' })]],
+  ['rejected-by-platform', ['invalid-entry', { entry: ' b.test' }], [infraEnv({ noProxy: 'A_a.test, b.test' })]],
   [
     'missing-proxy',
-    /InfraEnv of its hosts has none/,
+    ['infra-env-without-proxy'],
     hosted({ '0.spec.platform': { type: 'Agent', agent: { agentNamespace: 'hosts' } } }, { ...infraEnv({}), spec: {} }),
   ],
 
@@ -201,12 +201,12 @@ const FAULTS = [
   ],
   [
     'network-size',
-    /smaller than the \/23/,
+    ['smaller-than-host-prefix', { range: '10.132.0.0/24' }],
     hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '10.132.0.0/24' }] }),
   ],
   [
     'network-size',
-    /holds no pod/,
+    ['host-prefix-too-long'],
     hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '10.132.0.0/14', hostPrefix: 31 }] }),
   ],
   ['network-size', /too large for kubeadm/, vks({ '0.spec.clusterNetwork.services.cidrBlocks': ['11.0.0.0/8'] })],
@@ -217,37 +217,41 @@ const FAULTS = [
   ],
   [
     'refused-publishing',
-    /Ignition cannot be published/,
+    ['unsupported-strategy', { service: 'Ignition' }],
     hosted({ '0.spec.services': [published('Ignition', 'LoadBalancer')] }),
   ],
   [
     'refused-publishing',
-    /APIServer cannot be published as a NodePort/,
+    ['unsupported-strategy', { service: 'APIServer' }],
     hosted({ '0.spec.platform': { type: 'AWS' }, '0.spec.services': [published('APIServer', 'NodePort')] }),
   ],
   [
     'refused-publishing',
-    /needs a host/,
+    ['missing-host'],
     hosted({ '0.spec.platform': { type: 'AWS' }, '0.spec.services': [published('APIServer', 'Route')] }),
   ],
   [
     'refused-publishing',
-    /takes 4\.22/,
+    ['release-too-old'],
     hosted({ '0.spec.platform': { type: 'Azure' }, '0.spec.services': [published('OAuthServer', 'LoadBalancer')] }),
   ],
   [
     'refused-publishing',
-    /share a\.example\.com/,
+    ['shared-host', { service: 'OAuthServer' }],
     hosted({
       '0.spec.services': ['Ignition', 'OAuthServer'].map((service) =>
         published(service, 'Route', { route: { hostname: 'a.example.com' } }),
       ),
     }),
   ],
-  ['pool-architecture', /refuses on/, withPool(hosted({ '0.spec.platform': { type: 'KubeVirt' } }), { arch: 'arm64' })],
   [
     'pool-architecture',
-    /does not support on/,
+    ['not-on-platform', { arch: 'arm64' }],
+    withPool(hosted({ '0.spec.platform': { type: 'KubeVirt' } }), { arch: 'arm64' }),
+  ],
+  [
+    'pool-architecture',
+    ['not-on-platform', { arch: 'ppc64le' }],
     withPool(hosted({ '0.spec.platform': { type: 'None' } }), { arch: 'ppc64le' }),
   ],
   [
@@ -292,7 +296,7 @@ const FAULTS = [
   ],
   ['unproxied-pool', /another folder/, kubeadm({ [`${DROP_IN}.path`]: replacing('.service.d', '.d') })],
   ['invalid-proxy-url', ['unencoded-at-sign'], pod({}, { HTTPS_PROXY: 'http://jo@corp:pw@proxy:3128' })],
-  ['rejected-by-platform', /without a URL/, install({ '0.proxy': {} })],
+  ['rejected-by-platform', ['no-url'], install({ '0.proxy': {} })],
   [
     'missing-destination',
     ['missing-entry', { entry: '.k8s.example' }],
@@ -378,14 +382,10 @@ const FAULTS = [
   ['unknown-destination', /load-balancers/, vks({ '0.spec.controlPlaneEndpoint': {} })],
   [
     'rejected-by-platform',
-    /own network 172\.30\.0\.0\/16/,
+    ['url-in-cluster-network', { field: 'httpProxy' }],
     install({ '0.proxy.httpProxy': 'http://172.30.1.25:3128' }),
   ],
-  [
-    'rejected-by-platform',
-    /not as a list/,
-    hosted({ [`${PROXY}.noProxy`]: ['api.teal.corp.example', '.corp.example'] }),
-  ],
+  ['rejected-by-platform', ['sequence'], hosted({ [`${PROXY}.noProxy`]: ['api.teal.corp.example', '.corp.example'] })],
   [
     'api-tunnel',
     /speaks no TLS/,
@@ -414,8 +414,8 @@ const FAULTS = [
   ['invalid-proxy-url', ['url-bad-port'], pod({}, { HTTPS_PROXY: 'http://proxy:123456' })],
   ['proxy-scheme', /plain proxy's port/, pod({}, { HTTPS_PROXY: 'https://other:3128' })],
   ['incomplete-proxy', ['no-https-proxy'], kubeadm({ [`${DROP_IN}.content`]: replacing(/.*HTTPS_PROXY.*\n/, '') })],
-  ['incomplete-proxy', /named cluster/, subscription({ '0.metadata.name': 'proxy' })],
-  ['missing-proxy', /does not inherit/, hosted({ '0.spec.configuration': {} }, subscription({})[0])],
+  ['incomplete-proxy', ['misnamed-proxy'], subscription({ '0.metadata.name': 'proxy' })],
+  ['missing-proxy', ['cluster-without-proxy'], hosted({ '0.spec.configuration': {} }, subscription({})[0])],
   ['exposed-credentials', ['password'], pod({}, { JAVA_OPTS: '-Dhttp.proxyPassword=s3cret' })],
   ['encoded-credentials', /3\.8\.0/, vks({ [`${OS}.systemProxy.http`]: 'http://jo:a%40b@proxy.corp.example:3128' })],
   ['network-overlap', /advertise address/, hosted({ '0.spec.networking.machineNetwork': [{ cidr: '172.20.0.0/24' }] })],
@@ -437,7 +437,7 @@ const FAULTS = [
   ['ca-content', ['lost-line-breaks'], hosted({ '1.data': { 'ca-bundle.crt': PEM.replaceAll('\n', ' ') } })],
   [
     'ca-content',
-    /newline/,
+    ['no-final-newline'],
     hosted({ '1.data': { 'ca-bundle.crt': PEM.trim() }, '0.spec.additionalTrustBundle.name': 'proxy-ca' }),
   ],
   ['ca-content', ['not-a-ca'], install({ '0.additionalTrustBundle': certificate('leaf') })],
@@ -446,7 +446,7 @@ const FAULTS = [
     ['expired'],
     kubeadm({ [`${SPEC}.files`]: adding({ path: '/etc/ssl/certs/a.pem', content: certificate('expired') }) }),
   ],
-  ['ca-name', /deleted/, hosted({ [`${PROXY}.trustedCA.name`]: 'user-ca-bundle' })],
+  ['ca-name', ['replaced-in-guest'], hosted({ [`${PROXY}.trustedCA.name`]: 'user-ca-bundle' })],
   [
     'unused-ca',
     /\.crt/,

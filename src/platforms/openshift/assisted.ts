@@ -10,7 +10,7 @@ import {
   typeOf,
 } from '../../core/documents';
 import { domain, parseHost } from '../../core/network';
-import { isMap, itemPaths, Json, type Path, stringAt, valueAt } from '../../core/values';
+import { isMap, itemPaths, type Json, type Path, stringAt, valueAt } from '../../core/values';
 import {
   entriesOf,
   inlineTrust,
@@ -32,7 +32,7 @@ import {
 } from '../../model/reading';
 import { missingProxy, unusedCa } from '../shared/rules';
 import { builtInRoutes, INFRA_ENV_TYPE, unproxiedInfraEnv } from './common';
-import { ANY_OPENSHIFT } from './egress';
+import { ANY_OPENSHIFT } from './internet';
 import { assistedServiceRoutes, hubDomainOf } from './management-cluster';
 import { ASSISTED_BLOCK } from './validation';
 

@@ -26,7 +26,6 @@ import {
 import { INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from './common';
 import { openshift } from './hub';
 
-const NAMESPACE = 'openshift-config';
 const TRUSTED_CA: Path = ['spec', 'trustedCA', 'name'];
 
 /** The network operator follows the ConfigMap's content, and a new name would reboot every node. So the name stays. */
@@ -45,68 +44,46 @@ function trustOnProxy(topology: Topology, request: TrustRequest): Generated {
     );
   }
   const data = { [CA_KEY]: toPem(canonicalCertificates([...wanted, ...certificatesIn(trust)])) };
-  const configMap = manifest('v1', 'ConfigMap', trustedCaName ?? 'proxy-ca', NAMESPACE, { data });
+  const configMap = manifest('v1', 'ConfigMap', trustedCaName ?? 'proxy-ca', 'openshift-config', { data });
   if (request.preventPruning) preventPruning(configMap);
   setAt(object, TRUSTED_CA, nameOf(configMap));
   return { objects: [configMap], diagnostics: [] };
 }
 
-export const proxyBlock: BlockKind = {
-  platform: openshift,
-  type: PROXY_TYPE,
-  path: ['spec'],
-  serves: 'hub',
-  trust: trustOnProxy,
-};
+/** For a field that holds the certificates themselves. */
+function trustAt(path: Path, encode = (pem: string) => pem): BlockKind['trust'] {
+  return (topology, request) => trustInline(topology, request, (pem) => setAt(topology.object, path, encode(pem)));
+}
 
-export const infraEnvBlock: BlockKind = {
-  platform: openshift,
-  type: INFRA_ENV_TYPE,
-  path: ['spec', 'proxy'],
-  serves: 'hosts',
-  trust: (topology, request) => trustInline(topology, request, (pem) => setAt(topology.object, INFRA_ENV_CA, pem)),
-};
-
-function trustInOverrides(topology: Topology, request: TrustRequest, path: Path): Generated {
+function trustInOverrides(topology: Topology, request: TrustRequest, path: Path = OVERRIDES_ANNOTATION): Generated {
   const overrides = parseOverrides(stringAt(topology.object, path));
-  if (overrides)
-    return trustInline(topology, request, (pem) =>
-      setAt(topology.object, path, JSON.stringify({ ...overrides, additionalTrustBundle: pem })),
-    );
-  return allCertificates(request).length === 0
-    ? NOTHING
-    : caLeftAlone(
-        "Its install-config overrides are no JSON map, so the proxy's CA is not added.",
-        'Correct them, or add additionalTrustBundle yourself.',
-      );
+  const encode = (pem: string): string => JSON.stringify({ ...overrides, additionalTrustBundle: pem });
+  if (overrides) return trustAt(path, encode)(topology, request);
+  if (allCertificates(request).length === 0) return NOTHING;
+  const message = "Its install-config overrides are no JSON map, so the proxy's CA is not added.";
+  return caLeftAlone({ id: 'invalid-overrides', message, fix: 'Correct them, or add additionalTrustBundle yourself.' });
 }
 
 /** No template of stolostron/siteconfig gives its InfraEnv a CA, and the image-based ones take no overrides. */
 function trustOnInstance(topology: Topology, request: TrustRequest): Generated {
   if (allCertificates(request).length === 0 && !request.existingCaName) return NOTHING;
-  if (usesTemplates(topology, 'ibi-') || usesTemplates(topology, 'hcp-'))
-    return valueAt(topology.object, ['spec', 'caBundleRef'])
-      ? NOTHING
-      : caLeftAlone('These templates take a CA only from caBundleRef.', "Name a ConfigMap with the proxy's CA there.");
+  if (usesTemplates(topology, 'ibi-') || usesTemplates(topology, 'hcp-')) {
+    if (valueAt(topology.object, ['spec', 'caBundleRef'])) return NOTHING;
+    const message = 'These templates take a CA only from caBundleRef.';
+    return caLeftAlone({ id: 'needs-ca-bundle-ref', message, fix: "Name a ConfigMap with the proxy's CA there." });
+  }
   const own = trustInOverrides(topology, request, ['spec', 'installConfigOverrides']);
-  const discovery = caLeftAlone(
-    "The installed cluster gets the proxy's CA, but the default templates give the discovery image none.",
-    'Use an InfraEnv template that sets additionalTrustBundle, unless the hosts pull from a mirror.',
-    'warning',
-  );
-  return usesTemplates(topology, 'ai-') && own.diagnostics.length === 0 ? discovery : own;
+  if (!usesTemplates(topology, 'ai-') || own.diagnostics.length > 0) return own;
+  const message = "The installed cluster gets the proxy's CA, but the default templates give the discovery image none.";
+  const fix = 'Use an InfraEnv template that sets additionalTrustBundle, unless the hosts pull from a mirror.';
+  return caLeftAlone({ id: 'discovery-image-without-ca', message, fix }, 'warning');
 }
 
-const OF_CLUSTER = { platform: assisted, path: ['spec', 'proxy'], serves: 'cluster' } as const;
-
-export const ASSISTED_BLOCKS: readonly BlockKind[] = [
-  {
-    ...OF_CLUSTER,
-    type: AGENT_INSTALL,
-    trust: (topology, request) => trustInOverrides(topology, request, OVERRIDES_ANNOTATION),
-  },
-  { ...OF_CLUSTER, type: CLUSTER_INSTANCE, trust: trustOnInstance },
-];
+function trustOnAddOns(_: Topology, { certificates }: TrustRequest): Generated {
+  if (certificates.length === 0) return NOTHING;
+  const fix = 'If an add-on dials through a proxy that re-signs TLS, give it an AddOnDeploymentConfig.';
+  return caLeftAlone({ id: 'no-ca-field', message: 'It has no field for a CA.', fix }, 'info');
+}
 
 /** Those that klusterlet-addon-controller gives a proxy. */
 const ADD_ONS = ['applicationManager', 'certPolicyController', 'policyController', 'searchCollector'];
@@ -119,28 +96,14 @@ function askForBlock(object: Manifest): void {
   }
 }
 
-const OF_AGENTS = { platform: acm, path: BLOCK, serves: 'agents' } as const;
+const PROXY: Path = ['spec', 'proxy'];
+const trustInBase64 = trustAt([...BLOCK, 'caBundle'], (pem) => Buffer.from(pem).toString('base64'));
 
-export const ACM_BLOCKS: readonly BlockKind[] = [
-  {
-    ...OF_AGENTS,
-    type: ADDON_CONFIG,
-    enable: askForBlock,
-    trust: (_, { certificates }) =>
-      certificates.length === 0
-        ? NOTHING
-        : caLeftAlone(
-            'It has no field for a CA.',
-            'If an add-on dials through a proxy that re-signs TLS, give it an AddOnDeploymentConfig.',
-            'info',
-          ),
-  },
-  {
-    ...OF_AGENTS,
-    type: DEPLOYMENT_CONFIG,
-    trust: (topology, request) =>
-      trustInline(topology, request, (pem) =>
-        setAt(topology.object, [...BLOCK, 'caBundle'], Buffer.from(pem).toString('base64')),
-      ),
-  },
+export const OPENSHIFT_BLOCKS: readonly BlockKind[] = [
+  { platform: openshift, type: PROXY_TYPE, path: ['spec'], serves: 'hub', trust: trustOnProxy },
+  { platform: openshift, type: INFRA_ENV_TYPE, path: PROXY, serves: 'hosts', trust: trustAt(INFRA_ENV_CA) },
+  { platform: assisted, type: AGENT_INSTALL, path: PROXY, serves: 'cluster', trust: trustInOverrides },
+  { platform: assisted, type: CLUSTER_INSTANCE, path: PROXY, serves: 'cluster', trust: trustOnInstance },
+  { platform: acm, type: ADDON_CONFIG, path: BLOCK, serves: 'agents', trust: trustOnAddOns, enable: askForBlock },
+  { platform: acm, type: DEPLOYMENT_CONFIG, path: BLOCK, serves: 'agents', trust: trustInBase64 },
 ];

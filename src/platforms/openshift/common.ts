@@ -8,15 +8,15 @@ import {
   nameOf,
   type Problem,
   refOf,
-  Severity,
+  type Severity,
 } from '../../core/documents';
 import { domain, host } from '../../core/network';
-import { itemPaths, memoize, Path, stringAt, valueAt } from '../../core/values';
+import { itemPaths, memoize, type Path, stringAt, valueAt } from '../../core/values';
 import {
   CA_KEY,
-  Call,
+  type Call,
   type Network,
-  NetworkRole,
+  type NetworkRole,
   type Route,
   routesTo,
   type Trust,

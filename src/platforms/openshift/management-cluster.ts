@@ -1,7 +1,7 @@
 /** What passes between a management cluster, its hosted clusters, and the hosts and agents that it manages. */
 import { ANNOTATIONS, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { type Destination, host, parseHost, parseIp, unknown } from '../../core/network';
-import { groupBy, isFalse, Path, remembered, stringAt, unique, valueAt } from '../../core/values';
+import { groupBy, isFalse, type Path, remembered, stringAt, unique, valueAt } from '../../core/values';
 import { type Network, type Route, routesTo } from '../../model';
 import {
   annotatedNetworks,

@@ -15,7 +15,7 @@ import {
 } from '../../core/network';
 import { groupBy, hasPlaceholder, memoize, type Message, quote, unique } from '../../core/values';
 import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
-import { BlockShape, USUAL_BLOCK } from '../../model/reading';
+import { type BlockShape, USUAL_BLOCK } from '../../model/reading';
 import {
   piecesWhere,
   isActive,

@@ -4,7 +4,7 @@
  */
 import { parseIp, splitProxyUrl } from '../../../core/network';
 import { hasPlaceholder, type Message, replacePlaceholders } from '../../../core/values';
-import { ProxySetting } from '../../../model';
+import type { ProxySetting } from '../../../model';
 import { go } from '../../../model/clients/go';
 import { commaSeparated } from '../../../model/clients/model';
 import type { ForwarderRule } from './versions';

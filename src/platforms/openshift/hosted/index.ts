@@ -1,7 +1,7 @@
 import { InputError, quote } from '../../../core/values';
 import type { Platform } from '../../../model';
-import { hostedEgress } from '../egress';
 import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
+import { hostedEgress } from '../internet';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';

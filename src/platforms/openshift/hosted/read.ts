@@ -18,7 +18,7 @@ import { trustNamed } from '../common';
 import { apiEndpoint, type Endpoint, isPublic } from '../hosted-endpoints';
 import { machineNetworksOf, poolsOf } from '../management-cluster';
 import { OPERATOR_BLOCK } from '../validation';
-import { type ForwarderInputs, ForwarderVerdict, forwarderVerdict } from './forwarder';
+import { type ForwarderInputs, type ForwarderVerdict, forwarderVerdict } from './forwarder';
 import { type HostedRoutes, hostedRoutes } from './routes';
 import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';
 

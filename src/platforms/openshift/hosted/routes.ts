@@ -1,10 +1,9 @@
 import { annotation, type Manifest } from '../../../core/documents';
 import { type Destination, domain, parseHost, unknown } from '../../../core/network';
 import { listAt, stringAt } from '../../../core/values';
-import { Call, entryOf, type Network, type Route, routesTo, withRole } from '../../../model';
+import { type Call, entryOf, type Network, type Route, routesTo, withRole } from '../../../model';
 import { apiDestinations, hostDestinations, NODES_TO_API, suppliedNetworkRoutes } from '../../../model/reading';
 import { builtInRoutes, cloudRoutes, INGRESS, operatorRoutes, sharedRoutes } from '../common';
-import { HOSTED_PROVIDERS, identityProviderRoutes } from '../egress';
 import {
   accessOf,
   API_VIA_ANNOTATION,
@@ -18,6 +17,7 @@ import {
   PUBLISHING_PROPS,
   serviceEndpoint,
 } from '../hosted-endpoints';
+import { HOSTED_PROVIDERS, identityProviderRoutes } from '../internet';
 import { hostedMirrorRoutes, loadBalancerDestinations, PUBLIC_CLOUDS } from '../management-cluster';
 import { directTrigger, type ForwarderInputs } from './forwarder';
 

@@ -1,7 +1,7 @@
 /** From `publishing` to `spec.services`. The rule refused-publishing judges the result, so only the rest is checked here. */
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import { expanded, parseIp } from '../../../core/network';
-import { type Json, merge, Message, type Path, quote, valueAt } from '../../../core/values';
+import { type Json, merge, type Message, type Path, quote, valueAt } from '../../../core/values';
 import { isPublic, PUBLISHING_KEYS, type Service, SERVICES, type STRATEGIES } from '../hosted-endpoints';
 import type { HostedProps } from './props';
 import { missingHost } from './rules/spec';

@@ -3,8 +3,9 @@ import { type Comparison, type Effect, extend, type Platform, type Rule, type To
 import { gainsCertificates, harmless, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
 import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER, INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
-import { standaloneEgress } from '../egress';
-import { installerUse, readBuildDefaults, readInfraEnv, readInstallConfig, readProxy } from './read';
+import { standaloneEgress } from '../internet';
+import { installerUse, readInstallConfig } from './install-config';
+import { readBuildDefaults, readInfraEnv, readProxy } from './read';
 
 function mountsInjectedBundle(deployment: Manifest): boolean {
   const volumes = fieldsAt(deployment, ['spec', 'template', 'spec', 'volumes'], 'configMap', 'name');

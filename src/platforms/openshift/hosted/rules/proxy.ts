@@ -1,7 +1,7 @@
 /** The rules on the way that a hosted cluster's traffic takes: the API tunnel, and a proxy that is not inherited. */
 import { formatRef, type Problem, refOf } from '../../../../core/documents';
 import { formatDestination, parseIp, showUrl } from '../../../../core/network';
-import { listAt, Message, Path, quote, stringAt, valueAt } from '../../../../core/values';
+import { listAt, type Message, type Path, quote, stringAt, valueAt } from '../../../../core/values';
 import {
   addEntry,
   asWarnings,
@@ -10,7 +10,7 @@ import {
   placeOfPiece,
   type ProxySetting,
   type Rule,
-  RuleContext,
+  type RuleContext,
   type Topology,
 } from '../../../../model';
 import { bypassedProxy } from '../../../../model/rules';
@@ -18,7 +18,7 @@ import { missingProxy } from '../../../shared/rules';
 import { hasUrl, INFRA_ENV_TYPE, PROXY_TYPE, unproxiedInfraEnv } from '../../common';
 import { AGENT_NAMESPACE, API_VIA_ANNOTATION } from '../../hosted-endpoints';
 import { CONTENT_SOURCES } from '../../management-cluster';
-import { ForwarderVerdict, validateTunnelAddresses, validateTunnelUrl } from '../forwarder';
+import { type ForwarderVerdict, validateTunnelAddresses, validateTunnelUrl } from '../forwarder';
 import type { HostedTopology } from '../read';
 import { wantedVia } from '../routes';
 

@@ -5,7 +5,7 @@ import {
   hasPlaceholder,
   isMap,
   isPlain,
-  Message,
+  type Message,
   type Path,
   series,
   stringAt,
