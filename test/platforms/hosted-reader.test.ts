@@ -1,3 +1,4 @@
+import { checkManifests } from 'cdk8s-noproxy';
 import { createInventory } from '../../src/core/documents';
 import { hypershift } from '../../src/platforms/openshift/hosted';
 import { readHostedCluster } from '../../src/platforms/openshift/hosted/read';
@@ -36,4 +37,14 @@ test("two clusters have the same route objects, but for those to each one's own 
   const red = read(hosted({ name: 'red', network: { machines: ['10.20.0.0/16'] } }).objects);
   const own = red.routes.filter((route) => !blue.routes.includes(route)).map(({ purpose }) => purpose);
   expect(own).toEqual(['api-server', 'ignition', 'konnectivity', 'oauth', 'ingress', 'machines']);
+});
+
+test('a platform type that is also a member of every object is one that is not known', () => {
+  const findings = (type) => {
+    const { objects } = hosted();
+    objects[0].spec.platform = { type };
+    objects[0].spec.configuration.proxy.noProxy = '.svc';
+    return checkManifests(objects);
+  };
+  expect(findings('constructor')).toEqual(findings('Other'));
 });

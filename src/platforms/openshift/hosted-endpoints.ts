@@ -82,7 +82,7 @@ function routeLabel(route: string, cluster: Manifest): string {
 
 const ROUTE_NAMES = { Ignition: 'ignition-server', Konnectivity: 'konnectivity-server', OAuthServer: 'oauth' };
 const STATUS_KEYS = { Ignition: 'ignitionEndpoint', Konnectivity: '', OAuthServer: 'oauthCallbackURLTemplate' };
-const API_PORTS: Readonly<Record<string, number>> = { Azure: 7443, IBMCloud: 2040 };
+const API_PORTS = { Azure: 7443, IBMCloud: 2040 };
 
 function published(cluster: Manifest, service: Service, loadBalancerPort: number): Endpoint {
   const path = strategyPath(cluster, service);
@@ -101,7 +101,11 @@ function defaultHost(cluster: Manifest, value: string): Address {
 }
 
 export function apiEndpoint(cluster: Manifest): Endpoint & { host?: Address } {
-  const { strategy, host, port } = published(cluster, 'APIServer', API_PORTS[platformTypeOf(cluster)] ?? 6443);
+  const { strategy, host, port } = published(
+    cluster,
+    'APIServer',
+    numberAt(API_PORTS, [platformTypeOf(cluster)]) ?? 6443,
+  );
   if (!isPublic(cluster))
     return { strategy, port, host: defaultHost(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
   const live = fieldAt(cluster, ['status', 'controlPlaneEndpoint', 'host']);

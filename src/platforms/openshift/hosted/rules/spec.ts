@@ -153,7 +153,7 @@ function checkCloudFields(topology: HostedTopology, { generating }: RuleContext)
   const platform = platformTypeOf(object);
   const key = platform.toLowerCase();
   const block = ['spec', 'platform', key];
-  const [own, pools] = REQUIRED[platform] ?? [];
+  const [own, pools] = (Object.hasOwn(REQUIRED, platform) && REQUIRED[platform]) || [];
   if (!own || !pools || !valueAt(object, block)) return [];
   const needs = needsOf(topology, platform).flatMap((need): Problem | [] => {
     if (!need) return [];
