@@ -1,10 +1,9 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { errorsIn, throwErrors, untilAcknowledged } from '../core/documents';
+import { errorsIn, throwErrors, untilAcknowledged, withoutAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
 import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
-import { acknowledgedIn } from '../model/writing';
 import type { ClusterKindName } from '../platforms/generators';
 import type { HubProxyProps } from '../platforms/openshift/hub/hub';
 import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
@@ -30,6 +29,7 @@ function throwMistakes(file: FleetFile): void {
 /** cdk8s writes the files, and would not keep them from Git. */
 const PRIVATE_CONTENT = untilAcknowledged({
   rule: 'private-content',
+  id: 'not-ignored',
   severity: 'error',
   prop: ['manifests'],
   message:
@@ -79,8 +79,8 @@ export class Fleet extends Construct {
         kind === OWN_CLUSTER ? new Construct(home, own) : new CONSTRUCTS[kind](home, own, props as never);
       const { objects, diagnostics } =
         kind === OWN_CLUSTER ? generateEntry(file, cluster) : { objects: [], diagnostics: cluster.diagnostics };
-      const isPrivate = cluster.marks.isPrivate && !acknowledgedIn(props)['private-content'];
-      throwOrWarn(construct, kind, [...diagnostics, ...(isPrivate ? [PRIVATE_CONTENT] : [])]);
+      const found = [...diagnostics, ...(cluster.marks.isPrivate ? [PRIVATE_CONTENT] : [])];
+      throwOrWarn(construct, kind, withoutAcknowledged(found, props));
       for (const object of objects) emit(construct, object);
       return kind === OWN_CLUSTER ? [] : (construct as Cluster);
     });

@@ -1,27 +1,19 @@
 /** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
-import {
-  withObject,
-  type Diagnostic,
-  kindOf,
-  type Manifest,
-  nameOf,
-  namespaceOf,
-  underProp,
-  withoutAcknowledged,
-} from '../core/documents';
+
+import { Manifest, Diagnostic, withoutAcknowledged, underProp, kindOf, namespaceOf, nameOf } from '../core/documents';
 import { withUserinfo } from '../core/network';
-import type { CorporateProxy } from '../core/props/corporate-proxy';
-import { isMap, type Json, type Path, stringAt } from '../core/values';
-import type { Origin, SourceDocument } from '../files/source';
+import { CorporateProxy } from '../core/props/corporate-proxy';
+import { Path, Json, stringAt, isMap } from '../core/values';
+import { Origin } from '../files/source';
 import { OWN_CLUSTER } from '../generate/recipes';
 import { CLUSTER_KINDS } from '../platforms/generators';
-import { fileFaults, withFleetPath } from './blame';
-import { inheritedFaults, isForeignTo, layersOf } from './layers';
+import { validateInheritance, layersOf, isForeignTo } from './layers';
+import { atFleetPath } from './locate';
 import { readManifests } from './manifests';
-import type { OwnManifests } from './marks';
+import { OwnManifests } from './marks';
 import { migratePostpone } from './migrate';
-import type { bundleResolver, proxyResolver } from './proxies';
-import type { FleetKind } from './schema';
+import { proxyResolver, bundleResolver } from './proxies';
+import { FleetKind } from './schema';
 
 export interface FleetCluster {
   readonly kind: FleetKind;
@@ -29,85 +21,84 @@ export interface FleetCluster {
   readonly namespace?: string;
   readonly index: number;
   /** Where its props may be written in the file, the strongest first. */
-  readonly bases: readonly Path[];
+  readonly layers: readonly Path[];
   /** The user's own, for a `ClusterProxy`. */
   readonly manifests: ReadonlyMap<Manifest, Origin>;
   /** What was filled into them. */
   readonly marks: Pick<OwnManifests, 'filled' | 'isPrivate'>;
-  /** The props of `WorkloadProxy` less the network, and where they are at fault. Only `inject` asks for them. */
+  /** The props of `WorkloadProxy` less the network, and what is wrong with them. Only `inject` asks for them. */
   workloads(): { props: Json & { proxy?: CorporateProxy }; diagnostics: Diagnostic[] };
   /** As its construct takes them. */
   readonly props: Json & { readonly proxy?: CorporateProxy };
-  /** The faults of its proxy and its CA files, which its props no longer have. */
+  /** What is wrong with its proxy and its files, which its props no longer show. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
 /** What all clusters of a file share. */
 export interface Context {
-  readonly document: SourceDocument;
+  readonly file: unknown;
   readonly folder: string;
   readonly resolve: ReturnType<typeof proxyResolver>;
   readonly resolveBundle: ReturnType<typeof bundleResolver>;
   workloadsOf(site: string | undefined): Json;
 }
 
-export function readCluster(context: Context, index: number, kind: FleetKind, name: string): FleetCluster {
-  const { document, folder, resolve, resolveBundle } = context;
-  const { bases, props: given, proxy, proxies } = layersOf(document.value, index, kind);
+const NO_MANIFESTS: OwnManifests = { objects: new Map(), faults: [] };
+
+/** The props that a cluster and the hub both have as maps and paths, as their constructs take them. */
+export function resolveProps(
+  { resolve, resolveBundle }: Context,
+  given: Json,
+  proxy: unknown,
+  proxies: readonly unknown[],
+): Pick<FleetCluster, 'props' | 'diagnostics'> {
   const resolved = proxy === undefined || proxy === false ? undefined : resolve(proxy);
   const further = resolveBundle(given.additionalTrustedCa);
-
-  const { postpone, ...current } = given;
-  const { manifests, ...rest } = current;
-  const own: OwnManifests =
-    kind === OWN_CLUSTER ? readManifests(manifests, folder) : { objects: new Map<Manifest, Origin>(), faults: [] };
-  const main = [...own.objects.keys()]
-    .filter((object) => kindOf(object).endsWith('Cluster'))
-    .sort((a, b) => Number(nameOf(b) === name) - Number(nameOf(a) === name))[0];
-  const located = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>
-    diagnostics.map((each) => withFleetPath(document, { bases }, each));
-  const inherited = inheritedFaults(proxy, proxies);
-  const workloads: FleetCluster['workloads'] = () => {
-    const { credentials: login, ...props } = context.workloadsOf(stringAt(document.value, ['clusters', index, 'site']));
-    // That login is for the proxy of the site or the fleet. A Secret's name holds none.
-    const [, , ofSite, , ofFleet] = proxies;
-    const isForAnother = isMap(login) && !login.secretName && isForeignTo(proxy, [ofSite, ofFleet]);
-    const credentials = isForAnother ? undefined : login;
-    const forPods =
-      resolved && credentials !== undefined ? resolve({ ...withoutLogins(proxy as Json), credentials }) : resolved;
-    return {
-      props: { ...props, proxy: forPods?.proxy },
-      diagnostics: fileFaults(forPods === resolved ? [] : (forPods?.faults ?? []), ['workloads']),
-    };
-  };
+  const inherited = withoutAcknowledged(validateInheritance(proxy, proxies), given);
   return {
-    kind,
-    name,
-    index,
-    bases,
-    workloads,
-    manifests: own.objects,
-    marks: own,
-    namespace:
-      stringAt(given, ['namespace']) ??
-      (kind === OWN_CLUSTER ? main && namespaceOf(main) : CLUSTER_KINDS[kind].defaultNamespace),
-    props: {
-      ...(kind === OWN_CLUSTER ? rest : current),
-      name,
-      proxy: resolved?.proxy,
-      additionalTrustedCa: further.bundle,
-    },
-    diagnostics: located([
-      ...underProp(['proxy'], resolved?.faults ?? []),
-      ...further.faults,
-      ...own.faults,
-      ...withObject({ kind, name }, withoutAcknowledged([...migratePostpone(postpone), ...inherited], given)),
-    ]),
+    props: { ...given, proxy: resolved?.proxy, additionalTrustedCa: further.bundle },
+    diagnostics: [...underProp(['proxy'], resolved?.faults ?? []), ...further.faults, ...inherited],
   };
 }
 
-function withoutLogins(proxy: Json): Json {
-  const bare = (key: string): unknown =>
-    typeof proxy[key] === 'string' ? withUserinfo(proxy[key], undefined) : proxy[key];
-  return { ...proxy, httpProxy: bare('httpProxy'), httpsProxy: bare('httpsProxy') };
+function namespaceIn(manifests: Iterable<Manifest>, name: string): string | undefined {
+  const clusters = [...manifests].filter((object) => kindOf(object).endsWith('Cluster'));
+  return namespaceOf(clusters.find((object) => nameOf(object) === name) ?? clusters[0] ?? {});
+}
+
+export function readCluster(context: Context, index: number, kind: FleetKind, name: string): FleetCluster {
+  const { layers, props: merged, proxy, proxies } = layersOf(context.file, index, kind);
+  const { postpone, ...given } = merged;
+  const own = kind === OWN_CLUSTER ? readManifests(given.manifests, context.folder) : NO_MANIFESTS;
+  if (kind === OWN_CLUSTER) delete given.manifests;
+  const { props, diagnostics } = resolveProps(context, { ...given, name }, proxy, proxies);
+  const workloads: FleetCluster['workloads'] = () => {
+    const { credentials, ...rest } = context.workloadsOf(stringAt(context.file, ['clusters', index, 'site']));
+    // That login is for the proxy of the site or the fleet. A Secret's name holds none.
+    const [, , ofSite, , ofFleet] = proxies;
+    const isForAnother = isMap(credentials) && !credentials.secretName && isForeignTo(proxy, [ofSite, ofFleet]);
+    if (!isMap(proxy) || credentials === undefined || isForAnother)
+      return { props: { ...rest, proxy: props.proxy }, diagnostics: [] };
+    const [httpProxy, httpsProxy] = [proxy.httpProxy, proxy.httpsProxy].map((url) =>
+      typeof url === 'string' ? withUserinfo(url, undefined) : url,
+    );
+    const forPods = context.resolve({ ...proxy, httpProxy, httpsProxy, credentials });
+    return { props: { ...rest, proxy: forPods.proxy }, diagnostics: atFleetPath(['workloads'], forPods.faults) };
+  };
+  const namespace =
+    stringAt(given, ['namespace']) ??
+    (kind === OWN_CLUSTER ? namespaceIn(own.objects.keys(), name) : CLUSTER_KINDS[kind].defaultNamespace);
+  const found = [...diagnostics, ...own.faults, ...migratePostpone(postpone)];
+  return {
+    kind,
+    name,
+    namespace,
+    index,
+    layers,
+    workloads,
+    props,
+    manifests: own.objects,
+    marks: own,
+    diagnostics: found,
+  };
 }

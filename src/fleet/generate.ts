@@ -4,15 +4,13 @@ import {
   withObject,
   atLeast,
   type Diagnostic,
-  distinct,
   invalidProp,
   type Severity,
   withoutAcknowledged,
 } from '../core/documents/diagnostic';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
-import { count, dumpObject, formatPath, InputError, quote, remembered, suggest } from '../core/values';
-import { byPosition, spanAt, withSpans } from '../files/spans';
+import { dumpObject, Message, quote, remembered, valueAt } from '../core/values';
 import { hasHub } from '../generate/blocks';
 import { GenerateContext, Result, generate } from '../generate/pipeline';
 import {
@@ -22,12 +20,12 @@ import {
   IMAGE_SET_CONTROLLER_TRUST,
   HUB_PROXY,
 } from '../generate/recipes';
-import { acknowledgedIn, WRITTEN_PASSWORD } from '../model/writing';
+import { WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, vcenterSecretOf } from '../platforms/generators';
-import { fileFaults, HUB, withFleetPath } from './blame';
+import { atFleetPath, inLayers, withLines } from './locate';
 import type { FleetCluster } from './cluster';
 import { marksIn } from './marks';
-import type { FleetFile } from './read';
+import { type FleetFile, HUB_LAYERS } from './read';
 
 export interface FleetObject {
   readonly object: Manifest;
@@ -69,34 +67,77 @@ function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
   ];
 }
 
+function located(
+  fleet: FleetFile,
+  { kind, name, props, layers }: FleetCluster,
+  found: readonly Diagnostic[],
+): Diagnostic[] {
+  return inLayers(fleet.document.value, layers, withObject({ kind, name }, withoutAcknowledged(found, props)));
+}
+
 /** One cluster's objects, and all that is wrong with it, each at its place in the file. */
 export function generateEntry(
   fleet: FleetFile,
   cluster: FleetCluster,
   options?: CheckOptions,
 ): Result & Pick<FleetObject, 'secrecy'> {
-  const { kind, props, manifests } = cluster;
+  const { props, manifests } = cluster;
   const generated = generateOf(cluster, { ...options, neighbours: neighboursOf(fleet, cluster) });
   const marks = marksIn(generated.objects, cluster.marks);
-  const reasons = acknowledgedIn(props);
+
   const unset = marks.flatMap(({ variable, isSet }) => {
     const message = `The environment variable ${variable}, which the manifests name, is not set.`;
-    return isSet ? [] : invalidProp(['manifests'], { message, fix: 'Set it to the secret that stood there.' });
+    const fix = 'Set it to the secret that stood there.';
+    return isSet ? [] : invalidProp(['manifests'], { id: 'unset-variable', data: { variable }, message, fix });
   });
   const isSaid = generated.diagnostics.some(({ id, severity }) => id === WRITTEN_PASSWORD.id && severity === 'error');
   const written = marks.length > 0 && !isSaid ? [{ ...WRITTEN_PASSWORD, prop: ['manifests'] }] : [];
-  const found = [
-    ...generated.diagnostics,
-    ...withObject({ kind, name: cluster.name }, withoutAcknowledged([...unset, ...written], props)),
-  ];
-  const diagnostics = [...cluster.diagnostics, ...found.map((each) => withFleetPath(fleet.document, cluster, each))];
+  const diagnostics = located(fleet, cluster, [...cluster.diagnostics, ...generated.diagnostics, ...unset, ...written]);
   const isImported = cluster.marks.isPrivate === true || marks.length > 0;
   const holdsSecret =
     isImported ||
     (props.proxy && credentialsOf(props.proxy)?.kind === 'password') ||
     [...manifests.keys()].some((object) => object.kind === 'Secret');
-  const secrecy = isImported && !reasons['private-content'] ? 'ignored' : holdsSecret ? 'secret' : undefined;
+  const secrecy =
+    isImported && !valueAt(props, ['acknowledge', 'private-content']) ? 'ignored' : holdsSecret ? 'secret' : undefined;
   return { ...generated, diagnostics, secrecy };
+}
+
+/** Takes the clusters' objects in turn, and refuses those that two clusters cannot share. */
+function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]) {
+  const names = new Map<string, FleetCluster>();
+  const made = new Map<string, FleetObject & { owner: FleetCluster }>();
+  const secretOwners = new Map<string, string>();
+  const add = (cluster: FleetCluster, { objects, secrecy }: ReturnType<typeof generateEntry>): FleetObject[] => {
+    const { name, namespace = '', index } = cluster;
+    const refuse = (id: string, data: Message['data'], message: string): void => {
+      const fix = 'Give one of them another name or namespace.';
+      diagnostics.push(...atFleetPath(['clusters', index], [invalidProp(['name'], { id, data, message, fix })]));
+    };
+    const twin = names.get(`${namespace}/${name}`);
+    if (twin) {
+      const message = `Two clusters are named ${quote(name)} in the same namespace: this and clusters[${twin.index}].`;
+      refuse('name-taken', { name }, message);
+      return [];
+    }
+    names.set(`${namespace}/${name}`, cluster);
+    return objects.map((object) => {
+      const secret = vcenterSecretOf(object);
+      const owner = secret && secretOwners.get(secret.id);
+      if (secret && owner) diagnostics.push(...located(fleet, cluster, [secret.sharedWith(owner)]));
+      if (secret) secretOwners.set(secret.id, name);
+      const own = { object, yaml: dumpObject(object), shared: false, owner: cluster, secrecy };
+      const first = made.get(identityOf(object));
+      if (!first) made.set(identityOf(object), own);
+      else if (first.yaml === own.yaml) first.shared = true;
+      else {
+        const both = `This cluster and ${first.owner.name} both make ${formatRef(refOf(object))}`;
+        refuse('object-differs', { ...refOf(object) }, `${both}, with different content.`);
+      }
+      return first ?? own;
+    });
+  };
+  return { add, made };
 }
 
 export function generateFleet(
@@ -105,109 +146,33 @@ export function generateFleet(
   onProgress?: (done: number, total: number) => void,
 ): GeneratedFleet {
   const diagnostics = [...fleet.diagnostics];
+  const { add, made } = createRegistry(fleet, diagnostics);
   let unknown = 0;
-  const names = new Map<string, FleetCluster>();
-  const made = new Map<string, FleetObject & { owner: FleetCluster }>();
-  const secretOwners = new Map<string, string>();
-  const fix = 'Give one of them another name or namespace.';
-  const refuse = ({ index }: FleetCluster, message: string): number =>
-    diagnostics.push(...fileFaults([invalidProp(['name'], { message, fix })], ['clusters', index]));
-  const clash = (object: Manifest): string => `${formatRef(refOf(object))}, with different content.`;
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
     const generated = generateEntry(fleet, cluster, options);
     diagnostics.push(...generated.diagnostics);
     unknown += generated.unknown;
-    const id = `${cluster.namespace ?? ''}/${cluster.name}`;
-    const twin = names.get(id);
-    const twice = `Two clusters are named ${quote(cluster.name)} in the same namespace`;
-    if (twin) refuse(cluster, `${twice}: this and clusters[${twin.index}].`);
-    else names.set(id, cluster);
-    for (const secret of twin ? [] : generated.objects.flatMap((object) => vcenterSecretOf(object) ?? [])) {
-      const owner = secretOwners.get(secret.id);
-      secretOwners.set(secret.id, cluster.name);
-      const shared = withObject(
-        { kind: cluster.kind, name: cluster.name },
-        withoutAcknowledged(owner ? [secret.sharedWith(owner)] : [], cluster.props),
-      );
-      diagnostics.push(...shared.map((each) => withFleetPath(fleet.document, cluster, each)));
-    }
-    const objects = (twin ? [] : generated.objects).map((object) => {
-      const own = { object, yaml: dumpObject(object), shared: false, owner: cluster, secrecy: generated.secrecy };
-      const first = made.get(identityOf(object));
-      if (!first) made.set(identityOf(object), own);
-      else if (first.yaml === own.yaml) first.shared = true;
-      else refuse(cluster, `This cluster and ${first.owner.name} both make ${clash(object)}`);
-      return first ?? own;
-    });
-    return { cluster, objects };
+    return { cluster, objects: add(cluster, generated) };
   });
-
-  const patch = patchOf(fleet);
-  for (const each of patch?.diagnostics ?? [])
-    diagnostics.push(...fileFaults([each], each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust']));
-  const beside = (): Manifest[] => [...[...made.values()].map(({ object }) => object), ...(patch?.objects ?? [])];
-  const hub = fleet.hub && generate(HUB_PROXY, fleet.hub, [], { ...options, neighbours: beside().filter(concernsHub) });
-  diagnostics.push(...(hub?.diagnostics ?? []).map((each) => withFleetPath(fleet.document, HUB, each)));
-  for (const object of hub?.objects ?? []) {
-    const owner = made.get(identityOf(object))?.owner;
-    if (owner)
-      diagnostics.push(
-        ...fileFaults([
-          invalidProp(['hub'], {
-            message: `The hub and ${owner.name} both make ${formatRef(refOf(object))}.`,
-            fix: 'Keep one of them.',
-          }),
-        ]),
-      );
-  }
-  return {
-    clusters,
-    patch: patch?.objects ?? [],
-    hub: hub?.objects ?? [],
-    diagnostics,
-    unknown: unknown + (hub?.unknown ?? 0),
-  };
+  const { objects: patch = [], diagnostics: ofPatch = [] } = patchOf(fleet) ?? {};
+  for (const each of ofPatch)
+    diagnostics.push(...atFleetPath(each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust'], [each]));
+  if (!fleet.hub) return { clusters, patch, hub: [], diagnostics, unknown };
+  const neighbours = [...[...made.values()].map(({ object }) => object), ...patch].filter(concernsHub);
+  const hub = generate(HUB_PROXY, fleet.hub, [], { ...options, neighbours });
+  const clashes = hub.objects.flatMap((object) => {
+    const [owner, ref] = [made.get(identityOf(object))?.owner, refOf(object)];
+    const message = `The hub and ${owner?.name} both make ${formatRef(ref)}.`;
+    return owner ? invalidProp([], { id: 'object-differs', data: { ...ref }, message, fix: 'Keep one of them.' }) : [];
+  });
+  diagnostics.push(...inLayers(fleet.document.value, HUB_LAYERS, [...hub.diagnostics, ...clashes]));
+  return { clusters, patch, hub: hub.objects, diagnostics, unknown: unknown + hub.unknown };
 }
 
-/** Those from a severity up, in the order of the file. A mistake in the defaults is told once, not for each cluster. */
-export function locateInFleet(
-  { document, clusters }: FleetFile,
-  diagnostics: readonly Diagnostic[],
-  mildest: Severity,
-): Diagnostic[] {
-  const shown = distinct(
-    diagnostics.filter(({ severity }) => atLeast(severity, mildest)),
-    'fleetPath',
-  );
-  const origins = new Map(clusters.flatMap(({ manifests }) => [...manifests]));
-  const isInManifests = ({ place }: Diagnostic): boolean => place !== undefined && origins.has(place.object);
-  const inFleet = shown
-    .filter((each) => !isInManifests(each))
-    .map(({ fleetPath = [], ...each }) =>
-      each.span
-        ? each
-        : {
-            ...each,
-            message: `${formatPath(fleetPath)}: ${each.message}`,
-            span: spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials')),
-          },
-    );
-  return [...inFleet.sort(byPosition), ...withSpans({ origins }, shown.filter(isInManifests))].map((each) => ({
-    ...each,
-    edits: undefined,
-  }));
-}
-
-/** `wanted` is a name, or `namespace/name`. */
-export function findCluster({ clusters, document }: FleetFile, wanted: string): FleetCluster {
-  const full = ({ namespace, name }: FleetCluster): string => `${namespace ?? ''}/${name}`;
-  const found = clusters.filter((cluster) => cluster.name === wanted || full(cluster) === wanted);
-  if (found[0] && found.length === 1) return found[0];
-  const names = clusters.map(({ name }) => name);
-  const problem =
-    found.length > 1
-      ? `has ${count(found.length, 'cluster')} named ${quote(wanted)}. Use one of ${found.map(full).join(', ')}.`
-      : `has no cluster ${quote(wanted)}. ${names.length > 0 ? suggest(wanted, names).slice(0, 300) : 'Add it.'}`;
-  throw new InputError(`${document.source.name} ${problem}`);
+/** Those from a severity up, each with its line. */
+export function locateInFleet(fleet: FleetFile, diagnostics: readonly Diagnostic[], mildest: Severity): Diagnostic[] {
+  const origins = new Map(fleet.clusters.flatMap(({ manifests }) => [...manifests]));
+  const shown = diagnostics.filter(({ severity }) => atLeast(severity, mildest));
+  return withLines(fleet.document, origins, shown);
 }

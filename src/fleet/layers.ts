@@ -41,7 +41,7 @@ function mergeSiteProxy(base: unknown, site: unknown): unknown {
 
 interface Layers {
   /** Where its props may be written, the strongest first. */
-  readonly bases: readonly Path[];
+  readonly layers: readonly Path[];
   readonly props: Json;
   /** Nothing or `false`, if it has none. */
   readonly proxy: unknown;
@@ -62,10 +62,12 @@ export function isForeignTo(proxy: unknown, layers: readonly unknown[]): boolean
 }
 
 /** What a merged proxy has taken from a layer that gave it for another proxy. */
-export function inheritedFaults(proxy: unknown, layers: readonly unknown[]): Diagnostic[] {
+export function validateInheritance(proxy: unknown, layers: readonly unknown[]): Diagnostic[] {
   const from = (path: Path): unknown[] => layers.slice(layers.findIndex((each) => valueAt(each, path) !== undefined));
   const fault = (key: string, what: string, fix: string): Diagnostic => ({
     rule: 'inherited-proxy',
+    id: 'inherits-from-another-proxy',
+    data: { key },
     severity: 'error',
     prop: ['proxy', 'httpProxy'],
     message: `This names a proxy of its own, but inherits ${key}, and so would ${what}.`,
@@ -80,18 +82,11 @@ export function inheritedFaults(proxy: unknown, layers: readonly unknown[]): Dia
     httpsProxy !== undefined &&
     from(['httpsProxy']).some((each) => valueAt(each, ['httpProxy'])) &&
     isForeignTo({ httpProxy }, from(['httpsProxy']));
-  const own = `Add httpsProxy: ${quote(withUserinfo(httpProxy, undefined))} to its proxy.`;
+  const ownUrl = `Add httpsProxy: ${quote(withUserinfo(httpProxy, undefined))} to its proxy.`;
+  const ownLogin = 'Add credentials: false to its proxy, or a login of its own.';
   return [
-    ...(isForeignUrl ? [fault('httpsProxy', 'send HTTPS, and with it every image pull, to the other', own)] : []),
-    ...(isForeignLogin
-      ? [
-          fault(
-            'credentials',
-            "send it the other's login",
-            'Add credentials: false to its proxy, or a login of its own.',
-          ),
-        ]
-      : []),
+    ...(isForeignUrl ? [fault('httpsProxy', 'send HTTPS, and with it every image pull, to the other', ownUrl)] : []),
+    ...(isForeignLogin ? [fault('credentials', "send it the other's login", ownLogin)] : []),
   ];
 }
 
@@ -119,8 +114,8 @@ export function layersOf(file: unknown, index: number, kind: string): Layers {
     unlessOverruled(ofSitesKind, own),
   );
   const proxy = mergeProxy(shared, own);
-  const bases = [['clusters', index], ...(site ? [[...site, 'defaults', kind], site] : []), ['defaults', kind], []];
-  return { bases, props, proxy, proxies: [own, ofSitesKind, ofSite, ofKind, fleet] };
+  const layers = [['clusters', index], ...(site ? [[...site, 'defaults', kind], site] : []), ['defaults', kind], []];
+  return { layers, props, proxy, proxies: [own, ofSitesKind, ofSite, ofKind, fleet] };
 }
 
 /** A login for the fleet's proxy is not one for a site's own. A Secret's name holds no login, so that is kept. */

@@ -1,24 +1,14 @@
 /** What the commands that take a fleet file share. */
 import type { CheckOptions } from '../audit/analyze';
-import {
-  type Diagnostic,
-  errorsIn,
-  kindOf,
-  type Manifest,
-  nameOf,
-  type Severity,
-  type SourceInfo,
-} from '../core/documents';
+import { type Diagnostic, errorsIn, type Manifest, type Severity, type SourceInfo } from '../core/documents';
 import { parseEntries } from '../core/network';
-import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { count, InputError, type Path, unique } from '../core/values';
 import type { SourceDocument } from '../files/source';
 import { spanAt } from '../files/spans';
-import type { PlatformTopology, Topology } from '../model';
 import { formatDiagnostics } from '../terminal/findings';
 import type { FleetCluster } from './cluster';
-import { findCluster, generateEntry, generateFleet, locateInFleet } from './generate';
-import { type FleetFile, parseFleet, readFleetDocument } from './read';
+import { generateFleet, locateInFleet } from './generate';
+import { type FleetFile, parseFleet } from './read';
 
 /** Shows those from a severity up, and returns the errors. */
 export function showFleetDiagnostics(
@@ -93,30 +83,4 @@ export function fleetObjects(document: SourceDocument): [Manifest, SourceInfo][]
   const others = (objects: readonly Manifest[], entry?: SourceInfo['entry']): [Manifest, SourceInfo][] =>
     objects.map((object) => [object, { file, inFolder, entry }]);
   return [...own, ...others(patch), ...others(hub, entryAt('hub', ['hub']))];
-}
-
-export interface ChosenCluster {
-  readonly fleet: FleetFile;
-  readonly cluster: FleetCluster;
-  readonly topology: PlatformTopology;
-  readonly proxy?: CorporateProxy;
-}
-
-/** The other clusters may have mistakes, or passwords that are not set here. */
-export function chooseCluster(path: string, name: string): ChosenCluster {
-  const fleet = parseFleet(readFleetDocument(path));
-  // What is wrong with the file as a whole, such as a leftover example, would reach the pods too.
-  refuseErrors(
-    fleet,
-    fleet.diagnostics.map((each) => ({ ...each, isUnsafe: false })),
-  );
-  const cluster = findCluster(fleet, name);
-  const generated = generateEntry(fleet, cluster);
-  refuseErrors(fleet, generated.diagnostics);
-  // Manifests may hold several clusters, and templates or blocks beside them.
-  const rank = ({ object }: Topology): number =>
-    Number(nameOf(object) === cluster.name) + 2 * Number(kindOf(object).endsWith('Cluster'));
-  const [topology] = generated.topologies.filter(({ role }) => role === 'cluster').sort((a, b) => rank(b) - rank(a));
-  if (!topology) throw new InputError(`The overrides or the manifests of ${name} make no cluster.`);
-  return { fleet, cluster, topology, proxy: cluster.props.proxy };
 }

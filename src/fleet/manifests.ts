@@ -1,6 +1,6 @@
 /** The user's own manifests of a fleet file's `ClusterProxy`. */
 import { isAbsolute, sep } from 'node:path';
-import { formatSpan, kindOf, type Manifest, objectsIn, invalidProp, underProp } from '../core/documents';
+import { Diagnostic, formatSpan, kindOf, type Manifest, objectsIn, invalidProp, underProp } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { asKubernetesReads, InputError, valueAt } from '../core/values';
 import { type Input, inputOf, readInput } from '../files/input';
@@ -42,44 +42,31 @@ function withoutOutput(input: Input): Input {
 
 export function readManifests(given: unknown, folder: string): OwnManifests {
   const prop = ['manifests'];
+  const refused = (faults: readonly Diagnostic[]): OwnManifests => ({ objects: new Map(), faults });
+  const givePath = "Give the path of the cluster's manifests, relative to this file.";
+  if (given == null)
+    return refused([invalidProp(prop, { id: 'required', message: 'This is required, but missing.', fix: givePath })]);
   const parsed = parseProps(pathsSchema, given);
-  if (parsed.props === undefined) {
-    const missing = invalidProp(prop, {
-      message: 'This is required, but missing.',
-      fix: "Give the path of the cluster's manifests, relative to this file.",
-    });
-    return { objects: new Map(), faults: given == null ? [missing] : underProp(prop, parsed.faults) };
-  }
-  const input = withoutOutput(
-    readInput(
-      [parsed.props]
-        .flat()
-        .map((path) => (isAbsolute(path) ? path : `${folder}${sep}${path}`.replace(/^\.[\\/](?!-$)/, ''))),
-      { keepsManifests: true },
-    ),
-  );
-  const unread = input.files.flatMap(({ source, unread: why }) =>
-    why && source.format.files.test(source.name) ? `${source.name}: ${why}.` : [],
-  );
-  const faults = [
-    ...input.unreadable.map(({ span, message, fix }) =>
-      invalidProp(prop, { message: `${span && formatSpan(span)}: ${message}`, fix }),
-    ),
-    ...unread.map((message) =>
-      invalidProp(prop, { message, fix: 'Give plain manifests, such as what a template renders.' }),
-    ),
-  ];
+  if (parsed.props === undefined) return refused(underProp(prop, parsed.faults));
+  const paths = [parsed.props]
+    .flat()
+    .map((path) => (isAbsolute(path) ? path : `${folder}${sep}${path}`.replace(/^\.[\\/](?!-$)/, '')));
+  const input = withoutOutput(readInput(paths, { keepsManifests: true }));
+  const unreadable = input.unreadable.map(({ id, span, message, fix }) => {
+    const file = span && formatSpan(span);
+    return invalidProp(prop, { id, data: { file }, message: `${file}: ${message}`, fix });
+  });
+  const unread = input.files.flatMap(({ source: { name, format }, unread: why }) => {
+    const fix = 'Give plain manifests, such as what a template renders.';
+    return why && format.files.test(name)
+      ? invalidProp(prop, { id: 'not-read', data: { file: name }, message: `${name}: ${why}.`, fix })
+      : [];
+  });
   const found = objectsToWrite(input);
   refuseEncrypted(found);
   const own = withMarksFilled(found, folder);
-  const { objects } = own;
-  faults.push(...own.faults);
-  if (objects.size + faults.length === 0)
-    faults.push(
-      invalidProp(prop, {
-        message: 'There is no Kubernetes object in these files.',
-        fix: "Give the path of the cluster's manifests.",
-      }),
-    );
-  return { ...own, objects: faults.length > 0 ? new Map() : objects, faults };
+  const faults = [...unreadable, ...unread, ...own.faults];
+  if (faults.length > 0) return refused(faults);
+  const message = 'There is no Kubernetes object in these files.';
+  return own.objects.size > 0 ? own : refused([invalidProp(prop, { id: 'no-objects', message, fix: givePath })]);
 }

@@ -72,12 +72,9 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
       return name.endsWith(PRIVATE_VALUE) ? JSON.parse(text) : text;
     } catch (error) {
       const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';
-      faults.push(
-        invalidProp(['manifests'], {
-          message: `${path}, which the manifests name, cannot be read: ${error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error)}.`,
-          fix,
-        }),
-      );
+      const cause = error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error);
+      const message = `${path}, which the manifests name, cannot be read: ${cause}.`;
+      faults.push(invalidProp(['manifests'], { id: 'unreadable-private-file', data: { name }, message, fix }));
       return '';
     }
   };

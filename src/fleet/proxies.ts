@@ -9,14 +9,13 @@ import { isMap, type Json, memoize, type Path, stringAt, valueAt, withoutNulls }
 import { fleetProxySchema, pathsSchema } from './schema';
 
 interface ResolvedProxy {
-  /** With faults, a spare one, so that the clusters can still be checked. */
+  /** With faults, a fallback, so that the clusters can still be checked. */
   readonly proxy: CorporateProxy;
   /** With paths from `proxy`. */
   readonly faults: readonly Diagnostic[];
 }
 
-const SPARE_PROXY = { httpProxy: 'http://proxy.invalid:3128' };
-const NEVER_HERE = 'Name an environment variable in credentials: { username, passwordEnv }.';
+const FALLBACK_PROXY = { httpProxy: 'http://proxy.invalid:3128' };
 
 export function readCaFiles(
   paths: string | readonly string[],
@@ -26,19 +25,16 @@ export function readCaFiles(
 ): CaBundle | undefined {
   const files = [paths].flat().map((path) => resolve(folder, path));
   const found = readCaParts(files).flatMap((part) => part.faults);
-  faults.push(...found.map(({ message, fix }) => invalidProp(prop, { message, fix })));
+  faults.push(...found.map((message) => invalidProp(prop, message)));
   return found.length > 0 ? undefined : CaBundle.fromFile(files);
 }
 
 function writtenPasswords(given: Json): Diagnostic[] {
-  const urls = ['httpProxy', 'httpsProxy']
-    .filter((key) => hasPassword(stringAt(given, [key]) ?? ''))
-    .map((key) => [key]);
-  const paths =
-    valueAt(given, ['credentials', 'password']) === undefined ? urls : [...urls, ['credentials', 'password']];
-  return paths.map((prop) =>
-    invalidProp(prop, { message: 'A password is never written in a fleet file.', fix: NEVER_HERE }),
-  );
+  const urls = ['httpProxy', 'httpsProxy'].filter((key) => hasPassword(stringAt(given, [key]) ?? ''));
+  const field = [['credentials', 'password']].filter((path) => valueAt(given, path) !== undefined);
+  const message = 'A password is never written in a fleet file.';
+  const fix = 'Name an environment variable in credentials: { username, passwordEnv }.';
+  return [...urls.map((key) => [key]), ...field].map((prop) => invalidProp(prop, { id: 'password', message, fix }));
 }
 
 function fromEnvironment<Key extends string>(
@@ -51,19 +47,20 @@ function fromEnvironment<Key extends string>(
   // What stands there may be the password itself, by mistake.
   const name = /^[A-Z_][A-Z0-9_]*$/.test(credentials[key]) ? ` ${credentials[key]}` : ' that this names';
   const fix = `Set it to the proxy's ${key === 'loginEnv' ? 'login' : 'password'}.`;
-  faults.push(invalidProp(['credentials', key], { message: `The environment variable${name} is not set.`, fix }));
+  const message = `The environment variable${name} is not set.`;
+  faults.push(invalidProp(['credentials', key], { id: 'unset-variable', message, fix }));
   return undefined;
 }
 
 function resolveProxy(given: Json, folder: string): ResolvedProxy {
   const passwords = writtenPasswords(given);
-  const parsed = parseProps(fleetProxySchema, given, SPARE_PROXY);
+  const parsed = parseProps(fleetProxySchema, given, FALLBACK_PROXY);
   const faults = [
     ...passwords,
     ...parsed.faults.filter(({ prop }) => passwords.length === 0 || prop?.[0] !== 'credentials'),
   ];
   const { trustedCa, credentials, ...rest } = parsed.props ?? {
-    ...SPARE_PROXY,
+    ...FALLBACK_PROXY,
     trustedCa: undefined,
     credentials: undefined,
   };
@@ -87,7 +84,7 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
   const props = withoutNulls({ ...rest, trustedCa: bundle, credentials: login });
   const last = parseProps(corporateProxySchema, props).faults;
   return {
-    proxy: new CorporateProxy(last.length > 0 || passwords.length > 0 ? SPARE_PROXY : props),
+    proxy: new CorporateProxy(last.length > 0 || passwords.length > 0 ? FALLBACK_PROXY : props),
     faults: [...faults, ...(passwords.length > 0 ? [] : last)],
   };
 }
@@ -95,11 +92,12 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
 export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy {
   const byText = memoize((text) => resolveProxy(JSON.parse(text) as Json, folder));
   const fault = invalidProp([], {
+    id: 'wrong-type',
     message: 'This is neither a map nor false.',
     fix: 'Write proxy: { httpProxy: ... }, or proxy: false.',
   });
   return (given) =>
-    isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(SPARE_PROXY), faults: [fault] };
+    isMap(given) ? byText(JSON.stringify(given)) : { proxy: new CorporateProxy(FALLBACK_PROXY), faults: [fault] };
 }
 
 interface ResolvedBundle {

@@ -1,7 +1,7 @@
 /** From a fleet file to each cluster's props. */
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { withObject, type Diagnostic, invalidProp, underProp, withoutAcknowledged } from '../core/documents';
+import { type Diagnostic, invalidProp, underProp } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { label } from '../core/props/schema';
 import {
@@ -21,9 +21,9 @@ import {
 import { readInput } from '../files/input';
 import { formatUnreadable, type SourceDocument } from '../files/source';
 import { CLUSTER_KINDS, leftoverExamples } from '../platforms/generators';
-import { fileFaults, HUB, withFleetPath } from './blame';
-import { type Context, type FleetCluster, readCluster } from './cluster';
-import { inheritedFaults, mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
+import { atFleetPath, inLayers } from './locate';
+import { type Context, type FleetCluster, readCluster, resolveProps } from './cluster';
+import { mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
 import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
 import { FLEET_KINDS, FLEET_VERSION, fleetOutlineSchema, fleetProxySchema } from './schema';
 import { OWN_CLUSTER, ownClusterSchema } from '../generate/recipes';
@@ -53,13 +53,13 @@ export function readFleetDocument(path: string): SourceDocument {
 
 /** Defaults and sites that no cluster uses are checked all the same, as far as they go. */
 function unusedFaults(file: unknown, clusters: readonly FleetCluster[]): Diagnostic[] {
-  const used = new Set(clusters.flatMap(({ bases }) => bases.slice(1).map(formatPath)));
+  const used = new Set(clusters.flatMap(({ layers }) => layers.slice(1).map(formatPath)));
   const owners: Path[] = [[], ...Object.keys(mapAt(file, ['sites'])).map((name) => ['sites', name])];
   const faultsAt = (path: Path, schema: z.ZodType, given: Json): Diagnostic[] => {
     const faults = Object.keys(given).length > 0 ? parseProps<unknown>(schema, given).faults : [];
-    return fileFaults(
-      faults.filter(({ prop = [] }) => valueAt(given, prop) !== undefined),
+    return atFleetPath(
       path,
+      faults.filter(({ prop = [] }) => valueAt(given, prop) !== undefined),
     );
   };
   return owners.flatMap((owner) => [
@@ -82,29 +82,15 @@ function workloadsAt(given: Json | undefined, base: Path, folder: string, faults
   return { ...given, trust: { ...mapAt(given, ['trust']), publicRoots } };
 }
 
-function readHub(
-  { document, resolve, resolveBundle }: Context,
-  given: Json,
-): { props?: Json; diagnostics: Diagnostic[] } {
-  const layers = [given.proxy, valueAt(document.value, ['proxy'])];
-  const proxy = mergeProxy(layers[1], given.proxy);
-  if (!proxy)
-    return {
-      diagnostics: fileFaults([
-        invalidProp(['hub'], { message: 'The hub has no proxy.', fix: 'Give one at the top of the file, or in hub.' }),
-      ]),
-    };
-  const inherited = withObject(
-    { kind: 'HubProxy', name: '' },
-    withoutAcknowledged(inheritedFaults(proxy, layers), given),
-  );
-  const [resolved, further] = [resolve(proxy), resolveBundle(given.additionalTrustedCa)];
-  return {
-    props: { ...(withoutFreeKeys(given) as Json), proxy: resolved.proxy, additionalTrustedCa: further.bundle },
-    diagnostics: [...underProp(['proxy'], resolved.faults), ...further.faults, ...inherited].map((each) =>
-      withFleetPath(document, HUB, each),
-    ),
-  };
+/** Where the hub's props may be written. */
+export const HUB_LAYERS = [['hub'], []];
+
+function readHub(context: Context, given: Json): Partial<ReturnType<typeof resolveProps>> {
+  const ofFleet = valueAt(context.file, ['proxy']);
+  const proxy = mergeProxy(ofFleet, given.proxy);
+  if (proxy) return resolveProps(context, withoutFreeKeys(given) as Json, proxy, [given.proxy, ofFleet]);
+  const fix = 'Give one at the top of the file, or in hub.';
+  return { diagnostics: [invalidProp([], { id: 'no-proxy', message: 'The hub has no proxy.', fix })] };
 }
 
 function outlineOf(file: unknown): unknown {
@@ -126,12 +112,15 @@ function outlineOf(file: unknown): unknown {
 function ambiguousNumbers({ text, value }: SourceDocument): Diagnostic[] {
   return respelledNumbers(text, value)
     .filter(({ path }) => path.includes('overrides') || path.includes('variables'))
-    .map(({ path, typed, read }) =>
-      invalidProp(path, {
+    .map(({ path, typed, read }) => {
+      const fix = `Put it in quotes, or write ${read} if that is meant.`;
+      return invalidProp(path, {
+        id: 'ambiguous-number',
+        data: { typed },
         message: `YAML reads ${typed} as the number ${read}.`,
-        fix: `Put it in quotes, or write ${read} if that is meant.`,
-      }),
-    );
+        fix,
+      });
+    });
 }
 
 export function parseFleet(document: SourceDocument): FleetFile {
@@ -139,11 +128,13 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const version = valueAt(file, ['version']);
   if (typeof version === 'number' && version > FLEET_VERSION) {
     const message = `This file has version ${version}, and this release reads up to ${FLEET_VERSION}.`;
-    return {
-      document,
-      clusters: [],
-      diagnostics: fileFaults([invalidProp(['version'], { message, fix: 'Upgrade cdk8s-noproxy.' })]),
-    };
+    const tooNew = invalidProp(['version'], {
+      id: 'newer-version',
+      data: { version },
+      message,
+      fix: 'Upgrade cdk8s-noproxy.',
+    });
+    return { document, clusters: [], diagnostics: atFleetPath([], [tooNew]) };
   }
 
   const folder = dirname(document.source.name);
@@ -162,7 +153,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
   );
   const resolve = proxyResolver(folder);
   const context: Context = {
-    document,
+    file,
     folder,
     resolve,
     resolveBundle: bundleResolver(folder),
@@ -173,26 +164,21 @@ export function parseFleet(document: SourceDocument): FleetFile {
     const identified = parseProps(identity, item);
     faults.push(...underProp(['clusters', index], identified.faults));
     const site = identified.props?.site;
-    if (site !== undefined && !sites.includes(site))
-      faults.push(
-        invalidProp(['clusters', index, 'site'], {
-          message: `There is no site ${quote(site)}.`,
-          fix: sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
-        }),
-      );
+    if (site !== undefined && !sites.includes(site)) {
+      const [message, fix] = [
+        `There is no site ${quote(site)}.`,
+        sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
+      ];
+      faults.push(invalidProp(['clusters', index, 'site'], { id: 'unknown-site', data: { site }, message, fix }));
+    }
     const kind = FLEET_KINDS.find((known) => known === valueAt(item, ['kind']));
     return kind ? readCluster(context, index, kind, identified.props?.name ?? `unnamed-${index}`) : [];
   });
 
   const trust = outline?.imageSetControllerTrust;
   const trustProxy = trust && outline.proxy ? resolve(outline.proxy) : undefined;
-  if (trust && !outline.proxy)
-    faults.push(
-      invalidProp(['imageSetControllerTrust'], {
-        message: 'The fleet has no proxy.',
-        fix: 'Give one at the top of the file.',
-      }),
-    );
+  const noProxy = { id: 'no-proxy', message: 'The fleet has no proxy.', fix: 'Give one at the top of the file.' };
+  if (trust && !outline.proxy) faults.push(invalidProp(['imageSetControllerTrust'], noProxy));
   const hub = outline?.hub && readHub(context, outline.hub);
   return {
     document,
@@ -200,9 +186,9 @@ export function parseFleet(document: SourceDocument): FleetFile {
     hub: hub?.props,
     imageSetControllerTrust: trustProxy && { ...(isMap(trust) ? trust : {}), proxy: trustProxy.proxy },
     diagnostics: [
-      ...fileFaults(faults),
-      ...fileFaults(trustProxy?.faults ?? [], ['proxy']),
-      ...(hub?.diagnostics ?? []),
+      ...atFleetPath([], faults),
+      ...atFleetPath(['proxy'], trustProxy?.faults ?? []),
+      ...inLayers(file, HUB_LAYERS, hub?.diagnostics ?? []),
       ...unusedFaults(given, clusters),
       ...leftoverExamples(document.source.name, document.source.text),
     ],

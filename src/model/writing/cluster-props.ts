@@ -4,7 +4,7 @@ import type { NetworkRole } from '..';
 import { hostIn } from '../../core/network';
 import { caBundle, corporateProxy } from '../../core/props/corporate-proxy';
 import * as s from '../../core/props/schema';
-import { type Json, mapAt } from '../../core/values';
+import { type Json } from '../../core/values';
 
 const repository = s.matching(
   (text) =>
@@ -150,11 +150,6 @@ export const poolShape = {
    */
   replicas: z.int().min(0).optional(),
 };
-
-/** The prop `acknowledge`, of props that may not have been parsed. */
-export function acknowledgedIn(props: unknown): Record<string, string> {
-  return mapAt(props, ['acknowledge']) as Record<string, string>;
-}
 
 export const DEFAULT_POOL = { name: 'workers' };
 

@@ -83,13 +83,8 @@ export function unknownFields(
       const otherwise = meant ? `Did you mean ${meant}?` : 'Remove it, unless your CRD is newer and has it.';
       const message = `A ${kind} has no field ${quote(formatPath([...path, key]))}, so the API server drops or refuses it.`;
       const fix = home ? `Did you mean ${formatPath([...home, key])}?` : otherwise;
-      return untilAcknowledged({
-        rule: 'unknown-field',
-        severity: 'error',
-        prop: [...prop, ...path, key],
-        message,
-        fix,
-      });
+      const found = { rule: 'unknown-field', id: 'unknown-field', data: { kind, key }, message, fix };
+      return untilAcknowledged({ ...found, severity: 'error', prop: [...prop, ...path, key] });
     });
   });
 }
@@ -102,6 +97,7 @@ export function unquotedLabels(value: unknown, prop: Path): Diagnostic[] {
   return (isPlain(value) || Array.isArray(value) ? entriesIn(value) : []).flatMap(([key, item]) =>
     holdsStrings && (typeof item === 'number' || typeof item === 'boolean')
       ? invalidProp([...prop, key], {
+          id: 'wrong-type',
           message: `${item} is not a string.`,
           fix: 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.',
         })

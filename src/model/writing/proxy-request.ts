@@ -92,7 +92,7 @@ export function validateCaBundles(proxyCa: CaBundle | undefined, further: CaBund
   if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
   const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
   const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
-  return [invalidProp(['additionalTrustedCa'], { message, fix })];
+  return [invalidProp(['additionalTrustedCa'], { id: 'bundle-referred-to', message, fix })];
 }
 
 /** Two spellings of one login are the same to the proxy. */
@@ -154,15 +154,14 @@ export function listFor(
 export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Diagnostic[] {
   if (request.credentials?.kind !== 'secret') return [];
   const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
-  return [
-    invalidProp(['proxy', 'credentials'], { message: `${platform} cannot take the proxy's login from a Secret.`, fix }),
-  ];
+  const message = `${platform} cannot take the proxy's login from a Secret.`;
+  return [invalidProp(['proxy', 'credentials'], { id: 'secret-not-supported', data: { platform }, message, fix })];
 }
 
 export function unseenCaRefusal(what: string): Diagnostic {
   const message = `The cluster trusts ${what}, which is not among the objects, so the proxy's CA cannot be added to it.`;
   const fix = 'Include that object, or set trustedCaName to have the CA written under that name.';
-  return notWritten(['proxy', 'trustedCa'], { message, fix });
+  return notWritten(['proxy', 'trustedCa'], { id: 'ca-not-in-input', data: { what }, message, fix });
 }
 
 /** A server's own certificate does for a mirror, but a proxy signs a new one for each host. */
@@ -170,7 +169,8 @@ export function withoutCaRefusal({ certificates }: TrustRequest): Diagnostic[] {
   if (certificates.length === 0 || certificates.some(({ isCa }) => isCa)) return [];
   const message = 'None of the certificates is a CA, so nothing that the proxy signs is trusted.';
   const fix = 'Use the CA that issued them.';
-  return [untilAcknowledged({ rule: 'ca-content', severity: 'error', prop: ['proxy', 'trustedCa'], message, fix })];
+  const prop = ['proxy', 'trustedCa'];
+  return [untilAcknowledged({ rule: 'ca-content', id: 'no-ca', severity: 'error', prop, message, fix })];
 }
 
 /** The output goes into Git, where a Secret hides no more than any other object. */

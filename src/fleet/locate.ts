@@ -1,0 +1,51 @@
+/** From a prop to where the fleet file has it. */
+
+import { Diagnostic, Manifest, distinct } from '../core/documents';
+import { Path, valueAt, formatPath } from '../core/values';
+import { SourceDocument, Origin } from '../files/source';
+import { spanAt, byPosition, withSpans } from '../files/spans';
+
+const FILE = { kind: 'Fleet', name: '' };
+
+/** For the diagnostics of the map at `base`. */
+export function atFleetPath(base: Path, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((each) => ({ object: FILE, ...each, fleetPath: [...base, ...(each.prop ?? [])] }));
+}
+
+/** Finds where each prop was written. `layers` are a cluster's or the hub's places in the file, the strongest first. */
+export function inLayers(file: unknown, layers: readonly Path[], diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const [own = []] = layers;
+  const isWritten = (path: Path): boolean => valueAt(file, path) !== undefined;
+  return diagnostics.map((diagnostic) => {
+    const { prop = [] } = diagnostic;
+    const isProxy = prop[0] === 'proxy';
+    const bases = layers.filter((base) => isProxy || base === own || base.at(-2) === 'defaults');
+    // An httpsProxy that is not written is the httpProxy.
+    const props = prop[1] === 'httpsProxy' ? [prop, ['proxy', 'httpProxy']] : [prop];
+    const written = props.flatMap((each) => bases.map((base) => [...base, ...each])).find(isWritten);
+    const nearest = isProxy ? (bases.find((base) => isWritten([...base, 'proxy'])) ?? []) : own;
+    const fleetPath = written ?? [...(nearest.at(-2) === 'defaults' ? own : nearest), ...prop];
+    return { object: FILE, ...diagnostic, fleetPath };
+  });
+}
+
+/**
+ * Gives each its line, in the order of the file, and then those that lie in the user's manifests. A mistake in the
+ * defaults is told once, not for each cluster.
+ */
+export function withLines(
+  document: SourceDocument,
+  origins: ReadonlyMap<Manifest, Origin>,
+  diagnostics: readonly Diagnostic[],
+): Diagnostic[] {
+  const shown = distinct(diagnostics, 'fleetPath').map((each): Diagnostic => ({ ...each, edits: undefined }));
+  const isInManifests = ({ place }: Diagnostic): boolean => place !== undefined && origins.has(place.object);
+  const inFleet = shown
+    .filter((each) => !isInManifests(each))
+    .map(({ fleetPath = [], ...each }) => {
+      if (each.span) return each;
+      const span = spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials'));
+      return { ...each, message: `${formatPath(fleetPath)}: ${each.message}`, span };
+    });
+  return [...inFleet.sort(byPosition), ...withSpans({ origins }, shown.filter(isInManifests))];
+}
