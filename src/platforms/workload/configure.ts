@@ -202,7 +202,7 @@ export function configureWorkloads(
   plan: WorkloadPlan,
   isShared: (object: Manifest) => boolean = () => false,
 ): { wanted: Wanted[]; unused: Manifest[]; diagnostics: Diagnostic[] } {
-  const { props, request, list } = plan;
+  const { request, list } = plan;
   const ofProps = [...passwordRefusal(request), ...withoutCaRefusal(request), ...list.diagnostics];
   const wanted: Wanted[] = [];
   const found = workloadsIn(objects);
