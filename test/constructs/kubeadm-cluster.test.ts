@@ -101,6 +101,18 @@ test("what the provider's template sets has a prop or an override", () => {
   expect(one('MachineDeployment').spec.template.spec).toMatchObject({ deletion, clusterName: 'red' });
 });
 
+test("a pool's kubelet flags win over the cluster's, and those over the platform's", () => {
+  const [plane, pool] = specsOf(
+    kubeadm({
+      capiVersion: 'v1beta1',
+      kubeletExtraArgs: { 'cloud-provider': 'vsphere', 'max-pods': '110' },
+      nodePools: [{ name: 'a', kubeletExtraArgs: { 'max-pods': '250' } }],
+    }),
+  ).map(({ joinConfiguration }) => joinConfiguration.nodeRegistration.kubeletExtraArgs);
+  expect(plane).toEqual({ 'cloud-provider': 'vsphere', 'max-pods': '110' });
+  expect(pool).toEqual({ 'cloud-provider': 'vsphere', 'max-pods': '250' });
+});
+
 test('a custom port reaches every place that needs it', () => {
   const result = kubeadm({ apiServer: { host: '10.20.40.10', port: 8443 } });
   const [spec] = specsOf(result);
@@ -127,6 +139,7 @@ test.each([
 test('kube-vip gets super-admin.conf from 1.29, and can be left out', () => {
   const commands = (props) => specsOf(kubeadm(props))[0].preKubeadmCommands.join();
   expect(commands({})).toContain('super-admin.conf');
+  expect(commands({ kubernetesVersion: 'v1.29.0' })).toContain('super-admin.conf');
   expect(commands({ kubernetesVersion: 'v1.28.9' })).not.toContain('super-admin.conf');
   expect(JSON.stringify(kubeadm({ platform: { ...KUBEADM.platform, kubeVip: false } }).objects)).not.toContain(
     'kube-vip',

@@ -52,6 +52,13 @@ test.each([
   expect(spec.topology).toHaveProperty(field);
 });
 
+test.each([
+  ['builtin-generic-v3.2.0', undefined],
+  ['builtin-generic-v3.3.0', 'vmware-system-vks-public'],
+])('the class %s is in the namespace %s', (clusterClass, namespace) => {
+  expect(vks({ clusterClass }).one('Cluster').spec.topology.classNamespace).toBe(namespace);
+});
+
 test("a pool's override replaces the whole variable, so it gets the proxy and the CA too", () => {
   const ntp = { servers: ['ntp.example.com'] };
   const { topology } = vks({

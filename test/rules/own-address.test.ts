@@ -74,3 +74,24 @@ test.each([
   expect(one('KubeadmConfigTemplate').spec.template.spec.files.some(isKubelets)).toBe(true);
   expect(rulesOf(checkManifests(objects), 'error')).toEqual([]);
 });
+
+const VIP = KUBEADM.platform;
+const NO_VIP = { ...KUBEADM.platform, kubeVip: false };
+
+test.each([
+  ['10.20.40.0/28', '10.20.40.10', 'kube-vip', false, VIP],
+  ['10.20.40.0/25', '10.20.40.10', 'kube-vip', false, VIP],
+  ['10.20.40.0/24', '10.20.40.10', 'kube-vip', true, VIP],
+  ['10.20.41.0/24', '10.20.40.10', 'kube-vip', false, VIP],
+  ['fd00:0:0:1::/65', 'fd00:0:0:1::10', 'kube-vip', false, VIP],
+  ['fd00:0:0:1::/64', 'fd00:0:0:1::10', 'kube-vip', true, VIP],
+  ['10.20.0.0/17', '10.20.40.10', 'a load balancer', false, NO_VIP],
+  ['10.20.0.0/16', '10.20.40.10', 'a load balancer', true, NO_VIP],
+  ['fd00::/49', 'fd00:0:0:1::10', 'a load balancer', false, NO_VIP],
+  ['fd00::/48', 'fd00:0:0:1::10', 'a load balancer', true, NO_VIP],
+  ['10.0.0.0/8', 'api.example.net', 'a load balancer', false, NO_VIP],
+])("whether %s counts as the nodes' subnet, with %s on %s, is %s", (range, host, _, counts, platform) => {
+  const network = host.includes(':') ? { pods: ['fd01::/48'], services: ['fd02::/112'] } : undefined;
+  const { one } = kubeadm({ platform, network, apiServer: { host }, additionalNoProxy: range });
+  expect(one('KubeadmControlPlane').spec.kubeadmConfigSpec.files.some(isKubelets)).toBe(counts);
+});
