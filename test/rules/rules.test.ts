@@ -177,7 +177,7 @@ const FAULTS = [
   ],
   ['drop-in-syntax', ['escape'], kubeadm({ [`${DROP_IN}.content`]: replacing('http://', 'http://CORP\\jo:x@') })],
 
-  ['not-judged', /KubeadmControlPlane .* is not in the input.*kubeadmcontrolplanes/, kubeadm({}).slice(0, 1), 'info'],
+  ['not-judged', ['config-missing', { kind: 'KubeadmControlPlane' }], kubeadm({}).slice(0, 1), 'info'],
   [
     'bypassed-proxy',
     ['sent-direct', { purpose: 'ignition', destination: 'api.teal.corp.example:443' }],
@@ -209,10 +209,14 @@ const FAULTS = [
     ['host-prefix-too-long'],
     hosted({ '0.spec.networking.clusterNetwork': [{ cidr: '10.132.0.0/14', hostPrefix: 31 }] }),
   ],
-  ['network-size', /too large for kubeadm/, vks({ '0.spec.clusterNetwork.services.cidrBlocks': ['11.0.0.0/8'] })],
   [
     'network-size',
-    /10\.244\.0\.0\/25 is too small/,
+    ['too-large', { network: '11.0.0.0/8' }],
+    vks({ '0.spec.clusterNetwork.services.cidrBlocks': ['11.0.0.0/8'] }),
+  ],
+  [
+    'network-size',
+    ['too-small', { network: '10.244.0.0/25' }],
     kubeadm({ [`${SPEC}.clusterConfiguration.networking.podSubnet`]: '10.244.0.0/25' }),
   ],
   [
@@ -256,7 +260,7 @@ const FAULTS = [
   ],
   [
     'unverified-vcenter',
-    /whoever answers as vcenter\.corp\.example/,
+    ['no-thumbprint', { server: 'vcenter.corp.example' }],
     kubeadm(
       {},
       {
@@ -268,7 +272,7 @@ const FAULTS = [
   ],
   [
     'readable-login',
-    /every user/,
+    ['login-in-unit'],
     kubeadm({ [`${DROP_IN}.content`]: replacing('http://', 'http://jo:secret@') }),
     'info',
   ],
@@ -398,7 +402,7 @@ const FAULTS = [
   ],
   [
     'api-port',
-    /kube-vip's is 6443/,
+    ['vip-port-differs', { port: 6443 }],
     varied('kubeadm-endpoint-port-differs-from-bind-port')({
       [`${SPEC}.files.1.content`]: replacing('"8443"', '"6443"'),
     }),
@@ -449,7 +453,7 @@ const FAULTS = [
   ['ca-name', ['replaced-in-guest'], hosted({ [`${PROXY}.trustedCA.name`]: 'user-ca-bundle' })],
   [
     'unused-ca',
-    /\.crt/,
+    ['not-crt'],
     kubeadm({ [`${SPEC}.files`]: adding({ path: '/usr/local/share/ca-certificates/a.pem', content: PEM }) }),
   ],
   [
@@ -470,27 +474,31 @@ const FAULTS = [
   ['missing-restart', /daemon-reload/, kubeadm({ [`${SPEC}.preKubeadmCommands`]: ['systemctl restart containerd'] })],
   [
     'exported-proxy',
-    /same shell/,
+    ['export-before-kubeadm'],
     kubeadm({ [`${SPEC}.preKubeadmCommands`]: adding(`export HTTPS_PROXY=${PROXY_URL}`) }),
   ],
   [
     'unproxied-pool',
-    /pool-1.*no systemProxy/,
+    ['dropped-by-override', { pool: 'pool-1', part: 'systemProxy' }],
     vks({
       '0.spec.topology.workers.machineDeployments.0.variables.overrides': [
         { name: 'osConfiguration', value: { ntp: {} } },
       ],
     }),
   ],
-  ['unproxied-pool', /The pool pool/, kubeadm({}, ...pool)],
+  ['unproxied-pool', ['no-drop-in', { pool: 'pool' }], kubeadm({}, ...pool)],
   [
     'unproxied-pool',
     /\/etc\/environment/,
     kubeadm({ [DROP_IN]: { path: '/etc/environment', content: `HTTPS_PROXY=${PROXY_URL}` } }),
   ],
-  ['bootstrap-files', /Jinja/, kubeadm({ [`${SPEC}.preKubeadmCommands`]: adding('echo ${#PATH}') })],
-  ['variable-shape', /no variable osConfiguration/, vks({ '0.spec.topology.class': 'tanzukubernetescluster' })],
-  ['variable-shape', /no key "httpsProxy"/, vks({ [`${OS}.systemProxy.httpsProxy`]: PROXY_URL })],
+  ['bootstrap-files', ['unclosed-jinja'], kubeadm({ [`${SPEC}.preKubeadmCommands`]: adding('echo ${#PATH}') })],
+  [
+    'variable-shape',
+    ['unknown-variable', { variable: 'osConfiguration.systemProxy' }],
+    vks({ '0.spec.topology.class': 'tanzukubernetescluster' }),
+  ],
+  ['variable-shape', ['unknown-key', { key: 'httpsProxy' }], vks({ [`${OS}.systemProxy.httpsProxy`]: PROXY_URL })],
   ['variable-name', /only http_proxy/, pod(CURL, { http_proxy: undefined })],
   ['variable-name', /only no_proxy/, pod({ command: ['wget'] }, { no_proxy: undefined })],
   ['variable-name', ['differing-cases'], pod({}, { no_proxy: 'localhost' })],
