@@ -169,7 +169,7 @@ export interface Pull {
 }
 
 /** A registry or a repository whose images a mirror is asked for first. */
-export interface Mirrored {
+interface Mirrored {
   readonly source: string;
   readonly onlyByDigest?: boolean;
   readonly onlyByTag?: boolean;
