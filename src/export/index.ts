@@ -55,8 +55,8 @@ function spelledFor(
   const partly = `cannot match CIDRs, and of ${dockerBridge} only the addresses up to ${addresses.at(-1)} are written out.`;
   const fix = 'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.';
   const diagnostics = [
-    ...clientLimit(named, crashing, without, 'Name the clients, without it.'),
-    ...clientLimit(clients, cut, partly, fix),
+    ...clientLimit(named, crashing, { id: 'ipv6-cidr', message: without, fix: 'Name the clients, without it.' }),
+    ...clientLimit(clients, cut, { id: 'bridge-cut', data: { dockerBridge }, message: partly, fix }),
   ];
   return { entries: [...spelled, ...addresses], diagnostics };
 }
@@ -66,7 +66,7 @@ function validateLogin({ format }: Props, request: ProxyRequest): Diagnostic[] {
   if (!request.credentials) return [];
   if (format === 'java') {
     const message = "takes a proxy's login only from the program's own Authenticator, so none is written.";
-    return clientLimit(['java'], ['java'], message, 'Have the program log in itself.');
+    return clientLimit(['java'], ['java'], { id: 'java-login', message, fix: 'Have the program log in itself.' });
   }
   if (request.credentials.kind === 'secret') return secretCredentialsRefusal(request, `The format ${format}`);
   if (format !== 'systemd') return passwordRefusal(request);

@@ -122,10 +122,7 @@ test('the exports are these, and the manual has each of them and each annotation
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });
 
-test('the worked reader is the code that runs', () => {
-  const files = ['other/eks-anywhere/read', 'other/eks-anywhere/index'];
-  const source = files.map((name) => read(ROOT, 'src', 'platforms', `${name}.ts`)).join('');
-  const blocks = blocksOf('typescript');
-  expect(blocks).toHaveLength(3);
-  for (const { code } of blocks) expect(source).toContain(code);
+test('the row of a platform that the manual shows is the one that runs', () => {
+  const [{ code }] = blocksOf('typescript');
+  expect(read(ROOT, 'src', 'platforms', 'other', 'index.ts')).toContain(code);
 });

@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
 import { formatDestination } from '../../src/core/network';
-import { generateCluster, generateWorkloads } from '../../src/generate/recipes';
+import { generate } from '../../src/generate/pipeline';
+import { CLUSTER_PROXY, generateCluster, generateWorkloads } from '../../src/generate/recipes';
 import { CLIENT_IDS, coverageBy } from '../../src/model/clients';
 import { planWorkloads } from '../../src/platforms/workload/plan';
 import { ALLOW_PASSWORD, deployment } from '../support/clusters';
@@ -17,6 +18,33 @@ test('whatever the constructs accept, check finds no error in, with any operator
         [],
       );
     }),
+  );
+});
+
+test('the audit of what was just written finds the same as a fresh reading of it', () => {
+  const told = (diagnostics) =>
+    diagnostics.map(({ rule, id, data, severity, prop }) => [rule, id, data, severity, prop]);
+  fc.assert(
+    fc.property(cluster, fc.array(fc.boolean(), { minLength: 1 }), ([kind, props], keep) => {
+      const list = String(accepted([kind, props]).noProxy).split(',');
+      const pinnedNoProxy = list.filter((_, index) => keep[index % keep.length]);
+      const { objects, diagnostics, auditPatched } = generateCluster(kind, { ...props, pinnedNoProxy });
+      expect(told(diagnostics)).toEqual(told(auditPatched(JSON.parse(JSON.stringify(objects)))));
+    }),
+  );
+});
+
+test('ClusterProxy leaves a cluster alone in which check finds no error or warning', () => {
+  const specsOf = (objects) => objects.map(({ metadata, ...rest }) => [metadata.name, rest]);
+  fc.assert(
+    fc.property(cluster, fc.nat(), ([kind, props], dropped) => {
+      const own = { ...props, proxy: props.proxy.with({ noProxy: [] }), additionalNoProxy: [] };
+      const list = String(accepted([kind, own]).noProxy).split(',');
+      const { objects } = generateCluster(kind, { ...own, pinnedNoProxy: list.toSpliced(dropped % list.length, 1) });
+      fc.pre(checkManifests(objects).every(({ severity }) => severity === 'info'));
+      expect(specsOf(generate(CLUSTER_PROXY, { proxy: own.proxy }, objects).objects)).toEqual(specsOf(objects));
+    }),
+    { numRuns: 100 },
   );
 });
 

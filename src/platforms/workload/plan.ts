@@ -89,7 +89,7 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
   return rows
     .filter(([, entries]) => entries.length > 0)
     .flatMap(([id, entries, affected, problem, fix = `${byName}.`]) =>
-      clientLimit(named, affected, problem.replace('%', series(entries)), fix).map((limit) => ({ ...limit, id })),
+      clientLimit(named, affected, { id, message: problem.replace('%', series(entries)), fix }),
     );
 }
 

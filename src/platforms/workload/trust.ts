@@ -82,7 +82,7 @@ function hashedFiles(certificates: readonly Certificate[]): Record<string, strin
 
 /** Java is known to run here, so what it cannot do is a warning even if the user has not named it. */
 export function javaLimit(id: string, problem: string, fix: string): Diagnostic[] {
-  return clientLimit(['java'], ['java'], problem, fix).map((limit) => ({ ...limit, id }));
+  return clientLimit(['java'], ['java'], { id, message: problem, fix });
 }
 
 function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): TrustPlan {
@@ -116,7 +116,7 @@ function unreached(props: WorkloadProps, existing: boolean, java: boolean): Diag
     ? 'Give the certificates with CaBundle.fromFile.'
     : "Use trust: { mode: 'replace', publicRoots }.";
   return [
-    ...clientLimit(props.clients, missed, message, fix).map((limit) => ({ ...limit, id })),
+    ...clientLimit(props.clients, missed, { id, message, fix }),
     ...(java && (existing || !replaces) ? javaLimit(`java-${id}`, message, fix) : []),
   ];
 }
