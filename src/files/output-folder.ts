@@ -107,7 +107,7 @@ function replaceFolder(folder: string, files: OutputFiles, prune: boolean, write
     fs.mkdirSync(join(folder, parent), { recursive: true });
     clearLeftovers(join(folder, parent));
   }
-  replaceFiles([...withIgnored(folder, ignored, prune ? [] : stale), ...changed], false);
+  replaceFiles([...withIgnored(folder, ignored, new Set(prune ? [] : stale)), ...changed], false);
   if (prune) for (const name of stale) fs.rmSync(join(folder, name));
   const pathsOf = (names: readonly string[]): string[] => names.map((name) => join(folder, name));
   return { changed: changed.length, stale: pathsOf(stale), ignored: pathsOf(ignored) };
@@ -133,11 +133,11 @@ export function withoutOwnLines(text: string): string {
 }
 
 /** A folder's .gitignore with a line for each of `names`, and for each of `kept` that had one. Nothing, if it stays as it is. */
-function withIgnored(folder: string, names: readonly string[], kept: readonly string[]): Replacement[] {
+function withIgnored(folder: string, names: readonly string[], kept: ReadonlySet<string>): Replacement[] {
   const path = join(folder, '.gitignore');
   // Latin-1 gives the user's own lines back byte for byte.
   const text = fs.existsSync(path) ? fs.readFileSync(path, 'latin1') : '';
-  const old = [...text.matchAll(OWN_LINES)].flatMap(([, name = '']) => (kept.includes(name) ? name : []));
+  const old = [...text.matchAll(OWN_LINES)].flatMap(([, name = '']) => (kept.has(name) ? name : []));
   const lines = [...names, ...old].sort().map((name) => `${COMMENT}\n/${name}\n`);
   const rest = withoutOwnLines(text);
   const next = (lines.length > 0 ? rest.replace(/[^\n]$/, '$&\n') : rest) + lines.join('');

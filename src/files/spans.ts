@@ -1,5 +1,5 @@
 /** Gives diagnostics their position in the files. */
-import { type Diagnostic, rootOf, type Span } from '../core/documents';
+import { type Diagnostic, type Span } from '../core/documents';
 import { groupBy, type Path } from '../core/values';
 import { isWrittenOut, outermostPlace } from './edits';
 import type { Input } from './input';
@@ -21,10 +21,11 @@ export function spanIn(source: Source, offset: number): Span {
 
 /** In the order of the files. A value that is encoded or secret can be neither shown nor edited. */
 export function withSpans({ origins }: Pick<Input, 'origins'>, diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const byObject = groupBy(diagnostics, ({ place }) => place && rootOf(place.object));
+  // All of these come first: only one syntax tree is kept, and a nested text's would push out that of its holder.
+  const placed = diagnostics.flatMap((each) => (each.place ? { each, place: outermostPlace(each.place) } : []));
+  const byObject = groupBy(placed, ({ place }) => place.object);
   return [...origins].flatMap(([object, origin]) => {
-    const located = byObject.get(object)?.map((each) => {
-      const place = outermostPlace(each.place ?? { object, path: [] });
+    const located = byObject.get(object)?.map(({ each, place }) => {
       const isSecret = place.encoded === true || (object.kind === 'Secret' && place.path[0] !== 'stringData');
       const span = spanAt(origin, place.path, place.encoded ? undefined : place, isSecret);
       const isEditable =

@@ -1,6 +1,6 @@
 import { type Document, isNode, isScalar, isSeq, type Node, type Pair, visit } from 'yaml';
 import { proxySettingIn } from '../../core/environment';
-import type { Path } from '../../core/values';
+import { type Path, remembered } from '../../core/values';
 import { indexOfPart, type Origin, type Part } from '../source';
 import { characterSpans, ownPair, parseTree, resolved, syntaxOf } from './syntax';
 
@@ -24,7 +24,10 @@ export function offsetOf({ document, path: objectPath }: Origin, path: Path, par
     start = marker.range?.[0] ?? start;
   }
   if ((part.text ?? part.at) !== undefined && isScalar(node) && typeof node.value === 'string') {
-    start = characterSpans(node, syntax.text)?.[indexOfPart(node.value, part)]?.[0] ?? start;
+    // A script may have many findings.
+    const scalar = node;
+    const spans = remembered(scalar, 'spans', () => characterSpans(scalar, syntax.text));
+    start = spans?.[indexOfPart(node.value, part)]?.[0] ?? start;
   }
   return document.offset + syntax.shift + start;
 }

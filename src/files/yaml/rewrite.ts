@@ -3,7 +3,7 @@ import { isAlias, visit } from 'yaml';
 import { clone, loadYaml, sameJson, setAt, valueAt } from '../../core/values';
 import { applySplices, type ObjectChange, type SourceDocument } from '../source';
 import { splicesFor } from './splices';
-import { parseTree, syntaxOf } from './syntax';
+import { parseTree, resolved, syntaxOf } from './syntax';
 
 export function rewriteDocument(document: SourceDocument, changes: readonly ObjectChange[]): string | undefined {
   const wanted = { value: clone(document.value) };
@@ -27,7 +27,8 @@ export function rewriteDocument(document: SourceDocument, changes: readonly Obje
 export function withoutAliases(text: string): string {
   const tree = parseTree(text, 'failsafe');
   if (tree.errors.length > 0) return text;
-  visit(tree, { Alias: (_, alias) => alias.resolve(tree)?.clone() as typeof alias });
+  // An anchor comes before its aliases, so those within it are written out by the time that it is copied.
+  visit(tree, { Alias: (_, alias) => resolved(alias, tree)?.clone() as typeof alias });
   visit(tree, { Node: (_, node) => void (isAlias(node) || delete node.anchor) });
   return tree.toString({ lineWidth: 0 });
 }

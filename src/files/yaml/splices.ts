@@ -142,7 +142,11 @@ function replaceCollection(node: YAMLSeq | YAMLMap, after: unknown, context: Con
 
 /** Takes out the lines of one item or pair of a block collection, which is not its only one. */
 function withoutLines(first: unknown, last: unknown, context: Context): Splice {
-  const start = context.text.slice(0, rangeOf(first)[0]).search(/\r?\n[ \t]*(-\s+)?$/);
+  const before = context.text.slice(0, rangeOf(first)[0]);
+  // Only from the last line that has any text, as a List may lose thousands of items.
+  const from = Math.max(0, before.trimEnd().lastIndexOf('\n') - 1);
+  const found = before.slice(from).search(/\r?\n[ \t]*(-\s+)?$/);
+  const start = found < 0 ? found : from + found;
   return { start, end: lineEnd(last, context), text: '' };
 }
 

@@ -1,5 +1,6 @@
 /** The syntax tree of one object, and where the characters of its strings stand in the file. */
-import { type Document, isAlias, isMap, isNode, isScalar, type Node, type Pair, parseDocument, Scalar } from 'yaml';
+import type { Document, Node, Pair } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, parseDocument, Scalar, visit } from 'yaml';
 import { isMap as isJsonMap, listAt, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered } from '../../core/values';
 import { applySplices, type SourceDocument, type Splice } from '../source';
 
@@ -90,8 +91,21 @@ export function syntaxOf(document: SourceDocument, path: Path): Syntax {
   return { ...last.syntax, path: span ? [] : path };
 }
 
+/** The parser's own `resolve` walks the whole tree for each alias. */
+function aliasTargets(tree: Document): Map<Node, Node | undefined> {
+  const [anchors, targets] = [new Map<string, Node>(), new Map<Node, Node | undefined>()];
+  visit(tree, {
+    Node(_, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
+}
+
 export function resolved(node: unknown, tree: Document): Node | undefined {
-  return isAlias(node) ? node.resolve(tree) : isNode(node) ? node : undefined;
+  if (isAlias(node)) return remembered(tree, 'aliases', () => aliasTargets(tree)).get(node);
+  return isNode(node) ? node : undefined;
 }
 
 export function ownPair(node: unknown, key: string | number): Pair | undefined {
