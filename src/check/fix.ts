@@ -64,7 +64,9 @@ export function computeFixes(original: Input, options: ReadOptions): { fixes: Fi
   let input = original;
   const texts = new Map<string, string>();
   const fixed = new Map<string, Diagnostic[]>();
-  const sealed = new Set<Source>();
+  // Bytes that do not decode may also be why a file does not parse, so that nothing is found to fix.
+  const lossy = original.files.filter(({ source, unreadable }) => source.isLossy && unreadable.length > 0);
+  const sealed = new Set(lossy.map(({ source }) => source));
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const attempts = attemptsFor(input, analyze(inventoryOf(input), options).diagnostics);
     const replacements = new Map<Source, Map<SourceDocument, string>>();
