@@ -59,21 +59,21 @@ interface FileFix {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** `sealed` are the files that could be fixed, but that must not be edited. */
-export function computeFixes(original: Input, options: ReadOptions): { fixes: FileFix[]; sealed: Set<Source> } {
+/** `readOnly` are the files that could be fixed, but that must not be edited. */
+export function computeFixes(original: Input, options: ReadOptions): { fixes: FileFix[]; readOnly: Set<Source> } {
   let input = original;
   const texts = new Map<string, string>();
   const fixed = new Map<string, Diagnostic[]>();
   // Bytes that do not decode may also be why a file does not parse, so that nothing is found to fix.
   const lossy = original.files.filter(({ source, unreadable }) => source.isLossy && unreadable.length > 0);
-  const sealed = new Set(lossy.map(({ source }) => source));
+  const readOnly = new Set(lossy.map(({ source }) => source));
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const attempts = attemptsFor(input, analyze(inventoryOf(input), options).diagnostics);
     const replacements = new Map<Source, Map<SourceDocument, string>>();
     for (const [document, group] of groupBy(attempts, (attempt) => attempt.document)) {
       const { source } = document;
-      if (source.sealed) sealed.add(source);
-      const { text, made } = source.sealed ? { made: [] } : feasible(document, group);
+      if (source.whyReadOnly) readOnly.add(source);
+      const { text, made } = source.whyReadOnly ? { made: [] } : feasible(document, group);
       if (text === undefined) continue;
       replacements.set(source, (replacements.get(source) ?? new Map<SourceDocument, string>()).set(document, text));
       for (const diagnostic of made.flatMap(({ diagnostics }) => diagnostics)) pushTo(fixed, source.name, diagnostic);
@@ -86,7 +86,7 @@ export function computeFixes(original: Input, options: ReadOptions): { fixes: Fi
     const text = texts.get(source.name);
     return text === undefined ? [] : { source, text, diagnostics: fixed.get(source.name) ?? [] };
   });
-  return { fixes, sealed };
+  return { fixes, readOnly };
 }
 
 /** The input after some fixes, and what applying the new files does. */
@@ -133,8 +133,8 @@ export async function fixFiles(
   options: ReadOptions,
   showPatch?: (patch: string) => void,
 ): Promise<{ input: Input; isWhole: boolean }> {
-  const { fixes, sealed } = computeFixes(original, options);
-  for (const source of sealed) note(`${source.name} is left alone, as ${source.sealed}.`);
+  const { fixes, readOnly } = computeFixes(original, options);
+  for (const source of readOnly) note(`${source.name} is left alone, as ${source.whyReadOnly}.`);
   if (showPatch) {
     showPatch(fixes.map(({ source, text }) => formatPatch(source, text)).join(''));
     for (const each of fixes) noteFix('Would fix', each);

@@ -31,7 +31,7 @@ const CHART_TEST = /^tests:[^]*^[ \t-]+asserts:/m;
 /** `test` alone is also the name of an environment, and so counts only at the top. */
 const FIXTURE = /^test[\\/]|(^|[\\/])(tests|e2e|test-?data|fixtures?|golden|__\w+__)[\\/]/;
 
-function whySealed({ inFolder, isOutside }: WalkedFile, text: string, isLossy: boolean): string | undefined {
+function whyNotEditable({ inFolder, isOutside }: WalkedFile, text: string, isLossy: boolean): string | undefined {
   if (isLossy) return 'some of its bytes are not valid in its encoding, and would be lost. Save it as UTF-8';
   if (text.includes('ENC[') && SOPS.test(text)) return 'SOPS could not decrypt it after an edit. Use: sops edit';
   if (isOutside) return 'a link leads to it out of the folder';
@@ -56,8 +56,8 @@ export function parseFile(file: WalkedFile, bytes: Buffer, budget: Budget): Pars
   const format =
     FILE_FORMATS.find(({ files }) => files.test(name)) ?? FILE_FORMATS.find((each) => each.claims?.(name, text));
   const isLossy = text.includes('\ufffd') && !encodeText(text, encoding).equals(bytes);
-  const sealed = whySealed(file, text, isLossy);
-  const source = { name, text, encoding, isLossy, format: format ?? yaml, inFolder, isIncidental, sealed };
+  const whyReadOnly = whyNotEditable(file, text, isLossy);
+  const source = { name, text, encoding, isLossy, format: format ?? yaml, inFolder, isIncidental, whyReadOnly };
   const skipped = { source, documents: [], unreadable: [] };
   if (hasUnmarkedUtf16(text)) return { ...skipped, unreadable: [unreadableAt(name, UNMARKED_UTF16)] };
   if (inFolder && CHART_TEST.test(text)) return { ...skipped, unread: "it is a chart's unit test" };

@@ -16,7 +16,7 @@ export interface Source {
   /** It mentions no proxy either. */
   readonly isIncidental?: boolean;
   /** Why `--fix` leaves it alone, as a clause. */
-  readonly sealed?: string;
+  readonly whyReadOnly?: string;
 }
 
 export interface SourceDocument {

@@ -29,7 +29,7 @@ export function withSpans({ origins }: Pick<Input, 'origins'>, diagnostics: read
       const isSecret = place.encoded === true || (object.kind === 'Secret' && place.path[0] !== 'stringData');
       const span = spanAt(origin, place.path, place.encoded ? undefined : place, isSecret);
       const isEditable =
-        !isSecret && !origin.document.source.sealed && each.edits?.every((edit) => isWrittenOut(edit.place));
+        !isSecret && !origin.document.source.whyReadOnly && each.edits?.every((edit) => isWrittenOut(edit.place));
       return { ...each, span, edits: isEditable ? each.edits : undefined };
     });
     return located?.sort(byPosition) ?? [];
