@@ -2,7 +2,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import Module from 'node:module';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { dependencies, peerDependencies } from '../package.json';
 
@@ -54,6 +57,19 @@ function esModulesIn(folder: string): Plugin {
   };
 }
 
+/** Leaves V8's code for every function of the command line, which src/cli/main.ts takes up under the same Node. */
+function compileAhead(folder: string): void {
+  // esbuild leaves other characters in regular expressions, and a single one makes V8 hold the whole text in UTF-16.
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = readFileSync(join(folder, 'run.js'), 'utf8').replace(/[\u0080-\uffff]/g, escaped);
+  writeFileSync(join(folder, 'run.js'), text);
+  setFlagsFromString('--no-lazy');
+  const script = new Script(Module.wrap(text));
+  // V8 takes code back only under the flags that it had when the code was saved.
+  setFlagsFromString('--lazy');
+  writeFileSync(join(folder, `run-${process.version}-${process.arch}.cache`), script.createCachedData());
+}
+
 async function bundle(): Promise<void> {
   const library = await build({
     ...common,
@@ -95,6 +111,7 @@ async function bundle(): Promise<void> {
     supported: { 'dynamic-import': false },
     metafile: true,
   });
+  compileAhead(join(root, 'lib', 'cli'));
   writeFileSync(join(root, 'lib', 'cli', 'LICENSES.txt'), licencesOf(metafile));
   writeFileSync(
     join(root, 'lib', 'LICENSES.txt'),
