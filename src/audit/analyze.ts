@@ -6,7 +6,7 @@ import { type Inventory, objectsIn } from '../core/documents/inventory';
 import type { Place } from '../core/documents/manifest';
 import { parseRange } from '../core/network';
 import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
-import { isLive, type Rule, type RuleContext, underRule, urlFields } from '../model';
+import { isLive, type Rule, type RuleContext, urlFields } from '../model';
 import { countUnknown, evaluateAll } from '../model/evaluate';
 import { type PlatformTopology, type ReadOptions } from '../model/platform';
 import { notJudged, unknownDestination } from '../model/rules';
@@ -59,14 +59,13 @@ export function isUnrelatedToProxy(topology: Topology, inventory: Inventory): bo
 }
 
 function problemsOf(topology: Topology, rules: readonly Rule[], context: RuleContext): Diagnostic[] {
-  const found = rules.flatMap((rule) => {
-    if (isUnrelatedToProxy(topology, context.inventory) && !rule.findsAbsentProxy) return [];
-    return underRule(
-      rule.id,
-      topology.isPartial ? problemsOfPart(rule, topology, context) : rule.check(topology, context),
-    );
-  });
-  return [...found, ...topology.settings.flatMap(({ diagnostics = [] }) => diagnostics)];
+  const isUnrelated = isUnrelatedToProxy(topology, context.inventory);
+  const found: Diagnostic[] = [];
+  for (const rule of isUnrelated ? rules.filter(({ findsAbsentProxy }) => findsAbsentProxy) : rules) {
+    const problems = topology.isPartial ? problemsOfPart(rule, topology, context) : rule.check(topology, context);
+    for (const problem of problems) found.push({ ...problem, rule: rule.id });
+  }
+  return found.concat(topology.settings.flatMap(({ diagnostics = [] }) => diagnostics));
 }
 
 /** By an annotation of one of the objects or of what holds it, or by a comment. */

@@ -1,5 +1,5 @@
 /** The one way from props to objects: parse, build, configure, audit. Every construct and command goes through it. */
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { CheckOptions } from '../audit/analyze';
 import { explainedList } from '../audit/entry-reasons';
 import {

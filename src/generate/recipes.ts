@@ -1,5 +1,5 @@
 /** The recipe of each construct. The fleet file, `inject` and `export` use the same ones. */
-import { z } from 'zod';
+import type * as z from 'zod';
 import * as s from '../core/props/schema';
 import { Diagnostic, formatRef, untilAcknowledged, createInventory, Manifest } from '../core/documents';
 import { corporateProxy } from '../core/props/corporate-proxy';

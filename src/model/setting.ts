@@ -80,8 +80,8 @@ const MAX_REPORTED_PIECES = 100;
 
 /** The distinct pieces of a list, trimmed, that a rule reports. */
 export function piecesWhere(list: ListField, matches: (entry: string) => unknown): string[] {
-  const entries = piecesOf(list).map((piece) => piece.trim());
-  return unique(entries.filter(matches)).slice(0, MAX_REPORTED_PIECES);
+  const found = piecesOf(list).filter((piece) => matches(piece.trim()));
+  return found.length === 0 ? found : unique(found.map((piece) => piece.trim())).slice(0, MAX_REPORTED_PIECES);
 }
 
 /** Where one piece of a list stands. */

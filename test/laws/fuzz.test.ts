@@ -162,12 +162,14 @@ test('an object that is written in parts has the same bytes as one that is writt
       { maxDepth: 3 },
       text,
       fc.constantFrom(' a\n\n b\n\n', {}, [], null, 1),
+      fc.stringMatching(/^(\.?(e|inf|nan|no|null|true|y|a|x|b|o|0|1|_|,|\/|-|\.)){1,4}$/),
       tie('map'),
       fc.array(tie('value'), { maxLength: 2 }),
     ),
   }));
   fc.assert(
     fc.property(map, (value) => void expect(dumpObject(value)).toBe(dumpYaml(JSON.parse(JSON.stringify(value))))),
+    { numRuns: 2000 },
   );
 });
 

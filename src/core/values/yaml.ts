@@ -80,24 +80,34 @@ export function dumpYaml(value: unknown): string {
   return jsYaml.dump(value, { schema: WRITING, lineWidth: -1, noRefs: true });
 }
 
+/** Names, hosts and lists of them, which js-yaml writes as they are. The start rules out numbers, and the mark booleans and null. */
+const NEVER_QUOTED = /^(?:[a-df-z]|\.[a-z]{4})[a-z]*[\d.,/-][\w.,/-]*$/;
+
 /** Writes the value of one key at one depth, and remembers what js-yaml made of it. */
 function entryWriter(key: string, indent: string): (value: unknown) => string {
   const write = (value: unknown): string => dumpYaml({ [key]: value }).replace(/^(?=.)/gm, indent);
   const [writeText, writeJson] = [memoize(write, 64), memoize((json) => write(JSON.parse(json)), 64)];
-  const writeInner = write({}) === `${indent}${key}: {}\n` ? mapWriter(`${indent}  `) : undefined;
+  const head = `${indent}${key}:`;
+  if (write({}) !== `${head} {}\n`) return (value) => writeJson(JSON.stringify(value));
+  const [writeInner, writeItem] = [mapWriter(`${indent}  `), mapWriter(`${indent}    `)];
+  const asItem = (item: unknown): string => (isMap(item) ? writeItem(item).slice(indent.length + 4) : '');
   return (value) => {
-    if (typeof value === 'string') return writeText(value);
-    const inner = isMap(value) && writeInner?.(value);
-    return inner ? `${indent}${key}:\n${inner}` : writeJson(JSON.stringify(value));
+    if (typeof value === 'string') return NEVER_QUOTED.test(value) ? `${head} ${value}\n` : writeText(value);
+    const items = Array.isArray(value) ? value.map(asItem) : [];
+    const inner = isMap(value)
+      ? writeInner(value)
+      : items.every(Boolean) && items.map((item) => `${indent}  - ${item}`).join('');
+    return inner ? `${head}\n${inner}` : writeJson(JSON.stringify(value));
   };
 }
 
 function mapWriter(indent: string): (map: Json) => string {
   const writerOf = memoize((key) => entryWriter(key, indent));
-  return (map) =>
-    Object.keys(map)
-      .map((key) => (map[key] === undefined ? '' : writerOf(key)(map[key])))
-      .join('');
+  return (map) => {
+    let text = '';
+    for (const key of Object.keys(map)) if (map[key] !== undefined) text += writerOf(key)(map[key]);
+    return text;
+  };
 }
 
 /** The same text as `dumpYaml` gives. A fleet's objects are mostly alike, so each part is written only once. */
