@@ -85,8 +85,8 @@ export function errorsIn(diagnostics: readonly Diagnostic[]): Diagnostic[] {
 }
 
 /** Equal for the same fault, whatever its wording, its severity and its location. */
-export function messageKey({ rule, id, data, message }: Diagnostic): string {
-  return JSON.stringify(id === undefined ? [message] : [rule, id, data]);
+export function messageKey({ rule, id, data }: Diagnostic): string {
+  return JSON.stringify([rule, id, data]);
 }
 
 /** Each fault that a diagnostic stands for. */
@@ -112,7 +112,7 @@ export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop
 export function toFinding({ rule, id, data, severity, message, fix, object, place, prop, span }: Diagnostic): Finding {
   return {
     rule,
-    messageId: id ?? '',
+    messageId: id,
     data: data ?? {},
     severity,
     message,

@@ -6,7 +6,7 @@ import { sep } from 'node:path';
  */
 export interface Message {
   /** Which of its rule's messages it is, in kebab case. */
-  readonly id?: string;
+  readonly id: string;
   /**
    * What it is about: the entry, name or range that tells it from another with the same id. That is never a login, a
    * wording, or a detail that changes while the fault stays, such as the days that are left.
