@@ -1,15 +1,16 @@
 /** From objects to findings. */
-import { kindOf, type Manifest, placesAround } from '../core/documents';
 import { isAcknowledged } from '../core/documents/annotations';
 import { type Diagnostic, distinct, type Finding, toFinding } from '../core/documents/diagnostic';
 import { type Inventory, objectsIn } from '../core/documents/inventory';
-import type { Place } from '../core/documents/manifest';
+import { kindOf, type Manifest, type Place } from '../core/documents/manifest';
+import { placesAround } from '../core/documents/nesting';
 import { parseRange } from '../core/network';
 import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
-import { isLive, type Rule, type RuleContext, urlFields } from '../model';
+import { isLive } from '../model/comparison';
 import { countUnknown, evaluateAll } from '../model/evaluate';
-import { type PlatformTopology, type ReadOptions } from '../model/platform';
+import type { PlatformTopology, ReadOptions, Rule, RuleContext } from '../model/platform';
 import { notJudged, unknownDestination } from '../model/rules';
+import { urlFields } from '../model/setting';
 import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { openInventory } from './nesting';

@@ -1,17 +1,11 @@
 /** Why each entry of a list is there. */
 import { parseRange, showUrl } from '../core/network';
 import { unique } from '../core/values';
-import {
-  type ApiForwarder,
-  entryOf,
-  type NoProxyEntry,
-  NoProxyList,
-  reasonFor,
-  type Route,
-  type Topology,
-} from '../model';
 import { coverageBy } from '../model/clients';
 import { commaSeparated } from '../model/clients/model';
+import { type NoProxyEntry, type NoProxyList, reasonFor } from '../model/no-proxy-list';
+import { entryOf, type Route } from '../model/route';
+import type { ApiForwarder, Topology } from '../model/topology';
 
 function serves(entry: string, route: Route): boolean {
   const { way, entry: decided } = coverageBy('go', entry)(route.destination);

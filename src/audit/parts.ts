@@ -1,15 +1,9 @@
 /** How an object is judged that is merged with others before it is applied: what it lacks is unknown. */
 import { atMost, type Problem } from '../core/documents';
-import {
-  asWarnings,
-  isActive,
-  type ProxySetting,
-  type PlatformTopology,
-  type Rule,
-  type RuleContext,
-  type Topology,
-} from '../model';
+import { asWarnings, type PlatformTopology, type Rule, type RuleContext } from '../model/platform';
 import { namesList } from '../model/reading';
+import { isActive, type ProxySetting } from '../model/setting';
+import type { Topology } from '../model/topology';
 
 function asPart(setting: ProxySetting, isListElsewhere: boolean): ProxySetting {
   const { noProxy, routes, rejections } = setting;

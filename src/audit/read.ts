@@ -1,7 +1,7 @@
 /** From objects to topologies. */
 import type { Inventory, Manifest } from '../core/documents';
 import { createCounter, type Path } from '../core/values';
-import { type ReadOptions, readPlatform, type PlatformTopology, type Topology, urlFields } from '../model';
+import { type PlatformTopology, type ReadOptions, readPlatform, type Topology, urlFields } from '../model';
 import { PLATFORMS } from '../platforms';
 import { judgedAsPart } from './parts';
 

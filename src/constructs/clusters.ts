@@ -1,13 +1,13 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { type Diagnostic, errorsIn, type Finding, toFinding, withoutAcknowledged } from '../core/documents';
+import { generateCluster } from '../generate/recipes';
 import type { NoProxyList } from '../model';
 import type { KubeadmClusterProps } from '../platforms/cluster-api/kubeadm/props';
 import type { VksClusterProps } from '../platforms/cluster-api/vks/props';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/openshift/hosted/props';
 import { auditAtSynth, clashesOf, emitAll, throwOrWarn } from './output';
-import { generateCluster } from '../generate/recipes';
 
 /** What the three cluster constructs have in common. */
 export abstract class ClusterConstruct extends Construct {

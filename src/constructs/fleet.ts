@@ -4,6 +4,7 @@ import { errorsIn, throwErrors, untilAcknowledged, withoutAcknowledged } from '.
 import { InputError } from '../core/values';
 import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
+import { OWN_CLUSTER } from '../generate/recipes';
 import type { ClusterKindName } from '../platforms/generators';
 import type { HubProxyProps } from '../platforms/openshift/hub/hub';
 import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
@@ -11,7 +12,6 @@ import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
 import { HubProxy } from './hub-proxy';
 import { emit, throwOrWarn } from './output';
 import { ImageSetControllerTrust } from './patches';
-import { OWN_CLUSTER } from '../generate/recipes';
 
 type Cluster = HostedCluster | VksCluster | KubeadmCluster;
 

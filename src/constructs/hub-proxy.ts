@@ -1,13 +1,13 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { Diagnostic, errorsIn, type Finding, Manifest, objectsIn, toFinding } from '../core/documents';
+import { type Diagnostic, errorsIn, type Finding, type Manifest, objectsIn, toFinding } from '../core/documents';
 import { mapAt, unique } from '../core/values';
+import { generate, type Result } from '../generate/pipeline';
+import { HUB_PROXY } from '../generate/recipes';
 import type { NoProxyList } from '../model';
 import { concernsHub, type HubProxyProps } from '../platforms/openshift/hub/hub';
 import { auditAtSynth, emitAll, throwOrWarn } from './output';
 import { keepFromRewriters } from './rewriter';
-import { generate, Result } from '../generate/pipeline';
-import { HUB_PROXY } from '../generate/recipes';
 
 /** The objects of an app that a hub's Proxy depends on. */
 export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[] {

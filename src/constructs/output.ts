@@ -4,9 +4,9 @@ import type { Construct, IConstruct } from 'constructs';
 import { type Diagnostic, invalidProp, messageKey, throwErrors } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
-import { GeneratedObject } from './generated-object';
+import type { Result } from '../generate/pipeline';
 import { vcenterSecretOf } from '../platforms/generators';
-import { Result } from '../generate/pipeline';
+import { GeneratedObject } from './generated-object';
 
 interface AppState {
   readonly objects: Map<string, GeneratedObject>;

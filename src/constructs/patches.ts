@@ -1,10 +1,10 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { Diagnostic, type Finding, toFinding } from '../core/documents';
+import { type Diagnostic, type Finding, toFinding } from '../core/documents';
+import { generate, type Result } from '../generate/pipeline';
+import { IMAGE_SET_CONTROLLER_TRUST, workloadPatchRecipe } from '../generate/recipes';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
 import { auditAtSynth, emitAll, throwOrWarn } from './output';
-import { Result, generate } from '../generate/pipeline';
-import { IMAGE_SET_CONTROLLER_TRUST, workloadPatchRecipe } from '../generate/recipes';
 
 /** A partial object for server-side apply, which Argo CD and Flux never prune. */
 export abstract class PatchConstruct extends Construct {

@@ -1,18 +1,18 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import {
-  withObject,
   type Diagnostic,
   errorsIn,
   type Finding,
   invalidProp,
+  type Manifest,
+  objectsIn,
   toFinding,
-} from '../core/documents/diagnostic';
-import { objectsIn } from '../core/documents/inventory';
-import type { Manifest } from '../core/documents/manifest';
+  withObject,
+} from '../core/documents';
 import { clone, setAt } from '../core/values';
+import type { GenerateContext, Result } from '../generate/pipeline';
 import { emit, throwOrWarn, validateAtSynth } from './output';
-import { GenerateContext, Result } from '../generate/pipeline';
 
 interface Target {
   /** The object's `toJson` from before it was wrapped. */

@@ -1,15 +1,19 @@
 /** The constructs that change objects which other constructs own. */
 import type { Construct } from 'constructs';
-
 import { explainedList } from '../audit/entry-reasons';
 import { throwErrors, withoutAcknowledged } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { hasHub } from '../generate/blocks';
 import { generate } from '../generate/pipeline';
 import { CLUSTER_PROXY, generateWorkloads } from '../generate/recipes';
-import { NoProxyList } from '../model';
-import { ClusterProxyProps, clusterProxySchema, planWorkloads, workloadProxySchema } from '../platforms/generators';
-import { WorkloadProxyProps } from '../platforms/workload/props';
+import type { NoProxyList } from '../model';
+import {
+  type ClusterProxyProps,
+  clusterProxySchema,
+  planWorkloads,
+  workloadProxySchema,
+} from '../platforms/generators';
+import type { WorkloadProxyProps } from '../platforms/workload/props';
 import { hubNeighboursAmong } from './hub-proxy';
 import { Rewriter } from './rewriter';
 

@@ -1,10 +1,18 @@
 /** What changes between two sets of manifests, and what applying that does. */
 import { readTopologies } from '../audit/read';
-import type { Inventory, Manifest, ObjectRef } from '../core/documents';
-import { identityOf, kindOf, nameOf, refOf, typeOf } from '../core/documents/manifest';
+import type { Inventory } from '../core/documents/inventory';
+import { identityOf, kindOf, type Manifest, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
 import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
-import { compareFields, type FieldChanges, IMPACTS, LAST_APPLIED } from '../model';
-import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
+import { compareFields, type FieldChanges, LAST_APPLIED } from '../model/comparison';
+import {
+  type Comparison,
+  type Effect,
+  type Impact,
+  IMPACTS,
+  type PlatformTopology,
+  type Pool,
+  type ReadOptions,
+} from '../model/platform';
 import { PLATFORMS } from '../platforms';
 import * as details from './details';
 import { type Pair, pairTopologies, pairUnowned, standsAlone } from './pairs';

@@ -1,6 +1,7 @@
 /** Which of the old objects is which of the new. */
-import { type Inventory, nestingOf, placesAround, rootOf, type SourceInfo } from '../core/documents';
+import type { Inventory, SourceInfo } from '../core/documents/inventory';
 import { FILE_KIND, groupOf, identityOf, type Manifest, nameOf } from '../core/documents/manifest';
+import { nestingOf, placesAround, rootOf } from '../core/documents/nesting';
 import { formatPath, groupBy, listAt, mapAt, unique, valueAt } from '../core/values';
 import type { PlatformTopology, Topology } from '../model';
 import { PLATFORMS } from '../platforms';

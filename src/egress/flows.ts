@@ -1,30 +1,13 @@
 /** Each connection that a cluster or a workload makes beyond itself, and the way that it takes. */
-import {
-  type Destination,
-  formatDestination,
-  host,
-  type Image,
-  isLoopback,
-  isPlainHttp,
-  joinHostPort,
-  parseImage,
-  showUrl,
-} from '../core/network';
+import { isLoopback } from '../core/network/address';
+import { type Destination, formatDestination, host, isPlainHttp } from '../core/network/destination';
+import { type Image, joinHostPort, parseImage } from '../core/network/host';
+import { showUrl } from '../core/network/proxy-url';
 import { quote, uniqueBy, words } from '../core/values';
-import {
-  describeRoute,
-  type Egress,
-  evaluate,
-  isActive,
-  mergeRoutes,
-  type Outcome,
-  outsideCall,
-  type PlatformTopology,
-  type ProxySetting,
-  type Pull,
-  type Route,
-  routesTo,
-} from '../model';
+import { evaluate, type Outcome } from '../model/evaluate';
+import { type Egress, outsideCall, type PlatformTopology, type Pull } from '../model/platform';
+import { describeRoute, mergeRoutes, type Route, routesTo } from '../model/route';
+import { isActive, type ProxySetting } from '../model/setting';
 import { registryNamed } from '../platforms';
 
 export interface Flow {

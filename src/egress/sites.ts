@@ -5,16 +5,9 @@ import { isPlainHttp, originOf, proxyUrlFault, showUrl, withUserinfo } from '../
 import { compareText, count, groupBy, hasPlaceholder, InputError, sameJson, series, unique } from '../core/values';
 import { countObjects, type InputOptions } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
-import {
-  type Egress,
-  isActive,
-  isProxied,
-  type PlatformTopology,
-  type ProxySetting,
-  type ReadOptions,
-  type Topology,
-  withRole,
-} from '../model';
+import type { Egress, PlatformTopology, ReadOptions } from '../model/platform';
+import { isActive, type ProxySetting } from '../model/setting';
+import { isProxied, type Topology, withRole } from '../model/topology';
 import { type Flow, type Flows, flowsOf } from './flows';
 
 /** The flags that choose and read an input. */

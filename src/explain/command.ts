@@ -8,7 +8,7 @@ import type { SiteOptions } from '../egress/sites';
 import { STDIN } from '../files/disk';
 import { countObjects, type Input } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
-import { missingInputsOf, isProxied, type PlatformTopology } from '../model';
+import { isProxied, missingInputsOf, type PlatformTopology } from '../model';
 import { asUrl, parseTargetOrThrow } from '../model/clients';
 import type { Target } from '../model/clients/model';
 import { escapeMarkdown, EXIT, note, printReport, wrap } from '../terminal';

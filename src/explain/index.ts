@@ -5,8 +5,11 @@ import { formatDestination, showUrl } from '../core/network';
 import { groupBy, unique, uniqueBy } from '../core/values';
 import { CLIENT_IDS, type ClientId, CLIENTS } from '../model/clients';
 import type { RouteResult, Target } from '../model/clients/model';
-import { evaluateAll, missingInputsOf, gravestFirst, isActive, isByPlatform, mergeRoutes, routeId } from '../model';
-import type { NoProxyEntry, Outcome, PlatformTopology, ProxySetting, Route } from '../model';
+import { evaluateAll, gravestFirst, isByPlatform, missingInputsOf, type Outcome } from '../model/evaluate';
+import type { NoProxyEntry } from '../model/no-proxy-list';
+import type { PlatformTopology } from '../model/platform';
+import { mergeRoutes, type Route, routeId } from '../model/route';
+import { isActive, type ProxySetting } from '../model/setting';
 
 export interface RouteRow
   extends

@@ -4,7 +4,7 @@ import { joinHostPort, parseCidr, showUrl } from '../core/network';
 import { capitalize, groupBy, printable, series, unique } from '../core/values';
 import { decisionsFor } from '../egress/log';
 import { nameAll } from '../egress/sites';
-import { missingInputsOf, isProxied, type PlatformTopology } from '../model';
+import { isProxied, missingInputsOf, type PlatformTopology } from '../model';
 import type { Target } from '../model/clients/model';
 import { type Colors, escapeMarkdown, markdownTable, mermaidLabel, table, wrap } from '../terminal';
 import type { ClientRow, Explanation, ListExplanation, RouteRow } from '.';

@@ -1,7 +1,6 @@
 import { addressAt, parseEntries } from '../core/network';
 import { InputError, withoutNulls } from '../core/values';
-
-import { chooseCluster, ChosenCluster, planFor } from '../fleet/workloads';
+import { chooseCluster, type ChosenCluster, planFor } from '../fleet/workloads';
 import { deriveEntries, withRole } from '../model';
 import { DEFAULT_SERVICE_DOMAIN } from '../model/reading';
 import { kindReading } from '../platforms/generators';

@@ -1,9 +1,9 @@
 /** Each format, escaped for its own reader. */
 import { TEXT_FILE } from '../core/documents';
-import { ENVIRONMENT_FILE, ProxyValues, proxyVariables, variableLines, withVariables } from '../core/environment';
+import { ENVIRONMENT_FILE, type ProxyValues, proxyVariables, variableLines, withVariables } from '../core/environment';
 import { splitProxyUrl } from '../core/network';
 import { shellQuoted } from '../core/values';
-import { ClientId } from '../model/clients';
+import type { ClientId } from '../model/clients';
 import { javaProxyProperties, toJavaOptions } from '../model/clients/java';
 import { commaSeparated } from '../model/clients/model';
 import { PORTABLE_CLIENTS } from '../model/clients/spelling';

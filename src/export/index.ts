@@ -3,27 +3,26 @@ import type * as z from 'zod';
 import { type Diagnostic, type Finding, manifest, notWritten, throwErrors, toFinding } from '../core/documents';
 import { ENVIRONMENT_FILE } from '../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../core/network';
+import { urlsOf } from '../core/props/corporate-proxy';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { dumpYaml, listAt, mapAt, shortHash, unique } from '../core/values';
+import { configureClusters } from '../generate/clusters';
+import { generate, type Recipe, type Result } from '../generate/pipeline';
+import { generateWorkloads } from '../generate/recipes';
+import { deriveEntries } from '../model';
 import { type ClientId, coverageBy } from '../model/clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../model/clients/spelling';
+import { clientLimit } from '../model/writing/client-limit';
+import type { ExportedSettings, ExportWriter } from '../model/writing/export-writer';
 import {
-  clientLimit,
-  ExportedSettings,
-  type ExportWriter,
   passwordRefusal,
   type ProxyRequest,
   requestFor,
   secretCredentialsRefusal,
-} from '../model/writing';
-import { planWorkloads, WorkloadPlan } from '../platforms/generators';
+} from '../model/writing/proxy-request';
+import { planWorkloads, type WorkloadPlan } from '../platforms/generators';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
-import { urlsOf } from '../core/props/corporate-proxy';
-import { configureClusters } from '../generate/clusters';
-import { Recipe, Result, generate } from '../generate/pipeline';
-import { generateWorkloads } from '../generate/recipes';
-import { deriveEntries } from '../model';
 
 type Props = z.output<typeof exportSchema>;
 

@@ -1,7 +1,8 @@
 /** Reading a file or standard input: whole and within the limits, or piece by piece at any size. */
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { type Budget, fileErrorCause, InputError, type Message } from '../core/values';
 import { decodeText, type Encoding, encodingOf, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../core/values/encoding';
+import { fileErrorCause, InputError, type Message } from '../core/values/errors';
+import type { Budget } from '../core/values/limits';
 
 export const STDIN = '-';
 

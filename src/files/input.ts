@@ -1,14 +1,8 @@
 /** From paths to manifests that know where they came from. */
 import { openInventory } from '../audit/nesting';
-import {
-  type Diagnostic,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  objectsIn,
-  type SourceInfo,
-  TEXT_FILE,
-} from '../core/documents';
+import type { Diagnostic } from '../core/documents/diagnostic';
+import { type Inventory, objectsIn, type SourceInfo } from '../core/documents/inventory';
+import { kindOf, type Manifest, TEXT_FILE } from '../core/documents/manifest';
 import { createBudget, isMessage, listAt, type Message, remembered, valueAt } from '../core/values';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';

@@ -1,7 +1,10 @@
 /** One file's text, in documents. */
 import { type Diagnostic, formatSpan, type Manifest, type Place } from '../core/documents';
-import { type Budget, countBelow, type Encoding, InputError, type Message } from '../core/values';
+import { countBelow } from '../core/values/collections';
+import type { Encoding } from '../core/values/encoding';
+import { InputError, type Message } from '../core/values/errors';
 import { isMap, listAt, type Path, stringAt, valueAt } from '../core/values/json';
+import type { Budget } from '../core/values/limits';
 
 export interface Source {
   /** As the user named it. */

@@ -1,5 +1,5 @@
 /** Gives diagnostics their position in the files. */
-import { type Diagnostic, type Span } from '../core/documents';
+import type { Diagnostic, Span } from '../core/documents';
 import { groupBy, type Path } from '../core/values';
 import { isWrittenOut, outermostPlace } from './edits';
 import type { Input } from './input';

@@ -1,19 +1,20 @@
 /** One cluster of a fleet file, with its proxy, its CAs and its manifests read. */
 
-import { Manifest, Diagnostic, withoutAcknowledged, underProp, kindOf, namespaceOf, nameOf } from '../core/documents';
+import { type Diagnostic, underProp, withoutAcknowledged } from '../core/documents/diagnostic';
+import { kindOf, type Manifest, nameOf, namespaceOf } from '../core/documents/manifest';
 import { withUserinfo } from '../core/network';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { Path, Json, stringAt, isMap } from '../core/values';
-import { Origin } from '../files/source';
+import { isMap, type Json, type Path, stringAt } from '../core/values';
+import type { Origin } from '../files/source';
 import { OWN_CLUSTER } from '../generate/recipes';
 import { CLUSTER_KINDS } from '../platforms/generators';
-import { validateInheritance, layersOf, isForeignTo } from './layers';
+import { isForeignTo, layersOf, validateInheritance } from './layers';
 import { atFleetPath } from './locate';
 import { readManifests } from './manifests';
-import { OwnManifests } from './marks';
+import type { OwnManifests } from './marks';
 import { migratePostpone } from './migrate';
-import { proxyResolver, bundleResolver } from './proxies';
-import { FleetKind } from './schema';
+import { bundleResolver, proxyResolver } from './proxies';
+import type { FleetKind } from './schema';
 
 export interface FleetCluster {
   readonly kind: FleetKind;

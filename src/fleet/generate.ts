@@ -1,29 +1,29 @@
 /** From a fleet file to objects, with every mistake and its line. */
 import type { CheckOptions } from '../audit/analyze';
 import {
-  withObject,
   atLeast,
   type Diagnostic,
   invalidProp,
   type Severity,
+  withObject,
   withoutAcknowledged,
 } from '../core/documents/diagnostic';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
-import { dumpObject, Message, quote, remembered, valueAt } from '../core/values';
+import { dumpObject, type Message, quote, remembered, valueAt } from '../core/values';
 import { hasHub } from '../generate/blocks';
-import { GenerateContext, Result, generate } from '../generate/pipeline';
+import { generate, type GenerateContext, type Result } from '../generate/pipeline';
 import {
-  OWN_CLUSTER,
   FLEET_CLUSTER_PROXY,
   generateCluster,
-  IMAGE_SET_CONTROLLER_TRUST,
   HUB_PROXY,
+  IMAGE_SET_CONTROLLER_TRUST,
+  OWN_CLUSTER,
 } from '../generate/recipes';
 import { WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, vcenterSecretOf } from '../platforms/generators';
-import { atFleetPath, inLayers, withLines } from './locate';
 import type { FleetCluster } from './cluster';
+import { atFleetPath, inLayers, withLines } from './locate';
 import { marksIn } from './marks';
 import { type FleetFile, HUB_LAYERS } from './read';
 

@@ -1,9 +1,9 @@
 /** From a prop to where the fleet file has it. */
 
-import { Diagnostic, Manifest, distinct } from '../core/documents';
-import { Path, valueAt, formatPath } from '../core/values';
-import { SourceDocument, Origin } from '../files/source';
-import { spanAt, byPosition, withSpans } from '../files/spans';
+import { type Diagnostic, distinct, type Manifest } from '../core/documents';
+import { formatPath, type Path, valueAt } from '../core/values';
+import type { Origin, SourceDocument } from '../files/source';
+import { byPosition, spanAt, withSpans } from '../files/spans';
 
 const FILE = { kind: 'Fleet', name: '' };
 

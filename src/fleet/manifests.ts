@@ -1,6 +1,8 @@
 /** The user's own manifests of a fleet file's `ClusterProxy`. */
 import { isAbsolute, sep } from 'node:path';
-import { Diagnostic, formatSpan, kindOf, type Manifest, objectsIn, invalidProp, underProp } from '../core/documents';
+import { type Diagnostic, formatSpan, invalidProp, underProp } from '../core/documents/diagnostic';
+import { objectsIn } from '../core/documents/inventory';
+import { kindOf, type Manifest } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
 import { asKubernetesReads, InputError, valueAt } from '../core/values';
 import { type Input, inputOf, readInput } from '../files/input';

@@ -1,7 +1,7 @@
 /** The marks that `import` leaves in the place of secrets, and how `synth` fills them in. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Diagnostic, type Manifest, invalidProp } from '../core/documents';
+import { type Diagnostic, invalidProp, type Manifest } from '../core/documents';
 import { percentEncode } from '../core/network';
 import { fileErrorCause, isMap, type Path, uniqueBy } from '../core/values';
 import type { Origin } from '../files/source';

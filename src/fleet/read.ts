@@ -4,29 +4,19 @@ import * as z from 'zod';
 import { type Diagnostic, invalidProp, underProp } from '../core/documents';
 import { parseProps } from '../core/props/parse-props';
 import { label } from '../core/props/schema';
-import {
-  entriesIn,
-  formatPath,
-  InputError,
-  isMap,
-  type Json,
-  listAt,
-  mapAt,
-  type Path,
-  quote,
-  respelledNumbers,
-  suggest,
-  valueAt,
-} from '../core/values';
+import { InputError } from '../core/values/errors';
+import { entriesIn, formatPath, isMap, type Json, listAt, mapAt, type Path, valueAt } from '../core/values/json';
+import { quote, suggest } from '../core/values/text';
+import { respelledNumbers } from '../core/values/yaml';
 import { readInput } from '../files/input';
 import { formatUnreadable, type SourceDocument } from '../files/source';
+import { OWN_CLUSTER, ownClusterSchema } from '../generate/recipes';
 import { CLUSTER_KINDS, leftoverExamples } from '../platforms/generators';
-import { atFleetPath, inLayers } from './locate';
 import { type Context, type FleetCluster, readCluster, resolveProps } from './cluster';
 import { mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
+import { atFleetPath, inLayers } from './locate';
 import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
 import { FLEET_KINDS, FLEET_VERSION, fleetOutlineSchema, fleetProxySchema } from './schema';
-import { OWN_CLUSTER, ownClusterSchema } from '../generate/recipes';
 
 export interface FleetFile {
   readonly document: SourceDocument;

@@ -7,6 +7,7 @@ import {
   secretCredentials,
 } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
+import { OWN_CLUSTER } from '../generate/recipes';
 import {
   addingTrust,
   CLUSTER_KIND_NAMES,
@@ -15,7 +16,6 @@ import {
   replacingTrust,
   workloadShape,
 } from '../platforms/generators';
-import { OWN_CLUSTER } from '../generate/recipes';
 
 export const FLEET_VERSION = 1;
 

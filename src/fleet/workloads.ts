@@ -1,16 +1,16 @@
 /** The cluster that `--cluster` names in a fleet file, and what it means for the pods that run in it. */
-import { nameOf, kindOf } from '../core/documents';
+import { kindOf, nameOf } from '../core/documents';
 import { parseEntries } from '../core/network';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { count, InputError, mapAt, quote, stringAt, suggest } from '../core/values';
 import { OWN_CLUSTER } from '../generate/recipes';
-import { entriesOf, type NetworkRole, PlatformTopology, Topology, withRole } from '../model';
+import { entriesOf, type NetworkRole, type PlatformTopology, type Topology, withRole } from '../model';
 import { planWorkloads, type WorkloadPlan, workloadProxySchema } from '../platforms/generators';
-import { FleetCluster } from './cluster';
+import type { FleetCluster } from './cluster';
 import { generateEntry } from './generate';
 import { refuseErrors } from './loaded';
-import { FleetFile, parseFleet, readFleetDocument } from './read';
+import { type FleetFile, parseFleet, readFleetDocument } from './read';
 
 /** `wanted` is a name, or `namespace/name`. */
 function findCluster({ clusters, document }: FleetFile, wanted: string): FleetCluster {

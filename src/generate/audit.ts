@@ -1,22 +1,14 @@
 /** The rules of `check`, run on what a recipe has made. */
 
-import { CheckOptions, Analysis, analyze, analyzeTopologies } from '../audit/analyze';
-import {
-  Manifest,
-  Place,
-  isSamePlace,
-  isSameField,
-  Inventory,
-  createInventory,
-  Diagnostic,
-  atMost,
-  untilAcknowledged,
-  invalidProp,
-} from '../core/documents';
-import { parseRange, parseEntries } from '../core/network';
-import { Path, listAt, valueAt, startsWith, unique } from '../core/values';
-import { Platform, PlatformTopology, ReadOptions, Topology, readPlatform, isProxied } from '../model';
-import { ProxyRequest, ClusterKind } from '../model/writing';
+import { type Analysis, analyze, analyzeTopologies, type CheckOptions } from '../audit/analyze';
+import { atMost, type Diagnostic, invalidProp, untilAcknowledged } from '../core/documents/diagnostic';
+import { createInventory, type Inventory } from '../core/documents/inventory';
+import { isSameField, isSamePlace, type Manifest, type Place } from '../core/documents/manifest';
+import { parseEntries, parseRange } from '../core/network';
+import { listAt, type Path, startsWith, unique, valueAt } from '../core/values';
+import { type Platform, type PlatformTopology, type ReadOptions, readPlatform } from '../model/platform';
+import { isProxied, type Topology } from '../model/topology';
+import type { ClusterKind, ProxyRequest } from '../model/writing';
 
 export interface AuditPlan {
   /** Whose rules apply. Without them, the objects are judged just as `check` would. */

@@ -2,27 +2,14 @@
 import { ANNOTATIONS, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents';
 import { hostIn } from '../core/network';
 import { setAt, unique } from '../core/values';
-import {
-  entriesOf,
-  type Platform,
-  type PlatformTopology,
-  readPlatform,
-  type Route,
-  type Topology,
-  withRole,
-} from '../model';
 import { coverageBy } from '../model/clients';
-import {
-  type AnnotatedProp,
-  type BlockKind,
-  type CommonProps,
-  type Generated,
-  listFor,
-  NOTHING,
-  type ProxyRequest,
-  secretCredentialsRefusal,
-  urlsFor,
-} from '../model/writing';
+import { type Platform, type PlatformTopology, readPlatform } from '../model/platform';
+import { entriesOf, type Route } from '../model/route';
+import { type Topology, withRole } from '../model/topology';
+import { type BlockKind, NOTHING } from '../model/writing/block-kind';
+import type { AnnotatedProp, Generated } from '../model/writing/cluster-kind';
+import type { CommonProps } from '../model/writing/cluster-props';
+import { listFor, type ProxyRequest, secretCredentialsRefusal, urlsFor } from '../model/writing/proxy-request';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { isComplete } from './complete';
 import { recordBeside } from './inputs';

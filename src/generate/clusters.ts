@@ -1,38 +1,30 @@
 /** Writes a proxy, its list and its CA into clusters: new ones, and those that the user has made. */
 
-import {
-  Manifest,
-  createInventory,
-  invalidProp,
-  acknowledge,
-  Diagnostic,
-  Inventory,
-  annotationsOf,
-  withObject,
-} from '../core/documents';
+import { acknowledge, annotationsOf } from '../core/documents/annotations';
+import { type Diagnostic, invalidProp, withObject } from '../core/documents/diagnostic';
+import { createInventory, type Inventory } from '../core/documents/inventory';
+import type { Manifest } from '../core/documents/manifest';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { unique, series } from '../core/values';
-import { readPlatform, PlatformTopology, isProxied } from '../model';
+import { series, unique } from '../core/values';
+import { isProxied, type PlatformTopology, readPlatform } from '../model';
+import { NOTHING } from '../model/writing/block-kind';
+import type { ClusterKind, Generated, Named } from '../model/writing/cluster-kind';
+import type { CommonProps } from '../model/writing/cluster-props';
 import {
-  ClusterKind,
-  Named,
-  CommonProps,
-  requestFor,
-  Generated,
-  trustRequestFor,
-  preventPruning,
-  ProxyRequest,
   passwordRefusal,
-  withoutCaRefusal,
+  type ProxyRequest,
+  requestFor,
+  trustRequestFor,
   validateCaBundles,
-  NOTHING,
-} from '../model/writing';
-import { CLUSTER_KINDS, BLOCK_KINDS } from '../platforms/generators';
-import { readBlocks, configureBlocks, blockPlatformsIn, Written } from './blocks';
+  withoutCaRefusal,
+} from '../model/writing/proxy-request';
+import { preventPruning } from '../model/writing/pruning';
+import { BLOCK_KINDS, CLUSTER_KINDS } from '../platforms/generators';
+import { blockPlatformsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
-import { recordInputs, mergeInputAnnotations } from './inputs';
-import { otherClusters, unsupportedRefusal, membersOf } from './members';
-import { GenerateContext, Step } from './pipeline';
+import { mergeInputAnnotations, recordInputs } from './inputs';
+import { membersOf, otherClusters, unsupportedRefusal } from './members';
+import type { GenerateContext, Step } from './pipeline';
 
 /** Changes the cluster that `build` has just made, whose own object comes first. */
 export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>, objects: readonly Manifest[]): Step {

@@ -1,9 +1,9 @@
 /** Whether a running cluster has what is declared, so that writing it again would replace its nodes for nothing. */
 
 import { diagnosticsIn } from '../audit/analyze';
-import { Diagnostic } from '../core/documents';
-import { PlatformTopology } from '../model';
-import { ProxyRequest, isAlreadyConfigured } from '../model/writing';
+import type { Diagnostic } from '../core/documents';
+import type { PlatformTopology } from '../model';
+import { isAlreadyConfigured, type ProxyRequest } from '../model/writing';
 
 /** These say that some part of a cluster goes without the proxy or its CA, which writing them puts right. */
 const UNFINISHED = ['incomplete-proxy', 'unproxied-pool', 'missing-restart', 'unused-ca', 'api-tunnel'];

@@ -1,14 +1,7 @@
 /** Which objects of an input are clusters, and which others belong to each. */
-import {
-  type Diagnostic,
-  formatRef,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  refOf,
-  invalidProp,
-  typeOf,
-} from '../core/documents';
+import { type Diagnostic, invalidProp } from '../core/documents/diagnostic';
+import type { Inventory } from '../core/documents/inventory';
+import { formatRef, kindOf, type Manifest, refOf, typeOf } from '../core/documents/manifest';
 import { stringAt, stringsIn, unique } from '../core/values';
 import { type PlatformTopology, readPlatform } from '../model';
 import { PLATFORMS } from '../platforms';

@@ -1,24 +1,14 @@
 /** The one way from props to objects: parse, build, configure, audit. Every construct and command goes through it. */
 import type * as z from 'zod';
-import { CheckOptions } from '../audit/analyze';
+import type { CheckOptions } from '../audit/analyze';
 import { explainedList } from '../audit/entry-reasons';
-import {
-  Manifest,
-  Diagnostic,
-  Place,
-  identityOf,
-  refOf,
-  formatRef,
-  invalidProp,
-  withObject,
-  withoutAcknowledged,
-  distinct,
-} from '../core/documents';
+import { type Diagnostic, distinct, invalidProp, withObject, withoutAcknowledged } from '../core/documents/diagnostic';
+import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
-import { Json, groupBy, uniqueBy, sameJson, startsWith, stringAt, clone, valueAt } from '../core/values';
-import { PlatformTopology, NoProxyList } from '../model';
-import { Generated } from '../model/writing';
-import { AuditPlan, gated, audit, lostSettings } from './audit';
+import { clone, groupBy, type Json, sameJson, startsWith, stringAt, uniqueBy, valueAt } from '../core/values';
+import type { NoProxyList, PlatformTopology } from '../model';
+import type { Generated } from '../model/writing';
+import { audit, type AuditPlan, gated, lostSettings } from './audit';
 
 /** An object to add, and the one that needs it. */
 export interface Addition {

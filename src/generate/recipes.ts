@@ -1,31 +1,30 @@
 /** The recipe of each construct. The fleet file, `inject` and `export` use the same ones. */
 import type * as z from 'zod';
-import * as s from '../core/props/schema';
-import { Diagnostic, formatRef, untilAcknowledged, createInventory, Manifest } from '../core/documents';
+import { createInventory, type Diagnostic, formatRef, type Manifest, untilAcknowledged } from '../core/documents';
 import { corporateProxy } from '../core/props/corporate-proxy';
-import { memoize, isMap, withoutNulls } from '../core/values';
-import { Named, CommonProps, withOverrides, validateCommonProps, preventPruning } from '../model/writing';
+import * as s from '../core/props/schema';
+import { isMap, memoize, withoutNulls } from '../core/values';
+import { type CommonProps, type Named, preventPruning, validateCommonProps, withOverrides } from '../model/writing';
 import {
-  ClusterKindName,
-  CLUSTER_KINDS,
-  clusterProxySchema,
-  hubSchema,
+  addSkipAnnotation,
   buildHub,
-  WorkloadPlan,
+  buildImageSetControllerTrust,
+  CLUSTER_KINDS,
+  type ClusterKindName,
+  clusterProxySchema,
   configureWorkloads,
+  hubSchema,
+  imageSetControllerSchema,
+  patchSkeleton,
+  planWorkloads,
   withoutSkipped,
   workload,
   workloadPatchSchema,
-  patchSkeleton,
-  planWorkloads,
-  addSkipAnnotation,
-  imageSetControllerSchema,
-  buildImageSetControllerTrust,
+  type WorkloadPlan,
 } from '../platforms/generators';
-
-import { configureNewCluster, configureClusters } from './clusters';
+import { configureClusters, configureNewCluster } from './clusters';
 import { membersOfAll } from './members';
-import { GenerateContext, Recipe, Result, generate } from './pipeline';
+import { generate, type GenerateContext, type Recipe, type Result } from './pipeline';
 
 /** One construct may serve many objects, so each message says which it is about. A login is the same for all. */
 function named(diagnostic: Diagnostic): Diagnostic {

@@ -1,34 +1,21 @@
 /** One running cluster: its proxy as a fleet file would say it, and what `synth` would then do to it. */
 import { diagnosticsIn } from '../audit/analyze';
 import { CaBundle, canonicalCertificates, type Certificate, toPem } from '../core/certificates';
-import {
-  annotate,
-  ANNOTATIONS,
-  createInventory,
-  type Diagnostic,
-  errorsIn,
-  formatRef,
-  type Manifest,
-  nameOf,
-  type ObjectRef,
-} from '../core/documents';
+import { annotate, ANNOTATIONS } from '../core/documents/annotations';
+import { type Diagnostic, errorsIn } from '../core/documents/diagnostic';
+import { createInventory } from '../core/documents/inventory';
+import { formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
 import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
 import { clone, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { unfinishedIn } from '../generate/complete';
-import {
-  BOOKKEEPING,
-  certificatesIn,
-  entriesOf,
-  isActive,
-  piecesOf,
-  readPlatform,
-  type PlatformTopology,
-  type Topology,
-  urlFields,
-} from '../model';
-import { type ClusterKind, type ProxyRequest, requestFor, isAlreadyConfigured } from '../model/writing';
+import { BOOKKEEPING } from '../model/comparison';
+import { type PlatformTopology, readPlatform } from '../model/platform';
+import { entriesOf } from '../model/route';
+import { isActive, piecesOf, urlFields } from '../model/setting';
+import { certificatesIn, type Topology } from '../model/topology';
+import { type ClusterKind, isAlreadyConfigured, type ProxyRequest, requestFor } from '../model/writing';
 import type { Secrets } from './secrets';
 
 export interface FoundProxy {

@@ -1,23 +1,22 @@
 /** From the manifests of running clusters to a fleet file that leaves them as they are. */
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { createInventory, type Inventory } from '../core/documents/inventory';
 import {
-  createInventory,
   formatRef,
-  type Inventory,
   kindOf,
   type Manifest,
   nameOf,
   namespaceOf,
   type ObjectRef,
   refOf,
-} from '../core/documents';
+} from '../core/documents/manifest';
 import { compareText, count, fileErrorCause, groupBy, InputError, series, stringsIn, unique } from '../core/values';
 import type { Input } from '../files/input';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { PRIVATE_FOLDER } from '../fleet/marks';
 import { membersOf, otherClusters, whyUnsupported } from '../generate/members';
-import { isHidden, isProxied, readPlatform, type PlatformTopology } from '../model';
+import { isHidden, isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { ClusterKind } from '../model/writing';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';

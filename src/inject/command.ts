@@ -8,9 +8,8 @@ import { count, InputError, mapAt, valueAt } from '../core/values';
 import { STDIN } from '../files/disk';
 import { type Input, readInput } from '../files/input';
 import { reportUnreadable } from '../fleet/load';
-
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
-import { chooseCluster, ChosenCluster, planFor } from '../fleet/workloads';
+import { chooseCluster, type ChosenCluster, planFor } from '../fleet/workloads';
 import { hasEarlierRun, workloadsIn } from '../platforms/generators';
 import { EXIT, note, noteFinding } from '../terminal';
 import { PACKAGE } from '../terminal/package-info';

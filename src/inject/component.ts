@@ -12,19 +12,11 @@ import {
   refOf,
   typeOf,
 } from '../core/documents';
-import {
-  canonicalJson,
-  count,
-  dumpDocuments,
-  dumpYaml,
-  groupBy,
-  InputError,
-  type Json,
-  quote,
-  stringAt,
-  stringsIn,
-  uniqueBy,
-} from '../core/values';
+import { groupBy, uniqueBy } from '../core/values/collections';
+import { InputError } from '../core/values/errors';
+import { canonicalJson, type Json, stringAt, stringsIn } from '../core/values/json';
+import { count, quote } from '../core/values/text';
+import { dumpDocuments, dumpYaml } from '../core/values/yaml';
 import { holdingSignals } from '../files/atomic';
 import { nameAt } from '../files/harmless/objects';
 import { isHarmlessValue } from '../files/harmless/values';

@@ -1,7 +1,8 @@
 /** Deriving a list from routes, and the edits that rules offer for a list. */
 import type { Edit } from '../core/documents';
-import { hostIn, parseRange, splitHostPort } from '../core/network';
+import { parseRange } from '../core/network/address';
 import { cidrOfPattern, parseEntry, sortEntries, splitEntries } from '../core/network/entry';
+import { hostIn, splitHostPort } from '../core/network/host';
 import { capitalize, unique } from '../core/values';
 import { describeRoute, entryOf, type Route } from './route';
 import type { ListField } from './setting';

@@ -1,5 +1,7 @@
 /** What a platform's folder declares: its readers, its rules, the effects of a change, and its egress. */
-import { type AnnotationValues, atMost, type Inventory, type Problem } from '../core/documents';
+import type { AnnotationValues } from '../core/documents/annotations';
+import { atMost, type Problem } from '../core/documents/diagnostic';
+import type { Inventory } from '../core/documents/inventory';
 import type { Manifest, ObjectRef } from '../core/documents/manifest';
 import { host } from '../core/network';
 import type { Path } from '../core/values';

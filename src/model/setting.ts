@@ -1,5 +1,6 @@
 /** A place where a proxy is configured, and its list. */
-import type { Diagnostic, Inventory, Problem, Severity } from '../core/documents';
+import type { Diagnostic, Problem, Severity } from '../core/documents/diagnostic';
+import type { Inventory } from '../core/documents/inventory';
 import { type Field, isSamePlace, partOf, type Place } from '../core/documents/manifest';
 import { isLoopback, splitProxyUrl } from '../core/network';
 import { memoize, replacePlaceholders, unique } from '../core/values';

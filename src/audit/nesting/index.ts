@@ -1,10 +1,20 @@
 /** Finds the objects that a document holds: in a Policy, a Template, a chart's values, a patch or any other text. */
-import { createInventory, type Field, type Inventory, objectsIn, type SourceInfo } from '../../core/documents';
-import { kindOf, type Manifest, NO_KIND, type Place, POD_SPEC, TEXT_FILE, typeOf } from '../../core/documents/manifest';
+import { createInventory, type Inventory, objectsIn, type SourceInfo } from '../../core/documents/inventory';
+import {
+  type Field,
+  kindOf,
+  type Manifest,
+  NO_KIND,
+  type Place,
+  POD_SPEC,
+  TEXT_FILE,
+  typeOf,
+} from '../../core/documents/manifest';
 import { ancestorsOf, nest, nestingOf } from '../../core/documents/nesting';
 import { dialectOf, mentionsProxy, parseShell } from '../../core/environment';
-import { type Budget, createBudget, loadYaml, rangesOfDocuments } from '../../core/values';
 import { isMap, type Json, listAt, mapAt, type Path, stringAt, valueAt } from '../../core/values/json';
+import { type Budget, createBudget } from '../../core/values/limits';
+import { loadYaml, rangesOfDocuments } from '../../core/values/yaml';
 import { fileNameOf, isRemoval, maySetProxy, NOT_SETTINGS, storedText, textWithin } from '../../model/reading';
 import { PLATFORMS } from '../../platforms';
 import { mergingsOf } from './kustomize';

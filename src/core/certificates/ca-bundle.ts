@@ -2,8 +2,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isObjectName } from '../documents';
 import { hideLogins } from '../network';
-import { fileErrorCause, InputError, isLazy, type Message } from '../values';
 import { decodeText, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../values/encoding';
+import { fileErrorCause, InputError, type Message } from '../values/errors';
+import { isLazy } from '../values/json';
 import { canonicalCertificates, type Certificate, derBody, parseDer, type ParsedPem, parsePem, toPem } from './pem';
 
 /** One file or text of a bundle. */

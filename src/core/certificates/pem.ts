@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { compareText, type Message, memoize, uniqueBy } from '../values';
+import { compareText, memoize, type Message, uniqueBy } from '../values';
 
 export interface Certificate {
   /** One clean block that ends in a newline. */

@@ -1,5 +1,5 @@
 /** The one shape of "something is wrong", from a misspelled prop to a missing entry or a file that cannot be read. */
-import { count, type Message, formatPath, InputError, type Path, printable, valueAt } from '../values';
+import { count, formatPath, InputError, type Message, type Path, printable, valueAt } from '../values';
 import type { ObjectRef, Place } from './manifest';
 import { pathInObject } from './nesting';
 

@@ -1,5 +1,5 @@
 /** Entries of a noProxy list, from the way people type them to one canonical spelling. */
-import { compareText, type Message, memoize, quote, unique } from '../values';
+import { compareText, memoize, type Message, quote, unique } from '../values';
 import { type Cidr, cidrOf, hasHostBits, parseCidr, parseIp, parseRange } from './address';
 import { asciiName, hostIn, isName, isPort, joinHostPort, splitHostPort } from './host';
 import { showUrl } from './proxy-url';

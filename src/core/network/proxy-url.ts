@@ -1,4 +1,4 @@
-import { type Message, memoize, replacePlaceholders } from '../values';
+import { memoize, type Message, replacePlaceholders } from '../values';
 import { isPort, joinHostPort, parseHost, splitHostPort } from './host';
 
 /** A proxy URL in parts, as its author meant it. `new URL()` would add a slash and drop a default port. */

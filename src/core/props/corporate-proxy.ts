@@ -12,7 +12,7 @@ import {
   splitProxyUrl,
   withUserinfo,
 } from '../network';
-import { type Message, hasPlaceholder, InputError, isMap, quote, unique } from '../values';
+import { hasPlaceholder, InputError, isMap, type Message, quote, unique } from '../values';
 import { parsePropsOrThrow } from './parse-props';
 import { entries, objectName, parsed, type PropsOf, report } from './schema';
 

@@ -1,8 +1,8 @@
 import type * as z from 'zod';
 import { type Diagnostic, distinct, invalidProp, throwErrors } from '../documents';
 import { showUrl } from '../network';
-import { isLazy, isMap, type Json, LAZY_FAULT, mapAt, type Path, setAt, valueAt, withoutNulls } from '../values/json';
 import { unique } from '../values/collections';
+import { isLazy, isMap, type Json, LAZY_FAULT, mapAt, type Path, setAt, valueAt, withoutNulls } from '../values/json';
 import { count, nearest, quote, series, suggest } from '../values/text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {

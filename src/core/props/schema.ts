@@ -5,7 +5,7 @@ import { type Cidr, hasHostBits, parseCidr, parseIp, parseRange } from '../netwo
 import { hostBitsFault, parseEntry, splitEntries } from '../network/entry';
 import { asciiName, hostIn, isName, parseHost } from '../network/host';
 import { showUrl } from '../network/proxy-url';
-import { type Message, isMessage, quote } from '../values';
+import { isMessage, type Message, quote } from '../values';
 
 type DeepReadonly<T> = T extends readonly (infer Item)[]
   ? readonly DeepReadonly<Item>[]

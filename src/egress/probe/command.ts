@@ -7,8 +7,16 @@ import { type Colors, EXIT, printReport, withProgress, wrap } from '../../termin
 import type { Cause } from '../log/causes';
 import { loadEgress, type SiteOptions } from '../sites';
 import { probe, type Report } from '.';
-import { directHostsOf, namesAny, planOfFlags, plansOf, proxiesInEnvironment } from './plans';
-import type { Host, Plan, Targets } from './plans';
+import {
+  directHostsOf,
+  type Host,
+  namesAny,
+  type Plan,
+  planOfFlags,
+  plansOf,
+  proxiesInEnvironment,
+  type Targets,
+} from './plans';
 import type { Check } from './session';
 
 interface Options extends SiteOptions {

@@ -2,8 +2,20 @@
 import type { Socket } from 'node:net';
 import { joinHostPort, localityOf } from '../../core/network';
 import { series } from '../../core/values';
-import { codeOf, dial, Failure, handshake, sendConnect, sendGet } from './connection';
-import type { Endpoint, Handshake, Headers, Reply, Request, Roots } from './connection';
+import {
+  codeOf,
+  dial,
+  type Endpoint,
+  Failure,
+  handshake,
+  type Handshake,
+  type Headers,
+  type Reply,
+  type Request,
+  type Roots,
+  sendConnect,
+  sendGet,
+} from './connection';
 
 export interface Proxy extends Endpoint {
   readonly isTls: boolean;

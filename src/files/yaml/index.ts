@@ -2,8 +2,11 @@
 import { YAMLException } from 'js-yaml';
 import { type Diagnostic, groupOf } from '../../core/documents';
 import { TEMPLATE_NAME } from '../../core/environment';
-import { hasPlaceholder, isMap, loadYaml, type Message, quote, rangesOfDocuments, stringAt } from '../../core/values';
+import type { Message } from '../../core/values/errors';
+import { isMap, stringAt } from '../../core/values/json';
 import { type Budget, TOO_DEEP, TOO_EXPANDED } from '../../core/values/limits';
+import { hasPlaceholder, quote } from '../../core/values/text';
+import { loadYaml, rangesOfDocuments } from '../../core/values/yaml';
 import { PLATFORMS } from '../../platforms';
 import { bytesLostIn, type Format, isFleet, positionAt, type SourceDocument, unreadableAt } from '../source';
 

@@ -1,8 +1,26 @@
-import { asciiName, bracketed, isLoopback, parseRange, splitHostPort } from '../../core/network';
-import { type Cidr, cidrOf, contains, type Ip, ipOf, parseCidr, parseIp } from '../../core/network/address';
+import {
+  type Cidr,
+  cidrOf,
+  contains,
+  type Ip,
+  ipOf,
+  isLoopback,
+  parseCidr,
+  parseIp,
+  parseRange,
+} from '../../core/network/address';
+import { asciiName, bracketed, splitHostPort } from '../../core/network/host';
 import { memoize } from '../../core/values';
-import type { ClientModel } from './model';
-import { anyEntry, commaSeparated, decidedBy, DIRECT, effectivePort, EVERYTHING, isInDomain } from './model';
+import {
+  anyEntry,
+  type ClientModel,
+  commaSeparated,
+  decidedBy,
+  DIRECT,
+  effectivePort,
+  EVERYTHING,
+  isInDomain,
+} from './model';
 
 const UPPER_WINS: ClientModel['variables'] = {
   http: ['HTTP_PROXY', 'http_proxy'],

@@ -1,6 +1,8 @@
 /** The table of clients, and which way one of them sends a URL or a whole destination. */
-import { type Cidr, type Destination, ipOf, parseIp, parseRange, showUrl, sizeOf } from '../../core/network';
+import { type Cidr, ipOf, parseIp, parseRange, sizeOf } from '../../core/network/address';
+import type { Destination } from '../../core/network/destination';
 import { asciiName, bracketed, isPort, splitHostPort } from '../../core/network/host';
+import { showUrl } from '../../core/network/proxy-url';
 import { InputError, memoize, quote, suggest } from '../../core/values';
 import { busyboxWget, curl, oldCurl, wget } from './curl-wget';
 import { go, oldGo } from './go';

@@ -1,6 +1,7 @@
 /** The JVM reads no proxy variable, only system properties. */
-import { bracketed, portOf, splitHostPort, splitProxyUrl } from '../../core/network';
 import { addressesOf, type Cidr, parseCidr, parseIp } from '../../core/network/address';
+import { bracketed, splitHostPort } from '../../core/network/host';
+import { portOf, splitProxyUrl } from '../../core/network/proxy-url';
 import { unique } from '../../core/values';
 import { anyEntry, type ClientModel, DIRECT, PROXY } from './model';
 

@@ -1,6 +1,16 @@
 import { bracketed, isLoopback, parseIp, splitHostPort } from '../../core/network';
-import type { ClientModel, Target } from './model';
-import { anyEntry, effectivePort, EVERYTHING, inCidr, isInDomain, LOWER_WINS, onPort, splitWords } from './model';
+import {
+  anyEntry,
+  type ClientModel,
+  effectivePort,
+  EVERYTHING,
+  inCidr,
+  isInDomain,
+  LOWER_WINS,
+  onPort,
+  splitWords,
+  type Target,
+} from './model';
 
 function compressed(host: string): string {
   return parseIp(host)?.text ?? host;

@@ -1,8 +1,17 @@
 /** The routes that most platforms have. */
 import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '..';
 import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../../core/documents';
-import { addressAt, authorityIn, formatDestination, hostIn, parseHost } from '../../core/network';
-import { type Destination, domain, host, hostBy, network, unknown } from '../../core/network/destination';
+import { addressAt } from '../../core/network/address';
+import {
+  type Destination,
+  domain,
+  formatDestination,
+  host,
+  hostBy,
+  network,
+  unknown,
+} from '../../core/network/destination';
+import { authorityIn, hostIn, parseHost } from '../../core/network/host';
 import { numberAt, uniqueBy } from '../../core/values';
 import { DEFAULT_SERVICE_DOMAIN } from './addresses';
 

@@ -1,10 +1,10 @@
 /** For a walk through any document: a field's text as the program that gets it sees it, and what to pass over. */
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
+import { LAST_APPLIED } from '..';
 import { dataOf, type Field, fieldAt, type Manifest, type Place, placesAround, TEXT_FILE } from '../../core/documents';
 import { mentionsProxy } from '../../core/environment';
 import { hasPlaceholder, MAX_TEXT, type Path, stringAt } from '../../core/values';
-import { LAST_APPLIED } from '../comparison';
 
 /** The zipped fields that are larger than the limit, by their objects. */
 const oversized = new WeakMap<Manifest, Path>();

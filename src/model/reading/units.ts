@@ -1,8 +1,9 @@
 /** The variables that systemd gives a unit, from its drop-ins and environment files. */
 import { posix } from 'node:path';
 import type { Field, Manifest, Place, Problem } from '../../core/documents';
-import { type Assignment, isProxyVariable, parseEnvFile } from '../../core/environment';
+import { parseEnvFile } from '../../core/environment/dialect';
 import { type DropIn, isDropped, type Mishap, parseDropIn, type UnitAssignment } from '../../core/environment/systemd';
+import { type Assignment, isProxyVariable } from '../../core/environment/variables';
 import { compareText } from '../../core/values';
 import type { Environment, Variable } from './environment';
 

@@ -1,7 +1,7 @@
+import type { Rule, RuleContext } from '..';
 import { ACKNOWLEDGE_PREFIX, ANNOTATION_PREFIX, annotationsOf, type Problem } from '../../core/documents';
 import { parseHost, parseRange, splitEntries } from '../../core/network';
 import { hasPlaceholder, type Message, quote, suggest } from '../../core/values';
-import type { Rule, RuleContext } from '../platform';
 
 export function validateAcknowledgement(rule: string, reason: unknown, ids: readonly string[]): Message | undefined {
   const data = { rule };

@@ -1,9 +1,8 @@
 /** The rules on the CAs that a cluster or a workload is told to trust. */
+import { certificatesIn, isHidden, isPublicBundle, type Rule, type Trust } from '..';
 import { type Certificate, day, parsePem } from '../../core/certificates';
 import { dataKeys, dataOf, formatRef, type Problem, refOf } from '../../core/documents';
 import { count, type Message, quote, series, valueAt } from '../../core/values';
-import type { Rule } from '../platform';
-import { certificatesIn, isHidden, isPublicBundle, type Trust } from '../topology';
 
 function missingKey({ holder, key = '', pem, keyIsFixed, isFilledLater }: Trust): Problem[] {
   if (!holder || pem || isFilledLater) return [];

@@ -1,5 +1,5 @@
 /** The general rules. Platforms import those that they extend from here. */
-import type { Rule, RuleDescription } from '../platform';
+import type { Rule, RuleDescription } from '..';
 import { invalidAnnotation } from './annotations';
 import { CERTIFICATE_RULES } from './certificates';
 import { clientDialect, hostBits, invalidEntry } from './lists';

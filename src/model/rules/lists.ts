@@ -1,13 +1,15 @@
 /** The rules on the entries of a noProxy list. */
 import type { Problem } from '../../core/documents';
 import { type Cidr, hasHostBits, isLoopback, parseCidr, parseIp, parseRange } from '../../core/network/address';
-import { hostBitsFault, parseEntry, showUrl, splitEntries, splitHostPort } from '../../core/network';
+import { hostBitsFault, parseEntry, splitEntries } from '../../core/network/entry';
+import { splitHostPort } from '../../core/network/host';
+import { showUrl } from '../../core/network/proxy-url';
 import { memoize, type Message, quote } from '../../core/values';
 import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
 import { meantBy, replacePiece } from '../no-proxy-list';
 import { asWarnings, type Rule } from '../platform';
-import { piecesWhere, isActive, isRejected, piecesOf, placeOfPiece, type ProxySetting } from '../setting';
+import { isActive, isRejected, piecesOf, piecesWhere, placeOfPiece, type ProxySetting } from '../setting';
 import { isProxied } from '../topology';
 
 const validateEntry = memoize((entry): Message | undefined => {

@@ -5,7 +5,7 @@ import { capitalize, formatPath, groupBy, quote, series, unique } from '../../co
 import { CLIENTS } from '../clients';
 import { toNonProxyHosts } from '../clients/java';
 import { readsList } from '../clients/spelling';
-import { missingInputsOf, gravestFirst, isByPlatform, type Outcome } from '../evaluate';
+import { gravestFirst, isByPlatform, missingInputsOf, type Outcome } from '../evaluate';
 import { addEntry } from '../no-proxy-list';
 import type { Rule } from '../platform';
 import { describeRoute, entryOf, routeId } from '../route';

@@ -1,9 +1,8 @@
 /** The rules on a proxy's URLs and their logins. */
+import { isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
 import { type Field, isInSecret, type Problem, type Severity } from '../../core/documents';
 import { hasPassword, portOf, proxyUrlFault, showUrl, splitProxyUrl } from '../../core/network';
 import { capitalize, hasPlaceholder, quote } from '../../core/values';
-import type { Rule } from '../platform';
-import { isActive, isOnLoopback, isRejected, type ProxySetting, urlFields } from '../setting';
 
 export const rejectedByPlatform: Rule = {
   id: 'rejected-by-platform',

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../core/documents';
-import { Message, series } from '../../core/values';
+import { type Message, series } from '../../core/values';
 import { type ClientId, CLIENTS } from '../clients';
 
 /** A limit of a client that the user has named is a warning; of one that may not be there at all, an info. Its message follows their names. */

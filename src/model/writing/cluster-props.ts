@@ -4,7 +4,7 @@ import type { NetworkRole } from '..';
 import { hostIn } from '../../core/network';
 import { caBundle, corporateProxy } from '../../core/props/corporate-proxy';
 import * as s from '../../core/props/schema';
-import { type Json } from '../../core/values';
+import type { Json } from '../../core/values';
 
 const repository = s.matching(
   (text) =>

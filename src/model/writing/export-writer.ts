@@ -1,7 +1,7 @@
-import { Manifest } from '../../core/documents';
-import { ProxyValues } from '../../core/environment';
-import { ClientId } from '../clients';
-import { Route } from '../route';
+import type { Route } from '..';
+import type { Manifest } from '../../core/documents';
+import type { ProxyValues } from '../../core/environment';
+import type { ClientId } from '../clients';
 
 export interface ExportedSettings {
   readonly values: Required<ProxyValues>;

@@ -1,21 +1,19 @@
-import { type Diagnostic, type Manifest, invalidProp, untilAcknowledged } from '../../core/documents';
+import { type Diagnostic, invalidProp, type Manifest, untilAcknowledged } from '../../core/documents';
+import { InputError } from '../../core/values/errors';
 import {
   entriesIn,
   formatPath,
-  InputError,
   isLazy,
   isMap,
   isPlain,
   type Json,
   mapAt,
   merge,
-  nearest,
   type Path,
-  quote,
   valueAt,
   withoutNulls,
-  words,
-} from '../../core/values';
+} from '../../core/values/json';
+import { nearest, quote, words } from '../../core/values/text';
 
 function isNamedList(list: unknown[]): list is Json[] {
   return list.length > 0 && list.every((item) => isMap(item) && typeof item.name === 'string');

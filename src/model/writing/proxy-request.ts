@@ -1,27 +1,16 @@
 /** What the proxy step is asked to write, and the list that follows from it. */
 import { unescape } from 'node:querystring';
-import {
-  deriveEntries,
-  evaluate,
-  isActive,
-  notYetTrusted,
-  type ProxySetting,
-  type Route,
-  routesTo,
-  type Topology,
-} from '..';
 import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
-import {
-  type Diagnostic,
-  type Field,
-  Manifest,
-  notWritten,
-  invalidProp,
-  untilAcknowledged,
-} from '../../core/documents';
+import { type Diagnostic, invalidProp, notWritten, untilAcknowledged } from '../../core/documents/diagnostic';
+import type { Field, Manifest } from '../../core/documents/manifest';
 import { destinationOf, portOf, splitProxyUrl } from '../../core/network';
 import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../../core/props/corporate-proxy';
 import { stringsIn } from '../../core/values';
+import { evaluate } from '../evaluate';
+import { deriveEntries } from '../no-proxy-list';
+import { type Route, routesTo } from '../route';
+import { isActive, type ProxySetting } from '../setting';
+import { notYetTrusted, type Topology } from '../topology';
 
 /** The CAs that a cluster's nodes are to trust. */
 export interface TrustRequest {

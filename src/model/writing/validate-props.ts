@@ -1,9 +1,9 @@
 /** What is wrong with the props that every kind of cluster has, beyond what their schemas tell. */
 
-import { Diagnostic, invalidProp, Manifest, kindOf } from '../../core/documents';
+import { type Diagnostic, invalidProp, kindOf, type Manifest } from '../../core/documents';
 import { quote } from '../../core/values';
-import { Named, ClusterKind } from './cluster-kind';
-import { CommonProps, DEFAULT_POOL } from './cluster-props';
+import type { ClusterKind, Named } from './cluster-kind';
+import { type CommonProps, DEFAULT_POOL } from './cluster-props';
 import { unknownFields, unquotedLabels } from './overrides';
 
 function validatePools({ name, nodePools }: Named<CommonProps>): Diagnostic[] {

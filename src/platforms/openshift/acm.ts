@@ -1,17 +1,11 @@
 /** The agents that Advanced Cluster Management runs on the clusters that it manages. Nothing is added to their lists. */
 import { type Field, fieldAt, type Manifest } from '../../core/documents';
 import { mapAt, type Path, stringAt } from '../../core/values';
-import {
-  base64Trust,
-  isActive,
-  mergeRoutes,
-  type Platform,
-  type ProxySetting,
-  type Route,
-  routesTo,
-  type Topology,
-} from '../../model';
+import type { Platform } from '../../model/platform';
 import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../model/reading';
+import { mergeRoutes, type Route, routesTo } from '../../model/route';
+import { isActive, type ProxySetting } from '../../model/setting';
+import { base64Trust, type Topology } from '../../model/topology';
 import { agentRoutes, OWN_POD } from '../shared/pod-routes';
 import { hubApiOf, hubDomainOf } from './management-cluster';
 

@@ -1,35 +1,17 @@
 /** Clusters of the assisted installer: an AgentClusterInstall, and the two objects from which ZTP makes one. */
-import {
-  annotationItems,
-  ANNOTATIONS,
-  fieldAt,
-  fieldsAt,
-  type Inventory,
-  type Manifest,
-  type Problem,
-  typeOf,
-} from '../../core/documents';
+import { annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
+import type { Problem } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import { fieldAt, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
 import { domain, parseHost } from '../../core/network';
 import { isMap, itemPaths, type Json, type Path, stringAt, valueAt } from '../../core/values';
-import {
-  entriesOf,
-  inlineTrust,
-  isActive,
-  isProxied,
-  type Network,
-  type Platform,
-  routesTo,
-  type RuleContext,
-  type Topology,
-} from '../../model';
-import {
-  infrastructureRoutes,
-  mirrorRoutes,
-  networksAt,
-  networksOf,
-  NODES_TO_API,
-  readBlock,
-} from '../../model/reading';
+import type { Platform, RuleContext } from '../../model/platform';
+import { networksAt, networksOf } from '../../model/reading/addresses';
+import { readBlock } from '../../model/reading/block';
+import { infrastructureRoutes, mirrorRoutes, NODES_TO_API } from '../../model/reading/routes';
+import { entriesOf, routesTo } from '../../model/route';
+import { isActive } from '../../model/setting';
+import { inlineTrust, isProxied, type Network, type Topology } from '../../model/topology';
 import { missingProxy, unusedCa } from '../shared/rules';
 import { builtInRoutes, INFRA_ENV_TYPE, unproxiedInfraEnv } from './common';
 import { ANY_OPENSHIFT } from './internet';

@@ -3,17 +3,10 @@ import { canonicalCertificates, toPem } from '../../core/certificates';
 import { manifest, type Manifest, nameOf } from '../../core/documents';
 import { mapAt, type Path, setAt, stringAt, valueAt } from '../../core/values';
 import { CA_KEY, certificatesIn, type Topology } from '../../model';
-import {
-  allCertificates,
-  type BlockKind,
-  caLeftAlone,
-  type Generated,
-  NOTHING,
-  preventPruning,
-  trustInline,
-  type TrustRequest,
-  unseenCaRefusal,
-} from '../../model/writing';
+import { type BlockKind, caLeftAlone, NOTHING, trustInline } from '../../model/writing/block-kind';
+import type { Generated } from '../../model/writing/cluster-kind';
+import { allCertificates, type TrustRequest, unseenCaRefusal } from '../../model/writing/proxy-request';
+import { preventPruning } from '../../model/writing/pruning';
 import { acm, ADDON_CONFIG, BLOCK, DEPLOYMENT_CONFIG } from './acm';
 import {
   AGENT_INSTALL,

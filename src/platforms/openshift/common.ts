@@ -1,35 +1,13 @@
 /** What hosted and stand-alone OpenShift clusters, and the workloads on them, have in common. */
-import {
-  type Field,
-  fieldsAt,
-  formatRef,
-  type Inventory,
-  type Manifest,
-  nameOf,
-  type Problem,
-  refOf,
-  type Severity,
-} from '../../core/documents';
+import type { Problem, Severity } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldsAt, formatRef, type Manifest, nameOf, refOf } from '../../core/documents/manifest';
 import { domain, host } from '../../core/network';
 import { itemPaths, memoize, type Path, stringAt, valueAt } from '../../core/values';
-import {
-  CA_KEY,
-  type Call,
-  type Network,
-  type NetworkRole,
-  type Route,
-  routesTo,
-  type Trust,
-  trustIn,
-  withRole,
-} from '../../model';
-import {
-  DEFAULT_SERVICE_DOMAIN,
-  loopbackRoutes,
-  metadataRoutes,
-  networkRoutes,
-  serviceNameRoutes,
-} from '../../model/reading';
+import { DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
+import { loopbackRoutes, metadataRoutes, networkRoutes, serviceNameRoutes } from '../../model/reading/routes';
+import { type Call, type Route, routesTo } from '../../model/route';
+import { CA_KEY, type Network, type NetworkRole, type Trust, trustIn, withRole } from '../../model/topology';
 
 export const PROXY_TYPE = 'Proxy.config.openshift.io';
 export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';

@@ -5,16 +5,9 @@
 import { fieldAt, fieldsAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
 import { host, hostIn } from '../../core/network';
 import { itemPaths, mapAt, type Path, remembered, stringAt, unique, valueAt, words } from '../../core/values';
-import {
-  type Egress,
-  outsideCall,
-  outsideCalls,
-  type PlatformTopology,
-  type Pull,
-  type Route,
-  routesTo,
-} from '../../model';
+import { type Egress, outsideCall, outsideCalls, type PlatformTopology, type Pull } from '../../model/platform';
 import { dotted, hostsIn } from '../../model/reading';
+import { type Route, routesTo } from '../../model/route';
 import { registryNamed } from '../shared/registries';
 import { INSTALL_MIRRORS, mirrorsIn, PROXY_TYPE } from './common';
 import { platformTypeOf } from './hosted-endpoints';

@@ -3,14 +3,8 @@ import { ANNOTATIONS, type Inventory, type Manifest, nameOf, namespaceOf } from 
 import { type Destination, host, parseHost, parseIp, unknown } from '../../core/network';
 import { groupBy, isFalse, type Path, remembered, stringAt, unique, valueAt } from '../../core/values';
 import { type Network, type Route, routesTo } from '../../model';
-import {
-  annotatedNetworks,
-  hostDestinations,
-  mirrorRoutes,
-  networksAt,
-  precautions,
-  rangesOf,
-} from '../../model/reading';
+import { annotatedNetworks, networksAt } from '../../model/reading/addresses';
+import { hostDestinations, mirrorRoutes, precautions, rangesOf } from '../../model/reading/routes';
 import { mirrorsIn } from './common';
 import {
   AGENT_NAMESPACE,

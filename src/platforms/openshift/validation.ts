@@ -3,24 +3,18 @@
  * installer's pkg/types/validation/installconfig.go, on top of Go's url.ParseRequestURI.
  */
 import { type Edit, isObjectName, type Problem } from '../../core/documents';
-import {
-  isPort,
-  parseCidr,
-  parseEntry,
-  parseIp,
-  parseRange,
-  showUrl,
-  splitHostPort,
-  splitProxyUrl,
-} from '../../core/network';
+import { parseCidr, parseIp, parseRange } from '../../core/network/address';
+import { parseEntry } from '../../core/network/entry';
+import { isPort, splitHostPort } from '../../core/network/host';
+import { showUrl, splitProxyUrl } from '../../core/network/proxy-url';
 import { groupBy, hasPlaceholder, memoize, type Message, quote, unique } from '../../core/values';
 import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
 import { type BlockShape, USUAL_BLOCK } from '../../model/reading';
 import {
-  piecesWhere,
   isActive,
   type ListField,
   piecesOf,
+  piecesWhere,
   placeOfPiece,
   type ProxySetting,
   urlFields,

@@ -1,63 +1,31 @@
 /** EKS Anywhere's Cluster. The paths in these comments are those of aws/eks-anywhere. */
-import {
-  type Field,
-  fieldAt,
-  fieldsAt,
-  type Inventory,
-  type Manifest,
-  partOf,
-  type Problem,
-} from '../../core/documents';
+import type { Problem } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldAt, fieldsAt, type Manifest, partOf } from '../../core/documents/manifest';
 import { host, isPort, showUrl, splitHostPort, splitProxyUrl } from '../../core/network';
-import {
-  hasPlaceholder,
-  listAt,
-  numberAt,
-  type Path,
-  quote,
-  sameJson,
-  stringAt,
-  unique,
-  valueAt,
-  words,
-} from '../../core/values';
-import {
-  type Comparison,
-  type Effect,
-  entriesOf,
-  inlineTrust,
-  type Network,
-  type Pool,
-  type ProxySetting,
-  type Route,
-  routesTo,
-  type Topology,
-  urlFields,
-} from '../../model';
+import { unique } from '../../core/values/collections';
+import { listAt, numberAt, type Path, sameJson, stringAt, valueAt } from '../../core/values/json';
+import { hasPlaceholder, quote, words } from '../../core/values/text';
 import { commaSeparated } from '../../model/clients/model';
+import type { Comparison, Effect, Pool } from '../../model/platform';
+import { annotatedNetworks, apiHostOf, DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
+import { type BlockShape, readBlock, USUAL_BLOCK } from '../../model/reading/block';
+import { poolEffects, refused, rolls, type SizedPool, sizeEffects } from '../../model/reading/effects';
 import {
-  annotatedNetworks,
-  apiHostOf,
-  type BlockShape,
   customaryRoutes,
-  DEFAULT_SERVICE_DOMAIN,
   hostDestinations,
   infrastructureRoutes,
   mirrorRoutes,
   NODES_TO_API,
   ONLY_FROM_PODS,
   pluginRoutes,
-  poolEffects,
   precautions,
-  readBlock,
-  refused,
-  rolls,
   serviceNameRoutes,
-  type SizedPool,
-  sizeEffects,
   suppliedNetworkRoutes,
-  USUAL_BLOCK,
-} from '../../model/reading';
+} from '../../model/reading/routes';
+import { entriesOf, type Route, routesTo } from '../../model/route';
+import { type ProxySetting, urlFields } from '../../model/setting';
+import { inlineTrust, type Network, type Topology } from '../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks } from '../shared/cluster-api';
 import type { Row } from './row';
 

@@ -1,13 +1,8 @@
 /** Kubespray's variables. Other playbooks have the same three for a proxy, so it is told by keys that only it has. */
-import {
-  type Field,
-  fieldAt,
-  type Inventory,
-  type Manifest,
-  nestingOf,
-  NO_KIND,
-  type Problem,
-} from '../../core/documents';
+import type { Problem } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldAt, type Manifest, NO_KIND } from '../../core/documents/manifest';
+import { nestingOf } from '../../core/documents/nesting';
 import { groupBy, remembered, stringAt, unique, valueAt } from '../../core/values';
 import { entriesOf, type ListField, type Topology, underRule } from '../../model';
 import { type BlockShape, readBlock, readList } from '../../model/reading';

@@ -1,13 +1,6 @@
 /** Clusters that Rancher provisions, and the nodes of k3s and RKE2. */
-import {
-  type Field,
-  fieldAt,
-  type Inventory,
-  type Manifest,
-  NO_KIND,
-  type Place,
-  TEXT_FILE,
-} from '../../core/documents';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldAt, type Manifest, NO_KIND, type Place, TEXT_FILE } from '../../core/documents/manifest';
 import { stringAt, valueAt } from '../../core/values';
 import { type Consumer, isProxied, isVirtual, type Network, type Rule, type Topology } from '../../model';
 import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, variablesAt } from '../../model/reading';

@@ -1,33 +1,15 @@
 /** Makes a platform of a row of data: where its settings and addresses stand, and what is dialled under each setting. */
 import { type Field, fieldAt, type Inventory, type Manifest, NO_KIND } from '../../core/documents';
 import { entriesIn, groupBy, isMap, type Path, valueAt } from '../../core/values';
-import {
-  type Consumer,
-  type FormatDescription,
-  inlineTrust,
-  mergeRoutes,
-  type NetworkRole,
-  type Platform,
-  type Reader,
-  type Route,
-  routesTo,
-  type Topology,
-} from '../../model';
-import {
-  annotatedNetworks,
-  apiDestinations,
-  apiHostOf,
-  apiServerRoutes,
-  asGeneric,
-  type BlockShape,
-  dotted,
-  mirrorRoutes,
-  NODES_TO_API,
-  readBlock,
-  readList,
-  USUAL_BLOCK,
-  variablesAt,
-} from '../../model/reading';
+import type { FormatDescription, Platform, Reader } from '../../model/platform';
+import { annotatedNetworks, apiHostOf } from '../../model/reading/addresses';
+import { type BlockShape, readBlock, readList, USUAL_BLOCK } from '../../model/reading/block';
+import { dotted } from '../../model/reading/effects';
+import { variablesAt } from '../../model/reading/environment';
+import { apiDestinations, apiServerRoutes, asGeneric, mirrorRoutes, NODES_TO_API } from '../../model/reading/routes';
+import { mergeRoutes, type Route, routesTo } from '../../model/route';
+import type { Consumer } from '../../model/setting';
+import { inlineTrust, type NetworkRole, type Topology } from '../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, ENDPOINT } from '../shared/cluster-api';
 import {
   capAtWarning,

@@ -2,20 +2,11 @@
 import { type Field, fieldAt, type Manifest, NO_KIND, type Problem } from '../../core/documents';
 import { parseHost, showUrl, splitEntries, splitProxyUrl } from '../../core/network';
 import { hasPlaceholder, isFalse, quote, stringAt } from '../../core/values';
-import {
-  addEntry,
-  base64Trust,
-  entriesOf,
-  piecesWhere,
-  isActive,
-  meantBy,
-  placeOfPiece,
-  type ProxySetting,
-  replacePiece,
-  type Topology,
-  urlFields,
-} from '../../model';
+import { addEntry, meantBy, replacePiece } from '../../model/no-proxy-list';
 import { customaryRoutes, infrastructureRoutes, mirrorRoutes, pluginRoutes, readBlock } from '../../model/reading';
+import { entriesOf } from '../../model/route';
+import { isActive, piecesWhere, placeOfPiece, type ProxySetting, urlFields } from '../../model/setting';
+import { base64Trust, type Topology } from '../../model/topology';
 import { endpointRoutes, networksIn, nodeRoutes } from '../shared/hosts';
 import type { Row } from './row';
 

@@ -1,35 +1,15 @@
 /** What the platforms share whose nodes are set up by files and scripts. No node of theirs was booted, so nothing here is an error. */
-import {
-  ANNOTATIONS,
-  atMost,
-  type Field,
-  fieldAt,
-  type Inventory,
-  type Manifest,
-  nameOf,
-  NO_KIND,
-  type Place,
-} from '../../core/documents';
+import { ANNOTATIONS } from '../../core/documents/annotations';
+import { atMost } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldAt, type Manifest, nameOf, NO_KIND, type Place } from '../../core/documents/manifest';
 import { authorityIn, type Cidr, contains, isLoopback, parseRange, splitEntries, unknown } from '../../core/network';
 import { formatPath, hasPlaceholder, type Path, remembered } from '../../core/values';
-import {
-  type Call,
-  isVirtual,
-  type DetectedSetting,
-  type Network,
-  type NetworkRole,
-  type Route,
-  routesTo,
-  withRole,
-} from '../../model';
-import {
-  API_SERVICE,
-  hostDestinations,
-  machineRoutesOf,
-  networksOf,
-  NODES_TO_API,
-  pluginRoutes,
-} from '../../model/reading';
+import { networksOf } from '../../model/reading/addresses';
+import { API_SERVICE, hostDestinations, machineRoutesOf, NODES_TO_API, pluginRoutes } from '../../model/reading/routes';
+import { type Call, type Route, routesTo } from '../../model/route';
+import type { DetectedSetting } from '../../model/setting';
+import { isVirtual, type Network, type NetworkRole, withRole } from '../../model/topology';
 import { API_PORT, CLUSTER } from './cluster-api';
 
 export function capAtWarning(routes: readonly Route[]): Route[] {

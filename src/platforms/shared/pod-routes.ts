@@ -5,17 +5,17 @@ import { type Call, type Network, type Route, routesTo, withRole } from '../../m
 import { parseTarget } from '../../model/clients';
 import { go } from '../../model/clients/go';
 import type { Target } from '../../model/clients/model';
-import { DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
 import {
   API_SERVICE,
   apiServiceOf,
   asGeneric,
+  DEFAULT_SERVICE_DOMAIN,
   hostDestinations,
   loopbackRoutes,
   networkRoutes,
   NODES_TO_API,
   serviceNameRoutes,
-} from '../../model/reading/routes';
+} from '../../model/reading';
 
 export type ApiUse = 'surely' | 'maybe' | 'never';
 

@@ -10,21 +10,11 @@ import {
   namespaceOf,
   refOf,
   typeOf,
-} from '../../core/documents';
+} from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import { splitProxyUrl } from '../../core/network';
-import {
-  groupBy,
-  type Json,
-  mapAt,
-  memoize,
-  setAt,
-  shortHash,
-  stringAt,
-  stringsIn,
-  unique,
-  valueAt,
-} from '../../core/values';
+import { groupBy, memoize, shortHash, unique } from '../../core/values/collections';
+import { type Json, mapAt, setAt, stringAt, stringsIn, valueAt } from '../../core/values/json';
 import { JAVA_VARIABLE } from '../../model/clients/java';
 import { type Generated, passwordRefusal, preventPruning, withoutCaRefusal } from '../../model/writing';
 import { workloadsIn } from '.';

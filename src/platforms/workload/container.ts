@@ -2,17 +2,9 @@
 import { type Diagnostic, leftAlone, namespaceOf, notWritten } from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import { authorityIn } from '../../core/network';
-import {
-  hasPlaceholder,
-  type Json,
-  listAt,
-  sameJson,
-  series,
-  setAt,
-  stringAt,
-  unique,
-  upsert,
-} from '../../core/values';
+import { unique } from '../../core/values/collections';
+import { type Json, listAt, sameJson, setAt, stringAt, upsert } from '../../core/values/json';
+import { hasPlaceholder, series } from '../../core/values/text';
 import { CLIENTS } from '../../model/clients';
 import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';

@@ -2,17 +2,11 @@
  * Tells what an earlier run wrote into a workload from what the chart or a person did, and takes it back. An annotation
  * records what each run wrote, and whatever else is there stays.
  */
-import {
-  annotate,
-  annotation,
-  ANNOTATIONS,
-  dataOf,
-  type Diagnostic,
-  leftAlone,
-  type Manifest,
-  nameOf,
-} from '../../core/documents';
+import { annotate, annotation, ANNOTATIONS } from '../../core/documents/annotations';
+import { type Diagnostic, leftAlone } from '../../core/documents/diagnostic';
+import { dataOf, type Manifest, nameOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
+import { shortHash, unique } from '../../core/values/collections';
 import {
   canonicalJson,
   clone,
@@ -23,12 +17,10 @@ import {
   type Path,
   sameJson,
   setAt,
-  shortHash,
   stringAt,
-  unique,
   valueAt,
-  words,
-} from '../../core/values';
+} from '../../core/values/json';
+import { words } from '../../core/values/text';
 import { JAVA_VARIABLE, toJavaOptions, toNonProxyHosts } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';
 import { type ContainerRecord, furtherHosts, setVariable } from './container';

@@ -13,20 +13,19 @@ import {
   typeOf,
 } from '../../core/documents';
 import { splitEntries } from '../../core/network';
+import { groupBy, remembered } from '../../core/values/collections';
+import type { Message } from '../../core/values/errors';
 import {
-  groupBy,
   isFalse,
   itemPaths,
   type Json,
   listAt,
   mapAt,
-  type Message,
   namedItem,
   type Path,
-  remembered,
   stringAt,
   valueAt,
-} from '../../core/values';
+} from '../../core/values/json';
 import type { ApiUse } from '../shared/pod-routes';
 
 export const CLIENTS_ANNOTATION = 'cdk8s-noproxy/clients';

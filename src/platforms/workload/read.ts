@@ -1,27 +1,16 @@
 /** A workload as a topology: each container with its variables, its clients, its mounts and what it dials. */
-import {
-  annotation,
-  ANNOTATIONS,
-  type Field,
-  fieldsAt,
-  type Inventory,
-  type Manifest,
-  typeOf,
-} from '../../core/documents';
+import { annotation, ANNOTATIONS } from '../../core/documents/annotations';
+import type { Inventory } from '../../core/documents/inventory';
+import { type Field, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES } from '../../core/environment';
 import { groupBy, listAt, mapAt, memoize, type Path, stringAt, valueAt } from '../../core/values';
 import { isOnLoopback, type ProxySetting, type Route, type Topology, type Trust, urlFields } from '../../model';
 import type { Target } from '../../model/clients/model';
-import {
-  apiServerRoutes,
-  asGeneric,
-  javaSetting,
-  readBlock,
-  readJavaProperties,
-  USUAL_BLOCK,
-} from '../../model/reading';
 import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, serviceDomainOf } from '../../model/reading/addresses';
+import { readBlock, USUAL_BLOCK } from '../../model/reading/block';
 import { fieldOf, firstSet, hasProxyUrl, listVariable, settingFrom } from '../../model/reading/environment';
+import { javaSetting, readJavaProperties } from '../../model/reading/java';
+import { apiServerRoutes, asGeneric } from '../../model/reading/routes';
 import { capAtWarning, networksIn } from '../shared/hosts';
 import {
   type ApiUse,

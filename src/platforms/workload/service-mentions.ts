@@ -1,16 +1,8 @@
 /** Where a text names a Service of the input as something to dial. */
 import { type Inventory, type Manifest, nameOf } from '../../core/documents';
-import {
-  groupBy,
-  type Json,
-  listAt,
-  mapAt,
-  memoize,
-  numberAt,
-  remembered,
-  replacePlaceholders,
-  stringAt,
-} from '../../core/values';
+import { groupBy, memoize, remembered } from '../../core/values/collections';
+import { type Json, listAt, mapAt, numberAt, stringAt } from '../../core/values/json';
+import { replacePlaceholders } from '../../core/values/text';
 import { NOT_HTTP } from '../shared/pod-routes';
 import { inNamespace } from './pods';
 

@@ -1,7 +1,16 @@
 /** Reads one KubeadmConfigSpec: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
-import type { Field, Inventory, Manifest } from '../../../core/documents';
-import { dataOf, fieldAt, fieldsAt, kindOf, partOf, typeOf } from '../../../core/documents';
+import {
+  dataOf,
+  type Field,
+  fieldAt,
+  fieldsAt,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  partOf,
+  typeOf,
+} from '../../../core/documents';
 import { hostIn } from '../../../core/network';
 import { groupBy, itemPaths, namedItem, type Path, stringAt } from '../../../core/values';
 import { decodedField, type NodeFile, readUnit, type Unit } from '../../../model/reading';

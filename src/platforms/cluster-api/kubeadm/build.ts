@@ -1,9 +1,11 @@
 /** A kubeadm cluster's objects, without the proxy. */
-import type { Diagnostic, Manifest } from '../../../core/documents';
-import { annotate, ANNOTATIONS, groupOf, invalidProp, manifest, nameOf } from '../../../core/documents';
+import { annotate, ANNOTATIONS } from '../../../core/documents/annotations';
+import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
+import { groupOf, type Manifest, manifest, nameOf } from '../../../core/documents/manifest';
 import { compareText, type Json, type Path, valueAt } from '../../../core/values';
-import type { ClusterKind, Generated, Named } from '../../../model/writing';
-import { DEFAULT_POOL, replicasOf, unknownFields, withOverrides } from '../../../model/writing';
+import type { ClusterKind, Generated, Named } from '../../../model/writing/cluster-kind';
+import { DEFAULT_POOL, replicasOf } from '../../../model/writing/cluster-props';
+import { unknownFields, withOverrides } from '../../../model/writing/overrides';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';

@@ -1,6 +1,7 @@
 /** Decides what each bootstrap configuration of a cluster gets. */
-import type { Diagnostic, Manifest } from '../../../core/documents';
-import { annotate, distinct, invalidProp, kindOf, nameOf, notWritten } from '../../../core/documents';
+import { annotate } from '../../../core/documents/annotations';
+import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents/diagnostic';
+import { kindOf, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
 import { setAt, uniqueBy, upsert } from '../../../core/values';
 import { withRole } from '../../../model';

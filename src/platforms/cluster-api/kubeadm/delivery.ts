@@ -1,6 +1,7 @@
 /** Makes a change reach the machines that run, and names those that it cannot reach. */
-import type { Diagnostic, Inventory, Manifest } from '../../../core/documents';
-import { kindOf, nameOf, namespaceOf, notWritten } from '../../../core/documents';
+import { type Diagnostic, notWritten } from '../../../core/documents/diagnostic';
+import type { Inventory } from '../../../core/documents/inventory';
+import { kindOf, type Manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { canonicalJson, mapAt, setAt, shortHash, stringAt } from '../../../core/values';
 import { BOOKKEEPING, isLive } from '../../../model';
 import { type CommonProps, preventPruning, type ProxyRequest } from '../../../model/writing';

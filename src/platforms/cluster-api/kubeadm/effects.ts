@@ -1,8 +1,15 @@
 import { identityOf, type Manifest, nameOf } from '../../../core/documents';
 import { numberAt, sameJson, stringAt, unique, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
-import { type SizedPool, sizeEffects } from '../../../model/reading';
-import { gainsCertificates, poolEffects, refused, rolls, undeliveredCa } from '../../../model/reading/effects';
+import {
+  gainsCertificates,
+  poolEffects,
+  refused,
+  rolls,
+  type SizedPool,
+  sizeEffects,
+  undeliveredCa,
+} from '../../../model/reading';
 import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
 import type { KubeadmTopology, Machines } from './read';
 

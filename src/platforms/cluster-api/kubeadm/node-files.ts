@@ -1,13 +1,18 @@
 /** Writes the files and commands that give a node the proxy and the CA. A login goes where only root can read it. */
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
 import { annotation, type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
-import type { ProxyValues } from '../../../core/environment';
-import { ENVIRONMENT_FILE, proxyVariables, variableLines, withVariables } from '../../../core/environment';
+import { ENVIRONMENT_FILE, withVariables } from '../../../core/environment/systemd';
+import { type ProxyValues, proxyVariables, variableLines } from '../../../core/environment/variables';
 import { withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
-import type { ProxyRequest, TrustRequest } from '../../../model/writing';
-import { allCertificates, preventPruning, unseenCaRefusal } from '../../../model/writing';
+import {
+  allCertificates,
+  preventPruning,
+  type ProxyRequest,
+  type TrustRequest,
+  unseenCaRefusal,
+} from '../../../model/writing';
 import { missingCommands } from './bootstrap';
 import { type KubeadmTopology, type Machines, OS_ANNOTATION, runtimesOf } from './read';
 

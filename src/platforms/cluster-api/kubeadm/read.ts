@@ -1,13 +1,26 @@
 /** Reads a kubeadm cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { osOfStore } from '../../../core/certificates';
-import type { Field, Inventory, Manifest, Place } from '../../../core/documents';
-import { fieldAt, groupOf, kindOf, nameOf, partOf } from '../../../core/documents';
+import {
+  type Field,
+  fieldAt,
+  groupOf,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  partOf,
+  type Place,
+} from '../../../core/documents';
 import { splitHostPort } from '../../../core/network';
 import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
-import type { MissingInput, ProxySetting, Reader, ReadOptions, Route, Topology, Trust } from '../../../model';
-import { mergeRoutes, withRole } from '../../../model';
+import type { Reader, ReadOptions } from '../../../model/platform';
 import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
-import { NODE_CLIENTS, readList, settingFrom, type Unit, type Variable } from '../../../model/reading';
+import { NODE_CLIENTS, readList } from '../../../model/reading/block';
+import { settingFrom, type Variable } from '../../../model/reading/environment';
+import type { Unit } from '../../../model/reading/units';
+import { mergeRoutes, type Route } from '../../../model/route';
+import type { ProxySetting } from '../../../model/setting';
+import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
 import {
   CAPI_GROUP,
   CLUSTER_NETWORK,

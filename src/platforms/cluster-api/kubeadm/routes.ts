@@ -20,7 +20,7 @@ import {
   publishedRoutes,
   serviceNameRoutes,
   suppliedNetworkRoutes,
-} from '../../../model/reading/routes';
+} from '../../../model/reading';
 import { type Bootstrap, flagOf, registriesOf } from './bootstrap';
 
 export interface KubeadmAddresses extends Addresses {

@@ -1,5 +1,5 @@
-import type { Diagnostic, Manifest } from '../../../core/documents';
-import { manifest, nameOf, namespaceOf, untilAcknowledged } from '../../../core/documents';
+import { type Diagnostic, untilAcknowledged } from '../../../core/documents/diagnostic';
+import { type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { parseCidr } from '../../../core/network';
 import { canonicalJson, mapAt, shortHash } from '../../../core/values';
 import type { Named } from '../../../model/writing';

@@ -1,20 +1,33 @@
 import { type Certificate, toPem } from '../../../core/certificates';
-import type { Diagnostic, Inventory, Manifest } from '../../../core/documents';
-import { dataKeys, invalidProp, manifest, nameOf, namespaceOf } from '../../../core/documents';
-import type { Json, Path } from '../../../core/values';
-import { listAt, quote, sameJson, setAt, shortHash, startsWith, upsert } from '../../../core/values';
+import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
+import type { Inventory } from '../../../core/documents/inventory';
+import { dataKeys, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
+import { shortHash } from '../../../core/values/collections';
+import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert } from '../../../core/values/json';
+import { quote } from '../../../core/values/text';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
-import type { ClusterKind, Generated, ProxyRequest, TrustRequest } from '../../../model/writing';
+import type { ClusterKind, Generated } from '../../../model/writing/cluster-kind';
 import {
   allCertificates,
   listFor,
-  preventPruning,
+  type ProxyRequest,
   secretCredentialsRefusal,
+  type TrustRequest,
   unseenCaRefusal,
   urlsFor,
-} from '../../../model/writing';
-import type { ShapeName, VariablePath } from './classes';
-import { classNameOf, legacySecretName, pathIn, scopesOf, SHAPE_ANNOTATION, SHAPES, VARIABLES } from './classes';
+} from '../../../model/writing/proxy-request';
+import { preventPruning } from '../../../model/writing/pruning';
+import {
+  classNameOf,
+  legacySecretName,
+  pathIn,
+  scopesOf,
+  SHAPE_ANNOTATION,
+  type ShapeName,
+  SHAPES,
+  type VariablePath,
+  VARIABLES,
+} from './classes';
 import type { VksProps } from './props';
 import type { VksTopology } from './read';
 

@@ -1,13 +1,13 @@
 import { fieldsAt, type Manifest } from '../../../core/documents';
 import { numberAt, stringAt, unique, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges, FieldPattern } from '../../../model';
-import type { SizedPool } from '../../../model/reading';
 import {
   gainsCertificates,
   harmless,
   poolEffects,
   refused,
   rolls,
+  type SizedPool,
   sizeEffects,
   undeliveredCa,
 } from '../../../model/reading';

@@ -1,9 +1,9 @@
-import type { Field, Inventory, Manifest } from '../../../core/documents';
-import { ANNOTATIONS, dataOf, fieldAt, fromBase64, nameOf } from '../../../core/documents';
+import { ANNOTATIONS } from '../../../core/documents/annotations';
+import type { Inventory } from '../../../core/documents/inventory';
+import { dataOf, type Field, fieldAt, fromBase64, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { isName, unknown } from '../../../core/network';
 import { itemPaths, namedItem, numberAt, type Path, quote, stringAt, unique, valueAt } from '../../../core/values';
-import type { Address, Addresses, ProxySetting, Reader, ReadOptions, Route, Topology, Trust } from '../../../model';
-import { entriesOf, entryOf, routesTo } from '../../../model';
+import type { Reader, ReadOptions } from '../../../model/platform';
 import {
   annotatedNetworks,
   apiDestinations,
@@ -24,6 +24,9 @@ import {
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../../model/reading';
+import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
+import type { ProxySetting } from '../../../model/setting';
+import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
 import {
   API_PORT,
   CLUSTER_NETWORK,
@@ -39,12 +42,13 @@ import {
   legacySecretName,
   pathIn,
   scopesOf,
+  type ShapeName,
   shapeOf,
   SHAPES,
   TOPOLOGY,
+  type VariablePath,
   VARIABLES,
 } from './classes';
-import type { ShapeName, VariablePath } from './classes';
 
 /** A cluster made from a ClusterClass, or one of the older Tanzu objects. */
 export interface VksTopology extends Topology {

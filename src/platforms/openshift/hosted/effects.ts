@@ -1,16 +1,8 @@
 /** What a change does to a hosted cluster: what its CRDs refuse, what rolls the nodes, and what restarts the control plane. */
 import { fieldsAt, type Inventory, type Manifest, nameOf } from '../../../core/documents';
-import {
-  entriesIn,
-  isMap,
-  numberAt,
-  type Path,
-  sameJson,
-  stringAt,
-  unique,
-  valueAt,
-  words,
-} from '../../../core/values';
+import { unique } from '../../../core/values/collections';
+import { entriesIn, isMap, numberAt, type Path, sameJson, stringAt, valueAt } from '../../../core/values/json';
+import { words } from '../../../core/values/text';
 import { type Comparison, type Effect, type FieldChanges, type FieldPattern, isLive } from '../../../model';
 import {
   dotted,

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { isObjectName } from '../../../core/documents';
 import * as s from '../../../core/props/schema';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
+import { STRATEGIES } from '../hosted-endpoints';
 import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
-import { STRATEGIES } from '../hosted-endpoints';
 
 export const apiViaShape = {
   /**

@@ -2,18 +2,11 @@
 import { fieldAt, type Inventory, type Manifest } from '../../../core/documents';
 import { addressAt, contains, parseIp, sizeOf } from '../../../core/network';
 import { numberAt, type Path, stringAt, unique } from '../../../core/values';
-import {
-  type Addresses,
-  entriesOf,
-  isInSpec,
-  type Network,
-  type ReadOptions,
-  type Topology,
-  type Trust,
-  withRole,
-} from '../../../model';
-import { type BlockShape, defaultServiceDomain, loadBalancersOf, networksAt, readBlock } from '../../../model/reading';
 import { commaSeparated } from '../../../model/clients/model';
+import type { ReadOptions } from '../../../model/platform';
+import { type BlockShape, defaultServiceDomain, loadBalancersOf, networksAt, readBlock } from '../../../model/reading';
+import { entriesOf } from '../../../model/route';
+import { type Addresses, isInSpec, type Network, type Topology, type Trust, withRole } from '../../../model/topology';
 import { trustNamed } from '../common';
 import { apiEndpoint, type Endpoint, isPublic } from '../hosted-endpoints';
 import { machineNetworksOf, poolsOf } from '../management-cluster';

@@ -1,8 +1,8 @@
 /** The formats of `export` that OpenShift reads. */
 
-import { Manifest, manifest } from '../../../core/documents';
-import { dumpYaml, withoutNulls, dumpDocuments } from '../../../core/values';
-import { ExportWriter } from '../../../model/writing';
+import { type Manifest, manifest } from '../../../core/documents';
+import { dumpDocuments, dumpYaml, withoutNulls } from '../../../core/values';
+import type { ExportWriter } from '../../../model/writing';
 import { INFRA_ENV_VERSION } from '../common';
 import { assistedServiceRoutes } from '../management-cluster';
 

@@ -2,27 +2,19 @@
 import { type Field, fieldAt, fieldsAt, kindOf, type Manifest, nameOf, NO_KIND, refOf } from '../../../core/documents';
 import { domain, host, parseHost } from '../../../core/network';
 import { itemPaths, mapAt, type Path, stringAt, valueAt } from '../../../core/values';
-import {
-  type Consumer,
-  entriesOf,
-  inlineTrust,
-  type ProxySetting,
-  type Route,
-  routesTo,
-  type Topology,
-} from '../../../model';
 import { routeFor } from '../../../model/clients';
+import { annotatedNetworks, networksAt } from '../../../model/reading/addresses';
+import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
 import {
-  annotatedNetworks,
   hostDestinations,
   infrastructureRoutes,
   machineRoutesOf,
   mirrorRoutes,
-  networksAt,
   NODES_TO_API,
-  readBlock,
-  USUAL_BLOCK,
-} from '../../../model/reading';
+} from '../../../model/reading/routes';
+import { entriesOf, type Route, routesTo } from '../../../model/route';
+import type { Consumer, ProxySetting } from '../../../model/setting';
+import { inlineTrust, type Topology } from '../../../model/topology';
 import { endpointRoutes, runs } from '../../shared/hosts';
 import { builtInRoutes, cloudRoutes, INGRESS, INSTALL_MIRRORS, mirrorsIn } from '../common';
 import { installerRejections } from '../validation';

@@ -1,20 +1,15 @@
 /** A stand-alone OpenShift cluster: its Proxy, its Build config and its InfraEnvs. */
-import {
-  annotation,
-  annotationItems,
-  ANNOTATIONS,
-  fieldAt,
-  type Inventory,
-  type Manifest,
-} from '../../../core/documents';
+import { annotation, annotationItems, ANNOTATIONS } from '../../../core/documents/annotations';
+import type { Inventory } from '../../../core/documents/inventory';
+import { fieldAt, type Manifest } from '../../../core/documents/manifest';
 import { domain, hostIn, unknown } from '../../../core/network';
 import { stringAt } from '../../../core/values';
 import { entriesOf, inlineTrust, isVirtual, mergeRoutes, type Route, routesTo, type Topology } from '../../../model';
 import { commaSeparated } from '../../../model/clients/model';
+import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN } from '../../../model/reading/addresses';
+import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
 import {
-  annotatedNetworks,
   asGeneric,
-  DEFAULT_SERVICE_DOMAIN,
   failing,
   hostDestinations,
   infrastructureRoutes,
@@ -22,10 +17,8 @@ import {
   networkRoutes,
   NODES_TO_API,
   precautions,
-  readBlock,
   serviceNameRoutes,
-  USUAL_BLOCK,
-} from '../../../model/reading';
+} from '../../../model/reading/routes';
 import { builtInRoutes, INFRA_ENV_CA, INGRESS, operatorRoutes, trustNamed } from '../common';
 import { apiEndpoint, MANAGEMENT_ANNOTATION, serviceEndpoint } from '../hosted-endpoints';
 import {

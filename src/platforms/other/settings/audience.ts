@@ -1,13 +1,7 @@
 /** Who gets the values that stand at some place of a document, as far as its keys and its file tell. */
-import {
-  ancestorsOf,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  NO_KIND,
-  type Place,
-  rootOf,
-} from '../../../core/documents';
+import type { Inventory } from '../../../core/documents/inventory';
+import { kindOf, type Manifest, NO_KIND, type Place } from '../../../core/documents/manifest';
+import { ancestorsOf, rootOf } from '../../../core/documents/nesting';
 import { isProxyVariable } from '../../../core/environment';
 import { entriesIn, isMap, listAt, mapAt, remembered, stringAt, valueAt, words } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';

@@ -4,15 +4,9 @@ import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../../c
 import { hasPassword } from '../../../core/network';
 import { groupBy, hasPlaceholder, isFalse, replacePlaceholders } from '../../../core/values';
 import { type DetectedSetting, type ListField, underRule } from '../../../model';
-import {
-  differingCases,
-  type Environment,
-  fieldOf,
-  javaSetting,
-  misspelledVariables,
-  NODE_CLIENTS,
-  wrongProperties,
-} from '../../../model/reading';
+import { NODE_CLIENTS } from '../../../model/reading/block';
+import { differingCases, type Environment, fieldOf, misspelledVariables } from '../../../model/reading/environment';
+import { javaSetting, wrongProperties } from '../../../model/reading/java';
 import { exposedPassword } from '../../../model/rules';
 import { byParent, isBlockName, type Meaning, meaningOf, type Pair, type Purpose } from './pairs';
 

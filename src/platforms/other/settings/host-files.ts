@@ -4,7 +4,7 @@ import type { Diagnostic, Field, Place } from '../../../core/documents';
 import { dialectOf, type EnvLine, isProxyVariable, parseDropIn, parseEnvFile } from '../../../core/environment';
 import { compareText, hasPlaceholder, uniqueBy } from '../../../core/values';
 import { type DetectedSetting, underRule } from '../../../model';
-import { validateDropIn, placeOfAssignment } from '../../../model/reading';
+import { placeOfAssignment, validateDropIn } from '../../../model/reading';
 import { settingsIn, syntaxError, withPlaceholders } from './group';
 import { meaningOf, type Pair, pairOfAssignment } from './pairs';
 

@@ -1,14 +1,8 @@
 /** Finds the shapes of a proxy setting at any depth of a document. */
-import {
-  type Diagnostic,
-  type Field,
-  fieldsAt,
-  type Inventory,
-  isOpened,
-  type Manifest,
-  nestingOf,
-  pathInObject,
-} from '../../../core/documents';
+import type { Diagnostic } from '../../../core/documents/diagnostic';
+import type { Inventory } from '../../../core/documents/inventory';
+import { type Field, fieldsAt, type Manifest } from '../../../core/documents/manifest';
+import { isOpened, nestingOf, pathInObject } from '../../../core/documents/nesting';
 import { mentionsProxy } from '../../../core/environment';
 import { entriesIn, formatPath, isFalse, isMap, listAt, mapAt, type Path, valueAt } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';

@@ -2,18 +2,9 @@
 import { formatRef, type Manifest, namespaceOf, type Problem, refOf } from '../../../core/documents';
 import { isProxyVariable } from '../../../core/environment';
 import { parseCidr, portOf, splitProxyUrl } from '../../../core/network';
-import {
-  groupBy,
-  hasPlaceholder,
-  type Json,
-  listAt,
-  mapAt,
-  numberAt,
-  remembered,
-  unique,
-  uniqueBy,
-  valueAt,
-} from '../../../core/values';
+import { groupBy, remembered, unique, uniqueBy } from '../../../core/values/collections';
+import { type Json, listAt, mapAt, numberAt, valueAt } from '../../../core/values/json';
+import { hasPlaceholder } from '../../../core/values/text';
 import { isOnLoopback, type Rule, urlFields } from '../../../model';
 import { type ClientId, CLIENTS } from '../../../model/clients';
 import { commaSeparated } from '../../../model/clients/model';

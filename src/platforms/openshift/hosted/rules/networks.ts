@@ -4,14 +4,6 @@ import { BITS, type Family, parseIp } from '../../../../core/network';
 import { numberAt, type Path, stringAt, valueAt } from '../../../../core/values';
 import { asWarnings, extend, type Rule, type RuleContext } from '../../../../model/platform';
 import {
-  describeNetwork,
-  isInSpec,
-  isVirtual,
-  networksInSpec,
-  propsOfNetworks,
-  withRole,
-} from '../../../../model/topology';
-import {
   addressFamily,
   hiddenAddress,
   inReservedRanges,
@@ -21,6 +13,14 @@ import {
   reservedNetwork,
   usualSeverity,
 } from '../../../../model/rules';
+import {
+  describeNetwork,
+  isInSpec,
+  isVirtual,
+  networksInSpec,
+  propsOfNetworks,
+  withRole,
+} from '../../../../model/topology';
 import { apiPort, networkSize } from '../../../shared/rules';
 import { platformTypeOf, strategyPath } from '../../hosted-endpoints';
 import { type HostedTopology, NETWORKING } from '../read';

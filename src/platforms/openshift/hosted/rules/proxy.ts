@@ -2,18 +2,12 @@
 import { formatRef, type Problem, refOf } from '../../../../core/documents';
 import { formatDestination, parseIp, showUrl } from '../../../../core/network';
 import { listAt, type Message, type Path, quote, stringAt, valueAt } from '../../../../core/values';
-import {
-  addEntry,
-  asWarnings,
-  evaluate,
-  isProxied,
-  placeOfPiece,
-  type ProxySetting,
-  type Rule,
-  type RuleContext,
-  type Topology,
-} from '../../../../model';
+import { evaluate } from '../../../../model/evaluate';
+import { addEntry } from '../../../../model/no-proxy-list';
+import { asWarnings, type Rule, type RuleContext } from '../../../../model/platform';
 import { bypassedProxy } from '../../../../model/rules';
+import { placeOfPiece, type ProxySetting } from '../../../../model/setting';
+import { isProxied, type Topology } from '../../../../model/topology';
 import { missingProxy } from '../../../shared/rules';
 import { hasUrl, INFRA_ENV_TYPE, PROXY_TYPE, unproxiedInfraEnv } from '../../common';
 import { AGENT_NAMESPACE, API_VIA_ANNOTATION } from '../../hosted-endpoints';

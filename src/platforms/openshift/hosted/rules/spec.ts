@@ -1,20 +1,11 @@
 /** What HyperShift refuses in a cluster's or a pool's spec, with or without a proxy. */
 import { kindOf, type Manifest, nameOf, type Problem } from '../../../../core/documents';
-import {
-  formatPath,
-  hasPlaceholder,
-  isMap,
-  isPlain,
-  type Message,
-  type Path,
-  series,
-  stringAt,
-  valueAt,
-  words,
-} from '../../../../core/values';
+import type { Message } from '../../../../core/values/errors';
+import { formatPath, isMap, isPlain, type Path, stringAt, valueAt } from '../../../../core/values/json';
+import { hasPlaceholder, series, words } from '../../../../core/values/text';
 import type { Rule, RuleContext } from '../../../../model';
 import { dotted } from '../../../../model/reading';
-import { replicasBesideAutoscaler, autoscaledReplicas } from '../../../shared/rules';
+import { autoscaledReplicas, replicasBesideAutoscaler } from '../../../shared/rules';
 import {
   isPublic,
   platformTypeOf,

@@ -3,8 +3,8 @@ import { parsePem } from '../../../../core/certificates';
 import { fieldAt, nameOf, type Problem } from '../../../../core/documents';
 import { stringAt, words } from '../../../../core/values';
 import { extend, type Rule } from '../../../../model/platform';
-import { certificatesIn, isHidden, isProxied, notYetTrusted, type Topology } from '../../../../model/topology';
 import { caContent } from '../../../../model/rules';
+import { certificatesIn, isHidden, isProxied, notYetTrusted, type Topology } from '../../../../model/topology';
 import { unusedCa } from '../../../shared/rules';
 import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from '../read';
 
