@@ -135,6 +135,11 @@ describe('a running cluster', () => {
     expect(files.map(({ path }) => path).sort()).toEqual(paths);
   });
 
+  test('is refused a login from a Secret that its platform cannot take', () => {
+    const props = { proxy: proxyWith({ credentials: { secretName: 'login' } }) };
+    expect(errorOf(() => through(hosted().objects, props))).toContain('from a Secret');
+  });
+
   test('follows a CA that is referred to by a new name', () => {
     const referring = (name) => ({ proxy: proxyWith({ trustedCa: CaBundle.existing(name) }) });
     const { one } = through(hosted(referring('old')).objects, referring('new'));

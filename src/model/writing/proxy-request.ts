@@ -182,7 +182,8 @@ export function passwordRefusal({ credentials }: ProxyRequest): Diagnostic[] {
  * again could only add what is not worth a rollout, such as a precaution or the URL for plain HTTP.
  */
 export function isAlreadyConfigured({ settings, trust, object, parts }: Topology, request: ProxyRequest): boolean {
-  const hasUrl = (url: Field | undefined, wanted: string): boolean => !url || sameProxy(url.value, wanted);
+  const hasUrl = (url: Field | undefined, wanted: string): boolean =>
+    !url || (sameProxy(url.value, wanted) && request.credentials?.kind !== 'secret');
   const hasAll = (setting: ProxySetting): boolean => {
     const ownTrust = trust.filter(({ place }) => place.object === setting.place.object);
     return (
