@@ -82,6 +82,14 @@ function writeJournal(count: number): void {
   writeFileSync(at(`journal-${count}`), Array.from({ length: count }, (_, index) => line(index)).join(''));
 }
 
+/** Deployments of one container each, in one namespace. */
+function writeWorkloads(count: number): void {
+  const text = readFileSync(join(root, 'examples', 'deployment.yaml'), 'utf8');
+  const [deployment] = loadAll(text).filter((object) => (object as { kind?: string })?.kind === 'Deployment');
+  const objects = names(count).map((name) => ({ ...(deployment as object), metadata: { name, namespace: 'shop' } }));
+  writeFileSync(at(`workloads-${count}.yaml`), objects.map((object) => dump(object)).join('---\n'));
+}
+
 /** One at a time, so that a failure shows one object and not thousands. */
 function assertSameObjects(expected: unknown[], actual: unknown[]): void {
   const byName = (objects: unknown[]): Map<string, unknown> =>
@@ -108,6 +116,11 @@ const importing = (count: number): Job => ({
 const diff = (count: number): Job => ({
   command: [...cli, 'diff', at(`live-${count}.yaml`), at(`next-${count}.yaml`)],
 });
+const component = (count: number): Job => ({
+  command: [...cli, 'inject', at('fleet-1.yaml'), '--cluster', 'c0', '--component', at(`component-${count}`)],
+  input: at(`workloads-${count}.yaml`),
+  output: at(`component-${count}`),
+});
 const log = (count: number): Job => ({ command: [...cli, 'explain', '--log', at(`journal-${count}`)] });
 const helm = (count: number): string[] => [
   'helm',
@@ -127,6 +140,7 @@ try {
     writeDumps(count);
   }
   writeTree(20_000);
+  for (const count of [2000, 6000]) writeWorkloads(count);
   for (const count of [100_000, 1_000_000]) writeJournal(count);
   const objects = objectsIn(at('out-1000'));
   writeFileSync(at('objects.json'), JSON.stringify(objects));
@@ -174,6 +188,8 @@ try {
         'dump 10,000': check('dump-10000.yaml', 1),
         'import 10,000': importing(10_000),
         'diff 10,000': diff(10_000),
+        component: component(2000),
+        'component 6,000': component(6000),
         log: log(100_000),
         'log 1,000,000': log(1_000_000),
       },
@@ -201,6 +217,7 @@ try {
     ['diff', 'live', 2, 1024],
     ['import 10,000', 'import', 11, 1024],
     ['diff 10,000', 'diff', 11, 1024],
+    ['component 6,000', 'component', 3.3, 1024],
     ['log 1,000,000', 'log', 11, timed.log.megabytes * 1.1],
   ] as const;
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);

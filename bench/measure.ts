@@ -6,6 +6,8 @@ export interface Job {
   readonly command: readonly string[];
   /** Removed before each run, so that no run finds the output of the last. */
   readonly output?: string;
+  /** The file for its standard input. */
+  readonly input?: string;
   readonly exitCode?: number;
 }
 
@@ -17,13 +19,14 @@ interface Measurement {
 // With this set, Node parses a whole CA store before it runs anything.
 const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
 
-export function run({ command, output, exitCode = 0 }: Job, folder: string): Measurement {
+export function run({ command, input, output, exitCode = 0 }: Job, folder: string): Measurement {
   if (output) rmSync(output, { recursive: true, force: true });
   const report = join(folder, 'time.txt');
   const start = performance.now();
   const result = spawnSync('time', ['--quiet', '-f', '%M', '-o', report, ...command], {
     env,
-    stdio: ['ignore', 'ignore', 'pipe'],
+    input: input ? readFileSync(input) : '',
+    stdio: ['pipe', 'ignore', 'pipe'],
   });
   const seconds = (performance.now() - start) / 1000;
   if (result.status !== exitCode)
