@@ -14,14 +14,13 @@ import { urlFields } from '../model/setting';
 import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { openInventory } from './nesting';
-import { problemsOfPart } from './parts';
-import { readTopologies } from './read';
+import { problemsOfPart, readTopologies } from './read';
 import { KNOWN_NAMES, rulesOf } from './rules';
 
 /** Options of `checkManifests`. */
 export interface CheckOptions extends ReadOptions {
   /**
-   * The time against which certificates are held.
+   * The time at which certificates must be valid.
    * @default the current time
    */
   readonly now?: Date;
@@ -88,24 +87,16 @@ const ABOUT_INPUT = [unknownDestination.id, notJudged.id];
 
 /** A template reaches only later machines. */
 function isInRollingSetting(place: Place, rule: string, { settings, platform, role }: PlatformTopology): boolean {
-  if (
-    !platform.rollsOnChange ||
-    role !== 'cluster' ||
-    /Template$|^InfraEnv$/.test(kindOf(place.object)) ||
-    ABOUT_INPUT.includes(rule)
-  )
-    return false;
+  const kind = kindOf(place.object);
+  const isForLater = kind.endsWith('Template') || platform.templateKinds?.includes(kind);
+  if (!platform.rollsOnChange || role !== 'cluster' || isForLater || ABOUT_INPUT.includes(rule)) return false;
   const fields = settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)]);
   return fields.some((field) => field.place.object === place.object && startsWith(place.path, field.place.path));
 }
 
-interface Judgement {
-  readonly open: Diagnostic[];
-  readonly accepted: Diagnostic[];
-  readonly unknown: number;
-}
+type Checked = Record<'open' | 'accepted', Diagnostic[]> & { unknown: number };
 
-function judge(read: PlatformTopology, now: Date, generation?: Generation): Judgement {
+function checkTopology(read: PlatformTopology, now: Date, generation?: Generation): Checked {
   const { inventory } = read;
   const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
   const topology = generation ? generation.audited(read) : read;
@@ -129,7 +120,7 @@ function judge(read: PlatformTopology, now: Date, generation?: Generation): Judg
 
 /** What is found in one cluster or workload. */
 export function diagnosticsIn(topology: PlatformTopology, { now = new Date() }: CheckOptions): Diagnostic[] {
-  return distinct(judge(topology, now).open, 'place');
+  return distinct(checkTopology(topology, now).open, 'place');
 }
 
 /** Reads the objects, and runs the rules on them. */
@@ -137,29 +128,27 @@ export function analyze(inventory: Inventory, options: CheckOptions): Analysis {
   return analyzeTopologies(readTopologies(inventory, options), options);
 }
 
-/** Every command and construct judges through this. */
+/** Every command and construct runs the rules through this. */
 export function analyzeTopologies(
   topologies: readonly PlatformTopology[],
   { now = new Date() }: CheckOptions,
   generation?: Generation,
 ): Analysis {
   const count = createCounter('findings');
-  const judged = topologies.map((topology) => {
-    const judgement = judge(topology, now, generation);
-    if (!generation) count(judgement.open.length + judgement.accepted.length);
-    return judgement;
-  });
+  const [open, accepted]: [Diagnostic[], Diagnostic[]] = [[], []];
+  let unknown = 0;
+  for (const topology of topologies) {
+    const result = checkTopology(topology, now, generation);
+    if (!generation) count(result.open.length + result.accepted.length);
+    for (const each of result.open) open.push(each);
+    for (const each of result.accepted) accepted.push(each);
+    unknown += result.unknown;
+  }
   return {
     topologies,
-    diagnostics: distinct(
-      judged.flatMap(({ open }) => open),
-      'place',
-    ),
-    acknowledged: distinct(
-      judged.flatMap(({ accepted }) => accepted),
-      'place',
-    ).length,
-    unknown: judged.reduce((sum, { unknown }) => sum + unknown, 0),
+    diagnostics: distinct(open, 'place'),
+    acknowledged: distinct(accepted, 'place').length,
+    unknown,
   };
 }
 

@@ -1,9 +1,11 @@
 /** From objects to topologies. */
-import type { Inventory, Manifest } from '../core/documents';
+import { atMost, type Inventory, type Manifest, type Problem } from '../core/documents';
 import { createCounter, type Path } from '../core/values';
 import { type PlatformTopology, type ReadOptions, readPlatform, type Topology, urlFields } from '../model';
+import { asWarnings, type Rule, type RuleContext } from '../model/platform';
+import { namesList } from '../model/reading';
+import { isActive, type ProxySetting } from '../model/setting';
 import { PLATFORMS } from '../platforms';
-import { judgedAsPart } from './parts';
 
 /** By object, the paths that are left of it once a reader has found its settings. */
 function leftOf(topologies: readonly Topology[]): Map<Manifest, readonly Path[]> {
@@ -32,4 +34,37 @@ export function readTopologies(inventory: Inventory, options: ReadOptions): Plat
     }),
   );
   return [...read, ...rest].map((topology) => judgedAsPart(topology));
+}
+
+/** For an object that is merged with others before it is applied, such as a patch: what it lacks is unknown. */
+function asPart(setting: ProxySetting, isListElsewhere: boolean): ProxySetting {
+  const { noProxy, routes, rejections } = setting;
+  return {
+    ...setting,
+    isFragment: true,
+    hiddenUrls: setting.hiddenUrls === true || !isActive(setting),
+    noProxy: noProxy.text === '' && isListElsewhere ? { ...noProxy, incomplete: true } : noProxy,
+    // The rest may give it other networks, or another list.
+    routes: routes.map((route) => ({ ...route, severity: atMost(route.severity, 'warning') })),
+    rejections: rejections?.filter(({ isAbsence }) => !isAbsence),
+  };
+}
+
+export function judgedAsPart(topology: PlatformTopology): PlatformTopology {
+  const merging = topology.inventory.mergingOf(topology.object);
+  if (!merging || merging.as === 'env' || topology.role === 'settings') return topology;
+  const isListElsewhere = topology.role === 'cluster' || merging.others.some(namesList);
+  const gaps = merging.as === 'patch' ? [] : topology.gaps;
+  return {
+    ...topology,
+    isPartial: true,
+    gaps,
+    settings: topology.settings.map((setting) => asPart(setting, isListElsewhere)),
+  };
+}
+
+/** Most of a cluster's rules ask for fields that a part need not have. */
+export function problemsOfPart(rule: Rule, topology: Topology, context: RuleContext): Problem[] {
+  if (rule.judgesParts) return rule.check(topology, context);
+  return topology.role === 'cluster' ? [] : asWarnings(rule.check(topology, context));
 }

@@ -154,6 +154,7 @@ export abstract class Rewriter extends Construct {
     this.unserved.clear();
     if (errorsIn(result.diagnostics).length > 0) return;
     objects.forEach((object) => this.unserved.add(object));
-    for (const { object, neededBy } of result.added) this.emitted.add(emit(charts[neededBy] ?? this, object));
+    const chartOf = new Map(charts.map((chart, index) => [result.objects[index], chart]));
+    for (const { object, neededBy } of result.added) this.emitted.add(emit(chartOf.get(neededBy) ?? this, object));
   }
 }

@@ -13,7 +13,7 @@ import { deriveEntries } from '../model';
 import { type ClientId, coverageBy } from '../model/clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../model/clients/spelling';
 import { clientLimit } from '../model/writing/client-limit';
-import type { ExportedSettings, ExportWriter } from '../model/writing/export-writer';
+import type { ExportedSettings, ExportWriter } from '../model/writing/kinds';
 import {
   passwordRefusal,
   type ProxyRequest,

@@ -1,5 +1,5 @@
 /** What the commands that take a fleet file share. */
-import type { CheckOptions } from '../audit/analyze';
+import type { Analysis, CheckOptions } from '../audit/analyze';
 import { type Diagnostic, errorsIn, type Manifest, type Severity, type SourceInfo } from '../core/documents';
 import { parseEntries } from '../core/network';
 import { count, InputError, type Path, unique } from '../core/values';
@@ -17,48 +17,32 @@ export function showFleetDiagnostics(
   mildest: Severity,
 ): Diagnostic[] {
   const located = locateInFleet(fleet, diagnostics, mildest);
-  process.stderr.write(
-    formatDiagnostics(located, process.stderr)
-      .map((text) => `${text}\n`)
-      .join(''),
-  );
+  for (const text of formatDiagnostics(located, process.stderr)) process.stderr.write(`${text}\n`);
   return errorsIn(located);
 }
 
 /** For the commands that write no cluster. They can still describe one that `synth` finds unsafe to write. */
 export function refuseErrors(fleet: FleetFile, diagnostics: readonly Diagnostic[]): void {
-  const errors = showFleetDiagnostics(
-    fleet,
-    diagnostics.filter(({ isUnsafe }) => !isUnsafe),
-    'error',
-  );
+  const blocking = diagnostics.filter(({ isUnsafe }) => !isUnsafe);
+  const errors = showFleetDiagnostics(fleet, blocking, 'error');
   if (errors.length > 0) throw new InputError(`${fleet.document.source.name} has ${count(errors.length, 'problem')}.`);
 }
 
 export function checkFleet(
   document: SourceDocument,
   options: CheckOptions,
-): { clusters: number; diagnostics: Diagnostic[]; unknown: number } {
+): Pick<Analysis, 'diagnostics' | 'unknown'> & { clusters: number } {
   const fleet = parseFleet(document);
   const { diagnostics, unknown } = generateFleet(fleet, options);
-  return {
-    clusters: fleet.clusters.length + (fleet.hub ? 1 : 0),
-    diagnostics: locateInFleet(fleet, diagnostics, 'info'),
-    unknown,
-  };
+  const clusters = fleet.clusters.length + (fleet.hub ? 1 : 0);
+  return { clusters, diagnostics: locateInFleet(fleet, diagnostics, 'info'), unknown };
 }
 
 function wantedOf({ props }: FleetCluster): SourceInfo['wanted'] {
   const { proxy, additionalNoProxy, pinnedNoProxy } = props;
-  const entries = [...(proxy?.noProxy ?? []), ...parseEntries((additionalNoProxy ?? []) as string[])];
-  return (
-    proxy && {
-      httpProxy: proxy.httpProxy,
-      httpsProxy: proxy.httpsProxy,
-      entries: unique(entries),
-      isPinned: pinnedNoProxy != null,
-    }
-  );
+  if (!proxy) return undefined;
+  const entries = unique([...proxy.noProxy, ...parseEntries((additionalNoProxy ?? []) as string[])]);
+  return { httpProxy: proxy.httpProxy, httpsProxy: proxy.httpsProxy, entries, isPinned: pinnedNoProxy != null };
 }
 
 /** What `synth` would write. */
@@ -72,13 +56,9 @@ export function fleetObjects(document: SourceDocument): [Manifest, SourceInfo][]
     span: () => spanAt({ document, path: [] }, path, undefined, true),
   });
   const own = clusters.flatMap(({ cluster, objects }) => {
-    const about = {
-      file,
-      inFolder,
-      wanted: wantedOf(cluster),
-      entry: entryAt(cluster.name, ['clusters', cluster.index]),
-    };
-    return objects.map(({ object }): [Manifest, SourceInfo] => [object, about]);
+    const entry = entryAt(cluster.name, ['clusters', cluster.index]);
+    const source = { file, inFolder, wanted: wantedOf(cluster), entry };
+    return objects.map(({ object }): [Manifest, SourceInfo] => [object, source]);
   });
   const others = (objects: readonly Manifest[], entry?: SourceInfo['entry']): [Manifest, SourceInfo][] =>
     objects.map((object) => [object, { file, inFolder, entry }]);

@@ -42,26 +42,24 @@ export function readFleetDocument(path: string): SourceDocument {
 }
 
 /** Defaults and sites that no cluster uses are checked all the same, as far as they go. */
-function unusedFaults(file: unknown, clusters: readonly FleetCluster[]): Diagnostic[] {
+function validateUnused(file: unknown, clusters: readonly FleetCluster[]): Diagnostic[] {
   const used = new Set(clusters.flatMap(({ layers }) => layers.slice(1).map(formatPath)));
-  const owners: Path[] = [[], ...Object.keys(mapAt(file, ['sites'])).map((name) => ['sites', name])];
-  const faultsAt = (path: Path, schema: z.ZodType, given: Json): Diagnostic[] => {
+  const sites = Object.keys(mapAt(file, ['sites'])).map((name) => ['sites', name]);
+  const validate = (path: Path, schema: z.ZodType, given: Json): Diagnostic[] => {
     const faults = Object.keys(given).length > 0 ? parseProps<unknown>(schema, given).faults : [];
-    return atFleetPath(
-      path,
-      faults.filter(({ prop = [] }) => valueAt(given, prop) !== undefined),
-    );
+    const ofGiven = faults.filter(({ prop = [] }) => valueAt(given, prop) !== undefined);
+    return atFleetPath(path, ofGiven);
   };
-  return owners.flatMap((owner) => [
-    ...(owner.length === 0 || used.has(formatPath(owner))
-      ? []
-      : faultsAt([...owner, 'proxy'], fleetProxySchema, mapAt(file, [...owner, 'proxy']))),
-    ...FLEET_KINDS.filter((kind) => !used.has(formatPath([...owner, 'defaults', kind]))).flatMap((kind) => {
+  const proxies = sites.filter((site) => !used.has(formatPath(site))).map((site) => [...site, 'proxy']);
+  const ofDefaults = [[], ...sites].flatMap((owner) =>
+    FLEET_KINDS.flatMap((kind) => {
       const path = [...owner, 'defaults', kind];
       const { proxy, additionalTrustedCa, postpone, ...defaults } = withoutFreeKeys(mapAt(file, path)) as Json;
-      return faultsAt(path, kind === OWN_CLUSTER ? ownClusterSchema : CLUSTER_KINDS[kind].schema, defaults);
+      const schema = kind === OWN_CLUSTER ? ownClusterSchema : CLUSTER_KINDS[kind].schema;
+      return used.has(formatPath(path)) ? [] : validate(path, schema, defaults);
     }),
-  ]);
+  );
+  return [...proxies.flatMap((path) => validate(path, fleetProxySchema, mapAt(file, path))), ...ofDefaults];
 }
 
 /** With the public roots read from their files. */
@@ -90,12 +88,8 @@ function outlineOf(file: unknown): unknown {
   };
   const top = withDefaults(file);
   if (!isMap(top) || !isMap(top.sites)) return top;
-  return {
-    ...top,
-    sites: Object.fromEntries(
-      entriesIn(withoutFreeKeys(top.sites)).map(([name, site]) => [name, withDefaults(site ?? {})]),
-    ),
-  };
+  const sites = entriesIn(withoutFreeKeys(top.sites)).map(([name, site]) => [name, withDefaults(site ?? {})] as const);
+  return { ...top, sites: Object.fromEntries(sites) };
 }
 
 /** No schema says whether such a value is a number or a text, and it would be written as something else than was typed. */
@@ -104,12 +98,8 @@ function ambiguousNumbers({ text, value }: SourceDocument): Diagnostic[] {
     .filter(({ path }) => path.includes('overrides') || path.includes('variables'))
     .map(({ path, typed, read }) => {
       const fix = `Put it in quotes, or write ${read} if that is meant.`;
-      return invalidProp(path, {
-        id: 'ambiguous-number',
-        data: { typed },
-        message: `YAML reads ${typed} as the number ${read}.`,
-        fix,
-      });
+      const message = `YAML reads ${typed} as the number ${read}.`;
+      return invalidProp(path, { id: 'ambiguous-number', data: { typed }, message, fix });
     });
 }
 
@@ -118,21 +108,15 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const version = valueAt(file, ['version']);
   if (typeof version === 'number' && version > FLEET_VERSION) {
     const message = `This file has version ${version}, and this release reads up to ${FLEET_VERSION}.`;
-    const tooNew = invalidProp(['version'], {
-      id: 'newer-version',
-      data: { version },
-      message,
-      fix: 'Upgrade cdk8s-noproxy.',
-    });
+    const fix = 'Upgrade cdk8s-noproxy.';
+    const tooNew = invalidProp(['version'], { id: 'newer-version', data: { version }, message, fix });
     return { document, clusters: [], diagnostics: atFleetPath([], [tooNew]) };
   }
 
   const folder = dirname(document.source.name);
   const given = outlineOf(file);
-  const { props: outline, faults: found } = parseProps(fleetOutlineSchema, given, {
-    version: FLEET_VERSION,
-    clusters: [],
-  });
+  const empty = { version: FLEET_VERSION, clusters: [] };
+  const { props: outline, faults: found } = parseProps(fleetOutlineSchema, given, empty);
   const faults = [...found, ...ambiguousNumbers(document)];
   const fleetWorkloads = workloadsAt(outline?.workloads, [], folder, faults);
   const siteWorkloads = new Map(
@@ -142,23 +126,16 @@ export function parseFleet(document: SourceDocument): FleetFile {
     ]),
   );
   const resolve = proxyResolver(folder);
-  const context: Context = {
-    file,
-    folder,
-    resolve,
-    resolveBundle: bundleResolver(folder),
-    workloadsOf: (site = '') => siteWorkloads.get(site) ?? fleetWorkloads,
-  };
+  const workloadsIn = (site = ''): Json => siteWorkloads.get(site) ?? fleetWorkloads;
+  const context = { file, folder, resolve, resolveBundle: bundleResolver(folder), workloadsOf: workloadsIn };
   const sites = Object.keys(mapAt(given, ['sites']));
   const clusters = listAt(file, ['clusters']).flatMap((item, index) => {
     const identified = parseProps(identity, item);
     faults.push(...underProp(['clusters', index], identified.faults));
     const site = identified.props?.site;
     if (site !== undefined && !sites.includes(site)) {
-      const [message, fix] = [
-        `There is no site ${quote(site)}.`,
-        sites.length > 0 ? suggest(site, sites) : 'Add it under sites.',
-      ];
+      const message = `There is no site ${quote(site)}.`;
+      const fix = sites.length > 0 ? suggest(site, sites) : 'Add it under sites.';
       faults.push(invalidProp(['clusters', index, 'site'], { id: 'unknown-site', data: { site }, message, fix }));
     }
     const kind = FLEET_KINDS.find((known) => known === valueAt(item, ['kind']));
@@ -179,7 +156,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
       ...atFleetPath([], faults),
       ...atFleetPath(['proxy'], trustProxy?.faults ?? []),
       ...inLayers(file, HUB_LAYERS, hub?.diagnostics ?? []),
-      ...unusedFaults(given, clusters),
+      ...validateUnused(given, clusters),
       ...leftoverExamples(document.source.name, document.source.text),
     ],
   };

@@ -7,9 +7,8 @@ import type { Manifest } from '../core/documents/manifest';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { series, unique } from '../core/values';
 import { isProxied, type PlatformTopology, readPlatform } from '../model';
-import { NOTHING } from '../model/writing/block-kind';
-import type { ClusterKind, Generated, Named } from '../model/writing/cluster-kind';
 import type { CommonProps } from '../model/writing/cluster-props';
+import { type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
 import {
   passwordRefusal,
   type ProxyRequest,
@@ -26,6 +25,29 @@ import { mergeInputAnnotations, recordInputs } from './inputs';
 import { membersOf, otherClusters, unsupportedRefusal } from './members';
 import type { GenerateContext, Step } from './pipeline';
 
+function writeNewCluster(
+  kind: ClusterKind,
+  topology: PlatformTopology,
+  props: CommonProps,
+  request?: ProxyRequest,
+): Generated[] {
+  const { inventory } = topology;
+  if (!request) {
+    if (!props.additionalTrustedCa) return [];
+    const trust = trustRequestFor(undefined, props);
+    for (const block of readBlocks(inventory)) block.kind.trust(block.topology, trust);
+    return [kind.trust(topology, trust, inventory, props)];
+  }
+  if (topology.settings.length === 0)
+    return [
+      kind.configure(topology, request, inventory, true),
+      ...configureBlocks(inventory, props, request, [topology]),
+    ];
+  const message = 'Overrides, variables or files set a proxy of their own beside this one.';
+  const fix = 'Take that out. To keep a list as it is, use pinnedNoProxy.';
+  return [{ objects: [], diagnostics: [invalidProp(['proxy'], { id: 'second-proxy', message, fix })] }];
+}
+
 /** Changes the cluster that `build` has just made, whose own object comes first. */
 export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>, objects: readonly Manifest[]): Step {
   const [cluster = {}] = objects;
@@ -33,30 +55,12 @@ export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>
   const request = props.proxy && requestFor(props.proxy, props);
   if (request) recordInputs(kind, cluster, kind.addresses(cluster, inventory), props);
   const [topology] = readPlatform(kind.platform, inventory);
-  const write = (): Generated[] => {
-    if (request && topology?.object !== cluster) {
-      const message = 'The overrides make the object something other than a cluster.';
-      return [
-        refusing(invalidProp(['overrides'], { id: 'not-a-cluster', message, fix: 'Leave apiVersion and kind alone.' })),
-      ];
-    }
-    if (!topology || !(request ?? props.additionalTrustedCa)) return [];
-    if (!request) {
-      const trust = trustRequestFor(undefined, props);
-      for (const block of readBlocks(inventory)) block.kind.trust(block.topology, trust);
-      return [kind.trust(topology, trust, inventory, props)];
-    }
-    if (topology.settings.length > 0) {
-      const message = 'Overrides, variables or files set a proxy of their own beside this one.';
-      const fix = 'Take that out. To keep a list as it is, use pinnedNoProxy.';
-      return [refusing(invalidProp(['proxy'], { id: 'second-proxy', message, fix }))];
-    }
-    return [
-      kind.configure(topology, request, inventory, true),
-      ...configureBlocks(inventory, props, request, [topology]),
-    ];
-  };
-  const written = write();
+  if (request && topology?.object !== cluster) {
+    const message = 'The overrides make the object something other than a cluster.';
+    const fix = 'Leave apiVersion and kind alone.';
+    return { platforms: [], diagnostics: [invalidProp(['overrides'], { id: 'not-a-cluster', message, fix })] };
+  }
+  const written = topology ? writeNewCluster(kind, topology, props, request) : [];
   acknowledge(cluster, props.acknowledge);
   if (props.preventPruning ?? true) preventPruning(cluster);
   kind.nameByContent?.(objects, props);
@@ -71,14 +75,7 @@ export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>
   };
 }
 
-function refusing(diagnostic: Diagnostic): Generated {
-  return { objects: [], diagnostics: [diagnostic] };
-}
-
-function validateProxyProps(
-  { proxy, additionalTrustedCa }: CommonProps,
-  request: ProxyRequest | undefined,
-): Diagnostic[] {
+function validateProxyProps({ proxy, additionalTrustedCa }: CommonProps, request?: ProxyRequest): Diagnostic[] {
   const ofRequest = request ? [...passwordRefusal(request), ...withoutCaRefusal(request)] : [];
   return [...validateCaBundles(proxy?.trustedCa, additionalTrustedCa), ...ofRequest];
 }
@@ -100,11 +97,11 @@ function configureOwnClusters(inventory: Inventory, props: CommonProps, request:
 }
 
 function nothingToConfigure(): Diagnostic {
-  const kindsOf = (types: readonly string[]): string[] => unique(types.map((type) => type.replace(/\..*/, '')));
-  const clusters = kindsOf(
-    Object.values(CLUSTER_KINDS).flatMap(({ platform }) => Object.keys(platform.readers)[0] ?? []),
+  const kindOfType = (type = ''): string => type.replace(/\..*/, '');
+  const clusters = unique(
+    Object.values(CLUSTER_KINDS).map(({ platform }) => kindOfType(Object.keys(platform.readers)[0])),
   );
-  const blocks = kindsOf(BLOCK_KINDS.map(({ type }) => type));
+  const blocks = BLOCK_KINDS.map(({ type }) => kindOfType(type));
   const message = `There is no ${series(clusters, 'or')} under the construct, nor one of ${blocks.join(', ')}.`;
   return invalidProp([], { id: 'no-cluster', message, fix: 'Apply it to the chart or construct that holds them.' });
 }
@@ -119,15 +116,8 @@ export function configureClusters(
   const request = requestFor(props.proxy, props);
   const clusters = configureOwnClusters(inventory, props, request);
   const around = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
-  const written = [
-    ...clusters,
-    ...configureBlocks(
-      around,
-      props,
-      request,
-      clusters.map(({ topology }) => topology),
-    ),
-  ];
+  const installed = clusters.map(({ topology }) => topology);
+  const written = [...clusters, ...configureBlocks(around, props, request, installed)];
   const found = written.map(({ topology }) => topology);
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedRefusal(cluster));
   if (unsupported.length > 0 || found.length === 0)

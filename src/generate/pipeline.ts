@@ -11,7 +11,7 @@ import type { Generated } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
 
 /** An object to add, and the one that needs it. */
-export interface Addition {
+interface Addition {
   readonly object: Manifest;
   readonly neededBy: Manifest;
 }
@@ -35,7 +35,7 @@ export interface GenerateContext extends CheckOptions {
 }
 
 /** All that tells one construct from another. */
-export interface Recipe<P extends AcknowledgingProps> {
+export interface Recipe<P> {
   /** The construct's name. */
   readonly kind: string;
   /** Absent where the caller has parsed the props. */
@@ -50,15 +50,11 @@ export interface Recipe<P extends AcknowledgingProps> {
   present?(diagnostic: Diagnostic, original: Place | undefined): Diagnostic | [];
 }
 
-interface AcknowledgingProps {
-  readonly acknowledge?: Readonly<Record<string, string>>;
-}
-
 export interface Result {
   /** Copies of the given objects in their order, or the built ones, and then those added. Of no use with an error. */
   readonly objects: readonly Manifest[];
-  /** Once for each chart that needs it. `neededBy` is an index of `objects`. */
-  readonly added: readonly { readonly object: Manifest; readonly neededBy: number }[];
+  /** Once for each chart that needs it. */
+  readonly added: readonly Addition[];
   readonly unused: readonly Manifest[];
   readonly diagnostics: readonly Diagnostic[];
   /** What the audit has read of the objects. */
@@ -77,9 +73,8 @@ function reconcile(
   wanted: readonly Addition[],
   charts: readonly unknown[] = [],
 ): Pick<Result, 'added' | 'diagnostics'> {
-  const positions = new Map(objects.map((object, index) => [object, index]));
   const known = groupBy(objects, identityOf);
-  const chartOf = (object: Manifest): unknown => charts[positions.get(object) ?? 0];
+  const chartOf = new Map(charts.map((chart, index) => [objects[index], chart]));
   const content = ({ data, stringData, binaryData }: Manifest): unknown => [data, stringData, binaryData];
   const diagnostics = uniqueBy(wanted, ({ object }) => identityOf(object)).flatMap(({ object }) => {
     const twin = known.get(identityOf(object))?.at(-1);
@@ -90,11 +85,10 @@ function reconcile(
     return { ...invalidProp(['trustedCaName'], { id: 'name-taken', data: { ...ref }, message, fix }), object: ref };
   });
   const isThere = ({ object, neededBy }: Addition): boolean =>
-    (known.get(identityOf(object)) ?? []).some((twin) => twin === object || chartOf(twin) === chartOf(neededBy));
-  const added = wanted
-    .filter((each) => !isThere(each))
-    .map(({ object, neededBy }) => ({ object, neededBy: positions.get(neededBy) ?? 0 }));
-  return { added, diagnostics };
+    (known.get(identityOf(object)) ?? []).some(
+      (twin) => twin === object || chartOf.get(twin) === chartOf.get(neededBy),
+    );
+  return { added: wanted.filter((each) => !isThere(each)), diagnostics };
 }
 
 /** A fallback or a default takes the place of a faulty prop, and what depends on that would only mislead. */
@@ -104,7 +98,7 @@ function followsFrom(fault: Diagnostic, { prop = [], dependsOn = [] }: Diagnosti
 }
 
 /** `given` are the objects for a recipe that builds none. They are not changed. */
-export function generate<P extends AcknowledgingProps>(
+export function generate<P>(
   recipe: Recipe<P>,
   input: unknown,
   given: readonly Manifest[] = [],
@@ -114,48 +108,30 @@ export function generate<P extends AcknowledgingProps>(
   const { props, faults } = schema ? parseProps(schema, input, fallbackProps) : { props: input as P, faults: [] };
   const built = props && recipe.build?.(props);
   const ref = built?.objects[0] ? refOf(built.objects[0]) : { kind, name: stringAt(input, ['name']) ?? '' };
-  if (!props) {
-    const [diagnostics, noProxy] = [withObject(ref, faults), explainedList('', [])];
-    return {
-      objects: [],
-      added: [],
-      unused: [],
-      topologies: [],
-      unknown: 0,
-      diagnostics,
-      noProxy,
-      auditPatched: () => [],
-    };
-  }
-  const own = built?.objects ?? given.map(clone);
-  const step = recipe.configure(props, own, context);
+  const own = props ? (built?.objects ?? given.map(clone)) : [];
+  const step: Step = props ? recipe.configure(props, own, context) : { diagnostics: [], platforms: [] };
   const { added, diagnostics: clashes } = reconcile(own, step.wanted ?? [], context.charts);
-  const objects = [
-    ...own,
-    ...uniqueBy(
-      added.map(({ object }) => object),
-      identityOf,
-    ),
-  ];
+  const fresh = added.map(({ object }) => object);
+  const objects = [...own, ...uniqueBy(fresh, identityOf)];
 
   const originals = new Map(given.map((object, index) => [own[index], object]));
   const originalOf = ({ place }: Diagnostic): Place | undefined => {
     const object = place && originals.get(place.object);
-    return object && sameJson(valueAt(object, place.path), valueAt(place.object, place.path))
-      ? { ...place, object }
-      : undefined;
+    const isUnchanged = object && sameJson(valueAt(object, place.path), valueAt(place.object, place.path));
+    return isUnchanged ? { ...place, object } : undefined;
   };
   const finish = (audited: readonly Diagnostic[]): Diagnostic[] => {
     const all = withoutAcknowledged([...(built?.diagnostics ?? []), ...step.diagnostics, ...clashes, ...audited], props)
       .filter((each) => !faults.some((fault) => followsFrom(fault, each)))
       .map((each) => gated(each, step, originalOf(each) !== undefined));
-    return distinct(
-      withObject(ref, [...faults, ...all]).flatMap((each) => recipe.present?.(each, originalOf(each)) ?? each),
-      'prop',
+    const shown = withObject(ref, [...faults, ...all]).flatMap(
+      (each) => recipe.present?.(each, originalOf(each)) ?? each,
     );
+    return distinct(shown, 'prop');
   };
   const { topologies, diagnostics, unknown } = audit(objects, step, input, context);
   const [first] = topologies;
+  const routes = [...(first?.routes ?? []), ...(step.request?.ownRoutes ?? [])];
   return {
     objects,
     added,
@@ -163,11 +139,7 @@ export function generate<P extends AcknowledgingProps>(
     diagnostics: finish(diagnostics),
     topologies,
     unknown,
-    noProxy: explainedList(
-      first?.settings[0]?.noProxy.text ?? '',
-      [...(first?.routes ?? []), ...(step.request?.ownRoutes ?? [])],
-      first,
-    ),
+    noProxy: explainedList(first?.settings[0]?.noProxy.text ?? '', routes, first),
     auditPatched(patched) {
       const after = audit(patched, { ...step, topologies: undefined }, input, context);
       return finish([...lostSettings(topologies, after.topologies), ...after.diagnostics]);

@@ -90,6 +90,8 @@ export interface Platform<T extends Topology = Topology> {
   readonly machineGroups?: readonly string[];
   /** A change of a running cluster's proxy replaces or reboots its nodes. */
   readonly rollsOnChange?: boolean;
+  /** The kinds that reach only later machines, beside those that end in `Template`. */
+  readonly templateKinds?: readonly string[];
   /** They run beside the general rules. One with the id of a general rule takes its place. */
   readonly rules?: readonly Rule<T>[];
   readonly annotations?: AnnotationValues;

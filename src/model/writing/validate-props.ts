@@ -2,8 +2,8 @@
 
 import { type Diagnostic, invalidProp, kindOf, type Manifest } from '../../core/documents';
 import { quote } from '../../core/values';
-import type { ClusterKind, Named } from './cluster-kind';
 import { type CommonProps, DEFAULT_POOL } from './cluster-props';
+import type { ClusterKind, Named } from './kinds';
 import { unknownFields, unquotedLabels } from './overrides';
 
 function validatePools({ name, nodePools }: Named<CommonProps>): Diagnostic[] {

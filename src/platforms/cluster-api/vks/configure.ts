@@ -6,7 +6,7 @@ import { shortHash } from '../../../core/values/collections';
 import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert } from '../../../core/values/json';
 import { quote } from '../../../core/values/text';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
-import type { ClusterKind, Generated } from '../../../model/writing/cluster-kind';
+import type { ClusterKind, Generated } from '../../../model/writing/kinds';
 import {
   allCertificates,
   listFor,

@@ -72,6 +72,7 @@ export const openshift: Platform = {
   egress: standaloneEgress,
   effects,
   rollsOnChange: true,
+  templateKinds: ['InfraEnv'],
   machineGroups: ['machineconfiguration.openshift.io', 'machine.openshift.io'],
   rules: [extend(incompleteProxy, misnamedProxy), missingHubCa],
 };
