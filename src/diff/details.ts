@@ -1,7 +1,7 @@
 /** What a change does to the lists, the routes, the CAs, the URLs and the findings. */
 import { diagnosticsIn } from '../audit/analyze';
 import { day } from '../core/certificates';
-import { type Diagnostic, faultsIn, type Finding, messageKey, SEVERITIES, toFinding } from '../core/documents';
+import { type Diagnostic, splitJoined, type Finding, messageKey, SEVERITIES, toFinding } from '../core/documents';
 import { showUrl } from '../core/network';
 import { groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
@@ -121,7 +121,10 @@ export function hiddenEffects(before: PlatformTopology, after: PlatformTopology)
 
 /** An entry that one list gains does not make up for the same one that another list loses. */
 function faultsOf(diagnostic: Diagnostic): Diagnostic[] {
-  return faultsIn(diagnostic).map((each) => ({ ...each, data: { ...each.data, setting: diagnostic.data?.setting } }));
+  return splitJoined(diagnostic).map((each) => ({
+    ...each,
+    data: { ...each.data, setting: diagnostic.data?.setting },
+  }));
 }
 
 /** Those with a fault that there is more of than before, at its severity or a graver one. */

@@ -1,7 +1,7 @@
 /** The flows of a whole input, by the proxy that they go through. */
 import { readTopologies } from '../audit/read';
 import { formatRef } from '../core/documents';
-import { isPlainHttp, originOf, proxyUrlFault, showUrl, withUserinfo } from '../core/network';
+import { isPlainHttp, originOf, validateProxyUrl, showUrl, withUserinfo } from '../core/network';
 import { compareText, count, groupBy, hasPlaceholder, InputError, sameJson, series, unique } from '../core/values';
 import { countObjects, type InputOptions } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
@@ -48,7 +48,7 @@ export function proxyOf(setting: ProxySetting, { inventory }: PlatformTopology, 
 /** One spelling for each proxy. */
 export function canonicalProxy(url: string | undefined): string {
   const bare = url && withUserinfo(url, undefined);
-  if (!bare || hasPlaceholder(bare) || proxyUrlFault(bare) || showUrl(url).endsWith('***')) return UNKNOWN_PROXY;
+  if (!bare || hasPlaceholder(bare) || validateProxyUrl(bare) || showUrl(url).endsWith('***')) return UNKNOWN_PROXY;
   return originOf(bare);
 }
 

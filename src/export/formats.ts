@@ -1,6 +1,6 @@
 /** Each format, escaped for its own reader. */
 import { TEXT_FILE } from '../core/documents';
-import { ENVIRONMENT_FILE, type ProxyValues, proxyVariables, variableLines, withVariables } from '../core/environment';
+import { ENVIRONMENT_FILE, type ProxyValues, variableLines, withVariables } from '../core/environment';
 import { splitProxyUrl } from '../core/network';
 import { shellQuoted } from '../core/values';
 import type { ClientId } from '../model/clients';
@@ -21,8 +21,8 @@ function dotenvQuoted(value: string): string {
 
 /** systemd shows a unit's Environment= lines to every user, so URLs with a login are left to an environment file. */
 function dropIn(values: Values): string {
-  if (splitProxyUrl(values.httpProxy).userinfo === undefined) return withVariables('', proxyVariables(values));
-  return withVariables('', proxyVariables({ noProxy: values.noProxy }), [`EnvironmentFile=${ENVIRONMENT_FILE}`]);
+  if (splitProxyUrl(values.httpProxy).userinfo === undefined) return withVariables('', values);
+  return withVariables('', { noProxy: values.noProxy }, [`EnvironmentFile=${ENVIRONMENT_FILE}`]);
 }
 
 /** `path` tells the audit which syntax the text has. */

@@ -1,5 +1,5 @@
 /** What a reader finds in manifests. Rules, `explain`, `diff` and the proxy step all work on this. */
-import { type Certificate, missingCertificates, parsePem } from '../core/certificates';
+import { type Certificate, parsePem } from '../core/certificates';
 import { dataOf, type Field, fromBase64, type Manifest, type ObjectRef, type Place } from '../core/documents';
 import { type Cidr, contains, parseIp } from '../core/network';
 import { hasPlaceholder, type Message, type Path } from '../core/values';
@@ -149,7 +149,8 @@ export function certificatesIn(trust: readonly Trust[]): Certificate[] {
 }
 
 export function notYetTrusted(wanted: readonly Certificate[], trust: readonly Trust[]): Certificate[] {
-  return missingCertificates(wanted, certificatesIn(trust));
+  const trusted = new Set(certificatesIn(trust).map(({ fingerprint }) => fingerprint));
+  return wanted.filter(({ fingerprint }) => !trusted.has(fingerprint));
 }
 
 /** Every system's store has over a hundred roots, and no company has a fifth of that. */

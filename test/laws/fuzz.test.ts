@@ -9,7 +9,7 @@ import { readTopologies } from '../../src/audit/read';
 import { parsePem } from '../../src/core/certificates';
 import { createInventory } from '../../src/core/documents';
 import { environmentLine, parseDropIn } from '../../src/core/environment';
-import { parseEntry, proxyUrlFault, showUrl } from '../../src/core/network';
+import { parseEntry, validateProxyUrl, showUrl } from '../../src/core/network';
 import { dumpObject, dumpYaml, setAt } from '../../src/core/values';
 import { diffManifests } from '../../src/diff';
 import { explainTopology } from '../../src/explain';
@@ -118,7 +118,7 @@ test('no fault of a URL shows its password', () => {
   fc.assert(
     fc.property(text, text, (password, rest) => {
       const url = `http://jo:SECRET${password}@proxy${rest}`;
-      expect(JSON.stringify([showUrl(url), proxyUrlFault(url), urlRejection(url, ['http'], true)])).not.toContain(
+      expect(JSON.stringify([showUrl(url), validateProxyUrl(url), urlRejection(url, ['http'], true)])).not.toContain(
         'SECRET',
       );
     }),
@@ -131,7 +131,7 @@ test('any value survives a drop-in, and any drop-in is read', () => {
       // No variable can hold a NUL.
       fc.pre(!value.includes('\0'));
       expect(parseDropIn(`[Service]\n${environmentLine('A', value)}\n`).assignments).toMatchObject([
-        { name: 'A', value, mishap: undefined },
+        { name: 'A', value, error: undefined },
       ]);
       expect(parseDropIn(`[Service]\nEnvironment=${value}`).assignments).toBeInstanceOf(Array);
     }),

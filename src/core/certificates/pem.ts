@@ -100,12 +100,6 @@ export function toPem(certificates: readonly Certificate[]): string {
   return certificates.map(({ pem }) => pem).join('');
 }
 
-/** Those of `wanted` that are not among `present`. */
-export function missingCertificates(wanted: readonly Certificate[], present: readonly Certificate[]): Certificate[] {
-  const fingerprints = new Set(present.map(({ fingerprint }) => fingerprint));
-  return wanted.filter(({ fingerprint }) => !fingerprints.has(fingerprint));
-}
-
 export function day(date: Date): string {
   return Number.isNaN(date.getTime()) ? 'an unreadable date' : date.toISOString().slice(0, 10);
 }

@@ -90,7 +90,7 @@ export function messageKey({ rule, id, data }: Diagnostic): string {
 }
 
 /** Each fault that a diagnostic stands for. */
-export function faultsIn(diagnostic: Diagnostic): Diagnostic[] {
+export function splitJoined(diagnostic: Diagnostic): Diagnostic[] {
   return diagnostic.joins?.map((each) => ({ ...diagnostic, id: 'joined', ...each })) ?? [diagnostic];
 }
 
@@ -102,7 +102,7 @@ export function distinct(diagnostics: readonly Diagnostic[], by: 'place' | 'prop
     const { object, path, text, at } = each.place ?? {};
     if (!objects.has(object)) objects.set(object, objects.size);
     const location = by === 'place' ? [objects.get(object), path, text, at] : (each[by] ?? []);
-    const key = JSON.stringify(location) + faultsIn(each).map(messageKey).join();
+    const key = JSON.stringify(location) + splitJoined(each).map(messageKey).join();
     const known = gravest.get(key);
     if (!known || !atLeast(known.severity, each.severity)) gravest.set(key, each);
   }

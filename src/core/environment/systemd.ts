@@ -1,8 +1,15 @@
 /** The variables of a systemd drop-in, read and written by the rules of systemd.syntax(7) and systemd.exec(5). */
-import { ASSIGNMENT, type Assignment, isProxyVariable, withoutOuterQuotes } from './variables';
+import {
+  ASSIGNMENT,
+  type Assignment,
+  isProxyVariable,
+  ProxyValues,
+  proxyVariables,
+  withoutOuterQuotes,
+} from './variables';
 
 /** Why systemd does not take an assignment as it was meant. */
-export type Mishap =
+export type UnitError =
   /** A single `%` starts a specifier, so systemd drops the assignment or changes its value. */
   | 'specifier'
   /** An unquoted space ended the value early. */
@@ -18,7 +25,7 @@ export type Mishap =
   | 'line';
 
 export interface UnitAssignment extends Assignment {
-  readonly mishap?: Mishap;
+  readonly error?: UnitError;
 }
 
 export interface DropIn {
@@ -41,7 +48,7 @@ interface Word {
   text: string;
   readonly start: number;
   end: number;
-  mishap?: Mishap;
+  error?: UnitError;
 }
 
 /** Splits at white space outside quotes. */
@@ -61,14 +68,14 @@ function wordsOf(line: string, from: number): Word[] {
       const [escape, byte, unit, octal, letter = ''] = ESCAPE.exec(line) ?? [];
       const code = octal ? parseInt(octal, 8) : parseInt(byte ?? unit ?? '', 16);
       if (escape) word.text += letter ? (ESCAPES[letter] ?? letter) : String.fromCharCode(code);
-      else word.mishap = 'escape';
+      else word.error = 'escape';
       index += (escape?.length ?? 1) - 1;
     } else if (character === quote) quote = '';
     else if (!quote && (character === '"' || character === "'")) quote = character;
     else word.text += character;
     word.end = index + 1;
   }
-  if (word && quote) word.mishap = 'open-quote';
+  if (word && quote) word.error = 'open-quote';
   return words;
 }
 
@@ -76,15 +83,15 @@ function wordsOf(line: string, from: number): Word[] {
 function parseEnvironment(line: string, from: number, offset: number): Pick<DropIn, 'assignments' | 'ignored'> {
   const [assignments, ignored]: [UnitAssignment[], UnitAssignment[]] = [[], []];
   const words = wordsOf(line, from);
-  const firstBad = words.findIndex(({ mishap }) => mishap);
-  words.forEach(({ text, start, end, mishap: own }, index) => {
+  const firstBad = words.findIndex(({ error }) => error);
+  words.forEach(({ text, start, end, error: own }, index) => {
     const source = line.slice(start, end);
     const where = withoutOuterQuotes(source, offset + start);
     const [, name, value] = ASSIGNMENT.exec(text) ?? [];
     if (name === undefined || value === undefined) {
       const meant = PROXY_NAME.exec(text + (words[index + 1]?.text.charAt(0) ?? ''))?.[1];
-      const mishap = /[“”„‘’]/.test(text) ? 'typographic-quote' : 'name';
-      if (meant) ignored.push({ name: meant, value: '', ...where, mishap });
+      const error = /[“”„‘’]/.test(text) ? 'typographic-quote' : 'name';
+      if (meant) ignored.push({ name: meant, value: '', ...where, error });
       return;
     }
     const next = words[index + 1]?.text ?? '#';
@@ -93,7 +100,7 @@ function parseEnvironment(line: string, from: number, offset: number): Pick<Drop
     const changed = /%[A-Za-z0-9]/.test(value.replaceAll('%%', '')) ? 'specifier' : isCut ? 'space' : undefined;
     // What a space has cut off a login belongs to the password, and must be hidden with it.
     const whole = isCut && next.includes('@') ? `${value} ${next}` : value;
-    assignments.push({ name, value: whole.replaceAll('%%', '%'), ...where, mishap: lost ?? changed });
+    assignments.push({ name, value: whole.replaceAll('%%', '%'), ...where, error: lost ?? changed });
   });
   return { assignments, ignored };
 }
@@ -135,14 +142,14 @@ export function parseDropIn(content: string, section = ''): DropIn {
       for (const each of own.ignored) ignored.push(each);
     } else if (key?.startsWith('Exec')) commands.push(value);
     else if (named?.[1])
-      ignored.push({ name: named[1], value: '', source: named[1], at: offset + named.index, mishap: 'line' });
+      ignored.push({ name: named[1], value: '', source: named[1], at: offset + named.index, error: 'line' });
   }
   return { assignments, environmentFiles, ignored, commands };
 }
 
 /** Whether systemd drops an assignment altogether. */
-export function isDropped({ mishap }: UnitAssignment): boolean {
-  return mishap !== undefined && mishap !== 'specifier' && mishap !== 'space';
+export function isDropped({ error }: UnitAssignment): boolean {
+  return error !== undefined && error !== 'specifier' && error !== 'space';
 }
 
 export function environmentLine(name: string, value: string): string {
@@ -154,7 +161,7 @@ export function environmentLine(name: string, value: string): string {
 }
 
 /** A drop-in with these variables in the place of its proxy variables, and all its other lines. */
-export function withVariables(text: string, variables: Record<string, string>, extra: readonly string[] = []): string {
+export function withVariables(text: string, values: ProxyValues, extra: readonly string[] = []): string {
   const onlyProxy = (line: string): boolean => {
     const { assignments } = parseDropIn(`[Service]\n${line}`);
     return assignments.length > 0 && assignments.every(({ name }) => isProxyVariable(name));
@@ -163,7 +170,7 @@ export function withVariables(text: string, variables: Record<string, string>, e
     .split(/(?<!\\\r?)\n/)
     .filter((line) => line.trim() !== '' && !onlyProxy(line) && !extra.includes(line));
   const header = kept.findLast((line) => line.trim().startsWith('['))?.trim() === '[Service]' ? [] : ['[Service]'];
-  const lines = Object.entries(variables).map(([name, value]) => environmentLine(name, value));
+  const lines = Object.entries(proxyVariables(values)).map(([name, value]) => environmentLine(name, value));
   return `${[...kept, ...header, ...lines, ...extra].join('\n')}\n`;
 }
 

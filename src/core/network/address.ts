@@ -91,10 +91,6 @@ export function addressAt(cidr: Cidr, offset: bigint): Ip {
   return ipOf(cidr.family, cidr.first + offset > cidr.last ? cidr.last : cidr.first + offset);
 }
 
-export function addressesOf(cidr: Cidr): Ip[] {
-  return Array.from({ length: Number(sizeOf(cidr)) }, (_, offset) => addressAt(cidr, BigInt(offset)));
-}
-
 /** An IPv6 address as eight full groups. */
 export function expanded(ip: Ip): string {
   const digits = ip.value.toString(16).padStart(32, '0');

@@ -20,13 +20,9 @@ export type Destination =
       readonly isOptional?: boolean;
     };
 
-export function host(name: string, port?: number): Destination {
-  return { kind: 'host', host: name, port };
-}
-
-/** A host that a URL with this scheme names. */
-export function hostBy(scheme: string, name: string, port?: number): Destination {
-  return { kind: 'host', host: name, port, isPlainHttp: scheme.toLowerCase() === 'http' };
+/** `scheme` is that of the URL that names it, if one does. */
+export function host(name: string, port?: number, scheme?: string): Destination {
+  return { kind: 'host', host: name, port, isPlainHttp: scheme ? scheme.toLowerCase() === 'http' : undefined };
 }
 
 /** Where no URL tells, port 80 is taken for plain HTTP. */

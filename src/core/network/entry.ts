@@ -9,7 +9,7 @@ export function splitEntries(list: string | readonly string[]): string[] {
   return (typeof list === 'string' ? list : list.join(',')).split(/[\s,;|]+/).filter(Boolean);
 }
 
-export function hostBitsFault(cidr: Cidr): Message {
+export function hostBitsSet(cidr: Cidr): Message {
   const { written, prefix, family } = cidr;
   const step = family === 4 ? 8 : 16;
   let meant = Math.ceil(prefix / step) * step;
@@ -56,7 +56,7 @@ function invalidEntry(text: string): Message {
 
 export const parseEntry = memoize((text): string | Message => {
   const cidr = parseCidr(text);
-  if (cidr) return hasHostBits(cidr) ? hostBitsFault(cidr) : cidr.text;
+  if (cidr) return hasHostBits(cidr) ? hostBitsSet(cidr) : cidr.text;
   const { host, port } = splitHostPort(text);
   if (port !== undefined && !isPort(port)) return invalidEntry(text);
   const ip = parseIp(host);

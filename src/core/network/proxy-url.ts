@@ -81,7 +81,7 @@ export function percentEncode(text: string): string {
 }
 
 /** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */
-export const proxyUrlFault = memoize((url): Message | undefined => {
+export const validateProxyUrl = memoize((url): Message | undefined => {
   const { host, port, rest } = splitProxyUrl(url);
   const because = (id: string, why: string, fix: string): Message => ({ id, message: `The proxy URL ${why}.`, fix });
   if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url))

@@ -6,7 +6,7 @@ import {
   hasPassword,
   originOf,
   percentEncode,
-  proxyUrlFault,
+  validateProxyUrl,
   showUrl,
   sortEntries,
   splitProxyUrl,
@@ -23,7 +23,7 @@ function parseProxyUrl(url: string): string | Message {
   if (!scheme) return because('url-no-scheme', 'has no scheme', `Write ${quote(`http://${shown}`)}.`);
   if (scheme !== 'http' && scheme !== 'https')
     return because('url-not-http', 'is not an HTTP proxy', 'Use a URL that starts with http://.');
-  const fault = proxyUrlFault(url);
+  const fault = validateProxyUrl(url);
   if (fault) return fault;
   if (rest !== '' && rest !== '/') return because('url-path', 'has a path', 'End it after the port.');
   const bare = withUserinfo(url, undefined);

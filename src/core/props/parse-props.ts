@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { type Diagnostic, distinct, invalidProp, throwErrors } from '../documents';
 import { showUrl } from '../network';
 import { unique } from '../values/collections';
-import { isLazy, isMap, type Json, LAZY_FAULT, mapAt, type Path, setAt, valueAt, withoutNulls } from '../values/json';
+import { isLazy, isMap, type Json, LAZY_VALUE, mapAt, type Path, setAt, valueAt, withoutNulls } from '../values/json';
 import { count, nearest, quote, series, suggest } from '../values/text';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -67,7 +67,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
   const value = valueAt(input, prop);
   // What is wrong within a Lazy is only that it is one.
   const lazy = [...prop.keys(), prop.length].find((depth) => isLazy(valueAt(input, prop.slice(0, depth))));
-  if (lazy !== undefined) return [invalidProp(prop.slice(0, lazy), LAZY_FAULT)];
+  if (lazy !== undefined) return [invalidProp(prop.slice(0, lazy), LAZY_VALUE)];
   const keys = issue.message.startsWith(' ') ? issue.message.trim().split(' ') : [];
   switch (issue.code) {
     case 'invalid_type': {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { isLabel, isObjectName } from '../documents';
 import { type Cidr, hasHostBits, parseCidr, parseIp, parseRange } from '../network/address';
-import { hostBitsFault, parseEntry, splitEntries } from '../network/entry';
+import { hostBitsSet, parseEntry, splitEntries } from '../network/entry';
 import { asciiName, hostIn, isName, parseHost } from '../network/host';
 import { showUrl } from '../network/proxy-url';
 import { isMessage, type Message, quote } from '../values';
@@ -81,7 +81,7 @@ export const address = parsed(
 );
 
 function canonicalRange(value: string, range: Cidr | undefined): string | Message {
-  if (range) return hasHostBits(range) ? hostBitsFault(range) : range.text;
+  if (range) return hasHostBits(range) ? hostBitsSet(range) : range.text;
   const fix = 'Write one full address and a prefix length per item, such as 10.0.0.0/16 or fd01::/48.';
   return invalidValue('bad-cidr', value, 'not a CIDR', fix);
 }

@@ -1,5 +1,5 @@
 /** The JVM reads no proxy variable, only system properties. */
-import { addressesOf, type Cidr, parseCidr, parseIp } from '../../core/network/address';
+import { addressAt, type Cidr, parseCidr, parseIp, sizeOf } from '../../core/network/address';
 import { bracketed, splitHostPort } from '../../core/network/host';
 import { portOf, splitProxyUrl } from '../../core/network/proxy-url';
 import { unique } from '../../core/values';
@@ -30,7 +30,7 @@ export const java: ClientModel = {
 /** Java has no CIDRs, but a prefix of whole octets does the same for IPv4. */
 function cidrPatterns(cidr: Cidr): string[] {
   if (cidr.family === 6) return [];
-  if (cidr.prefix > 24) return addressesOf(cidr).map(({ text }) => text);
+  if (cidr.prefix > 24) return Array.from({ length: Number(sizeOf(cidr)) }, (_, n) => addressAt(cidr, BigInt(n)).text);
   const octets = cidr.text.split('.').slice(0, Math.max(1, Math.ceil(cidr.prefix / 8)));
   const last = Number(octets.at(-1));
   return Array.from({ length: 2 ** (octets.length * 8 - cidr.prefix) }, (_, offset) =>

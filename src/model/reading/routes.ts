@@ -2,15 +2,7 @@
 import { type Call, type Network, type NetworkRole, type Route, routesTo, withRole } from '..';
 import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity } from '../../core/documents';
 import { addressAt } from '../../core/network/address';
-import {
-  type Destination,
-  domain,
-  formatDestination,
-  host,
-  hostBy,
-  network,
-  unknown,
-} from '../../core/network/destination';
+import { type Destination, domain, formatDestination, host, network, unknown } from '../../core/network/destination';
 import { authorityIn, hostIn, parseHost } from '../../core/network/host';
 import { numberAt, uniqueBy } from '../../core/values';
 import { DEFAULT_SERVICE_DOMAIN } from './addresses';
@@ -100,7 +92,7 @@ export function hostsIn(references: readonly Field[]): Destination[] {
   const destinations = references.flatMap(({ value, place: { object, path } }) => {
     const { host: name, port = numberAt(object, [...path.slice(0, -1), 'port']) } = authorityIn(value);
     const scheme = /^(\w+):\/\//.exec(value)?.[1];
-    return !name ? [] : scheme ? hostBy(scheme, name, port) : host(name, port);
+    return name ? host(name, port, scheme) : [];
   });
   return uniqueBy(destinations, formatDestination);
 }

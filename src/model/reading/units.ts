@@ -2,7 +2,13 @@
 import { posix } from 'node:path';
 import type { Field, Manifest, Place, Problem } from '../../core/documents';
 import { parseEnvFile } from '../../core/environment/dialect';
-import { type DropIn, isDropped, type Mishap, parseDropIn, type UnitAssignment } from '../../core/environment/systemd';
+import {
+  type DropIn,
+  isDropped,
+  type UnitError,
+  parseDropIn,
+  type UnitAssignment,
+} from '../../core/environment/systemd';
 import { type Assignment, isProxyVariable } from '../../core/environment/variables';
 import { compareText } from '../../core/values';
 import type { Environment, Variable } from './environment';
@@ -42,7 +48,7 @@ export function readUnit(name: string, unitFiles: readonly NodeFile[], all: read
     if (!file.content) partial = true;
     for (const assignment of assignments.filter((candidate) => isProxyVariable(candidate.name))) {
       const place = file.content ? placeOfAssignment(file.content, assignment) : file.place;
-      const derived = assignment.mishap !== undefined && assignment.mishap !== 'specifier';
+      const derived = assignment.error !== undefined && assignment.error !== 'specifier';
       variables.set(assignment.name, { value: assignment.value, place, derived });
     }
   };
@@ -65,7 +71,7 @@ export function readUnit(name: string, unitFiles: readonly NodeFile[], all: read
 const WRITE_AS = 'Write each variable as Environment="NAME=value", with plain quotes.';
 
 /** Why systemd loses a variable of a drop-in, as the rest of a sentence whose subject is the variable, and the fix. */
-const SYNTAX_ERRORS: Readonly<Record<Mishap, readonly [says: string, fix: string]>> = {
+const SYNTAX_ERRORS: Readonly<Record<UnitError, readonly [says: string, fix: string]>> = {
   specifier: [
     'has a single %, which systemd takes for a specifier: it drops the variable or changes its value',
     'Write %% for each %.',
@@ -91,17 +97,17 @@ const SYNTAX_ERRORS: Readonly<Record<Mishap, readonly [says: string, fix: string
 /** Of the lines that are ignored, the first tells all. One whose variable is set properly elsewhere does no harm. */
 export function validateDropIn({ assignments, ignored }: DropIn, content: Field): Problem[] {
   const valid = new Set(assignments.flatMap((each) => (isDropped(each) ? [] : each.name)));
-  const invalid = [...ignored, ...assignments].filter(({ name, mishap }) => mishap && isProxyVariable(name));
-  const firstLine = invalid.find(({ mishap }) => mishap === 'line');
+  const invalid = [...ignored, ...assignments].filter(({ name, error }) => error && isProxyVariable(name));
+  const firstLine = invalid.find(({ error }) => error === 'line');
   return invalid.flatMap((assignment): Problem[] => {
-    const { name, mishap = 'line' } = assignment;
-    if (mishap === 'line' ? assignment !== firstLine : isDropped(assignment) && valid.has(name)) return [];
-    const [says, fix] = SYNTAX_ERRORS[mishap];
+    const { name, error = 'line' } = assignment;
+    if (error === 'line' ? assignment !== firstLine : isDropped(assignment) && valid.has(name)) return [];
+    const [says, fix] = SYNTAX_ERRORS[error];
     const place = placeOfAssignment(content, assignment);
     const rewrite = (text: string): string => text.replace(/%%?/g, '%%');
-    const edits = mishap === 'specifier' ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
-    const data = mishap === 'line' ? undefined : { variable: name };
-    return [{ id: mishap, data, severity: 'error', message: `${name} ${says}.`, fix, place, edits }];
+    const edits = error === 'specifier' ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
+    const data = error === 'line' ? undefined : { variable: name };
+    return [{ id: error, data, severity: 'error', message: `${name} ${says}.`, fix, place, edits }];
   });
 }
 

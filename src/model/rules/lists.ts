@@ -1,7 +1,7 @@
 /** The rules on the entries of a noProxy list. */
 import type { Problem } from '../../core/documents';
 import { type Cidr, hasHostBits, isLoopback, parseCidr, parseIp, parseRange } from '../../core/network/address';
-import { hostBitsFault, parseEntry, splitEntries } from '../../core/network/entry';
+import { hostBitsSet, parseEntry, splitEntries } from '../../core/network/entry';
 import { splitHostPort } from '../../core/network/host';
 import { showUrl } from '../../core/network/proxy-url';
 import { memoize, type Message, quote } from '../../core/values';
@@ -64,7 +64,7 @@ export const hostBits: Rule = {
       }),
     );
     const invalid = [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))];
-    return invalid.map(({ cidr, place }) => ({ ...hostBitsFault(cidr), severity: 'warning', place }));
+    return invalid.map(({ cidr, place }) => ({ ...hostBitsSet(cidr), severity: 'warning', place }));
   },
 };
 

@@ -1,7 +1,7 @@
 /** The rules on a proxy's URLs and their logins. */
 import { isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
 import { type Field, isInSecret, type Problem, type Severity } from '../../core/documents';
-import { hasPassword, portOf, proxyUrlFault, showUrl, splitProxyUrl } from '../../core/network';
+import { hasPassword, portOf, validateProxyUrl, showUrl, splitProxyUrl } from '../../core/network';
 import { capitalize, hasPlaceholder, quote } from '../../core/values';
 
 export const rejectedByPlatform: Rule = {
@@ -36,8 +36,8 @@ function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting
     return invalid('unencoded-at-sign', 'warning', message, 'Percent-encode it as %40.');
   }
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
-  const fault = proxyUrlFault(value);
-  if (fault) return [{ ...fault, severity: proxyUrlFault(value.trim()) ? 'error' : 'warning', place }];
+  const fault = validateProxyUrl(value);
+  if (fault) return [{ ...fault, severity: validateProxyUrl(value.trim()) ? 'error' : 'warning', place }];
   if (scheme || schemeIsOptional) return [];
   const message = `The proxy ${quote(url)} has no scheme. Go and curl assume http://, and other clients fail.`;
   return invalid('assumed-scheme', 'warning', message, `Write ${quote(`http://${url}`)}.`);

@@ -1,5 +1,5 @@
 import { createInventory, fieldsAt, type Manifest } from '../../core/documents';
-import { hostBy, isLoopback } from '../../core/network';
+import { host, isLoopback } from '../../core/network';
 import { stringAt } from '../../core/values';
 import { type Egress, outsideCall, type Platform, type PlatformTopology, readPlatform, routesTo } from '../../model';
 import { CLIENT_IDS } from '../../model/clients';
@@ -25,7 +25,7 @@ function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): E
   return {
     pulls: images.map((image) => ({ image, what: "a container's image", required: true })),
     calls: routesTo(
-      named.map((target) => hostBy(target.scheme, target.host, effectivePort(target))),
+      named.map((target) => host(target.host, effectivePort(target), target.scheme)),
       outsideCall('pods', 'a host that a container names', false),
     ),
     gaps: ['What a program dials by itself, or is told to dial later, is in no manifest.'],

@@ -2,7 +2,7 @@
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
 import { annotation, type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
 import { ENVIRONMENT_FILE, withVariables } from '../../../core/environment/systemd';
-import { type ProxyValues, proxyVariables, variableLines } from '../../../core/environment/variables';
+import { type ProxyValues, variableLines } from '../../../core/environment/variables';
 import { withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
@@ -63,12 +63,12 @@ export function writeDropIn(step: Step, unit: string, values: Required<ProxyValu
   const last = files.findLast(({ path }) => path.endsWith('.conf'));
   const path = last?.path ?? `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
   const base = last?.content?.value.replace(ENVIRONMENT_LINE, '') ?? '';
-  if (!credentials) return putFile(machines, path, { content: withVariables(base, proxyVariables(values)) });
+  if (!credentials) return putFile(machines, path, { content: withVariables(base, values) });
 
   const isOwnSecret = credentials.kind === 'secret';
   const urls = isOwnSecret ? fromSecret(credentials.secretName, ENVIRONMENT_KEY) : urlsInSecret(step, values);
   putFile(machines, ENVIRONMENT_FILE, urls);
-  const content = withVariables(base, proxyVariables({ noProxy: values.noProxy }), [ENVIRONMENT_LINE]);
+  const content = withVariables(base, { noProxy: values.noProxy }, [ENVIRONMENT_LINE]);
   // The other lines of a drop-in that the user keeps in a Secret stay in one.
   const isSecret = !isOwnSecret && last?.key !== undefined;
   putFile(machines, path, isSecret ? inSecret(step, SECRET_KEY, content) : { content });
