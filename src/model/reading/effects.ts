@@ -59,6 +59,12 @@ export function poolEffects(before: readonly Pool[], after: readonly Pool[]): Ef
   return [...only(before, after, 'deletes', 'deleted'), ...only(after, before, 'none', 'new')];
 }
 
+/** The same, after the new size of each pool that stays. */
+export function scalingEffects(before: readonly SizedPool[], after: readonly SizedPool[]): Effect[] {
+  const resized = after.flatMap((pool) => sizeEffects(before.find(({ name }) => name === pool.name) ?? pool, pool));
+  return [...resized, ...poolEffects(before, after)];
+}
+
 export function restarts(what: string, causes: readonly string[]): Effect[] {
   if (causes.length === 0) return [];
   return [{ impact: 'restarts-pods', reason: `A change of ${series(causes)} restarts ${what}.` }];
@@ -87,7 +93,8 @@ export function gainsCertificates(before: Topology, after: Topology): boolean {
   return !before.trust.some(isHidden) && notYetTrusted(certificatesIn(after.trust), before.trust).length > 0;
 }
 
-export function undeliveredCa(consequence = 'Only nodes made later get it'): Effect {
-  const reason = `The new CA will not reach running nodes, as its object keeps its name. ${consequence}. Give it a new name.`;
-  return { impact: 'none', reason };
+/** For a change that rolls nothing. */
+export function undeliveredCa(before: Topology, after: Topology, outcome = 'Only nodes made later get it'): Effect[] {
+  const reason = `The new CA will not reach running nodes, as its object keeps its name. ${outcome}. Give it a new name.`;
+  return gainsCertificates(before, after) ? [{ impact: 'none', reason }] : [];
 }

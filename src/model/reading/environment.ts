@@ -71,7 +71,7 @@ export function settingFrom(
 }
 
 /** The variables of a map, or of a list of `{name, value}`, that can refer to nothing else. */
-function environmentAt(object: Manifest, path: Path): Environment {
+export function environmentAt(object: Manifest, path: Path): Environment {
   const variables = entriesIn(valueAt(object, path)).map(([key, item]): [string, Variable] => {
     const own = typeof key === 'number' ? [...path, key, 'value'] : [...path, key];
     const name = typeof key === 'number' ? (stringAt(item, ['name']) ?? '') : key;

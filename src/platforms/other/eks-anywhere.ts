@@ -10,7 +10,7 @@ import { commaSeparated } from '../../model/clients/model';
 import type { Comparison, Effect, Pool } from '../../model/platform';
 import { annotatedNetworks, apiHostOf, DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
 import { type BlockShape, readBlock, USUAL_BLOCK } from '../../model/reading/block';
-import { poolEffects, refused, rolls, type SizedPool, sizeEffects } from '../../model/reading/effects';
+import { refused, rolls, scalingEffects, type SizedPool } from '../../model/reading/effects';
 import {
   customaryRoutes,
   hostDestinations,
@@ -148,8 +148,7 @@ function effects({ before, after, fields }: Comparison): Effect[] {
   return [
     ...refused(fields.take(...IMMUTABLE, ...fixed), "EKS Anywhere's webhook refuses it as immutable"),
     ...rolls(next, fields.take('spec.kubernetesVersion', 'spec.registryMirrorConfiguration', ...rolling)),
-    ...next.flatMap((pool) => sizeEffects(old.find(({ name }) => name === pool.name) ?? pool, pool)),
-    ...poolEffects(old, next),
+    ...scalingEffects(old, next),
   ];
 }
 

@@ -7,11 +7,10 @@ import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } f
 export const CAPI_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER = `Cluster.${CAPI_GROUP}`;
 export const CLUSTER_NETWORK: Path = ['spec', 'clusterNetwork'];
-export const SERVICE_DOMAIN: Path = [...CLUSTER_NETWORK, 'serviceDomain'];
 export const ENDPOINT: Path = ['spec', 'controlPlaneEndpoint'];
 export const API_PORT = 6443;
-export const DEFAULT_PODS = '192.168.0.0/16';
 export const DEFAULT_SERVICES = '10.96.0.0/12';
+export const DEFAULT_NETWORKS = { pods: '192.168.0.0/16', services: DEFAULT_SERVICES };
 
 export function clusterNetworks(
   object: Manifest,
@@ -25,7 +24,7 @@ export function clusterNetworks(
 
 export function clusterNetwork(network: { pods?: string[]; services?: string[]; serviceDomain?: string } = {}): Json {
   return {
-    pods: { cidrBlocks: network.pods ?? [DEFAULT_PODS] },
+    pods: { cidrBlocks: network.pods ?? [DEFAULT_NETWORKS.pods] },
     services: { cidrBlocks: network.services ?? [DEFAULT_SERVICES] },
     serviceDomain: network.serviceDomain ?? DEFAULT_SERVICE_DOMAIN,
   };

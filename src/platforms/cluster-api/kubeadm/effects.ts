@@ -1,17 +1,9 @@
 import { identityOf, type Manifest, nameOf } from '../../../core/documents';
 import { numberAt, sameJson, stringAt, unique, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
-import {
-  gainsCertificates,
-  poolEffects,
-  refused,
-  rolls,
-  type SizedPool,
-  sizeEffects,
-  undeliveredCa,
-} from '../../../model/reading';
+import { poolEffects, refused, rolls, type SizedPool, sizeEffects, undeliveredCa } from '../../../model/reading';
 import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
-import type { KubeadmTopology, Machines } from './read';
+import type { KubeadmTopology } from './read';
 
 const ROLLOUT_AFTER = ['spec.rolloutAfter', 'spec.rollout.after'];
 const WEBHOOK = "Cluster API's webhook";
@@ -77,21 +69,18 @@ function partEffects(fields: FieldChanges): Effect[] {
 }
 
 /** A template or Secret that is edited under its old name is accepted, and reaches no running machine. */
-function isUndelivered(old: Machines, next: Machines): boolean {
-  if (!sameJson(valueAt(old.object, old.path), valueAt(next.object, next.path))) return !next.isControlPlane;
-  // The text of each Secret that both versions show.
-  return next.files.some(
-    ({ content }, index) => content && (old.files[index]?.content ?? content).value !== content.value,
-  );
-}
-
 function undeliveredEffects(before: KubeadmTopology, after: KubeadmTopology): Effect[] {
-  const effects = after.machines.flatMap((next): Effect[] => {
-    const old = before.machines.find(({ object }) => identityOf(object) === identityOf(next.object));
-    const reason = `The configuration of ${next.label} changes under its old name: nothing rolls, and only machines made later get it.`;
-    return old && isUndelivered(old, next) ? [{ impact: 'none', reason }] : [];
+  const effects = after.machines.flatMap(({ object, path, files, label, isControlPlane }): Effect[] => {
+    const old = before.machines.find((each) => identityOf(each.object) === identityOf(object));
+    if (!old) return [];
+    // With the same spec, only the text of a Secret that both versions show can differ.
+    const isUndelivered = sameJson(valueAt(old.object, old.path), valueAt(object, path))
+      ? files.some(({ content }, index) => content && (old.files[index]?.content ?? content).value !== content.value)
+      : !isControlPlane;
+    const reason = `The configuration of ${label} changes under its old name: nothing rolls, and only machines made later get it.`;
+    return isUndelivered ? [{ impact: 'none', reason }] : [];
   });
-  return effects.length > 0 && gainsCertificates(before, after) ? [...effects, undeliveredCa()] : effects;
+  return effects.length > 0 ? [...effects, ...undeliveredCa(before, after)] : [];
 }
 
 export function kubeadmEffects({ before, after, fields, parts }: Comparison<KubeadmTopology>): Effect[] {

@@ -12,25 +12,19 @@ import {
   type Place,
 } from '../../../core/documents';
 import { splitHostPort } from '../../../core/network';
-import { itemPaths, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
+import { listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
+import { apiServerRoutes } from '../../../model/reading';
 import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
-import { NODE_CLIENTS, readList } from '../../../model/reading/block';
-import { settingFrom, type Variable } from '../../../model/reading/environment';
+import { NODE_CLIENTS } from '../../../model/reading/block';
+import { environmentAt, settingFrom } from '../../../model/reading/environment';
 import type { Unit } from '../../../model/reading/units';
 import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
-import {
-  CAPI_GROUP,
-  CLUSTER_NETWORK,
-  clusterNetworks,
-  DEFAULT_SERVICES,
-  ENDPOINT,
-  SERVICE_DOMAIN,
-} from '../../shared/cluster-api';
+import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { type Bootstrap, readBootstrap } from './bootstrap';
-import { controlPlaneRoutes, type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes, workerRoutes } from './routes';
+import { controlPlaneRoutes, type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes } from './routes';
 
 export const OS_ANNOTATION = 'cdk8s-noproxy/os';
 export const POOL_TYPES = ['MachineDeployment', 'MachinePool'].map((kind) => `${kind}.${CAPI_GROUP}`);
@@ -90,9 +84,9 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
   const { host, port } = endpointOf([object, infrastructure ?? {}], controlPlane);
   const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
   if (isCluster && withRole(own, 'services').length === 0)
-    own.push(...withRole(clusterNetworks(object, CLUSTER_NETWORK, { services: DEFAULT_SERVICES }), 'services'));
+    own.push(...withRole(clusterNetworks(object, CLUSTER_NETWORK, DEFAULT_NETWORKS), 'services'));
   const networks = [...own, ...annotatedNetworks(object, 'machines'), ...loadBalancersOf(object, options)];
-  const serviceDomain = serviceDomainOf(object, SERVICE_DOMAIN);
+  const serviceDomain = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
   return { networks, apiHost: apiHostOf(object, host), serviceDomain, endpointPort: port, infrastructure };
 }
 
@@ -108,16 +102,11 @@ function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonl
   return settingFrom({ variables, partial: true }, NODE_CLIENTS, about)[0];
 }
 
-function apiServerSetting({ object, path }: Bootstrap, routes: readonly Route[]): ProxySetting | undefined {
-  const list = { object, path: [...path, ...API_SERVER_VARIABLES] };
-  const variables = new Map<string, Variable>();
-  for (const item of itemPaths(object, list.path)) {
-    const { text, place } = readList(object, [...item, 'value'], false);
-    const value = valueAt(object, [...item, 'valueFrom']) ? undefined : text;
-    variables.set(stringAt(object, [...item, 'name']) ?? '', { place, value });
-  }
-  const about = { id: 'kube-apiserver', label: 'the API server', place: list, routes };
-  return settingFrom({ variables, partial: false }, NODE_CLIENTS, about)[0];
+function apiServerSetting({ object, path: spec }: Bootstrap, { addresses }: KubeadmRoutes): ProxySetting | undefined {
+  const [path, label] = [[...spec, ...API_SERVER_VARIABLES], 'the API server'];
+  if (listAt(object, path).length === 0) return undefined;
+  const about = { id: 'kube-apiserver', label, place: { object, path }, routes: apiServerRoutes(addresses.networks) };
+  return settingFrom(environmentAt(object, path), NODE_CLIENTS, about)[0];
 }
 
 /** Of a control plane in v1beta2, of one in v1beta1, and of a pool. */
@@ -131,7 +120,7 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, routes: KubeadmRout
   const settings = new Map<string, ProxySetting>();
   for (const unit of bootstrap.units) {
     const isKubelet = unit.name === 'kubelet';
-    const setting = unitSetting(unit, owner, label, isKubelet ? workerRoutes(routes) : routes.runtime);
+    const setting = unitSetting(unit, owner, label, isKubelet ? routes.kubelet : routes.runtime);
     if (!setting) continue;
     const own = isKubelet && bootstrap.isControlPlane && controlPlaneRoutes(routes, bootstrap, setting.noProxy);
     settings.set(unit.name, own ? { ...setting, routes: own } : setting);
@@ -142,32 +131,24 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, routes: KubeadmRout
     label,
     settings,
     machineTemplate: templateRef && follow(owner, templateRef, inventory),
-    apiServerSetting: apiServerSetting(bootstrap, routes.apiServer),
+    apiServerSetting: apiServerSetting(bootstrap, routes),
     trust: bootstrap.files
       .filter((file) => osOfStore(file.path))
       .map(({ place, content, holder, key }) => ({ place, pem: content, holder, key })),
   };
 }
 
-/** `owners` has each bootstrap configuration, with the first control plane or pool that boots from it. */
-function readTopology(
-  object: Manifest,
-  owners: ReadonlyMap<Manifest, Manifest>,
-  pools: readonly Manifest[],
-  inventory: Inventory,
-  options: ReadOptions,
-): KubeadmTopology {
+/** Each bootstrap configuration, with the first control plane or pool that boots from it. */
+type Owners = Map<Manifest, Manifest>;
+
+function readTopology(object: Manifest, owners: Owners, inventory: Inventory, options: ReadOptions): KubeadmTopology {
   const addresses = kubeadmAddresses(object, inventory, options);
   const bootstraps = [...owners.keys()].map((config) => readBootstrap(config, inventory));
   const routes = kubeadmRoutes(object, addresses, bootstraps);
   const machines = bootstraps.map((each) => readMachines(each, owners.get(each.object) ?? object, routes, inventory));
   const controlPlane = machines.find(({ isControlPlane }) => isControlPlane);
   const ownAddress = controlPlane?.settings.get('kubelet')?.routes ?? [];
-  const parts = [
-    addresses.infrastructure,
-    ...machines.flatMap((each) => [each.object, each.machineTemplate]),
-    ...pools,
-  ];
+  const parts = [addresses.infrastructure, ...machines.flatMap((each) => [each.object, each.machineTemplate])];
   return {
     ...addresses,
     isTemplate: kindOf(object).endsWith('Template'),
@@ -175,8 +156,8 @@ function readTopology(
     object,
     machines,
     controlPlane,
-    pools,
-    routes: mergeRoutes([...workerRoutes(routes), ...ownAddress, ...routes.runtime]),
+    pools: [],
+    routes: mergeRoutes([...routes.kubelet, ...ownAddress, ...routes.runtime]),
     settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
     trust: machines.flatMap(({ trust }) => trust),
     parts: parts.filter((part): part is Manifest => part !== undefined && part !== object),
@@ -194,7 +175,7 @@ function missingConfig(object: Manifest, path: Path, inventory: Inventory): Miss
 
 export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, options) => {
   if (valueAt(cluster, ['spec', 'topology']) !== undefined) return undefined;
-  const owners = new Map<Manifest, Manifest>();
+  const owners: Owners = new Map();
   const controlPlane = follow(cluster, CONTROL_PLANE_REF, inventory);
   if (controlPlane?.kind === 'KubeadmControlPlane') owners.set(controlPlane, controlPlane);
   const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
@@ -208,12 +189,13 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
     ...missingConfig(cluster, CONTROL_PLANE_REF, inventory),
     ...pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory)),
   ];
-  return { ...readTopology(cluster, owners, pools, inventory, options), gaps };
+  const topology = readTopology(cluster, owners, inventory, options);
+  return { ...topology, pools, parts: [...topology.parts, ...pools], gaps };
 };
 
 /** A control plane or template that belongs to no Cluster of the input. */
 export const readLoneConfig: Reader<KubeadmTopology> = (config, inventory, options) => {
   // What a ClusterClass has made is checked through the variables that it was made from.
   const isMade = valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) !== undefined;
-  return isMade ? undefined : readTopology(config, new Map([[config, config]]), [], inventory, options);
+  return isMade ? undefined : readTopology(config, new Map([[config, config]]), inventory, options);
 };

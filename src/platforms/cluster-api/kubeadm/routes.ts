@@ -7,7 +7,6 @@ import { type Address, type Addresses, entryOf, type ListField, type Route, rout
 import { commaSeparated } from '../../../model/clients/model';
 import {
   apiDestinations,
-  apiServerRoutes,
   customaryRoutes,
   failing,
   infrastructureRoutes,
@@ -33,16 +32,9 @@ export interface KubeadmAddresses extends Addresses {
 /** Both units are given the same list, but each needs its own part of it. */
 export interface KubeadmRoutes {
   readonly addresses: Addresses;
-  /** The kubelet's routes to the endpoint, to the machine network, and the rest. A control plane differs in the first two. */
-  readonly endpoint: readonly Route[];
-  readonly machines: readonly Route[];
-  readonly shared: readonly Route[];
+  /** A worker's. Those of a control plane follow from them. */
+  readonly kubelet: readonly Route[];
   readonly runtime: readonly Route[];
-  readonly apiServer: readonly Route[];
-}
-
-export function workerRoutes({ endpoint, machines, shared }: KubeadmRoutes): Route[] {
-  return [...endpoint, ...machines, ...shared];
 }
 
 /** containerd falls back from a mirror on the origin, but kubeadm's own registry has none. */
@@ -55,15 +47,11 @@ function registryRoutes(object: Manifest, bootstraps: readonly Bootstrap[]): Rou
   );
 }
 
-/** Whether a kubelet has a cloud provider of its own, in the place of one in a pod. */
-function hasInTreeProvider(bootstrap: Bootstrap): boolean {
-  return ['initConfiguration', 'joinConfiguration'].some(
-    (key) =>
-      (flagOf(bootstrap, [key, 'nodeRegistration', 'kubeletExtraArgs'], 'cloud-provider') ?? 'external') !== 'external',
-  );
-}
-
-function providerRoutes(object: Manifest, infrastructure: Manifest = {}, inTreeProvider: boolean): Route[] {
+function providerRoutes(object: Manifest, infrastructure: Manifest = {}, bootstraps: readonly Bootstrap[]): Route[] {
+  // A kubelet may have a cloud provider of its own, in the place of one in a pod.
+  const flags = ['initConfiguration', 'joinConfiguration'].map((key) => [key, 'nodeRegistration', 'kubeletExtraArgs']);
+  const providers = bootstraps.flatMap((each) => flags.flatMap((path) => flagOf(each, path, 'cloud-provider') ?? []));
+  const inTreeProvider = providers.some((name) => name !== 'external');
   const provider = stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '';
   const host =
     fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address']);
@@ -77,11 +65,7 @@ function providerRoutes(object: Manifest, infrastructure: Manifest = {}, inTreeP
   return [...ofKubelet, ...failing(named, 'a plugin that calls it fails')];
 }
 
-export function kubeadmRoutes(
-  object: Manifest,
-  addresses: KubeadmAddresses,
-  bootstraps: readonly Bootstrap[],
-): KubeadmRoutes {
+export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, bootstraps: Bootstrap[]): KubeadmRoutes {
   const { apiHost, endpointPort, networks, serviceDomain, infrastructure } = addresses;
   const endpoint = routesTo(apiDestinations(apiHost, endpointPort?.value, networks), NODES_TO_API);
   const machines = precautions(suppliedNetworkRoutes(networks, 'machines'), ONLY_FROM_PODS);
@@ -89,7 +73,7 @@ export function kubeadmRoutes(
     ...customaryRoutes(networks),
     ...precautions(serviceNameRoutes('nodes', serviceDomain.value, 'warning'), ONLY_FROM_PODS),
     ...(apiHost ? publishedRoutes(networks) : []),
-    ...providerRoutes(object, infrastructure, bootstraps.some(hasInTreeProvider)),
+    ...providerRoutes(object, infrastructure, bootstraps),
   ];
   const otherwise = 'one that is told to use the endpoint gives no pod a network';
   const runtime = [
@@ -99,7 +83,7 @@ export function kubeadmRoutes(
     ...machines,
     ...shared,
   ];
-  return { addresses, endpoint, machines, shared, runtime, apiServer: apiServerRoutes(networks) };
+  return { addresses, kubelet: [...endpoint, ...machines, ...shared], runtime };
 }
 
 /**
@@ -132,34 +116,30 @@ export function mayListNodes(list: string, { networks, apiHost }: Addresses, pla
 }
 
 /** The kubelet does not dial the endpoint. But one that lies in the machine network stands for that network. */
-function endpointRoutes({ endpoint, addresses }: KubeadmRoutes, plane: Bootstrap): Route[] {
-  const machines = withRole(addresses.networks, 'machines');
-  return endpoint.flatMap((route) => {
-    const ip = parseIp(entryOf(route) ?? '');
-    if (ip && machines.some(({ cidr }) => contains(cidr, ip))) return route;
-    if (ip && machines.length === 0) return { ...route, severity: plane.kubeVip ? 'error' : 'warning' };
-    return precautions([route], "a control plane's kubelet dials its own node instead");
-  });
+function endpointRoutes(route: Route, { networks }: Addresses, plane: Bootstrap): Route[] {
+  const [ip, machines] = [parseIp(entryOf(route) ?? ''), withRole(networks, 'machines')];
+  if (ip && machines.length === 0) return [{ ...route, severity: plane.kubeVip ? 'error' : 'warning' }];
+  if (ip && machines.some(({ cidr }) => contains(cidr, ip))) return [route];
+  return precautions([route], "a control plane's kubelet dials its own node instead");
 }
 
 /** Those of a control plane's kubelet. */
-export function controlPlaneRoutes(routes: KubeadmRoutes, plane: Bootstrap, list: ListField): Route[] {
+export function controlPlaneRoutes({ addresses, kubelet }: KubeadmRoutes, plane: Bootstrap, list: ListField): Route[] {
   const local = dialsOwnAddress(plane);
-  if (local === false) return workerRoutes(routes);
+  if (local === false) return [...kubelet];
   // A command may add the node's address at boot.
   const isSure = local === true && !/no_proxy|kubelet\.service\.d/i.test(plane.script);
-  const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, routes.addresses, plane);
+  const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, addresses, plane);
+  const machines = kubelet.filter(({ purpose }) => purpose === 'machines');
   // Of several machine networks, the control plane is on one.
-  const severity = isMissed || (isSure && routes.machines.length === 1) ? 'error' : 'warning';
-  const own = routes.machines.map(({ purpose, to, destination, way }): Route => ({
-    from: 'kubelets',
-    purpose,
-    to,
-    destination: destination.kind === 'unknown' ? { ...destination, isOptional: true } : destination,
-    way,
-    otherwise: "a control plane never registers: its kubelet dials the API server at its own node's address",
-    severity,
-    isMissed,
-  }));
-  return [...own, ...(local ? endpointRoutes(routes, plane) : routes.endpoint), ...routes.shared];
+  const severity = isMissed || (isSure && machines.length === 1) ? 'error' : 'warning';
+  const otherwise = "a control plane never registers: its kubelet dials the API server at its own node's address";
+  const own = machines.map(({ purpose, to, destination: range, way }): Route => {
+    const destination = range.kind === 'unknown' ? { ...range, isOptional: true } : range;
+    return { from: 'kubelets', purpose, to, destination, way, otherwise, severity, isMissed };
+  });
+  const others = kubelet
+    .filter((route) => !machines.includes(route))
+    .flatMap((route) => (local && route.purpose === 'api-server' ? endpointRoutes(route, addresses, plane) : route));
+  return [...own, ...others];
 }

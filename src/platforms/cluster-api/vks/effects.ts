@@ -1,16 +1,7 @@
 import { fieldsAt, type Manifest } from '../../../core/documents';
 import { numberAt, stringAt, unique, valueAt, words } from '../../../core/values';
-import type { Comparison, Effect, FieldChanges, FieldPattern } from '../../../model';
-import {
-  gainsCertificates,
-  harmless,
-  poolEffects,
-  refused,
-  rolls,
-  type SizedPool,
-  sizeEffects,
-  undeliveredCa,
-} from '../../../model/reading';
+import type { Comparison, Effect, FieldChanges } from '../../../model';
+import { harmless, refused, rolls, scalingEffects, type SizedPool, undeliveredCa } from '../../../model/reading';
 import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
 import { classNameOf, poolEntries, TOPOLOGY } from './classes';
 import type { VksTopology } from './read';
@@ -42,14 +33,13 @@ function poolsOf(cluster: Manifest): ClassPool[] {
 function takeVariables(fields: FieldChanges, list: readonly string[]): string[] {
   fields.take(...STORAGE_VARIABLES.map((name) => [...list, name]));
   fields.take([...list, 'vsphereOptions', 'value', 'persistentVolumes']);
-  // The server adds defaults to these, but never a proxy or a CA.
-  const written = (name: string): FieldPattern[] =>
-    ['proxy', 'trust'].includes(name)
-      ? [[...list, name]]
-      : ['systemProxy', 'trust'].map((key) => [...list, name, 'value', key]);
-  return MACHINE_VARIABLES.filter(
-    (name) => [...fields.take(...written(name)), ...fields.takeBelow([...list, name])].length > 0,
-  );
+  return MACHINE_VARIABLES.filter((name) => {
+    const variable = [...list, name];
+    // The server adds defaults to these, but never a proxy or a CA.
+    const inner = ['systemProxy', 'trust'].map((key) => [...variable, 'value', key]);
+    const written = ['proxy', 'trust'].includes(name) ? [variable] : inner;
+    return [...fields.take(...written), ...fields.takeBelow(variable)].length > 0;
+  });
 }
 
 function ownCauses(fields: FieldChanges, { keys }: ClassPool): string[] {
@@ -72,20 +62,19 @@ function classEffects(fields: FieldChanges): Effect[] {
     ...fields.take('spec.topology.rolloutAfter'),
   ];
   const variables = takeVariables(fields, ['spec', 'topology', 'variables']);
-  const kept = next.flatMap((pool) => {
-    const previous = old.find(({ name }) => name === pool.name);
+  const kept = next.filter((pool) => old.some(({ name }) => name === pool.name));
+  const causes = kept.map((pool) => {
     const inherited = variables.filter((name) => !pool.overridden.includes(name));
-    return previous ? { previous, pool, causes: [...shared, ...inherited, ...ownCauses(fields, pool)] } : [];
+    return [...shared, ...inherited, ...ownCauses(fields, pool)];
   });
   // All fields of a pool that comes or goes.
-  for (const { name, keys } of [...old, ...next]) if (!kept.some(({ pool }) => pool.name === name)) fields.take(keys);
-  const rolling = kept.filter(({ causes }) => causes.length > 0).map(({ pool }) => pool);
+  for (const { name, keys } of [...old, ...next]) if (!kept.some((pool) => pool.name === name)) fields.take(keys);
+  const rolling = kept.filter((_, index) => causes[index]?.length);
   const why = "Cluster API's webhook lets it go only up, and without an upgrade plan by one minor version";
   return [
     ...refused(step < 0 || step > 1 ? ['spec.topology.version'] : [], why),
-    ...rolls(rolling, unique(kept.flatMap(({ causes }) => causes))),
-    ...kept.flatMap(({ previous, pool }) => sizeEffects(previous, pool)),
-    ...poolEffects(old, next),
+    ...rolls(rolling, unique(causes.flat())),
+    ...scalingEffects(old, next),
   ];
 }
 
@@ -96,6 +85,6 @@ export function vksEffects({ before, after, fields }: Comparison<VksTopology>): 
       ...rolls([], fields.take('spec.settings.network.proxy', 'spec.settings.network.trust')),
     ];
   const effects = fields.isChanged ? [...fixedClusterFields(fields), ...classEffects(fields)] : [];
-  const stuck = !effects.some(({ impact }) => impact === 'rolls-nodes') && gainsCertificates(before, after);
-  return [...effects, ...(stuck ? [undeliveredCa()] : [])];
+  const isRolling = effects.some(({ impact }) => impact === 'rolls-nodes');
+  return isRolling ? effects : [...effects, ...undeliveredCa(before, after)];
 }

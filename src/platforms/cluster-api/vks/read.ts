@@ -27,15 +27,7 @@ import {
 import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
-import {
-  API_PORT,
-  CLUSTER_NETWORK,
-  clusterNetworks,
-  DEFAULT_PODS,
-  DEFAULT_SERVICES,
-  ENDPOINT,
-  SERVICE_DOMAIN,
-} from '../../shared/cluster-api';
+import { API_PORT, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import {
   classNameOf,
   isBuiltinSince,
@@ -141,7 +133,8 @@ export function classAddresses(object: Manifest, _: Inventory, options: ReadOpti
     variableField(object, ['clusterConfig', 'nutanix', 'controlPlaneEndpoint', 'host']),
   );
   const apiPort = numberAt(object, [...ENDPOINT, 'port']) || API_PORT;
-  return { apiHost, apiPort, networks, supervised, serviceDomain: serviceDomainOf(object, SERVICE_DOMAIN) };
+  const serviceDomain = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
+  return { apiHost, apiPort, networks, supervised, serviceDomain };
 }
 
 export const readClassCluster: Reader<VksTopology> = (object, inventory, options) => {
@@ -167,15 +160,15 @@ export const readClassCluster: Reader<VksTopology> = (object, inventory, options
     ...trustAt(object, pathIn(object, path, SHAPES.legacy.trust), inventory, true),
   ]);
   const missing = `The class ${quote(className)} is not understood, and may set a proxy.`;
-  const gap = { id: 'unknown-class', data: { class: className }, place: { object, path: TOPOLOGY }, missing };
-  const gaps = shape || settings.length > 0 ? [] : [gap];
+  const unknownClass = { id: 'unknown-class', data: { class: className }, place: { object, path: TOPOLOGY }, missing };
+  const gaps = shape || settings.length > 0 ? [] : [unknownClass];
   return { ...addresses, role: 'cluster', object, parts: [], shape, routes, settings, trust, gaps };
 };
 
 export const readTanzuObject: Reader<VksTopology> = (object, inventory, options) => {
   const isCluster = object.kind === 'TanzuKubernetesCluster';
   const base = isCluster ? ['spec', 'settings', 'network'] : ['spec'];
-  const own = isCluster ? clusterNetworks(object, base, { pods: DEFAULT_PODS, services: DEFAULT_SERVICES }) : [];
+  const own = isCluster ? clusterNetworks(object, base, DEFAULT_NETWORKS) : [];
   const networks = [...own, ...siteNetworks(object, options)];
   const endpointIn = (...status: Path): Field | undefined => fieldAt(object, [...status, 'apiEndpoints', 0, 'host']);
   const apiHost = apiHostOf(object, endpointIn('status'), endpointIn('status', 'clusterApiStatus'));

@@ -6,7 +6,6 @@ import { words } from '../../../core/values/text';
 import { type Comparison, type Effect, type FieldChanges, type FieldPattern, isLive } from '../../../model';
 import {
   dotted,
-  gainsCertificates,
   harmless,
   hasNewContent,
   poolEffects,
@@ -200,7 +199,7 @@ export function hostedEffects({ before, after, fields, parts, options }: Compari
     .take('spec.release.image')
     .map((field): Effect => ({ impact: 'restarts-pods', reason: `A change of ${field} upgrades the control plane.` }));
   const keptPools = parts.map((pool) => poolOf(pool.after));
-  const hasUndeliveredCa = causes.length === 0 && gainsCertificates(before, after);
+  const withoutCa = 'New nodes may fail to boot until something rolls their pool';
   return [
     ...refused(immutable, 'the API server refuses it as immutable'),
     ...rolls(keptPools, causes),
@@ -209,6 +208,6 @@ export function hostedEffects({ before, after, fields, parts, options }: Compari
     ...upgrade,
     ...restarts('pods of the control plane', fields.take(...RESTARTS)),
     ...changedReferences(fields, inventories),
-    ...(hasUndeliveredCa ? [undeliveredCa('New nodes may fail to boot until something rolls their pool')] : []),
+    ...(causes.length === 0 ? undeliveredCa(before, after, withoutCa) : []),
   ];
 }
