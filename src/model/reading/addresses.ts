@@ -2,10 +2,12 @@
 import type { Address, Network, NetworkRole, ReadOptions, ValueOrigin } from '..';
 import { annotation, annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
 import { type Field, fieldAt, fieldsAt, type Manifest } from '../../core/documents/manifest';
-import { parseCidr, parseRange } from '../../core/network';
+import { parseRange } from '../../core/network';
 import type { Path } from '../../core/values';
 
 export const DEFAULT_SERVICE_DOMAIN = 'cluster.local';
+
+export type ByRole<T> = Partial<Record<NetworkRole, T>>;
 
 export function networksOf(role: NetworkRole, fields: readonly Field[], origin: ValueOrigin = 'field'): Network[] {
   return fields.flatMap(({ value, place }) => {
@@ -14,17 +16,11 @@ export function networksOf(role: NetworkRole, fields: readonly Field[], origin: 
   });
 }
 
-/** The networks of a list in a manifest, or the platform's default when the list is empty. */
-export function networksAt(
-  role: NetworkRole,
-  object: Manifest,
-  path: Path,
-  inItem: Path,
-  fallback?: string,
-): Network[] {
-  const fields = fieldsAt(object, path, ...inItem);
-  const cidr = fields.length === 0 && fallback !== undefined ? parseCidr(fallback) : undefined;
-  return cidr ? [{ role, cidr, place: { object, path }, origin: 'default' }] : networksOf(role, fields);
+/** The networks of a list in a manifest, at `inner` in each item, or the platform's default when the list is empty. */
+export function networksAt(role: NetworkRole, object: Manifest, path: Path, inner: Path, fallback?: string): Network[] {
+  const fields = fieldsAt(object, path, ...inner);
+  if (fields.length > 0 || !fallback) return networksOf(role, fields);
+  return networksOf(role, [{ value: fallback, place: { object, path } }], 'default');
 }
 
 export function annotatedNetworks(object: Manifest, ...roles: NetworkRole[]): Network[] {

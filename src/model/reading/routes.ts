@@ -7,13 +7,15 @@ import { authorityIn, hostIn, parseHost } from '../../core/network/host';
 import { numberAt, uniqueBy } from '../../core/values';
 import { DEFAULT_SERVICE_DOMAIN } from './addresses';
 
+type Networks = readonly Network[];
+
 /** Nothing for a placeholder. */
 export function hostDestinations(name: string, port?: number): Destination[] {
   const canonical = parseHost(name.replace(/\.$/, ''));
   return canonical ? [host(name.endsWith('.') ? `${canonical}.` : canonical, port)] : [];
 }
 
-export function rangesOf(networks: readonly Network[], role: NetworkRole, port?: number): Destination[] {
+export function rangesOf(networks: Networks, role: NetworkRole, port?: number): Destination[] {
   return withRole(networks, role).map(({ cidr }) => network(cidr, port));
 }
 
@@ -21,7 +23,7 @@ export function rangesOf(networks: readonly Network[], role: NetworkRole, port?:
 export function apiDestinations(
   apiHost: Field | undefined,
   port: number | undefined,
-  networks: readonly Network[],
+  networks: Networks,
 ): Destination[] {
   if (apiHost) return hostDestinations(apiHost.value, port);
   const ranges = rangesOf(networks, 'loadBalancers', port);
@@ -50,31 +52,31 @@ function networkCall(from: string, role: NetworkRole, severity: Severity): Call 
   return { from, purpose: role, to, otherwise, severity };
 }
 
-export function networkRoutes(
-  from: string,
-  networks: readonly Network[],
-  role: NetworkRole,
-  severity: Severity,
-): Route[] {
+export function networkRoutes(from: string, networks: Networks, role: NetworkRole, severity: Severity): Route[] {
   return routesTo(rangesOf(networks, role), networkCall(from, role, severity));
 }
 
 /** The routes to a network that only the user knows: one unknown route, until it is given. */
-export function suppliedNetworkRoutes(networks: readonly Network[], role: NetworkRole, from = 'nodes'): Route[] {
+export function suppliedNetworkRoutes(networks: Networks, role: NetworkRole, from = 'nodes'): Route[] {
   const ranges = rangesOf(networks, role);
   const destinations = ranges.length > 0 ? ranges : [unknown(ANNOTATIONS[role], ['network', role])];
   return routesTo(destinations, networkCall(from, role, 'warning'));
 }
 
+/** An address in a network that no manifest shows. A list without any address still surely misses it. */
+export function unknownAddress(role: NetworkRole): Destination {
+  return { kind: 'unknown', annotation: ANNOTATIONS[role], props: [['network', role]], isAddress: true };
+}
+
 /** The `kubernetes` Service has the first address of the first service network. */
-export function apiServiceOf(networks: readonly Network[]): Destination[] {
+export function apiServiceOf(networks: Networks, fallback: Destination[]): Destination[] {
   const [first] = withRole(networks, 'services');
-  return first ? [host(addressAt(first.cidr, 1n).text, 443)] : [];
+  return first ? [host(addressAt(first.cidr, 1n).text, 443)] : fallback;
 }
 
 export const API_SERVICE = { purpose: 'api-service', to: "the API server's Service", severity: 'error' } as const;
 
-export function loopbackRoutes(from: string, networks: readonly Network[], severity: Severity = 'warning'): Route[] {
+export function loopbackRoutes(from: string, networks: Networks, severity: Severity = 'warning'): Route[] {
   const names = ['localhost', '127.0.0.1', ...(networks.some(({ cidr }) => cidr.family === 6) ? ['::1'] : [])];
   const [hosts, otherwise] = [names.map((name) => host(name)), 'local health checks fail'];
   return routesTo(hosts, { from, purpose: 'loopback', to: 'themselves', otherwise, severity });
@@ -132,15 +134,13 @@ export function infrastructureRoutes(hosts: readonly (Field | undefined)[]): Rou
 
 /** `whyHarmless` follows "…, but". */
 export function precautions(routes: readonly Route[], whyHarmless: string): Route[] {
-  const harmless = { otherwise: whyHarmless, severity: 'info', isPrecaution: true } as const;
-  return routes.map((route) => ({ ...route, ...harmless }));
+  return routes.map((route) => ({ ...route, otherwise: whyHarmless, severity: 'info', isPrecaution: true }));
 }
 
-/** The routes to the machines. Where no file shows their addresses, a list without any address still surely misses them. */
-export function machineRoutesOf(from: string, networks: readonly Network[], otherwise: string): Route[] {
+export function machineRoutesOf(from: string, networks: Networks, otherwise: string): Route[] {
   const known = rangesOf(networks, 'machines');
-  const unseen = { ...unknown(ANNOTATIONS.machines, ['network', 'machines']), isAddress: true };
-  return routesTo(known.length > 0 ? known : [unseen], { ...networkCall(from, 'machines', 'warning'), otherwise });
+  const destinations = known.length > 0 ? known : [unknownAddress('machines')];
+  return routesTo(destinations, { ...networkCall(from, 'machines', 'warning'), otherwise });
 }
 
 export function asGeneric(routes: readonly Route[]): Route[] {
@@ -156,14 +156,14 @@ export function failing(routes: readonly Route[], otherwise: string): Route[] {
 export const ONLY_FROM_PODS = 'such calls come from pods, which do not inherit the proxy';
 
 /** Network plugins inherit the runtime's variables, and Calico's calls the API at its Service address. */
-export function pluginRoutes(networks: readonly Network[]): Route[] {
+export function pluginRoutes(networks: Networks, fallback: Destination[] = []): Route[] {
   const entry = withRole(networks, 'services')[0]?.cidr.text;
   const call = { ...API_SERVICE, from: 'network plugins', otherwise: 'no pod gets a network', entry };
-  return routesTo(apiServiceOf(networks), call);
+  return routesTo(apiServiceOf(networks, fallback), call);
 }
 
 /** The cluster's own addresses, which every list has by custom and neither unit dials through a proxy. */
-export function customaryRoutes(networks: readonly Network[]): Route[] {
+export function customaryRoutes(networks: Networks): Route[] {
   const pods = networkRoutes('nodes', networks, 'pods', 'warning');
   return [
     ...precautions(pods, 'probes ignore the proxy, and pods do not inherit it'),
@@ -173,13 +173,13 @@ export function customaryRoutes(networks: readonly Network[]): Route[] {
 }
 
 /** The ranges of the other load balancers, once the API server's own address is known. */
-export function publishedRoutes(networks: readonly Network[]): Route[] {
+export function publishedRoutes(networks: Networks): Route[] {
   const routes = networkRoutes('nodes', networks, 'loadBalancers', 'info');
   return failing(routes, 'a registry that is published there cannot be reached');
 }
 
 /** What an API server dials under the proxy variables. */
-export function apiServerRoutes(networks: readonly Network[]): Route[] {
+export function apiServerRoutes(networks: Networks): Route[] {
   const from = 'API servers';
   return [
     ...failing(serviceNameRoutes(from, DEFAULT_SERVICE_DOMAIN, 'error').slice(0, 1), 'webhooks fail'),

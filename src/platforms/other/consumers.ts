@@ -1,4 +1,4 @@
-/** What kubeadm, Argo CD and the tools for local clusters dial under a setting that was detected by its shape. */
+/** What kubeadm, MicroK8s, Argo CD and the tools for local clusters dial under a setting that was detected by its shape. */
 import { ancestorsOf, type Field, fieldsAt, type Inventory, type Manifest } from '../../core/documents';
 import { host, hostIn, isPrivate, parseIp, splitEntries } from '../../core/network';
 import { valueAt } from '../../core/values';
@@ -29,10 +29,9 @@ export const kubeadmUse: Consumer = (setting, inventory) => {
     flagIn(setting, flag) ?? fieldNear(place.object, type, path, inventory);
   // The default holds only if kubeadm's configuration, or its whole command, is in the input.
   const fallback = hasConfiguration || (isInit && !flagIn(setting, 'config')) ? DEFAULT_SERVICES : undefined;
-  const networks = [
-    ...networksIn('pods', option('pod-network-cidr', ['networking', 'podSubnet']), place),
-    ...networksIn('services', option('service-cidr', ['networking', 'serviceSubnet']), place, fallback),
-  ];
+  const pods = option('pod-network-cidr', ['networking', 'podSubnet']);
+  const services = option('service-cidr', ['networking', 'serviceSubnet']);
+  const networks = networksIn({ pods, services }, place, { services: fallback });
   if (service !== '' && service !== 'kubelet') return { routes: runtimeRoutes(networks) };
   const advertised = ['localAPIEndpoint', 'advertiseAddress'];
   const address = option('apiserver-advertise-address', advertised, 'InitConfiguration.kubeadm.k8s.io');
@@ -47,6 +46,19 @@ export const kubeadmUse: Consumer = (setting, inventory) => {
   const ofOthers = splitEntries(noProxy.text).filter((entry) => entry !== address?.value);
   const nodes = nodeRoutes('API servers', networks, ofOthers.join(','), 'logs and exec fail on the other nodes');
   return { routes: [...endpoint, ...asGeneric(capAtWarning(apiServerRoutes(networks))), ...nodes] };
+};
+
+export const MICROK8S_NETWORKS = { pods: '10.1.0.0/16', services: '10.152.183.0/24' };
+
+export const microK8sUse: Consumer = (setting) => {
+  const { file = '', service = '', prefix, place, noProxy } = setting;
+  const networks = networksIn({}, place, MICROK8S_NETWORKS);
+  if (file.endsWith('containerd-env') || service.startsWith('microk8s.daemon-containerd'))
+    return { routes: runtimeRoutes(networks) };
+  // Every daemon of the snap reads /etc/environment, so a script that sets it up there gives the API server the proxy too.
+  if (prefix !== '' || !(file.includes('microk8s') || runs(setting, /\bsnap install microk8s\b/))) return undefined;
+  const nodes = nodeRoutes('API servers', networks, noProxy.text, 'logs and exec fail');
+  return { routes: [...asGeneric(capAtWarning(apiServerRoutes(networks))), ...nodes] };
 };
 
 /** The keys of Argo CD's chart whose variables reach a caller of the repository server. */
@@ -85,7 +97,6 @@ export const localClusterUse: Consumer = (setting, inventory) => {
     : [];
   const routes = [...machine, ...(audience === 'shell' ? kubectlRoutes(place.object, inventory) : [])];
   const is = "a node's container and not your machine, so no image can be pulled";
-  return makesCluster && !runs(setting, /driver[= ]none/)
-    ? { routes, loopback: { is, severity: 'warning' } }
-    : { routes };
+  if (!makesCluster || runs(setting, /driver[= ]none/)) return { routes };
+  return { routes, loopback: { is, severity: 'warning' } };
 };

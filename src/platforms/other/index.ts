@@ -3,7 +3,7 @@ import { NO_KIND } from '../../core/documents';
 import { dotted } from '../../model/reading';
 import { DEFAULT_SERVICES } from '../shared/cluster-api';
 import { KUBEADM_CONFIGURATION } from '../shared/hosts';
-import { argoCdUse, kubeadmUse, localClusterUse } from './consumers';
+import { argoCdUse, kubeadmUse, localClusterUse, MICROK8S_NETWORKS, microK8sUse } from './consumers';
 import { eksAnywhere } from './eks-anywhere';
 import { kubespray } from './kubespray';
 import { rancher } from './rancher';
@@ -54,13 +54,8 @@ export const ROWS: readonly Row[] = [
       'MicroK8sConfigTemplate.bootstrap.cluster.x-k8s.io': 'spec.template.spec.initConfiguration',
       'MicroK8sConfig.bootstrap.cluster.x-k8s.io': 'spec.initConfiguration',
     }).map(([type, at]) => ({ type, at, block: {}, dials: ['asRuntime', 'mirrors'] })),
-    onHost: [
-      { file: /containerd-env$/, service: /^microk8s\.daemon-containerd/, anyPrefix: true, dials: ['asRuntime'] },
-      // Every daemon of the snap reads /etc/environment, so a script that sets it up there gives the API server the proxy too.
-      { file: /microk8s/, command: /\bsnap install microk8s\b/, dials: ['asApiServer', LOGS_AND_EXEC] },
-    ],
-    defaults: { pods: '10.1.0.0/16', services: '10.152.183.0/24' },
-    generic: ['asApiServer'],
+    consumer: microK8sUse,
+    defaults: MICROK8S_NETWORKS,
     topology: { isTemplate: true },
   },
   {

@@ -1,10 +1,10 @@
 /** Kubespray's variables. Other playbooks have the same three for a proxy, so it is told by keys that only it has. */
-import type { Problem } from '../../core/documents/diagnostic';
+import type { Diagnostic } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
 import { type Field, fieldAt, type Manifest, NO_KIND } from '../../core/documents/manifest';
 import { nestingOf } from '../../core/documents/nesting';
 import { groupBy, remembered, stringAt, unique, valueAt } from '../../core/values';
-import { entriesOf, type ListField, type Topology, underRule } from '../../model';
+import { entriesOf, type ListField, type Topology } from '../../model';
 import { type BlockShape, readBlock, readList } from '../../model/reading';
 import { endpointRoutes, networksIn, nodeRoutes, runtimeRoutes } from '../shared/hosts';
 import type { Row } from './row';
@@ -29,10 +29,11 @@ function otherFiles(object: Manifest, inventory: Inventory): Manifest[] {
   return own.get(folder) ?? [];
 }
 
-function ignoredList({ label, place }: ListField): Problem {
+function ignoredList({ label, place }: ListField): Diagnostic {
   const message = `Kubespray ignores ${label}, and adds nothing of its own, once no_proxy is defined.`;
   const fix = 'Move the entries of no_proxy into additional_no_proxy, and remove it.';
-  return { id: 'additional-list-ignored', data: { variable: label }, severity: 'warning', message, fix, place };
+  const data = { variable: label };
+  return { rule: 'incomplete-proxy', id: 'additional-list-ignored', data, severity: 'warning', message, fix, place };
 }
 
 /** roles/network_facts derives the whole list, but only while no_proxy is not defined at all. */
@@ -44,19 +45,15 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
   const files = [object, ...others.filter((each) => !each.http_proxy && !each.https_proxy)];
   const variable = (...path: string[]): Field | undefined => files.map((each) => fieldAt(each, path)).find(Boolean);
   const holderOf = (key: string): Manifest | undefined => files.find((each) => valueAt(each, [key]) !== undefined);
-  const place = { object, path: [] };
-  const networks = [
-    ...networksIn('pods', variable('kube_pods_subnet'), place, '10.233.64.0/18'),
-    ...networksIn('services', variable('kube_service_addresses'), place, '10.233.0.0/18'),
-  ];
+  const fields = { pods: variable('kube_pods_subnet'), services: variable('kube_service_addresses') };
+  const networks = networksIn(fields, { object, path: [] }, { pods: '10.233.64.0/18', services: '10.233.0.0/18' });
   const own = holderOf('no_proxy');
   const additional = ['additional_no_proxy', 'additional_no_proxy_list'].flatMap((key) => {
     const holder = holderOf(key);
     return holder ? readList(holder, [key], key.endsWith('list')) : [];
   });
-  const noProxy = own
-    ? readList(own, ['no_proxy'], false)
-    : (additional[0] ?? readList(object, ['additional_no_proxy'], false));
+  const [extra = readList(object, ['additional_no_proxy'], false)] = additional;
+  const noProxy = own ? readList(own, ['no_proxy'], false) : extra;
   const known = [
     ...endpointRoutes(variable('apiserver_loadbalancer_domain_name')),
     ...endpointRoutes(variable('loadbalancer_apiserver', 'address')),
@@ -66,11 +63,8 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
   const routes = own ? [...known, ...nodeRoutes("Ansible's tasks", networks, noProxy.text, otherwise)] : known;
   const ignored = own ? additional.filter(({ text }) => text !== '').map(ignoredList) : [];
   const added = ['localhost', '127.0.0.1', 'svc', ...entriesOf(known), ...networks.map(({ cidr }) => cidr.text)];
-  const settings = readBlock(object, [], BLOCK, { routes, platformEntries: own ? [] : added }).map((setting) => ({
-    ...setting,
-    noProxy,
-    diagnostics: [...(setting.diagnostics ?? []), ...underRule('incomplete-proxy', ignored)],
-  }));
+  const [block] = readBlock(object, [], BLOCK, { routes, platformEntries: own ? [] : added });
+  const settings = block ? [{ ...block, noProxy, diagnostics: [...(block.diagnostics ?? []), ...ignored] }] : [];
   const parts = unique([noProxy, ...additional].map((list) => list.place.object)).filter((each) => each !== object);
   return { role: 'cluster', object, parts, networks, routes, settings, trust: [] };
 }

@@ -21,19 +21,14 @@ import type { Row } from './row';
 
 /** `config` gives a key of config.yaml, wherever it is set. */
 function networksFrom(config: (key: string) => Field | undefined, place: Place): Network[] {
-  return [
-    ...networksIn('pods', config('cluster-cidr'), place, '10.42.0.0/16'),
-    ...networksIn('services', config('service-cidr'), place, '10.43.0.0/16'),
-    ...networksIn('machines', config('node-ip'), place),
-  ];
+  const fields = { pods: config('cluster-cidr'), services: config('service-cidr'), machines: config('node-ip') };
+  return networksIn(fields, place, { pods: '10.42.0.0/16', services: '10.43.0.0/16' });
 }
 
 /** The variables go to the cluster agent, which is a pod, and to each node's RKE2. Rancher adds nothing. */
 function readCluster(object: Manifest): Topology {
-  const [path, rke] = [
-    ['spec', 'agentEnvVars'],
-    ['spec', 'rkeConfig'],
-  ];
+  const path = ['spec', 'agentEnvVars'];
+  const rke = ['spec', 'rkeConfig'];
   // An imported cluster has networks that this object does not show.
   const own = valueAt(object, rke)
     ? networksFrom((key) => fieldAt(object, [...rke, 'machineGlobalConfig', key]), { object, path })

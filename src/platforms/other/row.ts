@@ -1,15 +1,14 @@
 /** Makes a platform of a row of data: where its settings and addresses stand, and what is dialled under each setting. */
-import { type Field, fieldAt, type Inventory, type Manifest, NO_KIND } from '../../core/documents';
-import { entriesIn, groupBy, isMap, type Path, valueAt } from '../../core/values';
+import { type Field, fieldAt, type Inventory, type Manifest, NO_KIND, typeOf } from '../../core/documents';
+import { entriesIn, isMap, type Path, valueAt } from '../../core/values';
 import type { FormatDescription, Platform, Reader } from '../../model/platform';
-import { annotatedNetworks, apiHostOf } from '../../model/reading/addresses';
+import { annotatedNetworks, apiHostOf, type ByRole } from '../../model/reading/addresses';
 import { type BlockShape, readBlock, readList, USUAL_BLOCK } from '../../model/reading/block';
 import { dotted } from '../../model/reading/effects';
 import { variablesAt } from '../../model/reading/environment';
 import { apiDestinations, apiServerRoutes, asGeneric, mirrorRoutes, NODES_TO_API } from '../../model/reading/routes';
 import { mergeRoutes, type Route, routesTo } from '../../model/route';
-import type { Consumer } from '../../model/setting';
-import { inlineTrust, type NetworkRole, type Topology } from '../../model/topology';
+import { inlineTrust, type Topology } from '../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, ENDPOINT } from '../shared/cluster-api';
 import {
   capAtWarning,
@@ -18,7 +17,6 @@ import {
   fieldNear,
   networksIn,
   nodeRoutes,
-  runs,
   runtimeRoutes,
 } from '../shared/hosts';
 
@@ -43,22 +41,14 @@ interface SettingRow {
   readonly dials: readonly Dial[];
 }
 
-const ROLES = ['pods', 'services', 'machines'] as const;
-
 /** Of the locations of one address, the first that is set counts. */
-type Locations = Partial<Record<(typeof ROLES)[number] | 'endpoint' | 'mirrors', readonly Location[]>>;
+type Locations = Partial<Record<'pods' | 'services' | 'machines' | 'endpoint' | 'mirrors', readonly Location[]>>;
 
-/** A platform that needs code brings its own `readers` in the place of `settings`, or a `consumer` in that of `onHost`. */
+/** A platform that needs code brings its own `readers` in the place of `settings`, and a `consumer` for a machine's files. */
 export interface Row extends FormatDescription, Partial<Omit<Platform, 'formats'>>, Locations {
   readonly id: string;
   readonly settings?: readonly SettingRow[];
-  /** Settings in a machine's files and scripts. The first item counts of which one pattern matches. */
-  readonly onHost?: readonly (Partial<Record<'file' | 'service' | 'command', RegExp>> & {
-    /** It also reads variables such as `CONTAINERD_HTTP_PROXY`. */
-    readonly anyPrefix?: boolean;
-    readonly dials: readonly Dial[];
-  })[];
-  readonly defaults?: Partial<Record<NetworkRole, string>>;
+  readonly defaults?: ByRole<string>;
   /** Without an endpoint the object may be a patch, which does not show whether the defaults hold. */
   readonly mayBePatch?: boolean;
   /** It is the `infrastructureRef` of a Cluster, so Cluster API says where its endpoint and networks are. */
@@ -99,27 +89,19 @@ function fieldsMatching(object: Manifest, [key, ...rest]: Path, path: Path = [])
   return keys.flatMap((each) => fieldsMatching(object, rest, [...path, each]));
 }
 
-function lookUp(object: Manifest, inventory: Inventory, locations: readonly Location[] = []): Field[] {
-  const found = locations.map((at) =>
-    typeof at === 'string' ? fieldsMatching(object, dotted(at)) : [at(object, inventory) ?? []].flat(),
-  );
-  return found.find((fields) => fields.length > 0) ?? [];
-}
-
 function readCluster(row: Row, object: Manifest, inventory: Inventory): Cluster {
-  const mirrors = lookUp(object, inventory, row.mirrors);
+  const fieldsOf = (at: Location): Field[] =>
+    typeof at === 'string' ? fieldsMatching(object, dotted(at)) : [at(object, inventory) ?? []].flat();
+  const lookUp = (key: keyof Locations): Field[] => row[key]?.map(fieldsOf).find(({ length }) => length > 0) ?? [];
+  const mirrors = lookUp('mirrors');
   if (row.isInfrastructure) {
     const inner = clusterNetworks(clusterOf(object, 'infrastructureRef', inventory) ?? {}, CLUSTER_NETWORK);
     const networks = [...inner, ...annotatedNetworks(object, 'machines', 'loadBalancers')];
     return { object, networks, mirrors, apiHost: apiHostOf(object, fieldAt(object, [...ENDPOINT, 'host'])) };
   }
-  const [endpoint] = lookUp(object, inventory, row.endpoint);
-  const defaults = row.mayBePatch && !endpoint ? {} : row.defaults;
-  const networks = ROLES.flatMap((role) => {
-    const fields = lookUp(object, inventory, row[role]);
-    if (fields.length === 0) return networksIn(role, undefined, { object, path: [] }, defaults?.[role]);
-    return fields.flatMap((field) => networksIn(role, field, field.place));
-  });
+  const [endpoint] = lookUp('endpoint');
+  const fields = { pods: lookUp('pods'), services: lookUp('services'), machines: lookUp('machines') };
+  const networks = networksIn(fields, { object, path: [] }, row.mayBePatch && !endpoint ? {} : row.defaults);
   return { object, networks, mirrors, endpoint };
 }
 
@@ -144,28 +126,13 @@ function readTopology(row: Row, own: readonly SettingRow[], object: Manifest, in
   return { role: 'cluster', object, parts: [], networks, apiHost, routes, settings, trust, ...row.topology };
 }
 
-function hostConsumer(row: Row): Consumer {
-  return (setting) => {
-    const { file = '', service = '', prefix, place, noProxy } = setting;
-    const match = row.onHost?.find(
-      (each) =>
-        (prefix === '' || each.anyPrefix) &&
-        (each.file?.test(file) || each.service?.test(service) || (each.command && runs(setting, each.command))),
-    );
-    if (!match) return undefined;
-    const networks = ROLES.flatMap((role) => networksIn(role, undefined, place, row.defaults?.[role]));
-    return { routes: routesOf(row, match.dials, { object: place.object, networks }, noProxy.text) };
-  };
-}
-
 export function platformOf(row: Row): Platform {
-  const readers = [...groupBy(row.settings ?? [], ({ type }) => type)].map(([type, own]): [string, Reader] => [
-    type,
+  const read: Reader = (object, inventory) => {
+    const own = row.settings?.filter(({ type }) => type === typeOf(object)) ?? [];
     // A document without a kind is told by its content.
-    (object, inventory) =>
-      type !== NO_KIND || own.some(({ at }) => isMap(valueAt(object, dotted(at))))
-        ? readTopology(row, own, object, inventory)
-        : undefined,
-  ]);
-  return { formats: [row], readers: Object.fromEntries(readers), consumer: row.onHost && hostConsumer(row), ...row };
+    const isOwn = own.some(({ type, at }) => type !== NO_KIND || isMap(valueAt(object, dotted(at))));
+    return isOwn ? readTopology(row, own, object, inventory) : undefined;
+  };
+  const readers = Object.fromEntries((row.settings ?? []).map(({ type }) => [type, read]));
+  return { formats: [row], readers, ...row };
 }

@@ -44,19 +44,16 @@ function readFlatFile(object: Manifest): Topology | undefined {
   const isSet = ['TKG_HTTP_PROXY', 'TKG_HTTPS_PROXY'].some((key) => stringAt(object, [key]));
   if (!isSet || isFalse(object.TKG_HTTP_PROXY_ENABLED)) return undefined;
   const field = (key: string): Field | undefined => fieldAt(object, [key]);
-  const place = { object, path: [] };
-  const networks = [
-    ...networksIn('pods', field('CLUSTER_CIDR'), place, '100.96.0.0/11'),
-    ...networksIn('services', field('SERVICE_CIDR'), place, '100.64.0.0/13'),
-  ];
+  const fields = { pods: field('CLUSTER_CIDR'), services: field('SERVICE_CIDR') };
+  const networks = networksIn(fields, { object, path: [] }, { pods: '100.96.0.0/11', services: '100.64.0.0/13' });
   const builtIn = [...pluginRoutes(networks), ...customaryRoutes(networks)];
   const list = field('TKG_NO_PROXY')?.value ?? '';
-  const isVsphere = field('VSPHERE_SERVER') !== undefined;
+  const vCenter = field('VSPHERE_SERVER');
   const routes = [
     ...endpointRoutes(field('VSPHERE_CONTROL_PLANE_ENDPOINT')),
-    ...infrastructureRoutes([field('VSPHERE_SERVER')]),
+    ...infrastructureRoutes([vCenter]),
     // On the clouds it adds the machines' network by itself.
-    ...(isVsphere ? nodeRoutes('nodes', networks, list, 'they cannot reach each other') : []),
+    ...(vCenter ? nodeRoutes('nodes', networks, list, 'they cannot reach each other') : []),
     ...mirrorRoutes(object, [field('TKG_CUSTOM_IMAGE_REPOSITORY') ?? []].flat()),
     ...builtIn,
   ];

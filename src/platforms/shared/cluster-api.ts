@@ -1,22 +1,19 @@
 /** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
 import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { groupBy, type Json, type Path, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
-import type { Effect, FieldChanges, FieldPattern, Network } from '../../model';
-import { DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../model/reading';
+import type { Effect, FieldChanges, Network } from '../../model';
+import { type ByRole, DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../model/reading';
 
 export const CAPI_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER = `Cluster.${CAPI_GROUP}`;
 export const CLUSTER_NETWORK: Path = ['spec', 'clusterNetwork'];
 export const ENDPOINT: Path = ['spec', 'controlPlaneEndpoint'];
+const CLUSTER_NAME: Path = ['spec', 'clusterName'];
 export const API_PORT = 6443;
 export const DEFAULT_SERVICES = '10.96.0.0/12';
 export const DEFAULT_NETWORKS = { pods: '192.168.0.0/16', services: DEFAULT_SERVICES };
 
-export function clusterNetworks(
-  object: Manifest,
-  path: Path,
-  defaults: { pods?: string; services?: string } = {},
-): Network[] {
+export function clusterNetworks(object: Manifest, path: Path, defaults: ByRole<string> = {}): Network[] {
   return (['pods', 'services'] as const).flatMap((role) =>
     networksAt(role, object, [...path, role, 'cidrBlocks'], [], defaults[role]),
   );
@@ -42,34 +39,27 @@ export function autoscalerMetadata(bounds: { min: number; max: number } | undefi
 
 /** For a MachineDeployment, or a pool of a Cluster's topology. */
 export function isAutoscaled(pool: unknown): boolean {
-  return AUTOSCALER_BOUNDS.some((key) => valueAt(pool, ['metadata', 'annotations', key]) !== undefined);
+  return boundsAt([]).some((path) => valueAt(pool, path) !== undefined);
 }
-
-const FIXED = [
-  'clusterNetwork.pods',
-  'clusterNetwork.services',
-  'clusterNetwork.serviceDomain',
-  'controlPlaneEndpoint',
-];
 
 /** Controllers fill these in, so one that is set on only one side is no change. */
 export function fixedClusterFields(fields: FieldChanges): Effect[] {
   const isSet = (path: string): boolean =>
     [fields.before, fields.after].every((object) => valueAt(object, dotted(path)) !== undefined);
-  const changed = fields.take(...FIXED.map((field) => `spec.${field}`)).filter(isSet);
+  const network = ['pods', 'services', 'serviceDomain'].map((key) => `spec.clusterNetwork.${key}`);
+  const changed = fields.take(...network, 'spec.controlPlaneEndpoint').filter(isSet);
   return refused(changed, 'the CRD admits it, but Cluster API never applies it to a running cluster');
 }
 
 /** `owner` has the autoscaler's bounds in its metadata. */
 export function sizedPool(name: string, replicas: number | undefined, owner: unknown): SizedPool {
-  const [min, max] = AUTOSCALER_BOUNDS.map((key) => stringAt(owner, ['metadata', 'annotations', key])).map((bound) =>
-    bound === undefined ? undefined : Number(bound),
-  );
+  const bounds = boundsAt([]).map((path) => stringAt(owner, path));
+  const [min, max] = bounds.map((bound) => (bound === undefined ? undefined : Number(bound)));
   return { name, replicas, isFixed: replicas !== undefined, min, max };
 }
 
 /** The fields of those bounds, for an owner at a path. */
-export function boundsAt(path: readonly string[]): FieldPattern[] {
+export function boundsAt(path: readonly string[]): string[][] {
   return AUTOSCALER_BOUNDS.map((key) => [...path, 'metadata', 'annotations', key]);
 }
 
@@ -84,17 +74,12 @@ export function minorStep(old: string | undefined, next: string | undefined): nu
   return (to ?? 0) - (from ?? 0) || 0;
 }
 
-/** Controllers make these, and a Cluster is nobody's part. */
-const NO_PART = /^(Cluster|MachineSet|\w*Machine|KubeadmConfig)$/;
-
-/** The objects of Cluster API and its providers, by namespace and name. */
-function providerObjects(inventory: Inventory): Map<string, Manifest[]> {
-  const isPart = (object: Manifest): boolean =>
+/** Whether an object of Cluster API or a provider may be a part. Controllers make some, and a Cluster is nobody's. */
+function mayBePart(object: Manifest): boolean {
+  return (
     /(cluster\.x-k8s|metal3)\.io$/.test(groupOf(object.apiVersion)) &&
-    !NO_PART.test(kindOf(object)) &&
-    valueAt(object, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) === undefined;
-  return remembered(inventory, 'provider objects', () =>
-    groupBy(inventory.objects.filter(isPart), (object) => `${namespaceOf(object)}/${nameOf(object)}`),
+    !/^(Cluster|MachineSet|\w*Machine|KubeadmConfig)$/.test(kindOf(object)) &&
+    valueAt(object, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) === undefined
   );
 }
 
@@ -103,20 +88,17 @@ function providerObjects(inventory: Inventory): Map<string, Manifest[]> {
  * references are a bare name, so each string is taken for one.
  */
 export function partsOfCapiCluster(cluster: Manifest, inventory: Inventory): Manifest[] {
+  const own = nameOf(cluster);
   // A ClusterClass makes the pools itself.
-  const kinds = valueAt(cluster, ['spec', 'topology'])
-    ? []
-    : ['MachineDeployment', 'MachinePool', 'MachineHealthCheck'];
-  const members = kinds.flatMap((kind) =>
-    inventory.where(`${kind}.${CAPI_GROUP}`, ['spec', 'clusterName'], nameOf(cluster), cluster),
+  const kinds = valueAt(cluster, ['spec', 'topology']) ? [] : words('MachineDeployment MachinePool MachineHealthCheck');
+  const members = kinds.flatMap((kind) => inventory.where(`${kind}.${CAPI_GROUP}`, CLUSTER_NAME, own, cluster));
+  const isOwn = (object: Manifest): boolean => (stringAt(object, CLUSTER_NAME) ?? own) === own;
+  const byName = remembered(inventory, 'provider objects', () =>
+    groupBy(inventory.objects.filter(mayBePart), (object) => `${namespaceOf(object)}/${nameOf(object)}`),
   );
-  const isOwn = (object: Manifest): boolean =>
-    (stringAt(object, ['spec', 'clusterName']) ?? nameOf(cluster)) === nameOf(cluster);
   // An object without a namespace gets one when it is applied.
   const named = (name: string): Manifest[] =>
-    [namespaceOf(cluster), undefined].flatMap(
-      (namespace) => providerObjects(inventory).get(`${namespace}/${name}`) ?? [],
-    );
+    [namespaceOf(cluster), undefined].flatMap((namespace) => byName.get(`${namespace}/${name}`) ?? []);
   const found = new Set([cluster, ...members]);
   for (const object of found)
     for (const [, name] of stringsIn(object.spec)) for (const part of named(name)) if (isOwn(part)) found.add(part);

@@ -1,29 +1,34 @@
 /** What the platforms share whose nodes are set up by files and scripts. No node of theirs was booted, so nothing here is an error. */
-import { ANNOTATIONS } from '../../core/documents/annotations';
 import { atMost } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
 import { type Field, fieldAt, type Manifest, nameOf, NO_KIND, type Place } from '../../core/documents/manifest';
-import { authorityIn, type Cidr, contains, isLoopback, parseRange, splitEntries, unknown } from '../../core/network';
+import { authorityIn, type Cidr, contains, isLoopback, parseRange, splitEntries } from '../../core/network';
 import { formatPath, hasPlaceholder, type Path, remembered } from '../../core/values';
-import { networksOf } from '../../model/reading/addresses';
-import { API_SERVICE, hostDestinations, machineRoutesOf, NODES_TO_API, pluginRoutes } from '../../model/reading/routes';
+import { type ByRole, networksOf } from '../../model/reading/addresses';
+import {
+  hostDestinations,
+  machineRoutesOf,
+  NODES_TO_API,
+  pluginRoutes,
+  unknownAddress,
+} from '../../model/reading/routes';
 import { type Call, type Route, routesTo } from '../../model/route';
 import type { DetectedSetting } from '../../model/setting';
-import { isVirtual, type Network, type NetworkRole, withRole } from '../../model/topology';
+import { isVirtual, type Network, withRole } from '../../model/topology';
 import { API_PORT, CLUSTER } from './cluster-api';
 
 export function capAtWarning(routes: readonly Route[]): Route[] {
   return routes.map((route) => ({ ...route, severity: atMost(route.severity, 'warning') }));
 }
 
-/** The networks of a comma-separated field, or else the default. */
-export function networksIn(role: NetworkRole, field: Field | undefined, place: Place, fallback?: string): Network[] {
-  if (field)
-    return networksOf(
-      role,
-      splitEntries(field.value).map((value) => ({ ...field, value })),
-    );
-  return networksOf(role, fallback === undefined ? [] : [{ value: fallback, place }], 'default');
+/** The networks of comma-separated fields. A role that has none gets its default, at `place`. */
+export function networksIn(fields: ByRole<Field | Field[]>, place: Place, defaults: ByRole<string> = {}): Network[] {
+  const split = (field: Field): Field[] => splitEntries(field.value).map((value) => ({ ...field, value }));
+  return (['pods', 'services', 'machines'] as const).flatMap((role) => {
+    const [own, value] = [[fields[role] ?? []].flat(), defaults[role]];
+    if (own.length === 0 && value) return networksOf(role, [{ value, place }], 'default');
+    return networksOf(role, own.flatMap(split));
+  });
 }
 
 /** The value of a flag on one of the command lines that run under a setting. */
@@ -36,16 +41,9 @@ export function runs({ commands }: DetectedSetting, command: RegExp): boolean {
   return commands.some((line) => command.test(line));
 }
 
-/** The container runtime's. Without the service network, a list that has no address still surely misses it. */
+/** The container runtime's. */
 export function runtimeRoutes(networks: readonly Network[]): Route[] {
-  if (withRole(networks, 'services').length > 0) return capAtWarning(pluginRoutes(networks));
-  const unseen = { ...unknown(ANNOTATIONS.services, ['network', 'services']), isAddress: true };
-  return routesTo([unseen], {
-    ...API_SERVICE,
-    from: 'network plugins',
-    otherwise: 'no pod gets a network',
-    severity: 'warning',
-  });
+  return capAtWarning(pluginRoutes(networks, [unknownAddress('services')]));
 }
 
 /** To the nodes' own addresses. A list that has only the cluster's inner networks misses them too. */
@@ -61,13 +59,9 @@ export function nodeRoutes(from: string, networks: readonly Network[], list: str
 
 /** To an endpoint that is given as a URL, or as a host with or without a port. */
 export function endpointRoutes(endpoint: Field | undefined, call: Partial<Call> = {}): Route[] {
-  const { host: name = '', port = API_PORT } =
-    endpoint && !hasPlaceholder(endpoint.value) ? authorityIn(endpoint.value) : {};
-  return routesTo(isLoopback(name) ? [] : hostDestinations(name, port), {
-    ...NODES_TO_API,
-    severity: 'warning',
-    ...call,
-  });
+  const { host = '', port = API_PORT } = endpoint && !hasPlaceholder(endpoint.value) ? authorityIn(endpoint.value) : {};
+  const destinations = isLoopback(host) ? [] : hostDestinations(host, port);
+  return routesTo(destinations, { ...NODES_TO_API, severity: 'warning', ...call });
 }
 
 /** The first document beside an object, or the object itself, that has a field. */
@@ -88,15 +82,13 @@ export function clusterOf(object: Manifest, reference: string, inventory: Invent
 
 export const KUBEADM_CONFIGURATION = 'ClusterConfiguration.kubeadm.k8s.io';
 
-const SERVICE_NETWORKS: readonly (readonly [type: string, ...path: Path])[] = [
-  [KUBEADM_CONFIGURATION, 'networking', 'serviceSubnet'],
-  [NO_KIND, 'networking', 'serviceNetwork', 0],
-  [NO_KIND, 'service-cidr'],
-  [NO_KIND, 'kube_service_addresses'],
-];
-
 /** The service network of the one cluster that the files in the same folder describe. */
 export function servicesBeside(place: Place, inventory: Inventory): Network[] {
-  const field = SERVICE_NETWORKS.map(([type, ...path]) => fieldNear(place.object, type, path, inventory)).find(Boolean);
-  return networksIn('services', field, place);
+  const near = (type: string, ...path: Path): Field | undefined => fieldNear(place.object, type, path, inventory);
+  const services =
+    near(KUBEADM_CONFIGURATION, 'networking', 'serviceSubnet') ??
+    near(NO_KIND, 'networking', 'serviceNetwork', 0) ??
+    near(NO_KIND, 'service-cidr') ??
+    near(NO_KIND, 'kube_service_addresses');
+  return networksIn({ services }, place);
 }

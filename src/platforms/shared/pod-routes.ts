@@ -1,5 +1,5 @@
-import { ANNOTATIONS, type Inventory, type Manifest, namespaceOf, type Severity } from '../../core/documents';
-import { host, isLoopback, isName, isPrivate, parseIp, unknown } from '../../core/network';
+import { type Inventory, type Manifest, namespaceOf, type Severity } from '../../core/documents';
+import { host, isLoopback, isName, isPrivate, parseIp } from '../../core/network';
 import { memoize, replacePlaceholders, uniqueBy } from '../../core/values';
 import { type Call, type Network, type Route, routesTo, withRole } from '../../model';
 import { parseTarget } from '../../model/clients';
@@ -15,6 +15,7 @@ import {
   networkRoutes,
   NODES_TO_API,
   serviceNameRoutes,
+  unknownAddress,
 } from '../../model/reading';
 
 export type ApiUse = 'surely' | 'maybe' | 'never';
@@ -30,17 +31,13 @@ interface PodAddresses {
 
 /** What any pod may dial. */
 export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress, callsApi }: PodAddresses): Route[] {
-  const missing = { ...unknown(ANNOTATIONS.services, ['network', 'services']), isAddress: true };
   const known = withRole(networks, 'services').length > 0;
-  const service = known ? apiServiceOf(networks) : [hostDestinations(apiServiceAddress ?? '', 443)[0] ?? missing];
+  const [address = unknownAddress('services')] = hostDestinations(apiServiceAddress ?? '', 443);
+  const service = apiServiceOf(networks, [address]);
   // Names are matched before the resolver's search domains apply, so the short ones match no suffix.
   const shortNames = ['kubernetes', 'kubernetes.default', 'kubernetes.default.svc'].map((name) => host(name, 443));
-  const toApi: Call = {
-    ...NODES_TO_API,
-    from: 'pods',
-    otherwise: 'every call to Kubernetes fails',
-    severity: 'warning',
-  };
+  const otherwise = 'every call to Kubernetes fails';
+  const toApi: Call = { ...NODES_TO_API, from: 'pods', otherwise, severity: 'warning' };
   const api = [
     ...routesTo(service, { ...toApi, ...API_SERVICE, severity: known || callsApi === 'surely' ? 'error' : 'warning' }),
     ...routesTo(known ? shortNames : [], { ...toApi, purpose: 'api-name', to: 'the API server by name' }),
@@ -80,54 +77,42 @@ export const NOT_HTTP = [
   389, 465, 587, 636, 1433, 1521, 2181, 3306, 4222, 5432, 5671, 5672, 6379, 8125, 9042, 9092, 9093, 11211, 26379, 27017,
 ];
 
-function bareMention(text: string): Mention[] {
-  const [, name, digits] = /^(?:--?[\w.-]+=)?([a-z][a-z0-9.-]{2,252}):(\d{2,5})$/.exec(text) ?? [];
-  const port = Number(digits);
-  return name && name !== 'localhost' && port >= 80 && !NOT_HTTP.includes(port)
-    ? [{ scheme: 'https', host: name, port, bare: true }]
-    : [];
-}
-
 function literalMentions(texts: readonly string[]): Mention[] {
   const urls = texts.flatMap(
     (text) => replacePlaceholders(text, '\0').match(/\bhttps?:\/\/[^\s"'`<>(),;|\\]{1,300}/gi) ?? [],
   );
-  const mentions = [...urls.flatMap((url) => parseTarget(url) ?? []), ...texts.flatMap(bareMention)];
+  const bare = texts.flatMap((text): Mention | [] => {
+    const [, name, digits] = /^(?:--?[\w.-]+=)?([a-z][a-z0-9.-]{2,252}):(\d{2,5})$/.exec(text) ?? [];
+    const port = Number(digits);
+    if (!name || name === 'localhost' || port < 80 || NOT_HTTP.includes(port)) return [];
+    return { scheme: 'https', host: name, port, bare: true };
+  });
+  const mentions = [...urls.flatMap((url) => parseTarget(url) ?? []), ...bare];
   return mentions.filter(({ host: name }) => parseIp(name) ?? isName(name.replace(/\.$/, '')));
 }
 
 /** The hosts in a container's command, arguments and variables. `valueOf` gives the value behind a `$(NAME)`. */
-export function mentionsIn(
-  texts: readonly string[],
-  valueOf: (name: string) => string | undefined = () => undefined,
-): Mention[] {
+export function mentionsIn(texts: readonly string[], valueOf?: (name: string) => string | undefined): Mention[] {
   const literal = literalMentions(texts);
   const filled = texts
     .filter((text) => text.includes('$'))
-    .map((text) => text.replace(/\$\((\w+)\)/g, (reference, name: string) => valueOf(name)?.slice(0, 300) ?? reference))
-    // A Service's name is judged by its fixed end.
+    .map((text) => text.replace(/\$\((\w+)\)/g, (whole, name: string) => valueOf?.(name)?.slice(0, 300) ?? whole))
+    // A Service's name is matched by its fixed end.
     .map((text) => replacePlaceholders(text, '\0').replace(/\0(?=[\w.\0-]{0,200}\.svc\b)/g, 'name'));
   const guessed = literalMentions(filled).map((mention) => ({ ...mention, isGuessed: true }));
   return uniqueBy([...literal, ...guessed], ({ scheme, host: name, port }) => `${scheme} ${name} ${port}`);
 }
 
 /** Whether a name can only be resolved within the cluster. */
-export function isClusterName(
-  { host: name, scheme, port }: Target,
-  serviceDomain: string,
-  workload: Manifest,
-  inventory: Inventory,
-): boolean {
-  const labels = name.replace(/\.$/, '').split('.');
-  if (parseIp(name)) return false;
-  if (labels.length === 1 || /\.svc(\.|$)/.test(name) || labels.join('.').endsWith(`.${serviceDomain}`)) return true;
-  const [service, namespace] = labels.slice(-2);
+export function isClusterName(target: Target, serviceDomain: string, pod: Manifest, inventory: Inventory): boolean {
+  if (parseIp(target.host)) return false;
+  const name = target.host.replace(/\.$/, '');
+  const [service, namespace, more] = name.split('.');
+  if (namespace === undefined || /\.svc(\.|$)/.test(name) || name.endsWith(`.${serviceDomain}`)) return true;
+  if (more !== undefined) return false;
   // A namespace such as `dev` or `shop` is a top-level domain too, and a public site there speaks plain HTTPS.
-  const own = scheme === 'https' && port === undefined ? [] : [namespaceOf(workload)];
-  const knownNamespace = [...own, 'default', 'kube-system'].includes(namespace);
-  return (
-    labels.length === 2 && (knownNamespace || inventory.find('Service', service, workload, namespace) !== undefined)
-  );
+  const own = target.scheme === 'https' && target.port === undefined ? [] : [namespaceOf(pod)];
+  return [...own, 'default', 'kube-system'].includes(namespace) || !!inventory.find('Service', service, pod, namespace);
 }
 
 /** Whether the author of a list meant it to cover a host, however they spelled it. */
@@ -149,11 +134,8 @@ export function mentionedRoute(target: Mention, inCluster: boolean, noProxy: str
   const entry = target.entry ?? /\.svc(\.[a-z.]+\.)$/.exec(target.host)?.[1];
   const call = { from: 'pods', purpose: 'named-host', to: 'a host that the container names', entry };
   const mayBePublic = !sure || target.bare;
-  const loss = {
-    otherwise: 'those calls fail',
-    severity: mayBePublic || target.isGuessed ? 'warning' : severity,
-    mayBePublic,
-  };
+  const isUncertain = mayBePublic || target.isGuessed;
+  const loss = { otherwise: 'those calls fail', severity: isUncertain ? 'warning' : severity, mayBePublic };
   return routesTo([host(target.host, target.port)], { ...call, ...loss });
 }
 

@@ -95,12 +95,11 @@ export const REGISTRIES: readonly Registry[] = [
 /** The row of a registry, with the parts of its name filled in. */
 export function registryNamed(name: string): Registry | undefined {
   for (const row of REGISTRIES) {
-    const pattern = row.names
-      .map((each) => new RegExp(`^${each.replaceAll('.', '\\.').replaceAll('*', '([^.]+)')}$`))
-      .find((each) => each.test(name));
-    const filled = (hosts: readonly string[] = []): string[] => hosts.map((each) => name.replace(pattern ?? '', each));
-    if (pattern)
-      return { ...row, tokens: filled(row.tokens), blobs: filled(row.blobs), possibly: filled(row.possibly) };
+    const patterns = row.names.map((each) => new RegExp(`^${each.replaceAll('.', '\\.').replaceAll('*', '([^.]+)')}$`));
+    const pattern = patterns.find((each) => each.test(name));
+    if (!pattern) continue;
+    const filled = (hosts: readonly string[] = []): string[] => hosts.map((each) => name.replace(pattern, each));
+    return { ...row, tokens: filled(row.tokens), blobs: filled(row.blobs), possibly: filled(row.possibly) };
   }
   return undefined;
 }

@@ -63,7 +63,7 @@ function servedRoutes({ object, path }: PodContainer, command: string): readonly
   const value = /\bkube-apiserver\b.*--service-cluster-ip-range[= ](\S+)/.exec(command)?.[1];
   if (value === undefined) return undefined;
   const place = { object, path };
-  return asGeneric(capAtWarning(apiServerRoutes(networksIn('services', { value, place }, place))));
+  return asGeneric(capAtWarning(apiServerRoutes(networksIn({ services: { value, place } }, place))));
 }
 
 function readContainer(container: PodContainer, routesOf: (use: ApiUse) => readonly Route[]): Container {
