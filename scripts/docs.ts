@@ -6,7 +6,7 @@ import type ts from 'typescript';
 import { RULE_DESCRIPTIONS } from '../src/audit/rules';
 import { POD_SPEC } from '../src/core/documents';
 import { groupBy, series } from '../src/core/values';
-import { ADVICE, CAUSES_BY_STAGE } from '../src/egress/log/causes';
+import { type Cause, CAUSES_BY_STAGE, MEANINGS, NEXT_STEPS } from '../src/egress/log/causes';
 import { SYMPTOMS } from '../src/egress/log/symptoms';
 import { CLIENT_IDS, CLIENTS, routeFor } from '../src/model/clients';
 import { PLATFORMS, REGISTRIES } from '../src/platforms';
@@ -68,9 +68,9 @@ function troubleshootingPage(): string {
     );
     return `### ${meaning.replace(/\.( .*)?$/, '')}\n\n\`\`\`log\n${shownAs.join('\n')}\n\`\`\`\n\n${/\. (.*)/.exec(meaning)?.[1] ?? ''}\n\n${lines.join('\n')}`;
   });
-  const causes = Object.entries(ADVICE).map(
-    ([cause, { meaning, next }]) =>
-      `### ${cause}\n\n${meaning} ${next.replace('--url HOST', '--url').replace('HOST', 'the destination')}`,
+  const causes = Object.entries(MEANINGS).map(
+    ([cause, meaning]) =>
+      `### ${cause}\n\n${meaning} ${NEXT_STEPS[cause as Cause].replace('--url HOST', '--url').replace('HOST', 'the destination')}`,
   );
   return `# Troubleshooting
 

@@ -48,40 +48,34 @@ const CLUSTER = text('--cluster <name>', 'the cluster of the fleet, as name or n
 const ONLY_CLUSTER = text('--cluster <name>', 'only this cluster, as name or namespace/name');
 const CLIENTS = list('--clients <ids>', 'the clients to spell the list for, such as go,curl');
 
-const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
-  check: [
-    'kubectl get hostedclusters -A -o yaml | cdk8s-noproxy check -',
-    'kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates -A -o yaml | cdk8s-noproxy check -',
-    'cdk8s-noproxy check . --exclude test/',
-    'cdk8s-noproxy check --fix --dry-run clusters/',
-  ],
-  explain: [
-    'cdk8s-noproxy explain dist/',
-    'journalctl -u kubelet -u containerd | cdk8s-noproxy explain --log - fleet.yaml',
-    'cdk8s-noproxy explain --no-proxy 10.96.0.0/12,.svc --url https://10.96.0.1',
-  ],
-  init: ['cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem'],
-  import: ['kubectl get hostedclusters,nodepools,configmaps -n clusters -o yaml | cdk8s-noproxy import - --out fleet'],
-  synth: ['cdk8s-noproxy synth fleet.yaml --out dist'],
-  diff: ['cdk8s-noproxy diff dist/ fleet.yaml --fail-on rolls-nodes'],
-  allowlist: ['cdk8s-noproxy allowlist fleet.yaml add-ons/ --format csv'],
-  probe: [
-    'cdk8s-noproxy probe fleet.yaml --cluster blue',
-    'cdk8s-noproxy probe --proxy http://proxy.example.com:8080 --ca proxy-ca.pem --image quay.io/team/app:1',
-  ],
-  export: ['cdk8s-noproxy export fleet.yaml --cluster blue --format shell'],
-  inject: [
-    'helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue',
-    'helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue --component proxy/',
-  ],
-};
+/** The help of each command shows those that call it. */
+const EXAMPLES = [
+  'kubectl get hostedclusters -A -o yaml | cdk8s-noproxy check -',
+  'kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates -A -o yaml | cdk8s-noproxy check -',
+  'cdk8s-noproxy check . --exclude test/',
+  'cdk8s-noproxy check --fix --dry-run clusters/',
+  'cdk8s-noproxy explain dist/',
+  'journalctl -u kubelet -u containerd | cdk8s-noproxy explain --log - fleet.yaml',
+  'cdk8s-noproxy explain --no-proxy 10.96.0.0/12,.svc --url https://10.96.0.1',
+  'cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem',
+  'kubectl get hostedclusters,nodepools,configmaps -n clusters -o yaml | cdk8s-noproxy import - --out fleet',
+  'cdk8s-noproxy synth fleet.yaml --out dist',
+  'cdk8s-noproxy diff dist/ fleet.yaml --fail-on rolls-nodes',
+  'cdk8s-noproxy allowlist fleet.yaml add-ons/ --format csv',
+  'cdk8s-noproxy probe fleet.yaml --cluster blue',
+  'cdk8s-noproxy probe --proxy http://proxy.example.com:8080 --ca proxy-ca.pem --image quay.io/team/app:1',
+  'cdk8s-noproxy export fleet.yaml --cluster blue --format shell',
+  'helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue',
+  'helm template shop ./chart | cdk8s-noproxy inject fleet.yaml --cluster blue --component proxy/',
+];
 
 const EXIT_CODES =
   'Exit codes: 0 clean, 1 a finding at or above --fail-on or a failed probe, 2 wrong usage or unreadable input.';
 
-/** On a narrow terminal, with backslashes, so that it can still be copied. */
-function asShellLines(example: string): string {
-  return wrap(example, '  $ ', '    ', widthOf() - 2).join(' \\\n');
+/** On a narrow terminal, with backslashes, so that they can still be copied. */
+function examplesOf(command: string): string[] {
+  const own = EXAMPLES.filter((example) => example.includes(`cdk8s-noproxy ${command} `));
+  return own.map((example) => wrap(example, '  $ ', '    ', widthOf() - 2).join(' \\\n'));
 }
 
 export function createProgram(): Command {
@@ -97,9 +91,8 @@ export function createProgram(): Command {
   const add = (usage: string, description: string, load: () => Promise<{ run: Run }>, options: Option[]): Command => {
     const command = program.command(usage).description(description);
     options.forEach((option) => command.addOption(option));
-    const examples = (): string[] => EXAMPLES[command.name()]?.map(asShellLines) ?? [];
     return command
-      .addHelpText('after', () => `\nExample:\n${examples().join('\n')}`)
+      .addHelpText('after', () => `\nExample:\n${examplesOf(command.name()).join('\n')}`)
       .action(async (...parameters: unknown[]) => {
         try {
           process.exitCode = await (await load()).run(...(parameters as never[]));

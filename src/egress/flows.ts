@@ -34,16 +34,9 @@ export interface Flows {
 const INTERNAL = words(
   'loopback service-names pods services machines api-service api-name api-forwarder private-link node-names named-host',
 );
-const PORTS: Readonly<Record<string, number>> = {
-  outside: 443,
-  mirror: 443,
-  infrastructure: 443,
-  ingress: 443,
-  'identity-provider': 443,
-  metadata: 80,
-  'wire-server': 80,
-  kubelets: 10250,
-};
+/** The usual ports, for a route that names none. */
+const ON_443 = words('outside mirror infrastructure ingress identity-provider');
+const OTHER_PORTS: Readonly<Record<string, number>> = { metadata: 80, 'wire-server': 80, kubelets: 10250 };
 
 /** Whether its clients trust only the cluster's own CA, so that a proxy must not re-sign it. */
 export function hasOwnCa({ purpose }: Route): boolean {
@@ -105,14 +98,14 @@ function pullRoutes(pull: Pull, outside: Egress, settings: readonly ProxySetting
   };
 }
 
-/** `further` are the images of the workloads that run on it. */
-export function flowsOf(owner: PlatformTopology, outside: Egress, further: readonly Pull[]): Flows {
+export function flowsOf(owner: PlatformTopology, outside: Egress): Flows {
   const active = owner.settings.filter(isActive);
   const settings = outside.settings ?? active;
   const flowOf = (route: Route, through?: ProxySetting): Flow => {
     const { destination: to, purpose } = route;
     const name = to.kind === 'host' ? to.host.replace(/\.$/, '') : formatDestination(to);
-    return { owner, route, host: name, port: ('port' in to ? to.port : undefined) ?? PORTS[purpose], through };
+    const usual = ON_443.includes(purpose) ? 443 : OTHER_PORTS[purpose];
+    return { owner, route, host: name, port: ('port' in to ? to.port : undefined) ?? usual, through };
   };
   // What must go direct is the firewall's business even while a list misses it, which `check` tells.
   const ownFlows = (route: Route): Flow[] => {
@@ -131,7 +124,7 @@ export function flowsOf(owner: PlatformTopology, outside: Egress, further: reado
   const own = mergeRoutes([...owner.routes, ...active.flatMap(({ routes }) => routes)]).filter(
     ({ purpose, isPrecaution }) => !INTERNAL.includes(purpose) && (!isPrecaution || purpose === 'infrastructure'),
   );
-  const images = uniqueBy([...(outside.pulls ?? []), ...further], ({ image }) => image);
+  const images = uniqueBy(outside.pulls ?? [], ({ image }) => image);
   const pulls = images.map((pull) => pullRoutes(pull, outside, settings));
   const calls = [...pulls.flatMap(({ routes }) => routes), ...(outside.calls ?? [])];
   const distinct = uniqueBy(calls, (route) => `${describeRoute(route)} ${route.severity}`);

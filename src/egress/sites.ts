@@ -32,9 +32,9 @@ export interface SiteEgress {
   readonly byOwner: readonly Flows[];
 }
 
-/** A few by their names, and the rest by their number. */
-export function nameAll(owners: readonly PlatformTopology[]): string {
-  const names = unique(owners.map(({ ref }) => formatRef(ref))).sort(compareText);
+/** The owners of some flows: a few by their names, and the rest by their number. */
+export function nameAll(owned: readonly Pick<Flow, 'owner'>[]): string {
+  const names = unique(owned.map(({ owner }) => formatRef(owner.ref))).sort(compareText);
   const more = names.length - MAX_NAMED;
   return series(more > 1 ? [...names.slice(0, MAX_NAMED), `${more} more`] : names);
 }
@@ -82,25 +82,23 @@ function allFlows(clusters: readonly PlatformTopology[], workloads: readonly Pla
   const needs = workloads.map((workload) => ({ workload, outside: outsideOf(workload) }));
   const ofClusters = clusters.map((cluster) => {
     const runsPods = !cluster.isTemplate && cluster.object.kind !== 'InfraEnv';
-    const running = needs.filter(({ workload }) => runsPods && mayRunOn(workload, cluster));
-    const pulls = running.flatMap(({ outside }) => outside.pulls ?? []);
-    return flowsOf(cluster, outsideOf(cluster), pulls);
+    const running = needs.flatMap(({ workload, outside }) => (runsPods && mayRunOn(workload, cluster) ? outside : []));
+    const own = outsideOf(cluster);
+    return flowsOf(cluster, { ...own, pulls: [own, ...running].flatMap(({ pulls = [] }) => pulls) });
   });
   const ofWorkloads = needs.flatMap(({ workload, outside }) => {
     const hasNodes = clusters.some((cluster) => mayRunOn(workload, cluster));
     const owner = hasNodes ? workload : behindAnyProxy(workload);
     // Without a proxy of its own, a pod dials nothing through one.
     const own = { ...outside, pulls: hasNodes ? [] : outside.pulls, calls: isProxied(workload) ? outside.calls : [] };
-    return isProxied(owner) ? flowsOf(owner, own, []) : [];
+    return isProxied(owner) ? flowsOf(owner, own) : [];
   });
   return [...ofClusters, ...ofWorkloads];
 }
 
 function byProxy(byOwner: readonly Flows[]): SiteEgress {
-  const flows = groupBy(
-    byOwner.flatMap((each) => each.flows),
-    ({ through, owner, route }) => through && proxyOf(through, owner, isPlainHttp(route.destination)),
-  );
+  const all = byOwner.flatMap((each) => each.flows);
+  const flows = groupBy(all, (to) => to.through && proxyOf(to.through, to.owner, isPlainHttp(to.route.destination)));
   const pulls = byOwner.flatMap(({ owner, images }) => images.map((each) => ({ ...each, owner })));
   const images = groupBy(pulls, ({ through, owner }) => proxyOf(through, owner, false));
   // An owner uses its proxy for HTTPS, and that for plain HTTP if the input names one.

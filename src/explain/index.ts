@@ -11,10 +11,9 @@ import type { PlatformTopology } from '../model/platform';
 import { mergeRoutes, type Route, routeId } from '../model/route';
 import { isActive, type ProxySetting } from '../model/setting';
 
-export interface RouteRow
-  extends
-    Pick<Route, 'from' | 'to' | 'purpose' | 'otherwise'>,
-    Pick<Outcome, 'goes' | 'verdict' | 'missing' | 'entry'> {
+type Way = Pick<Outcome, 'goes' | 'verdict' | 'missing' | 'entry'>;
+
+export interface RouteRow extends Pick<Route, 'from' | 'to' | 'purpose' | 'otherwise'>, Way {
   /** Without its port. */
   readonly destination: string;
   /** If the manifests tell. */
@@ -27,9 +26,7 @@ export interface RouteRow
   readonly precaution?: boolean;
 }
 
-export interface ClientRow extends RouteResult {
-  readonly client: ClientId;
-}
+export type ClientRow = RouteResult & { readonly client: ClientId };
 
 export interface ListExplanation {
   readonly setting: string;
@@ -57,22 +54,18 @@ export function clientRows(noProxy: string, target: Target): ClientRow[] {
   });
 }
 
-function rowOf(outcome: Outcome, namesClient: boolean): RouteRow {
-  const { route, client, goes, verdict, missing, entry } = outcome;
-  const { from, to, purpose, destination: at, way: must, otherwise, isPrecaution: precaution } = route;
-  const destination = at.kind === 'host' ? at.host : formatDestination(at);
-  const port = 'port' in at ? at.port : undefined;
-  const why = { entry, byPlatform: isByPlatform(outcome), otherwise, precaution };
-  return { from, to, purpose, destination, port, must, goes, verdict, missing, ...(namesClient && { client }), ...why };
-}
-
 /** Each route once, or once for each way that it goes. */
 function routeRows(outcomes: readonly Outcome[]): RouteRow[] {
   const byRoute = groupBy(outcomes, ({ route }) => routeId(route));
   return mergeRoutes(outcomes.map(({ route }) => route)).flatMap((shown) =>
-    uniqueBy(gravestFirst(byRoute.get(routeId(shown)) ?? []), ({ goes }) => goes).map((outcome, _, ways) =>
-      rowOf(outcome, ways.length > 1),
-    ),
+    uniqueBy(gravestFirst(byRoute.get(routeId(shown)) ?? []), ({ goes }) => goes).map((outcome, _, ways) => {
+      const { route, client, goes, verdict, missing, entry } = outcome;
+      const { from, to, purpose, destination: at, way: must, otherwise, isPrecaution: precaution } = route;
+      const destination = at.kind === 'host' ? at.host : formatDestination(at);
+      const call = { from, to, purpose, destination, port: 'port' in at ? at.port : undefined };
+      const why = { entry, byPlatform: isByPlatform(outcome), otherwise, precaution };
+      return { ...call, must, goes, verdict, missing, ...(ways.length > 1 && { client }), ...why };
+    }),
   );
 }
 
@@ -85,9 +78,8 @@ function proxyOf({ httpProxy, httpsProxy }: ProxySetting, target: Target | undef
 function listsOf(topology: PlatformTopology, outcomes: readonly Outcome[], target?: Target): ListExplanation[] {
   const active = topology.settings.filter(isActive);
   const groups = groupBy(active, (each) => `${each.noProxy.text} ${each.clients.join()} ${proxyOf(each, target)}`);
-  return [...groups.values()].flatMap((settings) => {
+  return [...groups.values()].map((settings) => {
     const [first] = settings;
-    if (!first) return [];
     const routes = mergeRoutes([...settings.flatMap((setting) => setting.routes), ...topology.routes]);
     const entries = explainEntries(first.noProxy.text, routes, topology);
     return {

@@ -6,8 +6,10 @@ import { decisionsFor } from '../egress/log';
 import { nameAll } from '../egress/sites';
 import { isProxied, missingInputsOf, type PlatformTopology } from '../model';
 import type { Target } from '../model/clients/model';
-import { type Colors, escapeMarkdown, markdownTable, mermaidLabel, table, wrap } from '../terminal';
-import type { ClientRow, Explanation, ListExplanation, RouteRow } from '.';
+import { type Colors, escapeMarkdown, markdownTable, mermaidLabel, printReport, table, wrap } from '../terminal';
+import { type ClientRow, clientRows, type Explanation, explainTopology, type ListExplanation, type RouteRow } from '.';
+
+export type Format = 'text' | 'json' | 'markdown';
 
 const CLIENT_HEADER = ['client', 'goes', 'decided by'];
 const ENTRY_HEADER = ['entry', 'why'];
@@ -20,26 +22,15 @@ const GOES: Readonly<Record<string, string>> = {
   unknown: 'goes a way that is not known',
 };
 
-export function verdictOnClients({ host }: Target, rows: readonly ClientRow[]): string {
-  const ways = [...groupBy(rows, ({ route }) => route)].sort(([, a], [, b]) => a.length - b.length);
-  const clauses = ways.map(([way, own], index) => {
-    const rest = ways.length === 1 ? 'every client' : 'the others';
-    return `${GOES[way]} for ${index === ways.length - 1 ? rest : series(own.map(({ client }) => client))}`;
-  });
-  return `${host} ${clauses.join(', and ')}.`;
-}
-
 /** The answer to `explain --url`, for the clients that each list really has. */
-export function verdictsOnHost(target: Target, topologies: readonly PlatformTopology[]): string[] {
+function verdictsOnHost(target: Target, topologies: readonly PlatformTopology[]): string[] {
   const decisions = topologies.flatMap((topology) => decisionsFor(target, [topology]));
   const byWay = groupBy(decisions, ({ goes, entry, mustGoDirect }) => {
     const isWrong = goes === 'proxy' && mustGoDirect;
     return `${GOES[goes]}${entry ? `, by the entry ${showUrl(entry)},` : ''}${isWrong ? ', though it must go direct,' : ''}`;
   });
-  const sentences = [...byWay].map(
-    ([way, own]) => `${target.host} ${way} in ${nameAll(own.map((each) => each.owner))}.`,
-  );
-  const without = topologies.filter((each) => !isProxied(each) && missingInputsOf(each).length === 0);
+  const sentences = [...byWay].map(([way, own]) => `${target.host} ${way} in ${nameAll(own)}.`);
+  const without = topologies.flatMap((owner) => (isProxied(owner) || missingInputsOf(owner)[0] ? [] : { owner }));
   if (without.length > 0) sentences.push(`${target.host} goes direct in ${nameAll(without)}, with no proxy.`);
   return sentences;
 }
@@ -88,16 +79,8 @@ function titleOf({ setting, proxy }: ListExplanation): string {
   return `${setting.includes(' ') ? capitalize(setting) : setting}${proxy ? `, with the proxy ${proxy}` : ''}`;
 }
 
-export function clientsAsText(rows: readonly ClientRow[], indent = ''): string[] {
-  return table([CLIENT_HEADER, ...rows.map(clientCells)], indent).flat();
-}
-
-export function clientsAsMarkdown(rows: readonly ClientRow[]): string[] {
-  return markdownTable(CLIENT_HEADER, rows.map(clientCells));
-}
-
 function listAsText({ clients, entries, routes }: ListExplanation, colors: Colors): string[] {
-  if (clients) return clientsAsText(clients, '  ');
+  if (clients) return table([CLIENT_HEADER, ...clients.map(clientCells)], '  ').flat();
   const why = entries.flatMap(({ value, reasons }) =>
     reasons.map((reason, index) => [index === 0 ? value : '', reason]),
   );
@@ -108,24 +91,17 @@ function listAsText({ clients, entries, routes }: ListExplanation, colors: Color
   return [...painted, '', ...table([ENTRY_HEADER, ...why], '  ').flat()];
 }
 
-function explanationAsText(explanation: Explanation, colors: Colors): string[] {
-  const summary = summaryOf(explanation).flatMap((line) => wrap(line, '  '));
-  const lists = explanation.lists.flatMap((list) => [
-    '',
-    ...wrap(titleOf(list), '  '),
-    '',
-    ...listAsText(list, colors),
-  ]);
-  return [colors.bold(printable(formatRef(explanation))), ...summary, ...lists, ''];
-}
-
 /** Those with a wrong route first. Several have a count of those before them. */
-export function explanationsAsText(explanations: readonly Explanation[], colors: Colors): string[] {
+function explanationsAsText(explanations: readonly Explanation[], colors: Colors): string[] {
   const wrong = explanations.filter((each) => each.lists.some(({ routes }) => routes.some(isFailure)));
   const names = wrong.slice(0, 5).map(formatRef).join(', ');
   const lead = `Of ${explanations.length} clusters and workloads, ${wrong.length > 0 ? `${wrong.length} ${wrong.length === 1 ? 'has' : 'have'} a route that goes the wrong way: ${names}` : 'none has a route that is known to go the wrong way'}.`;
   const hasLead = explanations.length > 1 && !explanations.some(({ lists }) => lists[0]?.clients);
-  const bodies = unique([...wrong, ...explanations]).flatMap((each) => explanationAsText(each, colors));
+  const bodies = unique([...wrong, ...explanations]).flatMap((each) => {
+    const summary = summaryOf(each).flatMap((line) => wrap(line, '  '));
+    const lists = each.lists.flatMap((list) => ['', ...wrap(titleOf(list), '  '), '', ...listAsText(list, colors)]);
+    return [colors.bold(printable(formatRef(each))), ...summary, ...lists, ''];
+  });
   return hasLead ? [...wrap(lead), '', ...bodies] : bodies;
 }
 
@@ -149,16 +125,41 @@ function diagram({ routes, proxy }: ListExplanation): string[] {
   return ['```mermaid', 'flowchart LR', ...unique([...nodes, ...edges, ...outside]).map((line) => `  ${line}`), '```'];
 }
 
-function listAsMarkdown(list: ListExplanation): string[][] {
-  const entries = list.entries.map(({ value, reasons }) => [value, reasons.join(' ')]);
-  const routes = list.routes.map((route) => routeCells(route, '→'));
-  const tables = [markdownTable(ENTRY_HEADER, entries), markdownTable(ROUTE_HEADER, routes)];
-  const clients = list.clients ? [clientsAsMarkdown(list.clients)] : [];
-  return [[`### ${escapeMarkdown(titleOf(list))}`], ...clients, diagram(list), ...tables];
+function explanationAsMarkdown(explanation: Explanation): string[] {
+  const summary = summaryOf(explanation).map((line) => [escapeMarkdown(line)]);
+  const lists = explanation.lists.flatMap((list) => {
+    const entries = list.entries.map(({ value, reasons }) => [value, reasons.join(' ')]);
+    const routes = list.routes.map((route) => routeCells(route, '→'));
+    const tables = [markdownTable(ENTRY_HEADER, entries), markdownTable(ROUTE_HEADER, routes)];
+    const clients = list.clients ? [markdownTable(CLIENT_HEADER, list.clients.map(clientCells))] : [];
+    return [[`### ${escapeMarkdown(titleOf(list))}`], ...clients, diagram(list), ...tables];
+  });
+  return [[`## ${escapeMarkdown(formatRef(explanation))}`], ...summary, ...lists].flatMap((block) => [...block, '']);
 }
 
-export function explanationAsMarkdown(explanation: Explanation): string[] {
-  const title = [`## ${escapeMarkdown(formatRef(explanation))}`];
-  const summary = summaryOf(explanation).map((line) => [escapeMarkdown(line)]);
-  return [title, ...summary, ...explanation.lists.flatMap(listAsMarkdown)].flatMap((block) => [...block, '']);
+/** The way that every known client sends a host under one list. */
+export function printClients(noProxy: string, target: Target, format: Format): void {
+  const clients = clientRows(noProxy, target);
+  const ways = [...groupBy(clients, ({ route }) => route)].sort(([, a], [, b]) => a.length - b.length);
+  const clauses = ways.map(([way, own], index) => {
+    const rest = ways.length === 1 ? 'every client' : 'the others';
+    return `${GOES[way]} for ${index === ways.length - 1 ? rest : series(own.map(({ client }) => client))}`;
+  });
+  const data = { verdict: `${target.host} ${clauses.join(', and ')}.`, clients };
+  printReport(format, data, {
+    text: () => [...wrap(data.verdict), '', ...table([CLIENT_HEADER, ...clients.map(clientCells)]).flat()],
+    markdown: () => [escapeMarkdown(data.verdict), '', ...markdownTable(CLIENT_HEADER, clients.map(clientCells))],
+  });
+}
+
+export function printRoutes(topologies: readonly PlatformTopology[], target: Target | undefined, format: Format): void {
+  const all = topologies.map((topology) => explainTopology(topology, target));
+  const verdicts = target ? verdictsOnHost(target, topologies) : [];
+  const lead = verdicts.length > 0 ? [...verdicts, ''] : [];
+  const [clusters, workloads] = [all.filter(({ apiServer }) => apiServer), all.filter(({ apiServer }) => !apiServer)];
+  const data = { verdict: target && verdicts.join(' '), clusters, workloads };
+  printReport(format, data, {
+    text: (colors) => [...lead.flatMap((sentence) => wrap(sentence)), ...explanationsAsText(all, colors)],
+    markdown: () => [...lead.map(escapeMarkdown), ...all.flatMap(explanationAsMarkdown)],
+  });
 }

@@ -21,7 +21,7 @@ export interface Answer {
 export type Answers = Partial<Record<QuestionKey, Answer>>;
 export type Flags = Partial<Record<QuestionKey, string>>;
 
-const NETWORKS: readonly QuestionKey[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
+const NETWORKS = { pods: s.cidrs, services: s.cidrs, machines: s.cidrs, loadBalancers: s.ranges, supervisor: s.ranges };
 
 const SCHEMAS: Readonly<Record<Exclude<QuestionKey, 'ca'>, z.ZodType<string | string[]>>> = {
   name: s.label,
@@ -29,11 +29,7 @@ const SCHEMAS: Readonly<Record<Exclude<QuestionKey, 'ca'>, z.ZodType<string | st
   httpsProxy: proxyUrl,
   noProxy: s.entries,
   login: z.enum(['none', 'placeholder', 'secret']),
-  pods: s.cidrs,
-  services: s.cidrs,
-  machines: s.cidrs,
-  loadBalancers: s.ranges,
-  supervisor: s.ranges,
+  ...NETWORKS,
   apiHost: s.host,
   managementAppsDomain: s.domainName,
 };
@@ -45,35 +41,25 @@ const VARIABLES: Partial<Record<QuestionKey, readonly string[]>> = {
   noProxy: ['no_proxy', 'NO_PROXY'],
 };
 
-function assertNoOverlap(value: Answer['value'], earlier: Answers): void {
-  const rangesOf = (list: Answer['value'] = []): Cidr[] => [list].flat().flatMap((each) => parseRange(each) ?? []);
-  for (const other of ['pods', 'services'] as const) {
-    const theirs = earlier[other]?.isExample ? [] : rangesOf(earlier[other]?.value);
-    const clash = theirs.find((a) => rangesOf(value).some((b) => overlaps(a, b)));
-    if (clash) throw new InputError(`That overlaps ${QUESTIONS[other].prompt}, ${clash.text}.`);
-  }
-}
+const rangesOf = (list: Answer['value'] = []): Cidr[] => [list].flat().flatMap((each) => parseRange(each) ?? []);
 
 function parseAnswer(key: QuestionKey, text: string, earlier: Answers): { value: Answer['value'] } | { error: string } {
   try {
     if (key === 'ca') return { value: CaBundle.fromFile(text).pem ?? '' };
     if (key.startsWith('http') && text.includes('@'))
       return { error: 'Leave the login out of the URL. Answer the question about the login, or give --login.' };
-    const { props: value, faults } = parseProps(SCHEMAS[key], NETWORKS.includes(key) ? splitEntries(text) : text);
+    const { props: value, faults } = parseProps(SCHEMAS[key], key in NETWORKS ? splitEntries(text) : text);
     if (value === undefined) return { error: faults.map(({ message, fix }) => `${message} ${fix}`).join(' ') };
-    if (key !== 'noProxy') assertNoOverlap(value, earlier);
+    for (const other of ['pods', 'services'] as const) {
+      const theirs = key === 'noProxy' || earlier[other]?.isExample ? [] : rangesOf(earlier[other]?.value);
+      const clash = theirs.find((a) => rangesOf(value).some((b) => overlaps(a, b)));
+      if (clash) return { error: `That overlaps ${QUESTIONS[other].prompt}, ${clash.text}.` };
+    }
     return { value };
   } catch (error) {
     if (error instanceof InputError) return { error: error.message };
     throw error;
   }
-}
-
-/** Less any login, and less the entries that could not be used. */
-function fromShell(key: QuestionKey, answers: Answers): string | undefined {
-  const value = VARIABLES[key]?.map((name) => process.env[name]).find(Boolean);
-  const offer = value && (key === 'noProxy' ? parseEntries(value).join(',') : withUserinfo(value, undefined));
-  return offer === answers.httpProxy?.value ? undefined : offer;
 }
 
 /** Without a `fallback` it may be left out. */
@@ -84,7 +70,11 @@ async function ask(key: QuestionKey, fallback: string | undefined, answers: Answ
     const parsed = parseAnswer(key, text.trim(), answers);
     return 'value' in parsed || parsed.error;
   };
-  const question = { message: `${capitalize(QUESTIONS[key].prompt)}:`, default: fromShell(key, answers) ?? fallback };
+  // The shell's value is offered less any login, and less the entries that could not be used.
+  const inShell = VARIABLES[key]?.map((name) => process.env[name]).find(Boolean);
+  const usable = inShell && (key === 'noProxy' ? parseEntries(inShell).join(',') : withUserinfo(inShell, undefined));
+  const offer = usable === answers.httpProxy?.value ? undefined : usable;
+  const question = { message: `${capitalize(QUESTIONS[key].prompt)}:`, default: offer ?? fallback };
   const answer = await input({ ...question, validate }, { output: process.stderr }).catch((error: Error) => {
     throw error.name === 'ExitPromptError' ? new InputError('Stopped. Nothing was written.') : error;
   });

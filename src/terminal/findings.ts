@@ -25,13 +25,13 @@ function whose({ object }: Diagnostic): string {
   return object?.name && object.kind !== FILE_KIND ? ` in ${printable(formatRef(object))}` : '';
 }
 
-function formatDiagnostic(diagnostic: Diagnostic, colors: Colors, width: number): string {
+function diagnosticLines(diagnostic: Diagnostic, colors: Colors, width: number): string[] {
   const { severity, rule, span, message, fix } = diagnostic;
   const where = span ? `${printable(formatSpan(span))}: ` : '';
   const label = `${severity} [${rule}]`;
   const painted = `${colors.bold(colors[COLORS[severity]](severity))} ${colors.dim(`[${rule}]`)}`;
   const title = label + whose(diagnostic);
-  const lines = [
+  return [
     ...((where + title).length <= width
       ? [colors.bold(where) + painted + whose(diagnostic)]
       : [colors.bold(where.trim()), wrap(title, '  ', '  ', width).join('\n').replace(label, painted)]),
@@ -39,7 +39,6 @@ function formatDiagnostic(diagnostic: Diagnostic, colors: Colors, width: number)
     ...(span ? excerpt(span, colors, width) : []),
     wrap(`Fix: ${fix}`, '  ', '       ', width).join('\n').replace('Fix:', colors.green('Fix:')),
   ];
-  return `${lines.join('\n')}\n`;
 }
 
 /** Even in a file, a thousand places do not go on one line. */
@@ -50,8 +49,7 @@ export function formatDiagnostics(given: readonly Diagnostic[], stream: NodeJS.W
   const [colors, width] = [colorsFor(stream), widthOf(stream)];
   const diagnostics = SEVERITIES.flatMap((severity) => given.filter((each) => each.severity === severity));
   const groups = groupBy(diagnostics, ({ severity, rule, message, fix }) => [severity, rule, message, fix].join('\n'));
-  return [...groups.values()].flatMap(([first, ...others]) => {
-    if (!first) return [];
+  return [...groups.values()].map(([first, ...others]) => {
     // Within one file, a line alone does not tell which object is meant.
     const places = others.map((each, index) => {
       const neighbours = [others[index - 1] ?? first, others[index + 1]];
@@ -59,9 +57,9 @@ export function formatDiagnostics(given: readonly Diagnostic[], stream: NodeJS.W
       const name = isSameFile && whose(each) ? ` (${each.object?.name})` : '';
       return printable((each.span ? formatSpan(each.span) : '') + name);
     });
-    const list = wrapItems(places, ', ', '    ', '    ', Math.min(width, WIDEST_LIST));
-    const rest = places.length > 0 ? [`  The same in ${count(places.length, 'more place')}:`, ...list, ''] : [];
-    return formatDiagnostic(first, colors, width) + rest.join('\n');
+    const list = wrapItems(places, ', ', Math.min(width, WIDEST_LIST), '    ');
+    const rest = places.length > 0 ? [`  The same in ${count(places.length, 'more place')}:`, ...list] : [];
+    return [...diagnosticLines(first, colors, width), ...rest, ''].join('\n');
   });
 }
 

@@ -10,13 +10,7 @@ export function widthOf(stream: NodeJS.WriteStream = process.stdout): number {
 }
 
 /** Breaks only between items. One that is longer than a line, such as a list to copy, stays whole. */
-export function wrapItems(
-  items: readonly string[],
-  separator: string,
-  indent: string,
-  further: string,
-  width: number,
-): string[] {
+export function wrapItems(items: string[], separator: string, width: number, indent = '', further = indent): string[] {
   const lines: string[] = [];
   for (const item of items) {
     const last = lines.at(-1);
@@ -29,9 +23,8 @@ export function wrapItems(
 
 export function wrap(text: string, indent = '', further = indent, width = widthOf()): string[] {
   const safe = printable(text);
-  return indent.length + safe.length <= width
-    ? [indent + safe]
-    : wrapItems(safe.split(' '), ' ', indent, further, width);
+  if (indent.length + safe.length <= width) return [indent + safe];
+  return wrapItems(safe.split(' '), ' ', width, indent, further);
 }
 
 /** Whether a report is longer than a screen, so that its start must tell what matters. */

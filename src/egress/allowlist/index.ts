@@ -2,7 +2,7 @@
 import { ANNOTATIONS } from '../../core/documents';
 import { authorityIn, isPlainHttp, parseRange, sortEntries } from '../../core/network';
 import { capitalize, compareText, groupBy, unique } from '../../core/values';
-import { missingInputsOf, outsideCalls, type Topology, urlFields } from '../../model';
+import { missingInputsOf, outsideCalls, type ProxySetting, urlFields } from '../../model';
 import { commaSeparated } from '../../model/clients/model';
 import { type Flow, hasOwnCa } from '../flows';
 import { nameAll, type ProxyTraffic, type SiteEgress, sourcesOf, UNKNOWN_PROXY } from '../sites';
@@ -39,15 +39,8 @@ export interface Allowlist {
   readonly incomplete: readonly string[];
 }
 
-const STALE =
-  'Registries change their hosts, so this list may be incomplete. probe walks real pulls, and finds what is missing.';
-const NO_PORT =
-  'Where a port is missing, no manifest tells it. A node port that is not fixed lies between 30000 and 32767.';
 const NO_RESIGNING = "It must not be re-signed, as its clients trust only the cluster's own CA.";
-
-function isRequired({ route }: Flow): boolean {
-  return route.severity !== 'info' || route.purpose === 'identity-provider' || route.purpose === 'infrastructure';
-}
+const ALWAYS_REQUIRED = ['identity-provider', 'infrastructure'];
 
 /** Names sort from their end, so that a domain's hosts stand together. */
 function byNeedAndName(a: Allowed, b: Allowed): number {
@@ -55,33 +48,28 @@ function byNeedAndName(a: Allowed, b: Allowed): number {
   return Number(b.required) - Number(a.required) || compareText(key(a), key(b)) || (a.port ?? 0) - (b.port ?? 0);
 }
 
-/** One row for the flows to one host and port. */
-function rowOf({ host, port }: Flow, flows: readonly Flow[]): Allowed {
-  const needed = flows.filter(isRequired);
-  const byCall = groupBy(needed.length > 0 ? needed : flows, ({ route }) => `${route.from} dial ${route.to}`);
-  const reasons = [...byCall].map(
-    ([call, own]) => `${capitalize(call)}, in ${nameAll(own.map(({ owner }) => owner))}.`,
-  );
-  const isTunnel = flows.some(({ through, route }) => through && hasOwnCa(route));
-  return {
-    host,
-    port: port ?? null,
-    required: needed.length > 0,
-    reasons: [...reasons.sort(compareText), ...(isTunnel ? [NO_RESIGNING] : [])],
-    ...(isTunnel && { mustNotBeResigned: true }),
-    ...(flows.every(({ route }) => isPlainHttp(route.destination)) && { plainHttp: true }),
-  };
-}
-
-export function allowedIn(flows: readonly Flow[]): Allowed[] {
-  const groups = [...groupBy(flows, ({ host, port }) => `${host} ${port}`).values()];
-  return groups.flatMap((same) => (same[0] ? rowOf(same[0], same) : [])).sort(byNeedAndName);
+/** One row for each host and port. */
+export function allowedIn(all: readonly Flow[]): Allowed[] {
+  const rows = [...groupBy(all, ({ host, port }) => `${host} ${port}`).values()].map((flows): Allowed => {
+    const needed = flows.filter(({ route }) => route.severity !== 'info' || ALWAYS_REQUIRED.includes(route.purpose));
+    const byCall = groupBy(needed.length > 0 ? needed : flows, ({ route }) => `${route.from} dial ${route.to}`);
+    const reasons = [...byCall].map(([call, own]) => `${capitalize(call)}, in ${nameAll(own)}.`);
+    const isTunnel = flows.some(({ through, route }) => through && hasOwnCa(route));
+    return {
+      host: flows[0].host,
+      port: flows[0].port ?? null,
+      required: needed.length > 0,
+      reasons: [...reasons.sort(compareText), ...(isTunnel ? [NO_RESIGNING] : [])],
+      ...(isTunnel && { mustNotBeResigned: true }),
+      ...(flows.every(({ route }) => isPlainHttp(route.destination)) && { plainHttp: true }),
+    };
+  });
+  return rows.sort(byNeedAndName);
 }
 
 /** URLs that are kept in a Secret are kept there for their login. */
-function logsIn({ settings }: Topology): boolean {
-  const isInSecret = settings.some(({ hiddenUrls, id }) => hiddenUrls && id !== '');
-  return isInSecret || settings.flatMap(urlFields).some(({ value }) => value.includes('@'));
+function hasLogin(setting: ProxySetting): boolean {
+  return (setting.hiddenUrls && setting.id !== '') || urlFields(setting).some(({ value }) => value.includes('@'));
 }
 
 /** The same flows as in the allow-list, apart for each set of sources, so that none is given another's hosts. */
@@ -91,7 +79,7 @@ export function grantsOf({ proxies }: SiteEgress): Grant[] {
       url,
       sources: commaSeparated(sources),
       destinations: allowedIn(own),
-      hasLogin: unique(own.map(({ owner }) => owner)).some(logsIn),
+      hasLogin: unique(own.flatMap(({ owner }) => owner.settings)).some(hasLogin),
     })),
   );
 }
@@ -105,21 +93,19 @@ function flowsToProxy({ url, owners }: ProxyTraffic): Flow[] {
 }
 
 function caveatsOf({ proxies, byOwner }: SiteEgress): string[] {
-  const sourceless = proxies.flatMap(({ owners }) => owners.filter((owner) => sourcesOf(owner).length === 0));
+  const sourceless = proxies.flatMap(({ owners }) => owners.flatMap((owner) => (sourcesOf(owner)[0] ? [] : { owner })));
   const unknown = byOwner.flatMap(({ owner, unknownRoutes }) => unknownRoutes.map(({ to }) => ({ owner, to })));
-  const missing = byOwner.flatMap(({ owner }) =>
-    missingInputsOf(owner).flatMap((each) => (each.fix ? each.missing : [])),
-  );
+  const missing = byOwner.flatMap(({ owner }) => missingInputsOf(owner)).filter(({ fix }) => fix);
   return [
     sourceless.length > 0 &&
       `The addresses of ${nameAll(sourceless)} are not known. Give network.machines, or the annotation ${ANNOTATIONS.machines}.`,
     ...[...groupBy(unknown, ({ to }) => to)].map(
-      ([to, own]) =>
-        `No manifest shows the address of ${to}, in ${nameAll(own.map(({ owner }) => owner))}. check says how to give it.`,
+      ([to, own]) => `No manifest shows the address of ${to}, in ${nameAll(own)}. check says how to give it.`,
     ),
-    byOwner.some(({ flows }) => flows.some(({ port }) => port === undefined)) && NO_PORT,
-    ...unique([...byOwner.flatMap(({ caveats }) => caveats), ...missing]).sort(compareText),
-    STALE,
+    byOwner.some(({ flows }) => flows.some(({ port }) => port === undefined)) &&
+      'Where a port is missing, no manifest tells it. A node port that is not fixed lies between 30000 and 32767.',
+    ...unique([...byOwner.flatMap(({ caveats }) => caveats), ...missing.map((each) => each.missing)]).sort(compareText),
+    'Registries change their hosts, so this list may be incomplete. probe walks real pulls, and finds what is missing.',
   ].filter((each) => each !== false);
 }
 

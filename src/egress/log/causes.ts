@@ -1,47 +1,37 @@
 /** Why a call failed, in the words that `probe` and `explain --log` share. */
 import type { Locality } from '../../core/network';
 
-/** What each cause is, and what to do next. `HOST` stands for the destination. */
-export const ADVICE = {
-  'missing-no-proxy': {
-    meaning: 'A call that should be direct went to the proxy.',
-    next: 'Add HOST to the noProxy list of the program that logged this. check finds what else that list lacks.',
-  },
-  'untrusted-ca': {
-    meaning: 'The proxy re-signs TLS with a CA that the client does not trust.',
-    next: "Run probe on your manifests with --url HOST, which names the issuer. Then give the proxy's CA as trustedCa.",
-  },
-  'https-scheme': {
-    meaning: "The proxy's URL starts with https://, but the proxy speaks plain HTTP.",
-    next: 'Start the URL with http://, in https_proxy too.',
-  },
-  'bad-proxy-url': {
-    meaning: "The proxy's URL is mangled by quotes, or by characters that are not escaped.",
-    next: 'Take stray quotes out, and percent-encode the login. In a systemd unit, write each % twice. check finds the place.',
-  },
-  'login-needed': {
-    meaning: 'The proxy wants a login, and got none or a wrong one.',
-    next: 'Give the proxy its credentials, and try them with probe.',
-  },
-  'denied-by-proxy': {
-    meaning: 'The call belongs with the proxy, whose policy refuses it.',
-    next: 'Ask for HOST to be allowed. allowlist and probe name all that you need in one ticket.',
-  },
-  'proxy-unreachable': {
-    meaning: 'The proxy itself cannot be resolved or dialled.',
-    next: "Check the proxy's name and port, and the firewall or NetworkPolicy on the way. Run probe from the same network.",
-  },
-  'proxy-not-used': {
-    meaning: 'A call that needs the proxy went direct.',
-    next: 'Give the program the proxy, and restart it. Pods inherit none from their node, and Java reads no variable. See that no entry covers HOST.',
-  },
-  'not-proxy': {
-    meaning: "It is not the proxy's doing.",
-    next: 'Look at HOST itself: its health, its own certificate and permissions, DNS and the firewall.',
-  },
+export const MEANINGS = {
+  'missing-no-proxy': 'A call that should be direct went to the proxy.',
+  'untrusted-ca': 'The proxy re-signs TLS with a CA that the client does not trust.',
+  'https-scheme': "The proxy's URL starts with https://, but the proxy speaks plain HTTP.",
+  'bad-proxy-url': "The proxy's URL is mangled by quotes, or by characters that are not escaped.",
+  'login-needed': 'The proxy wants a login, and got none or a wrong one.',
+  'denied-by-proxy': 'The call belongs with the proxy, whose policy refuses it.',
+  'proxy-unreachable': 'The proxy itself cannot be resolved or dialled.',
+  'proxy-not-used': 'A call that needs the proxy went direct.',
+  'not-proxy': "It is not the proxy's doing.",
 };
 
-export type Cause = keyof typeof ADVICE;
+export type Cause = keyof typeof MEANINGS;
+
+/** `HOST` stands for the destination. */
+export const NEXT_STEPS: Readonly<Record<Cause, string>> = {
+  'missing-no-proxy':
+    'Add HOST to the noProxy list of the program that logged this. check finds what else that list lacks.',
+  'untrusted-ca':
+    "Run probe on your manifests with --url HOST, which names the issuer. Then give the proxy's CA as trustedCa.",
+  'https-scheme': 'Start the URL with http://, in https_proxy too.',
+  'bad-proxy-url':
+    'Take stray quotes out, and percent-encode the login. In a systemd unit, write each % twice. check finds the place.',
+  'login-needed': 'Give the proxy its credentials, and try them with probe.',
+  'denied-by-proxy': 'Ask for HOST to be allowed. allowlist and probe name all that you need in one ticket.',
+  'proxy-unreachable':
+    "Check the proxy's name and port, and the firewall or NetworkPolicy on the way. Run probe from the same network.",
+  'proxy-not-used':
+    'Give the program the proxy, and restart it. Pods inherit none from their node, and Java reads no variable. See that no entry covers HOST.',
+  'not-proxy': 'Look at HOST itself: its health, its own certificate and permissions, DNS and the firewall.',
+};
 
 /** For a destination within the cluster, at the site, on the internet, or not shown. The likeliest comes first. */
 type ByLocality = Readonly<Record<Locality | 'unknown', readonly Cause[]>>;
@@ -50,6 +40,7 @@ const always = (...all: Cause[]): ByLocality => ({ cluster: all, site: all, inte
 const MISSED: Cause[] = ['missing-no-proxy'];
 const MISSED_OR_NOT: Cause[] = ['missing-no-proxy', 'not-proxy'];
 const MISSED_OR_DENIED: Cause[] = ['missing-no-proxy', 'denied-by-proxy'];
+const DENIED_OR_OTHER: Cause[] = ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'];
 const MISSED_IF_LOCAL = { cluster: MISSED_OR_NOT, site: MISSED_OR_NOT };
 
 /** How far a call got. The same stage means different things for different destinations. */
@@ -63,12 +54,7 @@ export const CAUSES_BY_STAGE = {
   'proxy-dial': { ...always('proxy-unreachable'), cluster: ['proxy-unreachable', 'missing-no-proxy'] },
   login: { ...always('login-needed'), cluster: MISSED, site: ['missing-no-proxy', 'login-needed'] },
   refused: { ...always('denied-by-proxy', 'missing-no-proxy'), cluster: MISSED, site: MISSED_OR_DENIED },
-  gateway: {
-    cluster: MISSED,
-    site: MISSED,
-    internet: ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'],
-    unknown: MISSED_OR_DENIED,
-  },
+  gateway: { cluster: MISSED, site: MISSED, internet: DENIED_OR_OTHER, unknown: MISSED_OR_DENIED },
   proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
   'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },
   'unknown-authority': {
@@ -78,7 +64,7 @@ export const CAUSES_BY_STAGE = {
     unknown: ['untrusted-ca', 'not-proxy'],
   },
   'wrong-name': { ...always('not-proxy', 'denied-by-proxy'), ...MISSED_IF_LOCAL },
-  'odd-reply': { ...always('denied-by-proxy', 'missing-no-proxy', 'not-proxy'), ...MISSED_IF_LOCAL },
+  'odd-reply': { ...always(...DENIED_OR_OTHER), ...MISSED_IF_LOCAL },
   'blob-denied': { ...always('denied-by-proxy', 'not-proxy'), ...MISSED_IF_LOCAL },
   'error-status': {
     ...MISSED_IF_LOCAL,

@@ -7,7 +7,7 @@ import type { Input } from '../../files/input';
 import { withSpans } from '../../files/spans';
 import { evaluateAll, isActive, type Outcome, type PlatformTopology, type Route, urlFields } from '../../model';
 import { hasOwnCa, outcomesFor } from '../flows';
-import { ADVICE, type Cause, CAUSES_BY_STAGE, preferring } from './causes';
+import { type Cause, CAUSES_BY_STAGE, NEXT_STEPS, preferring } from './causes';
 import { type Address, type Detected, recognize } from './recognize';
 
 /** The way that a host goes under one list of the manifests. */
@@ -94,11 +94,8 @@ export function decisionsFor({ host: name, port }: Address, topologies: readonly
   );
   const dialling = new Set(all.filter((each) => each.mustGoDirect || each.isTunnel).map(({ owner }) => owner));
   const kept = all.filter(({ owner }) => dialling.size === 0 || dialling.has(owner));
-  const distinct = uniqueBy(
-    kept,
-    ({ owner, setting, goes }) => `${formatRef(owner.ref)} ${setting.noProxy.text} ${goes}`,
-  );
-  return distinct.sort((a, b) => Number(a.goes === 'direct') - Number(b.goes === 'direct'));
+  const keyOf = (each: Decision): string => `${formatRef(each.owner.ref)} ${each.setting.noProxy.text} ${each.goes}`;
+  return uniqueBy(kept, keyOf).sort((a, b) => Number(a.goes === 'direct') - Number(b.goes === 'direct'));
 }
 
 function goesByTunnel(decisions: readonly Decision[]): boolean {
@@ -136,7 +133,7 @@ function nextStep(cause: Cause, name: string | undefined, decisions: readonly De
     return `Ask for ${name} to be exempt from the proxy's TLS inspection, as its clients trust only the cluster's own CA.`;
   if (cause === 'proxy-not-used' && allGo('proxy', decisions))
     return 'The manifests send it to the proxy, so the program that logged this does not read that list, or has not been restarted since. Pods inherit no proxy from their node, and Java reads no variable.';
-  return ADVICE[cause].next.replace('--url HOST', `--url ${name ?? 'URL'}`).replace('HOST', name ?? 'the destination');
+  return NEXT_STEPS[cause].replace('--url HOST', `--url ${name ?? 'URL'}`).replace('HOST', name ?? 'the destination');
 }
 
 function listVerdict({ owner, setting, goes, entry }: Decision, input: Input): ListVerdict {
@@ -148,11 +145,9 @@ function listVerdict({ owner, setting, goes, entry }: Decision, input: Input): L
 
 export function explainLog(path: string, topologies: readonly PlatformTopology[], input?: Input): ExplainedLog {
   const urls = topologies.flatMap(({ settings }) => settings.flatMap(urlFields)).map((url) => splitProxyUrl(url.value));
-  const proxies = urls.map((url) => ({ host: url.host.toLowerCase(), port: portOf(url) }));
-  const log = tally(
-    linesOf(path),
-    uniqueBy(proxies, (proxy) => `${proxy.host} ${proxy.port}`),
-  );
+  const addresses = urls.map((url) => ({ host: url.host.toLowerCase(), port: portOf(url) }));
+  const proxies = uniqueBy(addresses, (proxy) => `${proxy.host} ${proxy.port}`);
+  const log = tally(linesOf(path), proxies);
   if (log.lines === 0) throw new InputError(`Nothing was read: ${path === STDIN ? 'standard input' : path} is empty.`);
   // If a list surely sends a call to the proxy that cannot work there, a line without a destination is likely about that.
   const isMisrouted = topologies

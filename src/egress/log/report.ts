@@ -1,9 +1,9 @@
 /** What a log shows: what may be the proxy's doing first, and the commonest first among those. */
 import { formatRef, formatSpan } from '../../core/documents';
 import { count, printable } from '../../core/values';
-import { type Colors, escapeMarkdown, wrap } from '../../terminal';
+import { type Colors, escapeMarkdown, printReport, wrap } from '../../terminal';
 import { type ExplainedLog, type ExplainedSymptom, type ListVerdict, MAX_SYMPTOMS } from '.';
-import { ADVICE } from './causes';
+import { MEANINGS } from './causes';
 
 function listSentence(destination: string, { object, list, goes, entry, file, line }: ListVerdict): string {
   const where = `${list} of ${formatRef(object)}${file ? `, at ${formatSpan({ file, line })}` : ''}`;
@@ -17,7 +17,7 @@ function sentencesOf({ meaning, destination = '', causes, next, lists = [] }: Ex
   return [
     meaning,
     ...lists.map((each) => listSentence(destination, each)),
-    ...causes.map((cause, index) => `${index === 0 ? 'Likeliest' : 'Or else'} ${cause}: ${ADVICE[cause].meaning}`),
+    ...causes.map((cause, index) => `${index === 0 ? 'Likeliest' : 'Or else'} ${cause}: ${MEANINGS[cause]}`),
     `Next: ${next}`,
   ];
 }
@@ -26,13 +26,7 @@ function titleOf({ line, count: times, destination }: ExplainedSymptom): string 
   return `Line ${line}${times > 1 ? ` and ${times - 1} more` : ''}${destination ? `, to ${destination}` : ''}`;
 }
 
-function isOfProxy({ causes }: ExplainedSymptom): boolean {
-  return causes[0] !== 'not-proxy';
-}
-
-function ordered({ symptoms }: ExplainedLog): ExplainedSymptom[] {
-  return symptoms.toSorted((a, b) => Number(isOfProxy(b)) - Number(isOfProxy(a)) || b.count - a.count);
-}
+const isOfProxy = ({ causes }: ExplainedSymptom): boolean => causes[0] !== 'not-proxy';
 
 function verdictOf({ symptoms, lines, unrecognised, dropped }: ExplainedLog): string {
   const ofProxy = symptoms.filter(isOfProxy).length;
@@ -46,19 +40,19 @@ function verdictOf({ symptoms, lines, unrecognised, dropped }: ExplainedLog): st
   return verdict;
 }
 
-export function logAsText(log: ExplainedLog, colors: Colors): string[] {
-  const blocks = ordered(log).flatMap((symptom) => [
-    '',
-    `${colors.bold(printable(titleOf(symptom)))}: ${(isOfProxy(symptom) ? colors.red : colors.green)(symptom.causes[0])}`,
-    ...sentencesOf(symptom).flatMap((sentence) => wrap(sentence, '  ', '    ')),
-  ]);
-  return [...wrap(verdictOf(log)), ...blocks];
-}
-
-export function logAsMarkdown(log: ExplainedLog): string[] {
-  const blocks = ordered(log).flatMap((symptom) => {
+export function printLog(log: ExplainedLog, format: 'text' | 'json' | 'markdown'): void {
+  const symptoms = log.symptoms.toSorted((a, b) => Number(isOfProxy(b)) - Number(isOfProxy(a)) || b.count - a.count);
+  const asText = (symptom: ExplainedSymptom, colors: Colors): string[] => {
+    const cause = (isOfProxy(symptom) ? colors.red : colors.green)(symptom.causes[0]);
+    const lines = sentencesOf(symptom).flatMap((sentence) => wrap(sentence, '  ', '    '));
+    return ['', `${colors.bold(printable(titleOf(symptom)))}: ${cause}`, ...lines];
+  };
+  const asMarkdown = (symptom: ExplainedSymptom): string[] => {
     const items = sentencesOf(symptom).map((sentence) => `- ${escapeMarkdown(sentence)}`);
     return ['', `## ${escapeMarkdown(titleOf(symptom))}`, '', ...items];
+  };
+  printReport(format, log, {
+    text: (colors) => [...wrap(verdictOf(log)), ...symptoms.flatMap((each) => asText(each, colors))],
+    markdown: () => [verdictOf(log), ...symptoms.flatMap(asMarkdown)],
   });
-  return [verdictOf(log), ...blocks];
 }

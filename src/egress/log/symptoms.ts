@@ -12,10 +12,8 @@ export interface Symptom {
 
 /** Go gives a proxy's status text as the whole error, after the URL. */
 function goStatus(texts: string): RegExp {
-  return new RegExp(
-    `(?:https?://\\S+|Unable to connect to the server|error dialing backend|error trying to reach service|upgrad(?:e|ing) connection): (?:[a-z]+ ){0,3}(?:${texts})(?![\\w(]|:| \\(user)`,
-    'i',
-  );
+  const before = String.raw`https?://\S+|Unable to connect to the server|error dialing backend|error trying to reach service|upgrad(?:e|ing) connection`;
+  return new RegExp(`(?:${before}): (?:[a-z]+ ){0,3}(?:${texts})(?![\\w(]|:| \\(user)`, 'i');
 }
 
 /** A proxy's status for CONNECT, as curl, Python, Node, Java, Ruby, .NET, Rust and gRPC word it. */

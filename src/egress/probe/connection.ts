@@ -1,11 +1,11 @@
-/** TCP, TLS and HTTP on one connection. A socket that fails verification is closed before anything is sent over it. */
+/** TCP and TLS on one connection. A socket that fails verification is closed before anything is sent over it. */
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import * as tls from 'node:tls';
-import { Client } from 'undici';
 import type { Certificate } from '../../core/certificates';
-import { joinHostPort } from '../../core/network';
 import type { Cause } from '../log/causes';
+
+const MAX_CHAIN = 10;
 
 export interface Endpoint {
   readonly host: string;
@@ -89,15 +89,6 @@ export interface Handshake {
   readonly presented: Issuer;
 }
 
-const MAX_CHAIN = 10;
-
-function chainOf(socket: tls.TLSSocket): tls.DetailedPeerCertificate[] {
-  const chain = [socket.getPeerCertificate(true)];
-  for (let next; (next = chain.at(-1)?.issuerCertificate) && !chain.includes(next) && chain.length < MAX_CHAIN;)
-    chain.push(next);
-  return chain;
-}
-
 function nameIn(name: object | undefined): string {
   const parts = Object.entries(name ?? {}).map(([key, value]) => `${key}=${String(value)}`);
   return parts.join(', ').slice(0, 200);
@@ -114,72 +105,13 @@ export async function handshake(plain: Socket, host: string, roots: Roots, signa
     ALPNProtocols: ['http/1.1'],
   };
   const socket = await opened(tls.connect(options), 'secureConnect', signal);
-  const chain = chainOf(socket);
+  const chain = [socket.getPeerCertificate(true)];
+  for (let next; (next = chain.at(-1)?.issuerCertificate) && !chain.includes(next) && chain.length < MAX_CHAIN;)
+    chain.push(next);
   const last = chain.at(-1);
   const verifyError = socket.authorized ? undefined : String(socket.authorizationError);
   if (verifyError) socket.destroy();
   const isByBundle = chain.some(({ fingerprint256 }) => roots.fingerprints.has(fingerprint256));
   const [issuer, fingerprint] = [nameIn(last?.issuer), last?.fingerprint256 ?? ''];
   return { socket, verifyError, isByBundle, presented: { issuer, fingerprint, fingerprintOf: nameIn(last?.subject) } };
-}
-
-export interface Reply {
-  readonly status: number;
-  readonly header: (name: string) => string;
-  /** Empty unless it was asked for. */
-  readonly body: string;
-  /** The bundle, and no public root, verified it. */
-  readonly signedBy?: Issuer;
-}
-
-export interface Request {
-  readonly url: URL;
-  readonly headers?: Headers;
-  /** The most bytes of the body to read. Without it the connection is closed after the headers. */
-  readonly maxBody?: number;
-}
-
-export type Headers = Readonly<Record<string, string>>;
-
-const MAX_HEADERS = 64 * 1024;
-
-/** A client for one connection that is open already. */
-function clientOn(socket: Socket, origin: string): Client {
-  return new Client(origin, {
-    maxHeaderSize: MAX_HEADERS,
-    pipelining: 0,
-    connect: (_, done) =>
-      queueMicrotask(() => (socket.destroyed ? done(new Error('closed'), null) : done(null, socket))),
-  });
-}
-
-function headerIn(headers: Record<string, string | string[] | undefined>): Reply['header'] {
-  return (name) => [headers[name] ?? []].flat().join(', ');
-}
-
-export type Tunnel = Reply & { readonly socket: Socket };
-
-export async function sendConnect(over: Socket, to: Endpoint, login: Headers, signal: AbortSignal): Promise<Tunnel> {
-  const path = joinHostPort(to.host, to.port);
-  const client = clientOn(over, 'http://proxy.invalid');
-  const { statusCode, headers, socket } = await client.connect({ path, headers: { host: path, ...login }, signal });
-  return { status: statusCode, header: headerIn(headers), body: '', socket: socket as Socket };
-}
-
-export async function sendGet(socket: Socket, path: string, request: Request, signal: AbortSignal): Promise<Reply> {
-  const { url, maxBody } = request;
-  const headers = { host: url.host, 'user-agent': 'cdk8s-noproxy', ...request.headers };
-  const response = await clientOn(socket, url.origin).request({ method: 'GET', path, headers, signal });
-  response.body.on('error', () => undefined);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  if (maxBody !== undefined && response.statusCode === 200) {
-    for await (const chunk of response.body as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > maxBody)
-        throw new Failure('not-proxy', `Its reply is larger than the limit of ${maxBody} bytes.`);
-      chunks.push(chunk);
-    }
-  }
-  socket.destroy();
-  return { status: response.statusCode, header: headerIn(response.headers), body: Buffer.concat(chunks).toString() };
 }

@@ -1,11 +1,11 @@
 /** Asks real proxies what no manifest shows. Nothing else in the package opens a connection. */
-import { setMaxListeners } from 'node:events';
 import { joinHostPort, portOf, splitProxyUrl } from '../../core/network';
 import { compareText, memoize } from '../../core/values';
 import type { ShowProgress } from '../../terminal';
 import { registryOf } from '../flows';
-import { codeOf, dial, type Endpoint, endpointOf, type Reply, type Request, rootsWith } from './connection';
+import { codeOf, dial, type Endpoint, endpointOf, rootsWith } from './connection';
 import type { Host, Plan } from './plans';
+import type { Reply, Request } from './proxy';
 import { follow, Stopped, walkPull } from './pull';
 import { Account, type Check, limited, type Limits, Session } from './session';
 
@@ -13,15 +13,15 @@ export interface Report {
   readonly checks: readonly Check[];
   /** What was not found out, each a whole sentence. */
   readonly notes: readonly string[];
+  /** All that was planned was tried. */
+  readonly isWhole: boolean;
 }
-
-type Task = () => Promise<unknown>;
 
 const PARALLEL = 8;
 /** A whole run may take as long as so many requests. */
 const TIMEOUTS_IN_A_RUN = 15;
 
-function tasksOf(plan: Plan, session: Session, notes: Set<string>): Task[] {
+function tasksOf(plan: Plan, session: Session, notes: Set<string>): (() => Promise<unknown>)[] {
   const ask = async (request: Request, required: boolean, what: string): Promise<Reply | undefined> => {
     const [url, target] = [request.url, endpointOf(request.url)];
     if (plan.isDirect(target)) notes.add(`The list sends ${target.host} direct, so the proxy was not asked for it.`);
@@ -39,7 +39,7 @@ function tasksOf(plan: Plan, session: Session, notes: Set<string>): Task[] {
   };
   return [
     ...plan.urls.map((url) => () => {
-      const following = follow((request) => ask(request, true, ''), url, '');
+      const following = follow(url, (hop) => ask({ url: hop }, true, ''));
       return following.catch((error) => stopped(error, 'The request', endpointOf(url)));
     }),
     ...plan.hosts.map(({ host, port, required, mustNotBeResigned, plainHttp }) => () => {
@@ -72,15 +72,10 @@ function failuresFirst(a: Check, b: Check): number {
   return Number(a.ok) - Number(b.ok) || Number(b.required) - Number(a.required) || byName;
 }
 
-/** `seconds` is the limit of each request. `isWhole`: all that was planned was tried. */
-export async function probe(
-  plans: readonly Plan[],
-  direct: readonly Host[],
-  seconds: number,
-  onProgress: ShowProgress,
-): Promise<Report & { isWhole: boolean }> {
-  const deadline = AbortSignal.timeout(seconds * TIMEOUTS_IN_A_RUN * 1000);
-  setMaxListeners(PARALLEL * 2, deadline);
+/** `seconds` is the limit of each request. */
+export async function probe(plans: Plan[], direct: Host[], seconds: number, onProgress: ShowProgress): Promise<Report> {
+  const limit = seconds * TIMEOUTS_IN_A_RUN;
+  const deadline = AbortSignal.timeout(limit * 1000);
   const notes = new Set<string>();
   const dialled: Check[] = [];
   const accountOf = memoize(() => new Account());
@@ -88,9 +83,9 @@ export async function probe(
     const { url, login, bundle } = plan;
     const parts = splitProxyUrl(url);
     const [isTls, roots] = [parts.scheme === 'https', rootsWith(bundle)];
-    const proxy = { host: parts.host, port: portOf(parts), isTls, login, roots };
+    const proxy = { url, host: parts.host, port: portOf(parts), isTls, login, roots };
     const account = login === undefined ? undefined : accountOf(`${url} ${login}`);
-    return { plan, session: new Session(proxy, url, { seconds, deadline }, account) };
+    return { plan, session: new Session(proxy, { seconds, deadline }, account) };
   });
   const tasks = [
     ...runs.flatMap(({ plan, session }) => tasksOf(plan, session, notes)),
@@ -105,10 +100,9 @@ export async function probe(
     }
   };
   await Promise.all(Array.from({ length: PARALLEL }, work));
+  const left = `${tasks.length - done} of ${tasks.length} things untried`;
   if (done < tasks.length)
-    notes.add(
-      `The run reached its limit of ${seconds * TIMEOUTS_IN_A_RUN} seconds, and left ${tasks.length - done} of ${tasks.length} things untried. Narrow it with --cluster.`,
-    );
+    notes.add(`The run reached its limit of ${limit} seconds, and left ${left}. Narrow it with --cluster.`);
   const checks = [...runs.flatMap(({ session }) => session.results()), ...dialled].sort(failuresFirst);
   return { checks, notes: [...notes].sort(compareText), isWhole: done === tasks.length };
 }

@@ -1,19 +1,30 @@
 /** From the flags and the manifests to what `probe` tries, and with which login. */
 import { unescape } from 'node:querystring';
-import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates';
-import { authorityIn, host, type Image, parseHost, showUrl, splitProxyUrl } from '../../core/network';
+import { CaBundle, canonicalCertificates, type Certificate, certificatesOf, toPem } from '../../core/certificates';
+import { authorityIn, host, type Image, parseHost, parseImage, showUrl, splitProxyUrl } from '../../core/network';
 import { groupBy, hasPlaceholder, InputError, quote, sameJson, series, unique, uniqueBy } from '../../core/values';
 import { certificatesIn, isActive, isHidden, type PlatformTopology, urlFields } from '../../model';
+import { asUrl, parseTarget } from '../../model/clients';
 import { type Allowed, allowedIn } from '../allowlist';
-import { goesDirect, registryOf } from '../flows';
-import { canonicalProxy, proxyOf, type ProxyTraffic, type SiteEgress } from '../sites';
+import { type Flow, goesDirect, registryOf } from '../flows';
+import { canonicalProxy, loadEgress, proxyOf, type ProxyTraffic, type SiteOptions } from '../sites';
 import { type Endpoint, endpointOf } from './connection';
 
+export interface PlanOptions extends SiteOptions {
+  readonly proxy?: string;
+  readonly ca?: string;
+  readonly url?: readonly string[];
+  readonly image?: readonly string[];
+  readonly direct?: boolean;
+}
+
 /** What the flags name. */
-export interface Targets {
+interface Targets {
   readonly urls: readonly URL[];
   readonly images: readonly Image[];
   readonly bundle?: readonly Certificate[];
+  /** A URL or an image is named, so only those are tried. */
+  readonly isNarrowed: boolean;
 }
 
 export type Host = Endpoint & Pick<Allowed, 'required' | 'mustNotBeResigned' | 'plainHttp'>;
@@ -33,24 +44,30 @@ export interface Plan {
   serves(url: URL): boolean;
 }
 
-/** Collects what the plans leave untried. */
-type Notes = Set<string>;
-
 const VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
+const proxiesInEnvironment = (): string[] => VARIABLES.flatMap((name) => process.env[name] || []);
 /** The images of one registry mostly share their hosts, and some registries count pulls. */
 const PULLS_OF_A_REGISTRY = 2;
 const ENCODE_LOGIN = 'Percent-encode a real one, such as $ as %24.';
+const NOT_DIRECT = 'What goes direct, such as a mirror at the site, was not tried. --direct tries it.';
 
-export function proxiesInEnvironment(): string[] {
-  return VARIABLES.flatMap((name) => process.env[name] || []);
-}
-
-export function namesAny({ urls, images }: Targets): boolean {
-  return urls.length + images.length > 0;
+function targetsOf({ url = [], image = [], ca }: PlanOptions): Targets {
+  const urls = url.map((text) => {
+    if (parseTarget(asUrl(text)) && URL.canParse(asUrl(text))) return new URL(asUrl(text));
+    throw new InputError(`--url: ${quote(showUrl(text))} is not an HTTP URL. Write it as https://host:port/.`);
+  });
+  const images = image.map((text) => {
+    const parsed = parseImage(text);
+    if (parsed) return parsed;
+    const fix = 'Write it as registry.example.com/path:tag.';
+    throw new InputError(`--image: ${quote(showUrl(text))} is no image reference. ${fix}`);
+  });
+  const bundle = ca === undefined ? undefined : certificatesOf(CaBundle.fromFile(ca));
+  return { urls, images, bundle, isNarrowed: urls.length + images.length > 0 };
 }
 
 /** The first login that is whole. The environment's counts only for the proxy that it is set for. */
-function loginFor(url: string, written: readonly string[], notes: Notes): string | undefined {
+function loginFor(url: string, written: readonly string[], notes: Set<string>): string | undefined {
   const isSame = (other: string): boolean => sameJson(authorityIn(canonicalProxy(other)), authorityIn(url));
   const loginsIn = (urls: readonly string[]): string[] =>
     urls.filter(isSame).flatMap((each) => splitProxyUrl(each).userinfo ?? []);
@@ -79,12 +96,15 @@ function named({ urls, images }: Targets, rows: readonly Allowed[] = []): Pick<P
   };
 }
 
-export function planOfFlags(given: string, targets: Targets, notes: Notes): Plan {
+function planOfFlags(options: PlanOptions, targets: Targets, notes: Set<string>): Plan {
+  const given = options.proxy ?? proxiesInEnvironment()[0];
+  if (options.cluster !== undefined || options.direct)
+    throw new InputError('--cluster and --direct need a fleet file or manifests. Name them.');
+  if (given === undefined || !targets.isNarrowed)
+    throw new InputError('Name a fleet file or manifests, or give --proxy with --url or --image.');
   const url = canonicalProxy(given);
-  if (!/^https?:/.test(url))
-    throw new InputError(
-      `${quote(showUrl(given))} is no HTTP proxy's URL. Write it as http://proxy.example.com:3128, with a login percent-encoded.`,
-    );
+  const fix = 'Write it as http://proxy.example.com:3128, with a login percent-encoded.';
+  if (!/^https?:/.test(url)) throw new InputError(`${quote(showUrl(given))} is no HTTP proxy's URL. ${fix}`);
   const login = loginFor(url, [given], notes);
   return { ...named(targets), url, login, bundle: targets.bundle ?? [], isDirect: () => false, serves: () => true };
 }
@@ -93,15 +113,13 @@ function isSingle(row: Allowed): row is Allowed & Endpoint {
   return row.port !== null && parseHost(row.host) !== undefined;
 }
 
-function imagesToPull({ images }: ProxyTraffic, notes: Notes): Plan['images'] {
+function imagesToPull({ images }: ProxyTraffic, notes: Set<string>): Plan['images'] {
   const distinct = uniqueBy(images, ({ image }) => `${image.host}/${image.repository}`);
   const byRegistry = [...groupBy(distinct, ({ image }) => image.host).values()];
   const pulled = byRegistry.flatMap((own) => own.slice(0, PULLS_OF_A_REGISTRY));
   const left = distinct.length - pulled.length;
-  if (left > 0)
-    notes.add(
-      `Only ${PULLS_OF_A_REGISTRY} images of each registry were pulled, which leaves ${left}. Name those with --image.`,
-    );
+  const only = `Only ${PULLS_OF_A_REGISTRY} images of each registry were pulled`;
+  if (left > 0) notes.add(`${only}, which leaves ${left}. Name those with --image.`);
   return pulled;
 }
 
@@ -119,7 +137,7 @@ function splitByBundle({ url, owners: all, flows, images }: ProxyTraffic): Proxy
   });
 }
 
-function planOf(traffic: ProxyTraffic, targets: Targets, notes: Notes): Plan {
+function planOf(traffic: ProxyTraffic, targets: Targets, notes: Set<string>): Plan {
   const { url, owners, flows } = traffic;
   const settings = owners.flatMap((owner) => owner.settings.filter(isActive).map((setting) => ({ owner, setting })));
   const isDirect: Plan['isDirect'] = (to) =>
@@ -129,13 +147,14 @@ function planOf(traffic: ProxyTraffic, targets: Targets, notes: Notes): Plan {
   const serves: Plan['serves'] = ({ protocol }) => takes(protocol === 'http:');
   const written = settings.flatMap(({ setting }) => urlFields(setting)).map(({ value }) => value);
   const login = loginFor(url, written, notes);
-  const tried = namesAny(targets)
-    ? named({ urls: targets.urls.filter(serves), images: takes(false) ? targets.images : [] }, allowedIn(flows))
-    : { urls: [], hosts: allowedIn(flows).filter(isSingle), images: imagesToPull(traffic, notes) };
+  const rows = allowedIn(flows);
+  const tried = targets.isNarrowed
+    ? named({ ...targets, urls: targets.urls.filter(serves), images: takes(false) ? targets.images : [] }, rows)
+    : { urls: [], hosts: rows.filter(isSingle), images: imagesToPull(traffic, notes) };
   return { ...tried, url, login, bundle: targets.bundle ?? owners.slice(0, 1).flatMap(bundleOf), isDirect, serves };
 }
 
-export function plansOf({ proxies }: SiteEgress, targets: Targets, notes: Notes): Plan[] {
+function plansOf(proxies: readonly ProxyTraffic[], targets: Targets, notes: Set<string>): Plan[] {
   const known = proxies.filter(({ url }) => /^https?:/.test(url));
   const plans = known.flatMap(splitByBundle).map((traffic) => planOf(traffic, targets, notes));
   const patterns = known
@@ -145,7 +164,7 @@ export function plansOf({ proxies }: SiteEgress, targets: Targets, notes: Notes)
     notes.add(`The input names no proxy for the scheme of ${origin}, so that was not tried.`);
   if (known.length < proxies.length)
     notes.add('The URL of a proxy is not in the input, so that one was not asked. Try it with --proxy.');
-  if (!namesAny(targets) && patterns.length > 0)
+  if (!targets.isNarrowed && patterns.length > 0)
     notes.add(`These were not tried, as they are no single host and port: ${series(unique(patterns))}.`);
   if (!targets.bundle && known.some(({ owners }) => owners.some(({ trust }) => trust.some(isHidden))))
     notes.add('A CA is only referred to, so it could not be used to verify. Give it with --ca.');
@@ -153,10 +172,24 @@ export function plansOf({ proxies }: SiteEgress, targets: Targets, notes: Notes)
 }
 
 /** Never a range, and never a link-local address, which from here is this machine's own metadata service. */
-export function directHostsOf({ direct }: SiteEgress, targets: Targets, plans: readonly Plan[]): Host[] {
+function directHostsOf(direct: readonly Flow[], targets: Targets, plans: readonly Plan[]): Host[] {
   const asked = [...targets.urls.map(endpointOf), ...targets.images.map(registryOf)];
-  const hosts = namesAny(targets)
+  const hosts = targets.isNarrowed
     ? asked.filter((to) => plans.every((plan) => plan.isDirect(to))).map((to) => ({ ...to, required: true }))
     : allowedIn(direct.filter(({ route }) => !['metadata', 'wire-server'].includes(route.purpose))).filter(isSingle);
   return hosts.filter(({ host: name }) => !/^(169\.254\.|fe80:)/.test(name));
+}
+
+/** What to try through each proxy, and the hosts to dial without one. `notes` collects what they leave untried. */
+export async function planProbe(paths: string[], options: PlanOptions, notes: Set<string>): Promise<[Plan[], Host[]]> {
+  const targets = targetsOf(options);
+  if (paths.length === 0) return [[planOfFlags(options, targets, notes)], []];
+  if (options.proxy !== undefined) throw new InputError('Give either paths, which name their proxies, or --proxy.');
+  const egress = await loadEgress(paths, options);
+  const plans = plansOf(egress.proxies, targets, notes);
+  const direct = options.direct ? directHostsOf(egress.direct, targets, plans) : [];
+  if (!options.direct && !targets.isNarrowed && egress.direct.length > 0) notes.add(NOT_DIRECT);
+  if (plans.length + direct.length > 0) return [plans, direct];
+  const fix = 'Use --proxy with --url or --image.';
+  throw new InputError(`The input shows no proxy's URL, so there is nothing to ask. ${fix}`);
 }

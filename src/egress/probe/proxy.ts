@@ -1,23 +1,13 @@
 /** One request through a proxy, and what it means when that fails. No other address is ever dialled from here. */
 import type { Socket } from 'node:net';
+import { Client } from 'undici';
 import { joinHostPort, localityOf } from '../../core/network';
 import { series } from '../../core/values';
-import {
-  codeOf,
-  dial,
-  type Endpoint,
-  Failure,
-  handshake,
-  type Handshake,
-  type Headers,
-  type Reply,
-  type Request,
-  type Roots,
-  sendConnect,
-  sendGet,
-} from './connection';
+import { codeOf, dial, type Endpoint, Failure, handshake, type Handshake, type Roots } from './connection';
 
 export interface Proxy extends Endpoint {
+  /** As it is shown, without a login. */
+  readonly url: string;
   readonly isTls: boolean;
   /** `user:password`, decoded. */
   readonly login?: string;
@@ -31,6 +21,24 @@ export interface Attempt {
   readonly signal: AbortSignal;
 }
 
+export interface Reply {
+  readonly status: number;
+  readonly header: (name: string) => string;
+  /** Empty unless it was asked for. */
+  readonly body: string;
+  /** The bundle, and no public root, verified it. */
+  readonly signedBy?: Handshake['presented'];
+}
+
+export interface Request {
+  readonly url: URL;
+  readonly headers?: Headers;
+  /** The most bytes of the body to read. Without it the connection is closed after the headers. */
+  readonly maxBody?: number;
+}
+
+export type Headers = Readonly<Record<string, string>>;
+
 const OTHER_LOGINS = ['Negotiate', 'Kerberos', 'NTLM', 'Digest'];
 const BASIC_ONLY = 'Nodes can send only a Basic login. Ask for that, or for their addresses to need no login.';
 const CHECK_LOGIN = 'Check the user name and the password, and that the account is not locked.';
@@ -42,6 +50,45 @@ const NOT_VALID: Readonly<Record<string, string>> = {
   CERT_HAS_EXPIRED: 'has expired',
   CERT_NOT_YET_VALID: 'is not valid yet',
 };
+
+/** A client for one connection that is open already. */
+function clientOn(socket: Socket, origin: string): Client {
+  return new Client(origin, {
+    maxHeaderSize: 64 * 1024,
+    pipelining: 0,
+    connect: (_, done) =>
+      queueMicrotask(() => (socket.destroyed ? done(new Error('closed'), null) : done(null, socket))),
+  });
+}
+
+function replyOf(status: number, headers: Record<string, string | string[] | undefined>, body = ''): Reply {
+  return { status, header: (name) => [headers[name] ?? []].flat().join(', '), body };
+}
+
+async function sendConnect(over: Socket, { target, signal }: Attempt, login = {}): Promise<Reply & { socket: Socket }> {
+  const path = joinHostPort(target.host, target.port);
+  const client = clientOn(over, 'http://proxy.invalid');
+  const { statusCode, headers, socket } = await client.connect({ path, headers: { host: path, ...login }, signal });
+  return { ...replyOf(statusCode, headers), socket: socket as Socket };
+}
+
+async function sendGet(socket: Socket, path: string, request: Request, signal: AbortSignal): Promise<Reply> {
+  const { url, maxBody } = request;
+  const headers = { host: url.host, 'user-agent': 'cdk8s-noproxy', ...request.headers };
+  const response = await clientOn(socket, url.origin).request({ method: 'GET', path, headers, signal });
+  response.body.on('error', () => undefined);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  if (maxBody !== undefined && response.statusCode === 200) {
+    for await (const chunk of response.body as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > maxBody)
+        throw new Failure('not-proxy', `Its reply is larger than the limit of ${maxBody} bytes.`);
+      chunks.push(chunk);
+    }
+  }
+  socket.destroy();
+  return replyOf(response.statusCode, response.headers, Buffer.concat(chunks).toString());
+}
 
 function loginHeader({ login }: Proxy): Headers {
   return login === undefined ? {} : { 'proxy-authorization': `Basic ${Buffer.from(login).toString('base64')}` };
@@ -74,14 +121,10 @@ function statusFailure(reply: Reply, { proxy, target }: Attempt): Failure {
 function assertVerified({ verifyError, presented, isByBundle }: Handshake, isOfProxy: boolean): void {
   if (!verifyError) return;
   const [whose, more] = [isOfProxy ? 'the proxy itself' : 'this host', { presented, isOfProxy }];
-  if (verifyError === 'ERR_TLS_CERT_ALTNAME_INVALID') {
-    if (isByBundle && !isOfProxy) throw new Failure('denied-by-proxy', OTHER_NAME, more);
-    throw new Failure(
-      isOfProxy ? 'bad-proxy-url' : 'not-proxy',
-      `The certificate of ${whose} is for another name.`,
-      more,
-    );
-  }
+  const isOtherName = verifyError === 'ERR_TLS_CERT_ALTNAME_INVALID';
+  if (isOtherName && isByBundle && !isOfProxy) throw new Failure('denied-by-proxy', OTHER_NAME, more);
+  const misnamed = `The certificate of ${whose} is for another name.`;
+  if (isOtherName) throw new Failure(isOfProxy ? 'bad-proxy-url' : 'not-proxy', misnamed, more);
   const notValid = NOT_VALID[verifyError];
   const message = notValid
     ? `The certificate of ${whose}, or that of its CA, ${notValid}.`
@@ -89,11 +132,11 @@ function assertVerified({ verifyError, presented, isByBundle }: Handshake, isOfP
   throw new Failure('untrusted-ca', message, { ...more, next: notValid && CHECK_CLOCK });
 }
 
-/** Whether the port speaks the other of TLS and plain HTTP. No login is sent to find that out. */
-async function speaksOtherScheme({ proxy, target, signal }: Attempt): Promise<boolean> {
+/** Fails unless the port speaks the other of TLS and plain HTTP. No login is sent to find that out. */
+async function tryOtherScheme(attempt: Attempt): Promise<unknown> {
+  const { proxy, signal } = attempt;
   const socket = await dial(proxy, signal);
-  await (proxy.isTls ? sendConnect(socket, target, {}, signal) : handshake(socket, proxy.host, proxy.roots, signal));
-  return true;
+  return proxy.isTls ? sendConnect(socket, attempt) : handshake(socket, proxy.host, proxy.roots, signal);
 }
 
 /** The proxy took the connection, and then gave no HTTP answer. */
@@ -101,7 +144,7 @@ async function unanswered(error: unknown, attempt: Attempt, mayBeScheme = !attem
   if (error instanceof Failure) throw error;
   const silence = (message: string): Failure => new Failure('proxy-unreachable', message, { isSilence: true });
   if (attempt.signal.aborted) throw silence('The proxy took the connection, but did not answer in time.');
-  if (mayBeScheme && (await speaksOtherScheme(attempt).catch(() => false))) throw schemeFailure(attempt.proxy);
+  if (mayBeScheme && (await tryOtherScheme(attempt).catch(() => false))) throw schemeFailure(attempt.proxy);
   throw silence(`The proxy's port gave no HTTP answer (${codeOf(error)}).`);
 }
 
@@ -127,7 +170,7 @@ async function reach(attempt: Attempt): Promise<Socket> {
 /** A tunnel, with TLS tried through it. */
 export async function secureTunnel(attempt: Attempt): Promise<Handshake> {
   const { proxy, target, signal } = attempt;
-  const opening = sendConnect(await reach(attempt), target, loginHeader(proxy), signal);
+  const opening = sendConnect(await reach(attempt), attempt, loginHeader(proxy));
   const tunnel = await opening.catch((error: unknown) => unanswered(error, attempt));
   if (tunnel.status < 200 || tunnel.status > 299) throw statusFailure(tunnel, attempt);
   return handshake(tunnel.socket, target.host, proxy.roots, signal).catch((error: unknown) => {
@@ -146,30 +189,29 @@ export async function isAlive(attempt: Attempt): Promise<boolean> {
 
 /** Whether the proxy asks for a login when it is given none. */
 export async function asksForLogin(attempt: Attempt): Promise<boolean> {
-  return (await sendConnect(await reach(attempt), attempt.target, {}, attempt.signal)).status === 407;
+  return (await sendConnect(await reach(attempt), attempt)).status === 407;
 }
 
-/** Whether a proxy that can read the request has answered it itself. It mostly says so. */
-function isOwnAnswer({ status, header }: Reply): boolean {
-  if (status < 400) return false;
-  if (status === 407 || header('x-squid-error') || /error=/.test(header('proxy-status'))) return true;
-  if (/squid|tinyproxy|zscaler|blue ?coat|mcafee|skyhigh|forcepoint|netskope/i.test(header('server'))) return true;
+/** Throws if a proxy that can read the request has answered it itself. It mostly says so. */
+function forwarded(reply: Reply, attempt: Attempt): Reply {
+  const { status, header } = reply;
+  const isMarked = status === 407 || header('x-squid-error') || /error=/.test(header('proxy-status'));
+  const isNamed = /squid|tinyproxy|zscaler|blue ?coat|mcafee|skyhigh|forcepoint|netskope/i.test(header('server'));
   // A page that refuses, from something that does not say what it is, is most likely a filter's.
-  return status === 403 && /html/.test(header('content-type')) && !header('server') && !/squid/i.test(header('via'));
+  const isAnonymousPage = /html/.test(header('content-type')) && !header('server') && !/squid/i.test(header('via'));
+  const isOwn = isMarked || isNamed || (status === 403 && isAnonymousPage);
+  if (status >= 400 && isOwn) throw statusFailure(reply, attempt);
+  return reply;
 }
 
 export async function request(attempt: Attempt, given: Request): Promise<Reply> {
   const { url } = given;
   const { proxy, signal } = attempt;
   const path = url.pathname + url.search;
-  const checked = (reply: Reply): Reply => {
-    if (isOwnAnswer(reply)) throw statusFailure(reply, attempt);
-    return reply;
-  };
   if (url.protocol === 'http:') {
     const withLogin = { ...given, headers: { ...given.headers, ...loginHeader(proxy) } };
     const sending = sendGet(await reach(attempt), url.origin + path, withLogin, signal);
-    return checked(await sending.catch((error: unknown) => unanswered(error, attempt)));
+    return forwarded(await sending.catch((error: unknown) => unanswered(error, attempt)), attempt);
   }
   const secure = await secureTunnel(attempt);
   assertVerified(secure, false);
@@ -177,5 +219,5 @@ export async function request(attempt: Attempt, given: Request): Promise<Reply> 
     const why = signal.aborted ? 'no whole reply came in time' : `the reply broke off (${codeOf(error)})`;
     throw error instanceof Failure ? error : new Failure('not-proxy', `The proxy let it through, but ${why}.`);
   });
-  return secure.isByBundle ? { ...checked(reply), signedBy: secure.presented } : reply;
+  return secure.isByBundle ? { ...forwarded(reply, attempt), signedBy: secure.presented } : reply;
 }

@@ -2,7 +2,8 @@
 import { type Image, joinHostPort, parseHost } from '../../core/network';
 import { listAt, numberAt, stringAt } from '../../core/values';
 import type { Cause } from '../log/causes';
-import { type Endpoint, endpointOf, type Headers, type Reply, type Request } from './connection';
+import { type Endpoint, endpointOf } from './connection';
+import type { Headers, Reply, Request } from './proxy';
 
 /** Nothing, if the request was not made or has failed, which has then been recorded. */
 type Ask = (request: Request, what: string) => Promise<Reply | undefined>;
@@ -45,18 +46,12 @@ function jsonIn({ body }: Reply): unknown {
   }
 }
 
-/** `headersFor` is asked again at each hop, so that nothing meant for one host reaches the next. */
-export async function follow(
-  ask: Ask,
-  start: URL,
-  what: string,
-  maxBody?: number,
-  headersFor: (url: URL) => Headers = () => ({}),
-): Promise<Arrival | undefined> {
+/** `get` is called for each hop, so that no header meant for one host reaches the next. */
+export async function follow(start: URL, get: (url: URL) => Promise<Reply | undefined>): Promise<Arrival | undefined> {
   let url = start;
   let from: URL | undefined;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-    const reply = await ask({ url, maxBody, headers: headersFor(url) }, what);
+    const reply = await get(url);
     if (!reply || reply.status < 300 || reply.status > 399 || !reply.header('location'))
       return reply && { ...reply, url, from };
     from = url;
@@ -75,18 +70,11 @@ async function tokenFor(ask: Ask, challenged: Arrival, repository: string): Prom
   const service = parameter('service');
   if (service) url.searchParams.set('service', service);
   url.searchParams.set('scope', parameter('scope') ?? `repository:${repository}:pull`);
-  const reply = await follow(ask, url, 'the token service', MAX_JSON);
+  const reply = await follow(url, (hop) => ask({ url: hop, maxBody: MAX_JSON }, 'the token service'));
   const token = reply && (stringAt(jsonIn(reply), ['token']) ?? stringAt(jsonIn(reply), ['access_token']));
   if (reply && !/^[!-~]+$/.test(token ?? ''))
     throw new Stopped(`${url.host} gives no token without a login (status ${reply.status})`);
   return token;
-}
-
-/** The image for amd64, or else the first. */
-function chosenIn(index: unknown): string | undefined {
-  const images = listAt(index, ['manifests']);
-  const amd64 = images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64');
-  return stringAt(amd64 ?? images[0], ['digest']);
 }
 
 /** Some registries hold a config themselves and redirect only for layers, so the smallest layer is asked for. */
@@ -115,31 +103,33 @@ function assertBlob(reply: Arrival, registry: URL): void {
 export async function walkPull(ask: Ask, registry: Endpoint, { repository, reference }: Image): Promise<void> {
   const base = new URL(`https://${joinHostPort(registry.host, registry.port)}/v2/${repository}/`);
   /** By the origin that asked for each. */
-  const tokens = new Map<string, string>();
+  const logins = new Map<string, Headers>();
   const get = async (path: string, what: string, headers: Headers, maxBody?: number): Promise<Reply | undefined> => {
-    const headersFor = ({ origin }: URL): Headers =>
-      tokens.has(origin) ? { ...headers, authorization: `Bearer ${tokens.get(origin)}` } : headers;
-    let reply = await follow(ask, new URL(path, base), what, maxBody, headersFor);
+    const send = (url: URL): Promise<Reply | undefined> =>
+      ask({ url, maxBody, headers: { ...headers, ...logins.get(url.origin) } }, what);
+    let reply = await follow(new URL(path, base), send);
     // A registry that only redirects leaves the challenge to the next one.
-    if (reply?.status === 401 && !tokens.has(reply.url.origin) && reply.url.protocol === 'https:') {
+    if (reply?.status === 401 && !logins.has(reply.url.origin) && reply.url.protocol === 'https:') {
       const token = await tokenFor(ask, reply, repository);
-      if (token) tokens.set(reply.url.origin, token);
-      reply = token ? await follow(ask, reply.url, what, maxBody, headersFor) : undefined;
+      if (token) logins.set(reply.url.origin, { authorization: `Bearer ${token}` });
+      reply = token ? await follow(reply.url, send) : undefined;
     }
     if (reply && path.startsWith('blobs/') && reply.status !== 401) assertBlob(reply, base);
     if (reply && reply.status > 299)
       throw new Stopped(`${reply.url.host} answered the request for ${what} with status ${reply.status}`);
     return reply;
   };
-  const manifest = (name: string): Promise<Reply | undefined> =>
+  const manifestAt = (name: string): Promise<Reply | undefined> =>
     get(`manifests/${name}`, 'a manifest', { accept: ACCEPT }, MAX_JSON);
   const digestOf = (text: string | undefined): string => {
     if (!text || !DIGEST.test(text)) throw new Stopped('its manifest names no layer');
     return text;
   };
 
-  let reply = await manifest(reference);
-  const inner = reply && chosenIn(jsonIn(reply));
-  if (inner) reply = await manifest(digestOf(inner));
+  let reply = await manifestAt(reference);
+  const images = listAt(reply && jsonIn(reply), ['manifests']);
+  const amd64 = images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64');
+  const inner = stringAt(amd64 ?? images[0], ['digest']);
+  if (inner) reply = await manifestAt(digestOf(inner));
   if (reply) await get(`blobs/${digestOf(blobIn(jsonIn(reply)))}`, 'a blob', { range: 'bytes=0-0' });
 }

@@ -1,8 +1,17 @@
 /** The requests of one run to one proxy, and one verdict for each host. */
 import { joinHostPort } from '../../core/network';
 import type { Cause } from '../log/causes';
-import { type Endpoint, endpointOf, Failure, type Issuer, type Reply, type Request } from './connection';
-import { asksForLogin, type Attempt, isAlive, type Proxy, request, secureTunnel } from './proxy';
+import { type Endpoint, endpointOf, Failure, type Issuer } from './connection';
+import {
+  asksForLogin,
+  type Attempt,
+  isAlive,
+  type Proxy,
+  type Reply,
+  request,
+  type Request,
+  secureTunnel,
+} from './proxy';
 
 export interface Check extends Endpoint, Partial<Issuer> {
   readonly ok: boolean;
@@ -20,6 +29,8 @@ export interface Check extends Endpoint, Partial<Issuer> {
 }
 
 type Verdict = Omit<Check, 'host' | 'port' | 'via' | 'required'>;
+/** Throws a `Failure`, or says how the host was reached. */
+type Work = (attempt: Attempt) => Promise<Omit<Verdict, 'ok'> & { reply?: Reply }>;
 
 export interface Limits {
   /** For each request. */
@@ -42,15 +53,12 @@ const RESIGNED = {
 /** Gives `work` a signal that ends at a limit, and closes its connections afterwards. */
 export async function limited<T>({ seconds, deadline }: Limits, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  const end = (): void => controller.abort();
-  const timer = setTimeout(end, seconds * 1000);
-  deadline.addEventListener('abort', end);
+  const timer = setTimeout(() => controller.abort(), seconds * 1000);
   try {
-    return await work(controller.signal);
+    return await work(AbortSignal.any([controller.signal, deadline]));
   } finally {
     clearTimeout(timer);
-    deadline.removeEventListener('abort', end);
-    end();
+    controller.abort();
   }
 }
 
@@ -85,18 +93,10 @@ export class Session {
 
   constructor(
     private readonly proxy: Proxy,
-    private readonly url: string,
     private readonly limits: Limits,
     /** Absent without a login. Sessions with one proxy and one login share it. */
     private readonly account: Account | undefined,
   ) {}
-
-  /** A host's first failure stands. */
-  private record(endpoint: Endpoint, required: boolean, verdict: Verdict): void {
-    const known = this.checks.get(keyOf(endpoint));
-    const kept = known && (!known.ok || verdict.ok) ? known : { ...endpoint, via: this.url, ...verdict };
-    this.checks.set(keyOf(endpoint), { ...kept, required: required || known?.required === true });
-  }
 
   /** Asks about the proxy itself. Any failure is a no. */
   private test(question: typeof isAlive, target: Endpoint, limits = this.limits): Promise<boolean> {
@@ -104,25 +104,25 @@ export class Session {
   }
 
   /** Records the verdict on a host, and gives nothing if that is a failure. `what` says why it was asked. */
-  private attempt<T>(
-    target: Endpoint,
-    required: boolean,
-    what: string,
-    work: (attempt: Attempt) => Promise<[T, Omit<Verdict, 'ok'>]>,
-  ): Promise<T | undefined> {
+  private attempt(target: Endpoint, required: boolean, what: string, work: Work): Promise<Reply | undefined> {
     const { proxy, limits, account } = this;
-    const record = (verdict: Verdict): void =>
-      this.record(target, required, { ...verdict, detail: `${verdict.detail}${what && ` It was asked for ${what}.`}` });
-    const run = async (): Promise<T | undefined> => {
+    const record = (verdict: Verdict): void => {
+      const known = this.checks.get(keyOf(target));
+      const detail = `${verdict.detail}${what && ` It was asked for ${what}.`}`;
+      // A host's first failure stands.
+      const kept = known && (!known.ok || verdict.ok) ? known : { ...target, via: proxy.url, ...verdict, detail };
+      this.checks.set(keyOf(target), { ...kept, required: required || known?.required === true });
+    };
+    const run = async (): Promise<Reply | undefined> => {
       if (limits.deadline.aborted) return undefined;
       const general = this.general ?? account?.failure;
       try {
         if (general) throw general;
-        const [result, verdict] = await limited(limits, (signal) => work({ proxy, target, signal }));
+        const { reply, ...verdict } = await limited(limits, (signal) => work({ proxy, target, signal }));
         this.hasAnswered = true;
         if (account) account.reached ??= target;
         record({ ok: true, ...verdict });
-        return result;
+        return reply;
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         const { reason, message, more } = await this.learnFrom(error, target);
@@ -157,7 +157,7 @@ export class Session {
     return this.attempt(endpointOf(given.url), required, what, async (attempt) => {
       const reply = await request(attempt, given);
       const detail = `It is allowed, and ${reply.signedBy ? 'the configured bundle verifies it' : 'is not re-signed'}.`;
-      return [reply, { detail, resigned: reply.signedBy !== undefined, ...reply.signedBy }];
+      return { reply, detail, resigned: reply.signedBy !== undefined, ...reply.signedBy };
     });
   }
 
@@ -168,7 +168,7 @@ export class Session {
       const { isByBundle, presented } = await secureTunnel(attempt);
       if (isByBundle) throw new Failure(RESIGNED.cause, RESIGNED.detail, { presented, next: RESIGNED.next });
       const detail = "The tunnel opens, and the bundle's CA did not sign its certificate.";
-      return [undefined, { detail, resigned: false, ...presented }];
+      return { detail, resigned: false, ...presented };
     });
   }
 
