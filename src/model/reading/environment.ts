@@ -19,6 +19,8 @@ export interface Environment {
   readonly partial: boolean;
 }
 
+type Variables = Pick<Environment, 'variables'>;
+
 export function fieldOf(variable: Variable | undefined): Field | undefined {
   return variable?.value ? { value: variable.value, place: variable.place } : undefined;
 }
@@ -81,12 +83,11 @@ export function environmentAt(object: Manifest, path: Path): Environment {
   return { variables: new Map(variables), partial: false };
 }
 
-/** The setting that a Go program finds in those. `routesFor` gets the list, and whether HTTPS has a proxy. */
-export function variablesAt(
-  object: Manifest,
-  path: Path,
-  routesFor: (list: string, hasHttps: boolean) => readonly Route[],
-): ProxySetting[] {
+/** Gets the list, and whether HTTPS has a proxy. */
+type RoutesFor = (list: string, hasHttps: boolean) => readonly Route[];
+
+/** The setting that a Go program finds in the variables at a path. */
+export function variablesAt(object: Manifest, path: Path, routesFor: RoutesFor): ProxySetting[] {
   const environment = environmentAt(object, path);
   const list = environment.variables.get(listVariable(environment, 'go') ?? '')?.value ?? '';
   const routes = routesFor(list, firstSet(environment, HTTPS_NAMES) !== undefined);
@@ -97,7 +98,7 @@ export function variablesAt(
 }
 
 /** Whichever client is to read them. */
-export function misspelledVariables({ variables }: Environment): Problem[] {
+export function misspelledVariables({ variables }: Variables): Problem[] {
   return [...variables].flatMap(([name, { place }]): Problem[] => {
     const meant = name.replace(/^(https?|no)[-_. ]?prox(y|ies)$/i, '$1_proxy');
     const exact = isProxyVariable(name) && [name.toUpperCase(), name.toLowerCase()].includes(name);
@@ -109,7 +110,7 @@ export function misspelledVariables({ variables }: Environment): Problem[] {
   });
 }
 
-export function differingCases({ variables }: Environment, names: readonly [upper: string, lower: string]): Problem[] {
+export function differingCases({ variables }: Variables, names: readonly [upper: string, lower: string]): Problem[] {
   const [upper, lower] = names.map((name) => variables.get(name));
   if (upper?.value === undefined || lower?.value === undefined || upper.value === lower.value) return [];
   const message = `${names[0]} and ${names[1]} differ. Go takes the first, and most other clients the second.`;

@@ -87,9 +87,8 @@ export function hasOtherValues(place: Place, inventory: Inventory): boolean {
   if (inventory.mergingOf(place.object)?.others.some(namesList)) return true;
   // Helm replaces a sequence whole, but merges a map into that of the chart's own values.
   const others = kindOf(root) || Array.isArray(maps[0]) ? [] : inventory.beside(NO_KIND, root);
-  const base = remembered(others, 'base values', () =>
-    others.find((other) => /(^|\/)values\.ya?ml$/.test(fileOf(other, inventory))),
-  );
+  const isBase = (other: Manifest): boolean => /(^|\/)values\.ya?ml$/.test(fileOf(other, inventory));
+  const base = remembered(others, 'base values', () => others.find(isBase));
   if (!base || fileOf(base, inventory) === fileOf(root, inventory)) return false;
   const inBase = Object.entries(mapAt(base, place.path));
   return inBase.some(([key, value]) => meaningOf(key)?.purpose === 'list' && isSet(value));

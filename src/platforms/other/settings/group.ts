@@ -1,12 +1,12 @@
 /** From names and values that stand together to the proxy settings among them. */
-import type { Diagnostic, Field, Place, Problem } from '../../../core/documents';
+import type { Diagnostic, Field, Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, hasPlaceholder, isFalse, replacePlaceholders } from '../../../core/values';
 import { type DetectedSetting, type ListField, underRule } from '../../../model';
 import { NODE_CLIENTS } from '../../../model/reading/block';
-import { differingCases, type Environment, fieldOf, misspelledVariables } from '../../../model/reading/environment';
-import { javaSetting, wrongProperties } from '../../../model/reading/java';
+import { differingCases, fieldOf, misspelledVariables } from '../../../model/reading/environment';
+import { javaSetting, readJavaProperties, wrongProperties } from '../../../model/reading/java';
 import { exposedPassword } from '../../../model/rules';
 import { byParent, isBlockName, type Meaning, meaningOf, type Pair, type Purpose } from './pairs';
 
@@ -24,8 +24,8 @@ export interface Group extends Partial<Pick<DetectedSetting, 'service' | 'file' 
   readonly isDisabled?: boolean;
   /** The names are those of variables, and not a chart's own keys. */
   readonly isEnvironment?: boolean;
-  /** The key of the map that holds the pairs. */
-  readonly key?: string | number;
+  /** The map that holds the pairs is named after the proxy. */
+  readonly isBlock?: boolean;
 }
 
 /** A setting of which nothing is known but its values. */
@@ -63,8 +63,8 @@ function fits({ name, value, items }: Pair, purpose: Purpose): boolean {
 }
 
 /** Nothing, if the pair is no part of a proxy setting. */
-function recognized(given: Pair, inBlock: boolean, isDisabled: boolean): (Pair & Meaning)[] {
-  const meaning = meaningOf(given.name, inBlock);
+function recognized(given: Pair, { isBlock, isDisabled }: Group): (Pair & Meaning)[] {
+  const meaning = meaningOf(given.name, isBlock);
   if (!meaning) return [];
   // Only a password matters in a block that is turned off.
   const text = isDisabled && !hasPassword(given.value ?? '') ? '' : given.value;
@@ -107,14 +107,11 @@ function upperCaseOnly(pairs: readonly Pair[], { audience, file = '', commands =
 }
 
 function validateNames(pairs: readonly Pair[], group: Group): Diagnostic[] {
-  const environment = (own: readonly Pair[]): Environment => ({
-    variables: new Map(own.map((pair) => [pair.name, pair])),
-    partial: false,
-  });
-  const literal = environment(pairs.filter(({ value }) => value && !hasPlaceholder(value)));
+  const variables = new Map(pairs.map((pair) => [pair.name, pair]));
+  const literal = new Map([...variables].filter(([, { value }]) => value && !hasPlaceholder(value)));
   return underRule('variable-name', [
-    ...misspelledVariables(environment(pairs)),
-    ...[HTTP_NAMES, HTTPS_NAMES, LIST_NAMES].flatMap((names) => differingCases(literal, names)),
+    ...misspelledVariables({ variables }),
+    ...[HTTP_NAMES, HTTPS_NAMES, LIST_NAMES].flatMap((names) => differingCases({ variables: literal }, names)),
     ...(group.isPartial ? [] : upperCaseOnly(pairs, group)),
   ]);
 }
@@ -123,19 +120,15 @@ function validateNames(pairs: readonly Pair[], group: Group): Diagnostic[] {
 export function settingsIn(group: Group): DetectedSetting[] {
   const { id, label, service, file, commands = [], diagnostics = [], isDisabled = false, isEnvironment } = group;
   const latest = [...new Map(group.pairs.map((pair) => [pair.name, pair])).values()];
-  const inBlock = isBlockName(group.key);
-  const known = latest.flatMap((pair) => recognized(pair, inBlock, isDisabled));
+  const known = latest.flatMap((pair) => recognized(pair, group));
   const variables = new Map(latest.map(({ name, value }) => [name, value]));
-  const hasMore = known.some(
-    ({ prefix, purpose, value }) =>
-      purpose === 'list' && value !== '' && /(additional|extra|default|custom)$/.test(prefix),
-  );
+  const lists = known.filter(({ purpose, value }) => purpose === 'list' && value !== '');
+  const hasMore = lists.some(({ prefix }) => /(additional|extra|default|custom)$/.test(prefix));
   const [found, ...others] = [...groupBy(known, ({ prefix }) => prefix)].flatMap(([prefix, own]) => {
     const having = (purpose: Purpose): Pair[] => own.filter((pair) => pair.purpose === purpose);
     const both = having('both');
-    const [http, https] = [having('http'), having('https')].map((urls) =>
-      chosen(isEnvironment ? urls : [...urls, ...both]),
-    );
+    const urlFor = (purpose: Purpose): Pair | undefined => chosen([...having(purpose), ...(isEnvironment ? [] : both)]);
+    const [http, https] = [urlFor('http'), urlFor('https')];
     const [httpProxy, httpsProxy] = [http, https].map((url) => fieldOf(url ?? chosen(both)));
     const first = [https, http, ...own].find((pair) => pair && pair.value !== '') ?? (isDisabled ? own[0] : undefined);
     if (!first) return [];
@@ -167,22 +160,23 @@ export function settingsIn(group: Group): DetectedSetting[] {
 /** The same for names that may be dotted paths, as those of `helm --set` and of Argo CD's parameters are. */
 export function settingsByParent(group: Group): DetectedSetting[] {
   return [...byParent(group.pairs)].flatMap(([parent, pairs]) => {
-    const nested = parent !== '' && { key: parent.split('.').at(-1), diagnostics: [] };
+    const nested = parent !== '' && { isBlock: isBlockName(parent.split('.').at(-1)), diagnostics: [] };
     return settingsIn({ ...group, id: `${group.id} ${parent}`, pairs, ...nested });
   });
 }
 
-export function javaSettings(properties: ReadonlyMap<string, Field>, label: string, place: Place): DetectedSetting[] {
-  const filled = new Map(
-    [...properties].map(([name, field]) => [name, { ...field, value: withPlaceholders(field.value) }]),
-  );
-  const passwords = [...filled].filter(
-    ([name, { value }]) => name.endsWith('.proxyPassword') && value !== '' && !hasPlaceholder(value),
+/** Those of the `-D` options in some texts, and of `more` properties, which win. */
+export function javaSettings(texts: readonly Field[], label: string, more?: Map<string, Field>): DetectedSetting[] {
+  if (!texts[0]) return [];
+  const filled = new Map([...readJavaProperties(texts), ...(more ?? [])]);
+  for (const [name, field] of filled) filled.set(name, { ...field, value: withPlaceholders(field.value) });
+  const passwords = [...filled].flatMap(([name, field]) =>
+    name.endsWith('.proxyPassword') && field.value && !hasPlaceholder(field.value) ? exposedPassword(field, true) : [],
   );
   const diagnostics = [
     ...underRule('java-properties', wrongProperties(filled)),
-    ...passwords.flatMap(([, field]) => underRule('exposed-credentials', exposedPassword(field, true))),
+    ...underRule('exposed-credentials', passwords),
   ];
-  const settings = javaSetting(filled, { name: label, label }, place, () => []);
+  const settings = javaSetting(filled, { name: label, label }, texts[0].place, () => []);
   return settings.map((setting) => ({ ...setting, ...FRAGMENT, diagnostics }));
 }

@@ -5,8 +5,8 @@ import { dialectOf, type EnvLine, isProxyVariable, parseDropIn, parseEnvFile } f
 import { compareText, hasPlaceholder, uniqueBy } from '../../../core/values';
 import { type DetectedSetting, underRule } from '../../../model';
 import { placeOfAssignment, validateDropIn } from '../../../model/reading';
-import { settingsIn, syntaxError, withPlaceholders } from './group';
-import { meaningOf, type Pair, pairOfAssignment } from './pairs';
+import { type Group, settingsIn, syntaxError, withPlaceholders } from './group';
+import { meaningOf, pairOfAssignment } from './pairs';
 
 /** A file of a machine, or a piece that a script appends to one. */
 export interface HostFile {
@@ -25,31 +25,19 @@ export function serviceOf(name: string): string | undefined {
   return (unit ?? defaults)?.replace(/^snap\./, '');
 }
 
-/** The manager's defaults have the syntax of a unit's variables. No offset moves. */
-function asUnit(text: string): string {
-  return text.replace(/^\[Manager\]/m, '[Service]').replace(/^(\s*)Default(?=Environment)/gm, '$1       ');
-}
-
-interface Read {
-  readonly pairs: readonly Pair[];
-  readonly diagnostics: readonly Diagnostic[];
-  readonly commands?: readonly string[];
-  readonly environmentFiles?: readonly string[];
-}
+type Read = Pick<Group, 'pairs' | 'diagnostics' | 'commands'> & { environmentFiles?: readonly string[] };
 
 function readDropIn({ name, text, isPiece }: HostFile): Read {
-  const dropIn = parseDropIn(asUnit(text.value), isPiece === true || name === '' ? '[Service]' : '');
+  // The manager's defaults have the syntax of a unit's variables. No offset moves.
+  const unit = text.value.replace(/^\[Manager\]/m, '[Service]').replace(/^(\s*)Default(?=Environment)/gm, '$1       ');
+  const dropIn = parseDropIn(unit, isPiece === true || name === '' ? '[Service]' : '');
   const pairs = dropIn.assignments.map((each) => pairOfAssignment(text, each));
   // A template's own marks may look like anything.
-  const problems = validateDropIn(dropIn, text).filter(
-    ({ place }) => !hasPlaceholder(withPlaceholders(lineAround(text, place))),
-  );
+  const problems = validateDropIn(dropIn, text).filter(({ place: { at = 0 } }) => {
+    const start = text.value.lastIndexOf('\n', at - (text.place.at ?? 0)) + 1;
+    return !hasPlaceholder(withPlaceholders(text.value.slice(start).split('\n', 1)[0] ?? ''));
+  });
   return { ...dropIn, pairs, diagnostics: underRule('drop-in-syntax', problems) };
-}
-
-function lineAround({ value, place }: Field, { at = 0 }: Place): string {
-  const offset = at - (place.at ?? 0);
-  return value.slice(value.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
 }
 
 type EnvReader = 'kustomize' | 'systemd' | 'other';
@@ -85,20 +73,11 @@ function readEnvFile({ text }: HostFile, reader: EnvReader): Read {
   return { pairs, diagnostics: uniqueBy(diagnostics, ({ severity }) => severity) };
 }
 
-/** In Git a drop-in seldom lies at its path, but its name may still tell whose it is. */
-function guessedService(name: string): string | undefined {
-  const end = name.split(/[\\/]/).slice(-2).join('/').replaceAll('_', '-');
-  return /\b(containerd|crio|docker|kubelet|(?:k3s|rke2)(?:-server|-agent)?)\b/.exec(end)?.[1];
-}
-
-function isUnit({ name, text }: HostFile): boolean {
-  return dialectOf(name, text.value) === 'unit';
-}
-
 /** The files of one service, or the pieces of one file. `isGenerated`: Kustomize makes a ConfigMap of it. */
 export function hostSettings(files: readonly HostFile[], isGenerated: boolean): DetectedSetting[] {
   const name = files[0]?.name ?? '';
   const own = serviceOf(name);
+  const isUnit = (file: HostFile): boolean => dialectOf(file.name, file.text.value) === 'unit';
   // Units first, in the order of their names. What an environment file sets wins over them.
   const rank = (file: HostFile): string =>
     isUnit(file) ? `${file.name.endsWith('.service') ? 0 : 1}${posix.basename(file.name)}` : '2';
@@ -110,11 +89,13 @@ export function hostSettings(files: readonly HostFile[], isGenerated: boolean): 
     const found = isUnit(file) ? readDropIn(file) : readEnvFile(file, reader);
     if (!file.isDerived) return found;
     const pairs = found.pairs.map((pair) => ({ ...pair, derived: true }));
-    return { ...found, pairs, diagnostics: found.diagnostics.map((each) => ({ ...each, edits: undefined })) };
+    return { ...found, pairs, diagnostics: found.diagnostics?.map((each) => ({ ...each, edits: undefined })) };
   });
   const environmentFiles = read.flatMap((each) => each.environmentFiles ?? []);
   const isService = own !== undefined || files.some(isUnit);
-  const service = own ?? (isService ? guessedService(name) : undefined);
+  // In Git a drop-in seldom lies at its path, but its name may still tell whose it is.
+  const end = isService ? name.split(/[\\/]/).slice(-2).join('/').replaceAll('_', '-') : '';
+  const service = own ?? /\b(containerd|crio|docker|kubelet|(?:k3s|rke2)(?:-server|-agent)?)\b/.exec(end)?.[1];
   const isLogin = /(^|\/)etc\/environment$/.test(name);
   return settingsIn({
     id: service ?? posix.basename(name),
@@ -123,7 +104,7 @@ export function hostSettings(files: readonly HostFile[], isGenerated: boolean): 
     service,
     file: name,
     pairs: read.flatMap(({ pairs }) => pairs),
-    diagnostics: read.flatMap(({ diagnostics }) => diagnostics),
+    diagnostics: read.flatMap(({ diagnostics = [] }) => diagnostics),
     commands: read.flatMap(({ commands = [] }) => commands),
     isPartial: files.every(isUnit) && environmentFiles.some((path) => /proxy|environment$/i.test(path)),
     isEnvironment: true,

@@ -7,7 +7,7 @@ import { fileNameOf, maySetProxy } from '../../../model/reading';
 import { missingProxy } from '../../shared/rules';
 import { serviceOf } from './host-files';
 import { shapesIn } from './shapes';
-import { Texts } from './texts';
+import { settingsInTexts } from './texts';
 import { SERVICE_FILES, unproxiedServices } from './unproxied-services';
 import { withUse } from './uses';
 
@@ -18,12 +18,12 @@ function readTextFile(object: Manifest, inventory: Inventory): [DetectedSetting[
   const files = inventory.beside(TEXT_FILE, object);
   const [first = object, ...parts] =
     (service && remembered(files, 'by service', () => groupBy(files, serviceAt)).get(service)) || [];
-  const texts = new Texts(inventory.mergingOf(object)?.as === 'env');
-  for (const text of first === object ? [object, ...parts].flatMap((each) => fieldAt(each, ['content']) ?? []) : []) {
+  const contents = first === object ? [object, ...parts].flatMap((each) => fieldAt(each, ['content']) ?? []) : [];
+  const texts = contents.map((text) => {
     const name = fileNameOf(text.place).replaceAll('\\', '/');
-    texts.addFile({ name, text }, posix.basename(name));
-  }
-  return [texts.settings(), parts];
+    return { name, text, label: posix.basename(name) };
+  });
+  return [settingsInTexts(texts, inventory.mergingOf(object)?.as === 'env'), parts];
 }
 
 /** A chart may take its URLs in one place and its list in another, and a Secret need hold only what has the login. */

@@ -13,8 +13,6 @@ export interface Meaning {
   readonly prefix: string;
 }
 
-const PURPOSES: Readonly<Record<string, Purpose>> = { http: 'http', https: 'https', no: 'list' };
-
 const NAMED =
   /^(?:(.*)_)??(?:(https?|no)_?prox(?:y|ies)|proxy_(https?|no)(?:_proxy)?)(?:_(?:url|uri|list|addresses|cidrs|domains)s?)?$/;
 const SINGLE = /^(?:(.*)_)?proxy_(?:url|uri|server)$|^proxy$/;
@@ -22,10 +20,7 @@ const LIST = /^(?:(.*)_)?(?:no_proxy_hosts|proxy_(?:bypass|exceptions|exclusions
 
 /** `httpProxy`, `http-proxy` and `HTTP_PROXY` alike. */
 function snakeCase(name: string): string {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replace(/[-. ]/g, '_')
-    .toLowerCase();
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|[-. ]/g, '_').toLowerCase();
 }
 
 /** `inBlock`: its map is named after the proxy, so `http` or `url` is enough. */
@@ -33,8 +28,8 @@ export function meaningOf(name: string, inBlock = false): Meaning | undefined {
   if (name.length > 100 || name === 'cdk8s-noproxy' || !(inBlock || /prox/i.test(name))) return undefined;
   const snake = snakeCase(name);
   const [, prefix = '', before, after] = NAMED.exec(snake) ?? [];
-  const purpose = PURPOSES[before ?? after ?? ''];
-  if (purpose) return { purpose, prefix };
+  const word = before ?? after;
+  if (word) return { purpose: word === 'http' || word === 'https' ? word : 'list', prefix };
   const [list, single] = [LIST.exec(snake), SINGLE.exec(snake)];
   if (list) return { purpose: 'list', prefix: list[1] ?? '' };
   if (single) return { purpose: 'both', prefix: single[1] ?? '' };
@@ -64,14 +59,11 @@ function pairAt(object: Manifest, path: Path, name: string): Pair[] {
     return items.length < raw.length ? [] : [{ name, place, items, value: items.map(({ value }) => value).join(',') }];
   }
   // A list that is a map is a chart's own way to put one together.
-  if (isMap(raw))
-    return 'valueFrom' in raw || 'secretKeyRef' in raw || meaningOf(name)?.purpose === 'list'
-      ? [{ name, place }]
-      : ['value', 'url']
-          .flatMap((key) => (isBlockName(name) && key === 'url' ? [] : pairAt(object, [...path, key], name)))
-          .filter(({ value }) => value);
-  if (typeof raw !== 'string') return raw === undefined ? [{ name, place, value: '' }] : [];
-  return [{ name, value: '', place, ...storedText(object, path) }];
+  if (isMap(raw) && ('valueFrom' in raw || 'secretKeyRef' in raw || meaningOf(name)?.purpose === 'list'))
+    return [{ name, place }];
+  if (raw === undefined || typeof raw === 'string') return [{ name, value: '', place, ...storedText(object, path) }];
+  const keys = isMap(raw) ? ['value', ...(isBlockName(name) ? [] : ['url'])] : [];
+  return keys.flatMap((key) => pairAt(object, [...path, key], name)).filter(({ value }) => value);
 }
 
 export function pairsInMap(object: Manifest, path: Path): Pair[] {
@@ -116,13 +108,17 @@ export function pairOfWord({ text, value: word, source, at }: Word): Pair[] {
   return [pairOfAssignment(text, { name, value, ...withoutOuterQuotes(source.slice(start), at + start) })];
 }
 
+/** A name whose value is a word of its own. */
+export function pairWith(name: string, { text, value, source, at }: Word): Pair {
+  return pairOfAssignment(text, { name, value, ...withoutOuterQuotes(source, at) });
+}
+
 /** `NAME=value` alone or after a flag, `--name=value` and `--name value`. */
 export function pairsInWords(words: readonly Word[]): Pair[] {
   return words.flatMap((word, index) => {
     const next = words[index + 1];
     const name = /^--([\w-]+)$/.exec(word.value)?.[1];
-    if (!name || !next || next.value.startsWith('-') || !meaningOf(name)) return pairOfWord(word);
-    return pairOfAssignment(next.text, { name, value: next.value, ...withoutOuterQuotes(next.source, next.at) });
+    return name && next && !next.value.startsWith('-') && meaningOf(name) ? pairWith(name, next) : pairOfWord(word);
   });
 }
 

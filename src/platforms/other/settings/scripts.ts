@@ -1,15 +1,17 @@
 /** The settings of a shell script or a Dockerfile: its literal assignments, and the flags of its commands. */
 import type { Diagnostic, Field } from '../../../core/documents';
-import { ASSIGNMENT, DECLARATIONS, mentionsProxy, parseShell, withoutOuterQuotes } from '../../../core/environment';
+import { ASSIGNMENT, DECLARATIONS, mentionsProxy, parseShell, type ShellWord } from '../../../core/environment';
 import { hasPlaceholder, quote } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
 import { textWithin } from '../../../model/reading';
 import { type Group, settingsByParent, settingsIn, syntaxError } from './group';
 import type { HostFile } from './host-files';
-import { ENTRY, meaningOf, type Pair, pairOfAssignment, pairOfWord, pairsInWords, type Word } from './pairs';
+import { ENTRY, meaningOf, type Pair, pairOfWord, pairsInWords, pairWith, type Word } from './pairs';
 
-/** These pass their assignments on to the command after them. */
-const WRAPPERS = ['env', 'sudo', 'RUN'];
+type Command = readonly [assignments: Word[], words: Word[]];
+
+/** These, with their flags, pass their assignments on to the command after them. */
+const WRAPPERS = /^(env|sudo|RUN)$|^-/;
 const SETTERS = [...DECLARATIONS, 'ENV', 'ARG', 'setenv'];
 
 /** Their arguments are text, and set nothing. */
@@ -18,17 +20,15 @@ const PRINTERS = /^(echo|printf|sed|grep|egrep|awk|log\w*|info|warn\w*|error|die
 function audienceOf(line: string): DetectedSetting['audience'] {
   if (/\b(kubectl|oc) .*\b(set env|run)\b/.test(line)) return 'pods';
   if (/\bminikube\b.*--docker-env|\bk3d\b/.test(line)) return 'service';
-  return /\b(docker|podman|nerdctl) .*\b(run|build|create)\b/.test(line) && !/--net(work)?[= ]host/.test(line)
-    ? 'containers'
-    : 'unknown';
+  const runsContainer = /\b(docker|podman|nerdctl) .*\b(run|build|create)\b/.test(line);
+  return runsContainer && !/--net(work)?[= ]host/.test(line) ? 'containers' : 'unknown';
 }
 
 /** `ENV NAME value` has no `=`. */
 function declaredBy([program, name, value, ...rest]: readonly Word[]): Pair[] {
   if (!program || !name || !value || name.value.includes('=') || DECLARATIONS.includes(program.value))
     return [name, value, ...rest].flatMap((word) => (word ? pairOfWord(word) : []));
-  const source = withoutOuterQuotes(value.source, value.at);
-  return [pairOfAssignment(value.text, { name: name.value, value: value.value, ...source })];
+  return [pairWith(name.value, value)];
 }
 
 /** `export NO_PROXY=a, b` exports a list of one, and fails on the rest. */
@@ -78,92 +78,65 @@ function helmSettings(words: readonly Word[], id: string): DetectedSetting[] {
 }
 
 /** Takes a script's commands in their order, and keeps the proxy variables that are set. */
-class Shell {
-  readonly settings: DetectedSetting[] = [];
-  private variables = new Map<string, Pair>();
-  /** What has run under them, and what is wrong with how they are written. */
-  private commands: string[] = [];
-  private diagnostics: Diagnostic[] = [];
-  /** Another file was sourced, and may have set anything. */
-  private inherits = false;
-
-  constructor(
-    private readonly label: string,
-    private readonly file?: string,
-  ) {}
-
-  run(prefix: readonly Word[], all: readonly Word[]): void {
-    const start = all.findIndex(
-      ({ value }) => !WRAPPERS.includes(value) && !ASSIGNMENT.test(value) && !value.startsWith('-'),
-    );
+function settingsOfCommands(script: readonly Command[], label: string, file?: string): DetectedSetting[] {
+  const settings: DetectedSetting[] = [];
+  const variables = new Map<string, Pair>();
+  // What has run under them, and what is wrong with how they are written.
+  let [commands, diagnostics]: [string[], Diagnostic[]] = [[], []];
+  // Another file was sourced, and may have set anything.
+  let inherits = false;
+  const nextId = (): string => `${label} ${settings.length}`;
+  const add = (pairs: readonly Pair[], rest: Partial<Group>): number =>
+    settings.push(...settingsIn({ id: nextId(), label, file, pairs, audience: 'shell', isEnvironment: true, ...rest }));
+  const endSetting = (isPartial: boolean): void => {
+    add([...variables.values()], { commands, diagnostics, isPartial });
+    variables.clear();
+    [commands, diagnostics] = [[], []];
+  };
+  const assign = (pair: Pair): void => {
+    const purpose = meaningOf(pair.name)?.purpose;
+    if (!purpose) return;
+    const old = variables.get(pair.name)?.value;
+    // Another branch, or a later step, has a proxy of its own.
+    if (old && !pair.value?.includes(old) && (purpose !== 'list' || !hasPlaceholder(old))) endSetting(true);
+    variables.set(pair.name, pair);
+  };
+  // `own` are the assignments before it.
+  const runProgram = (own: readonly Pair[], words: readonly Word[]): void => {
+    const line = words.map(({ value }) => value).join(' ');
+    if (own.some(({ name }) => meaningOf(name)))
+      add([...variables.values(), ...own], { commands: [line], isPartial: inherits, isForOneCommand: true });
+    else if (variables.size > 0) commands.push([...own.map(({ name, value }) => `${name}=${value}`), line].join(' '));
+    if (!/prox/i.test(line)) return;
+    if (/^(\S*[/.]|\S+ )?helm3? /.test(line)) settings.push(...helmSettings(words, nextId()));
+    else add(pairsInWords(words.slice(1)), { audience: audienceOf(line), commands: [line], isEnvironment: false });
+  };
+  for (const [prefix, all] of script) {
+    const start = all.findIndex(({ value }) => !WRAPPERS.test(value) && !ASSIGNMENT.test(value));
     const words = start < 0 ? [] : all.slice(start);
     const own = [...prefix, ...all.slice(0, Math.max(start, 0))].flatMap(pairOfWord);
     const program = words[0]?.value ?? '';
-    this.diagnostics.push(...cutAtSpace([...prefix, ...all]));
-    this.inherits ||= ['source', '.'].includes(program);
-    if (program === '' || SETTERS.includes(program))
-      for (const pair of program ? declaredBy(words) : own) this.assign(pair);
-    else if (program === 'unset' && words.some(({ value }) => /https?_proxy/i.test(value))) this.close();
-    else if (!PRINTERS.test(program)) this.runProgram(own, words);
+    diagnostics.push(...cutAtSpace([...prefix, ...all]));
+    inherits ||= ['source', '.'].includes(program);
+    if (program === '' || SETTERS.includes(program)) (program ? declaredBy(words) : own).forEach(assign);
+    else if (program === 'unset' && words.some(({ value }) => /https?_proxy/i.test(value))) endSetting(inherits);
+    else if (!PRINTERS.test(program)) runProgram(own, words);
   }
-
-  /** Ends the setting that the variables make. */
-  close(isPartial = this.inherits): void {
-    const { commands, diagnostics } = this;
-    this.add([...this.variables.values()], { audience: 'shell', commands, diagnostics, isPartial });
-    [this.variables, this.commands, this.diagnostics] = [new Map<string, Pair>(), [], []];
-  }
-
-  private get nextId(): string {
-    return `${this.label} ${this.settings.length}`;
-  }
-
-  private add(pairs: readonly Pair[], rest: Omit<Group, 'id' | 'label' | 'pairs'>): void {
-    const { nextId: id, label, file } = this;
-    this.settings.push(...settingsIn({ id, label, file, pairs, isEnvironment: true, ...rest }));
-  }
-
-  private assign(pair: Pair): void {
-    const purpose = meaningOf(pair.name)?.purpose;
-    if (!purpose) return;
-    const old = this.variables.get(pair.name)?.value;
-    // Another branch, or a later step, has a proxy of its own.
-    if (old && !pair.value?.includes(old) && (purpose !== 'list' || !hasPlaceholder(old))) this.close(true);
-    this.variables.set(pair.name, pair);
-  }
-
-  /** `own` are the assignments before it. */
-  private runProgram(own: readonly Pair[], words: readonly Word[]): void {
-    const line = words.map(({ value }) => value).join(' ');
-    const forCommand = {
-      audience: 'shell',
-      commands: [line],
-      isPartial: this.inherits,
-      isForOneCommand: true,
-    } as const;
-    if (own.some(({ name }) => meaningOf(name))) this.add([...this.variables.values(), ...own], forCommand);
-    else if (this.variables.size > 0)
-      this.commands.push([...own.map(({ name, value }) => `${name}=${value}`), line].join(' '));
-    if (!/prox/i.test(line)) return;
-    if (/^(\S*[/.]|\S+ )?helm3? /.test(line)) this.settings.push(...helmSettings(words, this.nextId));
-    else this.add(pairsInWords(words.slice(1)), { audience: audienceOf(line), commands: [line], isEnvironment: false });
-  }
+  endSetting(inherits);
+  return settings;
 }
 
 /** The texts run one after the other in one shell, as the commands of cloud-init do. Also gives the files that they write. */
 export function readScript(texts: readonly Field[], label: string, file?: string): [DetectedSetting[], HostFile[]] {
-  const shell = new Shell(label, file);
-  const written = texts.flatMap((text): HostFile[] => {
-    const { commands = [], written: own = [] } = parseShell(text.value) ?? {};
-    const inText = (word: Omit<Word, 'text'>): Word => ({ ...word, text });
-    for (const { assignments, words } of commands) shell.run(assignments.map(inText), words.map(inText));
-    return own.map((each) => ({
-      name: each.path ?? '',
-      text: textWithin(text, each),
-      isPiece: each.appends,
-      isDerived: each.value !== each.source,
-    }));
-  });
-  shell.close();
-  return [shell.settings, written];
+  const [script, files]: [Command[], HostFile[]] = [[], []];
+  for (const text of texts) {
+    const { commands = [], written = [] } = parseShell(text.value) ?? {};
+    const inText = (word: ShellWord): Word => ({ ...word, text });
+    for (const { assignments, words } of commands) script.push([assignments.map(inText), words.map(inText)]);
+    for (const each of written) {
+      const isDerived = each.value !== each.source;
+      files.push({ name: each.path ?? '', text: textWithin(text, each), isPiece: each.appends, isDerived });
+    }
+  }
+  return [settingsOfCommands(script, label, file), files];
 }

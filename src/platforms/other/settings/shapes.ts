@@ -4,26 +4,20 @@ import type { Inventory } from '../../../core/documents/inventory';
 import { type Field, fieldsAt, type Manifest } from '../../../core/documents/manifest';
 import { isOpened, nestingOf, pathInObject } from '../../../core/documents/nesting';
 import { mentionsProxy } from '../../../core/environment';
-import { entriesIn, formatPath, isFalse, isMap, listAt, mapAt, type Path, valueAt } from '../../../core/values';
+import { formatPath, isFalse, isMap, listAt, mapAt, type Path, valueAt } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
-import { fileNameOf, isRemoval, NOT_SETTINGS, readJavaProperties, storedText } from '../../../model/reading';
+import { fileNameOf, isRemoval, NOT_SETTINGS, storedText } from '../../../model/reading';
 import { audienceAt, hasOtherValues, holdsVariables } from './audience';
 import { javaSettings, settingsByParent, syntaxError } from './group';
 import { ENTRY, isBlockName, meaningOf, type Pair, pairOfItem, pairsInMap, pairsInWords, type Word } from './pairs';
-import { Texts } from './texts';
+import { settingsInTexts, type Text } from './texts';
 
 const COMMAND_KEYS = /(^|_)(runcmd|bootcmd|script|cmds?)$|commands$/i;
 
-function isSwitchedOff(map: unknown, path: Path): boolean {
-  const keys = isBlockName(path.at(-1)) ? /^enabled?$/ : /^((use|enable)_?proxy|(http_?)?proxy_?enabled?)$/i;
-  return entriesIn(map).some(([key, value]) => keys.test(String(key)) && isFalse(value));
-}
-
 function wordOf(text: Field): Word {
   // Kustomize takes the quotes off a literal's value.
-  const value =
-    text.place.path.at(-2) === 'literals' ? text.value.replace(/^(\w+=)(["'])(.*)\2$/s, '$1$3') : text.value;
-  return { text, value, source: text.value, at: 0 };
+  const unquoted = text.value.replace(/^(\w+=)(["'])(.*)\2$/s, '$1$3');
+  return { text, value: text.place.path.at(-2) === 'literals' ? unquoted : text.value, source: text.value, at: 0 };
 }
 
 /** In `[NO_PROXY=a,b]` YAML ends the item at the comma. */
@@ -66,37 +60,37 @@ function validateDockerFile(object: Manifest, inventory: Inventory): Diagnostic[
 
 export function shapesIn(object: Manifest, paths: readonly Path[], inventory: Inventory): DetectedSetting[] {
   const found: DetectedSetting[] = [];
-  const texts = new Texts();
+  const texts: Text[] = [];
   const add = (path: Path, pairs: readonly Pair[], diagnostics: readonly Diagnostic[] = []): void => {
-    if (diagnostics.length === 0 && !pairs.some(({ name }) => meaningOf(name, isBlockName(path.at(-1))))) return;
+    const isBlock = isBlockName(path.at(-1));
+    if (diagnostics.length === 0 && !pairs.some(({ name }) => meaningOf(name, isBlock))) return;
     const place = { object, path };
     const label = formatPath(pathInObject(place));
-    const group = { id: label, label, key: path.at(-1), pairs, diagnostics, isEnvironment: holdsVariables(place) };
+    const group = { id: label, label, isBlock, pairs, diagnostics, isEnvironment: holdsVariables(place) };
     const [audience, isPartial] = [audienceAt(place, pairs, inventory), hasOtherValues(place, inventory)];
-    const isDisabled = isSwitchedOff(valueAt(object, path), path);
+    const toggle = isBlock ? /^enabled?$/ : /^((use|enable)_?proxy|(http_?)?proxy_?enabled?)$/i;
+    const isDisabled = Object.entries(mapAt(object, path)).some(([key, value]) => toggle.test(key) && isFalse(value));
     found.push(...settingsByParent({ ...group, audience, isPartial, isDisabled }));
   };
   const visitText = (path: Path): void => {
     const text = storedText(object, path);
     if (!text || !mentionsProxy(text.value)) return;
     const isPiece = /^(line|block)$/.test(String(path.at(-1)));
-    texts.addFile({ name: fileNameOf(text.place), text, isPiece }, formatPath(pathInObject(text.place)));
+    texts.push({ name: fileNameOf(text.place), text, isPiece, label: formatPath(pathInObject(text.place)) });
   };
   const visitList = (path: Path): void => {
-    const strings = fieldsAt(object, path);
+    const [strings, label] = [fieldsAt(object, path), formatPath(path)];
     const isScript = COMMAND_KEYS.test(String(path.at(-1))) || strings.some(({ value }) => /^export /.test(value));
-    if (isScript && strings.some(({ value }) => mentionsProxy(value))) texts.addCommands(strings, formatPath(path));
-    const isWord = ({ value }: Field): boolean => !/\s/.test(value) || /^(--)?[\w-]+=[^\n=]*$/.test(value);
-    const words = isScript ? [] : strings.filter(isWord).map(wordOf);
+    if (isScript && strings.some(({ value }) => mentionsProxy(value))) texts.push({ commands: strings, label });
+    const isWord = (value: string): boolean => !/\s/.test(value) || /^(--)?[\w-]+=[^\n=]*$/.test(value);
+    const words = isScript ? [] : strings.filter(({ value }) => isWord(value)).map(wordOf);
     const list = listAt(object, path);
     const named = list.flatMap((item, index) => (isMap(item) ? pairOfItem(object, [...path, index]) : []));
     add(path, [...pairsInWords(words), ...named], splitByYaml(words));
     const options = words.map(({ text }) => text);
-    if (options[0]) found.push(...javaSettings(readJavaProperties(options), formatPath(path), options[0].place));
-    for (const [index, value] of list.entries()) {
-      const item = [...path, index];
-      if (typeof value !== 'string' || (!isScript && !isWord({ value, place: { object, path: item } }))) visit(item);
-    }
+    found.push(...javaSettings(options, label));
+    for (const [index, value] of list.entries())
+      if (typeof value !== 'string' || (!isScript && !isWord(value))) visit([...path, index]);
   };
   const visit = (path: Path): void => {
     const value = valueAt(object, path);
@@ -109,5 +103,5 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
     for (const key of Object.keys(value)) if (!NOT_SETTINGS.includes(key)) visit([...path, key]);
   };
   paths.forEach(visit);
-  return [...found, ...texts.settings()];
+  return [...found, ...settingsInTexts(texts)];
 }

@@ -4,7 +4,6 @@ import { type Field, partOf } from '../../../core/documents';
 import { dialectOf, mentionsProxy } from '../../../core/environment';
 import { formatPath, groupBy, pushTo } from '../../../core/values';
 import type { DetectedSetting } from '../../../model';
-import { readJavaProperties } from '../../../model/reading';
 import { javaSettings } from './group';
 import { type HostFile, hostSettings, serviceOf } from './host-files';
 import { readScript } from './scripts';
@@ -20,53 +19,41 @@ function javaIn({ name, text }: HostFile, label: string): DetectedSetting[] {
     : [];
   // Comments become spaces, so that no offset moves.
   const live = text.value.replace(/^[ \t]*#.*/gm, (line) => ' '.repeat(line.length));
-  const options = readJavaProperties([{ ...text, value: live.replace(/(?<=[A-Za-z]=)(?=-D)/g, ' ') }]);
-  return javaSettings(new Map([...options, ...inFile]), label, text.place);
+  return javaSettings([{ ...text, value: live.replace(/(?<=[A-Za-z]=)(?=-D)/g, ' ') }], label, new Map(inFile));
 }
 
-/** Gathers the texts of one object, as one service may have several. */
-export class Texts {
-  private readonly found: DetectedSetting[] = [];
-  private readonly hostFiles = new Map<string, HostFile[]>();
+function textOf({ text, isDerived }: HostFile): Field {
+  return isDerived ? { ...text, place: { ...text.place, encoded: true } } : text;
+}
 
-  /** `isGenerated`: Kustomize makes a ConfigMap of each text. */
-  constructor(private readonly isGenerated = false) {}
+/** A file, or the commands of a list, which run as one script. */
+export type Text = { readonly label: string } & (HostFile | { readonly commands: readonly Field[] });
 
-  addFile(file: HostFile, label: string): void {
-    const { name, text } = file;
-    this.found.push(...javaIn(file, label));
-    const dialect = this.isGenerated ? 'env' : dialectOf(name, text.value);
-    if (dialect === 'shell' || (!dialect && name === '' && /=|--/.test(text.value)))
-      this.addScript([text], label, 0, name || undefined);
-    else this.addHostFile(file, dialect);
-  }
-
-  addCommands(commands: readonly Field[], label: string): void {
-    if (commands[0]) this.found.push(...javaSettings(readJavaProperties(commands), label, commands[0].place));
-    this.addScript(commands, label, 0);
-  }
-
-  settings(): DetectedSetting[] {
-    return [...this.found, ...[...this.hostFiles.values()].flatMap((files) => hostSettings(files, this.isGenerated))];
-  }
-
-  private addHostFile(file: HostFile, dialect: string | undefined): void {
+/** The texts of one object are read together, as one service may have several. `isGenerated`: each becomes a ConfigMap. */
+export function settingsInTexts(texts: readonly Text[], isGenerated = false): DetectedSetting[] {
+  const byService = new Map<string, HostFile[]>();
+  const addHostFile = (file: HostFile, dialect: string | undefined): void => {
     if (dialect === 'unit' || dialect === 'env')
-      pushTo(this.hostFiles, serviceOf(file.name) ?? (file.name || formatPath(file.text.place.path)), file);
-  }
-
-  private addScript(texts: readonly Field[], label: string, level: number, file?: string): void {
-    const [settings, written] = readScript(texts, label, file);
-    for (const setting of settings) this.found.push(setting);
+      pushTo(byService, serviceOf(file.name) ?? (file.name || formatPath(file.text.place.path)), file);
+  };
+  const inScript = (pieces: readonly Field[], label: string, level = 0, file?: string): DetectedSetting[] => {
+    const [settings, written] = readScript(pieces, label, file);
     const own = written.filter(({ name, text }) => level < MAX_LEVELS && name !== '' && mentionsProxy(text.value));
     // What is echoed into a profile line by line is one script.
     const scripts = own.filter(({ name, text }) => dialectOf(name, text.value) === 'shell');
-    for (const [name, pieces] of groupBy(scripts, (each) => each.name)) {
-      const inner = pieces.map(({ text, isDerived }) =>
-        isDerived ? { ...text, place: { ...text.place, encoded: true } } : text,
-      );
-      this.addScript(inner, posix.basename(name), level + 1, name);
-    }
-    for (const each of own) this.addHostFile(each, dialectOf(each.name, each.text.value));
-  }
+    const inner = [...groupBy(scripts, ({ name }) => name)].flatMap(([name, files]) =>
+      inScript(files.map(textOf), posix.basename(name), level + 1, name),
+    );
+    for (const each of own) addHostFile(each, dialectOf(each.name, each.text.value));
+    return [...settings, ...inner];
+  };
+  const found = texts.flatMap(({ label, ...each }) => {
+    if ('commands' in each) return [...javaSettings(each.commands, label), ...inScript(each.commands, label)];
+    const { name, text } = each;
+    const dialect = isGenerated ? 'env' : dialectOf(name, text.value);
+    const isScript = dialect === 'shell' || (!dialect && name === '' && /=|--/.test(text.value));
+    addHostFile(each, dialect);
+    return [...javaIn(each, label), ...(isScript ? inScript([text], label, 0, name || undefined) : [])];
+  });
+  return [...found, ...[...byService.values()].flatMap((files) => hostSettings(files, isGenerated))];
 }

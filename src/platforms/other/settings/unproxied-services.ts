@@ -7,45 +7,41 @@ import { isActive, type RuleContext, type Topology } from '../../../model';
 import { serviceOf } from './host-files';
 
 /** `files` show a service to be there, and `own` are those that can give it a proxy. */
-const SERVICES = [
-  {
-    id: 'rke2',
+const SERVICES = {
+  rke2: {
     name: 'RKE2',
     files: /etc\/rancher\/rke2\/config\.yaml$|\/rke2-\w+\.service$/,
     own: /rke2-(server|agent)/,
     takesItFrom: '/etc/default/rke2-server, or rke2-agent',
   },
-  {
-    id: 'k3s',
+  k3s: {
     name: 'k3s',
     files: /etc\/rancher\/k3s\/config\.yaml$|\/k3s(-agent)?\.service$/,
     own: /k3s(-agent)?(\.service|$)/,
     takesItFrom: '/etc/systemd/system/k3s.service.env, or k3s-agent.service.env',
   },
-  {
-    id: 'microk8s',
+  microk8s: {
     name: "MicroK8s's containerd",
     files: /args\/containerd-env$/,
     own: /containerd/,
     takesItFrom: 'containerd-env',
   },
-  {
-    id: 'docker',
+  docker: {
     name: 'The Docker daemon',
     files: /etc\/docker\/daemon\.json$/,
     own: /docker(\.service|\/daemon\.json|$)/,
     takesItFrom: 'a drop-in of docker.service, or daemon.json',
   },
-  {
-    id: 'containerd',
+  containerd: {
     name: 'containerd',
     files: /\/containerd\.service(\.d\/[^/]+)?$/,
     own: /containerd/,
     takesItFrom: 'a drop-in of containerd.service',
   },
-];
+};
 
-export const SERVICE_FILES = new RegExp(SERVICES.map(({ files }) => files.source).join('|'));
+const patterns = Object.values(SERVICES).map(({ files }) => files.source);
+export const SERVICE_FILES = new RegExp(patterns.join('|'));
 
 export function unproxiedServices({ object, settings }: Topology, { inventory }: RuleContext): Problem[] {
   const pathOf = (each: Manifest): string => inventory.sourceOf(each).file?.replaceAll('\\', '/') ?? '';
@@ -59,7 +55,7 @@ export function unproxiedServices({ object, settings }: Topology, { inventory }:
     const text = stringAt(file, ['content']) ?? JSON.stringify(file);
     return proxySettingIn(text, 'any') !== undefined || text.split('\n').some(readsThisFile);
   };
-  return SERVICES.flatMap(({ id, name, own, takesItFrom, ...service }) => {
+  return Object.entries(SERVICES).flatMap(([id, { name, own, takesItFrom, ...service }]) => {
     if (!files.some((file) => service.files.test(pathOf(file)))) return [];
     if (files.some((file) => own.test(pathOf(file)) && givesProxy(file))) return [];
     const message = `${name} is on this machine and has no proxy of its own. A service does not read this file, so its pulls go direct.`;

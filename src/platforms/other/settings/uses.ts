@@ -13,11 +13,12 @@ import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN } from '../../../model/readin
 import { servicesBeside } from '../../shared/hosts';
 import { agentRoutes, isClusterName, mentionedRoute, mentionsIn, OWN_POD } from '../../shared/pod-routes';
 
-const OWN_CONTAINER = { is: 'the container itself, and not the machine that it runs on', severity: 'warning' } as const;
-
 /** Neither the program nor what its chart adds is known, so only the API server is asked for, and nothing is certain. */
-function podUse(setting: DetectedSetting, inventory: Inventory): Use {
-  const { place, httpsProxy, hiddenUrls, noProxy } = setting;
+function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
+  const { audience, place, httpsProxy, hiddenUrls, noProxy } = setting;
+  if (audience === 'containers')
+    return { loopback: { is: 'the container itself, and not the machine that it runs on', severity: 'warning' } };
+  if (audience !== 'pods') return {};
   const annotated = placesAround(place).flatMap(({ object }) => annotatedNetworks(object, 'services'));
   const networks = annotated.length > 0 ? annotated : servicesBeside(place, inventory);
   const all = agentRoutes(networks, (httpsProxy ?? hiddenUrls) ? 'maybe' : 'never');
@@ -46,17 +47,8 @@ function namedRoutes(setting: DetectedSetting, inventory: Inventory): Route[] {
   });
 }
 
-function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
-  if (setting.audience === 'pods') return podUse(setting, inventory);
-  return setting.audience === 'containers' ? { loopback: OWN_CONTAINER } : {};
-}
-
 /** Of several consumers that know the setting, the first counts. */
-export function withUse(
-  setting: DetectedSetting,
-  consumers: readonly Consumer[],
-  inventory: Inventory,
-): DetectedSetting {
+export function withUse(setting: DetectedSetting, consumers: Consumer[], inventory: Inventory): DetectedSetting {
   if (!isActive(setting)) return setting;
   const known = consumers.reduce<Use | undefined>((found, each) => found ?? each(setting, inventory), undefined);
   const use = known?.routes ? known : usualUse(setting, inventory);
