@@ -36,18 +36,17 @@ export const curl: ClientModel = {
 export const oldCurl: ClientModel = {
   name: 'curl 7.61',
   variables,
-  compile: (noProxy) =>
-    noProxy === '*'
-      ? EVERYTHING
-      : anyEntry(noProxy.split(/[, ]+/).filter(Boolean), (entry, { host }) =>
-          isInDomain(host, entry.replace(/^\./, '')),
-        ),
+  compile(noProxy) {
+    if (noProxy === '*') return EVERYTHING;
+    const entries = noProxy.split(/[, ]+/).filter(Boolean);
+    return anyEntry(entries, (entry, { host }) => isInDomain(host, entry.replace(/^\./, '')));
+  },
 };
 
 export const wget: ClientModel = {
   name: 'GNU Wget',
   variables: { http: ['http_proxy'], https: ['https_proxy'], list: ['no_proxy'] },
-  // Empty entries count, so a stray comma matches every host with a final dot.
+  // Empty entries count, so an extra comma matches every host with a final dot.
   compile: (noProxy) =>
     anyEntry(noProxy === '' ? [] : noProxy.split(/,\s*/), (entry, { host }) => matchesDomainEntry(host, entry)),
 };

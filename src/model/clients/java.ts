@@ -51,21 +51,15 @@ export function toNonProxyHosts(entries: readonly string[]): string[] {
   );
 }
 
-/** The JVM reads no proxy variable, only system properties. */
-
 export const JAVA_VARIABLE = 'JAVA_TOOL_OPTIONS';
 
-export function javaProxyProperties(
-  httpProxy: string,
-  httpsProxy: string,
-  entries: readonly string[],
-): Record<string, string> {
-  const [http, https] = [splitProxyUrl(httpProxy), splitProxyUrl(httpsProxy)];
+export function javaProxyProperties(http: string, https: string, entries: readonly string[]): Record<string, string> {
+  const [plain, secure] = [splitProxyUrl(http), splitProxyUrl(https)];
   return {
-    'http.proxyHost': bracketed(http.host),
-    'http.proxyPort': String(portOf(http)),
-    'https.proxyHost': bracketed(https.host),
-    'https.proxyPort': String(portOf(https)),
+    'http.proxyHost': bracketed(plain.host),
+    'http.proxyPort': String(portOf(plain)),
+    'https.proxyHost': bracketed(secure.host),
+    'https.proxyPort': String(portOf(secure)),
     // This one serves both schemes.
     'http.nonProxyHosts': toNonProxyHosts(entries).join('|'),
   };
@@ -75,11 +69,4 @@ export function toJavaOptions(properties: Readonly<Record<string, string>>): str
   return Object.entries(properties)
     .map(([name, value]) => `-D${name}=${value}`)
     .join(' ');
-}
-
-/** The `-D` options in a command line or a variable. `source` is the option's text. */
-export function parseJavaOptions(text: string): { name: string; value: string; source: string }[] {
-  return [...text.matchAll(/(?<![^\s"'])-D([\w.]+)=(?:"([^"]*)"|'([^']*)'|([^\s"']*))/g)].map(
-    ([source, name = '', ...values]) => ({ name, source, value: (values.find(Boolean) ?? '').replaceAll('\\|', '|') }),
-  );
 }

@@ -49,10 +49,8 @@ export function anyEntry(entries: readonly string[], test: (entry: string, targe
 }
 
 export function commaSeparated(list: string): string[] {
-  return list
-    .split(',')
-    .map((entry) => entry.trim())
-    .filter(Boolean);
+  const entries = list.split(',').map((entry) => entry.trim());
+  return entries.filter(Boolean);
 }
 
 export function splitWords(list: string): string[] {

@@ -21,34 +21,27 @@ export const node: ClientModel = {
   name: 'Node fetch',
   variables: { ...LOWER_WINS, https: [...LOWER_WINS.https, ...LOWER_WINS.http] },
   emptyHides: true,
-  compile: (noProxy) =>
-    noProxy === '*'
-      ? EVERYTHING
-      : anyEntry(splitWords(noProxy), (entry, target) => {
-          const name = onPort(entry, target)?.replace(/^\*?\./, '');
-          return name !== undefined && isInDomain(bracketed(compressed(target.host)), name);
-        }),
+  compile(noProxy) {
+    if (noProxy === '*') return EVERYTHING;
+    return anyEntry(splitWords(noProxy), (entry, target) => {
+      const name = onPort(entry, target)?.replace(/^\*?\./, '');
+      return name !== undefined && isInDomain(bracketed(compressed(target.host)), name);
+    });
+  },
 };
 
 function suffixOrEqual(host: string, entry: string): boolean {
   return /^[*.]/.test(entry) ? host.endsWith(entry.replace(/^\*/, '')) : host === entry;
 }
 
-function normalised(host: string): string {
-  return compressed(host.replace(/\.+$/, ''));
-}
-
-function meansLoopback(host: string): boolean {
-  return isLoopback(host) || host === '0.0.0.0' || host === '::';
-}
-
 function ownPass(entry: string, target: Target): boolean {
+  const normalised = (host: string): string => compressed(host.replace(/\.+$/, ''));
+  const meansLoopback = (host: string): boolean => isLoopback(host) || host === '0.0.0.0' || host === '::';
   const host = normalised(target.host);
   if (entry.includes('/')) return inCidr(host, entry.replace(/^\[(.*)\]/, '$1'));
   const { host: typed, port } = splitHostPort(entry);
-  if (port !== undefined && (!/^\d+$/.test(port) || (Number(port) && Number(port) !== effectivePort(target)))) {
+  if (port !== undefined && (!/^\d+$/.test(port) || (Number(port) && Number(port) !== effectivePort(target))))
     return false;
-  }
   const name = normalised(typed);
   return name !== '' && (suffixOrEqual(host, name) || (meansLoopback(host) && meansLoopback(name)));
 }

@@ -21,10 +21,10 @@ export const urllib: ClientModel = {
   name: 'Python urllib',
   variables: LOWER_WINS,
   emptyHides: true,
-  compile: (noProxy) =>
-    noProxy === '*'
-      ? EVERYTHING
-      : anyEntry(commaSeparated(noProxy), (entry, { host, port }) => matchesWithPort(bracketed(host), port, entry)),
+  compile(noProxy) {
+    if (noProxy === '*') return EVERYTHING;
+    return anyEntry(commaSeparated(noProxy), (entry, { host, port }) => matchesWithPort(bracketed(host), port, entry));
+  },
 };
 
 /** Its own pass, which keeps the entry's letter case, and then urllib's on the bare host. */
@@ -50,22 +50,15 @@ export const requests: ClientModel = {
   },
 };
 
-interface Pattern {
-  readonly scheme: string;
-  readonly host: string;
-  readonly port?: number;
-}
-
 /** httpx makes a URL pattern of each entry, and fails on one that is no URL. */
-function toPattern(entry: string): Pattern | undefined {
+function toPattern(entry: string): Target | undefined {
   const [, scheme, rest = entry] = /^(.*?):\/\/(.*)$/s.exec(entry) ?? [];
   const authority = rest.split(/[/?#]/)[0] ?? '';
   if (/[\t\r\n]/.test(entry)) return undefined;
   // With something else than a scheme before the `://`, it is a relative URL, which matches nothing.
   if (scheme !== undefined && !/^[a-z][a-z0-9+.-]*$/i.test(scheme)) return { scheme, host: '' };
-  if (scheme === undefined && parseIp(authority)?.family === 6) {
+  if (scheme === undefined && parseIp(authority)?.family === 6)
     return authority === entry ? { scheme: 'all', host: entry } : undefined;
-  }
   const { host, port } = splitHostPort(authority.toLowerCase());
   if ((scheme === undefined && entry.startsWith('[')) || !/^\d*$/.test(port ?? '')) return undefined;
   if (host.includes(':') && !authority.startsWith('[')) return undefined;
@@ -73,7 +66,7 @@ function toPattern(entry: string): Pattern | undefined {
   return { scheme: scheme?.toLowerCase() ?? 'all', host: exact ? host : `*${host}`, port: Number(port) || undefined };
 }
 
-function matchesPattern({ scheme, host, port }: Pattern, target: Target): boolean {
+function matchesPattern({ scheme, host, port }: Target, target: Target): boolean {
   const defaultPort = effectivePort({ ...target, port: undefined });
   if (scheme !== 'all' && scheme !== target.scheme) return false;
   // A default port is dropped from a URL, and so from a pattern that names its scheme.

@@ -17,9 +17,8 @@ export const ruby: ClientModel = {
     // Colons separate, so an IPv6 entry falls into pieces, each of which is an entry.
     const match = anyEntry(noProxy.match(/[^:,\s]+(:\d+)?/g) ?? [], (entry, target) => {
       const name = /:0+$/.test(entry) ? undefined : onPort(entry, target);
-      return (
-        name !== undefined && (matchesDomainEntry(target.host, name) || inCidr(target.host, withPrefixLength(name)))
-      );
+      if (name === undefined) return false;
+      return matchesDomainEntry(target.host, name) || inCidr(target.host, withPrefixLength(name));
     });
     return (target) => (isLoopback(target.host) ? DIRECT : match(target));
   },

@@ -1,19 +1,11 @@
 /** One list for several clients. What each can read is asked of its model, so the two cannot drift apart. */
 import { addressAt, type Cidr, parseCidr, parseIp, sizeOf, splitHostPort } from '../../core/network';
-import { type ClientId, CLIENTS } from '.';
+import { CLIENT_IDS, type ClientId, CLIENTS } from '.';
+
+const NOT_PORTABLE: readonly ClientId[] = ['go-1.10', 'curl-7.61', 'busybox-wget', 'java'];
 
 /** Today's clients that read the variables. */
-export const PORTABLE_CLIENTS: readonly ClientId[] = [
-  'go',
-  'curl',
-  'wget',
-  'python-urllib',
-  'python-requests',
-  'python-httpx',
-  'node',
-  'axios',
-  'ruby',
-];
+export const PORTABLE_CLIENTS: readonly ClientId[] = CLIENT_IDS.filter((id) => !NOT_PORTABLE.includes(id));
 
 /** A variable may hold 128 KiB, and a list is in two of them. */
 export const MAX_ADDRESSES_PER_CIDR = 1024;

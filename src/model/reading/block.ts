@@ -30,11 +30,8 @@ export const USUAL_BLOCK: BlockShape = { keys: ['httpProxy', 'httpsProxy', 'noPr
 
 /** The API server drops a key that it does not know, and nothing says so. */
 function misspelledKeys(object: Manifest, path: Path, keys: readonly string[]): Diagnostic[] {
-  const plain = (key: string): string =>
-    key
-      .toLowerCase()
-      .replace(/[^a-z]|(?<=proxy)(s|list|url)$/g, '')
-      .replace(/ies$/, 'y');
+  const letters = (key: string): string => key.toLowerCase().replace(/[^a-z]|(?<=proxy)(s|list|url)$/g, '');
+  const plain = (key: string): string => letters(key).replace(/ies$/, 'y');
   const block = mapAt(object, path);
   return Object.keys(block).flatMap((key): Diagnostic[] => {
     const meant = !keys.includes(key) && keys.find((known) => plain(known) === plain(key) && !(known in block));
@@ -61,7 +58,6 @@ export function readBlock(
   const about = { id, label: label || keys[0], place: { object, path } };
   const setting = { ...about, httpProxy, httpsProxy, noProxy, clients, routes, platformEntries, diagnostics };
   const rejections = validate?.(setting) ?? [];
-  return isActive(setting) || noProxy.text !== '' || rejections.length + diagnostics.length > 0
-    ? [{ rejections, ...setting, ...declared }]
-    : [];
+  const isEmpty = !isActive(setting) && noProxy.text === '' && rejections.length + diagnostics.length === 0;
+  return isEmpty ? [] : [{ rejections, ...setting, ...declared }];
 }

@@ -2,15 +2,17 @@ import type { ProxySetting, Route } from '..';
 import { type Field, partOf, type Place, type Problem } from '../../core/documents';
 import { hostIn, parseEntries } from '../../core/network';
 import { hasPlaceholder, quote } from '../../core/values';
-import { parseJavaOptions, toNonProxyHosts } from '../clients/java';
+import { toNonProxyHosts } from '../clients/java';
+
+const OPTION = /(?<![^\s"'])-D([\w.]+)=(?:"([^"]*)"|'([^']*)'|([^\s"']*))/g;
 
 /** The system properties in a container's variables and arguments. The last one wins. */
 export function readJavaProperties(texts: readonly Field[]): Map<string, Field> {
-  return new Map(
-    texts.flatMap((field) =>
-      parseJavaOptions(field.value).map(({ name, value, source }) => [name, partOf(field, value, source)] as const),
-    ),
-  );
+  const properties = new Map<string, Field>();
+  for (const field of texts)
+    for (const [source, name = '', ...values] of field.value.matchAll(OPTION))
+      properties.set(name, partOf(field, (values.find(Boolean) ?? '').replaceAll('\\|', '|'), source));
+  return properties;
 }
 
 export function javaSetting(

@@ -151,7 +151,7 @@ export function failing(routes: readonly Route[], otherwise: string): Route[] {
   return routes.map((route) => ({ ...route, otherwise }));
 }
 
-/** What booted nodes have shown of the lists of containerd and the kubelet. VKS's nodes are kubeadm's too. */
+// From here on: what booted nodes have shown of the lists of containerd and the kubelet. VKS's nodes are kubeadm's too.
 
 export const ONLY_FROM_PODS = 'such calls come from pods, which do not inherit the proxy';
 

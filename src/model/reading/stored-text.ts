@@ -62,27 +62,20 @@ export function textWithin({ place }: Field, { value, at }: { value: string; at:
   return { value, place: { object: place.object, path: place.path, encoded: place.encoded, at: (place.at ?? 0) + at } };
 }
 
-/** What a walk through a document of an unknown kind passes over. */
-
 /** What tells of an object, or what was observed of it. */
 export const NOT_SETTINGS = ['status', 'description', 'managedFields', LAST_APPLIED];
 
 /** A schema only describes settings. */
 export function maySetProxy(object: Manifest): boolean {
-  const isSchema =
-    object.kind === 'CustomResourceDefinition' ||
-    (object.$schema !== undefined && object.properties !== undefined) ||
-    object.openapi !== undefined ||
-    object.swagger !== undefined;
-  return !isSchema && mentionsProxy(JSON.stringify(object));
+  const has = (key: string): boolean => object[key] !== undefined;
+  const isSchema = (has('$schema') && has('properties')) || has('openapi') || has('swagger');
+  return !isSchema && object.kind !== 'CustomResourceDefinition' && mentionsProxy(JSON.stringify(object));
 }
 
 /** A policy's object that must not exist, or a patch that takes something away. */
 export function isRemoval(value: unknown): boolean {
-  return (
-    stringAt(value, ['complianceType'])?.toLowerCase() === 'mustnothave' ||
-    ['remove', 'test'].includes(stringAt(value, ['op']) ?? '')
-  );
+  const isForbidden = stringAt(value, ['complianceType'])?.toLowerCase() === 'mustnothave';
+  return isForbidden || ['remove', 'test'].includes(stringAt(value, ['op']) ?? '');
 }
 
 export function namesList(value: unknown): boolean {

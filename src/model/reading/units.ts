@@ -24,9 +24,7 @@ export interface NodeFile {
   readonly key?: string;
 }
 
-interface UnitFile extends NodeFile {
-  readonly dropIn?: DropIn;
-}
+type UnitFile = NodeFile & { readonly dropIn?: DropIn };
 
 export interface Unit {
   readonly name: string;
