@@ -32,9 +32,8 @@ function withoutActions(text: string): string {
 function parsed(text: string, budget: Budget): unknown {
   try {
     const value = loadYaml(text);
-    return budget.takeExpansion(value, text) || JSON.stringify(value ?? null).includes('"[object Object]":')
-      ? undefined
-      : value;
+    if (budget.takeExpansion(value, text)) return undefined;
+    return JSON.stringify(value ?? null).includes('"[object Object]":') ? undefined : value;
   } catch {
     return undefined;
   }
@@ -65,14 +64,9 @@ function objectsInText(text: Field, budget: Budget): Manifest[] {
   const dialect = dialectOf(fileNameOf(text.place), text.value);
   const own = dialect ? [] : documentsIn(text, budget, isAppliedWhole(text.place));
   if (own.length > 0 || (dialect ?? 'shell') !== 'shell' || !text.value.includes('<<')) return own;
-  return (parseShell(text.value)?.written ?? []).flatMap((written) =>
-    dialectOf(written.path ?? '', written.value)
-      ? []
-      : documentsIn(textWithin(text, written), budget, true, written.value !== written.source),
-  );
+  const files = (parseShell(text.value)?.written ?? []).filter(({ path = '', value }) => !dialectOf(path, value));
+  return files.flatMap((file) => documentsIn(textWithin(text, file), budget, true, file.value !== file.source));
 }
-
-/** Finds the objects that a document holds: in a Policy, a Template, a chart's values, a patch or any other text. */
 
 /** The keys under which an object is applied as it stands. Anywhere else something may be merged into it. */
 const WHOLE_UNDER =
@@ -104,19 +98,14 @@ function embedded(value: Json, holder: Place): Manifest | undefined {
   const hasType = kindOf(value) && stringAt(value, ['apiVersion']);
   if (hasType && ['metadata', 'spec', 'data'].some((key) => isMap(value[key]))) {
     const filled = withDefaults(value, holder);
-    return nest(filled ?? { ...value }, {
-      holder,
-      isDerived: filled !== undefined,
-      isPartial: !isAppliedWhole(holder),
-    });
+    const isPartial = !isAppliedWhole(holder);
+    return nest(filled ?? { ...value }, { holder, isDerived: filled !== undefined, isPartial });
   }
   const containers = listAt(value, ['containers']);
   if (!containers.some((each) => stringAt(each, ['name']))) return undefined;
   // An operator completes a container that has no image, as a chart does its values.
-  const isPartial =
-    !kindOf(holder.object) ||
-    nestingOf(holder.object)?.isPartial === true ||
-    !containers.every((each) => stringAt(each, ['image']));
+  const lacksImage = containers.some((each) => !stringAt(each, ['image']));
+  const isPartial = lacksImage || !kindOf(holder.object) || nestingOf(holder.object)?.isPartial === true;
   const metadata = { ...mapAt(holder.object, ['metadata']), ownerReferences: undefined };
   return nest({ ...value, apiVersion: undefined, kind: POD_SPEC, metadata }, { holder, isPartial, seesOutside: true });
 }

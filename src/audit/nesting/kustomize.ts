@@ -6,23 +6,16 @@ import { maySetProxy } from '../../model/reading';
 
 export const KUSTOMIZATION = /(^|[/\\])(kustomization\.ya?ml|Kustomization)$/;
 
-interface Patch {
-  readonly object: Manifest;
-  /** The kind and the name that it is for, as far as it says. */
-  readonly target: unknown;
-}
-
 interface Build {
   readonly resources: ReadonlySet<Manifest>;
-  /** Its own, and those of its components. */
-  readonly patches: readonly Patch[];
+  /** Its own and those of its components, each with the kind and the name that it is for, as far as it says. */
+  readonly patches: readonly { object: Manifest; target: unknown }[];
   readonly generated: readonly Manifest[];
 }
 
-function isTarget({ object, target }: Patch, resource: Manifest): boolean {
-  const [kind, name] = target
-    ? ['kind', 'name'].map((key) => stringAt(target, [key]))
-    : [kindOf(object), nameOf(object)];
+function isTarget(patch: Manifest, target: unknown, resource: Manifest): boolean {
+  const kind = target ? stringAt(target, ['kind']) : kindOf(patch);
+  const name = target ? stringAt(target, ['name']) : nameOf(patch);
   return (!kind || kind === kindOf(resource)) && (!name || name === nameOf(resource) || /[*|(]/.test(name));
 }
 
@@ -72,10 +65,10 @@ export function mergingsOf(objects: Manifest[], about: (object: Manifest) => Sou
   for (const { resources, patches, generated } of kustomizations.map(buildOf)) {
     const proxied = patches.filter(({ object }) => maySetProxy(object));
     for (const patch of patches) add(patch.object, 'patch', []);
-    for (const patch of proxied) {
-      const bases = [...resources].filter((resource) => isTarget(patch, resource));
-      add(patch.object, 'patch', [...bases, ...proxied.map(({ object }) => object)]);
-      for (const base of bases) add(base, 'base', [patch.object]);
+    for (const { object: patch, target } of proxied) {
+      const bases = [...resources].filter((resource) => isTarget(patch, target, resource));
+      add(patch, 'patch', [...bases, ...proxied.map(({ object }) => object)]);
+      for (const base of bases) add(base, 'base', [patch]);
     }
     for (const file of generated) add(file, 'env', []);
   }

@@ -1,7 +1,7 @@
 /** EKS Anywhere's Cluster. The paths in these comments are those of aws/eks-anywhere. */
 import type { Problem } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
-import { type Field, fieldAt, fieldsAt, type Manifest, partOf } from '../../core/documents/manifest';
+import { fieldAt, fieldsAt, type Manifest, partOf } from '../../core/documents/manifest';
 import { host, isPort, showUrl, splitHostPort, splitProxyUrl } from '../../core/network';
 import { unique } from '../../core/values/collections';
 import { listAt, numberAt, type Path, sameJson, stringAt, valueAt } from '../../core/values/json';
@@ -64,17 +64,6 @@ const BLOCK: BlockShape = {
   percentHazard: "EKS Anywhere does not double the % in containerd's drop-in, so systemd may drop the variable",
 };
 
-function referredTo(cluster: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
-  const [kind, name] = ['kind', 'name'].map((key) => stringAt(cluster, [...path, key]));
-  return inventory.find(`${kind}.${EKS_GROUP}`, name, cluster);
-}
-
-/** vCenter, Prism, Tinkerbell, or each zone's CloudStack API (pkg/providers). */
-function providerHosts(datacenter: Manifest = {}): (Field | undefined)[] {
-  const own = ['server', 'endpoint', 'tinkerbellIP'].map((key) => fieldAt(datacenter, ['spec', key]));
-  return [...own, ...fieldsAt(datacenter, ['spec', 'availabilityZones'], 'managementApiEndpoint')];
-}
-
 /** Images come from the mirror, which is the site's own unless it is in a cloud, or else from the internet. */
 function registryRoutes(cluster: Manifest): Route[] {
   const endpoint = stringAt(cluster, [...MIRROR, 'endpoint']);
@@ -96,6 +85,14 @@ function machineRoutes(networks: readonly Network[], machineConfig: Manifest | u
 
 function readEksCluster(object: Manifest, inventory: Inventory): Topology {
   const plane = ['spec', 'controlPlaneConfiguration'];
+  const referredTo = (...path: Path): Manifest | undefined => {
+    const [kind, name] = ['kind', 'name'].map((key) => stringAt(object, [...path, key]));
+    return inventory.find(`${kind}.${EKS_GROUP}`, name, object);
+  };
+  // vCenter, Prism, Tinkerbell, or each zone's CloudStack API (pkg/providers).
+  const datacenter = referredTo('spec', 'datacenterRef') ?? {};
+  const providers = ['server', 'endpoint', 'tinkerbellIP'].map((key) => fieldAt(datacenter, ['spec', key]));
+  const zones = fieldsAt(datacenter, ['spec', 'availabilityZones'], 'managementApiEndpoint');
   const networks = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'machines')];
   const endpoint = fieldAt(object, [...plane, 'endpoint', 'host']);
   const { host: name, port } = splitHostPort(endpoint?.value ?? '');
@@ -104,11 +101,11 @@ function readEksCluster(object: Manifest, inventory: Inventory): Topology {
   // pkg/clusterapi/proxy.go. It adds .svc, but not the cluster's domain, the machines or the mirror.
   const builtIn = [
     ...routesTo(endpoint ? hostDestinations(name, Number(port) || API_PORT) : [], NODES_TO_API),
-    ...infrastructureRoutes(providerHosts(referredTo(object, ['spec', 'datacenterRef'], inventory))),
+    ...infrastructureRoutes([...providers, ...zones]),
     ...pluginRoutes(networks),
     ...customaryRoutes(networks),
   ];
-  const machines = machineRoutes(networks, referredTo(object, [...plane, 'machineGroupRef'], inventory));
+  const machines = machineRoutes(networks, referredTo(...plane, 'machineGroupRef'));
   const routes = [...builtIn, ...names, ...machines, ...registryRoutes(object), ...mirrorRoutes(object)];
   const platformEntries = unique([...entriesOf(builtIn), '.svc']);
   const settings = readBlock(object, ['spec', 'proxyConfiguration'], BLOCK, { routes, platformEntries });
@@ -117,11 +114,9 @@ function readEksCluster(object: Manifest, inventory: Inventory): Topology {
 }
 
 /** validateImmutableFieldsCluster in pkg/api/v1alpha1/cluster_webhook.go. */
-const IMMUTABLE =
-  words(`proxyConfiguration.httpProxy proxyConfiguration.httpsProxy controlPlaneConfiguration.endpoint.host
-  clusterNetwork.pods clusterNetwork.services clusterNetwork.dns clusterNetwork.nodes datacenterRef`).map(
-    (field) => `spec.${field}`,
-  );
+const IMMUTABLE = words(`proxyConfiguration.httpProxy proxyConfiguration.httpsProxy
+  controlPlaneConfiguration.endpoint.host clusterNetwork.pods clusterNetwork.services clusterNetwork.dns
+  clusterNetwork.nodes datacenterRef`).map((field) => `spec.${field}`);
 const LIST = 'spec.proxyConfiguration.noProxy';
 
 function poolsOf({ object }: Topology): SizedPool[] {

@@ -75,14 +75,6 @@ const ROUTES = {
   asApiServer: ({ networks }: Cluster) => capAtWarning(apiServerRoutes(networks)),
 };
 
-function routesOf(row: Row, dials: readonly Dial[], cluster: Cluster, list: string): Route[] {
-  const routes = dials.flatMap((dial) => {
-    if (typeof dial !== 'string') return nodeRoutes(dial.from, cluster.networks, list, dial.otherwise);
-    return row.generic?.includes(dial) ? asGeneric(ROUTES[dial](cluster)) : ROUTES[dial](cluster);
-  });
-  return mergeRoutes(routes);
-}
-
 function fieldsMatching(object: Manifest, [key, ...rest]: Path, path: Path = []): Field[] {
   if (key === undefined) return [fieldAt(object, path) ?? []].flat();
   const keys = key === '*' ? entriesIn(valueAt(object, path)).map(([each]) => each) : [key];
@@ -107,14 +99,20 @@ function readCluster(row: Row, object: Manifest, inventory: Inventory): Cluster 
 
 function readTopology(row: Row, own: readonly SettingRow[], object: Manifest, inventory: Inventory): Topology {
   const cluster = readCluster(row, object, inventory);
+  const { networks, apiHost } = cluster;
+  const routesOf = (dial: Dial, list: string): Route[] => {
+    if (typeof dial !== 'string') return nodeRoutes(dial.from, networks, list, dial.otherwise);
+    return row.generic?.includes(dial) ? asGeneric(ROUTES[dial](cluster)) : ROUTES[dial](cluster);
+  };
   const found = own.map(({ at, block, dials }) => {
     const path = dotted(at);
+    const routesFor = (list: string): Route[] => mergeRoutes(dials.flatMap((dial) => routesOf(dial, list)));
     if (!block) {
-      const settings = variablesAt(object, path, (list) => routesOf(row, dials, cluster, list));
+      const settings = variablesAt(object, path, routesFor);
       return { settings, routes: settings.flatMap(({ routes }) => routes) };
     }
     const shape = { ...USUAL_BLOCK, ...block };
-    const routes = routesOf(row, dials, cluster, readList(object, [...path, shape.keys[2]], shape.sequence).text);
+    const routes = routesFor(readList(object, [...path, shape.keys[2]], shape.sequence).text);
     return { settings: readBlock(object, path, shape, { routes }), routes };
   });
   const settings = found.flatMap((each) => each.settings);
@@ -122,7 +120,6 @@ function readTopology(row: Row, own: readonly SettingRow[], object: Manifest, in
   const trust = (row.cas ?? []).flatMap(({ type, at }) =>
     inventory.beside(type, object).flatMap((each) => inlineTrust(fieldAt(each, dotted(at)))),
   );
-  const { networks, apiHost } = cluster;
   return { role: 'cluster', object, parts: [], networks, apiHost, routes, settings, trust, ...row.topology };
 }
 
