@@ -2,15 +2,9 @@
 import { ACKNOWLEDGE_PREFIX } from '../core/documents';
 import type { SourceDocument } from './source';
 
-interface Acknowledgement {
-  readonly rule: string;
-  readonly reason: string;
-  readonly offset: number;
-}
-
 const COMMENT = /(?<!\S)(?:#|;|\/\/|\{#-?|\{\{-? ?\/\*)[ \t]*cdk8s-noproxy\/acknowledge\.([\w-]*):?(.*)/g;
 
-export function acknowledgementsIn(text: string): Acknowledgement[] {
+export function acknowledgementsIn(text: string): { rule: string; reason: string; offset: number }[] {
   if (!text.includes(ACKNOWLEDGE_PREFIX)) return [];
   return Array.from(text.matchAll(COMMENT), ({ index, 1: rule = '', 2: rest = '' }) => ({
     rule,

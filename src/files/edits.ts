@@ -43,10 +43,8 @@ export function withEdits(object: Manifest, edits: readonly Edit[]): Manifest {
   return result;
 }
 
-type Inner = NonNullable<Nesting['document']>;
-
 /** The same for each of its objects, as a syntax tree is kept by its document. */
-function documentOf({ text, value }: Inner): SourceDocument {
+function documentOf({ text, value }: Pick<SourceDocument, 'text' | 'value'>): SourceDocument {
   const source = { name: '', text, format: yaml };
   return remembered(value as object, 'document', () => ({ source, offset: 0, text, value }));
 }
@@ -71,14 +69,18 @@ export function isWrittenOut(place: Place): boolean {
   return placesAround(place).every(({ object, encoded }) => !encoded && !nestingOf(object)?.isDerived);
 }
 
-/** The edits of one nested document, as one edit of the text around it. */
-function inText(edits: readonly Edit[], holder: Place, inner: Inner): Edit[] {
+/** The edits of one nested object or document, as edits of its holder. Those of a document become one edit of its text. */
+function liftedEdits(edits: readonly Edit[]): Edit[] {
+  const nesting = edits[0] && nestingOf(edits[0].place.object);
+  if (!nesting) return [];
+  const { holder, document } = nesting;
+  if (!document) return edits.map((edit) => ({ ...edit, place: inHolder(edit.place, nesting) }));
   const changes = [...groupBy(edits, ({ place }) => place.object)].map(([object, own]) => ({
     path: nestingOf(object)?.document?.path ?? [],
     after: withEdits(object, own),
   }));
-  const next = yaml.rewrite(documentOf(inner), changes);
-  const place = { object: holder.object, path: holder.path, text: inner.text, at: inner.at };
+  const next = yaml.rewrite(documentOf(document), changes);
+  const place = { object: holder.object, path: holder.path, text: document.text, at: document.at };
   return next === undefined ? [] : [{ kind: 'rewrite', place, rewrite: () => next }];
 }
 
@@ -89,12 +91,5 @@ export function outermostEdits(edits: readonly Edit[]): readonly Edit[] {
   const inner = byDepth.get(deepest) ?? [];
   const groups = groupBy(inner, ({ place }) => nestingOf(place.object)?.document?.value ?? place.object);
   byDepth.delete(deepest);
-  const lifted = [...groups.values()].flatMap((own): Edit[] => {
-    const nesting = own[0] && nestingOf(own[0].place.object);
-    if (!nesting) return [];
-    return nesting.document
-      ? inText(own, nesting.holder, nesting.document)
-      : own.map((edit) => ({ ...edit, place: inHolder(edit.place, nesting) }));
-  });
-  return outermostEdits([...[...byDepth.values()].flat(), ...lifted]);
+  return outermostEdits([...[...byDepth.values()].flat(), ...[...groups.values()].flatMap(liftedEdits)]);
 }

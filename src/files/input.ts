@@ -3,7 +3,7 @@ import { openInventory } from '../audit/nesting';
 import type { Diagnostic } from '../core/documents/diagnostic';
 import { type Inventory, objectsIn, type SourceInfo } from '../core/documents/inventory';
 import { kindOf, type Manifest, TEXT_FILE } from '../core/documents/manifest';
-import { createBudget, isMessage, listAt, type Message, remembered, valueAt } from '../core/values';
+import { createBudget, isMessage, listAt, remembered, valueAt } from '../core/values';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
 import { displayName, type ParsedFile, parseFile, parseSource } from './parse';
@@ -25,12 +25,6 @@ export interface InputOptions {
   readonly keepsManifests?: boolean;
   /** A named file may be empty, as that of a cdk8s chart without objects is. */
   readonly takesEmpty?: boolean;
-}
-
-/** A failed render or kubectl must not pass for a clean input. */
-function emptyInput(path: string): Message {
-  const message = `${path === STDIN ? 'standard input' : 'the file'} is empty.`;
-  return { id: 'empty', message, fix: 'Did the command that was to write it fail?' };
 }
 
 /** A file is found through its workload or its ConfigMap, and that may need a further one. */
@@ -62,8 +56,12 @@ export function readInput(paths: readonly string[], options: InputOptions = {}):
     }
     const own = parseFile(file, bytes, budget);
     unreadable.push(...own.unreadable);
-    const isEmpty = own.documents.every(holdsNothing) && own.unreadable.length === 0;
-    if (isEmpty && !file.inFolder && !takesEmpty) unreadable.push(unreadableAt(own.source.name, emptyInput(file.path)));
+    // A failed render or kubectl must not pass for a clean input.
+    if (own.documents.every(holdsNothing) && own.unreadable.length === 0 && !file.inFolder && !takesEmpty) {
+      const message = `${file.path === STDIN ? 'standard input' : 'the file'} is empty.`;
+      const fix = 'Did the command that was to write it fail?';
+      unreadable.push(unreadableAt(own.source.name, { id: 'empty', message, fix }));
+    }
     return [own];
   };
   // What has a proxy goes first, so that the rest cannot use up the limits.

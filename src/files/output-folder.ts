@@ -15,11 +15,7 @@ export interface OutputFile {
 }
 
 /** How many files changed, and the paths of those that are left from earlier runs and of those that Git ignores. */
-interface Outcome {
-  readonly changed: number;
-  readonly stale: string[];
-  readonly ignored: string[];
-}
+type Outcome = Readonly<{ changed: number; stale: string[]; ignored: string[] }>;
 
 /** By their paths within the folder. */
 type OutputFiles = ReadonlyMap<string, OutputFile>;
@@ -55,17 +51,21 @@ function ownerName(fleet: string, out: string): string {
   return printable(isInside ? `/${relative(root, fleet).replaceAll(sep, '/')}` : basename(fleet));
 }
 
-function yamlFilesIn(folder: string): string[] {
+/** The YAML files that a command wrote into a folder, with their texts. Another's must not be in the way of a new one. */
+function earlierFiles(folder: string, files: OutputFiles, { command, flag }: Writer): Map<string, string> {
   const prefixes = ['', `${PATCHES}/`].filter((prefix) => fs.statSync(join(folder, prefix), { throwIfNoEntry: false }));
   const names = prefixes.flatMap((prefix) => fs.readdirSync(join(folder, prefix)).map((name) => prefix + name));
-  return names.filter((name) => name.endsWith('.yaml'));
-}
-
-/** Nothing, if that command did not write it. */
-function ownText(folder: string, name: string, { command }: Writer): string | undefined {
-  const path = join(folder, name);
-  const text = fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(path, 'utf8') : '';
-  return text.replace(/^\ufeff/, '').startsWith(headerOf(name, command)) ? text : undefined;
+  const earlier = new Map<string, string>();
+  for (const name of names.filter((each) => each.endsWith('.yaml'))) {
+    const path = join(folder, name);
+    const text = fs.statSync(path, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(path, 'utf8') : '';
+    if (text.replace(/^\ufeff/, '').startsWith(headerOf(name, command))) earlier.set(name, text);
+    else if (files.has(name))
+      throw new InputError(
+        `${path} was not written by ${command}, so nothing was changed. Move it away, or use another ${flag}.`,
+      );
+  }
+  return earlier;
 }
 
 /**
@@ -82,13 +82,7 @@ function otherOwner(earlier: Map<string, string>, files: OutputFiles, own: strin
 }
 
 function replaceFolder(folder: string, files: OutputFiles, prune: boolean, writer: Writer): Outcome {
-  const present = yamlFilesIn(folder).map((name) => [name, ownText(folder, name, writer)] as const);
-  const [foreign] = present.find(([name, text]) => text === undefined && files.has(name)) ?? [];
-  if (foreign)
-    throw new InputError(
-      `${join(folder, foreign)} was not written by ${writer.command}, so nothing was changed. Move it away, or use another ${writer.flag}.`,
-    );
-  const earlier = new Map(present.flatMap(([name, text]) => (text === undefined ? [] : [[name, text]])));
+  const earlier = earlierFiles(folder, files, writer);
   const owner = writer.fleet && ownerName(writer.fleet, folder);
   const changed = [...files].flatMap(([name, { text, isSecret }]): Replacement[] => {
     const path = join(folder, name);

@@ -28,12 +28,6 @@ const COMPANION_LINE = new RegExp(
   `\\n(?:${[...PLATFORMS.flatMap(({ companions }) => companions?.source ?? []), '"?clusters"?:'].join('|')})`,
 );
 
-/** A cluster's other objects, and what a platform asks for. */
-function isCompanionText(text: string): boolean {
-  const groups = [...text.matchAll(/apiVersion"?: *["']?([\w.-]+)\//g)];
-  return groups.some(([, group = '']) => isReadGroup(group)) || COMPANION_LINE.test(`\n${text}`);
-}
-
 const COMPANION_FILES = [KUSTOMIZATION, ...PLATFORMS.flatMap(({ companionFiles }) => companionFiles ?? [])];
 const COMPANION_FILE = new RegExp(COMPANION_FILES.map(({ source }) => source).join('|'));
 
@@ -69,7 +63,9 @@ function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candi
     // It is kept only to be refused by name.
     if (hasUnmarkedUtf16(text) && (isKnown || mentionsProxy(text.replaceAll('\0', '')))) return file;
     if (!isKnown && !yaml.claims?.(file.path, text)) continue;
-    isCompanion ||= isCompanionText(text) || (keepsManifests && text.includes('apiVersion'));
+    // A cluster's other objects, and what a platform asks for.
+    isCompanion ||= [...text.matchAll(/apiVersion"?: *["']?([\w.-]+)\//g)].some(([, group = '']) => isReadGroup(group));
+    isCompanion ||= COMPANION_LINE.test(`\n${text}`) || (keepsManifests && text.includes('apiVersion'));
     isReferredTo ||= REFERRED_TO.test(text);
     refers ||= REFERS.test(text);
     if ((isReferredTo || refers) && names.length < 1 << 18) names = [names, ...namesIn(text)].join(' ');

@@ -1,12 +1,12 @@
 /** One file's text, in documents. */
-import { type Diagnostic, formatSpan, type Manifest, type Place } from '../core/documents';
-import { countBelow } from '../core/values/collections';
+import { type Diagnostic, formatSpan, type Manifest, type Place, SourceInfo } from '../core/documents';
+import { countBelow, remembered } from '../core/values/collections';
 import type { Encoding } from '../core/values/encoding';
 import { InputError, type Message } from '../core/values/errors';
-import { isMap, listAt, type Path, stringAt, valueAt } from '../core/values/json';
+import { isMap, listAt, numberAt, type Path, stringAt } from '../core/values/json';
 import type { Budget } from '../core/values/limits';
 
-export interface Source {
+export interface Source extends Pick<SourceInfo, 'inFolder' | 'isIncidental'> {
   /** As the user named it. */
   readonly name: string;
   readonly text: string;
@@ -14,10 +14,6 @@ export interface Source {
   /** Some bytes did not decode, and the text has U+FFFD in their place. */
   readonly isLossy?: boolean;
   readonly format: Format;
-  /** If it was not named: its path within the folder that was. */
-  readonly inFolder?: string;
-  /** It mentions no proxy either. */
-  readonly isIncidental?: boolean;
   /** Why `--fix` leaves it alone, as a clause. */
   readonly whyReadOnly?: string;
 }
@@ -84,17 +80,13 @@ export function assertNoBytesLost({ source, offset = 0 }: { source: Source; offs
   if (lost) throw new InputError(formatUnreadable(lost));
 }
 
-const lineStarts = new WeakMap<Source, number[]>();
-
 /** Line and column, from 1. */
 export function positionAt(source: Source, offset: number): { line: number; column: number } {
-  let starts = lineStarts.get(source);
-  if (!starts) {
-    lineStarts.set(source, (starts = [0]));
-    for (const { index, 0: end } of source.text.matchAll(/\r\n?|\n/g)) starts.push(index + end.length);
-  }
-  const line = countBelow(starts, offset + 1);
-  return { line, column: offset - (starts[line - 1] ?? 0) + 1 };
+  const ends = remembered(source, 'line ends', () =>
+    Array.from(source.text.matchAll(/\r\n?|\n/g), ({ index, 0: end }) => index + end.length),
+  );
+  const above = countBelow(ends, offset + 1);
+  return { line: above + 1, column: offset - (ends[above - 1] ?? 0) + 1 };
 }
 
 export interface Splice {
@@ -104,16 +96,13 @@ export interface Splice {
 }
 
 export function applySplices(text: string, splices: readonly Splice[]): string {
-  let at = 0;
+  let [result, at] = ['', 0];
   // The sort is stable, and what is added to an inner collection comes first.
-  const parts = splices
-    .toSorted((a, b) => a.start - b.start)
-    .map(({ start, end, text: inserted }) => {
-      const kept = text.slice(at, Math.max(at, start));
-      at = Math.max(at, end);
-      return kept + inserted;
-    });
-  return parts.join('') + text.slice(at);
+  for (const { start, end, text: inserted } of splices.toSorted((a, b) => a.start - b.start)) {
+    result += text.slice(at, Math.max(at, start)) + inserted;
+    at = Math.max(at, end);
+  }
+  return result + text.slice(at);
 }
 
 export function replaceDocuments(text: string, replacements: ReadonlyMap<SourceDocument, string>): string {
@@ -130,11 +119,8 @@ export function isFleet(value: unknown): boolean {
 
 /** Other tools have files with a version and clusters too, which a walk must not take for ours. */
 export function isOurFleet(value: unknown): boolean {
-  return (
-    isFleet(value) &&
-    typeof valueAt(value, ['version']) === 'number' &&
-    listAt(value, ['clusters']).some((cluster) => stringAt(cluster, ['kind']))
-  );
+  if (!isFleet(value) || numberAt(value, ['version']) === undefined) return false;
+  return listAt(value, ['clusters']).some((cluster) => stringAt(cluster, ['kind']));
 }
 
 /** Where a place's part stands in its string. An entry of a list may also be the end of a longer one. */

@@ -2,21 +2,17 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import type { Diagnostic } from '../core/documents';
+import type { Diagnostic, SourceInfo } from '../core/documents';
 import { showUrl } from '../core/network';
 import { compareText, decodeText, unique } from '../core/values';
 import { cannotRead, STDIN } from './disk';
 import { withoutOwnLines } from './output-folder';
 import { unreadableAt } from './source';
 
-export interface WalkedFile {
+export interface WalkedFile extends Pick<SourceInfo, 'inFolder' | 'isIncidental'> {
   readonly path: string;
-  /** If it was not named: its path within the folder that was. */
-  readonly inFolder?: string;
   /** A symbolic link led out of the folder that was named. */
   readonly isOutside?: boolean;
-  /** It mentions no proxy, and is read only for the sake of those that do. */
-  readonly isIncidental?: boolean;
 }
 
 const SKIPPED_FOLDER = /^(node_modules|\.git)$/;

@@ -13,33 +13,23 @@ type Part = Pick<ParsedPem, 'certificates' | 'faults'>;
 /** The API server stores no larger ConfigMap or Secret. */
 const MAX_BYTES = 1024 * 1024;
 
-const invalid = (id: string, message: string, fix: string): Part => ({
-  certificates: [],
-  faults: [{ id, message, fix }],
-});
+function invalid(id: string, message: string, fix: string): Part {
+  return { certificates: [], faults: [{ id, message, fix }] };
+}
+
 const EXPORT_AS_PEM = 'Export a .p7b, .pfx or key store as PEM, without its key.';
 const BINARY = invalid('not-der', 'is binary, but no DER certificate.', EXPORT_AS_PEM);
 const DAMAGED_DER = invalid('damaged-der', 'has a binary part that is no whole DER certificate.', EXPORT_AS_PEM);
 const JOIN_AS_UTF8 = 'Save each part as UTF-8 before you join them, or name each file.';
 const MIXED = invalid('mixed-encodings', 'starts as UTF-16, but goes on in another encoding.', JOIN_AS_UTF8);
 const LAZY = invalid('lazy', 'is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
-const TOO_LARGE = invalid(
-  'too-large',
-  'is larger than 1 MiB, the limit of a ConfigMap.',
-  "Give only the proxy's own CA.",
-);
-
-const DASH = '[-\u2010-\u2015]';
-const MARKER = new RegExp(`${DASH}{1,5} ?(BEGIN|END) CERTIFICATE ?${DASH}{1,5}`, 'g');
+const ONLY_OWN = "Give only the proxy's own CA.";
+const TOO_LARGE = invalid('too-large', 'is larger than 1 MiB, the limit of a ConfigMap.', ONLY_OWN);
 
 /** Takes markers that have lost a dash too, or whose dashes an editor has made typographic. */
 function parsePastedPem(text: string): ParsedPem {
-  return parsePem(text.replace(MARKER, '-----$1 CERTIFICATE-----'));
-}
-
-/** A sequence with a two-byte length, and in it a sequence, a number or an identifier: a certificate, a key or a store. */
-function startsDer(bytes: Buffer, offset: number): boolean {
-  return bytes[offset] === 0x30 && bytes[offset + 1] === 0x82 && [0x30, 0x02, 0x06].includes(bytes[offset + 4] ?? 0);
+  const marker = /[-\u2010-\u2015]{1,5} ?(BEGIN|END) CERTIFICATE ?[-\u2010-\u2015]{1,5}/g;
+  return parsePem(text.replace(marker, '-----$1 CERTIFICATE-----'));
 }
 
 /** Every certificate of a file, or a fault. None is passed over. */
@@ -47,8 +37,10 @@ function parseCaFile(bytes: Buffer): Part {
   const certificates: Certificate[] = [];
   let [text, start] = ['', 0];
   for (let offset = 0; offset < bytes.length; offset++) {
-    const isDer = startsDer(bytes, offset);
-    if (!isDer && !(bytes[offset] === 0x30 && offset === start)) continue;
+    if (bytes[offset] !== 0x30) continue;
+    // A sequence with a two-byte length, and in it a sequence, a number or an identifier: a certificate, a key or a store.
+    const isDer = bytes[offset + 1] === 0x82 && [0x30, 0x02, 0x06].includes(bytes[offset + 4] ?? 0);
+    if (!isDer && offset !== start) continue;
     const end = offset + derBody(bytes.subarray(offset))[1];
     const certificate = parseDer(bytes.subarray(offset, end));
     if (!certificate && isDer) return offset === 0 ? BINARY : DAMAGED_DER;

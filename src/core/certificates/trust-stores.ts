@@ -3,19 +3,14 @@ import { createHash, X509Certificate } from 'node:crypto';
 import { type Certificate, derBody } from './pem';
 
 /** How each operating system takes a CA. */
-export interface TrustStore {
-  readonly folder: string;
-  readonly extension: string;
-  readonly refresh: string;
-}
-
 export const TRUST_STORES = {
   ubuntu: { folder: '/usr/local/share/ca-certificates', extension: '.crt', refresh: 'update-ca-certificates' },
   rhel: { folder: '/etc/pki/ca-trust/source/anchors', extension: '.crt', refresh: 'update-ca-trust extract' },
   photon: { folder: '/etc/ssl/certs', extension: '.pem', refresh: 'rehash_ca_certificates.sh' },
-} as const satisfies Record<string, TrustStore>;
+};
 
 type NodeOs = keyof typeof TRUST_STORES;
+export type TrustStore = (typeof TRUST_STORES)[NodeOs];
 
 export const NODE_OSES = Object.keys(TRUST_STORES) as NodeOs[];
 
@@ -89,20 +84,17 @@ function int32(value: number): Buffer {
   return bytes;
 }
 
-function shortString(text: string): Buffer {
-  return Buffer.concat([int32(text.length).subarray(2), Buffer.from(text)]);
-}
-
 /**
  * A JKS file of trusted certificates, with the customary password `changeit`, which Java does not need to read it.
  * Unlike keytool's output it holds no date and no salt, so the same certificates give the same bytes.
  */
 export function javaTrustStore(certificates: readonly Certificate[]): Buffer {
   const [MAGIC, VERSION, TRUSTED_CERTIFICATE] = [0xfeedfeed, 2, 2];
+  const shortString = (text: string): Buffer[] => [int32(text.length).subarray(2), Buffer.from(text)];
   const entries = certificates.flatMap(({ pem }, index) => {
     const der = Buffer.from(pem.replace(/-----[A-Z ]+-----/g, ''), 'base64');
     const [alias, date] = [shortString(`ca-${index}`), Buffer.alloc(8)];
-    return [int32(TRUSTED_CERTIFICATE), alias, date, shortString('X.509'), int32(der.length), der];
+    return [int32(TRUSTED_CERTIFICATE), ...alias, date, ...shortString('X.509'), int32(der.length), der];
   });
   const body = Buffer.concat([int32(MAGIC), int32(VERSION), int32(certificates.length), ...entries]);
   const password = Buffer.from('changeit', 'utf16le').swap16();

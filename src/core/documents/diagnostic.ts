@@ -3,21 +3,16 @@ import { count, formatPath, InputError, type Message, type Path, printable, valu
 import type { ObjectRef, Place } from './manifest';
 import { pathInObject } from './nesting';
 
-/** A change to a manifest that is the one safe remedy of a problem. */
-export type Edit =
-  /** Adds to a list: the text at the place, a sequence, or a field that is not there yet. */
-  | {
-      readonly kind: 'add-entry';
-      readonly place: Place;
-      readonly entry: string;
-      readonly sequence: boolean;
-      /** Any other addition may make it needless. */
-      readonly isLastResort: boolean;
-    }
+type Change =
+  /** Adds to a text, a sequence or a field that is not there yet. Any other addition may make a last resort needless. */
+  | { readonly kind: 'add-entry'; readonly entry: string; readonly sequence: boolean; readonly isLastResort: boolean }
   /** Replaces within the text at the place. */
-  | { readonly kind: 'rewrite'; readonly place: Place; readonly rewrite: (text: string) => string }
-  | { readonly kind: 'append'; readonly place: Place; readonly items: readonly string[] }
-  | { readonly kind: 'rename-key'; readonly place: Place; readonly key: string };
+  | { readonly kind: 'rewrite'; readonly rewrite: (text: string) => string }
+  | { readonly kind: 'append'; readonly items: readonly string[] }
+  | { readonly kind: 'rename-key'; readonly key: string };
+
+/** A change to a manifest that is the one safe remedy of a problem. */
+export type Edit = Change & { readonly place: Place };
 
 /** A position in a file. */
 export interface Span {

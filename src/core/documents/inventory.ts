@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { formatPath, groupBy, isMap, listAt, memoize, type Path, pushTo, stringAt } from '../values';
+import { formatPath, groupBy, isMap, listAt, memoize, type Path, pushTo, remembered, stringAt } from '../values';
 import type { Span } from './diagnostic';
 import {
   FILE_KIND,
@@ -18,7 +18,7 @@ import { nestingOf, rootOf } from './nesting';
 /** What only an object's file tells of it. */
 export interface SourceInfo {
   readonly file?: string;
-  /** Its file's path within the folder that was named. */
+  /** If its file was not named: the file's path within the folder that was. */
   readonly inFolder?: string;
   /** For a cluster of a fleet file: what that asks for, whether or not its manifests show it. */
   readonly wanted?: {
@@ -31,7 +31,7 @@ export interface SourceInfo {
   readonly entry?: { readonly name: string; span(): Span };
   /** Tells its document from the others, and is the same in two versions of a folder. */
   readonly key?: string;
-  /** Its file was only found in a folder, and mentions no proxy. */
+  /** Its file mentions no proxy, and is read only for the sake of those that do. */
   readonly isIncidental?: boolean;
   /** The rules that a comment acknowledges. */
   readonly acknowledged?: readonly string[];
@@ -83,8 +83,8 @@ export function createInventory(
   const byType = groupBy(objects, typeOf);
   const sourceOf = (object: Manifest): SourceInfo => whereabouts(rootOf(object));
   const fileOf = (object: Manifest): string | undefined => sourceOf(object).file;
-  const sites = memoize((type) => groupBy(byType.get(type) ?? [], (object) => siteOf(fileOf(object) ?? '')));
-  const indexes = new Map<string, Map<unknown, Map<string, Manifest[]>>>();
+  const ofType = (type: string): Manifest[] => byType.get(type) ?? [];
+  const sites = memoize((type) => groupBy(ofType(type), (object) => siteOf(fileOf(object) ?? '')));
 
   const outerScopes = (object: Manifest): unknown[] => {
     const file = fileOf(object);
@@ -95,34 +95,29 @@ export function createInventory(
     nestingOf(object) ? [rootOf(object)] : mergings.get(object)?.as === 'patch' ? [] : outerScopes(object);
   const seenFrom = (object: Manifest): unknown[] => {
     const nesting = nestingOf(object);
-    return nesting
-      ? [rootOf(object), ...(nesting.seesOutside ? seenFrom(nesting.holder.object) : [])]
-      : outerScopes(object);
+    if (!nesting) return outerScopes(object);
+    return [rootOf(object), ...(nesting.seesOutside ? seenFrom(nesting.holder.object) : [])];
   };
 
   const indexOf = (type: string, path: Path): Map<unknown, Map<string, Manifest[]>> => {
-    const key = `${type} ${formatPath(path)}`;
-    let index = indexes.get(key);
-    if (!index) {
-      indexes.set(key, (index = new Map<unknown, Map<string, Manifest[]>>()));
-      for (const object of byType.get(type) ?? []) {
-        for (const scope of visibleIn(object)) {
-          const own = index.get(scope) ?? new Map<string, Manifest[]>();
-          index.set(scope, own);
-          pushTo(own, `${namespaceOf(object) ?? ''}\n${stringAt(object, path)}`, object);
-        }
+    const index = new Map<unknown, Map<string, Manifest[]>>();
+    for (const object of ofType(type)) {
+      for (const scope of visibleIn(object)) {
+        const own = index.get(scope) ?? new Map<string, Manifest[]>();
+        index.set(scope, own);
+        pushTo(own, `${namespaceOf(object) ?? ''}\n${stringAt(object, path)}`, object);
       }
     }
     return index;
   };
 
   const where: Inventory['where'] = (type, path, value, from, namespace = namespaceOf(from)) => {
-    const [only, other] = byType.get(type) ?? [];
+    const [only, other] = ofType(type);
     if (!only) return [];
     // A construct's own few objects are not worth an index.
     if (!other && !nestingOf(only) && !nestingOf(from) && !mergings.has(only))
       return (namespaceOf(only) ?? '') === (namespace ?? '') && stringAt(only, path) === value ? [only] : [];
-    const index = indexOf(type, path);
+    const index = remembered(byType, `${type} ${formatPath(path)}`, () => indexOf(type, path));
     for (const scope of seenFrom(from)) {
       const found = index.get(scope)?.get(`${namespace ?? ''}\n${value}`);
       if (found) return found;
@@ -138,7 +133,7 @@ export function createInventory(
 
   return {
     objects,
-    ofType: (type) => byType.get(type) ?? [],
+    ofType,
     where,
     beside: (type, from) => (byType.has(type) ? (sites(type).get(siteOf(fileOf(from) ?? '')) ?? []) : []),
     find(type, name, from, namespace) {
@@ -156,12 +151,9 @@ export function createInventory(
 /** The maps among some values, with every `kind: List` opened, and where each stood. */
 export function* objectsIn(value: unknown, path: Path = []): Generator<{ object: Manifest; path: Path }> {
   const isList = isMap(value) && kindOf(value).endsWith('List') && Array.isArray(value.items);
+  const isObject = (item: unknown): unknown => stringAt(item, ['kind']) ?? stringAt(item, ['baseDomain']);
   // A JSON patch or a playbook is one document, and is read by its paths as a map is.
-  if (
-    Array.isArray(value) &&
-    value.some(isMap) &&
-    !value.some((item) => stringAt(item, ['kind']) ?? stringAt(item, ['baseDomain']))
-  ) {
+  if (Array.isArray(value) && value.some(isMap) && !value.some(isObject)) {
     yield { object: value as unknown as Manifest, path };
   } else if (isList || Array.isArray(value)) {
     const inner = isList ? ['items'] : [];

@@ -1,14 +1,11 @@
-import type { Assignment } from './variables';
-
 /** Which syntax a text that is no YAML has, and the simplest of them: the env file. */
+import type { Assignment } from './variables';
 
 type Dialect = 'unit' | 'env' | 'shell' | 'properties';
 
 const BY_NAME: readonly (readonly [RegExp, Dialect])[] = [
-  [
-    /\.(ba|z|k)?sh$|(^|\/)\.?(bash_|z)?profile$|(^|\/)(bash)?\.(bashrc|zshrc|envrc)$|(Docker|Container)file(\.[\w-]+)?$/i,
-    'shell',
-  ],
+  [/\.(ba|z|k)?sh$|(^|\/)\.?(bash_|z)?profile$|(^|\/)(bash)?\.(bashrc|zshrc|envrc)$/i, 'shell'],
+  [/(Docker|Container)file(\.[\w-]+)?$/i, 'shell'],
   [/\.service$|\.service\.d\/[^/]+$/, 'unit'],
   [/(^|[/.-])env(\.[\w-]+)?$|(^|\/)environment(\.d\/[^/]+)?$|(^|\/)etc\/(default|sysconfig)\/[^/]+$/, 'env'],
   [/\.properties$/, 'properties'],

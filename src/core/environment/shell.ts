@@ -1,14 +1,10 @@
 /** A shell script as its commands in order, with what is literal worked out and all else left as a placeholder. */
 import type * as bash from 'unbash' with { 'resolution-mode': 'import' };
 import { countBelow, isMap, MAX_TEXT, memoize } from '../values';
-import { ASSIGNMENT, withoutOuterQuotes } from './variables';
+import { ASSIGNMENT, type Assignment, withoutOuterQuotes } from './variables';
 
-export interface ShellWord {
-  /** Each part that only a run would tell is `${name}`. */
-  readonly value: string;
-  readonly source: string;
-  readonly at: number;
-}
+/** Each part of its value that only a run would tell is `${name}`. */
+export type ShellWord = Omit<Assignment, 'name'>;
 
 interface ShellCommand {
   /** Those before the program, as `NAME=value`. */
@@ -17,15 +13,16 @@ interface ShellCommand {
   readonly words: readonly ShellWord[];
 }
 
-/** What a script writes with a here-document or with echo. Without a path, it goes to a program. */
-interface WrittenText extends ShellWord {
+/** Where a command's output goes. Without a path, it goes to a program. */
+interface Target {
   readonly path?: string;
   readonly appends: boolean;
 }
 
 interface ShellScript {
-  readonly commands: readonly ShellCommand[];
-  readonly written: readonly WrittenText[];
+  readonly commands: ShellCommand[];
+  /** What it writes with a here-document or with echo. */
+  readonly written: (ShellWord & Target)[];
 }
 
 const COMPUTED = '${computed}';
@@ -38,17 +35,10 @@ type Variables = Map<string, string>;
 
 function valueOfPart(part: bash.WordPart, variables: Variables): string {
   const lookUp = (name: string): string => variables.get(name) ?? `\${${name}}`;
-  switch (part.type) {
-    case 'DoubleQuoted':
-    case 'LocaleString':
-      return joined(part.parts, variables);
-    case 'SimpleExpansion':
-      return lookUp(part.text.slice(1));
-    case 'ParameterExpansion':
-      return (part.operation ?? part.index ?? part.prefix) ? COMPUTED : lookUp(part.parameter);
-    default:
-      return 'value' in part ? part.value : COMPUTED;
-  }
+  if (part.type === 'DoubleQuoted' || part.type === 'LocaleString') return joined(part.parts, variables);
+  if (part.type === 'SimpleExpansion') return lookUp(part.text.slice(1));
+  if (part.type !== 'ParameterExpansion') return 'value' in part ? part.value : COMPUTED;
+  return (part.operation ?? part.index ?? part.prefix) ? COMPUTED : lookUp(part.parameter);
 }
 
 function joined(parts: readonly bash.WordPart[], variables: Variables): string {
@@ -92,8 +82,6 @@ function printedBy({ words }: ShellCommand, { redirects }: bash.Command, variabl
   return { ...withoutOuterQuotes(first.source, first.at), value };
 }
 
-type Target = Pick<WrittenText, 'path' | 'appends'>;
-
 function targetOfTee({ words }: ShellCommand): Target | undefined {
   const values = words.map(({ value }) => value);
   const teed = values.includes('tee') ? values.slice(values.indexOf('tee') + 1) : [];
@@ -112,7 +100,7 @@ function parseLines(text: string): ShellScript | undefined {
   if (text.length > MAX_TEXT) return undefined;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- few runs need it
   const { parse } = require('unbash') as typeof bash;
-  const [commands, written]: [ShellCommand[], WrittenText[]] = [[], []];
+  const { commands, written }: ShellScript = { commands: [], written: [] };
   const variables: Variables = new Map();
 
   const runPipeline = (nodes: readonly bash.Command[], outer: Target | undefined): void => {

@@ -29,12 +29,12 @@ export interface UnitAssignment extends Assignment {
 }
 
 export interface DropIn {
-  readonly assignments: readonly UnitAssignment[];
-  readonly environmentFiles: readonly string[];
+  readonly assignments: UnitAssignment[];
+  readonly environmentFiles: string[];
   /** What names a proxy variable, and is no assignment to systemd. These have no value. */
-  readonly ignored: readonly UnitAssignment[];
+  readonly ignored: UnitAssignment[];
   /** The command lines that the unit runs. */
-  readonly commands: readonly string[];
+  readonly commands: string[];
 }
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', s: ' ', t: '\t', v: '\v' };
@@ -79,9 +79,8 @@ function wordsOf(line: string, from: number): Word[] {
   return words;
 }
 
-/** The words from `from` on. `line` starts at `offset` of the file. */
-function parseEnvironment(line: string, from: number, offset: number): Pick<DropIn, 'assignments' | 'ignored'> {
-  const [assignments, ignored]: [UnitAssignment[], UnitAssignment[]] = [[], []];
+/** Adds the words from `from` on. `line` starts at `offset` of the file. */
+function addEnvironment({ assignments, ignored }: DropIn, line: string, from: number, offset: number): void {
   const words = wordsOf(line, from);
   const firstBad = words.findIndex(({ error }) => error);
   words.forEach(({ text, start, end, error: own }, index) => {
@@ -102,7 +101,6 @@ function parseEnvironment(line: string, from: number, offset: number): Pick<Drop
     const whole = isCut && next.includes('@') ? `${value} ${next}` : value;
     assignments.push({ name, value: whole.replaceAll('%%', '%'), ...where, error: lost ?? changed });
   });
-  return { assignments, ignored };
 }
 
 /** Lines with their continuations. A gap takes the place of each break and of the comments within, so no offset moves. */
@@ -125,26 +123,20 @@ function logicalLines(content: string): { line: string; offset: number }[] {
 
 /** `section` is the one that the text starts in, if it is only a piece of a file. */
 export function parseDropIn(content: string, section = ''): DropIn {
-  let assignments: UnitAssignment[] = [];
-  const ignored: UnitAssignment[] = [];
-  const [environmentFiles, commands]: [string[], string[]] = [[], []];
-
+  const dropIn: DropIn = { assignments: [], environmentFiles: [], ignored: [], commands: [] };
   for (const { line, offset } of logicalLines(content)) {
     if (/^\s*\[/.test(line)) section = line.trim();
     const [lead = '', key] = (section === '[Service]' && /^\s*(\w+)\s*=/.exec(line)) || [];
     const value = line.slice(lead.length).replaceAll(GAP, '').trim();
     const named = PROXY_NAME.exec(line);
-    if (key === 'EnvironmentFile') environmentFiles.push(value.replace(/^-/, ''));
-    else if (key === 'Environment' && value === '') assignments = [];
-    else if (key === 'Environment') {
-      const own = parseEnvironment(line, lead.length, offset);
-      for (const each of own.assignments) assignments.push(each);
-      for (const each of own.ignored) ignored.push(each);
-    } else if (key?.startsWith('Exec')) commands.push(value);
+    if (key === 'EnvironmentFile') dropIn.environmentFiles.push(value.replace(/^-/, ''));
+    else if (key === 'Environment' && value === '') dropIn.assignments.length = 0;
+    else if (key === 'Environment') addEnvironment(dropIn, line, lead.length, offset);
+    else if (key?.startsWith('Exec')) dropIn.commands.push(value);
     else if (named?.[1])
-      ignored.push({ name: named[1], value: '', source: named[1], at: offset + named.index, error: 'line' });
+      dropIn.ignored.push({ name: named[1], value: '', source: named[1], at: offset + named.index, error: 'line' });
   }
-  return { assignments, environmentFiles, ignored, commands };
+  return dropIn;
 }
 
 /** Whether systemd drops an assignment altogether. */

@@ -29,20 +29,6 @@ export function ipOf(family: Family, value: bigint): Ip {
   return { family, value, text: ipaddr.fromByteArray([...bytes]).toString() };
 }
 
-const parseAnyIp = memoize((text): Ip | undefined => {
-  // ipaddr.js also takes `10.1`, octal, hex and zones, which no client does.
-  const family = text.includes('%') ? 0 : isIP(text);
-  if (family !== 4 && family !== 6) return undefined;
-  const address = ipaddr.parse(text);
-  const value = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
-  return { family, value, text: family === 4 ? text : address.toString() };
-});
-
-/** Most of what is asked about is a name, which need not be looked up. */
-export function parseIp(text: string): Ip | undefined {
-  return /^\d/.test(text) || text.includes(':') ? parseAnyIp(text) : undefined;
-}
-
 export function cidrOf(written: Ip, prefix: number): Cidr {
   const { family, value } = written;
   const hostMask = (1n << BigInt(BITS[family] - prefix)) - 1n;
@@ -51,24 +37,27 @@ export function cidrOf(written: Ip, prefix: number): Cidr {
   return { family, prefix, first, last: first | hostMask, text: `${base.text}/${prefix}`, written };
 }
 
-const parseAnyCidr = memoize((text): Cidr | undefined => {
-  const [, address, length] = /^([^/]+)\/(\d{1,3})$/.exec(text) ?? [];
-  const ip = address === undefined ? undefined : parseIp(address);
-  return ip && Number(length) <= BITS[ip.family] ? cidrOf(ip, Number(length)) : undefined;
-});
+const parseAnyRange = memoize((text): Cidr | undefined => {
+  // ipaddr.js also takes `10.1`, octal, hex and zones, which no client does.
+  const [, typed = '', length] = /^([^/%]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
+  const family = isIP(typed);
+  if ((family !== 4 && family !== 6) || Number(length) > BITS[family]) return undefined;
+  const address = ipaddr.parse(typed);
+  const value = address.toByteArray().reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
+  return cidrOf({ family, value, text: family === 4 ? typed : address.toString() }, Number(length ?? BITS[family]));
+}, 8192);
 
-export function parseCidr(text: string): Cidr | undefined {
-  return text.includes('/') ? parseAnyCidr(text) : undefined;
+/** A CIDR, or an address as the range of itself. Most of what is asked about is a name, which need not be looked up. */
+export function parseRange(text: string): Cidr | undefined {
+  return /^\d/.test(text) || text.includes(':') ? parseAnyRange(text) : undefined;
 }
 
-const rangeOfIp = memoize((text) => {
-  const ip = parseIp(text);
-  return ip && cidrOf(ip, BITS[ip.family]);
-});
+export function parseIp(text: string): Ip | undefined {
+  return text.includes('/') ? undefined : parseRange(text)?.written;
+}
 
-/** A CIDR, or an address as the range of itself. */
-export function parseRange(text: string): Cidr | undefined {
-  return parseIp(text) ? rangeOfIp(text) : parseCidr(text);
+export function parseCidr(text: string): Cidr | undefined {
+  return text.includes('/') ? parseRange(text) : undefined;
 }
 
 export function hasHostBits(cidr: Cidr): boolean {

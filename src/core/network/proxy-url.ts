@@ -75,9 +75,7 @@ export function hideLogins(text: string): string {
 
 /** Escapes all but the unreserved characters, so that the result is inert in a URL, a shell and a template. */
 export function percentEncode(text: string): string {
-  const escape = (character: string): string =>
-    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
-  return text.replace(/[^\w.~-]/gu, escape);
+  return text.replace(/[^\w.~-]+/g, (run) => Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
 }
 
 /** What keeps clients from using a URL as their proxy, credentials and a missing scheme aside. */

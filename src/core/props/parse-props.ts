@@ -46,7 +46,7 @@ function notOneOf(prop: Path, value: unknown, known: readonly unknown[]): Diagno
 }
 
 /** The branch of a union that the caller most likely meant, or else the types that would do. */
-function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unknown): Diagnostic[] {
+function explainUnion(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unknown): Diagnostic[] {
   const value = valueAt(input, prop);
   if ('options' in issue && issue.options) return [notOneOf(prop, value, issue.options)];
   const expectedBy = ([first]: readonly z.core.$ZodIssue[]): string | undefined => {
@@ -57,12 +57,12 @@ function unionFaults(issue: z.core.$ZodIssueInvalidUnion, prop: Path, input: unk
   };
   const [likeliest] = issue.errors
     .filter((branch) => !expectedBy(branch))
-    .map((branch) => branch.flatMap((inner) => faultsOf(inner, input, prop)))
+    .map((branch) => branch.flatMap((inner) => explainIssue(inner, input, prop)))
     .sort((a, b) => a.length - b.length);
   return likeliest ?? [wrongType(prop, value, unique(issue.errors.flatMap((branch) => expectedBy(branch) ?? [])))];
 }
 
-function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Diagnostic[] {
+function explainIssue(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Diagnostic[] {
   const prop = [...base, ...(issue.path as Path)];
   const value = valueAt(input, prop);
   // What is wrong within a Lazy is only that it is one.
@@ -77,7 +77,7 @@ function faultsOf(issue: z.core.$ZodIssue, input: unknown, base: Path = []): Dia
     case 'invalid_value':
       return [notOneOf(prop, value, issue.values)];
     case 'invalid_union':
-      return unionFaults(issue, prop, input);
+      return explainUnion(issue, prop, input);
     case 'unrecognized_keys':
       return issue.keys.map((key) => {
         const [meant, message] = [nearest(key, keys), `${quote(key)} is not a known key.`];
@@ -106,15 +106,11 @@ const knownKeys: z.core.$ZodErrorMap = ({ code, inst }) => {
   return keys && (code === 'unrecognized_keys' || code === 'invalid_type') ? ` ${keys.join(' ')}` : undefined;
 };
 
-interface ParsedProps<T> {
-  /** With faults, this is what was left after taking them out, or nothing. */
-  readonly props?: T;
-  readonly faults: readonly Diagnostic[];
-}
+type ParsedProps<T> = Readonly<{ props?: T; faults: readonly Diagnostic[] }>;
 
 /**
  * Checks props against their schema. Given `fallbackProps`, valid props of the same kind, it then replaces what is at fault,
- * so that the caller can go on and report the problems of the other props in the same run.
+ * so that the caller can go on with the `props` that are left, and report their problems in the same run.
  */
 export function parseProps<T>(schema: z.ZodType<T>, input: unknown, fallbackProps?: Json): ParsedProps<T> {
   const quick = schema.safeParse(input);
@@ -126,7 +122,7 @@ export function parseProps<T>(schema: z.ZodType<T>, input: unknown, fallbackProp
   for (let round = 0; round < 8; round++) {
     const result = schema.safeParse(rest, { error: knownKeys });
     if (result.success) return { props: result.data, faults: faults ?? [] };
-    const all = result.error.issues.flatMap((issue) => faultsOf(issue, rest));
+    const all = result.error.issues.flatMap((issue) => explainIssue(issue, rest));
     const found = distinct(all, 'prop');
     faults ??= found;
     if (!fallbackProps || !isMap(rest)) break;

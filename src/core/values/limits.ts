@@ -4,21 +4,17 @@ import { InputError, type Message } from './errors';
 
 const MIB = 1024 * 1024;
 
+const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+const given = Number([...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1]);
 /** From Node 24, V8's limit counts a young generation of up to 192 MiB, which holds nothing for long. So a size that the user gave wins. */
-function heapSize(): number {
-  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
-  const given = Number([...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1]);
-  return Math.min(getHeapStatistics().heap_size_limit, given > 0 ? (given + 48) * MIB : Infinity);
-}
-
-const heap = heapSize();
+const heap = Math.min(getHeapStatistics().heap_size_limit, given > 0 ? (given + 48) * MIB : Infinity);
 /** The young generation, which is about 48 MiB of the heap, holds nothing for long. */
 const oldSpace = Math.max(heap - 48 * MIB, 16 * MIB);
 
 export const MAX_BYTES = Math.min(256 * MIB, Math.floor(heap / 6 / MIB) * MIB);
 /** Counted as lines, commas, opening brackets, and the dashes and colons of items and keys, which can be done before parsing. */
 export const MAX_VALUES = Math.min(14_000_000, Math.floor(oldSpace / 300));
-/** Of findings, and of what is judged. */
+/** Of findings, and of what is checked. */
 const MAX_COUNT = Math.floor(oldSpace / 12_288);
 
 export const MAX_DEPTH = 100;
@@ -38,12 +34,9 @@ export const TOO_EXPANDED = {
   fix: 'Write the values out.',
 };
 const fix = 'Check it in parts.';
-const TOO_LARGE = { id: 'too-large', message: `the input is larger than the limit of ${MAX_BYTES / MIB} MiB.`, fix };
-const TOO_MANY = {
-  id: 'too-many-values',
-  message: `the input has more than the limit of ${MAX_VALUES} lines and values.`,
-  fix,
-};
+const tooMuch = (id: string, cause: string): Message => ({ id, message: `the input ${cause}.`, fix });
+const TOO_LARGE = tooMuch('too-large', `is larger than the limit of ${MAX_BYTES / MIB} MiB`);
+const TOO_MANY = tooMuch('too-many-values', `has more than the limit of ${MAX_VALUES} lines and values`);
 
 /** What is left of the limits. Each method returns why it refuses, or nothing. */
 export interface Budget {
@@ -57,15 +50,9 @@ function countValues(text: string): number {
   let values = 0;
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
-    if (
-      code === 0x0a ||
-      (code === 0x0d && text.charCodeAt(index + 1) !== 0x0a) ||
-      code === 0x2c ||
-      ((code === 0x2d || code === 0x3a || code === 0x3f) && text.charCodeAt(index + 1) <= 0x20) ||
-      code === 0x5b ||
-      code === 0x7b
-    )
-      values++;
+    const endsLine = code === 0x0a || (code === 0x0d && text.charCodeAt(index + 1) !== 0x0a);
+    const isIndicator = (code === 0x2d || code === 0x3a || code === 0x3f) && text.charCodeAt(index + 1) <= 0x20;
+    if (endsLine || isIndicator || code === 0x2c || code === 0x5b || code === 0x7b) values++;
   }
   return values;
 }

@@ -11,24 +11,17 @@ const anyTag = (['scalar', 'sequence', 'mapping'] as const).map((kind) => new js
 const READING = jsYaml.CORE_SCHEMA.extend({ implicit: [merge], explicit: anyTag });
 
 // Kubernetes reads YAML 1.1, where these are numbers too. A type that claims them makes js-yaml quote them.
-const oldNumber = new jsYaml.Type('tag:yaml.org,2002:value', {
-  kind: 'scalar',
-  resolve: (text: string) => /^(=|[-+]?(0[box][\da-f_]+|[\d_]*\.?[\d_]*(e[-+]?\d+)?))$/i.test(text),
-});
-const WRITING = jsYaml.DEFAULT_SCHEMA.extend({ implicit: [oldNumber] });
+const OLD_NUMBER = /^(=|[-+]?(0[box][\da-f_]+|[\d_]*\.?[\d_]*(e[-+]?\d+)?))$/i;
+const WRITING = jsYaml.DEFAULT_SCHEMA.extend({ implicit: [scalarType('tag:yaml.org,2002:value', OLD_NUMBER)] });
 
-const OLD_BOOLEAN = /^(y|Y|yes|Yes|YES|on|On|ON)$|^(n|N|no|No|NO|off|Off|OFF)$/;
+function scalarType(tag: string, pattern: RegExp, construct?: (text: string) => unknown): jsYaml.Type {
+  return new jsYaml.Type(tag, { kind: 'scalar', resolve: (text: string) => pattern.test(text), construct });
+}
+
 const oldScalars = [
-  new jsYaml.Type('!old-boolean', {
-    kind: 'scalar',
-    resolve: (text: string) => OLD_BOOLEAN.test(text),
-    construct: (text: string) => Boolean(OLD_BOOLEAN.exec(text)?.[1]),
-  }),
-  new jsYaml.Type('!old-octal', {
-    kind: 'scalar',
-    resolve: (text: string) => /^0[0-7]+$/.test(text),
-    construct: (text: string) => parseInt(text, 8),
-  }),
+  scalarType('!old-true', /^(y|Y|yes|Yes|YES|on|On|ON)$/, () => true),
+  scalarType('!old-false', /^(n|N|no|No|NO|off|Off|OFF)$/, () => false),
+  scalarType('!old-octal', /^0[0-7]+$/, (text) => parseInt(text, 8)),
 ];
 
 /** For what is written out again: to Kubernetes a bare `yes` is true, and `0644` is octal. `value` is what `loadYaml` gave. */
@@ -58,22 +51,14 @@ interface LoadOptions {
 }
 
 export function loadYaml(text: string, { listener, uniqueKeys }: LoadOptions = {}): unknown {
-  if (!listener && /^\s*[{[]/.test(text)) {
-    try {
-      return JSON.parse(text);
-    } catch {
-      // It may still be YAML in flow style, and if not, js-yaml knows the line.
-    }
+  try {
+    if (!listener && /^\s*[{[]/.test(text)) return JSON.parse(text);
+  } catch {
+    // It may still be YAML in flow style, and if not, js-yaml knows the line.
   }
   // The default of 10,000 merged keys would refuse a large fleet that uses `<<`.
-  const options = {
-    schema: READING,
-    listener,
-    json: !uniqueKeys,
-    maxDepth: MAX_DEPTH,
-    maxTotalMergeKeys: 10_000 + text.length,
-  };
-  return jsYaml.load(text, options);
+  const limits = { maxDepth: MAX_DEPTH, maxTotalMergeKeys: 10_000 + text.length };
+  return jsYaml.load(text, { schema: READING, listener, json: !uniqueKeys, ...limits });
 }
 
 export function dumpYaml(value: unknown): string {

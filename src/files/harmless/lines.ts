@@ -66,10 +66,6 @@ function isSimpleCommand(command: string): boolean {
   return PROGRAMS.has(program.replace(/^(\/usr)?\/s?bin\//, '')) && parameters.every(isArgument);
 }
 
-function isStock(text: string): boolean {
-  return STOCK.has(createHash('sha256').update(text.trim()).digest('hex'));
-}
-
 /** Each line is blank, a comment in ordinary words, or one that `isKnown` takes. */
 function everyLine(text: string, isKnown: (line: string) => boolean): boolean {
   // A shell runs what stands in $(...), so that is no placeholder here.
@@ -81,13 +77,12 @@ function everyLine(text: string, isKnown: (line: string) => boolean): boolean {
 }
 
 export function isHarmlessScript(text: string): boolean {
-  return isStock(text) || everyLine(text, (line) => line.split(/ *(?:&&|\|\||;) */).every(isSimpleCommand));
+  if (STOCK.has(createHash('sha256').update(text.trim()).digest('hex'))) return true;
+  return everyLine(text, (line) => line.split(/ *(?:&&|\|\||;) */).every(isSimpleCommand));
 }
 
 /** `path` is where the file goes, if that is known. */
 export function isHarmlessFile(text: string, path: string): boolean {
-  return (
-    everyLine(text, (line) => isSetting(line, path)) ||
-    ((text.startsWith('#!') || path.endsWith('.sh')) && isHarmlessScript(text))
-  );
+  const isScript = text.startsWith('#!') || path.endsWith('.sh');
+  return everyLine(text, (line) => isSetting(line, path)) || (isScript && isHarmlessScript(text));
 }

@@ -13,7 +13,7 @@ const FREE_FORM =
 const KNOWN_ANNOTATION =
   /^[\w.-]*\b(k8s\.io|kubernetes\.io|openshift\.io|vmware\.com|argoproj\.io|fluxcd\.io|helm\.sh)\//;
 
-/** The kinds that a node file or a pool's ConfigMap may hold, and whose strings are then judged one by one. */
+/** The kinds that a node file or a pool's ConfigMap may hold, and whose strings are then checked one by one. */
 const INNER_KINDS =
   /^(Pod|Policy|KubeletConfiguration|KubeProxyConfiguration|MachineConfig|KubeletConfig|ContainerRuntimeConfig|Image(ContentSourcePolicy|DigestMirrorSet|TagMirrorSet))$/;
 
@@ -21,18 +21,14 @@ const MAX_NESTING = 3;
 
 function holdsHarmlessObjects(text: string, depth: number): boolean {
   if (depth >= MAX_NESTING || !/^kind:|"kind"/m.test(text)) return false;
-  // The parser drops comments and the first of two equal keys, which would then go unjudged.
+  // The parser drops comments and the first of two equal keys, which would then go unchecked.
   if (!(text.match(/(?<!\S)#.*/g) ?? []).every((comment) => isProse(comment.replace(/^[#!]+/, '')))) return false;
   try {
-    return rangesOfDocuments(text)
-      .map(([start, end]) => loadYaml(text.slice(start, end), { uniqueKeys: true }))
-      .filter((object) => object != null)
-      .every(
-        (object) =>
-          isMap(object) &&
-          INNER_KINDS.test(kindOf(object)) &&
-          stringsIn(object).every(([path, inner]) => isHarmlessAt(object, path, inner, depth + 1)),
-      );
+    return rangesOfDocuments(text).every(([start, end]) => {
+      const object = loadYaml(text.slice(start, end), { uniqueKeys: true });
+      if (!isMap(object) || !INNER_KINDS.test(kindOf(object))) return object == null;
+      return stringsIn(object).every(([path, inner]) => isHarmlessAt(object, path, inner, depth + 1));
+    });
   } catch {
     return false;
   }
@@ -81,11 +77,8 @@ export function isHarmlessAt(object: Manifest, path: Path, text: string, depth =
   if (isFile) {
     const content = storedText(object, path)?.value;
     if (content === undefined) return false;
-    return (
-      isCertificates(content) ||
-      isHarmlessFile(content, fileNameOf({ object, path })) ||
-      holdsHarmlessObjects(content, depth)
-    );
+    if (isCertificates(content) || isHarmlessFile(content, fileNameOf({ object, path }))) return true;
+    return holdsHarmlessObjects(content, depth);
   }
   // A reference names a Secret and its key, and a taint or a selector has a key too.
   const refers =

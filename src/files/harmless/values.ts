@@ -36,7 +36,8 @@ export function isPlainWord(word: string): boolean {
   if (text.length > 512) return false;
   if (isPath(text) || isHostOrRange(text)) return true;
   const [, login, host = '', rest = ''] = /^(?:[a-z\d]+:\/\/)?(?:(.*)@(?!sha256:))?([^/]*)(.*)$/s.exec(text) ?? [];
-  if (login !== undefined && !isHarmlessLogin(word)) return false;
+  // Only a placeholder may stand for a login's password.
+  if (login !== undefined && (!hasPlaceholder(splitProxyUrl(word).userinfo ?? '') || hasPassword(word))) return false;
   const tail = rest.replace(/@sha256:[\da-f]{64}$/, '');
   const parts = (isHostOrRange(host) ? tail : host + tail).split(/[-_./:+*%<>]/);
   // A URL's path may be a token, of which capitals are the only sign.
@@ -45,19 +46,12 @@ export function isPlainWord(word: string): boolean {
   return parts.every((part) => WORD.test(part)) && (isHostOrRange(host) || !/[a-z]:[a-z]/i.test(host));
 }
 
-/** Only a placeholder stands for its password. */
-function isHarmlessLogin(url: string): boolean {
-  return hasPlaceholder(splitProxyUrl(url).userinfo ?? '') && !hasPassword(url);
-}
-
 /** One or more certificates and nothing else, maybe in base64. */
 export function isCertificates(text: string, depth = 0): boolean {
   const rest = text.replace(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g, '');
-  if (rest !== text)
-    return parsePem(text).faults.length === 0 && rest.split('\n').every((line) => isBlankOrTitle(line));
-  return (
-    depth < 2 && /^[\w+/=\s]{200,}$/.test(text) && isCertificates(Buffer.from(text, 'base64').toString(), depth + 1)
-  );
+  if (rest !== text) return parsePem(text).faults.length === 0 && rest.split('\n').every(isBlankOrTitle);
+  const mayBeBase64 = depth < 2 && /^[\w+/=\s]{200,}$/.test(text);
+  return mayBeBase64 && isCertificates(Buffer.from(text, 'base64').toString(), depth + 1);
 }
 
 /** A system's bundle names each certificate in a comment. */
@@ -67,10 +61,8 @@ function isBlankOrTitle(line: string): boolean {
 
 /** Sentences of ordinary words, which speak of no secret. */
 export function isProse(text: string): boolean {
-  return (
-    !SECRET_NAME.test(text) &&
-    text.split(/[\s,;()"'`!?]+/).every((word) => isPlainWord(word) && (!/\d/.test(word) || /^[/v]|\.\w/.test(word)))
-  );
+  const isOrdinary = (word: string): boolean => isPlainWord(word) && (!/\d/.test(word) || /^[/v]|\.\w/.test(word));
+  return !SECRET_NAME.test(text) && text.split(/[\s,;()"'`!?]+/).every(isOrdinary);
 }
 
 /** What stands under a name, such as a flag's or a variable's. It may be a list of values or of further flags. */

@@ -11,10 +11,10 @@ import { PLATFORMS } from '../../platforms';
 import { bytesLostIn, type Format, isFleet, positionAt, type SourceDocument, unreadableAt } from '../source';
 
 /** The offset is within the document. After some faults the file's other documents cannot be trusted either. */
-type FaultAt = Message & { readonly offset: number; readonly isWholeFile?: boolean };
+type ParseError = Message & { readonly offset: number; readonly isWholeFile?: boolean };
 
 /** A file with more broken documents than this is not YAML at all. */
-const MAX_FAULTS = 20;
+const MAX_ERRORS = 20;
 
 /** A syntax tree takes about a hundred times its text. */
 const LARGEST_SEARCHED = 512 * 1024;
@@ -22,7 +22,7 @@ const LARGEST_SEARCHED = 512 * 1024;
 /** An action of Helm, Jinja or Handlebars where a line or a value starts. Cloud-init's own are no sign of a template. */
 const ACTION = /^[ \t]*(?:- +)*(?:[\w./"-]+: +)?(?:\{\{(?! ?(?:ds\.|local_hostname))|\{%)/m;
 
-function templateAt(offset: number): FaultAt {
+function templateAt(offset: number): ParseError {
   const fix = 'Render it first, as in: helm template . | cdk8s-noproxy check -';
   return { id: 'template', message: 'this is a template, not YAML.', fix, offset, isWholeFile: true };
 }
@@ -33,11 +33,11 @@ const PASTED = [
   ['no-break-space', /:\u00a0|^ *\u00a0/m, 'has a no-break space', 'Type an ordinary one.'],
 ] as const;
 
-function explainError(text: string, error: unknown): FaultAt {
+function explainError(text: string, error: unknown): ParseError {
   if (error instanceof RangeError) return { ...TOO_DEEP, offset: 0 };
   if (!(error instanceof YAMLException)) throw error;
   const offset = Math.min(error.mark?.position ?? 0, text.length);
-  const invalid = (id: string, cause: string, fix: string, at = offset): FaultAt => {
+  const invalid = (id: string, cause: string, fix: string, at = offset): ParseError => {
     return { id, message: `not valid YAML: ${cause}.`, fix, offset: at };
   };
   if (error.reason.includes('maxDepth')) return { ...TOO_DEEP, offset };
@@ -57,13 +57,8 @@ export const READ_GROUPS = PLATFORMS.flatMap(({ readers }) =>
   Object.keys(readers).flatMap((type) => /\.(.+)/.exec(type)?.[1] ?? []),
 );
 
-function isOfReadDomain(apiVersion: unknown): boolean {
-  const domainOf = (group: string): string => group.split('.').slice(-2).join('.');
-  return apiVersion === 'v1' || READ_GROUPS.map(domainOf).includes(domainOf(groupOf(apiVersion)));
-}
-
 /** For text that parses, but that would be passed over in silence. */
-function validateValue(text: string, value: unknown, budget: Budget): FaultAt | undefined {
+function validateValue(text: string, value: unknown, budget: Budget): ParseError | undefined {
   const tooLarge = budget.takeExpansion(value, text);
   if (tooLarge) return { ...tooLarge, offset: 0, isWholeFile: true };
   // `{{ x }}` is also valid YAML: a map whose key is a map.
@@ -71,14 +66,17 @@ function validateValue(text: string, value: unknown, budget: Budget): FaultAt | 
     return templateAt(text.indexOf('{{'));
   const kind = stringAt(value, ['kind']);
   if (kind === undefined || /^(?![A-Z]{7,}$)[A-Z][A-Za-z0-9]*$/.test(kind) || hasPlaceholder(kind)) return undefined;
-  if (!isMap(value) || !isMap(value.metadata) || !isOfReadDomain(value.apiVersion)) return undefined;
+  if (!isMap(value) || !isMap(value.metadata)) return undefined;
+  const domainOf = (group: string): string => group.split('.').slice(-2).join('.');
+  const isRead = value.apiVersion === 'v1' || READ_GROUPS.map(domainOf).includes(domainOf(groupOf(value.apiVersion)));
+  if (!isRead) return undefined;
   const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}.`;
   const fix = 'Spell it as the API does, such as StatefulSet.';
   return { id: 'misspelled-kind', data: { kind }, message, fix, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
 }
 
 /** Kubernetes takes the last of two equal keys. A fleet file is ours, and there it is a mistake. */
-function load(text: string, uniqueKeys = true): { value?: unknown; repeatsKeys?: boolean; error?: FaultAt } {
+function load(text: string, uniqueKeys = true): { value?: unknown; repeatsKeys?: boolean; error?: ParseError } {
   try {
     return { value: loadYaml(text, { uniqueKeys }), repeatsKeys: !uniqueKeys };
   } catch (error) {
@@ -90,7 +88,7 @@ function load(text: string, uniqueKeys = true): { value?: unknown; repeatsKeys?:
 const parse: Format['parse'] = (source, budget) => {
   const [documents, unreadable]: [SourceDocument[], Diagnostic[]] = [[], []];
   for (const [offset, end] of rangesOfDocuments(source.text)) {
-    if (unreadable.length >= MAX_FAULTS) break;
+    if (unreadable.length >= MAX_ERRORS) break;
     const text = source.text.slice(offset, end);
     const { value, repeatsKeys, error } = load(text);
     const fault = error ?? validateValue(text, value, budget);
@@ -111,7 +109,7 @@ export const yaml: Format = {
     !TEMPLATE_NAME.test(name) && /^(#cloud-config|(#.*\r?\n|---\r?\n)*apiVersion: )/.test(text.slice(0, 4096)),
   parse,
   lostSettingIn: (text) =>
-    text.length > LARGEST_SEARCHED ? undefined : (require('./locate') as typeof import('./locate')).lostSettingIn(text),
-  offsetOf: (...given) => (require('./locate') as typeof import('./locate')).offsetOf(...given),
+    text.length > LARGEST_SEARCHED ? undefined : (require('./syntax') as typeof import('./syntax')).lostSettingIn(text),
+  offsetOf: (...given) => (require('./syntax') as typeof import('./syntax')).offsetOf(...given),
   rewrite: (...given) => (require('./rewrite') as typeof import('./rewrite')).rewriteDocument(...given),
 };

@@ -1,10 +1,11 @@
-/** The syntax tree of one object, and where the characters of its strings stand in the file. */
+/** The syntax tree of one object, and where its fields and the characters of its strings stand in the file. */
 import type { Document, Node, Pair } from 'yaml';
-import { isAlias, isMap, isNode, isScalar, parseDocument, Scalar, visit } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit } from 'yaml';
 import { isMap as isJsonMap, listAt, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered } from '../../core/values';
-import { applySplices, type SourceDocument, type Splice } from '../source';
+import { applySplices, indexOfPart, Origin, Part, type SourceDocument, type Splice } from '../source';
+import { proxySettingIn } from '../../core/environment';
 
-export interface Syntax {
+interface Syntax {
   readonly tree: Document;
   /** The path from the tree's root to the object. */
   readonly path: Path;
@@ -91,21 +92,17 @@ export function syntaxOf(document: SourceDocument, path: Path): Syntax {
   return { ...last.syntax, path: span ? [] : path };
 }
 
-/** The parser's own `resolve` walks the whole tree for each alias. */
-function aliasTargets(tree: Document): Map<Node, Node | undefined> {
-  const [anchors, targets] = [new Map<string, Node>(), new Map<Node, Node | undefined>()];
-  visit(tree, {
-    Node(_, node) {
-      if (isAlias(node)) targets.set(node, anchors.get(node.source));
-      else if (node.anchor) anchors.set(node.anchor, node);
-    },
-  });
-  return targets;
-}
-
 export function resolved(node: unknown, tree: Document): Node | undefined {
-  if (isAlias(node)) return remembered(tree, 'aliases', () => aliasTargets(tree)).get(node);
-  return isNode(node) ? node : undefined;
+  if (!isAlias(node)) return isNode(node) ? node : undefined;
+  // The parser's own `resolve` walks the whole tree for each alias.
+  return remembered(tree, 'aliases', () => {
+    const [anchors, targets] = [new Map<string, Node>(), new Map<Node, Node | undefined>()];
+    visit(tree, {
+      Alias: (_, alias) => void targets.set(alias, anchors.get(alias.source)),
+      Value: (_, value) => void (value.anchor && anchors.set(value.anchor, value)),
+    });
+    return targets;
+  }).get(node);
 }
 
 export function ownPair(node: unknown, key: string | number): Pair | undefined {
@@ -133,16 +130,58 @@ export function characterSpans({ value, range, type }: Scalar, text: string): [n
       if (wanted !== '\n') return undefined;
       spans.push([at, at]);
     } else if (type === Scalar.QUOTE_DOUBLE && character === '\\') {
-      const next = text.charAt(at + 1);
-      const length = /[\r\n]/.test(next)
-        ? (/^\\\s+/.exec(text.slice(at, at + 200))?.[0].length ?? 2)
-        : (ESCAPE_LENGTHS[next] ?? 2);
-      if (!/[\r\n]/.test(next)) spans.push([at, at + length]);
-      at += length;
+      const lineBreak = /^\\[\r\n]\s*/.exec(text.slice(at, at + 200))?.[0];
+      if (lineBreak) at += lineBreak.length;
+      else spans.push([at, (at += ESCAPE_LENGTHS[text.charAt(at + 1)] ?? 2)]);
     } else if (character === wanted || (wanted === ' ' && character === '\n')) {
       spans.push([at, (at += type === Scalar.QUOTE_SINGLE && character === "'" ? 2 : 1)]);
     } else if (/\s/.test(character)) at++;
     else return undefined;
   }
   return spans;
+}
+
+function pairIn(node: Node | undefined, key: string | number, tree: Document, depth = 0): Pair | undefined {
+  const own = ownPair(node, key);
+  const merged = own || depth > 20 ? undefined : resolved(ownPair(node, '<<')?.value, tree);
+  const sources = isSeq(merged) ? merged.items : merged ? [merged] : [];
+  return own ?? sources.map((source) => pairIn(resolved(source, tree), key, tree, depth + 1)).find(Boolean);
+}
+
+export function offsetOf({ document, path: objectPath }: Origin, path: Path, part: Part = {}): number {
+  const syntax = syntaxOf(document, objectPath);
+  const { tree } = syntax;
+  let node = resolved(tree.contents, tree);
+  let start = node?.range?.[0] ?? 0;
+  for (const key of [...syntax.path, ...path]) {
+    const pair = pairIn(node, key, tree);
+    const [marker, value] = isSeq(node) ? [node.items[Number(key)], node.items[Number(key)]] : [pair?.key, pair?.value];
+    node = resolved(value, tree);
+    if (!isNode(marker)) break;
+    start = marker.range?.[0] ?? start;
+  }
+  if ((part.text ?? part.at) !== undefined && isScalar(node) && typeof node.value === 'string') {
+    // A script may have many findings.
+    const scalar = node;
+    const spans = remembered(scalar, 'spans', () => characterSpans(scalar, syntax.text));
+    start = spans?.[indexOfPart(node.value, part)]?.[0] ?? start;
+  }
+  return document.offset + syntax.shift + start;
+}
+
+/** Where the first key stands that its map repeats, and whose lost value sets a proxy. */
+export function lostSettingIn(text: string): number | undefined {
+  let found: number | undefined;
+  visit(parseTree(text), {
+    Map(_, map) {
+      const lastOf = new Map(map.items.map((pair) => [String(pair.key), pair]));
+      const lost = map.items.find((pair) => {
+        const [{ key, value }, last] = [pair, lastOf.get(String(pair.key))];
+        if (last === pair || String(last?.value) === String(value) || !isNode(key) || !isNode(value)) return false;
+        return proxySettingIn(text.slice(key.range?.[0], value.range?.[1]), 'literal') !== undefined;
+      });
+      found ??= isNode(lost?.key) ? lost.key.range?.[0] : undefined;
+    },
+  });
+  return found;
 }
