@@ -1,7 +1,7 @@
 /** The fields in which two versions of an object differ. A platform takes those that it understands, and the rest is unknown. */
 import { isDeepStrictEqual } from 'node:util';
-import { type Manifest, TEXT_FILE } from '../core/documents';
-import { isMap, type Json, remembered, sameJson, stringAt, unique, valueAt, words } from '../core/values';
+import { annotation, type Manifest, TEXT_FILE } from '../core/documents';
+import { isMap, type Json, parseJson, remembered, sameJson, stringAt, unique, valueAt, words } from '../core/values';
 
 /** A dotted path, or its keys where one has a dot. An item of a list of named things goes by its name, and `*` is any key. */
 export type FieldPattern = string | readonly string[];
@@ -61,17 +61,9 @@ function isIgnored([top, key = '', name = '']: readonly string[], object: Manife
   return BOOKKEEPING.includes(key) || (name !== '' && !READ_BY_PLATFORMS.test(name));
 }
 
-function appliedOf(object: Manifest): unknown {
-  try {
-    return JSON.parse(stringAt(object, ['metadata', 'annotations', LAST_APPLIED]) ?? '{}');
-  } catch {
-    return {};
-  }
-}
-
 function wasApplied(object: Manifest, keys: readonly string[]): boolean {
-  const applied = remembered(object, 'applied', () => appliedOf(object));
-  return keys.reduce((value, key) => byKey(value)?.[key], applied) !== undefined;
+  const applied = remembered(object, 'applied', () => parseJson(annotation(object, LAST_APPLIED)?.value ?? '{}') ?? {});
+  return keys.reduce<unknown>((value, key) => byKey(value)?.[key], applied) !== undefined;
 }
 
 /** The keys that another map has too, in the first one's order. */

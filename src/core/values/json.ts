@@ -8,6 +8,15 @@ export function isMap(value: unknown): value is Json {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Nothing, if the text is no JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function valueAt(root: unknown, path: Path): unknown {
   let value = root;
   for (let depth = 0; depth < path.length; depth++) {

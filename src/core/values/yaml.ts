@@ -1,7 +1,7 @@
 /** Fast reading and writing, with js-yaml. Positions come from the slower `yaml` package, and only on demand. */
 import * as jsYaml from 'js-yaml';
 import { memoize } from './collections';
-import { entriesIn, isMap, type Json, type Path, valueAt } from './json';
+import { entriesIn, isMap, type Json, parseJson, type Path, valueAt } from './json';
 import { MAX_DEPTH } from './limits';
 
 const { merge } = (jsYaml as unknown as { types: { merge: jsYaml.Type } }).types;
@@ -51,11 +51,9 @@ interface LoadOptions {
 }
 
 export function loadYaml(text: string, { listener, uniqueKeys }: LoadOptions = {}): unknown {
-  try {
-    if (!listener && /^\s*[{[]/.test(text)) return JSON.parse(text);
-  } catch {
-    // It may still be YAML in flow style, and if not, js-yaml knows the line.
-  }
+  const json = !listener && /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
+  // What is no JSON may still be YAML in flow style, and if not, js-yaml knows the line.
+  if (json) return json;
   // The default of 10,000 merged keys would refuse a large fleet that uses `<<`.
   const limits = { maxDepth: MAX_DEPTH, maxTotalMergeKeys: 10_000 + text.length };
   return jsYaml.load(text, { schema: READING, listener, json: !uniqueKeys, ...limits });

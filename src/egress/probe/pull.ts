@@ -1,6 +1,6 @@
 /** A pull by the OCI distribution specification, as far as it takes to meet each of its hosts. No layer is downloaded. */
 import { type Image, joinHostPort, parseHost } from '../../core/network';
-import { listAt, numberAt, stringAt } from '../../core/values';
+import { listAt, numberAt, parseJson, stringAt } from '../../core/values';
 import type { Cause } from '../log/causes';
 import { type Endpoint, endpointOf } from './connection';
 import type { Headers, Reply, Request } from './proxy';
@@ -38,14 +38,6 @@ function urlIn(text: string, base: URL): URL {
   return url;
 }
 
-function jsonIn({ body }: Reply): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
-
 /** `get` is called for each hop, so that no header meant for one host reaches the next. */
 export async function follow(start: URL, get: (url: URL) => Promise<Reply | undefined>): Promise<Arrival | undefined> {
   let url = start;
@@ -71,7 +63,8 @@ async function tokenFor(ask: Ask, challenged: Arrival, repository: string): Prom
   if (service) url.searchParams.set('service', service);
   url.searchParams.set('scope', parameter('scope') ?? `repository:${repository}:pull`);
   const reply = await follow(url, (hop) => ask({ url: hop, maxBody: MAX_JSON }, 'the token service'));
-  const token = reply && (stringAt(jsonIn(reply), ['token']) ?? stringAt(jsonIn(reply), ['access_token']));
+  const token =
+    reply && (stringAt(parseJson(reply.body), ['token']) ?? stringAt(parseJson(reply.body), ['access_token']));
   if (reply && !/^[!-~]+$/.test(token ?? ''))
     throw new Stopped(`${url.host} gives no token without a login (status ${reply.status})`);
   return token;
@@ -127,9 +120,9 @@ export async function walkPull(ask: Ask, registry: Endpoint, { repository, refer
   };
 
   let reply = await manifestAt(reference);
-  const images = listAt(reply && jsonIn(reply), ['manifests']);
+  const images = listAt(reply && parseJson(reply.body), ['manifests']);
   const amd64 = images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64');
   const inner = stringAt(amd64 ?? images[0], ['digest']);
   if (inner) reply = await manifestAt(digestOf(inner));
-  if (reply) await get(`blobs/${digestOf(blobIn(jsonIn(reply)))}`, 'a blob', { range: 'bytes=0-0' });
+  if (reply) await get(`blobs/${digestOf(blobIn(parseJson(reply.body)))}`, 'a blob', { range: 'bytes=0-0' });
 }

@@ -2,17 +2,9 @@
 import { diffArrays } from 'diff';
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, Scalar, visit, type YAMLMap, type YAMLSeq } from 'yaml';
 import { identityOf } from '../../core/documents';
-import {
-  clone,
-  dumpYaml,
-  isMap as isJsonMap,
-  type Json,
-  loadYaml,
-  newlineOf,
-  sameJson,
-  setAt,
-  valueAt,
-} from '../../core/values';
+import { clone, isMap as isJsonMap, type Json, sameJson, setAt, valueAt } from '../../core/values/json';
+import { newlineOf } from '../../core/values/text';
+import { dumpYaml, loadYaml } from '../../core/values/yaml';
 import { applySplices, type ObjectChange, type SourceDocument, type Splice } from '../source';
 import { characterSpans, ownPair, parseTree, resolved, syntaxOf, withNewlines } from './syntax';
 

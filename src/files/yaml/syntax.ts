@@ -1,9 +1,9 @@
 /** The syntax tree of one object, and where its fields and the characters of its strings stand in the file. */
 import type { Document, Node, Pair } from 'yaml';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit } from 'yaml';
-import { isMap as isJsonMap, listAt, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered } from '../../core/values';
-import { applySplices, indexOfPart, Origin, Part, type SourceDocument, type Splice } from '../source';
 import { proxySettingIn } from '../../core/environment';
+import { isMap as isJsonMap, listAt, loadYaml, MAX_BYTES, MAX_VALUES, type Path, remembered } from '../../core/values';
+import { applySplices, indexOfPart, type Origin, type Part, type SourceDocument, type Splice } from '../source';
 
 interface Syntax {
   readonly tree: Document;

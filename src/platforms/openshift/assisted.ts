@@ -4,7 +4,7 @@ import type { Problem } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
 import { fieldAt, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
 import { domain, parseHost } from '../../core/network';
-import { isMap, itemPaths, type Json, type Path, stringAt, valueAt } from '../../core/values';
+import { isMap, itemPaths, type Json, parseJson, type Path, stringAt, valueAt } from '../../core/values';
 import type { Platform, RuleContext } from '../../model/platform';
 import { networksAt, networksOf } from '../../model/reading/addresses';
 import { readBlock } from '../../model/reading/block';
@@ -35,12 +35,8 @@ function networksUnder(object: Manifest, path: Path): Network[] {
 
 /** The only place for a CA is the JSON that overrides the install-config. Nothing, if that is no map. */
 export function parseOverrides(text = '{}'): Json | undefined {
-  try {
-    const overrides: unknown = JSON.parse(text);
-    return isMap(overrides) ? overrides : undefined;
-  } catch {
-    return undefined;
-  }
+  const overrides = parseJson(text);
+  return isMap(overrides) ? overrides : undefined;
 }
 
 /** generateNoProxy in internal/installcfg/builder adds the cluster's domain and its networks, and OpenShift then its own. */

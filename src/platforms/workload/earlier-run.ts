@@ -14,6 +14,7 @@ import {
   listAt,
   mapAt,
   namedItem,
+  parseJson,
   type Path,
   sameJson,
   setAt,
@@ -71,11 +72,7 @@ export function recordRun(
 }
 
 function recordsOf(object: Manifest): Json {
-  try {
-    return mapAt(JSON.parse(annotation(object, OWN_ANNOTATION)?.value ?? '{}'), []);
-  } catch {
-    return {};
-  }
+  return mapAt(parseJson(annotation(object, OWN_ANNOTATION)?.value ?? '{}'), []);
 }
 
 /** Every run writes the service network and such a list, and hardly a person both. */
