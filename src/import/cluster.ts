@@ -4,10 +4,10 @@ import { CaBundle, canonicalCertificates, type Certificate, toPem } from '../cor
 import { annotate, ANNOTATIONS } from '../core/documents/annotations';
 import { type Diagnostic, errorsIn } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
-import { formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
+import { Field, formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
 import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
-import { clone, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
+import { clone, intersection, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { unfinishedIn } from '../generate/complete';
 import { BOOKKEEPING } from '../model/comparison';
@@ -69,13 +69,9 @@ function annotateFromStatus(objects: readonly Manifest[], { object, apiHost }: T
 
 function ownEntries({ settings, routes }: Topology): string[] {
   const derived = new Set([...entriesOf(routes), 'localhost', '127.0.0.1', '::1']);
-  const [first = [], ...others] = settings
-    .filter(isActive)
-    .map(({ noProxy }) => piecesOf(noProxy).map((piece) => piece.trim()));
+  const lists = settings.filter(isActive).map(({ noProxy }) => piecesOf(noProxy).map((piece) => piece.trim()));
   const isDerived = (entry: string): boolean => derived.has(entry) || /^\.?(svc|cluster\.local)\b/.test(entry);
-  return first.filter(
-    (entry) => parseEntry(entry) === entry && !isDerived(entry) && others.every((list) => list.includes(entry)),
-  );
+  return intersection(lists).filter((entry) => parseEntry(entry) === entry && !isDerived(entry));
 }
 
 const isValidUrl = memoize((url) => proxyUrl.safeParse(url).success);
@@ -85,25 +81,21 @@ function proxyOf(topology: PlatformTopology, kind: ClusterKind, secrets: Secrets
   const settings = topology.settings.filter(isActive);
   if (settings.length === 0) return undefined;
   const withScheme = (url: string): string => (url.includes('://') ? url : `http://${url}`);
-  const [http = [], https = []] = (['httpProxy', 'httpsProxy'] as const).map((key) =>
-    uniqueBy(
-      settings.flatMap((setting) => setting[key] ?? []),
-      ({ value }) => withScheme(value).replace(/\/$/, ''),
-    ),
-  );
+  const distinctUrls = (key: 'httpProxy' | 'httpsProxy'): Field[] => {
+    const urls = settings.flatMap((setting) => setting[key] ?? []);
+    return uniqueBy(urls, ({ value }) => withScheme(value).replace(/\/$/, ''));
+  };
+  const [http, https] = [distinctUrls('httpProxy'), distinctUrls('httpsProxy')];
   const [first, second] = [http[0] ?? https[0], https[0] ?? http[0]];
   if (!first || !second) return "its proxy's URL is in a Secret that is not in the input";
   if (http.length > 1 || https.length > 1) return 'its machines have different proxies';
   if (splitProxyUrl(first.value).userinfo !== splitProxyUrl(second.value).userinfo)
     return 'its two URLs have different logins';
-  const [httpProxy = '', httpsProxy = ''] = [first, second].map(({ value }) =>
-    withUserinfo(withScheme(value), undefined),
-  );
+  const withoutLogin = ({ value }: Field): string => withUserinfo(withScheme(value), undefined);
+  const [httpProxy, httpsProxy] = [withoutLogin(first), withoutLogin(second)];
   if (![httpProxy, httpsProxy].every(isValidUrl)) return "its proxy's URL has a placeholder, or is not valid";
-  const now = new Date();
-  const trusted = certificatesIn(kind.running.proxyTrust?.(topology) ?? topology.trust).filter(
-    ({ isCa, notAfter }) => isCa && notAfter > now,
-  );
+  const all = certificatesIn(kind.running.proxyTrust?.(topology) ?? topology.trust);
+  const trusted = all.filter(({ isCa, notAfter }) => isCa && notAfter > new Date());
   const [holder, owner] = [first.place.object, formatRef(topology.ref)];
   return {
     httpProxy,
@@ -148,15 +140,15 @@ export function importCluster(
   if (typeof found !== 'object') return { ...base, unmanaged: found };
 
   const request = requestOf(found, topology);
-  const step = kind.configure(copy, request, copy.inventory);
-  const [error] = errorsIn(step.diagnostics);
-  if (!error && step.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
+  const written = kind.configure(copy, request, copy.inventory);
+  const [error] = errorsIn(written.diagnostics);
+  if (!error && written.objects.length === 0 && JSON.stringify(copies) === text) return { ...base, proxy: found };
   const before = read(objects) ?? topology;
   const unfinished = unfinishedIn(before);
   if (isAlreadyConfigured(before, request) && errorsIn(unfinished).length === 0)
     return { ...base, proxy: found, acknowledged: unique(unfinished.map(({ rule }) => rule)) };
   if (error)
     return { ...base, unmanaged: error.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };
-  const after = read(unique([...copies, ...step.objects])) ?? copy;
+  const after = read(unique([...copies, ...written.objects])) ?? copy;
   return { ...base, proxy: found, errors: errorsOf(after), change: changesBetween(before, after, {})[0] };
 }

@@ -11,9 +11,19 @@ import { importClusters, type Imported, writeImported } from '.';
 
 const MAX_SHOWN = 10;
 
-function section(title: string, lines: readonly string[], limit = MAX_SHOWN): string[] {
-  const shown = lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
-  return lines.length === 0 ? [] : ['', title, ...shown.map((line) => `  ${printable(line)}`)];
+const ACKNOWLEDGED =
+  'These have a warning that import has acknowledged, so that nothing rolls. Delete its line under acknowledge to have synth fix it:';
+const LEFT_TO_VARIABLES =
+  "The proxy's login is left to these environment variables. Any other value than today's rolls the nodes:";
+const LOGIN_ADVICE =
+  "synth would write that login into its output, so it stops until you choose. Change credentials to { placeholder } and run diff, or add acknowledge: { 'exposed-credentials': 'the reason' } to the cluster.";
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${printable(line)}`)];
+}
+
+function firstFew(lines: readonly string[]): readonly string[] {
+  return lines.length > MAX_SHOWN ? [...lines.slice(0, MAX_SHOWN), `and ${lines.length - MAX_SHOWN} more`] : lines;
 }
 
 function describeChange({ object, impact, entries, certificates }: Change): string {
@@ -21,10 +31,7 @@ function describeChange({ object, impact, entries, certificates }: Change): stri
   return `${formatRef(object)}: ${impact}${added.length > 0 ? `, to add ${series(added)}` : ''}`;
 }
 
-function reportOf(
-  { clusters, missing, secrets: { variables, privateTexts }, leftOut }: Imported,
-  out: string,
-): string[] {
+function reportOf({ clusters, missing, secrets, leftOut }: Imported, out: string): string[] {
   const fleet = join(out, 'fleet.yaml');
   const changes = clusters.flatMap(({ change }) => change ?? []).map(describeChange);
   const errors = clusters.flatMap(({ ref, errors: own }) =>
@@ -33,46 +40,28 @@ function reportOf(
   const warnings = clusters.flatMap(({ ref, acknowledged = [] }) =>
     acknowledged.length > 0 ? `${formatRef(ref)}: ${series(acknowledged)}` : [],
   );
+  const unmanaged = clusters.flatMap((each) => (each.unmanaged ? `${formatRef(each.ref)}: ${each.unmanaged}.` : []));
+  const variables = [...secrets.variables].map(([name, what]) => `${name}: ${what}`);
   const kinds = [...groupBy(leftOut, kindOf)].map(([kind, { length }]) => `${length} ${kind}`);
   return [
     `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${changes.length + errors.length === 0 ? ' synth rolls none of them.' : ''}`,
     // Each is named, however many they are: each is a rollout, or a warning that is no longer shown.
-    ...section(
-      'synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:',
-      changes,
-      Infinity,
-    ),
-    ...section(
-      'These have a warning that import has acknowledged, so that nothing rolls. Delete its line under acknowledge to have synth fix it:',
-      warnings,
-      Infinity,
-    ),
-    ...section('synth refuses these until they are mended or acknowledged:', errors),
-    ...section(
-      'These have proxy: false, so synth changes nothing of their proxy:',
-      clusters.flatMap(({ ref, unmanaged }) => (unmanaged ? `${formatRef(ref)}: ${unmanaged}.` : [])),
-    ),
+    ...section('synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:', changes),
+    ...section(ACKNOWLEDGED, warnings),
+    ...section('synth refuses these until they are mended or acknowledged:', firstFew(errors)),
+    ...section('These have proxy: false, so synth changes nothing of their proxy:', firstFew(unmanaged)),
     ...[...groupBy(missing, ({ command }) => command)].flatMap(([command, own]) =>
       section(
         `The input lacks these. Import again, with the output of: ${command}`,
-        own.map(({ what }) => what),
+        firstFew(own.map(({ what }) => what)),
       ),
     ),
-    ...section(
-      "The proxy's login is left to these environment variables. Any other value than today's rolls the nodes:",
-      [...variables].map(([name, what]) => `${name}: ${what}`),
-    ),
-    ...(variables.size > 0
-      ? [
-          '',
-          "synth would write that login into its output, so it stops until you choose. Change credentials to { placeholder } and run diff, or add acknowledge: { 'exposed-credentials': 'the reason' } to the cluster.",
-        ]
-      : []),
+    ...section(LEFT_TO_VARIABLES, firstFew(variables)),
+    ...(variables.length > 0 ? ['', LOGIN_ADVICE] : []),
     // Each is named, as each is a file that a fresh clone lacks.
     ...section(
       `These are not known to be free of secrets, so they are in ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so keep it as you would a secret:`,
-      privateTexts.map(({ file, from }) => `${file}: ${from}`),
-      Infinity,
+      secrets.privateTexts.map(({ file, from }) => `${file}: ${from}`),
     ),
     ...(kinds.length > 0
       ? ['', `Left out, as they are Secrets or no cluster names them: ${series(kinds)}. Keep them from being pruned.`]

@@ -1,7 +1,7 @@
 /** From the manifests of running clusters to a fleet file that leaves them as they are. */
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { createInventory, type Inventory } from '../core/documents/inventory';
+import { createInventory, type Inventory, SourceInfo } from '../core/documents/inventory';
 import {
   formatRef,
   kindOf,
@@ -21,7 +21,7 @@ import type { ClusterKind } from '../model/writing';
 import { CLUSTER_KINDS } from '../platforms/generators';
 import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';
 import { layOut } from './layout';
-import { createSecrets, flaggedAmong, holdsSecrets, type Secrets } from './secrets';
+import { flaggedAmong, holdsSecrets, Secrets } from './secrets';
 
 export interface Imported {
   readonly files: ReadonlyMap<string, string>;
@@ -53,10 +53,9 @@ function missingInput(topology: PlatformTopology, { poolKind, running }: Cluster
 function refuseDuplicates(clusters: readonly Manifest[], inventory: Inventory): void {
   for (const [first, second] of groupBy(clusters, (each) => `${namespaceOf(each)}/${nameOf(each)}`).values()) {
     if (!first || !second) continue;
-    const files = [first, second].map((each) => inventory.sourceOf(each).file ?? '');
-    throw new InputError(
-      `${formatRef(refOf(first))} is in the input twice: in ${series(files)}. Import each environment into a folder of its own.`,
-    );
+    const files = series([first, second].map((each) => inventory.sourceOf(each).file ?? ''));
+    const fix = 'Import each environment into a folder of its own.';
+    throw new InputError(`${formatRef(refOf(first))} is in the input twice: in ${files}. ${fix}`);
   }
 }
 
@@ -66,21 +65,20 @@ function byName(a: ObjectRef, b: ObjectRef): number {
 
 export async function importClusters(input: Input): Promise<Imported> {
   const documents = objectsToWrite(input);
-  const inventory = createInventory([...documents.keys()], (object) => ({
-    file: documents.get(object)?.document.source.name,
-  }));
+  const sourceOf = (object: Manifest): SourceInfo => ({ file: documents.get(object)?.document.source.name });
+  const inventory = createInventory([...documents.keys()], sourceOf);
   const found = Object.values(CLUSTER_KINDS).flatMap((kind) =>
     readPlatform(kind.platform, inventory)
       .filter(({ object }) => kindOf(object).endsWith('Cluster'))
       .map((topology) => ({ kind, topology })),
   );
-  const commands = Object.values(CLUSTER_KINDS).map(({ running }) => `kubectl get ${running.resources} -A -o yaml`);
   const topologies = found.map(({ topology }) => topology);
   const others = otherClusters(inventory, topologies);
-  if (found.length + others.length === 0)
-    throw new InputError(
-      `There is no cluster among ${count(documents.size, 'object')}. Give the output of one of:\n  ${commands.join('\n  ')}`,
-    );
+  if (found.length + others.length === 0) {
+    const commands = Object.values(CLUSTER_KINDS).map(({ running }) => `kubectl get ${running.resources} -A -o yaml`);
+    const problem = `There is no cluster among ${count(documents.size, 'object')}. Give the output of one of:`;
+    throw new InputError([problem, ...commands].join('\n  '));
+  }
   refuseDuplicates([...topologies.map(({ object }) => object), ...others.map(([object]) => object)], inventory);
   found.sort((a, b) => byName(a.topology.ref, b.topology.ref));
   const kept = new Set<Manifest>();
@@ -89,20 +87,15 @@ export async function importClusters(input: Input): Promise<Imported> {
     for (const object of objects) kept.add(object);
     return objects.map(withoutBookkeeping);
   };
-  const secrets = createSecrets();
-  const whole: ImportedCluster[] = [
-    ...found.map(({ kind, topology }) => importCluster(topology, kind, keep(membersOf(topology)), secrets)),
-    ...others.map((members) => ({
-      ref: refOf(members[0]),
-      objects: keep(members),
-      unmanaged: whyUnsupported(members[0]),
-      errors: [],
-    })),
-  ].sort((a, b) => byName(a.ref, b.ref));
+  const secrets = new Secrets();
+  const whole = found.map(({ kind, topology }) => importCluster(topology, kind, keep(membersOf(topology)), secrets));
+  for (const members of others)
+    whole.push({ ref: refOf(members[0]), objects: keep(members), unmanaged: whyUnsupported(members[0]), errors: [] });
+  whole.sort((a, b) => byName(a.ref, b.ref));
   refuseEncrypted([...documents].filter(([object]) => kept.has(object)));
-  const clusters = whole.map((cluster) => ({ ...cluster, objects: cluster.objects.map(secrets.withMarks) }));
+  const clusters = whole.map((cluster) => ({ ...cluster, objects: secrets.withMarks(cluster.objects) }));
   const flagged = await flaggedAmong(unique(stringsIn(clusters.map(({ objects }) => objects)).map(([, text]) => text)));
-  const files = layOut(clusters, (objects, folder) => secrets.takeOut(objects, folder, flagged));
+  const files = layOut(clusters, secrets, flagged);
   for (const { file, text } of secrets.privateTexts) files.set(`${PRIVATE_FOLDER}/${file}`, text);
   // Last, as the files are written in reverse: no private file is there before Git ignores it.
   if (secrets.privateTexts.length > 0) files.set(`${PRIVATE_FOLDER}/.gitignore`, '*\n');
@@ -127,8 +120,7 @@ export function writeImported(folder: string, files: ReadonlyMap<string, string>
     }
   } catch (error) {
     for (const path of written) rmSync(path);
-    throw error instanceof InputError
-      ? error
-      : new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Use another --out.`);
+    if (error instanceof InputError) throw error;
+    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Use another --out.`);
   }
 }

@@ -1,11 +1,11 @@
 /** The files that `import` writes: a fleet file that says each thing once, the CAs, and each cluster's manifests. */
 import { toPem } from '../core/certificates';
-import type { Manifest } from '../core/documents';
 import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../core/network';
-import { dumpObject, dumpYaml, groupBy, type Json, unique, withoutNulls } from '../core/values';
+import { commonest, dumpObject, dumpYaml, groupBy, intersection, type Json, withoutNulls } from '../core/values';
 import { FLEET_VERSION } from '../fleet/schema';
 import { OWN_CLUSTER } from '../generate/recipes';
 import type { FoundProxy, ImportedCluster } from './cluster';
+import { Secrets } from './secrets';
 
 const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fleet.schema.json
 # Each cluster keeps its own list. An entry that you add here, or to a cluster's additionalNoProxy, is added to that
@@ -15,12 +15,11 @@ const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fle
 const REASON = 'It ran so when it was imported. Without this line, synth fixes it, which rolls nodes.';
 
 /** Gives each a name that no earlier one has. */
-function namer(): (...wishes: string[]) => string {
+function namer(): (wish: string, second?: string) => string {
   const taken = new Set<string>();
-  return (...wishes) => {
-    let name = wishes.find((wish) => !taken.has(wish));
-    for (let number = 2; name === undefined; number++)
-      name = taken.has(`${wishes[0]}-${number}`) ? undefined : `${wishes[0]}-${number}`;
+  return (wish, second = wish) => {
+    let name = taken.has(wish) ? second : wish;
+    for (let number = 2; taken.has(name); number++) name = `${wish}-${number}`;
     taken.add(name);
     return name;
   };
@@ -31,43 +30,31 @@ function asLabel(text: string): string {
   return dashed.slice(0, 63).replace(/^-|-$/g, '') || 'unnamed';
 }
 
-function sharedEntries(lists: readonly (readonly string[])[]): string[] {
-  const [first = [], ...others] = lists;
-  return sortEntries(unique(first).filter((entry) => others.every((list) => list.includes(entry))));
-}
-
-function commonest<T>(items: readonly T[]): T | undefined {
-  return [...groupBy(items, (item) => item).values()].sort((a, b) => b.length - a.length)[0]?.[0];
+function sharedEntries(proxies: readonly FoundProxy[]): string[] {
+  return sortEntries(intersection(proxies.map(({ entries }) => entries)));
 }
 
 /** The first label in which a proxy's host differs from the others: `fra` for proxy.fra.example.com. */
 function siteName(url: string, urls: readonly string[]): string {
   const labelsOf = (each: string): string[] => (hostIn(each) ?? '').split('.');
   const own = labelsOf(url).find((label) => !urls.every((other) => labelsOf(other).includes(label)));
-  return asLabel(
-    parseIp(hostIn(url) ?? '') ? `proxy-${hostIn(url)}` : (own ?? `${labelsOf(url)[0]}-${portOf(splitProxyUrl(url))}`),
-  );
+  if (parseIp(hostIn(url) ?? '')) return asLabel(`proxy-${hostIn(url)}`);
+  return asLabel(own ?? `${labelsOf(url)[0]}-${portOf(splitProxyUrl(url))}`);
 }
 
 const PLAIN_LIST = /^( *)(\w+):\n((?:\1 {2}- [\w./-]+\n)+)(?!\1 {2}- )/gm;
 
 /** Short lists stand on one line. */
 function fleetText(fleet: Json): string {
-  const text = dumpYaml(withoutNulls(fleet)).replace(
-    PLAIN_LIST,
-    (whole, indent: string, key: string, items: string) => {
-      const line = `${indent}${key}: [${items.match(/\S+$/gm)?.join(', ')}]\n`;
-      return line.length <= 120 ? line : whole;
-    },
-  );
-  return HEADER + text;
+  const onOneLine = (whole: string, indent: string, key: string, items: string): string => {
+    const line = `${indent}${key}: [${items.match(/\S+$/gm)?.join(', ')}]\n`;
+    return line.length <= 120 ? line : whole;
+  };
+  return HEADER + dumpYaml(withoutNulls(fleet)).replace(PLAIN_LIST, onOneLine);
 }
 
-/** By path within the folder. `forGit` gives a cluster's objects as they are written, and gets the name of its file. */
-export function layOut(
-  clusters: readonly ImportedCluster[],
-  forGit: (objects: readonly Manifest[], name: string) => Manifest[],
-): Map<string, string> {
+/** By path within the folder. `flagged` are the texts that a scanner takes for secret. */
+export function layOut(clusters: ImportedCluster[], secrets: Secrets, flagged: Set<string>): Map<string, string> {
   const files = new Map([['fleet.yaml', '']]);
   const [nameCa, nameSite, nameFile] = [namer(), namer(), namer()];
   const caFiles = new Map<string, string>();
@@ -80,27 +67,24 @@ export function layOut(
   };
 
   const proxies = clusters.flatMap(({ proxy }) => proxy ?? []);
-  const keyOf = ({ httpProxy, httpsProxy, credentials }: FoundProxy): string =>
-    JSON.stringify([httpProxy, httpsProxy, credentials]);
+  const keyOf = (each: FoundProxy): string => JSON.stringify([each.httpProxy, each.httpsProxy, each.credentials]);
   const groups = groupBy(proxies, keyOf);
-  const everywhere = sharedEntries(proxies.map(({ entries }) => entries));
+  const everywhere = sharedEntries(proxies);
   const urls = [...groups.values()].map(([first]) => first?.httpProxy ?? '');
-  const sites = new Map(
-    [...groups].map(([key, own], index) => {
-      const { httpProxy, httpsProxy, credentials } = own[0] as FoundProxy;
-      const shared = sharedEntries(own.map(({ entries }) => entries));
-      const entries = shared.filter((entry) => groups.size === 1 || !everywhere.includes(entry));
-      const noProxy = entries.length > 0 ? entries : undefined;
-      const proxy = { httpProxy, httpsProxy, credentials, noProxy, trustedCa: commonest(own.map(caFileOf)) };
-      return [key, { name: groups.size > 1 ? nameSite(siteName(urls[index] ?? '', urls)) : undefined, proxy }];
-    }),
-  );
+  const sites = new Map<string, { name?: string; proxy: Json }>();
+  for (const [key, own] of groups) {
+    const { httpProxy, httpsProxy, credentials } = own[0] as FoundProxy;
+    const entries = sharedEntries(own).filter((entry) => groups.size === 1 || !everywhere.includes(entry));
+    const noProxy = entries.length > 0 ? entries : undefined;
+    const proxy = { httpProxy, httpsProxy, credentials, noProxy, trustedCa: commonest(own.map(caFileOf)) };
+    sites.set(key, { name: groups.size > 1 ? nameSite(siteName(httpProxy, urls)) : undefined, proxy });
+  }
 
   const entries = clusters.map(({ ref, objects, proxy, acknowledged = [] }) => {
     const site = proxy && sites.get(keyOf(proxy));
     const name = nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`);
     const manifests = `clusters/${name}.yaml`;
-    files.set(manifests, forGit(objects, name).map(dumpObject).join('---\n'));
+    files.set(manifests, secrets.takeOut(objects, name, flagged).map(dumpObject).join('---\n'));
     const trustedCa = proxy && caFileOf(proxy);
     const ownCa = trustedCa === site?.proxy.trustedCa ? undefined : { trustedCa: trustedCa ?? false };
     return {
@@ -114,12 +98,8 @@ export function layOut(
   });
 
   const all = [...sites.values()];
-  const shared =
-    all.length > 1
-      ? {
-          proxy: everywhere.length > 0 ? { noProxy: everywhere } : undefined,
-          sites: Object.fromEntries(all.map(({ name = '', proxy }) => [name, { proxy }])),
-        }
-      : { proxy: all[0]?.proxy };
+  const bySite = Object.fromEntries(all.map(({ name = '', proxy }) => [name, { proxy }]));
+  const common = everywhere.length > 0 ? { noProxy: everywhere } : undefined;
+  const shared = all.length > 1 ? { proxy: common, sites: bySite } : { proxy: all[0]?.proxy };
   return files.set('fleet.yaml', fleetText({ version: FLEET_VERSION, ...shared, clusters: entries }));
 }

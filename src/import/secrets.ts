@@ -21,34 +21,27 @@ interface PrivateText {
   readonly from: string;
 }
 
-export interface Secrets {
-  /** By the name of each variable, what it must hold. */
-  readonly variables: ReadonlyMap<string, string>;
-  readonly privateTexts: readonly PrivateText[];
-  /** The fleet file's `credentials` for the login of a proxy's URL, which `withMarks` then replaces wherever it stands. */
-  credentialsFor(url: string, owner: string): Json | undefined;
-  readonly withMarks: (object: Manifest) => Manifest;
-  /** `folder` is the cluster's, within the private folder. `flagged` are the texts that a scanner takes for secret. */
-  takeOut(objects: readonly Manifest[], folder: string, flagged: ReadonlySet<string>): Manifest[];
-}
-
 /** A shorter password may be any ordinary word. */
 const MIN_RECOGNISABLE = 6;
 
-export function createSecrets(): Secrets {
-  const [names, variables] = [new Map<string, string>(), new Map<string, string>()];
+export class Secrets {
+  /** By the name of each variable, what it must hold. */
+  readonly variables = new Map<string, string>();
+  readonly privateTexts: PrivateText[] = [];
+  /** By each password or login, the name of its variable. */
+  private readonly names = new Map<string, string>();
   /** By each spelling of a login with its `@`, what takes its place. */
-  const marked = new Map<string, string>();
-  const privateTexts: PrivateText[] = [];
+  private readonly marked = new Map<string, string>();
 
-  const variableFor = (value: string, stem: string, description: string): string => {
-    const name = names.get(value) ?? (variables.has(stem) ? `${stem}_${variables.size + 1}` : stem);
-    names.set(value, name);
-    if (!variables.has(name)) variables.set(name, description);
+  private variableFor(value: string, stem: string, description: string): string {
+    const name = this.names.get(value) ?? (this.variables.has(stem) ? `${stem}_${this.variables.size + 1}` : stem);
+    this.names.set(value, name);
+    if (!this.variables.has(name)) this.variables.set(name, description);
     return name;
-  };
+  }
 
-  const credentialsFor: Secrets['credentialsFor'] = (url, owner) => {
+  /** The fleet file's `credentials` for the login of a proxy's URL, which `withMarks` then replaces wherever it stands. */
+  credentialsFor(url: string, owner: string): Json | undefined {
     const { userinfo } = splitProxyUrl(url);
     if (!userinfo) return undefined;
     if (!hasPassword(url) && (hasPlaceholder(userinfo) || /^[A-Z_]+$/.test(userinfo))) return { placeholder: userinfo };
@@ -58,51 +51,53 @@ export function createSecrets(): Secrets {
       Object.keys(SPELLINGS).find((name) => SPELLINGS[name]?.(typed) === text);
     if (!user || isToken(user) || hasPlaceholder(user) || !spellingOf(written)) {
       const description = `all that stands before the @ in the proxy's URL of ${owner}`;
-      const loginEnv = variableFor(userinfo, 'PROXY_LOGIN', description);
-      marked.set(`${userinfo}@`, `${markFor(loginEnv, 'typed')}@`);
+      const loginEnv = this.variableFor(userinfo, 'PROXY_LOGIN', description);
+      this.marked.set(`${userinfo}@`, `${markFor(loginEnv, 'typed')}@`);
       return { loginEnv };
     }
-    const passwordEnv = variableFor(typed, 'PROXY_PASSWORD', `the proxy's password of ${owner}, as you would type it`);
+    const description = `the proxy's password of ${owner}, as you would type it`;
+    const passwordEnv = this.variableFor(typed, 'PROXY_PASSWORD', description);
     // A drop-in doubles each %.
     for (const spell of [(text: string) => text, (text: string) => text.replaceAll('%', '%%')]) {
       const spelling = spellingOf(spell(written));
-      if (spelling) marked.set(`${spell(userinfo)}@`, `${spell(user)}:${markFor(passwordEnv, spelling)}@`);
+      if (spelling) this.marked.set(`${spell(userinfo)}@`, `${spell(user)}:${markFor(passwordEnv, spelling)}@`);
     }
     return { username: unescape(user), passwordEnv };
-  };
+  }
 
-  const mark = (text: string): string =>
-    text.includes('@') ? [...marked].reduce((rest, [login, next]) => rest.split(login).join(next), text) : text;
-  const withMarks = (object: Manifest): Manifest =>
-    mapValues(object, (value) => (typeof value === 'string' ? mark(value) : undefined)) as Manifest;
+  withMarks(objects: readonly Manifest[]): Manifest[] {
+    const mark = (value: unknown): string | undefined =>
+      typeof value === 'string' && value.includes('@')
+        ? [...this.marked].reduce((rest, [login, next]) => rest.split(login).join(next), value)
+        : undefined;
+    return objects.map((object) => mapValues(object, mark) as Manifest);
+  }
 
-  const isHarmless = (object: Manifest, path: Path, text: string): boolean => {
+  private isSecret(object: Manifest, path: Path, text: string): boolean {
     const repeats = (secret: string): boolean => secret.length >= MIN_RECOGNISABLE && text.includes(secret);
-    if (text.startsWith('<private:') || (isFreeForm(path) && [...names.keys()].some(repeats))) return false;
-    return isHarmlessAt(object, path, text);
-  };
+    if (text.startsWith('<private:') || (isFreeForm(path) && [...this.names.keys()].some(repeats))) return true;
+    return !isHarmlessAt(object, path, text);
+  }
 
-  const takeOut: Secrets['takeOut'] = (objects, folder, flagged) => {
+  /** `folder` is the cluster's, within the private folder. `flagged` are the texts that a scanner takes for secret. */
+  takeOut(objects: readonly Manifest[], folder: string, flagged: ReadonlySet<string>): Manifest[] {
     const files = new Map<string, string>();
     const keep = (object: Manifest, path: Path, text: string, ending = ''): string => {
       const name = posix.basename(fileNameOf({ object, path }) || nameAt(object, path)).replace(/[^\w.-]/g, '-');
       const known = files.get(text + ending);
       const file = known ?? `${folder}/${files.size + 1}-${name.slice(0, 80).replace(PRIVATE_VALUE, '.json')}${ending}`;
-      if (!known) privateTexts.push({ file, text, from: `${formatRef(refOf(object))}, ${formatPath(path)}` });
+      if (!known) this.privateTexts.push({ file, text, from: `${formatRef(refOf(object))}, ${formatPath(path)}` });
       files.set(text + ending, file);
       return privateMarkFor(file);
     };
     const markOf = (object: Manifest, path: Path, value: unknown): string | undefined => {
-      if (typeof value !== 'string')
-        return isSecretNonString(object, path, value)
-          ? keep(object, path, JSON.stringify(value), PRIVATE_VALUE)
-          : undefined;
-      return flagged.has(value) || !isHarmless(object, path, value) ? keep(object, path, value) : undefined;
+      if (typeof value === 'string')
+        return flagged.has(value) || this.isSecret(object, path, value) ? keep(object, path, value) : undefined;
+      if (isSecretNonString(object, path, value)) return keep(object, path, JSON.stringify(value), PRIVATE_VALUE);
+      return undefined;
     };
     return objects.map((object) => mapValues(object, (value, path) => markOf(object, path, value)) as Manifest);
-  };
-
-  return { variables, privateTexts, credentialsFor, withMarks, takeOut };
+  }
 }
 
 /** A second look at what is about to go into Git: the texts in which secretlint's recommended rules find a secret. */

@@ -17,28 +17,22 @@ import { inject, type Injected, injectedText, RESOURCE_LIST } from '.';
 import { writeComponent } from './component';
 import { releasePrefix } from './release-prefix';
 
-interface InjectOptions {
-  readonly cluster: string;
-  readonly clients?: readonly string[];
-  readonly component?: string;
-  readonly prefix?: string;
-}
-
-const functionConfig = z.looseObject({
-  spec: z.strictObject({
-    fleet: text,
-    cluster: text,
-    clients: z.array(text).optional(),
-    prefix: z.string().optional(),
-  }),
+const settings = z.strictObject({
+  fleet: text,
+  cluster: text,
+  clients: z.array(text).optional(),
+  prefix: z.string().optional(),
 });
+
+const functionConfig = z.looseObject({ spec: settings });
+
+type InjectOptions = Omit<z.output<typeof settings>, 'fleet'> & { readonly component?: string };
 
 /** For a cluster without a proxy: the workloads that would go on dialling the one that it had. */
 function withoutProxy(cluster: string, objects: readonly Manifest[]): Injected {
-  const stale = workloadsIn(objects)
-    .filter(hasEarlierRun)
-    .map(({ ref }) => formatRef(ref));
-  const diagnostics = stale.map((workload): Diagnostic => {
+  const stale = workloadsIn(objects).filter(hasEarlierRun);
+  const diagnostics = stale.map(({ ref }): Diagnostic => {
+    const workload = formatRef(ref);
     const message = `The cluster ${cluster} has no proxy, but ${workload} has the one that an earlier run gave it.`;
     const fix = 'Render it again from its chart or its source.';
     return { ...leftAlone([], { id: 'removed-proxy', data: { workload }, message, fix }), severity: 'error' };
@@ -46,11 +40,8 @@ function withoutProxy(cluster: string, objects: readonly Manifest[]): Injected {
   return { changed: new Map(), added: [], removed: new Set(), diagnostics };
 }
 
-async function injectInto(
-  input: Input,
-  chosen: ChosenCluster,
-  { cluster, clients, component, prefix }: InjectOptions,
-): Promise<number> {
+async function injectInto(input: Input, chosen: ChosenCluster, options: InjectOptions): Promise<number> {
+  const { cluster, clients, component, prefix } = options;
   const isForGit = component !== undefined;
   // A patch is written anew, so its values must be those that Kubernetes reads.
   const found = isForGit ? objectsToWrite(input) : input.origins;

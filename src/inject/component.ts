@@ -20,7 +20,7 @@ import { dumpDocuments, dumpYaml } from '../core/values/yaml';
 import { holdingSignals } from '../files/atomic';
 import { nameAt } from '../files/harmless/objects';
 import { isHarmlessValue } from '../files/harmless/values';
-import { type OutputFile, writeFiles } from '../files/output-folder';
+import { writeFiles } from '../files/output-folder';
 import { hasEarlierRun, workloadsIn } from '../platforms/generators';
 import { note } from '../terminal';
 import type { Injected } from '.';
@@ -29,40 +29,25 @@ import { formatOperation, jsonPatch, podGuards } from './json-patch';
 const KUSTOMIZATION = 'kustomization.yaml';
 const OBJECTS = 'objects.yaml';
 
-/** A release may be given another namespace, so that is named only where it must be. To Kustomize, none is `default`. */
-function selectorsIn(objects: readonly Manifest[]): (object: Manifest) => Record<string, string> {
-  const keyOf = (object: Manifest): string => `${typeOf(object)}/${nameOf(object)}`;
-  const namesakes = groupBy(objects, keyOf);
-  return (object) => ({
-    ...(groupOf(object.apiVersion) && { group: groupOf(object.apiVersion) }),
-    kind: kindOf(object),
-    name: nameOf(object),
-    ...(namesakes.get(keyOf(object))?.[1] && { namespace: namespaceOf(object) ?? 'default' }),
-  });
-}
-
-function refuseNameless(objects: readonly Manifest[]): void {
-  const nameless = objects.find((object) => !nameOf(object));
-  if (!nameless) return;
-  const start = stringAt(nameless, ['metadata', 'generateName']);
-  throw new InputError(
-    `No Component was written: a ${kindOf(nameless)}${start ? ` with the generateName ${quote(start)}` : ''} has no name, and Kustomize reads no such object. Give it a name, or use inject without --component.`,
-  );
+function refuseNameless(object: Manifest): void {
+  if (nameOf(object)) return;
+  const start = stringAt(object, ['metadata', 'generateName']);
+  const what = `a ${kindOf(object)}${start ? ` with the generateName ${quote(start)}` : ''}`;
+  const fix = 'Give it a name, or use inject without --component.';
+  throw new InputError(`No Component was written: ${what} has no name, and Kustomize reads no such object. ${fix}`);
 }
 
 /** A patch repeats each value that it extends or moves, and the input may have been rendered with secret values. */
 function refuseCopiedSecrets(before: Manifest, after: Manifest): void {
   for (const [, path, value] of jsonPatch(before, { ...before, spec: after.spec })) {
     const field = nameAt(before, path.at(-1) === '-' ? path.slice(0, -1) : path);
-    const [key] =
-      stringsIn(value, [field])
-        .map(([inner, text]) => [nameAt({ [field]: value }, inner), text] as const)
-        .find(([name, text]) => !/^(name|key|path|mountPath)$|checksum$/.test(name) && !isHarmlessValue(name, text)) ??
-      [];
-    if (key)
+    for (const [inner, text] of stringsIn(value, [field])) {
+      const key = nameAt({ [field]: value }, inner);
+      if (/^(name|key|path|mountPath)$|checksum$/.test(key) || isHarmlessValue(key, text)) continue;
       throw new InputError(
         `No Component was written: its patch for ${formatRef(refOf(before))} would copy ${key}, which may hold a secret. Have the container take that from a Secret. If it is harmless, add acknowledge: { 'exposed-credentials': 'the reason' } under the key workloads of the fleet file.`,
       );
+    }
   }
 }
 
@@ -73,26 +58,24 @@ function partial({ apiVersion, kind, ...object }: Manifest, metadata: Json, rest
 /** Helm and Kustomize put annotations of their own beside the chart's, so these are merged and not replaced. */
 function changesOf(before: Manifest, after: Manifest): unknown[] {
   const [old, next] = [annotationsOf(before), annotationsOf(after)];
-  const annotations = Object.keys({ ...old, ...next }).flatMap((key) =>
-    old[key] === next[key] ? [] : [[key, next[key] ?? null] as const],
-  );
+  const keys = Object.keys({ ...old, ...next }).filter((key) => old[key] !== next[key]);
+  const annotations = Object.fromEntries(keys.map((key) => [key, next[key] ?? null]));
   const operations = jsonPatch({ ...before, metadata: undefined }, { ...after, metadata: undefined });
   const guarded = uniqueBy([...podGuards(before, after), ...operations].map(formatOperation), canonicalJson);
-  return [
-    ...(operations.length > 0 ? [guarded] : []),
-    ...(annotations.length > 0 ? [partial(before, { annotations: Object.fromEntries(annotations) })] : []),
-  ];
+  return [...(operations.length > 0 ? [guarded] : []), ...(keys.length > 0 ? [partial(before, { annotations })] : [])];
 }
 
 /** By name, the files of the Component's folder. `objects` are all of the input. */
-function componentFiles(
-  objects: readonly Manifest[],
-  { changed, added, removed }: Injected,
-  allowsSecrets: boolean,
-): Map<string, OutputFile> {
-  refuseNameless([...changed.keys()]);
-  if (!allowsSecrets) for (const [before, after] of changed) refuseCopiedSecrets(before, after);
-  const selectorOf = selectorsIn(objects);
+function componentFiles(objects: readonly Manifest[], { changed, added, removed }: Injected): Record<string, string> {
+  const keyOf = (object: Manifest): string => `${typeOf(object)}/${nameOf(object)}`;
+  const namesakes = groupBy(objects, keyOf);
+  const selectorOf = (object: Manifest): Record<string, string> => ({
+    ...(groupOf(object.apiVersion) && { group: groupOf(object.apiVersion) }),
+    kind: kindOf(object),
+    name: nameOf(object),
+    // A release may be given another namespace, so that is named only where it must be. To Kustomize, none is `default`.
+    ...(namesakes.get(keyOf(object))?.[1] && { namespace: namespaceOf(object) ?? 'default' }),
+  });
   const patchOf = (object: Manifest, content: unknown): Json => {
     // Kustomize takes each value of a patch's target for a regular expression.
     const escaped = Object.entries(selectorOf(object)).map(([key, value]) => [key, value.replaceAll('.', '\\.')]);
@@ -115,13 +98,12 @@ function componentFiles(
   };
   // A merge would replace the release's own post-renderers.
   const release = [{ op: 'add', path: '/spec/postRenderers/-', value: { kustomize: { patches } } }];
-  const texts = {
+  return {
     [KUSTOMIZATION]: dumpYaml(component),
     'helm-release.yaml': `# The HelmRelease must have spec.postRenderers, which may be [].\n${dumpYaml(release)}`,
     // It is written even when it is empty, as a kustomization of the user's may name it.
     [OBJECTS]: dumpDocuments(added),
   };
-  return new Map(Object.entries(texts).map(([name, text]) => [name, { text, isSecret: allowsSecrets }]));
 }
 
 /** Writes the changes into a folder, unless that would spoil a Component that is in use. */
@@ -131,11 +113,9 @@ export async function writeComponent(
   result: Injected,
   allowsSecrets: boolean,
 ): Promise<void> {
-  const other = ['kustomization.yml', 'Kustomization'].find((name) => existsSync(join(folder, name)));
+  const other = ['kustomization.yml', 'Kustomization'].map((name) => join(folder, name)).find(existsSync);
   if (other)
-    throw new InputError(
-      `${join(folder, other)} was not written by inject, so nothing was changed. Use another --component.`,
-    );
+    throw new InputError(`${other} was not written by inject, so nothing was changed. Use another --component.`);
   const workloads = workloadsIn(objects);
   const isInUse = existsSync(join(folder, KUSTOMIZATION));
   // A failed render must not empty the Component.
@@ -147,16 +127,17 @@ export async function writeComponent(
     throw new InputError(
       `${folder} was left as it is: ${configured} has the changes of an earlier run already, which may be this Component's. ${fix} If the app's own files have those changes, delete ${folder} first.`,
     );
-  const files = componentFiles(objects, result, allowsSecrets);
+  for (const object of result.changed.keys()) refuseNameless(object);
+  if (!allowsSecrets) for (const [before, after] of result.changed) refuseCopiedSecrets(before, after);
+  const texts = Object.entries(componentFiles(objects, result));
+  const files = new Map(texts.map(([name, text]) => [name, { text, isSecret: allowsSecrets }]));
   await holdingSignals(() => writeFiles(folder, files, false, { command: 'inject', flag: '--component' }));
   if (configured)
     note(
       `warning: ${configured} has the changes of an earlier run already, so this Component works only on top of them. If they came from another Component: ${fix}`,
     );
-  note(
-    `Wrote a Component to ${folder}: it patches ${count(result.changed.size, 'object')} and adds ${result.added.length}.`,
-  );
-  note(
-    `With Kustomize, list it in an overlay of its own, as in: { resources: [../app], components: [${basename(folder)}] }`,
-  );
+  const summary = `it patches ${count(result.changed.size, 'object')} and adds ${result.added.length}`;
+  const example = `{ resources: [../app], components: [${basename(folder)}] }`;
+  note(`Wrote a Component to ${folder}: ${summary}.`);
+  note(`With Kustomize, list it in an overlay of its own, as in: ${example}`);
 }

@@ -24,15 +24,14 @@ export interface Injected {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+const FOR_FLUX =
+  'Pipe helm template of that chart into inject --component, and give the HelmRelease the postRenderers that it writes.';
 const FOR_ARGO_CD =
   'For a Kustomize source, add the Component that inject --component writes. For a chart, put what export --format helm-values gives into its values.';
 
 /** These name a chart that is rendered later, where no filter runs. */
 const RENDERED_LATER = new Map([
-  [
-    'HelmRelease.helm.toolkit.fluxcd.io',
-    'Pipe helm template of that chart into inject --component, and give the HelmRelease the postRenderers that it writes.',
-  ],
+  ['HelmRelease.helm.toolkit.fluxcd.io', FOR_FLUX],
   ['Application.argoproj.io', FOR_ARGO_CD],
   ['ApplicationSet.argoproj.io', FOR_ARGO_CD],
 ]);
@@ -61,47 +60,35 @@ function rewritten(document: SourceDocument, changes: readonly ObjectChange[]): 
     rewriteDocument(document, changes) ??
     rewriteDocument({ ...document, text: withoutAliases(document.text) }, changes);
   if (text !== undefined) return text;
-  const { line } = positionAt(document.source, document.offset);
-  throw new InputError(
-    `${document.source.name}:${line}: this document cannot be edited in place. Pass it through kustomize build first.`,
-  );
-}
-
-/** A List that gains or loses items is one change. */
-function wholeList(
-  { value }: SourceDocument,
-  { changed, removed }: Injected,
-  added: readonly Manifest[],
-): ObjectChange {
-  const kept = (listAt(value, ['items']) as Manifest[]).filter((item) => !removed.has(item));
-  return {
-    path: [],
-    after: { ...mapAt(value, []), items: [...kept.map((item) => changed.get(item) ?? item), ...added] },
-  };
+  const where = `${document.source.name}:${positionAt(document.source, document.offset).line}`;
+  throw new InputError(`${where}: this document cannot be edited in place. Pass it through kustomize build first.`);
 }
 
 /** The input's text with the changes made. What a Kustomize function adds belongs in the list that it was given. */
-export function injectedText({ files, documents, origins }: Input, result: Injected): string {
+export function injectedText({ files, documents, origins }: Input, { changed, added, removed }: Injected): string {
   for (const file of files) assertNoBytesLost(file, file.source.text);
   const resourceList = documents.find(({ value }) => valueAt(value, ['kind']) === RESOURCE_LIST);
   const byDocument = groupBy(origins, ([, { document }]) => document);
   const replacements = documents.flatMap((document): [SourceDocument, string][] => {
     const own = byDocument.get(document) ?? [];
-    const gone = own.find(([object]) => result.removed.has(object));
+    const gone = own.find(([object]) => removed.has(object));
     if (gone?.[1].path.length === 0) return [[document, '']];
-    const changes =
-      gone?.[1].path[0] === 'items' || document === resourceList
-        ? [wholeList(document, result, document === resourceList ? result.added : [])]
-        : own.flatMap(([object, { path }]) => {
-            const after = result.changed.get(object);
-            return after ? { path, after } : [];
-          });
+    if (gone?.[1].path[0] === 'items' || document === resourceList) {
+      // A List that gains or loses items is one change.
+      const kept = (listAt(document.value, ['items']) as Manifest[]).filter((item) => !removed.has(item));
+      const items = [...kept.map((item) => changed.get(item) ?? item), ...(document === resourceList ? added : [])];
+      return [[document, rewritten(document, [{ path: [], after: { ...mapAt(document.value, []), items } }])]];
+    }
+    const changes = own.flatMap(([object, { path }]) => {
+      const after = changed.get(object);
+      return after ? { path, after } : [];
+    });
     return changes.length > 0 ? [[document, rewritten(document, changes)]] : [];
   });
   const text = replaceDocuments(files[0]?.source.text ?? '', new Map(replacements));
   // kubectl 1.32 reads a stream that starts with a brace as JSON to its end.
   const isJson = /^\s*\{\s*"/.test(text) && !/^---/m.test(text);
-  const additions = (resourceList ? [] : result.added)
+  const additions = (resourceList ? [] : added)
     .map((object) => (isJson ? `${JSON.stringify(object, null, 2)}\n` : `---\n${dumpYaml(object)}`))
     .join('');
   const newline = newlineOf(text);

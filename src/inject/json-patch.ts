@@ -60,15 +60,12 @@ function sameNames(object: Manifest, path: Path): Operation[] {
 export function podGuards(before: Manifest, after: Manifest): Operation[] {
   const { spec, containers } = layoutOf(before);
   const lists = spec && valueAt(before, [...spec, 'containers']) ? ['initContainers', 'containers'] : [];
-  const changed = containers.filter(
-    ({ path }) => valueAt(before, path) && !sameJson(valueAt(before, path), valueAt(after, path)),
-  );
-  return [
-    ...lists.flatMap((key) => sameNames(before, [...(spec ?? []), key])),
-    ...changed.flatMap(({ path }) => [
-      ...sameNames(before, [...path, 'env']),
-      // Kustomize gives the names in envFrom their prefix and hash only at the end, so they cannot be tested.
-      ...(listAt(before, [...path, 'envFrom']).length === 0 ? sameNames(before, [...path, 'envFrom']) : []),
-    ]),
-  ];
+  const guards = lists.flatMap((key) => sameNames(before, [...(spec ?? []), key]));
+  for (const { path } of containers) {
+    if (!valueAt(before, path) || sameJson(valueAt(before, path), valueAt(after, path))) continue;
+    guards.push(...sameNames(before, [...path, 'env']));
+    // Kustomize gives the names in envFrom their prefix and hash only at the end, so they cannot be tested.
+    if (listAt(before, [...path, 'envFrom']).length === 0) guards.push(...sameNames(before, [...path, 'envFrom']));
+  }
+  return guards;
 }

@@ -1,27 +1,24 @@
 /** What starts the names of the objects that `inject` adds. Helm refuses to install an object that another release owns. */
 import { isLabel, type Manifest, nameOf } from '../core/documents';
-import { groupBy, InputError, quote, shortHash, stringAt } from '../core/values';
+import { commonest, InputError, quote, shortHash, stringAt } from '../core/values';
 import { isHook, workloadsIn } from '../platforms/generators';
 
 /** The value that most objects have, and of several such the first in the alphabet. */
 function commonLabel(objects: readonly Manifest[], key: string): string | undefined {
-  const values = objects.flatMap((object) => stringAt(object, ['metadata', 'labels', key]) ?? []).filter(isLabel);
-  const groups = groupBy(values.sort(), (value) => value);
-  return [...groups.values()].sort((a, b) => b.length - a.length)[0]?.[0];
-}
-
-/** No two releases of a namespace have the same workload. A hook's name may change with each revision. */
-function firstWorkload(objects: readonly Manifest[]): string | undefined {
-  const all = workloadsIn(objects).map(({ object }) => object);
-  const lasting = all.filter((object) => !isHook(object));
-  const [name] = (lasting.length > 0 ? lasting : all).map(nameOf).filter(Boolean).sort();
-  return name && (isLabel(name) ? name : shortHash(name));
+  const values = objects.flatMap((object) => stringAt(object, ['metadata', 'labels', key]) ?? []);
+  return commonest(values.filter(isLabel).sort());
 }
 
 /** Helm does not tell its plugin the release's name. `release` is the older label, which without `heritage` may mean anything. */
 function nameUnderHelm(objects: readonly Manifest[]): string | undefined {
   const older = objects.filter((object) => stringAt(object, ['metadata', 'labels', 'heritage']));
-  return commonLabel(older, 'release') ?? firstWorkload(objects);
+  const release = commonLabel(older, 'release');
+  if (release) return release;
+  // No two releases of a namespace have the same workload. A hook's name may change with each revision.
+  const all = workloadsIn(objects).map(({ object }) => object);
+  const lasting = all.filter((object) => !isHook(object));
+  const [name] = (lasting.length > 0 ? lasting : all).map(nameOf).filter(Boolean).sort();
+  return name && (isLabel(name) ? name : shortHash(name));
 }
 
 /** `given` is the user's own, and may be empty. */

@@ -21,6 +21,17 @@ export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K,
   return groups;
 }
 
+/** Of several that are equally common, the first. */
+export function commonest<T>(items: readonly T[]): T | undefined {
+  return [...groupBy(items, (item) => item).values()].sort((a, b) => b.length - a.length)[0]?.[0];
+}
+
+/** What all of some lists have, in the order of the first. */
+export function intersection<T>(lists: readonly (readonly T[])[]): T[] {
+  const sets = lists.map((list) => new Set(list));
+  return [...(sets[0] ?? [])].filter((item) => sets.every((set) => set.has(item)));
+}
+
 /** How many of some ascending numbers are less than a limit. */
 export function countBelow(sorted: readonly number[], limit: number): number {
   let [low, high] = [0, sorted.length];
