@@ -7,14 +7,8 @@ import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core
 import { parseProps } from '../core/props/parse-props';
 import { clone, groupBy, type Json, sameJson, startsWith, stringAt, uniqueBy, valueAt } from '../core/values';
 import type { NoProxyList, PlatformTopology } from '../model';
-import type { Generated } from '../model/writing';
+import type { Addition, Generated } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
-
-/** An object to add, and the one that needs it. */
-interface Addition {
-  readonly object: Manifest;
-  readonly neededBy: Manifest;
-}
 
 /** What writing the proxy into some objects gave, and how they are to be audited. */
 export interface Step extends AuditPlan {

@@ -115,10 +115,8 @@ export const HUB_PROXY: Recipe<z.output<typeof hubSchema>> = {
 export function workloadRecipe(plan: WorkloadPlan): Recipe<WorkloadPlan['props']> {
   return {
     kind: 'WorkloadProxy',
-    configure(_, objects, { shared = [] }) {
-      const configured = new Set(objects.filter((_, index) => shared[index]));
-      const step = configureWorkloads(objects, plan, (object) => configured.has(object));
-      return { ...step, platforms: [workload], select: withoutSkipped };
+    configure(_, objects, { shared }) {
+      return { ...configureWorkloads(objects, plan, shared), platforms: [workload], select: withoutSkipped };
     },
     present: presentForWorkloads,
   };

@@ -22,6 +22,12 @@ export interface Generated {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** An object to add, and the one that needs it. */
+export interface Addition {
+  readonly object: Manifest;
+  readonly neededBy: Manifest;
+}
+
 export type Named<P> = P & { readonly name: string };
 
 /** A prop that no manifest has a field for, and the annotation that it travels in. */

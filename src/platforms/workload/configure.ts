@@ -16,7 +16,7 @@ import { splitProxyUrl } from '../../core/network';
 import { groupBy, memoize, shortHash, unique } from '../../core/values/collections';
 import { type Json, mapAt, setAt, stringAt, stringsIn, valueAt } from '../../core/values/json';
 import { JAVA_VARIABLE } from '../../model/clients/java';
-import { type Generated, passwordRefusal, preventPruning, withoutCaRefusal } from '../../model/writing';
+import { type Addition, type Generated, passwordRefusal, preventPruning, withoutCaRefusal } from '../../model/writing';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
 import { recordRun, takeBack, validateRecord } from './earlier-run';
@@ -27,32 +27,21 @@ import { NETWORK_ROLES, type WorkloadPlan } from './plan';
 import { aboutContainer, BUILD_CONFIG, CHECKSUM_ANNOTATION, inNamespace, isSkipped, SKIP_ANNOTATION } from './pods';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { javaLimit } from './trust';
+import { WorkloadProps } from './props';
 
-/** A generated object, and the workload that refers to it. */
-interface Wanted {
-  readonly object: Manifest;
-  readonly neededBy: Manifest;
-}
-
-const CONTENT = ['data', 'stringData', 'binaryData'];
-
-/** The name's hash leaves the login out, so that it gives no password away. */
-function credentialsSecret({ props, prefix, request }: WorkloadPlan, namespace: string | undefined): Manifest {
+/** The `value` or `valueFrom` of the HTTP and the HTTPS proxy, and the Secret that is generated for a login. */
+function urlsFor(workload: Manifest, { props, prefix, request }: WorkloadPlan): { urls: Json[]; secret?: Manifest } {
+  const stringData = { HTTP_PROXY: request.httpProxy, HTTPS_PROXY: request.httpsProxy };
+  const fromSecret = (name: string): Json[] =>
+    Object.keys(stringData).map((key) => ({ valueFrom: { secretKeyRef: { name, key } } }));
+  if (!request.credentials) return { urls: Object.values(stringData).map((value) => ({ value })) };
+  if (request.credentials.kind === 'secret') return { urls: fromSecret(request.credentials.secretName) };
+  // The name's hash leaves the login out, so that it gives no password away.
   const name = `${prefix}proxy-credentials-${shortHash(`${props.proxy.httpProxy} ${props.proxy.httpsProxy}`)}`;
-  const secret = manifest('v1', 'Secret', name, namespace, {
-    type: 'Opaque',
-    stringData: { HTTP_PROXY: request.httpProxy, HTTPS_PROXY: request.httpsProxy },
-  });
-  preventPruning(secret, true);
-  return secret;
-}
-
-/** The `value` or `valueFrom` of the HTTP and the HTTPS proxy. */
-function urlSources({ request }: WorkloadPlan, secret: Manifest | undefined): [Json, Json] {
-  const name = request.credentials?.kind === 'secret' ? request.credentials.secretName : secret && nameOf(secret);
-  const source = (key: string, value: string): Json =>
-    name ? { valueFrom: { secretKeyRef: { name, key } } } : { value };
-  return [source('HTTP_PROXY', request.httpProxy), source('HTTPS_PROXY', request.httpsProxy)];
+  const made = manifest('v1', 'Secret', name, namespaceOf(workload), { type: 'Opaque', stringData });
+  preventPruning(made, true);
+  const secret = inTimeFor(workload, made);
+  return { urls: fromSecret(nameOf(secret)), secret };
 }
 
 function javaLimits({ props, request }: WorkloadPlan): Diagnostic[] {
@@ -106,37 +95,31 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
 }
 
 /** Records the inputs, so that `check` finds the same routes. */
-function annotateWithProps(object: Manifest, { props }: WorkloadPlan): void {
-  const { network } = props;
+function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: reasons }: WorkloadProps): void {
   // The first service network holds the API server's address, so its order stays.
   for (const role of NETWORK_ROLES)
     annotate(object, ANNOTATIONS[role], role === 'services' ? network.services.join(',') : network[role]);
   annotate(object, ANNOTATIONS.serviceDomain, network.serviceDomain);
-  annotate(object, ANNOTATIONS.apiHost, props.apiServer?.host);
-  acknowledge(object, props.acknowledge);
+  annotate(object, ANNOTATIONS.apiHost, apiServer?.host);
+  acknowledge(object, reasons);
 }
 
 /** Changes a workload in place, and returns the objects that it then needs in its namespace. */
 function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan, isShared: boolean): Generated {
   const { object, layout } = topology;
-  const { credentials } = plan.request;
   const containers = topology.containers.filter((container) => !isSkipped(container));
   const unrecorded = isShared ? [] : containers.flatMap(validateRecord);
   if (containers.length === 0 || unrecorded.length > 0) return { objects: [], diagnostics: unrecorded };
   const isBuild = typeOf(object) === BUILD_CONFIG;
-  if (isBuild && credentials) return { objects: [], diagnostics: configureBuild(topology, plan) };
+  if (isBuild && plan.request.credentials) return { objects: [], diagnostics: configureBuild(topology, plan) };
 
-  const namespace = namespaceOf(object);
   const java = containers.some((container) => runsJava(container, plan));
   const planned = layout.spec && plan.trust[java ? 1 : 0];
-  const made = planned?.configMap(namespace);
+  const made = planned?.configMap(namespaceOf(object));
   const configMap = made && inTimeFor(object, made);
   const trust = planned && configMap ? { ...planned, volume: { ...planned.volume, name: nameOf(configMap) } } : planned;
-  const needsSecret = credentials && credentials.kind !== 'secret';
-  const secret = needsSecret ? inTimeFor(object, credentialsSecret(plan, namespace)) : undefined;
-  const urls = urlSources(plan, secret);
-  const configured = containers.map((container) => configureContainer(container, plan, urls, trust));
-  // What another construct has just written is no more the chart's than ours.
+  const { urls, secret } = urlsFor(object, plan);
+  const configured = containers.map((each) => ({ name: each.name, ...configureContainer(each, plan, urls, trust) }));
   if (!isShared) recordRun(object, new Map(configured.map(({ name, record }) => [name, record])), urls);
   const diagnostics = [
     ...(isAcknowledged(object, 'unseen-env-from') ? [] : containers.flatMap(unseenSources)),
@@ -147,35 +130,26 @@ function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan, isSha
   ];
   if (trust?.checksum && layout.metadata)
     setAt(object, [...layout.metadata, 'annotations', CHECKSUM_ANNOTATION], trust.checksum);
-  annotateWithProps(object, plan);
+  annotateWithProps(object, plan.props);
   return { objects: [configMap, secret].filter((each) => each !== undefined), diagnostics };
 }
 
 /** A workload without the containers that are to be left alone. Nothing, if all are. */
 export function withoutSkipped(topology: WorkloadTopology): WorkloadTopology | undefined {
   const containers = topology.containers.filter((container) => !isSkipped(container));
-  return containers.length === 0
-    ? undefined
-    : { ...topology, containers, gaps: [], settings: containers.flatMap(({ settings }) => settings) };
-}
-
-function oneVersionEach(wanted: readonly Wanted[]): Wanted[] {
-  return [...groupBy(wanted, ({ object }) => identityOf(object)).values()].flatMap((versions) => {
-    const object = earliest(versions.map((each) => each.object)) ?? {};
-    return versions.map(({ neededBy }) => ({ object, neededBy }));
-  });
+  const settings = containers.flatMap((each) => each.settings);
+  return containers.length > 0 ? { ...topology, containers, settings, gaps: [] } : undefined;
 }
 
 /** Gives an earlier run's objects their new content, and returns those that nothing refers to any more. */
-function renew(generated: readonly Manifest[], wanted: readonly Wanted[], objects: readonly Manifest[]): Manifest[] {
-  const successors = new Map(wanted.map(({ object }) => [identityOf(object), object]));
+function renew(generated: Manifest[], wanted: Map<string, Addition[]>, objects: readonly Manifest[]): Manifest[] {
   const namedIn = memoize((namespace) => {
     const specs = inNamespace(objects, namespace || undefined).map(({ spec }) => spec);
     return new Set(stringsIn(specs).map(([, text]) => text));
   });
   return unique(generated).filter((old) => {
-    const next = successors.get(identityOf(old));
-    for (const key of next ? CONTENT : []) {
+    const next = wanted.get(identityOf(old))?.at(-1)?.object;
+    for (const key of next ? ['data', 'stringData', 'binaryData'] : []) {
       if (next?.[key]) old[key] = next[key];
       else delete old[key];
     }
@@ -184,21 +158,22 @@ function renew(generated: readonly Manifest[], wanted: readonly Wanted[], object
 }
 
 /**
- * Changes the objects in place. `isShared` tells those that another construct has just configured: all others lose what
+ * Changes the objects in place. `shared` tells those that another construct has just configured: all others lose what
  * an earlier run wrote. `unused` are that run's objects which nothing refers to any more.
  */
 export function configureWorkloads(
   objects: readonly Manifest[],
   plan: WorkloadPlan,
-  isShared: (object: Manifest) => boolean = () => false,
-): { wanted: Wanted[]; unused: Manifest[]; diagnostics: Diagnostic[] } {
+  shared: readonly boolean[] = [],
+): { wanted: Addition[]; unused: Manifest[]; diagnostics: Diagnostic[] } {
+  const sharedObjects = new Set(objects.filter((_, index) => shared[index]));
   const { request, list } = plan;
   const ofProps = [...passwordRefusal(request), ...withoutCaRefusal(request), ...list.diagnostics];
-  const wanted: Wanted[] = [];
+  const wanted: Addition[] = [];
   const found = workloadsIn(objects);
-  const earlier = found.flatMap((topology) => (isShared(topology.object) ? [] : (takeBack(topology, plan) ?? [])));
+  const earlier = found.flatMap((each) => (sharedObjects.has(each.object) ? [] : (takeBack(each, plan) ?? [])));
   const diagnostics = (earlier.length > 0 ? workloadsIn(objects) : found).flatMap((topology) => {
-    const result = configureWorkload(topology, plan, isShared(topology.object));
+    const result = configureWorkload(topology, plan, sharedObjects.has(topology.object));
     wanted.push(...result.objects.map((object) => ({ object, neededBy: topology.object })));
     return withObject(topology.ref, [...ofProps, ...result.diagnostics]);
   });
@@ -207,5 +182,10 @@ export function configureWorkloads(
   for (const { object } of wanted)
     for (const namespace of namespaces.get(namespaceOf(object) ?? '') ?? []) putAhead(namespace, object);
   const generated = earlier.flatMap((run) => run.generated);
-  return { wanted: oneVersionEach(wanted), unused: renew(generated, wanted, objects), diagnostics };
+  const versions = groupBy(wanted, ({ object }) => identityOf(object));
+  const additions = [...versions.values()].flatMap((own) => {
+    const object = earliest(own.map((each) => each.object)) ?? {};
+    return own.map(({ neededBy }) => ({ object, neededBy }));
+  });
+  return { wanted: additions, unused: renew(generated, versions, objects), diagnostics };
 }

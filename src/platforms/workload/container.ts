@@ -6,12 +6,12 @@ import { unique } from '../../core/values/collections';
 import { type Json, listAt, sameJson, setAt, stringAt, upsert } from '../../core/values/json';
 import { hasPlaceholder, series } from '../../core/values/text';
 import { CLIENTS } from '../../model/clients';
-import { JAVA_VARIABLE, toJavaOptions } from '../../model/clients/java';
+import { JAVA_VARIABLE, javaProxyProperties, toJavaOptions } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { firstSet } from '../../model/reading';
 import { dialledServices, servicesInSettings } from './dialled-services';
-import { configureJava, runsJava } from './java';
+import { extendJavaList, runsJava, validateJavaList } from './java';
 import { isWithin, VOLUME } from './mounts';
 import { podList, type WorkloadPlan } from './plan';
 import { aboutContainer, envItem, hasRole } from './pods';
@@ -85,14 +85,10 @@ function addJavaProperties(container: Container, properties: Readonly<Record<str
   if (value !== '') setVariable(container, JAVA_VARIABLE, { value });
 }
 
-function hasOwnMountAt({ mounts }: Container, { mountPath }: TrustPlan): boolean {
-  return mounts.some(({ path, isOurs }) => path === mountPath && !isOurs);
-}
-
-/** Mounts the CA into a container and points its clients there, as far as the container's own settings leave room. */
-function mountTrust(container: Container, trust: TrustPlan): Diagnostic[] {
+/** Mounts the CA and points the clients there, as far as the container's own settings and mounts leave room. */
+function mountTrust(container: Container, trust: TrustPlan, hasOwnMount: boolean): Diagnostic[] {
   const { mountPath } = trust;
-  if (hasOwnMountAt(container, trust)) {
+  if (hasOwnMount) {
     const message = `has its own mount at ${mountPath}, so the CA is not mounted.`;
     const fix = 'Choose another folder in trust.mountPath.';
     return [notWritten(['trust', 'mountPath'], aboutContainer(container, { id: 'own-mount', message, fix }))];
@@ -128,19 +124,19 @@ function otherProxy(container: Container, { props: { proxy } }: WorkloadPlan): D
 export function furtherHosts(container: Container): string[] {
   const { object, inventory, environment, clusterHosts } = container;
   const fromApi = hasRole(container) ? servicesInSettings(namespaceOf(object), inventory) : [];
-  return unique([...dialledServices(container, environment), ...fromApi]).filter(
-    (host) => !clusterHosts.includes(host),
-  );
+  const hosts = unique([...dialledServices(container, environment), ...fromApi]);
+  return hosts.filter((host) => !clusterHosts.includes(host));
 }
 
-/** `urls` are the `value` or `valueFrom` of the HTTP and the HTTPS proxy. */
+/** `http` and `https` are the `value` or `valueFrom` of the two URLs. */
 export function configureContainer(
   container: Container,
   plan: WorkloadPlan,
-  urls: readonly [Json, Json],
+  [http = {}, https = {}]: readonly Json[],
   trust: TrustPlan | undefined,
-): { name: string; record: ContainerRecord; diagnostics: Diagnostic[] } {
+): { record: ContainerRecord; diagnostics: Diagnostic[] } {
   const { props, list, routes, request } = plan;
+  const { httpProxy, httpsProxy } = props.proxy;
   const { environment, clusterHosts } = container;
   const detected = container.clients.from === 'assumed' ? [] : container.clients.ids;
   const clients = unique([...(props.clients ?? PORTABLE_CLIENTS), ...detected]);
@@ -155,23 +151,22 @@ export function configureContainer(
   const ownList = CLIENTS.go.compile(LIST_NAMES.map((name) => environment.variables.get(name)?.value).join());
   const further = furtherHosts(container).filter((host) => ownList({ scheme: 'http', host }).route !== 'direct');
   const added = unique([...entries, ...uncovered(clusterHosts), ...uncovered(further)]);
-  const java = runsJava(container, plan)
-    ? configureJava(container, plan, [...list.plain, ...clusterHosts.toSorted(), ...further.toSorted()])
-    : undefined;
-  fill(container, HTTP_NAMES, urls[0]);
-  fill(container, HTTPS_NAMES, urls[1]);
+  const forJava = [...list.plain, ...clusterHosts.toSorted(), ...further.toSorted()];
+  const isJava = runsJava(container, plan);
+  const addedForJava = isJava ? extendJavaList(container, forJava) : [];
+  const ofJava = addedForJava ? [] : validateJavaList(container, plan, forJava);
+  const properties = isJava && ofJava.length === 0 ? javaProxyProperties(httpProxy, httpsProxy, forJava) : {};
+  fill(container, HTTP_NAMES, http);
+  fill(container, HTTPS_NAMES, https);
   const ownEntries = addEntries(container, added);
   if (clients.includes('node')) fill(container, ['NODE_USE_ENV_PROXY'], { value: '1' });
-  const store = trust && !hasOwnMountAt(container, trust) ? trust.javaProperties : {};
-  if (java) addJavaProperties(container, { ...java.properties, ...store });
-  const ofTrust = trust ? mountTrust(container, trust) : [];
+  const hasOwnMount = container.mounts.some(({ path, isOurs }) => path === trust?.mountPath && !isOurs);
+  if (isJava) addJavaProperties(container, { ...properties, ...(!hasOwnMount && trust?.javaProperties) });
+  const ofTrust = trust ? mountTrust(container, trust, hasOwnMount) : [];
 
   const ownUrls = [HTTP_NAMES, HTTPS_NAMES].flatMap((names) => (firstSet(environment, names) ? names[0] : []));
   const variables = hasJavaProxy(container) ? [...ownUrls, JAVA_VARIABLE] : ownUrls;
-  const patterns = java?.properties['http.nonProxyHosts']?.split('|') ?? [];
-  return {
-    name: container.name,
-    record: { variables, entries: ownEntries, added, patterns, addedForJava: java?.patterns ?? [] },
-    diagnostics: [...otherProxy(container, plan), ...(java?.diagnostics ?? []), ...ofTrust],
-  };
+  const patterns = properties['http.nonProxyHosts']?.split('|') ?? [];
+  const record = { variables, entries: ownEntries, added, patterns, addedForJava: addedForJava ?? [] };
+  return { record, diagnostics: [...otherProxy(container, plan), ...ofJava, ...ofTrust] };
 }

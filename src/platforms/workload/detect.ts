@@ -86,7 +86,6 @@ export function detectClients(container: PodContainer, commandLine: string, hasP
   const byCommand = BY_COMMAND.flatMap(([pattern, ids]) => (pattern.test(command) ? ids : []));
   if (byCommand.length > 0) return { ids: refine(byCommand, command, name), from: 'command' };
   const byImage = BY_IMAGE.find(([pattern]) => pattern.test(name))?.[1];
-  return byImage && !/operator|exporter/.test(name)
-    ? { ids: refine(byImage, command, name), from: 'image' }
-    : { ids: ['go'], from: 'assumed' };
+  if (byImage && !/operator|exporter/.test(name)) return { ids: refine(byImage, command, name), from: 'image' };
+  return { ids: ['go'], from: 'assumed' };
 }

@@ -6,7 +6,7 @@ import { annotate, annotation, ANNOTATIONS } from '../../core/documents/annotati
 import { type Diagnostic, leftAlone } from '../../core/documents/diagnostic';
 import { dataOf, type Manifest, nameOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
-import { shortHash, unique } from '../../core/values/collections';
+import { intersection, shortHash, unique } from '../../core/values/collections';
 import {
   canonicalJson,
   clone,
@@ -56,13 +56,8 @@ function hashOf({ value, valueFrom }: Json): string {
 }
 
 /** `urls` are the `value` or `valueFrom` of the two URLs, which never hold a login. */
-export function recordRun(
-  object: Manifest,
-  records: ReadonlyMap<string, ContainerRecord>,
-  urls: readonly Json[],
-): void {
-  const [first = [], ...others] = [...records.values()].map(({ added }) => new Set(added));
-  const common = new Set([...first].filter((entry) => others.every((set) => set.has(entry))));
+export function recordRun(object: Manifest, records: Map<string, ContainerRecord>, urls: readonly Json[]): void {
+  const common = new Set(intersection([...records.values()].map(({ added }) => added)));
   const stored = [...records].map(([name, record]) => {
     const lists = Object.entries({ ...record, added: record.added.filter((entry) => !common.has(entry)) });
     return [name, Object.fromEntries(lists.filter(([, list]) => list.length > 0))];
@@ -111,12 +106,10 @@ export function hasEarlierRun({ containers }: WorkloadTopology): boolean {
 /** Without its record, what a run wrote would be taken for the container's own, and so keep its proxy for good. */
 export function validateRecord(container: Container): Diagnostic[] {
   if (!looksConfigured(container) || storedFor(container)) return [];
-  const message = aboutContainer(container, {
-    id: 'unrecorded-run',
-    message: `has the variables of an earlier run, but no record in the annotation ${OWN_ANNOTATION}, so it would keep that run's proxy.`,
-    fix: 'Render it again from its chart or its source.',
-  });
-  return [{ ...leftAlone([], message), severity: 'error', cannotBeAcknowledged: true }];
+  const message = `has the variables of an earlier run, but no record in the annotation ${OWN_ANNOTATION}, so it would keep that run's proxy.`;
+  const fix = 'Render it again from its chart or its source.';
+  const about = aboutContainer(container, { id: 'unrecorded-run', message, fix });
+  return [{ ...leftAlone([], about), severity: 'error', cannotBeAcknowledged: true }];
 }
 
 /** The list without what the run added, and with what a ConfigMap gives today if the run copied it from `envFrom`. */
@@ -167,10 +160,8 @@ function generatedFor({ object, layout, environment, inventory }: Container): Ma
   const volume = namedItem(object, [...(layout.spec ?? []), 'volumes'], VOLUME);
   const ca = inventory.find('ConfigMap', volume && stringAt(object, [...volume, 'configMap', 'name']), object);
   const secret = environment.variables.get('HTTP_PROXY')?.place.object;
-  return [
-    ...(ca && (dataOf(ca, 'wgetrc') ?? nameOf(ca).includes('proxy-ca-injected')) ? [ca] : []),
-    ...(secret?.kind === 'Secret' && CREDENTIALS.test(nameOf(secret)) ? [secret] : []),
-  ];
+  const ofTrust = ca && (dataOf(ca, 'wgetrc') ?? nameOf(ca).includes('proxy-ca-injected')) ? [ca] : [];
+  return secret?.kind === 'Secret' && CREDENTIALS.test(nameOf(secret)) ? [...ofTrust, secret] : ofTrust;
 }
 
 function removeFrom(object: Manifest, path: Path, isGone: (item: unknown) => boolean): void {
@@ -179,7 +170,7 @@ function removeFrom(object: Manifest, path: Path, isGone: (item: unknown) => boo
   else if (listAt(object, path).length > 0) delete mapAt(object, path.slice(0, -1))[path.at(-1) ?? ''];
 }
 
-/** Returns the step that removes what the next run has not filled in. */
+/** Returns the function that removes what the next run has not filled in. */
 function emptyContainer(container: Container, record: ContainerRecord): () => void {
   const { object, path } = container;
   const before = { ...container, object: clone(object) };
@@ -210,9 +201,9 @@ export function takeBack(
 ): { generated: Manifest[]; tidy: () => void } | undefined {
   const recorded = containers.filter((container) => storedFor(container) && !isSkipped(container));
   if (recorded.length === 0) return undefined;
-  const steps = recorded.map((container) => emptyContainer(container, recordOf(container, plan)));
+  const cleanups = recorded.map((container) => emptyContainer(container, recordOf(container, plan)));
   const tidy = (): void => {
-    for (const step of steps) step();
+    for (const cleanup of cleanups) cleanup();
     if (!layout.containers.some(({ path }) => namedItem(object, [...path, 'volumeMounts'], VOLUME)))
       removeFrom(object, [...(layout.spec ?? []), 'volumes'], (item) => valueAt(item, ['name']) === VOLUME);
   };

@@ -17,14 +17,6 @@ const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   ReplicationController: ON_NEW,
 };
 
-/** What a container takes from ConfigMaps and Secrets. */
-function takenFromObjects({ environment, mounts }: Container): unknown {
-  return [
-    [...environment.variables].map(([name, { value }]) => [name, value]),
-    mounts.map(({ files }) => [...files.values()].map(({ pem }) => pem?.value)),
-  ];
-}
-
 export function workloadEffects({ before, after, fields }: Comparison<WorkloadTopology>): Effect[] {
   const [had = 1, has = 1] = [before, after].map(({ object }) => numberAt(object, ['spec', 'replicas']));
   if (has >= had) fields.take('spec.replicas');
@@ -37,15 +29,17 @@ export function workloadEffects({ before, after, fields }: Comparison<WorkloadTo
       valueAt(object, ['spec', 'volumes']),
       containers.map(({ path }) => ['env', 'envFrom', 'volumeMounts'].map((key) => valueAt(object, [...path, key]))),
     ];
-    if (differs(fixed)) {
-      const reason =
-        "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
-      return [{ impact: 'refused', reason }];
-    }
+    const reason =
+      "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
+    if (differs(fixed)) return [{ impact: 'refused', reason }];
   } else if (fields.take(after.layout.template.map(String)).length > 0) {
     const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
     return [onDelete ? ON_NEW : (NOT_RUNNING[kind] ?? RESTART)];
   }
+  const takenFromObjects = ({ environment, mounts }: Container): unknown => [
+    [...environment.variables].map(([name, { value }]) => [name, value]),
+    mounts.map(({ files }) => [...files.values()].map(({ pem }) => pem?.value)),
+  ];
   if (!differs(({ containers }) => containers.map(takenFromObjects))) return [];
   const reason =
     'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start.';

@@ -13,21 +13,15 @@ import { exposedJavaPassword, VARIABLE_RULES } from './rules/variables';
 
 /** A URL among a container's settings may be its own public address, so none is required. */
 function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): Egress {
-  const images = [
-    ...containers.flatMap(({ path }) => stringAt(object, [...path, 'image']) ?? []),
-    ...(spec ? fieldsAt(object, [...spec, 'volumes'], 'image', 'reference').map(({ value }) => value) : []),
-  ];
-  const named = containers.flatMap(({ targets, clusterHosts }) =>
-    targets
-      .filter((target) => !('bare' in target) && !clusterHosts.includes(target.host))
-      .filter(({ host }) => !/\.svc\b|^0\.0\.0\.0$/.test(host) && !isLoopback(host)),
-  );
+  const volumes = spec ? fieldsAt(object, [...spec, 'volumes'], 'image', 'reference').map(({ value }) => value) : [];
+  const images = [...containers.flatMap(({ path }) => stringAt(object, [...path, 'image']) ?? []), ...volumes];
+  const named = containers
+    .flatMap(({ targets, clusterHosts }) => targets.filter(({ host }) => !clusterHosts.includes(host)))
+    .filter((each) => !('bare' in each) && !/\.svc\b|^0\.0\.0\.0$/.test(each.host) && !isLoopback(each.host))
+    .map((target) => host(target.host, effectivePort(target), target.scheme));
   return {
     pulls: images.map((image) => ({ image, what: "a container's image", required: true })),
-    calls: routesTo(
-      named.map((target) => host(target.host, effectivePort(target), target.scheme)),
-      outsideCall('pods', 'a host that a container names', false),
-    ),
+    calls: routesTo(named, outsideCall('pods', 'a host that a container names', false)),
     gaps: ['What a program dials by itself, or is told to dial later, is in no manifest.'],
   };
 }

@@ -59,28 +59,22 @@ export function contentOf(
   return { holder, files: items.map((item) => [stringAt(item, ['path']) ?? '', stringAt(item, ['key']) ?? '']) };
 }
 
-function filesOf(container: PodContainer, path: Path | undefined): [name: string, trust: Trust][] {
-  const { object } = container;
-  const content = path && contentOf(container, valueAt(object, path));
-  if (!content || valueAt(content.holder, ['metadata', 'labels', INJECT_LABEL]) !== undefined) return [];
-  return content.files.map(([name, key]) => [name, trustIn(content.holder, key, { object, path })]);
-}
-
 export function readMounts(container: PodContainer): Mount[] {
   const { object, layout } = container;
   return itemPaths(object, [...container.path, 'volumeMounts']).flatMap((item) => {
-    const [name = '', mountPath, subPath] = ['name', 'mountPath', 'subPath'].map((key) =>
-      stringAt(object, [...item, key]),
-    );
-    if (!mountPath || !layout.spec) return [];
-    const path = mountPath.replace(/(?<=.)\/$/, '');
-    const mount = { path, place: { object, path: [...item, 'mountPath'] }, isOurs: name === VOLUME };
-    const all = filesOf(container, namedItem(object, [...layout.spec, 'volumes'], name));
-    if (!subPath) return { ...mount, files: new Map(all.map(([file, trust]) => [posix.join(path, file), trust])) };
-    const holder = all[0]?.[1].holder;
-    const listed = all.find(([file]) => file === subPath)?.[1];
-    const trust = listed ?? (holder && trustIn(holder, subPath, { object, path: [...item, 'subPath'] }));
-    return { ...mount, files: new Map(trust ? [[path, trust]] : []) };
+    const field = (key: string): string => stringAt(object, [...item, key]) ?? '';
+    const [path, subPath] = [field('mountPath').replace(/(?<=.)\/$/, ''), field('subPath')];
+    if (!path || !layout.spec) return [];
+    const mount = { path, place: { object, path: [...item, 'mountPath'] }, isOurs: field('name') === VOLUME };
+    const volume = namedItem(object, [...layout.spec, 'volumes'], field('name'));
+    const { holder, files = [] } = (volume && contentOf(container, valueAt(object, volume))) ?? {};
+    const isInjected = valueAt(holder, ['metadata', 'labels', INJECT_LABEL]) !== undefined;
+    if (!volume || files.length === 0 || isInjected) return { ...mount, files: new Map() };
+    const trustOf = (key: string, at: Path = volume): Trust => trustIn(holder, key, { object, path: at });
+    if (!subPath)
+      return { ...mount, files: new Map(files.map(([file, key]) => [posix.join(path, file), trustOf(key)])) };
+    const listed = files.find(([file]) => file === subPath);
+    return { ...mount, files: new Map([[path, listed ? trustOf(listed[1]) : trustOf(subPath, [...item, 'subPath'])]]) };
   });
 }
 

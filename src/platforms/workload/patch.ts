@@ -21,11 +21,10 @@ function markAsPartial(object: Manifest): Manifest {
 
 export function patchSkeleton({ kind = 'Deployment', name, namespace, containers, initContainers }: Target): Manifest {
   const object = markAsPartial(manifest(kind === 'CronJob' ? 'batch/v1' : 'apps/v1', kind, name, namespace, {}));
-  const named = (names: readonly string[]): unknown => names.map((container) => ({ name: container }));
-  setAt(object, layoutOf(object).spec ?? [], {
-    ...(initContainers && { initContainers: named(initContainers) }),
-    containers: named(containers),
-  });
+  const spec = layoutOf(object).spec ?? [];
+  const named = (container: string): unknown => ({ name: container });
+  if (initContainers) setAt(object, [...spec, 'initContainers'], initContainers.map(named));
+  setAt(object, [...spec, 'containers'], containers.map(named));
   return object;
 }
 

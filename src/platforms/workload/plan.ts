@@ -49,10 +49,9 @@ function cidrsToExpand(cidrs: readonly Cidr[], { expandCidrs: wanted }: Workload
   const total = chosen.filter(fits).reduce((sum, cidr) => sum + Number(sizeOf(cidr)), 0);
   const fix = 'Name smaller CIDRs, or list the addresses that matter in additionalNoProxy.';
   const diagnostics = chosen.flatMap((cidr) => {
+    if (fits(cidr)) return [];
     const message = `${cidr.text} has ${sizeOf(cidr)} addresses, and the limit is ${MAX_ADDRESSES_PER_CIDR}.`;
-    return fits(cidr)
-      ? []
-      : invalidProp(['expandCidrs'], { id: 'large-cidr', data: { cidr: cidr.text }, message, fix });
+    return invalidProp(['expandCidrs'], { id: 'large-cidr', data: { cidr: cidr.text }, message, fix });
   });
   const message = `The CIDRs have ${total} addresses in all, and the limit is ${MAX_ADDRESSES}.`;
   if (total > MAX_ADDRESSES) diagnostics.push(invalidProp(['expandCidrs'], { id: 'too-many-addresses', message, fix }));
@@ -63,9 +62,8 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
   const all = named ?? PORTABLE_CLIENTS;
   // Java gets patterns of its own.
   const clients = all.filter((id) => id !== 'java' && readsList(id));
-  const [ipv4 = [], ipv6 = []] = [4, 6].map((family) =>
-    ranges.flatMap((cidr) => (cidr.family === family ? cidr.text : [])),
-  );
+  const rangesOf = (family: number): string[] => ranges.flatMap((cidr) => (cidr.family === family ? cidr.text : []));
+  const [ipv4, ipv6] = [rangesOf(4), rangesOf(6)];
   const addresses = plain.filter((entry) => parseIp(entry)?.family === 6);
   const withoutList = all.filter((id) => !readsList(id));
   const withoutCidrs = clients.filter((id) => !readsCidrs(id));
@@ -86,11 +84,9 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
     ['no-ipv6', addresses, withoutIpv6, 'cannot match IPv6 addresses such as %.'],
     ['ipv6-as-suffix', addresses, misled, suffix],
   ];
-  return rows
-    .filter(([, entries]) => entries.length > 0)
-    .flatMap(([id, entries, affected, problem, fix = `${byName}.`]) =>
-      clientLimit(named, affected, { id, message: problem.replace('%', series(entries)), fix }),
-    );
+  return rows.flatMap(([id, entries, affected, problem, fix = `${byName}.`]) =>
+    entries.length > 0 ? clientLimit(named, affected, { id, message: problem.replace('%', series(entries)), fix }) : [],
+  );
 }
 
 /** `routes` are the cluster's, and `ownRoutes` those of the user's entries. */
@@ -108,11 +104,8 @@ export function podList(routes: readonly Route[], ownRoutes: readonly Route[], p
   });
   const own = ownRoutes.flatMap((route) => spell(entryOf(route) ?? '', clients));
   const ranges = cidrs.filter((cidr) => !expanded.some(({ text }) => text === cidr.text));
-  return {
-    plain,
-    entries: sortEntries(unique([...spelled, ...own, ...expanded.flatMap(writtenOut)].filter(Boolean))),
-    diagnostics: [...diagnostics, ...limitsOf(plain, ranges, props.clients)],
-  };
+  const entries = sortEntries(unique([...spelled, ...own, ...expanded.flatMap(writtenOut)].filter(Boolean)));
+  return { plain, entries, diagnostics: [...diagnostics, ...limitsOf(plain, ranges, props.clients)] };
 }
 
 /** `prefix` starts the names of the generated objects. */

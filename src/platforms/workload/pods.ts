@@ -36,21 +36,17 @@ export const OWN_ANNOTATION = 'cdk8s-noproxy/own';
 export const SUBSCRIPTION = 'Subscription.operators.coreos.com';
 export const BUILD_CONFIG = 'BuildConfig.build.openshift.io';
 
-const TEMPLATE: Path = ['spec', 'template'];
-
+/** The pod's template, where it is not `spec.template`. */
 const TEMPLATES: Readonly<Record<string, Path>> = {
   Pod: [],
-  ReplicationController: TEMPLATE,
-  'Deployment.apps': TEMPLATE,
-  'StatefulSet.apps': TEMPLATE,
-  'DaemonSet.apps': TEMPLATE,
-  'ReplicaSet.apps': TEMPLATE,
-  'Job.batch': TEMPLATE,
+  [POD_SPEC]: [],
   'CronJob.batch': ['spec', 'jobTemplate', 'spec', 'template'],
-  'DeploymentConfig.apps.openshift.io': TEMPLATE,
 };
 
-export const WORKLOAD_TYPES = [...Object.keys(TEMPLATES), SUBSCRIPTION, BUILD_CONFIG, POD_SPEC];
+const APPS = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'];
+const KUBERNETES = ['Pod', 'ReplicationController', ...APPS, 'Job.batch', 'CronJob.batch'];
+const OPENSHIFT = ['DeploymentConfig.apps.openshift.io', SUBSCRIPTION, BUILD_CONFIG];
+export const WORKLOAD_TYPES = [...KUBERNETES, ...OPENSHIFT, POD_SPEC];
 
 /** Where a container may run a command beside its own. */
 export const HANDLERS: readonly Path[] = [
@@ -98,7 +94,7 @@ export function layoutOf(object: Manifest): PodLayout {
     const build = { path: ['spec', 'strategy', `${kind}Strategy`], name: '', label: 'the build' };
     return { template: ['spec'], containers: kind ? [build] : [] };
   }
-  const template = TEMPLATES[type] ?? (type === POD_SPEC ? [] : TEMPLATE);
+  const template = TEMPLATES[type] ?? ['spec', 'template'];
   const spec = type === POD_SPEC ? [] : [...template, 'spec'];
   const containers = ['initContainers', 'containers']
     .flatMap((key) => itemPaths(object, [...spec, key]))

@@ -104,24 +104,16 @@ function readContainer(container: PodContainer, routesOf: (use: ApiUse) => reado
 
   const place = { object, path: [...path, 'env'] };
   const readers = clients.ids.filter((id) => id !== 'java');
-  const anyList = [...environment.variables]
-    .flatMap(([key, { value }]) => (/^no_proxy$/i.test(key) && value) || [])
-    .join(',');
+  const lists = [...environment.variables].flatMap(([key, { value }]) => (/^no_proxy$/i.test(key) && value) || []);
   const hasUrl = ({ scheme }: Target): unknown => firstSet(environment, scheme === 'https' ? HTTPS_NAMES : HTTP_NAMES);
   const byList = groupBy(readers.length > 0 ? readers : ['go' as const], (id) => listVariable(environment, id));
-  const settings = [
-    ...[...byList.values()].flatMap((ids) =>
-      settingFrom(environment, ids, {
-        id: name,
-        label,
-        place,
-        routes: readers.length > 0 ? routesFor(anyList, hasUrl) : routesOf(apiUse === 'never' ? apiUse : 'maybe'),
-      }),
-    ),
-    ...javaSetting(javaProperties, container, place, (list) =>
-      routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
-    ),
-  ].map((setting) => ({
+  const routes = readers.length > 0 ? routesFor(lists.join(), hasUrl) : routesOf(apiUse === 'never' ? apiUse : 'maybe');
+  const shared = { id: name, label, place, routes };
+  const ofVariables = [...byList.values()].flatMap((ids) => settingFrom(environment, ids, shared));
+  const ofJava = javaSetting(javaProperties, container, place, (list) =>
+    routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
+  );
+  const settings = [...ofVariables, ...ofJava].map((setting) => ({
     ...setting,
     isInherited: true,
     loopback: isAlone(object, layout) ? OWN_POD : undefined,

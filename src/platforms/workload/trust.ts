@@ -5,7 +5,6 @@ import { javaTrustStore, subjectHash } from '../../core/certificates/trust-store
 import { type Diagnostic, invalidProp, type Manifest, manifest, untilAcknowledged } from '../../core/documents';
 import { canonicalJson, type Json, type Path, setAt, shortHash, upsert } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';
-import type { ClientId } from '../../model/clients';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { clientLimit, preventPruning, type ProxyRequest } from '../../model/writing';
 import { INJECT_LABEL } from '../openshift/common';
@@ -13,21 +12,10 @@ import { CA_FILE_VARIABLES, hidesRoots } from './mounts';
 import { layoutOf } from './pods';
 import type { WorkloadProps } from './props';
 
-const DEFAULT_MOUNT = '/etc/proxy-ca';
 const JAVA_KEY = 'cacerts.jks';
 
 /** OpenSSL's folders on Debian and Alpine, and on RHEL. */
 const SYSTEM_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem/directory-hash'];
-
-const WITHOUT_ROOTS: Diagnostic = {
-  rule: 'hidden-public-roots',
-  id: 'no-public-roots',
-  severity: 'error',
-  prop: ['trust'],
-  message:
-    "The proxy's CA alone would replace the public roots, so every site that the proxy does not re-sign fails verification.",
-  fix: 'Give trust.publicRoots.',
-};
 
 export interface TrustPlan {
   readonly mountPath: string;
@@ -104,17 +92,14 @@ function injectedPlan(props: WorkloadProps, prefix: string, java: boolean): Trus
 function unreached(props: WorkloadProps, existing: boolean, java: boolean): Diagnostic[] {
   const replaces = props.trust?.mode === 'replace';
   // The user's own ConfigMap has neither the hashed names, nor the wgetrc, nor the trust store.
-  const reached: readonly ClientId[] = replaces
-    ? PORTABLE_CLIENTS.filter((id) => id !== 'wget')
-    : ['go', 'go-1.10', 'node', 'axios'];
+  const reached = replaces ? PORTABLE_CLIENTS.filter((id) => id !== 'wget') : ['go', 'go-1.10', 'node', 'axios'];
   const clients = (props.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
   const missed = clients.filter((id) => (existing ? !reached.includes(id) : !replaces && id === 'python-requests'));
   const id = existing ? 'existing-ca' : 'added-ca';
   const cannot = existing ? 'be given a CA that is only referred to' : "add a CA to the image's roots";
   const message = `cannot ${cannot}, and will not trust the proxy.`;
-  const fix = existing
-    ? 'Give the certificates with CaBundle.fromFile.'
-    : "Use trust: { mode: 'replace', publicRoots }.";
+  const replace = "Use trust: { mode: 'replace', publicRoots }.";
+  const fix = existing ? 'Give the certificates with CaBundle.fromFile.' : replace;
   return [
     ...clientLimit(props.clients, missed, { id, message, fix }),
     ...(java && (existing || !replaces) ? javaLimit(`java-${id}`, message, fix) : []),
@@ -133,7 +118,7 @@ export function planTrust(
   const { existingCaName } = request;
   if (request.certificates.length === 0 && !existingCaName) return undefined;
 
-  const mountPath = trust.mountPath?.replace(/\/$/, '') ?? DEFAULT_MOUNT;
+  const mountPath = trust.mountPath?.replace(/\/$/, '') ?? '/etc/proxy-ca';
   const file = `${mountPath}/${CA_KEY}`;
   const replaces = trust.mode === 'replace';
   const publicRoots = replaces ? trust.publicRoots : undefined;
@@ -162,8 +147,12 @@ export function planTrust(
     const fix = 'Give both as files, or put both into your ConfigMap.';
     errors.push(invalidProp(['trust', 'publicRoots'], { id: 'existing-bundle-joined', message, fix }));
   }
-  if (replaces && !publicRoots && !existingCaName && !isPublicBundle(certificates))
-    errors.push(untilAcknowledged(WITHOUT_ROOTS));
+  if (replaces && !publicRoots && !existingCaName && !isPublicBundle(certificates)) {
+    const message =
+      "The proxy's CA alone would replace the public roots, so every site that the proxy does not re-sign fails verification.";
+    const problem = { id: 'no-public-roots', message, fix: 'Give trust.publicRoots.' };
+    errors.push(untilAcknowledged({ ...problem, rule: 'hidden-public-roots', severity: 'error', prop: ['trust'] }));
+  }
   return {
     mountPath,
     volume: { name },

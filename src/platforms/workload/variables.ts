@@ -10,20 +10,12 @@ export interface ContainerEnvironment extends Environment {
   readonly gaps: readonly MissingInput[];
 }
 
-interface Reference {
-  readonly kind: string;
-  readonly name?: string;
-  readonly key: string;
-  readonly holder?: Manifest;
-}
-
-/** What a reference such as `secretKeyRef` or `configMapRef` leads to. */
-function follow({ object, inventory }: PodContainer, item: Path, suffix: 'KeyRef' | 'Ref'): Reference {
-  const configMap = valueAt(object, [...item, `configMap${suffix}`]);
-  const secret = configMap ? undefined : valueAt(object, [...item, `secret${suffix}`]);
+/** What a reference such as `secretKeyRef` or `configMapRef` names. */
+function referenceIn(source: unknown, suffix: 'KeyRef' | 'Ref'): { kind: string; name?: string; key: string } {
+  const configMap = valueAt(source, [`configMap${suffix}`]);
+  const secret = configMap ? undefined : valueAt(source, [`secret${suffix}`]);
   const [name, key = ''] = ['name', 'key'].map((field) => stringAt(secret ?? configMap, [field]));
-  const kind = secret ? 'Secret' : 'ConfigMap';
-  return { kind, name, key, holder: inventory.find(kind, name, object) };
+  return { kind: secret ? 'Secret' : 'ConfigMap', name, key };
 }
 
 function fromHolder(holder: Manifest | undefined, key: string, place: Place): Variable {
@@ -32,11 +24,11 @@ function fromHolder(holder: Manifest | undefined, key: string, place: Place): Va
   return field ? { ...field, value: field.value.startsWith('ENC[') ? undefined : field.value } : { value: '', place };
 }
 
-function readItem(container: PodContainer, item: Path, earlier: ReadonlyMap<string, Variable>): Variable {
-  const { object } = container;
-  if (valueAt(object, [...item, 'valueFrom'])) {
-    const { holder, key } = follow(container, [...item, 'valueFrom'], 'KeyRef');
-    return fromHolder(holder, key, { object, path: item });
+function readItem({ object, inventory }: PodContainer, item: Path, earlier: ReadonlyMap<string, Variable>): Variable {
+  const source = valueAt(object, [...item, 'valueFrom']);
+  if (source) {
+    const { kind, name, key } = referenceIn(source, 'KeyRef');
+    return fromHolder(inventory.find(kind, name, object), key, { object, path: item });
   }
   const written = valueAt(object, [...item, 'value']);
   const text = ['string', 'number', 'boolean'].includes(typeof written) ? String(written) : '';
@@ -53,11 +45,12 @@ function readItem(container: PodContainer, item: Path, earlier: ReadonlyMap<stri
 
 /** `sources` tells which lists to read. A variable of `env` hides one of `envFrom`. */
 export function readVariables(container: PodContainer, sources: 'all' | 'envFrom' = 'all'): ContainerEnvironment {
-  const { object, path } = container;
+  const { object, path, inventory } = container;
   const variables = new Map<string, Variable>();
   const gaps: MissingInput[] = [];
   for (const item of itemPaths(object, [...path, 'envFrom'])) {
-    const { kind, name, holder } = follow(container, item, 'Ref');
+    const { kind, name } = referenceIn(valueAt(object, item), 'Ref');
+    const holder = inventory.find(kind, name, object);
     const [place, prefix] = [{ object, path: item }, stringAt(object, [...item, 'prefix']) ?? ''];
     const missing = `The ${kind} ${name}, which may set the proxy variables, is not in the input.`;
     // Most such objects have nothing to do with a proxy, and few Secrets are in Git.

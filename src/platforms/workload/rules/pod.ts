@@ -28,9 +28,8 @@ function proxiedTarget(command: string, client: ClientId, { environment }: Conta
   const isRange = (entry: string): unknown => entry === '*' || (parseCidr(entry) && !entry.startsWith('127.'));
   if (scheme && isProxied(scheme) && !commaSeparated(text).some(isRange)) return "the pod's own address";
   const [, given = 'http', host] = /(?:(https?):\/\/|\s)(localhost|127\.0\.0\.1|0\.0\.0\.0)\b/.exec(command) ?? [];
-  return host && isProxied(given) && CLIENTS[client].compile(text)({ scheme: given, host }).route === 'proxy'
-    ? host
-    : undefined;
+  if (!host || !isProxied(given)) return undefined;
+  return CLIENTS[client].compile(text)({ scheme: given, host }).route === 'proxy' ? host : undefined;
 }
 
 const proxiedProbe: Rule<WorkloadTopology> = {
@@ -53,16 +52,14 @@ const proxiedProbe: Rule<WorkloadTopology> = {
     ),
 };
 
-function limitsEgress({ spec }: Manifest): boolean {
-  return listAt(spec, ['policyTypes']).includes('Egress') || listAt(spec, ['egress']).length > 0;
-}
-
 function hasExpressions({ spec }: Manifest): boolean {
   return valueAt(spec, ['podSelector', 'matchExpressions']) !== undefined;
 }
 
 /** The policies that limit the egress of pods with these labels. Each app may have its own, so they are indexed. */
 function limiting(policies: readonly Manifest[], labels: Json): Manifest[] {
+  const limitsEgress = ({ spec }: Manifest): boolean =>
+    listAt(spec, ['policyTypes']).includes('Egress') || listAt(spec, ['egress']).length > 0;
   const labelsOf = ({ spec }: Manifest): Json => mapAt(spec, ['podSelector', 'matchLabels']);
   const keysOf = (policy: Manifest): string[] => Object.keys(labelsOf(policy));
   const selector = (keys: readonly string[], values: Json): string =>
@@ -77,14 +74,12 @@ function limiting(policies: readonly Manifest[], labels: Json): Manifest[] {
 
 /** A port that is given by its name may be any. */
 function opens(policy: Manifest, port: number): boolean {
-  return listAt(policy, ['spec', 'egress']).some((rule) => {
-    const ports = listAt(rule, ['ports']);
-    const covers = (item: unknown): boolean => {
-      const first = numberAt(item, ['port']);
-      return first === undefined || (first <= port && port <= (numberAt(item, ['endPort']) ?? first));
-    };
-    return ports.length === 0 || ports.some(covers);
-  });
+  const covers = (item: unknown): boolean => {
+    const first = numberAt(item, ['port']);
+    return first === undefined || (first <= port && port <= (numberAt(item, ['endPort']) ?? first));
+  };
+  const portLists = listAt(policy, ['spec', 'egress']).map((rule) => listAt(rule, ['ports']));
+  return portLists.some((ports) => ports.length === 0 || ports.some(covers));
 }
 
 const blockedProxy: Rule<WorkloadTopology> = {
@@ -122,15 +117,13 @@ const earlyHook: Rule<WorkloadTopology> = {
     const event = firstEventOf(object);
     if (!event) return [];
     const holders = unique(containers.filter(({ settings }) => settings.length > 0).flatMap(holdersOf));
-    const late = holders.filter((holder) => !isHook(holder)).map((holder) => formatRef(refOf(holder)));
-    return late.map((needs) => ({
-      id: 'late-object',
-      data: { needs },
-      severity: 'warning',
-      message: `This ${event} hook needs ${needs}, which is made only after the hook has ended, so a first install hangs.`,
-      fix: earlyHook.remedy,
-      place: { object, path: ['metadata', 'annotations'] },
-    }));
+    const place = { object, path: ['metadata', 'annotations'] };
+    return holders.flatMap((holder): Problem[] => {
+      if (isHook(holder)) return [];
+      const needs = formatRef(refOf(holder));
+      const message = `This ${event} hook needs ${needs}, which is made only after the hook has ended, so a first install hangs.`;
+      return [{ id: 'late-object', data: { needs }, severity: 'warning', message, fix: earlyHook.remedy, place }];
+    });
   },
 };
 

@@ -23,11 +23,6 @@ const CA_READERS: Partial<Record<ClientId, { names: readonly string[]; hasOwnRoo
 
 const CA_PLACES = /^\/(usr\/local\/share\/ca-certificates|etc\/pki\/ca-trust\/source|etc\/ssl\/certs\/.*\.(crt|pem)$)/;
 
-/** Where the ConfigMap is not in the input, the place has to tell. */
-function holdsCa({ path, files }: Mount): boolean {
-  return files.size === 0 ? CA_PLACES.test(path) : [...files.values()].some(holdsCertificate);
-}
-
 /** Why the container's client does not find a mounted CA. */
 function unreadCa({ path, files, place }: Mount, container: Container): Problem[] {
   const { clients, command, javaProperties, mounts } = container;
@@ -77,6 +72,9 @@ function unreadCa({ path, files, place }: Mount, container: Container): Problem[
 
 function unreadCas(container: Container, generating: boolean): Problem[] {
   if (container.settings.length === 0 || container.environment.partial) return [];
+  // Where the ConfigMap is not in the input, the place has to tell.
+  const holdsCa = ({ path, files }: Mount): boolean =>
+    files.size === 0 ? CA_PLACES.test(path) : [...files.values()].some(holdsCertificate);
   // The generator says itself which clients its own mount does not reach.
   const mounts = container.mounts.filter((mount) => holdsCa(mount) && !(generating && mount.isOurs));
   return mounts.flatMap((mount) => unreadCa(mount, container));
@@ -99,8 +97,6 @@ export const TRUST_RULES: readonly Rule<WorkloadTopology>[] = [
   extend<WorkloadTopology>(caKey, ({ containers }) => containers.flatMap(missingFile)),
 ];
 
-const REPLACING = ['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'SSL_CERT_FILE'];
-
 /** Nothing for a complete bundle, and for one that cannot be seen. */
 function fewCertificates(trust: readonly Trust[]): string | undefined {
   const certificates = certificatesIn(trust);
@@ -120,16 +116,14 @@ function replacedRoots({ name: container, mounts, environment, clients }: Contai
     return few ? warn('by-mount', path, cause, fix, place) : [];
   });
   // Go still reads the system's folder when SSL_CERT_FILE replaces its file.
-  const names = REPLACING.filter(
-    (name) => name !== 'SSL_CERT_FILE' || clients.from === 'assumed' || clients.ids.some((id) => id !== 'go'),
-  );
+  const isOnlyGo = clients.from !== 'assumed' && clients.ids.every((id) => id === 'go');
+  const names = ['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', ...(isOnlyGo ? [] : ['SSL_CERT_FILE'])];
   const byVariable = names.flatMap((name) => {
     const { value = '', place } = environment.variables.get(name) ?? {};
     const few = fewCertificates(mounts.flatMap(({ files }) => files.get(value) ?? []));
     const cause = `${name} puts the ${few} of ${value} in the place of the public roots`;
-    return few && place
-      ? warn('by-variable', value, cause, 'Give it a bundle that has the public roots too.', place)
-      : [];
+    const fix = 'Give it a bundle that has the public roots too.';
+    return few && place ? warn('by-variable', value, cause, fix, place) : [];
   });
   return [...byMount, ...byVariable.slice(0, 1)];
 }

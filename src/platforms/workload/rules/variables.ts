@@ -10,25 +10,21 @@ import { exposedCredentials, exposedPassword } from '../../../model/rules';
 import { SUBSCRIPTION } from '../pods';
 import { type Container, hasJavaProxy, type WorkloadTopology } from '../read';
 
-const PAIRS = [
-  ['http', HTTP_NAMES],
-  ['https', HTTPS_NAMES],
-  ['list', LIST_NAMES],
-] as const;
+const NAMES = { http: HTTP_NAMES, https: HTTPS_NAMES, list: LIST_NAMES };
 
 function letterCases({ name, environment, clients }: Container): Problem[] {
-  return PAIRS.flatMap(([purpose, names]): Problem[] => {
-    const set = firstSet(environment, names);
+  return (['http', 'https', 'list'] as const).flatMap((purpose): Problem[] => {
+    const set = firstSet(environment, NAMES[purpose]);
     const place = environment.variables.get(set ?? '')?.place;
     if (!set || !place) return [];
-    const differing = differingCases(environment, names);
+    const differing = differingCases(environment, NAMES[purpose]);
     if (differing.length > 0) return differing;
-    const blind = clients.ids.find(
-      (id) => CLIENTS[id].variables[purpose].length > 0 && !firstSet(environment, CLIENTS[id].variables[purpose]),
-    );
+    const blind = clients.ids
+      .map((id) => CLIENTS[id])
+      .find(({ variables }) => variables[purpose].length > 0 && !firstSet(environment, variables[purpose]));
     if (!blind || environment.partial) return [];
-    const wanted = CLIENTS[blind].variables[purpose][0];
-    const message = `${CLIENTS[blind].name} does not read ${set}, only ${wanted}.`;
+    const [wanted] = blind.variables[purpose];
+    const message = `${blind.name} does not read ${set}, only ${wanted}.`;
     const data = { container: name, variable: set };
     return [{ id: 'unread-case', data, severity: 'warning', message, fix: `Set ${wanted} too.`, place }];
   });
@@ -41,10 +37,8 @@ function urlPlace({ environment }: Container): Place | undefined {
 function nodeFlag(container: Container): Problem[] {
   const { name, environment, clients, command } = container;
   const [{ variables, partial }, place] = [environment, urlPlace(container)];
-  const enabled =
-    variables.has('NODE_USE_ENV_PROXY') ||
-    `${command} ${variables.get('NODE_OPTIONS')?.value}`.includes('--use-env-proxy');
-  if (!clients.ids.includes('node') || enabled || partial || !place) return [];
+  if (!clients.ids.includes('node') || partial || !place || variables.has('NODE_USE_ENV_PROXY')) return [];
+  if (`${command} ${variables.get('NODE_OPTIONS')?.value}`.includes('--use-env-proxy')) return [];
   const message =
     "Node's own fetch and http ignore the proxy variables unless NODE_USE_ENV_PROXY is set, which takes Node 24.";
   const isSure = /\bfetch\(|https?\.(get|request)\(/.test(command) || clients.from === 'annotation';
@@ -56,14 +50,10 @@ const variableName: Rule<WorkloadTopology> = {
   id: 'variable-name',
   summary: "A container's client does not read the variable that is set, or its two letter cases differ.",
   remedy: 'Set each variable in both letter cases, to the same value. Node also needs NODE_USE_ENV_PROXY.',
-  check: (topology) =>
-    topology.containers
+  check: ({ containers }) =>
+    containers
       .filter(({ environment }) => hasProxyUrl(environment))
-      .flatMap((container) => [
-        ...misspelledVariables(container.environment),
-        ...letterCases(container),
-        ...nodeFlag(container),
-      ]),
+      .flatMap((each) => [...misspelledVariables(each.environment), ...letterCases(each), ...nodeFlag(each)]),
 };
 
 function ignoredVariables(container: Container): Problem[] {
@@ -91,25 +81,23 @@ const javaProperties: Rule<WorkloadTopology> = {
 export const exposedJavaPassword = extend<WorkloadTopology>(exposedCredentials, ({ containers }) =>
   containers
     .flatMap((container) => [...container.javaProperties])
-    .flatMap(([name, field]) =>
-      name.endsWith('.proxyPassword') && !hasPlaceholder(field.value) ? exposedPassword(field, true) : [],
-    ),
+    .filter(([name, { value }]) => name.endsWith('.proxyPassword') && !hasPlaceholder(value))
+    .flatMap(([, field]) => exposedPassword(field, true)),
 );
 
 const subscriptionOverride: Rule<WorkloadTopology> = {
   id: 'subscription-override',
   summary: "A Subscription sets some proxy variables, and OLM then injects none of the cluster's.",
   remedy: 'Set all of HTTP_PROXY, HTTPS_PROXY and NO_PROXY, or none.',
-  check(topology) {
-    const environment = typeOf(topology.object) === SUBSCRIPTION ? topology.containers[0]?.environment : undefined;
+  check({ object, containers }) {
+    const environment = containers[0]?.environment;
+    if (typeOf(object) !== SUBSCRIPTION || !environment || environment.partial) return [];
     // Empty values are the documented way to run an operator without the cluster's proxy.
-    const set = environment && firstSet(environment, [HTTP_NAMES[0], HTTPS_NAMES[0], LIST_NAMES[0]]);
-    const place = environment?.variables.get(set ?? '')?.place;
-    if (!environment || !place || environment.partial) return [];
-    const missing = (hasProxyUrl(environment) ? [LIST_NAMES] : [HTTP_NAMES, HTTPS_NAMES]).filter(
-      (names) => !names.some((name) => environment.variables.has(name)),
-    );
-    if (missing.length === 0) return [];
+    const set = firstSet(environment, [HTTP_NAMES[0], HTTPS_NAMES[0], LIST_NAMES[0]]);
+    const place = environment.variables.get(set ?? '')?.place;
+    const needed = hasProxyUrl(environment) ? [LIST_NAMES] : [HTTP_NAMES, HTTPS_NAMES];
+    const missing = needed.filter((names) => !names.some((name) => environment.variables.has(name)));
+    if (!place || missing.length === 0) return [];
     const id = hasProxyUrl(environment) ? 'without-list' : 'without-url';
     const names = series(missing.map(([name]) => name));
     const message = `Once a Subscription sets ${set}, OLM injects none of the cluster's proxy variables, so the operator has no ${names}.`;
