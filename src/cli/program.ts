@@ -97,10 +97,9 @@ export function createProgram(): Command {
         try {
           process.exitCode = await (await load()).run(...(parameters as never[]));
         } catch (error) {
+          if (!(error instanceof LimitError)) throw error;
           // The engine knows no files, so its error for too large an input gets their names here.
-          if (error instanceof LimitError)
-            throw new InputError(`${command.args.slice(0, 5).join(', ')}: ${error.message}`);
-          throw error;
+          throw new InputError(`${command.args.slice(0, 5).join(', ')}: ${error.message}`);
         }
       });
   };

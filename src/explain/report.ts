@@ -15,19 +15,14 @@ const CLIENT_HEADER = ['client', 'goes', 'decided by'];
 const ENTRY_HEADER = ['entry', 'why'];
 const ROUTE_HEADER = ['goes', 'who dials what', 'at', 'because'];
 const WAYS: Readonly<Record<string, string>> = { direct: 'direct', proxy: 'through the proxy' };
-const GOES: Readonly<Record<string, string>> = {
-  direct: 'goes direct',
-  proxy: 'goes through the proxy',
-  error: 'fails',
-  unknown: 'goes a way that is not known',
-};
+const going = (way: string): string => (way === 'error' ? 'fails' : `goes ${WAYS[way] ?? 'a way that is not known'}`);
 
 /** The answer to `explain --url`, for the clients that each list really has. */
 function verdictsOnHost(target: Target, topologies: readonly PlatformTopology[]): string[] {
   const decisions = topologies.flatMap((topology) => decisionsFor(target, [topology]));
   const byWay = groupBy(decisions, ({ goes, entry, mustGoDirect }) => {
     const isWrong = goes === 'proxy' && mustGoDirect;
-    return `${GOES[goes]}${entry ? `, by the entry ${showUrl(entry)},` : ''}${isWrong ? ', though it must go direct,' : ''}`;
+    return `${going(goes)}${entry ? `, by the entry ${showUrl(entry)},` : ''}${isWrong ? ', though it must go direct,' : ''}`;
   });
   const sentences = [...byWay].map(([way, own]) => `${target.host} ${way} in ${nameAll(own)}.`);
   const without = topologies.flatMap((owner) => (isProxied(owner) || missingInputsOf(owner)[0] ? [] : { owner }));
@@ -143,7 +138,7 @@ export function printClients(noProxy: string, target: Target, format: Format): v
   const ways = [...groupBy(clients, ({ route }) => route)].sort(([, a], [, b]) => a.length - b.length);
   const clauses = ways.map(([way, own], index) => {
     const rest = ways.length === 1 ? 'every client' : 'the others';
-    return `${GOES[way]} for ${index === ways.length - 1 ? rest : series(own.map(({ client }) => client))}`;
+    return `${going(way)} for ${index === ways.length - 1 ? rest : series(own.map(({ client }) => client))}`;
   });
   const data = { verdict: `${target.host} ${clauses.join(', and ')}.`, clients };
   printReport(format, data, {

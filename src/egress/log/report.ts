@@ -8,18 +8,13 @@ import { MEANINGS } from './causes';
 function listSentence(destination: string, { object, list, goes, entry, file, line }: ListVerdict): string {
   const where = `${list} of ${formatRef(object)}${file ? `, at ${formatSpan({ file, line })}` : ''}`;
   if (goes === 'direct') return `${destination} goes direct${entry ? `, by the entry ${entry}` : ''} under ${where}.`;
-  return goes === 'proxy'
-    ? `${destination} goes to the proxy, as nothing covers it in ${where}.`
-    : `The way of ${destination} is not known under ${where}.`;
+  if (goes === 'proxy') return `${destination} goes to the proxy, as nothing covers it in ${where}.`;
+  return `The way of ${destination} is not known under ${where}.`;
 }
 
 function sentencesOf({ meaning, destination = '', causes, next, lists = [] }: ExplainedSymptom): string[] {
-  return [
-    meaning,
-    ...lists.map((each) => listSentence(destination, each)),
-    ...causes.map((cause, index) => `${index === 0 ? 'Likeliest' : 'Or else'} ${cause}: ${MEANINGS[cause]}`),
-    `Next: ${next}`,
-  ];
+  const why = causes.map((cause, index) => `${index === 0 ? 'Likeliest' : 'Or else'} ${cause}: ${MEANINGS[cause]}`);
+  return [meaning, ...lists.map((each) => listSentence(destination, each)), ...why, `Next: ${next}`];
 }
 
 function titleOf({ line, count: times, destination }: ExplainedSymptom): string {
