@@ -70,13 +70,6 @@ async function tokenFor(ask: Ask, challenged: Arrival, repository: string): Prom
   return token;
 }
 
-/** Some registries hold a config themselves and redirect only for layers, so the smallest layer is asked for. */
-function blobIn(manifest: unknown): string | undefined {
-  const sizeOf = (layer: unknown): number => numberAt(layer, ['size']) ?? 0;
-  const [layer] = listAt(manifest, ['layers']).toSorted((a, b) => sizeOf(a) - sizeOf(b));
-  return stringAt(layer, ['digest']) ?? stringAt(manifest, ['config', 'digest']);
-}
-
 /**
  * A registry sends a client on for a blob only once it has let it in, so a denial there is not for want of a login.
  * A filter that can read the request refuses it with a status or a page of its own, or sends it to such a page.
@@ -124,5 +117,10 @@ export async function walkPull(ask: Ask, registry: Endpoint, { repository, refer
   const amd64 = images.find((each) => stringAt(each, ['platform', 'architecture']) === 'amd64');
   const inner = stringAt(amd64 ?? images[0], ['digest']);
   if (inner) reply = await manifestAt(digestOf(inner));
-  if (reply) await get(`blobs/${digestOf(blobIn(parseJson(reply.body)))}`, 'a blob', { range: 'bytes=0-0' });
+  if (!reply) return;
+  // Some registries hold a config themselves and redirect only for layers, so the smallest layer is asked for.
+  const sizeOf = (layer: unknown): number => numberAt(layer, ['size']) ?? 0;
+  const [layer] = listAt(parseJson(reply.body), ['layers']).toSorted((a, b) => sizeOf(a) - sizeOf(b));
+  const blob = stringAt(layer, ['digest']) ?? stringAt(parseJson(reply.body), ['config', 'digest']);
+  await get(`blobs/${digestOf(blob)}`, 'a blob', { range: 'bytes=0-0' });
 }
