@@ -1,4 +1,5 @@
 /** What `probe` refuses before it dials anything. The wire suite has the rest. */
+import { probe } from '../../src/egress/probe';
 import { cli } from '../support/cli';
 import { FLEET_FILE } from '../support/files';
 
@@ -21,4 +22,8 @@ test.each([
     stdout: '',
     stderr: expect.stringMatching(cause),
   });
+});
+
+test('a timeout that is no whole number of milliseconds is taken', async () => {
+  expect(await probe([], [], 0.27, () => undefined)).toEqual({ checks: [], notes: [], isWhole: true });
 });

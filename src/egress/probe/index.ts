@@ -75,7 +75,7 @@ function failuresFirst(a: Check, b: Check): number {
 /** `seconds` is the limit of each request. */
 export async function probe(plans: Plan[], direct: Host[], seconds: number, onProgress: ShowProgress): Promise<Report> {
   const limit = seconds * TIMEOUTS_IN_A_RUN;
-  const deadline = AbortSignal.timeout(limit * 1000);
+  const deadline = AbortSignal.timeout(Math.ceil(limit * 1000));
   const notes = new Set<string>();
   const dialled: Check[] = [];
   const accountOf = memoize(() => new Account());
