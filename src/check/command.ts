@@ -19,7 +19,7 @@ interface Options extends ReadOptions, InputOptions {
   readonly dryRun?: boolean;
 }
 
-async function judge(input: Input, options: Options): Promise<Run> {
+async function checkInput(input: Input, options: Options): Promise<Run> {
   const inventory = inventoryOf(input);
   const analysis = analyze(inventory, options);
   const fleets = fleetsIn(input);
@@ -39,17 +39,6 @@ async function judge(input: Input, options: Options): Promise<Run> {
   return { input, topologies, diagnostics, unknown, inFleets, acknowledged };
 }
 
-function report(run: Run, { format }: Options): void {
-  const { diagnostics, input } = run;
-  if (format === 'text') {
-    const [findings, summary] = [formatDiagnostics(diagnostics, process.stdout), wrap(summarize(run))];
-    return print([...(isLong(findings) ? [...summary, ''] : []), ...findings, ...summary].join('\n'));
-  }
-  note(summarize(run));
-  if (format === 'github') print(formatGithub(diagnostics, input.unreadable));
-  else printJson(format === 'json' ? { findings: diagnostics.map(toFinding) } : toSarif(diagnostics, input.unreadable));
-}
-
 export async function run(paths: string[], options: Options): Promise<number> {
   const { fix, dryRun, format, failOn } = options;
   assertOptions(options);
@@ -59,13 +48,18 @@ export async function run(paths: string[], options: Options): Promise<number> {
   const read = readRun(paths, options);
   reportUnreadable(read);
   if (read.unreadable.length + read.documents.length === 0) refuseEmptyFolders(paths);
-  const showPatch = (patch: string): unknown => (format === 'text' ? process.stdout : process.stderr).write(patch);
-  const { input, isWhole } = fix
-    ? await (await import('./fix.js')).fixFiles(read, options, dryRun ? showPatch : undefined)
-    : { input: read, isWhole: true };
-  const result = await judge(input, options);
-  report(result, options);
+  const fixed = fix ? await (await import('./fix.js')).fixFiles(read, options) : undefined;
+  const { input, isWhole } = fixed ?? { input: read, isWhole: true };
+  const result = await checkInput(input, options);
+  const { diagnostics } = result;
+  if (format === 'text') {
+    const [findings, summary] = [formatDiagnostics(diagnostics, process.stdout), wrap(summarize(result))];
+    print([...(isLong(findings) ? [...summary, ''] : []), ...findings, ...summary].join('\n'));
+  } else note(summarize(result));
+  if (format === 'github') print(formatGithub(diagnostics, input.unreadable));
+  if (format === 'json') printJson({ findings: diagnostics.map(toFinding) });
+  if (format === 'sarif') printJson(toSarif(diagnostics, input.unreadable));
   if (input.unreadable.length > 0 || !isWhole) return EXIT.unusable;
   if (failOn === 'info' && checkedNothing(result)) return EXIT.finding;
-  return result.diagnostics.some(({ severity }) => atLeast(severity, failOn)) ? EXIT.finding : EXIT.clean;
+  return diagnostics.some(({ severity }) => atLeast(severity, failOn)) ? EXIT.finding : EXIT.clean;
 }

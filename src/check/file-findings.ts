@@ -1,4 +1,4 @@
-/** What is said of a file's text, and not of its objects: above all, that it sets a proxy which nothing has judged. */
+/** What is said of a file's text, and not of its objects: above all, that it sets a proxy which nothing has checked. */
 import type { Analysis } from '../audit/analyze';
 import { KNOWN_NAMES } from '../audit/rules';
 import { type Diagnostic, FILE_KIND, objectsIn, rootOf } from '../core/documents';
@@ -9,7 +9,7 @@ import type { Input } from '../files/input';
 import type { ParsedFile } from '../files/parse';
 import { isOurFleet, type SourceDocument } from '../files/source';
 import { spanIn } from '../files/spans';
-import { type Topology, urlFields } from '../model';
+import { urlFields } from '../model';
 import { maySetProxy, oversizedFieldOf } from '../model/reading';
 import { validateAcknowledgement } from '../model/rules';
 
@@ -18,26 +18,14 @@ type FileProblem = Message & Pick<Diagnostic, 'rule' | 'severity'> & { readonly 
 
 const NOT_JUDGED = { rule: 'not-judged', severity: 'info' } as const;
 
-function unjudged(id: string, offset: number, why: string): FileProblem {
+function unchecked(id: string, offset: number, why: string): FileProblem {
   const message = `This file sets a proxy, and was not judged: ${why}.`;
   const fix =
     'Check what is made of it, as in: helm template . | cdk8s-noproxy check -, or leave it out with --exclude.';
   return { ...NOT_JUDGED, id, message, fix, offset };
 }
 
-/** The documents in which some setting was found. */
-function judgedDocuments({ origins }: Input, topologies: readonly Topology[]): Set<SourceDocument | undefined> {
-  const objects = topologies
-    .filter(({ settings }) => settings.length > 0)
-    .flatMap(({ object, parts, settings }) => [
-      object,
-      ...parts,
-      ...settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)].map(({ place }) => place.object)),
-    ]);
-  return new Set(objects.map((object) => origins.get(rootOf(object))?.document));
-}
-
-/** The scripts and zipped files that are past the limit, whatever else was judged of their document. */
+/** The scripts and zipped files that are past the limit, whatever else was checked of their document. */
 function oversizedIn({ text, value, offset }: SourceDocument): FileProblem[] {
   const objects = text.includes('gz') ? [...objectsIn(value)] : [];
   const zipped = objects.map(({ object }) => oversizedFieldOf(object)).find(Boolean);
@@ -49,17 +37,17 @@ function oversizedIn({ text, value, offset }: SourceDocument): FileProblem[] {
   return [{ ...NOT_JUDGED, id: 'too-large', message, fix: 'Move the proxy settings into a smaller file.', offset }];
 }
 
-function unjudgedIn({ source, documents, unread }: ParsedFile, judged: ReadonlySet<unknown>): FileProblem[] {
+function uncheckedIn({ source, documents, unread }: ParsedFile, checked: ReadonlySet<unknown>): FileProblem[] {
   const oversized = documents.flatMap(oversizedIn);
   if (oversized.length > 0 || source.isIncidental) return oversized;
   if (unread) {
     const offset = proxySettingIn(source.text, 'any');
-    return offset === undefined ? [] : [unjudged('unread-file', offset, unread)];
+    return offset === undefined ? [] : [unchecked('unread-file', offset, unread)];
   }
-  for (const { text, value, offset } of documents.filter((document) => !judged.has(document))) {
+  for (const { text, value, offset } of documents.filter((document) => !checked.has(document))) {
     const at = proxySettingIn(text, 'literal');
     if (at === undefined || (isMap(value) && !maySetProxy(value)) || isOurFleet(value)) continue;
-    return [unjudged('unknown-shape', offset + at, 'the setting has no shape that is read')];
+    return [unchecked('unknown-shape', offset + at, 'the setting has no shape that is read')];
   }
   return [];
 }
@@ -81,11 +69,16 @@ function invalidComments(text: string): FileProblem[] {
 }
 
 export function fileFindings(input: Input, { topologies }: Analysis): Pick<Analysis, 'diagnostics' | 'acknowledged'> {
-  const judged = judgedDocuments(input, topologies);
+  const objects = topologies.flatMap(({ object, parts, settings }) => {
+    const fields = settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)]);
+    return settings.length > 0 ? [object, ...parts, ...fields.map(({ place }) => place.object)] : [];
+  });
+  // The documents in which some setting was found.
+  const checked = new Set(objects.map((object) => input.origins.get(rootOf(object))?.document));
   let acknowledged = 0;
   const diagnostics = input.files.flatMap((file) => {
     const { source, documents } = file;
-    const all = [...unjudgedIn(file, judged), ...documents.flatMap(repeatedKeys), ...invalidComments(source.text)];
+    const all = [...uncheckedIn(file, checked), ...documents.flatMap(repeatedKeys), ...invalidComments(source.text)];
     const accepted = all.length > 0 ? rulesAcknowledgedIn(source.text) : [];
     const open = all.filter(({ rule }) => !accepted.includes(rule));
     acknowledged += all.length - open.length;

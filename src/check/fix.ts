@@ -95,10 +95,8 @@ export function applyFixes(original: Input, fixes: FileFix[], options: ReadOptio
   const input = withTexts(original, new Map(fixes.map(({ source, text }) => [source.name, text])));
   // A name may stand in several files, and a fix keeps the objects' order, so they are paired by that.
   const before = readTopologies(inventoryOf(original), options);
-  const changes = readTopologies(inventoryOf(input), options).flatMap((after, index) =>
-    changesBetween(before[index] ?? after, after, options),
-  );
-  return [input, changes];
+  const after = readTopologies(inventoryOf(input), options);
+  return [input, after.flatMap((each, index) => changesBetween(before[index] ?? each, each, options))];
 }
 
 /** What `diff` says of the same change. */
@@ -127,20 +125,20 @@ function write(each: FileFix): boolean {
   return true;
 }
 
-/** Gives the input as it is afterwards, and whether every file could be written. With `showPatch`, none is. */
-export async function fixFiles(
-  original: Input,
-  options: ReadOptions,
-  showPatch?: (patch: string) => void,
-): Promise<{ input: Input; isWhole: boolean }> {
+type FixOptions = ReadOptions & { readonly dryRun?: boolean; readonly format: string };
+
+/** Gives the input as it is afterwards, and whether every file could be written. A dry run shows a patch instead. */
+export async function fixFiles(original: Input, options: FixOptions): Promise<{ input: Input; isWhole: boolean }> {
+  const { dryRun, format } = options;
   const { fixes, readOnly } = computeFixes(original, options);
   for (const source of readOnly) note(`${source.name} is left alone, as ${source.whyReadOnly}.`);
-  if (showPatch) {
-    showPatch(fixes.map(({ source, text }) => formatPatch(source, text)).join(''));
+  if (dryRun) {
+    const stream = format === 'text' ? process.stdout : process.stderr;
+    stream.write(fixes.map(({ source, text }) => formatPatch(source, text)).join(''));
     for (const each of fixes) noteFix('Would fix', each);
   }
-  const made = showPatch ? fixes : await holdingSignals(() => fixes.filter(write));
+  const made = dryRun ? fixes : await holdingSignals(() => fixes.filter(write));
   const [input, changes] = applyFixes(original, made, options);
   for (const line of unique(changes.map(consequenceOf))) note(printable(line));
-  return { input: showPatch ? original : input, isWhole: made.length === fixes.length };
+  return { input: dryRun ? original : input, isWhole: made.length === fixes.length };
 }

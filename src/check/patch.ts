@@ -24,9 +24,8 @@ function isHarmless(line: string): boolean {
 
 function isHosts(text: string): boolean {
   const pieces = text.replace(/^https?:\/\//, '').split(/[,;| ]+/);
-  return (
-    pieces.some(isHostOrRange) && pieces.every((piece) => isHostOrRange(piece) || /^[*.]*[a-z\d.*-]*$/.test(piece))
-  );
+  const others = pieces.filter((piece) => !isHostOrRange(piece));
+  return others.length < pieces.length && others.every((piece) => /^[*.]*[a-z\d.*-]*$/.test(piece));
 }
 
 /** Of a changed line that may hold more than the setting, only its key and the words that differ from its other version. */
@@ -63,7 +62,6 @@ export function formatPatch(source: Source, text: string): string {
     ...(isOpen ? lines : lines.map(safe)),
   ]);
   const name = source.name.replaceAll('\\', '/').replace(/^\.?\//, '');
-  return [`--- a/${name}`, `+++ b/${name}`, ...hunks]
-    .map((line) => `${line.replace(/[^\t\r]+|\r(?!$)/g, printable)}\n`)
-    .join('');
+  const lines = [`--- a/${name}`, `+++ b/${name}`, ...hunks];
+  return lines.map((line) => `${line.replace(/[^\t\r]+|\r(?!$)/g, printable)}\n`).join('');
 }

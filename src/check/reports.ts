@@ -6,7 +6,7 @@ import type { Analysis } from '../audit/analyze';
 import { RULE_DESCRIPTIONS } from '../audit/rules';
 import { type Diagnostic, formatSpan, messageKey, SEVERITIES, toFinding } from '../core/documents/diagnostic';
 import { FILE_KIND, formatRef } from '../core/documents/manifest';
-import { count, printable, unique } from '../core/values';
+import { count, groupBy, printable, unique } from '../core/values';
 import { countObjects, type Input } from '../files/input';
 import { isProxied, type Topology } from '../model';
 import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
@@ -21,7 +21,7 @@ export function checkedNothing({ topologies, inFleets }: Run): boolean {
   return topologies.length + inFleets === 0;
 }
 
-/** What was checked, what was found, and what was not judged. */
+/** What was checked, what was found, and what is unknown. */
 export function summarize(run: Run): string {
   const { input, topologies, diagnostics, acknowledged, unknown, inFleets } = run;
   const files = count(input.files.filter(({ source, unread }) => !source.isIncidental && !unread).length, 'file');
@@ -39,9 +39,8 @@ export function summarize(run: Run): string {
       `${count(having('cluster').length + inFleets, 'cluster')} and ${count(having('workload').length, 'workload')}${inFleets > 0 ? '' : proxied}`,
     others > 0 && count(others, objects.length + inFleets > 0 ? 'other setting' : 'proxy setting'),
   ];
-  const tally = SEVERITIES.map((severity) =>
-    count(diagnostics.filter((each) => each.severity === severity).length, severity),
-  );
+  const bySeverity = groupBy(diagnostics, ({ severity }) => severity);
+  const tally = SEVERITIES.map((severity) => count(bySeverity.get(severity)?.length ?? 0, severity));
   const fixable = diagnostics.filter(({ edits }) => edits?.length).length;
   const notJudged = count(unknown, 'route or setting', 'routes or settings');
   return [
@@ -54,13 +53,8 @@ export function summarize(run: Run): string {
   ].join('');
 }
 
-const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
-
-function escapeData(text: string): string {
-  return printable(text).replaceAll('%', '%25');
-}
-
 function annotation(command: string, properties: Record<string, string | number | undefined>, lines: string[]): string {
+  const escapeData = (text: string): string => printable(text).replaceAll('%', '%25');
   const pairs = Object.entries(properties).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}=${escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C')}`,
   );
@@ -77,12 +71,11 @@ export function formatGithub(diagnostics: readonly Diagnostic[], unreadable: rea
     const { severity, file = '', line, column, rule, message, fix, object } = toFinding(diagnostic);
     // The job's log shows only the message, and a pull request only the first ten annotations.
     const where = `At ${formatSpan({ file, line, column })}${object.kind === FILE_KIND ? '' : `, in ${formatRef(object)}`}`;
-    return annotation(COMMANDS[severity], { file, line, col: column, title: rule }, [message, `Fix: ${fix}`, where]);
+    const command = severity === 'info' ? 'notice' : severity;
+    return annotation(command, { file, line, col: column, title: rule }, [message, `Fix: ${fix}`, where]);
   });
   return [...errors, ...findings].join('');
 }
-
-const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
 function physicalLocation(file: string, startLine = 1, startColumn = 1): unknown {
   const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split(sep).map(encodeURIComponent).join('/');
@@ -95,31 +88,24 @@ function plain(text: string): { text: string } {
   return { text: text.replace(/\[([^[\]]*)\]\(/g, '\\[$1\\](') };
 }
 
-/** GitHub follows a finding from commit to commit by this, so it holds no line number and no wording. Equal ones are numbered. */
-function fingerprints(): (...parts: unknown[]) => string {
-  const counts = new Map<string, number>();
-  return (...parts) => {
-    const hash = createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
-    counts.set(hash, (counts.get(hash) ?? 0) + 1);
-    return `${hash}:${counts.get(hash)}`;
-  };
-}
-
-/** The package has no public address, so the link is to its own copy unless the user has published one. */
-function manualUrl(): string {
-  const given = process.env.CDK8S_NOPROXY_MANUAL ?? '';
-  return (URL.canParse(given) ? new URL(given) : pathToFileURL(join(PACKAGE_ROOT, 'docs'))).href.replace(/\/$/, '');
-}
-
 export function toSarif(diagnostics: readonly Diagnostic[], unreadable: readonly Diagnostic[]): unknown {
+  // The package has no public address, so the links are to its own copy unless the user has published one.
+  const given = process.env.CDK8S_NOPROXY_MANUAL ?? '';
+  const manual = URL.canParse(given) ? new URL(given) : pathToFileURL(join(PACKAGE_ROOT, 'docs'));
   const rules = RULE_DESCRIPTIONS.map(({ id, summary, remedy }) => ({
     id,
     shortDescription: { text: summary },
     fullDescription: { text: `${summary} ${remedy}` },
     help: { text: remedy },
-    helpUri: `${manualUrl()}/rules.md#${id}`,
+    helpUri: `${manual.href.replace(/\/$/, '')}/rules.md#${id}`,
   }));
-  const fingerprintOf = fingerprints();
+  const counts = new Map<string, number>();
+  // GitHub follows a finding from commit to commit by this, so it holds no line number and no wording. Equal ones are numbered.
+  const fingerprintOf = (...parts: unknown[]): string => {
+    const hash = createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+    counts.set(hash, (counts.get(hash) ?? 0) + 1);
+    return `${hash}:${counts.get(hash)}`;
+  };
   const results = diagnostics.map((diagnostic) => {
     const { rule, severity, message, fix, object, path, file = '', line, column } = toFinding(diagnostic);
     const name = formatRef(object);
@@ -127,7 +113,7 @@ export function toSarif(diagnostics: readonly Diagnostic[], unreadable: readonly
     return {
       ruleId: rule,
       ruleIndex: rules.findIndex(({ id }) => id === rule),
-      level: LEVELS[severity],
+      level: severity === 'info' ? 'note' : severity,
       message: plain(`${message} Fix: ${fix}`),
       partialFingerprints: { primaryLocationLineHash: fingerprintOf(file, name, path, messageKey(diagnostic)) },
       locations: [{ physicalLocation: physicalLocation(file, line, column), logicalLocations }],
