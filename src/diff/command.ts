@@ -5,9 +5,10 @@ import { STDIN } from '../files/disk';
 import type { InputOptions } from '../files/input';
 import { loadObjects, refuseEmptyFolders } from '../fleet/load';
 import type { Impact, ReadOptions } from '../model';
+import { gravestImpactFirst, impactRank } from '../model/reading';
 import { type Colors, EXIT, printReport } from '../terminal';
 import { escapeMarkdown, isLong, markdownTable, wrap } from '../terminal/layout';
-import { type Change, diffManifests, gravestImpactFirst, impactRank } from '.';
+import { type Change, diffManifests } from '.';
 
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'markdown';
@@ -35,10 +36,7 @@ function detailsOf({ entries, routes, certificates, proxies, findings }: Change)
   const certificate = ({ name, expires }: Change['certificates']['added'][number]): string =>
     `certificate "${name}", valid until ${expires}`;
   return [
-    ...findings.map(({ severity, rule, message, fix }): Detail => [
-      '!',
-      `${severity} [${rule}]: ${message} Fix: ${fix}`,
-    ]),
+    ...findings.map((each): Detail => ['!', `${each.severity} [${each.rule}]: ${each.message} Fix: ${each.fix}`]),
     ...proxies.map(({ field, from = 'none', to = 'none' }): Detail => ['>', `${field}: was ${from}, now ${to}`]),
     ...entries.added.map((entry): Detail => ['+', entry]),
     ...entries.removed.map((entry): Detail => ['-', entry]),

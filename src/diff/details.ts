@@ -1,7 +1,7 @@
 /** What a change does to the lists, the routes, the CAs, the URLs and the findings. */
 import { diagnosticsIn } from '../audit/analyze';
 import { day } from '../core/certificates';
-import { type Diagnostic, splitJoined, type Finding, messageKey, SEVERITIES, toFinding } from '../core/documents';
+import { type Diagnostic, type Finding, messageKey, SEVERITIES, splitJoined, toFinding } from '../core/documents';
 import { showUrl } from '../core/network';
 import { groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
@@ -31,6 +31,11 @@ function listsOf(topology: Topology): string[] {
   return unique(topology.settings.map(({ noProxy }) => noProxy.text));
 }
 
+function without(entries: readonly string[], others: readonly string[]): string[] {
+  const known = new Set(others);
+  return entries.filter((entry) => !known.has(entry));
+}
+
 export function entryChanges(before: Topology, after: Topology): Details['entries'] {
   // Each list is compared with its own past, or an entry that leaves only one of them would not show.
   const entriesOf = (topology: Topology, id: string): string[] => {
@@ -38,12 +43,7 @@ export function entryChanges(before: Topology, after: Topology): Details['entrie
     return (own ? [own.noProxy.text] : listsOf(topology)).flatMap(commaSeparated);
   };
   const only = (one: Topology, other: Topology): string[] =>
-    unique(
-      settingIds(before, after).flatMap((id) => {
-        const others = new Set(entriesOf(other, id));
-        return entriesOf(one, id).filter((entry) => !others.has(entry));
-      }),
-    ).map(showUrl);
+    unique(settingIds(before, after).flatMap((id) => without(entriesOf(one, id), entriesOf(other, id)))).map(showUrl);
   const [added, removed] = [only(after, before), only(before, after)];
   const reordered = added.length + removed.length === 0 && !sameJson(listsOf(before).sort(), listsOf(after).sort());
   return { added, removed, reordered };
@@ -105,10 +105,7 @@ export function hiddenEffects(before: PlatformTopology, after: PlatformTopology)
       'The proxy moves, but its URLs are in your own Secret. The nodes stay on the old one until you rewrite that and roll them.';
     effects.push({ impact: 'unknown', reason });
   }
-  const moved = [
-    ...next.entries.filter((entry) => !old.entries.includes(entry)),
-    ...old.entries.filter((entry) => !next.entries.includes(entry)),
-  ];
+  const moved = [...without(next.entries, old.entries), ...without(old.entries, next.entries)];
   if (moved.length > 0 && sameJson(listsOf(before), listsOf(after))) {
     const why = next.isPinned
       ? 'pinnedNoProxy holds the list as it is'
@@ -119,16 +116,11 @@ export function hiddenEffects(before: PlatformTopology, after: PlatformTopology)
   return effects;
 }
 
-/** An entry that one list gains does not make up for the same one that another list loses. */
-function faultsOf(diagnostic: Diagnostic): Diagnostic[] {
-  return splitJoined(diagnostic).map((each) => ({
-    ...each,
-    data: { ...each.data, setting: diagnostic.data?.setting },
-  }));
-}
-
 /** Those with a fault that there is more of than before, at its severity or a graver one. */
 export function newFindings(after: PlatformTopology, options: ReadOptions, before?: PlatformTopology): Finding[] {
+  // An entry that one list gains does not make up for the same one that another list loses.
+  const faultsOf = (diagnostic: Diagnostic): Diagnostic[] =>
+    splitJoined(diagnostic).map((each) => ({ ...each, data: { ...each.data, setting: diagnostic.data?.setting } }));
   const keyOf = (fault: Diagnostic): string => fault.severity + messageKey(fault);
   // An error also counts as a warning and as an info, so one that gets milder is not new.
   const atEachSeverity = (fault: Diagnostic): Diagnostic[] =>

@@ -4,18 +4,12 @@ import type { Inventory } from '../core/documents/inventory';
 import { identityOf, kindOf, type Manifest, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
 import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
 import { compareFields, type FieldChanges, LAST_APPLIED } from '../model/comparison';
-import {
-  type Comparison,
-  type Effect,
-  type Impact,
-  IMPACTS,
-  type PlatformTopology,
-  type Pool,
-  type ReadOptions,
-} from '../model/platform';
+import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
+import { gravestImpactFirst } from '../model/reading';
+import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import * as details from './details';
-import { type Pair, pairTopologies, pairUnowned, standsAlone } from './pairs';
+import { type Located, type Pair, pairUnowned, pairUp, standsAlone, topologyId } from './pairs';
 
 export interface Change extends details.Details {
   readonly object: ObjectRef;
@@ -26,14 +20,6 @@ export interface Change extends details.Details {
   readonly reason: string;
   /** The pools that roll. */
   readonly pools: readonly Pool[];
-}
-
-export function impactRank(impact: Impact): number {
-  return IMPACTS.indexOf(impact);
-}
-
-export function gravestImpactFirst<T extends { impact: Impact }>(items: readonly T[]): T[] {
-  return items.toSorted((a, b) => impactRank(b.impact) - impactRank(a.impact));
 }
 
 const ONLY_REORDERED =
@@ -48,10 +34,10 @@ const NO_DETAILS = {
   findings: [],
 };
 
-const GONE: Effect = {
-  impact: 'deletes',
-  reason: 'It is gone from the new manifests, so whatever prunes them deletes it.',
-};
+function gone(object: ObjectRef): Change {
+  const reason = 'It is gone from the new manifests, so whatever prunes them deletes it.';
+  return { object, impact: 'deletes', reason, ...NO_DETAILS };
+}
 
 const MAX_NAMES = 12;
 
@@ -72,13 +58,12 @@ function verdictOf(effects: readonly Effect[], more: string[] = []): Pick<Change
   return { impact: sorted[0]?.impact ?? 'none', reason, pools: uniqueBy(pools, ({ name }) => name) };
 }
 
-function compare(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Comparison {
+function compareParts(before: Topology, after: Topology): FieldChanges[] {
   const old = new Map(before.parts.map((part) => [identityOf(part), part]));
-  const parts = unique(after.parts).flatMap((part) => {
+  return unique(after.parts).flatMap((part) => {
     const previous = old.get(identityOf(part));
     return previous ? compareFields(previous, part) : [];
   });
-  return { before, after, options, parts, fields: compareFields(before.object, after.object) };
 }
 
 function effectsOf(comparison: Comparison): Effect[] {
@@ -97,8 +82,8 @@ function isAnnotatedAnew({ before, after }: FieldChanges): boolean {
 }
 
 export function changesBetween(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Change[] {
-  const comparison = compare(before, after, options);
-  const effects = effectsOf(comparison);
+  const [fields, parts] = [compareFields(before.object, after.object), compareParts(before, after)];
+  const effects = effectsOf({ before, after, fields, parts, options });
   const certificates = details.certificateChanges(before, after);
   const [oldGaps = [], gaps = []] = [before, after].map((each) =>
     each.gaps?.flatMap(({ fix, missing }) => (fix ? `Unknown: ${missing}` : [])),
@@ -107,8 +92,7 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   if (after.role === 'cluster' && !sameJson(oldGaps, gaps))
     effects.push(...[...gaps, ...oldGaps].slice(0, 1).map((reason): Effect => ({ impact: 'unknown', reason })));
   const hasEffects = effects.length + certificates.added.length + certificates.removed.length > 0;
-  if (!hasEffects && ![comparison.fields, ...comparison.parts].some((each) => each.isChanged || isAnnotatedAnew(each)))
-    return [];
+  if (!hasEffects && ![fields, ...parts].some((each) => each.isChanged || isAnnotatedAnew(each))) return [];
   const entries = details.entryChanges(before, after);
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
   const verdict = verdictOf(effects, [...oldGaps, ...gaps, ...(isReordered ? [ONLY_REORDERED] : [])]);
@@ -126,31 +110,28 @@ function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptio
     return [{ object: after.ref, ...effect, ...NO_DETAILS, findings: details.newFindings(after, options) }];
   }
   if (!before || before.isTemplate) return [];
-  const effect: Effect = standsAlone(before)
-    ? GONE
-    : { impact: 'unknown', reason: 'These settings are gone, and what they reached may be running.' };
-  return [{ object: before.ref, ...effect, ...NO_DETAILS }];
+  const reason = 'These settings are gone, and what they reached may be running.';
+  return [standsAlone(before) ? gone(before.ref) : { object: before.ref, impact: 'unknown', reason, ...NO_DETAILS }];
 }
 
 /** A pool, a template or a MachineConfig that belongs to no cluster of the input. */
-function changesOfUnowned({ before, after }: Pair<Manifest>, inventories: readonly Inventory[]): Change[] {
-  const object = after ?? before ?? {};
-  const ofPool = PLATFORMS.map(({ poolEffects }) => poolEffects?.[typeOf(object)]).find(Boolean);
+function changesOfUnowned({ before, after }: Pair<Located>): Change[] {
   if (!before) return [];
-  if (!after) return ofPool ? [{ object: refOf(object), ...GONE, ...NO_DETAILS }] : [];
-  const fields = compareFields(before, after);
-  const effects = [...(ofPool?.(fields, inventories) ?? []), ...unknownEffects(fields, true)];
+  const { object } = after ?? before;
+  const ofPool = PLATFORMS.map(({ poolEffects }) => poolEffects?.[typeOf(object)]).find(Boolean);
+  if (!after) return ofPool ? [gone(refOf(object))] : [];
+  const fields = compareFields(before.object, object);
+  const effects = [...(ofPool?.(fields, [before.inventory, after.inventory]) ?? []), ...unknownEffects(fields, true)];
   return effects.length > 0 ? [{ object: refOf(object), ...NO_DETAILS, ...verdictOf(effects) }] : [];
 }
 
 export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {
   const [before, after] = [readTopologies(oldInventory, options), readTopologies(newInventory, options)];
-  const inventories = [oldInventory, newInventory] as const;
   const withFile = (changes: Change[], { file }: Pair<unknown>): Change[] =>
     file === undefined ? changes : changes.map((each) => ({ ...each, file }));
-  const unowned = pairUnowned(inventories, [...before, ...after]);
+  const unowned = pairUnowned(oldInventory, newInventory, [...before, ...after]);
   return [
-    ...pairTopologies(before, after).flatMap((pair) => withFile(changesOf(pair, options), pair)),
-    ...unowned.flatMap((pair) => withFile(changesOfUnowned(pair, inventories), pair)),
+    ...pairUp(before, after, topologyId).flatMap((pair) => withFile(changesOf(pair, options), pair)),
+    ...unowned.flatMap((pair) => withFile(changesOfUnowned(pair), pair)),
   ];
 }

@@ -66,18 +66,14 @@ function wasApplied(object: Manifest, keys: readonly string[]): boolean {
   return keys.reduce<unknown>((value, key) => byKey(value)?.[key], applied) !== undefined;
 }
 
-/** The keys that another map has too, in the first one's order. */
-function orderOf(one: Json, other: Json): string {
-  return String(Object.keys(one).filter((key) => Object.hasOwn(other, key)));
-}
-
 function differencesOf(before: Manifest, after: Manifest): Difference[] {
   const found: Difference[] = [];
   const visit = (old: unknown, next: unknown, keys: readonly string[]): void => {
     if (isIgnored(keys, after) || isDeepStrictEqual(old, next) || (isEmpty(old) && isEmpty(next))) return;
     const [a, b] = [byKey(old), byKey(next)];
     if (a && b) {
-      if (Array.isArray(old) && orderOf(a, b) !== orderOf(b, a))
+      const shared = (one: Json, other: Json): string[] => Object.keys(one).filter((key) => Object.hasOwn(other, key));
+      if (Array.isArray(old) && !isDeepStrictEqual(shared(a, b), shared(b, a)))
         found.push({ keys, values: [old, next], isFilledIn: false });
       for (const key of Object.keys({ ...a, ...b })) visit(valueAt(a, [key]), valueAt(b, [key]), [...keys, key]);
       return;
@@ -91,12 +87,9 @@ function differencesOf(before: Manifest, after: Manifest): Difference[] {
   return found;
 }
 
-function keysOf(pattern: FieldPattern): readonly string[] {
-  return typeof pattern === 'string' ? pattern.split('.') : pattern;
-}
-
 export function compareFields(before: Manifest, after: Manifest): FieldChanges {
   let left = differencesOf(before, after);
+  const keysOf = (field: FieldPattern): readonly string[] => (typeof field === 'string' ? field.split('.') : field);
   const remove = (matches: (difference: Difference) => boolean): Difference[] => {
     const taken = left.filter(matches);
     left = left.filter((each) => !matches(each));

@@ -1,4 +1,4 @@
-/** The one place where a route is judged. `check`, `explain`, `diff` and the writer all ask here. */
+/** The one place where a route is checked. `check`, `explain`, `diff` and the writer all ask here. */
 import { ANNOTATIONS, SEVERITIES } from '../core/documents';
 import { type Destination, isLoopback, parseIp, parseRange, sizeOf, withUserinfo } from '../core/network';
 import { formatPath, hasPlaceholder, uniqueBy } from '../core/values';
@@ -22,14 +22,15 @@ export interface Outcome {
   readonly missing?: string;
 }
 
-/** Whether a list has an address that might be one which no manifest shows. */
-function mayList({ annotation }: { annotation: string }, list: ListField): boolean {
-  return piecesOf(list).some((piece) => {
+/** Matching alone cannot tell that a list misses an address which no manifest shows: no piece might be that address. */
+function surelyMisses(list: ListField, destination: Destination): boolean {
+  if (destination.kind !== 'unknown' || !destination.isAddress) return false;
+  return !piecesOf(list).some((piece) => {
     const range = parseRange(piece.trim().replace(/^([\d.]+):\d+$/, '$1'));
     if (!range) return /^\s*(\*\s*$|\d+\.[\d.]*\*)/.test(piece) && !piece.trim().startsWith('127.');
     if (isLoopback(range.written.text) || /^(169\.254\.|0\.0\.0\.0\/32)/.test(range.text)) return false;
     // The API server's Service has the first address of a network.
-    return annotation !== ANNOTATIONS.services || sizeOf(range) > 1n || range.first % 16n === 1n;
+    return destination.annotation !== ANNOTATIONS.services || sizeOf(range) > 1n || range.first % 16n === 1n;
   });
 }
 
@@ -43,12 +44,7 @@ function canBeListed(destination: Destination, client: ClientId, { isInherited }
     : !isInherited && readsCidrs(client, 6);
 }
 
-/** Matching alone cannot tell that a list misses an address which no manifest shows. */
-function isSurelyMissed({ isMissed = false, destination }: Route, list: ListField): boolean {
-  return isMissed || (destination.kind === 'unknown' && destination.isAddress === true && !mayList(destination, list));
-}
-
-function judge(setting: ProxySetting, route: Route, client: ClientId, { way, entry }: Coverage): Outcome {
+function outcomeOf(setting: ProxySetting, route: Route, client: ClientId, { way, entry }: Coverage): Outcome {
   const { destination } = route;
   const outcome = (goes: Outcome['goes'], missing?: string): Outcome => {
     const isRight = route.way === 'either' ? goes !== 'error' : goes === route.way;
@@ -57,7 +53,7 @@ function judge(setting: ProxySetting, route: Route, client: ClientId, { way, ent
   };
   if (way === 'direct') return outcome(way);
   if (setting.noProxy.incomplete) return outcome('unknown', 'the rest of the list');
-  if (isSurelyMissed(route, setting.noProxy)) return outcome('proxy');
+  if (route.isMissed || surelyMisses(setting.noProxy, destination)) return outcome('proxy');
   if (destination.kind === 'unknown') return outcome(way, `the address, which ${destination.annotation} can give`);
   const isBeyondLists = route.way === 'direct' && way !== 'error' && !canBeListed(destination, client, setting);
   return outcome(way, isBeyondLists ? 'whether it is dialled, as no entry can cover it for these clients' : undefined);
@@ -68,7 +64,7 @@ export function evaluate(setting: ProxySetting, routes = setting.routes): Outcom
   const list = [setting.noProxy.text, ...setting.platformEntries].join(',');
   return setting.clients.flatMap((client) => {
     const cover = coverageBy(client, list);
-    return routes.map((route) => judge(setting, route, client, cover(route.destination)));
+    return routes.map((route) => outcomeOf(setting, route, client, cover(route.destination)));
   });
 }
 

@@ -70,7 +70,7 @@ export interface Platform<T extends Topology = Topology> {
   readonly readers: Readonly<Record<string, Reader<T>>>;
   /** What a new read with the same options would give, where only the proxy settings and the CAs have changed since. */
   reread?(topology: T, inventory: Inventory): T;
-  /** Reads, at some paths of any object, what no reader has judged. */
+  /** Reads, at some paths of any object, what no reader has checked. */
   readonly readRest?: (object: Manifest, paths: readonly Path[], inventory: Inventory) => T | undefined;
   /** What it knows of the settings that are found in that way. */
   readonly consumer?: Consumer;
@@ -172,19 +172,13 @@ export interface Pull {
   readonly takesAnyMirror?: boolean;
 }
 
-/** A registry or a repository whose images a mirror is asked for first. */
-interface Mirrored {
-  readonly source: string;
-  readonly onlyByDigest?: boolean;
-  readonly onlyByTag?: boolean;
-}
-
 /** What a cluster or a workload needs from beyond its site. It is compared with no list, so only `allowlist` and `probe` ask. */
 export interface Egress {
   readonly pulls?: readonly Pull[];
   /** One that is only an info is optional. */
   readonly calls?: readonly Route[];
-  readonly mirrored?: readonly Mirrored[];
+  /** The registries and repositories whose images a mirror is asked for first. */
+  readonly mirrored?: readonly Readonly<{ source: string; onlyByDigest?: boolean; onlyByTag?: boolean }>[];
   /**
    * The settings under which all of it is dialled.
    * @default each that has a proxy

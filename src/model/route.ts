@@ -58,10 +58,9 @@ export function routeId({ from, purpose, destination, mayBePublic = false }: Rou
 export function mergeRoutes(routes: readonly Route[]): Route[] {
   const needed = routes.filter(({ severity, mayBePublic }) => severity !== 'info' && !mayBePublic);
   const destinations = new Set(needed.map(({ destination }) => formatDestination(destination)));
-  const kept = routes.filter(
-    ({ isPrecaution, destination }) =>
-      !isPrecaution || destination.kind === 'unknown' || !destinations.has(formatDestination(destination)),
-  );
+  const isCovered = ({ destination }: Route): boolean =>
+    destination.kind !== 'unknown' && destinations.has(formatDestination(destination));
+  const kept = routes.filter((route) => !route.isPrecaution || !isCovered(route));
   return uniqueBy(kept, routeId);
 }
 

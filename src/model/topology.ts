@@ -1,4 +1,4 @@
-/** What a reader finds in manifests. Rules, `explain`, `diff` and the proxy step all work on this. */
+/** What a reader finds in manifests. Rules, `explain`, `diff` and the writers all work on this. */
 import { type Certificate, parsePem } from '../core/certificates';
 import { dataOf, type Field, fromBase64, type Manifest, type ObjectRef, type Place } from '../core/documents';
 import { type Cidr, contains, parseIp } from '../core/network';
@@ -63,7 +63,7 @@ export interface Topology extends Addresses {
   readonly isTemplate?: boolean;
   /** It is merged with other objects before it is applied. */
   readonly isPartial?: boolean;
-  /** Fields of its object that its reader does not judge, and that may hold further settings. */
+  /** Fields of its object that its reader does not check, and that may hold further settings. */
   readonly unreadPaths?: readonly Path[];
   readonly apiForwarder?: ApiForwarder;
   /** The objects that it refers to, that may hold a proxy setting, and that are not in the input. */

@@ -2,8 +2,16 @@
 import { dataKeys, dataOf, type Inventory, type Manifest } from '../../core/documents';
 import { count, formatPath, type Path, sameJson, series } from '../../core/values';
 import type { FieldChanges } from '../comparison';
-import type { Effect, Impact, Pool } from '../platform';
+import { type Effect, type Impact, IMPACTS, type Pool } from '../platform';
 import { certificatesIn, isHidden, notYetTrusted, type Topology } from '../topology';
+
+export function impactRank(impact: Impact): number {
+  return IMPACTS.indexOf(impact);
+}
+
+export function gravestImpactFirst<T extends { impact: Impact }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => impactRank(b.impact) - impactRank(a.impact));
+}
 
 export function dotted(path: string): Path {
   return path.split('.');
@@ -14,15 +22,13 @@ export function refused(fields: readonly (string | Path)[], why: string): Effect
   return names.length === 0 ? [] : [{ impact: 'refused', reason: `${series(names)} cannot change: ${why}.` }];
 }
 
-function describePools(pools: readonly Pool[]): string {
-  return series(
-    pools.map(({ name, replicas }) => (replicas === undefined ? name : `${name} (${count(replicas, 'node')})`)),
-  );
+function describePool({ name, replicas }: Pool): string {
+  return replicas === undefined ? name : `${name} (${count(replicas, 'node')})`;
 }
 
 export function rolls(pools: readonly Pool[], causes: readonly string[]): Effect[] {
   if (causes.length === 0) return [];
-  const reason = `A change of ${series(causes)} rolls ${pools.length > 0 ? describePools(pools) : 'every pool'}.`;
+  const reason = `A change of ${series(causes)} rolls ${pools.length > 0 ? series(pools.map(describePool)) : 'every pool'}.`;
   return [{ impact: 'rolls-nodes', pools: pools.map(({ name, replicas }) => ({ name, replicas })), reason }];
 }
 
@@ -55,7 +61,7 @@ export function poolEffects(before: readonly Pool[], after: readonly Pool[]): Ef
   const only = (pools: readonly Pool[], others: readonly Pool[], impact: Impact, fate: string): Effect[] =>
     pools
       .filter(({ name }) => !others.some((other) => other.name === name))
-      .map((pool) => ({ impact, reason: `The pool ${describePools([pool])} is ${fate}.` }));
+      .map((pool) => ({ impact, reason: `The pool ${describePool(pool)} is ${fate}.` }));
   return [...only(before, after, 'deletes', 'deleted'), ...only(after, before, 'none', 'new')];
 }
 
