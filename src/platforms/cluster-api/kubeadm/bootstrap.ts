@@ -1,16 +1,7 @@
 /** Reads one KubeadmConfigSpec: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
-import {
-  dataOf,
-  type Field,
-  fieldAt,
-  fieldsAt,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  partOf,
-  typeOf,
-} from '../../../core/documents';
+import type { Inventory } from '../../../core/documents/inventory';
+import { dataOf, type Field, fieldAt, fieldsAt, type Manifest, partOf, typeOf } from '../../../core/documents/manifest';
 import { hostIn } from '../../../core/network';
 import { groupBy, itemPaths, namedItem, type Path, stringAt } from '../../../core/values';
 import { decodedField, type NodeFile, readUnit, type Unit } from '../../../model/reading';
@@ -60,13 +51,11 @@ export function readBootstrap(object: Manifest, inventory: Inventory): Bootstrap
   const byUnit = groupBy(files, (file) => DROP_IN.exec(file.path)?.[1]);
   const commands = fieldsAt(object, [...path, 'preKubeadmCommands']);
   const calledBy = (command: string): string[] =>
-    files.flatMap((file) =>
-      file.content && file.path !== '' && command.includes(file.path) ? file.content.value : [],
-    );
+    files.flatMap(({ path, content }) => (content && path !== '' && command.includes(path) ? content.value : []));
   return {
     object,
     path,
-    isControlPlane: kindOf(object).startsWith('KubeadmControlPlane'),
+    isControlPlane: typeOf(object).startsWith('KubeadmControlPlane'),
     format: stringAt(object, [...path, 'format']) ?? 'cloud-config',
     files,
     commands,
@@ -90,13 +79,6 @@ export function mirrorsIn({ path, content }: NodeFile): Field[] {
   return [...content.value.matchAll(/^[ \t]*(?:\[host\.|endpoint *= *\[)"([^"]+)"/gm)]
     .map(([, url = '']) => partOf(content, url))
     .filter(({ value }, index) => index === 0 || hostIn(value) !== origin);
-}
-
-/** kubeadm's own registry, and the mirrors in containerd's configuration. */
-export function registriesOf({ files, imageRepository: repository }: Bootstrap): Field[] {
-  const mirrors = files.flatMap(mirrorsIn);
-  // Without a dot or a port, its first part is a user of Docker Hub.
-  return repository && /^[^/]*[.:]/.test(repository.value) ? [repository, ...mirrors] : mirrors;
 }
 
 /** The commands that a script lacks for a unit to run with its drop-in. A restart counts only after a reload. */

@@ -10,7 +10,7 @@ import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled 
 import { CLUSTER_FIELDS } from '../props';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';
 import type { KubeadmProps, MachineProps, Reference } from './props';
-import { VSPHERE_COMMANDS, vsphereCluster, vsphereMachineTemplate } from './vsphere';
+import { VSPHERE_COMMANDS, vsphereCluster, vsphereTemplate } from './vsphere';
 
 type Props = Named<KubeadmProps>;
 type Pool = NonNullable<KubeadmProps['nodePools']>[number];
@@ -71,41 +71,35 @@ function commonSpec(props: Props, machines: MachineProps, files: Json[] = [], co
   };
 }
 
-function controlPlaneSpec(props: Props, machines: MachineProps): Json {
-  const { platform, apiServer: { host, port = API_PORT } = {} } = props;
+/** The reference to the template of some machines, and the template itself if it is ours to make. */
+function machineTemplate(props: Props, prefix: string, machines: MachineProps): [ref: Json, ...own: Manifest[]] {
+  const { platform } = props;
+  if (platform.type === 'External') return [ref(props, machines.machineTemplateRef ?? platform.machineTemplateRef)];
+  const template = vsphereTemplate(props, platform, prefix, machines);
+  return [ref(props, template), template];
+}
+
+function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
+  const { platform, controlPlane: machines = {}, apiServer: { host, port = API_PORT } = {} } = props;
   const kubeVip = platform.type === 'VSphere' && (platform.kubeVip ?? true);
   const options = typeof kubeVip === 'object' ? kubeVip : {};
   const [files, commands] =
     kubeVip && host ? [kubeVipFiles(host, port, options), kubeVipCommands(props.kubernetesVersion)] : [];
   const localAPIEndpoint = { bindPort: port };
   const flags = extraArgs(props);
-  return {
-    clusterConfiguration: flags && { controllerManager: { extraArgs: flags } },
-    initConfiguration: { localAPIEndpoint, nodeRegistration: nodeRegistration(props, machines) },
-    joinConfiguration: { controlPlane: { localAPIEndpoint }, nodeRegistration: nodeRegistration(props, machines) },
-    ...commonSpec(props, machines, files, commands),
-  };
-}
-
-/** The reference to the template of some machines, and the template itself if it is ours to make. */
-function machineTemplate(props: Props, prefix: string, machines: MachineProps): [ref: Json, ...own: Manifest[]] {
-  const { platform } = props;
-  if (platform.type === 'External') return [ref(props, machines.machineTemplateRef ?? platform.machineTemplateRef)];
-  const template = vsphereMachineTemplate(props, platform, prefix, machines);
-  return [ref(props, template), template];
-}
-
-function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
-  const { controlPlane = {} } = props;
-  const [infrastructureRef, ...objects] = machineTemplate(props, `${props.name}-control-plane`, controlPlane);
-  const spec = {
-    replicas: controlPlane.replicas ?? 3,
+  const [infrastructureRef, ...objects] = machineTemplate(props, `${props.name}-control-plane`, machines);
+  const plane = object(props, `controlplane.${CAPI_GROUP}`, 'KubeadmControlPlane', props.name, {
+    replicas: machines.replicas ?? 3,
     version: props.kubernetesVersion,
     machineTemplate: props.capiVersion === 'v1beta1' ? { infrastructureRef } : { spec: { infrastructureRef } },
-    kubeadmConfigSpec: controlPlaneSpec(props, controlPlane),
-  };
-  const plane = object(props, `controlplane.${CAPI_GROUP}`, 'KubeadmControlPlane', props.name, spec);
-  return [withOverrides(plane, controlPlane.overrides), ...objects];
+    kubeadmConfigSpec: {
+      clusterConfiguration: flags && { controllerManager: { extraArgs: flags } },
+      initConfiguration: { localAPIEndpoint, nodeRegistration: nodeRegistration(props, machines) },
+      joinConfiguration: { controlPlane: { localAPIEndpoint }, nodeRegistration: nodeRegistration(props, machines) },
+      ...commonSpec(props, machines, files, commands),
+    },
+  });
+  return [withOverrides(plane, machines.overrides), ...objects];
 }
 
 function poolObjects(props: Props, pool: Pool): Manifest[] {

@@ -28,13 +28,12 @@ export const unverifiedVcenter: Rule<KubeadmTopology> = {
   },
 };
 
-export function* kubeVipPorts({ controlPlane, endpointPort }: KubeadmTopology): Generator<Problem> {
+export function* kubeVipPorts({ controlPlane, endpointPort: wanted }: KubeadmTopology): Generator<Problem> {
   const pod = controlPlane?.kubeVip?.content;
   const variable = pod && kubeVipVariables(pod.value);
   // One that also balances load can listen on another port than the API server.
-  if (!variable || !endpointPort || variable('cp_enable') === 'false' || variable('lb_enable') === 'true') return;
+  if (!variable || !wanted || variable('cp_enable') === 'false' || variable('lb_enable') === 'true') return;
   const { object, path } = controlPlane;
-  const wanted = endpointPort.value;
   for (const parent of [['initConfiguration'], ['joinConfiguration', 'controlPlane']]) {
     const field = [...parent, 'localAPIEndpoint', 'bindPort'];
     const place = { object, path: [...path, ...field] };

@@ -7,7 +7,7 @@ import { setAt, uniqueBy, upsert } from '../../../core/values';
 import { withRole } from '../../../model';
 import { allCertificates, type ClusterKind, listFor, urlsFor } from '../../../model/writing';
 import { renameTemplate, unreachedMachines } from './delivery';
-import { installCa, restartRuntime, type Step, writeDropIn } from './node-files';
+import { installCa, restartRuntime, type Context, writeDropIn } from './node-files';
 import type { KubeadmProps } from './props';
 import { API_SERVER_VARIABLES, type KubeadmTopology, OS_ANNOTATION, runtimesOf } from './read';
 import { dialsOwnAddress, mayListNodes } from './routes';
@@ -15,41 +15,37 @@ import { dialsOwnAddress, mayListNodes } from './routes';
 export type KubeadmKind = ClusterKind<KubeadmProps, KubeadmTopology>;
 
 /** Whether one of the user's own ranges is wide enough around the endpoint to be taken for the machine network. */
-function listsEndpointsNetwork({ topology, machines, request }: Step): boolean {
+function listsEndpointsNetwork({ topology, machines, request }: Context): boolean {
   const endpoint = parseIp(topology.apiHost?.value ?? '');
   if (!endpoint) return false;
   // kube-vip's address is on the nodes' own subnet. Another endpoint is only at the same site.
   const narrowest = (machines.kubeVip ? { 4: 24, 6: 64 } : { 4: 16, 6: 48 })[endpoint.family];
-  return request.ownRoutes.some(
-    ({ destination }) =>
-      destination.kind === 'network' && destination.cidr.prefix <= narrowest && contains(destination.cidr, endpoint),
-  );
+  const ranges = request.ownRoutes.flatMap(({ destination: to }) => (to.kind === 'network' ? to.cidr : []));
+  return ranges.some((cidr) => cidr.prefix <= narrowest && contains(cidr, endpoint));
 }
 
-/** A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address. */
-function mayProxyKubelet(step: Step): boolean {
-  const { topology, machines, request } = step;
-  if (!machines.isControlPlane || dialsOwnAddress(machines) === false || machines.settings.has('kubelet')) return true;
-  if (withRole(topology.networks, 'machines').length > 0) return true;
+function unitsToConfigure(context: Context): string[] {
+  const { topology, machines, request } = context;
   const { pinnedNoProxy } = request;
-  return pinnedNoProxy === undefined ? listsEndpointsNetwork(step) : mayListNodes(pinnedNoProxy, topology, machines);
-}
-
-function unitsToConfigure(step: Step): string[] {
   // A cluster that already works with a proxy for its runtime alone gains nothing from one for the kubelet.
-  if (runtimesOf(step.machines).size > 0) return [...step.machines.settings.keys()];
-  return mayProxyKubelet(step) ? ['containerd', 'kubelet'] : ['containerd'];
+  if (runtimesOf(machines).size > 0) return [...machines.settings.keys()];
+  // A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address.
+  const isAtRisk = machines.isControlPlane && dialsOwnAddress(machines) !== false && !machines.settings.has('kubelet');
+  if (!isAtRisk || withRole(topology.networks, 'machines').length > 0) return ['containerd', 'kubelet'];
+  const isListed =
+    pinnedNoProxy === undefined ? listsEndpointsNetwork(context) : mayListNodes(pinnedNoProxy, topology, machines);
+  return isListed ? ['containerd', 'kubelet'] : ['containerd'];
 }
 
 /** Returns whether anything changed. */
-function configureUnit(step: Step, unit: string): boolean {
-  const { topology, machines, request } = step;
+function configureUnit(context: Context, unit: string): boolean {
+  const { topology, machines, request } = context;
   const existing = machines.settings.get(unit);
   if (existing?.noProxy.incomplete) {
     const message = `The drop-in of ${existing.label} has a placeholder or is partly missing from the input, so the proxy cannot be written into it.`;
     const fix = 'Include its Secret, or take the file out to have it written.';
     const data = { unit, pool: machines.label };
-    step.diagnostics.push(notWritten(['proxy'], { id: 'incomplete-drop-in', data, message, fix }));
+    context.diagnostics.push(notWritten(['proxy'], { id: 'incomplete-drop-in', data, message, fix }));
     return false;
   }
   const [httpProxy, httpsProxy] = urlsFor(existing, request);
@@ -57,12 +53,12 @@ function configureUnit(step: Step, unit: string): boolean {
   const sameUrls =
     existing?.hiddenUrls || (httpProxy === existing?.httpProxy?.value && httpsProxy === existing.httpsProxy?.value);
   if (sameUrls && noProxy === existing?.noProxy.text) return false;
-  writeDropIn(step, unit, { httpProxy, httpsProxy, noProxy });
+  writeDropIn(context, unit, { httpProxy, httpsProxy, noProxy });
   return true;
 }
 
 /** The API server gets no proxy from us, but one that it has gets a complete list. */
-function completeApiServer({ machines, request }: Step): void {
+function completeApiServer({ machines, request }: Context): void {
   const existing = machines.apiServerSetting;
   if (!existing || existing.noProxy.incomplete) return;
   const noProxy = listFor(existing, existing.routes, request);
@@ -72,21 +68,24 @@ function completeApiServer({ machines, request }: Step): void {
     upsert(machines.object, [...machines.path, ...API_SERVER_VARIABLES], { name: 'NO_PROXY', value: noProxy });
 }
 
-function configureMachines(step: Step): void {
-  const { label, format } = step.machines;
+function configureMachines(context: Context): void {
+  const { label, format } = context.machines;
   if (format !== 'cloud-config') {
     const message = `${label} boots from the format ${format}, and only cloud-config is supported.`;
     const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
-    step.diagnostics.push(invalidProp([], { id: 'bootstrap-format', data: { pool: label, format }, message, fix }));
+    context.diagnostics.push(invalidProp([], { id: 'bootstrap-format', data: { pool: label, format }, message, fix }));
     return;
   }
-  const newUnits = unitsToConfigure(step).filter((unit) => configureUnit(step, unit)).length > 0;
-  const newCa = installCa(step, newUnits);
-  completeApiServer(step);
-  restartRuntime(step, newCa || (allCertificates(step.request).length > 0 && newUnits));
+  const newUnits = unitsToConfigure(context).filter((unit) => configureUnit(context, unit)).length > 0;
+  const newCa = installCa(context, newUnits);
+  completeApiServer(context);
+  restartRuntime(context, newCa || (allCertificates(context.request).length > 0 && newUnits));
 }
 
 export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, request, inventory, isNew) => {
+  const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
+  const missing = { id: 'no-bootstrap-config', message, fix: 'Apply this to a construct that holds them too.' };
+  if (topology.machines.length === 0) return { objects: [], diagnostics: [invalidProp([], missing)] };
   const objects: Manifest[] = [];
   const diagnostics: Diagnostic[] = [];
   let hasChanged = false;
@@ -99,11 +98,6 @@ export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, requ
       diagnostics.push(...renameTemplate(machines, request, inventory));
   }
   if (hasChanged) diagnostics.push(...unreachedMachines(topology));
-  if (topology.machines.length === 0) {
-    const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
-    const fix = 'Apply this to a construct that holds them too.';
-    diagnostics.push(invalidProp([], { id: 'no-bootstrap-config', message, fix }));
-  }
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 };
 
@@ -111,8 +105,8 @@ export const trustOnKubeadmCluster: KubeadmKind['trust'] = (topology, request, _
   annotate(topology.object, OS_ANNOTATION, os);
   const generated = { objects: [], diagnostics: [] };
   for (const machines of topology.machines) {
-    const step = { topology, machines, request, ...generated };
-    if (installCa(step, true)) restartRuntime(step, true);
+    const context = { topology, machines, request, ...generated };
+    if (installCa(context, true)) restartRuntime(context, true);
   }
   return generated;
 };

@@ -53,10 +53,9 @@ export function unreachedMachines({ object, pools, gaps = [] }: KubeadmTopology)
   if (plane !== 'KubeadmControlPlane')
     found.push(unreached('control-plane-not-kubeadm', { kind: plane }, `Its control plane is a ${plane}.`));
   for (const pool of pools.filter((each) => !stringAt(each, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))) {
-    const [kind, name] = [kindOf(pool), nameOf(pool)];
-    found.push(
-      unreached('pool-not-kubeadm', { kind, name }, `The ${kind} ${name} does not boot from a kubeadm configuration.`),
-    );
+    const data = { kind: kindOf(pool), name: nameOf(pool) };
+    const reason = `The ${data.kind} ${data.name} does not boot from a kubeadm configuration.`;
+    found.push(unreached('pool-not-kubeadm', data, reason));
   }
   return found;
 }

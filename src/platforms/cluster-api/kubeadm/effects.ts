@@ -30,9 +30,8 @@ function takeTemplate(fields: FieldChanges, spec: string): string[] {
 
 function controlPlaneEffects(fields: FieldChanges): Effect[] {
   const config = 'spec.kubeadmConfigSpec';
-  const fixed = fieldsOf(`${config}.clusterConfiguration`, 'controlPlaneEndpoint networking').filter(
-    (field) => fields.takeBelow(field).length > 0,
-  );
+  const immutable = fieldsOf(`${config}.clusterConfiguration`, 'controlPlaneEndpoint networking');
+  const fixed = immutable.filter((field) => fields.takeBelow(field).length > 0);
   const step = minorStep(stringAt(fields.before, ['spec', 'version']), stringAt(fields.after, ['spec', 'version']));
   fields.take(...fieldsOf('spec', 'replicas machineTemplate.metadata rolloutStrategy rollout.strategy'));
   const template = ['spec.machineTemplate.spec', 'spec.machineTemplate'].flatMap((spec) => takeTemplate(fields, spec));

@@ -7,6 +7,10 @@ import { type Bootstrap, mirrorsIn } from './bootstrap';
 import { type KubeadmTopology, runtimesOf } from './read';
 
 const DEFAULT_REGISTRY = 'registry.k8s.io';
+const ADD_ONS =
+  'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Give their manifests too.';
+const UNUSED_MIRROR =
+  'A kubeadm cluster names a mirror, but none of its files tells containerd to use it, so the registries stay required.';
 
 /** Static pods, such as kube-vip's. */
 function imagesInFiles({ files }: Bootstrap): Pull[] {
@@ -20,9 +24,8 @@ function mirroredBy({ files }: Bootstrap): string[] {
   return files.flatMap((file) => {
     const tables = [...(file.content?.value ?? '').matchAll(/registry\.mirrors\."([^"]+)"/g)];
     const folder = posix.basename(posix.dirname(file.path));
-    const sources = file.path.endsWith('/hosts.toml')
-      ? [folder === '_default' ? '*' : folder]
-      : tables.map(([, name = '']) => name);
+    const own = [folder === '_default' ? '*' : folder];
+    const sources = file.path.endsWith('/hosts.toml') ? own : tables.map(([, name = '']) => name);
     return mirrorsIn(file).some(({ value }) => !sources.includes(hostIn(value) ?? '')) ? sources : [];
   });
 }
@@ -38,13 +41,8 @@ export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
   // Machines that lack a mirror still pull from the registry itself.
   const [first = [], ...others] = machines.map(mirroredBy);
   const mirrored = first.filter((source) => others.every((sources) => sources.includes(source)));
-  const gaps = [
-    'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Give their manifests too.',
-  ];
-  if (mirrored.length === 0 && repository === DEFAULT_REGISTRY && annotation(object, ANNOTATIONS.registryMirrors))
-    gaps.push(
-      'A kubeadm cluster names a mirror, but none of its files tells containerd to use it, so the registries stay required.',
-    );
+  const namesMirror = annotation(object, ANNOTATIONS.registryMirrors) !== undefined;
+  const hasUnusedMirror = namesMirror && mirrored.length === 0 && repository === DEFAULT_REGISTRY;
   return {
     pulls: [
       { ...own, what: 'Kubernetes itself', required: true },
@@ -53,6 +51,6 @@ export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
     ],
     mirrored: mirrored.map((source) => ({ source })),
     settings: machines.flatMap((each) => [...runtimesOf(each).values()]),
-    gaps,
+    gaps: hasUnusedMirror ? [ADD_ONS, UNUSED_MIRROR] : [ADD_ONS],
   };
 }

@@ -46,15 +46,11 @@ ${Object.entries(variables)
 `;
 }
 
-/** Before v1.1.0 the defaults are 5, 3 and 1 seconds, so a short stall of etcd costs the address. These are the provider's. */
-function leaseTimes(image: string): Record<string, string> {
-  const [, major = 0, minor = 0] = /:v?(\d+)\.(\d+)\.\d+[^/]*$/.exec(image)?.map(Number) ?? [];
-  const hasThem = major > 1 || (major === 1 && minor >= 1);
-  return hasThem ? {} : { vip_leaseduration: '15', vip_renewdeadline: '10', vip_retryperiod: '2' };
-}
-
 export function kubeVipFiles(host: string, port: number, options: KubeVipProps): Json[] {
   const { image = DEFAULT_IMAGE } = options;
+  const [, major = 0, minor = 0] = /:v?(\d+)\.(\d+)\.\d+[^/]*$/.exec(image)?.map(Number) ?? [];
+  // Before v1.1.0 the lease's defaults are 5, 3 and 1 seconds, so a short stall of etcd costs the address.
+  const hasLongLease = major > 1 || (major === 1 && minor >= 1);
   const content = podManifest(image, {
     address: host,
     port: String(port),
@@ -64,7 +60,8 @@ export function kubeVipFiles(host: string, port: number, options: KubeVipProps):
     vip_leaderelection: 'true',
     cp_enable: 'true',
     cp_namespace: 'kube-system',
-    ...leaseTimes(image),
+    // As the provider has them.
+    ...(!hasLongLease && { vip_leaseduration: '15', vip_renewdeadline: '10', vip_retryperiod: '2' }),
     ...Object.fromEntries(Object.entries(options.env ?? {}).sort(([a], [b]) => compareText(a, b))),
   });
   const file = { owner: 'root:root', permissions: '0644' };

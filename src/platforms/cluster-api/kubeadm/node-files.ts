@@ -21,7 +21,7 @@ const SECRET_KEY = 'http-proxy.conf';
 const ENVIRONMENT_LINE = `EnvironmentFile=${ENVIRONMENT_FILE}`;
 
 /** The work on one bootstrap configuration. The whole cluster shares `objects` and `diagnostics`. */
-export interface Step<Request = ProxyRequest> {
+export interface Context<Request = ProxyRequest> {
   readonly topology: KubeadmTopology;
   readonly machines: Machines;
   readonly request: Request;
@@ -39,7 +39,7 @@ function fromSecret(name: string, key: string): Json {
 }
 
 /** Makes a Secret whose name follows `hashed`, and returns the source of a file that is read from it. */
-function inSecret({ topology, request, objects }: Step, key: string, text: string, hashed = text): Json {
+function inSecret({ topology, request, objects }: Context, key: string, text: string, hashed = text): Json {
   const name = `${nameOf(topology.object)}-proxy-${shortHash(hashed)}`;
   const stringData = { [key]: text };
   const secret = manifest('v1', 'Secret', name, namespaceOf(topology.object), { type: 'Opaque', stringData });
@@ -48,17 +48,10 @@ function inSecret({ topology, request, objects }: Step, key: string, text: strin
   return fromSecret(name, key);
 }
 
-/** The name's hash leaves the login out, so that it gives no password away. */
-function urlsInSecret(step: Step, { httpProxy, httpsProxy }: ProxyValues): Json {
-  const text = variableLines({ httpProxy, httpsProxy }, (name, url) => `${name}=${url}`);
-  const hashed = variableLines({ httpProxy, httpsProxy }, (name, url) => `${name}=${withUserinfo(url, undefined)}`);
-  return inSecret(step, ENVIRONMENT_KEY, text, hashed);
-}
-
 /** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
-export function writeDropIn(step: Step, unit: string, values: Required<ProxyValues>): void {
-  const { machines } = step;
-  const { credentials } = step.request;
+export function writeDropIn(context: Context, unit: string, values: Required<ProxyValues>): void {
+  const { machines } = context;
+  const { credentials } = context.request;
   const files = machines.units.find(({ name }) => name === unit)?.files ?? [];
   const last = files.findLast(({ path }) => path.endsWith('.conf'));
   const path = last?.path ?? `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
@@ -66,15 +59,19 @@ export function writeDropIn(step: Step, unit: string, values: Required<ProxyValu
   if (!credentials) return putFile(machines, path, { content: withVariables(base, values) });
 
   const isOwnSecret = credentials.kind === 'secret';
-  const urls = isOwnSecret ? fromSecret(credentials.secretName, ENVIRONMENT_KEY) : urlsInSecret(step, values);
-  putFile(machines, ENVIRONMENT_FILE, urls);
-  const content = withVariables(base, { noProxy: values.noProxy }, [ENVIRONMENT_LINE]);
+  const { noProxy, ...urls } = values;
+  const text = variableLines(urls, (name, url) => `${name}=${url}`);
+  // The name's hash leaves the login out, so that it gives no password away.
+  const hashed = variableLines(urls, (name, url) => `${name}=${withUserinfo(url, undefined)}`);
+  if (isOwnSecret) putFile(machines, ENVIRONMENT_FILE, fromSecret(credentials.secretName, ENVIRONMENT_KEY));
+  else putFile(machines, ENVIRONMENT_FILE, inSecret(context, ENVIRONMENT_KEY, text, hashed));
+  const content = withVariables(base, { noProxy }, [ENVIRONMENT_LINE]);
   // The other lines of a drop-in that the user keeps in a Secret stay in one.
   const isSecret = !isOwnSecret && last?.key !== undefined;
-  putFile(machines, path, isSecret ? inSecret(step, SECRET_KEY, content) : { content });
+  putFile(machines, path, isSecret ? inSecret(context, SECRET_KEY, content) : { content });
 }
 
-function trustStoreOf({ topology, machines }: Step<TrustRequest>): TrustStore {
+function trustStoreOf({ topology, machines }: Context<TrustRequest>): TrustStore {
   const given = NODE_OSES.find((os) => os === annotation(topology.object, OS_ANNOTATION)?.value);
   const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
   const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
@@ -82,10 +79,10 @@ function trustStoreOf({ topology, machines }: Step<TrustRequest>): TrustStore {
 }
 
 /** Returns whether anything changed. */
-export function installCa(step: Step<TrustRequest>, rollsAnyway: boolean): boolean {
-  const { machines, request } = step;
+export function installCa(context: Context<TrustRequest>, rollsAnyway: boolean): boolean {
+  const { machines, request } = context;
   const { existingCaName, trustedCaName } = request;
-  const store = trustStoreOf(step);
+  const store = trustStoreOf(context);
   const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
   if (existingCaName) {
     const present = machines.files.some(
@@ -97,7 +94,7 @@ export function installCa(step: Step<TrustRequest>, rollsAnyway: boolean): boole
   }
   const missing = notYetTrusted(allCertificates(request), machines.trust);
   if (missing.length > 0 && !rollsAnyway && !trustedCaName && machines.trust.some(isHidden)) {
-    step.diagnostics.push(unseenCaRefusal('a Secret'));
+    context.diagnostics.push(unseenCaRefusal('a Secret'));
     return false;
   }
   // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.
@@ -107,10 +104,10 @@ export function installCa(step: Step<TrustRequest>, rollsAnyway: boolean): boole
 }
 
 /** containerd runs before cloud-init writes the files. Variables are never exported here: kubeadm would copy them into its pods. */
-export function restartRuntime(step: Step<TrustRequest>, refreshesCas: boolean): void {
-  const { object, path, script, settings } = step.machines;
-  const [runtime = 'containerd'] = runtimesOf(step.machines).keys();
-  const refresh = refreshesCas ? [trustStoreOf(step).refresh] : [];
+export function restartRuntime(context: Context<TrustRequest>, refreshesCas: boolean): void {
+  const { object, path, script, settings } = context.machines;
+  const [runtime = 'containerd'] = runtimesOf(context.machines).keys();
+  const refresh = refreshesCas ? [trustStoreOf(context).refresh] : [];
   const hasRefresh = refresh.every((command) => script.includes(command.split(' ')[0] ?? ''));
   if (settings.size > 0 && hasRefresh && missingCommands(script, runtime).length === 0) return;
   const list = [...path, 'preKubeadmCommands'];

@@ -1,16 +1,7 @@
 /** Reads a kubeadm cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { osOfStore } from '../../../core/certificates';
-import {
-  type Field,
-  fieldAt,
-  groupOf,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nameOf,
-  partOf,
-  type Place,
-} from '../../../core/documents';
+import type { Inventory } from '../../../core/documents/inventory';
+import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
 import { listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
@@ -63,17 +54,13 @@ function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | un
 }
 
 /** From the first holder that has one, or else from kubeadm's own configuration. */
-function endpointOf(holders: readonly Manifest[], plane: Manifest = {}): { host?: Field; port?: Field<number> } {
-  const portAt = (value: number | undefined, place: Place): Field<number> | undefined =>
-    value ? { value, place } : undefined;
-  for (const object of holders) {
-    const [host, path] = [fieldAt(object, [...ENDPOINT, 'host']), [...ENDPOINT, 'port']];
-    if (host) return { host, port: portAt(numberAt(object, path), { object, path }) };
-  }
+function endpointOf(holders: readonly Manifest[], plane: Manifest = {}): { host?: Field; port?: number } {
+  const holder = holders.find((object) => stringAt(object, [...ENDPOINT, 'host']));
+  if (holder) return { host: fieldAt(holder, [...ENDPOINT, 'host']), port: numberAt(holder, [...ENDPOINT, 'port']) };
   const joined = fieldAt(plane, ['spec', 'kubeadmConfigSpec', 'clusterConfiguration', 'controlPlaneEndpoint']);
   if (!joined) return {};
   const { host, port } = splitHostPort(joined.value);
-  return { host: partOf(joined, host), port: portAt(Number(port), joined.place) };
+  return { host: partOf(joined, host), port: Number(port) };
 }
 
 /** `object` is the Cluster, or a configuration whose Cluster is not in the input. */
@@ -87,7 +74,7 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
     own.push(...withRole(clusterNetworks(object, CLUSTER_NETWORK, DEFAULT_NETWORKS), 'services'));
   const networks = [...own, ...annotatedNetworks(object, 'machines'), ...loadBalancersOf(object, options)];
   const serviceDomain = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
-  return { networks, apiHost: apiHostOf(object, host), serviceDomain, endpointPort: port, infrastructure };
+  return { networks, apiHost: apiHostOf(object, host), serviceDomain, endpointPort: port || undefined, infrastructure };
 }
 
 function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonly Route[]): ProxySetting | undefined {
@@ -102,7 +89,7 @@ function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonl
   return settingFrom({ variables, partial: true }, NODE_CLIENTS, about)[0];
 }
 
-function apiServerSetting({ object, path: spec }: Bootstrap, { addresses }: KubeadmRoutes): ProxySetting | undefined {
+function readApiServer({ object, path: spec }: Bootstrap, { addresses }: KubeadmRoutes): ProxySetting | undefined {
   const [path, label] = [[...spec, ...API_SERVER_VARIABLES], 'the API server'];
   if (listAt(object, path).length === 0) return undefined;
   const about = { id: 'kube-apiserver', label, place: { object, path }, routes: apiServerRoutes(addresses.networks) };
@@ -126,16 +113,10 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, routes: KubeadmRout
     settings.set(unit.name, own ? { ...setting, routes: own } : setting);
   }
   const templateRef = MACHINE_TEMPLATE_REFS.find((path) => valueAt(owner, path));
-  return {
-    ...bootstrap,
-    label,
-    settings,
-    machineTemplate: templateRef && follow(owner, templateRef, inventory),
-    apiServerSetting: apiServerSetting(bootstrap, routes),
-    trust: bootstrap.files
-      .filter((file) => osOfStore(file.path))
-      .map(({ place, content, holder, key }) => ({ place, pem: content, holder, key })),
-  };
+  const machineTemplate = templateRef && follow(owner, templateRef, inventory);
+  const inStore = bootstrap.files.filter((file) => osOfStore(file.path));
+  const trust = inStore.map(({ place, content, holder, key }) => ({ place, pem: content, holder, key }));
+  return { ...bootstrap, label, settings, machineTemplate, trust, apiServerSetting: readApiServer(bootstrap, routes) };
 }
 
 /** Each bootstrap configuration, with the first control plane or pool that boots from it. */
@@ -185,10 +166,8 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
   }
   if (owners.size === 0 && stringAt(cluster, [...CONTROL_PLANE_REF, 'kind']) !== 'KubeadmControlPlane')
     return undefined;
-  const gaps = [
-    ...missingConfig(cluster, CONTROL_PLANE_REF, inventory),
-    ...pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory)),
-  ];
+  const ofPools = pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory));
+  const gaps = [...missingConfig(cluster, CONTROL_PLANE_REF, inventory), ...ofPools];
   const topology = readTopology(cluster, owners, inventory, options);
   return { ...topology, pools, parts: [...topology.parts, ...pools], gaps };
 };

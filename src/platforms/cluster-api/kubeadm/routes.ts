@@ -1,5 +1,5 @@
 /** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
-import { annotationItems, ANNOTATIONS, type Field, fieldAt, type Manifest } from '../../../core/documents';
+import { annotationItems, ANNOTATIONS, fieldAt, type Manifest } from '../../../core/documents';
 import { contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../../core/network/address';
 import { hostIn, splitHostPort } from '../../../core/network/host';
 import { numberAt, stringAt, valueAt } from '../../../core/values';
@@ -20,11 +20,11 @@ import {
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../../model/reading';
-import { type Bootstrap, flagOf, registriesOf } from './bootstrap';
+import { type Bootstrap, flagOf, mirrorsIn } from './bootstrap';
 
 export interface KubeadmAddresses extends Addresses {
   readonly serviceDomain: Address;
-  readonly endpointPort?: Field<number>;
+  readonly endpointPort?: number;
   /** The provider's cluster object. */
   readonly infrastructure?: Manifest;
 }
@@ -40,7 +40,11 @@ export interface KubeadmRoutes {
 /** containerd falls back from a mirror on the origin, but kubeadm's own registry has none. */
 function registryRoutes(object: Manifest, bootstraps: readonly Bootstrap[]): Route[] {
   const imageRepository = bootstraps.map((each) => each.imageRepository).find(Boolean)?.value ?? '';
-  return mirrorRoutes(object, bootstraps.flatMap(registriesOf)).map((route) =>
+  const registries = bootstraps.flatMap(({ files, imageRepository: own }) =>
+    // Without a dot or a port, its first part is a user of Docker Hub.
+    own && /^[^/]*[.:]/.test(own.value) ? [own, ...files.flatMap(mirrorsIn)] : files.flatMap(mirrorsIn),
+  );
+  return mirrorRoutes(object, registries).map((route) =>
     entryOf(route) === hostIn(imageRepository)
       ? { ...route, otherwise: 'kubeadm cannot pull its images', severity: route.mayBePublic ? 'warning' : 'error' }
       : route,
@@ -67,7 +71,7 @@ function providerRoutes(object: Manifest, infrastructure: Manifest = {}, bootstr
 
 export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, bootstraps: Bootstrap[]): KubeadmRoutes {
   const { apiHost, endpointPort, networks, serviceDomain, infrastructure } = addresses;
-  const endpoint = routesTo(apiDestinations(apiHost, endpointPort?.value, networks), NODES_TO_API);
+  const endpoint = routesTo(apiDestinations(apiHost, endpointPort, networks), NODES_TO_API);
   const machines = precautions(suppliedNetworkRoutes(networks, 'machines'), ONLY_FROM_PODS);
   const shared = [
     ...customaryRoutes(networks),

@@ -25,46 +25,33 @@ export function vsphereCluster(props: Named<KubeadmProps>, platform: VSphere, co
 export function vcenterSecretOf(object: Manifest): { id: string; sharedWith(other: string): Diagnostic } | undefined {
   const { kind, name } = mapAt(object, ['spec', 'identityRef']);
   if (object.kind !== 'VSphereCluster' || kind !== 'Secret' || typeof name !== 'string') return undefined;
-  return {
-    id: `${namespaceOf(object) ?? ''}/${name}`,
-    sharedWith: (other) =>
-      untilAcknowledged({
-        rule: 'shared-secret',
-        id: 'vcenter-login',
-        data: { secret: name, cluster: nameOf(object) },
-        severity: 'error',
-        prop: ['platform', 'credentialsSecret'],
-        message: `The clusters ${other} and ${nameOf(object)} both take their vCenter login from the Secret ${name}. The provider lets only one of them come up, and deletes the Secret with either.`,
-        fix: 'Give each cluster its own credentialsSecret, or leave that prop out.',
-      }),
+  const sharedWith = (other: string): Diagnostic => {
+    const message = `The clusters ${other} and ${nameOf(object)} both take their vCenter login from the Secret ${name}. The provider lets only one of them come up, and deletes the Secret with either.`;
+    const fix = 'Give each cluster its own credentialsSecret, or leave that prop out.';
+    const problem = { id: 'vcenter-login', data: { secret: name, cluster: nameOf(object) }, message, fix };
+    const prop = ['platform', 'credentialsSecret'];
+    return untilAcknowledged({ ...problem, rule: 'shared-secret', severity: 'error', prop });
   };
+  return { id: `${namespaceOf(object) ?? ''}/${name}`, sharedWith };
 }
 
 /** Its spec is immutable, so a change must be a new object. */
-export function vsphereMachineTemplate(
-  props: KubeadmProps,
-  platform: VSphere,
-  prefix: string,
-  machines: MachineProps,
-): Manifest {
+export function vsphereTemplate(props: KubeadmProps, platform: VSphere, prefix: string, size: MachineProps): Manifest {
   const { server, datacenter, datastore, folder, resourcePool, template, thumbprint } = platform;
   const placement = { server, thumbprint, datacenter, datastore, folder, resourcePool, template };
-  const { pods = [], services = [], machines: nodes = [] } = props.network ?? {};
-  const families = [...pods, ...services, ...nodes].map((cidr) => parseCidr(cidr)?.family);
-  const device = {
-    networkName: platform.network,
-    dhcp4: families.length === 0 || families.includes(4) || undefined,
-    dhcp6: families.includes(6) || undefined,
-  };
+  const { pods = [], services = [], machines = [] } = props.network ?? {};
+  const families = [...pods, ...services, ...machines].map((cidr) => parseCidr(cidr)?.family);
+  const dhcp4 = families.length === 0 || families.includes(4) || undefined;
+  const device = { networkName: platform.network, dhcp4, dhcp6: families.includes(6) || undefined };
   const spec = {
     ...placement,
     // A linked clone, the provider's default, ignores the disk size.
     cloneMode: platform.cloneMode ?? 'fullClone',
     powerOffMode: platform.powerOffMode,
     storagePolicyName: platform.storagePolicy,
-    numCPUs: machines.cpus ?? 2,
-    memoryMiB: machines.memoryMiB ?? 8192,
-    diskGiB: machines.diskGiB ?? 25,
+    numCPUs: size.cpus ?? 2,
+    memoryMiB: size.memoryMiB ?? 8192,
+    diskGiB: size.diskGiB ?? 25,
     network: { devices: [device] },
   };
   const name = `${prefix}-${shortHash(canonicalJson(spec))}`;

@@ -1,7 +1,7 @@
 /** What a ClusterClass's name tells, and where each family of classes keeps the proxy. Their schemas are not public. */
 import { annotation, type Manifest } from '../../../core/documents';
-import { itemPaths, namedItem, type Path, stringAt } from '../../../core/values';
-import { type BlockShape, USUAL_BLOCK } from '../../../model/reading';
+import { itemPaths, namedItem, type Path, stringAt, upsert } from '../../../core/values';
+import { USUAL_BLOCK } from '../../../model/reading';
 
 export const SHAPE_ANNOTATION = 'cdk8s-noproxy/variable-shape';
 
@@ -13,11 +13,7 @@ export type ShapeName = 'current' | 'legacy';
 /** A variable's name, and the path within its value. */
 export type VariablePath = readonly [name: string, ...path: string[]];
 
-interface VariableShape extends BlockShape {
-  readonly proxy: VariablePath;
-  readonly trust?: VariablePath;
-}
-
+/** The variables with the proxy and the CAs, and how the proxy's block is written. */
 export const SHAPES = {
   current: {
     proxy: ['osConfiguration', 'systemProxy'],
@@ -27,7 +23,7 @@ export const SHAPES = {
   },
   legacy: { proxy: ['proxy'], keys: USUAL_BLOCK.keys, sequence: true, trust: ['trust', 'additionalTrustedCAs'] },
   nutanix: { proxy: ['clusterConfig', 'proxy'], keys: ['http', 'https', 'additionalNo'], sequence: true },
-} as const satisfies Record<string, VariableShape>;
+} as const;
 
 export function classNameOf(cluster: Manifest): string {
   return stringAt(cluster, [...TOPOLOGY, 'classRef', 'name']) ?? stringAt(cluster, [...TOPOLOGY, 'class']) ?? '';
@@ -63,9 +59,8 @@ export interface Scope {
 
 /** The control plane and each pool, with the path of its entry in the topology. */
 export function poolEntries(cluster: Manifest): Required<Scope>[] {
-  const workers = ['machineDeployments', 'machinePools'].flatMap((key) =>
-    itemPaths(cluster, [...TOPOLOGY, 'workers', key]),
-  );
+  const lists = ['machineDeployments', 'machinePools'].map((key) => [...TOPOLOGY, 'workers', key]);
+  const workers = lists.flatMap((list) => itemPaths(cluster, list));
   return [
     { pool: 'the control plane', path: [...TOPOLOGY, 'controlPlane'] },
     ...workers.map((path) => ({ pool: stringAt(cluster, [...path, 'name']) ?? 'a pool', path })),
@@ -81,4 +76,11 @@ export function scopesOf(cluster: Manifest): Scope[] {
 export function pathIn(cluster: Manifest, list: Path, [name, ...inner]: VariablePath): Path | undefined {
   const item = namedItem(cluster, list, name);
   return item && [...item, 'value', ...inner];
+}
+
+/** Where a value has to be: in the cluster's variable, which is made if need be, and in each override of it. */
+export function placesOf(cluster: Manifest, variable: VariablePath): Path[] {
+  if (!pathIn(cluster, VARIABLES, variable)) upsert(cluster, VARIABLES, { name: variable[0], value: {} });
+  const paths = scopesOf(cluster).map(({ path }) => pathIn(cluster, path, variable));
+  return paths.filter((path) => path !== undefined);
 }

@@ -3,71 +3,28 @@ import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic
 import type { Inventory } from '../../../core/documents/inventory';
 import { dataKeys, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { shortHash } from '../../../core/values/collections';
-import { type Json, listAt, type Path, sameJson, setAt, startsWith, upsert } from '../../../core/values/json';
+import { type Json, listAt, sameJson, setAt, startsWith } from '../../../core/values/json';
 import { quote } from '../../../core/values/text';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
 import type { ClusterKind, Generated } from '../../../model/writing/kinds';
 import {
   allCertificates,
   listFor,
-  type ProxyRequest,
   secretCredentialsRefusal,
   type TrustRequest,
   unseenCaRefusal,
   urlsFor,
 } from '../../../model/writing/proxy-request';
 import { preventPruning } from '../../../model/writing/pruning';
-import {
-  classNameOf,
-  legacySecretName,
-  pathIn,
-  scopesOf,
-  SHAPE_ANNOTATION,
-  type ShapeName,
-  SHAPES,
-  type VariablePath,
-  VARIABLES,
-} from './classes';
+import { classNameOf, legacySecretName, placesOf, SHAPE_ANNOTATION, SHAPES } from './classes';
 import type { VksProps } from './props';
 import type { VksTopology } from './read';
 
 export type VksKind = ClusterKind<VksProps, VksTopology>;
 
-/** Where a value has to be: in the cluster's variable, which is made if need be, and in each override of it. */
-function placesOf(cluster: Manifest, variable: VariablePath): Path[] {
-  if (!pathIn(cluster, VARIABLES, variable)) upsert(cluster, VARIABLES, { name: variable[0], value: {} });
-  return scopesOf(cluster)
-    .map(({ path }) => pathIn(cluster, path, variable))
-    .filter((path) => path !== undefined);
-}
-
-/** Returns whether anything changed. */
-function configureProxy({ object, settings, routes }: VksTopology, shape: ShapeName, request: ProxyRequest): boolean {
-  const { proxy, keys } = SHAPES[shape];
-  const changes = placesOf(object, proxy).map((path) => {
-    const existing = settings.find(({ place }) => sameJson(place.path, path));
-    const [http, https] = urlsFor(existing, request);
-    const list = listFor(existing, routes, request);
-    setAt(object, [...path, keys[0]], http);
-    setAt(object, [...path, keys[1]], https);
-    if (list === existing?.noProxy.text)
-      return http !== existing.httpProxy?.value || https !== existing.httpsProxy?.value;
-    setAt(object, [...path, keys[2]], list.split(',').filter(Boolean));
-    return true;
-  });
-  return changes.includes(true);
-}
-
 /** Only a change of the Cluster rolls nodes, so the hash is in the key as well as in the Secret's name. */
 function keyOf({ pem }: Certificate): string {
   return `ca-${shortHash(pem)}`;
-}
-
-/** VKS decodes once more than Kubernetes does. */
-function addToSecret(secret: Manifest, certificate: Certificate): void {
-  const base64 = (text: string): string => Buffer.from(text).toString('base64');
-  const key = keyOf(certificate);
-  if (!dataKeys(secret).includes(key)) setAt(secret, ['data', key], base64(base64(certificate.pem)));
 }
 
 function unknownShape(object: Manifest): Diagnostic {
@@ -81,12 +38,8 @@ function unknownShape(object: Manifest): Diagnostic {
   return invalidProp([], { id: 'unknown-class', data: { class: name }, message, fix });
 }
 
-function configureCa(
-  topology: VksTopology,
-  request: TrustRequest,
-  inventory: Inventory,
-  rollsAnyway: boolean,
-): Generated {
+/** `rolls`: the nodes are replaced anyway. */
+function configureCa(topology: VksTopology, request: TrustRequest, inventory: Inventory, rolls: boolean): Generated {
   const { object, shape } = topology;
   if (!shape) return { objects: [], diagnostics: [unknownShape(object)] };
   const { existingCaName, trustedCaName } = request;
@@ -110,7 +63,7 @@ function configureCa(
     const current = topology.trust.filter(({ place }) => startsWith(place.path, path));
     const missing = notYetTrusted(certificates, current);
     // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
-    if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (isLegacy || !rollsAnyway)) {
+    if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (isLegacy || !rolls)) {
       diagnostics = [unseenCaRefusal('a Secret')];
       continue;
     }
@@ -122,15 +75,30 @@ function configureCa(
   if (written.length === 0) return { objects: [], diagnostics };
   const secret =
     inventory.find('Secret', name, object) ?? manifest('v1', 'Secret', name, namespaceOf(object), { type: 'Opaque' });
-  for (const certificate of written) addToSecret(secret, certificate);
+  const base64 = (text: string): string => Buffer.from(text).toString('base64');
+  // VKS decodes once more than Kubernetes does.
+  for (const each of written)
+    if (!dataKeys(secret).includes(keyOf(each))) setAt(secret, ['data', keyOf(each)], base64(base64(each.pem)));
   if (request.preventPruning) preventPruning(secret, !isLegacy && givenName === undefined);
   return { objects: [secret], diagnostics };
 }
 
 export const configureVksCluster: VksKind['configure'] = (topology, request, inventory) => {
-  if (!topology.shape) return { objects: [], diagnostics: [unknownShape(topology.object)] };
-  const changed = configureProxy(topology, topology.shape, request);
-  const { objects, diagnostics } = configureCa(topology, request, inventory, changed);
+  const { object, shape, settings, routes } = topology;
+  if (!shape) return { objects: [], diagnostics: [unknownShape(object)] };
+  const { proxy, keys } = SHAPES[shape];
+  let rolls = false;
+  for (const path of placesOf(object, proxy)) {
+    const existing = settings.find(({ place }) => sameJson(place.path, path));
+    const [http, https] = urlsFor(existing, request);
+    const list = listFor(existing, routes, request);
+    setAt(object, [...path, keys[0]], http);
+    setAt(object, [...path, keys[1]], https);
+    const isNewList = list !== existing?.noProxy.text;
+    if (isNewList) setAt(object, [...path, keys[2]], list.split(',').filter(Boolean));
+    rolls ||= isNewList || http !== existing.httpProxy?.value || https !== existing.httpsProxy?.value;
+  }
+  const { objects, diagnostics } = configureCa(topology, request, inventory, rolls);
   return { objects, diagnostics: [...secretCredentialsRefusal(request, 'VKS'), ...diagnostics] };
 };
 

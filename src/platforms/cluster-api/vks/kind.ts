@@ -19,9 +19,8 @@ import { classAddresses } from './read';
 type Machines = Partial<Pick<VksProps, 'vmClass' | 'storageClass' | 'variables'>>;
 
 function variablesOf({ vmClass, storageClass, variables }: Machines): Json[] {
-  return Object.entries({ vmClass, storageClass, ...variables })
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => ({ name, value }));
+  const entries = Object.entries({ vmClass, storageClass, ...variables });
+  return entries.flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
 }
 
 /** v1beta2 rejects an empty list. */

@@ -113,9 +113,10 @@ function trustAt(object: Manifest, list: Path | undefined, inventory: Inventory,
   });
 }
 
-function variableField(cluster: Manifest, variable: VariablePath): Field | undefined {
-  const path = pathIn(cluster, VARIABLES, variable);
-  return path && fieldAt(cluster, path);
+const NUTANIX: VariablePath = ['clusterConfig', 'nutanix'];
+
+function variableFields(cluster: Manifest, ...wanted: VariablePath[]): (Field | undefined)[] {
+  return wanted.map((variable) => pathIn(cluster, VARIABLES, variable)).map((path) => path && fieldAt(cluster, path));
 }
 
 /** The networks that no field of a cluster holds. */
@@ -126,12 +127,8 @@ function siteNetworks(object: Manifest, options: ReadOptions): Addresses['networ
 export function classAddresses(object: Manifest, _: Inventory, options: ReadOptions = {}): VksAddresses {
   const supervised = shapeOf(object) !== undefined || namedItem(object, VARIABLES, 'vmClass') !== undefined;
   const networks = [...clusterNetworks(object, CLUSTER_NETWORK), ...siteNetworks(object, options)];
-  const apiHost = apiHostOf(
-    object,
-    fieldAt(object, [...ENDPOINT, 'host']),
-    variableField(object, ['apiServerEndpoint']),
-    variableField(object, ['clusterConfig', 'nutanix', 'controlPlaneEndpoint', 'host']),
-  );
+  const hosts = variableFields(object, ['apiServerEndpoint'], [...NUTANIX, 'controlPlaneEndpoint', 'host']);
+  const apiHost = apiHostOf(object, fieldAt(object, [...ENDPOINT, 'host']), ...hosts);
   const apiPort = numberAt(object, [...ENDPOINT, 'port']) || API_PORT;
   const serviceDomain = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
   return { apiHost, apiPort, networks, supervised, serviceDomain };
@@ -142,11 +139,8 @@ export const readClassCluster: Reader<VksTopology> = (object, inventory, options
   const [className, shape] = [classNameOf(object), shapeOf(object)];
   const addresses = classAddresses(object, inventory, options);
   const { routes: own, platformEntries } = routesOf(object, addresses);
-  const provider = infrastructureRoutes([
-    variableField(object, ['vcenter', 'server']),
-    variableField(object, ['clusterConfig', 'nutanix', 'prismCentralEndpoint', 'url']),
-  ]);
-  const routes = [...own, ...provider];
+  const providers = variableFields(object, ['vcenter', 'server'], [...NUTANIX, 'prismCentralEndpoint', 'url']);
+  const routes = [...own, ...infrastructureRoutes(providers)];
   const scopes = scopesOf(object).filter(({ path }) => valueAt(object, path) !== undefined);
   const settings = scopes.flatMap(({ pool, path: list }) =>
     Object.values(SHAPES).flatMap((each) => {

@@ -38,9 +38,8 @@ const variableShape: Rule<VksTopology> = {
   remedy: 'From builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
   check({ object, shape, settings }) {
     if (shape) return scopesOf(object).flatMap((scope) => [...validateVariables(object, shape, scope)]);
-    const index = listAt(object, VARIABLES).findIndex((variable) =>
-      /proxy/i.test(JSON.stringify(variable).replace(/kube-?proxy/gi, '')),
-    );
+    const texts = listAt(object, VARIABLES).map((variable) => JSON.stringify(variable).replace(/kube-?proxy/gi, ''));
+    const index = texts.findIndex((text) => /proxy/i.test(text));
     if (settings.length > 0 || index < 0) return [];
     const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
     const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not understood, so it was not checked.`;
@@ -72,9 +71,8 @@ function refusedSizes(topology: VksTopology): Problem[] {
 
 function autoscaledPools({ object }: VksTopology): Problem[] {
   const [, ...workers] = poolEntries(object);
-  return workers.flatMap(({ pool, path }) =>
-    isAutoscaled(valueAt(object, path)) ? replicasBesideAutoscaler(pool, object, path) : [],
-  );
+  const scaled = workers.filter(({ path }) => isAutoscaled(valueAt(object, path)));
+  return scaled.flatMap(({ pool, path }) => replicasBesideAutoscaler(pool, object, path));
 }
 
 export const VKS_RULES: readonly Rule<VksTopology>[] = [
