@@ -6,7 +6,7 @@ import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
 import { compareFields, type FieldChanges, LAST_APPLIED } from '../model/comparison';
 import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { gravestImpactFirst } from '../model/reading';
-import type { Topology } from '../model/topology';
+import type { MissingInput, Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import * as details from './details';
 import { type Located, type Pair, pairUnowned, pairUp, standsAlone, topologyId } from './pairs';
@@ -85,17 +85,21 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   const [fields, parts] = [compareFields(before.object, after.object), compareParts(before, after)];
   const effects = effectsOf({ before, after, fields, parts, options });
   const certificates = details.certificateChanges(before, after);
-  const [oldGaps = [], gaps = []] = [before, after].map((each) =>
-    each.gaps?.flatMap(({ fix, missing }) => (fix ? `Unknown: ${missing}` : [])),
-  );
+  const [wasMissing = [], isMissing = []] = [before, after].map(({ gaps }) => gaps?.filter(({ fix }) => fix));
+  const keyOf = ({ id, data, place }: MissingInput): unknown => [id, data ?? place.path];
+  const unknown = (inputs: MissingInput[]): string[] => inputs.map(({ missing }) => `Unknown: ${missing}`);
+  const [reason] = unknown([...isMissing, ...wasMissing]);
   // What only one side shows may have changed in any way.
-  if (after.role === 'cluster' && !sameJson(oldGaps, gaps))
-    effects.push(...[...gaps, ...oldGaps].slice(0, 1).map((reason): Effect => ({ impact: 'unknown', reason })));
+  if (reason && after.role === 'cluster' && !sameJson(wasMissing.map(keyOf), isMissing.map(keyOf)))
+    effects.push({ impact: 'unknown', reason });
   const hasEffects = effects.length + certificates.added.length + certificates.removed.length > 0;
   if (!hasEffects && ![fields, ...parts].some((each) => each.isChanged || isAnnotatedAnew(each))) return [];
   const entries = details.entryChanges(before, after);
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
-  const verdict = verdictOf(effects, [...oldGaps, ...gaps, ...(isReordered ? [ONLY_REORDERED] : [])]);
+  const verdict = verdictOf(effects, [
+    ...unknown([...wasMissing, ...isMissing]),
+    ...(isReordered ? [ONLY_REORDERED] : []),
+  ]);
   const [routes, proxies] = [details.routeChanges(before, after), details.proxyChanges(before, after)];
   const findings = details.newFindings(after, options, before);
   return [{ object: after.ref, ...verdict, entries, routes, certificates, proxies, findings }];

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { CaBundle, ClusterProxy, WorkloadProxy } from 'cdk8s-noproxy';
+import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
-import { diffManifests } from '../../src/diff';
+import { changesBetween, diffManifests } from '../../src/diff';
 import { cli, cliJson } from '../support/cli';
 import {
   deployment,
@@ -97,6 +98,15 @@ test('a kubeadm template that is edited under its name rolls nothing', () => {
   expect(diff(old, next)).toMatchObject([
     { impact: 'none', reason: expect.stringContaining('only machines made later') },
   ]);
+});
+
+test('missing inputs are compared by id and data, whatever their wording', () => {
+  const objects = kubeadm().objects.filter(({ kind }) => kind !== 'KubeadmConfigTemplate');
+  const [before] = readTopologies(createInventory(objects), {});
+  const withMissing = (change) => ({ ...before, gaps: before.gaps?.map((each) => ({ ...each, ...change })) });
+  expect(before.gaps).toMatchObject([{ id: 'config-missing' }]);
+  expect(changesBetween(before, withMissing({ missing: 'In other words.' }), {})).toEqual([]);
+  expect(changesBetween(before, withMissing({ data: { name: 'other' } }), {})).toMatchObject([{ impact: 'unknown' }]);
 });
 
 test('routes that change their way are listed', () => {
