@@ -156,6 +156,11 @@ export function extend<T extends Topology>(rule: Rule, check: Rule<T>['check']):
   return { ...rule, check: (topology, context) => [...rule.check(topology, context), ...check(topology, context)] };
 }
 
+/** A rule's check that looks at one setting at a time. */
+export function eachSetting(check: (setting: ProxySetting, topology: Topology) => Problem[]): Rule['check'] {
+  return (topology) => topology.settings.flatMap((setting) => check(setting, topology));
+}
+
 /** For problems that may be meant. */
 export function asWarnings(problems: readonly Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, severity: atMost(problem.severity, 'warning') }));

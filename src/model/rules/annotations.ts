@@ -5,13 +5,8 @@ import { hasPlaceholder, type Message, quote, suggest } from '../../core/values'
 
 export function validateAcknowledgement(rule: string, reason: unknown, ids: readonly string[]): Message | undefined {
   const data = { rule };
-  if (!ids.includes(rule))
-    return {
-      id: 'unknown-rule',
-      data,
-      message: `There is no rule ${quote(rule)} to acknowledge.`,
-      fix: suggest(rule, ids),
-    };
+  const unknown = `There is no rule ${quote(rule)} to acknowledge.`;
+  if (!ids.includes(rule)) return { id: 'unknown-rule', data, message: unknown, fix: suggest(rule, ids) };
   if (typeof reason === 'string' && reason.trim()) return undefined;
   const message = `${rule} is not acknowledged without a reason.`;
   return { id: 'no-reason', data, message, fix: 'Give the reason as the value.' };

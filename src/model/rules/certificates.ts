@@ -30,11 +30,11 @@ function validateBundle(trust: Trust): Problem[] {
   if (!pem || isHidden(trust)) return [];
   const { place, value } = pem;
   const { certificates, faults, readableByGo } = parsePem(value);
-  const problems = faults.map((fault): Problem => ({
-    ...fault,
-    severity: certificates.length > 0 && fault.id !== 'private-key' ? 'warning' : 'error',
-    message: `The CA bundle ${fault.message}`,
-    fix: encoding && !value.includes('-----BEGIN') ? `Store the PEM as ${encoding}.` : fault.fix,
+  const problems = faults.map((error): Problem => ({
+    ...error,
+    severity: certificates.length > 0 && error.id !== 'private-key' ? 'warning' : 'error',
+    message: `The CA bundle ${error.message}`,
+    fix: encoding && !value.includes('-----BEGIN') ? `Store the PEM as ${encoding}.` : error.fix,
     place,
   }));
   if (!readableByGo) {

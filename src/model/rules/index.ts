@@ -5,7 +5,7 @@ import { CERTIFICATE_RULES } from './certificates';
 import { clientDialect, hostBits, invalidEntry } from './lists';
 import { NETWORK_RULES } from './networks';
 import { ROUTE_RULES } from './routes';
-import { rejectedByPlatform, URL_RULES } from './urls';
+import { LOGIN_RULES, rejectedByPlatform, URL_RULES } from './urls';
 
 export * from './annotations';
 export * from './certificates';
@@ -20,6 +20,7 @@ export const GENERAL_RULES: readonly Rule[] = [
   invalidEntry,
   hostBits,
   ...URL_RULES,
+  ...LOGIN_RULES,
   ...NETWORK_RULES,
   ...CERTIFICATE_RULES,
   clientDialect,

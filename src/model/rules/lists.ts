@@ -8,7 +8,7 @@ import { memoize, type Message, quote } from '../../core/values';
 import { type ClientId, CLIENTS, routeFor } from '../clients';
 import { crashesOn, isMisledBy, readsCidrs, readsList, readsPorts, readsWildcards } from '../clients/spelling';
 import { meantBy, replacePiece } from '../no-proxy-list';
-import { asWarnings, type Rule } from '../platform';
+import { asWarnings, eachSetting, type Rule } from '../platform';
 import { isActive, isRejected, piecesOf, piecesWhere, placeOfPiece, type ProxySetting } from '../setting';
 import { isProxied } from '../topology';
 
@@ -26,23 +26,20 @@ const validateEntry = memoize((entry): Message | undefined => {
   return typeof parsed === 'string' ? undefined : parsed;
 });
 
-function invalidEntries(setting: ProxySetting): Problem[] {
-  const { noProxy, clients } = setting;
-  if (clients.includes('java')) return [];
-  return piecesWhere(noProxy, validateEntry).flatMap((entry) => {
-    const [fault, place] = [validateEntry(entry), placeOfPiece(noProxy, entry)];
-    if (!fault || isRejected(setting, place)) return [];
-    return { ...fault, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
-  });
-}
-
 export const invalidEntry: Rule = {
   id: 'invalid-entry',
   summary: 'An entry matches nothing: a URL, an address pattern, or several entries with no comma between them.',
   remedy: 'Write hosts, domains, addresses and CIDRs, between commas.',
   judgesParts: true,
-  check: (topology) =>
-    topology.settings.filter((setting) => isActive(setting) || setting.isFragment).flatMap(invalidEntries),
+  check: eachSetting((setting) => {
+    const { noProxy, clients, isFragment } = setting;
+    if (clients.includes('java') || !(isActive(setting) || isFragment)) return [];
+    return piecesWhere(noProxy, validateEntry).flatMap((entry) => {
+      const [invalid, place] = [validateEntry(entry), placeOfPiece(noProxy, entry)];
+      if (!invalid || isRejected(setting, place)) return [];
+      return { ...invalid, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
+    });
+  }),
 };
 
 function withHostBits(entry: string): Cidr | undefined {
@@ -96,37 +93,18 @@ function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem
   const withoutPort = `Write ${splitHostPort(withPort ?? '').host}.`;
   report('ignored-port', withPort, 'cannot match an entry with a port, such as %.', withoutPort);
   const ipv6 = entries.find((entry) => isMisledBy(client, entry));
-  const byName = 'Take it out, and dial that host by name.';
-  report(
-    'misread-ipv6',
-    ipv6,
-    'takes the last group of % for the end of IPv4 addresses, which then go direct.',
-    byName,
-  );
+  const misread = 'takes the last group of % for the end of IPv4 addresses, which then go direct.';
+  report('misread-ipv6', ipv6, misread, 'Take it out, and dial that host by name.');
   if (entries.includes('*') && routeFor({ noProxy: noProxy.text, url: 'http://a.test', client }).route === 'proxy')
     report('ignored-asterisk', '*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
   const listed = new Set(entries);
   const isLoneWildcard = (entry: string): boolean => entry.startsWith('*.') && !listed.has(entry.slice(1));
   for (const entry of readsWildcards(client) ? [] : piecesWhere(noProxy, isLoneWildcard)) {
-    const more = { data: { client, entry: showUrl(entry) }, edits: replacePiece(noProxy, entry, [entry.slice(1)]) };
-    report(
-      'ignored-wildcard',
-      entry,
-      'cannot match a wildcard, so % exempts nothing.',
-      `Write ${entry.slice(1)}.`,
-      more,
-    );
+    const suffix = entry.slice(1);
+    const more = { data: { client, entry: showUrl(entry) }, edits: replacePiece(noProxy, entry, [suffix]) };
+    report('ignored-wildcard', entry, 'cannot match a wildcard, so % exempts nothing.', `Write ${suffix}.`, more);
   }
   return problems;
-}
-
-function dialectProblems(setting: ProxySetting): Problem[] {
-  // Go reads every form, and Java has a list of its own.
-  const own = setting.clients.filter((client) => client !== 'go' && client !== 'java');
-  // Much Python code reaches the network through httpx, whatever its command shows.
-  const isAnyPython = own.includes('python-requests') && own.includes('python-urllib');
-  const crashes = isAnyPython ? unreadableEntries(setting, 'python-httpx').filter(({ id }) => id === 'crash') : [];
-  return [...own.flatMap((client) => unreadableEntries(setting, client)), ...asWarnings(crashes)];
 }
 
 export const clientDialect: Rule = {
@@ -134,5 +112,12 @@ export const clientDialect: Rule = {
   summary:
     "A client cannot read an entry, or fails on it. A container's client is told by its command, its image or an annotation.",
   remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
-  check: ({ settings }) => settings.flatMap(dialectProblems),
+  check: eachSetting((setting) => {
+    // Go reads every form, and Java has a list of its own.
+    const own = setting.clients.filter((client) => client !== 'go' && client !== 'java');
+    // Much Python code reaches the network through httpx, whatever its command shows.
+    const isAnyPython = own.includes('python-requests') && own.includes('python-urllib');
+    const crashes = isAnyPython ? unreadableEntries(setting, 'python-httpx').filter(({ id }) => id === 'crash') : [];
+    return [...own.flatMap((client) => unreadableEntries(setting, client)), ...asWarnings(crashes)];
+  }),
 };

@@ -15,18 +15,12 @@ import {
 } from '../topology';
 
 /** How grave it is when two networks share addresses. Nothing, if they may. */
-type OverlapSeverity = (a: Network, b: Network) => Severity | undefined;
+export function usualSeverity(a: Network, b: Network): Severity | undefined {
+  // Beside a network of the cluster's own, 0.0.0.0/0 is a way to say "anywhere".
+  return (isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0 ? 'error' : undefined;
+}
 
-/** Beside a network of the cluster's own, 0.0.0.0/0 is a way to say "anywhere". */
-export const usualSeverity: OverlapSeverity = (a, b) =>
-  (isVirtual(a) || isVirtual(b)) && b.cidr.prefix > 0 ? 'error' : undefined;
-
-export function hiddenAddress(
-  what: string,
-  host: Field | undefined,
-  networks: readonly Network[],
-  fix: string,
-): Problem[] {
+export function hiddenAddress(what: string, host: Field | undefined, networks: Network[], fix: string): Problem[] {
   const network = networkAround(host?.value, networks);
   if (!host || !network) return [];
   const message = `${what} ${parseHost(host.value)} lies in the ${describeNetwork(network)}, so it cannot be reached.`;
@@ -34,7 +28,7 @@ export function hiddenAddress(
   return [{ id: 'hidden-address', data, severity: 'error', message, fix, place: host.place, dependsOn }];
 }
 
-export function overlapsIn({ networks, settings, apiHost }: Topology, severityOf: OverlapSeverity): Problem[] {
+export function overlapsIn({ networks, settings, apiHost }: Topology, severityOf = usualSeverity): Problem[] {
   const pairs = networks.flatMap((a, index) =>
     networks.slice(index + 1).flatMap((b): Problem[] => {
       const severity = overlaps(a.cidr, b.cidr) && severityOf(a, b);
@@ -61,7 +55,7 @@ export const networkOverlap: Rule = {
   summary:
     'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
   remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
-  check: (topology) => (topology.role === 'cluster' ? overlapsIn(topology, usualSeverity) : []),
+  check: (topology) => (topology.role === 'cluster' ? overlapsIn(topology) : []),
 };
 
 export type Reservation = readonly [ranges: readonly string[], holder: string, severity: Severity];
@@ -74,9 +68,7 @@ const SPECIAL: Reservation = [
 
 /** `further` are the platform's own reservations. Only the first that a network overlaps is reported. */
 export function inReservedRanges(networks: readonly Network[], further: readonly Reservation[] = []): Problem[] {
-  const own = networks.filter(
-    (network) => isVirtual(network) || (network.role === 'machines' && network.cidr.prefix > 0),
-  );
+  const own = networks.filter((each) => isVirtual(each) || (each.role === 'machines' && each.cidr.prefix > 0));
   return own.flatMap((network): Problem[] => {
     for (const [ranges, holder, severity] of [SPECIAL, ...further]) {
       const range = ranges.map(parseCidr).find((cidr) => cidr && overlaps(cidr, network.cidr));

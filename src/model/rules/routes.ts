@@ -1,4 +1,4 @@
-/** The rules on routes that go the wrong way, or that cannot be judged. */
+/** The rules on routes that go the wrong way, or that cannot be checked. */
 import { ANNOTATIONS, atMost, type Problem, type Severity } from '../../core/documents';
 import { formatDestination, showUrl } from '../../core/network';
 import { capitalize, formatPath, groupBy, quote, series, unique } from '../../core/values';
@@ -118,11 +118,10 @@ export const unknownDestination: Rule = {
     if (!setting || role !== 'cluster' || !(object.kind ?? object.metadata)) return [];
     // What is surely missed has a finding of its own.
     const missed = new Set(outcomes.flatMap(({ route, verdict }) => (verdict === 'wrong' && !generating ? route : [])));
-    const unknown = routes.flatMap((route) =>
-      route.destination.kind === 'unknown' && !route.isMissed && !missed.has(route)
-        ? { ...route, ...route.destination }
-        : [],
-    );
+    const unknown = routes.flatMap((route) => {
+      if (route.destination.kind !== 'unknown' || route.isMissed || missed.has(route)) return [];
+      return { ...route, ...route.destination };
+    });
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
       const isGrave = group.some(({ severity }) => severity === 'error');
       const what = series(unique(group.map(({ to }) => to)));

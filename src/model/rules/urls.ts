@@ -1,5 +1,5 @@
 /** The rules on a proxy's URLs and their logins. */
-import { isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
+import { eachSetting, isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
 import { type Field, isInSecret, type Problem, type Severity } from '../../core/documents';
 import { hasPassword, portOf, validateProxyUrl, showUrl, splitProxyUrl } from '../../core/network';
 import { capitalize, hasPlaceholder, quote } from '../../core/values';
@@ -36,8 +36,8 @@ function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting
     return invalid('unencoded-at-sign', 'warning', message, 'Percent-encode it as %40.');
   }
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
-  const fault = validateProxyUrl(value);
-  if (fault) return [{ ...fault, severity: validateProxyUrl(value.trim()) ? 'error' : 'warning', place }];
+  const error = validateProxyUrl(value);
+  if (error) return [{ ...error, severity: validateProxyUrl(value.trim()) ? 'error' : 'warning', place }];
   if (scheme || schemeIsOptional) return [];
   const message = `The proxy ${quote(url)} has no scheme. Go and curl assume http://, and other clients fail.`;
   return invalid('assumed-scheme', 'warning', message, `Write ${quote(`http://${url}`)}.`);
@@ -49,12 +49,11 @@ const invalidProxyUrl: Rule = {
     'A proxy URL cannot be used: a bad host or port, stray quotes, a login that is not percent-encoded, or no scheme.',
   remedy: 'Write it as http://proxy.example.com:3128.',
   judgesParts: true,
-  check: ({ settings }) =>
-    settings.flatMap((setting) =>
-      urlFields(setting)
-        .filter(({ value, place }) => !hasPlaceholder(value) && !isRejected(setting, place))
-        .flatMap((url) => validateUrl(url, setting)),
-    ),
+  check: eachSetting((setting) =>
+    urlFields(setting)
+      .filter(({ value, place }) => !hasPlaceholder(value) && !isRejected(setting, place))
+      .flatMap((url) => validateUrl(url, setting)),
+  ),
 };
 
 const PLAIN_PORTS = [80, 800, 3128, 8000, 8080, 8118, 8888];
@@ -65,67 +64,60 @@ const proxyScheme: Rule = {
     "A proxy URL starts with https:// on a plain proxy's port. The scheme says how to talk to the proxy, not what it carries.",
   remedy: 'Use http://, unless the proxy really speaks TLS on that port.',
   judgesParts: true,
-  check: (topology) =>
-    topology.settings.flatMap((setting) =>
-      urlFields(setting).flatMap(({ value, place }): Problem[] => {
-        const url = splitProxyUrl(value);
-        if (url.scheme !== 'https') return [];
-        const plain = splitProxyUrl(setting.httpProxy?.value ?? '');
-        const samePort = plain.scheme === 'http' && plain.host === url.host && portOf(plain) === portOf(url);
-        if (!samePort && !PLAIN_PORTS.includes(portOf(url))) return [];
-        const rewrite = (text: string): string => text.replace(/https:\/\//i, 'http://');
-        const message = `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`;
-        const isSure = samePort && topology.role === 'cluster' && place.text === undefined;
-        const edits = isSure ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
-        const [data, fix] = [{ url: showUrl(value) }, `Write ${rewrite(showUrl(value))}.`];
-        return [{ id: 'tls-to-plain-port', data, severity: 'warning', message, fix, place, edits }];
-      }),
-    ),
+  check: eachSetting((setting, { role }) =>
+    urlFields(setting).flatMap(({ value, place }): Problem[] => {
+      const url = splitProxyUrl(value);
+      if (url.scheme !== 'https') return [];
+      const plain = splitProxyUrl(setting.httpProxy?.value ?? '');
+      const samePort = plain.scheme === 'http' && plain.host === url.host && portOf(plain) === portOf(url);
+      if (!samePort && !PLAIN_PORTS.includes(portOf(url))) return [];
+      const rewrite = (text: string): string => text.replace(/https:\/\//i, 'http://');
+      const message = `${showUrl(value)} makes clients speak TLS to the proxy itself, on ${samePort ? 'the port that its http:// URL uses' : "a plain proxy's port"}. That is rarely meant, and then every request fails.`;
+      const isSure = samePort && role === 'cluster' && place.text === undefined;
+      const edits = isSure ? [{ kind: 'rewrite', place, rewrite } as const] : undefined;
+      const [data, fix] = [{ url: showUrl(value) }, `Write ${rewrite(showUrl(value))}.`];
+      return [{ id: 'tls-to-plain-port', data, severity: 'warning', message, fix, place, edits }];
+    }),
+  ),
 };
 
-const OWN_NODE = {
-  is: 'each node itself, so nothing answers unless every node runs a proxy',
-  severity: 'warning',
-} as const;
+const OWN_NODE = 'each node itself, so nothing answers unless every node runs a proxy';
 
 const loopbackProxy: Rule = {
   id: 'loopback-proxy',
   summary: 'A pod, a container or a node is given a proxy on loopback, which there is itself and not your machine.',
   remedy: 'Use an address of the proxy that can be reached from there.',
   judgesParts: true,
-  check: ({ role, settings }) =>
-    settings.flatMap((setting): Problem[] => {
-      const { loopback = role === 'cluster' ? OWN_NODE : undefined } = setting;
-      const url = loopback && urlFields(setting).find(isOnLoopback);
-      if (!url) return [];
-      const message = `The proxy ${showUrl(url.value)} is on loopback, which is ${loopback.is}.`;
-      const [data, fix] = [{ url: showUrl(url.value) }, loopbackProxy.remedy];
-      return [{ id: 'on-loopback', data, severity: loopback.severity, message, fix, place: url.place }];
-    }),
+  check: eachSetting((setting, { role }) => {
+    const { loopback = role === 'cluster' ? ({ is: OWN_NODE, severity: 'warning' } as const) : undefined } = setting;
+    const url = loopback && urlFields(setting).find(isOnLoopback);
+    if (!url) return [];
+    const message = `The proxy ${showUrl(url.value)} is on loopback, which is ${loopback.is}.`;
+    const [data, fix] = [{ url: showUrl(url.value) }, loopbackProxy.remedy];
+    return [{ id: 'on-loopback', data, severity: loopback.severity, message, fix, place: url.place }];
+  }),
 };
-
-function missingUrls(setting: ProxySetting): Problem[] {
-  const { label, place, httpProxy, httpsProxy, hiddenUrls, rejections = [], clients } = setting;
-  if (setting.isFragment) return [];
-  const whose = label.includes(' ') ? capitalize(label) : label;
-  const common = { data: { setting: label }, severity: 'warning' } as const;
-  if (!isActive(setting) && rejections.length === 0 && setting.noProxy.text !== '') {
-    const message = `${whose} has a list but no proxy URL, so it does nothing.`;
-    return [{ ...common, id: 'no-url', message, fix: 'Set both URLs, or remove the block.', place }];
-  }
-  const fallsBack = clients.every((client) => ['node', 'ruby', 'busybox-wget', 'go-1.10'].includes(client));
-  if (!httpProxy || httpsProxy || hiddenUrls || fallsBack || isRejected(setting, place)) return [];
-  const message = `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`;
-  const fix = 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.';
-  return [{ ...common, id: 'no-https-proxy', message, fix, place: httpProxy.place }];
-}
 
 export const incompleteProxy: Rule = {
   id: 'incomplete-proxy',
   summary:
     'A proxy setting does little or nothing: a list without a URL, no HTTPS proxy, or an object that the platform never reads.',
   remedy: 'Set both URLs, or remove the block.',
-  check: ({ settings }) => settings.flatMap(missingUrls),
+  check: eachSetting((setting) => {
+    const { label, place, httpProxy, httpsProxy, hiddenUrls, rejections = [], clients } = setting;
+    if (setting.isFragment) return [];
+    const whose = label.includes(' ') ? capitalize(label) : label;
+    const common = { data: { setting: label }, severity: 'warning' } as const;
+    if (!isActive(setting) && rejections.length === 0 && setting.noProxy.text !== '') {
+      const message = `${whose} has a list but no proxy URL, so it does nothing.`;
+      return [{ ...common, id: 'no-url', message, fix: 'Set both URLs, or remove the block.', place }];
+    }
+    const fallsBack = clients.every((client) => ['node', 'ruby', 'busybox-wget', 'go-1.10'].includes(client));
+    if (!httpProxy || httpsProxy || hiddenUrls || fallsBack || isRejected(setting, place)) return [];
+    const message = `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`;
+    const fix = 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.';
+    return [{ ...common, id: 'no-https-proxy', message, fix, place: httpProxy.place }];
+  }),
 };
 
 export function exposedPassword({ place }: Field, takesSecret = false): Problem[] {
@@ -144,11 +136,10 @@ export const exposedCredentials: Rule = {
     "The proxy's password stands outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
   remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
   judgesParts: true,
-  check: ({ settings }) =>
-    settings.flatMap((setting) => {
-      const url = urlFields(setting).find(({ value }) => hasPassword(value));
-      return url ? exposedPassword(url, setting.takesSecret) : [];
-    }),
+  check: eachSetting((setting) => {
+    const url = urlFields(setting).find(({ value }) => hasPassword(value));
+    return url ? exposedPassword(url, setting.takesSecret) : [];
+  }),
 };
 
 const encodedCredentials: Rule = {
@@ -168,11 +159,5 @@ const encodedCredentials: Rule = {
   },
 };
 
-export const URL_RULES = [
-  invalidProxyUrl,
-  proxyScheme,
-  loopbackProxy,
-  incompleteProxy,
-  exposedCredentials,
-  encodedCredentials,
-];
+export const URL_RULES = [invalidProxyUrl, proxyScheme, loopbackProxy, incompleteProxy];
+export const LOGIN_RULES = [exposedCredentials, encodedCredentials];
