@@ -53,8 +53,7 @@ export const clusterProxySchema = z.strictObject({
 export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> {}
 
 // What the fleet file, `inject` and `export` generate beside clusters.
-export { PLATFORM_FORMATS } from './openshift/hub/export';
-export { buildHub, concernsHub, hubSchema } from './openshift/hub/hub';
+export { buildHub, concernsHub, hubSchema, PLATFORM_FORMATS } from './openshift/hub/hub';
 export { leftoverExamples, STARTER_EXAMPLES } from './example-values';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';

@@ -3,8 +3,8 @@ import { type Field, fieldAt, type Manifest } from '../../core/documents';
 import { mapAt, type Path, stringAt } from '../../core/values';
 import type { Platform } from '../../model/platform';
 import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../model/reading';
-import { mergeRoutes, type Route, routesTo } from '../../model/route';
-import { isActive, type ProxySetting } from '../../model/setting';
+import { mergeRoutes, routesTo } from '../../model/route';
+import { isActive } from '../../model/setting';
 import { base64Trust, type Topology } from '../../model/topology';
 import { agentRoutes, OWN_POD } from '../shared/pod-routes';
 import { hubApiOf, hubDomainOf } from './management-cluster';
@@ -13,7 +13,7 @@ export const ADDON_CONFIG = 'KlusterletAddonConfig.agent.open-cluster-management
 export const DEPLOYMENT_CONFIG = 'AddOnDeploymentConfig.addon.open-cluster-management.io';
 export const BLOCK: Path = ['spec', 'proxyConfig'];
 
-function agentTopology(object: Manifest, read: (routes: Route[]) => ProxySetting[], ca?: Field): Topology {
+function agentTopology(object: Manifest, ca?: Field): Topology {
   const networks = annotatedNetworks(object, 'services');
   // One configuration may serve several clusters, each with the API server at the start of its primary network.
   const primaries = networks.filter(({ cidr }) => cidr.family === networks[0]?.cidr.family).map((network) => [network]);
@@ -22,7 +22,7 @@ function agentTopology(object: Manifest, read: (routes: Route[]) => ProxySetting
     ...(primaries.length > 0 ? primaries : [[]]).flatMap((own) => agentRoutes(own, 'maybe')),
     ...routesTo(hubApiOf(hubDomainOf(object)), { ...toHub, otherwise: 'they may lose the hub', mayBePublic: true }),
   ]);
-  const settings = read(routes).map((setting) => ({ ...setting, loopback: OWN_POD }));
+  const settings = readBlock(object, BLOCK, USUAL_BLOCK, { routes }).map((each) => ({ ...each, loopback: OWN_POD }));
   const unreadPaths = [['spec', 'customizedVariables']];
   return { role: 'workload', object, parts: [], networks, routes, settings, trust: base64Trust(ca), unreadPaths };
 }
@@ -30,20 +30,16 @@ function agentTopology(object: Manifest, read: (routes: Route[]) => ProxySetting
 /** klusterlet_addon_controller.go gives the block only to an add-on whose policy asks for it. */
 function readAddonConfig(object: Manifest): Topology {
   const isUsed = Object.values(mapAt(object, ['spec'])).some((own) => stringAt(own, ['proxyPolicy']) === 'CustomProxy');
+  const topology = agentTopology(object);
+  if (isUsed) return topology;
   const message = 'No add-on has the proxyPolicy CustomProxy, so none gets this proxy.';
   const fix = 'Set proxyPolicy: CustomProxy on each add-on that needs it, such as applicationManager.';
   const place = { object, path: BLOCK };
   const unused = { rule: 'incomplete-proxy', id: 'unused-proxy', severity: 'warning', message, fix, place } as const;
-  return agentTopology(object, (routes) =>
-    readBlock(object, BLOCK, USUAL_BLOCK, { routes: isUsed ? routes : [] }).map((setting) =>
-      isUsed || !isActive(setting) ? setting : { ...setting, diagnostics: [...(setting.diagnostics ?? []), unused] },
-    ),
-  );
-}
-
-function readDeploymentConfig(object: Manifest): Topology {
-  const ca = fieldAt(object, [...BLOCK, 'caBundle']);
-  return agentTopology(object, (routes) => readBlock(object, BLOCK, USUAL_BLOCK, { routes }), ca);
+  const settings = topology.settings.map((setting) => {
+    return { ...setting, routes: [], diagnostics: (setting.diagnostics ?? []).concat(isActive(setting) ? unused : []) };
+  });
+  return { ...topology, settings };
 }
 
 /** Its URL goes into the kubeconfig for the hub, so it has no list. GetProxySettings in managedcluster-import-controller. */
@@ -53,9 +49,9 @@ function readKlusterletConfig(object: Manifest): Topology {
   const settings = [
     ...readBlock(object, current, { ...USUAL_BLOCK, keys: ['proxyURL', 'proxyURL', 'noProxy'] }, { routes: [] }),
     ...readBlock(object, deprecated, USUAL_BLOCK, { routes: [] }),
-  ].map((setting) => ({ ...setting, isFragment: true }));
+  ].map((setting) => ({ ...setting, isFragment: true, loopback: OWN_POD }));
   const ca = fieldAt(object, [...deprecated, 'httpsProxy']) && fieldAt(object, [...deprecated, 'caBundle']);
-  return { ...agentTopology(object, () => settings, ca), routes: [] };
+  return { ...agentTopology(object, ca), routes: [], settings };
 }
 
 export const acm: Platform = {
@@ -69,7 +65,7 @@ export const acm: Platform = {
   ],
   readers: {
     [ADDON_CONFIG]: readAddonConfig,
-    [DEPLOYMENT_CONFIG]: readDeploymentConfig,
+    [DEPLOYMENT_CONFIG]: (object) => agentTopology(object, fieldAt(object, [...BLOCK, 'caBundle'])),
     'KlusterletConfig.config.open-cluster-management.io': readKlusterletConfig,
   },
 };

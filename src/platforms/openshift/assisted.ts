@@ -2,7 +2,7 @@
 import { annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
 import type { Problem } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
-import { fieldAt, fieldsAt, type Manifest, typeOf } from '../../core/documents/manifest';
+import { fieldsAt, type Manifest, type Place, typeOf } from '../../core/documents/manifest';
 import { domain, parseHost } from '../../core/network';
 import { isMap, itemPaths, type Json, parseJson, type Path, stringAt, valueAt } from '../../core/values';
 import type { Platform, RuleContext } from '../../model/platform';
@@ -11,7 +11,7 @@ import { readBlock } from '../../model/reading/block';
 import { infrastructureRoutes, mirrorRoutes, NODES_TO_API } from '../../model/reading/routes';
 import { entriesOf, routesTo } from '../../model/route';
 import { isActive } from '../../model/setting';
-import { inlineTrust, isProxied, type Network, type Topology } from '../../model/topology';
+import { inlineTrust, isProxied, type Topology } from '../../model/topology';
 import { missingProxy, unusedCa } from '../shared/rules';
 import { builtInRoutes, INFRA_ENV_TYPE, unproxiedInfraEnv } from './common';
 import { ANY_OPENSHIFT } from './internet';
@@ -20,33 +20,32 @@ import { ASSISTED_BLOCK } from './validation';
 
 export const AGENT_INSTALL = 'AgentClusterInstall.extensions.hive.openshift.io';
 export const CLUSTER_INSTANCE = 'ClusterInstance.siteconfig.open-cluster-management.io';
-export const OVERRIDES_ANNOTATION = ['metadata', 'annotations', 'agent-install.openshift.io/install-config-overrides'];
+const OVERRIDES_ANNOTATION = ['metadata', 'annotations', 'agent-install.openshift.io/install-config-overrides'];
+const DEPLOYMENT = 'ClusterDeployment.hive.openshift.io';
 const DEPLOYMENT_NAME = ['spec', 'clusterDeploymentRef', 'name'];
 
-/** The networks under a path. A ClusterInstance has its service networks as objects, and the others as strings. */
-function networksUnder(object: Manifest, path: Path): Network[] {
-  const services = [...path, 'serviceNetwork'];
-  return [
-    ...networksAt('pods', object, [...path, 'clusterNetwork'], ['cidr']),
-    ...networksOf('services', [...fieldsAt(object, services), ...fieldsAt(object, services, 'cidr')]),
-    ...networksAt('machines', object, [...path, 'machineNetwork'], ['cidr']),
-  ];
-}
-
-/** The only place for a CA is the JSON that overrides the install-config. Nothing, if that is no map. */
-export function parseOverrides(text = '{}'): Json | undefined {
-  const overrides = parseJson(text);
-  return isMap(overrides) ? overrides : undefined;
+/** The only place for a CA is the JSON that overrides the install-config. It has no value, if that is no map. */
+export function overridesOf(object: Manifest, cluster: Path = ['spec']): { value?: Json; place: Place } {
+  const path = typeOf(object) === AGENT_INSTALL ? OVERRIDES_ANNOTATION : [...cluster, 'installConfigOverrides'];
+  const value = parseJson(stringAt(object, path) ?? '{}');
+  return { value: isMap(value) ? value : undefined, place: { object, path } };
 }
 
 /** generateNoProxy in internal/installcfg/builder adds the cluster's domain and its networks, and OpenShift then its own. */
-function clusterAt(object: Manifest, path: Path, deployment?: Manifest): Topology {
+function readCluster(object: Manifest, inventory: Inventory, path: Path = ['spec']): Topology {
   // An AgentClusterInstall leaves the names to its ClusterDeployment.
   const isInstall = typeOf(object) === AGENT_INSTALL;
-  const name = stringAt(isInstall ? deployment : object, [...path, 'clusterName']);
-  const baseDomain = stringAt(isInstall ? deployment : object, ['spec', 'baseDomain']);
-  const networks = networksUnder(object, isInstall ? [...path, 'networking'] : path);
-  const overrides = fieldAt(object, isInstall ? OVERRIDES_ANNOTATION : [...path, 'installConfigOverrides']);
+  const named = isInstall ? inventory.find(DEPLOYMENT, stringAt(object, DEPLOYMENT_NAME), object) : object;
+  const name = stringAt(named, [...path, 'clusterName']);
+  const baseDomain = stringAt(named, ['spec', 'baseDomain']);
+  const networking = isInstall ? [...path, 'networking'] : path;
+  const services = [...networking, 'serviceNetwork'];
+  const networks = [
+    ...networksAt('pods', object, [...networking, 'clusterNetwork'], ['cidr']),
+    // A ClusterInstance has its service networks as objects, and the others as strings.
+    ...networksOf('services', [...fieldsAt(object, services), ...fieldsAt(object, services, 'cidr')]),
+    ...networksAt('machines', object, [...networking, 'machineNetwork'], ['cidr']),
+  ];
 
   const clusterDomain = name && baseDomain && parseHost(`${name}.${baseDomain}`);
   const call = { ...NODES_TO_API, to: 'the API server and the ingress' };
@@ -60,19 +59,15 @@ function clusterAt(object: Manifest, path: Path, deployment?: Manifest): Topolog
   ];
   const platformEntries = entriesOf(builtIn);
   const settings = readBlock(object, [...path, 'proxy'], ASSISTED_BLOCK, { routes, platformEntries });
-  const value = stringAt(parseOverrides(overrides?.value), ['additionalTrustBundle']);
-  const trust = inlineTrust(overrides && value ? { value, place: overrides.place } : undefined);
+  const overrides = overridesOf(object, path);
+  const value = stringAt(overrides.value, ['additionalTrustBundle']);
+  const trust = value ? inlineTrust({ value, place: overrides.place }) : [];
   return { role: 'cluster', object, parts: [], networks, routes, settings, trust };
 }
 
-function readAgentClusterInstall(object: Manifest, inventory: Inventory): Topology {
-  const deployment = inventory.find('ClusterDeployment.hive.openshift.io', stringAt(object, DEPLOYMENT_NAME), object);
-  return clusterAt(object, ['spec'], deployment);
-}
-
 /** Several clusters may well have the same networks, so only those of a single one are compared with each other. */
-function readSiteConfig(object: Manifest): Topology | undefined {
-  const clusters = itemPaths(object, ['spec', 'clusters']).map((path) => clusterAt(object, path));
+function readSiteConfig(object: Manifest, inventory: Inventory): Topology | undefined {
+  const clusters = itemPaths(object, ['spec', 'clusters']).map((path) => readCluster(object, inventory, path));
   if (clusters.length < 2) return clusters[0];
   const routes = clusters.flatMap((each) => each.routes);
   const settings = clusters.flatMap((each) => each.settings);
@@ -95,8 +90,7 @@ function withoutProxy(topology: Topology, { inventory }: RuleContext): Problem[]
     return [{ id: 'hosted-cluster-template', severity: 'warning', message, fix, place: setting.place }];
   }
   const name = stringAt(object, DEPLOYMENT_NAME);
-  const infraEnvs =
-    name === undefined ? [] : inventory.where(INFRA_ENV_TYPE, ['spec', 'clusterRef', 'name'], name, object);
+  const infraEnvs = name ? inventory.where(INFRA_ENV_TYPE, ['spec', 'clusterRef', 'name'], name, object) : [];
   return infraEnvs.flatMap((each) => unproxiedInfraEnv(each, object));
 }
 
@@ -121,8 +115,8 @@ export const assisted: Platform = {
     },
   ],
   readers: {
-    [AGENT_INSTALL]: readAgentClusterInstall,
-    [CLUSTER_INSTANCE]: (object) => clusterAt(object, ['spec']),
+    [AGENT_INSTALL]: (object, inventory) => readCluster(object, inventory),
+    [CLUSTER_INSTANCE]: (object, inventory) => readCluster(object, inventory),
     'SiteConfig.ran.openshift.io': readSiteConfig,
   },
   egress: () => ANY_OPENSHIFT,

@@ -7,14 +7,7 @@ import { type BlockKind, caLeftAlone, type Generated, NOTHING, trustInline } fro
 import { allCertificates, type TrustRequest, unseenCaRefusal } from '../../model/writing/proxy-request';
 import { preventPruning } from '../../model/writing/pruning';
 import { acm, ADDON_CONFIG, BLOCK, DEPLOYMENT_CONFIG } from './acm';
-import {
-  AGENT_INSTALL,
-  assisted,
-  CLUSTER_INSTANCE,
-  OVERRIDES_ANNOTATION,
-  parseOverrides,
-  usesTemplates,
-} from './assisted';
+import { AGENT_INSTALL, assisted, CLUSTER_INSTANCE, overridesOf, usesTemplates } from './assisted';
 import { INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from './common';
 import { openshift } from './hub';
 
@@ -31,9 +24,8 @@ function trustOnProxy(topology: Topology, request: TrustRequest): Generated {
   if (currentName !== undefined && (trustedCaName ?? currentName) === currentName) {
     const holder = trust[0]?.holder;
     if (!holder) return { objects: [], diagnostics: [unseenCaRefusal(`the ConfigMap ${currentName}`)] };
-    return trustInline({ ...topology, trust: trust.filter(({ pem }) => pem) }, request, (pem) =>
-      setAt(holder, ['data', CA_KEY], pem),
-    );
+    const filled = { ...topology, trust: trust.filter(({ pem }) => pem) };
+    return trustInline(filled, request, (pem) => setAt(holder, ['data', CA_KEY], pem));
   }
   const data = { [CA_KEY]: toPem(canonicalCertificates([...wanted, ...certificatesIn(trust)])) };
   const configMap = manifest('v1', 'ConfigMap', trustedCaName ?? 'proxy-ca', 'openshift-config', { data });
@@ -47,10 +39,10 @@ function trustAt(path: Path, encode = (pem: string) => pem): BlockKind['trust'] 
   return (topology, request) => trustInline(topology, request, (pem) => setAt(topology.object, path, encode(pem)));
 }
 
-function trustInOverrides(topology: Topology, request: TrustRequest, path: Path = OVERRIDES_ANNOTATION): Generated {
-  const overrides = parseOverrides(stringAt(topology.object, path));
+function trustInOverrides(topology: Topology, request: TrustRequest): Generated {
+  const { value: overrides, place } = overridesOf(topology.object);
   const encode = (pem: string): string => JSON.stringify({ ...overrides, additionalTrustBundle: pem });
-  if (overrides) return trustAt(path, encode)(topology, request);
+  if (overrides) return trustAt(place.path, encode)(topology, request);
   if (allCertificates(request).length === 0) return NOTHING;
   const message = "Its install-config overrides are no JSON map, so the proxy's CA is not added.";
   return caLeftAlone({ id: 'invalid-overrides', message, fix: 'Correct them, or add additionalTrustBundle yourself.' });
@@ -64,7 +56,7 @@ function trustOnInstance(topology: Topology, request: TrustRequest): Generated {
     const message = 'These templates take a CA only from caBundleRef.';
     return caLeftAlone({ id: 'needs-ca-bundle-ref', message, fix: "Name a ConfigMap with the proxy's CA there." });
   }
-  const own = trustInOverrides(topology, request, ['spec', 'installConfigOverrides']);
+  const own = trustInOverrides(topology, request);
   if (!usesTemplates(topology, 'ai-') || own.diagnostics.length > 0) return own;
   const message = "The installed cluster gets the proxy's CA, but the default templates give the discovery image none.";
   const fix = 'Use an InfraEnv template that sets additionalTrustBundle, unless the hosts pull from a mirror.';

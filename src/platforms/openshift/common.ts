@@ -5,17 +5,19 @@ import { type Field, fieldsAt, formatRef, type Manifest, nameOf, refOf } from '.
 import { domain, host } from '../../core/network';
 import { itemPaths, memoize, type Path, stringAt, valueAt } from '../../core/values';
 import { DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
-import { loopbackRoutes, metadataRoutes, networkRoutes, serviceNameRoutes } from '../../model/reading/routes';
+import { loopbackRoutes, metadataRoutes, mirrorRoutes, networkRoutes, serviceNameRoutes } from '../../model/reading';
 import { type Call, type Route, routesTo } from '../../model/route';
 import { CA_KEY, type Network, type NetworkRole, type Trust, trustIn, withRole } from '../../model/topology';
 
 export const PROXY_TYPE = 'Proxy.config.openshift.io';
 export const INFRA_ENV_TYPE = 'InfraEnv.agent-install.openshift.io';
+export const AGENT_NAMESPACE: Path = ['spec', 'platform', 'agent', 'agentNamespace'];
 export const INFRA_ENV_CA = ['spec', 'additionalTrustBundle'];
 export const INFRA_ENV_VERSION = 'agent-install.openshift.io/v1beta1';
 export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
 
-/** The lists of mirrors in an install-config.yaml. */
+/** The lists of mirrors in a HostedCluster, and in an install-config.yaml. */
+export const CONTENT_SOURCES: Path = ['spec', 'imageContentSources'];
 export const INSTALL_MIRRORS: readonly Path[] = [['imageContentSources'], ['imageDigestSources']];
 
 export const IMAGE_SET_CONTROLLER = 'cluster-image-set-controller';
@@ -57,6 +59,10 @@ export function trustNamed(name: Field | undefined, inventory: Inventory, namesp
 /** The mirrors in lists of the shape of `imageContentSources`. */
 export function mirrorsIn(object: Manifest, lists: readonly Path[]): Field[] {
   return lists.flatMap((list) => itemPaths(object, list)).flatMap((item) => fieldsAt(object, [...item, 'mirrors']));
+}
+
+export function hostedMirrorRoutes(cluster: Manifest): Route[] {
+  return mirrorRoutes(cluster, mirrorsIn(cluster, [CONTENT_SOURCES]));
 }
 
 export function hasUrl(block: unknown): boolean {

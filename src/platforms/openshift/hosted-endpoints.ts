@@ -1,13 +1,14 @@
-/** Where each service of a hosted control plane is published. */
-import { annotation, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
-import { hostIn } from '../../core/network';
+/** Where each service of a hosted control plane is published, and the routes to it. */
+import { annotation, ANNOTATIONS, type Field, fieldAt, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { type Destination, domain, hostIn, parseHost, unknown } from '../../core/network';
 import { isMap, listAt, numberAt, type Path, stringAt, valueAt } from '../../core/values';
-import type { Address } from '../../model';
-import { apiHostOf } from '../../model/reading';
+import { type Address, type Call, type Network, type Route, routesTo } from '../../model';
+import { apiHostOf, hostDestinations, rangesOf } from '../../model/reading';
+import { INGRESS } from './common';
 
-export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
 export const MANAGEMENT_ANNOTATION = 'cdk8s-noproxy/management-apps-domain';
 export const INFRASTRUCTURE_ANNOTATION = 'cdk8s-noproxy/infrastructure-apps-domain';
+export const UNKNOWN_HUB_DOMAIN = unknown(MANAGEMENT_ANNOTATION, ['managementAppsDomain']);
 
 export const SERVICES = ['APIServer', 'Ignition', 'Konnectivity', 'OAuthServer'] as const;
 export type Service = (typeof SERVICES)[number];
@@ -25,8 +26,6 @@ export interface Endpoint {
   /** The domain under which the host was made up by the management cluster. */
   readonly parentDomain?: string;
 }
-
-export const AGENT_NAMESPACE: Path = ['spec', 'platform', 'agent', 'agentNamespace'];
 
 export function platformTypeOf(cluster: Manifest): string {
   return stringAt(cluster, ['spec', 'platform', 'type']) ?? 'None';
@@ -101,11 +100,8 @@ function defaultHost(cluster: Manifest, value: string): Address {
 }
 
 export function apiEndpoint(cluster: Manifest): Endpoint & { host?: Address } {
-  const { strategy, host, port } = published(
-    cluster,
-    'APIServer',
-    numberAt(API_PORTS, [platformTypeOf(cluster)]) ?? 6443,
-  );
+  const usualPort = numberAt(API_PORTS, [platformTypeOf(cluster)]) ?? 6443;
+  const { strategy, host, port } = published(cluster, 'APIServer', usualPort);
   if (!isPublic(cluster))
     return { strategy, port, host: defaultHost(cluster, `api.${nameOf(cluster)}.hypershift.local`) };
   const live = fieldAt(cluster, ['status', 'controlPlaneEndpoint', 'host']);
@@ -131,22 +127,50 @@ export function serviceEndpoint(cluster: Manifest, service: keyof typeof ROUTE_N
   return parent ? under(parent, routeLabel(ROUTE_NAMES[service], cluster)) : endpoint;
 }
 
-function appsDomainUnder(cluster: Manifest, base: string | undefined): string | undefined {
+/** The domain of the hosted cluster's own routes (support/globalconfig/ingress.go). */
+function ingressOf(cluster: Manifest): Destination[] {
+  if (listAt(cluster, ['spec', 'capabilities', 'disabled']).includes('Ingress')) return [];
+  const ingress = valueAt(cluster, ['spec', 'configuration', 'ingress']);
+  const own = stringAt(ingress, ['appsDomain']) ?? stringAt(ingress, ['domain']);
+  let base = stringAt(cluster, ['spec', 'dns', 'baseDomain']);
+  // The operator takes the base domain from the cluster that runs the machines.
+  if (!own && !base && platformTypeOf(cluster) === 'KubeVirt') {
+    const isExternal = hasExternalInfrastructure(cluster);
+    base = isExternal ? annotatedDomain(cluster, INFRASTRUCTURE_ANNOTATION) : managementAppsDomainOf(cluster);
+    if (base === undefined)
+      return [isExternal ? unknown(INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain']) : UNKNOWN_HUB_DOMAIN];
+  }
   const prefix = valueAt(cluster, ['spec', 'dns', 'baseDomainPrefix']) ?? nameOf(cluster);
-  return base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
+  const derived = base && ['apps', typeof prefix === 'string' ? prefix : '', base].filter(Boolean).join('.');
+  const known = parseHost(own ?? derived ?? '');
+  return known ? [domain(`.${known}`, 'console-openshift-console')] : [];
 }
 
-/** The domain of the hosted cluster's own routes (support/globalconfig/ingress.go). */
-export function appsDomainOf(cluster: Manifest): string | undefined {
-  const ingress = valueAt(cluster, ['spec', 'configuration', 'ingress']);
-  const own =
-    stringAt(ingress, ['appsDomain']) ??
-    stringAt(ingress, ['domain']) ??
-    appsDomainUnder(cluster, stringAt(cluster, ['spec', 'dns', 'baseDomain']));
-  if (own !== undefined || platformTypeOf(cluster) !== 'KubeVirt') return own;
-  // The operator takes the base domain from the cluster that runs the machines.
-  const base = hasExternalInfrastructure(cluster)
-    ? annotatedDomain(cluster, INFRASTRUCTURE_ANNOTATION)
-    : managementAppsDomainOf(cluster);
-  return appsDomainUnder(cluster, base);
+/** Where a load balancer may be: anywhere in the ranges that it takes its address from. */
+export function loadBalancerDestinations(networks: readonly Network[], port: number | undefined): Destination[] {
+  const ranges = rangesOf(networks, 'loadBalancers', port);
+  return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
+}
+
+const SERVICE_CALLS = [
+  ['Ignition', 'new nodes', 'the ignition server', 'they never boot', 'error'],
+  ['Konnectivity', 'nodes', 'the konnectivity server', 'logs, exec and webhooks fail', 'error'],
+  ['OAuthServer', 'the console and its operator', 'the OAuth server', 'logins fail', 'warning'],
+] as const;
+
+const PUBLISHED = { mustBeKnown: true, dependsOn: PUBLISHING_PROPS };
+const INGRESS_CALL: Call = { ...INGRESS, ...PUBLISHED, otherwise: 'the console and ingress checks fail' };
+
+/** To all that is published but the API server. */
+export function serviceRoutes(cluster: Manifest, networks: readonly Network[]): Route[] {
+  const toServices = SERVICE_CALLS.flatMap(([service, from, to, otherwise, severity]): Route[] => {
+    const endpoint = serviceEndpoint(cluster, service);
+    if (!endpoint) return [];
+    const { strategy, host, port, parentDomain } = endpoint;
+    const entry = parentDomain && `.${parentDomain}`;
+    const call = { from, purpose: PUBLISHING_KEYS[service], to, otherwise, severity, entry, ...PUBLISHED };
+    if (host) return routesTo(hostDestinations(host.value, port), call);
+    return routesTo(strategy === 'Route' ? [UNKNOWN_HUB_DOMAIN] : loadBalancerDestinations(networks, port), call);
+  });
+  return [...toServices, ...routesTo(ingressOf(cluster), INGRESS_CALL)];
 }

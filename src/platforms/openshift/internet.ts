@@ -9,9 +9,9 @@ import { type Egress, outsideCall, outsideCalls, type PlatformTopology, type Pul
 import { dotted, hostsIn } from '../../model/reading';
 import { type Route, routesTo } from '../../model/route';
 import { registryNamed } from '../shared/registries';
-import { INSTALL_MIRRORS, mirrorsIn, PROXY_TYPE } from './common';
+import { CONTENT_SOURCES, INSTALL_MIRRORS, mirrorsIn, PROXY_TYPE } from './common';
 import { platformTypeOf } from './hosted-endpoints';
-import { CONTENT_SOURCES, hostedClustersOf } from './management-cluster';
+import { hostedClustersOf } from './management-cluster';
 
 const RELEASES = 'quay.io/openshift-release-dev';
 const CATALOGS = repository('registry.redhat.io/redhat/redhat-operator-index', "OperatorHub's catalogs and operators");
@@ -43,9 +43,7 @@ const RED_HAT_SERVICES: readonly Route[] = [
   ...outsideCalls('operators', 'telemetry', ['infogw.api.openshift.com', 'console.redhat.com'], false),
 ];
 
-const IMAGE_SETS: Egress = {
-  calls: outsideCalls('image set controllers', 'the list of release images', ['github.com'], true),
-};
+const IMAGE_SETS = outsideCalls('image set controllers', 'the list of release images', ['github.com'], true);
 
 /** For a cluster whose manifests name no release. */
 export const ANY_OPENSHIFT: Egress = { pulls: [...releasePulls([]), CATALOGS], calls: RED_HAT_SERVICES };
@@ -105,6 +103,8 @@ export const HOSTED_PROVIDERS: Path = ['spec', 'configuration', 'oauth', 'identi
 /** Where each type of provider has its URL. LDAP is no HTTP, and a request header's provider is dialled by browsers. */
 const PROVIDER_URLS = ['openID.issuer', 'gitlab.url', 'github.hostname', 'keystone.url', 'basicAuth.url'].map(dotted);
 const PUBLIC_PROVIDERS: Readonly<Record<string, string>> = { GitHub: 'github.com', Google: 'accounts.google.com' };
+/** Where the OAuth server asks a public provider who the user is: its github.go and google.go. */
+const USER_APIS: Readonly<Record<string, string>> = { GitHub: 'api.github.com', Google: 'www.googleapis.com' };
 
 /** A hosted cluster's OAuth server dials them through its konnectivity sidecar, which has the cluster's proxy and list. */
 export function identityProviderRoutes(object: Manifest, list: Path): Route[] {
@@ -117,9 +117,6 @@ export function identityProviderRoutes(object: Manifest, list: Path): Route[] {
   const call = { from: 'OAuth servers', purpose: 'identity-provider', to: 'an identity provider' };
   return routesTo(hostsIn(urls), { way: 'either', otherwise: 'logins fail', severity: 'info', ...call });
 }
-
-/** Where the OAuth server asks a public provider who the user is: its github.go and google.go. */
-const USER_APIS: Readonly<Record<string, string>> = { GitHub: 'api.github.com', Google: 'www.googleapis.com' };
 
 /** What logins need beyond `identityProviderRoutes`. */
 function loginEgress(object: Manifest, list: Path): Egress {
@@ -155,7 +152,7 @@ export function hostedEgress({ object, parts, inventory }: PlatformTopology): Eg
     inventory.objects.some((each) => nameOf(each).startsWith('cluster-image-set-')),
   );
   const gaps = [...(hasHub ? [] : [NO_HUB]), ...(platformTypeOf(object) === 'KubeVirt' ? [BEHIND_HUB] : [])];
-  return combined([ofHostedCluster(object, parts), hasImageSets && !hasHub ? IMAGE_SETS : {}, { gaps }]);
+  return combined([ofHostedCluster(object, parts), { calls: hasImageSets && !hasHub ? IMAGE_SETS : [], gaps }]);
 }
 
 const MIRROR_SETS = [
@@ -171,15 +168,15 @@ function ofProxy(object: Manifest, inventory: Inventory): Egress {
   const mirrors = MIRROR_SETS.flatMap(([type, key]) =>
     inventory.ofType(type).map((set) => mirrorEgress(set, [['spec', key]], false, key === 'imageTagMirrors')),
   );
-  const catalogs = inventory
-    .ofType('CatalogSource.operators.coreos.com')
-    .flatMap((catalog) => stringAt(catalog, ['spec', 'image']) ?? [])
-    .map((image) => ({ image, what: 'a catalog', required: true }));
+  const sources = inventory.ofType('CatalogSource.operators.coreos.com');
+  const images = sources.flatMap((source) => stringAt(source, ['spec', 'image']) ?? []);
+  const catalogs = images.map((image) => ({ image, what: 'a catalog', required: true }));
   const logins = inventory
     .ofType('OAuth.config.openshift.io')
     .flatMap((oauth) => [{ calls: identityProviderRoutes(oauth, PROVIDERS) }, loginEgress(oauth, PROVIDERS)]);
   const gaps = ["A Proxy shows neither its cluster's cloud nor its operators, which may need further hosts."];
-  const ofHub = hosted.length > 0 ? [IMAGE_SETS, ...hosted.map(({ pulls, calls }) => ({ pulls, calls }))] : [];
+  const ofHub =
+    hosted.length > 0 ? [{ calls: IMAGE_SETS }, ...hosted.map(({ pulls, calls }) => ({ pulls, calls }))] : [];
   return combined([{ gaps }, ANY_OPENSHIFT, ...ofHub, ...mirrors, { pulls: catalogs }, ...logins]);
 }
 
@@ -188,9 +185,6 @@ export function standaloneEgress({ object, inventory }: PlatformTopology): Egres
   if (object.kind === 'InfraEnv') return { pulls: [AGENT] };
   if (object.kind === 'Proxy') return ofProxy(object, inventory);
   const [cloud = 'none'] = Object.keys(mapAt(object, ['platform']));
-  return combined([
-    ANY_OPENSHIFT,
-    mirrorEgress(object, INSTALL_MIRRORS, true),
-    cloudEgress(cloud, object, ['platform']),
-  ]);
+  const mirrors = mirrorEgress(object, INSTALL_MIRRORS, true);
+  return combined([ANY_OPENSHIFT, mirrors, cloudEgress(cloud, object, ['platform'])]);
 }

@@ -1,25 +1,26 @@
 /** What passes between a management cluster, its hosted clusters, and the hosts and agents that it manages. */
-import { ANNOTATIONS, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
-import { type Destination, host, parseHost, parseIp, unknown } from '../../core/network';
-import { groupBy, isFalse, type Path, remembered, stringAt, unique, valueAt } from '../../core/values';
-import { type Network, type Route, routesTo } from '../../model';
+import { annotation, ANNOTATIONS, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { type Destination, domain, host, hostIn, parseHost, parseIp, unknown } from '../../core/network';
+import { groupBy, isFalse, remembered, stringAt, unique, valueAt } from '../../core/values';
+import { mergeRoutes, type Network, type Route, routesTo } from '../../model';
 import { annotatedNetworks, networksAt } from '../../model/reading/addresses';
-import { hostDestinations, mirrorRoutes, precautions, rangesOf } from '../../model/reading/routes';
-import { mirrorsIn } from './common';
+import { hostDestinations, mirrorRoutes, networkRoutes, NODES_TO_API, precautions } from '../../model/reading/routes';
+import { AGENT_NAMESPACE, hostedMirrorRoutes, INGRESS, operatorRoutes } from './common';
 import {
-  AGENT_NAMESPACE,
   annotatedDomain,
   apiEndpoint,
   hasExternalInfrastructure,
   isPublic,
+  loadBalancerDestinations,
   MANAGEMENT_ANNOTATION,
   managementAppsDomainOf,
   platformTypeOf,
+  serviceEndpoint,
+  UNKNOWN_HUB_DOMAIN,
 } from './hosted-endpoints';
 
 export const HOSTED_CLUSTER_TYPE = 'HostedCluster.hypershift.openshift.io';
 export const NODE_POOL_TYPE = 'NodePool.hypershift.openshift.io';
-export const CONTENT_SOURCES: Path = ['spec', 'imageContentSources'];
 export const PUBLIC_CLOUDS = ['AWS', 'Azure', 'GCP', 'IBMCloud', 'PowerVS'];
 
 export function poolsOf(cluster: Manifest, inventory: Inventory): readonly Manifest[] {
@@ -33,17 +34,9 @@ export function machineNetworksOf(cluster: Manifest): Network[] {
   ];
 }
 
-export function hostedMirrorRoutes(cluster: Manifest): Route[] {
-  return mirrorRoutes(cluster, mirrorsIn(cluster, [CONTENT_SOURCES]));
-}
-
-/** Where a load balancer may be: anywhere in the ranges that it takes its address from. */
-export function loadBalancerDestinations(networks: readonly Network[], port: number | undefined): Destination[] {
-  const ranges = rangesOf(networks, 'loadBalancers', port);
-  return ranges.length > 0 ? ranges : [unknown(ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'])];
-}
-
 function endpointRoutes(cluster: Manifest, hubRanges: readonly Network[]): Route[] {
+  // A public cloud's endpoints are on the internet, where the proxy may be the only way to them.
+  if (PUBLIC_CLOUDS.includes(platformTypeOf(cluster))) return [];
   const { strategy, host: { value: apiHost = '' } = {}, port } = apiEndpoint(cluster);
   const api = hostDestinations(apiHost, port);
   const own = annotatedNetworks(cluster, 'loadBalancers');
@@ -58,48 +51,74 @@ function endpointRoutes(cluster: Manifest, hubRanges: readonly Network[]): Route
     severity: 'warning',
   });
   // cluster-api-provider-agent dials the external endpoint. All else on the hub uses the Service, but for an import by kubeconfig.
-  const calls = routesTo(api, {
-    from: "the hub's controllers",
-    purpose: 'hosted-api-server',
-    to: 'a hosted API server',
-    otherwise: 'its nodes are never matched with their machines',
-    severity: 'warning',
-  });
+  const call = { from: "the hub's controllers", purpose: 'hosted-api-server', to: 'a hosted API server' };
+  const otherwise = 'its nodes are never matched with their machines';
+  const calls = routesTo(api, { ...call, otherwise, severity: 'warning' });
   if (platformTypeOf(cluster) === 'Agent') return [...healthChecks, ...calls];
   return [...healthChecks, ...precautions(calls, 'on this platform only an import by kubeconfig does so')];
 }
 
 /** HyperShift adds the hosted pod and service networks to the API server's list, and not the machines'. */
 function kubeletRoutes(cluster: Manifest, inventory: Inventory): Route[] {
-  const isDetached = poolsOf(cluster, inventory).some((pool) =>
-    isFalse(valueAt(pool, ['spec', 'platform', 'kubevirt', 'attachDefaultNetwork'])),
-  );
-  const routes = routesTo(rangesOf(machineNetworksOf(cluster), 'machines'), {
-    from: 'hosted API servers',
-    purpose: 'kubelets',
-    to: 'their kubelets',
-    otherwise: 'logs and exec fail',
-    severity: 'warning',
-  });
+  const attachment = ['spec', 'platform', 'kubevirt', 'attachDefaultNetwork'];
+  const isDetached = poolsOf(cluster, inventory).some((pool) => isFalse(valueAt(pool, attachment)));
+  const toMachines = networkRoutes('hosted API servers', machineNetworksOf(cluster), 'machines', 'warning');
+  const call = { purpose: 'kubelets', to: 'their kubelets', otherwise: 'logs and exec fail' };
+  const routes = toMachines.map((route) => ({ ...route, ...call }));
   if (platformTypeOf(cluster) !== 'KubeVirt' || hasExternalInfrastructure(cluster) || isDetached) return routes;
   return precautions(routes, "OpenShift adds the hub's pod network, which these machines are on");
 }
 
-/** What a hub dials of one hosted cluster under its own Proxy, which HyperShift hands down to the control plane's pods. */
-export function hubRoutesTo(cluster: Manifest, hubRanges: readonly Network[], inventory: Inventory): Route[] {
-  // A public cloud's endpoints are on the internet, where the proxy may be the only way to them.
-  const endpoints = PUBLIC_CLOUDS.includes(platformTypeOf(cluster)) ? [] : endpointRoutes(cluster, hubRanges);
-  const call = { from: "the hub's controllers", otherwise: 'a release that only it has cannot be looked up' };
-  const mirrors = hostedMirrorRoutes(cluster).map((route) => ({ ...route, ...call }));
-  return [...endpoints, ...kubeletRoutes(cluster, inventory), ...mirrors];
+/** What is dialled under a cluster's Proxy. On a hub, HyperShift hands that down to each control plane's pods. */
+export function hubRoutes(proxy: Manifest, networks: readonly Network[], inventory: Inventory): Route[] {
+  const clusters = hostedClustersOf(proxy, inventory);
+  const appsDomain = hubDomainOf(proxy, clusters);
+  const unseen = clusters.length > 0 ? [unknown(MANAGEMENT_ANNOTATION, ['appsDomain'])] : [];
+  const apiHost = annotation(proxy, ANNOTATIONS.apiHost)?.value;
+  const api = apiHost ? hostDestinations(apiHost, 6443) : hubApiOf(appsDomain);
+  const toApi = routesTo(api, { ...NODES_TO_API, from: 'pods', severity: 'warning' });
+  const lookUp = { from: "the hub's controllers", otherwise: 'a release that only it has cannot be looked up' };
+  return [
+    ...routesTo(appsDomain ? [domain(`.${appsDomain}`, 'oauth-openshift')] : unseen, INGRESS),
+    ...precautions(toApi, "OpenShift's own components use api-int, which it adds"),
+    // OpenShift adds the machine network of the install-config, which may not be all of it.
+    ...operatorRoutes(networks, 'machines', 'info'),
+    ...operatorRoutes(networks, 'loadBalancers', 'info'),
+    ...clusters.flatMap((cluster) => [
+      ...endpointRoutes(cluster, networks),
+      ...kubeletRoutes(cluster, inventory),
+      ...hostedMirrorRoutes(cluster).map((route) => ({ ...route, ...lookUp })),
+    ]),
+  ];
 }
 
-/** The hosted clusters that take their hosts from an InfraEnv. */
-export function clustersOfHosts(infraEnv: Manifest, inventory: Inventory): Manifest[] {
+function routesOfHostsTo(cluster: Manifest): Route[] {
+  const endpoints = [apiEndpoint(cluster), serviceEndpoint(cluster, 'Ignition')];
+  const hosts = endpoints.flatMap((endpoint) => hostDestinations(endpoint?.host?.value ?? ''));
+  const call = { ...NODES_TO_API, from: 'hosts', purpose: 'ignition', to: "their cluster's control plane" };
+  const toEachOther = networkRoutes('hosts', machineNetworksOf(cluster), 'machines', 'warning');
+  return [
+    ...precautions(routesTo(hosts, call), "the agent's check of it ignores the proxy once it is given a CA"),
+    ...precautions(toEachOther, 'their checks of each other are no HTTP'),
+    ...hostedMirrorRoutes(cluster),
+  ];
+}
+
+/** What the hosts of an InfraEnv dial: on the hub, and of the hosted clusters that take their hosts from it. */
+export function discoveryRoutes(infraEnv: Manifest, networks: readonly Network[], inventory: Inventory): Route[] {
   const byAgents = remembered(inventory, 'hosted clusters by agents', () =>
     groupBy(inventory.ofType(HOSTED_CLUSTER_TYPE), (cluster) => stringAt(cluster, AGENT_NAMESPACE) ?? '-'),
   );
-  return byAgents.get(namespaceOf(infraEnv) ?? '') ?? [];
+  const clusters = byAgents.get(namespaceOf(infraEnv) ?? '') ?? [];
+  // A live InfraEnv shows where its image is served.
+  const imageHost = hostIn(stringAt(infraEnv, ['status', 'isoDownloadURL']) ?? '') ?? '';
+  const liveDomain = /^assisted-image-service-[^.]+\.(.+)$/.exec(imageHost)?.[1];
+  return mergeRoutes([
+    ...assistedServiceRoutes(hubDomainOf(infraEnv, clusters) ?? liveDomain),
+    ...networkRoutes('hosts', networks, 'machines', 'warning'),
+    ...mirrorRoutes(infraEnv),
+    ...clusters.flatMap(routesOfHostsTo),
+  ]);
 }
 
 /** The hub's ingress domain: from an object's annotation, or else if its clusters agree on one. */
@@ -117,18 +136,12 @@ export function hostedClustersOf(object: Manifest, inventory: Inventory): readon
 
 /** Hosts register with a Route of the hub, and report to it until they are installed. Nothing adds it to their list. */
 export function assistedServiceRoutes(hubDomain: string | undefined): Route[] {
-  const hosts = ['assisted-service', 'assisted-image-service'].map((name) =>
-    host(`${name}-multicluster-engine.${hubDomain}`, 443),
-  );
-  return routesTo(hubDomain ? hosts : [unknown(MANAGEMENT_ANNOTATION, ['managementAppsDomain'])], {
-    from: 'hosts',
-    purpose: 'assisted-service',
-    to: "the hub's assisted service",
-    otherwise: 'they never appear as Agents, or never report',
-    severity: 'warning',
-    entry: hubDomain && `.${hubDomain}`,
-    mustBeKnown: true,
-  });
+  const names = ['assisted-service', 'assisted-image-service'];
+  const hosts = names.map((name) => host(`${name}-multicluster-engine.${hubDomain}`, 443));
+  const call = { from: 'hosts', purpose: 'assisted-service', to: "the hub's assisted service", mustBeKnown: true };
+  const otherwise = 'they never appear as Agents, or never report';
+  const entry = hubDomain && `.${hubDomain}`;
+  return routesTo(hubDomain ? hosts : [UNKNOWN_HUB_DOMAIN], { ...call, otherwise, severity: 'warning', entry });
 }
 
 /** OpenShift publishes a cluster's API beside its ingress domain. */

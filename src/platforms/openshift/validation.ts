@@ -10,15 +10,7 @@ import { showUrl, splitProxyUrl } from '../../core/network/proxy-url';
 import { groupBy, hasPlaceholder, memoize, type Message, quote, unique } from '../../core/values';
 import { meantBy, replacePiece, rewritePieces } from '../../model/no-proxy-list';
 import { type BlockShape, USUAL_BLOCK } from '../../model/reading';
-import {
-  isActive,
-  type ListField,
-  piecesOf,
-  piecesWhere,
-  placeOfPiece,
-  type ProxySetting,
-  urlFields,
-} from '../../model/setting';
+import { isActive, piecesOf, piecesWhere, placeOfPiece, type ProxySetting, urlFields } from '../../model/setting';
 import { isVirtual, type Network, networkAround } from '../../model/topology';
 
 const BAD_ESCAPE = /%(?![0-9a-f]{2})/i;
@@ -31,26 +23,21 @@ const URL_ERRORS = {
   'url-port': ['its port is not valid', 'End it with a port from 1 to 65535.'],
   'url-path': ['its path has a stray %', 'End it after the port.'],
 } as const;
-type UrlError = keyof typeof URL_ERRORS;
-
-function validateHostPort(hostPort: string, checksPort: boolean): UrlError | undefined {
-  const [, host, port] =
-    (hostPort.startsWith('[') ? /^(\[.*\])(?::(\d*))?$/s : /^([^:]*|.*(?=:\d*$))(?::(\d*))?$/s).exec(hostPort) ?? [];
-  if (host === undefined || (checksPort && port && !isPort(String(Number(port))))) return 'url-port';
-  const plain = host.replace(/%(25|[89a-f][0-9a-f])/gi, '');
-  return /^[\w.~!$&'()*+,;=:[\]<>"\u0080-\uffff-]*$/.test(plain) ? undefined : 'url-host';
-}
 
 /** `rest` lies between the scheme and the query. */
-function validateRequestUri(url: string, rest: string, checksPort: boolean): UrlError | undefined {
+function validateRequestUri(url: string, rest: string, checksPort: boolean): keyof typeof URL_ERRORS | undefined {
   if (/[^ -~\u0080-\uffff]/.test(url)) return 'url-control-character';
   if (!rest.startsWith('/')) return undefined;
-  const [, authority = '', path = ''] = /^(?:\/\/([^/]*))?(.*)$/s.exec(rest) ?? [];
-  const at = authority.lastIndexOf('@');
-  const userinfo = authority.slice(0, Math.max(at, 0));
-  const error = validateHostPort(authority.slice(at + 1), checksPort);
-  if (error) return at < 0 && url.includes('@') ? 'url-login' : error;
-  if (!/^[\w.~:!$&'()*+,;=%@-]*$/.test(userinfo) || BAD_ESCAPE.test(userinfo)) return 'url-login';
+  const [, userinfo, hostPort = '', path = ''] = /^(?:\/\/(?:([^/]*)@)?([^/]*))?(.*)$/s.exec(rest) ?? [];
+  const [, host, port] =
+    (hostPort.startsWith('[') ? /^(\[.*\])(?::(\d*))?$/s : /^([^:]*|.*(?=:\d*$))(?::(\d*))?$/s).exec(hostPort) ?? [];
+  // A slash or a question mark in the login has ended the host early.
+  const isCutLogin = userinfo === undefined && url.includes('@');
+  if (host === undefined || (checksPort && port && !isPort(String(Number(port)))))
+    return isCutLogin ? 'url-login' : 'url-port';
+  const plain = host.replace(/%(25|[89a-f][0-9a-f])/gi, '');
+  if (!/^[\w.~!$&'()*+,;=:[\]<>"\u0080-\uffff-]*$/.test(plain)) return isCutLogin ? 'url-login' : 'url-host';
+  if (userinfo && (!/^[\w.~:!$&'()*+,;=%@-]*$/.test(userinfo) || BAD_ESCAPE.test(userinfo))) return 'url-login';
   return BAD_ESCAPE.test(path) ? 'url-path' : undefined;
 }
 
@@ -85,11 +72,13 @@ function describeEntry(entry: string): string {
   return entry ? `the entry ${quote(showUrl(entry))}` : 'an empty entry';
 }
 
-function rejectedEntry(list: ListField, entry: string, message: Message, edits?: readonly Edit[]): Problem {
-  return { ...message, data: { entry: showUrl(entry) }, severity: 'error', place: placeOfPiece(list, entry), edits };
+function rejectedEntry({ noProxy }: ProxySetting, entry: string, message: Message, edits?: readonly Edit[]): Problem {
+  const place = placeOfPiece(noProxy, entry);
+  return { ...message, data: { entry: showUrl(entry) }, severity: 'error', place, edits };
 }
 
-function listRejections(who: string, list: ListField): Problem[] {
+function listRejections(who: string, setting: ProxySetting): Problem[] {
+  const list = setting.noProxy;
   if (list.text === '*') return [];
   if (list.items && list.text !== '') {
     const message = `${who} takes noProxy as one string, not as a list.`;
@@ -99,7 +88,7 @@ function listRejections(who: string, list: ListField): Problem[] {
     const meant = meantBy(entry);
     const message = `${who} rejects the whole proxy for ${describeEntry(entry)}: it takes only addresses, CIDRs and lower-case names, between commas.`;
     const edits = replacePiece(list, entry, meant?.every(acceptsEntry) ? meant : undefined);
-    return rejectedEntry(list, entry, { id: 'invalid-entry', message, fix: fixFor(showUrl(entry), meant) }, edits);
+    return rejectedEntry(setting, entry, { id: 'invalid-entry', message, fix: fixFor(showUrl(entry), meant) }, edits);
   });
 }
 
@@ -115,7 +104,7 @@ function urlRejections(who: string, setting: ProxySetting, validate = urlRejecti
 }
 
 function blockRejections(who: string, setting: ProxySetting, validate = urlRejection): Problem[] {
-  const ofList = listRejections(who, setting.noProxy);
+  const ofList = listRejections(who, setting);
   if (isActive(setting)) return [...urlRejections(who, setting, validate), ...ofList];
   const message = `${who} rejects a proxy block without a URL.`;
   const fix = 'Set httpProxy and httpsProxy, or remove the block.';
@@ -152,7 +141,7 @@ function assistedRejections(setting: ProxySetting): Problem[] {
   const problems = urlRejections(who, setting);
   // A * anywhere skips the whole check.
   if (list.text.includes('*')) return problems;
-  if (list.items && list.text !== '') return [...problems, ...listRejections(who, list)];
+  if (list.items && list.text !== '') return [...problems, ...listRejections(who, setting)];
   const pieces = piecesOf(list);
   const isValid = (piece: string): unknown => parseRange(piece) ?? DNS_NAME.test(piece.replace(/^\./, ''));
   const invalid = pieces.find((piece) => !isValid(piece));
@@ -160,13 +149,13 @@ function assistedRejections(setting: ProxySetting): Problem[] {
     const message = `${who} rejects ${describeEntry(invalid)}: it takes only addresses, CIDRs and names, between commas and without spaces.`;
     const meant = meantBy(invalid);
     const error = { id: 'invalid-entry', message, fix: fixFor(showUrl(invalid.trim()), meant) };
-    problems.push(rejectedEntry(list, invalid, error, replacePiece(list, invalid, meant)));
+    problems.push(rejectedEntry(setting, invalid, error, replacePiece(list, invalid, meant)));
   }
   const [repeated] = [...groupBy(pieces, String)].find(([piece, { length }]) => length > 1 && isValid(piece)) ?? [];
   if (repeated === undefined) return problems;
   const message = `${who} rejects a list that has ${quote(repeated)} twice.`;
   const error = { id: 'repeated-entry', message, fix: 'Remove one.' };
-  return [...problems, rejectedEntry(list, repeated, error, rewritePieces(list, unique))];
+  return [...problems, rejectedEntry(setting, repeated, error, rewritePieces(list, unique))];
 }
 
 export const OPERATOR_BLOCK: BlockShape = { ...USUAL_BLOCK, validate: operatorRejections };

@@ -1,4 +1,4 @@
-/** A hosted cluster's objects, before the proxy step. */
+/** A hosted cluster's objects, without a proxy. */
 import { type Diagnostic, invalidProp, leftAlone, type Manifest, manifest, notWritten } from '../../../core/documents';
 import { type Family, parseCidr } from '../../../core/network';
 import { groupBy, type Json, quote, unique, valueAt } from '../../../core/values';
@@ -26,41 +26,31 @@ const OWN_FIELDS = {
 /** Nothing, if the platform's block can be neither found nor derived. */
 function poolPlatform(props: HostedProps, pool: Pool): Json | undefined {
   const { platform } = props;
-  switch (platform.type) {
-    case 'KubeVirt': {
-      const persistent = { size: pool.rootVolumeSize ?? '32Gi', storageClass: pool.storageClass };
-      const compute = { cores: pool.cores ?? 2, memory: pool.memory ?? '8Gi' };
-      return { kubevirt: { compute, rootVolume: { type: 'Persistent', persistent } } };
-    }
-    case 'Agent':
-      return { agent: pool.agentLabels ? { agentLabelSelector: { matchLabels: pool.agentLabels } } : {} };
-    case 'None':
-      return {};
-    case 'IBMCloud':
-      return { ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
-    case 'PowerVS':
-      return { powervs: pool.powervs ?? {} };
-    case 'AWS': {
-      const subnet = valueAt(platform.aws, ['cloudProviderConfig', 'subnet']);
-      const instanceType = architectureOf(props, pool) === 'arm64' ? 'm6g.large' : 'm5.large';
-      const aws = pool.aws ?? (subnet === undefined ? undefined : { instanceType, subnet });
-      return aws && { aws };
-    }
-    case 'Azure':
-      return pool.azure && { azure: pool.azure };
-    case 'OpenStack':
-      return pool.openstack && { openstack: pool.openstack };
+  const { type } = platform;
+  if (type === 'None') return {};
+  if (type === 'Agent')
+    return { agent: pool.agentLabels ? { agentLabelSelector: { matchLabels: pool.agentLabels } } : {} };
+  if (type === 'IBMCloud') return { ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
+  if (type === 'PowerVS') return { powervs: pool.powervs ?? {} };
+  if (type === 'Azure') return pool.azure && { azure: pool.azure };
+  if (type === 'OpenStack') return pool.openstack && { openstack: pool.openstack };
+  if (type === 'AWS') {
+    const subnet = valueAt(platform.aws, ['cloudProviderConfig', 'subnet']);
+    const instanceType = architectureOf(props, pool) === 'arm64' ? 'm6g.large' : 'm5.large';
+    const aws = pool.aws ?? (subnet === undefined ? undefined : { instanceType, subnet });
+    return aws && { aws };
   }
+  const persistent = { size: pool.rootVolumeSize ?? '32Gi', storageClass: pool.storageClass };
+  const compute = { cores: pool.cores ?? 2, memory: pool.memory ?? '8Gi' };
+  return { kubevirt: { compute, rootVolume: { type: 'Persistent', persistent } } };
 }
 
 function validatePool({ platform: { type } }: HostedProps, pool: Pool, index: number): Diagnostic[] {
-  return Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
-    fields.flatMap((field) => {
-      if (owner === type || pool[field] === undefined) return [];
-      const message = `This is for ${owner}, and the platform is ${type}.`;
-      return invalidProp(['nodePools', index, field], { id: 'other-platform', message, fix: 'Remove it.' });
-    }),
-  );
+  return Object.entries(OWN_FIELDS).flatMap(([owner, fields]) => {
+    const misplaced = owner === type ? [] : fields.filter((field) => pool[field] !== undefined);
+    const [id, message] = ['other-platform', `This is for ${owner}, and the platform is ${type}.`];
+    return misplaced.map((field) => invalidProp(['nodePools', index, field], { id, message, fix: 'Remove it.' }));
+  });
 }
 
 function missingMachine({ platform: { type }, nodePools }: HostedProps, index: number): Diagnostic {
@@ -129,22 +119,14 @@ function networking({ network = {}, apiServer = {}, platform }: HostedProps): Js
 
 function platformBlock({ platform, baseDomain, namespace }: HostedProps): Json {
   const { type } = platform;
-  switch (platform.type) {
-    case 'KubeVirt': {
-      const { infrastructure } = platform;
-      const credentials = infrastructure && {
-        infraKubeConfigSecret: { name: infrastructure.kubeconfigSecret, key: 'kubeconfig' },
-        infraNamespace: infrastructure.namespace,
-      };
-      return { type, kubevirt: { baseDomainPassthrough: baseDomain === undefined || undefined, credentials } };
-    }
-    case 'Agent':
-      return { type, agent: { agentNamespace: platform.agentNamespace ?? namespace } };
-    case 'IBMCloud':
-      return { type, ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
-    default:
-      return platform;
-  }
+  if (type === 'Agent') return { type, agent: { agentNamespace: platform.agentNamespace ?? namespace } };
+  if (type === 'IBMCloud') return { type, ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
+  if (type !== 'KubeVirt') return platform;
+  const credentials = platform.infrastructure && {
+    infraKubeConfigSecret: { name: platform.infrastructure.kubeconfigSecret, key: 'kubeconfig' },
+    infraNamespace: platform.infrastructure.namespace,
+  };
+  return { type, kubevirt: { baseDomainPassthrough: baseDomain === undefined || undefined, credentials } };
 }
 
 /** The operator binds this Role, but does not make it. */
@@ -194,10 +176,8 @@ export function buildHostedCluster(props: HostedProps): Generated {
   const { name, namespace, baseDomain, sshKey, secretEncryption, registryMirrors = [] } = props;
   const { services, diagnostics } = buildServices(props);
   const pools = buildNodePools(props);
-  const imageContentSources = [...groupBy(registryMirrors, ({ source }) => source)].map(([source, mirrors]) => ({
-    source,
-    mirrors: unique(mirrors.map(({ mirror }) => mirror)),
-  }));
+  const bySource = [...groupBy(registryMirrors, ({ source }) => source)];
+  const sources = bySource.map(([source, all]) => ({ source, mirrors: unique(all.map(({ mirror }) => mirror)) }));
   const storage = { type: 'PersistentVolume', persistentVolume: { size: '8Gi' } };
   const spec = {
     release: { image: props.releaseImage },
@@ -214,18 +194,11 @@ export function buildHostedCluster(props: HostedProps): Generated {
     issuerURL: props.issuerURL,
     controllerAvailabilityPolicy: props.controllerAvailabilityPolicy,
     infrastructureAvailabilityPolicy: props.infrastructureAvailabilityPolicy,
-    imageContentSources: imageContentSources.length > 0 ? imageContentSources : undefined,
+    imageContentSources: sources.length > 0 ? sources : undefined,
   };
   const cluster = manifest(API_VERSION, 'HostedCluster', name, namespace, { spec });
-  const all = [
-    validateName(props),
-    validateBaseDomain(props),
-    diagnostics,
-    pools.diagnostics,
-    missingEncryption(props),
-  ];
-  return {
-    objects: [cluster, ...pools.objects, ...agentObjects(props)],
-    diagnostics: all.flat().map((each) => ({ ...each, dependsOn: PUBLISHING_PROPS })),
-  };
+  const ofNames = [...validateName(props), ...validateBaseDomain(props)];
+  const all = [...ofNames, ...diagnostics, ...pools.diagnostics, ...missingEncryption(props)];
+  const objects = [cluster, ...pools.objects, ...agentObjects(props)];
+  return { objects, diagnostics: all.map((each) => ({ ...each, dependsOn: PUBLISHING_PROPS })) };
 }

@@ -19,8 +19,8 @@ import {
   unseenCaRefusal,
   urlsFor,
 } from '../../../model/writing';
+import { tripsForwarder, wantedVia } from './forwarder';
 import { ADDITIONAL_CA, type HostedTopology, PROXY, trustAt, TRUSTED_CA } from './read';
-import { tripsForwarder, wantedVia } from './routes';
 
 /** Without `fixedName`, the name is the cluster's, the suffix and a hash. */
 function caConfigMap(cluster: Manifest, certificates: Certificate[], suffix: string, fixedName?: string): Manifest {
@@ -70,10 +70,8 @@ function completeBundle(topology: HostedTopology, request: TrustRequest, written
     const message = `additionalTrustBundle names the ConfigMap ${name}, which is not among the objects, so the CA that image imports need cannot be added to it.`;
     const prop = request.furtherCertificates.length > 0 ? ['additionalTrustedCa'] : ['proxy', 'trustedCa'];
     const fix = 'Include that object, or add the certificates to it under a new name.';
-    return {
-      objects: [],
-      diagnostics: [notWritten(prop, { id: 'missing-trust-bundle', data: { name }, message, fix })],
-    };
+    const diagnostic = notWritten(prop, { id: 'missing-trust-bundle', data: { name }, message, fix });
+    return { objects: [], diagnostics: [diagnostic] };
   }
   // Without a proxy's CA, this is the only object that trustedCaName can mean.
   const fixedName = request.certificates.length === 0 ? request.trustedCaName : undefined;

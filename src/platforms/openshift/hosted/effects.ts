@@ -18,21 +18,17 @@ import {
 } from '../../../model/reading';
 import { ADDITIONAL_CA, DEFAULT_ISSUER, DEFAULT_NETWORKS, type HostedTopology, TRUSTED_CA } from './read';
 
-/** Gets the field of both versions, with its default. */
-type Refuses = (old: unknown, next: unknown) => boolean;
+/** Gets the field of both versions, with its default, and the key within it that its row names. */
+type Refuses = (old: unknown, next: unknown, key?: string) => boolean;
 
 /** A rule on a field holds only while the field is there on both sides. */
 const changed: Refuses = (old, next) => old !== undefined && next !== undefined && !sameJson(old, next);
 const changedOnceSet: Refuses = (old, next) => old !== '' && changed(old, next);
 
 /** These are rules on the map around the field. */
-function removed(key: string): Refuses {
-  return (old, next) => next !== undefined && valueAt(old, [key]) !== undefined && valueAt(next, [key]) === undefined;
-}
-
-function addedOrRemoved(key: string): Refuses {
-  return (old, next) => removed(key)(old, next) || removed(key)(next, old);
-}
+const removed: Refuses = (old, next, key = '') =>
+  next !== undefined && valueAt(old, [key]) !== undefined && valueAt(next, [key]) === undefined;
+const addedOrRemoved: Refuses = (old, next, key) => removed(old, next, key) || removed(next, old, key);
 
 /** `since` is the minor version of the first operator with the rule, where an earlier one has the field without it. */
 type Row = readonly [field: string, refuses: Refuses, named?: string, since?: number];
@@ -43,9 +39,8 @@ const OVN = 'spec.operatorConfiguration.clusterNetworkOperator.ovnKubernetesConf
 
 /** Only a missing `etcd` has a default. */
 const managementOf = (etcd: unknown): unknown => (etcd ? valueAt(etcd, ['managementType']) : 'Managed');
-const changedServices: Refuses = (old, next) =>
-  valueAt(next, ['platform', 'type']) !== 'IBMCloud' &&
-  changed(valueAt(old, ['services']), valueAt(next, ['services']));
+const changedServices: Refuses = (old, next, key = '') =>
+  valueAt(next, ['platform', 'type']) !== 'IBMCloud' && changed(valueAt(old, [key]), valueAt(next, [key]));
 const leavesFeatureSet: Refuses = (old, next) =>
   changed(old, next) && (old === 'OKD' ? next === '' : String(old).endsWith('NoUpgrade'));
 
@@ -64,17 +59,17 @@ const CLUSTER_RULES: readonly Row[] = [
   ),
   ...rows(changedOnceSet, 'infraID clusterID dns.baseDomain dns.privateZoneID dns.publicZoneID'),
   ['spec', changedServices, 'services'],
-  ['spec', removed('secretEncryption'), 'secretEncryption', 22],
+  ['spec', removed, 'secretEncryption', 22],
   ['spec.controllerAvailabilityPolicy', changed, undefined, 19],
-  ['spec.etcd.managed.storage', addedOrRemoved('restoreSnapshotURL'), 'restoreSnapshotURL', 22],
+  ['spec.etcd.managed.storage', addedOrRemoved, 'restoreSnapshotURL', 22],
   ['spec.etcd.managed.storage.restoreSnapshotURL', changed, undefined, 22],
   ['spec.configuration.featureGate.featureSet', leavesFeatureSet],
   ['spec.etcd', (old, next) => changed(managementOf(old), managementOf(next)), 'managementType'],
-  ['spec.platform.kubevirt.storageDriver', addedOrRemoved('manual'), 'manual'],
-  [OVN, removed('mtu'), 'mtu'],
-  ['spec.platform.kubevirt', removed('generateID'), 'generateID'],
-  ['spec.platform.azure', removed('topology'), 'topology'],
-  ['spec.platform.azure', addedOrRemoved('private'), 'private'],
+  ['spec.platform.kubevirt.storageDriver', addedOrRemoved, 'manual'],
+  [OVN, removed, 'mtu'],
+  ['spec.platform.kubevirt', removed, 'generateID'],
+  ['spec.platform.azure', removed, 'topology'],
+  ['spec.platform.azure', addedOrRemoved, 'private'],
   ['spec.platform.azure.topology', (old, next) => changed(old, next) && (old === 'Public' || next === 'Public')],
 ];
 
@@ -98,7 +93,7 @@ const DEFAULTS: Readonly<Record<string, unknown>> = {
   'spec.arch': 'amd64',
 };
 
-function fieldOrDefault(object: Manifest, field: string): unknown {
+function withDefault(object: Manifest, field: string): unknown {
   const path = dotted(field);
   const hasDefault =
     !/^spec\.(platform|operatorConfiguration)\./.test(field) || valueAt(object, path.slice(0, -1)) !== undefined;
@@ -114,7 +109,7 @@ function takeImmutable(fields: FieldChanges, operatorVersion = ''): string[] {
   const names = rules.flatMap(([field, refuses, named, since = 0]) => {
     // What a controller has written stays when a manifest without it is applied.
     const isKept = named === 'generateID' && isLive(before) && !isLive(after);
-    if (minor < since || isKept || !refuses(fieldOrDefault(before, field), fieldOrDefault(after, field))) return [];
+    if (minor < since || isKept || !refuses(withDefault(before, field), withDefault(after, field), named)) return [];
     return named ? `${field}.${named}` : field;
   });
   fields.take(...names);
@@ -122,7 +117,6 @@ function takeImmutable(fields: FieldChanges, operatorVersion = ''): string[] {
 }
 
 /** hypershift-operator/controllers/nodepool/config.go. */
-
 const ROLLS_ALL = [
   ...inSpec(`configuration.proxy configuration.image imageContentSources pullSecret.name additionalTrustBundle.name
     sshKey.name`),
@@ -181,10 +175,9 @@ function changedReferences(fields: FieldChanges, inventories: readonly Inventory
   const known = knownFields.map((path) => stringAt(fields.after, path));
   const names = unique(referencesIn(fields.after.spec)).filter((name) => !known.includes(name));
   return names.flatMap((name) =>
-    ['ConfigMap', 'Secret'].flatMap((kind): Effect[] => {
-      const reason = `The ${kind} ${name} changes, and what that does is not known.`;
-      return hasNewContent(kind, name, fields, inventories) ? [{ impact: 'unknown', reason }] : [];
-    }),
+    ['ConfigMap', 'Secret']
+      .filter((kind) => hasNewContent(kind, name, fields, inventories))
+      .map((kind) => ({ impact: 'unknown', reason: `The ${kind} ${name} changes, and what that does is not known.` })),
   );
 }
 

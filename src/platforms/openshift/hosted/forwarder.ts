@@ -2,12 +2,19 @@
  * Each node forwards its pods' API traffic, either direct or through a tunnel in the proxy. The operator chooses by
  * looking at the user's raw list (hypershift-operator/controllers/nodepool/apiserver-haproxy).
  */
+import { annotation, type Manifest } from '../../../core/documents';
 import { parseIp, splitProxyUrl } from '../../../core/network';
 import { hasPlaceholder, type Message, replacePlaceholders } from '../../../core/values';
 import type { ProxySetting } from '../../../model';
 import { go } from '../../../model/clients/go';
 import { commaSeparated } from '../../../model/clients/model';
 import type { ForwarderRule } from './versions';
+
+export const API_VIA_ANNOTATION = 'cdk8s-noproxy/api-via';
+
+export function wantedVia(cluster: Manifest): string | undefined {
+  return annotation(cluster, API_VIA_ANNOTATION)?.value;
+}
 
 export interface ForwarderInputs {
   /** As written. Absent when it is not known yet. */
@@ -46,11 +53,11 @@ export function directTrigger(rule: ForwarderRule, noProxy: string, inputs: Forw
   return entryFor(apiHost, apiPort) ?? entryFor(advertiseAddress, advertisePort);
 }
 
-export function forwarderVerdict(
-  rule: ForwarderRule,
-  setting: ProxySetting | undefined,
-  inputs: ForwarderInputs,
-): ForwarderVerdict {
+export function tripsForwarder(entry: string | undefined, inputs: ForwarderInputs): boolean {
+  return (['substring', 'matching'] as const).some((rule) => directTrigger(rule, entry ?? '', inputs) !== undefined);
+}
+
+export function verdictFor(rule: ForwarderRule, inputs: ForwarderInputs, setting?: ProxySetting): ForwarderVerdict {
   if (!setting?.httpsProxy) return { rule, via: 'direct' };
   const { text, incomplete } = setting.noProxy;
   const trigger = directTrigger(rule, text, inputs);

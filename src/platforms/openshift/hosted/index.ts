@@ -1,9 +1,10 @@
 import { InputError, quote } from '../../../core/values';
 import type { Platform } from '../../../model';
-import { API_VIA_ANNOTATION, INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
+import { INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
 import { hostedEgress } from '../internet';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
+import { API_VIA_ANNOTATION } from './forwarder';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';
 import { NETWORK_RULES } from './rules/networks';
 import { PROXY_RULES } from './rules/proxy';

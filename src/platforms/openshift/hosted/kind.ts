@@ -2,16 +2,12 @@ import type * as z from 'zod';
 import { parseHost } from '../../../core/network';
 import { stringAt } from '../../../core/values';
 import type { ClusterKind } from '../../../model/writing';
-import {
-  AGENT_NAMESPACE,
-  API_VIA_ANNOTATION,
-  INFRASTRUCTURE_ANNOTATION,
-  MANAGEMENT_ANNOTATION,
-  managementAppsDomainOf,
-} from '../hosted-endpoints';
+import { AGENT_NAMESPACE } from '../common';
+import { INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION, managementAppsDomainOf } from '../hosted-endpoints';
 import { hypershift } from '.';
 import { AGENT_ROLE, buildHostedCluster } from './build';
 import { configureHostedCluster, trustOnHostedCluster } from './configure';
+import { API_VIA_ANNOTATION } from './forwarder';
 import { hostedClusterSchema } from './props';
 import { hostedAddresses, type HostedTopology, trustAt, TRUSTED_CA } from './read';
 

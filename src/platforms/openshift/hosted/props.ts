@@ -29,6 +29,16 @@ export const managementShape = {
 };
 
 const quantity = s.matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a size', 'Write it as 8Gi.');
+const infraId = s.matching(
+  (text) => isObjectName(text) && !text.includes('.'),
+  'an infraID',
+  'Use lower-case letters, digits and hyphens, with no hyphen at either end.',
+);
+const issuer = s.matching(
+  (text) => /^https:\/\/[^\s@]{1,247}$/.test(text) && URL.canParse(text),
+  'an issuer',
+  'Write it as https://oidc.example.com/cluster, in at most 255 characters.',
+);
 const labels = z.record(z.string(), z.string());
 
 const platform = z.discriminatedUnion('type', [
@@ -288,24 +298,12 @@ export const hostedClusterSchema = z.strictObject({
    * The prefix of the cloud resources that were made for the cluster beforehand. It cannot be changed later.
    * @default a random one, with which AWS and Azure find none of them
    */
-  infraID: s
-    .matching(
-      (text) => isObjectName(text) && !text.includes('.'),
-      'an infraID',
-      'Use lower-case letters, digits and hyphens, with no hyphen at either end.',
-    )
-    .optional(),
+  infraID: infraId.optional(),
   /**
    * The issuer of service account tokens, which a cloud must be able to verify. It cannot be changed later.
    * @default 'https://kubernetes.default.svc', which only the cluster itself can verify
    */
-  issuerURL: s
-    .matching(
-      (text) => /^https:\/\/[^\s@]{1,247}$/.test(text) && URL.canParse(text),
-      'an issuer',
-      'Write it as https://oidc.example.com/cluster, in at most 255 characters.',
-    )
-    .optional(),
+  issuerURL: issuer.optional(),
   /**
    * How many copies of the control plane's pods run. It cannot be changed later.
    * @default 'HighlyAvailable'

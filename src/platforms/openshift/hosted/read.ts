@@ -1,18 +1,18 @@
 /** Reads a HostedCluster in two steps: where it is and what it dials, and then its proxy and its CAs. */
 import { fieldAt, type Inventory, type Manifest } from '../../../core/documents';
 import { addressAt, contains, parseIp, sizeOf } from '../../../core/network';
-import { numberAt, type Path, stringAt, unique } from '../../../core/values';
+import { numberAt, type Path, stringAt, unique, valueAt } from '../../../core/values';
 import { commaSeparated } from '../../../model/clients/model';
 import type { ReadOptions } from '../../../model/platform';
 import { type BlockShape, defaultServiceDomain, loadBalancersOf, networksAt, readBlock } from '../../../model/reading';
 import { entriesOf } from '../../../model/route';
 import { type Addresses, isInSpec, type Network, type Topology, type Trust, withRole } from '../../../model/topology';
 import { trustNamed } from '../common';
-import { apiEndpoint, type Endpoint, isPublic } from '../hosted-endpoints';
+import { apiEndpoint, isPublic } from '../hosted-endpoints';
 import { machineNetworksOf, poolsOf } from '../management-cluster';
 import { OPERATOR_BLOCK } from '../validation';
-import { type ForwarderInputs, type ForwarderVerdict, forwarderVerdict } from './forwarder';
-import { type HostedRoutes, hostedRoutes } from './routes';
+import { type ForwarderInputs, type ForwarderVerdict, verdictFor } from './forwarder';
+import { type HostedRoutes, routesOf } from './routes';
 import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';
 
 export const HYPERSHIFT_GROUP = 'hypershift.openshift.io';
@@ -33,32 +33,31 @@ const BLOCK: BlockShape = {
     "HyperShift's konnectivity sidecar sends it undecoded, so identity providers and image imports behind the proxy fail",
 };
 
-/** What does not depend on the proxy block or on a CA. */
-interface Layout extends Addresses, HostedRoutes, Pick<Topology, 'object' | 'parts'> {
+export interface HostedTopology extends Topology, HostedRoutes {
   readonly release?: Release;
   readonly forwarder: ForwarderInputs;
   readonly platformEntries: readonly string[];
-}
-
-export interface HostedTopology extends Topology, Layout {
   /** One for each rule that the operator may have. */
   readonly verdicts: readonly ForwarderVerdict[];
 }
+
+/** What does not depend on the proxy block or on a CA. */
+type Layout = Omit<HostedTopology, 'role' | 'settings' | 'trust' | 'verdicts'>;
 
 /** What one of the two CA fields names. */
 export function trustAt({ trust }: Topology, field: Path): Trust[] {
   return trust.filter(({ place }) => place.path === field);
 }
 
-export function hostedAddresses(cluster: Manifest, options: ReadOptions = {}): Addresses & { endpoint: Endpoint } {
+export function hostedAddresses(cluster: Manifest, options: ReadOptions = {}): Addresses & { apiPort?: number } {
   const networks = [
     ...networksAt('pods', cluster, [...NETWORKING, 'clusterNetwork'], ['cidr'], DEFAULT_NETWORKS.pods[4]),
     ...networksAt('services', cluster, [...NETWORKING, 'serviceNetwork'], ['cidr'], DEFAULT_NETWORKS.services[4]),
     ...machineNetworksOf(cluster),
     ...loadBalancersOf(cluster, options),
   ];
-  const endpoint = apiEndpoint(cluster);
-  return { networks, endpoint, apiHost: endpoint.host, serviceDomain: defaultServiceDomain(cluster) };
+  const { host, port } = apiEndpoint(cluster);
+  return { networks, apiHost: host, apiPort: port, serviceDomain: defaultServiceDomain(cluster) };
 }
 
 /** An address that the load balancer might give the API server: one that the list names, if there is one. */
@@ -69,39 +68,13 @@ function sampleAddress(networks: readonly Network[], noProxy: string): string | 
   return (named ?? (ranges[0] && addressAt(ranges[0], (sizeOf(ranges[0]) * 7n) / 8n)))?.text;
 }
 
-function forwarderInputs(cluster: Manifest, networks: readonly Network[], endpoint: Endpoint): ForwarderInputs {
-  const family = withRole(networks, 'services')[0]?.cidr.family ?? 4;
-  const first = (list: string): string | undefined => stringAt(cluster, [...NETWORKING, list, 0, 'cidr']);
-  return {
-    apiHost: endpoint.host?.value ?? sampleAddress(networks, ''),
-    apiPort: endpoint.port,
-    advertiseAddress:
-      stringAt(cluster, [...NETWORKING, 'apiServer', 'advertiseAddress']) ?? DEFAULT_ADVERTISE_ADDRESS[family],
-    advertisePort: numberAt(cluster, [...NETWORKING, 'apiServer', 'port']) ?? 6443,
-    serviceCidr: first('serviceNetwork') ?? DEFAULT_NETWORKS.services[4],
-    podCidr: first('clusterNetwork') ?? DEFAULT_NETWORKS.pods[4],
-  };
-}
-
-function readLayout(object: Manifest, inventory: Inventory, options: ReadOptions): Layout {
-  const { networks, endpoint, apiHost, serviceDomain } = hostedAddresses(object, options);
-  const forwarder = forwarderInputs(object, networks, endpoint);
-  const { routes, builtIn, api } = hostedRoutes(object, networks, endpoint, forwarder);
-  // The platform cannot know a machine network that only an annotation names.
-  const annotated = withRole(networks, 'machines').flatMap((each) => (isInSpec(each) ? [] : each.cidr.text));
-  const platformEntries = entriesOf(builtIn).filter((entry) => !annotated.includes(entry));
-  const release = releaseVersion(stringAt(object, ['spec', 'release', 'image']) ?? '');
-  const parts = poolsOf(object, inventory);
-  return { object, parts, networks, apiHost, serviceDomain, routes, builtIn, api, release, forwarder, platformEntries };
-}
-
 function withProxy(layout: Layout, inventory: Inventory, rules: readonly ForwarderRule[]): HostedTopology {
   const { object, parts, networks, apiHost, serviceDomain, routes, builtIn, api, release, platformEntries } = layout;
   const settings = readBlock(object, PROXY, BLOCK, { routes, platformEntries });
   const list = stringAt(object, [...PROXY, 'noProxy']) ?? '';
   const forwarder = apiHost ? layout.forwarder : { ...layout.forwarder, apiHost: sampleAddress(networks, list) };
   // In a private cluster the forwarder goes direct, as it does without a proxy.
-  const verdicts = rules.map((rule) => forwarderVerdict(rule, isPublic(object) ? settings[0] : undefined, forwarder));
+  const verdicts = rules.map((rule) => verdictFor(rule, forwarder, isPublic(object) ? settings[0] : undefined));
   // The forwarder's way is known if every possible operator agrees on it.
   const [way, other] = unique(verdicts.map(({ via }) => via));
   const entries = verdicts.flatMap(({ trigger }) => trigger ?? []);
@@ -111,9 +84,27 @@ function withProxy(layout: Layout, inventory: Inventory, rules: readonly Forward
   return { role: 'cluster', object, parts, networks, apiHost, serviceDomain, routes, settings, trust, ...own };
 }
 
-export function readHostedCluster(cluster: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
-  const layout = readLayout(cluster, inventory, options);
-  return withProxy(layout, inventory, possibleRules(options.operatorVersion, layout.release));
+export function readHostedCluster(object: Manifest, inventory: Inventory, options: ReadOptions): HostedTopology {
+  const addresses = hostedAddresses(object, options);
+  const { networks, apiHost, apiPort, serviceDomain } = addresses;
+  const networking = valueAt(object, NETWORKING);
+  const family = withRole(networks, 'services')[0]?.cidr.family ?? 4;
+  const forwarder = {
+    apiHost: apiHost?.value ?? sampleAddress(networks, ''),
+    apiPort,
+    advertiseAddress: stringAt(networking, ['apiServer', 'advertiseAddress']) ?? DEFAULT_ADVERTISE_ADDRESS[family],
+    advertisePort: numberAt(networking, ['apiServer', 'port']) ?? 6443,
+    serviceCidr: stringAt(networking, ['serviceNetwork', 0, 'cidr']) ?? DEFAULT_NETWORKS.services[4],
+    podCidr: stringAt(networking, ['clusterNetwork', 0, 'cidr']) ?? DEFAULT_NETWORKS.pods[4],
+  };
+  const dialled = routesOf(object, addresses, forwarder);
+  // The platform cannot know a machine network that only an annotation names.
+  const annotated = withRole(networks, 'machines').flatMap((each) => (isInSpec(each) ? [] : each.cidr.text));
+  const platformEntries = entriesOf(dialled.builtIn).filter((entry) => !annotated.includes(entry));
+  const release = releaseVersion(stringAt(object, ['spec', 'release', 'image']) ?? '');
+  const parts = poolsOf(object, inventory);
+  const layout = { object, parts, networks, apiHost, serviceDomain, release, forwarder, platformEntries, ...dialled };
+  return withProxy(layout, inventory, possibleRules(options.operatorVersion, release));
 }
 
 export function rereadHostedCluster(topology: HostedTopology, inventory: Inventory): HostedTopology {

@@ -1,7 +1,7 @@
-/** From `publishing` to `spec.services`. The rule refused-publishing judges the result, so only the rest is checked here. */
+/** From `publishing` to `spec.services`. The rule refused-publishing checks the result, so only the rest is checked here. */
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import { expanded, parseIp } from '../../../core/network';
-import { type Json, merge, type Message, type Path, quote, valueAt } from '../../../core/values';
+import { type Json, merge, type Message, quote, valueAt } from '../../../core/values';
 import { isPublic, PUBLISHING_KEYS, type Service, SERVICES, type STRATEGIES } from '../hosted-endpoints';
 import type { HostedProps } from './props';
 import { missingHost } from './rules/spec';
@@ -11,8 +11,6 @@ interface Strategy {
   readonly host?: string;
   readonly nodePort?: number;
 }
-
-type Strategies = readonly (readonly [Service, Strategy, prop: Path])[];
 
 /** The CRD's pattern for a name. */
 const DOTTED_NAME = /^([a-z0-9-]+\.)+[a-z]{2,}$/;
@@ -54,19 +52,6 @@ function validateHost(service: Service, { type, host }: Strategy, platform: stri
   return needsHost ? missingHost(service, type) : undefined;
 }
 
-function validateNodePort(service: Service, { type, nodePort }: Strategy, prop: Path, all: Strategies): Diagnostic[] {
-  if (nodePort === undefined) return [];
-  if (type !== 'NodePort') {
-    const message = `${service} is published as a ${type}, which has no node port.`;
-    const fix = 'Remove it, or publish as NodePort.';
-    return [invalidProp([...prop, 'nodePort'], { id: 'unused-node-port', message, fix })];
-  }
-  const [first = service] = all.find(([, other]) => other.type === type && other.nodePort === nodePort) ?? [];
-  if (first === service) return [];
-  const message = `${service} and ${first} share ${nodePort}.`;
-  return [invalidProp(prop, { id: 'shared-node-port', data: { nodePort }, message, fix: 'Give each its own.' })];
-}
-
 function toJson({ type, host, nodePort }: Strategy): Json {
   if (type === 'NodePort') {
     const ip = parseIp(host ?? '');
@@ -78,17 +63,25 @@ function toJson({ type, host, nodePort }: Strategy): Json {
 
 export function buildServices(props: HostedProps): { services: Json[]; diagnostics: Diagnostic[] } {
   const api = apiStrategy(props);
-  const all: Strategies = SERVICES.map((service) =>
-    service === 'APIServer'
-      ? [service, api, ['apiServer']]
-      : [service, otherStrategy(props, PUBLISHING_KEYS[service], api), ['publishing', PUBLISHING_KEYS[service]]],
-  );
-  const diagnostics = all.flatMap(([service, own, prop]) => {
+  const diagnostics: Diagnostic[] = [];
+  const portOwners = new Map<number, Service>();
+  const services = SERVICES.map((service) => {
+    const key = service !== 'APIServer' && PUBLISHING_KEYS[service];
+    const [own, prop] = key ? [otherStrategy(props, key, api), ['publishing', key]] : [api, ['apiServer']];
+    const { type, host, nodePort } = own;
     // What is wrong with the API server's host is reported once, and not for each service that takes it.
-    const takesApiHost = own !== api && own.type === 'NodePort' && api.type === 'NodePort' && own.host === api.host;
-    const host = !takesApiHost && validateHost(service, own, props.platform.type);
-    return [...(host ? [invalidProp([...prop, 'host'], host)] : []), ...validateNodePort(service, own, prop, all)];
+    const takesApiHost = own !== api && type === 'NodePort' && api.type === 'NodePort' && host === api.host;
+    const invalidHost = !takesApiHost && validateHost(service, own, props.platform.type);
+    if (invalidHost) diagnostics.push(invalidProp([...prop, 'host'], invalidHost));
+    if (nodePort && type !== 'NodePort') {
+      const message = `${service} is published as a ${type}, which has no node port.`;
+      const fix = 'Remove it, or publish as NodePort.';
+      diagnostics.push(invalidProp([...prop, 'nodePort'], { id: 'unused-node-port', message, fix }));
+    } else if (nodePort && portOwners.has(nodePort)) {
+      const [message, fix] = [`${service} and ${portOwners.get(nodePort)} share ${nodePort}.`, 'Give each its own.'];
+      diagnostics.push(invalidProp(prop, { id: 'shared-node-port', data: { nodePort }, message, fix }));
+    } else if (nodePort) portOwners.set(nodePort, service);
+    return { service, servicePublishingStrategy: toJson(own) };
   });
-  const services = all.map(([service, strategy]) => ({ service, servicePublishingStrategy: toJson(strategy) }));
   return { services, diagnostics };
 }

@@ -48,7 +48,6 @@ export const forwarderRuleOf = memoize((operatorVersion): ForwarderRule | undefi
 export function possibleRules(operatorVersion: string | undefined, release: Release | undefined): ForwarderRule[] {
   const given = operatorVersion === undefined ? undefined : forwarderRuleOf(operatorVersion);
   if (given) return [given];
-  const newRelease =
-    release && release.major > 0 && forwarderRuleOf(`${release.major}.${release.minor}`) === 'matching';
-  return newRelease ? ['matching'] : ['substring', 'matching'];
+  const ofRelease = release?.major ? forwarderRuleOf(`${release.major}.${release.minor}`) : undefined;
+  return ofRelease === 'matching' ? ['matching'] : ['substring', 'matching'];
 }

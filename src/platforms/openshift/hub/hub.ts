@@ -1,12 +1,13 @@
-/** A management cluster's own Proxy, before the proxy step. */
+/** The objects that `HubProxy` and `export` start from, before their URLs, list and CA are written. */
 import * as z from 'zod';
 import { annotate, ANNOTATIONS, type Manifest, manifest, nameOf, typeOf } from '../../../core/documents';
 import { corporateProxy } from '../../../core/props/corporate-proxy';
 import * as s from '../../../core/props/schema';
-import { preventPruning, proxyStepShape } from '../../../model/writing';
-import { IMAGE_SET_CONTROLLER } from '../common';
+import { dumpDocuments, dumpYaml, withoutNulls } from '../../../core/values';
+import { type ExportWriter, preventPruning, proxyStepShape } from '../../../model/writing';
+import { IMAGE_SET_CONTROLLER, INFRA_ENV_VERSION } from '../common';
 import { MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
-import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
+import { assistedServiceRoutes, HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 
 export const hubSchema = z.strictObject({
   /** The proxy that the hub is behind. In a fleet file it is merged over the fleet's. */
@@ -68,8 +69,10 @@ export const hubSchema = z.strictObject({
 /** Props of `HubProxy`. */
 export interface HubProxyProps extends s.PropsOf<typeof hubSchema> {}
 
+const newProxy = (): Manifest => manifest('config.openshift.io/v1', 'Proxy', 'cluster', undefined, { spec: {} });
+
 export function buildHub(props: z.output<typeof hubSchema>): Manifest {
-  const object = manifest('config.openshift.io/v1', 'Proxy', 'cluster', undefined, { spec: {} });
+  const object = newProxy();
   for (const role of ['pods', 'services', 'machines', 'loadBalancers'] as const)
     annotate(object, ANNOTATIONS[role], props.network?.[role]);
   annotate(object, MANAGEMENT_ANNOTATION, props.appsDomain);
@@ -84,3 +87,22 @@ export function buildHub(props: z.output<typeof hubSchema>): Manifest {
 export function concernsHub(object: Manifest): boolean {
   return [HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE].includes(typeOf(object)) || nameOf(object) === IMAGE_SET_CONTROLLER;
 }
+
+/** The formats of `export` that OpenShift reads. */
+export const PLATFORM_FORMATS = {
+  // The installer makes the cluster's Proxy of these keys, so that is what is audited.
+  'install-config': {
+    takesProxyStep: true,
+    needsPem: true,
+    build: newProxy,
+    print: (_, { values, pem }) => dumpYaml(withoutNulls({ proxy: values, additionalTrustBundle: pem })),
+  },
+  'openshift-proxy': { takesProxyStep: true, build: newProxy, print: (objects) => dumpDocuments(objects.toReversed()) },
+  'infra-env': {
+    takesProxyStep: true,
+    routes: assistedServiceRoutes,
+    build: ({ name, namespace, pullSecret }) =>
+      manifest(INFRA_ENV_VERSION, 'InfraEnv', name, namespace, { spec: { pullSecretRef: { name: pullSecret } } }),
+    print: dumpDocuments,
+  },
+} satisfies Record<string, ExportWriter>;

@@ -1,4 +1,4 @@
-import { fieldsAt, type Manifest, nameOf, NO_KIND, type Problem, typeOf } from '../../../core/documents';
+import { fieldsAt, nameOf, NO_KIND, type Problem, typeOf } from '../../../core/documents';
 import { type Comparison, type Effect, extend, type Platform, type Rule, type Topology } from '../../../model';
 import { gainsCertificates, harmless, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
@@ -7,10 +7,7 @@ import { standaloneEgress } from '../internet';
 import { installerUse, readInstallConfig } from './install-config';
 import { readBuildDefaults, readInfraEnv, readProxy } from './read';
 
-function mountsInjectedBundle(deployment: Manifest): boolean {
-  const volumes = fieldsAt(deployment, ['spec', 'template', 'spec', 'volumes'], 'configMap', 'name');
-  return nameOf(deployment) === IMAGE_SET_CONTROLLER && volumes.some(({ value }) => value === ENGINE_BUNDLE);
-}
+const VOLUMES = ['spec', 'template', 'spec', 'volumes'];
 
 /** The network operator fills an injected ConfigMap with its own public roots, and adds only trustedCA. */
 const missingHubCa: Rule = {
@@ -21,7 +18,9 @@ const missingHubCa: Rule = {
   findsAbsentProxy: true,
   check({ object, trust }, { inventory }) {
     if (typeOf(object) !== PROXY_TYPE || trust.length > 0) return [];
-    if (!inventory.ofType('Deployment.apps').some(mountsInjectedBundle)) return [];
+    const controllers = inventory.ofType('Deployment.apps').filter((each) => nameOf(each) === IMAGE_SET_CONTROLLER);
+    const mounted = controllers.flatMap((each) => fieldsAt(each, VOLUMES, 'configMap', 'name'));
+    if (!mounted.some(({ value }) => value === ENGINE_BUNDLE)) return [];
     const message = `The image set controller mounts ${ENGINE_BUNDLE}, but this Proxy has no trustedCA, so that holds only the public roots. Behind a proxy that re-signs TLS the console offers no release images.`;
     const at = { place: { object, path: ['spec'] }, prop: ['proxy', 'trustedCa'] };
     return [{ id: 'no-trusted-ca', severity: 'warning', message, fix: missingHubCa.remedy, ...at }];
@@ -38,9 +37,8 @@ function effects({ before, after, fields }: Comparison): Effect[] {
   const causes = fields.take('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');
   // Unlike HyperShift, the network operator watches the ConfigMap's content.
   const reason = 'The new CA reaches the nodes and the injected bundles, and the pods that watch those restart.';
-  return causes.length === 0 && gainsCertificates(before, after)
-    ? [{ impact: 'restarts-pods', reason }]
-    : rolls([], causes);
+  if (causes.length === 0 && gainsCertificates(before, after)) return [{ impact: 'restarts-pods', reason }];
+  return rolls([], causes);
 }
 
 function misnamedProxy({ object, settings }: Topology): Problem[] {

@@ -1,36 +1,20 @@
 /** An install-config.yaml, and the shell that runs the installer on it. */
-import { type Field, fieldAt, fieldsAt, kindOf, type Manifest, nameOf, NO_KIND, refOf } from '../../../core/documents';
+import { fieldAt, fieldsAt, kindOf, type Manifest, nameOf, NO_KIND, refOf } from '../../../core/documents';
 import { domain, host, parseHost } from '../../../core/network';
-import { itemPaths, mapAt, type Path, stringAt, valueAt } from '../../../core/values';
+import { itemPaths, mapAt, stringAt, valueAt } from '../../../core/values';
 import { routeFor } from '../../../model/clients';
 import { annotatedNetworks, networksAt } from '../../../model/reading/addresses';
 import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
-import {
-  hostDestinations,
-  infrastructureRoutes,
-  machineRoutesOf,
-  mirrorRoutes,
-  NODES_TO_API,
-} from '../../../model/reading/routes';
+import { hostDestinations, machineRoutesOf, mirrorRoutes, NODES_TO_API } from '../../../model/reading/routes';
 import { entriesOf, type Route, routesTo } from '../../../model/route';
 import type { Consumer, ProxySetting } from '../../../model/setting';
 import { inlineTrust, type Topology } from '../../../model/topology';
 import { endpointRoutes, runs } from '../../shared/hosts';
 import { builtInRoutes, cloudRoutes, INGRESS, INSTALL_MIRRORS, mirrorsIn } from '../common';
 import { installerRejections } from '../validation';
+import { platformRoutes } from './read';
 
 const CLOUDS = ['aws', 'azure', 'gcp', 'ibmcloud', 'powervs'];
-
-/** `platform` is the path of install-config's `platform`, or of an Infrastructure's `platformSpec`. */
-export function infrastructureHosts(object: Manifest, platform: Path): (Field | undefined)[] {
-  return [
-    ...fieldsAt(object, [...platform, 'vsphere', 'vcenters'], 'server'),
-    fieldAt(object, [...platform, 'vsphere', 'vCenter']),
-    fieldAt(object, [...platform, 'nutanix', 'prismCentral', 'endpoint', 'address']),
-    fieldAt(object, [...platform, 'nutanix', 'prismCentral', 'address']),
-    ...fieldsAt(object, [...platform, 'baremetal', 'hosts'], 'bmc', 'address'),
-  ];
-}
 
 /** The installer exempts the machine network, and these only by lying in it. */
 function virtualAddresses(object: Manifest, platform: string): Route[] {
@@ -93,7 +77,7 @@ export function readInstallConfig(object: Manifest): Topology | undefined {
   const ingress = routesTo(clusterDomain ? [domain(`.apps.${clusterDomain}`, 'oauth-openshift')] : [], toIngress);
   const mirrors = mirrorsIn(object, INSTALL_MIRRORS);
   const routes = [
-    ...infrastructureRoutes(infrastructureHosts(object, ['platform'])),
+    ...platformRoutes(object, ['platform']),
     ...virtualAddresses(object, platform),
     ...defaultMachineRoutes(object, platform),
     ...ingress,

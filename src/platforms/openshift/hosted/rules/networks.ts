@@ -13,14 +13,7 @@ import {
   reservedNetwork,
   usualSeverity,
 } from '../../../../model/rules';
-import {
-  describeNetwork,
-  isInSpec,
-  isVirtual,
-  networksInSpec,
-  propsOfNetworks,
-  withRole,
-} from '../../../../model/topology';
+import { describeNetwork, isInSpec, networksInSpec, propsOfNetworks, withRole } from '../../../../model/topology';
 import { apiPort, networkSize } from '../../../shared/rules';
 import { platformTypeOf, strategyPath } from '../../hosted-endpoints';
 import { type HostedTopology, NETWORKING } from '../read';
@@ -31,11 +24,6 @@ const OVN: readonly Reservation[] = [
   [['100.64.0.0/16', '100.88.0.0/16', 'fd98::/64', 'fd97::/64', 'fd69::/112'], BY_OVN, 'error'],
   [['100.65.0.0/16'], `${BY_OVN} for user-defined networks`, 'warning'],
 ];
-const ON_KUBEVIRT: readonly Reservation[] = [...OVN, [['100.66.0.0/16'], `${BY_OVN} on KubeVirt`, 'error']];
-const WITHOUT_MACHINES: readonly Reservation[] = [
-  ...ON_KUBEVIRT,
-  [['10.128.0.0/14', '172.30.0.0/16'], "is usually the management cluster's own, where the machines live", 'warning'],
-];
 
 const ADVERTISE_ADDRESS: Path = [...NETWORKING, 'apiServer', 'advertiseAddress'];
 
@@ -44,13 +32,16 @@ function reservationsOf({ object, networks }: HostedTopology): readonly Reservat
   const moved = valueAt(object, ['spec', 'operatorConfiguration', 'clusterNetworkOperator', 'ovnKubernetesConfig']);
   if (moved || (stringAt(object, [...NETWORKING, 'networkType']) ?? 'OVNKubernetes') !== 'OVNKubernetes') return [];
   if (platformTypeOf(object) !== 'KubeVirt') return OVN;
-  return withRole(networks, 'machines').length > 0 ? ON_KUBEVIRT : WITHOUT_MACHINES;
+  const onKubeVirt: Reservation[] = [...OVN, [['100.66.0.0/16'], `${BY_OVN} on KubeVirt`, 'error']];
+  if (withRole(networks, 'machines').length > 0) return onKubeVirt;
+  const holder = "is usually the management cluster's own, where the machines live";
+  return [...onKubeVirt, [['10.128.0.0/14', '172.30.0.0/16'], holder, 'warning']];
 }
 
 function overlapping(topology: HostedTopology, { generating }: RuleContext): Problem[] {
   const { object, forwarder, networks } = topology;
   const address = { value: forwarder.advertiseAddress, place: { object, path: ADVERTISE_ADDRESS } };
-  const own = networks.filter((network) => isVirtual(network) || network.role === 'machines');
+  const own = networks.filter(({ role }) => role !== 'loadBalancers');
   const problems = [
     // The operator refuses any overlap within the spec.
     ...overlapsIn(topology, (a, b) => (isInSpec(a) && isInSpec(b) ? 'error' : usualSeverity(a, b))),

@@ -9,17 +9,14 @@ import { bypassedProxy } from '../../../../model/rules';
 import { placeOfPiece, type ProxySetting } from '../../../../model/setting';
 import { isProxied, type Topology } from '../../../../model/topology';
 import { missingProxy } from '../../../shared/rules';
-import { hasUrl, INFRA_ENV_TYPE, PROXY_TYPE, unproxiedInfraEnv } from '../../common';
-import { AGENT_NAMESPACE, API_VIA_ANNOTATION } from '../../hosted-endpoints';
-import { CONTENT_SOURCES } from '../../management-cluster';
-import { type ForwarderVerdict, validateTunnelAddresses, validateTunnelUrl } from '../forwarder';
+import { AGENT_NAMESPACE, CONTENT_SOURCES, hasUrl, INFRA_ENV_TYPE, PROXY_TYPE, unproxiedInfraEnv } from '../../common';
+import { API_VIA_ANNOTATION, validateTunnelAddresses, validateTunnelUrl, wantedVia } from '../forwarder';
 import type { HostedTopology } from '../read';
-import { wantedVia } from '../routes';
 
 const VIA = ['apiServer', 'via'];
 
 /** Says which operators are meant, unless all are. */
-function whichOperators(some: readonly ForwarderVerdict[], { verdicts }: HostedTopology): string {
+function whichOperators(some: HostedTopology['verdicts'], { verdicts }: HostedTopology): string {
   const versions = some[0]?.rule === 'substring' ? 'up to 4.22' : 'from 4.23';
   return some.length === verdicts.length ? '' : ` with a HyperShift operator ${versions}`;
 }

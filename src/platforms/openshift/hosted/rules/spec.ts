@@ -146,9 +146,8 @@ function checkCloudFields(topology: HostedTopology, { generating }: RuleContext)
   const block = ['spec', 'platform', key];
   const [own, pools] = (Object.hasOwn(REQUIRED, platform) && REQUIRED[platform]) || [];
   if (!own || !pools || !valueAt(object, block)) return [];
-  const needs = needsOf(topology, platform).flatMap((need): Problem | [] => {
-    if (!need) return [];
-    const [field, prop, otherwise] = need;
+  const needed = needsOf(topology, platform).filter((need) => need !== false);
+  const needs = needed.flatMap(([field, prop, otherwise]): Problem | [] => {
     const place = { object, path: ['spec', ...dotted(field)] };
     if (!lacks(object, place.path)) return [];
     const message = `On ${platform} a cluster needs spec.${field}. Without it, ${otherwise}.`;
@@ -188,9 +187,8 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   return [{ id: 'not-on-platform', severity: refused ? 'error' : 'warning', isUnsafe: true, message, fix, ...at }];
 }
 
-function autoscaledPools({ parts }: HostedTopology): Problem[] {
-  const pools = parts.filter((pool) => valueAt(pool, ['spec', 'autoScaling']));
-  return pools.flatMap((pool) => replicasBesideAutoscaler(nameOf(pool), pool, ['spec']));
+function autoscaledPool(pool: Manifest): Problem[] {
+  return valueAt(pool, ['spec', 'autoScaling']) ? replicasBesideAutoscaler(nameOf(pool), pool, ['spec']) : [];
 }
 
 export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
@@ -215,5 +213,5 @@ export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
     remedy: 'Give the field before the cluster is made: most of them cannot be changed later.',
     check: checkCloudFields,
   },
-  { ...autoscaledReplicas, check: autoscaledPools },
+  { ...autoscaledReplicas, check: ({ parts }) => parts.flatMap(autoscaledPool) },
 ];

@@ -87,18 +87,15 @@ const caName: Rule<HostedTopology> = {
     if (name !== 'user-ca-bundle' || additional === name) return [];
     const message = `In the guest, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
     const fix = 'Name it in spec.additionalTrustBundle too, or choose another name.';
-    return [
-      { id: 'replaced-in-guest', severity: additional ? 'error' : 'warning', isUnsafe: true, message, fix, ...at },
-    ];
+    const severity = additional ? 'error' : 'warning';
+    return [{ id: 'replaced-in-guest', severity, isUnsafe: true, message, fix, ...at }];
   },
 };
+
+const UNUSED_CA_CHECKS = [inOneField, lacksProxyCa, forRegistryOnly];
 
 export const TRUST_RULES: readonly Rule[] = [
   caName,
   extend(caContent, missingNewlines),
-  {
-    ...unusedCa,
-    findsAbsentProxy: true,
-    check: (topology) => [...inOneField(topology), ...lacksProxyCa(topology), ...forRegistryOnly(topology)],
-  },
+  { ...unusedCa, findsAbsentProxy: true, check: (topology) => UNUSED_CA_CHECKS.flatMap((check) => check(topology)) },
 ];
