@@ -75,6 +75,16 @@ function isNew(seen: Set<string>, real: string, name: string, isFolder: boolean)
   return seen.size < seen.add(isFolder ? real : real + extname(name)).size;
 }
 
+/** What `list` gives, or nothing and a fault. */
+function orUnreadable<T>(name: string, faults: Diagnostic[], list: () => T[]): T[] {
+  try {
+    return list();
+  } catch (error) {
+    faults.push(unreadableAt(name, cannotRead(error)));
+    return [];
+  }
+}
+
 function walk(root: Folder, seen: Set<string>, unreadable: Diagnostic[]): WalkedFile[] {
   const files: WalkedFile[] = [];
   const [inside, rootLength] = [join(root.real, sep), root.path === '.' ? 0 : root.path.length + 1];
@@ -90,15 +100,10 @@ function walk(root: Folder, seen: Set<string>, unreadable: Diagnostic[]): Walked
     else files.push({ path, inFolder: path.slice(rootLength), isOutside: !real.startsWith(inside) });
   };
   const visit = (given: Folder): void => {
-    let entries: Dirent[];
-    try {
-      entries = readdirSync(given.path, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
-    } catch (error) {
-      return void unreadable.push(unreadableAt(given.path, cannotRead(error)));
-    }
+    const entries = orUnreadable(given.path, unreadable, () => readdirSync(given.path, { withFileTypes: true }));
     const own = entries.some(({ name }) => name === '.gitignore') ? gitignoreIn(given.path) : [];
     const folder = { ...given, ignored: [...own, ...given.ignored] };
-    for (const entry of entries) {
+    for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
       if (entry.isSymbolicLink()) links.push([folder, entry.name]);
       else take(folder, entry.name, folder.real + sep + entry.name, entry);
     }
@@ -142,14 +147,8 @@ export function filesUnder(paths: readonly string[], exclude: readonly string[],
     const folder = join(path, '.').replace(/(?<=.)[\\/]$/, '');
     return walk({ path: folder, real, excluded, ignored: isIgnored ? [] : above }, seen, faults);
   };
-  const files = paths.flatMap((path) => {
-    try {
-      return under(path);
-    } catch (error) {
-      faults.push(unreadableAt(path.includes('@') && path.includes(':') ? showUrl(path) : path, cannotRead(error)));
-      return [];
-    }
-  });
+  const shown = (path: string): string => (path.includes('@') && path.includes(':') ? showUrl(path) : path);
+  const files = paths.flatMap((path) => orUnreadable(shown(path), faults, () => under(path)));
   const named = new Set(paths.map((path) => join(path, '.')));
   return files.map((file) => (named.has(file.path) ? { path: file.path } : file));
 }

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { compareText, memoize, type Message, uniqueBy } from '../values';
+import { compareText, isMessage, memoize, type Message, uniqueBy } from '../values';
 
 export interface Certificate {
   /** One clean block that ends in a newline. */
@@ -72,13 +72,8 @@ function parseBlock(label: string, rest: string, block: number): Certificate | M
 /** Reads every block of a PEM text, whatever stands between them. */
 export const parsePem = memoize((text): ParsedPem => {
   const [, ...parts] = text.split(/-----BEGIN ([A-Z0-9 ]{1,40})-----/);
-  const certificates: Certificate[] = [];
-  const faults: Message[] = [];
-  for (let index = 0; index < parts.length; index += 2) {
-    const block = parseBlock(parts[index] ?? '', parts[index + 1] ?? '', index / 2 + 1);
-    if ('pem' in block) certificates.push(block);
-    else faults.push(block);
-  }
+  const blocks = parts.flatMap((label, at) => (at % 2 ? [] : parseBlock(label, parts[at + 1] ?? '', at / 2 + 1)));
+  const [certificates, faults] = [blocks.filter((block) => 'pem' in block), blocks.filter(isMessage)];
   const count = (marker: RegExp): number => text.match(marker)?.length ?? 0;
   if (parts.length === 0) {
     faults.push({ id: 'no-certificate', message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });

@@ -29,10 +29,7 @@ export function osOfImage(image: string): NodeOs | undefined {
 /** Matches a command that refreshes any of the stores. */
 export const REFRESH = /update-ca-(certificates|trust)|rehash|trust extract/;
 
-interface Der {
-  readonly tag: number;
-  readonly body: Buffer;
-}
+type Der = Readonly<{ tag: number; body: Buffer }>;
 
 function children(bytes: Buffer | undefined): Der[] {
   if (!bytes?.length) return [];

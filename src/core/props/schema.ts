@@ -103,14 +103,11 @@ export const ranges = z.array(parsed((value) => canonicalRange(value, parseRange
 
 /** Entries as people type them: a list, or one string with any usual separator. */
 export const entries = z.union([z.string(), z.array(z.string())]).transform((list, context) =>
-  [list].flat().flatMap((item, index) =>
-    splitEntries(item).flatMap((typed) => {
-      const entry = parseEntry(typed);
-      if (!isMessage(entry)) return entry;
-      report(context, entry, Array.isArray(list) ? [index] : []);
-      return [];
-    }),
-  ),
+  [list].flat().flatMap((item, index) => {
+    const own = splitEntries(item).map(parseEntry);
+    for (const fault of own.filter(isMessage)) report(context, fault, Array.isArray(list) ? [index] : []);
+    return own.filter((entry) => typeof entry === 'string');
+  }),
 );
 
 /** JSON that is passed on as it is. */

@@ -110,12 +110,10 @@ export function withoutNulls<T>(value: T): T {
   return copied(value, false) as T;
 }
 
+type MergeLists = (base: unknown[], over: unknown[]) => unknown[];
+
 /** Maps merge and all else is replaced, unless `mergeLists` knows better. Neither input is changed. */
-export function merge(
-  base: unknown,
-  over: unknown,
-  mergeLists: (base: unknown[], over: unknown[]) => unknown[] = (_, list) => list,
-): unknown {
+export function merge(base: unknown, over: unknown, mergeLists: MergeLists = (_, list) => list): unknown {
   if (Array.isArray(base) && Array.isArray(over)) return mergeLists(base, over);
   if (!isPlain(base) || !isPlain(over)) return over === undefined ? base : over;
   const keys = new Set([...Object.keys(base), ...Object.keys(over)]);

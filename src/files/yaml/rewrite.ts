@@ -81,15 +81,11 @@ function replace(node: Node, value: unknown, context: Context): Splice {
   return { start, end, text: space + inline(value, node, context.inFlow) };
 }
 
-function tokens(text: string): string[] {
-  return text.split(/([\s,"])/).filter(Boolean);
-}
-
 function stringSplices(node: Scalar, before: string, after: string, context: Context): Splice[] {
   const spans = characterSpans(node, context.text);
   const needsQuotes = node.type === Scalar.PLAIN && inline(after, node, context.inFlow) !== after;
-  const changes =
-    spans?.length && !needsQuotes ? diffArrays(tokens(before), tokens(after), { maxEditLength: 2000 }) : undefined;
+  const tokens = (text: string): string[] => text.split(/([\s,"])/).filter(Boolean);
+  const changes = spans?.length && !needsQuotes && diffArrays(tokens(before), tokens(after), { maxEditLength: 2000 });
   if (!spans || !changes) return [replace(node, after, context)];
   /** Adds before a character of the old string. */
   const insert = (text: string, index: number): Splice => {
@@ -151,7 +147,7 @@ function keyOfItem(item: unknown): unknown {
   return valueAt(item, ['name']) ?? (valueAt(item, ['metadata', 'name']) && identityOf(item as Json));
 }
 
-function listSplices(node: YAMLSeq, old: readonly unknown[], after: readonly unknown[], context: Context): Splice[] {
+function listSplices(node: YAMLSeq, old: unknown[], after: unknown[], context: Context): Splice[] {
   const keys = new Set(after.map(keyOfItem));
   const stays = old.map((item) => node.flow === true || keys.has(keyOfItem(item)));
   if (!stays.includes(true) || !stays.includes(false)) return keptListSplices(node, old, after, context);
@@ -161,11 +157,10 @@ function listSplices(node: YAMLSeq, old: readonly unknown[], after: readonly unk
   return [...keptListSplices(rest, old.filter(isKept), after, context), ...gone];
 }
 
-function keptListSplices(node: YAMLSeq, old: readonly unknown[], after: readonly unknown[], outer: Context): Splice[] {
+function keptListSplices(node: YAMLSeq, old: unknown[], after: unknown[], context: Context): Splice[] {
   const first = old.length === 0 ? 0 : after.findIndex((item) => keyOfItem(item) === keyOfItem(old[0]));
   if (first < 0 || old.some((item, index) => keyOfItem(item) !== keyOfItem(after[first + index])))
-    return [replaceCollection(node, after, outer)];
-  const context = { ...outer, inFlow: outer.inFlow || node.flow === true };
+    return [replaceCollection(node, after, context)];
   const changed = [
     ...(first > 0 ? [prepend(node, old, after.slice(0, first), context)] : []),
     ...old.flatMap((item, index) => nodeSplices(node.items[index], item, after[first + index], context)),
@@ -181,7 +176,6 @@ function keptListSplices(node: YAMLSeq, old: readonly unknown[], after: readonly
 }
 
 function mapSplices(node: YAMLMap, before: Json, after: Json, context: Context): Splice[] {
-  const inner = { ...context, inFlow: context.inFlow || node.flow === true };
   const gone = Object.keys(before).filter((key) => before[key] != null && !(key in after));
   const isRenamed = (old: string): boolean =>
     Object.keys(after).some((key) => !(key in before) && sameJson(before[old], after[key]));
@@ -194,25 +188,24 @@ function mapSplices(node: YAMLMap, before: Json, after: Json, context: Context):
   for (const [key, value] of Object.entries(after)) {
     const pair = ownPair(node, key);
     const renamed = pair ? undefined : ownPair(node, gone.find((old) => sameJson(before[old], value)) ?? '');
-    if (pair) splices.push(...nodeSplices(pair.value, before[key], value, inner));
-    else if (isScalar(renamed?.key)) splices.push(replace(renamed.key, key, inner));
+    if (pair) splices.push(...nodeSplices(pair.value, before[key], value, context));
+    else if (isScalar(renamed?.key)) splices.push(replace(renamed.key, key, context));
     // A value that came through a merge key is overridden here, and its source stays as it is.
     else if (!sameJson(before[key], value)) added[key] = value;
   }
   const last = node.items.at(-1);
   if (Object.keys(added).length === 0) return splices;
   if (!node.flow) return [...splices, linesAfter(node, dumpYaml(added), last?.key, context)];
-  const items = Object.entries(added).map(
-    ([key, value]) => `${inline(key, last?.key, true)}: ${JSON.stringify(value)}`,
-  );
+  const items = Object.keys(added).map((key) => `${inline(key, last?.key, true)}: ${JSON.stringify(added[key])}`);
   return [...splices, flowAfter(node, last?.key, last?.value ?? undefined, items, context)];
 }
 
 function nodeSplices(node: unknown, before: unknown, after: unknown, context: Context): Splice[] {
   // An alias follows its anchor. Whether that gives the wanted value shows when the result is read back.
   if (!isNode(node) || isAlias(node) || sameJson(before, after)) return [];
-  if (isMap(node) && isJsonMap(before) && isJsonMap(after)) return mapSplices(node, before, after, context);
-  if (isSeq(node) && Array.isArray(before) && Array.isArray(after)) return listSplices(node, before, after, context);
+  const inner = { ...context, inFlow: context.inFlow || (!isScalar(node) && node.flow === true) };
+  if (isMap(node) && isJsonMap(before) && isJsonMap(after)) return mapSplices(node, before, after, inner);
+  if (isSeq(node) && Array.isArray(before) && Array.isArray(after)) return listSplices(node, before, after, inner);
   if (isScalar(node) && typeof before === 'string' && typeof after === 'string')
     return stringSplices(node, before, after, context);
   return [replace(node, after, context)];
