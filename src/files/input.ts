@@ -46,7 +46,7 @@ export function inputOf(files: readonly ParsedFile[], unreadable: readonly Diagn
 export function readInput(paths: readonly string[], options: InputOptions = {}): Input {
   const { exclude = [], keepsManifests = false, takesEmpty = false } = options;
   const unreadable: Diagnostic[] = [];
-  const relevant = selectRelevantFiles(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
+  const [relevant, neededBy] = selectRelevantFiles(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
   const budget = createBudget();
   const read = (file: WalkedFile): ParsedFile[] => {
     const bytes = readBytes(file.path, budget);
@@ -65,10 +65,10 @@ export function readInput(paths: readonly string[], options: InputOptions = {}):
     return [own];
   };
   // What has a proxy goes first, so that the rest cannot use up the limits.
-  const first = new Map(relevant.files.filter((file) => !file.isIncidental).map((file) => [file, read(file)]));
-  const files = relevant.files.flatMap((file) => first.get(file) ?? read(file));
+  const first = new Map(relevant.filter((file) => !file.isIncidental).map((file) => [file, read(file)]));
+  const files = relevant.flatMap((file) => first.get(file) ?? read(file));
   for (let step = 0, last = files; step < MAX_REFERENCE_STEPS; step++) {
-    last = relevant.neededBy(last.flatMap(({ documents }) => documents.map(({ text }) => text))).flatMap(read);
+    last = neededBy(last.flatMap(({ documents }) => documents.map(({ text }) => text))).flatMap(read);
     for (const file of last) files.push(file);
   }
   return inputOf(files, unreadable);

@@ -74,11 +74,8 @@ function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candi
   return names === '' ? undefined : { file, names, isReferredTo, refers };
 }
 
-interface Selection {
-  readonly files: readonly WalkedFile[];
-  /** The further files that some texts need, each once. */
-  neededBy(texts: readonly string[]): WalkedFile[];
-}
+/** The files to read, and a function that gives the further ones that some texts need, each once. */
+type Selection = [files: WalkedFile[], neededBy: (texts: readonly string[]) => WalkedFile[]];
 
 /** `keepsManifests`: also those that have nothing to do with a proxy. */
 export function selectRelevantFiles(walked: WalkedFile[], keepsManifests: boolean, faults: Diagnostic[]): Selection {
@@ -105,5 +102,5 @@ export function selectRelevantFiles(walked: WalkedFile[], keepsManifests: boolea
     for (const each of needed) candidates.delete(each);
     return needed.map(({ file }) => ({ ...file, isIncidental: true }));
   };
-  return { files, neededBy };
+  return [files, neededBy];
 }

@@ -105,11 +105,9 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   return result + text.slice(at);
 }
 
-export function replaceDocuments(text: string, replacements: ReadonlyMap<SourceDocument, string>): string {
-  return applySplices(
-    text,
-    [...replacements].map(([{ offset, text: old }, next]) => ({ start: offset, end: offset + old.length, text: next })),
-  );
+export function replaceDocuments(whole: string, texts: ReadonlyMap<SourceDocument, string>): string {
+  const splices = [...texts].map(([old, text]) => ({ start: old.offset, end: old.offset + old.text.length, text }));
+  return applySplices(whole, splices);
 }
 
 /** A fleet file has no `kind`, and is told from other YAML by its two required keys. */

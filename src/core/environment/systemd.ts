@@ -168,10 +168,3 @@ export function withVariables(text: string, values: ProxyValues, extra: readonly
 
 /** Where a machine keeps the URLs that have a login, for root alone. */
 export const ENVIRONMENT_FILE = '/etc/cdk8s-noproxy/proxy.env';
-
-export const READABLE_LOGIN = {
-  id: 'login-in-unit',
-  message:
-    "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.",
-  fix: 'Keep the URLs in a file of mode 0600 that EnvironmentFile= names.',
-};

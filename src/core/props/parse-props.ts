@@ -27,14 +27,11 @@ function wrongType(prop: Path, value: unknown, expected: readonly string[]): Dia
   const wanted = series(names, 'or');
   let fix = `Give ${wanted}.`;
   if (value === undefined) return invalidProp(prop, { id: 'required', message: 'This is required, but missing.', fix });
-  if (expected.includes('string') && typeof value !== 'object') {
+  const items = typeof value === 'string' && expected.includes('array') && showUrl(value).split(/\s*,\s*/);
+  if (expected.includes('string') && typeof value !== 'object')
     fix = 'Put it in quotes: without them YAML reads 1.30 as the number 1.3.';
-  } else if (expected.includes('array') && typeof value === 'string') {
-    const items = showUrl(value).split(/\s*,\s*/);
-    fix = `Write it as [${items.map(quote).join(', ')}].`;
-  } else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) {
-    fix = 'Write it without quotes.';
-  }
+  else if (items) fix = `Write it as [${items.map(quote).join(', ')}].`;
+  else if (typeof value === 'string' && /^(\d+|true|false)$/.test(value)) fix = 'Write it without quotes.';
   return invalidProp(prop, { id: 'wrong-type', message: `${show(value, prop)} is not ${wanted}.`, fix });
 }
 

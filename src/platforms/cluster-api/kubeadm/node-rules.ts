@@ -1,7 +1,7 @@
 /** The rules on what a kubeadm configuration puts on its nodes: files, drop-ins, CAs and commands. */
 import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import type { Field, Problem } from '../../../core/documents';
-import { isProxyVariable, READABLE_LOGIN } from '../../../core/environment';
+import { isProxyVariable } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, itemPaths, series, valueAt } from '../../../core/values';
 import type { Rule } from '../../../model';
@@ -79,10 +79,13 @@ function showsPassword({ dropIn }: Unit['files'][number]): boolean {
 export const readableLogin: KubeadmRule = {
   id: 'readable-login',
   summary: "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user.",
-  remedy: READABLE_LOGIN.fix,
+  remedy: 'Keep the URLs in a file of mode 0600 that EnvironmentFile= names.',
   check: eachConfig(({ units }) => {
     const file = units.flatMap(({ files }) => files).find(showsPassword);
-    return file ? [{ ...READABLE_LOGIN, severity: 'info', place: file.place, prop: ['proxy', 'credentials'] }] : [];
+    const message =
+      "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.";
+    const problem = { id: 'login-in-unit', message, fix: readableLogin.remedy, prop: ['proxy', 'credentials'] };
+    return file ? [{ ...problem, severity: 'info', place: file.place }] : [];
   }),
 };
 
