@@ -174,12 +174,14 @@ describe('inject', () => {
     expect(variablesIn(inject(renamed, elsewhere).stdout).HTTPS_PROXY).toBe('http://next.example.com:1');
   });
 
-  test('drops no entry of output that has no record', () => {
-    const older = first
-      .replace(/ +cdk8s-noproxy\/own: .*\n/, '')
-      .replaceAll(',kubernetes,', ',git.example.net,kubernetes,');
-    const next = inject(inject(older).stdout, moved).stdout;
-    expect(variablesIn(next).NO_PROXY).toMatch(/^git\.example\.net,(?!.*corp\.example)/);
+  test('refuses output that has no record, of which it could not tell its own entries from the rest', () => {
+    const older = first.replace(/ +cdk8s-noproxy\/own: .*\n/, '');
+    expect(older).not.toBe(first);
+    expect(inject(older, moved)).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('Render it again'),
+    });
   });
 
   test.each([

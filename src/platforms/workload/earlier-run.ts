@@ -80,7 +80,15 @@ function looksConfigured(container: Container): boolean {
 function storedFor(container: Container): unknown {
   const records = recordsOf(container.object);
   const stored = valueAt(records, [container.name]);
-  if (stored || Object.keys(records).length === 0 || ALL in records || !looksConfigured(container)) return stored;
+  if (stored || Object.keys(records).length === 0 || !looksConfigured(container)) return stored;
+  // A container that was renamed has left its record under a name that none has now.
+  const names = [
+    ALL,
+    URLS,
+    ...container.layout.containers.map(({ path }) => stringAt(container.object, [...path, 'name'])),
+  ];
+  const [left, other] = Object.keys(records).filter((name) => !names.includes(name));
+  if (ALL in records) return left === undefined || other !== undefined ? undefined : records[left];
   // The annotation's first form leaves a container out if the order of its variables says whose URLs they are.
   const areOurs = `,${variableNames(container).join()},`.includes(`,${URL_NAMES.join()},`);
   return { variables: areOurs ? [] : URL_NAMES.map(([name]) => name) };
