@@ -243,7 +243,7 @@ test('check loads neither cdk8s nor the slow parser, and nothing that it runs im
     input: incident('openshift-proxy-wildcard-domain', 'good'),
     env: { NODE_DEBUG: 'module' },
   });
-  expect(stderr).toMatch(/load ".*run\.js"/);
+  expect(stderr).toMatch(/load ".*main\.js"/);
   expect(stderr).not.toMatch(/load ".*node_modules/);
   // In the bundle, what is imported on demand is run on demand.
   const entryPoints = ['cli/run', 'check/command'].map((name) => join(ROOT, 'src', `${name}.ts`));

@@ -310,3 +310,9 @@ test.each([hosted, vks, kubeadm])("a pool's full name may have 63 characters, an
   expect(withPool(63).construct.findings).toEqual([]);
   expect(errorOf(() => withPool(64))).toMatch(/nodePools\[0\]\.name: .*63 characters/);
 });
+
+test("an autoscaler's min may equal its max, and not pass it", () => {
+  const scaled = (min) => hosted({ nodePools: [{ name: 'a', autoScaling: { min, max: 3 } }] });
+  expect(scaled(3).one('NodePool').spec.autoScaling).toEqual({ min: 3, max: 3 });
+  expect(errorOf(() => scaled(4))).toContain('nodePools[0].autoScaling');
+});

@@ -12,6 +12,7 @@ import {
   kubeadm,
   PASSWORD,
   proxy,
+  PROXY_URL,
   proxyWith,
   rulesOf,
   synth,
@@ -133,6 +134,47 @@ describe('a running cluster', () => {
     spec.files = spec.files.filter(keeps);
     const { files } = through(objects).one('KubeadmConfigTemplate').spec.template.spec;
     expect(files.map(({ path }) => path).sort()).toEqual(paths);
+  });
+
+  const blockOf = (objects, props) => through(objects, props).one('HostedCluster').spec.configuration.proxy;
+
+  test.each([
+    ['httpProxy', 'http://next.example.com:8080'],
+    ['httpsProxy', 'http://next.example.com:8080'],
+    ['httpsProxy', 'https://proxy.example.com:8080'],
+  ])('gets a new %s alone: %s', (key, url) => {
+    const urls = { httpProxy: PROXY_URL, httpsProxy: PROXY_URL, [key]: url };
+    expect(blockOf(hosted().objects, { proxy: proxyWith(urls) })).toMatchObject(urls);
+  });
+
+  test('keeps another spelling of its login', () => {
+    const props = {
+      proxy: proxyWith({ credentials: { username: 'jo', password: 'a!b' } }),
+      acknowledge: ALLOW_PASSWORD,
+    };
+    expect(blockOf(edited(hosted(props), 'a%21b', 'a!b'), props).httpProxy).toBe(
+      'http://jo:a!b@proxy.example.com:8080',
+    );
+  });
+
+  test('gets a pinned list, though its own suffices', () => {
+    const pinnedNoProxy = `${hosted().construct.noProxy},pinned.test`;
+    expect(blockOf(hosted().objects, { pinnedNoProxy }).noProxy).toBe(pinnedNoProxy);
+  });
+
+  test('gains a new entry beside a placeholder, which may not hold it', () => {
+    const objects = edited(hosted(), ',.svc,', ',.svc,${MORE},');
+    expect(blockOf(objects, { additionalNoProxy: 'new.test' }).noProxy).toMatch(/\$\{MORE\}.*,new\.test$/);
+  });
+
+  test('gets what the platform would add only when its list changes anyway', () => {
+    const objects = edited(hosted(), ',.svc,', ',');
+    expect(blockOf(objects).noProxy).not.toContain('.svc');
+    expect(blockOf(objects, { additionalNoProxy: 'new.test' }).noProxy).toMatch(/,\.svc,new\.test$/);
+  });
+
+  test('gets its CA under a new trustedCaName', () => {
+    expect(blockOf(hosted().objects, { trustedCaName: 'renamed' }).trustedCA).toEqual({ name: 'renamed' });
   });
 
   test('is refused a login from a Secret that its platform cannot take', () => {
