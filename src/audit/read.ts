@@ -65,6 +65,6 @@ export function judgedAsPart(topology: PlatformTopology): PlatformTopology {
 
 /** Most of a cluster's rules ask for fields that a part need not have. */
 export function problemsOfPart(rule: Rule, topology: Topology, context: RuleContext): Problem[] {
-  if (rule.judgesParts) return rule.check(topology, context);
+  if (rule.checksPatches) return rule.check(topology, context);
   return topology.role === 'cluster' ? [] : asWarnings(rule.check(topology, context));
 }

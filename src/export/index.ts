@@ -14,12 +14,7 @@ import { type ClientId, coverageBy } from '../model/clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../model/clients/spelling';
 import { clientLimit } from '../model/writing/client-limit';
 import type { ExportedSettings, ExportWriter } from '../model/writing/kinds';
-import {
-  passwordRefusal,
-  type ProxyRequest,
-  requestFor,
-  secretCredentialsRefusal,
-} from '../model/writing/proxy-request';
+import { validateNoPassword, type ProxyRequest, requestFor, validateInlineLogin } from '../model/writing/proxy-request';
 import { planWorkloads, type WorkloadPlan } from '../platforms/generators';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';
@@ -67,8 +62,8 @@ function validateLogin({ format }: Props, request: ProxyRequest): Diagnostic[] {
     const message = "takes a proxy's login only from the program's own Authenticator, so none is written.";
     return clientLimit(['java'], ['java'], { id: 'java-login', message, fix: 'Have the program log in itself.' });
   }
-  if (request.credentials.kind === 'secret') return secretCredentialsRefusal(request, `The format ${format}`);
-  if (format !== 'systemd') return passwordRefusal(request);
+  if (request.credentials.kind === 'secret') return validateInlineLogin(request, `The format ${format}`);
+  if (format !== 'systemd') return validateNoPassword(request);
   const message = `systemd shows a drop-in's variables to every user, so this one takes the URLs with the login from ${ENVIRONMENT_FILE}.`;
   const fix = 'Save the export with --format dotenv --clients go there, with mode 0600, before you restart the unit.';
   return [
@@ -117,7 +112,7 @@ function recipeFor(
     kind: 'Export',
     build: () => ({ objects: [format.build(settings)], diagnostics }),
     configure: (_, objects) =>
-      format.takesProxyStep
+      format.needsProxy
         ? configureClusters(step, objects, {})
         : { diagnostics: validateLogin(props, requestFor(proxy, {})) },
     present(diagnostic) {

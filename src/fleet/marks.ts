@@ -99,7 +99,7 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
   return { objects, faults, filled, isPrivate };
 }
 
-/** The marks whose secrets have reached some output. One in a URL that the proxy step replaces needs no variable. */
+/** The marks whose secrets have reached some output. One in a URL that `synth` replaces needs no variable. */
 export function marksIn(output: readonly Manifest[], { filled = [] }: Pick<OwnManifests, 'filled'>): FilledMark[] {
   const text = filled.length > 0 ? JSON.stringify(output) : '';
   return uniqueBy(

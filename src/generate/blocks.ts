@@ -1,4 +1,4 @@
-/** The proxy step for objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
+/** Writes the proxy into objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
 import { ANNOTATIONS, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents';
 import { hostIn } from '../core/network';
 import { setAt, unique } from '../core/values';
@@ -8,7 +8,7 @@ import { entriesOf, type Route } from '../model/route';
 import { type Topology, withRole } from '../model/topology';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { type AnnotatedProp, type BlockKind, type Generated, NOTHING } from '../model/writing/kinds';
-import { listFor, type ProxyRequest, secretCredentialsRefusal, urlsFor } from '../model/writing/proxy-request';
+import { listFor, type ProxyRequest, validateInlineLogin, urlsFor } from '../model/writing/proxy-request';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { isComplete } from './complete';
 import { recordBeside } from './inputs';
@@ -94,7 +94,7 @@ function writeBlock({ kind, topology }: Block, request: ProxyRequest): Generated
     if (value) setAt(object, [...kind.path, key], value);
   kind.enable?.(object);
   const { objects, diagnostics } = kind.trust(topology, request);
-  return { objects, diagnostics: [...secretCredentialsRefusal(request, `The kind ${kindOf(object)}`), ...diagnostics] };
+  return { objects, diagnostics: [...validateInlineLogin(request, `The kind ${kindOf(object)}`), ...diagnostics] };
 }
 
 /** Changes the objects in place. `clusters` are those that the same step has configured, and that a pinned list is then for. */

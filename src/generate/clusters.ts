@@ -10,19 +10,19 @@ import { isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
 import {
-  passwordRefusal,
+  validateNoPassword,
   type ProxyRequest,
   requestFor,
   trustRequestFor,
   validateCaBundles,
-  withoutCaRefusal,
+  validateProxyCa,
 } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';
 import { BLOCK_KINDS, CLUSTER_KINDS } from '../platforms/generators';
 import { blockPlatformsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
 import { mergeInputAnnotations, recordInputs } from './inputs';
-import { membersOf, otherClusters, unsupportedRefusal } from './members';
+import { membersOf, otherClusters, unsupportedCluster } from './members';
 import type { GenerateContext, Step } from './pipeline';
 
 function writeNewCluster(
@@ -76,7 +76,7 @@ export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>
 }
 
 function validateProxyProps({ proxy, additionalTrustedCa }: CommonProps, request?: ProxyRequest): Diagnostic[] {
-  const ofRequest = request ? [...passwordRefusal(request), ...withoutCaRefusal(request)] : [];
+  const ofRequest = request ? [...validateNoPassword(request), ...validateProxyCa(request)] : [];
   return [...validateCaBundles(proxy?.trustedCa, additionalTrustedCa), ...ofRequest];
 }
 
@@ -119,7 +119,7 @@ export function configureClusters(
   const installed = clusters.map(({ topology }) => topology);
   const written = [...clusters, ...configureBlocks(around, props, request, installed)];
   const found = written.map(({ topology }) => topology);
-  const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedRefusal(cluster));
+  const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedCluster(cluster));
   if (unsupported.length > 0 || found.length === 0)
     return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure()] };
   const own = new Set(objects);

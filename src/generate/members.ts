@@ -58,7 +58,7 @@ export function whyUnsupported(cluster: Manifest): string {
     : `a proxy cannot be written into this ${kindOf(cluster)} of ${String(cluster.apiVersion)}`;
 }
 
-export function unsupportedRefusal(cluster: Manifest): Diagnostic {
+export function unsupportedCluster(cluster: Manifest): Diagnostic {
   const message = `${formatRef(refOf(cluster))} is not supported: ${whyUnsupported(cluster)}.`;
   const fix =
     'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';

@@ -145,7 +145,7 @@ export interface RuleDescription {
 
 export interface Rule<T extends Topology = Topology> extends RuleDescription {
   /** It goes only by what is written, so it holds for a patch too. */
-  readonly judgesParts?: boolean;
+  readonly checksPatches?: boolean;
   /** It speaks even of a file that was only found in a folder, and that mentions no proxy. */
   readonly findsAbsentProxy?: boolean;
   check(topology: T, context: RuleContext): Problem[];

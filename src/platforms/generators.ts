@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { corporateProxy } from '../core/props/corporate-proxy';
 import type * as s from '../core/props/schema';
 import type { Platform } from '../model';
-import { apiHostShape, type BlockKind, type ClusterKind, networkShape, proxyStepShape } from '../model/writing';
+import { apiHostShape, type BlockKind, type ClusterKind, networkShape, proxyShape } from '../model/writing';
 import { kubeadmClusterKind } from './cluster-api/kubeadm/kind';
 import { osShape } from './cluster-api/kubeadm/props';
 import { vksClusterKind } from './cluster-api/vks/kind';
@@ -28,7 +28,7 @@ export function kindReading(platform: Platform): ClusterKind | undefined {
   return Object.values(CLUSTER_KINDS).find((kind) => kind.platform === platform);
 }
 
-/** The objects with one proxy block that the proxy step also writes. */
+/** The objects with one proxy block that `ClusterProxy` also writes. */
 export const BLOCK_KINDS: readonly BlockKind[] = OPENSHIFT_BLOCKS;
 
 export const clusterProxySchema = z.strictObject({
@@ -46,7 +46,7 @@ export const clusterProxySchema = z.strictObject({
   apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
   ...managementShape,
   ...osShape,
-  ...proxyStepShape,
+  ...proxyShape,
 });
 
 /** Props of `ClusterProxy`. */

@@ -34,7 +34,7 @@ export const invalidAnnotation: Rule = {
   summary:
     'An annotation under cdk8s-noproxy/ is misspelled, has a value that cannot be read, or acknowledges without a reason.',
   remedy: 'Correct it. Until then it is passed over.',
-  judgesParts: true,
+  checksPatches: true,
   check: ({ object }, context) =>
     Object.entries(annotationsOf(object)).flatMap(([key, value]): Problem[] => {
       if (!key.startsWith(ANNOTATION_PREFIX)) return [];

@@ -65,7 +65,7 @@ export const caContent: Rule = {
   summary:
     'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key or a certificate that is no CA.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
-  judgesParts: true,
+  checksPatches: true,
   check: ({ trust }) => trust.flatMap(validateBundle),
 };
 
@@ -94,7 +94,7 @@ const caExpiry: Rule = {
   id: 'ca-expiry',
   summary: `A trusted certificate has expired, is not valid yet, or expires within ${WARNING_DAYS} days.`,
   remedy: 'Rotate: trust both the old CA and the new one, switch the proxy, then drop the old.',
-  judgesParts: true,
+  checksPatches: true,
   check({ trust }, { now }) {
     const noneLeft = !trust.some(isHidden) && certificatesIn(trust).every(({ notAfter }) => notAfter < now);
     return trust.flatMap(({ pem }) => {

@@ -30,7 +30,7 @@ export const invalidEntry: Rule = {
   id: 'invalid-entry',
   summary: 'An entry matches nothing: a URL, an address pattern, or several entries with no comma between them.',
   remedy: 'Write hosts, domains, addresses and CIDRs, between commas.',
-  judgesParts: true,
+  checksPatches: true,
   check: eachSetting((setting) => {
     const { noProxy, clients, isFragment } = setting;
     if (clients.includes('java') || !(isActive(setting) || isFragment)) return [];
@@ -51,7 +51,7 @@ export const hostBits: Rule = {
   id: 'host-bits',
   summary: 'A CIDR has host bits set. Clients mask them, so 172.30.0.0/8 exempts all of 172.0.0.0/8.',
   remedy: 'Write the range that is meant.',
-  judgesParts: true,
+  checksPatches: true,
   check(topology, { generating }) {
     if (!generating && !isProxied(topology)) return [];
     const listed = topology.settings.flatMap(({ noProxy }) =>

@@ -82,7 +82,7 @@ const missingDestination: Rule = {
   id: 'missing-destination',
   summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
   remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
-  judgesParts: true,
+  checksPatches: true,
   check(topology, { outcomes }) {
     const missed = wronglyRouted(outcomes, 'direct').filter(({ client }) => readsList(client));
     return [...groupBy(missed, ({ setting }) => setting).values()].flatMap((own) => missingEntries(own, topology));
@@ -110,7 +110,7 @@ export const bypassedProxy: Rule = {
 
 export const unknownDestination: Rule = {
   id: 'unknown-destination',
-  summary: 'No manifest shows an address that must be reached direct, so the list cannot be held against it.',
+  summary: 'No manifest shows an address that must be reached direct, so noProxy cannot be checked.',
   remedy: 'Supply it by the annotation or prop that the finding names. Constructs refuse to guess an endpoint.',
   check({ settings, role, object, routes }, { generating, outcomes }) {
     const setting = settings.find(isActive);
@@ -154,7 +154,7 @@ export const notJudged: Rule = {
   summary:
     'A list, or an object that may hold the proxy, is not in the input; or a file sets a proxy and could not be judged. That is unknown, and not clean.',
   remedy: 'Give the objects that the finding names along with the rest, or check what a template renders.',
-  judgesParts: true,
+  checksPatches: true,
   check: (topology) =>
     missingInputsOf(topology).flatMap(({ id = 'missing-object', data, place, missing, fix }): Problem[] =>
       fix ? [{ id, data, severity: 'info', message: `${missing} What depends on it was not judged.`, fix, place }] : [],

@@ -8,7 +8,7 @@ export const rejectedByPlatform: Rule = {
   id: 'rejected-by-platform',
   summary: "The platform's own validation refuses the proxy. That may show only after the cluster is made.",
   remedy: 'Write the URLs and the list in the form that the finding names.',
-  judgesParts: true,
+  checksPatches: true,
   check: ({ settings }) => settings.flatMap(({ rejections = [] }) => rejections),
 };
 
@@ -48,7 +48,7 @@ const invalidProxyUrl: Rule = {
   summary:
     'A proxy URL cannot be used: a bad host or port, stray quotes, a login that is not percent-encoded, or no scheme.',
   remedy: 'Write it as http://proxy.example.com:3128.',
-  judgesParts: true,
+  checksPatches: true,
   check: eachSetting((setting) =>
     urlFields(setting)
       .filter(({ value, place }) => !hasPlaceholder(value) && !isRejected(setting, place))
@@ -63,7 +63,7 @@ const proxyScheme: Rule = {
   summary:
     "A proxy URL starts with https:// on a plain proxy's port. The scheme says how to talk to the proxy, not what it carries.",
   remedy: 'Use http://, unless the proxy really speaks TLS on that port.',
-  judgesParts: true,
+  checksPatches: true,
   check: eachSetting((setting, { role }) =>
     urlFields(setting).flatMap(({ value, place }): Problem[] => {
       const url = splitProxyUrl(value);
@@ -87,7 +87,7 @@ const loopbackProxy: Rule = {
   id: 'loopback-proxy',
   summary: 'A pod, a container or a node is given a proxy on loopback, which there is itself and not your machine.',
   remedy: 'Use an address of the proxy that can be reached from there.',
-  judgesParts: true,
+  checksPatches: true,
   check: eachSetting((setting, { role }) => {
     const { loopback = role === 'cluster' ? ({ is: OWN_NODE, severity: 'warning' } as const) : undefined } = setting;
     const url = loopback && urlFields(setting).find(isOnLoopback);
@@ -135,7 +135,7 @@ export const exposedCredentials: Rule = {
   summary:
     "The proxy's password stands outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
   remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
-  judgesParts: true,
+  checksPatches: true,
   check: eachSetting((setting) => {
     const url = urlFields(setting).find(({ value }) => hasPassword(value));
     return url ? exposedPassword(url, setting.takesSecret) : [];
@@ -146,7 +146,7 @@ const encodedCredentials: Rule = {
   id: 'encoded-credentials',
   summary: 'A login has a percent-encoded character, which the platform mishandles.',
   remedy: 'Use a user name and password of letters, digits and - . _ ~ only.',
-  judgesParts: true,
+  checksPatches: true,
   check({ settings }) {
     for (const setting of settings.filter(({ percentHazard }) => percentHazard)) {
       const url = urlFields(setting).find(({ value }) => /%[0-9a-f]{2}/i.test(splitProxyUrl(value).userinfo ?? ''));

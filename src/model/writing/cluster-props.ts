@@ -82,8 +82,8 @@ export const sharedShape = {
   acknowledge: s.acknowledgements.optional(),
 };
 
-/** What the proxy step takes, in a cluster construct and in `ClusterProxy` alike. */
-export const proxyStepShape = {
+/** The props for writing a proxy, in a cluster construct and in `ClusterProxy` alike. */
+export const proxyShape = {
   ...sharedShape,
   /**
    * Internal registries. Their hosts go direct, and a `HostedCluster` also pulls from them.
@@ -132,7 +132,7 @@ export const clusterShape = {
    * @default none: the manifests hold no proxy block
    */
   proxy: corporateProxy.optional(),
-  ...proxyStepShape,
+  ...proxyShape,
   /**
    * Merged into the cluster object, for every field that has no prop. Maps merge, lists of named items merge by name,
    * and other lists replace.

@@ -124,9 +124,9 @@ export interface ExportWriter {
   readonly clients?: readonly ClientId[];
   /** What its reader dials, beside what the list is given for. */
   routes?(managementAppsDomain: string | undefined): Route[];
-  /** The document that is audited. With `takesProxyStep`, the proxy is still to be written into it. */
+  /** The document that is audited. With `needsProxy`, the proxy is still to be written into it. */
   build(settings: ExportedSettings): Manifest;
-  readonly takesProxyStep?: boolean;
+  readonly needsProxy?: boolean;
   /** It holds the certificates themselves, though that document can refer to them. */
   readonly needsPem?: boolean;
   /** The text, from that document and what was added to it. */

@@ -47,7 +47,7 @@ export function withOverrides(object: Manifest, overrides: Json | undefined): Ma
   return withoutNulls(overrides ? (merge(object, overrides, mergeByName) as Manifest) : object);
 }
 
-/** The keys that `overrides` can have, as far down as slips are usual. The conformance suite holds them against the CRDs. */
+/** The keys that `overrides` can have, as far down as typing mistakes are usual. The conformance suite compares them with the CRDs. */
 
 /** By the path of a map, the keys that any of its API versions has. */
 export type KnownFields = Readonly<Record<string, string>>;

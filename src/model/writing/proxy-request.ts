@@ -1,4 +1,4 @@
-/** What the proxy step is asked to write, and the list that follows from it. */
+/** What is to be written into a cluster, and the list that follows from it. */
 import { unescape } from 'node:querystring';
 import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
 import { type Diagnostic, invalidProp, notWritten, untilAcknowledged } from '../../core/documents/diagnostic';
@@ -140,21 +140,21 @@ export function listFor(
 }
 
 /** For the platforms whose URLs can only stand in the cluster object. */
-export function secretCredentialsRefusal(request: ProxyRequest, platform: string): Diagnostic[] {
+export function validateInlineLogin(request: ProxyRequest, platform: string): Diagnostic[] {
   if (request.credentials?.kind !== 'secret') return [];
   const fix = 'Use { placeholder } with a tool that fills it in, or { username, password }.';
   const message = `${platform} cannot take the proxy's login from a Secret.`;
   return [invalidProp(['proxy', 'credentials'], { id: 'secret-not-supported', data: { platform }, message, fix })];
 }
 
-export function unseenCaRefusal(what: string): Diagnostic {
+export function caNotInInput(what: string): Diagnostic {
   const message = `The cluster trusts ${what}, which is not among the objects, so the proxy's CA cannot be added to it.`;
   const fix = 'Include that object, or set trustedCaName to have the CA written under that name.';
   return notWritten(['proxy', 'trustedCa'], { id: 'ca-not-in-input', data: { what }, message, fix });
 }
 
 /** A server's own certificate does for a mirror, but a proxy signs a new one for each host. */
-export function withoutCaRefusal({ certificates }: TrustRequest): Diagnostic[] {
+export function validateProxyCa({ certificates }: TrustRequest): Diagnostic[] {
   if (certificates.length === 0 || certificates.some(({ isCa }) => isCa)) return [];
   const message = 'None of the certificates is a CA, so nothing that the proxy signs is trusted.';
   const fix = 'Use the CA that issued them.';
@@ -173,7 +173,7 @@ export const WRITTEN_PASSWORD: Diagnostic = {
   prop: ['proxy', 'credentials'],
 };
 
-export function passwordRefusal({ credentials }: ProxyRequest): Diagnostic[] {
+export function validateNoPassword({ credentials }: ProxyRequest): Diagnostic[] {
   return credentials?.kind === 'password' ? [WRITTEN_PASSWORD] : [];
 }
 

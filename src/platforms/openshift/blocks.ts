@@ -4,7 +4,7 @@ import { manifest, type Manifest, nameOf } from '../../core/documents';
 import { mapAt, type Path, setAt, stringAt, valueAt } from '../../core/values';
 import { CA_KEY, certificatesIn, type Topology } from '../../model';
 import { type BlockKind, caLeftAlone, type Generated, NOTHING, trustInline } from '../../model/writing/kinds';
-import { allCertificates, type TrustRequest, unseenCaRefusal } from '../../model/writing/proxy-request';
+import { allCertificates, type TrustRequest, caNotInInput } from '../../model/writing/proxy-request';
 import { preventPruning } from '../../model/writing/pruning';
 import { acm, ADDON_CONFIG, BLOCK, DEPLOYMENT_CONFIG } from './acm';
 import { AGENT_INSTALL, assisted, CLUSTER_INSTANCE, overridesOf, usesTemplates } from './assisted';
@@ -23,7 +23,7 @@ function trustOnProxy(topology: Topology, request: TrustRequest): Generated {
   if (wanted.length === 0) return NOTHING;
   if (currentName !== undefined && (trustedCaName ?? currentName) === currentName) {
     const holder = trust[0]?.holder;
-    if (!holder) return { objects: [], diagnostics: [unseenCaRefusal(`the ConfigMap ${currentName}`)] };
+    if (!holder) return { objects: [], diagnostics: [caNotInInput(`the ConfigMap ${currentName}`)] };
     const filled = { ...topology, trust: trust.filter(({ pem }) => pem) };
     return trustInline(filled, request, (pem) => setAt(holder, ['data', CA_KEY], pem));
   }

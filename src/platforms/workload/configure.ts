@@ -16,7 +16,13 @@ import { splitProxyUrl } from '../../core/network';
 import { groupBy, memoize, shortHash, unique } from '../../core/values/collections';
 import { type Json, mapAt, setAt, stringAt, stringsIn, valueAt } from '../../core/values/json';
 import { JAVA_VARIABLE } from '../../model/clients/java';
-import { type Addition, type Generated, passwordRefusal, preventPruning, withoutCaRefusal } from '../../model/writing';
+import {
+  type Addition,
+  type Generated,
+  validateNoPassword,
+  preventPruning,
+  validateProxyCa,
+} from '../../model/writing';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
 import { recordRun, takeBack, validateRecord } from './earlier-run';
@@ -168,7 +174,7 @@ export function configureWorkloads(
 ): { wanted: Addition[]; unused: Manifest[]; diagnostics: Diagnostic[] } {
   const sharedObjects = new Set(objects.filter((_, index) => shared[index]));
   const { request, list } = plan;
-  const ofProps = [...passwordRefusal(request), ...withoutCaRefusal(request), ...list.diagnostics];
+  const ofProps = [...validateNoPassword(request), ...validateProxyCa(request), ...list.diagnostics];
   const wanted: Addition[] = [];
   const found = workloadsIn(objects);
   const earlier = found.flatMap((each) => (sharedObjects.has(each.object) ? [] : (takeBack(each, plan) ?? [])));

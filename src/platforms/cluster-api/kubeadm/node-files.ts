@@ -11,7 +11,7 @@ import {
   preventPruning,
   type ProxyRequest,
   type TrustRequest,
-  unseenCaRefusal,
+  caNotInInput,
 } from '../../../model/writing';
 import { missingCommands } from './bootstrap';
 import { type KubeadmTopology, type Machines, OS_ANNOTATION, runtimesOf } from './read';
@@ -94,7 +94,7 @@ export function installCa(context: Context<TrustRequest>, rollsAnyway: boolean):
   }
   const missing = notYetTrusted(allCertificates(request), machines.trust);
   if (missing.length > 0 && !rollsAnyway && !trustedCaName && machines.trust.some(isHidden)) {
-    context.diagnostics.push(unseenCaRefusal('a Secret'));
+    context.diagnostics.push(caNotInInput('a Secret'));
     return false;
   }
   // One certificate a file: Ubuntu's tool takes no more, and a file's content is limited.

@@ -10,9 +10,9 @@ import type { ClusterKind, Generated } from '../../../model/writing/kinds';
 import {
   allCertificates,
   listFor,
-  secretCredentialsRefusal,
+  validateInlineLogin,
   type TrustRequest,
-  unseenCaRefusal,
+  caNotInInput,
   urlsFor,
 } from '../../../model/writing/proxy-request';
 import { preventPruning } from '../../../model/writing/pruning';
@@ -64,7 +64,7 @@ function configureCa(topology: VksTopology, request: TrustRequest, inventory: In
     const missing = notYetTrusted(certificates, current);
     // A legacy class has one Secret, so writing it would wipe the keys that cannot be seen.
     if (missing.length > 0 && !trustedCaName && current.some(isHidden) && (isLegacy || !rolls)) {
-      diagnostics = [unseenCaRefusal('a Secret')];
+      diagnostics = [caNotInInput('a Secret')];
       continue;
     }
     written.push(...missing);
@@ -99,7 +99,7 @@ export const configureVksCluster: VksKind['configure'] = (topology, request, inv
     rolls ||= isNewList || http !== existing.httpProxy?.value || https !== existing.httpsProxy?.value;
   }
   const { objects, diagnostics } = configureCa(topology, request, inventory, rolls);
-  return { objects, diagnostics: [...secretCredentialsRefusal(request, 'VKS'), ...diagnostics] };
+  return { objects, diagnostics: [...validateInlineLogin(request, 'VKS'), ...diagnostics] };
 };
 
 export const trustOnVksCluster: VksKind['trust'] = (topology, request, inventory) =>

@@ -14,9 +14,9 @@ import {
   NOTHING,
   preventPruning,
   type ProxyRequest,
-  secretCredentialsRefusal,
+  validateInlineLogin,
   type TrustRequest,
-  unseenCaRefusal,
+  caNotInInput,
   urlsFor,
 } from '../../../model/writing';
 import { tripsForwarder, wantedVia } from './forwarder';
@@ -48,7 +48,7 @@ function writeTrustedCa(topology: HostedTopology, request: TrustRequest): Genera
   const keepsName = (trustedCaName ?? currentName) === currentName;
   if (keepsName && notYetTrusted(certificates, current).length === 0) return NOTHING;
   if (trustedCaName === undefined && current.some(isHidden))
-    return { objects: [], diagnostics: [unseenCaRefusal(`the ConfigMap ${currentName}`)] };
+    return { objects: [], diagnostics: [caNotInInput(`the ConfigMap ${currentName}`)] };
   const configMap = caConfigMap(object, [...certificates, ...certificatesIn(current)], 'proxy-ca', trustedCaName);
   if (request.preventPruning) preventPruning(configMap, trustedCaName === undefined);
   wireCa(topology, nameOf(configMap));
@@ -109,5 +109,5 @@ export function configureHostedCluster(topology: HostedTopology, request: ProxyR
   setAt(object, [...PROXY, 'httpsProxy'], httpsProxy);
   if (noProxy !== (settings[0]?.noProxy.text ?? '')) setAt(object, [...PROXY, 'noProxy'], noProxy);
   const { objects, diagnostics } = trustOnHostedCluster(topology, request);
-  return { objects, diagnostics: [...secretCredentialsRefusal(request, 'HyperShift'), ...diagnostics] };
+  return { objects, diagnostics: [...validateInlineLogin(request, 'HyperShift'), ...diagnostics] };
 }

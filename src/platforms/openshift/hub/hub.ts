@@ -4,7 +4,7 @@ import { annotate, ANNOTATIONS, type Manifest, manifest, nameOf, typeOf } from '
 import { corporateProxy } from '../../../core/props/corporate-proxy';
 import * as s from '../../../core/props/schema';
 import { dumpDocuments, dumpYaml, withoutNulls } from '../../../core/values';
-import { type ExportWriter, preventPruning, proxyStepShape } from '../../../model/writing';
+import { type ExportWriter, preventPruning, proxyShape } from '../../../model/writing';
 import { IMAGE_SET_CONTROLLER, INFRA_ENV_VERSION } from '../common';
 import { MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
 import { assistedServiceRoutes, HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
@@ -56,7 +56,7 @@ export const hubSchema = z.strictObject({
    * @default 'proxy-ca'
    */
   trustedCaName: s.objectName.optional(),
-  ...z.object(proxyStepShape).pick({
+  ...z.object(proxyShape).pick({
     additionalNoProxy: true,
     additionalTrustedCa: true,
     registryMirrors: true,
@@ -92,14 +92,14 @@ export function concernsHub(object: Manifest): boolean {
 export const PLATFORM_FORMATS = {
   // The installer makes the cluster's Proxy of these keys, so that is what is audited.
   'install-config': {
-    takesProxyStep: true,
+    needsProxy: true,
     needsPem: true,
     build: newProxy,
     print: (_, { values, pem }) => dumpYaml(withoutNulls({ proxy: values, additionalTrustBundle: pem })),
   },
-  'openshift-proxy': { takesProxyStep: true, build: newProxy, print: (objects) => dumpDocuments(objects.toReversed()) },
+  'openshift-proxy': { needsProxy: true, build: newProxy, print: (objects) => dumpDocuments(objects.toReversed()) },
   'infra-env': {
-    takesProxyStep: true,
+    needsProxy: true,
     routes: assistedServiceRoutes,
     build: ({ name, namespace, pullSecret }) =>
       manifest(INFRA_ENV_VERSION, 'InfraEnv', name, namespace, { spec: { pullSecretRef: { name: pullSecret } } }),

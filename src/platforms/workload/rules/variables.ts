@@ -73,7 +73,7 @@ const javaProperties: Rule<WorkloadTopology> = {
   summary:
     'A Java container has only the proxy variables, which the JVM ignores, or has properties that it cannot read.',
   remedy: `Put the proxy properties into ${JAVA_VARIABLE}, with | between the patterns of http.nonProxyHosts.`,
-  judgesParts: true,
+  checksPatches: true,
   check: ({ containers }) =>
     containers.flatMap((each) => [...ignoredVariables(each), ...wrongProperties(each.javaProperties)]),
 };
