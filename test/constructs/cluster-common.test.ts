@@ -316,3 +316,17 @@ test("an autoscaler's min may equal its max, and not pass it", () => {
   expect(scaled(3).one('NodePool').spec.autoScaling).toEqual({ min: 3, max: 3 });
   expect(errorOf(() => scaled(4))).toContain('nodePools[0].autoScaling');
 });
+
+test("a pinned list is the cluster's, and its InfraEnv derives its own", () => {
+  const agent = { platform: { type: 'Agent', infraEnv: true }, network: { machines: ['10.20.40.0/24'] } };
+  const pinnedNoProxy = `${hosted(agent).construct.noProxy},pinned.test`;
+  const { one } = hosted({ ...agent, pinnedNoProxy });
+  expect(one('HostedCluster').spec.configuration.proxy.noProxy).toBe(pinnedNoProxy);
+  expect(one('InfraEnv').spec.proxy).toEqual(hosted(agent).one('InfraEnv').spec.proxy);
+});
+
+test("a patch of a pool is audited as one of the cluster's own object is", () => {
+  const cluster = new HostedCluster(Testing.chart(), 'a', HOSTED);
+  cluster.nodePools[0].addJsonPatch(JsonPatch.add('/spec/autoScaling', { min: 1, max: 2 }));
+  expect(rulesOf(cluster.findings)).toEqual(['autoscaled-replicas']);
+});

@@ -1,5 +1,7 @@
 import { CaBundle, checkManifests, ClusterProxy } from 'cdk8s-noproxy';
 import { loadAll } from 'js-yaml';
+import { generate } from '../../src/generate/pipeline';
+import { CLUSTER_PROXY } from '../../src/generate/recipes';
 import {
   ALLOW_PASSWORD,
   errorOf,
@@ -175,6 +177,28 @@ describe('a running cluster', () => {
 
   test('gets its CA under a new trustedCaName', () => {
     expect(blockOf(hosted().objects, { trustedCaName: 'renamed' }).trustedCA).toEqual({ name: 'renamed' });
+  });
+
+  test('is refused a name for its CA that a different ConfigMap has', () => {
+    const metadata = { name: 'taken', namespace: 'clusters' };
+    const objects = [...hosted().objects, { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { own: 'kept' } }];
+    expect(errorOf(() => through(objects, { trustedCaName: 'taken' }))).toContain('already a different ConfigMap');
+  });
+
+  test("is refused while its API server's address is unknown", () => {
+    const { objects, one } = hosted();
+    one('HostedCluster').spec.services[0].servicePublishingStrategy = { type: 'LoadBalancer' };
+    expect(errorOf(() => through(objects))).toMatch(/apiServer\.host: .*\[unknown-destination\]/);
+  });
+
+  test('keeps the order of service networks that only the props give, as the first holds the API', () => {
+    const { objects, one } = kubeadm();
+    delete one('Cluster').spec.clusterNetwork;
+    const network = { services: ['10.99.0.0/16', '10.100.0.0/16'] };
+    const {
+      objects: [cluster],
+    } = generate(CLUSTER_PROXY, { proxy, network }, objects);
+    expect(cluster.metadata.annotations['cdk8s-noproxy/services']).toBe('10.99.0.0/16,10.100.0.0/16');
   });
 
   test('is refused a login from a Secret that its platform cannot take', () => {
