@@ -1,10 +1,17 @@
 /** From objects to topologies. */
 import { atMost, type Inventory, type Manifest, type Problem } from '../core/documents';
 import { createCounter, type Path } from '../core/values';
-import { type PlatformTopology, type ReadOptions, readPlatform, type Topology, urlFields } from '../model';
-import { asWarnings, type Rule, type RuleContext } from '../model/platform';
+import {
+  asWarnings,
+  type PlatformTopology,
+  type ReadOptions,
+  readPlatform,
+  type Rule,
+  type RuleContext,
+} from '../model/platform';
 import { namesList } from '../model/reading';
-import { isActive, type ProxySetting } from '../model/setting';
+import { isActive, type ProxySetting, urlFields } from '../model/setting';
+import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 
 /** By object, the paths that are left of it once a reader has found its settings. */

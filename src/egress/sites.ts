@@ -1,7 +1,7 @@
 /** The flows of a whole input, by the proxy that they go through. */
 import { readTopologies } from '../audit/read';
 import { formatRef } from '../core/documents';
-import { isPlainHttp, originOf, validateProxyUrl, showUrl, withUserinfo } from '../core/network';
+import { isPlainHttp, originOf, showUrl, validateProxyUrl, withUserinfo } from '../core/network';
 import { compareText, count, groupBy, hasPlaceholder, InputError, sameJson, series, unique } from '../core/values';
 import { countObjects, type InputOptions } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';

@@ -7,7 +7,7 @@ import { nameAll } from '../egress/sites';
 import { isProxied, missingInputsOf, type PlatformTopology } from '../model';
 import type { Target } from '../model/clients/model';
 import { type Colors, escapeMarkdown, markdownTable, mermaidLabel, printReport, table, wrap } from '../terminal';
-import { type ClientRow, clientRows, type Explanation, explainTopology, type ListExplanation, type RouteRow } from '.';
+import { type ClientRow, clientRows, explainTopology, type Explanation, type ListExplanation, type RouteRow } from '.';
 
 export type Format = 'text' | 'json' | 'markdown';
 

@@ -14,7 +14,7 @@ import { type ClientId, coverageBy } from '../model/clients';
 import { MAX_ADDRESSES_PER_CIDR, readsCidrs, readsList, spell, writtenOut } from '../model/clients/spelling';
 import { clientLimit } from '../model/writing/client-limit';
 import type { ExportedSettings, ExportWriter } from '../model/writing/kinds';
-import { validateNoPassword, type ProxyRequest, requestFor, validateInlineLogin } from '../model/writing/proxy-request';
+import { type ProxyRequest, requestFor, validateInlineLogin, validateNoPassword } from '../model/writing/proxy-request';
 import { planWorkloads, type WorkloadPlan } from '../platforms/generators';
 import { FORMATS } from './formats';
 import { type ExportProxyProps, exportSchema } from './props';

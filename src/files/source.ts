@@ -1,5 +1,5 @@
 /** One file's text, in documents. */
-import { type Diagnostic, formatSpan, type Manifest, type Place, SourceInfo } from '../core/documents';
+import { type Diagnostic, formatSpan, type Manifest, type Place, type SourceInfo } from '../core/documents';
 import { countBelow, remembered } from '../core/values/collections';
 import type { Encoding } from '../core/values/encoding';
 import { InputError, type Message } from '../core/values/errors';

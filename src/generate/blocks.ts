@@ -8,7 +8,7 @@ import { entriesOf, type Route } from '../model/route';
 import { type Topology, withRole } from '../model/topology';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { type AnnotatedProp, type BlockKind, type Generated, NOTHING } from '../model/writing/kinds';
-import { listFor, type ProxyRequest, validateInlineLogin, urlsFor } from '../model/writing/proxy-request';
+import { listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../model/writing/proxy-request';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { isComplete } from './complete';
 import { recordBeside } from './inputs';

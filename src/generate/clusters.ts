@@ -10,11 +10,11 @@ import { isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
 import {
-  validateNoPassword,
   type ProxyRequest,
   requestFor,
   trustRequestFor,
   validateCaBundles,
+  validateNoPassword,
   validateProxyCa,
 } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';

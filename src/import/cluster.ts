@@ -4,7 +4,7 @@ import { CaBundle, canonicalCertificates, type Certificate, toPem } from '../cor
 import { annotate, ANNOTATIONS } from '../core/documents/annotations';
 import { type Diagnostic, errorsIn } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
-import { Field, formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
+import { type Field, formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
 import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
 import { clone, intersection, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';

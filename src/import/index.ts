@@ -1,7 +1,7 @@
 /** From the manifests of running clusters to a fleet file that leaves them as they are. */
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { createInventory, type Inventory, SourceInfo } from '../core/documents/inventory';
+import { createInventory, type Inventory, type SourceInfo } from '../core/documents/inventory';
 import {
   formatRef,
   kindOf,

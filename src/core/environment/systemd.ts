@@ -3,7 +3,7 @@ import {
   ASSIGNMENT,
   type Assignment,
   isProxyVariable,
-  ProxyValues,
+  type ProxyValues,
   proxyVariables,
   withoutOuterQuotes,
 } from './variables';

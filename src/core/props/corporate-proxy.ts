@@ -6,10 +6,10 @@ import {
   hasPassword,
   originOf,
   percentEncode,
-  validateProxyUrl,
   showUrl,
   sortEntries,
   splitProxyUrl,
+  validateProxyUrl,
   withUserinfo,
 } from '../network';
 import { hasPlaceholder, InputError, isMap, type Message, quote, unique } from '../values';

@@ -4,7 +4,7 @@ import { count, groupBy, InputError, printable } from '../../core/values';
 import { type Colors, EXIT, printReport, withProgress, wrap } from '../../terminal';
 import type { Cause } from '../log/causes';
 import { probe } from '.';
-import { planProbe, type PlanOptions } from './plans';
+import { type PlanOptions, planProbe } from './plans';
 import type { Check } from './session';
 
 type Options = PlanOptions & { readonly format: 'text' | 'json'; readonly timeout: string };

@@ -5,9 +5,9 @@ import { parseEnvFile } from '../../core/environment/dialect';
 import {
   type DropIn,
   isDropped,
-  type UnitError,
   parseDropIn,
   type UnitAssignment,
+  type UnitError,
 } from '../../core/environment/systemd';
 import { type Assignment, isProxyVariable } from '../../core/environment/variables';
 import { compareText } from '../../core/values';

@@ -1,7 +1,7 @@
 /** The rules on a proxy's URLs and their logins. */
 import { eachSetting, isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
 import { type Field, isInSecret, type Problem, type Severity } from '../../core/documents';
-import { hasPassword, portOf, validateProxyUrl, showUrl, splitProxyUrl } from '../../core/network';
+import { hasPassword, portOf, showUrl, splitProxyUrl, validateProxyUrl } from '../../core/network';
 import { capitalize, hasPlaceholder, quote } from '../../core/values';
 
 export const rejectedByPlatform: Rule = {

@@ -2,14 +2,9 @@
 import type * as z from 'zod';
 import { type Addresses, isHidden, notYetTrusted, type Platform, type Route, type Topology, type Trust } from '..';
 import { toPem } from '../../core/certificates';
-import {
-  type Diagnostic,
-  type Inventory,
-  leftAlone,
-  type Manifest,
-  notWritten,
-  type Severity,
-} from '../../core/documents';
+import { type Diagnostic, leftAlone, notWritten, type Severity } from '../../core/documents/diagnostic';
+import type { Inventory } from '../../core/documents/inventory';
+import type { Manifest } from '../../core/documents/manifest';
 import type { ProxyValues } from '../../core/environment';
 import type { Json, Message, Path } from '../../core/values';
 import type { ClientId } from '../clients';

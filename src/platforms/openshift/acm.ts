@@ -1,11 +1,8 @@
 /** The agents that Advanced Cluster Management runs on the clusters that it manages. Nothing is added to their lists. */
 import { type Field, fieldAt, type Manifest } from '../../core/documents';
 import { mapAt, type Path, stringAt } from '../../core/values';
-import type { Platform } from '../../model/platform';
+import { base64Trust, isActive, mergeRoutes, type Platform, routesTo, type Topology } from '../../model';
 import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../model/reading';
-import { mergeRoutes, routesTo } from '../../model/route';
-import { isActive } from '../../model/setting';
-import { base64Trust, type Topology } from '../../model/topology';
 import { agentRoutes, OWN_POD } from '../shared/pod-routes';
 import { hubApiOf, hubDomainOf } from './management-cluster';
 

@@ -4,7 +4,7 @@ import { manifest, type Manifest, nameOf } from '../../core/documents';
 import { mapAt, type Path, setAt, stringAt, valueAt } from '../../core/values';
 import { CA_KEY, certificatesIn, type Topology } from '../../model';
 import { type BlockKind, caLeftAlone, type Generated, NOTHING, trustInline } from '../../model/writing/kinds';
-import { allCertificates, type TrustRequest, caNotInInput } from '../../model/writing/proxy-request';
+import { allCertificates, caNotInInput, type TrustRequest } from '../../model/writing/proxy-request';
 import { preventPruning } from '../../model/writing/pruning';
 import { acm, ADDON_CONFIG, BLOCK, DEPLOYMENT_CONFIG } from './acm';
 import { AGENT_INSTALL, assisted, CLUSTER_INSTANCE, overridesOf, usesTemplates } from './assisted';

@@ -4,8 +4,14 @@ import type { Inventory } from '../../core/documents/inventory';
 import { type Field, fieldsAt, formatRef, type Manifest, nameOf, refOf } from '../../core/documents/manifest';
 import { domain, host } from '../../core/network';
 import { itemPaths, memoize, type Path, stringAt, valueAt } from '../../core/values';
-import { DEFAULT_SERVICE_DOMAIN } from '../../model/reading/addresses';
-import { loopbackRoutes, metadataRoutes, mirrorRoutes, networkRoutes, serviceNameRoutes } from '../../model/reading';
+import {
+  DEFAULT_SERVICE_DOMAIN,
+  loopbackRoutes,
+  metadataRoutes,
+  mirrorRoutes,
+  networkRoutes,
+  serviceNameRoutes,
+} from '../../model/reading';
 import { type Call, type Route, routesTo } from '../../model/route';
 import { CA_KEY, type Network, type NetworkRole, type Trust, trustIn, withRole } from '../../model/topology';
 

@@ -1,7 +1,5 @@
 /** EKS Anywhere's Cluster. The paths in these comments are those of aws/eks-anywhere. */
-import type { Problem } from '../../core/documents/diagnostic';
-import type { Inventory } from '../../core/documents/inventory';
-import { fieldAt, fieldsAt, type Manifest, partOf } from '../../core/documents/manifest';
+import { fieldAt, fieldsAt, type Inventory, type Manifest, partOf, type Problem } from '../../core/documents';
 import { host, isPort, showUrl, splitHostPort, splitProxyUrl } from '../../core/network';
 import { unique } from '../../core/values/collections';
 import { listAt, numberAt, type Path, sameJson, stringAt, valueAt } from '../../core/values/json';

@@ -4,6 +4,7 @@ import type { Inventory } from '../../core/documents/inventory';
 import { type Field, fieldAt, type Manifest, nameOf, NO_KIND, type Place } from '../../core/documents/manifest';
 import { authorityIn, type Cidr, contains, isLoopback, parseRange, splitEntries } from '../../core/network';
 import { formatPath, hasPlaceholder, type Path, remembered } from '../../core/values';
+import { type Call, type DetectedSetting, isVirtual, type Network, type Route, routesTo, withRole } from '../../model';
 import { type ByRole, networksOf } from '../../model/reading/addresses';
 import {
   hostDestinations,
@@ -12,9 +13,6 @@ import {
   pluginRoutes,
   unknownAddress,
 } from '../../model/reading/routes';
-import { type Call, type Route, routesTo } from '../../model/route';
-import type { DetectedSetting } from '../../model/setting';
-import { isVirtual, type Network, withRole } from '../../model/topology';
 import { API_PORT, CLUSTER } from './cluster-api';
 
 export function capAtWarning(routes: readonly Route[]): Route[] {

@@ -16,13 +16,9 @@ import { splitProxyUrl } from '../../core/network';
 import { groupBy, memoize, shortHash, unique } from '../../core/values/collections';
 import { type Json, mapAt, setAt, stringAt, stringsIn, valueAt } from '../../core/values/json';
 import { JAVA_VARIABLE } from '../../model/clients/java';
-import {
-  type Addition,
-  type Generated,
-  validateNoPassword,
-  preventPruning,
-  validateProxyCa,
-} from '../../model/writing';
+import type { Addition, Generated } from '../../model/writing/kinds';
+import { validateNoPassword, validateProxyCa } from '../../model/writing/proxy-request';
+import { preventPruning } from '../../model/writing/pruning';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
 import { recordRun, takeBack, validateRecord } from './earlier-run';
@@ -31,9 +27,9 @@ import { runsJava } from './java';
 import { CA_FILE_VARIABLES } from './mounts';
 import { NETWORK_ROLES, type WorkloadPlan } from './plan';
 import { aboutContainer, BUILD_CONFIG, CHECKSUM_ANNOTATION, inNamespace, isSkipped, SKIP_ANNOTATION } from './pods';
+import type { WorkloadProps } from './props';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { javaLimit } from './trust';
-import { WorkloadProps } from './props';
 
 /** The `value` or `valueFrom` of the HTTP and the HTTPS proxy, and the Secret that is generated for a login. */
 function urlsFor(workload: Manifest, { props, prefix, request }: WorkloadPlan): { urls: Json[]; secret?: Manifest } {

@@ -1,7 +1,17 @@
 /** The short names of the cluster's Services that a container dials, beyond the URLs in its own arguments and variables. */
 import { dataKeys, dataOf, type Inventory, type Manifest, nameOf, namespaceOf, typeOf } from '../../core/documents';
 import { groupBy, memoize, remembered, unique } from '../../core/values/collections';
-import { isMap, type Json, listAt, mapAt, namedItem, numberAt, type Path, stringAt, valueAt } from '../../core/values';
+import {
+  isMap,
+  type Json,
+  listAt,
+  mapAt,
+  namedItem,
+  numberAt,
+  type Path,
+  stringAt,
+  valueAt,
+} from '../../core/values/json';
 import { replacePlaceholders } from '../../core/values/text';
 import { type Environment, serviceDomainOf } from '../../model/reading';
 import { isClusterName, mentionsIn, NOT_HTTP } from '../shared/pod-routes';

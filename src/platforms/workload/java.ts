@@ -1,5 +1,5 @@
 /** Gives Java its proxy and its list, which it takes only from system properties. */
-import { type Diagnostic, type Field, isSameField, leftAlone, Place } from '../../core/documents';
+import { type Diagnostic, type Field, isSameField, leftAlone, type Place } from '../../core/documents';
 import { hasPlaceholder, setAt, stringAt } from '../../core/values';
 import { entriesOf } from '../../model';
 import { java, JAVA_VARIABLE, toNonProxyHosts } from '../../model/clients/java';

@@ -7,7 +7,7 @@ import { setAt, uniqueBy, upsert } from '../../../core/values';
 import { withRole } from '../../../model';
 import { allCertificates, type ClusterKind, listFor, urlsFor } from '../../../model/writing';
 import { renameTemplate, unreachedMachines } from './delivery';
-import { installCa, restartRuntime, type Context, writeDropIn } from './node-files';
+import { type Context, installCa, restartRuntime, writeDropIn } from './node-files';
 import type { KubeadmProps } from './props';
 import { API_SERVER_VARIABLES, type KubeadmTopology, OS_ANNOTATION, runtimesOf } from './read';
 import { dialsOwnAddress, mayListNodes } from './routes';

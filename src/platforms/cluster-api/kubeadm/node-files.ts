@@ -1,17 +1,16 @@
 /** Writes the files and commands that give a node the proxy and the CA. A login goes where only root can read it. */
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
 import { annotation, type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
-import { ENVIRONMENT_FILE, withVariables } from '../../../core/environment/systemd';
-import { type ProxyValues, variableLines } from '../../../core/environment/variables';
+import { ENVIRONMENT_FILE, type ProxyValues, variableLines, withVariables } from '../../../core/environment';
 import { withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
 import {
   allCertificates,
+  caNotInInput,
   preventPruning,
   type ProxyRequest,
   type TrustRequest,
-  caNotInInput,
 } from '../../../model/writing';
 import { missingCommands } from './bootstrap';
 import { type KubeadmTopology, type Machines, OS_ANNOTATION, runtimesOf } from './read';

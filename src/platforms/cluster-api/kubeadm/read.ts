@@ -5,10 +5,10 @@ import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf } f
 import { splitHostPort } from '../../../core/network';
 import { listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
-import { apiServerRoutes } from '../../../model/reading';
 import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
 import { NODE_CLIENTS } from '../../../model/reading/block';
 import { environmentAt, settingFrom } from '../../../model/reading/environment';
+import { apiServerRoutes } from '../../../model/reading/routes';
 import type { Unit } from '../../../model/reading/units';
 import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';

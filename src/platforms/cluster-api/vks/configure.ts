@@ -2,18 +2,16 @@ import { type Certificate, toPem } from '../../../core/certificates';
 import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
 import type { Inventory } from '../../../core/documents/inventory';
 import { dataKeys, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
-import { shortHash } from '../../../core/values/collections';
-import { type Json, listAt, sameJson, setAt, startsWith } from '../../../core/values/json';
-import { quote } from '../../../core/values/text';
+import { type Json, listAt, quote, sameJson, setAt, shortHash, startsWith } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
 import type { ClusterKind, Generated } from '../../../model/writing/kinds';
 import {
   allCertificates,
-  listFor,
-  validateInlineLogin,
-  type TrustRequest,
   caNotInInput,
+  listFor,
+  type TrustRequest,
   urlsFor,
+  validateInlineLogin,
 } from '../../../model/writing/proxy-request';
 import { preventPruning } from '../../../model/writing/pruning';
 import { classNameOf, legacySecretName, placesOf, SHAPE_ANNOTATION, SHAPES } from './classes';

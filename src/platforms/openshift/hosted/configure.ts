@@ -7,18 +7,17 @@ import { type Manifest, manifest, nameOf, namespaceOf, notWritten } from '../../
 import { parseIp } from '../../../core/network';
 import { setAt, shortHash, stringAt } from '../../../core/values';
 import { CA_KEY, certificatesIn, entryOf, isHidden, notYetTrusted, trustIn } from '../../../model';
+import { type Generated, NOTHING } from '../../../model/writing/kinds';
 import {
   allCertificates,
-  type Generated,
-  listFor,
-  NOTHING,
-  preventPruning,
-  type ProxyRequest,
-  validateInlineLogin,
-  type TrustRequest,
   caNotInInput,
+  listFor,
+  type ProxyRequest,
+  type TrustRequest,
   urlsFor,
-} from '../../../model/writing';
+  validateInlineLogin,
+} from '../../../model/writing/proxy-request';
+import { preventPruning } from '../../../model/writing/pruning';
 import { tripsForwarder, wantedVia } from './forwarder';
 import { ADDITIONAL_CA, type HostedTopology, PROXY, trustAt, TRUSTED_CA } from './read';
 

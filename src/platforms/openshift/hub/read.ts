@@ -7,7 +7,13 @@ import { entriesOf, inlineTrust, isVirtual, mergeRoutes, type Route, type Topolo
 import { commaSeparated } from '../../../model/clients/model';
 import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN } from '../../../model/reading/addresses';
 import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
-import { asGeneric, failing, infrastructureRoutes, mirrorRoutes, serviceNameRoutes } from '../../../model/reading';
+import {
+  asGeneric,
+  failing,
+  infrastructureRoutes,
+  mirrorRoutes,
+  serviceNameRoutes,
+} from '../../../model/reading/routes';
 import { builtInRoutes, INFRA_ENV_CA, trustNamed } from '../common';
 import { discoveryRoutes, hubRoutes } from '../management-cluster';
 import { ASSISTED_BLOCK, OPERATOR_BLOCK } from '../validation';
