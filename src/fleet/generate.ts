@@ -103,12 +103,18 @@ export function generateEntry(
   return { ...generated, diagnostics, secrecy };
 }
 
+interface Registry {
+  readonly add: (cluster: FleetCluster, generated: ReturnType<typeof generateEntry>) => FleetObject[];
+  /** By their identities. */
+  readonly made: ReadonlyMap<string, FleetObject & { owner: FleetCluster }>;
+}
+
 /** Takes the clusters' objects in turn, and refuses those that two clusters cannot share. */
-function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]) {
+function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]): Registry {
   const names = new Map<string, FleetCluster>();
   const made = new Map<string, FleetObject & { owner: FleetCluster }>();
   const secretOwners = new Map<string, string>();
-  const add = (cluster: FleetCluster, { objects, secrecy }: ReturnType<typeof generateEntry>): FleetObject[] => {
+  const add: Registry['add'] = (cluster, { objects, secrecy }) => {
     const { name, namespace = '', index } = cluster;
     const refuse = (id: string, data: Message['data'], message: string): void => {
       const fix = 'Give one of them another name or namespace.';

@@ -73,7 +73,7 @@ export function layOut(clusters: ImportedCluster[], secrets: Secrets, flagged: S
   const urls = [...groups.values()].map(([first]) => first?.httpProxy ?? '');
   const sites = new Map<string, { name?: string; proxy: Json }>();
   for (const [key, own] of groups) {
-    const { httpProxy, httpsProxy, credentials } = own[0] as FoundProxy;
+    const { httpProxy, httpsProxy, credentials } = own[0];
     const entries = sharedEntries(own).filter((entry) => groups.size === 1 || !everywhere.includes(entry));
     const noProxy = entries.length > 0 ? entries : undefined;
     const proxy = { httpProxy, httpsProxy, credentials, noProxy, trustedCa: commonest(own.map(caFileOf)) };

@@ -11,7 +11,7 @@ import { CA_FILE, certificate, read } from '../support/files';
 const PEM = read(CA_FILE);
 const ENTRIES = ['10.96.0.0/12', '.svc', '.cluster.local'];
 
-const container = (name, entries, { url = PROXY_URL, ...more }: any = {}) => ({
+const container = (name, entries, { url = PROXY_URL, ...more } = {}) => ({
   name,
   image: 'registry.example.com/web:1',
   env: ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => {
@@ -29,7 +29,7 @@ const pod = (containers, name = 'web') => ({
 const broughtIn = (before, after) =>
   diffManifests(createInventory([pod(before)]), createInventory([pod(after)]), {}).flatMap(({ findings }) => findings);
 const fingerprints = (objects, options = {}) =>
-  (toSarif(analyze(createInventory(objects), options).diagnostics, []) as any).runs[0].results.map(
+  toSarif(analyze(createInventory(objects), options).diagnostics, []).runs[0].results.map(
     ({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash,
   );
 const GENERIC = { rule: 'missing-destination', messageId: 'missing-generic-entries' };

@@ -1,6 +1,6 @@
 /** A control plane's kubelet and its own node's address. The boot suite shows what really happens. */
 import { checkManifests } from 'cdk8s-noproxy';
-import { errorOf, EXTERNAL, KUBEADM, kubeadm, rulesOf } from '../support/clusters';
+import { EXTERNAL, KUBEADM, kubeadm, rulesOf } from '../support/clusters';
 import { changed } from '../support/objects';
 
 const PLANE = '2.spec';

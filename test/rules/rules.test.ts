@@ -533,7 +533,7 @@ const FAULTS = [
   ],
 ];
 
-test.each(FAULTS)('%s finds %p', (rule, expected: any, objects, ...[mild]) => {
+test.each(FAULTS)('%s finds %p', (rule, expected, objects, ...[mild]) => {
   const found = checkManifests(objects).filter(
     (finding) => finding.rule === rule && (finding.severity === 'info') === (mild === 'info'),
   );
