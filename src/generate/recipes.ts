@@ -4,7 +4,14 @@ import { createInventory, type Diagnostic, formatRef, type Manifest, untilAcknow
 import { corporateProxy } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
 import { isMap, memoize, withoutNulls } from '../core/values';
-import { type CommonProps, type Named, preventPruning, validateCommonProps, withOverrides } from '../model/writing';
+import {
+  type CommonProps,
+  type Named,
+  preventPruning,
+  validateCommonProps,
+  withOverrides,
+  WRITTEN_PASSWORD,
+} from '../model/writing';
 import {
   addSkipAnnotation,
   buildHub,
@@ -26,16 +33,13 @@ import { configureClusters, configureNewCluster } from './clusters';
 import { membersOfAll } from './members';
 import { generate, type GenerateContext, type Recipe, type Result } from './pipeline';
 
-/** One construct may serve many objects, so each message says which it is about. A login is the same for all. */
+/** One construct may serve many objects, so each message says which it is about. The password is the same for all. */
 function named(diagnostic: Diagnostic): Diagnostic {
-  const { object, message, data, prop = [] } = diagnostic;
+  const { object, message, rule, joins } = diagnostic;
   if (!object?.name) return diagnostic;
-  const name = formatRef(object);
-  return {
-    ...diagnostic,
-    message: `${name}: ${message}`,
-    data: prop[1] === 'credentials' ? data : { ...data, object: name },
-  };
+  const about = <T extends Pick<Diagnostic, 'data'>>(each: T): T =>
+    rule === WRITTEN_PASSWORD.rule ? each : { ...each, data: { ...each.data, object: formatRef(object) } };
+  return { ...about(diagnostic), joins: joins?.map(about), message: `${formatRef(object)}: ${message}` };
 }
 
 const clusterRecipe = memoize((name: ClusterKindName): Recipe<Named<CommonProps>> => {

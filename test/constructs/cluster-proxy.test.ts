@@ -318,3 +318,12 @@ test('what it cannot configure is refused, and not passed over', () => {
     errorOf(() => through(vks({ proxy: undefined, clusterClass: 'ours' }).objects, { network: VKS.network })),
   ).toMatch(/not known where the class "ours" keeps a proxy/);
 });
+
+test('two clusters that lack the same entry are each named', () => {
+  const objects = ['a', 'b'].flatMap((name) => hosted({ name, proxy: undefined }).objects);
+  const { diagnostics } = generate(CLUSTER_PROXY, { proxy, pinnedNoProxy: 'localhost' }, objects);
+  const lacking = diagnostics.filter(
+    ({ rule, data }) => rule === 'missing-destination' && data.entry === 'api.blue.example.com',
+  );
+  expect(lacking.map(({ object }) => object.name)).toEqual(['a', 'b']);
+});
