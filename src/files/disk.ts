@@ -14,10 +14,10 @@ export function cannotRead(error: unknown): Message {
 const buffer = Buffer.allocUnsafe(1 << 18);
 
 /** A pipe that another process has made non-blocking answers EAGAIN until it has data. */
-function readWaiting(descriptor: number): number {
+function readWaiting(descriptor: number, size: number): number {
   for (;;) {
     try {
-      return readSync(descriptor, buffer);
+      return readSync(descriptor, buffer, 0, size, null);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'EOF') return 0;
@@ -28,10 +28,10 @@ function readWaiting(descriptor: number): number {
 }
 
 /** The next read overwrites each chunk. */
-function* chunksOf(path: string): Generator<Buffer> {
+function* chunksOf(path: string, size = buffer.length): Generator<Buffer> {
   const descriptor = path === STDIN ? 0 : openSync(path, 'r');
   try {
-    for (let length; (length = readWaiting(descriptor)) > 0;) yield buffer.subarray(0, length);
+    for (let length; (length = readWaiting(descriptor, size)) > 0;) yield buffer.subarray(0, length);
   } finally {
     if (descriptor !== 0) closeSync(descriptor);
   }
@@ -86,7 +86,8 @@ export function* linesOf(path: string): Generator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let rest = '';
   try {
-    for (const chunk of chunksOf(path)) {
+    // V8 keeps a larger text outside its young generation, and a long log would then take more memory than a short one.
+    for (const chunk of chunksOf(path, 1 << 16)) {
       if (!decoder && PACKED.test(chunk.toString('latin1', 0, 8)))
         throw new InputError(`${path} is packed or binary. Pipe it in as text, through zcat or journalctl.`);
       const text = (decoder ??= new TextDecoder(encodingOf(chunk))).decode(chunk, { stream: true });
