@@ -111,9 +111,10 @@ function recipeFor(
   return {
     kind: 'Export',
     build: () => ({ objects: [format.build(settings)], diagnostics }),
+    // As in a running cluster, the list may well cover the hosts that no prop names.
     configure: (_, objects) =>
       format.needsProxy
-        ? configureClusters(step, objects, {})
+        ? { ...configureClusters(step, objects, {}), running: new Set(objects) }
         : { diagnostics: validateLogin(props, requestFor(proxy, {})) },
     present(diagnostic) {
       const { place, prop = [], severity, rule } = diagnostic;

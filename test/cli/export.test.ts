@@ -104,3 +104,8 @@ test.each(['openshift-proxy', 'infra-env', 'install-config'])(
     expect(error).toContain('[ca-expiry]');
   },
 );
+
+test("an InfraEnv without the hub's domain is written with a warning, as the given list may cover it", () => {
+  const { findings } = exportProxy({ format: 'infra-env', proxy, noProxy: '.example.com' });
+  expect(findings).toMatchObject([{ rule: 'unknown-destination', severity: 'warning', prop: 'managementAppsDomain' }]);
+});
