@@ -57,7 +57,7 @@ function asPart(setting: ProxySetting, isListElsewhere: boolean): ProxySetting {
   };
 }
 
-export function judgedAsPart(topology: PlatformTopology): PlatformTopology {
+function judgedAsPart(topology: PlatformTopology): PlatformTopology {
   const merging = topology.inventory.mergingOf(topology.object);
   if (!merging || merging.as === 'env' || topology.role === 'settings') return topology;
   const isListElsewhere = topology.role === 'cluster' || merging.others.some(namesList);

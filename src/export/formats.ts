@@ -2,7 +2,7 @@
 import { TEXT_FILE } from '../core/documents';
 import { ENVIRONMENT_FILE, type ProxyValues, variableLines, withVariables } from '../core/environment';
 import { splitProxyUrl } from '../core/network';
-import { shellQuoted } from '../core/values';
+import { shellQuoted, stringAt } from '../core/values';
 import type { ClientId } from '../model/clients';
 import { javaProxyProperties, toJavaOptions } from '../model/clients/java';
 import { commaSeparated } from '../model/clients/model';
@@ -34,7 +34,7 @@ function textFormat(
   return {
     clients,
     build: ({ values }) => ({ kind: TEXT_FILE, path, content: write(values) }),
-    print: (_, { values }) => write(values),
+    print: ([file]) => stringAt(file, ['content']) ?? '',
   };
 }
 

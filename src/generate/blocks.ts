@@ -1,9 +1,8 @@
 /** Writes the proxy into objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
 import { ANNOTATIONS, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents';
-import { hostIn } from '../core/network';
 import { setAt, unique } from '../core/values';
 import { coverageBy } from '../model/clients';
-import { type Platform, type PlatformTopology, readPlatform } from '../model/platform';
+import { type PlatformTopology, readPlatform } from '../model/platform';
 import { entriesOf, type Route } from '../model/route';
 import { type Topology, withRole } from '../model/topology';
 import type { CommonProps } from '../model/writing/cluster-props';
@@ -11,7 +10,7 @@ import { type AnnotatedProp, type BlockKind, type Generated, NOTHING } from '../
 import { listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../model/writing/proxy-request';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { isComplete } from './complete';
-import { recordBeside } from './inputs';
+import { mirrorHostsOf, recordBeside } from './inputs';
 
 type BlockProps = Pick<CommonProps, 'network' | 'registryMirrors' | 'acknowledge'> & {
   readonly managementAppsDomain?: string;
@@ -33,13 +32,14 @@ const BLOCKS = BLOCK_KINDS.map((kind) => {
   return { ...kind, platform: { ...kind.platform, readers: Object.fromEntries(readers) } };
 });
 
-export function blockPlatformsIn(inventory: Inventory): Platform[] {
-  return BLOCKS.filter(({ type }) => inventory.ofType(type).length > 0).map(({ platform }) => platform);
+export function blockKindsIn(inventory: Inventory): BlockKind[] {
+  return BLOCKS.filter(({ type }) => inventory.ofType(type).length > 0);
 }
 
 export function readBlocks(inventory: Inventory): Block[] {
-  const present = BLOCKS.filter(({ type }) => inventory.ofType(type).length > 0);
-  return present.flatMap((kind) => readPlatform(kind.platform, inventory).map((topology) => ({ kind, topology })));
+  return blockKindsIn(inventory).flatMap((kind) =>
+    readPlatform(kind.platform, inventory).map((topology) => ({ kind, topology })),
+  );
 }
 
 /** Whether one of some objects is a hub's Proxy, whose list depends on hosted clusters that may be elsewhere. */
@@ -59,13 +59,9 @@ function servicesOfAgents({ object }: Topology, clusters: readonly Topology[]): 
 
 /** A site's networks are those of its clusters, and not of the hub. */
 function inputsOf({ kind, topology }: Block, props: BlockProps, clusters: readonly Topology[]): AnnotatedProp[] {
-  const { network = {}, registryMirrors = [], managementAppsDomain } = props;
+  const { network = {}, managementAppsDomain } = props;
   const hub: AnnotatedProp = [MANAGEMENT_ANNOTATION, ['managementAppsDomain'], managementAppsDomain];
-  const mirrors: AnnotatedProp = [
-    ANNOTATIONS.registryMirrors,
-    ['registryMirrors'],
-    unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? [])),
-  ];
+  const mirrors = mirrorHostsOf(props);
   switch (kind.serves) {
     case 'hub':
       return [hub, mirrors, [ANNOTATIONS.loadBalancers, ['network', 'loadBalancers'], network.loadBalancers]];

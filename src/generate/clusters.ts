@@ -19,7 +19,7 @@ import {
 } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';
 import { BLOCK_KINDS, CLUSTER_KINDS } from '../platforms/generators';
-import { blockPlatformsIn, configureBlocks, readBlocks, type Written } from './blocks';
+import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
 import { mergeInputAnnotations, recordInputs } from './inputs';
 import { membersOf, otherClusters, unsupportedCluster } from './members';
@@ -64,7 +64,7 @@ export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>
   acknowledge(cluster, props.acknowledge);
   if (props.preventPruning ?? true) preventPruning(cluster);
   kind.nameByContent?.(objects, props);
-  const blocks = blockPlatformsIn(inventory);
+  const blocks = blockKindsIn(inventory).map(({ platform }) => platform);
   return {
     diagnostics: [...validateProxyProps(props, request), ...written.flatMap(({ diagnostics }) => diagnostics)],
     wanted: written.flatMap((each) => each.objects.map((object) => ({ object, neededBy: cluster }))),
@@ -126,10 +126,9 @@ export function configureClusters(
   const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>
     topologies.flatMap(membersOf).filter((member) => own.has(member));
   for (const object of request.preventPruning ? membersIn(found) : []) preventPruning(object);
+  const ofProps = validateProxyProps(props, request);
   return {
-    diagnostics: written.flatMap(({ topology, diagnostics }) =>
-      withObject(topology.ref, [...validateProxyProps(props, request), ...diagnostics]),
-    ),
+    diagnostics: written.flatMap(({ topology, diagnostics }) => withObject(topology.ref, [...ofProps, ...diagnostics])),
     wanted: written.flatMap(({ topology, objects }) =>
       objects.map((object) => ({ object, neededBy: topology.object })),
     ),

@@ -9,16 +9,20 @@ import type { AnnotatedProp, ClusterKind, CommonProps } from '../model/writing';
 
 const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
 
+export function mirrorHostsOf({ registryMirrors = [] }: Pick<CommonProps, 'registryMirrors'>): AnnotatedProp {
+  const hosts = unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? []));
+  return [ANNOTATIONS.registryMirrors, ['registryMirrors'], hosts];
+}
+
 /** The annotation of each input that the manifests do not show, and the prop that it comes from. */
 function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: CommonProps): AnnotatedProp[] {
-  const { network = {}, apiServer = {}, registryMirrors = [] } = props;
+  const { network = {}, apiServer = {} } = props;
   const unseen = ROLES.filter((role) => {
     const shown = withRole(networks, role)
       .filter(isInSpec)
       .map(({ cidr }) => cidr.text);
     return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
   });
-  const mirrors = unique(registryMirrors.flatMap(({ mirror }) => hostIn(mirror) ?? []));
   const showsDomain = serviceDomain?.value === network.serviceDomain;
   const showsApiHost = apiHost !== undefined && isInSpec(apiHost);
   return [
@@ -30,7 +34,7 @@ function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: Common
     ]),
     [ANNOTATIONS.serviceDomain, ['network', 'serviceDomain'], showsDomain ? undefined : network.serviceDomain],
     [ANNOTATIONS.apiHost, ['apiServer', 'host'], showsApiHost ? undefined : apiServer.host],
-    [ANNOTATIONS.registryMirrors, ['registryMirrors'], mirrors],
+    mirrorHostsOf(props),
   ];
 }
 

@@ -116,7 +116,7 @@ export const HUB_PROXY: Recipe<z.output<typeof hubSchema>> = {
 };
 
 /** It takes the plan's props. */
-export function workloadRecipe(plan: WorkloadPlan): Recipe<WorkloadPlan['props']> {
+function workloadRecipe(plan: WorkloadPlan): Recipe<WorkloadPlan['props']> {
   return {
     kind: 'WorkloadProxy',
     configure(_, objects, { shared }) {

@@ -3,9 +3,9 @@ import { unescape } from 'node:querystring';
 import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
 import { type Diagnostic, invalidProp, notWritten, untilAcknowledged } from '../../core/documents/diagnostic';
 import type { Field, Manifest } from '../../core/documents/manifest';
-import { destinationOf, portOf, splitProxyUrl } from '../../core/network';
+import { destinationOf, originOf, splitProxyUrl } from '../../core/network';
 import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../../core/props/corporate-proxy';
-import { stringsIn } from '../../core/values';
+import { sameJson, stringsIn } from '../../core/values';
 import { evaluate } from '../evaluate';
 import { deriveEntries } from '../no-proxy-list';
 import { type Route, routesTo } from '../route';
@@ -86,12 +86,11 @@ export function validateCaBundles(proxyCa: CaBundle | undefined, further: CaBund
 
 /** Two spellings of one login are the same to the proxy. */
 function sameProxy(a: string, b: string): boolean {
-  const [one, other] = [a, b].map((url) => {
-    const parts = splitProxyUrl(url);
-    const login = parts.userinfo?.split(/:(.*)/s, 2).map((part) => unescape(part));
-    return JSON.stringify([parts.scheme ?? 'http', login, parts.host.toLowerCase(), portOf(parts)]);
-  });
-  return one === other;
+  const loginOf = (url: string): unknown =>
+    splitProxyUrl(url)
+      .userinfo?.split(/:(.*)/s, 2)
+      .map((part) => unescape(part));
+  return originOf(a) === originOf(b) && sameJson(loginOf(a), loginOf(b));
 }
 
 /** The URLs to write. One that names the same proxy keeps its spelling, as any changed byte rolls nodes. */
