@@ -19,7 +19,15 @@ export interface ReadOptions {
   readonly loadBalancers?: readonly string[];
 }
 
-export const IMPACTS = ['none', 'restarts-pods', 'unknown', 'rolls-nodes', 'refused', 'deletes'] as const;
+export const IMPACTS = [
+  'none',
+  'restarts-pods',
+  'unknown',
+  'not-delivered',
+  'rolls-nodes',
+  'refused',
+  'deletes',
+] as const;
 
 export type Impact = (typeof IMPACTS)[number];
 

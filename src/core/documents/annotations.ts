@@ -18,6 +18,9 @@ export const ANNOTATIONS = {
   infrastructureHosts: 'cdk8s-noproxy/infrastructure-hosts',
 } as const;
 
+/** `credentials.revision`, on a cluster or a pod template. It tells that a login changes where no manifest shows the login. */
+export const LOGIN_REVISION = 'cdk8s-noproxy/login-revision';
+
 /** By the key of an annotation, what each of its comma-separated items may be. */
 export type AnnotationValues = Readonly<Record<string, 'range' | 'host' | 'text' | readonly string[]>>;
 
@@ -27,6 +30,7 @@ export const GENERAL_ANNOTATIONS: AnnotationValues = {
   [ANNOTATIONS.serviceDomain]: 'host',
   [ANNOTATIONS.registryMirrors]: 'text',
   [ANNOTATIONS.infrastructureHosts]: 'text',
+  [LOGIN_REVISION]: 'text',
 };
 
 export function annotationsOf(object: Manifest): Record<string, unknown> {
