@@ -16,7 +16,10 @@ export function mergeProxy(base: unknown, over: unknown): unknown {
   const sameForm = [old, credentials].every(
     (each) => isMap(each) && !each.secretName && !each.placeholder && !each.loginEnv,
   );
-  return isMap(merged) && credentials !== undefined && !sameForm ? { ...merged, credentials } : merged;
+  // A revision alone tries the inherited login's new password on one cluster.
+  const isOnlyRevision = isMap(credentials) && Object.keys(credentials).join() === 'revision';
+  const replaces = credentials !== undefined && !sameForm && !isOnlyRevision;
+  return isMap(merged) && replaces ? { ...merged, credentials } : merged;
 }
 
 function hasOwnUrl(proxy: unknown): boolean {
@@ -74,7 +77,7 @@ export function validateInheritance(proxy: unknown, layers: readonly unknown[]):
     fix,
   });
   const isForeignLogin = Object.keys(mapAt(proxy, ['credentials'])).some(
-    (key) => key !== 'username' && isForeignTo(proxy, from(['credentials', key])),
+    (key) => key !== 'username' && key !== 'revision' && isForeignTo(proxy, from(['credentials', key])),
   );
   const httpProxy = stringAt(proxy, ['httpProxy']) ?? '';
   const httpsProxy = stringAt(proxy, ['httpsProxy']);

@@ -3,7 +3,12 @@ import { resolve } from 'node:path';
 import { CaBundle, readCaParts } from '../core/certificates';
 import { type Diagnostic, invalidProp, underProp } from '../core/documents';
 import { hasPassword, withUserinfo } from '../core/network';
-import { CorporateProxy, type CorporateProxyProps, corporateProxySchema } from '../core/props/corporate-proxy';
+import {
+  CorporateProxy,
+  type CorporateProxyProps,
+  corporateProxySchema,
+  setRevision,
+} from '../core/props/corporate-proxy';
 import { parseProps } from '../core/props/parse-props';
 import { isMap, type Json, memoize, type Path, stringAt, valueAt, withoutNulls } from '../core/values';
 import { fleetProxySchema, pathsSchema } from './schema';
@@ -68,7 +73,7 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
   let login: CorporateProxyProps['credentials'];
   if (credentials && 'passwordEnv' in credentials) {
     const password = fromEnvironment(credentials, 'passwordEnv', faults);
-    if (password) login = { username: credentials.username, password };
+    if (password) login = { username: credentials.username, password, revision: credentials.revision };
   } else if (credentials && 'loginEnv' in credentials) {
     const userinfo = fromEnvironment(credentials, 'loginEnv', faults);
     rest.httpProxy = withUserinfo(rest.httpProxy, userinfo);
@@ -83,10 +88,9 @@ function resolveProxy(given: Json, folder: string): ResolvedProxy {
       : readCaFiles(trustedCa, folder, ['trustedCa'], faults);
   const props = withoutNulls({ ...rest, trustedCa: bundle, credentials: login });
   const last = parseProps(corporateProxySchema, props).faults;
-  return {
-    proxy: new CorporateProxy(last.length > 0 || passwords.length > 0 ? FALLBACK_PROXY : props),
-    faults: [...faults, ...(passwords.length > 0 ? [] : last)],
-  };
+  const proxy = new CorporateProxy(last.length > 0 || passwords.length > 0 ? FALLBACK_PROXY : props);
+  if (credentials && !login && credentials.revision !== undefined) setRevision(proxy, credentials.revision);
+  return { proxy, faults: [...faults, ...(passwords.length > 0 ? [] : last)] };
 }
 
 export function proxyResolver(folder: string): (given: unknown) => ResolvedProxy {

@@ -4,6 +4,7 @@ import {
   corporateProxyShape,
   passwordCredentials,
   placeholderCredentials,
+  revisionShape,
   secretCredentials,
 } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
@@ -38,13 +39,14 @@ export const fleetProxySchema = z.strictObject({
   credentials: z
     .union([
       z.strictObject({
-        ...passwordCredentials.pick({ username: true }).shape,
+        ...passwordCredentials.pick({ username: true, revision: true }).shape,
         /** The environment variable that holds the password. The password reaches the output, which `acknowledge` must allow. */
         passwordEnv: z.string().min(1),
       }),
       z.strictObject({
         /** The environment variable that holds the whole login as it stands before the `@` of a URL, such as a key and a colon. */
         loginEnv: z.string().min(1),
+        ...revisionShape,
       }),
       secretCredentials,
       placeholderCredentials,

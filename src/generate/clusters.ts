@@ -1,6 +1,6 @@
 /** Writes a proxy, its list and its CA into clusters: new ones, and those that the user has made. */
 
-import { acknowledge, annotationsOf } from '../core/documents/annotations';
+import { acknowledge, annotate, annotationsOf, LOGIN_REVISION } from '../core/documents/annotations';
 import { type Diagnostic, invalidProp, withObject } from '../core/documents/diagnostic';
 import { createInventory, type Inventory } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
@@ -39,10 +39,7 @@ function writeNewCluster(
     return [kind.trust(topology, trust, inventory, props)];
   }
   if (topology.settings.length === 0)
-    return [
-      kind.configure(topology, request, inventory, true),
-      ...configureBlocks(inventory, props, request, [topology]),
-    ];
+    return [kind.configure(topology, request, inventory), ...configureBlocks(inventory, props, request, [topology])];
   const message = 'Overrides, variables or files set a proxy of their own beside this one.';
   const fix = 'Take that out. To keep a list as it is, use pinnedNoProxy.';
   return [{ objects: [], diagnostics: [invalidProp(['proxy'], { id: 'second-proxy', message, fix })] }];
@@ -61,6 +58,7 @@ export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>
     return { platforms: [], diagnostics: [invalidProp(['overrides'], { id: 'not-a-cluster', message, fix })] };
   }
   const written = topology ? writeNewCluster(kind, topology, props, request) : [];
+  annotate(cluster, LOGIN_REVISION, request?.credentials?.revision);
   acknowledge(cluster, props.acknowledge);
   if (props.preventPruning ?? true) preventPruning(cluster);
   kind.nameByContent?.(objects, props);
@@ -80,6 +78,19 @@ function validateProxyProps({ proxy, additionalTrustedCa }: CommonProps, request
   return [...validateCaBundles(proxy?.trustedCa, additionalTrustedCa), ...ofRequest];
 }
 
+export function configureOwnCluster(kind: ClusterKind, topology: PlatformTopology, request: ProxyRequest): Generated {
+  const { object, parts, inventory } = topology;
+  if (isComplete(topology, request)) return NOTHING;
+  const specs = new Map([object, ...parts].map((part) => [part, JSON.stringify(part.spec)]));
+  const { objects, diagnostics } = kind.configure(topology, request, inventory);
+  annotate(object, LOGIN_REVISION, request.credentials?.revision);
+  const changed = [...specs].flatMap(([part, spec]) => (JSON.stringify(part.spec) === spec ? [] : [part]));
+  return {
+    objects,
+    diagnostics: [...diagnostics, ...(kind.deliver?.(changed, inventory, request.preventPruning) ?? [])],
+  };
+}
+
 function configureOwnClusters(inventory: Inventory, props: CommonProps, request: ProxyRequest): Written[] {
   return Object.values(CLUSTER_KINDS).flatMap((kind) => {
     const found = readPlatform(kind.platform, inventory);
@@ -88,9 +99,7 @@ function configureOwnClusters(inventory: Inventory, props: CommonProps, request:
     const conflicts = found.map((topology) => mergeInputAnnotations(kind, topology, props));
     // The props reach the reader as annotations.
     return (annotations() === before ? found : readPlatform(kind.platform, inventory)).map((topology, index) => {
-      const { objects, diagnostics } = isComplete(topology, request)
-        ? NOTHING
-        : kind.configure(topology, request, inventory);
+      const { objects, diagnostics } = configureOwnCluster(kind, topology, request);
       return { topology, objects, diagnostics: [...(conflicts[index] ?? []), ...diagnostics] };
     });
   });

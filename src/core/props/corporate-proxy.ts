@@ -14,7 +14,7 @@ import {
 } from '../network';
 import { hasPlaceholder, InputError, isMap, type Message, quote, unique } from '../values';
 import { parsePropsOrThrow } from './parse-props';
-import { entries, objectName, parsed, type PropsOf, report } from './schema';
+import { entries, matching, objectName, parsed, type PropsOf, report } from './schema';
 
 function parseProxyUrl(url: string): string | Message {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
@@ -50,14 +50,33 @@ export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle,
   },
 });
 
+export const revisionShape = {
+  /**
+   * Any label for this password, such as `2027-01`. A new one replaces the nodes and pods that hold the login.
+   * @default none, so a new password in a Secret reaches only later nodes and pods
+   */
+  revision: z
+    .union([
+      matching(
+        (text) => /^\w[\w.-]{0,62}$/.test(text),
+        'a revision',
+        'Use letters, digits, dots and hyphens, as in 2027-01.',
+      ),
+      z.int().min(0),
+    ])
+    .optional(),
+};
+
 export const secretCredentials = z.strictObject({
   /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
   secretName: objectName,
+  ...revisionShape,
 });
 
 export const placeholderCredentials = z.strictObject({
   /** Written as it is in the place of `user:password`, for Vault and its like to replace. */
   placeholder: parsed(parsePlaceholder),
+  ...revisionShape,
 });
 
 export const passwordCredentials = z.strictObject({
@@ -65,6 +84,7 @@ export const passwordCredentials = z.strictObject({
   username: z.string().min(1),
   /** As you would type it. It reaches the output, which `acknowledge` must allow. */
   password: z.string().min(1),
+  ...revisionShape,
 });
 
 export const corporateProxyShape = {
@@ -104,9 +124,10 @@ export const corporateProxySchema = z.strictObject(corporateProxyShape).superRef
 export interface CorporateProxyProps extends PropsOf<typeof corporateProxySchema> {}
 
 /** `userinfo` is ready to stand before the `@` of a URL. */
-export type Credentials =
+export type Credentials = { readonly revision?: string } & (
   | { readonly kind: 'secret'; readonly secretName: string }
-  | { readonly kind: 'placeholder' | 'password'; readonly userinfo: string };
+  | { readonly kind: 'placeholder' | 'password'; readonly userinfo: string }
+);
 
 // Kept beside the value and not in it, so that logging or serialising a proxy gives no password away.
 const logins = new WeakMap<CorporateProxy, Credentials>();
@@ -148,7 +169,8 @@ export class CorporateProxy {
     this.noProxy = Object.freeze(sortEntries(unique(parsedProps.noProxy ?? [])));
     this.trustedCa = parsedProps.trustedCa;
     const credentials = toCredentials(parsedProps);
-    if (credentials) logins.set(this, credentials);
+    const revision = parsedProps.credentials?.revision?.toString();
+    if (credentials) logins.set(this, { ...credentials, revision });
     Object.freeze(Object.assign(this, { [INSTANCE]: true }));
   }
 
@@ -177,6 +199,12 @@ export const corporateProxy = z.custom<CorporateProxy>((value) => value instance
 
 export function credentialsOf(proxy: CorporateProxy): Credentials | undefined {
   return logins.get(proxy);
+}
+
+/** For a login that stands in the URLs, and so has no `credentials` to say it. */
+export function setRevision(proxy: CorporateProxy, revision: string | number): void {
+  const login = logins.get(proxy);
+  if (login) logins.set(proxy, { ...login, revision: String(revision) });
 }
 
 /** The two URLs as a client needs them: with the login, unless that is in the user's own Secret. */

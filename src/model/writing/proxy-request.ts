@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { type CaBundle, canonicalCertificates, type Certificate, certificatesOf } from '../../core/certificates';
 import { type Diagnostic, invalidProp, notWritten, untilAcknowledged } from '../../core/documents/diagnostic';
 import type { Field, Manifest } from '../../core/documents/manifest';
-import { destinationOf, originOf, splitProxyUrl } from '../../core/network';
+import { destinationOf, originOf, splitProxyUrl, withUserinfo } from '../../core/network';
 import { type CorporateProxy, type Credentials, credentialsOf, urlsOf } from '../../core/props/corporate-proxy';
 import { sameJson, stringsIn } from '../../core/values';
 import { evaluate } from '../evaluate';
@@ -11,6 +11,7 @@ import { deriveEntries } from '../no-proxy-list';
 import { type Route, routesTo } from '../route';
 import { isActive, type ProxySetting } from '../setting';
 import { notYetTrusted, type Topology } from '../topology';
+import { annotation, LOGIN_REVISION } from '../../core/documents';
 
 /** The CAs that a cluster's nodes are to trust. */
 export interface TrustRequest {
@@ -100,6 +101,21 @@ export function urlsFor(existing: ProxySetting | undefined, request: ProxyReques
   return [keep(existing?.httpProxy?.value, request.httpProxy), keep(existing?.httpsProxy?.value, request.httpsProxy)];
 }
 
+function names(object: Manifest, name: string): boolean {
+  return stringsIn(object.spec).some(([, text]) => text === name);
+}
+
+/** Whether the URLs that a setting has are those of the request, with its login. */
+export function hasUrls(setting: ProxySetting, { httpProxy, httpsProxy, credentials }: ProxyRequest): boolean {
+  const isSame = (url: Field | undefined, wanted: string): boolean =>
+    !url || sameProxy(credentials?.kind === 'secret' ? withUserinfo(url.value, undefined) : url.value, wanted);
+  const hasLogin =
+    credentials?.kind === 'secret'
+      ? names(setting.place.object, credentials.secretName)
+      : !(credentials && setting.hiddenUrls);
+  return hasLogin && isSame(setting.httpProxy, httpProxy) && isSame(setting.httpsProxy, httpsProxy);
+}
+
 /** Whether a list covers all that `check` would give an error or a warning for, and all that the user has named. */
 function suffices(setting: ProxySetting, routes: readonly Route[], { ownRoutes }: ProxyRequest): boolean {
   const needed = routes.filter(
@@ -181,22 +197,21 @@ export function validateNoPassword({ credentials }: ProxyRequest): Diagnostic[] 
  * again could only add what is not worth a rollout, such as a precaution or the URL for plain HTTP.
  */
 export function isAlreadyConfigured({ settings, trust, object, parts }: Topology, request: ProxyRequest): boolean {
-  const hasUrl = (url: Field | undefined, wanted: string): boolean =>
-    !url || (sameProxy(url.value, wanted) && request.credentials?.kind !== 'secret');
   const hasAll = (setting: ProxySetting): boolean => {
     const ownTrust = trust.filter(({ place }) => place.object === setting.place.object);
     return (
       (request.pinnedNoProxy === undefined
         ? suffices(setting, setting.routes, request)
         : request.pinnedNoProxy === setting.noProxy.text) &&
-      hasUrl(setting.httpProxy, request.httpProxy) &&
-      hasUrl(setting.httpsProxy, request.httpsProxy) &&
+      hasUrls(setting, request) &&
       notYetTrusted(allCertificates(request), ownTrust).length === 0
     );
   };
   const active = settings.filter(isActive);
   const caName = request.existingCaName ?? request.trustedCaName;
-  const namesCa = (each: Manifest): boolean => stringsIn(each.spec).some(([, text]) => text === caName);
   const holders = [object, ...parts].filter((each) => active.some(({ place }) => place.object === each));
-  return active.length > 0 && active.every(hasAll) && (caName === undefined || holders.every(namesCa));
+  const namesCa = caName === undefined || holders.every((each) => names(each, caName));
+  const revision = request.credentials?.revision;
+  const hasRevision = revision === undefined || revision === annotation(object, LOGIN_REVISION)?.value;
+  return active.length > 0 && active.every(hasAll) && namesCa && hasRevision;
 }

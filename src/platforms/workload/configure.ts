@@ -1,5 +1,5 @@
 /** One run over all the workloads of an input, and the objects that it generates for them. */
-import { acknowledge, annotate, ANNOTATIONS, isAcknowledged } from '../../core/documents/annotations';
+import { acknowledge, annotate, ANNOTATIONS, isAcknowledged, LOGIN_REVISION } from '../../core/documents/annotations';
 import { type Diagnostic, leftAlone, untilAcknowledged, withObject } from '../../core/documents/diagnostic';
 import {
   formatRef,
@@ -132,6 +132,9 @@ function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan, isSha
   ];
   if (trust?.checksum && layout.metadata)
     setAt(object, [...layout.metadata, 'annotations', CHECKSUM_ANNOTATION], trust.checksum);
+  // A pod reads a Secret's variables once, when it starts.
+  const revision = plan.request.credentials?.revision;
+  if (revision && layout.metadata) setAt(object, [...layout.metadata, 'annotations', LOGIN_REVISION], revision);
   annotateWithProps(object, plan.props);
   return { objects: [configMap, secret].filter((each) => each !== undefined), diagnostics };
 }

@@ -1,13 +1,13 @@
 /** Decides what each bootstrap configuration of a cluster gets. */
 import { annotate } from '../../../core/documents/annotations';
 import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents/diagnostic';
-import { kindOf, type Manifest, nameOf } from '../../../core/documents/manifest';
+import { type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
 import { setAt, uniqueBy, upsert } from '../../../core/values';
-import { withRole } from '../../../model';
-import { allCertificates, type ClusterKind, listFor, urlsFor } from '../../../model/writing';
-import { renameTemplate, unreachedMachines } from './delivery';
-import { type Context, installCa, restartRuntime, writeDropIn } from './node-files';
+import { urlFields, withRole } from '../../../model';
+import { allCertificates, type ClusterKind, hasUrls, listFor, urlsFor } from '../../../model/writing';
+import { unreachedMachines } from './delivery';
+import { type Context, installCa, restartRuntime, writeDropIn, writeRevision } from './node-files';
 import type { KubeadmProps } from './props';
 import { API_SERVER_VARIABLES, type KubeadmTopology, OS_ANNOTATION, runtimesOf } from './read';
 import { dialsOwnAddress, mayListNodes } from './routes';
@@ -50,9 +50,8 @@ function configureUnit(context: Context, unit: string): boolean {
   }
   const [httpProxy, httpsProxy] = urlsFor(existing, request);
   const noProxy = listFor(existing, topology.routes, request);
-  const sameUrls =
-    existing?.hiddenUrls || (httpProxy === existing?.httpProxy?.value && httpsProxy === existing.httpsProxy?.value);
-  if (sameUrls && noProxy === existing?.noProxy.text) return false;
+  const sameUrls = existing && hasUrls(existing, request) && (existing.hiddenUrls || urlFields(existing).length === 2);
+  if (sameUrls && noProxy === existing.noProxy.text) return false;
   writeDropIn(context, unit, { httpProxy, httpsProxy, noProxy });
   return true;
 }
@@ -78,26 +77,21 @@ function configureMachines(context: Context): void {
   }
   const newUnits = unitsToConfigure(context).filter((unit) => configureUnit(context, unit)).length > 0;
   const newCa = installCa(context, newUnits);
+  writeRevision(context);
   completeApiServer(context);
   restartRuntime(context, newCa || (allCertificates(context.request).length > 0 && newUnits));
 }
 
-export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, request, inventory, isNew) => {
+export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, request) => {
   const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
   const missing = { id: 'no-bootstrap-config', message, fix: 'Apply this to a construct that holds them too.' };
   if (topology.machines.length === 0) return { objects: [], diagnostics: [invalidProp([], missing)] };
   const objects: Manifest[] = [];
   const diagnostics: Diagnostic[] = [];
-  let hasChanged = false;
-  for (const machines of topology.machines) {
-    const before = JSON.stringify(machines.object.spec);
-    configureMachines({ topology, machines, request, objects, diagnostics });
-    if (JSON.stringify(machines.object.spec) === before) continue;
-    hasChanged = true;
-    if (!isNew && kindOf(machines.object) === 'KubeadmConfigTemplate')
-      diagnostics.push(...renameTemplate(machines, request, inventory));
-  }
-  if (hasChanged) diagnostics.push(...unreachedMachines(topology));
+  const specs = (): string => JSON.stringify(topology.machines.map(({ object }) => object.spec));
+  const before = specs();
+  for (const machines of topology.machines) configureMachines({ topology, machines, request, objects, diagnostics });
+  if (specs() !== before) diagnostics.push(...unreachedMachines(topology));
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 };
 

@@ -4,8 +4,8 @@ import type { Inventory } from '../../../core/documents/inventory';
 import { kindOf, type Manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { canonicalJson, mapAt, setAt, shortHash, stringAt } from '../../../core/values';
 import { BOOKKEEPING, isLive } from '../../../model';
-import { type CommonProps, preventPruning, type ProxyRequest } from '../../../model/writing';
-import { CONFIG_REF, CONTROL_PLANE_REF, type KubeadmTopology, type Machines, POOL_TYPES } from './read';
+import { type CommonProps, preventPruning } from '../../../model/writing';
+import { CONFIG_REF, CONTROL_PLANE_REF, type KubeadmTopology, POOL_TYPES } from './read';
 
 /** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */
 export function nameTemplatesByContent(objects: readonly Manifest[], props: CommonProps): void {
@@ -20,8 +20,7 @@ export function nameTemplatesByContent(objects: readonly Manifest[], props: Comm
     preventPruning(each, kindOf(each).endsWith('Template'));
 }
 
-/** The same for a template of the user's that has changed, with the pools that refer to it. */
-export function renameTemplate({ object }: Machines, request: ProxyRequest, inventory: Inventory): Diagnostic[] {
+function renameTemplate(object: Manifest, keepsFromPruning: boolean, inventory: Inventory): Diagnostic[] {
   const old = nameOf(object);
   const pools = POOL_TYPES.flatMap((type) => inventory.ofType(type)).filter((pool) => {
     const { kind, name } = mapAt(pool, CONFIG_REF);
@@ -38,8 +37,18 @@ export function renameTemplate({ object }: Machines, request: ProxyRequest, inve
   setAt(object, ['metadata', 'name'], name);
   for (const key of BOOKKEEPING) delete mapAt(object, ['metadata'])[key];
   for (const pool of pools) setAt(pool, [...CONFIG_REF, 'name'], name);
-  if (request.preventPruning) preventPruning(object, true);
+  if (keepsFromPruning) preventPruning(object, true);
   return [];
+}
+
+/** The same for each template of the user's that has changed, with the pools that refer to it. */
+export function renameChangedTemplates(
+  changed: readonly Manifest[],
+  inventory: Inventory,
+  keepsFromPruning: boolean,
+): Diagnostic[] {
+  const templates = changed.filter((object) => kindOf(object).endsWith('ConfigTemplate'));
+  return templates.flatMap((object) => renameTemplate(object, keepsFromPruning, inventory));
 }
 
 /** The machines whose configuration is missing from the input, or is not kubeadm's. */

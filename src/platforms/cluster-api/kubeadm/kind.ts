@@ -2,7 +2,7 @@ import { partsOfCapiCluster } from '../../shared/cluster-api';
 import { kubeadm } from '.';
 import { buildKubeadmCluster, KUBEADM_FIELDS } from './build';
 import { configureKubeadmCluster, type KubeadmKind, trustOnKubeadmCluster } from './configure';
-import { nameTemplatesByContent } from './delivery';
+import { nameTemplatesByContent, renameChangedTemplates } from './delivery';
 import { kubeadmClusterSchema } from './props';
 import { kubeadmAddresses, OS_ANNOTATION } from './read';
 
@@ -21,6 +21,7 @@ export const kubeadmClusterKind: KubeadmKind = {
   configure: configureKubeadmCluster,
   trust: trustOnKubeadmCluster,
   nameByContent: nameTemplatesByContent,
+  deliver: renameChangedTemplates,
   annotatedProps: ({ os }) => [[OS_ANNOTATION, ['os'], os]],
   running: {
     resources:

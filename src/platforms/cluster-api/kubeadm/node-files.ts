@@ -2,7 +2,7 @@
 import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
 import { annotation, type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
 import { ENVIRONMENT_FILE, type ProxyValues, variableLines, withVariables } from '../../../core/environment';
-import { withUserinfo } from '../../../core/network';
+import { originOf, withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
 import {
@@ -17,6 +17,7 @@ import { type KubeadmTopology, type Machines, OS_ANNOTATION, runtimesOf } from '
 
 const ENVIRONMENT_KEY = 'proxy.env';
 const SECRET_KEY = 'http-proxy.conf';
+const REVISION_FILE = '/etc/cdk8s-noproxy/login-revision';
 const ENVIRONMENT_LINE = `EnvironmentFile=${ENVIRONMENT_FILE}`;
 
 /** The work on one bootstrap configuration. The whole cluster shares `objects` and `diagnostics`. */
@@ -39,7 +40,8 @@ function fromSecret(name: string, key: string): Json {
 
 /** Makes a Secret whose name follows `hashed`, and returns the source of a file that is read from it. */
 function inSecret({ topology, request, objects }: Context, key: string, text: string, hashed = text): Json {
-  const name = `${nameOf(topology.object)}-proxy-${shortHash(hashed)}`;
+  // With the revision in its name, no new machine can read the Secret before it has the new password.
+  const name = `${nameOf(topology.object)}-proxy-${shortHash(hashed + (request.credentials?.revision ?? ''))}`;
   const stringData = { [key]: text };
   const secret = manifest('v1', 'Secret', name, namespaceOf(topology.object), { type: 'Opaque', stringData });
   if (request.preventPruning) preventPruning(secret, true);
@@ -68,6 +70,15 @@ export function writeDropIn(context: Context, unit: string, values: Required<Pro
   // The other lines of a drop-in that the user keeps in a Secret stay in one.
   const isSecret = !isOwnSecret && last?.key !== undefined;
   putFile(machines, path, isSecret ? inSecret(context, SECRET_KEY, content) : { content });
+}
+
+/** A machine reads a Secret once, at its first boot. Nothing reads this file: it changes so that the machines roll. */
+export function writeRevision({ machines, request }: Context): void {
+  const { credentials, httpProxy, httpsProxy } = request;
+  if (credentials?.revision === undefined) return;
+  // The user's own Secret holds the URLs too, so nothing else would change when the proxy moves.
+  const urls = shortHash([httpProxy, httpsProxy].map(originOf).join());
+  putFile(machines, REVISION_FILE, { content: `# Revision ${credentials.revision} for proxy ${urls}\n` });
 }
 
 function trustStoreOf({ topology, machines }: Context<TrustRequest>): TrustStore {
