@@ -1,9 +1,9 @@
 /** What changes between two sets of manifests, and what applying that does. */
 import { readTopologies } from '../audit/read';
 import type { Inventory } from '../core/documents/inventory';
-import { identityOf, kindOf, type Manifest, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
-import { mapAt, sameJson, series, unique, uniqueBy } from '../core/values';
-import { compareFields, type FieldChanges, LAST_APPLIED } from '../model/comparison';
+import { identityOf, kindOf, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
+import { sameJson, series, unique, uniqueBy } from '../core/values';
+import { compareFields, type FieldChanges } from '../model/comparison';
 import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { gravestImpactFirst } from '../model/reading';
 import type { MissingInput, Topology } from '../model/topology';
@@ -74,13 +74,6 @@ function effectsOf(comparison: Comparison): Effect[] {
   return [...known, ...[fields, ...parts].flatMap((each) => unknownEffects(each, each === fields))];
 }
 
-/** A label or an annotation that no platform reads rolls nothing, and may still bring a finding in. */
-function isAnnotatedAnew({ before, after }: FieldChanges): boolean {
-  const ownOf = (object: Manifest): unknown =>
-    ['labels', 'annotations'].map((key) => ({ ...mapAt(object, ['metadata', key]), [LAST_APPLIED]: undefined }));
-  return !sameJson(ownOf(before), ownOf(after));
-}
-
 export function changesBetween(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Change[] {
   const [fields, parts] = [compareFields(before.object, after.object), compareParts(before, after)];
   const effects = effectsOf({ before, after, fields, parts, options });
@@ -93,7 +86,7 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   if (reason && after.role === 'cluster' && !sameJson(wasMissing.map(keyOf), isMissing.map(keyOf)))
     effects.push({ impact: 'unknown', reason });
   const hasEffects = effects.length + certificates.added.length + certificates.removed.length > 0;
-  if (!hasEffects && ![fields, ...parts].some((each) => each.isChanged || isAnnotatedAnew(each))) return [];
+  if (!hasEffects && ![fields, ...parts].some(({ isEdited }) => isEdited)) return [];
   const entries = details.entryChanges(before, after);
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
   const verdict = verdictOf(effects, [

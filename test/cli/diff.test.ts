@@ -88,7 +88,7 @@ describe.each([
 test('a new CA under an old name is said not to reach running nodes', () => {
   const [old, next] = [[trustedCa.pem], [NEXT]].map((pems) => hosted({ ...withCa(...pems), trustedCaName: 'site-ca' }));
   expect(diff(old, next)).toMatchObject([
-    { impact: 'none', reason: expect.stringContaining('will not reach running nodes') },
+    { impact: 'not-delivered', reason: expect.stringContaining('will not reach running nodes') },
   ]);
 });
 

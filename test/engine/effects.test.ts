@@ -134,7 +134,7 @@ test('what only a live object has is a default, unless it was applied', () => {
     ...manifests[0].metadata.annotations,
   };
   const impacts = (more) => diff(changed(manifests, { ...extra, ...more }), manifests).map(({ impact }) => impact);
-  expect([impacts({}), impacts({ '0.metadata.annotations': applied })]).toEqual([['none'], ['unknown']]);
+  expect([impacts({}), impacts({ '0.metadata.annotations': applied })]).toEqual([[], ['unknown']]);
 });
 
 test('a pool without its cluster, and a MachineConfig, are not passed over', () => {

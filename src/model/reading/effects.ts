@@ -81,6 +81,11 @@ export function harmless(fields: readonly string[], why: string): Effect[] {
   return fields.length === 0 ? [] : [{ impact: 'none', reason: `A change of ${series(fields)} ${why}.` }];
 }
 
+/** `why` follows the names of the fields. */
+export function notDelivered(fields: readonly string[], why: string): Effect[] {
+  return harmless(fields, why).map(({ reason }) => ({ impact: 'not-delivered', reason }));
+}
+
 /** Whether a ConfigMap or a Secret that both versions have holds something else now. */
 export function hasNewContent(
   kind: string,
@@ -94,13 +99,15 @@ export function hasNewContent(
   return old !== undefined && next !== undefined && !sameJson(contentOf(old), contentOf(next));
 }
 
-/** Whether a cluster or workload is told to trust a certificate that it was not before. */
-export function gainsCertificates(before: Topology, after: Topology): boolean {
-  return !before.trust.some(isHidden) && notYetTrusted(certificatesIn(after.trust), before.trust).length > 0;
+/** Whether a cluster or workload is told to trust a certificate that it was not before, or no longer one that it was. */
+export function changesCertificates(before: Topology, after: Topology): boolean {
+  const gains = (one: Topology, other: Topology): boolean =>
+    !other.trust.some(isHidden) && notYetTrusted(certificatesIn(one.trust), other.trust).length > 0;
+  return gains(after, before) || gains(before, after);
 }
 
 /** For a change that rolls nothing. */
 export function undeliveredCa(before: Topology, after: Topology, outcome = 'Only nodes made later get it'): Effect[] {
-  const reason = `The new CA will not reach running nodes, as its object keeps its name. ${outcome}. Give it a new name.`;
-  return gainsCertificates(before, after) ? [{ impact: 'none', reason }] : [];
+  const reason = `The change of the CA will not reach running nodes, as its object keeps its name. ${outcome}. Give it a new name.`;
+  return changesCertificates(before, after) ? [{ impact: 'not-delivered', reason }] : [];
 }

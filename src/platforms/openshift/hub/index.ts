@@ -1,6 +1,6 @@
 import { fieldsAt, nameOf, NO_KIND, type Problem, typeOf } from '../../../core/documents';
 import { type Comparison, type Effect, extend, type Platform, type Rule, type Topology } from '../../../model';
-import { gainsCertificates, harmless, rolls } from '../../../model/reading';
+import { changesCertificates, harmless, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
 import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER, INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
 import { standaloneEgress } from '../internet';
@@ -36,8 +36,9 @@ function effects({ before, after, fields }: Comparison): Effect[] {
   if (kind !== 'Proxy') return harmless(fields.takeBelow([]), 'reaches only what is installed from now on');
   const causes = fields.take('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');
   // Unlike HyperShift, the network operator watches the ConfigMap's content.
-  const reason = 'The new CA reaches the nodes and the injected bundles, and the pods that watch those restart.';
-  if (causes.length === 0 && gainsCertificates(before, after)) return [{ impact: 'restarts-pods', reason }];
+  const reason =
+    'The change of the CA reaches the nodes and the injected bundles, and the pods that watch those restart.';
+  if (causes.length === 0 && changesCertificates(before, after)) return [{ impact: 'restarts-pods', reason }];
   return rolls([], causes);
 }
 
