@@ -9,7 +9,7 @@ import { isActive, type ProxySetting } from './setting';
 export type NetworkRole = 'pods' | 'services' | 'machines' | 'loadBalancers' | 'supervisor';
 
 /** Where a value came from. A cluster is made with a `field` or a `default`; the others only tell about it. */
-export type ValueOrigin = 'field' | 'default' | 'annotation' | 'flag' | 'prop';
+export type ValueOrigin = 'field' | 'default' | 'annotation' | 'flag' | 'prop' | 'provider';
 
 export interface Address extends Field {
   readonly origin: ValueOrigin;

@@ -18,6 +18,8 @@ export type Destination =
       readonly isAddress?: boolean;
       /** A construct only warns when it is not given, however grave the route is. */
       readonly isOptional?: boolean;
+      /** Where to look it up, as whole sentences. */
+      readonly hint?: string;
     };
 
 /** `scheme` is that of the URL that names it, if one does. */

@@ -133,7 +133,7 @@ export const unknownDestination: Rule = {
           ...identity,
           severity: isGrave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning',
           message: `Nothing says where to find ${what}, so the list cannot be complete.`,
-          fix: `Give ${series(props.map(formatPath), 'or')}.`,
+          fix: `Give ${series(props.map(formatPath), 'or')}. ${group[0]?.hint ?? ''}`.trim(),
           place: setting.place,
           prop: props[0],
           dependsOn: [...props, ...group.flatMap(({ dependsOn = [] }) => dependsOn)],

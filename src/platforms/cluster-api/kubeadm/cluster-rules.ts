@@ -111,6 +111,7 @@ export function refusedSizes(topology: KubeadmTopology): Problem[] {
 
 /** Some network plugins give pods addresses of the nodes' own network. */
 export function overlapSeverity(a: Network, b: Network): Severity | undefined {
-  const isFlat = a.role === 'pods' && b.role === 'machines' && a.cidr.prefix > b.cidr.prefix;
+  const isFlat =
+    a.role === 'pods' && b.role === 'machines' && (a.cidr.prefix > b.cidr.prefix || b.origin === 'provider');
   return usualSeverity(a, b) && (isFlat ? 'warning' : 'error');
 }

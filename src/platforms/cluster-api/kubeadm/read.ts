@@ -14,6 +14,7 @@ import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
 import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
+import { providerFacts } from '../infrastructure';
 import { type Bootstrap, readBootstrap } from './bootstrap';
 import { controlPlaneRoutes, type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes } from './routes';
 
@@ -34,7 +35,8 @@ export interface Machines extends Bootstrap {
   readonly trust: readonly Trust[];
 }
 
-export interface KubeadmTopology extends Topology, Pick<KubeadmAddresses, 'endpointPort' | 'infrastructure'> {
+export interface KubeadmTopology
+  extends Topology, Pick<KubeadmAddresses, 'endpointPort' | 'infrastructure' | 'provider'> {
   readonly machines: readonly Machines[];
   /** That of `machines` which is the control plane. */
   readonly controlPlane?: Machines;
@@ -69,12 +71,16 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
   const infrastructure = isCluster ? follow(object, ['spec', 'infrastructureRef'], inventory) : undefined;
   const controlPlane = isCluster ? follow(object, CONTROL_PLANE_REF, inventory) : object;
   const { host, port } = endpointOf([object, infrastructure ?? {}], controlPlane);
+  const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(object), object));
+  const provider = providerFacts(object, infrastructure, { controlPlane, pools }, inventory);
   const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
   if (isCluster && withRole(own, 'services').length === 0)
     own.push(...withRole(clusterNetworks(object, CLUSTER_NETWORK, DEFAULT_NETWORKS), 'services'));
-  const networks = [...own, ...annotatedNetworks(object, 'machines'), ...loadBalancersOf(object, options)];
+  const given = annotatedNetworks(object, 'machines', ...(provider.row?.hasSupervisor ? ['supervisor' as const] : []));
+  const networks = [...own, ...given, ...provider.networks, ...loadBalancersOf(object, options)];
   const serviceDomain = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
-  return { networks, apiHost: apiHostOf(object, host), serviceDomain, endpointPort: port || undefined, infrastructure };
+  const apiHost = apiHostOf(object, host, provider.endpoint.host);
+  return { networks, apiHost, serviceDomain, endpointPort: port || undefined, infrastructure, provider };
 }
 
 function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonly Route[]): ProxySetting | undefined {

@@ -1,9 +1,20 @@
 /** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
-import { annotationItems, ANNOTATIONS, fieldAt, type Manifest } from '../../../core/documents';
+import { annotationItems, ANNOTATIONS, type Manifest } from '../../../core/documents';
 import { contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../../core/network/address';
+import { type Destination, domain } from '../../../core/network/destination';
 import { hostIn, splitHostPort } from '../../../core/network/host';
 import { numberAt, stringAt, valueAt } from '../../../core/values';
-import { type Address, type Addresses, entryOf, type ListField, type Route, routesTo, withRole } from '../../../model';
+import {
+  type Address,
+  type Addresses,
+  entryOf,
+  isInSpec,
+  type ListField,
+  type Network,
+  type Route,
+  routesTo,
+  withRole,
+} from '../../../model';
 import { commaSeparated } from '../../../model/clients/model';
 import {
   apiDestinations,
@@ -12,14 +23,17 @@ import {
   infrastructureRoutes,
   metadataRoutes,
   mirrorRoutes,
+  networkRoutes,
   NODES_TO_API,
   ONLY_FROM_PODS,
   pluginRoutes,
   precautions,
   publishedRoutes,
+  rangesOf,
   serviceNameRoutes,
   suppliedNetworkRoutes,
 } from '../../../model/reading';
+import type { ProviderFacts } from '../infrastructure';
 import { type Bootstrap, flagOf, mirrorsIn } from './bootstrap';
 
 export interface KubeadmAddresses extends Addresses {
@@ -27,11 +41,12 @@ export interface KubeadmAddresses extends Addresses {
   readonly endpointPort?: number;
   /** The provider's cluster object. */
   readonly infrastructure?: Manifest;
+  readonly provider: ProviderFacts;
 }
 
 /** Both units are given the same list, but each needs its own part of it. */
 export interface KubeadmRoutes {
-  readonly addresses: Addresses;
+  readonly addresses: KubeadmAddresses;
   /** A worker's. Those of a control plane follow from them. */
   readonly kubelet: readonly Route[];
   readonly runtime: readonly Route[];
@@ -51,33 +66,48 @@ function registryRoutes(object: Manifest, bootstraps: readonly Bootstrap[]): Rou
   );
 }
 
-function providerRoutes(object: Manifest, infrastructure: Manifest = {}, bootstraps: readonly Bootstrap[]): Route[] {
+function providerRoutes(object: Manifest, provider: ProviderFacts, bootstraps: readonly Bootstrap[]): Route[] {
   // A kubelet may have a cloud provider of its own, in the place of one in a pod.
   const flags = ['initConfiguration', 'joinConfiguration'].map((key) => [key, 'nodeRegistration', 'kubeletExtraArgs']);
   const providers = bootstraps.flatMap((each) => flags.flatMap((path) => flagOf(each, path, 'cloud-provider') ?? []));
   const inTreeProvider = providers.some((name) => name !== 'external');
-  const provider = stringAt(object, ['spec', 'infrastructureRef', 'kind']) ?? '';
-  const host =
-    fieldAt(infrastructure, ['spec', 'server']) ?? fieldAt(infrastructure, ['spec', 'prismCentral', 'address']);
-  const server = infrastructureRoutes([host]);
+  const server = infrastructureRoutes(provider.servers);
   // The user has said that nodes dial these, and a credential plugin of the kubelet's may ask for metadata.
   const named = [
     ...infrastructureRoutes(annotationItems(object, ANNOTATIONS.infrastructureHosts)),
-    ...metadataRoutes(provider.replace(/Cluster$/, ''), 'warning'),
+    ...metadataRoutes(provider.kind.replace(/Cluster$/, ''), 'warning'),
   ];
   const ofKubelet = inTreeProvider ? server : precautions(server, ONLY_FROM_PODS);
   return [...ofKubelet, ...failing(named, 'a plugin that calls it fails')];
 }
 
+/** Where the API server is dialled, or will be once the provider has made its endpoint. */
+export function endpointDestinations({ apiHost, endpointPort, networks, provider }: KubeadmAddresses): Destination[] {
+  const { suffix, is, hint } = provider.endpoint;
+  const usual = apiDestinations(apiHost, endpointPort, is === 'name' ? [] : networks);
+  if (apiHost) {
+    // Nodes dial the load balancer's own name, whatever other name the user knows it by.
+    const isAlias = suffix && !isInSpec(apiHost) && !apiHost.value.endsWith(suffix);
+    return isAlias ? [...usual, domain(suffix)] : usual;
+  }
+  if (suffix) return [domain(suffix)];
+  const machines = is === 'among-machines' ? rangesOf(networks, 'machines', endpointPort) : [];
+  if (machines.length > 0) return machines;
+  const props = is && [is === 'name' ? ['apiServer', 'host'] : ['network', 'machines']];
+  return usual.map((each) => (each.kind === 'unknown' ? { ...each, props: props ?? each.props, hint } : each));
+}
+
 export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, bootstraps: Bootstrap[]): KubeadmRoutes {
-  const { apiHost, endpointPort, networks, serviceDomain, infrastructure } = addresses;
-  const endpoint = routesTo(apiDestinations(apiHost, endpointPort, networks), NODES_TO_API);
+  const { apiHost, networks, serviceDomain, provider } = addresses;
+  const endpoint = routesTo(endpointDestinations(addresses), NODES_TO_API);
+  const isEndpoint = (route: Route): boolean => !apiHost && endpoint.some((each) => entryOf(each) === entryOf(route));
   const machines = precautions(suppliedNetworkRoutes(networks, 'machines'), ONLY_FROM_PODS);
   const shared = [
     ...customaryRoutes(networks),
     ...precautions(serviceNameRoutes('nodes', serviceDomain.value, 'warning'), ONLY_FROM_PODS),
-    ...(apiHost ? publishedRoutes(networks) : []),
-    ...providerRoutes(object, infrastructure, bootstraps),
+    ...publishedRoutes(networks).filter((route) => !isEndpoint(route)),
+    ...precautions(networkRoutes('nodes', networks, 'supervisor', 'warning'), ONLY_FROM_PODS),
+    ...providerRoutes(object, provider, bootstraps),
   ];
   const otherwise = 'one that is told to use the endpoint gives no pod a network';
   const runtime = [
@@ -127,6 +157,21 @@ function endpointRoutes(route: Route, { networks }: Addresses, plane: Bootstrap)
   return precautions([route], "a control plane's kubelet dials its own node instead");
 }
 
+/**
+ * The provider's networks that a control plane needs no entry for. A VPC or a pool's subnet is wider than its nodes, so
+ * whoever has listed a range within one is believed.
+ */
+function spareNetworks({ networks, controlPlaneNetworks }: ProviderFacts, list: string): string[] {
+  const ranges = commaSeparated(list).flatMap((entry) => parseRange(entry) ?? []);
+  const isListed = controlPlaneNetworks.some(({ cidr }) =>
+    ranges.some((range) => sizeOf(range) > 1n && overlaps(range, cidr)),
+  );
+  const needed = isListed ? [] : controlPlaneNetworks.map(({ cidr }) => cidr.text);
+  const isDialled = ({ cidr }: Network): boolean =>
+    needed.includes(cidr.text) || ranges.some((range) => range.prefix <= cidr.prefix && overlaps(range, cidr));
+  return networks.filter((each) => !isDialled(each)).map(({ cidr }) => cidr.text);
+}
+
 /** Those of a control plane's kubelet. */
 export function controlPlaneRoutes({ addresses, kubelet }: KubeadmRoutes, plane: Bootstrap, list: ListField): Route[] {
   const local = dialsOwnAddress(plane);
@@ -134,7 +179,8 @@ export function controlPlaneRoutes({ addresses, kubelet }: KubeadmRoutes, plane:
   // A command may add the node's address at boot.
   const isSure = local === true && !/no_proxy|kubelet\.service\.d/i.test(plane.script);
   const isMissed = isSure && !list.incomplete && !mayListNodes(list.text, addresses, plane);
-  const machines = kubelet.filter(({ purpose }) => purpose === 'machines');
+  const spare = spareNetworks(addresses.provider, list.text);
+  const machines = kubelet.filter((route) => route.purpose === 'machines' && !spare.includes(entryOf(route) ?? ''));
   // Of several machine networks, the control plane is on one.
   const severity = isMissed || (isSure && machines.length === 1) ? 'error' : 'warning';
   const otherwise = "a control plane never registers: its kubelet dials the API server at its own node's address";

@@ -1,0 +1,175 @@
+/** What the objects of each infrastructure provider tell of a cluster's addresses. All of it was read, and none was run. */
+import { isFalse, stringAt, valueAt } from '../../core/values';
+
+/** Where the API server will be, while no manifest has its endpoint. */
+export interface LaterEndpoint {
+  /** The field that it is taken from. */
+  readonly at?: string;
+  /** It is a name that ends in this. */
+  readonly suffix?: string;
+  /** It is a name, so no range covers it; or it is an address of the machine network. */
+  readonly is?: 'name' | 'among-machines';
+  /** What to type, if it stays unknown. */
+  readonly hint?: string;
+}
+
+/** Paths are within the spec of the provider's cluster object, and `*` stands for each item of a list. */
+export interface Provider {
+  /** As clusterctl has it, less `infrastructure-`. */
+  readonly name: string;
+  readonly source: string;
+  /** The infrastructure's API, which the provider's controller, the cloud provider and the CSI driver dial. */
+  readonly servers?: readonly string[];
+  /** The same in a Secret: the field with its name, its key, and the path within that key's YAML. */
+  secret?(spec: unknown): readonly [name: string, key: string, ...path: string[]];
+  /** The machine networks: CIDRs, or pools with `addresses` and a `prefix`. */
+  networks?(spec: unknown): readonly string[];
+  /** The network that it makes if those are not set. */
+  defaultNetwork?(spec: unknown): string | undefined;
+  endpoint?(spec: unknown): LaterEndpoint;
+  /** Its cloud provider and CSI driver dial the Supervisor. */
+  readonly hasSupervisor?: boolean;
+  /** What a machine fetches before it has any of its files, from its template's spec; and how to do without. */
+  bootFetch?(machine: unknown, spec: unknown): readonly [host: string, what: string, without: string] | undefined;
+}
+
+const at = (spec: unknown, path: string): unknown => valueAt(spec, path.split('.'));
+
+/** By the start of a region's name (aws/aws-sdk-go-v2, internal/endpoints/awsrulesfn/partitions.json). */
+const AWS_DOMAINS = Object.entries({
+  'cn-': 'amazonaws.com.cn',
+  'eusc-': 'amazonaws.eu',
+  'us-iso-': 'c2s.ic.gov',
+  'us-isob-': 'sc2s.sgov.gov',
+  'us-isof-': 'csp.hci.ic.gov',
+  'eu-isoe-': 'cloud.adc-e.uk',
+});
+
+function awsRegion(spec: unknown): { region?: string; domain: string } {
+  const region = /^[a-z]+(-[a-z]+)+-\d+$/.exec(stringAt(spec, ['region']) ?? '')?.[0];
+  return { region, domain: AWS_DOMAINS.find(([start]) => region?.startsWith(start))?.[1] ?? 'amazonaws.com' };
+}
+
+const AWS: Provider = {
+  name: 'aws',
+  source:
+    'kubernetes-sigs/cluster-api-provider-aws 2cf09d7: controllers/awscluster_controller.go, awsmachine_controller.go, pkg/cloud/services/network/vpc.go',
+  networks: (spec) =>
+    at(spec, 'network.vpc.cidrBlock') || !at(spec, 'network.vpc.id')
+      ? ['network.vpc.cidrBlock', 'network.vpc.secondaryCidrBlocks.*.ipv4CidrBlock', 'network.vpc.ipv6.cidrBlock']
+      : ['network.subnets.*.cidrBlock', 'network.subnets.*.ipv6CidrBlock'],
+  defaultNetwork: (spec) =>
+    ['id', 'cidrBlock', 'ipamPool'].some((key) => at(spec, `network.vpc.${key}`)) ? undefined : '10.0.0.0/16',
+  endpoint(spec) {
+    const [type, { region, domain }] = [at(spec, 'controlPlaneLoadBalancer.loadBalancerType'), awsRegion(spec)];
+    if (type === 'disabled') return {};
+    // A network load balancer has the region after `elb`. A classic one, the default, and an application one have it before.
+    const suffix = region && (type === 'nlb' ? `.elb.${region}.${domain}` : `.${region}.elb.${domain}`);
+    const hint = "It is the load balancer's DNS name, which no range covers. An AWSCluster with spec.region tells it.";
+    return { is: 'name', suffix, hint };
+  },
+  bootFetch(machine, spec) {
+    const { region = 'REGION', domain } = awsRegion(spec);
+    const host = (service: string): string => `${service}.${region}.${domain}`;
+    if (at(machine, 'ignition'))
+      return at(machine, 'ignition.storageType') === 'UnencryptedUserData' || at(machine, 'ignition.proxy')
+        ? undefined
+        : [host('s3'), 'S3', 'ignition.storageType: UnencryptedUserData'];
+    if (at(machine, 'cloudInit.insecureSkipSecretsManager') === true) return undefined;
+    const without = 'cloudInit.insecureSkipSecretsManager: true';
+    return at(machine, 'cloudInit.secureSecretsBackend') === 'ssm-parameter-store'
+      ? [host('ssm'), 'Parameter Store', without]
+      : [host('secretsmanager'), 'Secrets Manager', without];
+  },
+};
+
+const OPENSTACK: Provider = {
+  name: 'openstack',
+  source:
+    'kubernetes-sigs/cluster-api-provider-openstack e52de58: controllers/openstackcluster_controller.go, pkg/scope/provider.go',
+  secret(spec) {
+    const cloud = stringAt(spec, ['identityRef', 'cloudName']) ?? stringAt(spec, ['cloudName']) ?? '';
+    return ['identityRef.name', 'clouds.yaml', 'clouds', cloud, 'auth', 'auth_url'];
+  },
+  networks: () => ['managedSubnets.*.cidr', 'subnets.*.filter.cidr', 'nodeCidr'],
+  endpoint(spec) {
+    // v1beta2 has moved these fields, and turned each `disable` into an `enable`.
+    const either = (...paths: string[]): string | undefined => paths.find((path) => at(spec, path));
+    const isInner =
+      either('disableAPIServerFloatingIP', 'disableExternalNetwork') !== undefined ||
+      ['apiServer.enableFloatingIP', 'enableExternalNetwork'].some((path) => isFalse(at(spec, path)));
+    const hint = "It is a floating IP, so write the external network's range, as in loadBalancers: [203.0.113.0/24].";
+    if (!isInner) return { at: either('apiServerFloatingIP', 'apiServer.floatingIP'), hint };
+    const balancers = ['apiServerLoadBalancer', 'apiServer.managedLoadBalancer'];
+    const isElsewhere = either(...balancers.flatMap((path) => [`${path}.network`, `${path}.subnets`]));
+    return { at: either('apiServerFixedIP', 'apiServer.fixedIP'), is: isElsewhere ? undefined : 'among-machines' };
+  },
+};
+
+const DOCKER: Provider = {
+  name: 'docker',
+  source: 'kubernetes-sigs/cluster-api ae7ff04: test/infrastructure/docker, whose containers join the network kind',
+  endpoint: () => ({
+    is: 'among-machines',
+    hint: 'It is in the subnet that "docker network inspect kind" shows. Write that, as in machines: [172.18.0.0/16].',
+  }),
+};
+
+const GROUP = 'infrastructure.cluster.x-k8s.io';
+const VSPHERE_SOURCE = 'kubernetes-sigs/cluster-api-provider-vsphere 111a1ba';
+
+/** By the type of the provider's cluster object. */
+export const PROVIDERS: Readonly<Record<string, Provider>> = {
+  [`AWSCluster.${GROUP}`]: AWS,
+  [`OpenStackCluster.${GROUP}`]: OPENSTACK,
+  [`DockerCluster.${GROUP}`]: DOCKER,
+  [`DevCluster.${GROUP}`]: DOCKER,
+  [`VSphereCluster.${GROUP}`]: {
+    name: 'vsphere',
+    source: `${VSPHERE_SOURCE}: pkg/session/session.go`,
+    servers: ['server'],
+  },
+  [`VSphereCluster.vmware.${GROUP}`]: {
+    name: 'vsphere',
+    source: `${VSPHERE_SOURCE}: pkg/services/vmoperator/control_plane_endpoint.go`,
+    endpoint: () => ({
+      hint: "The Supervisor's load balancer assigns it, so write that one's range, as in loadBalancers: [10.20.30.0/24].",
+    }),
+    hasSupervisor: true,
+  },
+  [`NutanixCluster.${GROUP}`]: {
+    name: 'nutanix',
+    source: 'nutanix-cloud-native/cluster-api-provider-nutanix: api/v1beta1/nutanixcluster_types.go',
+    servers: ['prismCentral.address'],
+  },
+  [`ProxmoxCluster.${GROUP}`]: {
+    name: 'proxmox',
+    source:
+      'ionos-cloud/cluster-api-provider-proxmox 38e3ded: api/v1alpha2/proxmoxcluster_types.go, pkg/scope/cluster.go',
+    secret: () => ['credentialsRef.name', 'url'],
+    networks: () => ['ipv4Config', 'ipv6Config', 'zoneConfig.*.ipv4Config', 'zoneConfig.*.ipv6Config'],
+  },
+  // Its machine networks are the pools that its machines' templates name, which any provider's may do.
+  [`Metal3Cluster.${GROUP}`]: {
+    name: 'metal3',
+    source: 'metal3-io/cluster-api-provider-metal3 2f6d76b: test/e2e/data/infrastructure-metal3',
+  },
+};
+
+/** By type, where a pool of addresses has them. Metal3's items have `start` and `end`, or a `subnet`. */
+export const ADDRESS_POOLS: Readonly<Record<string, string>> = {
+  'InClusterIPPool.ipam.cluster.x-k8s.io': 'spec',
+  'GlobalInClusterIPPool.ipam.cluster.x-k8s.io': 'spec',
+  'IPPool.ipam.metal3.io': 'spec.pools.*',
+};
+
+/** By the kind of a control plane, the service that runs it. */
+export const MANAGED_CONTROL_PLANES: Readonly<Record<string, string>> = {
+  AWSManagedControlPlane: 'Amazon EKS',
+  ROSAControlPlane: 'Red Hat OpenShift Service on AWS (ROSA)',
+  AzureManagedControlPlane: 'Azure Kubernetes Service (AKS)',
+  AzureASOManagedControlPlane: 'Azure Kubernetes Service (AKS)',
+  AROControlPlane: 'Azure Red Hat OpenShift (ARO)',
+  GCPManagedControlPlane: 'Google Kubernetes Engine (GKE)',
+  OCIManagedControlPlane: 'Oracle Kubernetes Engine (OKE)',
+};
