@@ -21,6 +21,8 @@ spec:
   kubeadmConfigSpec:
     clusterConfiguration:
       apiServer:
+        # The tests restart it, and with this flag it does not wait for open watches.
+        extraArgs: { shutdown-send-retry-after: 'true' }
         extraEnvs:
           - { name: HTTP_PROXY, value: 'http://proxy.example.com:8080' }
           - { name: HTTPS_PROXY, value: 'http://proxy.example.com:8080' }

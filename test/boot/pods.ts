@@ -1,4 +1,6 @@
 /** What a working cluster must be able to run. */
+import { until } from '../support/tools';
+import { PATIENCE } from './machine';
 
 export const WEB_IMAGE = 'ghcr.io/example/web:1';
 
@@ -9,8 +11,15 @@ export const podOn = ({ name: nodeName }, name, image = WEB_IMAGE) => ({
   spec: { nodeName, containers: [{ name: 'web', image }] },
 });
 
+/** The network plugin fails until kube-proxy has written its rules, and the kubelet then waits long to try again. */
+export function routesServices(machine) {
+  const call = ['curl', '-sk', '--noproxy', '*', '--connect-timeout', '1', 'https://10.96.0.1/version'];
+  return until(`kube-proxy on ${machine.name}`, () => machine.run(call).code === 0, PATIENCE);
+}
+
 /** Runs a pod whose image comes through the proxy, and reads a file from it. */
 export async function runPod(cluster, machine, name = `on-${machine.name}`, image = WEB_IMAGE) {
+  await routesServices(machine);
   await cluster.apply(podOn(machine, name, image));
   await cluster.ready(`pod/${name}`);
   return cluster.eventually(['exec', name, '--', 'cat', '/www/index.html']);
@@ -31,6 +40,7 @@ export async function serveWeb(cluster, machine) {
     },
   ];
   const labels = { app: 'web' };
+  await routesServices(machine);
   await cluster.apply(
     { ...pod, metadata: { ...pod.metadata, labels }, spec: { ...pod.spec, containers } },
     {
