@@ -1,8 +1,9 @@
 /** A cluster of machines on the site, for the tests of the enclosing block. */
+import { dump, load } from 'js-yaml';
 import { read } from '../support/files';
 import { until } from '../support/tools';
 import { PATIENCE, startMachine } from './machine';
-import { userData } from './user-data';
+import { bootstrapOf, userData } from './user-data';
 
 export function useCluster(site) {
   const machines = [];
@@ -59,21 +60,49 @@ export function useCluster(site) {
   const apply = (...objects) =>
     eventually(['apply', '-f', '-'], objects.map((object) => JSON.stringify(object)).join('\n'));
 
+  /** Boots a machine that must become a node. */
+  async function join(role, objects) {
+    const { machine, succeeded, output } = await boot(role, objects);
+    if (!succeeded) throw new Error(`kubeadm failed on ${machine.name}:\n${output.slice(-3000)}`);
+    nodes.push(machine);
+    await adopt(machine);
+    await ready(`node/${machine.name}`);
+    return machine;
+  }
+
+  /** kubeadm gives a joining control plane the cluster's settings from this ConfigMap, so Cluster API renews it first. */
+  async function updateKubeadmConfig(objects) {
+    const target = ['--namespace', 'kube-system', 'configmap', 'kubeadm-config'];
+    const stored = load(JSON.parse(await eventually(['get', ...target, '-o', 'json'])).data.ClusterConfiguration);
+    const { apiServer, controllerManager, scheduler } =
+      bootstrapOf(objects, 'control-plane').clusterConfiguration ?? {};
+    const data = { ClusterConfiguration: dump({ ...stored, apiServer, controllerManager, scheduler }) };
+    await eventually(['patch', ...target, '-p', JSON.stringify({ data })]);
+  }
+
+  /** As in Cluster API's rollout, the new machine joins before the old one leaves etcd and is deleted. */
+  async function replace(old, role, objects) {
+    if (role === 'control-plane') await updateKubeadmConfig(objects);
+    const machine = await join(role, objects);
+    if (role === 'control-plane') {
+      site.point(objects.find(({ kind }) => kind === 'Cluster').spec.controlPlaneEndpoint.host, machine.address);
+      old.must(['kubeadm', 'reset', 'phase', 'remove-etcd-member']);
+    }
+    await old.halt();
+    nodes.splice(nodes.indexOf(old), 1, ...nodes.splice(-1));
+    await eventually(['delete', 'node', old.name, '--ignore-not-found']);
+    await eventually(['delete', 'pods', '-A', '--force', '--field-selector', `spec.nodeName=${old.name}`]);
+    return machine;
+  }
+
   return {
     kubectl,
     eventually,
     apply,
     ready,
     boot,
-    /** Boots a machine that must become a node. */
-    async join(role, objects) {
-      const { machine, succeeded, output } = await boot(role, objects);
-      if (!succeeded) throw new Error(`kubeadm failed on ${machine.name}:\n${output.slice(-3000)}`);
-      nodes.push(machine);
-      await adopt(machine);
-      await ready(`node/${machine.name}`);
-      return machine;
-    },
+    join,
+    replace,
     /** What Squid has logged since the block began. */
     requests: () => requests(),
     /** The hosts in that log that are not on the outside. */

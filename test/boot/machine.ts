@@ -77,10 +77,11 @@ export async function startMachine({ name, number, userData, publicRoot }) {
     },
     async halt() {
       if (!stopped()) {
-        succeed('ip', ['link', 'delete', link]);
+        // The link goes last, so that the others see its connections close. It may be gone by then.
         process.kill(Number(pid), 'SIGKILL');
+        await exited;
+        execute('ip', ['link', 'delete', link]);
       }
-      await exited;
       rmSync(home, { recursive: true, force: true });
     },
   };

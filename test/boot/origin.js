@@ -1,8 +1,9 @@
 // Usage: node origin.js LAYERS NAME=ADDRESS…, where NAME.pem and NAME.key are in the working folder.
 // On each address it is a read-only image registry, an admission webhook that allows all, and an empty extension API.
+// It also serves the files of the folder downloads.
 const { Buffer } = require('node:buffer');
 const { createHash } = require('node:crypto');
-const { readdirSync, readFileSync } = require('node:fs');
+const { existsSync, readdirSync, readFileSync } = require('node:fs');
 const { createServer } = require('node:https');
 const { basename, join } = require('node:path');
 const { json } = require('node:stream/consumers');
@@ -51,6 +52,8 @@ async function serve(request, response) {
   }
   if (url.startsWith('/apis/'))
     return reply({ apiVersion: 'v1', kind: 'APIResourceList', groupVersion: 'boot.test/v1', resources: [] });
+  const download = join('downloads', basename(url));
+  if (url.startsWith('/downloads/') && existsSync(download)) return response.end(readFileSync(download));
   response.writeHead(url === '/' ? 200 : 404).end('outside\n');
 }
 

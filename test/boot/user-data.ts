@@ -1,5 +1,6 @@
 /** Stands in for Cluster API's controllers: it turns a cluster's objects into one machine's cloud-config. */
 import { createHash, X509Certificate } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { succeed } from '../support/cli';
 import { tool } from '../support/tools';
@@ -72,16 +73,32 @@ function joinDocument(role, spec, endpoint, timeouts, ca) {
   };
 }
 
-/** `role` is `init`, `control-plane` or `worker`. `keyFile` reads from the first machine's /etc/kubernetes/pki. */
-export function userData(objects, role, { keyFile, timeouts = {} }) {
-  const first = (kind) => objects.find((object) => object.kind === kind);
-  const follow = ({ kind, name }) => objects.find((object) => object.kind === kind && object.metadata.name === name);
-  const cluster = first('Cluster');
-  const spec = withFlagLists(
+const first = (objects, kind) => objects.find((object) => object.kind === kind);
+const follow = (objects, { kind, name }) =>
+  objects.find((object) => object.kind === kind && object.metadata.name === name);
+const poolsTemplate = (objects) => first(objects, 'MachineDeployment').spec.template.spec.bootstrap.configRef;
+
+/** The KubeadmConfigSpec of a role, which is `init`, `control-plane` or `worker`. */
+export const bootstrapOf = (objects, role) =>
+  withFlagLists(
     role === 'worker'
-      ? follow(first('MachineDeployment').spec.template.spec.bootstrap.configRef).spec.template.spec
-      : follow(cluster.spec.controlPlaneRef).spec.kubeadmConfigSpec,
+      ? follow(objects, poolsTemplate(objects)).spec.template.spec
+      : follow(objects, first(objects, 'Cluster').spec.controlPlaneRef).spec.kubeadmConfigSpec,
   );
+
+/** The roles whose machines Cluster API replaces. It compares a control plane's spec, but only the name of a pool's template. */
+export function rolesThatRoll(before, after) {
+  const compared = {
+    'control-plane': (objects) => bootstrapOf(objects, 'control-plane'),
+    worker: (objects) => poolsTemplate(objects).name,
+  };
+  return Object.keys(compared).filter((role) => !isDeepStrictEqual(compared[role](before), compared[role](after)));
+}
+
+/** `keyFile` reads from a control plane's /etc/kubernetes/pki. */
+export function userData(objects, role, { keyFile, timeouts = {} }) {
+  const cluster = first(objects, 'Cluster');
+  const spec = bootstrapOf(objects, role);
   const { host, port } = cluster.spec.controlPlaneEndpoint;
   const [verb, path, documents] =
     role === 'init'
@@ -95,7 +112,7 @@ export function userData(objects, role, { keyFile, timeouts = {} }) {
   const resolved = ({ contentFrom, ...file }) => {
     if (!contentFrom) return file;
     const { name, key } = contentFrom.secret;
-    return { ...file, content: follow({ kind: 'Secret', name }).stringData[key] };
+    return { ...file, content: follow(objects, { kind: 'Secret', name }).stringData[key] };
   };
   const files = [
     ...(role === 'control-plane' ? SHARED_KEYS : []).map((name) => ({
