@@ -4,7 +4,7 @@ import { type Diagnostic, underProp, withoutAcknowledged } from '../core/documen
 import { kindOf, type Manifest, nameOf, namespaceOf } from '../core/documents/manifest';
 import { withUserinfo } from '../core/network';
 import { CorporateProxy } from '../core/props/corporate-proxy';
-import { isMap, type Json, type Path, stringAt } from '../core/values';
+import { clone, isMap, itemPaths, type Json, type Path, setAt, stringAt, valueAt } from '../core/values';
 import type { Origin } from '../files/source';
 import { OWN_CLUSTER } from '../generate/recipes';
 import { CLUSTER_KINDS } from '../platforms/generators';
@@ -54,11 +54,20 @@ export function resolveProps(
   proxies: readonly unknown[],
 ): Pick<FleetCluster, 'props' | 'diagnostics'> {
   const resolved = proxy === undefined || proxy === false ? undefined : resolve(proxy);
-  const further = resolveBundle(given.additionalTrustedCa);
+  const props: Json = { ...given, identityProviders: clone(given.identityProviders), proxy: resolved?.proxy };
+  if (!props.identityProviders) delete props.identityProviders;
+  const paths = [['additionalTrustedCa'], ...itemPaths(given, ['identityProviders']).map((item) => [...item, 'ca'])];
+  const faults = paths
+    .filter((path) => valueAt(given, path) !== undefined)
+    .flatMap((path) => {
+      const { bundle, faults } = resolveBundle(valueAt(given, path));
+      setAt(props, path, bundle);
+      return underProp(path, faults);
+    });
   const inherited = withoutAcknowledged(validateInheritance(proxy, proxies), given);
   return {
-    props: { ...given, proxy: resolved?.proxy, additionalTrustedCa: further.bundle },
-    diagnostics: [...underProp(['proxy'], resolved?.faults ?? []), ...further.faults, ...inherited],
+    props,
+    diagnostics: [...underProp(['proxy'], resolved?.faults ?? []), ...faults, ...inherited],
   };
 }
 

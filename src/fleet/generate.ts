@@ -20,7 +20,7 @@ import {
   IMAGE_SET_CONTROLLER_TRUST,
   OWN_CLUSTER,
 } from '../generate/recipes';
-import { WRITTEN_PASSWORD } from '../model/writing';
+import { sharedBetween, WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, vcenterSecretOf } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
 import { atFleetPath, inLayers, withLines } from './locate';
@@ -28,8 +28,8 @@ import { marksIn } from './marks';
 import { type FleetFile, HUB_LAYERS } from './read';
 
 export interface FleetObject {
-  readonly object: Manifest;
-  readonly yaml: string;
+  object: Manifest;
+  yaml: string;
   /** More than one cluster makes it. */
   shared: boolean;
   /** It may hold a secret, and with `ignored` nobody has agreed that Git may have it. */
@@ -134,8 +134,10 @@ function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]): Registry {
       if (secret) secretOwners.set(secret.id, name);
       const own = { object, yaml: dumpObject(object), shared: false, owner: cluster, secrecy };
       const first = made.get(identityOf(object));
+      const joint = first && first.yaml !== own.yaml && sharedBetween(first.object, object);
       if (!first) made.set(identityOf(object), own);
       else if (first.yaml === own.yaml) first.shared = true;
+      else if (joint) Object.assign(first, { object: joint, yaml: dumpObject(joint), shared: true });
       else {
         const both = `This cluster and ${first.owner.name} both make ${formatRef(refOf(object))}`;
         refuse('object-differs', { ...refOf(object) }, `${both}, with different content.`);

@@ -1,7 +1,7 @@
 /** From a fleet file's `proxy` maps to CorporateProxy values. A thousand clusters share one, and its CA is read once. */
 import { resolve } from 'node:path';
 import { CaBundle, readCaParts } from '../core/certificates';
-import { type Diagnostic, invalidProp, underProp } from '../core/documents';
+import { type Diagnostic, invalidProp } from '../core/documents';
 import { hasPassword, withUserinfo } from '../core/network';
 import {
   CorporateProxy,
@@ -109,13 +109,12 @@ interface ResolvedBundle {
   readonly faults: readonly Diagnostic[];
 }
 
-/** For a cluster's `additionalTrustedCa`, which a file gives as paths. */
+/** For a CA that a file gives as paths, such as a cluster's `additionalTrustedCa`. Its faults have no prop yet. */
 export function bundleResolver(folder: string): (given: unknown) => ResolvedBundle {
-  const prop = ['additionalTrustedCa'];
   const byText = memoize((text): ResolvedBundle => {
     const parsed = parseProps(pathsSchema, JSON.parse(text));
-    const faults = underProp(prop, parsed.faults);
-    return { bundle: parsed.props === undefined ? undefined : readCaFiles(parsed.props, folder, prop, faults), faults };
+    const faults = [...parsed.faults];
+    return { bundle: parsed.props === undefined ? undefined : readCaFiles(parsed.props, folder, [], faults), faults };
   });
   return (given) => (given == null ? { faults: [] } : byText(JSON.stringify(given)));
 }

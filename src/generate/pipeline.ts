@@ -7,7 +7,7 @@ import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core
 import { parseProps } from '../core/props/parse-props';
 import { clone, groupBy, type Json, sameJson, startsWith, stringAt, uniqueBy, valueAt } from '../core/values';
 import type { NoProxyList, PlatformTopology } from '../model';
-import type { Addition, Generated } from '../model/writing';
+import { type Addition, applyMetadata, type Generated, type MetadataProps } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
 
 /** What writing the proxy into some objects gave, and how they are to be audited. */
@@ -36,6 +36,8 @@ export interface Recipe<P> {
   readonly schema?: z.ZodType<P>;
   /** Valid values that take the place of faulty props, so that one run reports every problem. */
   readonly fallbackProps?: Json;
+  /** The kind of the objects that come one sync wave after the others. */
+  readonly poolKind?: string;
   /** Makes the objects without a proxy, the main one first. Without this, they are the caller's. */
   build?(props: P): Generated;
   /** Changes the objects in place. */
@@ -103,9 +105,12 @@ export function generate<P>(
   const built = props && recipe.build?.(props);
   const ref = built?.objects[0] ? refOf(built.objects[0]) : { kind, name: stringAt(input, ['name']) ?? '' };
   const own = props ? (built?.objects ?? given.map(clone)) : [];
+  const mark = (object: Manifest): void => applyMetadata(object, props as MetadataProps, recipe.poolKind);
+  if (built) own.forEach(mark);
   const step: Step = props ? recipe.configure(props, own, context) : { diagnostics: [], platforms: [] };
   const { added, diagnostics: clashes } = reconcile(own, step.wanted ?? [], context.charts);
   const fresh = added.map(({ object }) => object);
+  fresh.forEach(mark);
   const objects = [...own, ...uniqueBy(fresh, identityOf)];
 
   const originals = new Map(given.map((object, index) => [own[index], object]));

@@ -48,6 +48,7 @@ const clusterRecipe = memoize((name: ClusterKindName): Recipe<Named<CommonProps>
     kind: name,
     schema: kind.schema as z.ZodType<Named<CommonProps>>,
     fallbackProps: { ...kind.fallbackProps, name: 'cluster', namespace: 'clusters' },
+    poolKind: kind.poolKind,
     build(props) {
       const { objects, diagnostics } = kind.build(props);
       const own = objects.map((object, index) => withOverrides(object, index === 0 ? props.overrides : undefined));

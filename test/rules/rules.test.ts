@@ -259,6 +259,11 @@ const FAULTS = [
     withPool(hosted({ '0.spec.platform': { type: 'None' } }), { arch: 'ppc64le' }),
   ],
   [
+    'pool-release',
+    ['newer-than-cluster', { pool: 'teal' }],
+    withPool(hosted({ '0.spec.release.image': 'release:4.20.4' }), { release: { image: 'release:4.21.0' } }),
+  ],
+  [
     'unverified-vcenter',
     ['no-thumbprint', { server: 'vcenter.corp.example' }],
     kubeadm(

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { NetworkRole } from '..';
 import { hostIn } from '../../core/network';
 import { caBundle, corporateProxy } from '../../core/props/corporate-proxy';
+import { annotations, labels, taints } from '../../core/props/labels';
 import * as s from '../../core/props/schema';
 import type { Json } from '../../core/values';
 
@@ -65,6 +66,11 @@ export const apiHostShape = {
 };
 
 export const sharedShape = {
+  /**
+   * For every object that this adds. Argo CD's sync options are joined with those that prevent pruning.
+   * @default none
+   */
+  metadata: z.strictObject({ labels: labels.optional(), annotations: annotations.optional() }).optional(),
   /**
    * Further entries, beside the proxy's own.
    * @default none
@@ -134,6 +140,11 @@ export const clusterShape = {
   proxy: corporateProxy.optional(),
   ...proxyShape,
   /**
+   * The cluster's sync wave in Argo CD. Its CAs and other ConfigMaps, Secrets and Roles come one earlier, and its pools one later.
+   * @default none
+   */
+  syncWave: z.int().optional(),
+  /**
    * Merged into the cluster object, for every field that has no prop. Maps merge, lists of named items merge by name,
    * and other lists replace.
    * @default none
@@ -149,6 +160,11 @@ export const poolShape = {
    * @default 2
    */
   replicas: z.int().min(0).optional(),
+  /**
+   * Taints for the nodes.
+   * @default none
+   */
+  taints: taints.optional(),
 };
 
 export const DEFAULT_POOL = { name: 'workers' };

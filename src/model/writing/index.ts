@@ -3,6 +3,7 @@ export * from './kinds';
 export * from './client-limit';
 export * from './cluster-props';
 export * from './validate-props';
+export * from './metadata';
 export * from './overrides';
 export * from './proxy-request';
 export * from './pruning';

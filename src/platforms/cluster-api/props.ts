@@ -1,5 +1,6 @@
 /** The props that the clusters of Cluster API share. */
 import * as z from 'zod';
+import { labels } from '../../core/props/labels';
 import type { KnownFields } from '../../model/writing';
 
 export const autoScalingShape = {
@@ -8,6 +9,14 @@ export const autoScalingShape = {
    * @default a fixed size
    */
   autoScaling: z.strictObject({ min: z.int().min(0), max: z.int().min(1) }).optional(),
+};
+
+export const nodeLabelsShape = {
+  /**
+   * Labels for the nodes.
+   * @default none
+   */
+  nodeLabels: labels.optional(),
 };
 
 export const controlPlaneShape = {

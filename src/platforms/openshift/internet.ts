@@ -2,9 +2,9 @@
  * What OpenShift needs from the internet: the egress lists of openshift/osd-network-verifier 6137bdf, and
  * modules/configuring-firewall.adoc of openshift/openshift-docs.
  */
-import { fieldAt, fieldsAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
-import { host, hostIn } from '../../core/network';
-import { itemPaths, mapAt, type Path, remembered, stringAt, unique, valueAt, words } from '../../core/values';
+import { annotation, fieldAt, fieldsAt, type Inventory, type Manifest, nameOf } from '../../core/documents';
+import { formatDestination, host, hostIn } from '../../core/network';
+import { itemPaths, mapAt, type Path, remembered, stringAt, unique, uniqueBy, valueAt, words } from '../../core/values';
 import { type Egress, outsideCall, outsideCalls, type PlatformTopology, type Pull } from '../../model/platform';
 import { dotted, hostsIn } from '../../model/reading';
 import { type Route, routesTo } from '../../model/route';
@@ -98,6 +98,8 @@ function mirrorEgress(object: Manifest, lists: readonly Path[], areRouted: boole
   };
 }
 
+/** The names of the identity providers that are to be dialled direct. */
+export const DIRECT_PROVIDERS_ANNOTATION = 'cdk8s-noproxy/direct-identity-providers';
 export const HOSTED_PROVIDERS: Path = ['spec', 'configuration', 'oauth', 'identityProviders'];
 
 /** Where each type of provider has its URL. LDAP is no HTTP, and a request header's provider is dialled by browsers. */
@@ -108,14 +110,28 @@ const USER_APIS: Readonly<Record<string, string>> = { GitHub: 'api.github.com', 
 
 /** A hosted cluster's OAuth server dials them through its konnectivity sidecar, which has the cluster's proxy and list. */
 export function identityProviderRoutes(object: Manifest, list: Path): Route[] {
-  const urls = itemPaths(object, list).flatMap((path) => {
+  const direct =
+    annotation(object, DIRECT_PROVIDERS_ANNOTATION)
+      ?.value.split(',')
+      .map((name) => name.trim()) ?? [];
+  const call = {
+    from: 'OAuth servers',
+    purpose: 'identity-provider',
+    to: 'an identity provider',
+    otherwise: 'logins fail',
+  };
+  const routes = itemPaths(object, list).flatMap((path) => {
     const own = PROVIDER_URLS.flatMap((field) => fieldAt(object, [...path, ...field]) ?? []);
     const type = fieldAt(object, [...path, 'type']);
     const value = PUBLIC_PROVIDERS[type?.value ?? ''];
-    return own.length === 0 && type && typeof value === 'string' ? { ...type, value } : own;
+    const isPublic = own.length === 0 && type && typeof value === 'string';
+    const hosts = hostsIn(isPublic ? [{ ...type, value }] : own);
+    if (!direct.includes(stringAt(object, [...path, 'name']) ?? ''))
+      return routesTo(hosts, { way: 'either', severity: 'info', ...call });
+    const userApi = isPublic ? [host(USER_APIS[type.value] ?? value, 443)] : [];
+    return routesTo([...hosts, ...userApi], { severity: 'warning', ...call });
   });
-  const call = { from: 'OAuth servers', purpose: 'identity-provider', to: 'an identity provider' };
-  return routesTo(hostsIn(urls), { way: 'either', otherwise: 'logins fail', severity: 'info', ...call });
+  return uniqueBy(routes, ({ way, destination }) => `${way} ${formatDestination(destination)}`);
 }
 
 /** What logins need beyond `identityProviderRoutes`. */

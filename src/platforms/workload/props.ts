@@ -126,6 +126,7 @@ export const imageSetControllerShape = {
    * @default none
    */
   configMap: z.enum(['inject', 'bundle']).optional(),
+  metadata: sharedShape.metadata,
   acknowledge: sharedShape.acknowledge,
 };
 

@@ -9,6 +9,7 @@ import { unknownFields, withOverrides } from '../../../model/writing/overrides';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';
+import { machineLabels, validateNodeLabels, withLabelsFlag } from './node-labels';
 import type { KubeadmProps, MachineProps, Reference } from './props';
 import { VSPHERE_COMMANDS, vsphereCluster, vsphereTemplate } from './vsphere';
 
@@ -54,9 +55,12 @@ function extraArgs({ platform, capiVersion }: Props, own: Readonly<Record<string
   return capiVersion === 'v1beta1' ? Object.fromEntries(entries) : entries.map(([name, value]) => ({ name, value }));
 }
 
-function nodeRegistration(props: Props, machines: MachineProps): Json {
-  const kubeletExtraArgs = extraArgs(props, { ...props.kubeletExtraArgs, ...machines.kubeletExtraArgs });
-  return { name: props.nodeName ?? '{{ local_hostname }}', kubeletExtraArgs };
+function nodeRegistration(props: Props, machines: Omit<Pool, 'name'>): Json {
+  const kubeletExtraArgs = extraArgs(
+    props,
+    withLabelsFlag({ ...props.kubeletExtraArgs, ...machines.kubeletExtraArgs }, machines.nodeLabels),
+  );
+  return { name: props.nodeName ?? '{{ local_hostname }}', kubeletExtraArgs, taints: joined(machines.taints) };
 }
 
 /** The part of a KubeadmConfigSpec that control plane and pools share. `files` and `commands` go before the user's. */
@@ -115,7 +119,7 @@ function poolObjects(props: Props, pool: Pool): Manifest[] {
     replicas: replicasOf(pool, isAutoscaled(pool.overrides)),
     selector: { matchLabels: labels },
     template: {
-      metadata: { labels },
+      metadata: { labels: { ...machineLabels(pool.nodeLabels), ...labels } },
       spec: { clusterName: props.name, version: props.kubernetesVersion, bootstrap, infrastructureRef },
     },
   });
@@ -144,7 +148,10 @@ function* validateProps(props: Props): Generator<Diagnostic> {
   yield* unknownFields(kind, KUBEADM_FIELDS[kind], controlPlane.overrides, ['controlPlane', 'overrides']);
   yield* validateMachines(props, props, []);
   yield* validateMachines(props, controlPlane, ['controlPlane']);
-  for (const [index, pool] of nodePools.entries()) yield* validateMachines(props, pool, ['nodePools', index]);
+  for (const [index, pool] of nodePools.entries()) {
+    yield* validateMachines(props, pool, ['nodePools', index]);
+    yield* validateNodeLabels(pool.nodeLabels, ['nodePools', index, 'nodeLabels']);
+  }
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
     const message = 'The vSphere provider assigns no API endpoint, so this is required.';
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { reference as byName } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
+import { isMap, isPlain } from '../../../core/values';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
-import { autoScalingShape, capiVersion, controlPlaneShape } from '../props';
+import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';
 
 export const osShape = {
   /**
@@ -15,12 +17,21 @@ function spelledLike(example: string, what: string, pattern: RegExp): z.ZodType<
   return s.matching((text) => pattern.test(text), what, `Write it as ${example}.`);
 }
 
-const reference = z.strictObject({
+const typedName = z.strictObject({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */
   apiVersion: spelledLike('infrastructure.cluster.x-k8s.io/v1beta1', 'a group and version', /^[a-z0-9.-]+\/v\w+$/),
   kind: spelledLike('MetalCluster', 'a kind', /^[A-Z][A-Za-z0-9]*$/),
   name: s.objectName,
 });
+
+/** An `ApiObject` has these keys among many others. */
+const reference = z.preprocess(
+  (value: z.input<typeof typedName>) =>
+    isMap(value) && !isPlain(value as unknown)
+      ? { apiVersion: value.apiVersion, kind: value.kind, name: value.name }
+      : value,
+  typedName,
+);
 
 const kubeVip = z.strictObject({
   /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
@@ -72,7 +83,7 @@ const platform = z.discriminatedUnion('type', [
      * A Secret with the keys `username` and `password`.
      * @default '<name>-vcenter'
      */
-    credentialsSecret: s.objectName.optional(),
+    credentialsSecret: byName.optional(),
     /**
      * Holds `apiServer.host` on a control plane node. `false` when a load balancer does that.
      * @default on
@@ -99,7 +110,7 @@ const file = z.strictObject({
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
   /** In the place of `content`. */
-  contentFrom: z.strictObject({ secret: z.strictObject({ name: s.objectName, key: s.text }) }).optional(),
+  contentFrom: z.strictObject({ secret: z.strictObject({ name: byName, key: s.text }) }).optional(),
   encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
   owner: s.text.optional(),
   /** Such as '0644'. */
@@ -208,7 +219,9 @@ export const kubeadmClusterSchema = z.strictObject({
    * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
    * @default one pool, `workers`
    */
-  nodePools: z.array(z.strictObject({ ...poolShape, ...autoScalingShape, ...machineShape })).optional(),
+  nodePools: z
+    .array(z.strictObject({ ...poolShape, ...autoScalingShape, ...nodeLabelsShape, ...machineShape }))
+    .optional(),
   /**
    * Each node's name, as a cloud-init template.
    * @default '{{ local_hostname }}'

@@ -1,6 +1,6 @@
 /** How a VKS cluster is made. */
 import { annotate, manifest } from '../../../core/documents';
-import { type Json, listAt, stringAt } from '../../../core/values';
+import { listAt, merge, stringAt } from '../../../core/values';
 import { DEFAULT_POOL, type Generated, type Named, replicasOf } from '../../../model/writing';
 import {
   autoscalerMetadata,
@@ -13,27 +13,16 @@ import { CLUSTER_FIELDS } from '../props';
 import { vks } from '.';
 import { classNameOf, isBuiltinSince, SHAPE_ANNOTATION, shapeOfClass, TOPOLOGY } from './classes';
 import { configureVksCluster, trustOnVksCluster, type VksKind } from './configure';
+import { imageMetadata, overridesOf, variablesOf } from './machines';
 import { vksClusterSchema, type VksProps } from './props';
 import { classAddresses } from './read';
-
-type Machines = Partial<Pick<VksProps, 'vmClass' | 'storageClass' | 'variables'>>;
-
-function variablesOf({ vmClass, storageClass, variables }: Machines): Json[] {
-  const entries = Object.entries({ vmClass, storageClass, ...variables });
-  return entries.flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
-}
-
-/** v1beta2 rejects an empty list. */
-function overridesOf(machines: Machines): Json | undefined {
-  const overrides = variablesOf(machines);
-  return overrides.length > 0 ? { overrides } : undefined;
-}
 
 function buildVksCluster(props: Named<VksProps>): Generated {
   const { clusterClass, controlPlane = {} } = props;
   const version = props.capiVersion ?? (isBuiltinSince(clusterClass, 5) ? 'v1beta2' : 'v1beta1');
   const classNamespace =
     props.clusterClassNamespace ?? (isBuiltinSince(clusterClass, 3) ? 'vmware-system-vks-public' : undefined);
+  const shape = props.variableShape ?? shapeOfClass(clusterClass) ?? 'current';
   const pools: NonNullable<VksProps['nodePools']> = props.nodePools ?? [DEFAULT_POOL];
   const scaled = listAt(props.overrides, [...TOPOLOGY, 'workers', 'machineDeployments'])
     .filter(isAutoscaled)
@@ -41,10 +30,10 @@ function buildVksCluster(props: Named<VksProps>): Generated {
   const machineDeployments = pools.map((pool) => ({
     class: 'node-pool',
     name: pool.name,
-    metadata: autoscalerMetadata(pool.autoScaling),
+    metadata: merge(autoscalerMetadata(pool.autoScaling), imageMetadata(pool, props)),
     replicas: replicasOf(pool, scaled.includes(pool.name)),
     failureDomain: pool.failureDomain,
-    variables: overridesOf(pool),
+    variables: overridesOf(pool, props, shape),
   }));
   // No controlPlaneEndpoint: with one set, the Supervisor makes no load balancer.
   const cluster = manifest(`${CAPI_GROUP}/${version}`, 'Cluster', props.name, props.namespace, {
@@ -55,13 +44,16 @@ function buildVksCluster(props: Named<VksProps>): Generated {
           ? { classRef: { name: clusterClass, namespace: classNamespace } }
           : { class: clusterClass, classNamespace }),
         version: props.kubernetesVersion,
-        controlPlane: { replicas: controlPlane.replicas ?? 3, variables: overridesOf(controlPlane) },
+        controlPlane: {
+          replicas: controlPlane.replicas ?? 3,
+          metadata: imageMetadata(controlPlane, props),
+          variables: overridesOf(controlPlane, props, shape),
+        },
         workers: pools.length > 0 ? { machineDeployments } : undefined,
         variables: variablesOf(props),
       },
     },
   });
-  const shape = props.variableShape ?? shapeOfClass(clusterClass) ?? 'current';
   if ((props.proxy ?? props.additionalTrustedCa) && shape !== shapeOfClass(clusterClass))
     annotate(cluster, SHAPE_ANNOTATION, shape);
   return { objects: [cluster], diagnostics: [] };

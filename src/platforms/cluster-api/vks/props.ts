@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import * as s from '../../../core/props/schema';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
-import { autoScalingShape, capiVersion, controlPlaneShape } from '../props';
+import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';
 
 export const supervisorShape = {
   /**
@@ -11,7 +11,23 @@ export const supervisorShape = {
   supervisor: s.ranges.optional(),
 };
 
+const selectorValue = s.matching((text) => /^\w[\w.-]*$/.test(text), 'a label value', 'Write it as ubuntu or 24.04.');
+
+const nodeImage = z.strictObject({
+  /** Such as `photon`, `ubuntu` or `windows`. */
+  os: selectorValue,
+  /** Such as '24.04'. */
+  version: selectorValue.optional(),
+  /** The id of the content library, such as `cl-1a2b3c`, if several have such an image. */
+  contentLibrary: selectorValue.optional(),
+});
+
 const machineShape = {
+  /**
+   * Its own node image.
+   * @default the cluster's
+   */
+  nodeImage: nodeImage.optional(),
   /**
    * Its own VM class.
    * @default the cluster's
@@ -23,7 +39,7 @@ const machineShape = {
    */
   storageClass: s.objectName.optional(),
   /**
-   * Its own values of the class's variables. An `osConfiguration` here also gets the proxy and the CA.
+   * Its own values of the class's variables. An `osConfiguration` here is merged over the cluster's, and its CAs are added to those.
    * @default none
    */
   variables: s.anyMap.optional(),
@@ -54,6 +70,11 @@ export const vksClusterSchema = z.strictObject({
     'a Kubernetes release',
     'Write it with its v, as `kubectl get kubernetesreleases` shows it.',
   ),
+  /**
+   * Chooses among the node images of that release.
+   * @default the class's, which is Photon
+   */
+  nodeImage: nodeImage.optional(),
   /** The VM class of the nodes. */
   vmClass: s.objectName,
   /** The storage class of their disks. */
@@ -88,6 +109,7 @@ export const vksClusterSchema = z.strictObject({
       z.strictObject({
         ...poolShape,
         ...autoScalingShape,
+        ...nodeLabelsShape,
         ...machineShape,
         /**
          * Its vSphere Zone.

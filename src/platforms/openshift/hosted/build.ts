@@ -1,102 +1,15 @@
 /** A hosted cluster's objects, without a proxy. */
-import { type Diagnostic, invalidProp, leftAlone, type Manifest, manifest, notWritten } from '../../../core/documents';
+import { type Diagnostic, invalidProp, leftAlone, type Manifest, manifest } from '../../../core/documents';
 import { type Family, parseCidr } from '../../../core/network';
-import { groupBy, type Json, quote, unique, valueAt } from '../../../core/values';
-import { DEFAULT_POOL, type Generated, preventPruning, replicasOf, withOverrides } from '../../../model/writing';
+import { groupBy, type Json, merge, quote, unique, valueAt } from '../../../core/values';
+import { type Generated, preventPruning, withOverrides } from '../../../model/writing';
 import { INFRA_ENV_VERSION } from '../common';
 import { PUBLISHING_PROPS } from '../hosted-endpoints';
+import { buildIdentityProviders } from './identity-providers';
+import { API_VERSION, buildNodePools } from './pools';
 import type { HostedProps } from './props';
-import { DEFAULT_ADVERTISE_ADDRESS, DEFAULT_NETWORKS, HYPERSHIFT_GROUP } from './read';
+import { DEFAULT_ADVERTISE_ADDRESS, DEFAULT_NETWORKS } from './read';
 import { buildServices } from './services';
-import { type Architecture, releaseArchitecture } from './versions';
-
-type Pool = NonNullable<HostedProps['nodePools']>[number];
-
-const API_VERSION = `${HYPERSHIFT_GROUP}/v1beta1`;
-
-const OWN_FIELDS = {
-  KubeVirt: ['cores', 'memory', 'rootVolumeSize', 'storageClass'],
-  Agent: ['agentLabels'],
-  AWS: ['aws'],
-  Azure: ['azure'],
-  PowerVS: ['powervs'],
-  OpenStack: ['openstack'],
-} as const;
-
-/** Nothing, if the platform's block can be neither found nor derived. */
-function poolPlatform(props: HostedProps, pool: Pool): Json | undefined {
-  const { platform } = props;
-  const { type } = platform;
-  if (type === 'None') return {};
-  if (type === 'Agent')
-    return { agent: pool.agentLabels ? { agentLabelSelector: { matchLabels: pool.agentLabels } } : {} };
-  if (type === 'IBMCloud') return { ibmcloud: { providerType: platform.providerType ?? 'UPI' } };
-  if (type === 'PowerVS') return { powervs: pool.powervs ?? {} };
-  if (type === 'Azure') return pool.azure && { azure: pool.azure };
-  if (type === 'OpenStack') return pool.openstack && { openstack: pool.openstack };
-  if (type === 'AWS') {
-    const subnet = valueAt(platform.aws, ['cloudProviderConfig', 'subnet']);
-    const instanceType = architectureOf(props, pool) === 'arm64' ? 'm6g.large' : 'm5.large';
-    const aws = pool.aws ?? (subnet === undefined ? undefined : { instanceType, subnet });
-    return aws && { aws };
-  }
-  const persistent = { size: pool.rootVolumeSize ?? '32Gi', storageClass: pool.storageClass };
-  const compute = { cores: pool.cores ?? 2, memory: pool.memory ?? '8Gi' };
-  return { kubevirt: { compute, rootVolume: { type: 'Persistent', persistent } } };
-}
-
-function validatePool({ platform: { type } }: HostedProps, pool: Pool, index: number): Diagnostic[] {
-  return Object.entries(OWN_FIELDS).flatMap(([owner, fields]) => {
-    const misplaced = owner === type ? [] : fields.filter((field) => pool[field] !== undefined);
-    const [id, message] = ['other-platform', `This is for ${owner}, and the platform is ${type}.`];
-    return misplaced.map((field) => invalidProp(['nodePools', index, field], { id, message, fix: 'Remove it.' }));
-  });
-}
-
-function missingMachine({ platform: { type }, nodePools }: HostedProps, index: number): Diagnostic {
-  const [id, key] = ['no-default-machine', type.toLowerCase()];
-  const cause = `A pool on ${type} has no default machine`;
-  const give = `Give each of nodePools upstream's NodePool block as ${key}.`;
-  if (nodePools) return invalidProp(['nodePools', index, key], { id, message: `${cause}.`, fix: give });
-  const fix = `${give} For a cluster without pools, set nodePools: [].`;
-  return notWritten(['nodePools'], { id, message: `${cause}, so the cluster would have no node.`, fix });
-}
-
-/** Nothing where the CRD's default, amd64, will do. */
-function architectureOf({ platform, releaseImage }: HostedProps, pool: Pool): Architecture | undefined {
-  if (pool.arch) return pool.arch;
-  const architecture = platform.type === 'PowerVS' ? 'ppc64le' : releaseArchitecture(releaseImage);
-  return architecture === 'amd64' ? undefined : architecture;
-}
-
-function buildNodePools(props: HostedProps): Generated {
-  const { type } = props.platform;
-  const pools: Pool[] = props.nodePools ?? [DEFAULT_POOL];
-  const diagnostics = pools.flatMap((pool, index) => validatePool(props, pool, index));
-  const objects = pools.flatMap((pool, index): Manifest[] => {
-    const platform = poolPlatform(props, pool);
-    if (!platform) {
-      diagnostics.push(missingMachine(props, index));
-      return [];
-    }
-    const upgradeType = pool.upgradeType ?? (['Agent', 'None', 'IBMCloud'].includes(type) ? 'InPlace' : 'Replace');
-    const spec = {
-      clusterName: props.name,
-      release: { image: props.releaseImage },
-      replicas: replicasOf(pool, valueAt(pool.overrides, ['spec', 'autoScaling']) !== undefined),
-      autoScaling: pool.autoScaling,
-      arch: architectureOf(props, pool),
-      management: { upgradeType },
-      nodeLabels: pool.nodeLabels,
-      platform: { type, ...platform },
-    };
-    const object = manifest(API_VERSION, 'NodePool', `${props.name}-${pool.name}`, props.namespace, { spec });
-    const final = withOverrides(object, pool.overrides);
-    if (props.preventPruning ?? true) preventPruning(final);
-    return [final];
-  });
-  return { objects, diagnostics };
-}
 
 function networking({ network = {}, apiServer = {}, platform }: HostedProps): Json {
   const given = network.services ?? network.pods ?? network.machines?.slice(0, 1) ?? [];
@@ -178,7 +91,9 @@ export function buildHostedCluster(props: HostedProps): Generated {
   const pools = buildNodePools(props);
   const bySource = [...groupBy(registryMirrors, ({ source }) => source)];
   const sources = bySource.map(([source, all]) => ({ source, mirrors: unique(all.map(({ mirror }) => mirror)) }));
-  const storage = { type: 'PersistentVolume', persistentVolume: { size: '8Gi' } };
+  const persistentVolume = { size: props.etcd?.size ?? '8Gi', storageClassName: props.etcd?.storageClass };
+  const storage = { type: 'PersistentVolume', persistentVolume };
+  const { items, objects: providerCas } = buildIdentityProviders(props.identityProviders ?? [], props);
   const spec = {
     release: { image: props.releaseImage },
     pullSecret: { name: props.pullSecret ?? `${name}-pull-secret` },
@@ -194,11 +109,16 @@ export function buildHostedCluster(props: HostedProps): Generated {
     issuerURL: props.issuerURL,
     controllerAvailabilityPolicy: props.controllerAvailabilityPolicy,
     infrastructureAvailabilityPolicy: props.infrastructureAvailabilityPolicy,
+    nodeSelector: props.nodeSelector,
+    tolerations: props.tolerations,
+    capabilities: props.capabilities,
+    olmCatalogPlacement: props.olmCatalogPlacement,
+    configuration: merge(props.configuration, items.length > 0 ? { oauth: { identityProviders: items } } : undefined),
     imageContentSources: sources.length > 0 ? sources : undefined,
   };
   const cluster = manifest(API_VERSION, 'HostedCluster', name, namespace, { spec });
   const ofNames = [...validateName(props), ...validateBaseDomain(props)];
   const all = [...ofNames, ...diagnostics, ...pools.diagnostics, ...missingEncryption(props)];
-  const objects = [cluster, ...pools.objects, ...agentObjects(props)];
+  const objects = [cluster, ...pools.objects, ...agentObjects(props), ...providerCas];
   return { objects, diagnostics: all.map((each) => ({ ...each, dependsOn: PUBLISHING_PROPS })) };
 }

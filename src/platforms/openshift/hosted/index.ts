@@ -1,7 +1,7 @@
 import { InputError, quote } from '../../../core/values';
 import type { Platform } from '../../../model';
 import { INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
-import { hostedEgress } from '../internet';
+import { DIRECT_PROVIDERS_ANNOTATION, hostedEgress } from '../internet';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
 import { API_VIA_ANNOTATION } from './forwarder';
@@ -31,6 +31,7 @@ export const hypershift: Platform<HostedTopology> = {
   rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES],
   annotations: {
     [API_VIA_ANNOTATION]: ['direct', 'proxy'],
+    [DIRECT_PROVIDERS_ANNOTATION]: 'text',
     [MANAGEMENT_ANNOTATION]: 'host',
     [INFRASTRUCTURE_ANNOTATION]: 'host',
   },

@@ -4,6 +4,7 @@ import { stringAt } from '../../../core/values';
 import type { ClusterKind } from '../../../model/writing';
 import { AGENT_NAMESPACE } from '../common';
 import { INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION, managementAppsDomainOf } from '../hosted-endpoints';
+import { DIRECT_PROVIDERS_ANNOTATION } from '../internet';
 import { hypershift } from '.';
 import { AGENT_ROLE, buildHostedCluster } from './build';
 import { configureHostedCluster, trustOnHostedCluster } from './configure';
@@ -21,7 +22,12 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   build: buildHostedCluster,
   configure: configureHostedCluster,
   trust: trustOnHostedCluster,
-  annotatedProps: ({ managementAppsDomain, infrastructureAppsDomain, apiServer }, isNew) => [
+  annotatedProps: ({ managementAppsDomain, infrastructureAppsDomain, apiServer, identityProviders = [] }, isNew) => [
+    [
+      DIRECT_PROVIDERS_ANNOTATION,
+      ['identityProviders'],
+      identityProviders.flatMap((each) => ('direct' in each && each.direct ? each.name : [])),
+    ],
     [MANAGEMENT_ANNOTATION, ['managementAppsDomain'], managementAppsDomain],
     [INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain'], infrastructureAppsDomain],
     // Without it, `check` allows that a cloud's API may be meant to go through the proxy.
@@ -56,6 +62,9 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
       'spec.dns': 'baseDomain baseDomainPrefix privateZoneID publicZoneID',
       'spec.configuration':
         'apiServer authentication featureGate image ingress network oauth operatorhub proxy scheduler',
+      'spec.configuration.apiServer':
+        'additionalCORSAllowedOrigins audit clientCA encryption servingCerts tlsSecurityProfile',
+      'spec.configuration.oauth': 'identityProviders templates tokenConfig',
       'spec.etcd': 'managed managementType unmanaged',
     },
     NodePool: {

@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import { isObjectName } from '../../../core/documents';
+import { reference } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
-import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
+import { apiHostShape, clusterShape, ownNetworkShape } from '../../../model/writing';
 import { STRATEGIES } from '../hosted-endpoints';
 import { cloudBlock } from './cloud-block';
-import { ARCHITECTURES } from './versions';
+import { controlPlaneShape } from './control-plane-props';
+import { identityProviders } from './identity-providers';
+import { nodePool } from './pool-props';
 
 export const apiViaShape = {
   /**
@@ -28,7 +31,6 @@ export const managementShape = {
   infrastructureAppsDomain: s.domainName.optional(),
 };
 
-const quantity = s.matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a size', 'Write it as 8Gi.');
 const infraId = s.matching(
   (text) => isObjectName(text) && !text.includes('.'),
   'an infraID',
@@ -39,8 +41,6 @@ const issuer = s.matching(
   'an issuer',
   'Write it as https://oidc.example.com/cluster, in at most 255 characters.',
 );
-const labels = z.record(z.string(), z.string());
-
 const platform = z.discriminatedUnion('type', [
   z.strictObject({
     /** Nodes are virtual machines on the management cluster, or on another one. */
@@ -52,7 +52,7 @@ const platform = z.discriminatedUnion('type', [
     infrastructure: z
       .strictObject({
         /** A Secret with that cluster's kubeconfig under the key `kubeconfig`. */
-        kubeconfigSecret: s.objectName,
+        kubeconfigSecret: reference,
         /** The namespace of the machines there. */
         namespace: s.label,
       })
@@ -77,10 +77,10 @@ const platform = z.discriminatedUnion('type', [
           /** @default the cluster's */
           name: s.objectName.optional(),
           /**
-           * The name of a pull secret in the Agents' namespace.
+           * A pull secret in the Agents' namespace.
            * @default that of the cluster's
            */
-          pullSecret: s.objectName.optional(),
+          pullSecret: reference.optional(),
           /**
            * Merged into the InfraEnv, for `sshAuthorizedKey`, `cpuArchitecture` and its other fields.
            * @default none
@@ -145,68 +145,6 @@ const strategy = z.union([
     nodePort: s.port.optional(),
   }),
 ]);
-
-const nodePool = z.strictObject({
-  ...poolShape,
-  /**
-   * Bounds for the autoscaler, in the place of `replicas`.
-   * @default a fixed size
-   */
-  autoScaling: z.strictObject({ min: z.int().min(1), max: z.int().min(1) }).optional(),
-  /**
-   * The machines' processors. It cannot be changed later.
-   * @default what the release's tag names; with a `-multi` release 'amd64', and on PowerVS 'ppc64le'
-   */
-  arch: z.enum(ARCHITECTURES).optional(),
-  /**
-   * How a change reaches the nodes. It cannot be changed later.
-   * @default 'InPlace' for Agent, None and IBMCloud; otherwise 'Replace'
-   */
-  upgradeType: z.enum(['Replace', 'InPlace']).optional(),
-  /**
-   * Labels for the nodes.
-   * @default none
-   */
-  nodeLabels: labels.optional(),
-  /**
-   * KubeVirt: each machine's cores.
-   * @default 2
-   */
-  cores: z.int().min(1).optional(),
-  /**
-   * KubeVirt: each machine's memory.
-   * @default '8Gi'
-   */
-  memory: quantity.optional(),
-  /**
-   * KubeVirt: each machine's disk.
-   * @default '32Gi'
-   */
-  rootVolumeSize: quantity.optional(),
-  /**
-   * KubeVirt: that disk's storage class.
-   * @default the default class
-   */
-  storageClass: s.objectName.optional(),
-  /**
-   * Agent: the labels of the hosts to take.
-   * @default any host
-   */
-  agentLabels: labels.optional(),
-  /** AWS: the NodePool's `spec.platform.aws`, with upstream's keys or as the type that `cdk8s import` makes. */
-  aws: cloudBlock.optional(),
-  /** Azure: the NodePool's `spec.platform.azure`, with upstream's keys or as the type that `cdk8s import` makes. */
-  azure: cloudBlock.optional(),
-  /** PowerVS: the NodePool's `spec.platform.powervs`, with upstream's keys or as the type that `cdk8s import` makes. */
-  powervs: cloudBlock.optional(),
-  /** OpenStack: the NodePool's `spec.platform.openstack`, with upstream's keys or as the type that `cdk8s import` makes. */
-  openstack: cloudBlock.optional(),
-  /**
-   * Merged into the NodePool.
-   * @default none
-   */
-  overrides: s.anyMap.optional(),
-});
 
 export const hostedClusterSchema = z.strictObject({
   ...clusterShape,
@@ -275,20 +213,20 @@ export const hostedClusterSchema = z.strictObject({
     ])
     .optional(),
   /**
-   * The name of the pull secret.
+   * The pull secret: its name, or an object with a name.
    * @default '<name>-pull-secret'
    */
-  pullSecret: s.objectName.optional(),
+  pullSecret: reference.optional(),
   /**
-   * The name of a Secret with public keys under `id_rsa.pub`.
+   * A Secret with public keys under `id_rsa.pub`.
    * @default no SSH access
    */
-  sshKey: s.objectName.optional(),
+  sshKey: reference.optional(),
   /**
-   * The name of a Secret with 32 random bytes under `key`, with which the cluster's Secrets are encrypted in etcd.
+   * A Secret with 32 random bytes under `key`, with which the cluster's Secrets are encrypted in etcd.
    * @default on KubeVirt the operator makes one; elsewhere Secrets are stored in clear text
    */
-  secretEncryption: s.objectName.optional(),
+  secretEncryption: reference.optional(),
   /**
    * Runs the nodes in FIPS mode. It cannot be changed later.
    * @default false
@@ -314,6 +252,12 @@ export const hostedClusterSchema = z.strictObject({
    * @default 'SingleReplica'
    */
   infrastructureAvailabilityPolicy: availability.optional(),
+  ...controlPlaneShape,
+  /**
+   * Where users log in.
+   * @default none, so only kubeadmin can
+   */
+  identityProviders: identityProviders.optional(),
   /**
    * The NodePools, each named `<cluster>-<name>`.
    * @default one pool, `workers`

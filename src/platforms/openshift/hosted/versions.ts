@@ -25,6 +25,10 @@ export const releaseVersion = memoize(
   64,
 );
 
+export function isLater(release: Release, other: Release): boolean {
+  return parse(release.version)?.compare(other.version) === 1;
+}
+
 /** The one architecture that a release image's tag names. Nothing for `-multi`, and for a tag that does not tell. */
 export function releaseArchitecture(image: string): Architecture | undefined {
   const name = ARCHITECTURE_SUFFIX.exec(tagOf(image))?.[1]?.replace('x86_64', 'amd64').replace('aarch64', 'arm64');

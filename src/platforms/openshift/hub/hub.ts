@@ -57,6 +57,7 @@ export const hubSchema = z.strictObject({
    */
   trustedCaName: s.objectName.optional(),
   ...z.object(proxyShape).pick({
+    metadata: true,
     additionalNoProxy: true,
     additionalTrustedCa: true,
     registryMirrors: true,

@@ -17,7 +17,7 @@ import {
   strategyPath,
 } from '../../hosted-endpoints';
 import { DEFAULT_ISSUER, type HostedTopology } from '../read';
-import { ARCHITECTURES, releaseArchitecture } from '../versions';
+import { ARCHITECTURES, isLater, type Release, releaseArchitecture, releaseVersion } from '../versions';
 
 /** validateAWSConfig in the operator, the CRD's rules for Azure, and each service's own reconciler. */
 function strategiesOf(platform: string, service: Service): readonly string[] {
@@ -187,6 +187,26 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   return [{ id: 'not-on-platform', severity: refused ? 'error' : 'warning', isUnsafe: true, message, fix, ...at }];
 }
 
+/** 5.0 is also 4.23. */
+const minorOf = ({ major, minor }: Release): number => (major === 5 ? 23 : 0) + minor;
+
+/** ValidateVersionSkew in support/supportedversion. The operator makes no node only for a later minor version. */
+function checkPoolRelease({ release }: HostedTopology, pool: Manifest, index: number): Problem[] {
+  const place = { object: pool, path: ['spec', 'release', 'image'] };
+  const own = releaseVersion(stringAt(pool, place.path) ?? '');
+  if (!own || !release || [own, release].some(({ major }) => major !== 4 && major !== 5)) return [];
+  const behind = minorOf(release) - minorOf(own);
+  const isNewer = behind < 0 || (behind === 0 && own.major === release.major && isLater(own, release));
+  if (!isNewer && behind <= 3) return [];
+  const [id, how] = isNewer
+    ? ['newer-than-cluster', 'newer than']
+    : ['too-old', 'more than three minor versions behind'];
+  const message = `The NodePool ${nameOf(pool)} has ${own.version}, which is ${how} its control plane's ${release.version}. HyperShift does not support that.`;
+  const fix = isNewer ? "Upgrade the cluster first, or give the pool the cluster's release." : 'Upgrade the pool.';
+  const at = { data: { pool: nameOf(pool) }, place, prop: ['nodePools', index, 'releaseImage'] };
+  return [{ id, severity: behind < 0 ? 'error' : 'warning', isUnsafe: true, message, fix, ...at }];
+}
+
 function autoscaledPool(pool: Manifest): Problem[] {
   return valueAt(pool, ['spec', 'autoScaling']) ? replicasBesideAutoscaler(nameOf(pool), pool, ['spec']) : [];
 }
@@ -205,6 +225,12 @@ export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
       "A NodePool's arch, which is amd64 by default, is not that of the cluster's release or not possible on its platform.",
     remedy: "Set arch to the release's, or use a -multi release. It cannot be changed later.",
     check: (topology) => topology.parts.flatMap((pool, index) => checkPool(topology, pool, index)),
+  },
+  {
+    id: 'pool-release',
+    summary: "A NodePool's release is newer than its control plane's, or more than three minor versions older.",
+    remedy: 'Upgrade the control plane first, and its pools soon after.',
+    check: (topology) => topology.parts.flatMap((pool, index) => checkPoolRelease(topology, pool, index)),
   },
   {
     id: 'missing-cloud-field',

@@ -1,0 +1,184 @@
+/** The props of a hosted control plane, under upstream's names. They are the fields that people set, and `overrides` has the rest. */
+import * as z from 'zod';
+import { labelKey, labels, labelValue, taintEffect } from '../../../core/props/labels';
+import { duration, reference, size } from '../../../core/props/objects';
+import * as s from '../../../core/props/schema';
+
+const objectReference = reference.transform((name) => ({ name }));
+const texts = z.array(s.text).min(1);
+const auditProfile = z.enum(['Default', 'WriteRequestBodies', 'AllRequestBodies', 'None']);
+const capability = z.enum([
+  'ImageRegistry',
+  'openshift-samples',
+  'Insights',
+  'baremetal',
+  'Console',
+  'NodeTuning',
+  'Ingress',
+]);
+
+/** For what the API server would refuse. */
+function refuse<T>(id: string, isRefused: (value: T) => unknown, message: string, fix: string) {
+  return (value: T, context: z.RefinementCtx): void => {
+    if (isRefused(value)) s.report(context, { id, message, fix });
+  };
+}
+
+const apiServer = z.strictObject({
+  audit: z
+    .strictObject({
+      profile: auditProfile.optional(),
+      customRules: z.array(z.strictObject({ group: s.text, profile: auditProfile })).optional(),
+    })
+    .optional(),
+  servingCerts: z
+    .strictObject({
+      namedCertificates: z.array(
+        z.strictObject({
+          names: texts.optional(),
+          /** A Secret with `tls.crt` and `tls.key`. */
+          servingCertificate: objectReference,
+        }),
+      ),
+    })
+    .optional(),
+  /** A ConfigMap with `ca-bundle.crt`. */
+  clientCA: objectReference.optional(),
+  additionalCORSAllowedOrigins: texts.optional(),
+  tlsSecurityProfile: z
+    .strictObject({ type: z.enum(['Old', 'Intermediate', 'Modern']) })
+    .transform(({ type }) => ({ type, [type.toLowerCase()]: {} }))
+    .optional(),
+});
+
+const registrySources = z
+  .strictObject({
+    allowedRegistries: texts.optional(),
+    blockedRegistries: texts.optional(),
+    insecureRegistries: texts.optional(),
+    containerRuntimeSearchRegistries: texts.optional(),
+  })
+  .superRefine(
+    refuse(
+      'allowed-and-blocked',
+      (own) => own.allowedRegistries && own.blockedRegistries,
+      'allowedRegistries and blockedRegistries exclude each other.',
+      'Keep one.',
+    ),
+  );
+
+const configuration = z.strictObject({
+  apiServer: apiServer.optional(),
+  /** Its providers are the prop `identityProviders`. */
+  oauth: z
+    .strictObject({
+      tokenConfig: z
+        .strictObject({
+          accessTokenMaxAgeSeconds: z.int().min(0).optional(),
+          /** At least five minutes. */
+          accessTokenInactivityTimeout: duration.optional(),
+        })
+        .optional(),
+    })
+    .optional(),
+  /** A change rolls every pool. */
+  image: z
+    .strictObject({
+      /** A ConfigMap with a key for each registry. */
+      additionalTrustedCA: objectReference.optional(),
+      registrySources: registrySources.optional(),
+    })
+    .optional(),
+  ingress: z.strictObject({ domain: s.domainName.optional(), appsDomain: s.domainName.optional() }).optional(),
+  /** OLM's default catalogs. */
+  operatorhub: z
+    .strictObject({
+      disableAllDefaultSources: z.boolean().optional(),
+      sources: z.array(z.strictObject({ name: s.objectName, disabled: z.boolean() })).optional(),
+    })
+    .optional(),
+  scheduler: z
+    .strictObject({
+      profile: z.enum(['LowNodeUtilization', 'HighNodeUtilization', 'NoScoring']).optional(),
+      defaultNodeSelector: s.text.optional(),
+    })
+    .optional(),
+  /** It cannot be taken back, and the cluster can never be upgraded. */
+  featureGate: z.strictObject({ featureSet: z.enum(['TechPreviewNoUpgrade', 'DevPreviewNoUpgrade']) }).optional(),
+});
+
+const toleration = z
+  .strictObject({
+    key: labelKey.optional(),
+    operator: z.enum(['Equal', 'Exists']).optional(),
+    value: labelValue.optional(),
+    effect: taintEffect.optional(),
+    tolerationSeconds: z.int().optional(),
+  })
+  .superRefine(
+    refuse(
+      'bad-toleration',
+      ({ key, operator, value }) => (operator === 'Exists' ? value : !key),
+      'No pod can have this toleration.',
+      'Give a key, and with Exists no value.',
+    ),
+  );
+
+const capabilities = z
+  .strictObject({ enabled: z.array(capability).optional(), disabled: z.array(capability).optional() })
+  .superRefine(
+    refuse(
+      'enabled-and-disabled',
+      ({ enabled = [], disabled = [] }) => enabled.some((each) => disabled.includes(each)),
+      'A capability is both enabled and disabled.',
+      'Keep one.',
+    ),
+  )
+  .superRefine(
+    refuse(
+      'console-needs-ingress',
+      ({ disabled = [] }) => disabled.includes('Ingress') && !disabled.includes('Console'),
+      'Ingress is disabled, but the console needs it.',
+      'Disable Console too.',
+    ),
+  );
+
+export const controlPlaneShape = {
+  /**
+   * The volumes of etcd. They cannot be changed later.
+   * @default 8Gi each, of the default class
+   */
+  etcd: z
+    .strictObject({
+      /** @default the default class */
+      storageClass: reference.optional(),
+      /** @default '8Gi' */
+      size: size.optional(),
+    })
+    .optional(),
+  /**
+   * The labels of the management cluster's nodes that run the control plane.
+   * @default any node
+   */
+  nodeSelector: labels.optional(),
+  /**
+   * For the control plane's pods.
+   * @default none
+   */
+  tolerations: z.array(toleration).max(25).optional(),
+  /**
+   * Optional parts of OpenShift. They cannot be changed later. Before 4.20 only ImageRegistry can be disabled.
+   * @default all but baremetal
+   */
+  capabilities: capabilities.optional(),
+  /**
+   * Where OLM's catalogs run. It cannot be changed later.
+   * @default 'management'
+   */
+  olmCatalogPlacement: z.enum(['management', 'guest']).optional(),
+  /**
+   * The usual fields of upstream's `spec.configuration`.
+   * @default none
+   */
+  configuration: configuration.optional(),
+};

@@ -1,0 +1,192 @@
+/** The props of a hosted cluster's pool. */
+import * as z from 'zod';
+import { duration, size } from '../../../core/props/objects';
+import * as s from '../../../core/props/schema';
+import { entriesIn, isLazy, LAZY_VALUE } from '../../../core/values';
+import { poolShape } from '../../../model/writing';
+import { cloudBlock } from './cloud-block';
+import { ARCHITECTURES } from './versions';
+
+const anyLabels = z.record(z.string(), z.string());
+const networkName = s.matching(
+  (text) => /^[a-z\d-]+\/[a-z\d.-]+$/.test(text),
+  'a network',
+  'Write it as namespace/name.',
+);
+const unitName = s.matching((text) => /^[\w:.@\\-]+\.[a-z]+$/.test(text), 'a unit', 'Write it as example.service.');
+const fileMode = s.matching((text) => /^[0-7]{3,4}$/.test(text), 'a file mode', "Write it as '0644'.");
+
+const holdsLazy = (value: unknown): boolean => isLazy(value) || entriesIn(value).some(([, item]) => holdsLazy(item));
+
+const machineConfig = z.strictObject({
+  /** Unique within the pool. MachineConfigs apply in the order of their names. */
+  name: s.label,
+  kernelArguments: z.array(s.text).optional(),
+  kernelType: z.enum(['default', 'realtime', '64k-pages']).optional(),
+  /** Such as `usbguard`. */
+  extensions: z.array(s.text).optional(),
+  files: z
+    .array(
+      z.strictObject({
+        path: s.absolutePath,
+        /** As plain text. */
+        content: z.string(),
+        /** @default '0644' */
+        permissions: fileMode.optional(),
+      }),
+    )
+    .optional(),
+  /** Units of systemd. */
+  units: z
+    .array(
+      z.strictObject({
+        name: unitName,
+        /** @default true */
+        enabled: z.boolean().optional(),
+        /** @default the node's own unit of that name */
+        content: z.string().optional(),
+      }),
+    )
+    .optional(),
+  /**
+   * Merged into the MachineConfig.
+   * @default none
+   */
+  overrides: s.anyMap.optional(),
+});
+
+const machineConfigs = z
+  .array(machineConfig)
+  .max(10)
+  .superRefine((list, context) => {
+    for (const [index, { name, overrides }] of list.entries()) {
+      const twice = { id: 'duplicate-config', message: `Two MachineConfigs are named ${name}.`, fix: 'Rename one.' };
+      if (list.findIndex((other) => other.name === name) < index) s.report(context, twice, [index, 'name']);
+      // It is written as text, in which cdk8s resolves nothing.
+      if (holdsLazy(overrides))
+        s.report(context, { ...LAZY_VALUE, fix: 'Give the value itself.' }, [index, 'overrides']);
+    }
+  });
+
+export const nodePool = z.strictObject({
+  ...poolShape,
+  /**
+   * Bounds for the autoscaler, in the place of `replicas`.
+   * @default a fixed size
+   */
+  autoScaling: z.strictObject({ min: z.int().min(1), max: z.int().min(1) }).optional(),
+  /**
+   * The machines' processors. It cannot be changed later.
+   * @default what the release's tag names; with a `-multi` release 'amd64', and on PowerVS 'ppc64le'
+   */
+  arch: z.enum(ARCHITECTURES).optional(),
+  /**
+   * How a change reaches the nodes. It cannot be changed later.
+   * @default 'InPlace' for Agent, None and IBMCloud; otherwise 'Replace'
+   */
+  upgradeType: z.enum(['Replace', 'InPlace']).optional(),
+  /**
+   * Labels for the nodes.
+   * @default none
+   */
+  nodeLabels: anyLabels.optional(),
+  /**
+   * The nodes' own release: at most that of the cluster, and at most three minor versions behind it.
+   * @default the cluster's
+   */
+  releaseImage: s.image.optional(),
+  /**
+   * Replaces a node that stays unhealthy.
+   * @default false
+   */
+  autoRepair: z.boolean().optional(),
+  /**
+   * How long a node that is removed may take to drain, such as `10m`.
+   * @default no limit
+   */
+  nodeDrainTimeout: duration.optional(),
+  /**
+   * How long its volumes may then take to detach.
+   * @default no limit
+   */
+  nodeVolumeDetachTimeout: duration.optional(),
+  /**
+   * Each is written into a ConfigMap that the pool names. A change rolls this pool.
+   * @default none
+   */
+  machineConfigs: machineConfigs.optional(),
+  /**
+   * KubeVirt: each machine's cores.
+   * @default 2
+   */
+  cores: z.int().min(1).optional(),
+  /**
+   * KubeVirt: each machine's memory.
+   * @default '8Gi'
+   */
+  memory: size.optional(),
+  /**
+   * KubeVirt: each machine's disk.
+   * @default '32Gi'
+   */
+  rootVolumeSize: size.optional(),
+  /**
+   * KubeVirt: that disk's storage class.
+   * @default the default class
+   */
+  storageClass: s.objectName.optional(),
+  /**
+   * KubeVirt: the devices, such as GPUs, that each machine is given.
+   * @default none
+   */
+  hostDevices: z
+    .array(
+      z.strictObject({
+        /** As the HyperConverged object permits it, such as `example.com/gpu`. */
+        deviceName: s.text,
+        /** @default 1 */
+        count: z.int().min(1).optional(),
+      }),
+    )
+    .max(10)
+    .optional(),
+  /**
+   * KubeVirt: further networks of each machine. Put the one that holds the nodes into `network.machines`.
+   * @default none
+   */
+  additionalNetworks: z
+    .array(
+      z.strictObject({
+        /** A NetworkAttachmentDefinition, as `namespace/name`. */
+        name: networkName,
+      }),
+    )
+    .max(20)
+    .optional(),
+  /**
+   * KubeVirt: whether the machines are on the pod network too. `false` needs `additionalNetworks`.
+   * @default true
+   */
+  attachDefaultNetwork: z.boolean().optional(),
+  /**
+   * Agent: the labels of the hosts to take.
+   * @default any host
+   */
+  agentLabels: anyLabels.optional(),
+  /** AWS: the NodePool's `spec.platform.aws`, with upstream's keys or as the type that `cdk8s import` makes. */
+  aws: cloudBlock.optional(),
+  /** Azure: the NodePool's `spec.platform.azure`, with upstream's keys or as the type that `cdk8s import` makes. */
+  azure: cloudBlock.optional(),
+  /** PowerVS: the NodePool's `spec.platform.powervs`, with upstream's keys or as the type that `cdk8s import` makes. */
+  powervs: cloudBlock.optional(),
+  /** OpenStack: the NodePool's `spec.platform.openstack`, with upstream's keys or as the type that `cdk8s import` makes. */
+  openstack: cloudBlock.optional(),
+  /**
+   * Merged into the NodePool.
+   * @default none
+   */
+  overrides: s.anyMap.optional(),
+});
+
+export type PoolProps = z.output<typeof nodePool>;
+export type MachineConfigProps = z.output<typeof machineConfig>;
