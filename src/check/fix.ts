@@ -104,6 +104,7 @@ function consequenceOf({ object, impact, reason }: Change): string {
   const name = formatRef(object);
   if (impact === 'unknown') return `What applying the fix to ${name} rolls or restarts is not known.`;
   if (impact === 'rolls-nodes') return `Applying the fix to a live ${name} rolls its nodes. ${reason}`;
+  if (impact === 'not-delivered') return `Applying the fix to a live ${name} does not reach all that runs. ${reason}`;
   if (impact === 'restarts-pods') return `Applying the fix restarts the pods of ${name}.`;
   return `Applying the fix to a live ${name} ${impact === 'none' ? 'rolls and restarts nothing' : 'is refused'}. ${reason}`;
 }

@@ -60,7 +60,7 @@ const EXAMPLES = [
   'cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem',
   'kubectl get hostedclusters,nodepools,configmaps -n clusters -o yaml | cdk8s-noproxy import - --out fleet',
   'cdk8s-noproxy synth fleet.yaml --out dist',
-  'cdk8s-noproxy diff dist/ fleet.yaml --fail-on rolls-nodes',
+  'cdk8s-noproxy diff dist/ fleet.yaml --fail-on unknown',
   'cdk8s-noproxy allowlist fleet.yaml add-ons/ --format csv',
   'cdk8s-noproxy probe fleet.yaml --cluster blue',
   'cdk8s-noproxy probe --proxy http://proxy.example.com:8080 --ca proxy-ca.pem --image quay.io/team/app:1',
@@ -70,7 +70,7 @@ const EXAMPLES = [
 ];
 
 const EXIT_CODES =
-  'Exit codes: 0 clean, 1 a finding at or above --fail-on or a failed probe, 2 wrong usage or unreadable input.';
+  'Exit codes: 0 clean, 1 a finding or an impact at or above --fail-on, a new error in diff or a failed probe, 2 wrong usage or unreadable input.';
 
 /** On a narrow terminal, with backslashes, so that they can still be copied. */
 function examplesOf(command: string): string[] {
@@ -141,7 +141,7 @@ export function createProgram(): Command {
   const diff = 'say what changes between manifests, folders or fleet files, and whether that rolls nodes';
   add('diff <old> <new>', diff, () => import('../diff/command.js'), [
     format('markdown'),
-    choice('--fail-on <impact>', 'the mildest impact that gives exit code 1', IMPACTS),
+    choice('--fail-on <impact>', 'the mildest impact that gives exit code 1, as a new error always does', IMPACTS),
     EXCLUDE,
     OPERATOR_VERSION,
   ]);

@@ -24,20 +24,33 @@ export async function run(oldPath: string, newPath: string, options: Options): P
   refuseEmptyFolders([newPath]);
   const changes = diffManifests(before.inventory, after.inventory, options);
   printReport(format, { changes }, { text: (colors) => asText(changes, colors), markdown: () => asMarkdown(changes) });
-  return failOn && changes.some(({ impact }) => impactRank(impact) >= impactRank(failOn)) ? EXIT.finding : EXIT.clean;
+  const isTooGrave = failOn && changes.some(({ impact }) => impactRank(impact) >= impactRank(failOn));
+  return isTooGrave || newErrors(changes) > 0 ? EXIT.finding : EXIT.clean;
+}
+
+function newErrors(changes: readonly Change[]): number {
+  return changes.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'error').length;
 }
 
 /** The sign of each kind of detail in text, and its words in Markdown. */
-const SIGNS = { '!': '**new finding**', '>': 'moves', '+': 'added', '-': 'removed', '~': 'changes its way' };
+const SIGNS = {
+  '!': '**new finding**',
+  '>': 'moves',
+  '*': 'login',
+  '+': 'added',
+  '-': 'removed',
+  '~': 'changes its way',
+};
 
 type Detail = readonly [sign: keyof typeof SIGNS, text: string];
 
-function detailsOf({ entries, routes, certificates, proxies, findings }: Change): Detail[] {
+function detailsOf({ entries, routes, certificates, proxies, logins, findings }: Change): Detail[] {
   const certificate = ({ name, expires }: Change['certificates']['added'][number]): string =>
     `certificate "${name}", valid until ${expires}`;
   return [
     ...findings.map((each): Detail => ['!', `${each.severity} [${each.rule}]: ${each.message} Fix: ${each.fix}`]),
     ...proxies.map(({ field, from = 'none', to = 'none' }): Detail => ['>', `${field}: was ${from}, now ${to}`]),
+    ...logins.map((change): Detail => ['*', `the proxy's login is ${change}`]),
     ...entries.added.map((entry): Detail => ['+', entry]),
     ...entries.removed.map((entry): Detail => ['-', entry]),
     ...certificates.added.map((each): Detail => ['+', certificate(each)]),
@@ -50,17 +63,22 @@ function titleOf({ object, file }: Change): string {
   return file === undefined ? formatRef(object) : `${formatRef(object)} in ${file}`;
 }
 
+/** A graver impact must not hide that a part of the change is not delivered. */
+function impactOf({ impact, notDelivered }: Change): string {
+  return notDelivered && impact !== 'not-delivered' ? `${impact} and not-delivered` : impact;
+}
+
 function summarizeChanges(changes: readonly Change[]): string {
   if (changes.length === 0) return 'No changes.';
-  const impacts = [...groupBy(changes, ({ impact }) => impact)].map(([impact, group]) => `${group.length} ${impact}`);
+  const impacts = [...groupBy(changes, impactOf)].map(([impact, group]) => `${group.length} ${impact}`);
   const nodes = changes.flatMap(({ pools }) => pools).reduce((sum, { replicas = 0 }) => sum + replicas, 0);
-  const errors = changes.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'error').length;
+  const errors = newErrors(changes);
   return `${count(changes.length, 'change')}: ${impacts.join(', ')}.${errors > 0 ? ` ${count(errors, 'new error')}.` : ''}${nodes > 0 ? ` ${count(nodes, 'node')} would be replaced or rebooted.` : ''}`;
 }
 
 function asText(changes: readonly Change[], colors: Colors): string[] {
   const lines = gravestImpactFirst(changes).flatMap((change) => {
-    const { impact, reason } = change;
+    const [impact, { reason }] = [impactOf(change), change];
     const paint = impact === 'none' ? colors.green : impact === 'restarts-pods' ? colors.yellow : colors.red;
     const details = detailsOf(change).flatMap(([sign, text]) =>
       wrap(text, `  ${sign} `, '    ').map((line) => (sign === '!' ? colors.red(line) : line)),
@@ -78,6 +96,6 @@ function asMarkdown(changes: readonly Change[]): string[] {
     const items = detailsOf(change).map(([sign, text]) => `- ${SIGNS[sign]}: ${escapeMarkdown(text)}`);
     return items.length > 0 ? ['', `### ${escapeMarkdown(titleOf(change))}`, '', ...items] : [];
   });
-  const rows = gravestImpactFirst(changes).map((change) => [titleOf(change), change.impact, change.reason]);
+  const rows = gravestImpactFirst(changes).map((change) => [titleOf(change), impactOf(change), change.reason]);
   return [summarizeChanges(changes), '', ...markdownTable(['object', 'impact', 'reason'], rows), ...details];
 }

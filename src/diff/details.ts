@@ -7,9 +7,10 @@ import { groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
 import { evaluate, gravestFirst } from '../model/evaluate';
 import type { Effect, PlatformTopology, ReadOptions } from '../model/platform';
-import { describeRoute, type Route } from '../model/route';
+import { describeRoute, entriesOf, type Route } from '../model/route';
 import { isActive } from '../model/setting';
 import { certificatesIn, isHidden, notYetTrusted, type Topology } from '../model/topology';
+import type { LoginChange } from './logins';
 
 type AddedAndRemoved<T> = Readonly<Record<'added' | 'removed', readonly T[]>>;
 
@@ -19,6 +20,8 @@ export interface Details {
   readonly certificates: AddedAndRemoved<{ readonly name: string; readonly expires: string }>;
   /** Each URL that changes, without its login. */
   readonly proxies: readonly Readonly<{ field: 'httpProxy' | 'httpsProxy'; from?: string; to?: string }>[];
+  /** What happens to the proxy's login. Settings may differ in that. */
+  readonly logins: readonly LoginChange[];
   /** What `check` finds after the change, and did not before it. */
   readonly findings: readonly Finding[];
 }
@@ -38,12 +41,12 @@ function without(entries: readonly string[], others: readonly string[]): string[
 
 export function entryChanges(before: Topology, after: Topology): Details['entries'] {
   // Each list is compared with its own past, or an entry that leaves only one of them would not show.
-  const entriesOf = (topology: Topology, id: string): string[] => {
+  const listOf = (topology: Topology, id: string): string[] => {
     const own = topology.settings.find((setting) => setting.id === id);
     return (own ? [own.noProxy.text] : listsOf(topology)).flatMap(commaSeparated);
   };
   const only = (one: Topology, other: Topology): string[] =>
-    unique(settingIds(before, after).flatMap((id) => without(entriesOf(one, id), entriesOf(other, id)))).map(showUrl);
+    unique(settingIds(before, after).flatMap((id) => without(listOf(one, id), listOf(other, id)))).map(showUrl);
   const [added, removed] = [only(after, before), only(before, after)];
   const reordered = added.length + removed.length === 0 && !sameJson(listsOf(before).sort(), listsOf(after).sort());
   return { added, removed, reordered };
@@ -94,24 +97,29 @@ export function proxyChanges(before: PlatformTopology, after: PlatformTopology):
   return uniqueBy(changes, (each) => JSON.stringify(each));
 }
 
-/** What a fleet file changes, and its manifests do not show. */
-export function hiddenEffects(before: PlatformTopology, after: PlatformTopology): Effect[] {
+/** What a fleet file changes, and its manifests do not show. `known` is what they do show. */
+export function hiddenEffects(before: PlatformTopology, after: PlatformTopology, known: readonly Effect[]): Effect[] {
   const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
   if (!old || !next) return [];
   const effects: Effect[] = [];
   const isMoved = old.httpProxy !== next.httpProxy || old.httpsProxy !== next.httpsProxy;
   if (isMoved && after.settings.some(({ hiddenUrls }) => hiddenUrls)) {
-    const reason =
-      'The proxy moves, but its URLs are in your own Secret. The nodes stay on the old one until you rewrite that and roll them.';
-    effects.push({ impact: 'unknown', reason });
+    const rolls = known.some(({ impact }) => impact === 'rolls-nodes');
+    const advice = rolls
+      ? 'Rewrite that first, or the new nodes get the old proxy.'
+      : 'The nodes stay on the old one until you rewrite that, and give credentials.revision a new value.';
+    const reason = `The proxy moves, but its URLs are in your own Secret. ${advice}`;
+    effects.push({ impact: rolls ? 'unknown' : 'not-delivered', reason });
   }
-  const moved = [...without(next.entries, old.entries), ...without(old.entries, next.entries)];
-  if (moved.length > 0 && sameJson(listsOf(before), listsOf(after))) {
-    const why = next.isPinned
-      ? 'pinnedNoProxy holds the list as it is'
-      : 'a list that the manifests have is only added to, and only where it falls short';
-    const reason = `The change of ${series(moved)} in the fleet file does not reach the cluster: ${why}.`;
-    effects.push({ impact: 'none', reason });
+  const listed = listsOf(after).flatMap(commaSeparated);
+  // Without a pin, a new entry is left out only where a wider one covers it, and one that a route needs stays rightly.
+  const missing = next.isPinned ? without(without(next.entries, old.entries), listed) : [];
+  const left = without(without(old.entries, next.entries), next.isPinned ? [] : entriesOf(after.routes));
+  const stuck = [...missing, ...left.filter((entry) => listed.includes(entry))];
+  if (stuck.length > 0) {
+    const why = next.isPinned ? 'pinnedNoProxy holds the list as it is' : 'its list still has that';
+    const reason = `The change of ${series(stuck)} in the fleet file does not reach the cluster: ${why}.`;
+    effects.push({ impact: 'not-delivered', reason });
   }
   return effects;
 }

@@ -9,7 +9,8 @@ import { gravestImpactFirst } from '../model/reading';
 import type { MissingInput, Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import * as details from './details';
-import { type Located, type Pair, pairUnowned, pairUp, standsAlone, topologyId } from './pairs';
+import { compareLogins, refilledIn } from './logins';
+import { isMadeByController, type Located, type Pair, pairUnowned, pairUp, standsAlone, topologyId } from './pairs';
 
 export interface Change extends details.Details {
   readonly object: ObjectRef;
@@ -18,6 +19,8 @@ export interface Change extends details.Details {
   /** The gravest of its effects. */
   readonly impact: Impact;
   readonly reason: string;
+  /** Some of it misses what runs, even if its impact is a graver one. */
+  readonly notDelivered: boolean;
   /** The pools that roll. */
   readonly pools: readonly Pool[];
 }
@@ -26,11 +29,13 @@ const ONLY_REORDERED =
   'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.';
 
 const NO_DETAILS = {
+  notDelivered: false,
   pools: [],
   entries: { added: [], removed: [], reordered: false },
   routes: [],
   certificates: { added: [], removed: [] },
   proxies: [],
+  logins: [],
   findings: [],
 };
 
@@ -50,19 +55,23 @@ function unknownEffects(fields: FieldChanges, isOwn: boolean): Effect[] {
   return [{ impact: 'unknown', reason: `What a change of ${series(shown)}${where} does is not known.` }];
 }
 
-function verdictOf(effects: readonly Effect[], more: string[] = []): Pick<Change, 'impact' | 'reason' | 'pools'> {
+function verdictOf(
+  effects: readonly Effect[],
+  more: string[] = [],
+): Pick<Change, 'impact' | 'reason' | 'notDelivered' | 'pools'> {
   const sorted = gravestImpactFirst(effects);
   const reasons = unique([...sorted.map(({ reason }) => reason), ...more]);
   const reason = reasons.join(' ') || 'The change touches nothing that rolls or restarts.';
   const pools = sorted.flatMap((effect) => effect.pools ?? []);
-  return { impact: sorted[0]?.impact ?? 'none', reason, pools: uniqueBy(pools, ({ name }) => name) };
+  const notDelivered = effects.some(({ impact }) => impact === 'not-delivered');
+  return { impact: sorted[0]?.impact ?? 'none', reason, notDelivered, pools: uniqueBy(pools, ({ name }) => name) };
 }
 
 function compareParts(before: Topology, after: Topology): FieldChanges[] {
   const old = new Map(before.parts.map((part) => [identityOf(part), part]));
   return unique(after.parts).flatMap((part) => {
     const previous = old.get(identityOf(part));
-    return previous ? compareFields(previous, part) : [];
+    return previous ? compareFields(previous, part, refilledIn(part, before, after)) : [];
   });
 }
 
@@ -70,13 +79,20 @@ function effectsOf(comparison: Comparison): Effect[] {
   const { before, after, fields, parts } = comparison;
   const moved = `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`;
   if (before.platform !== after.platform) return [{ impact: 'refused', reason: moved }];
-  const known = [...(after.platform.effects?.(comparison) ?? []), ...details.hiddenEffects(before, after)];
-  return [...known, ...[fields, ...parts].flatMap((each) => unknownEffects(each, each === fields))];
+  const known = after.platform.effects?.(comparison) ?? [];
+  return [
+    ...known,
+    ...details.hiddenEffects(before, after, known),
+    ...[fields, ...parts].flatMap((each) => unknownEffects(each, each === fields)),
+  ];
 }
 
 export function changesBetween(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Change[] {
-  const [fields, parts] = [compareFields(before.object, after.object), compareParts(before, after)];
+  const fields = compareFields(before.object, after.object, refilledIn(after.object, before, after));
+  const parts = compareParts(before, after);
   const effects = effectsOf({ before, after, fields, parts, options });
+  const { logins, undelivered } = compareLogins(before, after, effects);
+  effects.push(...undelivered);
   const certificates = details.certificateChanges(before, after);
   const [wasMissing = [], isMissing = []] = [before, after].map(({ gaps }) => gaps?.filter(({ fix }) => fix));
   const keyOf = ({ id, data, place }: MissingInput): unknown => [id, data ?? place.path];
@@ -85,7 +101,7 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   // What only one side shows may have changed in any way.
   if (reason && after.role === 'cluster' && !sameJson(wasMissing.map(keyOf), isMissing.map(keyOf)))
     effects.push({ impact: 'unknown', reason });
-  const hasEffects = effects.length + certificates.added.length + certificates.removed.length > 0;
+  const hasEffects = effects.length + logins.length + certificates.added.length + certificates.removed.length > 0;
   if (!hasEffects && ![fields, ...parts].some(({ isEdited }) => isEdited)) return [];
   const entries = details.entryChanges(before, after);
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
@@ -95,11 +111,13 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   ]);
   const [routes, proxies] = [details.routeChanges(before, after), details.proxyChanges(before, after)];
   const findings = details.newFindings(after, options, before);
-  return [{ object: after.ref, ...verdict, entries, routes, certificates, proxies, findings }];
+  return [{ object: after.ref, ...verdict, entries, routes, certificates, proxies, logins, findings }];
 }
 
 function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptions): Change[] {
   if (before && after) return changesBetween(before, after, options);
+  // A dump has the pods of a Deployment too, which no manifest makes or deletes.
+  if ([before, after].some((each) => each?.role === 'workload' && isMadeByController(each.object))) return [];
   if (after) {
     const effect: Effect = standsAlone(after)
       ? { impact: 'none', reason: 'It is new.' }

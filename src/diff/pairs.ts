@@ -48,7 +48,7 @@ export function topologyId(topology: PlatformTopology): string {
 
 const MACHINE_GROUPS = PLATFORMS.flatMap(({ machineGroups = [] }) => machineGroups);
 
-function isMadeByController(object: Manifest): boolean {
+export function isMadeByController(object: Manifest): boolean {
   return (
     listAt(object, ['metadata', 'ownerReferences']).some((owner) => valueAt(owner, ['controller']) === true) ||
     Object.keys(mapAt(object, ['metadata', 'labels'])).some((key) => key.endsWith('/owned'))

@@ -171,7 +171,10 @@ export function compareFields(before: Manifest, after: Manifest, refilled: reado
         .map((pattern) => keysOf(pattern).join('.')),
     takeBelow: (pattern) => names(under(pattern), keysOf(pattern).length + 1),
     takeDefaults: (defaults) => void remove((each) => Object.entries(defaults).some((row) => isDefault(each, row))),
-    isFilledIn: (pattern) => all.every((each) => each.isFilledIn || !isUnder(pattern, each)),
+    isFilledIn: (pattern) => {
+      const own = all.filter((each) => isUnder(pattern, each));
+      return own.length > 0 && own.every(({ isFilledIn }) => isFilledIn);
+    },
     rest: () => names(left),
   };
 }

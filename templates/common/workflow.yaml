@@ -16,7 +16,7 @@ jobs:
       - run: npm run synth
       - run: npm run check
       # The base is synthesized with its own packages, so that an upgrade which changes the output shows too.
-      # To stop a change that replaces nodes, add --fail-on rolls-nodes.
+      # To stop a change that replaces nodes or misses them, add --fail-on not-delivered.
       - name: Say what the change rolls
         if: github.event_name == 'pull_request'
         env:

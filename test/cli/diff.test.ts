@@ -20,6 +20,7 @@ import {
 } from '../support/clusters';
 import { certificate, FLEET_FILE, scratch } from '../support/files';
 import { edited, FLEET, fleetFile } from '../support/fleets';
+import { changed } from '../support/objects';
 import { WORKLOADS } from '../support/workloads';
 
 const diff = (before, after) => diffManifests(createInventory(before.objects), createInventory(after.objects), {});
@@ -147,7 +148,7 @@ test('each kind of workload takes a change in its own way', () => {
   );
   expect(Object.fromEntries(impacts)).toEqual({
     ...restarts,
-    ReplicaSet: 'none',
+    ReplicaSet: 'not-delivered',
     CronJob: 'none',
     Job: 'refused',
     Pod: 'refused',
@@ -165,7 +166,7 @@ describe('the command', () => {
     expect(cliJson(['diff', out, FLEET_FILE])).toEqual({ changes: [] });
   });
 
-  test('a canary rolls alone, and only --fail-on changes the exit code', () => {
+  test('a canary rolls alone, and --fail-on makes that fail', () => {
     expect(cliJson(['diff', FLEET_FILE, canary()]).changes).toMatchObject([
       { object: { kind: 'HostedCluster', name: 'blue' }, impact: 'rolls-nodes' },
     ]);
@@ -183,6 +184,30 @@ describe('the command', () => {
     expect(cli(['diff', FLEET_FILE, canary(), '--format', 'markdown']).stdout).toMatch(
       /\| HostedCluster clusters\/blue \| rolls-nodes \|[^]*- added: certificate/,
     );
+  });
+
+  test('a change that brings in an error fails without --fail-on, and one that mends it does not', () => {
+    const text = JSON.stringify({ kind: 'List', items: hosted().objects });
+    const cwd = scratch({ 'good.json': text, 'bad.json': text.replace(/"noProxy":"[^"]*"/, '"noProxy":"localhost"') });
+    expect([
+      cli(['diff', 'good.json', 'bad.json'], { cwd }).code,
+      cli(['diff', 'bad.json', 'good.json'], { cwd }).code,
+    ]).toEqual([1, 0]);
+  });
+
+  test.each(['text', 'markdown'])('%s says that a login is lost, and that one of two pools misses that', (format) => {
+    const nodePools = [{ name: 'a' }, { name: 'b' }];
+    const [old, next] = [{ placeholder: '${LOGIN}' }, undefined].map((credentials) => {
+      const items = changed(hosted({ proxy: proxyWith({ credentials }), nodePools }).objects, {
+        '1.spec.pausedUntil': 'true',
+      });
+      return JSON.stringify({ kind: 'List', items });
+    });
+    const { stdout } = cli(['diff', 'a.json', 'b.json', '--format', format], {
+      cwd: scratch({ 'a.json': old, 'b.json': next }),
+    });
+    expect(stdout).toContain('login is lost');
+    expect(stdout).toContain('1 change: 1 rolls-nodes and not-delivered.');
   });
 
   test('a side that cannot be read is not taken for deletions', () => {

@@ -52,7 +52,7 @@ test.each([
     'autoscaling',
   ],
   ['hosted', 'NodePool', { 'spec.platform.kubevirt.compute.cores': 8 }, 'rolls-nodes', 'spec.platform'],
-  ['hosted', 'NodePool', { 'spec.nodeLabels': { a: 'b' } }, 'none', 'from now on'],
+  ['hosted', 'NodePool', { 'spec.nodeLabels': { a: 'b' } }, 'not-delivered', 'from now on'],
   ['hosted', 'NodePool', { 'spec.novel': 1 }, 'unknown', 'spec.novel in the NodePool'],
   ['hosted', 'config', { 'data.a': 'b' }, 'rolls-nodes', 'ConfigMap config'],
   ['hosted', 'ssh', { 'data.a': 'Yg==' }, 'rolls-nodes', 'SSH key'],

@@ -8,12 +8,13 @@ import { isMap, itemPaths, type Json, parseJson, type Path, stringAt, valueAt } 
 import type { Platform, RuleContext } from '../../model/platform';
 import { networksAt, networksOf } from '../../model/reading/addresses';
 import { readBlock } from '../../model/reading/block';
+import { notDelivered } from '../../model/reading/effects';
 import { infrastructureRoutes, mirrorRoutes, NODES_TO_API } from '../../model/reading/routes';
 import { entriesOf, routesTo } from '../../model/route';
 import { isActive } from '../../model/setting';
 import { inlineTrust, isProxied, type Topology } from '../../model/topology';
 import { missingProxy, unusedCa } from '../shared/rules';
-import { builtInRoutes, INFRA_ENV_TYPE, unproxiedInfraEnv } from './common';
+import { builtInRoutes, INFRA_ENV_TYPE, ONLY_AT_INSTALL, unproxiedInfraEnv } from './common';
 import { ANY_OPENSHIFT } from './internet';
 import { assistedServiceRoutes, hubDomainOf } from './management-cluster';
 import { ASSISTED_BLOCK } from './validation';
@@ -21,6 +22,10 @@ import { ASSISTED_BLOCK } from './validation';
 export const AGENT_INSTALL = 'AgentClusterInstall.extensions.hive.openshift.io';
 export const CLUSTER_INSTANCE = 'ClusterInstance.siteconfig.open-cluster-management.io';
 const OVERRIDES_ANNOTATION = ['metadata', 'annotations', 'agent-install.openshift.io/install-config-overrides'];
+const INSTALLED_WITH = [
+  OVERRIDES_ANNOTATION,
+  ...['spec', 'spec.clusters.*'].flatMap((at) => [`${at}.proxy`, `${at}.installConfigOverrides`]),
+];
 const DEPLOYMENT = 'ClusterDeployment.hive.openshift.io';
 const DEPLOYMENT_NAME = ['spec', 'clusterDeploymentRef', 'name'];
 
@@ -119,6 +124,7 @@ export const assisted: Platform = {
     [CLUSTER_INSTANCE]: (object, inventory) => readCluster(object, inventory),
     'SiteConfig.ran.openshift.io': readSiteConfig,
   },
+  effects: ({ fields }) => notDelivered(fields.take(...INSTALLED_WITH), ONLY_AT_INSTALL),
   egress: () => ANY_OPENSHIFT,
   companions: /apiVersion: hive\.openshift\.io/,
   rules: [

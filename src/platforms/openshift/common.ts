@@ -108,3 +108,7 @@ export function builtInRoutes(networks: readonly Network[], hasIpv6 = false, fur
     ...(['pods', 'services', 'machines'] as const).flatMap((role) => operatorRoutes(networks, role, 'error')),
   ];
 }
+
+/** What an installer's input does once the cluster runs. */
+export const ONLY_AT_INSTALL =
+  'reaches only what is installed from now on. In a running cluster, change the Proxy named cluster';

@@ -1,10 +1,13 @@
 import { kindOf, POD_SPEC } from '../../core/documents';
-import { numberAt, sameJson, valueAt } from '../../core/values';
+import { numberAt, valueAt } from '../../core/values';
 import type { Comparison, Effect } from '../../model';
 import type { Container, WorkloadTopology } from './read';
 
 const RESTART: Effect = { impact: 'restarts-pods', reason: 'The pod template changes, so the pods restart.' };
-const ON_NEW: Effect = { impact: 'none', reason: 'Running pods stay as they are, and only new ones get the change.' };
+const ON_NEW: Effect = {
+  impact: 'not-delivered',
+  reason: 'Running pods stay as they are, and only new ones get the change.',
+};
 
 const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   Job: {
@@ -17,31 +20,53 @@ const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   ReplicationController: ON_NEW,
 };
 
+/** What the input shows of the variables and the CAs that a container takes from other objects. */
+function valuesRead({ name, object, environment, mounts }: Container): [key: string, value: string][] {
+  const variables = [...environment.variables].filter(([, { place }]) => place.object !== object);
+  const files = mounts.flatMap(({ path, files }) =>
+    [...files].map(([file, { pem }]) => [`${path}/${file}`, pem] as const),
+  );
+  return [...variables, ...files].flatMap(([key, read]) =>
+    read?.value === undefined ? [] : [[`${name} ${key}`, read.value]],
+  );
+}
+
+function hiddenCount({ containers }: WorkloadTopology): number {
+  return containers.flatMap(({ environment: { gaps, variables }, mounts }) => [
+    ...gaps,
+    ...[...variables.values()].filter(({ value }) => value === undefined),
+    ...mounts.filter(({ files }) => ![...files.values()].some(({ pem }) => pem)),
+  ]).length;
+}
+
 export function workloadEffects({ before, after, fields }: Comparison<WorkloadTopology>): Effect[] {
   const [had = 1, has = 1] = [before, after].map(({ object }) => numberAt(object, ['spec', 'replicas']));
   if (has >= had) fields.take('spec.replicas');
   const kind = kindOf(after.object);
   // A bare spec has no template, and what its owner does with a change is not known.
   if (kind === POD_SPEC) return [];
-  const differs = (read: (topology: WorkloadTopology) => unknown): boolean => !sameJson(read(before), read(after));
   if (kind === 'Pod') {
-    const fixed = ({ object, containers }: WorkloadTopology): unknown => [
-      valueAt(object, ['spec', 'volumes']),
-      containers.map(({ path }) => ['env', 'envFrom', 'volumeMounts'].map((key) => valueAt(object, [...path, key]))),
-    ];
+    const ofContainers = (key: string): string[] => [`spec.containers.*.${key}`, `spec.initContainers.*.${key}`];
+    // Admission adds a volume for the service account's token.
+    const volumes = ['spec.volumes', ...ofContainers('volumeMounts')].flatMap((field) => fields.takeBelow(field));
+    const fixed = [...volumes, ...fields.take(...['env', 'envFrom'].flatMap(ofContainers))];
     const reason =
       "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
-    if (differs(fixed)) return [{ impact: 'refused', reason }];
+    if (fixed.length > 0) return [{ impact: 'refused', reason }];
   } else if (fields.take(after.layout.template.map(String)).length > 0) {
     const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
     return [onDelete ? ON_NEW : (NOT_RUNNING[kind] ?? RESTART)];
   }
-  const takenFromObjects = ({ environment, mounts }: Container): unknown => [
-    [...environment.variables].map(([name, { value }]) => [name, value]),
-    mounts.map(({ files }) => [...files.values()].map(({ pem }) => pem?.value)),
-  ];
-  if (!differs(({ containers }) => containers.map(takenFromObjects))) return [];
+  const old = new Map(before.containers.flatMap(valuesRead));
+  const next = new Map(after.containers.flatMap(valuesRead));
+  // A key that comes or goes counts only where both sides show the same objects.
+  const isShownAlike = hiddenCount(before) === hiddenCount(after);
+  const isStale = [...old.keys(), ...next.keys()].some(
+    (key) => old.get(key) !== next.get(key) && (isShownAlike || (old.has(key) && next.has(key))),
+  );
   const reason =
-    'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start.';
-  return [{ impact: 'none', reason }];
+    'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start. Restart them.';
+  return isStale
+    ? [NOT_RUNNING[kind]?.impact === 'none' ? NOT_RUNNING[kind] : { impact: 'not-delivered', reason }]
+    : [];
 }

@@ -1,7 +1,7 @@
 /** The changes of a HostedCluster and a NodePool that their CRDs refuse. */
 import type { Manifest } from '../../../core/documents';
 import { sameJson, unique, valueAt, words } from '../../../core/values';
-import { type FieldChanges, isLive } from '../../../model';
+import type { FieldChanges } from '../../../model';
 import { dotted } from '../../../model/reading';
 import { DEFAULT_ISSUER, DEFAULT_NETWORKS } from './read';
 
@@ -94,10 +94,11 @@ export function takeImmutable(fields: FieldChanges, operatorVersion = ''): strin
   const { before, after } = fields;
   const rules = after.kind === 'NodePool' ? POOL_RULES : CLUSTER_RULES;
   const names = rules.flatMap(([field, refuses, named, since = 0]) => {
+    const name = named ? `${field}.${named}` : field;
     // What a controller has written stays when a manifest without it is applied.
-    const isKept = named === 'generateID' && isLive(before) && !isLive(after);
+    const isKept = !(name in DEFAULTS) && fields.isFilledIn(name);
     if (minor < since || isKept || !refuses(withDefault(before, field), withDefault(after, field), named)) return [];
-    return named ? `${field}.${named}` : field;
+    return name;
   });
   fields.take(...names);
   return unique(names);

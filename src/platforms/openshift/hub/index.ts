@@ -1,8 +1,15 @@
 import { fieldsAt, nameOf, NO_KIND, type Problem, typeOf } from '../../../core/documents';
 import { type Comparison, type Effect, extend, type Platform, type Rule, type Topology } from '../../../model';
-import { changesCertificates, harmless, rolls } from '../../../model/reading';
+import { changesCertificates, harmless, notDelivered, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
-import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER, INFRA_ENV_CA, INFRA_ENV_TYPE, PROXY_TYPE } from '../common';
+import {
+  ENGINE_BUNDLE,
+  IMAGE_SET_CONTROLLER,
+  INFRA_ENV_CA,
+  INFRA_ENV_TYPE,
+  ONLY_AT_INSTALL,
+  PROXY_TYPE,
+} from '../common';
 import { standaloneEgress } from '../internet';
 import { installerUse, readInstallConfig } from './install-config';
 import { readBuildDefaults, readInfraEnv, readProxy } from './read';
@@ -27,13 +34,16 @@ const missingHubCa: Rule = {
   },
 };
 
+/** handleImageUpdate and reconcileBMH in internal/controller/controllers of openshift/assisted-service. */
+const NEW_DISCOVERY_IMAGE =
+  'makes a new discovery image. Hosts in discovery that the hub boots through their BMCs restart, and the others keep the old settings until you boot them from it';
+
 function effects({ before, after, fields }: Comparison): Effect[] {
   const { kind } = after.object;
   if (kind === 'Build')
     return harmless(fields.take('spec.buildDefaults'), 'reaches only the builds that start from now on');
-  if (kind === 'InfraEnv')
-    return harmless(fields.take('spec.proxy', INFRA_ENV_CA), 'reaches only the hosts that boot from now on');
-  if (kind !== 'Proxy') return harmless(fields.takeBelow([]), 'reaches only what is installed from now on');
+  if (kind === 'InfraEnv') return notDelivered(fields.take('spec.proxy', INFRA_ENV_CA), NEW_DISCOVERY_IMAGE);
+  if (kind !== 'Proxy') return notDelivered(fields.takeBelow([]), ONLY_AT_INSTALL);
   const causes = fields.take('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');
   // Unlike HyperShift, the network operator watches the ConfigMap's content.
   const reason =
