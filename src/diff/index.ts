@@ -1,8 +1,8 @@
 /** What changes between two sets of manifests, and what applying that does. */
 import { readTopologies } from '../audit/read';
 import type { Inventory } from '../core/documents/inventory';
-import { identityOf, kindOf, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
-import { sameJson, series, unique, uniqueBy } from '../core/values';
+import { identityOf, kindOf, type Manifest, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
+import { type Path, sameJson, series, unique, uniqueBy } from '../core/values';
 import { compareFields, type FieldChanges } from '../model/comparison';
 import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { gravestImpactFirst } from '../model/reading';
@@ -67,11 +67,17 @@ function verdictOf(
   return { impact: sorted[0]?.impact ?? 'none', reason, notDelivered, pools: uniqueBy(pools, ({ name }) => name) };
 }
 
+function compare(before: Manifest, after: Manifest, refilled?: readonly Path[]): FieldChanges {
+  const converted = (object: Manifest, other: Manifest): Manifest =>
+    PLATFORMS.reduce((each, platform) => platform.converted?.(each, other) ?? each, object);
+  return compareFields(converted(before, after), converted(after, before), refilled);
+}
+
 function compareParts(before: Topology, after: Topology): FieldChanges[] {
   const old = new Map(before.parts.map((part) => [identityOf(part), part]));
   return unique(after.parts).flatMap((part) => {
     const previous = old.get(identityOf(part));
-    return previous ? compareFields(previous, part, refilledIn(part, before, after)) : [];
+    return previous ? compare(previous, part, refilledIn(part, before, after)) : [];
   });
 }
 
@@ -88,7 +94,7 @@ function effectsOf(comparison: Comparison): Effect[] {
 }
 
 export function changesBetween(before: PlatformTopology, after: PlatformTopology, options: ReadOptions): Change[] {
-  const fields = compareFields(before.object, after.object, refilledIn(after.object, before, after));
+  const fields = compare(before.object, after.object, refilledIn(after.object, before, after));
   const parts = compareParts(before, after);
   const effects = effectsOf({ before, after, fields, parts, options });
   const { logins, undelivered } = compareLogins(before, after, effects);
@@ -135,7 +141,7 @@ function changesOfUnowned({ before, after }: Pair<Located>): Change[] {
   const { object } = after ?? before;
   const ofPool = PLATFORMS.map(({ poolEffects }) => poolEffects?.[typeOf(object)]).find(Boolean);
   if (!after) return ofPool ? [gone(refOf(object))] : [];
-  const fields = compareFields(before.object, object);
+  const fields = compare(before.object, object);
   const effects = [...(ofPool?.(fields, [before.inventory, after.inventory]) ?? []), ...unknownEffects(fields, true)];
   return effects.length > 0 ? [{ object: refOf(object), ...NO_DETAILS, ...verdictOf(effects) }] : [];
 }

@@ -80,7 +80,8 @@ function byKey(value: unknown): Json | undefined {
 }
 
 function isIgnored([top, key = '', name]: Path, object: Manifest): boolean {
-  if (top !== 'metadata') return top === 'status' || (top === 'path' && object.kind === TEXT_FILE);
+  if (top !== 'metadata')
+    return top === 'status' || top === 'apiVersion' || (top === 'path' && object.kind === TEXT_FILE);
   return BOOKKEEPING.includes(String(key)) || name === LAST_APPLIED;
 }
 

@@ -88,7 +88,9 @@ export interface Platform<T extends Topology = Topology> {
   readonly companionFiles?: RegExp;
   /** What happens when `after` is applied over `before`. A changed field that it does not take is unknown. */
   effects?(comparison: Comparison<T>): Effect[];
-  /** The same by type, for a pool whose cluster is not in the input. */
+  /** One of its objects as `diff` compares it with `other`, which may be of another API version. Any other as it is. */
+  converted?(object: Manifest, other: Manifest): Manifest;
+  /** As `effects` by type, for a pool whose cluster is not in the input. */
   readonly poolEffects?: Readonly<
     Record<string, (fields: FieldChanges, inventories: readonly Inventory[]) => Effect[]>
   >;

@@ -97,7 +97,7 @@ test('a kubeadm template that is edited under its name rolls nothing', () => {
   const [old, next] = [kubeadm(), kubeadm()];
   next.one('KubeadmConfigTemplate').spec.template.spec.files[0].content += 'Environment="NO_PROXY=a"\n';
   expect(diff(old, next)).toMatchObject([
-    { impact: 'none', reason: expect.stringContaining('only machines made later') },
+    { impact: 'not-delivered', reason: expect.stringContaining('Give it a new name') },
   ]);
 });
 

@@ -31,18 +31,20 @@ test.each([
   [
     'a template, whose machines stay',
     'lone-template',
-    /KubeadmConfigTemplate fleet\/workers rolls and restarts nothing.*only machines made later/,
+    /KubeadmConfigTemplate fleet\/workers does not reach all that runs.*Give it a new name/,
+    1,
   ],
   [
     'a ConfigMap, which running pods have read',
     'shared-list',
     /Deployment shop\/sync rolls and restarts nothing.*running pods keep/,
+    0,
   ],
-])('a fix of %s is said to do what diff says', (_, name, said) => {
+])('a fix of %s is said to do what diff says', (_, name, said, code) => {
   const text = read(fixture(`inputs/${name}.yaml`));
   const cwd = scratch({ 'old.yaml': text, 'new.yaml': text });
   expect(cli(['check', '--fix', 'new.yaml'], { cwd }).stderr).toMatch(said);
-  expect(cli(['diff', 'old.yaml', 'new.yaml', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(0);
+  expect(cli(['diff', 'old.yaml', 'new.yaml', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(code);
 });
 
 test('a mirror may be public, so it is reported and left to a person', () => {

@@ -1,8 +1,8 @@
 /** What VKS and kubeadm clusters share: Cluster API's Cluster object. */
 import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { groupBy, type Json, type Path, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
-import type { Effect, FieldChanges, Network } from '../../model';
-import { type ByRole, DEFAULT_SERVICE_DOMAIN, dotted, networksAt, refused, type SizedPool } from '../../model/reading';
+import type { Network } from '../../model';
+import { type ByRole, DEFAULT_SERVICE_DOMAIN, networksAt, type SizedPool } from '../../model/reading';
 
 export const CAPI_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER = `Cluster.${CAPI_GROUP}`;
@@ -42,15 +42,6 @@ export function isAutoscaled(pool: unknown): boolean {
   return boundsAt([]).some((path) => valueAt(pool, path) !== undefined);
 }
 
-/** Controllers fill these in, so one that is set on only one side is no change. */
-export function fixedClusterFields(fields: FieldChanges): Effect[] {
-  const isSet = (path: string): boolean =>
-    [fields.before, fields.after].every((object) => valueAt(object, dotted(path)) !== undefined);
-  const network = ['pods', 'services', 'serviceDomain'].map((key) => `spec.clusterNetwork.${key}`);
-  const changed = fields.take(...network, 'spec.controlPlaneEndpoint').filter(isSet);
-  return refused(changed, 'the CRD admits it, but Cluster API never applies it to a running cluster');
-}
-
 /** `owner` has the autoscaler's bounds in its metadata. */
 export function sizedPool(name: string, replicas: number | undefined, owner: unknown): SizedPool {
   const bounds = boundsAt([]).map((path) => stringAt(owner, path));
@@ -63,14 +54,9 @@ export function boundsAt(path: readonly string[]): string[][] {
   return AUTOSCALER_BOUNDS.map((key) => [...path, 'metadata', 'annotations', key]);
 }
 
-/** What Cluster API copies onto running machines, or reads only when it makes or deletes one. */
-export const IN_PLACE = words(
-  `nodeDrainTimeout nodeVolumeDetachTimeout nodeDeletionTimeout deletion readinessGates minReadySeconds`,
-);
-
 /** By how many minor versions a version goes up. Zero, if one of them is none. */
-export function minorStep(old: string | undefined, next: string | undefined): number {
-  const [from, to] = [old, next].map((version) => Number(/^v?1\.(\d+)/.exec(version ?? '')?.[1]));
+export function minorStep(old: unknown, next: unknown): number {
+  const [from, to] = [old, next].map((version) => Number(/^v?1\.(\d+)/.exec(String(version))?.[1]));
   return (to ?? 0) - (from ?? 0) || 0;
 }
 

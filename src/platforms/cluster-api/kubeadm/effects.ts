@@ -1,92 +1,141 @@
-import { identityOf, type Manifest, nameOf } from '../../../core/documents';
-import { numberAt, sameJson, stringAt, unique, valueAt, words } from '../../../core/values';
+import { identityOf, kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
+import { numberAt, sameJson, series, stringAt, stringsIn, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
-import { poolEffects, refused, rolls, type SizedPool, sizeEffects, undeliveredCa } from '../../../model/reading';
-import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
-import type { KubeadmTopology } from './read';
+import { dotted, harmless, poolEffects, refused, restarts, type SizedPool, sizeEffects } from '../../../model/reading';
+import { boundsAt, sizedPool } from '../../shared/cluster-api';
+import {
+  clusterEffects,
+  holdOf,
+  immutableEffects,
+  rollEffects,
+  takeKnown,
+  takeRolloutAfter,
+  takeTemplate,
+  WEBHOOK,
+  webhookEffects,
+} from '../rollouts';
+import { CONFIG } from '../updates';
+import type { KubeadmTopology, Machines } from './read';
 
-const ROLLOUT_AFTER = ['spec.rolloutAfter', 'spec.rollout.after'];
-const WEBHOOK = "Cluster API's webhook";
-
-/** The fields of a map, from their keys with spaces between them. */
-function fieldsOf(parent: string, keys: string): string[] {
-  return words(keys).map((key) => `${parent}.${key}`);
-}
+const [INIT, JOIN] = [`${CONFIG}.initConfiguration`, `${CONFIG}.joinConfiguration`];
+const BOOTSTRAP = 'spec.template.spec.bootstrap';
 
 function poolOf(owner: Manifest): SizedPool {
-  const name = owner.kind === 'KubeadmControlPlane' ? 'the control plane' : nameOf(owner);
-  return sizedPool(name, numberAt(owner, ['spec', 'replicas']), owner);
+  const [name, usual] = kindOf(owner).endsWith('ControlPlane') ? ['the control plane', 1] : [nameOf(owner)];
+  return sizedPool(name, numberAt(owner, ['spec', 'replicas']) ?? usual, owner);
 }
 
-function machineEffects({ before, after }: FieldChanges, causes: readonly string[]): Effect[] {
-  return [...rolls([poolOf(after)], causes), ...sizeEffects(poolOf(before), poolOf(after))];
+/** Whether an object has a reference to another. */
+function refersTo(owner: Manifest, part: Manifest): boolean {
+  const isReference = ([path, text]: ReturnType<typeof stringsIn>[number]): boolean =>
+    text === part.kind && valueAt(owner.spec, [...path.slice(0, -1), 'name']) === nameOf(part);
+  return stringsIn(owner.spec).some(isReference);
 }
 
-/** Of a reference, only the kind and the name count. */
-function takeTemplate(fields: FieldChanges, spec: string): string[] {
-  fields.take(...IN_PLACE.map((key) => `${spec}.${key}`), ...fieldsOf(`${spec}.*`, 'apiVersion namespace'));
-  return fields.takeBelow(`${spec}.infrastructureRef`).length > 0 ? ['the machine template'] : [];
+/** matchesKubeadmConfig: the first machine is up to date, too, if it is set up like those that join. */
+function firstMachineEffects({ before }: FieldChanges, holds: (string | undefined)[]): Effect[] {
+  const setUp = (at: string): unknown =>
+    words('nodeRegistration patches skipPhases').map((key) => valueAt(before, dotted(`${at}.${key}`)));
+  if (sameJson(setUp(INIT), setUp(JOIN))) return harmless([INIT], 'is read only when a cluster is made');
+  return rollEffects({ name: "the control plane's first machine, if that still runs", replicas: 1 }, [INIT], holds);
 }
 
-function controlPlaneEffects(fields: FieldChanges): Effect[] {
-  const config = 'spec.kubeadmConfigSpec';
-  const immutable = fieldsOf(`${config}.clusterConfiguration`, 'controlPlaneEndpoint networking');
-  const fixed = immutable.filter((field) => fields.takeBelow(field).length > 0);
-  const step = minorStep(stringAt(fields.before, ['spec', 'version']), stringAt(fields.after, ['spec', 'version']));
-  fields.take(...fieldsOf('spec', 'replicas machineTemplate.metadata rolloutStrategy rollout.strategy'));
-  const template = ['spec.machineTemplate.spec', 'spec.machineTemplate'].flatMap((spec) => takeTemplate(fields, spec));
-  // The server fills no list in, so these count beside a live object too.
-  const lists = fields.take(...fieldsOf(config, 'files preKubeadmCommands postKubeadmCommands users'));
-  const others = [...fields.takeBelow(config), ...fields.take('spec.version', ...ROLLOUT_AFTER)];
-  return [
-    ...refused(fixed, `${WEBHOOK} refuses it`),
-    ...refused(step > 1 ? ['spec.version'] : [], `${WEBHOOK} lets it go up by one minor version at a time`),
-    ...machineEffects(fields, [...lists, ...others, ...unique(template)]),
+/** Cluster API leaves these machines to the provider. AWS's refreshes them for a new bootstrap Secret: ec2/launchtemplate.go. */
+function isRefreshed(pool: Manifest, causes: readonly string[], parts: readonly Manifest[]): boolean {
+  const group = parts.find((part) => part.kind === 'AWSMachinePool' && refersTo(pool, part));
+  return (
+    causes.includes(BOOTSTRAP) && group !== undefined && !valueAt(group, ['spec', 'refreshPreferences', 'disable'])
+  );
+}
+
+/** Of a control plane or a pool. `cluster` is absent where that is not in the input. */
+export function ownerEffects(fields: FieldChanges, cluster?: Comparison): Effect[] {
+  const { before, after } = fields;
+  const known = takeKnown(fields);
+  const isResized = fields.take(...boundsAt([])).length > 0 || !fields.isFilledIn('spec.replicas');
+  const causes = [...known.rolls, ...takeRolloutAfter(fields, ['spec'], after.spec)];
+  const refusals = [...refused(known.refused, `${WEBHOOK} refuses it`), ...webhookEffects(fields)];
+  if (refusals.length > 0) return refusals;
+  const holds = [
+    holdOf(before, [before, cluster?.before.object ?? {}]),
+    holdOf(after, [after, cluster?.after.object ?? {}]),
   ];
+  const names = causes.map((field) => (field.endsWith('infrastructureRef') ? 'the machine template' : field));
+  const effects = [
+    ...restarts("CoreDNS's pods", known['restarts-dns']),
+    ...(isResized ? sizeEffects(poolOf(before), poolOf(after)) : []),
+  ];
+  if (sameJson(causes, [INIT])) return [...effects, ...firstMachineEffects(fields, holds)];
+  if (
+    after.kind !== 'MachinePool' ||
+    causes.length === 0 ||
+    holds[1] ||
+    isRefreshed(after, causes, cluster?.after.parts ?? [])
+  )
+    return [...effects, ...rollEffects(poolOf(after), names, holds)];
+  const reason = `A change of ${series(names)} reaches the running machines of ${nameOf(after)} only if its provider replaces them. If it does not, replace them yourself.`;
+  return [...effects, { impact: 'unknown', reason }];
 }
 
-/** MachineTemplateUpToDate: any other change of the template makes new machines. */
-export function deploymentEffects(fields: FieldChanges): Effect[] {
-  const spec = 'spec.template.spec';
-  const moved = fields.take('spec.clusterName');
-  fields.take(...fieldsOf('spec', 'replicas template.metadata strategy rollout.strategy minReadySeconds deletion'));
-  fields.take(...boundsAt([]), ...fieldsOf(`${spec}.bootstrap.configRef`, 'apiVersion namespace'));
-  const template = takeTemplate(fields, spec);
-  const others = [...fields.take(`${spec}.bootstrap.configRef.name`, ...ROLLOUT_AFTER), ...fields.takeBelow(spec)];
-  return [...refused(moved, `${WEBHOOK} refuses it`), ...machineEffects(fields, [...others, ...template])];
-}
-
-function partEffects(fields: FieldChanges): Effect[] {
-  const { kind } = fields.after;
-  if (kind === 'KubeadmControlPlane') return controlPlaneEffects(fields);
-  if (kind === 'MachineDeployment' || kind === 'MachinePool') return deploymentEffects(fields);
-  // What an edit under the old name does is told by its machines.
-  if (kind === 'KubeadmConfigTemplate') fields.take('spec.template.spec');
-  if (kind !== 'VSphereMachineTemplate' || fields.takeBelow('spec.template.spec').length === 0) return [];
-  const why = `the provider's webhook refuses it on ${nameOf(fields.after)}, so the template needs a new name`;
-  return refused(['spec.template.spec'], why);
-}
-
-/** A template or Secret that is edited under its old name is accepted, and reaches no running machine. */
-function undeliveredEffects(before: KubeadmTopology, after: KubeadmTopology): Effect[] {
-  const effects = after.machines.flatMap(({ object, path, files, label, isControlPlane }): Effect[] => {
-    const old = before.machines.find((each) => identityOf(each.object) === identityOf(object));
-    if (!old) return [];
-    // With the same spec, only the text of a Secret that both versions show can differ.
-    const isUndelivered = sameJson(valueAt(old.object, old.path), valueAt(object, path))
-      ? files.some(({ content }, index) => content && (old.files[index]?.content ?? content).value !== content.value)
-      : !isControlPlane;
-    const reason = `The configuration of ${label} changes under its old name: nothing rolls, and only machines made later get it.`;
-    return isUndelivered ? [{ impact: 'none', reason }] : [];
+function hasEditedSecret({ files }: Machines, old: Machines | undefined): boolean {
+  return files.some(({ path, holder, content }) => {
+    const was = old?.files.find((file) => file.path === path);
+    return (
+      holder &&
+      content &&
+      was?.holder &&
+      nameOf(was.holder) === nameOf(holder) &&
+      (was.content ?? content).value !== content.value
+    );
   });
-  return effects.length > 0 ? [...effects, ...undeliveredCa(before, after)] : [];
 }
 
-export function kubeadmEffects({ before, after, fields, parts }: Comparison<KubeadmTopology>): Effect[] {
+/** What is edited under its old name reaches only machines made later. `owners` is empty where they are not in the input. */
+function undelivered(what: string, owners: readonly Manifest[], rolling: ReadonlySet<string>): Effect[] {
+  const waiting = owners.map((owner) => poolOf(owner).name).filter((name) => !rolling.has(name));
+  const whose = waiting.length > 0 ? ` of ${series(waiting)}` : '';
+  const reason = `${what} changes under its old name, so the running machines${whose} do not get the change. Give it a new name.`;
+  return owners.length > 0 && waiting.length === 0 ? [] : [{ impact: 'not-delivered', reason }];
+}
+
+function templateEffects(fields: FieldChanges, owners: readonly Manifest[], rolling: ReadonlySet<string>): Effect[] {
+  const { after } = fields;
+  // Metal3's controllers read these from the template itself.
+  fields.take('spec.nodeReuse', 'spec.template.spec.automatedCleaningMode');
+  const edited = takeTemplate(fields);
+  const refusals = [...immutableEffects(fields, edited), ...webhookEffects(fields)];
+  if (edited.length === 0 || refusals.length > 0) return refusals;
+  return undelivered(`The ${kindOf(after)} ${nameOf(after)}`, owners, rolling);
+}
+
+export function kubeadmEffects(comparison: Comparison<KubeadmTopology>): Effect[] {
+  const { before, after, fields, parts } = comparison;
+  const all = [fields, ...parts];
+  const owners = all.filter((each) => /(ControlPlane|^MachineDeployment|^MachinePool)$/.test(kindOf(each.after)));
+  const effects = owners.flatMap((each) => ownerEffects(each, comparison));
+  const rolling = new Set(effects.flatMap(({ pools = [] }) => pools.map(({ name }) => name)));
+  const usersOf = (part: Manifest): Manifest[] =>
+    owners.map((each) => each.after).filter((owner) => identityOf(owner) === identityOf(part) || refersTo(owner, part));
+  const templates = all.filter((each) => /(Template|Config)$/.test(kindOf(each.after)));
+  const secrets = after.machines.filter((each) =>
+    hasEditedSecret(
+      each,
+      before.machines.find(({ object }) => identityOf(object) === identityOf(each.object)),
+    ),
+  );
+  const moved = before.pools.filter((pool) => {
+    const next = after.inventory.find(typeOf(pool), nameOf(pool), after.object);
+    return next && !after.pools.includes(next);
+  });
   return [
-    ...fixedClusterFields(fields),
-    ...[fields, ...parts].flatMap(partEffects),
-    ...poolEffects(before.pools.map(poolOf), after.pools.map(poolOf)),
-    ...undeliveredEffects(before, after),
+    ...refused(
+      moved.map((pool) => `spec.clusterName of ${nameOf(pool)}`),
+      `${WEBHOOK} refuses it`,
+    ),
+    ...clusterEffects(fields),
+    ...effects,
+    ...poolEffects(before.pools.filter((pool) => !moved.includes(pool)).map(poolOf), after.pools.map(poolOf)),
+    ...templates.flatMap((each) => templateEffects(each, usersOf(each.after), rolling)),
+    ...secrets.flatMap(({ object }) => undelivered('A Secret with one of the files', usersOf(object), rolling)),
   ];
 }

@@ -3,9 +3,10 @@ import type { Platform } from '../../../model';
 import { networkOverlap, overlapsIn } from '../../../model/rules';
 import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
 import { apiPort, networkSize, unproxiedPool } from '../../shared/rules';
+import { asV1beta2 } from '../conversion';
 import { CONFIG_PATHS } from './bootstrap';
 import { kubeVipPorts, overlapSeverity, refusedSizes, unproxiedPools, unverifiedVcenter } from './cluster-rules';
-import { deploymentEffects, kubeadmEffects } from './effects';
+import { kubeadmEffects, ownerEffects } from './effects';
 import { kubeadmEgress } from './egress';
 import { bootstrapFiles, dropInSyntax, exportedProxy, missingRestart, readableLogin, unusedNodeCa } from './node-rules';
 import { type KubeadmTopology, OS_ANNOTATION, POOL_TYPES, readKubeadmCluster, readLoneConfig } from './read';
@@ -25,7 +26,8 @@ export const kubeadm: Platform<KubeadmTopology> = {
   },
   egress: kubeadmEgress,
   effects: kubeadmEffects,
-  poolEffects: Object.fromEntries(POOL_TYPES.map((type) => [type, deploymentEffects])),
+  poolEffects: Object.fromEntries(POOL_TYPES.map((type) => [type, (fields) => ownerEffects(fields)])),
+  converted: asV1beta2,
   rollsOnChange: true,
   machineGroups: [CAPI_GROUP],
   rules: [

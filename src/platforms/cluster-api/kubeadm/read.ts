@@ -175,7 +175,10 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
   const ofPools = pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory));
   const gaps = [...missingConfig(cluster, CONTROL_PLANE_REF, inventory), ...ofPools];
   const topology = readTopology(cluster, owners, inventory, options);
-  return { ...topology, pools, parts: [...topology.parts, ...pools], gaps };
+  const templates = pools.flatMap<Manifest>(
+    (pool) => follow(pool, ['spec', 'template', 'spec', 'infrastructureRef'], inventory) ?? [],
+  );
+  return { ...topology, pools, parts: [...topology.parts, ...pools, ...templates], gaps };
 };
 
 /** A control plane or template that belongs to no Cluster of the input. */

@@ -2,8 +2,10 @@ import { fieldsAt, type Manifest } from '../../../core/documents';
 import { numberAt, stringAt, unique, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
 import { harmless, refused, rolls, scalingEffects, type SizedPool, undeliveredCa } from '../../../model/reading';
-import { boundsAt, fixedClusterFields, IN_PLACE, minorStep, sizedPool } from '../../shared/cluster-api';
-import { classNameOf, poolEntries, TOPOLOGY } from './classes';
+import { boundsAt, minorStep, sizedPool } from '../../shared/cluster-api';
+import { clusterEffects } from '../rollouts';
+import { IN_PLACE } from '../updates';
+import { poolEntries, TOPOLOGY } from './classes';
 import type { VksTopology } from './read';
 
 /** The variables that are known to describe machines. What any other does is the class's business. */
@@ -43,7 +45,7 @@ function takeVariables(fields: FieldChanges, list: readonly string[]): string[] 
 }
 
 function ownCauses(fields: FieldChanges, { keys }: ClassPool): string[] {
-  const inPlace = [...IN_PLACE, 'replicas', 'strategy', 'rollout.strategy', 'metadata.labels'];
+  const inPlace = words(`${IN_PLACE} replicas rollout.strategy remediation healthCheck metadata.labels`);
   fields.take(...inPlace.map((field) => [...keys, ...field.split('.')]), ...boundsAt(keys));
   const image = fields.takeBelow([...keys, 'metadata', 'annotations', OS_IMAGE]).length > 0 ? ['the node image'] : [];
   const own = ['class', 'failureDomain', 'failureDomains'].filter((key) => fields.take([...keys, key]).length > 0);
@@ -54,12 +56,10 @@ function classEffects(fields: FieldChanges): Effect[] {
   const { before, after } = fields;
   const [old, next] = [poolsOf(before), poolsOf(after)];
   const step = minorStep(stringAt(before, [...TOPOLOGY, 'version']), stringAt(after, [...TOPOLOGY, 'version']));
-  // The same class may only have moved to the field of another API version.
-  fields.take('spec.topology.class', 'spec.topology.classRef.name');
   const shared = [
-    ...(classNameOf(before) === classNameOf(after) ? [] : ['the class']),
+    ...fields.take('spec.topology.classRef.name').map(() => 'the class'),
     ...fields.take('spec.topology.version').map(() => 'the version'),
-    ...fields.take('spec.topology.rolloutAfter'),
+    ...fields.take('spec.topology.rollout.after'),
   ];
   const variables = takeVariables(fields, ['spec', 'topology', 'variables']);
   const kept = next.filter((pool) => old.some(({ name }) => name === pool.name));
@@ -84,7 +84,7 @@ export function vksEffects({ before, after, fields }: Comparison<VksTopology>): 
       ...harmless(fields.take('spec.proxy', 'spec.trust'), "is taken up at each cluster's next rolling update"),
       ...rolls([], fields.take('spec.settings.network.proxy', 'spec.settings.network.trust')),
     ];
-  const effects = fields.isChanged ? [...fixedClusterFields(fields), ...classEffects(fields)] : [];
+  const effects = fields.isChanged ? [...clusterEffects(fields), ...classEffects(fields)] : [];
   const isRolling = effects.some(({ impact }) => impact === 'rolls-nodes');
   return isRolling ? effects : [...effects, ...undeliveredCa(before, after)];
 }
