@@ -3,8 +3,9 @@ import { readTopologies } from '../audit/read';
 import type { Inventory } from '../core/documents/inventory';
 import { identityOf, kindOf, type Manifest, nameOf, type ObjectRef, refOf, typeOf } from '../core/documents/manifest';
 import { type Path, sameJson, series, unique, uniqueBy } from '../core/values';
+import { nestingOf, rootOf } from '../core/documents/nesting';
 import { compareFields, type FieldChanges } from '../model/comparison';
-import type { Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
+import type { Applied, Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { gravestImpactFirst } from '../model/reading';
 import type { MissingInput, Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
@@ -135,6 +136,27 @@ function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptio
   return [standsAlone(before) ? gone(before.ref) : { object: before.ref, impact: 'unknown', reason, ...NO_DETAILS }];
 }
 
+/** The same for a workload within an object whose content a platform applies to its clusters. */
+function changesOfApplied(pair: Pair<PlatformTopology>, [old, next]: Inventory[], options: ReadOptions): Change[] {
+  const changes = changesOf(pair, options);
+  const { object, inventory, role } = pair.after ?? pair.before ?? {};
+  const root = object && nestingOf(object) && role === 'workload' ? rootOf(object) : undefined;
+  const appliedIn = (from?: Inventory): Applied | undefined => {
+    const holder = root && (from === inventory ? root : from?.find(typeOf(root), nameOf(root), root));
+    return holder && from && PLATFORMS.map(({ applies }) => applies?.(holder, from)).find(Boolean);
+  };
+  const [was, is] = [appliedIn(old), appliedIn(next)];
+  if (!was && !is) return changes;
+  // What has been applied stays in its clusters.
+  if (!is) return [];
+  const effect = (change: Change): Effect => {
+    if (!was) return { impact: 'none', reason: 'It is new.' };
+    if (is.whyNotAgain) return { impact: 'not-delivered', reason: is.whyNotAgain };
+    return pair.before && pair.after ? change : { impact: 'restarts-pods', reason: 'Its proxy comes or goes.' };
+  };
+  return changes.map((change) => ({ ...change, ...effect(change) }));
+}
+
 /** A pool, a template or a MachineConfig that belongs to no cluster of the input. */
 function changesOfUnowned({ before, after }: Pair<Located>): Change[] {
   if (!before) return [];
@@ -152,7 +174,9 @@ export function diffManifests(oldInventory: Inventory, newInventory: Inventory, 
     file === undefined ? changes : changes.map((each) => ({ ...each, file }));
   const unowned = pairUnowned(oldInventory, newInventory, [...before, ...after]);
   return [
-    ...pairUp(before, after, topologyId).flatMap((pair) => withFile(changesOf(pair, options), pair)),
+    ...pairUp(before, after, topologyId).flatMap((pair) =>
+      withFile(changesOfApplied(pair, [oldInventory, newInventory], options), pair),
+    ),
     ...unowned.flatMap((pair) => withFile(changesOfUnowned(pair), pair)),
   ];
 }

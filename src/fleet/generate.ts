@@ -20,6 +20,7 @@ import {
   IMAGE_SET_CONTROLLER_TRUST,
   OWN_CLUSTER,
 } from '../generate/recipes';
+import type { PlatformTopology } from '../model';
 import { sharedBetween, WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, vcenterSecretOf } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
@@ -67,6 +68,13 @@ function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
   ];
 }
 
+/** Clusters of one namespace may get their add-ons from one ConfigMap, whose list then has to serve them all. */
+function peersOf({ clusters }: FleetFile, cluster: FleetCluster): PlatformTopology[] {
+  return clusters
+    .filter((other) => other !== cluster && other.namespace === cluster.namespace)
+    .flatMap((other) => remembered(other, 'as a peer', () => generateOf(other, { peers: null }).topologies));
+}
+
 function located(
   fleet: FleetFile,
   { kind, name, props, layers }: FleetCluster,
@@ -82,7 +90,11 @@ export function generateEntry(
   options?: CheckOptions,
 ): Result & Pick<FleetObject, 'secrecy'> {
   const { props, manifests } = cluster;
-  const generated = generateOf(cluster, { ...options, neighbours: neighboursOf(fleet, cluster) });
+  const generated = generateOf(cluster, {
+    ...options,
+    neighbours: neighboursOf(fleet, cluster),
+    peers: () => peersOf(fleet, cluster),
+  });
   const marks = marksIn(generated.objects, cluster.marks);
 
   const unset = marks.flatMap(({ variable, isSet }) => {

@@ -19,6 +19,7 @@ import {
 } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';
 import { BLOCK_KINDS, CLUSTER_KINDS } from '../platforms/generators';
+import { configureAddOns } from './add-ons';
 import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
 import { mergeInputAnnotations, recordInputs } from './inputs';
@@ -119,7 +120,7 @@ function nothingToConfigure(): Diagnostic {
 export function configureClusters(
   props: CommonProps & { proxy: CorporateProxy },
   objects: readonly Manifest[],
-  { neighbours = [] }: GenerateContext,
+  { neighbours = [], peers }: GenerateContext,
 ): Step {
   const inventory = createInventory(objects);
   const request = requestFor(props.proxy, props);
@@ -131,16 +132,19 @@ export function configureClusters(
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedCluster(cluster));
   if (unsupported.length > 0 || found.length === 0)
     return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure()] };
+  const addOns = configureAddOns(props.proxy, request, installed, objects, peers);
   const own = new Set(objects);
   const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>
     topologies.flatMap(membersOf).filter((member) => own.has(member));
   for (const object of request.preventPruning ? membersIn(found) : []) preventPruning(object);
   const ofProps = validateProxyProps(props, request);
   return {
-    diagnostics: written.flatMap(({ topology, diagnostics }) => withObject(topology.ref, [...ofProps, ...diagnostics])),
-    wanted: written.flatMap(({ topology, objects }) =>
-      objects.map((object) => ({ object, neededBy: topology.object })),
-    ),
+    diagnostics: written
+      .flatMap(({ topology, diagnostics }) => withObject(topology.ref, [...ofProps, ...diagnostics]))
+      .concat(addOns.diagnostics),
+    wanted: written
+      .flatMap(({ topology, objects }) => objects.map((object) => ({ object, neededBy: topology.object })))
+      .concat(addOns.wanted),
     platforms: unique(found.map(({ platform }) => platform)),
     request,
     running: new Set(membersIn(found.filter(isProxied))),

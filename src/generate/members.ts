@@ -5,7 +5,14 @@ import { formatRef, kindOf, type Manifest, refOf, typeOf } from '../core/documen
 import { stringAt, stringsIn, unique } from '../core/values';
 import { type PlatformTopology, readPlatform } from '../model';
 import { PLATFORMS } from '../platforms';
-import { CAPI_CLUSTER, CLUSTER_KINDS, kindReading, partsOfCapiCluster } from '../platforms/generators';
+import {
+  CAPI_CLUSTER,
+  CLUSTER_KINDS,
+  kindReading,
+  partsOfCapiCluster,
+  resourceSets,
+  whyManaged,
+} from '../platforms/generators';
 
 const CLUSTER_TYPES = unique(PLATFORMS.flatMap(({ readers }) => Object.keys(readers))).filter((type) =>
   /^\w*Cluster\./.test(type),
@@ -23,12 +30,19 @@ function withNamedData(objects: readonly Manifest[], inventory: Inventory): Mani
   return unique([...objects, ...named]);
 }
 
+/** The ClusterResourceSets that select a cluster, and what they apply. */
+function addOnsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
+  return resourceSets
+    .resourceSetsOf(cluster, inventory)
+    .flatMap((set) => [set, ...resourceSets.holdersOf(set, inventory)]);
+}
+
 /** Every object without which a cluster breaks. Its own comes first. */
 export function membersOf(topology: PlatformTopology): Manifest[] {
   const { object, parts, trust, platform, inventory } = topology;
   const others = kindReading(platform)?.running.otherParts?.(topology, inventory) ?? [];
   const holders = trust.flatMap<Manifest>(({ holder }) => holder ?? []);
-  return withNamedData([object, ...parts, ...holders, ...others], inventory);
+  return withNamedData([object, ...parts, ...holders, ...others, ...addOnsOf(object, inventory)], inventory);
 }
 
 /** The clusters that are not among those that were read, each with its members. */
@@ -38,7 +52,12 @@ export function otherClusters(inventory: Inventory, read: readonly PlatformTopol
     .filter((object) => !known.has(object))
     .map((object): [Manifest, ...Manifest[]] => [
       object,
-      ...withNamedData(typeOf(object) === CAPI_CLUSTER ? partsOfCapiCluster(object, inventory) : [], inventory),
+      ...withNamedData(
+        typeOf(object) === CAPI_CLUSTER
+          ? [...partsOfCapiCluster(object, inventory), ...addOnsOf(object, inventory)]
+          : [],
+        inventory,
+      ),
     ]);
   const parts = new Set(found.flatMap(([, ...rest]) => rest));
   return found.filter(([object]) => !parts.has(object));
@@ -54,7 +73,7 @@ export function membersOfAll(inventory: Inventory): Manifest[] {
 export function whyUnsupported(cluster: Manifest): string {
   const plane = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']);
   return plane
-    ? `a proxy cannot be written into its ${plane}`
+    ? (whyManaged(plane) ?? `a proxy cannot be written into its ${plane}`)
     : `a proxy cannot be written into this ${kindOf(cluster)} of ${String(cluster.apiVersion)}`;
 }
 

@@ -26,6 +26,8 @@ export interface GenerateContext extends CheckOptions {
   readonly shared?: readonly boolean[];
   /** Objects elsewhere that a hub's Proxy depends on. They are only read. */
   readonly neighbours?: readonly Manifest[];
+  /** The clusters elsewhere that may get the same add-ons, with their proxies written. With null, no add-on is written. */
+  readonly peers?: (() => readonly PlatformTopology[]) | null;
 }
 
 /** All that tells one construct from another. */

@@ -69,6 +69,12 @@ export interface FormatDescription {
   readonly notJudged: string;
 }
 
+/** How the objects within another reach their clusters. */
+export interface Applied {
+  /** Present if a change of them does not: whole sentences. */
+  readonly whyNotAgain?: string;
+}
+
 /** All that is known about one way of making clusters or running workloads. */
 export interface Platform<T extends Topology = Topology> {
   /** Names it in diff's reports. */
@@ -94,6 +100,8 @@ export interface Platform<T extends Topology = Topology> {
   readonly poolEffects?: Readonly<
     Record<string, (fields: FieldChanges, inventories: readonly Inventory[]) => Effect[]>
   >;
+  /** Nothing, unless it applies the objects that stand within `holder`. */
+  readonly applies?: (holder: Manifest, inventory: Inventory) => Applied | undefined;
   /** What it pulls and dials beyond the site. Without this, that is unknown. */
   egress?(topology: PlatformTopology<T>): Egress;
   /** The API groups whose objects make or configure its machines. `diff` passes over none of them. */

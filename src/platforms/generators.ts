@@ -56,6 +56,8 @@ export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> 
 export { buildHub, concernsHub, hubSchema, PLATFORM_FORMATS } from './openshift/hub/hub';
 export { leftoverExamples, STARTER_EXAMPLES } from './example-values';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
+export * as resourceSets from './cluster-api/resource-sets';
+export { whyManaged } from './cluster-api/providers';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload, workloadsIn } from './workload';

@@ -7,6 +7,7 @@ import { PLATFORMS } from '../../src/platforms';
 import { deployment, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
 import { CA_FILE, certificate, incident, read } from '../support/files';
 import { changed } from '../support/objects';
+import { clusterOn, through } from '../support/providers';
 
 const PEM = read(CA_FILE);
 
@@ -262,6 +263,34 @@ const FAULTS = [
     'pool-release',
     ['newer-than-cluster', { pool: 'teal' }],
     withPool(hosted({ '0.spec.release.image': 'release:4.20.4' }), { release: { image: 'release:4.21.0' } }),
+  ],
+  [
+    'boot-fetch',
+    ['before-files', { host: 'secretsmanager.eu-west-1.amazonaws.com' }],
+    through(clusterOn('AWSCluster', { region: 'eu-west-1' })).objects,
+    'info',
+  ],
+  [
+    'add-on-proxy',
+    ['no-proxy', { workload: 'DaemonSet aws-cloud-controller-manager' }],
+    kubeadm(
+      { '0.metadata.labels': { cloud: 'aws' } },
+      {
+        ...holder('ClusterResourceSet', 'cloud', 'fleet', {
+          spec: {
+            clusterSelector: { matchLabels: { cloud: 'aws' } },
+            resources: [{ kind: 'ConfigMap', name: 'cloud' }],
+          },
+        }),
+        apiVersion: 'addons.cluster.x-k8s.io/v1beta1',
+      },
+      holder('ConfigMap', 'cloud', 'fleet', {
+        data: {
+          a: '{ kind: DaemonSet, metadata: { name: aws-cloud-controller-manager }, spec: { template: { spec: { containers: [{ name: a }] } } } }',
+        },
+      }),
+    ),
+    'warning',
   ],
   [
     'unverified-vcenter',

@@ -18,6 +18,7 @@ export interface ProviderFacts {
   readonly networks: readonly Network[];
   /** Those that the control plane may be on. */
   readonly controlPlaneNetworks: readonly Network[];
+  readonly machineTemplates: readonly Manifest[];
   readonly endpoint: LaterEndpoint & { readonly host?: Field };
 }
 
@@ -133,6 +134,7 @@ export function providerFacts(
     servers: uniqueBy(servers, ({ value }) => value),
     networks: networksOf([...ofPlane, ...ofPools]),
     controlPlaneNetworks: networksOf(ofPlane),
+    machineTemplates: [...ofPlane, ...ofPools],
     endpoint: { ...endpoint, host },
   };
 }

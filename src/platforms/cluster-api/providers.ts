@@ -164,7 +164,7 @@ export const ADDRESS_POOLS: Readonly<Record<string, string>> = {
 };
 
 /** By the kind of a control plane, the service that runs it. */
-export const MANAGED_CONTROL_PLANES: Readonly<Record<string, string>> = {
+const MANAGED_CONTROL_PLANES: Readonly<Record<string, string>> = {
   AWSManagedControlPlane: 'Amazon EKS',
   ROSAControlPlane: 'Red Hat OpenShift Service on AWS (ROSA)',
   AzureManagedControlPlane: 'Azure Kubernetes Service (AKS)',
@@ -173,3 +173,12 @@ export const MANAGED_CONTROL_PLANES: Readonly<Record<string, string>> = {
   GCPManagedControlPlane: 'Google Kubernetes Engine (GKE)',
   OCIManagedControlPlane: 'Oracle Kubernetes Engine (OKE)',
 };
+
+/** Why a cluster with a control plane of this kind, or of its template, gets no proxy, as a clause. Nothing, if no cloud runs it. */
+export function whyManaged(kind = ''): string | undefined {
+  const service = MANAGED_CONTROL_PLANES[kind.replace(/Template$/, '')];
+  return (
+    service &&
+    `its ${kind} is a managed control plane, which ${service} runs, and this package writes no proxy for the nodes of such a service`
+  );
+}

@@ -4,13 +4,13 @@ import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../cor
 import { type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
 import { setAt, uniqueBy, upsert } from '../../../core/values';
-import { urlFields, withRole } from '../../../model';
+import { urlFields } from '../../../model';
 import { allCertificates, type ClusterKind, hasUrls, listFor, urlsFor } from '../../../model/writing';
 import { unreachedMachines } from './delivery';
 import { type Context, installCa, restartRuntime, writeDropIn, writeRevision } from './node-files';
 import type { KubeadmProps } from './props';
 import { API_SERVER_VARIABLES, type KubeadmTopology, OS_ANNOTATION, runtimesOf } from './read';
-import { dialsOwnAddress, mayListNodes } from './routes';
+import { dialsOwnAddress, knowsNodes, mayListNodes } from './routes';
 
 export type KubeadmKind = ClusterKind<KubeadmProps, KubeadmTopology>;
 
@@ -31,7 +31,7 @@ function unitsToConfigure(context: Context): string[] {
   if (runtimesOf(machines).size > 0) return [...machines.settings.keys()];
   // A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address.
   const isAtRisk = machines.isControlPlane && dialsOwnAddress(machines) !== false && !machines.settings.has('kubelet');
-  if (!isAtRisk || withRole(topology.networks, 'machines').length > 0) return ['containerd', 'kubelet'];
+  if (!isAtRisk || knowsNodes(topology)) return ['containerd', 'kubelet'];
   const isListed =
     pinnedNoProxy === undefined ? listsEndpointsNetwork(context) : mayListNodes(pinnedNoProxy, topology, machines);
   return isListed ? ['containerd', 'kubelet'] : ['containerd'];

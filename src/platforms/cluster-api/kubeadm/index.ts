@@ -4,6 +4,8 @@ import { networkOverlap, overlapsIn } from '../../../model/rules';
 import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
 import { apiPort, networkSize, unproxiedPool } from '../../shared/rules';
 import { asV1beta2 } from '../conversion';
+import { addOnProxy, bootFetch } from '../provider-rules';
+import { appliedBySet } from '../resource-sets';
 import { CONFIG_PATHS } from './bootstrap';
 import { kubeVipPorts, overlapSeverity, refusedSizes, unproxiedPools, unverifiedVcenter } from './cluster-rules';
 import { kubeadmEffects, ownerEffects } from './effects';
@@ -28,6 +30,7 @@ export const kubeadm: Platform<KubeadmTopology> = {
   effects: kubeadmEffects,
   poolEffects: Object.fromEntries(POOL_TYPES.map((type) => [type, (fields) => ownerEffects(fields)])),
   converted: asV1beta2,
+  applies: appliedBySet,
   rollsOnChange: true,
   machineGroups: [CAPI_GROUP],
   rules: [
@@ -37,6 +40,8 @@ export const kubeadm: Platform<KubeadmTopology> = {
     readableLogin,
     bootstrapFiles,
     unverifiedVcenter,
+    bootFetch,
+    addOnProxy,
     { ...apiPort, check: (topology) => [...kubeVipPorts(topology)] },
     { ...unproxiedPool, check: unproxiedPools },
     unusedNodeCa,

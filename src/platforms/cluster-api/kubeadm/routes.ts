@@ -97,11 +97,21 @@ export function endpointDestinations({ apiHost, endpointPort, networks, provider
   return usual.map((each) => (each.kind === 'unknown' ? { ...each, props: props ?? each.props, hint } : each));
 }
 
+/** Whether a machine network is known of the family that the API server's own address has, which is its Service's. */
+export function knowsNodes({ networks }: Addresses): boolean {
+  const family = withRole(networks, 'services')[0]?.cidr.family;
+  return withRole(networks, 'machines').some(({ cidr }) => family !== 6 || cidr.family === family);
+}
+
 export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, bootstraps: Bootstrap[]): KubeadmRoutes {
   const { apiHost, networks, serviceDomain, provider } = addresses;
   const endpoint = routesTo(endpointDestinations(addresses), NODES_TO_API);
   const isEndpoint = (route: Route): boolean => !apiHost && endpoint.some((each) => entryOf(each) === entryOf(route));
-  const machines = precautions(suppliedNetworkRoutes(networks, 'machines'), ONLY_FROM_PODS);
+  const unknown = knowsNodes(addresses) ? [] : suppliedNetworkRoutes([], 'machines');
+  const machines = precautions(
+    [...networkRoutes('nodes', networks, 'machines', 'warning'), ...unknown],
+    ONLY_FROM_PODS,
+  );
   const shared = [
     ...customaryRoutes(networks),
     ...precautions(serviceNameRoutes('nodes', serviceDomain.value, 'warning'), ONLY_FROM_PODS),

@@ -1,0 +1,217 @@
+/** Writes the proxy into the cloud provider and the CSI driver that a ClusterResourceSet applies. No node is ready without them. */
+import { type Diagnostic, leftAlone, notWritten } from '../core/documents/diagnostic';
+import { createInventory, type Inventory } from '../core/documents/inventory';
+import { type Field, formatRef, kindOf, type Manifest, manifest, nameOf } from '../core/documents/manifest';
+import { identityOf, namespaceOf, refOf } from '../core/documents/manifest';
+import { parseEntries } from '../core/network/entry';
+import { originOf } from '../core/network/proxy-url';
+import type { CorporateProxy } from '../core/props/corporate-proxy';
+import { clone, compareText, dumpDocuments, itemPaths, listAt, mapAt, sameJson, series, setAt } from '../core/values';
+import { stringAt, unique, uniqueBy } from '../core/values';
+import { rewriteObjects } from '../files/yaml/objects';
+import { certificatesIn, entriesOf, isProxied, type NetworkRole, type PlatformTopology } from '../model';
+import { readPlatform, type Topology, urlFields, withRole } from '../model';
+import { type Addition, preventPruning, type ProxyRequest } from '../model/writing';
+import { configureWorkloads, planWorkloads, resourceSets, type WorkloadPlan } from '../platforms/generators';
+import type { GenerateContext } from './pipeline';
+
+const { addOnOf, holdersOf, objectsOf, POD_SPEC_PATH, RESOURCE_SET_SECRET, resourceSetsOf, serversIn, textsOf } =
+  resourceSets;
+
+/** A holder's keys are applied in their order, and an earlier one may make the namespace. */
+const CA_KEY = 'zz-cdk8s-noproxy.yaml';
+
+interface AddOnRun {
+  readonly proxy: CorporateProxy;
+  readonly request: ProxyRequest;
+  readonly inventory: Inventory;
+  /** The clusters whose nodes have changed, as they were before. Only their add-ons are written. */
+  readonly changed: readonly PlatformTopology[];
+  /** Every cluster that a set may select, here or elsewhere, with its proxy written. */
+  clusters(): readonly PlatformTopology[];
+}
+
+/** One list serves all the clusters that get a holder. Pods need what the nodes do, and the infrastructure's API. */
+function planFor(served: readonly PlatformTopology[], servers: string[], { proxy }: AddOnRun): WorkloadPlan {
+  const cidrs = (role: NetworkRole): string[] =>
+    unique(served.flatMap(({ networks }) => withRole(networks, role).map(({ cidr }) => cidr.text)));
+  const ofNodes = served.flatMap(({ settings, routes }) => [
+    settings[0]?.noProxy.text ?? '',
+    ...entriesOf(routes.filter(({ way, mayBePublic }) => way === 'direct' && !mayBePublic)),
+  ]);
+  const network = { pods: cidrs('pods'), services: cidrs('services'), machines: cidrs('machines') };
+  return planWorkloads({
+    proxy,
+    clients: ['go'],
+    network: { ...network, serviceDomain: served[0]?.serviceDomain?.value },
+    additionalNoProxy: parseEntries([...ofNodes, ...servers]),
+  });
+}
+
+/** The writer keeps a container's own proxy. One that is the nodes' old proxy is not its own. */
+function dropOldProxy(workload: Manifest, { changed }: AddOnRun): void {
+  const old = changed.flatMap(({ settings }) => settings.flatMap(urlFields)).map(({ value }) => originOf(value));
+  const containers = ['initContainers', 'containers'].flatMap((key) => itemPaths(workload, [...POD_SPEC_PATH, key]));
+  for (const path of containers.flatMap((container) => itemPaths(workload, [...container, 'env']))) {
+    const [name = '', value] = ['name', 'value'].map((key) => stringAt(workload, [...path, key]));
+    if (/^https?_proxy$/i.test(name) && value && old.includes(originOf(value))) setAt(workload, [...path, 'value'], '');
+  }
+}
+
+function setText({ place: { object, path, encoded } }: Field, text: string): void {
+  setAt(object, path, encoded ? Buffer.from(text).toString('base64') : text);
+}
+
+/** The login goes into a Secret beside the holder, which the same sets apply. Returns that Secret if it is new. */
+function deliverLogin(holder: Manifest, secrets: Manifest[], sets: Manifest[], run: AddOnRun): Manifest[] {
+  const reference = { kind: 'Secret', name: `${nameOf(holder)}-proxy-login` };
+  const isOurs = (item: unknown): boolean => sameJson(item, reference);
+  const stringData = secrets.length > 0 ? { 'login.yaml': dumpDocuments(secrets) } : {};
+  const earlier = run.inventory.find('Secret', reference.name, holder);
+  if (earlier) Object.assign(earlier, { data: undefined, stringData });
+  for (const set of sets) {
+    const resources = listAt(set, ['spec', 'resources']);
+    if (resources.some(isOurs) === secrets.length > 0) continue;
+    const next = secrets.length > 0 ? [...resources, reference] : resources.filter((item) => !isOurs(item));
+    setAt(set, ['spec', 'resources'], next);
+  }
+  if (earlier || secrets.length === 0) return [];
+  const secret = manifest('v1', 'Secret', reference.name, namespaceOf(holder), {
+    type: RESOURCE_SET_SECRET,
+    stringData,
+  });
+  if (run.request.preventPruning) preventPruning(secret);
+  return [secret];
+}
+
+/** Why a holder cannot get this proxy, if it cannot. */
+function obstacle(
+  holder: Manifest,
+  sets: Manifest[],
+  served: PlatformTopology[],
+  run: AddOnRun,
+): Diagnostic | undefined {
+  const { credentials, httpsProxy } = run.request;
+  const data = { holder: formatRef(refOf(holder)) };
+  const strangers = served.filter(
+    (each) =>
+      !isProxied(each) ||
+      each.settings.some(({ httpsProxy: url }) => url && originOf(url.value) !== originOf(httpsProxy)),
+  );
+  if (strangers.length > 0) {
+    const names = series(strangers.map(({ ref }) => formatRef(ref)));
+    const message = `The add-ons in the ${data.holder} also go to ${names}, which is not behind this proxy.`;
+    const fix = `Give the clusters of each proxy a ClusterResourceSet and a ${kindOf(holder)} of their own.`;
+    return notWritten(['proxy'], { id: 'shared-add-ons', data, message, fix });
+  }
+  if (credentials?.kind !== 'secret') return undefined;
+  const name = `${credentials.secretName}-add-ons`;
+  if (sets.every((set) => listAt(set, ['spec', 'resources']).some((item) => stringAt(item, ['name']) === name)))
+    return undefined;
+  const message = `The add-ons in the ${data.holder} get no proxy, as the Secret ${credentials.secretName} with its login is not in the workload cluster.`;
+  const fix = `Add { kind: Secret, name: ${name} } to the resources of its ClusterResourceSet. Give that Secret the type ${RESOURCE_SET_SECRET}, and as its text a Secret ${credentials.secretName} with the keys HTTP_PROXY and HTTPS_PROXY for each of the add-ons' namespaces.`;
+  return notWritten(['proxy', 'credentials'], { id: 'add-on-login', data, message, fix });
+}
+
+function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; diagnostics: Diagnostic[] } {
+  const { inventory } = run;
+  const texts = textsOf(holder).filter(({ place }) => place.path.at(-1) !== CA_KEY);
+  if (!texts.flatMap(objectsOf).some(addOnOf)) return { added: [], diagnostics: [] };
+  const setsIn = ({ object }: PlatformTopology, from: Inventory): Manifest[] =>
+    resourceSetsOf(object, from).filter((set) => holdersOf(set, inventory).includes(holder));
+  const served = run
+    .clusters()
+    .filter((each) => setsIn(each, inventory).length + setsIn(each, each.inventory).length > 0)
+    .sort((a, b) => compareText(identityOf(a.object), identityOf(b.object)));
+  const sets = unique(served.flatMap((each) => setsIn(each, inventory)));
+  const siblings = served.flatMap((each) =>
+    setsIn(each, each.inventory).flatMap((set) => holdersOf(set, each.inventory)),
+  );
+  const servers = serversIn([holder, ...siblings]);
+  const knowsServer = ({ routes }: PlatformTopology): boolean =>
+    servers.length > 0 || routes.some(({ purpose }) => purpose === 'infrastructure');
+  // What dials only the site's API works as it is, and would fail with a list that lacks that.
+  const isChosen = (object: Manifest): boolean => {
+    const addOn = addOnOf(object);
+    return addOn !== undefined && (addOn.dials !== 'site' || served.every(knowsServer));
+  };
+  const chosen = texts.flatMap(objectsOf).filter(isChosen);
+  const refusal = chosen.length > 0 ? obstacle(holder, sets, served, run) : undefined;
+  const isNeeded = chosen.some(
+    (object) => addOnOf(object)?.dials !== 'site' || /_proxy"/i.test(JSON.stringify(object)),
+  );
+  if (refusal || chosen.length === 0) return { added: [], diagnostics: refusal && isNeeded ? [refusal] : [] };
+
+  const plan = planFor(served, servers, run);
+  // What a container takes from another object counts as its own.
+  const referred = [holder, ...siblings].flatMap(textsOf).flatMap(objectsOf).filter(isData);
+  const [needed, diagnostics]: [Manifest[], Diagnostic[]] = [[], []];
+  for (const text of texts) {
+    const next = rewriteObjects(text.value, (object) => {
+      if (!isChosen(object)) return;
+      dropOldProxy(object, run);
+      const written = configureWorkloads([object, ...clone(referred)], plan);
+      needed.push(...written.wanted.map((each) => each.object));
+      // The cluster's own step has judged the login and the CA.
+      diagnostics.push(
+        ...written.diagnostics.filter(({ rule }) => !['exposed-credentials', 'ca-content'].includes(rule)),
+      );
+    });
+    if (next !== text.value) setText(text, next);
+  }
+  const ofKind = (kind: string): Manifest[] => uniqueBy(needed, identityOf).filter((each) => each.kind === kind);
+  const part = holder.kind === 'Secret' && !holder.data ? 'stringData' : 'data';
+  const place = { object: holder, path: [part, CA_KEY], encoded: holder.kind === 'Secret' && part === 'data' };
+  for (const key of ['data', 'stringData']) delete mapAt(holder, [key])[CA_KEY];
+  if (ofKind('ConfigMap').length > 0) setText({ value: '', place }, dumpDocuments(ofKind('ConfigMap')));
+  return { added: deliverLogin(holder, ofKind('Secret'), sets, run), diagnostics };
+}
+
+function isData({ kind }: Manifest): boolean {
+  return kind === 'ConfigMap' || kind === 'Secret';
+}
+
+/** A ConfigMap that by its name holds such an add-on, and that is not in the input. */
+function missingHolders(set: Manifest, inventory: Inventory): Diagnostic[] {
+  const found = holdersOf(set, inventory).map(nameOf);
+  return listAt(set, ['spec', 'resources']).flatMap((item) => {
+    const { kind, name } = mapAt(item, []);
+    if (kind !== 'ConfigMap' || found.includes(String(name)) || !/ccm|cpi|csi|cloud/.test(String(name))) return [];
+    const message = `The ConfigMap ${String(name)} of the ClusterResourceSet ${nameOf(set)} is not in the input, so its add-ons get no proxy.`;
+    return leftAlone(['proxy'], { id: 'add-ons-missing', data: { name: String(name) }, message, fix: 'Include it.' });
+  });
+}
+
+/** All that a cluster's nodes have of a proxy. */
+function proxyOf({ object, settings, trust }: Topology): unknown {
+  const values = settings.map((each) => [urlFields(each).map(({ value }) => value), each.noProxy.text]);
+  return [identityOf(object), values, certificatesIn(trust).map(({ fingerprint }) => fingerprint)];
+}
+
+/** Changes the sets and their ConfigMaps and Secrets in place. `before` were read before their proxy was written. */
+export function configureAddOns(
+  proxy: CorporateProxy,
+  request: ProxyRequest,
+  before: readonly PlatformTopology[],
+  objects: readonly Manifest[],
+  peers: GenerateContext['peers'],
+): { wanted: Addition[]; diagnostics: Diagnostic[] } {
+  const selected = before.filter(({ object, inventory }) => resourceSetsOf(object, inventory).length > 0);
+  if (selected.length === 0 || peers === null) return { wanted: [], diagnostics: [] };
+  const inventory = createInventory(objects);
+  const after = unique(before.map(({ platform }) => platform)).flatMap((each) => readPlatform(each, inventory));
+  const unchanged = new Set(after.map((each) => JSON.stringify(proxyOf(each))));
+  // A running cluster that is complete is left byte for byte.
+  const changed = selected.filter((each) => !unchanged.has(JSON.stringify(proxyOf(each))));
+  const run = { proxy, request, inventory, changed, clusters: () => [...after, ...(peers?.() ?? [])] };
+  const sets = unique(changed.flatMap(({ object }) => resourceSetsOf(object, inventory)));
+  const holders = unique(sets.flatMap((set) => holdersOf(set, inventory)));
+  const written = holders.map((holder) => ({ holder, ...configureHolder(holder, run) }));
+  return {
+    wanted: written.flatMap(({ holder, added }) => added.map((object) => ({ object, neededBy: holder }))),
+    diagnostics: [
+      ...sets.flatMap((set) => missingHolders(set, inventory)),
+      ...written.flatMap((each) => each.diagnostics),
+    ],
+  };
+}

@@ -1,0 +1,129 @@
+/** ClusterResourceSets: which of them select a cluster, and the cloud provider and the CSI driver in what they apply. */
+import { dataKeys, dataOf, type Field, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
+import { objectsIn, typeOf } from '../../core/documents';
+import { hostIn } from '../../core/network';
+import { listAt, loadYaml, mapAt, rangesOfDocuments, remembered, stringAt, unique, valueAt } from '../../core/values';
+import type { Applied } from '../../model';
+import { CAPI_GROUP, CLUSTER } from '../shared/cluster-api';
+import { findBeside } from './infrastructure';
+
+const RESOURCE_SET = `ClusterResourceSet.addons.${CAPI_GROUP}`;
+/** The controller reads no Secret of another type. */
+export const RESOURCE_SET_SECRET = `addons.${CAPI_GROUP}/resource-set`;
+
+function selects(set: Manifest, cluster: Manifest): boolean {
+  // The topology controller gives a cluster of a class this label.
+  const implied = valueAt(cluster, ['spec', 'topology']) ? { [`${CAPI_GROUP}/cluster-name`]: nameOf(cluster) } : {};
+  const labels: Record<string, unknown> = { ...implied, ...mapAt(cluster, ['metadata', 'labels']) };
+  const selector = mapAt(set, ['spec', 'clusterSelector']);
+  const equal = Object.entries(mapAt(selector, ['matchLabels'])).map(([key, value]) => labels[key] === value);
+  const expressions = listAt(selector, ['matchExpressions']).map((each) => {
+    const [label, operator = ''] = [labels[stringAt(each, ['key']) ?? ''], stringAt(each, ['operator'])];
+    const isFound = operator.endsWith('In') ? listAt(each, ['values']).includes(label) : label !== undefined;
+    return isFound !== operator.includes('Not');
+  });
+  const namespaces = unique([set, cluster].flatMap((each) => namespaceOf(each) ?? []));
+  // An empty selector selects nothing.
+  return namespaces.length < 2 && equal.length + expressions.length > 0 && [...equal, ...expressions].every(Boolean);
+}
+
+/** Those of an inventory, which need not hold the cluster. */
+export function resourceSetsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
+  return typeOf(cluster) === CLUSTER ? inventory.ofType(RESOURCE_SET).filter((set) => selects(set, cluster)) : [];
+}
+
+/** The ConfigMaps and Secrets that a set names, as far as they are in the inventory. */
+export function holdersOf(set: Manifest, inventory: Inventory): Manifest[] {
+  return listAt(set, ['spec', 'resources']).flatMap((item) =>
+    findBeside(stringAt(item, ['kind']) ?? '', stringAt(item, ['name']), set, inventory),
+  );
+}
+
+export function textsOf(holder: Manifest): Field[] {
+  return dataKeys(holder).flatMap((key) => dataOf(holder, key) ?? []);
+}
+
+/** A document that does not parse gives nothing. */
+export function objectsOf({ value }: Field): Manifest[] {
+  return rangesOfDocuments(value).flatMap(([start, end]) => {
+    try {
+      return [...objectsIn(loadYaml(value.slice(start, end)))].map(({ object }) => object);
+    } catch {
+      return [];
+    }
+  });
+}
+
+export interface AddOn {
+  /** Matches the images and arguments of a pod. */
+  readonly runs: RegExp;
+  /**
+   * `outside`: a public cloud's API, so it fails without the proxy. `site`: an API that it reaches without one, and
+   * that must stay direct. `cluster`: what no list is known to cover, so it is left alone.
+   */
+  readonly dials?: 'outside' | 'site' | 'cluster';
+}
+
+const CLOUD_OR_STORAGE = /cloud-?(controller-manager|provider)|\bccm\b|\bcsi/;
+
+/** Among the pods that match that, the first row counts. */
+const ADD_ONS: readonly AddOn[] = [
+  // Network plugins, and drivers that talk to their own storage.
+  {
+    runs: /calico|cilium|antrea|ceph|longhorn|openebs|linstor|piraeus|trident|topolvm|nfs|smb|iscsi/,
+    dials: 'cluster',
+  },
+  // Through a proxy govmomi does not check vCenter's thumbprint, and fails on its certificate (vmware/govmomi, issue 2494).
+  { runs: /vsphere/, dials: 'site' },
+  { runs: /\b(aws|azure\w*|gcp|gce|hcloud|digitalocean|linode|oci)\b/, dials: 'outside' },
+  { runs: /./ },
+];
+
+export const POD_SPEC_PATH = ['spec', 'template', 'spec'];
+
+/** Nothing, for what is no cloud provider or CSI driver, or is to get no proxy. */
+export function addOnOf(object: Manifest): AddOn | undefined {
+  const pod = mapAt(object, POD_SPEC_PATH);
+  const runs = listAt(pod, ['containers']).flatMap((each) => [
+    // A registry's name tells nothing of what runs.
+    stringAt(each, ['image'])?.replace(/^[^/]*[.:][^/]*\//, ''),
+    ...listAt(each, ['args']).filter((arg) => String(arg).startsWith('--cloud-provider')),
+  ]);
+  const text = [nameOf(object), ...runs].join(' ');
+  // The CA's mount and its variables are those of Linux.
+  const isWindows = /"windows"|"hostProcess":true/.test(
+    JSON.stringify([pod.nodeSelector, pod.os, pod.securityContext, valueAt(pod, ['affinity', 'nodeAffinity'])]).replace(
+      /"NotIn","values":\[[^\]]*\]/g,
+      '',
+    ),
+  );
+  const row = ADD_ONS.find((each) => each.runs.test(text));
+  return runs.length > 0 && CLOUD_OR_STORAGE.test(text) && !isWindows && row?.dials !== 'cluster' ? row : undefined;
+}
+
+/** In the configurations of vSphere's and OpenStack's cloud providers and drivers, and in Proxmox's. */
+const SERVER =
+  /\[VirtualCenter "([^"]+)"|^\s*(?:- )?(?:server|auth[-_]url|url(?=.*api2))\s*[:=][ \t]*["']?([^\s"']+)/gim;
+
+/** The hosts of the infrastructure's API that the add-ons' own configurations name. */
+export function serversIn(holders: readonly Manifest[]): string[] {
+  const ofHolder = (holder: Manifest): string[] =>
+    textsOf(holder)
+      .flatMap(objectsOf)
+      .flatMap(textsOf)
+      .filter(({ value }) => /vcenter|VirtualCenter|auth[-_]url|api2/i.test(value))
+      .flatMap(({ value }) =>
+        [...value.matchAll(SERVER)].flatMap(([, one, other]) => hostIn(one ?? other ?? '') ?? []),
+      );
+  return unique(holders.flatMap((holder) => remembered(holder, 'servers', () => ofHolder(holder))));
+}
+
+const ONLY_ONCE =
+  'has the strategy ApplyOnce, so clusters that it has been applied to keep what they have. That field cannot change: delete the set, which leaves its objects in the clusters, and make it again with strategy: Reconcile.';
+
+/** How the objects within a ConfigMap or a Secret reach their clusters, if a set applies them. */
+export function appliedBySet(holder: Manifest, inventory: Inventory): Applied | undefined {
+  const sets = inventory.ofType(RESOURCE_SET).filter((set) => holdersOf(set, inventory).includes(holder));
+  const once = sets.find((set) => stringAt(set, ['spec', 'strategy']) !== 'Reconcile');
+  return sets.length > 0 ? { whyNotAgain: once && `The ClusterResourceSet ${nameOf(once)} ${ONLY_ONCE}` } : undefined;
+}

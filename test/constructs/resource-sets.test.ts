@@ -1,0 +1,200 @@
+/** The cloud provider and the CSI driver that a ClusterResourceSet applies. */
+import { join } from 'node:path';
+import { CaBundle, checkManifests } from 'cdk8s-noproxy';
+import { dump, loadAll } from 'js-yaml';
+import { openInventory } from '../../src/audit/nesting';
+import { diffManifests } from '../../src/diff';
+import { cli, cliJson } from '../support/cli';
+import { ALLOW_PASSWORD, envOf, errorOf, goes, proxyWith, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
+import { asYaml } from '../support/commands';
+import { CA_FILE, certificate, read, scratch } from '../support/files';
+import { clusterOn, object, through } from '../support/providers';
+
+const daemonSet = (name, image, pod = {}, container = {}) =>
+  dump({
+    apiVersion: 'apps/v1',
+    kind: 'DaemonSet',
+    metadata: { name, namespace: 'kube-system' },
+    spec: { template: { spec: { containers: [{ name: 'main', image, ...container }], hostNetwork: true, ...pod } } },
+  });
+const AWS_IMAGE = 'registry.k8s.io/provider-aws/cloud-controller-manager:v1.32.5';
+const CLOUD = `# Kept as it is.\n${daemonSet('cloud', AWS_IMAGE)}`;
+const VSPHERE = daemonSet('cpi', 'registry.k8s.io/cloud-pv-vsphere/cloud-provider-vsphere:v1.34.0');
+const set = (spec = {}) =>
+  object('addons.cluster.x-k8s.io/v1beta2', 'ClusterResourceSet', 'cloud', {
+    spec: {
+      clusterSelector: { matchLabels: { addons: 'cloud' } },
+      resources: [{ kind: 'ConfigMap', name: 'add-ons' }],
+      ...spec,
+    },
+  });
+const addOns = (text = CLOUD, spec = {}) => [
+  set(spec),
+  object('v1', 'ConfigMap', 'add-ons', { data: { 'a.yaml': text } }),
+];
+const aws = (name = 'shop', cidrBlock = '10.50.0.0/16') =>
+  clusterOn('AWSCluster', { region: 'eu-west-1', network: { vpc: { cidrBlock } } }, { name });
+const dataOf = ({ objects }) => objects.find(({ metadata }) => metadata.name === 'add-ons').data;
+const appliedIn = (result) => Object.values(dataOf(result)).flatMap((text) => loadAll(text));
+const podOf = (result) => appliedIn(result)[0].spec.template.spec;
+const variablesOf = (result) => envOf(podOf(result).containers[0]);
+const MOVED = { proxy: proxyWith({ httpProxy: 'http://next.example.com:3128' }) };
+
+test('the cloud provider gets the proxy, its list and the CA, and keeps its other lines', () => {
+  const result = through([...aws(), ...addOns()]);
+  const { HTTPS_PROXY, NO_PROXY } = variablesOf(result);
+  expect(HTTPS_PROXY).toBe(PROXY_URL);
+  const direct = ['169.254.169.254', '10.96.0.1', '10.50.3.4', 'a-1.eu-west-1.elb.amazonaws.com'];
+  expect(direct.map((host) => goes(NO_PROXY, host))).toEqual(direct.map(() => 'direct'));
+  expect(goes(NO_PROXY, 'ec2.eu-west-1.amazonaws.com')).toBe('proxy');
+  expect(appliedIn(result)[1]).toMatchObject({
+    metadata: { name: podOf(result).volumes[0].configMap.name, namespace: 'kube-system' },
+    data: { 'ca-bundle.crt': read(CA_FILE) },
+  });
+  expect(dataOf(result)['a.yaml'].split('\n')).toEqual(expect.arrayContaining(CLOUD.split('\n')));
+  expect(rulesOf(checkManifests(result.objects))).toEqual([]);
+});
+
+test.each([
+  ['a network plugin', daemonSet('csi-node-driver', 'docker.io/calico/csi:v3')],
+  ['a Windows pod', daemonSet('node', 'aws-ebs-csi-driver:v1', { nodeSelector: { 'kubernetes.io/os': 'windows' } })],
+  ['a driver for storage on site', daemonSet('node', 'quay.io/cephcsi/cephcsi:v3', {}, { args: ['csi'] })],
+  ['any other workload', daemonSet('plugin', 'nvidia/k8s-device-plugin:1')],
+  ["vSphere's, where nothing names its vCenter", VSPHERE],
+])('%s is left alone', (_, text) => {
+  expect(dataOf(through([...aws(), ...addOns(text)]))).toEqual({ 'a.yaml': text });
+});
+
+test.each([
+  [{ matchLabels: { addons: 'other' } }, false],
+  [{}, false],
+  [{ matchExpressions: [{ key: 'addons', operator: 'In', values: ['cloud'] }] }, true],
+  [{ matchExpressions: [{ key: 'addons', operator: 'NotIn', values: ['cloud'] }] }, false],
+  [{ matchExpressions: [{ key: 'legacy', operator: 'DoesNotExist' }] }, true],
+])('the selector %j reaches the cluster: %s', (clusterSelector, isReached) => {
+  expect('HTTPS_PROXY' in variablesOf(through([...aws(), ...addOns(CLOUD, { clusterSelector })]))).toBe(isReached);
+});
+
+test('the vCenter of its own configuration goes direct', () => {
+  const config = object('v1', 'Secret', 'config', { stringData: { conf: '[VirtualCenter "vc.example.org"]' } });
+  const result = through([...aws(), ...addOns(`${VSPHERE}---\n${dump(config)}`)]);
+  expect(goes(variablesOf(result).NO_PROXY, 'vc.example.org')).toBe('direct');
+});
+
+test('a Secret of the set is written in its own encoding', () => {
+  const secret = object('v1', 'Secret', 'add-ons', { data: { a: Buffer.from(CLOUD).toString('base64') } });
+  const result = through([...aws(), set({ resources: [{ kind: 'Secret', name: 'add-ons' }] }), secret]);
+  const [workload, ca] = Object.values(dataOf(result)).flatMap((text) =>
+    loadAll(`${Buffer.from(`${text}`, 'base64')}`),
+  );
+  expect([envOf(workload.spec.template.spec.containers[0]).HTTPS_PROXY, ca.kind]).toEqual([PROXY_URL, 'ConfigMap']);
+});
+
+describe('a login', () => {
+  const withPassword = {
+    proxy: proxyWith({ credentials: { username: 'u', password: 'hunter22' } }),
+    acknowledge: ALLOW_PASSWORD,
+  };
+
+  test('goes into a Secret that the set applies too, and leaves with the next run', () => {
+    const result = through([...aws(), ...addOns()], withPassword);
+    const holder = result.objects.find(({ type }) => type === 'addons.cluster.x-k8s.io/resource-set');
+    const [secret] = loadAll(Object.values<string>(holder.stringData)[0]);
+    expect(JSON.stringify(dataOf(result))).not.toContain('hunter22');
+    expect(result.one('ClusterResourceSet').spec.resources).toContainEqual({
+      kind: 'Secret',
+      name: holder.metadata.name,
+    });
+    expect(podOf(result).containers[0].env[0].valueFrom.secretKeyRef.name).toBe(secret.metadata.name);
+    expect(secret.stringData.HTTPS_PROXY).toContain('u:hunter22@');
+    const next = through(result.objects, MOVED);
+    expect(next.one('ClusterResourceSet').spec).toEqual(set().spec);
+    expect(JSON.stringify(next.objects.filter(({ type }) => type === holder.type))).not.toContain('hunter22');
+  });
+
+  test("in the user's own Secret is used only once the set delivers that", () => {
+    const props = { proxy: proxyWith({ credentials: { secretName: 'login' } }) };
+    expect(errorOf(() => through([...aws(), ...addOns()], props))).toContain('{ kind: Secret, name: login-add-ons }');
+    const resources = [...set().spec.resources, { kind: 'Secret', name: 'login-add-ons' }];
+    const [first] = podOf(through([...aws(), ...addOns(CLOUD, { resources })], props)).containers[0].env;
+    expect(first.valueFrom.secretKeyRef).toEqual({ name: 'login', key: 'HTTP_PROXY' });
+  });
+});
+
+describe('a later run', () => {
+  const first = () => through([...aws(), ...addOns()]).objects;
+  const byHand = (variables) => {
+    const text = daemonSet('cloud', AWS_IMAGE, {}, { env: toEnv(variables) });
+    return [...first().filter(({ kind }) => kind !== 'ConfigMap'), addOns(text)[1]];
+  };
+
+  test('with the same proxy changes nothing', () => expect(through(first()).objects).toEqual(first()));
+
+  test('leaves no trace of the old proxy and CA', () => {
+    const proxy = MOVED.proxy.with({ trustedCa: CaBundle.fromPem(certificate('next-ca')) });
+    expect(appliedIn(through(first(), { proxy }))).toEqual(appliedIn(through([...aws(), ...addOns()], { proxy })));
+  });
+
+  test("moves an add-on that had the nodes' proxy by hand", () => {
+    expect(variablesOf(through(byHand({ HTTPS_PROXY: PROXY_URL }), MOVED)).HTTPS_PROXY).toBe(
+      'http://next.example.com:3128',
+    );
+  });
+
+  test.each([
+    ['no-proxy', {}],
+    ['missing-entry', { HTTPS_PROXY: PROXY_URL, NO_PROXY: '10.96.0.0/12' }],
+  ])('leaves the add-ons of a complete cluster, in which check finds %s', (messageId, variables) => {
+    const objects = byHand(variables);
+    expect(dataOf(through(objects))).toEqual(dataOf({ objects }));
+    expect(checkManifests(objects).filter(({ rule }) => rule === 'add-on-proxy')).toMatchObject([{ messageId }]);
+  });
+
+  const impactOf = (before, after) =>
+    diffManifests(openInventory(before), openInventory(after), {}).find(({ object }) => object.kind === 'DaemonSet')
+      .impact;
+
+  test.each([
+    [undefined, 'not-delivered'],
+    ['Reconcile', 'restarts-pods'],
+  ])('with the strategy %s, diff calls a new or a changed proxy %s', (strategy, impact) => {
+    const source = [...aws(), ...addOns(CLOUD, { strategy })];
+    const [old, next] = [{}, MOVED].map((props) => through(source, props).objects);
+    expect([impactOf(source, old), impactOf(old, next), impactOf([], old)]).toEqual([impact, impact, 'none']);
+  });
+
+  test('import keeps the set, and synth then changes nothing', () => {
+    const cwd = scratch({ 'live.yaml': asYaml(first()) });
+    expect(cli(['import', 'live.yaml', '--out', 'fleet'], { cwd }).code).toBe(0);
+    expect(cli(['synth', 'fleet/fleet.yaml', '--out', 'dist'], { cwd }).code).toBe(0);
+    const objects = loadAll(read(join(cwd, 'dist', 'shop.prod.yaml')));
+    expect(objects.map(({ kind }) => kind)).toContain('ClusterResourceSet');
+    expect(dataOf({ objects })).toEqual(dataOf({ objects: first() }));
+    expect(cliJson(['diff', 'live.yaml', 'dist'], { cwd }).changes).toEqual([]);
+  });
+});
+
+describe('two clusters of a fleet that one set selects', () => {
+  const synthOf = (more) => {
+    const entry = (name) => ({ kind: 'ClusterProxy', name, manifests: `${name}.yaml` });
+    const cwd = scratch({
+      'fleet.yaml': dump({
+        version: 1,
+        proxy: { httpProxy: PROXY_URL },
+        clusters: [entry('a'), { ...entry('b'), ...more }],
+      }),
+      'a.yaml': asYaml([...aws('a'), ...addOns()]),
+      'b.yaml': asYaml([...aws('b', '10.60.0.0/16'), ...addOns()]),
+    });
+    return { cwd, ...cli(['synth', 'fleet.yaml', '--out', 'dist'], { cwd }) };
+  };
+
+  test('share one list that serves both', () => {
+    const objects = loadAll(read(join(synthOf({}).cwd, 'dist', '_shared.yaml')));
+    expect(variablesOf({ objects }).NO_PROXY).toContain('10.50.0.0/16,10.60.0.0/16');
+  });
+
+  test('are refused if one is not behind that proxy', () => {
+    expect(synthOf({ proxy: false }).stderr).toContain('also go to Cluster prod/b');
+  });
+});
