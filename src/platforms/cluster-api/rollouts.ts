@@ -1,6 +1,6 @@
 /** The effects that all of Cluster API's objects share, from the tables of updates.ts. */
 import { kindOf, type Manifest, nameOf } from '../../core/documents';
-import { mapAt, unique, valueAt, words } from '../../core/values';
+import { mapAt, series, unique, valueAt, words } from '../../core/values';
 import type { Effect, FieldChanges, Pool } from '../../model';
 import { dotted, notDelivered, refused, rolls } from '../../model/reading';
 import { CAPI_GROUP } from '../shared/cluster-api';
@@ -44,15 +44,12 @@ export function immutableEffects({ after }: FieldChanges, edited: readonly strin
   return IMMUTABLE_TEMPLATES.includes(kindOf(after)) ? refused(edited, why) : [];
 }
 
-/** Why a pool's outdated machines stay. `pool` is its object or its entry in a topology, and `owners` can be paused. */
-export function holdOf(pool: unknown, owners: readonly Manifest[]): string | undefined {
-  const paused = owners.find(
-    (each) => valueAt(each, ['spec', 'paused']) === true || valueAt(each, PAUSED) !== undefined,
-  );
+/** Why a pool's outdated machines stay. `pool` is the spec of `owner`, or an entry in its topology. */
+export function holdOf(pool: unknown, owner: Manifest, cluster: Manifest = {}): string | undefined {
+  const isPaused = (object: Manifest): boolean => valueAt(object, ['spec', 'paused']) === true;
+  const paused = valueAt(owner, PAUSED) === undefined ? [owner, cluster].find(isPaused) : owner;
   if (paused) return `until you unpause the ${kindOf(paused)} ${nameOf(paused)}`;
-  const isManual = words('spec.rollout rollout').some(
-    (at) => valueAt(pool, dotted(`${at}.strategy.type`)) === 'OnDelete',
-  );
+  const isManual = valueAt(pool, dotted('rollout.strategy.type')) === 'OnDelete';
   return isManual ? 'until you delete them, as its strategy is OnDelete' : undefined;
 }
 
@@ -70,6 +67,12 @@ export function rollEffects(
       reason: `Nothing holds ${pool.name} back any more, so it rolls if an earlier change is waiting.`,
     },
   ];
+}
+
+/** Cluster API replaces no machine of a MachinePool. */
+export function leftToProvider({ name }: Pool, causes: readonly string[]): Effect[] {
+  const reason = `A change of ${series(causes)} reaches the running machines of ${name} only if its provider replaces them. If it does not, replace them yourself.`;
+  return causes.length > 0 ? [{ impact: 'unknown', reason }] : [];
 }
 
 /** A time after which a pool rolls asks for nothing once it is taken away. */

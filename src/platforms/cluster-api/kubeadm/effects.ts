@@ -7,6 +7,7 @@ import {
   clusterEffects,
   holdOf,
   immutableEffects,
+  leftToProvider,
   rollEffects,
   takeKnown,
   takeRolloutAfter,
@@ -40,7 +41,7 @@ function firstMachineEffects({ before }: FieldChanges, holds: (string | undefine
   return rollEffects({ name: "the control plane's first machine, if that still runs", replicas: 1 }, [INIT], holds);
 }
 
-/** Cluster API leaves these machines to the provider. AWS's refreshes them for a new bootstrap Secret: ec2/launchtemplate.go. */
+/** AWS's provider refreshes a MachinePool for a new bootstrap Secret: ec2/launchtemplate.go. */
 function isRefreshed(pool: Manifest, causes: readonly string[], parts: readonly Manifest[]): boolean {
   const group = parts.find((part) => part.kind === 'AWSMachinePool' && refersTo(pool, part));
   return (
@@ -56,25 +57,15 @@ export function ownerEffects(fields: FieldChanges, cluster?: Comparison): Effect
   const causes = [...known.rolls, ...takeRolloutAfter(fields, ['spec'], after.spec)];
   const refusals = [...refused(known.refused, `${WEBHOOK} refuses it`), ...webhookEffects(fields)];
   if (refusals.length > 0) return refusals;
-  const holds = [
-    holdOf(before, [before, cluster?.before.object ?? {}]),
-    holdOf(after, [after, cluster?.after.object ?? {}]),
-  ];
+  const holds = [holdOf(before.spec, before, cluster?.before.object), holdOf(after.spec, after, cluster?.after.object)];
   const names = causes.map((field) => (field.endsWith('infrastructureRef') ? 'the machine template' : field));
   const effects = [
     ...restarts("CoreDNS's pods", known['restarts-dns']),
     ...(isResized ? sizeEffects(poolOf(before), poolOf(after)) : []),
   ];
   if (sameJson(causes, [INIT])) return [...effects, ...firstMachineEffects(fields, holds)];
-  if (
-    after.kind !== 'MachinePool' ||
-    causes.length === 0 ||
-    holds[1] ||
-    isRefreshed(after, causes, cluster?.after.parts ?? [])
-  )
-    return [...effects, ...rollEffects(poolOf(after), names, holds)];
-  const reason = `A change of ${series(names)} reaches the running machines of ${nameOf(after)} only if its provider replaces them. If it does not, replace them yourself.`;
-  return [...effects, { impact: 'unknown', reason }];
+  const isLeft = after.kind === 'MachinePool' && !holds[1] && !isRefreshed(after, causes, cluster?.after.parts ?? []);
+  return [...effects, ...(isLeft ? leftToProvider(poolOf(after), names) : rollEffects(poolOf(after), names, holds))];
 }
 
 function hasEditedSecret({ files }: Machines, old: Machines | undefined): boolean {
