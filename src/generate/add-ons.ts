@@ -144,7 +144,7 @@ function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; 
 
   const plan = planFor(served, servers, run);
   // What a container takes from another object counts as its own.
-  const referred = [holder, ...siblings].flatMap(textsOf).flatMap(objectsOf).filter(isData);
+  const referred = unique([holder, ...siblings].flatMap(textsOf).flatMap(objectsOf)).filter(isData);
   const [needed, diagnostics]: [Manifest[], Diagnostic[]] = [[], []];
   for (const text of texts) {
     const next = rewriteObjects(text.value, (object) => {

@@ -2,7 +2,7 @@
 import { dataKeys, dataOf, type Field, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { objectsIn, typeOf } from '../../core/documents';
 import { hostIn } from '../../core/network';
-import { listAt, loadYaml, mapAt, rangesOfDocuments, remembered, stringAt, unique, valueAt } from '../../core/values';
+import { listAt, loadYaml, mapAt, memoize, rangesOfDocuments, stringAt, unique, valueAt } from '../../core/values';
 import type { Applied } from '../../model';
 import { CAPI_GROUP, CLUSTER } from '../shared/cluster-api';
 import { findBeside } from './infrastructure';
@@ -44,15 +44,22 @@ export function textsOf(holder: Manifest): Field[] {
 }
 
 /** A document that does not parse gives nothing. */
-export function objectsOf({ value }: Field): Manifest[] {
-  return rangesOfDocuments(value).flatMap(([start, end]) => {
-    try {
-      return [...objectsIn(loadYaml(value.slice(start, end)))].map(({ object }) => object);
-    } catch {
-      return [];
-    }
-  });
+export function objectsOf({ value }: Field): readonly Manifest[] {
+  return parseObjects(value);
 }
+
+/** The clusters of a fleet often have the same add-ons. */
+const parseObjects = memoize(
+  (value): Manifest[] =>
+    rangesOfDocuments(value).flatMap(([start, end]) => {
+      try {
+        return [...objectsIn(loadYaml(value.slice(start, end)))].map(({ object }) => object);
+      } catch {
+        return [];
+      }
+    }),
+  32,
+);
 
 export interface AddOn {
   /** Matches the images and arguments of a pod. */
@@ -115,11 +122,11 @@ export function serversIn(holders: readonly Manifest[]): string[] {
       .flatMap(({ value }) =>
         [...value.matchAll(SERVER)].flatMap(([, one, other]) => hostIn(one ?? other ?? '') ?? []),
       );
-  return unique(holders.flatMap((holder) => remembered(holder, 'servers', () => ofHolder(holder))));
+  return unique(holders.flatMap(ofHolder));
 }
 
 const ONLY_ONCE =
-  'has the strategy ApplyOnce, so clusters that it has been applied to keep what they have. That field cannot change: delete the set, which leaves its objects in the clusters, and make it again with strategy: Reconcile.';
+  'has the strategy ApplyOnce, so clusters that it has been applied to keep what they have. That field cannot change: delete the set with --cascade=orphan, which keeps its ConfigMaps and Secrets, and make it again with strategy: Reconcile.';
 
 /** How the objects within a ConfigMap or a Secret reach their clusters, if a set applies them. */
 export function appliedBySet(holder: Manifest, inventory: Inventory): Applied | undefined {
