@@ -192,6 +192,7 @@ function propsPage(): string {
   const others = [
     'ClusterProxy',
     'HubProxy',
+    'ManagementProxy',
     'WorkloadProxy',
     'WorkloadProxyPatch',
     'ImageSetControllerTrust',

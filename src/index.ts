@@ -4,6 +4,7 @@ export { ClusterProxy, WorkloadProxy } from './constructs/rewriters';
 export { HostedCluster, KubeadmCluster, VksCluster } from './constructs/clusters';
 export { Fleet } from './constructs/fleet';
 export { HubProxy } from './constructs/hub-proxy';
+export { ManagementProxy } from './constructs/management-proxy';
 export { ImageSetControllerTrust, WorkloadProxyPatch } from './constructs/patches';
 export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
@@ -19,6 +20,7 @@ export type { ClusterProxyProps } from './platforms/generators';
 export type { HostedClusterProps } from './platforms/openshift/hosted/props';
 export type { KubeadmClusterProps } from './platforms/cluster-api/kubeadm/props';
 export type { HubProxyProps } from './platforms/openshift/hub/hub';
+export type { ManagementProxyProps } from './platforms/workload/management';
 export type { VksClusterProps } from './platforms/cluster-api/vks/props';
 export type {
   ImageSetControllerTrustProps,

@@ -1,11 +1,13 @@
-import { analyze, assertOptions, isUnrelatedToProxy } from '../audit/analyze';
-import { atLeast, type Severity, toFinding } from '../core/documents';
+import { analyzeTopologies, assertOptions, isUnrelatedToProxy } from '../audit/analyze';
+import { readTopologies } from '../audit/read';
+import { atLeast, type Manifest, rootOf, type Severity, type SourceInfo, toFinding } from '../core/documents';
 import { InputError } from '../core/values';
 import { STDIN } from '../files/disk';
 import { type Input, type InputOptions, inventoryOf } from '../files/input';
 import { withSpans } from '../files/spans';
 import { fleetsIn, readRun, refuseEmptyFolders, reportUnreadable } from '../fleet/load';
 import type { ReadOptions } from '../model';
+import { providerOf } from '../platforms';
 import { EXIT, note, print, printJson } from '../terminal';
 import { formatDiagnostics } from '../terminal/findings';
 import { isLong, wrap } from '../terminal/layout';
@@ -19,9 +21,17 @@ interface Options extends ReadOptions, InputOptions {
   readonly dryRun?: boolean;
 }
 
-async function checkInput(input: Input, options: Options): Promise<Run> {
-  const inventory = inventoryOf(input);
-  const analysis = analyze(inventory, options);
+/** A controller of Cluster API is judged with the clusters of the fleet files beside it. */
+async function neighboursOf(input: Input): Promise<Map<Manifest, SourceInfo>> {
+  const fleets = fleetsIn(input);
+  if (fleets.length === 0 || ![...input.origins.keys()].some(providerOf)) return new Map();
+  return new Map(fleets.flatMap((await import('../fleet/loaded.js')).clusterObjects));
+}
+
+async function checkInput(input: Input, options: Options, neighbours: Map<Manifest, SourceInfo>): Promise<Run> {
+  const inventory = inventoryOf(input, neighbours);
+  const own = readTopologies(inventory, options).filter(({ object }) => !neighbours.has(rootOf(object)));
+  const analysis = analyzeTopologies(own, options);
   const fleets = fleetsIn(input);
   const ofFiles = fileFindings(input, analysis);
   let diagnostics = [...withSpans(input, analysis.diagnostics), ...ofFiles.diagnostics];
@@ -48,9 +58,10 @@ export async function run(paths: string[], options: Options): Promise<number> {
   const read = readRun(paths, options);
   reportUnreadable(read);
   if (read.unreadable.length + read.documents.length === 0) refuseEmptyFolders(paths);
-  const fixed = fix ? await (await import('./fix.js')).fixFiles(read, options) : undefined;
+  const neighbours = await neighboursOf(read);
+  const fixed = fix ? await (await import('./fix.js')).fixFiles(read, { ...options, neighbours }) : undefined;
   const { input, isWhole } = fixed ?? { input: read, isWhole: true };
-  const result = await checkInput(input, options);
+  const result = await checkInput(input, options, neighbours);
   const { diagnostics } = result;
   if (format === 'text') {
     const [findings, summary] = [formatDiagnostics(diagnostics, process.stdout), wrap(summarize(result))];

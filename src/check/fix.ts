@@ -1,7 +1,7 @@
 /** `check --fix`: applies each edit that is the one safe remedy, in memory until none is left, and then writes the files. */
 import { analyze } from '../audit/analyze';
 import { readTopologies } from '../audit/read';
-import { type Diagnostic, formatRef, rootOf } from '../core/documents';
+import { type Diagnostic, formatRef, type Manifest, rootOf, type SourceInfo } from '../core/documents';
 import { encodeText, fileErrorCause, groupBy, printable, pushTo, sameJson, unique } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { holdingSignals, replaceFiles } from '../files/atomic';
@@ -52,6 +52,9 @@ function feasible(document: SourceDocument, attempts: readonly Attempt[]): { tex
   return { text: made.length > 0 ? format.rewrite(document, made) : undefined, made };
 }
 
+/** `neighbours` are only read. */
+type Context = ReadOptions & { readonly neighbours?: ReadonlyMap<Manifest, SourceInfo> };
+
 interface FileFix {
   /** The file as it was. */
   readonly source: Source;
@@ -60,7 +63,7 @@ interface FileFix {
 }
 
 /** `readOnly` are the files that could be fixed, but that must not be edited. */
-export function computeFixes(original: Input, options: ReadOptions): { fixes: FileFix[]; readOnly: Set<Source> } {
+export function computeFixes(original: Input, options: Context): { fixes: FileFix[]; readOnly: Set<Source> } {
   let input = original;
   const texts = new Map<string, string>();
   const fixed = new Map<string, Diagnostic[]>();
@@ -68,7 +71,7 @@ export function computeFixes(original: Input, options: ReadOptions): { fixes: Fi
   const lossy = original.files.filter(({ source, unreadable }) => source.isLossy && unreadable.length > 0);
   const readOnly = new Set(lossy.map(({ source }) => source));
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const attempts = attemptsFor(input, analyze(inventoryOf(input), options).diagnostics);
+    const attempts = attemptsFor(input, analyze(inventoryOf(input, options.neighbours), options).diagnostics);
     const replacements = new Map<Source, Map<SourceDocument, string>>();
     for (const [document, group] of groupBy(attempts, (attempt) => attempt.document)) {
       const { source } = document;
@@ -126,7 +129,7 @@ function write(each: FileFix): boolean {
   return true;
 }
 
-type FixOptions = ReadOptions & { readonly dryRun?: boolean; readonly format: string };
+type FixOptions = Context & { readonly dryRun?: boolean; readonly format: string };
 
 /** Gives the input as it is afterwards, and whether every file could be written. A dry run shows a patch instead. */
 export async function fixFiles(original: Input, options: FixOptions): Promise<{ input: Input; isWhole: boolean }> {

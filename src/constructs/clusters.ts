@@ -7,6 +7,7 @@ import type { KubeadmClusterProps } from '../platforms/cluster-api/kubeadm/props
 import type { VksClusterProps } from '../platforms/cluster-api/vks/props';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import type { HostedClusterProps } from '../platforms/openshift/hosted/props';
+import { givenProps } from './managed-clusters';
 import { auditAtSynth, clashesOf, emitAll, throwOrWarn } from './output';
 
 /** What the three cluster constructs have in common. */
@@ -38,6 +39,7 @@ export abstract class ClusterConstruct extends Construct {
     throwOrWarn(this, kind, withoutAcknowledged(clashesOf(this, generated.objects), props));
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
+    givenProps.set(this.apiObject, props);
     this.name = this.apiObject.name;
     this.namespace = this.apiObject.metadata.namespace;
     this.nodePools = objects.filter((object) => object.kind === CLUSTER_KINDS[kind].poolKind);

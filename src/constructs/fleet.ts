@@ -86,10 +86,21 @@ export class Fleet extends Construct {
     });
     this.hub = file.hub && new HubProxy(home, '_hub', file.hub as unknown as HubProxyProps);
     this.hub?.applyTo(this);
+    let patches: Construct | undefined;
+    if (file.management) {
+      const { management, diagnostics } = generateFleet(file);
+      const own = new Construct((patches = parent('patches')), 'ManagementProxy');
+      throwOrWarn(
+        own,
+        'ManagementProxy',
+        diagnostics.filter(({ fleetPath, severity }) => fleetPath?.[0] === 'management' || severity === 'error'),
+      );
+      for (const object of management) emit(own, object);
+    }
     this.imageSetControllerTrust =
       imageSetControllerTrust &&
       new ImageSetControllerTrust(
-        parent('patches'),
+        patches ?? parent('patches'),
         'ImageSetControllerTrust',
         imageSetControllerTrust as unknown as ImageSetControllerTrustProps,
       );

@@ -15,6 +15,7 @@ import {
 } from '../platforms/generators';
 import type { WorkloadProxyProps } from '../platforms/workload/props';
 import { hubNeighboursAmong } from './hub-proxy';
+import { managedRoutesAmong } from './managed-clusters';
 import { Rewriter } from './rewriter';
 
 /**
@@ -43,7 +44,9 @@ export class WorkloadProxy extends Rewriter {
     const owner = `WorkloadProxy ${JSON.stringify(id)}`;
     const plan = planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, props));
     throwErrors(owner, withoutAcknowledged([...plan.list.diagnostics, ...(plan.trust[0]?.diagnostics ?? [])], props));
-    super(scope, id, 'WorkloadProxy', (objects, context) => generateWorkloads(objects, plan, context));
+    super(scope, id, 'WorkloadProxy', (objects, context, others) =>
+      generateWorkloads(objects, { ...plan, managed: () => managedRoutesAmong(others()) }, context),
+    );
     this.noProxy = explainedList(plan.list.entries.join(','), [...plan.routes, ...plan.request.ownRoutes]);
   }
 }

@@ -126,12 +126,16 @@ function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptio
   // A dump has the pods of a Deployment too, which no manifest makes or deletes.
   if ([before, after].some((each) => each?.role === 'workload' && isMadeByController(each.object))) return [];
   if (after) {
-    const effect: Effect = standsAlone(after)
-      ? { impact: 'none', reason: 'It is new.' }
-      : { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' };
+    const effect: Effect = after.patchesRunning
+      ? { impact: 'restarts-pods', reason: 'The patch is new, so the pods restart.' }
+      : standsAlone(after)
+        ? { impact: 'none', reason: 'It is new.' }
+        : { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' };
     return [{ object: after.ref, ...effect, ...NO_DETAILS, findings: details.newFindings(after, options) }];
   }
   if (!before || before.isTemplate) return [];
+  const stays = 'The patch is gone, but it is never pruned, so the pods keep its proxy and its list.';
+  if (before.patchesRunning) return [{ object: before.ref, impact: 'not-delivered', reason: stays, ...NO_DETAILS }];
   const reason = 'These settings are gone, and what they reached may be running.';
   return [standsAlone(before) ? gone(before.ref) : { object: before.ref, impact: 'unknown', reason, ...NO_DETAILS }];
 }

@@ -25,6 +25,7 @@ import { sharedBetween, WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, vcenterSecretOf } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
 import { atFleetPath, inLayers, withLines } from './locate';
+import { type Entry, generateManagement } from './management';
 import { marksIn } from './marks';
 import { type FleetFile, HUB_LAYERS } from './read';
 
@@ -41,6 +42,7 @@ export interface GeneratedFleet {
   readonly clusters: readonly { readonly cluster: FleetCluster; readonly objects: readonly FleetObject[] }[];
   readonly patch: readonly Manifest[];
   readonly hub: readonly Manifest[];
+  readonly management: readonly Manifest[];
   readonly unknown: number;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -168,17 +170,21 @@ export function generateFleet(
   const diagnostics = [...fleet.diagnostics];
   const { add, made } = createRegistry(fleet, diagnostics);
   let unknown = 0;
+  const entries: Entry[] = [];
   const clusters = fleet.clusters.map((cluster, done) => {
     onProgress?.(done, fleet.clusters.length);
     const generated = generateEntry(fleet, cluster, options);
     diagnostics.push(...generated.diagnostics);
     unknown += generated.unknown;
+    if (fleet.management) entries.push({ cluster, generated });
     return { cluster, objects: add(cluster, generated) };
   });
   const { objects: patch = [], diagnostics: ofPatch = [] } = patchOf(fleet) ?? {};
   for (const each of ofPatch)
     diagnostics.push(...atFleetPath(each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust'], [each]));
-  if (!fleet.hub) return { clusters, patch, hub: [], diagnostics, unknown };
+  const { objects: management, diagnostics: ofManagement } = generateManagement(fleet, entries, options);
+  diagnostics.push(...ofManagement);
+  if (!fleet.hub) return { clusters, patch, management, hub: [], diagnostics, unknown };
   const neighbours = [...[...made.values()].map(({ object }) => object), ...patch].filter(concernsHub);
   const hub = generate(HUB_PROXY, fleet.hub, [], { ...options, neighbours });
   const clashes = hub.objects.flatMap((object) => {
@@ -187,7 +193,7 @@ export function generateFleet(
     return owner ? invalidProp([], { id: 'object-differs', data: { ...ref }, message, fix: 'Keep one of them.' }) : [];
   });
   diagnostics.push(...inLayers(fleet.document.value, HUB_LAYERS, [...hub.diagnostics, ...clashes]));
-  return { clusters, patch, hub: hub.objects, diagnostics, unknown: unknown + hub.unknown };
+  return { clusters, patch, management, hub: hub.objects, diagnostics, unknown: unknown + hub.unknown };
 }
 
 /** Those from a severity up, each with its line. */

@@ -5,9 +5,10 @@ import { parseEntries } from '../core/network';
 import { count, InputError, type Path, unique } from '../core/values';
 import type { SourceDocument } from '../files/source';
 import { spanAt } from '../files/spans';
+import { withGivenAddresses } from '../platforms/generators';
 import { formatDiagnostics } from '../terminal/findings';
 import type { FleetCluster } from './cluster';
-import { generateFleet, locateInFleet } from './generate';
+import { generateEntry, generateFleet, locateInFleet } from './generate';
 import { type FleetFile, parseFleet } from './read';
 
 /** Shows those from a severity up, and returns the errors. */
@@ -38,6 +39,14 @@ export function checkFleet(
   return { clusters, diagnostics: locateInFleet(fleet, diagnostics, 'info'), unknown };
 }
 
+/** The objects of a fleet's clusters, for the controllers beside the file to be held against. */
+export function clusterObjects(document: SourceDocument): [Manifest, SourceInfo][] {
+  const fleet = parseFleet(document);
+  return fleet.clusters
+    .flatMap((cluster) => withGivenAddresses(generateEntry(fleet, cluster).objects, cluster.props))
+    .map((object) => [object, { file: document.source.name }]);
+}
+
 function wantedOf({ props }: FleetCluster): SourceInfo['wanted'] {
   const { proxy, additionalNoProxy, pinnedNoProxy } = props;
   if (!proxy) return undefined;
@@ -48,7 +57,7 @@ function wantedOf({ props }: FleetCluster): SourceInfo['wanted'] {
 /** What `synth` would write. */
 export function fleetObjects(document: SourceDocument): [Manifest, SourceInfo][] {
   const fleet = parseFleet(document);
-  const { clusters, patch, hub, diagnostics } = generateFleet(fleet);
+  const { clusters, patch, hub, management, diagnostics } = generateFleet(fleet);
   refuseErrors(fleet, diagnostics);
   const { name: file, inFolder } = document.source;
   const entryAt = (name: string, path: Path): SourceInfo['entry'] => ({
@@ -62,5 +71,10 @@ export function fleetObjects(document: SourceDocument): [Manifest, SourceInfo][]
   });
   const others = (objects: readonly Manifest[], entry?: SourceInfo['entry']): [Manifest, SourceInfo][] =>
     objects.map((object) => [object, { file, inFolder, entry }]);
-  return [...own, ...others(patch), ...others(hub, entryAt('hub', ['hub']))];
+  return [
+    ...own,
+    ...others(patch),
+    ...others(management, entryAt('management', ['management'])),
+    ...others(hub, entryAt('hub', ['hub'])),
+  ];
 }

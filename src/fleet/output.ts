@@ -1,5 +1,5 @@
 /** The files that a fleet's objects go into. */
-import { nameOf } from '../core/documents';
+import { kindOf, nameOf, namespaceOf } from '../core/documents';
 import { hasPassword } from '../core/network';
 import { dumpDocuments, dumpObject, unique } from '../core/values';
 import { type OutputFile, PATCHES } from '../files/output-folder';
@@ -15,7 +15,7 @@ function fileOf(objects: readonly Pick<FleetObject, 'yaml' | 'secrecy'>[]): Outp
 }
 
 /** By path within the output folder. */
-export function filesOf({ clusters, patch, hub }: GeneratedFleet): Map<string, OutputFile> {
+export function filesOf({ clusters, patch, hub, management }: GeneratedFleet): Map<string, OutputFile> {
   const files: [string, OutputFile][] = [
     ...clusters.map(({ cluster: { name, namespace }, objects }): [string, OutputFile] => [
       `${name}${namespace ? `.${namespace}` : ''}.yaml`,
@@ -27,6 +27,10 @@ export function filesOf({ clusters, patch, hub }: GeneratedFleet): Map<string, O
     ...patch.map((object, index): [string, OutputFile] => [
       `${PATCHES}/${index === 0 ? 'image-set-controller-trust' : nameOf(object)}.yaml`,
       { text: dumpDocuments([object]) },
+    ]),
+    ...management.map((object): [string, OutputFile] => [
+      `${PATCHES}/management.${namespaceOf(object)}.${kindOf(object).toLowerCase()}.${nameOf(object)}.yaml`,
+      fileOf([{ yaml: dumpObject(object) }]),
     ]),
   ];
   return new Map(files.filter(([, { text }]) => text !== ''));

@@ -16,7 +16,7 @@ import { type Context, type FleetCluster, readCluster, resolveProps } from './cl
 import { mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
 import { atFleetPath, inLayers } from './locate';
 import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
-import { FLEET_KINDS, FLEET_VERSION, fleetOutlineSchema, fleetProxySchema } from './schema';
+import { FLEET_KINDS, FLEET_VERSION, type fleetManagementSchema, fleetOutlineSchema, fleetProxySchema } from './schema';
 
 export interface FleetFile {
   readonly document: SourceDocument;
@@ -24,6 +24,7 @@ export interface FleetFile {
   readonly imageSetControllerTrust?: Json;
   /** The props of `HubProxy`. */
   readonly hub?: Json;
+  readonly management?: z.output<typeof fleetManagementSchema>;
   /** Those that belong to no single cluster. */
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -151,6 +152,7 @@ export function parseFleet(document: SourceDocument): FleetFile {
     document,
     clusters,
     hub: hub?.props,
+    management: outline?.management,
     imageSetControllerTrust: trustProxy && { ...(isMap(trust) ? trust : {}), proxy: trustProxy.proxy },
     diagnostics: [
       ...atFleetPath([], faults),

@@ -14,6 +14,7 @@ import {
   CLUSTER_KIND_NAMES,
   imageSetControllerShape,
   injectedTrust,
+  managementProxySchema,
   replacingTrust,
   workloadShape,
 } from '../platforms/generators';
@@ -79,6 +80,13 @@ const fleetWorkloadsSchema = z.strictObject({
     .optional(),
 });
 
+export const fleetManagementSchema = z.strictObject({
+  /** The fleet's cluster that runs the controllers, by its name or as `namespace/name`. They get what `inject` gives its pods. */
+  cluster: s.text,
+  ...managementProxySchema.pick({ providers: true, installedBy: true, additionalNoProxy: true, acknowledge: true })
+    .shape,
+});
+
 export const fleetShape = {
   /** The version of this format. */
   version: z.literal(FLEET_VERSION),
@@ -92,6 +100,11 @@ export const fleetShape = {
    * @default as `WorkloadProxy` does
    */
   workloads: fleetWorkloadsSchema.optional(),
+  /**
+   * Also writes the patches that put Cluster API's controllers behind the proxy, as `ManagementProxy` does.
+   * @default none
+   */
+  management: fleetManagementSchema.optional(),
 };
 
 export const FLEET_KINDS = [...CLUSTER_KIND_NAMES, OWN_CLUSTER] as const;

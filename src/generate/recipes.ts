@@ -4,6 +4,7 @@ import { createInventory, type Diagnostic, formatRef, type Manifest, untilAcknow
 import { corporateProxy } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
 import { isMap, memoize, withoutNulls } from '../core/values';
+import type { Route } from '../model';
 import {
   type CommonProps,
   type Named,
@@ -16,12 +17,14 @@ import {
   addSkipAnnotation,
   buildHub,
   buildImageSetControllerTrust,
+  buildManagement,
   CLUSTER_KINDS,
   type ClusterKindName,
   clusterProxySchema,
   configureWorkloads,
   hubSchema,
   imageSetControllerSchema,
+  managementProxySchema,
   patchSkeleton,
   planWorkloads,
   withoutSkipped,
@@ -152,6 +155,22 @@ export function workloadPatchRecipe(namespace: string | undefined): Recipe<z.out
       const step = configureWorkloads(objects, planWorkloads(props));
       objects.forEach(addSkipAnnotation);
       return { ...step, platforms: [workload] };
+    },
+    present: presentForWorkloads,
+  };
+}
+
+/** `managed` is what the controllers dial in their clusters. */
+export function managementRecipe(managed: readonly Route[]): Recipe<z.output<typeof managementProxySchema>> {
+  return {
+    kind: 'ManagementProxy',
+    schema: managementProxySchema,
+    build: buildManagement,
+    configure({ proxy, network, ...props }, objects) {
+      const plan = proxy && network && planWorkloads({ ...props, proxy, network, clients: ['go'] });
+      const step = plan ? configureWorkloads(objects, { ...plan, managed: () => managed }) : { diagnostics: [] };
+      objects.forEach(addSkipAnnotation);
+      return { ...step, platforms: [workload], request: plan?.request };
     },
     present: presentForWorkloads,
   };

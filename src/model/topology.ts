@@ -61,6 +61,8 @@ export interface Topology extends Addresses {
   readonly parts: readonly Manifest[];
   /** It only describes machines that something else makes, so none is lost with it. */
   readonly isTemplate?: boolean;
+  /** It is applied over a running workload, which it neither makes nor takes away. */
+  readonly patchesRunning?: boolean;
   /** It is merged with other objects before it is applied. */
   readonly isPartial?: boolean;
   /** Fields of its object that its reader does not check, and that may hold further settings. */

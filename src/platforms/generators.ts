@@ -59,6 +59,8 @@ export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export * as resourceSets from './cluster-api/resource-sets';
 export { whyManaged } from './cluster-api/providers';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
+export { managedRoutes, withGivenAddresses } from './cluster-api/management/routes';
+export { buildManagement, managementProxySchema } from './workload/management';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload, workloadsIn } from './workload';
 export { configureWorkloads, withoutSkipped } from './workload/configure';

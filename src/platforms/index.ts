@@ -25,4 +25,5 @@ const NAMED: readonly Platform[] = [
 /** Nothing behind this table loads zod, so `check` starts quickly. */
 export const PLATFORMS: readonly Platform[] = [...NAMED, settings(NAMED)];
 
+export { providerOf } from './cluster-api/management/providers';
 export { REGISTRIES, registryNamed } from './shared/registries';

@@ -105,6 +105,7 @@ test('the exports are these, and the manual has each of them and each annotation
     'ImageSetControllerTrust',
     'InputError',
     'KubeadmCluster',
+    'ManagementProxy',
     'NoProxyValidation',
     'VksCluster',
     'WorkloadProxy',

@@ -42,7 +42,7 @@ interface RequestProps {
   readonly additionalTrustedCa?: CaBundle;
 }
 
-function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
+export function ownRoutes(from: string, entries: readonly string[], prop: string): Route[] {
   const call = { from, purpose: prop, to: `what ${prop} names`, otherwise: 'it may not be reached' };
   return entries.flatMap((entry) => routesTo([destinationOf(entry)], { entry, severity: 'warning', ...call }));
 }

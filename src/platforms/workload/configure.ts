@@ -1,5 +1,12 @@
 /** One run over all the workloads of an input, and the objects that it generates for them. */
-import { acknowledge, annotate, ANNOTATIONS, isAcknowledged, LOGIN_REVISION } from '../../core/documents/annotations';
+import {
+  acknowledge,
+  annotate,
+  annotation,
+  ANNOTATIONS,
+  isAcknowledged,
+  LOGIN_REVISION,
+} from '../../core/documents/annotations';
 import { type Diagnostic, leftAlone, untilAcknowledged, withObject } from '../../core/documents/diagnostic';
 import {
   formatRef,
@@ -15,12 +22,15 @@ import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
 import { splitProxyUrl } from '../../core/network';
 import { groupBy, memoize, shortHash, unique } from '../../core/values/collections';
 import { type Json, mapAt, setAt, stringAt, stringsIn, valueAt } from '../../core/values/json';
+import type { PlatformTopology } from '../../model';
 import { JAVA_VARIABLE } from '../../model/clients/java';
 import type { Addition, Generated } from '../../model/writing/kinds';
 import { validateNoPassword, validateProxyCa } from '../../model/writing/proxy-request';
 import { preventPruning } from '../../model/writing/pruning';
+import { isProviderObject } from '../cluster-api/management/providers';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
+import { planForController } from './controllers';
 import { recordRun, takeBack, validateRecord } from './earlier-run';
 import { earliest, inTimeFor, putAhead } from './hooks';
 import { runsJava } from './java';
@@ -28,6 +38,7 @@ import { CA_FILE_VARIABLES } from './mounts';
 import { NETWORK_ROLES, type WorkloadPlan } from './plan';
 import { aboutContainer, BUILD_CONFIG, CHECKSUM_ANNOTATION, inNamespace, isSkipped, SKIP_ANNOTATION } from './pods';
 import type { WorkloadProps } from './props';
+import { foldPatches, unfoldPatches } from './provider-object';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { javaLimit } from './trust';
 
@@ -107,7 +118,11 @@ function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: 
 }
 
 /** Changes a workload in place, and returns the objects that it then needs in its namespace. */
-function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan, isShared: boolean): Generated {
+function configureWorkload(
+  topology: PlatformTopology<WorkloadTopology>,
+  plan: WorkloadPlan,
+  isShared: boolean,
+): Generated {
   const { object, layout } = topology;
   const containers = topology.containers.filter((container) => !isSkipped(container));
   const unrecorded = isShared ? [] : containers.flatMap(validateRecord);
@@ -121,11 +136,13 @@ function configureWorkload(topology: WorkloadTopology, plan: WorkloadPlan, isSha
   const configMap = made && inTimeFor(object, made);
   const trust = planned && configMap ? { ...planned, volume: { ...planned.volume, name: nameOf(configMap) } } : planned;
   const { urls, secret } = urlsFor(object, plan);
-  const configured = containers.map((each) => ({ name: each.name, ...configureContainer(each, plan, urls, trust) }));
+  const [own, ofController] = planForController(topology, plan);
+  const configured = containers.map((each) => ({ name: each.name, ...configureContainer(each, own, urls, trust) }));
   if (!isShared) recordRun(object, new Map(configured.map(({ name, record }) => [name, record])), urls);
   const diagnostics = [
     ...(isAcknowledged(object, 'unseen-env-from') ? [] : containers.flatMap(unseenSources)),
     ...configured.flatMap((each) => each.diagnostics),
+    ...ofController,
     ...(isBuild ? configureBuild(topology, plan) : []),
     ...(trust?.diagnostics ?? []),
     ...(java ? javaLimits(plan) : []),
@@ -175,6 +192,10 @@ export function configureWorkloads(
   const { request, list } = plan;
   const ofProps = [...validateNoPassword(request), ...validateProxyCa(request), ...list.diagnostics];
   const wanted: Addition[] = [];
+  const providers = objects.filter(
+    (each) => isProviderObject(each) && annotation(each, SKIP_ANNOTATION)?.value !== 'true',
+  );
+  providers.forEach(unfoldPatches);
   const found = workloadsIn(objects);
   const earlier = found.flatMap((each) => (sharedObjects.has(each.object) ? [] : (takeBack(each, plan) ?? [])));
   const diagnostics = (earlier.length > 0 ? workloadsIn(objects) : found).flatMap((topology) => {
@@ -183,6 +204,7 @@ export function configureWorkloads(
     return withObject(topology.ref, [...ofProps, ...result.diagnostics]);
   });
   for (const { tidy } of earlier) tidy();
+  diagnostics.push(...providers.flatMap(foldPatches));
   const namespaces = groupBy(objects, (object) => typeOf(object) === 'Namespace' && nameOf(object));
   for (const { object } of wanted)
     for (const namespace of namespaces.get(namespaceOf(object) ?? '') ?? []) putAhead(namespace, object);

@@ -1,6 +1,7 @@
 import { kindOf, POD_SPEC } from '../../core/documents';
 import { numberAt, valueAt } from '../../core/values';
-import type { Comparison, Effect } from '../../model';
+import { type Comparison, type Effect, evaluateAll, routeId } from '../../model';
+import { isProviderObject, providerOf } from '../cluster-api/management/providers';
 import type { Container, WorkloadTopology } from './read';
 
 const RESTART: Effect = { impact: 'restarts-pods', reason: 'The pod template changes, so the pods restart.' };
@@ -39,12 +40,23 @@ function hiddenCount({ containers }: WorkloadTopology): number {
   ]).length;
 }
 
+/** A new cluster concerns a controller that has not changed. With this effect, `diff` shows what its list misses. */
+function leftBehind(before: WorkloadTopology, after: WorkloadTopology): Effect[] {
+  if (!providerOf(after.object)) return [];
+  const [old = [], next = []] = [before, after].map((topology) =>
+    evaluateAll(topology).flatMap(({ verdict, route }) => (verdict === 'wrong' ? routeId(route) : [])),
+  );
+  const reason = 'The controller stays as it is, and its list does not cover all that it now has to dial.';
+  return next.some((id) => !old.includes(id)) ? [{ impact: 'none', reason }] : [];
+}
+
 export function workloadEffects({ before, after, fields }: Comparison<WorkloadTopology>): Effect[] {
   const [had = 1, has = 1] = [before, after].map(({ object }) => numberAt(object, ['spec', 'replicas']));
   if (has >= had) fields.take('spec.replicas');
   const kind = kindOf(after.object);
   // A bare spec has no template, and what its owner does with a change is not known.
   if (kind === POD_SPEC) return [];
+  const patches = isProviderObject(after.object) ? ['spec.patches'] : [];
   if (kind === 'Pod') {
     const ofContainers = (key: string): string[] => [`spec.containers.*.${key}`, `spec.initContainers.*.${key}`];
     // Admission adds a volume for the service account's token.
@@ -53,7 +65,7 @@ export function workloadEffects({ before, after, fields }: Comparison<WorkloadTo
     const reason =
       "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
     if (fixed.length > 0) return [{ impact: 'refused', reason }];
-  } else if (fields.take(after.layout.template.map(String)).length > 0) {
+  } else if (fields.take(after.layout.template.map(String), ...patches).length > 0) {
     const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
     return [onDelete ? ON_NEW : (NOT_RUNNING[kind] ?? RESTART)];
   }
@@ -68,5 +80,5 @@ export function workloadEffects({ before, after, fields }: Comparison<WorkloadTo
     'A ConfigMap or Secret changes under its old name, so running pods keep what they read at their start. Restart them.';
   return isStale
     ? [NOT_RUNNING[kind]?.impact === 'none' ? NOT_RUNNING[kind] : { impact: 'not-delivered', reason }]
-    : [];
+    : leftBehind(before, after);
 }

@@ -4,6 +4,7 @@ import { stringAt } from '../../core/values';
 import { type Egress, outsideCall, type Platform, type PlatformTopology, readPlatform, routesTo } from '../../model';
 import { CLIENT_IDS } from '../../model/clients';
 import { effectivePort } from '../../model/clients/model';
+import { MANAGED_ANNOTATION } from '../cluster-api/management/routes';
 import { workloadEffects } from './effects';
 import { CHECKSUM_ANNOTATION, CLIENTS_ANNOTATION, OWN_ANNOTATION, SKIP_ANNOTATION, WORKLOAD_TYPES } from './pods';
 import { readWorkload, type WorkloadTopology } from './read';
@@ -44,6 +45,7 @@ export const workload: Platform<WorkloadTopology> = {
     [SKIP_ANNOTATION]: 'text',
     [CHECKSUM_ANNOTATION]: 'text',
     [OWN_ANNOTATION]: 'text',
+    [MANAGED_ANNOTATION]: 'text',
   },
 };
 

@@ -5,16 +5,16 @@ import { setAt, shortHash } from '../../core/values';
 import { CA_KEY } from '../../model';
 import { type Generated, preventPruning } from '../../model/writing';
 import { ENGINE_BUNDLE, IMAGE_SET_CONTROLLER } from '../openshift/common';
-import { layoutOf, OWN_ANNOTATION, SKIP_ANNOTATION } from './pods';
+import { FLUX_MERGE, layoutOf, OWN_ANNOTATION, SKIP_ANNOTATION } from './pods';
 import type { imageSetControllerSchema, workloadPatchSchema } from './props';
 import { injectedConfigMap, mountVolume } from './trust';
 
 type Target = z.output<typeof workloadPatchSchema>['target'];
 
 /** Pruning a partial object would delete the whole of it, and a client-side apply could not create it. */
-function markAsPartial(object: Manifest): Manifest {
+export function markAsPartial(object: Manifest): Manifest {
   annotate(object, 'argocd.argoproj.io/sync-options', 'ServerSideApply=true,Validate=false');
-  annotate(object, 'kustomize.toolkit.fluxcd.io/ssa', 'merge');
+  annotate(object, FLUX_MERGE, 'merge');
   preventPruning(object);
   return object;
 }

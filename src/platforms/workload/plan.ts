@@ -40,6 +40,8 @@ export interface WorkloadPlan {
   readonly list: PodList;
   /** For workloads without Java, and with it. */
   readonly trust: readonly [TrustPlan | undefined, TrustPlan | undefined];
+  /** What Cluster API's controllers dial in the rest of the fleet or the app. It is asked only if there is one. */
+  managed?(): readonly Route[];
 }
 
 function cidrsToExpand(cidrs: readonly Cidr[], { expandCidrs: wanted }: WorkloadProps): [Cidr[], Diagnostic[]] {

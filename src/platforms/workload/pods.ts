@@ -26,12 +26,15 @@ import {
   stringAt,
   valueAt,
 } from '../../core/values/json';
+import { isProviderObject, OPERATOR_TYPES } from '../cluster-api/management/providers';
 import type { ApiUse } from '../shared/pod-routes';
 
 export const CLIENTS_ANNOTATION = 'cdk8s-noproxy/clients';
 export const SKIP_ANNOTATION = 'cdk8s-noproxy/skip';
 export const CHECKSUM_ANNOTATION = 'cdk8s-noproxy/checksum';
 export const OWN_ANNOTATION = 'cdk8s-noproxy/own';
+
+export const FLUX_MERGE = 'kustomize.toolkit.fluxcd.io/ssa';
 
 export const SUBSCRIPTION = 'Subscription.operators.coreos.com';
 export const BUILD_CONFIG = 'BuildConfig.build.openshift.io';
@@ -46,7 +49,9 @@ const TEMPLATES: Readonly<Record<string, Path>> = {
 const APPS = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'];
 const KUBERNETES = ['Pod', 'ReplicationController', ...APPS, 'Job.batch', 'CronJob.batch'];
 const OPENSHIFT = ['DeploymentConfig.apps.openshift.io', SUBSCRIPTION, BUILD_CONFIG];
-export const WORKLOAD_TYPES = [...KUBERNETES, ...OPENSHIFT, POD_SPEC];
+export const WORKLOAD_TYPES = [...KUBERNETES, ...OPENSHIFT, ...OPERATOR_TYPES, POD_SPEC];
+
+export const PROVIDER_DEPLOYMENT: Path = ['spec', 'deployment'];
 
 /** Where a container may run a command beside its own. */
 export const HANDLERS: readonly Path[] = [
@@ -94,8 +99,9 @@ export function layoutOf(object: Manifest): PodLayout {
     const build = { path: ['spec', 'strategy', `${kind}Strategy`], name: '', label: 'the build' };
     return { template: ['spec'], containers: kind ? [build] : [] };
   }
-  const template = TEMPLATES[type] ?? ['spec', 'template'];
-  const spec = type === POD_SPEC ? [] : [...template, 'spec'];
+  const isProvider = isProviderObject(object);
+  const template = isProvider ? PROVIDER_DEPLOYMENT : (TEMPLATES[type] ?? ['spec', 'template']);
+  const spec = type === POD_SPEC || isProvider ? template : [...template, 'spec'];
   const containers = ['initContainers', 'containers']
     .flatMap((key) => itemPaths(object, [...spec, key]))
     .flatMap((path) => {
@@ -156,7 +162,7 @@ function hasToken({ object, inventory }: PodContainer, spec: Path): boolean {
 /** Whether a container calls the Kubernetes API, as far as the manifests tell. */
 export function apiUseOf(container: PodContainer, command: string): ApiUse {
   const { object, layout, path } = container;
-  if (typeOf(object) === SUBSCRIPTION) return 'surely';
+  if (typeOf(object) === SUBSCRIPTION || isProviderObject(object)) return 'surely';
   if (!layout.spec) return 'maybe';
   if (!hasToken(container, layout.spec)) return 'never';
   if (/leader-?elect(?![\w-]*=false)|\bkubectl /i.test(command)) return 'surely';

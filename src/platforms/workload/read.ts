@@ -11,6 +11,8 @@ import { readBlock, USUAL_BLOCK } from '../../model/reading/block';
 import { fieldOf, firstSet, hasProxyUrl, listVariable, settingFrom } from '../../model/reading/environment';
 import { javaSetting, readJavaProperties } from '../../model/reading/java';
 import { apiServerRoutes, asGeneric } from '../../model/reading/routes';
+import { MANAGER } from '../cluster-api/management/providers';
+import { controllerRoutes } from '../cluster-api/management/routes';
 import { capAtWarning, networksIn } from '../shared/hosts';
 import {
   type ApiUse,
@@ -24,7 +26,15 @@ import {
 import { detectClients, type DetectedClients } from './detect';
 import { dialledServices } from './dialled-services';
 import { CA_FILE_VARIABLES, holdsCertificate, isAmongRoots, type Mount, readMounts } from './mounts';
-import { apiUseOf, BUILD_CONFIG, layoutOf, type PodContainer, type PodLayout, WORKLOAD_TYPES } from './pods';
+import {
+  apiUseOf,
+  BUILD_CONFIG,
+  FLUX_MERGE,
+  layoutOf,
+  type PodContainer,
+  type PodLayout,
+  WORKLOAD_TYPES,
+} from './pods';
 import { type ContainerEnvironment, readVariables } from './variables';
 
 export const GIT_SOURCE: Path = ['spec', 'source', 'git'];
@@ -134,6 +144,11 @@ function trustOf({ environment, mounts }: Container): Trust[] {
     .map(([, trust]) => trust);
 }
 
+/** A controller's other containers only serve its metrics. */
+function isManager({ name }: { name: string }, { containers }: PodLayout): boolean {
+  return name === MANAGER || !containers.some((each) => each.name === MANAGER);
+}
+
 /** In a live dump, a pod repeats its ReplicaSet, which repeats its Deployment. */
 function repeatsOwner(object: Manifest, inventory: Inventory): boolean {
   return listAt(object, ['metadata', 'ownerReferences']).some((owner) => {
@@ -156,14 +171,31 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
   const isUsual =
     networks.length === 0 && !apiServiceAddress && !apiHost && addresses.serviceDomain === DEFAULT_SERVICE_DOMAIN;
   const routesOf = isUsual ? usualPodRoutes : memoize((callsApi: ApiUse) => podRoutes({ ...addresses, callsApi }));
-  const routes = routesOf('maybe');
+  const managed = controllerRoutes(object, inventory);
+  const routes = managed ? [...routesOf('maybe'), ...managed.all] : routesOf('maybe');
   // A build's steps seldom call the cluster.
   const own = type === BUILD_CONFIG && networks.length === 0 ? () => [] : routesOf;
-  const containers = layout.containers.map((slot) => readContainer({ ...slot, object, layout, inventory }, own));
+  const ofManager = (use: ApiUse): Route[] => [...own(use), ...(use === 'never' ? [] : (managed?.dials ?? []))];
+  const containers = layout.containers.map((slot) =>
+    readContainer({ ...slot, object, layout, inventory }, managed && isManager(slot, layout) ? ofManager : own),
+  );
   const checkout = type === BUILD_CONFIG ? readBlock(object, GIT_SOURCE, USUAL_BLOCK, { routes: [] }) : [];
   const settings = [...containers.flatMap((each) => each.settings), ...checkout];
   const trust = containers.flatMap(trustOf);
   // Where a proxy is seen, its setting tells what is missing.
   const gaps = containers.flatMap((each) => (each.settings.length > 0 ? [] : each.environment.gaps));
-  return { role: 'workload', object, layout, containers, networks, routes, parts: [], settings, trust, gaps };
+  const patchesRunning = managed && annotation(object, FLUX_MERGE)?.value === 'merge';
+  return {
+    role: 'workload',
+    object,
+    layout,
+    containers,
+    networks,
+    routes,
+    parts: [],
+    settings,
+    trust,
+    gaps,
+    patchesRunning,
+  };
 }

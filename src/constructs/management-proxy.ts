@@ -1,0 +1,73 @@
+import { type ApiObject, Lazy } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { annotationsOf, type Diagnostic, errorsIn, type Finding, toFinding } from '../core/documents';
+import { mapAt, type Path, unique, valueAt } from '../core/values';
+import { generate, type Result } from '../generate/pipeline';
+import { managementRecipe } from '../generate/recipes';
+import type { NoProxyList } from '../model';
+import { MANAGED_ANNOTATION } from '../platforms/cluster-api/management/routes';
+import type { ManagementProxyProps } from '../platforms/workload/management';
+import { managedRoutesAmong } from './managed-clusters';
+import { auditAtSynth, emitAll, throwOrWarn } from './output';
+import { keepFromRewriters } from './rewriter';
+import { ClusterProxy } from './rewriters';
+
+/** Patches that put Cluster API's controllers behind the proxy, with a list that covers what they dial in the app's clusters. */
+export class ManagementProxy extends Construct {
+  /** Each provider's partial object, in the order of the props. */
+  readonly apiObjects: readonly ApiObject[];
+  private readonly scopes = new Set<IConstruct>();
+  private readonly diagnostics: () => readonly Diagnostic[];
+  /** What the last validation made, which the synth after it writes. */
+  private validated?: Result;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: ManagementProxyProps,
+  ) {
+    super(scope, id);
+    const { objects, diagnostics } = generate(managementRecipe([]), props);
+    throwOrWarn(this, 'ManagementProxy', errorsIn(diagnostics));
+    const later = (...path: Path): unknown =>
+      Lazy.any({ produce: () => valueAt((this.validated ?? this.generate()).objects, path) });
+    const emitted = emitAll(
+      this,
+      objects.map((object, index) => {
+        const annotations = {
+          ...annotationsOf(object),
+          [MANAGED_ANNOTATION]: later(index, 'metadata', 'annotations', MANAGED_ANNOTATION),
+        };
+        return object.spec
+          ? { ...object, metadata: { ...mapAt(object, ['metadata']), annotations }, spec: later(index, 'spec') }
+          : object;
+      }),
+    );
+    this.apiObjects = emitted.filter(({ manifest }) => manifest.spec);
+    this.apiObjects.forEach(keepFromRewriters);
+    this.diagnostics = auditAtSynth(this, 'ManagementProxy', emitted, () => (this.validated = this.generate()));
+  }
+
+  /** For an app with several management clusters: this one then serves only the clusters under the constructs that it is given. */
+  applyTo(construct: IConstruct): void {
+    this.scopes.add(construct);
+  }
+
+  /** The list for the clusters that are there now, with the reasons for each entry. */
+  get noProxy(): NoProxyList {
+    return this.generate().noProxy;
+  }
+
+  /** What the rules say about the patches. Acknowledged findings are left out. */
+  get findings(): readonly Finding[] {
+    return this.diagnostics().map(toFinding);
+  }
+
+  private generate(): Result {
+    const { root } = this.node;
+    // A ClusterProxy writes its addresses into the clusters when it is validated, which may otherwise come after this.
+    for (const each of root.node.findAll()) if (each instanceof ClusterProxy) each.node.validate();
+    const all = unique([...(this.scopes.size > 0 ? this.scopes : [root])].flatMap(({ node }) => node.findAll()));
+    return generate(managementRecipe(managedRoutesAmong(all)), this.props);
+  }
+}
