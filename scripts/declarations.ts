@@ -2,49 +2,70 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import ts from 'typescript';
-import { checker, exportedNames, exportedType, propsOf } from './props';
+import { groupBy } from '../src/core/values';
+import { checker, isWrittenByHand, propsOf, publicSymbols } from './props';
 
 const root = join(__dirname, '..');
 
 /** Without an extension. */
-function compiledPathOf(type: ts.Type): string {
-  const { fileName } = type.symbol.declarations[0].getSourceFile();
+function compiledPathOf(symbol: ts.Symbol): string {
+  const { fileName } = symbol.declarations[0].getSourceFile();
   return join(root, 'lib', relative(join(root, 'src'), fileName)).replace(/\.ts$/, '');
 }
 
+const partsOf = (type: ts.Type): ts.Type[] => (type.isUnion() ? type.types : [type]);
+const typeOf = (symbol: ts.Symbol): ts.Type => checker.getDeclaredTypeOfSymbol(symbol);
+
+const symbols = publicSymbols.map((each) =>
+  each.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(each) : each,
+);
+const nested = symbols.filter((symbol) => compiledPathOf(symbol).endsWith('prop-types'));
+
+function referenceTo(symbol: ts.Symbol, from: string): string {
+  const path = compiledPathOf(symbol);
+  return path === from
+    ? symbol.name
+    : `import('./${relative(dirname(from), path).replaceAll(sep, '/')}').${symbol.name}`;
+}
+
+/** By its name if it has one, which is then what an editor and an error show. */
+function mention(type: ts.Type, from: string, indent: string): string {
+  const parts = partsOf(type);
+  const isSame = (other: ts.Type[]): boolean =>
+    other.length === parts.length && other.every((each) => parts.includes(each));
+  const symbol = isWrittenByHand(type) ? type.symbol : nested.find((each) => isSame(partsOf(typeOf(each))));
+  return symbol ? referenceTo(symbol, from) : spell(type, from, indent);
+}
+
 function spell(type: ts.Type, from: string, indent = ''): string {
-  if (type.isUnion()) return type.types.map((each) => spell(each, from, indent)).join(' | ');
+  if (type.isUnion()) return type.types.map((each) => mention(each, from, indent)).join(' | ');
   if (checker.isArrayType(type))
-    return `readonly (${spell(checker.getTypeArguments(type as ts.TypeReference)[0], from, indent)})[]`;
-  if (type.isClass())
-    return `import('./${relative(dirname(from), compiledPathOf(type)).replaceAll(sep, '/')}').${type.symbol.name}`;
+    return `readonly (${mention(checker.getTypeArguments(type as ts.TypeReference)[0], from, indent)})[]`;
   if (!(type.flags & ts.TypeFlags.Object)) return checker.typeToString(type);
   const values = type.getStringIndexType();
-  if (values) return `{ readonly [key: string]: ${spell(values, from, indent)} }`;
+  if (values) return `{ readonly [key: string]: ${mention(values, from, indent)} }`;
   const inner = `${indent}    `;
   const members = propsOf(type).map(({ name, description, fallback, optional, type: own }) => {
     const lines = [description, fallback && `@default ${fallback}`]
       .filter(Boolean)
       .map((line) => `${inner} * ${line}\n`);
     const comment = lines.length > 0 ? `${inner}/**\n${lines.join('')}${inner} */\n` : '';
-    const spelled = spell(own, from, inner);
+    const spelled = mention(own, from, inner);
     return `${comment}${inner}readonly ${name}${optional ? `?: ${spelled} | undefined` : `: ${spelled}`};\n`;
   });
   return `{\n${members.join('')}${indent}}`;
 }
 
 export function spellOutProps(): void {
-  for (const name of exportedNames().filter((each) => each.endsWith('Props'))) {
-    const type = exportedType(name);
-    const path = compiledPathOf(type);
-    const derived = new RegExp(`(interface ${name}) extends (?:s\\.)?PropsOf<typeof \\w+> \\{\\s*\\}`);
-    const text = readFileSync(`${path}.d.ts`, 'utf8');
-    // A type that is written by hand has its members, and needs nothing.
-    if (!derived.test(text) && (type.symbol.declarations[0] as ts.InterfaceDeclaration).members.length === 0)
-      throw new Error(`${name} is not declared as "interface ${name} extends PropsOf<typeof schema> {}".`);
-    writeFileSync(
-      `${path}.d.ts`,
-      text.replace(derived, (_, head: string) => `${head} ${spell(type, path)}`),
-    );
+  const derived = [...symbols.filter(({ name }) => name.endsWith('Props')), ...nested];
+  for (const [path, own] of groupBy(derived, compiledPathOf)) {
+    const file = ts.createSourceFile('own.d.ts', readFileSync(`${path}.d.ts`, 'utf8'), ts.ScriptTarget.Latest, true);
+    const statements = file.statements.map((statement) => {
+      const symbol = own.find(({ name }) => name === (statement as ts.DeclarationStatement).name?.text);
+      if (!symbol) return statement.getFullText();
+      const head = typeOf(symbol).isUnion() ? `type ${symbol.name} =` : `interface ${symbol.name}`;
+      return `${file.text.slice(statement.pos, statement.getStart())}export ${head} ${spell(typeOf(symbol), path)}`;
+    });
+    writeFileSync(`${path}.d.ts`, `${statements.join('')}\n`);
   }
 }

@@ -198,7 +198,14 @@ function propsPage(): string {
     'ImageSetControllerTrust',
     'ExportProxy',
   ];
-  const rowsOf = (name: string): string[][] => propRows(exportedType(`${name}Props`));
+  const ownRows = (name: string): string[][] => propRows(exportedType(`${name}Props`));
+  const cluster = ownRows('ClusterWorkloadProxy').filter(([prop]) => prop === '`cluster`');
+  const instead = cluster.map(([prop, meaning]) => [
+    prop,
+    meaning,
+    'none, and then `proxy` and `network` are required',
+  ]);
+  const rowsOf = (name: string): string[][] => [...(name === 'WorkloadProxy' ? instead : []), ...ownRows(name)];
   const has = (rows: string[][], row: string[]): boolean => rows.some((other) => other.join() === row.join());
   const shared = rowsOf(clusters[0]).filter((row) => clusters.every((name) => has(rowsOf(name), row)));
   const section = (title: string, rows: string[][]): string =>

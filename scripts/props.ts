@@ -33,10 +33,6 @@ const exported = entries.flatMap(exportsOf);
 /** What src/index.ts exports. */
 export const publicSymbols = exportsOf(entries[0]);
 
-export function exportedNames(): string[] {
-  return exported.map(({ name }) => name);
-}
-
 export function exportedType(name: string): ts.Type {
   const symbol = exported.find((each) => each.name === name);
   if (!symbol) throw new Error(`${name} is not exported.`);
@@ -45,11 +41,16 @@ export function exportedType(name: string): ts.Type {
   );
 }
 
+/** A class, or an interface such as `NamedObject`, as opposed to a map that a schema describes. */
+export function isWrittenByHand(type: ts.Type): boolean {
+  return type.isClassOrInterface() && !type.symbol.name.endsWith('Props');
+}
+
 /** The plain maps that a type can be, or be a list of. */
 export function mapsOf(type: ts.Type): ts.Type[] {
   return (type.isUnion() ? type.types : [type]).flatMap((each) => {
     if (checker.isArrayType(each)) return mapsOf(checker.getTypeArguments(each as ts.TypeReference)[0]);
-    return each.flags & ts.TypeFlags.Object && !each.isClass() ? [each] : [];
+    return each.flags & ts.TypeFlags.Object && !isWrittenByHand(each) ? [each] : [];
   });
 }
 

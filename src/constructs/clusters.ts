@@ -1,62 +1,64 @@
-import { type ApiObject, Chart } from 'cdk8s';
-import { Construct } from 'constructs';
-import { type Diagnostic, errorsIn, type Finding, toFinding, withoutAcknowledged } from '../core/documents';
-import { generateCluster } from '../generate/recipes';
-import type { NoProxyList } from '../model';
+import type { Construct } from 'constructs';
+import type { PropsOf } from '../core/props/schema';
+import { formatPath, InputError } from '../core/values';
 import type { KubeadmClusterProps } from '../platforms/cluster-api/kubeadm/props';
 import type { VksClusterProps } from '../platforms/cluster-api/vks/props';
-import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
-import type { HostedClusterProps } from '../platforms/openshift/hosted/props';
-import { givenProps } from './managed-clusters';
-import { auditAtSynth, clashesOf, emitAll, throwOrWarn } from './output';
+import type { hostedClusterSchema } from '../platforms/openshift/hosted/props';
+import { ClusterConstruct } from './cluster-construct';
+import type {
+  HostedNodePoolOptions,
+  IdentityProviderOptions,
+  IHostedCluster,
+  IHostedNodePool,
+  INodePool,
+  INodePoolObject,
+  KubeadmNodePoolOptions,
+  VksNodePoolOptions,
+} from './handles';
+import { type HubProxy, joinHub, withHubsDomain } from './hub-proxy';
 
-/** What the three cluster constructs have in common. */
-export abstract class ClusterConstruct extends Construct {
-  /** The cluster's name. */
-  readonly name: string;
-  /** The namespace of its objects, unless they have none. */
-  readonly namespace: string | undefined;
-  /** The cluster object, for `addJsonPatch`. The rules run again on the patched JSON at synth. */
-  readonly apiObject: ApiObject;
-  /** Each pool's NodePool or MachineDeployment, in the order of the props. A VKS pool has no object of its own. */
-  readonly nodePools: readonly ApiObject[];
-  /** The list as the construct wrote it, with the reasons for each entry. Empty without a proxy. */
-  readonly noProxy: NoProxyList;
-  private readonly diagnostics: () => readonly Diagnostic[];
-
-  protected constructor(scope: Construct, id: string, kind: ClusterKindName, props: unknown) {
-    super(scope, id);
-    const generated = generateCluster(kind, props, { name: id, namespace: Chart.of(this).namespace });
-    // A patch may yet set a host prefix, a node mask or a cloud's field, so these errors alone wait for the synth.
-    const canWait = errorsIn(generated.diagnostics).every(({ rule }) =>
-      ['network-size', 'missing-cloud-field'].includes(rule),
-    );
-    throwOrWarn(
-      this,
-      kind,
-      generated.diagnostics.filter(({ severity }) => !canWait || severity !== 'error'),
-    );
-    throwOrWarn(this, kind, withoutAcknowledged(clashesOf(this, generated.objects), props));
-    const objects = emitAll(this, generated.objects);
-    [this.apiObject] = objects;
-    givenProps.set(this.apiObject, props);
-    this.name = this.apiObject.name;
-    this.namespace = this.apiObject.metadata.namespace;
-    this.nodePools = objects.filter((object) => object.kind === CLUSTER_KINDS[kind].poolKind);
-    this.noProxy = generated.noProxy;
-    this.diagnostics = auditAtSynth(this, kind, objects, () => generated);
-  }
-
-  /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
-  get findings(): readonly Finding[] {
-    return this.diagnostics().map(toFinding);
-  }
+/** Props of `HostedCluster`. */
+export interface HostedClusterProps extends PropsOf<typeof hostedClusterSchema> {
+  /**
+   * In a program: the hub that runs it. It gives `managementAppsDomain`, and its list alone covers this cluster.
+   * @default each hub of the app that does not have another domain
+   */
+  readonly hub?: HubProxy;
 }
 
 /** A HyperShift hosted cluster: the HostedCluster, its NodePools, its CA, and what its platform needs beside them. */
-export class HostedCluster extends ClusterConstruct {
+export class HostedCluster extends ClusterConstruct implements IHostedCluster {
+  declare readonly namespace: string;
+
   constructor(scope: Construct, id: string, props: HostedClusterProps) {
-    super(scope, id, 'HostedCluster', props);
+    const { hub, ...own } = { ...props };
+    super(scope, id, 'HostedCluster', withHubsDomain(`HostedCluster ${JSON.stringify(id)}`, own, hub));
+    joinHub(this, hub);
+  }
+
+  get appsDomain(): string {
+    const to = this.topology.routes.find(({ purpose }) => purpose === 'ingress')?.destination;
+    if (to?.kind === 'domain') return to.suffix.slice(1);
+    const fix =
+      to?.kind === 'unknown' ? `Give baseDomain or ${to.props.map(formatPath).join(' or ')}.` : 'It has no ingress.';
+    throw new InputError(`The appsDomain of HostedCluster ${JSON.stringify(this.node.path)} is not known. ${fix}`);
+  }
+
+  get controlPlaneNamespace(): string {
+    return `${this.namespace}-${this.name}`;
+  }
+
+  addNodePool(name: string, options: HostedNodePoolOptions = {}): IHostedNodePool {
+    const pool = this.addPool(name, options);
+    return {
+      ...this.poolObject(pool),
+      addMachineConfig: (name, options) =>
+        void this.add('addMachineConfig', [...pool, 'machineConfigs'], { ...options, name }),
+    };
+  }
+
+  addIdentityProvider(name: string, options: IdentityProviderOptions): void {
+    this.add('addIdentityProvider', ['identityProviders'], { ...options, name });
   }
 }
 
@@ -65,11 +67,22 @@ export class VksCluster extends ClusterConstruct {
   constructor(scope: Construct, id: string, props: VksClusterProps) {
     super(scope, id, 'VksCluster', props);
   }
+
+  /** Adds to `nodePools`, and changes nothing else. */
+  addNodePool(name: string, options: VksNodePoolOptions = {}): INodePool {
+    this.addPool(name, options);
+    return { name };
+  }
 }
 
 /** A whole Cluster API cluster with kubeadm bootstrap, on vSphere or any other provider. */
 export class KubeadmCluster extends ClusterConstruct {
   constructor(scope: Construct, id: string, props: KubeadmClusterProps) {
     super(scope, id, 'KubeadmCluster', props);
+  }
+
+  /** Adds to `nodePools`, and changes nothing else. */
+  addNodePool(name: string, options: KubeadmNodePoolOptions = {}): INodePoolObject {
+    return this.poolObject(this.addPool(name, options));
   }
 }

@@ -1,6 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { errorsIn, throwErrors, untilAcknowledged, withoutAcknowledged } from '../core/documents';
+import { errorsIn, throwErrors, toFinding, untilAcknowledged, withoutAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
 import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
@@ -9,6 +9,7 @@ import type { ClusterKindName } from '../platforms/generators';
 import type { HubProxyProps } from '../platforms/openshift/hub/hub';
 import type { ImageSetControllerTrustProps } from '../platforms/workload/props';
 import { HostedCluster, KubeadmCluster, VksCluster } from './clusters';
+import { reportFindings } from './findings';
 import { HubProxy } from './hub-proxy';
 import { emit, throwOrWarn } from './output';
 import { ImageSetControllerTrust } from './patches';
@@ -80,7 +81,9 @@ export class Fleet extends Construct {
       const { objects, diagnostics } =
         kind === OWN_CLUSTER ? generateEntry(file, cluster) : { objects: [], diagnostics: cluster.diagnostics };
       const found = [...diagnostics, ...(cluster.marks.isPrivate ? [PRIVATE_CONTENT] : [])];
-      throwOrWarn(construct, kind, withoutAcknowledged(found, props));
+      const left = withoutAcknowledged(found, props);
+      throwOrWarn(construct, kind, left);
+      if (kind === OWN_CLUSTER) reportFindings(construct, () => left.map(toFinding));
       for (const object of objects) emit(construct, object);
       return kind === OWN_CLUSTER ? [] : (construct as Cluster);
     });

@@ -1,7 +1,8 @@
-import { ApiObject, type ApiObjectProps, App, type JsonPatch } from 'cdk8s';
+import { ApiObject, ApiObjectMetadataDefinition, type ApiObjectProps, App, type JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { Manifest } from '../core/documents';
-import { isMap, type Json } from '../core/values';
+import { annotationsOf, type Manifest } from '../core/documents';
+import { isMap, type Json, mapAt } from '../core/values';
+import { mergedOptions, SYNC_OPTIONS } from '../model/writing';
 
 /** cdk8s's own: for lazy values, tokens and number-or-string unions. */
 const BUILT_IN_RESOLVERS = 3;
@@ -24,15 +25,23 @@ function sorted(value: unknown): unknown {
 /** Knows whether it still is what the engine made. If so, a synth need neither check it again nor resolve it. */
 export class GeneratedObject extends ApiObject {
   private touched: boolean;
+  private generated: Manifest;
+  /** What ApiObject takes its fields from, at each `toJson`. */
+  private readonly fields: Json;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    readonly manifest: Manifest,
-  ) {
-    super(scope, id, manifest as ApiObjectProps);
+  constructor(scope: Construct, id: string, manifest: Manifest) {
+    const fields = { ...manifest };
+    super(scope, id, fields as ApiObjectProps);
+    [this.generated, this.fields] = [manifest, fields];
     this.touched = App.of(this).resolvers.length > BUILT_IN_RESOLVERS || !isPlainData(manifest);
     const { metadata } = this;
+    const addAnnotation = metadata.addAnnotation.bind(metadata);
+    let syncOptions: string | undefined;
+    metadata.addAnnotation = (key, value): void => {
+      if (key === SYNC_OPTIONS)
+        value = syncOptions = mergedOptions(syncOptions ?? annotationsOf(this.generated)[key], value);
+      addAnnotation(key, value);
+    };
     for (const name of METADATA_MUTATORS) {
       const mutate = metadata[name].bind(metadata) as (...parameters: unknown[]) => void;
       metadata[name] = (...parameters: unknown[]): void => {
@@ -40,6 +49,32 @@ export class GeneratedObject extends ApiObject {
         mutate(...parameters);
       };
     }
+  }
+
+  get manifest(): Manifest {
+    return this.generated;
+  }
+
+  /** Takes a later version of what the engine made. The user's patches, labels and annotations stay. */
+  update(manifest: Manifest): void {
+    const prototype = ApiObjectMetadataDefinition.prototype;
+    for (const [part, add] of [
+      ['labels', 'addLabel'],
+      ['annotations', 'addAnnotation'],
+    ] as const) {
+      const [old, next] = [mapAt(this.generated, ['metadata', part]), mapAt(manifest, ['metadata', part])];
+      const ofChart = part === 'labels' ? this.chart.labels : {};
+      // cdk8s leaves out a key whose value is undefined.
+      for (const key of Object.keys({ ...old, ...next }).filter((each) => old[each] !== next[each]))
+        prototype[add].call(this.metadata, key, (next[key] ?? ofChart[key]) as string);
+    }
+    Object.assign(this.fields, (this.generated = manifest));
+    this.touched ||= !isPlainData(manifest);
+  }
+
+  /** With all that has been done to it, as the rules read it. */
+  current(): Manifest {
+    return this.toJson() as Manifest;
   }
 
   get changed(): boolean {

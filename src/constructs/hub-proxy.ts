@@ -1,13 +1,69 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { type Diagnostic, errorsIn, type Finding, type Manifest, objectsIn, toFinding } from '../core/documents';
+import {
+  annotation,
+  type Diagnostic,
+  errorsIn,
+  type Finding,
+  invalidProp,
+  type Manifest,
+  objectsIn,
+  throwErrors,
+  toFinding,
+} from '../core/documents';
+import { domainName } from '../core/props/schema';
 import { mapAt, unique } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { HUB_PROXY } from '../generate/recipes';
 import type { NoProxyList } from '../model';
+import { MANAGEMENT_ANNOTATION } from '../platforms/generators';
 import { concernsHub, type HubProxyProps } from '../platforms/openshift/hub/hub';
-import { auditAtSynth, emitAll, throwOrWarn } from './output';
+import type { GeneratedObject } from './generated-object';
+import type { IHostedCluster } from './handles';
+import { auditAtSynth, emitAll, isInTree, throwOrWarn } from './output';
 import { keepFromRewriters } from './rewriter';
+
+/** Each hosted cluster construct, with the hub that it names. */
+const hubs = new WeakMap<IConstruct, HubProxy | undefined>();
+/** By their namespaces and names, the clusters that name a hub. */
+const members = new WeakMap<HubProxy, Map<string, IHostedCluster>>();
+
+const managementDomainOf = (object: Manifest): string | undefined => annotation(object, MANAGEMENT_ANNOTATION)?.value;
+
+function isSameDomain(a: string | undefined, b: string | undefined): boolean {
+  const [first, second] = [a, b].map((domain) => domainName.safeParse(domain).data);
+  return !first || !second || first === second;
+}
+
+export function withHubsDomain<P extends { managementAppsDomain?: string }>(owner: string, props: P, hub: unknown): P {
+  if (hub === undefined || hub === null) return props;
+  const refuse = (id: string, message: string, fix: string): void =>
+    throwErrors(owner, [invalidProp(['hub'], { id, message, fix })]);
+  if (!(hub instanceof HubProxy))
+    refuse('wrong-type', 'This is not a HubProxy.', 'Pass the construct, or give managementAppsDomain.');
+  const { appsDomain } = hub as HubProxy;
+  if (!isSameDomain(appsDomain, props.managementAppsDomain))
+    refuse(
+      'other-domain',
+      `Its appsDomain is ${appsDomain}, and managementAppsDomain is another.`,
+      'Leave managementAppsDomain out.',
+    );
+  return { ...props, managementAppsDomain: props.managementAppsDomain ?? appsDomain };
+}
+
+/** Two charts may each have a cluster of one name, but not for one hub, where the second would overwrite the first. */
+export function joinHub(cluster: IHostedCluster, hub: HubProxy | undefined): void {
+  hubs.set(cluster, hub ?? undefined);
+  const own = hub && members.get(hub);
+  const key = `${cluster.namespace}/${cluster.name}`;
+  const twin = own?.get(key);
+  if (twin && isInTree(twin)) {
+    const message = `${twin.node.path} makes the HostedCluster ${key} on this hub too.`;
+    const fix = "Give each cluster its own name, which is the construct's id by default.";
+    throwOrWarn(cluster, 'HostedCluster', [invalidProp(['name'], { id: 'name-taken', message, fix })]);
+  }
+  own?.set(key, cluster);
+}
 
 /** The objects of an app that a hub's Proxy depends on. */
 export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[] {
@@ -24,6 +80,9 @@ export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[
 export class HubProxy extends Construct {
   /** The Proxy. */
   readonly apiObject: ApiObject;
+  /** As it was given. */
+  readonly appsDomain: string | undefined;
+
   private readonly scopes = new Set<IConstruct>();
   private readonly diagnostics: () => readonly Diagnostic[];
 
@@ -37,6 +96,8 @@ export class HubProxy extends Construct {
     // A hosted cluster that is added later may answer a warning, but no error.
     throwOrWarn(this, 'HubProxy', errorsIn(diagnostics));
     const [proxy = {}, ...others] = objects;
+    this.appsDomain = managementDomainOf(proxy);
+    members.set(this, new Map());
     const noProxy: unknown = Lazy.any({ produce: () => this.noProxy.toString() });
     const emitted = emitAll(this, [{ ...proxy, spec: { ...mapAt(proxy, ['spec']), noProxy } }, ...others]);
     [this.apiObject] = emitted;
@@ -49,6 +110,14 @@ export class HubProxy extends Construct {
     this.scopes.add(construct);
   }
 
+  /** The hosted cluster constructs that it serves, in the order of the tree. */
+  get clusters(): readonly IHostedCluster[] {
+    const clusters = this.served().filter((each): each is IHostedCluster => hubs.has(each));
+    return clusters.filter(({ apiObject }) =>
+      isSameDomain(this.appsDomain, managementDomainOf((apiObject as GeneratedObject).manifest)),
+    );
+  }
+
   /** The list for the hosted clusters that are there now, with the reasons for each entry. */
   get noProxy(): NoProxyList {
     return this.generate().noProxy;
@@ -59,10 +128,17 @@ export class HubProxy extends Construct {
     return this.diagnostics().map(toFinding);
   }
 
-  private generate(): Result {
-    const all = unique(
-      [...(this.scopes.size > 0 ? this.scopes : [this.node.root])].flatMap(({ node }) => node.findAll()),
+  /** What lies in its scopes or names it, less what names another hub. */
+  private served(): IConstruct[] {
+    const named = [...(members.get(this)?.values() ?? [])].filter(isInTree);
+    const scopes = this.scopes.size > 0 ? [...this.scopes, ...named] : [this.node.root, ...named];
+    const isForeign = (each: IConstruct | undefined): boolean => ((each && hubs.get(each)) ?? this) !== this;
+    return unique(scopes.flatMap(({ node }) => node.findAll())).filter(
+      (each) => !isForeign(each) && !isForeign(each.node.scope),
     );
-    return generate(HUB_PROXY, this.props, [], { neighbours: hubNeighboursAmong(all) });
+  }
+
+  private generate(): Result {
+    return generate(HUB_PROXY, this.props, [], { neighbours: hubNeighboursAmong(this.served()) });
   }
 }

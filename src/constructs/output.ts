@@ -1,11 +1,14 @@
 /** What all constructs of one app share: an object is written once a chart, and a warning is printed once. */
+import { isDeepStrictEqual } from 'node:util';
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type Diagnostic, invalidProp, messageKey, throwErrors } from '../core/documents/diagnostic';
+import { type Diagnostic, invalidProp, messageKey, throwErrors, toFinding } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
 import type { Result } from '../generate/pipeline';
+import { sharedBetween } from '../model/writing';
 import { vcenterSecretOf } from '../platforms/generators';
+import { reportFindings } from './findings';
 import { GeneratedObject } from './generated-object';
 
 interface AppState {
@@ -23,7 +26,7 @@ function stateOf({ node }: IConstruct): AppState {
   return state;
 }
 
-function isInTree({ node }: IConstruct): boolean {
+export function isInTree({ node }: IConstruct): boolean {
   return node.scope === undefined || (node.scope.node.tryFindChild(node.id)?.node === node && isInTree(node.scope));
 }
 
@@ -39,6 +42,9 @@ export function emit(scope: Construct, manifest: Manifest, id?: string): Generat
   const twin = objects.get(key);
   if (twin && isInTree(twin)) {
     if (sameJson(twin.manifest, manifest)) return twin;
+    const shared = sharedBetween(twin.manifest, manifest);
+    if (shared) twin.update(shared);
+    if (shared) return twin;
     throw new InputError(
       `${scope.node.path} and ${twin.node.scope?.node.path} both make ${formatRef(refOf(manifest))}, with different content. Give one another name or namespace.`,
     );
@@ -60,6 +66,24 @@ export function emitAll(
   return [emit(scope, main, 'Resource'), ...others.map((manifest) => emit(scope, manifest))];
 }
 
+/** For a construct that is made again. `objects` were written for `before`, and each that is still there keeps its handle. */
+export function emitAgain(
+  scope: Construct,
+  objects: readonly GeneratedObject[],
+  before: readonly Manifest[],
+  after: readonly Manifest[],
+): GeneratedObject[] {
+  const indexes = new Map(before.map((manifest, index) => [identityOf(manifest), index]));
+  const indexOf = (manifest: Manifest): number => indexes.get(identityOf(manifest)) ?? -1;
+  const emitted = after.map((manifest) => [objects[indexOf(manifest)] ?? emit(scope, manifest), manifest] as const);
+  for (const [object, manifest] of emitted)
+    if (indexOf(manifest) >= 0 && !isDeepStrictEqual(before[indexOf(manifest)], manifest)) object.update(manifest);
+  const kept = new Set(emitted.map(([object]) => object));
+  for (const { node } of objects.filter((object) => !kept.has(object) && object.node.scope === scope))
+    scope.node.tryRemoveChild(node.id);
+  return emitted.map(([object]) => object);
+}
+
 /** What a cluster's objects must not share with those of another cluster construct, even if they are equal. */
 export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): Diagnostic[] {
   const { objects, secretOwners } = stateOf(cluster);
@@ -79,10 +103,10 @@ export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): 
   });
 }
 
-/** Throws one error for all the errors, or else prints the warnings that are new. */
-export function throwOrWarn(construct: IConstruct, kind: string, diagnostics: readonly Diagnostic[]): void {
+/** Throws one error for all the errors, or else prints the warnings that are new. `call` is the method that led to them. */
+export function throwOrWarn(construct: IConstruct, kind: string, diagnostics: readonly Diagnostic[], call = ''): void {
   if (diagnostics.length === 0) return;
-  const owner = `${kind} ${JSON.stringify(construct.node.path)}`;
+  const owner = `${kind} ${JSON.stringify(construct.node.path)}${call}`;
   throwErrors(owner, diagnostics);
   const { warnings } = stateOf(construct);
   for (const diagnostic of diagnostics) {
@@ -118,8 +142,9 @@ export function auditAtSynth(
 ): () => readonly Diagnostic[] {
   const diagnostics = (): readonly Diagnostic[] =>
     objects.some(({ changed }) => changed)
-      ? generated().auditPatched(objects.map((object) => object.toJson() as Manifest))
+      ? generated().auditPatched(objects.map((object) => object.current()))
       : generated().diagnostics;
   validateAtSynth(construct, () => throwOrWarn(construct, kind, diagnostics()));
+  reportFindings(construct, () => diagnostics().map(toFinding));
   return diagnostics;
 }

@@ -1,10 +1,12 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { type Diagnostic, type Finding, toFinding } from '../core/documents';
+import { clone } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { IMAGE_SET_CONTROLLER_TRUST, workloadPatchRecipe } from '../generate/recipes';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
-import { auditAtSynth, emitAll, throwOrWarn } from './output';
+import { type ClusterWorkloadProxyPatchProps, withoutCluster } from './in-cluster';
+import { auditAtSynth, emitAgain, emitAll, throwOrWarn } from './output';
 
 /** A partial object for server-side apply, which Argo CD and Flux never prune. */
 export abstract class PatchConstruct extends Construct {
@@ -12,12 +14,17 @@ export abstract class PatchConstruct extends Construct {
   readonly apiObject: ApiObject;
   private readonly diagnostics: () => readonly Diagnostic[];
 
-  protected constructor(scope: Construct, id: string, kind: string, generated: Result) {
+  protected constructor(scope: Construct, id: string, kind: string, generate: () => Result) {
     super(scope, id);
+    let generated = generate();
     throwOrWarn(this, kind, generated.diagnostics);
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
-    this.diagnostics = auditAtSynth(this, kind, objects, () => generated);
+    this.diagnostics = auditAtSynth(this, kind, objects, () => {
+      const next = generate();
+      if (next !== generated) objects.splice(0, Infinity, ...emitAgain(this, objects, generated.objects, next.objects));
+      return (generated = next);
+    });
   }
 
   /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
@@ -29,13 +36,19 @@ export abstract class PatchConstruct extends Construct {
 /** Makes the multicluster engine's image set controller trust a proxy that re-signs TLS. */
 export class ImageSetControllerTrust extends PatchConstruct {
   constructor(scope: Construct, id: string, props: ImageSetControllerTrustProps) {
-    super(scope, id, 'ImageSetControllerTrust', generate(IMAGE_SET_CONTROLLER_TRUST, props));
+    const generated = generate(IMAGE_SET_CONTROLLER_TRUST, props);
+    super(scope, id, 'ImageSetControllerTrust', () => generated);
   }
 }
 
 /** What `WorkloadProxy` does, as a patch for a workload that an operator or another team owns. */
 export class WorkloadProxyPatch extends PatchConstruct {
-  constructor(scope: Construct, id: string, props: WorkloadProxyPatchProps) {
-    super(scope, id, 'WorkloadProxyPatch', generate(workloadPatchRecipe(Chart.of(scope).namespace), props));
+  constructor(scope: Construct, id: string, props: WorkloadProxyPatchProps | ClusterWorkloadProxyPatchProps) {
+    const given = clone({ ...props });
+    const recipe = workloadPatchRecipe(Chart.of(scope).namespace);
+    const generateNow = (): Result =>
+      generate(recipe, withoutCluster(`WorkloadProxyPatch ${JSON.stringify(id)}`, given));
+    const fixed = 'cluster' in given ? undefined : generateNow();
+    super(scope, id, 'WorkloadProxyPatch', () => fixed ?? generateNow());
   }
 }

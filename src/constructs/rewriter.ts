@@ -12,6 +12,7 @@ import {
 } from '../core/documents';
 import { clone, setAt } from '../core/values';
 import type { GenerateContext, Result } from '../generate/pipeline';
+import { reportFindings } from './findings';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
 interface Target {
@@ -59,6 +60,7 @@ export abstract class Rewriter extends Construct {
     ) => Result,
   ) {
     super(scope, id);
+    reportFindings(this, () => this.findings);
     validateAtSynth(this, () => {
       // cdk8s validates once for each chart. Until every object has been written, it is still the same synth.
       if (this.unserved.size === 0 || this.readsOthers || this.objects().some((object) => !this.targets.has(object)))

@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { explainedList } from '../audit/entry-reasons';
 import { throwErrors, withoutAcknowledged } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
+import { clone } from '../core/values';
 import { hasHub } from '../generate/blocks';
 import { generate } from '../generate/pipeline';
 import { CLUSTER_PROXY, generateWorkloads } from '../generate/recipes';
@@ -11,10 +12,12 @@ import {
   type ClusterProxyProps,
   clusterProxySchema,
   planWorkloads,
+  type WorkloadPlan,
   workloadProxySchema,
 } from '../platforms/generators';
 import type { WorkloadProxyProps } from '../platforms/workload/props';
 import { hubNeighboursAmong } from './hub-proxy';
+import { type ClusterWorkloadProxyProps, withoutCluster } from './in-cluster';
 import { managedRoutesAmong } from './managed-clusters';
 import { Rewriter } from './rewriter';
 
@@ -37,16 +40,26 @@ export class ClusterProxy extends Rewriter {
 
 /** Gives every container under a construct the proxy variables, a list that its clients can read, and the CA. */
 export class WorkloadProxy extends Rewriter {
-  /** The list that containers get, before their own entries are added. */
-  readonly noProxy: NoProxyList;
+  private readonly plan: () => WorkloadPlan;
 
-  constructor(scope: Construct, id: string, props: WorkloadProxyProps) {
+  constructor(scope: Construct, id: string, props: WorkloadProxyProps | ClusterWorkloadProxyProps) {
     const owner = `WorkloadProxy ${JSON.stringify(id)}`;
-    const plan = planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, props));
-    throwErrors(owner, withoutAcknowledged([...plan.list.diagnostics, ...(plan.trust[0]?.diagnostics ?? [])], props));
+    const given = clone({ ...props });
+    const planNow = (): WorkloadPlan =>
+      planWorkloads(parsePropsOrThrow(owner, workloadProxySchema, withoutCluster(owner, given)));
+    const first = planNow();
+    throwErrors(owner, withoutAcknowledged([...first.list.diagnostics, ...(first.trust[0]?.diagnostics ?? [])], props));
+    // A cluster may yet be patched, or be given an identity provider.
+    const plan = 'cluster' in given ? planNow : (): WorkloadPlan => first;
     super(scope, id, 'WorkloadProxy', (objects, context, others) =>
-      generateWorkloads(objects, { ...plan, managed: () => managedRoutesAmong(others()) }, context),
+      generateWorkloads(objects, { ...plan(), managed: () => managedRoutesAmong(others()) }, context),
     );
-    this.noProxy = explainedList(plan.list.entries.join(','), [...plan.routes, ...plan.request.ownRoutes]);
+    this.plan = plan;
+  }
+
+  /** The list that containers get, before their own entries are added. */
+  get noProxy(): NoProxyList {
+    const { list, routes, request } = this.plan();
+    return explainedList(list.entries.join(','), [...routes, ...request.ownRoutes]);
   }
 }

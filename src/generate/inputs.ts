@@ -1,10 +1,11 @@
 /** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
 import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents/annotations';
 import { type Diagnostic, leftAlone } from '../core/documents/diagnostic';
-import type { Manifest } from '../core/documents/manifest';
+import { createInventory } from '../core/documents/inventory';
+import { type Manifest, nameOf } from '../core/documents/manifest';
 import { hostIn, parseRange, splitEntries } from '../core/network';
-import { quote, unique } from '../core/values';
-import { type Addresses, isInSpec, type NetworkRole, type Topology, withRole } from '../model';
+import { clone, InputError, quote, unique } from '../core/values';
+import { type Addresses, isInSpec, type NetworkRole, readPlatform, type Topology, withRole } from '../model';
 import type { AnnotatedProp, ClusterKind, CommonProps } from '../model/writing';
 
 const ROLES: readonly NetworkRole[] = ['pods', 'services', 'machines', 'loadBalancers', 'supervisor'];
@@ -73,4 +74,14 @@ export function recordBeside(
     const fix = 'Remove the annotation if the prop is right, or else acknowledge this.';
     return leftAlone(prop, { id: 'annotation-kept', data: { key }, message, fix });
   });
+}
+
+/** The topology of a construct's own objects. A cluster without a proxy has not had its inputs written down. */
+export function readAlone(kind: ClusterKind, [own = {}, ...others]: readonly Manifest[], props: CommonProps): Topology {
+  const cluster = clone(own);
+  const inventory = createInventory([cluster, ...others]);
+  if (!props.proxy) recordInputs(kind, cluster, kind.addresses(cluster, inventory), props);
+  const [topology] = readPlatform(kind.platform, inventory);
+  if (!topology) throw new InputError(`The overrides or the patches of ${nameOf(cluster)} make no cluster.`);
+  return topology;
 }

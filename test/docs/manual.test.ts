@@ -112,6 +112,7 @@ test('the exports are these, and the manual has each of them and each annotation
     'WorkloadProxyPatch',
     'checkManifests',
     'exportProxy',
+    'findingsOf',
     'refuseLeftoverExamples',
     'routeFor',
   ]);

@@ -127,6 +127,17 @@ export class CaBundle {
   ) {
     Object.freeze(this);
   }
+
+  /** A bundle with these certificates and those of others, such as both CAs of a rotation. The order does not matter. */
+  concat(...others: readonly CaBundle[]): CaBundle {
+    const texts = [this, ...others].map((bundle) => {
+      if (bundle instanceof CaBundle && bundle.pem !== undefined) return bundle.pem;
+      throw new InputError(
+        'CaBundle.concat needs the certificates themselves. Make each bundle with fromFile or fromPem.',
+      );
+    });
+    return CaBundle.fromPem(texts);
+  }
 }
 
 export function certificatesOf(bundle: CaBundle | undefined): readonly Certificate[] {

@@ -14,7 +14,8 @@ import {
 } from '../network';
 import { hasPlaceholder, InputError, isMap, type Message, quote, unique } from '../values';
 import { parsePropsOrThrow } from './parse-props';
-import { entries, matching, objectName, parsed, type PropsOf, report } from './schema';
+import { reference } from './objects';
+import { entries, matching, parsed, type PropsOf, report } from './schema';
 
 function parseProxyUrl(url: string): string | Message {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
@@ -69,7 +70,7 @@ export const revisionShape = {
 
 export const secretCredentials = z.strictObject({
   /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
-  secretName: objectName,
+  secretName: reference,
   ...revisionShape,
 });
 

@@ -11,8 +11,8 @@ export interface MetadataProps {
 }
 
 /** Argo CD keeps many options in one annotation, so a new value must not take `Prune=false` away. */
-export function mergedAnnotation(key: string, current: unknown, given: string): string {
-  if (key !== SYNC_OPTIONS || typeof current !== 'string' || typeof given !== 'string') return given;
+export function mergedOptions(current: unknown, given: string): string {
+  if (typeof current !== 'string' || typeof given !== 'string') return given;
   const nameOf = (option: string): string => option.replace(/=.*/, '').trim();
   const own = given.split(',').filter(nameOf);
   return [...own, ...current.split(',').filter((option) => !own.map(nameOf).includes(nameOf(option)))].join(',');
@@ -27,7 +27,7 @@ export function applyMetadata(object: Manifest, { metadata = {}, syncWave }: Met
   for (const part of ['labels', 'annotations'] as const) {
     for (const [key, given] of Object.entries(metadata[part] ?? {})) {
       const own = mapAt(object, ['metadata', part])[key];
-      const value = key === SYNC_OPTIONS ? mergedAnnotation(key, own, String(given)) : (own ?? given);
+      const value = key === SYNC_OPTIONS ? mergedOptions(own, String(given)) : (own ?? given);
       setAt(object, ['metadata', part, key], value);
     }
   }

@@ -113,7 +113,8 @@ export function podList(routes: readonly Route[], ownRoutes: readonly Route[], p
 /** `prefix` starts the names of the generated objects. */
 export function planWorkloads(props: WorkloadProps, prefix = ''): WorkloadPlan {
   const { serviceDomain = DEFAULT_SERVICE_DOMAIN, ...cidrs } = props.network;
-  const request = requestFor(props.proxy, props, 'pods');
+  const { proxy, credentials } = props;
+  const request = requestFor(credentials ? proxy.with({ credentials }) : proxy, props, 'pods');
   const networks = NETWORK_ROLES.flatMap((role) => {
     const fields = (cidrs[role] ?? []).map((value) => ({ value, place: { object: {}, path: [] } }));
     return networksOf(role, fields, 'prop');

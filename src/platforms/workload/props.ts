@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { caBundle, corporateProxy } from '../../core/props/corporate-proxy';
+import { caBundle, corporateProxy, corporateProxyShape } from '../../core/props/corporate-proxy';
 import * as s from '../../core/props/schema';
 import { CLIENT_IDS } from '../../model/clients';
 import { apiHostShape, networkShape, sharedShape } from '../../model/writing';
@@ -58,6 +58,11 @@ export const workloadShape = {
 export const workloadProxySchema = z.strictObject({
   /** The proxy that the pods are behind. */
   proxy: corporateProxy,
+  /**
+   * The login for pods, in the place of the proxy's own. They can take it from a Secret where the platform cannot.
+   * @default the proxy's
+   */
+  credentials: corporateProxyShape.credentials.optional(),
   /** The networks of the cluster that the pods run in. */
   network: z.strictObject({
     ...networkShape,

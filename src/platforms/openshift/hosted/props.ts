@@ -265,7 +265,4 @@ export const hostedClusterSchema = z.strictObject({
   nodePools: z.array(nodePool).optional(),
 });
 
-/** Props of `HostedCluster`. */
-export interface HostedClusterProps extends s.PropsOf<typeof hostedClusterSchema> {}
-
 export type HostedProps = z.output<typeof hostedClusterSchema> & { readonly name: string };

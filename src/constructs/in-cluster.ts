@@ -1,0 +1,48 @@
+/** The props of the workloads' constructs, with a cluster construct in the place of the proxy and the networks. */
+import { invalidProp, throwErrors } from '../core/documents';
+import { CorporateProxy } from '../core/props/corporate-proxy';
+import { type Json, merge } from '../core/values';
+import { inCluster } from '../generate/pods';
+import type { WorkloadProxyPatchProps, WorkloadProxyProps } from '../platforms/workload/props';
+import { topologyOf } from './cluster-construct';
+import type { ICluster } from './handles';
+import type { WorkloadNetwork } from './prop-types';
+
+interface InCluster {
+  /** The cluster construct that the pods run in. It gives its proxy, CA, networks, API host and list. */
+  readonly cluster: ICluster;
+  /** @default the cluster's */
+  readonly proxy?: CorporateProxy;
+  /** @default the cluster's */
+  readonly network?: Partial<WorkloadNetwork>;
+}
+
+/** Props of `WorkloadProxy`, for the pods of a cluster construct. */
+export interface ClusterWorkloadProxyProps extends InCluster, Omit<WorkloadProxyProps, keyof InCluster> {}
+
+/** Props of `WorkloadProxyPatch`, for the pods of a cluster construct. */
+export interface ClusterWorkloadProxyPatchProps extends InCluster, Omit<WorkloadProxyPatchProps, keyof InCluster> {}
+
+/** The same props without `cluster`, for the cluster as it is now. */
+export function withoutCluster(owner: string, props: object): Json {
+  const { cluster, ...given } = { ...props } as Json & Partial<InCluster>;
+  if (!cluster) return given;
+  const [topology, proxy] = [topologyOf(cluster), given.proxy ?? cluster.proxy];
+  if (topology && proxy) {
+    const own = merge({ proxy, network: { serviceDomain: topology.serviceDomain?.value } }, given) as Json;
+    return inCluster(topology, own, proxy instanceof CorporateProxy ? proxy : undefined);
+  }
+  const fault = topology
+    ? {
+        id: 'no-proxy',
+        message: `The cluster ${cluster.name} has no proxy.`,
+        fix: 'Make this construct only if (cluster.proxy), or give it a proxy.',
+      }
+    : {
+        id: 'wrong-type',
+        message: 'This is not a cluster construct.',
+        fix: 'Pass a HostedCluster, a VksCluster or a KubeadmCluster.',
+      };
+  throwErrors(owner, [invalidProp(['cluster'], fault)]);
+  return given;
+}
