@@ -107,7 +107,10 @@ export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, boo
   const { apiHost, networks, serviceDomain, provider } = addresses;
   const endpoint = routesTo(endpointDestinations(addresses), NODES_TO_API);
   const isEndpoint = (route: Route): boolean => !apiHost && endpoint.some((each) => entryOf(each) === entryOf(route));
-  const unknown = knowsNodes(addresses) ? [] : suppliedNetworkRoutes([], 'machines');
+  const to = withRole(networks, 'machines').length > 0 ? { to: "the machines' IPv6 network" } : {};
+  const unknown = knowsNodes(addresses)
+    ? []
+    : suppliedNetworkRoutes([], 'machines').map((each) => ({ ...each, ...to }));
   const machines = precautions(
     [...networkRoutes('nodes', networks, 'machines', 'warning'), ...unknown],
     ONLY_FROM_PODS,
