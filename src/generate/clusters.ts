@@ -39,7 +39,7 @@ function writeNewCluster(
     for (const block of readBlocks(inventory)) block.kind.trust(block.topology, trust);
     return [kind.trust(topology, trust, inventory, props)];
   }
-  if (topology.settings.length === 0)
+  if (topology.settings.every(({ isInherited }) => isInherited))
     return [kind.configure(topology, request, inventory), ...configureBlocks(inventory, props, request, [topology])];
   const message = 'Overrides, variables or files set a proxy of their own beside this one.';
   const fix = 'Take that out. To keep a list as it is, use pinnedNoProxy.';

@@ -6,7 +6,14 @@ import type { PlatformTopology } from '../model';
 import { isAlreadyConfigured, type ProxyRequest } from '../model/writing';
 
 /** These say that some part of a cluster goes without the proxy or its CA, which writing them puts right. */
-const UNFINISHED = ['incomplete-proxy', 'unproxied-pool', 'missing-restart', 'unused-ca', 'api-tunnel'];
+const UNFINISHED = [
+  'incomplete-proxy',
+  'unproxied-pool',
+  'missing-restart',
+  'unused-ca',
+  'unproxied-download',
+  'api-tunnel',
+];
 
 export function unfinishedIn(topology: PlatformTopology): Diagnostic[] {
   return diagnosticsIn(topology, {}).filter(({ rule, severity }) => severity !== 'info' && UNFINISHED.includes(rule));

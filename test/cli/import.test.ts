@@ -5,7 +5,7 @@ import { dump, load, loadAll } from 'js-yaml';
 import { cli, cliJson, succeed } from '../support/cli';
 import { hosted, kubeadm, PROXY_URL, proxyWith, synth, vks } from '../support/clusters';
 import { CA_FILE, incident, read, scratch } from '../support/files';
-import { changed, RKE2 } from '../support/objects';
+import { changed, TALOS } from '../support/objects';
 
 const LIVE = { uid: '1', resourceVersion: '2', generation: 3, managedFields: [{ manager: 'a' }], finalizers: ['a'] };
 const live = (objects) =>
@@ -317,16 +317,16 @@ test("no cluster and no part of one is dropped, and an application's SOPS file i
     sops: { mac: 'a' },
   };
   const cwd = scratch({
-    'in/all.yaml': dump({ kind: 'List', items: [...agent, ...RKE2] }),
+    'in/all.yaml': dump({ kind: 'List', items: [...agent, ...TALOS] }),
     'in/app.yaml': dump(sealed),
   });
   expect(cli(['import', 'in', '--out', 'out'], { cwd }).stderr).toMatch(
-    /proxy: false[^]*Cluster prod\/edge: .*RKE2ControlPlane/,
+    /proxy: false[^]*Cluster prod\/edge: .*TalosControlPlane/,
   );
   expect(cli(['synth', 'out/fleet.yaml'], { cwd }).code).toBe(0);
   const kindsOf = (objects) => objects.map(({ kind }) => kind).sort();
   const output = readdirSync(join(cwd, 'dist')).flatMap((name) => loadAll(read(cwd, 'dist', name)));
-  expect(kindsOf(output)).toEqual(kindsOf([...agent, ...RKE2]));
+  expect(kindsOf(output)).toEqual(kindsOf([...agent, ...TALOS]));
 });
 
 test('it says what synth would mend, and check says that the fix rolls', () => {

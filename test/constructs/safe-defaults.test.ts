@@ -25,7 +25,7 @@ import {
 } from '../support/clusters';
 import { certificate, read, scratch } from '../support/files';
 import { edited, fleetFile } from '../support/fleets';
-import { changed, RKE2 } from '../support/objects';
+import { changed, TALOS } from '../support/objects';
 import { AWS, azure, AZURE_POOL, IDS } from '../support/platforms';
 
 const through = (objects, props = {}) =>
@@ -176,7 +176,7 @@ describe('pruning', () => {
       spec,
     });
     const named = [
-      ...changed(RKE2, { '4.spec': { dataTemplate: { name: 'data' }, login: { name: 'login' } } }),
+      ...changed(TALOS, { '4.spec': { dataTemplate: { name: 'data' }, login: { name: 'login' } } }),
       of('infrastructure.', 'Metal3DataTemplate', 'data', {}),
       { apiVersion: 'v1', kind: 'Secret', metadata: metadata('login') },
       of('', 'Cluster', 'classy', { topology: { class: 'own' } }),
@@ -193,7 +193,7 @@ describe('pruning', () => {
   });
 
   test('spares a cluster without a proxy, and one that cannot be given one', () => {
-    const objects = [...bare(kubeadm({ proxy: undefined }).objects), ...RKE2, deployment()];
+    const objects = [...bare(kubeadm({ proxy: undefined }).objects), ...TALOS, deployment()];
     const cwd = scratch({
       'fleet.yaml': 'version: 1\nclusters: [{ kind: ClusterProxy, name: own, manifests: own.yaml }]',
       'own.yaml': objects.map((object) => dump(object)).join('---\n'),
@@ -224,7 +224,7 @@ describe('ClusterProxy', () => {
   };
 
   test.each([
-    ['RKE2', RKE2, /Cluster prod\/edge is not supported.*RKE2ControlPlane/],
+    ['Talos', TALOS, /Cluster prod\/edge is not supported.*TalosControlPlane/],
     ['EKS Anywhere', [eks], /Cluster far is not supported/],
   ])('refuses a cluster of %s by name, alone or beside another', (_, objects, expected) => {
     expect(() => through(objects)).toThrow(expected);
@@ -242,7 +242,9 @@ describe('ClusterProxy', () => {
     );
     const objects = plain();
     objects.find(({ kind }) => kind === 'MachineDeployment').spec.template.spec.bootstrap = { dataSecretName: 'own' };
-    expect(() => through(objects)).toThrow('MachineDeployment red-workers does not boot from a kubeadm configuration');
+    expect(() => through(objects)).toThrow(
+      'MachineDeployment red-workers does not boot from a kubeadm or RKE2 configuration',
+    );
   });
 
   test('renames a template that changes, so that its pool rolls, and no other', () => {

@@ -16,6 +16,9 @@ const { template } = deployment({ env }).spec;
 const metadata = { name: 'cluster', annotations: { 'cdk8s-noproxy/api-host': '10.96.0.9' } };
 const config = kubeadm().one('KubeadmConfigTemplate').spec.template.spec;
 const machines = { ...metadata, annotations: { 'cdk8s-noproxy/api-host': '10.20.40.10' } };
+const rke2 = (role) => ({
+  files: [{ path: `/etc/default/rke2-${role}`, content: `HTTPS_PROXY=${PROXY_URL}\nNO_PROXY=10.20.40.10\n` }],
+});
 const install = loadAll(incident('install-config-vcenter-not-exempt', 'good'));
 const tanzu = { ...block, noProxy: ['10.1.1.1'] };
 const endpoint = { ...metadata, annotations: { 'cdk8s-noproxy/api-host': '10.1.1.1' } };
@@ -33,6 +36,9 @@ const SAMPLES = {
     KubeadmControlPlane: { metadata: machines, spec: { kubeadmConfigSpec: config } },
     KubeadmControlPlaneTemplate: { metadata: machines, spec: { template: { spec: { kubeadmConfigSpec: config } } } },
     KubeadmConfigTemplate: { metadata: machines, spec: { template: { spec: config } } },
+    RKE2ControlPlane: { metadata: machines, spec: rke2('server') },
+    RKE2ControlPlaneTemplate: { metadata: machines, spec: { template: { spec: rke2('server') } } },
+    RKE2ConfigTemplate: { metadata: machines, spec: { template: { spec: rke2('agent') } } },
   },
   openshift: {
     '': install,

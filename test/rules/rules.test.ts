@@ -506,6 +506,19 @@ const FAULTS = [
     kubeadm({ [`${DROP_IN}.content`]: replacing(/"NO_PROXY=localhost,(.*)"/, 'NO_PROXY=localhost, $1') }),
   ],
   ['missing-restart', /daemon-reload/, kubeadm({ [`${SPEC}.preKubeadmCommands`]: ['systemctl restart containerd'] })],
+  ['unproxied-download', ['command'], kubeadm({ [`${SPEC}.preKubeadmCommands`]: adding('apt-get install -y jq') })],
+  [
+    'unreachable-download',
+    ['before-commands', { url: 'https://www.example.org/a' }],
+    kubeadm({
+      [`${SPEC}.ignition`]: {
+        containerLinuxConfig: {
+          additionalConfig:
+            'storage: { files: [{ contents: { remote: { url: "https://www.example.org/a?token=1" } } }] }',
+        },
+      },
+    }),
+  ],
   [
     'exported-proxy',
     ['export-before-kubeadm'],

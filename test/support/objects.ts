@@ -20,13 +20,13 @@ const to = (group, kind) => ({ apiGroup: `${group}.cluster.x-k8s.io`, kind, name
 const infrastructureRef = to('infrastructure', 'Metal3MachineTemplate');
 
 /** A cluster that no kind can give a proxy. */
-export const RKE2 = [
-  capi('', 'Cluster', { controlPlaneRef: to('controlplane', 'RKE2ControlPlane') }),
-  capi('controlplane.', 'RKE2ControlPlane', { machineTemplate: { spec: { infrastructureRef } } }),
+export const TALOS = [
+  capi('', 'Cluster', { controlPlaneRef: to('controlplane', 'TalosControlPlane') }),
+  capi('controlplane.', 'TalosControlPlane', { machineTemplate: { spec: { infrastructureRef } } }),
   capi('', 'MachineDeployment', {
     clusterName: 'edge',
-    template: { spec: { bootstrap: { configRef: to('bootstrap', 'RKE2ConfigTemplate') }, infrastructureRef } },
+    template: { spec: { bootstrap: { configRef: to('bootstrap', 'TalosConfigTemplate') }, infrastructureRef } },
   }),
-  capi('bootstrap.', 'RKE2ConfigTemplate', {}),
+  capi('bootstrap.', 'TalosConfigTemplate', {}),
   capi('infrastructure.', 'Metal3MachineTemplate', {}),
 ];

@@ -7,14 +7,16 @@ export const TRUST_STORES = {
   ubuntu: { folder: '/usr/local/share/ca-certificates', extension: '.crt', refresh: 'update-ca-certificates' },
   rhel: { folder: '/etc/pki/ca-trust/source/anchors', extension: '.crt', refresh: 'update-ca-trust extract' },
   photon: { folder: '/etc/ssl/certs', extension: '.pem', refresh: 'rehash_ca_certificates.sh' },
+  flatcar: { folder: '/etc/ssl/certs', extension: '.pem', refresh: 'update-ca-certificates' },
+  suse: { folder: '/etc/pki/trust/anchors', extension: '.pem', refresh: 'update-ca-certificates' },
 };
 
-type NodeOs = keyof typeof TRUST_STORES;
+export type NodeOs = keyof typeof TRUST_STORES;
 export type TrustStore = (typeof TRUST_STORES)[NodeOs];
 
 export const NODE_OSES = Object.keys(TRUST_STORES) as NodeOs[];
 
-/** The system whose store a file lies in. */
+/** The first system whose store a file lies in. */
 export function osOfStore(path: string): NodeOs | undefined {
   return NODE_OSES.find((os) => path.startsWith(`${TRUST_STORES[os].folder}/`));
 }
@@ -23,7 +25,10 @@ export function osOfStore(path: string): NodeOs | undefined {
 export function osOfImage(image: string): NodeOs | undefined {
   if (/ubuntu|debian/i.test(image)) return 'ubuntu';
   if (/photon/i.test(image)) return 'photon';
-  return /rhel|rocky|alma|centos|oracle|fedora/i.test(image) ? 'rhel' : undefined;
+  if (/flatcar/i.test(image)) return 'flatcar';
+  if (/suse|(?<![a-z])(sles?|leap|sl-?micro)(?![a-z])/i.test(image)) return 'suse';
+  const relatives = /rhel|rocky|alma|centos|oracle|fedora|red.?hat|amazon-?(linux|2)|amzn|al2023|azure.?linux|mariner/i;
+  return relatives.test(image) ? 'rhel' : undefined;
 }
 
 /** Matches a command that refreshes any of the stores. */

@@ -3,3 +3,4 @@ export * from './dialect';
 export * from './variables';
 export * from './shell';
 export * from './systemd';
+export * from './loader';

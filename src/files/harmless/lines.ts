@@ -1,5 +1,6 @@
 /** The commands and the lines of node files that are known to hold no secret. */
 import { createHash } from 'node:crypto';
+import { DIRECT_KUBEADM, LOADER, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW } from '../../core/environment';
 import { replacePlaceholders, words } from '../../core/values';
 import { isHarmlessValue, isHostOrRange, isPath, isPlainWord, isProse } from './values';
 
@@ -15,6 +16,9 @@ const STOCK = new Set([
   'e22b526e17aa6ed5d6a0ce760729750e80873dc1808b72aebefa18c39f51b05b',
   'd997c6f9c0bab3b8a2b67373d849774b85760e2f7797d3b6a5685e659eb2a3be',
 ]);
+
+/** What this package writes itself. */
+const OWN = [DIRECT_KUBEADM, LOADER, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW];
 
 const PROXY_VARIABLE = /^(?:export +)?((?:https?|ftp|all|no)_proxy)=(["']?)([^\s"']*)\2$/i;
 
@@ -77,12 +81,12 @@ function everyLine(text: string, isKnown: (line: string) => boolean): boolean {
 }
 
 export function isHarmlessScript(text: string): boolean {
-  if (STOCK.has(createHash('sha256').update(text.trim()).digest('hex'))) return true;
+  if (OWN.includes(text) || STOCK.has(createHash('sha256').update(text.trim()).digest('hex'))) return true;
   return everyLine(text, (line) => line.split(/ *(?:&&|\|\||;) */).every(isSimpleCommand));
 }
 
 /** `path` is where the file goes, if that is known. */
 export function isHarmlessFile(text: string, path: string): boolean {
   const isScript = text.startsWith('#!') || path.endsWith('.sh');
-  return everyLine(text, (line) => isSetting(line, path)) || (isScript && isHarmlessScript(text));
+  return OWN.includes(text) || everyLine(text, (line) => isSetting(line, path)) || (isScript && isHarmlessScript(text));
 }

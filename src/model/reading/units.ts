@@ -30,6 +30,7 @@ export interface Unit {
   readonly name: string;
   /** Its drop-ins that have to do with a proxy, in the order in which systemd reads them. */
   readonly files: readonly UnitFile[];
+  readonly ownFiles: readonly NodeFile[];
   readonly environment: Environment;
 }
 
@@ -39,7 +40,13 @@ export function placeOfAssignment({ place }: Field, { source, at }: Assignment):
   return { ...place, text: source, at: (place.at ?? 0) + at, lead };
 }
 
-export function readUnit(name: string, unitFiles: readonly NodeFile[], all: readonly NodeFile[]): Unit {
+/** `ownFiles` are the environment files that the unit itself names. */
+export function readUnit(
+  name: string,
+  unitFiles: readonly NodeFile[],
+  all: readonly NodeFile[],
+  ownFiles: readonly NodeFile[] = [],
+): Unit {
   const variables = new Map<string, Variable>();
   let partial = false;
   const take = (file: NodeFile, assignments: readonly UnitAssignment[]): void => {
@@ -57,13 +64,16 @@ export function readUnit(name: string, unitFiles: readonly NodeFile[], all: read
   const effective = files.filter(({ path }) => path.endsWith('.conf'));
   for (const file of effective) take(file, file.dropIn?.assignments ?? []);
   // What an environment file sets wins over every Environment= line.
-  for (const path of effective.flatMap(({ dropIn }) => dropIn?.environmentFiles ?? [])) {
+  for (const path of [
+    ...ownFiles.map((file) => file.path),
+    ...effective.flatMap(({ dropIn }) => dropIn?.environmentFiles ?? []),
+  ]) {
     const file = all.find((candidate) => candidate.path === path);
     const assignments = parseEnvFile(file?.content?.value ?? '').filter(({ isExported }) => !isExported);
     if (file) take(file, assignments);
     else partial ||= /proxy|^\/etc\/environment$/i.test(path);
   }
-  return { name, files, environment: { variables, partial } };
+  return { name, files, ownFiles, environment: { variables, partial } };
 }
 
 const WRITE_AS = 'Write each variable as Environment="NAME=value", with plain quotes.';

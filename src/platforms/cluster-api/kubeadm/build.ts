@@ -8,6 +8,7 @@ import type { ClusterKind, Generated, Named } from '../../../model/writing/kinds
 import { unknownFields, withOverrides } from '../../../model/writing/overrides';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
+import { FLATCAR_VSPHERE_COMMANDS, isFlatcar, KUBEADM_ORDER } from './flatcar';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';
 import { machineLabels, validateNodeLabels, withLabelsFlag } from './node-labels';
 import type { KubeadmProps, MachineProps, Reference } from './props';
@@ -55,20 +56,26 @@ function extraArgs({ platform, capiVersion }: Props, own: Readonly<Record<string
   return capiVersion === 'v1beta1' ? Object.fromEntries(entries) : entries.map(([name, value]) => ({ name, value }));
 }
 
-function nodeRegistration(props: Props, machines: Omit<Pool, 'name'>): Json {
+function nodeRegistration(props: Props, machines: Omit<Pool, 'name'>): Json | undefined {
   const kubeletExtraArgs = extraArgs(
     props,
     withLabelsFlag({ ...props.kubeletExtraArgs, ...machines.kubeletExtraArgs }, machines.nodeLabels),
   );
-  return { name: props.nodeName ?? '{{ local_hostname }}', kubeletExtraArgs, taints: joined(machines.taints) };
+  const name = props.nodeName ?? (isFlatcar(props) ? undefined : '{{ local_hostname }}');
+  const criSocket = props.runtime === 'crio' ? 'unix:///var/run/crio/crio.sock' : undefined;
+  const registration = { name, criSocket, kubeletExtraArgs, taints: joined(machines.taints) };
+  // v1beta2 rejects an empty map.
+  return Object.values(registration).some(Boolean) ? registration : undefined;
 }
 
 /** The part of a KubeadmConfigSpec that control plane and pools share. `files` and `commands` go before the user's. */
 function commonSpec(props: Props, machines: MachineProps, files: Json[] = [], commands: string[] = []): Json {
   const { sshAuthorizedKeys, platform } = props;
-  const first = platform.type === 'VSphere' ? VSPHERE_COMMANDS : [];
+  const isIgnition = isFlatcar(props);
+  const first = platform.type !== 'VSphere' ? [] : isIgnition ? FLATCAR_VSPHERE_COMMANDS : VSPHERE_COMMANDS;
   return {
-    files: joined<Json>(files, props.files, machines.files),
+    format: isIgnition ? 'ignition' : undefined,
+    files: joined<Json>(isIgnition ? [KUBEADM_ORDER] : [], files, props.files, machines.files),
     preKubeadmCommands: joined(first, commands, props.preKubeadmCommands, machines.preKubeadmCommands),
     postKubeadmCommands: joined(props.postKubeadmCommands, machines.postKubeadmCommands),
     users: sshAuthorizedKeys && [{ name: 'capi', sudo: 'ALL=(ALL) NOPASSWD:ALL', sshAuthorizedKeys }],
@@ -88,7 +95,9 @@ function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
   const kubeVip = platform.type === 'VSphere' && (platform.kubeVip ?? true);
   const options = typeof kubeVip === 'object' ? kubeVip : {};
   const [files, commands] =
-    kubeVip && host ? [kubeVipFiles(host, port, options), kubeVipCommands(props.kubernetesVersion)] : [];
+    kubeVip && host
+      ? [kubeVipFiles(host, port, options), kubeVipCommands(props.kubernetesVersion, isFlatcar(props))]
+      : [];
   const localAPIEndpoint = { bindPort: port };
   const flags = extraArgs(props);
   const [infrastructureRef, ...objects] = machineTemplate(props, `${props.name}-control-plane`, machines);
@@ -109,7 +118,8 @@ function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
 function poolObjects(props: Props, pool: Pool): Manifest[] {
   const name = `${props.name}-${pool.name}`;
   const [infrastructureRef, ...objects] = machineTemplate(props, name, pool);
-  const spec = { joinConfiguration: { nodeRegistration: nodeRegistration(props, pool) }, ...commonSpec(props, pool) };
+  const registration = nodeRegistration(props, pool);
+  const spec = { joinConfiguration: registration && { nodeRegistration: registration }, ...commonSpec(props, pool) };
   const config = object(props, `bootstrap.${CAPI_GROUP}`, 'KubeadmConfigTemplate', name, { template: { spec } });
   // With only the cluster's label, the pools' selectors would overlap.
   const labels = { [`${CAPI_GROUP}/cluster-name`]: props.name, [`${CAPI_GROUP}/deployment-name`]: name };

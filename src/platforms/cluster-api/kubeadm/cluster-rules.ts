@@ -7,7 +7,7 @@ import { networksOf, type NodeFile } from '../../../model/reading';
 import { usualSeverity } from '../../../model/rules';
 import { API_PORT } from '../../shared/cluster-api';
 import { refusedByKubeadm } from '../networks';
-import { flagOf } from './bootstrap';
+import { flagOf, RKE2 } from './bootstrap';
 import { kubeVipVariables } from './kube-vip';
 import type { KubeadmTopology, Machines } from './read';
 
@@ -59,8 +59,8 @@ function hasProxyCa(machines: Machines): boolean {
   return REFRESH.test(machines.script) ? trust.length > 0 : !trust.every(isFlag);
 }
 
-function hasRuntimeDropIn({ units }: Machines): boolean {
-  return units.some(({ name, files }) => name !== 'kubelet' && files.length > 0);
+function hasRuntimeDropIn({ units, runtime, settings }: Machines): boolean {
+  return settings.has(runtime) || units.some(({ name, files }) => name === runtime && files.length > 0);
 }
 
 /** A command, or a file that cannot be seen, may write the drop-in. */
@@ -70,9 +70,13 @@ function mayWriteDropIn({ commands, files }: Machines): boolean {
   return commands.some(({ value }) => /service\.d|set-environment/.test(value)) || files.some(writes);
 }
 
-function hasProxyElsewhere({ settings, files }: Machines): boolean {
+function hasProxyElsewhere({ settings, apiServerSetting, files }: Machines): boolean {
   const system = files.filter(({ path }) => /^\/etc\/(environment|profile|systemd)/.test(path));
-  return settings.size > 0 || system.some(({ content }) => /https?_proxy=/i.test(content?.value ?? ''));
+  return (
+    settings.size > 0 ||
+    apiServerSetting?.isInherited === true ||
+    system.some(({ content }) => /https?_proxy=/i.test(content?.value ?? ''))
+  );
 }
 
 export function unproxiedPools({ machines }: KubeadmTopology): Problem[] {
@@ -86,8 +90,8 @@ export function unproxiedPools({ machines }: KubeadmTopology): Problem[] {
       const though = hasProxyElsewhere(each)
         ? "it does not read the proxy from /etc/environment, from another unit's drop-in or from another folder"
         : 'other machines of the cluster have one';
-      const message = `${whose} has no proxy drop-in for containerd, and ${though}, so images are pulled without the proxy.`;
-      const fix = 'Add /etc/systemd/system/containerd.service.d/http-proxy.conf.';
+      const message = `${whose} has no proxy drop-in for ${each.runtime}, and ${though}, so images are pulled without the proxy.`;
+      const fix = `Add /etc/systemd/system/${each.runtime}.service.d/http-proxy.conf.`;
       return [{ id: 'no-drop-in', data, severity: 'warning', message, fix, place }];
     }
     if (!trusted || each.trust.length > 0 || listAt(each.object, place.path).length === 0) return [];
@@ -99,6 +103,7 @@ export function unproxiedPools({ machines }: KubeadmTopology): Problem[] {
 /** In v1beta1 the control plane may name networks of its own, which win over the Cluster's. */
 export function refusedSizes(topology: KubeadmTopology): Problem[] {
   const plane = topology.controlPlane;
+  if (plane?.provider === RKE2) return [];
   const given = (role: NetworkRole, key: string): Network[] => {
     const own = plane && fieldAt(plane.object, [...plane.path, 'clusterConfiguration', 'networking', key]);
     const fields = own?.value.split(',').map((cidr) => partOf(own, cidr));

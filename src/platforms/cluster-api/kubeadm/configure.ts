@@ -3,14 +3,16 @@ import { annotate } from '../../../core/documents/annotations';
 import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents/diagnostic';
 import { type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
-import { setAt, uniqueBy, upsert } from '../../../core/values';
+import { capitalize, setAt, stringAt, unique, uniqueBy, upsert } from '../../../core/values';
 import { urlFields } from '../../../model';
 import { allCertificates, type ClusterKind, hasUrls, listFor, urlsFor } from '../../../model/writing';
 import { unreachedMachines } from './delivery';
-import { type Context, installCa, restartRuntime, writeDropIn, writeRevision } from './node-files';
+import { type Context, installCa, restartRuntime, writeRevision, writeUnit } from './node-files';
 import type { KubeadmProps } from './props';
-import { API_SERVER_VARIABLES, type KubeadmTopology, OS_ANNOTATION, runtimesOf } from './read';
+import { API_SERVER_VARIABLES, type KubeadmTopology, runtimesOf } from './read';
 import { dialsOwnAddress, knowsNodes, mayListNodes } from './routes';
+import { proxyDownloads } from './shell';
+import { OS_ANNOTATION, osOf, RUNTIME_ANNOTATION, runtimeOf } from './system';
 
 export type KubeadmKind = ClusterKind<KubeadmProps, KubeadmTopology>;
 
@@ -27,14 +29,16 @@ function listsEndpointsNetwork({ topology, machines, request }: Context): boolea
 function unitsToConfigure(context: Context): string[] {
   const { topology, machines, request } = context;
   const { pinnedNoProxy } = request;
+  const { runtime, service, settings, provider } = machines;
+  if (provider.hasOwnRuntime) return unique([runtime, service, ...settings.keys()]);
   // A cluster that already works with a proxy for its runtime alone gains nothing from one for the kubelet.
-  if (runtimesOf(machines).size > 0) return [...machines.settings.keys()];
+  if (runtimesOf(machines).size > 0) return unique([...settings.keys(), runtime]);
   // A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address.
   const isAtRisk = machines.isControlPlane && dialsOwnAddress(machines) !== false && !machines.settings.has('kubelet');
-  if (!isAtRisk || knowsNodes(topology)) return ['containerd', 'kubelet'];
+  if (!isAtRisk || knowsNodes(topology)) return [runtime, 'kubelet'];
   const isListed =
     pinnedNoProxy === undefined ? listsEndpointsNetwork(context) : mayListNodes(pinnedNoProxy, topology, machines);
-  return isListed ? ['containerd', 'kubelet'] : ['containerd'];
+  return isListed ? [runtime, 'kubelet'] : [runtime];
 }
 
 /** Returns whether anything changed. */
@@ -52,7 +56,7 @@ function configureUnit(context: Context, unit: string): boolean {
   const noProxy = listFor(existing, topology.routes, request);
   const sameUrls = existing && hasUrls(existing, request) && (existing.hiddenUrls || urlFields(existing).length === 2);
   if (sameUrls && noProxy === existing.noProxy.text) return false;
-  writeDropIn(context, unit, { httpProxy, httpsProxy, noProxy });
+  writeUnit(context, unit, { httpProxy, httpsProxy, noProxy });
   return true;
 }
 
@@ -62,15 +66,21 @@ function completeApiServer({ machines, request }: Context): void {
   if (!existing || existing.noProxy.incomplete) return;
   const noProxy = listFor(existing, existing.routes, request);
   if (noProxy === existing.noProxy.text) return;
-  for (const { object, path } of existing.noProxy.copies) setAt(object, path, noProxy);
+  for (const { object, path, text } of existing.noProxy.copies) {
+    // An exported list is a part of a command.
+    const old = text === undefined ? undefined : stringAt(object, path);
+    const next = text?.replace(existing.noProxy.text, () => noProxy);
+    setAt(object, path, text && next && old ? old.replace(text, () => next) : noProxy);
+  }
   if (existing.noProxy.copies.length === 0)
     upsert(machines.object, [...machines.path, ...API_SERVER_VARIABLES], { name: 'NO_PROXY', value: noProxy });
 }
 
 function configureMachines(context: Context): void {
-  const { label, format } = context.machines;
-  if (format !== 'cloud-config') {
-    const message = `${label} boots from the format ${format}, and only cloud-config is supported.`;
+  const { label, images } = context.machines;
+  const format = images.some((image) => /windows/i.test(image)) ? 'Windows' : context.machines.format;
+  if (format !== 'cloud-config' && format !== 'ignition') {
+    const message = `${capitalize(label)} boots with ${format}, and a proxy is written only for Linux with cloud-config or Ignition.`;
     const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
     context.diagnostics.push(invalidProp([], { id: 'bootstrap-format', data: { pool: label, format }, message, fix }));
     return;
@@ -80,10 +90,11 @@ function configureMachines(context: Context): void {
   writeRevision(context);
   completeApiServer(context);
   restartRuntime(context, newCa || (allCertificates(context.request).length > 0 && newUnits));
+  proxyDownloads(context);
 }
 
 export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, request) => {
-  const message = 'Neither its KubeadmControlPlane nor a KubeadmConfigTemplate is among the objects.';
+  const message = 'Neither its control plane nor the bootstrap template of a pool is among the objects.';
   const missing = { id: 'no-bootstrap-config', message, fix: 'Apply this to a construct that holds them too.' };
   if (topology.machines.length === 0) return { objects: [], diagnostics: [invalidProp([], missing)] };
   const objects: Manifest[] = [];
@@ -95,10 +106,17 @@ export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, requ
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 };
 
-export const trustOnKubeadmCluster: KubeadmKind['trust'] = (topology, request, _, { os }) => {
-  annotate(topology.object, OS_ANNOTATION, os);
+export const trustOnKubeadmCluster: KubeadmKind['trust'] = (topology, request, _, { os, runtime }) => {
+  const { object } = topology;
+  annotate(object, OS_ANNOTATION, os);
+  annotate(object, RUNTIME_ANNOTATION, runtime);
   const generated = { objects: [], diagnostics: [] };
-  for (const machines of topology.machines) {
+  for (const read of topology.machines) {
+    const machines = {
+      ...read,
+      os: osOf(object, read, read.images),
+      runtime: runtimeOf(object, read, read.images, []),
+    };
     const context = { topology, machines, request, ...generated };
     if (installCa(context, true)) restartRuntime(context, true);
   }

@@ -5,6 +5,7 @@ import { kindOf, type Manifest, nameOf, namespaceOf } from '../../../core/docume
 import { canonicalJson, mapAt, setAt, shortHash, stringAt } from '../../../core/values';
 import { BOOKKEEPING, isLive } from '../../../model';
 import { type CommonProps, preventPruning } from '../../../model/writing';
+import { providerOf } from './bootstrap';
 import { CONFIG_REF, CONTROL_PLANE_REF, type KubeadmTopology, POOL_TYPES } from './read';
 
 /** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */
@@ -51,19 +52,19 @@ export function renameChangedTemplates(
   return templates.flatMap((object) => renameTemplate(object, keepsFromPruning, inventory));
 }
 
-/** The machines whose configuration is missing from the input, or is not kubeadm's. */
+/** The machines whose configuration is missing from the input, or is another provider's. */
 export function unreachedMachines({ object, pools, gaps = [] }: KubeadmTopology): Diagnostic[] {
   const unreached = (id: string, data: Diagnostic['data'], reason: string): Diagnostic => {
-    const fix = 'Include every kubeadm configuration of the cluster, and set the proxy of any other by hand.';
+    const fix = 'Include every kubeadm or RKE2 configuration of the cluster, and set the proxy of any other by hand.';
     return notWritten(['proxy'], { id, data, message: `${reason} Those machines would not get the proxy.`, fix });
   };
   const found = gaps.map(({ data, missing }) => unreached('config-missing', data, missing));
   const plane = stringAt(object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
-  if (plane !== 'KubeadmControlPlane')
+  if (!providerOf(plane))
     found.push(unreached('control-plane-not-kubeadm', { kind: plane }, `Its control plane is a ${plane}.`));
-  for (const pool of pools.filter((each) => !stringAt(each, [...CONFIG_REF, 'kind'])?.startsWith('Kubeadm'))) {
+  for (const pool of pools.filter((each) => !providerOf(stringAt(each, [...CONFIG_REF, 'kind'])))) {
     const data = { kind: kindOf(pool), name: nameOf(pool) };
-    const reason = `The ${data.kind} ${data.name} does not boot from a kubeadm configuration.`;
+    const reason = `The ${data.kind} ${data.name} does not boot from a kubeadm or RKE2 configuration.`;
     found.push(unreached('pool-not-kubeadm', data, reason));
   }
   return found;

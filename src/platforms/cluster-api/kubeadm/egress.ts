@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { annotation, ANNOTATIONS } from '../../../core/documents';
 import { hostIn } from '../../../core/network';
-import { stringAt } from '../../../core/values';
-import type { Egress, Pull } from '../../../model';
-import { type Bootstrap, mirrorsIn } from './bootstrap';
-import { type KubeadmTopology, runtimesOf } from './read';
+import { listAt, mapAt, stringAt, unique } from '../../../core/values';
+import { type Egress, outsideCall, type Pull, type Route, routesTo } from '../../../model';
+import { hostsIn } from '../../../model/reading';
+import { type Bootstrap, mirrorsIn, RKE2 } from './bootstrap';
+import { isDirect, namedUrls } from './downloads';
+import { type KubeadmTopology, type Machines, runtimesOf } from './read';
 
 const DEFAULT_REGISTRY = 'registry.k8s.io';
 const ADD_ONS =
@@ -14,20 +16,43 @@ const UNUSED_MIRROR =
 
 /** Static pods, such as kube-vip's. */
 function imagesInFiles({ files }: Bootstrap): Pull[] {
-  const pods = files.filter(({ path }) => path.startsWith('/etc/kubernetes/manifests/'));
+  const pods = files.filter(({ path }) => /^\/(etc\/kubernetes\/|var\/lib\/rancher\/rke2\/.*)manifests\//.test(path));
   const images = pods.flatMap(({ content }) => [...(content?.value ?? '').matchAll(/\bimage"?: *["']?([^\s"',]+)/g)]);
   return images.map(([, image = '']) => ({ image, what: 'a static pod', required: true }));
 }
 
 /** By a registry's hosts.toml, or by its table in containerd's own file. */
-function mirroredBy({ files }: Bootstrap): string[] {
-  return files.flatMap((file) => {
+function mirroredBy({ object, path, files }: Bootstrap): string[] {
+  const mirrors = mapAt(object, [...path, 'privateRegistriesConfig', 'mirrors']);
+  const ofRke2 = Object.keys(mirrors).filter((name) => listAt(mirrors, [name, 'endpoint']).length > 0);
+  const ofFiles = files.flatMap((file) => {
     const tables = [...(file.content?.value ?? '').matchAll(/registry\.mirrors\."([^"]+)"/g)];
     const folder = posix.basename(posix.dirname(file.path));
     const own = [folder === '_default' ? '*' : folder];
     const sources = file.path.endsWith('/hosts.toml') ? own : tables.map(([, name = '']) => name);
     return mirrorsIn(file).some(({ value }) => !sources.includes(hostIn(value) ?? '')) ? sources : [];
   });
+  return [...ofRke2, ...ofFiles];
+}
+
+/** What the commands and Ignition download. A package manager's hosts are those of the sources that the manifests show. */
+function downloadCalls(machines: Machines): Route[] {
+  const { object, path, downloads, provider, os } = machines;
+  const installs = downloads.some(({ urls }) => urls.length === 0);
+  // On these systems RKE2's installer takes packages in the place of an archive.
+  const packages =
+    ['rhel', 'suse'].includes(os) && provider.installer?.(object, path).length ? ['https://rpm.rancher.io'] : [];
+  const urls = [...downloads.flatMap((each) => each.urls), ...(installs ? namedUrls(machines, []) : []), ...packages];
+  const fields = urls.filter((url) => !isDirect(url, '')).map((value) => ({ value, place: { object, path } }));
+  return routesTo(hostsIn(fields), outsideCall('nodes', 'what they download while they boot', true));
+}
+
+/** An air-gapped node has RKE2's own images on its disk. */
+function rke2Pulls({ object, path, provider, imageRepository }: Machines, version: string | undefined): Pull[] {
+  const image = `${imageRepository?.value ?? 'docker.io'}/rancher/rke2-runtime`;
+  const required = provider.installer?.(object, path).length !== 0;
+  const own = version ? { image: `${image}:${version.replace('+', '-')}` } : { image, isRepository: true };
+  return [{ ...own, what: 'RKE2 itself', required }];
 }
 
 export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
@@ -43,14 +68,25 @@ export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
   const mirrored = first.filter((source) => others.every((sources) => sources.includes(source)));
   const namesMirror = annotation(object, ANNOTATIONS.registryMirrors) !== undefined;
   const hasUnusedMirror = namesMirror && mirrored.length === 0 && repository === DEFAULT_REGISTRY;
+  const rke2 = machines.filter(({ provider }) => provider === RKE2);
+  const ofKubeadm = [
+    { ...own, what: 'Kubernetes itself', required: true },
+    ...(repository === DEFAULT_REGISTRY ? [] : [sandbox]),
+  ];
+  const unseen = machines.flatMap(({ downloads }) => downloads.filter(({ urls }) => !urls.some((url) => hostIn(url))));
+  const hidden = unique(
+    unseen.map(
+      ({ by }) => `The nodes download with ${by} while they boot, from hosts that the manifests may not show.`,
+    ),
+  );
   return {
+    calls: machines.flatMap(downloadCalls),
     pulls: [
-      { ...own, what: 'Kubernetes itself', required: true },
-      ...(repository === DEFAULT_REGISTRY ? [] : [sandbox]),
+      ...(rke2.length > 0 ? rke2.flatMap((each) => rke2Pulls(each, version)) : ofKubeadm),
       ...machines.flatMap(imagesInFiles),
     ],
     mirrored: mirrored.map((source) => ({ source })),
     settings: machines.flatMap((each) => [...runtimesOf(each).values()]),
-    gaps: hasUnusedMirror ? [ADD_ONS, UNUSED_MIRROR] : [ADD_ONS],
+    gaps: [...(rke2.length > 0 ? [] : [ADD_ONS]), ...(hasUnusedMirror ? [UNUSED_MIRROR] : []), ...hidden],
   };
 }

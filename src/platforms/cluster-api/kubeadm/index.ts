@@ -8,17 +8,20 @@ import { addOnProxy, bootFetch } from '../provider-rules';
 import { appliedBySet } from '../resource-sets';
 import { CONFIG_PATHS } from './bootstrap';
 import { kubeVipPorts, overlapSeverity, refusedSizes, unproxiedPools, unverifiedVcenter } from './cluster-rules';
+import { unproxiedDownload, unreachableDownload } from './download-rules';
 import { kubeadmEffects, ownerEffects } from './effects';
 import { kubeadmEgress } from './egress';
 import { bootstrapFiles, dropInSyntax, exportedProxy, missingRestart, readableLogin, unusedNodeCa } from './node-rules';
-import { type KubeadmTopology, OS_ANNOTATION, POOL_TYPES, readKubeadmCluster, readLoneConfig } from './read';
+import { type KubeadmTopology, POOL_TYPES, readKubeadmCluster, readLoneConfig } from './read';
+import { OS_ANNOTATION, RUNTIME_ANNOTATION, RUNTIMES } from './system';
 
 export const kubeadm: Platform<KubeadmTopology> = {
   id: 'kubeadm',
   formats: [
     {
-      name: 'Cluster API with kubeadm',
-      judged: "each unit's drop-ins and environment files, restarts, CA files, and the API server's variables",
+      name: 'Cluster API with kubeadm or RKE2',
+      judged:
+        "each unit's drop-ins and environment files, restarts, CA files, downloads, and the API server's variables",
       notJudged: 'what the node image sets',
     },
   ],
@@ -37,6 +40,8 @@ export const kubeadm: Platform<KubeadmTopology> = {
     dropInSyntax,
     missingRestart,
     exportedProxy,
+    unproxiedDownload,
+    unreachableDownload,
     readableLogin,
     bootstrapFiles,
     unverifiedVcenter,
@@ -48,5 +53,5 @@ export const kubeadm: Platform<KubeadmTopology> = {
     { ...networkSize, check: refusedSizes },
     { ...networkOverlap, check: (topology) => overlapsIn(topology, overlapSeverity) },
   ],
-  annotations: { [OS_ANNOTATION]: NODE_OSES },
+  annotations: { [OS_ANNOTATION]: NODE_OSES, [RUNTIME_ANNOTATION]: RUNTIMES },
 };

@@ -4,7 +4,8 @@ import { buildKubeadmCluster, KUBEADM_FIELDS } from './build';
 import { configureKubeadmCluster, type KubeadmKind, trustOnKubeadmCluster } from './configure';
 import { nameTemplatesByContent, renameChangedTemplates } from './delivery';
 import { kubeadmClusterSchema } from './props';
-import { kubeadmAddresses, OS_ANNOTATION } from './read';
+import { kubeadmAddresses } from './read';
+import { OS_ANNOTATION, RUNTIME_ANNOTATION } from './system';
 
 const reference = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'Any', name: 'any' };
 
@@ -22,7 +23,10 @@ export const kubeadmClusterKind: KubeadmKind = {
   trust: trustOnKubeadmCluster,
   nameByContent: nameTemplatesByContent,
   deliver: renameChangedTemplates,
-  annotatedProps: ({ os }) => [[OS_ANNOTATION, ['os'], os]],
+  annotatedProps: ({ os, runtime }) => [
+    [OS_ANNOTATION, ['os'], os],
+    [RUNTIME_ANNOTATION, ['runtime'], runtime],
+  ],
   running: {
     resources:
       'clusters.cluster.x-k8s.io,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates,vsphereclusters,vspheremachinetemplates',

@@ -72,10 +72,11 @@ export function kubeVipFiles(host: string, port: number, options: KubeVipProps):
 }
 
 /** From 1.29, admin.conf has no rights until `kubeadm init` is done, which in turn waits for the address. */
-export function kubeVipCommands(kubernetesVersion: string): string[] {
+export function kubeVipCommands(kubernetesVersion: string, isIgnition: boolean): string[] {
   if (Number(kubernetesVersion.split('.')[1]) < 29) return [];
   const swap = 's#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#';
-  return [`if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
+  const isFirst = isIgnition ? 'grep -q InitConfiguration /etc/kubeadm.yml' : '[ -f /run/kubeadm/kubeadm.yaml ]';
+  return [`if ${isFirst}; then sed -i '${swap}' ${KUBE_VIP_MANIFEST}; fi`];
 }
 
 /** Gives the values of its container's variables. Nothing, if the text is no YAML. */

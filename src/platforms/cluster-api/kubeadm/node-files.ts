@@ -1,10 +1,11 @@
 /** Writes the files and commands that give a node the proxy and the CA. A login goes where only root can read it. */
-import { NODE_OSES, osOfImage, osOfStore, TRUST_STORES, type TrustStore } from '../../../core/certificates';
-import { annotation, type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
+import { TRUST_STORES } from '../../../core/certificates';
+import { type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
 import { ENVIRONMENT_FILE, type ProxyValues, variableLines, withVariables } from '../../../core/environment';
 import { originOf, withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
+import type { NodeFile } from '../../../model/reading';
 import {
   allCertificates,
   caNotInInput,
@@ -12,8 +13,8 @@ import {
   type ProxyRequest,
   type TrustRequest,
 } from '../../../model/writing';
-import { missingCommands } from './bootstrap';
-import { type KubeadmTopology, type Machines, OS_ANNOTATION, runtimesOf } from './read';
+import { missingCommands, startsEarly } from './bootstrap';
+import { type KubeadmTopology, type Machines } from './read';
 
 const ENVIRONMENT_KEY = 'proxy.env';
 const SECRET_KEY = 'http-proxy.conf';
@@ -29,7 +30,7 @@ export interface Context<Request = ProxyRequest> {
   readonly diagnostics: Diagnostic[];
 }
 
-function putFile({ object, path: spec }: Machines, path: string, source: Json): void {
+export function putFile({ object, path: spec }: Machines, path: string, source: Json): void {
   const permissions = 'contentFrom' in source ? '0600' : '0644';
   upsert(object, [...spec, 'files'], { path, owner: 'root:root', permissions, ...source }, 'path');
 }
@@ -49,27 +50,54 @@ function inSecret({ topology, request, objects }: Context, key: string, text: st
   return fromSecret(name, key);
 }
 
-/** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
-export function writeDropIn(context: Context, unit: string, values: Required<ProxyValues>): void {
-  const { machines } = context;
-  const { credentials } = context.request;
-  const files = machines.units.find(({ name }) => name === unit)?.files ?? [];
-  const last = files.findLast(({ path }) => path.endsWith('.conf'));
-  const path = last?.path ?? `/etc/systemd/system/${unit}.service.d/http-proxy.conf`;
-  const base = last?.content?.value.replace(ENVIRONMENT_LINE, '') ?? '';
-  if (!credentials) return putFile(machines, path, { content: withVariables(base, values) });
-
-  const isOwnSecret = credentials.kind === 'secret';
+/** Writes the URLs that have a login into a file of root's, and returns the values that are left for any other. */
+export function withoutLogin(context: Context, values: Required<ProxyValues>): ProxyValues {
+  const {
+    machines,
+    request: { credentials },
+  } = context;
+  if (!credentials) return values;
   const { noProxy, ...urls } = values;
   const text = variableLines(urls, (name, url) => `${name}=${url}`);
   // The name's hash leaves the login out, so that it gives no password away.
   const hashed = variableLines(urls, (name, url) => `${name}=${withUserinfo(url, undefined)}`);
-  if (isOwnSecret) putFile(machines, ENVIRONMENT_FILE, fromSecret(credentials.secretName, ENVIRONMENT_KEY));
+  if (credentials.kind === 'secret')
+    putFile(machines, ENVIRONMENT_FILE, fromSecret(credentials.secretName, ENVIRONMENT_KEY));
   else putFile(machines, ENVIRONMENT_FILE, inSecret(context, ENVIRONMENT_KEY, text, hashed));
-  const content = withVariables(base, { noProxy }, [ENVIRONMENT_LINE]);
-  // The other lines of a drop-in that the user keeps in a Secret stay in one.
-  const isSecret = !isOwnSecret && last?.key !== undefined;
-  putFile(machines, path, isSecret ? inSecret(context, SECRET_KEY, content) : { content });
+  return { noProxy };
+}
+
+/** The other lines of a file that the user keeps in a Secret stay in one. */
+function rewriteFile(context: Context, path: string, content: string, old: NodeFile | undefined): void {
+  const isSecret = context.request.credentials?.kind === 'secret' ? false : old?.key !== undefined;
+  const staysSecret = isSecret && (context.request.credentials !== undefined || !path.endsWith('.conf'));
+  putFile(context.machines, path, staysSecret ? inSecret(context, SECRET_KEY, content) : { content });
+}
+
+/** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
+export function writeUnit(context: Context, name: string, values: Required<ProxyValues>): void {
+  const { units, provider, service, embeddedFiles } = context.machines;
+  const { files = [], ownFiles = [] } = units.find((unit) => unit.name === name) ?? {};
+  const rest = withoutLogin(context, values);
+  const extra = rest === values ? [] : [ENVIRONMENT_LINE];
+  const [folder] = name === service ? provider.environmentFolders : [];
+  // An environment file wins over a drop-in, so the drop-in is enough only while there is none.
+  const usesFile = folder && (ownFiles.length > 0 || !files.some(({ dropIn }) => dropIn?.assignments.length));
+  if (usesFile) {
+    const old = ownFiles.findLast((file) => !embeddedFiles.includes(file));
+    // RKE2 gives containerd the variables with its prefix in the place of the others.
+    const kept = old?.content?.value.replace(/^[ \t]*(export +)?(CONTAINERD_)?(https?|no)_proxy=.*\n?/gim, '').trim();
+    const content = `${kept ? `${kept}\n` : ''}${variableLines(rest, (key, value) => `${key}=${value}`)}`;
+    rewriteFile(context, old?.path ?? `${folder}/${name}`, content, old);
+    if (extra.length === 0 && files.length === 0) return;
+  }
+  const last = files.findLast(({ path }) => path.endsWith('.conf'));
+  const isEmbedded = embeddedFiles.some(({ path }) => path === last?.path);
+  // systemd reads this name after the one that it is made from.
+  const path = isEmbedded ? last?.path.replace(/\.conf$/, '_proxy.conf') : last?.path;
+  const base = (isEmbedded ? '' : (last?.content?.value ?? '')).replace(ENVIRONMENT_LINE, '');
+  const content = withVariables(base, usesFile ? {} : rest, extra);
+  rewriteFile(context, path ?? `/etc/systemd/system/${name}.service.d/http-proxy.conf`, content, last);
 }
 
 /** A machine reads a Secret once, at its first boot. Nothing reads this file: it changes so that the machines roll. */
@@ -81,18 +109,11 @@ export function writeRevision({ machines, request }: Context): void {
   putFile(machines, REVISION_FILE, { content: `# Revision ${credentials.revision} for proxy ${urls}\n` });
 }
 
-function trustStoreOf({ topology, machines }: Context<TrustRequest>): TrustStore {
-  const given = NODE_OSES.find((os) => os === annotation(topology.object, OS_ANNOTATION)?.value);
-  const inUse = machines.files.map(({ path }) => osOfStore(path)).find(Boolean);
-  const image = stringAt(machines.machineTemplate, ['spec', 'template', 'spec', 'template']) ?? '';
-  return TRUST_STORES[given ?? inUse ?? osOfImage(image) ?? 'ubuntu'];
-}
-
 /** Returns whether anything changed. */
 export function installCa(context: Context<TrustRequest>, rollsAnyway: boolean): boolean {
   const { machines, request } = context;
   const { existingCaName, trustedCaName } = request;
-  const store = trustStoreOf(context);
+  const store = TRUST_STORES[machines.os];
   const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
   if (existingCaName) {
     const present = machines.files.some(
@@ -113,14 +134,14 @@ export function installCa(context: Context<TrustRequest>, rollsAnyway: boolean):
   return missing.length > 0;
 }
 
-/** containerd runs before cloud-init writes the files. Variables are never exported here: kubeadm would copy them into its pods. */
-export function restartRuntime(context: Context<TrustRequest>, refreshesCas: boolean): void {
-  const { object, path, script, settings } = context.machines;
-  const [runtime = 'containerd'] = runtimesOf(context.machines).keys();
-  const refresh = refreshesCas ? [trustStoreOf(context).refresh] : [];
+/** Under Ignition a restart is not only needless: it would end the commands' own unit, if that requires the runtime. */
+export function restartRuntime({ machines }: Context<TrustRequest>, refreshesCas: boolean): void {
+  const { object, path, script, settings, runtime, os, provider } = machines;
+  const refresh = refreshesCas ? [TRUST_STORES[os].refresh] : [];
   const hasRefresh = refresh.every((command) => script.includes(command.split(' ')[0] ?? ''));
-  if (settings.size > 0 && hasRefresh && missingCommands(script, runtime).length === 0) return;
-  const list = [...path, 'preKubeadmCommands'];
-  const commands = [...refresh, 'systemctl daemon-reload', `systemctl restart ${runtime}`];
-  setAt(object, list, [...commands, ...listAt(object, list)]);
+  const restart = startsEarly(machines, runtime) ? ['systemctl daemon-reload', `systemctl restart ${runtime}`] : [];
+  if (hasRefresh && (restart.length === 0 || (settings.size > 0 && missingCommands(script, runtime).length === 0)))
+    return;
+  const list = [...path, provider.before];
+  setAt(object, list, [...refresh, ...restart, ...listAt(object, list)]);
 }

@@ -3,17 +3,17 @@ import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import type { Field, Problem } from '../../../core/documents';
 import { isProxyVariable } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
-import { groupBy, itemPaths, series, valueAt } from '../../../core/values';
+import { groupBy, itemPaths, mapAt, series, valueAt } from '../../../core/values';
 import type { Rule } from '../../../model';
 import { type Unit, validateUnitFile } from '../../../model/reading';
 import { unusedCa } from '../../shared/rules';
-import { missingCommands } from './bootstrap';
+import { missingCommands, RKE2, startsEarly } from './bootstrap';
 import { type KubeadmTopology, type Machines, runtimesOf } from './read';
 
 type KubeadmRule = Rule<KubeadmTopology>;
 
 /** Runs a check on the control plane and on each pool. */
-function eachConfig(check: (machines: Machines) => Iterable<Problem>): KubeadmRule['check'] {
+export function eachConfig(check: (machines: Machines) => Iterable<Problem>): KubeadmRule['check'] {
   return (topology) => topology.machines.flatMap((machines) => [...check(machines)]);
 }
 
@@ -26,14 +26,12 @@ export const dropInSyntax: KubeadmRule = {
 };
 
 function* missingRestarts(machines: Machines): Generator<Problem> {
-  const { object, path, label, format, commands, script } = machines;
-  // Ignition writes its files before systemd starts.
-  if (format !== 'cloud-config') return;
+  const { object, path, label, commands, script, provider } = machines;
   // kubeadm restarts the kubelet itself, and a runtime that is installed later starts with its drop-in.
   for (const [unit, setting] of runtimesOf(machines)) {
     const missing = new RegExp(`install\\b.*${unit}`).test(script) ? [] : missingCommands(script, unit);
-    if (missing.length === 0) continue;
-    const list = { object, path: [...path, 'preKubeadmCommands'] };
+    if (missing.length === 0 || !startsEarly(machines, unit)) continue;
+    const list = { object, path: [...path, provider.before] };
     // A script of the image's own may do it unseen.
     const seenAll = !/\.sh\b|\b(ba)?sh\s/.test(script) && commands.length === itemPaths(object, list.path).length;
     yield {
@@ -41,7 +39,7 @@ function* missingRestarts(machines: Machines): Generator<Problem> {
       data: { unit, pool: label },
       severity: seenAll ? 'error' : 'warning',
       message: `${unit} is running before its drop-in is written, and no command makes it reload and restart, so it pulls images without the proxy.`,
-      fix: `Add ${series(missing.map((command) => `"${command}"`))} to preKubeadmCommands.`,
+      fix: `Add ${series(missing.map((command) => `"${command}"`))} to ${provider.before}.`,
       place: commands.length > 0 ? list : setting.place,
       edits: seenAll ? [{ kind: 'append', place: list, items: missing }] : undefined,
     };
@@ -62,7 +60,8 @@ export const exportedProxy: KubeadmRule = {
   remedy:
     'Set the variable for the one command that needs it. For the API server, use clusterConfiguration.apiServer.extraEnvs.',
   check({ controlPlane }) {
-    const commands = controlPlane?.commands ?? [];
+    // RKE2 starts as a service, which inherits nothing from the commands.
+    const commands = controlPlane?.provider === RKE2 ? [] : (controlPlane?.commands ?? []);
     const command = commands.find(({ value }) => /(^|[;&\n])\s*export\s[^\n;]{0,2000}https?_proxy\b/i.test(value));
     if (!command || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value))) return [];
     const message =
@@ -111,11 +110,15 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
     const message = `Two files have the path ${name}, which Cluster API refuses.`;
     if (twin) yield { ...error, id: 'same-path', data: { path: name }, message, fix: 'Keep one.', place: twin.place };
   }
-  if (files.length > MAX_FILES) {
+  // RKE2's CRDs have no limits.
+  const hasLimits = machines.provider !== RKE2;
+  if (hasLimits && files.length > MAX_FILES) {
     const message = `There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`;
     yield { ...error, id: 'too-many', message, fix: `${fewerCas}, not a whole store.` };
   }
-  for (const { place } of inline.filter((each) => each.value.length > MAX_CONTENT && each.place.object === object)) {
+  for (const { place } of inline.filter(
+    (each) => hasLimits && each.value.length > MAX_CONTENT && each.place.object === object,
+  )) {
     const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
     yield { ...error, id: 'too-long', message, fix: 'Split it, or shorten the list.', place };
   }
@@ -123,6 +126,14 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
   if (machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length) {
     const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
     yield { ...error, id: 'guestinfo-full', message, fix: `${fewerCas}, and bake large files into the image.` };
+  }
+  for (const { path: name, place } of format === 'ignition' ? files : []) {
+    const { encoding, append } = mapAt(object, place.path);
+    const [id, why] = append ? ['append', 'would replace it, and not append'] : ['gzip', 'takes no gzip'];
+    const message = `Under Ignition, Cluster API ${why}: ${name}.`;
+    const fix = 'Give the whole file as plain text or as base64.';
+    if (append || String(encoding).startsWith('gzip'))
+      yield { id, data: { path: name }, severity: append ? 'warning' : 'error', isUnsafe: true, message, fix, place };
   }
   for (const { place } of format === 'cloud-config' ? [...inline, ...commands].filter(breaksJinja) : []) {
     const message =
@@ -142,7 +153,7 @@ export const bootstrapFiles: KubeadmRule = {
 };
 
 function* unrefreshedCas(machines: Machines): Generator<Problem> {
-  // Under Ignition the system refreshes its store at boot.
+  // The systems that boot with Ignition refresh their store at boot, or have Photon's folder.
   if (machines.format === 'ignition') return;
   for (const { path, place } of machines.files) {
     const os = osOfStore(path);
@@ -152,8 +163,8 @@ function* unrefreshedCas(machines: Machines): Generator<Problem> {
       const message = `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`;
       yield { id: 'not-crt', data: { path }, severity: 'warning', message, fix: 'Rename it.', place };
     } else if (!REFRESH.test(machines.script)) {
-      const message = `No command runs ${TRUST_STORES[os].refresh} before kubeadm, so ${path} is not trusted when images are pulled.`;
-      const fix = 'Put it first in preKubeadmCommands, and restart containerd after it.';
+      const message = `No command runs ${TRUST_STORES[os].refresh} before ${machines.provider.name}, so ${path} is not trusted when images are pulled.`;
+      const fix = `Put it first in ${machines.provider.before}${startsEarly(machines, machines.runtime) ? `, and restart ${machines.runtime} after it` : ''}.`;
       yield { id: 'store-not-refreshed', data: { path }, severity: 'warning', message, fix, place };
     }
   }

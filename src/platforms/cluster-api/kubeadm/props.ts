@@ -7,10 +7,15 @@ import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } fro
 
 export const osShape = {
   /**
-   * The system of kubeadm nodes, which decides how the CA is installed. `rhel` stands for its relatives too.
-   * @default what the machine template's name suggests, or else 'ubuntu'
+   * The nodes' system, which decides how the CA is installed. `rhel` stands for its relatives too. `KubeadmCluster` boots `flatcar` with Ignition.
+   * @default what the image's name or the configuration shows, or else 'ubuntu'
    */
-  os: z.enum(['ubuntu', 'rhel', 'photon']).optional(),
+  os: z.enum(['ubuntu', 'rhel', 'photon', 'flatcar', 'suse']).optional(),
+  /**
+   * The container runtime of kubeadm nodes whose configuration names no socket.
+   * @default what the configuration or the image's name shows, or else 'containerd'
+   */
+  runtime: z.enum(['containerd', 'crio']).optional(),
 };
 
 function spelledLike(example: string, what: string, pattern: RegExp): z.ZodType<string, string> {
@@ -54,7 +59,7 @@ const platform = z.discriminatedUnion('type', [
     datacenter: s.text,
     /** The port group of the machines, which must have DHCP. */
     network: s.text,
-    /** The VM template, with kubeadm and containerd installed. */
+    /** The VM template, with kubeadm and the runtime installed. */
     template: s.text,
     /** @default vCenter's choice */
     datastore: s.text.optional(),
@@ -224,7 +229,7 @@ export const kubeadmClusterSchema = z.strictObject({
     .optional(),
   /**
    * Each node's name, as a cloud-init template.
-   * @default '{{ local_hostname }}'
+   * @default '{{ local_hostname }}', and on Flatcar the host's name
    */
   nodeName: s.text.optional(),
   /**

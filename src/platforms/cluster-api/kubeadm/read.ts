@@ -1,5 +1,5 @@
-/** Reads a kubeadm cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
-import { osOfStore } from '../../../core/certificates';
+/** Reads a kubeadm or RKE2 cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
+import { type NodeOs, osOfStore } from '../../../core/certificates';
 import type { Inventory } from '../../../core/documents/inventory';
 import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
@@ -15,10 +15,13 @@ import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
 import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { providerFacts } from '../infrastructure';
-import { type Bootstrap, readBootstrap } from './bootstrap';
+import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
+import { type Download, readDownloads } from './downloads';
+import { exportedVariables } from './exported';
+import { addedByServer, rke2Routes, serviceRoutes } from './rke2';
 import { controlPlaneRoutes, type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes } from './routes';
+import { imagesIn, osOf, runtimeOf } from './system';
 
-export const OS_ANNOTATION = 'cdk8s-noproxy/os';
 export const POOL_TYPES = ['MachineDeployment', 'MachinePool'].map((kind) => `${kind}.${CAPI_GROUP}`);
 export const CONTROL_PLANE_REF: Path = ['spec', 'controlPlaneRef'];
 export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
@@ -29,6 +32,14 @@ export interface Machines extends Bootstrap {
   /** "the control plane", or a pool's name. */
   readonly label: string;
   readonly machineTemplate?: Manifest;
+  /** What the provider's objects say of the image. */
+  readonly images: readonly string[];
+  readonly os: NodeOs;
+  /** The unit that pulls images. */
+  readonly runtime: string;
+  readonly downloads: readonly Download[];
+  /** What the commands get from an earlier run. */
+  readonly shellSetting?: ProxySetting;
   /** By unit. */
   readonly settings: ReadonlyMap<string, ProxySetting>;
   readonly apiServerSetting?: ProxySetting;
@@ -44,7 +55,7 @@ export interface KubeadmTopology
 }
 
 /** The settings of every unit but the kubelet. */
-export function runtimesOf({ settings }: Machines): Map<string, ProxySetting> {
+export function runtimesOf({ settings }: Pick<Machines, 'settings'>): Map<string, ProxySetting> {
   return new Map([...settings].filter(([unit]) => unit !== 'kubelet'));
 }
 
@@ -74,18 +85,24 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
   const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(object), object));
   const provider = providerFacts(object, infrastructure, { controlPlane, pools }, inventory);
   const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
-  if (isCluster && withRole(own, 'services').length === 0)
-    own.push(...withRole(clusterNetworks(object, CLUSTER_NETWORK, DEFAULT_NETWORKS), 'services'));
+  const bootstrap = providerOf(valueAt(object, [...CONTROL_PLANE_REF, 'kind']));
+  const defaults = clusterNetworks(object, CLUSTER_NETWORK, bootstrap?.defaultNetworks ?? DEFAULT_NETWORKS);
+  // kubeadm has no pod network unless it is given one.
+  for (const role of bootstrap === RKE2 ? (['pods', 'services'] as const) : (['services'] as const))
+    if (isCluster && withRole(own, role).length === 0) own.push(...withRole(defaults, role));
   const given = annotatedNetworks(object, 'machines', ...(provider.row?.hasSupervisor ? ['supervisor' as const] : []));
   const networks = [...own, ...given, ...provider.networks, ...loadBalancersOf(object, options)];
-  const serviceDomain = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
+  const ownDomain = fieldAt(controlPlane ?? {}, ['spec', 'serverConfig', 'clusterDomain']);
+  const serviceDomain = ownDomain
+    ? { ...ownDomain, origin: 'field' as const }
+    : serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
   const apiHost = apiHostOf(object, host, provider.endpoint.host);
   return { networks, apiHost, serviceDomain, endpointPort: port || undefined, infrastructure, provider };
 }
 
 function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonly Route[]): ProxySetting | undefined {
-  const { name, files, environment } = unit;
-  const place = files[0]?.place;
+  const { name, files, ownFiles, environment } = unit;
+  const place = (files[0] ?? ownFiles[0])?.place;
   if (!place) return undefined;
   const about = { id: `${name} ${kindOf(owner)} ${nameOf(owner)}`, label: `${name} on ${label}`, place, routes };
   const [found] = settingFrom(environment, NODE_CLIENTS, about);
@@ -95,11 +112,17 @@ function unitSetting(unit: Unit, owner: Manifest, label: string, routes: readonl
   return settingFrom({ variables, partial: true }, NODE_CLIENTS, about)[0];
 }
 
-function readApiServer({ object, path: spec }: Bootstrap, { addresses }: KubeadmRoutes): ProxySetting | undefined {
-  const [path, label] = [[...spec, ...API_SERVER_VARIABLES], 'the API server'];
-  if (listAt(object, path).length === 0) return undefined;
-  const about = { id: 'kube-apiserver', label, place: { object, path }, routes: apiServerRoutes(addresses.networks) };
-  return settingFrom(environmentAt(object, path), NODE_CLIENTS, about)[0];
+/** kubeadm copies the proxy variables of its shell into the API server, and extraEnvs win over those. */
+function readApiServer(bootstrap: Bootstrap, { addresses }: KubeadmRoutes): ProxySetting | undefined {
+  const { object, isControlPlane, provider } = bootstrap;
+  const [path, label] = [[...bootstrap.path, ...API_SERVER_VARIABLES], 'the API server'];
+  const exported = isControlPlane && provider !== RKE2 ? exportedVariables(bootstrap) : [];
+  const variables = new Map([...exported, ...environmentAt(object, path).variables]);
+  const isInherited = listAt(object, path).length === 0;
+  const place = { object, path: isInherited ? [...bootstrap.path, provider.before] : path };
+  const about = { id: 'kube-apiserver', label, place, routes: apiServerRoutes(addresses.networks) };
+  const [setting] = settingFrom({ variables, partial: false }, NODE_CLIENTS, about);
+  return setting && isInherited ? { ...setting, isInherited } : setting;
 }
 
 /** Of a control plane in v1beta2, of one in v1beta1, and of a pool. */
@@ -107,22 +130,55 @@ const MACHINE_TEMPLATE_REFS = [['machineTemplate', 'spec'], ['machineTemplate'],
   (path): Path => ['spec', ...path, 'infrastructureRef'],
 );
 
+interface Surroundings {
+  /** The Cluster, or the configuration itself if it has none. */
+  readonly cluster: Manifest;
+  readonly routes: KubeadmRoutes;
+  readonly plane?: Bootstrap;
+  readonly inventory: Inventory;
+}
+
+/** What a service dials depends on the role of its machine, and on what its list shows. */
+function withOwnRoutes(setting: ProxySetting, own: Bootstrap, { routes, plane }: Surroundings): ProxySetting {
+  if (own.provider !== RKE2)
+    return own.isControlPlane ? { ...setting, routes: controlPlaneRoutes(routes, own, setting.noProxy) } : setting;
+  const platformEntries = own.isControlPlane ? addedByServer(routes.addresses) : [];
+  return { ...setting, platformEntries, routes: serviceRoutes(routes, setting.noProxy, own, plane) };
+}
+
 /** `owner` is the control plane or the pool that boots from the configuration. */
-function readMachines(bootstrap: Bootstrap, owner: Manifest, routes: KubeadmRoutes, inventory: Inventory): Machines {
+function readMachines(bootstrap: Bootstrap, owner: Manifest, around: Surroundings): Machines {
+  const { cluster, routes, inventory } = around;
   const label = bootstrap.isControlPlane ? 'the control plane' : nameOf(owner);
   const settings = new Map<string, ProxySetting>();
   for (const unit of bootstrap.units) {
-    const isKubelet = unit.name === 'kubelet';
-    const setting = unitSetting(unit, owner, label, isKubelet ? routes.kubelet : routes.runtime);
-    if (!setting) continue;
-    const own = isKubelet && bootstrap.isControlPlane && controlPlaneRoutes(routes, bootstrap, setting.noProxy);
-    settings.set(unit.name, own ? { ...setting, routes: own } : setting);
+    const isService = unit.name === bootstrap.service;
+    // The other role's service is masked.
+    if (!isService && RKE2.services.includes(unit.name)) continue;
+    const dialled = isService ? routes.kubelet : unit.name === SHELL ? [] : routes.runtime;
+    const setting = unitSetting(unit, owner, label, dialled);
+    if (setting) settings.set(unit.name, isService ? withOwnRoutes(setting, bootstrap, around) : setting);
   }
+  const shellSetting = settings.get(SHELL);
+  settings.delete(SHELL);
   const templateRef = MACHINE_TEMPLATE_REFS.find((path) => valueAt(owner, path));
   const machineTemplate = templateRef && follow(owner, templateRef, inventory);
   const inStore = bootstrap.files.filter((file) => osOfStore(file.path));
   const trust = inStore.map(({ place, content, holder, key }) => ({ place, pem: content, holder, key }));
-  return { ...bootstrap, label, settings, machineTemplate, trust, apiServerSetting: readApiServer(bootstrap, routes) };
+  const images = imagesIn([machineTemplate, routes.addresses.infrastructure]);
+  return {
+    ...bootstrap,
+    label,
+    settings,
+    shellSetting,
+    apiServerSetting: readApiServer(bootstrap, routes),
+    machineTemplate,
+    images,
+    os: osOf(cluster, bootstrap, images),
+    runtime: runtimeOf(cluster, bootstrap, images, [...runtimesOf({ settings }).keys()]),
+    downloads: readDownloads(bootstrap),
+    trust,
+  };
 }
 
 /** Each bootstrap configuration, with the first control plane or pool that boots from it. */
@@ -131,10 +187,12 @@ type Owners = Map<Manifest, Manifest>;
 function readTopology(object: Manifest, owners: Owners, inventory: Inventory, options: ReadOptions): KubeadmTopology {
   const addresses = kubeadmAddresses(object, inventory, options);
   const bootstraps = [...owners.keys()].map((config) => readBootstrap(config, inventory));
-  const routes = kubeadmRoutes(object, addresses, bootstraps);
-  const machines = bootstraps.map((each) => readMachines(each, owners.get(each.object) ?? object, routes, inventory));
+  const usual = kubeadmRoutes(object, addresses, bootstraps);
+  const routes = bootstraps.some(({ provider }) => provider === RKE2) ? rke2Routes(object, usual, bootstraps) : usual;
+  const around = { cluster: object, routes, plane: bootstraps.find(({ isControlPlane }) => isControlPlane), inventory };
+  const machines = bootstraps.map((each) => readMachines(each, owners.get(each.object) ?? object, around));
   const controlPlane = machines.find(({ isControlPlane }) => isControlPlane);
-  const ownAddress = controlPlane?.settings.get('kubelet')?.routes ?? [];
+  const ownAddress = controlPlane?.settings.get(controlPlane.service)?.routes ?? [];
   const parts = [addresses.infrastructure, ...machines.flatMap((each) => [each.object, each.machineTemplate])];
   return {
     ...addresses,
@@ -145,7 +203,9 @@ function readTopology(object: Manifest, owners: Owners, inventory: Inventory, op
     controlPlane,
     pools: [],
     routes: mergeRoutes([...routes.kubelet, ...ownAddress, ...routes.runtime]),
-    settings: machines.flatMap(({ settings, apiServerSetting: own }) => [...settings.values(), ...(own ? [own] : [])]),
+    settings: machines
+      .flatMap((each) => [...each.settings.values(), each.shellSetting, each.apiServerSetting])
+      .filter((setting) => setting !== undefined),
     trust: machines.flatMap(({ trust }) => trust),
     parts: parts.filter((part): part is Manifest => part !== undefined && part !== object),
   };
@@ -154,9 +214,10 @@ function readTopology(object: Manifest, owners: Owners, inventory: Inventory, op
 /** The proxy is set in the control plane and the templates, which a dump of Clusters alone does not have. */
 function missingConfig(object: Manifest, path: Path, inventory: Inventory): MissingInput[] {
   const [kind = '', name] = ['kind', 'name'].map((key) => stringAt(object, [...path, key]));
-  if (!kind.startsWith('Kubeadm') || follow(object, path, inventory)) return [];
+  if (!providerOf(kind) || follow(object, path, inventory)) return [];
   const missing = `The ${kind} ${name}, which would hold the proxy, is not in the input.`;
-  const fix = 'Include it, as in: kubectl get clusters,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates';
+  const own = providerOf(kind)?.name.toLowerCase();
+  const fix = `Include it, as in: kubectl get clusters,${own}controlplanes,machinedeployments,${own}configtemplates`;
   return [{ id: 'config-missing', data: { kind, name }, place: { object, path }, missing, fix }];
 }
 
@@ -164,14 +225,13 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
   if (valueAt(cluster, ['spec', 'topology']) !== undefined) return undefined;
   const owners: Owners = new Map();
   const controlPlane = follow(cluster, CONTROL_PLANE_REF, inventory);
-  if (controlPlane?.kind === 'KubeadmControlPlane') owners.set(controlPlane, controlPlane);
+  if (controlPlane && providerOf(controlPlane.kind)) owners.set(controlPlane, controlPlane);
   const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
   for (const pool of pools) {
     const config = follow(pool, CONFIG_REF, inventory);
-    if (config && kindOf(config).startsWith('KubeadmConfig') && !owners.has(config)) owners.set(config, pool);
+    if (config && providerOf(config.kind) && !owners.has(config)) owners.set(config, pool);
   }
-  if (owners.size === 0 && stringAt(cluster, [...CONTROL_PLANE_REF, 'kind']) !== 'KubeadmControlPlane')
-    return undefined;
+  if (owners.size === 0 && !providerOf(valueAt(cluster, [...CONTROL_PLANE_REF, 'kind']))) return undefined;
   const ofPools = pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory));
   const gaps = [...missingConfig(cluster, CONTROL_PLANE_REF, inventory), ...ofPools];
   const topology = readTopology(cluster, owners, inventory, options);

@@ -1,0 +1,163 @@
+/** What a machine downloads while it boots: by its commands, by the scripts that they call, and before either runs. */
+import { posix } from 'node:path';
+import { type Field, fieldsAt, type Place } from '../../../core/documents';
+import { LOADER_FILE } from '../../../core/environment';
+import { authorityIn, host, isPrivate, localityOf, parseIp } from '../../../core/network';
+import { stringsIn, unique } from '../../../core/values';
+import { coverageBy } from '../../../model/clients';
+import type { NodeFile } from '../../../model/reading';
+import type { Bootstrap } from './bootstrap';
+
+export interface Download {
+  /** The list of commands in whose shell it runs. Without one, no command can give it the proxy. */
+  readonly list?: string;
+  /** The program that makes it. */
+  readonly by: string;
+  /** Empty if the manifests do not show them, as with a package manager. */
+  readonly urls: readonly string[];
+  readonly place: Place;
+  /** The user or an earlier run has given it a proxy. */
+  readonly hasProxy?: boolean;
+}
+
+const URLS = /\bhttps?:\/\/[^\s"'`<>|;)]+/g;
+const BARE_ADDRESS = /(?<=\s["']?)(localhost|\d+(\.\d+){3})(?=[:/\s"']|$)/g;
+/** These only name a program. */
+const MENTIONS = /^\s*((if|then|else|sudo|!)\s+)*(#|(echo|printf|command -v|which|type|grep|sed|rm|chmod|test)\s)/;
+const PACKAGE_MANAGERS = 'apt|apt-get|aptitude|dnf|microdnf|tdnf|yum|zypper|apk|pip3?|npm|gem|transactional-update';
+const invocation = (programs: string, rest: string): RegExp =>
+  new RegExp(`(?:^|[\\s"'=]|bin/)(${programs})\\s(?:.{0,300}\\s)?(?:${rest})`);
+/** With the first, the command does not show the hosts. */
+const [INSTALLS, FETCHES] = [
+  [
+    invocation(
+      PACKAGE_MANAGERS,
+      String.raw`(\w*install|in|update|up|[\w-]*upgrade|add|ref(resh)?|makecache|download)\b`,
+    ),
+    invocation('ctr|nerdctl|podman|skopeo|helm|oras', String.raw`(pull|copy|install|upgrade|update)\b`),
+    invocation('add-apt-repository|subscription-manager|aws|az|gcloud|gsutil', String.raw`\S`),
+  ],
+  [
+    invocation('curl|wget', String.raw`\S*[/$.:]|localhost`),
+    invocation('git', String.raw`(clone|fetch|pull)\b`),
+    invocation(`${PACKAGE_MANAGERS}|rpm|kubectl|helm|apt-key|gpg|yum-config-manager`, String.raw`\S*https?://`),
+  ],
+];
+const EXPORTS = /\bexport\s.{0,2000}https?_proxy\b|(^|\s)(\.|source)\s+\/etc\/(environment|profile)\b/i;
+
+/** The URLs in a text. A host that the machine fills in with its own name or address is itself. */
+export function urlsIn(text: string): string[] {
+  return text.replace(/(?<=:\/\/)(\{\{[^{}]*\}\}|\$\(hostname[^()]*\))/g, 'localhost').match(URLS) ?? [];
+}
+
+/** Each simple command of a script that downloads. Every branch counts as run. */
+function downloadsIn(script: string): (Pick<Download, 'by' | 'urls'> & { readonly line: string })[] {
+  const joined = script.replace(/\\\r?\n/g, ' ').replace(/:\/\/\$\(hostname[^()]*\)/g, '://localhost');
+  return joined
+    .split('\n')
+    .flatMap((line) => (/^\s*#/.test(line) ? [] : line.split(/[;|(`]|&&/)))
+    .flatMap((line) => {
+      const [installs, fetches] = [INSTALLS, FETCHES].map((all) =>
+        all.map((each) => each.exec(line)?.[1]).find(Boolean),
+      );
+      const by = installs ?? fetches;
+      if (!by || MENTIONS.test(line)) return [];
+      const urls = urlsIn(line.replace(/\s(-x|--proxy)[ =]\S+/, ''));
+      return { by, line, urls: installs ? [] : urls.length > 0 ? urls : (line.match(BARE_ADDRESS) ?? []) };
+    });
+}
+
+/** A command, and the scripts among the files that it runs: by their path, their name or their folder, and in turn. */
+export function withScripts(command: string, files: readonly NodeFile[]): string[] {
+  const scripts = files.filter(({ path, content }) => /\.(ba)?sh$/.test(path) || content?.value.startsWith('#!'));
+  const texts = new Set([command]);
+  for (const text of texts) {
+    const named = new Set(text.split(/[\s"';|&()<>]+/).map((word) => word.replace(/^\.\/|\/(\*[^/]*)?$/g, '')));
+    const isRun = ({ path }: NodeFile): boolean =>
+      named.has(path) ||
+      named.has(posix.basename(path)) ||
+      (named.has(posix.dirname(path)) && /\b(for|find|run-parts)\s/.test(text));
+    for (const { content } of scripts.filter(isRun)) texts.add(content?.value ?? '');
+  }
+  return [...texts];
+}
+
+function downloadsOfList(bootstrap: Bootstrap, list: string, inherits = false): Download[] {
+  const { object, path, files, provider } = bootstrap;
+  const hasOwnFile = (by: string): boolean =>
+    files.some(
+      (file) => file.path.includes(by.replace('-get', '')) && /^[^#\n]*proxy[ =]/im.test(file.content?.value ?? ''),
+    );
+  let isExported = inherits;
+  const found = fieldsAt(object, [...path, list]).flatMap(({ value, place }): Download[] => {
+    const text = withScripts(value, files).join('\n');
+    const hasProxy = isExported || text.includes(LOADER_FILE) || EXPORTS.test(text);
+    // A script's own export ends with it.
+    const lasts = /^\s*(\.|source)\s/.test(value) || value.includes(LOADER_FILE) || EXPORTS.test(value);
+    isExported = /\bunset\s.*_proxy/i.test(value) ? false : lasts ? hasProxy : isExported;
+    return downloadsIn(text).map(({ by, urls, line }) => {
+      const hasOwn = /https?_proxy=|\s(-x|--proxy)[ =]|proxy=http/i.test(line) || hasOwnFile(by);
+      return { list, by, urls, place, hasProxy: hasProxy || hasOwn };
+    });
+  });
+  if (list !== provider.before) return found;
+  const urls = provider.installer?.(object, path) ?? [];
+  const installer = { list, by: `${provider.name}'s installer`, urls, place: { object, path }, hasProxy: isExported };
+  const later = downloadsOfList(bootstrap, provider.after, isExported);
+  return [...found, ...(urls.length > 0 ? [installer] : []), ...later];
+}
+
+/** Ignition fetches its files before the system starts, and neither a unit nor cloud-init's own step has the commands' shell. */
+function downloadsBeyondCommands({ extraConfig, files, embeddedFiles }: Bootstrap): Download[] {
+  const all = [...files, ...embeddedFiles];
+  const ofUnits = all.flatMap(({ path, content, place }) => {
+    const unit = /\/([^/]+\.service)(\.d\/[^/]+)?$/.exec(path)?.[1];
+    if (!unit || !content) return [];
+    const own = all.filter((file) => file.path.includes(`/${unit}`));
+    if (own.some((file) => /_proxy=|EnvironmentFile=.*proxy/i.test(file.content?.value ?? ''))) return [];
+    const commands = content.value.replace(/\\\r?\n/g, ' ').match(/^\s*ExecStart\w*=.*/gm) ?? [];
+    const text = commands.flatMap((command) => withScripts(command.replace(/=[-+@!]*/, ' '), all)).join('\n');
+    return downloadsIn(text).map(({ urls }) => ({ by: unit, urls, place }));
+  });
+  if (!extraConfig) return ofUnits;
+  const strings = stringsIn(extraConfig.parsed).map(([path, text]) => ({ path: path.join('.'), text }));
+  const { place } = extraConfig;
+  // From its version 3.1, Ignition takes a proxy of its own.
+  const hasProxy = strings.some(({ path }) => /^(ignition\.proxy\.|apt\.(https?_)?proxy$)/.test(path));
+  const remote = strings.filter(({ path, text }) => /\.(remote\.url|source)$/.test(path) && /^https?:/.test(text));
+  const packages = strings.some(({ path }) => path.startsWith('packages.')) ? [{ by: 'cloud-init', urls: [] }] : [];
+  const own = [...remote.map(({ text }) => ({ by: 'Ignition', urls: [text] })), ...packages];
+  return [...ofUnits, ...own.map((each) => ({ ...each, place, hasProxy }))];
+}
+
+export function readDownloads(bootstrap: Bootstrap): Download[] {
+  const ofCommands = ['bootCommands', bootstrap.provider.before].flatMap((list) => downloadsOfList(bootstrap, list));
+  return [...ofCommands, ...downloadsBeyondCommands(bootstrap)];
+}
+
+/** Whether a URL's host is the machine, has a private address, or is covered by a list. */
+export function isDirect(url: string, noProxy: string): boolean {
+  const { host: name, port } = authorityIn(url);
+  if (!name) return false;
+  const ip = parseIp(name);
+  const isNear = localityOf(name, port) === 'cluster' || (ip !== undefined && isPrivate(ip));
+  return isNear || coverageBy('go', noProxy)(host(name, port)).way === 'direct';
+}
+
+export function needsProxy({ urls }: Download, noProxy: string): boolean {
+  return urls.length === 0 || !urls.every((url) => isDirect(url, noProxy));
+}
+
+/** Every URL that the commands, their scripts and the package managers' sources name. */
+export function namedUrls({ object, path, files, provider }: Bootstrap, downloads: readonly Download[]): string[] {
+  const commands = ['bootCommands', provider.before, provider.after].flatMap((list): Field[] =>
+    fieldsAt(object, [...path, list]),
+  );
+  const sources = files.filter((file) => /^\/etc\/(apt\/sources|yum\.repos|zypp\/repos)/.test(file.path));
+  const texts = [
+    ...commands.flatMap(({ value }) => withScripts(value, files)),
+    ...sources.map((each) => each.content?.value),
+  ];
+  const lines = texts.flatMap((text = '') => text.split('\n')).filter((line) => !/^\s*#|_proxy=/i.test(line));
+  return unique([...downloads.flatMap(({ list, urls }) => (list ? urls : [])), ...lines.flatMap(urlsIn)]);
+}

@@ -1,0 +1,23 @@
+/** What a Flatcar node needs in the place of cloud-init's help. Under Ignition the commands run in kubeadm.service. */
+import { osOfImage } from '../../../core/certificates';
+import type { KubeadmProps } from './props';
+
+export function isFlatcar({ os, platform }: KubeadmProps): boolean {
+  return (os ?? (platform.type === 'VSphere' ? osOfImage(platform.template) : undefined)) === 'flatcar';
+}
+
+/** Cluster API's unit waits for neither. With Requires=, a restart of containerd would end kubeadm. */
+export const KUBEADM_ORDER = {
+  path: '/etc/systemd/system/kubeadm.service.d/10-order.conf',
+  owner: 'root:root',
+  permissions: '0644',
+  content: '[Unit]\nWants=containerd.service network-online.target\nAfter=containerd.service network-online.target\n',
+};
+
+/** The vSphere provider has the machine's name in guestinfo.metadata, and kubeadm names the node after the host. */
+export const FLATCAR_VSPHERE_COMMANDS = [
+  `node_name=$(PATH="$PATH:/usr/share/oem/bin" vmtoolsd --cmd 'info-get guestinfo.metadata' | base64 -d | sed -n 's/^local-hostname: *//p' | tr -d '"')`,
+  'test -n "$node_name"',
+  'hostnamectl set-hostname "$node_name"',
+  'echo "127.0.0.1 $node_name" >> /etc/hosts',
+];

@@ -1,0 +1,84 @@
+/** Gives the bootstrap's own downloads the proxy and the CA, by files and by commands that stand first or last. */
+import { REFRESH, TRUST_STORES } from '../../../core/certificates';
+import { isAcknowledged } from '../../../core/documents';
+import {
+  DIRECT_KUBEADM,
+  DOWNLOADS_FILE,
+  LOAD_PROXY,
+  LOADER,
+  LOADER_FILE,
+  SUDOERS,
+  UNSET_PROXY,
+  variableLines,
+  WRITE_FILES_NOW,
+} from '../../../core/environment';
+import { hostIn, sortEntries } from '../../../core/network';
+import { listAt, setAt, unique } from '../../../core/values';
+import { allCertificates, listFor, urlsFor } from '../../../model/writing';
+import { RKE2 } from './bootstrap';
+import { unproxiedDownload } from './download-rules';
+import { isDirect, namedUrls, needsProxy, withScripts } from './downloads';
+import { type Context, putFile, withoutLogin } from './node-files';
+
+/**
+ * What the commands reached direct without a proxy stays so. Each such address is written out, as wget, apt and an
+ * older curl read no CIDR.
+ */
+function listOf({ topology, machines, request }: Context): string {
+  const { shellSetting, settings, runtime, downloads } = machines;
+  const list = listFor(shellSetting ?? settings.get(runtime), topology.routes, request);
+  if (request.pinnedNoProxy !== undefined) return list;
+  const hosts = namedUrls(machines, downloads).flatMap((url) => (isDirect(url, list) && hostIn(url)) || []);
+  const entries = list.split(',');
+  const isListed = (host: string): boolean =>
+    entries.some((each) => each === host || (each.startsWith('.') && host.endsWith(each)));
+  return [list, ...sortEntries(unique(hosts).filter((host) => !isListed(host)))].join(',');
+}
+
+export function proxyDownloads(context: Context): void {
+  const { topology, machines, request } = context;
+  const { object, path, provider, files, downloads, os } = machines;
+  const commandsOf = (list: string): string[] => listAt(object, [...path, list]).map(String);
+  const textOf = (list: string): string =>
+    commandsOf(list)
+      .flatMap((each) => withScripts(each, files))
+      .join('\n');
+  const noProxy = listOf(context);
+  const isWanted = !isAcknowledged(topology.object, unproxiedDownload.id);
+  const lacking = downloads.filter((each) => isWanted && !each.hasProxy && needsProxy(each, noProxy));
+  const lists = ['bootCommands', provider.before, provider.after].filter(
+    (list) => commandsOf(list).includes(LOAD_PROXY) || lacking.some((each) => each.list === list),
+  );
+  if (lists.length === 0 && !machines.shellSetting) return;
+
+  const [httpProxy, httpsProxy] = urlsFor(machines.shellSetting ?? machines.settings.get(machines.runtime), request);
+  const values = withoutLogin(context, { httpProxy, httpsProxy, noProxy });
+  putFile(machines, DOWNLOADS_FILE, { content: variableLines(values, (name, value) => `${name}=${value}`) });
+  putFile(machines, LOADER_FILE, { content: LOADER });
+  if (lists.some((list) => /\bsudo\s/.test(textOf(list))))
+    putFile(machines, '/etc/sudoers.d/cdk8s-noproxy', { content: SUDOERS, permissions: '0440' });
+
+  const hasCa = allCertificates(request).length > 0 || request.existingCaName !== undefined;
+  for (const list of lists) {
+    const own = commandsOf(list);
+    const isFirst = (command: string): boolean => ![WRITE_FILES_NOW, DIRECT_KUBEADM, LOAD_PROXY].includes(command);
+    const refreshes = hasCa && list !== provider.after && !REFRESH.test(own.find(isFirst) ?? '');
+    // Until the files are written there is no CA, so in bootCommands that step stays the first.
+    const [start, rest] =
+      list === 'bootCommands' ? [[WRITE_FILES_NOW], own.filter((each) => each !== WRITE_FILES_NOW)] : [[], own];
+    const first = [LOAD_PROXY, ...(/\bkubeadm\s+(init|join|upgrade)\b/.test(textOf(list)) ? [DIRECT_KUBEADM] : [])];
+    // kubeadm would copy the variables into the control plane's pods. RKE2's installer needs them.
+    const unsets = list === provider.before && provider !== RKE2 && own.at(-1) !== UNSET_PROXY;
+    setAt(
+      object,
+      [...path, list],
+      [
+        ...start,
+        ...first.filter((command) => !own.includes(command)),
+        ...(refreshes ? [TRUST_STORES[os].refresh] : []),
+        ...rest,
+        ...(unsets ? [UNSET_PROXY] : []),
+      ],
+    );
+  }
+}
