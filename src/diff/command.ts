@@ -9,6 +9,7 @@ import { gravestImpactFirst, impactRank } from '../model/reading';
 import { type Colors, EXIT, printReport } from '../terminal';
 import { escapeMarkdown, isLong, markdownTable, wrap } from '../terminal/layout';
 import { type Change, diffManifests } from '.';
+import { adoptNamespace } from './pairs';
 
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'markdown';
@@ -22,6 +23,8 @@ export async function run(oldPath: string, newPath: string, options: Options): P
   const [before, after] = [await loadObjects([oldPath], true, options), await loadObjects([newPath], true, options)];
   // Before the first synth the old folder is rightly empty.
   refuseEmptyFolders([newPath]);
+  adoptNamespace(before.inventory.objects, after.inventory.objects);
+  adoptNamespace(after.inventory.objects, before.inventory.objects);
   const changes = diffManifests(before.inventory, after.inventory, options);
   printReport(format, { changes }, { text: (colors) => asText(changes, colors), markdown: () => asMarkdown(changes) });
   const isTooGrave = failOn && changes.some(({ impact }) => impactRank(impact) >= impactRank(failOn));

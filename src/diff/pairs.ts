@@ -1,9 +1,9 @@
 /** Which of the old objects is which of the new. */
 import type { Inventory, SourceInfo } from '../core/documents/inventory';
-import { FILE_KIND, groupOf, identityOf, type Manifest, nameOf } from '../core/documents/manifest';
+import { FILE_KIND, groupOf, identityOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents/manifest';
 import { nestingOf, placesAround, rootOf } from '../core/documents/nesting';
-import { formatPath, groupBy, listAt, mapAt, unique, valueAt } from '../core/values';
-import type { PlatformTopology, Topology } from '../model';
+import { formatPath, groupBy, listAt, mapAt, setAt, unique, valueAt } from '../core/values';
+import { isLive, type PlatformTopology, type Topology } from '../model';
 import { PLATFORMS } from '../platforms';
 
 export interface Pair<T> {
@@ -15,6 +15,18 @@ export interface Pair<T> {
 
 /** An object, with the input that it is from. */
 export type Located = Pick<PlatformTopology, 'object' | 'inventory'>;
+
+/** A manifest without a namespace gets one as it is applied. It is given the one that its twins in a dump are in. */
+export function adoptNamespace(manifests: readonly Manifest[], dump: readonly Manifest[]): void {
+  const idOf = (object: Manifest): string => `${typeOf(object)} ${nameOf(object)}`;
+  const live = groupBy(dump.filter(isLive), idOf);
+  const twinsOf = (object: Manifest): (string | undefined)[] => (live.get(idOf(object)) ?? []).map(namespaceOf);
+  const bare = manifests.filter(
+    (object) => nameOf(object) && !namespaceOf(object) && !isLive(object) && !twinsOf(object).includes(undefined),
+  );
+  const [namespace, other] = unique(bare.flatMap(twinsOf));
+  if (namespace && !other) for (const object of bare) setAt(object, ['metadata', 'namespace'], namespace);
+}
 
 /** A repository may have one name once for each environment. Those are paired by their files, and what is left in its order. */
 export function pairUp<T extends Located>(olds: T[], news: T[], idOf: (item: T) => string): Pair<T>[] {

@@ -210,6 +210,16 @@ describe('the command', () => {
     expect(stdout).toContain('1 change: 1 rolls-nodes and not-delivered.');
   });
 
+  test('a dump equals the manifests that were applied to its namespace', () => {
+    const list = (metadata) =>
+      JSON.stringify({
+        kind: 'List',
+        items: hosted().objects.map((each) => ({ ...each, metadata: { ...each.metadata, ...metadata } })),
+      });
+    const cwd = scratch({ 'git.json': list({ namespace: undefined }), 'live.json': list({ uid: '1' }) });
+    expect(cliJson(['diff', 'live.json', 'git.json'], { cwd })).toEqual({ changes: [] });
+  });
+
   test('a side that cannot be read is not taken for deletions', () => {
     expect(cli(['diff', FLEET_FILE, fleetFile(`${FLEET}  - [`)])).toMatchObject({ code: 2, stdout: '' });
   });

@@ -32,19 +32,17 @@ test.each([
     'a template, whose machines stay',
     'lone-template',
     /KubeadmConfigTemplate fleet\/workers does not reach all that runs.*Give it a new name/,
-    1,
   ],
   [
     'a ConfigMap, which running pods have read',
     'shared-list',
-    /Deployment shop\/sync rolls and restarts nothing.*running pods keep/,
-    0,
+    /Deployment shop\/sync does not reach all that runs.*running pods keep/,
   ],
-])('a fix of %s is said to do what diff says', (_, name, said, code) => {
+])('a fix of %s is said to do what diff says', (_, name, said) => {
   const text = read(fixture(`inputs/${name}.yaml`));
   const cwd = scratch({ 'old.yaml': text, 'new.yaml': text });
   expect(cli(['check', '--fix', 'new.yaml'], { cwd }).stderr).toMatch(said);
-  expect(cli(['diff', 'old.yaml', 'new.yaml', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(code);
+  expect(cli(['diff', 'old.yaml', 'new.yaml', '--fail-on', 'not-delivered'], { cwd }).code).toBe(1);
 });
 
 test('a mirror may be public, so it is reported and left to a person', () => {

@@ -175,14 +175,14 @@ test('diff tells of what the manifests hide: a URL in a Secret, and an entry beh
     cliJson(['diff', file({ credentials }), file({ credentials, httpProxy: 'http://new.test:1' })]).changes,
   ).toMatchObject([
     {
-      impact: 'unknown',
+      impact: 'not-delivered',
       reason: expect.stringContaining('Secret'),
       proxies: [{ from: FRA, to: 'http://new.test:1' }, {}],
     },
   ]);
   const pin = { pinnedNoProxy: '10.0.0.0/8,192.168.0.0/16,.svc,.example.net' };
   expect(cliJson(['diff', file({}, pin), file({ noProxy: ['a.test'] }, pin)]).changes).toMatchObject([
-    { impact: 'none', reason: expect.stringMatching(/a\.test.*pinnedNoProxy/) },
+    { impact: 'not-delivered', reason: expect.stringMatching(/a\.test.*pinnedNoProxy/) },
   ]);
 });
 

@@ -191,3 +191,17 @@ test.each(['text', 'json', 'markdown'])(
     expect(stdout).not.toMatch(/s3cret|jo:/);
   },
 );
+
+test.each([
+  ['500m', 0.5, 0],
+  ['1Gi', '1024Mi', 0],
+  ['1G', '1024M', 1],
+  ['1h30m0s', '90m', 0],
+  ['10m0s', '10s', 1],
+  ['1.1', '1.10', 1],
+  ['http://jo:pw@a.test:1', 'http://${LOGIN}@a.test:1', 0],
+  ['http://a.test:1', 'http://${LOGIN}@a.test:1', 1],
+])("a dump's %s beside a manifest's %s makes %d changes", (stored, written, changes) => {
+  const live = changed(hosted().objects, { '0.metadata.uid': '1', '0.spec.novel': stored });
+  expect(diff(live, changed(hosted().objects, { '0.spec.novel': written }))).toHaveLength(changes);
+});

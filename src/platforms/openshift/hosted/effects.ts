@@ -173,8 +173,7 @@ function takeRelease({ before, after, fields }: Comparison<HostedTopology>, inpu
   const paths = [OPERATOR_IMAGE, ['spec', 'controlPlaneRelease', 'image'], ['spec', 'release', 'image']];
   const [was, is] = [before, after].map(({ object }) => paths.map((path) => stringAt(object, path)).find(Boolean));
   const way = changed.length === 0 || was === is ? 'direct' : after.apiForwarder?.way;
-  if (way === 'proxy')
-    inputs.config.push("the image of the API forwarder's tunnel, which follows the control plane's,");
+  if (way === 'proxy') inputs.config.push("the control plane's image, which the API forwarder's tunnel runs,");
   const reason =
     "If the API forwarder tunnels through the proxy, the control plane's new image rolls every pool. Give --operator-version and the API server's address to tell.";
   return way === 'unknown' ? [{ impact: 'unknown', reason }] : [];
