@@ -1,5 +1,15 @@
 /** Writes the proxy into objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
-import { ANNOTATIONS, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents';
+import {
+  annotate,
+  ANNOTATIONS,
+  LOGIN_REVISION,
+  type Inventory,
+  kindOf,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  typeOf,
+} from '../core/documents';
 import { setAt, unique } from '../core/values';
 import { coverageBy } from '../model/clients';
 import { type PlatformTopology, readPlatform } from '../model/platform';
@@ -88,6 +98,7 @@ function writeBlock({ kind, topology }: Block, request: ProxyRequest): Generated
   const noProxy = listFor(settings[0], kind.serves === 'hub' ? notCoveredBy(request, routes) : routes, request);
   for (const [key, value] of Object.entries({ httpProxy, httpsProxy, noProxy }))
     if (value) setAt(object, [...kind.path, key], value);
+  annotate(object, LOGIN_REVISION, request.credentials?.revision);
   kind.enable?.(object);
   const { objects, diagnostics } = kind.trust(topology, request);
   return { objects, diagnostics: [...validateInlineLogin(request, `The kind ${kindOf(object)}`), ...diagnostics] };

@@ -220,6 +220,19 @@ describe('the command', () => {
     expect(cliJson(['diff', 'live.json', 'git.json'], { cwd })).toEqual({ changes: [] });
   });
 
+  test("a new revision changes the login behind the placeholder in the hub's Proxy", () => {
+    const fleet = (revision) =>
+      JSON.stringify({
+        version: 1,
+        proxy: { httpProxy: 'http://proxy.example.com:8080', credentials: { placeholder: '${LOGIN}', revision } },
+        hub: { appsDomain: 'apps.hub.example.net' },
+        clusters: [],
+      });
+    expect(cliJson(['diff', fleetFile(fleet('a')), fleetFile(fleet('b'))]).changes).toMatchObject([
+      { object: { kind: 'Proxy' }, impact: 'rolls-nodes', logins: ['changed'] },
+    ]);
+  });
+
   test('a side that cannot be read is not taken for deletions', () => {
     expect(cli(['diff', FLEET_FILE, fleetFile(`${FLEET}  - [`)])).toMatchObject({ code: 2, stdout: '' });
   });
