@@ -82,6 +82,8 @@ export interface Platform<T extends Topology = Topology> {
   readonly formats: readonly FormatDescription[];
   /** By the type of object that starts a cluster or workload. One that is a part of an earlier one is passed over. */
   readonly readers: Readonly<Record<string, Reader<T>>>;
+  /** By type, the one field that its reader takes. The objects in the rest are read as those in any holder. */
+  readonly readsOnly?: Readonly<Record<string, Path>>;
   /** What a new read with the same options would give, where only the proxy settings and the CAs have changed since. */
   reread?(topology: T, inventory: Inventory): T;
   /** Reads, at some paths of any object, what no reader has checked. */

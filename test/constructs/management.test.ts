@@ -268,6 +268,16 @@ describe('the commands', () => {
     expect(of(controller('ipam', 'ipam-in-cluster', BARE))).toEqual([]);
   });
 
+  test("check still reads a provider object's other Deployments and its patches", () => {
+    const env = toEnv({ HTTPS_PROXY: 'http://jo:hunter22@proxy.example.com:8080' });
+    const object = provider({
+      deployment: { containers: [{ name: 'manager', env: BARE }] },
+      additionalDeployments: { other: { deployment: { containers: [{ name: 'manager', env }] } } },
+      manifestPatches: [asYaml([controller('capv', 'infrastructure-vsphere', env)])],
+    });
+    expect(checkManifests([object]).filter(({ rule }) => rule === 'exposed-credentials')).toHaveLength(2);
+  });
+
   test('check gives a Cluster to the nearest of two management clusters', () => {
     const folder = scratch();
     for (const site of ['prod', 'test']) {

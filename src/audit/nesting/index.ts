@@ -12,7 +12,7 @@ import {
 } from '../../core/documents/manifest';
 import { ancestorsOf, nest, nestingOf } from '../../core/documents/nesting';
 import { dialectOf, mentionsProxy, parseShell } from '../../core/environment';
-import { isMap, type Json, listAt, mapAt, type Path, stringAt, valueAt } from '../../core/values/json';
+import { isMap, type Json, listAt, mapAt, type Path, startsWith, stringAt, valueAt } from '../../core/values/json';
 import { type Budget, createBudget } from '../../core/values/limits';
 import { loadYaml, rangesOfDocuments } from '../../core/values/yaml';
 import { fileNameOf, isRemoval, maySetProxy, NOT_SETTINGS, storedText, textWithin } from '../../model/reading';
@@ -110,7 +110,10 @@ function embedded(value: Json, holder: Place): Manifest | undefined {
   return nest({ ...value, apiVersion: undefined, kind: POD_SPEC, metadata }, { holder, isPartial, seesOutside: true });
 }
 
+const READ_FIELDS = new Map(PLATFORMS.flatMap(({ readsOnly = {} }) => Object.entries(readsOnly)));
+
 function directlyIn(object: Manifest, budget: Budget): Manifest[] {
+  const read = READ_FIELDS.get(typeOf(object));
   const found: Manifest[] = [];
   const visit = (value: unknown, path: Path): void => {
     if (typeof value === 'string') {
@@ -118,7 +121,7 @@ function directlyIn(object: Manifest, budget: Budget): Manifest[] {
       if (text && mentionsProxy(text.value)) found.push(...objectsInText(text, budget));
       return;
     }
-    if (typeof value !== 'object' || value === null || isRemoval(value)) return;
+    if (typeof value !== 'object' || value === null || isRemoval(value) || (read && startsWith(path, read))) return;
     const own = isMap(value) && path.length > 0 ? embedded(value, { object, path }) : undefined;
     if (own) return void found.push(own);
     // No pair is made for each entry, as a map may have millions.
@@ -130,7 +133,9 @@ function directlyIn(object: Manifest, budget: Budget): Manifest[] {
 }
 
 /** A platform reads these whole. */
-const READ_TYPES = new Set(PLATFORMS.flatMap(({ readers }) => Object.keys(readers)).filter((type) => type !== NO_KIND));
+const READ_TYPES = new Set(
+  PLATFORMS.flatMap(({ readers }) => Object.keys(readers)).filter((type) => type !== NO_KIND && !READ_FIELDS.has(type)),
+);
 
 /** Each document of a run, followed by the objects within it. */
 export function openInventory(

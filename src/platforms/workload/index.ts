@@ -4,9 +4,17 @@ import { stringAt } from '../../core/values';
 import { type Egress, outsideCall, type Platform, type PlatformTopology, readPlatform, routesTo } from '../../model';
 import { CLIENT_IDS } from '../../model/clients';
 import { effectivePort } from '../../model/clients/model';
+import { OPERATOR_TYPES } from '../cluster-api/management/providers';
 import { MANAGED_ANNOTATION } from '../cluster-api/management/routes';
 import { workloadEffects } from './effects';
-import { CHECKSUM_ANNOTATION, CLIENTS_ANNOTATION, OWN_ANNOTATION, SKIP_ANNOTATION, WORKLOAD_TYPES } from './pods';
+import {
+  CHECKSUM_ANNOTATION,
+  CLIENTS_ANNOTATION,
+  OWN_ANNOTATION,
+  PROVIDER_DEPLOYMENT,
+  SKIP_ANNOTATION,
+  WORKLOAD_TYPES,
+} from './pods';
 import { readWorkload, type WorkloadTopology } from './read';
 import { POD_RULES } from './rules/pod';
 import { hiddenPublicRoots, TRUST_RULES } from './rules/trust';
@@ -37,6 +45,7 @@ export const workload: Platform<WorkloadTopology> = {
     },
   ],
   readers: Object.fromEntries(WORKLOAD_TYPES.map((type) => [type, readWorkload])),
+  readsOnly: Object.fromEntries(OPERATOR_TYPES.map((type) => [type, PROVIDER_DEPLOYMENT])),
   egress: egressOf,
   effects: workloadEffects,
   rules: [...VARIABLE_RULES, hiddenPublicRoots, ...POD_RULES, exposedJavaPassword, ...TRUST_RULES],
