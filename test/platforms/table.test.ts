@@ -81,6 +81,11 @@ const SAMPLES = {
         .map((kind) => [kind, { spec: { template } }]),
     ),
     CronJob: { spec: { jobTemplate: { spec: { template } } } },
+    ...Object.fromEntries(
+      'Core Bootstrap ControlPlane Infrastructure IPAM Addon RuntimeExtension'
+        .split(' ')
+        .map((type) => [`${type}Provider`, { spec: { deployment: { containers: [{ name: 'manager', env }] } } }]),
+    ),
     Subscription: { spec: { config: { env } } },
     BuildConfig: { spec: { strategy: { dockerStrategy: { env } } } },
   },
