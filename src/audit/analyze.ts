@@ -105,15 +105,22 @@ function checkTopology(read: PlatformTopology, now: Date, generation?: Generatio
   const runs = generation ? generation.isRunning(read) : isRunning(read);
   const context = { now, inventory, outcomes, generating: generation !== undefined && !runs, ...KNOWN_NAMES };
   for (const problem of problemsOf(topology, rulesOf(read.platform), context)) {
-    const { place = { object: read.object, path: [] }, rule, cannotBeAcknowledged } = problem;
-    const prop = generation && (problem.prop ?? generation.propAt(place, topology));
+    const { place: found = { object: read.object, path: [] }, rule, cannotBeAcknowledged } = problem;
+    const place = read.originOf?.(found) ?? found;
+    const prop = generation && (problem.prop ?? generation.propAt(found, topology));
     const object = place.object === read.object ? read.ref : inventory.refTo(place.object);
     const fix =
-      runs && isInRollingSetting(place, rule, read)
+      runs && isInRollingSetting(found, rule, read)
         ? `${problem.fix} That rolls the nodes of this running cluster.`
         : problem.fix;
     const isAccepted = !cannotBeAcknowledged && hasReason(rule, [topology.object, place.object], inventory);
-    (isAccepted ? accepted : open).push({ ...problem, fix, object, prop });
+    (isAccepted ? accepted : open).push({
+      ...problem,
+      ...(place !== found && { place, edits: undefined }),
+      fix,
+      object,
+      prop,
+    });
   }
   return { open, accepted, unknown: isUnrelatedToProxy(topology, inventory) ? 0 : countUnknown(topology, outcomes) };
 }

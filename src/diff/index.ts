@@ -85,7 +85,8 @@ function compareParts(before: Topology, after: Topology): FieldChanges[] {
 function effectsOf(comparison: Comparison): Effect[] {
   const { before, after, fields, parts } = comparison;
   const moved = `It cannot change in place from one platform to another: ${before.platform.id} to ${after.platform.id}.`;
-  if (before.platform !== after.platform) return [{ impact: 'refused', reason: moved }];
+  const [from, to] = [before, after].map(({ platform }) => platform.family ?? platform.id);
+  if (from !== to) return [{ impact: 'refused', reason: moved }];
   const known = after.platform.effects?.(comparison) ?? [];
   return [
     ...known,

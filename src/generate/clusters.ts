@@ -18,7 +18,7 @@ import {
   validateProxyCa,
 } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';
-import { BLOCK_KINDS, CLUSTER_KINDS } from '../platforms/generators';
+import { BLOCK_KINDS, classesUsing, classWithoutCluster, CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
 import { configureAddOns } from './add-ons';
 import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
@@ -93,20 +93,24 @@ export function configureOwnCluster(kind: ClusterKind, topology: PlatformTopolog
 }
 
 function configureOwnClusters(inventory: Inventory, props: CommonProps, request: ProxyRequest): Written[] {
-  return Object.values(CLUSTER_KINDS).flatMap((kind) => {
-    const found = readPlatform(kind.platform, inventory);
+  return OWN_KINDS.flatMap((kind) => {
+    const read = (): PlatformTopology[] =>
+      readPlatform(kind.platform, inventory).filter(({ object }) => classesUsing(object, inventory).length === 0);
+    const found = read();
     const annotations = (): string => JSON.stringify(found.map(({ object }) => annotationsOf(object)));
     const before = annotations();
     const conflicts = found.map((topology) => mergeInputAnnotations(kind, topology, props));
     // The props reach the reader as annotations.
-    return (annotations() === before ? found : readPlatform(kind.platform, inventory)).map((topology, index) => {
+    return (annotations() === before ? found : read()).map((topology, index) => {
       const { objects, diagnostics } = configureOwnCluster(kind, topology, request);
       return { topology, objects, diagnostics: [...(conflicts[index] ?? []), ...diagnostics] };
     });
   });
 }
 
-function nothingToConfigure(): Diagnostic {
+function nothingToConfigure(inventory: Inventory): Diagnostic {
+  const ofClass = classWithoutCluster(inventory);
+  if (ofClass) return invalidProp([], ofClass);
   const kindOfType = (type = ''): string => type.replace(/\..*/, '');
   const clusters = unique(
     Object.values(CLUSTER_KINDS).map(({ platform }) => kindOfType(Object.keys(platform.readers)[0])),
@@ -131,7 +135,7 @@ export function configureClusters(
   const found = written.map(({ topology }) => topology);
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedCluster(cluster));
   if (unsupported.length > 0 || found.length === 0)
-    return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure()] };
+    return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure(inventory)] };
   const addOns = configureAddOns(props.proxy, request, installed, objects, peers);
   const own = new Set(objects);
   const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>

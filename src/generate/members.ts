@@ -7,8 +7,8 @@ import { type PlatformTopology, readPlatform } from '../model';
 import { PLATFORMS } from '../platforms';
 import {
   CAPI_CLUSTER,
-  CLUSTER_KINDS,
   kindReading,
+  OWN_KINDS,
   partsOfCapiCluster,
   resourceSets,
   whyManaged,
@@ -65,7 +65,7 @@ export function otherClusters(inventory: Inventory, read: readonly PlatformTopol
 
 /** The members of every cluster, whether or not a proxy can be written into it. */
 export function membersOfAll(inventory: Inventory): Manifest[] {
-  const clusters = Object.values(CLUSTER_KINDS).flatMap(({ platform }) => readPlatform(platform, inventory));
+  const clusters = OWN_KINDS.flatMap(({ platform }) => readPlatform(platform, inventory));
   return [...clusters.flatMap(membersOf), ...otherClusters(inventory, clusters).flat()];
 }
 

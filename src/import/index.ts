@@ -18,7 +18,7 @@ import { PRIVATE_FOLDER } from '../fleet/marks';
 import { membersOf, otherClusters, whyUnsupported } from '../generate/members';
 import { isHidden, isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { ClusterKind } from '../model/writing';
-import { CLUSTER_KINDS } from '../platforms/generators';
+import { CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
 import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';
 import { layOut } from './layout';
 import { flaggedAmong, holdsSecrets, Secrets } from './secrets';
@@ -67,7 +67,7 @@ export async function importClusters(input: Input): Promise<Imported> {
   const documents = objectsToWrite(input);
   const sourceOf = (object: Manifest): SourceInfo => ({ file: documents.get(object)?.document.source.name });
   const inventory = createInventory([...documents.keys()], sourceOf);
-  const found = Object.values(CLUSTER_KINDS).flatMap((kind) =>
+  const found = OWN_KINDS.flatMap((kind) =>
     readPlatform(kind.platform, inventory)
       .filter(({ object }) => kindOf(object).endsWith('Cluster'))
       .map((topology) => ({ kind, topology })),

@@ -79,6 +79,8 @@ export interface Applied {
 export interface Platform<T extends Topology = Topology> {
   /** Names it in diff's reports. */
   readonly id: string;
+  /** One cluster may be read by any platform of a family, depending on what else the input has. */
+  readonly family?: string;
   readonly formats: readonly FormatDescription[];
   /** By the type of object that starts a cluster or workload. One that is a part of an earlier one is passed over. */
   readonly readers: Readonly<Record<string, Reader<T>>>;

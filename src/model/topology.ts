@@ -68,6 +68,8 @@ export interface Topology extends Addresses {
   /** Fields of its object that its reader does not check, and that may hold further settings. */
   readonly unreadPaths?: readonly Path[];
   readonly apiForwarder?: ApiForwarder;
+  /** If it was read from objects that no file holds: where the input has, or makes, what stands at a place in those. */
+  readonly originOf?: (place: Place) => Place;
   /** The objects that it refers to, that may hold a proxy setting, and that are not in the input. */
   readonly gaps?: readonly MissingInput[];
 }

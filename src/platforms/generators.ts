@@ -4,6 +4,8 @@ import { corporateProxy } from '../core/props/corporate-proxy';
 import type * as s from '../core/props/schema';
 import type { Platform } from '../model';
 import { apiHostShape, type BlockKind, type ClusterKind, networkShape, proxyShape } from '../model/writing';
+import { variableShape } from './cluster-api/class/fill';
+import { classClusterKind } from './cluster-api/class/kind';
 import { kubeadmClusterKind } from './cluster-api/kubeadm/kind';
 import { osShape } from './cluster-api/kubeadm/props';
 import { vksClusterKind } from './cluster-api/vks/kind';
@@ -23,9 +25,12 @@ export const CLUSTER_KINDS: Readonly<Record<ClusterKindName, ClusterKind>> = {
 
 export const CLUSTER_KIND_NAMES = Object.keys(CLUSTER_KINDS) as ClusterKindName[];
 
+/** Those, and the clusters that only `ClusterProxy` and `import` take. */
+export const OWN_KINDS: readonly ClusterKind[] = [...Object.values(CLUSTER_KINDS), classClusterKind];
+
 /** Nothing, if a platform's clusters can only be checked. */
 export function kindReading(platform: Platform): ClusterKind | undefined {
-  return Object.values(CLUSTER_KINDS).find((kind) => kind.platform === platform);
+  return OWN_KINDS.find((kind) => kind.platform === platform);
 }
 
 /** The objects with one proxy block that `ClusterProxy` also writes. */
@@ -46,6 +51,7 @@ export const clusterProxySchema = z.strictObject({
   apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),
   ...managementShape,
   ...osShape,
+  ...variableShape,
   ...proxyShape,
 });
 
@@ -55,6 +61,8 @@ export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> 
 // What the fleet file, `inject` and `export` generate beside clusters.
 export { buildHub, concernsHub, hubSchema, PLATFORM_FORMATS } from './openshift/hub/hub';
 export { leftoverExamples, STARTER_EXAMPLES } from './example-values';
+export { classesUsing, classWithoutCluster } from './cluster-api/class/classes';
+export { patchedOf } from './cluster-api/class/patch';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export * as resourceSets from './cluster-api/resource-sets';
 export { whyManaged } from './cluster-api/providers';

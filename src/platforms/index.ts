@@ -1,4 +1,5 @@
 import type { Platform } from '../model';
+import { clusterClass } from './cluster-api/class';
 import { kubeadm } from './cluster-api/kubeadm';
 import { vks } from './cluster-api/vks';
 import { acm } from './openshift/acm';
@@ -14,6 +15,7 @@ import { workload } from './workload';
 const NAMED: readonly Platform[] = [
   hypershift,
   vks,
+  clusterClass,
   kubeadm,
   openshift,
   assisted,

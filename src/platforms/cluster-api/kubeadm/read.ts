@@ -14,6 +14,7 @@ import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
 import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
+import { isRendered } from '../class/classes';
 import { providerFacts } from '../infrastructure';
 import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
 import { type Download, readDownloads } from './downloads';
@@ -245,5 +246,7 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
 export const readLoneConfig: Reader<KubeadmTopology> = (config, inventory, options) => {
   // What a ClusterClass has made is checked through the variables that it was made from.
   const isMade = valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) !== undefined;
-  return isMade ? undefined : readTopology(config, new Map([[config, config]]), inventory, options);
+  return isMade || isRendered(config, inventory)
+    ? undefined
+    : readTopology(config, new Map([[config, config]]), inventory, options);
 };

@@ -32,7 +32,7 @@ function unknownShape(object: Manifest): Diagnostic {
   }
   const name = classNameOf(object);
   const message = `It is not known where the class ${quote(name)} keeps a proxy.`;
-  const fix = `If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
+  const fix = `Add the class and its templates to the cluster's manifests. If it has a proxy variable of its own, name that in variable. If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
   return invalidProp([], { id: 'unknown-class', data: { class: name }, message, fix });
 }
 

@@ -17,11 +17,12 @@ function egress({ supervised }: VksTopology): Egress {
 
 export const vks: Platform<VksTopology> = {
   id: 'vks',
+  family: 'class',
   formats: [
     {
       name: 'ClusterClass: VKS, TKG and Nutanix',
       judged: 'both shapes of the variables, pool overrides, the endpoint, networks and the CA',
-      notJudged: 'what a class of your own does',
+      notJudged: 'what the class makes of them',
     },
   ],
   readers: {

@@ -9,6 +9,7 @@ import {
   isAutoscaled,
   partsOfCapiCluster,
 } from '../../shared/cluster-api';
+import { variableAnnotation } from '../class/fill';
 import { CLUSTER_FIELDS } from '../props';
 import { vks } from '.';
 import { classNameOf, isBuiltinSince, SHAPE_ANNOTATION, shapeOfClass, TOPOLOGY } from './classes';
@@ -72,6 +73,8 @@ export const vksClusterKind: VksKind = {
   build: buildVksCluster,
   configure: configureVksCluster,
   trust: trustOnVksCluster,
+  // It hands a cluster whose class is not known over to the reader of one's own classes.
+  annotatedProps: (props) => [variableAnnotation(props)],
   running: {
     resources: 'clusters.cluster.x-k8s.io',
     // The built-in classes are the Supervisor's.

@@ -28,6 +28,7 @@ import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
+import { hasOwnClass } from '../class/own-variable';
 import {
   classNameOf,
   isBuiltinSince,
@@ -135,7 +136,7 @@ export function classAddresses(object: Manifest, _: Inventory, options: ReadOpti
 }
 
 export const readClassCluster: Reader<VksTopology> = (object, inventory, options) => {
-  if (valueAt(object, TOPOLOGY) === undefined) return undefined;
+  if (valueAt(object, TOPOLOGY) === undefined || hasOwnClass(object, inventory)) return undefined;
   const [className, shape] = [classNameOf(object), shapeOf(object)];
   const addresses = classAddresses(object, inventory, options);
   const { routes: own, platformEntries } = routesOf(object, addresses);

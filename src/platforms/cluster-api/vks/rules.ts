@@ -3,6 +3,7 @@ import { listAt, mapAt, quote, series, valueAt } from '../../../core/values';
 import { networksInSpec, type Rule } from '../../../model';
 import { isAutoscaled } from '../../shared/cluster-api';
 import { autoscaledReplicas, networkSize, replicasBesideAutoscaler, unproxiedPool } from '../../shared/rules';
+import { undefinedVariables } from '../class/classes';
 import { refusedByKubeadm } from '../networks';
 import { classNameOf, pathIn, poolEntries, type Scope, scopesOf, type ShapeName, SHAPES, VARIABLES } from './classes';
 import type { VksTopology } from './read';
@@ -32,7 +33,7 @@ function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: li
   }
 }
 
-const variableShape: Rule<VksTopology> = {
+export const variableShape: Rule<VksTopology> = {
   id: 'variable-shape',
   summary: "A Cluster's proxy or CA is in a variable that its class does not have, or its class is not understood.",
   remedy: 'From builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
@@ -43,7 +44,7 @@ const variableShape: Rule<VksTopology> = {
     if (settings.length > 0 || index < 0) return [];
     const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
     const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not understood, so it was not checked.`;
-    const fix = 'Check the KubeadmControlPlane and templates that the class produces.';
+    const fix = 'Include the class and its templates.';
     return [{ id: 'unknown-class', data, severity: 'info', message, fix, place }];
   },
 };
@@ -76,7 +77,13 @@ function autoscaledPools({ object }: VksTopology): Problem[] {
 }
 
 export const VKS_RULES: readonly Rule<VksTopology>[] = [
-  variableShape,
+  {
+    ...variableShape,
+    check: (topology, context) => [
+      ...variableShape.check(topology, context),
+      ...undefinedVariables(topology.object, context.inventory),
+    ],
+  },
   { ...unproxiedPool, check: droppedByOverride },
   { ...networkSize, check: refusedSizes },
   { ...autoscaledReplicas, check: autoscaledPools },

@@ -1,0 +1,136 @@
+/** A ClusterClass of either API version: where it is, its templates, and the variables that it defines. */
+import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../../../core/documents';
+import { fieldsAt } from '../../../core/documents/manifest';
+import { itemPaths, listAt, mapAt, type Message, type Path, stringAt, suggest, valueAt } from '../../../core/values';
+import type { Problem } from '../../../core/documents/diagnostic';
+import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
+import { classNameOf, scopesOf, TOPOLOGY } from '../vks/classes';
+
+export const CLASS = `ClusterClass.${CAPI_GROUP}`;
+export const PATCHES: Path = ['spec', 'patches'];
+export const DEFINITIONS: Path = ['spec', 'variables'];
+
+/** What a selector's `matchResources` calls each part of a class. */
+export type Role = 'infrastructureCluster' | 'controlPlane' | 'machineDeploymentClass' | 'machinePoolClass';
+
+export const WORKER_ROLES = { machineDeployments: 'machineDeploymentClass', machinePools: 'machinePoolClass' } as const;
+
+/** One use of a template by a class. */
+export interface TemplateUse {
+  readonly role: Role;
+  /** The worker class. */
+  readonly name?: string;
+  /** It is the template of the machines themselves, and not of what they boot from. */
+  readonly isMachine: boolean;
+  readonly ref: { readonly apiVersion: string; readonly kind: string; readonly name: string };
+  /** Absent if it is not in the input. */
+  readonly template?: Manifest;
+}
+
+/** An object without a namespace gets one when it is applied. */
+function findIn(inventory: Inventory, type: string, name: string, from: Manifest, own?: string): Manifest | undefined {
+  const any = (): Manifest | undefined => inventory.ofType(type).find((each) => nameOf(each) === name);
+  return inventory.find(type, name, from, own ?? '') ?? (own ? inventory.find(type, name, from, '') : any());
+}
+
+function classNamespaceOf(cluster: Manifest): string | undefined {
+  const topology = mapAt(cluster, TOPOLOGY);
+  return (
+    stringAt(topology, ['classRef', 'namespace']) ?? stringAt(topology, ['classNamespace']) ?? namespaceOf(cluster)
+  );
+}
+
+export function classOf(cluster: Manifest, inventory: Inventory): Manifest | undefined {
+  return findIn(inventory, CLASS, classNameOf(cluster), cluster, classNamespaceOf(cluster));
+}
+
+export function templatesOf(owner: Manifest, inventory: Inventory, cluster: Manifest = {}): TemplateUse[] {
+  const use = (role: Role, at: unknown, isMachine = false, name?: string): TemplateUse[] => {
+    const given = valueAt(at, ['templateRef']) ?? valueAt(at, ['ref']);
+    const [apiVersion = '', kind, own = ''] = ['apiVersion', 'kind', 'name'].map((key) => stringAt(given, [key]));
+    if (!kind) return [];
+    const namespace = namespaceOf(owner) ?? classNamespaceOf(cluster);
+    const template = findIn(inventory, `${kind}.${groupOf(apiVersion)}`, own, owner, namespace);
+    return [{ role, name, isMachine, ref: { apiVersion, kind, name: own }, template }];
+  };
+  const workers = Object.entries(WORKER_ROLES).flatMap(([key, role]) =>
+    listAt(owner, ['spec', 'workers', key]).flatMap((worker) => {
+      const [name, { bootstrap, infrastructure }] = [stringAt(worker, ['class']), mapAt(worker, [])];
+      const refs = { bootstrap, infrastructure, ...mapAt(worker, ['template']) };
+      return [...use(role, refs.bootstrap, false, name), ...use(role, refs.infrastructure, true, name)];
+    }),
+  );
+  return [
+    ...use('infrastructureCluster', valueAt(owner, ['spec', 'infrastructure'])),
+    ...use('controlPlane', valueAt(owner, ['spec', 'controlPlane'])),
+    ...use('controlPlane', valueAt(owner, ['spec', 'controlPlane', 'machineInfrastructure']), true),
+    ...workers,
+  ];
+}
+
+/** Their template is never edited: it is immutable or serves other clusters, and a patch may overwrite it. */
+export function classesUsing(object: Manifest, inventory: Inventory): Manifest[] {
+  const classes = kindOf(object).endsWith('Template') ? inventory.ofType(CLASS) : [];
+  return classes.filter((owner) =>
+    templatesOf(owner, inventory).some(
+      ({ ref }) =>
+        typeOf(ref) === typeOf(object) &&
+        ref.name === nameOf(object) &&
+        (namespaceOf(owner) ?? namespaceOf(object)) === (namespaceOf(object) ?? namespaceOf(owner)),
+    ),
+  );
+}
+
+/** Such a template is judged as its class renders it, and not as it stands. */
+export function isRendered(template: Manifest, inventory: Inventory): boolean {
+  const isUsed = (owner: Manifest): boolean =>
+    inventory.ofType(CLUSTER).some((each) => classOf(each, inventory) === owner);
+  return classesUsing(template, inventory).some(isUsed);
+}
+
+/** For an input that has a class, and none of its clusters. */
+export function classWithoutCluster(inventory: Inventory): Message | undefined {
+  const [name] = inventory.ofType(CLASS).map(nameOf);
+  const message = `The class ${name} has no Cluster here. Its patch takes the list from each Cluster, as that depends on the cluster's endpoint and service network.`;
+  const fix = "Give the class together with each cluster's manifests.";
+  return name === undefined ? undefined : { id: 'class-without-cluster', data: { class: name }, message, fix };
+}
+
+/** The operations of a patch that reach a template: matchesSelector in Cluster API's json_patch_generator.go. */
+export function operationsFor(patch: unknown, { role, name = '', ref }: TemplateUse): Path[] {
+  const isNamed = (pattern: unknown): boolean => {
+    const [start = '', end] = String(pattern).split('*');
+    return end === undefined ? name === start : name.startsWith(start) && name.endsWith(end);
+  };
+  return itemPaths(patch, ['definitions']).flatMap((definition) => {
+    const { apiVersion, kind, matchResources } = mapAt(patch, [...definition, 'selector']);
+    const isChosen = valueAt(matchResources, [role]) === true || listAt(matchResources, [role, 'names']).some(isNamed);
+    const matches = isChosen && apiVersion === ref.apiVersion && kind === ref.kind;
+    return matches ? itemPaths(patch, [...definition, 'jsonPatches']) : [];
+  });
+}
+
+/** The keys of an operation's JSON pointer. */
+export function pathOf(operation: unknown): string[] {
+  const [, ...keys] = (stringAt(operation, ['path']) ?? '').split('/');
+  return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** Cluster API's webhook refuses them: validateClusterVariables. */
+export function undefinedVariables(cluster: Manifest, inventory: Inventory): Problem[] {
+  const owner = classOf(cluster, inventory);
+  if (!owner) return [];
+  // Only a live class shows the variables that an extension defines.
+  const isOpen = listAt(owner, PATCHES).some((patch) => valueAt(patch, ['external', 'discoverVariablesExtension']));
+  if (isOpen && listAt(owner, ['status', 'variables']).length === 0) return [];
+  const lists = isOpen ? [DEFINITIONS, ['status', 'variables']] : [DEFINITIONS];
+  const known = lists.flatMap((list) => fieldsAt(owner, list, 'name')).map(({ value }) => value);
+  return scopesOf(cluster).flatMap(({ pool, path }) =>
+    fieldsAt(cluster, path, 'name').flatMap(({ value: variable, place }): Problem[] => {
+      if (known.includes(variable)) return [];
+      const message = `The class ${nameOf(owner)} does not define the variable ${variable}, so the Cluster is refused.`;
+      const fix = suggest(variable, known);
+      return [{ id: 'undefined-variable', data: { pool, variable }, severity: 'error', message, fix, place }];
+    }),
+  );
+}

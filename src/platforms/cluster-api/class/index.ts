@@ -1,0 +1,25 @@
+import type { Platform } from '../../../model';
+import { CLUSTER } from '../../shared/cluster-api';
+import { kubeadm } from '../kubeadm';
+import { ownClassEffects } from './effects';
+import { VARIABLE_ANNOTATION } from './own-variable';
+import { type ClassTopology, readOwnClassCluster } from './read';
+import { CLASS_RULES } from './rules';
+
+export const clusterClass: Platform<ClassTopology> = {
+  id: 'cluster-class',
+  family: 'class',
+  formats: [
+    {
+      name: 'ClusterClass of your own',
+      judged: 'what its templates and patches render for each Cluster, and that it defines the variables',
+      notJudged: "external patches, and Sprig's rarer functions",
+    },
+  ],
+  readers: { [CLUSTER]: readOwnClassCluster },
+  egress: (topology) => kubeadm.egress?.(topology) ?? {},
+  effects: ownClassEffects,
+  rollsOnChange: true,
+  rules: CLASS_RULES,
+  annotations: { [VARIABLE_ANNOTATION]: 'text' },
+};

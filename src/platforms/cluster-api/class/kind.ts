@@ -1,0 +1,25 @@
+import type { ClusterKind } from '../../../model/writing';
+import { kubeadmClusterKind } from '../kubeadm/kind';
+import type { KubeadmProps } from '../kubeadm/props';
+import { clusterClass } from '.';
+import { configureClassCluster } from './configure';
+import { variableAnnotation } from './fill';
+import { type ClassTopology, readRendered } from './read';
+
+/** No construct makes such a cluster, so only what `ClusterProxy` and `import` ask for is its own. */
+export const classClusterKind: ClusterKind<KubeadmProps, ClassTopology> = {
+  ...kubeadmClusterKind,
+  platform: clusterClass,
+  poolKind: undefined,
+  deliver: undefined,
+  addresses: readRendered,
+  configure: configureClassCluster,
+  annotatedProps: (props, isNew) => [
+    ...(kubeadmClusterKind.annotatedProps?.(props, isNew) ?? []),
+    variableAnnotation(props),
+  ],
+  running: {
+    ...kubeadmClusterKind.running,
+    resources: 'clusters.cluster.x-k8s.io,clusterclasses,kubeadmcontrolplanetemplates,kubeadmconfigtemplates',
+  },
+};

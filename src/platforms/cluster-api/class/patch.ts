@@ -1,0 +1,158 @@
+/**
+ * The variable and the patch that a class gets. They follow from the class alone, as its clusters may be written by
+ * different runs. An operation adds one item to a list, and a patch has one condition, so the number of items is fixed.
+ */
+import type { Manifest } from '../../../core/documents';
+import {
+  groupBy,
+  type Json,
+  listAt,
+  mapAt,
+  type Path,
+  sameJson,
+  setAt,
+  startsWith,
+  stringAt,
+  valueAt,
+} from '../../../core/values';
+import { DEFINITIONS, operationsFor, PATCHES, pathOf, type TemplateUse } from './classes';
+import { UNKNOWN } from './go-template';
+import { valueOf } from './render';
+
+export const VARIABLE = 'cdk8sNodeProxy';
+export const FILE_SLOTS = 8;
+
+const SPEC = ['spec', 'template', 'spec'];
+
+/** By the kind of a template: the path of its bootstrap configuration, and the key of its first commands. */
+const CONFIGS: Readonly<Record<string, readonly [path: readonly string[], commands: string]>> = {
+  KubeadmControlPlaneTemplate: [[...SPEC, 'kubeadmConfigSpec'], 'preKubeadmCommands'],
+  KubeadmConfigTemplate: [SPEC, 'preKubeadmCommands'],
+  RKE2ControlPlaneTemplate: [SPEC, 'preRKE2Commands'],
+  RKE2ConfigTemplate: [SPEC, 'preRKE2Commands'],
+};
+
+/** Nothing, if nodes do not boot from such a template in a known way. */
+export function commandsKeyOf({ ref }: TemplateUse): string | undefined {
+  return Object.hasOwn(CONFIGS, ref.kind) ? CONFIGS[ref.kind]?.[1] : undefined;
+}
+
+/** The part of the variable that some machines read. */
+export function partFor({ role }: TemplateUse): string {
+  return role === 'controlPlane' ? role : 'workers';
+}
+
+function isOurs(item: unknown): boolean {
+  return stringAt(item, ['name'])?.split('-')[0] === VARIABLE;
+}
+
+/** Takes our variable or our patches out of a list. v1beta2 refuses an empty one. */
+export function removeOurs(object: Manifest, path: Path): void {
+  const list = listAt(object, path);
+  if (!list.some(isOurs)) return;
+  if (list.every(isOurs)) delete mapAt(object, path.slice(0, -1))[String(path.at(-1))];
+  else setAt(object, path, list.filter((item) => !isOurs(item))); // prettier-ignore
+}
+
+export function withoutOurPatch(owner: Manifest): Manifest {
+  const copy = { ...owner, spec: { ...mapAt(owner, ['spec']) } };
+  for (const path of [DEFINITIONS, PATCHES]) removeOurs(copy, path);
+  return copy;
+}
+
+/** Of two copies of a class that differ only in our patch, the one that has it. It does nothing without the variable. */
+export function patchedOf(a: Manifest, b: Manifest): Manifest | undefined {
+  return sameJson(withoutOurPatch(a), b) ? a : sameJson(withoutOurPatch(b), a) ? b : undefined;
+}
+
+/**
+ * After which of the class's patches a list or a map has to be made, where -1 stands for the template. Adding to one that
+ * is absent fails, and making one that is there erases it. So where that depends on the cluster, it is made as early as it
+ * is lacking, and the class's own patches are free to replace it.
+ */
+function whereToMake(path: readonly string[], use: TemplateUse, patches: readonly unknown[]): number[] {
+  let states = [{ index: -1, exists: valueAt(use.template, path) !== undefined }];
+  patches.forEach((patch, index) => {
+    const operations = operationsFor(patch, use).map((at) => mapAt(patch, at));
+    const last = operations.findLast((operation) => startsWith(path, pathOf(operation)));
+    if (valueAt(patch, ['external'])) states.push({ index, exists: true });
+    if (!last) return;
+    const inner = path.slice(pathOf(last).length);
+    const isWritten = inner.length === 0 || valueAt(valueOf(last, UNKNOWN).value, inner) !== undefined;
+    const state = { index, exists: last.op !== 'remove' && isWritten };
+    states = stringAt(patch, ['enabledIf']) ? [...states, state] : [state];
+  });
+  const lacking = states.filter(({ exists }) => !exists).map(({ index }) => index);
+  return lacking.length === states.length ? [patches.length] : lacking;
+}
+
+/** Each with the index of the patch that it follows. Values are only ever taken from the variable, so they stay text. */
+function operationsOf(use: TemplateUse, patches: readonly unknown[]): { after: number; operation: Json }[] {
+  const [config = [], key = ''] = CONFIGS[use.ref.kind] ?? [];
+  const [files, commands] = [[...config, 'files'], [...config, key]]; // prettier-ignore
+  const add = (path: readonly string[], source: Json): Json => ({ op: 'add', path: `/${path.join('/')}`, ...source });
+  const from = (path: readonly string[], part: string): Json =>
+    add(path, { valueFrom: { variable: `${VARIABLE}.${partFor(use)}.${part}` } });
+  const made = [...config.map((_, depth) => config.slice(0, depth + 1)), files, commands].flatMap((path) => {
+    const operation = add(path, { value: path.length > config.length ? [] : {} });
+    return whereToMake(path, use, patches).map((after) => ({ after, operation }));
+  });
+  const added = [
+    ...Array.from({ length: FILE_SLOTS }, (_, slot) => from([...files, '-'], `files[${slot}]`)),
+    from([...commands, '0'], 'firstCommand'),
+    from([...commands, '-'], 'lastCommand'),
+  ];
+  return [...made, ...added.map((operation) => ({ after: patches.length, operation }))];
+}
+
+/** Worker classes that need the same share a definition. */
+function definitionsOf(uses: readonly TemplateUse[], operations: (use: TemplateUse) => Json[]): Json[] {
+  const needy = uses.filter((use) => operations(use).length > 0);
+  const groups = groupBy(needy, (use) => JSON.stringify([use.ref.apiVersion, use.ref.kind, operations(use)]));
+  return [...groups.values()].map((group) => {
+    const [{ ref }] = group;
+    const roles = [...groupBy(group, ({ role }) => role)];
+    const matchResources = Object.fromEntries(
+      roles.map(([role, own]) => [role, role === 'controlPlane' || { names: own.map(({ name }) => name) }]),
+    );
+    const selector = { apiVersion: ref.apiVersion, kind: ref.kind, matchResources };
+    return { selector, jsonPatches: operations(group[0]) };
+  });
+}
+
+function definition(): Json {
+  const part = (): Json => ({
+    type: 'object',
+    properties: {
+      files: { type: 'array', items: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      firstCommand: { type: 'string' },
+      lastCommand: { type: 'string' },
+    },
+  });
+  const description = 'What gives the nodes their proxy. cdk8s-noproxy writes it.';
+  const openAPIV3Schema = { type: 'object', description, properties: { controlPlane: part(), workers: part() } };
+  return { name: VARIABLE, required: false, schema: { openAPIV3Schema } };
+}
+
+/** A cluster without the variable renders as it did before. */
+export function addPatch(owner: Manifest, all: readonly TemplateUse[]): void {
+  const plain = withoutOurPatch(owner);
+  const [patches, uses] = [listAt(plain, PATCHES), all.filter(commandsKeyOf)];
+  const operations = new Map(uses.map((use) => [use, operationsOf(use, patches)]));
+  const ours = (index: number, name: string, condition = 'true'): Json[] => {
+    const definitions = definitionsOf(uses, (use) =>
+      (operations.get(use) ?? []).flatMap(({ after, operation }) => (after === index ? [operation] : [])),
+    );
+    const enabledIf = `{{ if .${VARIABLE} }}${condition}{{ end }}`;
+    return definitions.length > 0 ? [{ name, enabledIf, definitions }] : [];
+  };
+  setAt(owner, DEFINITIONS, [...listAt(plain, DEFINITIONS), definition()]);
+  setAt(owner, PATCHES, [
+    ...ours(-1, `${VARIABLE}-lists`),
+    ...patches.flatMap((patch, index) => [
+      patch,
+      ...ours(index, `${VARIABLE}-lists-${index + 1}`, stringAt(patch, ['enabledIf'])),
+    ]),
+    ...ours(patches.length, VARIABLE),
+  ]);
+}
