@@ -148,7 +148,8 @@ function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]): Registry {
       if (secret) secretOwners.set(secret.id, name);
       const own = { object, yaml: dumpObject(object), shared: false, owner: cluster, secrecy };
       const first = made.get(identityOf(object));
-      const joint = first && first.yaml !== own.yaml && (patchedOf(first.object, object) ?? sharedBetween(first.object, object));
+      const joint =
+        first && first.yaml !== own.yaml && (patchedOf(first.object, object) ?? sharedBetween(first.object, object));
       if (!first) made.set(identityOf(object), own);
       else if (first.yaml === own.yaml) first.shared = true;
       else if (joint) Object.assign(first, { object: joint, yaml: dumpObject(joint), shared: true });

@@ -4,6 +4,7 @@ import { loadAll } from 'js-yaml';
 import { createInventory } from '../../src/core/documents';
 import { PLATFORMS } from '../../src/platforms';
 import { execute } from '../support/cli';
+import { classCluster, ownClass } from '../support/cluster-class';
 import { deployment, hosted, kubeadm, PROXY_URL, rulesOf, toEnv, vks } from '../support/clusters';
 import { objectsOf } from '../support/commands';
 import { incident, ROOT } from '../support/files';
@@ -40,6 +41,7 @@ const SAMPLES = {
     RKE2ControlPlaneTemplate: { metadata: machines, spec: { template: { spec: rke2('server') } } },
     RKE2ConfigTemplate: { metadata: machines, spec: { template: { spec: rke2('agent') } } },
   },
+  'cluster-class': { Cluster: [classCluster(), ...ownClass({ worker: config })] },
   openshift: {
     '': install,
     InstallConfig: changed(install, { '0.kind': 'InstallConfig' }),

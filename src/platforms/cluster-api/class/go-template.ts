@@ -4,7 +4,7 @@ import { canonicalJson, entriesIn, isMap, type Json, memoize, parseJson, valueAt
 /** A value that cannot be worked out. Whatever is made from it is unknown too. */
 export const UNKNOWN = Symbol('unknown');
 /** What stands for it in a text. Every reader takes that for a placeholder. */
-export const UNKNOWN_TEXT = '${unknown}';
+export const UNKNOWN_TEXT = '__UNKNOWN__';
 
 interface Action {
   readonly words: readonly string[];

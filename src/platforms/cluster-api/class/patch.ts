@@ -65,6 +65,14 @@ export function patchedOf(a: Manifest, b: Manifest): Manifest | undefined {
   return sameJson(withoutOurPatch(a), b) ? a : sameJson(withoutOurPatch(b), a) ? b : undefined;
 }
 
+/** Whether an operation's value has a path, for any cluster. Where this is wrong, the cluster is refused. */
+function writes(operation: Json, inner: readonly string[]): boolean {
+  const { value } = valueOf(operation, UNKNOWN);
+  const lines = stringAt(operation, ['valueFrom', 'template'])?.split('\n') ?? [];
+  if (value !== UNKNOWN) return inner.length === 0 || valueAt(value, inner) !== undefined;
+  return inner.every((key, depth) => lines.some((line) => line.startsWith(`${'  '.repeat(depth)}${key}:`)));
+}
+
 /**
  * After which of the class's patches a list or a map has to be made, where -1 stands for the template. Adding to one that
  * is absent fails, and making one that is there erases it. So where that depends on the cluster, it is made as early as it
@@ -77,9 +85,7 @@ function whereToMake(path: readonly string[], use: TemplateUse, patches: readonl
     const last = operations.findLast((operation) => startsWith(path, pathOf(operation)));
     if (valueAt(patch, ['external'])) states.push({ index, exists: true });
     if (!last) return;
-    const inner = path.slice(pathOf(last).length);
-    const isWritten = inner.length === 0 || valueAt(valueOf(last, UNKNOWN).value, inner) !== undefined;
-    const state = { index, exists: last.op !== 'remove' && isWritten };
+    const state = { index, exists: last.op !== 'remove' && writes(last, path.slice(pathOf(last).length)) };
     states = stringAt(patch, ['enabledIf']) ? [...states, state] : [state];
   });
   const lacking = states.filter(({ exists }) => !exists).map(({ index }) => index);
