@@ -41,7 +41,7 @@ function bootOf({ spec }) {
   } = spec.kubeadmConfigSpec ?? spec.template?.spec ?? spec;
   const lines = (preKubeadmCommands ?? preRKE2Commands ?? []).flatMap((command) => command.split('\n'));
   return {
-    files: files.filter(({ path }) => !/\/unused-\d$/.test(path)),
+    files: files.filter(({ path }) => !/\/unused-\d+$/.test(path)),
     script: lines.filter((line) => line !== 'true'),
     ignition: rest.ignition,
   };

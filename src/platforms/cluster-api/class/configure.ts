@@ -1,37 +1,39 @@
 /** Lets the writer of kubeadm clusters work on what a class renders, and hands what it has added to the variable. */
 import { osOfStore } from '../../../core/certificates';
 import { type Diagnostic, invalidProp, type Inventory, type Manifest, notWritten } from '../../../core/documents';
-import { clone, type Json, listAt, mapAt, type Path, quote, sameJson, setAt } from '../../../core/values';
+import { clone, type Json, listAt, mapAt, type Path, sameJson, setAt } from '../../../core/values';
 import { stringAt, upsert, valueAt } from '../../../core/values/json';
 import { certificatesIn } from '../../../model';
 import { allCertificates, type Generated, NOTHING, type ProxyRequest } from '../../../model/writing';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from '../kubeadm/configure';
 import type { KubeadmProps } from '../kubeadm/props';
+import { whyManaged } from '../providers';
 import { classNameOf, scopesOf, VARIABLES } from '../vks/classes';
+import type { TemplateUse } from './classes';
 import { fillOwnVariable } from './fill';
 import { ownVariableOf } from './own-variable';
-import { addPatch, commandsKeyOf, FILE_SLOTS, partFor, removeOurs, VARIABLE } from './patch';
+import { addPatch, commandSlots, FILE_SLOTS, isBootstrap, partFor, removeOurs, VARIABLE } from './patch';
 import { type ClassTopology, readRendered } from './read';
-import type { RenderedPool } from './render';
+import { renderClass, type RenderedPool } from './render';
 
 const MAX_CONTENT = 10_240;
 
-/** A KubeadmConfigSpec, or RKE2's, in the parts that the patch can add to and the rest. */
-interface Config {
-  readonly files: readonly unknown[];
-  readonly commands: readonly unknown[];
-  readonly rest: Json;
+/** A copy of the KubeadmConfigSpec, or of RKE2's. */
+function configOf({ config, use }: RenderedPool): Json {
+  const spec = mapAt(config, use.role === 'controlPlane' ? ['spec'] : ['spec', 'template', 'spec']);
+  return clone(mapAt(spec, spec.kubeadmConfigSpec ? ['kubeadmConfigSpec'] : []));
 }
 
-function configOf({ config, use }: RenderedPool): Config {
-  const spec = mapAt(config, use.role === 'controlPlane' ? ['spec'] : ['spec', 'template', 'spec']);
-  const key = commandsKeyOf(use) ?? '';
-  const {
-    files,
-    [key]: commands,
-    ...rest
-  } = clone(mapAt(spec, 'kubeadmConfigSpec' in spec ? ['kubeadmConfigSpec'] : []));
-  return { files: listAt(files, []), commands: listAt(commands, []), rest };
+/** Equal for two configurations that run the same, however their commands are divided. */
+function effectOf(config: Json): Json {
+  const lines = (key: string): string[] => listAt(config, [key]).flatMap((command) => String(command).split('\n'));
+  const script = (key: string): unknown =>
+    lines(key)
+      .filter((line) => line !== 'true')
+      .join('\n') || undefined;
+  return Object.fromEntries(
+    Object.keys(config).map((key) => [key, key.endsWith('Commands') ? script(key) : config[key]]),
+  );
 }
 
 /** Certificates share a file only where the slots do not suffice. A slot that is left over gets an empty one. */
@@ -48,34 +50,32 @@ function inSlots(added: readonly unknown[]): unknown[] {
   return files;
 }
 
-interface Part {
-  readonly files: readonly unknown[];
-  readonly firstCommand: string;
-  readonly lastCommand: string;
+/** What has been added to a configuration, as the variable holds it. Each list of commands runs as one script. */
+function partOf(before: Json, after: Json, use: TemplateUse): Json {
+  const commands = Object.entries(commandSlots(use)).map(([key, [list, end]]): [string, string] => {
+    const [own, all] = [listAt(before, [list]), listAt(after, [list])];
+    const start = [...all, ''].findLastIndex((_, at) => sameJson(all.slice(at, at + own.length), own));
+    return [key, (end === '0' ? all.slice(0, start) : all.slice(start + own.length)).join('\n') || 'true'];
+  });
+  const added = listAt(after, ['files']).slice(listAt(before, ['files']).length);
+  return { files: inSlots(added), ...Object.fromEntries(commands) };
 }
 
-/** Or else what of the class's own would have to change. */
-function partOf(before: Config, after: Config): Part | string {
-  const file = before.files.find((each, index) => !sameJson(each, after.files[index]));
+/** What of the class's own has been changed, and not only added to. */
+function changedIn(before: Json, after: Json): string | undefined {
+  const file = listAt(before, ['files']).find((each, index) => !sameJson(each, valueAt(after, ['files', index])));
   if (file) return `the file ${stringAt(file, ['path'])}`;
-  const field = Object.keys(after.rest).find((key) => !sameJson(before.rest[key], after.rest[key]));
-  if (field) return field;
-  const { length } = before.commands;
-  const start = [...after.commands, ''].findLastIndex((_, at) =>
-    sameJson(after.commands.slice(at, at + length), before.commands),
+  const [old, next] = [effectOf(before), effectOf(after)];
+  return Object.keys(old).find((key) =>
+    key.endsWith('Commands')
+      ? !String(next[key]).includes(stringAt(old, [key]) ?? '')
+      : key !== 'files' && !sameJson(old[key], next[key]),
   );
-  if (start < 0) return 'the commands';
-  const script = (commands: readonly unknown[]): string => commands.join('\n') || 'true';
-  return {
-    files: inSlots(after.files.slice(before.files.length)),
-    firstCommand: script(after.commands.slice(0, start)),
-    lastCommand: script(after.commands.slice(start + length)),
-  };
 }
 
 /** The first pool's part is the cluster's, so a pool that is added by hand has one. A pool that differs overrides it. */
-function writeVariable(cluster: Manifest, parts: readonly (readonly [RenderedPool, Part])[]): void {
-  const value: Record<string, Part> = {};
+function writeVariable(cluster: Manifest, parts: readonly (readonly [RenderedPool, Json])[]): void {
+  const value: Json = {};
   for (const [{ use, path }, part] of parts) {
     const key = partFor(use);
     if (!sameJson((value[key] ??= part), part))
@@ -97,33 +97,35 @@ function refusal(id: string, data: Diagnostic['data'], message: string, fix: str
 }
 
 /** `befores` are the configurations of the pools of `topology` from before the writer has changed them. */
-function carry({ object, rendered }: ClassTopology, befores: readonly Config[], inventory: Inventory): Diagnostic[] {
+function carry({ object, rendered }: ClassTopology, befores: readonly Json[], inventory: Inventory): Diagnostic[] {
   const { owner, uses, pools } = rendered;
   const data = { class: classNameOf(object) };
   if (!owner || sameJson(befores, pools.map(configOf))) return [];
-  const parts: [RenderedPool, Part][] = [];
-  const expected: unknown[] = [];
+  const parts: [RenderedPool, Json][] = [];
+  const expected: Json[] = [];
   for (const [index, pool] of pools.entries()) {
-    const before = befores[index] ?? configOf(pool);
-    const part = partOf(before, configOf(pool));
-    if (typeof part === 'string') {
-      const message = `The class ${data.class} writes ${part} itself, which would have to change, and a patch can only add.`;
+    const [before = {}, after] = [befores[index], configOf(pool)];
+    const what = changedIn(before, after);
+    if (what) {
+      const message = `The class ${data.class} writes ${what} itself, which would have to change, and a patch can only add.`;
       const fix =
         'If a variable of the class holds the proxy, name that in variable. If not, take the proxy out of the class.';
-      return refusal('class-sets-proxy', { ...data, what: part }, message, fix);
+      return refusal('class-sets-proxy', { ...data, what }, message, fix);
     }
+    const part = partOf(before, after, pool.use);
+    const added = listAt(part, ['files']);
     const message = `The nodes need more than the ${FILE_SLOTS} files that the class's patch adds.`;
     const fix = "Trust only the proxy's own CA, not a whole store.";
-    if (part.files.length > FILE_SLOTS) return refusal('class-files-full', data, message, fix, ['proxy', 'trustedCa']);
-    const commands = [part.firstCommand, ...before.commands, part.lastCommand];
-    expected.push(commandsKeyOf(pool.use) ? { ...before, files: [...before.files, ...part.files], commands } : before);
-    if (commandsKeyOf(pool.use)) parts.push([pool, part]);
+    if (added.length > FILE_SLOTS) return refusal('class-files-full', data, message, fix, ['proxy', 'trustedCa']);
+    expected.push(isBootstrap(pool.use) ? { ...after, files: [...listAt(before, ['files']), ...added] } : after);
+    if (isBootstrap(pool.use)) parts.push([pool, part]);
   }
   writeVariable(object, parts);
   addPatch(owner, uses);
-  if (sameJson(readRendered(object, inventory).rendered.pools.map(configOf), expected)) return [];
-  const message = `A patch of the class ${data.class} writes a whole configuration, with files or commands for some clusters only, so nothing can be added to those.`;
-  return refusal('class-lists-vary', data, message, 'Let that patch always write both lists, even empty ones.');
+  const final = renderClass(object, inventory).pools.map(configOf);
+  if (sameJson(final.map(effectOf), expected.map(effectOf))) return [];
+  const message = `A patch of the class ${data.class} writes a list of files or commands for some clusters only, and in a way that leaves no place to add to it.`;
+  return refusal('class-lists-vary', data, message, 'Let the class write that list for every cluster.');
 }
 
 /** What is not known of a class, and decides what its nodes need. */
@@ -136,7 +138,8 @@ function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Di
     return fix ? notWritten(['proxy'], { id, data, message, fix: 'Simplify its template or its condition.' }) : [];
   });
   if (found.length > 0 || plain.machines.length > 0) return found;
-  const message = `The class ${quote(classNameOf(object))} makes a ${plane}, into which a proxy cannot be written.`;
+  const why = whyManaged(plane) ?? `a proxy cannot be written into its ${plane}`;
+  const message = `The class ${classNameOf(object)} is not supported: ${why}.`;
   const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
   return refusal('unsupported-cluster', { kind: plane }, message, fix);
 }

@@ -13,6 +13,7 @@ import {
   setAt,
   startsWith,
   stringAt,
+  unique,
   valueAt,
 } from '../../../core/values';
 import { DEFINITIONS, operationsFor, PATCHES, pathOf, type TemplateUse } from './classes';
@@ -20,21 +21,32 @@ import { UNKNOWN } from './go-template';
 import { valueOf } from './render';
 
 export const VARIABLE = 'cdk8sNodeProxy';
-export const FILE_SLOTS = 8;
+export const FILE_SLOTS = 10;
 
 const SPEC = ['spec', 'template', 'spec'];
 
-/** By the kind of a template: the path of its bootstrap configuration, and the key of its first commands. */
-const CONFIGS: Readonly<Record<string, readonly [path: readonly string[], commands: string]>> = {
-  KubeadmControlPlaneTemplate: [[...SPEC, 'kubeadmConfigSpec'], 'preKubeadmCommands'],
-  KubeadmConfigTemplate: [SPEC, 'preKubeadmCommands'],
-  RKE2ControlPlaneTemplate: [SPEC, 'preRKE2Commands'],
-  RKE2ConfigTemplate: [SPEC, 'preRKE2Commands'],
-};
+/** By the kind of a template: the path of its bootstrap configuration, and what names its lists of commands. */
+const CONFIGS = new Map<string, readonly [path: readonly string[], program: string]>([
+  ['KubeadmControlPlaneTemplate', [[...SPEC, 'kubeadmConfigSpec'], 'Kubeadm']],
+  ['KubeadmConfigTemplate', [SPEC, 'Kubeadm']],
+  ['RKE2ControlPlaneTemplate', [SPEC, 'RKE2']],
+  ['RKE2ConfigTemplate', [SPEC, 'RKE2']],
+]);
 
-/** Nothing, if nodes do not boot from such a template in a known way. */
-export function commandsKeyOf({ ref }: TemplateUse): string | undefined {
-  return Object.hasOwn(CONFIGS, ref.kind) ? CONFIGS[ref.kind]?.[1] : undefined;
+/** Whether nodes boot from a template in a way that is known. */
+export function isBootstrap({ ref }: TemplateUse): boolean {
+  return CONFIGS.has(ref.kind);
+}
+
+/** By its key in the variable: the list that each command goes into, and at which end. */
+export function commandSlots(use?: TemplateUse): Record<string, readonly [list: string, end: '0' | '-']> {
+  const [, program] = CONFIGS.get(use?.ref.kind ?? '') ?? [];
+  return {
+    bootCommand: ['bootCommands', '0'],
+    firstCommand: [`pre${program}Commands`, '0'],
+    lastCommand: [`pre${program}Commands`, '-'],
+    postCommand: [`post${program}Commands`, '0'],
+  };
 }
 
 /** The part of the variable that some machines read. */
@@ -94,21 +106,27 @@ function whereToMake(path: readonly string[], use: TemplateUse, patches: readonl
 
 /** Each with the index of the patch that it follows. Values are only ever taken from the variable, so they stay text. */
 function operationsOf(use: TemplateUse, patches: readonly unknown[]): { after: number; operation: Json }[] {
-  const [config = [], key = ''] = CONFIGS[use.ref.kind] ?? [];
-  const [files, commands] = [[...config, 'files'], [...config, key]]; // prettier-ignore
+  const [config = []] = CONFIGS.get(use.ref.kind) ?? [];
   const add = (path: readonly string[], source: Json): Json => ({ op: 'add', path: `/${path.join('/')}`, ...source });
-  const from = (path: readonly string[], part: string): Json =>
-    add(path, { valueFrom: { variable: `${VARIABLE}.${partFor(use)}.${part}` } });
-  const made = [...config.map((_, depth) => config.slice(0, depth + 1)), files, commands].flatMap((path) => {
-    const operation = add(path, { value: path.length > config.length ? [] : {} });
+  // The other lists need a command only for a download of their own. Ignition refuses even empty bootCommands.
+  const isNeeded = (list: string): boolean => {
+    const lacking = whereToMake([...config, list], use, patches);
+    return list.startsWith('pre') || (list === 'bootCommands' ? lacking.length === 0 : lacking[0] !== patches.length);
+  };
+  const slots = [
+    ...Array.from({ length: FILE_SLOTS }, (_, slot) => [`files[${slot}]`, ['files', '-']] as const),
+    ...Object.entries(commandSlots(use)).filter(([, [list]]) => isNeeded(list)),
+  ];
+  const lists = unique(slots.map(([, [list]]) => list)).map((list) => [...config, list]);
+  const made = [...config.map((_, depth) => config.slice(0, depth + 1)), ...lists].flatMap((path) => {
+    const operation = add(path, { value: lists.includes(path) ? [] : {} });
     return whereToMake(path, use, patches).map((after) => ({ after, operation }));
   });
-  const added = [
-    ...Array.from({ length: FILE_SLOTS }, (_, slot) => from([...files, '-'], `files[${slot}]`)),
-    from([...commands, '0'], 'firstCommand'),
-    from([...commands, '-'], 'lastCommand'),
-  ];
-  return [...made, ...added.map((operation) => ({ after: patches.length, operation }))];
+  const added = slots.map(([key, at]) => {
+    const valueFrom = { variable: `${VARIABLE}.${partFor(use)}.${key}` };
+    return { after: patches.length, operation: add([...config, ...at], { valueFrom }) };
+  });
+  return [...made, ...added];
 }
 
 /** Worker classes that need the same share a definition. */
@@ -131,8 +149,7 @@ function definition(): Json {
     type: 'object',
     properties: {
       files: { type: 'array', items: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      firstCommand: { type: 'string' },
-      lastCommand: { type: 'string' },
+      ...Object.fromEntries(Object.keys(commandSlots()).map((key) => [key, { type: 'string' }])),
     },
   });
   const description = 'What gives the nodes their proxy. cdk8s-noproxy writes it.';
@@ -143,7 +160,7 @@ function definition(): Json {
 /** A cluster without the variable renders as it did before. */
 export function addPatch(owner: Manifest, all: readonly TemplateUse[]): void {
   const plain = withoutOurPatch(owner);
-  const [patches, uses] = [listAt(plain, PATCHES), all.filter(commandsKeyOf)];
+  const [patches, uses] = [listAt(plain, PATCHES), all.filter(isBootstrap)];
   const operations = new Map(uses.map((use) => [use, operationsOf(use, patches)]));
   const ours = (index: number, name: string, condition = 'true'): Json[] => {
     const definitions = definitionsOf(uses, (use) =>

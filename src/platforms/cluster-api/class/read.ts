@@ -6,7 +6,7 @@ import { failing, suppliedNetworkRoutes } from '../../../model/reading';
 import { type KubeadmTopology, readKubeadmCluster } from '../kubeadm/read';
 import { classNameOf, TOPOLOGY } from '../vks/classes';
 import { hasOwnClass, ownVariableOf, readOwnVariable } from './own-variable';
-import { commandsKeyOf } from './patch';
+import { isBootstrap } from './patch';
 import { renderClass, type Rendered } from './render';
 
 /** Its `machines` and `pools` are the rendered ones, and its `parts` the class and its templates. */
@@ -27,10 +27,10 @@ function gapsOf(object: Manifest, { owner, uses, skipped }: Rendered): MissingIn
   const ofTemplates = uniqueBy(absent, ({ ref }) => `${ref.kind} ${ref.name}`).map((use): MissingInput => {
     const data = { kind: use.ref.kind, name: use.ref.name };
     const missing = `The ${data.kind} ${data.name} of the class ${name} is not in the input.`;
-    return { id: 'template-missing', data, place, missing, fix: commandsKeyOf(use) && 'Include it.' };
+    return { id: 'template-missing', data, place, missing, fix: isBootstrap(use) ? 'Include it.' : undefined };
   });
   const patchAt = ({ path }: Place): string | undefined => stringAt(owner, [...path.slice(0, 3), 'name']);
-  const ofNodes = skipped.filter(({ use }) => commandsKeyOf(use)).map((each) => each.place);
+  const ofNodes = skipped.filter(({ use }) => isBootstrap(use)).map((each) => each.place);
   const ofPatches = uniqueBy(ofNodes, ({ path }) => path.join()).map((at): MissingInput => {
     const matters = MATTERS.test(JSON.stringify(valueAt(owner, at.path)));
     const missing = `What the patch ${patchAt(at)} of the class ${name} gives the nodes cannot be worked out.`;
