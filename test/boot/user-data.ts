@@ -130,6 +130,8 @@ export function userData(objects, role, { keyFile, timeouts = {} }) {
     ...(spec.postKubeadmCommands ?? []),
   ];
   // The provider quotes each command with Go's %q before Jinja sees it. For ASCII, that is JSON's quoting.
-  const runcmd = commands.map((command) => `  - ${JSON.stringify(command)}\n`).join('');
-  return `## template: jinja\n#cloud-config\n${dump({ write_files: files }, { lineWidth: -1 })}runcmd:\n${runcmd}`;
+  const section = (key, lines = []) =>
+    lines.length === 0 ? '' : `${key}:\n${lines.map((line) => `  - ${JSON.stringify(line)}\n`).join('')}`;
+  const written = dump({ write_files: files }, { lineWidth: -1 });
+  return `## template: jinja\n#cloud-config\n${written}${section('bootcmd', spec.bootCommands)}${section('runcmd', commands)}`;
 }
