@@ -92,12 +92,29 @@ describe('the list', () => {
     { name: 'apiServerEndpoint', value: '10.30.0.5' },
     { name: 'vcenter', value: { server: 'vc.example.net' } },
   ];
+  const ref = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1', kind: 'VSphereClusterTemplate' };
+  const definition = {
+    selector: { ...ref, matchResources: { infrastructureCluster: true } },
+    jsonPatches: [{ op: 'add', path: '/spec/template/spec/controlPlaneEndpoint', valueFrom: { variable: 'vip' } }],
+  };
+  const ownClass = [
+    capi('', 'Cluster', 'own', {
+      topology: { class: 'site', variables: [{ name: 'vip', value: { host: '10.30.0.6', port: 6443 } }] },
+    }),
+    capi('', 'ClusterClass', 'site', {
+      infrastructure: { ref: { ...ref, name: 'site' } },
+      variables: [{ name: 'vip' }],
+      patches: [{ name: 'vip', definitions: [definition] }],
+    }),
+    capi('infrastructure.', ref.kind, 'site', { template: { spec: { server: 'vc.example.net' } } }),
+  ];
   test.each([
     [
       'RKE2 on Nutanix',
       on('NutanixCluster', { controlPlaneEndpoint, prismCentral: { address: 'prism.example.net' } }),
       ['10.30.0.5', 'prism.example.net'],
     ],
+    ['a class of its own', ownClass, ['10.30.0.6', 'vc.example.net']],
     ['AWS', on('AWSCluster', { region: 'eu-west-1' }), ['own-apiserver-1.eu-west-1.elb.amazonaws.com']],
     [
       'OpenStack',

@@ -7,6 +7,8 @@ import { groupBy, listAt, mapAt, merge, remembered, stringAt, valueAt, withoutNu
 import { entriesOf, mergeRoutes, type Route, routesTo } from '../../../model';
 import { apiDestinations, infrastructureRoutes } from '../../../model/reading';
 import { CLUSTER } from '../../shared/cluster-api';
+import { hasOwnClass } from '../class/own-variable';
+import { renderClass } from '../class/render';
 import { kubeadmAddresses } from '../kubeadm/read';
 import { endpointDestinations } from '../kubeadm/routes';
 import { readClassCluster } from '../vks/read';
@@ -21,20 +23,26 @@ const INFRASTRUCTURE = 'managed-infrastructure';
 
 /** client-go takes the proxy from the environment: controllers/clustercache/cluster_accessor_client.go. */
 function routesOf(cluster: Manifest, inventory: Inventory): Route[] {
-  const [addresses, ofClass] = [kubeadmAddresses(cluster, inventory), readClassCluster(cluster, inventory, {})];
+  const made = hasOwnClass(cluster, inventory) ? renderClass(cluster, inventory) : { cluster, inventory };
+  const [addresses, ofClass] = [
+    kubeadmAddresses(made.cluster, made.inventory),
+    readClassCluster(cluster, inventory, {}),
+  ];
   const isHosted = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']) === 'HostedControlPlane';
   if (isHosted || ofClass?.supervised || addresses.provider.row?.hasSupervisor) return [];
   const name = nameOf(cluster);
   const endpoint = ofClass
     ? apiDestinations(ofClass.apiHost, addresses.endpointPort, ofClass.networks)
     : endpointDestinations(addresses);
+  // A placeholder gives no destination.
+  if (endpoint.length === 0) endpoint.push(...apiDestinations(undefined, undefined, []));
   const { row, servers: read } = addresses.provider;
   const named = infrastructureRoutes([...read, ...annotationItems(cluster, ANNOTATIONS.infrastructureHosts)]);
   const servers = [...named, ...(ofClass?.routes ?? [])].flatMap((route) =>
     route.purpose === 'infrastructure' ? route.destination : [],
   );
   // Keystone and Proxmox are named only in a Secret, which few keep beside their manifests.
-  if (servers.length === 0 && row && ('secret' in row || row.servers))
+  if (servers.length === 0 && (row ? 'secret' in row || row.servers : ofClass))
     servers.push(unknown(ANNOTATIONS.infrastructureHosts));
   const toApi = {
     purpose: 'managed-api-server',
