@@ -8,7 +8,7 @@ import type { ClusterKind, Generated, Named } from '../../../model/writing/kinds
 import { unknownFields, withOverrides } from '../../../model/writing/overrides';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
-import { FLATCAR_VSPHERE_COMMANDS, isFlatcar, KUBEADM_ORDER } from './flatcar';
+import { FLATCAR_VSPHERE_COMMANDS, ignitionFiles, isFlatcar } from './flatcar';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';
 import { machineLabels, validateNodeLabels, withLabelsFlag } from './node-labels';
 import type { KubeadmProps, MachineProps, Reference } from './props';
@@ -71,11 +71,11 @@ function nodeRegistration(props: Props, machines: Omit<Pool, 'name'>): Json | un
 /** The part of a KubeadmConfigSpec that control plane and pools share. `files` and `commands` go before the user's. */
 function commonSpec(props: Props, machines: MachineProps, files: Json[] = [], commands: string[] = []): Json {
   const { sshAuthorizedKeys, platform } = props;
-  const isIgnition = isFlatcar(props);
+  const [isIgnition, all] = [isFlatcar(props), joined<Json>(files, props.files, machines.files)];
   const first = platform.type !== 'VSphere' ? [] : isIgnition ? FLATCAR_VSPHERE_COMMANDS : VSPHERE_COMMANDS;
   return {
     format: isIgnition ? 'ignition' : undefined,
-    files: joined<Json>(isIgnition ? [KUBEADM_ORDER] : [], files, props.files, machines.files),
+    files: isIgnition ? ignitionFiles(all) : all,
     preKubeadmCommands: joined(first, commands, props.preKubeadmCommands, machines.preKubeadmCommands),
     postKubeadmCommands: joined(props.postKubeadmCommands, machines.postKubeadmCommands),
     users: sshAuthorizedKeys && [{ name: 'capi', sudo: 'ALL=(ALL) NOPASSWD:ALL', sshAuthorizedKeys }],

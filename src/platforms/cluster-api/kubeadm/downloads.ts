@@ -94,7 +94,7 @@ function downloadsOfList(bootstrap: Bootstrap, list: string, inherits = false): 
     const hasProxy = isExported || text.includes(LOADER_FILE) || EXPORTS.test(text);
     // A script's own export ends with it.
     const lasts = /^\s*(\.|source)\s/.test(value) || value.includes(LOADER_FILE) || EXPORTS.test(value);
-    isExported = /\bunset\s.*_proxy/i.test(value) ? false : lasts ? hasProxy : isExported;
+    isExported = /^[^(]*\bunset\s.*_proxy/i.test(value) ? false : lasts ? hasProxy : isExported;
     return downloadsIn(text).map(({ by, urls, line }) => {
       const hasOwn = /https?_proxy=|\s(-x|--proxy)[ =]|proxy=http/i.test(line) || hasOwnFile(by);
       return { list, by, urls, place, hasProxy: hasProxy || hasOwn };

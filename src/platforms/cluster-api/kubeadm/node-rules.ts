@@ -3,7 +3,7 @@ import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import type { Field, Problem } from '../../../core/documents';
 import { isProxyVariable } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
-import { groupBy, itemPaths, mapAt, series, valueAt } from '../../../core/values';
+import { groupBy, itemPaths, type Json, mapAt, series, valueAt } from '../../../core/values';
 import type { Rule } from '../../../model';
 import { type Unit, validateUnitFile } from '../../../model/reading';
 import { unusedCa } from '../../shared/rules';
@@ -94,6 +94,18 @@ const MAX_CONTENT = 10_240;
 const VSPHERE_BYTES = 36 * 1024;
 const JINJA_CLOSERS = { '{#': '#}', '{%': '%}', '{{': '}}' };
 
+/** The KubeadmConfig's webhook, and bootstrap/kubeadm/pkg/ignition/clc, which takes its own warnings for errors. */
+const UNDER_IGNITION: readonly [id: string, isWrong: (file: Json) => boolean, says: string, fix: string][] = [
+  ['gzip', ({ encoding }) => String(encoding).startsWith('gzip'), 'refuses a zipped file', 'Give it as plain text.'],
+  [
+    'no-mode',
+    ({ permissions }) => !permissions,
+    'makes no boot data with a file that has no mode',
+    "Add permissions: '0644'.",
+  ],
+  ['append', ({ append }) => append === true, 'replaces a file that is to be appended to', 'Give the whole file.'],
+];
+
 function breaksJinja({ value }: Field): boolean {
   return Object.entries(JINJA_CLOSERS).some(([open, close]) => value.lastIndexOf(open) > value.lastIndexOf(close));
 }
@@ -127,14 +139,11 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
     const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
     yield { ...error, id: 'guestinfo-full', message, fix: `${fewerCas}, and bake large files into the image.` };
   }
-  for (const { path: name, place } of format === 'ignition' ? files : []) {
-    const { encoding, append } = mapAt(object, place.path);
-    const [id, why] = append ? ['append', 'would replace it, and not append'] : ['gzip', 'takes no gzip'];
-    const message = `Under Ignition, Cluster API ${why}: ${name}.`;
-    const fix = 'Give the whole file as plain text or as base64.';
-    if (append || String(encoding).startsWith('gzip'))
-      yield { id, data: { path: name }, severity: append ? 'warning' : 'error', isUnsafe: true, message, fix, place };
-  }
+  for (const { path: name, place } of format === 'ignition' && hasLimits ? files : [])
+    for (const [id, isWrong, says, fix] of UNDER_IGNITION) {
+      const message = `Under Ignition, Cluster API ${says}, such as ${name}.`;
+      if (isWrong(mapAt(object, place.path))) yield { ...error, id, data: { path: name }, message, fix, place };
+    }
   for (const { place } of format === 'cloud-config' ? [...inline, ...commands].filter(breaksJinja) : []) {
     const message =
       'An unclosed {{, {% or {# breaks the Jinja template that cloud-init makes of the whole configuration.';
