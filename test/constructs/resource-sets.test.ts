@@ -150,6 +150,13 @@ describe('a later run', () => {
     expect(checkManifests(objects).filter(({ rule }) => rule === 'add-on-proxy')).toMatchObject([{ messageId }]);
   });
 
+  test("check holds a cluster against its own environment's sets only", () => {
+    const network = { services: { cidrBlocks: ['10.70.0.0/16'] } };
+    const other = through([...clusterOn('AWSCluster', { region: 'eu-west-1' }, { network }), ...addOns()]);
+    const cwd = scratch({ 'a/shop.yaml': asYaml(first()), 'b/shop.yaml': asYaml(other.objects) });
+    expect(rulesOf(cliJson(['check', '.'], { cwd }).findings)).toEqual([]);
+  });
+
   const impactOf = (before, after) =>
     diffManifests(openInventory(before), openInventory(after), {}).find(({ object }) => object.kind === 'DaemonSet')
       .impact;

@@ -28,8 +28,9 @@ export function findBeside(type: string, name: string | undefined, from: Manifes
   return found ? [found] : [];
 }
 
-function typeIn(reference: unknown): string {
-  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
+/** Of a reference of either API version, or of an object. Templates that were converted by hand have a version in `apiGroup`. */
+export function typeIn(reference: unknown): string {
+  const group = stringAt(reference, ['apiGroup'])?.split('/')[0] ?? groupOf(valueAt(reference, ['apiVersion']));
   return `${stringAt(reference, ['kind']) ?? ''}.${group}`;
 }
 

@@ -1,7 +1,8 @@
 /** ClusterResourceSets: which of them select a cluster, and the cloud provider and the CSI driver in what they apply. */
 import { dataKeys, dataOf, type Field, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
-import { objectsIn, typeOf } from '../../core/documents';
+import { identityOf, objectsIn, typeOf } from '../../core/documents';
 import { hostIn } from '../../core/network';
+import { groupBy, remembered } from '../../core/values';
 import { listAt, loadYaml, mapAt, memoize, rangesOfDocuments, stringAt, unique, valueAt } from '../../core/values';
 import type { Applied } from '../../model';
 import { CAPI_GROUP, CLUSTER } from '../shared/cluster-api';
@@ -29,7 +30,12 @@ function selects(set: Manifest, cluster: Manifest): boolean {
 
 /** Those of an inventory, which need not hold the cluster. */
 export function resourceSetsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
-  return typeOf(cluster) === CLUSTER ? inventory.ofType(RESOURCE_SET).filter((set) => selects(set, cluster)) : [];
+  if (typeOf(cluster) !== CLUSTER || inventory.ofType(RESOURCE_SET).length === 0) return [];
+  // A repository may have one name once for each environment.
+  const namesakes = remembered(inventory, 'clusters by name', () => groupBy(inventory.ofType(CLUSTER), identityOf));
+  const isUnique = (namesakes.get(identityOf(cluster))?.length ?? 0) < 2;
+  const sets = isUnique ? inventory.ofType(RESOURCE_SET) : inventory.beside(RESOURCE_SET, cluster);
+  return sets.filter((set) => selects(set, cluster));
 }
 
 /** The ConfigMaps and Secrets that a set names, as far as they are in the inventory. */

@@ -1,7 +1,7 @@
 /** Reads a kubeadm or RKE2 cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { type NodeOs, osOfStore } from '../../../core/certificates';
 import type { Inventory } from '../../../core/documents/inventory';
-import { type Field, fieldAt, groupOf, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
+import { type Field, fieldAt, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
 import { listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
@@ -15,7 +15,7 @@ import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
 import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { isRendered } from '../class/classes';
-import { providerFacts } from '../infrastructure';
+import { providerFacts, typeIn } from '../infrastructure';
 import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
 import { type Download, readDownloads } from './downloads';
 import { exportedVariables } from './exported';
@@ -63,8 +63,7 @@ export function runtimesOf({ settings }: Pick<Machines, 'settings'>): Map<string
 /** Follows a reference of either API version. */
 function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
   const reference = valueAt(from, path);
-  const group = stringAt(reference, ['apiGroup']) ?? groupOf(valueAt(reference, ['apiVersion']));
-  return inventory.find(`${stringAt(reference, ['kind'])}.${group}`, stringAt(reference, ['name']), from);
+  return inventory.find(typeIn(reference), stringAt(reference, ['name']), from);
 }
 
 /** From the first holder that has one, or else from kubeadm's own configuration. */
