@@ -93,11 +93,11 @@ export class Fleet extends Construct {
     if (file.management) {
       const { management, diagnostics } = generateFleet(file);
       const own = new Construct((patches = parent('patches')), 'ManagementProxy');
-      throwOrWarn(
-        own,
-        'ManagementProxy',
-        diagnostics.filter(({ fleetPath, severity }) => fleetPath?.[0] === 'management' || severity === 'error'),
+      const found = diagnostics.filter(
+        ({ fleetPath, severity }) => fleetPath?.[0] === 'management' || severity === 'error',
       );
+      throwOrWarn(own, 'ManagementProxy', found);
+      reportFindings(own, () => found.map(toFinding));
       for (const object of management) emit(own, object);
     }
     this.imageSetControllerTrust =

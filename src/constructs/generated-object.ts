@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { annotationsOf, type Manifest } from '../core/documents';
 import { isMap, type Json, mapAt } from '../core/values';
 import { mergedOptions, SYNC_OPTIONS } from '../model/writing';
+import { delivered, unwrapped } from '../platforms/generators';
 
 /** cdk8s's own: for lazy values, tokens and number-or-string unions. */
 const BUILT_IN_RESOLVERS = 3;
@@ -74,7 +75,7 @@ export class GeneratedObject extends ApiObject {
 
   /** With all that has been done to it, as the rules read it. */
   current(): Manifest {
-    return this.toJson() as Manifest;
+    return unwrapped(this.toJson() as Manifest);
   }
 
   get changed(): boolean {
@@ -86,9 +87,13 @@ export class GeneratedObject extends ApiObject {
     super.addJsonPatch(...operations);
   }
 
-  /** The same as cdk8s gives, which spends a third of a large synth on resolving values that need none. */
   override toJson(): unknown {
-    if (this.touched || process.env.CDK8S_DISABLE_SORT) return super.toJson();
+    return delivered(this.resolved());
+  }
+
+  /** The same as cdk8s gives, which spends a third of a large synth on resolving values that need none. */
+  private resolved(): Manifest {
+    if (this.touched || process.env.CDK8S_DISABLE_SORT) return super.toJson() as Manifest;
     const { apiVersion, kind, metadata, ...rest } = this.manifest;
     return { apiVersion, kind, metadata: sorted(this.metadata.toJson()), ...(sorted(rest) as Json) };
   }

@@ -16,7 +16,7 @@ import { mapAt, unique } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { HUB_PROXY } from '../generate/recipes';
 import type { NoProxyList } from '../model';
-import { MANAGEMENT_ANNOTATION } from '../platforms/generators';
+import { MANAGEMENT_ANNOTATION, unwrapped } from '../platforms/generators';
 import { concernsHub, type HubProxyProps } from '../platforms/openshift/hub/hub';
 import type { GeneratedObject } from './generated-object';
 import type { IHostedCluster } from './handles';
@@ -72,7 +72,7 @@ export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[
     .filter(
       ({ apiVersion, kind, name }) => kind.endsWith('List') || concernsHub({ apiVersion, kind, metadata: { name } }),
     )
-    .flatMap((each) => [...objectsIn(each.toJson())].map(({ object }) => object))
+    .flatMap((each) => [...objectsIn(each.toJson())].map(({ object }) => unwrapped(object)))
     .filter(concernsHub);
 }
 

@@ -12,6 +12,7 @@ import {
 } from '../core/documents';
 import { clone, setAt } from '../core/values';
 import type { GenerateContext, Result } from '../generate/pipeline';
+import { delivered } from '../platforms/generators';
 import { reportFindings } from './findings';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
@@ -147,7 +148,9 @@ export abstract class Rewriter extends Construct {
     const manifests = found.map(({ object }) => object);
     const result = this.whileRunning(() => this.configure(manifests, { charts, shared }, () => this.others()));
     const outputs = { list: inputs.map(clone) };
-    found.forEach(({ owner, path }, index) => setAt(outputs, ['list', owner, ...path], result.objects[index]));
+    found.forEach(({ owner, path }, index) =>
+      setAt(outputs, ['list', owner, ...path], delivered(result.objects[index] ?? {})),
+    );
     targets.forEach((target, index) =>
       Object.assign(target, { input: JSON.stringify(inputs[index]), output: outputs.list[index] }),
     );

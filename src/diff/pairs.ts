@@ -1,7 +1,7 @@
 /** Which of the old objects is which of the new. */
 import type { Inventory, SourceInfo } from '../core/documents/inventory';
 import { FILE_KIND, groupOf, identityOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents/manifest';
-import { nestingOf, placesAround, rootOf } from '../core/documents/nesting';
+import { isEnclosed, nestingOf, placesAround, rootOf } from '../core/documents/nesting';
 import { formatPath, groupBy, listAt, mapAt, setAt, unique, valueAt } from '../core/values';
 import { isLive, type PlatformTopology, type Topology } from '../model';
 import { PLATFORMS } from '../platforms';
@@ -45,7 +45,7 @@ export function pairUp<T extends Located>(olds: T[], news: T[], idOf: (item: T) 
 
 /** Only a whole object of its own is known by its name, and is made or deleted with its manifest. */
 export function standsAlone({ object, role, ref, inventory }: PlatformTopology): boolean {
-  if (role === 'settings' || ref.kind === FILE_KIND || nestingOf(object)) return false;
+  if (role === 'settings' || ref.kind === FILE_KIND || isEnclosed(object)) return false;
   return inventory.mergingOf(object)?.as !== 'patch';
 }
 

@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { type Diagnostic, type Finding, manifest, notWritten, throwErrors, toFinding } from '../core/documents';
 import { ENVIRONMENT_FILE } from '../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../core/network';
-import { urlsOf } from '../core/props/corporate-proxy';
+import { credentialsOf, urlsOf } from '../core/props/corporate-proxy';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { dumpYaml, listAt, mapAt, shortHash, unique } from '../core/values';
 import { configureClusters } from '../generate/clusters';
@@ -100,8 +100,10 @@ function recipeFor(
     fix: 'Give the certificates as files.',
   });
   const diagnostics = [...limits, ...(format.needsPem && existingName ? [noPem] : [])];
+  const login = credentialsOf(proxy);
   const step = {
-    proxy,
+    // No format is a policy.
+    proxy: login?.kind === 'secret' ? proxy.with({ credentials: { secretName: login.secretName } }) : proxy,
     managementAppsDomain,
     acknowledge,
     preventPruning: false,

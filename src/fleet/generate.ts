@@ -22,7 +22,7 @@ import {
 } from '../generate/recipes';
 import type { PlatformTopology } from '../model';
 import { sharedBetween, WRITTEN_PASSWORD } from '../model/writing';
-import { concernsHub, patchedOf, vcenterSecretOf } from '../platforms/generators';
+import { concernsHub, delivered, patchedOf, unwrapped, vcenterSecretOf } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
 import { atFleetPath, inLayers, withLines } from './locate';
 import { type Entry, generateManagement } from './management';
@@ -141,7 +141,7 @@ function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]): Registry {
       return [];
     }
     names.set(`${namespace}/${name}`, cluster);
-    return objects.map((object) => {
+    return objects.map(delivered).map((object) => {
       const secret = vcenterSecretOf(object);
       const owner = secret && secretOwners.get(secret.id);
       if (secret && owner) diagnostics.push(...located(fleet, cluster, [secret.sharedWith(owner)]));
@@ -186,7 +186,7 @@ export function generateFleet(
   const { objects: management, diagnostics: ofManagement } = generateManagement(fleet, entries, options);
   diagnostics.push(...ofManagement);
   if (!fleet.hub) return { clusters, patch, management, hub: [], diagnostics, unknown };
-  const neighbours = [...[...made.values()].map(({ object }) => object), ...patch].filter(concernsHub);
+  const neighbours = [...[...made.values()].map(({ object }) => unwrapped(object)), ...patch].filter(concernsHub);
   const hub = generate(HUB_PROXY, fleet.hub, [], { ...options, neighbours });
   const clashes = hub.objects.flatMap((object) => {
     const [owner, ref] = [made.get(identityOf(object))?.owner, refOf(object)];
@@ -194,7 +194,7 @@ export function generateFleet(
     return owner ? invalidProp([], { id: 'object-differs', data: { ...ref }, message, fix: 'Keep one of them.' }) : [];
   });
   diagnostics.push(...inLayers(fleet.document.value, HUB_LAYERS, [...hub.diagnostics, ...clashes]));
-  return { clusters, patch, management, hub: hub.objects, diagnostics, unknown: unknown + hub.unknown };
+  return { clusters, patch, management, hub: hub.objects.map(delivered), diagnostics, unknown: unknown + hub.unknown };
 }
 
 /** Those from a severity up, each with its line. */

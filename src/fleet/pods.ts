@@ -1,10 +1,10 @@
 /** What a cluster of a fleet file means for the pods that run in it. */
 import { type Diagnostic, kindOf, nameOf } from '../core/documents';
-import { parseEntries } from '../core/network';
 import { count, type Json, mapAt, quote, stringAt, suggest } from '../core/values';
 import type { Result } from '../generate/pipeline';
+import { inCluster } from '../generate/pods';
 import { OWN_CLUSTER } from '../generate/recipes';
-import { entriesOf, type NetworkRole, type PlatformTopology, type Topology, withRole } from '../model';
+import type { PlatformTopology, Topology } from '../model';
 import type { FleetCluster } from './cluster';
 
 /** `wanted` is a name, or `namespace/name`. Without just one such cluster, what follows the file's name in a message. */
@@ -34,34 +34,12 @@ export function podProps(
   topology: Topology,
   isForGit: boolean,
 ): { props: Json; diagnostics: Diagnostic[] } {
-  const cidrs = (role: NetworkRole): string[] | undefined => {
-    const found = withRole(topology.networks, role).map(({ cidr }) => cidr.text);
-    return found.length > 0 ? found : undefined;
-  };
-  // Pods need what the nodes do: the ingress, mirrors and the cluster's own entries. Their own list has the rest.
-  const tunnelled = topology.routes.some(({ purpose, way }) => purpose === 'api-server' && way === 'proxy');
-  const podsHave = (entry: string): boolean =>
-    ['localhost', '::1', '.svc'].includes(entry) || cluster.props.proxy?.noProxy.includes(entry) === true;
-  const nodes = parseEntries([
-    topology.settings[0]?.noProxy.text ?? '',
-    ...entriesOf(topology.routes.filter(({ way }) => way === 'direct')),
-  ]);
   const { props: workloads, diagnostics } = cluster.workloads();
+  const serviceDomain =
+    stringAt(cluster.props, ['network', 'serviceDomain']) ??
+    (cluster.kind === OWN_CLUSTER ? topology.serviceDomain?.value : undefined);
   const props = {
-    ...workloads,
-    network: {
-      pods: cidrs('pods'),
-      services: cidrs('services'),
-      machines: cidrs('machines'),
-      serviceDomain:
-        stringAt(cluster.props, ['network', 'serviceDomain']) ??
-        (cluster.kind === OWN_CLUSTER ? topology.serviceDomain?.value : undefined),
-    },
-    apiServer: { host: tunnelled ? undefined : topology.apiHost?.value },
-    additionalNoProxy: [
-      ...nodes.filter((entry) => !podsHave(entry) && entry !== topology.apiHost?.value),
-      ...parseEntries(workloads.additionalNoProxy as string[] | undefined),
-    ],
+    ...inCluster(topology, { ...workloads, network: { serviceDomain } }, cluster.props.proxy),
     acknowledge: { ...(isForGit ? {} : pickPassword(cluster.props)), ...mapAt(workloads, ['acknowledge']) },
   };
   return { props, diagnostics };

@@ -17,8 +17,8 @@ import { entriesOf, type Route } from '../model/route';
 import { type Topology, withRole } from '../model/topology';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { type AnnotatedProp, type BlockKind, type Generated, NOTHING } from '../model/writing/kinds';
-import { listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../model/writing/proxy-request';
-import { BLOCK_KINDS, MANAGEMENT_ANNOTATION } from '../platforms/generators';
+import { listFor, type ProxyRequest, urlsFor } from '../model/writing/proxy-request';
+import { BLOCK_KINDS, MANAGEMENT_ANNOTATION, withInlineLogin } from '../platforms/generators';
 import { isComplete } from './complete';
 import { mirrorHostsOf, recordBeside } from './inputs';
 
@@ -92,8 +92,9 @@ function notCoveredBy({ ownRoutes }: ProxyRequest, routes: readonly Route[]): Ro
   return routes.filter(({ destination }) => cover(destination).entry === undefined);
 }
 
-function writeBlock({ kind, topology }: Block, request: ProxyRequest): Generated {
+function writeBlock({ kind, topology }: Block, given: ProxyRequest): Generated {
   const { object, routes, settings } = topology;
+  const { request, ...login } = withInlineLogin(object, given, `The kind ${kindOf(object)}`);
   const [httpProxy, httpsProxy] = urlsFor(settings[0], request);
   const noProxy = listFor(settings[0], kind.serves === 'hub' ? notCoveredBy(request, routes) : routes, request);
   for (const [key, value] of Object.entries({ httpProxy, httpsProxy, noProxy }))
@@ -101,7 +102,7 @@ function writeBlock({ kind, topology }: Block, request: ProxyRequest): Generated
   annotate(object, LOGIN_REVISION, request.credentials?.revision);
   kind.enable?.(object);
   const { objects, diagnostics } = kind.trust(topology, request);
-  return { objects, diagnostics: [...validateInlineLogin(request, `The kind ${kindOf(object)}`), ...diagnostics] };
+  return { objects: [...objects, ...login.objects], diagnostics: [...login.diagnostics, ...diagnostics] };
 }
 
 /** Changes the objects in place. `clusters` are those that the same step has configured, and that a pinned list is then for. */

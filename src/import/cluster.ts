@@ -16,6 +16,7 @@ import { entriesOf } from '../model/route';
 import { isActive, piecesOf, urlFields } from '../model/setting';
 import { certificatesIn, type Topology } from '../model/topology';
 import { type ClusterKind, isAlreadyConfigured, type ProxyRequest, requestFor } from '../model/writing';
+import { policyCredentialsOf } from '../platforms/generators';
 import type { Secrets } from './secrets';
 
 export interface FoundProxy {
@@ -100,7 +101,10 @@ function proxyOf(topology: PlatformTopology, kind: ClusterKind, secrets: Secrets
   return {
     httpProxy,
     httpsProxy: httpsProxy === httpProxy ? undefined : httpsProxy,
-    credentials: holder.kind === 'Secret' ? { secretName: nameOf(holder) } : secrets.credentialsFor(first.value, owner),
+    credentials:
+      holder.kind === 'Secret'
+        ? { secretName: nameOf(holder) }
+        : (policyCredentialsOf(holder) ?? secrets.credentialsFor(first.value, owner)),
     certificates: canonicalCertificates(trusted),
     entries: ownEntries(topology),
   };

@@ -18,7 +18,7 @@ import { PRIVATE_FOLDER } from '../fleet/marks';
 import { membersOf, otherClusters, whyUnsupported } from '../generate/members';
 import { isHidden, isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { ClusterKind } from '../model/writing';
-import { CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
+import { asDeclared, CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
 import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';
 import { layOut } from './layout';
 import { flaggedAmong, holdsSecrets, Secrets } from './secrets';
@@ -64,7 +64,7 @@ function byName(a: ObjectRef, b: ObjectRef): number {
 }
 
 export async function importClusters(input: Input): Promise<Imported> {
-  const documents = objectsToWrite(input);
+  const documents = new Map([...objectsToWrite(input)].map(([object, origin]) => [asDeclared(object), origin]));
   const sourceOf = (object: Manifest): SourceInfo => ({ file: documents.get(object)?.document.source.name });
   const inventory = createInventory([...documents.keys()], sourceOf);
   const found = OWN_KINDS.flatMap((kind) =>

@@ -60,6 +60,7 @@ export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> 
 
 // What the fleet file, `inject` and `export` generate beside clusters.
 export { buildHub, concernsHub, hubSchema, PLATFORM_FORMATS } from './openshift/hub/hub';
+export { asDeclared, delivered, policyCredentialsOf, unwrapped, withInlineLogin } from './openshift/policy';
 export { leftoverExamples, STARTER_EXAMPLES } from './example-values';
 export { classesUsing, classWithoutCluster } from './cluster-api/class/classes';
 export { patchedOf } from './cluster-api/class/patch';

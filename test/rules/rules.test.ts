@@ -292,6 +292,7 @@ const FAULTS = [
     ),
     'warning',
   ],
+  ['unfilled-login', ['empty'], hosted({ '0.spec.configuration.proxy.httpsProxy': 'http://@proxy.example.com:8080' })],
   [
     'unverified-vcenter',
     ['no-thumbprint', { server: 'vcenter.corp.example' }],

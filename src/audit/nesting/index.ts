@@ -1,4 +1,5 @@
 /** Finds the objects that a document holds: in a Policy, a Template, a chart's values, a patch or any other text. */
+import { annotation, LOGIN_SECRET } from '../../core/documents/annotations';
 import { createInventory, type Inventory, objectsIn, type SourceInfo } from '../../core/documents/inventory';
 import {
   type Field,
@@ -97,6 +98,7 @@ function withDefaults(value: Json, { object }: Place): Json | undefined {
 function embedded(value: Json, holder: Place): Manifest | undefined {
   const hasType = kindOf(value) && stringAt(value, ['apiVersion']);
   if (hasType && ['metadata', 'spec', 'data'].some((key) => isMap(value[key]))) {
+    if (annotation(value, LOGIN_SECRET)) return nest({ ...value }, { holder, isDelivered: true });
     const filled = withDefaults(value, holder);
     const isPartial = !isAppliedWhole(holder);
     return nest(filled ?? { ...value }, { holder, isDerived: filled !== undefined, isPartial });

@@ -21,6 +21,9 @@ export const ANNOTATIONS = {
 /** `credentials.revision`, on a cluster or a pod template. It tells that a login changes where no manifest shows the login. */
 export const LOGIN_REVISION = 'cdk8s-noproxy/login-revision';
 
+/** The Secret from which a policy around this object fills in the proxy's login. The policy holds the object whole. */
+export const LOGIN_SECRET = 'cdk8s-noproxy/login-secret';
+
 /** By the key of an annotation, what each of its comma-separated items may be. */
 export type AnnotationValues = Readonly<Record<string, 'range' | 'host' | 'text' | readonly string[]>>;
 
@@ -31,6 +34,7 @@ export const GENERAL_ANNOTATIONS: AnnotationValues = {
   [ANNOTATIONS.registryMirrors]: 'text',
   [ANNOTATIONS.infrastructureHosts]: 'text',
   [LOGIN_REVISION]: 'text',
+  [LOGIN_SECRET]: 'text',
 };
 
 export function annotationsOf(object: Manifest): Record<string, unknown> {

@@ -13,7 +13,7 @@ import {
   TEXT_FILE,
   typeOf,
 } from './manifest';
-import { nestingOf, rootOf } from './nesting';
+import { isEnclosed, nestingOf, rootOf } from './nesting';
 
 /** What only an object's file tells of it. */
 export interface SourceInfo {
@@ -92,10 +92,10 @@ export function createInventory(
   };
   // What is nested is seen only from within its holder, and a patch is not the object that it names.
   const visibleIn = (object: Manifest): unknown[] =>
-    nestingOf(object) ? [rootOf(object)] : mergings.get(object)?.as === 'patch' ? [] : outerScopes(object);
+    isEnclosed(object) ? [rootOf(object)] : mergings.get(object)?.as === 'patch' ? [] : outerScopes(object);
   const seenFrom = (object: Manifest): unknown[] => {
     const nesting = nestingOf(object);
-    if (!nesting) return outerScopes(object);
+    if (!nesting || nesting.isDelivered) return outerScopes(object);
     return [rootOf(object), ...(nesting.seesOutside ? seenFrom(nesting.holder.object) : [])];
   };
 

@@ -13,6 +13,8 @@ export interface Nesting {
   readonly isPartial?: boolean;
   /** It is applied where its holder is, and may refer to the objects around that. */
   readonly seesOutside?: boolean;
+  /** Its holder only delivers it, so it counts as a document of its own. */
+  readonly isDelivered?: boolean;
 }
 
 const nestings = new WeakMap<Manifest, Nesting>();
@@ -29,6 +31,11 @@ export function nest(object: Manifest, nesting: Nesting): Manifest {
 
 export function nestingOf(object: Manifest): Nesting | undefined {
   return nestings.get(object);
+}
+
+/** Whether an object is only a part of what holds it. */
+export function isEnclosed(object: Manifest): boolean {
+  return nestings.has(object) && !nestings.get(object)?.isDelivered;
 }
 
 /** Whether a field is read as objects of its own. */

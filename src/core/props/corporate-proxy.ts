@@ -71,6 +71,12 @@ export const revisionShape = {
 export const secretCredentials = z.strictObject({
   /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
   secretName: reference,
+  /**
+   * For hosted clusters and hubs, whose fields cannot refer to a Secret: writes each as an ACM Policy, which fills in the Secret's key `login`.
+   * @default none, and then they refuse a Secret
+   */
+  // eslint-disable-next-line no-restricted-syntax -- a value that users type
+  deliver: z.literal('acm-policy').optional(),
   ...revisionShape,
 });
 
@@ -126,7 +132,7 @@ export interface CorporateProxyProps extends PropsOf<typeof corporateProxySchema
 
 /** `userinfo` is ready to stand before the `@` of a URL. */
 export type Credentials = { readonly revision?: string } & (
-  | { readonly kind: 'secret'; readonly secretName: string }
+  | { readonly kind: 'secret'; readonly secretName: string; readonly byPolicy?: boolean }
   | { readonly kind: 'placeholder' | 'password'; readonly userinfo: string }
 );
 
@@ -144,7 +150,8 @@ function toCredentials({ credentials, httpProxy }: z.output<typeof corporateProx
     const parts = /^([^:]*):(.*)$/s.exec(userinfo)?.slice(1) ?? [userinfo];
     return { kind: 'password', userinfo: parts.map((part) => percentEncode(unescape(part))).join(':') };
   }
-  if ('secretName' in credentials) return { kind: 'secret', secretName: credentials.secretName };
+  if ('secretName' in credentials)
+    return { kind: 'secret', secretName: credentials.secretName, byPolicy: credentials.deliver !== undefined };
   if ('placeholder' in credentials) return { kind: 'placeholder', userinfo: credentials.placeholder };
   return { kind: 'password', userinfo: [credentials.username, credentials.password].map(percentEncode).join(':') };
 }

@@ -15,8 +15,8 @@ import {
   type ProxyRequest,
   type TrustRequest,
   urlsFor,
-  validateInlineLogin,
 } from '../../../model/writing/proxy-request';
+import { withInlineLogin } from '../policy';
 import { preventPruning } from '../../../model/writing/pruning';
 import { tripsForwarder, wantedVia } from './forwarder';
 import { ADDITIONAL_CA, type HostedTopology, PROXY, trustAt, TRUSTED_CA } from './read';
@@ -100,13 +100,14 @@ function listToWrite(topology: HostedTopology, request: ProxyRequest): string {
   return listFor(settings[0], routes, request, isNeeded ? [address] : []);
 }
 
-export function configureHostedCluster(topology: HostedTopology, request: ProxyRequest): Generated {
+export function configureHostedCluster(topology: HostedTopology, given: ProxyRequest): Generated {
   const { object, settings } = topology;
+  const { request, ...login } = withInlineLogin(object, given, 'HyperShift');
   const [httpProxy, httpsProxy] = urlsFor(settings[0], request);
   const noProxy = listToWrite(topology, request);
   setAt(object, [...PROXY, 'httpProxy'], httpProxy);
   setAt(object, [...PROXY, 'httpsProxy'], httpsProxy);
   if (noProxy !== (settings[0]?.noProxy.text ?? '')) setAt(object, [...PROXY, 'noProxy'], noProxy);
   const { objects, diagnostics } = trustOnHostedCluster(topology, request);
-  return { objects, diagnostics: [...validateInlineLogin(request, 'HyperShift'), ...diagnostics] };
+  return { objects: [...objects, ...login.objects], diagnostics: [...login.diagnostics, ...diagnostics] };
 }

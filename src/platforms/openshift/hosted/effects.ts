@@ -24,6 +24,7 @@ import {
   sizeEffects,
   undeliveredCa,
 } from '../../../model/reading';
+import { keptByPolicy } from '../late-login';
 import { takeImmutable } from './immutable';
 import { ADDITIONAL_CA, type HostedTopology, TRUSTED_CA } from './read';
 import { annotated, hasMachines, type Input, isPaused, minorOf, obstacleTo, takeInputs } from './rollout';
@@ -203,6 +204,7 @@ export function hostedEffects(comparison: Comparison<HostedTopology>): Effect[] 
       ? notDelivered(inputs.pods, 'waits until the pause of pausedUntil ends')
       : restarts('pods of the control plane', inputs.pods)),
     ...pauseEffects(fields),
+    ...keptByPolicy(before.object, cluster),
     ...changedReferences(fields, inventories),
     ...(keepsTokens && stale.length === 0 ? undeliveredCa(before, after) : stale),
   ];

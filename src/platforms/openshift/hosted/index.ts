@@ -2,6 +2,7 @@ import { InputError, quote } from '../../../core/values';
 import type { Platform } from '../../../model';
 import { INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endpoints';
 import { DIRECT_PROVIDERS_ANNOTATION, hostedEgress } from '../internet';
+import { unfilledLogin } from '../late-login';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
 import { API_VIA_ANNOTATION } from './forwarder';
@@ -28,7 +29,7 @@ export const hypershift: Platform<HostedTopology> = {
   poolEffects: { [NODE_POOL_TYPE]: nodePoolEffects },
   rollsOnChange: true,
   machineGroups: [HYPERSHIFT_GROUP],
-  rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES],
+  rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES, unfilledLogin],
   annotations: {
     [API_VIA_ANNOTATION]: ['direct', 'proxy'],
     [DIRECT_PROVIDERS_ANNOTATION]: 'text',

@@ -11,6 +11,7 @@ import {
   PROXY_TYPE,
 } from '../common';
 import { standaloneEgress } from '../internet';
+import { keptByPolicy, unfilledLogin } from '../late-login';
 import { installerUse, readInstallConfig } from './install-config';
 import { readBuildDefaults, readInfraEnv, readProxy } from './read';
 
@@ -49,7 +50,7 @@ function effects({ before, after, fields }: Comparison): Effect[] {
   const reason =
     'The change of the CA reaches the nodes and the injected bundles, and the pods that watch those restart.';
   if (causes.length === 0 && changesCertificates(before, after)) return [{ impact: 'restarts-pods', reason }];
-  return rolls([], causes);
+  return [...rolls([], causes), ...keptByPolicy(before.object, after.object)];
 }
 
 function misnamedProxy({ object, settings }: Topology): Problem[] {
@@ -83,5 +84,5 @@ export const openshift: Platform = {
   rollsOnChange: true,
   templateKinds: ['InfraEnv'],
   machineGroups: ['machineconfiguration.openshift.io', 'machine.openshift.io'],
-  rules: [extend(incompleteProxy, misnamedProxy), missingHubCa],
+  rules: [extend(incompleteProxy, misnamedProxy), missingHubCa, unfilledLogin],
 };
