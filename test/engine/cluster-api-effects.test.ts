@@ -2,6 +2,7 @@
 import { createInventory } from '../../src/core/documents';
 import { diffManifests } from '../../src/diff';
 import { IMPACTS } from '../../src/model';
+import { classCluster, classPatch, classVariable, ownClass, PLANE, WORKER } from '../support/cluster-class';
 import { fixture, read } from '../support/files';
 import { changed } from '../support/objects';
 
@@ -166,4 +167,73 @@ describe('v1beta1', () => {
     [{ [`${KUBEADM}.networking.dnsDomain`]: 'a' }, 'refused'],
     [RENAMED, 'not-delivered'],
   ])('%j is %s', (edit, impact) => expect(impactOf(V1BETA1, changed(V1BETA1, edit))).toBe(impact));
+});
+
+describe('RKE2', () => {
+  const RKE2 = changed(BASE, {
+    '0.spec.controlPlaneRef.kind': 'RKE2ControlPlane',
+    '1.kind': 'RKE2ControlPlane',
+    '1.spec': ({ kubeadmConfigSpec, ...rest }) => ({ ...rest, files: kubeadmConfigSpec.files }),
+    [`${MACHINE}.bootstrap.configRef.kind`]: 'RKE2ConfigTemplate',
+    '3.kind': 'RKE2ConfigTemplate',
+  });
+
+  test.each([
+    [{ '1.spec.files.0.content': (text) => text.replace('8080', '3128') }, 'rolls-nodes'],
+    [{ '1.spec.serverConfig.cni': 'cilium' }, 'rolls-nodes'],
+    [{ '1.spec.rolloutStrategy.type': 'RollingUpdate', '1.spec.replicas': 4 }, 'none'],
+    [{ '1.spec.registrationMethod': 'address' }, 'refused'],
+    [{ '3.spec.template.spec.postRKE2Commands': ['true'] }, 'not-delivered'],
+    [RENAMED, 'rolls-nodes'],
+  ])('%j is %s', (edit, impact) => {
+    const before = changed(RKE2, { '1.spec.registrationMethod': 'control-plane-endpoint' });
+    expect(impactOf(before, changed(before, edit))).toBe(impact);
+  });
+});
+
+describe.each(['v1beta1', 'v1beta2'])('a class in %s', (version) => {
+  const patch = (path, value, rest) => classPatch('a', [{ op: 'add', path, ...value }], rest, version);
+  const pools = [
+    { class: 'worker', name: 'md', replicas: 4 },
+    { class: 'rocky', name: 'rocky', replicas: 1 },
+  ];
+  /** The Cluster, its class, and the templates of the infrastructure, the control plane, `md`, `rocky` and the machines. */
+  const CLASS = [
+    classCluster('shop', { version, pools, variables: { level: 1 } }),
+    ...ownClass({
+      version,
+      variables: [classVariable('level', { type: 'integer' }), classVariable('unused', { type: 'string' })],
+      patches: [patch(`${WORKER}/verbosity`, { valueFrom: { variable: 'level' } })],
+    }),
+  ];
+  const more = (...added) => ({ '1.spec.patches': (all) => [...all, { ...added[0], name: 'b' }] });
+  const WORKER_EDIT = { '4.spec.template.spec.postKubeadmCommands': ['true'] };
+  const [strategy, className] = version === 'v1beta1' ? ['strategy', 'class'] : ['rollout.strategy', 'classRef.name'];
+  const LEVEL = { '0.spec.topology.variables.0.value': 2 };
+  const EXTERNAL = more({ external: { generatePatchesExtension: 'a' } });
+  const UNUSED = { '0.spec.topology.variables.1': { name: 'unused', value: 'a' } };
+
+  test.each([
+    [{}, WORKER_EDIT, 'rolls-nodes', ['md']],
+    [{}, LEVEL, 'rolls-nodes', ['md']],
+    [{}, UNUSED, 'none', []],
+    [EXTERNAL, UNUSED, 'unknown', []],
+    [{}, more(patch(`${PLANE}/verbosity`, { value: 1 })), 'rolls-nodes', ['the control plane']],
+    [{}, more(patch(`${PLANE}/verbosity`, { value: 1 }, { enabledIf: '{{ if .unused }}true{{ end }}' })), 'none', []],
+    [{}, more(patch(`${PLANE}/clusterConfiguration`, { value: { certificatesDir: '/a' } })), 'refused', []],
+    [{}, { '3.spec.template.spec.kubeadmConfigSpec.verbosity': 1 }, 'refused', ['the control plane']],
+    [{}, { '1.metadata.name': 'next', [`0.spec.topology.${className}`]: 'next' }, 'none', []],
+    [{}, { '1.spec.workers.machineDeployments': (all) => all.slice(1) }, 'refused', []],
+    [{}, { '1.spec.workers.machineDeployments.1.failureDomain': 'b' }, 'rolls-nodes', ['rocky']],
+    [{}, { '0.spec.topology.workers.machineDeployments.0.class': 'rocky' }, 'rolls-nodes', ['md']],
+    [{ [`1.spec.workers.machineDeployments.0.${strategy}.type`]: 'OnDelete' }, LEVEL, 'not-delivered', []],
+  ])('from %j, %j is %s', (start, edit, impact, rolled) => {
+    const before = changed(CLASS, start);
+    const [change] = diff(before, changed(before, edit));
+    expect([change.impact, change.pools.map(({ name }) => name)]).toEqual([impact, rolled]);
+  });
+
+  test('an edited template rolls the clusters that are not in the input', () => {
+    expect(impactOf(CLASS.slice(1), changed(CLASS, WORKER_EDIT).slice(1))).toBe('rolls-nodes');
+  });
 });

@@ -55,7 +55,7 @@ function ownCauses(fields: FieldChanges, old: ClassPool, { keys, entry }: ClassP
 export function topologyEffects(
   fields: FieldChanges,
   causesOf: (pool: ClassPool, old: ClassPool) => string[],
-  classes: readonly (Manifest | undefined)[] = [],
+  classes: readonly Manifest[] = [],
 ): Effect[] {
   const { before, after } = fields;
   const [old, next] = [poolsOf(before, classes[0]), poolsOf(after, classes[1])];

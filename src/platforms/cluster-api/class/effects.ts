@@ -1,42 +1,137 @@
 /** The topology controller rolls the machines for which a class renders something else, whatever the cause. */
-import { mapAt, numberAt, sameJson, unique } from '../../../core/values';
-import type { Comparison, Effect, Pool } from '../../../model';
-import { rolls } from '../../../model/reading';
-import { poolEntries, VARIABLES } from '../vks/classes';
-import { vksEffects } from '../vks/effects';
-import type { VksTopology } from '../vks/read';
+import { groupOf, kindOf, type Manifest, nameOf } from '../../../core/documents';
+import { canonicalJson, mapAt, namedItem, type Path, sameJson, stringAt, valueAt, words } from '../../../core/values';
+import { compareFields, type Comparison, type Effect, type FieldChanges } from '../../../model';
+import { refused, restarts } from '../../../model/reading';
+import { asV1beta2 } from '../conversion';
+import { hasEditedSecret, undelivered } from '../kubeadm/effects';
+import { immutableEffects, takeKnown, takeTemplate, WEBHOOK, webhookEffects } from '../rollouts';
+import { type ClassPool, topologyEffects } from '../topology-effects';
+import { VARIABLES } from '../vks/classes';
+import { opaqueClassEffects } from '../vks/effects';
+import { PATCHES } from './classes';
+import { UNKNOWN_TEXT } from './go-template';
 import { ownVariableOf } from './own-variable';
 import { VARIABLE, withoutOurPatch } from './patch';
 import type { ClassTopology } from './read';
+import type { Rendered } from './render';
 
-/** What a pool's machines boot from. The other version of a Cluster may have been read without its class. */
-function renderedFor({ object, rendered }: Partial<ClassTopology>, pool: string): unknown {
-  const { path } = poolEntries(object ?? {}).find((each) => each.pool === pool) ?? {};
-  const { config } = rendered?.pools.find((each) => sameJson(each.path, path)) ?? {};
-  return config && { ...mapAt(config, ['spec']), replicas: 0, version: '' };
+const [ALL_VARIABLES, OVERRIDES] = [VARIABLES.map(String), ['variables', 'overrides']];
+
+function compare(before: Manifest = {}, after: Manifest = {}): FieldChanges {
+  const specOf = (object: Manifest, other: Manifest): Manifest => ({
+    ...asV1beta2(object, other),
+    metadata: after.metadata,
+  });
+  return compareFields(specOf(before, after), specOf(after, before));
+}
+
+/** What a class makes for a pool. It is opaque if a patch may do more to it than could be worked out. */
+function madeFor(
+  { pools, objects, skipped }: Rendered,
+  path: Path,
+): { config?: Manifest; machine?: Manifest; isOpaque: boolean } {
+  const { config, use } = pools.find((each) => sameJson(each.path, path)) ?? {};
+  const name = stringAt(config, words('spec machineTemplate spec infrastructureRef name')) ?? nameOf(config ?? {});
+  const machine = objects.find((each) => nameOf(each) === name && /\wMachine/.test(kindOf(each)));
+  const isSkipped = skipped.some((each) => each.use.role === use?.role && each.use.name === use.name);
+  return {
+    config,
+    machine,
+    isOpaque: !config || !machine || isSkipped || canonicalJson([config, machine]).includes(UNKNOWN_TEXT),
+  };
+}
+
+/** ClusterClassesAreCompatible: only a pool's bootstrap template may be of another kind. */
+function incompatibleEffects(before: Rendered, after: Rendered): Effect[] {
+  const moved = before.uses.filter(({ role, name, isMachine, ref }) => {
+    const next = after.uses.find(
+      (each) => each.role === role && each.name === name && each.isMachine === isMachine,
+    )?.ref;
+    return (
+      (isMachine || !name) && next && (next.kind !== ref.kind || groupOf(next.apiVersion) !== groupOf(ref.apiVersion))
+    );
+  });
+  return refused(
+    moved.map(({ ref }) => `The kind of the class's ${ref.kind}`),
+    `${WEBHOOK} refuses it`,
+  );
+}
+
+/** Takes the variables that hold the proxy, and gives those that change for a pool. */
+function takeProxy({ after, fields }: Comparison<ClassTopology>): (pool: ClassPool) => string[] {
+  const own = ownVariableOf(after.object);
+  const names = [VARIABLE, ...(own ? [own.url[0], own.httpsUrl[0], own.noProxy[0]] : [])];
+  const take = (list: readonly string[]): string[] => names.filter((name) => fields.take([...list, name]).length > 0);
+  const shared = take(ALL_VARIABLES);
+  return ({ keys, entry }) => [
+    ...shared.filter((name) => !namedItem(entry, OVERRIDES, name)),
+    ...take([...keys, ...OVERRIDES]),
+  ];
+}
+
+function renderedEffects(comparison: Comparison<ClassTopology>): Effect[] {
+  const { fields, parts } = comparison;
+  const [before, after, proxyOf] = [comparison.before.rendered, comparison.after.rendered, takeProxy(comparison)];
+  const effects = incompatibleEffects(before, after);
+  for (const part of parts) {
+    if (part.after.kind === 'ClusterClass') part.take('spec');
+    else if (kindOf(part.after).endsWith('Template')) effects.push(...immutableEffects(part, takeTemplate(part)));
+  }
+  fields.take('spec.topology.classRef');
+  const [was, is] = [before, after].map(({ owner = {}, uses }) => [
+    valueAt(withoutOurPatch(owner), PATCHES),
+    uses.map(({ ref }) => ref.name),
+  ]);
+  const isEdited = fields.takeBelow(ALL_VARIABLES).length > 0 || !sameJson(was, is);
+  const unknown = (reason: string): number => effects.push({ impact: 'unknown', reason });
+  const causesOf = (pool: ClassPool, old: ClassPool): string[] => {
+    const { name, keys, path } = pool;
+    const proxy = proxyOf(pool);
+    const [from, to] = [madeFor(before, old.path), madeFor(after, path)];
+    const config = from.config && to.config ? compare(from.config, to.config) : compare();
+    config.take('spec.version');
+    const known = takeKnown(config);
+    effects.push(
+      ...refused(known.refused, `${WEBHOOK} refuses it`),
+      ...webhookEffects(config),
+      ...restarts("CoreDNS's pods", known['restarts-dns']),
+    );
+    const causes = [
+      ...(known.rolls.length + config.rest().length > 0 ? ['the configuration that the class renders'] : []),
+      ...(from.machine && to.machine && compare(from.machine, to.machine).isChanged ? ['the machine template'] : []),
+    ];
+    const isGone = ({ uses }: Rendered, { entry }: ClassPool): boolean =>
+      !uses.some((use) => use.name === stringAt(entry, ['class']));
+    if (isGone(after, pool) && !isGone(before, old))
+      effects.push({ impact: 'refused', reason: `${WEBHOOK} refuses a class that lacks the worker class of ${name}.` });
+    const isOwnEdited = fields.take([...keys, 'variables'], [...keys, 'class']).length > 0;
+    if (causes.length > 0 || !(from.isOpaque || to.isOpaque)) return causes;
+    if (proxy.length === 0 && (isEdited || isOwnEdited))
+      unknown(`Not all that the class gives ${name} can be worked out, so whether that rolls is not known.`);
+    return proxy;
+  };
+  const classes = [before, after].map(({ owner = {} }) => asV1beta2(owner, owner));
+  const ofPools = topologyEffects(fields, causesOf, classes);
+  const [old, next] = [before, after].map(({ cluster, objects }) =>
+    objects.find(({ kind }) => kind === mapAt(cluster, ['spec', 'infrastructureRef']).kind),
+  );
+  const changed = old && next ? compare(old, next).rest() : [];
+  if (changed.length > 0)
+    unknown(
+      `What a change of ${changed.join(', ')} in the ${kindOf(next ?? {})} that the class makes does is not known.`,
+    );
+  return [...ofPools, ...effects];
 }
 
 export function ownClassEffects(comparison: Comparison<ClassTopology>): Effect[] {
-  const { before, after, fields, parts } = comparison;
-  for (const part of parts.filter((each) => each.after === after.rendered.owner))
-    if (sameJson(withoutOurPatch(part.before).spec, withoutOurPatch(part.after).spec)) part.take('spec');
-  const own = ownVariableOf(after.object);
-  const names = unique([VARIABLE, ...(own ? [own.url[0], own.httpsUrl[0], own.noProxy[0]] : [])]);
-  const take = (list: readonly string[]): boolean => fields.take(...names.map((name) => [...list, name])).length > 0;
-  const isChanged = take(VARIABLES.map(String));
-  const pools = poolEntries(after.object).flatMap(({ pool, path }): Pool[] => {
-    if (!poolEntries(before.object).some((each) => each.pool === pool)) return [];
-    const isOverridden = take([...path.map((key) => (typeof key === 'number' ? pool : key)), 'variables', 'overrides']);
-    const [old, next] = [renderedFor(before, pool), renderedFor(after, pool)];
-    const differs = old && next && !sameJson(old, next);
-    // A class's own variable may be used where it cannot be followed.
-    const isRolled = differs || ((isChanged || isOverridden) && (own !== undefined || !old || !next));
-    return isRolled ? [{ name: pool, replicas: numberAt(after.object, [...path, 'replicas']) }] : [];
-  });
-  const rolled = pools.length > 0 ? rolls(pools, ['what the class renders']) : [];
-  const rest = vksEffects(comparison as Comparison as Comparison<VksTopology>);
-  return [
-    ...rolled,
-    ...rest.filter(({ impact }) => rolled.length === 0 || !['none', 'not-delivered'].includes(impact)),
-  ];
+  const { before, after } = comparison;
+  // The other version of a Cluster may have been read by the platform of classes that are not one's own.
+  const isRendered = [before, after].every(({ rendered }: Partial<ClassTopology>) => rendered?.owner);
+  const effects = isRendered
+    ? renderedEffects(comparison)
+    : opaqueClassEffects(comparison.fields, takeProxy(comparison));
+  const isMissed =
+    isRendered && !effects.some(({ pools }) => pools) && after.machines.some((each) => hasEditedSecret(each, before));
+  return [...effects, ...(isMissed ? undelivered('A Secret with one of the files', [], new Set()) : [])];
 }

@@ -1,8 +1,9 @@
-import { identityOf, kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
-import { numberAt, sameJson, series, stringAt, stringsIn, valueAt, words } from '../../../core/values';
+import { identityOf, type Inventory, kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
+import { numberAt, sameJson, series, stringsIn, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
 import { dotted, harmless, poolEffects, refused, restarts, type SizedPool, sizeEffects } from '../../../model/reading';
 import { boundsAt, sizedPool } from '../../shared/cluster-api';
+import { classesUsing } from '../class/classes';
 import {
   clusterEffects,
   holdOf,
@@ -20,6 +21,10 @@ import type { KubeadmTopology, Machines } from './read';
 
 const [INIT, JOIN] = [`${CONFIG}.initConfiguration`, `${CONFIG}.joinConfiguration`];
 const BOOTSTRAP = 'spec.template.spec.bootstrap';
+const REFERENCES: Readonly<Record<string, string>> = {
+  infrastructureRef: 'the machine template',
+  bootstrap: 'the bootstrap configuration',
+};
 
 function poolOf(owner: Manifest): SizedPool {
   const [name, usual] = kindOf(owner).endsWith('ControlPlane') ? ['the control plane', 1] : [nameOf(owner)];
@@ -58,7 +63,7 @@ export function ownerEffects(fields: FieldChanges, cluster?: Comparison): Effect
   const refusals = [...refused(known.refused, `${WEBHOOK} refuses it`), ...webhookEffects(fields)];
   if (refusals.length > 0) return refusals;
   const holds = [holdOf(before.spec, before, cluster?.before.object), holdOf(after.spec, after, cluster?.after.object)];
-  const names = causes.map((field) => (field.endsWith('infrastructureRef') ? 'the machine template' : field));
+  const names = causes.map((field) => REFERENCES[field.split('.').at(-1) ?? ''] ?? field);
   const effects = [
     ...restarts("CoreDNS's pods", known['restarts-dns']),
     ...(isResized ? sizeEffects(poolOf(before), poolOf(after)) : []),
@@ -68,7 +73,8 @@ export function ownerEffects(fields: FieldChanges, cluster?: Comparison): Effect
   return [...effects, ...(isLeft ? leftToProvider(poolOf(after), names) : rollEffects(poolOf(after), names, holds))];
 }
 
-function hasEditedSecret({ files }: Machines, old: Machines | undefined): boolean {
+export function hasEditedSecret({ files, object }: Machines, before: KubeadmTopology): boolean {
+  const old = before.machines.find((each) => identityOf(each.object) === identityOf(object));
   return files.some(({ path, holder, content }) => {
     const was = old?.files.find((file) => file.path === path);
     return (
@@ -82,20 +88,28 @@ function hasEditedSecret({ files }: Machines, old: Machines | undefined): boolea
 }
 
 /** What is edited under its old name reaches only machines made later. `owners` is empty where they are not in the input. */
-function undelivered(what: string, owners: readonly Manifest[], rolling: ReadonlySet<string>): Effect[] {
+export function undelivered(what: string, owners: readonly Manifest[], rolling: ReadonlySet<string>): Effect[] {
   const waiting = owners.map((owner) => poolOf(owner).name).filter((name) => !rolling.has(name));
   const whose = waiting.length > 0 ? ` of ${series(waiting)}` : '';
   const reason = `${what} changes under its old name, so the running machines${whose} do not get the change. Give it a new name.`;
   return owners.length > 0 && waiting.length === 0 ? [] : [{ impact: 'not-delivered', reason }];
 }
 
-function templateEffects(fields: FieldChanges, owners: readonly Manifest[], rolling: ReadonlySet<string>): Effect[] {
+function templateEffects(
+  fields: FieldChanges,
+  owners: readonly Manifest[],
+  rolling: ReadonlySet<string>,
+  inventory: Inventory,
+): Effect[] {
   const { after } = fields;
   // Metal3's controllers read these from the template itself.
   fields.take('spec.nodeReuse', 'spec.template.spec.automatedCleaningMode');
   const edited = takeTemplate(fields);
   const refusals = [...immutableEffects(fields, edited), ...webhookEffects(fields)];
   if (edited.length === 0 || refusals.length > 0) return refusals;
+  const [owner] = owners.length === 0 ? classesUsing(after, inventory) : [];
+  const reason = `The class ${nameOf(owner ?? {})} copies this template, so the pools that use it roll in each of its clusters.`;
+  if (owner) return [{ impact: 'rolls-nodes', reason }];
   return undelivered(`The ${kindOf(after)} ${nameOf(after)}`, owners, rolling);
 }
 
@@ -108,12 +122,7 @@ export function kubeadmEffects(comparison: Comparison<KubeadmTopology>): Effect[
   const usersOf = (part: Manifest): Manifest[] =>
     owners.map((each) => each.after).filter((owner) => identityOf(owner) === identityOf(part) || refersTo(owner, part));
   const templates = all.filter((each) => /(Template|Config)$/.test(kindOf(each.after)));
-  const secrets = after.machines.filter((each) =>
-    hasEditedSecret(
-      each,
-      before.machines.find(({ object }) => identityOf(object) === identityOf(each.object)),
-    ),
-  );
+  const secrets = after.machines.filter((each) => hasEditedSecret(each, before));
   const moved = before.pools.filter((pool) => {
     const next = after.inventory.find(typeOf(pool), nameOf(pool), after.object);
     return next && !after.pools.includes(next);
@@ -126,7 +135,7 @@ export function kubeadmEffects(comparison: Comparison<KubeadmTopology>): Effect[
     ...clusterEffects(fields),
     ...effects,
     ...poolEffects(before.pools.filter((pool) => !moved.includes(pool)).map(poolOf), after.pools.map(poolOf)),
-    ...templates.flatMap((each) => templateEffects(each, usersOf(each.after), rolling)),
+    ...templates.flatMap((each) => templateEffects(each, usersOf(each.after), rolling, after.inventory)),
     ...secrets.flatMap(({ object }) => undelivered('A Secret with one of the files', usersOf(object), rolling)),
   ];
 }
