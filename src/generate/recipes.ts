@@ -3,8 +3,8 @@ import type * as z from 'zod';
 import { createInventory, type Diagnostic, formatRef, type Manifest, untilAcknowledged } from '../core/documents';
 import { corporateProxy } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
-import { isMap, memoize, withoutNulls } from '../core/values';
 import type { Route } from '../model';
+import { isMap, type Json, memoize, withoutNulls } from '../core/values';
 import {
   type CommonProps,
   type Named,
@@ -27,6 +27,7 @@ import {
   managementProxySchema,
   patchSkeleton,
   planWorkloads,
+  unconfigureWorkloads,
   withoutSkipped,
   workload,
   workloadPatchSchema,
@@ -141,6 +142,13 @@ function presentForWorkloads(diagnostic: Diagnostic): Diagnostic | [] {
 export function generateWorkloads(objects: readonly Manifest[], plan: WorkloadPlan, context?: GenerateContext): Result {
   return generate(workloadRecipe(plan), plan.props, objects, context);
 }
+
+/** For the workloads of a cluster without a proxy. */
+export const NO_WORKLOAD_PROXY: Recipe<Json> = {
+  kind: 'WorkloadProxy',
+  configure: (_, objects) => ({ ...unconfigureWorkloads(objects), platforms: [] }),
+  present: named,
+};
 
 /** `namespace` is the chart's. */
 export function workloadPatchRecipe(namespace: string | undefined): Recipe<z.output<typeof workloadPatchSchema>> {

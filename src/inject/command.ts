@@ -1,7 +1,7 @@
 /** `inject`, as a filter and as a Kustomize function. */
 import { isatty } from 'node:tty';
 import * as z from 'zod';
-import { type Diagnostic, errorsIn, formatRef, leftAlone, type Manifest } from '../core/documents';
+import { errorsIn } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { text } from '../core/props/schema';
 import { count, InputError, mapAt, valueAt } from '../core/values';
@@ -10,10 +10,10 @@ import { type Input, readInput } from '../files/input';
 import { reportUnreadable } from '../fleet/load';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { chooseCluster, type ChosenCluster, planFor } from '../fleet/workloads';
-import { hasEarlierRun, workloadsIn } from '../platforms/generators';
+import { workloadsIn } from '../platforms/generators';
 import { EXIT, note, noteFinding } from '../terminal';
 import { PACKAGE } from '../terminal/package-info';
-import { inject, type Injected, injectedText, RESOURCE_LIST } from '.';
+import { inject, injectedText, RESOURCE_LIST } from '.';
 import { writeComponent } from './component';
 import { releasePrefix } from './release-prefix';
 
@@ -28,18 +28,6 @@ const functionConfig = z.looseObject({ spec: settings });
 
 type InjectOptions = Omit<z.output<typeof settings>, 'fleet'> & { readonly component?: string };
 
-/** For a cluster without a proxy: the workloads that would go on dialling the one that it had. */
-function withoutProxy(cluster: string, objects: readonly Manifest[]): Injected {
-  const stale = workloadsIn(objects).filter(hasEarlierRun);
-  const diagnostics = stale.map(({ ref }): Diagnostic => {
-    const workload = formatRef(ref);
-    const message = `The cluster ${cluster} has no proxy, but ${workload} has the one that an earlier run gave it.`;
-    const fix = 'Render it again from its chart or its source.';
-    return { ...leftAlone([], { id: 'removed-proxy', data: { workload }, message, fix }), severity: 'error' };
-  });
-  return { changed: new Map(), added: [], removed: new Set(), diagnostics };
-}
-
 async function injectInto(input: Input, chosen: ChosenCluster, options: InjectOptions): Promise<number> {
   const { cluster, clients, component, prefix } = options;
   const isForGit = component !== undefined;
@@ -49,12 +37,14 @@ async function injectInto(input: Input, chosen: ChosenCluster, options: InjectOp
   const objects = [...found.keys()];
   const isUnderHelm = process.env.HELM_PLUGIN_NAME === PACKAGE.name;
   const plan = chosen.proxy && planFor(chosen, clients, releasePrefix(objects, prefix, isUnderHelm), isForGit);
-  const result = plan ? inject(objects, plan) : withoutProxy(cluster, objects);
+  const result = inject(objects, plan);
   result.diagnostics.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
   if (errorsIn(result.diagnostics).some(({ isUnsafe }) => isUnsafe))
     note(`For inject, acknowledge goes under the key workloads of ${chosen.fleet.document.source.name}.`);
   if (errorsIn(result.diagnostics).length > 0) return EXIT.finding;
-  if (!chosen.proxy) note(`The cluster ${cluster} has no proxy, so nothing was changed.`);
+  const taken = `the settings of an earlier run were taken out of ${count(result.changed.size, 'workload')}`;
+  if (!chosen.proxy)
+    note(`The cluster ${cluster} has no proxy, so ${result.changed.size > 0 ? taken : 'nothing was changed'}.`);
   else if (result.changed.size === 0 && workloadsIn(objects).length === 0)
     note(`warning: there is no workload among ${count(objects.length, 'object')}, so nothing was configured.`);
   if (component === undefined) process.stdout.write(injectedText(input, result));

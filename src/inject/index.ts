@@ -10,7 +10,8 @@ import {
   type SourceDocument,
 } from '../files/source';
 import { rewriteDocument, withoutAliases } from '../files/yaml/rewrite';
-import { generateWorkloads } from '../generate/recipes';
+import { generate } from '../generate/pipeline';
+import { generateWorkloads, NO_WORKLOAD_PROXY } from '../generate/recipes';
 import type { WorkloadPlan } from '../platforms/generators';
 
 export const RESOURCE_LIST = 'ResourceList';
@@ -42,15 +43,18 @@ function passedOver(object: Manifest): Diagnostic[] {
   return fix ? [leftAlone([], { id: 'rendered-later', data: { object: name }, message, fix })] : [];
 }
 
-export function inject(given: readonly Manifest[], plan: WorkloadPlan): Injected {
-  const { objects, unused, diagnostics } = generateWorkloads(given, plan);
+/** Without a plan, what an earlier run wrote is taken out. */
+export function inject(given: readonly Manifest[], plan: WorkloadPlan | undefined): Injected {
+  const { objects, unused, diagnostics } = plan
+    ? generateWorkloads(given, plan)
+    : generate(NO_WORKLOAD_PROXY, {}, given);
   const pairs = given.map((before, index) => [before, objects[index] ?? before] as const);
   const isUnused = new Set(unused);
   return {
     changed: new Map(pairs.filter(([before, after]) => !sameJson(clone(before), after))),
     added: objects.slice(given.length),
     removed: new Set(pairs.filter(([, after]) => isUnused.has(after)).map(([before]) => before)),
-    diagnostics: [...diagnostics, ...given.flatMap(passedOver)],
+    diagnostics: [...diagnostics, ...(plan ? given.flatMap(passedOver) : [])],
   };
 }
 

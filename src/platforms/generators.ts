@@ -72,7 +72,7 @@ export { managedRoutes, withGivenAddresses } from './cluster-api/management/rout
 export { buildManagement, managementProxySchema } from './workload/management';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload, workloadsIn } from './workload';
-export { configureWorkloads, withoutSkipped } from './workload/configure';
+export { configureWorkloads, unconfigureWorkloads, withoutSkipped } from './workload/configure';
 export { hasEarlierRun } from './workload/earlier-run';
 export { isHook } from './workload/hooks';
 export { buildImageSetControllerTrust, addSkipAnnotation, patchSkeleton } from './workload/patch';

@@ -209,12 +209,9 @@ describe('a second run', () => {
     expect(listsAfter([{ name: 'NO_PROXY', value: 'other.test' }])).toEqual(['proxy', 'proxy']);
   });
 
-  test('for a cluster without a proxy refuses the workloads that would keep the old one', () => {
-    expect(inject(inject(INPUT).stdout, 'lab')).toEqual({
-      code: 1,
-      stdout: '',
-      stderr: expect.stringMatching(/error: .*Deployment web has the one/),
-    });
+  test('for a cluster without a proxy takes out what an earlier run wrote', () => {
+    const { code, stdout } = inject(inject(INPUT).stdout, 'lab');
+    expect([code, loadAll(stdout).filter(Boolean)]).toEqual([0, loadAll(INPUT).filter(Boolean)]);
     expect(inject(INPUT, 'lab')).toMatchObject({ code: 0, stdout: INPUT });
   });
 

@@ -31,7 +31,7 @@ import { isProviderObject } from '../cluster-api/management/providers';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
 import { planForController } from './controllers';
-import { recordRun, takeBack, validateRecord } from './earlier-run';
+import { forgetRun, recordRun, takeBack, validateRecord } from './earlier-run';
 import { earliest, inTimeFor, putAhead } from './hooks';
 import { runsJava } from './java';
 import { CA_FILE_VARIABLES } from './mounts';
@@ -197,7 +197,7 @@ export function configureWorkloads(
   );
   providers.forEach(unfoldPatches);
   const found = workloadsIn(objects);
-  const earlier = found.flatMap((each) => (sharedObjects.has(each.object) ? [] : (takeBack(each, plan) ?? [])));
+  const earlier = found.flatMap((each) => (sharedObjects.has(each.object) ? [] : (takeBack(each, plan.list) ?? [])));
   const diagnostics = (earlier.length > 0 ? workloadsIn(objects) : found).flatMap((topology) => {
     const result = configureWorkload(topology, plan, sharedObjects.has(topology.object));
     wanted.push(...result.objects.map((object) => ({ object, neededBy: topology.object })));
@@ -215,4 +215,18 @@ export function configureWorkloads(
     return own.map(({ neededBy }) => ({ object, neededBy }));
   });
   return { wanted: additions, unused: renew(generated, versions, objects), diagnostics };
+}
+
+/** For a cluster that has no proxy any more: takes out, in place, all that an earlier run wrote. */
+export function unconfigureWorkloads(objects: readonly Manifest[]): { unused: Manifest[]; diagnostics: Diagnostic[] } {
+  const found = workloadsIn(objects);
+  const diagnostics = found.flatMap(({ ref, containers }) => withObject(ref, containers.flatMap(validateRecord)));
+  const generated = found.flatMap((topology) => {
+    const run = takeBack(topology);
+    if (!run) return [];
+    run.tidy();
+    forgetRun(topology);
+    return run.generated;
+  });
+  return { unused: renew(generated, new Map(), objects), diagnostics };
 }

@@ -2,7 +2,7 @@
  * Tells what an earlier run wrote into a workload from what the chart or a person did, and takes it back. An annotation
  * records what each run wrote, and whatever else is there stays.
  */
-import { annotate, annotation, ANNOTATIONS } from '../../core/documents/annotations';
+import { annotate, annotation, ANNOTATIONS, LOGIN_REVISION } from '../../core/documents/annotations';
 import { type Diagnostic, leftAlone } from '../../core/documents/diagnostic';
 import { dataOf, type Manifest, nameOf } from '../../core/documents/manifest';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../core/environment';
@@ -28,7 +28,7 @@ import { type ContainerRecord, furtherHosts, setVariable } from './container';
 import { shortenJavaList } from './java';
 import { CA_FILE_VARIABLES, isWithin, VOLUME } from './mounts';
 import type { WorkloadPlan } from './plan';
-import { aboutContainer, envItem, isSkipped, OWN_ANNOTATION } from './pods';
+import { aboutContainer, CHECKSUM_ANNOTATION, envItem, isSkipped, OWN_ANNOTATION } from './pods';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { addingVariables, javaTrustProperties } from './trust';
 import { readVariables } from './variables';
@@ -95,7 +95,7 @@ function storedFor(container: Container): unknown {
 }
 
 /** The annotation's first form does not list what was written, so only what a run writes today can be taken for ours. */
-function recordOf(container: Container, { list }: WorkloadPlan): ContainerRecord {
+function recordOf(container: Container, list: Pick<WorkloadPlan['list'], 'entries' | 'plain'>): ContainerRecord {
   const stored = storedFor(container);
   const strings = (key: keyof ContainerRecord): string[] => listAt(stored, [key]).map(String);
   const common = stringAt(recordsOf(container.object), [ALL]);
@@ -205,15 +205,30 @@ function emptyContainer(container: Container, record: ContainerRecord): () => vo
  */
 export function takeBack(
   { object, layout, containers }: WorkloadTopology,
-  plan: WorkloadPlan,
+  list: Pick<WorkloadPlan['list'], 'entries' | 'plain'> = { entries: [], plain: [] },
 ): { generated: Manifest[]; tidy: () => void } | undefined {
   const recorded = containers.filter((container) => storedFor(container) && !isSkipped(container));
   if (recorded.length === 0) return undefined;
-  const cleanups = recorded.map((container) => emptyContainer(container, recordOf(container, plan)));
+  const cleanups = recorded.map((container) => emptyContainer(container, recordOf(container, list)));
   const tidy = (): void => {
     for (const cleanup of cleanups) cleanup();
     if (!layout.containers.some(({ path }) => namedItem(object, [...path, 'volumeMounts'], VOLUME)))
       removeFrom(object, [...(layout.spec ?? []), 'volumes'], (item) => valueAt(item, ['name']) === VOLUME);
   };
   return { generated: containers.flatMap(generatedFor), tidy };
+}
+
+/** Takes out what `takeBack` leaves for the next run, where there is none. */
+export function forgetRun({ object, layout, containers }: WorkloadTopology): void {
+  const isProxied = (container: Container): boolean =>
+    variableNames(container).some((name) => /^https?_proxy$/i.test(String(name)));
+  for (const { path } of containers.filter((each) => storedFor(each) && !isSkipped(each) && !isProxied(each)))
+    removeFrom(object, [...path, 'env'], (item) => sameJson(item, { name: 'NODE_USE_ENV_PROXY', value: '1' }));
+  const git = mapAt(object, GIT_SOURCE);
+  if (git.httpsProxy === '') for (const key of ['httpProxy', 'httpsProxy', 'noProxy']) delete git[key];
+  const written = [OWN_ANNOTATION, CHECKSUM_ANNOTATION, LOGIN_REVISION, ...Object.values(ANNOTATIONS)];
+  for (const metadata of [mapAt(object, ['metadata']), mapAt(object, layout.metadata ?? ['metadata'])]) {
+    for (const key of written) delete mapAt(metadata, ['annotations'])[key];
+    if (sameJson(metadata.annotations, {})) delete metadata.annotations;
+  }
 }
