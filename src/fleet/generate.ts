@@ -27,6 +27,7 @@ import type { FleetCluster } from './cluster';
 import { atFleetPath, inLayers, withLines } from './locate';
 import { type Entry, generateManagement } from './management';
 import { marksIn } from './marks';
+import { unrecordedImports } from './migrate-import';
 import { type FleetFile, HUB_LAYERS } from './read';
 
 export interface FleetObject {
@@ -92,11 +93,12 @@ export function generateEntry(
   options?: CheckOptions,
 ): Result & Pick<FleetObject, 'secrecy'> {
   const { props, manifests } = cluster;
-  const generated = generateOf(cluster, {
+  const result = generateOf(cluster, {
     ...options,
     neighbours: neighboursOf(fleet, cluster),
     peers: () => peersOf(fleet, cluster),
   });
+  const generated = { ...result, objects: result.objects.filter((object) => !result.unused.includes(object)) };
   const marks = marksIn(generated.objects, cluster.marks);
 
   const unset = marks.flatMap(({ variable, isSet }) => {
@@ -170,6 +172,7 @@ export function generateFleet(
 ): GeneratedFleet {
   const diagnostics = [...fleet.diagnostics];
   const { add, made } = createRegistry(fleet, diagnostics);
+  const unrecorded = unrecordedImports(fleet.document);
   let unknown = 0;
   const entries: Entry[] = [];
   const clusters = fleet.clusters.map((cluster, done) => {
@@ -178,8 +181,10 @@ export function generateFleet(
     diagnostics.push(...generated.diagnostics);
     unknown += generated.unknown;
     if (fleet.management) entries.push({ cluster, generated });
+    unrecorded.add(cluster, generated.topologies);
     return { cluster, objects: add(cluster, generated) };
   });
+  diagnostics.push(...unrecorded.removals());
   const { objects: patch = [], diagnostics: ofPatch = [] } = patchOf(fleet) ?? {};
   for (const each of ofPatch)
     diagnostics.push(...atFleetPath(each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust'], [each]));

@@ -2,7 +2,7 @@
 
 import { acknowledge, annotate, annotationsOf, LOGIN_REVISION } from '../core/documents/annotations';
 import { type Diagnostic, invalidProp, withObject } from '../core/documents/diagnostic';
-import { createInventory, type Inventory } from '../core/documents/inventory';
+import { createInventory, Inventory } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { series, unique } from '../core/values';
@@ -22,9 +22,11 @@ import { BLOCK_KINDS, classesUsing, classWithoutCluster, CLUSTER_KINDS, OWN_KIND
 import { configureAddOns } from './add-ons';
 import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
+import { snapshotOf, deliver } from './delivery';
 import { mergeInputAnnotations, recordInputs } from './inputs';
 import { membersOf, otherClusters, unsupportedCluster } from './members';
 import type { GenerateContext, Step } from './pipeline';
+import { takeOver } from './takeover';
 
 function writeNewCluster(
   kind: ClusterKind,
@@ -79,33 +81,38 @@ function validateProxyProps({ proxy, additionalTrustedCa }: CommonProps, request
   return [...validateCaBundles(proxy?.trustedCa, additionalTrustedCa), ...ofRequest];
 }
 
-export function configureOwnCluster(kind: ClusterKind, topology: PlatformTopology, request: ProxyRequest): Generated {
-  const { object, parts, inventory } = topology;
-  if (isComplete(topology, request)) return NOTHING;
-  const specs = new Map([object, ...parts].map((part) => [part, JSON.stringify(part.spec)]));
-  const { objects, diagnostics } = kind.configure(topology, request, inventory);
-  annotate(object, LOGIN_REVISION, request.credentials?.revision);
-  const changed = [...specs].flatMap(([part, spec]) => (JSON.stringify(part.spec) === spec ? [] : [part]));
-  return {
-    objects,
-    diagnostics: [...diagnostics, ...(kind.deliver?.(changed, inventory, request.preventPruning) ?? [])],
-  };
+/** What was written into the user's clusters, and what else that gave. */
+interface OwnClusters extends Pick<Step, 'diagnostics' | 'unused'> {
+  readonly written: readonly Written[];
 }
 
-function configureOwnClusters(inventory: Inventory, props: CommonProps, request: ProxyRequest): Written[] {
-  return OWN_KINDS.flatMap((kind) => {
-    const read = (): PlatformTopology[] =>
-      readPlatform(kind.platform, inventory).filter(({ object }) => classesUsing(object, inventory).length === 0);
+/** Without a request, what is left of an imported proxy is taken out. */
+export function configureOwnClusters(
+  objects: readonly Manifest[],
+  props: CommonProps,
+  request?: ProxyRequest,
+): OwnClusters {
+  const before = snapshotOf(objects);
+  const trust = request ?? trustRequestFor(undefined, props);
+  const inventory = createInventory(objects);
+  const written = OWN_KINDS.flatMap((kind) => {
+    const read = (from = inventory): PlatformTopology[] =>
+      readPlatform(kind.platform, from).filter(({ object }) => classesUsing(object, from).length === 0);
     const found = read();
     const annotations = (): string => JSON.stringify(found.map(({ object }) => annotationsOf(object)));
-    const before = annotations();
-    const conflicts = found.map((topology) => mergeInputAnnotations(kind, topology, props));
-    // The props reach the reader as annotations.
-    return (annotations() === before ? found : read()).map((topology, index) => {
-      const { objects, diagnostics } = configureOwnCluster(kind, topology, request);
-      return { topology, objects, diagnostics: [...(conflicts[index] ?? []), ...diagnostics] };
+    const annotated = annotations();
+    const conflicts = found.map((topology) => (request ? mergeInputAnnotations(kind, topology, props) : []));
+    const takeovers = found.map((topology) => takeOver(topology, request, trust));
+    // The props reach the reader as annotations, and a cluster that was imported loses one.
+    return (annotations() === annotated ? found : read(createInventory(objects))).map((topology, index): Written => {
+      const isLeft = !request || isComplete(topology, request);
+      const own = isLeft ? NOTHING : kind.configure(topology, request, topology.inventory);
+      annotate(topology.object, LOGIN_REVISION, request?.credentials?.revision);
+      const diagnostics = [...(conflicts[index] ?? []), ...own.diagnostics, ...(takeovers[index]?.() ?? [])];
+      return { topology, objects: own.objects, diagnostics };
     });
   });
+  return { written, ...deliver(before, request, trust) };
 }
 
 function nothingToConfigure(inventory: Inventory): Diagnostic {
@@ -126,9 +133,9 @@ export function configureClusters(
   objects: readonly Manifest[],
   { neighbours = [], peers }: GenerateContext,
 ): Step {
-  const inventory = createInventory(objects);
   const request = requestFor(props.proxy, props);
-  const clusters = configureOwnClusters(inventory, props, request);
+  const { written: clusters, diagnostics: undelivered, unused } = configureOwnClusters(objects, props, request);
+  const inventory = createInventory(objects);
   const around = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
   const installed = clusters.map(({ topology }) => topology);
   const written = [...clusters, ...configureBlocks(around, props, request, installed)];
@@ -139,13 +146,14 @@ export function configureClusters(
   const addOns = configureAddOns(props.proxy, request, installed, objects, peers);
   const own = new Set(objects);
   const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>
-    topologies.flatMap(membersOf).filter((member) => own.has(member));
+    topologies.flatMap((topology) => membersOf({ ...topology, inventory })).filter((member) => own.has(member));
   for (const object of request.preventPruning ? membersIn(found) : []) preventPruning(object);
   const ofProps = validateProxyProps(props, request);
   return {
     diagnostics: written
       .flatMap(({ topology, diagnostics }) => withObject(topology.ref, [...ofProps, ...diagnostics]))
-      .concat(addOns.diagnostics),
+      .concat(undelivered, addOns.diagnostics),
+    unused,
     wanted: written
       .flatMap(({ topology, objects }) => objects.map((object) => ({ object, neededBy: topology.object })))
       .concat(addOns.wanted),

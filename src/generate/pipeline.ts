@@ -5,7 +5,18 @@ import { explainedList } from '../audit/entry-reasons';
 import { type Diagnostic, distinct, invalidProp, withObject, withoutAcknowledged } from '../core/documents/diagnostic';
 import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
-import { clone, groupBy, type Json, sameJson, startsWith, stringAt, uniqueBy, valueAt } from '../core/values';
+import {
+  clone,
+  groupBy,
+  type Json,
+  Path,
+  sameJson,
+  startsWith,
+  stringAt,
+  stringsIn,
+  uniqueBy,
+  valueAt,
+} from '../core/values';
 import type { NoProxyList, PlatformTopology } from '../model';
 import { type Addition, applyMetadata, type Generated, type MetadataProps } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
@@ -118,8 +129,13 @@ export function generate<P>(
   const originals = new Map(given.map((object, index) => [own[index], object]));
   const originalOf = ({ place }: Diagnostic): Place | undefined => {
     const object = place && originals.get(place.object);
-    const isUnchanged = object && sameJson(valueAt(object, place.path), valueAt(place.object, place.path));
-    return isUnchanged ? { ...place, object } : undefined;
+    if (!object) return undefined;
+    const value = valueAt(place.object, place.path);
+    if (sameJson(valueAt(object, place.path), value)) return { ...place, object };
+    // A command or a file moves within its list when another is put before it, or taken out.
+    const keysOf = (path: Path): string => path.filter((key) => typeof key === 'string').join();
+    const [path] = stringsIn(object).find(([at, text]) => text === value && keysOf(at) === keysOf(place.path)) ?? [];
+    return path && { ...place, object, path };
   };
   const finish = (audited: readonly Diagnostic[]): Diagnostic[] => {
     const all = withoutAcknowledged([...(built?.diagnostics ?? []), ...step.diagnostics, ...clashes, ...audited], props)

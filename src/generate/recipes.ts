@@ -33,7 +33,7 @@ import {
   workloadPatchSchema,
   type WorkloadPlan,
 } from '../platforms/generators';
-import { configureClusters, configureNewCluster } from './clusters';
+import { configureClusters, configureNewCluster, configureOwnClusters } from './clusters';
 import { membersOfAll } from './members';
 import { generate, type GenerateContext, type Recipe, type Result } from './pipeline';
 
@@ -85,7 +85,7 @@ export const CLUSTER_PROXY: Recipe<z.output<typeof clusterProxySchema>> = {
 
 export const OWN_CLUSTER = 'ClusterProxy';
 
-/** Without a proxy, the manifests are only kept from pruning. */
+/** Without a proxy, the manifests lose one that was imported, and are otherwise only kept from pruning. */
 export const ownClusterSchema = clusterProxySchema.extend({
   proxy: corporateProxy.optional(),
   /** Names its file, and is what `--cluster` takes. */
@@ -105,9 +105,10 @@ export const FLEET_CLUSTER_PROXY: Recipe<z.output<typeof ownClusterSchema>> = {
     // Manifests that could not be read have their own diagnostic.
     if (proxy && objects.length > 0)
       return { ...configureClusters({ ...props, proxy }, objects, context), judgesRunningAsCheck: true };
+    const { written, diagnostics, unused } = configureOwnClusters(objects, props);
     for (const object of props.preventPruning === false ? [] : membersOfAll(createInventory(objects)))
       preventPruning(object);
-    return { diagnostics: [] };
+    return { diagnostics: [...written.flatMap((each) => each.diagnostics), ...diagnostics], unused };
   },
   // What is as it was in the manifests is shown there.
   present: (diagnostic, place) => (place ? { ...diagnostic, place, prop: ['manifests', ...place.path] } : diagnostic),

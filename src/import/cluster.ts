@@ -1,20 +1,20 @@
 /** One running cluster: its proxy as a fleet file would say it, and what `synth` would then do to it. */
 import { diagnosticsIn } from '../audit/analyze';
-import { CaBundle, canonicalCertificates, type Certificate, toPem } from '../core/certificates';
-import { annotate, ANNOTATIONS } from '../core/documents/annotations';
+import { CaBundle, type Certificate, toPem } from '../core/certificates';
+import { annotate, annotation, ANNOTATIONS, LOGIN_REVISION } from '../core/documents/annotations';
 import { type Diagnostic, errorsIn } from '../core/documents/diagnostic';
 import { createInventory } from '../core/documents/inventory';
 import { type Field, formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
-import { parseEntry, splitProxyUrl, withUserinfo } from '../core/network';
+import { splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
-import { clone, intersection, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
+import { clone, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
 import { unfinishedIn } from '../generate/complete';
+import { proxyCertificates, ownEntries } from '../generate/takeover/record';
 import { BOOKKEEPING } from '../model/comparison';
 import { type PlatformTopology, readPlatform } from '../model/platform';
-import { entriesOf } from '../model/route';
-import { isActive, piecesOf, urlFields } from '../model/setting';
-import { certificatesIn, type Topology } from '../model/topology';
+import { isActive, urlFields } from '../model/setting';
+import { type Topology } from '../model/topology';
 import { type ClusterKind, isAlreadyConfigured, type ProxyRequest, requestFor } from '../model/writing';
 import { policyCredentialsOf } from '../platforms/generators';
 import type { Secrets } from './secrets';
@@ -68,17 +68,10 @@ function annotateFromStatus(objects: readonly Manifest[], { object, apiHost }: T
   for (const [key, value] of Object.entries(kept)) annotate(cluster, key, value);
 }
 
-function ownEntries({ settings, routes }: Topology): string[] {
-  const derived = new Set([...entriesOf(routes), 'localhost', '127.0.0.1', '::1']);
-  const lists = settings.filter(isActive).map(({ noProxy }) => piecesOf(noProxy).map((piece) => piece.trim()));
-  const isDerived = (entry: string): boolean => derived.has(entry) || /^\.?(svc|cluster\.local)\b/.test(entry);
-  return intersection(lists).filter((entry) => parseEntry(entry) === entry && !isDerived(entry));
-}
-
 const isValidUrl = memoize((url) => proxyUrl.safeParse(url).success);
 
 /** Or else why no one proxy describes it. */
-function proxyOf(topology: PlatformTopology, kind: ClusterKind, secrets: Secrets): FoundProxy | string | undefined {
+function proxyOf(topology: PlatformTopology, secrets: Secrets): FoundProxy | string | undefined {
   const settings = topology.settings.filter(isActive);
   if (settings.length === 0) return undefined;
   const withScheme = (url: string): string => (url.includes('://') ? url : `http://${url}`);
@@ -95,17 +88,17 @@ function proxyOf(topology: PlatformTopology, kind: ClusterKind, secrets: Secrets
   const withoutLogin = ({ value }: Field): string => withUserinfo(withScheme(value), undefined);
   const [httpProxy, httpsProxy] = [withoutLogin(first), withoutLogin(second)];
   if (![httpProxy, httpsProxy].every(isValidUrl)) return "its proxy's URL has a placeholder, or is not valid";
-  const all = certificatesIn(kind.running.proxyTrust?.(topology) ?? topology.trust);
-  const trusted = all.filter(({ isCa, notAfter }) => isCa && notAfter > new Date());
   const [holder, owner] = [first.place.object, formatRef(topology.ref)];
+  const login =
+    holder.kind === 'Secret'
+      ? { secretName: nameOf(holder) }
+      : (policyCredentialsOf(holder) ?? secrets.credentialsFor(first.value, owner));
+  const revision = annotation(topology.object, LOGIN_REVISION)?.value;
   return {
     httpProxy,
     httpsProxy: httpsProxy === httpProxy ? undefined : httpsProxy,
-    credentials:
-      holder.kind === 'Secret'
-        ? { secretName: nameOf(holder) }
-        : (policyCredentialsOf(holder) ?? secrets.credentialsFor(first.value, owner)),
-    certificates: canonicalCertificates(trusted),
+    credentials: login && revision ? { ...login, revision } : login,
+    certificates: proxyCertificates(topology),
     entries: ownEntries(topology),
   };
 }
@@ -134,7 +127,7 @@ export function importCluster(
 ): ImportedCluster {
   const read = (own: readonly Manifest[]): PlatformTopology | undefined =>
     readPlatform(kind.platform, createInventory(own))[0];
-  const found = proxyOf(topology, kind, secrets);
+  const found = proxyOf(topology, secrets);
   annotateFromStatus(objects, topology, kind);
   const text = JSON.stringify(objects);
   const copies = JSON.parse(text) as Manifest[];

@@ -1,15 +1,27 @@
 /** The files that `import` writes: a fleet file that says each thing once, the CAs, and each cluster's manifests. */
 import { toPem } from '../core/certificates';
 import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../core/network';
-import { commonest, dumpObject, dumpYaml, groupBy, intersection, type Json, withoutNulls } from '../core/values';
+import {
+  commonest,
+  dumpObject,
+  dumpYaml,
+  groupBy,
+  intersection,
+  type Json,
+  listAt,
+  stringAt,
+  unique,
+  withoutNulls,
+} from '../core/values';
 import { FLEET_VERSION } from '../fleet/schema';
 import { OWN_CLUSTER } from '../generate/recipes';
+import { ImportRecord, writeRecord } from '../generate/takeover/record';
 import type { FoundProxy, ImportedCluster } from './cluster';
 import { Secrets } from './secrets';
 
 const HEADER = `# yaml-language-server: $schema=./node_modules/cdk8s-noproxy/fleet.schema.json
-# Each cluster keeps its own list. An entry that you add here, or to a cluster's additionalNoProxy, is added to that
-# list if it is not covered, which rolls the cluster's nodes. Run cdk8s-noproxy diff before you apply.
+# A proxy, an entry or a CA that you add here reaches each cluster, and one that you take out leaves it.
+# Either rolls the cluster's nodes, so run cdk8s-noproxy diff before you apply.
 `;
 
 const REASON = 'It ran so when it was imported. Without this line, synth fixes it, which rolls nodes.';
@@ -53,6 +65,16 @@ function fleetText(fleet: Json): string {
   return HEADER + dumpYaml(withoutNulls(fleet)).replace(PLAIN_LIST, onOneLine);
 }
 
+function recordOf({ httpProxy, httpsProxy = httpProxy, credentials, entries, certificates }: FoundProxy): ImportRecord {
+  return {
+    proxies: unique([httpProxy, httpsProxy]),
+    entries: sortEntries(entries),
+    certificates: certificates.map(({ fingerprint }) => fingerprint),
+    // What a policy fills in is only the login.
+    secretName: credentials?.deliver ? undefined : stringAt(credentials, ['secretName']),
+  };
+}
+
 /** By path within the folder. `flagged` are the texts that a scanner takes for secret. */
 export function layOut(clusters: ImportedCluster[], secrets: Secrets, flagged: Set<string>): Map<string, string> {
   const files = new Map([['fleet.yaml', '']]);
@@ -84,7 +106,11 @@ export function layOut(clusters: ImportedCluster[], secrets: Secrets, flagged: S
     const site = proxy && sites.get(keyOf(proxy));
     const name = nameFile(asLabel(ref.name), `${asLabel(ref.name)}.${asLabel(ref.namespace ?? '')}`);
     const manifests = `clusters/${name}.yaml`;
-    files.set(manifests, secrets.takeOut(objects, name, flagged).map(dumpObject).join('---\n'));
+    const stored = secrets.takeOut(objects, name, flagged);
+    if (proxy && stored[0]) writeRecord(stored[0], recordOf(proxy));
+    files.set(manifests, stored.map(dumpObject).join('---\n'));
+    const shared = [...everywhere, ...listAt(site?.proxy, ['noProxy'])];
+    const additionalNoProxy = sortEntries((proxy?.entries ?? []).filter((entry) => !shared.includes(entry)));
     const trustedCa = proxy && caFileOf(proxy);
     const ownCa = trustedCa === site?.proxy.trustedCa ? undefined : { trustedCa: trustedCa ?? false };
     return {
@@ -93,6 +119,7 @@ export function layOut(clusters: ImportedCluster[], secrets: Secrets, flagged: S
       site: site?.name,
       manifests,
       proxy: proxy ? ownCa : sites.size > 0 ? false : undefined,
+      additionalNoProxy: additionalNoProxy.length > 0 ? additionalNoProxy : undefined,
       acknowledge: acknowledged.length > 0 ? Object.fromEntries(acknowledged.map((rule) => [rule, REASON])) : undefined,
     };
   });

@@ -98,6 +98,7 @@ test('what only the status shows is kept', () => {
   });
   expect(loadAll(read(imported(objects).cwd, 'out', 'clusters', 'blue.yaml'))[0].metadata.annotations).toEqual({
     'cdk8s-noproxy/api-host': '10.128.0.9',
+    'cdk8s-noproxy/imported': expect.any(String),
     'cdk8s-noproxy/management-apps-domain': 'apps.mgmt.example.com',
   });
 });

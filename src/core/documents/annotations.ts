@@ -24,6 +24,9 @@ export const LOGIN_REVISION = 'cdk8s-noproxy/login-revision';
 /** The Secret from which a policy around this object fills in the proxy's login. The policy holds the object whole. */
 export const LOGIN_SECRET = 'cdk8s-noproxy/login-secret';
 
+/** On a cluster that `import` has stored: what it moved into the fleet file, as JSON. It never reaches the output. */
+export const IMPORTED = 'cdk8s-noproxy/imported';
+
 /** By the key of an annotation, what each of its comma-separated items may be. */
 export type AnnotationValues = Readonly<Record<string, 'range' | 'host' | 'text' | readonly string[]>>;
 
@@ -35,6 +38,7 @@ export const GENERAL_ANNOTATIONS: AnnotationValues = {
   [ANNOTATIONS.infrastructureHosts]: 'text',
   [LOGIN_REVISION]: 'text',
   [LOGIN_SECRET]: 'text',
+  [IMPORTED]: 'text',
 };
 
 export function annotationsOf(object: Manifest): Record<string, unknown> {

@@ -44,6 +44,7 @@ function isSetting(line: string, path: string): boolean {
   const assignments = /^(?:Default)?Environment=(.*)$/.exec(line)?.[1];
   if (assignments) return words(assignments).every((each) => isProxyAssignment(each.replace(/^(["'])(.*)\1$/, '$2')));
   if (/modules(-load\.d\/.*)?$/.test(path)) return /^[a-z][a-z\d_]*$/.test(line);
+  if (path.endsWith('/login-revision')) return /^Revision [\w.-]+ for proxy [\da-f]{8}$/.test(line);
   if (path.endsWith('/nsswitch.conf')) return /^[a-z]+:(\s+([a-z][a-z46_]*|\[[!A-Z]+=[a-z]+\]))*$/.test(line);
   if (path.endsWith('hosts')) return isHostOrRange(words(line)[0] ?? '') && /^[a-z\d\s.:${}-]+$/.test(line);
   return SETTINGS.some((pattern) => {

@@ -55,6 +55,12 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
     remedy: 'Put it under spec, or correct its spelling. If your CRD is newer and has it, acknowledge the finding.',
   },
   {
+    id: 'old-setting',
+    summary:
+      'A proxy, a login, an entry or a CA is no longer declared, and still stands where it cannot be rewritten, such as in a script.',
+    remedy: 'Change it there, or declare it again.',
+  },
+  {
     id: 'removed-key',
     summary: 'A fleet file has a key that no longer has an effect. The finding says what changes without it.',
     remedy: 'Run diff against your last output, and then delete the key.',

@@ -43,8 +43,7 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
   build(props: Named<P>): Generated;
   /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
   configure(topology: T, request: ProxyRequest, inventory: Inventory): Generated;
-  /** Makes the running machines get what has changed in the specs of some of the user's objects. */
-  deliver?(changed: readonly Manifest[], inventory: Inventory, keepsFromPruning: boolean): Diagnostic[];
+
   /** Writes the CAs alone, for a cluster without a proxy. */
   trust(topology: T, request: TrustRequest, inventory: Inventory, props: P): Generated;
   /** Its own props that travel in annotations. `isNew`: a cluster construct makes the cluster, and not the user. */

@@ -212,6 +212,8 @@ export function isAlreadyConfigured({ settings, trust, object, parts }: Topology
   const holders = [object, ...parts].filter((each) => active.some(({ place }) => place.object === each));
   const namesCa = caName === undefined || holders.every((each) => names(each, caName));
   const revision = request.credentials?.revision;
-  const hasRevision = revision === undefined || revision === annotation(object, LOGIN_REVISION)?.value;
+  // Where a Secret hides the URLs, only what is written for the revision tells that they have moved.
+  const isRevised = revision === annotation(object, LOGIN_REVISION)?.value && !active.some((each) => each.hiddenUrls);
+  const hasRevision = revision === undefined || isRevised;
   return active.length > 0 && active.every(hasAll) && namesCa && hasRevision;
 }

@@ -11,7 +11,6 @@ export const classClusterKind: ClusterKind<KubeadmProps, ClassTopology> = {
   ...kubeadmClusterKind,
   platform: clusterClass,
   poolKind: undefined,
-  deliver: undefined,
   addresses: readRendered,
   configure: configureClassCluster,
   annotatedProps: (props, isNew) => [

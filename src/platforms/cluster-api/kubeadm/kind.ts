@@ -2,7 +2,7 @@ import { partsOfCapiCluster } from '../../shared/cluster-api';
 import { kubeadm } from '.';
 import { buildKubeadmCluster, KUBEADM_FIELDS } from './build';
 import { configureKubeadmCluster, type KubeadmKind, trustOnKubeadmCluster } from './configure';
-import { nameTemplatesByContent, renameChangedTemplates } from './delivery';
+import { nameTemplatesByContent } from './delivery';
 import { kubeadmClusterSchema } from './props';
 import { kubeadmAddresses } from './read';
 import { OS_ANNOTATION, RUNTIME_ANNOTATION } from './system';
@@ -22,7 +22,6 @@ export const kubeadmClusterKind: KubeadmKind = {
   configure: configureKubeadmCluster,
   trust: trustOnKubeadmCluster,
   nameByContent: nameTemplatesByContent,
-  deliver: renameChangedTemplates,
   annotatedProps: ({ os, runtime }) => [
     [OS_ANNOTATION, ['os'], os],
     [RUNTIME_ANNOTATION, ['runtime'], runtime],

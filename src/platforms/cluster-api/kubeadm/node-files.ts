@@ -106,7 +106,7 @@ export function writeRevision({ machines, request }: Context): void {
   if (credentials?.revision === undefined) return;
   // The user's own Secret holds the URLs too, so nothing else would change when the proxy moves.
   const urls = shortHash([httpProxy, httpsProxy].map(originOf).join());
-  putFile(machines, REVISION_FILE, { content: `# Revision ${credentials.revision} for proxy ${urls}\n` });
+  putFile(machines, REVISION_FILE, { content: `Revision ${credentials.revision} for proxy ${urls}\n` });
 }
 
 /** Returns whether anything changed. */

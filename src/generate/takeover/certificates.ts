@@ -1,0 +1,82 @@
+/** Takes old CAs out of a cluster's objects. */
+
+import { Certificate, parsePem, toPem } from '../../core/certificates';
+import { Place, Manifest, Diagnostic, isSameField } from '../../core/documents';
+import { stringAt, setAt, shortHash, quote, valueAt } from '../../core/values';
+import { Trust, notYetTrusted, inlineTrust } from '../../model';
+import { fileNameOf } from '../../model/reading';
+import { Text, GONE, textsIn, editTexts, cannotRewrite } from './texts';
+
+const BLOCK = /([ \t]*)-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----(?:[ \t\r]*\n)?/g;
+
+function certificateIn(block: string): Certificate | undefined {
+  return parsePem(block.replaceAll('\\n', '\n')).certificates[0];
+}
+
+/** Whether a command or another file names a file, and would fail without it. */
+function isNamed({ object, path }: Place, texts: readonly Text[]): boolean {
+  const file = fileNameOf({ object, path });
+  const isUser = ({ place, value }: Text): boolean => place.path.at(-1) !== 'path' && value.includes(file);
+  return file.startsWith('/') && texts.filter(({ place }) => place.object === object).some(isUser);
+}
+
+/** Only a change of the cluster's own object rolls its nodes, so where the holder's name is fixed, the key changes. */
+function renameKey({ place, holder, key, pem }: Trust): void {
+  const text = pem && stringAt(holder, pem.place.path);
+  if (!holder || !text || stringAt(place.object, [...place.path, 'name']) !== key) return;
+  setAt(place.object, [...place.path, 'name'], `ca-${shortHash(text)}`);
+  setAt(holder, pem.place.path, GONE);
+  setAt(holder, pem.place.path.with(-1, `ca-${shortHash(text)}`), text);
+}
+
+/**
+ * `imported` are the fingerprints that were declared. The platform writes new CAs into its own places. Any other that
+ * holds an imported one, such as a registry's `ca.crt`, gets them here.
+ */
+export function replaceCertificates(
+  objects: readonly Manifest[],
+  trust: readonly Trust[],
+  imported: readonly string[],
+  declared: readonly Certificate[],
+): Diagnostic[] {
+  const wasImported = (each?: Certificate): boolean => imported.includes(each?.fingerprint ?? '');
+  const isOld = (each?: Certificate): boolean =>
+    wasImported(each) && !declared.some(({ fingerprint }) => fingerprint === each?.fingerprint);
+  const added = declared.filter((each) => !wasImported(each));
+  if (added.length === 0 && declared.length === imported.length) return [];
+
+  const texts = textsIn(objects);
+  const diagnostics: Diagnostic[] = [];
+  const edited: Trust[] = [];
+  editTexts(objects, (text) => {
+    const { value, place } = text;
+    const blocks = [...value.matchAll(BLOCK)];
+    const held = blocks.flatMap(([block]) => certificateIn(block) ?? []);
+    if (!held.some(wasImported)) return value;
+    const own = trust.filter(({ pem }) => isSameField(place, pem?.place));
+    const [old, isEmptied] = [held.find(isOld), held.every(isOld)];
+    const isOwn = own.length > 0 && !(isEmptied && isNamed(place, texts));
+    const fresh = isOwn ? [] : notYetTrusted(isEmptied ? declared : added, inlineTrust({ value, place }));
+    const isRewritable = !text.isScript && !blocks.some(([block]) => block.includes('\\n'));
+    if (old && !(isRewritable && (isOwn || !isEmptied || fresh.length > 0))) {
+      const message = `The CA ${quote(old.name)} is no longer declared, but it stands here too, where it cannot be taken out.`;
+      const fix = 'Take it out here, or declare it in additionalTrustedCa.';
+      diagnostics.push(cannotRewrite(text, '-----BEGIN', { id: 'ca', data: { ca: old.fingerprint }, message, fix }));
+      return value;
+    }
+    if (old) edited.push(...own);
+    if (isOwn && isEmptied) return '';
+    const last = blocks.at(-1)?.index;
+    const rewritten = (block: string, indent: string, at: number): string => {
+      const more = at === last ? toPem(fresh).replace(/^(?=.)/gm, indent) : '';
+      return (isOld(certificateIn(block)) ? '' : more ? block.replace(/\n?$/, '\n') : block) + more;
+    };
+    return isRewritable ? value.replace(BLOCK, rewritten) : value;
+  });
+  for (const each of edited) {
+    if (each.pem && valueAt(each.pem.place.object, each.pem.place.path) === GONE)
+      setAt(each.place.object, each.place.path, GONE);
+    else renameKey(each);
+  }
+  return diagnostics;
+}

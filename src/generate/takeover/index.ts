@@ -1,0 +1,59 @@
+/** Makes what is declared the whole truth for a cluster that has settings already: nothing old stays beside the new. */
+
+import { Diagnostic } from '../../core/documents';
+import { sortEntries } from '../../core/network';
+import { unique } from '../../core/values';
+import { Topology, isActive, Route, entryOf, entriesOf, PlatformTopology } from '../../model';
+import { coverageBy } from '../../model/clients';
+import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
+import { membersOf } from '../members';
+import { replaceCertificates } from './certificates';
+import { removeEntries, addEntries } from './entries';
+import { ImportRecord, takeRecord } from './record';
+import { replaceSecret } from './secret';
+import { sweep } from './texts';
+import { formerProxy, removeSettings, rewriteUrls } from './urls';
+
+/** The declared entries that the cluster is about to gain. */
+function newEntries({ settings }: Topology, request: ProxyRequest, record?: ImportRecord): string[] {
+  const covers = settings.filter(isActive).map(({ noProxy }) => coverageBy('go', noProxy.text));
+  const isNew = (route: Route): boolean =>
+    record
+      ? !record.entries.includes(entryOf(route) ?? '')
+      : covers.some((cover) => cover(route.destination).way === 'proxy');
+  return sortEntries(unique(entriesOf(request.ownRoutes.filter(isNew))));
+}
+
+/**
+ * Takes out of a cluster's objects what `import` has recorded, and is no longer declared. Without a request the cluster has
+ * no proxy any more, and keeps only the CAs of `trust`. The function that it returns is for when the platform has written
+ * its own fields: it brings every other place in line with them, and tells those that cannot be.
+ */
+export function takeOver(
+  topology: PlatformTopology,
+  request: ProxyRequest | undefined,
+  trust: TrustRequest,
+): () => Diagnostic[] {
+  const record = takeRecord(topology.object);
+  if (!record && !request) return () => [];
+  const members = membersOf(topology);
+  const former = formerProxy(topology, members, record?.proxies);
+  const isPinned = request?.pinnedNoProxy !== undefined;
+  const added = request && !isPinned ? newEntries(topology, request, record) : [];
+  const diagnostics: Diagnostic[] = [];
+  if (record) {
+    const declared = entriesOf(request?.ownRoutes ?? []);
+    const removed = isPinned || !request ? [] : record.entries.filter((entry) => !declared.includes(entry));
+    diagnostics.push(
+      ...replaceCertificates(members, topology.trust, record.certificates, allCertificates(trust)),
+      ...replaceSecret(members, record, request),
+      ...removeEntries(members, removed),
+    );
+    if (!request) removeSettings(members, former);
+    members.forEach(sweep);
+  }
+  return () => {
+    addEntries(members, added, topology.settings);
+    return [...diagnostics, ...rewriteUrls(members, former, request)];
+  };
+}

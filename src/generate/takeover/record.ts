@@ -1,0 +1,60 @@
+/**
+ * What `import` moved from a cluster's manifests into the fleet file. Whatever of it the fleet file no longer declares is
+ * taken out of the manifests. All else in them is their author's, and stays.
+ */
+
+import { Certificate, canonicalCertificates } from '../../core/certificates';
+import { Manifest, annotate, IMPORTED, annotation, annotationsOf } from '../../core/documents';
+import { parseEntries, destinationOf } from '../../core/network';
+import { canonicalJson, parseJson, isMap, mapAt, listAt, stringAt, intersection } from '../../core/values';
+import { Topology, entriesOf, isActive, piecesOf, PlatformTopology, certificatesIn } from '../../model';
+import { coverageBy } from '../../model/clients';
+import { kindReading } from '../../platforms/generators';
+
+export interface ImportRecord {
+  /** Without a login. */
+  readonly proxies: readonly string[];
+  readonly entries: readonly string[];
+  /** Their SHA-256 fingerprints. */
+  readonly certificates: readonly string[];
+  readonly secretName?: string;
+}
+
+export function writeRecord(cluster: Manifest, record: ImportRecord): void {
+  annotate(cluster, IMPORTED, canonicalJson(record));
+}
+
+/** Removes it too: in the output it would be a trace of the old values. */
+export function takeRecord(cluster: Manifest): ImportRecord | undefined {
+  const record = parseJson(annotation(cluster, IMPORTED)?.value ?? '');
+  if (!isMap(record)) return undefined;
+  delete annotationsOf(cluster)[IMPORTED];
+  if (Object.keys(annotationsOf(cluster)).length === 0) delete mapAt(cluster, ['metadata']).annotations;
+  const strings = (key: keyof ImportRecord): string[] => listAt(record, [key]).map(String);
+  const secretName = stringAt(record, ['secretName']);
+  return {
+    proxies: strings('proxies'),
+    entries: strings('entries'),
+    certificates: strings('certificates'),
+    secretName,
+  };
+}
+
+/** The entries that work in all of a cluster's lists, and that no route of its own asks for. */
+export function ownEntries({ settings, routes }: Topology): string[] {
+  const derived = new Set([...entriesOf(routes), 'localhost', '127.0.0.1', '::1']);
+  const isDerived = (entry: string): boolean => derived.has(entry) || /^\.?(svc|cluster\.local)\b/.test(entry);
+  const lists = settings.filter(isActive).map(({ noProxy }) => {
+    const cover = coverageBy('go', noProxy.text);
+    // No Secret is imported, so a list in one cannot be changed later.
+    const entries = noProxy.place.object.kind === 'Secret' ? [] : parseEntries(piecesOf(noProxy));
+    return entries.filter((entry) => cover(destinationOf(entry)).way === 'direct');
+  });
+  return intersection(lists).filter((entry) => !isDerived(entry));
+}
+
+/** The CAs of a running cluster that are taken for its proxy's. */
+export function proxyCertificates(topology: PlatformTopology): Certificate[] {
+  const all = certificatesIn(kindReading(topology.platform)?.running.proxyTrust?.(topology) ?? topology.trust);
+  return canonicalCertificates(all.filter(({ isCa, notAfter }) => isCa && notAfter > new Date()));
+}

@@ -1,0 +1,130 @@
+/** Brings each URL of a cluster's former proxy, and each former login, to what is declared. */
+
+import { Manifest, annotation, LOGIN_REVISION, Diagnostic } from '../../core/documents';
+import { validateProxyUrl, isLoopback, splitProxyUrl, joinHostPort, originOf, withUserinfo } from '../../core/network';
+import { unique, Message } from '../../core/values';
+import { Topology, isActive } from '../../model';
+import { ProxyRequest } from '../../model/writing';
+import { textsIn, Text, editTexts, cannotRewrite } from './texts';
+
+/** The proxy that a cluster's manifests had before anything was written. */
+export interface FormerProxy {
+  /** With their logins, where those are shown. */
+  readonly http: readonly string[];
+  readonly https: readonly string[];
+  readonly hadLogin: boolean;
+  readonly revision?: string;
+}
+
+/** How a variable, apt, dnf, curl and their like are told a proxy. */
+const TOLD =
+  /(?:\bhttps?_proxy["']?[ \t]*[=:]|^proxy[ \t]*=|::Proxy |\bcurl\b[^\n|;&]{0,500} (?:-x|--proxy)[ =]?)[ \t]*["']?(https?:\/\/[^\s"';]+)/gim;
+
+/** A cluster without settings of its platform may still tell its scripts a proxy. */
+export function formerProxy(
+  { object, settings }: Topology,
+  members: readonly Manifest[],
+  recorded: readonly string[] = [],
+): FormerProxy {
+  const active = settings.filter(isActive);
+  const texts = active.length + recorded.length === 0 ? textsIn(members) : [];
+  const told = texts.flatMap(({ value }) => Array.from(withoutComments(value).matchAll(TOLD), ([, url = '']) => url));
+  const others = [...recorded, ...told.filter((url) => !validateProxyUrl(url) && !isLoopback(splitProxyUrl(url).host))];
+  const urlsOf = (key: 'httpProxy' | 'httpsProxy'): string[] => active.flatMap((each) => each[key]?.value ?? []);
+  const [http, https] = [[...urlsOf('httpProxy'), ...others], urlsOf('httpsProxy')];
+  const hadLogin = active.some(({ hiddenUrls }) => hiddenUrls) || [...http, ...https].some((url) => url.includes('@'));
+  return { http, https, hadLogin, revision: annotation(object, LOGIN_REVISION)?.value };
+}
+
+function withoutComments(text: string): string {
+  return text.replace(/^[ \t]*#.*/gm, '');
+}
+
+/** Each mention of the hosts of some URLs, with what stands around it in a URL. */
+function mentionsOf(urls: readonly string[]): RegExp {
+  const hosts = unique(urls.map((url) => joinHostPort(splitProxyUrl(url).host, undefined).replace(/\W/g, '\\$&')));
+  const host = String.raw`(?<![\w.-])\[?(?:${hosts.join('|')})\]?(?![\w-]|\.\w)`;
+  return new RegExp(String.raw`(https?://(?:[^\s"'@]{1,2000}@)?)?${host}(:\d+)?`, 'gi');
+}
+
+function loginIn(url: string): string | undefined {
+  const { userinfo } = splitProxyUrl(url);
+  return userinfo && unescape(userinfo.replaceAll('%%', '%'));
+}
+
+/** What is to stand in the place of a URL, or why nothing can. */
+function successorOf(
+  url: string,
+  line: string,
+  text: Text,
+  former: FormerProxy,
+  request: ProxyRequest,
+): string | Message {
+  const isAmong = (urls: readonly string[]): boolean => urls.some((each) => originOf(each) === originOf(url));
+  const isHttps = isAmong(former.https) && (!isAmong(former.http) || /https(?!:\/\/)\W{0,2}_?proxy\W*$/i.test(line));
+  const isDeclared = isAmong([request.httpProxy, request.httpsProxy]);
+  const wanted = isHttps ? request.httpsProxy : request.httpProxy;
+  const [login, { credentials }] = [loginIn(url), request];
+  const isRevised = credentials?.revision !== undefined && credentials.revision !== former.revision;
+  const isFormerLogin = [...former.http, ...former.https].some((each) => loginIn(each) === login);
+  const needsLogin = credentials !== undefined && (login !== undefined || !former.hadLogin);
+  const isStale = login === undefined ? needsLogin : login !== loginIn(wanted) && (isFormerLogin || isRevised);
+  if (isDeclared && !isStale) return url;
+
+  const because = (id: string, message: string, fix: string): Message => ({ id, message, fix });
+  const what = isDeclared ? 'the proxy without its declared login' : `the old proxy ${originOf(url)}`;
+  const fix = `Write ${withUserinfo(wanted, undefined)} here${needsLogin ? ' with the login' : ''}, or take the URL out.`;
+  if (text.isScript) return because('script', `This script names ${what}, and a script is not rewritten.`, fix);
+  const isUnfillable = credentials?.kind === 'secret' || (credentials?.kind === 'placeholder' && text.place.encoded);
+  if (needsLogin && (login === undefined || isUnfillable)) {
+    const why = login === undefined ? 'where every user of the machine could read it' : 'where it cannot be filled in';
+    return because('login', `This names ${what}. The login is not written here, ${why}.`, fix);
+  }
+  const next = withUserinfo(isDeclared ? url : wanted, needsLogin ? splitProxyUrl(wanted).userinfo : undefined);
+  return /^\s*(Default)?Environment=/.test(line) ? next.replaceAll('%', '%%') : next.replace(/\/$/, '');
+}
+
+/** The old proxy's host beside the word, as in `-Dhttp.proxyHost=`. In a list it is only an entry. */
+function isToldAsHost(line: string): boolean {
+  return /proxy[\w.-]{0,8}["']?[ \t]*[=: ][ \t]*["']?$/i.test(line) && !/no[_-]?proxy|nonproxy/i.test(line);
+}
+
+export function rewriteUrls(objects: readonly Manifest[], former: FormerProxy, request?: ProxyRequest): Diagnostic[] {
+  const known = [...former.http, ...former.https];
+  const declared = request ? [request.httpProxy, request.httpsProxy] : [];
+  const hosts = declared.map((url) => splitProxyUrl(url).host.toLowerCase());
+  const diagnostics: Diagnostic[] = [];
+  const mentions = mentionsOf(known);
+  editTexts(known.length > 0 ? objects : [], (text) =>
+    text.value.replace(mentions, (url, scheme: string | undefined, port: string | undefined, at: number) => {
+      const line = text.value.slice(text.value.lastIndexOf('\n', at) + 1, at);
+      const { host } = splitProxyUrl(url);
+      const isUrl =
+        Boolean(scheme ?? (port && !/no[_-]?proxy/i.test(line))) &&
+        known.some((each) => originOf(each) === originOf(url));
+      const isHost = !scheme && !port && isToldAsHost(line) && !hosts.includes(host.toLowerCase());
+      if (!(isUrl || isHost) || (text.isScript && /^\s*#/.test(line))) return url;
+      const message = `This names ${host}, which is no longer the declared proxy, in a form that is not rewritten.`;
+      const left = { id: 'host', message, fix: request ? 'Write the new proxy here.' : 'Take it out.' };
+      const next = request && isUrl ? successorOf(url, line, text, former, request) : left;
+      if (typeof next === 'string') return next;
+      diagnostics.push(cannotRewrite(text, url.slice(url.lastIndexOf('@') + 1), { ...next, data: { host } }));
+      return url;
+    }),
+  );
+  return diagnostics;
+}
+
+/** A line that does nothing but set a proxy or its list. */
+const SETTING =
+  /^[ \t]*(?:export +|(?:Default)?Environment=)?(?:["']?(?:(?:https?|ftp|all|no)_?proxy|proxy|https?|additionalNo)[ \t]*=[ \t]*(?:"[^"\n]*"|[^\s]*)[ \t]*)+(?:\n|$)|^[ \t]*Acquire::\w+::Proxy\b.*\n?/gim;
+
+/** For a cluster that no longer has a proxy. Another program's own proxy, such as a cache for apt, stays. */
+export function removeSettings(objects: readonly Manifest[], former: FormerProxy): void {
+  const mentions = mentionsOf([...former.http, ...former.https]);
+  const isOurs = (line: string): boolean => line.search(mentions) >= 0 || /no_?proxy|additionalNo|DIRECT/i.test(line);
+  editTexts(objects, ({ value, isScript }) => {
+    const next = isScript ? value : value.replace(SETTING, (line) => (isOurs(line) ? '' : line));
+    return next !== value && /^\s*(\[\w+\]\s*)?$/.test(next) ? '' : next;
+  });
+}
