@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { loadAll } from 'js-yaml';
 import { allText, asYaml, CAS, fleetFolder, imported, lineOf, rollout, synthFolder } from '../support/changes';
-import { hosted, kubeadm, proxyWith, vks } from '../support/clusters';
+import { hosted, kubeadm, PROXY_URL, proxyWith, vks } from '../support/clusters';
 import { fixture, read } from '../support/files';
 
 const [OLD, NEW] = ['http://proxy.example.com:3128', 'http://next.example.net:8080'];
@@ -145,6 +145,17 @@ describe('an entry', () => {
     expect(fileOf(objects, '/etc/profile.d/proxy.sh').content).toBe('export no_proxy="localhost,git.example.net"\n');
     expect(fileOf(objects, '/etc/environment').content).toMatch(/,git\.example\.net\n$/);
     expect(configs(objects)[0].clusterConfiguration.apiServer.extraEnvs[1].value).toMatch(/,git\.example\.net$/);
+  });
+
+  test("leaves an annotation that copies the list, as does the proxy when it's gone", async () => {
+    const { objects } = vks();
+    const copies = {
+      'tkg.tanzu.vmware.com/tkg-no-proxy': '.corp.example.com,localhost',
+      'tkg.tanzu.vmware.com/tkg-http-proxy': PROXY_URL,
+    };
+    Object.assign(objects[0].metadata.annotations, copies);
+    expect(allText(await after(objects, dropEntry))).not.toContain('.corp.example.com');
+    expect(allText(await after(objects, noProxy))).not.toContain('tkg-');
   });
 
   test('of one cluster alone is in the fleet file too', async () => {

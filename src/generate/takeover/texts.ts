@@ -21,6 +21,7 @@ export const GONE = '\0gone';
 const BASE64 = /^[\w+/\r\n]{16,}={0,2}\s*$|(?<=base64,|: |")[A-Za-z\d+/]{40,}={0,2}/g;
 const DATA_URL = /(?<=\bdata:[\w/;=+-]{0,80},)(?<!base64,)[^\s"']+/g;
 const MAX_DEPTH = 4;
+const PROXY_NAME = /(https?|ftp|all|no)[-_]?proxy$|^(proxy|additionalNo|https?)$/i;
 
 function unzipped(bytes: Buffer): Buffer {
   try {
@@ -68,8 +69,8 @@ export function editTexts(objects: readonly Manifest[], edit: (text: Text) => st
   for (const object of objects)
     for (const [path, stored] of stringsIn(object)) {
       if (stored === GONE || path.some((key) => NOT_SETTINGS.includes(String(key)))) continue;
-      const name = nameOfValue(object, path);
-      const lead = /^\w*(proxy|proxies)$|^additionalNo$|^https?$/i.test(name) ? `${name}=` : '';
+      const name = PROXY_NAME.exec(nameOfValue(object, path))?.[0].replace('-', '_');
+      const lead = name ? `${name}=` : '';
       const next = editDecoded(stored, (value, encoded) => {
         const [place, own] = [{ object, path, encoded }, encoded ? '' : lead];
         return edit({ value: own + value, place, isScript: isScript(place, value) }).slice(own.length);
