@@ -68,7 +68,20 @@ class CompanyCluster extends Construct {
       secretEncryption: fromVault(this, `${name}-etcd`, 'clusters'),
       etcd: { storageClass: 'nvme' },
       nodeSelector: { role: 'control-planes' },
-      configuration: { apiServer: { audit: { profile: 'WriteRequestBodies' } } },
+      configuration: {
+        apiServer: {
+          audit: { profile: 'WriteRequestBodies' },
+          // Up to 4.22, HyperShift takes no apiServer beside a load balancer's host unless it has a certificate.
+          servingCerts: {
+            namedCertificates: [
+              {
+                names: [`kube.${name}.ocp.example.net`],
+                servingCertificate: fromVault(this, `${name}-tls`, 'clusters', 'kubernetes.io/tls'),
+              },
+            ],
+          },
+        },
+      },
       nodePools: [],
     });
 

@@ -16,10 +16,7 @@ function compiledPathOf(symbol: ts.Symbol): string {
 const partsOf = (type: ts.Type): ts.Type[] => (type.isUnion() ? type.types : [type]);
 const typeOf = (symbol: ts.Symbol): ts.Type => checker.getDeclaredTypeOfSymbol(symbol);
 
-const symbols = publicSymbols.map((each) =>
-  each.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(each) : each,
-);
-const nested = symbols.filter((symbol) => compiledPathOf(symbol).endsWith('prop-types'));
+const nested = publicSymbols.filter((symbol) => compiledPathOf(symbol).endsWith('prop-types'));
 
 function referenceTo(symbol: ts.Symbol, from: string): string {
   const path = compiledPathOf(symbol);
@@ -57,7 +54,7 @@ function spell(type: ts.Type, from: string, indent = ''): string {
 }
 
 export function spellOutProps(): void {
-  const derived = [...symbols.filter(({ name }) => name.endsWith('Props')), ...nested];
+  const derived = [...publicSymbols.filter(({ name }) => name.endsWith('Props')), ...nested];
   for (const [path, own] of groupBy(derived, compiledPathOf)) {
     const file = ts.createSourceFile('own.d.ts', readFileSync(`${path}.d.ts`, 'utf8'), ts.ScriptTarget.Latest, true);
     const statements = file.statements.map((statement) => {

@@ -2,7 +2,7 @@
 import ts from 'typescript';
 import { checker, publicSymbols } from './props';
 
-const names = new Map(publicSymbols.map((symbol) => [checker.getAliasedSymbol(symbol), symbol.name]));
+const names = new Map(publicSymbols.map((symbol) => [symbol, symbol.name]));
 
 const isOurs = (node: ts.Node): boolean => !node.getSourceFile().fileName.includes('/node_modules/');
 const modifiersOf = (node: ts.Declaration | undefined): number => (node ? ts.getCombinedModifierFlags(node) : 0);

@@ -31,7 +31,9 @@ function exportsOf(entry: string): ts.Symbol[] {
 const exported = entries.flatMap(exportsOf);
 
 /** What src/index.ts exports. */
-export const publicSymbols = exportsOf(entries[0]);
+export const publicSymbols = exportsOf(entries[0]).map((symbol) =>
+  symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol,
+);
 
 export function exportedType(name: string): ts.Type {
   const symbol = exported.find((each) => each.name === name);

@@ -98,3 +98,8 @@ export class GeneratedObject extends ApiObject {
     return { apiVersion, kind, metadata: sorted(this.metadata.toJson()), ...(sorted(rest) as Json) };
   }
 }
+
+/** cdk8s makes `instanceof` true of every ApiObject, for any of its subclasses. */
+export function isGenerated(object: ApiObject): object is GeneratedObject {
+  return object.constructor === GeneratedObject;
+}

@@ -18,9 +18,9 @@ import { HUB_PROXY } from '../generate/recipes';
 import type { NoProxyList } from '../model';
 import { MANAGEMENT_ANNOTATION, unwrapped } from '../platforms/generators';
 import { concernsHub, type HubProxyProps } from '../platforms/openshift/hub/hub';
-import type { GeneratedObject } from './generated-object';
+import { type GeneratedObject, isGenerated } from './generated-object';
 import type { IHostedCluster } from './handles';
-import { auditAtSynth, emitAll, isInTree, throwOrWarn } from './output';
+import { auditAtSynth, emitAll, isInTree, lastResult, throwOrWarn } from './output';
 import { keepFromRewriters } from './rewriter';
 
 /** Each hosted cluster construct, with the hub that it names. */
@@ -65,15 +65,25 @@ export function joinHub(cluster: IHostedCluster, hub: HubProxy | undefined): voi
   own?.set(key, cluster);
 }
 
-/** The objects of an app that a hub's Proxy depends on. */
-export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[] {
+function concerningHub(constructs: readonly IConstruct[]): ApiObject[] {
   return constructs
     .filter((each) => ApiObject.isApiObject(each))
     .filter(
       ({ apiVersion, kind, name }) => kind.endsWith('List') || concernsHub({ apiVersion, kind, metadata: { name } }),
-    )
+    );
+}
+
+/** The objects of an app that a hub's Proxy depends on. */
+export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[] {
+  return concerningHub(constructs)
     .flatMap((each) => [...objectsIn(each.toJson())].map(({ object }) => unwrapped(object)))
     .filter(concernsHub);
+}
+
+/** Equal for as long as an object's JSON is. A `ClusterProxy` changes an object by giving it another `toJson`. */
+function versionOf(object: ApiObject): unknown {
+  const isAsMade = isGenerated(object) && !object.changed && !Object.hasOwn(object, 'toJson');
+  return isAsMade ? object.manifest : JSON.stringify(object.toJson());
 }
 
 /** A management cluster's own Proxy and CA, with a list that covers what it dials in the app's hosted clusters. */
@@ -83,6 +93,7 @@ export class HubProxy extends Construct {
   /** As it was given. */
   readonly appsDomain: string | undefined;
 
+  private readonly generated = lastResult<Result>();
   private readonly scopes = new Set<IConstruct>();
   private readonly diagnostics: () => readonly Diagnostic[];
 
@@ -139,6 +150,9 @@ export class HubProxy extends Construct {
   }
 
   private generate(): Result {
-    return generate(HUB_PROXY, this.props, [], { neighbours: hubNeighboursAmong(this.served()) });
+    const objects = concerningHub(this.served());
+    return this.generated(objects.map(versionOf), () =>
+      generate(HUB_PROXY, this.props, [], { neighbours: hubNeighboursAmong(objects) }),
+    );
   }
 }

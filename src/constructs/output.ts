@@ -133,6 +133,16 @@ export function validateAtSynth(construct: IConstruct, check: () => void): void 
   });
 }
 
+/** Computes again only for other inputs. cdk8s validates the whole app once for each chart. */
+export function lastResult<T>(): (inputs: readonly unknown[], compute: () => T) => T {
+  let last: { inputs: readonly unknown[]; result: T } | undefined;
+  return (inputs, compute) => {
+    if (last?.inputs.length !== inputs.length || last.inputs.some((each, index) => each !== inputs[index]))
+      last = { inputs, result: compute() };
+    return last.result;
+  };
+}
+
 /** Has a construct's objects audited as they finally are, patches included. Returns what gives their diagnostics. */
 export function auditAtSynth(
   construct: IConstruct,
@@ -140,10 +150,13 @@ export function auditAtSynth(
   objects: readonly GeneratedObject[],
   generated: () => Result,
 ): () => readonly Diagnostic[] {
-  const diagnostics = (): readonly Diagnostic[] =>
-    objects.some(({ changed }) => changed)
-      ? generated().auditPatched(objects.map((object) => object.current()))
-      : generated().diagnostics;
+  const audited = lastResult<readonly Diagnostic[]>();
+  const diagnostics = (): readonly Diagnostic[] => {
+    const result = generated();
+    if (!objects.some(({ changed }) => changed)) return result.diagnostics;
+    const patched = objects.map((object) => object.current());
+    return audited([result, JSON.stringify(patched)], () => result.auditPatched(patched));
+  };
   validateAtSynth(construct, () => throwOrWarn(construct, kind, diagnostics()));
   reportFindings(construct, () => diagnostics().map(toFinding));
   return diagnostics;

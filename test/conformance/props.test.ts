@@ -90,6 +90,20 @@ describe.each(['4.18', '4.20', '4.22'])('HyperShift %s', (version) => {
     expect(server.refusal(hosted({ capabilities }).objects) === '').toBe(version !== '4.18');
   });
 
+  test('refuses the named certificates that the rule says it does', () => {
+    const own = [{ names: ['api.blue.example.com'], servingCertificate: 'a' }];
+    for (const apiServer of [{ audit: { profile: 'None' } }, { servingCerts: { namedCertificates: own } }]) {
+      const acknowledge = { 'api-certificates': 'It is tested.' };
+      const [cluster] = hosted({ configuration: { apiServer }, acknowledge }).objects;
+      delete cluster.metadata.annotations['cdk8s-noproxy/acknowledge.api-certificates'];
+      expect(server.refusal([cluster]).includes('loadBalancer hostname')).toBe(version !== '4.18');
+      const found = checkManifests([cluster], { operatorVersion: version }).filter(
+        ({ rule }) => rule === 'api-certificates',
+      );
+      if (version !== '4.18') expect(found).toMatchObject([{ severity: 'error' }]);
+    }
+  });
+
   test('admits all of the example that it has a schema for', () => {
     const objects = app.charts.flatMap((chart) => chart.toJson());
     server.must(['create', 'namespace', 'hosts-ams']);

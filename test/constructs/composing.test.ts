@@ -16,6 +16,8 @@ import {
 import { Construct } from 'constructs';
 import { load } from 'js-yaml';
 import { app as example } from '../../examples/platform-team';
+import { openInventory } from '../../src/audit/nesting';
+import { diffManifests } from '../../src/diff';
 import { generateFleet } from '../../src/fleet/generate';
 import { parseFleet, readFleetDocument } from '../../src/fleet/read';
 import {
@@ -471,6 +473,17 @@ describe('hub', () => {
     ]);
   });
 
+  test('follows a patch that comes after its list was read', () => {
+    const chart = Testing.chart();
+    const hub = new HubProxy(chart, 'hub', { proxy, appsDomain: 'apps.one.test' });
+    const { apiObject } = new HostedCluster(chart, 'blue', { ...own('blue'), hub });
+    for (const host of ['a.test', 'b.test']) {
+      expect(goes(hub.noProxy, host)).toBe('proxy');
+      apiObject.addJsonPatch(JsonPatch.add('/spec/services/0/servicePublishingStrategy/nodePort/address', host));
+      expect(goes(hub.noProxy, host)).toBe('direct');
+    }
+  });
+
   test('refuses another domain, and a second cluster of one name in another chart', () => {
     const app = Testing.app();
     const hub = new HubProxy(new Chart(app, 'hub'), 'hub', { proxy, appsDomain: 'apps.one.test' });
@@ -479,6 +492,26 @@ describe('hub', () => {
     add('b', own('b'));
     expect(errorOf(() => add('c', own('c')))).toContain('b/cluster makes');
   });
+});
+
+test('diff tells what the typed props do, and that a new pool rolls nothing', () => {
+  const pool = (own) => ({ nodePools: [{ name: 'workers', ...own }] });
+  const operatorhub = { disableAllDefaultSources: true };
+  const impact = (make, props, base = {}) => {
+    const [before, after] = [base, { ...base, ...props }].map((each) => openInventory(make(each).objects));
+    return diffManifests(before, after, {})
+      .map((change) => change.impact)
+      .join();
+  };
+  for (const make of [hosted, vks, kubeadm]) {
+    expect(impact(make, { nodePools: [{ name: 'workers' }, { name: 'more', taints: [TAINT] }] })).toBe('none');
+    expect(impact(make, { syncWave: 1, metadata: { labels: { a: 'b' } } })).toBe('none');
+  }
+  expect(impact(hosted, pool({ machineConfigs: [{ name: 'a' }] }))).toBe('rolls-nodes');
+  expect(impact(hosted, { etcd: { storageClass: 'a' } })).toBe('not-delivered');
+  expect(impact(hosted, { configuration: { operatorhub } })).toBe('none');
+  expect(impact(hosted, { configuration: { operatorhub } }, { olmCatalogPlacement: 'guest' })).toBe('not-delivered');
+  for (const make of [vks, kubeadm]) expect(impact(make, pool({ taints: [TAINT] }))).toBe('rolls-nodes');
 });
 
 test('concat gives one bundle in either order, and refuses one that is only referred to', () => {

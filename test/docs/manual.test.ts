@@ -12,7 +12,7 @@ function project() {
   cpSync(join(ROOT, 'examples'), join(folder, 'examples'), { recursive: true });
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(ROOT, join(folder, 'node_modules', 'cdk8s-noproxy'));
-  for (const name of ['cdk8s', 'cdk8s-plus-28', '@types'])
+  for (const name of ['cdk8s', 'cdk8s-plus-28', 'constructs', '@types'])
     symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
   return folder;
 }
@@ -33,6 +33,19 @@ const app = new App();
 const chart = new Chart(app, 'example');
 `;
 
+/** The compiler fails unless each marked line has an error. */
+const MISSPELT = `import type { HostedConfiguration, IHostedCluster, WorkloadProxy } from 'cdk8s-noproxy';
+declare const cluster: IHostedCluster;
+// @ts-expect-error
+export const configuration: HostedConfiguration = { oauth: { identityProvidrs: 7 } };
+// @ts-expect-error
+cluster.addNodePool('a', { taints: [{ key: 'a', efect: 'NoSchedule' }] });
+// @ts-expect-error
+cluster.addIdentityProvider('a', { type: 'HTPasswd', fileData: 'a', issuer: 'https://a.test' });
+// @ts-expect-error
+export const props: ConstructorParameters<typeof WorkloadProxy>[2] = { proxy: cluster.proxy! };
+`;
+
 describe('TypeScript', () => {
   const blocks = blocksOf('ts').map((block, index) => ({ ...block, name: `block-${index}` }));
   const cwd = project();
@@ -41,7 +54,13 @@ describe('TypeScript', () => {
   beforeAll(() => {
     for (const { name, code } of blocks)
       writeFileSync(join(cwd, `${name}.ts`), code.startsWith('import') ? code : `${GIVEN}${code}app.synth();\n`);
-    const files = [...blocks.map(({ name }) => `${name}.ts`), 'examples/main.ts'];
+    const files = [
+      ...blocks.map(({ name }) => `${name}.ts`),
+      'examples/main.ts',
+      'examples/platform-team.ts',
+      'misspelt.ts',
+    ];
+    writeFileSync(join(cwd, 'misspelt.ts'), MISSPELT);
     succeed(
       process.execPath,
       [
@@ -64,6 +83,14 @@ describe('TypeScript', () => {
       stdout: expect.stringMatching(asPattern(output)),
       stderr: '',
     });
+  });
+
+  test("a platform team's program passes its own gate, and check", () => {
+    const elsewhere = scratch();
+    succeed(process.execPath, [join(cwd, 'examples', 'platform-team.js')], { cwd: elsewhere });
+    expect(succeed(process.execPath, [CLI, 'check', '--fail-on', 'warning', 'dist'], { cwd: elsewhere })).toContain(
+      '5 with a proxy',
+    );
   });
 
   test('the examples run from any folder', () => {

@@ -294,6 +294,18 @@ const FAULTS = [
   ],
   ['unfilled-login', ['empty'], hosted({ '0.spec.configuration.proxy.httpsProxy': 'http://@proxy.example.com:8080' })],
   [
+    'api-certificates',
+    ['none-named'],
+    hosted({
+      '0.spec.services.0.servicePublishingStrategy': {
+        type: 'LoadBalancer',
+        loadBalancer: { hostname: 'api.corp.example' },
+      },
+      '0.spec.configuration.apiServer': { audit: { profile: 'None' } },
+    }),
+    'info',
+  ],
+  [
     'unverified-vcenter',
     ['no-thumbprint', { server: 'vcenter.corp.example' }],
     kubeadm(

@@ -6,7 +6,8 @@ import type { VksTopology } from './read';
 
 /** The variables that are known to describe machines. What any other does is the class's business. */
 const MACHINE_VARIABLES = words(
-  'osConfiguration proxy trust vmClass storageClass volumes nodePoolVolumes controlPlaneVolumes ntp user clusterConfig',
+  `osConfiguration proxy trust vmClass storageClass volumes nodePoolVolumes controlPlaneVolumes ntp user clusterConfig
+  node nodePoolLabels nodePoolTaints`,
 );
 
 /** These only make objects within the cluster. */

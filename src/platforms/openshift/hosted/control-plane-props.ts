@@ -35,7 +35,8 @@ const apiServer = z.strictObject({
     .strictObject({
       namedCertificates: z.array(
         z.strictObject({
-          names: texts.optional(),
+          /** Not the host of the API server's load balancer. */
+          names: texts,
           /** A Secret with `tls.crt` and `tls.key`. */
           servingCertificate: objectReference,
         }),

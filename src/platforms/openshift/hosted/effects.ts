@@ -14,6 +14,7 @@ import {
 } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
 import {
+  harmless,
   hasNewContent,
   notDelivered,
   poolEffects,
@@ -180,6 +181,18 @@ function takeRelease({ before, after, fields }: Comparison<HostedTopology>, inpu
   return way === 'unknown' ? [{ impact: 'unknown', reason }] : [];
 }
 
+/** What the operator reads only while it makes the cluster: the API's own words on `operatorhub`, and a StatefulSet's claims. */
+function onlyAtCreation(fields: FieldChanges): Effect[] {
+  const sources =
+    fields.takeBelow('spec.configuration.operatorhub').length > 0 ? ['spec.configuration.operatorhub'] : [];
+  const isInGuest = stringAt(fields.after, ['spec', 'olmCatalogPlacement']) === 'guest';
+  const storage = fields.take('spec.etcd.managed.storage.persistentVolume.storageClassName');
+  return [
+    ...notDelivered([...storage, ...(isInGuest ? sources : [])], 'counts only when the cluster is made'),
+    ...harmless(isInGuest ? [] : sources, "changes only OLM's default catalogs"),
+  ];
+}
+
 export function hostedEffects(comparison: Comparison<HostedTopology>): Effect[] {
   const { before, after, fields, parts, options } = comparison;
   const [cluster, inventories] = [after.object, [before.inventory, after.inventory]];
@@ -204,6 +217,7 @@ export function hostedEffects(comparison: Comparison<HostedTopology>): Effect[] 
       ? notDelivered(inputs.pods, 'waits until the pause of pausedUntil ends')
       : restarts('pods of the control plane', inputs.pods)),
     ...pauseEffects(fields),
+    ...onlyAtCreation(fields),
     ...keptByPolicy(before.object, cluster),
     ...changedReferences(fields, inventories),
     ...(keepsTokens && stale.length === 0 ? undeliveredCa(before, after) : stale),

@@ -7,6 +7,7 @@ import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { hostedEffects, nodePoolEffects } from './effects';
 import { API_VIA_ANNOTATION } from './forwarder';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';
+import { apiCertificates } from './rules/api-certificates';
 import { NETWORK_RULES } from './rules/networks';
 import { PROXY_RULES } from './rules/proxy';
 import { SPEC_RULES } from './rules/spec';
@@ -29,7 +30,7 @@ export const hypershift: Platform<HostedTopology> = {
   poolEffects: { [NODE_POOL_TYPE]: nodePoolEffects },
   rollsOnChange: true,
   machineGroups: [HYPERSHIFT_GROUP],
-  rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES, unfilledLogin],
+  rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES, apiCertificates, unfilledLogin],
   annotations: {
     [API_VIA_ANNOTATION]: ['direct', 'proxy'],
     [DIRECT_PROVIDERS_ANNOTATION]: 'text',
