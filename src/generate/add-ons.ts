@@ -9,10 +9,10 @@ import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { clone, compareText, dumpDocuments, itemPaths, listAt, mapAt, sameJson, series, setAt } from '../core/values';
 import { stringAt, unique, uniqueBy } from '../core/values';
 import { rewriteObjects } from '../files/yaml/objects';
-import { certificatesIn, entriesOf, isProxied, type NetworkRole, type PlatformTopology } from '../model';
-import { readPlatform, type Topology, urlFields, withRole } from '../model';
+import { entriesOf, isProxied, type NetworkRole, type PlatformTopology } from '../model';
+import { readPlatform, urlFields, withRole } from '../model';
 import { type Addition, preventPruning, type ProxyRequest } from '../model/writing';
-import { configureWorkloads, planWorkloads, resourceSets, type WorkloadPlan } from '../platforms/generators';
+import { configureWorkloads, OWN_KINDS, planWorkloads, resourceSets, type WorkloadPlan } from '../platforms/generators';
 import type { GenerateContext } from './pipeline';
 
 const { addOnOf, holdersOf, objectsOf, POD_SPEC_PATH, RESOURCE_SET_SECRET, resourceSetsOf, serversIn, textsOf } =
@@ -48,9 +48,12 @@ function planFor(served: readonly PlatformTopology[], servers: string[], { proxy
   });
 }
 
-/** The writer keeps a container's own proxy. One that is the nodes' old proxy is not its own. */
-function dropOldProxy(workload: Manifest, { changed }: AddOnRun): void {
-  const old = changed.flatMap(({ settings }) => settings.flatMap(urlFields)).map(({ value }) => originOf(value));
+/** The writer keeps a container's own proxy. One that is the nodes' old or new proxy is not its own. */
+function dropOldProxy(workload: Manifest, { changed, request }: AddOnRun): void {
+  const old = changed
+    .flatMap(({ settings }) => settings.flatMap(urlFields).map(({ value }) => value))
+    .concat(request.httpProxy, request.httpsProxy)
+    .map(originOf);
   const containers = ['initContainers', 'containers'].flatMap((key) => itemPaths(workload, [...POD_SPEC_PATH, key]));
   for (const path of containers.flatMap((container) => itemPaths(workload, [...container, 'env']))) {
     const [name = '', value] = ['name', 'value'].map((key) => stringAt(workload, [...path, key]));
@@ -167,6 +170,12 @@ function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; 
   return { added: deliverLogin(holder, ofKind('Secret'), sets, run), diagnostics };
 }
 
+/** Their own record tells what an earlier run wrote, so they are written anew and not edited as text. */
+export function hasWrittenAddOns(holder: Manifest): boolean {
+  const texts = isData(holder) ? textsOf(holder).filter(({ value }) => value.includes('cdk8s-noproxy/own')) : [];
+  return texts.flatMap(objectsOf).some(addOnOf);
+}
+
 function isData({ kind }: Manifest): boolean {
   return kind === 'ConfigMap' || kind === 'Secret';
 }
@@ -182,29 +191,19 @@ function missingHolders(set: Manifest, inventory: Inventory): Diagnostic[] {
   });
 }
 
-/** All that a cluster's nodes have of a proxy. */
-function proxyOf({ object, settings, trust }: Topology): unknown {
-  const values = settings.map((each) => [urlFields(each).map(({ value }) => value), each.noProxy.text]);
-  return [identityOf(object), values, certificatesIn(trust).map(({ fingerprint }) => fingerprint)];
-}
-
-/** Changes the sets and their ConfigMaps and Secrets in place. `before` were read before their proxy was written. */
+/** Changes the sets and their ConfigMaps and Secrets in place. A running cluster that is complete is not among `changed`. */
 export function configureAddOns(
   proxy: CorporateProxy,
   request: ProxyRequest,
-  before: readonly PlatformTopology[],
+  changed: readonly PlatformTopology[],
   objects: readonly Manifest[],
   peers: GenerateContext['peers'],
 ): { wanted: Addition[]; diagnostics: Diagnostic[] } {
-  const selected = before.filter(({ object, inventory }) => resourceSetsOf(object, inventory).length > 0);
-  if (selected.length === 0 || peers === null) return { wanted: [], diagnostics: [] };
   const inventory = createInventory(objects);
-  const after = unique(before.map(({ platform }) => platform)).flatMap((each) => readPlatform(each, inventory));
-  const unchanged = new Set(after.map((each) => JSON.stringify(proxyOf(each))));
-  // A running cluster that is complete is left byte for byte.
-  const changed = selected.filter((each) => !unchanged.has(JSON.stringify(proxyOf(each))));
-  const run = { proxy, request, inventory, changed, clusters: () => [...after, ...(peers?.() ?? [])] };
   const sets = unique(changed.flatMap(({ object }) => resourceSetsOf(object, inventory)));
+  if (sets.length === 0 || peers === null) return { wanted: [], diagnostics: [] };
+  const after = OWN_KINDS.flatMap(({ platform }) => readPlatform(platform, inventory));
+  const run = { proxy, request, inventory, changed, clusters: () => [...after, ...(peers?.() ?? [])] };
   const holders = unique(sets.flatMap((set) => holdersOf(set, inventory)));
   const written = holders.map((holder) => ({ holder, ...configureHolder(holder, run) }));
   return {

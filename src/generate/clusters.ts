@@ -22,7 +22,7 @@ import { BLOCK_KINDS, classesUsing, classWithoutCluster, CLUSTER_KINDS, OWN_KIND
 import { configureAddOns } from './add-ons';
 import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
-import { snapshotOf, deliver } from './delivery';
+import { snapshotOf, deliver, hasChanged } from './delivery';
 import { mergeInputAnnotations, recordInputs } from './inputs';
 import { membersOf, otherClusters, unsupportedCluster } from './members';
 import type { GenerateContext, Step } from './pipeline';
@@ -83,6 +83,8 @@ function validateProxyProps({ proxy, additionalTrustedCa }: CommonProps, request
 
 /** What was written into the user's clusters, and what else that gave. */
 interface OwnClusters extends Pick<Step, 'diagnostics' | 'unused'> {
+  /** Those that have changed, as they were read before. */
+  readonly changed: readonly PlatformTopology[];
   readonly written: readonly Written[];
 }
 
@@ -112,7 +114,11 @@ export function configureOwnClusters(
       return { topology, objects: own.objects, diagnostics };
     });
   });
-  return { written, ...deliver(before, request, trust) };
+  const delivered = deliver(before, request, trust);
+  const changed = written
+    .map(({ topology }) => topology)
+    .filter(({ object, parts }) => [object, ...parts].some((part) => hasChanged(before, part)));
+  return { written, changed, ...delivered };
 }
 
 function nothingToConfigure(inventory: Inventory): Diagnostic {
@@ -134,7 +140,12 @@ export function configureClusters(
   { neighbours = [], peers }: GenerateContext,
 ): Step {
   const request = requestFor(props.proxy, props);
-  const { written: clusters, diagnostics: undelivered, unused } = configureOwnClusters(objects, props, request);
+  const {
+    written: clusters,
+    changed,
+    diagnostics: undelivered,
+    unused,
+  } = configureOwnClusters(objects, props, request);
   const inventory = createInventory(objects);
   const around = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
   const installed = clusters.map(({ topology }) => topology);
@@ -143,7 +154,7 @@ export function configureClusters(
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedCluster(cluster));
   if (unsupported.length > 0 || found.length === 0)
     return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure(inventory)] };
-  const addOns = configureAddOns(props.proxy, request, installed, objects, peers);
+  const addOns = configureAddOns(props.proxy, request, changed, objects, peers);
   const own = new Set(objects);
   const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>
     topologies.flatMap((topology) => membersOf({ ...topology, inventory })).filter((member) => own.has(member));

@@ -1,11 +1,22 @@
 /** Gives each of the user's objects that has changed a new name, where only a new name reaches the machines that run. */
 
 import { parsePem, toPem } from '../core/certificates';
-import { Manifest, Place, kindOf, nameOf, namespaceOf, Diagnostic, notWritten, dataKeys } from '../core/documents';
+import {
+  createInventory,
+  Manifest,
+  Place,
+  kindOf,
+  nameOf,
+  namespaceOf,
+  Diagnostic,
+  notWritten,
+  dataKeys,
+} from '../core/documents';
 import { hideLogins, originOf } from '../core/network';
 import { stringsIn, mapAt, clone, sameJson, setAt, shortHash, canonicalJson } from '../core/values';
 import { entriesOf, isLive, BOOKKEEPING } from '../model';
 import { ProxyRequest, TrustRequest, preventPruning } from '../model/writing';
+import { resourceSets } from '../platforms/generators';
 import { editDecoded, textsIn } from './takeover/texts';
 
 /** Controllers read these once for each machine, and many of them are immutable. */
@@ -25,6 +36,10 @@ function isSame(content: string, other = '{}'): boolean {
 
 export function snapshotOf(objects: readonly Manifest[]): Snapshot {
   return new Map(objects.map((object) => [object, contentOf(object)]));
+}
+
+export function hasChanged(before: Snapshot, object: Manifest): boolean {
+  return !isSame(contentOf(object), before.get(object));
 }
 
 /** The fields that name an object. A reference to a ConfigMap or a Secret seldom says its kind. */
@@ -76,10 +91,12 @@ export function deliver(
   const credentials = request?.credentials;
   const fixed = [trust.trustedCaName, trust.existingCaName, credentials?.kind === 'secret' && credentials.secretName];
   const [diagnostics, unused] = [[] as Diagnostic[], [] as Manifest[]];
-  const left = new Set(objects.filter((object) => READ_ONCE.test(kindOf(object))));
+  // A new name would not make a set apply its objects again.
+  const applied = resourceSets.allHolders(createInventory(objects));
+  const left = new Set(objects.filter((object) => READ_ONCE.test(kindOf(object)) && !applied.includes(object)));
   // A template may name a Secret, so data comes first.
   const next = (): Manifest | undefined => {
-    const changed = [...left].filter((object) => !isSame(contentOf(object), before.get(object)));
+    const changed = [...left].filter((object) => hasChanged(before, object));
     return changed.find(({ spec }) => !spec) ?? changed[0];
   };
   for (let object = next(); object; object = next()) {

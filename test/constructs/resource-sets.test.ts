@@ -157,6 +157,13 @@ describe('a later run', () => {
     expect(rulesOf(cliJson(['check', '.'], { cwd }).findings)).toEqual([]);
   });
 
+  test('puts no login into the ConfigMap of an add-on that had none', () => {
+    const proxy = MOVED.proxy.with({ credentials: { username: 'u', password: 'hunter22' } });
+    const result = through(first(), { proxy, acknowledge: ALLOW_PASSWORD });
+    expect(JSON.stringify(dataOf(result))).not.toContain('hunter22');
+    expect(podOf(result).containers[0].env[0]).toHaveProperty('valueFrom');
+  });
+
   const impactOf = (before, after) =>
     diffManifests(openInventory(before), openInventory(after), {}).find(({ object }) => object.kind === 'DaemonSet')
       .impact;

@@ -6,6 +6,7 @@ import { unique } from '../../core/values';
 import { Topology, isActive, Route, entryOf, entriesOf, PlatformTopology } from '../../model';
 import { coverageBy } from '../../model/clients';
 import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
+import { hasWrittenAddOns } from '../add-ons';
 import { membersOf } from '../members';
 import { replaceCertificates } from './certificates';
 import { removeEntries, addEntries } from './entries';
@@ -36,7 +37,7 @@ export function takeOver(
 ): () => Diagnostic[] {
   const record = takeRecord(topology.object);
   if (!record && !request) return () => [];
-  const members = membersOf(topology);
+  const members = membersOf(topology).filter((member) => !request || !hasWrittenAddOns(member));
   const former = formerProxy(topology, members, record?.proxies);
   const isPinned = request?.pinnedNoProxy !== undefined;
   const added = request && !isPinned ? newEntries(topology, request, record) : [];

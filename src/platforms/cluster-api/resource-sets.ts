@@ -45,6 +45,10 @@ export function holdersOf(set: Manifest, inventory: Inventory): Manifest[] {
   );
 }
 
+export function allHolders(inventory: Inventory): Manifest[] {
+  return inventory.ofType(RESOURCE_SET).flatMap((set) => holdersOf(set, inventory));
+}
+
 export function textsOf(holder: Manifest): Field[] {
   return dataKeys(holder).flatMap((key) => dataOf(holder, key) ?? []);
 }
