@@ -68,12 +68,18 @@ function annotateFromStatus(objects: readonly Manifest[], { object, apiHost }: T
   for (const [key, value] of Object.entries(kept)) annotate(cluster, key, value);
 }
 
+function asClause(sentence: string): string {
+  return sentence.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '');
+}
+
 const isValidUrl = memoize((url) => proxyUrl.safeParse(url).success);
 
 /** Or else why no one proxy describes it. */
 function proxyOf(topology: PlatformTopology, secrets: Secrets): FoundProxy | string | undefined {
   const settings = topology.settings.filter(isActive);
-  if (settings.length === 0) return undefined;
+  // A gap with a fix is told as input that is lacking.
+  const gap = topology.gaps?.find(({ fix }) => !fix);
+  if (settings.length === 0) return gap && asClause(gap.missing);
   const withScheme = (url: string): string => (url.includes('://') ? url : `http://${url}`);
   const distinctUrls = (key: 'httpProxy' | 'httpsProxy'): Field[] => {
     const urls = settings.flatMap((setting) => setting[key] ?? []);
@@ -144,8 +150,7 @@ export function importCluster(
   const unfinished = unfinishedIn(before);
   if (isAlreadyConfigured(before, request) && errorsIn(unfinished).length === 0)
     return { ...base, proxy: found, acknowledged: unique(unfinished.map(({ rule }) => rule)) };
-  if (error)
-    return { ...base, unmanaged: error.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '') };
+  if (error) return { ...base, unmanaged: asClause(error.message) };
   const after = read(unique([...copies, ...written.objects])) ?? copy;
   return { ...base, proxy: found, errors: errorsOf(after), change: changesBetween(before, after, {})[0] };
 }

@@ -11,7 +11,17 @@ import {
   type ObjectRef,
   refOf,
 } from '../core/documents/manifest';
-import { compareText, count, fileErrorCause, groupBy, InputError, series, stringsIn, unique } from '../core/values';
+import {
+  compareText,
+  count,
+  fileErrorCause,
+  groupBy,
+  InputError,
+  series,
+  stringAt,
+  stringsIn,
+  unique,
+} from '../core/values';
 import type { Input } from '../files/input';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { PRIVATE_FOLDER } from '../fleet/marks';
@@ -36,7 +46,11 @@ export interface Imported {
 function missingInput(topology: PlatformTopology, { poolKind, running }: ClusterKind): Imported['missing'] {
   const { object, parts, trust, settings, gaps = [], apiHost, ref } = topology;
   const hasProxy = isProxied(topology);
-  const lacksPools = poolKind !== undefined && !parts.some(({ kind }) => kind === poolKind);
+  const lacksPools =
+    poolKind !== undefined &&
+    !parts.some(
+      (part) => part.kind === poolKind || (kindOf(part).endsWith('Pool') && stringAt(part, ['spec', 'clusterName'])),
+    );
   const lacksHost = hasProxy && !apiHost && object.status === undefined;
   const rows: [isMissing: boolean, what: string, resources: string][] = [
     [lacksPools || gaps.some(({ fix }) => fix), 'its pools or its control plane', running.resources],

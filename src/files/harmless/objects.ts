@@ -63,7 +63,7 @@ export function isSecretNonString(object: Manifest, path: Path, value: unknown):
 
 /** Both letter cases and digits in one run, as a generated password has them, and not as `Metal3Cluster` does. */
 function looksRandom(text: string): boolean {
-  return (text.match(/[a-z\d]{8,}/gi) ?? []).some(
+  return (text.replaceAll('cdk8s', '').match(/[a-z\d]{8,}/gi) ?? []).some(
     (run) => /\d[a-z]/i.test(run) && /[a-z]/.test(run) && /[A-Z]/.test(run) && !/^([A-Z]+[a-z]{3,}\d*)+$/.test(run),
   );
 }
@@ -71,7 +71,10 @@ function looksRandom(text: string): boolean {
 /** `text` is the string at `path`. */
 export function isHarmlessAt(object: Manifest, path: Path, text: string, depth = 0): boolean {
   const name = nameAt(object, path);
-  if (/Commands$/.test(name)) return isHarmlessScript(text);
+  if (/Commands?$/.test(name)) return isHarmlessScript(text);
+  // A class's patch names a variable here, and a file its user and group.
+  if (path.at(-2) === 'valueFrom' && name === 'variable' && /^[\w.[\]-]+$/.test(text)) return true;
+  if (name === 'owner' && text === 'root:root') return true;
   if (name.startsWith('cdk8s-noproxy/')) return !text.includes('@');
   const isFile = /^contents?$/.test(name) || /^(data|binaryData)$/.test(String(path[0])) || /\n|^data:/.test(text);
   if (isFile) {

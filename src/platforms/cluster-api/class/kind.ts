@@ -17,8 +17,4 @@ export const classClusterKind: ClusterKind<KubeadmProps, ClassTopology> = {
     ...(kubeadmClusterKind.annotatedProps?.(props, isNew) ?? []),
     variableAnnotation(props),
   ],
-  running: {
-    ...kubeadmClusterKind.running,
-    resources: 'clusters.cluster.x-k8s.io,clusterclasses,kubeadmcontrolplanetemplates,kubeadmconfigtemplates',
-  },
 };

@@ -27,8 +27,8 @@ export const kubeadmClusterKind: KubeadmKind = {
     [RUNTIME_ANNOTATION, ['runtime'], runtime],
   ],
   running: {
-    resources:
-      'clusters.cluster.x-k8s.io,kubeadmcontrolplanes,machinedeployments,kubeadmconfigtemplates,vsphereclusters,vspheremachinetemplates',
+    // The category of Cluster API's own types and of each provider's, so it names none that is not installed.
+    resources: 'cluster-api',
     otherParts: ({ object }, inventory) => partsOfCapiCluster(object, inventory),
   },
   knownFields: KUBEADM_FIELDS,

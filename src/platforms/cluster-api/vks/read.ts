@@ -28,6 +28,7 @@ import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
+import { classOf } from '../class/classes';
 import { hasOwnClass } from '../class/own-variable';
 import {
   classNameOf,
@@ -154,7 +155,7 @@ export const readClassCluster: Reader<VksTopology> = (object, inventory, options
     ...trustAt(object, pathIn(object, path, SHAPES.current.trust), inventory),
     ...trustAt(object, pathIn(object, path, SHAPES.legacy.trust), inventory, true),
   ]);
-  const missing = `The class ${quote(className)} is not understood, and may set a proxy.`;
+  const missing = `The class ${quote(className)} is not ${classOf(object, inventory) ? 'understood' : 'in the input'}, and may set a proxy.`;
   const unknownClass = { id: 'unknown-class', data: { class: className }, place: { object, path: TOPOLOGY }, missing };
   const gaps = shape || settings.length > 0 ? [] : [unknownClass];
   return { ...addresses, role: 'cluster', object, parts: [], shape, routes, settings, trust, gaps };
