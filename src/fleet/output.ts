@@ -3,6 +3,7 @@ import { kindOf, nameOf, namespaceOf } from '../core/documents';
 import { hasPassword } from '../core/network';
 import { dumpDocuments, dumpObject, unique } from '../core/values';
 import { type OutputFile, PATCHES } from '../files/output-folder';
+import { hasOurPatch } from '../platforms/generators';
 import type { FleetObject, GeneratedFleet } from './generate';
 
 const HAS_LOGIN = /https?:\/\/[^\s"'/]*@/g;
@@ -14,12 +15,17 @@ function fileOf(objects: readonly Pick<FleetObject, 'yaml' | 'secrecy'>[]): Outp
   return { text, isSecret, isIgnored };
 }
 
+/** A Cluster is refused while its class lacks one of its variables. */
+function classFirst(a: FleetObject, b: FleetObject): number {
+  return Number(hasOurPatch(b.object)) - Number(hasOurPatch(a.object));
+}
+
 /** By path within the output folder. */
 export function filesOf({ clusters, patch, hub, management }: GeneratedFleet): Map<string, OutputFile> {
   const files: [string, OutputFile][] = [
     ...clusters.map(({ cluster: { name, namespace }, objects }): [string, OutputFile] => [
       `${name}${namespace ? `.${namespace}` : ''}.yaml`,
-      fileOf(objects.filter(({ shared }) => !shared)),
+      fileOf(objects.filter(({ shared }) => !shared).sort(classFirst)),
     ]),
     ['_shared.yaml', fileOf(unique(clusters.flatMap(({ objects }) => objects.filter(({ shared }) => shared))))],
     ['_hub.yaml', fileOf(hub.map((object) => ({ yaml: dumpObject(object) })))],

@@ -1,5 +1,6 @@
 /** ClusterProxy on a ClusterClass: what the class then renders is what the same cluster without a class gets. */
 import { CaBundle, checkManifests, ClusterProxy } from 'cdk8s-noproxy';
+import { succeed } from '../support/cli';
 import {
   classCluster,
   classPatch,
@@ -20,7 +21,7 @@ import {
   synth,
   vks,
 } from '../support/clusters';
-import { certificate } from '../support/files';
+import { certificate, scratch } from '../support/files';
 
 const network = { machines: ['10.20.40.0/24'] };
 const through = (objects, props = {}) =>
@@ -31,19 +32,16 @@ const through = (objects, props = {}) =>
 const idsOf = (objects) =>
   checkManifests(objects).flatMap(({ severity, messageId }) => (severity === 'info' ? [] : messageId));
 
-/** The files and the script of a control plane or a bootstrap template, less what only fills the patch's slots. */
+/** The files and the scripts of a control plane or a bootstrap template, less what only fills the patch's slots. */
 function bootOf({ spec }) {
-  const {
-    files = [],
-    preKubeadmCommands,
-    preRKE2Commands,
-    ...rest
-  } = spec.kubeadmConfigSpec ?? spec.template?.spec ?? spec;
-  const lines = (preKubeadmCommands ?? preRKE2Commands ?? []).flatMap((command) => command.split('\n'));
+  const { files = [], ignition, ...rest } = spec.kubeadmConfigSpec ?? spec.template?.spec ?? spec;
+  const lines = (commands = []) => commands.flatMap((each) => each.split('\n')).filter((line) => line !== 'true');
   return {
     files: files.filter(({ path }) => !/\/unused-\d+$/.test(path)),
-    script: lines.filter((line) => line !== 'true'),
-    ignition: rest.ignition,
+    boot: lines(rest.bootCommands),
+    script: lines(rest.preKubeadmCommands ?? rest.preRKE2Commands),
+    after: lines(rest.postKubeadmCommands ?? rest.postRKE2Commands),
+    ignition,
   };
 }
 
@@ -101,7 +99,13 @@ const POOLS = {
   machinePools: [{ class: 'pool', name: 'd' }],
 };
 
+const DOWNLOAD = 'curl -fsSLO https://downloads.example.org/tool';
 const CLASSES = {
+  'commands that download': {
+    plane: { preKubeadmCommands: ['sudo apt-get update'], bootCommands: [DOWNLOAD] },
+    patches: [classPatch('tool', [set(`${WORKER}/postKubeadmCommands`, [DOWNLOAD])], IF_AUDIT)],
+  },
+  Ignition: { plane: { format: 'ignition' }, patches: [classPatch('flatcar', [set(`${WORKER}/format`, 'ignition')])] },
   'no lists': {},
   'lists in its templates': { plane: { files: [MOTD], preKubeadmCommands: ['a', 'b'] }, worker: { files: [MOTD] } },
   'a patch that resets a list': {
@@ -185,6 +189,36 @@ describe('a class', () => {
     expect(one('ClusterClass')).toEqual(through(objects).one('ClusterClass'));
   });
 
+  test('of RKE2 is patched in its own fields', () => {
+    const [owner, ...templates] = ownClass().map((each) => JSON.stringify(each).replace(/Kubeadm(?=Con)/g, 'RKE2'));
+    const bare = templates.map((text) => JSON.parse(text));
+    for (const { kind, spec } of bare) if (kind.startsWith('RKE2')) spec.template.spec = {};
+    expectAsWithoutClass([classCluster(), JSON.parse(owner), ...bare]);
+  });
+
+  test('takes more CAs than its patch has files', () => {
+    const cwd = scratch();
+    const flags = 'req -x509 -newkey ed25519 -nodes -days 400 -keyout key -subj'.split(' ');
+    const pems = Array.from({ length: 12 }, (_, index) => succeed('openssl', [...flags, `/CN=ca-${index}`], { cwd }));
+    const output = through(objects, { proxy: proxyWith({ trustedCa: CaBundle.fromPem(pems.join('')) }) });
+    for (const { files } of renderClass(output.objects).map(bootOf)) {
+      const stored = files.filter(({ path }) => path.endsWith('.crt')).map(({ content }) => content);
+      expect(pems.filter((pem) => !stored.join('').includes(pem.trim()))).toEqual([]);
+    }
+  });
+
+  test('keeps what a patch writes that cannot be rendered', () => {
+    const template = '{{ range sortAlpha .names }}\n- path: /etc/{{ . }}\n{{ end }}';
+    const patches = [classPatch('names', [{ op: 'add', path: `${WORKER}/files`, valueFrom: { template } }])];
+    const { spec } = through([classCluster(), ...ownClass({ patches })]).one('ClusterClass');
+    const [, { jsonPatches }] = spec.patches[1].definitions;
+    expect(jsonPatches.filter(({ path }) => path.includes('files')).map(({ path }) => path)).toEqual(
+      Array(10).fill(`${WORKER}/files/-`),
+    );
+    patches[0].definitions[0].jsonPatches[0].valueFrom.template = template.replace('/etc/', '/etc/proxy/');
+    expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/cannot be worked out/);
+  });
+
   test('loses the old proxy, entry and CA to new ones', () => {
     const trustedCa = CaBundle.fromPem(certificate('next-ca'));
     const next = { proxy: proxyWith({ httpProxy: 'http://next.example.com:3128', noProxy: ['.new.test'], trustedCa }) };
@@ -251,6 +285,13 @@ describe("a class's own variable", () => {
       expect(files.map(({ path }) => path)).toEqual([DROP_IN, expect.stringMatching(/ca-certificates\/.*\.crt$/)]);
       expect(script[0]).toBe('update-ca-certificates');
     }
+  });
+
+  test('is completed for a pool that the class gives no proxy', () => {
+    const cluster = classCluster('shop', { pools: [{ class: 'rocky', name: 'b' }] });
+    const [plane, pool] = renderClass(through([cluster, ...owner], withoutCa).objects).map(bootOf);
+    expect(plane.files.map(({ path }) => path)).toEqual([DROP_IN]);
+    expect(pool.files[0].content).toContain(`HTTPS_PROXY=${PROXY_URL}`);
   });
 
   test("is filled in a pool's override, as an array, and without the class", () => {

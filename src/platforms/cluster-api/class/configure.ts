@@ -17,6 +17,7 @@ import { type ClassTopology, readRendered } from './read';
 import { renderClass, type RenderedPool } from './render';
 
 const MAX_CONTENT = 10_240;
+const INCLUDE_CLASS = "Add the class and its templates to this cluster's manifests.";
 
 /** A copy of the KubeadmConfigSpec, or of RKE2's. */
 function configOf({ config, use }: RenderedPool): Json {
@@ -46,7 +47,8 @@ function inSlots(added: readonly unknown[]): unknown[] {
     if (first && second && first.length + second.length <= MAX_CONTENT)
       files.splice(at - 1, 2, { ...mapAt(files, [at - 1]), content: first + second });
   }
-  while (files.length < FILE_SLOTS) files.push({ path: `/etc/cdk8s-noproxy/unused-${files.length}`, content: '#\n' });
+  while (files.length < FILE_SLOTS)
+    files.push({ path: `/etc/cdk8s-noproxy/unused-${files.length}`, permissions: '0644', content: '#\n' });
   return files;
 }
 
@@ -100,11 +102,14 @@ function refusal(id: string, data: Diagnostic['data'], message: string, fix: str
 function carry({ object, rendered }: ClassTopology, befores: readonly Json[], inventory: Inventory): Diagnostic[] {
   const { owner, uses, pools } = rendered;
   const data = { class: classNameOf(object) };
-  if (!owner || sameJson(befores, pools.map(configOf))) return [];
+  let isChanged = false;
   const parts: [RenderedPool, Json][] = [];
   const expected: Json[] = [];
   for (const [index, pool] of pools.entries()) {
     const [before = {}, after] = [befores[index], configOf(pool)];
+    // The files that a class makes of its own variable stay as it spells them, and the audit judges them.
+    if (ownVariableOf(object)) Object.assign(listAt(after, ['files']), listAt(before, ['files']));
+    isChanged ||= !sameJson(before, after);
     const what = changedIn(before, after);
     if (what) {
       const message = `The class ${data.class} writes ${what} itself, which would have to change, and a patch can only add.`;
@@ -120,6 +125,7 @@ function carry({ object, rendered }: ClassTopology, befores: readonly Json[], in
     expected.push(isBootstrap(pool.use) ? { ...after, files: [...listAt(before, ['files']), ...added] } : after);
     if (isBootstrap(pool.use)) parts.push([pool, part]);
   }
+  if (!owner || !isChanged) return [];
   writeVariable(object, parts);
   addPatch(owner, uses);
   const final = renderClass(object, inventory).pools.map(configOf);
@@ -130,10 +136,9 @@ function carry({ object, rendered }: ClassTopology, befores: readonly Json[], in
 
 /** What is not known of a class, and decides what its nodes need. */
 function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Diagnostic[] {
-  const include = "Add the class and its templates to this cluster's manifests.";
   const plane = stringAt(rendered.cluster, ['spec', 'controlPlaneRef', 'kind']);
   const found = gaps.flatMap(({ id = '', data, missing, fix }) => {
-    if (id !== 'patch-unknown') return fix || !rendered.owner ? refusal(id, data, missing, include) : [];
+    if (id !== 'patch-unknown') return fix || !rendered.owner ? refusal(id, data, missing, INCLUDE_CLASS) : [];
     const message = `${missing} It seems to bear on the proxy.`;
     return fix ? notWritten(['proxy'], { id, data, message, fix: 'Simplify its template or its condition.' }) : [];
   });
@@ -154,17 +159,18 @@ export function configureClassCluster(given: ClassTopology, wanted: ProxyRequest
   const diagnostics = own ? fillOwnVariable(given, own, request) : [];
   const topology = readRendered(object, inventory);
   const { plain, rendered } = topology;
-  if (own && allCertificates(request).length === 0 && !request.existingCaName) return { ...NOTHING, diagnostics };
+  // Where it is not known what the class makes of its own variable, only the CAs are left to add.
+  const isOpaque = own !== undefined && topology.settings !== plain.settings;
+  if (isOpaque && allCertificates(request).length === 0 && !request.existingCaName) return { ...NOTHING, diagnostics };
   if (own && !rendered.owner) {
     const message = `The class ${classNameOf(object)} is not in the input, so the nodes cannot be given the CA.`;
-    const fix = "Add the class and its templates to this cluster's manifests.";
-    const unwritten = notWritten(['proxy', 'trustedCa'], { id: 'class-missing', message, fix });
+    const unwritten = notWritten(['proxy', 'trustedCa'], { id: 'class-missing', message, fix: INCLUDE_CLASS });
     return { ...NOTHING, diagnostics: [...diagnostics, unwritten] };
   }
   diagnostics.push(...unknownParts(topology).filter(({ id }) => !own || id !== 'patch-unknown'));
   if (diagnostics.some((each) => each.cannotBeAcknowledged)) return { ...NOTHING, diagnostics };
   const befores = rendered.pools.map(configOf);
-  const written = own
+  const written = isOpaque
     ? trustOnKubeadmCluster(plain, request, rendered.inventory, {} as KubeadmProps)
     : configureKubeadmCluster(plain, request, rendered.inventory);
   diagnostics.push(...written.diagnostics);

@@ -5,7 +5,7 @@ import * as s from '../../../core/props/schema';
 import { listAt, namedItem, sameJson, setAt, stringAt, valueAt } from '../../../core/values';
 import { type AnnotatedProp, listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../../../model/writing';
 import { placesOf, type VariablePath } from '../vks/classes';
-import { DEFINITIONS } from './classes';
+import { DEFINITIONS, PATCHES } from './classes';
 import { type OwnVariable, readOwnVariable, VARIABLE_ANNOTATION } from './own-variable';
 import type { ClassTopology } from './read';
 
@@ -65,6 +65,13 @@ export function fillOwnVariable(topology: ClassTopology, own: OwnVariable, reque
     return stringAt(schema, ['type']);
   };
   const [listType] = [own.noProxy, own.url, own.httpsUrl].map(typeOf);
+  const patches = JSON.stringify(listAt(rendered.owner, PATCHES));
+  if (
+    namedItem(rendered.owner, DEFINITIONS, own.url[0]) &&
+    !patches.includes('"external"') &&
+    !patches.includes(own.url[0])
+  )
+    refuse('unused-variable', own.url, `No patch of the class reads ${own.url[0]}.`, 'Remove variable.');
   if (sameJson(own.url, own.httpsUrl) && request.httpProxy !== request.httpsProxy)
     refuse('one-url', own.url, 'The proxy has two URLs, and the variable takes one.', 'Name the other in httpsUrl.');
 

@@ -1,5 +1,14 @@
 /** Renders a patch's Go template, as far as its actions and Sprig's usual functions go. The rest is unknown. */
-import { canonicalJson, entriesIn, isMap, type Json, memoize, parseJson, valueAt } from '../../../core/values';
+import {
+  canonicalJson,
+  entriesIn,
+  isMap,
+  type Json,
+  MAX_TEXT,
+  memoize,
+  parseJson,
+  valueAt,
+} from '../../../core/values';
 
 /** A value that cannot be worked out. Whatever is made from it is unknown too. */
 export const UNKNOWN = Symbol('unknown');
@@ -59,6 +68,10 @@ function indent(width: unknown, text: unknown): string {
   return print(text).replace(/^/gm, ' '.repeat(Math.min(Number(width) || 0, 100)));
 }
 
+function numbersOf(version: unknown): number[] {
+  return (print(version).match(/\d+/g) ?? []).slice(0, 3).map(Number);
+}
+
 const FUNCTIONS: Readonly<Record<string, (...values: unknown[]) => unknown>> = {
   and: (...values) => values.find((each, index) => !isTrue(each) || index === values.length - 1),
   or: (...values) => values.find(isTrue) ?? values.at(-1),
@@ -85,6 +98,17 @@ const FUNCTIONS: Readonly<Record<string, (...values: unknown[]) => unknown>> = {
   b64enc: (text) => Buffer.from(print(text)).toString('base64'),
   b64dec: (text) => Buffer.from(print(text), 'base64').toString(),
   replace: (old, next, text) => print(text).split(print(old)).join(print(next)),
+  semver: (version) => {
+    const [Major, Minor, Patch] = numbersOf(version);
+    return { Major, Minor, Patch };
+  },
+  // The other comparisons take a partial version for a range, and none of them matches a prerelease without -0.
+  semverCompare: (constraint, version) => {
+    const [, sign, limit] = /^(>=|<) *(v?[\d.]+)(-0)?$/.exec(print(constraint)) ?? [];
+    if (!sign || print(version).includes('-')) return UNKNOWN;
+    const steps = numbersOf(version).map((each, index) => each - (numbersOf(limit)[index] ?? 0));
+    return (steps.find(Boolean) ?? 0) < 0 === (sign === '<');
+  },
   printf: (format, ...values) =>
     print(format).replace(/%(.)/g, (_, verb: string) => {
       const text = verb === '%' ? verb : print('sdvq'.includes(verb) ? values.shift() : UNKNOWN);
@@ -111,6 +135,7 @@ function evaluate(words: string[], scope: Json, ...piped: unknown[]): unknown {
   values.push(...piped);
   const call = name && Object.hasOwn(FUNCTIONS, name) && !values.includes(UNKNOWN) ? FUNCTIONS[name] : undefined;
   const result = name ? (call ? call(...values) : UNKNOWN) : values[0];
+  if ((typeof result === 'string' || Array.isArray(result)) && result.length > MAX_TEXT) throw new RangeError();
   if (words[0] !== '|') return result;
   words.shift();
   return evaluate(words, scope, result);

@@ -72,6 +72,10 @@ export function withoutOurPatch(owner: Manifest): Manifest {
   return copy;
 }
 
+export function hasOurPatch(object: Manifest): boolean {
+  return listAt(object, PATCHES).some(isOurs);
+}
+
 /** Of two copies of a class that differ only in our patch, the one that has it. It does nothing without the variable. */
 export function patchedOf(a: Manifest, b: Manifest): Manifest | undefined {
   return sameJson(withoutOurPatch(a), b) ? a : sameJson(withoutOurPatch(b), a) ? b : undefined;

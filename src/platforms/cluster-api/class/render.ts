@@ -59,12 +59,13 @@ export function valueOf(operation: unknown, data: unknown): { value: unknown; va
 
 /** Gives false where Cluster API would fail, as there is no list to add to. */
 function apply(object: Manifest, op: unknown, path: readonly string[], value: unknown): boolean {
-  const [parent, key = ''] = [valueAt(object, path.slice(0, -1)), path.at(-1)];
+  const [list, key = ''] = [path.slice(0, -1), path.at(-1)];
+  const parent = valueAt(object, list);
   if (key === '-' || key === '0') {
-    if (Array.isArray(parent)) parent.splice(key === '-' ? parent.length : 0, 0, value);
+    if (value !== UNKNOWN) setAt(object, list, listAt(parent, []).toSpliced(key === '-' ? Infinity : 0, 0, value));
     return Array.isArray(parent);
   }
-  if (op !== 'remove') setAt(object, path, value);
+  if (op !== 'remove' && value !== UNKNOWN) setAt(object, path, value);
   else if (isMap(parent)) delete parent[key];
   return true;
 }
@@ -126,6 +127,7 @@ export function renderClass(cluster: Manifest, inventory: Inventory): Rendered {
       const path = places.get(name);
       data[name] = withDefaults(path && valueAt(cluster, path), valueAt(definition, ['schema', 'openAPIV3Schema']));
     }
+    const known = skipped.length;
     for (const at of itemPaths(from, PATCHES)) {
       const { external, enabledIf = 'true' } = mapAt(from, at);
       const operations = operationsFor(valueAt(from, at), use).map((path) => [...at, ...path]);
@@ -143,8 +145,9 @@ export function renderClass(cluster: Manifest, inventory: Inventory): Rendered {
           ? { object: cluster, path: inVariable }
           : { object: from, path: isLiteral ? [...path, 'value'] : path };
         origins.set(value, { ...origin, isCopy: isLiteral || inVariable !== undefined });
-        if (value === UNKNOWN || !apply(object, operation.op, pathOf(operation), value))
-          skipped.push({ use, place: { object: from, path } });
+        // What was skipped may have made the list.
+        const applies = apply(object, operation.op, pathOf(operation), value) || skipped.length > known;
+        if (value === UNKNOWN || !applies) skipped.push({ use, place: { object: from, path } });
       }
     }
   };

@@ -35,15 +35,17 @@ function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: li
 
 export const variableShape: Rule<VksTopology> = {
   id: 'variable-shape',
-  summary: "A Cluster's proxy or CA is in a variable that its class does not have, or its class is not understood.",
-  remedy: 'From builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
+  summary:
+    "A Cluster's proxy or CA is in a variable that its class does not have, it sets any variable that its class does not define, or its class is not understood.",
+  remedy:
+    'Use the variables of the class. On VKS, from builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
   check({ object, shape, settings }) {
     if (shape) return scopesOf(object).flatMap((scope) => [...validateVariables(object, shape, scope)]);
     const texts = listAt(object, VARIABLES).map((variable) => JSON.stringify(variable).replace(/kube-?proxy/gi, ''));
     const index = texts.findIndex((text) => /proxy/i.test(text));
     if (settings.length > 0 || index < 0) return [];
     const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
-    const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not understood, so it was not checked.`;
+    const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not in the input or not understood, so it was not checked.`;
     const fix = 'Include the class and its templates.';
     return [{ id: 'unknown-class', data, severity: 'info', message, fix, place }];
   },
