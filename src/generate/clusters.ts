@@ -1,6 +1,13 @@
 /** Writes a proxy, its list and its CA into clusters: new ones, and those that the user has made. */
 
-import { acknowledge, annotate, annotationsOf, LOGIN_REVISION } from '../core/documents/annotations';
+import {
+  acknowledge,
+  annotate,
+  annotation,
+  annotationsOf,
+  IMPORTED,
+  LOGIN_REVISION,
+} from '../core/documents/annotations';
 import { type Diagnostic, invalidProp, withObject } from '../core/documents/diagnostic';
 import { createInventory, Inventory } from '../core/documents/inventory';
 import type { Manifest } from '../core/documents/manifest';
@@ -18,7 +25,7 @@ import {
   validateProxyCa,
 } from '../model/writing/proxy-request';
 import { preventPruning } from '../model/writing/pruning';
-import { BLOCK_KINDS, classesUsing, classWithoutCluster, CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
+import { BLOCK_KINDS, classWithoutCluster, CLUSTER_KINDS, isOfClass, OWN_KINDS } from '../platforms/generators';
 import { configureAddOns } from './add-ons';
 import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
 import { isComplete } from './complete';
@@ -99,15 +106,19 @@ export function configureOwnClusters(
   const inventory = createInventory(objects);
   const written = OWN_KINDS.flatMap((kind) => {
     const read = (from = inventory): PlatformTopology[] =>
-      readPlatform(kind.platform, from).filter(({ object }) => classesUsing(object, from).length === 0);
+      readPlatform(kind.platform, from).filter(({ object }) => !isOfClass(object, from));
     const found = read();
     const annotations = (): string => JSON.stringify(found.map(({ object }) => annotationsOf(object)));
     const annotated = annotations();
     const conflicts = found.map((topology) => (request ? mergeInputAnnotations(kind, topology, props) : []));
+    const imported = new Set(found.map(({ object }) => object).filter((object) => annotation(object, IMPORTED)));
     const takeovers = found.map((topology) => takeOver(topology, request, trust));
     // The props reach the reader as annotations, and a cluster that was imported loses one.
     return (annotations() === annotated ? found : read(createInventory(objects))).map((topology, index): Written => {
-      const isLeft = !request || isComplete(topology, request);
+      // What was imported stays as it runs until it falls short, or loses its proxy.
+      const isOutdated = imported.has(topology.object) ? !request : request !== undefined;
+      const isDiscarded = isOutdated && kind.discard?.(topology, topology.inventory, !request) === true;
+      const isLeft = !request || (!isDiscarded && isComplete(topology, request));
       const own = isLeft ? NOTHING : kind.configure(topology, request, topology.inventory);
       annotate(topology.object, LOGIN_REVISION, request?.credentials?.revision);
       const diagnostics = [...(conflicts[index] ?? []), ...own.diagnostics, ...(takeovers[index]?.() ?? [])];

@@ -62,7 +62,7 @@ export interface ClusterProxyProps extends s.PropsOf<typeof clusterProxySchema> 
 export { buildHub, concernsHub, hubSchema, PLATFORM_FORMATS } from './openshift/hub/hub';
 export { asDeclared, delivered, policyCredentialsOf, unwrapped, withInlineLogin } from './openshift/policy';
 export { leftoverExamples, STARTER_EXAMPLES } from './example-values';
-export { classesUsing, classWithoutCluster } from './cluster-api/class/classes';
+export { classWithoutCluster, isOfClass } from './cluster-api/class/classes';
 export { hasOurPatch, patchedOf } from './cluster-api/class/patch';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export * as resourceSets from './cluster-api/resource-sets';

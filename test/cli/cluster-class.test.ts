@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { cli, cliJson } from '../support/cli';
 import { classCluster, ownClass, renderClass } from '../support/cluster-class';
+import { kubeadm } from '../support/clusters';
 import { asYaml } from '../support/commands';
 import { CA_FILE, certificate, read, scratch } from '../support/files';
 
@@ -78,6 +79,22 @@ describe('import', () => {
     const text = withEdit(from, to);
     expect(text).not.toContain(old);
     expect(JSON.stringify(renderClass(loadAll(text), 'shop'))).toMatch(/HTTPS_PROXY=.*BEGIN CERTIFICATE/);
+  });
+
+  test('takes the variable out with the proxy', () => {
+    const objects = loadAll(withEdit('name: shop', 'name: shop\n    proxy: false'));
+    expect(objects.find(({ metadata }) => metadata.name === 'shop').spec).toEqual(classCluster().spec);
+  });
+
+  test('refuses to drop an entry that the class itself writes, and leaves the class alone', () => {
+    const { files, preKubeadmCommands } = kubeadm().one('KubeadmConfigTemplate').spec.template.spec;
+    const config = { files, preKubeadmCommands };
+    const options = { input: asYaml([classCluster(), ...ownClass({ plane: config, worker: config })]), cwd };
+    expect(cli(['import', '-', '--out', 'fixed'], options).code).toBe(0);
+    writeFileSync(join(cwd, 'fixed', 'next.yaml'), read(cwd, 'fixed', 'fleet.yaml').replace('.corp.example.com,', ''));
+    expect(cli(['synth', 'fixed/next.yaml', '--out', 'none'], { cwd }).stderr).toMatch(
+      /old-setting[^]*class still gives the nodes \.corp\.example\.com/,
+    );
   });
 
   test('names a cluster whose class is not in the input', () => {

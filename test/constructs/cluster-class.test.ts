@@ -225,6 +225,11 @@ describe('a class', () => {
     expect(through(through(objects).objects, next).objects).toEqual(through(objects, next).objects);
   });
 
+  test('loses an entry and a CA that are only taken away', () => {
+    const more = { additionalNoProxy: ['.old.test'], additionalTrustedCa: CaBundle.fromPem(certificate('leaf')) };
+    expect(through(through(objects, more).objects).objects).toEqual(through(objects).objects);
+  });
+
   test("takes the endpoint from a patch's Go template", () => {
     const [owner, ...templates] = ownClass({
       variables: [classVariable('vip', { type: 'string', default: '10.7.0.9' })],

@@ -6,9 +6,11 @@ import { unique } from '../../core/values';
 import { Topology, isActive, Route, entryOf, entriesOf, PlatformTopology } from '../../model';
 import { coverageBy } from '../../model/clients';
 import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
+import { isOfClass } from '../../platforms/generators';
 import { hasWrittenAddOns } from '../add-ons';
 import { membersOf } from '../members';
 import { replaceCertificates } from './certificates';
+import { leftInClass } from './classes';
 import { removeEntries, addEntries } from './entries';
 import { ImportRecord, takeRecord } from './record';
 import { replaceSecret } from './secret';
@@ -25,6 +27,15 @@ function newEntries({ settings }: Topology, request: ProxyRequest, record?: Impo
   return sortEntries(unique(entriesOf(request.ownRoutes.filter(isNew))));
 }
 
+/** With the places that the input has, where a class has rendered it. */
+function trustAsWritten({ trust, originOf = (place) => place }: Topology): Topology['trust'] {
+  return trust.map(({ place, pem, ...rest }) => ({
+    ...rest,
+    place: originOf(place),
+    pem: pem && { ...pem, place: originOf(pem.place) },
+  }));
+}
+
 /**
  * Takes out of a cluster's objects what `import` has recorded, and is no longer declared. Without a request the cluster has
  * no proxy any more, and keeps only the CAs of `trust`. The function that it returns is for when the platform has written
@@ -37,7 +48,8 @@ export function takeOver(
 ): () => Diagnostic[] {
   const record = takeRecord(topology.object);
   if (!record && !request) return () => [];
-  const members = membersOf(topology).filter((member) => !request || !hasWrittenAddOns(member));
+  const all = membersOf(topology).filter((member) => !request || !hasWrittenAddOns(member));
+  const members = all.filter((member) => !isOfClass(member, topology.inventory));
   const former = formerProxy(topology, members, record?.proxies);
   const isPinned = request?.pinnedNoProxy !== undefined;
   const added = request && !isPinned ? newEntries(topology, request, record) : [];
@@ -46,7 +58,7 @@ export function takeOver(
     const declared = entriesOf(request?.ownRoutes ?? []);
     const removed = isPinned || !request ? [] : record.entries.filter((entry) => !declared.includes(entry));
     diagnostics.push(
-      ...replaceCertificates(members, topology.trust, record.certificates, allCertificates(trust)),
+      ...replaceCertificates(members, trustAsWritten(topology), record.certificates, allCertificates(trust)),
       ...replaceSecret(members, record, request),
       ...removeEntries(members, removed),
     );
@@ -55,6 +67,9 @@ export function takeOver(
   }
   return () => {
     addEntries(members, added, topology.settings);
-    return [...diagnostics, ...rewriteUrls(members, former, request)];
+    diagnostics.push(...rewriteUrls(members, former, request));
+    return record && members.length < all.length
+      ? [...diagnostics, ...leftInClass(topology, record, request, trust)]
+      : diagnostics;
   };
 }

@@ -68,7 +68,6 @@ export function templatesOf(owner: Manifest, inventory: Inventory, cluster: Mani
   ];
 }
 
-/** Their template is never edited: it is immutable or serves other clusters, and a patch may overwrite it. */
 export function classesUsing(object: Manifest, inventory: Inventory): Manifest[] {
   const classes = kindOf(object).endsWith('Template') ? inventory.ofType(CLASS) : [];
   return classes.filter((owner) =>
@@ -79,6 +78,11 @@ export function classesUsing(object: Manifest, inventory: Inventory): Manifest[]
         (namespaceOf(owner) ?? namespaceOf(object)) === (namespaceOf(object) ?? namespaceOf(owner)),
     ),
   );
+}
+
+/** A class or its template, which no one cluster's values may change. A template may be immutable too. */
+export function isOfClass(object: Manifest, inventory: Inventory): boolean {
+  return typeOf(object) === CLASS || classesUsing(object, inventory).length > 0;
 }
 
 /** Such a template is judged as its class renders it, and not as it stands. */

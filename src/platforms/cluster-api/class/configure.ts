@@ -2,7 +2,7 @@
 import { osOfStore } from '../../../core/certificates';
 import { type Diagnostic, invalidProp, type Inventory, type Manifest, notWritten } from '../../../core/documents';
 import { clone, type Json, listAt, mapAt, type Path, sameJson, setAt } from '../../../core/values';
-import { stringAt, upsert, valueAt } from '../../../core/values/json';
+import { namedItem, stringAt, upsert, valueAt } from '../../../core/values/json';
 import { certificatesIn } from '../../../model';
 import { allCertificates, type Generated, NOTHING, type ProxyRequest } from '../../../model/writing';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from '../kubeadm/configure';
@@ -86,7 +86,7 @@ function writeVariable(cluster: Manifest, parts: readonly (readonly [RenderedPoo
   upsert(cluster, VARIABLES, { name: VARIABLE, value });
 }
 
-export function removeVariable(cluster: Manifest): void {
+function removeVariable(cluster: Manifest): void {
   for (const { pool, path } of scopesOf(cluster)) {
     const had = valueAt(cluster, path);
     removeOurs(cluster, path);
@@ -149,10 +149,22 @@ function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Di
   return refusal('unsupported-cluster', { kind: plane }, message, fix);
 }
 
+export function discardVariable({ object, trust }: ClassTopology, inventory: Inventory, keepsCas: boolean): boolean {
+  if (!namedItem(object, VARIABLES, VARIABLE)) return false;
+  removeVariable(object);
+  if (!keepsCas) return true;
+  const topology = readRendered(object, inventory);
+  const befores = topology.rendered.pools.map(configOf);
+  const request = { certificates: certificatesIn(trust), furtherCertificates: [], preventPruning: false };
+  trustOnKubeadmCluster(topology.plain, request, inventory, {} as KubeadmProps);
+  carry(topology, befores, inventory);
+  return true;
+}
+
 export function configureClassCluster(given: ClassTopology, wanted: ProxyRequest, inventory: Inventory): Generated {
   const { object } = given;
   // import declares only CAs, so a mirror's own certificate would be lost with the old value.
-  const kept = certificatesIn(given.trust).filter(({ isCa }) => !isCa);
+  const kept = namedItem(object, VARIABLES, VARIABLE) ? certificatesIn(given.trust).filter(({ isCa }) => !isCa) : [];
   const request = { ...wanted, furtherCertificates: [...wanted.furtherCertificates, ...kept] };
   removeVariable(object);
   const own = ownVariableOf(object);

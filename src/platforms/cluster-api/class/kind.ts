@@ -2,7 +2,7 @@ import type { ClusterKind } from '../../../model/writing';
 import { kubeadmClusterKind } from '../kubeadm/kind';
 import type { KubeadmProps } from '../kubeadm/props';
 import { clusterClass } from '.';
-import { configureClassCluster } from './configure';
+import { configureClassCluster, discardVariable } from './configure';
 import { variableAnnotation } from './fill';
 import { type ClassTopology, readRendered } from './read';
 
@@ -13,6 +13,7 @@ export const classClusterKind: ClusterKind<KubeadmProps, ClassTopology> = {
   poolKind: undefined,
   addresses: readRendered,
   configure: configureClassCluster,
+  discard: discardVariable,
   annotatedProps: (props, isNew) => [
     ...(kubeadmClusterKind.annotatedProps?.(props, isNew) ?? []),
     variableAnnotation(props),

@@ -22,7 +22,7 @@ function* lostProxies(topology: ClassTopology): Generator<Problem> {
   if (isVariableBroken(topology)) {
     const message = `The patch ${VARIABLE} of the class ${classNameOf(object)} does not apply to this Cluster, so none of its machines is made or changed.`;
     const place = { object, path: VARIABLES };
-    yield { id: 'patch-fails', severity: 'error', message, fix: 'Run synth again.', place };
+    yield { id: 'patch-fails', severity: 'error', message, fix: 'Run synth again.', place, cannotBeAcknowledged: true };
   }
   for (const { use, config } of rendered.skipped.length > 0 ? [] : rendered.pools) {
     const isDropIn = ([path, text]: [readonly unknown[], string]): boolean =>
