@@ -324,9 +324,9 @@ describe('a cluster that no longer has a proxy', () => {
     const files = [{ path: '/etc/dnf/dnf.conf', content: `[main]\ngpgcheck=1\nproxy=${OLD}\n` }];
     const objects = await after(handWritten({ files }), noProxy);
     const preKubeadmCommands = configs(handWritten())[0].preKubeadmCommands;
-    expect(configs(objects)).toEqual(
-      Array(2).fill({ files: [{ ...files[0], content: '[main]\ngpgcheck=1\n' }], preKubeadmCommands }),
-    );
+    const left = { files: [{ ...files[0], content: '[main]\ngpgcheck=1\n' }], preKubeadmCommands };
+    const clusterConfiguration = { apiServer: { extraEnvs: [{ name: 'HTTPS_PROXY' }, { name: 'NO_PROXY' }] } };
+    expect(configs(objects)).toEqual([{ ...left, clusterConfiguration }, left]);
   });
 
   test('is left as it is if import did not take its proxy over', () => {

@@ -4,7 +4,18 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { unescape } from 'node:querystring';
 import { Place, Manifest, Diagnostic, nameOf, untilAcknowledged } from '../../core/documents';
 import { percentEncode } from '../../core/network';
-import { MAX_TEXT, Path, stringAt, stringsIn, setAt, words, entriesIn, Message, formatPath } from '../../core/values';
+import {
+  parseJson,
+  MAX_TEXT,
+  Path,
+  stringAt,
+  stringsIn,
+  setAt,
+  words,
+  entriesIn,
+  Message,
+  formatPath,
+} from '../../core/values';
 import { fileNameOf, NOT_SETTINGS } from '../../model/reading';
 
 export interface Text {
@@ -99,6 +110,9 @@ export function sweep(object: Manifest): void {
     const kept = entries.filter(([, item]) => item !== GONE);
     if (entries.length === 0) return value;
     const isEmptied = kept.length < entries.length && kept.every(([own]) => DESCRIPTIVE.has(String(own)));
+    // Cluster API's webhook lets no such map go, so it keeps the names of its variables.
+    if (isEmptied && /^\w+Configuration$/.test(String(key)))
+      return parseJson(JSON.stringify(value, (_, item: unknown) => (item === GONE ? undefined : item)));
     if (isEmptied && !REQUIRED.test(String(key))) return GONE;
     return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
   };
