@@ -283,6 +283,17 @@ describe("a class's own variable", () => {
     expect(through(output.objects, withoutCa).objects).toEqual(output.objects);
   });
 
+  test('takes a new URL and a new entry', () => {
+    const next = proxyWith({ httpProxy: 'http://next.example.com:3128', noProxy: ['.new.test'], trustedCa: undefined });
+    const first = through([classCluster(), ...owner], withoutCa);
+    const second = through(first.objects, { proxy: next, variable });
+    expect(valuesOf(second)[0].value).toEqual({
+      url: 'http://next.example.com:3128',
+      noProxy: `${valuesOf(first)[0].value.noProxy},.new.test`,
+    });
+    expect(second.one('Cluster').metadata).toEqual(first.one('Cluster').metadata);
+  });
+
   test('leaves the CA to the patch', () => {
     for (const { files, script } of renderClass(through([classCluster(), ...owner], { variable }).objects).map(
       bootOf,
@@ -340,7 +351,11 @@ describe("a class's own variable", () => {
     const found = checkManifests(objects).find(
       ({ rule, severity }) => rule === 'missing-destination' && severity === 'error',
     );
-    expect(found).toMatchObject({ object: { kind: 'ClusterClass' }, message: expect.stringContaining('10.96.0.1') });
+    expect(found).toMatchObject({
+      object: { kind: 'Cluster' },
+      path: 'spec.topology.variables[0].value',
+      message: expect.stringContaining('10.96.0.1'),
+    });
     expect(errorOf(() => through(objects))).toMatch(/name that in variable/);
   });
 });

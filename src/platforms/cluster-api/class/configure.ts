@@ -1,7 +1,7 @@
 /** Lets the writer of kubeadm clusters work on what a class renders, and hands what it has added to the variable. */
 import { osOfStore } from '../../../core/certificates';
 import { type Diagnostic, invalidProp, type Inventory, type Manifest, notWritten } from '../../../core/documents';
-import { clone, type Json, listAt, mapAt, type Path, sameJson, setAt } from '../../../core/values';
+import { clone, type Json, listAt, mapAt, type Path, sameJson } from '../../../core/values';
 import { namedItem, stringAt, upsert, valueAt } from '../../../core/values/json';
 import { certificatesIn } from '../../../model';
 import { allCertificates, type Generated, NOTHING, type ProxyRequest } from '../../../model/writing';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import * as s from '../../../core/props/schema';
-import { listAt, namedItem, sameJson, setAt, stringAt, valueAt } from '../../../core/values';
+import { clone, listAt, namedItem, sameJson, setAt, stringAt, valueAt } from '../../../core/values';
 import { type AnnotatedProp, listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../../../model/writing';
 import { placesOf, type VariablePath } from '../vks/classes';
 import { DEFINITIONS, PATCHES } from './classes';
@@ -42,8 +42,10 @@ export const variableShape = {
 };
 
 export function variableAnnotation(props: object): AnnotatedProp {
-  const { name, list, ...keys } = variableShape.variable.parse(valueAt(props, ['variable'])) ?? {};
-  const items = Object.entries(keys).map(([field, own]) => `${field}=${name ? `${name}.` : ''}${String(own)}`);
+  const { name, list, url, httpsUrl, noProxy } = variableShape.variable.parse(valueAt(props, ['variable'])) ?? {};
+  const items = Object.entries(clone({ url, httpsUrl, entries: noProxy })).map(
+    ([field, own]) => `${field}=${name ? `${name}.` : ''}${String(own)}`,
+  );
   return [VARIABLE_ANNOTATION, ['variable'], [...items, ...(list ? [`list=${list}`] : [])].join(',')];
 }
 

@@ -6,7 +6,7 @@ import { NODE_CLIENTS, readList } from '../../../model/reading/block';
 import { pathIn, scopesOf, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from '../vks/classes';
 import { classOf, PATCHES } from './classes';
 
-/** Its items are `url=httpProxy.url` and the like, and `list=array`. */
+/** Its items are `url=httpProxy.url`, `httpsUrl=`, `entries=` and `list=array`. With `noProxy=` it would look like a list. */
 export const VARIABLE_ANNOTATION = 'cdk8s-noproxy/variable';
 
 export interface OwnVariable extends Readonly<Record<'url' | 'httpsUrl' | 'noProxy', VariablePath>> {
@@ -15,7 +15,7 @@ export interface OwnVariable extends Readonly<Record<'url' | 'httpsUrl' | 'noPro
 
 export function ownVariableOf(cluster: Manifest): OwnVariable | undefined {
   const items = annotationItems(cluster, VARIABLE_ANNOTATION).map(({ value }) => value.split(/[=.]/));
-  const [url, httpsUrl = url, noProxy, list] = ['url', 'httpsUrl', 'noProxy', 'list'].map(
+  const [url, httpsUrl = url, noProxy, list] = ['url', 'httpsUrl', 'entries', 'list'].map(
     (key): VariablePath | undefined => {
       const [, name, ...inner] = items.find(([own]) => own === key) ?? [];
       return name ? [name, ...inner] : undefined;

@@ -141,8 +141,11 @@ export function renderClass(cluster: Manifest, inventory: Inventory): Rendered {
         const [value, variable] = [clone(found), places.get(name)];
         const inVariable = variable && [...variable, ...keys.map((key) => (/^\d+$/.test(key) ? Number(key) : key))];
         const isLiteral = 'value' in operation;
-        const origin = inVariable
-          ? { object: cluster, path: inVariable }
+        // A Cluster's owner changes the variable that a Go template reads, and not the class.
+        const read = stringAt(operation, ['valueFrom', 'template'])?.match(/(?<=[\s($]\.)\w+/g) ?? [];
+        const inCluster = inVariable ?? read.map((each) => places.get(each)).find(Boolean);
+        const origin = inCluster
+          ? { object: cluster, path: inCluster }
           : { object: from, path: isLiteral ? [...path, 'value'] : path };
         origins.set(value, { ...origin, isCopy: isLiteral || inVariable !== undefined });
         // What was skipped may have made the list.
