@@ -99,6 +99,8 @@ function foreignBasesOf(type: ts.Type): string[] {
 function exportLines(symbol: ts.Symbol, name: string): string[] {
   const place = { path: name, isInput: /(Props|Options|Query)$/.test(name), within: [] };
   const declared = checker.getDeclaredTypeOfSymbol(symbol);
+  // The members of a nested prop are promised where it is used.
+  if (symbol.declarations[0].getSourceFile().fileName.endsWith('prop-types.ts')) return [`${name} is a type`];
   if (!(symbol.flags & ts.SymbolFlags.Value)) return [`${name} is a type`, ...typeLines(declared, place)];
   const value = checker.getTypeOfSymbol(symbol);
   if (!(symbol.flags & ts.SymbolFlags.Class)) return [`${name} is a value`, ...typeLines(value, place)];

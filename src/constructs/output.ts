@@ -74,10 +74,13 @@ export function emitAgain(
   after: readonly Manifest[],
 ): GeneratedObject[] {
   const indexes = new Map(before.map((manifest, index) => [identityOf(manifest), index]));
-  const indexOf = (manifest: Manifest): number => indexes.get(identityOf(manifest)) ?? -1;
-  const emitted = after.map((manifest) => [objects[indexOf(manifest)] ?? emit(scope, manifest), manifest] as const);
-  for (const [object, manifest] of emitted)
-    if (indexOf(manifest) >= 0 && !isDeepStrictEqual(before[indexOf(manifest)], manifest)) object.update(manifest);
+  const emitted = after.map((manifest) => {
+    const index = indexes.get(identityOf(manifest)) ?? -1;
+    // A second object of that name is a new one, which `emit` refuses unless it is equal.
+    indexes.delete(identityOf(manifest));
+    return [objects[index] ?? emit(scope, manifest), manifest, before[index] ?? manifest] as const;
+  });
+  for (const [object, manifest, old] of emitted) if (!isDeepStrictEqual(old, manifest)) object.update(manifest);
   const kept = new Set(emitted.map(([object]) => object));
   for (const { node } of objects.filter((object) => !kept.has(object) && object.node.scope === scope))
     scope.node.tryRemoveChild(node.id);

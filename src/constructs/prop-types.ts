@@ -6,6 +6,7 @@ import type { VksClusterProps } from '../platforms/cluster-api/vks/props';
 import type { ClusterProxyProps } from '../platforms/generators';
 import type { hostedClusterSchema } from '../platforms/openshift/hosted/props';
 import type { HubProxyProps } from '../platforms/openshift/hub/hub';
+import type { ManagementProxyProps } from '../platforms/workload/management';
 import type { WorkloadProxyPatchProps, WorkloadProxyProps } from '../platforms/workload/props';
 
 type ItemOf<T> = T extends readonly (infer Item)[] ? Item : T;
@@ -54,6 +55,8 @@ export type KubeadmReference = At<KubeadmNodePool, 'machineTemplateRef'>;
 
 export type ClusterProxyNetwork = At<ClusterProxyProps, 'network'>;
 export type ClusterProxyApiServer = At<ClusterProxyProps, 'apiServer'>;
+export type ClassVariable = At<ClusterProxyProps, 'variable'>;
+export type ManagementProvider = At<ManagementProxyProps, 'providers'>;
 export type HubNetwork = At<HubProxyProps, 'network'>;
 export type HubApiServer = At<HubProxyProps, 'apiServer'>;
 export type WorkloadNetwork = At<WorkloadProxyProps, 'network'>;

@@ -71,17 +71,20 @@ test('patches, providers and the hub reach the cluster within it, and an InfraEn
   expect(problems(objects)).toEqual([]);
 });
 
-test('ClusterProxy puts your own cluster into one', () => {
-  const { one } = synth((chart) => {
-    include(chart, hosted().objects);
-    new ClusterProxy(chart, 'proxy', { proxy }).applyTo(chart);
-  });
-  expect([one('HostedCluster'), inner(one('Policy')).kind, one('Placement').kind]).toEqual([
-    undefined,
-    'HostedCluster',
-    'Placement',
-  ]);
-});
+test.each([undefined, { placeholder: '${LOGIN}' }])(
+  'ClusterProxy puts your own cluster with the login %p into one',
+  (credentials) => {
+    const { one } = synth((chart) => {
+      include(chart, hosted({ proxy: proxyWith({ credentials }) }).objects);
+      new ClusterProxy(chart, 'proxy', { proxy }).applyTo(chart);
+    });
+    expect([one('HostedCluster'), inner(one('Policy')).kind, one('Placement').kind]).toEqual([
+      undefined,
+      'HostedCluster',
+      'Placement',
+    ]);
+  },
+);
 
 test('what no policy can deliver is refused', () => {
   expect(errorOf(() => vks({ proxy }))).toContain('cannot take');

@@ -276,6 +276,16 @@ describe('addNodePool', () => {
     expect([mode, Buffer.from(contents.source.split(',')[1], 'base64').toString()]).toEqual([420, content]);
   });
 
+  test('two MachineConfigs whose ConfigMaps would have one name are refused', () => {
+    const use = (cluster) => {
+      cluster.addNodePool('a').addMachineConfig('b-c', {});
+      cluster.addNodePool('a-b').addMachineConfig('c', {});
+    };
+    expect(errorOf(() => made(HostedCluster, HOSTED, use))).toContain(
+      'ConfigMap clusters/blue-a-b-c, with different content',
+    );
+  });
+
   test.each(['v1beta1', 'v1beta2'])('in %s a label goes to the kubelet only if that may set it', (capiVersion) => {
     const nodeLabels = { tier: 'gpu', 'node-role.kubernetes.io/gpu': '' };
     const kubeletExtraArgs = { 'node-labels': 'own=1' };

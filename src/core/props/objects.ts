@@ -24,7 +24,8 @@ export const reference = z.preprocess(
 );
 
 export const size = z.preprocess(
-  (value: string | SizeValue) => (isMap(value) && typeof value.asString === 'function' ? value.asString() : value),
+  (value: string | SizeValue) =>
+    typeof value === 'object' && typeof value?.asString === 'function' ? value.asString() : value,
   matching((text) => /^\d+(\.\d+)?[KMGT]i?$/.test(text), 'a size', 'Write it as 8Gi.'),
 );
 
@@ -36,6 +37,8 @@ function inGoSpelling(milliseconds: number): string {
 
 export const duration = z.preprocess(
   (value: string | DurationValue) =>
-    isMap(value) && typeof value.toMilliseconds === 'function' ? inGoSpelling(value.toMilliseconds()) : value,
+    typeof value === 'object' && typeof value?.toMilliseconds === 'function'
+      ? inGoSpelling(value.toMilliseconds())
+      : value,
   matching((text) => /^(\d+(\.\d+)?(ms|[smh]))+$/.test(text), 'a duration', 'Write it as 90s, 10m or 1h30m.'),
 );

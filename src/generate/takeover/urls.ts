@@ -104,6 +104,8 @@ export function rewriteUrls(objects: readonly Manifest[], former: FormerProxy, r
         known.some((each) => originOf(each) === originOf(url));
       const isHost = !scheme && !port && isToldAsHost(line) && !hosts.includes(host.toLowerCase());
       if (!(isUrl || isHost) || (text.isScript && /^\s*#/.test(line))) return url;
+      // A template has spaces, so it is not matched as the login that it is.
+      if (line.endsWith('}}@') && declared.some((each) => originOf(each) === originOf(url))) return url;
       const message = `This names ${host}, which is no longer the declared proxy, in a form that is not rewritten.`;
       const left = { id: 'host', message, fix: request ? 'Write the new proxy here.' : 'Take it out.' };
       const next = request && isUrl ? successorOf(url, line, text, former, request) : left;

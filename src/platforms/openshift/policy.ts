@@ -120,7 +120,8 @@ export function withInlineLogin(
   const canBeWrapped = KINDS.includes(kindOf(object));
   delete annotationsOf(object)[LOGIN_SECRET];
   if (credentials?.kind !== 'secret' || !credentials.byPolicy || !canBeWrapped) {
-    const policy = canBeWrapped ? " On a hub with ACM, add deliver: 'acm-policy' beside secretName." : '';
+    const policy =
+      object.kind === 'HostedCluster' ? " On a hub with ACM, add deliver: 'acm-policy' beside secretName." : '';
     return {
       request,
       objects: [],

@@ -29,12 +29,12 @@ const typedName = z.strictObject({
   name: s.objectName,
 });
 
+const isInstance = (value: unknown): boolean => isMap(value) && !isPlain(value);
+
 /** An `ApiObject` has these keys among many others. */
 const reference = z.preprocess(
   (value: z.input<typeof typedName>) =>
-    isMap(value) && !isPlain(value as unknown)
-      ? { apiVersion: value.apiVersion, kind: value.kind, name: value.name }
-      : value,
+    isInstance(value) ? { apiVersion: value.apiVersion, kind: value.kind, name: value.name } : value,
   typedName,
 );
 
