@@ -15,6 +15,7 @@ import {
   vks,
 } from '../support/clusters';
 import { FLEET_FILE, read, ROOT, scratch } from '../support/files';
+import { ownCluster, through } from '../support/nodes';
 import { AWS, azure, AZURE_POOL, OPENSTACK, POWERVS, IDS } from '../support/platforms';
 import { useApiServer } from './api-server';
 
@@ -43,6 +44,18 @@ describe.each([
   const server = useApiServer(hypershift, capi);
   const served = capi === 'capi-v1beta1' ? ['v1beta1'] : ['v1beta1', 'v1beta2'];
   const admits = (results) => expect(server.refusal(results.flatMap(({ objects }) => objects))).toBe('');
+
+  test.each(served)('Flatcar, CRI-O and downloads are admitted in %s', (capiVersion) => {
+    const downloads = { preKubeadmCommands: ['sudo apt-get update'], postKubeadmCommands: ['helm install a b'] };
+    const built = [{}, { platform: EXTERNAL }].flatMap((props) =>
+      [{ os: 'flatcar' }, { runtime: 'crio' }].map((own) => kubeadm({ capiVersion, ...props, ...own, ...downloads })),
+    );
+    for (const result of built) admits([result]);
+    const own = [{ bootCommands: ['dnf -y update'] }, { format: 'ignition' }].map((config) =>
+      through(ownCluster({ ...config, ...downloads }, { version: capiVersion })),
+    );
+    for (const { objects } of own) admits([{ objects: objects.filter(({ kind }) => kind !== 'MetalMachineTemplate') }]);
+  });
 
   test('every example in an API version that is served is admitted', () => {
     const files = examples.filter((text) => served.includes('v1beta2') || !text.includes('/v1beta2'));

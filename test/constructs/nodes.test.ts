@@ -48,6 +48,13 @@ test('a Windows pool is refused', () => {
   expect(errorOf(() => through(ownCluster({}, { machine: { os: 'Windows' } })))).toContain('boots with Windows');
 });
 
+test('a template that pools of two systems share is refused', () => {
+  const objects = ownCluster({}, { machine: { image: 'ubuntu' } });
+  const [, , pool, , template] = ownCluster({}, { machine: { image: 'rocky' } });
+  pool.metadata.name = template.metadata.name = pool.spec.template.spec.infrastructureRef.name = 'the-other';
+  expect(errorOf(() => through([...objects, pool, template]))).toContain('Pools with ubuntu and with rhel');
+});
+
 describe('the runtime', () => {
   const joining = (nodeRegistration) => ({ joinConfiguration: { nodeRegistration } });
   const CRIO = 'unix:///var/run/crio/crio.sock';
@@ -138,11 +145,12 @@ describe('downloads', () => {
     [['if ! command -v jq; then sudo apt-get -y install jq; fi']],
     [['bash -c "wget $URL"']],
     [['/usr/bin/curl \\\n -O https://www.example.org/a']],
+    [['source /etc/profile', 'apt update']],
     [['git clone https://www.example.org/a.git']],
     [['kubectl apply -f https://www.example.org/a.yaml']],
     [['bash /opt/setup.sh'], [script('/opt/inner'), script('zypper -n in jq', '/opt/inner')]],
     [['for each in /opt/*.sh; do "$each"; done'], [script('dnf -y update')]],
-    [['https_proxy=http://other.example.org:1 curl https://www.example.org/a', 'yum install -y jq']],
+    [[`https_proxy=${PROXY_URL} curl https://www.example.org/a`, 'yum install -y jq']],
   ])('are found in %j', (preKubeadmCommands, files = []) => {
     expect(planeOf({ preKubeadmCommands, files }).preKubeadmCommands[0]).toBe('. /etc/cdk8s-noproxy/load-proxy.sh');
   });
@@ -280,6 +288,10 @@ describe('Ignition', () => {
     const files = [{ path: '/etc/motd', content: 'a' }];
     expect(errorOf(() => planeOf({ format: 'ignition', files }))).toContain("permissions: '0644'");
     expect(configsOf(kubeadm({ os: 'flatcar', files }))[1].files).toContainEqual({ ...files[0], permissions: '0644' });
+  });
+
+  test('fills in no template, so a nodeName with one is refused', () => {
+    expect(errorOf(() => kubeadm({ os: 'flatcar', nodeName: '{{ local_hostname }}' }))).toContain('nodeName: Flatcar');
   });
 
   test('in KubeadmCluster names the host from guestinfo, and prepares kube-vip on the first machine alone', () => {

@@ -67,6 +67,36 @@ test("the user's own environment file keeps its other lines, and loses a proxy t
   expect(textAt(configsOf(through(rke2({ files })))[1], AGENT)).toMatch(/^RKE2_DEBUG=true\nHTTP_PROXY=/);
 });
 
+test('an environment file keeps its mode, or stays in a Secret', () => {
+  const content = 'RKE2_TOKEN=hidden\n';
+  const login = { proxy: proxyWith({ credentials: { secretName: 'login' } }) };
+  expect(
+    configsOf(through(rke2({ files: [{ path: AGENT, content, permissions: '0600' }] })))[1].files[0].permissions,
+  ).toBe('0600');
+  const secret = {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'own', namespace: 'team-b' },
+    stringData: { content },
+  };
+  const result = through(
+    [...rke2({ files: [{ path: AGENT, contentFrom: { secret: { name: 'own', key: 'content' } } }] }), secret],
+    login,
+  );
+  expect(JSON.stringify(configsOf(result))).not.toContain('hidden');
+  expect(Object.values(result.all('Secret').at(-1).stringData)).toEqual([
+    expect.stringMatching(/^RKE2_TOKEN=hidden\nNO_PROXY=/),
+  ]);
+});
+
+test("check judges an export of the user's, which serves the installer and not the service", () => {
+  const rulesFor = (url) => rulesOf(checkManifests(rke2({ preRKE2Commands: [`export HTTPS_PROXY=${url}`] })));
+  expect(rulesFor(PROXY_URL)).toContain('unproxied-pool');
+  expect(rulesFor('http://jo:secret@proxy.example.com:8080')).toContain('exposed-credentials');
+  const [server] = configsOf(through(rke2({ preRKE2Commands: [`export HTTPS_PROXY=${PROXY_URL}`] })));
+  expect(server.files.map(({ path }) => path)).toEqual([SERVER, expect.stringContaining('proxy-ca')]);
+});
+
 test('mirrors, the default registry, the registration address and the domain go direct', () => {
   const config = {
     agentConfig: { systemDefaultRegistry: 'own.example.org' },
@@ -108,6 +138,9 @@ test('explain, allowlist, import and diff understand it', () => {
     /rolls-nodes[^]*control plane[^]*shop/,
   );
   expect(cli(['import', 'old.yaml', '--out', 'out'], { cwd }).stderr).not.toContain('proxy: false');
+  expect(cli(['import', '-', '--out', 'lone'], { cwd, input: asYaml([objects[0]]) }).stderr).toContain(
+    'rke2controlplanes',
+  );
   expect(cli(['synth', 'out/fleet.yaml'], { cwd }).code).toBe(0);
   expect(cli(['diff', 'old.yaml', 'dist', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(0);
 });

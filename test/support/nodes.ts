@@ -17,7 +17,7 @@ export function ownCluster(config = {}, { provider = 'Kubeadm', version = 'v1bet
   const object = (group, kind, spec) => ({
     apiVersion: `${group}cluster.x-k8s.io/${version}`,
     kind,
-    metadata: { name: 'shop', namespace: 'prod' },
+    metadata: { name: 'shop', namespace: 'team-b' },
     spec: structuredClone(spec),
   });
   const to = (group, kind) => ({

@@ -26,6 +26,7 @@ export const SUDOERS = `Defaults:root env_keep += "${PROXY_NAMES}"\n`;
 
 export const LOAD_PROXY = `. ${LOADER_FILE}`;
 export const UNSET_PROXY = `unset ${PROXY_NAMES}`;
-export const DIRECT_KUBEADM = `kubeadm() ( ${UNSET_PROXY}; exec kubeadm "$@" )`;
+/** A function of the shell that runs a program without the proxy. */
+export const runningDirect = (program: string): string => `${program}() ( ${UNSET_PROXY}; exec ${program} "$@" )`;
 /** cloud-init runs bootcmd before it writes files. It writes them once, so it then passes over that step. */
 export const WRITE_FILES_NOW = 'cloud-init single --name write_files';

@@ -1,6 +1,6 @@
 /** The commands and the lines of node files that are known to hold no secret. */
 import { createHash } from 'node:crypto';
-import { DIRECT_KUBEADM, LOADER, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW } from '../../core/environment';
+import { LOADER, runningDirect, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW } from '../../core/environment';
 import { replacePlaceholders, words } from '../../core/values';
 import { isHarmlessValue, isHostOrRange, isPath, isPlainWord, isProse } from './values';
 
@@ -18,7 +18,7 @@ const STOCK = new Set([
 ]);
 
 /** What this package writes itself. */
-const OWN = [DIRECT_KUBEADM, LOADER, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW];
+const OWN = [LOADER, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW];
 
 const PROXY_VARIABLE = /^(?:export +)?((?:https?|ftp|all|no)_proxy)=(["']?)([^\s"']*)\2$/i;
 
@@ -82,6 +82,7 @@ function everyLine(text: string, isKnown: (line: string) => boolean): boolean {
 }
 
 export function isHarmlessScript(text: string): boolean {
+  if (text === runningDirect(/^[a-z]*/.exec(text)?.[0] ?? '')) return true;
   if (OWN.includes(text) || STOCK.has(createHash('sha256').update(text.trim()).digest('hex'))) return true;
   return everyLine(text, (line) => line.split(/ *(?:&&|\|\||;) */).every(isSimpleCommand));
 }

@@ -162,6 +162,14 @@ function* validateProps(props: Props): Generator<Diagnostic> {
     yield* validateMachines(props, pool, ['nodePools', index]);
     yield* validateNodeLabels(pool.nodeLabels, ['nodePools', index, 'nodeLabels']);
   }
+  if (isFlatcar(props) && props.nodeName?.includes('{{')) {
+    const message = 'Flatcar boots with Ignition, which fills in no cloud-init template.';
+    yield invalidProp(['nodeName'], {
+      id: 'jinja-under-ignition',
+      message,
+      fix: "Remove it, and each node gets its host's name.",
+    });
+  }
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
     const message = 'The vSphere provider assigns no API endpoint, so this is required.';
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";

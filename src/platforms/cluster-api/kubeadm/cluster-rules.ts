@@ -70,11 +70,11 @@ function mayWriteDropIn({ commands, files }: Machines): boolean {
   return commands.some(({ value }) => /service\.d|set-environment/.test(value)) || files.some(writes);
 }
 
-function hasProxyElsewhere({ settings, apiServerSetting, files }: Machines): boolean {
+function hasProxyElsewhere({ settings, shellSetting, apiServerSetting, files }: Machines): boolean {
   const system = files.filter(({ path }) => /^\/etc\/(environment|profile|systemd)/.test(path));
   return (
     settings.size > 0 ||
-    apiServerSetting?.isInherited === true ||
+    (shellSetting ?? apiServerSetting)?.isInherited === true ||
     system.some(({ content }) => /https?_proxy=/i.test(content?.value ?? ''))
   );
 }

@@ -1,6 +1,6 @@
 /** What a machine downloads while it boots: by its commands, by the scripts that they call, and before either runs. */
 import { posix } from 'node:path';
-import { type Field, fieldsAt, type Place } from '../../../core/documents';
+import { fieldsAt, type Place } from '../../../core/documents';
 import { LOADER_FILE } from '../../../core/environment';
 import { authorityIn, host, isPrivate, localityOf, parseIp } from '../../../core/network';
 import { stringsIn, unique } from '../../../core/values';
@@ -43,7 +43,8 @@ const [INSTALLS, FETCHES] = [
     invocation(`${PACKAGE_MANAGERS}|rpm|kubectl|helm|apt-key|gpg|yum-config-manager`, String.raw`\S*https?://`),
   ],
 ];
-const EXPORTS = /\bexport\s.{0,2000}https?_proxy\b|(^|\s)(\.|source)\s+\/etc\/(environment|profile)\b/i;
+const EXPORTS = /\bexport\s.{0,2000}https?_proxy\b/i;
+const SOURCES_SYSTEM = /(^|\s)(\.|source)\s+\/etc\/(environment|profile)(?![\w.])/;
 
 /** The URLs in a text. A host that the machine fills in with its own name or address is itself. */
 export function urlsIn(text: string): string[] {
@@ -88,12 +89,17 @@ function downloadsOfList(bootstrap: Bootstrap, list: string, inherits = false): 
     files.some(
       (file) => file.path.includes(by.replace('-get', '')) && /^[^#\n]*proxy[ =]/im.test(file.content?.value ?? ''),
     );
+  const hasSystemProxy = files.some(
+    (file) => /^\/etc\/(environment|profile)/.test(file.path) && /https?_proxy=/i.test(file.content?.value ?? ''),
+  );
+  const exports = (text: string): boolean =>
+    text.includes(LOADER_FILE) || EXPORTS.test(text) || (hasSystemProxy && SOURCES_SYSTEM.test(text));
   let isExported = inherits;
   const found = fieldsAt(object, [...path, list]).flatMap(({ value, place }): Download[] => {
     const text = withScripts(value, files).join('\n');
-    const hasProxy = isExported || text.includes(LOADER_FILE) || EXPORTS.test(text);
+    const hasProxy = isExported || exports(text);
     // A script's own export ends with it.
-    const lasts = /^\s*(\.|source)\s/.test(value) || value.includes(LOADER_FILE) || EXPORTS.test(value);
+    const lasts = /^\s*(\.|source)\s/.test(value) || exports(value);
     isExported = /^[^(]*\bunset\s.*_proxy/i.test(value) ? false : lasts ? hasProxy : isExported;
     return downloadsIn(text).map(({ by, urls, line }) => {
       const hasOwn = /https?_proxy=|\s(-x|--proxy)[ =]|proxy=http/i.test(line) || hasOwnFile(by);
@@ -150,7 +156,7 @@ export function needsProxy({ urls }: Download, noProxy: string): boolean {
 
 /** Every URL that the commands, their scripts and the package managers' sources name. */
 export function namedUrls({ object, path, files, provider }: Bootstrap, downloads: readonly Download[]): string[] {
-  const commands = ['bootCommands', provider.before, provider.after].flatMap((list): Field[] =>
+  const commands = ['bootCommands', provider.before, provider.after].flatMap((list) =>
     fieldsAt(object, [...path, list]),
   );
   const sources = files.filter((file) => /^\/etc\/(apt\/sources|yum\.repos|zypp\/repos)/.test(file.path));

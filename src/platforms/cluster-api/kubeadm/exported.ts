@@ -1,4 +1,4 @@
-/** The proxy variables that a control plane's commands leave exported, which kubeadm copies into its static pods. */
+/** The proxy variables that a machine's first commands leave exported, for kubeadm or RKE2's installer. */
 import type { Field } from '../../../core/documents';
 import { ASSIGNMENT, isProxyVariable, parseShell } from '../../../core/environment';
 import { placeOfAssignment, type Variable } from '../../../model/reading';

@@ -1,6 +1,6 @@
 /** Writes the files and commands that give a node the proxy and the CA. A login goes where only root can read it. */
 import { TRUST_STORES } from '../../../core/certificates';
-import { type Diagnostic, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents';
+import { type Diagnostic, type Manifest, manifest, nameOf, namespaceOf, notWritten } from '../../../core/documents';
 import { ENVIRONMENT_FILE, type ProxyValues, variableLines, withVariables } from '../../../core/environment';
 import { originOf, withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
@@ -67,11 +67,15 @@ export function withoutLogin(context: Context, values: Required<ProxyValues>): P
   return { noProxy };
 }
 
-/** The other lines of a file that the user keeps in a Secret stay in one. */
-function rewriteFile(context: Context, path: string, content: string, old: NodeFile | undefined): void {
-  const isSecret = context.request.credentials?.kind === 'secret' ? false : old?.key !== undefined;
-  const staysSecret = isSecret && (context.request.credentials !== undefined || !path.endsWith('.conf'));
-  putFile(context.machines, path, staysSecret ? inSecret(context, SECRET_KEY, content) : { content });
+/** The user's other lines may be secret, so the file keeps its mode or stays in a Secret, and no hash covers them. */
+function writeEnvironmentFile(context: Context, path: string, values: ProxyValues, old: NodeFile | undefined): void {
+  // RKE2 gives containerd the variables with its prefix in the place of the others.
+  const kept = old?.content?.value.replace(/^[ \t]*(export +)?(CONTAINERD_)?(https?|no)_proxy=.*\n?/gim, '').trim();
+  const own = variableLines(values, (name, value) => `${name}=${value}`);
+  const content = kept ? `${kept}\n${own}` : own;
+  const permissions = (old && stringAt(old.place.object, [...old.place.path, 'permissions'])) ?? '0644';
+  const hashed = `${context.machines.label} ${own}`;
+  putFile(context.machines, path, old?.key ? inSecret(context, SECRET_KEY, content, hashed) : { content, permissions });
 }
 
 /** systemd shows a unit's Environment= lines to every user, whatever the file's mode, but not an environment file. */
@@ -85,10 +89,7 @@ export function writeUnit(context: Context, name: string, values: Required<Proxy
   const usesFile = folder && (ownFiles.length > 0 || !files.some(({ dropIn }) => dropIn?.assignments.length));
   if (usesFile) {
     const old = ownFiles.findLast((file) => !embeddedFiles.includes(file));
-    // RKE2 gives containerd the variables with its prefix in the place of the others.
-    const kept = old?.content?.value.replace(/^[ \t]*(export +)?(CONTAINERD_)?(https?|no)_proxy=.*\n?/gim, '').trim();
-    const content = `${kept ? `${kept}\n` : ''}${variableLines(rest, (key, value) => `${key}=${value}`)}`;
-    rewriteFile(context, old?.path ?? `${folder}/${name}`, content, old);
+    writeEnvironmentFile(context, old?.path ?? `${folder}/${name}`, rest, old);
     if (extra.length === 0 && files.length === 0) return;
   }
   const last = files.findLast(({ path }) => path.endsWith('.conf'));
@@ -97,7 +98,10 @@ export function writeUnit(context: Context, name: string, values: Required<Proxy
   const path = isEmbedded ? last?.path.replace(/\.conf$/, '_proxy.conf') : last?.path;
   const base = (isEmbedded ? '' : (last?.content?.value ?? '')).replace(ENVIRONMENT_LINE, '');
   const content = withVariables(base, usesFile ? {} : rest, extra);
-  rewriteFile(context, path ?? `/etc/systemd/system/${name}.service.d/http-proxy.conf`, content, last);
+  // The other lines of a drop-in that the user keeps in a Secret stay in one.
+  const isSecret = extra.length > 0 && context.request.credentials?.kind !== 'secret' && last?.key !== undefined;
+  const source = isSecret ? inSecret(context, SECRET_KEY, content) : { content };
+  putFile(context.machines, path ?? `/etc/systemd/system/${name}.service.d/http-proxy.conf`, source);
 }
 
 /** A machine reads a Secret once, at its first boot. Nothing reads this file: it changes so that the machines roll. */
@@ -114,6 +118,11 @@ export function installCa(context: Context<TrustRequest>, rollsAnyway: boolean):
   const { machines, request } = context;
   const { existingCaName, trustedCaName } = request;
   const store = TRUST_STORES[machines.os];
+  if (machines.otherOs && (existingCaName ?? allCertificates(request)[0])) {
+    const message = `Pools with ${machines.os} and with ${machines.otherOs} boot from ${nameOf(machines.object)}, and each system takes the CA in another way.`;
+    const problem = { id: 'mixed-systems', data: { pool: machines.label }, message };
+    context.diagnostics.push(notWritten(['os'], { ...problem, fix: 'Give each system a template of its own.' }));
+  }
   const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
   if (existingCaName) {
     const present = machines.files.some(

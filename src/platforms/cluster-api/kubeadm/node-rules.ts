@@ -4,7 +4,7 @@ import type { Field, Problem } from '../../../core/documents';
 import { isProxyVariable } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, itemPaths, type Json, mapAt, series, valueAt } from '../../../core/values';
-import type { Rule } from '../../../model';
+import { type Rule, urlFields } from '../../../model';
 import { type Unit, validateUnitFile } from '../../../model/reading';
 import { unusedCa } from '../../shared/rules';
 import { missingCommands, RKE2, startsEarly } from './bootstrap';
@@ -77,9 +77,17 @@ function showsPassword({ dropIn }: Unit['files'][number]): boolean {
 
 export const readableLogin: KubeadmRule = {
   id: 'readable-login',
-  summary: "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user.",
+  summary:
+    "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user, or RKE2 copies it into pods.",
   remedy: 'Keep the URLs in a file of mode 0600 that EnvironmentFile= names.',
-  check: eachConfig(({ units }) => {
+  check: eachConfig(({ units, provider, service, settings }) => {
+    const own = provider === RKE2 ? settings.get(service) : undefined;
+    if (own && (own.hiddenUrls || urlFields(own).some(({ value }) => hasPassword(value)))) {
+      const message =
+        "RKE2 copies the proxy's URLs into its pods in kube-system, so whoever may read those sees the login.";
+      const fix = 'Use a login that only the nodes have, or let the proxy know them by their addresses.';
+      return [{ id: 'login-in-pods', severity: 'info', message, fix, place: own.place }];
+    }
     const file = units.flatMap(({ files }) => files).find(showsPassword);
     const message =
       "systemd shows an Environment= line to every user of the machine, whatever the file's mode, and this one has the proxy's password.";
@@ -122,14 +130,14 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
     const message = `Two files have the path ${name}, which Cluster API refuses.`;
     if (twin) yield { ...error, id: 'same-path', data: { path: name }, message, fix: 'Keep one.', place: twin.place };
   }
-  // RKE2's CRDs have no limits.
-  const hasLimits = machines.provider !== RKE2;
-  if (hasLimits && files.length > MAX_FILES) {
+  // RKE2's provider has none of these limits.
+  const isKubeadm = machines.provider !== RKE2;
+  if (isKubeadm && files.length > MAX_FILES) {
     const message = `There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`;
     yield { ...error, id: 'too-many', message, fix: `${fewerCas}, not a whole store.` };
   }
   for (const { place } of inline.filter(
-    (each) => hasLimits && each.value.length > MAX_CONTENT && each.place.object === object,
+    (each) => isKubeadm && each.value.length > MAX_CONTENT && each.place.object === object,
   )) {
     const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
     yield { ...error, id: 'too-long', message, fix: 'Split it, or shorten the list.', place };
@@ -139,7 +147,7 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
     const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
     yield { ...error, id: 'guestinfo-full', message, fix: `${fewerCas}, and bake large files into the image.` };
   }
-  for (const { path: name, place } of format === 'ignition' && hasLimits ? files : [])
+  for (const { path: name, place } of format === 'ignition' && isKubeadm ? files : [])
     for (const [id, isWrong, says, fix] of UNDER_IGNITION) {
       const message = `Under Ignition, Cluster API ${says}, such as ${name}.`;
       if (isWrong(mapAt(object, place.path))) yield { ...error, id, data: { path: name }, message, fix, place };

@@ -26,6 +26,7 @@ import { imagesIn, osOf, runtimeOf } from './system';
 export const POOL_TYPES = ['MachineDeployment', 'MachinePool'].map((kind) => `${kind}.${CAPI_GROUP}`);
 export const CONTROL_PLANE_REF: Path = ['spec', 'controlPlaneRef'];
 export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
+const POOL_TEMPLATE_REF: Path = ['spec', 'template', 'spec', 'infrastructureRef'];
 export const API_SERVER_VARIABLES: Path = ['clusterConfiguration', 'apiServer', 'extraEnvs'];
 
 /** The machines that one bootstrap configuration makes. */
@@ -36,10 +37,12 @@ export interface Machines extends Bootstrap {
   /** What the provider's objects say of the image. */
   readonly images: readonly string[];
   readonly os: NodeOs;
+  /** That of a further pool which boots from the same configuration, if it differs. */
+  readonly otherOs?: NodeOs;
   /** The unit that pulls images. */
   readonly runtime: string;
   readonly downloads: readonly Download[];
-  /** What the commands get from an earlier run. */
+  /** What the commands get from an earlier run. With `isInherited`, what they export for RKE2's installer. */
   readonly shellSetting?: ProxySetting;
   /** By unit. */
   readonly settings: ReadonlyMap<string, ProxySetting>;
@@ -125,6 +128,14 @@ function readApiServer(bootstrap: Bootstrap, { addresses }: KubeadmRoutes): Prox
   return setting && isInherited ? { ...setting, isInherited } : setting;
 }
 
+function readInstaller(bootstrap: Bootstrap, pool: string): ProxySetting | undefined {
+  if (bootstrap.provider !== RKE2) return undefined;
+  const place = { object: bootstrap.object, path: [...bootstrap.path, RKE2.before] };
+  const about = { id: `installer ${pool}`, label: `RKE2's installer on ${pool}`, place, routes: [] };
+  const [setting] = settingFrom({ variables: exportedVariables(bootstrap), partial: false }, NODE_CLIENTS, about);
+  return setting && { ...setting, isInherited: true };
+}
+
 /** Of a control plane in v1beta2, of one in v1beta1, and of a pool. */
 const MACHINE_TEMPLATE_REFS = [['machineTemplate', 'spec'], ['machineTemplate'], ['template', 'spec']].map(
   (path): Path => ['spec', ...path, 'infrastructureRef'],
@@ -159,7 +170,7 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, around: Surrounding
     const setting = unitSetting(unit, owner, label, dialled);
     if (setting) settings.set(unit.name, isService ? withOwnRoutes(setting, bootstrap, around) : setting);
   }
-  const shellSetting = settings.get(SHELL);
+  const shellSetting = settings.get(SHELL) ?? readInstaller(bootstrap, label);
   settings.delete(SHELL);
   const templateRef = MACHINE_TEMPLATE_REFS.find((path) => valueAt(owner, path));
   const machineTemplate = templateRef && follow(owner, templateRef, inventory);
@@ -235,10 +246,17 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
   const ofPools = pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory));
   const gaps = [...missingConfig(cluster, CONTROL_PLANE_REF, inventory), ...ofPools];
   const topology = readTopology(cluster, owners, inventory, options);
-  const templates = pools.flatMap<Manifest>(
-    (pool) => follow(pool, ['spec', 'template', 'spec', 'infrastructureRef'], inventory) ?? [],
-  );
-  return { ...topology, pools, parts: [...topology.parts, ...pools, ...templates], gaps };
+  const templates = pools.flatMap<Manifest>((pool) => follow(pool, POOL_TEMPLATE_REF, inventory) ?? []);
+  const machines = topology.machines.map((each) => {
+    const sharing = pools.filter((pool) => follow(pool, CONFIG_REF, inventory) === each.object).slice(1);
+    const images = sharing.map((pool) => imagesIn([follow(pool, POOL_TEMPLATE_REF, inventory)]));
+    const otherOs = images
+      .filter((own) => own.length > 0)
+      .map((own) => osOf(cluster, each, own))
+      .find((os) => os !== each.os);
+    return otherOs ? { ...each, otherOs } : each;
+  });
+  return { ...topology, machines, pools, parts: [...topology.parts, ...pools, ...templates], gaps };
 };
 
 /** A control plane or template that belongs to no Cluster of the input. */

@@ -2,11 +2,11 @@
 import { REFRESH, TRUST_STORES } from '../../../core/certificates';
 import { isAcknowledged } from '../../../core/documents';
 import {
-  DIRECT_KUBEADM,
   DOWNLOADS_FILE,
   LOAD_PROXY,
   LOADER,
   LOADER_FILE,
+  runningDirect,
   SUDOERS,
   UNSET_PROXY,
   variableLines,
@@ -14,21 +14,23 @@ import {
 } from '../../../core/environment';
 import { hostIn, sortEntries } from '../../../core/network';
 import { listAt, setAt, unique } from '../../../core/values';
+import type { ProxySetting } from '../../../model';
 import { allCertificates, listFor, urlsFor } from '../../../model/writing';
 import { RKE2 } from './bootstrap';
 import { unproxiedDownload } from './download-rules';
 import { isDirect, namedUrls, needsProxy, withScripts } from './downloads';
 import { type Context, putFile, withoutLogin } from './node-files';
 
+const DIRECT_KUBEADM = runningDirect('kubeadm');
+
 /**
  * What the commands reached direct without a proxy stays so. Each such address is written out, as wget, apt and an
  * older curl read no CIDR.
  */
-function listOf({ topology, machines, request }: Context): string {
-  const { shellSetting, settings, runtime, downloads } = machines;
-  const list = listFor(shellSetting ?? settings.get(runtime), topology.routes, request);
+function listOf({ topology, machines, request }: Context, existing: ProxySetting | undefined): string {
+  const list = listFor(existing, topology.routes, request);
   if (request.pinnedNoProxy !== undefined) return list;
-  const hosts = namedUrls(machines, downloads).flatMap((url) => (isDirect(url, list) && hostIn(url)) || []);
+  const hosts = namedUrls(machines, machines.downloads).flatMap((url) => (isDirect(url, list) && hostIn(url)) || []);
   const entries = list.split(',');
   const isListed = (host: string): boolean =>
     entries.some((each) => each === host || (each.startsWith('.') && host.endsWith(each)));
@@ -43,15 +45,17 @@ export function proxyDownloads(context: Context): void {
     commandsOf(list)
       .flatMap((each) => withScripts(each, files))
       .join('\n');
-  const noProxy = listOf(context);
+  const earlier = machines.shellSetting?.isInherited ? undefined : machines.shellSetting;
+  const existing = earlier ?? machines.settings.get(machines.runtime);
+  const noProxy = listOf(context, existing);
   const isWanted = !isAcknowledged(topology.object, unproxiedDownload.id);
   const lacking = downloads.filter((each) => isWanted && !each.hasProxy && needsProxy(each, noProxy));
   const lists = ['bootCommands', provider.before, provider.after].filter(
     (list) => commandsOf(list).includes(LOAD_PROXY) || lacking.some((each) => each.list === list),
   );
-  if (lists.length === 0 && !machines.shellSetting) return;
+  if (lists.length === 0 && !earlier) return;
 
-  const [httpProxy, httpsProxy] = urlsFor(machines.shellSetting ?? machines.settings.get(machines.runtime), request);
+  const [httpProxy, httpsProxy] = urlsFor(existing, request);
   const values = withoutLogin(context, { httpProxy, httpsProxy, noProxy });
   putFile(machines, DOWNLOADS_FILE, { content: variableLines(values, (name, value) => `${name}=${value}`) });
   putFile(machines, LOADER_FILE, { content: LOADER });
@@ -61,8 +65,8 @@ export function proxyDownloads(context: Context): void {
   const hasCa = allCertificates(request).length > 0 || request.existingCaName !== undefined;
   for (const list of lists) {
     const own = commandsOf(list);
-    const isFirst = (command: string): boolean => ![WRITE_FILES_NOW, DIRECT_KUBEADM, LOAD_PROXY].includes(command);
-    const refreshes = hasCa && list !== provider.after && !REFRESH.test(own.find(isFirst) ?? '');
+    const isUsers = (command: string): boolean => ![WRITE_FILES_NOW, DIRECT_KUBEADM, LOAD_PROXY].includes(command);
+    const refreshes = hasCa && list !== provider.after && !REFRESH.test(own.find(isUsers) ?? '');
     // Until the files are written there is no CA, so in bootCommands that step stays the first.
     const [start, rest] =
       list === 'bootCommands' ? [[WRITE_FILES_NOW], own.filter((each) => each !== WRITE_FILES_NOW)] : [[], own];
