@@ -137,10 +137,7 @@ test('explain, allowlist, import and diff understand it', () => {
   expect(cli(['diff', 'old.yaml', 'new.yaml', '--fail-on', 'rolls-nodes'], { cwd }).stdout).toMatch(
     /rolls-nodes[^]*control plane[^]*shop/,
   );
-  expect(cli(['import', 'old.yaml', '--out', 'out'], { cwd }).stderr).not.toContain('proxy: false');
-  expect(cli(['import', '-', '--out', 'lone'], { cwd, input: asYaml([objects[0]]) }).stderr).toContain(
-    'rke2controlplanes',
-  );
+  expect(cli(['import', 'old.yaml', '--out', 'out'], { cwd }).stderr).not.toMatch(/proxy: false|private/);
   expect(cli(['synth', 'out/fleet.yaml'], { cwd }).code).toBe(0);
   expect(cli(['diff', 'old.yaml', 'dist', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(0);
 });

@@ -94,6 +94,8 @@ export function isHarmlessAt(object: Manifest, path: Path, text: string, depth =
     const isName = path.at(-1) === 'name' ? /^[\w.-]*$/.test(text) : /(class|type)$/i.test(name) && isObjectName(text);
     return (isName && !secret && !looksRandom(text)) || isHarmlessValue(secret ?? name, text);
   }
+  // A kind may have an acronym with a digit, which looks random.
+  if (name === 'kind' && /^[A-Z]{2,5}\d([A-Z][a-z]{3,})+$/.test(text)) return true;
   // A typed field holds a secret only where its name or its looks say so, or within a URL or a document.
   return namesSecret(name) || /[@?={]/.test(text) || looksRandom(text) ? isHarmlessValue(name, text) : true;
 }
