@@ -20,7 +20,6 @@ import {
   IMAGE_SET_CONTROLLER_TRUST,
   OWN_CLUSTER,
 } from '../generate/recipes';
-import type { PlatformTopology } from '../model';
 import { sharedBetween, WRITTEN_PASSWORD } from '../model/writing';
 import { concernsHub, delivered, patchedOf, unwrapped, vcenterSecretOf } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
@@ -72,10 +71,10 @@ function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
 }
 
 /** Clusters of one namespace may get their add-ons from one ConfigMap, whose list then has to serve them all. */
-function peersOf({ clusters }: FleetFile, cluster: FleetCluster): PlatformTopology[] {
+function peersOf({ clusters }: FleetFile, cluster: FleetCluster): Result[] {
   return clusters
     .filter((other) => other !== cluster && other.namespace === cluster.namespace)
-    .flatMap((other) => remembered(other, 'as a peer', () => generateOf(other, { peers: null }).topologies));
+    .map((other) => remembered(other, 'as a peer', () => generateOf(other, { peers: null })));
 }
 
 function located(

@@ -7,28 +7,33 @@ import { parseEntries } from '../core/network/entry';
 import { originOf } from '../core/network/proxy-url';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { clone, compareText, dumpDocuments, itemPaths, listAt, mapAt, sameJson, series, setAt } from '../core/values';
-import { stringAt, unique, uniqueBy } from '../core/values';
+import { type Message, type Path, stringAt, unique, uniqueBy } from '../core/values';
 import { rewriteObjects } from '../files/yaml/objects';
 import { entriesOf, isProxied, type NetworkRole, type PlatformTopology } from '../model';
 import { readPlatform, urlFields, withRole } from '../model';
 import { type Addition, preventPruning, type ProxyRequest } from '../model/writing';
 import { configureWorkloads, OWN_KINDS, planWorkloads, resourceSets, type WorkloadPlan } from '../platforms/generators';
-import type { GenerateContext } from './pipeline';
+import type { Clusters, GenerateContext } from './pipeline';
 
-const { addOnOf, holdersOf, objectsOf, POD_SPEC_PATH, RESOURCE_SET_SECRET, resourceSetsOf, serversIn, textsOf } =
-  resourceSets;
+const {
+  addOnOf,
+  holdersOf,
+  needsProxy,
+  objectsOf,
+  POD_SPEC_PATH,
+  RESOURCE_SET_SECRET,
+  resourceSetsOf,
+  serversIn,
+  textsOf,
+} = resourceSets;
 
 /** A holder's keys are applied in their order, and an earlier one may make the namespace. */
 const CA_KEY = 'zz-cdk8s-noproxy.yaml';
 
-interface AddOnRun {
+interface AddOnRun extends Clusters {
   readonly proxy: CorporateProxy;
   readonly request: ProxyRequest;
   readonly inventory: Inventory;
-  /** The clusters whose nodes have changed, as they were before. Only their add-ons are written. */
-  readonly changed: readonly PlatformTopology[];
-  /** Every cluster that a set may select, here or elsewhere, with its proxy written. */
-  clusters(): readonly PlatformTopology[];
 }
 
 /** One list serves all the clusters that get a holder. Pods need what the nodes do, and the infrastructure's API. */
@@ -49,7 +54,7 @@ function planFor(served: readonly PlatformTopology[], servers: string[], { proxy
 }
 
 /** The writer keeps a container's own proxy. One that is the nodes' old or new proxy is not its own. */
-function dropOldProxy(workload: Manifest, { changed, request }: AddOnRun): void {
+function dropOldProxy(workload: Manifest, changed: PlatformTopology[], { request }: AddOnRun): void {
   const old = changed
     .flatMap(({ settings }) => settings.flatMap(urlFields).map(({ value }) => value))
     .concat(request.httpProxy, request.httpsProxy)
@@ -93,7 +98,7 @@ function obstacle(
   sets: Manifest[],
   served: PlatformTopology[],
   run: AddOnRun,
-): Diagnostic | undefined {
+): [Path, Message] | undefined {
   const { credentials, httpsProxy } = run.request;
   const data = { holder: formatRef(refOf(holder)) };
   const strangers = served.filter(
@@ -103,9 +108,9 @@ function obstacle(
   );
   if (strangers.length > 0) {
     const names = series(strangers.map(({ ref }) => formatRef(ref)));
-    const message = `The add-ons in the ${data.holder} also go to ${names}, which is not behind this proxy.`;
+    const message = `The add-ons in the ${data.holder} get no proxy, as they also go to ${names}, which is not behind this proxy.`;
     const fix = `Give the clusters of each proxy a ClusterResourceSet and a ${kindOf(holder)} of their own.`;
-    return notWritten(['proxy'], { id: 'shared-add-ons', data, message, fix });
+    return [['proxy'], { id: 'shared-add-ons', data, message, fix }];
   }
   if (credentials?.kind !== 'secret') return undefined;
   const name = `${credentials.secretName}-add-ons`;
@@ -113,7 +118,7 @@ function obstacle(
     return undefined;
   const message = `The add-ons in the ${data.holder} get no proxy, as the Secret ${credentials.secretName} with its login is not in the workload cluster.`;
   const fix = `Add { kind: Secret, name: ${name} } to the resources of its ClusterResourceSet. Give that Secret the type ${RESOURCE_SET_SECRET}, and as its text a Secret ${credentials.secretName} with the keys HTTP_PROXY and HTTPS_PROXY for each of the add-ons' namespaces.`;
-  return notWritten(['proxy', 'credentials'], { id: 'add-on-login', data, message, fix });
+  return [['proxy', 'credentials'], { id: 'add-on-login', data, message, fix }];
 }
 
 function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; diagnostics: Diagnostic[] } {
@@ -122,10 +127,11 @@ function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; 
   if (!texts.flatMap(objectsOf).some(addOnOf)) return { added: [], diagnostics: [] };
   const setsIn = ({ object }: PlatformTopology, from: Inventory): Manifest[] =>
     resourceSetsOf(object, from).filter((set) => holdersOf(set, inventory).includes(holder));
-  const served = run
-    .clusters()
+  const served = run.topologies
     .filter((each) => setsIn(each, inventory).length + setsIn(each, each.inventory).length > 0)
     .sort((a, b) => compareText(identityOf(a.object), identityOf(b.object)));
+  const changed = run.changed.filter((old) => served.some(({ object }) => object === old.object));
+  if (changed.length === 0) return { added: [], diagnostics: [] };
   const sets = unique(served.flatMap((each) => setsIn(each, inventory)));
   const siblings = served.flatMap((each) =>
     setsIn(each, each.inventory).flatMap((set) => holdersOf(set, each.inventory)),
@@ -133,17 +139,17 @@ function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; 
   const servers = serversIn([holder, ...siblings]);
   const knowsServer = ({ routes }: PlatformTopology): boolean =>
     servers.length > 0 || routes.some(({ purpose }) => purpose === 'infrastructure');
-  // What dials only the site's API works as it is, and would fail with a list that lacks that.
   const isChosen = (object: Manifest): boolean => {
     const addOn = addOnOf(object);
-    return addOn !== undefined && (addOn.dials !== 'site' || served.every(knowsServer));
+    // What dials only the site's API works as it is, and would fail with a list that lacks that.
+    if (!addOn || (addOn.dials === 'site' && !served.every(knowsServer))) return false;
+    // Clusters that run behind a proxy have shown that the others do without.
+    return needsProxy(object) || !changed.every(isProxied);
   };
   const chosen = texts.flatMap(objectsOf).filter(isChosen);
-  const refusal = chosen.length > 0 ? obstacle(holder, sets, served, run) : undefined;
-  const isNeeded = chosen.some(
-    (object) => addOnOf(object)?.dials !== 'site' || /_proxy"/i.test(JSON.stringify(object)),
-  );
-  if (refusal || chosen.length === 0) return { added: [], diagnostics: refusal && isNeeded ? [refusal] : [] };
+  if (chosen.length === 0) return { added: [], diagnostics: [] };
+  const why = obstacle(holder, sets, served, run);
+  if (why) return { added: [], diagnostics: [(chosen.some(needsProxy) ? notWritten : leftAlone)(...why)] };
 
   const plan = planFor(served, servers, run);
   // What a container takes from another object counts as its own.
@@ -152,7 +158,7 @@ function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; 
   for (const text of texts) {
     const next = rewriteObjects(text.value, (object) => {
       if (!isChosen(object)) return;
-      dropOldProxy(object, run);
+      dropOldProxy(object, changed, run);
       const written = configureWorkloads([object, ...clone(referred)], plan);
       needed.push(...written.wanted.map((each) => each.object));
       // The cluster's own step has judged the login and the CA.
@@ -191,25 +197,29 @@ function missingHolders(set: Manifest, inventory: Inventory): Diagnostic[] {
   });
 }
 
-/** Changes the sets and their ConfigMaps and Secrets in place. A running cluster that is complete is not among `changed`. */
+/** Changes the sets and their ConfigMaps and Secrets in place, unless every cluster that they serve is left as it is. */
 export function configureAddOns(
   proxy: CorporateProxy,
   request: ProxyRequest,
-  changed: readonly PlatformTopology[],
+  own: Clusters,
   objects: readonly Manifest[],
   peers: GenerateContext['peers'],
 ): { wanted: Addition[]; diagnostics: Diagnostic[] } {
   const inventory = createInventory(objects);
-  const sets = unique(changed.flatMap(({ object }) => resourceSetsOf(object, inventory)));
+  const setsOf = (clusters: readonly PlatformTopology[]): Manifest[] =>
+    unique(clusters.flatMap(({ object }) => resourceSetsOf(object, inventory)));
+  const sets = setsOf(own.topologies);
   if (sets.length === 0 || peers === null) return { wanted: [], diagnostics: [] };
   const after = OWN_KINDS.flatMap(({ platform }) => readPlatform(platform, inventory));
-  const run = { proxy, request, inventory, changed, clusters: () => [...after, ...(peers?.() ?? [])] };
+  const all = [{ ...own, topologies: after }, ...(peers?.() ?? [])];
+  const [topologies, changed] = [all.flatMap((each) => each.topologies), all.flatMap((each) => each.changed)];
+  const run = { proxy, request, inventory, topologies, changed };
   const holders = unique(sets.flatMap((set) => holdersOf(set, inventory)));
   const written = holders.map((holder) => ({ holder, ...configureHolder(holder, run) }));
   return {
     wanted: written.flatMap(({ holder, added }) => added.map((object) => ({ object, neededBy: holder }))),
     diagnostics: [
-      ...sets.flatMap((set) => missingHolders(set, inventory)),
+      ...setsOf(own.changed).flatMap((set) => missingHolders(set, inventory)),
       ...written.flatMap((each) => each.diagnostics),
     ],
   };

@@ -165,7 +165,7 @@ export function configureClusters(
   const unsupported = otherClusters(inventory, found).map(([cluster]) => unsupportedCluster(cluster));
   if (unsupported.length > 0 || found.length === 0)
     return { platforms: [], diagnostics: unsupported.length > 0 ? unsupported : [nothingToConfigure(inventory)] };
-  const addOns = configureAddOns(props.proxy, request, changed, objects, peers);
+  const addOns = configureAddOns(props.proxy, request, { topologies: installed, changed }, objects, peers);
   const own = new Set(objects);
   const membersIn = (topologies: readonly PlatformTopology[]): Manifest[] =>
     topologies.flatMap((topology) => membersOf({ ...topology, inventory })).filter((member) => own.has(member));
@@ -179,6 +179,7 @@ export function configureClusters(
     wanted: written
       .flatMap(({ topology, objects }) => objects.map((object) => ({ object, neededBy: topology.object })))
       .concat(addOns.wanted),
+    changed,
     platforms: unique(found.map(({ platform }) => platform)),
     request,
     running: new Set(membersIn(found.filter(isProxied))),

@@ -27,6 +27,14 @@ export interface Step extends AuditPlan {
   readonly wanted?: readonly Addition[];
   /** What an earlier run added, and nothing needs any more. */
   readonly unused?: readonly Manifest[];
+  readonly changed?: Clusters['changed'];
+}
+
+export interface Clusters {
+  /** What the audit has read of the objects. */
+  readonly topologies: readonly PlatformTopology[];
+  /** The caller's clusters whose nodes have changed, as they were read before. */
+  readonly changed: readonly PlatformTopology[];
 }
 
 /** What only the caller knows of the objects. */
@@ -38,7 +46,7 @@ export interface GenerateContext extends CheckOptions {
   /** Objects elsewhere that a hub's Proxy depends on. They are only read. */
   readonly neighbours?: readonly Manifest[];
   /** The clusters elsewhere that may get the same add-ons, with their proxies written. With null, no add-on is written. */
-  readonly peers?: (() => readonly PlatformTopology[]) | null;
+  readonly peers?: (() => readonly Clusters[]) | null;
 }
 
 /** All that tells one construct from another. */
@@ -59,15 +67,13 @@ export interface Recipe<P> {
   present?(diagnostic: Diagnostic, original: Place | undefined): Diagnostic | [];
 }
 
-export interface Result {
+export interface Result extends Clusters {
   /** Copies of the given objects in their order, or the built ones, and then those added. Of no use with an error. */
   readonly objects: readonly Manifest[];
   /** Once for each chart that needs it. */
   readonly added: readonly Addition[];
   readonly unused: readonly Manifest[];
   readonly diagnostics: readonly Diagnostic[];
-  /** What the audit has read of the objects. */
-  readonly topologies: readonly PlatformTopology[];
   /** How many routes, settings and CAs have the verdict unknown. */
   readonly unknown: number;
   /** The list of the first topology. */
@@ -155,6 +161,7 @@ export function generate<P>(
     unused: step.unused ?? [],
     diagnostics: finish(diagnostics),
     topologies,
+    changed: step.changed ?? [],
     unknown,
     noProxy: explainedList(first?.settings[0]?.noProxy.text ?? '', routes, first),
     auditPatched(patched) {

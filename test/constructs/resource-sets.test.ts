@@ -20,6 +20,7 @@ const daemonSet = (name, image, pod = {}, container = {}) =>
 const AWS_IMAGE = 'registry.k8s.io/provider-aws/cloud-controller-manager:v1.32.5';
 const CLOUD = `# Kept as it is.\n${daemonSet('cloud', AWS_IMAGE)}`;
 const VSPHERE = daemonSet('cpi', 'registry.k8s.io/cloud-pv-vsphere/cloud-provider-vsphere:v1.34.0');
+const ON_SITE = daemonSet('cloud', 'registry.k8s.io/provider-os/openstack-cloud-controller-manager:v1.34.0');
 const set = (spec = {}) =>
   object('addons.cluster.x-k8s.io/v1beta2', 'ClusterResourceSet', 'cloud', {
     spec: {
@@ -119,6 +120,12 @@ describe('a login', () => {
     const [first] = podOf(through([...aws(), ...addOns(CLOUD, { resources })], props)).containers[0].env;
     expect(first.valueFrom.secretKeyRef).toEqual({ name: 'login', key: 'HTTP_PROXY' });
   });
+
+  test('that cannot be delivered does not stop an add-on that may do without the proxy', () => {
+    const result = through([...aws(), ...addOns(ON_SITE)], { proxy: proxyWith({ credentials: { secretName: 'x' } }) });
+    expect(dataOf(result)).toEqual({ 'a.yaml': ON_SITE });
+    expect(result.findings).toContainEqual(expect.objectContaining({ messageId: 'add-on-login', severity: 'warning' }));
+  });
 });
 
 describe('a later run', () => {
@@ -139,6 +146,16 @@ describe('a later run', () => {
     expect(variablesOf(through(byHand({ HTTPS_PROXY: PROXY_URL }), MOVED)).HTTPS_PROXY).toBe(
       'http://next.example.com:3128',
     );
+  });
+
+  test('gives no proxy to an add-on that has done without, unless it dials a public cloud', () => {
+    const running = (text) => [...through(aws()).objects, ...addOns(text)];
+    const hasProxy = (objects) => 'HTTPS_PROXY' in variablesOf(through(objects, MOVED));
+    expect([running(ON_SITE), running(CLOUD), [...aws(), ...addOns(ON_SITE)]].map(hasProxy)).toEqual([
+      false,
+      true,
+      true,
+    ]);
   });
 
   test.each([
@@ -189,7 +206,7 @@ describe('a later run', () => {
 });
 
 describe('two clusters of a fleet that one set selects', () => {
-  const synthOf = (more) => {
+  const synthOf = (more, first = [...aws('a'), ...addOns()]) => {
     const entry = (name) => ({ kind: 'ClusterProxy', name, manifests: `${name}.yaml` });
     const cwd = scratch({
       'fleet.yaml': dump({
@@ -197,7 +214,7 @@ describe('two clusters of a fleet that one set selects', () => {
         proxy: { httpProxy: PROXY_URL },
         clusters: [entry('a'), { ...entry('b'), ...more }],
       }),
-      'a.yaml': asYaml([...aws('a'), ...addOns()]),
+      'a.yaml': asYaml(first),
       'b.yaml': asYaml([...aws('b', '10.60.0.0/16'), ...addOns()]),
     });
     return { cwd, ...cli(['synth', 'fleet.yaml', '--out', 'dist'], { cwd }) };
@@ -205,6 +222,14 @@ describe('two clusters of a fleet that one set selects', () => {
 
   test('share one list that serves both', () => {
     const objects = loadAll(read(join(synthOf({}).cwd, 'dist', '_shared.yaml')));
+    expect(variablesOf({ objects }).NO_PROXY).toContain('10.50.0.0/16,10.60.0.0/16');
+  });
+
+  test('do so too if one of them runs, and is left as it is', () => {
+    const running = through([...aws('a'), ...addOns()], { proxy: proxyWith({ trustedCa: undefined, noProxy: [] }) });
+    const { cwd, stderr } = synthOf({}, running.objects);
+    expect(stderr).not.toContain('error');
+    const objects = loadAll(read(join(cwd, 'dist', '_shared.yaml')));
     expect(variablesOf({ objects }).NO_PROXY).toContain('10.50.0.0/16,10.60.0.0/16');
   });
 

@@ -118,6 +118,12 @@ export function addOnOf(object: Manifest): AddOn | undefined {
   return runs.length > 0 && CLOUD_OR_STORAGE.test(text) && !isWindows && row?.dials !== 'cluster' ? row : undefined;
 }
 
+/** Whether an add-on is known to fail without the proxy, or has one that must follow the nodes'. */
+export function needsProxy(object: Manifest): boolean {
+  const addOn = addOnOf(object);
+  return addOn !== undefined && (addOn.dials === 'outside' || /_proxy"/i.test(JSON.stringify(object)));
+}
+
 /** In the configurations of vSphere's and OpenStack's cloud providers and drivers, and in Proxmox's. */
 const SERVER =
   /\[VirtualCenter "([^"]+)"|^\s*(?:- )?(?:server|auth[-_]url|url(?=.*api2))\s*[:=][ \t]*["']?([^\s"']+)/gim;
