@@ -12,12 +12,20 @@ import { rewriteObjects } from '../files/yaml/objects';
 import { entriesOf, isProxied, type NetworkRole, type PlatformTopology } from '../model';
 import { readPlatform, urlFields, withRole } from '../model';
 import { type Addition, preventPruning, type ProxyRequest } from '../model/writing';
-import { configureWorkloads, OWN_KINDS, planWorkloads, resourceSets, type WorkloadPlan } from '../platforms/generators';
+import {
+  configureWorkloads,
+  hasGateway,
+  OWN_KINDS,
+  planWorkloads,
+  resourceSets,
+  type WorkloadPlan,
+} from '../platforms/generators';
 import type { Clusters, GenerateContext } from './pipeline';
 
 const {
   addOnOf,
   holdersOf,
+  holdsProxy,
   needsProxy,
   objectsOf,
   POD_SPEC_PATH,
@@ -149,7 +157,8 @@ function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; 
   const chosen = texts.flatMap(objectsOf).filter(isChosen);
   if (chosen.length === 0) return { added: [], diagnostics: [] };
   const why = obstacle(holder, sets, served, run);
-  if (why) return { added: [], diagnostics: [(chosen.some(needsProxy) ? notWritten : leftAlone)(...why)] };
+  const fails = chosen.some(served.every(hasGateway) ? holdsProxy : needsProxy);
+  if (why) return { added: [], diagnostics: [(fails ? notWritten : leftAlone)(...why)] };
 
   const plan = planFor(served, servers, run);
   // What a container takes from another object counts as its own.

@@ -34,7 +34,7 @@ const addOns = (text = CLOUD, spec = {}) => [
   object('v1', 'ConfigMap', 'add-ons', { data: { 'a.yaml': text } }),
 ];
 const aws = (name = 'shop', cidrBlock = '10.50.0.0/16') =>
-  clusterOn('AWSCluster', { region: 'eu-west-1', network: { vpc: { cidrBlock } } }, { name });
+  clusterOn('AWSCluster', { region: 'eu-west-1', network: { vpc: { id: 'vpc-1', cidrBlock } } }, { name });
 const dataOf = ({ objects }) => objects.find(({ metadata }) => metadata.name === 'add-ons').data;
 const appliedIn = (result) => Object.values(dataOf(result)).flatMap((text) => loadAll(text));
 const podOf = (result) => appliedIn(result)[0].spec.template.spec;
@@ -121,9 +121,12 @@ describe('a login', () => {
     expect(first.valueFrom.secretKeyRef).toEqual({ name: 'login', key: 'HTTP_PROXY' });
   });
 
-  test('that cannot be delivered does not stop an add-on that may do without the proxy', () => {
-    const result = through([...aws(), ...addOns(ON_SITE)], { proxy: proxyWith({ credentials: { secretName: 'x' } }) });
-    expect(dataOf(result)).toEqual({ 'a.yaml': ON_SITE });
+  test.each([
+    ['on site', aws(), ON_SITE],
+    ['with a NAT gateway', clusterOn('AWSCluster', { region: 'eu-west-1' }), CLOUD],
+  ])('that cannot be delivered does not stop an add-on %s', (_, cluster, text) => {
+    const result = through([...cluster, ...addOns(text)], { proxy: proxyWith({ credentials: { secretName: 'x' } }) });
+    expect(dataOf(result)).toEqual({ 'a.yaml': text });
     expect(result.findings).toContainEqual(expect.objectContaining({ messageId: 'add-on-login', severity: 'warning' }));
   });
 });

@@ -57,8 +57,18 @@ describe('AWS', () => {
     [{ ignition: { storageType: 'UnencryptedUserData' } }, []],
     [{ cloudInit: { insecureSkipSecretsManager: true } }, []],
   ])('a machine with %j is said to fetch from %j', (machine, hosts) => {
-    const found = through(aws({}, { machine })).findings.filter(({ rule }) => rule === 'boot-fetch');
+    const found = through(aws({ network: { vpc: { id: 'vpc-1' } } }, { machine })).findings.filter(
+      ({ rule }) => rule === 'boot-fetch',
+    );
     expect(found.map(({ severity, data }) => [severity, data.host])).toEqual(hosts.map((host) => ['warning', host]));
+  });
+
+  test.each([
+    [[], false],
+    [[{ id: 'a' }, { id: 'b', isPublic: true }], false],
+    [[{ id: 'a' }], true],
+  ])('a VPC that the provider makes with the subnets %j lacks a NAT gateway: %s', (subnets, lacks) => {
+    expect(rulesOf(through(aws({ network: { subnets } })).findings).includes('boot-fetch')).toBe(lacks);
   });
 });
 

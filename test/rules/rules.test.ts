@@ -267,7 +267,8 @@ const FAULTS = [
   [
     'boot-fetch',
     ['before-files', { host: 'secretsmanager.eu-west-1.amazonaws.com' }],
-    through(clusterOn('AWSCluster', { region: 'eu-west-1' })).objects,
+    through(clusterOn('AWSCluster', { region: 'eu-west-1', network: { vpc: { id: 'a', cidrBlock: '10.0.0.0/16' } } }))
+      .objects,
     'info',
   ],
   [

@@ -2,7 +2,7 @@
 import { dataOf, type Field, fieldAt, groupOf, type Inventory, kindOf, type Manifest } from '../../core/documents';
 import { BITS, type Cidr, cidrOf, overlaps, parseRange } from '../../core/network/address';
 import { isMap, listAt, loadYaml, type Path, stringAt, stringsIn, uniqueBy, valueAt } from '../../core/values';
-import type { Network } from '../../model';
+import type { Network, Topology } from '../../model';
 import { annotatedNetworks } from '../../model/reading';
 import { ADDRESS_POOLS, type LaterEndpoint, type Provider, PROVIDERS } from './providers';
 
@@ -20,6 +20,10 @@ export interface ProviderFacts {
   readonly controlPlaneNetworks: readonly Network[];
   readonly machineTemplates: readonly Manifest[];
   readonly endpoint: LaterEndpoint & { readonly host?: Field };
+}
+
+export function hasGateway({ provider }: Topology & { readonly provider?: ProviderFacts }): boolean {
+  return provider?.spec !== undefined && provider.row?.makesGateway?.(provider.spec) === true;
 }
 
 /** An object without a namespace is cluster-wide, or gets one when it is applied. */

@@ -4,7 +4,7 @@ import { host } from '../../core/network';
 import { itemPaths, series, stringAt, unique, valueAt } from '../../core/values';
 import { entriesOf, evaluate, isProxied, type Rule, routesTo, type Topology } from '../../model';
 import { environmentAt, NODES_TO_API, settingFrom } from '../../model/reading';
-import type { ProviderFacts } from './infrastructure';
+import { hasGateway, type ProviderFacts } from './infrastructure';
 import { addOnOf, holdersOf, objectsOf, POD_SPEC_PATH, resourceSetsOf, serversIn, textsOf } from './resource-sets';
 
 export const bootFetch: Rule<Topology & { readonly provider?: ProviderFacts }> = {
@@ -12,18 +12,20 @@ export const bootFetch: Rule<Topology & { readonly provider?: ProviderFacts }> =
   summary: "A provider's machines fetch their bootstrap data before any file is written, and so without the proxy.",
   remedy: 'Let the nodes reach that host without the proxy, as through a VPC endpoint, and acknowledge this.',
   check: (topology, { generating }) =>
-    (isProxied(topology) ? (topology.provider?.machineTemplates ?? []) : []).flatMap((object): Problem[] => {
-      const { row, spec } = topology.provider ?? {};
-      const machine = valueAt(object, ['spec', 'template', 'spec']);
-      // A machine pool has its bootstrap data in its launch template.
-      const fetched = kindOf(object).endsWith('MachineTemplate') && row?.bootFetch?.(machine, spec);
-      if (!fetched) return [];
-      const [name, what, without] = fetched;
-      const message = `Machines fetch their bootstrap data from ${what} at ${name} before any file is written, so without the proxy. With no other way there, they never boot.`;
-      const fix = `Give the VPC an endpoint for it or a NAT gateway, and acknowledge this. Or set ${without} in each ${kindOf(object)}, which leaves the cluster's keys readable in the user data.`;
-      const [severity, place] = [generating ? 'warning' : 'info', { object: topology.object, path: [] }] as const;
-      return [{ id: 'before-files', data: { host: name }, severity, message, fix, place }];
-    }),
+    (isProxied(topology) && !hasGateway(topology) ? (topology.provider?.machineTemplates ?? []) : []).flatMap(
+      (object): Problem[] => {
+        const { row, spec } = topology.provider ?? {};
+        const machine = valueAt(object, ['spec', 'template', 'spec']);
+        // A machine pool has its bootstrap data in its launch template.
+        const fetched = kindOf(object).endsWith('MachineTemplate') && row?.bootFetch?.(machine, spec);
+        if (!fetched) return [];
+        const [name, what, without] = fetched;
+        const message = `Machines fetch their bootstrap data from ${what} at ${name} before any file is written, so without the proxy. With no other way there, they never boot.`;
+        const fix = `Give the VPC an endpoint for it or a NAT gateway, and acknowledge this. Or set ${without} in each ${kindOf(object)}, which leaves the cluster's keys readable in the user data.`;
+        const [severity, place] = [generating ? 'warning' : 'info', { object: topology.object, path: [] }] as const;
+        return [{ id: 'before-files', data: { host: name }, severity, message, fix, place }];
+      },
+    ),
 };
 
 export const addOnProxy: Rule = {

@@ -1,5 +1,5 @@
 /** What the objects of each infrastructure provider tell of a cluster's addresses. All of it was read, and none was run. */
-import { isFalse, stringAt, valueAt } from '../../core/values';
+import { isFalse, listAt, stringAt, valueAt } from '../../core/values';
 
 /** Where the API server will be, while no manifest has its endpoint. */
 export interface LaterEndpoint {
@@ -29,6 +29,8 @@ export interface Provider {
   endpoint?(spec: unknown): LaterEndpoint;
   /** Its cloud provider and CSI driver dial the Supervisor. */
   readonly hasSupervisor?: boolean;
+  /** It makes a way to its cloud's API that needs no proxy. */
+  makesGateway?(spec: unknown): boolean;
   /** What a machine fetches before it has any of its files, from its template's spec; and how to do without. */
   bootFetch?(machine: unknown, spec: unknown): readonly [host: string, what: string, without: string] | undefined;
 }
@@ -53,7 +55,7 @@ function awsRegion(spec: unknown): { region?: string; domain: string } {
 const AWS: Provider = {
   name: 'aws',
   source:
-    'kubernetes-sigs/cluster-api-provider-aws 2cf09d7: controllers/awscluster_controller.go, awsmachine_controller.go, pkg/cloud/services/network/vpc.go',
+    'kubernetes-sigs/cluster-api-provider-aws 2cf09d7: controllers/awscluster_controller.go, awsmachine_controller.go, pkg/cloud/services/network/vpc.go, natgateways.go',
   networks: (spec) =>
     at(spec, 'network.vpc.cidrBlock') || !at(spec, 'network.vpc.id')
       ? ['network.vpc.cidrBlock', 'network.vpc.secondaryCidrBlocks.*.ipv4CidrBlock', 'network.vpc.ipv6.cidrBlock']
@@ -67,6 +69,10 @@ const AWS: Provider = {
     const suffix = region && (type === 'nlb' ? `.elb.${region}.${domain}` : `.${region}.elb.${domain}`);
     const hint = "It is the load balancer's DNS name, which no range covers. An AWSCluster with spec.region tells it.";
     return { is: 'name', suffix, hint };
+  },
+  makesGateway(spec) {
+    const subnets = listAt(spec, ['network', 'subnets']);
+    return !at(spec, 'network.vpc.id') && (subnets.length === 0 || subnets.some((each) => at(each, 'isPublic')));
   },
   bootFetch(machine, spec) {
     const { region = 'REGION', domain } = awsRegion(spec);

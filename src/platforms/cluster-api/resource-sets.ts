@@ -118,10 +118,13 @@ export function addOnOf(object: Manifest): AddOn | undefined {
   return runs.length > 0 && CLOUD_OR_STORAGE.test(text) && !isWindows && row?.dials !== 'cluster' ? row : undefined;
 }
 
-/** Whether an add-on is known to fail without the proxy, or has one that must follow the nodes'. */
+export function holdsProxy(object: Manifest): boolean {
+  return addOnOf(object) !== undefined && /_proxy"/i.test(JSON.stringify(object));
+}
+
+/** It dials a public cloud, or has a proxy that must follow the nodes'. */
 export function needsProxy(object: Manifest): boolean {
-  const addOn = addOnOf(object);
-  return addOn !== undefined && (addOn.dials === 'outside' || /_proxy"/i.test(JSON.stringify(object)));
+  return addOnOf(object)?.dials === 'outside' || holdsProxy(object);
 }
 
 /** In the configurations of vSphere's and OpenStack's cloud providers and drivers, and in Proxmox's. */
