@@ -10,7 +10,7 @@ import {
   kindReading,
   OWN_KINDS,
   partsOfCapiCluster,
-  resourceSets,
+  proxiedAddOnsOf,
   whyManaged,
 } from '../platforms/generators';
 
@@ -30,19 +30,12 @@ function withNamedData(objects: readonly Manifest[], inventory: Inventory): Mani
   return unique([...objects, ...named]);
 }
 
-/** The ClusterResourceSets that select a cluster, and what they apply. */
-function addOnsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
-  return resourceSets
-    .resourceSetsOf(cluster, inventory)
-    .flatMap((set) => [set, ...resourceSets.holdersOf(set, inventory)]);
-}
-
 /** Every object without which a cluster breaks. Its own comes first. */
 export function membersOf(topology: PlatformTopology): Manifest[] {
   const { object, parts, trust, platform, inventory } = topology;
   const others = kindReading(platform)?.running.otherParts?.(topology, inventory) ?? [];
   const holders = trust.flatMap<Manifest>(({ holder }) => holder ?? []);
-  return withNamedData([object, ...parts, ...holders, ...others, ...addOnsOf(object, inventory)], inventory);
+  return withNamedData([object, ...parts, ...holders, ...others, ...proxiedAddOnsOf(object, inventory)], inventory);
 }
 
 /** The clusters that are not among those that were read, each with its members. */
@@ -54,7 +47,7 @@ export function otherClusters(inventory: Inventory, read: readonly PlatformTopol
       object,
       ...withNamedData(
         typeOf(object) === CAPI_CLUSTER
-          ? [...partsOfCapiCluster(object, inventory), ...addOnsOf(object, inventory)]
+          ? [...partsOfCapiCluster(object, inventory), ...proxiedAddOnsOf(object, inventory)]
           : [],
         inventory,
       ),

@@ -66,6 +66,7 @@ export { classWithoutCluster, isOfClass } from './cluster-api/class/classes';
 export { hasOurPatch, patchedOf } from './cluster-api/class/patch';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export * as resourceSets from './cluster-api/resource-sets';
+export { proxiedAddOnsOf } from './cluster-api/resource-sets';
 export { hasGateway } from './cluster-api/infrastructure';
 export { whyManaged } from './cluster-api/providers';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';

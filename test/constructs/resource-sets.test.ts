@@ -1,4 +1,5 @@
 /** The cloud provider and the CSI driver that a ClusterResourceSet applies. */
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CaBundle, checkManifests } from 'cdk8s-noproxy';
 import { dump, loadAll } from 'js-yaml';
@@ -195,6 +196,12 @@ describe('a later run', () => {
     const source = [...aws(), ...addOns(CLOUD, { strategy })];
     const [old, next] = [{}, MOVED].map((props) => through(source, props).objects);
     expect([impactOf(source, old), impactOf(old, next), impactOf([], old)]).toEqual([impact, impact, 'none']);
+  });
+
+  test('import leaves out a set that applies no proxy, so nothing is kept from Git', () => {
+    const cwd = scratch({ 'live.yaml': asYaml([...through(aws()).objects, ...addOns()]) });
+    expect(cli(['import', 'live.yaml', '--out', 'fleet'], { cwd }).code).toBe(0);
+    expect(readdirSync(join(cwd, 'fleet'))).not.toContain('private');
   });
 
   test('import keeps the set, and synth then changes nothing', () => {

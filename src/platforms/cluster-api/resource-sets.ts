@@ -45,6 +45,14 @@ export function holdersOf(set: Manifest, inventory: Inventory): Manifest[] {
   );
 }
 
+/** The sets that select a cluster and apply something with a proxy, and all that they apply. */
+export function proxiedAddOnsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
+  return resourceSetsOf(cluster, inventory).flatMap((set) => {
+    const holders = holdersOf(set, inventory);
+    return holders.flatMap(textsOf).some(({ value }) => /https?_proxy/i.test(value)) ? [set, ...holders] : [];
+  });
+}
+
 export function allHolders(inventory: Inventory): Manifest[] {
   return inventory.ofType(RESOURCE_SET).flatMap((set) => holdersOf(set, inventory));
 }
