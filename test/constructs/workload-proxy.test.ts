@@ -243,12 +243,25 @@ describe('trust', () => {
   test('by default nothing replaces the public roots', () => {
     const { env, one } = through([deployment()]);
     expect(Object.keys(env).filter((name) => /CERT_FILE|CA_BUNDLE/.test(name))).toEqual([]);
-    expect(env.GIT_SSL_CAINFO).toBe('/etc/ssl/certs/ca-certificates.crt');
+    expect([env.GIT_SSL_CAPATH, env.GIT_SSL_CAINFO]).toEqual(['/etc/proxy-ca', undefined]);
     expect(env.SSL_CERT_DIR.split(':').slice(0, 2)).toEqual(['/etc/proxy-ca', '/etc/ssl/certs']);
     expect(one('ConfigMap').data['ca-bundle.crt']).toBe(trustedCa.pem);
     expect(errorOf(() => through([], { trust: { mode: 'add', mountPath: '/etc/ssl/certs' } }))).toMatch(
       /hides the image's public roots/,
     );
+  });
+
+  test("Debian's file for git is taken back from an earlier run, and stays where it is the container's own", () => {
+    const file = '/etc/ssl/certs/ca-certificates.crt';
+    const earlier = through([deployment()]).objects;
+    const { env } = earlier.find(({ kind }) => kind === 'Deployment').spec.template.spec.containers[0];
+    Object.assign(
+      env.find(({ name }) => name === 'GIT_CONFIG_PARAMETERS'),
+      { name: 'GIT_SSL_CAINFO', value: file },
+    );
+    expect(through(earlier).env).toEqual(through([deployment()]).env);
+    const own = through([deployment({ env: toEnv({ GIT_SSL_CAINFO: file }) })]).objects;
+    expect(through(own).env.GIT_SSL_CAINFO).toBe(file);
   });
 
   test('a replacing bundle is complete, or acknowledged', () => {

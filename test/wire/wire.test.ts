@@ -1,4 +1,5 @@
 /** Real clients, with what the synthesized manifests give them, through a real proxy. Its log is the judge. */
+import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CaBundle, checkManifests, CorporateProxy, routeFor, WorkloadProxy } from 'cdk8s-noproxy';
@@ -6,6 +7,7 @@ import fc from 'fast-check';
 import { ALLOW_PASSWORD, deployment, envOf, include, PASSWORD, rulesOf, synth } from '../support/clusters';
 import { read, scratch } from '../support/files';
 import { symptomsIn } from '../support/logs';
+import { tool } from '../support/tools';
 import { CLIENTS } from './clients';
 import { API, LOGIN_PROXY, PASSING_PROXY, NETWORK, OUTSIDE, OUTSIDE_V6, POD, PROXY, SERVICE, useSite } from './site';
 
@@ -94,6 +96,23 @@ describe.each(['add', 'replace'])('with the trust mode %s', (mode) => {
       expect(site.fetchWith(client, variables, 'https://uninspected.test/')).toBeDefined();
     },
   );
+});
+
+// Like Red Hat's, conda-forge's git uses OpenSSL and has its roots in one file. The mounts take Debian's away.
+test("git trusts the proxy and the public roots in an image without Debian's files", () => {
+  const git = tool('git', 'git');
+  const script = `mount --bind ${site.systemRoots} ${join(git, '../../ssl/cacert.pem')}
+    for folder in /etc/ssl/certs /usr/share; do mount -t tmpfs none $folder; done
+    exec ${git} ls-remote "$0"`;
+  const reaches = (variables, url) =>
+    spawnSync('unshare', ['--mount', 'sh', '-ec', script, url], { env: { PATH: '/usr/bin:/bin', ...variables } })
+      .status === 0;
+  const urls = ['https://www.outside.test/repo', 'https://uninspected.test/'];
+  const pods = [startPod(), startPod({ proxy: { trustedCa: undefined } })];
+  expect(pods.map(({ variables }) => urls.map((url) => reaches(variables, url)))).toEqual([
+    [true, true],
+    [false, true],
+  ]);
 });
 
 test.each(ALL)('without the CA, %s does not trust the proxy', (client) => {

@@ -12,11 +12,11 @@ import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { firstSet } from '../../model/reading';
 import { dialledServices, servicesInSettings } from './dialled-services';
 import { extendJavaList, runsJava, validateJavaList } from './java';
-import { isWithin, VOLUME } from './mounts';
+import { hidesDebianRoots, VOLUME } from './mounts';
 import { podList, type WorkloadPlan } from './plan';
 import { aboutContainer, envItem, hasRole } from './pods';
 import { type Container, hasJavaProxy } from './read';
-import { mountVolume, type TrustPlan } from './trust';
+import { GIT_CONFIG, mountVolume, type TrustPlan } from './trust';
 
 /** What a later run must know of a container, to tell what this one wrote from the rest. */
 export interface ContainerRecord {
@@ -97,8 +97,8 @@ function mountTrust(container: Container, trust: TrustPlan, hasOwnMount: boolean
   const kept: string[] = [];
   for (const [name, value] of Object.entries(trust.variables)) {
     const own = container.environment.variables.get(name);
-    // No variable may name a file of the image that one of the container's own mounts hides.
-    const isHidden = !isWithin(value, mountPath) && container.mounts.some(({ path }) => isWithin(value, path));
+    // git fails on a file of the image that one of the container's own mounts hides.
+    const isHidden = name === GIT_CONFIG && hidesDebianRoots(container.mounts);
     if (name === 'SSL_CERT_DIR') {
       const folders = ownText(container, name);
       setVariable(container, name, { value: folders ? unique([...folders.split(':'), mountPath]).join(':') : value });

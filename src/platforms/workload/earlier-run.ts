@@ -26,11 +26,11 @@ import { JAVA_VARIABLE, toJavaOptions, toNonProxyHosts } from '../../model/clien
 import { commaSeparated } from '../../model/clients/model';
 import { type ContainerRecord, furtherHosts, setVariable } from './container';
 import { shortenJavaList } from './java';
-import { CA_FILE_VARIABLES, isWithin, VOLUME } from './mounts';
+import { CA_FILE_VARIABLES, DEBIAN_ROOTS, hidesDebianRoots, isWithin, VOLUME } from './mounts';
 import type { WorkloadPlan } from './plan';
 import { aboutContainer, CHECKSUM_ANNOTATION, envItem, isSkipped, OWN_ANNOTATION } from './pods';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
-import { addingVariables, javaTrustProperties } from './trust';
+import { addingVariables, GIT_CONFIG, javaTrustProperties } from './trust';
 import { readVariables } from './variables';
 
 /** The record's key for the entries that every container was given. They have no commas, so that a search and replace in a list leaves them alone. */
@@ -153,7 +153,11 @@ function valuesBefore(container: Container, record: ContainerRecord): Map<string
   let java = text(JAVA_VARIABLE);
   if (!record.variables.includes(JAVA_VARIABLE)) java = withoutJavaProxy(java, record);
   if (folder) {
-    const added = addingVariables(folder);
+    const isExisting = isWithin(text('GIT_SSL_CAINFO'), folder) && !isWithin(text('SSL_CERT_FILE'), folder);
+    const added = addingVariables(folder, isExisting);
+    // A run that wrote no settings for git named the file itself.
+    if (text('GIT_SSL_CAPATH') === folder && !text(GIT_CONFIG) && !hidesDebianRoots(container.mounts))
+      added.GIT_SSL_CAINFO = DEBIAN_ROOTS;
     for (const name of [...CA_FILE_VARIABLES, 'WGETRC', ...Object.keys(added)])
       if (isWithin(text(name), folder) || text(name) === added[name]) values.set(name, '');
     if (!values.has('SSL_CERT_DIR') && text('SSL_CERT_DIR').endsWith(`:${folder}`))

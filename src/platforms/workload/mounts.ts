@@ -17,10 +17,12 @@ export const CA_FILE_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
 ];
 
+export const DEBIAN_ROOTS = '/etc/ssl/certs/ca-certificates.crt';
+
 /** Where Debian, Alpine and RHEL keep the public roots. */
 const ROOT_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem'];
 const ROOT_FILES = [
-  '/etc/ssl/certs/ca-certificates.crt',
+  DEBIAN_ROOTS,
   '/etc/ssl/cert.pem',
   '/etc/pki/tls/certs/ca-bundle.crt',
   '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
@@ -42,6 +44,10 @@ export function isWithin(path: string, folder: string): boolean {
 
 export function hidesRoots(path: string): boolean {
   return ROOT_FILES.some((file) => isWithin(file, path));
+}
+
+export function hidesDebianRoots(mounts: readonly Mount[]): boolean {
+  return mounts.some(({ path }) => isWithin(DEBIAN_ROOTS, path));
 }
 
 /** The object behind a volume, or behind one source of a projected volume, and the key that each file has. */

@@ -8,11 +8,14 @@ import { CA_KEY, isPublicBundle } from '../../model';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { clientLimit, preventPruning, type ProxyRequest } from '../../model/writing';
 import { INJECT_LABEL } from '../openshift/common';
-import { CA_FILE_VARIABLES, hidesRoots } from './mounts';
+import { CA_FILE_VARIABLES, DEBIAN_ROOTS, hidesRoots } from './mounts';
 import { layoutOf } from './pods';
 import type { WorkloadProps } from './props';
 
 const JAVA_KEY = 'cacerts.jks';
+
+/** How `git -c` hands settings on. Old releases read it too, and it leaves GIT_CONFIG_COUNT to the container. */
+export const GIT_CONFIG = 'GIT_CONFIG_PARAMETERS';
 
 /** OpenSSL's folders on Debian and Alpine, and on RHEL. */
 const SYSTEM_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem/directory-hash'];
@@ -45,14 +48,24 @@ function replacingVariables(file: string): Record<string, string> {
   return Object.fromEntries(CA_FILE_VARIABLES.map((name) => [name, file]));
 }
 
-export function addingVariables(mountPath: string): Record<string, string> {
+/**
+ * git takes one folder and one file, and fails if the file is missing. Red Hat's has its roots only in a file, so the
+ * CA goes into the folder. Debian's has them only in the folder, so there, and only there, their file has to be named.
+ * git passes over an include that it cannot find, and this path leads through a folder that comes with that file.
+ */
+function gitVariables(mountPath: string): Record<string, string> {
+  const include = `include.path=/usr/share/ca-certificates/../../..${mountPath}/gitconfig`;
+  return { GIT_SSL_CAPATH: mountPath, [GIT_CONFIG]: `'${include.replaceAll("'", "'\\''")}'` };
+}
+
+/** `isExisting`: the ConfigMap is the user's own, and has nothing but the bundle. */
+export function addingVariables(mountPath: string, isExisting: boolean): Record<string, string> {
+  const file = `${mountPath}/${CA_KEY}`;
   return {
     // This is all that httpx then reads, so it lists the image's own folders too.
     SSL_CERT_DIR: [mountPath, ...SYSTEM_FOLDERS].join(':'),
-    NODE_EXTRA_CA_CERTS: `${mountPath}/${CA_KEY}`,
-    // git takes one folder and one file. Debian's has its roots only in the folder, so the file has to be named.
-    GIT_SSL_CAPATH: mountPath,
-    GIT_SSL_CAINFO: '/etc/ssl/certs/ca-certificates.crt',
+    NODE_EXTRA_CA_CERTS: file,
+    ...(isExisting ? { GIT_SSL_CAPATH: '/etc/ssl/certs', GIT_SSL_CAINFO: file } : gitVariables(mountPath)),
   };
 }
 
@@ -130,7 +143,7 @@ export function planTrust(
     data: {
       [CA_KEY]: toPem(certificates),
       wgetrc: `ca_certificate = ${file}\n`,
-      ...(replaces ? {} : hashedFiles(certificates)),
+      ...(replaces ? {} : { gitconfig: `[http]\nsslCAInfo = ${DEBIAN_ROOTS}\n`, ...hashedFiles(certificates) }),
     },
     ...(withJava && { binaryData: { [JAVA_KEY]: javaTrustStore(certificates).toString('base64') } }),
   };
@@ -157,7 +170,7 @@ export function planTrust(
     mountPath,
     volume: { name },
     variables: {
-      ...(replaces ? replacingVariables(file) : addingVariables(mountPath)),
+      ...(replaces ? replacingVariables(file) : addingVariables(mountPath, existingCaName !== undefined)),
       ...(!existingCaName && { WGETRC: `${mountPath}/wgetrc` }),
     },
     javaProperties: withJava ? javaTrustProperties(mountPath) : {},

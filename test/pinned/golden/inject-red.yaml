@@ -42,8 +42,8 @@ spec:
               value: /etc/proxy-ca/ca-bundle.crt
             - name: GIT_SSL_CAPATH
               value: /etc/proxy-ca
-            - name: GIT_SSL_CAINFO
-              value: /etc/ssl/certs/ca-certificates.crt
+            - name: GIT_CONFIG_PARAMETERS
+              value: '''include.path=/usr/share/ca-certificates/../../../etc/proxy-ca/gitconfig'''
             - name: WGETRC
               value: /etc/proxy-ca/wgetrc
           volumeMounts:
@@ -53,12 +53,12 @@ spec:
       volumes:
         - name: cdk8s-noproxy-ca
           configMap:
-            name: proxy-ca-0b2a7a23
+            name: proxy-ca-75773c32
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: proxy-ca-0b2a7a23
+  name: proxy-ca-75773c32
   namespace: shop
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -80,6 +80,9 @@ data:
     -----END CERTIFICATE-----
   wgetrc: |
     ca_certificate = /etc/proxy-ca/ca-bundle.crt
+  gitconfig: |
+    [http]
+    sslCAInfo = /etc/ssl/certs/ca-certificates.crt
   9af69c4d.0: |
     -----BEGIN CERTIFICATE-----
     MIIByzCCAXGgAwIBAgIUdUKCW5Y8gd1zgF9IOxz0lVwRdGYwCgYIKoZIzj0EAwIw

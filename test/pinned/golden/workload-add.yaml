@@ -43,8 +43,8 @@ spec:
               value: /etc/proxy-ca/ca-bundle.crt
             - name: GIT_SSL_CAPATH
               value: /etc/proxy-ca
-            - name: GIT_SSL_CAINFO
-              value: /etc/ssl/certs/ca-certificates.crt
+            - name: GIT_CONFIG_PARAMETERS
+              value: "'include.path=/usr/share/ca-certificates/../../../etc/proxy-ca/gitconfig'"
             - name: WGETRC
               value: /etc/proxy-ca/wgetrc
           volumeMounts:
@@ -54,7 +54,7 @@ spec:
       volumes:
         - name: cdk8s-noproxy-ca
           configMap:
-            name: proxy-ca-27b05dca
+            name: proxy-ca-1be01513
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -63,7 +63,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
-  name: proxy-ca-27b05dca
+  name: proxy-ca-1be01513
   namespace: shop
 data:
   9af69c4d.0: |
@@ -115,5 +115,8 @@ data:
     KoZIzj0EAwIDSAAwRQIgeCEjcqE0RwT+vvLpGjv3sRYM0dLpvaTYAzrgyjA3sLAC
     IQC6+RCsERZYF48nQuq3ok6dzcSANGe9kp6jXD9CqjYhTA==
     -----END CERTIFICATE-----
+  gitconfig: |
+    [http]
+    sslCAInfo = /etc/ssl/certs/ca-certificates.crt
   wgetrc: |
     ca_certificate = /etc/proxy-ca/ca-bundle.crt

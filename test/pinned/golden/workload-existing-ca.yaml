@@ -40,9 +40,9 @@ spec:
             - name: NODE_EXTRA_CA_CERTS
               value: /etc/proxy-ca/ca-bundle.crt
             - name: GIT_SSL_CAPATH
-              value: /etc/proxy-ca
+              value: /etc/ssl/certs
             - name: GIT_SSL_CAINFO
-              value: /etc/ssl/certs/ca-certificates.crt
+              value: /etc/proxy-ca/ca-bundle.crt
           volumeMounts:
             - name: cdk8s-noproxy-ca
               mountPath: /etc/proxy-ca

@@ -18,7 +18,7 @@ spec:
       labels:
         app: web
       annotations:
-        cdk8s-noproxy/checksum: 0b2a7a23
+        cdk8s-noproxy/checksum: 75773c32
     spec:
       containers:
         - args:
@@ -58,8 +58,8 @@ spec:
               value: /etc/proxy-ca/ca-bundle.crt
             - name: GIT_SSL_CAPATH
               value: /etc/proxy-ca
-            - name: GIT_SSL_CAINFO
-              value: /etc/ssl/certs/ca-certificates.crt
+            - name: GIT_CONFIG_PARAMETERS
+              value: "'include.path=/usr/share/ca-certificates/../../../etc/proxy-ca/gitconfig'"
             - name: WGETRC
               value: /etc/proxy-ca/wgetrc
           volumeMounts:
@@ -106,6 +106,9 @@ data:
     zj0EAwIDSAAwRQIgDmcBAhxwU8FIi5klpCvXo8d2+t64+GelpCfBlmMewYoCIQDr
     NYzmZQHpTgNmpWHCcq/gtERrLh8s4qAHhDfx1TJUSw==
     -----END CERTIFICATE-----
+  gitconfig: |
+    [http]
+    sslCAInfo = /etc/ssl/certs/ca-certificates.crt
   wgetrc: |
     ca_certificate = /etc/proxy-ca/ca-bundle.crt
 ---

@@ -35,8 +35,8 @@ spec:
               value: /etc/proxy-ca/ca-bundle.crt
             - name: GIT_SSL_CAPATH
               value: /etc/proxy-ca
-            - name: GIT_SSL_CAINFO
-              value: /etc/ssl/certs/ca-certificates.crt
+            - name: GIT_CONFIG_PARAMETERS
+              value: "'include.path=/usr/share/ca-certificates/../../../etc/proxy-ca/gitconfig'"
             - name: WGETRC
               value: /etc/proxy-ca/wgetrc
           name: web
@@ -46,7 +46,7 @@ spec:
               readOnly: true
       volumes:
         - configMap:
-            name: proxy-ca-0b2a7a23
+            name: proxy-ca-75773c32
           name: cdk8s-noproxy-ca
 ---
 apiVersion: v1
@@ -56,7 +56,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
-  name: proxy-ca-0b2a7a23
+  name: proxy-ca-75773c32
 data:
   9af69c4d.0: |
     -----BEGIN CERTIFICATE-----
@@ -84,5 +84,8 @@ data:
     zj0EAwIDSAAwRQIgDmcBAhxwU8FIi5klpCvXo8d2+t64+GelpCfBlmMewYoCIQDr
     NYzmZQHpTgNmpWHCcq/gtERrLh8s4qAHhDfx1TJUSw==
     -----END CERTIFICATE-----
+  gitconfig: |
+    [http]
+    sslCAInfo = /etc/ssl/certs/ca-certificates.crt
   wgetrc: |
     ca_certificate = /etc/proxy-ca/ca-bundle.crt

@@ -55,8 +55,8 @@ spec:
               value: /etc/proxy-ca/ca-bundle.crt
             - name: GIT_SSL_CAPATH
               value: /etc/proxy-ca
-            - name: GIT_SSL_CAINFO
-              value: /etc/ssl/certs/ca-certificates.crt
+            - name: GIT_CONFIG_PARAMETERS
+              value: "'include.path=/usr/share/ca-certificates/../../../etc/proxy-ca/gitconfig'"
             - name: WGETRC
               value: /etc/proxy-ca/wgetrc
           volumeMounts:
@@ -66,7 +66,7 @@ spec:
       volumes:
         - name: cdk8s-noproxy-ca
           configMap:
-            name: proxy-ca-0b2a7a23
+            name: proxy-ca-75773c32
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -75,7 +75,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
-  name: proxy-ca-0b2a7a23
+  name: proxy-ca-75773c32
   namespace: shop
 data:
   9af69c4d.0: |
@@ -104,6 +104,9 @@ data:
     zj0EAwIDSAAwRQIgDmcBAhxwU8FIi5klpCvXo8d2+t64+GelpCfBlmMewYoCIQDr
     NYzmZQHpTgNmpWHCcq/gtERrLh8s4qAHhDfx1TJUSw==
     -----END CERTIFICATE-----
+  gitconfig: |
+    [http]
+    sslCAInfo = /etc/ssl/certs/ca-certificates.crt
   wgetrc: |
     ca_certificate = /etc/proxy-ca/ca-bundle.crt
 ---
