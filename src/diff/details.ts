@@ -3,14 +3,16 @@ import { diagnosticsIn } from '../audit/analyze';
 import { day } from '../core/certificates';
 import { type Diagnostic, type Finding, messageKey, SEVERITIES, splitJoined, toFinding } from '../core/documents';
 import { showUrl } from '../core/network';
-import { groupBy, sameJson, series, unique, uniqueBy } from '../core/values';
+import { groupBy, sameJson, unique, uniqueBy, without } from '../core/values';
 import { commaSeparated } from '../model/clients/model';
 import { evaluate, gravestFirst } from '../model/evaluate';
 import type { Effect, PlatformTopology, ReadOptions } from '../model/platform';
+import { trustedOnlyBy, effectIf, changeOf } from '../model/reading';
 import { describeRoute, entriesOf, type Route } from '../model/route';
-import { isActive } from '../model/setting';
-import { certificatesIn, isHidden, notYetTrusted, type Topology } from '../model/topology';
-import type { LoginChange } from './logins';
+import { isActive, ProxySetting } from '../model/setting';
+import { type Topology } from '../model/topology';
+
+export type LoginChange = 'gained' | 'lost' | 'changed';
 
 type AddedAndRemoved<T> = Readonly<Record<'added' | 'removed', readonly T[]>>;
 
@@ -30,13 +32,16 @@ function settingIds(...topologies: Topology[]): string[] {
   return unique(topologies.flatMap(({ settings }) => settings.map(({ id }) => id)));
 }
 
-function listsOf(topology: Topology): string[] {
-  return unique(topology.settings.map(({ noProxy }) => noProxy.text));
+type Side = ProxySetting | undefined;
+
+/** Each setting with its own past. The first one stands in on a side that has none of its id. */
+export function settingPairs(before: Topology, after: Topology): [was: Side, is: Side][] {
+  const own = ({ settings }: Topology, id: string): Side => settings.find((each) => each.id === id) ?? settings[0];
+  return settingIds(before, after).map((id) => [own(before, id), own(after, id)]);
 }
 
-function without(entries: readonly string[], others: readonly string[]): string[] {
-  const known = new Set(others);
-  return entries.filter((entry) => !known.has(entry));
+function listsOf(topology: Topology): string[] {
+  return unique(topology.settings.map(({ noProxy }) => noProxy.text));
 }
 
 export function entryChanges(before: Topology, after: Topology): Details['entries'] {
@@ -73,8 +78,8 @@ export function routeChanges(before: Topology, after: Topology): Details['routes
 
 export function certificateChanges(before: Topology, after: Topology): Details['certificates'] {
   const only = (one: Topology, other: Topology): Details['certificates']['added'] => {
-    const own = other.trust.some(isHidden) ? [] : notYetTrusted(certificatesIn(one.trust), other.trust);
-    return uniqueBy(own, (each) => each.fingerprint).map(({ name, notAfter }) => ({ name, expires: day(notAfter) }));
+    const own = uniqueBy(trustedOnlyBy(one, other), (each) => each.fingerprint);
+    return own.map(({ name, notAfter }) => ({ name, expires: day(notAfter) }));
   };
   return { added: only(after, before), removed: only(before, after) };
 }
@@ -83,10 +88,9 @@ export function certificateChanges(before: Topology, after: Topology): Details['
 export function proxyChanges(before: PlatformTopology, after: PlatformTopology): Details['proxies'] {
   const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
   const changes = (['httpProxy', 'httpsProxy'] as const).flatMap((field) =>
-    settingIds(before, after).flatMap((id) => {
-      const [was, is] = [before, after].map(({ settings }) => settings.find((each) => each.id === id) ?? settings[0]);
+    settingPairs(before, after).flatMap(([was, is]) => {
       const isHidden = [was, is].some((setting) => setting?.hiddenUrls && !setting[field]);
-      const urlOf = (setting: typeof was, wanted: typeof old): string | undefined => {
+      const urlOf = (setting: Side, wanted: typeof old): string | undefined => {
         const url = (isHidden ? wanted?.[field] : undefined) ?? setting?.[field]?.value;
         return url && showUrl(url).replace('***@', '');
       };
@@ -101,27 +105,23 @@ export function proxyChanges(before: PlatformTopology, after: PlatformTopology):
 export function hiddenEffects(before: PlatformTopology, after: PlatformTopology, known: readonly Effect[]): Effect[] {
   const [old, next] = [before, after].map(({ inventory, object }) => inventory.sourceOf(object).wanted);
   if (!old || !next) return [];
-  const effects: Effect[] = [];
   const isMoved = old.httpProxy !== next.httpProxy || old.httpsProxy !== next.httpsProxy;
-  if (isMoved && after.settings.some(({ hiddenUrls }) => hiddenUrls)) {
-    const rolls = known.some(({ impact }) => impact === 'rolls-nodes');
-    const advice = rolls
-      ? 'Rewrite that first, or the new nodes get the old proxy.'
-      : 'The nodes stay on the old one until you rewrite that, and give credentials.revision a new value.';
-    const reason = `The proxy moves, but its URLs are in your own Secret. ${advice}`;
-    effects.push({ impact: rolls ? 'unknown' : 'not-delivered', reason });
-  }
+  const isInSecret = isMoved && after.settings.some(({ hiddenUrls }) => hiddenUrls);
+  const rolls = known.some(({ impact }) => impact === 'rolls-nodes');
+  const advice = rolls
+    ? 'Rewrite that first, or the new nodes get the old proxy.'
+    : 'The nodes stay on the old one until you rewrite that, and give credentials.revision a new value.';
+  const moves = `The proxy moves, but its URLs are in your own Secret. ${advice}`;
   const listed = listsOf(after).flatMap(commaSeparated);
   // Without a pin, a new entry is left out only where a wider one covers it, and one that a route needs stays rightly.
   const missing = next.isPinned ? without(without(next.entries, old.entries), listed) : [];
   const left = without(without(old.entries, next.entries), next.isPinned ? [] : entriesOf(after.routes));
   const stuck = [...missing, ...left.filter((entry) => listed.includes(entry))];
-  if (stuck.length > 0) {
-    const why = next.isPinned ? 'pinnedNoProxy holds the list as it is' : 'its list still has that';
-    const reason = `The change of ${series(stuck)} in the fleet file does not reach the cluster: ${why}.`;
-    effects.push({ impact: 'not-delivered', reason });
-  }
-  return effects;
+  const why = next.isPinned ? 'pinnedNoProxy holds the list as it is' : 'its list still has that';
+  return [
+    ...effectIf(isInSecret, rolls ? 'unknown' : 'not-delivered', moves),
+    ...changeOf(stuck, 'not-delivered', `in the fleet file does not reach the cluster: ${why}`),
+  ];
 }
 
 /** Those with a fault that there is more of than before, at its severity or a graver one. */

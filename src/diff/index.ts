@@ -30,8 +30,6 @@ const ONLY_REORDERED =
   'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.';
 
 const NO_DETAILS = {
-  notDelivered: false,
-  pools: [],
   entries: { added: [], removed: [], reordered: false },
   routes: [],
   certificates: { added: [], removed: [] },
@@ -40,10 +38,22 @@ const NO_DETAILS = {
   findings: [],
 };
 
-function gone(object: ObjectRef): Change {
-  const reason = 'It is gone from the new manifests, so whatever prunes them deletes it.';
-  return { object, impact: 'deletes', reason, ...NO_DETAILS };
-}
+/** What happens as something comes and as it goes, by what it is. */
+const COMES_AND_GOES: Readonly<Record<'object' | 'patch' | 'settings', readonly [Effect, Effect]>> = {
+  object: [
+    { impact: 'none', reason: 'It is new.' },
+    { impact: 'deletes', reason: 'It is gone from the new manifests, so whatever prunes them deletes it.' },
+  ],
+  patch: [
+    { impact: 'restarts-pods', reason: 'The patch is new, so the pods restart.' },
+    { impact: 'not-delivered', reason: 'The patch is gone, but it is never pruned, so the pods keep its settings.' },
+  ],
+  settings: [
+    { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' },
+    { impact: 'unknown', reason: 'These settings are gone, and what they reached may be running.' },
+  ],
+};
+const [NEW, GONE] = COMES_AND_GOES.object;
 
 const MAX_NAMES = 12;
 
@@ -56,16 +66,17 @@ function unknownEffects(fields: FieldChanges, isOwn: boolean): Effect[] {
   return [{ impact: 'unknown', reason: `What a change of ${series(shown)}${where} does is not known.` }];
 }
 
-function verdictOf(
-  effects: readonly Effect[],
-  more: string[] = [],
-): Pick<Change, 'impact' | 'reason' | 'notDelivered' | 'pools'> {
+/** `more` are sentences without an impact of their own. */
+function changeFrom(object: ObjectRef, effects: readonly Effect[], more: string[] = []): Change {
   const sorted = gravestImpactFirst(effects);
   const reasons = unique([...sorted.map(({ reason }) => reason), ...more]);
   const reason = reasons.join(' ') || 'The change touches nothing that rolls or restarts.';
-  const pools = sorted.flatMap((effect) => effect.pools ?? []);
+  const pools = uniqueBy(
+    sorted.flatMap((effect) => effect.pools ?? []),
+    ({ name }) => name,
+  );
   const notDelivered = effects.some(({ impact }) => impact === 'not-delivered');
-  return { impact: sorted[0]?.impact ?? 'none', reason, notDelivered, pools: uniqueBy(pools, ({ name }) => name) };
+  return { object, impact: sorted[0]?.impact ?? 'none', reason, notDelivered, pools, ...NO_DETAILS };
 }
 
 function compare(before: Manifest, after: Manifest, refilled?: readonly Path[]): FieldChanges {
@@ -113,32 +124,20 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   if (!hasEffects && ![fields, ...parts].some(({ isEdited }) => isEdited)) return [];
   const entries = details.entryChanges(before, after);
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
-  const verdict = verdictOf(effects, [
-    ...unknown([...wasMissing, ...isMissing]),
-    ...(isReordered ? [ONLY_REORDERED] : []),
-  ]);
+  const more = [...unknown([...wasMissing, ...isMissing]), ...(isReordered ? [ONLY_REORDERED] : [])];
   const [routes, proxies] = [details.routeChanges(before, after), details.proxyChanges(before, after)];
   const findings = details.newFindings(after, options, before);
-  return [{ object: after.ref, ...verdict, entries, routes, certificates, proxies, logins, findings }];
+  return [{ ...changeFrom(after.ref, effects, more), entries, routes, certificates, proxies, logins, findings }];
 }
 
 function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptions): Change[] {
   if (before && after) return changesBetween(before, after, options);
+  const lone = after ?? before;
   // A dump has the pods of a Deployment too, which no manifest makes or deletes.
-  if ([before, after].some((each) => each?.role === 'workload' && isMadeByController(each.object))) return [];
-  if (after) {
-    const effect: Effect = after.patchesRunning
-      ? { impact: 'restarts-pods', reason: 'The patch is new, so the pods restart.' }
-      : standsAlone(after)
-        ? { impact: 'none', reason: 'It is new.' }
-        : { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' };
-    return [{ object: after.ref, ...effect, ...NO_DETAILS, findings: details.newFindings(after, options) }];
-  }
-  if (!before || before.isTemplate) return [];
-  const stays = 'The patch is gone, but it is never pruned, so the pods keep its proxy and its list.';
-  if (before.patchesRunning) return [{ object: before.ref, impact: 'not-delivered', reason: stays, ...NO_DETAILS }];
-  const reason = 'These settings are gone, and what they reached may be running.';
-  return [standsAlone(before) ? gone(before.ref) : { object: before.ref, impact: 'unknown', reason, ...NO_DETAILS }];
+  if (!lone || before?.isTemplate || (lone.role === 'workload' && isMadeByController(lone.object))) return [];
+  const [comes, goes] = COMES_AND_GOES[lone.patchesRunning ? 'patch' : standsAlone(lone) ? 'object' : 'settings'];
+  const findings = after ? details.newFindings(after, options) : [];
+  return [{ ...changeFrom(lone.ref, [after ? comes : goes]), findings }];
 }
 
 /** The same for a workload within an object whose content a platform applies to its clusters. */
@@ -155,7 +154,7 @@ function changesOfApplied(pair: Pair<PlatformTopology>, [old, next]: Inventory[]
   // What has been applied stays in its clusters.
   if (!is) return [];
   const effect = (change: Change): Effect => {
-    if (!was) return { impact: 'none', reason: 'It is new.' };
+    if (!was) return NEW;
     if (is.whyNotAgain) return { impact: 'not-delivered', reason: is.whyNotAgain };
     return pair.before && pair.after ? change : { impact: 'restarts-pods', reason: 'Its proxy comes or goes.' };
   };
@@ -167,10 +166,10 @@ function changesOfUnowned({ before, after }: Pair<Located>): Change[] {
   if (!before) return [];
   const { object } = after ?? before;
   const ofPool = PLATFORMS.map(({ poolEffects }) => poolEffects?.[typeOf(object)]).find(Boolean);
-  if (!after) return ofPool ? [gone(refOf(object))] : [];
+  if (!after) return ofPool ? [changeFrom(refOf(object), [GONE])] : [];
   const fields = compare(before.object, object);
   const effects = [...(ofPool?.(fields, [before.inventory, after.inventory]) ?? []), ...unknownEffects(fields, true)];
-  return effects.length > 0 ? [{ object: refOf(object), ...NO_DETAILS, ...verdictOf(effects) }] : [];
+  return effects.length > 0 ? [changeFrom(refOf(object), effects)] : [];
 }
 
 export function diffManifests(oldInventory: Inventory, newInventory: Inventory, options: ReadOptions): Change[] {

@@ -3,8 +3,8 @@ import { type Field, LOGIN_REVISION, type Manifest, nameOf } from '../core/docum
 import { splitProxyUrl } from '../core/network';
 import { entriesIn, hasPlaceholder, type Path, sameJson, stringAt, unique, valueAt } from '../core/values';
 import { type Effect, isLive, type ProxySetting, type Topology, urlFields } from '../model';
-
-export type LoginChange = 'gained' | 'lost' | 'changed';
+import { effectIf } from '../model/reading';
+import { LoginChange, settingPairs } from './details';
 
 interface Login {
   /** Absent where it lies in a Secret that is not in the input. */
@@ -54,20 +54,8 @@ function hasNewRevision(before: Topology, after: Topology): boolean {
 export function refilledIn(object: Manifest, before: Topology, after: Topology): Path[] {
   const isRefilled = ({ value, place }: Field): boolean =>
     place.object === object && hasPlaceholder(splitProxyUrl(value).userinfo ?? '');
-  const paths = after.settings
-    .flatMap(urlFields)
-    .filter(isRefilled)
-    .map(({ place }) => place.path);
+  const paths = after.settings.flatMap(urlFields).flatMap((url) => (isRefilled(url) ? [url.place.path] : []));
   return paths.length > 0 && hasNewRevision(before, after) ? paths : [];
-}
-
-/** Each setting's login, with its own past. */
-function pairsOf(before: Topology, after: Topology): (Login | undefined)[][] {
-  const ids = unique([...before.settings, ...after.settings].map(({ id }) => id));
-  return ids.flatMap((id) => {
-    const settings = [before, after].map(({ settings }) => settings.find((each) => each.id === id) ?? settings[0]);
-    return (['httpProxy', 'httpsProxy'] as const).map((field) => settings.map((each) => loginOf(each, field)));
-  });
 }
 
 /** `effects` are all others of the change. */
@@ -89,7 +77,10 @@ export function compareLogins(
     const isFilledIn = isLive(before.object) !== isLive(after.object) && isShown(was) !== isShown(is);
     return was.userinfo !== is.userinfo && !isFilledIn;
   };
-  const changes = pairsOf(before, after).flatMap(([was, is]): { change: LoginChange; isInSecret: boolean }[] => {
+  const pairs = settingPairs(before, after).flatMap((settings) =>
+    (['httpProxy', 'httpsProxy'] as const).map((field) => settings.map((each) => loginOf(each, field))),
+  );
+  const changes = pairs.flatMap(([was, is]): { change: LoginChange; isInSecret: boolean }[] => {
     if (was && is ? !differs(was, is) : was === is) return [];
     return [{ change: !was ? 'gained' : !is ? 'lost' : 'changed', isInSecret: Boolean((is ?? was)?.secrets.length) }];
   });
@@ -97,8 +88,6 @@ export function compareLogins(
   const rollsNothing = after.role === 'cluster' && !has('rolls-nodes', 'refused');
   const isMissed = has('not-delivered') ? !hasNewRevision(before, after) : rollsNothing;
   const reason = `Running ${after.role === 'cluster' ? 'nodes' : 'pods'} keep the old login, as they read its Secret only when they start. Give credentials.revision a new value, which replaces them.`;
-  return {
-    logins: unique(changes.map(({ change }) => change)),
-    undelivered: isMissed && changes.some(({ isInSecret }) => isInSecret) ? [{ impact: 'not-delivered', reason }] : [],
-  };
+  const undelivered = effectIf(isMissed && changes.some(({ isInSecret }) => isInSecret), 'not-delivered', reason);
+  return { logins: unique(changes.map(({ change }) => change)), undelivered };
 }

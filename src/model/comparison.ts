@@ -16,7 +16,10 @@ import {
 } from '../core/values';
 import { isStoredForm } from './stored-form';
 
-/** A dotted path, or its keys where one has a dot. An item of a list of named things goes by its name, and `*` is any key. */
+/**
+ * A dotted path, its keys where one has a dot, or the name of an annotation, which has a slash. An item of a list of
+ * named things goes by its name, and `*` is any key.
+ */
 export type FieldPattern = string | readonly string[];
 
 interface Difference {
@@ -66,7 +69,7 @@ export function isLive(object: Manifest): boolean {
 }
 
 /** A live object has `trustedCA: { name: '' }` where the manifest that made it has nothing. */
-function isEmpty(value: unknown): boolean {
+export function isEmpty(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
   return value == null || value === '' || (isMap(value) && Object.values(value).every(isEmpty));
 }
@@ -137,13 +140,17 @@ function differencesOf(before: Manifest, after: Manifest): Difference[] {
   return found;
 }
 
+function keysOf(field: FieldPattern): readonly string[] {
+  if (typeof field !== 'string') return field;
+  return field.includes('/') ? ['metadata', 'annotations', field] : field.split('.');
+}
+
 /** `refilled` are the fields that change under the same text, as a placeholder in them gets a new value. */
 export function compareFields(before: Manifest, after: Manifest, refilled: readonly Path[] = []): FieldChanges {
   const next = refilled.length > 0 ? structuredClone(after) : after;
   for (const path of refilled) setAt(next, path, 'refilled');
   const all = differencesOf(before, next);
   let left = all.filter(({ keys }) => !isUnreadLabel(keys));
-  const keysOf = (field: FieldPattern): readonly string[] => (typeof field === 'string' ? field.split('.') : field);
   const remove = (matches: (difference: Difference) => boolean): Difference[] => {
     const taken = left.filter(matches);
     left = left.filter((each) => !matches(each));

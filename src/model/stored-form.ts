@@ -11,9 +11,10 @@ function quantityOf(text: string): string | undefined {
   return amount && (Number(amount) * (unit.endsWith('i') ? 1024 : 1000) ** power).toPrecision(15);
 }
 
-function durationOf(text: string): number | undefined {
-  if (!/^(\d+[hms])+$/.test(text)) return undefined;
-  return text.split(/(?<=[hms])/).reduce((sum, part) => sum + parseInt(part) * (SECONDS[part.slice(-1)] ?? 0), 0);
+/** The seconds of one of Go's durations. */
+export function durationOf(text: string): number | undefined {
+  if (!/^([\d.]+[hms])+$/.test(text)) return undefined;
+  return text.split(/(?<=[hms])/).reduce((sum, part) => sum + parseFloat(part) * (SECONDS[part.slice(-1)] ?? 0), 0);
 }
 
 /** As `500m` is for 0.5, `10m0s` for `10m`, and a URL with its login for one with a placeholder there. */

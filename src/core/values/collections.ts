@@ -32,6 +32,11 @@ export function intersection<T>(lists: readonly (readonly T[])[]): T[] {
   return [...(sets[0] ?? [])].filter((item) => sets.every((set) => set.has(item)));
 }
 
+export function without<T>(items: readonly T[], others: readonly T[]): T[] {
+  const known = new Set(others);
+  return items.filter((item) => !known.has(item));
+}
+
 /** How many of some ascending numbers are less than a limit. */
 export function countBelow(sorted: readonly number[], limit: number): number {
   let [low, high] = [0, sorted.length];

@@ -1,6 +1,7 @@
 /** Pieces of every platform's answer to "what happens when this is applied?". */
+import type { Certificate } from '../../core/certificates';
 import { dataKeys, dataOf, type Inventory, type Manifest } from '../../core/documents';
-import { count, formatPath, type Path, sameJson, series } from '../../core/values';
+import { count, mapAt, type Path, sameJson, series, unique, words } from '../../core/values';
 import type { FieldChanges } from '../comparison';
 import { type Effect, type Impact, IMPACTS, type Pool } from '../platform';
 import { certificatesIn, isHidden, notYetTrusted, type Topology } from '../topology';
@@ -17,19 +18,48 @@ export function dotted(path: string): Path {
   return path.split('.');
 }
 
-export function refused(fields: readonly (string | Path)[], why: string): Effect[] {
-  const names = fields.map((field) => (typeof field === 'string' ? field : formatPath(field)));
-  return names.length === 0 ? [] : [{ impact: 'refused', reason: `${series(names)} cannot change: ${why}.` }];
+/** What a change of some fields does, and the file of upstream's source that says so. A last `*` is each field at its place. */
+export type FieldRow<Does> = readonly [does: Does, fields: readonly string[], source: string];
+
+export function below(parent: string, keys: string): string[] {
+  return words(keys).map((key) => `${parent}.${key}`);
+}
+
+/** Takes a table's fields, each by the first row that has it. The result gives those that changed by what they do. */
+export function takeRows<Does>(fields: FieldChanges, rows: readonly FieldRow<Does>[]): (does: Does) => string[] {
+  const spelled = (field: string): string[] => {
+    if (!field.endsWith('.*')) return [field];
+    const parent = dotted(field).slice(0, -1);
+    const keys = Object.keys({ ...mapAt(fields.before, parent), ...mapAt(fields.after, parent) });
+    return keys.map((key) => [...parent, key].join('.'));
+  };
+  const taken = rows.map(([does, patterns]) => ({ does, changed: fields.take(...patterns.flatMap(spelled)) }));
+  return (wanted) => taken.flatMap(({ does, changed }) => (does === wanted ? changed : []));
+}
+
+export function effectIf(isMet: unknown, impact: Impact, reason: string): Effect[] {
+  return isMet ? [{ impact, reason }] : [];
+}
+
+/** `what` follows the names of the causes. Without any there is no effect. */
+export function changeOf(causes: readonly string[], impact: Impact, what: string): Effect[] {
+  return effectIf(causes.length > 0, impact, `A change of ${series(unique(causes))} ${what}.`);
+}
+
+export function refused(fields: readonly string[], why: string): Effect[] {
+  return effectIf(fields.length > 0, 'refused', `${series(fields)} cannot change: ${why}.`);
 }
 
 function describePool({ name, replicas }: Pool): string {
   return replicas === undefined ? name : `${name} (${count(replicas, 'node')})`;
 }
 
-export function rolls(pools: readonly Pool[], causes: readonly string[]): Effect[] {
-  if (causes.length === 0) return [];
-  const reason = `A change of ${series(causes)} rolls ${pools.length > 0 ? series(pools.map(describePool)) : 'every pool'}.`;
-  return [{ impact: 'rolls-nodes', pools: pools.map(({ name, replicas }) => ({ name, replicas })), reason }];
+/** `obstacle` is why the running nodes miss the change, if they do. No pools stand for all of them. */
+export function rolls(pools: readonly Pool[], causes: readonly string[], obstacle?: string): Effect[] {
+  const whose = series(pools.map(({ name }) => name)) || 'any pool';
+  if (obstacle) return changeOf(causes, 'not-delivered', `does not reach the running nodes of ${whose}: ${obstacle}`);
+  const effects = changeOf(causes, 'rolls-nodes', `rolls ${series(pools.map(describePool)) || 'every pool'}`);
+  return effects.map((effect) => ({ ...effect, pools: pools.map(({ name, replicas }) => ({ name, replicas })) }));
 }
 
 /** A pool with what sets its size. */
@@ -71,19 +101,8 @@ export function scalingEffects(before: readonly SizedPool[], after: readonly Siz
   return [...resized, ...poolEffects(before, after)];
 }
 
-export function restarts(what: string, causes: readonly string[]): Effect[] {
-  if (causes.length === 0) return [];
-  return [{ impact: 'restarts-pods', reason: `A change of ${series(causes)} restarts ${what}.` }];
-}
-
-/** `why` follows the names of the fields. */
-export function harmless(fields: readonly string[], why: string): Effect[] {
-  return fields.length === 0 ? [] : [{ impact: 'none', reason: `A change of ${series(fields)} ${why}.` }];
-}
-
-/** `why` follows the names of the fields. */
-export function notDelivered(fields: readonly string[], why: string): Effect[] {
-  return harmless(fields, why).map(({ reason }) => ({ impact: 'not-delivered', reason }));
+export function contentOf(holder: Manifest): Record<string, string | undefined> {
+  return Object.fromEntries(dataKeys(holder).map((key) => [key, dataOf(holder, key)?.value]));
 }
 
 /** Whether a ConfigMap or a Secret that both versions have holds something else now. */
@@ -94,20 +113,21 @@ export function hasNewContent(
   inventories: readonly Inventory[],
 ): boolean {
   const [old, next] = [before, after].map((object, side) => inventories[side]?.find(kind, name, object));
-  const contentOf = (holder: Manifest): unknown =>
-    Object.fromEntries(dataKeys(holder).map((key) => [key, dataOf(holder, key)?.value]));
   return old !== undefined && next !== undefined && !sameJson(contentOf(old), contentOf(next));
 }
 
-/** Whether a cluster or workload is told to trust a certificate that it was not before, or no longer one that it was. */
+/** The certificates that one version is told to trust, and the other is known not to. */
+export function trustedOnlyBy(one: Topology, other: Topology): Certificate[] {
+  return other.trust.some(isHidden) ? [] : notYetTrusted(certificatesIn(one.trust), other.trust);
+}
+
 export function changesCertificates(before: Topology, after: Topology): boolean {
-  const gains = (one: Topology, other: Topology): boolean =>
-    !other.trust.some(isHidden) && notYetTrusted(certificatesIn(one.trust), other.trust).length > 0;
-  return gains(after, before) || gains(before, after);
+  return trustedOnlyBy(after, before).length + trustedOnlyBy(before, after).length > 0;
 }
 
 /** For a change that rolls nothing. */
-export function undeliveredCa(before: Topology, after: Topology, outcome = 'Only nodes made later get it'): Effect[] {
-  const reason = `The change of the CA will not reach running nodes, as its object keeps its name. ${outcome}. Give it a new name.`;
-  return changesCertificates(before, after) ? [{ impact: 'not-delivered', reason }] : [];
+export function undeliveredCa(before: Topology, after: Topology): Effect[] {
+  const reason =
+    'The change of the CA will not reach running nodes, as its object keeps its name. Only nodes made later get it. Give it a new name.';
+  return effectIf(changesCertificates(before, after), 'not-delivered', reason);
 }

@@ -14,6 +14,7 @@ import {
 } from '../../core/values';
 import { LAST_APPLIED } from '../../model';
 import { dotted } from '../../model/reading';
+import { durationOf } from '../../model/stored-form';
 import { CAPI_GROUP } from '../shared/cluster-api';
 import { HEALTH_CHECK } from './updates';
 
@@ -62,13 +63,6 @@ const DEFAULTS = Object.entries({ format: 'cloud-config', 'nodeRegistration.imag
 /** Their keys are the user's, or the same in both versions. */
 const KEPT = words('variables patches metadata selector featureGates files rollout');
 
-const UNITS: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1 };
-
-function seconds(duration: string): number {
-  const parts = [...duration.matchAll(/([\d.]+)(ms|[hms])/g)];
-  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
-}
-
 function remove(map: Json, field: string): unknown {
   const [path, value] = [dotted(field), valueAt(map, dotted(field))];
   delete mapAt(map, path.slice(0, -1))[path.at(-1) ?? ''];
@@ -88,7 +82,7 @@ function convert(value: unknown, key: string, dropped: readonly string[]): unkno
   for (const [from, targets] of MOVES) {
     const moved = remove(value, from);
     for (const to of moved == null ? [] : words(targets))
-      setAt(value, dotted(to), to.endsWith('Seconds') && typeof moved === 'string' ? seconds(moved) : moved);
+      setAt(value, dotted(to), to.endsWith('Seconds') && typeof moved === 'string' ? (durationOf(moved) ?? 0) : moved);
   }
   for (const field of dropped) remove(value, field);
   for (const [field, usual] of DEFAULTS) if (valueAt(value, dotted(field)) === usual) remove(value, field);

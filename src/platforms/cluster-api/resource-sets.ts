@@ -12,20 +12,27 @@ const RESOURCE_SET = `ClusterResourceSet.addons.${CAPI_GROUP}`;
 /** The controller reads no Secret of another type. */
 export const RESOURCE_SET_SECRET = `addons.${CAPI_GROUP}/resource-set`;
 
-function selects(set: Manifest, cluster: Manifest): boolean {
-  // The topology controller gives a cluster of a class this label.
-  const implied = valueAt(cluster, ['spec', 'topology']) ? { [`${CAPI_GROUP}/cluster-name`]: nameOf(cluster) } : {};
-  const labels: Record<string, unknown> = { ...implied, ...mapAt(cluster, ['metadata', 'labels']) };
-  const selector = mapAt(set, ['spec', 'clusterSelector']);
-  const equal = Object.entries(mapAt(selector, ['matchLabels'])).map(([key, value]) => labels[key] === value);
+export function matchesSelector(labels: unknown, selector: unknown): boolean {
+  const equal = Object.entries(mapAt(selector, ['matchLabels'])).map(
+    ([key, value]) => valueAt(labels, [key]) === value,
+  );
   const expressions = listAt(selector, ['matchExpressions']).map((each) => {
-    const [label, operator = ''] = [labels[stringAt(each, ['key']) ?? ''], stringAt(each, ['operator'])];
+    const [label, operator = ''] = [valueAt(labels, [stringAt(each, ['key']) ?? '']), stringAt(each, ['operator'])];
     const isFound = operator.endsWith('In') ? listAt(each, ['values']).includes(label) : label !== undefined;
     return isFound !== operator.includes('Not');
   });
+  return [...equal, ...expressions].every(Boolean);
+}
+
+function selects(set: Manifest, cluster: Manifest): boolean {
+  // The topology controller gives a cluster of a class this label.
+  const implied = valueAt(cluster, ['spec', 'topology']) ? { [`${CAPI_GROUP}/cluster-name`]: nameOf(cluster) } : {};
+  const labels = { ...implied, ...mapAt(cluster, ['metadata', 'labels']) };
+  const selector = mapAt(set, ['spec', 'clusterSelector']);
   const namespaces = unique([set, cluster].flatMap((each) => namespaceOf(each) ?? []));
   // An empty selector selects nothing.
-  return namespaces.length < 2 && equal.length + expressions.length > 0 && [...equal, ...expressions].every(Boolean);
+  const hasTerms = Object.values(selector).some((terms) => Object.keys(terms ?? {}).length > 0);
+  return namespaces.length < 2 && hasTerms && matchesSelector(labels, selector);
 }
 
 /** Those of an inventory, which need not hold the cluster. */

@@ -1,21 +1,10 @@
 /** What a change of a Cluster's `topology` does, whichever its class is. From core/reconcilers/topology/cluster/reconcile_state.go. */
 import type { Manifest } from '../../core/documents';
-import {
-  listAt,
-  mapAt,
-  merge,
-  numberAt,
-  type Path,
-  sameJson,
-  stringAt,
-  unique,
-  valueAt,
-  words,
-} from '../../core/values';
+import { listAt, mapAt, merge, numberAt, type Path, sameJson, stringAt, valueAt, words } from '../../core/values';
 import type { Effect, FieldChanges } from '../../model';
 import { refused, rolls, scalingEffects, type SizedPool } from '../../model/reading';
 import { boundsAt, minorStep, sizedPool } from '../shared/cluster-api';
-import { clusterEffects, holdOf, leftToProvider, rollEffects, takeRolloutAfter, WEBHOOK } from './rollouts';
+import { clusterEffects, holdOf, rollEffects, takeRolloutAfter, WEBHOOK } from './rollouts';
 import { IN_PLACE } from './updates';
 import { poolEntries, TOPOLOGY } from './vks/classes';
 
@@ -67,22 +56,19 @@ export function topologyEffects(
     if (!was) return [];
     const causes = [...version, ...causesOf(pool, was), ...ownCauses(fields, was, pool)];
     const holds = [holdOf(was.entry, before), holdOf(pool.entry, after)];
-    const isLeft = pool.path.includes('machinePools') && !holds[1];
-    return { pool, causes, effects: isLeft ? leftToProvider(pool, causes) : rollEffects(pool, causes, holds) };
+    return { pool, causes, effects: rollEffects(pool, causes, holds, pool.path.includes('machinePools')) };
   });
   // All fields of a pool that comes or goes.
   for (const { name, keys } of [...old, ...next]) if (!kept.some(({ pool }) => pool.name === name)) fields.take(keys);
   const rolling = kept.filter(({ effects }) => effects.some(({ pools }) => pools));
+  const [pools, causes] = [rolling.map(({ pool }) => pool), rolling.flatMap((each) => each.causes)];
   const step = minorStep(stringAt(before, [...TOPOLOGY, 'version']), stringAt(after, [...TOPOLOGY, 'version']));
   const hasPlan = words('kubernetesVersions upgrade').some((key) => valueAt(classes[1], ['spec', key]));
   const why = `${WEBHOOK} lets it go only up, and without an upgrade plan by one minor version`;
   return [
     ...clusterEffects(fields),
     ...refused(step < 0 || (step > 1 && !hasPlan) ? ['spec.topology.version'] : [], why),
-    ...rolls(
-      rolling.map(({ pool }) => pool),
-      unique(rolling.flatMap(({ causes }) => causes)),
-    ),
+    ...rolls(pools, causes),
     ...kept.flatMap((each) => (rolling.includes(each) ? [] : each.effects)),
     ...scalingEffects(old, next),
   ];

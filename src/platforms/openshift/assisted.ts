@@ -8,7 +8,7 @@ import { isMap, itemPaths, type Json, parseJson, type Path, stringAt, valueAt } 
 import type { Platform, RuleContext } from '../../model/platform';
 import { networksAt, networksOf } from '../../model/reading/addresses';
 import { readBlock } from '../../model/reading/block';
-import { notDelivered } from '../../model/reading/effects';
+import { changeOf } from '../../model/reading/effects';
 import { infrastructureRoutes, mirrorRoutes, NODES_TO_API } from '../../model/reading/routes';
 import { entriesOf, routesTo } from '../../model/route';
 import { isActive } from '../../model/setting';
@@ -124,7 +124,7 @@ export const assisted: Platform = {
     [CLUSTER_INSTANCE]: (object, inventory) => readCluster(object, inventory),
     'SiteConfig.ran.openshift.io': readSiteConfig,
   },
-  effects: ({ fields }) => notDelivered(fields.take(...INSTALLED_WITH), ONLY_AT_INSTALL),
+  effects: ({ fields }) => changeOf(fields.take(...INSTALLED_WITH), 'not-delivered', ONLY_AT_INSTALL),
   egress: () => ANY_OPENSHIFT,
   companions: /apiVersion: hive\.openshift\.io/,
   rules: [

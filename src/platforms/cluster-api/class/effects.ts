@@ -1,11 +1,21 @@
 /** The topology controller rolls the machines for which a class renders something else, whatever the cause. */
-import { groupOf, kindOf, type Manifest, nameOf } from '../../../core/documents';
-import { canonicalJson, mapAt, namedItem, type Path, sameJson, stringAt, valueAt, words } from '../../../core/values';
+import { kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
+import {
+  canonicalJson,
+  mapAt,
+  namedItem,
+  type Path,
+  sameJson,
+  series,
+  stringAt,
+  valueAt,
+  words,
+} from '../../../core/values';
 import { compareFields, type Comparison, type Effect, type FieldChanges } from '../../../model';
-import { refused, restarts } from '../../../model/reading';
+import { refused } from '../../../model/reading';
 import { asV1beta2 } from '../conversion';
-import { hasEditedSecret, undelivered } from '../kubeadm/effects';
-import { immutableEffects, takeKnown, takeTemplate, WEBHOOK, webhookEffects } from '../rollouts';
+import { A_SECRET, hasEditedSecret, undelivered } from '../kubeadm/effects';
+import { takeKnown, takeTemplate, WEBHOOK } from '../rollouts';
 import { type ClassPool, topologyEffects } from '../topology-effects';
 import { VARIABLES } from '../vks/classes';
 import { opaqueClassEffects } from '../vks/effects';
@@ -19,43 +29,30 @@ import type { Rendered } from './render';
 const [ALL_VARIABLES, OVERRIDES] = [VARIABLES.map(String), ['variables', 'overrides']];
 
 function compare(before: Manifest = {}, after: Manifest = {}): FieldChanges {
-  const specOf = (object: Manifest, other: Manifest): Manifest => ({
-    ...asV1beta2(object, other),
-    metadata: after.metadata,
-  });
+  const { metadata } = after;
+  const specOf = (object: Manifest, other: Manifest): Manifest => ({ ...asV1beta2(object, other), metadata });
   return compareFields(specOf(before, after), specOf(after, before));
 }
 
 /** What a class makes for a pool. It is opaque if a patch may do more to it than could be worked out. */
-function madeFor(
-  { pools, objects, skipped }: Rendered,
-  path: Path,
-): { config?: Manifest; machine?: Manifest; isOpaque: boolean } {
+type Made = Readonly<{ config?: Manifest; machine?: Manifest; isOpaque: boolean }>;
+
+function madeFor({ pools, objects, skipped }: Rendered, path: Path): Made {
   const { config, use } = pools.find((each) => sameJson(each.path, path)) ?? {};
   const name = stringAt(config, words('spec machineTemplate spec infrastructureRef name')) ?? nameOf(config ?? {});
   const machine = objects.find((each) => nameOf(each) === name && /\wMachine/.test(kindOf(each)));
   const isSkipped = skipped.some((each) => each.use.role === use?.role && each.use.name === use.name);
-  return {
-    config,
-    machine,
-    isOpaque: !config || !machine || isSkipped || canonicalJson([config, machine]).includes(UNKNOWN_TEXT),
-  };
+  const isOpaque = !config || !machine || isSkipped || canonicalJson([config, machine]).includes(UNKNOWN_TEXT);
+  return { config, machine, isOpaque };
 }
 
 /** ClusterClassesAreCompatible: only a pool's bootstrap template may be of another kind. */
 function incompatibleEffects(before: Rendered, after: Rendered): Effect[] {
-  const moved = before.uses.filter(({ role, name, isMachine, ref }) => {
-    const next = after.uses.find(
-      (each) => each.role === role && each.name === name && each.isMachine === isMachine,
-    )?.ref;
-    return (
-      (isMachine || !name) && next && (next.kind !== ref.kind || groupOf(next.apiVersion) !== groupOf(ref.apiVersion))
-    );
+  return before.uses.flatMap(({ role, name, isMachine, ref }) => {
+    const next = after.uses.find((each) => each.role === role && each.name === name && each.isMachine === isMachine);
+    const isMoved = (isMachine || !name) && next && typeOf(next.ref) !== typeOf(ref);
+    return refused(isMoved ? [`The kind of the class's ${ref.kind}`] : [], `${WEBHOOK} refuses it`);
   });
-  return refused(
-    moved.map(({ ref }) => `The kind of the class's ${ref.kind}`),
-    `${WEBHOOK} refuses it`,
-  );
 }
 
 /** Takes the variables that hold the proxy, and gives those that change for a pool. */
@@ -76,7 +73,7 @@ function renderedEffects(comparison: Comparison<ClassTopology>): Effect[] {
   const effects = incompatibleEffects(before, after);
   for (const part of parts) {
     if (part.after.kind === 'ClusterClass') part.take('spec');
-    else if (kindOf(part.after).endsWith('Template')) effects.push(...immutableEffects(part, takeTemplate(part)));
+    else if (kindOf(part.after).endsWith('Template')) effects.push(...takeTemplate(part).refusals);
   }
   fields.take('spec.topology.classRef');
   const [was, is] = [before, after].map(({ owner = {}, uses }) => [
@@ -92,13 +89,9 @@ function renderedEffects(comparison: Comparison<ClassTopology>): Effect[] {
     const config = from.config && to.config ? compare(from.config, to.config) : compare();
     config.take('spec.version');
     const known = takeKnown(config);
-    effects.push(
-      ...refused(known.refused, `${WEBHOOK} refuses it`),
-      ...webhookEffects(config),
-      ...restarts("CoreDNS's pods", known['restarts-dns']),
-    );
+    effects.push(...known.effects);
     const causes = [
-      ...(known.rolls.length + config.rest().length > 0 ? ['the configuration that the class renders'] : []),
+      ...(known.causes.length + config.rest().length > 0 ? ['the configuration that the class renders'] : []),
       ...(from.machine && to.machine && compare(from.machine, to.machine).isChanged ? ['the machine template'] : []),
     ];
     const isGone = ({ uses }: Rendered, { entry }: ClassPool): boolean =>
@@ -117,10 +110,8 @@ function renderedEffects(comparison: Comparison<ClassTopology>): Effect[] {
     objects.find(({ kind }) => kind === mapAt(cluster, ['spec', 'infrastructureRef']).kind),
   );
   const changed = old && next ? compare(old, next).rest() : [];
-  if (changed.length > 0)
-    unknown(
-      `What a change of ${changed.join(', ')} in the ${kindOf(next ?? {})} that the class makes does is not known.`,
-    );
+  const where = `in the ${kindOf(next ?? {})} that the class makes`;
+  if (changed.length > 0) unknown(`What a change of ${series(changed)} ${where} does is not known.`);
   return [...ofPools, ...effects];
 }
 
@@ -128,10 +119,8 @@ export function ownClassEffects(comparison: Comparison<ClassTopology>): Effect[]
   const { before, after } = comparison;
   // The other version of a Cluster may have been read by the platform of classes that are not one's own.
   const isRendered = [before, after].every(({ rendered }: Partial<ClassTopology>) => rendered?.owner);
-  const effects = isRendered
-    ? renderedEffects(comparison)
-    : opaqueClassEffects(comparison.fields, takeProxy(comparison));
-  const isMissed =
-    isRendered && !effects.some(({ pools }) => pools) && after.machines.some((each) => hasEditedSecret(each, before));
-  return [...effects, ...(isMissed ? undelivered('A Secret with one of the files', [], new Set()) : [])];
+  if (!isRendered) return opaqueClassEffects(comparison.fields, takeProxy(comparison));
+  const effects = renderedEffects(comparison);
+  const isMissed = !effects.some(({ pools }) => pools) && after.machines.some((each) => hasEditedSecret(each, before));
+  return isMissed ? [...effects, undelivered(A_SECRET)] : effects;
 }

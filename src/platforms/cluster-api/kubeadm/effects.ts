@@ -1,25 +1,23 @@
-import { identityOf, type Inventory, kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
+import { identityOf, kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
 import { numberAt, sameJson, series, stringsIn, valueAt, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
-import { dotted, harmless, poolEffects, refused, restarts, type SizedPool, sizeEffects } from '../../../model/reading';
+import { changeOf, dotted, poolEffects, refused, type SizedPool, sizeEffects } from '../../../model/reading';
 import { boundsAt, sizedPool } from '../../shared/cluster-api';
 import { classesUsing } from '../class/classes';
 import {
   clusterEffects,
   holdOf,
-  immutableEffects,
-  leftToProvider,
+  Holds,
   rollEffects,
   takeKnown,
   takeRolloutAfter,
   takeTemplate,
   WEBHOOK,
-  webhookEffects,
 } from '../rollouts';
-import { CONFIG } from '../updates';
+import { INIT, JOIN } from '../updates';
 import type { KubeadmTopology, Machines } from './read';
 
-const [INIT, JOIN] = [`${CONFIG}.initConfiguration`, `${CONFIG}.joinConfiguration`];
+export const A_SECRET = 'A Secret with one of the files';
 const BOOTSTRAP = 'spec.template.spec.bootstrap';
 const REFERENCES: Readonly<Record<string, string>> = {
   infrastructureRef: 'the machine template',
@@ -39,10 +37,10 @@ function refersTo(owner: Manifest, part: Manifest): boolean {
 }
 
 /** matchesKubeadmConfig: the first machine is up to date, too, if it is set up like those that join. */
-function firstMachineEffects({ before }: FieldChanges, holds: (string | undefined)[]): Effect[] {
+function firstMachineEffects({ before }: FieldChanges, holds: Holds): Effect[] {
   const setUp = (at: string): unknown =>
     words('nodeRegistration patches skipPhases').map((key) => valueAt(before, dotted(`${at}.${key}`)));
-  if (sameJson(setUp(INIT), setUp(JOIN))) return harmless([INIT], 'is read only when a cluster is made');
+  if (sameJson(setUp(INIT), setUp(JOIN))) return changeOf([INIT], 'none', 'is read only when a cluster is made');
   return rollEffects({ name: "the control plane's first machine, if that still runs", replicas: 1 }, [INIT], holds);
 }
 
@@ -57,85 +55,65 @@ function isRefreshed(pool: Manifest, causes: readonly string[], parts: readonly 
 /** Of a control plane or a pool. `cluster` is absent where that is not in the input. */
 export function ownerEffects(fields: FieldChanges, cluster?: Comparison): Effect[] {
   const { before, after } = fields;
-  const known = takeKnown(fields);
+  const { causes, effects } = takeKnown(fields);
   const isResized = fields.take(...boundsAt([])).length > 0 || !fields.isFilledIn('spec.replicas');
-  const causes = [...known.rolls, ...takeRolloutAfter(fields, ['spec'], after.spec)];
-  const refusals = [...refused(known.refused, `${WEBHOOK} refuses it`), ...webhookEffects(fields)];
+  causes.push(...takeRolloutAfter(fields, ['spec'], after.spec));
+  const refusals = effects.filter(({ impact }) => impact === 'refused');
   if (refusals.length > 0) return refusals;
+  if (isResized) effects.push(...sizeEffects(poolOf(before), poolOf(after)));
   const holds = [holdOf(before.spec, before, cluster?.before.object), holdOf(after.spec, after, cluster?.after.object)];
-  const names = causes.map((field) => REFERENCES[field.split('.').at(-1) ?? ''] ?? field);
-  const effects = [
-    ...restarts("CoreDNS's pods", known['restarts-dns']),
-    ...(isResized ? sizeEffects(poolOf(before), poolOf(after)) : []),
-  ];
   if (sameJson(causes, [INIT])) return [...effects, ...firstMachineEffects(fields, holds)];
-  const isLeft = after.kind === 'MachinePool' && !holds[1] && !isRefreshed(after, causes, cluster?.after.parts ?? []);
-  return [...effects, ...(isLeft ? leftToProvider(poolOf(after), names) : rollEffects(poolOf(after), names, holds))];
+  const names = causes.map((field) => REFERENCES[field.split('.').at(-1) ?? ''] ?? field);
+  const isLeft = after.kind === 'MachinePool' && !isRefreshed(after, causes, cluster?.after.parts ?? []);
+  return [...effects, ...rollEffects(poolOf(after), names, holds, isLeft)];
 }
 
 export function hasEditedSecret({ files, object }: Machines, before: KubeadmTopology): boolean {
   const old = before.machines.find((each) => identityOf(each.object) === identityOf(object));
   return files.some(({ path, holder, content }) => {
     const was = old?.files.find((file) => file.path === path);
-    return (
-      holder &&
-      content &&
-      was?.holder &&
-      nameOf(was.holder) === nameOf(holder) &&
-      (was.content ?? content).value !== content.value
-    );
+    const keepsName = holder && was?.holder && nameOf(was.holder) === nameOf(holder);
+    return keepsName && content && was.content && was.content.value !== content.value;
   });
 }
 
-/** What is edited under its old name reaches only machines made later. `owners` is empty where they are not in the input. */
-export function undelivered(what: string, owners: readonly Manifest[], rolling: ReadonlySet<string>): Effect[] {
-  const waiting = owners.map((owner) => poolOf(owner).name).filter((name) => !rolling.has(name));
+/** What is edited under its old name reaches only machines made later. `waiting` are their pools, as far as they are known. */
+export function undelivered(what: string, waiting: readonly string[] = []): Effect {
   const whose = waiting.length > 0 ? ` of ${series(waiting)}` : '';
   const reason = `${what} changes under its old name, so the running machines${whose} do not get the change. Give it a new name.`;
-  return owners.length > 0 && waiting.length === 0 ? [] : [{ impact: 'not-delivered', reason }];
-}
-
-function templateEffects(
-  fields: FieldChanges,
-  owners: readonly Manifest[],
-  rolling: ReadonlySet<string>,
-  inventory: Inventory,
-): Effect[] {
-  const { after } = fields;
-  // Metal3's controllers read these from the template itself.
-  fields.take('spec.nodeReuse', 'spec.template.spec.automatedCleaningMode');
-  const edited = takeTemplate(fields);
-  const refusals = [...immutableEffects(fields, edited), ...webhookEffects(fields)];
-  if (edited.length === 0 || refusals.length > 0) return refusals;
-  const [owner] = owners.length === 0 ? classesUsing(after, inventory) : [];
-  const reason = `The class ${nameOf(owner ?? {})} copies this template, so the pools that use it roll in each of its clusters.`;
-  if (owner) return [{ impact: 'rolls-nodes', reason }];
-  return undelivered(`The ${kindOf(after)} ${nameOf(after)}`, owners, rolling);
+  return { impact: 'not-delivered', reason };
 }
 
 export function kubeadmEffects(comparison: Comparison<KubeadmTopology>): Effect[] {
   const { before, after, fields, parts } = comparison;
-  const all = [fields, ...parts];
-  const owners = all.filter((each) => /(ControlPlane|^MachineDeployment|^MachinePool)$/.test(kindOf(each.after)));
+  const ofKind = (kind: RegExp): FieldChanges[] => [fields, ...parts].filter((each) => kind.test(kindOf(each.after)));
+  const owners = ofKind(/(ControlPlane|^MachineDeployment|^MachinePool)$/);
   const effects = owners.flatMap((each) => ownerEffects(each, comparison));
-  const rolling = new Set(effects.flatMap(({ pools = [] }) => pools.map(({ name }) => name)));
+  const rolling = effects.flatMap(({ pools = [] }) => pools.map(({ name }) => name));
   const usersOf = (part: Manifest): Manifest[] =>
     owners.map((each) => each.after).filter((owner) => identityOf(owner) === identityOf(part) || refersTo(owner, part));
-  const templates = all.filter((each) => /(Template|Config)$/.test(kindOf(each.after)));
-  const secrets = after.machines.filter((each) => hasEditedSecret(each, before));
+  const missed = (what: string, users: readonly Manifest[]): Effect[] => {
+    const waiting = users.map((owner) => poolOf(owner).name).filter((name) => !rolling.includes(name));
+    return users.length > 0 && waiting.length === 0 ? [] : [undelivered(what, waiting)];
+  };
+  const ofTemplates = ofKind(/(Template|Config)$/).flatMap((template): Effect[] => {
+    const [{ edited, refusals }, users] = [takeTemplate(template), usersOf(template.after)];
+    if (edited.length === 0 || refusals.length > 0) return refusals;
+    const [owner] = users.length === 0 ? classesUsing(template.after, after.inventory) : [];
+    if (!owner) return missed(`The ${kindOf(template.after)} ${nameOf(template.after)}`, users);
+    const reason = `The class ${nameOf(owner)} copies this template, so the pools that use it roll in each of its clusters.`;
+    return [{ impact: 'rolls-nodes', reason }];
+  });
   const moved = before.pools.filter((pool) => {
     const next = after.inventory.find(typeOf(pool), nameOf(pool), after.object);
     return next && !after.pools.includes(next);
   });
   return [
-    ...refused(
-      moved.map((pool) => `spec.clusterName of ${nameOf(pool)}`),
-      `${WEBHOOK} refuses it`,
-    ),
+    ...moved.flatMap((pool) => refused([`spec.clusterName of ${nameOf(pool)}`], `${WEBHOOK} refuses it`)),
     ...clusterEffects(fields),
     ...effects,
     ...poolEffects(before.pools.filter((pool) => !moved.includes(pool)).map(poolOf), after.pools.map(poolOf)),
-    ...templates.flatMap((each) => templateEffects(each, usersOf(each.after), rolling, after.inventory)),
-    ...secrets.flatMap(({ object }) => undelivered('A Secret with one of the files', usersOf(object), rolling)),
+    ...ofTemplates,
+    ...after.machines.flatMap((each) => (hasEditedSecret(each, before) ? missed(A_SECRET, usersOf(each.object)) : [])),
   ];
 }

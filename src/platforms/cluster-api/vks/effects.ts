@@ -1,6 +1,6 @@
 import { namedItem, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
-import { harmless, rolls, undeliveredCa } from '../../../model/reading';
+import { changeOf, rolls, undeliveredCa } from '../../../model/reading';
 import { type ClassPool, topologyEffects } from '../topology-effects';
 import type { VksTopology } from './read';
 
@@ -48,7 +48,7 @@ export function opaqueClassEffects(fields: FieldChanges, more: (pool: ClassPool)
 export function vksEffects({ before, after, fields }: Comparison<VksTopology>): Effect[] {
   if (after.object.kind !== 'Cluster')
     return [
-      ...harmless(fields.take('spec.proxy', 'spec.trust'), "is taken up at each cluster's next rolling update"),
+      ...changeOf(fields.take('spec.proxy', 'spec.trust'), 'none', "is taken up at each cluster's next rolling update"),
       ...rolls([], fields.take('spec.settings.network.proxy', 'spec.settings.network.trust')),
     ];
   const effects = fields.isChanged ? opaqueClassEffects(fields) : [];

@@ -1,8 +1,8 @@
 /** The changes of a HostedCluster and a NodePool that their CRDs refuse. */
 import type { Manifest } from '../../../core/documents';
-import { sameJson, unique, valueAt, words } from '../../../core/values';
+import { sameJson, unique, valueAt } from '../../../core/values';
 import type { FieldChanges } from '../../../model';
-import { dotted } from '../../../model/reading';
+import { below, dotted } from '../../../model/reading';
 import { DEFAULT_ISSUER, DEFAULT_NETWORKS } from './read';
 
 /** Gets the field of both versions, with its default, and the key within it that its row names. */
@@ -20,7 +20,7 @@ const addedOrRemoved: Refuses = (old, next, key) => removed(old, next, key) || r
 /** `since` is the minor version of the first operator with the rule, where an earlier one has the field without it. */
 type Row = readonly [field: string, refuses: Refuses, named?: string, since?: number];
 
-export const inSpec = (fields: string): string[] => words(fields).map((field) => `spec.${field}`);
+export const inSpec = (fields: string): string[] => below('spec', fields);
 const rows = (refuses: Refuses, fields: string): Row[] => inSpec(fields).map((field) => [field, refuses]);
 const OVN = 'spec.operatorConfiguration.clusterNetworkOperator.ovnKubernetesConfig';
 

@@ -4,7 +4,7 @@ import { INFRASTRUCTURE_ANNOTATION, MANAGEMENT_ANNOTATION } from '../hosted-endp
 import { DIRECT_PROVIDERS_ANNOTATION, hostedEgress } from '../internet';
 import { unfilledLogin } from '../late-login';
 import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
-import { hostedEffects, nodePoolEffects } from './effects';
+import { comparePool, hostedEffects } from './effects';
 import { API_VIA_ANNOTATION } from './forwarder';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';
 import { apiCertificates } from './rules/api-certificates';
@@ -27,7 +27,7 @@ export const hypershift: Platform<HostedTopology> = {
   reread: rereadHostedCluster,
   egress: hostedEgress,
   effects: hostedEffects,
-  poolEffects: { [NODE_POOL_TYPE]: nodePoolEffects },
+  poolEffects: { [NODE_POOL_TYPE]: (fields, inventories) => comparePool(fields, inventories).effects },
   rollsOnChange: true,
   machineGroups: [HYPERSHIFT_GROUP],
   rules: [...PROXY_RULES, ...SPEC_RULES, ...NETWORK_RULES, ...TRUST_RULES, apiCertificates, unfilledLogin],

@@ -1,27 +1,19 @@
 /** What HyperShift does with each field that may change. A source is a file of openshift/hypershift, 4.22 to 5.0. */
 import type { Manifest } from '../../../core/documents';
-import { stringAt, valueAt, words } from '../../../core/values';
-import { type FieldChanges, type FieldPattern, isProxied } from '../../../model';
+import { stringAt, valueAt } from '../../../core/values';
+import { type FieldChanges, isProxied } from '../../../model';
+import { FieldRow, below, takeRows } from '../../../model/reading';
 import { DEFAULTS, inSpec } from './immutable';
 import { HYPERSHIFT_GROUP, type HostedTopology } from './read';
 import { releaseVersion } from './versions';
 
 /**
- * `config` is a pool's config hash, which gives it a new token and updates its nodes. `template` is its machine
- * template, `firstBoot` what a node gets only once, and `pods` are those of the control plane.
+ * `config` is a pool's config hash, which gives it a new token and updates its nodes. `template` is its machine template,
+ * `firstBoot` what a node gets only once, `creation` what the cluster does, and `pods` are those of the control plane.
  */
-export type Input = 'config' | 'template' | 'firstBoot' | 'pods' | 'nothing';
-
-/** The first row that has a field, and whose condition holds, takes it. */
-type Row = readonly [
-  feeds: Input,
-  fields: readonly FieldPattern[],
-  source: string,
-  when?: (cluster: HostedTopology) => boolean,
-];
-
-export const annotated = (names: string): string[][] =>
-  words(names).map((name) => ['metadata', 'annotations', `${HYPERSHIFT_GROUP}/${name}`]);
+const INPUTS = ['config', 'template', 'firstBoot', 'creation', 'pods', 'nothing'] as const;
+type Input = (typeof INPUTS)[number];
+export type Inputs = Record<Input, string[]>;
 
 /** The minor version of a release's tag, where 5.0 is 4.23 (normalizeToV4 in support/supportedversion). */
 export function minorOf(object: Manifest): number {
@@ -31,48 +23,42 @@ export function minorOf(object: Manifest): number {
 
 const POOLS = 'hypershift-operator/controllers/nodepool';
 const PLANE = 'control-plane-operator/controllers/hostedcontrolplane';
-const hasTlsOnNodes = ({ object, parts }: HostedTopology): boolean =>
-  (parts.length > 0 ? parts : [object]).some((each) => minorOf(each) >= 23);
+const JSON_PATCH = `${HYPERSHIFT_GROUP}/kubevirt-vm-jsonpatch`;
 
-const CLUSTER_ROWS: readonly Row[] = [
-  [
-    'config',
-    inSpec('configuration.proxy configuration.image pullSecret.name additionalTrustBundle.name'),
-    `${POOLS}/config.go`,
-  ],
-  ['config', inSpec('configuration.apiServer.tlsSecurityProfile'), `${POOLS}/config.go`, hasTlsOnNodes],
-  ['config', inSpec('imageContentSources fips'), `${PLANE}/ignition`],
-  // The CRD lets these three be added or removed.
-  ['config', inSpec('networking.machineNetwork'), 'support/globalconfig/proxy.go', isProxied],
-  ['config', inSpec('networking.apiServer.port networking.apiServer.advertiseAddress'), `${POOLS}/apiserver-haproxy`],
-  [
-    'template',
-    [...inSpec('platform.kubevirt.credentials'), ...annotated('kubevirt-vm-jsonpatch')],
-    `${POOLS}/kubevirt`,
-  ],
-  ['template', inSpec('platform.openstack.identityRef'), `${POOLS}/openstack`],
-  ['template', inSpec('platform.powervs.subnet platform.powervs.serviceInstanceID'), `${POOLS}/powervs.go`],
-  ['template', inSpec('platform.azure.containerRegistry'), `${POOLS}/azure.go`],
-  [
-    'pods',
-    [...inSpec('nodeSelector tolerations labels'), ...annotated('restart-date')],
-    'support/controlplane-component',
-  ],
-  ['pods', inSpec('auditWebhook configuration.apiServer configuration.authentication'), `${PLANE}/v2/kas`],
-  ['pods', inSpec('configuration.oauth'), `${PLANE}/v2/oauth`],
-  ['pods', inSpec('configuration.scheduler'), `${PLANE}/v2/kube_scheduler`],
-  ['pods', inSpec('updateService'), `${PLANE}/v2/cvo/deployment.go`],
-  ['nothing', inSpec('channel'), `${PLANE}/v2/cvo/deployment.go`],
-  ['nothing', inSpec('networking.machineNetwork'), 'support/globalconfig/proxy.go'],
-  ['nothing', inSpec('platform.aws.resourceTags'), `${POOLS}/aws.go`],
-];
+function clusterRows(cluster: HostedTopology): FieldRow<Input>[] {
+  const hasTlsOnNodes = (cluster.parts.length > 0 ? cluster.parts : [cluster.object]).some(
+    (each) => minorOf(each) >= 23,
+  );
+  return [
+    ['config', inSpec('configuration.proxy configuration.image'), `${POOLS}/config.go`],
+    ['config', inSpec('pullSecret.name additionalTrustBundle.name'), `${POOLS}/config.go`],
+    ['config', hasTlsOnNodes ? inSpec('configuration.apiServer.tlsSecurityProfile') : [], `${POOLS}/config.go`],
+    ['config', inSpec('imageContentSources fips'), `${PLANE}/hostedcontrolplane_controller.go`],
+    // The CRD lets these three be added or removed.
+    [isProxied(cluster) ? 'config' : 'nothing', inSpec('networking.machineNetwork'), 'support/globalconfig/proxy.go'],
+    ['config', below('spec.networking.apiServer', 'port advertiseAddress'), `${POOLS}/apiserver-haproxy/haproxy.go`],
+    ['template', ['spec.platform.kubevirt.credentials', JSON_PATCH], `${POOLS}/kubevirt/kubevirt.go`],
+    ['template', inSpec('platform.openstack.identityRef'), `${POOLS}/openstack/openstack.go`],
+    ['template', inSpec('platform.powervs.subnet platform.powervs.serviceInstanceID'), `${POOLS}/powervs.go`],
+    ['template', inSpec('platform.azure.containerRegistry'), `${POOLS}/azure.go`],
+    ['creation', inSpec('etcd.managed.storage.persistentVolume.storageClassName'), `${PLANE}/v2/etcd/statefulset.go`],
+    ['pods', inSpec('nodeSelector tolerations labels'), 'support/controlplane-component/defaults.go'],
+    ['pods', [`${HYPERSHIFT_GROUP}/restart-date`], 'support/controlplane-component/defaults.go'],
+    ['pods', inSpec('auditWebhook configuration.apiServer configuration.authentication'), `${PLANE}/v2/kas`],
+    ['pods', inSpec('configuration.oauth'), `${PLANE}/v2/oauth`],
+    ['pods', inSpec('configuration.scheduler'), `${PLANE}/v2/kube_scheduler/config.go`],
+    ['pods', inSpec('updateService'), `${PLANE}/v2/cvo/deployment.go`],
+    ['nothing', inSpec('channel'), 'control-plane-operator/hostedclusterconfigoperator/controllers/resources'],
+    ['nothing', inSpec('platform.aws.resourceTags'), `${POOLS}/aws.go`],
+  ];
+}
 
-const POOL_ROWS: readonly Row[] = [
+const POOL_ROWS: readonly FieldRow<Input>[] = [
   ['config', inSpec('osImageStream'), `${POOLS}/config.go`],
-  ['config', annotated('haproxy-image'), `${POOLS}/nodepool_controller.go`],
+  ['config', [`${HYPERSHIFT_GROUP}/haproxy-image`], `${POOLS}/nodepool_controller.go`],
   ['nothing', inSpec('platform.aws.resourceTags'), `${POOLS}/aws.go`],
   ['template', inSpec('platform'), `${POOLS}/capi.go`],
-  ['template', annotated('kubevirt-vm-jsonpatch'), `${POOLS}/kubevirt`],
+  ['template', [JSON_PATCH], `${POOLS}/kubevirt/kubevirt.go`],
   ['firstBoot', inSpec('nodeLabels taints'), 'api/hypershift/v1beta1/nodepool_types.go'],
   ['nothing', inSpec('replicas autoScaling nodeDrainTimeout nodeVolumeDetachTimeout management'), `${POOLS}/capi.go`],
 ];
@@ -95,12 +81,10 @@ const IMPLIED: Readonly<Record<string, unknown>> = {
 };
 
 /** The changed fields of a cluster or, without one, of a pool, by what they feed. */
-export function takeInputs(fields: FieldChanges, cluster?: HostedTopology): Record<Input, string[]> {
-  const taken: Record<Input, string[]> = { config: [], template: [], firstBoot: [], pods: [], nothing: [] };
+export function takeInputs(fields: FieldChanges, cluster?: HostedTopology): Inputs {
   fields.takeDefaults(IMPLIED);
-  for (const [feeds, patterns, , when] of cluster ? CLUSTER_ROWS : POOL_ROWS)
-    if (!cluster || (when?.(cluster) ?? true)) taken[feeds].push(...fields.take(...patterns));
-  return taken;
+  const changed = takeRows(fields, cluster ? clusterRows(cluster) : POOL_ROWS);
+  return Object.fromEntries(INPUTS.map((input) => [input, changed(input)])) as Inputs;
 }
 
 /** support/util/pausereconcile.go: `true`, or a time that has not come yet. */
@@ -125,7 +109,5 @@ export function obstacleTo(input: Input, pool: Manifest, cluster?: Manifest): st
     return 'HyperShift manages no machines there, so they keep the old settings until you boot them again from the new user data';
   if (isPaused(pool) || isPaused(cluster)) return 'they keep the old settings until the pause of pausedUntil ends';
   const isOnDelete = !isInPlace && stringAt(management, ['replace', 'strategy']) === 'OnDelete';
-  return isOnDelete
-    ? 'with the strategy OnDelete, they keep the old settings until you delete their machines'
-    : undefined;
+  return isOnDelete ? 'they keep the old settings until you delete them, as the strategy is OnDelete' : undefined;
 }

@@ -1,6 +1,6 @@
 import { fieldsAt, nameOf, NO_KIND, type Problem, typeOf } from '../../../core/documents';
 import { type Comparison, type Effect, extend, type Platform, type Rule, type Topology } from '../../../model';
-import { changesCertificates, harmless, notDelivered, rolls } from '../../../model/reading';
+import { changeOf, changesCertificates, rolls } from '../../../model/reading';
 import { incompleteProxy } from '../../../model/rules';
 import {
   ENGINE_BUNDLE,
@@ -42,9 +42,10 @@ const NEW_DISCOVERY_IMAGE =
 function effects({ before, after, fields }: Comparison): Effect[] {
   const { kind } = after.object;
   if (kind === 'Build')
-    return harmless(fields.take('spec.buildDefaults'), 'reaches only the builds that start from now on');
-  if (kind === 'InfraEnv') return notDelivered(fields.take('spec.proxy', INFRA_ENV_CA), NEW_DISCOVERY_IMAGE);
-  if (kind !== 'Proxy') return notDelivered(fields.takeBelow([]), ONLY_AT_INSTALL);
+    return changeOf(fields.take('spec.buildDefaults'), 'none', 'reaches only the builds that start from now on');
+  if (kind === 'InfraEnv')
+    return changeOf(fields.take('spec.proxy', INFRA_ENV_CA), 'not-delivered', NEW_DISCOVERY_IMAGE);
+  if (kind !== 'Proxy') return changeOf(fields.takeBelow([]), 'not-delivered', ONLY_AT_INSTALL);
   const causes = fields.take('spec.httpProxy', 'spec.httpsProxy', 'spec.noProxy', 'spec.trustedCA.name');
   // Unlike HyperShift, the network operator watches the ConfigMap's content.
   const reason =
