@@ -20,7 +20,9 @@ async function outputOf(command, text) {
   if (further.length > 0) {
     const files = Object.fromEntries(further.flatMap((each, index) => (index % 2 ? [[further[index - 1], each]] : [])));
     const [parameters, piped] = flags.includes('<') ? [flags.slice(0, -2), flags.at(-1)] : [flags];
-    return cli([name, file, ...parameters], { cwd: scratch({ [file]: own, ...files }), input: files[piped] }).stderr;
+    const cwd = scratch({ [file]: own, ...files });
+    const { stdout, stderr } = cli([name, file, ...parameters], { cwd, input: files[piped] });
+    return stdout + stderr;
   }
   let output = '';
   const spies = [process.stdout, process.stderr].map((stream) =>
