@@ -17,7 +17,7 @@ import {
   uniqueBy,
   valueAt,
 } from '../core/values';
-import type { NoProxyList, PlatformTopology } from '../model';
+import type { NoProxyList, PlatformTopology, Route } from '../model';
 import { type Addition, applyMetadata, type Generated, type MetadataProps } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
 
@@ -28,6 +28,8 @@ export interface Step extends AuditPlan {
   /** What an earlier run added, and nothing needs any more. */
   readonly unused?: readonly Manifest[];
   readonly changed?: Clusters['changed'];
+  /** The reasons for the list, where the objects do not show them. */
+  readonly routes?: readonly Route[];
 }
 
 export interface Clusters {
@@ -154,7 +156,7 @@ export function generate<P>(
   };
   const { topologies, diagnostics, unknown } = audit(objects, step, input, context);
   const [first] = topologies;
-  const routes = [...(first?.routes ?? []), ...(step.request?.ownRoutes ?? [])];
+  const routes = [...(step.routes ?? first?.routes ?? []), ...(step.request?.ownRoutes ?? [])];
   return {
     objects,
     added,

@@ -179,7 +179,7 @@ export function managementRecipe(managed: readonly Route[]): Recipe<z.output<typ
       const plan = proxy && network && planWorkloads({ ...props, proxy, network, clients: ['go'] });
       const step = plan ? configureWorkloads(objects, { ...plan, managed: () => managed }) : { diagnostics: [] };
       objects.forEach(addSkipAnnotation);
-      return { ...step, platforms: [workload], request: plan?.request };
+      return { ...step, platforms: [workload], request: plan?.request, routes: plan && [...plan.routes, ...managed] };
     },
     present: presentForWorkloads,
   };

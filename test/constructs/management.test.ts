@@ -179,6 +179,13 @@ describe('the list', () => {
     expect(ways(construct.noProxy, '10.20.40.10', '10.20.40.11')).toEqual(['direct', 'proxy']);
   });
 
+  test('names the cluster that each entry is for', () => {
+    const { entries } = managed(red).construct.noProxy;
+    expect(JSON.stringify(entries.filter((each) => JSON.stringify(each).includes('10.20.40.10')))).toContain(
+      'API server of red',
+    );
+  });
+
   test('is audited again after a JSON patch', () => {
     const build = (chart) => {
       const [patch] = new ManagementProxy(chart, 'management', PROPS).apiObjects;
