@@ -83,9 +83,11 @@ const missingDestination: Rule = {
   summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
   remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
   checksPatches: true,
-  check(topology, { outcomes }) {
+  check(topology, { outcomes, generating }) {
     const missed = wronglyRouted(outcomes, 'direct').filter(({ client }) => readsList(client));
-    return [...groupBy(missed, ({ setting }) => setting).values()].flatMap((own) => missingEntries(own, topology));
+    const all = [...groupBy(missed, ({ setting }) => setting).values()].flatMap((own) => missingEntries(own, topology));
+    // The generator writes the list, so what it lacks is the address.
+    return all.map((each) => (generating && each.prop ? { ...each, fix: `Give ${formatPath(each.prop)}.` } : each));
   },
 };
 
