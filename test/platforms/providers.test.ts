@@ -1,6 +1,9 @@
 /** What each infrastructure provider's objects add to a cluster's list, and what the user is asked for. */
 import { checkManifests } from 'cdk8s-noproxy';
+import { cliJson } from '../support/cli';
 import { errorOf, goes, rulesOf } from '../support/clusters';
+import { asYaml } from '../support/commands';
+import { scratch } from '../support/files';
 import { clusterOn, INFRASTRUCTURE, nodeList, object, through } from '../support/providers';
 
 const ENDPOINT = { controlPlaneEndpoint: { host: '10.20.40.10', port: 6443 } };
@@ -168,6 +171,29 @@ test("on a Supervisor the load balancer's range is asked for, and the Supervisor
   expect(errorOf(() => through(objects))).toContain("The Supervisor's load balancer assigns it");
   const network = { loadBalancers: ['10.40.0.0/24'], supervisor: ['10.41.0.0/24'] };
   expect(nodeList(through(objects, { network }))).toEqual(expect.arrayContaining(Object.values(network).flat()));
+});
+
+test('an address that a list surely needs is asked for by its prop', () => {
+  const objects = JSON.parse(JSON.stringify(clusterOn('VSphereCluster', ENDPOINT)).replaceAll('Kubeadm', 'RKE2'));
+  const error = errorOf(() => through(objects));
+  expect(error).toMatch(/members of etcd[^]*Give network\.machines/);
+  expect(error).not.toContain('to NO_PROXY');
+});
+
+test("check gives a cluster no pool of another folder's cluster of that name", () => {
+  const configRef = { apiGroup: 'bootstrap.cluster.x-k8s.io', kind: 'KubeadmConfigTemplate', name: 'pool' };
+  const pool = [
+    object('cluster.x-k8s.io/v1beta2', 'MachineDeployment', 'pool', {
+      spec: { clusterName: 'shop', template: { spec: { bootstrap: { configRef } } } },
+    }),
+    object(`${configRef.apiGroup}/v1beta2`, configRef.kind, 'pool', { spec: { template: { spec: {} } } }),
+  ];
+  const at = (host, more) => {
+    const objects = [...clusterOn('VSphereCluster', { controlPlaneEndpoint: { host, port: 6443 } }), ...more];
+    return asYaml(through(objects, { network: { machines: [host.replace(/10$/, '0/24')] } }).objects);
+  };
+  const cwd = scratch({ 'a/shop.yaml': at('10.20.40.10', []), 'b/shop.yaml': at('10.20.50.10', pool) });
+  expect(rulesOf(cliJson(['check', '.'], { cwd }).findings)).toEqual([]);
 });
 
 test('Prism is listed', () => {

@@ -1,7 +1,15 @@
 /** Reads a kubeadm or RKE2 cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { type NodeOs, osOfStore } from '../../../core/certificates';
 import type { Inventory } from '../../../core/documents/inventory';
-import { type Field, fieldAt, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
+import {
+  type Field,
+  fieldAt,
+  identityOf,
+  kindOf,
+  type Manifest,
+  nameOf,
+  partOf,
+} from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
 import { listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
@@ -13,7 +21,14 @@ import type { Unit } from '../../../model/reading/units';
 import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
-import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
+import {
+  CAPI_GROUP,
+  CLUSTER,
+  CLUSTER_NETWORK,
+  clusterNetworks,
+  DEFAULT_NETWORKS,
+  ENDPOINT,
+} from '../../shared/cluster-api';
 import { isRendered } from '../class/classes';
 import { providerFacts, typeIn } from '../infrastructure';
 import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
@@ -69,6 +84,17 @@ function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | un
   return inventory.find(typeIn(reference), stringAt(reference, ['name']), from);
 }
 
+/** A repository may have one name once for each environment, and a pool belongs to the Cluster in its own folder. */
+function poolsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
+  const isHere = (object: Manifest): boolean => inventory.sourceOf(object).file === inventory.sourceOf(cluster).file;
+  const isOwn = (pool: Manifest): boolean => {
+    const namesakes = inventory.beside(CLUSTER, pool).filter((each) => identityOf(each) === identityOf(cluster));
+    return namesakes.length === 0 || namesakes.some(isHere);
+  };
+  const named = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
+  return named.filter((pool) => isHere(pool) || isOwn(pool));
+}
+
 /** From the first holder that has one, or else from kubeadm's own configuration. */
 function endpointOf(holders: readonly Manifest[], plane: Manifest = {}): { host?: Field; port?: number } {
   const holder = holders.find((object) => stringAt(object, [...ENDPOINT, 'host']));
@@ -85,7 +111,7 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
   const infrastructure = isCluster ? follow(object, ['spec', 'infrastructureRef'], inventory) : undefined;
   const controlPlane = isCluster ? follow(object, CONTROL_PLANE_REF, inventory) : object;
   const { host, port } = endpointOf([object, infrastructure ?? {}], controlPlane);
-  const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(object), object));
+  const pools = poolsOf(object, inventory);
   const provider = providerFacts(object, infrastructure, { controlPlane, pools }, inventory);
   const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
   const bootstrap = providerOf(valueAt(object, [...CONTROL_PLANE_REF, 'kind']));
@@ -237,7 +263,7 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
   const owners: Owners = new Map();
   const controlPlane = follow(cluster, CONTROL_PLANE_REF, inventory);
   if (controlPlane && providerOf(controlPlane.kind)) owners.set(controlPlane, controlPlane);
-  const pools = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
+  const pools = poolsOf(cluster, inventory);
   for (const pool of pools) {
     const config = follow(pool, CONFIG_REF, inventory);
     if (config && providerOf(config.kind) && !owners.has(config)) owners.set(config, pool);
