@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { CaBundle, ClusterProxy, WorkloadProxy } from 'cdk8s-noproxy';
+import { CaBundle, ClusterProxy, WorkloadProxy, WorkloadProxyPatch } from 'cdk8s-noproxy';
 import { readTopologies } from '../../src/audit/read';
 import { createInventory } from '../../src/core/documents';
 import { changesBetween, diffManifests } from '../../src/diff';
@@ -154,6 +154,15 @@ test('each kind of workload takes a change in its own way', () => {
     Pod: 'refused',
   });
   expect(diff(workload(deployment()), { objects: [] })).toMatchObject([{ impact: 'deletes' }]);
+});
+
+test('a patch restarts the pods as it comes, and stays on them as it goes', () => {
+  const target = { name: 'web', namespace: 'shop', containers: ['web'] };
+  const patch = synth(
+    (chart) => new WorkloadProxyPatch(chart, 'web', { proxy, network: { services: ['10.96.0.0/12'] }, target }),
+  );
+  expect(diff({ objects: [] }, patch)).toMatchObject([{ impact: 'restarts-pods' }]);
+  expect(diff(patch, { objects: [] })).toMatchObject([{ impact: 'not-delivered' }]);
 });
 
 describe('the command', () => {

@@ -184,7 +184,9 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
   const trust = containers.flatMap(trustOf);
   // Where a proxy is seen, its setting tells what is missing.
   const gaps = containers.flatMap((each) => (each.settings.length > 0 ? [] : each.environment.gaps));
-  const patchesRunning = managed && annotation(object, FLUX_MERGE)?.value === 'merge';
+  // Without an image it could not make the workload.
+  const hasImage = layout.containers.some(({ path }) => valueAt(object, [...path, 'image']));
+  const patchesRunning = !hasImage && annotation(object, FLUX_MERGE)?.value === 'merge';
   return {
     role: 'workload',
     object,
