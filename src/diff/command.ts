@@ -80,14 +80,20 @@ function summarizeChanges(changes: readonly Change[]): string {
 }
 
 function asText(changes: readonly Change[], colors: Colors): string[] {
-  const lines = gravestImpactFirst(changes).flatMap((change) => {
-    const [impact, { reason }] = [impactOf(change), change];
+  const heading = (change: Change): string => {
+    const impact = impactOf(change);
     const paint = impact === 'none' ? colors.green : impact === 'restarts-pods' ? colors.yellow : colors.red;
-    const details = detailsOf(change).flatMap(([sign, text]) =>
+    const title = wrap(`${titleOf(change)}: ${impact}`).join('\n');
+    return colors.bold(title.slice(0, -impact.length)) + paint(impact);
+  };
+  // One obstacle often holds several objects back, and is told once.
+  const keyOf = (change: Change): unknown =>
+    change.impact === 'not-delivered' ? JSON.stringify([change.reason, detailsOf(change)]) : change;
+  const lines = [...groupBy(gravestImpactFirst(changes), keyOf).values()].flatMap((alike) => {
+    const details = detailsOf(alike[0]).flatMap(([sign, text]) =>
       wrap(text, `  ${sign} `, '    ').map((line) => (sign === '!' ? colors.red(line) : line)),
     );
-    const title = wrap(`${titleOf(change)}: ${impact}`).join('\n');
-    return [colors.bold(title.slice(0, -impact.length)) + paint(impact), ...wrap(reason, '  '), ...details, ''];
+    return [...alike.map(heading), ...wrap(alike[0].reason, '  '), ...details, ''];
   });
   const summary = wrap(summarizeChanges(changes));
   return [...(isLong(lines) ? [...summary, ''] : []), ...lines, ...summary];

@@ -166,6 +166,20 @@ test('a patch restarts the pods as it comes, and stays on them as it goes', () =
 });
 
 describe('the command', () => {
+  test('tells once what holds several objects back', () => {
+    const sets = (image) =>
+      ['a', 'b'].map((name) => {
+        const set = { ...changed([deployment()], { '0.metadata.name': name })[0], kind: 'ReplicaSet' };
+        set.spec.template.spec.containers = [{ name, image, env: [{ name: 'HTTPS_PROXY', value: 'http://p.test:1' }] }];
+        return set;
+      });
+    const list = (image) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items: sets(image) });
+    const { stdout } = cli(['diff', 'a.json', 'b.json'], {
+      cwd: scratch({ 'a.json': list('a'), 'b.json': list('b') }),
+    });
+    expect(stdout).toMatch(/^ReplicaSet \S*a: not-delivered\nReplicaSet \S*b: not-delivered\n {2}Running pods/);
+  });
+
   const canary = () =>
     fleetFile(edited('    apiServer: { host: api.blue', '    proxy: { trustedCa: [proxy-ca.pem, next-ca.pem] }\n$&'));
 

@@ -160,7 +160,7 @@ export function serversIn(holders: readonly Manifest[]): string[] {
 }
 
 const ONLY_ONCE =
-  'has the strategy ApplyOnce, so clusters that it has been applied to keep what they have. That field cannot change: delete the set with --cascade=orphan, which keeps its ConfigMaps and Secrets, and make it again with strategy: Reconcile.';
+  'is ApplyOnce, so running clusters miss the change. Delete it with --cascade=orphan, and make it again with strategy: Reconcile.';
 
 /** How the objects within a ConfigMap or a Secret reach their clusters, if a set applies them. */
 export function appliedBySet(holder: Manifest, inventory: Inventory): Applied | undefined {
