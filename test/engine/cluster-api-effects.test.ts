@@ -64,6 +64,8 @@ test.each([
     'refused',
     'selector',
   ],
+  [{}, { '1.spec.machineNaming.template': 'a' }, 'refused', 'random'],
+  [{}, { '2.spec.machineNaming.template': 'a' }, 'refused', 'random'],
   [{}, { '2.spec.clusterName': 'blue' }, 'refused', 'clusterName'],
   [{}, { [`${CONFIG}.joinConfiguration.discovery.bootstrapToken.apiServerEndpoint`]: 'a:1' }, 'none', 'nothing'],
   [

@@ -44,6 +44,7 @@ test.each([
   ['a new proxy for a pool that is updated in place', IN_PLACE, MOVE, 'rolls-nodes'],
   ['a new proxy on the platform None', NONE, MOVE, 'not-delivered'],
   ['a new proxy for a paused pool', { '1.spec.pausedUntil': 'true' }, MOVE, 'not-delivered'],
+  ['a new proxy for a pool paused with True', { '1.spec.pausedUntil': 'True' }, MOVE, 'not-delivered'],
   ['a new proxy for a paused cluster', { '0.spec.pausedUntil': '2999-01-01T00:00:00Z' }, MOVE, 'not-delivered'],
   ['a new proxy after a pause', { '1.spec.pausedUntil': '2020-01-01T00:00:00Z' }, MOVE, 'rolls-nodes'],
   ['a new proxy under OnDelete', { '1.spec.management.replace': { strategy: 'OnDelete' } }, MOVE, 'not-delivered'],

@@ -83,6 +83,11 @@ const OF_FILES: Refusals = {
   },
 };
 
+const OF_NAMES: Refusals = {
+  'spec.machineNaming.template needs {{ .random }}': (next) =>
+    stringAt(next('spec.machineNaming'), ['template'])?.includes('{{ .random }}') === false,
+};
+
 const OF_POOLS: Refusals = {
   'it needs a bootstrap.configRef or a dataSecretName': (next) => isEmpty(next(`${MACHINE}.bootstrap`)),
 };
@@ -104,6 +109,7 @@ const REFUSALS: Readonly<Record<string, Refusals>> = {
     'a cluster, init or join configuration cannot be removed or emptied, so keep one of its fields': (next, old) =>
       [KUBEADM, INIT, JOIN].some((field) => isEmpty(next(field)) && !isEmpty(old(field))),
     ...OF_FILES,
+    ...OF_NAMES,
   },
   KubeadmConfig: OF_FILES,
   KubeadmConfigTemplate: OF_FILES,
@@ -112,6 +118,7 @@ const REFUSALS: Readonly<Record<string, Refusals>> = {
       !matchesSelector(next('spec.template.metadata.labels'), next('spec.selector')),
     'maxSurge and maxUnavailable cannot both be 0': (next) => next(SURGE) === 0 && !next(UNAVAILABLE),
     ...OF_POOLS,
+    ...OF_NAMES,
   },
   MachinePool: OF_POOLS,
   Cluster: {

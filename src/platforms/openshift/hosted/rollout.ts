@@ -90,7 +90,7 @@ export function takeInputs(fields: FieldChanges, cluster?: HostedTopology): Inpu
 /** support/util/pausereconcile.go: `true`, or a time that has not come yet. */
 export function isPaused(object: Manifest | undefined): boolean {
   const until = String(valueAt(object, ['spec', 'pausedUntil']));
-  return until === 'true' || Date.parse(until) > Date.now();
+  return until.toLowerCase() === 'true' || Date.parse(until) > Date.now();
 }
 
 /** isAutomatedMachineManagement in nodepool_controller.go. */
