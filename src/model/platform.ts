@@ -110,6 +110,8 @@ export interface Platform<T extends Topology = Topology> {
   egress?(topology: PlatformTopology<T>): Egress;
   /** The API groups whose objects make or configure its machines. `diff` passes over none of them. */
   readonly machineGroups?: readonly string[];
+  /** The commands and the node files that we write the same for every cluster, and that so hold no secret. */
+  readonly ownTexts?: readonly string[];
   /** A change of a running cluster's proxy replaces or reboots its nodes. */
   readonly rollsOnChange?: boolean;
   /** The kinds that reach only later machines, beside those that end in `Template`. */

@@ -192,12 +192,41 @@ describe('downloads', () => {
     expect(plane.preKubeadmCommands).toHaveLength(3);
   });
 
-  test("under sudo keep root's variables", () => {
-    expect(planeOf({ preKubeadmCommands: ['sudo apt-get update'] }).files.at(-1)).toMatchObject({
-      path: expect.stringMatching(/^\/etc\/sudoers\.d\/[\w-]+$/),
-      permissions: '0440',
-      content: expect.stringMatching(/^Defaults:root env_keep \+= ".*\bhttps_proxy\b.*"\n$/),
-    });
+  test.each(['sudo apt-get update', 'curl https://www.example.org/install | sh'])(
+    "under sudo keep root's variables, and kubeadm does not: %s",
+    (command) => {
+      expect(planeOf({ preKubeadmCommands: [command] }).files.at(-1)).toMatchObject({
+        path: expect.stringMatching(/^\/etc\/sudoers\.d\/[\w-]+$/),
+        permissions: '0440',
+        content: expect.stringMatching(
+          /^Defaults:root env_keep \+= (".*\bhttps_proxy\b.*")\nDefaults!\/usr\/bin\/kubeadm\S* env_keep -= \1\n$/,
+        ),
+      });
+    },
+  );
+
+  test.each([[['sh', '-e']], [['bash', '-euo', 'pipefail']]])(
+    'under %j leave out a kubeadm within a script',
+    (shell) => {
+      const files = [script('kubeadm -v 2 init phase addon all\ncurl https://www.example.org/a\nenv kubeadm join')];
+      const commands = ['/opt/setup.sh'];
+      const boot = bootOf(planeOf({ files, preKubeadmCommands: commands, postKubeadmCommands: commands }), { shell });
+      const hasProxy = (program) =>
+        boot.calls.flatMap(({ line, env }) => (line.startsWith(program) ? 'https_proxy' in env : []));
+      expect([boot.code, hasProxy('curl'), hasProxy('kubeadm')]).toEqual([0, [true, true], Array(5).fill(false)]);
+    },
+  );
+
+  test.each([
+    '/usr/bin/kubeadm init phase addon all',
+    'PATH=/opt/bin:$PATH; kubeadm init phase addon all',
+    'command -v kubeadm || exit 1; kubeadm init phase addon all',
+  ])('are refused beside %s, until the variables are unset', (call) => {
+    const before = (...commands) => planeOf({ preKubeadmCommands: [...INSTALL, ...commands] });
+    expect(errorOf(() => before(call))).toMatch(
+      /unset HTTP_PROXY[^]*exported-proxy|exported-proxy[^]*unset HTTP_PROXY/,
+    );
+    expect(before('unset HTTP_PROXY HTTPS_PROXY http_proxy https_proxy', call).preKubeadmCommands).toContain(call);
   });
 
   test('are left alone once acknowledged', () => {

@@ -21,12 +21,8 @@ proxy_value() {
 } 2>/dev/null
 `;
 
-/** sudo drops the variables, and logs those that its command line names. */
-export const SUDOERS = `Defaults:root env_keep += "${PROXY_NAMES}"\n`;
-
 export const LOAD_PROXY = `. ${LOADER_FILE}`;
 export const UNSET_PROXY = `unset ${PROXY_NAMES}`;
-/** A function of the shell that runs a program without the proxy. */
-export const runningDirect = (program: string): string => `${program}() ( ${UNSET_PROXY}; exec ${program} "$@" )`;
+
 /** cloud-init runs bootcmd before it writes files. It writes them once, so it then passes over that step. */
 export const WRITE_FILES_NOW = 'cloud-init single --name write_files';

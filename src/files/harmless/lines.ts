@@ -1,7 +1,7 @@
 /** The commands and the lines of node files that are known to hold no secret. */
 import { createHash } from 'node:crypto';
-import { LOADER, runningDirect, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW } from '../../core/environment';
 import { replacePlaceholders, words } from '../../core/values';
+import { PLATFORMS } from '../../platforms';
 import { isHarmlessValue, isHostOrRange, isPath, isPlainWord, isProse } from './values';
 
 /** These take only the names of files, units, modules and packages. */
@@ -17,8 +17,7 @@ const STOCK = new Set([
   'd997c6f9c0bab3b8a2b67373d849774b85760e2f7797d3b6a5685e659eb2a3be',
 ]);
 
-/** What this package writes itself. */
-const OWN = [LOADER, SUDOERS, UNSET_PROXY, WRITE_FILES_NOW];
+const isOwn = (text: string): boolean => PLATFORMS.some(({ ownTexts }) => ownTexts?.includes(text));
 
 const PROXY_VARIABLE = /^(?:export +)?((?:https?|ftp|all|no)_proxy)=(["']?)([^\s"']*)\2$/i;
 
@@ -82,13 +81,12 @@ function everyLine(text: string, isKnown: (line: string) => boolean): boolean {
 }
 
 export function isHarmlessScript(text: string): boolean {
-  if (text === runningDirect(/^[a-z]*/.exec(text)?.[0] ?? '')) return true;
-  if (OWN.includes(text) || STOCK.has(createHash('sha256').update(text.trim()).digest('hex'))) return true;
+  if (isOwn(text) || STOCK.has(createHash('sha256').update(text.trim()).digest('hex'))) return true;
   return everyLine(text, (line) => line.split(/ *(?:&&|\|\||;) */).every(isSimpleCommand));
 }
 
 /** `path` is where the file goes, if that is known. */
 export function isHarmlessFile(text: string, path: string): boolean {
   const isScript = text.startsWith('#!') || path.endsWith('.sh');
-  return OWN.includes(text) || everyLine(text, (line) => isSetting(line, path)) || (isScript && isHarmlessScript(text));
+  return isOwn(text) || everyLine(text, (line) => isSetting(line, path)) || (isScript && isHarmlessScript(text));
 }

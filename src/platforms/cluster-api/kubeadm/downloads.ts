@@ -1,7 +1,7 @@
 /** What a machine downloads while it boots: by its commands, by the scripts that they call, and before either runs. */
 import { posix } from 'node:path';
 import { fieldsAt, type Place } from '../../../core/documents';
-import { LOADER_FILE } from '../../../core/environment';
+import { LOADER_FILE, PROXY_NAMES, UNSET_PROXY } from '../../../core/environment';
 import { authorityIn, host, isPrivate, localityOf, parseIp } from '../../../core/network';
 import { stringsIn, unique } from '../../../core/values';
 import { coverageBy } from '../../../model/clients';
@@ -19,6 +19,20 @@ export interface Download {
   /** The user or an earlier run has given it a proxy. */
   readonly hasProxy?: boolean;
 }
+
+/** sudo drops the variables, and logs those that its command line names. It also has a PATH of its own. */
+export const SUDOERS = `Defaults:root env_keep += "${PROXY_NAMES}"
+Defaults!/usr/bin/kubeadm,/usr/local/bin/kubeadm,/opt/bin/kubeadm env_keep -= "${PROXY_NAMES}"
+`;
+
+/** Holds a kubeadm that runs the real one without the proxy. Unlike a function of the shell, it serves scripts too. */
+export const DIRECT_FOLDER = '/etc/cdk8s-noproxy/direct';
+export const DIRECT_FIRST = `export PATH="${DIRECT_FOLDER}:$PATH"`;
+export const DIRECT = `#!/bin/sh
+${UNSET_PROXY}
+PATH=$(echo "$PATH" | sed "s|${DIRECT_FOLDER}:||g")
+exec kubeadm "$@"
+`;
 
 const URLS = /\bhttps?:\/\/[^\s"'`<>|;)]+/g;
 const BARE_ADDRESS = /(?<=\s["']?)(localhost|\d+(\.\d+){3})(?=[:/\s"']|$)/g;
@@ -78,9 +92,25 @@ export function withScripts(command: string, files: readonly NodeFile[]): string
       named.has(path) ||
       named.has(posix.basename(path)) ||
       (named.has(posix.dirname(path)) && /\b(for|find|run-parts)\s/.test(text));
-    for (const { content } of scripts.filter(isRun)) texts.add(content?.value ?? '');
+    for (const { content } of scripts.filter(isRun)) if (content?.value !== DIRECT) texts.add(content?.value ?? '');
   }
   return [...texts];
+}
+
+/** A list of commands as one text, with the scripts that they run. */
+export function scriptOf({ object, path, files }: Bootstrap, list: string): string {
+  const texts = fieldsAt(object, [...path, list]).flatMap(({ value }) => withScripts(value, files));
+  return texts.join('\n').replace(/^[ \t]*#.*/gm, '');
+}
+
+/** Of the user's own calls of kubeadm that make pods: whether another kubeadm may stand before it on the PATH, and whether one passes that by. */
+export function kubeadmCalls(script: string): { canBeWrapped: boolean; escapes: boolean } {
+  const calls = script.match(/(sudo )?\S{0,99}\bkubeadm ([^\n;&|]{0,300} )?(init|join|upgrade)\b/g) ?? [];
+  // A script that looks for kubeadm would take ours for the real one.
+  const canBeWrapped = calls.length > 0 && !/\b(command -v|which|type|hash)( -\w+)? kubeadm\b/.test(script);
+  const setsPath = /\bPATH=(?!"?\$\{?PATH)/.test(script.replace(DIRECT_FIRST, ''));
+  const escapes = (call: string): boolean => !canBeWrapped || setsPath || /^\S*\/kubeadm/.test(call);
+  return { canBeWrapped, escapes: calls.some((call) => !call.startsWith('sudo ') && escapes(call)) };
 }
 
 function downloadsOfList(bootstrap: Bootstrap, list: string, inherits = false): Download[] {
@@ -155,15 +185,11 @@ export function needsProxy({ urls }: Download, noProxy: string): boolean {
 }
 
 /** Every URL that the commands, their scripts and the package managers' sources name. */
-export function namedUrls({ object, path, files, provider }: Bootstrap, downloads: readonly Download[]): string[] {
-  const commands = ['bootCommands', provider.before, provider.after].flatMap((list) =>
-    fieldsAt(object, [...path, list]),
-  );
+export function namedUrls(bootstrap: Bootstrap, downloads: readonly Download[]): string[] {
+  const { files, provider } = bootstrap;
   const sources = files.filter((file) => /^\/etc\/(apt\/sources|yum\.repos|zypp\/repos)/.test(file.path));
-  const texts = [
-    ...commands.flatMap(({ value }) => withScripts(value, files)),
-    ...sources.map((each) => each.content?.value),
-  ];
-  const lines = texts.flatMap((text = '') => text.split('\n')).filter((line) => !/^\s*#|_proxy=/i.test(line));
+  const scripts = ['bootCommands', provider.before, provider.after].map((list) => scriptOf(bootstrap, list));
+  const text = [...scripts, ...sources.map(({ content }) => content?.value)].join('\n');
+  const lines = text.split('\n').filter((line) => !/^\s*#|_proxy=/i.test(line));
   return unique([...downloads.flatMap(({ list, urls }) => (list ? urls : [])), ...lines.flatMap(urlsIn)]);
 }

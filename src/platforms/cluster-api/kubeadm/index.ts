@@ -1,4 +1,5 @@
 import { NODE_OSES } from '../../../core/certificates';
+import { LOADER, UNSET_PROXY, WRITE_FILES_NOW } from '../../../core/environment';
 import type { Platform } from '../../../model';
 import { networkOverlap, overlapsIn } from '../../../model/rules';
 import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
@@ -9,6 +10,7 @@ import { appliedBySet } from '../resource-sets';
 import { CONFIG_PATHS } from './bootstrap';
 import { kubeVipPorts, overlapSeverity, refusedSizes, unproxiedPools, unverifiedVcenter } from './cluster-rules';
 import { unproxiedDownload, unreachableDownload } from './download-rules';
+import { DIRECT, DIRECT_FIRST, SUDOERS } from './downloads';
 import { kubeadmEffects, ownerEffects } from './effects';
 import { kubeadmEgress } from './egress';
 import { bootstrapFiles, dropInSyntax, exportedProxy, missingRestart, readableLogin, unusedNodeCa } from './node-rules';
@@ -36,6 +38,7 @@ export const kubeadm: Platform<KubeadmTopology> = {
   applies: appliedBySet,
   rollsOnChange: true,
   machineGroups: [CAPI_GROUP],
+  ownTexts: [LOADER, UNSET_PROXY, WRITE_FILES_NOW, SUDOERS, DIRECT, DIRECT_FIRST],
   rules: [
     dropInSyntax,
     missingRestart,

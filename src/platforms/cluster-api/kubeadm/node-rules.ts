@@ -1,13 +1,14 @@
 /** The rules on what a kubeadm configuration puts on its nodes: files, drop-ins, CAs and commands. */
 import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import type { Field, Problem } from '../../../core/documents';
-import { isProxyVariable } from '../../../core/environment';
+import { isProxyVariable, LOAD_PROXY, UNSET_PROXY } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, itemPaths, type Json, mapAt, series, valueAt } from '../../../core/values';
 import { type Rule, urlFields } from '../../../model';
 import { type Unit, validateUnitFile } from '../../../model/reading';
 import { unusedCa } from '../../shared/rules';
 import { missingCommands, RKE2, startsEarly } from './bootstrap';
+import { kubeadmCalls, scriptOf } from './downloads';
 import { type KubeadmTopology, type Machines, runtimesOf } from './read';
 
 type KubeadmRule = Rule<KubeadmTopology>;
@@ -53,6 +54,18 @@ export const missingRestart: KubeadmRule = {
   check: eachConfig(missingRestarts),
 };
 
+/** The downloads of a list have the proxy, and so has a kubeadm that it calls in a way that nothing can intercept. */
+function* unwrappedCalls(plane: Machines): Generator<Problem> {
+  for (const list of [plane.provider.before, plane.provider.after]) {
+    const script = scriptOf(plane, list).replace(UNSET_PROXY, '');
+    if (!script.includes(LOAD_PROXY) || !kubeadmCalls(script).escapes || /\bunset\s.*_proxy/i.test(script)) continue;
+    const message = `The ${list} get the proxy for their downloads, and call kubeadm by a path of their own. It would copy the proxy into the control plane's pods.`;
+    const fix = 'Put "unset HTTP_PROXY HTTPS_PROXY http_proxy https_proxy" before that call.';
+    const place = { object: plane.object, path: [...plane.path, list] };
+    yield { id: 'kubeadm-by-path', data: { list }, severity: 'warning', isUnsafe: true, message, fix, place };
+  }
+}
+
 export const exportedProxy: KubeadmRule = {
   id: 'exported-proxy',
   summary:
@@ -61,9 +74,11 @@ export const exportedProxy: KubeadmRule = {
     'Set the variable for the one command that needs it. For the API server, use clusterConfiguration.apiServer.extraEnvs.',
   check({ controlPlane }) {
     // RKE2 starts as a service, which inherits nothing from the commands.
-    const commands = controlPlane?.provider === RKE2 ? [] : (controlPlane?.commands ?? []);
+    if (!controlPlane || controlPlane.provider === RKE2) return [];
+    const { commands } = controlPlane;
     const command = commands.find(({ value }) => /(^|[;&\n])\s*export\s[^\n;]{0,2000}https?_proxy\b/i.test(value));
-    if (!command || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value))) return [];
+    if (!command || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value)))
+      return [...unwrappedCalls(controlPlane)];
     const message =
       "kubeadm runs in the same shell as this export, and copies the proxy into the control plane's pods, whose calls to webhooks and nodes may then go to it.";
     const fix = 'Put the variable before the one command that needs it, without export.';

@@ -6,8 +6,6 @@ import {
   LOAD_PROXY,
   LOADER,
   LOADER_FILE,
-  runningDirect,
-  SUDOERS,
   UNSET_PROXY,
   variableLines,
   WRITE_FILES_NOW,
@@ -18,10 +16,18 @@ import type { ProxySetting } from '../../../model';
 import { allCertificates, listFor, urlsFor } from '../../../model/writing';
 import { RKE2 } from './bootstrap';
 import { unproxiedDownload } from './download-rules';
-import { isDirect, namedUrls, needsProxy, withScripts } from './downloads';
+import {
+  DIRECT,
+  DIRECT_FIRST,
+  DIRECT_FOLDER,
+  SUDOERS,
+  isDirect,
+  kubeadmCalls,
+  namedUrls,
+  needsProxy,
+  scriptOf,
+} from './downloads';
 import { type Context, putFile, withoutLogin } from './node-files';
-
-const DIRECT_KUBEADM = runningDirect('kubeadm');
 
 /**
  * What the commands reached direct without a proxy stays so. Each such address is written out, as wget, apt and an
@@ -39,12 +45,8 @@ function listOf({ topology, machines, request }: Context, existing: ProxySetting
 
 export function proxyDownloads(context: Context): void {
   const { topology, machines, request } = context;
-  const { object, path, provider, files, downloads, os } = machines;
+  const { object, path, provider, downloads, os } = machines;
   const commandsOf = (list: string): string[] => listAt(object, [...path, list]).map(String);
-  const textOf = (list: string): string =>
-    commandsOf(list)
-      .flatMap((each) => withScripts(each, files))
-      .join('\n');
   const earlier = machines.shellSetting?.isInherited ? undefined : machines.shellSetting;
   const existing = earlier ?? machines.settings.get(machines.runtime);
   const noProxy = listOf(context, existing);
@@ -59,18 +61,21 @@ export function proxyDownloads(context: Context): void {
   const values = withoutLogin(context, { httpProxy, httpsProxy, noProxy });
   putFile(machines, DOWNLOADS_FILE, { content: variableLines(values, (name, value) => `${name}=${value}`) });
   putFile(machines, LOADER_FILE, { content: LOADER });
-  if (lists.some((list) => /\bsudo\s/.test(textOf(list))))
+  // An installer that is piped into a shell may call sudo unseen.
+  if (lists.some((list) => /\bsudo\s|\|\s*(ba)?sh\b/.test(scriptOf(machines, list))))
     putFile(machines, '/etc/sudoers.d/cdk8s-noproxy', { content: SUDOERS, permissions: '0440' });
 
   const hasCa = allCertificates(request).length > 0 || request.existingCaName !== undefined;
   for (const list of lists) {
     const own = commandsOf(list);
-    const isUsers = (command: string): boolean => ![WRITE_FILES_NOW, DIRECT_KUBEADM, LOAD_PROXY].includes(command);
+    const wraps = kubeadmCalls(scriptOf(machines, list)).canBeWrapped;
+    if (wraps) putFile(machines, `${DIRECT_FOLDER}/kubeadm`, { content: DIRECT, permissions: '0755' });
+    const isUsers = (command: string): boolean => ![WRITE_FILES_NOW, DIRECT_FIRST, LOAD_PROXY].includes(command);
     const refreshes = hasCa && list !== provider.after && !REFRESH.test(own.find(isUsers) ?? '');
     // Until the files are written there is no CA, so in bootCommands that step stays the first.
     const [start, rest] =
       list === 'bootCommands' ? [[WRITE_FILES_NOW], own.filter((each) => each !== WRITE_FILES_NOW)] : [[], own];
-    const first = [LOAD_PROXY, ...(/\bkubeadm\s+(init|join|upgrade)\b/.test(textOf(list)) ? [DIRECT_KUBEADM] : [])];
+    const first = [LOAD_PROXY, ...(wraps ? [DIRECT_FIRST] : [])];
     // kubeadm would copy the variables into the control plane's pods. RKE2's installer needs them.
     const unsets = list === provider.before && provider !== RKE2 && own.at(-1) !== UNSET_PROXY;
     setAt(
