@@ -1,5 +1,6 @@
 /** The system, the runtime, Ignition and the bootstrap's downloads. The commands are really run, with stub programs. */
 import { checkManifests } from 'cdk8s-noproxy';
+import { cli } from '../support/cli';
 import {
   ALLOW_PASSWORD,
   ENCODED_PASSWORD,
@@ -12,7 +13,8 @@ import {
   proxyWith,
   rulesOf,
 } from '../support/clusters';
-import { certificate, read } from '../support/files';
+import { asYaml } from '../support/commands';
+import { certificate, read, scratch } from '../support/files';
 import { configsOf, ownCluster, runOnNode, through } from '../support/nodes';
 
 const planeOf = (config, options = {}, props = {}) => configsOf(through(ownCluster(config, options), props))[0];
@@ -340,4 +342,18 @@ describe('Ignition', () => {
     };
     expect([boot('Init'), boot('Join')]).toEqual([true, false]);
   });
+});
+
+test('import takes nothing that was written for a node for a secret, and synth then changes nothing', () => {
+  const commands = ['sudo apt-get update'];
+  const lists = { bootCommands: commands, preKubeadmCommands: commands };
+  const own = through(ownCluster({ ...lists, postKubeadmCommands: [...commands, 'test kubeadm join'] }));
+  const cwd = scratch({ 'old.yaml': asYaml([...kubeadm({ os: 'flatcar' }).objects, ...own.objects]) });
+  expect(JSON.stringify(own.objects)).toContain('direct/kubeadm');
+  expect(cli(['import', 'old.yaml', '--out', 'out'], { cwd })).toMatchObject({
+    code: 0,
+    stderr: expect.not.stringContaining('private'),
+  });
+  expect(cli(['synth', 'out/fleet.yaml'], { cwd }).code).toBe(0);
+  expect(cli(['diff', 'old.yaml', 'dist', '--fail-on', 'restarts-pods'], { cwd }).code).toBe(0);
 });

@@ -61,7 +61,7 @@ function isSimpleCommand(command: string): boolean {
   const [, , text, path = ''] = /^echo (["']?)(.*)\1 *>>? *(\S+)$/.exec(bare) ?? [];
   if (text !== undefined)
     return isPath(path) && (path === '/etc/hostname' ? isPlainWord(text.trim()) : isSetting(text.trim(), path));
-  if (/^(mount -a|kubeadm config images pull)$/.test(bare)) return true;
+  if (/^(mount -a|kubeadm config images pull|grep -q InitConfiguration [\w./]+)$/.test(bare)) return true;
   if (/^echo [^>|<]*$/.test(bare)) return isProse(bare);
   const [program = '', ...parameters] = words(bare.replace(/["']/g, ''));
   if (parameters.length === 0 && isPath(program)) return true;

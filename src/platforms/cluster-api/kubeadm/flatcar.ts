@@ -26,3 +26,5 @@ export const FLATCAR_VSPHERE_COMMANDS = [
   'hostnamectl set-hostname "$node_name"',
   'echo "127.0.0.1 $node_name" >> /etc/hosts',
 ];
+
+export const FLATCAR_TEXTS = [KUBEADM_ORDER.content, ...FLATCAR_VSPHERE_COMMANDS];

@@ -13,6 +13,7 @@ import { unproxiedDownload, unreachableDownload } from './download-rules';
 import { DIRECT, DIRECT_FIRST, SUDOERS } from './downloads';
 import { kubeadmEffects, ownerEffects } from './effects';
 import { kubeadmEgress } from './egress';
+import { FLATCAR_TEXTS } from './flatcar';
 import { bootstrapFiles, dropInSyntax, exportedProxy, missingRestart, readableLogin, unusedNodeCa } from './node-rules';
 import { type KubeadmTopology, POOL_TYPES, readKubeadmCluster, readLoneConfig } from './read';
 import { OS_ANNOTATION, RUNTIME_ANNOTATION, RUNTIMES } from './system';
@@ -38,7 +39,7 @@ export const kubeadm: Platform<KubeadmTopology> = {
   applies: appliedBySet,
   rollsOnChange: true,
   machineGroups: [CAPI_GROUP],
-  ownTexts: [LOADER, UNSET_PROXY, WRITE_FILES_NOW, SUDOERS, DIRECT, DIRECT_FIRST],
+  ownTexts: [LOADER, UNSET_PROXY, WRITE_FILES_NOW, SUDOERS, DIRECT, DIRECT_FIRST, ...FLATCAR_TEXTS],
   rules: [
     dropInSyntax,
     missingRestart,
