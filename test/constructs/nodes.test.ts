@@ -34,6 +34,12 @@ test.each([
   [{ imageLookupBaseOS: 'amazon-2' }, {}, RHEL],
   [{ templateSelector: { matchTags: ['kube', 'flatcar'] } }, {}, FLATCAR],
   [{ template: 'openSUSE-Leap-15.6' }, {}, ['/etc/pki/trust/anchors/', 'update-ca-certificates']],
+  [{ template: 'ol9-kube-v1.33.1' }, {}, RHEL],
+  [{ image: { name: 'fcos-41' } }, { format: 'ignition' }, RHEL],
+  [{ imageLookup: { baseOS: 'alma-9' } }, {}, RHEL],
+  [{ image: { marketplace: { sku: 'jammy-gen1' } } }, { format: 'ignition' }, UBUNTU],
+  [{ template: '/Almaty/vm/kube-model9' }, {}, UBUNTU],
+  [{ template: '/dc/vm/Linux and Windows/rocky-9', os: 'Linux' }, {}, RHEL],
   [{ network: 'rocky-road' }, {}, UBUNTU],
   [{ image: 'node' }, { preKubeadmCommands: ['dnf install -y jq'] }, RHEL],
   [{ image: 'node' }, { format: 'ignition' }, FLATCAR],
@@ -46,9 +52,12 @@ test.each([
   }
 });
 
-test('a Windows pool is refused', () => {
-  expect(errorOf(() => through(ownCluster({}, { machine: { os: 'Windows' } })))).toContain('boots with Windows');
-});
+test.each([{ os: 'Windows' }, { template: 'win2022-kube' }, { template: '/dc/vm/ubuntu-team/windows-2022' }])(
+  'the Windows pool %j is refused',
+  (machine) => {
+    expect(errorOf(() => through(ownCluster({}, { machine })))).toContain('boots with Windows');
+  },
+);
 
 test('a template that pools of two systems share is refused', () => {
   const objects = ownCluster({}, { machine: { image: 'ubuntu' } });

@@ -45,6 +45,11 @@ describe.each(['v1beta1', 'v1beta2'])('in %s', (version) => {
   });
 });
 
+test("Ignition without an image's name is SUSE's, whose refresh empties Flatcar's folder", () => {
+  const [server] = configsOf(through(rke2({ agentConfig: { format: 'ignition' } })));
+  expect(server.files.map(({ path }) => path)).toContainEqual(expect.stringMatching('^/etc/pki/trust/anchors/'));
+});
+
 test('an air-gapped node exports nothing', () => {
   expect(configsOf(through(rke2({ agentConfig: { airGapped: true } })))[1].preRKE2Commands).toEqual([
     'update-ca-certificates',

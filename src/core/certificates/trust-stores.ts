@@ -21,14 +21,19 @@ export function osOfStore(path: string): NodeOs | undefined {
   return NODE_OSES.find((os) => path.startsWith(`${TRUST_STORES[os].folder}/`));
 }
 
+/** The first that matches counts. A short name must stand alone, as `alma` does not in Almaty. */
+const IMAGE_NAMES: readonly (readonly [NodeOs, RegExp])[] = [
+  ['ubuntu', /ubuntu|debian|(?<![a-z])(focal|jammy|noble|bookworm|trixie)(?![a-z])/i],
+  ['photon', /photon/i],
+  ['flatcar', /flatcar/i],
+  ['suse', /suse|microos|(?<![a-z])(sles?|leap|sle?-?micro)(?![a-z])/i],
+  ['rhel', /rhel|rocky|centos|oracle|fedora|red.?hat|amazon-?(linux|2)|amzn|al2023|(alma|azure).?linux|mariner/i],
+  ['rhel', /(?<![a-z])((alma|fcos|rhcos)(?![a-z])|[eo]l-?(7|8|9|10)(?![a-z\d]))/i],
+];
+
 /** The system that an image's name suggests. */
 export function osOfImage(image: string): NodeOs | undefined {
-  if (/ubuntu|debian/i.test(image)) return 'ubuntu';
-  if (/photon/i.test(image)) return 'photon';
-  if (/flatcar/i.test(image)) return 'flatcar';
-  if (/suse|(?<![a-z])(sles?|leap|sl-?micro)(?![a-z])/i.test(image)) return 'suse';
-  const relatives = /rhel|rocky|alma|centos|oracle|fedora|red.?hat|amazon-?(linux|2)|amzn|al2023|azure.?linux|mariner/i;
-  return relatives.test(image) ? 'rhel' : undefined;
+  return IMAGE_NAMES.find(([, pattern]) => pattern.test(image))?.[0];
 }
 
 /** Matches a command that refreshes any of the stores. */

@@ -1,5 +1,6 @@
 /** Reads one bootstrap configuration, kubeadm's or RKE2's: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
+import type { NodeOs } from '../../../core/certificates';
 import type { Inventory } from '../../../core/documents/inventory';
 import { dataOf, type Field, fieldAt, fieldsAt, type Manifest, partOf, typeOf } from '../../../core/documents/manifest';
 import { DOWNLOADS_FILE, ENVIRONMENT_FILE } from '../../../core/environment';
@@ -15,6 +16,8 @@ export interface BootstrapProvider {
   readonly before: string;
   readonly after: string;
   readonly format: Path;
+  /** The system that its Ignition is written for. RKE2's mounts a partition that only SUSE has. */
+  readonly ignitionOs: NodeOs;
   /** YAML within a string, for Ignition or cloud-init. */
   readonly extraConfig: Path;
   readonly imageRepository: Path;
@@ -34,6 +37,7 @@ const KUBEADM: BootstrapProvider = {
   before: 'preKubeadmCommands',
   after: 'postKubeadmCommands',
   format: ['format'],
+  ignitionOs: 'flatcar',
   extraConfig: ['ignition', 'containerLinuxConfig', 'additionalConfig'],
   imageRepository: ['clusterConfiguration', 'imageRepository'],
   services: ['kubelet', 'kubelet'],
@@ -47,6 +51,7 @@ export const RKE2: BootstrapProvider = {
   before: 'preRKE2Commands',
   after: 'postRKE2Commands',
   format: ['agentConfig', 'format'],
+  ignitionOs: 'suse',
   extraConfig: ['agentConfig', 'additionalUserData', 'config'],
   imageRepository: ['agentConfig', 'systemDefaultRegistry'],
   services: ['rke2-server', 'rke2-agent'],

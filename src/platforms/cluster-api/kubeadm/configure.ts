@@ -12,7 +12,7 @@ import type { KubeadmProps } from './props';
 import { API_SERVER_VARIABLES, type KubeadmTopology, runtimesOf } from './read';
 import { dialsOwnAddress, knowsNodes, mayListNodes } from './routes';
 import { proxyDownloads } from './shell';
-import { OS_ANNOTATION, osOf, RUNTIME_ANNOTATION, runtimeOf } from './system';
+import { isWindows, OS_ANNOTATION, osOf, RUNTIME_ANNOTATION, runtimeOf } from './system';
 
 export type KubeadmKind = ClusterKind<KubeadmProps, KubeadmTopology>;
 
@@ -78,7 +78,7 @@ function completeApiServer({ machines, request }: Context): void {
 
 function configureMachines(context: Context): void {
   const { label, images } = context.machines;
-  const format = images.some((image) => /windows/i.test(image)) ? 'Windows' : context.machines.format;
+  const format = isWindows(images) ? 'Windows' : context.machines.format;
   if (format !== 'cloud-config' && format !== 'ignition') {
     const message = `${capitalize(label)} boots with ${format}, and a proxy is written only for Linux with cloud-config or Ignition.`;
     const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';

@@ -11,6 +11,8 @@ export const RUNTIMES = ['containerd', 'crio'] as const;
 /** The keys under which providers name an image, such as vSphere's `template`, Metal3's `image.url` and AWS's `imageLookupBaseOS`. */
 const IMAGE_KEY = /image|^template(Name|Selector)?$|^(ami|os|osType|source|containerDisk)$/i;
 
+const WINDOWS = /windows|(?<![a-z])win-?20\d\d/i;
+
 const OS_BY_COMMAND: readonly (readonly [NodeOs, RegExp])[] = [
   ['ubuntu', /\b(apt|apt-get|dpkg)\s/],
   ['photon', /\btdnf\s|rehash_ca_certificates/],
@@ -28,7 +30,8 @@ export function imagesIn(holders: readonly (Manifest | undefined)[]): string[] {
   });
 }
 
-export function osOf(cluster: Manifest, { files, format, script }: Bootstrap, images: readonly string[]): NodeOs {
+export function osOf(cluster: Manifest, bootstrap: Bootstrap, images: readonly string[]): NodeOs {
+  const { files, format, script, provider } = bootstrap;
   const given = NODE_OSES.find((os) => os === annotation(cluster, OS_ANNOTATION)?.value);
   const stores = files.flatMap(({ path }) => osOfStore(path) ?? []);
   return (
@@ -37,8 +40,14 @@ export function osOf(cluster: Manifest, { files, format, script }: Bootstrap, im
     stores.find((os) => os !== 'photon') ??
     images.map(osOfImage).find(Boolean) ??
     OS_BY_COMMAND.find(([, pattern]) => pattern.test(script))?.[0] ??
-    (format === 'ignition' ? 'flatcar' : (stores[0] ?? 'ubuntu'))
+    (format === 'ignition' ? provider.ignitionOs : (stores[0] ?? 'ubuntu'))
   );
+}
+
+/** An image's own name counts before a folder such as "Linux and Windows". */
+export function isWindows(images: readonly string[]): boolean {
+  const named = images.find((image) => osOfImage(image) ?? WINDOWS.test(image));
+  return named !== undefined && !osOfImage(named);
 }
 
 /** The unit that pulls images. `proxied` are those of the runtimes that have a proxy already. */
