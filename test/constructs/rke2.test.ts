@@ -56,9 +56,16 @@ test('an air-gapped node exports nothing', () => {
   ]);
 });
 
-test("a login is in root's file alone, which a drop-in names", () => {
+const ACCEPTED = { acknowledge: { 'readable-login': 'Only the nodes have it.' } };
+
+test('a login is refused, as RKE2 copies it into pods', () => {
+  const proxy = proxyWith({ credentials: { secretName: 'login' } });
+  expect(errorOf(() => through(rke2(), { proxy }))).toMatch(/kube-system.*\[readable-login\]/);
+});
+
+test("once that is accepted, a login is in root's file alone, which a drop-in names", () => {
   const [server] = configsOf(
-    through(rke2(), { proxy: proxyWith({ credentials: { secretName: 'login', revision: 'r1' } }) }),
+    through(rke2(), { ...ACCEPTED, proxy: proxyWith({ credentials: { secretName: 'login', revision: 'r1' } }) }),
   );
   expect(textAt(server, SERVER)).not.toMatch(/https?_proxy/i);
   expect(textAt(server, '/etc/systemd/system/rke2-server.service.d/http-proxy.conf')).toBe(
@@ -74,7 +81,7 @@ test("the user's own environment file keeps its other lines, and loses a proxy t
 
 test('an environment file keeps its mode, or stays in a Secret', () => {
   const content = 'RKE2_TOKEN=hidden\n';
-  const login = { proxy: proxyWith({ credentials: { secretName: 'login' } }) };
+  const login = { ...ACCEPTED, proxy: proxyWith({ credentials: { secretName: 'login' } }) };
   expect(
     configsOf(through(rke2({ files: [{ path: AGENT, content, permissions: '0600' }] })))[1].files[0].permissions,
   ).toBe('0600');

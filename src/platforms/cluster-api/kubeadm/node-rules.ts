@@ -98,10 +98,11 @@ export const readableLogin: KubeadmRule = {
   check: eachConfig(({ units, provider, service, settings }) => {
     const own = provider === RKE2 ? settings.get(service) : undefined;
     if (own && (own.hiddenUrls || urlFields(own).some(({ value }) => hasPassword(value)))) {
+      // It copies every variable with "proxy" in its name, also behind CONTAINERD_, and pulls its first image itself.
       const message =
-        "RKE2 copies the proxy's URLs into its pods in kube-system, so whoever may read those sees the login.";
-      const fix = 'Use a login that only the nodes have, or let the proxy know them by their addresses.';
-      return [{ id: 'login-in-pods', severity: 'info', message, fix, place: own.place }];
+        "RKE2 copies the proxy's URLs into its pods in kube-system, so whoever may read those sees the login. It has no setting against that.";
+      const fix = 'Let the proxy know the nodes by their addresses, and give this cluster credentials: false.';
+      return [{ id: 'login-in-pods', severity: 'warning', isUnsafe: true, message, fix, place: own.place }];
     }
     const file = units.flatMap(({ files }) => files).find(showsPassword);
     const message =
