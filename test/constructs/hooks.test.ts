@@ -20,6 +20,7 @@ function needsOf(workload, objects) {
 }
 
 const HELM_POLICY = { 'helm.sh/hook-delete-policy': 'before-hook-creation,hook-succeeded' };
+const ARGO_POLICY = { 'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation,HookSucceeded' };
 const [HOOK, WEIGHT, PHASE, WAVE] = [
   'helm.sh/hook',
   'helm.sh/hook-weight',
@@ -42,7 +43,19 @@ test.each([
   ],
   [
     { [PHASE]: 'PreSync', [WAVE]: '2' },
-    { [PHASE]: 'PreSync', [WAVE]: '1', 'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation,HookSucceeded' },
+    { [PHASE]: 'PreSync', [WAVE]: '1', ...ARGO_POLICY },
+  ],
+  ...[{}, { [WAVE]: 'first' }].map((wave) => [
+    { [HOOK]: 'pre-install', [WEIGHT]: '-5', [PHASE]: 'PreSync', ...wave },
+    { [HOOK]: 'pre-install', [WEIGHT]: '-6', ...HELM_POLICY, [PHASE]: 'PreSync', [WAVE]: '-6', ...ARGO_POLICY },
+  ]),
+  [
+    { [PHASE]: 'PreSync', [WEIGHT]: '-5' },
+    { [PHASE]: 'PreSync', [WEIGHT]: '-6', [WAVE]: '-6', ...ARGO_POLICY },
+  ],
+  [
+    { [HOOK]: 'pre-install', [WEIGHT]: '5.5' },
+    { [HOOK]: 'pre-install', [WEIGHT]: '-1', ...HELM_POLICY },
   ],
 ])('the hook %j gets copies that come just before it, and the chart keeps its own', (own, expected) => {
   for (const props of [{}, { trustedCaName: 'fixed' }, { trust: { mode: 'openshift' } }]) {
@@ -60,6 +73,15 @@ test.each([{ [HOOK]: 'post-install,test,pre-delete' }, { [PHASE]: 'PostSync' }])
     expect(needsOf('prepare', objects)).toEqual(needsOf('web', objects));
   },
 );
+
+test.each([
+  [{}, '-5'],
+  [{ [HOOK]: 'post-install', [PHASE]: 'Sync' }, '-5'],
+  [{ [HOOK]: 'post-install' }, undefined],
+])("with %j, a Helm weight of -5 puts the chart's objects into Argo CD's wave %s", (own, wave) => {
+  const objects = configured([job({ ...own, [WEIGHT]: '-5' })]);
+  expect(needsOf('prepare', objects).map(({ annotations }) => annotations[WAVE])).toEqual([wave, wave]);
+});
 
 test('a hook that keeps running keeps its copies', () => {
   const objects = configured([deployment({}, { metadata: { annotations: { [HOOK]: 'pre-install' } } })]);

@@ -3,18 +3,20 @@ import { annotate, annotationItems, annotationsOf, kindOf, type Manifest, nameOf
 import { canonicalJson, mapAt, shortHash } from '../../core/values';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
+const WEIGHT = 'helm.sh/hook-weight';
+const PHASE = 'argocd.argoproj.io/hook';
 
 /** `early` are the events before a release's objects are made or renamed, and after they are gone. */
 const TOOLS = [
   {
     hook: 'helm.sh/hook',
-    order: 'helm.sh/hook-weight',
+    order: WEIGHT,
     first: 'pre-install',
     early: ['pre-install', 'pre-upgrade', 'pre-rollback', 'post-delete'],
     policy: ['helm.sh/hook-delete-policy', 'before-hook-creation', 'hook-succeeded'],
   },
   {
-    hook: 'argocd.argoproj.io/hook',
+    hook: PHASE,
     order: WAVE,
     first: 'PreSync',
     early: ['PreSync', 'SyncFail', 'PostDelete'],
@@ -26,9 +28,14 @@ function eventsOf(object: Manifest, key: string): string[] {
   return annotationItems(object, key).map(({ value }) => value);
 }
 
-/** Both tools take what is no number for 0. */
+/**
+ * Both tools pass over what is no whole number. Argo CD then takes Helm's weight for the wave, of any object: Wave in
+ * gitops-engine's pkg/sync/syncwaves/waves.go. Only a negative weight matters, as what is before 0 is before the others too.
+ */
 function orderOf(object: Manifest, key: string): number {
-  return Math.trunc(Number(annotationsOf(object)[key])) || 0;
+  const text = String(annotationsOf(object)[key]);
+  if (/^[-+]?\d+$/.test(text)) return Number(text);
+  return key === WAVE ? Math.min(0, orderOf(object, WEIGHT)) : 0;
 }
 
 export function isHook(object: Manifest): boolean {
@@ -62,7 +69,8 @@ export function inTimeFor(workload: Manifest, object: Manifest): Manifest {
     return { ...object, metadata: { ...mapAt(object, ['metadata']), name, annotations } };
   }
   // Argo CD starts a wave only once the one before is healthy.
-  if (orderOf(workload, WAVE) < 0) annotate(object, WAVE, String(orderOf(workload, WAVE)));
+  const isOfSync = !isHook(workload) || eventsOf(workload, PHASE).includes('Sync') || WAVE in annotationsOf(workload);
+  if (isOfSync && orderOf(workload, WAVE) < 0) annotate(object, WAVE, String(orderOf(workload, WAVE)));
   return object;
 }
 
