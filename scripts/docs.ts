@@ -157,7 +157,8 @@ ${table(['client', ...CASES.map(([list, host]) => `${code(list)} → ${code(host
 
 ## Which variables are read
 
-The first that is set wins. Node's \`fetch\` reads them only with \`NODE_USE_ENV_PROXY=1\`, from Node 24.
+The first that is set wins. Node's \`fetch\` reads them only with \`NODE_USE_ENV_PROXY=1\`, from Node 22.21 and 24.
+The row \`node\` is Node 24. Node 22 takes neither \`a.test\` nor \`.a.test\` for the other, so a list for \`node\` has both.
 
 ${table(['client', 'is', 'for http', 'for https', 'list'], variables)}
 

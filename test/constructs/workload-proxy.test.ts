@@ -239,6 +239,11 @@ test('Java gets its properties, added to what is there', () => {
   expect(through([deployment({ image: 'eclipse-temurin:21' })]).env.JAVA_TOOL_OPTIONS).toContain('proxyHost');
 });
 
+test('a list for node has each domain in both forms, as Node 22 takes neither for the other', () => {
+  const { env } = through([deployment()], { clients: ['node'], additionalNoProxy: ['a.test', '.b.test'] });
+  expect(env.no_proxy.split(',')).toEqual(expect.arrayContaining(['a.test', '.a.test', 'b.test', '.b.test', '.svc']));
+});
+
 describe('trust', () => {
   test('by default nothing replaces the public roots', () => {
     const { env, one } = through([deployment()]);

@@ -5,6 +5,8 @@ import { tool } from '../support/tools';
 
 const built = scratch();
 const python = (code) => () => [tool('clients', 'python'), '-c', `import sys; url = sys.argv[1]; ${code}`];
+const FETCH =
+  'fetch(process.argv[1]).then(async (r) => (r.ok ? console.log(await r.text()) : Promise.reject(new Error(`status ${r.status}`))))';
 
 /** For each real client: the model that predicts it, and the command that prints the body of the URL after it. */
 export const CLIENTS = {
@@ -18,14 +20,8 @@ export const CLIENTS = {
   ruby: ['ruby', () => ['ruby', '-rnet/http', '-e', 'r = Net::HTTP.get_response(URI(ARGV[0])); r.value; puts r.body']],
   java: ['java', () => ['java', '-Xshare:auto', '-XX:TieredStopAtLevel=1', '-cp', built, 'Get']],
   go: ['go', () => [join(built, 'get')]],
-  node: [
-    'node',
-    () => [
-      tool('clients', 'node'),
-      '-e',
-      'fetch(process.argv[1]).then(async (r) => (r.ok ? console.log(await r.text()) : Promise.reject(new Error(`status ${r.status}`))))',
-    ],
-  ],
+  node: ['node', () => [tool('clients', 'node'), '-e', FETCH]],
+  'Node 22': [undefined, () => [tool('pipelines', 'node'), '-e', FETCH]],
 };
 
 export function buildClients() {

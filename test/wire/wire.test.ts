@@ -54,7 +54,7 @@ async function attempt(client, variables, url) {
   return { url, ok, way, logged };
 }
 
-const ALL = Object.keys(CLIENTS);
+const ALL = Object.keys(CLIENTS).filter((client) => CLIENTS[client][0]);
 const CANNOT_ADD = ['requests', 'java'];
 const SEES_CIDRS = ['curl', "Debian's curl", 'git', 'requests', 'ruby', 'java', 'go'];
 
@@ -113,6 +113,12 @@ test("git trusts the proxy and the public roots in an image without Debian's fil
     [true, true],
     [false, true],
   ]);
+});
+
+test.each(['Node 22', 'node'])('%s goes direct with a list that is spelled for node alone', async (client) => {
+  const { variables } = startPod({ clients: ['node'], proxy: { noProxy: 'outside.test' } });
+  for (const url of ['http://outside.test/', 'http://www.outside.test/', 'http://web.shop.svc.cluster.local/'])
+    expect([url, await site.observe(client, variables, url)]).toEqual([url, { ok: true, logged: [] }]);
 });
 
 test.each(ALL)('without the CA, %s does not trust the proxy', (client) => {

@@ -34,6 +34,14 @@ function suffixOrEqual(host: string, entry: string): boolean {
   return /^[*.]/.test(entry) ? host.endsWith(entry.replace(/^\*/, '')) : host === entry;
 }
 
+function byDot(entry: string, target: Target): boolean {
+  const name = onPort(entry, target);
+  return name !== undefined && suffixOrEqual(bracketed(compressed(target.host)), name);
+}
+
+/** Node 22.21 and later obey that variable too, with undici 6, where a dot alone tells a domain from a host. */
+export const node22: ClientModel['compile'] = (noProxy) => anyEntry(splitWords(noProxy), byDot);
+
 function ownPass(entry: string, target: Target): boolean {
   const normalised = (host: string): string => compressed(host.replace(/\.+$/, ''));
   const meansLoopback = (host: string): boolean => isLoopback(host) || host === '0.0.0.0' || host === '::';
@@ -51,8 +59,5 @@ export const axios: ClientModel = {
   name: 'axios',
   variables: LOWER_WINS,
   compile: (noProxy) =>
-    anyEntry(splitWords(noProxy), (entry, target) => {
-      const name = onPort(entry, target);
-      return (name !== undefined && suffixOrEqual(bracketed(compressed(target.host)), name)) || ownPass(entry, target);
-    }),
+    anyEntry(splitWords(noProxy), (entry, target) => byDot(entry, target) || ownPass(entry, target)),
 };

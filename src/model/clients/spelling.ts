@@ -1,6 +1,7 @@
 /** One list for several clients. What each can read is asked of its model, so the two cannot drift apart. */
 import { addressAt, type Cidr, parseCidr, parseIp, sizeOf, splitHostPort } from '../../core/network';
 import { CLIENT_IDS, type ClientId, CLIENTS } from '.';
+import { node22 } from './node';
 
 const NOT_PORTABLE: readonly ClientId[] = ['go-1.10', 'curl-7.61', 'busybox-wget', 'java'];
 
@@ -40,11 +41,18 @@ export function isMisledBy(client: ClientId, entry: string): boolean {
   return octet !== undefined && parseIp(entry)?.family === 6 && wayOf(client, entry, `203.0.113.${octet}`) === 'direct';
 }
 
+/** The ways that these clients send a host under a list. `node` stands for both releases that read one. */
+export function waysOf(clients: readonly ClientId[], noProxy: string): (host: string) => Set<string> {
+  const matchers = clients.filter(readsList).map((client) => CLIENTS[client].compile(noProxy));
+  if (clients.includes('node')) matchers.push(node22(noProxy));
+  return (host) => new Set(matchers.map((match) => match({ scheme: 'http', host }).route));
+}
+
 /** A domain in both forms, where the clients would otherwise disagree on the name itself or on what is below it. */
 export function domainForms(entry: string, clients: readonly ClientId[]): string[] {
   const name = entry.replace(/^\./, '');
   const probe = entry.startsWith('.') ? name : `www.${name}`;
-  const ways = new Set(clients.filter(readsList).map((client) => wayOf(client, entry, probe)));
+  const ways = waysOf(clients, entry)(probe);
   const agree = entry.startsWith('.') ? ways.size < 2 : !ways.has('proxy');
   return agree ? [entry] : [name, `.${name}`];
 }

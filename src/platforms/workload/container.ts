@@ -8,7 +8,7 @@ import { hasPlaceholder, series } from '../../core/values/text';
 import { CLIENTS } from '../../model/clients';
 import { JAVA_VARIABLE, javaProxyProperties, toJavaOptions } from '../../model/clients/java';
 import { commaSeparated } from '../../model/clients/model';
-import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
+import { PORTABLE_CLIENTS, waysOf } from '../../model/clients/spelling';
 import { firstSet } from '../../model/reading';
 import { dialledServices, servicesInSettings } from './dialled-services';
 import { extendJavaList, runsJava, validateJavaList } from './java';
@@ -143,11 +143,10 @@ export function configureContainer(
   // The list was spelled for other clients than this container shows.
   const hasOthers = props.clients && clients.length > props.clients.length;
   const { entries } = hasOthers ? podList(routes, request.ownRoutes, { ...props, clients }) : list;
-  const matchers = clients
-    .filter((id) => id !== 'java' && id !== 'busybox-wget')
-    .map((id) => CLIENTS[id].compile(entries.join(',')));
+  const readers = clients.filter((id) => id !== 'java');
+  const ways = waysOf(readers, entries.join(','));
   const uncovered = (hosts: readonly string[]): string[] =>
-    hosts.filter((host) => matchers.some((match) => match({ scheme: 'http', host }).route !== 'direct')).sort();
+    hosts.filter((host) => [...ways(host)].some((way) => way !== 'direct')).sort();
   const ownList = CLIENTS.go.compile(LIST_NAMES.map((name) => environment.variables.get(name)?.value).join());
   const further = furtherHosts(container).filter((host) => ownList({ scheme: 'http', host }).route !== 'direct');
   const added = unique([...entries, ...uncovered(clusterHosts), ...uncovered(further)]);
