@@ -269,6 +269,23 @@ describe('trust', () => {
     expect(through(own).env.GIT_SSL_CAINFO).toBe(file);
   });
 
+  test.each([
+    ['no-key-usage', 'keyUsage'],
+    ['uncritical-constraints', 'critical basicConstraints'],
+  ])('the CA %s, which Python 3.13 refuses, is named where Python may run', (name, lacked) => {
+    const about = (findings) => findings.filter(({ messageId }) => messageId === 'strict-ca');
+    const said = (image, props) => {
+      const own = proxyWith({ trustedCa: CaBundle.fromPem(certificate(name)) });
+      const { construct, objects } = through([deployment({ image })], { proxy: own, ...props });
+      for (const { message } of about(construct.findings)) expect(message).toContain(lacked);
+      return [construct.findings, checkManifests(objects)].map((each) => about(each).map(({ severity }) => severity));
+    };
+    expect(said('python:3.13-slim')).toEqual([['warning'], ['warning']]);
+    expect(said('web', { clients: ['python-httpx'] })).toEqual([['warning'], []]);
+    expect(said('python:3.12-slim')).toEqual([['info'], []]);
+    expect(said('web', { clients: ['go'] })).toEqual([[], []]);
+  });
+
   test('a replacing bundle is complete, or acknowledged', () => {
     const trust = { mode: 'replace', mountPath: '/opt/roots' };
     expect(() => through([deployment()], { trust })).toThrow('Give trust.publicRoots');

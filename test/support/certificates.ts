@@ -13,7 +13,10 @@ export function makeCa(cwd, name, parent) {
 }
 
 /** `names` are such as `DNS:a.test` and `IP:127.0.0.1`. */
-export function makeServerCertificate(cwd, name, ca, names) {
-  const extensions = ['basicConstraints=CA:FALSE', `subjectAltName=${names}`].flatMap((text) => ['-addext', text]);
+export function makeServerCertificate(cwd, name, ca, names, more = []) {
+  const extensions = ['basicConstraints=CA:FALSE', `subjectAltName=${names}`, ...more].flatMap((text) => [
+    '-addext',
+    text,
+  ]);
   make(cwd, name, ['-CA', `${ca}.pem`, '-CAkey', `${ca}.key`, ...extensions]);
 }

@@ -62,6 +62,14 @@ test('an intermediate CA in the bundle is enough, as it is for Go', async () => 
   expect(await through(open, { hosts: hosts('a'), bundle: bundleOf('issuing') })).toMatchObject([{ ok: true }]);
 });
 
+test('a certificate without an authority key identifier is pointed out', async () => {
+  makeServerCertificate(folder, 'bare', 'root', ['DNS:a.test'], ['authorityKeyIdentifier=none']);
+  const lacks = async () => (await through(open, { hosts: hosts('a') }))[0].lacksAuthorityKeyId;
+  expect(await lacks()).toBeUndefined();
+  origin.setSecureContext({ key: read(folder, 'bare.key'), cert: read(folder, 'bare.pem') });
+  expect(await lacks().finally(() => origin.setSecureContext(identity))).toBe(true);
+});
+
 test("a filter's page in the place of a blob is a denial", async () => {
   expect(await through(open, { images: [{ image: parseImage('a.test/b:1'), required: true }] })).toMatchObject([
     { host: 'blobs.test', cause: 'denied-by-proxy' },

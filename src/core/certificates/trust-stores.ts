@@ -70,11 +70,15 @@ function canonical(value: Der): Der {
   return { tag: UTF8, body: Buffer.from(folded) };
 }
 
+/** An optional version, then serial number, algorithm, issuer, validity, subject, key and optional extensions. */
+function fieldsOf(certificate: string | Buffer): Der[] {
+  const [whole] = children(new X509Certificate(certificate).raw);
+  return children(children(whole?.body)[0]?.body);
+}
+
 /** The name under which OpenSSL looks for a certificate in a folder, as `openssl x509 -hash` gives it. */
 export function subjectHash(pem: string): string {
-  const [certificate] = children(new X509Certificate(pem).raw);
-  const fields = children(children(certificate?.body)[0]?.body);
-  // An optional version, then serial number, algorithm, issuer, validity and subject.
+  const fields = fieldsOf(pem);
   const subject = fields[fields[0]?.tag === 0xa0 ? 5 : 4];
   const sets = children(subject?.body).map((set) => {
     const attributes = children(set.body).map(({ tag, body }) =>
@@ -83,6 +87,28 @@ export function subjectHash(pem: string): string {
     return encode({ tag: set.tag, body: Buffer.concat(attributes.sort((a, b) => a.compare(b))) });
   });
   return createHash('sha1').update(Buffer.concat(sets)).digest().readUInt32LE().toString(16).padStart(8, '0');
+}
+
+/** The last number of each one's identifier, below 2.5.29. */
+const EXTENSIONS = { subjectKeyIdentifier: 14, keyUsage: 15, basicConstraints: 19, authorityKeyIdentifier: 35 };
+
+export function extensionOf(
+  certificate: string | Buffer,
+  name: keyof typeof EXTENSIONS,
+): { isCritical: boolean } | undefined {
+  const [list] = children(fieldsOf(certificate).find(({ tag }) => tag === 0xa3)?.body);
+  const id = Buffer.from([0x55, 0x1d, EXTENSIONS[name]]);
+  const parts = children(list?.body)
+    .map(({ body }) => children(body))
+    .find(([own]) => own?.body.equals(id));
+  return parts && { isCritical: parts.length === 3 && parts[1]?.body[0] !== 0 };
+}
+
+/** What a CA lacks to pass X509_V_FLAG_X509_STRICT: check_extensions in OpenSSL's crypto/x509/x509_vfy.c. */
+export function lackedForStrict({ pem, isCa }: Certificate): string[] {
+  if (!isCa) return [];
+  const absent = (['keyUsage', 'subjectKeyIdentifier'] as const).filter((name) => !extensionOf(pem, name));
+  return [...absent, ...(extensionOf(pem, 'basicConstraints')?.isCritical ? [] : ['critical basicConstraints'])];
 }
 
 function int32(value: number): Buffer {

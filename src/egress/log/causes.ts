@@ -4,6 +4,8 @@ import type { Locality } from '../../core/network';
 export const MEANINGS = {
   'missing-no-proxy': 'A call that should be direct went to the proxy.',
   'untrusted-ca': 'The proxy re-signs TLS with a CA that the client does not trust.',
+  'incomplete-certificate':
+    'The CA is trusted, but it or what it signs lacks an extension that a strict client asks for.',
   'https-scheme': "The proxy's URL starts with https://, but the proxy speaks plain HTTP.",
   'bad-proxy-url': "The proxy's URL is mangled by quotes, or by characters that are not escaped.",
   'login-needed': 'The proxy wants a login, and got none or a wrong one.',
@@ -21,6 +23,8 @@ export const NEXT_STEPS: Readonly<Record<Cause, string>> = {
     'Add HOST to the noProxy list of the program that logged this. check finds what else that list lacks.',
   'untrusted-ca':
     "Run probe on your manifests with --url HOST, which names the issuer. Then give the proxy's CA as trustedCa.",
+  'incomplete-certificate':
+    "Ask whoever signs HOST's certificate, such as the proxy's team, to add the extension that the error names. Until then, have the program clear ssl.VERIFY_X509_STRICT.",
   'https-scheme': 'Start the URL with http://, in https_proxy too.',
   'bad-proxy-url':
     'Take stray quotes out, and percent-encode the login. In a systemd unit, write each % twice. check finds the place.',
@@ -57,6 +61,7 @@ export const CAUSES_BY_STAGE = {
   gateway: { cluster: MISSED, site: MISSED, internet: DENIED_OR_OTHER, unknown: MISSED_OR_DENIED },
   proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
   'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },
+  'strict-verification': always('incomplete-certificate'),
   'unknown-authority': {
     cluster: ['not-proxy', 'missing-no-proxy'],
     site: ['not-proxy', 'untrusted-ca', 'missing-no-proxy'],

@@ -190,6 +190,18 @@ export const SYMPTOMS: readonly Symptom[] = [
     ],
   },
   {
+    stage: 'strict-verification',
+    meaning: 'Python 3.13 and later refuse a certificate that other clients take.',
+    shownAs: [
+      'Missing Authority Key Identifier',
+      'CA cert does not include key usage extension',
+      'Basic Constraints of CA cert not marked critical',
+    ],
+    patterns: [
+      /Missing (Authority|Subject) Key Identifier|CA cert (does not include key usage|not marked critical)|Key Identifier marked critical/i,
+    ],
+  },
+  {
     stage: 'unknown-authority',
     meaning: 'The client does not trust the CA that signed the certificate.',
     shownAs: [

@@ -11,6 +11,8 @@ type Options = PlanOptions & { readonly format: 'text' | 'json'; readonly timeou
 
 const MAX_SECONDS = 60;
 const FROM_HERE = 'This was asked from this machine. A proxy may treat it and the nodes differently.';
+const NO_KEY_ID =
+  "Their certificates have no authority key identifier, so Python 3.13 and later refuse them. Ask the proxy's team to add it.";
 const NEXT_STEPS: Partial<Record<Cause, string>> = {
   'denied-by-proxy': 'Ask for these hosts to be allowed.',
   'untrusted-ca':
@@ -21,8 +23,10 @@ const NEXT_STEPS: Partial<Record<Cause, string>> = {
   'missing-no-proxy': 'Add it to the list.',
 };
 
-function sentencesOf({ ok, cause, detail, next, resigned, issuer, fingerprint, fingerprintOf }: Check): string[] {
-  if (ok) return resigned ? [`They are re-signed by ${issuer}, and the configured bundle verifies that.`] : [];
+function sentencesOf(check: Check): string[] {
+  const { ok, cause, detail, next, resigned, issuer, fingerprint, fingerprintOf } = check;
+  const verified = `They are re-signed by ${issuer}, and the configured bundle verifies that.`;
+  if (ok) return resigned ? [verified, ...(check.lacksAuthorityKeyId ? [NO_KEY_ID] : [])] : [];
   const whose =
     fingerprintOf === issuer
       ? 'Its SHA-256 fingerprint'

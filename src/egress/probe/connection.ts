@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import * as tls from 'node:tls';
-import type { Certificate } from '../../core/certificates';
+import { type Certificate, extensionOf } from '../../core/certificates';
 import type { Cause } from '../log/causes';
 
 const MAX_CHAIN = 10;
@@ -19,6 +19,8 @@ export interface Issuer {
   readonly fingerprint: string;
   /** Whose that one is: the issuer's own, or the host's if the issuer's was not sent. */
   readonly fingerprintOf: string;
+  /** Of the host's certificate. Python 3.13 refuses such a one. */
+  readonly lacksAuthorityKeyId?: true;
 }
 
 interface Circumstances {
@@ -113,5 +115,8 @@ export async function handshake(plain: Socket, host: string, roots: Roots, signa
   if (verifyError) socket.destroy();
   const isByBundle = chain.some(({ fingerprint256 }) => roots.fingerprints.has(fingerprint256));
   const [issuer, fingerprint] = [nameIn(last?.issuer), last?.fingerprint256 ?? ''];
-  return { socket, verifyError, isByBundle, presented: { issuer, fingerprint, fingerprintOf: nameIn(last?.subject) } };
+  const leaf = verifyError || chain.length === 1 ? undefined : chain[0]?.raw;
+  const lacks = leaf && !extensionOf(leaf, 'authorityKeyIdentifier') && { lacksAuthorityKeyId: true as const };
+  const presented = { issuer, fingerprint, fingerprintOf: nameIn(last?.subject), ...lacks };
+  return { socket, verifyError, isByBundle, presented };
 }

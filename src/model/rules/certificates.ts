@@ -63,7 +63,7 @@ function validateBundle(trust: Trust): Problem[] {
 export const caContent: Rule = {
   id: 'ca-content',
   summary:
-    'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key or a certificate that is no CA.',
+    'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key, a certificate that is no CA, or one that Go or Python refuses.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
   checksPatches: true,
   check: ({ trust }) => trust.flatMap(validateBundle),

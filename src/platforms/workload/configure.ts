@@ -39,6 +39,7 @@ import { NETWORK_ROLES, type WorkloadPlan } from './plan';
 import { aboutContainer, BUILD_CONFIG, CHECKSUM_ANNOTATION, inNamespace, isSkipped, SKIP_ANNOTATION } from './pods';
 import type { WorkloadProps } from './props';
 import { foldPatches, unfoldPatches } from './provider-object';
+import { pythonLimits, runsStrictPython } from './python';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
 import { javaLimit } from './trust';
 
@@ -146,6 +147,7 @@ function configureWorkload(
     ...(isBuild ? configureBuild(topology, plan) : []),
     ...(trust?.diagnostics ?? []),
     ...(java ? javaLimits(plan) : []),
+    ...(trust ? pythonLimits(plan.request, plan.props.clients, containers.some(runsStrictPython)) : []),
   ];
   if (trust?.checksum && layout.metadata)
     setAt(object, [...layout.metadata, 'annotations', CHECKSUM_ANNOTATION], trust.checksum);

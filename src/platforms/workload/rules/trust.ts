@@ -1,12 +1,13 @@
 /** Rules on whether a container's clients find a mounted CA, and keep the public roots. */
-import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
+import { canonicalCertificates, osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
 import { nameOf, type Place, type Problem } from '../../../core/documents';
 import { count, series } from '../../../core/values';
 import { certificatesIn, extend, isPublicBundle, type Rule, type Trust } from '../../../model';
 import type { ClientId } from '../../../model/clients';
-import { caKey } from '../../../model/rules';
+import { caContent, caKey } from '../../../model/rules';
 import { unusedCa } from '../../shared/rules';
 import { CA_FILE_VARIABLES, hidesRoots, holdsCertificate, isAmongRoots, isWithin, type Mount } from '../mounts';
+import { refusedByPython, runsStrictPython } from '../python';
 import type { Container, WorkloadTopology } from '../read';
 
 const OPENSSL = ['SSL_CERT_FILE', 'SSL_CERT_DIR'];
@@ -92,9 +93,24 @@ function missingFile({ name: container, environment, mounts }: Container): Probl
   });
 }
 
+/** The generator says it of its own mount, as it can tell the proxy's CA from the public roots there. */
+function refusedCas(container: Container, generating: boolean): Problem[] {
+  const mounts = runsStrictPython(container) ? container.mounts.filter(({ isOurs }) => !(generating && isOurs)) : [];
+  return mounts.flatMap(({ files, place }) =>
+    refusedByPython(canonicalCertificates(certificatesIn([...files.values()]))).map((message): Problem => ({
+      ...message,
+      severity: 'warning',
+      place,
+    })),
+  );
+}
+
 export const TRUST_RULES: readonly Rule<WorkloadTopology>[] = [
   { ...unusedCa, check: ({ containers }, { generating }) => containers.flatMap((each) => unreadCas(each, generating)) },
   extend<WorkloadTopology>(caKey, ({ containers }) => containers.flatMap(missingFile)),
+  extend<WorkloadTopology>(caContent, ({ containers }, { generating }) =>
+    containers.flatMap((each) => refusedCas(each, generating)),
+  ),
 ];
 
 /** Nothing for a complete bundle, and for one that cannot be seen. */
