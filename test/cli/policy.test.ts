@@ -93,8 +93,30 @@ test('what no policy can deliver is refused', () => {
   expect(errorOf(() => hosted({ proxy: proxyWith({ credentials: { secretName: 'a' } }) }))).toContain(
     "deliver: 'acm-policy'",
   );
+});
+
+test('a template of your own is written with a warning, as another tool may make the policy', () => {
   const placeholder = '{{ fromSecret "a" "b" "login" | base64dec }}';
-  expect(errorOf(() => hosted({ proxy: proxyWith({ credentials: { placeholder } }) }))).toContain('[unfilled-login]');
+  const { objects } = hosted({ proxy: proxyWith({ credentials: { placeholder } }) });
+  expect(problems(objects)).toEqual(['warning unfilled-login outside-policy']);
+});
+
+test('a key, and a text that looks like the template for the login, stay text', () => {
+  const text = '{{ or (fromSecret "a" "b" "login" x }} {{ lookup }}';
+  const { one } = hosted({ proxy, overrides: { spec: { labels: { '{{k}}': text } } } });
+  expect(inner(one('Policy')).spec.labels).toEqual({
+    '{{ `{{` }}k}}': '{{ `{{` }} or (fromSecret "a" "b" "login" x }} {{ `{{` }} lookup }}',
+  });
+});
+
+test("a variable in a running node's script is for its shell to fill in", () => {
+  const template = {
+    apiVersion: 'bootstrap.cluster.x-k8s.io/v1beta1',
+    kind: 'KubeadmConfigTemplate',
+    metadata: { name: 'a', uid: '1' },
+    spec: { template: { spec: { preKubeadmCommands: ['export HTTPS_PROXY=http://${LOGIN}@proxy.example.com:8080'] } } },
+  };
+  expect(problems([template]).join()).not.toContain('unfilled-login');
 });
 
 test('check finds in a Policy what it finds in the bare cluster', () => {

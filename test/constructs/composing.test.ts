@@ -176,6 +176,15 @@ describe('objects as props', () => {
     expect(objects).toEqual(hosted({ pullSecret: 'pull', sshKey: 'ssh', etcd: { size: '512Mi' }, nodePools }).objects);
   });
 
+  test('so do a storage class, a VM class and an existing CA', () => {
+    const objectsWith = (name) => [
+      made(HostedCluster, { ...HOSTED, nodePools: [{ name: 'a', storageClass: name }] }).objects,
+      made(VksCluster, { ...VKS, vmClass: name, storageClass: name }).objects,
+      CaBundle.existing(name).existingName,
+    ];
+    expect(objectsWith({ name: 'fast' })).toEqual(objectsWith('fast'));
+  });
+
   test("a provider's ApiObject is a reference", () => {
     const { one } = synth((chart) => {
       const { name, ...type } = EXTERNAL.infrastructureRef;
@@ -238,7 +247,6 @@ describe('addNodePool', () => {
     ['4.20.5', false],
     ['4.21.0', false],
     ['5.0.0', false],
-    ['4.16.9', false],
   ])('a pool of %s under 4.20.4 is accepted: %s', (version, isAccepted) => {
     const image = release(version);
     for (const options of [{ releaseImage: image }, { overrides: { spec: { release: { image } } } }]) {
@@ -246,6 +254,14 @@ describe('addNodePool', () => {
       if (isAccepted) expect(add().all('NodePool')[1].spec.release.image).toBe(image);
       else expect(errorOf(add)).toMatch(/- releaseImage: .*\[pool-release\]/);
     }
+  });
+
+  test('a pool that is too far behind still runs, so it only draws a warning', () => {
+    const use = (cluster) => {
+      cluster.addNodePool('a', { releaseImage: release('4.16.9') });
+      expect(cluster.findings).toContainEqual(expect.objectContaining({ rule: 'pool-release', severity: 'warning' }));
+    };
+    expect(made(HostedCluster, HOSTED, use).all('NodePool')).toHaveLength(2);
   });
 
   test('the rules see a patch of an added pool', () => {

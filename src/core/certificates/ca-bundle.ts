@@ -4,7 +4,7 @@ import { isObjectName } from '../documents';
 import { hideLogins } from '../network';
 import { decodeText, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../values/encoding';
 import { fileErrorCause, InputError, type Message } from '../values/errors';
-import { isLazy } from '../values/json';
+import { isLazy, isMap } from '../values/json';
 import { canonicalCertificates, type Certificate, derBody, parseDer, type ParsedPem, parsePem, toPem } from './pem';
 
 /** One file or text of a bundle. */
@@ -105,7 +105,8 @@ export class CaBundle {
    * Refers to an object that you keep yourself, in the namespace of what uses it, with the key `ca-bundle.crt`:
    * a ConfigMap for hosted clusters and workloads, a Secret for VKS and kubeadm.
    */
-  static existing(name: string): CaBundle {
+  static existing(object: string | { readonly name: string }): CaBundle {
+    const name = isMap(object) ? object.name : object;
     if (typeof name === 'string' && isObjectName(name)) return new CaBundle(undefined, name);
     throw new InputError(
       `CaBundle.existing: ${JSON.stringify(name)} is no object name. Use lower-case letters, digits, hyphens and dots.`,

@@ -20,7 +20,9 @@ export const unfilledLogin: Rule = {
           const message = "The proxy's login is empty, as it is after a variable that was not set.";
           return [{ ...at, id: 'empty', severity: 'warning', message }];
         }
-        if (isLive(place.object) && /<path:|\$\{|\{\{/.test(userinfo)) {
+        // Within a script or a file, a shell or cloud-init may yet fill it in on the node.
+        const isWholeField = valueAt(place.object, place.path) === value;
+        if (isLive(place.object) && isWholeField && /<path:|\$\{|\{\{/.test(userinfo)) {
           const message =
             "The running object has a placeholder as the proxy's login, so nothing can log in to the proxy.";
           return [{ ...at, id: 'still-a-placeholder', severity: 'error', message }];
@@ -30,7 +32,7 @@ export const unfilledLogin: Rule = {
         const message = "The proxy's login is a template of ACM, which nothing resolves outside a policy.";
         const fix =
           "Use credentials: { secretName, deliver: 'acm-policy' }, unless another tool puts this object into a policy.";
-        return [{ ...at, id: 'outside-policy', severity: 'warning', isUnsafe: true, message, fix }];
+        return [{ ...at, id: 'outside-policy', severity: 'warning', message, fix }];
       })
       .slice(0, 1),
   ),

@@ -14,17 +14,7 @@ import {
   namespaceOf,
 } from '../../core/documents';
 import { splitProxyUrl, withUserinfo } from '../../core/network';
-import {
-  clone,
-  isPlain,
-  type Json,
-  mapAt,
-  type Path,
-  setAt,
-  stringsIn,
-  valueAt,
-  withoutNulls,
-} from '../../core/values';
+import { clone, type Json, mapAt, type Path, setAt, stringsIn, valueAt, withoutNulls } from '../../core/values';
 import { isLive } from '../../model/comparison';
 import { type Generated, preventPruning, type ProxyRequest, validateInlineLogin } from '../../model/writing';
 
@@ -53,15 +43,18 @@ function templateFor(object: Manifest, secret: string): string {
   return `{{ or (fromSecret "${homeOf(object)}" "${secret}" "login" | base64dec | trim) (index "no login" 9) }}`;
 }
 
-const TEMPLATE = /\{\{ or \(fromSecret "[^"]+" "[^"]+" "login" [^{}]+\}\}/;
+/** How a template writes the two braces that would start one. */
 const BRACES = '{{ `{{` }}';
 
-function mapStrings<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
-  return isPlain(value)
-    ? (Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T)
-    : value;
+/** In keys and values alike. JSON has two braces in a row only within a string. */
+function replaced(object: Manifest, text: string, by: string): Manifest {
+  return JSON.parse(JSON.stringify(object).replaceAll(text, by)) as Manifest;
+}
+
+function urlsWithLogin(object: Manifest): [Path, string][] {
+  return stringsIn(object).filter(
+    ([path, url]) => /^https?Proxy$/.test(String(path.at(-1))) && splitProxyUrl(url).userinfo,
+  );
 }
 
 /** What sends the Policy to the hub itself. */
@@ -140,10 +133,11 @@ export function withInlineLogin(
 
 /** An object as it is written out: within its Policy, if it needs one. */
 export function delivered(object: Manifest): Manifest {
-  if (!annotation(object, LOGIN_SECRET) || !stringsIn(object.spec).some(([, text]) => TEMPLATE.test(text)))
-    return object;
+  const urls = annotation(object, LOGIN_SECRET) ? urlsWithLogin(object) : [];
+  if (!urls.some(([, url]) => url.includes('fromSecret'))) return object;
   const [name, namespace] = [policyNameOf(object), homeOf(object)];
-  const objectDefinition = mapStrings(object, (text) => (TEMPLATE.test(text) ? text : text.replaceAll('{{', BRACES)));
+  const objectDefinition = replaced(object, '{{', BRACES);
+  for (const [path, url] of urls) setAt(objectDefinition, path, url);
   // With mustonlyhave, ACM would take away the infraID and the clusterID that the operator writes.
   const template = { complianceType: 'musthave', recordDiff: 'None', objectDefinition };
   const spec = {
@@ -177,7 +171,7 @@ export function delivered(object: Manifest): Manifest {
 /** The reverse of `delivered`. */
 export function unwrapped(object: Manifest): Manifest {
   const inner: Json = object.kind === 'Policy' ? mapAt(object, DEFINITION) : {};
-  return annotation(inner, LOGIN_SECRET) ? mapStrings(inner, (text) => text.replaceAll(BRACES, '{{')) : object;
+  return annotation(inner, LOGIN_SECRET) ? replaced(inner, BRACES, '{{') : object;
 }
 
 /** For `import`: the object that a Policy of ours holds, or one that such a Policy has made, without the login that it filled in. */
@@ -185,9 +179,7 @@ export function asDeclared(object: Manifest): Manifest {
   const secret = annotation(object, LOGIN_SECRET)?.value;
   if (!secret) return isLive(object) ? object : unwrapped(object);
   const copy = clone(object);
-  const urls = stringsIn(copy).filter(([path]) => /^https?Proxy$/.test(String(path.at(-1))));
-  for (const [path, url] of urls.filter(([, url]) => splitProxyUrl(url).userinfo))
-    setAt(copy, path, withUserinfo(url, templateFor(object, secret)));
+  for (const [path, url] of urlsWithLogin(copy)) setAt(copy, path, withUserinfo(url, templateFor(object, secret)));
   return copy;
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { reference } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
 import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';
@@ -32,12 +33,12 @@ const machineShape = {
    * Its own VM class.
    * @default the cluster's
    */
-  vmClass: s.objectName.optional(),
+  vmClass: reference.optional(),
   /**
    * Its own storage class.
    * @default the cluster's
    */
-  storageClass: s.objectName.optional(),
+  storageClass: reference.optional(),
   /**
    * Its own values of the class's variables. An `osConfiguration` here is merged over the cluster's, and its CAs are added to those.
    * @default none
@@ -76,9 +77,9 @@ export const vksClusterSchema = z.strictObject({
    */
   nodeImage: nodeImage.optional(),
   /** The VM class of the nodes. */
-  vmClass: s.objectName,
+  vmClass: reference,
   /** The storage class of their disks. */
-  storageClass: s.objectName,
+  storageClass: reference,
   /**
    * The cluster's networks, and the Supervisor's.
    * @default pods 192.168.0.0/16 and services 10.96.0.0/12

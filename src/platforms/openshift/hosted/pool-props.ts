@@ -1,6 +1,6 @@
 /** The props of a hosted cluster's pool. */
 import * as z from 'zod';
-import { duration, size } from '../../../core/props/objects';
+import { duration, reference, size } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
 import { entriesIn, isLazy, LAZY_VALUE } from '../../../core/values';
 import { poolShape } from '../../../model/writing';
@@ -134,7 +134,7 @@ export const nodePool = z.strictObject({
    * KubeVirt: that disk's storage class.
    * @default the default class
    */
-  storageClass: s.objectName.optional(),
+  storageClass: reference.optional(),
   /**
    * KubeVirt: the devices, such as GPUs, that each machine is given.
    * @default none

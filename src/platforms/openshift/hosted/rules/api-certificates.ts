@@ -11,7 +11,8 @@ export const apiCertificates: Rule<HostedTopology> = {
   id: 'api-certificates',
   summary:
     "The CRD refuses a named certificate for the host of the API server's load balancer. Those of 4.20 to 4.22 also refuse, beside such a host, any configuration.apiServer without a named certificate.",
-  remedy: 'Give a named certificate for another name than that host.',
+  remedy:
+    'Give a named certificate for another name than that host. A new cluster can instead publish its API server as a Route.',
   check({ object, verdicts, release }): Problem[] {
     const host = stringAt(object, [...(strategyPath(object, 'APIServer') ?? []), 'loadBalancer', 'hostname']);
     if (!host || !valueAt(object, API_SERVER)) return [];

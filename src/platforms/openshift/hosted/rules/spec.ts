@@ -204,7 +204,7 @@ function checkPoolRelease({ release }: HostedTopology, pool: Manifest, index: nu
   const message = `The NodePool ${nameOf(pool)} has ${own.version}, which is ${how} its control plane's ${release.version}. HyperShift does not support that.`;
   const fix = isNewer ? "Upgrade the cluster first, or give the pool the cluster's release." : 'Upgrade the pool.';
   const at = { data: { pool: nameOf(pool) }, place, prop: ['nodePools', index, 'releaseImage'] };
-  return [{ id, severity: behind < 0 ? 'error' : 'warning', isUnsafe: true, message, fix, ...at }];
+  return [{ id, severity: behind < 0 ? 'error' : 'warning', isUnsafe: isNewer, message, fix, ...at }];
 }
 
 function autoscaledPool(pool: Manifest): Problem[] {
