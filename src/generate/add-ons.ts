@@ -1,42 +1,26 @@
 /** Writes the proxy into the cloud provider and the CSI driver that a ClusterResourceSet applies. No node is ready without them. */
-import { type Diagnostic, leftAlone, notWritten } from '../core/documents/diagnostic';
-import { createInventory, type Inventory } from '../core/documents/inventory';
-import { type Field, formatRef, kindOf, type Manifest, manifest, nameOf } from '../core/documents/manifest';
-import { identityOf, namespaceOf, refOf } from '../core/documents/manifest';
-import { parseEntries } from '../core/network/entry';
-import { originOf } from '../core/network/proxy-url';
+import { annotation, createInventory, type Diagnostic, formatRef, identityOf, type Inventory } from '../core/documents';
+import { kindOf, leftAlone, type Manifest, manifest, nameOf, namespaceOf, notWritten } from '../core/documents';
+import { type Place, refOf } from '../core/documents/manifest';
+import { originOf, parseEntries } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
-import { clone, compareText, dumpDocuments, itemPaths, listAt, mapAt, sameJson, series, setAt } from '../core/values';
-import { type Message, type Path, stringAt, unique, uniqueBy } from '../core/values';
+import { clone, compareText, dumpDocuments, listAt, mapAt, type Message, namedItem, type Path } from '../core/values';
+import { series, setAt, stringAt, stringsIn, unique, uniqueBy, upsert } from '../core/values';
+import { nameAt } from '../files/harmless/objects';
 import { rewriteObjects } from '../files/yaml/objects';
-import { entriesOf, isProxied, type NetworkRole, type PlatformTopology } from '../model';
-import { readPlatform, urlFields, withRole } from '../model';
-import { type Addition, preventPruning, type ProxyRequest } from '../model/writing';
-import {
-  configureWorkloads,
-  hasGateway,
-  OWN_KINDS,
-  planWorkloads,
-  resourceSets,
-  type WorkloadPlan,
-} from '../platforms/generators';
+import { entriesOf, isProxied, type NetworkRole, readPlatform, type Topology, urlFields } from '../model';
+import { type Addition, type Generated, NOTHING, preventPruning, type ProxyRequest } from '../model/writing';
+import { configureWorkloads, hasGateway, OWN_KINDS, planWorkloads, resourceSets } from '../platforms/generators';
+import type { WorkloadPlan } from '../platforms/generators';
 import type { Clusters, GenerateContext } from './pipeline';
+import { cidrsOf } from './pods';
 
-const {
-  addOnOf,
-  holdersOf,
-  holdsProxy,
-  needsProxy,
-  objectsOf,
-  POD_SPEC_PATH,
-  RESOURCE_SET_SECRET,
-  resourceSetsOf,
-  serversIn,
-  textsOf,
-} = resourceSets;
+const { addOnDials, appliedBy, holdersOf, RESOURCE_SET_SECRET, resourceSetsOf, serversIn, textsOf } = resourceSets;
 
 /** A holder's keys are applied in their order, and an earlier one may make the namespace. */
 const CA_KEY = 'zz-cdk8s-noproxy.yaml';
+const RESOURCES = ['spec', 'resources'];
+const JUDGED_FOR_NODES = ['exposed-credentials', 'ca-content'];
 
 interface AddOnRun extends Clusters {
   readonly proxy: CorporateProxy;
@@ -45,68 +29,50 @@ interface AddOnRun extends Clusters {
 }
 
 /** One list serves all the clusters that get a holder. Pods need what the nodes do, and the infrastructure's API. */
-function planFor(served: readonly PlatformTopology[], servers: string[], { proxy }: AddOnRun): WorkloadPlan {
-  const cidrs = (role: NetworkRole): string[] =>
-    unique(served.flatMap(({ networks }) => withRole(networks, role).map(({ cidr }) => cidr.text)));
+function planFor(served: readonly Topology[], servers: string[], { proxy }: AddOnRun): WorkloadPlan {
+  const cidrs = (role: NetworkRole): string[] => unique(served.flatMap((each) => cidrsOf(each, role)));
   const ofNodes = served.flatMap(({ settings, routes }) => [
     settings[0]?.noProxy.text ?? '',
     ...entriesOf(routes.filter(({ way, mayBePublic }) => way === 'direct' && !mayBePublic)),
   ]);
-  const network = { pods: cidrs('pods'), services: cidrs('services'), machines: cidrs('machines') };
-  return planWorkloads({
-    proxy,
-    clients: ['go'],
-    network: { ...network, serviceDomain: served[0]?.serviceDomain?.value },
-    additionalNoProxy: parseEntries([...ofNodes, ...servers]),
-  });
+  const serviceDomain = served[0]?.serviceDomain?.value;
+  const network = { pods: cidrs('pods'), services: cidrs('services'), machines: cidrs('machines'), serviceDomain };
+  return planWorkloads({ proxy, clients: ['go'], network, additionalNoProxy: parseEntries([...ofNodes, ...servers]) });
 }
 
 /** The writer keeps a container's own proxy. One that is the nodes' old or new proxy is not its own. */
-function dropOldProxy(workload: Manifest, changed: PlatformTopology[], { request }: AddOnRun): void {
+function dropOldProxy(workload: Manifest, changed: Topology[], { request }: AddOnRun): void {
   const old = changed
     .flatMap(({ settings }) => settings.flatMap(urlFields).map(({ value }) => value))
     .concat(request.httpProxy, request.httpsProxy)
     .map(originOf);
-  const containers = ['initContainers', 'containers'].flatMap((key) => itemPaths(workload, [...POD_SPEC_PATH, key]));
-  for (const path of containers.flatMap((container) => itemPaths(workload, [...container, 'env']))) {
-    const [name = '', value] = ['name', 'value'].map((key) => stringAt(workload, [...path, key]));
-    if (/^https?_proxy$/i.test(name) && value && old.includes(originOf(value))) setAt(workload, [...path, 'value'], '');
-  }
+  for (const [path, value] of stringsIn(workload))
+    if (/^https?_proxy$/i.test(nameAt(workload, path)) && old.includes(originOf(value))) setAt(workload, path, '');
 }
 
-function setText({ place: { object, path, encoded } }: Field, text: string): void {
+function setText({ object, path, encoded }: Place, text: string): void {
   setAt(object, path, encoded ? Buffer.from(text).toString('base64') : text);
 }
 
 /** The login goes into a Secret beside the holder, which the same sets apply. Returns that Secret if it is new. */
 function deliverLogin(holder: Manifest, secrets: Manifest[], sets: Manifest[], run: AddOnRun): Manifest[] {
-  const reference = { kind: 'Secret', name: `${nameOf(holder)}-proxy-login` };
-  const isOurs = (item: unknown): boolean => sameJson(item, reference);
+  const name = `${nameOf(holder)}-proxy-login`;
   const stringData = secrets.length > 0 ? { 'login.yaml': dumpDocuments(secrets) } : {};
-  const earlier = run.inventory.find('Secret', reference.name, holder);
+  const earlier = run.inventory.find('Secret', name, holder);
   if (earlier) Object.assign(earlier, { data: undefined, stringData });
   for (const set of sets) {
-    const resources = listAt(set, ['spec', 'resources']);
-    if (resources.some(isOurs) === secrets.length > 0) continue;
-    const next = secrets.length > 0 ? [...resources, reference] : resources.filter((item) => !isOurs(item));
-    setAt(set, ['spec', 'resources'], next);
+    const others = listAt(set, RESOURCES).filter((item) => stringAt(item, ['name']) !== name);
+    if (secrets.length > 0) upsert(set, RESOURCES, { kind: 'Secret', name });
+    else setAt(set, RESOURCES, others);
   }
   if (earlier || secrets.length === 0) return [];
-  const secret = manifest('v1', 'Secret', reference.name, namespaceOf(holder), {
-    type: RESOURCE_SET_SECRET,
-    stringData,
-  });
+  const secret = manifest('v1', 'Secret', name, namespaceOf(holder), { type: RESOURCE_SET_SECRET, stringData });
   if (run.request.preventPruning) preventPruning(secret);
   return [secret];
 }
 
 /** Why a holder cannot get this proxy, if it cannot. */
-function obstacle(
-  holder: Manifest,
-  sets: Manifest[],
-  served: PlatformTopology[],
-  run: AddOnRun,
-): [Path, Message] | undefined {
+function obstacle(holder: Manifest, sets: Manifest[], served: Topology[], run: AddOnRun): [Path, Message] | undefined {
   const { credentials, httpsProxy } = run.request;
   const data = { holder: formatRef(refOf(holder)) };
   const strangers = served.filter(
@@ -115,80 +81,83 @@ function obstacle(
       each.settings.some(({ httpsProxy: url }) => url && originOf(url.value) !== originOf(httpsProxy)),
   );
   if (strangers.length > 0) {
-    const names = series(strangers.map(({ ref }) => formatRef(ref)));
+    const names = series(strangers.map(({ object }) => formatRef(refOf(object))));
     const message = `The add-ons in the ${data.holder} get no proxy, as they also go to ${names}, which is not behind this proxy.`;
     const fix = `Give the clusters of each proxy a ClusterResourceSet and a ${kindOf(holder)} of their own.`;
     return [['proxy'], { id: 'shared-add-ons', data, message, fix }];
   }
   if (credentials?.kind !== 'secret') return undefined;
   const name = `${credentials.secretName}-add-ons`;
-  if (sets.every((set) => listAt(set, ['spec', 'resources']).some((item) => stringAt(item, ['name']) === name)))
-    return undefined;
+  if (sets.every((set) => namedItem(set, RESOURCES, name))) return undefined;
   const message = `The add-ons in the ${data.holder} get no proxy, as the Secret ${credentials.secretName} with its login is not in the workload cluster.`;
   const fix = `Add { kind: Secret, name: ${name} } to the resources of its ClusterResourceSet. Give that Secret the type ${RESOURCE_SET_SECRET}, and as its text a Secret ${credentials.secretName} with the keys HTTP_PROXY and HTTPS_PROXY for each of the add-ons' namespaces.`;
   return [['proxy', 'credentials'], { id: 'add-on-login', data, message, fix }];
 }
 
-function configureHolder(holder: Manifest, run: AddOnRun): { added: Manifest[]; diagnostics: Diagnostic[] } {
-  const { inventory } = run;
-  const texts = textsOf(holder).filter(({ place }) => place.path.at(-1) !== CA_KEY);
-  if (!texts.flatMap(objectsOf).some(addOnOf)) return { added: [], diagnostics: [] };
-  const setsIn = ({ object }: PlatformTopology, from: Inventory): Manifest[] =>
-    resourceSetsOf(object, from).filter((set) => holdersOf(set, inventory).includes(holder));
+function hasProxy(workload: Manifest): boolean {
+  return /_proxy"/i.test(JSON.stringify(workload));
+}
+
+/** It dials a public cloud, or has a proxy that must follow the nodes'. */
+function needsProxy(workload: Manifest): boolean {
+  return addOnDials(workload) === 'outside' || hasProxy(workload);
+}
+
+function configureHolder(holder: Manifest, run: AddOnRun): Generated {
+  if (!appliedBy([holder]).some(addOnDials)) return NOTHING;
+  const setsIn = ({ object }: Topology, from: Inventory): Manifest[] =>
+    resourceSetsOf(object, from).filter((set) => holdersOf(set, run.inventory).includes(holder));
   const served = run.topologies
-    .filter((each) => setsIn(each, inventory).length + setsIn(each, each.inventory).length > 0)
+    .filter((each) => setsIn(each, run.inventory).length + setsIn(each, each.inventory).length > 0)
     .sort((a, b) => compareText(identityOf(a.object), identityOf(b.object)));
   const changed = run.changed.filter((old) => served.some(({ object }) => object === old.object));
-  if (changed.length === 0) return { added: [], diagnostics: [] };
-  const sets = unique(served.flatMap((each) => setsIn(each, inventory)));
+  const sets = unique(served.flatMap((each) => setsIn(each, run.inventory)));
   const siblings = served.flatMap((each) =>
     setsIn(each, each.inventory).flatMap((set) => holdersOf(set, each.inventory)),
   );
   const servers = serversIn([holder, ...siblings]);
-  const knowsServer = ({ routes }: PlatformTopology): boolean =>
+  const knowsServer = ({ routes }: Topology): boolean =>
     servers.length > 0 || routes.some(({ purpose }) => purpose === 'infrastructure');
   const isChosen = (object: Manifest): boolean => {
-    const addOn = addOnOf(object);
+    const dials = addOnDials(object);
     // What dials only the site's API works as it is, and would fail with a list that lacks that.
-    if (!addOn || (addOn.dials === 'site' && !served.every(knowsServer))) return false;
+    if (!dials || (dials === 'site' && !served.every(knowsServer))) return false;
     // Clusters that run behind a proxy have shown that the others do without.
     return needsProxy(object) || !changed.every(isProxied);
   };
-  const chosen = texts.flatMap(objectsOf).filter(isChosen);
-  if (chosen.length === 0) return { added: [], diagnostics: [] };
+  const chosen = appliedBy([holder]).filter(isChosen);
+  if (changed.length === 0 || chosen.length === 0) return NOTHING;
   const why = obstacle(holder, sets, served, run);
-  const fails = chosen.some(served.every(hasGateway) ? holdsProxy : needsProxy);
-  if (why) return { added: [], diagnostics: [(fails ? notWritten : leftAlone)(...why)] };
+  const fails = chosen.some(served.every(hasGateway) ? hasProxy : needsProxy);
+  if (why) return { objects: [], diagnostics: [(fails ? notWritten : leftAlone)(...why)] };
 
   const plan = planFor(served, servers, run);
+  for (const key of ['data', 'stringData']) delete mapAt(holder, [key])[CA_KEY];
   // What a container takes from another object counts as its own.
-  const referred = unique([holder, ...siblings].flatMap(textsOf).flatMap(objectsOf)).filter(isData);
+  const referred = unique(appliedBy([holder, ...siblings])).filter(isData);
   const [needed, diagnostics]: [Manifest[], Diagnostic[]] = [[], []];
-  for (const text of texts) {
+  for (const text of textsOf(holder)) {
     const next = rewriteObjects(text.value, (object) => {
       if (!isChosen(object)) return;
       dropOldProxy(object, changed, run);
       const written = configureWorkloads([object, ...clone(referred)], plan);
       needed.push(...written.wanted.map((each) => each.object));
-      // The cluster's own step has judged the login and the CA.
-      diagnostics.push(
-        ...written.diagnostics.filter(({ rule }) => !['exposed-credentials', 'ca-content'].includes(rule)),
-      );
+      diagnostics.push(...written.diagnostics.filter(({ rule }) => !JUDGED_FOR_NODES.includes(rule)));
     });
-    if (next !== text.value) setText(text, next);
+    if (next !== text.value) setText(text.place, next);
   }
   const ofKind = (kind: string): Manifest[] => uniqueBy(needed, identityOf).filter((each) => each.kind === kind);
   const part = holder.kind === 'Secret' && !holder.data ? 'stringData' : 'data';
   const place = { object: holder, path: [part, CA_KEY], encoded: holder.kind === 'Secret' && part === 'data' };
-  for (const key of ['data', 'stringData']) delete mapAt(holder, [key])[CA_KEY];
-  if (ofKind('ConfigMap').length > 0) setText({ value: '', place }, dumpDocuments(ofKind('ConfigMap')));
-  return { added: deliverLogin(holder, ofKind('Secret'), sets, run), diagnostics };
+  if (ofKind('ConfigMap').length > 0) setText(place, dumpDocuments(ofKind('ConfigMap')));
+  return { objects: deliverLogin(holder, ofKind('Secret'), sets, run), diagnostics };
 }
 
 /** Their own record tells what an earlier run wrote, so they are written anew and not edited as text. */
 export function hasWrittenAddOns(holder: Manifest): boolean {
-  const texts = isData(holder) ? textsOf(holder).filter(({ value }) => value.includes('cdk8s-noproxy/own')) : [];
-  return texts.flatMap(objectsOf).some(addOnOf);
+  return (
+    isData(holder) && appliedBy([holder]).some((each) => addOnDials(each) && annotation(each, 'cdk8s-noproxy/own'))
+  );
 }
 
 function isData({ kind }: Manifest): boolean {
@@ -197,12 +166,12 @@ function isData({ kind }: Manifest): boolean {
 
 /** A ConfigMap that by its name holds such an add-on, and that is not in the input. */
 function missingHolders(set: Manifest, inventory: Inventory): Diagnostic[] {
-  const found = holdersOf(set, inventory).map(nameOf);
-  return listAt(set, ['spec', 'resources']).flatMap((item) => {
-    const { kind, name } = mapAt(item, []);
-    if (kind !== 'ConfigMap' || found.includes(String(name)) || !/ccm|cpi|csi|cloud/.test(String(name))) return [];
-    const message = `The ConfigMap ${String(name)} of the ClusterResourceSet ${nameOf(set)} is not in the input, so its add-ons get no proxy.`;
-    return leftAlone(['proxy'], { id: 'add-ons-missing', data: { name: String(name) }, message, fix: 'Include it.' });
+  return listAt(set, RESOURCES).flatMap((item) => {
+    const [kind, name = ''] = ['kind', 'name'].map((key) => stringAt(item, [key]));
+    const isThere = holdersOf(set, inventory).map(nameOf).includes(name);
+    if (kind !== 'ConfigMap' || isThere || !/ccm|cpi|csi|cloud/.test(name)) return [];
+    const message = `The ConfigMap ${name} of the ClusterResourceSet ${nameOf(set)} is not in the input, so its add-ons get no proxy.`;
+    return leftAlone(['proxy'], { id: 'add-ons-missing', data: { name }, message, fix: 'Include it.' });
   });
 }
 
@@ -215,7 +184,7 @@ export function configureAddOns(
   peers: GenerateContext['peers'],
 ): { wanted: Addition[]; diagnostics: Diagnostic[] } {
   const inventory = createInventory(objects);
-  const setsOf = (clusters: readonly PlatformTopology[]): Manifest[] =>
+  const setsOf = (clusters: readonly Topology[]): Manifest[] =>
     unique(clusters.flatMap(({ object }) => resourceSetsOf(object, inventory)));
   const sets = setsOf(own.topologies);
   if (sets.length === 0 || peers === null) return { wanted: [], diagnostics: [] };
@@ -225,11 +194,9 @@ export function configureAddOns(
   const run = { proxy, request, inventory, topologies, changed };
   const holders = unique(sets.flatMap((set) => holdersOf(set, inventory)));
   const written = holders.map((holder) => ({ holder, ...configureHolder(holder, run) }));
+  const missing = setsOf(own.changed).flatMap((set) => missingHolders(set, inventory));
   return {
-    wanted: written.flatMap(({ holder, added }) => added.map((object) => ({ object, neededBy: holder }))),
-    diagnostics: [
-      ...setsOf(own.changed).flatMap((set) => missingHolders(set, inventory)),
-      ...written.flatMap((each) => each.diagnostics),
-    ],
+    wanted: written.flatMap(({ holder, objects: added }) => added.map((object) => ({ object, neededBy: holder }))),
+    diagnostics: [...missing, ...written.flatMap((each) => each.diagnostics)],
   };
 }

@@ -21,17 +21,19 @@ describe('AWS', () => {
     [balancer('nlb'), 'shop-0123abcd.elb.eu-west-1.amazonaws.com'],
     [balancer('nlb', 'cn-north-1'), 'shop-0123abcd.elb.cn-north-1.amazonaws.com.cn'],
     [balancer('classic', 'us-gov-west-1'), 'shop-123.us-gov-west-1.elb.amazonaws.com'],
-    [balancer('nlb', 'us-isob-east-1'), 'shop-0123abcd.elb.us-isob-east-1.sc2s.sgov.gov'],
   ])('with %j nodes reach %s direct, and EC2 through the proxy', (spec, host) => {
     const result = through(aws(spec));
     const hosts = [host, '10.0.200.7', '169.254.169.254', 'ec2.eu-west-1.amazonaws.com'];
     expect(hosts.map((each) => way(result, each))).toEqual(['direct', 'direct', 'direct', 'proxy']);
   });
 
-  test('a range is not taken for an endpoint that is a name', () => {
-    const props = { network: { loadBalancers: ['10.0.0.0/16'] } };
-    expect(errorOf(() => through(aws({ region: '${AWS_REGION}' }), props))).toContain('Give apiServer.host.');
-  });
+  test.each(['${AWS_REGION}', 'us-isob-east-1', 'eusc-de-east-1'])(
+    'in %s a range is not taken for its name',
+    (region) => {
+      const props = { network: { loadBalancers: ['10.0.0.0/16'] } };
+      expect(errorOf(() => through(aws({ region }), props))).toContain('Give apiServer.host.');
+    },
+  );
 
   test("another name for the endpoint does not replace the load balancer's", () => {
     const list = nodeList(through(aws(), { apiServer: { host: 'api.shop.example.org' } }));

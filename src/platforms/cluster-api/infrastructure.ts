@@ -16,8 +16,6 @@ export interface ProviderFacts {
   readonly servers: readonly Field[];
   /** The machine networks, less those that the user's own stand for. */
   readonly networks: readonly Network[];
-  /** Those that the control plane may be on. */
-  readonly controlPlaneNetworks: readonly Network[];
   readonly machineTemplates: readonly Manifest[];
   readonly endpoint: LaterEndpoint & { readonly host?: Field };
 }
@@ -27,22 +25,33 @@ export function hasGateway({ provider }: Topology & { readonly provider?: Provid
 }
 
 /** An object without a namespace is cluster-wide, or gets one when it is applied. */
-export function findBeside(type: string, name: string | undefined, from: Manifest, all: Inventory): Manifest[] {
-  const found = all.find(type, name, from) ?? all.find(type, name, from, '');
-  return found ? [found] : [];
+export function findBeside(type: string, name: unknown, from: Manifest, all: Inventory): Manifest | undefined {
+  return typeof name === 'string' ? (all.find(type, name, from) ?? all.find(type, name, from, '')) : undefined;
 }
 
 /** Of a reference of either API version, or of an object. Templates that were converted by hand have a version in `apiGroup`. */
-export function typeIn(reference: unknown): string {
+function typeIn(reference: unknown): string {
   const group = stringAt(reference, ['apiGroup'])?.split('/')[0] ?? groupOf(valueAt(reference, ['apiVersion']));
   return `${stringAt(reference, ['kind']) ?? ''}.${group}`;
 }
 
+export function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
+  const reference = valueAt(from, path);
+  return inventory.find(typeIn(reference), stringAt(reference, ['name']), from);
+}
+
+/** A control plane's or a pool's. Each provider and API version has the reference at another depth. */
+export function machineTemplateOf(owner: Manifest, inventory: Inventory): Manifest | undefined {
+  const holders = [['machineTemplate', 'spec'], ['machineTemplate'], ['template', 'spec'], []];
+  const path = holders.map((each) => ['spec', ...each, 'infrastructureRef']).find((each) => valueAt(owner, each));
+  return path && kindOf(owner) !== 'Cluster' ? follow(owner, path, inventory) : undefined;
+}
+
 /** The paths that a dotted one stands for. */
-function expand(object: Manifest, base: Path, dotted: string): Path[] {
+function expand(object: Manifest, dotted: string): Path[] {
   const step = (path: Path, key: string): Path[] =>
     key === '*' ? listAt(object, path).map((_, index) => [...path, index]) : [[...path, key]];
-  return dotted.split('.').reduce((paths, key) => paths.flatMap((path) => step(path, key)), [base]);
+  return dotted.split('.').reduce<Path[]>((paths, key) => paths.flatMap((path) => step(path, key)), [[]]);
 }
 
 /** The smallest CIDR of at most that prefix length around an address, a CIDR, or `first-last`. */
@@ -65,70 +74,57 @@ function networksAt(object: Manifest, path: Path): Network[] {
   return cidrs.map((cidr) => ({ role: 'machines', cidr, place: { object, path }, origin: 'provider' }));
 }
 
-/** A control plane's or a pool's. Each provider and API version has the reference at another depth. */
-function machineTemplatesOf(owner: Manifest, inventory: Inventory): Manifest[] {
-  const holders = [['machineTemplate', 'spec'], ['machineTemplate'], ['template', 'spec'], []];
-  const references = holders.map((path) => valueAt(owner, ['spec', ...path, 'infrastructureRef'])).filter(isMap);
-  return references.flatMap((each) => findBeside(typeIn(each), stringAt(each, ['name']), owner, inventory));
-}
-
 /** A pool is often named without its kind, and on Metal3 by a template of its own. */
 function poolNetworks(templates: readonly Manifest[], inventory: Inventory): Network[] {
   const namedBy = (objects: readonly Manifest[], type: string): Manifest[] =>
     (inventory.ofType(type).length > 0 ? objects : []).flatMap((object) =>
       stringsIn(object.spec)
         .filter(([path]) => /pool|dataTemplate/i.test(path.join()))
-        .flatMap(([, name]) => findBeside(type, name, object, inventory)),
+        .flatMap<Manifest>(([, name]) => findBeside(type, name, object, inventory) ?? []),
     );
   const users = [...templates, ...namedBy(templates, 'Metal3DataTemplate.infrastructure.cluster.x-k8s.io')];
   return Object.entries(ADDRESS_POOLS).flatMap(([type, at]) =>
-    namedBy(users, type).flatMap((pool) => expand(pool, [], at).flatMap((path) => networksAt(pool, path))),
+    namedBy(users, type).flatMap((pool) => expand(pool, at).flatMap((path) => networksAt(pool, path))),
   );
 }
 
-function serverInSecret(row: Provider | undefined, object: Manifest, base: Path, inventory: Inventory): Field[] {
-  const [nameAt, key = '', ...path] = row?.secret?.(valueAt(object, base)) ?? [];
-  const name = nameAt && stringAt(object, [...base, ...nameAt.split('.')]);
-  const [field] = findBeside('Secret', name, object, inventory).map((secret) => dataOf(secret, key));
+function serverInSecret(row: Provider | undefined, object: Manifest, inventory: Inventory): Field | undefined {
+  const [nameAt, key = '', ...path] = row?.secret?.(object.spec) ?? [];
+  const reference = nameAt ? fieldAt(object, ['spec', ...nameAt.split('.')]) : undefined;
+  const secret = reference && findBeside('Secret', reference.value, object, inventory);
   try {
-    const value = field && stringAt(loadYaml(field.value), path);
+    const value = secret && stringAt(loadYaml(dataOf(secret, key)?.value ?? ''), path);
     // The place is that of the reference, as nothing else of the Secret may be shown.
-    return value && nameAt ? [{ value, place: { object, path: [...base, ...nameAt.split('.')] } }] : [];
+    return value ? { value, place: reference.place } : undefined;
   } catch {
-    return [];
+    return undefined;
   }
 }
 
-/** `infrastructure` is the provider's cluster object, or a class's template of it. */
+/** `infrastructure` is the provider's cluster object, and `owners` are the control plane and the pools. */
 export function providerFacts(
   cluster: Manifest,
   infrastructure: Manifest | undefined,
-  { controlPlane, pools = [] }: { controlPlane?: Manifest; pools?: readonly Manifest[] },
+  owners: readonly Manifest[],
   inventory: Inventory,
 ): ProviderFacts {
   const object = infrastructure ?? {};
-  const type = typeIn(infrastructure ?? valueAt(cluster, ['spec', 'infrastructureRef'])).replace('Template.', '.');
-  const base = kindOf(object).endsWith('Template') ? ['spec', 'template', 'spec'] : ['spec'];
-  const [row, spec] = [PROVIDERS[type], valueAt(object, base)];
-  const paths = (dotted: readonly string[] = []): Path[] => dotted.flatMap((each) => expand(object, base, each));
-  const [ofPlane = [], ofPools = []] = [controlPlane ? [controlPlane] : [], pools].map((owners) =>
-    owners.flatMap((owner) => machineTemplatesOf(owner, inventory)),
-  );
+  const type = typeIn(infrastructure ?? valueAt(cluster, ['spec', 'infrastructureRef']));
+  const [row, { spec }] = [PROVIDERS[type], object];
+  const paths = (dotted: readonly string[] = []): Path[] => dotted.flatMap((each) => expand(object, `spec.${each}`));
+  const machineTemplates = owners.flatMap<Manifest>((owner) => machineTemplateOf(owner, inventory) ?? []);
 
   const own = paths(row?.networks?.(spec)).flatMap((path) => networksAt(object, path));
   for (const cidr of cidrAround((infrastructure && row?.defaultNetwork?.(spec)) ?? '', 0))
-    own.push({ role: 'machines', cidr, place: { object, path: base }, origin: 'provider' });
+    own.push({ role: 'machines', cidr, place: { object, path: ['spec'] }, origin: 'provider' });
   const given = annotatedNetworks(cluster, 'machines');
-  const networksOf = (templates: readonly Manifest[]): Network[] =>
-    uniqueBy([...own, ...poolNetworks(templates, inventory)], ({ cidr }) => cidr.text).filter(
-      ({ cidr }) => !given.some((other) => overlaps(other.cidr, cidr)),
-    );
+  const networks = uniqueBy([...own, ...poolNetworks(machineTemplates, inventory)], ({ cidr }) => cidr.text);
 
   const servers = [
     ...paths(row ? row.servers : ['server']).map((path) => fieldAt(object, path)),
     // A machine may be in another vCenter than its cluster.
-    ...[...ofPlane, ...ofPools].map((template) => fieldAt(template, ['spec', 'template', 'spec', 'server'])),
-    ...serverInSecret(row, object, base, inventory),
+    ...machineTemplates.map((template) => fieldAt(template, ['spec', 'template', 'spec', 'server'])),
+    serverInSecret(row, object, inventory),
   ].filter((field) => field !== undefined);
   const endpoint = row?.endpoint?.(spec) ?? {};
   const [host] = paths(endpoint.at ? [endpoint.at] : []).map((path) => fieldAt(object, path));
@@ -137,9 +133,8 @@ export function providerFacts(
     row,
     spec,
     servers: uniqueBy(servers, ({ value }) => value),
-    networks: networksOf([...ofPlane, ...ofPools]),
-    controlPlaneNetworks: networksOf(ofPlane),
-    machineTemplates: [...ofPlane, ...ofPools],
+    networks: networks.filter(({ cidr }) => !given.some((other) => overlaps(other.cidr, cidr))),
+    machineTemplates,
     endpoint: { ...endpoint, host },
   };
 }

@@ -1,31 +1,37 @@
 /** The rules on what a provider runs beside the nodes' own services: its boot hook, its cloud provider and its CSI driver. */
-import { formatRef, kindOf, type Problem, refOf } from '../../core/documents';
+import { formatRef, kindOf, type Manifest, type Place, type Problem, refOf } from '../../core/documents';
 import { host } from '../../core/network';
-import { itemPaths, series, stringAt, unique, valueAt } from '../../core/values';
-import { entriesOf, evaluate, isProxied, type Rule, routesTo, type Topology } from '../../model';
+import { itemPaths, series, unique, valueAt } from '../../core/values';
+import { entriesOf, evaluate, isProxied, type Route, type Rule, routesTo, type Topology } from '../../model';
 import { environmentAt, NODES_TO_API, settingFrom } from '../../model/reading';
 import { hasGateway, type ProviderFacts } from './infrastructure';
-import { addOnOf, holdersOf, objectsOf, POD_SPEC_PATH, resourceSetsOf, serversIn, textsOf } from './resource-sets';
+import {
+  addOnDials,
+  holdersOf,
+  parseObjects,
+  POD_SPEC_PATH,
+  resourceSetsOf,
+  serversIn,
+  textsOf,
+} from './resource-sets';
 
 export const bootFetch: Rule<Topology & { readonly provider?: ProviderFacts }> = {
   id: 'boot-fetch',
   summary: "A provider's machines fetch their bootstrap data before any file is written, and so without the proxy.",
-  remedy: 'Let the nodes reach that host without the proxy, as through a VPC endpoint, and acknowledge this.',
-  check: (topology, { generating }) =>
-    (isProxied(topology) && !hasGateway(topology) ? (topology.provider?.machineTemplates ?? []) : []).flatMap(
-      (object): Problem[] => {
-        const { row, spec } = topology.provider ?? {};
-        const machine = valueAt(object, ['spec', 'template', 'spec']);
-        // A machine pool has its bootstrap data in its launch template.
-        const fetched = kindOf(object).endsWith('MachineTemplate') && row?.bootFetch?.(machine, spec);
-        if (!fetched) return [];
-        const [name, what, without] = fetched;
-        const message = `Machines fetch their bootstrap data from ${what} at ${name} before any file is written, so without the proxy. With no other way there, they never boot.`;
-        const fix = `Give the VPC an endpoint for it or a NAT gateway, and acknowledge this. Or set ${without} in each ${kindOf(object)}, which leaves the cluster's keys readable in the user data.`;
-        const [severity, place] = [generating ? 'warning' : 'info', { object: topology.object, path: [] }] as const;
-        return [{ id: 'before-files', data: { host: name }, severity, message, fix, place }];
-      },
-    ),
+  remedy:
+    'Let the nodes reach that host without the proxy, as through a VPC endpoint or a NAT gateway, and acknowledge this.',
+  check(topology, { generating }) {
+    const { row, spec, machineTemplates = [] } = topology.provider ?? {};
+    if (!isProxied(topology) || hasGateway(topology)) return [];
+    // A machine pool has its bootstrap data in its launch template.
+    const machines = machineTemplates.filter((object) => kindOf(object).endsWith('MachineTemplate'));
+    const hosts = machines.flatMap((each) => row?.bootFetch?.(valueAt(each, ['spec', 'template', 'spec']), spec) ?? []);
+    return unique(hosts).map((name): Problem => {
+      const message = `Machines fetch their bootstrap data from ${name} before any file is written, so without the proxy. With no other way there, they never boot.`;
+      const [severity, place] = [generating ? 'warning' : 'info', { object: topology.object, path: [] }] as const;
+      return { id: 'before-files', data: { host: name }, severity, message, fix: bootFetch.remedy, place };
+    });
+  },
 };
 
 export const addOnProxy: Rule = {
@@ -36,37 +42,31 @@ export const addOnProxy: Rule = {
   check(topology, { inventory }) {
     const sets = isProxied(topology) ? resourceSetsOf(topology.object, inventory) : [];
     const holders = unique(sets.flatMap((set) => holdersOf(set, inventory)));
-    const routes = [
-      ...topology.routes.filter(({ purpose }) => ['infrastructure', 'metadata', 'api-service'].includes(purpose)),
-      ...routesTo(
-        serversIn(holders).map((name) => host(name)),
-        NODES_TO_API,
-      ),
-    ];
-    return holders.flatMap(textsOf).flatMap((text) =>
-      objectsOf(text).flatMap((object): Problem[] => {
-        const [addOn, workload, { place }] = [addOnOf(object), formatRef(refOf(object)), text];
-        const containers = addOn ? itemPaths(object, [...POD_SPEC_PATH, 'containers']) : [];
-        const isSkipped = JSON.stringify([object.metadata, valueAt(object, ['spec', 'template', 'metadata'])]).includes(
-          'cdk8s-noproxy/skip',
-        );
-        if (!addOn || isSkipped || containers.some((path) => valueAt(object, [...path, 'envFrom']))) return [];
-        const settings = containers.flatMap((path) => {
-          const label = stringAt(object, [...path, 'name']) ?? '';
-          return settingFrom(environmentAt(object, [...path, 'env']), ['go'], { id: label, label, place, routes });
-        });
-        const wrong = settings.flatMap((setting) => evaluate(setting)).filter(({ verdict }) => verdict === 'wrong');
-        const missed = series(unique(entriesOf(wrong.map(({ route }) => route))));
-        const about = { severity: 'warning', data: { workload }, place } as const;
-        const outcome = 'so nodes or volumes never become ready';
-        if (missed) {
-          const message = `${workload}, which a ClusterResourceSet applies, dials ${missed} through the proxy, ${outcome}.`;
-          return [{ ...about, id: 'missing-entry', message, fix: `Add ${missed} to its NO_PROXY.` }];
-        }
-        if (settings.length > 0 || addOn.dials !== 'outside') return [];
-        const message = `${workload}, which a ClusterResourceSet applies, has no proxy. Unless its cloud's API is reached without one, that fails, ${outcome}.`;
-        return [{ ...about, id: 'no-proxy', message, fix: addOnProxy.remedy }];
-      }),
-    );
+    const servers = serversIn(holders).map((name) => host(name));
+    const routes = topology.routes
+      .filter(({ purpose }) => ['infrastructure', 'metadata', 'api-service'].includes(purpose))
+      .concat(routesTo(servers, NODES_TO_API));
+    return holders
+      .flatMap(textsOf)
+      .flatMap(({ value, place }) =>
+        parseObjects(value).flatMap((object) => addOnProblem(object, place, routes) ?? []),
+      );
   },
 };
+
+function addOnProblem(object: Manifest, place: Place, routes: readonly Route[]): Problem | undefined {
+  const [dials, workload] = [addOnDials(object), formatRef(refOf(object))];
+  if (!dials || /"envFrom"|cdk8s-noproxy\/skip/.test(JSON.stringify(object))) return undefined;
+  const settings = itemPaths(object, [...POD_SPEC_PATH, 'containers']).flatMap((path) =>
+    settingFrom(environmentAt(object, [...path, 'env']), ['go'], { id: workload, label: workload, place, routes }),
+  );
+  const wrong = settings.flatMap((setting) => evaluate(setting)).filter(({ verdict }) => verdict === 'wrong');
+  const missed = series(unique(entriesOf(wrong.map(({ route }) => route))));
+  const problem = (id: string, what: string, fix: string): Problem => {
+    const message = `${workload}, which a ClusterResourceSet applies, ${what}, so nodes or volumes never become ready.`;
+    return { id, data: { workload }, severity: 'warning', message, fix, place };
+  };
+  if (missed) return problem('missing-entry', `dials ${missed} through the proxy`, `Add ${missed} to its NO_PROXY.`);
+  const lacks = "has no proxy. Unless its cloud's API is reached without one, that fails";
+  return settings.length === 0 && dials === 'outside' ? problem('no-proxy', lacks, addOnProxy.remedy) : undefined;
+}

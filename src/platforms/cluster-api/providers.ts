@@ -1,5 +1,5 @@
 /** What the objects of each infrastructure provider tell of a cluster's addresses. All of it was read, and none was run. */
-import { isFalse, listAt, stringAt, valueAt } from '../../core/values';
+import { isFalse, listAt, mapAt, stringAt, valueAt } from '../../core/values';
 
 /** Where the API server will be, while no manifest has its endpoint. */
 export interface LaterEndpoint {
@@ -15,9 +15,6 @@ export interface LaterEndpoint {
 
 /** Paths are within the spec of the provider's cluster object, and `*` stands for each item of a list. */
 export interface Provider {
-  /** As clusterctl has it, less `infrastructure-`. */
-  readonly name: string;
-  readonly source: string;
   /** The infrastructure's API, which the provider's controller, the cloud provider and the CSI driver dial. */
   readonly servers?: readonly string[];
   /** The same in a Secret: the field with its name, its key, and the path within that key's YAML. */
@@ -31,31 +28,20 @@ export interface Provider {
   readonly hasSupervisor?: boolean;
   /** It makes a way to its cloud's API that needs no proxy. */
   makesGateway?(spec: unknown): boolean;
-  /** What a machine fetches before it has any of its files, from its template's spec; and how to do without. */
-  bootFetch?(machine: unknown, spec: unknown): readonly [host: string, what: string, without: string] | undefined;
+  /** The host that a machine fetches its bootstrap data from before it has any file, by its template's spec. */
+  bootFetch?(machine: unknown, spec: unknown): string | undefined;
 }
 
 const at = (spec: unknown, path: string): unknown => valueAt(spec, path.split('.'));
 
-/** By the start of a region's name (aws/aws-sdk-go-v2, internal/endpoints/awsrulesfn/partitions.json). */
-const AWS_DOMAINS = Object.entries({
-  'cn-': 'amazonaws.com.cn',
-  'eusc-': 'amazonaws.eu',
-  'us-iso-': 'c2s.ic.gov',
-  'us-isob-': 'sc2s.sgov.gov',
-  'us-isof-': 'csp.hci.ic.gov',
-  'eu-isoe-': 'cloud.adc-e.uk',
-});
-
+/** Nothing for the isolated and sovereign partitions, which have other domains (aws-sdk-go-v2, partitions.json). */
 function awsRegion(spec: unknown): { region?: string; domain: string } {
-  const region = /^[a-z]+(-[a-z]+)+-\d+$/.exec(stringAt(spec, ['region']) ?? '')?.[0];
-  return { region, domain: AWS_DOMAINS.find(([start]) => region?.startsWith(start))?.[1] ?? 'amazonaws.com' };
+  const region = /^[a-z]{2}(-gov)?-[a-z]+-\d+$/.exec(stringAt(spec, ['region']) ?? '')?.[0];
+  return { region, domain: region?.startsWith('cn-') ? 'amazonaws.com.cn' : 'amazonaws.com' };
 }
 
+/** cluster-api-provider-aws 2cf09d7: controllers/aws{cluster,machine}_controller.go, pkg/cloud/services/network. */
 const AWS: Provider = {
-  name: 'aws',
-  source:
-    'kubernetes-sigs/cluster-api-provider-aws 2cf09d7: controllers/awscluster_controller.go, awsmachine_controller.go, pkg/cloud/services/network/vpc.go, natgateways.go',
   networks: (spec) =>
     at(spec, 'network.vpc.cidrBlock') || !at(spec, 'network.vpc.id')
       ? ['network.vpc.cidrBlock', 'network.vpc.secondaryCidrBlocks.*.ipv4CidrBlock', 'network.vpc.ipv6.cidrBlock']
@@ -76,23 +62,16 @@ const AWS: Provider = {
   },
   bootFetch(machine, spec) {
     const { region = 'REGION', domain } = awsRegion(spec);
-    const host = (service: string): string => `${service}.${region}.${domain}`;
-    if (at(machine, 'ignition'))
-      return at(machine, 'ignition.storageType') === 'UnencryptedUserData' || at(machine, 'ignition.proxy')
-        ? undefined
-        : [host('s3'), 'S3', 'ignition.storageType: UnencryptedUserData'];
-    if (at(machine, 'cloudInit.insecureSkipSecretsManager') === true) return undefined;
-    const without = 'cloudInit.insecureSkipSecretsManager: true';
-    return at(machine, 'cloudInit.secureSecretsBackend') === 'ssm-parameter-store'
-      ? [host('ssm'), 'Parameter Store', without]
-      : [host('secretsmanager'), 'Secrets Manager', without];
+    const [ignition, cloudInit] = [mapAt(machine, ['ignition']), mapAt(machine, ['cloudInit'])];
+    if (ignition.storageType === 'UnencryptedUserData' || ignition.proxy || cloudInit.insecureSkipSecretsManager)
+      return undefined;
+    const store = cloudInit.secureSecretsBackend === 'ssm-parameter-store' ? 'ssm' : 'secretsmanager';
+    return `${at(machine, 'ignition') ? 's3' : store}.${region}.${domain}`;
   },
 };
 
+/** cluster-api-provider-openstack e52de58: controllers/openstackcluster_controller.go, pkg/scope/provider.go. */
 const OPENSTACK: Provider = {
-  name: 'openstack',
-  source:
-    'kubernetes-sigs/cluster-api-provider-openstack e52de58: controllers/openstackcluster_controller.go, pkg/scope/provider.go',
   secret(spec) {
     const cloud = stringAt(spec, ['identityRef', 'cloudName']) ?? stringAt(spec, ['cloudName']) ?? '';
     return ['identityRef.name', 'clouds.yaml', 'clouds', cloud, 'auth', 'auth_url'];
@@ -112,9 +91,8 @@ const OPENSTACK: Provider = {
   },
 };
 
+/** Its containers join the network `kind`: cluster-api ae7ff04, test/infrastructure/docker/internal/docker/manager.go. */
 const DOCKER: Provider = {
-  name: 'docker',
-  source: 'kubernetes-sigs/cluster-api ae7ff04: test/infrastructure/docker, whose containers join the network kind',
   endpoint: () => ({
     is: 'among-machines',
     hint: 'It is in the subnet that "docker network inspect kind" shows. Write that, as in machines: [172.18.0.0/16].',
@@ -122,43 +100,27 @@ const DOCKER: Provider = {
 };
 
 const GROUP = 'infrastructure.cluster.x-k8s.io';
-const VSPHERE_SOURCE = 'kubernetes-sigs/cluster-api-provider-vsphere 111a1ba';
 
-/** By the type of the provider's cluster object. */
+/** By the type of the provider's cluster object. Metal3's machine networks are pools, as any provider's may be. */
 export const PROVIDERS: Readonly<Record<string, Provider>> = {
   [`AWSCluster.${GROUP}`]: AWS,
   [`OpenStackCluster.${GROUP}`]: OPENSTACK,
   [`DockerCluster.${GROUP}`]: DOCKER,
   [`DevCluster.${GROUP}`]: DOCKER,
-  [`VSphereCluster.${GROUP}`]: {
-    name: 'vsphere',
-    source: `${VSPHERE_SOURCE}: pkg/session/session.go`,
-    servers: ['server'],
-  },
+  // cluster-api-provider-vsphere 111a1ba: pkg/session/session.go, pkg/services/vmoperator/control_plane_endpoint.go.
+  [`VSphereCluster.${GROUP}`]: { servers: ['server'] },
   [`VSphereCluster.vmware.${GROUP}`]: {
-    name: 'vsphere',
-    source: `${VSPHERE_SOURCE}: pkg/services/vmoperator/control_plane_endpoint.go`,
     endpoint: () => ({
       hint: "The Supervisor's load balancer assigns it, so write that one's range, as in loadBalancers: [10.20.30.0/24].",
     }),
     hasSupervisor: true,
   },
-  [`NutanixCluster.${GROUP}`]: {
-    name: 'nutanix',
-    source: 'nutanix-cloud-native/cluster-api-provider-nutanix: api/v1beta1/nutanixcluster_types.go',
-    servers: ['prismCentral.address'],
-  },
+  // cluster-api-provider-nutanix 946f0db: api/v1beta1/nutanixcluster_types.go.
+  [`NutanixCluster.${GROUP}`]: { servers: ['prismCentral.address'] },
+  // cluster-api-provider-proxmox 38e3ded: api/v1alpha2/proxmoxcluster_types.go, pkg/scope/cluster.go.
   [`ProxmoxCluster.${GROUP}`]: {
-    name: 'proxmox',
-    source:
-      'ionos-cloud/cluster-api-provider-proxmox 38e3ded: api/v1alpha2/proxmoxcluster_types.go, pkg/scope/cluster.go',
     secret: () => ['credentialsRef.name', 'url'],
     networks: () => ['ipv4Config', 'ipv6Config', 'zoneConfig.*.ipv4Config', 'zoneConfig.*.ipv6Config'],
-  },
-  // Its machine networks are the pools that its machines' templates name, which any provider's may do.
-  [`Metal3Cluster.${GROUP}`]: {
-    name: 'metal3',
-    source: 'metal3-io/cluster-api-provider-metal3 2f6d76b: test/e2e/data/infrastructure-metal3',
   },
 };
 

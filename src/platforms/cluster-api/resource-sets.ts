@@ -2,7 +2,7 @@
 import { dataKeys, dataOf, type Field, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { identityOf, objectsIn, typeOf } from '../../core/documents';
 import { hostIn } from '../../core/network';
-import { groupBy, remembered } from '../../core/values';
+import { groupBy, isMap, remembered } from '../../core/values';
 import { listAt, loadYaml, mapAt, memoize, rangesOfDocuments, stringAt, unique, valueAt } from '../../core/values';
 import type { Applied } from '../../model';
 import { CAPI_GROUP, CLUSTER } from '../shared/cluster-api';
@@ -47,9 +47,8 @@ export function resourceSetsOf(cluster: Manifest, inventory: Inventory): Manifes
 
 /** The ConfigMaps and Secrets that a set names, as far as they are in the inventory. */
 export function holdersOf(set: Manifest, inventory: Inventory): Manifest[] {
-  return listAt(set, ['spec', 'resources']).flatMap((item) =>
-    findBeside(stringAt(item, ['kind']) ?? '', stringAt(item, ['name']), set, inventory),
-  );
+  const resources = listAt(set, ['spec', 'resources']).filter(isMap);
+  return resources.flatMap<Manifest>(({ kind, name }) => findBeside(String(kind), name, set, inventory) ?? []);
 }
 
 /** The sets that select a cluster and apply something with a proxy, and all that they apply. */
@@ -68,13 +67,8 @@ export function textsOf(holder: Manifest): Field[] {
   return dataKeys(holder).flatMap((key) => dataOf(holder, key) ?? []);
 }
 
-/** A document that does not parse gives nothing. */
-export function objectsOf({ value }: Field): readonly Manifest[] {
-  return parseObjects(value);
-}
-
-/** The clusters of a fleet often have the same add-ons. */
-const parseObjects = memoize(
+/** A document that does not parse gives nothing. The clusters of a fleet often have the same texts. */
+export const parseObjects = memoize(
   (value): Manifest[] =>
     rangesOfDocuments(value).flatMap(([start, end]) => {
       try {
@@ -86,60 +80,38 @@ const parseObjects = memoize(
   32,
 );
 
-export interface AddOn {
-  /** Matches the images and arguments of a pod. */
-  readonly runs: RegExp;
-  /**
-   * `outside`: a public cloud's API, so it fails without the proxy. `site`: an API that it reaches without one, and
-   * that must stay direct. `cluster`: what no list is known to cover, so it is left alone.
-   */
-  readonly dials?: 'outside' | 'site' | 'cluster';
+/** What some ConfigMaps and Secrets apply. */
+export function appliedBy(holders: readonly Manifest[]): Manifest[] {
+  return holders.flatMap(textsOf).flatMap(({ value }) => parseObjects(value));
 }
 
+/** By a pod's name, images and arguments. */
 const CLOUD_OR_STORAGE = /cloud-?(controller-manager|provider)|\bccm\b|\bcsi/;
-
-/** Among the pods that match that, the first row counts. */
-const ADD_ONS: readonly AddOn[] = [
-  // Network plugins, and drivers that talk to their own storage.
-  {
-    runs: /calico|cilium|antrea|ceph|longhorn|openebs|linstor|piraeus|trident|topolvm|nfs|smb|iscsi/,
-    dials: 'cluster',
-  },
-  // Through a proxy govmomi does not check vCenter's thumbprint, and fails on its certificate (vmware/govmomi, issue 2494).
-  { runs: /vsphere/, dials: 'site' },
-  { runs: /\b(aws|azure\w*|gcp|gce|hcloud|digitalocean|linode|oci)\b/, dials: 'outside' },
-  { runs: /./ },
-];
+/** Network plugins, and drivers that talk to their own storage. No list is known to cover what they dial. */
+const LEFT_ALONE = /calico|cilium|antrea|ceph|longhorn|openebs|linstor|piraeus|trident|topolvm|nfs|smb|iscsi/;
+/** Through a proxy govmomi does not check vCenter's thumbprint, and fails on its certificate (vmware/govmomi, issue 2494). */
+const MUST_GO_DIRECT = /vsphere/;
+const PUBLIC_CLOUD = /\b(aws|azure\w*|gcp|gce|hcloud|digitalocean|linode|oci)\b/;
 
 export const POD_SPEC_PATH = ['spec', 'template', 'spec'];
 
-/** Nothing, for what is no cloud provider or CSI driver, or is to get no proxy. */
-export function addOnOf(object: Manifest): AddOn | undefined {
-  const pod = mapAt(object, POD_SPEC_PATH);
-  const runs = listAt(pod, ['containers']).flatMap((each) => [
+/**
+ * What a cloud provider or a CSI driver dials. `outside`: a public cloud's API. `site`: an API that it reaches without
+ * the proxy, and that must stay direct. Nothing, for any other object, or one that is to get no proxy.
+ */
+export function addOnDials(object: Manifest): 'outside' | 'site' | 'unknown' | undefined {
+  const { containers, nodeSelector, os, securityContext, affinity } = mapAt(object, POD_SPEC_PATH);
+  const runs = listAt(containers, []).flatMap((each) => [
     // A registry's name tells nothing of what runs.
     stringAt(each, ['image'])?.replace(/^[^/]*[.:][^/]*\//, ''),
     ...listAt(each, ['args']).filter((arg) => String(arg).startsWith('--cloud-provider')),
   ]);
   const text = [nameOf(object), ...runs].join(' ');
+  if (runs.length === 0 || !CLOUD_OR_STORAGE.test(text) || LEFT_ALONE.test(text)) return undefined;
   // The CA's mount and its variables are those of Linux.
-  const isWindows = /"windows"|"hostProcess":true/.test(
-    JSON.stringify([pod.nodeSelector, pod.os, pod.securityContext, valueAt(pod, ['affinity', 'nodeAffinity'])]).replace(
-      /"NotIn","values":\[[^\]]*\]/g,
-      '',
-    ),
-  );
-  const row = ADD_ONS.find((each) => each.runs.test(text));
-  return runs.length > 0 && CLOUD_OR_STORAGE.test(text) && !isWindows && row?.dials !== 'cluster' ? row : undefined;
-}
-
-export function holdsProxy(object: Manifest): boolean {
-  return addOnOf(object) !== undefined && /_proxy"/i.test(JSON.stringify(object));
-}
-
-/** It dials a public cloud, or has a proxy that must follow the nodes'. */
-export function needsProxy(object: Manifest): boolean {
-  return addOnOf(object)?.dials === 'outside' || holdsProxy(object);
+  const placement = JSON.stringify([nodeSelector, os, securityContext, valueAt(affinity, ['nodeAffinity'])]);
+  if (/"windows"|"hostProcess":true/.test(placement.replace(/"NotIn","values":\[[^\]]*\]/g, ''))) return undefined;
+  return MUST_GO_DIRECT.test(text) ? 'site' : PUBLIC_CLOUD.test(text) ? 'outside' : 'unknown';
 }
 
 /** In the configurations of vSphere's and OpenStack's cloud providers and drivers, and in Proxmox's. */
@@ -148,15 +120,10 @@ const SERVER =
 
 /** The hosts of the infrastructure's API that the add-ons' own configurations name. */
 export function serversIn(holders: readonly Manifest[]): string[] {
-  const ofHolder = (holder: Manifest): string[] =>
-    textsOf(holder)
-      .flatMap(objectsOf)
-      .flatMap(textsOf)
-      .filter(({ value }) => /vcenter|VirtualCenter|auth[-_]url|api2/i.test(value))
-      .flatMap(({ value }) =>
-        [...value.matchAll(SERVER)].flatMap(([, one, other]) => hostIn(one ?? other ?? '') ?? []),
-      );
-  return unique(holders.flatMap(ofHolder));
+  const texts = appliedBy(holders).flatMap(textsOf);
+  const configurations = texts.filter(({ value }) => /vcenter|VirtualCenter|auth[-_]url|api2/i.test(value));
+  const named = configurations.flatMap(({ value }) => [...value.matchAll(SERVER)]);
+  return unique(named.flatMap(([, one, other]) => hostIn(one ?? other ?? '') ?? []));
 }
 
 const ONLY_ONCE =

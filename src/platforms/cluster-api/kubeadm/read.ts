@@ -30,7 +30,7 @@ import {
   ENDPOINT,
 } from '../../shared/cluster-api';
 import { isRendered } from '../class/classes';
-import { providerFacts, typeIn } from '../infrastructure';
+import { follow, machineTemplateOf, providerFacts } from '../infrastructure';
 import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
 import { type Download, readDownloads } from './downloads';
 import { exportedVariables } from './exported';
@@ -41,7 +41,6 @@ import { imagesIn, osOf, runtimeOf } from './system';
 export const POOL_TYPES = ['MachineDeployment', 'MachinePool'].map((kind) => `${kind}.${CAPI_GROUP}`);
 export const CONTROL_PLANE_REF: Path = ['spec', 'controlPlaneRef'];
 export const CONFIG_REF: Path = ['spec', 'template', 'spec', 'bootstrap', 'configRef'];
-const POOL_TEMPLATE_REF: Path = ['spec', 'template', 'spec', 'infrastructureRef'];
 export const API_SERVER_VARIABLES: Path = ['clusterConfiguration', 'apiServer', 'extraEnvs'];
 
 /** The machines that one bootstrap configuration makes. */
@@ -78,12 +77,6 @@ export function runtimesOf({ settings }: Pick<Machines, 'settings'>): Map<string
   return new Map([...settings].filter(([unit]) => unit !== 'kubelet'));
 }
 
-/** Follows a reference of either API version. */
-function follow(from: Manifest, path: Path, inventory: Inventory): Manifest | undefined {
-  const reference = valueAt(from, path);
-  return inventory.find(typeIn(reference), stringAt(reference, ['name']), from);
-}
-
 /** A repository may have one name once for each environment, and a pool belongs to the Cluster in its own folder. */
 function poolsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
   const isHere = (object: Manifest): boolean => inventory.sourceOf(object).file === inventory.sourceOf(cluster).file;
@@ -112,7 +105,7 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
   const controlPlane = isCluster ? follow(object, CONTROL_PLANE_REF, inventory) : object;
   const { host, port } = endpointOf([object, infrastructure ?? {}], controlPlane);
   const pools = poolsOf(object, inventory);
-  const provider = providerFacts(object, infrastructure, { controlPlane, pools }, inventory);
+  const provider = providerFacts(object, infrastructure, [controlPlane ?? {}, ...pools], inventory);
   const own = [...clusterNetworks(object, CLUSTER_NETWORK), ...annotatedNetworks(object, 'pods', 'services')];
   const bootstrap = providerOf(valueAt(object, [...CONTROL_PLANE_REF, 'kind']));
   const defaults = clusterNetworks(object, CLUSTER_NETWORK, bootstrap?.defaultNetworks ?? DEFAULT_NETWORKS);
@@ -162,11 +155,6 @@ function readInstaller(bootstrap: Bootstrap, pool: string): ProxySetting | undef
   return setting && { ...setting, isInherited: true };
 }
 
-/** Of a control plane in v1beta2, of one in v1beta1, and of a pool. */
-const MACHINE_TEMPLATE_REFS = [['machineTemplate', 'spec'], ['machineTemplate'], ['template', 'spec']].map(
-  (path): Path => ['spec', ...path, 'infrastructureRef'],
-);
-
 interface Surroundings {
   /** The Cluster, or the configuration itself if it has none. */
   readonly cluster: Manifest;
@@ -198,8 +186,7 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, around: Surrounding
   }
   const shellSetting = settings.get(SHELL) ?? readInstaller(bootstrap, label);
   settings.delete(SHELL);
-  const templateRef = MACHINE_TEMPLATE_REFS.find((path) => valueAt(owner, path));
-  const machineTemplate = templateRef && follow(owner, templateRef, inventory);
+  const machineTemplate = machineTemplateOf(owner, inventory);
   const inStore = bootstrap.files.filter((file) => osOfStore(file.path));
   const trust = inStore.map(({ place, content, holder, key }) => ({ place, pem: content, holder, key }));
   const images = imagesIn([machineTemplate, routes.addresses.infrastructure]);
@@ -272,10 +259,10 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
   const ofPools = pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory));
   const gaps = [...missingConfig(cluster, CONTROL_PLANE_REF, inventory), ...ofPools];
   const topology = readTopology(cluster, owners, inventory, options);
-  const templates = pools.flatMap<Manifest>((pool) => follow(pool, POOL_TEMPLATE_REF, inventory) ?? []);
+  const templates = pools.flatMap<Manifest>((pool) => machineTemplateOf(pool, inventory) ?? []);
   const machines = topology.machines.map((each) => {
     const sharing = pools.filter((pool) => follow(pool, CONFIG_REF, inventory) === each.object).slice(1);
-    const images = sharing.map((pool) => imagesIn([follow(pool, POOL_TEMPLATE_REF, inventory)]));
+    const images = sharing.map((pool) => imagesIn([machineTemplateOf(pool, inventory)]));
     const otherOs = images
       .filter((own) => own.length > 0)
       .map((own) => osOf(cluster, each, own))

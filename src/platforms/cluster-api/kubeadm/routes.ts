@@ -1,6 +1,6 @@
 /** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
 import { annotationItems, ANNOTATIONS, type Manifest } from '../../../core/documents';
-import { contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../../core/network/address';
+import { type Cidr, contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../../core/network/address';
 import { type Destination, domain } from '../../../core/network/destination';
 import { hostIn, splitHostPort } from '../../../core/network/host';
 import { numberAt, stringAt, valueAt } from '../../../core/values';
@@ -10,7 +10,6 @@ import {
   entryOf,
   isInSpec,
   type ListField,
-  type Network,
   type Route,
   routesTo,
   withRole,
@@ -174,15 +173,11 @@ function endpointRoutes(route: Route, { networks }: Addresses, plane: Bootstrap)
  * The provider's networks that a control plane needs no entry for. A VPC or a pool's subnet is wider than its nodes, so
  * whoever has listed a range within one is believed.
  */
-function spareNetworks({ networks, controlPlaneNetworks }: ProviderFacts, list: string): string[] {
+function spareNetworks({ networks }: ProviderFacts, list: string): string[] {
   const ranges = commaSeparated(list).flatMap((entry) => parseRange(entry) ?? []);
-  const isListed = controlPlaneNetworks.some(({ cidr }) =>
-    ranges.some((range) => sizeOf(range) > 1n && overlaps(range, cidr)),
-  );
-  const needed = isListed ? [] : controlPlaneNetworks.map(({ cidr }) => cidr.text);
-  const isDialled = ({ cidr }: Network): boolean =>
-    needed.includes(cidr.text) || ranges.some((range) => range.prefix <= cidr.prefix && overlaps(range, cidr));
-  return networks.filter((each) => !isDialled(each)).map(({ cidr }) => cidr.text);
+  if (!networks.some(({ cidr }) => ranges.some((range) => sizeOf(range) > 1n && overlaps(range, cidr)))) return [];
+  const isCovered = (cidr: Cidr): boolean => ranges.some((each) => each.prefix <= cidr.prefix && overlaps(each, cidr));
+  return networks.flatMap(({ cidr }) => (isCovered(cidr) ? [] : cidr.text));
 }
 
 /** Those of a control plane's kubelet. */
