@@ -20,7 +20,7 @@ import { isStoredForm } from './stored-form';
  * A dotted path, its keys where one has a dot, or the name of an annotation, which has a slash. An item of a list of
  * named things goes by its name, and `*` is any key.
  */
-export type FieldPattern = string | readonly string[];
+type FieldPattern = string | readonly string[];
 
 interface Difference {
   readonly keys: Path;

@@ -17,6 +17,12 @@ test.each(cases)('$name', ({ name, before, after, impact }) => {
   expect(impactOf(before, after)).toBe(isUndelivered ? 'not-delivered' : impact);
 });
 
+test("a pool's label that the webhook overwrites is no change", () => {
+  const labelled = (name) => ({ '2.metadata.labels': { 'cluster.x-k8s.io/cluster-name': name } });
+  const dump = changed(cases[0].before, { ...labelled('red'), '2.metadata.uid': '1' });
+  expect(diff(dump, changed(cases[0].before, labelled('team-b')))).toEqual([]);
+});
+
 /** A Cluster, its control plane, a pool and the pool's bootstrap template. */
 const BASE = cases[0].before;
 const [CONFIG, MACHINE] = ['1.spec.kubeadmConfigSpec', '2.spec.template.spec'];

@@ -99,6 +99,9 @@ export function asV1beta2(object: Manifest, other: Manifest): Manifest {
   // MachineDeployment.Default adds these to every selector.
   for (const label of ['cluster-name', 'deployment-name'])
     delete mapAt(copy, ['spec', 'selector', 'matchLabels'])[`${CAPI_GROUP}/${label}`];
+  // The webhooks overwrite a pool's own, whatever the manifest says.
+  if (/^Machine(Deployment|Pool)$/.test(String(copy.kind)))
+    delete mapAt(copy, ['metadata', 'labels'])[`${CAPI_GROUP}/cluster-name`];
   const path = ['metadata', 'annotations', LAST_APPLIED];
   const applied = parseJson(stringAt(copy, path) ?? '');
   if (isMap(applied)) setAt(copy, path, JSON.stringify({ ...applied, spec: convert(applied.spec, 'spec', []) }));

@@ -9,7 +9,7 @@ import { matchesSelector } from './resource-sets';
 /** What is copied onto running machines, or read only when one is made or deleted. */
 export const IN_PLACE = 'deletion readinessGates minReadySeconds taints';
 
-export const CONFIG = 'spec.kubeadmConfigSpec';
+const CONFIG = 'spec.kubeadmConfigSpec';
 export const HEALTH_CHECK = 'timeouts.controlPlaneComponentHealthCheckSeconds';
 const KUBEADM = `${CONFIG}.clusterConfiguration`;
 export const [INIT, JOIN] = [`${CONFIG}.initConfiguration`, `${CONFIG}.joinConfiguration`];
