@@ -219,6 +219,26 @@ describe('a class', () => {
     expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/cannot be worked out/);
   });
 
+  test.each([
+    ['cloud-config', /^\/run\//],
+    ['ignition', /^\/etc\//],
+  ])('under %s has its spare files in %s', (format, folder) => {
+    const [{ spec }] = renderClass(through([classCluster(), ...ownClass({ plane: { format } })]).objects);
+    expect(spec.kubeadmConfigSpec.files.at(-1).path).toMatch(folder);
+  });
+
+  test("needs no kubeadmConfigSpec in the control plane's template", () => {
+    const owner = ownClass();
+    owner.find(({ kind }) => kind === 'KubeadmControlPlaneTemplate').spec.template.spec = {};
+    expectAsWithoutClass([classCluster(), ...owner]);
+  });
+
+  test('whose patch renders null for a list is refused for that', () => {
+    const valueFrom = { template: '{{ range .extra }}\n- {{ . }}\n{{ end }}' };
+    const patches = [classPatch('extra', [{ op: 'add', path: `${WORKER}/preKubeadmCommands`, valueFrom }])];
+    expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/if only as \[\]/);
+  });
+
   test('loses the old proxy, entry and CA to new ones', () => {
     const trustedCa = CaBundle.fromPem(certificate('next-ca'));
     const next = { proxy: proxyWith({ httpProxy: 'http://next.example.com:3128', noProxy: ['.new.test'], trustedCa }) };
@@ -384,7 +404,7 @@ describe('check', () => {
 
   test('finds a value that the patch cannot use', () => {
     const { objects, one } = through([classCluster(), ...ownClass()]);
-    one('Cluster').spec.topology.variables[0].value.workers.files.pop();
+    delete one('Cluster').spec.topology.variables[0].value.workers.file10;
     expect(idsOf(objects)).toEqual(['patch-fails']);
   });
 });

@@ -1,7 +1,7 @@
 /** A ClusterClass of either API version: where it is, its templates, and the variables that it defines. */
 import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../../../core/documents';
 import { fieldsAt } from '../../../core/documents/manifest';
-import { itemPaths, listAt, mapAt, type Message, type Path, stringAt, suggest, valueAt } from '../../../core/values';
+import { itemPaths, listAt, mapAt, type Message, nearest, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Problem } from '../../../core/documents/diagnostic';
 import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
 import { classNameOf, scopesOf, TOPOLOGY } from '../vks/classes';
@@ -133,7 +133,8 @@ export function undefinedVariables(cluster: Manifest, inventory: Inventory): Pro
     fieldsAt(cluster, path, 'name').flatMap(({ value: variable, place }): Problem[] => {
       if (known.includes(variable)) return [];
       const message = `The class ${nameOf(owner)} does not define the variable ${variable}, so the Cluster is refused.`;
-      const fix = suggest(variable, known);
+      const meant = nearest(variable, known);
+      const fix = meant ? `Did you mean ${meant}?` : 'Define it in the class, or take it out of the Cluster.';
       return [{ id: 'undefined-variable', data: { pool, variable }, severity: 'error', message, fix, place }];
     }),
   );

@@ -1,10 +1,18 @@
 /** Lets the writer of kubeadm clusters work on what a class renders, and hands what it has added to the variable. */
 import { osOfStore } from '../../../core/certificates';
-import { type Diagnostic, invalidProp, type Inventory, type Manifest, notWritten } from '../../../core/documents';
-import { clone, type Json, listAt, mapAt, type Path, sameJson } from '../../../core/values';
+import {
+  type Diagnostic,
+  invalidProp,
+  type Inventory,
+  type Manifest,
+  notWritten,
+  typeOf,
+} from '../../../core/documents';
+import { type Json, listAt, mapAt, type Path, sameJson } from '../../../core/values';
 import { namedItem, stringAt, upsert, valueAt } from '../../../core/values/json';
 import { certificatesIn } from '../../../model';
 import { allCertificates, type Generated, NOTHING, type ProxyRequest } from '../../../model/writing';
+import { CONFIG_PATHS, providerOf } from '../kubeadm/bootstrap';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from '../kubeadm/configure';
 import type { KubeadmProps } from '../kubeadm/props';
 import { whyManaged } from '../providers';
@@ -12,67 +20,66 @@ import { classNameOf, scopesOf, VARIABLES } from '../vks/classes';
 import type { TemplateUse } from './classes';
 import { fillOwnVariable } from './fill';
 import { ownVariableOf } from './own-variable';
-import { addPatch, commandSlots, FILE_SLOTS, isBootstrap, partFor, removeOurs, VARIABLE } from './patch';
+import { addPatch, commandSlots, FILE_SLOTS, isBootstrap, partFor, patchFails, removeOurs, VARIABLE } from './patch';
 import { type ClassTopology, readRendered } from './read';
 import { renderClass, type RenderedPool } from './render';
 
 const MAX_CONTENT = 10_240;
 const INCLUDE_CLASS = "Add the class and its templates to this cluster's manifests.";
+/** Fills a slot that needs no command. */
+const NO_COMMAND = 'true';
 
-/** A copy of the KubeadmConfigSpec, or of RKE2's. */
-function configOf({ config, use }: RenderedPool): Json {
-  const spec = mapAt(config, use.role === 'controlPlane' ? ['spec'] : ['spec', 'template', 'spec']);
-  return clone(mapAt(spec, spec.kubeadmConfigSpec ? ['kubeadmConfigSpec'] : []));
+/** The KubeadmConfigSpec, or RKE2's. */
+function configOf({ config }: RenderedPool): Json {
+  return mapAt(config, CONFIG_PATHS[typeOf(config)] ?? []);
 }
 
-/** Equal for two configurations that run the same, however their commands are divided. */
-function effectOf(config: Json): Json {
-  const lines = (key: string): string[] => listAt(config, [key]).flatMap((command) => String(command).split('\n'));
-  const script = (key: string): unknown =>
-    lines(key)
-      .filter((line) => line !== 'true')
-      .join('\n') || undefined;
-  return Object.fromEntries(
-    Object.keys(config).map((key) => [key, key.endsWith('Commands') ? script(key) : config[key]]),
-  );
-}
-
-/** Certificates share a file only where the slots do not suffice. A slot that is left over gets an empty one. */
-function inSlots(added: readonly unknown[]): unknown[] {
-  const files = clone([...added]);
-  const pemOf = (file: unknown): string | undefined =>
-    osOfStore(stringAt(file, ['path']) ?? '') && stringAt(file, ['content']);
-  for (let at = files.length - 1; at > 0 && files.length > FILE_SLOTS; at--) {
-    const [first, second] = [pemOf(files[at - 1]), pemOf(files[at])];
-    if (first && second && first.length + second.length <= MAX_CONTENT)
-      files.splice(at - 1, 2, { ...mapAt(files, [at - 1]), content: first + second });
-  }
-  while (files.length < FILE_SLOTS)
-    files.push({ path: `/etc/cdk8s-noproxy/unused-${files.length}`, permissions: '0644', content: '#\n' });
-  return files;
-}
-
-/** What has been added to a configuration, as the variable holds it. Each list of commands runs as one script. */
-function partOf(before: Json, after: Json, use: TemplateUse): Json {
-  const commands = Object.entries(commandSlots(use)).map(([key, [list, end]]): [string, string] => {
-    const [own, all] = [listAt(before, [list]), listAt(after, [list])];
-    const start = [...all, ''].findLastIndex((_, at) => sameJson(all.slice(at, at + own.length), own));
-    return [key, (end === '0' ? all.slice(0, start) : all.slice(start + own.length)).join('\n') || 'true'];
-  });
-  const added = listAt(after, ['files']).slice(listAt(before, ['files']).length);
-  return { files: inSlots(added), ...Object.fromEntries(commands) };
+/** Where a list's own items stand after others were put around them, or -1 if they were changed. */
+function startOf(list: string, before: Json, after: Json): number {
+  const [own, all] = [listAt(before, [list]), listAt(after, [list])];
+  return [...all, ''].findLastIndex((_, at) => sameJson(all.slice(at, at + own.length), own));
 }
 
 /** What of the class's own has been changed, and not only added to. */
 function changedIn(before: Json, after: Json): string | undefined {
   const file = listAt(before, ['files']).find((each, index) => !sameJson(each, valueAt(after, ['files', index])));
   if (file) return `the file ${stringAt(file, ['path'])}`;
-  const [old, next] = [effectOf(before), effectOf(after)];
-  return Object.keys(old).find((key) =>
-    key.endsWith('Commands')
-      ? !String(next[key]).includes(stringAt(old, [key]) ?? '')
-      : key !== 'files' && !sameJson(old[key], next[key]),
+  return Object.keys(before).find((key) =>
+    Array.isArray(after[key]) ? startOf(key, before, after) < 0 : !sameJson(before[key], after[key]),
   );
+}
+
+/** Certificates share a file only where the slots do not suffice. */
+function packed(files: readonly unknown[]): readonly unknown[] {
+  const pems = files.map((file) => osOfStore(stringAt(file, ['path']) ?? '') && stringAt(file, ['content']));
+  const at = pems.findLastIndex(
+    (pem, index) => pem && pems[index + 1] && (pem + pems[index + 1]).length <= MAX_CONTENT,
+  );
+  if (files.length <= FILE_SLOTS.length || at < 0) return files;
+  return packed(files.toSpliced(at, 2, { ...mapAt(files, [at]), content: `${pems[at]}${pems[at + 1]}` }));
+}
+
+/** What has been added to a configuration, as the variable holds it. Each list of commands runs as one script. */
+function partOf(before: Json, after: Json, files: readonly unknown[], use: TemplateUse): Json {
+  // Like Cluster API's own placeholder, a spare file is gone with the next boot. Ignition writes before /run is mounted.
+  const folder = stringAt(after, providerOf(use.ref.kind)?.format ?? []) === 'ignition' ? '/etc' : '/run';
+  const spare = (at: number): Json => ({
+    path: `${folder}/cdk8s-noproxy/unused-${at + 1}`,
+    permissions: '0644',
+    content: '#\n',
+  });
+  const commands = commandSlots(use).map(([key, list, end]): [string, unknown] => {
+    const [start, all] = [startOf(list, before, after), listAt(after, [list])];
+    const added = end === '0' ? all.slice(0, start) : all.slice(start + listAt(before, [list]).length);
+    return [key, added.join('\n') || NO_COMMAND];
+  });
+  return Object.fromEntries([...FILE_SLOTS.map((key, at) => [key, files[at] ?? spare(at)] as const), ...commands]);
+}
+
+/** What a node runs, however its commands are divided. */
+function scriptOf(pool: RenderedPool): string[] {
+  const commands = commandSlots(pool.use).flatMap(([, list]) => listAt(configOf(pool), [list]));
+  return commands.flatMap((command) => String(command).split('\n')).filter((line) => line !== NO_COMMAND);
 }
 
 /** The first pool's part is the cluster's, so a pool that is added by hand has one. A pool that differs overrides it. */
@@ -98,18 +105,15 @@ function refusal(id: string, data: Diagnostic['data'], message: string, fix: str
   return [invalidProp(prop, { id, data, message, fix })];
 }
 
-/** `befores` are the configurations of the pools of `topology` from before the writer has changed them. */
-function carry({ object, rendered }: ClassTopology, befores: readonly Json[], inventory: Inventory): Diagnostic[] {
-  const { owner, uses, pools } = rendered;
+/** Hands the variable what the writer has added to the rendered objects of `topology`. */
+function carry({ object, rendered }: ClassTopology, inventory: Inventory): Diagnostic[] {
   const data = { class: classNameOf(object) };
-  let isChanged = false;
+  const befores = renderClass(object, inventory).pools.map(configOf);
   const parts: [RenderedPool, Json][] = [];
-  const expected: Json[] = [];
-  for (const [index, pool] of pools.entries()) {
+  for (const [index, pool] of rendered.pools.entries()) {
     const [before = {}, after] = [befores[index], configOf(pool)];
     // The files that a class makes of its own variable stay as it spells them, and the audit judges them.
     if (ownVariableOf(object)) Object.assign(listAt(after, ['files']), listAt(before, ['files']));
-    isChanged ||= !sameJson(before, after);
     const what = changedIn(before, after);
     if (what) {
       const message = `The class ${data.class} writes ${what} itself, which would have to change, and a patch can only add.`;
@@ -117,21 +121,21 @@ function carry({ object, rendered }: ClassTopology, befores: readonly Json[], in
         'If a variable of the class holds the proxy, name that in variable. If not, take the proxy out of the class.';
       return refusal('class-sets-proxy', { ...data, what }, message, fix);
     }
-    const part = partOf(before, after, pool.use);
-    const added = listAt(part, ['files']);
-    const message = `The nodes need more than the ${FILE_SLOTS} files that the class's patch adds.`;
+    const files = packed(listAt(after, ['files']).slice(listAt(before, ['files']).length));
+    const message = `The nodes need more than the ${FILE_SLOTS.length} files that the class's patch adds.`;
     const fix = "Trust only the proxy's own CA, not a whole store.";
-    if (added.length > FILE_SLOTS) return refusal('class-files-full', data, message, fix, ['proxy', 'trustedCa']);
-    expected.push(isBootstrap(pool.use) ? { ...after, files: [...listAt(before, ['files']), ...added] } : after);
-    if (isBootstrap(pool.use)) parts.push([pool, part]);
+    if (files.length > FILE_SLOTS.length)
+      return refusal('class-files-full', data, message, fix, ['proxy', 'trustedCa']);
+    if (isBootstrap(pool.use)) parts.push([pool, partOf(before, after, files, pool.use)]);
   }
-  if (!owner || !isChanged) return [];
+  if (!rendered.owner || sameJson(befores, rendered.pools.map(configOf))) return [];
   writeVariable(object, parts);
-  addPatch(owner, uses);
-  const final = renderClass(object, inventory).pools.map(configOf);
-  if (sameJson(final.map(effectOf), expected.map(effectOf))) return [];
+  addPatch(rendered.owner, rendered.uses);
+  const final = renderClass(object, inventory);
+  const losesOwn = final.pools.some((pool, index) => changedIn(befores[index] ?? {}, configOf(pool)));
+  if (!patchFails(final) && !losesOwn && sameJson(final.pools.map(scriptOf), rendered.pools.map(scriptOf))) return [];
   const message = `A patch of the class ${data.class} writes a list of files or commands for some clusters only, and in a way that leaves no place to add to it.`;
-  return refusal('class-lists-vary', data, message, 'Let the class write that list for every cluster.');
+  return refusal('class-lists-vary', data, message, 'Let the class write that list for every cluster, if only as [].');
 }
 
 /** What is not known of a class, and decides what its nodes need. */
@@ -154,10 +158,9 @@ export function discardVariable({ object, trust }: ClassTopology, inventory: Inv
   removeVariable(object);
   if (!keepsCas) return true;
   const topology = readRendered(object, inventory);
-  const befores = topology.rendered.pools.map(configOf);
   const request = { certificates: certificatesIn(trust), furtherCertificates: [], preventPruning: false };
   trustOnKubeadmCluster(topology.plain, request, inventory, {} as KubeadmProps);
-  carry(topology, befores, inventory);
+  carry(topology, inventory);
   return true;
 }
 
@@ -181,11 +184,10 @@ export function configureClassCluster(given: ClassTopology, wanted: ProxyRequest
   }
   diagnostics.push(...unknownParts(topology).filter(({ id }) => !own || id !== 'patch-unknown'));
   if (diagnostics.some((each) => each.cannotBeAcknowledged)) return { ...NOTHING, diagnostics };
-  const befores = rendered.pools.map(configOf);
   const written = isOpaque
     ? trustOnKubeadmCluster(plain, request, rendered.inventory, {} as KubeadmProps)
     : configureKubeadmCluster(plain, request, rendered.inventory);
   diagnostics.push(...written.diagnostics);
-  if (!diagnostics.some((each) => each.cannotBeAcknowledged)) diagnostics.push(...carry(topology, befores, inventory));
+  if (!diagnostics.some((each) => each.cannotBeAcknowledged)) diagnostics.push(...carry(topology, inventory));
   return { objects: written.objects, diagnostics };
 }

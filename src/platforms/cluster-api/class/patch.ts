@@ -2,51 +2,32 @@
  * The variable and the patch that a class gets. They follow from the class alone, as its clusters may be written by
  * different runs. An operation adds one item to a list, and a patch has one condition, so the number of items is fixed.
  */
-import type { Manifest } from '../../../core/documents';
-import {
-  groupBy,
-  type Json,
-  listAt,
-  mapAt,
-  type Path,
-  sameJson,
-  setAt,
-  startsWith,
-  stringAt,
-  unique,
-  valueAt,
-} from '../../../core/values';
+import { type Manifest, typeOf } from '../../../core/documents';
+import { groupBy, type Json, listAt, mapAt, type Path, sameJson, setAt, unique } from '../../../core/values';
+import { startsWith, stringAt, valueAt } from '../../../core/values/json';
+import { CONFIG_PATHS, providerOf } from '../kubeadm/bootstrap';
 import { DEFINITIONS, operationsFor, PATCHES, pathOf, type TemplateUse } from './classes';
 import { UNKNOWN } from './go-template';
-import { valueOf } from './render';
+import { type Rendered, valueOf } from './render';
 
 export const VARIABLE = 'cdk8sNodeProxy';
-export const FILE_SLOTS = 10;
-
-const SPEC = ['spec', 'template', 'spec'];
-
-/** By the kind of a template: the path of its bootstrap configuration, and what names its lists of commands. */
-const CONFIGS = new Map<string, readonly [path: readonly string[], program: string]>([
-  ['KubeadmControlPlaneTemplate', [[...SPEC, 'kubeadmConfigSpec'], 'Kubeadm']],
-  ['KubeadmConfigTemplate', [SPEC, 'Kubeadm']],
-  ['RKE2ControlPlaneTemplate', [SPEC, 'RKE2']],
-  ['RKE2ConfigTemplate', [SPEC, 'RKE2']],
-]);
+/** The keys under which the variable holds the files. */
+export const FILE_SLOTS = Array.from({ length: 10 }, (_, index) => `file${index + 1}`);
 
 /** Whether nodes boot from a template in a way that is known. */
 export function isBootstrap({ ref }: TemplateUse): boolean {
-  return CONFIGS.has(ref.kind);
+  return typeOf(ref) in CONFIG_PATHS;
 }
 
-/** By its key in the variable: the list that each command goes into, and at which end. */
-export function commandSlots(use?: TemplateUse): Record<string, readonly [list: string, end: '0' | '-']> {
-  const [, program] = CONFIGS.get(use?.ref.kind ?? '') ?? [];
-  return {
-    bootCommand: ['bootCommands', '0'],
-    firstCommand: [`pre${program}Commands`, '0'],
-    lastCommand: [`pre${program}Commands`, '-'],
-    postCommand: [`post${program}Commands`, '0'],
-  };
+/** Each command's key in the variable, the list that it goes into, and at which end. */
+export function commandSlots({ ref }: TemplateUse): [key: string, list: string, end: '0' | '-'][] {
+  const { before = '', after = '' } = providerOf(ref.kind) ?? {};
+  return [
+    ['bootCommand', 'bootCommands', '0'],
+    ['firstCommand', before, '0'],
+    ['lastCommand', before, '-'],
+    ['postCommand', after, '0'],
+  ];
 }
 
 /** The part of the variable that some machines read. */
@@ -76,13 +57,18 @@ export function hasOurPatch(object: Manifest): boolean {
   return listAt(object, PATCHES).some(isOurs);
 }
 
+/** The variable lacks something that our patch reads, or a list is not there to add to. */
+export function patchFails({ skipped }: Rendered): boolean {
+  return skipped.some(({ place }) => isOurs(valueAt(place.object, place.path.slice(0, 3))));
+}
+
 /** Of two copies of a class that differ only in our patch, the one that has it. It does nothing without the variable. */
 export function patchedOf(a: Manifest, b: Manifest): Manifest | undefined {
   return sameJson(withoutOurPatch(a), b) ? a : sameJson(withoutOurPatch(b), a) ? b : undefined;
 }
 
 /** Whether an operation's value has a path, for any cluster. Where this is wrong, the cluster is refused. */
-function writes(operation: Json, inner: readonly string[]): boolean {
+function writes(operation: Json, inner: Path): boolean {
   const { value } = valueOf(operation, UNKNOWN);
   const lines = stringAt(operation, ['valueFrom', 'template'])?.split('\n') ?? [];
   if (value !== UNKNOWN) return inner.length === 0 || valueAt(value, inner) !== undefined;
@@ -94,7 +80,7 @@ function writes(operation: Json, inner: readonly string[]): boolean {
  * is absent fails, and making one that is there erases it. So where that depends on the cluster, it is made as early as it
  * is lacking, and the class's own patches are free to replace it.
  */
-function whereToMake(path: readonly string[], use: TemplateUse, patches: readonly unknown[]): number[] {
+function whereToMake(path: Path, use: TemplateUse, patches: readonly unknown[]): number[] {
   let states = [{ index: -1, exists: valueAt(use.template, path) !== undefined }];
   patches.forEach((patch, index) => {
     const operations = operationsFor(patch, use).map((at) => mapAt(patch, at));
@@ -110,23 +96,21 @@ function whereToMake(path: readonly string[], use: TemplateUse, patches: readonl
 
 /** Each with the index of the patch that it follows. Values are only ever taken from the variable, so they stay text. */
 function operationsOf(use: TemplateUse, patches: readonly unknown[]): { after: number; operation: Json }[] {
-  const [config = []] = CONFIGS.get(use.ref.kind) ?? [];
-  const add = (path: readonly string[], source: Json): Json => ({ op: 'add', path: `/${path.join('/')}`, ...source });
+  const config = CONFIG_PATHS[typeOf(use.ref)] ?? [];
+  const add = (path: Path, source: Json): Json => ({ op: 'add', path: `/${path.join('/')}`, ...source });
   // The other lists need a command only for a download of their own. Ignition refuses even empty bootCommands.
   const isNeeded = (list: string): boolean => {
     const lacking = whereToMake([...config, list], use, patches);
     return list.startsWith('pre') || (list === 'bootCommands' ? lacking.length === 0 : lacking[0] !== patches.length);
   };
-  const slots = [
-    ...Array.from({ length: FILE_SLOTS }, (_, slot) => [`files[${slot}]`, ['files', '-']] as const),
-    ...Object.entries(commandSlots(use)).filter(([, [list]]) => isNeeded(list)),
-  ];
-  const lists = unique(slots.map(([, [list]]) => list)).map((list) => [...config, list]);
+  const commands = commandSlots(use).filter(([, list]) => isNeeded(list));
+  const slots = [...FILE_SLOTS.map((key) => [key, 'files', '-'] as const), ...commands];
+  const lists = unique(slots.map(([, list]) => list)).map((list) => [...config, list]);
   const made = [...config.map((_, depth) => config.slice(0, depth + 1)), ...lists].flatMap((path) => {
     const operation = add(path, { value: lists.includes(path) ? [] : {} });
     return whereToMake(path, use, patches).map((after) => ({ after, operation }));
   });
-  const added = slots.map(([key, at]) => {
+  const added = slots.map(([key, ...at]) => {
     const valueFrom = { variable: `${VARIABLE}.${partFor(use)}.${key}` };
     return { after: patches.length, operation: add([...config, ...at], { valueFrom }) };
   });
@@ -148,19 +132,6 @@ function definitionsOf(uses: readonly TemplateUse[], operations: (use: TemplateU
   });
 }
 
-function definition(): Json {
-  const part = (): Json => ({
-    type: 'object',
-    properties: {
-      files: { type: 'array', items: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      ...Object.fromEntries(Object.keys(commandSlots()).map((key) => [key, { type: 'string' }])),
-    },
-  });
-  const description = 'What gives the nodes their proxy. cdk8s-noproxy writes it.';
-  const openAPIV3Schema = { type: 'object', description, properties: { controlPlane: part(), workers: part() } };
-  return { name: VARIABLE, required: false, schema: { openAPIV3Schema } };
-}
-
 /** A cluster without the variable renders as it did before. */
 export function addPatch(owner: Manifest, all: readonly TemplateUse[]): void {
   const plain = withoutOurPatch(owner);
@@ -173,7 +144,9 @@ export function addPatch(owner: Manifest, all: readonly TemplateUse[]): void {
     const enabledIf = `{{ if .${VARIABLE} }}${condition}{{ end }}`;
     return definitions.length > 0 ? [{ name, enabledIf, definitions }] : [];
   };
-  setAt(owner, DEFINITIONS, [...listAt(plain, DEFINITIONS), definition()]);
+  const description = 'What gives the nodes their proxy. cdk8s-noproxy writes it.';
+  const schema = { openAPIV3Schema: { type: 'object', description, 'x-kubernetes-preserve-unknown-fields': true } };
+  setAt(owner, DEFINITIONS, [...listAt(plain, DEFINITIONS), { name: VARIABLE, required: false, schema }]);
   setAt(owner, PATCHES, [
     ...ours(-1, `${VARIABLE}-lists`),
     ...patches.flatMap((patch, index) => [

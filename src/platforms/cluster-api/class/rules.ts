@@ -1,25 +1,18 @@
 /** What only a class can get wrong. The rules of kubeadm clusters run on what it renders. */
 import type { Problem } from '../../../core/documents';
-import { stringAt, stringsIn } from '../../../core/values';
+import { stringsIn } from '../../../core/values';
 import type { Rule } from '../../../model';
 import { unproxiedPool } from '../../shared/rules';
 import { kubeadm } from '../kubeadm';
 import { classNameOf, VARIABLES } from '../vks/classes';
 import { variableShape } from '../vks/rules';
 import { undefinedVariables } from './classes';
-import { VARIABLE } from './patch';
+import { patchFails, VARIABLE } from './patch';
 import type { ClassTopology } from './read';
-
-/** The variable lacks something that the patch reads. */
-export function isVariableBroken({ rendered }: ClassTopology): boolean {
-  return rendered.skipped.some(
-    ({ place: { object, path } }) => stringAt(object, [...path.slice(0, 3), 'name']) === VARIABLE,
-  );
-}
 
 function* lostProxies(topology: ClassTopology): Generator<Problem> {
   const { object, rendered } = topology;
-  if (isVariableBroken(topology)) {
+  if (patchFails(rendered)) {
     const message = `The patch ${VARIABLE} of the class ${classNameOf(object)} does not apply to this Cluster, so none of its machines is made or changed.`;
     const place = { object, path: VARIABLES };
     yield { id: 'patch-fails', severity: 'error', message, fix: 'Run synth again.', place, cannotBeAcknowledged: true };
