@@ -56,11 +56,12 @@ export function withoutBookkeeping({ apiVersion, kind, metadata, status, ...rest
 }
 
 /** Keeps what only the status showed. The cluster is the first of the objects. */
-function annotateFromStatus(objects: readonly Manifest[], { object, apiHost }: Topology, kind: ClusterKind): void {
+function annotateFromStatus(objects: readonly Manifest[], topology: Topology, kind: ClusterKind): void {
+  const { apiHost } = topology;
   const [cluster = {}] = objects;
   const kept: Record<string, string | undefined> = {
     [ANNOTATIONS.apiHost]: apiHost?.place.path[0] === 'status' ? apiHost.value : undefined,
-    ...kind.running.fromStatus?.(object),
+    ...kind.running.annotationsFor?.(topology),
   };
   // A host in the spec needs no annotation.
   if (kept[ANNOTATIONS.apiHost] && kind.addresses(cluster, createInventory(objects)).apiHost)

@@ -3,7 +3,15 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { cli, cliJson } from '../support/cli';
-import { classCluster, ownClass, renderClass } from '../support/cluster-class';
+import {
+  classCluster,
+  classPatch,
+  classVariable,
+  ownClass,
+  PLANE,
+  renderClass,
+  WORKER,
+} from '../support/cluster-class';
 import { kubeadm } from '../support/clusters';
 import { asYaml } from '../support/commands';
 import { CA_FILE, certificate, read, scratch } from '../support/files';
@@ -95,6 +103,23 @@ describe('import', () => {
     expect(cli(['synth', 'fixed/next.yaml', '--out', 'none'], { cwd }).stderr).toMatch(
       /old-setting[^]*class still gives the nodes \.corp\.example\.com/,
     );
+  });
+
+  test("finds the class's own variable, and a new proxy then goes into that", () => {
+    const content =
+      'Environment="HTTP_PROXY={{ .out.url }}" "HTTPS_PROXY={{ .out.url }}" "NO_PROXY={{ .out.noProxy }}"';
+    const template = `- path: /etc/systemd/system/containerd.service.d/a.conf\n  content: |\n    [Service]\n    ${content}`;
+    const files = (spec) => [{ op: 'add', path: `${spec}/files`, valueFrom: { template } }];
+    const patches = [classPatch('plane', files(PLANE)), classPatch('worker', files(WORKER))];
+    const owner = ownClass({ patches, variables: [classVariable('out', { type: 'object' })] });
+    const out = { url: 'http://old.example.com:80', noProxy: '.svc,10.0.0.0/8' };
+    const input = asYaml([classCluster('shop', { variables: { out } }), ...owner]);
+    cli(['import', '-', '--out', 'own'], { input, cwd });
+    writeFileSync(join(cwd, 'own', 'next.yaml'), read(cwd, 'own', 'fleet.yaml').replace('//old.', '//next.'));
+    synth('own/next.yaml', 'moved');
+    const text = read(cwd, 'moved', 'shop.prod.yaml');
+    expect(text).toContain('url: http://next.example.com:80');
+    expect(text).not.toContain('old.example.com');
   });
 
   test('names a cluster whose class is not in the input', () => {

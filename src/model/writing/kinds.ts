@@ -57,8 +57,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
   readonly running: {
     /** The resources that `kubectl get` must list for a whole cluster. */
     readonly resources: string;
-    /** The annotations that keep what only its status shows, beside the API's host. */
-    fromStatus?(cluster: Manifest): Readonly<Record<string, string | undefined>>;
+    /** The annotations that keep what `import` has found out, such as what only the status shows. */
+    annotationsFor?(topology: T): Readonly<Record<string, string | undefined>>;
     /** Those of its CAs that are the proxy's. Without this, all are. */
     proxyTrust?(topology: T): readonly Trust[];
     /** The objects that it needs, beside those that its reader takes up. */

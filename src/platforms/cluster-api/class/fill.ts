@@ -2,12 +2,23 @@
 import { z } from 'zod';
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import * as s from '../../../core/props/schema';
-import { clone, listAt, namedItem, sameJson, setAt, stringAt, valueAt } from '../../../core/values';
+import {
+  clone,
+  formatPath,
+  listAt,
+  namedItem,
+  sameJson,
+  setAt,
+  stringAt,
+  stringsIn,
+  valueAt,
+} from '../../../core/values';
 import { type AnnotatedProp, listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../../../model/writing';
-import { placesOf, type VariablePath } from '../vks/classes';
+import { placesOf, type VariablePath, VARIABLES } from '../vks/classes';
 import { DEFINITIONS, PATCHES } from './classes';
-import { type OwnVariable, readOwnVariable, VARIABLE_ANNOTATION } from './own-variable';
+import { type OwnVariable, ownVariableOf, readOwnVariable, VARIABLE_ANNOTATION } from './own-variable';
 import type { ClassTopology } from './read';
+import { urlFields } from '../../../model';
 
 const key = s.matching((text) => /^[\w-]+(\.[\w-]+)*$/.test(text), 'a key', 'Write it as url, or as proxy.url.');
 
@@ -47,6 +58,20 @@ export function variableAnnotation(props: object): AnnotatedProp {
     ([field, own]) => `${field}=${name ? `${name}.` : ''}${String(own)}`,
   );
   return [VARIABLE_ANNOTATION, ['variable'], [...items, ...(list ? [`list=${list}`] : [])].join(',')];
+}
+
+/** For `import`: the variable that gives the nodes their URLs, where one key beside it is named like a list. */
+export function detectedVariable({ object, settings }: ClassTopology): Record<string, string | undefined> {
+  const fields = listAt(object, VARIABLES)
+    .flatMap((item) => stringsIn(valueAt(item, ['value']), [stringAt(item, ['name']) ?? '']))
+    .map(([path, text]) => ({ key: formatPath(path), text }));
+  const urls = fields.filter(({ text }) => settings.flatMap(urlFields).some(({ value }) => value === text));
+  const https = urls.find(({ key }) => /https\w*$/i.test(key));
+  const http = urls.find((each) => each !== https) ?? https;
+  const list = fields.find(({ key }) => /no[_-]?proxy\w*(\[0\])?$/i.test(key));
+  const variable = { url: http?.key, httpsUrl: https?.key, noProxy: list?.key.replace(/\[0\]$/, '') };
+  const isNew = !ownVariableOf(object) && variableShape.variable.safeParse(variable).success;
+  return isNew ? { [VARIABLE_ANNOTATION]: String(variableAnnotation({ variable })[2]) } : {};
 }
 
 export function fillOwnVariable(topology: ClassTopology, own: OwnVariable, request: ProxyRequest): Diagnostic[] {

@@ -3,7 +3,7 @@ import { kubeadmClusterKind } from '../kubeadm/kind';
 import type { KubeadmProps } from '../kubeadm/props';
 import { clusterClass } from '.';
 import { configureClassCluster, discardVariable } from './configure';
-import { variableAnnotation } from './fill';
+import { detectedVariable, variableAnnotation } from './fill';
 import { type ClassTopology, readRendered } from './read';
 
 /** No construct makes such a cluster, so only what `ClusterProxy` and `import` ask for is its own. */
@@ -14,6 +14,7 @@ export const classClusterKind: ClusterKind<KubeadmProps, ClassTopology> = {
   addresses: readRendered,
   configure: configureClassCluster,
   discard: discardVariable,
+  running: { ...kubeadmClusterKind.running, annotationsFor: detectedVariable },
   annotatedProps: (props, isNew) => [
     ...(kubeadmClusterKind.annotatedProps?.(props, isNew) ?? []),
     variableAnnotation(props),

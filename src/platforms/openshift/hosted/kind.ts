@@ -35,7 +35,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   ],
   running: {
     resources: 'hostedclusters,nodepools',
-    fromStatus: (cluster) => {
+    annotationsFor: ({ object: cluster }) => {
       const [live, kept] = [cluster, { ...cluster, status: undefined }].map(managementAppsDomainOf);
       return { [MANAGEMENT_ANNOTATION]: kept === undefined ? live : undefined };
     },
