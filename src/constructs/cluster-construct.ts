@@ -1,21 +1,12 @@
 /** What the three cluster constructs have in common. An `add` method adds to the props, and the cluster is made again. */
 import { type ApiObject, type ApiObjectMetadataDefinition, Chart } from 'cdk8s';
-import { Construct } from 'constructs';
-import {
-  type Diagnostic,
-  errorsIn,
-  type Finding,
-  identityOf,
-  invalidProp,
-  toFinding,
-  withoutAcknowledged,
-} from '../core/documents';
+import type { Construct } from 'constructs';
+import { type Diagnostic, errorsIn, identityOf, invalidProp, withoutAcknowledged } from '../core/documents';
 import { joinHostPort } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
 import {
   clone,
   entriesIn,
-  isMap,
   isPlain,
   type Json,
   listAt,
@@ -33,6 +24,7 @@ import { generateCluster } from '../generate/recipes';
 import { CA_KEY, type NoProxyList, type Topology } from '../model';
 import { DEFAULT_POOL } from '../model/writing';
 import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
+import { AuditedConstruct } from './findings';
 import type { GeneratedObject } from './generated-object';
 import type { ClusterNetworks, ICluster, INodePoolObject, ITrustedCa } from './handles';
 import { givenProps } from './managed-clusters';
@@ -63,14 +55,12 @@ function defaultName({ node }: Construct): string {
   return node.scopes.map((each) => each.node.id).findLast((id) => id !== 'Resource' && id !== 'Default') ?? '';
 }
 
-const readers = new WeakMap<object, () => Topology>();
-
 /** Nothing, for what is no cluster construct. */
 export function topologyOf(cluster: unknown): Topology | undefined {
-  return isMap(cluster) ? readers.get(cluster)?.() : undefined;
+  return cluster instanceof ClusterConstruct ? cluster['topology'] : undefined;
 }
 
-export abstract class ClusterConstruct extends Construct implements ICluster {
+export abstract class ClusterConstruct extends AuditedConstruct implements ICluster {
   readonly name: string;
   readonly namespace: string | undefined;
   readonly apiObject: ApiObject;
@@ -79,7 +69,6 @@ export abstract class ClusterConstruct extends Construct implements ICluster {
   private props: Json;
   private generated: Result;
   private readonly objects: GeneratedObject[];
-  private readonly diagnostics: () => readonly Diagnostic[];
   private isReading = false;
 
   protected constructor(
@@ -87,12 +76,13 @@ export abstract class ClusterConstruct extends Construct implements ICluster {
     id: string,
     private readonly kind: ClusterKindName,
     props: unknown,
+    hub?: Construct,
   ) {
     super(scope, id);
     // The caller may go on to change its own object, for the next cluster.
     this.props = clone({ ...(props as Json) });
     this.generated = this.generate(this.props, (diagnostics) => throwOrWarn(this, kind, diagnostics));
-    throwOrWarn(this, kind, withoutAcknowledged(clashesOf(this, this.generated.objects), props));
+    throwOrWarn(this, kind, withoutAcknowledged(clashesOf(this, this.generated.objects, hub), props));
     const objects = emitAll(this, this.generated.objects);
     this.objects = objects;
     [this.apiObject] = objects;
@@ -100,8 +90,7 @@ export abstract class ClusterConstruct extends Construct implements ICluster {
     this.name = this.apiObject.name;
     this.namespace = this.apiObject.metadata.namespace;
     this.proxy = (this.props.proxy ?? undefined) as CorporateProxy | undefined;
-    this.diagnostics = auditAtSynth(this, kind, this.objects, () => this.generated);
-    readers.set(this, () => this.topology);
+    auditAtSynth(this, kind, this.objects, () => this.generated);
   }
 
   get metadata(): ApiObjectMetadataDefinition {
@@ -143,11 +132,6 @@ export abstract class ClusterConstruct extends Construct implements ICluster {
     if (existing) return { name: existing, key: CA_KEY, apiObject: undefined };
     const apiObject = holder && this.objects.find(({ manifest }) => identityOf(manifest) === identityOf(holder));
     return apiObject && { name: apiObject.name, key, apiObject };
-  }
-
-  /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
-  get findings(): readonly Finding[] {
-    return this.diagnostics().map(toFinding);
   }
 
   /** The objects as they are now. */
@@ -194,7 +178,7 @@ export abstract class ClusterConstruct extends Construct implements ICluster {
     };
     const call = `.${method}(${quote(String(item.name))})`;
     const generated = this.generate(props, (found) => throwOrWarn(this, this.kind, found.map(inCall), call));
-    this.objects.splice(0, Infinity, ...emitAgain(this, this.objects, this.generated.objects, generated.objects));
+    emitAgain(this, this.objects, this.generated.objects, generated.objects);
     [this.props, this.generated] = [props, generated];
     return path;
   }

@@ -15,7 +15,7 @@ import type {
   KubeadmNodePoolOptions,
   VksNodePoolOptions,
 } from './handles';
-import { type HubProxy, joinHub, withHubsDomain } from './hub-proxy';
+import { type HubProxy, joinHub, onHub } from './hub-proxy';
 
 /** Props of `HostedCluster`. */
 export interface HostedClusterProps extends PropsOf<typeof hostedClusterSchema> {
@@ -32,7 +32,7 @@ export class HostedCluster extends ClusterConstruct implements IHostedCluster {
 
   constructor(scope: Construct, id: string, props: HostedClusterProps) {
     const { hub, ...own } = { ...props };
-    super(scope, id, 'HostedCluster', withHubsDomain(`HostedCluster ${JSON.stringify(id)}`, own, hub));
+    super(scope, id, 'HostedCluster', hub ? onHub(`HostedCluster ${JSON.stringify(id)}`, own, hub) : own, hub);
     joinHub(this, hub);
   }
 

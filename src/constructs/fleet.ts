@@ -1,6 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { errorsIn, throwErrors, toFinding, untilAcknowledged, withoutAcknowledged } from '../core/documents';
+import { errorsIn, throwErrors, untilAcknowledged, withoutAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
 import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
@@ -83,7 +83,7 @@ export class Fleet extends Construct {
       const found = [...diagnostics, ...(cluster.marks.isPrivate ? [PRIVATE_CONTENT] : [])];
       const left = withoutAcknowledged(found, props);
       throwOrWarn(construct, kind, left);
-      if (kind === OWN_CLUSTER) reportFindings(construct, () => left.map(toFinding));
+      if (kind === OWN_CLUSTER) reportFindings(construct, () => left);
       for (const object of objects) emit(construct, object);
       return kind === OWN_CLUSTER ? [] : (construct as Cluster);
     });
@@ -97,7 +97,7 @@ export class Fleet extends Construct {
         ({ fleetPath, severity }) => fleetPath?.[0] === 'management' || severity === 'error',
       );
       throwOrWarn(own, 'ManagementProxy', found);
-      reportFindings(own, () => found.map(toFinding));
+      reportFindings(own, () => found);
       for (const object of management) emit(own, object);
     }
     this.imageSetControllerTrust =

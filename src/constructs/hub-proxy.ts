@@ -1,16 +1,6 @@
 import { ApiObject, Lazy } from 'cdk8s';
-import { Construct, type IConstruct } from 'constructs';
-import {
-  annotation,
-  type Diagnostic,
-  errorsIn,
-  type Finding,
-  invalidProp,
-  type Manifest,
-  objectsIn,
-  throwErrors,
-  toFinding,
-} from '../core/documents';
+import type { Construct, IConstruct } from 'constructs';
+import { annotation, errorsIn, invalidProp, type Manifest, objectsIn, throwErrors } from '../core/documents';
 import { domainName } from '../core/props/schema';
 import { mapAt, unique } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
@@ -18,6 +8,7 @@ import { HUB_PROXY } from '../generate/recipes';
 import type { NoProxyList } from '../model';
 import { MANAGEMENT_ANNOTATION, unwrapped } from '../platforms/generators';
 import { concernsHub, type HubProxyProps } from '../platforms/openshift/hub/hub';
+import { AuditedConstruct } from './findings';
 import { type GeneratedObject, isGenerated } from './generated-object';
 import type { IHostedCluster } from './handles';
 import { auditAtSynth, emitAll, isInTree, lastResult, throwOrWarn } from './output';
@@ -25,8 +16,13 @@ import { keepFromRewriters } from './rewriter';
 
 /** Each hosted cluster construct, with the hub that it names. */
 const hubs = new WeakMap<IConstruct, HubProxy | undefined>();
-/** By their namespaces and names, the clusters that name a hub. */
-const members = new WeakMap<HubProxy, Map<string, IHostedCluster>>();
+/** The clusters that name a hub, which may be in other apps. */
+const members = new WeakMap<HubProxy, IConstruct[]>();
+
+export function joinHub(cluster: IHostedCluster, hub: HubProxy | undefined): void {
+  hubs.set(cluster, hub);
+  if (hub) members.set(hub, [...(members.get(hub) ?? []), cluster]);
+}
 
 const managementDomainOf = (object: Manifest): string | undefined => annotation(object, MANAGEMENT_ANNOTATION)?.value;
 
@@ -35,34 +31,16 @@ function isSameDomain(a: string | undefined, b: string | undefined): boolean {
   return !first || !second || first === second;
 }
 
-export function withHubsDomain<P extends { managementAppsDomain?: string }>(owner: string, props: P, hub: unknown): P {
-  if (hub === undefined || hub === null) return props;
-  const refuse = (id: string, message: string, fix: string): void =>
-    throwErrors(owner, [invalidProp(['hub'], { id, message, fix })]);
-  if (!(hub instanceof HubProxy))
-    refuse('wrong-type', 'This is not a HubProxy.', 'Pass the construct, or give managementAppsDomain.');
-  const { appsDomain } = hub as HubProxy;
-  if (!isSameDomain(appsDomain, props.managementAppsDomain))
-    refuse(
-      'other-domain',
-      `Its appsDomain is ${appsDomain}, and managementAppsDomain is another.`,
-      'Leave managementAppsDomain out.',
-    );
-  return { ...props, managementAppsDomain: props.managementAppsDomain ?? appsDomain };
-}
-
-/** Two charts may each have a cluster of one name, but not for one hub, where the second would overwrite the first. */
-export function joinHub(cluster: IHostedCluster, hub: HubProxy | undefined): void {
-  hubs.set(cluster, hub ?? undefined);
-  const own = hub && members.get(hub);
-  const key = `${cluster.namespace}/${cluster.name}`;
-  const twin = own?.get(key);
-  if (twin && isInTree(twin)) {
-    const message = `${twin.node.path} makes the HostedCluster ${key} on this hub too.`;
-    const fix = "Give each cluster its own name, which is the construct's id by default.";
-    throwOrWarn(cluster, 'HostedCluster', [invalidProp(['name'], { id: 'name-taken', message, fix })]);
-  }
-  own?.set(key, cluster);
+/** A hosted cluster's props, with the domain of its hub. */
+export function onHub(owner: string, props: { managementAppsDomain?: string }, hub: unknown): object {
+  if (hub instanceof HubProxy && isSameDomain(hub.appsDomain, props.managementAppsDomain))
+    return { ...props, managementAppsDomain: props.managementAppsDomain ?? hub.appsDomain };
+  const [id, message, fix] =
+    hub instanceof HubProxy
+      ? ['other-domain', `managementAppsDomain is not its ${hub.appsDomain}.`, 'Leave managementAppsDomain out.']
+      : ['wrong-type', 'This is not a HubProxy.', 'Pass the construct, or give managementAppsDomain.'];
+  throwErrors(owner, [invalidProp(['hub'], { id, message, fix })]);
+  return props;
 }
 
 function concerningHub(constructs: readonly IConstruct[]): ApiObject[] {
@@ -87,7 +65,7 @@ function versionOf(object: ApiObject): unknown {
 }
 
 /** A management cluster's own Proxy and CA, with a list that covers what it dials in the app's hosted clusters. */
-export class HubProxy extends Construct {
+export class HubProxy extends AuditedConstruct {
   /** The Proxy. */
   readonly apiObject: ApiObject;
   /** As it was given. */
@@ -95,7 +73,6 @@ export class HubProxy extends Construct {
 
   private readonly generated = lastResult<Result>();
   private readonly scopes = new Set<IConstruct>();
-  private readonly diagnostics: () => readonly Diagnostic[];
 
   constructor(
     scope: Construct,
@@ -108,12 +85,11 @@ export class HubProxy extends Construct {
     throwOrWarn(this, 'HubProxy', errorsIn(diagnostics));
     const [proxy = {}, ...others] = objects;
     this.appsDomain = managementDomainOf(proxy);
-    members.set(this, new Map());
     const noProxy: unknown = Lazy.any({ produce: () => this.noProxy.toString() });
     const emitted = emitAll(this, [{ ...proxy, spec: { ...mapAt(proxy, ['spec']), noProxy } }, ...others]);
     [this.apiObject] = emitted;
     keepFromRewriters(this.apiObject);
-    this.diagnostics = auditAtSynth(this, 'HubProxy', emitted, () => this.generate());
+    auditAtSynth(this, 'HubProxy', emitted, () => this.generate());
   }
 
   /** For an app with several hubs: this one then serves only the hosted clusters under the constructs that it is given. */
@@ -134,19 +110,12 @@ export class HubProxy extends Construct {
     return this.generate().noProxy;
   }
 
-  /** What the rules say about the Proxy. Acknowledged findings are left out. */
-  get findings(): readonly Finding[] {
-    return this.diagnostics().map(toFinding);
-  }
-
   /** What lies in its scopes or names it, less what names another hub. */
   private served(): IConstruct[] {
-    const named = [...(members.get(this)?.values() ?? [])].filter(isInTree);
-    const scopes = this.scopes.size > 0 ? [...this.scopes, ...named] : [this.node.root, ...named];
-    const isForeign = (each: IConstruct | undefined): boolean => ((each && hubs.get(each)) ?? this) !== this;
-    return unique(scopes.flatMap(({ node }) => node.findAll())).filter(
-      (each) => !isForeign(each) && !isForeign(each.node.scope),
-    );
+    const named = (members.get(this) ?? []).filter(isInTree);
+    const scopes = [...(this.scopes.size > 0 ? this.scopes : [this.node.root]), ...named];
+    const hubOf = (each: IConstruct): HubProxy => hubs.get(each) ?? hubs.get(each.node.scope ?? each) ?? this;
+    return unique(scopes.flatMap(({ node }) => node.findAll())).filter((each) => hubOf(each) === this);
   }
 
   private generate(): Result {

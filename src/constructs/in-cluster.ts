@@ -32,17 +32,9 @@ export function withoutCluster(owner: string, props: object): Json {
     const own = merge({ proxy, network: { serviceDomain: topology.serviceDomain?.value } }, given) as Json;
     return inCluster(topology, own, proxy instanceof CorporateProxy ? proxy : undefined);
   }
-  const fault = topology
-    ? {
-        id: 'no-proxy',
-        message: `The cluster ${cluster.name} has no proxy.`,
-        fix: 'Make this construct only if (cluster.proxy), or give it a proxy.',
-      }
-    : {
-        id: 'wrong-type',
-        message: 'This is not a cluster construct.',
-        fix: 'Pass a HostedCluster, a VksCluster or a KubeadmCluster.',
-      };
-  throwErrors(owner, [invalidProp(['cluster'], fault)]);
+  const [id, message, fix] = topology
+    ? ['no-proxy', `The cluster ${cluster.name} has no proxy.`, 'Make this construct only if (cluster.proxy).']
+    : ['wrong-type', 'This is not a cluster construct.', 'Pass a HostedCluster, a VksCluster or a KubeadmCluster.'];
+  throwErrors(owner, [invalidProp(['cluster'], { id, message, fix })]);
   return given;
 }

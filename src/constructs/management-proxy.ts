@@ -1,23 +1,23 @@
 import { type ApiObject, Lazy } from 'cdk8s';
-import { Construct, type IConstruct } from 'constructs';
-import { annotationsOf, type Diagnostic, errorsIn, type Finding, toFinding } from '../core/documents';
+import type { Construct, IConstruct } from 'constructs';
+import { annotationsOf, errorsIn } from '../core/documents';
 import { mapAt, type Path, unique, valueAt } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { managementRecipe } from '../generate/recipes';
 import type { NoProxyList } from '../model';
 import { MANAGED_ANNOTATION } from '../platforms/cluster-api/management/routes';
 import type { ManagementProxyProps } from '../platforms/workload/management';
+import { AuditedConstruct } from './findings';
 import { managedRoutesAmong } from './managed-clusters';
 import { auditAtSynth, emitAll, throwOrWarn } from './output';
 import { keepFromRewriters } from './rewriter';
 import { ClusterProxy } from './rewriters';
 
 /** Patches that put Cluster API's controllers behind the proxy, with a list that covers what they dial in the app's clusters. */
-export class ManagementProxy extends Construct {
+export class ManagementProxy extends AuditedConstruct {
   /** Each provider's partial object, in the order of the props. */
   readonly apiObjects: readonly ApiObject[];
   private readonly scopes = new Set<IConstruct>();
-  private readonly diagnostics: () => readonly Diagnostic[];
   /** What the last validation made, which the synth after it writes. */
   private validated?: Result;
 
@@ -45,7 +45,7 @@ export class ManagementProxy extends Construct {
     );
     this.apiObjects = emitted.filter(({ manifest }) => manifest.spec);
     this.apiObjects.forEach(keepFromRewriters);
-    this.diagnostics = auditAtSynth(this, 'ManagementProxy', emitted, () => (this.validated = this.generate()));
+    auditAtSynth(this, 'ManagementProxy', emitted, () => (this.validated = this.generate()));
   }
 
   /** For an app with several management clusters: this one then serves only the clusters under the constructs that it is given. */
@@ -56,11 +56,6 @@ export class ManagementProxy extends Construct {
   /** The list for the clusters that are there now, with the reasons for each entry. */
   get noProxy(): NoProxyList {
     return this.generate().noProxy;
-  }
-
-  /** What the rules say about the patches. Acknowledged findings are left out. */
-  get findings(): readonly Finding[] {
-    return this.diagnostics().map(toFinding);
   }
 
   private generate(): Result {

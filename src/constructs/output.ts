@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type Diagnostic, invalidProp, messageKey, throwErrors, toFinding } from '../core/documents/diagnostic';
+import { type Diagnostic, invalidProp, messageKey, throwErrors } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
 import { formatPath, InputError, printable, sameJson } from '../core/values';
 import type { Result } from '../generate/pipeline';
@@ -14,14 +14,14 @@ import { GeneratedObject } from './generated-object';
 interface AppState {
   readonly objects: Map<string, GeneratedObject>;
   readonly warnings: Set<string>;
-  /** By the Secret, the cluster that takes its vCenter login from it. */
-  readonly secretOwners: Map<string, IConstruct>;
+  /** Who has what only one cluster may have: the Secret with a vCenter login, or a name on a hub. */
+  readonly owners: Map<string, IConstruct>;
 }
 
 const states = new WeakMap<IConstruct, AppState>();
 
 function stateOf({ node }: IConstruct): AppState {
-  const state = states.get(node.root) ?? { objects: new Map(), warnings: new Set(), secretOwners: new Map() };
+  const state = states.get(node.root) ?? { objects: new Map(), warnings: new Set(), owners: new Map() };
   states.set(node.root, state);
   return state;
 }
@@ -43,11 +43,10 @@ export function emit(scope: Construct, manifest: Manifest, id?: string): Generat
   if (twin && isInTree(twin)) {
     if (sameJson(twin.manifest, manifest)) return twin;
     const shared = sharedBetween(twin.manifest, manifest);
-    if (shared) twin.update(shared);
-    if (shared) return twin;
-    throw new InputError(
-      `${scope.node.path} and ${twin.node.scope?.node.path} both make ${formatRef(refOf(manifest))}, with different content. Give one another name or namespace.`,
-    );
+    const both = `${scope.node.path} and ${twin.node.scope?.node.path} both make ${formatRef(refOf(manifest))}`;
+    if (!shared) throw new InputError(`${both}, with different content. Give one another name or namespace.`);
+    twin.update(shared);
+    return twin;
   }
   const object = new GeneratedObject(
     scope,
@@ -66,13 +65,13 @@ export function emitAll(
   return [emit(scope, main, 'Resource'), ...others.map((manifest) => emit(scope, manifest))];
 }
 
-/** For a construct that is made again. `objects` were written for `before`, and each that is still there keeps its handle. */
+/** For a construct that is made again. `objects` go from `before` to `after`, and each that stays keeps its handle. */
 export function emitAgain(
   scope: Construct,
-  objects: readonly GeneratedObject[],
+  objects: GeneratedObject[],
   before: readonly Manifest[],
   after: readonly Manifest[],
-): GeneratedObject[] {
+): void {
   const indexes = new Map(before.map((manifest, index) => [identityOf(manifest), index]));
   const emitted = after.map((manifest) => {
     const index = indexes.get(identityOf(manifest)) ?? -1;
@@ -84,25 +83,31 @@ export function emitAgain(
   const kept = new Set(emitted.map(([object]) => object));
   for (const { node } of objects.filter((object) => !kept.has(object) && object.node.scope === scope))
     scope.node.tryRemoveChild(node.id);
-  return emitted.map(([object]) => object);
+  objects.splice(0, Infinity, ...emitted.map(([object]) => object));
 }
 
-/** What a cluster's objects must not share with those of another cluster construct, even if they are equal. */
-export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[]): Diagnostic[] {
-  const { objects, secretOwners } = stateOf(cluster);
+/** Returns the cluster that has it already, if there is one. */
+function claim(cluster: IConstruct, what: string, inAppOf = cluster): IConstruct | undefined {
+  const { owners } = stateOf(inAppOf);
+  const owner = owners.get(what);
+  return owner && isInTree(owner) ? owner : void owners.set(what, cluster);
+}
+
+/** What a cluster's objects must not share with those of another in its chart or on its hub, even if they are equal. */
+export function clashesOf(cluster: IConstruct, manifests: readonly Manifest[], hub?: IConstruct): Diagnostic[] {
   const [own = {}] = manifests;
-  const twin = objects.get(keyOf(cluster, own));
-  if (twin && isInTree(twin)) {
-    const message = `${twin.node.scope?.node.path} makes ${formatRef(refOf(own))} too.`;
+  const twin = stateOf(cluster).objects.get(keyOf(cluster, own));
+  const other =
+    twin && isInTree(twin) ? twin.node.scope : hub && claim(cluster, `${identityOf(own)} ${hub.node.path}`, hub);
+  if (other) {
+    const message = `${other.node.path} makes ${formatRef(refOf(own))} too.`;
     const fix = "Give each cluster its own name, which is the construct's id by default.";
     return [invalidProp(['name'], { id: 'name-taken', data: { ...refOf(own) }, message, fix })];
   }
   return manifests.flatMap((manifest) => {
     const secret = vcenterSecretOf(manifest);
-    const owner = secret && secretOwners.get(secret.id);
-    if (secret && owner && isInTree(owner)) return secret.sharedWith(owner.node.path);
-    if (secret) secretOwners.set(secret.id, cluster);
-    return [];
+    const owner = secret && claim(cluster, secret.id);
+    return owner ? secret.sharedWith(owner.node.path) : [];
   });
 }
 
@@ -146,13 +151,13 @@ export function lastResult<T>(): (inputs: readonly unknown[], compute: () => T) 
   };
 }
 
-/** Has a construct's objects audited as they finally are, patches included. Returns what gives their diagnostics. */
+/** Has a construct's objects audited as they finally are, patches included. */
 export function auditAtSynth(
   construct: IConstruct,
   kind: string,
   objects: readonly GeneratedObject[],
   generated: () => Result,
-): () => readonly Diagnostic[] {
+): void {
   const audited = lastResult<readonly Diagnostic[]>();
   const diagnostics = (): readonly Diagnostic[] => {
     const result = generated();
@@ -161,6 +166,5 @@ export function auditAtSynth(
     return audited([result, JSON.stringify(patched)], () => result.auditPatched(patched));
   };
   validateAtSynth(construct, () => throwOrWarn(construct, kind, diagnostics()));
-  reportFindings(construct, () => diagnostics().map(toFinding));
-  return diagnostics;
+  reportFindings(construct, diagnostics);
 }

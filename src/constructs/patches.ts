@@ -1,18 +1,17 @@
 import { type ApiObject, Chart } from 'cdk8s';
-import { Construct } from 'constructs';
-import { type Diagnostic, type Finding, toFinding } from '../core/documents';
+import type { Construct } from 'constructs';
 import { clone } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { IMAGE_SET_CONTROLLER_TRUST, workloadPatchRecipe } from '../generate/recipes';
 import type { ImageSetControllerTrustProps, WorkloadProxyPatchProps } from '../platforms/workload/props';
+import { AuditedConstruct } from './findings';
 import { type ClusterWorkloadProxyPatchProps, withoutCluster } from './in-cluster';
 import { auditAtSynth, emitAgain, emitAll, throwOrWarn } from './output';
 
 /** A partial object for server-side apply, which Argo CD and Flux never prune. */
-export abstract class PatchConstruct extends Construct {
+export abstract class PatchConstruct extends AuditedConstruct {
   /** The partial object. */
   readonly apiObject: ApiObject;
-  private readonly diagnostics: () => readonly Diagnostic[];
 
   protected constructor(scope: Construct, id: string, kind: string, generate: () => Result) {
     super(scope, id);
@@ -20,16 +19,11 @@ export abstract class PatchConstruct extends Construct {
     throwOrWarn(this, kind, generated.diagnostics);
     const objects = emitAll(this, generated.objects);
     [this.apiObject] = objects;
-    this.diagnostics = auditAtSynth(this, kind, objects, () => {
+    auditAtSynth(this, kind, objects, () => {
       const next = generate();
-      if (next !== generated) objects.splice(0, Infinity, ...emitAgain(this, objects, generated.objects, next.objects));
+      if (next !== generated) emitAgain(this, objects, generated.objects, next.objects);
       return (generated = next);
     });
-  }
-
-  /** What the rules say about the objects as they are now. Acknowledged findings are left out. */
-  get findings(): readonly Finding[] {
-    return this.diagnostics().map(toFinding);
   }
 }
 

@@ -1,19 +1,10 @@
 import { ApiObject, Chart } from 'cdk8s';
-import { Construct, type IConstruct } from 'constructs';
-import {
-  type Diagnostic,
-  errorsIn,
-  type Finding,
-  invalidProp,
-  type Manifest,
-  objectsIn,
-  toFinding,
-  withObject,
-} from '../core/documents';
+import type { Construct, IConstruct } from 'constructs';
+import { type Diagnostic, errorsIn, invalidProp, type Manifest, objectsIn, withObject } from '../core/documents';
 import { clone, setAt } from '../core/values';
 import type { GenerateContext, Result } from '../generate/pipeline';
 import { delivered } from '../platforms/generators';
-import { reportFindings } from './findings';
+import { AuditedConstruct, reportFindings } from './findings';
 import { emit, throwOrWarn, validateAtSynth } from './output';
 
 interface Target {
@@ -39,7 +30,7 @@ export function keepFromRewriters(object: ApiObject): void {
  * Changes objects that other constructs own. It wraps each one's `toJson` at synth, which is the one way to reach
  * cdk8s-plus, `Include` and `Helm` alike, and whatever is added after `applyTo`.
  */
-export abstract class Rewriter extends Construct {
+export abstract class Rewriter extends AuditedConstruct {
   private readonly scopes = new Set<IConstruct>();
   private readonly targets = new Map<ApiObject, Target>();
   private readonly emitted = new Set<ApiObject>();
@@ -61,7 +52,11 @@ export abstract class Rewriter extends Construct {
     ) => Result,
   ) {
     super(scope, id);
-    reportFindings(this, () => this.findings);
+    reportFindings(this, () => {
+      this.run();
+      this.unserved.clear();
+      return this.diagnostics;
+    });
     validateAtSynth(this, () => {
       // cdk8s validates once for each chart. Until every object has been written, it is still the same synth.
       if (this.unserved.size === 0 || this.readsOthers || this.objects().some((object) => !this.targets.has(object)))
@@ -73,13 +68,6 @@ export abstract class Rewriter extends Construct {
   /** Configures everything under a construct, such as a chart or the app, and what is added there later. */
   applyTo(construct: IConstruct): void {
     this.scopes.add(construct);
-  }
-
-  /** What the rules say about the configured objects. Acknowledged findings are left out. */
-  get findings(): readonly Finding[] {
-    this.run();
-    this.unserved.clear();
-    return this.diagnostics.map(toFinding);
   }
 
   private objects(): ApiObject[] {

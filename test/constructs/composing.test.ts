@@ -277,7 +277,9 @@ describe('addNodePool', () => {
       cluster.addNodePool('later');
       gpu.addMachineConfig('a', { kernelArguments: ['quiet'], files: [{ path: '/etc/a', content }] });
       gpu.addMachineConfig('b', { units: [{ name: 'b.service', content: '[Unit]\n' }] });
-      expect(errorOf(() => gpu.addMachineConfig('a', {}))).toMatch(/addMachineConfig\("a"\)[^]*- name: Two/);
+      expect(errorOf(() => gpu.addMachineConfig('a', {}))).toMatch(
+        /addMachineConfig\("a"\)[^]*- name: An earlier item has the same name/,
+      );
     });
     const found = byName(objects);
     expect(found).toMatchObject(byName(hosted().objects));
@@ -497,6 +499,13 @@ describe('hub', () => {
       'direct',
       'proxy',
     ]);
+  });
+
+  test('serves a cluster of another app that names it', () => {
+    const [own, other] = [Testing.chart(), Testing.chart()];
+    const hub = new HubProxy(own, 'hub', { proxy, appsDomain: HOSTED.managementAppsDomain });
+    const cluster = new HostedCluster(other, 'far', { ...HOSTED, hub });
+    expect(hub.clusters).toEqual([cluster]);
   });
 
   test('follows a patch that comes after its list was read', () => {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { isObjectName } from '../documents';
 import { quote } from '../values';
-import { matching, report } from './schema';
+import { distinctBy, matching, report } from './schema';
 
 const VALUE = /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i;
 const AS_VALUE = 'at most 63 letters, digits and - . _, with a letter or a digit at either end';
@@ -31,10 +31,4 @@ export const taintEffect = z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute'
 export const taints = z
   .array(z.strictObject({ key: labelKey, value: labelValue.optional(), effect: taintEffect }))
   .max(50)
-  .superRefine((list, context) => {
-    for (const [index, { key, effect }] of list.entries()) {
-      const message = `Two taints have the key ${key} and the effect ${effect}, which a Node refuses.`;
-      if (list.findIndex((other) => other.key === key && other.effect === effect) < index)
-        report(context, { id: 'duplicate-taint', data: { key }, message, fix: 'Keep one.' }, [index]);
-    }
-  });
+  .superRefine(distinctBy('key', 'effect'));

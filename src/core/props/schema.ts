@@ -20,6 +20,23 @@ export function report(context: z.RefinementCtx, fault: Message, path: (string |
   context.addIssue({ code: 'custom', message: fault.message, params: fault, path });
 }
 
+type Refinement<T> = (value: T, context: z.RefinementCtx) => void;
+
+/** For `superRefine`. */
+export function refusing<T>(isRefused: (value: T) => unknown, fault: Message): Refinement<T> {
+  return (value, context) => (isRefused(value) ? report(context, fault) : undefined);
+}
+
+/** For `superRefine`: no two items of a list may agree in all of these keys. */
+export function distinctBy<Key extends string>(...keys: Key[]): Refinement<Record<Key, string>[]> {
+  const fault = { id: 'duplicate', message: `An earlier item has the same ${keys.join(' and ')}.`, fix: 'Keep one.' };
+  return (list, context) => {
+    for (const [index, item] of list.entries())
+      if (list.findIndex((other) => keys.every((key) => other[key] === item[key])) < index)
+        report(context, fault, [index, ...keys.slice(0, 1)]);
+  };
+}
+
 /** A string that `parse` turns into its canonical spelling, or refuses. */
 export function parsed(parse: (text: string) => string | Message): z.ZodType<string, string> {
   return z.string().transform((text, context) => {
@@ -38,6 +55,12 @@ function invalidValue(id: string, text: string, cause: string, fix: string): Mes
 export function matching(test: (text: string) => boolean, what: string, fix: string): z.ZodType<string, string> {
   return parsed((text) => (test(text) ? text : invalidValue('bad-format', text, `not ${what}`, fix)));
 }
+
+export function spelledLike(example: string, what: string, pattern: RegExp): z.ZodType<string, string> {
+  return matching((text) => pattern.test(text), what, `Write it as ${example}.`);
+}
+
+export const fileMode = spelledLike("'0644'", 'a file mode', /^[0-7]{3,4}$/);
 
 export const text = matching((value) => value !== '', 'a usable value', 'Give a text that is not empty.');
 

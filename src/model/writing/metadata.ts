@@ -1,6 +1,6 @@
 /** The labels, annotations and sync wave that a user asks for on the objects that are written. */
-import { annotate, annotation, ANNOTATION_PREFIX, annotationsOf, kindOf, type Manifest } from '../../core/documents';
-import { type Json, mapAt, sameJson, setAt, withoutNulls } from '../../core/values';
+import { annotate, annotation, ANNOTATION_PREFIX, kindOf, type Manifest } from '../../core/documents';
+import { type Json, mapAt, sameJson, setAt, valueAt, withoutNulls } from '../../core/values';
 import { FLUX_PRUNE, preventPruning, SYNC_OPTIONS } from './pruning';
 
 const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
@@ -33,26 +33,25 @@ export function applyMetadata(object: Manifest, { metadata = {}, syncWave }: Met
   }
 }
 
+const isOurs = (key: string): boolean => key.startsWith(ANNOTATION_PREFIX) || key === FLUX_PRUNE;
+
 /**
  * One object for two that several clusters write, each with its own `metadata`: it has what they agree on, and the
  * earlier wave. Nothing, if they differ in more than that.
  */
 export function sharedBetween(a: Manifest, b: Manifest): Manifest | undefined {
-  const withMetadata = (object: Manifest, labels: Json, annotations: Json): Manifest => {
-    const [own, notes] = [labels, annotations].map((map) => (Object.keys(map).length > 0 ? map : undefined));
-    return { ...object, metadata: withoutNulls({ ...mapAt(object, ['metadata']), labels: own, annotations: notes }) };
+  /** With the labels and annotations that both have, and our own, which are part of its content. */
+  const inCommon = (own: Manifest, other: Manifest): Manifest => {
+    const [labels, annotations] = ['labels', 'annotations'].map((part) => {
+      const kept = Object.entries(mapAt(own, ['metadata', part])).filter(
+        ([key, value]) => isOurs(key) || valueAt(other, ['metadata', part, key]) === value,
+      );
+      return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+    });
+    return { ...own, metadata: withoutNulls({ ...mapAt(own, ['metadata']), labels, annotations }) };
   };
-  const where = (map: Json, test: (key: string) => boolean): Json =>
-    Object.fromEntries(Object.entries(map).filter(([key]) => test(key)));
-  const isOurs = (key: string): boolean => key.startsWith(ANNOTATION_PREFIX) || key === FLUX_PRUNE;
-  const [first, second] = [a, b].map((each) => withMetadata(each, {}, where(annotationsOf(each), isOurs)));
-  if (!sameJson(first, second)) return undefined;
-
-  const agreed = (part: string): Json => {
-    const [own, other] = [mapAt(a, ['metadata', part]), mapAt(b, ['metadata', part])];
-    return where(own, (key) => own[key] === other[key]);
-  };
-  const shared = withMetadata(a, agreed('labels'), agreed('annotations'));
+  const shared = inCommon(a, b);
+  if (!sameJson(shared, inCommon(b, a))) return undefined;
   const waves = [a, b].map((each) => annotation(each, SYNC_WAVE)?.value);
   if (waves.some(Boolean)) annotate(shared, SYNC_WAVE, String(Math.min(...waves.map((wave) => Number(wave ?? 0)))));
   if (!annotation(shared, SYNC_OPTIONS) && annotation(shared, FLUX_PRUNE)) preventPruning(shared);

@@ -20,16 +20,8 @@ import { type Generated, preventPruning, type ProxyRequest, validateInlineLogin 
 
 const GROUP = 'policy.open-cluster-management.io';
 const CLUSTER_GROUP = 'cluster.open-cluster-management.io';
-const DEFINITION: Path = [
-  'spec',
-  'policy-templates',
-  0,
-  'objectDefinition',
-  'spec',
-  'object-templates',
-  0,
-  'objectDefinition',
-];
+const HELD_POLICY = ['spec', 'policy-templates', 0, 'objectDefinition'];
+const HELD_OBJECT = [...HELD_POLICY, 'spec', 'object-templates', 0, 'objectDefinition'];
 
 /** The others lie in the namespace of a managed cluster, from which ACM deletes every Policy. */
 const KINDS = ['HostedCluster', 'Proxy', 'InfraEnv'];
@@ -76,31 +68,17 @@ function placementOf(object: Manifest, { preventPruning: isKept }: ProxyRequest)
   return [placement, binding, set];
 }
 
-function validateHome(object: Manifest): Diagnostic[] {
-  const [name, namespace] = [policyNameOf(object), homeOf(object)];
-  const rows: [isRefused: boolean, id: string, message: string, fix: string][] = [
-    [
-      !namespace,
-      'policy-without-namespace',
-      `The ${kindOf(object)} has no namespace, in which its Policy would find the Secret.`,
-      'Give it one.',
-    ],
-    [
-      namespace === nameOf(object),
-      'policy-in-cluster-namespace',
-      `ACM deletes a Policy in ${namespace}, once that is the namespace of a managed cluster.`,
-      `Give the ${kindOf(object)} another namespace than its name.`,
-    ],
-    [
-      namespace.length + name.length > 62,
-      'long-policy-name',
-      `ACM refuses the Policy ${namespace}/${name}, as the two names have more than 62 characters.`,
-      'Shorten one.',
-    ],
-  ];
-  return rows.flatMap(([isRefused, id, message, fix]) =>
-    isRefused ? invalidProp(['proxy', 'credentials'], { id, data: { name }, message, fix }) : [],
-  );
+function* validateHome(object: Manifest): Generator<Diagnostic> {
+  const [kind, name, namespace] = [kindOf(object), policyNameOf(object), homeOf(object)];
+  const refuse = (id: string, message: string, fix: string): Diagnostic =>
+    invalidProp(['proxy', 'credentials'], { id, data: { name }, message, fix });
+  const homeless = `The ${kind} has no namespace, in which its Policy would find the Secret.`;
+  if (!namespace) yield refuse('policy-without-namespace', homeless, 'Give it one.');
+  const deleted = `ACM deletes a Policy in ${namespace}, once that is the namespace of a managed cluster.`;
+  if (namespace === nameOf(object))
+    yield refuse('policy-in-cluster-namespace', deleted, `Give the ${kind} another namespace than its name.`);
+  const tooLong = `ACM refuses the Policy ${namespace}/${name}, as the two names have more than 62 characters.`;
+  if (namespace.length + name.length > 62) yield refuse('long-policy-name', tooLong, 'Shorten one.');
 }
 
 /** For an object whose URLs cannot refer to a Secret: the request with the URLs to write, and what else that takes. */
@@ -115,11 +93,8 @@ export function withInlineLogin(
   if (credentials?.kind !== 'secret' || !credentials.byPolicy || !canBeWrapped) {
     const policy =
       object.kind === 'HostedCluster' ? " On a hub with ACM, add deliver: 'acm-policy' beside secretName." : '';
-    return {
-      request,
-      objects: [],
-      diagnostics: validateInlineLogin(request, what).map((each) => ({ ...each, fix: each.fix + policy })),
-    };
+    const diagnostics = validateInlineLogin(request, what).map((each) => ({ ...each, fix: each.fix + policy }));
+    return { request, objects: [], diagnostics };
   }
   annotate(object, LOGIN_SECRET, credentials.secretName);
   const login = templateFor(object, credentials.secretName);
@@ -127,7 +102,7 @@ export function withInlineLogin(
   return {
     request: { ...request, httpProxy, httpsProxy },
     objects: placementOf(object, request),
-    diagnostics: validateHome(object),
+    diagnostics: [...validateHome(object)],
   };
 }
 
@@ -170,7 +145,7 @@ export function delivered(object: Manifest): Manifest {
 
 /** The reverse of `delivered`. */
 export function unwrapped(object: Manifest): Manifest {
-  const inner: Json = object.kind === 'Policy' ? mapAt(object, DEFINITION) : {};
+  const inner: Json = object.kind === 'Policy' ? mapAt(object, HELD_OBJECT) : {};
   return annotation(inner, LOGIN_SECRET) ? replaced(inner, BRACES, '{{') : object;
 }
 

@@ -18,14 +18,10 @@ export const osShape = {
   runtime: z.enum(['containerd', 'crio']).optional(),
 };
 
-function spelledLike(example: string, what: string, pattern: RegExp): z.ZodType<string, string> {
-  return s.matching((text) => pattern.test(text), what, `Write it as ${example}.`);
-}
-
 const typedName = z.strictObject({
   /** Such as `infrastructure.cluster.x-k8s.io/v1beta1`. */
-  apiVersion: spelledLike('infrastructure.cluster.x-k8s.io/v1beta1', 'a group and version', /^[a-z0-9.-]+\/v\w+$/),
-  kind: spelledLike('MetalCluster', 'a kind', /^[A-Z][A-Za-z0-9]*$/),
+  apiVersion: s.spelledLike('infrastructure.cluster.x-k8s.io/v1beta1', 'a group and version', /^[a-z0-9.-]+\/v\w+$/),
+  kind: s.spelledLike('MetalCluster', 'a kind', /^[A-Z][A-Za-z0-9]*$/),
   name: s.objectName,
 });
 
@@ -42,7 +38,7 @@ const kubeVip = z.strictObject({
   /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
   image: s.image.optional(),
   /** @default the one with the default route */
-  interface: spelledLike('eth0', 'an interface', /^[\w.-]+$/).optional(),
+  interface: s.spelledLike('eth0', 'an interface', /^[\w.-]+$/).optional(),
   /**
    * Further variables, such as `svc_enable: 'true'` for Services of the type LoadBalancer. They win over ours.
    * @default none
@@ -111,7 +107,7 @@ const platform = z.discriminatedUnion('type', [
 ]);
 
 const file = z.strictObject({
-  path: spelledLike('/etc/motd', "a file's absolute path", /^\/[^\p{Cc}]*[^/\p{Cc}]$/u),
+  path: s.spelledLike('/etc/motd', "a file's absolute path", /^\/[^\p{Cc}]*[^/\p{Cc}]$/u),
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
   /** In the place of `content`. */
@@ -119,7 +115,7 @@ const file = z.strictObject({
   encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
   owner: s.text.optional(),
   /** Such as '0644'. */
-  permissions: spelledLike("'0644'", 'a file mode', /^[0-7]{3,4}$/).optional(),
+  permissions: s.fileMode.optional(),
   append: z.boolean().optional(),
 });
 

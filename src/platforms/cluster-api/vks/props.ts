@@ -12,7 +12,7 @@ export const supervisorShape = {
   supervisor: s.ranges.optional(),
 };
 
-const selectorValue = s.matching((text) => /^\w[\w.-]*$/.test(text), 'a label value', 'Write it as ubuntu or 24.04.');
+const selectorValue = s.spelledLike('ubuntu or 24.04', 'a label value', /^\w[\w.-]*$/);
 
 const nodeImage = z.strictObject({
   /** Such as `photon`, `ubuntu` or `windows`. */

@@ -17,12 +17,12 @@ const capability = z.enum([
   'Ingress',
 ]);
 
-/** For what the API server would refuse. */
-function refuse<T>(id: string, isRefused: (value: T) => unknown, message: string, fix: string) {
-  return (value: T, context: z.RefinementCtx): void => {
-    if (isRefused(value)) s.report(context, { id, message, fix });
-  };
-}
+const namedCertificate = z.strictObject({
+  /** Not the host of the API server's load balancer. */
+  names: texts,
+  /** A Secret with `tls.crt` and `tls.key`. */
+  servingCertificate: objectReference,
+});
 
 const apiServer = z.strictObject({
   audit: z
@@ -31,18 +31,7 @@ const apiServer = z.strictObject({
       customRules: z.array(z.strictObject({ group: s.text, profile: auditProfile })).optional(),
     })
     .optional(),
-  servingCerts: z
-    .strictObject({
-      namedCertificates: z.array(
-        z.strictObject({
-          /** Not the host of the API server's load balancer. */
-          names: texts,
-          /** A Secret with `tls.crt` and `tls.key`. */
-          servingCertificate: objectReference,
-        }),
-      ),
-    })
-    .optional(),
+  servingCerts: z.strictObject({ namedCertificates: z.array(namedCertificate) }).optional(),
   /** A ConfigMap with `ca-bundle.crt`. */
   clientCA: objectReference.optional(),
   additionalCORSAllowedOrigins: texts.optional(),
@@ -60,28 +49,23 @@ const registrySources = z
     containerRuntimeSearchRegistries: texts.optional(),
   })
   .superRefine(
-    refuse(
-      'allowed-and-blocked',
-      (own) => own.allowedRegistries && own.blockedRegistries,
-      'allowedRegistries and blockedRegistries exclude each other.',
-      'Keep one.',
-    ),
+    s.refusing((own) => own.allowedRegistries && own.blockedRegistries, {
+      id: 'allowed-and-blocked',
+      message: 'allowedRegistries and blockedRegistries exclude each other.',
+      fix: 'Keep one.',
+    }),
   );
+
+const tokenConfig = z.strictObject({
+  accessTokenMaxAgeSeconds: z.int().min(0).optional(),
+  /** At least five minutes. */
+  accessTokenInactivityTimeout: duration.optional(),
+});
 
 const configuration = z.strictObject({
   apiServer: apiServer.optional(),
   /** Its providers are the prop `identityProviders`. */
-  oauth: z
-    .strictObject({
-      tokenConfig: z
-        .strictObject({
-          accessTokenMaxAgeSeconds: z.int().min(0).optional(),
-          /** At least five minutes. */
-          accessTokenInactivityTimeout: duration.optional(),
-        })
-        .optional(),
-    })
-    .optional(),
+  oauth: z.strictObject({ tokenConfig: tokenConfig.optional() }).optional(),
   /** A change rolls every pool. */
   image: z
     .strictObject({
@@ -117,31 +101,28 @@ const toleration = z
     tolerationSeconds: z.int().optional(),
   })
   .superRefine(
-    refuse(
-      'bad-toleration',
-      ({ key, operator, value }) => (operator === 'Exists' ? value : !key),
-      'No pod can have this toleration.',
-      'Give a key, and with Exists no value.',
-    ),
+    s.refusing(({ key, operator, value }) => (operator === 'Exists' ? value : !key), {
+      id: 'bad-toleration',
+      message: 'No pod can have this toleration.',
+      fix: 'Give a key, and with Exists no value.',
+    }),
   );
 
 const capabilities = z
   .strictObject({ enabled: z.array(capability).optional(), disabled: z.array(capability).optional() })
   .superRefine(
-    refuse(
-      'enabled-and-disabled',
-      ({ enabled = [], disabled = [] }) => enabled.some((each) => disabled.includes(each)),
-      'A capability is both enabled and disabled.',
-      'Keep one.',
-    ),
+    s.refusing(({ enabled = [], disabled = [] }) => enabled.some((each) => disabled.includes(each)), {
+      id: 'enabled-and-disabled',
+      message: 'A capability is both enabled and disabled.',
+      fix: 'Keep one.',
+    }),
   )
   .superRefine(
-    refuse(
-      'console-needs-ingress',
-      ({ disabled = [] }) => disabled.includes('Ingress') && !disabled.includes('Console'),
-      'Ingress is disabled, but the console needs it.',
-      'Disable Console too.',
-    ),
+    s.refusing(({ disabled = [] }) => disabled.includes('Ingress') && !disabled.includes('Console'), {
+      id: 'console-needs-ingress',
+      message: 'Ingress is disabled, but the console needs it.',
+      fix: 'Disable Console too.',
+    }),
   );
 
 export const controlPlaneShape = {

@@ -4,7 +4,7 @@ import { type Manifest, manifest, nameOf } from '../../../core/documents';
 import { caBundle } from '../../../core/props/corporate-proxy';
 import { reference } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
-import { type Json, quote, shortHash, uniqueBy, withoutNulls } from '../../../core/values';
+import { type Json, shortHash, uniqueBy, withoutNulls } from '../../../core/values';
 import { preventPruning } from '../../../model/writing';
 
 const url = (scheme: RegExp, example: string): z.ZodType<string, string> =>
@@ -81,21 +81,15 @@ const provider = z.discriminatedUnion('type', [
   }),
 ]);
 
-export const identityProviders = z.array(provider).superRefine((list, context) => {
-  for (const [index, own] of list.entries()) {
-    const twice = {
-      id: 'duplicate-provider',
-      message: `Two providers are named ${quote(own.name)}.`,
-      fix: 'Rename one.',
-    };
-    if (list.findIndex(({ name }) => name === own.name) < index) s.report(context, twice, [index, 'name']);
-    const [message, fix] = ['Anyone with an account at GitHub could log in.', 'Give organizations or teams.'];
-    if (own.type === 'GitHub' && !(own.hostname ?? own.organizations ?? own.teams) && own.mappingMethod !== 'lookup')
-      s.report(context, { id: 'open-to-all', message, fix }, [index]);
-  }
-});
-
 type Provider = z.output<typeof provider>;
+
+const admitsAnyone = (own: Provider): boolean =>
+  own.type === 'GitHub' && !(own.hostname ?? own.organizations ?? own.teams) && own.mappingMethod !== 'lookup';
+const [message, fix] = ['Anyone with an account at GitHub could log in.', 'Give organizations or teams.'];
+
+export const identityProviders = z
+  .array(provider.superRefine(s.refusing(admitsAnyone, { id: 'open-to-all', message, fix })))
+  .superRefine(s.distinctBy('name'));
 
 /** What is written unless the props say otherwise. Without claims, each user would be named by an opaque id. */
 const DEFAULTS = {

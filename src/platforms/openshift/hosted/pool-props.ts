@@ -8,14 +8,36 @@ import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
 
 const anyLabels = z.record(z.string(), z.string());
-const networkName = s.matching(
-  (text) => /^[a-z\d-]+\/[a-z\d.-]+$/.test(text),
-  'a network',
-  'Write it as namespace/name.',
-);
-const unitName = s.matching((text) => /^[\w:.@\\-]+\.[a-z]+$/.test(text), 'a unit', 'Write it as example.service.');
-const fileMode = s.matching((text) => /^[0-7]{3,4}$/.test(text), 'a file mode', "Write it as '0644'.");
 
+const file = z.strictObject({
+  path: s.absolutePath,
+  /** As plain text. */
+  content: z.string(),
+  /** @default '0644' */
+  permissions: s.fileMode.optional(),
+});
+
+const unit = z.strictObject({
+  name: s.spelledLike('example.service', 'a unit', /^[\w:.@\\-]+\.[a-z]+$/),
+  /** @default true */
+  enabled: z.boolean().optional(),
+  /** @default the node's own unit of that name */
+  content: z.string().optional(),
+});
+
+const hostDevice = z.strictObject({
+  /** As the HyperConverged object permits it, such as `example.com/gpu`. */
+  deviceName: s.text,
+  /** @default 1 */
+  count: z.int().min(1).optional(),
+});
+
+const network = z.strictObject({
+  /** A NetworkAttachmentDefinition, as `namespace/name`. */
+  name: s.spelledLike('namespace/name', 'a network', /^[a-z\d-]+\/[a-z\d.-]+$/),
+});
+
+/** A MachineConfig is written as text, in which cdk8s resolves nothing. */
 const holdsLazy = (value: unknown): boolean => isLazy(value) || entriesIn(value).some(([, item]) => holdsLazy(item));
 
 const machineConfig = z.strictObject({
@@ -25,48 +47,15 @@ const machineConfig = z.strictObject({
   kernelType: z.enum(['default', 'realtime', '64k-pages']).optional(),
   /** Such as `usbguard`. */
   extensions: z.array(s.text).optional(),
-  files: z
-    .array(
-      z.strictObject({
-        path: s.absolutePath,
-        /** As plain text. */
-        content: z.string(),
-        /** @default '0644' */
-        permissions: fileMode.optional(),
-      }),
-    )
-    .optional(),
+  files: z.array(file).optional(),
   /** Units of systemd. */
-  units: z
-    .array(
-      z.strictObject({
-        name: unitName,
-        /** @default true */
-        enabled: z.boolean().optional(),
-        /** @default the node's own unit of that name */
-        content: z.string().optional(),
-      }),
-    )
-    .optional(),
+  units: z.array(unit).optional(),
   /**
    * Merged into the MachineConfig.
    * @default none
    */
-  overrides: s.anyMap.optional(),
+  overrides: s.anyMap.superRefine(s.refusing(holdsLazy, { ...LAZY_VALUE, fix: 'Give the value itself.' })).optional(),
 });
-
-const machineConfigs = z
-  .array(machineConfig)
-  .max(10)
-  .superRefine((list, context) => {
-    for (const [index, { name, overrides }] of list.entries()) {
-      const twice = { id: 'duplicate-config', message: `Two MachineConfigs are named ${name}.`, fix: 'Rename one.' };
-      if (list.findIndex((other) => other.name === name) < index) s.report(context, twice, [index, 'name']);
-      // It is written as text, in which cdk8s resolves nothing.
-      if (holdsLazy(overrides))
-        s.report(context, { ...LAZY_VALUE, fix: 'Give the value itself.' }, [index, 'overrides']);
-    }
-  });
 
 export const nodePool = z.strictObject({
   ...poolShape,
@@ -114,7 +103,7 @@ export const nodePool = z.strictObject({
    * Each is written into a ConfigMap that the pool names. A change rolls this pool.
    * @default none
    */
-  machineConfigs: machineConfigs.optional(),
+  machineConfigs: z.array(machineConfig).max(10).superRefine(s.distinctBy('name')).optional(),
   /**
    * KubeVirt: each machine's cores.
    * @default 2
@@ -139,30 +128,12 @@ export const nodePool = z.strictObject({
    * KubeVirt: the devices, such as GPUs, that each machine is given.
    * @default none
    */
-  hostDevices: z
-    .array(
-      z.strictObject({
-        /** As the HyperConverged object permits it, such as `example.com/gpu`. */
-        deviceName: s.text,
-        /** @default 1 */
-        count: z.int().min(1).optional(),
-      }),
-    )
-    .max(10)
-    .optional(),
+  hostDevices: z.array(hostDevice).max(10).optional(),
   /**
    * KubeVirt: further networks of each machine. Put the one that holds the nodes into `network.machines`.
    * @default none
    */
-  additionalNetworks: z
-    .array(
-      z.strictObject({
-        /** A NetworkAttachmentDefinition, as `namespace/name`. */
-        name: networkName,
-      }),
-    )
-    .max(20)
-    .optional(),
+  additionalNetworks: z.array(network).max(20).optional(),
   /**
    * KubeVirt: whether the machines are on the pod network too. `false` needs `additionalNetworks`.
    * @default true

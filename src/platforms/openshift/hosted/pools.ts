@@ -1,6 +1,6 @@
 /** A hosted cluster's NodePools, and the ConfigMaps with their MachineConfigs. */
 import { type Diagnostic, invalidProp, type Manifest, manifest, nameOf, notWritten } from '../../../core/documents';
-import { dumpYaml, type Json, valueAt } from '../../../core/values';
+import { dumpYaml, type Json, valueAt, words } from '../../../core/values';
 import { DEFAULT_POOL, type Generated, preventPruning, replicasOf, withOverrides } from '../../../model/writing';
 import type { MachineConfigProps, PoolProps as Pool } from './pool-props';
 import type { HostedProps } from './props';
@@ -9,22 +9,15 @@ import { type Architecture, releaseArchitecture } from './versions';
 
 export const API_VERSION = `${HYPERSHIFT_GROUP}/v1beta1`;
 
+/** By the platform, the props of a pool that are for it alone. */
 const OWN_FIELDS = {
-  KubeVirt: [
-    'cores',
-    'memory',
-    'rootVolumeSize',
-    'storageClass',
-    'hostDevices',
-    'additionalNetworks',
-    'attachDefaultNetwork',
-  ],
-  Agent: ['agentLabels'],
-  AWS: ['aws'],
-  Azure: ['azure'],
-  PowerVS: ['powervs'],
-  OpenStack: ['openstack'],
-} as const;
+  KubeVirt: 'cores memory rootVolumeSize storageClass hostDevices additionalNetworks attachDefaultNetwork',
+  Agent: 'agentLabels',
+  AWS: 'aws',
+  Azure: 'azure',
+  PowerVS: 'powervs',
+  OpenStack: 'openstack',
+};
 
 /** Nothing, if the platform's block can be neither found nor derived. */
 function poolPlatform(props: HostedProps, pool: Pool): Json | undefined {
@@ -54,8 +47,8 @@ function validatePool({ platform: { type } }: HostedProps, pool: Pool, index: nu
   const refuse = (field: string, id: string, message: string, fix = 'Remove it.'): Diagnostic =>
     invalidProp(['nodePools', index, field], { id, message, fix });
   const misplaced = Object.entries(OWN_FIELDS).flatMap(([owner, fields]) =>
-    fields
-      .filter((field) => owner !== type && pool[field] !== undefined)
+    words(fields)
+      .filter((field) => owner !== type && valueAt(pool, [field]) !== undefined)
       .map((field) => refuse(field, 'other-platform', `This is for ${owner}, and the platform is ${type}.`)),
   );
   if (misplaced.length > 0 || pool.attachDefaultNetwork !== false || pool.additionalNetworks?.length) return misplaced;
