@@ -1,7 +1,7 @@
 /** Decides what each bootstrap configuration of a cluster gets. */
 import { annotate } from '../../../core/documents/annotations';
 import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents/diagnostic';
-import { type Manifest, nameOf } from '../../../core/documents/manifest';
+import { Field, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
 import { capitalize, setAt, stringAt, unique, uniqueBy, upsert } from '../../../core/values';
 import { urlFields } from '../../../model';
@@ -54,7 +54,13 @@ function configureUnit(context: Context, unit: string): boolean {
   }
   const [httpProxy, httpsProxy] = urlsFor(existing, request);
   const noProxy = listFor(existing, topology.routes, request);
-  const sameUrls = existing && hasUrls(existing, request) && (existing.hiddenUrls || urlFields(existing).length === 2);
+  // That the configuration names the login's Secret may be another unit's doing.
+  const holdsLogin = ({ place }: Field): boolean =>
+    request.credentials?.kind !== 'secret' || place.object.kind === 'Secret';
+  const sameUrls =
+    existing &&
+    hasUrls(existing, request) &&
+    (existing.hiddenUrls || urlFields(existing).filter(holdsLogin).length === 2);
   if (sameUrls && noProxy === existing.noProxy.text) return false;
   writeUnit(context, unit, { httpProxy, httpsProxy, noProxy });
   return true;
