@@ -10,7 +10,14 @@ import { nameAt } from '../files/harmless/objects';
 import { rewriteObjects } from '../files/yaml/objects';
 import { entriesOf, isProxied, type NetworkRole, readPlatform, type Topology, urlFields } from '../model';
 import { type Addition, type Generated, NOTHING, preventPruning, type ProxyRequest } from '../model/writing';
-import { configureWorkloads, hasGateway, OWN_KINDS, planWorkloads, resourceSets } from '../platforms/generators';
+import {
+  configureWorkloads,
+  hasGateway,
+  OWN_KINDS,
+  planWorkloads,
+  resourceSets,
+  unconfigureWorkloads,
+} from '../platforms/generators';
 import type { WorkloadPlan } from '../platforms/generators';
 import type { Clusters, GenerateContext } from './pipeline';
 import { cidrsOf } from './pods';
@@ -54,17 +61,24 @@ function setText({ object, path, encoded }: Place, text: string): void {
   setAt(object, path, encoded ? Buffer.from(text).toString('base64') : text);
 }
 
+function loginName(holder: Manifest): string {
+  return `${nameOf(holder)}-proxy-login`;
+}
+
+function dropLogin(set: Manifest, holder: Manifest): void {
+  const others = listAt(set, RESOURCES).filter((item) => stringAt(item, ['name']) !== loginName(holder));
+  setAt(set, RESOURCES, others);
+}
+
 /** The login goes into a Secret beside the holder, which the same sets apply. Returns that Secret if it is new. */
 function deliverLogin(holder: Manifest, secrets: Manifest[], sets: Manifest[], run: AddOnRun): Manifest[] {
-  const name = `${nameOf(holder)}-proxy-login`;
+  const name = loginName(holder);
   const stringData = secrets.length > 0 ? { 'login.yaml': dumpDocuments(secrets) } : {};
   const earlier = run.inventory.find('Secret', name, holder);
   if (earlier) Object.assign(earlier, { data: undefined, stringData });
-  for (const set of sets) {
-    const others = listAt(set, RESOURCES).filter((item) => stringAt(item, ['name']) !== name);
+  for (const set of sets)
     if (secrets.length > 0) upsert(set, RESOURCES, { kind: 'Secret', name });
-    else setAt(set, RESOURCES, others);
-  }
+    else dropLogin(set, holder);
   if (earlier || secrets.length === 0) return [];
   const secret = manifest('v1', 'Secret', name, namespaceOf(holder), { type: RESOURCE_SET_SECRET, stringData });
   if (run.request.preventPruning) preventPruning(secret);
@@ -158,6 +172,16 @@ export function hasWrittenAddOns(holder: Manifest): boolean {
   return (
     isData(holder) && appliedBy([holder]).some((each) => addOnDials(each) && annotation(each, 'cdk8s-noproxy/own'))
   );
+}
+
+/** For a cluster that no longer has a proxy: takes out of the add-ons among its objects what an earlier run wrote. */
+export function unconfigureAddOns(objects: readonly Manifest[]): void {
+  const unconfigure = (object: Manifest): void => void unconfigureWorkloads([object]);
+  for (const holder of objects.filter(hasWrittenAddOns)) {
+    for (const key of ['data', 'stringData']) delete mapAt(holder, [key])[CA_KEY];
+    for (const { place, value } of textsOf(holder)) setText(place, rewriteObjects(value, unconfigure));
+    for (const set of objects.filter((each) => namedItem(each, RESOURCES, loginName(holder)))) dropLogin(set, holder);
+  }
 }
 
 function isData({ kind }: Manifest): boolean {

@@ -5,6 +5,7 @@ import { CaBundle, checkManifests } from 'cdk8s-noproxy';
 import { dump, loadAll } from 'js-yaml';
 import { openInventory } from '../../src/audit/nesting';
 import { diffManifests } from '../../src/diff';
+import { imported } from '../support/changes';
 import { cli, cliJson } from '../support/cli';
 import { ALLOW_PASSWORD, envOf, errorOf, goes, proxyWith, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
 import { asYaml } from '../support/commands';
@@ -246,4 +247,12 @@ describe('two clusters of a fleet that one set selects', () => {
   test('are refused if one is not behind that proxy', () => {
     expect(synthOf({ proxy: false }).stderr).toContain('also go to Cluster prod/b');
   });
+});
+
+test('an imported cluster that loses its proxy has its add-ons as they were before it', async () => {
+  const proxy = proxyWith({ credentials: { placeholder: '${LOGIN}' } });
+  const { synth } = await imported(through([...aws(), ...addOns()], { proxy }).objects);
+  const result = synth((_, cluster) => void (cluster.proxy = false));
+  expect([result.errors, appliedIn(result)]).toEqual([[], loadAll(CLOUD)]);
+  expect(result.objects.find(({ kind }) => kind === 'ClusterResourceSet').spec).toEqual(set().spec);
 });

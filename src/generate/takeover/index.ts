@@ -7,7 +7,7 @@ import { Topology, isActive, Route, entryOf, entriesOf, PlatformTopology } from 
 import { coverageBy } from '../../model/clients';
 import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
 import { isOfClass } from '../../platforms/generators';
-import { hasWrittenAddOns } from '../add-ons';
+import { hasWrittenAddOns, unconfigureAddOns } from '../add-ons';
 import { membersOf } from '../members';
 import { replaceCertificates } from './certificates';
 import { leftInClass } from './classes';
@@ -48,7 +48,8 @@ export function takeOver(
 ): () => Diagnostic[] {
   const record = takeRecord(topology.object);
   if (!record && !request) return () => [];
-  const all = membersOf(topology).filter((member) => !request || !hasWrittenAddOns(member));
+  if (!request) unconfigureAddOns(membersOf(topology));
+  const all = membersOf(topology).filter((member) => !hasWrittenAddOns(member));
   const members = all.filter((member) => !isOfClass(member, topology.inventory));
   const former = formerProxy(topology, members, record?.proxies);
   const isPinned = request?.pinnedNoProxy !== undefined;
