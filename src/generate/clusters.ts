@@ -17,6 +17,7 @@ import { isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { CommonProps } from '../model/writing/cluster-props';
 import { type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
 import {
+  allCertificates,
   type ProxyRequest,
   requestFor,
   trustRequestFor,
@@ -104,6 +105,15 @@ export function configureOwnClusters(
   const before = snapshotOf(objects);
   const trust = request ?? trustRequestFor(undefined, props);
   const inventory = createInventory(objects);
+  const write = (kind: ClusterKind, topology: PlatformTopology, isImported: boolean): Generated => {
+    if (request) {
+      // What was imported stays as it runs until it falls short.
+      const isLeft = (isImported || !kind.discard?.(topology)) && isComplete(topology, request);
+      return isLeft ? NOTHING : kind.configure(topology, request, topology.inventory);
+    }
+    const needsCas = isImported && (kind.discard?.(topology) === true || allCertificates(trust).length > 0);
+    return needsCas ? kind.trust(topology, trust, topology.inventory, props) : NOTHING;
+  };
   const written = OWN_KINDS.flatMap((kind) => {
     const read = (from = inventory): PlatformTopology[] =>
       readPlatform(kind.platform, from).filter(({ object }) => !isOfClass(object, from));
@@ -115,11 +125,7 @@ export function configureOwnClusters(
     const takeovers = found.map((topology) => takeOver(topology, request, trust));
     // The props reach the reader as annotations, and a cluster that was imported loses one.
     return (annotations() === annotated ? found : read(createInventory(objects))).map((topology, index): Written => {
-      // What was imported stays as it runs until it falls short, or loses its proxy.
-      const isOutdated = imported.has(topology.object) ? !request : request !== undefined;
-      const isDiscarded = isOutdated && kind.discard?.(topology, topology.inventory, !request) === true;
-      const isLeft = !request || (!isDiscarded && isComplete(topology, request));
-      const own = isLeft ? NOTHING : kind.configure(topology, request, topology.inventory);
+      const own = write(kind, topology, imported.has(topology.object));
       annotate(topology.object, LOGIN_REVISION, request?.credentials?.revision);
       const diagnostics = [...(conflicts[index] ?? []), ...own.diagnostics, ...(takeovers[index]?.() ?? [])];
       return { topology, objects: own.objects, diagnostics };

@@ -108,7 +108,10 @@ export const FLEET_CLUSTER_PROXY: Recipe<z.output<typeof ownClusterSchema>> = {
     const { written, diagnostics, unused } = configureOwnClusters(objects, props);
     for (const object of props.preventPruning === false ? [] : membersOfAll(createInventory(objects)))
       preventPruning(object);
-    return { diagnostics: [...written.flatMap((each) => each.diagnostics), ...diagnostics], unused };
+    const wanted = written.flatMap(({ topology, objects }) =>
+      objects.map((object) => ({ object, neededBy: topology.object })),
+    );
+    return { diagnostics: [...written.flatMap((each) => each.diagnostics), ...diagnostics], unused, wanted };
   },
   // What is as it was in the manifests is shown there.
   present: (diagnostic, place) => (place ? { ...diagnostic, place, prop: ['manifests', ...place.path] } : diagnostic),

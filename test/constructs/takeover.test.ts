@@ -2,10 +2,21 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { loadAll } from 'js-yaml';
+import { CaBundle } from 'cdk8s-noproxy';
+import { dump, loadAll } from 'js-yaml';
 import { allText, asYaml, CAS, fleetFolder, imported, lineOf, rollout, synthFolder } from '../support/changes';
+import {
+  classCluster,
+  classPatch,
+  classVariable,
+  ownClass,
+  PLANE,
+  renderClass,
+  WORKER,
+} from '../support/cluster-class';
 import { hosted, kubeadm, PROXY_URL, proxyWith, vks } from '../support/clusters';
 import { fixture, read } from '../support/files';
+import { through } from '../support/providers';
 
 const [OLD, NEW] = ['http://proxy.example.com:3128', 'http://next.example.net:8080'];
 const [OLD_CA, NEW_CA] = Object.values(CAS).map(lineOf);
@@ -269,6 +280,14 @@ describe('a login', () => {
     expect(found.map((each) => each[3])).toContain(`https_proxy=${OLD}`);
   });
 
+  test('in a Secret that is gained reaches every unit', async () => {
+    const objects = await after(kubeadm().objects, ({ proxy }) => void (proxy.credentials = { secretName: 'login' }));
+    const dropIns = configs(objects).flatMap(({ files }) => files.filter(({ path }) => path.endsWith('.conf')));
+    expect(dropIns.map(({ content }) => [/^EnvironmentFile=/m.test(content), /https?_proxy/i.test(content)])).toEqual(
+      Array(4).fill([true, false]),
+    );
+  });
+
   test('that is dropped leaves every place', async () => {
     const objects = await after(
       handWritten({ url: OLD.replace('//', '//${LOGIN}@') }),
@@ -310,7 +329,59 @@ describe('a login', () => {
   });
 });
 
+describe('a cluster of a class', () => {
+  const network = { machines: ['10.20.40.0/24'] };
+  const running = (props, objects = [...ownClass(), classCluster()]) => through(objects, { network, ...props }).objects;
+  const behindSecret = () => running({ proxy: proxyWith({ trustedCa: CaBundle.existing('corp-ca') }) });
+  const changed = async (objects, edit) => {
+    const next = (await imported(objects)).synth(edit);
+    expect(next.errors).toEqual([]);
+    return configs(renderClass(next.objects));
+  };
+  const secretsOf = ({ files }) => files.flatMap(({ contentFrom }) => contentFrom?.secret.name ?? []);
+
+  test('keeps the CA of a Secret that was not imported, until another is declared', async () => {
+    expect((await changed(behindSecret(), move)).map(secretsOf)).toEqual([['corp-ca'], ['corp-ca']]);
+    const next = await changed(behindSecret(), ({ proxy }) => void (proxy.trustedCa = { existing: 'next-ca' }));
+    expect(next.map(secretsOf)).toEqual([['next-ca'], ['next-ca']]);
+  });
+
+  test("loses the class's own variable with its proxy", async () => {
+    const path = '/etc/systemd/system/containerd.service.d/proxy.conf';
+    const content = `[Service]\nEnvironment="HTTPS_PROXY={{ .way.url }}" "NO_PROXY={{ .way.direct }}"\n`;
+    const operation = { op: 'add', valueFrom: { template: dump([{ path, content }]) } };
+    const patches = [PLANE, WORKER].map((at, index) =>
+      classPatch(`way-${index}`, [{ ...operation, path: `${at}/files` }], { enabledIf: '{{ if .way }}true{{ end }}' }),
+    );
+    const objects = [...ownClass({ patches, variables: [classVariable('way', { type: 'object' })] }), classCluster()];
+    const { synth } = await imported(running({ variable: { name: 'way', url: 'url', noProxy: 'direct' } }, objects));
+    const next = synth(noProxy);
+    expect([next.errors, next.objects.find(({ kind }) => kind === 'Cluster').spec.topology.variables]).toEqual([
+      [],
+      undefined,
+    ]);
+  });
+
+  test('stops at the line of a template of the class', async () => {
+    const [plane, worker] = configs(handWritten());
+    const objects = [...ownClass({ plane, worker }), classCluster()];
+    const linesOf = async (edit) => (await refusals(objects, edit)).map(([, , file, line]) => `${file} ${line}`);
+    for (const edit of [move, dropEntry, swapCa, noProxy])
+      expect(await linesOf(edit)).toContainEqual(expect.stringMatching(/^clusters.shop.yaml .*(proxy|corp)/i));
+  });
+});
+
 describe('a cluster that no longer has a proxy', () => {
+  test.each([
+    ['hosted', hosted],
+    ['VKS', vks],
+    ['kubeadm', kubeadm],
+  ])('%s gets the CA that is still declared for it', async (_, make) => {
+    const edit = (_, cluster) => void Object.assign(cluster, { proxy: false, additionalTrustedCa: 'new.pem' });
+    const text = allText(await after(make().objects, edit));
+    expect([text.includes(OLD_CA), text.includes(NEW_CA)]).toEqual([false, true]);
+  });
+
   test.each([
     ['hosted', hosted],
     ['VKS', vks],

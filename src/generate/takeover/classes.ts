@@ -1,9 +1,10 @@
 /** Tells the old values that a cluster gets from its class, which serves others too and is not rewritten. */
-import { type Diagnostic, typeOf, untilAcknowledged } from '../../core/documents';
-import { quote, series } from '../../core/values';
-import { entriesOf, isProxied, type PlatformTopology } from '../../model';
+import { type Diagnostic, Place, typeOf } from '../../core/documents';
+import { quote } from '../../core/values';
+import { certificatesIn, entriesOf, isActive, type PlatformTopology } from '../../model';
 import { allCertificates, type ProxyRequest, type TrustRequest } from '../../model/writing';
-import { type ImportRecord, ownEntries, proxyCertificates } from './record';
+import { type ImportRecord, ownEntries } from './record';
+import { cannotRewrite } from './texts';
 
 export function leftInClass(
   before: PlatformTopology,
@@ -16,12 +17,22 @@ export function leftInClass(
   const declared = [...entriesOf(request?.ownRoutes ?? []), ...allCertificates(trust).map((each) => each.fingerprint)];
   const isOld = (value: string): boolean =>
     [...record.entries, ...record.certificates].includes(value) && !declared.includes(value);
-  const ofLists = request?.pinnedNoProxy === undefined ? ownEntries(after).filter(isOld) : [];
-  const left = [
-    ...(request ? ofLists : isProxied(after) ? ['a proxy'] : []),
-    ...proxyCertificates(after).flatMap(({ fingerprint, name }) => (isOld(fingerprint) ? `the CA ${quote(name)}` : [])),
+  const left = (place: Place, what: string, text?: string): Diagnostic => {
+    const message = `Its class still gives the nodes ${what}, which is no longer declared. A class is not rewritten, as it serves other clusters too.`;
+    const problem = { id: 'class', data: { what }, message, fix: 'Take it out here, or declare it again.' };
+    return cannotRewrite({ place: after.originOf?.(place) ?? place }, text, problem);
+  };
+  const entries = request?.pinnedNoProxy === undefined ? ownEntries(after).filter(isOld) : [];
+  return [
+    ...after.settings
+      .filter(isActive)
+      .flatMap(({ place, noProxy }) =>
+        request ? entries.map((entry) => left(noProxy.place, entry, entry)) : left(place, 'a proxy'),
+      ),
+    ...after.trust.flatMap((each) =>
+      certificatesIn([each]).flatMap(({ fingerprint, name }) =>
+        isOld(fingerprint) ? left(each.place, `the CA ${quote(name)}`) : [],
+      ),
+    ),
   ];
-  const message = `Its class still gives the nodes ${series(left)}, which is no longer declared. A class is not rewritten, as it serves other clusters too.`;
-  const problem = { id: 'class', message, fix: 'Take it out of the class, or declare it again.', prop: ['proxy'] };
-  return left.length > 0 ? [untilAcknowledged({ ...problem, rule: 'old-setting', severity: 'error' })] : [];
 }

@@ -12,6 +12,7 @@ export interface FormerProxy {
   /** With their logins, where those are shown. */
   readonly http: readonly string[];
   readonly https: readonly string[];
+  readonly lists: readonly string[];
   readonly hadLogin: boolean;
   readonly revision?: string;
 }
@@ -33,7 +34,8 @@ export function formerProxy(
   const urlsOf = (key: 'httpProxy' | 'httpsProxy'): string[] => active.flatMap((each) => each[key]?.value ?? []);
   const [http, https] = [[...urlsOf('httpProxy'), ...others], urlsOf('httpsProxy')];
   const hadLogin = active.some(({ hiddenUrls }) => hiddenUrls) || [...http, ...https].some((url) => url.includes('@'));
-  return { http, https, hadLogin, revision: annotation(object, LOGIN_REVISION)?.value };
+  const lists = active.map(({ noProxy }) => noProxy.text);
+  return { http, https, lists, hadLogin, revision: annotation(object, LOGIN_REVISION)?.value };
 }
 
 function withoutComments(text: string): string {
@@ -125,7 +127,12 @@ const SETTING =
 export function removeSettings(objects: readonly Manifest[], former: FormerProxy): void {
   const mentions = mentionsOf([...former.http, ...former.https]);
   const isOurs = (line: string): boolean => line.search(mentions) >= 0 || /no_?proxy|additionalNo|DIRECT/i.test(line);
-  editTexts(objects, ({ value, isScript }) => {
+  editTexts(objects, ({ value, place, isScript }) => {
+    // A class's own variable may hold the URL and the list under any names.
+    const isWhole = value.includes(',')
+      ? former.lists.some((list) => list.includes(value))
+      : /^\0\/?$/.test(value.replace(mentions, '\0'));
+    if (isWhole && place.path.includes('variables')) return '';
     const next = isScript ? value : value.replace(SETTING, (line) => (isOurs(line) ? '' : line));
     return next !== value && /^\s*(\[\w+\]\s*)?$/.test(next) ? '' : next;
   });

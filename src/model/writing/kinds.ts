@@ -43,12 +43,8 @@ export interface ClusterKind<P extends CommonProps = CommonProps, T extends Topo
   build(props: Named<P>): Generated;
   /** Writes the proxy and CA fields into a cluster's objects, and returns the objects to add. */
   configure(topology: T, request: ProxyRequest, inventory: Inventory): Generated;
-
-  /**
-   * Takes out a value that an earlier run wrote whole, and tells whether there was one. With `keepsCas`, a value that holds
-   * only its CAs takes its place.
-   */
-  discard?(topology: T, inventory: Inventory, keepsCas: boolean): boolean;
+  /** Takes out a value that an earlier run wrote whole, and tells whether there was one. */
+  discard?(topology: T): boolean;
   /** Writes the CAs alone, for a cluster without a proxy. */
   trust(topology: T, request: TrustRequest, inventory: Inventory, props: P): Generated;
   /** Its own props that travel in annotations. `isNew`: a cluster construct makes the cluster, and not the user. */

@@ -196,7 +196,7 @@ export function validateNoPassword({ credentials }: ProxyRequest): Diagnostic[] 
  * Whether each setting of a cluster has this proxy, its CA, and every entry that something is known to need. Writing it
  * again could only add what is not worth a rollout, such as a precaution or the URL for plain HTTP.
  */
-export function isAlreadyConfigured({ settings, trust, object, parts }: Topology, request: ProxyRequest): boolean {
+export function isAlreadyConfigured({ settings, trust, object }: Topology, request: ProxyRequest): boolean {
   const hasAll = (setting: ProxySetting): boolean => {
     const ownTrust = trust.filter(({ place }) => place.object === setting.place.object);
     return (
@@ -209,8 +209,7 @@ export function isAlreadyConfigured({ settings, trust, object, parts }: Topology
   };
   const active = settings.filter(isActive);
   const caName = request.existingCaName ?? request.trustedCaName;
-  const holders = [object, ...parts].filter((each) => active.some(({ place }) => place.object === each));
-  const namesCa = caName === undefined || holders.every((each) => names(each, caName));
+  const namesCa = caName === undefined || active.every(({ place }) => names(place.object, caName));
   const revision = request.credentials?.revision;
   // Where a Secret hides the URLs, only what is written for the revision tells that they have moved.
   const isRevised = revision === annotation(object, LOGIN_REVISION)?.value && !active.some((each) => each.hiddenUrls);

@@ -10,8 +10,8 @@ import {
 } from '../../../core/documents';
 import { type Json, listAt, mapAt, type Path, sameJson } from '../../../core/values';
 import { namedItem, stringAt, upsert, valueAt } from '../../../core/values/json';
-import { certificatesIn } from '../../../model';
-import { allCertificates, type Generated, NOTHING, type ProxyRequest } from '../../../model/writing';
+import { certificatesIn, isHidden } from '../../../model';
+import { allCertificates, type Generated, NOTHING, type ProxyRequest, TrustRequest } from '../../../model/writing';
 import { CONFIG_PATHS, providerOf } from '../kubeadm/bootstrap';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from '../kubeadm/configure';
 import type { KubeadmProps } from '../kubeadm/props';
@@ -41,12 +41,13 @@ function startOf(list: string, before: Json, after: Json): number {
 }
 
 /** What of the class's own has been changed, and not only added to. */
-function changedIn(before: Json, after: Json): string | undefined {
-  const file = listAt(before, ['files']).find((each, index) => !sameJson(each, valueAt(after, ['files', index])));
-  if (file) return `the file ${stringAt(file, ['path'])}`;
-  return Object.keys(before).find((key) =>
+function changedIn(before: Json, after: Json): Path | undefined {
+  const file = listAt(before, ['files']).findIndex((each, index) => !sameJson(each, valueAt(after, ['files', index])));
+  if (file >= 0) return ['files', file, 'path'];
+  const changed = Object.keys(before).find((key) =>
     Array.isArray(after[key]) ? startOf(key, before, after) < 0 : !sameJson(before[key], after[key]),
   );
+  return changed === undefined ? undefined : [changed];
 }
 
 /** Certificates share a file only where the slots do not suffice. */
@@ -114,12 +115,17 @@ function carry({ object, rendered }: ClassTopology, inventory: Inventory): Diagn
     const [before = {}, after] = [befores[index], configOf(pool)];
     // The files that a class makes of its own variable stay as it spells them, and the audit judges them.
     if (ownVariableOf(object)) Object.assign(listAt(after, ['files']), listAt(before, ['files']));
-    const what = changedIn(before, after);
-    if (what) {
+    const changed = changedIn(before, after);
+    if (changed) {
+      const what = changed[0] === 'files' ? `the file ${stringAt(before, changed)}` : String(changed[0]);
+      const place = rendered.originOf({
+        object: pool.config,
+        path: [...(CONFIG_PATHS[typeOf(pool.config)] ?? []), ...changed],
+      });
       const message = `The class ${data.class} writes ${what} itself, which would have to change, and a patch can only add.`;
       const fix =
         'If a variable of the class holds the proxy, name that in variable. If not, take the proxy out of the class.';
-      return refusal('class-sets-proxy', { ...data, what }, message, fix);
+      return [{ ...invalidProp([], { id: 'class-sets-proxy', data: { ...data, what }, message, fix }), place }];
     }
     const files = packed(listAt(after, ['files']).slice(listAt(before, ['files']).length));
     const message = `The nodes need more than the ${FILE_SLOTS.length} files that the class's patch adds.`;
@@ -153,23 +159,29 @@ function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Di
   return refusal('unsupported-cluster', { kind: plane }, message, fix);
 }
 
-export function discardVariable({ object, trust }: ClassTopology, inventory: Inventory, keepsCas: boolean): boolean {
-  if (!namedItem(object, VARIABLES, VARIABLE)) return false;
+export function discardVariable({ object }: ClassTopology): boolean {
+  const hadOne = namedItem(object, VARIABLES, VARIABLE) !== undefined;
   removeVariable(object);
-  if (!keepsCas) return true;
-  const topology = readRendered(object, inventory);
-  const request = { certificates: certificatesIn(trust), furtherCertificates: [], preventPruning: false };
-  trustOnKubeadmCluster(topology.plain, request, inventory, {} as KubeadmProps);
-  carry(topology, inventory);
-  return true;
+  return hadOne;
+}
+
+/** The CAs that `import` did not declare would be lost with the old value: a mirror's certificate, or a Secret's. */
+function withKeptCas<R extends TrustRequest>({ trust }: ClassTopology, wanted: R): R {
+  const hidden = wanted.certificates.length === 0 ? trust.find(isHidden)?.place : undefined;
+  const secret = hidden && stringAt(hidden.object, [...hidden.path, 'contentFrom', 'secret', 'name']);
+  const furtherCertificates = [...wanted.furtherCertificates, ...certificatesIn(trust)];
+  return { ...wanted, furtherCertificates, existingCaName: wanted.existingCaName ?? secret };
+}
+
+export function trustOnClassCluster(given: ClassTopology, wanted: TrustRequest, inventory: Inventory): Generated {
+  const topology = readRendered(given.object, inventory);
+  trustOnKubeadmCluster(topology.plain, withKeptCas(given, wanted), inventory, {} as KubeadmProps);
+  return { objects: [], diagnostics: carry(topology, inventory) };
 }
 
 export function configureClassCluster(given: ClassTopology, wanted: ProxyRequest, inventory: Inventory): Generated {
   const { object } = given;
-  // import declares only CAs, so a mirror's own certificate would be lost with the old value.
-  const kept = namedItem(object, VARIABLES, VARIABLE) ? certificatesIn(given.trust).filter(({ isCa }) => !isCa) : [];
-  const request = { ...wanted, furtherCertificates: [...wanted.furtherCertificates, ...kept] };
-  removeVariable(object);
+  const request = discardVariable(given) ? withKeptCas(given, wanted) : wanted;
   const own = ownVariableOf(object);
   const diagnostics = own ? fillOwnVariable(given, own, request) : [];
   const topology = readRendered(object, inventory);

@@ -2,7 +2,7 @@ import type { ClusterKind } from '../../../model/writing';
 import { kubeadmClusterKind } from '../kubeadm/kind';
 import type { KubeadmProps } from '../kubeadm/props';
 import { clusterClass } from '.';
-import { configureClassCluster, discardVariable } from './configure';
+import { configureClassCluster, discardVariable, trustOnClassCluster } from './configure';
 import { detectedVariable, variableAnnotation } from './fill';
 import { type ClassTopology, readRendered } from './read';
 
@@ -14,6 +14,7 @@ export const classClusterKind: ClusterKind<KubeadmProps, ClassTopology> = {
   addresses: readRendered,
   configure: configureClassCluster,
   discard: discardVariable,
+  trust: trustOnClassCluster,
   running: { ...kubeadmClusterKind.running, annotationsFor: detectedVariable },
   annotatedProps: (props, isNew) => [
     ...(kubeadmClusterKind.annotatedProps?.(props, isNew) ?? []),
