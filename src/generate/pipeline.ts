@@ -20,6 +20,7 @@ import {
 import type { NoProxyList, PlatformTopology, Route } from '../model';
 import { type Addition, applyMetadata, type Generated, type MetadataProps } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
+import { fileNameOf } from '../model/reading';
 
 /** What writing the proxy into some objects gave, and how they are to be audited. */
 export interface Step extends AuditPlan {
@@ -135,14 +136,20 @@ export function generate<P>(
   const objects = [...own, ...uniqueBy(fresh, identityOf)];
 
   const originals = new Map(given.map((object, index) => [own[index], object]));
-  const originalOf = ({ place }: Diagnostic): Place | undefined => {
+  const originalOf = ({ place, rule }: Diagnostic): Place | undefined => {
     const object = place && originals.get(place.object);
     if (!object) return undefined;
     const value = valueAt(place.object, place.path);
     if (sameJson(valueAt(object, place.path), value)) return { ...place, object };
     // A command or a file moves within its list when another is put before it, or taken out.
     const keysOf = (path: Path): string => path.filter((key) => typeof key === 'string').join();
-    const [path] = stringsIn(object).find(([at, text]) => text === value && keysOf(at) === keysOf(place.path)) ?? [];
+    const alike = stringsIn(object).filter(([at]) => keysOf(at) === keysOf(place.path));
+    // Something old may be left in a file whose other lines were rewritten.
+    const file = rule === 'old-setting' && fileNameOf(place);
+    const [path] =
+      alike.find(([at]) => file && fileNameOf({ object, path: at }) === file) ??
+      alike.find(([, text]) => text === value) ??
+      [];
     return path && { ...place, object, path };
   };
   const finish = (audited: readonly Diagnostic[]): Diagnostic[] => {

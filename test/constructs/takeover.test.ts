@@ -186,6 +186,16 @@ describe('an entry', () => {
     expect([list.includes('.example.com'), list.includes('api.blue.example.com')]).toEqual([false, true]);
   });
 
+  test.each([
+    ['a sequence', 'no_proxy:\n  - localhost\n  - .corp.example.com\n'],
+    ['an array', 'no_proxy = ["localhost", ".corp.example.com"]\n'],
+    ["Java's list", 'OPTS="-Dhttp.nonProxyHosts=localhost|*.corp.example.com"\n'],
+    ['an argument', 'setenv no_proxy localhost,.corp.example.com\n'],
+  ])('stops at %s, which is not rewritten', async (_, content) => {
+    const found = await refusals(handWritten({ files: [{ path: '/etc/agent.conf', content }] }), dropEntry);
+    expect(new Set(found.map((each) => each.slice(1, 3).join()))).toEqual(new Set(['entry,clusters/shop.yaml']));
+  });
+
   test('stops at a script that lists it', async () => {
     const found = await refusals(handWritten({ commands: ['export no_proxy=.corp.example.com'] }), dropEntry);
     expect(found[0]).toEqual(['old-setting', 'entry', 'clusters/shop.yaml', '- export no_proxy=.corp.example.com']);
@@ -205,6 +215,12 @@ describe('a CA', () => {
     const files = [{ path: '/etc/containerd/certs.d/registry.example.com/ca.crt', content: CAS['old.pem'] }];
     const found = await refusals(handWritten({ files }), ({ proxy }) => delete proxy.trustedCa);
     expect(found.map(([rule, id]) => [rule, id])).toEqual(Array(2).fill(['old-setting', 'ca']));
+  });
+
+  test('stops at a command that holds it as base64', async () => {
+    const commands = [`echo ${base64(CAS['old.pem'])} | base64 -d > /etc/ssl/corp.pem`];
+    const found = await refusals(handWritten({ commands }), swapCa);
+    expect(new Set(found.map((each) => each.slice(1, 3).join()))).toEqual(new Set(['ca,clusters/shop.yaml']));
   });
 
   test('stays where additionalTrustedCa now declares it', async () => {
@@ -398,6 +414,17 @@ describe('a cluster that no longer has a proxy', () => {
     const left = { files: [{ ...files[0], content: '[main]\ngpgcheck=1\n' }], preKubeadmCommands };
     const clusterConfiguration = { apiServer: { extraEnvs: [{ name: 'HTTPS_PROXY' }, { name: 'NO_PROXY' }] } };
     expect(configs(objects)).toEqual([{ ...left, clusterConfiguration }, left]);
+  });
+
+  test('stops at the file that still names it, though other lines and files have gone', async () => {
+    const files = [{ path: '/etc/agent.conf', content: `no_proxy=localhost\nupstream ${OLD}\n` }];
+    const found = await refusals(handWritten({ files }), noProxy);
+    expect(found).toContainEqual([
+      'old-setting',
+      'host',
+      'clusters/shop.yaml',
+      expect.stringMatching(/agent.conf|upstream/),
+    ]);
   });
 
   test('is left as it is if import did not take its proxy over', () => {

@@ -38,45 +38,48 @@ export function replaceCertificates(
   trust: readonly Trust[],
   imported: readonly string[],
   declared: readonly Certificate[],
-): Diagnostic[] {
+): void {
   const wasImported = (each?: Certificate): boolean => imported.includes(each?.fingerprint ?? '');
   const isOld = (each?: Certificate): boolean =>
     wasImported(each) && !declared.some(({ fingerprint }) => fingerprint === each?.fingerprint);
   const added = declared.filter((each) => !wasImported(each));
-  if (added.length === 0 && declared.length === imported.length) return [];
+  if (added.length === 0 && declared.length === imported.length) return;
 
   const texts = textsIn(objects);
-  const diagnostics: Diagnostic[] = [];
   const edited: Trust[] = [];
   editTexts(objects, (text) => {
     const { value, place } = text;
     const blocks = [...value.matchAll(BLOCK)];
     const held = blocks.flatMap(([block]) => certificateIn(block) ?? []);
-    if (!held.some(wasImported)) return value;
+    if (!held.some(wasImported) || text.isScript || blocks.some(([block]) => block.includes('\\n'))) return value;
     const own = trust.filter(({ pem }) => isSameField(place, pem?.place));
-    const [old, isEmptied] = [held.find(isOld), held.every(isOld)];
+    const isEmptied = held.every(isOld);
     const isOwn = own.length > 0 && !(isEmptied && isNamed(place, texts));
     const fresh = isOwn ? [] : notYetTrusted(isEmptied ? declared : added, inlineTrust({ value, place }));
-    const isRewritable = !text.isScript && !blocks.some(([block]) => block.includes('\\n'));
-    if (old && !(isRewritable && (isOwn || !isEmptied || fresh.length > 0))) {
-      const message = `The CA ${quote(old.name)} is no longer declared, but it stands here too, where it cannot be taken out.`;
-      const fix = 'Take it out here, or declare it in additionalTrustedCa.';
-      diagnostics.push(cannotRewrite(text, '-----BEGIN', { id: 'ca', data: { ca: old.fingerprint }, message, fix }));
-      return value;
-    }
-    if (old) edited.push(...own);
+    if (!isOwn && isEmptied && fresh.length === 0) return value;
+    if (held.some(isOld)) edited.push(...own);
     if (isOwn && isEmptied) return '';
     const last = blocks.at(-1)?.index;
     const rewritten = (block: string, indent: string, at: number): string => {
       const more = at === last ? toPem(fresh).replace(/^(?=.)/gm, indent) : '';
       return (isOld(certificateIn(block)) ? '' : more ? block.replace(/\n?$/, '\n') : block) + more;
     };
-    return isRewritable ? value.replace(BLOCK, rewritten) : value;
+    return value.replace(BLOCK, rewritten);
   });
   for (const each of edited) {
     if (each.pem && valueAt(each.pem.place.object, each.pem.place.path) === GONE)
       setAt(each.place.object, each.place.path, GONE);
     else renameKey(each);
   }
-  return diagnostics;
+}
+
+export function certificatesLeft(text: Text, fingerprints: readonly string[]): Diagnostic[] {
+  const held = (text.value.match(BLOCK) ?? []).flatMap((block) => certificateIn(block) ?? []);
+  return held
+    .filter(({ fingerprint }) => fingerprints.includes(fingerprint))
+    .map(({ name, fingerprint }) => {
+      const message = `The CA ${quote(name)} is no longer declared, but it stands here too, where it cannot be taken out.`;
+      const fix = 'Take it out here, or declare it in additionalTrustedCa.';
+      return cannotRewrite(text, '-----BEGIN', { id: 'ca', data: { ca: fingerprint }, message, fix });
+    });
 }

@@ -5,30 +5,50 @@ import { parseEntry, destinationOf } from '../../core/network';
 import { ProxySetting } from '../../model';
 import { coverageBy } from '../../model/clients';
 import { fileNameOf } from '../../model/reading';
-import { editTexts, cannotRewrite } from './texts';
+import { editTexts, cannotRewrite, Text, withoutComments } from './texts';
 
-/** As a variable, an option, a key or a container's `env` has it. */
-const LIST =
-  /((?:no[_-]?proxy|additionalNo)["']?(?:[ \t]*[=:]|,?\s{1,80}["']?value["']?:)[ \t]*["']?)([^\s"';,[|>{][^\s"';,]*(?:,[ \t]*[^\s"';,]*)*)/gi;
+/** As a variable, an option, a key or a container's `env` is named. */
+const NAME = String.raw`(?:no[_-]?proxy|additionalNo|nonProxyHosts)["']?(?:,?\s{1,80}["']?value["']?(?=:))?`;
+const LIST = new RegExp(
+  String.raw`(${NAME}(?<!Hosts)[ \t]*[=:][ \t]*["']?)([^\s"';,[|>{][^\s"';,]*(?:,[ \t]*[^\s"';,]*)*)`,
+  'gi',
+);
+/** Also a sequence, an argument and Java's list, which are not rewritten. */
+const ANY_LIST = new RegExp(String.raw`${NAME}[ \t=:]+(\[[^\]]{0,9999}\]|(?:\r?\n *- .*)+|\S+(?:(?<=,) +\S+)*)`, 'gi');
 const DIRECT_FOR_APT = /^[ \t]*Acquire::\w+::Proxy::(\S+)[ \t]+"?DIRECT"?;[ \t]*\n?/gim;
 
-export function removeEntries(objects: readonly Manifest[], entries: readonly string[]): Diagnostic[] {
-  const diagnostics: Diagnostic[] = [];
-  const isOld = (piece: string): boolean => entries.some((entry) => entry === parseEntry(piece.trim()));
-  editTexts(entries.length > 0 ? objects : [], (text) => {
-    const without = (whole: string, lead: string, list: string): string => {
-      const pieces = list.split(',');
-      if (!text.isScript) return lead + pieces.filter((piece) => !isOld(piece)).join(',');
-      for (const entry of pieces.filter(isOld).map((piece) => piece.trim())) {
-        const message = `${entry} is no longer declared, but this script still lists it, and a script is not rewritten.`;
-        const fix = 'Take it out here, or declare it again.';
-        diagnostics.push(cannotRewrite(text, entry, { id: 'entry', data: { entry }, message, fix }));
-      }
-      return whole;
-    };
-    return text.value.replace(LIST, without).replace(DIRECT_FOR_APT, (line, host: string) => (isOld(host) ? '' : line));
-  });
-  return diagnostics;
+function isAmong(entries: readonly string[], piece: string): boolean {
+  return entries.some((entry) => entry === parseEntry(piece.trim()));
+}
+
+export function removeEntries(objects: readonly Manifest[], entries: readonly string[]): void {
+  const without = (_: string, lead: string, list: string): string =>
+    lead +
+    list
+      .split(',')
+      .filter((piece) => !isAmong(entries, piece))
+      .join(',');
+  const unlessOld = (line: string, host: string): string => (isAmong(entries, host) ? '' : line);
+  editTexts(entries.length > 0 ? objects : [], ({ value, isScript }) =>
+    isScript ? value : value.replace(LIST, without).replace(DIRECT_FOR_APT, unlessOld),
+  );
+}
+
+export function entriesLeft(text: Text, entries: readonly string[]): Diagnostic[] {
+  const pieces = [...withoutComments(text.value).matchAll(ANY_LIST)].flatMap(([, list = '']) =>
+    list.split(/[\s,;|"']|^\[|\]$/),
+  );
+  return pieces
+    .filter((piece) => isAmong(entries, piece))
+    .map((entry) => {
+      const message = `${entry} is no longer declared, but it is still listed here, in a script or a form that is not rewritten.`;
+      return cannotRewrite(text, entry, {
+        id: 'entry',
+        data: { entry },
+        message,
+        fix: 'Take it out here, or declare it again.',
+      });
+    });
 }
 
 /** A drop-in beside one of the `settings` is overridden by that, and so is left alone. */
@@ -39,7 +59,8 @@ export function addEntries(
 ): void {
   const folderOf = (place: Place): string => /^.*\.d\//.exec(fileNameOf(place))?.[0] ?? '';
   const folders = settings.map(({ noProxy }) => folderOf(noProxy.place)).filter(Boolean);
-  const extended = (_: string, lead: string, list: string): string => {
+  const extended = (whole: string, lead: string, list: string): string => {
+    if (/\$\{?no_proxy/i.test(list)) return whole;
     const cover = coverageBy('go', list);
     return lead + [list, ...entries.filter((entry) => cover(destinationOf(entry)).way !== 'direct')].join(',');
   };

@@ -9,12 +9,12 @@ import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing
 import { isOfClass } from '../../platforms/generators';
 import { hasWrittenAddOns, unconfigureAddOns } from '../add-ons';
 import { membersOf } from '../members';
-import { replaceCertificates } from './certificates';
+import { certificatesLeft, replaceCertificates } from './certificates';
 import { leftInClass } from './classes';
-import { removeEntries, addEntries } from './entries';
-import { ImportRecord, takeRecord } from './record';
+import { removeEntries, addEntries, entriesLeft } from './entries';
+import { droppedFrom, ImportRecord, takeRecord } from './record';
 import { replaceSecret } from './secret';
-import { sweep } from './texts';
+import { sweep, Text, textsIn } from './texts';
 import { formerProxy, removeSettings, rewriteUrls } from './urls';
 
 /** The declared entries that the cluster is about to gain. */
@@ -52,25 +52,27 @@ export function takeOver(
   const all = membersOf(topology).filter((member) => !hasWrittenAddOns(member));
   const members = all.filter((member) => !isOfClass(member, topology.inventory));
   const former = formerProxy(topology, members, record?.proxies);
-  const isPinned = request?.pinnedNoProxy !== undefined;
-  const added = request && !isPinned ? newEntries(topology, request, record) : [];
-  const diagnostics: Diagnostic[] = [];
-  if (record) {
-    const declared = entriesOf(request?.ownRoutes ?? []);
-    const removed = isPinned || !request ? [] : record.entries.filter((entry) => !declared.includes(entry));
-    diagnostics.push(
-      ...replaceCertificates(members, trustAsWritten(topology), record.certificates, allCertificates(trust)),
-      ...replaceSecret(members, record, request),
-      ...removeEntries(members, removed),
-    );
-    if (!request) removeSettings(members, former);
-    members.forEach(sweep);
-  }
-  return () => {
+  const added = request && request.pinnedNoProxy === undefined ? newEntries(topology, request, record) : [];
+  const rewrite = (): Diagnostic[] => {
     addEntries(members, added, topology.settings);
-    diagnostics.push(...rewriteUrls(members, former, request));
-    return record && members.length < all.length
-      ? [...diagnostics, ...leftInClass(topology, record, request, trust)]
-      : diagnostics;
+    return rewriteUrls(members, former, request);
   };
+  if (!record) return rewrite;
+
+  const dropped = droppedFrom(record, request, trust);
+  replaceCertificates(members, trustAsWritten(topology), record.certificates, allCertificates(trust));
+  const ofSecret = replaceSecret(members, record, request);
+  removeEntries(members, dropped.entries);
+  if (!request) removeSettings(members, former);
+  members.forEach(sweep);
+  const leftIn = (text: Text): Diagnostic[] => [
+    ...entriesLeft(text, dropped.entries),
+    ...certificatesLeft(text, dropped.certificates),
+  ];
+  return () => [
+    ...ofSecret,
+    ...rewrite(),
+    ...textsIn(dropped.entries.length + dropped.certificates.length > 0 ? members : []).flatMap(leftIn),
+    ...(members.length < all.length ? leftInClass(topology, dropped, request !== undefined) : []),
+  ];
 }

@@ -9,6 +9,7 @@ import { parseEntries, destinationOf } from '../../core/network';
 import { canonicalJson, parseJson, isMap, mapAt, listAt, stringAt, intersection } from '../../core/values';
 import { Topology, entriesOf, isActive, piecesOf, PlatformTopology, certificatesIn } from '../../model';
 import { coverageBy } from '../../model/clients';
+import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
 import { kindReading } from '../../platforms/generators';
 
 export interface ImportRecord {
@@ -19,6 +20,8 @@ export interface ImportRecord {
   readonly certificates: readonly string[];
   readonly secretName?: string;
 }
+
+export type Dropped = Pick<ImportRecord, 'entries' | 'certificates'>;
 
 export function writeRecord(cluster: Manifest, record: ImportRecord): void {
   annotate(cluster, IMPORTED, canonicalJson(record));
@@ -38,6 +41,14 @@ export function takeRecord(cluster: Manifest): ImportRecord | undefined {
     certificates: strings('certificates'),
     secretName,
   };
+}
+
+/** What of a record is no longer declared. Without a proxy no list stays, and a pinned one stays as it is. */
+export function droppedFrom(record: ImportRecord, request: ProxyRequest | undefined, trust: TrustRequest): Dropped {
+  const declared = [...entriesOf(request?.ownRoutes ?? []), ...allCertificates(trust).map((each) => each.fingerprint)];
+  const isDropped = (value: string): boolean => !declared.includes(value);
+  const entries = request && request.pinnedNoProxy === undefined ? record.entries.filter(isDropped) : [];
+  return { entries, certificates: record.certificates.filter(isDropped) };
 }
 
 /** The entries that work in all of a cluster's lists, and that no route of its own asks for. */

@@ -29,7 +29,7 @@ export interface Text {
 /** Stands in the place of a value that `sweep` is to take out. */
 export const GONE = '\0gone';
 
-const BASE64 = /^[\w+/\r\n]{16,}={0,2}\s*$|(?<=base64,|: |")[A-Za-z\d+/]{40,}={0,2}/g;
+const BASE64 = /^[\w+/\r\n]{16,}={0,2}\s*$|(?<=base64,|[ "'])[A-Za-z\d+/]{40,}={0,2}/g;
 const DATA_URL = /(?<=\bdata:[\w/;=+-]{0,80},)(?<!base64,)[^\s"']+/g;
 const MAX_DEPTH = 4;
 const PROXY_NAME = /(https?|ftp|all|no)[-_]?proxy$|^(proxy|additionalNo|https?)$/i;
@@ -73,6 +73,10 @@ function isScript(place: Place, text: string): boolean {
   const file = fileNameOf(place);
   if (file.startsWith('/etc/profile.d/')) return false;
   return text.startsWith('#!') || file.endsWith('.sh') || place.path.some((key) => /commands?$/i.test(String(key)));
+}
+
+export function withoutComments(text: string): string {
+  return text.replace(/^[ \t]*#.*/gm, '');
 }
 
 /** A text that an edit leaves empty is marked as `GONE`. */

@@ -5,7 +5,7 @@ import { validateProxyUrl, isLoopback, splitProxyUrl, joinHostPort, originOf, wi
 import { unique, Message } from '../../core/values';
 import { Topology, isActive } from '../../model';
 import { ProxyRequest } from '../../model/writing';
-import { textsIn, Text, editTexts, cannotRewrite } from './texts';
+import { textsIn, Text, editTexts, cannotRewrite, withoutComments } from './texts';
 
 /** The proxy that a cluster's manifests had before anything was written. */
 export interface FormerProxy {
@@ -36,10 +36,6 @@ export function formerProxy(
   const hadLogin = active.some(({ hiddenUrls }) => hiddenUrls) || [...http, ...https].some((url) => url.includes('@'));
   const lists = active.map(({ noProxy }) => noProxy.text);
   return { http, https, lists, hadLogin, revision: annotation(object, LOGIN_REVISION)?.value };
-}
-
-function withoutComments(text: string): string {
-  return text.replace(/^[ \t]*#.*/gm, '');
 }
 
 /** Each mention of the hosts of some URLs, with what stands around it in a URL. */
@@ -121,12 +117,13 @@ export function rewriteUrls(objects: readonly Manifest[], former: FormerProxy, r
 
 /** A line that does nothing but set a proxy or its list. */
 const SETTING =
-  /^[ \t]*(?:export +|(?:Default)?Environment=)?(?:["']?(?:(?:https?|ftp|all|no)_?proxy|proxy|https?|additionalNo)[ \t]*=[ \t]*(?:"[^"\n]*"|[^\s]*)[ \t]*)+(?:\n|$)|^[ \t]*Acquire::\w+::Proxy\b.*\n?/gim;
+  /^[ \t]*(?:export +|(?:Default)?Environment=)?(?:["']?(?:(?:https?|ftp|all|no)[-_]?proxy|proxy|https?|additionalNo)[ \t]*=[ \t]*(?:"[^"\n]*"|[^\s]*)[ \t]*)+(?:\r?\n|$)|^[ \t]*Acquire::\w+::Proxy\b.*\n?/gim;
 
 /** For a cluster that no longer has a proxy. Another program's own proxy, such as a cache for apt, stays. */
 export function removeSettings(objects: readonly Manifest[], former: FormerProxy): void {
   const mentions = mentionsOf([...former.http, ...former.https]);
-  const isOurs = (line: string): boolean => line.search(mentions) >= 0 || /no_?proxy|additionalNo|DIRECT/i.test(line);
+  const isOurs = (line: string): boolean =>
+    line.search(mentions) >= 0 || /no[-_]?proxy|additionalNo|DIRECT|\$\{?https?_proxy/i.test(line);
   editTexts(objects, ({ value, place, isScript }) => {
     // A class's own variable may hold the URL and the list under any names.
     const isWhole = value.includes(',')
