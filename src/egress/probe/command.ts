@@ -41,7 +41,9 @@ function linesOf(checks: readonly Check[], colors: Colors): string[] {
     const verdict = ok ? colors.green('ok    ') : required ? colors.red('FAILED') : colors.yellow('failed');
     return `  ${verdict}  ${printable(joinHostPort(host, port))}${cause ? `  ${cause}` : ''}${required ? '' : '  (optional)'}`;
   };
-  const alike = groupBy(checks, ({ ok, detail, issuer, resigned }) => `${ok ? resigned : detail} ${issuer}`);
+  const alike = groupBy(checks, ({ ok, detail, issuer, resigned, lacksAuthorityKeyId }) =>
+    [ok ? resigned : detail, issuer, lacksAuthorityKeyId].join(),
+  );
   const explained = (check: Check): string[] => sentencesOf(check).flatMap((each) => wrap(each, ' '.repeat(10)));
   return [...alike.values()].flatMap((same) => [...same.map(lineOf), ...explained(same[0])]);
 }

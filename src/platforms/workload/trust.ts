@@ -3,7 +3,7 @@ import { certificatesOf } from '../../core/certificates/ca-bundle';
 import { canonicalCertificates, type Certificate, toPem } from '../../core/certificates/pem';
 import { javaTrustStore, subjectHash } from '../../core/certificates/trust-stores';
 import { type Diagnostic, invalidProp, type Manifest, manifest, untilAcknowledged } from '../../core/documents';
-import { canonicalJson, type Json, type Path, setAt, shortHash, upsert } from '../../core/values';
+import { canonicalJson, type Json, type Path, setAt, shellQuoted, shortHash, upsert } from '../../core/values';
 import { CA_KEY, isPublicBundle } from '../../model';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { clientLimit, preventPruning, type ProxyRequest } from '../../model/writing';
@@ -55,7 +55,7 @@ function replacingVariables(file: string): Record<string, string> {
  */
 function gitVariables(mountPath: string): Record<string, string> {
   const include = `include.path=/usr/share/ca-certificates/../../..${mountPath}/gitconfig`;
-  return { GIT_SSL_CAPATH: mountPath, [GIT_CONFIG]: `'${include.replaceAll("'", "'\\''")}'` };
+  return { GIT_SSL_CAPATH: mountPath, [GIT_CONFIG]: shellQuoted(include) };
 }
 
 /** `isExisting`: the ConfigMap is the user's own, and has nothing but the bundle. */
