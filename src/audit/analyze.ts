@@ -10,11 +10,10 @@ import { isLive } from '../model/comparison';
 import { countUnknown, evaluateAll } from '../model/evaluate';
 import type { PlatformTopology, ReadOptions, Rule, RuleContext } from '../model/platform';
 import { notJudged, unknownDestination } from '../model/rules';
-import { urlFields } from '../model/setting';
 import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { openInventory } from './nesting';
-import { problemsOfPart, readTopologies } from './read';
+import { placesOf, problemsOfPart, readTopologies } from './read';
 import { KNOWN_NAMES, rulesOf } from './rules';
 
 /** Options of `checkManifests`. */
@@ -90,8 +89,7 @@ function isInRollingSetting(place: Place, rule: string, { settings, platform, ro
   const kind = kindOf(place.object);
   const isForLater = kind.endsWith('Template') || platform.templateKinds?.includes(kind);
   if (!platform.rollsOnChange || role !== 'cluster' || isForLater || ABOUT_INPUT.includes(rule)) return false;
-  const fields = settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)]);
-  return fields.some((field) => field.place.object === place.object && startsWith(place.path, field.place.path));
+  return placesOf(settings).some(({ object, path }) => object === place.object && startsWith(place.path, path));
 }
 
 type Checked = Record<'open' | 'accepted', Diagnostic[]> & { unknown: number };

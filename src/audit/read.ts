@@ -1,5 +1,5 @@
 /** From objects to topologies. */
-import { atMost, type Inventory, type Manifest, type Problem } from '../core/documents';
+import { atMost, type Inventory, type Manifest, Place, type Problem } from '../core/documents';
 import { createCounter, type Path } from '../core/values';
 import {
   asWarnings,
@@ -14,14 +14,16 @@ import { isActive, type ProxySetting, urlFields } from '../model/setting';
 import type { Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 
+/** Where their lists and their URLs stand. */
+export function placesOf(settings: readonly ProxySetting[]): Place[] {
+  return settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)]).map(({ place }) => place);
+}
+
 /** By object, the paths that are left of it once a reader has found its settings. */
 function leftOf(topologies: readonly Topology[]): Map<Manifest, readonly Path[]> {
   const left = new Map<Manifest, readonly Path[]>();
   for (const { object, parts, settings, unreadPaths = [] } of topologies.filter((each) => each.settings.length > 0)) {
-    const holders = settings.flatMap((setting) =>
-      [setting.noProxy, ...urlFields(setting)].map(({ place }) => place.object),
-    );
-    for (const each of [...parts, ...holders]) left.set(each, []);
+    for (const each of [...parts, ...placesOf(settings).map((place) => place.object)]) left.set(each, []);
     left.set(object, unreadPaths);
   }
   return left;

@@ -1,6 +1,6 @@
 /** The general rules and the platforms' own, put together. */
 import { GENERAL_ANNOTATIONS } from '../core/documents';
-import { uniqueBy } from '../core/values';
+import { remembered, uniqueBy } from '../core/values';
 import type { Platform, Rule, RuleContext, RuleDescription } from '../model';
 import { GENERAL_RULES, GENERATOR_RULES, READER_RULES } from '../model/rules';
 import { PLATFORMS } from '../platforms';
@@ -16,13 +16,8 @@ export const KNOWN_NAMES: Pick<RuleContext, 'ruleIds' | 'annotations'> = {
   annotations: PLATFORMS.reduce((all, { annotations }) => ({ ...all, ...annotations }), GENERAL_ANNOTATIONS),
 };
 
-const RULES = new Map(
-  PLATFORMS.map(({ id, rules = [] }) => [
-    id,
-    [...new Map([...GENERAL_RULES, ...rules].map((rule) => [rule.id, rule])).values()],
-  ]),
-);
-
-export function rulesOf({ id }: Platform): readonly Rule[] {
-  return RULES.get(id) ?? GENERAL_RULES;
+/** One with a general rule's id takes that one's place. */
+export function rulesOf(platform: Platform): readonly Rule[] {
+  const all = (): Rule[] => [...GENERAL_RULES, ...(platform.rules ?? [])];
+  return remembered(platform, 'rules', () => [...new Map(all().map((rule) => [rule.id, rule])).values()]);
 }

@@ -1,5 +1,6 @@
 /** What is said of a file's text, and not of its objects: above all, that it sets a proxy which nothing has checked. */
 import type { Analysis } from '../audit/analyze';
+import { placesOf } from '../audit/read';
 import { KNOWN_NAMES } from '../audit/rules';
 import { type Diagnostic, FILE_KIND, objectsIn, rootOf } from '../core/documents';
 import { mentionsProxy, proxySettingIn } from '../core/environment';
@@ -9,7 +10,6 @@ import type { Input } from '../files/input';
 import type { ParsedFile } from '../files/parse';
 import { isOurFleet, type SourceDocument } from '../files/source';
 import { spanIn } from '../files/spans';
-import { urlFields } from '../model';
 import { maySetProxy, oversizedFieldOf } from '../model/reading';
 import { validateAcknowledgement } from '../model/rules';
 
@@ -69,10 +69,9 @@ function invalidComments(text: string): FileProblem[] {
 }
 
 export function fileFindings(input: Input, { topologies }: Analysis): Pick<Analysis, 'diagnostics' | 'acknowledged'> {
-  const objects = topologies.flatMap(({ object, parts, settings }) => {
-    const fields = settings.flatMap((setting) => [setting.noProxy, ...urlFields(setting)]);
-    return settings.length > 0 ? [object, ...parts, ...fields.map(({ place }) => place.object)] : [];
-  });
+  const objects = topologies.flatMap(({ object, parts, settings }) =>
+    settings.length > 0 ? [object, ...parts, ...placesOf(settings).map((place) => place.object)] : [],
+  );
   // The documents in which some setting was found.
   const checked = new Set(objects.map((object) => input.origins.get(rootOf(object))?.document));
   let acknowledged = 0;

@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
-import { InputError, shortHash } from '../core/values';
+import { fileErrorCause, InputError, shortHash } from '../core/values';
 
 /** Without .yaml, so that nothing applies one if the process is killed. The number is the process's id. */
 const TEMPORARY = /^\.cdk8s-noproxy-(\d+)-\d+\.tmp$/;
@@ -82,6 +82,45 @@ export function replaceFiles(files: readonly Replacement[], flush: boolean): voi
     moves.forEach((move) => move());
   } finally {
     for (const path of temporaries) if (fs.existsSync(path)) fs.rmSync(path);
+  }
+}
+
+/** Each folder on the way that is not there yet, the outermost first. */
+function missingFolders(path: string): string[] {
+  const parent = dirname(path);
+  return fs.existsSync(parent) || parent === path ? [] : [...missingFolders(parent), parent];
+}
+
+/** Overwrites nothing. It makes all of the files, in their order, or none of them and no new folder. */
+export function createFiles(files: readonly Replacement[]): void {
+  const undo: (() => void)[] = [];
+  try {
+    for (const { path, content, isSecret } of files) {
+      for (const missing of missingFolders(path)) {
+        fs.mkdirSync(missing);
+        undo.unshift(() => fs.rmdirSync(missing));
+      }
+      const file = fs.openSync(path, 'wx', isSecret ? 0o600 : undefined);
+      undo.unshift(() => fs.rmSync(path));
+      try {
+        fs.writeFileSync(file, content);
+      } finally {
+        fs.closeSync(file);
+      }
+    }
+  } catch (error) {
+    for (const step of undo) step();
+    throw error;
+  }
+}
+
+/** Says in plain words why `work` could not write. */
+export function writingTo<T>(folder: string, fix: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. ${fix}`);
   }
 }
 

@@ -1,8 +1,8 @@
 /** Writes generated files into a folder, so that a failure leaves the earlier ones whole and no foreign file is touched. */
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { fileErrorCause, InputError, printable, unique } from '../core/values';
-import { clearLeftovers, isOpenToAll, replaceFiles, type Replacement, withFolderLock } from './atomic';
+import { InputError, printable, unique } from '../core/values';
+import { clearLeftovers, isOpenToAll, replaceFiles, type Replacement, withFolderLock, writingTo } from './atomic';
 
 export const PATCHES = 'patches';
 
@@ -108,13 +108,10 @@ function replaceFolder(folder: string, files: OutputFiles, prune: boolean, write
 }
 
 export function writeFiles(folder: string, files: OutputFiles, prune: boolean, writer: Writer): Outcome {
-  try {
+  return writingTo(folder, `Use another ${writer.flag}.`, () => {
     fs.mkdirSync(folder, { recursive: true });
     return withFolderLock(folder, () => replaceFolder(folder, files, prune, writer));
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Use another ${writer.flag}.`);
-  }
+  });
 }
 
 /** The lines of a .gitignore that keep generated files out of Git. Each has a comment above it, which tells it from the user's. */

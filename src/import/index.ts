@@ -1,6 +1,6 @@
 /** From the manifests of running clusters to a fleet file that leaves them as they are. */
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { existsSync, lstatSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { createInventory, type Inventory, type SourceInfo } from '../core/documents/inventory';
 import {
   formatRef,
@@ -11,17 +11,7 @@ import {
   type ObjectRef,
   refOf,
 } from '../core/documents/manifest';
-import {
-  compareText,
-  count,
-  fileErrorCause,
-  groupBy,
-  InputError,
-  series,
-  stringAt,
-  stringsIn,
-  unique,
-} from '../core/values';
+import { compareText, count, groupBy, InputError, series, stringAt, stringsIn, unique } from '../core/values';
 import type { Input } from '../files/input';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { PRIVATE_FOLDER } from '../fleet/marks';
@@ -32,6 +22,7 @@ import { asDeclared, CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
 import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';
 import { layOut } from './layout';
 import { flaggedAmong, holdsSecrets, Secrets } from './secrets';
+import { writingTo, createFiles } from '../files/atomic';
 
 export interface Imported {
   readonly files: ReadonlyMap<string, string>;
@@ -119,22 +110,15 @@ export async function importClusters(input: Input): Promise<Imported> {
 
 /** Writes all of the files, or none. */
 export function writeImported(folder: string, files: ReadonlyMap<string, string>): void {
-  const all = [...files].map(([name, text]) => [join(folder, name), text] as const);
-  const written: string[] = [];
-  try {
-    const taken = existsSync(folder) && all.find(([path]) => lstatSync(path, { throwIfNoEntry: false }));
-    if (taken) throw new InputError(`${taken[0]} is there already, so nothing was written. Use another --out.`);
-    for (const parent of unique(all.map(([path]) => dirname(path)))) mkdirSync(parent, { recursive: true });
+  const all = [...files].map(([name, content]) => {
+    const path = join(folder, name);
+    return { path, content, isSecret: path.startsWith(join(folder, PRIVATE_FOLDER, sep)) };
+  });
+  const fix = 'Use another --out.';
+  writingTo(folder, fix, () => {
+    const taken = existsSync(folder) && all.find(({ path }) => lstatSync(path, { throwIfNoEntry: false }));
+    if (taken) throw new InputError(`${taken.path} is there already, so nothing was written. ${fix}`);
     // The fleet file comes last, so that a killed run leaves none.
-    for (const [path, text] of all.reverse()) {
-      const descriptor = openSync(path, 'wx', path.startsWith(join(folder, PRIVATE_FOLDER, sep)) ? 0o600 : undefined);
-      written.push(path);
-      writeFileSync(descriptor, text);
-      closeSync(descriptor);
-    }
-  } catch (error) {
-    for (const path of written) rmSync(path);
-    if (error instanceof InputError) throw error;
-    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Use another --out.`);
-  }
+    createFiles(all.reverse());
+  });
 }

@@ -1,12 +1,12 @@
 /** `init`: from a template and the answers to a project's files. */
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { isatty } from 'node:tty';
 import { create } from 'tar';
 import { CaBundle } from '../core/certificates';
-import { fileErrorCause, InputError, series, shellQuoted } from '../core/values';
-import { holdingSignals } from '../files/atomic';
+import { InputError, series, shellQuoted } from '../core/values';
+import { createFiles, holdingSignals, writingTo } from '../files/atomic';
 import { EXIT, note } from '../terminal';
 import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
 import { type Answers, type Flags, gatherAnswers } from './answers';
@@ -15,6 +15,7 @@ import { FLEET_KINDS, type QuestionKey, type TemplateName } from './questions';
 type Options = Flags & { readonly yes?: boolean; readonly kind?: TemplateName };
 
 const TARBALL = `vendor/${PACKAGE.name}-${PACKAGE.version}.tgz`;
+const OTHER_FOLDER = 'Name another folder.';
 const CA_FILE = 'proxy-ca.pem';
 
 /**
@@ -72,50 +73,11 @@ function templateFiles(template: TemplateName, source: string): Map<string, stri
   return files;
 }
 
-/** Each folder on the way that is not there yet, the outermost first. */
-function missingFolders(path: string): string[] {
-  const parent = dirname(path);
-  return fs.existsSync(parent) || parent === path ? [] : [...missingFolders(parent), parent];
-}
-
-/** All of the files, or none of them and no new folder. */
-function writeAll(folder: string, files: ReadonlyMap<string, string | Buffer>): void {
-  const undo: (() => void)[] = [];
-  try {
-    for (const [name, content] of files) {
-      const path = join(folder, name);
-      for (const missing of missingFolders(path)) {
-        fs.mkdirSync(missing);
-        undo.unshift(() => fs.rmdirSync(missing));
-      }
-      const file = fs.openSync(path, 'wx');
-      undo.unshift(() => fs.rmSync(path));
-      try {
-        fs.writeFileSync(file, content);
-      } finally {
-        fs.closeSync(file);
-      }
-    }
-  } catch (error) {
-    for (const step of undo) step();
-    throw error;
-  }
-}
-
 function assertAbsent(folder: string, names: readonly string[]): void {
   if (!fs.existsSync(folder)) return;
   const taken = names.filter((name) => fs.lstatSync(join(folder, name), { throwIfNoEntry: false }));
   if (taken.length > 0)
     throw new InputError(`${folder} already has ${series(taken)}, and init overwrites nothing. Name a new folder.`);
-}
-
-function explainingFileErrors(folder: string, work: () => void): void {
-  try {
-    work();
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`Cannot write to ${folder}: ${fileErrorCause(error)}. Name another folder.`);
-  }
 }
 
 function writeProject(folder: string, templates: ReadonlyMap<string, string>, source: string, answers: Answers): void {
@@ -124,12 +86,12 @@ function writeProject(folder: string, templates: ReadonlyMap<string, string>, so
     const text = fs.readFileSync(path, 'utf8').replace('{{source}}', source);
     files.set(name, render(text, answers, name.endsWith('.ts') ? '//' : '#'));
   }
-  explainingFileErrors(folder, () => {
+  writingTo(folder, OTHER_FOLDER, () => {
     // The CA may be in the folder already, as the very file that was given.
     const [ca, caPath] = [String(answers.ca?.value), join(folder, CA_FILE)];
     if (answers.ca && !(fs.existsSync(caPath) && CaBundle.fromFile(caPath).pem === ca)) files.set(CA_FILE, ca);
     assertAbsent(folder, [...files.keys()]);
-    writeAll(folder, files);
+    createFiles([...files].map(([name, content]) => ({ path: join(folder, name), content })));
   });
 }
 
@@ -140,7 +102,7 @@ export async function run(name: TemplateName | 'fleet', folder: string, options:
   const [template, source] = name === 'fleet' ? [kind ?? FLEET_KINDS[0], 'fleet.yaml'] : [name, 'main.ts'];
   const templates = templateFiles(template, source);
   // Before any question is asked.
-  explainingFileErrors(folder, () => assertAbsent(folder, [...templates.keys(), TARBALL]));
+  writingTo(folder, OTHER_FOLDER, () => assertAbsent(folder, [...templates.keys(), TARBALL]));
   const answers = await gatherAnswers(template, flags, !yes && isatty(0) && isatty(2));
   await holdingSignals(() => writeProject(folder, templates, source, answers));
   const enter = folder === '.' ? '' : `cd ${/^[\w./-]+$/.test(folder) ? folder : shellQuoted(folder)} && `;

@@ -9,7 +9,7 @@ import {
   replaceDocuments,
   type SourceDocument,
 } from '../files/source';
-import { rewriteDocument, withoutAliases } from '../files/yaml/rewrite';
+import { rewriteDespiteAnchors } from '../files/yaml/rewrite';
 import { generate } from '../generate/pipeline';
 import { generateWorkloads, NO_WORKLOAD_PROXY } from '../generate/recipes';
 import type { WorkloadPlan } from '../platforms/generators';
@@ -59,10 +59,7 @@ export function inject(given: readonly Manifest[], plan: WorkloadPlan | undefine
 }
 
 function rewritten(document: SourceDocument, changes: readonly ObjectChange[]): string {
-  // An anchor may tie a part that changes to one that must not.
-  const text =
-    rewriteDocument(document, changes) ??
-    rewriteDocument({ ...document, text: withoutAliases(document.text) }, changes);
+  const text = rewriteDespiteAnchors(document, changes);
   if (text !== undefined) return text;
   const where = `${document.source.name}:${positionAt(document.source, document.offset).line}`;
   throw new InputError(`${where}: this document cannot be edited in place. Pass it through kustomize build first.`);

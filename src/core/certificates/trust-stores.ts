@@ -12,7 +12,6 @@ export const TRUST_STORES = {
 };
 
 export type NodeOs = keyof typeof TRUST_STORES;
-export type TrustStore = (typeof TRUST_STORES)[NodeOs];
 
 export const NODE_OSES = Object.keys(TRUST_STORES) as NodeOs[];
 

@@ -16,14 +16,11 @@ function parsed(text: string): unknown {
 const rewritten = memoize((json): string => {
   const [text, changes] = JSON.parse(json) as [string, ObjectChange[]];
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- the parser that knows positions is slow to load
-  const { rewriteDocument, withoutAliases } = require('./rewrite') as typeof import('./rewrite');
+  const { rewriteDespiteAnchors } = require('./rewrite') as typeof import('./rewrite');
   const document = { source: { name: '', text, format: yaml }, offset: 0, text, value: parsed(text) };
-  // An anchor may tie a part that changes to one that must not.
-  const kept =
-    rewriteDocument(document, changes) ?? rewriteDocument({ ...document, text: withoutAliases(text) }, changes);
   const wanted = { value: clone(document.value) };
   for (const { path, after } of changes) setAt(wanted, ['value', ...path], after);
-  return kept ?? `${/^---\s/.test(text) ? '---\n' : ''}${dumpYaml(wanted.value)}`;
+  return rewriteDespiteAnchors(document, changes) ?? `${/^---\s/.test(text) ? '---\n' : ''}${dumpYaml(wanted.value)}`;
 }, 64);
 
 /** `change` edits each object in place. Every other byte stays, and so does a document that does not parse. */

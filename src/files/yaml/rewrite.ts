@@ -234,11 +234,18 @@ export function rewriteDocument(document: SourceDocument, changes: readonly Obje
 }
 
 /** The same document with each alias written out. Comments stay, and so does each scalar's text, such as an octal mode. */
-export function withoutAliases(text: string): string {
+function withoutAliases(text: string): string {
   const tree = parseTree(text, 'failsafe');
   if (tree.errors.length > 0) return text;
   // An anchor comes before its aliases, so those within it are written out by the time that it is copied.
   visit(tree, { Alias: (_, alias) => resolved(alias, tree)?.clone() as typeof alias });
   visit(tree, { Node: (_, node) => void (isAlias(node) || delete node.anchor) });
   return tree.toString({ lineWidth: 0 });
+}
+
+/** Writes the aliases out if an anchor ties a part that changes to one that must not. */
+export function rewriteDespiteAnchors(document: SourceDocument, changes: readonly ObjectChange[]): string | undefined {
+  return (
+    rewriteDocument(document, changes) ?? rewriteDocument({ ...document, text: withoutAliases(document.text) }, changes)
+  );
 }
