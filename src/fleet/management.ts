@@ -37,12 +37,8 @@ export function generateManagement(fleet: FleetFile, entries: readonly Entry[], 
     return refused('no-networks', `The networks of ${name} cannot be read.`, 'Mend that cluster first.');
   const pods = topology && cluster.props.proxy ? podProps(cluster, topology, false) : { props: {}, diagnostics: [] };
   const { clients, expandCidrs, ...shared }: Json = pods.props;
-  const props = {
-    ...shared,
-    providers,
-    installedBy,
-    acknowledge: { ...mapAt(shared, ['acknowledge']), ...acknowledge },
-  };
+  const reasons = { ...mapAt(shared, ['acknowledge']), ...acknowledge };
+  const props = { ...shared, providers, installedBy, acknowledge: reasons };
   const { objects, diagnostics } = generate(managementRecipe(routesOfControllers(fleet, entries)), props, [], options);
   const located = diagnostics.flatMap((each): Diagnostic[] => {
     const [key = 'providers'] = each.prop ?? [];

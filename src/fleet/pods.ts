@@ -38,15 +38,9 @@ export function podProps(
   const serviceDomain =
     stringAt(cluster.props, ['network', 'serviceDomain']) ??
     (cluster.kind === OWN_CLUSTER ? topology.serviceDomain?.value : undefined);
-  const props = {
-    ...inCluster(topology, { ...workloads, network: { serviceDomain } }, cluster.props.proxy),
-    acknowledge: { ...(isForGit ? {} : pickPassword(cluster.props)), ...mapAt(workloads, ['acknowledge']) },
-  };
-  return { props, diagnostics };
-}
-
-/** A cluster that may write the password may write it for its workloads too, but not into what exists only to be committed. */
-function pickPassword(props: unknown): Record<string, string> {
-  const reason = stringAt(props, ['acknowledge', 'exposed-credentials']);
-  return reason ? { 'exposed-credentials': reason } : {};
+  // A cluster that may write the password may write it for its workloads too, but not into what exists only to be committed.
+  const reason = isForGit ? undefined : stringAt(cluster.props, ['acknowledge', 'exposed-credentials']);
+  const acknowledge = { ...(reason && { 'exposed-credentials': reason }), ...mapAt(workloads, ['acknowledge']) };
+  const props = inCluster(topology, { ...workloads, network: { serviceDomain } }, cluster.props.proxy);
+  return { props: { ...props, acknowledge }, diagnostics };
 }

@@ -1,17 +1,11 @@
 /** The partial objects through which Cluster API's controllers get the proxy. */
 import * as z from 'zod';
-import { identityOf, invalidProp, type Manifest, manifest } from '../../core/documents';
+import { type Diagnostic, identityOf, invalidProp, type Manifest } from '../../core/documents';
 import * as s from '../../core/props/schema';
 import { quote, setAt, suggest, uniqueBy } from '../../core/values';
 import type { Generated } from '../../model/writing';
-import {
-  deploymentOf,
-  MANAGER,
-  OPERATOR_GROUP,
-  OPERATOR_KINDS,
-  PREFIXES,
-  PROVIDER_LABEL,
-} from '../cluster-api/management/providers';
+import { deploymentOf, MANAGER, OPERATOR_KINDS, PREFIXES, PROVIDER_LABEL } from '../cluster-api/management/providers';
+import { providerObject } from '../cluster-api/management/providers';
 import { markAsPartial, patchSkeleton } from './patch';
 import { workloadProxySchema } from './props';
 
@@ -65,48 +59,26 @@ export const managementProxySchema = z.strictObject({
 /** Props of `ManagementProxy`. */
 export interface ManagementProxyProps extends s.PropsOf<typeof managementProxySchema> {}
 
-function providerSkeleton(label: string, namespace: string): Manifest {
-  const [kind = '', type = ''] = Object.entries(OPERATOR_KINDS).find(([, each]) => label.startsWith(each)) ?? [];
-  const spec = { deployment: { containers: [{ name: MANAGER }] } };
-  return markAsPartial(manifest(`${OPERATOR_GROUP}/v1alpha2`, kind, label.slice(type.length), namespace, { spec }));
-}
-
-export function buildManagement({
-  providers,
-  installedBy,
-  proxy,
-  network,
-}: z.output<typeof managementProxySchema>): Generated {
-  const missing = {
-    id: 'required',
-    message: 'This is required behind a proxy.',
-    fix: "Give the management cluster's services.",
-  };
-  const built = providers.map((given, index): Generated => {
+export function buildManagement(props: z.output<typeof managementProxySchema>): Generated {
+  const byOperator = props.installedBy === 'operator';
+  const diagnostics: Diagnostic[] = [];
+  const objects = props.providers.flatMap((given, index): Manifest[] => {
     const own = typeof given === 'string' ? { name: given } : given;
     const usual = deploymentOf(own.name);
     const { name, namespace = usual?.namespace, deployment = usual?.name } = own;
-    if (namespace && installedBy === 'operator')
-      return { objects: [providerSkeleton(name, namespace)], diagnostics: [] };
+    if (namespace && byOperator) return [markAsPartial(providerObject(name, namespace))];
     if (namespace && deployment) {
       const patch = patchSkeleton({ name: deployment, namespace, containers: [MANAGER] });
       if (deployment !== usual?.name) setAt(patch, ['metadata', 'labels', PROVIDER_LABEL], name);
-      return { objects: [patch], diagnostics: [] };
+      return [patch];
     }
     const message = `It is not known where the provider ${quote(name)} is installed.`;
-    const keys = installedBy === 'operator' ? 'namespace: ...' : 'namespace: ..., deployment: ...';
+    const keys = byOperator ? 'namespace: ...' : 'namespace: ..., deployment: ...';
     const fix = `${suggest(name, Object.keys(PREFIXES))} For another, write { name: ${name}, ${keys} }.`;
-    const unknown = invalidProp(['providers', index], { id: 'unknown-provider', data: { name }, message, fix });
-    return { objects: [], diagnostics: [unknown] };
+    diagnostics.push(invalidProp(['providers', index], { id: 'unknown-provider', data: { name }, message, fix }));
+    return [];
   });
-  return {
-    objects: uniqueBy(
-      built.flatMap(({ objects }) => objects),
-      identityOf,
-    ),
-    diagnostics: [
-      ...built.flatMap(({ diagnostics }) => diagnostics),
-      ...(proxy && !network ? [invalidProp(['network'], missing)] : []),
-    ],
-  };
+  const [message, fix] = ['This is required behind a proxy.', "Give the management cluster's services."];
+  if (props.proxy && !props.network) diagnostics.push(invalidProp(['network'], { id: 'required', message, fix }));
+  return { objects: uniqueBy(objects, identityOf), diagnostics };
 }

@@ -24,12 +24,8 @@ export function unfoldPatches(object: Manifest): void {
     setAt(object, [...PROVIDER_DEPLOYMENT, 'volumes'], [volume]);
     mapAt(object, namedItem(object, CONTAINERS, MANAGER) ?? []).volumeMounts = [mount];
   }
-  if (patches.some(isOurs))
-    setAt(
-      object,
-      ['spec', 'patches'],
-      patches.filter((item) => !isOurs(item)),
-    );
+  const others = patches.filter((item) => !isOurs(item));
+  if (others.length < patches.length) setAt(object, ['spec', 'patches'], others);
 }
 
 /** What the operator calls a strategic merge replaces whole lists (internal/patch/mergepatch.go), so these are appended to. */

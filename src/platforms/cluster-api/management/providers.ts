@@ -1,10 +1,10 @@
 /** How Cluster API's providers are installed, and how one of their controllers is told from other workloads. */
-import { kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
+import { kindOf, type Manifest, manifest, nameOf, typeOf } from '../../../core/documents';
 import { stringAt } from '../../../core/values';
 import { CAPI_GROUP } from '../../shared/cluster-api';
 
 export const PROVIDER_LABEL = `${CAPI_GROUP}/provider`;
-export const OPERATOR_GROUP = `operator.${CAPI_GROUP}`;
+const OPERATOR_GROUP = `operator.${CAPI_GROUP}`;
 
 /** clusterctl's contract gives the controller's container this name. */
 export const MANAGER = 'manager';
@@ -45,6 +45,13 @@ export const OPERATOR_TYPES = Object.keys(OPERATOR_KINDS).map((kind) => `${kind}
 
 export function isProviderObject(object: Manifest): boolean {
   return OPERATOR_TYPES.includes(typeOf(object));
+}
+
+/** The operator's object for a provider's label. */
+export function providerObject(label: string, namespace: string): Manifest {
+  const [kind = '', type = ''] = Object.entries(OPERATOR_KINDS).find(([, each]) => label.startsWith(each)) ?? [];
+  const spec = { deployment: { containers: [{ name: MANAGER }] } };
+  return manifest(`${OPERATOR_GROUP}/v1alpha2`, kind, label.slice(type.length), namespace, { spec });
 }
 
 /** Nothing for a provider that is not in the table. */

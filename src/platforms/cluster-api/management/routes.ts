@@ -1,10 +1,10 @@
 /** What Cluster API's controllers dial beyond the cluster that they run in. */
-import { ACKNOWLEDGE_PREFIX, annotationItems, ANNOTATIONS, isAcknowledged } from '../../../core/documents/annotations';
+import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../../../core/documents';
 import type { Inventory } from '../../../core/documents/inventory';
 import { identityOf, type Manifest, nameOf, typeOf } from '../../../core/documents/manifest';
 import { destinationOf, parseEntries, unknown } from '../../../core/network';
-import { groupBy, listAt, mapAt, merge, remembered, stringAt, valueAt, withoutNulls } from '../../../core/values';
-import { entriesOf, mergeRoutes, type Route, routesTo } from '../../../model';
+import { groupBy, listAt, merge, remembered, stringAt } from '../../../core/values';
+import { type Call, entriesOf, mergeRoutes, type Route, routesTo } from '../../../model';
 import { apiDestinations, infrastructureRoutes } from '../../../model/reading';
 import { CLUSTER } from '../../shared/cluster-api';
 import { hasOwnClass } from '../class/own-variable';
@@ -17,17 +17,19 @@ import { providerOf } from './providers';
 /** On a controller: the entries that it was given for its clusters, so that `check` needs none of them beside it. */
 export const MANAGED_ANNOTATION = 'cdk8s-noproxy/managed-hosts';
 
-/** Nothing shows that a cluster is this controller's, or that the proxy cannot pass the call on, so none is an error. */
-const CALL = { from: "Cluster API's controllers", severity: 'warning' } as const;
 const INFRASTRUCTURE = 'managed-infrastructure';
+const UNKNOWN = 'unknown-destination';
+
+/** Nothing shows that a cluster is this controller's, or that the proxy cannot pass the call on, so none is an error. */
+function call(purpose: string, to: string, otherwise: string): Call {
+  return { from: "Cluster API's controllers", purpose, to, otherwise, severity: 'warning' };
+}
 
 /** client-go takes the proxy from the environment: controllers/clustercache/cluster_accessor_client.go. */
 function routesOf(cluster: Manifest, inventory: Inventory): Route[] {
   const made = hasOwnClass(cluster, inventory) ? renderClass(cluster, inventory) : { cluster, inventory };
-  const [addresses, ofClass] = [
-    kubeadmAddresses(made.cluster, made.inventory),
-    readClassCluster(cluster, inventory, {}),
-  ];
+  const addresses = kubeadmAddresses(made.cluster, made.inventory);
+  const ofClass = readClassCluster(cluster, inventory, {});
   const isHosted = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']) === 'HostedControlPlane';
   if (isHosted || ofClass?.supervised || addresses.provider.row?.hasSupervisor) return [];
   const name = nameOf(cluster);
@@ -44,52 +46,36 @@ function routesOf(cluster: Manifest, inventory: Inventory): Route[] {
   // Keystone and Proxmox are named only in a Secret, which few keep beside their manifests.
   if (servers.length === 0 && (row ? 'secret' in row || row.servers : ofClass))
     servers.push(unknown(ANNOTATIONS.infrastructureHosts));
-  const toApi = {
-    purpose: 'managed-api-server',
-    to: `the API server of ${name}`,
-    otherwise: 'no Machine gets its node, and no rollout ends',
-  };
-  const toServer = {
-    purpose: INFRASTRUCTURE,
-    to: `the infrastructure's API of ${name}`,
-    otherwise: 'no machine is made',
-  };
+  const toApi = call(
+    'managed-api-server',
+    `the API server of ${name}`,
+    'no Machine gets its node, and no rollout ends',
+  );
   return [
-    ...routesTo(endpoint, { ...CALL, ...toApi, mustBeKnown: true }),
-    ...routesTo(servers, { ...CALL, ...toServer }),
-  ].filter(({ destination }) => destination.kind !== 'unknown' || !isAcknowledged(cluster, 'unknown-destination'));
+    ...routesTo(endpoint, { ...toApi, mustBeKnown: true }),
+    ...routesTo(servers, call(INFRASTRUCTURE, `the infrastructure's API of ${name}`, 'no machine is made')),
+  ].filter(({ destination }) => destination.kind !== 'unknown' || !isAcknowledged(cluster, UNKNOWN));
 }
 
 /** To each of some Clusters, less those that a Supervisor or HyperShift runs. */
 export function managedRoutes(inventory: Inventory, clusters = inventory.ofType(CLUSTER)): Route[] {
-  const byCluster = remembered(
-    inventory,
-    'managed routes',
-    () => new Map(inventory.ofType(CLUSTER).map((each) => [each, routesOf(each, inventory)])),
-  );
+  const byCluster = remembered(inventory, 'managed routes', () => new Map<Manifest, Route[]>());
+  for (const cluster of clusters) if (!byCluster.has(cluster)) byCluster.set(cluster, routesOf(cluster, inventory));
   return clusters.flatMap((cluster) => byCluster.get(cluster) ?? []);
 }
 
 /** A cluster without a proxy has no annotation for what only its props say. These copies do. */
 export function withGivenAddresses(objects: readonly Manifest[], props: unknown): Manifest[] {
-  const ranges = (role: string): string | undefined => listAt(props, ['network', role]).join(',') || undefined;
-  const acknowledged = Object.entries(mapAt(props, ['acknowledge'])).map(([rule, why]) => [
-    ACKNOWLEDGE_PREFIX + rule,
-    why,
-  ]);
-  const annotations: unknown = withoutNulls({
-    [ANNOTATIONS.apiHost]: valueAt(props, ['apiServer', 'host']),
-    [ANNOTATIONS.loadBalancers]: ranges('loadBalancers'),
-    [ANNOTATIONS.machines]: ranges('machines'),
-    ...Object.fromEntries(acknowledged),
-  });
-  return objects.map((each) =>
-    typeOf(each) === CLUSTER ? (merge({ metadata: { annotations } }, each) as Manifest) : each,
-  );
+  const given: Manifest = {};
+  annotate(given, ANNOTATIONS.apiHost, stringAt(props, ['apiServer', 'host']));
+  for (const role of ['loadBalancers', 'machines'] as const)
+    annotate(given, ANNOTATIONS[role], listAt(props, ['network', role]).map(String));
+  acknowledge(given, { [UNKNOWN]: stringAt(props, ['acknowledge', UNKNOWN]) ?? '' });
+  return objects.map((each) => (typeOf(each) === CLUSTER ? (merge(given, each) as Manifest) : each));
 }
 
-/** A repository may hold several management clusters. A Cluster then belongs to the controller in the nearest folder. */
-function clustersOf(controller: Manifest, inventory: Inventory): Manifest[] {
+/** To the Clusters in a controller's input. Of several management clusters, each has those of the nearest folders. */
+export function routesInInput(controller: Manifest, inventory: Inventory): Route[] {
   const foldersOf = (object: Manifest): string[] => inventory.sourceOf(object).file?.split(/[\\/]/).slice(0, -1) ?? [];
   const nearness = (one: Manifest, other: Manifest): number => {
     const [own, its] = [foldersOf(one), foldersOf(other)];
@@ -97,14 +83,9 @@ function clustersOf(controller: Manifest, inventory: Inventory): Manifest[] {
   };
   const byIdentity = remembered(inventory, 'namesakes', () => groupBy(inventory.objects, identityOf));
   const namesakes = byIdentity.get(identityOf(controller)) ?? [];
-  return inventory
-    .ofType(CLUSTER)
-    .filter((cluster) => namesakes.every((other) => nearness(cluster, other) <= nearness(cluster, controller)));
-}
-
-/** To the Clusters that are in the input with a controller. */
-export function routesInInput(controller: Manifest, inventory: Inventory): Route[] {
-  return managedRoutes(inventory, clustersOf(controller, inventory));
+  const isOwn = (cluster: Manifest): boolean =>
+    namesakes.every((other) => nearness(cluster, other) <= nearness(cluster, controller));
+  return managedRoutes(inventory, inventory.ofType(CLUSTER).filter(isOwn));
 }
 
 /** `all` explain a controller's list, and it is held to those that it `dials`. Nothing for any other workload. */
@@ -114,13 +95,11 @@ export function controllerRoutes(object: Manifest, inventory: Inventory): Record
   const found = routesInInput(object, inventory);
   const entries = new Set(entriesOf(found));
   const recorded = parseEntries(annotationItems(object, MANAGED_ANNOTATION).map(({ value }) => value));
-  const call = {
-    ...CALL,
-    purpose: 'managed-host',
-    to: 'a cluster or its infrastructure',
-    otherwise: 'it cannot be managed',
-  };
-  const all = [...found, ...routesTo(recorded.filter((entry) => !entries.has(entry)).map(destinationOf), call)];
+  const others = recorded.filter((entry) => !entries.has(entry)).map(destinationOf);
+  const all = [
+    ...found,
+    ...routesTo(others, call('managed-host', 'a cluster or its infrastructure', 'it cannot be managed')),
+  ];
   const isDialled = ({ purpose }: Route): boolean =>
     purpose === INFRASTRUCTURE ? provider.startsWith('infrastructure-') : !/^(ipam|runtime-extension)-/.test(provider);
   return { all: mergeRoutes(all), dials: mergeRoutes(all.filter(isDialled)) };
