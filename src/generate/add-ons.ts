@@ -141,9 +141,11 @@ function configureHolder(holder: Manifest, run: AddOnRun): Generated {
   };
   const chosen = appliedBy([holder]).filter(isChosen);
   if (changed.length === 0 || chosen.length === 0) return NOTHING;
-  const why = obstacle(holder, sets, served, run);
-  const fails = chosen.some(served.every(hasGateway) ? hasProxy : needsProxy);
-  if (why) return { objects: [], diagnostics: [(fails ? notWritten : leftAlone)(...why)] };
+  const [prop = [], why] = obstacle(holder, sets, served, run) ?? [];
+  if (why && chosen.some(served.every(hasGateway) ? hasProxy : needsProxy))
+    return { objects: [], diagnostics: [notWritten(prop, why)] };
+  const fix = `${why?.fix} If they reach their API without a proxy, acknowledge left-alone instead.`;
+  if (why) return { objects: [], diagnostics: [leftAlone(prop, { ...why, fix })] };
 
   const plan = planFor(served, servers, run);
   for (const key of ['data', 'stringData']) delete mapAt(holder, [key])[CA_KEY];
