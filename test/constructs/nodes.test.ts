@@ -184,6 +184,16 @@ describe('downloads', () => {
     expect(pathsOf(plane).join()).not.toContain('cdk8s-noproxy');
   });
 
+  test.each([
+    ['. /etc/environment', '/etc/environment', '', true],
+    ['set -a; . /etc/environment', '/etc/environment', '', false],
+    ['source /etc/profile', '/etc/profile.d/proxy.sh', 'export ', false],
+  ])('after %s lack the proxy only if it is not exported', (command, path, prefix, isLacking) => {
+    const files = [{ path, content: `${prefix}https_proxy=${PROXY_URL}\n` }];
+    const [, pool] = configsOf(through(ownCluster({ files, preKubeadmCommands: [command, ...INSTALL] })));
+    expect(pool.preKubeadmCommands[0].includes('load-proxy.sh')).toBe(isLacking);
+  });
+
   test('keep going direct to the addresses that they name, even with a client that reads no CIDR', () => {
     const commands = [...INSTALL, 'wget http://10.20.40.77/a http://192.168.9.9/b http://169.254.169.254/c'];
     const { no_proxy: list } = envOf(bootOf(planeOf({ preKubeadmCommands: commands })), 'wget');

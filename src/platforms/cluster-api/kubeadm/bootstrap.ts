@@ -28,8 +28,6 @@ export interface BootstrapProvider {
   /** That unit runs containerd too, and starts after the commands. */
   readonly hasOwnRuntime?: boolean;
   readonly defaultNetworks: typeof DEFAULT_NETWORKS;
-  /** What its own command downloads. */
-  installer?(object: Manifest, path: Path): string[];
 }
 
 const KUBEADM: BootstrapProvider = {
@@ -58,11 +56,9 @@ export const RKE2: BootstrapProvider = {
   environmentFolders: ['/etc/default', '/etc/sysconfig'],
   hasOwnRuntime: true,
   defaultNetworks: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
-  installer: (object, path) =>
-    valueAt(object, [...path, 'agentConfig', 'airGapped']) === true
-      ? []
-      : ['get.rke2.io', 'github.com', 'release-assets.githubusercontent.com'].map((host) => `https://${host}`),
 };
+
+const INSTALLER_URLS = ['https://get.rke2.io', 'https://github.com', 'https://release-assets.githubusercontent.com'];
 
 /** By the kind of a control plane or a configuration. Nothing for another provider's. */
 export function providerOf(kind: unknown): BootstrapProvider | undefined {
@@ -99,6 +95,8 @@ export interface Bootstrap {
   readonly commands: readonly Field[];
   /** What runs before kubeadm or RKE2, with the text of each script that is one of the files. */
   readonly script: string;
+  /** What the provider's own command downloads. */
+  readonly installerUrls: readonly string[];
   readonly units: readonly Unit[];
   readonly imageRepository?: Field;
   /** Its static pod's manifest. */
@@ -173,6 +171,7 @@ export function readBootstrap(object: Manifest, inventory: Inventory): Bootstrap
     embeddedFiles,
     commands,
     script: commands.flatMap(({ value }) => [value, ...calledBy(value)]).join('\n'),
+    installerUrls: provider === RKE2 && !valueAt(object, [...path, 'agentConfig', 'airGapped']) ? INSTALLER_URLS : [],
     units: [...names].flatMap((name) => (name ? readUnit(name, byUnit.get(name) ?? [], all, ownFiles.get(name)) : [])),
     imageRepository: fieldAt(object, [...path, ...provider.imageRepository]),
     kubeVip: files.find((file) => /\/manifests\/kube-vip[^/]*$/.test(file.path)),

@@ -1,12 +1,13 @@
 /** What a machine downloads while it boots: by its commands, by the scripts that they call, and before either runs. */
 import { posix } from 'node:path';
-import { fieldsAt, type Place } from '../../../core/documents';
+import { type Field, fieldsAt, type Place } from '../../../core/documents';
 import { LOADER_FILE, PROXY_NAMES, UNSET_PROXY } from '../../../core/environment';
 import { authorityIn, host, isPrivate, localityOf, parseIp } from '../../../core/network';
 import { stringsIn, unique } from '../../../core/values';
 import { coverageBy } from '../../../model/clients';
 import type { NodeFile } from '../../../model/reading';
 import type { Bootstrap } from './bootstrap';
+import { exportedVariables } from './exported';
 
 export interface Download {
   /** The list of commands in whose shell it runs. Without one, no command can give it the proxy. */
@@ -58,10 +59,9 @@ const [INSTALLS, FETCHES] = [
   ],
 ];
 const EXPORTS = /\bexport\s.{0,2000}https?_proxy\b/i;
-const SOURCES_SYSTEM = /(^|\s)(\.|source)\s+\/etc\/(environment|profile)(?![\w.])/;
 
 /** The URLs in a text. A host that the machine fills in with its own name or address is itself. */
-export function urlsIn(text: string): string[] {
+function urlsIn(text: string): string[] {
   return text.replace(/(?<=:\/\/)(\{\{[^{}]*\}\}|\$\(hostname[^()]*\))/g, 'localhost').match(URLS) ?? [];
 }
 
@@ -113,34 +113,32 @@ export function kubeadmCalls(script: string): { canBeWrapped: boolean; escapes: 
   return { canBeWrapped, escapes: calls.some((call) => !call.startsWith('sudo ') && escapes(call)) };
 }
 
-function downloadsOfList(bootstrap: Bootstrap, list: string, inherits = false): Download[] {
-  const { object, path, files, provider } = bootstrap;
+/** Whether the shell has a proxy after some commands: from our loader, or from the user's own export. */
+function exportsProxy(commands: readonly Field[], files: readonly NodeFile[]): boolean {
+  const last = commands.findLast(({ value }) => value.includes(LOADER_FILE) || /^[^(]*\bunset\s.*_proxy/i.test(value));
+  const names = [...exportedVariables({ commands, files }).keys()];
+  return last?.value.includes(LOADER_FILE) === true || names.some((name) => /^http/i.test(name));
+}
+
+/** `earlier` are the commands that ran before the list in the same shell. */
+function downloadsOfList({ object, path, files }: Bootstrap, list: string, earlier: readonly Field[] = []): Download[] {
   const hasOwnFile = (by: string): boolean =>
     files.some(
       (file) => file.path.includes(by.replace('-get', '')) && /^[^#\n]*proxy[ =]/im.test(file.content?.value ?? ''),
     );
-  const hasSystemProxy = files.some(
-    (file) => /^\/etc\/(environment|profile)/.test(file.path) && /https?_proxy=/i.test(file.content?.value ?? ''),
-  );
-  const exports = (text: string): boolean =>
-    text.includes(LOADER_FILE) || EXPORTS.test(text) || (hasSystemProxy && SOURCES_SYSTEM.test(text));
-  let isExported = inherits;
-  const found = fieldsAt(object, [...path, list]).flatMap(({ value, place }): Download[] => {
+  return fieldsAt(object, [...path, list]).flatMap(({ value, place }, index, commands) => {
     const text = withScripts(value, files).join('\n');
-    const hasProxy = isExported || exports(text);
-    // A script's own export ends with it.
-    const lasts = /^\s*(\.|source)\s/.test(value) || exports(value);
-    isExported = /^[^(]*\bunset\s.*_proxy/i.test(value) ? false : lasts ? hasProxy : isExported;
-    return downloadsIn(text).map(({ by, urls, line }) => {
+    const found = downloadsIn(text);
+    if (found.length === 0) return [];
+    const isExported =
+      EXPORTS.test(text) ||
+      text.includes(LOADER_FILE) ||
+      [index, index + 1].some((end) => exportsProxy([...earlier, ...commands.slice(0, end)], files));
+    return found.map(({ by, urls, line }) => {
       const hasOwn = /https?_proxy=|\s(-x|--proxy)[ =]|proxy=http/i.test(line) || hasOwnFile(by);
-      return { list, by, urls, place, hasProxy: hasProxy || hasOwn };
+      return { list, by, urls, place, hasProxy: isExported || hasOwn };
     });
   });
-  if (list !== provider.before) return found;
-  const urls = provider.installer?.(object, path) ?? [];
-  const installer = { list, by: `${provider.name}'s installer`, urls, place: { object, path }, hasProxy: isExported };
-  const later = downloadsOfList(bootstrap, provider.after, isExported);
-  return [...found, ...(urls.length > 0 ? [installer] : []), ...later];
 }
 
 /** Ignition fetches its files before the system starts, and neither a unit nor cloud-init's own step has the commands' shell. */
@@ -167,8 +165,14 @@ function downloadsBeyondCommands({ extraConfig, files, embeddedFiles }: Bootstra
 }
 
 export function readDownloads(bootstrap: Bootstrap): Download[] {
-  const ofCommands = ['bootCommands', bootstrap.provider.before].flatMap((list) => downloadsOfList(bootstrap, list));
-  return [...ofCommands, ...downloadsBeyondCommands(bootstrap)];
+  const { object, path, provider, commands, files, installerUrls: urls } = bootstrap;
+  const installer = { list: provider.before, by: `${provider.name}'s installer`, urls, place: { object, path } };
+  return [
+    ...['bootCommands', provider.before].flatMap((list) => downloadsOfList(bootstrap, list)),
+    ...(urls.length > 0 ? [{ ...installer, hasProxy: exportsProxy(commands, files) }] : []),
+    ...downloadsOfList(bootstrap, provider.after, commands),
+    ...downloadsBeyondCommands(bootstrap),
+  ];
 }
 
 /** Whether a URL's host is the machine, has a private address, or is covered by a list. */

@@ -37,22 +37,20 @@ function mirroredBy({ object, path, files }: Bootstrap): string[] {
 
 /** What the commands and Ignition download. A package manager's hosts are those of the sources that the manifests show. */
 function downloadCalls(machines: Machines): Route[] {
-  const { object, path, downloads, provider, os } = machines;
+  const { object, path, downloads, installerUrls, os } = machines;
   const installs = downloads.some(({ urls }) => urls.length === 0);
   // On these systems RKE2's installer takes packages in the place of an archive.
-  const packages =
-    ['rhel', 'suse'].includes(os) && provider.installer?.(object, path).length ? ['https://rpm.rancher.io'] : [];
+  const packages = ['rhel', 'suse'].includes(os) && installerUrls.length > 0 ? ['https://rpm.rancher.io'] : [];
   const urls = [...downloads.flatMap((each) => each.urls), ...(installs ? namedUrls(machines, []) : []), ...packages];
   const fields = urls.filter((url) => !isDirect(url, '')).map((value) => ({ value, place: { object, path } }));
   return routesTo(hostsIn(fields), outsideCall('nodes', 'what they download while they boot', true));
 }
 
 /** An air-gapped node has RKE2's own images on its disk. */
-function rke2Pulls({ object, path, provider, imageRepository }: Machines, version: string | undefined): Pull[] {
+function rke2Pulls({ installerUrls, imageRepository }: Machines, version: string | undefined): Pull {
   const image = `${imageRepository?.value ?? 'docker.io'}/rancher/rke2-runtime`;
-  const required = provider.installer?.(object, path).length !== 0;
   const own = version ? { image: `${image}:${version.replace('+', '-')}` } : { image, isRepository: true };
-  return [{ ...own, what: 'RKE2 itself', required }];
+  return { ...own, what: 'RKE2 itself', required: installerUrls.length > 0 };
 }
 
 export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
@@ -82,7 +80,7 @@ export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
   return {
     calls: machines.flatMap(downloadCalls),
     pulls: [
-      ...(rke2.length > 0 ? rke2.flatMap((each) => rke2Pulls(each, version)) : ofKubeadm),
+      ...(rke2.length > 0 ? rke2.map((each) => rke2Pulls(each, version)) : ofKubeadm),
       ...machines.flatMap(imagesInFiles),
     ],
     mirrored: mirrored.map((source) => ({ source })),
