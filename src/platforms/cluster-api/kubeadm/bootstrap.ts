@@ -23,10 +23,6 @@ export interface BootstrapProvider {
   readonly imageRepository: Path;
   /** The unit that joins a control plane's machine to the cluster, and a pool's. */
   readonly services: readonly [string, string];
-  /** That unit reads environment files in these folders, under its own name. */
-  readonly environmentFolders: readonly string[];
-  /** That unit runs containerd too, and starts after the commands. */
-  readonly hasOwnRuntime?: boolean;
   readonly defaultNetworks: typeof DEFAULT_NETWORKS;
 }
 
@@ -39,11 +35,10 @@ const KUBEADM: BootstrapProvider = {
   extraConfig: ['ignition', 'containerLinuxConfig', 'additionalConfig'],
   imageRepository: ['clusterConfiguration', 'imageRepository'],
   services: ['kubelet', 'kubelet'],
-  environmentFolders: [],
   defaultNetworks: DEFAULT_NETWORKS,
 };
 
-/** rancher/cluster-api-provider-rke2 c8a3286, bootstrap/internal; and rancher/rke2, bundle/lib/systemd and install.sh. */
+/** Its service runs containerd too, and starts after the commands (rancher/cluster-api-provider-rke2, bootstrap/internal). */
 export const RKE2: BootstrapProvider = {
   name: 'RKE2',
   before: 'preRKE2Commands',
@@ -53,8 +48,6 @@ export const RKE2: BootstrapProvider = {
   extraConfig: ['agentConfig', 'additionalUserData', 'config'],
   imageRepository: ['agentConfig', 'systemDefaultRegistry'],
   services: ['rke2-server', 'rke2-agent'],
-  environmentFolders: ['/etc/default', '/etc/sysconfig'],
-  hasOwnRuntime: true,
   defaultNetworks: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
 };
 
@@ -151,7 +144,8 @@ export function readBootstrap(object: Manifest, inventory: Inventory): Bootstrap
   const all = [...files, ...embeddedFiles];
   const at = (...paths: string[]): NodeFile[] => paths.flatMap((each) => all.filter((file) => file.path === each));
   const ownFiles = new Map([
-    [service, at(...provider.environmentFolders.map((folder) => `${folder}/${service}`))],
+    // rancher/rke2, bundle/lib/systemd
+    [service, provider === RKE2 ? at(`/etc/default/${service}`, `/etc/sysconfig/${service}`) : []],
     [SHELL, at(DOWNLOADS_FILE).length > 0 ? at(DOWNLOADS_FILE, ENVIRONMENT_FILE) : []],
   ]);
   const byUnit = groupBy(all, (file) => DROP_IN.exec(file.path)?.[1] ?? '');
@@ -210,5 +204,5 @@ export function missingCommands(script: string, unit: string): string[] {
 
 /** Whether a unit runs before its files are written. Ignition writes them before systemd starts. */
 export function startsEarly({ format, provider, service }: Bootstrap, unit: string): boolean {
-  return format === 'cloud-config' && !(provider.hasOwnRuntime && unit === service);
+  return format === 'cloud-config' && !(provider === RKE2 && unit === service);
 }

@@ -6,6 +6,7 @@ import { contains, parseIp } from '../../../core/network';
 import { capitalize, setAt, stringAt, unique, uniqueBy, upsert } from '../../../core/values';
 import { urlFields } from '../../../model';
 import { allCertificates, type ClusterKind, hasUrls, listFor, urlsFor } from '../../../model/writing';
+import { RKE2 } from './bootstrap';
 import { unreachedMachines } from './delivery';
 import { type Context, installCa, restartRuntime, writeRevision, writeUnit } from './node-files';
 import type { KubeadmProps } from './props';
@@ -30,7 +31,7 @@ function unitsToConfigure(context: Context): string[] {
   const { topology, machines, request } = context;
   const { pinnedNoProxy } = request;
   const { runtime, service, settings, provider } = machines;
-  if (provider.hasOwnRuntime) return unique([runtime, service, ...settings.keys()]);
+  if (provider === RKE2) return unique([runtime, service, ...settings.keys()]);
   // A cluster that already works with a proxy for its runtime alone gains nothing from one for the kubelet.
   if (runtimesOf(machines).size > 0) return unique([...settings.keys(), runtime]);
   // A kubelet needs no proxy to work, and must not get one with a list that may lack its own node's address.

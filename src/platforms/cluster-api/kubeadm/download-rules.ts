@@ -11,12 +11,10 @@ import type { KubeadmTopology, Machines } from './read';
 function lackingProxy({ settings, runtime, downloads }: Machines): (Download & { readonly url?: string })[] {
   const list = settings.get(runtime)?.noProxy;
   if (!list || list.incomplete) return [];
-  return downloads
-    .filter((each) => !each.hasProxy && needsProxy(each, list.text))
-    .map((each) => {
-      const url = each.urls.find((candidate) => !isDirect(candidate, list.text));
-      return { ...each, url: url && showUrl(url.replace(/\?.*/, '')) };
-    });
+  return downloads.flatMap((each) => {
+    const url = each.urls.find((candidate) => !isDirect(candidate, list.text));
+    return needsProxy(each, list.text) ? { ...each, url: url && showUrl(url.replace(/\?.*/, '')) } : [];
+  });
 }
 
 export const unproxiedDownload: Rule<KubeadmTopology> = {

@@ -83,7 +83,7 @@ function downloadsIn(script: string): (Pick<Download, 'by' | 'urls'> & { readonl
 }
 
 /** A command, and the scripts among the files that it runs: by their path, their name or their folder, and in turn. */
-export function withScripts(command: string, files: readonly NodeFile[]): string[] {
+function withScripts(command: string, files: readonly NodeFile[]): string[] {
   const scripts = files.filter(({ path, content }) => /\.(ba)?sh$/.test(path) || content?.value.startsWith('#!'));
   const texts = new Set([command]);
   for (const text of texts) {
@@ -184,8 +184,8 @@ export function isDirect(url: string, noProxy: string): boolean {
   return isNear || coverageBy('go', noProxy)(host(name, port)).way === 'direct';
 }
 
-export function needsProxy({ urls }: Download, noProxy: string): boolean {
-  return urls.length === 0 || !urls.every((url) => isDirect(url, noProxy));
+export function needsProxy({ urls, hasProxy }: Download, noProxy: string): boolean {
+  return !hasProxy && (urls.length === 0 || !urls.every((url) => isDirect(url, noProxy)));
 }
 
 /** Every URL that the commands, their scripts and the package managers' sources name. */

@@ -13,7 +13,7 @@ import {
   type ProxyRequest,
   type TrustRequest,
 } from '../../../model/writing';
-import { missingCommands, startsEarly } from './bootstrap';
+import { missingCommands, RKE2, startsEarly } from './bootstrap';
 import { type KubeadmTopology, type Machines } from './read';
 
 const ENVIRONMENT_KEY = 'proxy.env';
@@ -84,12 +84,14 @@ export function writeUnit(context: Context, name: string, values: Required<Proxy
   const { files = [], ownFiles = [] } = units.find((unit) => unit.name === name) ?? {};
   const rest = withoutLogin(context, values);
   const extra = rest === values ? [] : [ENVIRONMENT_LINE];
-  const [folder] = name === service ? provider.environmentFolders : [];
   // An environment file wins over a drop-in, so the drop-in is enough only while there is none.
-  const usesFile = folder && (ownFiles.length > 0 || !files.some(({ dropIn }) => dropIn?.assignments.length));
+  const usesFile =
+    provider === RKE2 &&
+    name === service &&
+    (ownFiles.length > 0 || !files.some(({ dropIn }) => dropIn?.assignments.length));
   if (usesFile) {
     const old = ownFiles.findLast((file) => !embeddedFiles.includes(file));
-    writeEnvironmentFile(context, old?.path ?? `${folder}/${name}`, rest, old);
+    writeEnvironmentFile(context, old?.path ?? `/etc/default/${name}`, rest, old);
     if (extra.length === 0 && files.length === 0) return;
   }
   const last = files.findLast(({ path }) => path.endsWith('.conf'));

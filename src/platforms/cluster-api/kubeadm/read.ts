@@ -11,7 +11,7 @@ import {
   partOf,
 } from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
-import { listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
+import { groupBy, listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
 import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
 import { NODE_CLIENTS } from '../../../model/reading/block';
@@ -171,8 +171,8 @@ function withOwnRoutes(setting: ProxySetting, own: Bootstrap, { routes, plane }:
   return { ...setting, platformEntries, routes: serviceRoutes(routes, setting.noProxy, own, plane) };
 }
 
-/** `owner` is the control plane or the pool that boots from the configuration. */
-function readMachines(bootstrap: Bootstrap, owner: Manifest, around: Surroundings): Machines {
+function readMachines(bootstrap: Bootstrap, owners: readonly Manifest[], around: Surroundings): Machines {
+  const [owner = bootstrap.object, ...others] = owners;
   const { cluster, routes, inventory } = around;
   const label = bootstrap.isControlPlane ? 'the control plane' : nameOf(owner);
   const settings = new Map<string, ProxySetting>();
@@ -190,6 +190,8 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, around: Surrounding
   const inStore = bootstrap.files.filter((file) => osOfStore(file.path));
   const trust = inStore.map(({ place, content, holder, key }) => ({ place, pem: content, holder, key }));
   const images = imagesIn([machineTemplate, routes.addresses.infrastructure]);
+  const os = osOf(cluster, bootstrap, images);
+  const ofOthers = others.map((pool) => imagesIn([machineTemplateOf(pool, inventory)])).filter((own) => own.length > 0);
   return {
     ...bootstrap,
     label,
@@ -198,15 +200,16 @@ function readMachines(bootstrap: Bootstrap, owner: Manifest, around: Surrounding
     apiServerSetting: readApiServer(bootstrap, routes),
     machineTemplate,
     images,
-    os: osOf(cluster, bootstrap, images),
+    os,
+    otherOs: ofOthers.map((own) => osOf(cluster, bootstrap, own)).find((other) => other !== os),
     runtime: runtimeOf(cluster, bootstrap, images, [...runtimesOf({ settings }).keys()]),
     downloads: readDownloads(bootstrap),
     trust,
   };
 }
 
-/** Each bootstrap configuration, with the first control plane or pool that boots from it. */
-type Owners = Map<Manifest, Manifest>;
+/** Each bootstrap configuration, with the control plane or the pools that boot from it. */
+type Owners = ReadonlyMap<Manifest, Manifest[]>;
 
 function readTopology(object: Manifest, owners: Owners, inventory: Inventory, options: ReadOptions): KubeadmTopology {
   const addresses = kubeadmAddresses(object, inventory, options);
@@ -214,7 +217,7 @@ function readTopology(object: Manifest, owners: Owners, inventory: Inventory, op
   const usual = kubeadmRoutes(object, addresses, bootstraps);
   const routes = bootstraps.some(({ provider }) => provider === RKE2) ? rke2Routes(object, usual, bootstraps) : usual;
   const around = { cluster: object, routes, plane: bootstraps.find(({ isControlPlane }) => isControlPlane), inventory };
-  const machines = bootstraps.map((each) => readMachines(each, owners.get(each.object) ?? object, around));
+  const machines = bootstraps.map((each) => readMachines(each, owners.get(each.object) ?? [], around));
   const controlPlane = machines.find(({ isControlPlane }) => isControlPlane);
   const ownAddress = controlPlane?.settings.get(controlPlane.service)?.routes ?? [];
   const parts = [addresses.infrastructure, ...machines.flatMap((each) => [each.object, each.machineTemplate])];
@@ -247,29 +250,17 @@ function missingConfig(object: Manifest, path: Path, inventory: Inventory): Miss
 
 export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, options) => {
   if (valueAt(cluster, ['spec', 'topology']) !== undefined) return undefined;
-  const owners: Owners = new Map();
-  const controlPlane = follow(cluster, CONTROL_PLANE_REF, inventory);
-  if (controlPlane && providerOf(controlPlane.kind)) owners.set(controlPlane, controlPlane);
-  const pools = poolsOf(cluster, inventory);
-  for (const pool of pools) {
-    const config = follow(pool, CONFIG_REF, inventory);
-    if (config && providerOf(config.kind) && !owners.has(config)) owners.set(config, pool);
-  }
+  const [plane = {}, pools] = [follow(cluster, CONTROL_PLANE_REF, inventory), poolsOf(cluster, inventory)];
+  const configOf = (owner: Manifest): Manifest =>
+    (owner === plane ? owner : follow(owner, CONFIG_REF, inventory)) ?? {};
+  const known = [plane, ...pools].filter((owner) => providerOf(configOf(owner).kind));
+  const owners = groupBy(known, configOf);
   if (owners.size === 0 && !providerOf(valueAt(cluster, [...CONTROL_PLANE_REF, 'kind']))) return undefined;
   const ofPools = pools.flatMap((pool) => missingConfig(pool, CONFIG_REF, inventory));
   const gaps = [...missingConfig(cluster, CONTROL_PLANE_REF, inventory), ...ofPools];
   const topology = readTopology(cluster, owners, inventory, options);
   const templates = pools.flatMap<Manifest>((pool) => machineTemplateOf(pool, inventory) ?? []);
-  const machines = topology.machines.map((each) => {
-    const sharing = pools.filter((pool) => follow(pool, CONFIG_REF, inventory) === each.object).slice(1);
-    const images = sharing.map((pool) => imagesIn([machineTemplateOf(pool, inventory)]));
-    const otherOs = images
-      .filter((own) => own.length > 0)
-      .map((own) => osOf(cluster, each, own))
-      .find((os) => os !== each.os);
-    return otherOs ? { ...each, otherOs } : each;
-  });
-  return { ...topology, machines, pools, parts: [...topology.parts, ...pools, ...templates], gaps };
+  return { ...topology, pools, parts: [...topology.parts, ...pools, ...templates], gaps };
 };
 
 /** A control plane or template that belongs to no Cluster of the input. */
@@ -278,5 +269,5 @@ export const readLoneConfig: Reader<KubeadmTopology> = (config, inventory, optio
   const isMade = valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) !== undefined;
   return isMade || isRendered(config, inventory)
     ? undefined
-    : readTopology(config, new Map([[config, config]]), inventory, options);
+    : readTopology(config, new Map([[config, []]]), inventory, options);
 };

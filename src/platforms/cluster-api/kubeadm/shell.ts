@@ -51,7 +51,7 @@ export function proxyDownloads(context: Context): void {
   const existing = earlier ?? machines.settings.get(machines.runtime);
   const noProxy = listOf(context, existing);
   const isWanted = !isAcknowledged(topology.object, unproxiedDownload.id);
-  const lacking = downloads.filter((each) => isWanted && !each.hasProxy && needsProxy(each, noProxy));
+  const lacking = downloads.filter((each) => isWanted && needsProxy(each, noProxy));
   const lists = ['bootCommands', provider.before, provider.after].filter(
     (list) => commandsOf(list).includes(LOAD_PROXY) || lacking.some((each) => each.list === list),
   );
@@ -70,24 +70,14 @@ export function proxyDownloads(context: Context): void {
     const own = commandsOf(list);
     const wraps = kubeadmCalls(scriptOf(machines, list)).canBeWrapped;
     if (wraps) putFile(machines, `${DIRECT_FOLDER}/kubeadm`, { content: DIRECT, permissions: '0755' });
-    const isUsers = (command: string): boolean => ![WRITE_FILES_NOW, DIRECT_FIRST, LOAD_PROXY].includes(command);
-    const refreshes = hasCa && list !== provider.after && !REFRESH.test(own.find(isUsers) ?? '');
-    // Until the files are written there is no CA, so in bootCommands that step stays the first.
-    const [start, rest] =
-      list === 'bootCommands' ? [[WRITE_FILES_NOW], own.filter((each) => each !== WRITE_FILES_NOW)] : [[], own];
-    const first = [LOAD_PROXY, ...(wraps ? [DIRECT_FIRST] : [])];
+    // Until the files are written there is no CA, so in bootCommands that step is the first.
+    const first = [...(list === 'bootCommands' ? [WRITE_FILES_NOW] : []), LOAD_PROXY, ...(wraps ? [DIRECT_FIRST] : [])];
+    const lacks = first.filter((command) => !own.includes(command));
+    const isRefreshed = REFRESH.test(own.find((command) => !first.includes(command)) ?? '');
+    const refresh = hasCa && list !== provider.after && !isRefreshed ? [TRUST_STORES[os].refresh] : [];
     // kubeadm would copy the variables into the control plane's pods. RKE2's installer needs them.
-    const unsets = list === provider.before && provider !== RKE2 && own.at(-1) !== UNSET_PROXY;
-    setAt(
-      object,
-      [...path, list],
-      [
-        ...start,
-        ...first.filter((command) => !own.includes(command)),
-        ...(refreshes ? [TRUST_STORES[os].refresh] : []),
-        ...rest,
-        ...(unsets ? [UNSET_PROXY] : []),
-      ],
-    );
+    const last = list === provider.before && provider !== RKE2 && own.at(-1) !== UNSET_PROXY ? [UNSET_PROXY] : [];
+    const start = own[0] === WRITE_FILES_NOW ? own.splice(0, 1) : [];
+    setAt(object, [...path, list], [...start, ...lacks, ...refresh, ...own, ...last]);
   }
 }

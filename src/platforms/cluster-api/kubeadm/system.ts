@@ -2,7 +2,7 @@
 import { NODE_OSES, type NodeOs, osOfImage, osOfStore } from '../../../core/certificates';
 import { annotation, type Manifest } from '../../../core/documents';
 import { stringsIn, valueAt } from '../../../core/values';
-import type { Bootstrap } from './bootstrap';
+import { type Bootstrap, RKE2 } from './bootstrap';
 
 export const OS_ANNOTATION = 'cdk8s-noproxy/os';
 export const RUNTIME_ANNOTATION = 'cdk8s-noproxy/runtime';
@@ -66,8 +66,7 @@ export function runtimeOf(
     /\b(enable|start|restart|install)\s[^\n;&|]{0,300}\bcri-?o\b/.test(script) ||
     files.some((file) => file.path.startsWith('/etc/crio/')) ||
     images.some((image) => /(?<![a-z])cri-?o(?![a-z])/i.test(image));
-  const runtime =
-    sockets.find(Boolean) ?? (provider.hasOwnRuntime ? service : (given ?? (hasCrio ? 'crio' : proxied[0])));
+  const runtime = sockets.find(Boolean) ?? (provider === RKE2 ? service : (given ?? (hasCrio ? 'crio' : proxied[0])));
   // CRI-O's packages give its unit both names.
   return runtime === 'crio' && proxied.includes('cri-o') ? 'cri-o' : (runtime ?? 'containerd');
 }
