@@ -330,6 +330,15 @@ describe("a class's own variable", () => {
     expect(pool.files[0].content).toContain(`HTTPS_PROXY=${PROXY_URL}`);
   });
 
+  test.each([
+    ['reads it nowhere', undefined, true],
+    ['leaves it to an extension', [{ name: 'extension', external: { generatePatchesExtension: 'patch' } }], false],
+  ])('in a class that %s', (_, patches, getsDropIns) => {
+    const output = through([classCluster(), ...ownClass({ variables: owner[0].spec.variables, patches })], withoutCa);
+    expect(valuesOf(output)[0].value.url).toBe(PROXY_URL);
+    expect(JSON.stringify(renderClass(output.objects)).includes('containerd.service.d')).toBe(getsDropIns);
+  });
+
   test("is filled in a pool's override, as an array, and without the class", () => {
     const overrides = [{ name: 'httpProxy', value: { url: 'http://old.example.com:80', noProxy: ['.own.test'] } }];
     const cluster = classCluster('shop', { pools: [{ class: 'worker', name: 'a', variables: { overrides } }] });

@@ -19,7 +19,7 @@ import { whyManaged } from '../providers';
 import { classNameOf, scopesOf, VARIABLES } from '../vks/classes';
 import type { TemplateUse } from './classes';
 import { fillOwnVariable } from './fill';
-import { ownVariableOf } from './own-variable';
+import { type OwnVariable, ownVariableOf } from './own-variable';
 import { addPatch, commandSlots, FILE_SLOTS, isBootstrap, partFor, patchFails, removeOurs, VARIABLE } from './patch';
 import { type ClassTopology, readRendered } from './read';
 import { renderClass, type RenderedPool } from './render';
@@ -159,6 +159,13 @@ function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Di
   return refusal('unsupported-cluster', { kind: plane }, message, fix);
 }
 
+/** Whether a class may give the nodes more of its own variable than could be worked out. */
+function hidesVariable({ settings, plain, rendered }: ClassTopology, { url: [name] }: OwnVariable): boolean {
+  const unknown = rendered.skipped.map(({ place }) => JSON.stringify(valueAt(place.object, place.path.slice(0, 3))));
+  const isRead = unknown.some((patch) => patch.includes('"external"') || patch.includes(name));
+  return settings !== plain.settings && (isRead || plain.settings.length > 0 || plain.machines.length === 0);
+}
+
 export function discardVariable({ object }: ClassTopology): boolean {
   const hadOne = namedItem(object, VARIABLES, VARIABLE) !== undefined;
   removeVariable(object);
@@ -187,7 +194,7 @@ export function configureClassCluster(given: ClassTopology, wanted: ProxyRequest
   const topology = readRendered(object, inventory);
   const { plain, rendered } = topology;
   // Where it is not known what the class makes of its own variable, only the CAs are left to add.
-  const isOpaque = own !== undefined && topology.settings !== plain.settings;
+  const isOpaque = own !== undefined && hidesVariable(topology, own);
   if (isOpaque && allCertificates(request).length === 0 && !request.existingCaName) return { ...NOTHING, diagnostics };
   if (own && !rendered.owner) {
     const message = `The class ${classNameOf(object)} is not in the input, so the nodes cannot be given the CA.`;

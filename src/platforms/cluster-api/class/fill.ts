@@ -15,7 +15,7 @@ import {
 } from '../../../core/values';
 import { type AnnotatedProp, listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../../../model/writing';
 import { placesOf, type VariablePath, VARIABLES } from '../vks/classes';
-import { DEFINITIONS, PATCHES } from './classes';
+import { DEFINITIONS } from './classes';
 import { type OwnVariable, ownVariableOf, readOwnVariable, VARIABLE_ANNOTATION } from './own-variable';
 import type { ClassTopology } from './read';
 import { urlFields } from '../../../model';
@@ -92,13 +92,6 @@ export function fillOwnVariable(topology: ClassTopology, own: OwnVariable, reque
     return stringAt(schema, ['type']);
   };
   const [listType] = [own.noProxy, own.url, own.httpsUrl].map(typeOf);
-  const patches = JSON.stringify(listAt(rendered.owner, PATCHES));
-  if (
-    namedItem(rendered.owner, DEFINITIONS, own.url[0]) &&
-    !patches.includes('"external"') &&
-    !patches.includes(own.url[0])
-  )
-    refuse('unused-variable', own.url, `No patch of the class reads ${own.url[0]}.`, 'Remove variable.');
   if (sameJson(own.url, own.httpsUrl) && request.httpProxy !== request.httpsProxy)
     refuse('one-url', own.url, 'The proxy has two URLs, and the variable takes one.', 'Name the other in httpsUrl.');
 
