@@ -8,6 +8,7 @@ import {
   withObject,
   withoutAcknowledged,
 } from '../core/documents/diagnostic';
+import { createInventory, type Inventory } from '../core/documents/inventory';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
 import { dumpObject, type Message, quote, remembered, valueAt } from '../core/values';
@@ -21,7 +22,14 @@ import {
   OWN_CLUSTER,
 } from '../generate/recipes';
 import { sharedBetween, WRITTEN_PASSWORD } from '../model/writing';
-import { concernsHub, delivered, patchedOf, unwrapped, vcenterSecretOf } from '../platforms/generators';
+import {
+  classesLackedBy,
+  concernsHub,
+  delivered,
+  patchedOf,
+  unwrapped,
+  vcenterSecretOf,
+} from '../platforms/generators';
 import type { FleetCluster } from './cluster';
 import { atFleetPath, inLayers, withLines } from './locate';
 import { type Entry, generateManagement } from './management';
@@ -47,10 +55,19 @@ export interface GeneratedFleet {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-function generateOf({ kind, props, manifests }: FleetCluster, context: GenerateContext): Result {
-  return kind === OWN_CLUSTER
-    ? generate(FLEET_CLUSTER_PROXY, props, [...manifests.keys()], context)
-    : generateCluster(kind, props, {}, context);
+/** What an entry may take a ClusterClass from. What `import` kept out of Git would get there with another entry. */
+function lendable({ clusters }: FleetFile): Inventory {
+  const isOpen = ({ manifests, marks }: FleetCluster): boolean =>
+    !marks.isPrivate && marksIn([...manifests.keys()], marks).length === 0;
+  const objects = (): Manifest[] => clusters.filter(isOpen).flatMap(({ manifests }) => [...manifests.keys()]);
+  return remembered(clusters, 'to lend', () => createInventory(objects()));
+}
+
+function generateOf(fleet: FleetFile, { kind, props, manifests }: FleetCluster, context: GenerateContext): Result {
+  if (kind !== OWN_CLUSTER) return generateCluster(kind, props, {}, context);
+  const own = [...manifests.keys()];
+  const classes = props.proxy ? classesLackedBy(own, () => lendable(fleet)) : [];
+  return generate(FLEET_CLUSTER_PROXY, props, [...classes, ...own], context);
 }
 
 function patchOf({ imageSetControllerTrust }: FleetFile): Result | undefined {
@@ -60,7 +77,7 @@ function patchOf({ imageSetControllerTrust }: FleetFile): Result | undefined {
 /** What the rest of the fleet makes that the user's own hub Proxy depends on. */
 function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
   if (!hasHub([...cluster.manifests.keys()])) return [];
-  const objectsOf = (other: FleetCluster): readonly Manifest[] => generateOf(other, {}).objects;
+  const objectsOf = (other: FleetCluster): readonly Manifest[] => generateOf(fleet, other, {}).objects;
   const patch = patchOf(fleet);
   return [
     ...fleet.clusters
@@ -71,10 +88,10 @@ function neighboursOf(fleet: FleetFile, cluster: FleetCluster): Manifest[] {
 }
 
 /** Clusters of one namespace may get their add-ons from one ConfigMap, whose list then has to serve them all. */
-function peersOf({ clusters }: FleetFile, cluster: FleetCluster): Result[] {
-  return clusters
+function peersOf(fleet: FleetFile, cluster: FleetCluster): Result[] {
+  return fleet.clusters
     .filter((other) => other !== cluster && other.namespace === cluster.namespace)
-    .map((other) => remembered(other, 'as a peer', () => generateOf(other, { peers: null })));
+    .map((other) => remembered(other, 'as a peer', () => generateOf(fleet, other, { peers: null })));
 }
 
 function located(
@@ -92,7 +109,7 @@ export function generateEntry(
   options?: CheckOptions,
 ): Result & Pick<FleetObject, 'secrecy'> {
   const { props, manifests } = cluster;
-  const result = generateOf(cluster, {
+  const result = generateOf(fleet, cluster, {
     ...options,
     neighbours: neighboursOf(fleet, cluster),
     peers: () => peersOf(fleet, cluster),

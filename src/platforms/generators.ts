@@ -63,6 +63,7 @@ export { buildHub, concernsHub, hubSchema, PLATFORM_FORMATS } from './openshift/
 export { asDeclared, delivered, policyCredentialsOf, unwrapped, withInlineLogin } from './openshift/policy';
 export { leftoverExamples, STARTER_EXAMPLES } from './example-values';
 export { classWithoutCluster, isOfClass } from './cluster-api/class/classes';
+export { classesLackedBy } from './cluster-api/class/own-variable';
 export { hasOurPatch, patchedOf } from './cluster-api/class/patch';
 export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export * as resourceSets from './cluster-api/resource-sets';

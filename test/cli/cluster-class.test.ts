@@ -28,6 +28,7 @@ const cwd = scratch({
   'fleet.yaml': fleet(),
   'canary.yaml': fleet(", proxy: { httpProxy: 'http://next.example.com:3128' }"),
   'alone.yaml': fleet().replace(/.*name: (lab|web).*\n/g, ''),
+  'once.yaml': fleet().replace(/(shop|web)\.yaml, class\.yaml/g, '$1.yaml'),
   'ca.pem': read(CA_FILE),
   'next.pem': certificate('next-ca'),
   'class.yaml': asYaml(ownClass()),
@@ -50,6 +51,11 @@ test('the class is written once, and the cluster without a proxy renders as befo
   expect(specs(objects, 'lab')).toEqual(specs([classCluster('lab'), ...ownClass()], 'lab'));
   expect(JSON.stringify(specs(objects, 'web'))).toContain('HTTPS_PROXY=http://proxy.example.com:3128');
   expect(cliJson(['check', 'dist'], { cwd }).findings).toEqual([]);
+});
+
+test('a class need stand in one entry only', () => {
+  synth('once.yaml', 'once');
+  expect(objectsIn('once')).toEqual(objectsIn('dist'));
 });
 
 test('a class stands before its one cluster', () => {

@@ -1,10 +1,11 @@
 /** A class's own proxy variable, which the prop `variable` describes. */
-import { annotationItems, fieldAt, type Inventory, type Manifest } from '../../../core/documents';
-import { listAt, namedItem, valueAt } from '../../../core/values';
+import { annotationItems, createInventory, fieldAt, type Inventory, type Manifest } from '../../../core/documents';
+import { listAt, namedItem, unique, valueAt } from '../../../core/values';
 import type { ProxySetting, Route } from '../../../model';
 import { NODE_CLIENTS, readList } from '../../../model/reading/block';
+import { CLUSTER } from '../../shared/cluster-api';
 import { pathIn, scopesOf, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from '../vks/classes';
-import { classOf, PATCHES } from './classes';
+import { classOf, PATCHES, templatesOf } from './classes';
 
 /** Its items are `url=httpProxy.url`, `httpsUrl=`, `entries=` and `list=array`. With `noProxy=` it would look like a list. */
 export const VARIABLE_ANNOTATION = 'cdk8s-noproxy/variable';
@@ -51,4 +52,15 @@ export function hasOwnClass(cluster: Manifest, inventory: Inventory): boolean {
   );
   const isExtended = listAt(owner, PATCHES).some((patch) => valueAt(patch, ['external']));
   return owner !== undefined && !hasKnownShape && !(isExtended && namedItem(cluster, VARIABLES, 'vmClass'));
+}
+
+/** The classes, with their templates, that the Clusters among some objects lack and `others` has. */
+export function classesLackedBy(objects: readonly Manifest[], others: () => Inventory): Manifest[] {
+  const own = createInventory(objects);
+  const lacked = own.ofType(CLUSTER).flatMap((cluster) => {
+    const isLacking = valueAt(cluster, TOPOLOGY) && !classOf(cluster, own) && hasOwnClass(cluster, others());
+    const owner = isLacking ? classOf(cluster, others()) : undefined;
+    return owner ? [owner, ...templatesOf(owner, others(), cluster).map(({ template }) => template)] : [];
+  });
+  return unique(lacked).filter((each): each is Manifest => each !== undefined && !objects.includes(each));
 }
