@@ -196,6 +196,7 @@ function propsPage(): string {
     'ManagementProxy',
     'WorkloadProxy',
     'WorkloadProxyPatch',
+    'PodProxyPolicy',
     'ImageSetControllerTrust',
     'ExportProxy',
   ];
@@ -225,7 +226,7 @@ function propsPage(): string {
       ),
     ),
     ...others.map((name) =>
-      name === 'WorkloadProxyPatch'
+      name === 'WorkloadProxyPatch' || name === 'PodProxyPolicy'
         ? section(
             `${name}, beside those of WorkloadProxy`,
             rowsOf(name).filter((row) => !has(rowsOf('WorkloadProxy'), row)),

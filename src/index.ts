@@ -4,13 +4,18 @@ export { ClusterProxy, WorkloadProxy } from './constructs/rewriters';
 export { HostedCluster, type HostedClusterProps, KubeadmCluster, VksCluster } from './constructs/clusters';
 export { type ConstructFinding, findingsOf } from './constructs/findings';
 export type * from './constructs/handles';
-export type { ClusterWorkloadProxyPatchProps, ClusterWorkloadProxyProps } from './constructs/in-cluster';
+export type {
+  ClusterPodProxyPolicyProps,
+  ClusterWorkloadProxyPatchProps,
+  ClusterWorkloadProxyProps,
+} from './constructs/in-cluster';
 export type * from './constructs/prop-types';
 export type { DurationValue, NamedObject, SizeValue } from './core/props/objects';
 export { Fleet } from './constructs/fleet';
 export { HubProxy } from './constructs/hub-proxy';
 export { ManagementProxy } from './constructs/management-proxy';
 export { ImageSetControllerTrust, WorkloadProxyPatch } from './constructs/patches';
+export { PodProxyPolicy } from './constructs/pod-proxy-policy';
 export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
 export type { Finding, Severity } from './core/documents/diagnostic';
@@ -28,6 +33,7 @@ export type { ManagementProxyProps } from './platforms/workload/management';
 export type { VksClusterProps } from './platforms/cluster-api/vks/props';
 export type {
   ImageSetControllerTrustProps,
+  PodProxyPolicyProps,
   WorkloadProxyPatchProps,
   WorkloadProxyProps,
 } from './platforms/workload/props';

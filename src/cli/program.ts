@@ -4,7 +4,7 @@ import { Argument, Command, Option } from 'commander';
 import { SEVERITIES } from '../core/documents';
 import { splitEntries } from '../core/network';
 import { InputError, LimitError } from '../core/values';
-import { EXPORT_FORMATS } from '../export/format-names';
+import { EXPORT_FORMATS, POLICY_FORMATS } from '../export/format-names';
 import { FLEET_KINDS, QUESTIONS, TEMPLATES } from '../init/questions';
 import { IMPACTS } from '../model';
 import { widthOf, withoutArguments, wrap } from '../terminal';
@@ -166,9 +166,11 @@ export function createProgram(): Command {
   const exporting = "write a cluster's settings for things outside Kubernetes manifests";
   add('export <fleet>', exporting, () => import('../export/command.js'), [
     CLUSTER,
-    choice('--format <format>', 'who reads it', EXPORT_FORMATS).makeOptionMandatory(),
+    choice('--format <format>', 'who reads it', [...EXPORT_FORMATS, ...POLICY_FORMATS]).makeOptionMandatory(),
     CLIENTS,
     text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
+    repeatable('--manifests <path>', 'for a policy: the Namespaces that opt in, and the Services'),
+    text('--kubernetes-version <version>', "for a policy: the cluster's, if its manifests do not show it"),
   ]);
   const inject = 'configure the workloads on standard input, and write them to standard output';
   add('inject <fleet>', inject, () => import('../inject/command.js'), [

@@ -3,7 +3,7 @@ import { invalidProp, throwErrors } from '../core/documents';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { type Json, merge } from '../core/values';
 import { inCluster } from '../generate/pods';
-import type { WorkloadProxyPatchProps, WorkloadProxyProps } from '../platforms/workload/props';
+import type { PodProxyPolicyProps, WorkloadProxyPatchProps, WorkloadProxyProps } from '../platforms/workload/props';
 import { topologyOf } from './cluster-construct';
 import type { ICluster } from './handles';
 import type { WorkloadNetwork } from './prop-types';
@@ -22,6 +22,9 @@ export interface ClusterWorkloadProxyProps extends InCluster, Omit<WorkloadProxy
 
 /** Props of `WorkloadProxyPatch`, for the pods of a cluster construct. */
 export interface ClusterWorkloadProxyPatchProps extends InCluster, Omit<WorkloadProxyPatchProps, keyof InCluster> {}
+
+/** Props of `PodProxyPolicy`, for the pods of a cluster construct. */
+export interface ClusterPodProxyPolicyProps extends InCluster, Omit<PodProxyPolicyProps, keyof InCluster> {}
 
 /** The same props without `cluster`, for the cluster as it is now. */
 export function withoutCluster(owner: string, props: object): Json {

@@ -8,9 +8,9 @@ import { AuditedConstruct } from './findings';
 import { type ClusterWorkloadProxyPatchProps, withoutCluster } from './in-cluster';
 import { auditAtSynth, emitAgain, emitAll, throwOrWarn } from './output';
 
-/** A partial object for server-side apply, which Argo CD and Flux never prune. */
+/** Objects that are made again at synth. A patch is a partial object for server-side apply, which is never pruned. */
 export abstract class PatchConstruct extends AuditedConstruct {
-  /** The partial object. */
+  /** The partial object, or the policy. */
   readonly apiObject: ApiObject;
 
   protected constructor(scope: Construct, id: string, kind: string, generate: () => Result) {

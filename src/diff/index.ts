@@ -8,6 +8,7 @@ import { compareFields, type FieldChanges } from '../model/comparison';
 import type { Applied, Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { gravestImpactFirst } from '../model/reading';
 import type { MissingInput, Topology } from '../model/topology';
+import { AT_ADMISSION } from '../model/reading';
 import { PLATFORMS } from '../platforms';
 import * as details from './details';
 import { compareLogins, refilledIn } from './logins';
@@ -137,7 +138,7 @@ function changesOf({ before, after }: Pair<PlatformTopology>, options: ReadOptio
   if (!lone || before?.isTemplate || (lone.role === 'workload' && isMadeByController(lone.object))) return [];
   const [comes, goes] = COMES_AND_GOES[lone.patchesRunning ? 'patch' : standsAlone(lone) ? 'object' : 'settings'];
   const findings = after ? details.newFindings(after, options) : [];
-  return [{ ...changeFrom(lone.ref, [after ? comes : goes]), findings }];
+  return [{ ...changeFrom(lone.ref, [lone.actsAtAdmission ? AT_ADMISSION : after ? comes : goes]), findings }];
 }
 
 /** The same for a workload within an object whose content a platform applies to its clusters. */

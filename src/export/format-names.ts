@@ -12,3 +12,6 @@ export const EXPORT_FORMATS = [
 ] as const;
 
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+/** These need a cluster, so only the command has them. Their construct is `PodProxyPolicy`. */
+export const POLICY_FORMATS = ['admission-policy', 'kyverno-policy'] as const;

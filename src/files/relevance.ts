@@ -1,7 +1,7 @@
 /** Which of the files that a walk finds are worth parsing. Most of a repository has nothing to do with a proxy. */
 import { sep } from 'node:path';
 import { KUSTOMIZATION } from '../audit/nesting/kustomize';
-import type { Diagnostic } from '../core/documents';
+import { type Diagnostic, INJECT_NAMESPACE } from '../core/documents';
 import { dialectOf, mentionsProxy } from '../core/environment';
 import { hasUnmarkedUtf16, memoize, words } from '../core/values';
 import { PLATFORMS } from '../platforms';
@@ -52,12 +52,13 @@ interface Candidate {
   readonly names: string;
   readonly isReferredTo: boolean;
   readonly refers: boolean;
+  readonly hasPods: boolean;
 }
 
 function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candidate | undefined {
   const isKnown = FILE_FORMATS.some(({ files }) => files.test(file.path));
   let isCompanion = COMPANION_FILE.test(sep === '/' ? file.path : file.path.replaceAll(sep, '/'));
-  let [isReferredTo, refers, names] = [false, false, ''];
+  let [isReferredTo, refers, hasPods, names] = [false, false, false, ''];
   for (const text of piecesOfFile(file.path)) {
     if (mentionsProxy(text)) return file;
     // It is kept only to be refused by name.
@@ -68,10 +69,11 @@ function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candi
     isCompanion ||= COMPANION_LINE.test(`\n${text}`) || (keepsManifests && text.includes('apiVersion'));
     isReferredTo ||= REFERRED_TO.test(text);
     refers ||= REFERS.test(text);
+    hasPods ||= /containers"?:/.test(text);
     if ((isReferredTo || refers) && names.length < 1 << 18) names = [names, ...namesIn(text)].join(' ');
   }
   if (isCompanion) return { ...file, isIncidental: true };
-  return names === '' ? undefined : { file, names, isReferredTo, refers };
+  return names === '' && !hasPods ? undefined : { file, names, isReferredTo, refers, hasPods };
 }
 
 /** The files to read, and a function that gives the further ones that some texts need, each once. */
@@ -96,8 +98,12 @@ export function selectRelevantFiles(walked: WalkedFile[], keepsManifests: boolea
     if (candidates.size === 0 || texts.length === 0) return [];
     const used = new Set(['kubernetes', ...texts.flatMap(namesIn)]);
     const held = new Set(texts.filter((text) => HOLDER.test(text) && mentionsProxy(text)).flatMap(namesIn));
-    const needed = [...candidates].filter(({ names, isReferredTo, refers }) =>
-      names.split(' ').some((name) => (isReferredTo && used.has(name)) || (refers && held.has(name))),
+    // An admission policy concerns workloads and Services that mention no proxy.
+    const hasPolicy = texts.some((text) => text.includes(INJECT_NAMESPACE));
+    const needed = [...candidates].filter(
+      ({ names, isReferredTo, refers, hasPods }) =>
+        (hasPolicy && (hasPods || isReferredTo)) ||
+        names.split(' ').some((name) => (isReferredTo && used.has(name)) || (refers && held.has(name))),
     );
     for (const each of needed) candidates.delete(each);
     return needed.map(({ file }) => ({ ...file, isIncidental: true }));

@@ -18,6 +18,9 @@ import {
   buildHub,
   buildImageSetControllerTrust,
   buildManagement,
+  buildPolicy,
+  podPolicySchema,
+  type PolicyContext,
   CLUSTER_KINDS,
   type ClusterKindName,
   clusterProxySchema,
@@ -168,6 +171,16 @@ export function workloadPatchRecipe(namespace: string | undefined): Recipe<z.out
       objects.forEach(addSkipAnnotation);
       return { ...step, platforms: [workload] };
     },
+    present: presentForWorkloads,
+  };
+}
+
+export function podPolicyRecipe(context: PolicyContext): Recipe<z.output<typeof podPolicySchema>> {
+  return {
+    kind: 'PodProxyPolicy',
+    schema: podPolicySchema,
+    build: (props) => buildPolicy(props, context),
+    configure: () => ({ diagnostics: [], platforms: [workload] }),
     present: presentForWorkloads,
   };
 }

@@ -1,6 +1,28 @@
 /** `WorkloadProxy` as a filter on YAML text. */
-import { type Diagnostic, formatRef, leftAlone, type Manifest, refOf, typeOf } from '../core/documents';
-import { clone, dumpYaml, groupBy, InputError, listAt, mapAt, newlineOf, sameJson, valueAt } from '../core/values';
+import {
+  createInventory,
+  type Diagnostic,
+  formatRef,
+  INJECT_NAMESPACE,
+  leftAlone,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  refOf,
+  typeOf,
+} from '../core/documents';
+import {
+  clone,
+  dumpYaml,
+  groupBy,
+  InputError,
+  listAt,
+  mapAt,
+  newlineOf,
+  sameJson,
+  series,
+  valueAt,
+} from '../core/values';
 import type { Input } from '../files/input';
 import {
   assertNoBytesLost,
@@ -12,7 +34,7 @@ import {
 import { rewriteDespiteAnchors } from '../files/yaml/rewrite';
 import { generate } from '../generate/pipeline';
 import { generateWorkloads, NO_WORKLOAD_PROXY } from '../generate/recipes';
-import type { WorkloadPlan } from '../platforms/generators';
+import { isOptedIn, policyOver, type WorkloadPlan, workloadsIn } from '../platforms/generators';
 
 export const RESOURCE_LIST = 'ResourceList';
 
@@ -43,6 +65,31 @@ function passedOver(object: Manifest): Diagnostic[] {
   return fix ? [leftAlone([], { id: 'rendered-later', data: { object: name }, message, fix })] : [];
 }
 
+/** The keys by which a custom resource shows that its operator makes pods of it, and the kinds that may show none. */
+const OF_PODS =
+  /"(containers?|steps|image|imageName|replicas|instances|nodeSets|podTemplate|podSpec|jobTargetRef|package)":/;
+const MAKES_PODS =
+  /^(Prometheus(Agent)?|Alertmanager|ThanosRuler)\.monitoring|^Kafka(Connect|Bridge|MirrorMaker2)?\.kafka|Run\.tekton|Workflow\.argoproj/;
+/** Kubernetes' own groups, and those whose replicas are machines. */
+const MAKES_NONE = /^[^.]*$|\.(apps|batch|autoscaling|policy)$|[.-]k8s\.io$|\.openshift\.io$/;
+
+/** One warning for all, unless their namespace has opted in to the admission policy. */
+function unreached(given: readonly Manifest[]): Diagnostic[] {
+  const inventory = createInventory(given);
+  const reached = new Set(workloadsIn(given).map(({ object }) => object));
+  const optedIn = given.filter(isOptedIn).map(nameOf);
+  const names = given
+    .filter((object) => !reached.has(object) && !RENDERED_LATER.has(typeOf(object)) && !MAKES_NONE.test(typeOf(object)))
+    .filter((object) => MAKES_PODS.test(typeOf(object)) || OF_PODS.test(JSON.stringify(object.spec ?? '')))
+    .filter((object) => !optedIn.includes(namespaceOf(object) ?? '') && !policyOver(object, inventory))
+    .map((object) => formatRef(refOf(object)));
+  const message = `The pods of ${series(names)} get no proxy: an operator makes them later, and they are not in the input.`;
+  const fix = `Apply what export --format admission-policy or kyverno-policy gives, and label their namespace ${INJECT_NAMESPACE}=true.`;
+  return names.length > 0
+    ? [leftAlone([], { id: 'made-by-operator', data: { objects: names.join() }, message, fix })]
+    : [];
+}
+
 /** Without a plan, what an earlier run wrote is taken out. */
 export function inject(given: readonly Manifest[], plan: WorkloadPlan | undefined): Injected {
   const { objects, unused, diagnostics } = plan
@@ -54,7 +101,7 @@ export function inject(given: readonly Manifest[], plan: WorkloadPlan | undefine
     changed: new Map(pairs.filter(([before, after]) => !sameJson(clone(before), after))),
     added: objects.slice(given.length),
     removed: new Set(pairs.filter(([, after]) => isUnused.has(after)).map(([before]) => before)),
-    diagnostics: [...diagnostics, ...(plan ? given.flatMap(passedOver) : [])],
+    diagnostics: [...diagnostics, ...(plan ? [...given.flatMap(passedOver), ...unreached(given)] : [])],
   };
 }
 

@@ -75,6 +75,8 @@ export { managedRoutes, withGivenAddresses } from './cluster-api/management/rout
 export { buildManagement, managementProxySchema } from './workload/management';
 export { MANAGEMENT_ANNOTATION } from './openshift/hosted-endpoints';
 export { workload, workloadsIn } from './workload';
+export { buildPolicy, type PolicyContext } from './workload/admission/build';
+export { isOptedIn, policyOver } from './workload/admission/read';
 export { configureWorkloads, unconfigureWorkloads, withoutSkipped } from './workload/configure';
 export { hasEarlierRun } from './workload/earlier-run';
 export { isHook } from './workload/hooks';
@@ -86,6 +88,7 @@ export {
   imageSetControllerSchema,
   imageSetControllerShape,
   injectedTrust,
+  podPolicySchema,
   replacingTrust,
   workloadPatchSchema,
   workloadProxySchema,

@@ -1,8 +1,9 @@
 /** The other ways to make a cluster. Each boots a control plane and a worker, and runs a pod. */
-import { CaBundle, checkManifests, CorporateProxy, KubeadmCluster } from 'cdk8s-noproxy';
-import { ALLOW_PASSWORD, kubeadm, rulesOf, synth } from '../support/clusters';
+import { CaBundle, checkManifests, CorporateProxy, KubeadmCluster, PodProxyPolicy } from 'cdk8s-noproxy';
+import { ALLOW_PASSWORD, include, kubeadm, rulesOf, synth } from '../support/clusters';
+import { until } from '../support/tools';
 import { useCluster } from './cluster';
-import { runPod } from './pods';
+import { podOn, runPod, serveWeb } from './pods';
 import { MIRROR, PASSWORD, PROXIES, USER, useSite } from './site';
 
 const site = useSite();
@@ -80,16 +81,74 @@ describe("v1beta1, with a password, two CAs of the proxy and a mirror's,", () =>
 
 describe('a login that is not in the props', () => {
   const cluster = useCluster(site);
-  const withLogin = (credentials) =>
-    kubeadm({ proxy: new CorporateProxy({ httpProxy: PROXIES.login, trustedCa: bundle('corporate'), credentials }) })
-      .objects;
+  const clusterWith = (credentials) =>
+    kubeadm({
+      proxy: new CorporateProxy({ httpProxy: PROXIES.login, trustedCa: bundle('corporate'), credentials }),
+      kubernetesVersion: 'v1.34.3',
+      mutatingAdmissionPolicy: true,
+    });
+  const withLogin = (credentials) => clusterWith(credentials).objects;
+  const url = PROXIES.login.replace('//', `//${LOGIN}@`);
+  let worker;
 
   test("boots from the user's own Secret", async () => {
-    const url = PROXIES.login.replace('//', `//${LOGIN}@`);
     const stringData = { 'proxy.env': `HTTP_PROXY=${url}\nHTTPS_PROXY=${url}\n` };
     const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'login', namespace: 'team-b' }, stringData };
     const machines = await expectToWork(cluster, [...withLogin({ secretName: 'login' }), secret]);
     for (const machine of machines) await expectLogin(cluster, machine);
+    [, worker] = machines;
+  });
+
+  test('reaches a pod that was created with no settings, through PodProxyPolicy', async () => {
+    const object = (kind, name, body, metadata = { namespace: 'default' }) => ({
+      apiVersion: 'v1',
+      kind,
+      metadata: { name, ...metadata },
+      ...body,
+    });
+    const optedIn = (name) => object('Namespace', name, {}, { labels: { 'cdk8s-noproxy/inject': 'true' } });
+    const { objects } = synth((chart) => {
+      include(chart, [optedIn('default'), object('Service', 'web', {})]);
+      new PodProxyPolicy(chart, 'pods', { cluster: clusterWith({ secretName: 'login' }).construct });
+    });
+    await serveWeb(cluster, worker);
+    await cluster.apply(
+      ...objects.filter(({ kind }) => kind !== 'Service'),
+      optedIn('bare'),
+      object('Secret', 'login', { stringData: { HTTP_PROXY: url, HTTPS_PROXY: url } }),
+      object('ConfigMap', 'own', { data: { NO_PROXY: 'own.example.com' } }),
+    );
+    const dryRun = ['run', 'test', '--image', 'none', '--dry-run=server', '-o', 'yaml', '-n', 'bare'];
+    await until('the policy', () => cluster.kubectl(...dryRun).stdout.includes('HTTPS_PROXY'));
+    const pod = podOn(worker, 'plain');
+    const [web] = pod.spec.containers;
+    pod.spec.containers.push({
+      ...web,
+      name: 'sourced',
+      command: ['sleep', '86400'],
+      envFrom: [{ configMapRef: { name: 'own' } }],
+    });
+    await cluster.apply(pod, {
+      ...pod,
+      metadata: { name: 'plain', namespace: 'bare' },
+      spec: { ...pod.spec, containers: [web] },
+    });
+    await cluster.ready('pod/plain');
+
+    const account = '/var/run/secrets/kubernetes.io/serviceaccount';
+    for (const container of ['web', 'sourced']) {
+      const shell = (script) => cluster.eventually(['exec', 'plain', '-c', container, '--', 'sh', '-c', script]);
+      expect(await shell('curl -sSf -m 20 https://www.example.org/downloads/tool')).toBe('from curl\n');
+      expect(await shell('curl -sSf -m 20 http://web')).toBe('hello\n');
+      const api = `curl -sSf -m 20 --cacert ${account}/ca.crt https://$KUBERNETES_SERVICE_HOST/version`;
+      expect(await shell(api)).toContain('gitVersion');
+      expect((await shell('echo $no_proxy')).startsWith('own.example.com,')).toBe(container === 'sourced');
+    }
+    expect(await cluster.requests()).toContainEqual(expect.objectContaining({ host: 'www.example.org', user: USER }));
+    expect(await cluster.strays()).toEqual([]);
+    // Its namespace has neither the Secret nor the ConfigMaps.
+    await cluster.eventually(['wait', '--for', 'condition=Ready', '--timeout', '20s', '-n', 'bare', 'pod/plain']);
+    await cluster.eventually(['label', 'namespace', 'default', 'cdk8s-noproxy/inject-']);
   });
 
   test('works from a placeholder that is filled in as the login stands in a URL', async () => {

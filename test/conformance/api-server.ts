@@ -33,7 +33,10 @@ const asInput = (objects) =>
   typeof objects === 'string' ? objects : objects.map((object) => JSON.stringify(object)).join('\n');
 
 /** A real etcd and kube-apiserver on loopback, with some sets of CRDs, for the tests of the enclosing block. */
-export function useApiServer(...crdSets) {
+export const useApiServer = (...crdSets) => useApiServerWith({}, ...crdSets);
+
+/** The same, with further flags. */
+export function useApiServerWith(ownFlags, ...crdSets) {
   const processes = [];
   let connection, helmVariables;
   const kubectl = (parameters, objects) =>
@@ -72,6 +75,7 @@ export function useApiServer(...crdSets) {
       'service-account-issuer': 'https://issuer.invalid',
       'service-account-key-file': 'accounts.key',
       'service-account-signing-key-file': 'accounts.key',
+      ...ownFlags,
     });
     connection = flags({
       kubeconfig: join(folder, 'kubeconfig'),
@@ -101,6 +105,7 @@ export function useApiServer(...crdSets) {
   afterAll(() => Promise.all(processes.map((child) => child.kill('SIGKILL') && once(child, 'exit'))));
 
   return {
+    kubectl,
     must,
     /** The same connection, for Helm. */
     helmVariables: () => helmVariables,

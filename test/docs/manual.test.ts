@@ -134,6 +134,7 @@ test('the exports are these, and the manual has each of them and each annotation
     'KubeadmCluster',
     'ManagementProxy',
     'NoProxyValidation',
+    'PodProxyPolicy',
     'VksCluster',
     'WorkloadProxy',
     'WorkloadProxyPatch',

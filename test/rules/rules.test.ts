@@ -7,6 +7,7 @@ import { PLATFORMS } from '../../src/platforms';
 import { deployment, PROXY_URL, rulesOf, toEnv } from '../support/clusters';
 import { CA_FILE, certificate, incident, read } from '../support/files';
 import { changed } from '../support/objects';
+import { core, optedIn, policy } from '../support/pod-policy';
 import { clusterOn, through } from '../support/providers';
 
 const PEM = read(CA_FILE);
@@ -148,6 +149,11 @@ const FAULTS = [
         },
       ),
     ],
+  ],
+  [
+    'pod-policy',
+    /does not list the Service shop\/queue/,
+    [...policy().objects, optedIn('shop'), core('Service', 'queue', 'shop')],
   ],
   ['blocked-proxy', /does not open port 8080/, pod({}, {}, egress({ port: 443 }))],
   ['unused-ca', /Java reads only/, pod({ command: ['java'], ...mount('/etc/ssl/certs/ca.crt', 'ca.crt') })],

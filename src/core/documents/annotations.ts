@@ -27,6 +27,9 @@ export const LOGIN_SECRET = 'cdk8s-noproxy/login-secret';
 /** On a cluster that `import` has stored: what it moved into the fleet file, as JSON. It never reaches the output. */
 export const IMPORTED = 'cdk8s-noproxy/imported';
 
+/** The label with which a namespace opts in to the admission policy. */
+export const INJECT_NAMESPACE = 'cdk8s-noproxy/inject';
+
 /** By the key of an annotation, what each of its comma-separated items may be. */
 export type AnnotationValues = Readonly<Record<string, 'range' | 'host' | 'text' | readonly string[]>>;
 

@@ -131,3 +131,9 @@ export function undeliveredCa(before: Topology, after: Topology): Effect[] {
     'The change of the CA will not reach running nodes, as its object keeps its name. Only nodes made later get it. Give it a new name.';
   return effectIf(changesCertificates(before, after), 'not-delivered', reason);
 }
+
+export const AT_ADMISSION: Effect = {
+  impact: 'not-delivered',
+  reason:
+    'The admission policy reaches only new pods, so running pods keep their old settings until they are made again. Restart them.',
+};

@@ -109,7 +109,7 @@ function configureBuild({ object }: WorkloadTopology, { request, list, trust }: 
 }
 
 /** Records the inputs, so that `check` finds the same routes. */
-function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: reasons }: WorkloadProps): void {
+export function annotateWithProps(object: Manifest, { network, apiServer, acknowledge: reasons }: WorkloadProps): void {
   // The first service network holds the API server's address, so its order stays.
   for (const role of NETWORK_ROLES)
     annotate(object, ANNOTATIONS[role], role === 'services' ? network.services.join(',') : network[role]);

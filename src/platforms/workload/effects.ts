@@ -1,6 +1,7 @@
 import { kindOf, POD_SPEC } from '../../core/documents';
-import { numberAt, valueAt } from '../../core/values';
+import { numberAt, sameJson, valueAt } from '../../core/values';
 import { type Comparison, type Effect, evaluateAll, routeId } from '../../model';
+import { AT_ADMISSION, changesCertificates } from '../../model/reading';
 import { isProviderObject, providerOf } from '../cluster-api/management/providers';
 import type { Container, WorkloadTopology } from './read';
 
@@ -50,7 +51,25 @@ function leftBehind(before: WorkloadTopology, after: WorkloadTopology): Effect[]
   return next.some((id) => !old.includes(id)) ? [{ impact: 'none', reason }] : [];
 }
 
-export function workloadEffects({ before, after, fields }: Comparison<WorkloadTopology>): Effect[] {
+export function workloadEffects(comparison: Comparison<WorkloadTopology>): Effect[] {
+  const { before, after, fields, parts } = comparison;
+  if (after.actsAtAdmission) {
+    const changed = [
+      ...fields.take('spec.variables', 'spec.mutations', 'spec.matchConditions'),
+      ...parts.flatMap((part) => part.take('data')),
+    ];
+    return changed.length > 0 ? [AT_ADMISSION] : [];
+  }
+  const effects = templateEffects(comparison);
+  const [old, next] = [before, after].map(
+    ({ policy, containers }) => policy && containers.map(({ object, path }) => valueAt(object, path)),
+  );
+  const isStale = !sameJson(old ?? [], next ?? []) || (after.policy && changesCertificates(before, after));
+  if (!isStale || effects.some(({ impact }) => impact !== 'not-delivered')) return effects;
+  return [kindOf(after.object) === 'CronJob' ? (NOT_RUNNING.CronJob ?? AT_ADMISSION) : AT_ADMISSION];
+}
+
+function templateEffects({ before, after, fields }: Comparison<WorkloadTopology>): Effect[] {
   const [had = 1, has = 1] = [before, after].map(({ object }) => numberAt(object, ['spec', 'replicas']));
   if (has >= had) fields.take('spec.replicas');
   const kind = kindOf(after.object);

@@ -1,4 +1,4 @@
-import { createInventory, fieldsAt, type Manifest } from '../../core/documents';
+import { createInventory, fieldsAt, type Manifest, typeOf } from '../../core/documents';
 import { host, isLoopback } from '../../core/network';
 import { stringAt } from '../../core/values';
 import { type Egress, outsideCall, type Platform, type PlatformTopology, readPlatform, routesTo } from '../../model';
@@ -6,6 +6,8 @@ import { CLIENT_IDS } from '../../model/clients';
 import { effectivePort } from '../../model/clients/model';
 import { OPERATOR_TYPES } from '../cluster-api/management/providers';
 import { MANAGED_ANNOTATION } from '../cluster-api/management/routes';
+import { POLICY_TYPES } from './admission/policy';
+import { podPolicy, readAdmitted, readPolicy } from './admission/read';
 import { workloadEffects } from './effects';
 import {
   CHECKSUM_ANNOTATION,
@@ -15,7 +17,7 @@ import {
   SKIP_ANNOTATION,
   WORKLOAD_TYPES,
 } from './pods';
-import { readWorkload, type WorkloadTopology } from './read';
+import { type WorkloadTopology } from './read';
 import { POD_RULES } from './rules/pod';
 import { hiddenPublicRoots, TRUST_RULES } from './rules/trust';
 import { exposedJavaPassword, VARIABLE_RULES } from './rules/variables';
@@ -44,11 +46,14 @@ export const workload: Platform<WorkloadTopology> = {
       notJudged: 'variables of the image',
     },
   ],
-  readers: Object.fromEntries(WORKLOAD_TYPES.map((type) => [type, readWorkload])),
+  readers: Object.fromEntries([
+    ...WORKLOAD_TYPES.map((type) => [type, readAdmitted] as const),
+    ...POLICY_TYPES.map((type) => [type, readPolicy] as const),
+  ]),
   readsOnly: Object.fromEntries(OPERATOR_TYPES.map((type) => [type, PROVIDER_DEPLOYMENT])),
   egress: egressOf,
   effects: workloadEffects,
-  rules: [...VARIABLE_RULES, hiddenPublicRoots, ...POD_RULES, exposedJavaPassword, ...TRUST_RULES],
+  rules: [...VARIABLE_RULES, hiddenPublicRoots, ...POD_RULES, exposedJavaPassword, ...TRUST_RULES, podPolicy],
   annotations: {
     [CLIENTS_ANNOTATION]: CLIENT_IDS,
     [SKIP_ANNOTATION]: 'text',
@@ -58,6 +63,7 @@ export const workload: Platform<WorkloadTopology> = {
   },
 };
 
+/** As their manifests are, without what a policy will give them. */
 export function workloadsIn(objects: readonly Manifest[]): PlatformTopology<WorkloadTopology>[] {
-  return readPlatform(workload, createInventory(objects));
+  return readPlatform(workload, createInventory(objects.filter((object) => !POLICY_TYPES.includes(typeOf(object)))));
 }

@@ -1,8 +1,8 @@
 /** The ConfigMaps and Secrets that a container has mounted. */
 import { posix } from 'node:path';
-import { dataKeys, type Manifest, type Place } from '../../core/documents';
+import { dataKeys, fieldAt, type Manifest, type Place } from '../../core/documents';
 import { itemPaths, listAt, namedItem, type Path, stringAt, valueAt } from '../../core/values';
-import { type Trust, trustIn } from '../../model';
+import { inlineTrust, type Trust, trustIn } from '../../model';
 import { INJECT_LABEL } from '../openshift/common';
 import type { PodContainer } from './pods';
 
@@ -73,6 +73,13 @@ export function readMounts(container: PodContainer): Mount[] {
     if (!path || !layout.spec) return [];
     const mount = { path, place: { object, path: [...item, 'mountPath'] }, isOurs: field('name') === VOLUME };
     const volume = namedItem(object, [...layout.spec, 'volumes'], field('name'));
+    const annotated = listAt(object, [...(volume ?? ['']), 'downwardAPI', 'items']).flatMap((each) => {
+      const key = /^metadata\.annotations\['(.*)'\]$/.exec(stringAt(each, ['fieldRef', 'fieldPath']) ?? '')?.[1];
+      const pem = key && !subPath ? fieldAt(object, [...(layout.metadata ?? []), 'annotations', key]) : undefined;
+      return inlineTrust(pem).map((trust) => [posix.join(path, stringAt(each, ['path']) ?? ''), trust] as const);
+    });
+    if (annotated.some(([, trust]) => holdsCertificate(trust)))
+      return { ...mount, isOurs: true, files: new Map(annotated) };
     const { holder, files = [] } = (volume && contentOf(container, valueAt(object, volume))) ?? {};
     const isInjected = valueAt(holder, ['metadata', 'labels', INJECT_LABEL]) !== undefined;
     if (!volume || files.length === 0 || isInjected) return { ...mount, files: new Map() };

@@ -92,6 +92,37 @@ export interface WorkloadProxyProps extends s.PropsOf<typeof workloadProxySchema
 
 export type WorkloadProps = z.output<typeof workloadProxySchema>;
 
+export const podPolicySchema = z.strictObject({
+  ...workloadProxySchema.shape,
+  /**
+   * Kubernetes' own MutatingAdmissionPolicy, or a MutatingPolicy for Kyverno 1.17 and later.
+   * @default 'admission-policy'
+   */
+  format: z.enum(['admission-policy', 'kyverno-policy']).optional(),
+  /**
+   * Such as `1.34`. It decides the API version of a MutatingAdmissionPolicy.
+   * @default the cluster's
+   */
+  kubernetesVersion: s
+    .matching((text) => /^v?1\.\d+([.+-].*)?$/.test(text), 'a Kubernetes version', 'Write it as 1.34.')
+    .optional(),
+  /**
+   * Names the policy, and starts the names of its ConfigMaps.
+   * @default 'cdk8s-noproxy'
+   */
+  name: s.label.optional(),
+  /**
+   * The namespaces that opt in and whose Namespace is not in the app. Each gets the policy's ConfigMaps.
+   * @default none
+   */
+  namespaces: z.array(s.label).optional(),
+});
+
+/** Props of `PodProxyPolicy`. */
+export interface PodProxyPolicyProps extends s.PropsOf<typeof podPolicySchema> {}
+
+export type PolicyProps = z.output<typeof podPolicySchema>;
+
 export const workloadPatchSchema = z.strictObject({
   ...workloadProxySchema.shape,
   /** The workload, which someone else owns. */

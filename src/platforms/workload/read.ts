@@ -56,6 +56,8 @@ export interface Container extends PodContainer {
 export interface WorkloadTopology extends Topology {
   readonly layout: PodLayout;
   readonly containers: readonly Container[];
+  /** The admission policy that it is read under, or that it is. */
+  readonly policy?: Manifest;
 }
 
 export function hasJavaProxy({ javaProperties }: Container): boolean {

@@ -2,10 +2,21 @@
 import { annotate, ANNOTATIONS } from '../../../core/documents/annotations';
 import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
 import { groupOf, type Manifest, manifest, nameOf } from '../../../core/documents/manifest';
-import { compareText, type Json, type Path, valueAt } from '../../../core/values';
+import {
+  compareText,
+  type Json,
+  namedItem,
+  type Path,
+  setAt,
+  stringAt,
+  unique,
+  upsert,
+  valueAt,
+} from '../../../core/values';
 import { DEFAULT_POOL, replicasOf } from '../../../model/writing/cluster-props';
 import type { ClusterKind, Generated, Named } from '../../../model/writing/kinds';
 import { unknownFields, withOverrides } from '../../../model/writing/overrides';
+import { admissionApi, minorOf, NO_ADMISSION_POLICY } from '../../shared/admission';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
 import { FLATCAR_VSPHERE_COMMANDS, ignitionFiles, isFlatcar } from './flatcar';
@@ -90,6 +101,20 @@ function machineTemplate(props: Props, prefix: string, machines: MachineProps): 
   return [ref(props, template), template];
 }
 
+/** After the overrides, as each flag is one list that may have the user's own gates and APIs too. */
+function withAdmissionPolicy(plane: Manifest, props: Props): Manifest {
+  const api = props.mutatingAdmissionPolicy ? admissionApi(minorOf(props.kubernetesVersion)) : undefined;
+  const path = ['spec', 'kubeadmConfigSpec', 'clusterConfiguration', 'apiServer', 'extraArgs'];
+  for (const [name, ours] of Object.entries(api?.flags ?? {})) {
+    const isMapped = props.capiVersion === 'v1beta1';
+    const own = stringAt(plane, isMapped ? [...path, name] : [...(namedItem(plane, path, name) ?? path), 'value']);
+    const value = unique([...(own?.split(',') ?? []), ours]).join(',');
+    if (isMapped) setAt(plane, [...path, name], value);
+    else upsert(plane, path, { name, value });
+  }
+  return plane;
+}
+
 function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
   const { platform, controlPlane: machines = {}, apiServer: { host, port = API_PORT } = {} } = props;
   const kubeVip = platform.type === 'VSphere' && (platform.kubeVip ?? true);
@@ -112,7 +137,7 @@ function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
       ...commonSpec(props, machines, files, commands),
     },
   });
-  return [withOverrides(plane, machines.overrides), ...objects];
+  return [withAdmissionPolicy(withOverrides(plane, machines.overrides), props), ...objects];
 }
 
 function poolObjects(props: Props, pool: Pool): Manifest[] {
@@ -170,6 +195,8 @@ function* validateProps(props: Props): Generator<Diagnostic> {
       fix: "Remove it, and each node gets its host's name.",
     });
   }
+  if (props.mutatingAdmissionPolicy && !admissionApi(minorOf(props.kubernetesVersion)))
+    yield invalidProp(['mutatingAdmissionPolicy'], NO_ADMISSION_POLICY);
   if (props.platform.type === 'VSphere' && props.apiServer?.host === undefined) {
     const message = 'The vSphere provider assigns no API endpoint, so this is required.';
     const fix = "Give a free address on the machines' network, or the host of your load balancer.";

@@ -193,6 +193,11 @@ export const kubeadmClusterSchema = z.strictObject({
     'a full Kubernetes version',
     'Write it as v1.33.1, with the v and the patch number.',
   ),
+  /**
+   * Turns on the feature gate and the API that `PodProxyPolicy` needs before Kubernetes 1.36. That rolls the control plane.
+   * @default false
+   */
+  mutatingAdmissionPolicy: z.boolean().optional(),
   /** Where the nodes run. */
   platform,
   /**
