@@ -9,6 +9,7 @@ import { deployment, hosted, kubeadm, PROXY_URL, rulesOf, toEnv, vks } from '../
 import { objectsOf } from '../support/commands';
 import { incident, ROOT } from '../support/files';
 import { changed } from '../support/objects';
+import { policy } from '../support/pod-policy';
 
 const block = { httpProxy: PROXY_URL, httpsProxy: PROXY_URL };
 const list = '.svc,.cluster.local,localhost,127.0.0.1,10.96.0.0/12';
@@ -88,6 +89,8 @@ const SAMPLES = {
         .split(' ')
         .map((type) => [`${type}Provider`, { spec: { deployment: { containers: [{ name: 'manager', env }] } } }]),
     ),
+    MutatingAdmissionPolicy: policy().objects,
+    MutatingPolicy: policy({ format: 'kyverno-policy' }).objects,
     Subscription: { spec: { config: { env } } },
     BuildConfig: { spec: { strategy: { dockerStrategy: { env } } } },
   },

@@ -12,11 +12,11 @@ import { PORTABLE_CLIENTS, waysOf } from '../../model/clients/spelling';
 import { firstSet } from '../../model/reading';
 import { dialledServices, servicesInSettings } from './dialled-services';
 import { extendJavaList, runsJava, validateJavaList } from './java';
-import { hidesDebianRoots, VOLUME } from './mounts';
+import { GIT_CONFIG, hidesDebianRoots, VOLUME } from './mounts';
 import { podList, type WorkloadPlan } from './plan';
 import { aboutContainer, envItem, hasRole } from './pods';
 import { type Container, hasJavaProxy } from './read';
-import { GIT_CONFIG, mountVolume, type TrustPlan } from './trust';
+import { mountVolume, type TrustPlan } from './trust';
 
 /** What a later run must know of a container, to tell what this one wrote from the rest. */
 export interface ContainerRecord {

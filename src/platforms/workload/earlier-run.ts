@@ -26,11 +26,11 @@ import { JAVA_VARIABLE, toJavaOptions, toNonProxyHosts } from '../../model/clien
 import { commaSeparated } from '../../model/clients/model';
 import { type ContainerRecord, furtherHosts, setVariable } from './container';
 import { shortenJavaList } from './java';
-import { CA_FILE_VARIABLES, DEBIAN_ROOTS, hidesDebianRoots, isWithin, VOLUME } from './mounts';
+import { CA_FILE_VARIABLES, DEBIAN_ROOTS, GIT_CONFIG, hidesDebianRoots, isWithin, VOLUME } from './mounts';
 import type { WorkloadPlan } from './plan';
 import { aboutContainer, CHECKSUM_ANNOTATION, envItem, isSkipped, OWN_ANNOTATION } from './pods';
 import { type Container, GIT_SOURCE, type WorkloadTopology } from './read';
-import { addingVariables, GIT_CONFIG, javaTrustProperties } from './trust';
+import { addingVariables, javaTrustProperties } from './trust';
 import { readVariables } from './variables';
 
 /** The record's key for the entries that every container was given. They have no commas, so that a search and replace in a list leaves them alone. */

@@ -17,6 +17,9 @@ export const CA_FILE_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
 ];
 
+/** How `git -c` hands settings on. Old releases read it too, and it leaves GIT_CONFIG_COUNT to the container. */
+export const GIT_CONFIG = 'GIT_CONFIG_PARAMETERS';
+
 export const DEBIAN_ROOTS = '/etc/ssl/certs/ca-certificates.crt';
 
 /** Where Debian, Alpine and RHEL keep the public roots. */

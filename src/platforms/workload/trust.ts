@@ -8,14 +8,11 @@ import { CA_KEY, isPublicBundle } from '../../model';
 import { PORTABLE_CLIENTS } from '../../model/clients/spelling';
 import { clientLimit, preventPruning, type ProxyRequest } from '../../model/writing';
 import { INJECT_LABEL } from '../openshift/common';
-import { CA_FILE_VARIABLES, DEBIAN_ROOTS, hidesRoots } from './mounts';
+import { CA_FILE_VARIABLES, DEBIAN_ROOTS, GIT_CONFIG, hidesRoots } from './mounts';
 import { layoutOf } from './pods';
 import type { WorkloadProps } from './props';
 
 const JAVA_KEY = 'cacerts.jks';
-
-/** How `git -c` hands settings on. Old releases read it too, and it leaves GIT_CONFIG_COUNT to the container. */
-export const GIT_CONFIG = 'GIT_CONFIG_PARAMETERS';
 
 /** OpenSSL's folders on Debian and Alpine, and on RHEL. */
 const SYSTEM_FOLDERS = ['/etc/ssl/certs', '/etc/pki/tls/certs', '/etc/pki/ca-trust/extracted/pem/directory-hash'];

@@ -4,9 +4,8 @@ import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../../core/environment';
 import { isMap, type Json, listAt, parseJson, stringAt } from '../../../core/values';
 import { JAVA_VARIABLE } from '../../../model/clients/java';
 import { ADMISSION_GROUP } from '../../shared/admission';
-import { DEBIAN_ROOTS } from '../mounts';
+import { DEBIAN_ROOTS, GIT_CONFIG } from '../mounts';
 import { SKIP_ANNOTATION } from '../pods';
-import { GIT_CONFIG } from '../trust';
 
 export const POLICY_TYPES = [`MutatingAdmissionPolicy.${ADMISSION_GROUP}`, 'MutatingPolicy.policies.kyverno.io'];
 

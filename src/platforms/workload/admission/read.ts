@@ -33,10 +33,9 @@ import {
 import type { ProxySetting, Rule } from '../../../model';
 import { JAVA_VARIABLE } from '../../../model/clients/java';
 import { isLive } from '../../../model/comparison';
-import { DEBIAN_ROOTS, isWithin } from '../mounts';
+import { DEBIAN_ROOTS, GIT_CONFIG, isWithin } from '../mounts';
 import { layoutOf, SKIP_ANNOTATION } from '../pods';
 import { readWorkload, type WorkloadTopology } from '../read';
-import { GIT_CONFIG } from '../trust';
 import {
   ANY_NAMESPACE,
   JOINED_LISTS,
