@@ -5,7 +5,7 @@ import { format, resolveConfig } from 'prettier';
 import type ts from 'typescript';
 import { RULE_DESCRIPTIONS } from '../src/audit/rules';
 import { POD_SPEC } from '../src/core/documents';
-import { groupBy, series } from '../src/core/values';
+import { capitalize, compareText, groupBy, intersection, series } from '../src/core/values';
 import { type Cause, CAUSES_BY_STAGE, MEANINGS, NEXT_STEPS } from '../src/egress/log/causes';
 import { SYMPTOMS } from '../src/egress/log/symptoms';
 import { CLIENT_IDS, CLIENTS, routeFor } from '../src/model/clients';
@@ -169,69 +169,95 @@ ${table(['client', 'is', 'for http', 'for https', 'list'], variables)}
 - Node's \`http.get\` differs from its \`fetch\`: \`a.test\` does not cover subdomains there.`;
 }
 
-function propRows(type: ts.Type, prefix = ''): string[][] {
+interface PropRow {
+  readonly path: string;
+  readonly meaning: string;
+  readonly fallback: string;
+  /** The values of `type` or `mode` that have this prop, unless all do. */
+  readonly only: readonly string[];
+}
+
+const keyOf = ({ path, meaning, fallback }: PropRow): string => [path, meaning, fallback].join('\n');
+
+/** A prop that several members of a union have gets one row. */
+function propRows(type: ts.Type, prefix = ''): PropRow[] {
   const maps = mapsOf(type);
-  return maps.flatMap((map) => {
+  const rows = maps.flatMap((map) => {
     const props = propsOf(map);
     const tag = maps.length > 1 ? props.find(({ name }) => name === 'type' || name === 'mode') : undefined;
-    return props.flatMap((prop) => {
+    return props.flatMap((prop): PropRow[] => {
       const values = literalsOf(prop.type).map((value) => code(String(value)));
-      const only = tag && prop !== tag ? `With ${code(String(literalsOf(tag.type)[0]))}. ` : '';
       const choices = values.length > 0 && values.length < 10 ? `${values.join(', ')}. ` : '';
-      const row = [
-        code(prefix + prop.name),
-        only + choices + prop.description,
-        prop.fallback ?? (prop.optional ? '' : 'required'),
-      ];
-      return [row, ...propRows(prop.type, `${prefix}${prop.name}.`)];
+      const row = {
+        path: prefix + prop.name,
+        meaning: choices + prop.description,
+        fallback: prop.fallback ?? (prop.optional ? '' : 'required'),
+        only: tag && prop !== tag ? [code(String(literalsOf(tag.type)[0]))] : [],
+      };
+      return [row, ...propRows(prop.type, `${row.path}.`)];
     });
+  });
+  return [...groupBy(rows, keyOf).values()].map((same) => {
+    const only = same.flatMap((row) => row.only);
+    return { ...same[0], only: same.length === maps.length && same.length > 1 ? [] : only };
   });
 }
 
+const CLUSTERS = ['HostedCluster', 'VksCluster', 'KubeadmCluster'];
+const OTHER_CONSTRUCTS = [
+  'ClusterProxy',
+  'HubProxy',
+  'WorkloadProxy',
+  'WorkloadProxyPatch',
+  'PodProxyPolicy',
+  'ManagementProxy',
+  'ImageSetControllerTrust',
+  'exportProxy',
+];
+
+/** Each row is in the first section that has it. Later sections only name it. */
 function propsPage(): string {
-  const clusters = ['HostedCluster', 'VksCluster', 'KubeadmCluster'];
-  const others = [
-    'ClusterProxy',
-    'HubProxy',
-    'ManagementProxy',
-    'WorkloadProxy',
-    'WorkloadProxyPatch',
-    'PodProxyPolicy',
-    'ImageSetControllerTrust',
-    'ExportProxy',
-  ];
-  const ownRows = (name: string): string[][] => propRows(exportedType(`${name}Props`));
-  const cluster = ownRows('ClusterWorkloadProxy').filter(([prop]) => prop === '`cluster`');
-  const instead = cluster.map(([prop, meaning]) => [
-    prop,
-    meaning,
-    'none, and then `proxy` and `network` are required',
-  ]);
-  const rowsOf = (name: string): string[][] => [...(name === 'WorkloadProxy' ? instead : []), ...ownRows(name)];
-  const has = (rows: string[][], row: string[]): boolean => rows.some((other) => other.join() === row.join());
-  const shared = rowsOf(clusters[0]).filter((row) => clusters.every((name) => has(rowsOf(name), row)));
-  const section = (title: string, rows: string[][]): string =>
-    `## ${title}\n\n${table(['prop', 'meaning', 'default'], rows)}`;
+  const rowsOf = (name: string): PropRow[] => propRows(exportedType(`${capitalize(name)}Props`));
+  const inCluster = rowsOf('ClusterWorkloadProxy')
+    .filter(({ path }) => path === 'cluster')
+    .map((row) => ({ ...row, fallback: 'none, and then `proxy` and `network` are required' }));
+  const ofClusters = intersection(CLUSTERS.map((name) => rowsOf(name).map(keyOf)));
+  const shared = rowsOf(CLUSTERS[0]).filter((row) => ofClusters.includes(keyOf(row)));
+  const homes = new Map<string, string>();
+  const keysBySection = new Map<string | undefined, string[]>();
+  const section = (title: string, rows: PropRow[]): string => {
+    const homeOf = (row: PropRow): string | undefined => homes.get(keyOf(row));
+    // A field needs no mention if its map is named, and has that field in the other section too.
+    const isImplied = (row: PropRow): boolean =>
+      rows.some((map) => row.path.startsWith(`${map.path}.`) && keysBySection.get(homeOf(map))?.includes(keyOf(row)));
+    keysBySection.set(title, rows.map(keyOf));
+    const elsewhere = rows.filter((row) => homeOf(row) && !isImplied(row));
+    const references = [...groupBy(elsewhere, homeOf)].map(([home = '', same]) => {
+      const link = `[${home}](#${home.toLowerCase().replaceAll(' ', '-')})`;
+      return `It also takes ${series(same.map(({ path }) => code(path)))}, as described under ${link}.`;
+    });
+    const own = rows.filter((row) => !homeOf(row));
+    for (const row of own) homes.set(keyOf(row), title);
+    const cells = own.map(({ path, meaning, fallback, only }) => [
+      code(path),
+      (only.length > 0 ? `With ${series(only, 'or')}. ` : '') + meaning,
+      fallback,
+    ]);
+    const rest = references.map((line) => `- ${line}`).join('\n');
+    return [`## ${title}`, own.length > 0 ? table(['prop', 'meaning', 'default'], cells) : '', rest].join('\n\n');
+  };
+  const ownRows = (name: string): PropRow[] => rowsOf(name).filter((row) => !ofClusters.includes(keyOf(row)));
+  const takesCluster = ['WorkloadProxy', 'WorkloadProxyPatch', 'PodProxyPolicy'];
   return [
     `# Props\n\n${NOTE}, from the doc comments that your editor shows. A fleet file's clusters have the same keys.`,
     section('CorporateProxy', rowsOf('CorporateProxy')),
     section(
       'Every cluster',
-      shared.toSorted(([a], [b]) => (a.slice(1, -1) < b.slice(1, -1) ? -1 : 1)),
+      shared.toSorted((a, b) => compareText(a.path, b.path)),
     ),
-    ...clusters.map((name) =>
-      section(
-        name,
-        rowsOf(name).filter((row) => !has(shared, row)),
-      ),
-    ),
-    ...others.map((name) =>
-      name === 'WorkloadProxyPatch' || name === 'PodProxyPolicy'
-        ? section(
-            `${name}, beside those of WorkloadProxy`,
-            rowsOf(name).filter((row) => !has(rowsOf('WorkloadProxy'), row)),
-          )
-        : section(name.replace('ExportProxy', 'exportProxy'), rowsOf(name)),
+    ...CLUSTERS.map((name) => section(name, ownRows(name))),
+    ...OTHER_CONSTRUCTS.map((name) =>
+      section(name, [...(takesCluster.includes(name) ? inCluster : []), ...rowsOf(name)]),
     ),
   ].join('\n\n');
 }

@@ -44,9 +44,9 @@ function foreignReferences(value: unknown, prop: Path, namespace: string | undef
     return entriesIn(value).flatMap(([key, item]) => foreignReferences(item, [...prop, key], namespace));
   const own = stringAt(value, ['metadata', 'namespace']);
   if (!own || !namespace || own === namespace) return [];
-  const message = `This is in the namespace ${own}, and the cluster looks for it in ${namespace}.`;
+  const message = `This object is in the namespace ${own}, but the cluster looks for it in ${namespace}.`;
   return [
-    invalidProp(prop, { id: 'other-namespace', data: { namespace: own }, message, fix: `Make it in ${namespace}.` }),
+    invalidProp(prop, { id: 'other-namespace', data: { namespace: own }, message, fix: `Create it in ${namespace}.` }),
   ];
 }
 

@@ -20,13 +20,13 @@ import { type HubProxy, joinHub, onHub } from './hub-proxy';
 /** Props of `HostedCluster`. */
 export interface HostedClusterProps extends PropsOf<typeof hostedClusterSchema> {
   /**
-   * In a program: the hub that runs it. It gives `managementAppsDomain`, and its list alone covers this cluster.
-   * @default each hub of the app that does not have another domain
+   * The `HubProxy` of the management cluster; not for fleet files. It supplies `managementAppsDomain`, and no other hub adds this cluster to its `noProxy`.
+   * @default every hub of the app, except those with a different `appsDomain`
    */
   readonly hub?: HubProxy;
 }
 
-/** A HyperShift hosted cluster: the HostedCluster, its NodePools, its CA, and what its platform needs beside them. */
+/** A HyperShift hosted cluster: the HostedCluster, its NodePools, its CA, and the other objects that its platform needs. */
 export class HostedCluster extends ClusterConstruct implements IHostedCluster {
   declare readonly namespace: string;
 

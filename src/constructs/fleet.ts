@@ -34,8 +34,8 @@ const PRIVATE_CONTENT = untilAcknowledged({
   severity: 'error',
   prop: ['manifests'],
   message:
-    'The manifests have content that import kept out of Git, and it would be written into the output of this app.',
-  fix: 'Use cdk8s-noproxy synth, which has Git ignore such a file.',
+    'The manifests use private content that import kept out of Git, and this app would write it into its output.',
+  fix: 'Run cdk8s-noproxy synth instead, which adds such output files to .gitignore.',
 });
 
 /** The constructs that a fleet file describes. */

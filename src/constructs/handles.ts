@@ -31,14 +31,14 @@ export interface ClusterNetworks {
 /** The ConfigMap or Secret with a cluster's CA, in the cluster's namespace. */
 export interface ITrustedCa {
   readonly name: string;
-  /** Where it has the certificates. VKS has a key for each, and this is the first. */
+  /** The key that holds the certificates. VKS has a key for each, and this is the first. */
   readonly key: string;
   /** Absent for `CaBundle.existing`. */
   readonly apiObject: ApiObject | undefined;
 }
 
 export interface INodePool {
-  /** That of its object, or on VKS its name within the Cluster. */
+  /** The name of the pool's object or, on VKS, its name within the Cluster. */
   readonly name: string;
 }
 
@@ -60,23 +60,23 @@ export interface ICluster extends IConstruct {
   readonly namespace: string | undefined;
   /** The cluster object, for `addJsonPatch`. The rules run again on the patched JSON at synth. */
   readonly apiObject: ApiObject;
-  /** That of the cluster object alone. The prop `metadata` reaches the others too. */
+  /** The metadata of the cluster object only. The prop `metadata` applies to the other objects too. */
   readonly metadata: ApiObjectMetadataDefinition;
   readonly proxy: CorporateProxy | undefined;
-  /** The list as the construct wrote it, with the reasons for each entry. Empty without a proxy. */
+  /** The `noProxy` that the construct wrote, with the reasons for each entry. Empty without a proxy. */
   readonly noProxy: NoProxyList;
   readonly network: ClusterNetworks;
   /** Unknown if a load balancer is yet to give it. */
   readonly apiHost: string | undefined;
   /** Such as `https://api.example.com:6443`, if both the host and the port are known. */
   readonly apiUrl: string | undefined;
-  /** Absent without a CA, and where the certificates stand in the nodes' own configuration. */
+  /** Absent without a CA, and where the certificates are inline in the nodes' configuration. */
   readonly trustedCa: ITrustedCa | undefined;
 }
 
 export interface IHostedCluster extends ICluster {
   readonly namespace: string;
-  /** The domain of the cluster's Routes, such as `apps.blue.example.com`. It throws if the props do not tell. */
+  /** The domain of the cluster's Routes, such as `apps.blue.example.com`. It throws if the props do not determine it. */
   readonly appsDomain: string;
   /** Where its control plane runs on the management cluster. */
   readonly controlPlaneNamespace: string;

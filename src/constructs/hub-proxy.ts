@@ -37,7 +37,11 @@ export function onHub(owner: string, props: { managementAppsDomain?: string }, h
     return { ...props, managementAppsDomain: props.managementAppsDomain ?? hub.appsDomain };
   const [id, message, fix] =
     hub instanceof HubProxy
-      ? ['other-domain', `managementAppsDomain is not its ${hub.appsDomain}.`, 'Leave managementAppsDomain out.']
+      ? [
+          'other-domain',
+          `managementAppsDomain differs from this hub's appsDomain, ${hub.appsDomain}.`,
+          'Leave managementAppsDomain out.',
+        ]
       : ['wrong-type', 'This is not a HubProxy.', 'Pass the construct, or give managementAppsDomain.'];
   throwErrors(owner, [invalidProp(['hub'], { id, message, fix })]);
   return props;
@@ -64,11 +68,11 @@ function versionOf(object: ApiObject): unknown {
   return isAsMade ? object.manifest : JSON.stringify(object.toJson());
 }
 
-/** A management cluster's own Proxy and CA, with a list that covers what it dials in the app's hosted clusters. */
+/** A management cluster's own Proxy and CA, with a `noProxy` that covers its connections to the app's hosted clusters. */
 export class HubProxy extends AuditedConstruct {
   /** The Proxy. */
   readonly apiObject: ApiObject;
-  /** As it was given. */
+  /** The hub's ingress domain, if the props give it. */
   readonly appsDomain: string | undefined;
 
   private readonly generated = lastResult<Result>();
@@ -105,7 +109,7 @@ export class HubProxy extends AuditedConstruct {
     );
   }
 
-  /** The list for the hosted clusters that are there now, with the reasons for each entry. */
+  /** The `noProxy` for the hosted clusters that are there now, with the reasons for each entry. */
   get noProxy(): NoProxyList {
     return this.generate().noProxy;
   }

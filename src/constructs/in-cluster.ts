@@ -9,7 +9,7 @@ import type { ICluster } from './handles';
 import type { WorkloadNetwork } from './prop-types';
 
 interface InCluster {
-  /** The cluster construct that the pods run in. It gives its proxy, CA, networks, API host and list. */
+  /** The cluster construct that the pods run in. It supplies the proxy, the CA, the networks, the API host and `noProxy`. */
   readonly cluster: ICluster;
   /** @default the cluster's */
   readonly proxy?: CorporateProxy;
@@ -36,7 +36,7 @@ export function withoutCluster(owner: string, props: object): Json {
     return inCluster(topology, own, proxy instanceof CorporateProxy ? proxy : undefined);
   }
   const [id, message, fix] = topology
-    ? ['no-proxy', `The cluster ${cluster.name} has no proxy.`, 'Make this construct only if (cluster.proxy).']
+    ? ['no-proxy', `The cluster ${cluster.name} has no proxy.`, 'Create this construct only when cluster.proxy is set.']
     : ['wrong-type', 'This is not a cluster construct.', 'Pass a HostedCluster, a VksCluster or a KubeadmCluster.'];
   throwErrors(owner, [invalidProp(['cluster'], { id, message, fix })]);
   return given;

@@ -13,7 +13,7 @@ import { auditAtSynth, emitAll, throwOrWarn } from './output';
 import { keepFromRewriters } from './rewriter';
 import { ClusterProxy } from './rewriters';
 
-/** Patches that put Cluster API's controllers behind the proxy, with a list that covers what they dial in the app's clusters. */
+/** Patches that put Cluster API's controllers behind the proxy, with a `NO_PROXY` that covers their connections to the app's clusters. */
 export class ManagementProxy extends AuditedConstruct {
   /** Each provider's partial object, in the order of the props. */
   readonly apiObjects: readonly ApiObject[];
@@ -53,7 +53,7 @@ export class ManagementProxy extends AuditedConstruct {
     this.scopes.add(construct);
   }
 
-  /** The list for the clusters that are there now, with the reasons for each entry. */
+  /** The `NO_PROXY` for the clusters that are there now, with the reasons for each entry. */
   get noProxy(): NoProxyList {
     return this.generate().noProxy;
   }

@@ -44,7 +44,7 @@ export function emit(scope: Construct, manifest: Manifest, id?: string): Generat
     if (sameJson(twin.manifest, manifest)) return twin;
     const shared = sharedBetween(twin.manifest, manifest);
     const both = `${scope.node.path} and ${twin.node.scope?.node.path} both make ${formatRef(refOf(manifest))}`;
-    if (!shared) throw new InputError(`${both}, with different content. Give one another name or namespace.`);
+    if (!shared) throw new InputError(`${both}, with different content. Give one of them another name or namespace.`);
     twin.update(shared);
     return twin;
   }

@@ -38,7 +38,7 @@ export class ClusterProxy extends Rewriter {
   }
 }
 
-/** Gives every container under a construct the proxy variables, a list that its clients can read, and the CA. */
+/** Gives every container under a construct the proxy variables, a `NO_PROXY` that its clients can read, and the CA. */
 export class WorkloadProxy extends Rewriter {
   private readonly plan: () => WorkloadPlan;
 
@@ -57,7 +57,7 @@ export class WorkloadProxy extends Rewriter {
     this.plan = plan;
   }
 
-  /** The list that containers get, before their own entries are added. */
+  /** The `NO_PROXY` that containers get, before their own entries are added. */
   get noProxy(): NoProxyList {
     const { list, routes, request } = this.plan();
     return explainedList(list.entries.join(','), [...routes, ...request.ownRoutes]);

@@ -42,7 +42,7 @@ const SIGNS = {
   '*': 'login',
   '+': 'added',
   '-': 'removed',
-  '~': 'changes its way',
+  '~': 'route changes',
 };
 
 type Detail = readonly [sign: keyof typeof SIGNS, text: string];

@@ -71,7 +71,7 @@ export function routeChanges(before: Topology, after: Topology): Details['routes
     return routes.map((route) => ({ route: describeRoute(route), from: was(route), to: is(route) }));
   });
   const [from, to] = [before.apiForwarder?.way, after.apiForwarder?.way];
-  if (from && to) changes.push({ route: "pods dial the API server through their node's forwarder", from, to });
+  if (from && to) changes.push({ route: "pods connect to the API server through their node's forwarder", from, to });
   const changed = changes.filter((each) => each.from !== each.to);
   return uniqueBy(changed, ({ route }) => route);
 }
@@ -109,15 +109,15 @@ export function hiddenEffects(before: PlatformTopology, after: PlatformTopology,
   const isInSecret = isMoved && after.settings.some(({ hiddenUrls }) => hiddenUrls);
   const rolls = known.some(({ impact }) => impact === 'rolls-nodes');
   const advice = rolls
-    ? 'Rewrite that first, or the new nodes get the old proxy.'
-    : 'The nodes stay on the old one until you rewrite that, and give credentials.revision a new value.';
-  const moves = `The proxy moves, but its URLs are in your own Secret. ${advice}`;
+    ? 'Update the Secret first, or the new nodes get the old proxy.'
+    : 'The nodes keep the old proxy until you update the Secret and change credentials.revision.';
+  const moves = `The proxy's URL changes, but nodes read it from your own Secret. ${advice}`;
   const listed = listsOf(after).flatMap(commaSeparated);
   // Without a pin, a new entry is left out only where a wider one covers it, and one that a route needs stays rightly.
   const missing = next.isPinned ? without(without(next.entries, old.entries), listed) : [];
   const left = without(without(old.entries, next.entries), next.isPinned ? [] : entriesOf(after.routes));
   const stuck = [...missing, ...left.filter((entry) => listed.includes(entry))];
-  const why = next.isPinned ? 'pinnedNoProxy holds the list as it is' : 'its list still has that';
+  const why = next.isPinned ? 'pinnedNoProxy overrides it' : 'its noProxy still has the entry';
   return [
     ...effectIf(isInSecret, rolls ? 'unknown' : 'not-delivered', moves),
     ...changeOf(stuck, 'not-delivered', `in the fleet file does not reach the cluster: ${why}`),

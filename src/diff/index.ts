@@ -28,7 +28,7 @@ export interface Change extends details.Details {
 }
 
 const ONLY_REORDERED =
-  'The list is only reordered or respaced, and that still rolls nodes: give the old one as pinnedNoProxy to keep it.';
+  'noProxy is only reordered or respaced, but that still rolls nodes. To avoid it, give the old value as pinnedNoProxy.';
 
 const NO_DETAILS = {
   entries: { added: [], removed: [], reordered: false },
@@ -50,8 +50,8 @@ const COMES_AND_GOES: Readonly<Record<'object' | 'patch' | 'settings', readonly 
     { impact: 'not-delivered', reason: 'The patch is gone, but it is never pruned, so the pods keep its settings.' },
   ],
   settings: [
-    { impact: 'unknown', reason: 'These settings are new, and what they reach may be running.' },
-    { impact: 'unknown', reason: 'These settings are gone, and what they reached may be running.' },
+    { impact: 'unknown', reason: 'These settings are new, and may affect something that is already running.' },
+    { impact: 'unknown', reason: 'These settings are gone, which may affect something that is still running.' },
   ],
 };
 const [NEW, GONE] = COMES_AND_GOES.object;
@@ -64,7 +64,7 @@ function unknownEffects(fields: FieldChanges, isOwn: boolean): Effect[] {
   if (names.length === 0) return [];
   const shown = names.length > MAX_NAMES ? [...names.slice(0, MAX_NAMES), `${names.length - MAX_NAMES} more`] : names;
   const where = isOwn ? '' : ` in the ${kindOf(fields.after)} ${nameOf(fields.after)}`;
-  return [{ impact: 'unknown', reason: `What a change of ${series(shown)}${where} does is not known.` }];
+  return [{ impact: 'unknown', reason: `The effect of a change of ${series(shown)}${where} is not known.` }];
 }
 
 /** `more` are sentences without an impact of their own. */
@@ -157,7 +157,7 @@ function changesOfApplied(pair: Pair<PlatformTopology>, [old, next]: Inventory[]
   const effect = (change: Change): Effect => {
     if (!was) return NEW;
     if (is.whyNotAgain) return { impact: 'not-delivered', reason: is.whyNotAgain };
-    return pair.before && pair.after ? change : { impact: 'restarts-pods', reason: 'Its proxy comes or goes.' };
+    return pair.before && pair.after ? change : { impact: 'restarts-pods', reason: 'Its proxy is added or removed.' };
   };
   return changes.map((change) => ({ ...change, ...effect(change) }));
 }

@@ -119,7 +119,7 @@ export function generateEntry(
 
   const unset = marks.flatMap(({ variable, isSet }) => {
     const message = `The environment variable ${variable}, which the manifests name, is not set.`;
-    const fix = 'Set it to the secret that stood there.';
+    const fix = 'Set it to the secret that import took out of the manifests.';
     return isSet ? [] : invalidProp(['manifests'], { id: 'unset-variable', data: { variable }, message, fix });
   });
   const isSaid = generated.diagnostics.some(({ id, severity }) => id === WRITTEN_PASSWORD.id && severity === 'error');

@@ -88,8 +88,10 @@ export function validateInheritance(proxy: unknown, layers: readonly unknown[]):
   const ownUrl = `Add httpsProxy: ${quote(withUserinfo(httpProxy, undefined))} to its proxy.`;
   const ownLogin = 'Add credentials: false to its proxy, or a login of its own.';
   return [
-    ...(isForeignUrl ? [fault('httpsProxy', 'send HTTPS, and with it every image pull, to the other', ownUrl)] : []),
-    ...(isForeignLogin ? [fault('credentials', "send it the other's login", ownLogin)] : []),
+    ...(isForeignUrl
+      ? [fault('httpsProxy', 'send HTTPS, including every image pull, to the other proxy', ownUrl)]
+      : []),
+    ...(isForeignLogin ? [fault('credentials', "send it the other proxy's login", ownLogin)] : []),
   ];
 }
 

@@ -34,7 +34,7 @@ export function generateManagement(fleet: FleetFile, entries: readonly Entry[], 
   if (Array.isArray(cluster)) return refused('unknown-cluster', `This file ${cluster[0]}`, cluster[1]);
   const [topology] = entries.flatMap((each) => (each.cluster === cluster && topologyOf(cluster, each.generated)) || []);
   if (!topology && cluster.props.proxy)
-    return refused('no-networks', `The networks of ${name} cannot be read.`, 'Mend that cluster first.');
+    return refused('no-networks', `The networks of ${name} cannot be read.`, 'Fix the errors of that cluster first.');
   const pods = topology && cluster.props.proxy ? podProps(cluster, topology, false) : { props: {}, diagnostics: [] };
   const { clients, expandCidrs, ...shared }: Json = pods.props;
   const reasons = { ...mapAt(shared, ['acknowledge']), ...acknowledge };

@@ -17,7 +17,7 @@ export function refuseEncrypted(objects: Iterable<readonly [Manifest, Origin]>):
     assertNoBytesLost(document, object);
     if (valueAt(document.value, ['sops', 'mac']))
       throw new InputError(
-        `${document.source.name} is encrypted with SOPS, and a copy could not be decrypted. Give what sops decrypt makes of it.`,
+        `${document.source.name} is encrypted with SOPS, and a copy could not be decrypted. Run sops decrypt on it, and pass the result instead.`,
       );
   }
 }
@@ -59,7 +59,7 @@ export function readManifests(given: unknown, folder: string): OwnManifests {
     return invalidProp(prop, { id, data: { file }, message: `${file}: ${message}`, fix });
   });
   const unread = input.files.flatMap(({ source: { name, format }, unread: why }) => {
-    const fix = 'Give plain manifests, such as what a template renders.';
+    const fix = 'Give plain manifests, such as the rendered output of the template.';
     return why && format.files.test(name)
       ? invalidProp(prop, { id: 'not-read', data: { file: name }, message: `${name}: ${why}.`, fix })
       : [];

@@ -71,8 +71,8 @@ export function withMarksFilled(found: ReadonlyMap<Manifest, Origin>, folder: st
       const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
       return name.endsWith(PRIVATE_VALUE) ? JSON.parse(text) : text;
     } catch (error) {
-      const fix = 'Git ignores that folder, so copy it from where import ran, or import the cluster again.';
-      const cause = error instanceof SyntaxError ? 'it is no JSON' : fileErrorCause(error);
+      const fix = 'That folder is not in Git. Copy it from the machine where import ran, or import the cluster again.';
+      const cause = error instanceof SyntaxError ? 'it is not valid JSON' : fileErrorCause(error);
       const message = `${path}, which the manifests name, cannot be read: ${cause}.`;
       faults.push(invalidProp(['manifests'], { id: 'unreadable-private-file', data: { name }, message, fix }));
       return '';

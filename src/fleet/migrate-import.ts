@@ -39,7 +39,7 @@ function undeclaredIn(cluster: FleetCluster, topology: PlatformTopology, proxy: 
 
 function stillThere({ cluster, certificates }: Undeclared, entries: readonly string[], file: string): Diagnostic[] {
   const stays = (id: string, value: string, what: string, keep: string): Diagnostic => {
-    const message = `${what} has left this file, but ${file} still has it, so the cluster would keep it.`;
+    const message = `${what} was removed from this file, but ${file} still has it, so the cluster would keep it.`;
     const fix = `To drop it, delete it there. To keep it, add ${keep} to the cluster.`;
     const object = { kind: cluster.kind, name: cluster.name };
     return untilAcknowledged({ rule: 'old-setting', id, data: { value }, severity: 'error', object, message, fix });

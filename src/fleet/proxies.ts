@@ -37,8 +37,8 @@ export function readCaFiles(
 function writtenPasswords(given: Json): Diagnostic[] {
   const urls = ['httpProxy', 'httpsProxy'].filter((key) => hasPassword(stringAt(given, [key]) ?? ''));
   const field = [['credentials', 'password']].filter((path) => valueAt(given, path) !== undefined);
-  const message = 'A password is never written in a fleet file.';
-  const fix = 'Name an environment variable in credentials: { username, passwordEnv }.';
+  const message = 'A fleet file must not contain a password.';
+  const fix = 'Put it in an environment variable, and name that in credentials: { username, passwordEnv }.';
   return [...urls.map((key) => [key]), ...field].map((prop) => invalidProp(prop, { id: 'password', message, fix }));
 }
 

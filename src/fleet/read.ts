@@ -38,7 +38,7 @@ export function readFleetDocument(path: string): SourceDocument {
   if (document && documents.length === 1 && isMap(document.value) && document.value.apiVersion === undefined)
     return document;
   throw new InputError(
-    `${path}: this is no fleet file, which is one YAML document with "version: ${FLEET_VERSION}" and "clusters". Start one with: cdk8s-noproxy init fleet`,
+    `${path}: this is not a fleet file. A fleet file is one YAML document with "version: ${FLEET_VERSION}" and "clusters". Start one with: cdk8s-noproxy init fleet`,
   );
 }
 
@@ -78,7 +78,7 @@ function readHub(context: Context, given: Json): Partial<ReturnType<typeof resol
   const ofFleet = valueAt(context.file, ['proxy']);
   const proxy = mergeProxy(ofFleet, given.proxy);
   if (proxy) return resolveProps(context, withoutFreeKeys(given) as Json, proxy, [given.proxy, ofFleet]);
-  const fix = 'Give one at the top of the file, or in hub.';
+  const fix = 'Add the key proxy at the top of the file, or under hub.';
   return { diagnostics: [invalidProp([], { id: 'no-proxy', message: 'The hub has no proxy.', fix })] };
 }
 
@@ -145,7 +145,11 @@ export function parseFleet(document: SourceDocument): FleetFile {
 
   const trust = outline?.imageSetControllerTrust;
   const trustProxy = trust && outline.proxy ? resolve(outline.proxy) : undefined;
-  const noProxy = { id: 'no-proxy', message: 'The fleet has no proxy.', fix: 'Give one at the top of the file.' };
+  const noProxy = {
+    id: 'no-proxy',
+    message: 'The fleet has no proxy.',
+    fix: 'Add the key proxy at the top of the file.',
+  };
   if (trust && !outline.proxy) faults.push(invalidProp(['imageSetControllerTrust'], noProxy));
   const hub = outline?.hub && readHub(context, outline.hub);
   return {

@@ -41,11 +41,11 @@ export const fleetProxySchema = z.strictObject({
     .union([
       z.strictObject({
         ...passwordCredentials.pick({ username: true, revision: true }).shape,
-        /** The environment variable that holds the password. The password reaches the output, which `acknowledge` must allow. */
+        /** The environment variable that holds the password. The password is written into the output, so you must acknowledge `exposed-credentials`. */
         passwordEnv: z.string().min(1),
       }),
       z.strictObject({
-        /** The environment variable that holds the whole login as it stands before the `@` of a URL, such as a key and a colon. */
+        /** The environment variable that holds everything before the `@` of the URL, such as an API key and a colon. */
         loginEnv: z.string().min(1),
         ...revisionShape,
       }),
@@ -59,7 +59,7 @@ export const fleetProxySchema = z.strictObject({
 const fleetWorkloadsSchema = z.strictObject({
   ...workloadShape,
   /**
-   * The login for pods, in the place of the proxy's own. They can take it from a Secret where the platform cannot.
+   * A separate login for pods. Pods can read it from a Secret even where the platform cannot.
    * @default the proxy's
    */
   credentials: fleetProxySchema.shape.credentials,
@@ -81,7 +81,7 @@ const fleetWorkloadsSchema = z.strictObject({
 });
 
 export const fleetManagementSchema = z.strictObject({
-  /** The fleet's cluster that runs the controllers, by its name or as `namespace/name`. They get what `inject` gives its pods. */
+  /** The fleet's cluster that runs the controllers, by its name or as `namespace/name`. They get the same settings that `inject` gives that cluster's pods. */
   cluster: s.text,
   ...managementProxySchema.pick({ providers: true, installedBy: true, additionalNoProxy: true, acknowledge: true })
     .shape,

@@ -33,9 +33,9 @@ export async function run(path: string, { out, prune = false }: { out: string; p
   );
   if (ignored.length > 0)
     note(
-      `warning: Git is told to ignore ${series(ignored)}, for the password or the texts that import kept out of Git. [private-content]\n  Fix: Apply the output without committing it. If it is harmless or gets encrypted, add acknowledge: { 'private-content': 'the reason' } to the cluster.`,
+      `warning: .gitignore now lists ${series(ignored)}, because of a password or other content that import kept out of Git. [private-content]\n  Fix: Apply the output without committing it. If it is harmless or gets encrypted, add acknowledge: { 'private-content': 'the reason' } to the cluster.`,
     );
-  for (const file of prune ? stale : []) note(`Removed ${file}. What it made is still in the cluster.`);
+  for (const file of prune ? stale : []) note(`Removed ${file}. Its objects are still in the cluster.`);
   for (const file of prune ? [] : stale) note(`${file} is no longer in the fleet. --prune removes it.`);
   const written = `${count(changed, 'file')} written, ${files.size - changed} unchanged`;
   note(`${count(fleet.clusters.length, 'cluster')} in ${out}: ${written}.`);

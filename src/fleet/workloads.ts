@@ -32,7 +32,7 @@ export function chooseCluster(path: string, name: string): ChosenCluster {
   const generated = generateEntry(fleet, cluster);
   refuseErrors(fleet, generated.diagnostics);
   const topology = topologyOf(cluster, generated);
-  if (!topology) throw new InputError(`The overrides or the manifests of ${name} make no cluster.`);
+  if (!topology) throw new InputError(`The overrides or the manifests of ${name} do not define a cluster.`);
   return { fleet, cluster, topology, proxy: cluster.props.proxy };
 }
 

@@ -115,7 +115,7 @@ test('routes that change their way are listed', () => {
   expect(routes).toEqual(
     [
       'nodes dial the API server at api.blue.example.com:6443',
-      "pods dial the API server through their node's forwarder",
+      "pods connect to the API server through their node's forwarder",
     ].map((route) => ({ route, from: 'direct', to: 'proxy' })),
   );
 });

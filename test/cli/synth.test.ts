@@ -99,12 +99,12 @@ test.each([
   [edited('kind: KubeadmCluster', 'kind: KubeadmClutser'), /Did you mean KubeadmCluster\?/],
   [edited('imageSetControllerTrust', 'imageSetControlerTrust'), /Did you mean imageSetControllerTrust\?/],
   [edited('defaults: #', 'defaults:\n  Hosted: {} #'), /Did you mean HostedCluster\?/],
-  [edited('http://proxy', 'http://jo:s3cret@proxy'), /never written in a fleet file/],
-  [edited('  noProxy:', '  credentials: { username: jo, password: s3cret }\n$&'), /never written in a fleet file/],
+  [edited('http://proxy', 'http://jo:s3cret@proxy'), /must not contain a password/],
+  [edited('  noProxy:', '  credentials: { username: jo, password: s3cret }\n$&'), /must not contain a password/],
   [edited('{ type: KubeVirt }', 'KubeVirt'), /Give a map with type\./],
   [edited('name: lab', "name: ''"), /name: "" is not a valid name/],
   [WITH_LOGIN, /PROXY_PASSWORD is not set/],
-  ['', /no fleet file/],
+  ['', /not a fleet file/],
   ['version: 1\nclusters:\n\t- a', /fleet\.yaml:3: not valid YAML/],
 ])('mistake %# is named', (text, cause) => {
   const { code, stderr } = run(text);

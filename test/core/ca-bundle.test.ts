@@ -63,19 +63,19 @@ test.each([
   [pem.slice(0, 300), /cut-off/],
   [pem.replace(/\n.{64}\n/, '\n'), /damaged/],
   ['-----BEGIN PKCS7-----\nAA==\n-----END PKCS7-----\n', /openssl pkcs7/],
-  [Buffer.from([0x30, 0x82, 1, 2, 3]), /binary, but no DER certificate/],
+  [Buffer.from([0x30, 0x82, 1, 2, 3]), /binary, but it is not a DER certificate/],
   [pem + next.replace(/^.*\n/, ''), /BEGIN line is damaged or missing/],
   [
     pem.replace(/\n[^-]+/, `\n${Buffer.concat([der(pem), der(next)]).toString('base64')}\n`),
     /several certificates in one/,
   ],
-  [Buffer.concat([der(pem), der(next).subarray(0, 200)]), /no whole DER certificate/],
+  [Buffer.concat([der(pem), der(next).subarray(0, 200)]), /not a complete DER certificate/],
   [
     Buffer.concat([
       der(pem),
       generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({ type: 'pkcs8', format: 'der' }),
     ]),
-    /no whole DER/,
+    /not a complete DER/,
   ],
   [javaTrustStore(parsePem(pem).certificates), /key store/],
   [Buffer.from(pem + next.replaceAll('-----', '\u2014'), 'utf16le'), /UTF-16 without a byte order mark/],
@@ -86,7 +86,7 @@ test.each([
 
 test('a missing file and a bad name are refused', () => {
   expect(errorOf(() => CaBundle.fromFile('no-such.pem'))).toMatch(/no-such\.pem cannot be read: there is no such file/);
-  expect(errorOf(() => CaBundle.existing('My CA'))).toMatch(/no object name/);
+  expect(errorOf(() => CaBundle.existing('My CA'))).toMatch(/not a valid object name/);
 });
 
 test('the subject hash is the one that openssl x509 -hash gave', () => {

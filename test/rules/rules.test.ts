@@ -446,7 +446,7 @@ const FAULTS = [
   ['rejected-by-platform', ['sequence'], hosted({ [`${PROXY}.noProxy`]: ['api.teal.corp.example', '.corp.example'] })],
   [
     'api-tunnel',
-    /speaks no TLS/,
+    /cannot use TLS/,
     hosted({ [`${PROXY}.noProxy`]: '.svc', [`${PROXY}.httpsProxy`]: 'https://proxy.corp.example:3129' }),
   ],
   [

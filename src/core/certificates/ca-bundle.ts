@@ -18,10 +18,10 @@ function invalid(id: string, message: string, fix: string): Part {
 }
 
 const EXPORT_AS_PEM = 'Export a .p7b, .pfx or key store as PEM, without its key.';
-const BINARY = invalid('not-der', 'is binary, but no DER certificate.', EXPORT_AS_PEM);
-const DAMAGED_DER = invalid('damaged-der', 'has a binary part that is no whole DER certificate.', EXPORT_AS_PEM);
-const JOIN_AS_UTF8 = 'Save each part as UTF-8 before you join them, or name each file.';
-const MIXED = invalid('mixed-encodings', 'starts as UTF-16, but goes on in another encoding.', JOIN_AS_UTF8);
+const BINARY = invalid('not-der', 'is binary, but it is not a DER certificate.', EXPORT_AS_PEM);
+const DAMAGED_DER = invalid('damaged-der', 'has a binary part that is not a complete DER certificate.', EXPORT_AS_PEM);
+const JOIN_AS_UTF8 = 'Save each part as UTF-8 before you join them, or pass each file separately.';
+const MIXED = invalid('mixed-encodings', 'starts as UTF-16, but continues in another encoding.', JOIN_AS_UTF8);
 const LAZY = invalid('lazy', 'is a Lazy value, but the certificates are needed at once.', 'Give the value itself.');
 const ONLY_OWN = "Give only the proxy's own CA.";
 const TOO_LARGE = invalid('too-large', 'is larger than 1 MiB, the limit of a ConfigMap.', ONLY_OWN);
@@ -91,7 +91,7 @@ export function readCaParts(paths: readonly string[]): Part[] {
 
 /** The certificates that a client must trust to work through a proxy that re-signs TLS. */
 export class CaBundle {
-  /** Reads PEM or DER files. Duplicates are dropped, and a private key is refused. */
+  /** Reads files of PEM, DER or both, in UTF-8 or in UTF-16 with a byte order mark. Duplicates are dropped, and a private key is refused. */
   static fromFile(...paths: readonly (string | readonly string[])[]): CaBundle {
     return CaBundle.of(readCaParts(paths.flat()));
   }
@@ -109,7 +109,7 @@ export class CaBundle {
     const name = isMap(object) ? object.name : object;
     if (typeof name === 'string' && isObjectName(name)) return new CaBundle(undefined, name);
     throw new InputError(
-      `CaBundle.existing: ${JSON.stringify(name)} is no object name. Use lower-case letters, digits, hyphens and dots.`,
+      `CaBundle.existing: ${JSON.stringify(name)} is not a valid object name. Use lower-case letters, digits, hyphens and dots.`,
     );
   }
 

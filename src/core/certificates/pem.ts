@@ -57,7 +57,7 @@ function parseBlock(label: string, rest: string, block: number): Certificate | M
   }
   if (!/^(X509 |TRUSTED )?CERTIFICATE$/.test(label)) {
     const fix = label === 'PKCS7' ? 'Convert it with: openssl pkcs7 -print_certs -in FILE' : undefined;
-    return because('not-a-certificate', `holds a ${label} (block ${block}), which is no certificate.`, fix);
+    return because('not-a-certificate', `holds a ${label} (block ${block}), which is not a certificate.`, fix);
   }
   const end = rest.indexOf(`-----END ${label}-----`);
   const der = Buffer.from(rest.slice(0, Math.max(end, 0)), 'base64');
@@ -66,7 +66,7 @@ function parseBlock(label: string, rest: string, block: number): Certificate | M
   const more = der.subarray(derBody(der)[1]);
   if (more.length === 0 || !parseDer(more)) return certificate;
   const message = `has several certificates in one block (block ${block}).`;
-  return because('joined-certificates', message, 'Give each a block of its own.');
+  return because('joined-certificates', message, 'Give each certificate its own BEGIN and END lines.');
 }
 
 /** Reads every block of a PEM text, whatever stands between them. */
@@ -78,7 +78,7 @@ export const parsePem = memoize((text): ParsedPem => {
   if (parts.length === 0) {
     faults.push({ id: 'no-certificate', message: 'holds no PEM certificate.', fix: EXPORT_AGAIN });
   } else if (count(/-END CERTIFICATE|^[^\w\n]{0,99}END CERTIFICATE/gm) > count(/-----BEGIN CERTIFICATE-----/g)) {
-    const message = 'has a certificate whose BEGIN line is damaged or missing, so it is passed over.';
+    const message = 'has a certificate whose BEGIN line is damaged or missing, so clients will skip it.';
     faults.push({ id: 'damaged-begin-line', message, fix: 'Start each certificate with -----BEGIN CERTIFICATE-----.' });
   }
   const markers = count(/^-----(BEGIN|END) CERTIFICATE-----[ \t\r]*$/gm);

@@ -33,17 +33,17 @@ function invalidEntry(text: string): Message {
   const [cidr, writeHost] = [cidrOfPattern(text), `Write ${hostIn(text) ?? 'only the host'}.`];
   if (/["'“”„‘’]/.test(text))
     return because('quote', 'has a quote within the value, so it matches nothing', 'Remove the quotes.');
-  if (text === '*') return because('star', 'would turn the proxy off for every host', 'Leave the proxy out instead.');
+  if (text === '*') return because('star', 'would turn the proxy off for every host', 'Remove the proxy instead.');
   if (text.includes('://')) return because('url', 'is a URL, but entries are matched against hosts', writeHost);
   if (cidr) return because('pattern', 'is an address pattern, which only Java and browsers read', `Write ${cidr}.`);
   if (/^[\d.]+-[\d.]+$/.test(text))
     return because('address-range', 'is an address range, which few clients read', 'Write it as CIDRs.');
   if (/^[\d.]+\/|:.*:.*\//.test(text))
     return because('bad-cidr', 'is not a valid CIDR', 'Write a full address and a prefix length, such as 10.0.0.0/16.');
-  if (text.includes('/')) return because('path', 'has a path', writeHost);
+  if (text.includes('/')) return because('path', 'has a path, but entries are matched against hosts', writeHost);
   if (text.includes('*')) {
     const fix = 'Name the hosts, or their domain with a leading dot.';
-    return because('wildcard', 'has a wildcard that no list can express', fix);
+    return because('wildcard', 'has a wildcard that noProxy cannot express', fix);
   }
   if (/^[\d.]+$|:.*:/.test(text))
     return because('bad-address', 'is not a valid address', 'Write the full address, without leading zeros or a zone.');

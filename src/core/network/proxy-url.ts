@@ -83,13 +83,14 @@ export const validateProxyUrl = memoize((url): Message | undefined => {
   const { host, port, rest } = splitProxyUrl(url);
   const because = (id: string, why: string, fix: string): Message => ({ id, message: `The proxy URL ${why}.`, fix });
   if (/\s/.test(withUserinfo(url, undefined)) || /^\s/.test(url))
-    return because('url-white-space', 'holds white space', 'Remove it.');
+    return because('url-white-space', 'contains white space', 'Remove the white space.');
   if (!parseHost(host.replace(/\.$/, '')) || (host.includes(':') && !url.includes('['))) {
-    const fix = 'Write it as http://proxy.example.com:3128, an IPv6 address in brackets.';
+    const fix = 'Write it as http://proxy.example.com:3128. Put an IPv6 address in brackets.';
     return because('url-bad-host', 'has no valid host', fix);
   }
   if (port && !isPort(port)) {
-    const fix = 'End it with a port from 1 to 65535, and put a login before an @ that is not encoded.';
+    const fix =
+      'End it with a port from 1 to 65535. Write a login as user:password@host, with a plain @ before the host.';
     return because('url-bad-port', 'has no valid port', fix);
   }
   if (/\.(pac|dat)$/i.test(rest)) {

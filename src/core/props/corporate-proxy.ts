@@ -26,7 +26,7 @@ function parseProxyUrl(url: string): string | Message {
     return because('url-not-http', 'is not an HTTP proxy', 'Use a URL that starts with http://.');
   const fault = validateProxyUrl(url);
   if (fault) return fault;
-  if (rest !== '' && rest !== '/') return because('url-path', 'has a path', 'End it after the port.');
+  if (rest !== '' && rest !== '/') return because('url-path', 'has a path', 'Remove everything after the port.');
   const bare = withUserinfo(url, undefined);
   return withUserinfo(/^[ -~]*$/.test(host) ? bare : bare.replace(host, asciiName(host)), userinfo);
 }
@@ -53,8 +53,8 @@ export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle,
 
 export const revisionShape = {
   /**
-   * Any label for this password, such as `2027-01`. A new one replaces the nodes and pods that hold the login.
-   * @default none, so a new password in a Secret reaches only later nodes and pods
+   * Any label for the current password, such as `2027-01`. Changing it replaces the nodes and pods that hold the login.
+   * @default none, so a new password in a Secret reaches only the nodes and pods that start later
    */
   revision: z
     .union([
@@ -72,8 +72,8 @@ export const secretCredentials = z.strictObject({
   /** Your own Secret. Its keys `HTTP_PROXY` and `HTTPS_PROXY` (for kubeadm, `proxy.env`) hold the URLs with the login. */
   secretName: reference,
   /**
-   * For hosted clusters and hubs, whose fields cannot refer to a Secret: writes each as an ACM Policy, which fills in the Secret's key `login`.
-   * @default none, and then they refuse a Secret
+   * Hosted clusters and hubs cannot refer to a Secret. This wraps each in an ACM Policy, which fills in the login from the Secret's key `login`.
+   * @default none, so hosted clusters and hubs refuse `secretName`
    */
   // eslint-disable-next-line no-restricted-syntax -- a value that users type
   deliver: z.literal('acm-policy').optional(),
@@ -81,15 +81,15 @@ export const secretCredentials = z.strictObject({
 });
 
 export const placeholderCredentials = z.strictObject({
-  /** Written as it is in the place of `user:password`, for Vault and its like to replace. */
+  /** Text that is written into the URL instead of `user:password`, for a tool such as Vault to replace. */
   placeholder: parsed(parsePlaceholder),
   ...revisionShape,
 });
 
 export const passwordCredentials = z.strictObject({
-  /** As you would type it: it is percent-encoded for you. */
+  /** The user name in plain text. It is percent-encoded for you. */
   username: z.string().min(1),
-  /** As you would type it. It reaches the output, which `acknowledge` must allow. */
+  /** The password in plain text. It is written into the output, so you must acknowledge `exposed-credentials`. */
   password: z.string().min(1),
   ...revisionShape,
 });
@@ -103,7 +103,7 @@ export const corporateProxyShape = {
    */
   httpsProxy: proxyUrl.optional(),
   /**
-   * The site's own domains, hosts and CIDRs. What a cluster needs is derived. A comma-separated string works too.
+   * The site's own domains, hosts and CIDRs. The entries that a cluster needs are added for you. A comma-separated string works too.
    * @default none
    */
   noProxy: entries.optional(),

@@ -29,7 +29,7 @@ export function refusing<T>(isRefused: (value: T) => unknown, fault: Message): R
 
 /** For `superRefine`: no two items of a list may agree in all of these keys. */
 export function distinctBy<Key extends string>(...keys: Key[]): Refinement<Record<Key, string>[]> {
-  const fault = { id: 'duplicate', message: `An earlier item has the same ${keys.join(' and ')}.`, fix: 'Keep one.' };
+  const fault = { id: 'duplicate', message: `An earlier item has the same ${keys.join(' and ')}.`, fix: 'Remove one.' };
   return (list, context) => {
     for (const [index, item] of list.entries())
       if (list.findIndex((other) => keys.every((key) => other[key] === item[key])) < index)
@@ -62,7 +62,7 @@ export function spelledLike(example: string, what: string, pattern: RegExp): z.Z
 
 export const fileMode = spelledLike("'0644'", 'a file mode', /^[0-7]{3,4}$/);
 
-export const text = matching((value) => value !== '', 'a usable value', 'Give a text that is not empty.');
+export const text = matching((value) => value !== '', 'a usable value', 'Give a string that is not empty.');
 
 export const label = matching(
   isLabel,

@@ -163,6 +163,6 @@ export function isLazy(value: unknown): boolean {
 
 export const LAZY_VALUE: Message = {
   id: 'lazy',
-  message: 'This is a Lazy value, but the construct needs it when it is made, to derive the list and the names.',
+  message: 'This is a Lazy value, but the construct needs it at once, to work out noProxy and the object names.',
   fix: 'Give the value itself. A Lazy works within overrides, and in your own objects under ClusterProxy or WorkloadProxy.',
 };

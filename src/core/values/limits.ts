@@ -31,9 +31,9 @@ export const TOO_DEEP = {
 export const TOO_EXPANDED = {
   id: 'too-expanded',
   message: `its aliases expand it beyond the limit of ${MAX_EXPANSION} times its size.`,
-  fix: 'Write the values out.',
+  fix: 'Replace the aliases with their values.',
 };
-const fix = 'Check it in parts.';
+const fix = 'Split the input, and check each part separately.';
 const tooMuch = (id: string, cause: string): Message => ({ id, message: `the input ${cause}.`, fix });
 const TOO_LARGE = tooMuch('too-large', `is larger than the limit of ${MAX_BYTES / MIB} MiB`);
 const TOO_MANY = tooMuch('too-many-values', `has more than the limit of ${MAX_VALUES} lines and values`);

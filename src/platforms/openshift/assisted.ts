@@ -105,7 +105,7 @@ function ignoredCa(topology: Topology): Problem[] {
   if (!isProxied(topology) || !valueAt(object, place.path) || trust.length > 0 || !usesTemplates(topology, 'ai-'))
     return [];
   const message = "The assisted installer's templates ignore caBundleRef, so the cluster never trusts this CA.";
-  const fix = 'Give it as additionalTrustBundle in installConfigOverrides.';
+  const fix = 'Set the CA as additionalTrustBundle in installConfigOverrides.';
   return [{ id: 'ignored-ca-bundle-ref', severity: 'warning', message, fix, place }];
 }
 

@@ -44,7 +44,7 @@ function trustInOverrides(topology: Topology, request: TrustRequest): Generated 
   const encode = (pem: string): string => JSON.stringify({ ...overrides, additionalTrustBundle: pem });
   if (overrides) return trustAt(place.path, encode)(topology, request);
   if (allCertificates(request).length === 0) return NOTHING;
-  const message = "Its install-config overrides are no JSON map, so the proxy's CA is not added.";
+  const message = "Its install-config overrides are not a JSON map, so the proxy's CA is not added.";
   return caLeftAlone({ id: 'invalid-overrides', message, fix: 'Correct them, or add additionalTrustBundle yourself.' });
 }
 
@@ -65,8 +65,8 @@ function trustOnInstance(topology: Topology, request: TrustRequest): Generated {
 
 function trustOnAddOns(_: Topology, { certificates }: TrustRequest): Generated {
   if (certificates.length === 0) return NOTHING;
-  const fix = 'If an add-on dials through a proxy that re-signs TLS, give it an AddOnDeploymentConfig.';
-  return caLeftAlone({ id: 'no-ca-field', message: 'It has no field for a CA.', fix }, 'info');
+  const fix = 'If an add-on connects through a proxy that re-signs TLS, give it an AddOnDeploymentConfig.';
+  return caLeftAlone({ id: 'no-ca-field', message: 'This kind has no field for a CA.', fix }, 'info');
 }
 
 /** Those that klusterlet-addon-controller gives a proxy. */

@@ -140,7 +140,7 @@ function loginEgress(object: Manifest, list: Path): Egress {
     .filter((path) => !stringAt(object, [...path, 'github', 'hostname']))
     .flatMap((path) => stringAt(object, [...path, 'type']) ?? []);
   const hosts = Object.entries(USER_APIS).flatMap(([type, name]) => (types.includes(type) ? name : []));
-  const ldap = 'An LDAP provider is never dialled through a proxy, and is not listed. The firewall must allow it.';
+  const ldap = 'Connections to an LDAP provider never use the proxy, so it is not listed. The firewall must allow it.';
   const calls = outsideCalls('OAuth servers', 'an identity provider', hosts, true);
   return { calls, gaps: types.includes('LDAP') ? [ldap] : [] };
 }
@@ -158,7 +158,7 @@ function ofHostedCluster(cluster: Manifest, pools: readonly Manifest[]): Egress 
 }
 
 const NO_HUB =
-  "A hosted control plane runs on the hub, whose Proxy is not in the input. The hub needs its cluster's hosts too, from its own addresses.";
+  "A hosted control plane runs on the hub, whose Proxy is not in the input. Allow the same hosts from the hub's addresses too.";
 const BEHIND_HUB =
   "KubeVirt machines on the hub's pod network reach the proxy from the addresses of the hub's nodes, so allow those too.";
 
@@ -190,14 +190,14 @@ function ofProxy(object: Manifest, inventory: Inventory): Egress {
   const logins = inventory
     .ofType('OAuth.config.openshift.io')
     .flatMap((oauth) => [{ calls: identityProviderRoutes(oauth, PROVIDERS) }, loginEgress(oauth, PROVIDERS)]);
-  const gaps = ["A Proxy shows neither its cluster's cloud nor its operators, which may need further hosts."];
+  const gaps = ["A Proxy object does not show its cluster's cloud or operators, which may need further hosts."];
   const ofHub =
     hosted.length > 0 ? [{ calls: IMAGE_SETS }, ...hosted.map(({ pulls, calls }) => ({ pulls, calls }))] : [];
   return combined([{ gaps }, ANY_OPENSHIFT, ...ofHub, ...mirrors, { pulls: catalogs }, ...logins]);
 }
 
 export function standaloneEgress({ object, inventory }: PlatformTopology): Egress {
-  if (object.kind === 'Build') return { gaps: ['What builds fetch is not known.'] };
+  if (object.kind === 'Build') return { gaps: ['The hosts that builds download from are not known.'] };
   if (object.kind === 'InfraEnv') return { pulls: [AGENT] };
   if (object.kind === 'Proxy') return ofProxy(object, inventory);
   const [cloud = 'none'] = Object.keys(mapAt(object, ['platform']));

@@ -17,7 +17,7 @@ export const unfilledLogin: Rule = {
         const { userinfo = '-' } = splitProxyUrl(value);
         const at = { place, prop: ['proxy', 'credentials'], fix: unfilledLogin.remedy };
         if (/^:?$/.test(userinfo)) {
-          const message = "The proxy's login is empty, as it is after a variable that was not set.";
+          const message = "The proxy's login is empty, probably because a variable was not set.";
           return [{ ...at, id: 'empty', severity: 'warning', message }];
         }
         // Within a script or a file, a shell or cloud-init may yet fill it in on the node.
@@ -29,7 +29,7 @@ export const unfilledLogin: Rule = {
         }
         if (!/\{\{.*\bfromSecret\b/.test(userinfo) || nestingOf(place.object) || annotation(place.object, LOGIN_SECRET))
           return [];
-        const message = "The proxy's login is a template of ACM, which nothing resolves outside a policy.";
+        const message = "The proxy's login is an ACM template, which nothing resolves outside a policy.";
         const fix =
           "Use credentials: { secretName, deliver: 'acm-policy' }, unless another tool puts this object into a policy.";
         return [{ ...at, id: 'outside-policy', severity: 'warning', message, fix }];
@@ -53,6 +53,6 @@ function removedPaths(old: unknown, next: unknown, path: Path): Path[] {
 export function keptByPolicy(before: Manifest, after: Manifest): Effect[] {
   const removed =
     annotation(after, LOGIN_SECRET) && !isLive(before) ? removedPaths(before.spec, after.spec, ['spec']) : [];
-  const reason = `A policy takes nothing away, so the running object keeps its ${series(removed.map(formatPath))}. Remove that by hand, once the Policy is applied.`;
+  const reason = `An ACM Policy never removes a field, so the running object keeps its ${series(removed.map(formatPath))}. Remove that by hand, once the Policy is applied.`;
   return removed.length > 0 ? [{ impact: 'not-delivered', reason }] : [];
 }

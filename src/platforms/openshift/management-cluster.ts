@@ -77,7 +77,7 @@ export function hubRoutes(proxy: Manifest, networks: readonly Network[], invento
   const apiHost = annotation(proxy, ANNOTATIONS.apiHost)?.value;
   const api = apiHost ? hostDestinations(apiHost, 6443) : hubApiOf(appsDomain);
   const toApi = routesTo(api, { ...NODES_TO_API, from: 'pods', severity: 'warning' });
-  const lookUp = { from: "the hub's controllers", otherwise: 'a release that only it has cannot be looked up' };
+  const lookUp = { from: "the hub's controllers", otherwise: 'a release that only the mirror has cannot be looked up' };
   return [
     ...routesTo(appsDomain ? [domain(`.${appsDomain}`, 'oauth-openshift')] : unseen, INGRESS),
     ...precautions(toApi, "OpenShift's own components use api-int, which it adds"),
@@ -99,7 +99,7 @@ function routesOfHostsTo(cluster: Manifest): Route[] {
   const toEachOther = networkRoutes('hosts', machineNetworksOf(cluster), 'machines', 'warning');
   return [
     ...precautions(routesTo(hosts, call), "the agent's check of it ignores the proxy once it is given a CA"),
-    ...precautions(toEachOther, 'their checks of each other are no HTTP'),
+    ...precautions(toEachOther, 'their checks of each other do not use HTTP'),
     ...hostedMirrorRoutes(cluster),
   ];
 }

@@ -76,9 +76,10 @@ function* validateHome(object: Manifest): Generator<Diagnostic> {
   if (!namespace) yield refuse('policy-without-namespace', homeless, 'Give it one.');
   const deleted = `ACM deletes a Policy in ${namespace}, once that is the namespace of a managed cluster.`;
   if (namespace === nameOf(object))
-    yield refuse('policy-in-cluster-namespace', deleted, `Give the ${kind} another namespace than its name.`);
+    yield refuse('policy-in-cluster-namespace', deleted, `Give the ${kind} a namespace that differs from its name.`);
   const tooLong = `ACM refuses the Policy ${namespace}/${name}, as the two names have more than 62 characters.`;
-  if (namespace.length + name.length > 62) yield refuse('long-policy-name', tooLong, 'Shorten one.');
+  if (namespace.length + name.length > 62)
+    yield refuse('long-policy-name', tooLong, 'Shorten the name or the namespace.');
 }
 
 /** For an object whose URLs cannot refer to a Secret: the request with the URLs to write, and what else that takes. */
@@ -92,7 +93,7 @@ export function withInlineLogin(
   delete annotationsOf(object)[LOGIN_SECRET];
   if (credentials?.kind !== 'secret' || !credentials.byPolicy || !canBeWrapped) {
     const policy =
-      object.kind === 'HostedCluster' ? " On a hub with ACM, add deliver: 'acm-policy' beside secretName." : '';
+      object.kind === 'HostedCluster' ? " On a hub with ACM, add deliver: 'acm-policy' next to secretName." : '';
     const diagnostics = validateInlineLogin(request, what).map((each) => ({ ...each, fix: each.fix + policy }));
     return { request, objects: [], diagnostics };
   }

@@ -119,8 +119,8 @@ export function installerRejections(setting: ProxySetting, networks: readonly Ne
   const who = 'The OpenShift installer';
   const problems = blockRejections(who, setting, (url, schemes) => {
     const inside = networkAround(splitProxyUrl(url).host, networks.filter(isVirtual));
-    const message = `its address lies in the cluster's own network ${inside?.cidr.text}`;
-    const fix = 'Choose networks that leave the proxy out.';
+    const message = `its address is in the cluster's own network ${inside?.cidr.text}`;
+    const fix = 'Choose cluster networks that do not contain the proxy.';
     return urlRejection(url, schemes, false) ?? (inside && { id: 'url-in-cluster-network', message, fix });
   });
   const list = setting.noProxy;
@@ -153,7 +153,7 @@ function assistedRejections(setting: ProxySetting): Problem[] {
   }
   const [repeated] = [...groupBy(pieces, String)].find(([piece, { length }]) => length > 1 && isValid(piece)) ?? [];
   if (repeated === undefined) return problems;
-  const message = `${who} rejects a list that has ${quote(repeated)} twice.`;
+  const message = `${who} rejects a noProxy that has ${quote(repeated)} twice.`;
   const error = { id: 'repeated-entry', message, fix: 'Remove one.' };
   return [...problems, rejectedEntry(setting, repeated, error, rewritePieces(list, unique))];
 }

@@ -72,7 +72,7 @@ function validateName({ name, namespace }: HostedProps): Diagnostic[] {
 function validateBaseDomain({ baseDomain, platform }: HostedProps): Diagnostic[] {
   if (baseDomain === undefined ? platform.type === 'KubeVirt' : /^[^.]+$|\.[a-z]{2,}$/.test(baseDomain)) return [];
   const [id, message, fix] = baseDomain
-    ? ['invalid-domain', `HyperShift does not take ${quote(baseDomain)}.`, 'Use a domain that ends in letters.']
+    ? ['invalid-domain', `HyperShift does not accept ${quote(baseDomain)}.`, 'Use a domain that ends in letters.']
     : ['required', `This is required on ${platform.type}.`, 'Give a domain, such as example.com.'];
   return [invalidProp(['baseDomain'], { id, message, fix })];
 }
@@ -80,8 +80,8 @@ function validateBaseDomain({ baseDomain, platform }: HostedProps): Diagnostic[]
 /** No key is made here: a new one at each synth would make the stored Secrets unreadable. */
 function missingEncryption({ platform, secretEncryption, overrides }: HostedProps): Diagnostic[] {
   if (platform.type === 'KubeVirt' || secretEncryption || valueAt(overrides, ['spec', 'secretEncryption'])) return [];
-  const message = `The cluster's Secrets lie in clear text on the management cluster's volumes, as on ${platform.type} the operator makes no key.`;
-  const fix = 'Make a Secret with 32 random bytes under the key `key`, and name it in secretEncryption.';
+  const message = `The cluster's Secrets are stored unencrypted on the management cluster's volumes, because the operator creates no key on ${platform.type}.`;
+  const fix = 'Create a Secret with 32 random bytes under the key `key`, and name it in secretEncryption.';
   return [{ ...leftAlone(['secretEncryption'], { id: 'no-encryption', message, fix }), severity: 'info' }];
 }
 

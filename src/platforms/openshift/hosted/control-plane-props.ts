@@ -18,7 +18,7 @@ const capability = z.enum([
 ]);
 
 const namedCertificate = z.strictObject({
-  /** Not the host of the API server's load balancer. */
+  /** The DNS names of the certificate. They must not include the host of the API server's load balancer. */
   names: texts,
   /** A Secret with `tls.crt` and `tls.key`. */
   servingCertificate: objectReference,
@@ -58,15 +58,15 @@ const registrySources = z
 
 const tokenConfig = z.strictObject({
   accessTokenMaxAgeSeconds: z.int().min(0).optional(),
-  /** At least five minutes. */
+  /** How long a token may stay unused. It must be at least five minutes. */
   accessTokenInactivityTimeout: duration.optional(),
 });
 
 const configuration = z.strictObject({
   apiServer: apiServer.optional(),
-  /** Its providers are the prop `identityProviders`. */
+  /** OAuth settings. Give the providers in the prop `identityProviders`. */
   oauth: z.strictObject({ tokenConfig: tokenConfig.optional() }).optional(),
-  /** A change rolls every pool. */
+  /** Image registry settings. A change rolls every pool. */
   image: z
     .strictObject({
       /** A ConfigMap with a key for each registry. */
@@ -88,7 +88,7 @@ const configuration = z.strictObject({
       defaultNodeSelector: s.text.optional(),
     })
     .optional(),
-  /** It cannot be taken back, and the cluster can never be upgraded. */
+  /** Turns on preview features. This cannot be undone, and the cluster can then never be upgraded. */
   featureGate: z.strictObject({ featureSet: z.enum(['TechPreviewNoUpgrade', 'DevPreviewNoUpgrade']) }).optional(),
 });
 
@@ -103,8 +103,8 @@ const toleration = z
   .superRefine(
     s.refusing(({ key, operator, value }) => (operator === 'Exists' ? value : !key), {
       id: 'bad-toleration',
-      message: 'No pod can have this toleration.',
-      fix: 'Give a key, and with Exists no value.',
+      message: 'Kubernetes rejects this toleration.',
+      fix: 'With the operator Equal, give a key. With Exists, give no value.',
     }),
   );
 
@@ -144,7 +144,7 @@ export const controlPlaneShape = {
    */
   nodeSelector: labels.optional(),
   /**
-   * For the control plane's pods.
+   * Tolerations for the control plane's pods.
    * @default none
    */
   tolerations: z.array(toleration).max(25).optional(),

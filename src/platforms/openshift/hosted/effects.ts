@@ -83,7 +83,7 @@ function refusedRelease({ before, after }: FieldChanges, cluster: Manifest = aft
 }
 
 function pauseEffects(fields: FieldChanges): Effect[] {
-  const reason = `The pause of ${nameOf(fields.after)} ends, so whatever has changed during it rolls out now.`;
+  const reason = `The pause of ${nameOf(fields.after)} ends, so every change that was made during the pause rolls out now.`;
   fields.take('spec.pausedUntil');
   return effectIf(isPaused(fields.before) && !isPaused(fields.after), 'unknown', reason);
 }
@@ -120,7 +120,10 @@ function changedReferences(fields: FieldChanges, inventories: readonly Inventory
   return without(unique(referencesIn(fields.after.spec)), known).flatMap((name) =>
     ['ConfigMap', 'Secret']
       .filter((kind) => hasNewContent(kind, name, fields, inventories))
-      .map((kind) => ({ impact: 'unknown', reason: `The ${kind} ${name} changes, and what that does is not known.` })),
+      .map((kind) => ({
+        impact: 'unknown',
+        reason: `The ${kind} ${name} changes, and the effect of that is not known.`,
+      })),
   );
 }
 
@@ -149,7 +152,7 @@ function takeRelease({ before, after, fields }: Comparison<HostedTopology>, inpu
   const way = changed.length === 0 || was === is ? 'direct' : after.apiForwarder?.way;
   if (way === 'proxy') inputs.config.push("the control plane's image, which the API forwarder's tunnel runs,");
   const reason =
-    "If the API forwarder tunnels through the proxy, the control plane's new image rolls every pool. Give --operator-version and the API server's address to tell.";
+    "If the API forwarder tunnels through the proxy, the control plane's new image rolls every pool. To find out, pass --operator-version and give the API server's address.";
   return effectIf(way === 'unknown', 'unknown', reason);
 }
 
@@ -177,10 +180,10 @@ export function hostedEffects(comparison: Comparison<HostedTopology>): Effect[] 
     ...pools.flatMap(({ effects }) => effects),
     ...poolEffects(before.parts.map(poolOf), after.parts.map(poolOf)),
     ...(isPaused(cluster)
-      ? changeOf(inputs.pods, 'not-delivered', 'waits until the pause of pausedUntil ends')
+      ? changeOf(inputs.pods, 'not-delivered', 'waits until the pause set by pausedUntil ends')
       : changeOf(inputs.pods, 'restarts-pods', 'restarts pods of the control plane')),
     ...pauseEffects(fields),
-    ...changeOf(inputs.creation, 'not-delivered', 'counts only when the cluster is made'),
+    ...changeOf(inputs.creation, 'not-delivered', 'takes effect only when the cluster is created'),
     ...changeOf(isInGuest ? [] : catalogs, 'none', "changes only OLM's default catalogs"),
     ...keptByPolicy(before.object, cluster),
     ...changedReferences(fields, inventories),

@@ -70,11 +70,11 @@ export function verdictFor(rule: ForwarderRule, inputs: ForwarderInputs, setting
 export function validateTunnelUrl(httpsProxy: string): Message | undefined {
   const { scheme, userinfo, rest } = splitProxyUrl(replacePlaceholders(httpsProxy, 'x'));
   if (scheme === 'https')
-    return { id: 'tunnel-tls', message: 'the tunnel speaks no TLS to the proxy', fix: 'use http:// in httpsProxy' };
-  const admit = 'have the proxy admit the nodes without a login';
+    return { id: 'tunnel-tls', message: 'the tunnel cannot use TLS to the proxy', fix: 'use http:// in httpsProxy' };
+  const admit = 'let the nodes use the proxy without a login';
   if (userinfo !== undefined)
     return { id: 'tunnel-login', message: 'the tunnel cannot log in to the proxy', fix: admit };
-  const message = 'the tunnel cannot dial a URL with a slash or a path';
+  const message = 'the tunnel cannot use a proxy URL with a slash or a path';
   return rest === '' ? undefined : { id: 'tunnel-path', message, fix: 'end httpsProxy after its port' };
 }
 

@@ -13,7 +13,7 @@ const httpsUrl = url(/^https:\/\/[^\s@?#]+$/, 'https://sso.example.com/path, wit
 const names = z.array(s.text).min(1).optional();
 
 const common = {
-  /** What the login page shows. Each user's identity holds it, so it must not change. */
+  /** The name on the login page. It is part of each user's identity, so it must not change. */
   name: s.matching((text) => /^[^/%:,]+$/.test(text), 'a usable name', 'Leave out / % : and commas.'),
   /** @default 'claim' */
   mappingMethod: z.enum(['claim', 'lookup', 'add']).optional(),
@@ -21,7 +21,7 @@ const common = {
 
 const trust = {
   /**
-   * Takes the place of the system's roots, so through a proxy that re-signs TLS it needs that CA too. An existing ConfigMap has the key `ca.crt`. In a fleet file: one path or a list.
+   * The provider's CA. It replaces the system's roots, so include the proxy's CA if the proxy re-signs these calls. An existing ConfigMap needs the key `ca.crt`. In a fleet file, give one path or a list.
    * @default the system's roots
    */
   ca: caBundle.optional(),
@@ -33,8 +33,8 @@ const client = {
   /** A Secret with the key `clientSecret`. */
   clientSecret: reference,
   /**
-   * Adds its host to the list, which rolls every pool.
-   * @default the way that the list gives it
+   * Adds the provider's host to `noProxy`, which rolls every pool.
+   * @default direct only if `noProxy` already covers the host
    */
   direct: z.boolean().optional(),
 };
@@ -62,7 +62,7 @@ const provider = z.discriminatedUnion('type', [
   }),
   z.strictObject({ type: z.literal('Google'), ...client, hostedDomain: s.domainName }),
   z.strictObject({
-    /** It is never dialled through a proxy. */
+    /** LDAP connections never use the proxy. */
     type: z.literal('LDAP'),
     ...common,
     ...trust,

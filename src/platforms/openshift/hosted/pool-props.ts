@@ -11,7 +11,7 @@ const anyLabels = z.record(z.string(), z.string());
 
 const file = z.strictObject({
   path: s.absolutePath,
-  /** As plain text. */
+  /** The file's content, as plain text. */
   content: z.string(),
   /** @default '0644' */
   permissions: s.fileMode.optional(),
@@ -26,7 +26,7 @@ const unit = z.strictObject({
 });
 
 const hostDevice = z.strictObject({
-  /** As the HyperConverged object permits it, such as `example.com/gpu`. */
+  /** A device that the HyperConverged object permits, such as `example.com/gpu`. */
   deviceName: s.text,
   /** @default 1 */
   count: z.int().min(1).optional(),
@@ -45,10 +45,10 @@ const machineConfig = z.strictObject({
   name: s.label,
   kernelArguments: z.array(s.text).optional(),
   kernelType: z.enum(['default', 'realtime', '64k-pages']).optional(),
-  /** Such as `usbguard`. */
+  /** RHCOS extensions, such as `usbguard`. */
   extensions: z.array(s.text).optional(),
   files: z.array(file).optional(),
-  /** Units of systemd. */
+  /** The systemd units. */
   units: z.array(unit).optional(),
   /**
    * Merged into the MachineConfig.
@@ -60,12 +60,12 @@ const machineConfig = z.strictObject({
 export const nodePool = z.strictObject({
   ...poolShape,
   /**
-   * Bounds for the autoscaler, in the place of `replicas`.
+   * Bounds for the autoscaler. Use it instead of `replicas`.
    * @default a fixed size
    */
   autoScaling: z.strictObject({ min: z.int().min(1), max: z.int().min(1) }).optional(),
   /**
-   * The machines' processors. It cannot be changed later.
+   * The machines' CPU architecture. It cannot be changed later.
    * @default what the release's tag names; with a `-multi` release 'amd64', and on PowerVS 'ppc64le'
    */
   arch: z.enum(ARCHITECTURES).optional(),
@@ -80,7 +80,7 @@ export const nodePool = z.strictObject({
    */
   nodeLabels: anyLabels.optional(),
   /**
-   * The nodes' own release: at most that of the cluster, and at most three minor versions behind it.
+   * The nodes' release. It must not be newer than the cluster's, or more than three minor versions older.
    * @default the cluster's
    */
   releaseImage: s.image.optional(),

@@ -60,7 +60,7 @@ function validatePool({ platform: { type } }: HostedProps, pool: Pool, index: nu
 function missingMachine({ platform: { type }, nodePools }: HostedProps, index: number): Diagnostic {
   const [id, key] = ['no-default-machine', type.toLowerCase()];
   const cause = `A pool on ${type} has no default machine`;
-  const give = `Give each of nodePools upstream's NodePool block as ${key}.`;
+  const give = `Set ${key} on each item of nodePools, with the fields of the NodePool's spec.platform.${key}.`;
   if (nodePools) return invalidProp(['nodePools', index, key], { id, message: `${cause}.`, fix: give });
   const fix = `${give} For a cluster without pools, set nodePools: [].`;
   return notWritten(['nodePools'], { id, message: `${cause}, so the cluster would have no node.`, fix });

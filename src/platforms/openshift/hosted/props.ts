@@ -11,7 +11,7 @@ import { nodePool } from './pool-props';
 
 export const apiViaShape = {
   /**
-   * Which way the nodes of a hosted cluster reach its API server.
+   * Whether the nodes of a hosted cluster reach its API server directly or through the proxy.
    * @default 'direct'
    */
   via: z.enum(['direct', 'proxy']).optional(),
@@ -20,13 +20,13 @@ export const apiViaShape = {
 export const managementShape = {
   /**
    * The management cluster's ingress domain, under which Routes without a host are published.
-   * @default none, and then every Route needs its own host behind a proxy
+   * @default none, so behind a proxy every Route needs its own host
    */
   managementAppsDomain: s.domainName.optional(),
   /**
-   * On KubeVirt with external infrastructure and no `baseDomain`: that cluster's ingress domain, which the hosted
-   * cluster's routes are then under.
-   * @default unknown, which draws a warning
+   * The ingress domain of the cluster that runs the machines, for KubeVirt with external infrastructure and no
+   * `baseDomain`. The hosted cluster's Routes are then under this domain.
+   * @default unknown, which causes a warning
    */
   infrastructureAppsDomain: s.domainName.optional(),
 };
@@ -78,7 +78,7 @@ const platform = z.discriminatedUnion('type', [
           name: s.objectName.optional(),
           /**
            * A pull secret in the Agents' namespace.
-           * @default that of the cluster's
+           * @default the same name as the cluster's pull secret
            */
           pullSecret: reference.optional(),
           /**
@@ -156,7 +156,7 @@ export const hostedClusterSchema = z.strictObject({
    * @default on KubeVirt, the ingress domain of the cluster that runs the machines; elsewhere it is required
    */
   baseDomain: s.domainName.optional(),
-  /** Where the nodes run. */
+  /** The platform that the NodePools run on. */
   platform,
   /**
    * The cluster's networks. They cannot be changed later.
@@ -167,14 +167,14 @@ export const hostedClusterSchema = z.strictObject({
       ...ownNetworkShape,
       /**
        * The networks that the nodes are on; on KubeVirt, the management cluster's pod network.
-       * @default unknown, which draws a warning
+       * @default unknown, which causes a warning
        */
       machines: s.cidrsAsTyped.max(2).optional(),
-      /** OpenShift has no other. */
+      /** OpenShift supports no other service domain. */
       serviceDomain: z.literal('cluster.local').optional(),
     })
     .optional(),
-  /** The API endpoint, and the way to it. */
+  /** The API endpoint, and how nodes reach it. */
   apiServer: z
     .strictObject({
       ...apiHostShape,
@@ -234,7 +234,7 @@ export const hostedClusterSchema = z.strictObject({
   fips: z.boolean().optional(),
   /**
    * The prefix of the cloud resources that were made for the cluster beforehand. It cannot be changed later.
-   * @default a random one, with which AWS and Azure find none of them
+   * @default a random id, so on AWS and Azure those resources are not found
    */
   infraID: infraId.optional(),
   /**
@@ -254,8 +254,8 @@ export const hostedClusterSchema = z.strictObject({
   infrastructureAvailabilityPolicy: availability.optional(),
   ...controlPlaneShape,
   /**
-   * Where users log in.
-   * @default none, so only kubeadmin can
+   * The providers that users log in with.
+   * @default none, so only kubeadmin can log in
    */
   identityProviders: identityProviders.optional(),
   /**

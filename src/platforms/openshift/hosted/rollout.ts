@@ -104,10 +104,10 @@ export function obstacleTo(input: Input, pool: Manifest, cluster?: Manifest): st
   const management = valueAt(pool, ['spec', 'management']);
   const isInPlace = stringAt(management, ['upgradeType']) === 'InPlace';
   if (input === 'firstBoot' || (input === 'template' && isInPlace))
-    return 'only the nodes that are made from now on get it';
+    return 'only the nodes that are created from now on get it';
   if (!hasMachines(pool))
     return 'HyperShift manages no machines there, so they keep the old settings until you boot them again from the new user data';
-  if (isPaused(pool) || isPaused(cluster)) return 'they keep the old settings until the pause of pausedUntil ends';
+  if (isPaused(pool) || isPaused(cluster)) return 'they keep the old settings until the pause set by pausedUntil ends';
   const isOnDelete = !isInPlace && stringAt(management, ['replace', 'strategy']) === 'OnDelete';
   return isOnDelete ? 'they keep the old settings until you delete them, as the strategy is OnDelete' : undefined;
 }

@@ -43,7 +43,7 @@ function otherStrategy(props: HostedProps, key: 'ignition' | 'konnectivity' | 'o
 function validateHost(service: Service, { type, host }: Strategy, platform: string): Message | undefined {
   if (host !== undefined) {
     if (DOTTED_NAME.test(host) || (type === 'NodePort' && parseIp(host))) return undefined;
-    const message = `HyperShift does not take ${quote(host)} as the host of a ${type}.`;
+    const message = `HyperShift does not accept ${quote(host)} as the host of a ${type}.`;
     const fix = 'Use a name with a dot that ends in letters, such as api.example.com.';
     return { id: 'invalid-host', data: { host }, message, fix };
   }
@@ -78,7 +78,7 @@ export function buildServices(props: HostedProps): { services: Json[]; diagnosti
       const fix = 'Remove it, or publish as NodePort.';
       diagnostics.push(invalidProp([...prop, 'nodePort'], { id: 'unused-node-port', message, fix }));
     } else if (nodePort && portOwners.has(nodePort)) {
-      const [message, fix] = [`${service} and ${portOwners.get(nodePort)} share ${nodePort}.`, 'Give each its own.'];
+      const [message, fix] = [`${service} and ${portOwners.get(nodePort)} share ${nodePort}.`, 'Use two ports.'];
       diagnostics.push(invalidProp(prop, { id: 'shared-node-port', data: { nodePort }, message, fix }));
     } else if (nodePort) portOwners.set(nodePort, service);
     return { service, servicePublishingStrategy: toJson(own) };

@@ -22,7 +22,7 @@ export const hubSchema = z.strictObject({
     .strictObject({
       /**
        * Its name or address.
-       * @default `api.` in the place of the `apps.` of `appsDomain`
+       * @default `appsDomain`, with `api.` instead of `apps.`
        */
       host: s.host.optional(),
     })
@@ -52,7 +52,7 @@ export const hubSchema = z.strictObject({
    */
   infrastructureHosts: z.array(s.host).optional(),
   /**
-   * The name of the CA's ConfigMap. It does not follow the content, as OpenShift takes up a new CA by itself.
+   * The name of the CA's ConfigMap. It has no hash, because OpenShift picks up a changed CA by itself.
    * @default 'proxy-ca'
    */
   trustedCaName: s.objectName.optional(),

@@ -29,7 +29,7 @@ const missingHubCa: Rule = {
     const controllers = inventory.ofType('Deployment.apps').filter((each) => nameOf(each) === IMAGE_SET_CONTROLLER);
     const mounted = controllers.flatMap((each) => fieldsAt(each, VOLUMES, 'configMap', 'name'));
     if (!mounted.some(({ value }) => value === ENGINE_BUNDLE)) return [];
-    const message = `The image set controller mounts ${ENGINE_BUNDLE}, but this Proxy has no trustedCA, so that holds only the public roots. Behind a proxy that re-signs TLS the console offers no release images.`;
+    const message = `The image set controller mounts ${ENGINE_BUNDLE}, but this Proxy has no trustedCA, so the bundle holds only the public roots. Behind a proxy that re-signs TLS the console offers no release images.`;
     const at = { place: { object, path: ['spec'] }, prop: ['proxy', 'trustedCa'] };
     return [{ id: 'no-trusted-ca', severity: 'warning', message, fix: missingHubCa.remedy, ...at }];
   },

@@ -51,7 +51,7 @@ export const installerUse: Consumer = (setting, inventory) => {
   const routes = configs.flatMap((config) => {
     const [platform = 'none'] = Object.keys(mapAt(config, ['platform']));
     const value = `api.${nameOf(config)}.${stringAt(config, ['baseDomain'])}`;
-    const call = { from: 'openshift-install and oc', otherwise: 'they wait for it in vain', mayBePublic: true };
+    const call = { from: 'openshift-install and oc', otherwise: 'they time out waiting for it', mayBePublic: true };
     return CLOUDS.includes(platform) ? [] : endpointRoutes({ value, place: setting.place }, call);
   });
   return { routes };

@@ -34,7 +34,7 @@ function reservationsOf({ object, networks }: HostedTopology): readonly Reservat
   if (platformTypeOf(object) !== 'KubeVirt') return OVN;
   const onKubeVirt: Reservation[] = [...OVN, [['100.66.0.0/16'], `${BY_OVN} on KubeVirt`, 'error']];
   if (withRole(networks, 'machines').length > 0) return onKubeVirt;
-  const holder = "is usually the management cluster's own, where the machines live";
+  const holder = "is usually the management cluster's own, where the machines run";
   return [...onKubeVirt, [['10.128.0.0/14', '172.30.0.0/16'], holder, 'warning']];
 }
 
@@ -80,7 +80,7 @@ function tooSmallForNodes(topology: HostedTopology): Problem[] {
     if (hostPrefix >= cidr.prefix && hostPrefix <= longest) return [];
     const [id, cause] =
       hostPrefix > longest
-        ? ['host-prefix-too-long', `gives each node a /${hostPrefix}, which holds no pod`]
+        ? ['host-prefix-too-long', `gives each node a /${hostPrefix}, which has no room for a pod`]
         : ['smaller-than-host-prefix', `is smaller than the /${hostPrefix} that each node gets`];
     const message = `The ${describeNetwork(network)} ${cause}, so the network operator rejects it.`;
     const fix = `Use a larger network, or give its item of spec.networking.clusterNetwork a hostPrefix from ${cidr.prefix} to ${longest}.`;
@@ -94,7 +94,7 @@ function nodePortRange({ object }: HostedTopology): Problem[] {
   const range = stringAt(object, ['spec', 'configuration', 'network', 'serviceNodePortRange']) ?? '30000-32767';
   const [low = 0, high = Infinity] = range.split('-').map(Number);
   if (!port || !(port < low || port > high)) return [];
-  const message = `The API server's node port ${port} lies outside ${range}, so the operator stalls.`;
+  const message = `The API server's node port ${port} is outside ${range}, so the operator stalls.`;
   const fix = 'Use a port in that range.';
   return [{ id: 'node-port-out-of-range', data: { port }, severity: 'error', message, fix, place: { object, path } }];
 }
@@ -112,17 +112,22 @@ function isAffected({ minor, patch, prerelease }: Release): boolean | undefined 
 function hookVerdict(release: Release | undefined): [id: string, Severity, detail: string, fix: string] {
   const [affected, version] = [release && isAffected(release), release?.version];
   if (affected === false)
-    return ['fixed-release', 'info', `${version} has the fix.`, 'Nothing, unless you go back to a pre-release.'];
+    return [
+      'fixed-release',
+      'info',
+      `${version} has the fix.`,
+      'No change is needed, unless you go back to a pre-release.',
+    ];
   const upgrade = 'Use a final release of 4.20 or later, or the port 6443.';
   if (affected) return ['affected-release', 'error', `${version} is one of them.`, upgrade];
-  const fix = 'Make sure that it is no pre-release of 4.20 or 4.21, or name it by its tag.';
-  return ['unknown-release', 'warning', 'The release image does not tell its version, so it may be one of them.', fix];
+  const fix = 'Check that it is not a pre-release of 4.20 or 4.21, or name the image by its tag.';
+  return ['unknown-release', 'warning', 'The release image does not show its version, so it may be one of them.', fix];
 }
 
 const apiPortHook: Rule<HostedTopology> = {
   id: 'api-port-hook',
   summary:
-    'OCPBUGS-61575: pre-releases of 4.20 up to rc.2, and 4.21.0-ec.0, never start an API server on another port than 6443.',
+    'OCPBUGS-61575: pre-releases of 4.20 up to rc.2, and 4.21.0-ec.0, never start an API server on a port other than 6443.',
   remedy: 'Use a final release, or the default port.',
   check({ object, release, forwarder: { advertisePort: port } }) {
     // With 443 only the forwarder moves, and the API server stays on 6443.

@@ -36,11 +36,11 @@ function unwantedTunnel(topology: HostedTopology, setting: ProxySetting): Proble
   const at = apiHost === undefined || !topology.api[0] ? '' : ` at ${formatDestination(topology.api[0].destination)}`;
   const why =
     tunnels[0]?.rule === 'substring'
-      ? `its text holds neither the API's host, ${advertiseAddress}, "kubernetes" nor the exact pod or service CIDR`
+      ? `its text contains neither the API's host, ${advertiseAddress}, "kubernetes" nor the exact pod or service CIDR`
       : `it covers neither the API's host nor ${advertiseAddress}`;
   const severity = tunnels.length === topology.verdicts.length && (meantDirect || broken) ? 'error' : 'warning';
-  const message = `Pods reach the API server${at} through a tunnel in the proxy${whichOperators(tunnels, topology)}, as the operator looks at the list and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`;
-  const fix = `Add ${advertiseAddress} to ${setting.noProxy.label}. If the tunnel is meant, annotate the cluster with ${API_VIA_ANNOTATION}: proxy.`;
+  const message = `Pods reach the API server${at} through a tunnel in the proxy${whichOperators(tunnels, topology)}, because the operator decides by noProxy, and ${why}.${broken ? ` That fails: ${broken.message}.` : ''}`;
+  const fix = `Add ${advertiseAddress} to ${setting.noProxy.label}. If you want the tunnel, annotate the cluster with ${API_VIA_ANNOTATION}: proxy.`;
   const edits =
     meantDirect && parseIp(advertiseAddress) ? addEntry(setting.noProxy, advertiseAddress, true) : undefined;
   return [{ id: 'unwanted-tunnel', severity, message, fix, place: setting.noProxy.place, edits }];
@@ -51,7 +51,7 @@ function bypassedTunnel(topology: HostedTopology, setting: ProxySetting): Proble
   const entry = direct[0]?.trigger;
   if (entry !== undefined) {
     const message = `The entry ${quote(entry)} makes the nodes' API forwarder go direct${whichOperators(direct, topology)}, though the API is to be reached through the proxy.`;
-    const [fix, place] = ["Take it out or narrow it, or use via: 'direct'.", placeOfPiece(setting.noProxy, entry)];
+    const [fix, place] = ["Remove or narrow the entry, or use via: 'direct'.", placeOfPiece(setting.noProxy, entry)];
     return [{ id: 'entry-bypasses-tunnel', data: { entry: showUrl(entry) }, severity: 'error', message, fix, place }];
   }
   const at = { place: setting.place, prop: VIA };
@@ -61,8 +61,8 @@ function bypassedTunnel(topology: HostedTopology, setting: ProxySetting): Proble
   }
   if (!nodesGoDirect(topology, setting)) return [];
   const message =
-    'Pods reach the API server through the proxy, but kubelets go direct, as what the platform adds to their list covers it.';
-  const fix = "If nodes can reach it, use via: 'direct'.";
+    'Pods reach the API server through the proxy, but kubelets go direct, because an entry that HyperShift adds to their noProxy covers it.';
+  const fix = "If nodes can reach the API server directly, use via: 'direct'.";
   return [{ id: 'kubelets-go-direct', severity: 'warning', message, fix, ...at }];
 }
 
@@ -76,7 +76,7 @@ function wantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[
   };
   const message =
     "The proxy must allow CONNECT to the API server's port, and must not re-sign TLS to the control plane, which has its own CA and client certificates.";
-  const fix = "Exempt the control plane's hosts from inspection.";
+  const fix = "Exempt the control plane's hosts from the proxy's TLS inspection.";
   const severity = topology.trust.length > 0 ? 'warning' : 'info';
   return [
     ...bypassedTunnel(topology, setting),
@@ -89,9 +89,9 @@ function wantedTunnel(topology: HostedTopology, setting: ProxySetting): Problem[
 const apiTunnel: Rule<HostedTopology> = {
   id: 'api-tunnel',
   summary:
-    "The API forwarder on a hosted cluster's nodes goes the wrong way, or its tunnel through the proxy cannot work.",
+    "The API forwarder on a hosted cluster's nodes uses the proxy when it should not, or the reverse, or its tunnel through the proxy cannot work.",
   remedy:
-    'For direct, list the advertise address. For the tunnel, list nothing that trips the direct rule, and use a plain http:// proxy without a login.',
+    'To go direct, add the advertise address to noProxy. To use the tunnel, remove the entries that the finding names, and use a plain http:// proxy without a login.',
   check(topology) {
     const check = wantedVia(topology.object) === 'proxy' ? wantedTunnel : unwantedTunnel;
     return topology.settings.flatMap((setting) => check(topology, setting));

@@ -57,16 +57,16 @@ function checkPublishing({ object, release }: HostedTopology, { generating }: Ru
     if (platform === 'AWS' && service === 'APIServer' && type === 'Route' && !host)
       return { ...fatal(missingHost(service, type)), prop: ['apiServer', 'host'] };
     if (owner)
-      return fatal({ id: 'shared-host', message: `${service} and ${owner} share ${host}.`, fix: 'Give each its own.' });
+      return fatal({ id: 'shared-host', message: `${service} and ${owner} share ${host}.`, fix: 'Use two hosts.' });
     // The Route is then made under hypershift.local alone, while nodes are told the given host: v2/ignitionserver/route.go.
     const isInternal = type === 'Route' && ['Ignition', 'Konnectivity'].includes(service) && !isPublic(object);
     if (isInternal && host && !host.endsWith(`.apps.${nameOf(object)}.hypershift.local`)) {
       const message = `A private cluster serves ${service} only under hypershift.local, but its nodes are sent to ${host}, which nothing serves.`;
-      const fix = 'Remove the host before the cluster is made.';
+      const fix = 'Remove the host before the cluster is created.';
       return { ...at, id: 'unserved-host', message, fix, place: { object, path: [...path, 'route', 'hostname'] } };
     }
     if (service !== 'OAuthServer' || type !== 'LoadBalancer' || release?.major !== 4 || release.minor >= 22) return [];
-    const message = `The control plane of ${release.version} cannot publish OAuthServer as a LoadBalancer, which takes 4.22.`;
+    const message = `The control plane of ${release.version} cannot publish OAuthServer as a LoadBalancer, which needs 4.22 or later.`;
     // A cluster that runs may have been given a later control plane operator than its release's.
     return { ...at, id: 'release-too-old', severity: generating ? 'error' : 'warning', message, fix: 'Use Route.' };
   });
@@ -136,7 +136,7 @@ function absentKeys(object: Manifest, path: Path, keys: readonly string[], prop:
   if (absent.length === 0) return [];
   const message = `${formatPath(path)} lacks ${series(absent)}, which the CRD requires.`;
   const at = { data: { kind: kindOf(object), name: nameOf(object) }, place: { object, path }, prop };
-  return [{ id: 'required-by-crd', ...UNSAFE, message, fix: 'Add what is missing.', ...at }];
+  return [{ id: 'required-by-crd', ...UNSAFE, message, fix: 'Add the missing fields.', ...at }];
 }
 
 function checkCloudFields(topology: HostedTopology, { generating }: RuleContext): Problem[] {
@@ -151,7 +151,7 @@ function checkCloudFields(topology: HostedTopology, { generating }: RuleContext)
     const place = { object, path: ['spec', ...dotted(field)] };
     if (!lacks(object, place.path)) return [];
     const message = `On ${platform} a cluster needs spec.${field}. Without it, ${otherwise}.`;
-    const fix = `Give ${generating && !field.startsWith('platform.') ? prop : `spec.${field}`} before the cluster is made.`;
+    const fix = `Give ${generating && !field.startsWith('platform.') ? prop : `spec.${field}`} before the cluster is created.`;
     return { id: 'needed-by-controller', data: { field }, ...UNSAFE, message, fix, place, prop: dotted(prop) };
   });
   const ofPools = parts.flatMap((pool, index) => absentKeys(pool, block, pools, ['nodePools', index, key]));
@@ -175,7 +175,7 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   const whose = `The NodePool ${nameOf(pool)} is for ${arch}`;
   const released = releaseArchitecture(stringAt(object, ['spec', 'release', 'image']) ?? '');
   if (released && released !== arch) {
-    const message = `${whose}, but the cluster's release is for ${released}, so the operator makes no node.`;
+    const message = `${whose}, but the cluster's release is for ${released}, so the operator creates no node.`;
     const fix = `Use a -multi release, or one for ${arch}, or set arch to ${released}.`;
     return [{ id: 'not-in-release', severity: 'error', message, fix, ...at }];
   }
@@ -222,7 +222,7 @@ export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
   {
     id: 'pool-architecture',
     summary:
-      "A NodePool's arch, which is amd64 by default, is not that of the cluster's release or not possible on its platform.",
+      "A NodePool's arch, which is amd64 by default, does not match the cluster's release, or is not supported on its platform.",
     remedy: "Set arch to the release's, or use a -multi release. It cannot be changed later.",
     check: (topology) => topology.parts.flatMap((pool, index) => checkPool(topology, pool, index)),
   },
@@ -235,8 +235,8 @@ export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
   {
     id: 'missing-cloud-field',
     summary:
-      "A hosted cluster on a cloud lacks a field that the CRD requires, or that the cloud's controllers cannot do without.",
-    remedy: 'Give the field before the cluster is made: most of them cannot be changed later.',
+      "A hosted cluster on a cloud lacks a field that the CRD requires, or that the cloud's controllers need. AWS needs issuerURL, a machine network, cloudProviderConfig.vpc, and infraID or each pool's instanceProfile. Azure needs infraID; with workload identities it also needs issuerURL and, in a private topology, private.type. OpenStack needs a machine network.",
+    remedy: 'Give the field before the cluster is created: most of them cannot be changed later.',
     check: checkCloudFields,
   },
   { ...autoscaledReplicas, check: ({ parts }) => parts.flatMap(autoscaledPool) },

@@ -27,7 +27,7 @@ function inOneField(topology: Topology): Problem[] {
   const names = [additional.value, ...certificatesIn(topology.trust).map(({ name }) => name)];
   const severity = names.some((name) => /proxy/i.test(name)) ? 'warning' : 'info';
   const message =
-    "additionalTrustBundle does not reach the guest's injected bundles, so its operators do not trust a proxy that re-signs TLS.";
+    'additionalTrustBundle is not added to the CA bundles that the hosted cluster injects into pods, so its operators do not trust a proxy that re-signs TLS.';
   const fix = 'Name the ConfigMap in spec.configuration.proxy.trustedCA too.';
   return [{ id: 'only-in-trust-bundle', severity, message, fix, place: additional.place }];
 }
@@ -37,7 +37,7 @@ function forRegistryOnly({ object }: Topology): Problem[] {
   const name = fieldAt(object, ['spec', 'configuration', 'image', 'additionalTrustedCA', 'name']);
   if (!name || stringAt(object, TRUSTED_CA)) return [];
   const message =
-    "image.additionalTrustedCA does not reach the guest's injected bundles, so builds and operators may not trust that registry.";
+    'image.additionalTrustedCA is not added to the CA bundles that the hosted cluster injects into pods, so builds and operators may not trust that registry.';
   const fix = 'Name a ConfigMap with the CA in spec.configuration.proxy.trustedCA too. It needs no proxy URL.';
   return [{ id: 'only-for-registry', severity: 'warning', message, fix, place: name.place }];
 }
@@ -47,7 +47,7 @@ function missingNewlines({ object, trust }: Topology): Problem[] {
   return trust.flatMap(({ pem }): Problem[] => {
     if (!pem || pem.value.endsWith('\n') || parsePem(pem.value).certificates.length === 0) return [];
     const message =
-      'The CA bundle does not end in a newline. HyperShift joins its two bundles without one, which destroys the certificates at the seam.';
+      'The CA bundle does not end in a newline. HyperShift joins its two bundles without one, which corrupts the certificates where the bundles meet.';
     const [fix, data] = ['End it with a newline: write | and not |-.', { name: nameOf(pem.place.object) }];
     return [{ id: 'no-final-newline', data, severity: 'warning', message, fix, place: pem.place }];
   });
@@ -79,13 +79,13 @@ const caName: Rule<HostedTopology> = {
     const at = { data: { name }, place: { object, path: TRUSTED_CA } };
     if (TAKEN.includes(name) || OF_CONTROL_PLANE.includes(name)) {
       const message = TAKEN.includes(name)
-        ? `OpenShift has a ConfigMap of its own named ${name}, which takes the place of yours.`
+        ? `OpenShift has a ConfigMap of its own named ${name}, which replaces yours.`
         : `The control plane has a ConfigMap of its own named ${name}, whose data the operator would replace with yours.`;
       return [{ id: 'reserved-name', severity: 'error', message, fix: 'Choose another name.', ...at }];
     }
     const additional = stringAt(object, ADDITIONAL_CA);
     if (name !== 'user-ca-bundle' || additional === name) return [];
-    const message = `In the guest, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
+    const message = `Inside the hosted cluster, user-ca-bundle is HyperShift's copy of additionalTrustBundle, so this one is ${additional ? 'overwritten' : 'deleted'} there.`;
     const fix = 'Name it in spec.additionalTrustBundle too, or choose another name.';
     const severity = additional ? 'error' : 'warning';
     return [{ id: 'replaced-in-guest', severity, isUnsafe: true, message, fix, ...at }];
