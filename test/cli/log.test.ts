@@ -67,6 +67,26 @@ test.each(
       '10.4.2.1',
     ],
     ['tunneling socket could not be established, cause=connect EHOSTUNREACH 0.0.31.144:80', 'bad-proxy-url'],
+    [
+      'Liveness probe failed: Get "http://10.132.0.9:8081/": proxyconnect tcp: i/o timeout',
+      'missing-no-proxy',
+      '10.132.0.9',
+    ],
+    ['Readiness probe failed: Get "https://10.132.0.9:8443/": Forbidden', 'missing-no-proxy', '10.132.0.9'],
+    [
+      'Readiness probe failed: Get "https://10.132.0.9:8443/": dial tcp 10.132.0.9:8443: i/o timeout',
+      'not-proxy',
+      '10.132.0.9',
+    ],
+    [
+      'Head "https://quay.io/v2/": x509: certificate relies on legacy Common Name field',
+      'incomplete-certificate',
+      'quay.io',
+    ],
+    ['proxyconnect tcp: x509: certificate relies on legacy Common Name field', 'incomplete-certificate'],
+    ['Get "https://hook.a.svc/": x509: certificate relies on legacy Common Name field', 'not-proxy', 'hook.a.svc'],
+    ['Get "https://cdn03.quay.io/x": Proxy Authentication Required', 'denied-by-proxy', 'cdn03.quay.io'],
+    ['Get "https://quay.io/v2/": Proxy Authentication Required', 'login-needed', 'quay.io'],
     // A registry's own refusal, unlike that of the host to which it sends the client.
     ['GET request to https://quay.io/v2/a/blobs/sha256:ab: 403 Forbidden', 'not-proxy', 'quay.io'],
     ['GET request to https://cdn01.quay.io/sha256/ab/ab12?x=1: 403 Forbidden', 'denied-by-proxy', 'cdn01.quay.io'],
@@ -99,7 +119,7 @@ test('a journal gives each symptom once, however it was saved, and says what it 
     /^The line is not recognised/,
   );
   expect(cli(['explain', '--log', '-'], { input: 'http: TLS handshake error from 10.1.1.1:5: EOF' }).stdout).toContain(
-    "It is not the proxy's doing.",
+    'The proxy is not the cause.',
   );
 });
 

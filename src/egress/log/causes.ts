@@ -4,15 +4,14 @@ import type { Locality } from '../../core/network';
 export const MEANINGS = {
   'missing-no-proxy': 'A call that should be direct went to the proxy.',
   'untrusted-ca': 'The proxy re-signs TLS with a CA that the client does not trust.',
-  'incomplete-certificate':
-    'The CA is trusted, but it or what it signs lacks an extension that a strict client asks for.',
+  'incomplete-certificate': 'A certificate or its CA lacks an extension that the client requires.',
   'https-scheme': "The proxy's URL starts with https://, but the proxy speaks plain HTTP.",
-  'bad-proxy-url': "The proxy's URL is mangled by quotes, or by characters that are not escaped.",
-  'login-needed': 'The proxy wants a login, and got none or a wrong one.',
-  'denied-by-proxy': 'The call belongs with the proxy, whose policy refuses it.',
-  'proxy-unreachable': 'The proxy itself cannot be resolved or dialled.',
+  'bad-proxy-url': "The proxy's URL has stray quotes, or characters that are not escaped.",
+  'login-needed': 'The proxy requires a login, and got none or a wrong one.',
+  'denied-by-proxy': "The call is meant to use the proxy, but the proxy's policy refuses it.",
+  'proxy-unreachable': 'The client cannot resolve or connect to the proxy itself.',
   'proxy-not-used': 'A call that needs the proxy went direct.',
-  'not-proxy': "It is not the proxy's doing.",
+  'not-proxy': 'The proxy is not the cause.',
 };
 
 export type Cause = keyof typeof MEANINGS;
@@ -20,21 +19,20 @@ export type Cause = keyof typeof MEANINGS;
 /** `HOST` stands for the destination. */
 export const NEXT_STEPS: Readonly<Record<Cause, string>> = {
   'missing-no-proxy':
-    'Add HOST to the noProxy list of the program that logged this. check finds what else that list lacks.',
-  'untrusted-ca':
-    "Run probe on your manifests with --url HOST, which names the issuer. Then give the proxy's CA as trustedCa.",
+    'Add HOST to noProxy or NO_PROXY of the program that logged this. Run check to find other missing entries.',
+  'untrusted-ca': "Run probe with --url HOST to see the issuer. Then set trustedCa to the proxy's CA.",
   'incomplete-certificate':
-    "Ask whoever signs HOST's certificate, such as the proxy's team, to add the extension that the error names. Until then, have the program clear ssl.VERIFY_X509_STRICT.",
+    "Ask the proxy's team, or whoever signs the certificate, to add the extension that the error names. Until then, a Python program can clear ssl.VERIFY_X509_STRICT.",
   'https-scheme': 'Start the URL with http://, in https_proxy too.',
   'bad-proxy-url':
-    'Take stray quotes out, and percent-encode the login. In a systemd unit, write each % twice. check finds the place.',
-  'login-needed': 'Give the proxy its credentials, and try them with probe.',
-  'denied-by-proxy': 'Ask for HOST to be allowed. allowlist and probe name all that you need in one ticket.',
+    'Remove the quotes, and percent-encode the login. In a systemd unit, write each % twice. Run check to find the place.',
+  'login-needed': "Set the proxy's credentials, and test them with probe.",
+  'denied-by-proxy': "Ask the proxy's team to allow HOST. Run allowlist to list every host that you need.",
   'proxy-unreachable':
-    "Check the proxy's name and port, and the firewall or NetworkPolicy on the way. Run probe from the same network.",
+    "Check the proxy's name and port, and any firewall or NetworkPolicy on the way. Run probe from the same network.",
   'proxy-not-used':
-    'Give the program the proxy, and restart it. Pods inherit none from their node, and Java reads no variable. See that no entry covers HOST.',
-  'not-proxy': 'Look at HOST itself: its health, its own certificate and permissions, DNS and the firewall.',
+    'Give the program the proxy and restart it, and check that no noProxy entry covers HOST. Pods do not inherit the proxy from their node, and Java ignores the variables.',
+  'not-proxy': 'Check HOST itself: its health, certificate and permissions, DNS and the firewall.',
 };
 
 /** For a destination within the cluster, at the site, on the internet, or not shown. The likeliest comes first. */
@@ -45,6 +43,7 @@ const MISSED: Cause[] = ['missing-no-proxy'];
 const MISSED_OR_NOT: Cause[] = ['missing-no-proxy', 'not-proxy'];
 const MISSED_OR_DENIED: Cause[] = ['missing-no-proxy', 'denied-by-proxy'];
 const DENIED_OR_OTHER: Cause[] = ['denied-by-proxy', 'missing-no-proxy', 'not-proxy'];
+const UNREACHABLE_OR_MISSED: Cause[] = ['proxy-unreachable', 'missing-no-proxy'];
 const MISSED_IF_LOCAL = { cluster: MISSED_OR_NOT, site: MISSED_OR_NOT };
 
 /** How far a call got. The same stage means different things for different destinations. */
@@ -55,13 +54,14 @@ export const CAUSES_BY_STAGE = {
   'proxy-url': always('bad-proxy-url'),
   'proxy-scheme': always('https-scheme'),
   'proxy-certificate': always('untrusted-ca'),
-  'proxy-dial': { ...always('proxy-unreachable'), cluster: ['proxy-unreachable', 'missing-no-proxy'] },
+  'proxy-dial': { ...always('proxy-unreachable'), cluster: UNREACHABLE_OR_MISSED, site: UNREACHABLE_OR_MISSED },
   login: { ...always('login-needed'), cluster: MISSED, site: ['missing-no-proxy', 'login-needed'] },
   refused: { ...always('denied-by-proxy', 'missing-no-proxy'), cluster: MISSED, site: MISSED_OR_DENIED },
   gateway: { cluster: MISSED, site: MISSED, internet: DENIED_OR_OTHER, unknown: MISSED_OR_DENIED },
   proxied: { cluster: MISSED, site: MISSED, internet: [], unknown: MISSED },
   'plain-reply': { ...always('https-scheme', 'not-proxy'), cluster: ['not-proxy', 'https-scheme'] },
   'strict-verification': always('incomplete-certificate'),
+  'no-alternative-name': { ...always('not-proxy', 'incomplete-certificate'), internet: ['incomplete-certificate'] },
   'unknown-authority': {
     cluster: ['not-proxy', 'missing-no-proxy'],
     site: ['not-proxy', 'untrusted-ca', 'missing-no-proxy'],

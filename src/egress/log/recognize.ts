@@ -5,6 +5,7 @@ import { parseTarget } from '../../model/clients';
 import { effectivePort, type Target } from '../../model/clients/model';
 import { type Cause, CAUSES_BY_STAGE, preferring } from './causes';
 import { type Symptom, SYMPTOMS } from './symptoms';
+import { REGISTRIES } from '../../platforms';
 
 export type Address = Pick<Target, 'host' | 'port'>;
 /** `isKubernetes`: its path is one of Kubernetes' API, or of a kubelet. */
@@ -31,6 +32,7 @@ const KUBERNETES_URL = /^https:\/\/[^/]+:\d+\/(apis?|version|healthz|readyz|live
 const WANTED = [
   `(?:TCP|TAG|NONE)_?\\w*/\\d+ \\d+ CONNECT ${ADDRESS}`,
   `HTTPSConnectionPool\\(host='([^']+)', port=(\\d+)`,
+  `"CONNECT - HTTP/[\\d.]+" .*?" "${HOST}:(\\d+)" "`,
   `(?:while dialing|tunnel to|for host) "?${HOST}:(\\d+)`,
   `createTransport failed to connect to \\{\\s*(?:"?Addr"?: ")?${ADDRESS}`,
   `(?:filtered domain "|does not include the \\w+ IP \\()${ADDRESS}`,
@@ -120,6 +122,24 @@ function localityIn(line: string, wanted: Wanted | undefined): Locality | 'unkno
   return locality === 'cluster' || parseIp(wanted.host) ? 'cluster' : 'site';
 }
 
+/** The causes of the stage, corrected by who made the call and what it asked for. */
+function causesOf({ stage }: Symptom, line: string, wanted: Wanted | undefined): readonly Cause[] {
+  const usual = CAUSES_BY_STAGE[stage][localityIn(line, wanted)];
+  // Few API servers have a proxy, and many a firewall before their webhooks.
+  if (/calling (admission )?webhook/.test(line)) return preferring('not-proxy', usual);
+  // A pod's health check never needs the proxy. Java ignores NO_PROXY, so its own list is often forgotten.
+  if (/ probe (failed|errored)/.test(line) || (!wanted && /Unable to tunnel through proxy/.test(line)))
+    return preferring('missing-no-proxy', usual);
+  if (stage === 'no-alternative-name' && /proxyconnect/.test(line)) return ['incomplete-certificate'];
+  if (stage !== 'login' || usual[0] !== 'login-needed') return usual;
+  // The registry was reached through the same proxy, which asks for a login only for hosts that it does not list.
+  const isRedirected =
+    /:\/\/[^\s/]+\/(?!v2\/)\S*\bsha256\b/.test(line) ||
+    REGISTRIES.some(({ blobs }) => blobs?.includes(wanted?.host ?? ''));
+  if (isRedirected) return ['denied-by-proxy', 'login-needed'];
+  return /\/blobs\/sha256/.test(line) ? ['login-needed', 'denied-by-proxy'] : usual;
+}
+
 const PROXY_DIAL = SYMPTOMS.find(({ stage }) => stage === 'proxy-dial');
 
 /** `proxies` are those that the manifests name. */
@@ -134,9 +154,7 @@ export function recognize(written: string, proxies: readonly Address[] = []): De
   const isOfProxy = dialled !== undefined && isProxy(dialled, named, proxies);
   const symptom = isOfProxy && found.stage === 'direct-dial' ? (PROXY_DIAL ?? found) : found;
   const wanted = named ?? (dialled && !isOfProxy ? { scheme: 'https', ...dialled } : undefined);
-  const usual = CAUSES_BY_STAGE[symptom.stage][localityIn(line, wanted)];
-  // Few API servers have a proxy, and many a firewall before their webhooks.
-  const causes = /calling (admission )?webhook/.test(line) ? preferring('not-proxy', usual) : [...usual];
+  const causes = [...causesOf(symptom, line, wanted)];
   // Only Go is sure to say so when the address that it failed to dial was its proxy's.
   const mayBeProxy = symptom.stage === 'direct-dial' && !named && dialled?.port !== 443 && !/\bdial tcp/.test(line);
   if (mayBeProxy && !causes.includes('proxy-unreachable')) causes.push('proxy-unreachable');

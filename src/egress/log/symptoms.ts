@@ -8,6 +8,8 @@ export interface Symptom {
   /** Words that people see and search for. A test checks that `patterns` match each. */
   readonly shownAs: readonly string[];
   readonly patterns: readonly RegExp[];
+  /** The rule of `check` that finds its cause in the manifests. */
+  readonly rule?: string;
 }
 
 /** Go gives a proxy's status text as the whole error, after the URL. */
@@ -51,7 +53,7 @@ function squidLog(result: string): RegExp {
 export const SYMPTOMS: readonly Symptom[] = [
   {
     stage: 'not-a-proxy',
-    meaning: 'The error is of a server, of Kubernetes or of a registry, and only looks like a proxy problem.',
+    meaning: 'The error comes from a server, Kubernetes or a registry, and only looks like a proxy problem.',
     shownAs: [
       'TLS handshake error from 10.244.0.5:50900',
       'Forbidden (user=a, verb=create, resource=nodes, subresource=proxy)',
@@ -59,10 +61,8 @@ export const SYMPTOMS: readonly Symptom[] = [
     ],
     patterns: [
       /TLS handshake error from|\bsubresource=proxy|is forbidden: |forbidden: User |cannot \w+ resource/i,
-      /(Liveness|Readiness|Startup) probe (failed|errored): (Get|HTTP probe|dial|timeout)/,
       /pull access denied|toomanyrequests|Too Many Requests|manifest unknown|requested access to the resource is denied|unauthorized: |no basic auth credentials/i,
       /408 Request Time-?out|413 Request Entity|upstream connect error|no healthy upstream|(from|to) upstream, client:|no endpoints available|No agent available/i,
-      /certificate has expired|certificate is not yet valid|CERT_HAS_EXPIRED|relies on legacy Common Name|tls: bad certificate|candidate authority certificate "kubernetes"/i,
       /connection to the server (localhost|127\.0\.0\.1):\d+ was refused|server gave HTTP response to HTTPS client/i,
       // The API server's own tunnel to its nodes, which Konnectivity, K3s and RKE2 provide.
       /proxy error from \S+ while dialing/,
@@ -71,7 +71,8 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'proxy-url',
-    meaning: "The client cannot read the proxy's URL.",
+    rule: 'invalid-proxy-url',
+    meaning: "The client cannot parse the proxy's URL.",
     shownAs: [
       'proxyconnect tcp: dial tcp: lookup http on 10.0.0.2:53: no such host',
       'invalid proxy address',
@@ -93,6 +94,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'proxy-scheme',
+    rule: 'proxy-scheme',
     meaning: 'The client spoke TLS to a proxy that answers in plain HTTP.',
     shownAs: [
       'proxyconnect tcp: tls: first record does not look like a TLS handshake',
@@ -103,6 +105,12 @@ export const SYMPTOMS: readonly Symptom[] = [
       /proxy appears to only use HTTP|check_hostname requires server_hostname|without (the )?HTTPS-proxy support|HTTPS proxies .* not supported|Unsupported proxy scheme for 'https:/i,
       /(Proxy|tunneling socket).{0,200}(wrong.version.number|unknown.protocol|packet.length.too.long|record.layer.failure)/i,
     ],
+  },
+  {
+    stage: 'no-alternative-name',
+    meaning: 'The certificate has no subjectAltName, which Go requires. Some proxies sign such certificates.',
+    shownAs: ['x509: certificate relies on legacy Common Name field'],
+    patterns: [/relies on legacy Common Name/],
   },
   {
     stage: 'proxy-certificate',
@@ -169,6 +177,12 @@ export const SYMPTOMS: readonly Symptom[] = [
     ],
   },
   {
+    stage: 'proxy-dial',
+    meaning: "A service mesh's sidecar stopped the call to the proxy. Give the mesh a TCP ServiceEntry for the proxy.",
+    shownAs: ['"CONNECT - HTTP/1.1" 404 NR route_not_found'],
+    patterns: [/"CONNECT \S+ HTTP\/[\d.]+" (404 NR|50[23] (U[FHC]|- direct_response)|40[03] - upgrade_failed)/],
+  },
+  {
     stage: 'proxied',
     meaning: 'The call goes through the proxy.',
     shownAs: ['[WARNING HTTPProxy]: Connection to "https://10.30.7.11:6443" uses proxy'],
@@ -177,9 +191,26 @@ export const SYMPTOMS: readonly Symptom[] = [
       squidLog('/\\d+'),
     ],
   },
+  // The rows above show that a proxy was involved, so they win over these two.
+  {
+    stage: 'not-a-proxy',
+    meaning: "A pod's health check failed, or a certificate is out of date or not the cluster's.",
+    shownAs: ['Readiness probe failed: dial tcp', 'certificate has expired'],
+    patterns: [
+      /(Liveness|Readiness|Startup) probe (failed|errored): (Get|HTTP probe|dial|timeout)/,
+      /certificate has expired|certificate is not yet valid|CERT_HAS_EXPIRED|tls: bad certificate|candidate authority certificate "kubernetes"/i,
+    ],
+  },
+  {
+    stage: 'not-a-proxy',
+    rule: 'api-port-hook',
+    meaning: 'A postStart hook failed or hangs. Early OpenShift 4.20 builds do this if apiServer.port is not 6443.',
+    shownAs: ['FailedPostStartHook'],
+    patterns: [/FailedPostStartHook|PostStartHook(Error| failed)|\bkube-apiserver-\S+\s.*\bPodInitializing/],
+  },
   {
     stage: 'plain-reply',
-    meaning: 'The client spoke TLS, and got an answer that is none.',
+    meaning: 'The client spoke TLS, and got an answer that is not TLS.',
     shownAs: [
       'wrong version number',
       'first record does not look like a TLS handshake',
@@ -191,7 +222,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'strict-verification',
-    meaning: 'Python 3.13 and later refuse a certificate that other clients take.',
+    meaning: 'Python 3.13 and later refuse a certificate that other clients accept.',
     shownAs: [
       'Missing Authority Key Identifier',
       'CA cert does not include key usage extension',
@@ -217,13 +248,13 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'unknown-authority',
-    meaning: "Alpine's apk has these words both for a certificate that it does not trust and for a refusal.",
+    meaning: "Alpine's apk does not trust the certificate, or was refused.",
     shownAs: ['https://packages.example.com/alpine/v3.20/main: Permission denied'],
     patterns: [/https:\/\/\S+\/alpine\/\S+: Permission denied/],
   },
   {
     stage: 'wrong-name',
-    meaning: 'The certificate is for another name. A proxy that re-signs TLS shows its refusal with one.',
+    meaning: 'The certificate is for another name. A proxy may serve its block page with such a certificate.',
     shownAs: [
       "x509: cannot validate certificate for 10.20.40.10 because it doesn't contain any IP SANs",
       'x509: certificate is valid for a, not b',
@@ -234,7 +265,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'odd-reply',
-    meaning: 'The reply is not one that this destination gives.',
+    meaning: 'The reply does not look like one from this destination.',
     shownAs: [
       'Get "https://node-3:10250/containerLogs": Not Found',
       "invalid character '<' looking for beginning of value",
@@ -247,7 +278,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'direct-dial',
-    meaning: 'The client tried to connect by itself, and failed.',
+    meaning: 'The client tried to connect directly, and failed.',
     shownAs: [
       'dial tcp: lookup registry.k8s.io on 10.20.40.1:53: no such host',
       'dial tcp 203.0.113.40:443: i/o timeout',
@@ -267,7 +298,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'error-status',
-    meaning: 'A request got an error status, from the destination or from a proxy that can read it.',
+    meaning: 'The destination, or a proxy that inspects the traffic, returned an error status.',
     shownAs: ['unexpected status from HEAD request to https://registry.example.com/v2/: 403 Forbidden'],
     patterns: [
       /\b(40[13]|50[234]):?\s+\W?(Forbidden|Unauthorized|Bad Gateway|Service Unavailable|Gateway Time-?out|(Client|Server) Error)|(returned error|status ?(code)?|(response|error) code|, got|HTTP( error|\/[\d.]+)?):? \(?(403|50[234])\b|\bE403\b/i,
@@ -306,6 +337,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   },
   {
     stage: 'no-release-images',
+    rule: 'missing-hub-ca',
     meaning: 'The image set controller cannot clone its list from GitHub.',
     shownAs: ['no release images in the console'],
     patterns: [/no release images|error syncing clusterImageSets/i],
