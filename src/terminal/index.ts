@@ -48,7 +48,9 @@ export function note(text: string): void {
     const [indent = ''] = /^ *(- )?/.exec(line) ?? [];
     return wrap(line.slice(indent.length), indent, indent && ' '.repeat(indent.length + 2), widthOf(process.stderr));
   };
-  process.stderr.write(`${withoutArguments(text).split('\n').flatMap(wrapped).join('\n')}\n`);
+  const lines = withoutArguments(text).split('\n').flatMap(wrapped).join('\n');
+  // GitHub Actions runs a line that starts with ::name, and the name of a file or an object could start one.
+  process.stderr.write(`${lines.replace(/^(\s*):(?=:[a-z])/gim, '$1\\u003a')}\n`);
 }
 
 export function noteFinding(finding: Pick<Finding, 'severity' | 'message' | 'rule' | 'fix'>): void {

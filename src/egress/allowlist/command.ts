@@ -155,7 +155,7 @@ export async function run(paths: string[], { format, ...options }: Options): Pro
     markdown: () => allowlistAsMarkdown(allowlist),
     squid: () => allowlistAsSquid(allowlist, grants),
   });
-  if (format === 'csv') for (const sentence of allowlist.incomplete) note(`info: ${sentence}`);
+  if (format === 'csv') for (const sentence of allowlist.incomplete) note(`info: ${printable(sentence)}`);
   const fix = `Define the acl ${SITE_SOURCES} above these rules, or Squid does not start.`;
   if (grants.some(({ sources }) => sources.length === 0)) note(`warning: some sources are not known. ${fix}`);
   return EXIT.clean;
