@@ -299,6 +299,17 @@ const FAULTS = [
     ),
     'warning',
   ],
+  [
+    'unfilled-login',
+    ['still-a-placeholder'],
+    vks({ '0.metadata.uid': '1', [`${OS}.systemProxy.https`]: 'http://${PROXY}:3128' }),
+  ],
+  ['unfilled-login', ['still-a-placeholder'], hosted({ '0.metadata.uid': '1', [`${PROXY}.noProxy`]: '<path:a#list>' })],
+  [
+    'missing-destination',
+    /192\.168\.20\.0\/24/,
+    install({ '0.platform': { baremetal: { provisioningNetworkCIDR: '192.168.20.0/24' } } }),
+  ],
   ['unfilled-login', ['empty'], hosted({ '0.spec.configuration.proxy.httpsProxy': 'http://@proxy.example.com:8080' })],
   [
     'api-certificates',

@@ -1,8 +1,8 @@
 /** The rules on a proxy's URLs and their logins. */
-import { eachSetting, isActive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
+import { eachSetting, isActive, isLive, isOnLoopback, isRejected, type ProxySetting, type Rule, urlFields } from '..';
 import { type Field, isInSecret, type Problem, type Severity } from '../../core/documents';
 import { hasPassword, portOf, showUrl, splitProxyUrl, validateProxyUrl } from '../../core/network';
-import { capitalize, hasPlaceholder, quote } from '../../core/values';
+import { capitalize, hasPlaceholder, quote, valueAt } from '../../core/values';
 
 export const rejectedByPlatform: Rule = {
   id: 'rejected-by-platform',
@@ -159,5 +159,31 @@ const encodedCredentials: Rule = {
   },
 };
 
+/** Narrower than hasPlaceholder: a real login may look like DOMAIN_USER, and people write <redacted> into a dump. */
+const UNFILLED =
+  /<(path|secret|vault):|<[A-Z_-]*PROXY[A-Z_-]*>|\$\{|\$\(\w+\)|\{\{|ENC\[|\bref\+[a-z]+:|__[A-Z][A-Z\d_]+__/;
+
+export const unfilledPlaceholder: Rule = {
+  id: 'unfilled-login',
+  summary:
+    "The tool that was to fill in the proxy's login, URL or noProxy has not done so, or has left the login empty.",
+  remedy: 'Give the tool its secret or variable, and apply the object through that tool.',
+  checksPatches: true,
+  check: eachSetting((setting, { role }) => {
+    const { noProxy } = setting;
+    const fields = [...urlFields(setting), ...(noProxy.items ?? [{ value: noProxy.text, place: noProxy.place }])];
+    // In a script, a file or an environment variable, a shell, cloud-init or the kubelet may still fill it in.
+    const isFinal = ({ value, place: { object, path } }: Field): boolean =>
+      isLive(object) && valueAt(object, path) === value && path.at(-1) !== 'value';
+    const field = role === 'cluster' && fields.find((each) => UNFILLED.test(each.value) && isFinal(each));
+    if (!field) return [];
+    const message = urlFields(setting).includes(field)
+      ? 'The proxy URL of this running cluster still has a placeholder, so no client can use the proxy.'
+      : `${noProxy.label} of this running cluster still has a placeholder, so the entries that it stands for are missing.`;
+    const at = { place: field.place, prop: ['proxy', 'credentials'], fix: unfilledPlaceholder.remedy };
+    return [{ ...at, id: 'still-a-placeholder', severity: 'error', message }];
+  }),
+};
+
 export const URL_RULES = [invalidProxyUrl, proxyScheme, loopbackProxy, incompleteProxy];
-export const LOGIN_RULES = [exposedCredentials, encodedCredentials];
+export const LOGIN_RULES = [exposedCredentials, encodedCredentials, unfilledPlaceholder];

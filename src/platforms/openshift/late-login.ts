@@ -2,16 +2,13 @@
 import { annotation, LOGIN_SECRET, type Manifest, nestingOf, type Problem } from '../../core/documents';
 import { splitProxyUrl } from '../../core/network';
 import { entriesIn, formatPath, isMap, type Path, sameJson, series, valueAt } from '../../core/values';
-import { eachSetting, type Effect, type Rule, urlFields } from '../../model';
+import { eachSetting, type Effect, extend, type Rule, urlFields } from '../../model';
 import { isLive } from '../../model/comparison';
+import { unfilledPlaceholder } from '../../model/rules';
 
-export const unfilledLogin: Rule = {
-  id: 'unfilled-login',
-  summary:
-    "The tool that was to fill in the proxy's login has not done so, has left it empty, or will never see the object.",
-  remedy: 'Give the tool its secret, and apply the object through it.',
-  checksPatches: true,
-  check: eachSetting((setting) =>
+export const unfilledLogin: Rule = extend(
+  unfilledPlaceholder,
+  eachSetting((setting) =>
     urlFields(setting)
       .flatMap(({ value, place }): Problem[] => {
         const { userinfo = '-' } = splitProxyUrl(value);
@@ -20,13 +17,7 @@ export const unfilledLogin: Rule = {
           const message = "The proxy's login is empty, probably because a variable was not set.";
           return [{ ...at, id: 'empty', severity: 'warning', message }];
         }
-        // Within a script or a file, a shell or cloud-init may yet fill it in on the node.
-        const isWholeField = valueAt(place.object, place.path) === value;
-        if (isLive(place.object) && isWholeField && /<path:|\$\{|\{\{/.test(userinfo)) {
-          const message =
-            "The running object has a placeholder as the proxy's login, so nothing can log in to the proxy.";
-          return [{ ...at, id: 'still-a-placeholder', severity: 'error', message }];
-        }
+        if (isLive(place.object)) return [];
         if (!/\{\{.*\bfromSecret\b/.test(userinfo) || nestingOf(place.object) || annotation(place.object, LOGIN_SECRET))
           return [];
         const message = "The proxy's login is an ACM template, which nothing resolves outside a policy.";
@@ -36,7 +27,7 @@ export const unfilledLogin: Rule = {
       })
       .slice(0, 1),
   ),
-};
+);
 
 /** `musthave` adds to maps and lists, and knows an item only by its name. */
 function removedPaths(old: unknown, next: unknown, path: Path): Path[] {

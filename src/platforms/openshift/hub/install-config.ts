@@ -3,9 +3,9 @@ import { fieldAt, fieldsAt, kindOf, type Manifest, nameOf, NO_KIND, refOf } from
 import { domain, host, parseHost } from '../../../core/network';
 import { itemPaths, mapAt, stringAt, valueAt } from '../../../core/values';
 import { routeFor } from '../../../model/clients';
-import { annotatedNetworks, networksAt } from '../../../model/reading/addresses';
+import { annotatedNetworks, networksAt, networksOf } from '../../../model/reading/addresses';
 import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
-import { hostDestinations, machineRoutesOf, mirrorRoutes, NODES_TO_API } from '../../../model/reading/routes';
+import { hostDestinations, machineRoutesOf, mirrorRoutes, NODES_TO_API, rangesOf } from '../../../model/reading/routes';
 import { entriesOf, type Route, routesTo } from '../../../model/route';
 import type { Consumer, ProxySetting } from '../../../model/setting';
 import { inlineTrust, type Topology } from '../../../model/topology';
@@ -23,6 +23,21 @@ function virtualAddresses(object: Manifest, platform: string): Route[] {
   const addresses = fields.flatMap(({ value }) => hostDestinations(value));
   const call = { from: 'nodes', purpose: 'virtual-address', to: "the cluster's virtual address" };
   return routesTo(addresses, { ...call, otherwise: 'the installation stalls', severity: 'warning' });
+}
+
+/** A Managed network is the default, but the agent-based installer has none, so the config must mention it. */
+function provisioningRoutes(object: Manifest): Route[] {
+  const block = mapAt(object, ['platform', 'baremetal']);
+  const isUsed = block.provisioningNetwork ?? block.provisioningNetworkCIDR ?? block.provisioningNetworkInterface;
+  if (!isUsed || isUsed === 'Disabled') return [];
+  const value = stringAt(block, ['provisioningNetworkCIDR']) ?? '172.22.0.0/24';
+  const networks = networksOf('machines', [{ value, place: { object, path: ['platform', 'baremetal'] } }]);
+  const call = { from: 'hosts and the installer', purpose: 'provisioning', to: 'Ironic on the provisioning network' };
+  return routesTo(rangesOf(networks, 'machines'), {
+    ...call,
+    otherwise: 'no host is provisioned',
+    severity: 'warning',
+  });
 }
 
 /** Where the installer makes no network, its default is only a guess at the site's. */
@@ -79,6 +94,7 @@ export function readInstallConfig(object: Manifest): Topology | undefined {
   const routes = [
     ...platformRoutes(object, ['platform']),
     ...virtualAddresses(object, platform),
+    ...provisioningRoutes(object),
     ...defaultMachineRoutes(object, platform),
     ...ingress,
     ...(mirrors.length > 0 ? [] : bypassedRegistries(object)),
