@@ -1,20 +1,21 @@
-#!/usr/bin/env node
-import { existsSync, readFileSync } from 'node:fs';
-import module from 'node:module';
-import { join } from 'node:path';
-import { Script } from 'node:vm';
+import { CommanderError } from 'commander';
+import { fileErrorCause, InputError } from '../core/values';
+import { EXIT, note } from '../terminal';
+import { createProgram } from './program';
 
-// Compiling the bundle takes a third of a short run. The build leaves V8's code for the Node that ran it.
-const filename = join(__dirname, 'run.js');
-const cache = join(__dirname, `run-${process.version}-${process.arch}.cache`);
-if (existsSync(cache)) {
-  const script = new Script(module.wrap(readFileSync(filename, 'latin1')), {
-    filename,
-    cachedData: readFileSync(cache),
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    // `| head` closes the pipe early, which is no failure of ours.
+    if (error.code === 'EPIPE' || stream === process.stderr) return;
+    note(`error: the output cannot be written: ${fileErrorCause(error)}.`);
+    process.exit(EXIT.unusable);
   });
-  (script.runInThisContext() as (...parameters: unknown[]) => void)({}, require, {}, filename, __dirname);
-} else {
-  // From 22.1, Node keeps that code itself, for what is loaded afterwards.
-  (module as { enableCompileCache?(): unknown }).enableCompileCache?.();
-  void import('./run.js');
 }
+
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.unusable;
+    if (error instanceof InputError) note(`error: ${error.message}`);
+    else if (!(error instanceof CommanderError)) note(`This is a bug in cdk8s-noproxy:\n${(error as Error).stack}`);
+  });

@@ -8,3 +8,6 @@ fc.configureGlobal({
 // Constructs print their warnings. A test that cares about them reads this mock.
 const warn = jest.spyOn(console, 'warn').mockImplementation(() => undefined);
 beforeEach(() => void warn.mockClear());
+
+// .ci/run gives npm this flag so as not to build again. The installs that tests make must run their scripts, as a user's do.
+delete process.env.npm_config_ignore_scripts;
