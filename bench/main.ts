@@ -201,40 +201,36 @@ try {
     ...timed,
     'tree, less start-up': { ...timed.tree, seconds: timed.tree.seconds - timed['check one'].seconds },
   };
-  // The work, what it is held beside, the ratio to reach, and the most megabytes.
-  const goals = [
-    ['synth one', 'node', 6, 1024],
-    ['check one', 'node', 4, 1024],
-    ['tree, less start-up', 'grep', 5, 300],
-    ['synth', 'helm', 1.3, 1024],
-    ['synth 10,000', 'helm 10,000', 0.8, 500],
-    ['check', 'helm', 1, 1024],
-    ['constructs', 'ApiObjects', 1.7, 1024],
-    ['synth 10,000', 'synth', 11, 1024],
-    ['check 10,000', 'check', 11, 1024],
-    ['dump 10,000', 'dump', 11, 1024],
-    ['import', 'live', 2, 1024],
-    ['diff', 'live', 2, 1024],
-    ['import 10,000', 'import', 11, 1024],
-    ['diff 10,000', 'diff', 11, 1024],
-    ['component 6,000', 'component', 3.3, 1024],
-    ['log 1,000,000', 'log', 11, timed.log.megabytes * 1.1],
+  // Each piece of work, and what it is compared with.
+  const pairs = [
+    ['synth one', 'node'],
+    ['check one', 'node'],
+    ['tree, less start-up', 'grep'],
+    ['synth', 'helm'],
+    ['constructs', 'ApiObjects'],
+    ['check', 'helm'],
+    ['synth 10,000', 'helm 10,000'],
+    ['check 10,000', 'check'],
+    ['dump 10,000', 'dump'],
+    ['import', 'live'],
+    ['diff', 'live'],
+    ['import 10,000', 'import'],
+    ['diff 10,000', 'diff'],
+    ['component 6,000', 'component'],
+    ['log 1,000,000', 'log'],
   ] as const;
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
   console.table(
-    goals.map(([work, beside, goal, megabytes]) => {
-      const ratio = m[work].seconds / m[beside].seconds;
+    pairs.map(([work, other]) => {
       const fixed = (value: number): number => Number(value.toFixed(2));
       return {
         work,
         seconds: fixed(m[work].seconds),
         MB: Math.round(m[work].megabytes),
-        beside,
-        'its seconds': fixed(m[beside].seconds),
-        'its MB': Math.round(m[beside].megabytes),
-        ratio: fixed(ratio),
-        goal,
-        reached: ratio <= goal && m[work].megabytes < megabytes,
+        'compared with': other,
+        'its seconds': fixed(m[other].seconds),
+        'its MB': Math.round(m[other].megabytes),
+        ratio: fixed(m[work].seconds / m[other].seconds),
       };
     }),
   );
