@@ -1,22 +1,21 @@
 const needServers = ['conformance', 'wire', 'boot', 'package'];
+// These packages are only ES modules, which jest cannot require as they are.
+const esModules = '@exodus|@secretlint|unbash';
 
 const shared = {
   testEnvironment: 'node',
   transform: {
-    '\\.ts$|@exodus.+\\.js$': [
+    [`\\.ts$|/(${esModules})/.+\\.js$`]: [
       'ts-jest',
       { tsconfig: { module: 'commonjs', rootDir: '.', allowJs: true }, diagnostics: false },
     ],
   },
-  // It is only an ES module.
-  transformIgnorePatterns: ['/node_modules/(?!@exodus/)'],
+  transformIgnorePatterns: [`/node_modules/(?!(${esModules})/)`],
   moduleNameMapper: {
-    '^unbash$': '<rootDir>/lib/unbash.js',
-    '^@secretlint/': '<rootDir>/lib/secretlint.js',
     '^cdk8s-noproxy$': '<rootDir>/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  modulePathIgnorePatterns: ['<rootDir>/templates/', '<rootDir>/lib/(?!unbash|secretlint)'],
+  modulePathIgnorePatterns: ['<rootDir>/templates/', '<rootDir>/lib/'],
   setupFilesAfterEnv: ['<rootDir>/test/support/setup.ts'],
 };
 

@@ -1,29 +1,16 @@
-/** `npm run build`: type-checks src/, and writes its declarations and two bundles into lib/. */
+/** `npm run build`: type-checks src/, and writes one bundle, its launchers and one declaration file into lib/. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import Module from 'node:module';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
-import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
+import { build, type Metafile } from 'esbuild';
 import { dependencies, peerDependencies } from '../package.json';
 
 const root = join(__dirname, '..');
-const common: BuildOptions = {
-  absWorkingDir: root,
-  outdir: 'lib',
-  outbase: 'src',
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-};
+const lib = join(root, 'lib');
 
-/** Each only starts the bundle of the command line. */
+/** The files of src/cli that are programs. */
 const PROGRAMS = ['main', 'kustomize-function', 'post-renderer'];
-
-/** Few runs of the command line need these, so they are loaded when they are. */
-const SELDOM_NEEDED = ['yaml', 'diff', 'tar', 'undici', '@inquirer/input'];
 
 /** The licences of the packages in a bundle ask for their text to go with it. */
 function licencesOf({ inputs }: Metafile): string {
@@ -38,98 +25,66 @@ function licencesOf({ inputs }: Metafile): string {
   return texts.join('\n');
 }
 
-/** These are only ES modules, which Node 20.17 cannot require. Each group is a file of its own, loaded when it is needed. */
-const ES_MODULES = {
-  unbash: ['unbash'],
-  secretlint: ['@secretlint/core', '@secretlint/secretlint-rule-preset-recommend'],
-};
-
-function esModulesIn(folder: string): Plugin {
-  return {
-    name: 'es-modules',
-    setup(own) {
-      for (const [file, names] of Object.entries(ES_MODULES))
-        own.onResolve({ filter: new RegExp(`^(${names.join('|')})$`) }, () => ({
-          path: `${folder}/${file}.js`,
-          external: true,
-        }));
-    },
-  };
+/** Node finds a CommonJS file's exports for `import` by reading its text, so each is assigned by its name. */
+async function libraryLauncher(): Promise<string> {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ['src/index.ts'],
+    format: 'esm',
+    write: false,
+    metafile: true,
+  });
+  const names = Object.values(metafile.outputs).flatMap(({ exports }) => exports);
+  return [
+    `const library = require('./bundle.js').index();`,
+    `Object.defineProperty(exports, '__esModule', { value: true });`,
+    ...names.map((name) => `exports.${name} = library.${name};`),
+    '',
+  ].join('\n');
 }
 
-/** Leaves V8's code for every function of the command line, which src/cli/main.ts takes up under the same Node. */
-function compileAhead(folder: string): void {
-  // esbuild leaves other characters in regular expressions, and a single one makes V8 hold the whole text in UTF-16.
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const text = readFileSync(join(folder, 'run.js'), 'utf8').replace(/[\u0080-\uffff]/g, escaped);
-  writeFileSync(join(folder, 'run.js'), text);
-  setFlagsFromString('--no-lazy');
-  const script = new Script(Module.wrap(text));
-  // V8 takes code back only under the flags that it had when the code was saved.
-  setFlagsFromString('--lazy');
-  writeFileSync(join(folder, `run-${process.version}-${process.arch}.cache`), script.createCachedData());
-}
+/** From 22.1, Node can keep the compiled code of what is loaded afterwards. */
+const programLauncher = (name: string): string => `#!/usr/bin/env node
+require('node:module').enableCompileCache?.();
+require('../bundle.js')['cli/${name}']();
+`;
 
 async function bundle(): Promise<void> {
-  const library = await build({
-    ...common,
-    entryPoints: ['src/index.ts'],
-    bundle: true,
-    // Any other package goes into the bundle, as the decoder of texts does, which is only an ES module too.
-    external: Object.keys({ ...dependencies, ...peerDependencies }),
-    plugins: [esModulesIn('.')],
-    metafile: true,
-  });
-  const modules = await Promise.all(
-    Object.entries(ES_MODULES).map(([file, names]) =>
-      build({
-        ...common,
-        outdir: undefined,
-        outfile: `lib/${file}.js`,
-        stdin: { contents: names.map((name) => `export * from '${name}';`).join('\n'), resolveDir: root },
-        bundle: true,
-        minifyWhitespace: true,
-        lineLimit: 200,
-        metafile: true,
-      }),
-    ),
+  // esbuild runs a module that is required in a function, and all that it imports, only when that function is called.
+  // So the command line never loads cdk8s, and `check` never runs zod.
+  const entries = ['index', ...PROGRAMS.map((name) => `cli/${name}`)].map(
+    (name) => `exports['${name}'] = () => require('./src/${name}');`,
   );
-  await build({
-    ...common,
-    entryPoints: PROGRAMS.map((name) => `src/cli/${name}.ts`),
-    supported: { 'dynamic-import': false },
-  });
   const { metafile } = await build({
-    ...common,
-    entryPoints: ['src/cli/run.ts'],
+    absWorkingDir: root,
+    stdin: { contents: entries.join('\n'), resolveDir: root },
+    outfile: join(lib, 'bundle.js'),
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    banner: { js: "'use strict';" },
     bundle: true,
-    external: SELDOM_NEEDED,
-    plugins: [esModulesIn('..')],
-    // Less to scan at each start. The names stay, for the stack trace of a bug.
-    minifyWhitespace: true,
-    lineLimit: 200,
+    // Few runs need the dependencies. Every other package goes into the bundle, which loads faster than its many files.
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
     supported: { 'dynamic-import': false },
     metafile: true,
   });
-  compileAhead(join(root, 'lib', 'cli'));
-  writeFileSync(join(root, 'lib', 'cli', 'LICENSES.txt'), licencesOf(metafile));
-  writeFileSync(
-    join(root, 'lib', 'LICENSES.txt'),
-    [library, ...modules].map((each) => licencesOf(each.metafile)).join('\n'),
-  );
-  for (const name of PROGRAMS) chmodSync(join(root, 'lib', 'cli', `${name}.js`), 0o755);
+  writeFileSync(join(lib, 'LICENSES.txt'), licencesOf(metafile));
+  writeFileSync(join(lib, 'index.js'), await libraryLauncher());
+  mkdirSync(join(lib, 'cli'), { recursive: true });
+  for (const name of PROGRAMS) writeFileSync(join(lib, 'cli', `${name}.js`), programLauncher(name), { mode: 0o755 });
 }
 
 async function main(): Promise<void> {
-  // A removed source file must leave nothing behind in the package.
-  rmSync(join(root, 'lib'), { recursive: true, force: true });
+  rmSync(lib, { recursive: true, force: true });
   const tsc = [require.resolve('typescript/bin/tsc'), '--project', join(root, 'tsconfig.build.json')];
   const compiled = once(spawn(process.execPath, tsc, { stdio: 'inherit' }), 'exit');
   // Loaded here, so that it reads the sources while tsc runs.
-  const { spellOutProps } = await import('./declarations');
+  const { joinDeclarations, PARTS } = await import('./declarations');
   const [status] = await compiled;
   if (status !== 0) process.exit(1);
-  spellOutProps();
+  writeFileSync(join(lib, 'index.d.ts'), await joinDeclarations());
+  rmSync(PARTS, { recursive: true });
   await bundle();
 }
 

@@ -1,16 +1,22 @@
-/** tsc drops the doc comments of a schema's keys from its declarations, so each props type is written out in full there. */
+/** Makes one declaration file of tsc's many. */
 import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { rollup } from 'rollup';
+import { dts } from 'rollup-plugin-dts';
 import ts from 'typescript';
+import { peerDependencies } from '../package.json';
 import { groupBy } from '../src/core/values';
 import { checker, isWrittenByHand, propsOf, publicSymbols } from './props';
 
 const root = join(__dirname, '..');
 
+/** Where tsconfig.build.json puts a declaration file for each source file. */
+export const PARTS = join(root, 'lib', 'types');
+
 /** Without an extension. */
 function compiledPathOf(symbol: ts.Symbol): string {
   const { fileName } = symbol.declarations[0].getSourceFile();
-  return join(root, 'lib', relative(join(root, 'src'), fileName)).replace(/\.ts$/, '');
+  return join(PARTS, relative(join(root, 'src'), fileName)).replace(/\.ts$/, '');
 }
 
 const partsOf = (type: ts.Type): ts.Type[] => (type.isUnion() ? type.types : [type]);
@@ -53,7 +59,8 @@ function spell(type: ts.Type, from: string, indent = ''): string {
   return `{\n${members.join('')}${indent}}`;
 }
 
-export function spellOutProps(): void {
+/** tsc drops the doc comments of a schema's keys from its declarations, so each props type is written out in full. */
+function spellOutProps(): void {
   const derived = [...publicSymbols.filter(({ name }) => name.endsWith('Props')), ...nested];
   for (const [path, own] of groupBy(derived, compiledPathOf)) {
     const file = ts.createSourceFile('own.d.ts', readFileSync(`${path}.d.ts`, 'utf8'), ts.ScriptTarget.Latest, true);
@@ -65,4 +72,19 @@ export function spellOutProps(): void {
     });
     writeFileSync(`${path}.d.ts`, `${statements.join('')}\n`);
   }
+}
+
+/** Only what src/index.ts exports, and the types that those refer to. */
+export async function joinDeclarations(): Promise<string> {
+  spellOutProps();
+  const joined = await rollup({
+    input: join(PARTS, 'index.d.ts'),
+    plugins: [dts()],
+    external: (name) => !name.startsWith('.') && !isAbsolute(name),
+    treeshake: { moduleSideEffects: false },
+  });
+  const [{ code, imports }] = (await joined.generate({ format: 'es' })).output;
+  const missing = imports.filter((name) => !(name in peerDependencies));
+  if (missing.length > 0) throw new Error(`A public type refers to ${missing.join(', ')}, which users do not install.`);
+  return code;
 }

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 
-export const PACKAGE_ROOT = join(__dirname, '..', '..');
+/** This code runs from the bundle in lib/, or from its source. */
+export const PACKAGE_ROOT = join(__dirname, basename(__dirname) === 'lib' ? '..' : '../..');
 
 interface PackageJson {
   readonly name: string;

@@ -246,7 +246,7 @@ test('check loads neither cdk8s nor the slow parser, and nothing that it runs im
   expect(stderr).toMatch(/load ".*main\.js"/);
   expect(stderr).not.toMatch(/load ".*node_modules/);
   // In the bundle, what is imported on demand is run on demand.
-  const entryPoints = ['cli/run', 'check/command'].map((name) => join(ROOT, 'src', `${name}.ts`));
+  const entryPoints = ['cli/main', 'check/command'].map((name) => join(ROOT, 'src', `${name}.ts`));
   const bundle = `require('esbuild').buildSync(${JSON.stringify({ entryPoints, bundle: true, platform: 'node', packages: 'external', outdir: 'unused', write: false, metafile: true })}).metafile.inputs`;
   // Through a file, as node -p may end before a full pipe has taken all that it printed.
   const file = join(scratch(), 'inputs.json');
@@ -254,7 +254,7 @@ test('check loads neither cdk8s nor the slow parser, and nothing that it runs im
     cwd: ROOT,
   });
   const inputs = JSON.parse(read(file));
-  const loaded = new Set(['src/cli/run.ts', 'src/check/command.ts']);
+  const loaded = new Set(['src/cli/main.ts', 'src/check/command.ts']);
   for (const path of loaded)
     for (const each of inputs[path]?.imports ?? []) if (each.kind === 'import-statement') loaded.add(each.path);
   expect(loaded).toContain('js-yaml');

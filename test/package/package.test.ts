@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { execute, succeed } from '../support/cli';
 import { CA_FILE, FLEET_FILE, read, ROOT, scratch } from '../support/files';
+import { blocksOf } from '../support/manual';
 import { tool, until } from '../support/tools';
 
 const { version } = JSON.parse(read(ROOT, 'package.json'));
@@ -12,7 +13,7 @@ const install = (cwd, ...packages) => succeed('npm', ['install', '--prefer-offli
 
 function fromTarball() {
   const folder = scratch();
-  succeed('npm', ['pack', '--pack-destination', folder], { cwd: ROOT });
+  succeed('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: ROOT });
   return join(folder, `cdk8s-noproxy-${version}.tgz`);
 }
 
@@ -61,9 +62,44 @@ describe.each([
     ]);
   });
 
-  test('it runs synth and check', () => {
+  test('its code is one bundle with its launchers and licences, and one declaration file', () => {
+    const lib = join(cwd, 'node_modules', 'cdk8s-noproxy', 'lib');
+    const launchers = ['cli/kustomize-function.js', 'cli/main.js', 'cli/post-renderer.js', 'index.js'];
+    expect(readdirSync(lib, { recursive: true }).sort()).toEqual(
+      ['LICENSES.txt', 'bundle.js', 'cli', 'index.d.ts', ...launchers].sort(),
+    );
+    for (const name of launchers) expect(read(lib, name).length).toBeLessThan(2000);
+    for (const name of ['zod', 'js-yaml', 'commander', 'unbash', '@secretlint/core'])
+      expect(read(lib, 'LICENSES.txt')).toContain(`# ${name}\n`);
+  });
+
+  test('it runs synth and check, and writes the pinned bytes', () => {
     succeed(bin, ['synth', FLEET_FILE], { cwd });
     expect(succeed(bin, ['check', 'dist'], { cwd })).toContain('Checked 5 clusters');
+    const out = scratch();
+    succeed(bin, ['synth', join(ROOT, 'test', 'pinned', 'fleet.yaml'), '--out', out], { cwd });
+    const names = readdirSync(out, { recursive: true }).filter((name) => name.endsWith('.yaml'));
+    const texts = names.sort().map((name) => read(out, name));
+    expect(texts.join('---\n')).toBe(read(ROOT, 'test', 'pinned', 'golden', 'synth.yaml'));
+  });
+
+  test("it runs the README's example", () => {
+    const [{ code, output }] = blocksOf('ts', ['README.md']);
+    cpSync(join(cwd, 'node_modules', 'cdk8s-noproxy', 'examples'), join(cwd, 'examples'), { recursive: true });
+    writeFileSync(join(cwd, 'readme.mjs'), code);
+    const printed = succeed('node', ['readme.mjs'], { cwd, env: { CDK8S_OUTDIR: 'readme' } });
+    expect(printed.split('\n')).toEqual(expect.arrayContaining(output.split('\n').filter((line) => line !== '...')));
+    expect(succeed(bin, ['check', 'readme'], { cwd })).toContain('Checked 1 cluster');
+  });
+
+  test('its command line runs where cdk8s is not installed', () => {
+    const bare = scratch();
+    const filter = (path) => !/node_modules.(cdk8s|constructs|typescript)$/.test(path);
+    cpSync(join(cwd, 'node_modules'), join(bare, 'node_modules'), { recursive: true, verbatimSymlinks: true, filter });
+    const run = (...parameters) => succeed(bin.replace(cwd, bare), parameters, { cwd: bare });
+    run('synth', FLEET_FILE);
+    run('import', 'dist', '--out', 'imported');
+    expect(run('check', 'dist')).toContain('Checked 5 clusters');
   });
 
   test('it is imported from CommonJS and ES modules, with its types', () => {

@@ -21,8 +21,7 @@ export function isMessage(value: unknown): value is Message {
 }
 
 /** `src` or `lib`, however the code was built. A user's bundler may leave no `__dirname`. */
-const OWN_FOLDER =
-  typeof __dirname === 'string' ? __dirname.replace(/([\\/](core[\\/]values|cli))?$/, sep) : 'node_modules';
+const OWN_FOLDER = typeof __dirname === 'string' ? __dirname.replace(/([\\/]core[\\/]values)?$/, sep) : 'node_modules';
 
 /** Input that cannot be used, as opposed to a bug. Its stack holds the message and the one line that gave the input. */
 export class InputError extends Error {

@@ -1,5 +1,5 @@
 /** The prop `variable`, and how a class's own proxy variable is filled. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Diagnostic, invalidProp } from '../../../core/documents';
 import * as s from '../../../core/props/schema';
 import {
