@@ -96,7 +96,7 @@ function obstacle(holder: Manifest, sets: Manifest[], served: Topology[], run: A
   );
   if (strangers.length > 0) {
     const names = series(strangers.map(({ object }) => formatRef(refOf(object))));
-    const message = `The add-ons in the ${data.holder} get no proxy, as they also go to ${names}, which is not behind this proxy.`;
+    const message = `The add-ons in the ${data.holder} get no proxy, as they are also applied to ${names}, which is not behind this proxy.`;
     const fix = `Give the clusters of each proxy a ClusterResourceSet and a ${kindOf(holder)} of their own.`;
     return [['proxy'], { id: 'shared-add-ons', data, message, fix }];
   }
@@ -104,7 +104,7 @@ function obstacle(holder: Manifest, sets: Manifest[], served: Topology[], run: A
   const name = `${credentials.secretName}-add-ons`;
   if (sets.every((set) => namedItem(set, RESOURCES, name))) return undefined;
   const message = `The add-ons in the ${data.holder} get no proxy, as the Secret ${credentials.secretName} with its login is not in the workload cluster.`;
-  const fix = `Add { kind: Secret, name: ${name} } to the resources of its ClusterResourceSet. Give that Secret the type ${RESOURCE_SET_SECRET}, and as its text a Secret ${credentials.secretName} with the keys HTTP_PROXY and HTTPS_PROXY for each of the add-ons' namespaces.`;
+  const fix = `Add { kind: Secret, name: ${name} } to the resources of its ClusterResourceSet. That Secret must have the type ${RESOURCE_SET_SECRET}, and hold the manifest of a Secret ${credentials.secretName} with the keys HTTP_PROXY and HTTPS_PROXY for each of the add-ons' namespaces.`;
   return [['proxy', 'credentials'], { id: 'add-on-login', data, message, fix }];
 }
 

@@ -102,7 +102,7 @@ export function gated(diagnostic: Diagnostic, { platforms, running }: AuditPlan,
 
 /** No rule can miss what is not there, so the patched objects are compared with the generated ones. */
 export function lostSettings(before: readonly Topology[], after: readonly Topology[]): Diagnostic[] {
-  const fix = 'Remove the patch or override that takes it out.';
+  const fix = 'Remove the patch or override that deletes it.';
   const isLost = (amountIn: (topology: Topology) => number): boolean =>
     after.some((each, index) => amountIn(each) < amountIn(before[index] ?? each));
   if (isLost((topology) => Number(isProxied(topology)))) {

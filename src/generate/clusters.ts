@@ -51,8 +51,8 @@ function writeNewCluster(
   }
   if (topology.settings.every(({ isInherited }) => isInherited))
     return [kind.configure(topology, request, inventory), ...configureBlocks(inventory, props, request, [topology])];
-  const message = 'Overrides, variables or files set a proxy of their own beside this one.';
-  const fix = 'Take that out. To keep a list as it is, use pinnedNoProxy.';
+  const message = 'The overrides, variables or files already set a proxy, which conflicts with this one.';
+  const fix = 'Remove that proxy. To keep its noProxy unchanged, use pinnedNoProxy.';
   return [{ objects: [], diagnostics: [invalidProp(['proxy'], { id: 'second-proxy', message, fix })] }];
 }
 
@@ -65,7 +65,7 @@ export function configureNewCluster(kind: ClusterKind, props: Named<CommonProps>
   const [topology] = readPlatform(kind.platform, inventory);
   if (request && topology?.object !== cluster) {
     const message = 'The overrides make the object something other than a cluster.';
-    const fix = 'Leave apiVersion and kind alone.';
+    const fix = 'Remove apiVersion and kind from the overrides.';
     return { platforms: [], diagnostics: [invalidProp(['overrides'], { id: 'not-a-cluster', message, fix })] };
   }
   const written = topology ? writeNewCluster(kind, topology, props, request) : [];

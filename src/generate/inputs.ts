@@ -70,8 +70,8 @@ export function recordBeside(
       annotate(object, key, typeof value === 'string' ? value : unique([...own, ...value]));
       return [];
     }
-    const message = `Its annotation ${key} says ${quote(own.join(','))}, which is kept in the place of ${quote(value)}.`;
-    const fix = 'Remove the annotation if the prop is right, or else acknowledge this.';
+    const message = `Its annotation ${key} says ${quote(own.join(','))}, so the prop's value ${quote(value)} is ignored.`;
+    const fix = 'Remove the annotation if the prop is right, or else acknowledge left-alone.';
     return leftAlone(prop, { id: 'annotation-kept', data: { key }, message, fix });
   });
 }
@@ -82,6 +82,9 @@ export function readAlone(kind: ClusterKind, [own = {}, ...others]: readonly Man
   const inventory = createInventory([cluster, ...others]);
   if (!props.proxy) recordInputs(kind, cluster, kind.addresses(cluster, inventory), props);
   const [topology] = readPlatform(kind.platform, inventory);
-  if (!topology) throw new InputError(`The overrides or the patches of ${nameOf(cluster)} make no cluster.`);
+  if (!topology)
+    throw new InputError(
+      `The overrides or the patches of ${nameOf(cluster)} turn it into something other than a cluster.`,
+    );
   return topology;
 }

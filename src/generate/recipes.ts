@@ -91,10 +91,10 @@ export const OWN_CLUSTER = 'ClusterProxy';
 /** Without a proxy, the manifests lose one that was imported, and are otherwise only kept from pruning. */
 export const ownClusterSchema = clusterProxySchema.extend({
   proxy: corporateProxy.optional(),
-  /** Names its file, and is what `--cluster` takes. */
+  /** The name of its output file, and the value for `--cluster`. */
   name: s.label,
   /**
-   * Tells it from another cluster of that name.
+   * Distinguishes it from another cluster with the same name.
    * @default that of its manifests
    */
   namespace: s.label.optional(),

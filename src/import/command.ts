@@ -12,9 +12,9 @@ import { importClusters, type Imported, writeImported } from '.';
 const MAX_SHOWN = 10;
 
 const ACKNOWLEDGED =
-  'These have a warning that import has acknowledged, so that nothing rolls. Delete its line under acknowledge to have synth fix it:';
+  'import acknowledged these warnings, so that no nodes roll. Delete a line under acknowledge to let synth fix it:';
 const LEFT_TO_VARIABLES =
-  "The proxy's login is left to these environment variables. Any other value than today's rolls the nodes:";
+  "synth reads the proxy's login from these environment variables. A value that differs from today's rolls the nodes:";
 const LOGIN_ADVICE =
   "synth would write that login into its output, so it stops until you choose. Change credentials to { placeholder } and run diff, or add acknowledge: { 'exposed-credentials': 'the reason' } to the cluster.";
 
@@ -46,10 +46,13 @@ function reportOf({ clusters, missing, secrets, leftOut }: Imported, out: string
   return [
     `Wrote ${count(clusters.length, 'cluster')} to ${fleet}.${changes.length + errors.length === 0 ? ' synth rolls none of them.' : ''}`,
     // Each is named, however many they are: each is a rollout, or a warning that is no longer shown.
-    ...section('synth would mend these, and so roll their nodes. pinnedNoProxy keeps a list as it is:', changes),
+    ...section(
+      'synth would fix these clusters, which rolls their nodes. To keep a noProxy unchanged, set pinnedNoProxy:',
+      changes,
+    ),
     ...section(ACKNOWLEDGED, warnings),
-    ...section('synth refuses these until they are mended or acknowledged:', firstFew(errors)),
-    ...section('These have proxy: false, so synth changes nothing of their proxy:', firstFew(unmanaged)),
+    ...section('synth stops until these errors are fixed or acknowledged:', firstFew(errors)),
+    ...section('These have proxy: false, so synth leaves their proxy settings unchanged:', firstFew(unmanaged)),
     ...[...groupBy(missing, ({ command }) => command)].flatMap(([command, own]) =>
       section(
         `The input lacks these. Import again, with the output of: ${command}`,
@@ -60,11 +63,14 @@ function reportOf({ clusters, missing, secrets, leftOut }: Imported, out: string
     ...(variables.length > 0 ? ['', LOGIN_ADVICE] : []),
     // Each is named, as each is a file that a fresh clone lacks.
     ...section(
-      `These are not known to be free of secrets, so they are in ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so keep it as you would a secret:`,
+      `These values may hold secrets, so they were moved to ${join(out, PRIVATE_FOLDER)}, which Git ignores. synth needs that folder, so store it like a secret:`,
       secrets.privateTexts.map(({ file, from }) => `${file}: ${from}`),
     ),
     ...(kinds.length > 0
-      ? ['', `Left out, as they are Secrets or no cluster names them: ${series(kinds)}. Keep them from being pruned.`]
+      ? [
+          '',
+          `Left out, as they are Secrets or no cluster refers to them: ${series(kinds)}. Make sure that your GitOps tool does not prune them.`,
+        ]
       : []),
     '',
     `Next: cdk8s-noproxy synth ${/^[\w./-]+$/.test(fleet) ? fleet : shellQuoted(fleet)} --out dist`,

@@ -117,7 +117,7 @@ export function writeImported(folder: string, files: ReadonlyMap<string, string>
   const fix = 'Use another --out.';
   writingTo(folder, fix, () => {
     const taken = existsSync(folder) && all.find(({ path }) => lstatSync(path, { throwIfNoEntry: false }));
-    if (taken) throw new InputError(`${taken.path} is there already, so nothing was written. ${fix}`);
+    if (taken) throw new InputError(`${taken.path} already exists, so nothing was written. ${fix}`);
     // The fleet file comes last, so that a killed run leaves none.
     createFiles(all.reverse());
   });

@@ -50,7 +50,7 @@ export class Secrets {
     const spellingOf = (text: string): string | undefined =>
       Object.keys(SPELLINGS).find((name) => SPELLINGS[name]?.(typed) === text);
     if (!user || isToken(user) || hasPlaceholder(user) || !spellingOf(written)) {
-      const description = `all that stands before the @ in the proxy's URL of ${owner}`;
+      const description = `everything before the @ in the proxy's URL of ${owner}`;
       const loginEnv = this.variableFor(userinfo, 'PROXY_LOGIN', description);
       this.marked.set(`${userinfo}@`, `${markFor(loginEnv, 'typed')}@`);
       return { loginEnv };

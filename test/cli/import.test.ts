@@ -330,9 +330,9 @@ test("no cluster and no part of one is dropped, and an application's SOPS file i
   expect(kindsOf(output)).toEqual(kindsOf([...agent, ...TALOS]));
 });
 
-test('it says what synth would mend, and check says that the fix rolls', () => {
+test('it says what synth would fix, and check says that the fix rolls', () => {
   const { stderr, cwd } = imported(loadAll(incident('vks-api-endpoint-not-exempt')));
-  expect(stderr).toMatch(/would mend.*\n {2}Cluster team-a\/orders: rolls-nodes, to add .*10\.60\.4\.10/);
+  expect(stderr).toMatch(/would fix.*\n {2}Cluster team-a\/orders: rolls-nodes, to add .*10\.60\.4\.10/);
   expect(felt(cwd)).toMatchObject([{ impact: 'rolls-nodes' }]);
   expect(cli(['check', 'dump.yaml'], { cwd }).stdout).toContain(
     'Add 10.60.4.10 to systemProxy.noProxy. That rolls the nodes',
@@ -357,7 +357,7 @@ test.each([
   for (const { kind, spec } of objects) given.damage[kind]?.(spec);
   const { stderr, cwd, fleet } = imported(objects);
   const rulesIn = (path) => cliJson(['check', path], { cwd }).findings.map((finding) => finding.rule);
-  expect(stderr).toMatch(new RegExp(`import has acknowledged.*\\n  ${cluster}: ${rule}\\n`));
+  expect(stderr).toMatch(new RegExp(`import acknowledged.*\\n  ${cluster}: ${rule}\\n`));
   expect([rulesIn('dump.yaml'), felt(cwd)]).toEqual([expect.arrayContaining([rule]), []]);
 
   writeFileSync(join(cwd, 'out', 'fleet.yaml'), dump(changed(fleet(), { 'clusters.0.acknowledge': undefined })));
@@ -395,7 +395,7 @@ test('it overwrites nothing', () => {
   const cwd = scratch({ 'a.yaml': incident('vks-api-endpoint-not-exempt'), 'out/clusters/orders.yaml': 'mine' });
   expect(cli(['import', 'a.yaml', '--out', 'out'], { cwd })).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('is there already'),
+    stderr: expect.stringContaining('already exists'),
   });
   expect([readdirSync(join(cwd, 'out')), read(cwd, 'out/clusters/orders.yaml')]).toEqual([['clusters'], 'mine']);
 });

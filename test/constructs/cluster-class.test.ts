@@ -216,7 +216,7 @@ describe('a class', () => {
       Array(10).fill(`${WORKER}/files/-`),
     );
     patches[0].definitions[0].jsonPatches[0].valueFrom.template = template.replace('/etc/', '/etc/proxy/');
-    expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/cannot be worked out/);
+    expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/cannot be evaluated/);
   });
 
   test.each([
@@ -236,7 +236,7 @@ describe('a class', () => {
   test('whose patch renders null for a list is refused for that', () => {
     const valueFrom = { template: '{{ range .extra }}\n- {{ . }}\n{{ end }}' };
     const patches = [classPatch('extra', [{ op: 'add', path: `${WORKER}/preKubeadmCommands`, valueFrom }])];
-    expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/if only as \[\]/);
+    expect(errorOf(() => through([classCluster(), ...ownClass({ patches })]))).toMatch(/even if it is empty/);
   });
 
   test('loses the old proxy, entry and CA to new ones', () => {
@@ -267,7 +267,7 @@ describe('a class', () => {
   test.each([
     ['is not in the input', [classCluster()], /Add the class and its templates/],
     ['lacks a template', objects.filter(({ metadata }) => metadata.name !== 'other'), /KubeadmConfigTemplate other/],
-    ['has no cluster', ownClass(), /has no Cluster/],
+    ['has no cluster', ownClass(), /without a Cluster/],
   ])('that %s is refused', (_, given, cause) => expect(errorOf(() => through(given))).toMatch(cause));
 });
 
@@ -385,7 +385,7 @@ describe("a class's own variable", () => {
       path: 'spec.topology.variables[0].value',
       message: expect.stringContaining('10.96.0.1'),
     });
-    expect(errorOf(() => through(objects))).toMatch(/name that in variable/);
+    expect(errorOf(() => through(objects))).toMatch(/describe it in the prop variable/);
   });
 });
 

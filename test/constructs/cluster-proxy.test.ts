@@ -316,7 +316,7 @@ test('what it cannot configure is refused, and not passed over', () => {
   expect(errorOf(() => through([{ apiVersion: 'v1', kind: 'ConfigMap' }]))).toMatch(/There is no HostedCluster/);
   expect(
     errorOf(() => through(vks({ proxy: undefined, clusterClass: 'ours' }).objects, { network: VKS.network })),
-  ).toMatch(/not known where the class "ours" keeps a proxy/);
+  ).toMatch(/class "ours" is not in the input/);
 });
 
 test('two clusters that lack the same entry are each named', () => {

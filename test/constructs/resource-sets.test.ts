@@ -245,7 +245,7 @@ describe('two clusters of a fleet that one set selects', () => {
   });
 
   test('are refused if one is not behind that proxy', () => {
-    expect(synthOf({ proxy: false }).stderr).toContain('also go to Cluster prod/b');
+    expect(synthOf({ proxy: false }).stderr).toContain('also applied to Cluster prod/b');
   });
 });
 

@@ -81,7 +81,7 @@ test.each([
     'nothing',
   ],
   [{}, { [`${CONFIG}.joinConfiguration.nodeRegistration.taints`]: [] }, 'rolls-nodes', 'joinConfiguration'],
-  [{}, { [`${CONFIG}.initConfiguration.skipPhases`]: ['a'] }, 'none', 'when a cluster is made'],
+  [{}, { [`${CONFIG}.initConfiguration.skipPhases`]: ['a'] }, 'none', 'when a cluster is created'],
   [
     { [`${CONFIG}.initConfiguration.skipPhases`]: ['b'] },
     { [`${CONFIG}.initConfiguration.skipPhases`]: ['a'] },

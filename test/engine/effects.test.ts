@@ -105,7 +105,7 @@ test.each([
   ['vks', 'Cluster', { [`${POOL}.rollout.after`]: '2020-01-01T00:00:00Z' }, 'rolls-nodes', 'rolls workers'],
   ['vks', 'Cluster', { 'spec.topology.rolloutAfter': '2020-01-01T00:00:00Z' }, 'none', 'nothing'],
   ['vks', 'Cluster', { 'spec.topology.controlPlane.replicas': 1 }, 'deletes', 'the control plane'],
-  ['vks', 'Cluster', { 'spec.topology.version': 'v1.20.1' }, 'refused', 'only up'],
+  ['vks', 'Cluster', { 'spec.topology.version': 'v1.20.1' }, 'refused', 'refuses a downgrade'],
   [
     'vks',
     'Cluster',

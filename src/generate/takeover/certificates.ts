@@ -78,8 +78,8 @@ export function certificatesLeft(text: Text, fingerprints: readonly string[]): D
   return held
     .filter(({ fingerprint }) => fingerprints.includes(fingerprint))
     .map(({ name, fingerprint }) => {
-      const message = `The CA ${quote(name)} is no longer declared, but it stands here too, where it cannot be taken out.`;
-      const fix = 'Take it out here, or declare it in additionalTrustedCa.';
+      const message = `The CA ${quote(name)} is no longer declared, but it is also here, where it cannot be removed automatically.`;
+      const fix = 'Remove it here, or declare it in additionalTrustedCa.';
       return cannotRewrite(text, '-----BEGIN', { id: 'ca', data: { ca: fingerprint }, message, fix });
     });
 }

@@ -9,8 +9,8 @@ export function leftInClass(before: PlatformTopology, dropped: Dropped, hasProxy
   const { object, platform, inventory } = before;
   const after = { ...before, ...platform.readers[typeOf(object)]?.(object, inventory, {}) };
   const left = (place: Place, what: string, text?: string): Diagnostic => {
-    const message = `Its class still gives the nodes ${what}, which is no longer declared. A class is not rewritten, as it serves other clusters too.`;
-    const problem = { id: 'class', data: { what }, message, fix: 'Take it out here, or declare it again.' };
+    const message = `Its class still gives the nodes ${what}, which is no longer declared. The class is not edited, because other clusters use it too.`;
+    const problem = { id: 'class', data: { what }, message, fix: 'Remove it here, or declare it again.' };
     return cannotRewrite({ place: after.originOf?.(place) ?? place }, text, problem);
   };
   const entries = ownEntries(after).filter((entry) => dropped.entries.includes(entry));

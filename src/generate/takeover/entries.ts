@@ -41,12 +41,12 @@ export function entriesLeft(text: Text, entries: readonly string[]): Diagnostic[
   return pieces
     .filter((piece) => isAmong(entries, piece))
     .map((entry) => {
-      const message = `${entry} is no longer declared, but it is still listed here, in a script or a form that is not rewritten.`;
+      const message = `${entry} is no longer declared, but it is still listed here, in a script or a format that cannot be edited automatically.`;
       return cannotRewrite(text, entry, {
         id: 'entry',
         data: { entry },
         message,
-        fix: 'Take it out here, or declare it again.',
+        fix: 'Remove it here, or declare it again.',
       });
     });
 }

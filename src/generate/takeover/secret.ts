@@ -29,7 +29,7 @@ export function replaceSecret(
       (url) => !proxies.map(originOf).includes(originOf(url)),
     );
     if (!hasMoved || credentials.revision !== undefined) return [];
-    const message = `The proxy moves, but nodes read its URLs from the Secret ${secretName}, and only when they first boot.`;
+    const message = `The proxy's address changes, but nodes read its URLs from the Secret ${secretName}, and only when they first boot.`;
     const fix = 'Write the new URLs into that Secret. Then set credentials.revision, which replaces the nodes.';
     const about = { rule: 'old-setting', id: 'secret', data: { secretName }, message, fix };
     return [untilAcknowledged({ ...about, severity: 'error', prop: ['proxy', 'httpProxy'] })];

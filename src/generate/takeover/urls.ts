@@ -71,12 +71,13 @@ function successorOf(
 
   const because = (id: string, message: string, fix: string): Message => ({ id, message, fix });
   const what = isDeclared ? 'the proxy without its declared login' : `the old proxy ${originOf(url)}`;
-  const fix = `Write ${withUserinfo(wanted, undefined)} here${needsLogin ? ' with the login' : ''}, or take the URL out.`;
-  if (text.isScript) return because('script', `This script names ${what}, and a script is not rewritten.`, fix);
+  const fix = `Write ${withUserinfo(wanted, undefined)} here${needsLogin ? ' with the login' : ''}, or remove the URL.`;
+  if (text.isScript)
+    return because('script', `This script uses ${what}, and scripts are not edited automatically.`, fix);
   const isUnfillable = credentials?.kind === 'secret' || (credentials?.kind === 'placeholder' && text.place.encoded);
   if (needsLogin && (login === undefined || isUnfillable)) {
     const why = login === undefined ? 'where every user of the machine could read it' : 'where it cannot be filled in';
-    return because('login', `This names ${what}. The login is not written here, ${why}.`, fix);
+    return because('login', `This file uses ${what}. The login is not written here, ${why}.`, fix);
   }
   const next = withUserinfo(isDeclared ? url : wanted, needsLogin ? splitProxyUrl(wanted).userinfo : undefined);
   return /^\s*(Default)?Environment=/.test(line) ? next.replaceAll('%', '%%') : next.replace(/\/$/, '');
@@ -104,8 +105,8 @@ export function rewriteUrls(objects: readonly Manifest[], former: FormerProxy, r
       if (!(isUrl || isHost) || (text.isScript && /^\s*#/.test(line))) return url;
       // A template has spaces, so it is not matched as the login that it is.
       if (line.endsWith('}}@') && declared.some((each) => originOf(each) === originOf(url))) return url;
-      const message = `This names ${host}, which is no longer the declared proxy, in a form that is not rewritten.`;
-      const left = { id: 'host', message, fix: request ? 'Write the new proxy here.' : 'Take it out.' };
+      const message = `${host} is no longer the declared proxy, but it is still used here, in a format that cannot be edited automatically.`;
+      const left = { id: 'host', message, fix: request ? 'Write the new proxy here.' : 'Remove it.' };
       const next = request && isUrl ? successorOf(url, line, text, former, request) : left;
       if (typeof next === 'string') return next;
       diagnostics.push(cannotRewrite(text, url.slice(url.lastIndexOf('@') + 1), { ...next, data: { host } }));

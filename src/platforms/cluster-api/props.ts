@@ -5,7 +5,7 @@ import type { KnownFields } from '../../model/writing';
 
 export const autoScalingShape = {
   /**
-   * Bounds for the cluster autoscaler, which you install yourself, in the place of `replicas`.
+   * Writes the cluster autoscaler's annotations instead of `replicas`. Install the autoscaler yourself.
    * @default a fixed size
    */
   autoScaling: z.strictObject({ min: z.int().min(0), max: z.int().min(1) }).optional(),

@@ -17,9 +17,10 @@ import {
 
 export const bootFetch: Rule<Topology & { readonly provider?: ProviderFacts }> = {
   id: 'boot-fetch',
-  summary: "A provider's machines fetch their bootstrap data before any file is written, and so without the proxy.",
+  summary:
+    "A provider's machines fetch their bootstrap data before the proxy's files are written, so that call cannot use the proxy.",
   remedy:
-    'Let the nodes reach that host without the proxy, as through a VPC endpoint or a NAT gateway, and acknowledge this.',
+    'Let the nodes reach that host without the proxy, for example through a VPC endpoint or a NAT gateway. Then acknowledge this rule.',
   check(topology, { generating }) {
     const { row, spec, machineTemplates = [] } = topology.provider ?? {};
     if (!isProxied(topology) || hasGateway(topology)) return [];
@@ -27,7 +28,7 @@ export const bootFetch: Rule<Topology & { readonly provider?: ProviderFacts }> =
     const machines = machineTemplates.filter((object) => kindOf(object).endsWith('MachineTemplate'));
     const hosts = machines.flatMap((each) => row?.bootFetch?.(valueAt(each, ['spec', 'template', 'spec']), spec) ?? []);
     return unique(hosts).map((name): Problem => {
-      const message = `Machines fetch their bootstrap data from ${name} before any file is written, so without the proxy. With no other way there, they never boot.`;
+      const message = `Machines fetch their bootstrap data from ${name} before they have the proxy. Unless they can reach that host directly, they never boot.`;
       const [severity, place] = [generating ? 'warning' : 'info', { object: topology.object, path: [] }] as const;
       return { id: 'before-files', data: { host: name }, severity, message, fix: bootFetch.remedy, place };
     });
@@ -37,8 +38,9 @@ export const bootFetch: Rule<Topology & { readonly provider?: ProviderFacts }> =
 export const addOnProxy: Rule = {
   id: 'add-on-proxy',
   summary:
-    "A ClusterResourceSet's cloud provider or CSI driver lacks the proxy that it needs, or sends the infrastructure's API or the metadata service to it.",
-  remedy: 'Give it the variables, with those hosts in NO_PROXY. ClusterProxy does that whenever it changes the nodes.',
+    "A ClusterResourceSet's cloud provider or CSI driver lacks the proxy that it needs, or calls the infrastructure's API or the metadata service through the proxy.",
+  remedy:
+    'Give it the proxy variables, with those hosts in NO_PROXY. ClusterProxy does that whenever it changes the nodes.',
   check(topology, { inventory }) {
     const sets = isProxied(topology) ? resourceSetsOf(topology.object, inventory) : [];
     const holders = unique(sets.flatMap((set) => holdersOf(set, inventory)));
@@ -66,7 +68,8 @@ function addOnProblem(object: Manifest, place: Place, routes: readonly Route[]):
     const message = `${workload}, which a ClusterResourceSet applies, ${what}, so nodes or volumes never become ready.`;
     return { id, data: { workload }, severity: 'warning', message, fix, place };
   };
-  if (missed) return problem('missing-entry', `dials ${missed} through the proxy`, `Add ${missed} to its NO_PROXY.`);
-  const lacks = "has no proxy. Unless its cloud's API is reached without one, that fails";
+  if (missed)
+    return problem('missing-entry', `connects to ${missed} through the proxy`, `Add ${missed} to its NO_PROXY.`);
+  const lacks = "has no proxy. Without a direct way to its cloud's API it fails";
   return settings.length === 0 && dials === 'outside' ? problem('no-proxy', lacks, addOnProxy.remedy) : undefined;
 }

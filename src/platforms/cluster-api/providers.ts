@@ -53,7 +53,8 @@ const AWS: Provider = {
     if (type === 'disabled') return {};
     // A network load balancer has the region after `elb`. A classic one, the default, and an application one have it before.
     const suffix = region && (type === 'nlb' ? `.elb.${region}.${domain}` : `.${region}.elb.${domain}`);
-    const hint = "It is the load balancer's DNS name, which no range covers. An AWSCluster with spec.region tells it.";
+    const hint =
+      "It is the load balancer's DNS name, which no IP range covers. Set spec.region in the AWSCluster, and it is derived.";
     return { is: 'name', suffix, hint };
   },
   makesGateway(spec) {
@@ -111,7 +112,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
   [`VSphereCluster.${GROUP}`]: { servers: ['server'] },
   [`VSphereCluster.vmware.${GROUP}`]: {
     endpoint: () => ({
-      hint: "The Supervisor's load balancer assigns it, so write that one's range, as in loadBalancers: [10.20.30.0/24].",
+      hint: "The Supervisor's load balancer assigns it, so write its range, as in loadBalancers: [10.20.30.0/24].",
     }),
     hasSupervisor: true,
   },
@@ -147,6 +148,6 @@ export function whyManaged(kind = ''): string | undefined {
   const service = MANAGED_CONTROL_PLANES[kind.replace(/Template$/, '')];
   return (
     service &&
-    `its ${kind} is a managed control plane, which ${service} runs, and this package writes no proxy for the nodes of such a service`
+    `its ${kind} is a managed control plane, which ${service} runs, and a proxy cannot be written for the nodes of such a service`
   );
 }

@@ -127,7 +127,7 @@ export function serversIn(holders: readonly Manifest[]): string[] {
 }
 
 const ONLY_ONCE =
-  'is ApplyOnce, so running clusters miss the change. Delete it with --cascade=orphan, and make it again with strategy: Reconcile.';
+  'has the strategy ApplyOnce, so running clusters miss the change. Delete it with --cascade=orphan, and create it again with strategy: Reconcile.';
 
 /** How the objects within a ConfigMap or a Secret reach their clusters, if a set applies them. */
 export function appliedBySet(holder: Manifest, inventory: Inventory): Applied | undefined {

@@ -54,7 +54,7 @@ export function rollEffects(pool: Pool, causes: readonly string[], [was, is]: Ho
   if (is) return rolls([pool], causes, `they keep the old settings ${is}`);
   const maybe = `reaches the running machines of ${pool.name} only if its provider replaces them. If it does not, replace them yourself`;
   if (isLeft) return changeOf(causes, 'unknown', maybe);
-  const freed = `Nothing holds ${pool.name} back any more, so it rolls if an earlier change is waiting.`;
+  const freed = `The rollout of ${pool.name} is no longer paused or manual, so it rolls if an earlier change is waiting.`;
   return causes.length > 0 ? rolls([pool], causes) : effectIf(was, 'unknown', freed);
 }
 
@@ -72,6 +72,6 @@ export function clusterEffects(fields: FieldChanges): Effect[] {
   const network = below('spec.clusterNetwork', 'pods services serviceDomain');
   const changed = fields.take(...network, 'spec.controlPlaneEndpoint').filter(isSet);
   fields.take(...CLUSTER_REFS.filter((reference) => !isSet(reference)));
-  const why = 'the CRD admits it, but Cluster API never applies it to a running cluster';
+  const why = 'the CRD accepts it, but Cluster API never applies it to a running cluster';
   return [...refused(changed, why), ...takeKnown(fields).effects];
 }

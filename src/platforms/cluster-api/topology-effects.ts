@@ -64,7 +64,7 @@ export function topologyEffects(
   const [pools, causes] = [rolling.map(({ pool }) => pool), rolling.flatMap((each) => each.causes)];
   const step = minorStep(stringAt(before, [...TOPOLOGY, 'version']), stringAt(after, [...TOPOLOGY, 'version']));
   const hasPlan = words('kubernetesVersions upgrade').some((key) => valueAt(classes[1], ['spec', key]));
-  const why = `${WEBHOOK} lets it go only up, and without an upgrade plan by one minor version`;
+  const why = `${WEBHOOK} refuses a downgrade, and without an upgrade plan it refuses to skip a minor version`;
   return [
     ...clusterEffects(fields),
     ...refused(step < 0 || (step > 1 && !hasPlan) ? ['spec.topology.version'] : [], why),

@@ -95,8 +95,8 @@ export function isRendered(template: Manifest, inventory: Inventory): boolean {
 /** For an input that has a class, and none of its clusters. */
 export function classWithoutCluster(inventory: Inventory): Message | undefined {
   const [name] = inventory.ofType(CLASS).map(nameOf);
-  const message = `The class ${name} has no Cluster here. Its patch takes the list from each Cluster, as that depends on the cluster's endpoint and service network.`;
-  const fix = "Give the class together with each cluster's manifests.";
+  const message = `The class ${name} is in the input without a Cluster. noProxy depends on each cluster's endpoint and service network, so it is written into the Cluster.`;
+  const fix = 'Add a Cluster that uses the class to the same manifests.';
   return name === undefined ? undefined : { id: 'class-without-cluster', data: { class: name }, message, fix };
 }
 
@@ -134,7 +134,7 @@ export function undefinedVariables(cluster: Manifest, inventory: Inventory): Pro
       if (known.includes(variable)) return [];
       const message = `The class ${nameOf(owner)} does not define the variable ${variable}, so the Cluster is refused.`;
       const meant = nearest(variable, known);
-      const fix = meant ? `Did you mean ${meant}?` : 'Define it in the class, or take it out of the Cluster.';
+      const fix = meant ? `Did you mean ${meant}?` : 'Define it in the class, or remove it from the Cluster.';
       return [{ id: 'undefined-variable', data: { pool, variable }, severity: 'error', message, fix, place }];
     }),
   );

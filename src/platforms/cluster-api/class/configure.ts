@@ -122,9 +122,9 @@ function carry({ object, rendered }: ClassTopology, inventory: Inventory): Diagn
         object: pool.config,
         path: [...(CONFIG_PATHS[typeOf(pool.config)] ?? []), ...changed],
       });
-      const message = `The class ${data.class} writes ${what} itself, which would have to change, and a patch can only add.`;
+      const message = `The class ${data.class} writes ${what} itself. That would have to change, but the generated patch can only add files and commands.`;
       const fix =
-        'If a variable of the class holds the proxy, name that in variable. If not, take the proxy out of the class.';
+        'If a variable of the class holds the proxy, describe it in the prop variable. Otherwise remove the proxy from the class.';
       return [{ ...invalidProp([], { id: 'class-sets-proxy', data: { ...data, what }, message, fix }), place }];
     }
     const files = packed(listAt(after, ['files']).slice(listAt(before, ['files']).length));
@@ -140,8 +140,13 @@ function carry({ object, rendered }: ClassTopology, inventory: Inventory): Diagn
   const final = renderClass(object, inventory);
   const losesOwn = final.pools.some((pool, index) => changedIn(befores[index] ?? {}, configOf(pool)));
   if (!patchFails(final) && !losesOwn && sameJson(final.pools.map(scriptOf), rendered.pools.map(scriptOf))) return [];
-  const message = `A patch of the class ${data.class} writes a list of files or commands for some clusters only, and in a way that leaves no place to add to it.`;
-  return refusal('class-lists-vary', data, message, 'Let the class write that list for every cluster, if only as [].');
+  const message = `A patch of the class ${data.class} writes a list of files or commands for some clusters only, in a way that the generated patch cannot add to.`;
+  return refusal(
+    'class-lists-vary',
+    data,
+    message,
+    'Make the class write that list for every cluster, even if it is empty.',
+  );
 }
 
 /** What is not known of a class, and decides what its nodes need. */
@@ -149,7 +154,7 @@ function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Di
   const plane = stringAt(rendered.cluster, ['spec', 'controlPlaneRef', 'kind']);
   const found = gaps.flatMap(({ id = '', data, missing, fix }) => {
     if (id !== 'patch-unknown') return fix || !rendered.owner ? refusal(id, data, missing, INCLUDE_CLASS) : [];
-    const message = `${missing} It seems to bear on the proxy.`;
+    const message = `${missing} It may affect the proxy.`;
     return fix ? notWritten(['proxy'], { id, data, message, fix: 'Simplify its template or its condition.' }) : [];
   });
   if (found.length > 0 || plain.machines.length > 0) return found;

@@ -101,7 +101,7 @@ function renderedEffects(comparison: Comparison<ClassTopology>): Effect[] {
     const isOwnEdited = fields.take([...keys, 'variables'], [...keys, 'class']).length > 0;
     if (causes.length > 0 || !(from.isOpaque || to.isOpaque)) return causes;
     if (proxy.length === 0 && (isEdited || isOwnEdited))
-      unknown(`Not all that the class gives ${name} can be worked out, so whether that rolls is not known.`);
+      unknown(`Some of the class's patches for ${name} cannot be evaluated, so it is not known whether it rolls.`);
     return proxy;
   };
   const classes = [before, after].map(({ owner = {} }) => asV1beta2(owner, owner));
@@ -110,8 +110,8 @@ function renderedEffects(comparison: Comparison<ClassTopology>): Effect[] {
     objects.find(({ kind }) => kind === mapAt(cluster, ['spec', 'infrastructureRef']).kind),
   );
   const changed = old && next ? compare(old, next).rest() : [];
-  const where = `in the ${kindOf(next ?? {})} that the class makes`;
-  if (changed.length > 0) unknown(`What a change of ${series(changed)} ${where} does is not known.`);
+  const where = `in the ${kindOf(next ?? {})} that the class creates`;
+  if (changed.length > 0) unknown(`The effect of a change of ${series(changed)} ${where} is not known.`);
   return [...ofPools, ...effects];
 }
 

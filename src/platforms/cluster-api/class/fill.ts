@@ -24,13 +24,13 @@ const key = s.matching((text) => /^[\w-]+(\.[\w-]+)*$/.test(text), 'a key', 'Wri
 
 export const variableShape = {
   /**
-   * For a ClusterClass that has a proxy variable of its own: where that takes each value.
+   * Set this if your ClusterClass already has a proxy variable. It says where that variable takes each value.
    * @default the class is given a variable and a patch
    */
   variable: z
     .strictObject({
       /**
-       * The variable.
+       * The variable's name.
        * @default none: `url` and the others each name a variable
        */
       name: key.optional(),
@@ -41,7 +41,7 @@ export const variableShape = {
        * @default `url` serves for both
        */
       httpsUrl: key.optional(),
-      /** The key of the list. */
+      /** The key of the `noProxy` list. */
       noProxy: key,
       /**
        * Whether the list is one string with commas, or an array.
@@ -87,13 +87,13 @@ export function fillOwnVariable(topology: ClassTopology, own: OwnVariable, reque
       const isClosed = valueAt(schema, ['properties']) && !valueAt(schema, ['x-kubernetes-preserve-unknown-fields']);
       schema = valueAt(schema, ['properties', each]);
       const message = `The class's variable ${name} has no key ${inner.join('.')}, so the Cluster is refused.`;
-      if (isClosed && !schema) refuse('unknown-key', variable, message, "Name a key of the variable's schema.");
+      if (isClosed && !schema) refuse('unknown-key', variable, message, "Use a key from the variable's schema.");
     }
     return stringAt(schema, ['type']);
   };
   const [listType] = [own.noProxy, own.url, own.httpsUrl].map(typeOf);
   if (sameJson(own.url, own.httpsUrl) && request.httpProxy !== request.httpsProxy)
-    refuse('one-url', own.url, 'The proxy has two URLs, and the variable takes one.', 'Name the other in httpsUrl.');
+    refuse('one-url', own.url, 'The proxy has two URLs, but variable names only one key.', 'Set variable.httpsUrl.');
 
   const settings = readOwnVariable(object, own, routes);
   const [http, https] = urlsFor(settings[0], request);

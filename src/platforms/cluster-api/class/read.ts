@@ -33,8 +33,10 @@ function gapsOf(object: Manifest, { owner, uses, skipped }: Rendered): MissingIn
   const ofNodes = skipped.filter(({ use }) => isBootstrap(use)).map((each) => each.place);
   const ofPatches = uniqueBy(ofNodes, ({ path }) => path.join()).map((at): MissingInput => {
     const matters = MATTERS.test(JSON.stringify(valueAt(owner, at.path)));
-    const missing = `What the patch ${patchAt(at)} of the class ${name} gives the nodes cannot be worked out.`;
-    const fix = matters ? 'Check the control plane and the templates that the class has made.' : undefined;
+    const missing = `The patch ${patchAt(at)} of the class ${name} cannot be evaluated, so what it gives the nodes is not known.`;
+    const fix = matters
+      ? 'Run check on the control plane and the templates that Cluster API has created from the class.'
+      : undefined;
     return { id: 'patch-unknown', data: { patch: patchAt(at) }, place: at, missing, fix };
   });
   return [...ofTemplates, ...ofPatches];

@@ -13,7 +13,7 @@ import type { ClassTopology } from './read';
 function* lostProxies(topology: ClassTopology): Generator<Problem> {
   const { object, rendered } = topology;
   if (patchFails(rendered)) {
-    const message = `The patch ${VARIABLE} of the class ${classNameOf(object)} does not apply to this Cluster, so none of its machines is made or changed.`;
+    const message = `The patch ${VARIABLE} of the class ${classNameOf(object)} does not apply to this Cluster, so none of its machines is created or updated.`;
     const place = { object, path: VARIABLES };
     yield { id: 'patch-fails', severity: 'error', message, fix: 'Run synth again.', place, cannotBeAcknowledged: true };
   }

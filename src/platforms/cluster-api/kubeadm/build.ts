@@ -165,14 +165,14 @@ function poolObjects(props: Props, pool: Pool): Manifest[] {
 function* validateMachines({ platform }: Props, machines: MachineProps, prop: Path): Generator<Diagnostic> {
   const unused = platform.type === 'VSphere' ? ['machineTemplateRef'] : ['cpus', 'memoryMiB', 'diskGiB'];
   for (const key of unused.filter((each) => valueAt(machines, [each]) !== undefined)) {
-    const message = `The platform ${platform.type} has no use for this.`;
+    const message = `The platform ${platform.type} does not use this prop.`;
     const diagnostic = invalidProp([...prop, key], { id: 'unused-by-platform', message, fix: 'Remove it.' });
     yield { ...diagnostic, dependsOn: [['platform']] };
   }
   for (const [index, { content, contentFrom }] of (machines.files ?? []).entries()) {
     const message = 'A file needs exactly one of content and contentFrom.';
     if ((content === undefined) === (contentFrom === undefined))
-      yield invalidProp([...prop, 'files', index], { id: 'file-content', message, fix: 'Give one.' });
+      yield invalidProp([...prop, 'files', index], { id: 'file-content', message, fix: 'Set exactly one of them.' });
   }
 }
 
@@ -188,7 +188,7 @@ function* validateProps(props: Props): Generator<Diagnostic> {
     yield* validateNodeLabels(pool.nodeLabels, ['nodePools', index, 'nodeLabels']);
   }
   if (isFlatcar(props) && props.nodeName?.includes('{{')) {
-    const message = 'Flatcar boots with Ignition, which fills in no cloud-init template.';
+    const message = 'Flatcar boots with Ignition, which does not expand {{ }} as cloud-init does.';
     yield invalidProp(['nodeName'], {
       id: 'jinja-under-ignition',
       message,
@@ -203,7 +203,7 @@ function* validateProps(props: Props): Generator<Diagnostic> {
     yield invalidProp(['apiServer', 'host'], { id: 'vsphere-endpoint-required', message, fix });
   }
   if (props.capiVersion === 'v1beta1' && props.infrastructureVersion === 'v1beta2') {
-    const message = 'No vSphere provider serves v1beta2 beside a Cluster API that lacks it.';
+    const message = 'A vSphere provider that serves v1beta2 needs a Cluster API that serves v1beta2 too.';
     const fix = 'Use v1beta1 here, or v1beta2 for capiVersion.';
     yield invalidProp(['infrastructureVersion'], { id: 'provider-newer-than-capi', message, fix });
   }

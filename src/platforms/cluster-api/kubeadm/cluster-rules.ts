@@ -39,14 +39,14 @@ export function* kubeVipPorts({ controlPlane, endpointPort: wanted }: KubeadmTop
     const place = { object, path: [...path, ...field] };
     const port = numberAt(object, place.path) ?? API_PORT;
     if (port === wanted || stringAt(object, place.path)) continue;
-    const message = `The endpoint's port is ${wanted}, but the bindPort of ${field[0]} is ${port}. kube-vip moves an address and translates no port, so nothing answers.`;
+    const message = `The endpoint's port is ${wanted}, but the bindPort of ${field[0]} is ${port}. kube-vip does not translate ports, so nothing answers at the endpoint.`;
     const fix = `Set ${field.join('.')} to ${wanted}.`;
     yield { id: 'bind-port-differs', data: { field: field[0], port, wanted }, severity: 'error', message, fix, place };
   }
   const port = Number(variable('port') ?? API_PORT);
   if (Number.isNaN(port) || port === wanted) return;
   const message = `The endpoint's port is ${wanted}, but kube-vip's is ${port}.`;
-  const [fix, place] = [`Set its variable port to "${wanted}".`, { ...pod.place, text: 'name: port' }];
+  const [fix, place] = [`Set kube-vip's variable port to "${wanted}".`, { ...pod.place, text: 'name: port' }];
   yield { id: 'vip-port-differs', data: { port, wanted }, severity: 'warning', isUnsafe: true, message, fix, place };
 }
 
@@ -88,15 +88,15 @@ export function unproxiedPools({ machines }: KubeadmTopology): Problem[] {
     const whose = each.isControlPlane ? capitalize(each.label) : `The pool ${each.label}`;
     if (!hasRuntimeDropIn(each) && !mayWriteDropIn(each) && (proxied || hasProxyElsewhere(each))) {
       const though = hasProxyElsewhere(each)
-        ? "it does not read the proxy from /etc/environment, from another unit's drop-in or from another folder"
+        ? `${each.runtime} does not read the proxy from /etc/environment, from another unit's drop-in or from another folder`
         : 'other machines of the cluster have one';
       const message = `${whose} has no proxy drop-in for ${each.runtime}, and ${though}, so images are pulled without the proxy.`;
       const fix = `Add /etc/systemd/system/${each.runtime}.service.d/http-proxy.conf.`;
       return [{ id: 'no-drop-in', data, severity: 'warning', message, fix, place }];
     }
     if (!trusted || each.trust.length > 0 || listAt(each.object, place.path).length === 0) return [];
-    const message = `${whose} lacks the CA that ${trusted.label} is given, so it may not trust the proxy.`;
-    return [{ id: 'no-ca', data, severity: 'warning', message, fix: 'Give it the same file and commands.', place }];
+    const message = `${whose} does not get the CA that ${trusted.label} gets, so TLS through the proxy may fail there.`;
+    return [{ id: 'no-ca', data, severity: 'warning', message, fix: 'Copy the CA file and its commands.', place }];
   });
 }
 

@@ -48,7 +48,7 @@ function configureUnit(context: Context, unit: string): boolean {
   const existing = machines.settings.get(unit);
   if (existing?.noProxy.incomplete) {
     const message = `The drop-in of ${existing.label} has a placeholder or is partly missing from the input, so the proxy cannot be written into it.`;
-    const fix = 'Include its Secret, or take the file out to have it written.';
+    const fix = 'Add its Secret to the input, or remove the file so that a new one is generated.';
     const data = { unit, pool: machines.label };
     context.diagnostics.push(notWritten(['proxy'], { id: 'incomplete-drop-in', data, message, fix }));
     return false;
@@ -87,7 +87,7 @@ function configureMachines(context: Context): void {
   const { label, images } = context.machines;
   const format = isWindows(images) ? 'Windows' : context.machines.format;
   if (format !== 'cloud-config' && format !== 'ignition') {
-    const message = `${capitalize(label)} boots with ${format}, and a proxy is written only for Linux with cloud-config or Ignition.`;
+    const message = `${capitalize(label)} boots with ${format}, but a proxy can be written only for Linux with cloud-config or Ignition.`;
     const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
     context.diagnostics.push(invalidProp([], { id: 'bootstrap-format', data: { pool: label, format }, message, fix }));
     return;
@@ -101,8 +101,8 @@ function configureMachines(context: Context): void {
 }
 
 export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, request) => {
-  const message = 'Neither its control plane nor the bootstrap template of a pool is among the objects.';
-  const missing = { id: 'no-bootstrap-config', message, fix: 'Apply this to a construct that holds them too.' };
+  const message = "The input has neither this cluster's control plane nor a pool's bootstrap template.";
+  const missing = { id: 'no-bootstrap-config', message, fix: "Add them to the cluster's manifests or construct." };
   if (topology.machines.length === 0) return { objects: [], diagnostics: [invalidProp([], missing)] };
   const objects: Manifest[] = [];
   const diagnostics: Diagnostic[] = [];

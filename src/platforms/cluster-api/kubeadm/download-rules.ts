@@ -20,7 +20,8 @@ function lackingProxy({ settings, runtime, downloads }: Machines): (Download & {
 export const unproxiedDownload: Rule<KubeadmTopology> = {
   id: 'unproxied-download',
   summary: "A node's runtime has a proxy, but a command or an installer downloads without one while the node boots.",
-  remedy: 'Let synth or ClusterProxy give the commands the proxy. If the download works without it, acknowledge this.',
+  remedy:
+    'Let synth or ClusterProxy give the commands the proxy. If the download works without the proxy, acknowledge this rule.',
   check: eachConfig((machines) => {
     const found = lackingProxy(machines).filter(({ list }) => list);
     return uniqueBy(found, ({ list }) => list).map(({ list, by, url, place }): Problem => {
@@ -33,11 +34,11 @@ export const unproxiedDownload: Rule<KubeadmTopology> = {
 
 export const unreachableDownload: Rule<KubeadmTopology> = {
   id: 'unreachable-download',
-  summary: 'Ignition, cloud-init or a unit downloads something where no command can give it the proxy and the CA.',
+  summary: 'Ignition, cloud-init or a unit downloads something at boot, and cannot be given the proxy and the CA.',
   remedy: 'Serve it from a host that noProxy covers, put it into the image, or download it in a command.',
   check: eachConfig((machines) =>
     lackingProxy(machines).flatMap(({ list, by, url = 'packages', place }): Problem[] => {
-      const message = `On ${machines.label}, ${by} downloads ${url}, and no file or command can give it the proxy and the CA first, so the node may never boot.`;
+      const message = `On ${machines.label}, ${by} downloads ${url} and cannot be given the proxy and the CA, so the node may never boot.`;
       const [data, fix] = [{ pool: machines.label, by, url }, unreachableDownload.remedy];
       return list ? [] : [{ id: 'before-commands', data, severity: 'warning', isUnsafe: true, message, fix, place }];
     }),

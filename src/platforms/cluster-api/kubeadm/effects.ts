@@ -17,7 +17,7 @@ import {
 import { INIT, JOIN } from '../updates';
 import type { KubeadmTopology, Machines } from './read';
 
-export const A_SECRET = 'A Secret with one of the files';
+export const A_SECRET = 'A Secret that holds a node file';
 const BOOTSTRAP = 'spec.template.spec.bootstrap';
 const REFERENCES: Readonly<Record<string, string>> = {
   infrastructureRef: 'the machine template',
@@ -40,7 +40,7 @@ function refersTo(owner: Manifest, part: Manifest): boolean {
 function firstMachineEffects({ before }: FieldChanges, holds: Holds): Effect[] {
   const setUp = (at: string): unknown =>
     words('nodeRegistration patches skipPhases').map((key) => valueAt(before, dotted(`${at}.${key}`)));
-  if (sameJson(setUp(INIT), setUp(JOIN))) return changeOf([INIT], 'none', 'is read only when a cluster is made');
+  if (sameJson(setUp(INIT), setUp(JOIN))) return changeOf([INIT], 'none', 'matters only when a cluster is created');
   return rollEffects({ name: "the control plane's first machine, if that still runs", replicas: 1 }, [INIT], holds);
 }
 
@@ -80,7 +80,7 @@ export function hasEditedSecret({ files, object }: Machines, before: KubeadmTopo
 /** What is edited under its old name reaches only machines made later. `waiting` are their pools, as far as they are known. */
 export function undelivered(what: string, waiting: readonly string[] = []): Effect {
   const whose = waiting.length > 0 ? ` of ${series(waiting)}` : '';
-  const reason = `${what} changes under its old name, so the running machines${whose} do not get the change. Give it a new name.`;
+  const reason = `${what} changes but keeps its name, so the running machines${whose} do not get the change. Give it a new name.`;
   return { impact: 'not-delivered', reason };
 }
 

@@ -10,9 +10,9 @@ import { type KubeadmTopology, type Machines, runtimesOf } from './read';
 
 const DEFAULT_REGISTRY = 'registry.k8s.io';
 const ADD_ONS =
-  'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Give their manifests too.';
+  'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Pass their manifests too.';
 const UNUSED_MIRROR =
-  'A kubeadm cluster names a mirror, but none of its files tells containerd to use it, so the registries stay required.';
+  'A kubeadm cluster names a mirror, but none of its files tells containerd to use it, so the proxy must still allow the original registries.';
 
 /** Static pods, such as kube-vip's. */
 function imagesInFiles({ files }: Bootstrap): Pull[] {

@@ -121,9 +121,9 @@ export function installCa(context: Context<TrustRequest>, rollsAnyway: boolean):
   const { existingCaName, trustedCaName } = request;
   const store = TRUST_STORES[machines.os];
   if (machines.otherOs && (existingCaName ?? allCertificates(request)[0])) {
-    const message = `Pools with ${machines.os} and with ${machines.otherOs} boot from ${nameOf(machines.object)}, and each system takes the CA in another way.`;
+    const message = `Pools with ${machines.os} and with ${machines.otherOs} both boot from ${nameOf(machines.object)}, but these systems install a CA in different ways.`;
     const problem = { id: 'mixed-systems', data: { pool: machines.label }, message };
-    context.diagnostics.push(notWritten(['os'], { ...problem, fix: 'Give each system a template of its own.' }));
+    context.diagnostics.push(notWritten(['os'], { ...problem, fix: 'Use one template for each system.' }));
   }
   const pathFor = (name: string): string => `${store.folder}/${name}${store.extension}`;
   if (existingCaName) {

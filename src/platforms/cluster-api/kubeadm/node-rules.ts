@@ -21,7 +21,7 @@ export function eachConfig(check: (machines: Machines) => Iterable<Problem>): Ku
 export const dropInSyntax: KubeadmRule = {
   id: 'drop-in-syntax',
   summary:
-    'systemd drops a proxy variable: a single %, a space outside quotes, a quote that is open or typographic, a stray backslash, no [Service] line, or a name without .conf.',
+    'systemd ignores a proxy variable because of a single %, an unquoted space, an unclosed or typographic quote, a stray backslash, a missing [Service] line, or a file name without .conf.',
   remedy: 'Write Environment="NAME=value" under [Service], with %% for each %.',
   check: eachConfig(({ units }) => units.flatMap(({ files }) => files.flatMap(validateUnitFile))),
 };
@@ -39,7 +39,7 @@ function* missingRestarts(machines: Machines): Generator<Problem> {
       id: 'runtime-not-restarted',
       data: { unit, pool: label },
       severity: seenAll ? 'error' : 'warning',
-      message: `${unit} is running before its drop-in is written, and no command makes it reload and restart, so it pulls images without the proxy.`,
+      message: `${unit} is running before its drop-in is written, and no command reloads systemd and restarts it, so it pulls images without the proxy.`,
       fix: `Add ${series(missing.map((command) => `"${command}"`))} to ${provider.before}.`,
       place: commands.length > 0 ? list : setting.place,
       edits: seenAll ? [{ kind: 'append', place: list, items: missing }] : undefined,
@@ -59,7 +59,7 @@ function* unwrappedCalls(plane: Machines): Generator<Problem> {
   for (const list of [plane.provider.before, plane.provider.after]) {
     const script = scriptOf(plane, list).replace(UNSET_PROXY, '');
     if (!script.includes(LOAD_PROXY) || !kubeadmCalls(script).escapes || /\bunset\s.*_proxy/i.test(script)) continue;
-    const message = `The ${list} get the proxy for their downloads, and call kubeadm by a path of their own. It would copy the proxy into the control plane's pods.`;
+    const message = `The ${list} get the proxy for their downloads, and run kubeadm by its path or with their own PATH. kubeadm would then copy the proxy into the control plane's pods.`;
     const fix = 'Put "unset HTTP_PROXY HTTPS_PROXY http_proxy https_proxy" before that call.';
     const place = { object: plane.object, path: [...plane.path, list] };
     yield { id: 'kubeadm-by-path', data: { list }, severity: 'warning', isUnsafe: true, message, fix, place };
@@ -80,7 +80,7 @@ export const exportedProxy: KubeadmRule = {
     if (!command || commands.some(({ value }) => /\bunset\s.*_proxy/i.test(value)))
       return [...unwrappedCalls(controlPlane)];
     const message =
-      "kubeadm runs in the same shell as this export, and copies the proxy into the control plane's pods, whose calls to webhooks and nodes may then go to it.";
+      "kubeadm runs in the same shell as this export, and copies the proxy into the control plane's pods, whose calls to webhooks and nodes may then go to the proxy and fail.";
     const fix = 'Put the variable before the one command that needs it, without export.';
     return [{ id: 'export-before-kubeadm', severity: 'warning', message, fix, place: command.place }];
   },
@@ -100,8 +100,8 @@ export const readableLogin: KubeadmRule = {
     if (own && (own.hiddenUrls || urlFields(own).some(({ value }) => hasPassword(value)))) {
       // It copies every variable with "proxy" in its name, also behind CONTAINERD_, and pulls its first image itself.
       const message =
-        "RKE2 copies the proxy's URLs into its pods in kube-system, so whoever may read those sees the login. It has no setting against that.";
-      const fix = 'Let the proxy know the nodes by their addresses, and give this cluster credentials: false.';
+        "RKE2 copies the proxy's URLs into its pods in kube-system, so anyone who can read those pods sees the login. No RKE2 setting prevents that.";
+      const fix = 'Allow the nodes on the proxy by their addresses, and set credentials: false for this cluster.';
       return [{ id: 'login-in-pods', severity: 'warning', isUnsafe: true, message, fix, place: own.place }];
     }
     const file = units.flatMap(({ files }) => files).find(showsPassword);
@@ -124,10 +124,10 @@ const UNDER_IGNITION: readonly [id: string, isWrong: (file: Json) => boolean, sa
   [
     'no-mode',
     ({ permissions }) => !permissions,
-    'makes no boot data with a file that has no mode',
+    'creates no boot data if a file has no permissions',
     "Add permissions: '0644'.",
   ],
-  ['append', ({ append }) => append === true, 'replaces a file that is to be appended to', 'Give the whole file.'],
+  ['append', ({ append }) => append === true, 'overwrites a file that has append: true', 'Give the whole file.'],
 ];
 
 function breaksJinja({ value }: Field): boolean {
@@ -149,18 +149,18 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
   // RKE2's provider has none of these limits.
   const isKubeadm = machines.provider !== RKE2;
   if (isKubeadm && files.length > MAX_FILES) {
-    const message = `There are ${files.length} files, and Cluster API takes ${MAX_FILES}.`;
+    const message = `There are ${files.length} files, but Cluster API accepts at most ${MAX_FILES}.`;
     yield { ...error, id: 'too-many', message, fix: `${fewerCas}, not a whole store.` };
   }
   for (const { place } of inline.filter(
     (each) => isKubeadm && each.value.length > MAX_CONTENT && each.place.object === object,
   )) {
     const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
-    yield { ...error, id: 'too-long', message, fix: 'Split it, or shorten the list.', place };
+    yield { ...error, id: 'too-long', message, fix: 'Split the file, or shorten its NO_PROXY.', place };
   }
   const bytes = files.reduce((sum, { content }) => sum + (content?.value.length ?? 0), 0);
   if (machineTemplate?.kind === 'VSphereMachineTemplate' && bytes > VSPHERE_BYTES && inline.length === files.length) {
-    const message = `The files have ${bytes} bytes, and about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
+    const message = `The files have ${bytes} bytes, but only about ${VSPHERE_BYTES} fit into a vSphere machine's guestinfo.`;
     yield { ...error, id: 'guestinfo-full', message, fix: `${fewerCas}, and bake large files into the image.` };
   }
   for (const { path: name, place } of format === 'ignition' && isKubeadm ? files : [])
@@ -180,7 +180,7 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
 export const bootstrapFiles: KubeadmRule = {
   id: 'bootstrap-files',
   summary:
-    "A kubeadm configuration's files cannot reach the machine: a path twice, too many or too large, or a broken template.",
+    "A kubeadm configuration's files cannot be delivered: a path is repeated, the files are too many or too large, or a Jinja template is broken.",
   remedy: "Keep each path once, and trust only the proxy's own CA.",
   check: eachConfig(undeliverableFiles),
 };
@@ -193,8 +193,8 @@ function* unrefreshedCas(machines: Machines): Generator<Problem> {
     // Go reads every file in Photon's folder, refreshed or not.
     if (!os || os === 'photon') continue;
     if (os === 'ubuntu' && !path.endsWith('.crt')) {
-      const message = `update-ca-certificates passes over ${path}, as its name does not end in .crt, so the CA is never trusted.`;
-      yield { id: 'not-crt', data: { path }, severity: 'warning', message, fix: 'Rename it.', place };
+      const message = `update-ca-certificates skips ${path}, as its name does not end in .crt, so the CA is never trusted.`;
+      yield { id: 'not-crt', data: { path }, severity: 'warning', message, fix: 'Rename it to end in .crt.', place };
     } else if (!REFRESH.test(machines.script)) {
       const message = `No command runs ${TRUST_STORES[os].refresh} before ${machines.provider.name}, so ${path} is not trusted when images are pulled.`;
       const fix = `Put it first in ${machines.provider.before}${startsEarly(machines, machines.runtime) ? `, and restart ${machines.runtime} after it` : ''}.`;

@@ -7,13 +7,13 @@ import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } fro
 
 export const osShape = {
   /**
-   * The nodes' system, which decides how the CA is installed. `rhel` stands for its relatives too. `KubeadmCluster` boots `flatcar` with Ignition.
-   * @default what the image's name or the configuration shows, or else 'ubuntu'
+   * The nodes' operating system, which decides how the CA is installed. Use `rhel` for its relatives too. `KubeadmCluster` boots `flatcar` with Ignition.
+   * @default detected from the image's name or the configuration; otherwise 'ubuntu', or with Ignition 'flatcar' ('suse' for RKE2)
    */
   os: z.enum(['ubuntu', 'rhel', 'photon', 'flatcar', 'suse']).optional(),
   /**
-   * The container runtime of kubeadm nodes whose configuration names no socket.
-   * @default what the configuration or the image's name shows, or else 'containerd'
+   * The container runtime of kubeadm nodes. A CRI socket in their configuration takes precedence.
+   * @default detected from the configuration or the image's name; otherwise 'containerd'
    */
   runtime: z.enum(['containerd', 'crio']).optional(),
 };
@@ -37,10 +37,10 @@ const reference = z.preprocess(
 const kubeVip = z.strictObject({
   /** @default 'ghcr.io/kube-vip/kube-vip:v0.6.4' */
   image: s.image.optional(),
-  /** @default the one with the default route */
+  /** @default the interface that has the default route */
   interface: s.spelledLike('eth0', 'an interface', /^[\w.-]+$/).optional(),
   /**
-   * Further variables, such as `svc_enable: 'true'` for Services of the type LoadBalancer. They win over ours.
+   * More variables, such as `svc_enable` and `svc_election` for LoadBalancer Services. They override the generated ones.
    * @default none
    */
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
@@ -71,35 +71,35 @@ const platform = z.discriminatedUnion('type', [
      */
     cloneMode: z.enum(['fullClone', 'linkedClone']).optional(),
     /**
-     * How a machine that is deleted is stopped.
+     * How a VM is powered off when its Machine is deleted.
      * @default 'hard'
      */
     powerOffMode: z.enum(['hard', 'soft', 'trySoft']).optional(),
     /**
      * The SHA-1 fingerprint of vCenter's certificate.
-     * @default none: the provider then verifies nothing, which draws a warning
+     * @default none, which is refused until you acknowledge `unverified-vcenter`, as the provider then skips TLS verification
      */
     thumbprint: s.text.optional(),
     /**
-     * A Secret with the keys `username` and `password`.
+     * A Secret with the keys `username` and `password`. Each cluster needs its own, as the provider deletes it with the cluster.
      * @default '<name>-vcenter'
      */
     credentialsSecret: byName.optional(),
     /**
-     * Holds `apiServer.host` on a control plane node. `false` when a load balancer does that.
+     * Serves `apiServer.host` from a control plane node. Set it to `false` if a load balancer does that.
      * @default on
      */
     kubeVip: z.union([z.boolean(), kubeVip]).optional(),
   }),
   z.strictObject({
-    /** Any other provider, whose objects you make yourself. */
+    /** Any other provider. You create its objects yourself. */
     type: z.literal('External'),
     /** The provider's cluster object. */
     infrastructureRef: reference,
     /** The machine template of the control plane, and of each pool that names none. */
     machineTemplateRef: reference,
     /**
-     * The provider's own hosts that nodes dial, such as its API or a metadata address.
+     * The provider's own hosts that nodes connect to, such as its API or a metadata address.
      * @default none
      */
     hosts: z.array(s.host).optional(),
@@ -110,7 +110,7 @@ const file = z.strictObject({
   path: s.spelledLike('/etc/motd', "a file's absolute path", /^\/[^\p{Cc}]*[^/\p{Cc}]$/u),
   /** At most 10,240 characters. */
   content: z.string().max(10240).optional(),
-  /** In the place of `content`. */
+  /** Reads the file from a Secret, instead of `content`. */
   contentFrom: z.strictObject({ secret: z.strictObject({ name: byName, key: s.text }) }).optional(),
   encoding: z.enum(['base64', 'gzip', 'gzip+base64']).optional(),
   owner: s.text.optional(),
@@ -133,7 +133,7 @@ const bootstrapShape = {
    */
   preKubeadmCommands: commands.optional(),
   /**
-   * Your own commands for after kubeadm.
+   * Your own commands, which run after kubeadm.
    * @default none
    */
   postKubeadmCommands: commands.optional(),
@@ -167,7 +167,7 @@ const machineShape = {
    */
   machineTemplateRef: reference.optional(),
   /**
-   * Merged into the KubeadmControlPlane, or the pool's MachineDeployment.
+   * Fields to merge into the KubeadmControlPlane or the pool's MachineDeployment, such as `nodeDeletionTimeoutSeconds`.
    * @default none
    */
   overrides: s.anyMap.optional(),
@@ -178,12 +178,12 @@ export const kubeadmClusterSchema = z.strictObject({
   ...bootstrapShape,
   ...osShape,
   /**
-   * The version of Cluster API's own groups: v1beta2 from its release 1.11.
+   * The API version of Cluster API's own objects. Use v1beta1 up to its release 1.10.
    * @default 'v1beta2'
    */
   capiVersion: capiVersion.optional(),
   /**
-   * The version of the vSphere provider's group: v1beta2 from its release 1.16.
+   * The API version of the vSphere provider's objects. Use v1beta1 up to its release 1.15.
    * @default capiVersion
    */
   infrastructureVersion: capiVersion.optional(),
@@ -210,19 +210,19 @@ export const kubeadmClusterSchema = z.strictObject({
     .strictObject({
       ...apiHostShape,
       /**
-       * The port of the endpoint, and the one that each API server binds.
+       * The port of the endpoint. It is also written to kube-vip and to both `bindPort` fields.
        * @default 6443
        */
       port: s.port.optional(),
     })
     .optional(),
   /**
-   * The control plane's machines. Their files and commands follow the cluster's.
+   * The control plane's machines. Their files and commands come after the cluster's.
    * @default three
    */
   controlPlane: z.strictObject({ ...controlPlaneShape, ...machineShape }).optional(),
   /**
-   * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands follow the cluster's.
+   * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands come after the cluster's.
    * @default one pool, `workers`
    */
   nodePools: z

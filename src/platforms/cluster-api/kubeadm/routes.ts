@@ -121,7 +121,7 @@ export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, boo
     ...precautions(networkRoutes('nodes', networks, 'supervisor', 'warning'), ONLY_FROM_PODS),
     ...providerRoutes(object, provider, bootstraps),
   ];
-  const otherwise = 'one that is told to use the endpoint gives no pod a network';
+  const otherwise = 'a plugin that is set to use the endpoint cannot give pods a network';
   const runtime = [
     ...pluginRoutes(networks),
     ...registryRoutes(object, bootstraps),
@@ -166,7 +166,7 @@ function endpointRoutes(route: Route, { networks }: Addresses, plane: Bootstrap)
   const [ip, machines] = [parseIp(entryOf(route) ?? ''), withRole(networks, 'machines')];
   if (ip && machines.length === 0) return [{ ...route, severity: plane.kubeVip ? 'error' : 'warning' }];
   if (ip && machines.some(({ cidr }) => contains(cidr, ip))) return [route];
-  return precautions([route], "a control plane's kubelet dials its own node instead");
+  return precautions([route], "a control plane's kubelet connects to its own node instead");
 }
 
 /**
@@ -191,7 +191,7 @@ export function controlPlaneRoutes({ addresses, kubelet }: KubeadmRoutes, plane:
   const machines = kubelet.filter((route) => route.purpose === 'machines' && !spare.includes(entryOf(route) ?? ''));
   // Of several machine networks, the control plane is on one.
   const severity = isMissed || (isSure && machines.length === 1) ? 'error' : 'warning';
-  const otherwise = "a control plane never registers: its kubelet dials the API server at its own node's address";
+  const otherwise = "a control plane never registers: its kubelet connects to the API server at its own node's address";
   const own = machines.map(({ purpose, to, destination: range, way }): Route => {
     const destination = range.kind === 'unknown' ? { ...range, isOptional: true } : range;
     return { from: 'kubelets', purpose, to, destination, way, otherwise, severity, isMissed };

@@ -26,7 +26,7 @@ export function vcenterSecretOf(object: Manifest): { id: string; sharedWith(othe
   const { kind, name } = mapAt(object, ['spec', 'identityRef']);
   if (object.kind !== 'VSphereCluster' || kind !== 'Secret' || typeof name !== 'string') return undefined;
   const sharedWith = (other: string): Diagnostic => {
-    const message = `The clusters ${other} and ${nameOf(object)} both take their vCenter login from the Secret ${name}. The provider lets only one of them come up, and deletes the Secret with either.`;
+    const message = `The clusters ${other} and ${nameOf(object)} both take their vCenter login from the Secret ${name}. The provider creates only one of them, and deletes the Secret when either is deleted.`;
     const fix = 'Give each cluster its own credentialsSecret, or leave that prop out.';
     const problem = { id: 'vcenter-login', data: { secret: name, cluster: nameOf(object) }, message, fix };
     const prop = ['platform', 'credentialsSecret'];

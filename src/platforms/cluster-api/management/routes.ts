@@ -49,11 +49,11 @@ function routesOf(cluster: Manifest, inventory: Inventory): Route[] {
   const toApi = call(
     'managed-api-server',
     `the API server of ${name}`,
-    'no Machine gets its node, and no rollout ends',
+    'Machines never find their nodes, and rollouts hang',
   );
   return [
     ...routesTo(endpoint, { ...toApi, mustBeKnown: true }),
-    ...routesTo(servers, call(INFRASTRUCTURE, `the infrastructure's API of ${name}`, 'no machine is made')),
+    ...routesTo(servers, call(INFRASTRUCTURE, `the infrastructure's API of ${name}`, 'no machine is created')),
   ].filter(({ destination }) => destination.kind !== 'unknown' || !isAcknowledged(cluster, UNKNOWN));
 }
 

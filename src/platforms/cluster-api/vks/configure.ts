@@ -31,8 +31,8 @@ function unknownShape(object: Manifest): Diagnostic {
     return invalidProp([], { id: 'tanzu-kind', message: 'This kind can be checked, but not configured.', fix });
   }
   const name = classNameOf(object);
-  const message = `It is not known where the class ${quote(name)} keeps a proxy.`;
-  const fix = `Add the class and its templates to the cluster's manifests. If it has a proxy variable of its own, name that in variable. If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
+  const message = `The class ${quote(name)} is not in the input or not understood, so the proxy cannot be written into it.`;
+  const fix = `Add the class and its templates to the cluster's manifests. If it has a proxy variable of its own, describe that in the prop variable. If it derives from a VKS class, annotate the Cluster with ${SHAPE_ANNOTATION}: current or legacy.`;
   return invalidProp([], { id: 'unknown-class', data: { class: name }, message, fix });
 }
 

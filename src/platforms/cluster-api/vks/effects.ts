@@ -48,7 +48,11 @@ export function opaqueClassEffects(fields: FieldChanges, more: (pool: ClassPool)
 export function vksEffects({ before, after, fields }: Comparison<VksTopology>): Effect[] {
   if (after.object.kind !== 'Cluster')
     return [
-      ...changeOf(fields.take('spec.proxy', 'spec.trust'), 'none', "is taken up at each cluster's next rolling update"),
+      ...changeOf(
+        fields.take('spec.proxy', 'spec.trust'),
+        'none',
+        "takes effect at each cluster's next rolling update",
+      ),
       ...rolls([], fields.take('spec.settings.network.proxy', 'spec.settings.network.trust')),
     ];
   const effects = fields.isChanged ? opaqueClassEffects(fields) : [];

@@ -7,7 +7,7 @@ import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } fro
 export const supervisorShape = {
   /**
    * The Supervisor's ranges: its API address and, on NSX, its pod, ingress and egress CIDRs.
-   * @default unknown, which draws a warning
+   * @default none. A new VKS cluster behind a proxy needs it
    */
   supervisor: s.ranges.optional(),
 };
@@ -40,7 +40,7 @@ const machineShape = {
    */
   storageClass: reference.optional(),
   /**
-   * Its own values of the class's variables. An `osConfiguration` here is merged over the cluster's, and its CAs are added to those.
+   * Its own values of the class's variables. An `osConfiguration` here is merged over the cluster's, and its CAs are added to the cluster's. A `null` in it drops one of the cluster's keys.
    * @default none
    */
   variables: s.anyMap.optional(),
@@ -61,7 +61,7 @@ export const vksClusterSchema = z.strictObject({
    */
   variableShape: z.enum(['current', 'legacy']).optional(),
   /**
-   * The Cluster API version, which really depends on the Supervisor's VKS release.
+   * The API version of the Cluster. Set it if your Supervisor's VKS release does not serve the default.
    * @default 'v1beta2' from builtin-generic-v3.5.0 on; otherwise 'v1beta1'
    */
   capiVersion: capiVersion.optional(),
@@ -86,13 +86,13 @@ export const vksClusterSchema = z.strictObject({
    */
   network: z.strictObject({ ...ownNetworkShape, ...supervisorShape }).optional(),
   /**
-   * The address that a live cluster was given. It goes into the list only: the load balancer assigns the endpoint.
+   * The address that a running cluster was given. It is only added to `noProxy`: with a `controlPlaneEndpoint`, the Supervisor would create no load balancer.
    * @default any address of `network.loadBalancers`
    */
   apiServer: z
     .strictObject({
       ...apiHostShape,
-      /** VKS has no other. */
+      /** VKS supports no other port. */
       port: z.literal(6443).optional(),
     })
     .optional(),

@@ -65,13 +65,13 @@ function routesOf(object: Manifest, addresses: VksAddresses): Pick<ProxySetting,
   const fixed = (route: Route): boolean => ['.svc', `.${DEFAULT_SERVICE_DOMAIN}`].includes(entryOf(route) ?? '');
   const names = serviceNameRoutes('nodes', serviceDomain.value, 'warning').map((route): Route => ({
     ...route,
-    otherwise: 'an add-on that is given this list cannot call them',
+    otherwise: 'an add-on that is given this noProxy cannot call them',
     severity: fixed(route) ? 'info' : 'warning',
   }));
   // As on a kubeadm cluster, if the class leaves Cluster API's default alone.
   const machines = failing(
     suppliedNetworkRoutes(networks, 'machines'),
-    'a control plane of Kubernetes 1.31 or later may never register, as its kubelet dials its own node',
+    'a control plane of Kubernetes 1.31 or later may never register, as its kubelet connects to its own node',
   );
   const supplied = [...machines, ...suppliedNetworkRoutes(networks, 'supervisor')];
   // Under a Supervisor, nodes dial the load balancer's address whatever name the users have for it:

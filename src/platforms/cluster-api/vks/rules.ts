@@ -36,7 +36,7 @@ function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: li
 export const variableShape: Rule<VksTopology> = {
   id: 'variable-shape',
   summary:
-    "A Cluster's proxy or CA is in a variable that its class does not have, it sets any variable that its class does not define, or its class is not understood.",
+    'A Cluster sets a variable or key that its class does not define, or has its proxy in a class that is not understood.',
   remedy:
     'Use the variables of the class. On VKS, from builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
   check({ object, shape, settings }) {
