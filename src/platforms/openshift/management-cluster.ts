@@ -50,7 +50,7 @@ function endpointRoutes(cluster: Manifest, hubRanges: readonly Network[]): Route
     otherwise: 'that cluster never becomes available',
     severity: 'warning',
   });
-  // cluster-api-provider-agent dials the external endpoint. All else on the hub uses the Service, but for an import by kubeconfig.
+  // cluster-api-provider-agent's remote_client.go uses the external endpoint. All else on the hub uses the Service, but for an import by kubeconfig.
   const call = { from: "the hub's controllers", purpose: 'hosted-api-server', to: 'a hosted API server' };
   const otherwise = 'its nodes are never matched with their machines';
   const calls = routesTo(api, { ...call, otherwise, severity: 'warning' });
@@ -58,7 +58,7 @@ function endpointRoutes(cluster: Manifest, hubRanges: readonly Network[]): Route
   return [...healthChecks, ...precautions(calls, 'on this platform only an import by kubeconfig does so')];
 }
 
-/** HyperShift adds the hosted pod and service networks to the API server's list, and not the machines'. */
+/** HyperShift adds the hosted pod and service networks to the API server's list, and not the machines': v2/kas/deployment.go. */
 function kubeletRoutes(cluster: Manifest, inventory: Inventory): Route[] {
   const attachment = ['spec', 'platform', 'kubevirt', 'attachDefaultNetwork'];
   const isDetached = poolsOf(cluster, inventory).some((pool) => isFalse(valueAt(pool, attachment)));
@@ -77,6 +77,7 @@ export function hubRoutes(proxy: Manifest, networks: readonly Network[], invento
   const apiHost = annotation(proxy, ANNOTATIONS.apiHost)?.value;
   const api = apiHost ? hostDestinations(apiHost, 6443) : hubApiOf(appsDomain);
   const toApi = routesTo(api, { ...NODES_TO_API, from: 'pods', severity: 'warning' });
+  // HyperShift's support/releaseinfo asks each cluster's mirrors.
   const lookUp = { from: "the hub's controllers", otherwise: 'a release that only the mirror has cannot be looked up' };
   return [
     ...routesTo(appsDomain ? [domain(`.${appsDomain}`, 'oauth-openshift')] : unseen, INGRESS),
