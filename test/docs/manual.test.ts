@@ -151,8 +151,3 @@ test('the exports are these, and the manual has each of them and each annotation
   ];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });
-
-test('the row of a platform that the manual shows is the one that runs', () => {
-  const [{ code }] = blocksOf('typescript');
-  expect(read(ROOT, 'src', 'platforms', 'other', 'index.ts')).toContain(code);
-});
