@@ -24,8 +24,12 @@ export const CLIENTS = {
   'Node 22': [undefined, () => [tool('pipelines', 'node'), '-e', FETCH]],
 };
 
-export function buildClients() {
+export function buildGo() {
   const env = { GOCACHE: join(built, 'cache'), GOTOOLCHAIN: 'local', CGO_ENABLED: '0', GOFLAGS: '-buildvcs=false' };
   succeed(tool('clients', 'go'), ['build', '-o', join(built, 'get'), join(__dirname, 'clients', 'get.go')], { env });
+}
+
+export function buildClients() {
+  buildGo();
   succeed('javac', ['-d', built, join(__dirname, 'clients', 'Get.java')]);
 }

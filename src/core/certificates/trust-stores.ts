@@ -77,9 +77,7 @@ function fieldsOf(certificate: string | Buffer): Der[] {
 
 /** The name under which OpenSSL looks for a certificate in a folder, as `openssl x509 -hash` gives it. */
 export function subjectHash(pem: string): string {
-  const fields = fieldsOf(pem);
-  const subject = fields[fields[0]?.tag === 0xa0 ? 5 : 4];
-  const sets = children(subject?.body).map((set) => {
+  const sets = children(Buffer.from(rawFieldsOf(pem).subject, 'hex')).map((set) => {
     const attributes = children(set.body).map(({ tag, body }) =>
       encode({ tag, body: Buffer.concat(children(body).map(canonical).map(encode)) }),
     );
@@ -88,19 +86,37 @@ export function subjectHash(pem: string): string {
   return createHash('sha1').update(Buffer.concat(sets)).digest().readUInt32LE().toString(16).padStart(8, '0');
 }
 
-/** The last number of each one's identifier, below 2.5.29. */
-const EXTENSIONS = { subjectKeyIdentifier: 14, keyUsage: 15, basicConstraints: 19, authorityKeyIdentifier: 35 };
+const EXTENSIONS = {
+  subjectKeyIdentifier: '551d0e',
+  keyUsage: '551d0f',
+  basicConstraints: '551d13',
+  authorityKeyIdentifier: '551d23',
+};
 
-export function extensionOf(
+interface Extension {
+  /** Its identifier's bytes, in hex. */
+  readonly id: string;
+  readonly isCritical: boolean;
+  readonly value: string;
+}
+
+/** The fields that Node's X509Certificate does not give, each as its bytes in hex. */
+export function rawFieldsOf(
   certificate: string | Buffer,
-  name: keyof typeof EXTENSIONS,
-): { isCritical: boolean } | undefined {
-  const [list] = children(fieldsOf(certificate).find(({ tag }) => tag === 0xa3)?.body);
-  const id = Buffer.from([0x55, 0x1d, EXTENSIONS[name]]);
-  const parts = children(list?.body)
-    .map(({ body }) => children(body))
-    .find(([own]) => own?.body.equals(id));
-  return parts && { isCritical: parts.length === 3 && parts[1]?.body[0] !== 0 };
+): Record<'algorithm' | 'issuer' | 'subject', string> & { extensions: Extension[] } {
+  const fields = fieldsOf(certificate);
+  const hex = (value?: Der): string => value?.body.toString('hex') ?? '';
+  const [, algorithm, issuer, , subject] = fields.slice(fields[0]?.tag === 0xa0 ? 1 : 0);
+  const [list] = children(fields.find(({ tag }) => tag === 0xa3)?.body);
+  const extensions = children(list?.body).map(({ body }) => {
+    const parts = children(body).map(hex);
+    return { id: parts[0] ?? '', isCritical: parts.length === 3 && parts[1] !== '00', value: parts.at(-1) ?? '' };
+  });
+  return { algorithm: hex(algorithm), issuer: hex(issuer), subject: hex(subject), extensions };
+}
+
+export function extensionOf(certificate: string | Buffer, name: keyof typeof EXTENSIONS): Extension | undefined {
+  return rawFieldsOf(certificate).extensions.find(({ id }) => id === EXTENSIONS[name]);
 }
 
 /** What a CA lacks to pass X509_V_FLAG_X509_STRICT: check_extensions in OpenSSL's crypto/x509/x509_vfy.c. */

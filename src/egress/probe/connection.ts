@@ -1,9 +1,11 @@
 /** TCP and TLS on one connection. A socket that fails verification is closed before anything is sent over it. */
+import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import * as tls from 'node:tls';
 import { type Certificate, extensionOf } from '../../core/certificates';
 import type { Cause } from '../log/causes';
+import { faultOfChain, GO_HANDSHAKE, namesHost } from './go-tls';
 
 const MAX_CHAIN = 10;
 
@@ -63,8 +65,7 @@ export function rootsWith(bundle: readonly Certificate[]): Roots {
   const bare = (pem: string): string => pem.replace(/\s/g, '');
   const own = bundle.filter(({ pem }) => !tls.rootCertificates.some((root) => bare(root) === bare(pem)));
   const ca = [...tls.rootCertificates, ...bundle.map(({ pem }) => pem)];
-  // As for Go, and so for containerd and the kubelet, an intermediate CA in the bundle is enough. Node 20.17 ignores this.
-  const context = tls.createSecureContext({ ca, allowPartialTrustChain: true });
+  const context = tls.createSecureContext({ ca, ...GO_HANDSHAKE });
   return { context, fingerprints: new Set(own.map(({ fingerprint }) => fingerprint)) };
 }
 
@@ -82,10 +83,13 @@ export function dial({ host, port }: Endpoint, signal: AbortSignal): Promise<Soc
   return opened(connect({ host, port }), 'connect', signal);
 }
 
+/** `code` is OpenSSL's, and `why` says what only Go minds. With neither, the certificate is for another name. */
+type Refusal = Readonly<{ code?: string; why?: string }>;
+
 export interface Handshake {
   readonly socket: tls.TLSSocket;
-  /** OpenSSL's or Node's code for why it does not verify. The socket is then closed. */
-  readonly verifyError?: string;
+  /** Why it does not verify. The socket is then closed. */
+  readonly refusal?: Refusal;
   /** Its chain ends in a certificate of the bundle. */
   readonly isByBundle: boolean;
   readonly presented: Issuer;
@@ -96,6 +100,18 @@ function nameIn(name: object | undefined): string {
   return parts.join(', ').slice(0, 200);
 }
 
+/** `own` is the chain up to a certificate of the bundle. It is empty for a public CA, whose certificates Go can read. */
+function refusalOf(socket: tls.TLSSocket, host: string, own: readonly X509Certificate[]): Refusal | undefined {
+  const code = socket.authorized ? undefined : String(socket.authorizationError);
+  // OpenSSL minds key usages that Go does not. That code hides those of its earlier checks, which faultOfChain repeats.
+  if (code && !(code === 'INVALID_PURPOSE' && own.length > 0)) return { code };
+  const why = faultOfChain(own);
+  if (why) return { why };
+  const leaf = own[0] ?? new X509Certificate(socket.getPeerCertificate().raw);
+  if (namesHost(leaf, host)) return undefined;
+  return leaf.checkHost(host) ? { why: 'it names the host only in its Common Name, or by a partial wildcard' } : {};
+}
+
 export async function handshake(plain: Socket, host: string, roots: Roots, signal: AbortSignal): Promise<Handshake> {
   // Node still verifies. It only leaves the rejection to the lines below, so that the issuer can be named.
   const options = {
@@ -104,19 +120,22 @@ export async function handshake(plain: Socket, host: string, roots: Roots, signa
     servername: isIP(host) ? undefined : host,
     secureContext: roots.context,
     rejectUnauthorized: false,
+    checkServerIdentity: () => undefined,
     ALPNProtocols: ['http/1.1'],
   };
   const socket = await opened(tls.connect(options), 'secureConnect', signal);
+  socket.disableRenegotiation();
   const chain = [socket.getPeerCertificate(true)];
   for (let next; (next = chain.at(-1)?.issuerCertificate) && !chain.includes(next) && chain.length < MAX_CHAIN;)
     chain.push(next);
   const last = chain.at(-1);
-  const verifyError = socket.authorized ? undefined : String(socket.authorizationError);
-  if (verifyError) socket.destroy();
-  const isByBundle = chain.some(({ fingerprint256 }) => roots.fingerprints.has(fingerprint256));
+  const trusted = chain.findIndex(({ fingerprint256 }) => roots.fingerprints.has(fingerprint256));
+  const own = chain.slice(0, trusted + 1).map(({ raw }) => new X509Certificate(raw));
+  const refusal = refusalOf(socket, host, own);
+  if (refusal) socket.destroy();
   const [issuer, fingerprint] = [nameIn(last?.issuer), last?.fingerprint256 ?? ''];
-  const leaf = verifyError || chain.length === 1 ? undefined : chain[0]?.raw;
+  const leaf = refusal || chain.length === 1 ? undefined : chain[0]?.raw;
   const lacks = leaf && !extensionOf(leaf, 'authorityKeyIdentifier') && { lacksAuthorityKeyId: true as const };
   const presented = { issuer, fingerprint, fingerprintOf: nameIn(last?.subject), ...lacks };
-  return { socket, verifyError, isByBundle, presented };
+  return { socket, refusal, isByBundle: trusted >= 0, presented };
 }

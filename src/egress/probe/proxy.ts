@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import { Client } from 'undici';
 import { joinHostPort, localityOf } from '../../core/network';
 import { series } from '../../core/values';
+import type { Cause } from '../log/causes';
 import { codeOf, dial, type Endpoint, Failure, handshake, type Handshake, type Roots } from './connection';
 
 export interface Proxy extends Endpoint {
@@ -43,7 +44,12 @@ const OTHER_LOGINS = ['Negotiate', 'Kerberos', 'NTLM', 'Digest'];
 const BASIC_ONLY = 'Nodes can send only a Basic login. Ask for that, or for their addresses to need no login.';
 const CHECK_LOGIN = 'Check the user name and the password, and that the account is not locked.';
 const CHECK_CLOCK = "Check this machine's clock, and then ask the certificate's owner to renew it.";
+const REISSUE = 'Ask the team that runs that issuer to correct the certificate. Adding a CA does not help.';
 const OTHER_NAME = 'The proxy answered with a certificate for another name, as it does to show a refusal.';
+const NO_COMMON_TLS =
+  'The proxy opened the tunnel, but the other side refused the TLS versions and ciphers that Go offers.';
+const OFFER_TLS =
+  'Ask whether the proxy blocks this host. If it re-signs TLS, it must offer TLS 1.3, or 1.2 with ECDHE.';
 const PLAIN_PORT = 'The proxy speaks plain HTTP on this port, but its URL starts with https://.';
 const TLS_PORT = 'The proxy speaks TLS on this port, but its URL starts with http://.';
 const NOT_VALID: Readonly<Record<string, string>> = {
@@ -118,18 +124,25 @@ function statusFailure(reply: Reply, { proxy, target }: Attempt): Failure {
 }
 
 /** `isOfProxy`: the certificate is that of an https:// proxy. */
-function assertVerified({ verifyError, presented, isByBundle }: Handshake, isOfProxy: boolean): void {
-  if (!verifyError) return;
-  const [whose, more] = [isOfProxy ? 'the proxy itself' : 'this host', { presented, isOfProxy }];
-  const isOtherName = verifyError === 'ERR_TLS_CERT_ALTNAME_INVALID';
-  if (isOtherName && isByBundle && !isOfProxy) throw new Failure('denied-by-proxy', OTHER_NAME, more);
-  const misnamed = `The certificate of ${whose} is for another name.`;
-  if (isOtherName) throw new Failure(isOfProxy ? 'bad-proxy-url' : 'not-proxy', misnamed, more);
-  const notValid = NOT_VALID[verifyError];
-  const message = notValid
-    ? `The certificate of ${whose}, or that of its CA, ${notValid}.`
-    : `Neither the configured bundle nor a public root verifies the certificate of ${whose} (${verifyError}).`;
-  throw new Failure('untrusted-ca', message, { ...more, next: notValid && CHECK_CLOCK });
+function assertVerified({ refusal, presented, isByBundle }: Handshake, isOfProxy: boolean): void {
+  if (!refusal) return;
+  const subject = `The certificate of ${isOfProxy ? 'the proxy itself' : 'this host'}`;
+  const failure = (cause: Cause, message: string, next?: string): Failure =>
+    new Failure(cause, message, { presented, isOfProxy, next });
+  const { code, why } = refusal;
+  if (why)
+    throw failure(
+      'untrusted-ca',
+      `${subject} is refused by containerd, the kubelet and other Go programs: ${why}.`,
+      REISSUE,
+    );
+  if (!code && isByBundle && !isOfProxy) throw failure('denied-by-proxy', OTHER_NAME);
+  if (!code) throw failure(isOfProxy ? 'bad-proxy-url' : 'not-proxy', `${subject} is for another name.`);
+  if (NOT_VALID[code]) throw failure('untrusted-ca', `${subject}, or that of its CA, ${NOT_VALID[code]}.`, CHECK_CLOCK);
+  throw failure(
+    'untrusted-ca',
+    `${subject} is not verified by the configured CA bundle or by a public root (${code}).`,
+  );
 }
 
 /** Fails unless the port speaks the other of TLS and plain HTTP. No login is sent to find that out. */
@@ -176,6 +189,8 @@ export async function secureTunnel(attempt: Attempt): Promise<Handshake> {
   return handshake(tunnel.socket, target.host, proxy.roots, signal).catch((error: unknown) => {
     if (/WRONG_VERSION_NUMBER/.test(codeOf(error)))
       throw new Failure('not-proxy', 'The proxy opened the tunnel, but what answers there speaks no TLS.');
+    if (/HANDSHAKE_FAILURE|PROTOCOL_VERSION|UNSUPPORTED_PROTOCOL/.test(codeOf(error)))
+      throw new Failure('denied-by-proxy', NO_COMMON_TLS, { next: OFFER_TLS });
     const why = signal.aborted ? 'got no answer in time' : 'was cut off';
     throw new Failure('denied-by-proxy', `The proxy opened the tunnel, but TLS through it ${why}, as by a filter.`);
   });
