@@ -419,9 +419,47 @@ export const FORMAT_CASES = {
     'warning',
     '192.168.0.9:6443',
   ],
+  "a Talos mirror's own document": [
+    {
+      'a.yaml': `machine:\n  type: worker\n  env:\n    https_proxy: ${P}\n    no_proxy: 10.0.0.0/8«|,192.168.0.5»\n`,
+      'mirror.yaml':
+        'apiVersion: v1alpha1\nkind: RegistryMirrorConfig\nname: docker.io\nendpoints:\n  - url: https://192.168.0.5:5000\n',
+      'other.yaml':
+        'machine:\n  type: worker\n  registries:\n    mirrors: { a.test: { endpoints: [https://192.168.7.7] } }\n',
+    },
+    'missing-destination',
+    'warning',
+    '192.168.0.5:5000',
+  ],
+  'TKG with a proxy that must be switched on': [
+    { 'a.yaml': `TKG_HTTP_PROXY: ${P}\nTKG_HTTPS_PROXY: ${P}\n«|TKG_HTTP_PROXY_ENABLED: true»\n` },
+    'rejected-by-platform',
+    'warning',
+    { messageId: 'tkg-proxy-not-enabled' },
+  ],
+  'TKG with a proxy that is switched off': [
+    { 'a.yaml': `TKG_HTTP_PROXY: ${P}\nTKG_HTTPS_PROXY: ${P}\nTKG_HTTP_PROXY_ENABLED: "«false|true»"\n` },
+    'rejected-by-platform',
+    'warning',
+    { messageId: 'tkg-proxy-not-enabled' },
+  ],
+  ...Object.fromEntries(
+    ['control-1', 'api.lab.internal'].map((name) => [
+      `a kubeconfig for ${name}`,
+      [
+        {
+          'a.sh': `${lines(LIST, 'export ')}kubectl get nodes\n`,
+          'config.yaml': `apiVersion: v1\nkind: Config\ncurrent-context: a\nclusters:\n  - cluster: { server: 'https://«${name}|api.corp.example.com»:6443' }\n`,
+        },
+        'missing-destination',
+        'warning',
+        name,
+      ],
+    ]),
+  ),
   TKG: [
     {
-      'a.yaml': `TKG_HTTP_PROXY: ${P}\nTKG_HTTPS_PROXY: ${P}\nVSPHERE_INSECURE: false\nVSPHERE_SERVER: vc.a.test\nTKG_NO_PROXY: .a.test,10.0.0.0/8«|,vc.a.test»\n`,
+      'a.yaml': `TKG_HTTP_PROXY_ENABLED: "true"\nTKG_HTTP_PROXY: ${P}\nTKG_HTTPS_PROXY: ${P}\nVSPHERE_INSECURE: false\nVSPHERE_SERVER: vc.a.test\nTKG_NO_PROXY: .a.test,10.0.0.0/8«|,vc.a.test»\n`,
     },
     'rejected-by-platform',
     'error',

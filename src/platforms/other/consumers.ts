@@ -39,7 +39,7 @@ export const kubeadmUse: Consumer = (setting, inventory) => {
     joined ? { value: joined, place } : (option('control-plane-endpoint', ['controlPlaneEndpoint']) ?? address),
   );
   if (!isInit) {
-    const otherwise = 'they never join, unless they dial the API server by a name that is listed';
+    const otherwise = 'they never join, unless they connect to the API server by a name that is in NO_PROXY';
     return { routes: endpoint.length > 0 ? endpoint : nodeRoutes('kubelets', networks, noProxy.text, otherwise) };
   }
   // kubeadm copies the variables of its shell into the control plane's pods.
@@ -76,14 +76,18 @@ export const argoCdUse: Consumer = ({ audience, place, noProxy, httpsProxy }) =>
   return { alsoDials: asGeneric(routesTo([host('argocd-repo-server', 8081)], { ...call, ...loss })) };
 };
 
-/** To the private addresses of the kubeconfigs beside a script. A name may be public, and then the proxy is the way to it. */
+/** A name without a dot, or under a domain that is never delegated. */
+const PRIVATE_NAME = /^[^.]+$|\.(internal|local|localdomain|lan|home|corp|intranet|private|home\.arpa)$/;
+
+/** To the private servers of the kubeconfigs next to a script. Any other may be public, and then the proxy is the way to it. */
 function kubectlRoutes(object: Manifest, inventory: Inventory): Route[] {
   const call = { from: 'kubectl and helm', otherwise: 'they cannot reach the cluster' };
   const configs = inventory.beside('Config', object);
   const servers = configs.flatMap((config) => fieldsAt(config, ['clusters'], 'cluster', 'server'));
   return servers.flatMap((server) => {
-    const ip = parseIp(hostIn(server.value) ?? '');
-    return ip && (isPrivate(ip) || ip.value === 0n) ? endpointRoutes(server, call) : [];
+    const name = hostIn(server.value) ?? '';
+    const ip = parseIp(name);
+    return (ip ? isPrivate(ip) || ip.value === 0n : PRIVATE_NAME.test(name)) ? endpointRoutes(server, call) : [];
   });
 }
 
@@ -96,7 +100,7 @@ export const localClusterUse: Consumer = (setting, inventory) => {
     ? nodeRoutes('minikube and kubectl', [], noProxy.text, 'the cluster never comes up')
     : [];
   const routes = [...machine, ...(audience === 'shell' ? kubectlRoutes(place.object, inventory) : [])];
-  const is = "a node's container and not your machine, so no image can be pulled";
+  const is = "the node's own container, not your machine, so no image can be pulled";
   if (!makesCluster || runs(setting, /driver[= ]none/)) return { routes };
   return { routes, loopback: { is, severity: 'warning' } };
 };

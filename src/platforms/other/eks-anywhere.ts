@@ -45,7 +45,7 @@ function validateProxy(setting: ProxySetting): Problem[] {
   if (!httpProxy || !httpsProxy)
     reject('eks-missing-url', 'a proxy without both URLs', 'Set httpProxy and httpsProxy.', { place, isAbsence: true });
   for (const url of urlFields(setting).filter(({ value }) => !hasPlaceholder(value) && lacksHostAndPort(value))) {
-    const what = `${quote(showUrl(url.value))}, in which it finds no host with a valid port`;
+    const what = `${quote(showUrl(url.value))}, because it needs a host and a port`;
     const data = { field: url.place.path.at(-1) };
     reject('eks-url-without-port', what, 'Write it as http://proxy.example.com:3128.', { place: url.place, data });
   }

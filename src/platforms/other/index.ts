@@ -1,5 +1,6 @@
 /** The platforms that are checked, and not generated. One that is only paths and default networks is just its row. */
-import { NO_KIND } from '../../core/documents';
+import { Field, Inventory, Manifest, NO_KIND } from '../../core/documents';
+import { valueAt } from '../../core/values';
 import { dotted } from '../../model/reading';
 import { DEFAULT_SERVICES } from '../shared/cluster-api';
 import { KUBEADM_CONFIGURATION } from '../shared/hosts';
@@ -7,7 +8,7 @@ import { argoCdUse, kubeadmUse, localClusterUse, MICROK8S_NETWORKS, microK8sUse 
 import { eksAnywhere } from './eks-anywhere';
 import { kubespray } from './kubespray';
 import { rancher } from './rancher';
-import { beside, type Dial, type Row } from './row';
+import { beside, fieldsMatching, type Dial, type Row } from './row';
 import { tkg } from './tkg';
 
 const LOGS_AND_EXEC: Dial = { from: 'API servers', otherwise: 'logs and exec fail' };
@@ -15,6 +16,18 @@ const OTHER_NODES: Dial = { from: 'API servers', otherwise: 'logs and exec fail 
 const CONTROLLERS: Dial = { from: 'controllers', otherwise: 'they cannot reach the API server' };
 const ETCD: Dial = { from: 'etcd members', otherwise: 'they never form a cluster' };
 const TALOS_NODE: Dial[] = ['endpoint', ETCD, 'asRuntime', 'mirrors'];
+
+/** A machine's documents are in its own file, or in patches next to it. A file with `machine.type` is another machine's. */
+function talosMirrors(object: Manifest, inventory: Inventory): Field[] {
+  const fileOf = (each: Manifest): string | undefined => inventory.sourceOf(each).file;
+  const configs = inventory.beside(NO_KIND, object);
+  const whole = configs.filter((each) => valueAt(each, ['machine', 'type'])).map(fileOf);
+  return [...configs, ...inventory.beside('RegistryMirrorConfig', object)]
+    .filter((each) => fileOf(each) === fileOf(object) || !whole.includes(fileOf(each)))
+    .flatMap((each) =>
+      fieldsMatching(each, dotted(each.kind ? 'endpoints.*.url' : 'machine.registries.mirrors.*.endpoints.*')),
+    );
+}
 
 export const ROWS: readonly Row[] = [
   eksAnywhere,
@@ -35,12 +48,13 @@ export const ROWS: readonly Row[] = [
     pods: [beside(NO_KIND, 'cluster.network.podSubnets.0'), beside('KubeNetworkConfig', 'podSubnets.0')],
     services: [beside(NO_KIND, 'cluster.network.serviceSubnets.0'), beside('KubeNetworkConfig', 'serviceSubnets.0')],
     machines: ['machine.kubelet.nodeIP.validSubnets.*'],
-    mirrors: ['machine.registries.mirrors.*.endpoints.*'],
+    mirrors: [talosMirrors],
     defaults: { pods: '10.244.0.0/16', services: '10.96.0.0/12' },
     mayBePatch: true,
     cas: [{ type: 'TrustedRootsConfig', at: 'certificates' }],
     topology: { unreadPaths: ['cluster.inlineManifests', 'machine.files'].map(dotted) },
-    companions: / +(podSubnets|serviceSubnets|controlPlane):|kind: (TrustedRoots|KubeNetwork|KubeCluster)Config/,
+    companions:
+      / +(podSubnets|serviceSubnets|controlPlane|registries):|kind: (TrustedRoots|KubeNetwork|KubeCluster|RegistryMirror)Config/,
   },
   tkg,
   {
@@ -102,8 +116,8 @@ export const ROWS: readonly Row[] = [
   },
   {
     id: 'local-clusters',
-    name: 'kind, k3d, minikube, and a kubeconfig beside a script',
-    judged: 'a proxy on loopback; a private API address',
+    name: 'kind, k3d, minikube, and a kubeconfig next to a script',
+    judged: 'a proxy on loopback; a private API address or name',
     notJudged: 'what each tool adds to the list',
     consumer: localClusterUse,
     companions: /current-context:/,

@@ -30,8 +30,8 @@ function otherFiles(object: Manifest, inventory: Inventory): Manifest[] {
 }
 
 function ignoredList({ label, place }: ListField): Diagnostic {
-  const message = `Kubespray ignores ${label}, and adds nothing of its own, once no_proxy is defined.`;
-  const fix = 'Move the entries of no_proxy into additional_no_proxy, and remove it.';
+  const message = `no_proxy is defined, so Kubespray ignores ${label} and does not add the cluster's own addresses.`;
+  const fix = 'Move the entries of no_proxy into additional_no_proxy, and remove no_proxy.';
   const data = { variable: label };
   return { rule: 'incomplete-proxy', id: 'additional-list-ignored', data, severity: 'warning', message, fix, place };
 }
@@ -59,7 +59,8 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
     ...endpointRoutes(variable('loadbalancer_apiserver', 'address')),
     ...runtimeRoutes(networks),
   ];
-  const otherwise = "Kubespray's checks of the nodes fail, as it adds nothing once no_proxy is defined";
+  const otherwise =
+    "Kubespray's checks of the nodes fail, because it does not add their addresses when no_proxy is defined";
   const routes = own ? [...known, ...nodeRoutes("Ansible's tasks", networks, noProxy.text, otherwise)] : known;
   const ignored = own ? additional.filter(({ text }) => text !== '').map(ignoredList) : [];
   const added = ['localhost', '127.0.0.1', 'svc', ...entriesOf(known), ...networks.map(({ cidr }) => cidr.text)];

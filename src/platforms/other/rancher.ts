@@ -82,7 +82,7 @@ const unproxiedAgent: Rule['check'] = (topology, { inventory }) => {
     /^[^#\n]*(?<!CONTAINERD_)https?_proxy=["']?\w/im.test(stringAt(file, ['content']) ?? '');
   if (isProxied(topology) || !inventory.beside(TEXT_FILE, object).some(isNodeFile)) return [];
   const message =
-    'The nodes beside this cluster have a proxy, but pods do not inherit it, so cattle-cluster-agent goes direct and cannot fetch charts.';
+    'The node files next to this cluster set a proxy, but pods do not inherit it. cattle-cluster-agent will connect directly, and fail to fetch charts.';
   const fix = 'Set HTTP_PROXY, HTTPS_PROXY and NO_PROXY in spec.agentEnvVars.';
   return [{ id: 'agent-without-proxy', severity: 'warning', message, fix, place: { object, path: ['spec'] } }];
 };
@@ -91,7 +91,7 @@ export const rancher: Row = {
   id: 'rancher',
   name: 'Rancher, RKE2 and k3s',
   judged:
-    "the agent's way to the API; each service's units and env files, also in Cluster API's `files`, with the `config.yaml` beside them",
+    "the agent's way to the API; each service's units and env files, also in Cluster API's `files`, with the `config.yaml` next to them",
   notJudged: "Rancher's own URL; what an agent node adds",
   readers: { 'Cluster.provisioning.cattle.io': readCluster },
   consumer: nodeUse,

@@ -21,7 +21,7 @@ import {
 } from '../shared/hosts';
 
 /** A dotted path in the object, where `*` is every item, or one that `beside` gives. */
-type Location = string | ((object: Manifest, inventory: Inventory) => Field | undefined);
+type Location = string | ((object: Manifest, inventory: Inventory) => Field | Field[] | undefined);
 
 /** A dotted path in the object, or else in the documents of a type beside it. */
 export function beside(type: string, at: string): Location {
@@ -75,7 +75,7 @@ const ROUTES = {
   asApiServer: ({ networks }: Cluster) => capAtWarning(apiServerRoutes(networks)),
 };
 
-function fieldsMatching(object: Manifest, [key, ...rest]: Path, path: Path = []): Field[] {
+export function fieldsMatching(object: Manifest, [key, ...rest]: Path, path: Path = []): Field[] {
   if (key === undefined) return [fieldAt(object, path) ?? []].flat();
   const keys = key === '*' ? entriesIn(valueAt(object, path)).map(([each]) => each) : [key];
   return keys.flatMap((each) => fieldsMatching(object, rest, [...path, each]));

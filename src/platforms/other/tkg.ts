@@ -2,6 +2,7 @@
 import { type Field, fieldAt, type Manifest, NO_KIND, type Problem } from '../../core/documents';
 import { parseHost, showUrl, splitEntries, splitProxyUrl } from '../../core/network';
 import { hasPlaceholder, isFalse, quote, stringAt } from '../../core/values';
+import { asWarnings } from '../../model';
 import { addEntry, meantBy, replacePiece } from '../../model/no-proxy-list';
 import { customaryRoutes, infrastructureRoutes, mirrorRoutes, pluginRoutes, readBlock } from '../../model/reading';
 import { entriesOf } from '../../model/route';
@@ -9,6 +10,8 @@ import { isActive, piecesWhere, placeOfPiece, type ProxySetting, urlFields } fro
 import { base64Trust, type Topology } from '../../model/topology';
 import { endpointRoutes, networksIn, nodeRoutes } from '../shared/hosts';
 import type { Row } from './row';
+
+const SWITCH = 'TKG_HTTP_PROXY_ENABLED';
 
 function validateProxy(object: Manifest, setting: ProxySetting): Problem[] {
   const { noProxy } = setting;
@@ -24,14 +27,14 @@ function validateProxy(object: Manifest, setting: ProxySetting): Problem[] {
     const [entry, place] = [showUrl(piece), placeOfPiece(noProxy, piece)];
     const fix = 'Write a domain with a leading dot, and addresses as a CIDR.';
     const edits = replacePiece(noProxy, piece, meantBy(piece));
-    reject('tkg-wildcard', `any * in the list, as in ${quote(entry)}`, fix, { data: { entry }, place, edits });
+    reject('tkg-wildcard', `any * in TKG_NO_PROXY, as in ${quote(entry)}`, fix, { data: { entry }, place, edits });
   }
   const server = stringAt(object, ['VSPHERE_SERVER']) ?? '';
   const insecure = object.VSPHERE_INSECURE;
   const isVerified = insecure !== true && insecure !== 'true';
   const isMissing = noProxy.text !== '' && !noProxy.incomplete && !splitEntries(noProxy.text).includes(server);
   if (isActive(setting) && isVerified && parseHost(server) && isMissing) {
-    const what = `a list that does not hold VSPHERE_SERVER, ${server}, letter for letter: a domain or a CIDR does not count`;
+    const what = `a TKG_NO_PROXY without the exact value of VSPHERE_SERVER, ${server}. A domain or a CIDR that covers it does not count`;
     // What the file leaves out may be set in the environment.
     const severity = insecure !== undefined || object.VSPHERE_TLS_THUMBPRINT ? 'error' : 'warning';
     const edits = addEntry(noProxy, server);
@@ -40,9 +43,20 @@ function validateProxy(object: Manifest, setting: ProxySetting): Problem[] {
   return problems;
 }
 
+/** ConfigureAndValidateHTTPProxyConfiguration in tkg/client/validate.go. The templates go by the URL alone. */
+function validateSwitch(object: Manifest, { place }: ProxySetting): Problem[] {
+  const value = String(object[SWITCH] ?? '');
+  if (value === 'true' || hasPlaceholder(value)) return [];
+  const message = value
+    ? `${SWITCH} is not "true", but a proxy URL is set. TKG still writes that proxy into the cluster, and the Tanzu CLI no longer adds the cluster's networks to its own NO_PROXY.`
+    : `A proxy URL is set without ${SWITCH}. The Tanzu CLI refuses to create the cluster, unless the environment sets that variable.`;
+  const fix = `Set ${SWITCH}: "true", or remove the proxy URLs.`;
+  const at = value ? { object, path: [SWITCH] } : place;
+  return [{ id: 'tkg-proxy-not-enabled', severity: 'warning', message, fix, place: at }];
+}
+
 function readFlatFile(object: Manifest): Topology | undefined {
-  const isSet = ['TKG_HTTP_PROXY', 'TKG_HTTPS_PROXY'].some((key) => stringAt(object, [key]));
-  if (!isSet || isFalse(object.TKG_HTTP_PROXY_ENABLED)) return undefined;
+  if (!['TKG_HTTP_PROXY', 'TKG_HTTPS_PROXY'].some((key) => stringAt(object, [key]))) return undefined;
   const field = (key: string): Field | undefined => fieldAt(object, [key]);
   const fields = { pods: field('CLUSTER_CIDR'), services: field('SERVICE_CIDR') };
   const networks = networksIn(fields, { object, path: [] }, { pods: '100.96.0.0/11', services: '100.64.0.0/13' });
@@ -58,7 +72,11 @@ function readFlatFile(object: Manifest): Topology | undefined {
     ...builtIn,
   ];
   const keys = ['TKG_HTTP_PROXY', 'TKG_HTTPS_PROXY', 'TKG_NO_PROXY'] as const;
-  const block = { keys, sequence: false, validate: (setting: ProxySetting) => validateProxy(object, setting) };
+  const validate = (setting: ProxySetting): Problem[] => {
+    const problems = [...validateSwitch(object, setting), ...validateProxy(object, setting)];
+    return isFalse(object[SWITCH]) ? asWarnings(problems) : problems;
+  };
+  const block = { keys, sequence: false, validate };
   const platformEntries = [...entriesOf(builtIn), '.svc', '.svc.cluster.local'];
   const settings = readBlock(object, [], block, { routes, platformEntries });
   const trust = base64Trust(field('TKG_PROXY_CA_CERT'));
