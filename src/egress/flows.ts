@@ -1,7 +1,8 @@
 /** Each connection that a cluster or a workload makes beyond itself, and the way that it takes. */
-import { isLoopback } from '../core/network/address';
+import { formatRef } from '../core/documents';
+import { isLoopback, parseRange } from '../core/network/address';
 import { type Destination, formatDestination, host, isPlainHttp } from '../core/network/destination';
-import { type Image, joinHostPort, parseImage } from '../core/network/host';
+import { type Image, isPort, joinHostPort, parseHost, parseImage } from '../core/network/host';
 import { showUrl } from '../core/network/proxy-url';
 import { quote, uniqueBy, words } from '../core/values';
 import { evaluate, type Outcome } from '../model/evaluate';
@@ -74,7 +75,7 @@ type PullRoutes = Pick<Flows, 'images' | 'caveats'> & { readonly routes: readonl
 /** From an image to the hosts that its pull dials. One that a mirror serves is not among the `images`. */
 function pullRoutes(pull: Pull, outside: Egress, settings: readonly ProxySetting[]): PullRoutes {
   const image = parseImage(pull.image);
-  const unparsed = `The image ${quote(showUrl(pull.image))} is no whole reference, so its registry is not known.`;
+  const unparsed = `The image ${quote(showUrl(pull.image))} is not a complete reference, so its registry is not known.`;
   if (!image || isLoopback(image.host)) return { routes: [], images: [], caveats: image ? [] : [unparsed] };
   const row = registryNamed(image.host);
   const hasMirror = isMirrored(pull, image, outside);
@@ -85,17 +86,22 @@ function pullRoutes(pull: Pull, outside: Egress, settings: readonly ProxySetting
   };
   const { host: name, port } = registryOf(image);
   const proxied = hasMirror ? [] : settings.filter((setting) => !goesDirect(setting, host(name, port)));
-  const unlisted = `No table has the token and blob hosts of ${image.host}. ${pull.isRepository ? 'probe --image, given one of its images,' : 'probe'} finds them, by walking a pull.`;
+  const unlisted = `The token and layer hosts of ${image.host} are not known. To find them, run probe${pull.isRepository ? ' --image with one of its images' : ''}.`;
   return {
     routes: [
       ...calls(`the registry of ${pull.what}`, [name], required, port),
       ...calls(`the token service of ${image.host}`, row?.tokens),
-      ...calls(`the blobs of ${image.host}`, row?.blobs),
-      ...calls(`what is listed beside ${image.host}`, row?.possibly, false),
+      ...calls(`the image layers of ${image.host}`, row?.blobs),
+      ...calls(`other hosts that ${image.host} may use`, row?.possibly, false),
     ],
     images: pull.isRepository ? [] : proxied.map((through) => ({ image, required, through })),
     caveats: proxied.length === 0 ? [] : row ? [row.caveat ?? []].flat() : [unlisted],
   };
+}
+
+/** A mistyped host or port would stop Squid from starting, or allow more than is meant. */
+function isValid({ host: name, port = 443 }: Flow): boolean {
+  return isPort(String(port)) && Boolean(parseRange(name) ?? parseHost(name.replaceAll('*', 'any')));
 }
 
 export function flowsOf(owner: PlatformTopology, outside: Egress): Flows {
@@ -128,11 +134,18 @@ export function flowsOf(owner: PlatformTopology, outside: Egress): Flows {
   const pulls = images.map((pull) => pullRoutes(pull, outside, settings));
   const calls = [...pulls.flatMap(({ routes }) => routes), ...(outside.calls ?? [])];
   const distinct = uniqueBy(calls, (route) => `${describeRoute(route)} ${route.severity}`);
+  const flows = [...own.flatMap(ownFlows), ...distinct.flatMap(outsideFlows)];
+  const invalid = flows
+    .filter((flow) => !isValid(flow))
+    .map((flow) => {
+      const address = quote(showUrl(joinHostPort(flow.host, flow.port)));
+      return `${address} in ${formatRef(owner.ref)} is left out, because it is not a valid host with a port from 1 to 65535.`;
+    });
   return {
     owner,
-    flows: [...own.flatMap(ownFlows), ...distinct.flatMap(outsideFlows)],
+    flows: flows.filter(isValid),
     images: pulls.flatMap((pull) => pull.images),
-    caveats: [...(outside.gaps ?? []), ...pulls.flatMap(({ caveats }) => caveats)],
+    caveats: [...(outside.gaps ?? []), ...invalid, ...pulls.flatMap(({ caveats }) => caveats)],
     unknownRoutes: own.filter(({ destination }) => destination.kind === 'unknown'),
   };
 }

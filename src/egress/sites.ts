@@ -2,7 +2,7 @@
 import { readTopologies } from '../audit/read';
 import { formatRef } from '../core/documents';
 import { isPlainHttp, originOf, showUrl, validateProxyUrl, withUserinfo } from '../core/network';
-import { compareText, count, groupBy, hasPlaceholder, InputError, sameJson, series, unique } from '../core/values';
+import { compareText, count, groupBy, hasPlaceholder, InputError, series, unique } from '../core/values';
 import { countObjects, type InputOptions } from '../files/input';
 import { loadObjects, narrowed } from '../fleet/load';
 import type { Egress, PlatformTopology, ReadOptions } from '../model/platform';
@@ -58,19 +58,31 @@ export function sourcesOf({ networks }: Topology): string[] {
 }
 
 function outsideOf(topology: PlatformTopology): Egress {
-  const missing = `What ${topology.platform.formats[0]?.name} pulls and dials is not known.`;
+  const missing = `The images and external hosts that ${topology.platform.formats[0]?.name} needs are not known.`;
   return topology.platform.egress?.(topology) ?? { gaps: topology.role === 'cluster' ? [missing] : [] };
 }
 
-/** One that was configured for a cluster has that one's networks. Any other may run on each. */
-function mayRunOn(workload: Topology, cluster: Topology): boolean {
-  const own = sourcesOf(workload);
-  return own.length === 0 || sameJson(own.sort(), sourcesOf(cluster).sort());
+/** Gives the clusters on which a workload may run: by their name, or their networks, or the proxy that it shares with them. */
+function placing(clusters: readonly PlatformTopology[]): (workload: PlatformTopology) => readonly PlatformTopology[] {
+  const networksOf = (each: Topology): string => sourcesOf(each).sort().join();
+  const siteOf = (each: PlatformTopology): string | undefined =>
+    each.settings
+      .filter(isActive)
+      .map((setting) => proxyOf(setting, each, false))
+      .find((url) => url !== UNKNOWN_PROXY);
+  const byName = groupBy(clusters, ({ ref }) => ref.name);
+  const [byNetworks, bySite] = [groupBy(clusters, networksOf), groupBy(clusters, siteOf)];
+  return (workload) => {
+    const [{ runsOn }, networks, site] = [workload, networksOf(workload), siteOf(workload)];
+    const atSite = site === undefined ? undefined : bySite.get(site);
+    // ACM may know a cluster by another name, such as local-cluster for the hub.
+    if (runsOn !== undefined) return byName.get(runsOn) ?? atSite ?? [];
+    return networks === '' ? (atSite ?? clusters) : (byNetworks.get(networks) ?? []);
+  };
 }
 
-/** Without any cluster, a workload's nodes are taken to be behind its own proxy, or behind one that is not known. */
-function behindAnyProxy(workload: PlatformTopology): PlatformTopology {
-  if (isProxied(workload)) return workload;
+/** A container's variables do not reach its node, so without a cluster the nodes' proxy is not known. */
+function unknownNodesOf(workload: PlatformTopology): PlatformTopology {
   const place = { object: workload.object, path: [] };
   const noProxy = { label: '', text: '', place, incomplete: false, copies: [] };
   const setting = { id: '', label: '', place, hiddenUrls: true, noProxy, platformEntries: [], routes: [] };
@@ -78,20 +90,28 @@ function behindAnyProxy(workload: PlatformTopology): PlatformTopology {
 }
 
 /** The nodes of a cluster pull the images of its workloads. */
-function allFlows(clusters: readonly PlatformTopology[], workloads: readonly PlatformTopology[]): Flows[] {
-  const needs = workloads.map((workload) => ({ workload, outside: outsideOf(workload) }));
-  const ofClusters = clusters.map((cluster) => {
+function allFlows(all: readonly PlatformTopology[], wanted: string | undefined): Flows[] {
+  const isCluster = ({ role }: Topology): boolean => role === 'cluster';
+  const clusters = new Set(narrowed(all, wanted).filter(isCluster));
+  const hostsOf = placing(all.filter(isCluster));
+  const needs = all
+    .filter(({ role }) => role === 'workload')
+    .map((workload) => ({ workload, hosts: new Set(hostsOf(workload)), outside: outsideOf(workload) }))
+    .filter(({ hosts }) => wanted === undefined || [...clusters].some((cluster) => hosts.has(cluster)));
+  const ofClusters = [...clusters].map((cluster) => {
     const runsPods = !cluster.isTemplate && cluster.object.kind !== 'InfraEnv';
-    const running = needs.flatMap(({ workload, outside }) => (runsPods && mayRunOn(workload, cluster) ? outside : []));
+    const running = needs.flatMap(({ hosts, outside }) => (runsPods && hosts.has(cluster) ? outside : []));
     const own = outsideOf(cluster);
     return flowsOf(cluster, { ...own, pulls: [own, ...running].flatMap(({ pulls = [] }) => pulls) });
   });
-  const ofWorkloads = needs.flatMap(({ workload, outside }) => {
-    const hasNodes = clusters.some((cluster) => mayRunOn(workload, cluster));
-    const owner = hasNodes ? workload : behindAnyProxy(workload);
-    // Without a proxy of its own, a pod dials nothing through one.
-    const own = { ...outside, pulls: hasNodes ? [] : outside.pulls, calls: isProxied(workload) ? outside.calls : [] };
-    return isProxied(owner) ? flowsOf(owner, own) : [];
+  const ofWorkloads = needs.flatMap(({ workload, hosts, outside: { pulls, ...outside } }) => {
+    const named = [...hosts].filter(({ ref }) => ref.name === workload.runsOn);
+    const networks = [...workload.networks, ...named.flatMap((cluster) => withRole(cluster.networks, 'machines'))];
+    return [
+      // Without a proxy of its own, a pod sends nothing through one.
+      ...(isProxied(workload) ? [flowsOf({ ...workload, networks }, outside)] : []),
+      ...(pulls?.length && hosts.size === 0 ? [flowsOf(unknownNodesOf(workload), { pulls, gaps: outside.gaps })] : []),
+    ];
   });
   return [...ofClusters, ...ofWorkloads];
 }
@@ -122,12 +142,7 @@ function byProxy(byOwner: readonly Flows[]): SiteEgress {
 /** What `allowlist` and `probe` read. A file that is left out would leave hosts out, so all must be read. */
 export async function loadEgress(paths: readonly string[], options: SiteOptions): Promise<SiteEgress> {
   const { input, inventory } = await loadObjects(paths, true, options);
-  const all = readTopologies(inventory, options);
-  const clusters = narrowed(all, options.cluster).filter(({ role }) => role === 'cluster');
-  const workloads = all
-    .filter(({ role }) => role === 'workload')
-    .filter((workload) => options.cluster === undefined || clusters.some((cluster) => mayRunOn(workload, cluster)));
-  const egress = byProxy(allFlows(clusters, workloads));
+  const egress = byProxy(allFlows(readTopologies(inventory, options), options.cluster));
   if (egress.proxies.length + egress.direct.length > 0) return egress;
   const objects = count(countObjects(input), 'object');
   throw new InputError(`There is no cluster and no workload among ${objects}. Name a fleet file or manifests.`);

@@ -63,6 +63,8 @@ export interface Topology extends Addresses {
   readonly isTemplate?: boolean;
   /** It is applied over a running workload, which it neither makes nor takes away. */
   readonly patchesRunning?: boolean;
+  /** The name of the one cluster that a workload is for. */
+  readonly runsOn?: string;
   /** It changes pods as they are made, and none that runs. */
   readonly actsAtAdmission?: boolean;
   /** It is merged with other objects before it is applied. */

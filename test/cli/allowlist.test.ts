@@ -29,7 +29,7 @@ test('each proxy of a fleet has its sources and hosts, and the firewall its dire
   );
   expect(named(main.destinations, false)).toContain('infogw.api.openshift.com:443');
   // Its release is mirrored.
-  expect(named(edge.destinations, true).join()).not.toContain('quay');
+  expect(named(edge.destinations, true)).not.toContain('quay.io:443');
   expect(direct.map(({ from, host, port }) => `${from} ${host} ${port}`)).toEqual(
     expect.arrayContaining([
       '10.128.0.0/14 api.blue.example.com 6443',
@@ -90,7 +90,7 @@ test("a container's image brings its registry's hosts, unless the list sends it 
   expect(result.incomplete.filter((each) => /other\.test|harbor|IMAGE/.test(each))).toHaveLength(2);
 });
 
-test('workloads without a cluster are listed under their own proxy, or under one that is unknown', () => {
+test("without a cluster, a pod's calls go to its own proxy, and its node's pulls to one that is unknown", () => {
   const env = toEnv({
     HTTPS_PROXY: 'http://own.test:3128',
     WEBHOOK: 'https://hooks.example.org/a',
@@ -102,8 +102,8 @@ test('workloads without a cluster are listed under their own proxy, or under one
       destinations.map(({ host }) => host).sort(),
     ]),
   ).toEqual([
-    ['http://own.test:3128', ['hooks.example.org', 'registry.example.com']],
-    ['unknown', ['ghcr.io', 'pkg-containers.githubusercontent.com']],
+    ['http://own.test:3128', ['hooks.example.org']],
+    ['unknown', ['ghcr.io', 'pkg-containers.githubusercontent.com', 'registry.example.com']],
   ]);
 });
 
@@ -269,4 +269,62 @@ test.each([
   expect(requiredOf(result).join()).toMatch(listed);
   expect(requiredOf(result).join()).not.toMatch(unlisted);
   expect(result.incomplete.some((each) => each.includes('hosts of the API'))).toBe(hasGap);
+});
+
+test("the layers of Red Hat's images need Quay's hosts", () => {
+  expect(requiredOf(allowlist(running('registry.redhat.io/ubi9/ubi:1')))).toEqual(
+    expect.arrayContaining(['cdn.quay.io:443', 'cdn01.quay.io:443', 'cdn06.quay.io:443']),
+  );
+});
+
+test('a proxy that is a Service needs no firewall rule', () => {
+  expect(allowlist([deployment({ env: toEnv({ HTTPS_PROXY: 'http://squid.egress.svc:3128' }) })]).direct).toEqual([]);
+});
+
+test.each(['a.example.net:84430', 'a.example.net:0', '.example.net', '*.example.net', '-a.example.net'])(
+  'the mistyped address %s reaches no rule',
+  (address) => {
+    const env = toEnv({ HTTPS_PROXY: PROXY_URL, API_URL: `https://${address}`, FEED_URL: 'https://b.example.org' });
+    const { proxies, incomplete } = allowlist([deployment({ env })]);
+    expect(named(proxies.find(({ url }) => url === PROXY_URL).destinations, false)).toEqual(['b.example.org:443']);
+    if (address.endsWith('0')) expect(incomplete.join()).toContain(address);
+  },
+);
+
+describe('one site among many', () => {
+  const OTHER = 'http://proxy.ams.test:3128';
+  const network = { machines: ['10.20.50.0/24'] };
+  const pink = kubeadm({
+    name: 'pink',
+    proxy: proxyWith({ httpProxy: OTHER }),
+    network,
+    apiServer: { host: '10.20.50.10' },
+  });
+  const agents = (kind, spec, httpsProxy) => ({
+    apiVersion: `${kind.startsWith('AddOn') ? 'addon' : 'agent'}.open-cluster-management.io/v1`,
+    kind,
+    metadata: { name: 'a', namespace: spec.clusterName },
+    spec: { ...spec, proxyConfig: { httpsProxy } },
+  });
+  const listOf = (cluster, ...more) =>
+    cliJson(['allowlist', '-', '--cluster', cluster], asInput([...kubeadm().objects, ...pink.objects, ...more]));
+
+  test.each([
+    ["a cluster's add-ons", agents('KlusterletAddonConfig', { clusterName: 'pink' }, 'http://add-ons.ams.test:1')],
+    ["its site's add-ons", agents('AddOnDeploymentConfig', {}, OTHER)],
+    ["its site's workload", deployment({ image: 'images.ams.test/a', env: toEnv({ HTTPS_PROXY: OTHER }) })],
+  ])('%s are listed only there', (_, object) => {
+    expect(JSON.stringify(listOf('red', object))).not.toContain('ams.test');
+    expect(JSON.stringify(listOf('pink', object))).toContain(object.kind === 'Deployment' ? 'images.ams' : object.kind);
+  });
+
+  test('add-ons have the addresses of their cluster, and those of a cluster that is not in the input are left out', () => {
+    const addOns = ['pink', 'gone'].map((name) =>
+      agents('KlusterletAddonConfig', { clusterName: name }, `http://${name}.test:1`),
+    );
+    expect(listOf('pink', ...addOns).proxies).toMatchObject([
+      { url: OTHER },
+      { url: 'http://pink.test:1', sources: network.machines },
+    ]);
+  });
 });

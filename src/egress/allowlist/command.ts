@@ -1,14 +1,14 @@
 /** `allowlist`, and its reports for people, for a spreadsheet, and for Squid. */
 import { assertOptions } from '../../audit/analyze';
-import { joinHostPort, overlaps, parseRange } from '../../core/network';
-import { count, groupBy, printable, series } from '../../core/values';
+import { type Cidr, joinHostPort, overlaps, parseRange } from '../../core/network';
+import { count, groupBy, printable, series, shortHash } from '../../core/values';
 import { type Colors, escapeMarkdown, EXIT, markdownTable, note, printReport, wrap } from '../../terminal';
 import { loadEgress, type SiteOptions, UNKNOWN_PROXY } from '../sites';
 import { type Allowed, type AllowedByProxy, type Allowlist, allowlistOf, type Grant, grantsOf } from '.';
 
 type Options = SiteOptions & { readonly format: 'text' | 'json' | 'csv' | 'markdown' | 'squid' };
 
-const INCOMPLETE = 'Where this list cannot be complete';
+const INCOMPLETE = 'What may be missing';
 const UNKNOWN_SOURCES = 'addresses that are not known';
 
 const need = ({ required }: Allowed): string => (required ? 'required' : 'optional');
@@ -93,9 +93,11 @@ function allowlistAsCsv({ proxies, direct }: Allowlist): string[] {
 const SITE_SOURCES = 'noproxy_sources';
 const SQUID_HEADER =
   'Written by cdk8s-noproxy allowlist. Include it below any auth_param line, and above your own http_access deny and ssl_bump lines.';
+const DEFINE_SOURCES = `The input does not show the source addresses. Define them above these rules, or Squid does not start: acl ${SITE_SOURCES} src 192.0.2.0/24`;
 const NODE_PORTS = '30000-32767';
 
-const comment = (text: string): string => `# ${printable(text)}`;
+/** Squid reads 8,191 bytes of a line, and takes the rest for a directive. */
+const comment = (text: string): string[] => (printable(text).match(/.{1,1000}/gu) ?? []).map((part) => `# ${part}`);
 
 /** `-n` keeps Squid from looking an address up, whose owner could give it any name. */
 function matcherOf(host: string): [type: string, value: string] {
@@ -105,7 +107,16 @@ function matcherOf(host: string): [type: string, value: string] {
   return ['dstdom_regex -n -i', `^${escaped.replace(/^\*(?=\\\.)/, '.+').replaceAll('*', '[^.]+')}$`];
 }
 
-function rulesOf({ url, sources, destinations, hasLogin }: Grant, prefix: string): string[] {
+/** Squid complains of a range within another. */
+function outermost(sources: readonly string[]): string[] {
+  const cidrs = sources.flatMap((range) => parseRange(range) ?? []);
+  const isWithin = (cidr: Cidr): boolean => cidrs.some((other) => other.prefix < cidr.prefix && overlaps(other, cidr));
+  return cidrs.filter((cidr) => !isWithin(cidr)).map(({ text }) => text);
+}
+
+function rulesOf({ url, sources, destinations, hasLogin }: Grant): string[] {
+  // Squid joins acls of one name. Named by their content, those of several files can be included together.
+  const prefix = `noproxy_${shortHash([url, hasLogin, sources, destinations.map((row) => cells(row))].join())}`;
   const from = sources.length > 0 ? `${prefix}_sources` : SITE_SOURCES;
   // Last in its rule, so that Squid asks for a login only where the rest matches.
   const login = hasLogin ? ` ${prefix}_login` : '';
@@ -113,11 +124,11 @@ function rulesOf({ url, sources, destinations, hasLogin }: Grant, prefix: string
     [matcherOf(host)[0], port, required, mustNotBeResigned].join(),
   );
   const rules = [...groups.values()].flatMap((same, index) => {
-    const name = `${prefix}_${same[0].required ? 'required' : 'optional'}_${index + 1}`;
+    const name = `${prefix}_${need(same[0])}_${index + 1}`;
     return [
       '',
       ...byReasons(same).flatMap((rows) => [
-        ...rows[0].reasons.map(comment),
+        ...rows[0].reasons.flatMap(comment),
         ...rows.map(({ host }) => `acl ${name} ${matcherOf(host).join(' ')}`),
       ]),
       `acl ${name}_port port ${same[0].port ?? NODE_PORTS}`,
@@ -125,23 +136,20 @@ function rulesOf({ url, sources, destinations, hasLogin }: Grant, prefix: string
       ...(same[0].mustNotBeResigned ? [`ssl_bump splice ${from} ${name} ${name}_port`] : []),
     ];
   });
-  const undefinedSources = `The input does not show the sources. Define them above this file, as in: acl ${from} src 192.0.2.0/24`;
-  const cidrs = sources.flatMap((range) => parseRange(range) ?? []);
-  // Squid complains of a range within another.
-  const outermost = cidrs.filter((cidr) => !cidrs.some((other) => other.prefix < cidr.prefix && overlaps(other, cidr)));
-  const acls = [
-    sources.length > 0 ? `acl ${from} src ${outermost.map(({ text }) => text).join(' ')}` : comment(undefinedSources),
+  return [
+    '',
+    ...comment(`For the proxy ${url}`),
+    ...(sources.length > 0 ? outermost(sources).map((range) => `acl ${from} src ${range}`) : comment(DEFINE_SOURCES)),
     ...(hasLogin ? [`acl${login} proxy_auth REQUIRED`] : []),
+    ...rules,
   ];
-  return ['', comment(`For the proxy ${url}`), ...acls, ...rules];
 }
 
 /** The rules only allow: Squid denies what no rule names, and a file that includes them has its own last word. */
 function allowlistAsSquid({ incomplete }: Allowlist, grants: readonly Grant[]): string[] {
   // Those with a login come first, as a wider range without one may hold their sources.
   const ordered = grants.toSorted((a, b) => Number(b.hasLogin) - Number(a.hasLogin));
-  const rules = ordered.flatMap((grant, index) => rulesOf(grant, `noproxy${index + 1}`));
-  return [...[SQUID_HEADER, ...incomplete].map(comment), ...rules];
+  return [...[SQUID_HEADER, ...incomplete].flatMap(comment), ...ordered.flatMap(rulesOf)];
 }
 
 export async function run(paths: string[], { format, ...options }: Options): Promise<number> {
@@ -156,7 +164,6 @@ export async function run(paths: string[], { format, ...options }: Options): Pro
     squid: () => allowlistAsSquid(allowlist, grants),
   });
   if (format === 'csv') for (const sentence of allowlist.incomplete) note(`info: ${printable(sentence)}`);
-  const fix = `Define the acl ${SITE_SOURCES} above these rules, or Squid does not start.`;
-  if (grants.some(({ sources }) => sources.length === 0)) note(`warning: some sources are not known. ${fix}`);
+  if (grants.some(({ sources }) => sources.length === 0)) note(`warning: ${DEFINE_SOURCES}`);
   return EXIT.clean;
 }

@@ -25,7 +25,7 @@ export interface AllowedByProxy {
   readonly destinations: readonly Allowed[];
 }
 
-/** What the clusters and workloads on the same networks may ask of one proxy. */
+/** The hosts that the same networks may ask of one proxy. */
 export interface Grant extends AllowedByProxy {
   /** The input shows that they log in. */
   readonly hasLogin: boolean;
@@ -39,7 +39,7 @@ export interface Allowlist {
   readonly incomplete: readonly string[];
 }
 
-const NO_RESIGNING = "It must not be re-signed, as its clients trust only the cluster's own CA.";
+const NO_RESIGNING = "The proxy must not re-sign it, because its clients trust only the cluster's own CA.";
 const ALWAYS_REQUIRED = ['identity-provider', 'infrastructure'];
 
 /** Names sort from their end, so that a domain's hosts stand together. */
@@ -52,7 +52,7 @@ function byNeedAndName(a: Allowed, b: Allowed): number {
 export function allowedIn(all: readonly Flow[]): Allowed[] {
   const rows = [...groupBy(all, ({ host, port }) => `${host} ${port}`).values()].map((flows): Allowed => {
     const needed = flows.filter(({ route }) => route.severity !== 'info' || ALWAYS_REQUIRED.includes(route.purpose));
-    const byCall = groupBy(needed.length > 0 ? needed : flows, ({ route }) => `${route.from} dial ${route.to}`);
+    const byCall = groupBy(needed.length > 0 ? needed : flows, ({ route }) => `${route.from} connect to ${route.to}`);
     const reasons = [...byCall].map(([call, own]) => `${capitalize(call)}, in ${nameAll(own)}.`);
     const isTunnel = flows.some(({ through, route }) => through && hasOwnCa(route));
     return {
@@ -72,24 +72,33 @@ function hasLogin(setting: ProxySetting): boolean {
   return (setting.hiddenUrls && setting.id !== '') || urlFields(setting).some(({ value }) => value.includes('@'));
 }
 
-/** The same flows as in the allow-list, apart for each set of sources, so that none is given another's hosts. */
+/** Each host is granted to just the networks that need it. What a whole fleet needs is thus one grant, and one rule for Squid to try. */
 export function grantsOf({ proxies }: SiteEgress): Grant[] {
-  return proxies.flatMap(({ url, flows }) =>
-    [...groupBy(flows, ({ owner }) => sortEntries(sourcesOf(owner)).join())].map(([sources, own]) => ({
+  return proxies.flatMap(({ url, flows }) => {
+    const byNetworks = [...groupBy(flows, ({ owner }) => sortEntries(sourcesOf(owner)).join())];
+    const asked = byNetworks.flatMap(([networks, own]) => {
+      const logsIn = unique(own.flatMap(({ owner }) => owner.settings)).some(hasLogin);
+      return own.map((flow) => ({ flow, networks, kind: `${logsIn} ${networks === ''}`, logsIn }));
+    });
+    const byHost = groupBy(asked, ({ flow, kind }) => `${kind} ${flow.host} ${flow.port}`).values();
+    const byCallers = groupBy(byHost, (own) => `${own[0].kind} ${unique(own.map(({ networks }) => networks))}`);
+    return [...byCallers.values()].map((hosts) => ({
       url,
-      sources: commaSeparated(sources),
-      destinations: allowedIn(own),
-      hasLogin: unique(own.flatMap(({ owner }) => owner.settings)).some(hasLogin),
-    })),
-  );
+      sources: sortEntries(unique(hosts[0].flatMap(({ networks }) => commaSeparated(networks)))),
+      destinations: allowedIn(hosts.flat().map(({ flow }) => flow)),
+      hasLogin: hosts[0][0].logsIn,
+    }));
+  });
 }
 
-/** The way to the proxy passes the firewall too. */
+/** The way to the proxy passes the firewall too, unless the proxy is a Service of the cluster. */
 function flowsToProxy({ url, owners }: ProxyTraffic): Flow[] {
   const { host, port } = authorityIn(url);
-  if (url === UNKNOWN_PROXY || !host) return [];
-  const routes = outsideCalls('nodes', 'the proxy', [host], true);
-  return owners.flatMap((owner) => routes.map((route) => ({ owner, route, host, port })));
+  if (url === UNKNOWN_PROXY || !host || /\.svc($|\.)/.test(host)) return [];
+  return owners.flatMap((owner) => {
+    const routes = outsideCalls(owner.role === 'workload' ? 'pods' : 'nodes', 'the proxy', [host], true);
+    return routes.map((route) => ({ owner, route, host, port }));
+  });
 }
 
 function caveatsOf({ proxies, byOwner }: SiteEgress): string[] {
@@ -98,14 +107,14 @@ function caveatsOf({ proxies, byOwner }: SiteEgress): string[] {
   const missing = byOwner.flatMap(({ owner }) => missingInputsOf(owner)).filter(({ fix }) => fix);
   return [
     sourceless.length > 0 &&
-      `The addresses of ${nameAll(sourceless)} are not known. Give network.machines, or the annotation ${ANNOTATIONS.machines}.`,
+      `The source addresses of ${nameAll(sourceless)} are not known. Set network.machines, or the annotation ${ANNOTATIONS.machines}.`,
     ...[...groupBy(unknown, ({ to }) => to)].map(
-      ([to, own]) => `No manifest shows the address of ${to}, in ${nameAll(own)}. check says how to give it.`,
+      ([to, own]) => `No manifest shows the address of ${to}, in ${nameAll(own)}. Run check to see where to set it.`,
     ),
     byOwner.some(({ flows }) => flows.some(({ port }) => port === undefined)) &&
-      'Where a port is missing, no manifest tells it. A node port that is not fixed lies between 30000 and 32767.',
+      'Some ports are in no manifest. A node port that Kubernetes assigns is between 30000 and 32767.',
     ...unique([...byOwner.flatMap(({ caveats }) => caveats), ...missing.map((each) => each.missing)]).sort(compareText),
-    'Registries change their hosts, so this list may be incomplete. probe walks real pulls, and finds what is missing.',
+    'Registries change their hosts, so this list may be incomplete. Run probe to try real pulls and find the rest.',
   ].filter((each) => each !== false);
 }
 

@@ -1,5 +1,5 @@
 /** The agents that Advanced Cluster Management runs on the clusters that it manages. Nothing is added to their lists. */
-import { type Field, fieldAt, type Manifest } from '../../core/documents';
+import { type Field, fieldAt, type Manifest, namespaceOf } from '../../core/documents';
 import { mapAt, type Path, stringAt } from '../../core/values';
 import { base64Trust, isActive, mergeRoutes, type Platform, routesTo, type Topology } from '../../model';
 import { annotatedNetworks, readBlock, USUAL_BLOCK } from '../../model/reading';
@@ -27,7 +27,10 @@ function agentTopology(object: Manifest, ca?: Field): Topology {
 /** klusterlet_addon_controller.go gives the block only to an add-on whose policy asks for it. */
 function readAddonConfig(object: Manifest): Topology {
   const isUsed = Object.values(mapAt(object, ['spec'])).some((own) => stringAt(own, ['proxyPolicy']) === 'CustomProxy');
-  const topology = agentTopology(object);
+  const topology = {
+    ...agentTopology(object),
+    runsOn: stringAt(object, ['spec', 'clusterName']) ?? namespaceOf(object),
+  };
   if (isUsed) return topology;
   const message = 'No add-on has the proxyPolicy CustomProxy, so none gets this proxy.';
   const fix = 'Set proxyPolicy: CustomProxy on each add-on that needs it, such as applicationManager.';

@@ -14,18 +14,19 @@ interface Registry {
   readonly source: string;
 }
 
-const QUAY = [...[1, 2, 3, 4, 5, 6].map((number) => `cdn0${number}.quay.io`), 'quayio-production-s3.s3.amazonaws.com'];
+const QUAY_CDN = ['', '01', '02', '03', '04', '05', '06'].map((number) => `cdn${number}.quay.io`);
+const QUAY = [...QUAY_CDN, 'quayio-production-s3.s3.amazonaws.com'];
 const VERIFIER = 'openshift/osd-network-verifier 6137bdf, pkg/data/egress_lists/aws-hcp.yaml';
 const DEPENDABOT = 'dependabot/proxy 006099b, internal/handlers/egress_allowlist_defaults.yaml';
 
 export const REGISTRIES: readonly Registry[] = [
-  { names: ['quay.io'], blobs: QUAY, possibly: ['cdn.quay.io'], source: VERIFIER },
+  { names: ['quay.io'], blobs: QUAY, source: VERIFIER },
   {
     names: ['registry.redhat.io', 'registry.access.redhat.com', 'registry.connect.redhat.com'],
-    possibly: ['sso.redhat.com', 'access.redhat.com', 'quay.io', ...QUAY],
-    caveat:
-      'Red Hat lists further hosts beside its registries, and does not say which a pull needs, so they are optional here.',
-    source: VERIFIER,
+    // Quay serves their layers.
+    blobs: QUAY,
+    possibly: ['sso.redhat.com', 'access.redhat.com', 'quay.io'],
+    source: 'ansible/aap-docs, assembly-network-ports-protocols.adoc',
   },
   {
     names: ['docker.io', 'index.docker.io', 'registry-1.docker.io'],
@@ -38,7 +39,7 @@ export const REGISTRIES: readonly Registry[] = [
     names: ['registry.k8s.io'],
     blobs: ['cdn.registry.k8s.io', '*-docker.pkg.dev', 'prod-registry-k8s-io-*.s3.dualstack.*.amazonaws.com'],
     caveat:
-      "registry.k8s.io has no stable list of hosts, by policy: it redirects by the caller's address. Its owners say to mirror it.",
+      "registry.k8s.io has no stable list of hosts, because it redirects by the caller's address. Its owners recommend a mirror.",
     source: 'kubernetes/registry.k8s.io 093d55a, README.md and cmd/archeio; kubernetes/k8s.io, pull request 9784',
   },
   {
@@ -72,7 +73,7 @@ export const REGISTRIES: readonly Registry[] = [
   {
     names: ['public.ecr.aws'],
     blobs: ['d2glxqk2uabbnd.cloudfront.net', 'd5l0dvt14r5h8.cloudfront.net'],
-    caveat: 'The blob hosts of public.ecr.aws are those that a user saw, and not a list of its owner.',
+    caveat: 'The layer hosts of public.ecr.aws come from a bug report, not from AWS, so there may be others.',
     source: 'docker/sbx-releases, issue 525',
   },
   {
