@@ -1,6 +1,6 @@
 /** From objects to findings. */
 import { isAcknowledged } from '../core/documents/annotations';
-import { type Diagnostic, distinct, type Finding, toFinding } from '../core/documents/diagnostic';
+import { atMost, type Diagnostic, distinct, type Finding, toFinding } from '../core/documents/diagnostic';
 import { type Inventory, objectsIn } from '../core/documents/inventory';
 import { kindOf, type Manifest, type Place } from '../core/documents/manifest';
 import { placesAround } from '../core/documents/nesting';
@@ -10,7 +10,7 @@ import { isLive } from '../model/comparison';
 import { countUnknown, evaluateAll } from '../model/evaluate';
 import type { PlatformTopology, ReadOptions, Rule, RuleContext } from '../model/platform';
 import { notJudged, unknownDestination } from '../model/rules';
-import type { Topology } from '../model/topology';
+import { isProxied, type Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { openInventory } from './nesting';
 import { placesOf, problemsOfPart, readTopologies } from './read';
@@ -57,14 +57,37 @@ export function isUnrelatedToProxy(topology: Topology, inventory: Inventory): bo
   return inventory.sourceOf(topology.object).isIncidental === true && topology.settings.length === 0;
 }
 
+/** It was only found in a folder, and none of its files has a proxy's URL. A patch or a lone list may get one elsewhere. */
+function lacksProxy(topology: Topology, inventory: Inventory): boolean {
+  if (topology.role === 'settings' || isProxied(topology)) return false;
+  if (topology.isPartial && topology.settings.length > 0) return false;
+  const sources = [topology.object, ...topology.parts].map((object) => inventory.sourceOf(object));
+  return isUnrelatedToProxy(topology, inventory) || sources.every((each) => each.inFolder && !each.hasProxyUrl?.());
+}
+
+function isWithin(inner: Place, { object, path }: Place): boolean {
+  return inner.object === object && startsWith(inner.path, path);
+}
+
 function problemsOf(topology: Topology, rules: readonly Rule[], context: RuleContext): Diagnostic[] {
-  const isUnrelated = isUnrelatedToProxy(topology, context.inventory);
-  const found: Diagnostic[] = [];
-  for (const rule of isUnrelated ? rules.filter(({ findsAbsentProxy }) => findsAbsentProxy) : rules) {
-    const problems = topology.isPartial ? problemsOfPart(rule, topology, context) : rule.check(topology, context);
-    for (const problem of problems) found.push({ ...problem, rule: rule.id });
-  }
-  return found.concat(topology.settings.flatMap(({ diagnostics = [] }) => diagnostics));
+  const { settings, trust, isPartial } = topology;
+  const check = (rule: Rule): Diagnostic[] =>
+    (isPartial ? problemsOfPart(rule, topology, context) : rule.check(topology, context)).map((problem) => ({
+      ...problem,
+      rule: rule.id,
+    }));
+  const own = settings.flatMap(({ diagnostics = [] }) => diagnostics);
+  if (!lacksProxy(topology, context.inventory)) return rules.flatMap(check).concat(own);
+  // Its other faults are not those of a proxy, and what sets no proxy must not fail the run.
+  const places = isUnrelatedToProxy(topology, context.inventory)
+    ? []
+    : [...placesOf(settings), ...trust.map(({ place }) => place)];
+  const isAboutProxy = ({ place }: Diagnostic): boolean => places.some((each) => place && isWithin(place, each));
+  const found = rules.flatMap((rule) => {
+    if (rule.findsAbsentProxy) return check(rule);
+    return places.length > 0 ? check(rule).filter(isAboutProxy) : [];
+  });
+  return [...found, ...own].map((each) => ({ ...each, severity: atMost(each.severity, 'warning') }));
 }
 
 /** By an annotation of one of the objects or of what holds it, or by a comment. */
@@ -89,7 +112,7 @@ function isInRollingSetting(place: Place, rule: string, { settings, platform, ro
   const kind = kindOf(place.object);
   const isForLater = kind.endsWith('Template') || platform.templateKinds?.includes(kind);
   if (!platform.rollsOnChange || role !== 'cluster' || isForLater || ABOUT_INPUT.includes(rule)) return false;
-  return placesOf(settings).some(({ object, path }) => object === place.object && startsWith(place.path, path));
+  return placesOf(settings).some((each) => isWithin(place, each));
 }
 
 type Checked = Record<'open' | 'accepted', Diagnostic[]> & { unknown: number };
@@ -112,8 +135,11 @@ function checkTopology(read: PlatformTopology, now: Date, generation?: Generatio
         ? `${problem.fix} That rolls the nodes of this running cluster.`
         : problem.fix;
     const isAccepted = !cannotBeAcknowledged && hasReason(rule, [topology.object, place.object], inventory);
+    // A walk leaves a template without its cluster if that is elsewhere, or is defined twice.
+    const isUnpaired = read.isTemplate && ABOUT_INPUT.includes(rule) && inventory.sourceOf(read.object).inFolder;
     (isAccepted ? accepted : open).push({
       ...problem,
+      ...(isUnpaired && { severity: 'info' }),
       ...(place !== found && { place, edits: undefined }),
       fix,
       object,

@@ -1,7 +1,7 @@
 import { analyzeTopologies, assertOptions, isUnrelatedToProxy } from '../audit/analyze';
 import { readTopologies } from '../audit/read';
 import { atLeast, type Manifest, rootOf, type Severity, type SourceInfo, toFinding } from '../core/documents';
-import { InputError } from '../core/values';
+import { InputError, printable } from '../core/values';
 import { STDIN } from '../files/disk';
 import { type Input, type InputOptions, inventoryOf } from '../files/input';
 import { withSpans } from '../files/spans';
@@ -12,13 +12,22 @@ import { EXIT, note, print, printJson } from '../terminal';
 import { formatDiagnostics } from '../terminal/findings';
 import { isLong, wrap } from '../terminal/layout';
 import { fileFindings } from './file-findings';
-import { checkedNothing, formatGithub, type Run, summarize, toSarif } from './reports';
+import {
+  checkedNothing,
+  formatGithub,
+  isNotChecked,
+  type Run,
+  summarize,
+  summarizeUnchecked,
+  toSarif,
+} from './reports';
 
 interface Options extends ReadOptions, InputOptions {
   readonly format: 'text' | 'json' | 'sarif' | 'github';
   readonly failOn: Severity;
   readonly fix?: boolean;
   readonly dryRun?: boolean;
+  readonly verbose?: boolean;
 }
 
 /** A controller of Cluster API is judged with the clusters of the fleet files beside it. */
@@ -62,11 +71,14 @@ export async function run(paths: string[], options: Options): Promise<number> {
   const fixed = fix ? await (await import('./fix.js')).fixFiles(read, { ...options, neighbours }) : undefined;
   const { input, isWhole } = fixed ?? { input: read, isWhole: true };
   const result = await checkInput(input, options, neighbours);
-  const { diagnostics } = result;
+  // Programs get every finding, and so does a reader whose run may fail for one.
+  const isListed = options.verbose === true || failOn === 'info' || format === 'json' || format === 'sarif';
+  const diagnostics = result.diagnostics.filter((each) => isListed || !isNotChecked(each));
+  const lines = [summarize({ ...result, diagnostics }), ...summarizeUnchecked(result, isListed)];
   if (format === 'text') {
-    const [findings, summary] = [formatDiagnostics(diagnostics, process.stdout), wrap(summarize(result))];
-    print([...(isLong(findings) ? [...summary, ''] : []), ...findings, ...summary].join('\n'));
-  } else note(summarize(result));
+    const [findings, summary] = [formatDiagnostics(diagnostics, process.stdout), lines.flatMap((line) => wrap(line))];
+    print([...(isLong(findings) ? [...wrap(lines[0] ?? ''), ''] : []), ...findings, ...summary].join('\n'));
+  } else lines.map(printable).forEach(note);
   if (format === 'github') print(formatGithub(diagnostics, input.unreadable));
   if (format === 'json') printJson({ findings: diagnostics.map(toFinding) });
   if (format === 'sarif') printJson(toSarif(diagnostics, input.unreadable));

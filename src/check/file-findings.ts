@@ -8,6 +8,7 @@ import { formatPath, isMap, MAX_TEXT, type Message, stringsIn } from '../core/va
 import { acknowledgementsIn, rulesAcknowledgedIn } from '../files/comments';
 import type { Input } from '../files/input';
 import type { ParsedFile } from '../files/parse';
+import { howToRender } from '../files/skipped';
 import { isOurFleet, type SourceDocument } from '../files/source';
 import { spanIn } from '../files/spans';
 import { maySetProxy, oversizedFieldOf } from '../model/reading';
@@ -18,11 +19,10 @@ type FileProblem = Message & Pick<Diagnostic, 'rule' | 'severity'> & { readonly 
 
 const NOT_JUDGED = { rule: 'not-judged', severity: 'info' } as const;
 
-function unchecked(id: string, offset: number, why: string): FileProblem {
-  const message = `This file sets a proxy, and was not judged: ${why}.`;
-  const fix =
-    'Check what is made of it, as in: helm template . | cdk8s-noproxy check -, or leave it out with --exclude.';
-  return { ...NOT_JUDGED, id, message, fix, offset };
+const BY_HAND = 'Check the manifests or node files that get this value, or leave this file out with --exclude.';
+
+function unchecked(id: string, offset: number, why: string, fix = BY_HAND): FileProblem {
+  return { ...NOT_JUDGED, id, message: `This file sets a proxy, but was not checked: ${why}.`, fix, offset };
 }
 
 /** The scripts and zipped files that are past the limit, whatever else was checked of their document. */
@@ -33,21 +33,24 @@ function oversizedIn({ text, value, offset }: SourceDocument): FileProblem[] {
     text.length > MAX_TEXT && stringsIn(value).some(([, each]) => each.length > MAX_TEXT && mentionsProxy(each));
   if (!zipped && !isLong) return [];
   const what = zipped ? `The zipped ${formatPath(zipped)}` : 'A script or a text here';
-  const message = `${what} is larger than the limit of 1 MiB, so a proxy setting in it may not have been judged.`;
+  const message = `${what} is larger than the limit of 1 MiB, so a proxy setting in it may not have been checked.`;
   return [{ ...NOT_JUDGED, id: 'too-large', message, fix: 'Move the proxy settings into a smaller file.', offset }];
 }
 
-function uncheckedIn({ source, documents, unread }: ParsedFile, checked: ReadonlySet<unknown>): FileProblem[] {
+function uncheckedIn(file: ParsedFile, checked: ReadonlySet<unknown>): FileProblem[] {
+  const { source, documents, unread, isTemplate, testPath } = file;
   const oversized = documents.flatMap(oversizedIn);
-  if (oversized.length > 0 || source.isIncidental) return oversized;
+  if (oversized.length > 0 || source.isIncidental || testPath) return oversized;
   if (unread) {
     const offset = proxySettingIn(source.text, 'any');
-    return offset === undefined ? [] : [unchecked('unread-file', offset, unread)];
+    return offset === undefined
+      ? []
+      : [unchecked('unread-file', offset, unread, isTemplate ? howToRender(source) : BY_HAND)];
   }
   for (const { text, value, offset } of documents.filter((document) => !checked.has(document))) {
     const at = proxySettingIn(text, 'literal');
     if (at === undefined || (isMap(value) && !maySetProxy(value)) || isOurFleet(value)) continue;
-    return [unchecked('unknown-shape', offset + at, 'the setting has no shape that is read')];
+    return [unchecked('unknown-shape', offset + at, 'the setting is written in a form that is not supported')];
   }
   return [];
 }
@@ -56,8 +59,8 @@ function repeatedKeys({ source, offset, text, repeatsKeys }: SourceDocument): Fi
   const at = repeatsKeys && !source.isIncidental ? source.format.lostSettingIn?.(text) : undefined;
   if (at === undefined) return [];
   const message =
-    'This key stands again further down in its map, and only the last one counts, so the proxy setting under it is lost.';
-  const fix = 'Join the two.';
+    'This key is repeated further down in the same map. Only the last one counts, so the proxy setting under this one is lost.';
+  const fix = 'Merge the two into one key.';
   return [{ rule: 'repeated-key', id: 'lost-setting', severity: 'warning', message, fix, offset: offset + at }];
 }
 

@@ -10,6 +10,10 @@ import { count, groupBy, printable, unique } from '../core/values';
 import { countObjects, type Input } from '../files/input';
 import { isProxied, type Topology } from '../model';
 import { PACKAGE, PACKAGE_ROOT } from '../terminal/package-info';
+import { proxySettingIn } from '../core/environment';
+import type { ParsedFile } from '../files/parse';
+import { chartOf } from '../files/skipped';
+import { notJudged } from '../model/rules';
 
 export interface Run extends Analysis {
   readonly input: Input;
@@ -21,10 +25,59 @@ export function checkedNothing({ topologies, inFleets }: Run): boolean {
   return topologies.length + inFleets === 0;
 }
 
-/** What was checked, what was found, and what is unknown. */
+/** A text that is past a limit is rare, and has a fix of its own. */
+export function isNotChecked({ rule, id }: Diagnostic): boolean {
+  return rule === notJudged.id && id !== 'too-large';
+}
+
+const MAX_NAMED = 3;
+
+function someOf(names: readonly string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return names.length > 0 ? ` (${names.slice(0, MAX_NAMED).join(', ')}${more})` : '';
+}
+
+/** One line for all that was not checked, with the advice that fits it. `isListed`: the report has the details. */
+export function summarizeUnchecked({ input, diagnostics, unknown }: Run, isListed: boolean): string[] {
+  const details = diagnostics.filter(isNotChecked);
+  const unread = new Set(details.flatMap(({ place, span }) => (place ? [] : span?.file)));
+  const files = input.files.filter(({ source }) => unread.has(source.name));
+  const [templates, others] = [files.filter((each) => each.isTemplate), files.filter((each) => !each.isTemplate)];
+  const tests = input.files.flatMap(({ testPath }) => testPath ?? []);
+  // A file that only passes a variable on has no value that could be wrong.
+  const withValues = (some: readonly ParsedFile[]): string =>
+    someOf(some.flatMap(({ source }) => (proxySettingIn(source.text, 'literal') === undefined ? [] : source.name)));
+  const chart = templates.some(({ source }) => chartOf(source.name) !== undefined) ? ', as with helm template,' : '';
+  const rows = [
+    [
+      tests.length,
+      count(tests.length, 'test file') + (isListed ? ` (${unique(tests).join(', ')})` : someOf(unique(tests))),
+      'To check test files, name their path.',
+    ],
+    [
+      templates.length,
+      count(templates.length, 'template') + withValues(templates),
+      `Render the templates${chart} and check the result.`,
+    ],
+    [others.length, `${count(others.length, 'file')} in a form that is not supported${withValues(others)}`, ''],
+    [
+      unknown,
+      `${count(unknown, 'route or setting', 'routes or settings')} that the input does not show in full`,
+      'Run explain to see what is missing.',
+    ],
+  ] as const;
+  const present = rows.filter(([number]) => number > 0);
+  const flag =
+    !isListed && (details.length > 0 || unique(tests).length > MAX_NAMED) ? 'Add --verbose for the details.' : '';
+  const advice = [...present.map((row) => row[2]), flag].filter(Boolean);
+  return present.length > 0 ? [[`Not checked: ${present.map((row) => row[1]).join('; ')}.`, ...advice].join(' ')] : [];
+}
+
+/** What was checked, and how many findings the report has. */
 export function summarize(run: Run): string {
-  const { input, topologies, diagnostics, acknowledged, unknown, inFleets } = run;
-  const files = count(input.files.filter(({ source, unread }) => !source.isIncidental && !unread).length, 'file');
+  const { input, topologies, diagnostics, acknowledged, inFleets } = run;
+  const read = input.files.filter(({ source, unread, testPath }) => !source.isIncidental && !unread && !testPath);
+  const files = count(read.length, 'file');
   const unread = unique(input.unreadable.map(({ span }) => span?.file)).length;
   const unreadable = unread > 0 ? ` ${count(unread, 'file')} could not be read.` : '';
   if (checkedNothing(run))
@@ -42,13 +95,11 @@ export function summarize(run: Run): string {
   const bySeverity = groupBy(diagnostics, ({ severity }) => severity);
   const tally = SEVERITIES.map((severity) => count(bySeverity.get(severity)?.length ?? 0, severity));
   const fixable = diagnostics.filter(({ edits }) => edits?.length).length;
-  const notJudged = count(unknown, 'route or setting', 'routes or settings');
   return [
     `Checked ${checked.filter(Boolean).join(' and ')} in ${files}: `,
     diagnostics.length > 0 ? tally.join(', ') : 'nothing found',
     acknowledged > 0 ? `, ${acknowledged} acknowledged.` : '.',
-    fixable > 0 ? ` --fix can mend ${fixable}.` : '',
-    unknown > 0 ? ` Not judged: ${notJudged}; explain says what is missing.` : '',
+    fixable > 0 ? ` --fix can correct ${fixable}.` : '',
     unreadable,
   ].join('');
 }

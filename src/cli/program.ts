@@ -110,6 +110,7 @@ export function createProgram(): Command {
     choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
     text('--fix', 'mend in place what has one safe remedy'),
     text('--dry-run', 'with --fix: show the edits as a diff, and write nothing'),
+    text('--verbose', 'list each file and setting that was not checked'),
     ...READING,
   ]);
   const explain = 'say why each entry is there, which way a host goes, or what an error means';

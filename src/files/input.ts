@@ -3,10 +3,11 @@ import { openInventory } from '../audit/nesting';
 import type { Diagnostic } from '../core/documents/diagnostic';
 import { type Inventory, objectsIn, type SourceInfo } from '../core/documents/inventory';
 import { kindOf, type Manifest, TEXT_FILE } from '../core/documents/manifest';
+import { hasProxyUrlIn } from '../core/environment';
 import { createBudget, isMessage, listAt, remembered, valueAt } from '../core/values';
 import { rulesAcknowledgedFor } from './comments';
 import { readBytes, STDIN } from './disk';
-import { displayName, type ParsedFile, parseFile, parseSource } from './parse';
+import { displayName, type ParsedFile, parseFile, parseSource, skippedTest } from './parse';
 import { selectRelevantFiles } from './relevance';
 import { isFleet, isOurFleet, type Origin, type SourceDocument, unreadableAt } from './source';
 import { filesUnder, type WalkedFile } from './walk';
@@ -23,6 +24,8 @@ export interface InputOptions {
   readonly exclude?: readonly string[];
   /** Also parse the manifests in folders that have nothing to do with a proxy. */
   readonly keepsManifests?: boolean;
+  /** Pass over the inputs of tests that are found in a folder. */
+  readonly skipsTests?: boolean;
   /** A named file may be empty, as that of a cdk8s chart without objects is. */
   readonly takesEmpty?: boolean;
 }
@@ -44,9 +47,16 @@ export function inputOf(files: readonly ParsedFile[], unreadable: readonly Diagn
 }
 
 export function readInput(paths: readonly string[], options: InputOptions = {}): Input {
-  const { exclude = [], keepsManifests = false, takesEmpty = false } = options;
+  const { exclude = [], keepsManifests = false, skipsTests = false, takesEmpty = false } = options;
   const unreadable: Diagnostic[] = [];
-  const [relevant, neededBy] = selectRelevantFiles(filesUnder(paths, exclude, unreadable), keepsManifests, unreadable);
+  const walked = filesUnder(paths, exclude, unreadable);
+  const isSkipped = ({ testPath }: WalkedFile): boolean => skipsTests && testPath !== undefined;
+  const [relevant, neededBy] = selectRelevantFiles(
+    walked.filter((file) => !isSkipped(file)),
+    keepsManifests,
+    unreadable,
+  );
+  const [tests] = selectRelevantFiles(walked.filter(isSkipped), false, []);
   const budget = createBudget();
   const read = (file: WalkedFile): ParsedFile[] => {
     const bytes = readBytes(file.path, budget);
@@ -59,7 +69,7 @@ export function readInput(paths: readonly string[], options: InputOptions = {}):
     // A failed render or kubectl must not pass for a clean input.
     if (own.documents.every(holdsNothing) && own.unreadable.length === 0 && !file.inFolder && !takesEmpty) {
       const message = `${file.path === STDIN ? 'standard input' : 'the file'} is empty.`;
-      const fix = 'Did the command that was to write it fail?';
+      const fix = 'Check whether the command that writes it has failed.';
       unreadable.push(unreadableAt(own.source.name, { id: 'empty', message, fix }));
     }
     return [own];
@@ -71,7 +81,7 @@ export function readInput(paths: readonly string[], options: InputOptions = {}):
     last = neededBy(last.flatMap(({ documents }) => documents.map(({ text }) => text))).flatMap(read);
     for (const file of last) files.push(file);
   }
-  return inputOf(files, unreadable);
+  return inputOf([...files, ...tests.filter((file) => !file.isIncidental).map(skippedTest)], unreadable);
 }
 
 /** The same input, with a new text for some files, by their names. */
@@ -91,7 +101,9 @@ export function inventoryOf({ origins, files }: Input, further?: ReadonlyMap<Man
     const { name: file, isIncidental, inFolder } = document.source;
     const key = [inFolder, indexes.get(document), ...path].join(' ');
     const acknowledged = remembered(document, 'acknowledged', () => rulesAcknowledgedFor(document));
-    infos.set(object, { file, inFolder, isIncidental, key, acknowledged });
+    const { source } = document;
+    const hasProxyUrl = (): boolean => remembered(source, 'has a proxy URL', () => hasProxyUrlIn(source.text));
+    infos.set(object, { file, inFolder, isIncidental, key, acknowledged, hasProxyUrl });
   }
   const objects = [...origins.keys()].filter(
     (object) => !isOurFleet(object) && !(isFleet(object) && !origins.get(object)?.document.source.inFolder),

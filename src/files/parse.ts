@@ -14,7 +14,12 @@ export interface ParsedFile {
   readonly unreadable: readonly Diagnostic[];
   /** Why a file that was only found has no documents, or not all of them, as a clause. */
   readonly unread?: string;
+  readonly isTemplate?: boolean;
+  /** It was passed over as the input of a test. This is its folder of tests, or its own path. */
+  readonly testPath?: string;
 }
+
+const AS_TEMPLATE = { unreadable: [], unread: 'it is a template', isTemplate: true };
 
 /** An action of Helm, Jinja, ERB, ytt or Terraform. Cloud-init's own and Actions' are no sign of a template. */
 const TEMPLATE = /(?<!\$)\{\{(?! ?(?:ds\.|local_hostname))|\{%|<%|^[ \t]*(#@|[$%]\{)/m;
@@ -28,14 +33,12 @@ const APPLIED = /^[\s{-]{0,9}["']?apiVersion["']?:|^clusters:/m;
 /** A suite of helm-unittest. Its values are never applied, and are compared with a snapshot. */
 const CHART_TEST = /^tests:[^]*^[ \t-]+asserts:/m;
 
-/** `test` alone is also the name of an environment, and so counts only at the top. */
-const FIXTURE = /^test[\\/]|(^|[\\/])(tests|e2e|test-?data|fixtures?|golden|__\w+__)[\\/]/;
-
 function whyNotEditable({ inFolder, isOutside }: WalkedFile, text: string, isLossy: boolean): string | undefined {
   if (isLossy) return 'some of its bytes are not valid in its encoding, and would be lost. Save it as UTF-8';
   if (text.includes('ENC[') && SOPS.test(text)) return 'SOPS could not decrypt it after an edit. Use: sops edit';
-  if (isOutside) return 'a link leads to it out of the folder';
-  return FIXTURE.test(inFolder ?? '') ? 'it may be the input of a test. Name the file to have it fixed' : undefined;
+  if (isOutside) return 'it is a link to a file outside the folder. Name that file to fix it';
+  // A walk checks this folder, as it may be an environment.
+  return /^test[\\/]/.test(inFolder ?? '') ? 'it may be the input of a test. Name the file to fix it' : undefined;
 }
 
 export function parseSource(source: Source, budget: Budget): ParsedFile {
@@ -45,7 +48,10 @@ export function parseSource(source: Source, budget: Budget): ParsedFile {
   const parsed = { source, ...format.parse(source, budget) };
   const [fault] = parsed.unreadable;
   if (!inFolder || !fault) return parsed;
-  if (TEMPLATE.test(text)) return { ...parsed, unreadable: [], unread: 'it is a template' };
+  // envsubst and Flux fill in ${NAME}, which YAML does not allow within brackets.
+  const filled = text.replace(/\$\{[^{}\n]{1,200}\}/g, 'x');
+  const needsFilling = filled !== text && format.parse({ ...source, text: filled }, budget).unreadable.length === 0;
+  if (needsFilling || TEMPLATE.test(text)) return { ...parsed, ...AS_TEMPLATE };
   if (APPLIED.test(text) && proxySettingIn(text, 'any') !== undefined) return parsed;
   return { ...parsed, unreadable: [], unread: `line ${fault.span?.line}: ${fault.message.replace(/\.$/, '')}` };
 }
@@ -60,9 +66,13 @@ export function parseFile(file: WalkedFile, bytes: Buffer, budget: Budget): Pars
   const source = { name, text, encoding, isLossy, format: format ?? yaml, inFolder, isIncidental, whyReadOnly };
   const skipped = { source, documents: [], unreadable: [] };
   if (hasUnmarkedUtf16(text)) return { ...skipped, unreadable: [unreadableAt(name, UNMARKED_UTF16)] };
-  if (inFolder && CHART_TEST.test(text)) return { ...skipped, unread: "it is a chart's unit test" };
+  if (inFolder && CHART_TEST.test(text)) return { ...skipped, unread: "it is a chart's unit test", testPath: name };
   if (format || !inFolder) return parseSource(source, budget);
-  return { ...skipped, unread: TEMPLATE_NAME.test(name) ? 'it is a template' : 'its format is not read' };
+  return { ...skipped, ...(TEMPLATE_NAME.test(name) ? AS_TEMPLATE : { unread: 'its format is not supported' }) };
+}
+
+export function skippedTest({ path: name, inFolder, testPath }: WalkedFile): ParsedFile {
+  return { source: { name, inFolder, text: '', format: yaml }, documents: [], unreadable: [], testPath };
 }
 
 export function displayName({ path }: WalkedFile): string {

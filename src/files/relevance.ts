@@ -31,6 +31,10 @@ const COMPANION_LINE = new RegExp(
 const COMPANION_FILES = [KUSTOMIZATION, ...PLATFORMS.flatMap(({ companionFiles }) => companionFiles ?? [])];
 const COMPANION_FILE = new RegExp(COMPANION_FILES.map(({ source }) => source).join('|'));
 
+/** A pod may get only the CA, where its proxy is transparent or is injected later. */
+const USES_CA =
+  /SSL_CERT_|_CA_BUNDLE|_CA_CERTS|GIT_SSL_CA|PIP_CERT|mountPath"?: *["']?\/(etc\/(ssl|pki)|usr\/.*ca-certificates)/;
+
 /** The objects that are referred to by name, and the references to the first two of them. */
 const REFERRED_TO = /kind"?: *["']?(ConfigMap|Secret|Service|\w*RoleBinding|ServiceAccount)\b/;
 const HOLDER = /kind"?: *["']?(ConfigMap|Secret)\b/;
@@ -62,7 +66,8 @@ function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candi
   for (const text of piecesOfFile(file.path)) {
     if (mentionsProxy(text)) return file;
     // It is kept only to be refused by name.
-    if (hasUnmarkedUtf16(text) && (isKnown || mentionsProxy(text.replaceAll('\0', '')))) return file;
+    if (hasUnmarkedUtf16(text) && ((isKnown && keepsManifests) || mentionsProxy(text.replaceAll('\0', ''))))
+      return file;
     if (!isKnown && !yaml.claims?.(file.path, text)) continue;
     // A cluster's other objects, and what a platform asks for.
     isCompanion ||= [...text.matchAll(/apiVersion"?: *["']?([\w.-]+)\//g)].some(([, group = '']) => isReadGroup(group));
@@ -70,6 +75,7 @@ function classify(file: WalkedFile, keepsManifests: boolean): WalkedFile | Candi
     isReferredTo ||= REFERRED_TO.test(text);
     refers ||= REFERS.test(text);
     hasPods ||= /containers"?:/.test(text);
+    isCompanion ||= hasPods && USES_CA.test(text);
     if ((isReferredTo || refers) && names.length < 1 << 18) names = [names, ...namesIn(text)].join(' ');
   }
   if (isCompanion) return { ...file, isIncidental: true };

@@ -7,12 +7,15 @@ import { showUrl } from '../core/network';
 import { compareText, decodeText, unique } from '../core/values';
 import { cannotRead, STDIN } from './disk';
 import { withoutOwnLines } from './output-folder';
+import { hasTestName, isTestFolder, TEST_FILE } from './skipped';
 import { unreadableAt } from './source';
 
 export interface WalkedFile extends Pick<SourceInfo, 'inFolder' | 'isIncidental'> {
   readonly path: string;
   /** A symbolic link led out of the folder that was named. */
   readonly isOutside?: boolean;
+  /** The folder of tests that it is in, or its own path if its name is that of a test. */
+  readonly testPath?: string;
 }
 
 const SKIPPED_FOLDER = /^(node_modules|\.git)$/;
@@ -26,6 +29,9 @@ interface Patterns {
 interface Folder {
   readonly path: string;
   readonly real: string;
+  readonly testPath?: string;
+  /** What it holds, once it has been listed. */
+  readonly names?: readonly string[];
   /** The nearest comes first, and wins. */
   readonly ignored: readonly Patterns[];
   readonly excluded: readonly Patterns[];
@@ -96,13 +102,18 @@ function walk(root: Folder, seen: Set<string>, unreadable: Diagnostic[]): Walked
     if (matches(parent.excluded, step) || matches(parent.ignored, step) || !isNew(seen, real, name, isFolder)) return;
     const path = parent.path === '.' ? name : parent.path + sep + name;
     const within = ({ rules, prefix }: Patterns): Patterns => ({ rules, prefix: prefix + step });
-    if (isFolder) visit({ path, real, ignored: parent.ignored.map(within), excluded: parent.excluded.map(within) });
-    else files.push({ path, inFolder: path.slice(rootLength), isOutside: !real.startsWith(inside) });
+    const testPath = parent.testPath ?? (TEST_FILE.test(name) ? path : undefined);
+    if (isFolder)
+      visit({ path, real, ignored: parent.ignored.map(within), excluded: parent.excluded.map(within) }, parent);
+    else files.push({ path, inFolder: path.slice(rootLength), isOutside: !real.startsWith(inside), testPath });
   };
-  const visit = (given: Folder): void => {
+  const visit = (given: Folder, parent?: Folder): void => {
     const entries = orUnreadable(given.path, unreadable, () => readdirSync(given.path, { withFileTypes: true }));
-    const own = entries.some(({ name }) => name === '.gitignore') ? gitignoreIn(given.path) : [];
-    const folder = { ...given, ignored: [...own, ...given.ignored] };
+    const names = entries.map(({ name }) => name);
+    const own = names.includes('.gitignore') ? gitignoreIn(given.path) : [];
+    const isTest = parent?.names && isTestFolder(resolve(given.path), names, parent.names);
+    const testPath = parent?.testPath ?? (isTest ? given.path : undefined);
+    const folder = { ...given, names, testPath, ignored: [...own, ...given.ignored] };
     for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
       if (entry.isSymbolicLink()) links.push([folder, entry.name]);
       else take(folder, entry.name, folder.real + sep + entry.name, entry);
@@ -150,5 +161,14 @@ export function filesUnder(paths: readonly string[], exclude: readonly string[],
   const shown = (path: string): string => (path.includes('@') && path.includes(':') ? showUrl(path) : path);
   const files = paths.flatMap((path) => orUnreadable(shown(path), faults, () => under(path)));
   const named = new Set(paths.map((path) => join(path, '.')));
-  return files.map((file) => (named.has(file.path) ? { path: file.path } : file));
+  const isWithin = (path: string, folder: string): boolean =>
+    join(resolve(path), sep).startsWith(join(resolve(folder), sep));
+  // Whoever names a folder of tests, or one within it, means all that it holds.
+  const isMeant = ({ path, testPath }: WalkedFile): boolean =>
+    testPath !== undefined &&
+    [...named].some((folder) => (hasTestName(folder) || isWithin(folder, testPath)) && isWithin(path, folder));
+  return files.map((file) => {
+    if (named.has(file.path)) return { path: file.path };
+    return isMeant(file) ? { ...file, testPath: undefined } : file;
+  });
 }

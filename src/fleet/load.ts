@@ -22,7 +22,7 @@ export function fleetsIn({ documents, origins }: Input): SourceDocument[] {
 
 /** The manifests that a fleet file names are its input, and are judged through it. */
 export function readRun(paths: readonly string[], options: InputOptions): Input {
-  const input = readInput(paths, options);
+  const input = readInput(paths, { ...options, skipsTests: true });
   const own = new Set(
     input.documents
       .filter(({ value }) => isFleet(value))
@@ -74,7 +74,9 @@ export async function loadObjects(
 }
 
 /** A file that sets a proxy and was not read must not pass for one without. */
-function noteUnread({ files }: Input): void {
+export function noteUnread({ files }: Input): void {
+  const tests = unique(files.flatMap(({ testPath }) => testPath ?? []));
+  if (tests.length > 0) note(`info: Skipped the test files in ${tests.join(', ')}. To read one, name its path.`);
   for (const { source, unread } of files)
     if (unread && proxySettingIn(source.text, 'any') !== undefined)
       note(`info: ${source.name} sets a proxy, and was not read: ${unread}.`);

@@ -4,7 +4,7 @@ import { count, groupBy, InputError, printable, quote, series, shellQuoted, uniq
 import type { Change } from '../diff';
 import { holdingSignals } from '../files/atomic';
 import { type InputOptions, readInput } from '../files/input';
-import { reportUnreadable } from '../fleet/load';
+import { noteUnread, reportUnreadable } from '../fleet/load';
 import { PRIVATE_FOLDER } from '../fleet/marks';
 import { EXIT, note } from '../terminal';
 import { importClusters, type Imported, writeImported } from '.';
@@ -81,6 +81,7 @@ function reportOf({ clusters, missing, secrets, leftOut }: Imported, out: string
 export async function run(paths: string[], { out, exclude }: InputOptions & { out: string }): Promise<number> {
   const input = readInput(paths, { exclude, keepsManifests: true });
   reportUnreadable(input);
+  noteUnread(input);
   if (input.unreadable.length > 0) throw new InputError('Nothing was written, as some input could not be read.');
   const imported = await importClusters(input);
   await holdingSignals(() => writeImported(out, imported.files));

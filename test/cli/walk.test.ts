@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import { applyPatch } from 'diff';
 import { CLI, cli, cliJson, execute } from '../support/cli';
+import { hosted } from '../support/clusters';
 import { incident, read, scratch } from '../support/files';
 
 const [BAD, GOOD] = ['bad', 'good'].map((which) => incident('openshift-proxy-wildcard-domain', which));
@@ -54,6 +55,101 @@ test('a file that sets a proxy and is not judged is named, as an info', () => {
     JSON.parse(stdout).findings.map(({ file, line, severity, rule }) => `${file}:${line} ${severity} ${rule}`),
   ).toEqual(['a.conf.j2:1', 'b/templates/c.yaml:2', 'c.tf:2', 'd.yaml:1'].map((place) => `${place} info not-judged`));
   expect(check({ 'a.yaml': `${GOOD} noProxy: [` }).code).toBe(2);
+});
+
+describe('the inputs of tests', () => {
+  const skipped = [
+    'pkg/testdata/a.yaml',
+    'web/test/a.yaml',
+    'chart/ci/a.yaml',
+    'tests/a.yaml',
+    'e2e/fixtures/a.yaml',
+    'a_test.yaml',
+  ];
+  const checked = ['clusters/e2e/a.yaml', 'clusters/test/a.yaml', 'infra/tests/a.yaml', 'site/test/a.yaml'];
+  const cwd = scratch({
+    ...Object.fromEntries([...skipped, ...checked].map((name) => [name, BAD])),
+    'web/go.mod': 'module a\n',
+    'chart/Chart.yaml': 'name: a\n',
+    'infra/prod/a.yaml': GOOD,
+    'tests/unrelated.yaml': 'a: b\n',
+  });
+
+  test('are skipped and counted, while an environment of such a name is checked', () => {
+    expect(filesIn(cwd, '.')).toEqual(checked);
+    expect(cli(['check', '.'], { cwd }).stdout).toContain(
+      'Not checked: 6 test files (a_test.yaml, chart/ci, e2e and 3 more)',
+    );
+    expect(cli(['explain', 'pkg'], { cwd }).stderr).toContain('Skipped the test files in pkg/testdata');
+  });
+
+  test('are checked when named, also next to the folder that holds them', () => {
+    expect(filesIn(cwd, 'e2e', 'a_test.yaml')).toEqual(['e2e/fixtures/a.yaml', 'a_test.yaml']);
+    expect(filesIn(cwd, 'pkg', 'pkg/testdata')).toEqual(['pkg/testdata/a.yaml']);
+  });
+
+  test('are not lost to import', () => {
+    const root = scratch({ 'in/tests/a.json': JSON.stringify(hosted().objects) });
+    cli(['import', 'in', '--out', 'out'], { cwd: root });
+    expect(read(root, 'out/fleet.yaml')).toContain('name: blue');
+  });
+});
+
+test('what was not checked is one line, whose advice fits, and --verbose has the details', () => {
+  const template = '{{- if .Values.a }}\nhttps_proxy: http://p.test:1\n{{- end }}\n';
+  const [jinja, chart] = [{ 'a.j2': template }, { 'c/Chart.yaml': 'name: c\n', 'c/templates/a.yaml': template }];
+  expect(check({ 'a.yaml': GOOD, ...jinja, 'b.j2': 'HTTP_PROXY={{ a }}\n' }).stdout).toMatch(
+    /^Checked .*\nNot checked: 2 templates \(a\.j2\).*--verbose.*\n$/,
+  );
+  expect(check(jinja, '--verbose').stdout).toMatch(/^a\.j2:2:1: info(?![^]*helm)/);
+  expect(check(chart, '--verbose').stdout).toContain('helm template c | cdk8s-noproxy check -');
+});
+
+test('a file that sets no proxy never fails the run, and one that does and is broken always', () => {
+  const pod = (labels, name) =>
+    `apiVersion: v1\nkind: Pod\nmetadata: { labels: ${labels} }\nenv:\n- name: ${name}\n  value: http://p.test:1\n`;
+  const overlap = (proxy) =>
+    `apiVersion: v1\nbaseDomain: a.test\nmetadata: { name: a }\nproxy: ${proxy}\nnetworking:\n  machineNetwork: [{ cidr: 10.0.0.0/16 }]\n  serviceNetwork: [10.0.0.0/16]\n`;
+  const texts = [
+    [pod('{ a: ${A} }', 'HTTPS_PROXY'), 0],
+    [pod('{ a: [', 'REST_PROXY_URL'), 0],
+    [pod('{ a: [', 'HTTPS_PROXY'), 2],
+    [Buffer.from('a: b\nc: d\n', 'utf16le'), 0],
+    [overlap("{ httpProxy: '', noProxy: a.test }"), 0],
+    [overlap("{ httpProxy: 'http://p.test:1', noProxy: a.test }"), 1],
+  ];
+  expect(texts.map(([text]) => check({ 'a.yaml': text }).code)).toEqual(texts.map(([, code]) => code));
+});
+
+test('a pod that gets only a CA is checked in a folder too', () => {
+  const container = `{ name: a, env: [{ name: SSL_CERT_FILE, value: /c/b.pem }], volumeMounts: [{ name: c, mountPath: /c }] }`;
+  const cwd = scratch({
+    'a.yaml': `apiVersion: v1\nkind: Pod\nmetadata: { name: a }\nspec:\n  containers: [${container}]\n  volumes: [{ name: c, configMap: { name: c } }]\n`,
+    'c.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: c }\ndata: { other: a }\n',
+  });
+  expect(cliJson(['check', '.'], { cwd }).findings).toMatchObject([{ rule: 'ca-key', severity: 'warning' }]);
+});
+
+test('a name that two files define pairs nothing', () => {
+  const capi = (kind, spec, group = '') =>
+    `apiVersion: ${group}cluster.x-k8s.io/v1beta1\nkind: ${kind}\nmetadata: { name: a }\nspec: ${JSON.stringify(spec)}\n---\n`;
+  const ref = (group, kind) => ({ apiVersion: `${group}.cluster.x-k8s.io/v1beta1`, kind, name: 'a' });
+  const dropIn = {
+    path: '/etc/systemd/system/containerd.service.d/p.conf',
+    content: '[Service]\nEnvironment=HTTPS_PROXY=http://p.test:1\n',
+  };
+  const plane = (files) =>
+    capi('Cluster', { controlPlaneRef: ref('controlplane', 'KubeadmControlPlane') }) +
+    capi('KubeadmControlPlane', { kubeadmConfigSpec: { files } }, 'controlplane.');
+  const bootstrap = { configRef: ref('bootstrap', 'KubeadmConfigTemplate') };
+  const pool =
+    capi('MachineDeployment', { clusterName: 'a', template: { spec: { bootstrap } } }) +
+    capi('KubeadmConfigTemplate', { template: { spec: {} } }, 'bootstrap.');
+  const isBlamed = (more) =>
+    cliJson(['check', '.'], { cwd: scratch({ 'a.yaml': plane([dropIn]), 'b.yaml': pool, ...more }) }).findings.some(
+      ({ rule }) => rule === 'unproxied-pool',
+    );
+  expect([{}, { 'c.yaml': plane([]) }, { 'c.yaml': pool }].map(isBlamed)).toEqual([true, false, false]);
 });
 
 test('.gitignore counts as it does for Git, unless what it hides is named', () => {

@@ -128,7 +128,7 @@ describe('what is not in the input is unknown, and not clean', () => {
     ]);
     expect(cli(['check', '-', '--fail-on', 'info'], asInput(objects))).toMatchObject({
       code: 1,
-      stdout: expect.stringContaining('Not judged: '),
+      stdout: expect.stringContaining('Not checked: '),
     });
     const { stdout } = cli(['explain', '-'], asInput(objects));
     expect(stdout).toMatch(missing);
@@ -142,7 +142,7 @@ describe('what is not in the input is unknown, and not clean', () => {
       vks({ proxy: undefined, clusterClass: 'ours' }).objects,
       '0 with a proxy and 1 unknown',
     ],
-    ['a CA that is only referred to', hosted().objects.filter(({ kind }) => kind !== 'ConfigMap'), 'Not judged: '],
+    ['a CA that is only referred to', hosted().objects.filter(({ kind }) => kind !== 'ConfigMap'), 'Not checked: '],
   ])('%s is counted, and draws no finding', (_, objects, summary) => {
     expect(cli(['check', '-', '--fail-on', 'info'], asInput(objects))).toMatchObject({
       code: 0,

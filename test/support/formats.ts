@@ -33,7 +33,40 @@ const stray = ['invalid-entry', 'warning', 'Write git.test'];
 const rejected = ['rejected-by-platform', 'error', '*.b.test'];
 const noNodes = ['missing-destination', 'warning', 'machine network'];
 
+const DROP_IN = `/${UNITS}/a.service.d/p.conf`;
+const quoted = (text, lead) => text.replace(/^.+/gm, `${lead}'$&'`);
+
 export const FORMAT_CASES = {
+  'a group of echo lines that is piped into tee': [
+    { 'a.sh': `{\n${quoted(unit(STRAY), 'echo ')}} | sudo tee ${DROP_IN}\n` },
+    ...stray,
+  ],
+  'lines that printf writes': [
+    { 'a.sh': `printf '%s\\n' ${quoted(unit(STRAY), '').replaceAll('\n', ' ')}> ${DROP_IN}\n` },
+    ...stray,
+  ],
+  'a here-document that the shell does not expand': [
+    { 'a.sh': `cat > /etc/default/docker <<«'EOF'|EOF»\nHTTPS_PROXY=\${https_proxy}\nEOF\n` },
+    'file-syntax',
+    'warning',
+    is('variable-in-environment-file', { variable: 'HTTPS_PROXY' }),
+  ],
+  'a misnamed variable that is exported': [
+    { 'a.sh': `export HTTPS_PROXY=${P}\nnoProxy=a.test\n«export noProxy|»\n` },
+    'variable-name',
+    'warning',
+    is('misspelled', { variable: 'noProxy' }),
+  ],
+  'a list with commas that are escaped for Helm': [
+    { 'a.sh': `NO_PROXY='a.test\\,«http://git.test|git.test»'\ninstall "$NO_PROXY"\n` },
+    ...stray,
+  ],
+  "quotes in k3d's envVar": [
+    { 'a.yaml': `apiVersion: k3d.io/v1alpha5\nkind: Simple\nenv:\n- envVar: NO_PROXY=«'git.test'|git.test»\n` },
+    'invalid-entry',
+    'warning',
+    'git.test',
+  ],
   'values with a list of variables': [{ 'values-prod.yaml': `global:\n  env:\n${indented(env(API), 4)}` }, ...noApi],
   'values with a map of variables': [
     { 'vault.yaml': `server:\n  extraEnvironmentVars:\n    https_proxy: ${P}\n    no_proxy: ${API}\n` },

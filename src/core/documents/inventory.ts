@@ -33,6 +33,8 @@ export interface SourceInfo {
   readonly key?: string;
   /** Its file mentions no proxy, and is read only for the sake of those that do. */
   readonly isIncidental?: boolean;
+  /** Whether its file has a proxy's URL anywhere, even where nothing reads it. */
+  readonly hasProxyUrl?: () => boolean;
   /** The rules that a comment acknowledges. */
   readonly acknowledged?: readonly string[];
 }
@@ -71,9 +73,11 @@ function siteOf(file: string): string {
   return folder.replace(MACHINE_PATH, '/');
 }
 
+const NAME = ['metadata', 'name'];
+
 /**
- * A repository often holds one name several times, once per environment. So a reference is looked up in its own file,
- * then in its folder, and anywhere else only if just one file has that name.
+ * A repository often holds one name several times, once per environment or variant. So a reference is looked up in its
+ * own file, then in its folder, then anywhere. A name that two files there define pairs nothing, as that would be a guess.
  */
 export function createInventory(
   objects: readonly Manifest[],
@@ -111,16 +115,26 @@ export function createInventory(
     return index;
   };
 
+  const inScope = (scope: unknown, type: string, path: Path, namespace = '', value = ''): Manifest[] | undefined =>
+    remembered(byType, `${type} ${formatPath(path)}`, () => indexOf(type, path))
+      .get(scope)
+      ?.get(`${namespace}\n${value}`);
+  const isDefinedTwice = (object: Manifest, scope: unknown): boolean =>
+    inScope(scope, typeOf(object), NAME, namespaceOf(object), stringAt(object, NAME))?.some(
+      (other) => fileOf(other) !== fileOf(object),
+    ) === true;
+
   const where: Inventory['where'] = (type, path, value, from, namespace = namespaceOf(from)) => {
     const [only, other] = ofType(type);
     if (!only) return [];
     // A construct's own few objects are not worth an index.
-    if (!other && !nestingOf(only) && !nestingOf(from) && !mergings.has(only))
+    if (!other && fileOf(only) === fileOf(from) && !nestingOf(only) && !nestingOf(from) && !mergings.has(only))
       return (namespaceOf(only) ?? '') === (namespace ?? '') && stringAt(only, path) === value ? [only] : [];
-    const index = remembered(byType, `${type} ${formatPath(path)}`, () => indexOf(type, path));
+    const pointsBack = path[0] !== 'metadata' && value === stringAt(from, NAME);
     for (const scope of seenFrom(from)) {
-      const found = index.get(scope)?.get(`${namespace ?? ''}\n${value}`);
-      if (found) return found;
+      const found = inScope(scope, type, path, namespace, value);
+      if (found)
+        return pointsBack && isDefinedTwice(from, scope) ? [] : found.filter((each) => !isDefinedTwice(each, scope));
     }
     return [];
   };
@@ -136,11 +150,8 @@ export function createInventory(
     ofType,
     where,
     beside: (type, from) => (byType.has(type) ? (sites(type).get(siteOf(fileOf(from) ?? '')) ?? []) : []),
-    find(type, name, from, namespace) {
-      const found = name === undefined ? [] : where(type, ['metadata', 'name'], name, from, namespace);
-      const [first, last] = [found[0], found.at(-1)];
-      return first && last && fileOf(first) === fileOf(last) ? last : undefined;
-    },
+    find: (type, name, from, namespace) =>
+      name === undefined ? undefined : where(type, NAME, name, from, namespace).at(-1),
     sourceOf,
     mergingOf: (object) =>
       mergings.get(object) ?? (nestingOf(object)?.isPartial ? { as: 'patch', others: [] } : undefined),

@@ -19,10 +19,13 @@ interface Target {
   readonly appends: boolean;
 }
 
+/** `isExpanded`: the shell fills in each variable, so the file has the name of none. */
+type Printed = ShellWord & { readonly isExpanded: boolean };
+
 interface ShellScript {
   readonly commands: ShellCommand[];
   /** What it writes with a here-document or with echo. */
-  readonly written: (ShellWord & Target)[];
+  readonly written: (Printed & Target)[];
 }
 
 const COMPUTED = '${computed}';
@@ -69,17 +72,22 @@ function commandOf(node: bash.Command, variables: Variables): ShellCommand {
   return { assignments, words };
 }
 
-function printedBy({ words }: ShellCommand, { redirects }: bash.Command, variables: Variables): ShellWord | undefined {
+function printedBy({ words }: ShellCommand, { redirects }: bash.Command, variables: Variables): Printed[] {
   const document = redirects.find((each) => each.type === 'HereDoc');
   if (document) {
     const { text, parts, pos } = document.body;
-    return { source: text, at: pos, value: parts ? joined(parts, variables) : text };
+    const isExpanded = parts !== undefined && !/\\\$\{?\w*proxy/i.test(text);
+    return [{ source: text, at: pos, value: parts ? joined(parts, variables) : text, isExpanded }];
   }
-  const [program, ...rest] = words.filter(({ value }) => !/^-[en]+$/.test(value));
-  const [first] = rest;
-  if (!first || !['echo', 'printf'].includes(program?.value ?? '') || first.value.includes('%s')) return undefined;
-  const value = rest.map((word) => word.value.replaceAll('\\n', '\n')).join(' ');
-  return { ...withoutOuterQuotes(first.source, first.at), value };
+  const [program, first, ...rest] = words.filter(({ value }) => !/^-[en]+$/.test(value));
+  if (!first || !['echo', 'printf'].includes(program?.value ?? '')) return [];
+  const line = (start: ShellWord, more: readonly ShellWord[] = []): Printed => ({
+    ...withoutOuterQuotes(start.source, start.at),
+    value: [start, ...more].map((word) => word.value.replaceAll('\\n', '\n')).join(' '),
+    isExpanded: !/^'[^']*\$|\\\$/.test(start.source),
+  });
+  if (first.value === '%s\\n') return rest.map((word) => line(word));
+  return first.value.includes('%s') ? [] : [line(first, rest)];
 }
 
 function targetOfTee({ words }: ShellCommand): Target | undefined {
@@ -104,15 +112,16 @@ function parseLines(text: string): ShellScript | undefined {
   const variables: Variables = new Map();
 
   const runPipeline = (nodes: readonly bash.Command[], outer: Target | undefined): void => {
-    let [printed, target, isDocument]: [ShellWord | undefined, Target | undefined, boolean] = [undefined, outer, false];
+    let [printed, target, isDocument]: [Printed[], Target | undefined, boolean] = [[], outer, false];
     for (const node of nodes) {
       const command = commandOf(node, variables);
       commands.push(command);
-      printed ??= printedBy(command, node, variables);
+      if (printed.length === 0) printed = printedBy(command, node, variables);
       target = targetOfTee(command) ?? targetOf(node.redirects, variables) ?? target;
       isDocument ||= node.redirects.some(({ type }) => type === 'HereDoc');
     }
-    if (printed && (target ?? isDocument)) written.push({ ...printed, appends: false, ...target });
+    const appends = target?.appends === true || printed.length > 1;
+    if (target ?? isDocument) for (const each of printed) written.push({ ...each, ...target, appends });
   };
   const visit = (value: unknown, target: Target | undefined): void => {
     if (Array.isArray(value)) return value.forEach((each) => visit(each, target));
@@ -122,7 +131,10 @@ function parseLines(text: string): ShellScript | undefined {
     if (node.type === 'Pipeline' && node.commands.every((each) => each.type === 'Command'))
       return runPipeline(node.commands, target);
     if (node.type === 'For') variables.delete(node.name.value);
-    const own = node.type === 'Redirected' ? targetOf(node.redirects, variables) : undefined;
+    // A group of commands is redirected, or piped into tee.
+    const last = node.type === 'Pipeline' ? node.commands.at(-1) : undefined;
+    const teed = last?.type === 'Command' ? targetOfTee(commandOf(last, variables)) : undefined;
+    const own = node.type === 'Redirected' ? targetOf(node.redirects, variables) : teed;
     for (const key of BRANCHES) visit(value[key], own ? { ...own, appends: true } : target);
   };
 

@@ -46,7 +46,8 @@ export function withoutOuterQuotes(source: string, at: number): { source: string
 
 /** Not this package's own name, which stands in every user's package.json. */
 const NAME = String.raw`(?<!cdk8s-)(?:https?|no|all)[_.-]?prox(?:y|ies)`;
-const SINGLE = String.raw`proxy[_.-]?(?:host|url|server)|(?<![\w-])proxy`;
+/** With another word before it, such as Kafka's `restProxyUrl`, it is mostly the address of a reverse proxy. */
+const SINGLE = String.raw`(?<=^|[^\w-]|--|(?:corp|corporate|cluster|egress|global|outbound|forward|system)[_-]?)proxy[_.-]?(?:host|url|server)|(?<![\w-])proxy(?!:\w)`;
 /** `_PROXY` and `_proxy` in base64, at each of its three offsets; and what hides them altogether. */
 const ENCODED = String.raw`X1BST1hZ|9QUk9YW|fUFJPWF|X3Byb3h5|9wcm94e|fcHJveH|compression"?: ?"?gzip`;
 
@@ -74,7 +75,7 @@ const LITERAL = [
 const SETTINGS = {
   literal: new RegExp(LITERAL, 'gi'),
   any: new RegExp(
-    String.raw`${LITERAL}|(?:${NAME}|proxyHost)${IS}(?!(?:""|''|\[\]|\{\}|null|true|false|~)?,?\s{0,40}$)\S`,
+    String.raw`${LITERAL}|(?:${NAME}|proxyHost)${IS}(?!(?:""|''|\[\]|\{\}?|null|true|false|~)?(?:,|\s{0,40}(?:$|\}|#))|\{ ?"?(?:type|description)\b)\S`,
     'gim',
   ),
 };
@@ -86,4 +87,12 @@ export function proxySettingIn(text: string, which: keyof typeof SETTINGS): numb
     if (!/(^|\s)(#(?!@)|\/\/ )/.test(before.split(/[\r\n]/).at(-1) ?? '')) return index;
   }
   return undefined;
+}
+
+/** What is encoded, and a block with short keys, may be one too. */
+const MAY_BE_URL = new RegExp(String.raw`${ENCODED}|\bhttps?"?: *["']?https?://`);
+
+/** Whether a text gives a proxy, and not only a list of exceptions. */
+export function hasProxyUrlIn(text: string): boolean {
+  return MAY_BE_URL.test(text) || proxySettingIn(text.replace(/no[_.-]?proxy/gi, ''), 'any') !== undefined;
 }

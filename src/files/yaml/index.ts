@@ -9,6 +9,7 @@ import { hasPlaceholder, quote } from '../../core/values/text';
 import { loadYaml, rangesOfDocuments } from '../../core/values/yaml';
 import { PLATFORMS } from '../../platforms';
 import { bytesLostIn, type Format, isFleet, positionAt, type SourceDocument, unreadableAt } from '../source';
+import { howToRender } from '../skipped';
 
 /** The offset is within the document. After some faults the file's other documents cannot be trusted either. */
 type ParseError = Message & { readonly offset: number; readonly isWholeFile?: boolean };
@@ -23,8 +24,7 @@ const LARGEST_SEARCHED = 512 * 1024;
 const ACTION = /^[ \t]*(?:- +)*(?:[\w./"-]+: +)?(?:\{\{(?! ?(?:ds\.|local_hostname))|\{%)/m;
 
 function templateAt(offset: number): ParseError {
-  const fix = 'Render it first, as in: helm template . | cdk8s-noproxy check -';
-  return { id: 'template', message: 'this is a template, not YAML.', fix, offset, isWholeFile: true };
+  return { id: 'template', message: 'this is a template, not YAML.', fix: '', offset, isWholeFile: true };
 }
 
 /** What comes along when YAML is copied from a web page or a chat. */
@@ -71,7 +71,7 @@ function validateValue(text: string, value: unknown, budget: Budget): ParseError
   const isRead = value.apiVersion === 'v1' || READ_GROUPS.map(domainOf).includes(domainOf(groupOf(value.apiVersion)));
   if (!isRead) return undefined;
   const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}.`;
-  const fix = 'Spell it as the API does, such as StatefulSet.';
+  const fix = 'Write it as the API does, such as StatefulSet.';
   return { id: 'misspelled-kind', data: { kind }, message, fix, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
 }
 
@@ -91,7 +91,8 @@ const parse: Format['parse'] = (source, budget) => {
     if (unreadable.length >= MAX_ERRORS) break;
     const text = source.text.slice(offset, end);
     const { value, repeatsKeys, error } = load(text);
-    const fault = error ?? validateValue(text, value, budget);
+    const found = error ?? validateValue(text, value, budget);
+    const fault = found?.id === 'template' ? { ...found, fix: howToRender(source) } : found;
     // Any value of a fleet file may end up in the output.
     const lost = !fault && isFleet(value) && bytesLostIn(source, offset, value);
     if (fault) unreadable.push(unreadableAt(source.name, fault, positionAt(source, offset + fault.offset).line));

@@ -68,7 +68,8 @@ export const NOT_SETTINGS = ['status', 'description', 'managedFields', LAST_APPL
 /** A schema only describes settings. */
 export function maySetProxy(object: Manifest): boolean {
   const has = (key: string): boolean => object[key] !== undefined;
-  const isSchema = (has('$schema') && has('properties')) || has('openapi') || has('swagger');
+  const isSchema =
+    ((has('$schema') || object.type === 'object') && has('properties')) || has('openapi') || has('swagger');
   return !isSchema && object.kind !== 'CustomResourceDefinition' && mentionsProxy(JSON.stringify(object));
 }
 

@@ -1,5 +1,5 @@
 /** The rules on routes that go the wrong way, or that cannot be checked. */
-import { ANNOTATIONS, atMost, type Problem, type Severity } from '../../core/documents';
+import { ANNOTATIONS, atMost, kindOf, type Problem, type Severity } from '../../core/documents';
 import { formatDestination, showUrl } from '../../core/network';
 import { capitalize, formatPath, groupBy, quote, series, unique } from '../../core/values';
 import { CLIENTS } from '../clients';
@@ -145,7 +145,9 @@ export const unknownDestination: Rule = {
         };
       const message = `Cannot tell whether the list covers ${what}: no manifest shows the address.`;
       const ranges = ` or ${ANNOTATIONS.loadBalancers}, pass --load-balancers, or check a dump of the live cluster`;
-      const fix = `Annotate the ${String(object.kind)} with ${annotation}${isEndpoint ? ranges : ''}.`;
+      const fix = kindOf(object)
+        ? `Annotate the ${kindOf(object)} with ${annotation}${isEndpoint ? ranges : ''}.`
+        : `Write the address of ${what} in this file.`;
       return { ...identity, severity: isGrave ? 'warning' : 'info', message, fix, place: setting.noProxy.place };
     });
   },

@@ -29,7 +29,10 @@ export interface TemplateUse {
 
 /** An object without a namespace gets one when it is applied. */
 function findIn(inventory: Inventory, type: string, name: string, from: Manifest, own?: string): Manifest | undefined {
-  const any = (): Manifest | undefined => inventory.ofType(type).find((each) => nameOf(each) === name);
+  const any = (): Manifest | undefined => {
+    const first = inventory.ofType(type).find((each) => nameOf(each) === name);
+    return first && inventory.find(type, name, from, namespaceOf(first) ?? '');
+  };
   return inventory.find(type, name, from, own ?? '') ?? (own ? inventory.find(type, name, from, '') : any());
 }
 

@@ -1,15 +1,7 @@
 /** Reads a kubeadm or RKE2 cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { type NodeOs, osOfStore } from '../../../core/certificates';
 import type { Inventory } from '../../../core/documents/inventory';
-import {
-  type Field,
-  fieldAt,
-  identityOf,
-  kindOf,
-  type Manifest,
-  nameOf,
-  partOf,
-} from '../../../core/documents/manifest';
+import { type Field, fieldAt, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
 import { groupBy, listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import type { Reader, ReadOptions } from '../../../model/platform';
@@ -21,14 +13,7 @@ import type { Unit } from '../../../model/reading/units';
 import { mergeRoutes, type Route } from '../../../model/route';
 import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
-import {
-  CAPI_GROUP,
-  CLUSTER,
-  CLUSTER_NETWORK,
-  clusterNetworks,
-  DEFAULT_NETWORKS,
-  ENDPOINT,
-} from '../../shared/cluster-api';
+import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { isRendered } from '../class/classes';
 import { follow, machineTemplateOf, providerFacts } from '../infrastructure';
 import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
@@ -77,15 +62,8 @@ export function runtimesOf({ settings }: Pick<Machines, 'settings'>): Map<string
   return new Map([...settings].filter(([unit]) => unit !== 'kubelet'));
 }
 
-/** A repository may have one name once for each environment, and a pool belongs to the Cluster in its own folder. */
 function poolsOf(cluster: Manifest, inventory: Inventory): Manifest[] {
-  const isHere = (object: Manifest): boolean => inventory.sourceOf(object).file === inventory.sourceOf(cluster).file;
-  const isOwn = (pool: Manifest): boolean => {
-    const namesakes = inventory.beside(CLUSTER, pool).filter((each) => identityOf(each) === identityOf(cluster));
-    return namesakes.length === 0 || namesakes.some(isHere);
-  };
-  const named = POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
-  return named.filter((pool) => isHere(pool) || isOwn(pool));
+  return POOL_TYPES.flatMap((type) => inventory.where(type, ['spec', 'clusterName'], nameOf(cluster), cluster));
 }
 
 /** From the first holder that has one, or else from kubeadm's own configuration. */

@@ -82,7 +82,7 @@ function chosen(pairs: readonly Pair[]): Pair | undefined {
 function listOf(pairs: readonly Pair[], fallback: Pair, { label, isPartial = false }: Group): ListField {
   const list = chosen(pairs);
   const matching = fallback.name.replace(/^https?/i, (scheme) => (scheme.startsWith('H') ? 'NO' : 'no'));
-  const name = list?.name ?? (isProxyVariable(fallback.name) ? matching : 'the list');
+  const name = list?.name ?? (isProxyVariable(fallback.name) ? matching : 'noProxy');
   const copies = pairs.filter(({ value }) => value === list?.value);
   const text = list?.value ?? '';
   return {
@@ -101,13 +101,16 @@ function upperCaseOnly(pairs: readonly Pair[], { audience, file = '', commands =
   const isNeeded =
     /etc\/(environment|profile)/.test(file) || commands.some((line) => /^(wget|apt|apt-get) /.test(line));
   if (audience !== 'shell' || !isNeeded || !set[0] || set.some(({ name }) => name !== name.toUpperCase())) return [];
-  const message = 'Only the upper case is set, which Wget and apt do not read, nor curl for plain HTTP.';
+  const message =
+    'Only the upper-case variables are set. Wget and apt ignore them, and so does curl for http:// URLs, so these bypass the proxy.';
   const fix = 'Set http_proxy, https_proxy and no_proxy too.';
   return [{ id: 'upper-case-only', severity: 'warning', message, fix, place: set[0].place }];
 }
 
 function validateNames(pairs: readonly Pair[], group: Group): Diagnostic[] {
-  const variables = new Map(pairs.map((pair) => [pair.name, pair]));
+  // A script may call its own variables whatever it likes.
+  const shared = pairs.filter(({ name, isLocal }) => !isLocal || isProxyVariable(name));
+  const variables = new Map(shared.map((pair) => [pair.name, pair]));
   const literal = new Map([...variables].filter(([, { value }]) => value && !hasPlaceholder(value)));
   return underRule('variable-name', [
     ...misspelledVariables({ variables }),

@@ -15,6 +15,8 @@ export interface HostFile {
   readonly isPiece?: boolean;
   /** The shell filled something in, so it cannot be edited. */
   readonly isDerived?: boolean;
+  /** The shell fills in each variable before it writes the file. */
+  readonly isExpanded?: boolean;
 }
 
 const OF_SERVICE = /(?:^|\/)([\w@.-]+)\.service(?:\.d\/[^/]+|\.env)?$|(?:^|\/)etc\/(?:default|sysconfig)\/([\w-]+)$/;
@@ -42,11 +44,15 @@ function readDropIn({ name, text, isPiece }: HostFile): Read {
 
 type EnvReader = 'kustomize' | 'systemd' | 'other';
 
-function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader): Diagnostic | undefined {
+function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader, isExpanded = false): Diagnostic | undefined {
   const { name, isExported, isSpaced, value, verbatim } = line;
-  const about = { data: { variable: name }, place, fix: 'Write it as NAME=value, and nothing more.' };
+  const about = {
+    data: { variable: name },
+    place,
+    fix: 'Write the line as NAME=value, with no export, spaces, quotes or comment.',
+  };
   if (reader === 'kustomize' && (isExported || isSpaced)) {
-    const message = `Kustomize takes all that stands before the = for the key, so ${name} is not set.`;
+    const message = `Kustomize takes everything before the = as the key, so ${name} is not set.`;
     return syntaxError('kustomize-key-with-extra-text', { ...about, message });
   }
   if (reader === 'kustomize' && (value !== verbatim.trim() || /\s#/.test(verbatim))) {
@@ -55,21 +61,21 @@ function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader): Diagno
     return syntaxError('kustomize-value-with-extra-text', { ...about, message, severity });
   }
   if (reader === 'systemd' && isExported) {
-    const message = `systemd's EnvironmentFile= knows no export, so the service does not get ${name}.`;
+    const message = `systemd's EnvironmentFile= does not support export, so the service does not get ${name}.`;
     return syntaxError('export-in-environment-file', { ...about, message, severity: 'warning' });
   }
-  if (reader !== 'systemd' || !/\$\{?(https?|no)_proxy/i.test(value)) return undefined;
-  const message = `systemd fills in no variable in an environment file, so ${name} holds the name of one.`;
-  const fix = 'Write the value out.';
+  if (reader !== 'systemd' || isExpanded || !/\$\{?(https?|no)_proxy/i.test(value)) return undefined;
+  const message = `systemd does not expand variables in an environment file, so ${name} gets the variable's name as its value.`;
+  const fix = 'Replace the variable with its value.';
   return syntaxError('variable-in-environment-file', { ...about, message, fix, severity: 'warning' });
 }
 
-function readEnvFile({ text }: HostFile, reader: EnvReader): Read {
+function readEnvFile({ text, isExpanded }: HostFile, reader: EnvReader): Read {
   const lines = parseEnvFile(text.value);
   const pairs = lines.map((line) => pairOfAssignment(text, { ...line, value: line.value.replace(/\s+#.*/, '') }));
   const diagnostics = lines
     .filter(({ name }) => isProxyVariable(name))
-    .flatMap((line) => validateEnvLine(line, placeOfAssignment(text, line), reader) ?? []);
+    .flatMap((line) => validateEnvLine(line, placeOfAssignment(text, line), reader, isExpanded) ?? []);
   return { pairs, diagnostics: uniqueBy(diagnostics, ({ severity }) => severity) };
 }
 

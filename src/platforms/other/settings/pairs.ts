@@ -18,6 +18,9 @@ const NAMED =
 const SINGLE = /^(?:(.*)_)?proxy_(?:url|uri|server)$|^proxy$/;
 const LIST = /^(?:(.*)_)?(?:no_proxy_hosts|proxy_(?:bypass|exceptions|exclusions|excludes?)(?:_list)?)$/;
 
+/** The words before `proxy` in the address of a server that is called, such as Kafka's REST proxy. */
+const REVERSE_PROXY = /(^|_)(rest|reverse|o?auth2?|kube|api|sql|grpc)$/;
+
 /** `httpProxy`, `http-proxy` and `HTTP_PROXY` alike. */
 function snakeCase(name: string): string {
   return name.replace(/(?<=[a-z\d])(?=[A-Z])|[-. ]/g, '_').toLowerCase();
@@ -32,7 +35,7 @@ export function meaningOf(name: string, inBlock = false): Meaning | undefined {
   if (word) return { purpose: word === 'http' || word === 'https' ? word : 'list', prefix };
   const [list, single] = [LIST.exec(snake), SINGLE.exec(snake)];
   if (list) return { purpose: 'list', prefix: list[1] ?? '' };
-  if (single) return { purpose: 'both', prefix: single[1] ?? '' };
+  if (single) return REVERSE_PROXY.test(single[1] ?? '') ? undefined : { purpose: 'both', prefix: single[1] ?? '' };
   return inBlock && !snake.includes('prox') ? meaningOf(`proxy_${snake}`) : undefined;
 }
 
@@ -49,6 +52,13 @@ export interface Pair extends Variable {
   readonly name: string;
   /** The value is a sequence. */
   readonly items?: readonly Field[];
+  /** A script's own variable, which it does not export. */
+  readonly isLocal?: boolean;
+}
+
+/** A list for `helm --set` has a backslash before each comma. */
+export function withoutHelmEscapes(pair: Pair): Pair {
+  return pair.value?.includes('\\,') ? { ...pair, value: pair.value.replace(/\\+,/g, ','), derived: true } : pair;
 }
 
 function pairAt(object: Manifest, path: Path, name: string): Pair[] {

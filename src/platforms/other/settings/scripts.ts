@@ -6,7 +6,16 @@ import type { DetectedSetting } from '../../../model';
 import { textWithin } from '../../../model/reading';
 import { type Group, settingsByParent, settingsIn, syntaxError } from './group';
 import type { HostFile } from './host-files';
-import { ENTRY, meaningOf, type Pair, pairOfWord, pairsInWords, pairWith, type Word } from './pairs';
+import {
+  ENTRY,
+  meaningOf,
+  type Pair,
+  pairOfWord,
+  pairsInWords,
+  pairWith,
+  withoutHelmEscapes,
+  type Word,
+} from './pairs';
 
 type Command = readonly [assignments: Word[], words: Word[]];
 
@@ -38,7 +47,7 @@ function cutAtSpace(words: readonly Word[]): Diagnostic[] {
     const [pair] = /^no_proxy=.*,$/i.test(word.value) && ENTRY.test(next) ? pairOfWord(word) : [];
     if (!pair) return [];
     const { name: variable, place } = pair;
-    const message = `A space outside quotes ends ${variable}, so the shell takes the rest of the list for something else.`;
+    const message = `A space outside quotes ends ${variable}, so the entries after it are lost.`;
     return [syntaxError('space-ends-list', { data: { variable }, message, fix: 'Remove the spaces.', place })];
   });
 }
@@ -56,7 +65,7 @@ function helmValuesIn({ text, at, value: argument }: Word): { pairs: Pair[]; dia
     if (name) pairs.push({ name, value, place, derived: true });
     else if (last) {
       pairs[pairs.length - 1] = { ...last, value: `${last.value},${piece}` };
-      const message = `Helm splits --set at each comma, so it takes the rest of ${quote(last.name)} for a key without a value, and fails.`;
+      const message = `Helm splits --set at each comma, so it takes the rest of ${quote(last.name)} as a key without a value, and fails.`;
       const fix = 'Write each comma as \\, within quotes, or use a values file.';
       if (diagnostics.length === 0 && (/proxy/i.test(last.name) || last.name.endsWith('.value')))
         diagnostics.push(syntaxError('unescaped-comma', { data: { key: last.name }, message, fix, place: last.place }));
@@ -77,6 +86,17 @@ function helmSettings(words: readonly Word[], id: string): DetectedSetting[] {
   return settingsByParent({ id, label: 'the Helm values', pairs, audience: 'pods', isPartial, diagnostics });
 }
 
+/** Whether the programs that a script runs get a variable. */
+function exportsOf(script: readonly Command[]): (name: string) => boolean {
+  const lines = script.map(([, words]) => words.map(({ value }) => value.replace(/=.*/s, '')));
+  const exportsAll = lines.some((words) => /^set (.* )?(-\w*a|allexport)/.test(words.join(' ')));
+  const exporting = lines.filter((words) =>
+    /^(export|ENV|ARG|setenv|(declare|typeset|local) -\w*x)/.test(words.join(' ')),
+  );
+  const names = new Set(exporting.flat());
+  return (name) => exportsAll || names.has(name);
+}
+
 /** Takes a script's commands in their order, and keeps the proxy variables that are set. */
 function settingsOfCommands(script: readonly Command[], label: string, file?: string): DetectedSetting[] {
   const settings: DetectedSetting[] = [];
@@ -93,7 +113,9 @@ function settingsOfCommands(script: readonly Command[], label: string, file?: st
     variables.clear();
     [commands, diagnostics] = [[], []];
   };
-  const assign = (pair: Pair): void => {
+  const isExported = exportsOf(script);
+  const assign = (given: Pair): void => {
+    const pair = isExported(given.name) ? given : { ...withoutHelmEscapes(given), isLocal: true };
     const purpose = meaningOf(pair.name)?.purpose;
     if (!purpose) return;
     const old = variables.get(pair.name)?.value;
@@ -135,7 +157,13 @@ export function readScript(texts: readonly Field[], label: string, file?: string
     for (const { assignments, words } of commands) script.push([assignments.map(inText), words.map(inText)]);
     for (const each of written) {
       const isDerived = each.value !== each.source;
-      files.push({ name: each.path ?? '', text: textWithin(text, each), isPiece: each.appends, isDerived });
+      files.push({
+        name: each.path ?? '',
+        text: textWithin(text, each),
+        isPiece: each.appends,
+        isDerived,
+        isExpanded: each.isExpanded,
+      });
     }
   }
   return [settingsOfCommands(script, label, file), files];

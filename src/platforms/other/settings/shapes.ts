@@ -9,10 +9,23 @@ import type { DetectedSetting } from '../../../model';
 import { fileNameOf, isRemoval, NOT_SETTINGS, storedText } from '../../../model/reading';
 import { audienceAt, hasOtherValues, holdsVariables } from './audience';
 import { javaSettings, settingsByParent, syntaxError } from './group';
-import { ENTRY, isBlockName, meaningOf, type Pair, pairOfItem, pairsInMap, pairsInWords, type Word } from './pairs';
+import {
+  ENTRY,
+  isBlockName,
+  meaningOf,
+  type Pair,
+  pairOfItem,
+  pairsInMap,
+  pairsInWords,
+  withoutHelmEscapes,
+  type Word,
+} from './pairs';
 import { settingsInTexts, type Text } from './texts';
 
 const COMMAND_KEYS = /(^|_)(runcmd|bootcmd|script|cmds?)$|commands$/i;
+
+/** k3d gives the node this `NAME=value` as it is. No shell takes its quotes off. */
+const K3D_VARIABLE = 'envVar';
 
 function wordOf(text: Field): Word {
   // Kustomize takes the quotes off a literal's value.
@@ -22,7 +35,7 @@ function wordOf(text: Field): Word {
 
 /** In `[NO_PROXY=a,b]` YAML ends the item at the comma. */
 function splitByYaml(words: readonly Word[]): Diagnostic[] {
-  const message = 'YAML ends this item at its comma, so the list has only its first entry.';
+  const message = 'YAML ends this item at its comma, so NO_PROXY gets only its first entry.';
   return words.flatMap(({ value, text: { place } }, index) => {
     const isCut = /^no_proxy=[^,]*$/i.test(value) && ENTRY.test(words[index + 1]?.value ?? '');
     if (!isCut || !/^(literals|env|environment)$/.test(String(place.path.at(-2)))) return [];
@@ -36,14 +49,15 @@ const DOCKER_FILES = [
     id: 'client-keys-in-daemon-json',
     file: /daemon\.json$/,
     isWrong: (key: string) => !/^(https?|no)-proxy$/.test(key),
-    message: "This is how the client's config.json spells a proxy. dockerd does not take it, so its pulls get none.",
+    message:
+      "These are the keys of the Docker client's config.json. dockerd does not read them, so it pulls images without the proxy.",
     fix: 'Write http-proxy, https-proxy and no-proxy directly under proxies.',
   },
   {
     id: 'daemon-keys-in-config-json',
     file: /(^|[/\\])config\.json$/,
     isWrong: (key: string, value: unknown) => meaningOf(key) ?? Object.keys(mapAt(value, [])).join().includes('-'),
-    message: "This is how daemon.json spells a proxy. Docker's client does not take it, so containers get none.",
+    message: 'These are the keys of daemon.json. The Docker client does not read them, so containers get no proxy.',
     fix: 'Write httpProxy, httpsProxy and noProxy under proxies.default.',
   },
 ];
@@ -66,7 +80,9 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
     if (diagnostics.length === 0 && !pairs.some(({ name }) => meaningOf(name, isBlock))) return;
     const place = { object, path };
     const label = formatPath(pathInObject(place));
-    const group = { id: label, label, isBlock, pairs, diagnostics, isEnvironment: holdsVariables(place) };
+    // Argo CD's parameters and a HelmChart's set become the arguments of --set.
+    const own = /^(parameters|set)$/.test(String(path.at(-1))) ? pairs.map(withoutHelmEscapes) : pairs;
+    const group = { id: label, label, isBlock, pairs: own, diagnostics, isEnvironment: holdsVariables(place) };
     const [audience, isPartial] = [audienceAt(place, pairs, inventory), hasOtherValues(place, inventory)];
     const toggle = isBlock ? /^enabled?$/ : /^((use|enable)_?proxy|(http_?)?proxy_?enabled?)$/i;
     const isDisabled = Object.entries(mapAt(object, path)).some(([key, value]) => toggle.test(key) && isFalse(value));
@@ -79,7 +95,7 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
     texts.push({ name: fileNameOf(text.place), text, isPiece, label: formatPath(pathInObject(text.place)) });
   };
   const visitList = (path: Path): void => {
-    const [strings, label] = [fieldsAt(object, path), formatPath(path)];
+    const [strings, label] = [[...fieldsAt(object, path), ...fieldsAt(object, path, K3D_VARIABLE)], formatPath(path)];
     const isScript = COMMAND_KEYS.test(String(path.at(-1))) || strings.some(({ value }) => /^export /.test(value));
     if (isScript && strings.some(({ value }) => mentionsProxy(value))) texts.push({ commands: strings, label });
     const isWord = (value: string): boolean => !/\s/.test(value) || /^(--)?[\w-]+=[^\n=]*$/.test(value);
@@ -94,7 +110,8 @@ export function shapesIn(object: Manifest, paths: readonly Path[], inventory: In
   };
   const visit = (path: Path): void => {
     const value = valueAt(object, path);
-    if (isOpened(object, path) || isRemoval(value)) return;
+    const isReadWithList = path.at(-1) === K3D_VARIABLE && typeof path.at(-2) === 'number' && typeof value === 'string';
+    if (isOpened(object, path) || isRemoval(value) || isReadWithList) return;
     if (typeof value === 'string')
       return meaningOf(String(path.at(-1)))?.purpose === 'list' ? undefined : visitText(path);
     if (Array.isArray(value)) return visitList(path);

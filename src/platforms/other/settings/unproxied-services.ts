@@ -58,7 +58,7 @@ export function unproxiedServices({ object, settings }: Topology, { inventory }:
   return Object.entries(SERVICES).flatMap(([id, { name, own, takesItFrom, ...service }]) => {
     if (!files.some((file) => service.files.test(pathOf(file)))) return [];
     if (files.some((file) => own.test(pathOf(file)) && givesProxy(file))) return [];
-    const message = `${name} is on this machine and has no proxy of its own. A service does not read this file, so its pulls go direct.`;
+    const message = `${name} is on this machine and has no proxy of its own. Services do not read this file, so it pulls images without the proxy.`;
     const [fix, { place }] = [`Set the variables in ${takesItFrom}.`, setting];
     return { id: 'service-without-proxy', data: { service: id }, severity: 'warning', message, fix, place };
   });

@@ -107,8 +107,8 @@ function refusedCas(container: Container, generating: boolean): Problem[] {
 
 export const TRUST_RULES: readonly Rule<WorkloadTopology>[] = [
   { ...unusedCa, check: ({ containers }, { generating }) => containers.flatMap((each) => unreadCas(each, generating)) },
-  extend<WorkloadTopology>(caKey, ({ containers }) => containers.flatMap(missingFile)),
-  extend<WorkloadTopology>(caContent, ({ containers }, { generating }) =>
+  extend<WorkloadTopology>({ ...caKey, findsAbsentProxy: true }, ({ containers }) => containers.flatMap(missingFile)),
+  extend<WorkloadTopology>({ ...caContent, findsAbsentProxy: true }, ({ containers }, { generating }) =>
     containers.flatMap((each) => refusedCas(each, generating)),
   ),
 ];
@@ -146,6 +146,7 @@ function replacedRoots({ name: container, mounts, environment, clients }: Contai
 
 export const hiddenPublicRoots: Rule<WorkloadTopology> = {
   id: 'hidden-public-roots',
+  findsAbsentProxy: true,
   summary: "A mount or a variable replaces the image's public roots with the corporate CA alone.",
   remedy: 'Add the CA beside the roots, or replace them with a complete bundle.',
   check: (topology) => topology.containers.flatMap(replacedRoots),
