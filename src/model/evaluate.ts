@@ -1,11 +1,11 @@
 /** The one place where a route is checked. `check`, `explain`, `diff` and the writer all ask here. */
 import { ANNOTATIONS, SEVERITIES } from '../core/documents';
-import { type Destination, isLoopback, parseIp, parseRange, sizeOf, withUserinfo } from '../core/network';
+import { type Destination, isLoopback, isPrivate, parseIp, parseRange, sizeOf, withUserinfo } from '../core/network';
 import { formatPath, hasPlaceholder, uniqueBy } from '../core/values';
 import { type ClientId, type Coverage, coverageBy } from './clients';
 import { commaSeparated } from './clients/model';
 import { readsCidrs, readsIpv6 } from './clients/spelling';
-import { type Route, routeId } from './route';
+import { entryOf, type Route, routeId } from './route';
 import { isActive, type ListField, piecesOf, type ProxySetting, urlFields } from './setting';
 import { isHidden, type MissingInput, type Topology } from './topology';
 
@@ -44,6 +44,14 @@ function canBeListed(destination: Destination, client: ClientId, { isInherited }
     : !isInherited && readsCidrs(client, 6);
 }
 
+/** For an address that someone asks about. One that the setting has a route to is known to be outside the cluster. */
+function mayBeInHiddenNetwork({ addsHiddenNetworks, routes }: ProxySetting, { way, destination }: Route): boolean {
+  if (!addsHiddenNetworks || way !== 'either' || destination.kind !== 'host') return false;
+  const ip = parseIp(destination.host);
+  const known = routes.flatMap((route) => (route.way === 'direct' && entryOf(route)) || []);
+  return ip !== undefined && isPrivate(ip) && coverageBy('go', known.join(','))(destination).way !== 'direct';
+}
+
 function outcomeOf(setting: ProxySetting, route: Route, client: ClientId, { way, entry }: Coverage): Outcome {
   const { destination } = route;
   const outcome = (goes: Outcome['goes'], missing?: string): Outcome => {
@@ -53,6 +61,8 @@ function outcomeOf(setting: ProxySetting, route: Route, client: ClientId, { way,
   };
   if (way === 'direct') return outcome(way);
   if (setting.noProxy.incomplete) return outcome('unknown', 'the rest of the list');
+  if (mayBeInHiddenNetwork(setting, route))
+    return outcome('unknown', "the cluster's networks, which the platform adds to noProxy");
   if (route.isMissed || surelyMisses(setting.noProxy, destination)) return outcome('proxy');
   if (destination.kind === 'unknown') return outcome(way, `the address, which ${destination.annotation} can give`);
   const isBeyondLists = route.way === 'direct' && way !== 'error' && !canBeListed(destination, client, setting);
@@ -64,7 +74,10 @@ export function evaluate(setting: ProxySetting, routes = setting.routes): Outcom
   const list = [setting.noProxy.text, ...setting.platformEntries].join(',');
   return setting.clients.flatMap((client) => {
     const cover = coverageBy(client, list);
-    return routes.map((route) => outcomeOf(setting, route, client, cover(route.destination)));
+    return routes.map((route) => {
+      const coverage = (route.client ? coverageBy(route.client, list) : cover)(route.destination);
+      return outcomeOf(setting, route, route.client ?? client, coverage);
+    });
   });
 }
 
@@ -85,11 +98,7 @@ export function gravestFirst(outcomes: readonly Outcome[]): Outcome[] {
   return outcomes.toSorted((a, b) => rank(a) - rank(b));
 }
 
-const COMPUTED = {
-  id: 'computed-setting',
-  missing: 'A part of this proxy setting is computed, or is set elsewhere.',
-  fix: 'Check what is made of it too, such as the rendered manifests.',
-};
+const COMPUTED = { id: 'computed-setting', missing: 'A part of this proxy setting is computed, or is set elsewhere.' };
 
 /** All that the input does not show of a topology, but for the addresses of single routes. */
 export function missingInputsOf({ role, gaps = [], settings, trust }: Topology): MissingInput[] {
@@ -98,9 +107,12 @@ export function missingInputsOf({ role, gaps = [], settings, trust }: Topology):
   const own = active.flatMap((setting): MissingInput[] => {
     const { label, place, noProxy, hiddenUrls } = setting;
     const fix = 'Check the rendered manifests, with the ConfigMaps and Secrets that they refer to.';
-    const isComputed = urlFields(setting).some(({ value }) => hasPlaceholder(withUserinfo(value, undefined)));
-    if (role === 'settings' && (noProxy.incomplete || isComputed))
-      return [{ place: noProxy.incomplete ? noProxy.place : place, ...COMPUTED }];
+    const literal = urlFields(setting).filter(({ value }) => !hasPlaceholder(withUserinfo(value, undefined)));
+    const isComputed = literal.length < urlFields(setting).length;
+    // A setting that only passes variables on has no value that could be wrong, so it is only counted.
+    if (role === 'settings' && noProxy.incomplete)
+      return [{ place: noProxy.place, ...COMPUTED, fix: literal.length > 0 ? fix : undefined }];
+    if (role === 'settings' && isComputed) return [{ place, ...COMPUTED }];
     const missing = `The list ${noProxy.label} ${elsewhere}`;
     if (noProxy.incomplete)
       return [{ id: 'hidden-list', data: { setting: label }, place: noProxy.place, missing, fix }];

@@ -1,6 +1,7 @@
 import type { Severity } from '../core/documents';
 import { type Destination, formatDestination } from '../core/network';
 import { type Path, uniqueBy } from '../core/values';
+import type { ClientId } from './clients';
 
 /** Who dials what, which way that must go, and why. */
 export interface Route {
@@ -23,6 +24,10 @@ export interface Route {
   readonly mayBePublic?: boolean;
   /** Nothing that reads this list is known to dial it. `otherwise` then says why not. */
   readonly isPrecaution?: boolean;
+  /** Only a precaution in `check`, but a generator refuses a list without it. */
+  readonly isUnsafe?: boolean;
+  /** Checked as this client, where the program is unknown and the setting's clients would hide the fault. */
+  readonly client?: ClientId;
   /** Its reader has found that the list misses it, where matching alone would say "partly" or "unknown". */
   readonly isMissed?: boolean;
   /** Every list of its kind needs it, whatever runs there. All of these that a list misses are one finding. */

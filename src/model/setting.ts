@@ -40,6 +40,8 @@ export interface ProxySetting {
   readonly noProxy: ListField;
   /** What the platform adds to the list by itself. */
   readonly platformEntries: readonly string[];
+  /** The platform also adds cluster networks that the input does not show. */
+  readonly addsHiddenNetworks?: boolean;
   readonly clients: readonly ClientId[];
   readonly routes: readonly Route[];
   /** Why the platform's own validation refuses it. */
@@ -74,6 +76,11 @@ const split = memoize((text): readonly string[] => (text === '' ? [] : text.spli
 /** The pieces between the commas, untrimmed, less those with a placeholder. */
 export function piecesOf({ text, incomplete }: ListField): readonly string[] {
   return incomplete ? split(replacePlaceholders(text, '\0')).filter((piece) => !piece.includes('\0')) : split(text);
+}
+
+/** Nothing of it is written out, so there is nothing to check an address against. */
+export function isWhollyHidden(list: ListField): boolean {
+  return list.incomplete && piecesOf(list).every((piece) => piece.trim() === '');
 }
 
 /** More would tell nobody anything, and each costs a search through the list. */

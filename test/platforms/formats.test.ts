@@ -6,7 +6,8 @@ import { FLEET_FILE, read, scratch } from '../support/files';
 import { FORMAT_CASES, P, version } from '../support/formats';
 import { mendedText } from '../support/inputs';
 
-const cases = Object.entries(FORMAT_CASES).map(([name, row], index) => [name, `${index}/`, ...row]);
+// The folder's name shows that values are a controller's, which calls the API server.
+const cases = Object.entries(FORMAT_CASES).map(([name, row], index) => [name, `${index}-operator/`, ...row]);
 const tree = (which, change = (text) => text) =>
   scratch(
     Object.fromEntries(
@@ -54,6 +55,7 @@ test('--fix adds an item to a sequence within nested text', () => {
   const text = (more) => `apiVersion: helm.cattle.io/v1
 kind: HelmChart
 metadata:
+  name: cert-manager
   annotations: { cdk8s-noproxy/services: 10.43.0.0/16 }
 spec:
   valuesContent: |

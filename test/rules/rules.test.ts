@@ -118,7 +118,11 @@ const FAULTS = [
     pod({ args: ['http://events.$(NS).svc.cluster.local./'] }),
   ],
   ['missing-destination', /at cart:80/, pod({ args: ['http://$(CART):80'] }, { CART: 'cart' })],
-  ['missing-destination', /API server's Service/, pod({}, list('.svc,.cluster.local,169.254.169.254,10.1.2.3'))],
+  [
+    'missing-destination',
+    /API server's Service/,
+    pod({ args: ['--leader-elect'] }, list('.svc,.cluster.local,169.254.169.254,10.1.2.3')),
+  ],
   ['loopback-proxy', /the pod itself/, pod({}, { HTTPS_PROXY: 'http://localhost:3128' })],
   ['loopback-proxy', /each node/, hosted({ [`${PROXY}.httpsProxy`]: 'http://127.0.0.1:3128' })],
   ['invalid-proxy-url', ['quoted-url'], pod({}, { HTTPS_PROXY: `“${PROXY_URL}”` })],
@@ -346,7 +350,11 @@ const FAULTS = [
   [
     'missing-destination',
     /172\.30\.0\.1:443/,
-    pod({}, {}, holder('Service', 'kubernetes', 'default', { spec: { clusterIP: '172.30.0.1' } })),
+    pod(
+      { args: ['--leader-elect'] },
+      {},
+      holder('Service', 'kubernetes', 'default', { spec: { clusterIP: '172.30.0.1' } }),
+    ),
   ],
   [
     'missing-destination',
@@ -443,7 +451,7 @@ const FAULTS = [
     'missing-destination',
     /\.svc/,
     pod(
-      { env: [], envFrom: [{ configMapRef: { name: 'env' } }] },
+      { args: ['http://cart.shop.svc'], env: [], envFrom: [{ configMapRef: { name: 'env' } }] },
       {},
       holder('ConfigMap', 'env', 'shop', { data: { HTTPS_PROXY: PROXY_URL, NO_PROXY: '10.96.0.1' } }),
     ),
@@ -777,7 +785,8 @@ const binding = {
 };
 
 test.each([
-  ['anything', 'warning', pod(NO_LIST)],
+  ['anything', 'info', pod(NO_LIST)],
+  ['a known controller', 'error', pod({ ...NO_LIST, image: 'example.com/external-dns:1' })],
   ['a leader election', 'error', pod({ ...NO_LIST, args: ['--leader-elect'] })],
   ["a controller's image", 'error', pod({ ...NO_LIST, image: 'example.com/shop-controller:1' })],
   [

@@ -9,7 +9,8 @@ const LIST = 'localhost,127.0.0.1,.svc,.cluster.local,10.0.0.0/8';
 const NAMES = 'localhost,127.0.0.1,.svc,.cluster.local';
 const API = `${NAMES}«|,10.0.0.0/8»`;
 const STRAY = `${LIST},«http://git.test|git.test»`;
-const head = (apiVersion, kind, name = 'a') => `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  name: ${name}\n`;
+const head = (apiVersion, kind, name = 'a-operator') =>
+  `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata:\n  name: ${name}\n`;
 const indented = (text, depth) => text.replace(/^(?=.)/gm, ' '.repeat(depth));
 const block = (list) => `httpProxy: ${P}\nhttpsProxy: ${P}\nnoProxy: ${list}\n`;
 const env = (list) => `- name: HTTPS_PROXY\n  value: ${P}\n- name: NO_PROXY\n  value: ${list}\n`;
@@ -337,7 +338,7 @@ export const FORMAT_CASES = {
     'error',
     is('unescaped-comma', { key: 'no_proxy' }),
   ],
-  'kubectl set env': [{ 'a.sh': `kubectl set env deploy/a HTTPS_PROXY=${P} NO_PROXY=${API}\n` }, ...noApi],
+  'kubectl set env': [{ 'a.sh': `kubectl set env deploy/a-controller HTTPS_PROXY=${P} NO_PROXY=${API}\n` }, ...noApi],
   'a Dockerfile': [{ Dockerfile: `FROM a\nENV https_proxy ${P}\nENV no_proxy=${STRAY}\n` }, ...stray],
   AgentClusterInstall: [
     {

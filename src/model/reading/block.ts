@@ -16,7 +16,10 @@ export function readList(object: Manifest, path: Path, sequence: boolean, label 
 }
 
 /** How a platform writes its block, and what it declares about it. */
-export interface BlockShape extends Pick<ProxySetting, 'takesSecret' | 'schemeIsOptional' | 'percentHazard'> {
+export interface BlockShape extends Pick<
+  ProxySetting,
+  'takesSecret' | 'schemeIsOptional' | 'percentHazard' | 'addsHiddenNetworks'
+> {
   readonly keys: readonly [http: string, https: string, list: string];
   /** The list is a sequence, and not one string with commas. */
   readonly sequence: boolean;

@@ -1,6 +1,15 @@
 /** The rules on the entries of a noProxy list. */
 import type { Problem } from '../../core/documents';
-import { type Cidr, hasHostBits, isLoopback, parseCidr, parseIp, parseRange } from '../../core/network/address';
+import {
+  type Cidr,
+  hasHostBits,
+  ipOf,
+  isLoopback,
+  isPrivate,
+  parseCidr,
+  parseIp,
+  parseRange,
+} from '../../core/network/address';
 import { hostBitsSet, parseEntry, splitEntries } from '../../core/network/entry';
 import { splitHostPort } from '../../core/network/host';
 import { showUrl } from '../../core/network/proxy-url';
@@ -47,6 +56,12 @@ function withHostBits(entry: string): Cidr | undefined {
   return cidr && hasHostBits(cidr) ? cidr : undefined;
 }
 
+/** Such an entry holds whatever was meant, and exempts no public address. */
+function isInternal({ family, first, last, prefix }: Cidr): boolean {
+  const ends = [first, last].map((value) => ipOf(family, value));
+  return prefix >= 7 && (ends.every(isPrivate) || ends.every(({ text }) => isLoopback(text)));
+}
+
 export const hostBits: Rule = {
   id: 'host-bits',
   summary: 'A CIDR has host bits set. Clients mask them, so 172.30.0.0/8 exempts all of 172.0.0.0/8.',
@@ -57,11 +72,16 @@ export const hostBits: Rule = {
     const listed = topology.settings.flatMap(({ noProxy }) =>
       piecesWhere(noProxy, withHostBits).flatMap((entry) => {
         const cidr = withHostBits(entry);
-        return cidr ? { cidr, place: placeOfPiece(noProxy, entry) } : [];
+        if (!cidr) return [];
+        const severity = isInternal(cidr) && !generating ? 'info' : 'warning';
+        return { ...hostBitsSet(cidr), severity, place: placeOfPiece(noProxy, entry) } as const;
       }),
     );
-    const invalid = [...listed, ...topology.networks.filter(({ cidr }) => hasHostBits(cidr))];
-    return invalid.map(({ cidr, place }) => ({ ...hostBitsSet(cidr), severity: 'warning', place }));
+    const networks = topology.networks.filter(({ cidr }) => hasHostBits(cidr));
+    return [
+      ...listed,
+      ...networks.map(({ cidr, place }): Problem => ({ ...hostBitsSet(cidr), severity: 'warning', place })),
+    ];
   },
 };
 

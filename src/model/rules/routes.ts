@@ -9,7 +9,7 @@ import { gravestFirst, isByPlatform, missingInputsOf, type Outcome } from '../ev
 import { addEntry } from '../no-proxy-list';
 import type { Rule } from '../platform';
 import { describeRoute, entryOf, routeId } from '../route';
-import { isActive, placeOfPiece } from '../setting';
+import { isActive, isWhollyHidden, placeOfPiece } from '../setting';
 import type { Topology } from '../topology';
 
 function severityOf({ route, goes }: Outcome): Severity {
@@ -30,7 +30,7 @@ function wantedEntry({ route, client }: Outcome): string {
 }
 
 /** The routes that one entry would fix are one finding: the gravest, which names the others. */
-function missingEntry(gravest: Outcome, all: readonly Outcome[], { isTemplate }: Topology): Problem {
+function missingEntry(gravest: Outcome, all: readonly Outcome[], isFree = false): Problem {
   const { route, goes, client, setting } = gravest;
   const [entry, dialling] = [entryOf(route), describeRoute(route)];
   const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the list)`;
@@ -39,14 +39,14 @@ function missingEntry(gravest: Outcome, all: readonly Outcome[], { isTemplate }:
     : ` ${goes === 'partly' ? 'partly ' : ''}through the proxy${whose}, so`;
   const others = unique(all.flatMap((other) => (other.route.isPrecaution ? [] : describeRoute(other.route))));
   const likewise = series(others.filter((other) => other !== dialling).slice(0, 3));
-  // A precaution is not worth a rollout. A template on its own rolls nothing, so there it is free.
-  const isWorthIt = route.severity !== 'info' || (isTemplate && route.isPrecaution);
+  const isWorthIt = route.severity !== 'info' || (isFree && route.isPrecaution);
   const isSafe = entry !== undefined && goes === 'proxy' && isWorthIt && !route.mayBePublic;
   return {
     id: 'missing-entry',
     data: { setting: setting.label, ...(entry === undefined ? { purpose: route.purpose } : { entry }) },
     joins: all.map((each) => ({ data: { route: routeId(each.route), by: each.client }, severity: severityOf(each) })),
     severity: severityOf(gravest),
+    isUnsafe: route.isUnsafe,
     message: `${capitalize(dialling)}${outcome} ${route.otherwise}.${likewise && ` Likewise, ${likewise}.`}`,
     fix: `Add ${wantedEntry(gravest)} to ${setting.noProxy.label}${route.isPrecaution ? ' with its next change, as a precaution' : ''}.`,
     place: setting.noProxy.place,
@@ -56,11 +56,14 @@ function missingEntry(gravest: Outcome, all: readonly Outcome[], { isTemplate }:
 }
 
 /** Of one list. The generic entries are one finding: the gravest, which names the others and adds them all. */
-function missingEntries(missed: readonly Outcome[], topology: Topology): Problem[] {
+function missingEntries(missed: readonly Outcome[], { isTemplate }: Topology): Problem[] {
   const byEntry = groupBy(gravestFirst(missed), ({ route }) => entryOf(route) ?? route.to);
-  const all = [...byEntry.values()].flatMap((group) =>
-    group.slice(0, 1).map((outcome) => ({ outcome, problem: missingEntry(outcome, group, topology) })),
-  );
+  // A precaution is not worth a rollout. It is free in a template on its own, and next to an entry that is needed.
+  const isNeeded = missed.some(({ route }) => route.isGeneric && route.severity !== 'info' && entryOf(route));
+  const all = [...byEntry.values()].map((group) => {
+    const [outcome] = group;
+    return { outcome, problem: missingEntry(outcome, group, isTemplate ?? (isNeeded && outcome.route.isGeneric)) };
+  });
   const specific = all.flatMap(({ outcome, problem }) => (outcome.route.isGeneric ? [] : problem));
   const generic = all.filter(({ outcome }) => outcome.route.isGeneric);
   if (!generic[0]) return specific;
@@ -118,6 +121,7 @@ export const unknownDestination: Rule = {
     const setting = settings.find(isActive);
     // Without a kind there is nothing to annotate, and what is unknown is only counted.
     if (!setting || role !== 'cluster' || !(object.kind ?? object.metadata)) return [];
+    if (!generating && settings.filter(isActive).every(({ noProxy }) => isWhollyHidden(noProxy))) return [];
     // What is surely missed has a finding of its own.
     const missed = new Set(outcomes.flatMap(({ route, verdict }) => (verdict === 'wrong' && !generating ? route : [])));
     const unknown = routes.flatMap((route) => {

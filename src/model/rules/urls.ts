@@ -12,6 +12,11 @@ export const rejectedByPlatform: Rule = {
   check: ({ settings }) => settings.flatMap(({ rejections = [] }) => rejections),
 };
 
+/** `tcp` is how PHP's streams name an HTTP proxy. */
+const KNOWN_SCHEME = /^(https?|socks(4a?|5h?)?|tcp):\/\//i;
+/** What is left at the start of a URL whose scheme is unknown, is written twice, or has lost its `://`. */
+const BROKEN_SCHEME = /^([a-z][a-z\d+.-]*:\/\/|[a-z\d]{0,7}[:;]?\/\/|https?[:;]?[/\\])/i;
+
 function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting): Problem[] {
   const { scheme, userinfo = '' } = splitProxyUrl(value);
   const url = showUrl(value);
@@ -22,6 +27,10 @@ function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting
   if (/[“”„‘’]|^\\?["']|["']$/.test(value)) {
     const message = 'The proxy URL has typographic or stray quotes within its value, so it does not parse.';
     return invalid('quoted-url', 'error', message, 'Remove them.');
+  }
+  if (BROKEN_SCHEME.test(value.replace(KNOWN_SCHEME, ''))) {
+    const message = "The proxy URL's scheme is mistyped, so clients refuse the URL or connect to the wrong host.";
+    return invalid('mistyped-scheme', 'error', message, 'Correct the start of the URL to http://.');
   }
   if (/(^|:)'.+'(:|$)/.test(userinfo)) {
     const message = 'The login has quotes around a part of it, which are sent to the proxy as they are.';
@@ -103,7 +112,7 @@ export const incompleteProxy: Rule = {
   summary:
     'A proxy setting does little or nothing: a list without a URL, no HTTPS proxy, or an object that the platform never reads.',
   remedy: 'Set both URLs, or remove the block.',
-  check: eachSetting((setting) => {
+  check: eachSetting((setting, { role }) => {
     const { label, place, httpProxy, httpsProxy, hiddenUrls, rejections = [], clients } = setting;
     if (setting.isFragment) return [];
     const whose = label.includes(' ') ? capitalize(label) : label;
@@ -116,7 +125,12 @@ export const incompleteProxy: Rule = {
     if (!httpProxy || httpsProxy || hiddenUrls || fallsBack || isRejected(setting, place)) return [];
     const message = `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`;
     const fix = 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.';
-    return [{ ...common, id: 'no-https-proxy', message, fix, place: httpProxy.place }];
+    // One variable alone, where nothing shows a call, is usually meant for one program's own requests.
+    const isLone =
+      role === 'settings' && !setting.noProxy.text && setting.routes.some(({ isPrecaution }) => isPrecaution);
+    return [
+      { ...common, id: 'no-https-proxy', severity: isLone ? 'info' : 'warning', message, fix, place: httpProxy.place },
+    ];
   }),
 };
 

@@ -1,6 +1,6 @@
 import { type Inventory, type Manifest, namespaceOf, type Severity } from '../../core/documents';
 import { host, isLoopback, isName, isPrivate, parseIp } from '../../core/network';
-import { memoize, replacePlaceholders, uniqueBy } from '../../core/values';
+import { memoize, replacePlaceholders, uniqueBy, words } from '../../core/values';
 import { type Call, type Network, type Route, routesTo, withRole } from '../../model';
 import { parseTarget } from '../../model/clients';
 import { go } from '../../model/clients/go';
@@ -14,6 +14,7 @@ import {
   loopbackRoutes,
   networkRoutes,
   NODES_TO_API,
+  precautions,
   serviceNameRoutes,
   unknownAddress,
 } from '../../model/reading';
@@ -53,10 +54,46 @@ export function podRoutes({ networks, serviceDomain, apiHost, apiServiceAddress,
   ]);
 }
 
+/** Of what any pod may dial, only the API call of a pod that surely makes it is more than a precaution. */
+export function byEvidence(routes: readonly Route[], callsApi: ApiUse): Route[] {
+  return routes.flatMap((route) => {
+    if (route.purpose === 'api-service' && callsApi === 'surely') return route;
+    const isUnsafe = route.severity === 'error';
+    return precautions([{ ...route, isUnsafe }], 'nothing in the input shows that this pod makes such a call');
+  });
+}
+
 /** Those of a pod whose cluster is not known. */
 export const usualPodRoutes = memoize((callsApi: ApiUse) =>
-  podRoutes({ networks: [], serviceDomain: DEFAULT_SERVICE_DOMAIN, callsApi }),
+  byEvidence(podRoutes({ networks: [], serviceDomain: DEFAULT_SERVICE_DOMAIN, callsApi }), callsApi),
 );
+
+/** Programs that cannot work without the Kubernetes API. Each one's own chart gives it a role. */
+const CONTROLLERS = words(
+  'controller operator cert-manager external-dns external-secrets cluster-autoscaler karpenter kube-state-metrics metrics-server ingress-nginx argo-?cd flux2? velero kyverno gatekeeper crossplane keda rancher k8s-sidecar kubectl csi-(provisioner|attacher|resizer|snapshotter)',
+);
+const CONTROLLER = new RegExp(`\\b(${CONTROLLERS.join('|')})\\b`, 'i');
+
+/** `names` are those of a workload, its image or its chart. Argo CD's repository server has no role. */
+export function namesController(names: string): boolean {
+  return CONTROLLER.test(names) && !/repo-?server|jenkins/i.test(names);
+}
+
+/** In the keys, flags and variables that tell a server its own address, which others call and it does not. */
+export const OWN_ADDRESS_KEY =
+  /advertis|listen|redirect|callback|origins|(?:public|external|root|bind|self)[_.-]?(?:addr|ur[li]|host|endpoint)/i;
+
+/** To the sidecars that an unknown program's variables name. Only Go, Java and Ruby exempt loopback by themselves. */
+export function sidecarRoutes(variables: readonly (readonly [name: string, value: string])[]): Route[] {
+  const destinations = variables.flatMap(([key, value]) => {
+    const [, scheme, name, port] = /^(http:\/\/)?(localhost|127\.0\.0\.1)(?::(\d+))?(?:\/|$)/.exec(value) ?? [];
+    const isHttp = scheme ?? (port && /(^|_)(es|\w*search|http|api|grpc)_(host|endpoint|url)/i.test(key));
+    return name && isHttp ? host(name, port ? Number(port) : undefined) : [];
+  });
+  const otherwise = 'those calls fail, unless the program is written in Go, Java or Ruby';
+  const call = { from: 'pods', purpose: 'named-host', to: 'a sidecar', otherwise, severity: 'warning' } as const;
+  return routesTo(destinations, call).map((route) => ({ ...route, client: 'curl' }));
+}
 
 export const OWN_POD = {
   is: 'the pod itself, and no other container is there to be the proxy',

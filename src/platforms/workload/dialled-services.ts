@@ -14,7 +14,7 @@ import {
 } from '../../core/values/json';
 import { replacePlaceholders } from '../../core/values/text';
 import { type Environment, serviceDomainOf } from '../../model/reading';
-import { isClusterName, mentionsIn, NOT_HTTP } from '../shared/pod-routes';
+import { isClusterName, OWN_ADDRESS_KEY, mentionsIn, NOT_HTTP } from '../shared/pod-routes';
 import { contentOf, isWithin } from './mounts';
 import { HANDLERS, inNamespace, type PodContainer, WORKLOAD_TYPES } from './pods';
 
@@ -169,10 +169,27 @@ function namespaceFiller({ object, path }: PodContainer): (text: string) => stri
   return (text) => (names.length > 0 ? text.replace(/(?<=\.)\$(?:\(\w+\)|\{\w+\}|\w+)/g, fill) : text);
 }
 
-/** Hosts as they are dialled. One that starts with a dot stands for each pod of a headless Service. */
-export function dialledServices(container: PodContainer, { variables }: Environment): string[] {
+const OWN_ADDRESS = new RegExp(
+  String.raw`(?:${OWN_ADDRESS_KEY.source})[\w-]{0,40}["']?(?::\s{0,80}(?:- )?|[= ])\S+`,
+  'gi',
+);
+
+/** A text without the settings that tell a server its own address. */
+export function withoutOwnAddresses(text: string): string {
+  return text.replace(OWN_ADDRESS, '');
+}
+
+/**
+ * Hosts as they are dialled. One that starts with a dot stands for each pod of a headless Service.
+ * A generated list takes every such name, while a finding needs a call, so `check` narrows each text first.
+ */
+export function dialledServices(
+  container: PodContainer,
+  { variables }: Environment,
+  narrow = (text: string): string => text,
+): string[] {
   const { object, layout, inventory } = container;
-  const mounted = mountedTexts(container);
+  const mounted = mountedTexts(container).map(({ holder, texts }) => ({ holder, texts: texts.map(narrow) }));
   const paths = [['command'], ['args'], ...HANDLERS.map((handler) => [...handler, 'exec', 'command'])];
   const commands = paths.map((path) => listAt(object, [...container.path, ...path]).join(' '));
   const values = [...variables].flatMap(([name, { value }]) =>
@@ -182,7 +199,7 @@ export function dialledServices(container: PodContainer, { variables }: Environm
   const labels = mapAt(object, [...(layout.metadata ?? ['metadata']), 'labels']);
   const fill = namespaceFiller(container);
   const ofInput = [
-    ...[...commands, ...values].flatMap((text) => servicesIn(fill(text), { ...reader, labels })),
+    ...[...commands, ...values].flatMap((text) => servicesIn(fill(narrow(text)), { ...reader, labels })),
     ...mounted.flatMap(({ texts }) => texts).flatMap((text) => servicesIn(fill(text), reader)),
   ];
   // Another chart's Service is known by its name alone, which is not taken from a Secret, as it would be shown.

@@ -26,8 +26,8 @@ import {
   stringAt,
   valueAt,
 } from '../../core/values/json';
-import { isProviderObject, OPERATOR_TYPES } from '../cluster-api/management/providers';
-import type { ApiUse } from '../shared/pod-routes';
+import { isProviderObject, MANAGER, OPERATOR_TYPES } from '../cluster-api/management/providers';
+import { namesController, type ApiUse } from '../shared/pod-routes';
 
 export const CLIENTS_ANNOTATION = 'cdk8s-noproxy/clients';
 export const SKIP_ANNOTATION = 'cdk8s-noproxy/skip';
@@ -165,10 +165,14 @@ export function apiUseOf(container: PodContainer, command: string): ApiUse {
   if (typeOf(object) === SUBSCRIPTION || isProviderObject(object)) return 'surely';
   if (!layout.spec) return 'maybe';
   if (!hasToken(container, layout.spec)) return 'never';
-  if (/leader-?elect(?![\w-]*=false)|\bkubectl /i.test(command)) return 'surely';
+  if (/leader-?elect(?![\w-]*=false)|\b(kubectl|oc) |KUBERNETES_SERVICE_HOST/i.test(command)) return 'surely';
+  const image = posix.basename(stringAt(object, [...path, 'image']) ?? '');
   // A controller's other containers are helpers.
-  const isMain = path.at(-2) === 'containers' && path.at(-1) === 0;
-  const program = posix.basename(stringAt(object, [...path, 'image']) ?? '');
-  const isController = /\b(controller|operator)\b/.test(`${nameOf(object)} ${program}`);
-  return isMain && (isController || hasRole(container)) ? 'surely' : 'maybe';
+  const main = layout.containers.filter((each) => each.path.at(-2) === 'containers');
+  const isMain = container.name === (main.find(({ name }) => name === MANAGER) ?? main[0])?.name;
+  // Kubebuilder names a controller's container so, and a patch shows nothing else of it.
+  const isController =
+    container.name === MANAGER && (!image || stringAt(object, [...layout.spec, 'serviceAccountName']));
+  if (!isMain) return namesController(image) && !image.includes('argocd') ? 'surely' : 'maybe';
+  return isController || namesController(`${nameOf(object)} ${image}`) || hasRole(container) ? 'surely' : 'maybe';
 }

@@ -16,15 +16,18 @@ import { controllerRoutes } from '../cluster-api/management/routes';
 import { capAtWarning, networksIn } from '../shared/hosts';
 import {
   type ApiUse,
+  byEvidence,
   isClusterName,
+  OWN_ADDRESS_KEY,
   mentionedRoute,
   mentionsIn,
   OWN_POD,
   podRoutes,
+  sidecarRoutes,
   usualPodRoutes,
 } from '../shared/pod-routes';
 import { detectClients, type DetectedClients } from './detect';
-import { dialledServices } from './dialled-services';
+import { dialledServices, withoutOwnAddresses } from './dialled-services';
 import { CA_FILE_VARIABLES, holdsCertificate, isAmongRoots, type Mount, readMounts } from './mounts';
 import {
   apiUseOf,
@@ -103,13 +106,24 @@ function readContainer(container: PodContainer, routesOf: (use: ApiUse) => reado
     isClusterName(target, serviceDomainOf(object).value, object, inventory);
   const severity = clients.from === 'annotation' || clients.from === 'command' ? 'error' : 'warning';
   const served = servedRoutes(container, command);
-  const dialled = hasProxyUrl(environment) || javaProperties.size > 0 ? dialledServices(container, environment) : [];
+  const hasProxy = hasProxyUrl(environment) || javaProperties.size > 0;
+  const dialled = hasProxy ? dialledServices(container, environment, withoutOwnAddresses) : [];
+  const settingsOf = [...environment.variables].flatMap(([key, variable]) =>
+    hasProxy && open.some(({ place }) => place === variable.place) ? [[key, variable.value ?? ''] as const] : [],
+  );
+  const forCalls = settingsOf.filter(([key]) => !OWN_ADDRESS_KEY.test(key));
+  const callTexts = [...forCalls.map(([, value]) => value), ...withoutOwnAddresses(command).split(' ')];
+  const called = new Set(mentionsIn(callTexts, shownValue).map(({ host }) => host));
+  const calls = targets.filter(({ host }) => called.has(host));
+  // Nearly every controller is a Go program.
+  const sidecars = clients.from === 'assumed' && apiUse !== 'surely' && !choosesProxy ? sidecarRoutes(forCalls) : [];
   // Only a URL in the command or a variable is sure to be dialled.
   const likely = dialled
     .filter((host) => !targets.some((target) => target.host === host))
     .map((host) => ({ scheme: 'http', host: host.replace(/^\./, 'pod.'), isGuessed: true, entry: host }));
   const routesFor = (list: string, proxied: (target: Target) => unknown): Route[] => [
-    ...targets.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
+    ...(proxied({ scheme: 'http', host: '' }) && hasProxyUrl(environment) ? sidecars : []),
+    ...calls.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
     ...likely.filter(proxied).flatMap((target) => mentionedRoute(target, true, list, severity)),
     ...(served ?? routesOf(!isRedirected && proxied({ scheme: 'https', host: '' }) ? apiUse : 'never')),
   ];
@@ -172,7 +186,9 @@ export function readWorkload(object: Manifest, inventory: Inventory): WorkloadTo
   // Most workloads have the same routes, and a large input many workloads.
   const isUsual =
     networks.length === 0 && !apiServiceAddress && !apiHost && addresses.serviceDomain === DEFAULT_SERVICE_DOMAIN;
-  const routesOf = isUsual ? usualPodRoutes : memoize((callsApi: ApiUse) => podRoutes({ ...addresses, callsApi }));
+  const routesOf = isUsual
+    ? usualPodRoutes
+    : memoize((callsApi: ApiUse) => byEvidence(podRoutes({ ...addresses, callsApi }), callsApi));
   const managed = controllerRoutes(object, inventory);
   const routes = managed ? [...routesOf('maybe'), ...managed.all] : routesOf('maybe');
   // A build's steps seldom call the cluster.

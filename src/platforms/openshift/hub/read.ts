@@ -3,7 +3,7 @@ import { annotationItems, ANNOTATIONS } from '../../../core/documents/annotation
 import type { Inventory } from '../../../core/documents/inventory';
 import { type Field, fieldAt, fieldsAt, type Manifest } from '../../../core/documents/manifest';
 import { type Path, stringAt } from '../../../core/values';
-import { entriesOf, inlineTrust, isVirtual, mergeRoutes, type Route, type Topology } from '../../../model';
+import { entriesOf, inlineTrust, isVirtual, mergeRoutes, withRole, type Route, type Topology } from '../../../model';
 import { commaSeparated } from '../../../model/clients/model';
 import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN } from '../../../model/reading/addresses';
 import { readBlock, USUAL_BLOCK } from '../../../model/reading/block';
@@ -44,8 +44,16 @@ export function readProxy(object: Manifest, inventory: Inventory): Topology {
   // A live Proxy shows what the operator has added, together with the user's list as it was then.
   const own = commaSeparated(stringAt(object, ['spec', 'noProxy']) ?? '');
   const live = commaSeparated(stringAt(object, ['status', 'noProxy']) ?? '').filter((entry) => !own.includes(entry));
-  const platformEntries = [...entriesOf(builtIn), ...live];
-  const settings = readBlock(object, ['spec'], OPERATOR_BLOCK, { routes, platformEntries });
+  // The operator adds the cluster's networks too: pkg/util/proxyconfig/no_proxy.go in cluster-network-operator.
+  const network = inventory.find('Network.config.openshift.io', 'cluster', object) ?? {};
+  const ranges = [
+    ...fieldsAt(network, ['spec', 'clusterNetwork'], 'cidr'),
+    ...fieldsAt(network, ['spec', 'serviceNetwork']),
+  ];
+  const platformEntries = [...entriesOf(builtIn), ...ranges.map(({ value }) => value), ...live];
+  const addsHiddenNetworks =
+    live.length === 0 && !(networks.some(isVirtual) && withRole(networks, 'machines').length > 0);
+  const settings = readBlock(object, ['spec'], { ...OPERATOR_BLOCK, addsHiddenNetworks }, { routes, platformEntries });
   const trust = trustNamed(fieldAt(object, ['spec', 'trustedCA', 'name']), inventory, 'openshift-config');
   return { role: 'cluster', object, parts: [], networks, routes, settings, trust };
 }

@@ -55,6 +55,9 @@ export function audienceAt(place: Place, pairs: readonly Pair[], inventory: Inve
   const { object, path } = place;
   const [root, around] = [rootOf(object), ancestorsOf(place)];
   if (path[0] === 'proxies' && path.length === 2) return 'containers';
+  // Python's `proxies`, or a block within one named connection, serves only that connection.
+  if (path.at(-1) === 'proxies' || around.some(({ key }) => /^(connections|datasources)$/i.test(String(key))))
+    return 'unknown';
   if (root.services && path[0] === 'services' && !kindOf(root))
     return around.some(({ value }) => stringAt(value, ['network_mode'])) ? 'unknown' : 'containers';
   const isPatch = listAt(object, path).some((item) => stringAt(item, ['op']) && patchesEnv(item));

@@ -50,7 +50,7 @@ export function withPlaceholders(value: string): string {
 }
 
 /** A URL, a host with a port, a domain name or an address. Not a version, which the package http-proxy has. */
-const ADDRESS = /:\/\/|^https?:|^[^/]*:\d+\/?$|^[a-z][\w.-]*\.[a-z]+$|^\d+(\.\d+){3}$/i;
+const ADDRESS = /:\/\/|^https?[:;/]|^[^/]*:\d+\/?$|^[a-z][\w.-]*\.[a-z]+$|^\d+(\.\d+){3}$/i;
 
 /** A key named `proxy` is often something else, and `httpProxy` sometimes. */
 function fits({ name, value, items }: Pair, purpose: Purpose): boolean {

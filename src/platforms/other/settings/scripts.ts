@@ -83,7 +83,8 @@ function helmSettings(words: readonly Word[], id: string): DetectedSetting[] {
   const pairs = read.flatMap((each) => each.pairs);
   const isPartial = words.some(({ value }) => /^(-f|--values|--reuse-values|--set-(file|json|literal))\b/.test(value));
   const diagnostics = words.some(({ value }) => mentionsProxy(value)) ? read.flatMap((each) => each.diagnostics) : [];
-  return settingsByParent({ id, label: 'the Helm values', pairs, audience: 'pods', isPartial, diagnostics });
+  const commands = [words.map(({ value }) => value).join(' ')];
+  return settingsByParent({ id, label: 'the Helm values', commands, pairs, audience: 'pods', isPartial, diagnostics });
 }
 
 /** Whether the programs that a script runs get a variable. */

@@ -1,5 +1,7 @@
 /** What is dialled under a setting that no platform's field holds. */
-import { type Inventory, isInSecret, placesAround } from '../../../core/documents';
+import { ancestorsOf, type Inventory, isInSecret, kindOf, placesAround, rootOf } from '../../../core/documents';
+import { isLoopback } from '../../../core/network';
+import { words, stringAt, valueAt, mapAt } from '../../../core/values';
 import {
   type Consumer,
   type DetectedSetting,
@@ -9,9 +11,37 @@ import {
   urlFields,
   type Use,
 } from '../../../model';
-import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN } from '../../../model/reading';
-import { servicesBeside } from '../../shared/hosts';
-import { agentRoutes, isClusterName, mentionedRoute, mentionsIn, OWN_POD } from '../../shared/pod-routes';
+import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, failing } from '../../../model/reading';
+import { capAtWarning, servicesBeside } from '../../shared/hosts';
+import {
+  agentRoutes,
+  byEvidence,
+  isClusterName,
+  OWN_ADDRESS_KEY,
+  mentionedRoute,
+  mentionsIn,
+  namesController,
+  OWN_POD,
+  sidecarRoutes,
+} from '../../shared/pod-routes';
+
+/** Where a release, an application or a patch names what it installs or changes. */
+const PROGRAM_NAMES =
+  'metadata.name spec.chart spec.chart.spec.chart spec.chartRef.name spec.source.chart chart name target.name target.labelSelector image image.repository';
+
+/** Whether the names around a setting, or a role that its chart makes, show that its pods call the Kubernetes API. */
+function isForController({ place, commands }: DetectedSetting, inventory: Inventory): boolean {
+  const root = rootOf(place.object);
+  const around = ancestorsOf(place);
+  const maps = around.map(({ value }) => value);
+  const file = !['', 'Kustomization'].includes(kindOf(root))
+    ? []
+    : (inventory.sourceOf(root).file ?? '').split(/[/\\]/).slice(-2);
+  const names = maps.flatMap((map) => words(PROGRAM_NAMES).map((path) => stringAt(map, path.split('.'))));
+  const installs = commands.map((line) => line.replace(/^\S+|\S*(=|:\/\/)\S*/g, ''));
+  const makesRole = maps.some((map) => ['create', 'enabled'].some((key) => valueAt(map, ['rbac', key]) === true));
+  return makesRole || namesController([...file, ...names, ...installs, ...around.map(({ key }) => key)].join(' '));
+}
 
 /** Neither the program nor what its chart adds is known, so only the API server is asked for, and nothing is certain. */
 function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
@@ -21,13 +51,12 @@ function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
   if (audience !== 'pods') return {};
   const annotated = placesAround(place).flatMap(({ object }) => annotatedNetworks(object, 'services'));
   const networks = annotated.length > 0 ? annotated : servicesBeside(place, inventory);
-  const all = agentRoutes(networks, (httpsProxy ?? hiddenUrls) ? 'maybe' : 'never');
+  const callsApi = !(httpsProxy ?? hiddenUrls) ? 'never' : isForController(setting, inventory) ? 'surely' : 'maybe';
   const otherwise = 'every call to Kubernetes fails, unless the chart or the operator adds to the list';
-  const routes = all.map((route): Route =>
-    route.purpose === 'api-service'
-      ? { ...route, severity: 'warning', otherwise }
-      : { ...route, severity: noProxy.text === '' ? 'warning' : 'info' },
-  );
+  const all = failing(capAtWarning(agentRoutes(networks, callsApi)), otherwise);
+  // Whoever wrote a list has thought of the Services that the program calls.
+  const asked = all.filter(({ purpose }) => purpose === 'api-service' || noProxy.text === '');
+  const routes = byEvidence(asked, callsApi);
   const loopback = { ...OWN_POD, is: 'the pod itself, so nothing answers unless a sidecar is the proxy' };
   return { routes: urlFields(setting).some(isOnLoopback) ? [] : routes, loopback };
 }
@@ -36,15 +65,24 @@ function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
 function namedRoutes(setting: DetectedSetting, inventory: Inventory): Route[] {
   const { audience, commands, variables, noProxy, place, httpProxy, httpsProxy } = setting;
   if (!['pods', 'shell'].includes(audience) || isInSecret(place)) return [];
-  const values = [...variables].flatMap(([name, value]) => (/proxy/i.test(name) ? [] : (value ?? [])));
+  // The variables of a map hold only the proxy's own keys.
+  const siblings = place.text ? [] : Object.entries(mapAt(place.object, place.path.slice(0, -1)));
+  const isVariable = ([name]: [string, unknown]): boolean => /^[A-Z][A-Z\d_]*$/.test(name) || variables.has(name);
+  const settings = [...variables, ...siblings.filter(isVariable)].flatMap(([name, value]) =>
+    typeof value === 'string' && !/proxy/i.test(name) && !OWN_ADDRESS_KEY.test(name) ? [[name, value] as const] : [],
+  );
+  const values = settings.map(([, value]) => value);
   const texts = audience === 'pods' ? values : commands.filter((line) => !/prox|\s-x\s|^(ssh|kubeadm) /i.test(line));
-  return mentionsIn(texts).flatMap((target) => {
+  const local = audience === 'pods' && httpProxy && !isOnLoopback(httpProxy) ? sidecarRoutes(settings) : [];
+  const named = mentionsIn(texts).flatMap((target) => {
+    if (local.length > 0 && isLoopback(target.host)) return [];
     const inCluster = audience === 'pods' && isClusterName(target, DEFAULT_SERVICE_DOMAIN, place.object, inventory);
     const isProxied = !target.bare && (target.scheme === 'https' ? httpsProxy : httpProxy);
     const names = { from: audience === 'pods' ? 'pods' : 'commands', to: 'a host that is named beside the proxy' };
     const routes = isProxied ? mentionedRoute(target, inCluster, noProxy.text, 'warning') : [];
     return routes.map((route) => ({ ...route, ...names }));
   });
+  return [...local, ...named];
 }
 
 /** Of several consumers that know the setting, the first counts. */

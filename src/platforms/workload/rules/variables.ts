@@ -1,7 +1,7 @@
 /** Rules on whether a container's programs read the variables that it is given. */
 import { type Place, type Problem, typeOf } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, LIST_NAMES } from '../../../core/environment';
-import { hasPlaceholder, series } from '../../../core/values';
+import { hasPlaceholder, series, stringAt } from '../../../core/values';
 import { extend, type Rule } from '../../../model';
 import { CLIENTS } from '../../../model/clients';
 import { JAVA_VARIABLE } from '../../../model/clients/java';
@@ -60,6 +60,9 @@ function ignoredVariables(container: Container): Problem[] {
   const { name, environment, clients } = container;
   const place = urlPlace(container);
   if (!clients.ids.includes('java') || !place || environment.partial || hasJavaProxy(container)) return [];
+  // Keycloak reads them itself: docs/guides/server/outgoinghttp.adoc in keycloak/keycloak.
+  const image = stringAt(container.object, [...container.path, 'image']) ?? '';
+  if (clients.from !== 'command' && /keycloak[^/]*$/.test(image)) return [];
   const options = [...environment.variables].filter(([key]) => /java|opts/i.test(key));
   if (options.some(([, { value }]) => value === undefined || hasPlaceholder(value))) return [];
   const fix = `Set ${JAVA_VARIABLE} with -Dhttp.proxyHost, -Dhttps.proxyHost, their ports and -Dhttp.nonProxyHosts.`;

@@ -6,6 +6,7 @@ import { extend, type Rule } from '../../../../model/platform';
 import { caContent } from '../../../../model/rules';
 import { certificatesIn, isHidden, isProxied, notYetTrusted, type Topology } from '../../../../model/topology';
 import { unusedCa } from '../../../shared/rules';
+import { mirrorsIn, CONTENT_SOURCES } from '../../common';
 import { ADDITIONAL_CA, type HostedTopology, trustAt, TRUSTED_CA } from '../read';
 
 function lacksProxyCa(topology: Topology): Problem[] {
@@ -39,7 +40,9 @@ function forRegistryOnly({ object }: Topology): Problem[] {
   const message =
     'image.additionalTrustedCA is not added to the CA bundles that the hosted cluster injects into pods, so builds and operators may not trust that registry.';
   const fix = 'Name a ConfigMap with the CA in spec.configuration.proxy.trustedCA too. It needs no proxy URL.';
-  return [{ id: 'only-for-registry', severity: 'warning', message, fix, place: name.place }];
+  // Only a mirror shows that builds pull from a registry with that CA.
+  const severity = mirrorsIn(object, [CONTENT_SOURCES]).length > 0 ? 'warning' : 'info';
+  return [{ id: 'only-for-registry', severity, message, fix, place: name.place }];
 }
 
 function missingNewlines({ object, trust }: Topology): Problem[] {
