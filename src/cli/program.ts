@@ -26,27 +26,30 @@ function list(flags: string, description: string): Option {
 }
 
 function repeatable(flags: string, description: string): Option {
-  return text(flags, `${description}; repeatable`).argParser((value, earlier: string[] = []) => [...earlier, value]);
+  return text(flags, `${description} (repeatable)`).argParser((value, earlier: string[] = []) => [...earlier, value]);
 }
 
 function format(...others: string[]): Option {
-  return choice('--format <format>', 'the report', ['text', 'json', ...others], 'text');
+  return choice('--format <format>', 'the output format', ['text', 'json', ...others], 'text');
 }
 
-const EXCLUDE = repeatable('--exclude <glob>', 'leave these paths out, as a .gitignore would');
+const EXCLUDE = repeatable('--exclude <glob>', 'skip the paths that match, as in .gitignore');
 const OPERATOR_VERSION = text(
   '--operator-version <version>',
-  "the HyperShift operator's, such as 4.22; without it both of its rules are applied",
+  "the HyperShift operator's version, such as 4.22; without it, noProxy must suit old and new operators",
 );
 const BALANCERS = list(
   '--load-balancers <cidrs>',
-  'where API servers get their addresses, for clusters that do not say',
+  "the address ranges of the API servers' load balancers, if the manifests do not show them",
 );
 /** For each command that derives routes from paths. */
 const READING = [EXCLUDE, OPERATOR_VERSION, BALANCERS];
-const CLUSTER = text('--cluster <name>', 'the cluster of the fleet, as name or namespace/name').makeOptionMandatory();
+const CLUSTER = text(
+  '--cluster <name>',
+  'the cluster in the fleet file, as name or namespace/name',
+).makeOptionMandatory();
 const ONLY_CLUSTER = text('--cluster <name>', 'only this cluster, as name or namespace/name');
-const CLIENTS = list('--clients <ids>', 'the clients to spell the list for, such as go,curl');
+const CLIENTS = list('--clients <ids>', 'the clients that will read NO_PROXY, such as go,curl');
 
 /** The help of each command shows those that call it. */
 const EXAMPLES = [
@@ -70,7 +73,7 @@ const EXAMPLES = [
 ];
 
 const EXIT_CODES =
-  'Exit codes: 0 clean, 1 a finding or an impact at or above --fail-on, a new error in diff or a failed probe, 2 wrong usage or unreadable input.';
+  'The exit code is 0 on success. It is 1 if a finding or an impact reaches --fail-on, diff finds a new error, or probe fails. It is 2 for wrong usage or unreadable input.';
 
 /** On a narrow terminal, with backslashes, so that they can still be copied. */
 function examplesOf(command: string): string[] {
@@ -104,81 +107,87 @@ export function createProgram(): Command {
       });
   };
 
-  const check = 'find the outages in files, folders, or - for standard input';
+  const check = 'find proxy settings that will fail, in files, folders, or - for standard input';
   add('check <paths...>', check, () => import('../check/command.js'), [
     format('sarif', 'github'),
-    choice('--fail-on <severity>', 'the mildest finding that gives exit code 1', SEVERITIES, 'error'),
-    text('--fix', 'mend in place what has one safe remedy'),
+    choice('--fail-on <severity>', 'exit with 1 on a finding of this severity or higher', SEVERITIES, 'error'),
+    text('--fix', 'edit the files to fix each finding that has one safe fix'),
     text('--dry-run', 'with --fix: show the edits as a diff, and write nothing'),
     text('--verbose', 'list each file and setting that was not checked'),
     ...READING,
   ]);
-  const explain = 'say why each entry is there, which way a host goes, or what an error means';
+  const explain = 'explain each noProxy entry, whether a URL uses the proxy, or the errors in a log';
   add('explain [paths...]', explain, () => import('../explain/command.js'), [
-    text('--url <url>', 'show which way each client sends this URL or host'),
+    text('--url <url>', 'show whether each client sends this URL or host through the proxy'),
     text('--log <file>', 'say what the errors in a log mean; - for standard input'),
     ONLY_CLUSTER,
-    text('--no-proxy <list>', 'a list to try --url on, in the place of paths'),
+    text('--no-proxy <list>', 'a NO_PROXY value to test --url against, instead of paths'),
     format('markdown'),
     ...READING,
   ]);
-  add('init', 'start a project that synthesizes at once', () => import('../init/command.js'), [
-    choice('--kind <kind>', `for a fleet, the kind of its first cluster; ${FLEET_KINDS[0]} unless given`, FLEET_KINDS),
+  add('init', 'create a starter project for a cluster, a fleet or a workload', () => import('../init/command.js'), [
+    choice('--kind <kind>', `for a fleet, the kind of its first cluster (default: ${FLEET_KINDS[0]})`, FLEET_KINDS),
     ...Object.values(QUESTIONS).map(({ flag, prompt }) => text(flag, prompt)),
-    text('--yes', 'ask nothing, and write marked example values'),
+    text('--yes', 'ask no questions, and write values marked EXAMPLE instead'),
   ])
-    .addArgument(new Argument('<template>', 'what to start').choices([...TEMPLATES, 'fleet']))
-    .argument('[folder]', 'where to write it', '.');
-  add('synth <fleet>', 'write one file for each cluster of a fleet file', () => import('../fleet/synth.js'), [
-    text('--out <folder>', 'where to write').default('dist'),
-    text('--prune', 'remove the files of clusters that have left the fleet'),
-  ]);
-  const importing = 'write a fleet file for clusters that already run, from their manifests or a dump';
+    .addArgument(new Argument('<template>', 'the kind of project').choices([...TEMPLATES, 'fleet']))
+    .argument('[folder]', 'the folder to create it in', '.');
+  add(
+    'synth <fleet>',
+    'write the manifests of a fleet file, one file for each cluster',
+    () => import('../fleet/synth.js'),
+    [
+      text('--out <folder>', 'the output folder').default('dist'),
+      text('--prune', 'delete the files of clusters that are no longer in the fleet file'),
+    ],
+  );
+  const importing = 'write a fleet file for running clusters, from their manifests or a dump';
   add('import <paths...>', importing, () => import('../import/command.js'), [
-    text('--out <folder>', 'where to write').makeOptionMandatory(),
+    text('--out <folder>', 'the output folder').makeOptionMandatory(),
     EXCLUDE,
   ]);
 
-  const diff = 'say what changes between manifests, folders or fleet files, and whether that rolls nodes';
+  const diff = 'compare two manifests, folders or fleet files, and say whether the change replaces nodes';
   add('diff <old> <new>', diff, () => import('../diff/command.js'), [
     format('markdown'),
-    choice('--fail-on <impact>', 'the mildest impact that gives exit code 1, as a new error always does', IMPACTS),
+    choice('--fail-on <impact>', 'exit with 1 on this impact or a higher one; a new error always does', IMPACTS),
     EXCLUDE,
     OPERATOR_VERSION,
   ]);
-  const allowing = 'list what the proxy and the firewall must allow';
+  const allowing = 'list the hosts that the proxy and the firewall must allow';
   add('allowlist <paths...>', allowing, () => import('../egress/allowlist/command.js'), [
     format('csv', 'markdown', 'squid'),
     ONLY_CLUSTER,
     ...READING,
   ]);
-  const probing = 'ask the real proxy whether it lets through all that is needed';
+  const probing = 'connect through the real proxy to test that it allows every required host';
   add('probe [paths...]', probing, () => import('../egress/probe/command.js'), [
     ONLY_CLUSTER,
-    text('--proxy <url>', 'the proxy to ask, in the place of paths; by default that of https_proxy'),
-    text('--ca <file>', "the bundle to verify with, in the place of the manifests'"),
-    repeatable('--url <url>', 'try just this'),
-    repeatable('--image <reference>', 'walk just this pull'),
-    text('--direct', "also dial the direct routes' single hosts"),
-    text('--timeout <seconds>', 'the limit of each request').default('8'),
+    text('--proxy <url>', 'the proxy to test, instead of paths (default: $https_proxy, then $http_proxy)'),
+    text('--ca <file>', 'the CA bundle to trust, instead of the one in the manifests'),
+    repeatable('--url <url>', 'test only this URL or host'),
+    repeatable('--image <reference>', 'test only a pull of this image, without downloading it'),
+    text('--direct', 'also test the firewall, by connecting to the hosts that bypass the proxy'),
+    text('--timeout <seconds>', 'the time limit of each request, up to 60').default('8'),
     format(),
     EXCLUDE,
   ]);
-  const exporting = "write a cluster's settings for things outside Kubernetes manifests";
+  const exporting =
+    "print a cluster's proxy settings for a shell, systemd, Docker, Java, Helm, OpenShift or an admission policy";
   add('export <fleet>', exporting, () => import('../export/command.js'), [
     CLUSTER,
-    choice('--format <format>', 'who reads it', [...EXPORT_FORMATS, ...POLICY_FORMATS]).makeOptionMandatory(),
+    choice('--format <format>', 'the output format', [...EXPORT_FORMATS, ...POLICY_FORMATS]).makeOptionMandatory(),
     CLIENTS,
-    text('--docker-bridge <cidr>', 'also cover this subnet, as addresses for clients that are blind to CIDRs'),
-    repeatable('--manifests <path>', 'for a policy: the Namespaces that opt in, and the Services'),
-    text('--kubernetes-version <version>', "for a policy: the cluster's, if its manifests do not show it"),
+    text('--docker-bridge <cidr>', 'add this subnet to NO_PROXY, as single addresses if a client cannot match CIDRs'),
+    repeatable('--manifests <path>', 'for a policy: files with the Namespaces that opt in, and their Services'),
+    text('--kubernetes-version <version>', "for a policy: the cluster's version, if its manifests do not show it"),
   ]);
-  const inject = 'configure the workloads on standard input, and write them to standard output';
+  const inject = 'add the proxy and its CA to the workloads on standard input, and print them';
   add('inject <fleet>', inject, () => import('../inject/command.js'), [
     CLUSTER,
     CLIENTS,
-    text('--component <folder>', 'write the changes as a Kustomize Component, in the place of the stream'),
-    text('--prefix <name>', "start the names of the added objects with this, in the place of the release's name"),
+    text('--component <folder>', 'write the changes to this folder as a Kustomize Component, instead of printing'),
+    text('--prefix <name>', "the prefix for the names of added objects (default: the Helm release's name)"),
   ]);
   program.command('kustomize', { hidden: true }).action(async () => {
     process.exitCode = await (await import('../inject/command.js')).runAsFunction();

@@ -28,7 +28,8 @@ function policyOf(
 ): ExportedProxy {
   const input = paths && readInput(paths, { keepsManifests: true });
   if (input) reportUnreadable(input);
-  if (input?.unreadable.length) throw new InputError('The policy would lack the Services of what cannot be read.');
+  if (input?.unreadable.length)
+    throw new InputError('No policy was written, as it would miss Services. Fix those files.');
   const recipe = podPolicyRecipe({ cluster: chosen.topology, manifests: [...(input?.origins.keys() ?? [])] });
   const { objects, diagnostics } = generate(recipe, {
     ...planFor(chosen, clients, '', true).props,
@@ -52,7 +53,7 @@ function exportOf(chosen: ChosenCluster, options: Omit<Options, 'cluster'>): Exp
     throw new InputError(`Only ${series(POLICY_FORMATS)} take --manifests and --kubernetes-version.`);
   if (isPolicy || format === 'helm-values') {
     if (options.dockerBridge)
-      throw new InputError("A cluster's pods are on no Docker bridge. Leave --docker-bridge out.");
+      throw new InputError('This format is for pods, which do not use a Docker bridge. Remove --docker-bridge.');
     return isPolicy ? policyOf(chosen, options) : helmValues(planFor(chosen, options.clients, '', true));
   }
   const { object, routes, settings, networks } = topology;

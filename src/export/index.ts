@@ -45,11 +45,11 @@ function spelledFor(
   const addresses = bridge && blind.length > 0 ? writtenOut(bridge) : [];
   const cut = bridge && sizeOf(bridge) > MAX_ADDRESSES_PER_CIDR ? blind : [];
   const crashing = dropped.length > 0 ? (['python-httpx'] as const) : [];
-  const without = `would fail on an IPv6 CIDR, so the list is without ${dropped.join(', ')}.`;
-  const partly = `cannot match CIDRs, and of ${dockerBridge} only the addresses up to ${addresses.at(-1)} are written out.`;
-  const fix = 'Docker hands addresses out from the bottom. To be sure, limit it with fixed-cidr.';
+  const without = `would fail on an IPv6 CIDR, so ${dropped.join(', ')} is left out of NO_PROXY.`;
+  const partly = `cannot match CIDRs, and NO_PROXY lists the addresses of ${dockerBridge} only up to ${addresses.at(-1)}.`;
+  const fix = 'Docker assigns the lowest addresses first. To keep it within those, set fixed-cidr.';
   const diagnostics = [
-    ...clientLimit(named, crashing, { id: 'ipv6-cidr', message: without, fix: 'Name the clients, without it.' }),
+    ...clientLimit(named, crashing, { id: 'ipv6-cidr', message: without, fix: 'Set clients, without python-httpx.' }),
     ...clientLimit(clients, cut, { id: 'bridge-cut', data: { dockerBridge }, message: partly, fix }),
   ];
   return { entries: [...spelled, ...addresses], diagnostics };
@@ -60,12 +60,17 @@ function validateLogin({ format }: Props, request: ProxyRequest): Diagnostic[] {
   if (!request.credentials) return [];
   if (format === 'java') {
     const message = "takes a proxy's login only from the program's own Authenticator, so none is written.";
-    return clientLimit(['java'], ['java'], { id: 'java-login', message, fix: 'Have the program log in itself.' });
+    return clientLimit(['java'], ['java'], {
+      id: 'java-login',
+      message,
+      fix: 'Set a java.net.Authenticator in the program.',
+    });
   }
   if (request.credentials.kind === 'secret') return validateInlineLogin(request, `The format ${format}`);
   if (format !== 'systemd') return validateNoPassword(request);
   const message = `systemd shows a drop-in's variables to every user, so this one takes the URLs with the login from ${ENVIRONMENT_FILE}.`;
-  const fix = 'Save the export with --format dotenv --clients go there, with mode 0600, before you restart the unit.';
+  const fix =
+    'Before you restart the unit, save the output of export --format dotenv --clients go as that file, with mode 0600.';
   return [
     { rule: 'readable-login', id: 'environment-file', severity: 'info', prop: ['proxy', 'credentials'], message, fix },
   ];
@@ -93,7 +98,8 @@ function recipeFor(
   const { proxy, acknowledge } = props;
   const managementAppsDomain = format.routes && props.managementAppsDomain;
   const { existingName } = proxy.trustedCa ?? {};
-  const message = 'The CA is only referred to, and additionalTrustBundle needs the certificates themselves.';
+  const message =
+    'trustedCa only names an existing object, but additionalTrustBundle needs the certificates themselves.';
   const noPem = notWritten(['proxy', 'trustedCa'], {
     id: 'ca-referred-to',
     message,
@@ -148,7 +154,7 @@ export function helmValues(plan: WorkloadPlan): ExportedProxy {
   );
 }
 
-/** Writes a proxy and its list for a shell, systemd, Docker, Java or OpenShift, escaped and spelled for that reader. */
+/** Writes a proxy and its list for a shell, systemd, Docker, Java or OpenShift, in the syntax that each one reads. */
 export function exportProxy(input: ExportProxyProps): ExportedProxy {
   const props = parsePropsOrThrow('exportProxy', exportSchema, input);
   const { proxy, dockerBridge, name = 'hosts', namespace, pullSecret = `${name}-pull-secret` } = props;

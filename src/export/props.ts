@@ -6,20 +6,20 @@ import { sharedShape } from '../model/writing';
 import { EXPORT_FORMATS } from './format-names';
 
 export const exportSchema = z.strictObject({
-  /** Who reads the result. */
+  /** The output format. */
   format: z.enum(EXPORT_FORMATS),
-  /** The proxy. Its own entries are added to the list. */
+  /** The proxy. Its own entries are added to `noProxy`. */
   proxy: corporateProxy,
-  /** The list, usually a construct's `noProxy.toString()`. */
+  /** The entries that bypass the proxy, usually a construct's `noProxy.toString()`. */
   noProxy: s.entries,
   /**
-   * For `shell`, `dotenv`, `systemd`, `docker` and `helm-values`: the clients that will read the list.
+   * For `shell`, `dotenv`, `systemd`, `docker` and `helm-values`: the clients that will read `NO_PROXY`.
    * @default Go for `systemd`; otherwise every current client that reads the variables
    */
   clients: z.array(z.enum(CLIENT_IDS)).min(1).optional(),
   /**
-   * The subnet of a Docker bridge that pods or containers live on. For a client that is blind to CIDRs its addresses
-   * are written out, up to the first 1,024.
+   * The subnet of a Docker bridge that pods or containers live on. For a client that cannot match CIDRs, its first
+   * 1,024 addresses are listed one by one. A variable cannot hold many more.
    * @default none
    */
   dockerBridge: s.cidr.optional(),
@@ -40,7 +40,7 @@ export const exportSchema = z.strictObject({
   pullSecret: s.objectName.optional(),
   /**
    * For `infra-env`: the hub's ingress domain, under which hosts reach the assisted service.
-   * @default unknown, which draws a warning
+   * @default unknown, which causes a warning
    */
   managementAppsDomain: s.domainName.optional(),
   acknowledge: sharedShape.acknowledge,

@@ -47,7 +47,9 @@ function parseAnswer(key: QuestionKey, text: string, earlier: Answers): { value:
   try {
     if (key === 'ca') return { value: CaBundle.fromFile(text).pem ?? '' };
     if (key.startsWith('http') && text.includes('@'))
-      return { error: 'Leave the login out of the URL. Answer the question about the login, or give --login.' };
+      return {
+        error: 'Remove the login from the URL, so that it stays out of Git. Use --login placeholder or secret.',
+      };
     const { props: value, faults } = parseProps(SCHEMAS[key], key in NETWORKS ? splitEntries(text) : text);
     if (value === undefined) return { error: faults.map(({ message, fix }) => `${message} ${fix}`).join(' ') };
     for (const other of ['pods', 'services'] as const) {
@@ -87,7 +89,7 @@ export async function gatherAnswers(template: TemplateName, flags: Flags, intera
   const flagOf = (key: QuestionKey): string => QUESTIONS[key].flag.replace(/ .*/, '');
   const errors = (Object.keys(QUESTIONS) as QuestionKey[])
     .filter((key) => flags[key] !== undefined && !(key in examples))
-    .map((key) => `${flagOf(key)}: This template has no use for it. Leave it out.`);
+    .map((key) => `${flagOf(key)}: This template does not use that flag. Remove it.`);
   for (const [key, example] of Object.entries(examples) as [QuestionKey, string][]) {
     const isOptional = example === '' || key === 'noProxy';
     const mayAsk = interactive && errors.length === 0;
@@ -110,7 +112,7 @@ function validateTogether(kind: keyof typeof CLUSTER_KINDS, answers: Answers): v
   const { name, httpProxy, httpsProxy, noProxy, ca, login, apiHost, managementAppsDomain, ...network } =
     Object.fromEntries(Object.entries(answers).map(([key, { value }]) => [key, value]));
   if (login === 'secret' && kind !== 'KubeadmCluster')
-    throw new InputError(`--login: No field of a ${kind} refers to a Secret, so nothing was written. Use placeholder.`);
+    throw new InputError(`--login: A ${kind} cannot read a login from a Secret. Use --login placeholder.`);
   const proxy = new CorporateProxy(
     withoutNulls({ httpProxy, httpsProxy, noProxy, trustedCa: ca && CaBundle.fromPem(ca) }) as CorporateProxyProps,
   );

@@ -98,7 +98,7 @@ function writeProject(folder: string, templates: ReadonlyMap<string, string>, so
 export async function run(name: TemplateName | 'fleet', folder: string, options: Options): Promise<number> {
   const { yes, kind, ...flags } = options;
   if (kind && name !== 'fleet')
-    throw new InputError(`--kind is for a fleet. Leave it out, or run init fleet --kind ${kind}.`);
+    throw new InputError(`--kind works only with init fleet. Remove it, or run init fleet --kind ${kind}.`);
   const [template, source] = name === 'fleet' ? [kind ?? FLEET_KINDS[0], 'fleet.yaml'] : [name, 'main.ts'];
   const templates = templateFiles(template, source);
   // Before any question is asked.

@@ -40,9 +40,9 @@ async function injectInto(input: Input, chosen: ChosenCluster, options: InjectOp
   const result = inject(objects, plan);
   result.diagnostics.filter(({ severity }) => severity !== 'info').forEach(noteFinding);
   if (errorsIn(result.diagnostics).some(({ isUnsafe }) => isUnsafe))
-    note(`For inject, acknowledge goes under the key workloads of ${chosen.fleet.document.source.name}.`);
+    note(`To accept a finding, add acknowledge under the key workloads in ${chosen.fleet.document.source.name}.`);
   if (errorsIn(result.diagnostics).length > 0) return EXIT.finding;
-  const taken = `the settings of an earlier run were taken out of ${count(result.changed.size, 'workload')}`;
+  const taken = `the settings of an earlier run were removed from ${count(result.changed.size, 'workload')}`;
   if (!chosen.proxy)
     note(`The cluster ${cluster} has no proxy, so ${result.changed.size > 0 ? taken : 'nothing was changed'}.`);
   else if (result.changed.size === 0 && workloadsIn(objects).length === 0)
@@ -72,7 +72,7 @@ export async function runAsFunction(): Promise<number> {
   const input = readPiped(advice);
   if (!input) return EXIT.unusable;
   const list = input.documents[0]?.value;
-  if (valueAt(list, ['kind']) !== RESOURCE_LIST) throw new InputError(`The input is no ResourceList. ${advice}`);
+  if (valueAt(list, ['kind']) !== RESOURCE_LIST) throw new InputError(`The input is not a ResourceList. ${advice}`);
   const { spec } = parsePropsOrThrow("The function's configuration", functionConfig, mapAt(list, ['functionConfig']));
   return injectInto(input, chooseCluster(spec.fleet, spec.cluster), spec);
 }

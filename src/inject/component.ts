@@ -34,7 +34,7 @@ function refuseNameless(object: Manifest): void {
   const start = stringAt(object, ['metadata', 'generateName']);
   const what = `a ${kindOf(object)}${start ? ` with the generateName ${quote(start)}` : ''}`;
   const fix = 'Give it a name, or use inject without --component.';
-  throw new InputError(`No Component was written: ${what} has no name, and Kustomize reads no such object. ${fix}`);
+  throw new InputError(`No Component was written: ${what} has no name, which Kustomize requires. ${fix}`);
 }
 
 /** A patch repeats each value that it extends or moves, and the input may have been rendered with secret values. */
@@ -115,17 +115,19 @@ export async function writeComponent(
 ): Promise<void> {
   const other = ['kustomization.yml', 'Kustomization'].map((name) => join(folder, name)).find(existsSync);
   if (other)
-    throw new InputError(`${other} was not written by inject, so nothing was changed. Use another --component.`);
+    throw new InputError(
+      `${other} was not written by inject, so nothing was changed. Give --component another folder.`,
+    );
   const workloads = workloadsIn(objects);
   const isInUse = existsSync(join(folder, KUSTOMIZATION));
   // A failed render must not empty the Component.
   if (objects.length === 0 || (isInUse && workloads.length === 0))
-    throw new InputError(`${folder} was left as it is, as the input has no workload. Give it the app's manifests.`);
+    throw new InputError(`${folder} was not changed, because the input has no workload. Pipe in the app's manifests.`);
   const [configured] = workloads.filter(hasEarlierRun).map(({ ref }) => formatRef(ref));
   const fix = 'Build the app without the Component, and pipe that in.';
   if (configured && isInUse)
     throw new InputError(
-      `${folder} was left as it is: ${configured} has the changes of an earlier run already, which may be this Component's. ${fix} If the app's own files have those changes, delete ${folder} first.`,
+      `${folder} was not changed: ${configured} already has the changes of an earlier run, which may come from this Component. ${fix} If the app's own files have those changes, delete ${folder} first.`,
     );
   for (const object of result.changed.keys()) refuseNameless(object);
   if (!allowsSecrets) for (const [before, after] of result.changed) refuseCopiedSecrets(before, after);
@@ -134,7 +136,7 @@ export async function writeComponent(
   await holdingSignals(() => writeFiles(folder, files, false, { command: 'inject', flag: '--component' }));
   if (configured)
     note(
-      `warning: ${configured} has the changes of an earlier run already, so this Component works only on top of them. If they came from another Component: ${fix}`,
+      `warning: ${configured} already has the changes of an earlier run, so this Component works only on top of them. If they came from another Component: ${fix}`,
     );
   const summary = `it patches ${count(result.changed.size, 'object')} and adds ${result.added.length}`;
   const example = `{ resources: [../app], components: [${basename(folder)}] }`;

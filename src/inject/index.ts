@@ -50,7 +50,7 @@ export interface Injected {
 const FOR_FLUX =
   'Pipe helm template of that chart into inject --component, and give the HelmRelease the postRenderers that it writes.';
 const FOR_ARGO_CD =
-  'For a Kustomize source, add the Component that inject --component writes. For a chart, put what export --format helm-values gives into its values.';
+  'For a Kustomize source, add the Component that inject --component writes. For a chart, add the output of export --format helm-values to its values.';
 
 /** These name a chart that is rendered later, where no filter runs. */
 const RENDERED_LATER = new Map([
@@ -61,7 +61,7 @@ const RENDERED_LATER = new Map([
 
 function passedOver(object: Manifest): Diagnostic[] {
   const [name, fix] = [formatRef(refOf(object)), RENDERED_LATER.get(typeOf(object))];
-  const message = `${name} is passed over: its pods are rendered later, and are not in the input.`;
+  const message = `${name} was skipped, so its pods get no proxy: they are rendered later, and are not in the input.`;
   return fix ? [leftAlone([], { id: 'rendered-later', data: { object: name }, message, fix })] : [];
 }
 
@@ -83,8 +83,8 @@ function unreached(given: readonly Manifest[]): Diagnostic[] {
     .filter((object) => MAKES_PODS.test(typeOf(object)) || OF_PODS.test(JSON.stringify(object.spec ?? '')))
     .filter((object) => !optedIn.includes(namespaceOf(object) ?? '') && !policyOver(object, inventory))
     .map((object) => formatRef(refOf(object)));
-  const message = `The pods of ${series(names)} get no proxy: an operator makes them later, and they are not in the input.`;
-  const fix = `Apply what export --format admission-policy or kyverno-policy gives, and label their namespace ${INJECT_NAMESPACE}=true.`;
+  const message = `The pods of ${series(names)} get no proxy: an operator creates them later, and they are not in the input.`;
+  const fix = `Apply the output of export --format admission-policy or kyverno-policy, and label their namespace ${INJECT_NAMESPACE}=true.`;
   return names.length > 0
     ? [leftAlone([], { id: 'made-by-operator', data: { objects: names.join() }, message, fix })]
     : [];

@@ -16,8 +16,8 @@ jobs:
       - run: npm run synth
       - run: npm run check
       # The base is synthesized with its own packages, so that an upgrade which changes the output shows too.
-      # To stop a change that replaces nodes or misses them, add --fail-on not-delivered.
-      - name: Say what the change rolls
+      # To fail on a change that replaces nodes or does not reach them, add --fail-on not-delivered.
+      - name: Show which nodes the change replaces
         if: github.event_name == 'pull_request'
         env:
           BASE: ${{ github.event.pull_request.base.sha }}

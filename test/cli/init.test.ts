@@ -93,9 +93,9 @@ test.each([
   ],
   [['vks', '--api-host', 'a.test'], /no use for it/],
   [['kubeadm', '--machines', '192.168.1.0/24'], /do not work together[^]*overlaps/],
-  [['fleet', '--http-proxy', 'http://jo:s3cret@proxy:1'], /^(?![^]*s3cret).*Leave the login out/],
+  [['fleet', '--http-proxy', 'http://jo:s3cret@proxy:1'], /^(?![^]*s3cret).*Remove the login/],
   [['vks', '--kind', 'kubeadm'], /init fleet --kind kubeadm/],
-  [['fleet', '--login', 'secret'], /Use placeholder/],
+  [['fleet', '--login', 'secret'], /Use --login placeholder/],
   [['kubeadm', '--login', 'jo:s3cret'], /^(?![^]*s3cret).*--login: .*placeholder/],
   [['eks'], /Allowed choices are hosted-cluster/],
 ])('%j is refused before anything is written', (parameters, cause) => {

@@ -10,11 +10,11 @@ test.each([
   [[], /Name a fleet file/],
   [PROXY, /--url or --image/],
   [[...PROXY, '--url', 'ftp://a.test'], /--url: .* is not an HTTP URL/],
-  [[...PROXY, '--image', 'Not An Image'], /no image reference/],
+  [[...PROXY, '--image', 'Not An Image'], /not an image reference/],
   [[...PROXY, '--url', 'a.test', '--ca', 'gone.pem'], /gone\.pem cannot be read/],
   [[...PROXY, '--url', 'a.test', '--timeout', 'long'], /number of seconds/],
   [[...PROXY, '--url', 'a.test', '--direct'], /need a fleet file/],
-  [['--proxy', 'socks5://jo:s3cret@127.0.0.1:9', '--url', 'a.test'], /^(?!.*s3cret).*no HTTP proxy/],
+  [['--proxy', 'socks5://jo:s3cret@127.0.0.1:9', '--url', 'a.test'], /^(?!.*s3cret).*not the URL of an HTTP proxy/],
   [[FLEET_FILE, '--cluster', 'lab'], /shows no proxy/],
 ])('%j is wrong usage', (flags, cause) => {
   expect(cli(['probe', ...flags], { env })).toMatchObject({

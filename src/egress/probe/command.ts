@@ -10,22 +10,22 @@ import type { Check } from './session';
 type Options = PlanOptions & { readonly format: 'text' | 'json'; readonly timeout: string };
 
 const MAX_SECONDS = 60;
-const FROM_HERE = 'This was asked from this machine. A proxy may treat it and the nodes differently.';
+const FROM_HERE = 'These results are from this machine. The proxy may treat the nodes differently.';
 const NO_KEY_ID =
   "Their certificates have no authority key identifier, so Python 3.13 and later refuse them. Ask the proxy's team to add it.";
 const NEXT_STEPS: Partial<Record<Cause, string>> = {
-  'denied-by-proxy': 'Ask for these hosts to be allowed.',
+  'denied-by-proxy': 'Ask the team that runs the proxy to allow these hosts.',
   'untrusted-ca':
     "If that issuer is your proxy's CA, get its certificate from the team that runs the proxy, and give it as trustedCa.",
-  'login-needed': 'Give the login in the fleet file, or in https_proxy for this proxy.',
+  'login-needed': "Put the login in the fleet file, or set https_proxy to this proxy's URL with the login.",
   'https-scheme': 'Start the URL with http://.',
   'proxy-unreachable': "Check the proxy's name and port, and the firewall on the way to it.",
-  'missing-no-proxy': 'Add it to the list.',
+  'missing-no-proxy': 'Add it to noProxy.',
 };
 
 function sentencesOf(check: Check): string[] {
   const { ok, cause, detail, next, resigned, issuer, fingerprint, fingerprintOf } = check;
-  const verified = `They are re-signed by ${issuer}, and the configured bundle verifies that.`;
+  const verified = `They are re-signed by ${issuer}, which the configured CA bundle trusts.`;
   if (ok) return resigned ? [verified, ...(check.lacksAuthorityKeyId ? [NO_KEY_ID] : [])] : [];
   const whose =
     fingerprintOf === issuer

@@ -24,9 +24,9 @@ const TIMEOUTS_IN_A_RUN = 15;
 function tasksOf(plan: Plan, session: Session, notes: Set<string>): (() => Promise<unknown>)[] {
   const ask = async (request: Request, required: boolean, what: string): Promise<Reply | undefined> => {
     const [url, target] = [request.url, endpointOf(request.url)];
-    if (plan.isDirect(target)) notes.add(`The list sends ${target.host} direct, so the proxy was not asked for it.`);
+    if (plan.isDirect(target)) notes.add(`${target.host} was not tested, because noProxy makes it bypass the proxy.`);
     else if (plan.serves(url)) return session.ask(request, required, what);
-    else notes.add(`${url.origin} is not sent to ${plan.url}, so it was not asked for there. Try it with --url.`);
+    else notes.add(`${url.origin} was not tested, because it does not go through ${plan.url}. Test it with --url.`);
     return undefined;
   };
   /** If no other host is at fault, the one that the user named fails. */
@@ -59,10 +59,10 @@ async function dialDirect({ host, port, required }: Host, limits: Limits): Promi
   const check = { host, port, required, via: 'direct' };
   try {
     await limited(limits, (signal) => dial(check, signal));
-    return { ...check, ok: true, detail: 'It takes a connection.' };
+    return { ...check, ok: true, detail: 'It accepts a connection.' };
   } catch (error) {
     const why = codeOf(error) === 'ABORT_ERR' ? 'no answer in time' : codeOf(error);
-    const detail = `It takes no connection: ${why}. A firewall may be in the way, or it does not exist yet.`;
+    const detail = `The connection failed: ${why}. A firewall may block it, or the host does not exist yet.`;
     return { ...check, ok: false, cause: 'not-proxy', detail };
   }
 }
@@ -100,7 +100,7 @@ export async function probe(plans: Plan[], direct: Host[], seconds: number, onPr
     }
   };
   await Promise.all(Array.from({ length: PARALLEL }, work));
-  const left = `${tasks.length - done} of ${tasks.length} things untried`;
+  const left = `${tasks.length - done} of ${tasks.length} hosts and images untested`;
   if (done < tasks.length)
     notes.add(`The run reached its limit of ${limit} seconds, and left ${left}. Narrow it with --cluster.`);
   const checks = [...runs.flatMap(({ session }) => session.results()), ...dialled].sort(failuresFirst);

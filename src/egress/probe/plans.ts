@@ -49,7 +49,8 @@ const proxiesInEnvironment = (): string[] => VARIABLES.flatMap((name) => process
 /** The images of one registry mostly share their hosts, and some registries count pulls. */
 const PULLS_OF_A_REGISTRY = 2;
 const ENCODE_LOGIN = 'Percent-encode a real one, such as $ as %24.';
-const NOT_DIRECT = 'What goes direct, such as a mirror at the site, was not tried. --direct tries it.';
+const NOT_DIRECT =
+  'Hosts that bypass the proxy, such as an internal mirror, were not tested. Add --direct to test them.';
 
 function targetsOf({ url = [], image = [], ca }: PlanOptions): Targets {
   const urls = url.map((text) => {
@@ -60,7 +61,7 @@ function targetsOf({ url = [], image = [], ca }: PlanOptions): Targets {
     const parsed = parseImage(text);
     if (parsed) return parsed;
     const fix = 'Write it as registry.example.com/path:tag.';
-    throw new InputError(`--image: ${quote(showUrl(text))} is no image reference. ${fix}`);
+    throw new InputError(`--image: ${quote(showUrl(text))} is not an image reference. ${fix}`);
   });
   const bundle = ca === undefined ? undefined : certificatesOf(CaBundle.fromFile(ca));
   return { urls, images, bundle, isNarrowed: urls.length + images.length > 0 };
@@ -99,12 +100,12 @@ function named({ urls, images }: Targets, rows: readonly Allowed[] = []): Pick<P
 function planOfFlags(options: PlanOptions, targets: Targets, notes: Set<string>): Plan {
   const given = options.proxy ?? proxiesInEnvironment()[0];
   if (options.cluster !== undefined || options.direct)
-    throw new InputError('--cluster and --direct need a fleet file or manifests. Name them.');
+    throw new InputError('--cluster and --direct need a fleet file or manifests. Give their paths.');
   if (given === undefined || !targets.isNarrowed)
     throw new InputError('Name a fleet file or manifests, or give --proxy with --url or --image.');
   const url = canonicalProxy(given);
   const fix = 'Write it as http://proxy.example.com:3128, with a login percent-encoded.';
-  if (!/^https?:/.test(url)) throw new InputError(`${quote(showUrl(given))} is no HTTP proxy's URL. ${fix}`);
+  if (!/^https?:/.test(url)) throw new InputError(`${quote(showUrl(given))} is not the URL of an HTTP proxy. ${fix}`);
   const login = loginFor(url, [given], notes);
   return { ...named(targets), url, login, bundle: targets.bundle ?? [], isDirect: () => false, serves: () => true };
 }
@@ -118,8 +119,8 @@ function imagesToPull({ images }: ProxyTraffic, notes: Set<string>): Plan['image
   const byRegistry = [...groupBy(distinct, ({ image }) => image.host).values()];
   const pulled = byRegistry.flatMap((own) => own.slice(0, PULLS_OF_A_REGISTRY));
   const left = distinct.length - pulled.length;
-  const only = `Only ${PULLS_OF_A_REGISTRY} images of each registry were pulled`;
-  if (left > 0) notes.add(`${only}, which leaves ${left}. Name those with --image.`);
+  const only = `Only ${PULLS_OF_A_REGISTRY} images of each registry were tested`;
+  if (left > 0) notes.add(`${only}, which leaves ${left}. Test those with --image.`);
   return pulled;
 }
 
@@ -163,11 +164,13 @@ function plansOf(proxies: readonly ProxyTraffic[], targets: Targets, notes: Set<
   for (const { origin } of targets.urls.filter((url) => !plans.some((plan) => plan.serves(url))))
     notes.add(`The input names no proxy for the scheme of ${origin}, so that was not tried.`);
   if (known.length < proxies.length)
-    notes.add('The URL of a proxy is not in the input, so that one was not asked. Try it with --proxy.');
+    notes.add(
+      'A proxy was not tested, because its URL is not in the input. Test it with --proxy and --url or --image.',
+    );
   if (!targets.isNarrowed && patterns.length > 0)
-    notes.add(`These were not tried, as they are no single host and port: ${series(unique(patterns))}.`);
+    notes.add(`Wildcards, ranges and unknown ports cannot be tested: ${series(unique(patterns))}.`);
   if (!targets.bundle && known.some(({ owners }) => owners.some(({ trust }) => trust.some(isHidden))))
-    notes.add('A CA is only referred to, so it could not be used to verify. Give it with --ca.');
+    notes.add('The manifests name a CA but do not contain it, so it was not trusted. Give it with --ca.');
   return plans;
 }
 
@@ -191,5 +194,5 @@ export async function planProbe(paths: string[], options: PlanOptions, notes: Se
   if (!options.direct && !targets.isNarrowed && egress.direct.length > 0) notes.add(NOT_DIRECT);
   if (plans.length + direct.length > 0) return [plans, direct];
   const fix = 'Use --proxy with --url or --image.';
-  throw new InputError(`The input shows no proxy's URL, so there is nothing to ask. ${fix}`);
+  throw new InputError(`The input shows no proxy's URL, so there is nothing to test. ${fix}`);
 }

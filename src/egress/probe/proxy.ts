@@ -41,11 +41,13 @@ export interface Request {
 export type Headers = Readonly<Record<string, string>>;
 
 const OTHER_LOGINS = ['Negotiate', 'Kerberos', 'NTLM', 'Digest'];
-const BASIC_ONLY = 'Nodes can send only a Basic login. Ask for that, or for their addresses to need no login.';
+const BASIC_ONLY =
+  "Nodes can send only a Basic login. Ask the proxy's team to offer Basic, or to exempt the nodes' addresses.";
 const CHECK_LOGIN = 'Check the user name and the password, and that the account is not locked.';
 const CHECK_CLOCK = "Check this machine's clock, and then ask the certificate's owner to renew it.";
 const REISSUE = 'Ask the team that runs that issuer to correct the certificate. Adding a CA does not help.';
-const OTHER_NAME = 'The proxy answered with a certificate for another name, as it does to show a refusal.';
+const OTHER_NAME =
+  'The proxy answered with a certificate for another name, which usually means that it blocks this host.';
 const NO_COMMON_TLS =
   'The proxy opened the tunnel, but the other side refused the TLS versions and ciphers that Go offers.';
 const OFFER_TLS =
@@ -119,7 +121,7 @@ function statusFailure(reply: Reply, { proxy, target }: Attempt): Failure {
   if (status < 500) return new Failure('denied-by-proxy', `The proxy refused it, with status ${status}.`);
   if (localityOf(target.host, target.port) === 'internet')
     return new Failure('not-proxy', `The proxy did not refuse it, but could not reach it: status ${status}.`);
-  const hint = 'It looks like a host of the site, which should go direct.';
+  const hint = 'It looks like an internal host, which should bypass the proxy.';
   return new Failure('missing-no-proxy', `The proxy could not reach it, with status ${status}. ${hint}`);
 }
 
@@ -156,7 +158,7 @@ async function tryOtherScheme(attempt: Attempt): Promise<unknown> {
 async function unanswered(error: unknown, attempt: Attempt, mayBeScheme = !attempt.proxy.isTls): Promise<never> {
   if (error instanceof Failure) throw error;
   const silence = (message: string): Failure => new Failure('proxy-unreachable', message, { isSilence: true });
-  if (attempt.signal.aborted) throw silence('The proxy took the connection, but did not answer in time.');
+  if (attempt.signal.aborted) throw silence('The proxy accepted the connection, but did not answer in time.');
   if (mayBeScheme && (await tryOtherScheme(attempt).catch(() => false))) throw schemeFailure(attempt.proxy);
   throw silence(`The proxy's port gave no HTTP answer (${codeOf(error)}).`);
 }
@@ -169,7 +171,7 @@ async function reach(attempt: Attempt): Promise<Socket> {
   const { proxy, signal } = attempt;
   const socket = await dial(proxy, signal).catch((error: unknown) => {
     const why = signal.aborted ? 'it did not answer in time' : codeOf(error);
-    throw new Failure('proxy-unreachable', `The proxy cannot be dialled: ${why}.`, { isOfProxy: true });
+    throw new Failure('proxy-unreachable', `The connection to the proxy failed: ${why}.`, { isOfProxy: true });
   });
   if (!proxy.isTls) return socket;
   const secure = await handshake(socket, proxy.host, proxy.roots, signal).catch((error: unknown) => {
@@ -188,11 +190,14 @@ export async function secureTunnel(attempt: Attempt): Promise<Handshake> {
   if (tunnel.status < 200 || tunnel.status > 299) throw statusFailure(tunnel, attempt);
   return handshake(tunnel.socket, target.host, proxy.roots, signal).catch((error: unknown) => {
     if (/WRONG_VERSION_NUMBER/.test(codeOf(error)))
-      throw new Failure('not-proxy', 'The proxy opened the tunnel, but what answers there speaks no TLS.');
+      throw new Failure('not-proxy', 'The proxy opened the tunnel, but the host does not speak TLS on that port.');
     if (/HANDSHAKE_FAILURE|PROTOCOL_VERSION|UNSUPPORTED_PROTOCOL/.test(codeOf(error)))
       throw new Failure('denied-by-proxy', NO_COMMON_TLS, { next: OFFER_TLS });
     const why = signal.aborted ? 'got no answer in time' : 'was cut off';
-    throw new Failure('denied-by-proxy', `The proxy opened the tunnel, but TLS through it ${why}, as by a filter.`);
+    throw new Failure(
+      'denied-by-proxy',
+      `The proxy opened the tunnel, but TLS through it ${why}. A filter probably blocks it.`,
+    );
   });
 }
 

@@ -34,7 +34,7 @@ type Arrival = Reply & { readonly url: URL; readonly from?: URL };
 function urlIn(text: string, base: URL): URL {
   const url = URL.canParse(text, base.href) ? new URL(text, base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || !parseHost(url.hostname.replace(/\.$/, '')))
-    throw new Stopped(`${base.host} pointed to something that is no HTTP URL`);
+    throw new Stopped(`${base.host} redirected to something that is not an HTTP URL`);
   return url;
 }
 
@@ -83,7 +83,7 @@ function assertBlob(reply: Arrival, registry: URL): void {
   const cause = isReadable && (isPage || [403, 451].includes(status)) ? 'denied-by-proxy' : 'not-proxy';
   const failed = isPage && isDowngraded ? from : url;
   const answer = isPage ? 'a web page' : `status ${status}`;
-  throw new Stopped(`${failed.host} answered the request for a blob with ${answer}`, endpointOf(failed), cause);
+  throw new Stopped(`${failed.host} answered the request for a layer with ${answer}`, endpointOf(failed), cause);
 }
 
 export async function walkPull(ask: Ask, registry: Endpoint, { repository, reference }: Image): Promise<void> {
@@ -122,5 +122,5 @@ export async function walkPull(ask: Ask, registry: Endpoint, { repository, refer
   const sizeOf = (layer: unknown): number => numberAt(layer, ['size']) ?? 0;
   const [layer] = listAt(parseJson(reply.body), ['layers']).toSorted((a, b) => sizeOf(a) - sizeOf(b));
   const blob = stringAt(layer, ['digest']) ?? stringAt(parseJson(reply.body), ['config', 'digest']);
-  await get(`blobs/${digestOf(blob)}`, 'a blob', { range: 'bytes=0-0' });
+  await get(`blobs/${digestOf(blob)}`, 'a layer', { range: 'bytes=0-0' });
 }

@@ -40,10 +40,10 @@ export interface Limits {
 }
 
 const SECONDS_TO_SHOW_LIFE = 2;
-const DENIED_TO_USER = 'The proxy takes this login for other hosts, but refused it for this one.';
-const DROPPED = 'The proxy answers for other hosts, but not for this one. It drops it, or cannot reach it.';
+const DENIED_TO_USER = 'The proxy accepts this login for other hosts, but refused it for this one.';
+const DROPPED = 'The proxy answers for other hosts, but not for this one. It blocks this host, or cannot reach it.';
 const NO_PROXY_OR_DROPPED =
-  'Its port does speak HTTP, so it is no proxy, or it drops this host. To tell which, add --url with a host that it allows.';
+  'The port speaks HTTP, so either it is not a proxy, or it blocks this host. To find out, add --url with an allowed host.';
 const RESIGNED = {
   cause: 'untrusted-ca',
   detail: "The proxy re-signs this tunnel, whose clients trust only the cluster's own CA.",
@@ -108,7 +108,7 @@ export class Session {
     const { proxy, limits, account } = this;
     const record = (verdict: Verdict): void => {
       const known = this.checks.get(keyOf(target));
-      const detail = `${verdict.detail}${what && ` It was asked for ${what}.`}`;
+      const detail = `${verdict.detail}${what && ` The request was for ${what}.`}`;
       // A host's first failure stands.
       const kept = known && (!known.ok || verdict.ok) ? known : { ...target, via: proxy.url, ...verdict, detail };
       this.checks.set(keyOf(target), { ...kept, required: required || known?.required === true });
