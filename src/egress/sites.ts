@@ -11,7 +11,11 @@ import { isProxied, type Topology, withRole } from '../model/topology';
 import { type Flow, type Flows, flowsOf } from './flows';
 
 /** The flags that choose and read an input. */
-export type SiteOptions = ReadOptions & InputOptions & { readonly cluster?: string };
+export interface SiteOptions extends ReadOptions, InputOptions {
+  readonly cluster?: string;
+  /** Without a cluster, the nodes are taken to use their pods' proxy. That is worth a test, but not a rule in a proxy. */
+  readonly guessesNodeProxy?: boolean;
+}
 
 export const UNKNOWN_PROXY = 'unknown';
 const MAX_NAMED = 3;
@@ -90,7 +94,7 @@ function unknownNodesOf(workload: PlatformTopology): PlatformTopology {
 }
 
 /** The nodes of a cluster pull the images of its workloads. */
-function allFlows(all: readonly PlatformTopology[], wanted: string | undefined): Flows[] {
+function allFlows(all: readonly PlatformTopology[], { cluster: wanted, guessesNodeProxy }: SiteOptions): Flows[] {
   const isCluster = ({ role }: Topology): boolean => role === 'cluster';
   const clusters = new Set(narrowed(all, wanted).filter(isCluster));
   const hostsOf = placing(all.filter(isCluster));
@@ -107,11 +111,11 @@ function allFlows(all: readonly PlatformTopology[], wanted: string | undefined):
   const ofWorkloads = needs.flatMap(({ workload, hosts, outside: { pulls, ...outside } }) => {
     const named = [...hosts].filter(({ ref }) => ref.name === workload.runsOn);
     const networks = [...workload.networks, ...named.flatMap((cluster) => withRole(cluster.networks, 'machines'))];
-    return [
-      // Without a proxy of its own, a pod sends nothing through one.
-      ...(isProxied(workload) ? [flowsOf({ ...workload, networks }, outside)] : []),
-      ...(pulls?.length && hosts.size === 0 ? [flowsOf(unknownNodesOf(workload), { pulls, gaps: outside.gaps })] : []),
-    ];
+    // Without a proxy of its own, a pod sends nothing through one.
+    const pods = isProxied(workload) ? [{ ...workload, networks }] : [];
+    const nodes = guessesNodeProxy && pods[0] ? pods[0] : unknownNodesOf(workload);
+    const pulled = pulls?.length && hosts.size === 0 ? [flowsOf(nodes, { pulls, gaps: outside.gaps })] : [];
+    return [...pods.map((owner) => flowsOf(owner, outside)), ...pulled];
   });
   return [...ofClusters, ...ofWorkloads];
 }
@@ -142,7 +146,7 @@ function byProxy(byOwner: readonly Flows[]): SiteEgress {
 /** What `allowlist` and `probe` read. A file that is left out would leave hosts out, so all must be read. */
 export async function loadEgress(paths: readonly string[], options: SiteOptions): Promise<SiteEgress> {
   const { input, inventory } = await loadObjects(paths, true, options);
-  const egress = byProxy(allFlows(readTopologies(inventory, options), options.cluster));
+  const egress = byProxy(allFlows(readTopologies(inventory, options), options));
   if (egress.proxies.length + egress.direct.length > 0) return egress;
   const objects = count(countObjects(input), 'object');
   throw new InputError(`There is no cluster and no workload among ${objects}. Name a fleet file or manifests.`);

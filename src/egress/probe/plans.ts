@@ -188,7 +188,9 @@ export async function planProbe(paths: string[], options: PlanOptions, notes: Se
   const targets = targetsOf(options);
   if (paths.length === 0) return [[planOfFlags(options, targets, notes)], []];
   if (options.proxy !== undefined) throw new InputError('Give either paths, which name their proxies, or --proxy.');
-  const egress = await loadEgress(paths, options);
+  const egress = await loadEgress(paths, { ...options, guessesNodeProxy: true });
+  if (!targets.isNarrowed && egress.byOwner.some(({ owner, images }) => owner.role === 'workload' && images[0]))
+    notes.add("Where the input has no cluster, images were tested through their pod's proxy. Nodes may use another.");
   const plans = plansOf(egress.proxies, targets, notes);
   const direct = options.direct ? directHostsOf(egress.direct, targets, plans) : [];
   if (!options.direct && !targets.isNarrowed && egress.direct.length > 0) notes.add(NOT_DIRECT);
