@@ -1,21 +1,20 @@
 /** `inject`, as a filter and as a Kustomize function. */
 import { isatty } from 'node:tty';
-import * as z from 'zod';
-import { errorsIn } from '../core/documents';
+import { errorsIn, isLabel, type Manifest, nameOf } from '../core/documents';
 import { parsePropsOrThrow } from '../core/props/parse-props';
 import { text } from '../core/props/schema';
-import { count, InputError, mapAt, valueAt } from '../core/values';
+import { commonest, count, InputError, mapAt, quote, shortHash, stringAt, valueAt } from '../core/values';
 import { STDIN } from '../files/disk';
 import { type Input, readInput } from '../files/input';
 import { reportUnreadable } from '../fleet/load';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { chooseCluster, type ChosenCluster, planFor } from '../fleet/workloads';
-import { workloadsIn } from '../platforms/generators';
+import { isHook, workloadsIn } from '../platforms/generators';
 import { EXIT, note, noteFinding } from '../terminal';
 import { PACKAGE } from '../terminal/package-info';
 import { inject, injectedText, RESOURCE_LIST } from '.';
 import { writeComponent } from './component';
-import { releasePrefix } from './release-prefix';
+import * as z from 'zod';
 
 const settings = z.strictObject({
   fleet: text,
@@ -27,6 +26,37 @@ const settings = z.strictObject({
 const functionConfig = z.looseObject({ spec: settings });
 
 type InjectOptions = Omit<z.output<typeof settings>, 'fleet'> & { readonly component?: string };
+
+/** The value that most objects have, and of several such the first in the alphabet. */
+function commonLabel(objects: readonly Manifest[], key: string): string | undefined {
+  const values = objects.flatMap((object) => stringAt(object, ['metadata', 'labels', key]) ?? []);
+  return commonest(values.filter(isLabel).sort());
+}
+
+/** Helm does not tell its plugin the release's name. `release` is the older label, which without `heritage` may mean anything. */
+function nameUnderHelm(objects: readonly Manifest[]): string | undefined {
+  const older = objects.filter((object) => stringAt(object, ['metadata', 'labels', 'heritage']));
+  const release = commonLabel(older, 'release');
+  if (release) return release;
+  // No two releases of a namespace have the same workload. A hook's name may change with each revision.
+  const all = workloadsIn(objects).map(({ object }) => object);
+  const lasting = all.filter((object) => !isHook(object));
+  const [name] = (lasting.length > 0 ? lasting : all).map(nameOf).filter(Boolean).sort();
+  return name && (isLabel(name) ? name : shortHash(name));
+}
+
+/** Helm refuses to install an object that another release owns, so added objects get a prefix. `given` may be empty. */
+function releasePrefix(objects: readonly Manifest[], given: string | undefined, isUnderHelm: boolean): string {
+  const name =
+    given?.replace(/-$/, '') ??
+    commonLabel(objects, 'app.kubernetes.io/instance') ??
+    (isUnderHelm ? nameUnderHelm(objects) : undefined);
+  if (given && !isLabel(name ?? ''))
+    throw new InputError(
+      `The prefix ${quote(given)} cannot start an object's name. Use up to 63 lower-case letters, digits and inner dashes.`,
+    );
+  return name ? `${name}-` : '';
+}
 
 async function injectInto(input: Input, chosen: ChosenCluster, options: InjectOptions): Promise<number> {
   const { cluster, clients, component, prefix } = options;
