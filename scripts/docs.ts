@@ -89,18 +89,17 @@ ${causes.join('\n\n')}`;
 function registriesPage(): string {
   const hosts = (names: readonly string[] = []): string =>
     names.map((name) => code(name.replace(/\$\d/g, '*'))).join(', ');
-  const rows = REGISTRIES.map(({ names, host, tokens = [], blobs = [], possibly, source }) => [
-    hosts(names),
-    hosts([...(host ? [host] : []), ...tokens, ...blobs]),
-    hosts(possibly),
-    source,
-  ]);
+  const items = REGISTRIES.map(({ names, host, tokens = [], blobs = [], possibly, source }) => {
+    const required = hosts([...(host ? [host] : []), ...tokens, ...blobs]);
+    const all = [required, possibly && `optionally ${hosts(possibly)}`].filter(Boolean).join('; ');
+    return `- **${hosts(names)}**: ${all} (${prose(source)})`;
+  });
   return `# Registries
 
-${NOTE}, from the table behind [\`allowlist\`](proxy-access.md). Each row was read from its source, and none was tried. Such
-lists go stale, and only \`probe\` shows what a pull from your site really dials.
+${NOTE}. [\`allowlist\`](proxy-access.md) adds these token and layer hosts for each registry. They were read from the sources in
+parentheses, not tested, and may be outdated. \`probe\` shows what a real pull needs.
 
-${table(['an image from', 'also needs', 'and possibly', 'source'], rows)}`;
+${items.join('\n')}`;
 }
 
 function formatsPage(): string {
