@@ -59,7 +59,7 @@ export function summarizeUnchecked({ input, diagnostics, unknown }: Run, isListe
       count(templates.length, 'template') + withValues(templates),
       `Render the templates${chart} and check the result.`,
     ],
-    [others.length, `${count(others.length, 'file')} in a form that is not supported${withValues(others)}`, ''],
+    [others.length, `${count(others.length, 'file')} with an unsupported format or a syntax error${withValues(others)}`, ''],
     [
       unknown,
       `${count(unknown, 'route or setting', 'routes or settings')} that the input does not show in full`,

@@ -39,7 +39,7 @@ test.each(cases)('%s', (_, folder, files, rule, severity, which) => {
 test.each(cases.filter(([, , , rule]) => /^(invalid-entry|drop-in-syntax|rejected-by-platform)$/.test(rule)))(
   '--fix makes %s its twin, unless the file does not have the value as it is',
   (name, folder, files) => {
-    const isHidden = /zipped|switched|default$|policy's text/.test(name);
+    const isHidden = /zipped|switched|escaped|envVar|default$|policy's text/.test(name);
     const wanted = name.includes('must not')
       ? { 'a.yaml': version(files, 'bad')['a.yaml'].replace('*.b', '.b') }
       : version(files, isHidden ? 'bad' : 'good');
