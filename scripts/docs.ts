@@ -102,21 +102,6 @@ parentheses, not tested, and may be outdated. \`probe\` shows what a real pull n
 ${items.join('\n')}`;
 }
 
-function formatsPage(): string {
-  const rows = PLATFORMS.flatMap(({ formats, readers }) => {
-    const kinds = [...new Set(Object.keys(readers).map((type) => type.split('.')[0]))].filter(
-      (kind) => kind && kind !== POD_SPEC,
-    );
-    return formats.map(({ name, judged, notJudged }) => [name, kinds.join(', '), judged, notJudged]);
-  });
-  return `# Formats
-
-${NOTE}, from the platforms. It lists what [\`check\`](gating.md) reads. In every format it judges the proxy's URLs, their
-logins and the spelling of each entry. Any other file that sets a proxy is named by the info \`not-judged\`.
-
-${table(['format', 'kinds', 'is judged', 'is not judged'], rows)}`;
-}
-
 const CASES = [
   ['a.test', 'www.a.test'],
   ['.a.test', 'a.test'],
@@ -266,7 +251,6 @@ async function main(): Promise<void> {
     'docs/rules.md': rulesPage(),
     'docs/troubleshooting.md': troubleshootingPage(),
     'docs/registries.md': registriesPage(),
-    'docs/formats.md': formatsPage(),
     'docs/clients.md': clientsPage(),
     'docs/props.md': propsPage(),
     'fleet.schema.json': JSON.stringify(fleetSchema()),

@@ -62,7 +62,7 @@ export function sourcesOf({ networks }: Topology): string[] {
 }
 
 function outsideOf(topology: PlatformTopology): Egress {
-  const missing = `The images and external hosts that ${topology.platform.formats[0]?.name} needs are not known.`;
+  const missing = `The images and external hosts that ${topology.platform.name} needs are not known.`;
   return topology.platform.egress?.(topology) ?? { gaps: topology.role === 'cluster' ? [missing] : [] };
 }
 

@@ -62,13 +62,6 @@ export type Reader<T extends Topology = Topology> = (
   options: ReadOptions,
 ) => T | undefined;
 
-/** A row of docs/formats.md. */
-export interface FormatDescription {
-  readonly name: string;
-  readonly judged: string;
-  readonly notJudged: string;
-}
-
 /** How the objects within another reach their clusters. */
 export interface Applied {
   /** Present if a change of them does not: whole sentences. */
@@ -81,7 +74,8 @@ export interface Platform<T extends Topology = Topology> {
   readonly id: string;
   /** One cluster may be read by any platform of a family, depending on what else the input has. */
   readonly family?: string;
-  readonly formats: readonly FormatDescription[];
+  /** What messages call it. docs/formats.md says what is checked of it. */
+  readonly name: string;
   /** By the type of object that starts a cluster or workload. One that is a part of an earlier one is passed over. */
   readonly readers: Readonly<Record<string, Reader<T>>>;
   /** By type, the one field that its reader takes. The objects in the rest are read as those in any holder. */

@@ -31,8 +31,6 @@ jest.mock('../../src/platforms/other', () => ({
     {
       id: 'acme',
       name: 'Acme',
-      judged: 'the endpoint and the service network',
-      notJudged: 'the nodes',
       settings: [{ type: 'Cluster.acme.test', at: 'spec.proxy', block: {}, dials: ['endpoint', 'asRuntime'] }],
       endpoint: ['spec.api'],
       services: ['spec.serviceRanges.*'],

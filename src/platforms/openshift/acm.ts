@@ -56,13 +56,7 @@ function readKlusterletConfig(object: Manifest): Topology {
 
 export const acm: Platform = {
   id: 'acm',
-  formats: [
-    {
-      name: "ACM's agents",
-      judged: 'the API server and Service names, `proxyPolicy`, and the CA',
-      notJudged: "the managed cluster's service network, unless annotated; what one add-on adds",
-    },
-  ],
+  name: "ACM's agents",
   readers: {
     [ADDON_CONFIG]: readAddonConfig,
     [DEPLOYMENT_CONFIG]: (object) => agentTopology(object, fieldAt(object, [...BLOCK, 'caBundle'])),

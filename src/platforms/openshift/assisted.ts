@@ -111,14 +111,7 @@ function ignoredCa(topology: Topology): Problem[] {
 
 export const assisted: Platform = {
   id: 'assisted',
-  formats: [
-    {
-      name: 'Assisted installer and ZTP',
-      judged:
-        "what it refuses, the InfraEnv's proxy, and the CA in the overrides. It adds the cluster's domain and networks",
-      notJudged: 'a proxy within the overrides; templates of your own',
-    },
-  ],
+  name: 'Assisted installer and ZTP',
   readers: {
     [AGENT_INSTALL]: (object, inventory) => readCluster(object, inventory),
     [CLUSTER_INSTANCE]: (object, inventory) => readCluster(object, inventory),

@@ -148,8 +148,6 @@ function effects({ before, after, fields }: Comparison): Effect[] {
 export const eksAnywhere: Row = {
   id: 'eks-anywhere',
   name: 'EKS Anywhere',
-  judged: 'what it refuses, the mirror and the machines',
-  notJudged: "whether the proxy's host resolves",
   readers: { [`Cluster.${EKS_GROUP}`]: readEksCluster },
   effects,
   machineGroups: [EKS_GROUP],

@@ -37,8 +37,6 @@ export const ROWS: readonly Row[] = [
   {
     id: 'talos',
     name: "Talos's machine config",
-    judged: "the endpoint, nodes, services and mirrors; the API server's variables; `TrustedRootsConfig`",
-    notJudged: 'networks that a patch does not show',
     settings: [
       { type: NO_KIND, at: 'machine.env', dials: TALOS_NODE },
       { type: NO_KIND, at: 'cluster.apiServer.env', dials: ['asApiServer'] },
@@ -60,8 +58,6 @@ export const ROWS: readonly Row[] = [
   {
     id: 'microk8s',
     name: 'MicroK8s',
-    judged: "`containerd-env` and the providers' blocks, against its default networks",
-    notJudged: 'other networks',
     // The bootstrap provider writes the three values into containerd's environment, and adds nothing.
     settings: Object.entries({
       'MicroK8sControlPlane.controlplane.cluster.x-k8s.io': 'spec.controlPlaneConfig.initConfiguration',
@@ -75,8 +71,6 @@ export const ROWS: readonly Row[] = [
   {
     id: 'plain-kubeadm',
     name: 'Plain kubeadm',
-    judged: '`extraEnvs`; units of containerd, CRI-O and the kubelet; the shell that runs `kubeadm init` or `join`',
-    notJudged: 'node addresses that no file shows',
     settings: [
       { type: KUBEADM_CONFIGURATION, at: 'apiServer.extraEnvs', dials: ['asApiServer', OTHER_NODES] },
       { type: KUBEADM_CONFIGURATION, at: 'controllerManager.extraEnvs', dials: [CONTROLLERS] },
@@ -92,8 +86,6 @@ export const ROWS: readonly Row[] = [
   {
     id: 'cloud-director',
     name: 'Cloud Director',
-    judged: 'the endpoint, and the networks of its Cluster',
-    notJudged: "the site's own address",
     settings: [
       {
         type: 'VCDCluster.infrastructure.cluster.x-k8s.io',
@@ -110,15 +102,11 @@ export const ROWS: readonly Row[] = [
   {
     id: 'argo-cd',
     name: "Argo CD's Helm values, if they have the key `repoServer`",
-    judged: 'the bare name of the repository server',
-    notJudged: 'its other components',
     consumer: argoCdUse,
   },
   {
     id: 'local-clusters',
     name: 'kind, k3d, minikube, and a kubeconfig next to a script',
-    judged: 'a proxy on loopback; a private API address or name',
-    notJudged: 'what each tool adds to the list',
     consumer: localClusterUse,
     companions: /current-context:/,
   },

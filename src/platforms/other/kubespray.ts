@@ -73,8 +73,6 @@ function readVariableFile(object: Manifest, inventory: Inventory): Topology | un
 export const kubespray: Row = {
   id: 'kubespray',
   name: "Kubespray's variables",
-  judged: 'the endpoint, networks and nodes once `no_proxy` turns its additions off; `additional_no_proxy`',
-  notJudged: "the inventory's hosts, vCenter and mirrors",
   readers: { [NO_KIND]: readVariableFile },
   companions: OWN_KEY,
 };

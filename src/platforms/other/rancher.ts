@@ -90,9 +90,6 @@ const unproxiedAgent: Rule['check'] = (topology, { inventory }) => {
 export const rancher: Row = {
   id: 'rancher',
   name: 'Rancher, RKE2 and k3s',
-  judged:
-    "the agent's way to the API; each service's units and env files, also in Cluster API's `files`, with the `config.yaml` next to them",
-  notJudged: "Rancher's own URL; what an agent node adds",
   readers: { 'Cluster.provisioning.cattle.io': readCluster },
   consumer: nodeUse,
   companions: /(cluster-cidr|service-cidr|cluster-domain|node-ip):|server: *["']?https:.*:(6443|9345)/,

@@ -1,7 +1,7 @@
 /** Makes a platform of a row of data: where its settings and addresses stand, and what is dialled under each setting. */
 import { type Field, fieldAt, type Inventory, type Manifest, NO_KIND, typeOf } from '../../core/documents';
 import { entriesIn, isMap, type Path, valueAt } from '../../core/values';
-import type { FormatDescription, Platform, Reader } from '../../model/platform';
+import type { Platform, Reader } from '../../model/platform';
 import { annotatedNetworks, apiHostOf, type ByRole } from '../../model/reading/addresses';
 import { type BlockShape, readBlock, readList, USUAL_BLOCK } from '../../model/reading/block';
 import { dotted } from '../../model/reading/effects';
@@ -45,8 +45,9 @@ interface SettingRow {
 type Locations = Partial<Record<'pods' | 'services' | 'machines' | 'endpoint' | 'mirrors', readonly Location[]>>;
 
 /** A platform that needs code brings its own `readers` in the place of `settings`, and a `consumer` for a machine's files. */
-export interface Row extends FormatDescription, Partial<Omit<Platform, 'formats'>>, Locations {
+export interface Row extends Partial<Platform>, Locations {
   readonly id: string;
+  readonly name: string;
   readonly settings?: readonly SettingRow[];
   readonly defaults?: ByRole<string>;
   /** Without an endpoint the object may be a patch, which does not show whether the defaults hold. */
@@ -131,5 +132,5 @@ export function platformOf(row: Row): Platform {
     return isOwn ? readTopology(row, own, object, inventory) : undefined;
   };
   const readers = Object.fromEntries((row.settings ?? []).map(({ type }) => [type, read]));
-  return { formats: [row], readers, ...row };
+  return { readers, ...row };
 }

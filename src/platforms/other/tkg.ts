@@ -86,7 +86,5 @@ function readFlatFile(object: Manifest): Topology | undefined {
 export const tkg: Row = {
   id: 'tkg',
   name: "TKG's flat file",
-  judged: 'what it refuses, the endpoint, vCenter, the nodes and the CA',
-  notJudged: 'values from the environment',
   readers: { [NO_KIND]: readFlatFile },
 };

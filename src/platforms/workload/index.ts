@@ -39,13 +39,7 @@ function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): E
 
 export const workload: Platform<WorkloadTopology> = {
   id: 'workload',
-  formats: [
-    {
-      name: "Workloads, and a pod's spec in any object",
-      judged: "what each container dials, its client's way of matching, probes, CA mounts and NetworkPolicies",
-      notJudged: 'variables of the image',
-    },
-  ],
+  name: "Workloads, and a pod's spec in any object",
   readers: Object.fromEntries([
     ...WORKLOAD_TYPES.map((type) => [type, readAdmitted] as const),
     ...POLICY_TYPES.map((type) => [type, readPolicy] as const),

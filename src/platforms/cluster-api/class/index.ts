@@ -9,13 +9,7 @@ import { CLASS_RULES } from './rules';
 export const clusterClass: Platform<ClassTopology> = {
   id: 'cluster-class',
   family: 'class',
-  formats: [
-    {
-      name: 'ClusterClass of your own',
-      judged: 'what its templates and patches render for each Cluster, and that it defines the variables',
-      notJudged: "external patches, and Sprig's rarer functions",
-    },
-  ],
+  name: 'ClusterClass of your own',
   readers: { [CLUSTER]: readOwnClassCluster },
   egress: (topology) => kubeadm.egress?.(topology) ?? {},
   effects: ownClassEffects,

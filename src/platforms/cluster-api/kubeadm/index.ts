@@ -20,14 +20,7 @@ import { OS_ANNOTATION, RUNTIME_ANNOTATION, RUNTIMES } from './system';
 
 export const kubeadm: Platform<KubeadmTopology> = {
   id: 'kubeadm',
-  formats: [
-    {
-      name: 'Cluster API with kubeadm or RKE2',
-      judged:
-        "each unit's drop-ins and environment files, restarts, CA files, downloads, and the API server's variables",
-      notJudged: 'what the node image sets',
-    },
-  ],
+  name: 'Cluster API with kubeadm or RKE2',
   readers: {
     [CLUSTER]: readKubeadmCluster,
     ...Object.fromEntries(Object.keys(CONFIG_PATHS).map((type) => [type, readLoneConfig])),

@@ -18,13 +18,7 @@ function egress({ supervised }: VksTopology): Egress {
 export const vks: Platform<VksTopology> = {
   id: 'vks',
   family: 'class',
-  formats: [
-    {
-      name: 'ClusterClass: VKS, TKG and Nutanix',
-      judged: 'both shapes of the variables, pool overrides, the endpoint, networks and the CA',
-      notJudged: 'what the class makes of them',
-    },
-  ],
+  name: 'ClusterClass: VKS, TKG and Nutanix',
   readers: {
     [CLUSTER]: readClassCluster,
     'TanzuKubernetesCluster.run.tanzu.vmware.com': readTanzuObject,

@@ -16,13 +16,7 @@ import { forwarderRuleOf } from './versions';
 
 export const hypershift: Platform<HostedTopology> = {
   id: 'hypershift',
-  formats: [
-    {
-      name: 'HyperShift',
-      judged: 'every route, the API forwarder, both CA fields, networks, and what the CRDs and the operator refuse',
-      notJudged: 'an API address that only a load balancer gives',
-    },
-  ],
+  name: 'HyperShift',
   readers: { [HOSTED_CLUSTER_TYPE]: readHostedCluster },
   reread: rereadHostedCluster,
   egress: hostedEgress,

@@ -63,14 +63,7 @@ function misnamedProxy({ object, settings }: Topology): Problem[] {
 
 export const openshift: Platform = {
   id: 'openshift',
-  formats: [
-    {
-      name: 'OpenShift, and `install-config.yaml`',
-      judged:
-        "what the installer and the network operator refuse, the ingress, vCenter, mirrors and the CA; the Build config's lists; the shell that runs the installer",
-      notJudged: 'networks, for a Proxy alone',
-    },
-  ],
+  name: 'OpenShift, and `install-config.yaml`',
   readers: {
     [NO_KIND]: readInstallConfig,
     InstallConfig: readInstallConfig,
