@@ -190,9 +190,9 @@ export function readAdmitted(object: Manifest, inventory: Inventory): WorkloadTo
   return isAdmitted ? readUnder(policy, object, object, inventory) : readWorkload(object, inventory);
 }
 
-/** The policy is judged as a pod that has no settings. */
+/** The policy is checked as a pod that has no settings. That is a controller, as some pod that it reaches calls the API. */
 export function readPolicy(policy: Manifest, inventory: Inventory): WorkloadTopology | undefined {
-  const pod = manifest('v1', 'Pod', 'new', undefined, { spec: { containers: [{ name: 'of a new pod' }] } });
+  const pod = manifest('v1', 'Pod', 'controller', undefined, { spec: { containers: [{ name: 'of a new pod' }] } });
   const topology = readUnder(policy, pod, policy, inventory);
   const names = ['proxy', 'trust'].map((suffix) => `${nameOf(policy)}-${suffix}`);
   const parts = topology ? inventory.ofType('ConfigMap').filter((each) => names.includes(nameOf(each))) : [];
