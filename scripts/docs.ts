@@ -8,7 +8,8 @@ import { POD_SPEC } from '../src/core/documents';
 import { capitalize, compareText, groupBy, intersection, series } from '../src/core/values';
 import { type Cause, CAUSES_BY_STAGE, MEANINGS, NEXT_STEPS } from '../src/egress/log/causes';
 import { SYMPTOMS } from '../src/egress/log/symptoms';
-import { CLIENT_IDS, CLIENTS, routeFor } from '../src/model/clients';
+import { groupBy } from '../src/core/values';
+import { CLIENT_IDS, type ClientId, CLIENTS, routeFor } from '../src/model/clients';
 import { PLATFORMS, REGISTRIES } from '../src/platforms';
 import { fleetSchema } from './fleet-schema';
 import { exportedType, literalsOf, mapsOf, propsOf } from './props';
@@ -115,42 +116,51 @@ const CASES = [
   ['b.test', 'localhost'],
 ];
 
+/** One row for all the clients that have the same cells. */
+function byCells(cellsOf: (client: ClientId) => string[]): string[][] {
+  const groups = groupBy(CLIENT_IDS, (client) => cellsOf(client).join('|'));
+  return [...groups.values()].map((clients) => [clients.map(code).join(', '), ...cellsOf(clients[0])]);
+}
+
 function clientsPage(): string {
-  const ways = CLIENT_IDS.map((client) => [
-    code(client),
-    ...CASES.map(([noProxy, host]) =>
-      routeFor({ client, noProxy, url: `http://${host}/` }).route.replace('proxy', '-'),
-    ),
-  ]);
-  const variables = CLIENT_IDS.map((id) => [
-    code(id),
-    CLIENTS[id].name,
-    ...Object.values(CLIENTS[id].variables).map((names) => names.map(code).join(', ') || 'none'),
-  ]);
+  const ways = CASES.map(([noProxy, host]) => {
+    const going = (way: string): ClientId[] =>
+      CLIENT_IDS.filter((client) => routeFor({ client, noProxy, url: `http://${host}/` }).route === way);
+    const [direct, failing] = [going('direct'), going('error')];
+    const others = CLIENT_IDS.filter((client) => !direct.includes(client));
+    const [lead, named] = others.length < direct.length ? ['all except ', others] : ['', direct];
+    const fails = failing.length > 0 ? `. ${failing.map(code).join(', ')} fails on every request.` : '';
+    return [code(noProxy), code(host), `${lead}${named.map(code).join(', ')}${fails}`];
+  });
+  const variables = byCells((id) =>
+    Object.values(CLIENTS[id].variables).map((names) => names.map(code).join(', ') || 'none'),
+  );
   return `# Clients
 
-${NOTE}, from the models behind \`routeFor\` and \`explain --url\`. The models agree with every answer in
-\`test/fixtures/truth/clients.json\`, which also names the version of each client that was measured.
+${NOTE}. HTTP clients read \`NO_PROXY\` differently. \`check\`, \`explain --url\` and
+\`routeFor\` have a model of each of these clients: ${CLIENT_IDS.map(code).join(', ')}.
+
+\`wget\` is GNU Wget, and \`node\` is \`fetch\` in Node 24. The models agree with every measurement in
+\`test/fixtures/truth/clients.json\`, which also names the versions that were measured.
 
 ## Which way a request goes
 
-Each column is a list and a host. A dash means through the proxy, and \`error\` that the client fails on every request.
-For Java the list is the value of \`http.nonProxyHosts\`.
+The other clients use the proxy. For Java, the entry is in \`http.nonProxyHosts\`.
 
-${table(['client', ...CASES.map(([list, host]) => `${code(list)} → ${code(host)}`)], ways)}
+${table(['entry', 'host', 'clients that bypass the proxy'], ways)}
 
 ## Which variables are read
 
-The first that is set wins. Node's \`fetch\` reads them only with \`NODE_USE_ENV_PROXY=1\`, from Node 22.21 and 24.
-The row \`node\` is Node 24. Node 22 takes neither \`a.test\` nor \`.a.test\` for the other, so a list for \`node\` has both.
+The first variable that is set wins. Node's \`fetch\` reads them only with \`NODE_USE_ENV_PROXY=1\`, from Node 22.21 and 24.
 
-${table(['client', 'is', 'for http', 'for https', 'list'], variables)}
+${table(['client', 'for HTTP', 'for HTTPS', 'exemptions'], variables)}
 
 ## What the models leave out
 
-- Ruby also matches the address that a name resolves to. No model resolves anything.
-- curl from 7.86 to 7.88, and the git that is built on it, match IPv4 CIDRs but not IPv6 ones.
-- Node's \`http.get\` differs from its \`fetch\`: \`a.test\` does not cover subdomains there.`;
+- Ruby also matches the address that a name resolves to. No model resolves names.
+- curl 7.86 to 7.88, and git built on it, match IPv4 CIDRs but not IPv6 CIDRs.
+- In Node 22, \`a.test\` does not cover subdomains, and \`.a.test\` does not cover \`a.test\`. A generated \`NO_PROXY\` for \`node\` has both.
+- In Node's \`http.get\`, \`a.test\` does not cover subdomains.`;
 }
 
 interface PropRow {

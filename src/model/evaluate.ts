@@ -60,13 +60,16 @@ function outcomeOf(setting: ProxySetting, route: Route, client: ClientId, { way,
     return { setting, route, client, goes, verdict, entry, missing };
   };
   if (way === 'direct') return outcome(way);
-  if (setting.noProxy.incomplete) return outcome('unknown', 'the rest of the list');
+  if (setting.noProxy.incomplete) return outcome('unknown', 'the rest of noProxy');
   if (mayBeInHiddenNetwork(setting, route))
     return outcome('unknown', "the cluster's networks, which the platform adds to noProxy");
   if (route.isMissed || surelyMisses(setting.noProxy, destination)) return outcome('proxy');
   if (destination.kind === 'unknown') return outcome(way, `the address, which ${destination.annotation} can give`);
   const isBeyondLists = route.way === 'direct' && way !== 'error' && !canBeListed(destination, client, setting);
-  return outcome(way, isBeyondLists ? 'whether it is dialled, as no entry can cover it for these clients' : undefined);
+  return outcome(
+    way,
+    isBeyondLists ? 'whether anything connects to it, as these clients have no entry that could cover it' : undefined,
+  );
 }
 
 /** For each client and route. The list is read with what the platform adds to it. */
@@ -113,7 +116,7 @@ export function missingInputsOf({ role, gaps = [], settings, trust }: Topology):
     if (role === 'settings' && noProxy.incomplete)
       return [{ place: noProxy.place, ...COMPUTED, fix: literal.length > 0 ? fix : undefined }];
     if (role === 'settings' && isComputed) return [{ place, ...COMPUTED }];
-    const missing = `The list ${noProxy.label} ${elsewhere}`;
+    const missing = `The value of ${noProxy.label} ${elsewhere}`;
     if (noProxy.incomplete)
       return [{ id: 'hidden-list', data: { setting: label }, place: noProxy.place, missing, fix }];
     return hiddenUrls || isComputed ? [{ place, missing: `The proxy URL of ${label} ${elsewhere}` }] : [];

@@ -23,7 +23,7 @@ export interface NoProxyList {
 export function reasonFor(route: Route): string {
   const dialling = capitalize(describeRoute(route));
   if (route.way === 'either')
-    return `${dialling}, and this entry sends that direct. If the way is wrong, ${route.otherwise}.`;
+    return `${dialling}, and this entry makes them bypass the proxy. If they need the proxy, ${route.otherwise}.`;
   if (route.way === 'proxy')
     return `${dialling}, which must go through the proxy; with this entry, ${route.otherwise}.`;
   return route.isPrecaution

@@ -50,9 +50,9 @@ export function routesTo(destinations: readonly Destination[], call: Call): Rout
   });
 }
 
-/** "nodes dial the API server at 10.20.30.4:6443". */
+/** "nodes connect to the API server at 10.20.30.4:6443". */
 export function describeRoute({ from, to, destination }: Route): string {
-  return `${from} dial ${to} at ${formatDestination(destination)}`;
+  return `${from} connect to ${to} at ${formatDestination(destination)}`;
 }
 
 export function routeId({ from, purpose, destination, mayBePublic = false }: Route): string {

@@ -61,7 +61,7 @@ const onControlPlane = (objects, changes) => {
 };
 
 /** containerd does without the endpoint here, which a network plugin of another kind may not. */
-const PLUGIN_MAY_FAIL = /^warning: Network plugins dial the API server at api\.red/;
+const PLUGIN_MAY_FAIL = /^warning: Network plugins connect to the API server at api\.red/;
 const serious = (objects) =>
   checkManifests(objects)
     .filter(({ severity }) => severity !== 'info')

@@ -14,7 +14,7 @@ test('the text shows the line, the fix beneath it, and what was checked', () => 
   const { code, stdout } = inFolder({ 'a.yaml': BAD });
   expect(code).toBe(1);
   expect(stdout).toContain(`a.yaml:33:13: error [missing-destination] in Cluster team-a/orders
-  Nodes dial the API server at 10.60.4.10:6443 through the proxy, so they never join.
+  Nodes connect to the API server at 10.60.4.10:6443 through the proxy, so they never join.
   33 |             noProxy:
      |             ^
   Fix: Add 10.60.4.10 to systemProxy.noProxy.

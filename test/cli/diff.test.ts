@@ -114,7 +114,7 @@ test('routes that change their way are listed', () => {
   const [{ routes }] = diff(hosted(), hosted({ apiServer: { ...HOSTED.apiServer, via: 'proxy' } }));
   expect(routes).toEqual(
     [
-      'nodes dial the API server at api.blue.example.com:6443',
+      'nodes connect to the API server at api.blue.example.com:6443',
       "pods connect to the API server through their node's forwarder",
     ].map((route) => ({ route, from: 'direct', to: 'proxy' })),
   );

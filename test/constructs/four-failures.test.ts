@@ -186,7 +186,7 @@ describe("D: a VKS rollout hangs, as the API server's address is not in the list
 
   test('a pinned list without it is refused', () => {
     expect(errorOf(() => vks({ pinnedNoProxy: 'localhost,.svc' }))).toMatch(
-      /pinnedNoProxy: Nodes dial the API server at 10\.20\.30\.0\/24/,
+      /pinnedNoProxy: Nodes connect to the API server at 10\.20\.30\.0\/24/,
     );
   });
 

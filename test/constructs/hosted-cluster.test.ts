@@ -32,7 +32,7 @@ test('each entry has a reason, and the outside goes through the proxy', () => {
   const { noProxy, findings } = hosted({ additionalNoProxy: 'idp.example.net' }).construct;
   expect(noProxy.entries.filter(({ reasons }) => reasons.length === 0)).toEqual([]);
   expect(noProxy.entries.find(({ value }) => value === 'api.blue.example.com').reasons[0]).toMatch(
-    /Nodes dial the API server at api\.blue\.example\.com:6443/,
+    /Nodes connect to the API server at api\.blue\.example\.com:6443/,
   );
   expect(['quay.io', 'www.example.com', 'idp.example.net'].map((host) => goes(noProxy, host))).toEqual([
     'proxy',

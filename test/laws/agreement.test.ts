@@ -63,7 +63,7 @@ const rowsIn = (objects, flags) =>
     ...row,
     destination: addressOf(row),
   }));
-const sentence = ({ from, to, destination }) => `${from} dial ${to} at ${destination}`.toLowerCase();
+const sentence = ({ from, to, destination }) => `${from} connect to ${to} at ${destination}`.toLowerCase();
 const ABOUT_ROUTES = ['missing-destination', 'bypassed-proxy'];
 
 test('explain calls a route wrong exactly when check faults it', () => {

@@ -50,7 +50,7 @@ export function parseTarget(url: string): Target | undefined {
 export function asUrl(text: string): string {
   if (text.includes('://')) return text;
   if (text.includes('/') && parseRange(text))
-    throw new InputError(`${quote(text)} is a range, which nothing can dial. Give one of its addresses.`);
+    throw new InputError(`${quote(text)} is a range, and a URL needs one host. Give one of its addresses.`);
   const url = `https://${parseIp(text) ? bracketed(text) : text}`;
   if (!isPort(String(parseTarget(url)?.port ?? 443)))
     throw new InputError(`${quote(showUrl(url))} has no such port. Give one from 1 to 65535.`);

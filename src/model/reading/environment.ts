@@ -104,7 +104,7 @@ export function misspelledVariables({ variables }: Variables): Problem[] {
     const exact = isProxyVariable(name) && [name.toUpperCase(), name.toLowerCase()].includes(name);
     if (exact || !isProxyVariable(meant) || variables.has(meant.toUpperCase()) || variables.has(meant.toLowerCase()))
       return [];
-    const message = `No usual client reads a variable named ${name}.`;
+    const message = `No common HTTP client reads a variable named ${name}.`;
     const fix = `Set ${meant.toUpperCase()} and ${meant.toLowerCase()}.`;
     return [{ id: 'misspelled', data: { variable: name }, severity: 'warning', message, fix, place }];
   });
@@ -113,7 +113,7 @@ export function misspelledVariables({ variables }: Variables): Problem[] {
 export function differingCases({ variables }: Variables, names: readonly [upper: string, lower: string]): Problem[] {
   const [upper, lower] = names.map((name) => variables.get(name));
   if (upper?.value === undefined || lower?.value === undefined || upper.value === lower.value) return [];
-  const message = `${names[0]} and ${names[1]} differ. Go takes the first, and most other clients the second.`;
+  const message = `${names[0]} and ${names[1]} differ. Go reads the upper-case one, and most other clients read the lower-case one.`;
   const [data, fix] = [{ variable: names[0] }, 'Give both the same value.'];
   return [{ id: 'differing-cases', data, severity: 'warning', message, fix, place: lower.place }];
 }

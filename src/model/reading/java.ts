@@ -56,7 +56,7 @@ export function wrongProperties(javaProperties: ReadonlyMap<string, Field>): Pro
   const wrong = patterns.find((pattern) => /[,;/\s]|^\.|.\*./.test(pattern) && !patterns.includes(`*${pattern}`));
   if (list && wrong !== undefined) {
     const meant = toNonProxyHosts(parseEntries(wrong)).slice(0, 16).join('|');
-    const message = `In http.nonProxyHosts, ${quote(wrong)} matches nothing: Java separates with |, and knows neither CIDRs nor leading dots.`;
+    const message = `In http.nonProxyHosts, ${quote(wrong)} matches nothing: Java separates with |, and supports neither CIDRs nor leading dots.`;
     const fix = meant ? `Write ${meant}.` : 'Use * only at the start or the end of a pattern.';
     problems.push({ id: 'invalid-pattern', severity: 'warning', message, fix, place: list.place });
   }

@@ -121,7 +121,7 @@ export function validateDropIn({ assignments, ignored }: DropIn, content: Field)
 
 export function validateUnitFile({ path, place, content, dropIn, holder, key }: UnitFile): Problem[] {
   if (!path.endsWith('.conf')) {
-    const message = `systemd passes over ${path}, as its name does not end in .conf.`;
+    const message = `systemd ignores ${path}, as its name does not end in .conf.`;
     return [{ id: 'not-conf', data: { file: path }, severity: 'error', message, fix: 'Rename it.', place }];
   }
   if (holder && !content) {

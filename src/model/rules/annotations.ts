@@ -24,16 +24,16 @@ function validateAnnotation(key: string, value: unknown, { annotations: known }:
     return kind === 'range' ? !parseRange(item) : !parseHost(item.replace(/^\*?\./, ''));
   });
   if (wrong === undefined) return undefined;
-  const usual = kind === 'range' ? 'Write CIDRs between commas.' : 'Write only the host.';
+  const usual = kind === 'range' ? 'Write CIDRs, separated by commas.' : 'Write only the host.';
   const fix = typeof kind === 'object' ? suggest(wrong, kind) : usual;
-  return invalid('invalid-value', `${key} cannot be ${quote(wrong)}, so it is passed over.`, fix);
+  return invalid('invalid-value', `${key} cannot be ${quote(wrong)}, so it is ignored.`, fix);
 }
 
 export const invalidAnnotation: Rule = {
   id: 'invalid-annotation',
   summary:
     'An annotation under cdk8s-noproxy/ is misspelled, has a value that cannot be read, or acknowledges without a reason.',
-  remedy: 'Correct it. Until then it is passed over.',
+  remedy: 'Correct it. Until then it is ignored.',
   checksPatches: true,
   check: ({ object }, context) =>
     Object.entries(annotationsOf(object)).flatMap(([key, value]): Problem[] => {

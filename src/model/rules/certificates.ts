@@ -21,7 +21,7 @@ function missingKey({ holder, key = '', pem, keyIsFixed, isFilledLater }: Trust)
 export const caKey: Rule = {
   id: 'ca-key',
   summary: "A CA's ConfigMap or Secret is in the input, but has nothing under the key that is read.",
-  remedy: 'Use the key that the finding names. ',
+  remedy: 'Use the key that the finding names.',
   check: ({ trust }) => trust.flatMap(missingKey),
 };
 
@@ -63,7 +63,7 @@ function validateBundle(trust: Trust): Problem[] {
 export const caContent: Rule = {
   id: 'ca-content',
   summary:
-    'A CA bundle does not decode, is encoded too often or too seldom, or holds a private key, a certificate that is no CA, or one that Go or Python refuses.',
+    'A CA bundle does not decode, has the wrong number of base64 encodings, or holds a private key, a certificate that is no CA, or one that Go or Python refuses.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
   checksPatches: true,
   check: ({ trust }) => trust.flatMap(validateBundle),
@@ -77,7 +77,7 @@ const DAY = 24 * 60 * 60 * 1000;
 function validateDates({ notAfter, notBefore }: Certificate, now: Date, noneLeft: boolean): Message | undefined {
   if (notAfter < now) {
     const consequence = noneLeft ? ', and no valid one is left, so nothing that the proxy signs is trusted' : '';
-    const fix = noneLeft ? "Use the proxy's current CA." : 'Take it out of the bundle.';
+    const fix = noneLeft ? "Use the proxy's current CA." : 'Remove it from the bundle.';
     return { id: 'expired', message: `expired on ${day(notAfter)}${consequence}.`, fix };
   }
   if (notBefore > now) {
@@ -86,7 +86,7 @@ function validateDates({ notAfter, notBefore }: Certificate, now: Date, noneLeft
   }
   const days = Math.ceil((notAfter.getTime() - now.getTime()) / DAY);
   if (!(days <= WARNING_DAYS)) return undefined;
-  const fix = 'Add its successor beside it now, and take it out once the proxy has switched.';
+  const fix = 'Add the new CA to the bundle now, and remove this one once the proxy has switched.';
   return { id: 'expires-soon', message: `expires on ${day(notAfter)}, in ${count(days, 'day')}.`, fix };
 }
 

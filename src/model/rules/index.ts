@@ -32,13 +32,13 @@ export const READER_RULES: readonly RuleDescription[] = [
   {
     id: 'file-syntax',
     summary:
-      "A setting is lost to its file's syntax: a comma in helm --set, a space or an export where none may be, or a key of another file.",
+      'A syntax mistake makes a tool drop a proxy setting: an unescaped comma in helm --set, a stray space or export, or a wrong key.',
     remedy: 'Write it as the finding says.',
   },
   {
     id: 'repeated-key',
     summary: 'A map has a key twice. Kubernetes and Helm take the last one, so a proxy setting in the first is lost.',
-    remedy: 'Join the two.',
+    remedy: 'Merge the two values under one key.',
   },
 ];
 
@@ -57,7 +57,7 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
   {
     id: 'old-setting',
     summary:
-      'A proxy, a login, an entry or a CA is no longer declared, and still stands where it cannot be rewritten, such as in a script.',
+      'A proxy, a login, an entry or a CA is no longer declared, but is still in a place that the generator cannot rewrite, such as in a script.',
     remedy: 'Change it there, or declare it again.',
   },
   {
@@ -94,12 +94,13 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
   },
   {
     id: 'left-alone',
-    summary: 'The generator did not write something, as it could not do so safely.',
+    summary: 'The generator left a setting unchanged, because it could not write it safely.',
     remedy: 'Give it the object or prop that the finding names, or make the change yourself.',
   },
   {
     id: 'client-limit',
-    summary: 'No spelling of the list, or no way of adding a CA, reaches one of the clients of a workload.',
-    remedy: 'Dial by name, write small CIDRs out, replace the roots, or name only the clients that you run.',
+    summary: 'An HTTP client of a workload cannot read an entry of NO_PROXY in any form, or cannot be given the CA.',
+    remedy:
+      'Connect by name, set expandCidrs, use the trust mode replace, or list only the clients that you run in clients.',
   },
 ];

@@ -27,7 +27,7 @@ const validateEntry = memoize((entry): Message | undefined => {
     return undefined;
   const parts = splitEntries(entry);
   if (parts.length > 1 || /[;|]/.test(entry)) {
-    const message = `${quote(showUrl(entry))} is one entry that matches nothing, as only commas separate.`;
+    const message = `${quote(showUrl(entry))} is read as one entry and matches nothing, because only commas separate entries.`;
     const fix = `Write ${showUrl(parts.join(','))}.`;
     return { id: 'wrong-separator', data: { entry: showUrl(entry) }, message, fix };
   }
@@ -38,7 +38,7 @@ const validateEntry = memoize((entry): Message | undefined => {
 export const invalidEntry: Rule = {
   id: 'invalid-entry',
   summary: 'An entry matches nothing: a URL, an address pattern, or several entries with no comma between them.',
-  remedy: 'Write hosts, domains, addresses and CIDRs, between commas.',
+  remedy: 'Write hosts, domains, addresses and CIDRs, separated by commas.',
   checksPatches: true,
   check: eachSetting((setting) => {
     const { noProxy, clients, isFragment } = setting;
@@ -91,7 +91,7 @@ function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem
   const common = { data: { client }, severity: 'warning', place: noProxy.place } as const;
   if (!readsList(client)) {
     const message = `${name} never reads no_proxy, and sends every request to the proxy.`;
-    const fix = 'Use curl or GNU Wget, or pass -Y off for what must go direct.';
+    const fix = 'Use curl or GNU Wget, or pass -Y off for hosts that must bypass the proxy.';
     return [{ ...common, id: 'ignored-list', message, fix }];
   }
   const entries = piecesOf(noProxy).map((piece) => piece.trim());
@@ -102,8 +102,8 @@ function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem
     problems.push({ ...common, id, message, fix, place: placeOfPiece(noProxy, entry), ...more });
   };
   const crashing = entries.find((entry) => crashesOn(client, entry));
-  const instead = 'Take it out, and list names or bare addresses instead.';
-  report('crash', crashing, 'fails on every request while the list holds %.', instead, { severity: 'error' });
+  const instead = 'Remove it, and list names or bare addresses instead.';
+  report('crash', crashing, 'fails on every request while NO_PROXY contains %.', instead, { severity: 'error' });
   const cidr = entries.find((entry) => parseCidr(entry)?.family === 4 && !readsCidrs(client));
   // Whoever lists an address beside the CIDRs has thought of this.
   const severity = entries.some((entry) => parseIp(entry) && !isLoopback(entry)) ? 'info' : 'warning';
@@ -113,10 +113,10 @@ function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem
   const withoutPort = `Write ${splitHostPort(withPort ?? '').host}.`;
   report('ignored-port', withPort, 'cannot match an entry with a port, such as %.', withoutPort);
   const ipv6 = entries.find((entry) => isMisledBy(client, entry));
-  const misread = 'takes the last group of % for the end of IPv4 addresses, which then go direct.';
-  report('misread-ipv6', ipv6, misread, 'Take it out, and dial that host by name.');
+  const misread = 'matches the last group of % against the end of IPv4 addresses, which then bypass the proxy.';
+  report('misread-ipv6', ipv6, misread, 'Remove it, and connect to that host by name.');
   if (entries.includes('*') && routeFor({ noProxy: noProxy.text, url: 'http://a.test', client }).route === 'proxy')
-    report('ignored-asterisk', '*', 'does not take % here for "everything".', 'Unset the proxy variables instead.');
+    report('ignored-asterisk', '*', 'does not treat % as "every host" here.', 'Unset the proxy variables instead.');
   const listed = new Set(entries);
   const isLoneWildcard = (entry: string): boolean => entry.startsWith('*.') && !listed.has(entry.slice(1));
   for (const entry of readsWildcards(client) ? [] : piecesWhere(noProxy, isLoneWildcard)) {
@@ -130,8 +130,8 @@ function unreadableEntries({ noProxy }: ProxySetting, client: ClientId): Problem
 export const clientDialect: Rule = {
   id: 'client-dialect',
   summary:
-    "A client cannot read an entry, or fails on it. A container's client is told by its command, its image or an annotation.",
-  remedy: 'Use the portable forms: .domain, addresses beside their CIDRs, no ports and no IPv6 CIDRs.',
+    "A client cannot read an entry, or fails on it. A container's client is detected from its command, its image or an annotation.",
+  remedy: 'Use the portable forms: .domain, single addresses as well as their CIDRs, no ports and no IPv6 CIDRs.',
   check: eachSetting((setting) => {
     // Go reads every form, and Java has a list of its own.
     const own = setting.clients.filter((client) => client !== 'go' && client !== 'java');

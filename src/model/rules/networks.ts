@@ -53,7 +53,7 @@ export function overlapsIn({ networks, settings, apiHost }: Topology, severityOf
 export const networkOverlap: Rule = {
   id: 'network-overlap',
   summary:
-    'Two networks share addresses, or the API server, the proxy or the advertise address lies in one that hides it.',
+    'Two networks share addresses, or the address of the API server or the proxy, or the advertise address, is inside the pod or service network.',
   remedy: 'Choose pod and service networks that nothing else uses. They cannot be changed later.',
   check: (topology) => (topology.role === 'cluster' ? overlapsIn(topology) : []),
 };

@@ -33,9 +33,9 @@ function wantedEntry({ route, client }: Outcome): string {
 function missingEntry(gravest: Outcome, all: readonly Outcome[], isFree = false): Problem {
   const { route, goes, client, setting } = gravest;
   const [entry, dialling] = [entryOf(route), describeRoute(route)];
-  const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the list)`;
+  const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the entries)`;
   const outcome = route.isPrecaution
-    ? `, which the list does not ${goes === 'partly' ? 'wholly ' : ''}cover. That is harmless as far as is known:`
+    ? `, which no entry ${goes === 'partly' ? 'fully ' : ''}covers. That is probably harmless:`
     : ` ${goes === 'partly' ? 'partly ' : ''}through the proxy${whose}, so`;
   const others = unique(all.flatMap((other) => (other.route.isPrecaution ? [] : describeRoute(other.route))));
   const likewise = series(others.filter((other) => other !== dialling).slice(0, 3));
@@ -76,14 +76,15 @@ function missingEntries(missed: readonly Outcome[], { isTemplate }: Topology): P
     data: { setting: label },
     joins: generic.flatMap(({ problem }) => problem.joins ?? []),
     edits: generic.flatMap(({ problem }) => problem.edits ?? []),
-    ...(others && { message: `${first.message} Nor does the list cover ${others}.` }),
+    ...(others && { message: `${first.message} No entry covers ${others} either.` }),
     ...(others && { fix: `Add ${entries} to ${noProxy.label}.` }),
   });
 }
 
 const missingDestination: Rule = {
   id: 'missing-destination',
-  summary: 'Something that must be reached direct is not covered by the list, as its client reads it.',
+  summary:
+    'A destination that must bypass the proxy is not covered by noProxy, as its client reads it. For a pod this is only an info, unless the input shows the call: a URL, a role, or a known controller.',
   remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
   checksPatches: true,
   check(topology, { outcomes, generating }) {
@@ -98,9 +99,12 @@ function bypassingEntry(outcome: Outcome): Problem {
   const { route, goes, entry, setting } = outcome;
   const { noProxy } = setting;
   const own = entry !== undefined && !isByPlatform(outcome);
-  const cause = own ? `the entry ${quote(showUrl(entry))}` : entry ? `${entry}, which the platform adds,` : 'the list';
-  const message = `${capitalize(describeRoute(route))}, which must go through the proxy. But ${cause} sends that ${goes === 'partly' ? 'partly ' : ''}direct, so ${route.otherwise}.`;
-  const fix = own || !entry ? `Narrow it, or take it out of ${noProxy.label}.` : 'Let it be reached without the proxy.';
+  const cause = own ? `the entry ${quote(showUrl(entry))}` : entry ? `${entry}, which the platform adds,` : 'noProxy';
+  const message = `${capitalize(describeRoute(route))}, which must go through the proxy. But ${cause} makes them ${goes === 'partly' ? 'partly ' : ''}bypass it, so ${route.otherwise}.`;
+  const fix =
+    own || !entry
+      ? `Narrow the entry, or remove it from ${noProxy.label}.`
+      : 'Make that destination reachable without the proxy.';
   const data = { from: route.from, purpose: route.purpose, destination: formatDestination(route.destination) };
   const place = own ? placeOfPiece(noProxy, entry) : noProxy.place;
   return { id: 'sent-direct', data, severity: severityOf(outcome), message, fix, place };
@@ -108,14 +112,14 @@ function bypassingEntry(outcome: Outcome): Problem {
 
 export const bypassedProxy: Rule = {
   id: 'bypassed-proxy',
-  summary: 'Something that must be reached through the proxy is covered by the list.',
-  remedy: 'Narrow the entry that the finding names, or take it out.',
+  summary: 'noProxy covers a destination that must go through the proxy.',
+  remedy: 'Narrow the entry that the finding names, or remove it.',
   check: (_, { outcomes }) => wronglyRouted(outcomes, 'proxy').map(bypassingEntry),
 };
 
 export const unknownDestination: Rule = {
   id: 'unknown-destination',
-  summary: 'No manifest shows an address that must be reached direct, so noProxy cannot be checked.',
+  summary: 'No manifest shows an address that must bypass the proxy, so noProxy cannot be checked.',
   remedy: 'Supply it by the annotation or prop that the finding names. Constructs refuse to guess an endpoint.',
   check({ settings, role, object, routes }, { generating, outcomes }) {
     const setting = settings.find(isActive);
@@ -138,7 +142,7 @@ export const unknownDestination: Rule = {
         return {
           ...identity,
           severity: isGrave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning',
-          message: `Nothing says where to find ${what}, so the list cannot be complete.`,
+          message: `No prop gives the address of ${what}, so noProxy cannot be complete.`,
           fix: `Give ${series(props.map(formatPath), 'or')}. ${group[0]?.hint ?? ''}`.trim(),
           place: setting.place,
           prop: props[0],
@@ -147,7 +151,7 @@ export const unknownDestination: Rule = {
           // An endpoint that cannot be derived is the commonest outage.
           cannotBeAcknowledged: isEndpoint,
         };
-      const message = `Cannot tell whether the list covers ${what}: no manifest shows the address.`;
+      const message = `Cannot check whether noProxy covers ${what}: no manifest shows the address.`;
       const ranges = ` or ${ANNOTATIONS.loadBalancers}, pass --load-balancers, or check a dump of the live cluster`;
       const fix = kindOf(object)
         ? `Annotate the ${kindOf(object)} with ${annotation}${isEndpoint ? ranges : ''}.`
@@ -160,12 +164,14 @@ export const unknownDestination: Rule = {
 export const notJudged: Rule = {
   id: 'not-judged',
   summary:
-    'A list, or an object that may hold the proxy, is not in the input; or a file sets a proxy and could not be judged. That is unknown, and not clean.',
-  remedy: 'Give the objects that the finding names along with the rest, or check what a template renders.',
+    'A proxy setting was not checked, because its noProxy or an object that may hold it is not in the input, or its file could not be read. It may still be wrong.',
+  remedy: 'Add the objects that the finding names to the input, or check what a template renders.',
   checksPatches: true,
   check: (topology) =>
     missingInputsOf(topology).flatMap(({ id = 'missing-object', data, place, missing, fix }): Problem[] =>
-      fix ? [{ id, data, severity: 'info', message: `${missing} What depends on it was not judged.`, fix, place }] : [],
+      fix
+        ? [{ id, data, severity: 'info', message: `${missing} What depends on it was not checked.`, fix, place }]
+        : [],
     ),
 };
 

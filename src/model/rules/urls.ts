@@ -7,7 +7,7 @@ import { capitalize, hasPlaceholder, quote, valueAt } from '../../core/values';
 export const rejectedByPlatform: Rule = {
   id: 'rejected-by-platform',
   summary: "The platform's own validation refuses the proxy. That may show only after the cluster is made.",
-  remedy: 'Write the URLs and the list in the form that the finding names.',
+  remedy: 'Write the URLs and noProxy in the form that the finding names.',
   checksPatches: true,
   check: ({ settings }) => settings.flatMap(({ rejections = [] }) => rejections),
 };
@@ -41,7 +41,7 @@ function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting
     return invalid('unencoded-login', 'error', message, 'Percent-encode the user name and the password.');
   }
   if (userinfo.includes('@')) {
-    const message = `The login in ${quote(url)} has a raw @. Go takes that, and curl and others do not.`;
+    const message = `The login in ${quote(url)} has a raw @. Go accepts that, but curl and other clients fail.`;
     return invalid('unencoded-at-sign', 'warning', message, 'Percent-encode it as %40.');
   }
   // `echo` leaves a line break at the end of a Secret's value, which some clients trim and some do not.
@@ -55,7 +55,7 @@ function validateUrl({ value, place }: Field, { schemeIsOptional }: ProxySetting
 const invalidProxyUrl: Rule = {
   id: 'invalid-proxy-url',
   summary:
-    'A proxy URL cannot be used: a bad host or port, stray quotes, a login that is not percent-encoded, or no scheme.',
+    'A proxy URL cannot be used: a bad scheme, host or port, stray quotes, or a login that is not percent-encoded.',
   remedy: 'Write it as http://proxy.example.com:3128.',
   checksPatches: true,
   check: eachSetting((setting) =>
@@ -94,7 +94,8 @@ const OWN_NODE = 'each node itself, so nothing answers unless every node runs a 
 
 const loopbackProxy: Rule = {
   id: 'loopback-proxy',
-  summary: 'A pod, a container or a node is given a proxy on loopback, which there is itself and not your machine.',
+  summary:
+    'A pod, a container or a node is given a proxy on localhost. There, localhost is the pod, container or node itself, and not your machine.',
   remedy: 'Use an address of the proxy that can be reached from there.',
   checksPatches: true,
   check: eachSetting((setting, { role }) => {
@@ -110,7 +111,7 @@ const loopbackProxy: Rule = {
 export const incompleteProxy: Rule = {
   id: 'incomplete-proxy',
   summary:
-    'A proxy setting does little or nothing: a list without a URL, no HTTPS proxy, or an object that the platform never reads.',
+    'A proxy setting does little or nothing: noProxy without a URL, no HTTPS proxy, or an object that the platform never reads.',
   remedy: 'Set both URLs, or remove the block.',
   check: eachSetting((setting, { role }) => {
     const { label, place, httpProxy, httpsProxy, hiddenUrls, rejections = [], clients } = setting;
@@ -118,12 +119,12 @@ export const incompleteProxy: Rule = {
     const whose = label.includes(' ') ? capitalize(label) : label;
     const common = { data: { setting: label }, severity: 'warning' } as const;
     if (!isActive(setting) && rejections.length === 0 && setting.noProxy.text !== '') {
-      const message = `${whose} has a list but no proxy URL, so it does nothing.`;
+      const message = `${whose} has noProxy entries but no proxy URL, so it does nothing.`;
       return [{ ...common, id: 'no-url', message, fix: 'Set both URLs, or remove the block.', place }];
     }
     const fallsBack = clients.every((client) => ['node', 'ruby', 'busybox-wget', 'go-1.10'].includes(client));
     if (!httpProxy || httpsProxy || hiddenUrls || fallsBack || isRejected(setting, place)) return [];
-    const message = `${whose} has a proxy only for plain HTTP, so HTTPS, and with it nearly everything, goes direct.`;
+    const message = `${whose} has a proxy only for plain HTTP, so all HTTPS requests bypass the proxy.`;
     const fix = 'Set the HTTPS proxy (httpsProxy, HTTPS_PROXY) too.';
     // One variable alone, where nothing shows a call, is usually meant for one program's own requests.
     const isLone =
@@ -140,14 +141,14 @@ export function exposedPassword({ place }: Field, takesSecret = false): Problem[
     "The proxy's password is written here, so anyone who can read this object or its repository has the credentials.";
   const fix = takesSecret
     ? 'Take the value from a Secret, and change the password.'
-    : 'This field cannot refer to a Secret: keep a placeholder in Git, and have Vault or its like fill it in.';
+    : 'This field cannot refer to a Secret: keep a placeholder in Git, and have a tool such as Vault fill it in.';
   return [{ id: 'password', severity: 'warning', message, fix, place, prop: ['proxy', 'credentials'] }];
 }
 
 export const exposedCredentials: Rule = {
   id: 'exposed-credentials',
   summary:
-    "The proxy's password stands outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
+    "The proxy's password is written outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
   remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
   checksPatches: true,
   check: eachSetting((setting) => {

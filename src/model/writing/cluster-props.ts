@@ -27,7 +27,7 @@ export const networkShape = {
   services: s.cidrs.max(2).optional(),
   /**
    * The networks that the nodes are on.
-   * @default unknown, which draws a warning, and on VKS an error
+   * @default unknown, which causes a warning, and on VKS an error
    */
   machines: s.cidrs.optional(),
   /**
@@ -72,7 +72,7 @@ export const sharedShape = {
    */
   metadata: z.strictObject({ labels: labels.optional(), annotations: annotations.optional() }).optional(),
   /**
-   * Further entries, beside the proxy's own.
+   * More `noProxy` entries, in addition to the proxy's own.
    * @default none
    */
   additionalNoProxy: s.entries.optional(),
@@ -92,7 +92,7 @@ export const sharedShape = {
 export const proxyShape = {
   ...sharedShape,
   /**
-   * Internal registries. Their hosts go direct, and a `HostedCluster` also pulls from them.
+   * Internal registries. Their hosts bypass the proxy, and a `HostedCluster` also pulls from them.
    * @default none
    */
   registryMirrors: z
@@ -111,8 +111,8 @@ export const proxyShape = {
    */
   additionalTrustedCa: caBundle.optional(),
   /**
-   * A live cluster's list. It is written byte for byte, so that no node rolls, and still checked.
-   * @default the derived list
+   * A live cluster's `noProxy`. It is written byte for byte, so that no node rolls, and still checked.
+   * @default the derived `noProxy`
    */
   pinnedNoProxy: z.union([z.string(), z.array(z.string())]).optional(),
   /**

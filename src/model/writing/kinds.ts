@@ -95,7 +95,7 @@ export function caLeftAlone(message: Message, severity?: Severity): Generated {
 /** For a field that holds the certificates themselves. `write` gets its text with those that it lacked at the end. */
 export function trustInline({ trust }: Topology, request: TrustRequest, write: (pem: string) => void): Generated {
   if (request.existingCaName) {
-    const message = 'The CA is only referred to, and this object needs the certificates themselves.';
+    const message = 'The CA refers to an existing object, but this object needs the certificates themselves.';
     return caLeftAlone({ id: 'ca-only-referred-to', message, fix: 'Give them with CaBundle.fromFile.' });
   }
   const missing = notYetTrusted(allCertificates(request), trust);

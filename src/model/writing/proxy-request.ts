@@ -80,7 +80,8 @@ export function allCertificates({ certificates, furtherCertificates }: TrustRequ
 
 export function validateCaBundles(proxyCa: CaBundle | undefined, further: CaBundle | undefined): Diagnostic[] {
   if (!further || (further.existingName ?? proxyCa?.existingName) === undefined) return [];
-  const message = 'A bundle that is only referred to cannot stand here, or be joined with another.';
+  const message =
+    'A CA bundle that refers to an existing object cannot be used here, or be merged with another bundle.';
   const fix = "Give the certificates as files, or put these into the object that the proxy's trustedCa refers to.";
   return [invalidProp(['additionalTrustedCa'], { id: 'bundle-referred-to', message, fix })];
 }

@@ -59,7 +59,7 @@ export function byEvidence(routes: readonly Route[], callsApi: ApiUse): Route[] 
   return routes.flatMap((route) => {
     if (route.purpose === 'api-service' && callsApi === 'surely') return route;
     const isUnsafe = route.severity === 'error';
-    return precautions([{ ...route, isUnsafe }], 'nothing in the input shows that this pod makes such a call');
+    return precautions([{ ...route, isUnsafe }], 'nothing in the input shows that these pods make such a call');
   });
 }
 

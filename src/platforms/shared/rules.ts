@@ -5,7 +5,7 @@ import type { RuleDescription } from '../../model';
 
 export const apiPort: RuleDescription = {
   id: 'api-port',
-  summary: "The API server's port is not carried to every place that needs it, or lies outside the node port range.",
+  summary: "The API server's port is not set in every place that needs it, or lies outside the node port range.",
   remedy: "With kube-vip, use one port for the endpoint, both bindPort fields and kube-vip's own.",
 };
 

@@ -106,7 +106,7 @@ function mountTrust(container: Container, trust: TrustPlan, hasOwnMount: boolean
     else if (!isHidden) fill(container, [name], { value });
   }
   const message = `keeps its own ${series(kept)}, so what reads that may not trust the proxy.`;
-  const fix = "Add the proxy's CA to what it names, or take it out.";
+  const fix = "Add the proxy's CA to what it names, or remove the variable.";
   return kept.length > 0 ? [leftAlone(['trust'], aboutContainer(container, { id: 'own-ca', message, fix }))] : [];
 }
 
@@ -116,7 +116,7 @@ function otherProxy(container: Container, { props: { proxy } }: WorkloadPlan): D
   if (!url || hasPlaceholder(url)) return [];
   if ([proxy.httpProxy, proxy.httpsProxy].some((ours) => sameJson(authorityIn(ours), authorityIn(url)))) return [];
   const message = `keeps its own ${name}, which names another proxy than ${proxy.httpsProxy}.`;
-  const fix = 'If that is not meant, take the variable out or leave it empty.';
+  const fix = 'If that is not meant, remove the variable or leave it empty.';
   return [leftAlone(['proxy', 'httpProxy'], aboutContainer(container, { id: 'own-proxy', message, fix }))];
 }
 

@@ -14,7 +14,7 @@ const ON_NEW: Effect = {
 const NOT_RUNNING: Readonly<Record<string, Effect>> = {
   Job: {
     impact: 'refused',
-    reason: 'spec.template cannot change: the API server refuses it on a Job. Delete the Job and make it again.',
+    reason: 'spec.template cannot change: the API server refuses it on a Job. Delete the Job and create it again.',
   },
   CronJob: { impact: 'none', reason: 'Only the jobs that start from now on get the change.' },
   BuildConfig: { impact: 'none', reason: 'Only the builds that start from now on get the change.' },
@@ -47,7 +47,8 @@ function leftBehind(before: WorkloadTopology, after: WorkloadTopology): Effect[]
   const [old = [], next = []] = [before, after].map((topology) =>
     evaluateAll(topology).flatMap(({ verdict, route }) => (verdict === 'wrong' ? routeId(route) : [])),
   );
-  const reason = 'The controller stays as it is, and its list does not cover all that it now has to dial.';
+  const reason =
+    'The controller does not change, but its NO_PROXY does not cover everything that it must now connect to.';
   return next.some((id) => !old.includes(id)) ? [{ impact: 'none', reason }] : [];
 }
 
@@ -82,7 +83,7 @@ function templateEffects({ before, after, fields }: Comparison<WorkloadTopology>
     const volumes = ['spec.volumes', ...ofContainers('volumeMounts')].flatMap((field) => fields.takeBelow(field));
     const fixed = [...volumes, ...fields.take(...['env', 'envFrom'].flatMap(ofContainers))];
     const reason =
-      "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and make it again.";
+      "A Pod's variables and volumes cannot change: the API server refuses it. Delete the Pod and create it again.";
     if (fixed.length > 0) return [{ impact: 'refused', reason }];
   } else if (fields.take(after.layout.template.map(String), ...patches).length > 0) {
     const onDelete = valueAt(after.object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';

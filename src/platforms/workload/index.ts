@@ -33,7 +33,7 @@ function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): E
   return {
     pulls: images.map((image) => ({ image, what: "a container's image", required: true })),
     calls: routesTo(named, outsideCall('pods', 'a host that a container names', false)),
-    gaps: ['What a program dials by itself, or is told to dial later, is in no manifest.'],
+    gaps: ['No manifest shows the hosts that are built into a program, or that it is given at run time.'],
   };
 }
 

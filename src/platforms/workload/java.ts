@@ -86,7 +86,7 @@ export function validateJavaList(container: Container, plan: WorkloadPlan, entri
   const own = ownList(container);
   if (!own || missingIn(own, required).length === 0) return [];
   const message =
-    'has its own -Dhttp.nonProxyHosts, which cannot be extended where it stands. Calls within the cluster would go to the proxy, so Java is not given one.';
+    'has its own -Dhttp.nonProxyHosts, which cannot be extended in place. Calls within the cluster would go to the proxy, so Java is not given one.';
   const fix = `Move that property into the value of ${JAVA_VARIABLE}, or add ${toNonProxyHosts(missingIn(own, entries)).join('|')} to it.`;
   return [leftAlone(['proxy', 'noProxy'], aboutContainer(container, { id: 'own-java-list', message, fix }))];
 }

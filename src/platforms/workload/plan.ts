@@ -73,15 +73,15 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
   const withoutIpv6Cidrs = all.filter((id) => readsList(id) && !crashing.includes(id) && !readsCidrs(id, 6));
   const withoutIpv6 = clients.filter((id) => !readsIpv6(id));
   const misled = clients.filter((id) => addresses.some((entry) => isMisledBy(id, entry)));
-  const neverReads = 'never reads the list, and sends every request to the proxy.';
+  const neverReads = 'never reads NO_PROXY, and sends every request to the proxy.';
   const blind = 'cannot match CIDRs, so other addresses of % go to the proxy.';
-  const fails = 'would fail on every request if the list held an IPv6 CIDR, so it is without %.';
-  const suffix = 'takes the last group of % for the end of IPv4 addresses, which then go direct.';
-  const byName = 'Dial those destinations by name';
+  const fails = 'would fail on every request if NO_PROXY held an IPv6 CIDR, so it leaves out %.';
+  const suffix = 'matches the last group of % against the end of IPv4 addresses, which then bypass the proxy.';
+  const byName = 'Connect to those destinations by name';
   const rows: [id: string, entries: readonly string[], affected: ClientId[], problem: string, fix?: string][] = [
     ['no-list', plain, withoutList, neverReads, 'Use another client, or wget -Y off.'],
     ['no-cidrs', ipv4, withoutCidrs, blind, `${byName}, or write small CIDRs out with expandCidrs.`],
-    ['fails-on-ipv6-cidr', ipv6, crashing, fails, `${byName}, or name clients without it.`],
+    ['fails-on-ipv6-cidr', ipv6, crashing, fails, `${byName}, or leave that client out of clients.`],
     ['no-ipv6-cidrs', ipv6, withoutIpv6Cidrs, 'cannot match IPv6 CIDRs such as %.'],
     ['no-ipv6', addresses, withoutIpv6, 'cannot match IPv6 addresses such as %.'],
     ['ipv6-as-suffix', addresses, misled, suffix],

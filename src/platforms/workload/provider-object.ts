@@ -49,7 +49,7 @@ export function foldPatches(object: Manifest): Diagnostic[] {
   if (listAt(spec, ['patches']).length === 0) delete spec.patches;
   if (ours.length === 0 || !spec.manifestPatches) return [];
   const workload = formatRef(refOf(object));
-  const message = `${workload} needs spec.patches for the CA or the login's revision, and the operator refuses those beside manifestPatches.`;
+  const message = `${workload} needs spec.patches for the CA or the login's revision, and the operator refuses those together with manifestPatches.`;
   const fix = 'Move its manifestPatches to patches.';
   return [notWritten(['proxy', 'trustedCa'], { id: 'manifest-patches', data: { workload }, message, fix })];
 }

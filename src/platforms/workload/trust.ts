@@ -106,7 +106,7 @@ function unreached(props: WorkloadProps, existing: boolean, java: boolean): Diag
   const clients = (props.clients ?? PORTABLE_CLIENTS).filter((id) => id !== 'java');
   const missed = clients.filter((id) => (existing ? !reached.includes(id) : !replaces && id === 'python-requests'));
   const id = existing ? 'existing-ca' : 'added-ca';
-  const cannot = existing ? 'be given a CA that is only referred to' : "add a CA to the image's roots";
+  const cannot = existing ? 'be given a CA from an existing ConfigMap' : "add a CA to the image's roots";
   const message = `cannot ${cannot}, and will not trust the proxy.`;
   const replace = "Use trust: { mode: 'replace', publicRoots }.";
   const fix = existing ? 'Give the certificates with CaBundle.fromFile.' : replace;
@@ -153,7 +153,7 @@ export function planTrust(
     errors.push(invalidProp(['trust', 'mountPath'], { id: 'mount-hides-roots', data: { mountPath }, message, fix }));
   }
   if (publicRoots && (publicRoots.existingName ?? existingCaName)) {
-    const message = 'A bundle that is only referred to cannot be joined with another.';
+    const message = 'A CA bundle that refers to an existing object cannot be merged with another bundle.';
     const fix = 'Give both as files, or put both into your ConfigMap.';
     errors.push(invalidProp(['trust', 'publicRoots'], { id: 'existing-bundle-joined', message, fix }));
   }

@@ -57,8 +57,8 @@ function apiFor({ kubernetesVersion, format }: PolicyProps, cluster?: Topology):
   const api = minor === undefined ? undefined : admissionApi(minor);
   const unknown = {
     id: 'unknown-version',
-    message: "The policy's API version follows the cluster's Kubernetes, whose version nothing shows.",
-    fix: 'Give kubernetesVersion, or to export --kubernetes-version, such as 1.34.',
+    message: "The policy's API version depends on the cluster's Kubernetes version, which is not in the input.",
+    fix: 'Set kubernetesVersion, or pass --kubernetes-version to export, such as 1.34.',
   };
   if (!api) return ['v1', [invalidProp(['kubernetesVersion'], minor === undefined ? unknown : NO_ADMISSION_POLICY)]];
   const written = stringsIn(cluster ? [cluster.object, ...cluster.parts] : []).flatMap(([, text]) =>

@@ -206,7 +206,7 @@ function missingServices(policy: Manifest, settings: PodSettings, inventory: Inv
       return [];
     if (settings.proxy.some((item) => isList(item) && String(item.value).split(',').includes(name))) return [];
     const message = `The policy ${nameOf(policy)} does not list the ${data.service}, so a call to http://${name} goes to the proxy, unless that URL is in the pod's spec.`;
-    const fix = `Make the policy again with this Service among its manifests, or dial ${name}.${namespaceOf(service)}.svc.`;
+    const fix = `Generate the policy again with this Service among its manifests, or connect to ${name}.${namespaceOf(service)}.svc.`;
     return {
       id: 'missing-service',
       data,
@@ -229,7 +229,7 @@ function missingConfigMaps(policy: Manifest, settings: PodSettings, inventory: I
     const missing = needed.filter((name) => !inventory.find('ConfigMap', name, object, data.namespace));
     const loss = settings.mounts.length > 0 && settings.trust.length === 0 ? ', and no pod gets the CA' : '';
     const message = `The namespace ${data.namespace} has opted in without the policy's ConfigMap ${series(missing)}, so a container with envFrom gets no proxy${loss}.`;
-    const fix = 'Make the policy again with this Namespace among its manifests.';
+    const fix = 'Generate the policy again with this Namespace among its manifests.';
     const place = { object, path: ['metadata', 'labels', INJECT_NAMESPACE] };
     return missing.length > 0 ? { id: 'missing-config-map', data, severity: 'warning', message, fix, place } : [];
   });
@@ -239,7 +239,7 @@ function surprises({ object, layout, containers }: WorkloadTopology): Problem[] 
   const skip = ['annotations', SKIP_ANNOTATION];
   const isUnseen = valueAt(object, ['metadata', ...skip]) && !valueAt(object, [...(layout.metadata ?? []), ...skip]);
   if (isUnseen) {
-    const message = `The policy sees only a pod's own annotations, so it does not heed this ${SKIP_ANNOTATION}.`;
+    const message = `The policy sees only a pod's own annotations, so it ignores this ${SKIP_ANNOTATION}.`;
     const place = { object, path: ['metadata', ...skip] };
     return [{ id: 'unseen-skip', severity: 'warning', message, fix: 'Put it on the pod template.', place }];
   }
@@ -248,7 +248,7 @@ function surprises({ object, layout, containers }: WorkloadTopology): Problem[] 
     const variable = own.find((each) => OWN_PROXY.includes(each));
     if (!variable || settings.length > 0 || valueAt(object, [...(layout.metadata ?? []), ...skip])) return [];
     const message = `As ${label} sets ${variable} itself, the policy gives it no proxy.`;
-    const fix = `Take its proxy variables out. If it needs no proxy, annotate the pod with ${SKIP_ANNOTATION}.`;
+    const fix = `Remove its proxy variables. If it needs no proxy, annotate the pod with ${SKIP_ANNOTATION}.`;
     return {
       id: 'own-variable',
       data: { container: name },
@@ -264,7 +264,7 @@ export const podPolicy: Rule<WorkloadTopology> = {
   id: 'pod-policy',
   summary:
     'The admission policy lacks a Service or a ConfigMap, is not turned on, or does not do for a pod what its manifest suggests.',
-  remedy: 'Make the policy again from the manifests of the namespaces that opt in.',
+  remedy: 'Generate the policy again from the manifests of the namespaces that opt in.',
   check(topology, { inventory }) {
     const { policy, object } = topology;
     const settings = policy && settingsOf(policy);

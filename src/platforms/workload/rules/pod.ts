@@ -111,7 +111,7 @@ function holdersOf({ environment, mounts }: Container): Manifest[] {
 const earlyHook: Rule<WorkloadTopology> = {
   id: 'early-hook',
   summary:
-    'A hook of Helm or Argo CD takes its proxy or its CA from an object that is made only after the hook has ended.',
+    'A hook of Helm or Argo CD takes its proxy or its CA from an object that is created only after the hook has ended.',
   remedy: 'Make that object a hook of a lower weight, or give the hook a copy that is one.',
   check({ object, containers }) {
     const event = firstEventOf(object);
@@ -121,7 +121,7 @@ const earlyHook: Rule<WorkloadTopology> = {
     return holders.flatMap((holder): Problem[] => {
       if (isHook(holder)) return [];
       const needs = formatRef(refOf(holder));
-      const message = `This ${event} hook needs ${needs}, which is made only after the hook has ended, so a first install hangs.`;
+      const message = `This ${event} hook needs ${needs}, which is created only after the hook has ended, so a first install hangs.`;
       return [{ id: 'late-object', data: { needs }, severity: 'warning', message, fix: earlyHook.remedy, place }];
     });
   },

@@ -59,7 +59,7 @@ function unreadCa({ path, files, place }: Mount, container: Container): Problem[
     variables.has('USE_SYSTEM_CA_CERTS') ||
     mounts.some((other) => /cacerts|\/(security|java)$/.test(other.path));
   if (clients.ids.includes('java') && !hasKeyStore && !isRefreshed) {
-    const message = `Java reads only its own key store, and passes over the CA at ${path}.`;
+    const message = `Java reads only its own key store, and ignores the CA at ${path}.`;
     return warn('java-key-store', message, 'Import it into a key store, and name that in javax.net.ssl.trustStore.');
   }
   const reader = clients.ids
@@ -67,7 +67,7 @@ function unreadCa({ path, files, place }: Mount, container: Container): Problem[
     .find(({ hasOwnRoots = !inSystemStore, names }) => hasOwnRoots && !names.some((name) => variables.has(name)));
   if (!reader) return [];
   const why = reader.hasOwnRoots ? 'brings its own roots' : `does not read ${series(naming, 'or')}`;
-  const message = `This container's client ${why}, and passes over the CA at ${path}.`;
+  const message = `This container's client ${why}, and ignores the CA at ${path}.`;
   return warn('unread-mount', message, `Name the file in ${reader.names[0]}.`);
 }
 
@@ -128,7 +128,7 @@ function replacedRoots({ name: container, mounts, environment, clients }: Contai
   const byMount = mounts.flatMap(({ path, files, place }) => {
     const few = hidesRoots(path) && fewCertificates([...files.values()]);
     const fix = 'Mount the CA as one more file, with subPath, or mount a bundle that has the public roots too.';
-    const cause = `The mount at ${path} puts ${few} in the place of the image's public roots`;
+    const cause = `The mount at ${path} replaces the image's public roots with ${few}`;
     return few ? warn('by-mount', path, cause, fix, place) : [];
   });
   // Go still reads the system's folder when SSL_CERT_FILE replaces its file.
@@ -137,7 +137,7 @@ function replacedRoots({ name: container, mounts, environment, clients }: Contai
   const byVariable = names.flatMap((name) => {
     const { value = '', place } = environment.variables.get(name) ?? {};
     const few = fewCertificates(mounts.flatMap(({ files }) => files.get(value) ?? []));
-    const cause = `${name} puts the ${few} of ${value} in the place of the public roots`;
+    const cause = `${name} replaces the public roots with the ${few} of ${value}`;
     const fix = 'Give it a bundle that has the public roots too.';
     return few && place ? warn('by-variable', value, cause, fix, place) : [];
   });
@@ -148,6 +148,6 @@ export const hiddenPublicRoots: Rule<WorkloadTopology> = {
   id: 'hidden-public-roots',
   findsAbsentProxy: true,
   summary: "A mount or a variable replaces the image's public roots with the corporate CA alone.",
-  remedy: 'Add the CA beside the roots, or replace them with a complete bundle.',
+  remedy: 'Add the CA to the public roots, or replace them with a complete bundle.',
   check: (topology) => topology.containers.flatMap(replacedRoots),
 };

@@ -40,7 +40,7 @@ function nodeFlag(container: Container): Problem[] {
   if (!clients.ids.includes('node') || partial || !place || variables.has('NODE_USE_ENV_PROXY')) return [];
   if (`${command} ${variables.get('NODE_OPTIONS')?.value}`.includes('--use-env-proxy')) return [];
   const message =
-    "Node's own fetch and http ignore the proxy variables unless NODE_USE_ENV_PROXY is set, which takes Node 22.21 or 24.";
+    "Node's own fetch and http ignore the proxy variables unless NODE_USE_ENV_PROXY is set, which needs Node 22.21 or 24.";
   const isSure = /\bfetch\(|https?\.(get|request)\(/.test(command) || clients.from === 'annotation';
   const fix = 'Set NODE_USE_ENV_PROXY to "1".';
   return [{ id: 'node-flag', data: { container: name }, severity: isSure ? 'warning' : 'info', message, fix, place }];
@@ -67,7 +67,7 @@ function ignoredVariables(container: Container): Problem[] {
   if (options.some(([, { value }]) => value === undefined || hasPlaceholder(value))) return [];
   const fix = `Set ${JAVA_VARIABLE} with -Dhttp.proxyHost, -Dhttps.proxyHost, their ports and -Dhttp.nonProxyHosts.`;
   const message =
-    'Java does not read the proxy variables, and no proxyHost property is set, so its requests go direct.';
+    'Java does not read the proxy variables, and no proxyHost property is set, so its requests bypass the proxy.';
   return [{ id: 'ignored-variables', data: { container: name }, severity: 'warning', message, fix, place }];
 }
 
