@@ -14,8 +14,7 @@ export type { DurationValue, NamedObject, SizeValue } from './core/props/objects
 export { Fleet } from './constructs/fleet';
 export { HubProxy } from './constructs/hub-proxy';
 export { ManagementProxy } from './constructs/management-proxy';
-export { ImageSetControllerTrust, WorkloadProxyPatch } from './constructs/patches';
-export { PodProxyPolicy } from './constructs/pod-proxy-policy';
+export { ImageSetControllerTrust, PodProxyPolicy, WorkloadProxyPatch } from './constructs/patches';
 export { CaBundle } from './core/certificates/ca-bundle';
 export { CorporateProxy, type CorporateProxyProps } from './core/props/corporate-proxy';
 export type { Finding, Severity } from './core/documents/diagnostic';

@@ -27,7 +27,7 @@ import { CLUSTER_KINDS, type ClusterKindName } from '../platforms/generators';
 import { AuditedConstruct } from './findings';
 import type { GeneratedObject } from './generated-object';
 import type { ClusterNetworks, ICluster, INodePoolObject, ITrustedCa } from './handles';
-import { givenProps } from './managed-clusters';
+import { givenProps } from './neighbours';
 import { auditAtSynth, clashesOf, emitAgain, emitAll, throwOrWarn } from './output';
 
 /** A patch may yet set a host prefix, a node mask or a cloud's field, so these errors alone wait for the synth. */

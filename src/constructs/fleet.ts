@@ -2,7 +2,8 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { errorsIn, throwErrors, untilAcknowledged, withoutAcknowledged } from '../core/documents';
 import { InputError } from '../core/values';
-import { generateEntry, generateFleet, locateInFleet } from '../fleet/generate';
+import { generateEntry, generateFleet } from '../fleet/generate';
+import { locateInFleet } from '../fleet/locate';
 import { type FleetFile, parseFleet, readFleetDocument } from '../fleet/read';
 import { OWN_CLUSTER } from '../generate/recipes';
 import type { ClusterKindName } from '../platforms/generators';
@@ -47,11 +48,8 @@ export class Fleet extends Construct {
   static fromFile(scope: Construct, id: string, path: string): Fleet {
     const file = parseFleet(readFleetDocument(path));
     const ids = new Set(file.clusters.map(({ namespace, name }) => `${namespace}/${name}`));
-    if (
-      ids.size < file.clusters.length ||
-      [file, ...file.clusters].some(({ diagnostics }) => errorsIn(diagnostics).length > 0)
-    )
-      throwMistakes(file);
+    const hasErrors = [file, ...file.clusters].some(({ diagnostics }) => errorsIn(diagnostics).length > 0);
+    if (hasErrors || ids.size < file.clusters.length) throwMistakes(file);
     try {
       return new Fleet(scope, id, file);
     } catch (error) {
@@ -100,12 +98,8 @@ export class Fleet extends Construct {
       reportFindings(own, () => found);
       for (const object of management) emit(own, object);
     }
+    const trust = imageSetControllerTrust as ImageSetControllerTrustProps | undefined;
     this.imageSetControllerTrust =
-      imageSetControllerTrust &&
-      new ImageSetControllerTrust(
-        patches ?? parent('patches'),
-        'ImageSetControllerTrust',
-        imageSetControllerTrust as unknown as ImageSetControllerTrustProps,
-      );
+      trust && new ImageSetControllerTrust(patches ?? parent('patches'), 'ImageSetControllerTrust', trust);
   }
 }

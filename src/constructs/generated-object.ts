@@ -25,35 +25,33 @@ function sorted(value: unknown): unknown {
 
 /** Knows whether it still is what the engine made. If so, a synth need neither check it again nor resolve it. */
 export class GeneratedObject extends ApiObject {
-  private touched: boolean;
-  private generated: Manifest;
+  /** Something has patched it, or it holds values that only cdk8s can resolve. */
+  changed: boolean;
+  /** What the engine made last. */
+  manifest: Manifest;
   /** What ApiObject takes its fields from, at each `toJson`. */
   private readonly fields: Json;
 
   constructor(scope: Construct, id: string, manifest: Manifest) {
     const fields = { ...manifest };
     super(scope, id, fields as ApiObjectProps);
-    [this.generated, this.fields] = [manifest, fields];
-    this.touched = App.of(this).resolvers.length > BUILT_IN_RESOLVERS || !isPlainData(manifest);
+    [this.manifest, this.fields] = [manifest, fields];
+    this.changed = App.of(this).resolvers.length > BUILT_IN_RESOLVERS || !isPlainData(manifest);
     const { metadata } = this;
     const addAnnotation = metadata.addAnnotation.bind(metadata);
     let syncOptions: string | undefined;
     metadata.addAnnotation = (key, value): void => {
       if (key === SYNC_OPTIONS)
-        value = syncOptions = mergedOptions(syncOptions ?? annotationsOf(this.generated)[key], value);
+        value = syncOptions = mergedOptions(syncOptions ?? annotationsOf(this.manifest)[key], value);
       addAnnotation(key, value);
     };
     for (const name of METADATA_MUTATORS) {
       const mutate = metadata[name].bind(metadata) as (...parameters: unknown[]) => void;
       metadata[name] = (...parameters: unknown[]): void => {
-        this.touched = true;
+        this.changed = true;
         mutate(...parameters);
       };
     }
-  }
-
-  get manifest(): Manifest {
-    return this.generated;
   }
 
   /** Takes a later version of what the engine made. The user's patches, labels and annotations stay. */
@@ -63,14 +61,14 @@ export class GeneratedObject extends ApiObject {
       ['labels', 'addLabel'],
       ['annotations', 'addAnnotation'],
     ] as const) {
-      const [old, next] = [mapAt(this.generated, ['metadata', part]), mapAt(manifest, ['metadata', part])];
+      const [old, next] = [mapAt(this.manifest, ['metadata', part]), mapAt(manifest, ['metadata', part])];
       const ofChart = part === 'labels' ? this.chart.labels : {};
       // cdk8s leaves out a key whose value is undefined.
       for (const key of Object.keys({ ...old, ...next }).filter((each) => old[each] !== next[each]))
         prototype[add].call(this.metadata, key, (next[key] ?? ofChart[key]) as string);
     }
-    Object.assign(this.fields, (this.generated = manifest));
-    this.touched ||= !isPlainData(manifest);
+    Object.assign(this.fields, (this.manifest = manifest));
+    this.changed ||= !isPlainData(manifest);
   }
 
   /** With all that has been done to it, as the rules read it. */
@@ -78,12 +76,8 @@ export class GeneratedObject extends ApiObject {
     return unwrapped(this.toJson() as Manifest);
   }
 
-  get changed(): boolean {
-    return this.touched;
-  }
-
   override addJsonPatch(...operations: JsonPatch[]): void {
-    this.touched = true;
+    this.changed = true;
     super.addJsonPatch(...operations);
   }
 
@@ -93,7 +87,7 @@ export class GeneratedObject extends ApiObject {
 
   /** The same as cdk8s gives, which spends a third of a large synth on resolving values that need none. */
   private resolved(): Manifest {
-    if (this.touched || process.env.CDK8S_DISABLE_SORT) return super.toJson() as Manifest;
+    if (this.changed || process.env.CDK8S_DISABLE_SORT) return super.toJson() as Manifest;
     const { apiVersion, kind, metadata, ...rest } = this.manifest;
     return { apiVersion, kind, metadata: sorted(this.metadata.toJson()), ...(sorted(rest) as Json) };
   }

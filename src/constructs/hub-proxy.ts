@@ -1,18 +1,19 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { annotation, errorsIn, invalidProp, type Manifest, objectsIn, throwErrors } from '../core/documents';
+import { annotation, errorsIn, invalidProp, type Manifest, throwErrors } from '../core/documents';
 import { domainName } from '../core/props/schema';
 import { mapAt, unique } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { HUB_PROXY } from '../generate/recipes';
 import type { NoProxyList } from '../model';
-import { MANAGEMENT_ANNOTATION, unwrapped } from '../platforms/generators';
-import { concernsHub, type HubProxyProps } from '../platforms/openshift/hub/hub';
+import { MANAGEMENT_ANNOTATION } from '../platforms/generators';
+import { type HubProxyProps } from '../platforms/openshift/hub/hub';
 import { AuditedConstruct } from './findings';
 import { type GeneratedObject, isGenerated } from './generated-object';
 import type { IHostedCluster } from './handles';
+import { constructsUnder, hubNeighboursAmong, isApiObject, mayConcernHub } from './neighbours';
 import { auditAtSynth, emitAll, isInTree, lastResult, throwOrWarn } from './output';
-import { keepFromRewriters } from './rewriter';
+import { keptFromRewriters } from './rewriter';
 
 /** Each hosted cluster construct, with the hub that it names. */
 const hubs = new WeakMap<IConstruct, HubProxy | undefined>();
@@ -47,21 +48,6 @@ export function onHub(owner: string, props: { managementAppsDomain?: string }, h
   return props;
 }
 
-function concerningHub(constructs: readonly IConstruct[]): ApiObject[] {
-  return constructs
-    .filter((each) => ApiObject.isApiObject(each))
-    .filter(
-      ({ apiVersion, kind, name }) => kind.endsWith('List') || concernsHub({ apiVersion, kind, metadata: { name } }),
-    );
-}
-
-/** The objects of an app that a hub's Proxy depends on. */
-export function hubNeighboursAmong(constructs: readonly IConstruct[]): Manifest[] {
-  return concerningHub(constructs)
-    .flatMap((each) => [...objectsIn(each.toJson())].map(({ object }) => unwrapped(object)))
-    .filter(concernsHub);
-}
-
 /** Equal for as long as an object's JSON is. A `ClusterProxy` changes an object by giving it another `toJson`. */
 function versionOf(object: ApiObject): unknown {
   const isAsMade = isGenerated(object) && !object.changed && !Object.hasOwn(object, 'toJson');
@@ -92,7 +78,7 @@ export class HubProxy extends AuditedConstruct {
     const noProxy: unknown = Lazy.any({ produce: () => this.noProxy.toString() });
     const emitted = emitAll(this, [{ ...proxy, spec: { ...mapAt(proxy, ['spec']), noProxy } }, ...others]);
     [this.apiObject] = emitted;
-    keepFromRewriters(this.apiObject);
+    keptFromRewriters.add(this.apiObject);
     auditAtSynth(this, 'HubProxy', emitted, () => this.generate());
   }
 
@@ -117,13 +103,13 @@ export class HubProxy extends AuditedConstruct {
   /** What lies in its scopes or names it, less what names another hub. */
   private served(): IConstruct[] {
     const named = (members.get(this) ?? []).filter(isInTree);
-    const scopes = [...(this.scopes.size > 0 ? this.scopes : [this.node.root]), ...named];
+    const all = unique([...constructsUnder(this.scopes, this.node.root), ...constructsUnder(named)]);
     const hubOf = (each: IConstruct): HubProxy => hubs.get(each) ?? hubs.get(each.node.scope ?? each) ?? this;
-    return unique(scopes.flatMap(({ node }) => node.findAll())).filter((each) => hubOf(each) === this);
+    return all.filter((each) => hubOf(each) === this);
   }
 
   private generate(): Result {
-    const objects = concerningHub(this.served());
+    const objects = this.served().filter(isApiObject).filter(mayConcernHub);
     return this.generated(objects.map(versionOf), () =>
       generate(HUB_PROXY, this.props, [], { neighbours: hubNeighboursAmong(objects) }),
     );

@@ -1,16 +1,16 @@
 import { type ApiObject, Lazy } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { annotationsOf, errorsIn } from '../core/documents';
-import { mapAt, type Path, unique, valueAt } from '../core/values';
+import { errorsIn, Manifest } from '../core/documents';
+import { merge, type Path, valueAt } from '../core/values';
 import { generate, type Result } from '../generate/pipeline';
 import { managementRecipe } from '../generate/recipes';
 import type { NoProxyList } from '../model';
 import { MANAGED_ANNOTATION } from '../platforms/cluster-api/management/routes';
 import type { ManagementProxyProps } from '../platforms/workload/management';
 import { AuditedConstruct } from './findings';
-import { managedRoutesAmong } from './managed-clusters';
+import { constructsUnder, isApiObject, managedRoutesAmong } from './neighbours';
 import { auditAtSynth, emitAll, throwOrWarn } from './output';
-import { keepFromRewriters } from './rewriter';
+import { keptFromRewriters } from './rewriter';
 import { ClusterProxy } from './rewriters';
 
 /** Patches that put Cluster API's controllers behind the proxy, with a `NO_PROXY` that covers their connections to the app's clusters. */
@@ -31,20 +31,15 @@ export class ManagementProxy extends AuditedConstruct {
     throwOrWarn(this, 'ManagementProxy', errorsIn(diagnostics));
     const later = (...path: Path): unknown =>
       Lazy.any({ produce: () => valueAt((this.validated ?? this.generate()).objects, path) });
-    const emitted = emitAll(
-      this,
-      objects.map((object, index) => {
-        const annotations = {
-          ...annotationsOf(object),
-          [MANAGED_ANNOTATION]: later(index, 'metadata', 'annotations', MANAGED_ANNOTATION),
-        };
-        return object.spec
-          ? { ...object, metadata: { ...mapAt(object, ['metadata']), annotations }, spec: later(index, 'spec') }
-          : object;
-      }),
-    );
+    const withLaterValues = (object: Manifest, index: number): Manifest => {
+      const annotations = { [MANAGED_ANNOTATION]: later(index, 'metadata', 'annotations', MANAGED_ANNOTATION) };
+      return object.spec
+        ? { ...(merge(object, { metadata: { annotations } }) as Manifest), spec: later(index, 'spec') }
+        : object;
+    };
+    const emitted = emitAll(this, objects.map(withLaterValues));
     this.apiObjects = emitted.filter(({ manifest }) => manifest.spec);
-    this.apiObjects.forEach(keepFromRewriters);
+    for (const object of this.apiObjects) keptFromRewriters.add(object);
     auditAtSynth(this, 'ManagementProxy', emitted, () => (this.validated = this.generate()));
   }
 
@@ -62,7 +57,7 @@ export class ManagementProxy extends AuditedConstruct {
     const { root } = this.node;
     // A ClusterProxy writes its addresses into the clusters when it is validated, which may otherwise come after this.
     for (const each of root.node.findAll()) if (each instanceof ClusterProxy) each.node.validate();
-    const all = unique([...(this.scopes.size > 0 ? this.scopes : [root])].flatMap(({ node }) => node.findAll()));
-    return generate(managementRecipe(managedRoutesAmong(all)), this.props);
+    const objects = constructsUnder(this.scopes, root).filter(isApiObject);
+    return generate(managementRecipe(managedRoutesAmong(objects)), this.props);
   }
 }

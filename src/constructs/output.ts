@@ -4,7 +4,7 @@ import { Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type Diagnostic, invalidProp, messageKey, throwErrors } from '../core/documents/diagnostic';
 import { formatRef, identityOf, kindOf, type Manifest, nameOf, namespaceOf, refOf } from '../core/documents/manifest';
-import { formatPath, InputError, printable, sameJson } from '../core/values';
+import { formatPath, InputError, printable, remembered, sameJson } from '../core/values';
 import type { Result } from '../generate/pipeline';
 import { sharedBetween } from '../model/writing';
 import { vcenterSecretOf } from '../platforms/generators';
@@ -18,12 +18,8 @@ interface AppState {
   readonly owners: Map<string, IConstruct>;
 }
 
-const states = new WeakMap<IConstruct, AppState>();
-
 function stateOf({ node }: IConstruct): AppState {
-  const state = states.get(node.root) ?? { objects: new Map(), warnings: new Set(), owners: new Map() };
-  states.set(node.root, state);
-  return state;
+  return remembered(node.root, 'output', () => ({ objects: new Map(), warnings: new Set(), owners: new Map() }));
 }
 
 export function isInTree({ node }: IConstruct): boolean {
@@ -48,11 +44,8 @@ export function emit(scope: Construct, manifest: Manifest, id?: string): Generat
     twin.update(shared);
     return twin;
   }
-  const object = new GeneratedObject(
-    scope,
-    id ?? [kindOf(manifest), namespaceOf(manifest), nameOf(manifest)].filter(Boolean).join('-'),
-    manifest,
-  );
+  id ??= [kindOf(manifest), namespaceOf(manifest), nameOf(manifest)].filter(Boolean).join('-');
+  const object = new GeneratedObject(scope, id, manifest);
   objects.set(key, object);
   return object;
 }

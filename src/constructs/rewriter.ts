@@ -1,11 +1,12 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type Diagnostic, errorsIn, invalidProp, type Manifest, objectsIn, withObject } from '../core/documents';
-import { clone, setAt } from '../core/values';
+import { clone, setAt, without } from '../core/values';
 import type { GenerateContext, Result } from '../generate/pipeline';
 import { delivered } from '../platforms/generators';
 import { AuditedConstruct, reportFindings } from './findings';
 import { emit, throwOrWarn, validateAtSynth } from './output';
+import { constructsUnder, isApiObject } from './neighbours';
 
 interface Target {
   /** The object's `toJson` from before it was wrapped. */
@@ -17,14 +18,13 @@ interface Target {
   output?: Manifest;
 }
 
+/** `others` gives the objects in the rest of the app. */
+type Configure = (objects: readonly Manifest[], context: GenerateContext, others: () => ApiObject[]) => Result;
+
 const wrappers = new WeakMap<ApiObject, readonly string[]>();
 
-const kept = new WeakSet<ApiObject>();
-
-/** For an object that is itself made from the others at synth, and so cannot be among their inputs. */
-export function keepFromRewriters(object: ApiObject): void {
-  kept.add(object);
-}
+/** The objects that are themselves made from the others at synth, and so cannot be among their inputs. */
+export const keptFromRewriters = new WeakSet<ApiObject>();
 
 /**
  * Changes objects that other constructs own. It wraps each one's `toJson` at synth, which is the one way to reach
@@ -44,12 +44,7 @@ export abstract class Rewriter extends AuditedConstruct {
     scope: Construct,
     id: string,
     private readonly kind: string,
-    private readonly configure: (
-      objects: readonly Manifest[],
-      context: GenerateContext,
-      /** The rest of the app. */
-      others: () => readonly IConstruct[],
-    ) => Result,
+    private readonly configure: Configure,
   ) {
     super(scope, id);
     reportFindings(this, () => {
@@ -71,16 +66,13 @@ export abstract class Rewriter extends AuditedConstruct {
   }
 
   private objects(): ApiObject[] {
-    const all = new Set([...this.scopes].flatMap((scope) => scope.node.findAll()));
-    return [...all].filter(
-      (each): each is ApiObject => ApiObject.isApiObject(each) && !this.emitted.has(each) && !kept.has(each),
-    );
+    const all = constructsUnder(this.scopes).filter(isApiObject);
+    return all.filter((each) => !this.emitted.has(each) && !keptFromRewriters.has(each));
   }
 
-  private others(): IConstruct[] {
+  private others(): ApiObject[] {
     this.readsOthers = true;
-    const own = new Set<IConstruct>(this.objects());
-    return this.node.root.node.findAll().filter((each) => !own.has(each));
+    return without(this.node.root.node.findAll().filter(isApiObject), this.objects());
   }
 
   private whileRunning(work: () => Result): Result {
@@ -122,7 +114,7 @@ export abstract class Rewriter extends AuditedConstruct {
         fix: 'Call applyTo with a chart or the app.',
       });
       // In an app without objects, it may serve only for its list.
-      const hasObjects = this.node.root.node.findAll().some((each) => ApiObject.isApiObject(each));
+      const hasObjects = this.node.root.node.findAll().some(isApiObject);
       this.diagnostics = hasObjects ? withObject({ kind: this.kind, name: this.node.id }, [diagnostic]) : [];
       return;
     }

@@ -16,9 +16,8 @@ import {
   workloadProxySchema,
 } from '../platforms/generators';
 import type { WorkloadProxyProps } from '../platforms/workload/props';
-import { hubNeighboursAmong } from './hub-proxy';
 import { type ClusterWorkloadProxyProps, withoutCluster } from './in-cluster';
-import { managedRoutesAmong } from './managed-clusters';
+import { hubNeighboursAmong, managedRoutesAmong } from './neighbours';
 import { Rewriter } from './rewriter';
 
 /**

@@ -13,7 +13,7 @@ import { atFleetPath } from './locate';
 import { readManifests } from './manifests';
 import type { OwnManifests } from './marks';
 import { migratePostpone } from './migrate';
-import { bundleResolver, proxyResolver } from './proxies';
+import type { Resolvers } from './proxies';
 import type { FleetKind } from './schema';
 
 export interface FleetCluster {
@@ -36,11 +36,9 @@ export interface FleetCluster {
 }
 
 /** What all clusters of a file share. */
-export interface Context {
+export interface Context extends Resolvers {
   readonly file: unknown;
   readonly folder: string;
-  readonly resolve: ReturnType<typeof proxyResolver>;
-  readonly resolveBundle: ReturnType<typeof bundleResolver>;
   workloadsOf(site: string | undefined): Json;
 }
 
@@ -65,10 +63,7 @@ export function resolveProps(
       return underProp(path, faults);
     });
   const inherited = withoutAcknowledged(validateInheritance(proxy, proxies), given);
-  return {
-    props,
-    diagnostics: [...underProp(['proxy'], resolved?.faults ?? []), ...faults, ...inherited],
-  };
+  return { props, diagnostics: [...underProp(['proxy'], resolved?.faults ?? []), ...faults, ...inherited] };
 }
 
 function namespaceIn(manifests: Iterable<Manifest>, name: string): string | undefined {
@@ -99,16 +94,6 @@ export function readCluster(context: Context, index: number, kind: FleetKind, na
     stringAt(given, ['namespace']) ??
     (kind === OWN_CLUSTER ? namespaceIn(own.objects.keys(), name) : CLUSTER_KINDS[kind].defaultNamespace);
   const found = [...diagnostics, ...own.faults, ...migratePostpone(postpone)];
-  return {
-    kind,
-    name,
-    namespace,
-    index,
-    layers,
-    workloads,
-    props,
-    manifests: own.objects,
-    marks: own,
-    diagnostics: found,
-  };
+  const identity = { kind, name, namespace, index, layers };
+  return { ...identity, workloads, props, manifests: own.objects, marks: own, diagnostics: found };
 }

@@ -1,13 +1,6 @@
 /** From a fleet file to objects, with every mistake and its line. */
 import type { CheckOptions } from '../audit/analyze';
-import {
-  atLeast,
-  type Diagnostic,
-  invalidProp,
-  type Severity,
-  withObject,
-  withoutAcknowledged,
-} from '../core/documents/diagnostic';
+import { type Diagnostic, invalidProp, withObject, withoutAcknowledged } from '../core/documents/diagnostic';
 import { createInventory, type Inventory } from '../core/documents/inventory';
 import { formatRef, identityOf, type Manifest, refOf } from '../core/documents/manifest';
 import { credentialsOf } from '../core/props/corporate-proxy';
@@ -31,10 +24,10 @@ import {
   vcenterSecretOf,
 } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
-import { atFleetPath, inLayers, withLines } from './locate';
-import { type Entry, generateManagement } from './management';
+import { atFleetPath, inLayers } from './locate';
 import { marksIn } from './marks';
-import { unrecordedImports } from './migrate-import';
+import { hasUnrecordedImports, unrecordedRemovals } from './migrate-import';
+import { type Entry, generateManagement } from './pods';
 import { type FleetFile, HUB_LAYERS } from './read';
 
 export interface FleetObject {
@@ -94,11 +87,8 @@ function peersOf(fleet: FleetFile, cluster: FleetCluster): Result[] {
     .map((other) => remembered(other, 'as a peer', () => generateOf(fleet, other, { peers: null })));
 }
 
-function located(
-  fleet: FleetFile,
-  { kind, name, props, layers }: FleetCluster,
-  found: readonly Diagnostic[],
-): Diagnostic[] {
+function located(fleet: FleetFile, cluster: FleetCluster, found: readonly Diagnostic[]): Diagnostic[] {
+  const { kind, name, props, layers } = cluster;
   return inLayers(fleet.document.value, layers, withObject({ kind, name }, withoutAcknowledged(found, props)));
 }
 
@@ -135,18 +125,15 @@ export function generateEntry(
   return { ...generated, diagnostics, secrecy };
 }
 
-interface Registry {
-  readonly add: (cluster: FleetCluster, generated: ReturnType<typeof generateEntry>) => FleetObject[];
-  /** By their identities. */
-  readonly made: ReadonlyMap<string, FleetObject & { owner: FleetCluster }>;
-}
+/** By their identities. */
+type MadeObjects = Map<string, FleetObject & { owner: FleetCluster }>;
+type Register = (cluster: FleetCluster, generated: ReturnType<typeof generateEntry>) => FleetObject[];
 
 /** Takes the clusters' objects in turn, and refuses those that two clusters cannot share. */
-function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]): Registry {
+function createRegistry(fleet: FleetFile, made: MadeObjects, diagnostics: Diagnostic[]): Register {
   const names = new Map<string, FleetCluster>();
-  const made = new Map<string, FleetObject & { owner: FleetCluster }>();
   const secretOwners = new Map<string, string>();
-  const add: Registry['add'] = (cluster, { objects, secrecy }) => {
+  return (cluster, { objects, secrecy }) => {
     const { name, namespace = '', index } = cluster;
     const refuse = (id: string, data: Message['data'], message: string): void => {
       const fix = 'Give one of them another name or namespace.';
@@ -178,7 +165,6 @@ function createRegistry(fleet: FleetFile, diagnostics: Diagnostic[]): Registry {
       return first ?? own;
     });
   };
-  return { add, made };
 }
 
 export function generateFleet(
@@ -187,8 +173,10 @@ export function generateFleet(
   onProgress?: (done: number, total: number) => void,
 ): GeneratedFleet {
   const diagnostics = [...fleet.diagnostics];
-  const { add, made } = createRegistry(fleet, diagnostics);
-  const unrecorded = unrecordedImports(fleet.document);
+  const made: MadeObjects = new Map();
+  const register = createRegistry(fleet, made, diagnostics);
+  // A large fleet's topologies are kept only if something reads them.
+  const keepsEntries = fleet.management ?? hasUnrecordedImports(fleet.document);
   let unknown = 0;
   const entries: Entry[] = [];
   const clusters = fleet.clusters.map((cluster, done) => {
@@ -196,11 +184,10 @@ export function generateFleet(
     const generated = generateEntry(fleet, cluster, options);
     diagnostics.push(...generated.diagnostics);
     unknown += generated.unknown;
-    if (fleet.management) entries.push({ cluster, generated });
-    unrecorded.add(cluster, generated.topologies);
-    return { cluster, objects: add(cluster, generated) };
+    if (keepsEntries) entries.push({ cluster, generated });
+    return { cluster, objects: register(cluster, generated) };
   });
-  diagnostics.push(...unrecorded.removals());
+  diagnostics.push(...unrecordedRemovals(fleet.document, entries));
   const { objects: patch = [], diagnostics: ofPatch = [] } = patchOf(fleet) ?? {};
   for (const each of ofPatch)
     diagnostics.push(...atFleetPath(each.prop?.[0] === 'proxy' ? [] : ['imageSetControllerTrust'], [each]));
@@ -216,11 +203,4 @@ export function generateFleet(
   });
   diagnostics.push(...inLayers(fleet.document.value, HUB_LAYERS, [...hub.diagnostics, ...clashes]));
   return { clusters, patch, management, hub: hub.objects.map(delivered), diagnostics, unknown: unknown + hub.unknown };
-}
-
-/** Those from a severity up, each with its line. */
-export function locateInFleet(fleet: FleetFile, diagnostics: readonly Diagnostic[], mildest: Severity): Diagnostic[] {
-  const origins = new Map(fleet.clusters.flatMap(({ manifests }) => [...manifests]));
-  const shown = diagnostics.filter(({ severity }) => atLeast(severity, mildest));
-  return withLines(fleet.document, origins, shown);
 }

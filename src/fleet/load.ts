@@ -33,14 +33,11 @@ export function readRun(paths: readonly string[], options: InputOptions): Input 
       ),
   );
   const isOwn = (path: string): boolean => own.has(path) || (path !== dirname(path) && isOwn(dirname(path)));
-  return own.size === 0
-    ? input
-    : inputOf(
-        input.files.filter(
-          ({ source, documents }) => !source.inFolder || isFleet(documents[0]?.value) || !isOwn(resolve(source.name)),
-        ),
-        input.unreadable,
-      );
+  if (own.size === 0) return input;
+  const files = input.files.filter(
+    ({ source, documents }) => !source.inFolder || isFleet(documents[0]?.value) || !isOwn(resolve(source.name)),
+  );
+  return inputOf(files, input.unreadable);
 }
 
 function hasContent(path: string): boolean {
@@ -94,12 +91,9 @@ export function narrowed(topologies: readonly PlatformTopology[], wanted: string
   const twins = [...groupBy(found, ({ ref }) => ref.kind).values()].find(
     (same) => unique(same.map(({ ref }) => ref.namespace)).length > 1,
   );
-  if (twins)
-    throw new InputError(
-      `Several clusters are named ${quote(wanted)}. Use one of ${twins.map((each) => `${each.ref.namespace}/${nameIn(each)}`).join(', ')}.`,
-    );
+  const qualified = twins?.map((each) => `${each.ref.namespace}/${nameIn(each)}`).join(', ');
+  if (twins) throw new InputError(`Several clusters are named ${quote(wanted)}. Use one of ${qualified}.`);
   if (found.length > 0) return found;
-  throw new InputError(
-    `The input has no cluster ${quote(wanted)}. ${suggest(wanted, unique(clusters.map(nameIn))).slice(0, 300)}`,
-  );
+  const fix = suggest(wanted, unique(clusters.map(nameIn))).slice(0, 300);
+  throw new InputError(`The input has no cluster ${quote(wanted)}. ${fix}`);
 }

@@ -8,7 +8,8 @@ import { spanAt } from '../files/spans';
 import { withGivenAddresses } from '../platforms/generators';
 import { formatDiagnostics } from '../terminal/findings';
 import type { FleetCluster } from './cluster';
-import { generateEntry, generateFleet, locateInFleet } from './generate';
+import { generateEntry, generateFleet } from './generate';
+import { locateInFleet } from './locate';
 import { type FleetFile, parseFleet } from './read';
 
 /** Shows those from a severity up, and returns the errors. */
@@ -64,17 +65,14 @@ export function fleetObjects(document: SourceDocument): [Manifest, SourceInfo][]
     name,
     span: () => spanAt({ document, path: [] }, path, undefined, true),
   });
+  const from = (objects: readonly Manifest[], more?: SourceInfo): [Manifest, SourceInfo][] =>
+    objects.map((object) => [object, { file, inFolder, ...more }]);
   const own = clusters.flatMap(({ cluster, objects }) => {
-    const entry = entryAt(cluster.name, ['clusters', cluster.index]);
-    const source = { file, inFolder, wanted: wantedOf(cluster), entry };
-    return objects.map(({ object }): [Manifest, SourceInfo] => [object, source]);
+    const source = { wanted: wantedOf(cluster), entry: entryAt(cluster.name, ['clusters', cluster.index]) };
+    return objects.flatMap(({ object }) => from([object], source));
   });
-  const others = (objects: readonly Manifest[], entry?: SourceInfo['entry']): [Manifest, SourceInfo][] =>
-    objects.map((object) => [object, { file, inFolder, entry }]);
-  return [
-    ...own,
-    ...others(patch),
-    ...others(management, entryAt('management', ['management'])),
-    ...others(hub, entryAt('hub', ['hub'])),
-  ];
+  const ofKeys = Object.entries({ management, hub }).flatMap(([key, each]) =>
+    from(each, { entry: entryAt(key, [key]) }),
+  );
+  return [...own, ...from(patch), ...ofKeys];
 }

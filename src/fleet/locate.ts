@@ -1,9 +1,14 @@
 /** From a prop to where the fleet file has it. */
 
-import { type Diagnostic, distinct, type Manifest } from '../core/documents';
+import { atLeast, type Diagnostic, distinct, type Manifest, type Severity } from '../core/documents';
 import { formatPath, type Path, valueAt } from '../core/values';
 import type { Origin, SourceDocument } from '../files/source';
 import { byPosition, spanAt, withSpans } from '../files/spans';
+
+type Located = Readonly<{
+  document: SourceDocument;
+  clusters: readonly { manifests: ReadonlyMap<Manifest, Origin> }[];
+}>;
 
 const FILE = { kind: 'Fleet', name: '' };
 
@@ -30,21 +35,24 @@ export function inLayers(file: unknown, layers: readonly Path[], diagnostics: re
 }
 
 /**
- * Gives each its line, in the order of the file, and then those that lie in the user's manifests. A mistake in the
- * defaults is told once, not for each cluster.
+ * Those from a severity up, each with its line: in the order of the file, and then those in the user's manifests. A
+ * mistake in the defaults is reported once, not for each cluster.
  */
-export function withLines(
-  document: SourceDocument,
-  origins: ReadonlyMap<Manifest, Origin>,
-  diagnostics: readonly Diagnostic[],
-): Diagnostic[] {
-  const shown = distinct(diagnostics, 'fleetPath').map((each): Diagnostic => ({ ...each, edits: undefined }));
+export function locateInFleet(fleet: Located, diagnostics: readonly Diagnostic[], mildest: Severity): Diagnostic[] {
+  const origins = new Map(fleet.clusters.flatMap(({ manifests }) => [...manifests]));
+  const severe = diagnostics.filter(({ severity }) => atLeast(severity, mildest));
+  const shown = distinct(severe, 'fleetPath').map((each): Diagnostic => ({ ...each, edits: undefined }));
   const isInManifests = ({ place }: Diagnostic): boolean => place !== undefined && origins.has(place.object);
   const inFleet = shown
     .filter((each) => !isInManifests(each))
     .map(({ fleetPath = [], ...each }) => {
       if (each.span) return each;
-      const span = spanAt({ document, path: [] }, fleetPath, undefined, fleetPath.includes('credentials'));
+      const span = spanAt(
+        { document: fleet.document, path: [] },
+        fleetPath,
+        undefined,
+        fleetPath.includes('credentials'),
+      );
       return { ...each, message: `${formatPath(fleetPath)}: ${each.message}`, span };
     });
   return [...inFleet.sort(byPosition), ...withSpans({ origins }, shown.filter(isInManifests))];

@@ -3,21 +3,30 @@
  * and the entries that all clusters of a site have. So one of those that the file lacks has been taken out of it.
  */
 
-import { Certificate, certificatesOf } from '../core/certificates';
-import { Diagnostic, untilAcknowledged, withoutAcknowledged, kindOf, annotation, IMPORTED } from '../core/documents';
+import { type Certificate, certificatesOf } from '../core/certificates';
+import {
+  annotation,
+  type Diagnostic,
+  IMPORTED,
+  kindOf,
+  untilAcknowledged,
+  withoutAcknowledged,
+} from '../core/documents';
 import { parseEntries } from '../core/network';
-import { CorporateProxy } from '../core/props/corporate-proxy';
+import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { quote, stringAt, groupBy, intersection } from '../core/values';
-import { SourceDocument } from '../files/source';
+import type { SourceDocument } from '../files/source';
 import { ownEntries, proxyCertificates } from '../generate/takeover/record';
-import { PlatformTopology } from '../model';
+import type { PlatformTopology } from '../model';
 import { commaSeparated } from '../model/clients/model';
-import { CommonProps } from '../model/writing';
-import { FleetCluster } from './cluster';
+import type { CommonProps } from '../model/writing';
+import type { FleetCluster } from './cluster';
 import { atFleetPath } from './locate';
+import type { Entry } from './pods';
 
-/** The second line of such a folder's fleet file starts so. */
-const HEADER = '\n# Each cluster keeps its own list.';
+/** Such a folder's fleet file is recognised by its second line. */
+export const hasUnrecordedImports = ({ text }: SourceDocument): boolean =>
+  text.slice(0, 1000).includes('\n# Each cluster keeps its own list.');
 
 interface Undeclared {
   readonly cluster: FleetCluster;
@@ -53,26 +62,19 @@ function stillThere({ cluster, certificates }: Undeclared, entries: readonly str
   return atFleetPath(['clusters', cluster.index], withoutAcknowledged(found, cluster.props));
 }
 
-/** Takes each cluster as it is generated, and then tells what would stay in silence. */
-export function unrecordedImports({ text, value }: SourceDocument): {
-  add(cluster: FleetCluster, topologies: readonly PlatformTopology[]): void;
-  removals(): Diagnostic[];
-} {
-  const all: Undeclared[] = [];
-  const keyOf = ({ index }: FleetCluster, key: string): string => stringAt(value, ['clusters', index, key]) ?? '';
-  const isUnrecorded = text.slice(0, 1000).includes(HEADER);
-  return {
-    add(cluster, topologies) {
-      const { proxy } = cluster.props;
-      if (!isUnrecorded || !proxy || !keyOf(cluster, 'manifests').startsWith('clusters/')) return;
-      const topology = topologies.find(({ object }) => kindOf(object).endsWith('Cluster'));
-      const hasRecord = [...cluster.manifests.keys()].some((object) => annotation(object, IMPORTED));
-      if (topology && !hasRecord) all.push(undeclaredIn(cluster, topology, proxy));
-    },
-    removals: () =>
-      [...groupBy(all, ({ cluster }) => keyOf(cluster, 'site')).values()].flatMap((site) => {
-        const shared = intersection(site.map(({ entries }) => entries));
-        return site.flatMap((each) => stillThere(each, shared, keyOf(each.cluster, 'manifests')));
-      }),
-  };
+/** What was removed from the fleet file, and would silently stay in the clusters. */
+export function unrecordedRemovals(document: SourceDocument, entries: readonly Entry[]): Diagnostic[] {
+  const keyOf = ({ index }: FleetCluster, key: string): string =>
+    stringAt(document.value, ['clusters', index, key]) ?? '';
+  const all = (hasUnrecordedImports(document) ? entries : []).flatMap(({ cluster, generated }) => {
+    const { proxy } = cluster.props;
+    if (!proxy || !keyOf(cluster, 'manifests').startsWith('clusters/')) return [];
+    const topology = generated.topologies.find(({ object }) => kindOf(object).endsWith('Cluster'));
+    const hasRecord = [...cluster.manifests.keys()].some((object) => annotation(object, IMPORTED));
+    return topology && !hasRecord ? undeclaredIn(cluster, topology, proxy) : [];
+  });
+  return [...groupBy(all, ({ cluster }) => keyOf(cluster, 'site')).values()].flatMap((site) => {
+    const shared = intersection(site.map(({ entries }) => entries));
+    return site.flatMap((each) => stillThere(each, shared, keyOf(each.cluster, 'manifests')));
+  });
 }

@@ -1,11 +1,16 @@
-/** What a cluster of a fleet file means for the pods that run in it. */
-import { type Diagnostic, kindOf, nameOf } from '../core/documents';
+/** What a cluster of a fleet file means for the pods that run in it, and for the controllers that `management` names. */
+import type { CheckOptions } from '../audit/analyze';
+import { createInventory, type Diagnostic, invalidProp, kindOf, nameOf } from '../core/documents';
 import { count, type Json, mapAt, quote, stringAt, suggest } from '../core/values';
-import type { Result } from '../generate/pipeline';
+import { generate, type Result } from '../generate/pipeline';
 import { inCluster } from '../generate/pods';
-import { OWN_CLUSTER } from '../generate/recipes';
-import type { PlatformTopology, Topology } from '../model';
+import { managementRecipe, OWN_CLUSTER } from '../generate/recipes';
+import type { PlatformTopology, Route, Topology } from '../model';
+import { type Generated, NOTHING, ownRoutes } from '../model/writing';
+import { managedRoutes, withGivenAddresses, workloadShape } from '../platforms/generators';
 import type { FleetCluster } from './cluster';
+import { atFleetPath, inLayers } from './locate';
+import type { FleetFile } from './read';
 
 /** `wanted` is a name, or `namespace/name`. Without just one such cluster, what follows the file's name in a message. */
 export function findCluster(
@@ -43,4 +48,43 @@ export function podProps(
   const acknowledge = { ...(reason && { 'exposed-credentials': reason }), ...mapAt(workloads, ['acknowledge']) };
   const props = inCluster(topology, { ...workloads, network: { serviceDomain } }, cluster.props.proxy);
   return { props: { ...props, acknowledge }, diagnostics };
+}
+
+export interface Entry {
+  readonly cluster: FleetCluster;
+  readonly generated: Result;
+}
+
+export function routesOfControllers({ management }: FleetFile, entries: readonly Entry[]): Route[] {
+  const objects = entries.flatMap(({ cluster, generated }) => withGivenAddresses(generated.objects, cluster.props));
+  const own = ownRoutes('controllers', management?.additionalNoProxy ?? [], 'additionalNoProxy');
+  return [...managedRoutes(createInventory(objects)), ...own];
+}
+
+/** The controllers get what their cluster's pods do, and the routes to every other cluster. */
+export function generateManagement(fleet: FleetFile, entries: readonly Entry[], options?: CheckOptions): Generated {
+  if (!fleet.management) return NOTHING;
+  const { cluster: name, providers, installedBy, acknowledge } = fleet.management;
+  const refused = (id: string, message: string, fix: string): Generated => ({
+    objects: [],
+    diagnostics: atFleetPath(['management'], [invalidProp(['cluster'], { id, data: { name }, message, fix })]),
+  });
+  const cluster = findCluster(fleet.clusters, name);
+  if (Array.isArray(cluster)) return refused('unknown-cluster', `This file ${cluster[0]}`, cluster[1]);
+  const [topology] = entries.flatMap((each) => (each.cluster === cluster && topologyOf(cluster, each.generated)) || []);
+  if (!topology && cluster.props.proxy)
+    return refused('no-networks', `The networks of ${name} cannot be read.`, 'Fix the errors of that cluster first.');
+  const pods = topology && cluster.props.proxy ? podProps(cluster, topology, false) : { props: {}, diagnostics: [] };
+  const { clients, expandCidrs, ...shared }: Json = pods.props;
+  const reasons = { ...mapAt(shared, ['acknowledge']), ...acknowledge };
+  const props = { ...shared, providers, installedBy, acknowledge: reasons };
+  const { objects, diagnostics } = generate(managementRecipe(routesOfControllers(fleet, entries)), props, [], options);
+  const located = diagnostics.flatMap((each): Diagnostic[] => {
+    const [key = 'providers'] = each.prop ?? [];
+    if (key === 'providers') return atFleetPath(['management'], [each]);
+    return key in workloadShape
+      ? atFleetPath(['workloads'], [each])
+      : inLayers(fleet.document.value, cluster.layers, [each]);
+  });
+  return { objects, diagnostics: [...pods.diagnostics, ...located] };
 }

@@ -15,7 +15,7 @@ import { CLUSTER_KINDS, leftoverExamples } from '../platforms/generators';
 import { type Context, type FleetCluster, readCluster, resolveProps } from './cluster';
 import { mergeProxy, withoutFreeKeys, workloadsOf } from './layers';
 import { atFleetPath, inLayers } from './locate';
-import { bundleResolver, proxyResolver, readCaFiles } from './proxies';
+import { resolversFor } from './proxies';
 import { FLEET_KINDS, FLEET_VERSION, type fleetManagementSchema, fleetOutlineSchema, fleetProxySchema } from './schema';
 
 export interface FleetFile {
@@ -61,14 +61,6 @@ function validateUnused(file: unknown, clusters: readonly FleetCluster[]): Diagn
     }),
   );
   return [...proxies.flatMap((path) => validate(path, fleetProxySchema, mapAt(file, path))), ...ofDefaults];
-}
-
-/** With the public roots read from their files. */
-function workloadsAt(given: Json | undefined, base: Path, folder: string, faults: Diagnostic[]): Json {
-  const files = valueAt(given, ['trust', 'publicRoots']) as string | string[] | undefined;
-  if (files === undefined) return { ...given };
-  const publicRoots = readCaFiles(files, folder, [...base, 'workloads', 'trust', 'publicRoots'], faults);
-  return { ...given, trust: { ...mapAt(given, ['trust']), publicRoots } };
 }
 
 /** Where the hub's props may be written. */
@@ -119,16 +111,20 @@ export function parseFleet(document: SourceDocument): FleetFile {
   const empty = { version: FLEET_VERSION, clusters: [] };
   const { props: outline, faults: found } = parseProps(fleetOutlineSchema, given, empty);
   const faults = [...found, ...ambiguousNumbers(document)];
-  const fleetWorkloads = workloadsAt(outline?.workloads, [], folder, faults);
-  const siteWorkloads = new Map(
-    Object.entries(outline?.sites ?? {}).map(([name, site]) => [
-      name,
-      workloadsOf(fleetWorkloads, workloadsAt(site.workloads, ['sites', name], folder, faults), site.proxy),
-    ]),
-  );
-  const resolve = proxyResolver(folder);
-  const workloadsIn = (site = ''): Json => siteWorkloads.get(site) ?? fleetWorkloads;
-  const context = { file, folder, resolve, resolveBundle: bundleResolver(folder), workloadsOf: workloadsIn };
+  const { resolve, resolveBundle } = resolversFor(folder);
+  const withPublicRoots = (workloads: Json | undefined, base: Path): Json => {
+    const paths = valueAt(workloads, ['trust', 'publicRoots']);
+    if (paths === undefined) return { ...workloads };
+    const { bundle: publicRoots, faults: own } = resolveBundle(paths);
+    faults.push(...underProp([...base, 'workloads', 'trust', 'publicRoots'], own));
+    return { ...workloads, trust: { ...mapAt(workloads, ['trust']), publicRoots } };
+  };
+  const fleetWorkloads = withPublicRoots(outline?.workloads, []);
+  const siteWorkloads = new Map<string | undefined, Json>();
+  for (const [name, site] of Object.entries(outline?.sites ?? {}))
+    siteWorkloads.set(name, workloadsOf(fleetWorkloads, withPublicRoots(site.workloads, ['sites', name]), site.proxy));
+  const workloadsIn = (site?: string): Json => siteWorkloads.get(site) ?? fleetWorkloads;
+  const context = { file, folder, resolve, resolveBundle, workloadsOf: workloadsIn };
   const sites = Object.keys(mapAt(given, ['sites']));
   const clusters = listAt(file, ['clusters']).flatMap((item, index) => {
     const identified = parseProps(identity, item);

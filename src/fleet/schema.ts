@@ -30,9 +30,7 @@ export const fleetProxySchema = z.strictObject({
    * object that you keep yourself. In a cluster, `false` drops the fleet's.
    * @default the proxy passes TLS through
    */
-  trustedCa: z
-    .union([s.text, z.array(s.text).min(1), z.strictObject({ existing: s.objectName }), z.literal(false)])
-    .optional(),
+  trustedCa: z.union([...pathsSchema.options, z.strictObject({ existing: s.objectName }), z.literal(false)]).optional(),
   /**
    * The proxy's login. In a cluster, `false` drops the fleet's.
    * @default none
@@ -112,21 +110,18 @@ export type FleetKind = (typeof FLEET_KINDS)[number];
 
 const defaults = z.strictObject(Object.fromEntries(FLEET_KINDS.map((kind) => [kind, s.anyMap.optional()]))).optional();
 
+const siteSchema = z.strictObject({
+  proxy: z.union([s.anyMap, z.literal(false)]).optional(),
+  defaults,
+  workloads: fleetShape.workloads,
+});
+
 /** The outline only: proxies and clusters are checked once they have been merged with their defaults. */
 export const fleetOutlineSchema = z.strictObject({
   ...fleetShape,
   proxy: s.anyMap.optional(),
   hub: s.anyMap.optional(),
   defaults,
-  sites: z
-    .record(
-      z.string(),
-      z.strictObject({
-        proxy: z.union([s.anyMap, z.literal(false)]).optional(),
-        defaults,
-        workloads: fleetShape.workloads,
-      }),
-    )
-    .optional(),
+  sites: z.record(z.string(), siteSchema).optional(),
   clusters: z.array(z.unknown()),
 });

@@ -8,8 +8,7 @@ import { planWorkloads, type WorkloadPlan, workloadProxySchema } from '../platfo
 import type { FleetCluster } from './cluster';
 import { generateEntry } from './generate';
 import { refuseErrors } from './loaded';
-import { routesOfControllers } from './management';
-import { findCluster, podProps, topologyOf } from './pods';
+import { findCluster, podProps, routesOfControllers, topologyOf } from './pods';
 import { type FleetFile, parseFleet, readFleetDocument } from './read';
 
 export interface ChosenCluster {
@@ -23,10 +22,8 @@ export interface ChosenCluster {
 export function chooseCluster(path: string, name: string): ChosenCluster {
   const fleet = parseFleet(readFleetDocument(path));
   // What is wrong with the file as a whole, such as a leftover example, would reach the pods too.
-  refuseErrors(
-    fleet,
-    fleet.diagnostics.map((each) => ({ ...each, isUnsafe: false })),
-  );
+  const ofFile = fleet.diagnostics.map((each) => ({ ...each, isUnsafe: false }));
+  refuseErrors(fleet, ofFile);
   const cluster = findCluster(fleet.clusters, name);
   if (Array.isArray(cluster)) throw new InputError(`${fleet.document.source.name} ${cluster.join(' ')}`);
   const generated = generateEntry(fleet, cluster);
@@ -43,10 +40,7 @@ function mayHideAddress({ rule, id, prop = [] }: Diagnostic): boolean {
 
 function managedIn(fleet: FleetFile): Route[] {
   const entries = fleet.clusters.map((cluster) => ({ cluster, generated: generateEntry(fleet, cluster) }));
-  refuseErrors(
-    fleet,
-    entries.flatMap(({ generated }) => generated.diagnostics.filter(mayHideAddress)),
-  );
+  refuseErrors(fleet, entries.flatMap(({ generated }) => generated.diagnostics).filter(mayHideAddress));
   return routesOfControllers(fleet, entries);
 }
 

@@ -15,7 +15,7 @@ import {
 import { hasPlaceholder, InputError, isMap, type Message, quote, unique } from '../values';
 import { parsePropsOrThrow } from './parse-props';
 import { reference } from './objects';
-import { entries, matching, parsed, type PropsOf, report } from './schema';
+import { entries, parsed, type PropsOf, report, spelledLike } from './schema';
 
 function parseProxyUrl(url: string): string | Message {
   const { scheme, userinfo, host, rest } = splitProxyUrl(url);
@@ -45,27 +45,17 @@ export const proxyUrl = parsed(parseProxyUrl);
 
 export const caBundle = z.custom<CaBundle>((value) => value instanceof CaBundle, {
   message: 'This is not a CaBundle.',
-  params: {
-    id: 'wrong-type',
-    fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).',
-  },
+  params: { id: 'wrong-type', fix: 'Use CaBundle.fromFile(path), CaBundle.fromPem(text) or CaBundle.existing(name).' },
 });
+
+const revisionLabel = spelledLike('2027-01, with letters, digits, dots and hyphens', 'a revision', /^\w[\w.-]{0,62}$/);
 
 export const revisionShape = {
   /**
    * Any label for the current password, such as `2027-01`. Changing it replaces the nodes and pods that hold the login.
    * @default none, so a new password in a Secret reaches only the nodes and pods that start later
    */
-  revision: z
-    .union([
-      matching(
-        (text) => /^\w[\w.-]{0,62}$/.test(text),
-        'a revision',
-        'Use letters, digits, dots and hyphens, as in 2027-01.',
-      ),
-      z.int().min(0),
-    ])
-    .optional(),
+  revision: z.union([revisionLabel, z.int().min(0)]).optional(),
 };
 
 export const secretCredentials = z.strictObject({

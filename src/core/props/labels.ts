@@ -15,10 +15,10 @@ function isKey(text: string): boolean {
 
 function keyed(values: z.ZodType<string, string>): z.ZodRecord<z.ZodString, z.ZodType<string, string>> {
   return z.record(z.string(), values).superRefine((map, context) => {
-    for (const key of Object.keys(map).filter((each) => !isKey(each)))
-      report(context, { id: 'bad-key', data: { key }, message: `${quote(key)} is not a valid key.`, fix: AS_KEY }, [
-        key,
-      ]);
+    for (const key of Object.keys(map).filter((each) => !isKey(each))) {
+      const message = `${quote(key)} is not a valid key.`;
+      report(context, { id: 'bad-key', data: { key }, message, fix: AS_KEY }, [key]);
+    }
   });
 }
 

@@ -110,10 +110,8 @@ const USER_APIS: Readonly<Record<string, string>> = { GitHub: 'api.github.com', 
 
 /** A hosted cluster's OAuth server dials them through its konnectivity sidecar, which has the cluster's proxy and list. */
 export function identityProviderRoutes(object: Manifest, list: Path): Route[] {
-  const direct =
-    annotation(object, DIRECT_PROVIDERS_ANNOTATION)
-      ?.value.split(',')
-      .map((name) => name.trim()) ?? [];
+  const names = annotation(object, DIRECT_PROVIDERS_ANNOTATION)?.value.split(',') ?? [];
+  const direct = names.map((name) => name.trim());
   const call = {
     from: 'OAuth servers',
     purpose: 'identity-provider',

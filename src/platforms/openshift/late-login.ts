@@ -2,8 +2,7 @@
 import { annotation, LOGIN_SECRET, type Manifest, nestingOf, type Problem } from '../../core/documents';
 import { splitProxyUrl } from '../../core/network';
 import { entriesIn, formatPath, isMap, type Path, sameJson, series, valueAt } from '../../core/values';
-import { eachSetting, type Effect, extend, type Rule, urlFields } from '../../model';
-import { isLive } from '../../model/comparison';
+import { eachSetting, type Effect, extend, isLive, type Rule, urlFields } from '../../model';
 import { unfilledPlaceholder } from '../../model/rules';
 
 export const unfilledLogin: Rule = extend(

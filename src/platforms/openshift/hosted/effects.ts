@@ -29,13 +29,12 @@ import {
 import { keptByPolicy } from '../late-login';
 import { takeImmutable } from './immutable';
 import { ADDITIONAL_CA, type HostedTopology, HYPERSHIFT_GROUP, TRUSTED_CA } from './read';
-import { hasMachines, type Inputs, isPaused, minorOf, obstacleTo, takeInputs } from './rollout';
-import { releaseVersion } from './versions';
+import { hasMachines, type Inputs, isPaused, obstacleTo, takeInputs } from './rollout';
+import { minorOf, RELEASE_IMAGE, releaseOf } from './versions';
 
 const SSH_KEY: Path = ['spec', 'sshKey', 'name'];
 const PULL_SECRET: Path = ['spec', 'pullSecret', 'name'];
 const OPERATOR_HUB = 'spec.configuration.operatorhub';
-const RELEASE = ['spec', 'release', 'image'];
 const OPERATOR_IMAGE = ['metadata', 'annotations', `${HYPERSHIFT_GROUP}/control-plane-operator-image`];
 const SKIPS_VALIDATION = ['metadata', 'annotations', `${HYPERSHIFT_GROUP}/skip-release-image-validation`];
 
@@ -94,9 +93,9 @@ export function comparePool(fields: FieldChanges, inventories: readonly Inventor
   const inputs = takeInputs(fields);
   const badRelease = refusedRelease(fields, cluster);
   // The hash has the release's version, so the same one from a mirror rolls nothing.
-  const [was, is] = [before, after].map((pool) => releaseVersion(stringAt(pool, RELEASE) ?? '')?.version);
+  const [was, is] = [before, after].map((pool) => releaseOf(pool)?.version);
   inputs.config.push(
-    ...fields.take(RELEASE).filter(() => badRelease.length === 0 && (!is || is !== was)),
+    ...fields.take(RELEASE_IMAGE).filter(() => badRelease.length === 0 && (!is || is !== was)),
     ...['config', 'tuningConfig'].flatMap((field) => takeContents(fields, field, 'ConfigMap', inventories)),
   );
   const effects = [
@@ -142,12 +141,12 @@ function staleTokens({ before, after, fields }: Comparison, whose: string): Effe
 
 /** The tunnel's static pod runs the control plane operator's image, and is in every pool's hash (apiserver-haproxy). */
 function takeRelease({ before, after, fields }: Comparison<HostedTopology>, inputs: Inputs): Effect[] {
-  const changed = fields.take(RELEASE, 'spec.controlPlaneRelease', OPERATOR_IMAGE);
+  const changed = fields.take(RELEASE_IMAGE, 'spec.controlPlaneRelease', OPERATOR_IMAGE);
   const badRelease = refusedRelease(fields);
   if (badRelease.length > 0) return badRelease;
   inputs.pods.push(...changed);
   // GetControlPlaneOperatorImage takes the first of these.
-  const paths = [OPERATOR_IMAGE, ['spec', 'controlPlaneRelease', 'image'], RELEASE];
+  const paths = [OPERATOR_IMAGE, ['spec', 'controlPlaneRelease', 'image'], RELEASE_IMAGE];
   const [was, is] = [before, after].map(({ object }) => paths.map((path) => stringAt(object, path)).find(Boolean));
   const way = changed.length === 0 || was === is ? 'direct' : after.apiForwarder?.way;
   if (way === 'proxy') inputs.config.push("the control plane's image, which the API forwarder's tunnel runs,");

@@ -7,10 +7,9 @@ import { HOSTED_CLUSTER_TYPE, NODE_POOL_TYPE } from '../management-cluster';
 import { comparePool, hostedEffects } from './effects';
 import { API_VIA_ANNOTATION } from './forwarder';
 import { type HostedTopology, HYPERSHIFT_GROUP, readHostedCluster, rereadHostedCluster } from './read';
-import { apiCertificates } from './rules/api-certificates';
 import { NETWORK_RULES } from './rules/networks';
 import { PROXY_RULES } from './rules/proxy';
-import { SPEC_RULES } from './rules/spec';
+import { apiCertificates, SPEC_RULES } from './rules/spec';
 import { TRUST_RULES } from './rules/trust';
 import { forwarderRuleOf } from './versions';
 

@@ -12,6 +12,9 @@ import { API_VIA_ANNOTATION } from './forwarder';
 import { hostedClusterSchema } from './props';
 import { hostedAddresses, type HostedTopology, trustAt, TRUSTED_CA } from './read';
 
+const directProviders = (all: readonly { name: string; direct?: boolean }[]): string[] =>
+  all.flatMap(({ name, direct }) => (direct ? name : []));
+
 export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>, HostedTopology> = {
   platform: hypershift,
   schema: hostedClusterSchema,
@@ -23,11 +26,7 @@ export const hostedClusterKind: ClusterKind<z.output<typeof hostedClusterSchema>
   configure: configureHostedCluster,
   trust: trustOnHostedCluster,
   annotatedProps: ({ managementAppsDomain, infrastructureAppsDomain, apiServer, identityProviders = [] }, isNew) => [
-    [
-      DIRECT_PROVIDERS_ANNOTATION,
-      ['identityProviders'],
-      identityProviders.flatMap((each) => ('direct' in each && each.direct ? each.name : [])),
-    ],
+    [DIRECT_PROVIDERS_ANNOTATION, ['identityProviders'], directProviders(identityProviders)],
     [MANAGEMENT_ANNOTATION, ['managementAppsDomain'], managementAppsDomain],
     [INFRASTRUCTURE_ANNOTATION, ['infrastructureAppsDomain'], infrastructureAppsDomain],
     // Without it, `check` allows that a cloud's API may be meant to go through the proxy.

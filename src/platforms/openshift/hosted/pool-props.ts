@@ -1,11 +1,32 @@
-/** The props of a hosted cluster's pool. */
+/** The props of a hosted cluster's pool, and upstream's block for a cloud, which the cluster takes too. */
 import * as z from 'zod';
-import { duration, reference, size } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
-import { entriesIn, isLazy, LAZY_VALUE } from '../../../core/values';
+import { duration, reference, size } from '../../../core/props/objects';
+import { entriesIn, isLazy, isMap, isPlain, type Json, LAZY_VALUE, words } from '../../../core/values';
 import { poolShape } from '../../../model/writing';
-import { cloudBlock } from './cloud-block';
 import { ARCHITECTURES } from './versions';
+
+/** The keys in which `cdk8s import` writes an acronym as a word: `ingressARN` becomes `ingressArn`. */
+const KEYS_WITH_ACRONYMS = `
+  accountID cisInstanceCRN clientID controlPlaneARN controlPlaneOperatorARN defaultWorkerSecurityGroupID diskMSIClientID
+  encryptionSetID fileMSIClientID gatewayIP imageID imageRegistryARN imageRegistryMSIClientID ingressARN ingressFloatingIP
+  ipv6RAMode kubeCloudControllerARN localZoneID natSubnetID networkARN networkMTU nodePoolManagementARN projectID resourceID
+  securityGroupID serviceInstanceID sharedVPC storageARN storageAccountURI subnetID subscriptionID tenantID
+  terminationHandlerQueueURL vnetID`;
+
+const UPSTREAM_KEYS = new Map(words(KEYS_WITH_ACRONYMS).map((key) => [key.toLowerCase(), key]));
+
+function inUpstreamSpelling(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(inUpstreamSpelling);
+  // An imported number-or-string is an instance with only this field. Any other instance is left to cdk8s.
+  if (!isPlain(value)) return isMap(value) && Object.keys(value).join() === 'value' ? value.value : value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [UPSTREAM_KEYS.get(key.toLowerCase()) ?? key, inUpstreamSpelling(item)]),
+  );
+}
+
+/** Its values are `any` and not `unknown`, as TypeScript assigns an interface to no other kind of map. */
+export const cloudBlock = z.record(z.string(), z.any()).transform((block) => inUpstreamSpelling(block) as Json);
 
 const anyLabels = z.record(z.string(), z.string());
 

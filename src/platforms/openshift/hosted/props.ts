@@ -4,10 +4,9 @@ import { reference } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
 import { apiHostShape, clusterShape, ownNetworkShape } from '../../../model/writing';
 import { STRATEGIES } from '../hosted-endpoints';
-import { cloudBlock } from './cloud-block';
 import { controlPlaneShape } from './control-plane-props';
 import { identityProviders } from './identity-providers';
-import { nodePool } from './pool-props';
+import { cloudBlock, nodePool } from './pool-props';
 
 export const apiViaShape = {
   /**

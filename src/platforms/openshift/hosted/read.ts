@@ -13,7 +13,7 @@ import { machineNetworksOf, poolsOf } from '../management-cluster';
 import { OPERATOR_BLOCK } from '../validation';
 import { type ForwarderInputs, type ForwarderVerdict, verdictFor } from './forwarder';
 import { type HostedRoutes, routesOf } from './routes';
-import { type ForwarderRule, possibleRules, type Release, releaseVersion } from './versions';
+import { type ForwarderRule, possibleRules, type Release, releaseOf } from './versions';
 
 export const HYPERSHIFT_GROUP = 'hypershift.openshift.io';
 export const PROXY: Path = ['spec', 'configuration', 'proxy'];
@@ -101,7 +101,7 @@ export function readHostedCluster(object: Manifest, inventory: Inventory, option
   // The platform cannot know a machine network that only an annotation names.
   const annotated = withRole(networks, 'machines').flatMap((each) => (isInSpec(each) ? [] : each.cidr.text));
   const platformEntries = entriesOf(dialled.builtIn).filter((entry) => !annotated.includes(entry));
-  const release = releaseVersion(stringAt(object, ['spec', 'release', 'image']) ?? '');
+  const release = releaseOf(object);
   const parts = poolsOf(object, inventory);
   const layout = { object, parts, networks, apiHost, serviceDomain, release, forwarder, platformEntries, ...dialled };
   return withProxy(layout, inventory, possibleRules(options.operatorVersion, release));

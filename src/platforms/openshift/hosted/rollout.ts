@@ -5,7 +5,7 @@ import { type FieldChanges, isProxied } from '../../../model';
 import { FieldRow, below, takeRows } from '../../../model/reading';
 import { DEFAULTS, inSpec } from './immutable';
 import { HYPERSHIFT_GROUP, type HostedTopology } from './read';
-import { releaseVersion } from './versions';
+import { minorOf } from './versions';
 
 /**
  * `config` is a pool's config hash, which gives it a new token and updates its nodes. `template` is its machine template,
@@ -15,20 +15,13 @@ const INPUTS = ['config', 'template', 'firstBoot', 'creation', 'pods', 'nothing'
 type Input = (typeof INPUTS)[number];
 export type Inputs = Record<Input, string[]>;
 
-/** The minor version of a release's tag, where 5.0 is 4.23 (normalizeToV4 in support/supportedversion). */
-export function minorOf(object: Manifest): number {
-  const release = releaseVersion(stringAt(object, ['spec', 'release', 'image']) ?? '');
-  return release ? release.minor + (release.major === 5 ? 23 : 0) : NaN;
-}
-
 const POOLS = 'hypershift-operator/controllers/nodepool';
 const PLANE = 'control-plane-operator/controllers/hostedcontrolplane';
 const JSON_PATCH = `${HYPERSHIFT_GROUP}/kubevirt-vm-jsonpatch`;
 
 function clusterRows(cluster: HostedTopology): FieldRow<Input>[] {
-  const hasTlsOnNodes = (cluster.parts.length > 0 ? cluster.parts : [cluster.object]).some(
-    (each) => minorOf(each) >= 23,
-  );
+  const pools = cluster.parts.length > 0 ? cluster.parts : [cluster.object];
+  const hasTlsOnNodes = pools.some((each) => minorOf(each) >= 23);
   return [
     ['config', inSpec('configuration.proxy configuration.image'), `${POOLS}/config.go`],
     ['config', inSpec('pullSecret.name additionalTrustBundle.name'), `${POOLS}/config.go`],

@@ -1,5 +1,6 @@
 import parse from 'semver/functions/parse';
-import { memoize } from '../../../core/values';
+import { memoize, stringAt } from '../../../core/values';
+import type { Manifest } from '../../../core/documents';
 
 /** The parts of semver's class that are used. Its own type would make users install its typings. */
 export interface Release {
@@ -24,6 +25,18 @@ export const releaseVersion = memoize(
   (image): Release | undefined => parse(tagOf(image).replace(ARCHITECTURE_SUFFIX, '')) ?? undefined,
   64,
 );
+
+export const RELEASE_IMAGE = ['spec', 'release', 'image'];
+
+/** That of a HostedCluster or a NodePool. */
+export const releaseOf = (object: Manifest): Release | undefined =>
+  releaseVersion(stringAt(object, RELEASE_IMAGE) ?? '');
+
+/** 5.0 is also 4.23: normalizeToV4 in support/supportedversion. */
+export function minorOf(object: Manifest): number {
+  const release = releaseOf(object);
+  return release ? release.minor + (release.major === 5 ? 23 : 0) : NaN;
+}
 
 export function isLater(release: Release, other: Release): boolean {
   return parse(release.version)?.compare(other.version) === 1;

@@ -51,20 +51,12 @@ export const hubSchema = z.strictObject({
    * @default none
    */
   infrastructureHosts: z.array(s.host).optional(),
+  ...proxyShape,
   /**
    * The name of the CA's ConfigMap. It has no hash, because OpenShift picks up a changed CA by itself.
    * @default 'proxy-ca'
    */
   trustedCaName: s.objectName.optional(),
-  ...z.object(proxyShape).pick({
-    metadata: true,
-    additionalNoProxy: true,
-    additionalTrustedCa: true,
-    registryMirrors: true,
-    pinnedNoProxy: true,
-    preventPruning: true,
-    acknowledge: true,
-  }).shape,
 });
 
 /** Props of `HubProxy`. */

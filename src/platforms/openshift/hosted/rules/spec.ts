@@ -1,7 +1,8 @@
 /** What HyperShift refuses in a cluster's or a pool's spec, with or without a proxy. */
-import { kindOf, type Manifest, nameOf, type Problem } from '../../../../core/documents';
+import { fieldsAt, kindOf, type Manifest, nameOf, type Problem } from '../../../../core/documents';
+import { itemPaths, stringAt, valueAt } from '../../../../core/values';
 import type { Message } from '../../../../core/values/errors';
-import { formatPath, isMap, isPlain, type Path, stringAt, valueAt } from '../../../../core/values/json';
+import { formatPath, isMap, isPlain, type Path } from '../../../../core/values/json';
 import { hasPlaceholder, series, words } from '../../../../core/values/text';
 import type { Rule, RuleContext } from '../../../../model';
 import { dotted } from '../../../../model/reading';
@@ -17,7 +18,7 @@ import {
   strategyPath,
 } from '../../hosted-endpoints';
 import { DEFAULT_ISSUER, type HostedTopology } from '../read';
-import { ARCHITECTURES, isLater, type Release, releaseArchitecture, releaseVersion } from '../versions';
+import { ARCHITECTURES, isLater, minorOf, RELEASE_IMAGE, releaseArchitecture, releaseOf } from '../versions';
 
 /** validateAWSConfig in the operator, the CRD's rules for Azure, and each service's own reconciler. */
 function strategiesOf(platform: string, service: Service): readonly string[] {
@@ -173,7 +174,7 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   const data = { pool: nameOf(pool), arch };
   const at = { data, place: { object: pool, path: ['spec', 'arch'] }, prop: ['nodePools', index, 'arch'] };
   const whose = `The NodePool ${nameOf(pool)} is for ${arch}`;
-  const released = releaseArchitecture(stringAt(object, ['spec', 'release', 'image']) ?? '');
+  const released = releaseArchitecture(stringAt(object, RELEASE_IMAGE) ?? '');
   if (released && released !== arch) {
     const message = `${whose}, but the cluster's release is for ${released}, so the operator creates no node.`;
     const fix = `Use a -multi release, or one for ${arch}, or set arch to ${released}.`;
@@ -187,15 +188,11 @@ function checkPool({ object }: HostedTopology, pool: Manifest, index: number): P
   return [{ id: 'not-on-platform', severity: refused ? 'error' : 'warning', isUnsafe: true, message, fix, ...at }];
 }
 
-/** 5.0 is also 4.23. */
-const minorOf = ({ major, minor }: Release): number => (major === 5 ? 23 : 0) + minor;
-
 /** ValidateVersionSkew in support/supportedversion. The operator makes no node only for a later minor version. */
-function checkPoolRelease({ release }: HostedTopology, pool: Manifest, index: number): Problem[] {
-  const place = { object: pool, path: ['spec', 'release', 'image'] };
-  const own = releaseVersion(stringAt(pool, place.path) ?? '');
+function checkPoolRelease({ object, release }: HostedTopology, pool: Manifest, index: number): Problem[] {
+  const own = releaseOf(pool);
   if (!own || !release || [own, release].some(({ major }) => major !== 4 && major !== 5)) return [];
-  const behind = minorOf(release) - minorOf(own);
+  const behind = minorOf(object) - minorOf(pool);
   const isNewer = behind < 0 || (behind === 0 && own.major === release.major && isLater(own, release));
   if (!isNewer && behind <= 3) return [];
   const [id, how] = isNewer
@@ -203,6 +200,7 @@ function checkPoolRelease({ release }: HostedTopology, pool: Manifest, index: nu
     : ['too-old', 'more than three minor versions behind'];
   const message = `The NodePool ${nameOf(pool)} has ${own.version}, which is ${how} its control plane's ${release.version}. HyperShift does not support that.`;
   const fix = isNewer ? "Upgrade the cluster first, or give the pool the cluster's release." : 'Upgrade the pool.';
+  const place = { object: pool, path: RELEASE_IMAGE };
   const at = { data: { pool: nameOf(pool) }, place, prop: ['nodePools', index, 'releaseImage'] };
   return [{ id, severity: behind < 0 ? 'error' : 'warning', isUnsafe: isNewer, message, fix, ...at }];
 }
@@ -241,3 +239,31 @@ export const SPEC_RULES: readonly Rule<HostedTopology>[] = [
   },
   { ...autoscaledReplicas, check: ({ parts }) => parts.flatMap(autoscaledPool) },
 ];
+
+const API_SERVER = ['spec', 'configuration', 'apiServer'];
+
+/** One rule of the CRD, which up to 4.22 also fails where the fields that it reads are missing. */
+export const apiCertificates: Rule<HostedTopology> = {
+  id: 'api-certificates',
+  summary:
+    "The CRD refuses a named certificate for the host of the API server's load balancer. If the load balancer has a host, the CRDs of 4.20 to 4.22 also refuse a configuration.apiServer that has no named certificate.",
+  remedy:
+    'Add a named certificate for a different name than that host. A new cluster can instead publish its API server as a Route.',
+  check({ object, verdicts, release }): Problem[] {
+    const host = stringAt(object, [...(strategyPath(object, 'APIServer') ?? []), 'loadBalancer', 'hostname']);
+    if (!host || !valueAt(object, API_SERVER)) return [];
+    const at = { data: { host }, prop: ['configuration', 'apiServer'], fix: apiCertificates.remedy };
+    const certificates = itemPaths(object, [...API_SERVER, 'servingCerts', 'namedCertificates']);
+    const same = certificates
+      .flatMap((path) => fieldsAt(object, [...path, 'names']))
+      .find(({ value }) => value === host);
+    const taken = `A named certificate is for ${host}, the host of the API server's load balancer, which the CRD refuses.`;
+    if (same) return [{ ...at, id: 'load-balancer-host', severity: 'error', message: taken, place: same.place }];
+    if (certificates.length > 0 || verdicts.every(({ rule }) => rule === 'matching')) return [];
+    // An empty list would be admitted, but the operator leaves it out when it adds its finalizer, and is then refused itself.
+    const message = `The CRDs of HyperShift 4.20 to 4.22 refuse configuration.apiServer without a named certificate, because the API server's load balancer has a host. Their error says "no such key".`;
+    // No manifest tells the hub's version, and the refusal comes at the apply, where it does no harm.
+    const severity = verdicts.length === 1 && (release?.minor ?? 0) >= 20 ? 'error' : 'info';
+    return [{ ...at, id: 'none-named', severity, message, place: { object, path: API_SERVER } }];
+  },
+};
