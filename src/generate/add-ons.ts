@@ -1,14 +1,14 @@
 /** Writes the proxy into the cloud provider and the CSI driver that a ClusterResourceSet applies. No node is ready without them. */
-import { annotation, createInventory, type Diagnostic, formatRef, identityOf, type Inventory } from '../core/documents';
-import { kindOf, leftAlone, type Manifest, manifest, nameOf, namespaceOf, notWritten } from '../core/documents';
-import { type Place, refOf } from '../core/documents/manifest';
+import { annotation, createInventory, formatRef, identityOf, type Inventory } from '../core/documents';
+import { type Diagnostic, leftAlone, notWritten } from '../core/documents/diagnostic';
+import { kindOf, type Manifest, manifest, nameOf, namespaceOf, type Place, refOf } from '../core/documents/manifest';
 import { originOf, parseEntries } from '../core/network';
 import type { CorporateProxy } from '../core/props/corporate-proxy';
-import { clone, compareText, dumpDocuments, listAt, mapAt, type Message, namedItem, type Path } from '../core/values';
-import { series, setAt, stringAt, stringsIn, unique, uniqueBy, upsert } from '../core/values';
+import { compareText, dumpDocuments, type Message, series, unique, uniqueBy } from '../core/values';
+import { clone, listAt, mapAt, namedItem, type Path, setAt, stringAt, stringsIn, upsert } from '../core/values/json';
 import { nameAt } from '../files/harmless/objects';
 import { rewriteObjects } from '../files/yaml/objects';
-import { entriesOf, isProxied, type NetworkRole, readPlatform, type Topology, urlFields } from '../model';
+import { entriesOf, isProxied, type NetworkRole, ProxySetting, readPlatform, type Topology, urlFields } from '../model';
 import { type Addition, type Generated, NOTHING, preventPruning, type ProxyRequest } from '../model/writing';
 import {
   configureWorkloads,
@@ -17,8 +17,8 @@ import {
   planWorkloads,
   resourceSets,
   unconfigureWorkloads,
+  type WorkloadPlan,
 } from '../platforms/generators';
-import type { WorkloadPlan } from '../platforms/generators';
 import type { Clusters, GenerateContext } from './pipeline';
 import { cidrsOf } from './pods';
 
@@ -49,10 +49,8 @@ function planFor(served: readonly Topology[], servers: string[], { proxy }: AddO
 
 /** The writer keeps a container's own proxy. One that is the nodes' old or new proxy is not its own. */
 function dropOldProxy(workload: Manifest, changed: Topology[], { request }: AddOnRun): void {
-  const old = changed
-    .flatMap(({ settings }) => settings.flatMap(urlFields).map(({ value }) => value))
-    .concat(request.httpProxy, request.httpsProxy)
-    .map(originOf);
+  const urls = changed.flatMap(({ settings }) => settings.flatMap(urlFields).map(({ value }) => value));
+  const old = [...urls, request.httpProxy, request.httpsProxy].map(originOf);
   for (const [path, value] of stringsIn(workload))
     if (/^https?_proxy$/i.test(nameAt(workload, path)) && old.includes(originOf(value))) setAt(workload, path, '');
 }
@@ -89,11 +87,8 @@ function deliverLogin(holder: Manifest, secrets: Manifest[], sets: Manifest[], r
 function obstacle(holder: Manifest, sets: Manifest[], served: Topology[], run: AddOnRun): [Path, Message] | undefined {
   const { credentials, httpsProxy } = run.request;
   const data = { holder: formatRef(refOf(holder)) };
-  const strangers = served.filter(
-    (each) =>
-      !isProxied(each) ||
-      each.settings.some(({ httpsProxy: url }) => url && originOf(url.value) !== originOf(httpsProxy)),
-  );
+  const isOther = ({ httpsProxy: url }: ProxySetting): unknown => url && originOf(url.value) !== originOf(httpsProxy);
+  const strangers = served.filter((each) => !isProxied(each) || each.settings.some(isOther));
   if (strangers.length > 0) {
     const names = series(strangers.map(({ object }) => formatRef(refOf(object))));
     const message = `The add-ons in the ${data.holder} get no proxy, as they are also applied to ${names}, which is not behind this proxy.`;
@@ -171,9 +166,8 @@ function configureHolder(holder: Manifest, run: AddOnRun): Generated {
 
 /** Their own record tells what an earlier run wrote, so they are written anew and not edited as text. */
 export function hasWrittenAddOns(holder: Manifest): boolean {
-  return (
-    isData(holder) && appliedBy([holder]).some((each) => addOnDials(each) && annotation(each, 'cdk8s-noproxy/own'))
-  );
+  const objects = isData(holder) ? appliedBy([holder]) : [];
+  return objects.some((each) => addOnDials(each) && annotation(each, 'cdk8s-noproxy/own'));
 }
 
 /** For a cluster that no longer has a proxy: takes out of the add-ons among its objects what an earlier run wrote. */

@@ -1,14 +1,13 @@
-/** The rules of `check`, run on what a recipe has made. */
-
-import { type Analysis, analyze, analyzeTopologies, type CheckOptions } from '../audit/analyze';
+/** The rules of `check`, run on what a recipe is given and on what it has made. */
+import { type Analysis, analyze, analyzeTopologies, type CheckOptions, diagnosticsIn } from '../audit/analyze';
+import { createInventory, type Inventory } from '../core/documents';
 import { atMost, type Diagnostic, invalidProp, untilAcknowledged } from '../core/documents/diagnostic';
-import { createInventory, type Inventory } from '../core/documents/inventory';
 import { isSameField, isSamePlace, type Manifest, type Place } from '../core/documents/manifest';
 import { parseEntries, parseRange } from '../core/network';
-import { listAt, type Path, startsWith, unique, valueAt } from '../core/values';
+import { listAt, type Path, startsWith, unique, valueAt, words } from '../core/values';
+import { isProxied, type Topology } from '../model';
 import { type Platform, type PlatformTopology, type ReadOptions, readPlatform } from '../model/platform';
-import { isProxied, type Topology } from '../model/topology';
-import type { ClusterKind, ProxyRequest } from '../model/writing';
+import { type ClusterKind, isAlreadyConfigured, type ProxyRequest } from '../model/writing';
 
 export interface AuditPlan {
   /** Whose rules apply. Without them, the objects are judged just as `check` would. */
@@ -57,11 +56,8 @@ function withOwnRoutes(topology: Topology, { ownRoutes }: ProxyRequest): Topolog
 }
 
 /** The routes that the list was derived from are not derived again, where a platform can read the rest alone. */
-function readFinal(
-  inventory: Inventory,
-  { platforms = [], topologies }: AuditPlan,
-  options: ReadOptions,
-): PlatformTopology[] {
+function readFinal(inventory: Inventory, plan: AuditPlan, options: ReadOptions): PlatformTopology[] {
+  const { platforms = [], topologies } = plan;
   // The options are for the rules alone, so the first reading was without them.
   const isSameReading = options.loadBalancers === undefined && options.operatorVersion === undefined;
   return isSameReading && topologies?.every(({ platform }) => platform.reread !== undefined)
@@ -79,15 +75,12 @@ export function audit(
   if (!platforms) return analyze(createInventory(objects), options);
   const foreign = new Set(neighbours);
   const topologies = readFinal(createInventory([...objects, ...neighbours]), plan, options);
-  return analyzeTopologies(
-    topologies.filter(({ object }) => !foreign.has(object)),
-    options,
-    {
-      audited: plan.select ?? ((topology) => (request ? withOwnRoutes(topology, request) : topology)),
-      isRunning: ({ object }) => plan.judgesRunningAsCheck === true && running?.has(object) === true,
-      propAt: (place, topology) => propAt(place, topology, props, plan),
-    },
-  );
+  const own = topologies.filter(({ object }) => !foreign.has(object));
+  return analyzeTopologies(own, options, {
+    audited: plan.select ?? ((topology) => (request ? withOwnRoutes(topology, request) : topology)),
+    isRunning: ({ object }) => plan.judgesRunningAsCheck === true && running?.has(object) === true,
+    propAt: (place, topology) => propAt(place, topology, props, plan),
+  });
 }
 
 /** What is unsafe stops a generator, unless a running cluster has it already. */
@@ -113,4 +106,16 @@ export function lostSettings(before: readonly Topology[], after: readonly Topolo
   return isLost(({ trust }) => unique(trust.map(({ place }) => place.object)).length)
     ? [invalidProp(['proxy', 'trustedCa'], { id: 'ca-removed', message, fix })]
     : [];
+}
+
+/** These say that some part of a cluster goes without the proxy or its CA, which writing them puts right. */
+const UNFINISHED = words('incomplete-proxy unproxied-pool missing-restart unused-ca unproxied-download api-tunnel');
+
+export function unfinishedIn(topology: PlatformTopology): Diagnostic[] {
+  return diagnosticsIn(topology, {}).filter(({ rule, severity }) => severity !== 'info' && UNFINISHED.includes(rule));
+}
+
+/** Whether a running cluster has what is declared. It is then left byte for byte, as a change would replace its nodes. */
+export function isComplete(topology: PlatformTopology, request: ProxyRequest): boolean {
+  return isAlreadyConfigured(topology, request) && unfinishedIn(topology).length === 0;
 }

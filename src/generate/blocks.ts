@@ -1,26 +1,15 @@
 /** Writes the proxy into objects that have one proxy block: a hub's Proxy, and what it holds for its hosts and agents. */
-import {
-  annotate,
-  ANNOTATIONS,
-  LOGIN_REVISION,
-  type Inventory,
-  kindOf,
-  type Manifest,
-  nameOf,
-  namespaceOf,
-  typeOf,
-} from '../core/documents';
+import { annotate, ANNOTATIONS, type Inventory, LOGIN_REVISION } from '../core/documents';
+import { kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../core/documents/manifest';
 import { setAt, unique } from '../core/values';
+import { entriesOf, type PlatformTopology, readPlatform, type Route, type Topology } from '../model';
 import { coverageBy } from '../model/clients';
-import { type PlatformTopology, readPlatform } from '../model/platform';
-import { entriesOf, type Route } from '../model/route';
-import { type Topology, withRole } from '../model/topology';
-import type { CommonProps } from '../model/writing/cluster-props';
+import { type CommonProps, listFor, type ProxyRequest, urlsFor } from '../model/writing';
 import { type AnnotatedProp, type BlockKind, type Generated, NOTHING } from '../model/writing/kinds';
-import { listFor, type ProxyRequest, urlsFor } from '../model/writing/proxy-request';
 import { BLOCK_KINDS, MANAGEMENT_ANNOTATION, withInlineLogin } from '../platforms/generators';
-import { isComplete } from './complete';
+import { isComplete } from './audit';
 import { mirrorHostsOf, recordBeside } from './inputs';
+import { cidrsOf } from './pods';
 
 type BlockProps = Pick<CommonProps, 'network' | 'registryMirrors' | 'acknowledge'> & {
   readonly managementAppsDomain?: string;
@@ -62,9 +51,7 @@ function servicesOfAgents({ object }: Topology, clusters: readonly Topology[]): 
   const named = clusters.filter((cluster) =>
     [nameOf(cluster.object), namespaceOf(cluster.object)].includes(namespaceOf(object) ?? ''),
   );
-  return unique(
-    (named.length > 0 ? named : clusters).flatMap(({ networks }) => withRole(networks, 'services')[0]?.cidr.text ?? []),
-  );
+  return unique((named.length > 0 ? named : clusters).flatMap((each) => cidrsOf(each, 'services')[0] ?? []));
 }
 
 /** A site's networks are those of its clusters, and not of the hub. */
@@ -116,7 +103,7 @@ export function configureBlocks(
   if (found.length === 0) return [];
   const installed = [
     ...clusters,
-    ...found.filter(({ kind }) => kind.serves === 'cluster').map(({ topology }) => topology),
+    ...found.flatMap(({ kind, topology }) => (kind.serves === 'cluster' ? topology : [])),
   ];
   const recorded = found.map((block) =>
     recordBeside(block.topology.object, inputsOf(block, props, installed), props.acknowledge),

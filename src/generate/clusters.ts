@@ -1,38 +1,22 @@
 /** Writes a proxy, its list and its CA into clusters: new ones, and those that the user has made. */
 
-import {
-  acknowledge,
-  annotate,
-  annotation,
-  annotationsOf,
-  IMPORTED,
-  LOGIN_REVISION,
-} from '../core/documents/annotations';
+import { acknowledge, createInventory, Inventory, type Manifest } from '../core/documents';
+import { annotate, annotation, annotationsOf, IMPORTED, LOGIN_REVISION } from '../core/documents/annotations';
 import { type Diagnostic, invalidProp, withObject } from '../core/documents/diagnostic';
-import { createInventory, Inventory } from '../core/documents/inventory';
-import type { Manifest } from '../core/documents/manifest';
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { series, unique } from '../core/values';
 import { isProxied, type PlatformTopology, readPlatform } from '../model';
+import { allCertificates, preventPruning, type ProxyRequest, requestFor, trustRequestFor } from '../model/writing';
 import type { CommonProps } from '../model/writing/cluster-props';
-import { type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
-import {
-  allCertificates,
-  type ProxyRequest,
-  requestFor,
-  trustRequestFor,
-  validateCaBundles,
-  validateNoPassword,
-  validateProxyCa,
-} from '../model/writing/proxy-request';
-import { preventPruning } from '../model/writing/pruning';
-import { BLOCK_KINDS, classWithoutCluster, CLUSTER_KINDS, isOfClass, OWN_KINDS } from '../platforms/generators';
+import { Addition, type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
+import { validateCaBundles, validateNoPassword, validateProxyCa } from '../model/writing/proxy-request';
+import { BLOCK_KINDS, classWithoutCluster, isOfClass, OWN_KINDS } from '../platforms/generators';
 import { configureAddOns } from './add-ons';
+import { isComplete } from './audit';
 import { blockKindsIn, configureBlocks, readBlocks, type Written } from './blocks';
-import { isComplete } from './complete';
-import { snapshotOf, deliver, hasChanged } from './delivery';
+import { deliver, hasChanged, snapshotOf } from './delivery';
 import { mergeInputAnnotations, recordInputs } from './inputs';
-import { membersOf, otherClusters, unsupportedCluster } from './members';
+import { membersOf, membersOfAll, otherClusters, unsupportedCluster } from './members';
 import type { GenerateContext, Step } from './pipeline';
 import { takeOver } from './takeover';
 
@@ -89,19 +73,11 @@ function validateProxyProps({ proxy, additionalTrustedCa }: CommonProps, request
   return [...validateCaBundles(proxy?.trustedCa, additionalTrustedCa), ...ofRequest];
 }
 
-/** What was written into the user's clusters, and what else that gave. */
-interface OwnClusters extends Pick<Step, 'diagnostics' | 'unused'> {
-  /** Those that have changed, as they were read before. */
-  readonly changed: readonly PlatformTopology[];
-  readonly written: readonly Written[];
-}
+/** What was written into the user's clusters. `changed` are those that have changed, as they were read before. */
+type OwnClusters = Pick<Step, 'diagnostics' | 'unused'> & { changed: PlatformTopology[]; written: Written[] };
 
 /** Without a request, what is left of an imported proxy is taken out. */
-export function configureOwnClusters(
-  objects: readonly Manifest[],
-  props: CommonProps,
-  request?: ProxyRequest,
-): OwnClusters {
+function configureOwnClusters(objects: readonly Manifest[], props: CommonProps, request?: ProxyRequest): OwnClusters {
   const before = snapshotOf(objects);
   const trust = request ?? trustRequestFor(undefined, props);
   const inventory = createInventory(objects);
@@ -138,13 +114,23 @@ export function configureOwnClusters(
   return { written, changed, ...delivered };
 }
 
+function additionsOf({ topology, objects }: Written): Addition[] {
+  return objects.map((object) => ({ object, neededBy: topology.object }));
+}
+
+/** For the user's clusters that are to have no proxy: they lose one that was imported, and are kept from pruning. */
+export function unconfigureClusters(props: CommonProps, objects: readonly Manifest[]): Step {
+  const { written, diagnostics, unused } = configureOwnClusters(objects, props);
+  if (props.preventPruning !== false) for (const each of membersOfAll(createInventory(objects))) preventPruning(each);
+  const wanted = written.flatMap(additionsOf);
+  return { diagnostics: [...written.flatMap((each) => each.diagnostics), ...diagnostics], unused, wanted };
+}
+
 function nothingToConfigure(inventory: Inventory): Diagnostic {
   const ofClass = classWithoutCluster(inventory);
   if (ofClass) return invalidProp([], ofClass);
   const kindOfType = (type = ''): string => type.replace(/\..*/, '');
-  const clusters = unique(
-    Object.values(CLUSTER_KINDS).map(({ platform }) => kindOfType(Object.keys(platform.readers)[0])),
-  );
+  const clusters = unique(OWN_KINDS.map(({ platform }) => kindOfType(Object.keys(platform.readers)[0])));
   const blocks = BLOCK_KINDS.map(({ type }) => kindOfType(type));
   const message = `There is no ${series(clusters, 'or')} under the construct, nor one of ${blocks.join(', ')}.`;
   return invalidProp([], { id: 'no-cluster', message, fix: 'Apply it to the chart or construct that holds them.' });
@@ -157,12 +143,7 @@ export function configureClusters(
   { neighbours = [], peers }: GenerateContext,
 ): Step {
   const request = requestFor(props.proxy, props);
-  const {
-    written: clusters,
-    changed,
-    diagnostics: undelivered,
-    unused,
-  } = configureOwnClusters(objects, props, request);
+  const { written: clusters, changed, ...delivered } = configureOwnClusters(objects, props, request);
   const inventory = createInventory(objects);
   const around = neighbours.length > 0 ? createInventory([...objects, ...neighbours]) : inventory;
   const installed = clusters.map(({ topology }) => topology);
@@ -180,11 +161,9 @@ export function configureClusters(
   return {
     diagnostics: written
       .flatMap(({ topology, diagnostics }) => withObject(topology.ref, [...ofProps, ...diagnostics]))
-      .concat(undelivered, addOns.diagnostics),
-    unused,
-    wanted: written
-      .flatMap(({ topology, objects }) => objects.map((object) => ({ object, neededBy: topology.object })))
-      .concat(addOns.wanted),
+      .concat(delivered.diagnostics, addOns.diagnostics),
+    unused: delivered.unused,
+    wanted: [...written.flatMap(additionsOf), ...addOns.wanted],
     changed,
     platforms: unique(found.map(({ platform }) => platform)),
     request,

@@ -1,21 +1,12 @@
 /** Gives each of the user's objects that has changed a new name, where only a new name reaches the machines that run. */
 
 import { parsePem, toPem } from '../core/certificates';
-import {
-  createInventory,
-  Manifest,
-  Place,
-  kindOf,
-  nameOf,
-  namespaceOf,
-  Diagnostic,
-  notWritten,
-  dataKeys,
-} from '../core/documents';
+import { createInventory, Diagnostic, notWritten } from '../core/documents';
+import { dataKeys, kindOf, Manifest, nameOf, namespaceOf, Place } from '../core/documents/manifest';
 import { hideLogins, originOf } from '../core/network';
-import { stringsIn, mapAt, clone, sameJson, setAt, shortHash, canonicalJson } from '../core/values';
-import { entriesOf, isLive, BOOKKEEPING } from '../model';
-import { ProxyRequest, TrustRequest, preventPruning } from '../model/writing';
+import { canonicalJson, clone, mapAt, sameJson, setAt, shortHash, stringsIn } from '../core/values';
+import { BOOKKEEPING, entriesOf, isLive } from '../model';
+import { preventPruning, ProxyRequest, TrustRequest } from '../model/writing';
 import { resourceSets } from '../platforms/generators';
 import { editDecoded, textsIn } from './takeover/texts';
 
@@ -29,17 +20,14 @@ function contentOf({ spec, data, stringData, binaryData }: Manifest): string {
   return JSON.stringify({ spec, data, stringData, binaryData });
 }
 
-/** The order of keys rolls nothing. */
-function isSame(content: string, other = '{}'): boolean {
-  return content === other || sameJson(JSON.parse(content), JSON.parse(other));
-}
-
 export function snapshotOf(objects: readonly Manifest[]): Snapshot {
   return new Map(objects.map((object) => [object, contentOf(object)]));
 }
 
+/** The order of keys rolls nothing. */
 export function hasChanged(before: Snapshot, object: Manifest): boolean {
-  return !isSame(contentOf(object), before.get(object));
+  const [old = '{}', next] = [before.get(object), contentOf(object)];
+  return old !== next && !sameJson(JSON.parse(old), JSON.parse(next));
 }
 
 /** The fields that name an object. A reference to a ConfigMap or a Secret seldom says its kind. */
@@ -71,14 +59,9 @@ function hashOf(object: Manifest, request: ProxyRequest | undefined): string {
 }
 
 function poolsMissing(template: Manifest): Diagnostic {
-  const name = nameOf(template);
+  const [name, fix] = [nameOf(template), 'Include its MachineDeployments.'];
   const message = `The ${kindOf(template)} ${name} changes, but its pools are not in the input, so no running machine gets the change.`;
-  return notWritten(['proxy'], {
-    id: 'pools-missing',
-    data: { name },
-    message,
-    fix: 'Include its MachineDeployments.',
-  });
+  return notWritten(['proxy'], { id: 'pools-missing', data: { name }, message, fix });
 }
 
 /** `unused` are the ConfigMaps and Secrets that have lost something old, and that nothing names any more. */

@@ -1,8 +1,6 @@
 /** Props that no manifest has a field for travel as annotations, so that `check` sees the same routes as the construct. */
+import { createInventory, type Diagnostic, leftAlone, type Manifest, nameOf } from '../core/documents';
 import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents/annotations';
-import { type Diagnostic, leftAlone } from '../core/documents/diagnostic';
-import { createInventory } from '../core/documents/inventory';
-import { type Manifest, nameOf } from '../core/documents/manifest';
 import { hostIn, parseRange, splitEntries } from '../core/network';
 import { clone, InputError, quote, unique } from '../core/values';
 import { type Addresses, isInSpec, type NetworkRole, readPlatform, type Topology, withRole } from '../model';
@@ -19,20 +17,15 @@ export function mirrorHostsOf({ registryMirrors = [] }: Pick<CommonProps, 'regis
 function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: CommonProps): AnnotatedProp[] {
   const { network = {}, apiServer = {} } = props;
   const unseen = ROLES.filter((role) => {
-    const shown = withRole(networks, role)
-      .filter(isInSpec)
-      .map(({ cidr }) => cidr.text);
+    const shown = withRole(networks, role).flatMap((each) => (isInSpec(each) ? each.cidr.text : []));
     return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
   });
   const showsDomain = serviceDomain?.value === network.serviceDomain;
   const showsApiHost = apiHost !== undefined && isInSpec(apiHost);
+  // The first service network holds the API server's address, so its order stays.
+  const given = { ...network, services: network.services?.join(',') };
   return [
-    // The first service network holds the API server's address, so its order stays.
-    ...unseen.map((role): AnnotatedProp => [
-      ANNOTATIONS[role],
-      ['network', role],
-      role === 'services' ? network[role]?.join(',') : network[role],
-    ]),
+    ...unseen.map((role): AnnotatedProp => [ANNOTATIONS[role], ['network', role], given[role]]),
     [ANNOTATIONS.serviceDomain, ['network', 'serviceDomain'], showsDomain ? undefined : network.serviceDomain],
     [ANNOTATIONS.apiHost, ['apiServer', 'host'], showsApiHost ? undefined : apiServer.host],
     mirrorHostsOf(props),
@@ -49,11 +42,8 @@ export function recordInputs(kind: ClusterKind, object: Manifest, addresses: Add
 
 /** The same for a user's cluster, which knows itself better than props that serve a whole site: its lists are added to, and its single values stay. */
 export function mergeInputAnnotations(kind: ClusterKind, topology: Topology, props: CommonProps): Diagnostic[] {
-  return recordBeside(
-    topology.object,
-    [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])],
-    props.acknowledge,
-  );
+  const inputs = [...inputsOf(topology, props), ...(kind.annotatedProps?.(props, false) ?? [])];
+  return recordBeside(topology.object, inputs, props.acknowledge);
 }
 
 export function recordBeside(

@@ -1,17 +1,17 @@
 /** Which objects of an input are clusters, and which others belong to each. */
-import { type Diagnostic, invalidProp } from '../core/documents/diagnostic';
-import type { Inventory } from '../core/documents/inventory';
-import { formatRef, kindOf, type Manifest, refOf, typeOf } from '../core/documents/manifest';
-import { stringAt, stringsIn, unique } from '../core/values';
+import { type Diagnostic, invalidProp, type Inventory } from '../core/documents';
+import { formatRef, type Manifest, refOf, typeOf } from '../core/documents/manifest';
+import { stringsIn, unique } from '../core/values';
 import { type PlatformTopology, readPlatform } from '../model';
 import { PLATFORMS } from '../platforms';
 import {
+  BY_HAND,
   CAPI_CLUSTER,
   kindReading,
   OWN_KINDS,
   partsOfCapiCluster,
   proxiedAddOnsOf,
-  whyManaged,
+  whyUnsupported,
 } from '../platforms/generators';
 
 const CLUSTER_TYPES = unique(PLATFORMS.flatMap(({ readers }) => Object.keys(readers))).filter((type) =>
@@ -41,17 +41,11 @@ export function membersOf(topology: PlatformTopology): Manifest[] {
 /** The clusters that are not among those that were read, each with its members. */
 export function otherClusters(inventory: Inventory, read: readonly PlatformTopology[]): [Manifest, ...Manifest[]][] {
   const known = new Set(read.flatMap(({ object, parts }) => [object, ...parts]));
-  const found = CLUSTER_TYPES.flatMap((type) => inventory.ofType(type))
-    .filter((object) => !known.has(object))
-    .map((object): [Manifest, ...Manifest[]] => [
-      object,
-      ...withNamedData(
-        typeOf(object) === CAPI_CLUSTER
-          ? [...partsOfCapiCluster(object, inventory), ...proxiedAddOnsOf(object, inventory)]
-          : [],
-        inventory,
-      ),
-    ]);
+  const unread = CLUSTER_TYPES.flatMap((type) => inventory.ofType(type)).filter((object) => !known.has(object));
+  const found = unread.map((object): [Manifest, ...Manifest[]] => {
+    const parts = typeOf(object) === CAPI_CLUSTER ? partsOfCapiCluster(object, inventory) : [];
+    return [object, ...withNamedData([...parts, ...proxiedAddOnsOf(object, inventory)], inventory)];
+  });
   const parts = new Set(found.flatMap(([, ...rest]) => rest));
   return found.filter(([object]) => !parts.has(object));
 }
@@ -62,17 +56,7 @@ export function membersOfAll(inventory: Inventory): Manifest[] {
   return [...clusters.flatMap(membersOf), ...otherClusters(inventory, clusters).flat()];
 }
 
-/** Why a proxy cannot be written into one of those, as a clause. */
-export function whyUnsupported(cluster: Manifest): string {
-  const plane = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']);
-  return plane
-    ? (whyManaged(plane) ?? `a proxy cannot be written into its ${plane}`)
-    : `a proxy cannot be written into this ${kindOf(cluster)} of ${String(cluster.apiVersion)}`;
-}
-
 export function unsupportedCluster(cluster: Manifest): Diagnostic {
   const message = `${formatRef(refOf(cluster))} is not supported: ${whyUnsupported(cluster)}.`;
-  const fix =
-    'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';
-  return invalidProp([], { id: 'unsupported-cluster', data: { ...refOf(cluster) }, message, fix });
+  return invalidProp([], { id: 'unsupported-cluster', data: { ...refOf(cluster) }, message, fix: BY_HAND });
 }

@@ -2,25 +2,15 @@
 import type * as z from 'zod';
 import type { CheckOptions } from '../audit/analyze';
 import { explainedList } from '../audit/entry-reasons';
+import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core/documents';
 import { type Diagnostic, distinct, invalidProp, withObject, withoutAcknowledged } from '../core/documents/diagnostic';
-import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
-import {
-  clone,
-  groupBy,
-  type Json,
-  Path,
-  sameJson,
-  startsWith,
-  stringAt,
-  stringsIn,
-  uniqueBy,
-  valueAt,
-} from '../core/values';
+import { groupBy, uniqueBy } from '../core/values';
+import { clone, type Json, Path, sameJson, startsWith, stringAt, stringsIn, valueAt } from '../core/values/json';
 import type { NoProxyList, PlatformTopology, Route } from '../model';
+import { fileNameOf } from '../model/reading';
 import { type Addition, applyMetadata, type Generated, type MetadataProps } from '../model/writing';
 import { audit, type AuditPlan, gated, lostSettings } from './audit';
-import { fileNameOf } from '../model/reading';
 
 /** What writing the proxy into some objects gave, and how they are to be audited. */
 export interface Step extends AuditPlan {

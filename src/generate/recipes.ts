@@ -1,26 +1,17 @@
 /** The recipe of each construct. The fleet file, `inject` and `export` use the same ones. */
 import type * as z from 'zod';
-import { createInventory, type Diagnostic, formatRef, type Manifest, untilAcknowledged } from '../core/documents';
-import { corporateProxy } from '../core/props/corporate-proxy';
 import * as s from '../core/props/schema';
-import type { Route } from '../model';
+import { type Diagnostic, formatRef, type Manifest, untilAcknowledged } from '../core/documents';
+import { corporateProxy } from '../core/props/corporate-proxy';
 import { isMap, type Json, memoize, withoutNulls } from '../core/values';
-import {
-  type CommonProps,
-  type Named,
-  preventPruning,
-  validateCommonProps,
-  withOverrides,
-  WRITTEN_PASSWORD,
-} from '../model/writing';
+import type { Route } from '../model';
+import { type CommonProps, type Named, validateCommonProps, withOverrides, WRITTEN_PASSWORD } from '../model/writing';
 import {
   addSkipAnnotation,
   buildHub,
   buildImageSetControllerTrust,
   buildManagement,
   buildPolicy,
-  podPolicySchema,
-  type PolicyContext,
   CLUSTER_KINDS,
   type ClusterKindName,
   clusterProxySchema,
@@ -30,14 +21,15 @@ import {
   managementProxySchema,
   patchSkeleton,
   planWorkloads,
+  podPolicySchema,
+  type PolicyContext,
   unconfigureWorkloads,
   withoutSkipped,
   workload,
   workloadPatchSchema,
   type WorkloadPlan,
 } from '../platforms/generators';
-import { configureClusters, configureNewCluster, configureOwnClusters } from './clusters';
-import { membersOfAll } from './members';
+import { configureClusters, configureNewCluster, unconfigureClusters } from './clusters';
 import { generate, type GenerateContext, type Recipe, type Result } from './pipeline';
 
 /** One construct may serve many objects, so each message says which it is about. The password is the same for all. */
@@ -88,7 +80,6 @@ export const CLUSTER_PROXY: Recipe<z.output<typeof clusterProxySchema>> = {
 
 export const OWN_CLUSTER = 'ClusterProxy';
 
-/** Without a proxy, the manifests lose one that was imported, and are otherwise only kept from pruning. */
 export const ownClusterSchema = clusterProxySchema.extend({
   proxy: corporateProxy.optional(),
   /** The name of its output file, and the value for `--cluster`. */
@@ -106,15 +97,8 @@ export const FLEET_CLUSTER_PROXY: Recipe<z.output<typeof ownClusterSchema>> = {
   schema: ownClusterSchema,
   configure({ proxy, ...props }, objects, context) {
     // Manifests that could not be read have their own diagnostic.
-    if (proxy && objects.length > 0)
-      return { ...configureClusters({ ...props, proxy }, objects, context), judgesRunningAsCheck: true };
-    const { written, diagnostics, unused } = configureOwnClusters(objects, props);
-    for (const object of props.preventPruning === false ? [] : membersOfAll(createInventory(objects)))
-      preventPruning(object);
-    const wanted = written.flatMap(({ topology, objects }) =>
-      objects.map((object) => ({ object, neededBy: topology.object })),
-    );
-    return { diagnostics: [...written.flatMap((each) => each.diagnostics), ...diagnostics], unused, wanted };
+    if (!proxy || objects.length === 0) return unconfigureClusters(props, objects);
+    return { ...configureClusters({ ...props, proxy }, objects, context), judgesRunningAsCheck: true };
   },
   // What is as it was in the manifests is shown there.
   present: (diagnostic, place) => (place ? { ...diagnostic, place, prop: ['manifests', ...place.path] } : diagnostic),
@@ -127,17 +111,6 @@ export const HUB_PROXY: Recipe<z.output<typeof hubSchema>> = {
   configure: configureClusters,
 };
 
-/** It takes the plan's props. */
-function workloadRecipe(plan: WorkloadPlan): Recipe<WorkloadPlan['props']> {
-  return {
-    kind: 'WorkloadProxy',
-    configure(_, objects, { shared }) {
-      return { ...configureWorkloads(objects, plan, shared), platforms: [workload], select: withoutSkipped };
-    },
-    present: presentForWorkloads,
-  };
-}
-
 function presentForWorkloads(diagnostic: Diagnostic): Diagnostic | [] {
   const { rule, severity, place, prop: [outer, inner] = [] } = diagnostic;
   // What the named clients cannot do has been said already, once and not for each container.
@@ -147,7 +120,12 @@ function presentForWorkloads(diagnostic: Diagnostic): Diagnostic | [] {
 }
 
 export function generateWorkloads(objects: readonly Manifest[], plan: WorkloadPlan, context?: GenerateContext): Result {
-  return generate(workloadRecipe(plan), plan.props, objects, context);
+  const configure: Recipe<unknown>['configure'] = (_, own, { shared }) => ({
+    ...configureWorkloads(own, plan, shared),
+    platforms: [workload],
+    select: withoutSkipped,
+  });
+  return generate({ kind: 'WorkloadProxy', configure, present: presentForWorkloads }, plan.props, objects, context);
 }
 
 /** For the workloads of a cluster without a proxy. */

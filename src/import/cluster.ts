@@ -1,20 +1,16 @@
 /** One running cluster: its proxy as a fleet file would say it, and what `synth` would then do to it. */
 import { diagnosticsIn } from '../audit/analyze';
 import { CaBundle, type Certificate, toPem } from '../core/certificates';
+import { createInventory, type Diagnostic, errorsIn } from '../core/documents';
 import { annotate, annotation, ANNOTATIONS, LOGIN_REVISION } from '../core/documents/annotations';
-import { type Diagnostic, errorsIn } from '../core/documents/diagnostic';
-import { createInventory } from '../core/documents/inventory';
 import { type Field, formatRef, type Manifest, nameOf, type ObjectRef } from '../core/documents/manifest';
 import { splitProxyUrl, withUserinfo } from '../core/network';
 import { CorporateProxy, type CorporateProxyProps, proxyUrl } from '../core/props/corporate-proxy';
 import { clone, type Json, mapAt, memoize, unique, uniqueBy } from '../core/values';
 import { type Change, changesBetween } from '../diff';
-import { unfinishedIn } from '../generate/complete';
-import { proxyCertificates, ownEntries } from '../generate/takeover/record';
-import { BOOKKEEPING } from '../model/comparison';
-import { type PlatformTopology, readPlatform } from '../model/platform';
-import { isActive, urlFields } from '../model/setting';
-import { type Topology } from '../model/topology';
+import { unfinishedIn } from '../generate/audit';
+import { ownEntries, proxyCertificates } from '../generate/takeover/record';
+import { BOOKKEEPING, isActive, type PlatformTopology, readPlatform, type Topology, urlFields } from '../model';
 import { type ClusterKind, isAlreadyConfigured, type ProxyRequest, requestFor } from '../model/writing';
 import { policyCredentialsOf } from '../platforms/generators';
 import type { Secrets } from './secrets';

@@ -1,28 +1,20 @@
 /** From the manifests of running clusters to a fleet file that leaves them as they are. */
 import { existsSync, lstatSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { createInventory, type Inventory, type SourceInfo } from '../core/documents/inventory';
-import {
-  formatRef,
-  kindOf,
-  type Manifest,
-  nameOf,
-  namespaceOf,
-  type ObjectRef,
-  refOf,
-} from '../core/documents/manifest';
+import { createInventory, formatRef, type Inventory, type SourceInfo } from '../core/documents';
+import { kindOf, type Manifest, nameOf, namespaceOf, type ObjectRef, refOf } from '../core/documents/manifest';
 import { compareText, count, groupBy, InputError, series, stringAt, stringsIn, unique } from '../core/values';
+import { createFiles, writingTo } from '../files/atomic';
 import type { Input } from '../files/input';
 import { objectsToWrite, refuseEncrypted } from '../fleet/manifests';
 import { PRIVATE_FOLDER } from '../fleet/marks';
-import { membersOf, otherClusters, whyUnsupported } from '../generate/members';
+import { membersOf, otherClusters } from '../generate/members';
 import { isHidden, isProxied, type PlatformTopology, readPlatform } from '../model';
 import type { ClusterKind } from '../model/writing';
-import { asDeclared, CLUSTER_KINDS, OWN_KINDS } from '../platforms/generators';
+import { asDeclared, CLUSTER_KINDS, OWN_KINDS, whyUnsupported } from '../platforms/generators';
 import { importCluster, type ImportedCluster, withoutBookkeeping } from './cluster';
 import { layOut } from './layout';
 import { flaggedAmong, holdsSecrets, Secrets } from './secrets';
-import { writingTo, createFiles } from '../files/atomic';
 
 export interface Imported {
   readonly files: ReadonlyMap<string, string>;
@@ -37,11 +29,9 @@ export interface Imported {
 function missingInput(topology: PlatformTopology, { poolKind, running }: ClusterKind): Imported['missing'] {
   const { object, parts, trust, settings, gaps = [], apiHost, ref } = topology;
   const hasProxy = isProxied(topology);
-  const lacksPools =
-    poolKind !== undefined &&
-    !parts.some(
-      (part) => part.kind === poolKind || (kindOf(part).endsWith('Pool') && stringAt(part, ['spec', 'clusterName'])),
-    );
+  const isPool = (part: Manifest): unknown =>
+    part.kind === poolKind || (kindOf(part).endsWith('Pool') && stringAt(part, ['spec', 'clusterName']));
+  const lacksPools = poolKind !== undefined && !parts.some(isPool);
   const lacksHost = hasProxy && !apiHost && object.status === undefined;
   const rows: [isMissing: boolean, what: string, resources: string][] = [
     [lacksPools || gaps.some(({ fix }) => fix), 'its pools or its control plane', running.resources],
@@ -64,10 +54,6 @@ function refuseDuplicates(clusters: readonly Manifest[], inventory: Inventory): 
   }
 }
 
-function byName(a: ObjectRef, b: ObjectRef): number {
-  return compareText(a.name, b.name) || compareText(a.namespace ?? '', b.namespace ?? '');
-}
-
 export async function importClusters(input: Input): Promise<Imported> {
   const documents = new Map([...objectsToWrite(input)].map(([object, origin]) => [asDeclared(object), origin]));
   const sourceOf = (object: Manifest): SourceInfo => ({ file: documents.get(object)?.document.source.name });
@@ -85,6 +71,8 @@ export async function importClusters(input: Input): Promise<Imported> {
     throw new InputError([problem, ...commands].join('\n  '));
   }
   refuseDuplicates([...topologies.map(({ object }) => object), ...others.map(([object]) => object)], inventory);
+  const byName = (a: ObjectRef, b: ObjectRef): number =>
+    compareText(a.name, b.name) || compareText(a.namespace ?? '', b.namespace ?? '');
   found.sort((a, b) => byName(a.topology.ref, b.topology.ref));
   const kept = new Set<Manifest>();
   const keep = (members: readonly Manifest[]): Manifest[] => {

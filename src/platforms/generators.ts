@@ -69,7 +69,7 @@ export { vcenterSecretOf } from './cluster-api/kubeadm/vsphere';
 export * as resourceSets from './cluster-api/resource-sets';
 export { proxiedAddOnsOf } from './cluster-api/resource-sets';
 export { hasGateway } from './cluster-api/infrastructure';
-export { whyManaged } from './cluster-api/providers';
+export { BY_HAND, whyUnsupported } from './cluster-api/providers';
 export { CLUSTER as CAPI_CLUSTER, partsOfCapiCluster } from './shared/cluster-api';
 export { managedRoutes, withGivenAddresses } from './cluster-api/management/routes';
 export { buildManagement, managementProxySchema } from './workload/management';

@@ -130,3 +130,12 @@ export function rangesOfDocuments(text: string): (readonly [start: number, end: 
   if (/^(#.*\r?\n)*%(YAML|TAG)/.test(text.slice(0, 4096))) gaps.shift();
   return [...gaps, [text.length]].map(([end], index) => [gaps[index - 1]?.[1] ?? 0, end ?? 0]);
 }
+
+/** Nothing, if the text is no YAML. */
+export function parseYaml(text: string): unknown {
+  try {
+    return loadYaml(text);
+  } catch {
+    return undefined;
+  }
+}

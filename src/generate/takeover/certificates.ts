@@ -1,11 +1,11 @@
 /** Takes old CAs out of a cluster's objects. */
 
 import { Certificate, parsePem, toPem } from '../../core/certificates';
-import { Place, Manifest, Diagnostic, isSameField } from '../../core/documents';
-import { stringAt, setAt, shortHash, quote, valueAt } from '../../core/values';
-import { Trust, notYetTrusted, inlineTrust } from '../../model';
+import { Diagnostic, isSameField, Manifest, Place } from '../../core/documents';
+import { quote, setAt, shortHash, stringAt, valueAt } from '../../core/values';
+import { inlineTrust, notYetTrusted, Trust } from '../../model';
 import { fileNameOf } from '../../model/reading';
-import { Text, GONE, textsIn, editTexts, cannotRewrite } from './texts';
+import { cannotRewrite, editTexts, GONE, Text, textsIn } from './texts';
 
 const BLOCK = /([ \t]*)-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----(?:[ \t\r]*\n)?/g;
 

@@ -1,11 +1,11 @@
 /** Takes entries out of every list among a cluster's objects, and adds new ones to the lists that no platform writes. */
 
-import { Manifest, Diagnostic, Place } from '../../core/documents';
-import { parseEntry, destinationOf } from '../../core/network';
+import { Diagnostic, Manifest, Place } from '../../core/documents';
+import { destinationOf, parseEntry } from '../../core/network';
 import { ProxySetting } from '../../model';
 import { coverageBy } from '../../model/clients';
 import { fileNameOf } from '../../model/reading';
-import { editTexts, cannotRewrite, Text, withoutComments } from './texts';
+import { cannotRewrite, editTexts, REMOVE_OR_DECLARE, Text, withoutComments } from './texts';
 
 /** As a variable, an option, a key or a container's `env` is named. */
 const NAME = String.raw`(?:no[_-]?proxy|additionalNo|nonProxyHosts)["']?(?:,?\s{1,80}["']?value["']?(?=:))?`;
@@ -22,12 +22,10 @@ function isAmong(entries: readonly string[], piece: string): boolean {
 }
 
 export function removeEntries(objects: readonly Manifest[], entries: readonly string[]): void {
-  const without = (_: string, lead: string, list: string): string =>
-    lead +
-    list
-      .split(',')
-      .filter((piece) => !isAmong(entries, piece))
-      .join(',');
+  const without = (_: string, lead: string, list: string): string => {
+    const kept = list.split(',').filter((piece) => !isAmong(entries, piece));
+    return lead + kept.join(',');
+  };
   const unlessOld = (line: string, host: string): string => (isAmong(entries, host) ? '' : line);
   editTexts(entries.length > 0 ? objects : [], ({ value, isScript }) =>
     isScript ? value : value.replace(LIST, without).replace(DIRECT_FOR_APT, unlessOld),
@@ -38,17 +36,11 @@ export function entriesLeft(text: Text, entries: readonly string[]): Diagnostic[
   const pieces = [...withoutComments(text.value).matchAll(ANY_LIST)].flatMap(([, list = '']) =>
     list.split(/[\s,;|"']|^\[|\]$/),
   );
-  return pieces
-    .filter((piece) => isAmong(entries, piece))
-    .map((entry) => {
-      const message = `${entry} is no longer declared, but it is still listed here, in a script or a format that cannot be edited automatically.`;
-      return cannotRewrite(text, entry, {
-        id: 'entry',
-        data: { entry },
-        message,
-        fix: 'Remove it here, or declare it again.',
-      });
-    });
+  const left = pieces.filter((piece) => isAmong(entries, piece));
+  return left.map((entry) => {
+    const message = `${entry} is no longer declared, but it is still listed here, in a script or a format that cannot be edited automatically.`;
+    return cannotRewrite(text, entry, { id: 'entry', data: { entry }, message, fix: REMOVE_OR_DECLARE });
+  });
 }
 
 /** A drop-in beside one of the `settings` is overridden by that, and so is left alone. */

@@ -1,21 +1,39 @@
 /** Makes what is declared the whole truth for a cluster that has settings already: nothing old stays beside the new. */
 
-import { Diagnostic } from '../../core/documents';
+import { Diagnostic, Place, typeOf } from '../../core/documents';
 import { sortEntries } from '../../core/network';
-import { unique } from '../../core/values';
-import { Topology, isActive, Route, entryOf, entriesOf, PlatformTopology } from '../../model';
+import { quote, unique } from '../../core/values';
+import { entriesOf, entryOf, isActive, PlatformTopology, ProxySetting, Route } from '../../model';
 import { coverageBy } from '../../model/clients';
-import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
+import { certificatesIn, Topology, Trust } from '../../model/topology';
+import { allCertificates, ProxyRequest, TrustRequest } from '../../model/writing';
 import { isOfClass } from '../../platforms/generators';
 import { hasWrittenAddOns, unconfigureAddOns } from '../add-ons';
 import { membersOf } from '../members';
 import { certificatesLeft, replaceCertificates } from './certificates';
-import { leftInClass } from './classes';
-import { removeEntries, addEntries, entriesLeft } from './entries';
-import { droppedFrom, ImportRecord, takeRecord } from './record';
-import { replaceSecret } from './secret';
-import { sweep, Text, textsIn } from './texts';
-import { formerProxy, removeSettings, rewriteUrls } from './urls';
+import { addEntries, entriesLeft, removeEntries } from './entries';
+import { Dropped, droppedFrom, ImportRecord, ownEntries, takeRecord } from './record';
+import { cannotRewrite, REMOVE_OR_DECLARE, sweep, Text, textsIn } from './texts';
+import { formerProxy, removeSettings, replaceSecret, rewriteUrls } from './urls';
+
+/** The old values that a cluster gets from its class, which serves others too and is not rewritten. */
+function leftInClass(before: PlatformTopology, dropped: Dropped, hasProxy: boolean): Diagnostic[] {
+  const { object, platform, inventory } = before;
+  const after = { ...before, ...platform.readers[typeOf(object)]?.(object, inventory, {}) };
+  const left = (place: Place, what: string, text?: string): Diagnostic => {
+    const message = `Its class still gives the nodes ${what}, which is no longer declared. The class is not edited, because other clusters use it too.`;
+    const problem = { id: 'class', data: { what }, message, fix: REMOVE_OR_DECLARE };
+    return cannotRewrite({ place: after.originOf?.(place) ?? place }, text, problem);
+  };
+  const entries = ownEntries(after).filter((entry) => dropped.entries.includes(entry));
+  const inSetting = ({ place, noProxy }: ProxySetting): Diagnostic[] =>
+    hasProxy ? entries.map((entry) => left(noProxy.place, entry, entry)) : [left(place, 'a proxy')];
+  const inTrust = (trust: Trust): Diagnostic[] =>
+    certificatesIn([trust])
+      .filter(({ fingerprint }) => dropped.certificates.includes(fingerprint))
+      .map(({ name }) => left(trust.place, `the CA ${quote(name)}`));
+  return [...after.settings.filter(isActive).flatMap(inSetting), ...after.trust.flatMap(inTrust)];
+}
 
 /** The declared entries that the cluster is about to gain. */
 function newEntries({ settings }: Topology, request: ProxyRequest, record?: ImportRecord): string[] {
@@ -29,11 +47,8 @@ function newEntries({ settings }: Topology, request: ProxyRequest, record?: Impo
 
 /** With the places that the input has, where a class has rendered it. */
 function trustAsWritten({ trust, originOf = (place) => place }: Topology): Topology['trust'] {
-  return trust.map(({ place, pem, ...rest }) => ({
-    ...rest,
-    place: originOf(place),
-    pem: pem && { ...pem, place: originOf(pem.place) },
-  }));
+  const moved = <T extends { place: Place }>(each: T): T => ({ ...each, place: originOf(each.place) });
+  return trust.map((each) => ({ ...moved(each), pem: each.pem && moved(each.pem) }));
 }
 
 /**

@@ -3,13 +3,13 @@
  * taken out of the manifests. All else in them is their author's, and stays.
  */
 
-import { Certificate, canonicalCertificates } from '../../core/certificates';
-import { Manifest, annotate, IMPORTED, annotation, annotationsOf } from '../../core/documents';
-import { parseEntries, destinationOf } from '../../core/network';
-import { canonicalJson, parseJson, isMap, mapAt, listAt, stringAt, intersection } from '../../core/values';
-import { Topology, entriesOf, isActive, piecesOf, PlatformTopology, certificatesIn } from '../../model';
+import { canonicalCertificates, Certificate } from '../../core/certificates';
+import { annotate, annotation, annotationsOf, IMPORTED, Manifest } from '../../core/documents';
+import { destinationOf, parseEntries } from '../../core/network';
+import { canonicalJson, intersection, isMap, listAt, mapAt, parseJson, stringAt } from '../../core/values';
+import { certificatesIn, entriesOf, isActive, piecesOf, PlatformTopology, Topology } from '../../model';
 import { coverageBy } from '../../model/clients';
-import { ProxyRequest, TrustRequest, allCertificates } from '../../model/writing';
+import { allCertificates, ProxyRequest, TrustRequest } from '../../model/writing';
 import { kindReading } from '../../platforms/generators';
 
 export interface ImportRecord {
@@ -33,14 +33,9 @@ export function takeRecord(cluster: Manifest): ImportRecord | undefined {
   if (!isMap(record)) return undefined;
   delete annotationsOf(cluster)[IMPORTED];
   if (Object.keys(annotationsOf(cluster)).length === 0) delete mapAt(cluster, ['metadata']).annotations;
-  const strings = (key: keyof ImportRecord): string[] => listAt(record, [key]).map(String);
-  const secretName = stringAt(record, ['secretName']);
-  return {
-    proxies: strings('proxies'),
-    entries: strings('entries'),
-    certificates: strings('certificates'),
-    secretName,
-  };
+  const strings = (key: string): string[] => listAt(record, [key]).map(String);
+  const lists = { proxies: strings('proxies'), entries: strings('entries'), certificates: strings('certificates') };
+  return { ...lists, secretName: stringAt(record, ['secretName']) };
 }
 
 /** What of a record is no longer declared. Without a proxy no list stays, and a pinned one stays as it is. */

@@ -1,21 +1,11 @@
 /** Reads and edits every text of a cluster's objects, through whatever encodes it. */
 import { isUtf8 } from 'node:buffer';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { unescape } from 'node:querystring';
-import { Place, Manifest, Diagnostic, nameOf, untilAcknowledged } from '../../core/documents';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { Diagnostic, Manifest, nameOf, Place, untilAcknowledged } from '../../core/documents';
 import { percentEncode } from '../../core/network';
-import {
-  parseJson,
-  MAX_TEXT,
-  Path,
-  stringAt,
-  stringsIn,
-  setAt,
-  words,
-  entriesIn,
-  Message,
-  formatPath,
-} from '../../core/values';
+import { MAX_TEXT, Message, words } from '../../core/values';
+import { entriesIn, formatPath, parseJson, Path, setAt, stringAt, stringsIn } from '../../core/values/json';
 import { fileNameOf, NOT_SETTINGS } from '../../model/reading';
 
 export interface Text {
@@ -124,6 +114,8 @@ export function sweep(object: Manifest): void {
   for (const [key, value] of Object.entries(object)) object[key] = swept(value, key);
   for (const key of Object.keys(object)) if (object[key] === GONE) delete object[key];
 }
+
+export const REMOVE_OR_DECLARE = 'Remove it here, or declare it again.';
 
 /** For something old that stands where it cannot be rewritten. `text` is the part of it to point at. */
 export function cannotRewrite({ place }: Pick<Text, 'place'>, text: string | undefined, message: Message): Diagnostic {

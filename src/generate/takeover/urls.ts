@@ -1,11 +1,12 @@
-/** Brings each URL of a cluster's former proxy, and each former login, to what is declared. */
+/** Brings each URL of a cluster's former proxy, each former login, and the Secret that holds them, to what is declared. */
 
-import { Manifest, annotation, LOGIN_REVISION, Diagnostic } from '../../core/documents';
-import { validateProxyUrl, isLoopback, splitProxyUrl, joinHostPort, originOf, withUserinfo } from '../../core/network';
-import { unique, Message } from '../../core/values';
-import { Topology, isActive } from '../../model';
+import { annotation, Diagnostic, LOGIN_REVISION, Manifest, untilAcknowledged } from '../../core/documents';
+import { isLoopback, joinHostPort, originOf, splitProxyUrl, validateProxyUrl, withUserinfo } from '../../core/network';
+import { Message, setAt, stringAt, stringsIn, unique } from '../../core/values';
+import { isActive, Topology } from '../../model';
 import { ProxyRequest } from '../../model/writing';
-import { textsIn, Text, editTexts, cannotRewrite, withoutComments } from './texts';
+import { ImportRecord } from './record';
+import { cannotRewrite, editTexts, GONE, Text, textsIn, withoutComments } from './texts';
 
 /** The proxy that a cluster's manifests had before anything was written. */
 export interface FormerProxy {
@@ -69,15 +70,13 @@ function successorOf(
   const isStale = login === undefined ? needsLogin : login !== loginIn(wanted) && (isFormerLogin || isRevised);
   if (isDeclared && !isStale) return url;
 
-  const because = (id: string, message: string, fix: string): Message => ({ id, message, fix });
   const what = isDeclared ? 'the proxy without its declared login' : `the old proxy ${originOf(url)}`;
   const fix = `Write ${withUserinfo(wanted, undefined)} here${needsLogin ? ' with the login' : ''}, or remove the URL.`;
-  if (text.isScript)
-    return because('script', `This script uses ${what}, and scripts are not edited automatically.`, fix);
+  if (text.isScript) return { id: 'script', message: `This script uses ${what}, and scripts are not edited.`, fix };
   const isUnfillable = credentials?.kind === 'secret' || (credentials?.kind === 'placeholder' && text.place.encoded);
   if (needsLogin && (login === undefined || isUnfillable)) {
     const why = login === undefined ? 'where every user of the machine could read it' : 'where it cannot be filled in';
-    return because('login', `This file uses ${what}. The login is not written here, ${why}.`, fix);
+    return { id: 'login', message: `This file uses ${what}. The login is not written here, ${why}.`, fix };
   }
   const next = withUserinfo(isDeclared ? url : wanted, needsLogin ? splitProxyUrl(wanted).userinfo : undefined);
   return /^\s*(Default)?Environment=/.test(line) ? next.replaceAll('%', '%%') : next.replace(/\/$/, '');
@@ -134,4 +133,42 @@ export function removeSettings(objects: readonly Manifest[], former: FormerProxy
     const next = isScript ? value : value.replace(SETTING, (line) => (isOurs(line) ? '' : line));
     return next !== value && /^\s*(\[\w+\]\s*)?$/.test(next) ? '' : next;
   });
+}
+
+/**
+ * For an imported cluster whose URLs are in a Secret, which is not among its objects. Has its files read from the Secret
+ * that is declared now, or takes them out so that the declared URLs are written.
+ */
+export function replaceSecret(
+  objects: readonly Manifest[],
+  record: ImportRecord,
+  request?: ProxyRequest,
+): Diagnostic[] {
+  const { secretName, proxies } = record;
+  const credentials = request?.credentials;
+  if (secretName === undefined) return [];
+  if (request && credentials?.kind === 'secret' && credentials.secretName === secretName) {
+    const known = proxies.map(originOf);
+    const hasMoved = [request.httpProxy, request.httpsProxy].some((url) => !known.includes(originOf(url)));
+    if (!hasMoved || credentials.revision !== undefined) return [];
+    const message = `The proxy's address changes, but nodes read its URLs from the Secret ${secretName}, and only when they first boot.`;
+    const fix = 'Write the new URLs into that Secret. Then set credentials.revision, which replaces the nodes.';
+    const about = { rule: 'old-setting', id: 'secret', data: { secretName }, message, fix };
+    return [untilAcknowledged({ ...about, severity: 'error', prop: ['proxy', 'httpProxy'] })];
+  }
+  const texts = objects.flatMap((object) => stringsIn(object).map(([path, text]) => ({ object, path, text })));
+  for (const { object, path, text } of texts) {
+    if (text !== secretName || path.slice(-3).join() !== 'contentFrom,secret,name') continue;
+    const file = stringAt(object, [...path.slice(0, -3), 'path']) ?? '';
+    // The same Secret may hold other files.
+    if (!/proxy|\.service\.d\/|\/default\/|environment|\.env$/i.test(file)) continue;
+    if (credentials?.kind === 'secret') {
+      setAt(object, path, credentials.secretName);
+      continue;
+    }
+    setAt(object, path, GONE);
+    const isItsLine = (line: string): boolean => line.trim().replace('=-', '=') === `EnvironmentFile=${file}`;
+    editTexts([object], ({ value }) => value.replace(/^.*\n?/gm, (line) => (isItsLine(line) ? '' : line)));
+  }
+  return [];
 }

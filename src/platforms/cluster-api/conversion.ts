@@ -1,17 +1,7 @@
 /** An object as Cluster API compares it: in v1beta2, and without what only spells a default out. After each v1beta1/conversion.go. */
 import { groupOf, type Manifest } from '../../core/documents';
-import {
-  clone,
-  compareText,
-  isMap,
-  type Json,
-  mapAt,
-  parseJson,
-  setAt,
-  stringAt,
-  valueAt,
-  words,
-} from '../../core/values';
+import { compareText, words } from '../../core/values';
+import { clone, isMap, type Json, mapAt, parseJson, setAt, stringAt, valueAt } from '../../core/values/json';
 import { LAST_APPLIED } from '../../model';
 import { dotted } from '../../model/reading';
 import { durationOf } from '../../model/stored-form';

@@ -1,7 +1,7 @@
 /** Reads a cluster's infrastructure by its provider's row. */
 import { dataOf, type Field, fieldAt, groupOf, type Inventory, kindOf, type Manifest } from '../../core/documents';
-import { BITS, type Cidr, cidrOf, overlaps, parseRange } from '../../core/network/address';
-import { isMap, listAt, loadYaml, type Path, stringAt, stringsIn, uniqueBy, valueAt } from '../../core/values';
+import { BITS, type Cidr, cidrOf, overlaps, parseRange } from '../../core/network';
+import { isMap, listAt, parseYaml, type Path, stringAt, stringsIn, uniqueBy, valueAt } from '../../core/values';
 import type { Network, Topology } from '../../model';
 import { annotatedNetworks } from '../../model/reading';
 import { ADDRESS_POOLS, type LaterEndpoint, type Provider, PROVIDERS } from './providers';
@@ -92,13 +92,9 @@ function serverInSecret(row: Provider | undefined, object: Manifest, inventory: 
   const [nameAt, key = '', ...path] = row?.secret?.(object.spec) ?? [];
   const reference = nameAt ? fieldAt(object, ['spec', ...nameAt.split('.')]) : undefined;
   const secret = reference && findBeside('Secret', reference.value, object, inventory);
-  try {
-    const value = secret && stringAt(loadYaml(dataOf(secret, key)?.value ?? ''), path);
-    // The place is that of the reference, as nothing else of the Secret may be shown.
-    return value ? { value, place: reference.place } : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = secret && stringAt(parseYaml(dataOf(secret, key)?.value ?? ''), path);
+  // The place is that of the reference, as nothing else of the Secret may be shown.
+  return value ? { value, place: reference.place } : undefined;
 }
 
 /** `infrastructure` is the provider's cluster object, and `owners` are the control plane and the pools. */

@@ -2,7 +2,7 @@
 import { formatRef, kindOf, type Manifest, type Place, type Problem, refOf } from '../../core/documents';
 import { host } from '../../core/network';
 import { itemPaths, series, unique, valueAt } from '../../core/values';
-import { entriesOf, evaluate, isProxied, type Route, type Rule, routesTo, type Topology } from '../../model';
+import { entriesOf, evaluate, isProxied, type Route, routesTo, type Rule, type Topology } from '../../model';
 import { environmentAt, NODES_TO_API, settingFrom } from '../../model/reading';
 import { hasGateway, type ProviderFacts } from './infrastructure';
 import {

@@ -1,4 +1,5 @@
 /** What the objects of each infrastructure provider tell of a cluster's addresses. All of it was read, and none was run. */
+import { kindOf, Manifest } from '../../core/documents';
 import { isFalse, listAt, mapAt, stringAt, valueAt } from '../../core/values';
 
 /** Where the API server will be, while no manifest has its endpoint. */
@@ -143,11 +144,14 @@ const MANAGED_CONTROL_PLANES: Readonly<Record<string, string>> = {
   OCIManagedControlPlane: 'Oracle Kubernetes Engine (OKE)',
 };
 
-/** Why a cluster with a control plane of this kind, or of its template, gets no proxy, as a clause. Nothing, if no cloud runs it. */
-export function whyManaged(kind = ''): string | undefined {
-  const service = MANAGED_CONTROL_PLANES[kind.replace(/Template$/, '')];
-  return (
-    service &&
-    `its ${kind} is a managed control plane, which ${service} runs, and a proxy cannot be written for the nodes of such a service`
-  );
+export const BY_HAND =
+  'Set its proxy by hand. Then give it a fleet entry of its own with proxy: false, or leave it out of applyTo.';
+
+/** Why a proxy cannot be written into a cluster that no platform reads, as a clause. */
+export function whyUnsupported(cluster: Manifest): string {
+  const plane = stringAt(cluster, ['spec', 'controlPlaneRef', 'kind']);
+  if (!plane) return `a proxy cannot be written into this ${kindOf(cluster)} of ${String(cluster.apiVersion)}`;
+  const service = MANAGED_CONTROL_PLANES[plane.replace(/Template$/, '')];
+  if (!service) return `a proxy cannot be written into its ${plane}`;
+  return `its ${plane} is a managed control plane, which ${service} runs, and a proxy cannot be written for the nodes of such a service`;
 }

@@ -1,9 +1,9 @@
 /** ClusterResourceSets: which of them select a cluster, and the cloud provider and the CSI driver in what they apply. */
-import { dataKeys, dataOf, type Field, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
-import { identityOf, objectsIn, typeOf } from '../../core/documents';
+import { dataKeys, dataOf, type Inventory, objectsIn } from '../../core/documents';
+import { type Field, identityOf, type Manifest, nameOf, namespaceOf, typeOf } from '../../core/documents/manifest';
 import { hostIn } from '../../core/network';
-import { groupBy, isMap, remembered } from '../../core/values';
-import { listAt, loadYaml, mapAt, memoize, rangesOfDocuments, stringAt, unique, valueAt } from '../../core/values';
+import { groupBy, memoize, parseYaml, rangesOfDocuments, remembered, unique } from '../../core/values';
+import { isMap, listAt, mapAt, stringAt, valueAt } from '../../core/values/json';
 import type { Applied } from '../../model';
 import { CAPI_GROUP, CLUSTER } from '../shared/cluster-api';
 import { findBeside } from './infrastructure';
@@ -68,17 +68,10 @@ export function textsOf(holder: Manifest): Field[] {
 }
 
 /** A document that does not parse gives nothing. The clusters of a fleet often have the same texts. */
-export const parseObjects = memoize(
-  (value): Manifest[] =>
-    rangesOfDocuments(value).flatMap(([start, end]) => {
-      try {
-        return [...objectsIn(loadYaml(value.slice(start, end)))].map(({ object }) => object);
-      } catch {
-        return [];
-      }
-    }),
-  32,
-);
+export const parseObjects = memoize((value): Manifest[] => {
+  const documents = rangesOfDocuments(value).map(([start, end]) => parseYaml(value.slice(start, end)));
+  return documents.flatMap((document) => [...objectsIn(document)].map(({ object }) => object));
+}, 32);
 
 /** What some ConfigMaps and Secrets apply. */
 export function appliedBy(holders: readonly Manifest[]): Manifest[] {

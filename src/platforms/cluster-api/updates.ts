@@ -69,10 +69,8 @@ type Reading = (field: string) => unknown;
 /** By the reason that is given. */
 type Refusals = Readonly<Record<string, (next: Reading, old: Reading) => unknown>>;
 
-const [SURGE, UNAVAILABLE] = [
-  'spec.rollout.strategy.rollingUpdate.maxSurge',
-  'spec.rollout.strategy.rollingUpdate.maxUnavailable',
-];
+const SURGE = 'spec.rollout.strategy.rollingUpdate.maxSurge';
+const UNAVAILABLE = 'spec.rollout.strategy.rollingUpdate.maxUnavailable';
 const DNS_TAG = `${KUBEADM}.dns.imageTag`;
 const isStacked = (read: Reading): boolean => isEmpty(read(`${KUBEADM}.etcd.external`));
 

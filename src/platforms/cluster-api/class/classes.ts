@@ -1,8 +1,7 @@
 /** A ClusterClass of either API version: where it is, its templates, and the variables that it defines. */
-import { groupOf, type Inventory, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../../../core/documents';
-import { fieldsAt } from '../../../core/documents/manifest';
+import { fieldsAt, type Inventory, type Problem } from '../../../core/documents';
+import { groupOf, kindOf, type Manifest, nameOf, namespaceOf, typeOf } from '../../../core/documents/manifest';
 import { itemPaths, listAt, mapAt, type Message, nearest, type Path, stringAt, valueAt } from '../../../core/values';
-import type { Problem } from '../../../core/documents/diagnostic';
 import { CAPI_GROUP, CLUSTER } from '../../shared/cluster-api';
 import { classNameOf, scopesOf, TOPOLOGY } from '../vks/classes';
 
@@ -37,10 +36,8 @@ function findIn(inventory: Inventory, type: string, name: string, from: Manifest
 }
 
 function classNamespaceOf(cluster: Manifest): string | undefined {
-  const topology = mapAt(cluster, TOPOLOGY);
-  return (
-    stringAt(topology, ['classRef', 'namespace']) ?? stringAt(topology, ['classNamespace']) ?? namespaceOf(cluster)
-  );
+  const given = stringAt(cluster, [...TOPOLOGY, 'classRef', 'namespace']);
+  return given ?? stringAt(cluster, [...TOPOLOGY, 'classNamespace']) ?? namespaceOf(cluster);
 }
 
 export function classOf(cluster: Manifest, inventory: Inventory): Manifest | undefined {
@@ -73,14 +70,10 @@ export function templatesOf(owner: Manifest, inventory: Inventory, cluster: Mani
 
 export function classesUsing(object: Manifest, inventory: Inventory): Manifest[] {
   const classes = kindOf(object).endsWith('Template') ? inventory.ofType(CLASS) : [];
-  return classes.filter((owner) =>
-    templatesOf(owner, inventory).some(
-      ({ ref }) =>
-        typeOf(ref) === typeOf(object) &&
-        ref.name === nameOf(object) &&
-        (namespaceOf(owner) ?? namespaceOf(object)) === (namespaceOf(object) ?? namespaceOf(owner)),
-    ),
-  );
+  const namespace = namespaceOf(object);
+  const isIt = ({ ref }: TemplateUse): boolean => typeOf(ref) === typeOf(object) && ref.name === nameOf(object);
+  const near = classes.filter((owner) => !namespace || (namespaceOf(owner) ?? namespace) === namespace);
+  return near.filter((owner) => templatesOf(owner, inventory).some(isIt));
 }
 
 /** A class or its template, which no one cluster's values may change. A template may be immutable too. */

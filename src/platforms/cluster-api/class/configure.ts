@@ -1,21 +1,15 @@
 /** Lets the writer of kubeadm clusters work on what a class renders, and hands what it has added to the variable. */
 import { osOfStore } from '../../../core/certificates';
-import {
-  type Diagnostic,
-  invalidProp,
-  type Inventory,
-  type Manifest,
-  notWritten,
-  typeOf,
-} from '../../../core/documents';
-import { type Json, listAt, mapAt, type Path, sameJson } from '../../../core/values';
-import { namedItem, stringAt, upsert, valueAt } from '../../../core/values/json';
+import { type Inventory, type Manifest, typeOf } from '../../../core/documents';
+import { type Diagnostic, invalidProp, notWritten } from '../../../core/documents/diagnostic';
+import type { Json } from '../../../core/values';
+import { listAt, mapAt, namedItem, type Path, sameJson, stringAt, upsert, valueAt } from '../../../core/values/json';
 import { certificatesIn, isHidden } from '../../../model';
 import { allCertificates, type Generated, NOTHING, type ProxyRequest, TrustRequest } from '../../../model/writing';
-import { CONFIG_PATHS, providerOf } from '../kubeadm/bootstrap';
+import { CONFIG_PATHS, MAX_CONTENT, providerOf } from '../kubeadm/bootstrap';
 import { configureKubeadmCluster, trustOnKubeadmCluster } from '../kubeadm/configure';
 import type { KubeadmProps } from '../kubeadm/props';
-import { whyManaged } from '../providers';
+import { BY_HAND, whyUnsupported } from '../providers';
 import { classNameOf, scopesOf, VARIABLES } from '../vks/classes';
 import type { TemplateUse } from './classes';
 import { fillOwnVariable } from './fill';
@@ -24,7 +18,6 @@ import { addPatch, commandSlots, FILE_SLOTS, isBootstrap, partFor, patchFails, r
 import { type ClassTopology, readRendered } from './read';
 import { renderClass, type RenderedPool } from './render';
 
-const MAX_CONTENT = 10_240;
 const INCLUDE_CLASS = "Add the class and its templates to this cluster's manifests.";
 /** Fills a slot that needs no command. */
 const NO_COMMAND = 'true';
@@ -63,12 +56,9 @@ function packed(files: readonly unknown[]): readonly unknown[] {
 /** What has been added to a configuration, as the variable holds it. Each list of commands runs as one script. */
 function partOf(before: Json, after: Json, files: readonly unknown[], use: TemplateUse): Json {
   // Like Cluster API's own placeholder, a spare file is gone with the next boot. Ignition writes before /run is mounted.
-  const folder = stringAt(after, providerOf(use.ref.kind)?.format ?? []) === 'ignition' ? '/etc' : '/run';
-  const spare = (at: number): Json => ({
-    path: `${folder}/cdk8s-noproxy/unused-${at + 1}`,
-    permissions: '0644',
-    content: '#\n',
-  });
+  const isIgnition = stringAt(after, providerOf(use.ref.kind)?.format ?? []) === 'ignition';
+  const folder = isIgnition ? '/etc/cdk8s-noproxy' : '/run/cdk8s-noproxy';
+  const spare = (at: number): Json => ({ path: `${folder}/unused-${at + 1}`, permissions: '0644', content: '#\n' });
   const commands = commandSlots(use).map(([key, list, end]): [string, unknown] => {
     const [start, all] = [startOf(list, before, after), listAt(after, [list])];
     const added = end === '0' ? all.slice(0, start) : all.slice(start + listAt(before, [list]).length);
@@ -94,14 +84,6 @@ function writeVariable(cluster: Manifest, parts: readonly (readonly [RenderedPoo
   upsert(cluster, VARIABLES, { name: VARIABLE, value });
 }
 
-function removeVariable(cluster: Manifest): void {
-  for (const { pool, path } of scopesOf(cluster)) {
-    const had = valueAt(cluster, path);
-    removeOurs(cluster, path);
-    if (pool && had && !valueAt(cluster, path)) delete mapAt(cluster, path.slice(0, -2)).variables;
-  }
-}
-
 function refusal(id: string, data: Diagnostic['data'], message: string, fix: string, prop: Path = []): Diagnostic[] {
   return [invalidProp(prop, { id, data, message, fix })];
 }
@@ -118,10 +100,8 @@ function carry({ object, rendered }: ClassTopology, inventory: Inventory): Diagn
     const changed = changedIn(before, after);
     if (changed) {
       const what = changed[0] === 'files' ? `the file ${stringAt(before, changed)}` : String(changed[0]);
-      const place = rendered.originOf({
-        object: pool.config,
-        path: [...(CONFIG_PATHS[typeOf(pool.config)] ?? []), ...changed],
-      });
+      const path = [...(CONFIG_PATHS[typeOf(pool.config)] ?? []), ...changed];
+      const place = rendered.originOf({ object: pool.config, path });
       const message = `The class ${data.class} writes ${what} itself. That would have to change, but the generated patch can only add files and commands.`;
       const fix =
         'If a variable of the class holds the proxy, describe it in the prop variable. Otherwise remove the proxy from the class.';
@@ -158,10 +138,8 @@ function unknownParts({ object, gaps = [], rendered, plain }: ClassTopology): Di
     return fix ? notWritten(['proxy'], { id, data, message, fix: 'Simplify its template or its condition.' }) : [];
   });
   if (found.length > 0 || plain.machines.length > 0) return found;
-  const why = whyManaged(plane) ?? `a proxy cannot be written into its ${plane}`;
-  const message = `The class ${classNameOf(object)} is not supported: ${why}.`;
-  const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
-  return refusal('unsupported-cluster', { kind: plane }, message, fix);
+  const message = `The class ${classNameOf(object)} is not supported: ${whyUnsupported(rendered.cluster)}.`;
+  return refusal('unsupported-cluster', { kind: plane }, message, BY_HAND);
 }
 
 /** Whether a class may give the nodes more of its own variable than could be worked out. */
@@ -173,7 +151,11 @@ function hidesVariable({ settings, plain, rendered }: ClassTopology, { url: [nam
 
 export function discardVariable({ object }: ClassTopology): boolean {
   const hadOne = namedItem(object, VARIABLES, VARIABLE) !== undefined;
-  removeVariable(object);
+  for (const { pool, path } of scopesOf(object)) {
+    const had = valueAt(object, path);
+    removeOurs(object, path);
+    if (pool && had && !valueAt(object, path)) delete mapAt(object, path.slice(0, -2)).variables;
+  }
   return hadOne;
 }
 

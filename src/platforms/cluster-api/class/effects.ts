@@ -1,22 +1,12 @@
 /** The topology controller rolls the machines for which a class renders something else, whatever the cause. */
 import { kindOf, type Manifest, nameOf, typeOf } from '../../../core/documents';
-import {
-  canonicalJson,
-  mapAt,
-  namedItem,
-  type Path,
-  sameJson,
-  series,
-  stringAt,
-  valueAt,
-  words,
-} from '../../../core/values';
+import { series, words } from '../../../core/values';
+import { canonicalJson, mapAt, namedItem, type Path, sameJson, stringAt, valueAt } from '../../../core/values/json';
 import { compareFields, type Comparison, type Effect, type FieldChanges } from '../../../model';
 import { refused } from '../../../model/reading';
 import { asV1beta2 } from '../conversion';
 import { A_SECRET, hasEditedSecret, undelivered } from '../kubeadm/effects';
-import { takeKnown, takeTemplate, WEBHOOK } from '../rollouts';
-import { type ClassPool, topologyEffects } from '../topology-effects';
+import { type ClassPool, takeKnown, takeTemplate, topologyEffects, WEBHOOK } from '../rollouts';
 import { VARIABLES } from '../vks/classes';
 import { opaqueClassEffects } from '../vks/effects';
 import { PATCHES } from './classes';

@@ -1,24 +1,15 @@
 /** The prop `variable`, and how a class's own proxy variable is filled. */
 import * as z from 'zod';
-import { type Diagnostic, invalidProp } from '../../../core/documents';
 import * as s from '../../../core/props/schema';
-import {
-  clone,
-  formatPath,
-  listAt,
-  namedItem,
-  sameJson,
-  setAt,
-  stringAt,
-  stringsIn,
-  valueAt,
-} from '../../../core/values';
+import { type Diagnostic, invalidProp } from '../../../core/documents';
+import { clone, formatPath } from '../../../core/values';
+import { listAt, namedItem, sameJson, setAt, stringAt, stringsIn, valueAt } from '../../../core/values/json';
+import { urlFields } from '../../../model';
 import { type AnnotatedProp, listFor, type ProxyRequest, urlsFor, validateInlineLogin } from '../../../model/writing';
 import { placesOf, type VariablePath, VARIABLES } from '../vks/classes';
 import { DEFINITIONS } from './classes';
 import { type OwnVariable, ownVariableOf, readOwnVariable, VARIABLE_ANNOTATION } from './own-variable';
 import type { ClassTopology } from './read';
-import { urlFields } from '../../../model';
 
 const key = s.matching((text) => /^[\w-]+(\.[\w-]+)*$/.test(text), 'a key', 'Write it as url, or as proxy.url.');
 

@@ -1,14 +1,6 @@
 /** Renders a patch's Go template, as far as its actions and Sprig's usual functions go. The rest is unknown. */
-import {
-  canonicalJson,
-  entriesIn,
-  isMap,
-  type Json,
-  MAX_TEXT,
-  memoize,
-  parseJson,
-  valueAt,
-} from '../../../core/values';
+import { MAX_TEXT, memoize } from '../../../core/values';
+import { canonicalJson, entriesIn, isMap, type Json, parseJson, valueAt } from '../../../core/values/json';
 
 /** A value that cannot be worked out. Whatever is made from it is unknown too. */
 export const UNKNOWN = Symbol('unknown');

@@ -2,7 +2,7 @@
 import { annotationItems, createInventory, fieldAt, type Inventory, type Manifest } from '../../../core/documents';
 import { listAt, namedItem, unique, valueAt } from '../../../core/values';
 import type { ProxySetting, Route } from '../../../model';
-import { NODE_CLIENTS, readList } from '../../../model/reading/block';
+import { NODE_CLIENTS, readList } from '../../../model/reading';
 import { CLUSTER } from '../../shared/cluster-api';
 import { pathIn, scopesOf, shapeOf, SHAPES, TOPOLOGY, type VariablePath, VARIABLES } from '../vks/classes';
 import { classOf, PATCHES, templatesOf } from './classes';
@@ -16,23 +16,21 @@ export interface OwnVariable extends Readonly<Record<'url' | 'httpsUrl' | 'noPro
 
 export function ownVariableOf(cluster: Manifest): OwnVariable | undefined {
   const items = annotationItems(cluster, VARIABLE_ANNOTATION).map(({ value }) => value.split(/[=.]/));
-  const [url, httpsUrl = url, noProxy, list] = ['url', 'httpsUrl', 'entries', 'list'].map(
-    (key): VariablePath | undefined => {
-      const [, name, ...inner] = items.find(([own]) => own === key) ?? [];
-      return name ? [name, ...inner] : undefined;
-    },
-  );
+  const pathOf = (key: string): VariablePath | undefined => {
+    const [, name, ...inner] = items.find(([own]) => own === key) ?? [];
+    return name ? [name, ...inner] : undefined;
+  };
+  const [url, httpsUrl = url, noProxy, list] = ['url', 'httpsUrl', 'entries', 'list'].map(pathOf);
   return url && httpsUrl && noProxy && { url, httpsUrl, noProxy, isArray: list?.[0] === 'array' };
 }
 
 /** The cluster's value, and that of each pool which overrides the list. */
 export function readOwnVariable(cluster: Manifest, own: OwnVariable, routes: readonly Route[]): ProxySetting[] {
-  const scopes = scopesOf(cluster);
-  return scopes.flatMap(({ pool, path: scope }): ProxySetting[] => {
+  return scopesOf(cluster).flatMap(({ pool, path: scope }): ProxySetting[] => {
     const path = pathIn(cluster, scope, own.noProxy);
     if (!path) return [];
     const [httpProxy, httpsProxy] = [own.url, own.httpsUrl].map((url) => {
-      const at = pathIn(cluster, scope, url) ?? pathIn(cluster, scopes[0]?.path ?? [], url);
+      const at = pathIn(cluster, scope, url) ?? pathIn(cluster, VARIABLES, url);
       return at && fieldAt(cluster, at);
     });
     const [id, label] = [`${pool} variable`, `${pool ? `${pool}'s ` : ''}${own.url[0]}`];

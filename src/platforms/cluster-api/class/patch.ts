@@ -3,8 +3,8 @@
  * different runs. An operation adds one item to a list, and a patch has one condition, so the number of items is fixed.
  */
 import { type Manifest, typeOf } from '../../../core/documents';
-import { groupBy, type Json, listAt, mapAt, type Path, sameJson, setAt, unique } from '../../../core/values';
-import { startsWith, stringAt, valueAt } from '../../../core/values/json';
+import { groupBy, type Json, unique } from '../../../core/values';
+import { listAt, mapAt, type Path, sameJson, setAt, startsWith, stringAt, valueAt } from '../../../core/values/json';
 import { CONFIG_PATHS, providerOf } from '../kubeadm/bootstrap';
 import { DEFINITIONS, operationsFor, PATCHES, pathOf, type TemplateUse } from './classes';
 import { UNKNOWN } from './go-template';

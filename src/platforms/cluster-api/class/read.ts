@@ -1,5 +1,5 @@
 /** Reads a Cluster with a class of one's own, as the cluster without a class that it renders to. */
-import { type Inventory, type Manifest, type Place } from '../../../core/documents';
+import type { Inventory, Manifest, Place } from '../../../core/documents';
 import { quote, stringAt, unique, uniqueBy, valueAt } from '../../../core/values';
 import type { MissingInput, Reader, ReadOptions } from '../../../model';
 import { failing, suppliedNetworkRoutes } from '../../../model/reading';

@@ -1,12 +1,20 @@
 /** Works out the objects that the topology controller makes of a class for one Cluster, as a cluster without a class. */
-import { createInventory, fieldsAt, groupOf, type Inventory, type Manifest } from '../../../core/documents';
-import { nameOf, namespaceOf, type Place } from '../../../core/documents/manifest';
-import { asKubernetesReads, clone, isMap, itemPaths, type Json, listAt, loadYaml } from '../../../core/values';
-import { mapAt, type Path, setAt, stringAt, valueAt } from '../../../core/values/json';
+import { createInventory, type Inventory } from '../../../core/documents';
+import { fieldsAt, groupOf, type Manifest, nameOf, namespaceOf, type Place } from '../../../core/documents/manifest';
+import { asKubernetesReads, clone, isMap, loadYaml } from '../../../core/values';
+import { itemPaths, type Json, listAt, mapAt, type Path, setAt, stringAt, valueAt } from '../../../core/values/json';
 import { CAPI_GROUP, CLUSTER_NETWORK } from '../../shared/cluster-api';
 import { classNameOf, TOPOLOGY, VARIABLES } from '../vks/classes';
-import { classOf, DEFINITIONS, operationsFor, PATCHES, pathOf, templatesOf } from './classes';
-import { type TemplateUse, WORKER_ROLES } from './classes';
+import {
+  classOf,
+  DEFINITIONS,
+  operationsFor,
+  PATCHES,
+  pathOf,
+  templatesOf,
+  type TemplateUse,
+  WORKER_ROLES,
+} from './classes';
 import { renderTemplate, UNKNOWN, UNKNOWN_TEXT } from './go-template';
 
 /** The control plane or a pool. */
@@ -71,17 +79,14 @@ function apply(object: Manifest, op: unknown, path: readonly string[], value: un
 }
 
 function builtinOf(cluster: Manifest, entry: unknown, { role, name }: TemplateUse): Json {
-  const [own, namespace, version] = [
-    nameOf(cluster),
-    namespaceOf(cluster),
-    stringAt(cluster, [...TOPOLOGY, 'version']),
-  ];
+  const version = stringAt(cluster, [...TOPOLOGY, 'version']);
+  const own = { name: nameOf(cluster), namespace: namespaceOf(cluster), uid: UNKNOWN, metadata: cluster.metadata };
   const { pods, services, serviceDomain } = mapAt(cluster, CLUSTER_NETWORK);
   const network = { pods: valueAt(pods, ['cidrBlocks']), services: valueAt(services, ['cidrBlocks']), serviceDomain };
   const topology = { version, class: classNameOf(cluster), classRef: { name: classNameOf(cluster) } };
   const { replicas, name: topologyName, metadata } = mapAt(entry, []);
   return {
-    cluster: { name: own, namespace, uid: UNKNOWN, metadata: cluster.metadata, topology, network: clone(network) },
+    cluster: { ...own, topology, network: clone(network) },
     [role.replace(/Class$/, '')]: { name: UNKNOWN, class: name, topologyName, version, replicas, metadata },
   };
 }
@@ -183,11 +188,9 @@ export function renderClass(cluster: Manifest, inventory: Inventory): Rendered {
   const version = stringAt(cluster, [...TOPOLOGY, 'version']);
   const infrastructureRef = make(useOf('infrastructureCluster', false), TOPOLOGY, clusterName);
   const machines = make(useOf('controlPlane', true), plane, `${clusterName}-control-plane`);
-  const size = { version, replicas: valueAt(cluster, [...plane, 'replicas']) };
-  const controlPlaneRef = make(useOf('controlPlane', false), plane, clusterName, {
-    ...size,
-    machineTemplate: { spec: { infrastructureRef: machines } },
-  });
+  const replicas = valueAt(cluster, [...plane, 'replicas']);
+  const more = { version, replicas, machineTemplate: { spec: { infrastructureRef: machines } } };
+  const controlPlaneRef = make(useOf('controlPlane', false), plane, clusterName, more);
   for (const [key, role] of Object.entries(WORKER_ROLES)) {
     for (const entry of itemPaths(cluster, [...TOPOLOGY, 'workers', key])) {
       const [own, worker] = ['name', 'class'].map((field) => stringAt(cluster, [...entry, field]));

@@ -1,11 +1,12 @@
 /** Reads one bootstrap configuration, kubeadm's or RKE2's: its files, its commands, and the variables that its drop-ins give each unit. */
 import { posix } from 'node:path';
 import type { NodeOs } from '../../../core/certificates';
-import type { Inventory } from '../../../core/documents/inventory';
+import type { Inventory } from '../../../core/documents';
 import { dataOf, type Field, fieldAt, fieldsAt, type Manifest, partOf, typeOf } from '../../../core/documents/manifest';
 import { DOWNLOADS_FILE, ENVIRONMENT_FILE } from '../../../core/environment';
 import { hostIn } from '../../../core/network';
-import { groupBy, itemPaths, loadYaml, namedItem, type Path, stringAt, stringsIn, valueAt } from '../../../core/values';
+import { groupBy, parseYaml } from '../../../core/values';
+import { itemPaths, namedItem, type Path, stringAt, stringsIn, valueAt } from '../../../core/values/json';
 import { decodedField, type NodeFile, readUnit, type Unit } from '../../../model/reading';
 import { CAPI_GROUP, DEFAULT_NETWORKS } from '../../shared/cluster-api';
 
@@ -68,6 +69,9 @@ export const CONFIG_PATHS: Readonly<Record<string, Path>> = {
   [`RKE2ConfigTemplate.bootstrap.${CAPI_GROUP}`]: ['spec', 'template', 'spec'],
 };
 
+/** Cluster API refuses a file with more characters, from its release 1.10. */
+export const MAX_CONTENT = 10_240;
+
 /** Stands among the units for the shell that runs the commands. */
 export const SHELL = 'commands';
 
@@ -113,14 +117,6 @@ function readFile(object: Manifest, item: Path, inventory: Inventory): NodeFile 
   return { path, place: { object, path: item }, content, holder: stored && !content ? undefined : holder, key };
 }
 
-function readExtraConfig(field: Field | undefined): Bootstrap['extraConfig'] {
-  try {
-    return field && { ...field, parsed: loadYaml(field.value) };
-  } catch {
-    return undefined;
-  }
-}
-
 function filesWithin({ parsed, place: outer }: NonNullable<Bootstrap['extraConfig']>): NodeFile[] {
   const place = { ...outer, encoded: true };
   return stringsIn(parsed).flatMap(([at, value]) => {
@@ -139,7 +135,8 @@ export function readBootstrap(object: Manifest, inventory: Inventory): Bootstrap
   const provider = providerOf(object.kind) ?? KUBEADM;
   const isControlPlane = typeOf(object).includes('ControlPlane');
   const service = provider.services[isControlPlane ? 0 : 1];
-  const extraConfig = readExtraConfig(fieldAt(object, [...path, ...provider.extraConfig]));
+  const extra = fieldAt(object, [...path, ...provider.extraConfig]);
+  const extraConfig = extra && { ...extra, parsed: parseYaml(extra.value) };
   const embeddedFiles = extraConfig ? filesWithin(extraConfig) : [];
   const all = [...files, ...embeddedFiles];
   const at = (...paths: string[]): NodeFile[] => paths.flatMap((each) => all.filter((file) => file.path === each));

@@ -1,21 +1,11 @@
 /** A kubeadm cluster's objects, without the proxy. */
-import { annotate, ANNOTATIONS } from '../../../core/documents/annotations';
-import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
-import { groupOf, type Manifest, manifest, nameOf } from '../../../core/documents/manifest';
-import {
-  compareText,
-  type Json,
-  namedItem,
-  type Path,
-  setAt,
-  stringAt,
-  unique,
-  upsert,
-  valueAt,
-} from '../../../core/values';
-import { DEFAULT_POOL, replicasOf } from '../../../model/writing/cluster-props';
+import { annotate, ANNOTATIONS, type Diagnostic, invalidProp } from '../../../core/documents';
+import { groupOf, kindOf, type Manifest, manifest, nameOf } from '../../../core/documents/manifest';
+import { canonicalJson, compareText, shortHash, unique } from '../../../core/values';
+import { type Json, namedItem, type Path, setAt, stringAt, upsert, valueAt } from '../../../core/values/json';
+import { preventPruning, unknownFields, withOverrides } from '../../../model/writing';
+import { CommonProps, DEFAULT_POOL, replicasOf } from '../../../model/writing/cluster-props';
 import type { ClusterKind, Generated, Named } from '../../../model/writing/kinds';
-import { unknownFields, withOverrides } from '../../../model/writing/overrides';
 import { admissionApi, minorOf, NO_ADMISSION_POLICY } from '../../shared/admission';
 import { API_PORT, autoscalerMetadata, CAPI_GROUP, clusterNetwork, isAutoscaled } from '../../shared/cluster-api';
 import { CLUSTER_FIELDS } from '../props';
@@ -23,6 +13,7 @@ import { FLATCAR_VSPHERE_COMMANDS, ignitionFiles, isFlatcar } from './flatcar';
 import { kubeVipCommands, kubeVipFiles } from './kube-vip';
 import { machineLabels, validateNodeLabels, withLabelsFlag } from './node-labels';
 import type { KubeadmProps, MachineProps, Reference } from './props';
+import { CONFIG_REF } from './read';
 import { VSPHERE_COMMANDS, vsphereCluster, vsphereTemplate } from './vsphere';
 
 type Props = Named<KubeadmProps>;
@@ -68,10 +59,8 @@ function extraArgs({ platform, capiVersion }: Props, own: Readonly<Record<string
 }
 
 function nodeRegistration(props: Props, machines: Omit<Pool, 'name'>): Json | undefined {
-  const kubeletExtraArgs = extraArgs(
-    props,
-    withLabelsFlag({ ...props.kubeletExtraArgs, ...machines.kubeletExtraArgs }, machines.nodeLabels),
-  );
+  const flags = withLabelsFlag({ ...props.kubeletExtraArgs, ...machines.kubeletExtraArgs }, machines.nodeLabels);
+  const kubeletExtraArgs = extraArgs(props, flags);
   const name = props.nodeName ?? (isFlatcar(props) ? undefined : '{{ local_hostname }}');
   const criSocket = props.runtime === 'crio' ? 'unix:///var/run/crio/crio.sock' : undefined;
   const registration = { name, criSocket, kubeletExtraArgs, taints: joined(machines.taints) };
@@ -119,10 +108,8 @@ function controlPlaneObjects(props: Props): [Manifest, ...Manifest[]] {
   const { platform, controlPlane: machines = {}, apiServer: { host, port = API_PORT } = {} } = props;
   const kubeVip = platform.type === 'VSphere' && (platform.kubeVip ?? true);
   const options = typeof kubeVip === 'object' ? kubeVip : {};
-  const [files, commands] =
-    kubeVip && host
-      ? [kubeVipFiles(host, port, options), kubeVipCommands(props.kubernetesVersion, isFlatcar(props))]
-      : [];
+  const files = kubeVip && host ? kubeVipFiles(host, port, options) : [];
+  const commands = files.length > 0 ? kubeVipCommands(props.kubernetesVersion, isFlatcar(props)) : [];
   const localAPIEndpoint = { bindPort: port };
   const flags = extraArgs(props);
   const [infrastructureRef, ...objects] = machineTemplate(props, `${props.name}-control-plane`, machines);
@@ -189,11 +176,8 @@ function* validateProps(props: Props): Generator<Diagnostic> {
   }
   if (isFlatcar(props) && props.nodeName?.includes('{{')) {
     const message = 'Flatcar boots with Ignition, which does not expand {{ }} as cloud-init does.';
-    yield invalidProp(['nodeName'], {
-      id: 'jinja-under-ignition',
-      message,
-      fix: "Remove it, and each node gets its host's name.",
-    });
+    const fix = "Remove it, and each node gets its host's name.";
+    yield invalidProp(['nodeName'], { id: 'jinja-under-ignition', message, fix });
   }
   if (props.mutatingAdmissionPolicy && !admissionApi(minorOf(props.kubernetesVersion)))
     yield invalidProp(['mutatingAdmissionPolicy'], NO_ADMISSION_POLICY);
@@ -225,4 +209,17 @@ export function buildKubeadmCluster(props: Props): Generated {
   const pools = (props.nodePools ?? [DEFAULT_POOL]).flatMap((pool) => poolObjects(props, pool));
   const own = platform.type === 'VSphere' ? [infrastructure] : [];
   return { objects: [cluster, ...own, ...controlPlane, ...pools], diagnostics: [...validateProps(props)] };
+}
+
+/** An edited KubeadmConfigTemplate rolls nothing, so its name follows its content. */
+export function nameTemplatesByContent(objects: readonly Manifest[], props: CommonProps): void {
+  const reference = [...CONFIG_REF, 'name'];
+  for (const config of objects.filter(({ kind }) => kind === 'KubeadmConfigTemplate')) {
+    const name = `${nameOf(config)}-${shortHash(canonicalJson(config.spec))}`;
+    const pool = objects.find((each) => stringAt(each, reference) === nameOf(config));
+    if (pool) setAt(pool, reference, name);
+    setAt(config, ['metadata', 'name'], name);
+  }
+  if (props.preventPruning !== false)
+    objects.forEach((each) => preventPruning(each, kindOf(each).endsWith('Template')));
 }

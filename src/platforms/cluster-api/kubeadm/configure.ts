@@ -1,16 +1,15 @@
 /** Decides what each bootstrap configuration of a cluster gets. */
-import { annotate } from '../../../core/documents/annotations';
+import { annotate, Field, kindOf, type Manifest, nameOf } from '../../../core/documents';
 import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents/diagnostic';
-import { Field, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
 import { capitalize, setAt, stringAt, unique, uniqueBy, upsert } from '../../../core/values';
 import { urlFields } from '../../../model';
 import { allCertificates, type ClusterKind, hasUrls, listFor, urlsFor } from '../../../model/writing';
-import { RKE2 } from './bootstrap';
-import { unreachedMachines } from './delivery';
+import { BY_HAND } from '../providers';
+import { providerOf, RKE2 } from './bootstrap';
 import { type Context, installCa, restartRuntime, writeRevision, writeUnit } from './node-files';
 import type { KubeadmProps } from './props';
-import { API_SERVER_VARIABLES, type KubeadmTopology, runtimesOf } from './read';
+import { API_SERVER_VARIABLES, CONFIG_REF, CONTROL_PLANE_REF, type KubeadmTopology, runtimesOf } from './read';
 import { dialsOwnAddress, knowsNodes, mayListNodes } from './routes';
 import { proxyDownloads } from './shell';
 import { isWindows, OS_ANNOTATION, osOf, RUNTIME_ANNOTATION, runtimeOf } from './system';
@@ -58,11 +57,8 @@ function configureUnit(context: Context, unit: string): boolean {
   // That the configuration names the login's Secret may be another unit's doing.
   const holdsLogin = ({ place }: Field): boolean =>
     request.credentials?.kind !== 'secret' || place.object.kind === 'Secret';
-  const sameUrls =
-    existing &&
-    hasUrls(existing, request) &&
-    (existing.hiddenUrls || urlFields(existing).filter(holdsLogin).length === 2);
-  if (sameUrls && noProxy === existing.noProxy.text) return false;
+  const hasBoth = existing && (existing.hiddenUrls || urlFields(existing).filter(holdsLogin).length === 2);
+  if (hasBoth && hasUrls(existing, request) && noProxy === existing.noProxy.text) return false;
   writeUnit(context, unit, { httpProxy, httpsProxy, noProxy });
   return true;
 }
@@ -88,9 +84,8 @@ function configureMachines(context: Context): void {
   const format = isWindows(images) ? 'Windows' : context.machines.format;
   if (format !== 'cloud-config' && format !== 'ignition') {
     const message = `${capitalize(label)} boots with ${format}, but a proxy can be written only for Linux with cloud-config or Ignition.`;
-    const fix = 'Set its proxy by hand. Then give its fleet entry proxy: false, or leave it out of applyTo.';
-    context.diagnostics.push(invalidProp([], { id: 'bootstrap-format', data: { pool: label, format }, message, fix }));
-    return;
+    const problem = { id: 'bootstrap-format', data: { pool: label, format }, message, fix: BY_HAND };
+    return void context.diagnostics.push(invalidProp([], problem));
   }
   const newUnits = unitsToConfigure(context).filter((unit) => configureUnit(context, unit)).length > 0;
   const newCa = installCa(context, newUnits);
@@ -113,19 +108,33 @@ export const configureKubeadmCluster: KubeadmKind['configure'] = (topology, requ
   return { objects: uniqueBy(objects, nameOf), diagnostics: distinct(diagnostics, 'prop') };
 };
 
-export const trustOnKubeadmCluster: KubeadmKind['trust'] = (topology, request, _, { os, runtime }) => {
+export const trustOnKubeadmCluster: KubeadmKind['trust'] = (topology, request, _, props) => {
   const { object } = topology;
-  annotate(object, OS_ANNOTATION, os);
-  annotate(object, RUNTIME_ANNOTATION, runtime);
+  annotate(object, OS_ANNOTATION, props.os);
+  annotate(object, RUNTIME_ANNOTATION, props.runtime);
   const generated = { objects: [], diagnostics: [] };
   for (const read of topology.machines) {
-    const machines = {
-      ...read,
-      os: osOf(object, read, read.images),
-      runtime: runtimeOf(object, read, read.images, []),
-    };
-    const context = { topology, machines, request, ...generated };
+    const [os, runtime] = [osOf(object, read, read.images), runtimeOf(object, read, read.images, [])];
+    const context = { topology, machines: { ...read, os, runtime }, request, ...generated };
     if (installCa(context, true)) restartRuntime(context, true);
   }
   return generated;
 };
+
+/** The machines whose configuration is missing from the input, or is another provider's. */
+function unreachedMachines({ object, pools, gaps = [] }: KubeadmTopology): Diagnostic[] {
+  const unreached = (id: string, data: Diagnostic['data'], reason: string): Diagnostic => {
+    const fix = 'Include every kubeadm or RKE2 configuration of the cluster, and set the proxy of any other by hand.';
+    return notWritten(['proxy'], { id, data, message: `${reason} Those machines would not get the proxy.`, fix });
+  };
+  const found = gaps.map(({ data, missing }) => unreached('config-missing', data, missing));
+  const plane = stringAt(object, [...CONTROL_PLANE_REF, 'kind']) ?? 'KubeadmControlPlane';
+  if (!providerOf(plane))
+    found.push(unreached('control-plane-not-kubeadm', { kind: plane }, `Its control plane is a ${plane}.`));
+  for (const pool of pools.filter((each) => !providerOf(stringAt(each, [...CONFIG_REF, 'kind'])))) {
+    const data = { kind: kindOf(pool), name: nameOf(pool) };
+    const reason = `The ${data.kind} ${data.name} does not boot from a kubeadm or RKE2 configuration.`;
+    found.push(unreached('pool-not-kubeadm', data, reason));
+  }
+  return found;
+}

@@ -42,21 +42,17 @@ const MENTIONS = /^\s*((if|then|else|sudo|!)\s+)*(#|(echo|printf|command -v|whic
 const PACKAGE_MANAGERS = 'apt|apt-get|aptitude|dnf|microdnf|tdnf|yum|zypper|apk|pip3?|npm|gem|transactional-update';
 const invocation = (programs: string, rest: string): RegExp =>
   new RegExp(`(?:^|[\\s"'=]|bin/)(${programs})\\s(?:.{0,300}\\s)?(?:${rest})`);
-/** With the first, the command does not show the hosts. */
-const [INSTALLS, FETCHES] = [
-  [
-    invocation(
-      PACKAGE_MANAGERS,
-      String.raw`(\w*install|in|update|up|[\w-]*upgrade|add|ref(resh)?|makecache|download)\b`,
-    ),
-    invocation('ctr|nerdctl|podman|skopeo|helm|oras', String.raw`(pull|copy|install|upgrade|update)\b`),
-    invocation('add-apt-repository|subscription-manager|aws|az|gcloud|gsutil', String.raw`\S`),
-  ],
-  [
-    invocation('curl|wget', String.raw`\S*[/$.:]|localhost`),
-    invocation('git', String.raw`(clone|fetch|pull)\b`),
-    invocation(`${PACKAGE_MANAGERS}|rpm|kubectl|helm|apt-key|gpg|yum-config-manager`, String.raw`\S*https?://`),
-  ],
+const INSTALL_VERBS = String.raw`(\w*install|in|update|up|[\w-]*upgrade|add|ref(resh)?|makecache|download)\b`;
+/** These commands do not show their hosts. */
+const INSTALLS = [
+  invocation(PACKAGE_MANAGERS, INSTALL_VERBS),
+  invocation('ctr|nerdctl|podman|skopeo|helm|oras', String.raw`(pull|copy|install|upgrade|update)\b`),
+  invocation('add-apt-repository|subscription-manager|aws|az|gcloud|gsutil', String.raw`\S`),
+];
+const FETCHES = [
+  invocation('curl|wget', String.raw`\S*[/$.:]|localhost`),
+  invocation('git', String.raw`(clone|fetch|pull)\b`),
+  invocation(`${PACKAGE_MANAGERS}|rpm|kubectl|helm|apt-key|gpg|yum-config-manager`, String.raw`\S*https?://`),
 ];
 const EXPORTS = /\bexport\s.{0,2000}https?_proxy\b/i;
 
@@ -68,18 +64,16 @@ function urlsIn(text: string): string[] {
 /** Each simple command of a script that downloads. Every branch counts as run. */
 function downloadsIn(script: string): (Pick<Download, 'by' | 'urls'> & { readonly line: string })[] {
   const joined = script.replace(/\\\r?\n/g, ' ').replace(/:\/\/\$\(hostname[^()]*\)/g, '://localhost');
-  return joined
-    .split('\n')
-    .flatMap((line) => (/^\s*#/.test(line) ? [] : line.split(/[;|(`]|&&/)))
-    .flatMap((line) => {
-      const [installs, fetches] = [INSTALLS, FETCHES].map((all) =>
-        all.map((each) => each.exec(line)?.[1]).find(Boolean),
-      );
-      const by = installs ?? fetches;
-      if (!by || MENTIONS.test(line)) return [];
-      const urls = urlsIn(line.replace(/\s(-x|--proxy)[ =]\S+/, ''));
-      return { by, line, urls: installs ? [] : urls.length > 0 ? urls : (line.match(BARE_ADDRESS) ?? []) };
-    });
+  const commands = joined.split('\n').flatMap((line) => (/^\s*#/.test(line) ? [] : line.split(/[;|(`]|&&/)));
+  return commands.flatMap((line) => {
+    const programOf = (patterns: RegExp[]): string | undefined =>
+      patterns.map((each) => each.exec(line)?.[1]).find(Boolean);
+    const installer = programOf(INSTALLS);
+    const by = installer ?? programOf(FETCHES);
+    if (!by || MENTIONS.test(line)) return [];
+    const urls = urlsIn(line.replace(/\s(-x|--proxy)[ =]\S+/, ''));
+    return { by, line, urls: installer ? [] : urls.length > 0 ? urls : (line.match(BARE_ADDRESS) ?? []) };
+  });
 }
 
 /** A command, and the scripts among the files that it runs: by their path, their name or their folder, and in turn. */
@@ -122,10 +116,8 @@ function exportsProxy(commands: readonly Field[], files: readonly NodeFile[]): b
 
 /** `earlier` are the commands that ran before the list in the same shell. */
 function downloadsOfList({ object, path, files }: Bootstrap, list: string, earlier: readonly Field[] = []): Download[] {
-  const hasOwnFile = (by: string): boolean =>
-    files.some(
-      (file) => file.path.includes(by.replace('-get', '')) && /^[^#\n]*proxy[ =]/im.test(file.content?.value ?? ''),
-    );
+  const withProxy = files.filter(({ content }) => /^[^#\n]*proxy[ =]/im.test(content?.value ?? ''));
+  const hasOwnFile = (by: string): boolean => withProxy.some((file) => file.path.includes(by.replace('-get', '')));
   return fieldsAt(object, [...path, list]).flatMap(({ value, place }, index, commands) => {
     const text = withScripts(value, files).join('\n');
     const found = downloadsIn(text);

@@ -104,7 +104,7 @@ export function kubeadmEffects(comparison: Comparison<KubeadmTopology>): Effect[
     const reason = `The class ${nameOf(owner)} copies this template, so the pools that use it roll in each of its clusters.`;
     return [{ impact: 'rolls-nodes', reason }];
   });
-  const readers = after.machines.filter((each) => hasEditedSecret(each, before));
+  const readers = after.machines.filter((each) => hasEditedSecret(each, before)).map(({ object }) => object);
   const moved = before.pools.filter((pool) => {
     const next = after.inventory.find(typeOf(pool), nameOf(pool), after.object);
     return next && !after.pools.includes(next);
@@ -115,11 +115,6 @@ export function kubeadmEffects(comparison: Comparison<KubeadmTopology>): Effect[
     ...effects,
     ...poolEffects(before.pools.filter((pool) => !moved.includes(pool)).map(poolOf), after.pools.map(poolOf)),
     ...ofTemplates,
-    ...(readers.length > 0
-      ? missed(
-          A_SECRET,
-          readers.flatMap(({ object }) => usersOf(object)),
-        )
-      : []),
+    ...(readers.length > 0 ? missed(A_SECRET, readers.flatMap(usersOf)) : []),
   ];
 }

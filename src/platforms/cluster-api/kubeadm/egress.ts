@@ -9,6 +9,7 @@ import { isDirect, namedUrls } from './downloads';
 import { type KubeadmTopology, type Machines, runtimesOf } from './read';
 
 const DEFAULT_REGISTRY = 'registry.k8s.io';
+const UNSEEN_HOSTS = 'from hosts that the manifests may not show.';
 const ADD_ONS =
   'A kubeadm cluster also needs the images of its network plugin and its cloud provider. Pass their manifests too.';
 const UNUSED_MIRROR =
@@ -67,22 +68,14 @@ export function kubeadmEgress({ object, machines }: KubeadmTopology): Egress {
   const namesMirror = annotation(object, ANNOTATIONS.registryMirrors) !== undefined;
   const hasUnusedMirror = namesMirror && mirrored.length === 0 && repository === DEFAULT_REGISTRY;
   const rke2 = machines.filter(({ provider }) => provider === RKE2);
-  const ofKubeadm = [
-    { ...own, what: 'Kubernetes itself', required: true },
-    ...(repository === DEFAULT_REGISTRY ? [] : [sandbox]),
-  ];
+  const ofKubeadm = [{ ...own, what: 'Kubernetes itself', required: true }];
+  if (repository !== DEFAULT_REGISTRY) ofKubeadm.push(sandbox);
+  const pulls = rke2.length > 0 ? rke2.map((each) => rke2Pulls(each, version)) : ofKubeadm;
   const unseen = machines.flatMap(({ downloads }) => downloads.filter(({ urls }) => !urls.some((url) => hostIn(url))));
-  const hidden = unique(
-    unseen.map(
-      ({ by }) => `The nodes download with ${by} while they boot, from hosts that the manifests may not show.`,
-    ),
-  );
+  const hidden = unique(unseen.map(({ by }) => `The nodes download with ${by} while they boot, ${UNSEEN_HOSTS}`));
   return {
     calls: machines.flatMap(downloadCalls),
-    pulls: [
-      ...(rke2.length > 0 ? rke2.map((each) => rke2Pulls(each, version)) : ofKubeadm),
-      ...machines.flatMap(imagesInFiles),
-    ],
+    pulls: [...pulls, ...machines.flatMap(imagesInFiles)],
     mirrored: mirrored.map((source) => ({ source })),
     settings: machines.flatMap((each) => [...runtimesOf(each).values()]),
     gaps: [...(rke2.length > 0 ? [] : [ADD_ONS]), ...(hasUnusedMirror ? [UNUSED_MIRROR] : []), ...hidden],

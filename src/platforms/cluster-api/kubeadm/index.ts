@@ -9,12 +9,11 @@ import { addOnProxy, bootFetch } from '../provider-rules';
 import { appliedBySet } from '../resource-sets';
 import { CONFIG_PATHS } from './bootstrap';
 import { kubeVipPorts, overlapSeverity, refusedSizes, unproxiedPools, unverifiedVcenter } from './cluster-rules';
-import { unproxiedDownload, unreachableDownload } from './download-rules';
 import { DIRECT, DIRECT_FIRST, SUDOERS } from './downloads';
 import { kubeadmEffects, ownerEffects } from './effects';
 import { kubeadmEgress } from './egress';
 import { FLATCAR_TEXTS } from './flatcar';
-import { bootstrapFiles, dropInSyntax, exportedProxy, missingRestart, readableLogin, unusedNodeCa } from './node-rules';
+import { NODE_RULES, unusedNodeCa } from './node-rules';
 import { type KubeadmTopology, POOL_TYPES, readKubeadmCluster, readLoneConfig } from './read';
 import { OS_ANNOTATION, RUNTIME_ANNOTATION, RUNTIMES } from './system';
 
@@ -34,13 +33,7 @@ export const kubeadm: Platform<KubeadmTopology> = {
   machineGroups: [CAPI_GROUP],
   ownTexts: [LOADER, UNSET_PROXY, WRITE_FILES_NOW, SUDOERS, DIRECT, DIRECT_FIRST, ...FLATCAR_TEXTS],
   rules: [
-    dropInSyntax,
-    missingRestart,
-    exportedProxy,
-    unproxiedDownload,
-    unreachableDownload,
-    readableLogin,
-    bootstrapFiles,
+    ...NODE_RULES,
     unverifiedVcenter,
     bootFetch,
     addOnProxy,

@@ -1,8 +1,7 @@
 import { partsOfCapiCluster } from '../../shared/cluster-api';
 import { kubeadm } from '.';
-import { buildKubeadmCluster, KUBEADM_FIELDS } from './build';
+import { buildKubeadmCluster, KUBEADM_FIELDS, nameTemplatesByContent } from './build';
 import { configureKubeadmCluster, type KubeadmKind, trustOnKubeadmCluster } from './configure';
-import { nameTemplatesByContent } from './delivery';
 import { kubeadmClusterSchema } from './props';
 import { kubeadmAddresses } from './read';
 import { OS_ANNOTATION, RUNTIME_ANNOTATION } from './system';

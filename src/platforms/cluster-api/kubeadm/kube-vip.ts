@@ -1,7 +1,6 @@
 /** Writes and reads the static pod that holds the API endpoint's address on a control plane node. */
-import { load } from 'js-yaml';
 import { parseIp } from '../../../core/network';
-import { compareText, type Json, namedItem, numberAt, stringAt } from '../../../core/values';
+import { compareText, type Json, namedItem, numberAt, parseYaml, stringAt } from '../../../core/values';
 import type { KubeVipProps } from './props';
 
 const KUBE_VIP_MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
@@ -81,13 +80,10 @@ export function kubeVipCommands(kubernetesVersion: string, isIgnition: boolean):
 
 /** Gives the values of its container's variables. Nothing, if the text is no YAML. */
 export function kubeVipVariables(text: string): ((name: string) => string | undefined) | undefined {
-  try {
-    const pod = load(text);
-    return (name) => {
-      const item = namedItem(pod, ['spec', 'containers', 0, 'env'], name);
-      return item && (stringAt(pod, [...item, 'value']) ?? numberAt(pod, [...item, 'value'])?.toString());
-    };
-  } catch {
-    return undefined;
-  }
+  const pod = parseYaml(text);
+  if (pod === undefined) return undefined;
+  return (name) => {
+    const item = namedItem(pod, ['spec', 'containers', 0, 'env'], name);
+    return item && (stringAt(pod, [...item, 'value']) ?? numberAt(pod, [...item, 'value'])?.toString());
+  };
 }

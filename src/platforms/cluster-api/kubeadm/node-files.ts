@@ -6,15 +6,10 @@ import { originOf, withUserinfo } from '../../../core/network';
 import { type Json, listAt, setAt, shortHash, stringAt, upsert } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
 import type { NodeFile } from '../../../model/reading';
-import {
-  allCertificates,
-  caNotInInput,
-  preventPruning,
-  type ProxyRequest,
-  type TrustRequest,
-} from '../../../model/writing';
+import { allCertificates, preventPruning } from '../../../model/writing';
+import { caNotInInput, type ProxyRequest, type TrustRequest } from '../../../model/writing/proxy-request';
 import { missingCommands, RKE2, startsEarly } from './bootstrap';
-import { type KubeadmTopology, type Machines } from './read';
+import type { KubeadmTopology, Machines } from './read';
 
 const ENVIRONMENT_KEY = 'proxy.env';
 const SECRET_KEY = 'http-proxy.conf';
@@ -52,10 +47,7 @@ function inSecret({ topology, request, objects }: Context, key: string, text: st
 
 /** Writes the URLs that have a login into a file of root's, and returns the values that are left for any other. */
 export function withoutLogin(context: Context, values: Required<ProxyValues>): ProxyValues {
-  const {
-    machines,
-    request: { credentials },
-  } = context;
+  const [{ machines }, { credentials }] = [context, context.request];
   if (!credentials) return values;
   const { noProxy, ...urls } = values;
   const text = variableLines(urls, (name, url) => `${name}=${url}`);

@@ -1,24 +1,24 @@
-/** The rules on what a kubeadm configuration puts on its nodes: files, drop-ins, CAs and commands. */
+/** The rules on what a kubeadm configuration does on its nodes: files, drop-ins, CAs, commands and downloads. */
 import { osOfStore, REFRESH, TRUST_STORES } from '../../../core/certificates';
-import type { Field, Problem } from '../../../core/documents';
+import type { Edit, Field, Problem } from '../../../core/documents';
 import { isProxyVariable, LOAD_PROXY, UNSET_PROXY } from '../../../core/environment';
-import { hasPassword } from '../../../core/network';
-import { groupBy, itemPaths, type Json, mapAt, series, valueAt } from '../../../core/values';
+import { hasPassword, showUrl } from '../../../core/network';
+import { groupBy, itemPaths, type Json, mapAt, series, uniqueBy, valueAt } from '../../../core/values';
 import { type Rule, urlFields } from '../../../model';
 import { type Unit, validateUnitFile } from '../../../model/reading';
 import { unusedCa } from '../../shared/rules';
-import { missingCommands, RKE2, startsEarly } from './bootstrap';
-import { kubeadmCalls, scriptOf } from './downloads';
+import { MAX_CONTENT, missingCommands, RKE2, startsEarly } from './bootstrap';
+import { type Download, isDirect, kubeadmCalls, needsProxy, scriptOf } from './downloads';
 import { type KubeadmTopology, type Machines, runtimesOf } from './read';
 
 type KubeadmRule = Rule<KubeadmTopology>;
 
 /** Runs a check on the control plane and on each pool. */
-export function eachConfig(check: (machines: Machines) => Iterable<Problem>): KubeadmRule['check'] {
+function eachConfig(check: (machines: Machines) => Iterable<Problem>): KubeadmRule['check'] {
   return (topology) => topology.machines.flatMap((machines) => [...check(machines)]);
 }
 
-export const dropInSyntax: KubeadmRule = {
+const dropInSyntax: KubeadmRule = {
   id: 'drop-in-syntax',
   summary:
     'systemd ignores a proxy variable because of a single %, an unquoted space, an unclosed or typographic quote, a stray backslash, a missing [Service] line, or a file name without .conf.',
@@ -35,19 +35,15 @@ function* missingRestarts(machines: Machines): Generator<Problem> {
     const list = { object, path: [...path, provider.before] };
     // A script of the image's own may do it unseen.
     const seenAll = !/\.sh\b|\b(ba)?sh\s/.test(script) && commands.length === itemPaths(object, list.path).length;
-    yield {
-      id: 'runtime-not-restarted',
-      data: { unit, pool: label },
-      severity: seenAll ? 'error' : 'warning',
-      message: `${unit} is running before its drop-in is written, and no command reloads systemd and restarts it, so it pulls images without the proxy.`,
-      fix: `Add ${series(missing.map((command) => `"${command}"`))} to ${provider.before}.`,
-      place: commands.length > 0 ? list : setting.place,
-      edits: seenAll ? [{ kind: 'append', place: list, items: missing }] : undefined,
-    };
+    const message = `${unit} is running before its drop-in is written, and no command reloads systemd and restarts it, so it pulls images without the proxy.`;
+    const fix = `Add ${series(missing.map((command) => `"${command}"`))} to ${provider.before}.`;
+    const edits: Edit[] | undefined = seenAll ? [{ kind: 'append', place: list, items: missing }] : undefined;
+    const [data, place] = [{ unit, pool: label }, commands.length > 0 ? list : setting.place];
+    yield { id: 'runtime-not-restarted', data, severity: seenAll ? 'error' : 'warning', message, fix, place, edits };
   }
 }
 
-export const missingRestart: KubeadmRule = {
+const missingRestart: KubeadmRule = {
   id: 'missing-restart',
   summary: 'The container runtime gets a proxy drop-in, but is not reloaded and restarted before kubeadm runs.',
   remedy: 'Add systemctl daemon-reload and systemctl restart containerd to preKubeadmCommands.',
@@ -66,7 +62,7 @@ function* unwrappedCalls(plane: Machines): Generator<Problem> {
   }
 }
 
-export const exportedProxy: KubeadmRule = {
+const exportedProxy: KubeadmRule = {
   id: 'exported-proxy',
   summary:
     'A command exports a proxy variable before kubeadm, which copies it into the API server, the controllers and kube-proxy.',
@@ -90,7 +86,7 @@ function showsPassword({ dropIn }: Unit['files'][number]): boolean {
   return dropIn?.assignments.some(({ name, value }) => isProxyVariable(name) && hasPassword(value)) ?? false;
 }
 
-export const readableLogin: KubeadmRule = {
+const readableLogin: KubeadmRule = {
   id: 'readable-login',
   summary:
     "The proxy's password is on a drop-in's Environment= line, which systemctl show prints for any user, or RKE2 copies it into pods.",
@@ -113,7 +109,6 @@ export const readableLogin: KubeadmRule = {
 };
 
 const MAX_FILES = 200;
-const MAX_CONTENT = 10_240;
 /** A guestinfo value holds 64 KiB of base64, and the cluster's own keys take about 12 KiB of the 48 that leaves. */
 const VSPHERE_BYTES = 36 * 1024;
 const JINJA_CLOSERS = { '{#': '#}', '{%': '%}', '{{': '}}' };
@@ -121,12 +116,7 @@ const JINJA_CLOSERS = { '{#': '#}', '{%': '%}', '{{': '}}' };
 /** The KubeadmConfig's webhook, and bootstrap/kubeadm/pkg/ignition/clc, which takes its own warnings for errors. */
 const UNDER_IGNITION: readonly [id: string, isWrong: (file: Json) => boolean, says: string, fix: string][] = [
   ['gzip', ({ encoding }) => String(encoding).startsWith('gzip'), 'refuses a zipped file', 'Give it as plain text.'],
-  [
-    'no-mode',
-    ({ permissions }) => !permissions,
-    'creates no boot data if a file has no permissions',
-    "Add permissions: '0644'.",
-  ],
+  ['no-mode', (file) => !file.permissions, 'creates no boot data if a file has no mode', "Add permissions: '0644'."],
   ['append', ({ append }) => append === true, 'overwrites a file that has append: true', 'Give the whole file.'],
 ];
 
@@ -152,9 +142,8 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
     const message = `There are ${files.length} files, but Cluster API accepts at most ${MAX_FILES}.`;
     yield { ...error, id: 'too-many', message, fix: `${fewerCas}, not a whole store.` };
   }
-  for (const { place } of inline.filter(
-    (each) => isKubeadm && each.value.length > MAX_CONTENT && each.place.object === object,
-  )) {
+  const tooLong = inline.filter(({ value, place }) => value.length > MAX_CONTENT && place.object === object);
+  for (const { place } of isKubeadm ? tooLong : []) {
     const message = `A file has more than ${MAX_CONTENT} characters, which Cluster API 1.10 and later refuse.`;
     yield { ...error, id: 'too-long', message, fix: 'Split the file, or shorten its NO_PROXY.', place };
   }
@@ -177,7 +166,7 @@ function* undeliverableFiles(machines: Machines): Generator<Problem> {
   }
 }
 
-export const bootstrapFiles: KubeadmRule = {
+const bootstrapFiles: KubeadmRule = {
   id: 'bootstrap-files',
   summary:
     "A kubeadm configuration's files cannot be delivered: a path is repeated, the files are too many or too large, or a Jinja template is broken.",
@@ -202,5 +191,53 @@ function* unrefreshedCas(machines: Machines): Generator<Problem> {
     }
   }
 }
+
+/** Those without a proxy that need one, each with the first such URL. A query may hold a token. */
+function lackingProxy({ settings, runtime, downloads }: Machines): (Download & { readonly url?: string })[] {
+  const list = settings.get(runtime)?.noProxy;
+  if (!list || list.incomplete) return [];
+  return downloads.flatMap((each) => {
+    const url = each.urls.find((candidate) => !isDirect(candidate, list.text));
+    return needsProxy(each, list.text) ? { ...each, url: url && showUrl(url.replace(/\?.*/, '')) } : [];
+  });
+}
+
+export const unproxiedDownload: KubeadmRule = {
+  id: 'unproxied-download',
+  summary: "A node's runtime has a proxy, but a command or an installer downloads without one while the node boots.",
+  remedy:
+    'Let synth or ClusterProxy give the commands the proxy. If the download works without the proxy, acknowledge this rule.',
+  check: eachConfig((machines) => {
+    const found = lackingProxy(machines).filter(({ list }) => list);
+    return uniqueBy(found, ({ list }) => list).map(({ list, by, url, place }): Problem => {
+      const message = `On ${machines.label}, ${by} downloads ${url ? `${url} ` : ''}without the proxy, so the node may never boot.`;
+      const data = { pool: machines.label, list };
+      return { id: 'command', data, severity: 'warning', message, fix: unproxiedDownload.remedy, place };
+    });
+  }),
+};
+
+const unreachableDownload: KubeadmRule = {
+  id: 'unreachable-download',
+  summary: 'Ignition, cloud-init or a unit downloads something at boot, and cannot be given the proxy and the CA.',
+  remedy: 'Serve it from a host that noProxy covers, put it into the image, or download it in a command.',
+  check: eachConfig((machines) =>
+    lackingProxy(machines).flatMap(({ list, by, url = 'packages', place }): Problem[] => {
+      const message = `On ${machines.label}, ${by} downloads ${url} and cannot be given the proxy and the CA, so the node may never boot.`;
+      const [data, fix] = [{ pool: machines.label, by, url }, unreachableDownload.remedy];
+      return list ? [] : [{ id: 'before-commands', data, severity: 'warning', isUnsafe: true, message, fix, place }];
+    }),
+  ),
+};
+
+export const NODE_RULES: readonly KubeadmRule[] = [
+  dropInSyntax,
+  missingRestart,
+  exportedProxy,
+  unproxiedDownload,
+  unreachableDownload,
+  readableLogin,
+  bootstrapFiles,
+];
 
 export const unusedNodeCa: KubeadmRule = { ...unusedCa, check: eachConfig(unrefreshedCas) };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { reference as byName } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
+import { reference as byName } from '../../../core/props/objects';
 import { isMap, isPlain } from '../../../core/values';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
 import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';

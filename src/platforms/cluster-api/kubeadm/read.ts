@@ -4,14 +4,9 @@ import type { Inventory } from '../../../core/documents/inventory';
 import { type Field, fieldAt, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
 import { splitHostPort } from '../../../core/network';
 import { groupBy, listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
-import type { Reader, ReadOptions } from '../../../model/platform';
+import { mergeRoutes, type ProxySetting, type Reader, type ReadOptions, type Route } from '../../../model';
+import { apiServerRoutes, environmentAt, NODE_CLIENTS, settingFrom, type Unit } from '../../../model/reading';
 import { annotatedNetworks, apiHostOf, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
-import { NODE_CLIENTS } from '../../../model/reading/block';
-import { environmentAt, settingFrom } from '../../../model/reading/environment';
-import { apiServerRoutes } from '../../../model/reading/routes';
-import type { Unit } from '../../../model/reading/units';
-import { mergeRoutes, type Route } from '../../../model/route';
-import type { ProxySetting } from '../../../model/setting';
 import { type MissingInput, type Topology, type Trust, withRole } from '../../../model/topology';
 import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { isRendered } from '../class/classes';
@@ -34,7 +29,7 @@ export interface Machines extends Bootstrap {
   readonly label: string;
   readonly machineTemplate?: Manifest;
   /** What the provider's objects say of the image. */
-  readonly images: readonly string[];
+  readonly images: string[];
   readonly os: NodeOs;
   /** That of a further pool which boots from the same configuration, if it differs. */
   readonly otherOs?: NodeOs;
@@ -93,9 +88,8 @@ export function kubeadmAddresses(object: Manifest, inventory: Inventory, options
   const given = annotatedNetworks(object, 'machines', ...(provider.row?.hasSupervisor ? ['supervisor' as const] : []));
   const networks = [...own, ...given, ...provider.networks, ...loadBalancersOf(object, options)];
   const ownDomain = fieldAt(controlPlane ?? {}, ['spec', 'serverConfig', 'clusterDomain']);
-  const serviceDomain = ownDomain
-    ? { ...ownDomain, origin: 'field' as const }
-    : serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
+  const ofCluster = serviceDomainOf(object, [...CLUSTER_NETWORK, 'serviceDomain']);
+  const serviceDomain = ownDomain ? { ...ownDomain, origin: 'field' as const } : ofCluster;
   const apiHost = apiHostOf(object, host, provider.endpoint.host);
   return { networks, apiHost, serviceDomain, endpointPort: port || undefined, infrastructure, provider };
 }
@@ -245,7 +239,6 @@ export const readKubeadmCluster: Reader<KubeadmTopology> = (cluster, inventory, 
 export const readLoneConfig: Reader<KubeadmTopology> = (config, inventory, options) => {
   // What a ClusterClass has made is checked through the variables that it was made from.
   const isMade = valueAt(config, ['metadata', 'labels', `topology.${CAPI_GROUP}/owned`]) !== undefined;
-  return isMade || isRendered(config, inventory)
-    ? undefined
-    : readTopology(config, new Map([[config, []]]), inventory, options);
+  if (isMade || isRendered(config, inventory)) return undefined;
+  return readTopology(config, new Map([[config, []]]), inventory, options);
 };

@@ -4,7 +4,7 @@ import { mapAt, numberAt, stringAt } from '../../../core/values';
 import { isVirtual, type ListField, mergeRoutes, type Route, routesTo, withRole } from '../../../model';
 import { apiServerRoutes, hostDestinations, mirrorRoutes, NODES_TO_API } from '../../../model/reading';
 import type { Bootstrap } from './bootstrap';
-import { endpointDestinations, type KubeadmAddresses, type KubeadmRoutes, mayListNodes } from './routes';
+import { endpointDestinations, type KubeadmAddresses, type KubeadmRoutes, mayListNodes, neededRoute } from './routes';
 
 const SUPERVISOR_PORT = 9345;
 
@@ -52,13 +52,9 @@ export function serviceRoutes(routes: KubeadmRoutes, list: ListField, own: Boots
       ? 'the members of etcd do not find each other'
       : 'logs and exec may fail';
   const machines = kubelet.filter(({ purpose }) => purpose === 'machines');
-  const toNodes = machines.map(({ from, purpose, to, destination: range, way }): Route => {
-    const destination = range.kind === 'unknown' ? { ...range, isOptional: true } : range;
-    return { from, purpose, to, destination, way, otherwise, severity, isMissed };
-  });
-  const ofApiServer = (own.isControlPlane ? apiServerRoutes(addresses.networks.filter(isVirtual)) : []).map(
-    (route) => ({ ...route, severity: atMost(route.severity, 'warning') }),
-  );
+  const toNodes = machines.map((route) => neededRoute(route, { otherwise, severity, isMissed }));
+  const virtual = own.isControlPlane ? apiServerRoutes(addresses.networks.filter(isVirtual)) : [];
+  const ofApiServer = virtual.map((route) => ({ ...route, severity: atMost(route.severity, 'warning') }));
   return mergeRoutes([...toNodes, ...ofApiServer, ...kubelet.filter((route) => !machines.includes(route))]);
 }
 

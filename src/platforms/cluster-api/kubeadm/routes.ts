@@ -1,19 +1,9 @@
 /** What each process of a kubeadm node dials. The boot suite tries these routes by taking their entries out. */
 import { annotationItems, ANNOTATIONS, type Manifest } from '../../../core/documents';
+import { type Destination, domain, hostIn, splitHostPort } from '../../../core/network';
 import { type Cidr, contains, isLoopback, overlaps, parseIp, parseRange, sizeOf } from '../../../core/network/address';
-import { type Destination, domain } from '../../../core/network/destination';
-import { hostIn, splitHostPort } from '../../../core/network/host';
 import { numberAt, stringAt, valueAt } from '../../../core/values';
-import {
-  type Address,
-  type Addresses,
-  entryOf,
-  isInSpec,
-  type ListField,
-  type Route,
-  routesTo,
-  withRole,
-} from '../../../model';
+import { entryOf, type ListField, type Route, routesTo } from '../../../model';
 import { commaSeparated } from '../../../model/clients/model';
 import {
   apiDestinations,
@@ -27,11 +17,9 @@ import {
   ONLY_FROM_PODS,
   pluginRoutes,
   precautions,
-  publishedRoutes,
-  rangesOf,
-  serviceNameRoutes,
-  suppliedNetworkRoutes,
 } from '../../../model/reading';
+import { publishedRoutes, rangesOf, serviceNameRoutes, suppliedNetworkRoutes } from '../../../model/reading/routes';
+import { type Address, type Addresses, isInSpec, withRole } from '../../../model/topology';
 import type { ProviderFacts } from '../infrastructure';
 import { type Bootstrap, flagOf, mirrorsIn } from './bootstrap';
 
@@ -56,7 +44,7 @@ function registryRoutes(object: Manifest, bootstraps: readonly Bootstrap[]): Rou
   const imageRepository = bootstraps.map((each) => each.imageRepository).find(Boolean)?.value ?? '';
   const registries = bootstraps.flatMap(({ files, imageRepository: own }) =>
     // Without a dot or a port, its first part is a user of Docker Hub.
-    own && /^[^/]*[.:]/.test(own.value) ? [own, ...files.flatMap(mirrorsIn)] : files.flatMap(mirrorsIn),
+    [...(own && /^[^/]*[.:]/.test(own.value) ? [own] : []), ...files.flatMap(mirrorsIn)],
   );
   return mirrorRoutes(object, registries).map((route) =>
     entryOf(route) === hostIn(imageRepository)
@@ -107,13 +95,9 @@ export function kubeadmRoutes(object: Manifest, addresses: KubeadmAddresses, boo
   const endpoint = routesTo(endpointDestinations(addresses), NODES_TO_API);
   const isEndpoint = (route: Route): boolean => !apiHost && endpoint.some((each) => entryOf(each) === entryOf(route));
   const to = withRole(networks, 'machines').length > 0 ? { to: "the machines' IPv6 network" } : {};
-  const unknown = knowsNodes(addresses)
-    ? []
-    : suppliedNetworkRoutes([], 'machines').map((each) => ({ ...each, ...to }));
-  const machines = precautions(
-    [...networkRoutes('nodes', networks, 'machines', 'warning'), ...unknown],
-    ONLY_FROM_PODS,
-  );
+  const unknown = knowsNodes(addresses) ? [] : suppliedNetworkRoutes([], 'machines');
+  const known = networkRoutes('nodes', networks, 'machines', 'warning');
+  const machines = precautions([...known, ...unknown.map((each) => ({ ...each, ...to }))], ONLY_FROM_PODS);
   const shared = [
     ...customaryRoutes(networks),
     ...precautions(serviceNameRoutes('nodes', serviceDomain.value, 'warning'), ONLY_FROM_PODS),
@@ -180,6 +164,14 @@ function spareNetworks({ networks }: ProviderFacts, list: string): string[] {
   return networks.flatMap(({ cidr }) => (isCovered(cidr) ? [] : cidr.text));
 }
 
+/** A precaution for the machine network, as a route that a node needs. */
+export function neededRoute({ from, purpose, to, destination: range, way }: Route, why: Need): Route {
+  const destination = range.kind === 'unknown' ? { ...range, isOptional: true } : range;
+  return { from, purpose, to, destination, way, ...why };
+}
+
+type Need = Pick<Route, 'otherwise' | 'severity' | 'isMissed'> & { readonly from?: string };
+
 /** Those of a control plane's kubelet. */
 export function controlPlaneRoutes({ addresses, kubelet }: KubeadmRoutes, plane: Bootstrap, list: ListField): Route[] {
   const local = dialsOwnAddress(plane);
@@ -192,10 +184,7 @@ export function controlPlaneRoutes({ addresses, kubelet }: KubeadmRoutes, plane:
   // Of several machine networks, the control plane is on one.
   const severity = isMissed || (isSure && machines.length === 1) ? 'error' : 'warning';
   const otherwise = "a control plane never registers: its kubelet connects to the API server at its own node's address";
-  const own = machines.map(({ purpose, to, destination: range, way }): Route => {
-    const destination = range.kind === 'unknown' ? { ...range, isOptional: true } : range;
-    return { from: 'kubelets', purpose, to, destination, way, otherwise, severity, isMissed };
-  });
+  const own = machines.map((route) => neededRoute(route, { from: 'kubelets', otherwise, severity, isMissed }));
   const others = kubelet
     .filter((route) => !machines.includes(route))
     .flatMap((route) => (local && route.purpose === 'api-server' ? endpointRoutes(route, addresses, plane) : route));

@@ -1,33 +1,26 @@
 /** Gives the bootstrap's own downloads the proxy and the CA, by files and by commands that stand first or last. */
 import { REFRESH, TRUST_STORES } from '../../../core/certificates';
 import { isAcknowledged } from '../../../core/documents';
-import {
-  DOWNLOADS_FILE,
-  LOAD_PROXY,
-  LOADER,
-  LOADER_FILE,
-  UNSET_PROXY,
-  variableLines,
-  WRITE_FILES_NOW,
-} from '../../../core/environment';
+import { DOWNLOADS_FILE, variableLines } from '../../../core/environment';
+import { LOAD_PROXY, LOADER, LOADER_FILE, UNSET_PROXY, WRITE_FILES_NOW } from '../../../core/environment/loader';
 import { hostIn, sortEntries } from '../../../core/network';
 import { listAt, setAt, unique } from '../../../core/values';
 import type { ProxySetting } from '../../../model';
 import { allCertificates, listFor, urlsFor } from '../../../model/writing';
 import { RKE2 } from './bootstrap';
-import { unproxiedDownload } from './download-rules';
 import {
   DIRECT,
   DIRECT_FIRST,
   DIRECT_FOLDER,
-  SUDOERS,
   isDirect,
   kubeadmCalls,
   namedUrls,
   needsProxy,
   scriptOf,
+  SUDOERS,
 } from './downloads';
 import { type Context, putFile, withoutLogin } from './node-files';
+import { unproxiedDownload } from './node-rules';
 
 /**
  * What the commands reached direct without a proxy stays so. Each such address is written out, as wget, apt and an

@@ -51,12 +51,7 @@ export function isWindows(images: readonly string[]): boolean {
 }
 
 /** The unit that pulls images. `proxied` are those of the runtimes that have a proxy already. */
-export function runtimeOf(
-  cluster: Manifest,
-  bootstrap: Bootstrap,
-  images: readonly string[],
-  proxied: string[],
-): string {
+export function runtimeOf(cluster: Manifest, bootstrap: Bootstrap, images: string[], proxied: string[]): string {
   const { object, path, files, script, provider, service } = bootstrap;
   const sockets = stringsIn(valueAt(object, path))
     .filter(([at, text]) => /criSocket|container-?runtime-?endpoint/i.test(at.join()) || /^unix:\S+\.sock$/.test(text))

@@ -1,4 +1,4 @@
-import { type Diagnostic, untilAcknowledged } from '../../../core/documents/diagnostic';
+import { type Diagnostic, untilAcknowledged } from '../../../core/documents';
 import { type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { parseCidr } from '../../../core/network';
 import { canonicalJson, mapAt, shortHash } from '../../../core/values';

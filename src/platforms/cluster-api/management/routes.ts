@@ -1,7 +1,6 @@
 /** What Cluster API's controllers dial beyond the cluster that they run in. */
-import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../../../core/documents';
-import type { Inventory } from '../../../core/documents/inventory';
-import { identityOf, type Manifest, nameOf, typeOf } from '../../../core/documents/manifest';
+import { acknowledge, identityOf, type Inventory, type Manifest, nameOf, typeOf } from '../../../core/documents';
+import { annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../../../core/documents/annotations';
 import { destinationOf, parseEntries, unknown } from '../../../core/network';
 import { groupBy, listAt, merge, remembered, stringAt } from '../../../core/values';
 import { type Call, entriesOf, mergeRoutes, type Route, routesTo } from '../../../model';
@@ -46,11 +45,8 @@ function routesOf(cluster: Manifest, inventory: Inventory): Route[] {
   // Keystone and Proxmox are named only in a Secret, which few keep beside their manifests.
   if (servers.length === 0 && (row ? 'secret' in row || row.servers : ofClass))
     servers.push(unknown(ANNOTATIONS.infrastructureHosts));
-  const toApi = call(
-    'managed-api-server',
-    `the API server of ${name}`,
-    'Machines never find their nodes, and rollouts hang',
-  );
+  const otherwise = 'Machines never find their nodes, and rollouts hang';
+  const toApi = call('managed-api-server', `the API server of ${name}`, otherwise);
   return [
     ...routesTo(endpoint, { ...toApi, mustBeKnown: true }),
     ...routesTo(servers, call(INFRASTRUCTURE, `the infrastructure's API of ${name}`, 'no machine is created')),
@@ -96,10 +92,8 @@ export function controllerRoutes(object: Manifest, inventory: Inventory): Record
   const entries = new Set(entriesOf(found));
   const recorded = parseEntries(annotationItems(object, MANAGED_ANNOTATION).map(({ value }) => value));
   const others = recorded.filter((entry) => !entries.has(entry)).map(destinationOf);
-  const all = [
-    ...found,
-    ...routesTo(others, call('managed-host', 'a cluster or its infrastructure', 'it cannot be managed')),
-  ];
+  const toHost = call('managed-host', 'a cluster or its infrastructure', 'it cannot be managed');
+  const all = [...found, ...routesTo(others, toHost)];
   const isDialled = ({ purpose }: Route): boolean =>
     purpose === INFRASTRUCTURE ? provider.startsWith('infrastructure-') : !/^(ipam|runtime-extension)-/.test(provider);
   return { all: mergeRoutes(all), dials: mergeRoutes(all.filter(isDialled)) };

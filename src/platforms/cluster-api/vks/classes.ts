@@ -4,6 +4,7 @@ import { itemPaths, namedItem, type Path, stringAt, upsert } from '../../../core
 import { USUAL_BLOCK } from '../../../model/reading';
 
 export const SHAPE_ANNOTATION = 'cdk8s-noproxy/variable-shape';
+export const OS_IMAGE = 'run.tanzu.vmware.com/resolve-os-image';
 
 export const TOPOLOGY: Path = ['spec', 'topology'];
 export const VARIABLES: Path = [...TOPOLOGY, 'variables'];

@@ -1,19 +1,11 @@
 import { type Certificate, toPem } from '../../../core/certificates';
-import { type Diagnostic, invalidProp } from '../../../core/documents/diagnostic';
-import type { Inventory } from '../../../core/documents/inventory';
+import { type Diagnostic, invalidProp, type Inventory } from '../../../core/documents';
 import { dataKeys, type Manifest, manifest, nameOf, namespaceOf } from '../../../core/documents/manifest';
 import { type Json, listAt, quote, sameJson, setAt, shortHash, startsWith } from '../../../core/values';
 import { CA_KEY, isHidden, notYetTrusted } from '../../../model';
-import type { ClusterKind, Generated } from '../../../model/writing/kinds';
-import {
-  allCertificates,
-  caNotInInput,
-  listFor,
-  type TrustRequest,
-  urlsFor,
-  validateInlineLogin,
-} from '../../../model/writing/proxy-request';
-import { preventPruning } from '../../../model/writing/pruning';
+import { allCertificates, caNotInInput, preventPruning } from '../../../model/writing';
+import { type ClusterKind, type Generated, NOTHING } from '../../../model/writing/kinds';
+import { listFor, type TrustRequest, urlsFor, validateInlineLogin } from '../../../model/writing/proxy-request';
 import { classNameOf, legacySecretName, placesOf, SHAPE_ANNOTATION, SHAPES } from './classes';
 import type { VksProps } from './props';
 import type { VksTopology } from './read';
@@ -42,7 +34,7 @@ function configureCa(topology: VksTopology, request: TrustRequest, inventory: In
   if (!shape) return { objects: [], diagnostics: [unknownShape(object)] };
   const { existingCaName, trustedCaName } = request;
   const certificates = allCertificates(request);
-  if (certificates.length === 0 && !existingCaName) return { objects: [], diagnostics: [] };
+  if (certificates.length === 0 && !existingCaName) return NOTHING;
   const isLegacy = shape === 'legacy';
   const givenName = existingCaName ?? trustedCaName;
   const name = isLegacy

@@ -1,7 +1,8 @@
 import { namedItem, words } from '../../../core/values';
 import type { Comparison, Effect, FieldChanges } from '../../../model';
 import { changeOf, rolls, undeliveredCa } from '../../../model/reading';
-import { type ClassPool, topologyEffects } from '../topology-effects';
+import { type ClassPool, topologyEffects } from '../rollouts';
+import { OS_IMAGE } from './classes';
 import type { VksTopology } from './read';
 
 /** The variables that are known to describe machines. What any other does is the class's business. */
@@ -12,8 +13,6 @@ const MACHINE_VARIABLES = words(
 
 /** These only make objects within the cluster. */
 const STORAGE_VARIABLES = words('defaultStorageClass defaultVolumeSnapshotClass storageClasses volumeSnapshotClasses');
-
-const OS_IMAGE = 'run.tanzu.vmware.com/resolve-os-image';
 
 function takeVariables(fields: FieldChanges, list: readonly string[]): string[] {
   fields.take(...STORAGE_VARIABLES.map((name) => [...list, name]));

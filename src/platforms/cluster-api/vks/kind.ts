@@ -1,6 +1,7 @@
-/** How a VKS cluster is made. */
+/** How a VKS cluster is made: its object, and the variables and the image of its control plane and pools. */
 import { annotate, manifest } from '../../../core/documents';
-import { listAt, merge, stringAt } from '../../../core/values';
+import { canonicalJson, uniqueBy } from '../../../core/values';
+import { type Json, listAt, merge, namedItem, stringAt, valueAt, withoutNulls } from '../../../core/values/json';
 import { DEFAULT_POOL, type Generated, type Named, replicasOf } from '../../../model/writing';
 import {
   autoscalerMetadata,
@@ -12,11 +13,66 @@ import {
 import { variableAnnotation } from '../class/fill';
 import { CLUSTER_FIELDS } from '../props';
 import { vks } from '.';
-import { classNameOf, isBuiltinSince, SHAPE_ANNOTATION, shapeOfClass, TOPOLOGY } from './classes';
+import {
+  classNameOf,
+  isBuiltinSince,
+  OS_IMAGE,
+  SHAPE_ANNOTATION,
+  type ShapeName,
+  shapeOfClass,
+  TOPOLOGY,
+  VARIABLES,
+} from './classes';
 import { configureVksCluster, trustOnVksCluster, type VksKind } from './configure';
-import { imageMetadata, overridesOf, variablesOf } from './machines';
 import { vksClusterSchema, type VksProps } from './props';
 import { classAddresses } from './read';
+
+type Machines = Omit<NonNullable<VksProps['nodePools']>[number], 'name'>;
+
+function variablesOf({ vmClass, storageClass, variables }: Machines): Json[] {
+  const entries = Object.entries({ vmClass, storageClass, ...variables });
+  return entries.flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
+}
+
+const joinLists = (base: unknown[], over: unknown[]): unknown[] => uniqueBy([...base, ...over], canonicalJson);
+
+/** An override replaces the whole variable, so it has to repeat what it takes from the cluster's. */
+function overridesOf(machines: Machines, cluster: VksProps, shape: ShapeName): Json | undefined {
+  const inherited = (name: string): unknown => {
+    const item = namedItem(cluster.overrides, VARIABLES, name);
+    return merge(cluster.variables?.[name], item && valueAt(cluster.overrides, [...item, 'value']));
+  };
+  const variables = { ...machines.variables };
+  if (variables.osConfiguration) {
+    const [base, own] = [inherited('osConfiguration'), variables.osConfiguration];
+    const cas = (value: unknown): unknown[] => [...listAt(value, ['trust', 'additionalTrustedCAs'])];
+    const trust = cas(own).length > 0 ? { trust: { additionalTrustedCAs: joinLists(cas(base), cas(own)) } } : undefined;
+    variables.osConfiguration = merge(merge(base, own), trust);
+  }
+
+  const { nodeLabels: labels, taints } = machines;
+  const pairs = labels && Object.entries(labels).map(([key, value]) => ({ key, value }));
+  const node =
+    shape === 'legacy'
+      ? { nodePoolLabels: pairs, nodePoolTaints: taints }
+      : { node: (labels ?? taints) && { labels, taints } };
+  // One label of a key, and one taint of a key and an effect: the pool's.
+  const byKey = (base: unknown[], over: unknown[]): unknown[] =>
+    uniqueBy([...over, ...base], (item) => canonicalJson([valueAt(item, ['key']), valueAt(item, ['effect'])]));
+  for (const [name, value] of Object.entries(withoutNulls(node)))
+    variables[name] = merge(variables[name] ?? inherited(name), value, byKey);
+
+  // v1beta2 rejects an empty list.
+  const overrides = variablesOf({ ...machines, variables });
+  return overrides.length > 0 ? { overrides } : undefined;
+}
+
+function imageMetadata(machines: Machines, cluster: VksProps): Json | undefined {
+  const { os, version, contentLibrary } = machines.nodeImage ?? cluster.nodeImage ?? {};
+  const keys = withoutNulls({ 'os-name': os, 'os-version': version, 'content-library': contentLibrary });
+  const parts = Object.entries(keys).map((part) => part.join('='));
+  return parts.length > 0 ? { annotations: { [OS_IMAGE]: parts.join(',') } } : undefined;
+}
 
 function buildVksCluster(props: Named<VksProps>): Generated {
   const { clusterClass, controlPlane = {} } = props;

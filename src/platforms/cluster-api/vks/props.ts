@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { reference } from '../../../core/props/objects';
 import * as s from '../../../core/props/schema';
+import { reference } from '../../../core/props/objects';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
 import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';
 

@@ -1,32 +1,22 @@
-import { ANNOTATIONS } from '../../../core/documents/annotations';
-import type { Inventory } from '../../../core/documents/inventory';
+import { ANNOTATIONS, type Inventory } from '../../../core/documents';
 import { dataOf, type Field, fieldAt, fromBase64, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { isName, unknown } from '../../../core/network';
 import { itemPaths, namedItem, numberAt, type Path, quote, stringAt, unique, valueAt } from '../../../core/values';
-import type { Reader, ReadOptions } from '../../../model/platform';
+import type { Address, Addresses, ProxySetting, Reader, ReadOptions, Topology, Trust } from '../../../model';
 import {
   annotatedNetworks,
   apiDestinations,
-  apiHostOf,
-  type BlockShape,
   customaryRoutes,
-  DEFAULT_SERVICE_DOMAIN,
   failing,
   infrastructureRoutes,
-  loadBalancersOf,
   mirrorRoutes,
   NODES_TO_API,
   pluginRoutes,
-  publishedRoutes,
-  rangesOf,
-  readBlock,
-  serviceDomainOf,
-  serviceNameRoutes,
-  suppliedNetworkRoutes,
 } from '../../../model/reading';
+import { apiHostOf, DEFAULT_SERVICE_DOMAIN, loadBalancersOf, serviceDomainOf } from '../../../model/reading/addresses';
+import { type BlockShape, readBlock } from '../../../model/reading/block';
+import { publishedRoutes, rangesOf, serviceNameRoutes, suppliedNetworkRoutes } from '../../../model/reading/routes';
 import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
-import type { ProxySetting } from '../../../model/setting';
-import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { classOf } from '../class/classes';
 import { hasOwnClass } from '../class/own-variable';

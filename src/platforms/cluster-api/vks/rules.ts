@@ -33,22 +33,23 @@ function* validateVariables(object: Manifest, shape: ShapeName, { pool, path: li
   }
 }
 
+function misplacedProxy({ object, shape, settings }: VksTopology): Problem[] {
+  if (shape) return scopesOf(object).flatMap((scope) => [...validateVariables(object, shape, scope)]);
+  const texts = listAt(object, VARIABLES).map((variable) => JSON.stringify(variable).replace(/kube-?proxy/gi, ''));
+  const index = texts.findIndex((text) => /proxy/i.test(text));
+  if (settings.length > 0 || index < 0) return [];
+  const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
+  const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not in the input or not understood, so it was not checked.`;
+  return [{ id: 'unknown-class', data, severity: 'info', message, fix: 'Include the class and its templates.', place }];
+}
+
 export const variableShape: Rule<VksTopology> = {
   id: 'variable-shape',
   summary:
     'A Cluster sets a variable or key that its class does not define, or has its proxy in a class that is not understood.',
   remedy:
     'Use the variables of the class. On VKS, from builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
-  check({ object, shape, settings }) {
-    if (shape) return scopesOf(object).flatMap((scope) => [...validateVariables(object, shape, scope)]);
-    const texts = listAt(object, VARIABLES).map((variable) => JSON.stringify(variable).replace(/kube-?proxy/gi, ''));
-    const index = texts.findIndex((text) => /proxy/i.test(text));
-    if (settings.length > 0 || index < 0) return [];
-    const [data, place] = [{ class: classNameOf(object) }, { object, path: [...VARIABLES, index] }];
-    const message = `A variable seems to hold a proxy, but the class ${quote(data.class)} is not in the input or not understood, so it was not checked.`;
-    const fix = 'Include the class and its templates.';
-    return [{ id: 'unknown-class', data, severity: 'info', message, fix, place }];
-  },
+  check: (topology, { inventory }) => [...misplacedProxy(topology), ...undefinedVariables(topology.object, inventory)],
 };
 
 function droppedByOverride({ object }: VksTopology): Problem[] {
@@ -79,13 +80,7 @@ function autoscaledPools({ object }: VksTopology): Problem[] {
 }
 
 export const VKS_RULES: readonly Rule<VksTopology>[] = [
-  {
-    ...variableShape,
-    check: (topology, context) => [
-      ...variableShape.check(topology, context),
-      ...undefinedVariables(topology.object, context.inventory),
-    ],
-  },
+  variableShape,
   { ...unproxiedPool, check: droppedByOverride },
   { ...networkSize, check: refusedSizes },
   { ...autoscaledReplicas, check: autoscaledPools },
