@@ -3,7 +3,7 @@ const { defineConfig } = require('eslint/config');
 const tseslint = require('typescript-eslint');
 
 // Each folder may import only those before it. docs/architecture.md has the same order.
-const folders = `core model platforms audit files generate terminal fleet diff check egress explain import export inject
+const folders = `core model platforms audit files generate terminal fleet diff egress check explain import export inject
   init constructs cli`.split(/\s+/);
 const families = ['shared', 'cluster-api', 'openshift', 'workload', 'other'];
 

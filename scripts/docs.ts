@@ -7,8 +7,7 @@ import { RULE_DESCRIPTIONS } from '../src/audit/rules';
 import { POD_SPEC } from '../src/core/documents';
 import { capitalize, compareText, groupBy, intersection, series } from '../src/core/values';
 import { type Cause, CAUSES_BY_STAGE, MEANINGS, NEXT_STEPS } from '../src/egress/log/causes';
-import { SYMPTOMS } from '../src/egress/log/symptoms';
-import { groupBy } from '../src/core/values';
+import { type Symptom, SYMPTOMS } from '../src/egress/log/symptoms';
 import { CLIENT_IDS, type ClientId, CLIENTS, routeFor } from '../src/model/clients';
 import { PLATFORMS, REGISTRIES } from '../src/platforms';
 import { fleetSchema } from './fleet-schema';
@@ -46,29 +45,16 @@ ${rules.map(({ id }) => `[${id}](#${id})`).join(' · ')}
 ${sections.join('\n\n')}`;
 }
 
-const LOCALITIES = {
-  cluster: 'within the cluster',
-  site: 'at your site',
-  internet: 'on the internet',
-  unknown: 'not shown',
-};
-
 function troubleshootingPage(): string {
-  const symptoms = SYMPTOMS.map(({ stage, meaning, shownAs }) => {
-    const byCauses = groupBy(
-      Object.entries(CAUSES_BY_STAGE[stage]).filter(([, causes]) => causes.length > 0),
-      ([, causes]) => causes.map((cause) => `[${cause}](#${cause})`).join(', or else '),
-    );
-    const lines = [...byCauses].map(([causes, own]) =>
-      byCauses.size === 1 && own.length > 3
-        ? `- The cause is ${causes}.`
-        : `- If the destination is ${series(
-            own.map(([locality]) => LOCALITIES[locality]),
-            'or',
-          )}, the cause is ${causes}.`,
-    );
-    return `### ${meaning.replace(/\.( .*)?$/, '')}\n\n\`\`\`log\n${shownAs.join('\n')}\n\`\`\`\n\n${/\. (.*)/.exec(meaning)?.[1] ?? ''}\n\n${lines.join('\n')}`;
-  });
+  const likeliest = ({ stage }: Symptom): string[] =>
+    (['cluster', 'site', 'internet'] as const).map((locality) => {
+      const [cause] = CAUSES_BY_STAGE[stage][locality];
+      return cause ? `[${cause}](#${cause})` : 'none';
+    });
+  const rows = [...groupBy(SYMPTOMS, (symptom) => likeliest(symptom).join()).values()].map((same) => [
+    same.flatMap(({ shownAs }) => shownAs.map(code)).join('<br>'),
+    ...likeliest(same[0]),
+  ]);
   const causes = Object.entries(MEANINGS).map(
     ([cause, meaning]) =>
       `### ${cause}\n\n${meaning} ${NEXT_STEPS[cause as Cause].replace('--url HOST', '--url').replace('HOST', 'the destination')}`,
@@ -80,7 +66,10 @@ ${NOTE}, from the symptoms that \`explain --log\` knows. Search it for the words
 
 ## Symptoms
 
-${symptoms.join('\n\n')}
+The table gives the likeliest cause, which depends on where the destination is. \`explain --log\` also says what each
+error means, and lists the less likely causes.
+
+${table(['error', 'in the cluster', 'at your site', 'on the internet'], rows)}
 
 ## Causes
 

@@ -12,7 +12,7 @@ import {
 import { namesList } from '../model/reading';
 import { isActive, type ProxySetting, urlFields } from '../model/setting';
 import type { Topology } from '../model/topology';
-import { PLATFORMS } from '../platforms';
+import { isOperatorsCopy, PLATFORMS } from '../platforms';
 
 /** Where their lists and their URLs stand. */
 export function placesOf(settings: readonly ProxySetting[]): Place[] {
@@ -42,7 +42,7 @@ export function readTopologies(inventory: Inventory, options: ReadOptions): Plat
       return topology ? { ...topology, platform, inventory, ref: inventory.refTo(object) } : [];
     }),
   );
-  return [...read, ...rest].map((topology) => judgedAsPart(topology));
+  return [...read, ...rest].filter((topology) => !isOperatorsCopy(topology)).map((topology) => judgedAsPart(topology));
 }
 
 /** For an object that is merged with others before it is applied, such as a patch: what it lacks is unknown. */

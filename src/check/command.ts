@@ -6,7 +6,7 @@ import { STDIN } from '../files/disk';
 import { type Input, type InputOptions, inventoryOf } from '../files/input';
 import { withSpans } from '../files/spans';
 import { fleetsIn, readRun, refuseEmptyFolders, reportUnreadable } from '../fleet/load';
-import type { ReadOptions } from '../model';
+import { isLive, type ReadOptions } from '../model';
 import { providerOf } from '../platforms';
 import { EXIT, note, print, printJson } from '../terminal';
 import { formatDiagnostics } from '../terminal/findings';
@@ -44,6 +44,10 @@ async function checkInput(input: Input, options: Options, neighbours: Map<Manife
   const fleets = fleetsIn(input);
   const ofFiles = fileFindings(input, analysis);
   let diagnostics = [...withSpans(input, analysis.diagnostics), ...ofFiles.diagnostics];
+  if (own.some(({ object }) => isLive(object))) {
+    const { outagesIn } = await import('../egress/log/dump.js');
+    diagnostics.unshift(...outagesIn({ input, inventory, topologies: own }));
+  }
   // What is still there after --fix is beyond it.
   if (options.fix && !options.dryRun) diagnostics = diagnostics.map((each) => ({ ...each, edits: undefined }));
   let [inFleets, unknown] = [0, analysis.unknown];

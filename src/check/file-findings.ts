@@ -6,7 +6,7 @@ import { type Diagnostic, FILE_KIND, objectsIn, rootOf } from '../core/documents
 import { mentionsProxy, proxySettingIn } from '../core/environment';
 import { formatPath, isMap, MAX_TEXT, type Message, stringsIn } from '../core/values';
 import { acknowledgementsIn, rulesAcknowledgedIn } from '../files/comments';
-import type { Input } from '../files/input';
+import { dumpOf, type Input } from '../files/input';
 import type { ParsedFile } from '../files/parse';
 import { howToRender } from '../files/skipped';
 import { isOurFleet, type SourceDocument } from '../files/source';
@@ -80,7 +80,9 @@ export function fileFindings(input: Input, { topologies }: Analysis): Pick<Analy
   let acknowledged = 0;
   const diagnostics = input.files.flatMap((file) => {
     const { source, documents } = file;
-    const all = [...uncheckedIn(file, checked), ...documents.flatMap(repeatedKeys), ...invalidComments(source.text)];
+    // What a dump has beyond its clusters and workloads are operators' copies of their settings.
+    const unchecked = dumpOf(input, source.name) === undefined ? uncheckedIn(file, checked) : [];
+    const all = [...unchecked, ...documents.flatMap(repeatedKeys), ...invalidComments(source.text)];
     const accepted = all.length > 0 ? rulesAcknowledgedIn(source.text) : [];
     const open = all.filter(({ rule }) => !accepted.includes(rule));
     acknowledged += all.length - open.length;

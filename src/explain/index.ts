@@ -45,7 +45,7 @@ export interface Explanation extends ObjectRef {
   readonly missing?: readonly string[];
 }
 
-const SITES_OWN = "The site's own: no route in the manifests explains it.";
+const SITES_OWN = 'Your own entry. Nothing in the manifests shows what needs it.';
 
 export function clientRows(noProxy: string, target: Target): ClientRow[] {
   return CLIENT_IDS.map((client) => {

@@ -2,7 +2,7 @@
 import { formatRef } from '../core/documents';
 import { joinHostPort, parseCidr, showUrl } from '../core/network';
 import { capitalize, groupBy, printable, series, unique } from '../core/values';
-import { decisionsFor } from '../egress/log';
+import { decisionsFor, isMissed } from '../egress/log';
 import { nameAll } from '../egress/sites';
 import { isProxied, missingInputsOf, type PlatformTopology } from '../model';
 import type { Target } from '../model/clients/model';
@@ -13,15 +13,15 @@ export type Format = 'text' | 'json' | 'markdown';
 
 const CLIENT_HEADER = ['client', 'goes', 'decided by'];
 const ENTRY_HEADER = ['entry', 'why'];
-const ROUTE_HEADER = ['goes', 'who dials what', 'at', 'because'];
+const ROUTE_HEADER = ['goes', 'who connects to what', 'at', 'because'];
 const WAYS: Readonly<Record<string, string>> = { direct: 'direct', proxy: 'through the proxy' };
 const going = (way: string): string => (way === 'error' ? 'fails' : `goes ${WAYS[way] ?? 'a way that is not known'}`);
 
 /** The answer to `explain --url`, for the clients that each list really has. */
 function verdictsOnHost(target: Target, topologies: readonly PlatformTopology[]): string[] {
   const decisions = topologies.flatMap((topology) => decisionsFor(target, [topology]));
-  const byWay = groupBy(decisions, ({ goes, entry, mustGoDirect }) => {
-    const isWrong = goes === 'proxy' && mustGoDirect;
+  const byWay = groupBy(decisions, (decision) => {
+    const [{ goes, entry }, isWrong] = [decision, isMissed(decision)];
     return `${going(goes)}${entry ? `, by the entry ${showUrl(entry)},` : ''}${isWrong ? ', though it must go direct,' : ''}`;
   });
   const sentences = [...byWay].map(([way, own]) => `${target.host} ${way} in ${nameAll(own)}.`);
@@ -41,7 +41,7 @@ function isFailure({ verdict, precaution }: RouteRow): boolean {
 
 function because(row: RouteRow): string {
   const { must, goes, verdict, missing, entry, byPlatform, otherwise } = row;
-  if (verdict === 'unknown') return `not judged; missing: ${missing}`;
+  if (verdict === 'unknown') return `not checked; the input lacks ${missing}`;
   if (isFailure(row)) return `WRONG: it must go ${WAYS[must] ?? WAYS.proxy}, or ${otherwise}`;
   if (verdict === 'wrong') return `harmless: ${otherwise}`;
   if (entry) return `${entry}${byPlatform ? ', which the platform adds' : ''}`;

@@ -1,8 +1,9 @@
 /** From paths to manifests that know where they came from. */
+import { join } from 'node:path';
 import { openInventory } from '../audit/nesting';
 import type { Diagnostic } from '../core/documents/diagnostic';
 import { type Inventory, objectsIn, type SourceInfo } from '../core/documents/inventory';
-import { kindOf, type Manifest, TEXT_FILE } from '../core/documents/manifest';
+import { kindOf, type Manifest, refOf, TEXT_FILE } from '../core/documents/manifest';
 import { hasProxyUrlIn } from '../core/environment';
 import { createBudget, isMessage, listAt, remembered, valueAt } from '../core/values';
 import { rulesAcknowledgedFor } from './comments';
@@ -11,6 +12,7 @@ import { displayName, type ParsedFile, parseFile, parseSource, skippedTest } fro
 import { selectRelevantFiles } from './relevance';
 import { isFleet, isOurFleet, type Origin, type SourceDocument, unreadableAt } from './source';
 import { filesUnder, type WalkedFile } from './walk';
+import { isLive } from '../model';
 
 export interface Input {
   readonly files: readonly ParsedFile[];
@@ -94,20 +96,41 @@ export function withTexts(input: Input, texts: ReadonlyMap<string, string>): Inp
   return inputOf(files, input.unreadable);
 }
 
+/** The folders that `oc adm inspect` makes. A repository may have the same, but no object with a uid in them. */
+const DUMPED = /^(?:(.*)[\\/])?(?:cluster-scoped-resources|namespaces[\\/][^\\/]+)[\\/][^\\/]+[\\/]/;
+
+/** For a file in a dump, the folder of that dump. */
+export function dumpOf(input: Pick<Input, 'origins'>, file: string): string | undefined {
+  const rootOf = (name: string): string | undefined =>
+    DUMPED.test(name) ? join(DUMPED.exec(name)?.[1] ?? '.') : undefined;
+  const root = rootOf(file);
+  if (root === undefined) return undefined;
+  const dumps = remembered(input.origins, 'dumps', () => {
+    const live = [...input.origins].filter(([object]) => isLive(object));
+    return new Set(live.map(([, { document }]) => rootOf(document.source.name)));
+  });
+  return dumps.has(root) ? root : undefined;
+}
+
 export function inventoryOf({ origins, files }: Input, further?: ReadonlyMap<Manifest, SourceInfo>): Inventory {
   const indexes = new Map(files.flatMap(({ documents }) => documents.map((each, index) => [each, index] as const)));
-  const infos = new Map(further);
+  const [infos, dumped] = [new Map(further), new Set<string>()];
   for (const [object, { document, path }] of origins) {
     const { name: file, isIncidental, inFolder } = document.source;
     const key = [inFolder, indexes.get(document), ...path].join(' ');
     const acknowledged = remembered(document, 'acknowledged', () => rulesAcknowledgedFor(document));
+    const dump = dumpOf({ origins }, file);
+    // A dump has many objects twice: in a list, and in a file of their own.
+    const identity =
+      dump && isLive(object) && JSON.stringify([dump, refOf(object), valueAt(object, ['metadata', 'uid'])]);
+    if (identity && dumped.size === dumped.add(identity).size) continue;
     const { source } = document;
     const hasProxyUrl = (): boolean => remembered(source, 'has a proxy URL', () => hasProxyUrlIn(source.text));
-    infos.set(object, { file, inFolder, isIncidental, key, acknowledged, hasProxyUrl });
+    infos.set(object, { dump, file, inFolder, isIncidental, key, acknowledged, hasProxyUrl });
   }
-  const objects = [...origins.keys()].filter(
-    (object) => !isOurFleet(object) && !(isFleet(object) && !origins.get(object)?.document.source.inFolder),
-  );
+  const objects = [...origins.keys()]
+    .filter((object) => infos.has(object))
+    .filter((object) => !isOurFleet(object) && !(isFleet(object) && !origins.get(object)?.document.source.inFolder));
   return openInventory([...objects, ...(further?.keys() ?? [])], (object) => infos.get(object) ?? {});
 }
 

@@ -4,6 +4,7 @@ import { kubeadm } from './cluster-api/kubeadm';
 import { vks } from './cluster-api/vks';
 import { acm } from './openshift/acm';
 import { assisted } from './openshift/assisted';
+import { dumpedHub } from './openshift/dump';
 import { hypershift } from './openshift/hosted';
 import { openshift } from './openshift/hub';
 import { ROWS } from './other';
@@ -18,6 +19,7 @@ const NAMED: readonly Platform[] = [
   clusterClass,
   kubeadm,
   openshift,
+  dumpedHub,
   assisted,
   acm,
   ...ROWS.map(platformOf),
@@ -28,4 +30,5 @@ const NAMED: readonly Platform[] = [
 export const PLATFORMS: readonly Platform[] = [...NAMED, settings(NAMED)];
 
 export { providerOf } from './cluster-api/management/providers';
+export { type Author, authorOfLog, type Condition, failingConditions, isOperatorsCopy } from './openshift/dump';
 export { REGISTRIES, registryNamed } from './shared/registries';

@@ -20,6 +20,8 @@ export interface SourceInfo {
   readonly file?: string;
   /** If its file was not named: the file's path within the folder that was. */
   readonly inFolder?: string;
+  /** If it is in a folder that `oc adm inspect` wrote: that folder, which holds one cluster. */
+  readonly dump?: string;
   /** For a cluster of a fleet file: what that asks for, whether or not its manifests show it. */
   readonly wanted?: {
     readonly httpProxy: string;
@@ -88,10 +90,13 @@ export function createInventory(
   const sourceOf = (object: Manifest): SourceInfo => whereabouts(rootOf(object));
   const fileOf = (object: Manifest): string | undefined => sourceOf(object).file;
   const ofType = (type: string): Manifest[] => byType.get(type) ?? [];
-  const sites = memoize((type) => groupBy(ofType(type), (object) => siteOf(fileOf(object) ?? '')));
+  const homeOf = (object: Manifest): string => sourceOf(object).dump ?? siteOf(fileOf(object) ?? '');
+  const sites = memoize((type) => groupBy(ofType(type), homeOf));
 
   const outerScopes = (object: Manifest): unknown[] => {
-    const file = fileOf(object);
+    const { file, dump } = sourceOf(object);
+    // A dump is one whole cluster, and may lie next to that of another.
+    if (dump !== undefined) return [`${dump}//`];
     return file === undefined ? [''] : [file, `${dirname(file)}/`, ''];
   };
   // What is nested is seen only from within its holder, and a patch is not the object that it names.
@@ -149,7 +154,7 @@ export function createInventory(
     objects,
     ofType,
     where,
-    beside: (type, from) => (byType.has(type) ? (sites(type).get(siteOf(fileOf(from) ?? '')) ?? []) : []),
+    beside: (type, from) => (byType.has(type) ? (sites(type).get(homeOf(from)) ?? []) : []),
     find: (type, name, from, namespace) =>
       name === undefined ? undefined : where(type, NAME, name, from, namespace).at(-1),
     sourceOf,

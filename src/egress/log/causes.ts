@@ -93,6 +93,11 @@ export const CAUSES_BY_STAGE = {
   },
 } satisfies Record<string, ByLocality>;
 
+/** Only a call that went to a proxy fails at this stage. */
+export function showsProxy(stage: Stage): boolean {
+  return stage.startsWith('proxy-') || ['login', 'refused', 'gateway', 'proxied'].includes(stage);
+}
+
 /** The same causes, with this one as the likeliest if it is among them. */
 export function preferring(first: Cause, causes: readonly Cause[]): Cause[] {
   return causes.toSorted((a, b) => Number(b === first) - Number(a === first));

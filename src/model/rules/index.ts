@@ -36,6 +36,11 @@ export const READER_RULES: readonly RuleDescription[] = [
     remedy: 'Write it as the finding says.',
   },
   {
+    id: 'failing-call',
+    summary: "A running cluster's condition, or a log in its dump, shows a call that fails because of the proxy.",
+    remedy: 'Follow the fix in the finding. explain --log with the same folder shows each pod.',
+  },
+  {
     id: 'repeated-key',
     summary: 'A map has a key twice. Kubernetes and Helm take the last one, so a proxy setting in the first is lost.',
     remedy: 'Merge the two values under one key.',

@@ -1,11 +1,12 @@
 /** What passes between a management cluster, its hosted clusters, and the hosts and agents that it manages. */
+import { join } from 'node:path';
 import { annotation, ANNOTATIONS, type Inventory, type Manifest, nameOf, namespaceOf } from '../../core/documents';
 import { type Destination, domain, host, hostIn, parseHost, parseIp, unknown } from '../../core/network';
 import { groupBy, isFalse, remembered, stringAt, unique, valueAt } from '../../core/values';
-import { mergeRoutes, type Network, type Route, routesTo } from '../../model';
+import { isLive, mergeRoutes, type Network, type Route, routesTo } from '../../model';
 import { annotatedNetworks, networksAt } from '../../model/reading/addresses';
 import { hostDestinations, mirrorRoutes, networkRoutes, NODES_TO_API, precautions } from '../../model/reading/routes';
-import { AGENT_NAMESPACE, hostedMirrorRoutes, INGRESS, operatorRoutes } from './common';
+import { AGENT_NAMESPACE, hostedMirrorRoutes, INGRESS, operatorRoutes, PROXY_TYPE } from './common';
 import {
   annotatedDomain,
   apiEndpoint,
@@ -69,6 +70,14 @@ function kubeletRoutes(cluster: Manifest, inventory: Inventory): Route[] {
   return precautions(routes, "OpenShift adds the hub's pod network, which these machines are on");
 }
 
+/** What a hub's pods connect to for the sake of one hosted cluster. */
+export function routesToHosted(cluster: Manifest, hubRanges: readonly Network[], inventory: Inventory): Route[] {
+  // HyperShift's support/releaseinfo asks each cluster's mirrors.
+  const lookUp = { from: "the hub's controllers", otherwise: 'a release that only the mirror has cannot be looked up' };
+  const mirrors = hostedMirrorRoutes(cluster).map((route) => ({ ...route, ...lookUp }));
+  return [...endpointRoutes(cluster, hubRanges), ...kubeletRoutes(cluster, inventory), ...mirrors];
+}
+
 /** What is dialled under a cluster's Proxy. On a hub, HyperShift hands that down to each control plane's pods. */
 export function hubRoutes(proxy: Manifest, networks: readonly Network[], inventory: Inventory): Route[] {
   const clusters = hostedClustersOf(proxy, inventory);
@@ -77,19 +86,13 @@ export function hubRoutes(proxy: Manifest, networks: readonly Network[], invento
   const apiHost = annotation(proxy, ANNOTATIONS.apiHost)?.value;
   const api = apiHost ? hostDestinations(apiHost, 6443) : hubApiOf(appsDomain);
   const toApi = routesTo(api, { ...NODES_TO_API, from: 'pods', severity: 'warning' });
-  // HyperShift's support/releaseinfo asks each cluster's mirrors.
-  const lookUp = { from: "the hub's controllers", otherwise: 'a release that only the mirror has cannot be looked up' };
   return [
     ...routesTo(appsDomain ? [domain(`.${appsDomain}`, 'oauth-openshift')] : unseen, INGRESS),
     ...precautions(toApi, "OpenShift's own components use api-int, which it adds"),
     // OpenShift adds the machine network of the install-config, which may not be all of it.
     ...operatorRoutes(networks, 'machines', 'info'),
     ...operatorRoutes(networks, 'loadBalancers', 'info'),
-    ...clusters.flatMap((cluster) => [
-      ...endpointRoutes(cluster, networks),
-      ...kubeletRoutes(cluster, inventory),
-      ...hostedMirrorRoutes(cluster).map((route) => ({ ...route, ...lookUp })),
-    ]),
+    ...clusters.flatMap((cluster) => routesToHosted(cluster, networks, inventory)),
   ];
 }
 
@@ -128,10 +131,34 @@ export function hubDomainOf(object: Manifest, clusters: readonly Manifest[] = []
   return parseHost(annotatedDomain(object, MANAGEMENT_ANNOTATION) ?? (other ? '' : (only ?? '')));
 }
 
-/** The hosted clusters beside a Proxy, unless they name another hub. */
+/** HyperShift marks its copy in a guest (support/globalconfig/proxy.go), and dumps a guest into a folder within the hub's. */
+export function isGuestProxy(proxy: Manifest, inventory: Inventory): boolean {
+  const { dump } = inventory.sourceOf(proxy);
+  const isFolderOf = (cluster: Manifest): boolean =>
+    dump === join(inventory.sourceOf(cluster).dump ?? '', `hostedcluster-${nameOf(cluster)}`);
+  const isMarked = annotation(proxy, 'hypershift.io/hosted-cluster-proxy-config') !== undefined;
+  return isMarked || (dump !== undefined && inventory.ofType(HOSTED_CLUSTER_TYPE).some(isFolderOf));
+}
+
+export function hubProxyOf(cluster: Manifest, inventory: Inventory): Manifest | undefined {
+  const clustersOf = (proxy: Manifest): Set<Manifest> =>
+    remembered(
+      inventory,
+      `hosted by ${inventory.sourceOf(proxy).file}`,
+      () => new Set(hostedClustersOf(proxy, inventory)),
+    );
+  return inventory
+    .ofType(PROXY_TYPE)
+    .find((proxy) => !isGuestProxy(proxy, inventory) && clustersOf(proxy).has(cluster));
+}
+
+/** Those next to a Proxy and, for the input's only live hub, all live ones. Not those that name another hub. */
 export function hostedClustersOf(object: Manifest, inventory: Inventory): readonly Manifest[] {
+  if (isGuestProxy(object, inventory)) return [];
   const own = hubDomainOf(object);
-  const clusters = inventory.beside(HOSTED_CLUSTER_TYPE, object);
+  const hubs = inventory.ofType(PROXY_TYPE).filter((each) => isLive(each) && !isGuestProxy(each, inventory));
+  const live = hubs.length === 1 && hubs[0] === object ? inventory.ofType(HOSTED_CLUSTER_TYPE).filter(isLive) : [];
+  const clusters = unique([...inventory.beside(HOSTED_CLUSTER_TYPE, object), ...live]);
   return clusters.filter((cluster) => !own || (managementAppsDomainOf(cluster) ?? own) === own);
 }
 

@@ -1,0 +1,211 @@
+/** What the conditions and logs in a dump say about the proxy, for `explain --log` and for `check`. */
+import { readdirSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import {
+  type Diagnostic,
+  formatRef,
+  formatSpan,
+  type Inventory,
+  isAcknowledged,
+  type ObjectRef,
+  refOf,
+} from '../../core/documents';
+import { count, fileErrorCause, groupBy, InputError, printable, series, unique } from '../../core/values';
+import { linesOf } from '../../files/disk';
+import type { Input } from '../../files/input';
+import { isProxied, type PlatformTopology } from '../../model';
+import { type Author, authorOfLog, failingConditions } from '../../platforms';
+import { note } from '../../terminal';
+import {
+  allGo,
+  type Counted,
+  decisionsFor,
+  type ExplainedLog,
+  type ExplainedSymptom,
+  explainSymptom,
+  isMissed,
+  recognizerFor,
+  spanOf,
+  tally,
+} from '.';
+import { MEANINGS, showsProxy } from './causes';
+
+/** A symptom, with who reported it. */
+export interface Sighting extends ExplainedSymptom {
+  readonly file: string;
+  readonly cluster?: ObjectRef;
+  readonly pod?: string;
+  readonly container?: string;
+  /** If it is the message of a failing condition. */
+  readonly condition?: string;
+  /** Whose noProxy its author has. Absent if it has no proxy. */
+  readonly runsUnder?: string;
+  /** The entry to add there. */
+  readonly add?: string;
+  /** The proxy had a part in it, and the settings have not been fixed since. */
+  readonly isConfirmed: boolean;
+}
+
+interface FailingCondition {
+  readonly cluster?: ObjectRef;
+  readonly object: ObjectRef;
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface ExplainedDump extends ExplainedLog<Sighting> {
+  readonly logs: number;
+  readonly conditions: readonly FailingCondition[];
+}
+
+export interface Dump {
+  readonly input: Input;
+  readonly inventory: Inventory;
+  readonly topologies: readonly PlatformTopology[];
+}
+
+/** A dump has millions of lines that report no failure, and this is many times quicker than the symptoms' patterns. */
+const MAY_BE_FAILURE =
+  /err|fail|unable|unavailable|gateway|required|cannot|could|denied|forbid|refus|x509|proxy[c ]|time.?.?out|deadline|": [A-Z]\w+(?: \w+)*$|^(?:\S+ )?[EWF]\d{4} /i;
+
+/** A sidecar that is not up yet, or a tunnel to the nodes, is not the site's proxy. */
+const OF_SIDECAR = /(proxyconnect tcp: dial|socks connect) tcp (127\.|\[::1\]|localhost)/;
+
+/** Not by the walk of `check`, as many a .gitignore has *.log. */
+function logsUnder(folder: string): string[] {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.flatMap(({ parentPath, name }) => (/\.log(\.[\d-]+)?$/.test(name) ? join(parentPath, name) : [])).sort();
+}
+
+export function describeCondition({ object, type, status, reason }: FailingCondition): string {
+  return `${formatRef(object)} has ${type}=${status}${reason ? ` (${reason})` : ''}`;
+}
+
+/** Nothing for the errors that every healthy cluster logs too. */
+function sightingOf(detected: Counted, author: Author, file: string, input: Input): Sighting | [] {
+  const { symptom, wanted } = detected;
+  const isAtProxy = showsProxy(symptom.stage);
+  const { list, owner }: Partial<Author> = author.hasProxy || isAtProxy ? author : {};
+  const explained = explainSymptom(detected, owner ? [owner] : [], input);
+  const causes = explained.causes.filter((cause) => list !== undefined || cause !== 'missing-no-proxy');
+  const isOfProxy = causes[0] === explained.causes[0] && causes[0] !== 'not-proxy';
+  if (!isOfProxy || !(isAtProxy || wanted) || (author.owner && !isProxied(author.owner))) return [];
+  const decisions = wanted && owner ? decisionsFor(wanted, [owner]) : [];
+  const isFixed = allGo('direct', decisions);
+  const isMissing = causes[0] === 'missing-no-proxy' && !isFixed;
+  const add = isMissing ? (decisions.find(isMissed)?.neededEntry ?? wanted?.host) : undefined;
+  const isResigned = allGo('proxy', decisions) && causes[0] === 'untrusted-ca';
+  // Programs such as oauth-proxy word their own errors as a proxy's client does.
+  const isSure = isAtProxy && (author.hasProxy || (wanted !== undefined && (owner ?? !author.pod)));
+  const isConfirmed = !isFixed && (Boolean(isSure) || isResigned || (isMissing && decisions.some(isMissed)));
+  const next = isMissing && list ? `Add ${add ?? 'the destination'} to ${list}.` : explained.next;
+  const { cluster, pod, container } = author;
+  return { ...explained, causes, next, file, cluster: cluster?.ref, pod, container, runsUnder: list, add, isConfirmed };
+}
+
+/** `folders` hold the logs. One that is in no dump is explained as a log that was named. */
+export function explainDump(folders: readonly string[], { input, inventory, topologies }: Dump): ExplainedDump {
+  const detect = recognizerFor(topologies);
+  const failing = failingConditions(topologies, inventory).map((found) => {
+    const { file = '', line = 1 } = spanOf(found, input) ?? {};
+    const { cluster, object, type, status, reason, message } = found;
+    const condition = { cluster: cluster?.ref, object: refOf(object), type, status, reason, file, line };
+    const seen = tally(message.split('\n'), detect).symptoms.flatMap((each) =>
+      sightingOf({ ...each, line }, found, file, input),
+    );
+    return { condition, symptoms: seen.map((each) => ({ ...each, condition: describeCondition(condition) })) };
+  });
+  const symptoms: Sighting[] = failing.flatMap((each) => each.symptoms);
+  const dumps = dumpsIn(inventory).sort((a, b) => b.length - a.length);
+  const files = unique(folders.flatMap(logsUnder));
+  const total = { lines: 0, dropped: 0, unrecognised: 0 };
+  for (const file of files) {
+    const dump = dumps.find((each) => each === '.' || file.startsWith(each + sep));
+    const author = dump === undefined ? undefined : authorOfLog(file, dump, topologies, inventory);
+    try {
+      const log = tally(
+        linesOf(file),
+        author ? (line) => (MAY_BE_FAILURE.test(line) && !OF_SIDECAR.test(line) ? detect(line) : undefined) : detect,
+      );
+      total.lines += log.lines;
+      total.dropped += log.dropped;
+      total.unrecognised += log.unrecognised.count;
+      for (const each of log.symptoms)
+        if (author) symptoms.push(...[sightingOf(each, author, file, input)].flat());
+        else symptoms.push({ ...explainSymptom(each, topologies, input), file, isConfirmed: false });
+    } catch (error) {
+      note(
+        `warning: a log was skipped. ${printable(error instanceof InputError ? error.message : fileErrorCause(error))}`,
+      );
+    }
+  }
+  const [conditions, unrecognised] = [
+    failing.map(({ condition }) => condition),
+    { count: total.unrecognised, lines: [] },
+  ];
+  return { conditions, symptoms, logs: files.length, ...total, unrecognised };
+}
+
+function dumpsIn(inventory: Inventory): string[] {
+  return unique(inventory.objects.flatMap((object) => inventory.sourceOf(object).dump ?? []));
+}
+
+export function describeAuthor({ pod, container, file, line, count: times }: Sighting): string {
+  const at = `${formatSpan({ file, line })}${times > 1 ? ` and ${count(times - 1, 'more line')}` : ''}`;
+  return pod ? `pod ${pod}${container ? `, container ${container}` : ''} (${at})` : at;
+}
+
+const few = (items: readonly string[]): string =>
+  series(items.length > 4 ? [...items.slice(0, 3), `${items.length - 3} more`] : items);
+
+/** One finding for each thing to fix, however many pods report it. */
+export function outagesIn(dump: Dump): Diagnostic[] {
+  const { symptoms, conditions } = explainDump(dumpsIn(dump.inventory), dump);
+  const rule = 'failing-call';
+  return dump.topologies.flatMap((topology): Diagnostic[] => {
+    const { ref: object } = topology;
+    if (isAcknowledged(topology.object, rule)) return [];
+    const failing = conditions.filter(({ cluster }) => cluster === object);
+    const own = symptoms.filter(({ cluster, isConfirmed }) => cluster === object && isConfirmed);
+    const state = few(failing.map(describeCondition));
+    if (own.length === 0 && failing[0] && isProxied(topology)) {
+      const message = `${state}. No condition or log shows that the proxy is the cause.`;
+      const fix = 'Fix the other findings for this cluster first. explain --log lists the errors that may be related.';
+      return [{ rule, id: 'failing-condition', severity: 'info', message, fix, object, span: failing[0] }];
+    }
+    const groups = groupBy(
+      own,
+      ({ causes, add, destination, runsUnder }) => `${causes[0]} ${add ?? destination} ${runsUnder}`,
+    );
+    return [...groups.values()].map((group) => {
+      const [{ causes, destination, runsUnder, add, next: fix, file, line }] = group;
+      const [cause = 'not-proxy'] = causes;
+      const logs = group.filter(({ condition }) => !condition).map(describeAuthor);
+      const caused = unique(group.flatMap(({ condition }) => condition ?? []));
+      const message = [
+        caused.length > 0 && `${few(caused)}.`,
+        `Calls${destination ? ` to ${destination}` : ''} fail under ${runsUnder}. ${MEANINGS[cause]}`,
+        logs.length > 0 && `See ${few(logs)}.`,
+        caused.length === 0 && state && `This may be why ${state}.`,
+      ]
+        .filter(Boolean)
+        .join(' ');
+      // A log may be old, or about a call that nothing needs. A failing condition is neither.
+      const isOutage = caused.length > 0 || (failing.length > 0 && add !== undefined);
+      const data = { cause, destination: add ?? destination ?? '', list: runsUnder ?? '' };
+      return {
+        rule,
+        id: 'seen-failing',
+        data,
+        severity: isOutage ? 'error' : 'warning',
+        message,
+        fix,
+        object,
+        span: { file, line },
+      };
+    });
+  });
+}
