@@ -97,7 +97,8 @@ export function withTexts(input: Input, texts: ReadonlyMap<string, string>): Inp
 }
 
 /** The folders that `oc adm inspect` makes. A repository may have the same, but no object with a uid in them. */
-const DUMPED = /^(?:(.*)[\\/])?(?:cluster-scoped-resources|namespaces[\\/][^\\/]+)[\\/][^\\/]+[\\/]/;
+const DUMPED =
+  /^(?:(.*)[\\/])?(?:cluster-scoped-resources|namespaces[\\/][^\\/]+)[\\/](?:core|apps|batch|pods|[\w-]+\.[\w.-]+)[\\/]/;
 
 /** For a file in a dump, the folder of that dump. */
 export function dumpOf(input: Pick<Input, 'origins'>, file: string): string | undefined {

@@ -10,7 +10,7 @@ test('each entry has its reason, and each route its way', () => {
   expect(cluster).toMatchObject({ kind: 'Cluster', name: 'orders', namespace: 'team-a', apiServer: { via: 'proxy' } });
   expect(cluster.lists[0].entries).toContainEqual({
     value: '.corp.example',
-    reasons: [expect.stringMatching(/^The site's own/)],
+    reasons: [expect.stringMatching(/^Your own entry/)],
   });
   expect(cluster.lists[0].entries).toContainEqual({
     value: '10.244.0.0/16',

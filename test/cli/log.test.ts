@@ -159,7 +159,7 @@ test('an API that is meant to go through the proxy is not said to lack an entry'
 test('a direct dial that the manifests send to the proxy is put down to a program that does not read them', () => {
   const line = 'Get "https://quay.io/v2/": dial tcp 203.0.113.7:443: connect: network is unreachable';
   expect(symptomsIn(line, OUTAGE)).toMatchObject([
-    { causes: ['proxy-not-used', 'not-proxy'], next: expect.stringContaining('does not read that list') },
+    { causes: ['proxy-not-used', 'not-proxy'], next: expect.stringContaining('does not read those settings') },
   ]);
 });
 
