@@ -52,7 +52,7 @@ function troubleshootingPage(): string {
       return cause ? `[${cause}](#${cause})` : 'none';
     });
   const rows = [...groupBy(SYMPTOMS, (symptom) => likeliest(symptom).join()).values()].map((same) => [
-    same.flatMap(({ shownAs }) => shownAs.map(code)).join('<br>'),
+    same.flatMap(({ shownAs }) => shownAs.map(code)).join(', '),
     ...likeliest(same[0]),
   ]);
   const causes = Object.entries(MEANINGS).map(

@@ -119,7 +119,10 @@ export function createProgram(): Command {
   const explain = 'explain each noProxy entry, whether a URL uses the proxy, or the errors in a log';
   add('explain [paths...]', explain, () => import('../explain/command.js'), [
     text('--url <url>', 'show whether each client sends this URL or host through the proxy'),
-    text('--log <file>', 'say what the errors in a log mean; - for standard input'),
+    text(
+      '--log <file>',
+      'explain the errors in a log, or in the folder of a dump or must-gather; - for standard input',
+    ),
     ONLY_CLUSTER,
     text('--no-proxy <list>', 'a NO_PROXY value to test --url against, instead of paths'),
     format('markdown'),

@@ -121,6 +121,8 @@ export function inventoryOf({ origins, files }: Input, further?: ReadonlyMap<Man
     const key = [inFolder, indexes.get(document), ...path].join(' ');
     const acknowledged = remembered(document, 'acknowledged', () => rulesAcknowledgedFor(document));
     const dump = dumpOf({ origins }, file);
+    // oc replaces a Secret's values with their lengths.
+    if (dump !== undefined && object.kind === 'Secret') continue;
     // A dump has many objects twice: in a list, and in a file of their own.
     const identity =
       dump && isLive(object) && JSON.stringify([dump, refOf(object), valueAt(object, ['metadata', 'uid'])]);

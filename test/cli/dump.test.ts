@@ -146,6 +146,12 @@ test('a line from before the entry was added is no finding', () => {
   expect(serious(dump({ hubList: GOOD, files }))).toEqual([]);
 });
 
+test('a condition that still fails after the entry was added asks for a restart', () => {
+  expect(serious(dump({ hubList: GOOD, conditions: UNAVAILABLE }))).toMatchObject([
+    { rule: 'failing-call', fix: expect.stringContaining('Restart') },
+  ]);
+});
+
 test('a must-gather has its Proxy twice and its clusters in other folders, and each fault is reported once', () => {
   const hub = proxy('.apps.hub.example.net');
   const degraded = { type: 'Degraded', status: 'True', message: 'Get "https://10.9.9.9/sdk": Service Unavailable' };

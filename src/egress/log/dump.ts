@@ -10,24 +10,14 @@ import {
   type ObjectRef,
   refOf,
 } from '../../core/documents';
-import { count, fileErrorCause, groupBy, InputError, printable, series, unique } from '../../core/values';
+import { count, groupBy, InputError, printable, series, unique } from '../../core/values';
 import { linesOf } from '../../files/disk';
 import type { Input } from '../../files/input';
 import { isProxied, type PlatformTopology } from '../../model';
-import { type Author, authorOfLog, failingConditions } from '../../platforms';
+import { type Author, authorOfLog, Condition, failingConditions } from '../../platforms';
 import { note } from '../../terminal';
-import {
-  allGo,
-  type Counted,
-  decisionsFor,
-  type ExplainedLog,
-  type ExplainedSymptom,
-  explainSymptom,
-  isMissed,
-  recognizerFor,
-  spanOf,
-  tally,
-} from '.';
+import { allGo, type Counted, decisionsFor, explainSymptom, isMissed, recognizerFor, spanOf, tally } from '.';
+import type { ExplainedLog, ExplainedSymptom } from '.';
 import { MEANINGS, showsProxy } from './causes';
 
 /** A symptom, with who reported it. */
@@ -46,12 +36,9 @@ export interface Sighting extends ExplainedSymptom {
   readonly isConfirmed: boolean;
 }
 
-interface FailingCondition {
+interface FailingCondition extends Pick<Condition, 'type' | 'status' | 'reason'> {
   readonly cluster?: ObjectRef;
   readonly object: ObjectRef;
-  readonly type: string;
-  readonly status: string;
-  readonly reason?: string;
   readonly file: string;
   readonly line: number;
 }
@@ -100,7 +87,9 @@ function sightingOf(detected: Counted, author: Author, file: string, input: Inpu
   const isResigned = allGo('proxy', decisions) && causes[0] === 'untrusted-ca';
   // Programs such as oauth-proxy word their own errors as a proxy's client does.
   const isSure = isAtProxy && (author.hasProxy || (wanted !== undefined && (owner ?? !author.pod)));
-  const isConfirmed = !isFixed && (Boolean(isSure) || isResigned || (isMissing && decisions.some(isMissed)));
+  // A log may be older than the fix, and a failing condition is not.
+  const isCurrent = !isFixed || 'status' in author;
+  const isConfirmed = isCurrent && (Boolean(isSure) || isResigned || (isMissing && decisions.some(isMissed)));
   const next = isMissing && list ? `Add ${add ?? 'the destination'} to ${list}.` : explained.next;
   const { cluster, pod, container } = author;
   return { ...explained, causes, next, file, cluster: cluster?.ref, pod, container, runsUnder: list, add, isConfirmed };
@@ -121,32 +110,28 @@ export function explainDump(folders: readonly string[], { input, inventory, topo
   const symptoms: Sighting[] = failing.flatMap((each) => each.symptoms);
   const dumps = dumpsIn(inventory).sort((a, b) => b.length - a.length);
   const files = unique(folders.flatMap(logsUnder));
-  const total = { lines: 0, dropped: 0, unrecognised: 0 };
+  const inDump: typeof detect = (line) =>
+    MAY_BE_FAILURE.test(line) && !OF_SIDECAR.test(line) ? detect(line) : undefined;
+  const total = { logs: files.length, lines: 0, dropped: 0, unrecognised: { count: 0, lines: [] } };
   for (const file of files) {
     const dump = dumps.find((each) => each === '.' || file.startsWith(each + sep));
     const author = dump === undefined ? undefined : authorOfLog(file, dump, topologies, inventory);
+    const explain = (each: Counted): Sighting | [] =>
+      author
+        ? sightingOf(each, author, file, input)
+        : { ...explainSymptom(each, topologies, input), file, isConfirmed: false };
     try {
-      const log = tally(
-        linesOf(file),
-        author ? (line) => (MAY_BE_FAILURE.test(line) && !OF_SIDECAR.test(line) ? detect(line) : undefined) : detect,
-      );
+      const log = tally(linesOf(file), author ? inDump : detect);
       total.lines += log.lines;
       total.dropped += log.dropped;
-      total.unrecognised += log.unrecognised.count;
-      for (const each of log.symptoms)
-        if (author) symptoms.push(...[sightingOf(each, author, file, input)].flat());
-        else symptoms.push({ ...explainSymptom(each, topologies, input), file, isConfirmed: false });
+      total.unrecognised.count += log.unrecognised.count;
+      symptoms.push(...log.symptoms.flatMap(explain));
     } catch (error) {
-      note(
-        `warning: a log was skipped. ${printable(error instanceof InputError ? error.message : fileErrorCause(error))}`,
-      );
+      if (!(error instanceof InputError)) throw error;
+      note(`warning: a log was skipped. ${printable(error.message)}`);
     }
   }
-  const [conditions, unrecognised] = [
-    failing.map(({ condition }) => condition),
-    { count: total.unrecognised, lines: [] },
-  ];
-  return { conditions, symptoms, logs: files.length, ...total, unrecognised };
+  return { conditions: failing.map(({ condition }) => condition), symptoms, ...total };
 }
 
 function dumpsIn(inventory: Inventory): string[] {
@@ -161,6 +146,22 @@ export function describeAuthor({ pod, container, file, line, count: times }: Sig
 const few = (items: readonly string[]): string =>
   series(items.length > 4 ? [...items.slice(0, 3), `${items.length - 3} more`] : items);
 
+/** `group` needs one fix. `failing` are all failing conditions of its cluster. */
+function outageOf(group: readonly [Sighting, ...Sighting[]], failing: readonly string[]): Omit<Diagnostic, 'rule'> {
+  const [{ causes, destination, runsUnder, add, next: fix, file, line }] = group;
+  const [cause = 'not-proxy'] = causes;
+  const logs = group.filter(({ condition }) => !condition).map(describeAuthor);
+  const caused = unique(group.flatMap(({ condition }) => condition ?? []));
+  let message = `Calls${destination ? ` to ${destination}` : ''} fail under ${runsUnder}. ${MEANINGS[cause]}`;
+  if (logs.length > 0) message += ` See ${few(logs)}.`;
+  if (caused.length > 0) message = `${few(caused)}. ${message}`;
+  else if (failing.length > 0) message += ` This may be why ${few(failing)}.`;
+  // A log alone may be about a call that nothing needs.
+  const severity = caused.length > 0 || (failing.length > 0 && add) ? 'error' : 'warning';
+  const data = { cause, destination: add ?? destination ?? '', list: runsUnder ?? '' };
+  return { id: 'seen-failing', data, severity, message, fix, span: { file, line } };
+}
+
 /** One finding for each thing to fix, however many pods report it. */
 export function outagesIn(dump: Dump): Diagnostic[] {
   const { symptoms, conditions } = explainDump(dumpsIn(dump.inventory), dump);
@@ -170,42 +171,13 @@ export function outagesIn(dump: Dump): Diagnostic[] {
     if (isAcknowledged(topology.object, rule)) return [];
     const failing = conditions.filter(({ cluster }) => cluster === object);
     const own = symptoms.filter(({ cluster, isConfirmed }) => cluster === object && isConfirmed);
-    const state = few(failing.map(describeCondition));
+    const state = failing.map(describeCondition);
     if (own.length === 0 && failing[0] && isProxied(topology)) {
-      const message = `${state}. No condition or log shows that the proxy is the cause.`;
+      const message = `${few(state)}. No condition or log shows that the proxy is the cause.`;
       const fix = 'Fix the other findings for this cluster first. explain --log lists the errors that may be related.';
       return [{ rule, id: 'failing-condition', severity: 'info', message, fix, object, span: failing[0] }];
     }
-    const groups = groupBy(
-      own,
-      ({ causes, add, destination, runsUnder }) => `${causes[0]} ${add ?? destination} ${runsUnder}`,
-    );
-    return [...groups.values()].map((group) => {
-      const [{ causes, destination, runsUnder, add, next: fix, file, line }] = group;
-      const [cause = 'not-proxy'] = causes;
-      const logs = group.filter(({ condition }) => !condition).map(describeAuthor);
-      const caused = unique(group.flatMap(({ condition }) => condition ?? []));
-      const message = [
-        caused.length > 0 && `${few(caused)}.`,
-        `Calls${destination ? ` to ${destination}` : ''} fail under ${runsUnder}. ${MEANINGS[cause]}`,
-        logs.length > 0 && `See ${few(logs)}.`,
-        caused.length === 0 && state && `This may be why ${state}.`,
-      ]
-        .filter(Boolean)
-        .join(' ');
-      // A log may be old, or about a call that nothing needs. A failing condition is neither.
-      const isOutage = caused.length > 0 || (failing.length > 0 && add !== undefined);
-      const data = { cause, destination: add ?? destination ?? '', list: runsUnder ?? '' };
-      return {
-        rule,
-        id: 'seen-failing',
-        data,
-        severity: isOutage ? 'error' : 'warning',
-        message,
-        fix,
-        object,
-        span: { file, line },
-      };
-    });
+    const groups = groupBy(own, (each) => `${each.causes[0]} ${each.add ?? each.destination} ${each.runsUnder}`);
+    return [...groups.values()].map((group) => ({ ...outageOf(group, state), rule, object }));
   });
 }

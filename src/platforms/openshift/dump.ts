@@ -1,6 +1,15 @@
 /** What `hypershift dump` and must-gather write: whose noProxy each pod, node and condition in such a folder runs under. */
 import { join, sep } from 'node:path';
-import { type Inventory, type Manifest, nameOf, namespaceOf, type Place, rootOf, typeOf } from '../../core/documents';
+import {
+  formatRef,
+  type Inventory,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  type Place,
+  rootOf,
+  typeOf,
+} from '../../core/documents';
 import { itemPaths, type Path, remembered, stringAt, valueAt } from '../../core/values';
 import { isOnLoopback, type Platform, type PlatformTopology, type Topology, urlFields } from '../../model';
 import { variablesAt } from '../../model/reading';
@@ -8,6 +17,7 @@ import { PROXY_TYPE } from './common';
 import { HOSTED_CLUSTER_TYPE, hubProxyOf, isGuestProxy, routesToHosted } from './management-cluster';
 
 const HUB_LIST = "spec.noProxy of the hub's Proxy";
+const HOSTED_LIST = 'spec.configuration.proxy.noProxy';
 const OWN_NAMESPACE = /^(openshift(-|$)|kube-|open-cluster-management|(hypershift|multicluster-engine)$)/;
 
 /** The HostedCluster whose control plane runs in a namespace. */
@@ -39,13 +49,7 @@ function readOperator(object: Manifest, inventory: Inventory): Topology | undefi
 
 export const dumpedHub: Platform = {
   id: 'dumped-hub',
-  formats: [
-    {
-      name: 'The folder of `hypershift dump` or of a must-gather',
-      judged: "each cluster's conditions, the logs of its pods and nodes, and the hub's `noProxy`",
-      notJudged: 'events, compressed logs, and the copies that operators make of a proxy',
-    },
-  ],
+  name: "the hub's Proxy, in a dump",
   readers: { 'Deployment.apps': readOperator },
   rollsOnChange: true,
 };
@@ -76,7 +80,7 @@ export interface Author {
 type Clusters = readonly PlatformTopology[];
 
 function underOwnList(cluster: PlatformTopology): Author {
-  const list = `spec.configuration.proxy.noProxy of HostedCluster ${namespaceOf(cluster.object)}/${cluster.ref.name}`;
+  const list = `${HOSTED_LIST} of ${formatRef(cluster.ref)}`;
   return { cluster, list, owner: cluster, hasProxy: cluster.settings.length > 0 };
 }
 
@@ -90,9 +94,7 @@ function underProxy(dump: string | undefined, all: Clusters, hosted?: PlatformTo
     : (near.find(({ object }) => typeOf(object) === PROXY_TYPE) ?? operators[0]);
   const [only, other] = near.filter(({ object }) => typeOf(object) === HOSTED_CLUSTER_TYPE);
   const isGuest = owner && isGuestProxy(owner.object, owner.inventory);
-  const ofCluster = isGuest
-    ? 'spec.configuration.proxy.noProxy of its HostedCluster'
-    : "spec.noProxy of the cluster's Proxy";
+  const ofCluster = isGuest ? `${HOSTED_LIST} of its HostedCluster` : "spec.noProxy of the cluster's Proxy";
   const cluster = hosted ?? (only && !other && owner?.platform === dumpedHub ? only : (owner ?? only));
   return { cluster, list: (hosted ?? only) ? HUB_LIST : ofCluster, owner, hasProxy: Boolean(owner?.settings.length) };
 }
@@ -114,9 +116,8 @@ function containerOf(name: string, namespace: string, inventory: Inventory, dump
     .filter((each) => isNamedBy(name, namespace, each, inventory, dump))
     .flatMap((object) => containersOf(object).map((path) => ({ object, path })))
     .filter((place) => name.endsWith(`-${nameAt(place)}`));
-  return places.sort(
-    (a, b) => nameOf(b.object).length - nameOf(a.object).length || nameAt(b).length - nameAt(a).length,
-  )[0];
+  const lengthOf = (place: Place): number => nameOf(place.object).length + nameAt(place).length;
+  return places.sort((a, b) => lengthOf(b) - lengthOf(a))[0];
 }
 
 const nameAt = ({ object, path }: Place): string => stringAt(object, [...path, 'name']) ?? '';
