@@ -13,7 +13,7 @@ import { notJudged, unknownDestination } from '../model/rules';
 import { isProxied, type Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import { openInventory } from './nesting';
-import { placesOf, problemsOfPart, readTopologies } from './read';
+import { placesOf, problemsOfPart, readTopologies, topologiesIn } from './read';
 import { KNOWN_NAMES, rulesOf } from './rules';
 
 /** Options of `checkManifests`. */
@@ -124,7 +124,8 @@ function checkTopology(read: PlatformTopology, now: Date, generation?: Generatio
   if (!topology) return { open, accepted, unknown: 0 };
   const outcomes = evaluateAll(topology);
   const runs = generation ? generation.isRunning(read) : isRunning(read);
-  const context = { now, inventory, outcomes, generating: generation !== undefined && !runs, ...KNOWN_NAMES };
+  const [topologies, generating] = [topologiesIn(inventory), generation !== undefined && !runs];
+  const context = { now, inventory, topologies, outcomes, generating, ...KNOWN_NAMES };
   for (const problem of problemsOf(topology, rulesOf(read.platform), context)) {
     const { place: found = { object: read.object, path: [] }, rule, cannotBeAcknowledged } = problem;
     const place = read.originOf?.(found) ?? found;

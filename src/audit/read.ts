@@ -29,6 +29,13 @@ function leftOf(topologies: readonly Topology[]): Map<Manifest, readonly Path[]>
   return left;
 }
 
+const lastRead = new WeakMap<Inventory, readonly Topology[]>();
+
+/** What `readTopologies` has found in an inventory, for the rules that compare neighbours. */
+export function topologiesIn(inventory: Inventory): readonly Topology[] {
+  return lastRead.get(inventory) ?? [];
+}
+
 export function readTopologies(inventory: Inventory, options: ReadOptions): PlatformTopology[] {
   const count = createCounter('clusters, workloads and proxy settings');
   const counted = (topology: Topology): void => count(Math.max(1, topology.settings.length));
@@ -42,7 +49,9 @@ export function readTopologies(inventory: Inventory, options: ReadOptions): Plat
       return topology ? { ...topology, platform, inventory, ref: inventory.refTo(object) } : [];
     }),
   );
-  return [...read, ...rest].filter((topology) => !isOperatorsCopy(topology)).map((topology) => judgedAsPart(topology));
+  const all = [...read, ...rest].filter((each) => !isOperatorsCopy(each)).map((each) => judgedAsPart(each));
+  lastRead.set(inventory, all);
+  return all;
 }
 
 /** For an object that is merged with others before it is applied, such as a patch: what it lacks is unknown. */
@@ -54,7 +63,9 @@ function asPart(setting: ProxySetting, isListElsewhere: boolean): ProxySetting {
     hiddenUrls: setting.hiddenUrls === true || !isActive(setting),
     noProxy: noProxy.text === '' && isListElsewhere ? { ...noProxy, incomplete: true } : noProxy,
     // The rest may give it other networks, or another list.
-    routes: routes.map((route) => ({ ...route, severity: atMost(route.severity, 'warning') })),
+    routes: routes.map((route) =>
+      route.isCertain && !isListElsewhere ? route : { ...route, severity: atMost(route.severity, 'warning') },
+    ),
     rejections: rejections?.filter(({ isAbsence }) => !isAbsence),
   };
 }

@@ -4,7 +4,7 @@ import { KUSTOMIZATION } from '../audit/nesting/kustomize';
 import { type Diagnostic, INJECT_NAMESPACE } from '../core/documents';
 import { dialectOf, mentionsProxy } from '../core/environment';
 import { hasUnmarkedUtf16, memoize, words } from '../core/values';
-import { PLATFORMS } from '../platforms';
+import { NEIGHBOUR_FILES, NEIGHBOUR_LINES, PLATFORMS } from '../platforms';
 import { cannotRead, piecesOfFile } from './disk';
 import { FILE_FORMATS } from './formats';
 import { unreadableAt } from './source';
@@ -25,10 +25,14 @@ const isReadGroup = memoize((group) => READ_GROUPS.some((own) => own.includes('.
 
 /** Each starts a line, which is many times quicker to look for. The last is a fleet file's. */
 const COMPANION_LINE = new RegExp(
-  `\\n(?:${[...PLATFORMS.flatMap(({ companions }) => companions?.source ?? []), '"?clusters"?:'].join('|')})`,
+  `\\n(?:${[...PLATFORMS.flatMap(({ companions }) => companions?.source ?? []), NEIGHBOUR_LINES, '"?clusters"?:'].join('|')})`,
 );
 
-const COMPANION_FILES = [KUSTOMIZATION, ...PLATFORMS.flatMap(({ companionFiles }) => companionFiles ?? [])];
+const COMPANION_FILES = [
+  KUSTOMIZATION,
+  ...NEIGHBOUR_FILES,
+  ...PLATFORMS.flatMap(({ companionFiles }) => companionFiles ?? []),
+];
 const COMPANION_FILE = new RegExp(COMPANION_FILES.map(({ source }) => source).join('|'));
 
 /** A pod may get only the CA, where its proxy is transparent or is injected later. */

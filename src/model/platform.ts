@@ -143,6 +143,8 @@ export function readPlatform<T extends Topology>(
 }
 
 export interface RuleContext {
+  /** All that was read from the input. None while a generator checks its own output. */
+  readonly topologies: readonly Topology[];
   readonly now: Date;
   readonly inventory: Inventory;
   /** Of every route, under each setting that has a proxy. */

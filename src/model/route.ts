@@ -32,6 +32,8 @@ export interface Route {
   readonly isMissed?: boolean;
   /** Every list of its kind needs it, whatever runs there. All of these that a list misses are one finding. */
   readonly isGeneric?: boolean;
+  /** A known controller makes this call, so it keeps its severity in a patch. */
+  readonly isCertain?: boolean;
   /** A generator refuses to write a list while its destination is unknown. */
   readonly mustBeKnown?: boolean;
   /** The props that decide whether a construct has this route at all. */

@@ -126,10 +126,7 @@ export interface DetectedSetting extends ProxySetting {
 }
 
 /** What a product dials under a setting, and adds to it. */
-export type Use = Partial<Pick<ProxySetting, 'routes' | 'platformEntries' | 'diagnostics' | 'loopback'>> & {
-  /** Beside what any pod dials, where `routes` would take the place of that. */
-  readonly alsoDials?: readonly Route[];
-};
+export type Use = Partial<Pick<ProxySetting, 'routes' | 'platformEntries' | 'diagnostics' | 'loopback'>>;
 
 /** Nothing, if the setting is not that product's. */
 export type Consumer = (setting: DetectedSetting, inventory: Inventory) => Use | undefined;

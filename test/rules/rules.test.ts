@@ -46,7 +46,8 @@ const pod = (container = {}, variables = {}, ...more) => {
   const env = toEnv(all).filter(({ value }) => value !== undefined);
   return [
     deployment({ env, ...container }, { pod: { volumes: [{ name: 'ca', configMap: { name: 'ca' } }] } }),
-    holder('ConfigMap', 'ca', 'shop', { data: { 'ca.crt': PEM } }),
+    // A proxy's CA that the container does not mount would be a finding of its own.
+    holder('ConfigMap', 'ca', 'shop', { data: 'volumeMounts' in container ? { 'ca.crt': PEM } : {} }),
     ...more,
   ];
 };

@@ -57,6 +57,8 @@ export interface Inventory {
   where(type: string, path: Path, value: string, from: Manifest, namespace?: string): readonly Manifest[];
   /** The objects of a type in the same folder as `from`, or in the same copy of a machine's file system. */
   beside(type: string, from: Manifest): readonly Manifest[];
+  /** That folder, with a final slash. */
+  siteOf(object: Manifest): string;
   /** The object that `from` refers to by name. */
   find(type: string, name: string | undefined, from: Manifest, namespace?: string): Manifest | undefined;
   sourceOf(object: Manifest): SourceInfo;
@@ -155,6 +157,7 @@ export function createInventory(
     ofType,
     where,
     beside: (type, from) => (byType.has(type) ? (sites(type).get(homeOf(from)) ?? []) : []),
+    siteOf: homeOf,
     find: (type, name, from, namespace) =>
       name === undefined ? undefined : where(type, NAME, name, from, namespace).at(-1),
     sourceOf,

@@ -2,7 +2,7 @@
 import { annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
 import type { Problem } from '../../core/documents/diagnostic';
 import type { Inventory } from '../../core/documents/inventory';
-import { fieldsAt, type Manifest, type Place, typeOf } from '../../core/documents/manifest';
+import { fieldsAt, formatRef, type Manifest, type Place, refOf, typeOf } from '../../core/documents/manifest';
 import { domain, parseHost } from '../../core/network';
 import { isMap, itemPaths, type Json, parseJson, type Path, stringAt, valueAt } from '../../core/values';
 import type { Platform, RuleContext } from '../../model/platform';
@@ -14,7 +14,7 @@ import { entriesOf, routesTo } from '../../model/route';
 import { isActive } from '../../model/setting';
 import { inlineTrust, isProxied, type Topology } from '../../model/topology';
 import { missingProxy, unusedCa } from '../shared/rules';
-import { builtInRoutes, INFRA_ENV_TYPE, ONLY_AT_INSTALL, unproxiedInfraEnv } from './common';
+import { builtInRoutes, hasUrl, INFRA_ENV_TYPE, ONLY_AT_INSTALL, unproxiedInfraEnv } from './common';
 import { ANY_OPENSHIFT } from './internet';
 import { assistedServiceRoutes, hubDomainOf } from './management-cluster';
 import { ASSISTED_BLOCK } from './validation';
@@ -88,14 +88,20 @@ export function usesTemplates({ object }: Topology, prefix: string): boolean {
 function withoutProxy(topology: Topology, { inventory }: RuleContext): Problem[] {
   const { object, settings } = topology;
   const [setting] = settings.filter(isActive);
-  if (!setting) return [];
+  const name = stringAt(object, DEPLOYMENT_NAME);
+  const infraEnvs = name ? inventory.where(INFRA_ENV_TYPE, ['spec', 'clusterRef', 'name'], name, object) : [];
+  if (!setting) {
+    const proxied = infraEnvs.find((each) => hasUrl(valueAt(each, ['spec', 'proxy'])));
+    if (!proxied || overridesOf(object).value?.proxy) return [];
+    const message = `The proxy of ${formatRef(refOf(proxied))} is only for the discovery image, and this AgentClusterInstall has none, so the installed nodes pull images without it.`;
+    const [fix, place] = ['Set spec.proxy in the AgentClusterInstall too.', { object, path: ['spec'] }];
+    return [{ id: 'cluster-without-proxy', severity: 'warning', message, fix, place }];
+  }
   if (usesTemplates(topology, 'hcp-')) {
     const message = 'The hosted-cluster templates give this proxy to the InfraEnv only, so the HostedCluster has none.';
     const fix = "Use templates of your own, which set the HostedCluster's spec.configuration.proxy.";
     return [{ id: 'hosted-cluster-template', severity: 'warning', message, fix, place: setting.place }];
   }
-  const name = stringAt(object, DEPLOYMENT_NAME);
-  const infraEnvs = name ? inventory.where(INFRA_ENV_TYPE, ['spec', 'clusterRef', 'name'], name, object) : [];
   return infraEnvs.flatMap((each) => unproxiedInfraEnv(each, object));
 }
 
@@ -121,7 +127,7 @@ export const assisted: Platform = {
   egress: () => ANY_OPENSHIFT,
   companions: /apiVersion: hive\.openshift\.io/,
   rules: [
-    { ...missingProxy, check: withoutProxy },
+    { ...missingProxy, findsAbsentProxy: true, check: withoutProxy },
     { ...unusedCa, check: ignoredCa },
   ],
 };

@@ -1,8 +1,7 @@
-/** What kubeadm, MicroK8s, Argo CD and the tools for local clusters dial under a setting that was detected by its shape. */
-import { ancestorsOf, type Field, fieldsAt, type Inventory, type Manifest } from '../../core/documents';
-import { host, hostIn, isPrivate, parseIp, splitEntries } from '../../core/network';
-import { valueAt } from '../../core/values';
-import { type Consumer, type Route, routesTo } from '../../model';
+/** What kubeadm, MicroK8s and the tools for local clusters dial under a setting that was detected by its shape. */
+import { type Field, fieldsAt, type Inventory, type Manifest } from '../../core/documents';
+import { hostIn, isPrivate, parseIp, splitEntries } from '../../core/network';
+import { type Consumer, type Route } from '../../model';
 import { apiServerRoutes, asGeneric } from '../../model/reading';
 import { DEFAULT_SERVICES } from '../shared/cluster-api';
 import {
@@ -59,21 +58,6 @@ export const microK8sUse: Consumer = (setting) => {
   if (prefix !== '' || !(file.includes('microk8s') || runs(setting, /\bsnap install microk8s\b/))) return undefined;
   const nodes = nodeRoutes('API servers', networks, noProxy.text, 'logs and exec fail');
   return { routes: [...asGeneric(capAtWarning(apiServerRoutes(networks))), ...nodes] };
-};
-
-/** The keys of Argo CD's chart whose variables reach a caller of the repository server. */
-const ARGO_CALLERS = ['global', 'controller', 'server', 'applicationSet', 'notifications'];
-
-/** Its components reach each other by gRPC, which takes the proxy, at bare names (common/common.go). */
-export const argoCdUse: Consumer = ({ audience, place, noProxy, httpsProxy }) => {
-  const isCaller = ancestorsOf(place).some(
-    ({ key, value }) => ARGO_CALLERS.includes(String(key)) && valueAt(value, ['repoServer']) !== undefined,
-  );
-  // A release's name may stand before the Service's. The operator's own object has `repo`, and uses full names.
-  if (audience !== 'pods' || !httpsProxy || !isCaller || /repo-server/.test(noProxy.text)) return undefined;
-  const call = { from: "Argo CD's components", purpose: 'named-host', to: 'their repository server' };
-  const loss = { otherwise: 'no application syncs', severity: 'warning', mayBePublic: true } as const;
-  return { alsoDials: asGeneric(routesTo([host('argocd-repo-server', 8081)], { ...call, ...loss })) };
 };
 
 /** A name without a dot, or under a domain that is never delegated. */

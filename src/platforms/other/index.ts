@@ -4,7 +4,7 @@ import { valueAt } from '../../core/values';
 import { dotted } from '../../model/reading';
 import { DEFAULT_SERVICES } from '../shared/cluster-api';
 import { KUBEADM_CONFIGURATION } from '../shared/hosts';
-import { argoCdUse, kubeadmUse, localClusterUse, MICROK8S_NETWORKS, microK8sUse } from './consumers';
+import { kubeadmUse, localClusterUse, MICROK8S_NETWORKS, microK8sUse } from './consumers';
 import { eksAnywhere } from './eks-anywhere';
 import { kubespray } from './kubespray';
 import { rancher } from './rancher';
@@ -98,11 +98,6 @@ export const ROWS: readonly Row[] = [
     ],
     isInfrastructure: true,
     generic: ['asRuntime', 'asApiServer'],
-  },
-  {
-    id: 'argo-cd',
-    name: "Argo CD's Helm values, if they have the key `repoServer`",
-    consumer: argoCdUse,
   },
   {
     id: 'local-clusters',

@@ -1,8 +1,8 @@
 /** Clusters that Rancher provisions, and the nodes of k3s and RKE2. */
 import type { Inventory } from '../../core/documents/inventory';
-import { type Field, fieldAt, type Manifest, NO_KIND, type Place, TEXT_FILE } from '../../core/documents/manifest';
-import { stringAt, valueAt } from '../../core/values';
-import { type Consumer, isProxied, isVirtual, type Network, type Rule, type Topology } from '../../model';
+import { type Field, fieldAt, type Manifest, NO_KIND, type Place } from '../../core/documents/manifest';
+import { valueAt } from '../../core/values';
+import { type Consumer, isVirtual, type Network, type Topology } from '../../model';
 import { annotatedNetworks, DEFAULT_SERVICE_DOMAIN, variablesAt } from '../../model/reading';
 import { CLUSTER_NETWORK } from '../shared/cluster-api';
 import {
@@ -16,7 +16,6 @@ import {
   runtimeRoutes,
 } from '../shared/hosts';
 import { agentRoutes } from '../shared/pod-routes';
-import { missingProxy } from '../shared/rules';
 import type { Row } from './row';
 
 /** `config` gives a key of config.yaml, wherever it is set. */
@@ -75,23 +74,10 @@ const nodeUse: Consumer = (setting, inventory) => {
   };
 };
 
-const unproxiedAgent: Rule['check'] = (topology, { inventory }) => {
-  const { object } = topology;
-  const isNodeFile = (file: Manifest): boolean =>
-    /\b(k3s|rke2)[\w.-]*(\/[^/]+)?$/.test(stringAt(file, ['path']) ?? '') &&
-    /^[^#\n]*(?<!CONTAINERD_)https?_proxy=["']?\w/im.test(stringAt(file, ['content']) ?? '');
-  if (isProxied(topology) || !inventory.beside(TEXT_FILE, object).some(isNodeFile)) return [];
-  const message =
-    'The node files next to this cluster set a proxy, but pods do not inherit it. cattle-cluster-agent will connect directly, and fail to fetch charts.';
-  const fix = 'Set HTTP_PROXY, HTTPS_PROXY and NO_PROXY in spec.agentEnvVars.';
-  return [{ id: 'agent-without-proxy', severity: 'warning', message, fix, place: { object, path: ['spec'] } }];
-};
-
 export const rancher: Row = {
   id: 'rancher',
   name: 'Rancher, RKE2 and k3s',
   readers: { 'Cluster.provisioning.cattle.io': readCluster },
   consumer: nodeUse,
   companions: /(cluster-cidr|service-cidr|cluster-domain|node-ip):|server: *["']?https:.*:(6443|9345)/,
-  rules: [{ ...missingProxy, findsAbsentProxy: true, check: unproxiedAgent }],
 };

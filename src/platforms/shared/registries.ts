@@ -1,5 +1,9 @@
 /** The further hosts that a pull from a public registry dials. All was read and none was run, and such lists go stale. */
 
+import { Inventory, Manifest, TEXT_FILE, Problem } from '../../core/documents';
+import { remembered, words, series } from '../../core/values';
+import { Rule, isProxied } from '../../model';
+
 interface Registry {
   /** Its names. `*` stands for one part of a name, which the hosts below have as `$1`, `$2` and so on. */
   readonly names: readonly string[];
@@ -104,3 +108,44 @@ export function registryNamed(name: string): Registry | undefined {
   }
   return undefined;
 }
+
+/** The proxy's own configuration is only searched, as text. */
+export const SQUID_FILE = /(^|[\\/])squid\.conf$/;
+
+export function squidConfigs(inventory: Inventory): Manifest[] {
+  const isSquid = ({ path }: Manifest): boolean => SQUID_FILE.test(String(path));
+  return remembered(inventory, 'squid.conf', () => inventory.ofType(TEXT_FILE).filter(isSquid));
+}
+
+function blockedHosts(object: Manifest): Problem[] {
+  const text = String(object.content).replace(/#.*/g, '');
+  const acls = [...text.matchAll(/^\s*acl\s+(\S+)\s+(?:dstdomain|ssl::server_name)\s+(.+)/gm)];
+  const allowed = acls.flatMap(([, name = '', hosts = '']) =>
+    text.split('\n').some((line) => /^\s*http_access\s+allow\s/.test(line) && words(line).includes(name))
+      ? words(hosts.trim())
+      : [],
+  );
+  // Further hosts may be allowed by another file, by a pattern, or for a whole network.
+  if (/^\s*include\s|_regex\s|dstdomain\s+"|allow\s+(all|localnet)\s*$/m.test(text)) return [];
+  const isAllowed = (name: string): boolean =>
+    allowed.some((each) => name === each || (each.startsWith('.') && `.${name}`.endsWith(each)));
+  return allowed.flatMap((entry): Problem[] => {
+    const { tokens = [], blobs = [] } = registryNamed(entry.replace(/^\./, '')) ?? {};
+    const missing = series([...tokens.filter((name) => !isAllowed(name)), ...(blobs.some(isAllowed) ? [] : blobs)]);
+    const message = `The proxy allows ${entry}, but not the hosts that a pull from it is sent on to, so images cannot be pulled.`;
+    const [fix, place] = [
+      `Allow ${missing} too. The command allowlist writes Squid's rules.`,
+      { object, path: ['content'], text: entry },
+    ];
+    return missing ? [{ id: 'redirect-not-allowed', data: { entry }, severity: 'warning', message, fix, place }] : [];
+  });
+}
+
+export const blockedRegistry: Rule = {
+  id: 'blocked-registry',
+  summary:
+    'A squid.conf in the input allows a public registry, but not its token service or the hosts that serve its layers.',
+  remedy: 'Allow the hosts that the finding names.',
+  check: (topology, { inventory }) =>
+    isProxied(topology) ? remembered(inventory, 'blocked', () => squidConfigs(inventory).flatMap(blockedHosts)) : [],
+};

@@ -1,7 +1,7 @@
 /** The rules that several platforms have, each with a check of its own. */
 import type { Manifest, Problem } from '../../core/documents';
-import { type Path, valueAt } from '../../core/values';
-import type { RuleDescription } from '../../model';
+import { groupBy, type Path, remembered, valueAt, words } from '../../core/values';
+import { isProxied, RuleContext, Topology, type RuleDescription } from '../../model';
 
 export const apiPort: RuleDescription = {
   id: 'api-port',
@@ -19,7 +19,7 @@ export const autoscaledReplicas: RuleDescription = {
 export const missingProxy: RuleDescription = {
   id: 'missing-proxy',
   summary:
-    "A hosted cluster, an InfraEnv, Rancher's agent or a machine's service has no proxy, though what it belongs with has one. None of them inherits it.",
+    "A cluster, an InfraEnv, a machine's container runtime, a controller or a container has no proxy, though its neighbour has one. None of them inherits it.",
   remedy: 'Set the proxy there too.',
 };
 
@@ -50,4 +50,29 @@ export function replicasBesideAutoscaler(name: string, object: Manifest, path: P
   const message = `The pool ${name} has both replicas and the autoscaler's bounds, which the management cluster refuses.`;
   const [id, data] = ['replicas-beside-autoscaler', { pool: name }];
   return [{ id, data, severity: 'error', message, fix: 'Remove replicas.', place, prop: ['nodePools'] }];
+}
+
+/** The topologies with a proxy in an object's own folder. With `parent`, those anywhere under the folder above that. */
+export function proxiedNear(
+  object: Manifest,
+  scope: 'folder' | 'parent',
+  { topologies, inventory }: RuleContext,
+): readonly Topology[] {
+  const site = inventory.siteOf(object);
+  const bySite = remembered(topologies, 'proxied', () =>
+    groupBy(topologies.filter(isProxied), (each) => inventory.siteOf(each.object)),
+  );
+  const parent = site.replace(/[^/]*\/$/, '');
+  if (scope === 'folder') return bySite.get(site) ?? [];
+  return remembered(bySite, parent, () => [...bySite].flatMap(([other, own]) => (other.startsWith(parent) ? own : [])));
+}
+
+const MUTATORS =
+  words(`ClusterPolicy.kyverno.io Policy.kyverno.io MutatingPolicy.policies.kyverno.io Assign.mutations.gatekeeper.sh
+  MutatingAdmissionPolicy.admissionregistration.k8s.io PodPreset.settings.k8s.io`);
+
+/** Whether an admission policy in the input may add something to pods. */
+export function isInjected(what: RegExp, { inventory }: RuleContext): boolean {
+  const policies = (): Manifest[] => MUTATORS.flatMap((type) => inventory.ofType(type));
+  return remembered(inventory, `injects ${what.source}`, () => what.test(JSON.stringify(policies())));
 }

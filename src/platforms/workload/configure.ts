@@ -30,7 +30,7 @@ import { preventPruning } from '../../model/writing/pruning';
 import { isProviderObject } from '../cluster-api/management/providers';
 import { workloadsIn } from '.';
 import { configureContainer } from './container';
-import { planForController } from './controllers';
+import { planForController } from './provider-plan';
 import { forgetRun, recordRun, takeBack, validateRecord } from './earlier-run';
 import { earliest, inTimeFor, putAhead } from './hooks';
 import { runsJava } from './java';

@@ -1,39 +1,211 @@
-/** Gives a controller of Cluster API the routes to its clusters, beside those of any pod. */
-import { annotate, annotationsOf, type Diagnostic } from '../../core/documents';
-import { sortEntries } from '../../core/network';
-import { formatPath, series, unique } from '../../core/values';
-import { entriesOf, type Route } from '../../model';
-import type { PlatformTopology } from '../../model/platform';
-import { providerOf } from '../cluster-api/management/providers';
-import { MANAGED_ANNOTATION, routesInInput } from '../cluster-api/management/routes';
-import type { WorkloadPlan } from './plan';
+/** What well-known controllers connect to, though their own manifests do not name it. */
+import { posix } from 'node:path';
+import { ancestorsOf, type Inventory, NO_KIND, type Place, rootOf } from '../../core/documents';
+import { authorityIn, host } from '../../core/network';
+import { listAt, stringAt, stringsIn, valueAt, words } from '../../core/values';
+import {
+  type Egress,
+  outsideCall,
+  outsideCalls,
+  type PlatformTopology,
+  type ProxySetting,
+  type Route,
+  routesTo,
+} from '../../model';
+import { DEFAULT_SERVICE_DOMAIN, dotted, serviceDomainOf } from '../../model/reading';
+import { registryNamed } from '../shared/registries';
 
-function unknownAddress({ destination, from, to, mustBeKnown }: Route): Diagnostic | [] {
-  if (destination.kind !== 'unknown') return [];
-  const ways = series([...destination.props.map(formatPath), `the annotation ${destination.annotation}`], 'or');
-  return {
-    rule: 'unknown-destination',
-    id: 'unknown-managed-address',
-    data: { to },
-    severity: mustBeKnown ? 'error' : 'warning',
-    prop: [],
-    message: `Nothing says where to find ${to}, so ${from} may dial it through the proxy.`,
-    fix: `Give that cluster ${ways}. If the list covers it or the proxy is the way to it, acknowledge unknown-destination on that cluster.`,
-  };
+interface KnownCall {
+  /** The components that make it. */
+  readonly by: RegExp;
+  readonly to: string;
+  readonly url: string;
+  readonly entry?: string;
+  readonly otherwise: string;
+  /** The setting that turns it on. */
+  readonly onlyWith?: RegExp;
+  /** A setting or an entry which shows that this installation uses another name. */
+  readonly unless: RegExp;
 }
 
-/** All controllers get one list, whichever part of it each dials. Any other workload keeps the plan. */
-export function planForController(
-  { object, inventory }: PlatformTopology,
-  plan: WorkloadPlan,
-): [WorkloadPlan, Diagnostic[]] {
-  if (!providerOf(object)) return [plan, []];
-  const managed = [...(plan.managed?.() ?? []), ...routesInInput(object, inventory)];
-  const entries = unique(entriesOf(managed));
-  delete annotationsOf(object)[MANAGED_ANNOTATION];
-  annotate(object, MANAGED_ANNOTATION, entries);
-  // A controller is a Go program, which reads every entry as it is.
-  const list = { ...plan.list, entries: sortEntries(unique([...plan.list.entries, ...entries])) };
-  const known = managed.filter(({ destination }) => destination.kind !== 'unknown');
-  return [{ ...plan, list, routes: [...plan.routes, ...known] }, managed.flatMap(unknownAddress)];
+interface Product {
+  readonly name: string;
+  /** The workloads, the selector and the chart that stand for its components. */
+  readonly components: RegExp;
+  /** A release's name may stand before each Service's, so a missing entry is then only a warning. */
+  readonly hasFixedNames: boolean;
+  readonly calls: readonly KnownCall[];
+  /** The components that fetch its sources, the types of those, and the keys of their URLs. */
+  readonly fetchers: RegExp;
+  readonly sourceTypes: readonly string[];
+  readonly urlKeys: readonly string[];
+}
+
+export const PRODUCTS: readonly Product[] = [
+  // fluxcd/flux2 139bbbb87c01, manifests/bases/*/patch.yaml; fluxcd/website 19638e7c3e21, proxy-setting.md.
+  {
+    name: 'Flux',
+    components: /^(source|kustomize|helm|notification|image-reflector|image-automation)-controller$|^flux2?$/,
+    hasFixedNames: true,
+    calls: [
+      {
+        by: /^(kustomize|helm|flux)/,
+        to: 'source-controller, whose name ends in a dot,',
+        url: `http://source-controller.flux-system.svc.${DEFAULT_SERVICE_DOMAIN}.`,
+        entry: `.${DEFAULT_SERVICE_DOMAIN}.`,
+        otherwise: 'no Kustomization and no HelmRelease is reconciled',
+        unless: /--storage-adv-addr|"(clusterD|d)omain":"(?!cluster\.local")|(?<!cluster)\.local\.[,"]/,
+      },
+    ],
+    fetchers: /^(source|flux)/,
+    sourceTypes: words('GitRepository HelmRepository OCIRepository Bucket').map(
+      (kind) => `${kind}.source.toolkit.fluxcd.io`,
+    ),
+    urlKeys: ['url', 'endpoint'],
+  },
+  // argoproj/argo-cd 37ee0097cf85, common/common.go. gRPC takes HTTPS_PROXY. The operator passes full names as flags.
+  {
+    name: 'Argo CD',
+    components: /\bargo-?cd(-(server|repo-server|(application|applicationset|notifications)-controller))?$/,
+    hasFixedNames: false,
+    calls: [
+      {
+        by: /(cd|cd-server|controller)$/,
+        to: 'the repository server',
+        url: 'https://argocd-repo-server:8081',
+        otherwise: 'no application syncs',
+        unless: /--repo-server["=]|"repo\.server":|,[\w-]+-argo-?cd-repo-server[,"]/,
+      },
+      {
+        by: /cd(-server)?$/,
+        to: 'Dex',
+        url: 'https://argocd-dex-server:5556',
+        otherwise: 'nobody can log in with SSO',
+        onlyWith: /"dex\.config":"[^"]/,
+        unless: /--dex-server["=]|"server\.dex\.server":|,[\w-]+-argo-?cd-dex-server[,"]/,
+      },
+      {
+        by: /cd(-application-controller)?$/,
+        to: 'the commit server',
+        url: 'https://argocd-commit-server:8086',
+        otherwise: 'no hydrated manifest is pushed',
+        onlyWith: /"hydrator\.enabled":"?true/,
+        unless: /--commit-server["=]|"commit\.server":|,[\w-]+-argo-?cd-commit-server[,"]/,
+      },
+    ],
+    fetchers: /(cd|repo-server)$/,
+    sourceTypes: ['Application.argoproj.io', 'ApplicationSet.argoproj.io'],
+    urlKeys: ['repoURL'],
+  },
+];
+
+/** By the key of a chart's values, the component that gets what stands under it. */
+const CHART_KEYS: Readonly<Record<string, string>> = {
+  global: 'argocd',
+  server: 'argocd-server',
+  repoServer: 'argocd-repo-server',
+  controller: 'argocd-application-controller',
+  applicationSet: 'argocd-applicationset-controller',
+  notifications: 'argocd-notifications-controller',
+  sourceController: 'source-controller',
+  kustomizeController: 'kustomize-controller',
+  helmController: 'helm-controller',
+};
+
+/** The items of the kustomizations next to a patch's file that name it. */
+function patchItemsFor({ object }: Place, inventory: Inventory): unknown[] {
+  const file = posix.basename(inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '');
+  return ['Kustomization.kustomize.config.k8s.io', NO_KIND]
+    .flatMap((type) => (inventory.mergingOf(object) ? inventory.beside(type, object) : []))
+    .flatMap((each) => [...listAt(each, ['patches']), ...listAt(each, ['patchesJson6902'])])
+    .filter((item) => posix.basename(stringAt(item, ['path']) ?? '/') === file);
+}
+
+/** What the workloads that get a setting may be called: by a patch's target, their own name, or a chart's key. */
+function namesAt(place: Place, inventory: Inventory): string[] {
+  const around = ancestorsOf(place);
+  const maps = [...around.map(({ value }) => value), ...patchItemsFor(place, inventory)];
+  const strings = (...paths: string[]): string[] =>
+    paths.flatMap((at) => maps.flatMap((map) => stringAt(map, dotted(at)) ?? []));
+  const targets = strings('target.name').flatMap((name) => name.split(/[(|)]/));
+  if (targets.length > 0) return targets;
+  const selected = strings('target.labelSelector').flatMap(
+    (text) => /(?:part-of|name|component|app)=([\w-]+)/.exec(text)?.[1] ?? [],
+  );
+  if (selected.length > 0) return selected;
+  if (
+    maps.some((map) => valueAt(map, ['target']) && valueAt(map, ['patch'])) &&
+    strings('kind').includes('FluxInstance')
+  )
+    return ['flux'];
+  if (around.some(({ key }) => key === 'containers') && place.object.apiVersion)
+    return strings('metadata.name').slice(0, 1);
+  const isArgo = [...strings('chart', 'chart.spec.chart'), ...around.map(({ key }) => key)].includes('argo-cd');
+  return around.flatMap(({ key, value }) => {
+    const name = stringAt(CHART_KEYS, [key]);
+    return name && (isArgo || valueAt(value, ['repoServer']) || !name.startsWith('argocd')) ? name : [];
+  });
+}
+
+/** The product whose components get the variables at a place, and which of them. */
+export function productAt(place: Place, inventory: Inventory): { product: Product; names: string[] } | undefined {
+  const all = namesAt(place, inventory);
+  return PRODUCTS.map((product) => ({ product, names: all.filter((name) => product.components.test(name)) })).find(
+    ({ names }) => names.length > 0,
+  );
+}
+
+/** A setting's routes, with those of the known controller that reads it. */
+export function withKnownCalls<T extends ProxySetting>(setting: T, inventory: Inventory): T {
+  const { place, noProxy, hiddenUrls, httpProxy, httpsProxy } = setting;
+  const { product, names = [] } = productAt(place, inventory) ?? {};
+  if (!product || setting.routes.length === 0) return setting;
+  const configMaps = inventory
+    .beside('ConfigMap', place.object)
+    .filter((each) => /^argocd-(cm|cmd-params-cm)$/.test(stringAt(each, ['metadata', 'name']) ?? ''));
+  const configuration = JSON.stringify([`,${noProxy.text},`, rootOf(place.object), ...configMaps]);
+  // A chart may add to the list.
+  const isKnown = !ancestorsOf(place).some(({ key }) => stringAt(CHART_KEYS, [key]));
+  const isUsual = serviceDomainOf(place.object).value === DEFAULT_SERVICE_DOMAIN;
+  const from = `${product.name}'s controllers`;
+  const calls = product.calls.flatMap(({ by, url, onlyWith, unless, ...call }) => {
+    const { hostname, port, protocol } = new URL(url);
+    const isProxied = hiddenUrls === true || (protocol === 'http:' ? httpProxy : httpsProxy);
+    const isMade = names.some((name) => by.test(name)) && (onlyWith?.test(configuration) ?? true);
+    if (!isProxied || !isMade || unless.test(configuration) || (call.entry && !isUsual)) return [];
+    const severity = isKnown && product.hasFixedNames ? 'error' : 'warning';
+    return routesTo([host(hostname, Number(port) || 80)], { ...call, from, purpose: 'named-host', severity });
+  });
+  const needsApi = isKnown && !names.every((name) => name.endsWith('repo-server'));
+  const own = setting.routes.map((route): Route => {
+    const otherwise = 'they never start';
+    return route.purpose === 'api-service' && needsApi
+      ? { ...route, from, otherwise, severity: 'error', isCertain: true }
+      : route;
+  });
+  return { ...setting, routes: [...own, ...calls.map((route) => ({ ...route, isCertain: true }))] };
+}
+
+/** The hosts of the repositories in the input, if one of the settings is that of the controller which fetches them. */
+export function sourceEgress({ settings, inventory }: PlatformTopology): Required<Pick<Egress, 'calls' | 'gaps'>> {
+  const fetching = settings.flatMap(({ place }) => productAt(place, inventory) ?? []);
+  const { product } = fetching.find((each) => each.names.some((name) => each.product.fetchers.test(name))) ?? {};
+  if (!product) return { calls: [], gaps: [] };
+  const urls = product.sourceTypes
+    .flatMap((type) => inventory.ofType(type).flatMap((source) => stringsIn(source.spec, [])))
+    .flatMap(([path, url]) => (path.length < 7 && product.urlKeys.includes(String(path.at(-1))) ? url : []));
+  const calls = urls.flatMap((url) => {
+    const { host: name, port = 443 } = authorityIn(url);
+    // SSH takes no HTTP proxy.
+    if (!name?.includes('.') || /^(ssh:|[\w.-]+@)/.test(url) || /\.svc\b/.test(name)) return [];
+    const registry = /^https?:/.test(url) ? undefined : registryNamed(name);
+    const source = host(registry?.host ?? name, port, url.startsWith('http:') ? 'http' : 'https');
+    const further = [...(registry?.tokens ?? []), ...(registry?.blobs ?? [])];
+    return [
+      ...routesTo([source], outsideCall(product.name, 'one of its sources', true)),
+      ...outsideCalls(product.name, `the token service and the blobs of ${name}`, further, true),
+    ];
+  });
+  const gap = `${product.name} also needs the hosts to which a Helm repository or a registry redirects, and any source that is not in the input or whose host is a placeholder. Sources that use SSH do not go through the proxy.`;
+  return { calls, gaps: [gap] };
 }

@@ -8,6 +8,7 @@ import { OPERATOR_TYPES } from '../cluster-api/management/providers';
 import { MANAGED_ANNOTATION } from '../cluster-api/management/routes';
 import { POLICY_TYPES } from './admission/policy';
 import { podPolicy, readAdmitted, readPolicy } from './admission/read';
+import { sourceEgress } from './controllers';
 import { workloadEffects } from './effects';
 import {
   CHECKSUM_ANNOTATION,
@@ -23,7 +24,15 @@ import { hiddenPublicRoots, TRUST_RULES } from './rules/trust';
 import { exposedJavaPassword, VARIABLE_RULES } from './rules/variables';
 
 /** A URL among a container's settings may be its own public address, so none is required. */
-function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): Egress {
+function egressOf(topology: PlatformTopology<WorkloadTopology>): Egress {
+  const [
+    {
+      object,
+      layout: { spec },
+      containers,
+    },
+    sources,
+  ] = [topology, sourceEgress(topology)];
   const volumes = spec ? fieldsAt(object, [...spec, 'volumes'], 'image', 'reference').map(({ value }) => value) : [];
   const images = [...containers.flatMap(({ path }) => stringAt(object, [...path, 'image']) ?? []), ...volumes];
   const named = containers
@@ -32,8 +41,11 @@ function egressOf({ object, layout: { spec }, containers }: WorkloadTopology): E
     .map((target) => host(target.host, effectivePort(target), target.scheme));
   return {
     pulls: images.map((image) => ({ image, what: "a container's image", required: true })),
-    calls: routesTo(named, outsideCall('pods', 'a host that a container names', false)),
-    gaps: ['No manifest shows the hosts that are built into a program, or that it is given at run time.'],
+    calls: [...routesTo(named, outsideCall('pods', 'a host that a container names', false)), ...sources.calls],
+    gaps: [
+      ...sources.gaps,
+      'No manifest shows the hosts that are built into a program, or that it is given at run time.',
+    ],
   };
 }
 

@@ -26,6 +26,7 @@ import {
   sidecarRoutes,
   usualPodRoutes,
 } from '../shared/pod-routes';
+import { withKnownCalls } from './controllers';
 import { detectClients, type DetectedClients } from './detect';
 import { dialledServices, withoutOwnAddresses } from './dialled-services';
 import { CA_FILE_VARIABLES, holdsCertificate, isAmongRoots, type Mount, readMounts } from './mounts';
@@ -139,7 +140,7 @@ function readContainer(container: PodContainer, routesOf: (use: ApiUse) => reado
   const ofJava = javaSetting(javaProperties, container, place, (list) =>
     routesFor(list, ({ scheme }) => javaProperties.has(`${scheme}.proxyHost`)),
   );
-  const settings = [...ofVariables, ...ofJava].map((setting) => ({
+  const settings = [...ofVariables.map((each) => withKnownCalls(each, inventory)), ...ofJava].map((setting) => ({
     ...setting,
     isInherited: true,
     loopback: isAlone(object, layout) ? OWN_POD : undefined,

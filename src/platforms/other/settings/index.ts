@@ -4,11 +4,10 @@ import { fieldAt, type Inventory, type Manifest, TEXT_FILE } from '../../../core
 import { groupBy, remembered, stringAt } from '../../../core/values';
 import { type DetectedSetting, isActive, mergeRoutes, type Platform } from '../../../model';
 import { fileNameOf, maySetProxy } from '../../../model/reading';
-import { missingProxy } from '../../shared/rules';
 import { serviceOf } from './host-files';
 import { shapesIn } from './shapes';
 import { settingsInTexts } from './texts';
-import { SERVICE_FILES, unproxiedServices } from './unproxied-services';
+import { sourceEgress } from '../../workload/controllers';
 import { withUse } from './uses';
 
 /** The other files of its service are its parts. Only the first of them has settings. */
@@ -53,7 +52,6 @@ export function settings(platforms: readonly Platform[]): Platform {
       const routes = mergeRoutes(settings.flatMap((setting) => setting.routes));
       return { role: 'settings', object, parts, networks: [], routes, settings, trust: [] };
     },
-    companionFiles: SERVICE_FILES,
-    rules: [{ ...missingProxy, check: unproxiedServices }],
+    egress: sourceEgress,
   };
 }

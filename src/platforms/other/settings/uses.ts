@@ -24,6 +24,7 @@ import {
   OWN_POD,
   sidecarRoutes,
 } from '../../shared/pod-routes';
+import { withKnownCalls } from '../../workload/controllers';
 
 /** Where a release, an application or a patch names what it installs or changes. */
 const PROGRAM_NAMES =
@@ -90,6 +91,7 @@ export function withUse(setting: DetectedSetting, consumers: Consumer[], invento
   if (!isActive(setting)) return setting;
   const known = consumers.reduce<Use | undefined>((found, each) => found ?? each(setting, inventory), undefined);
   const use = known?.routes ? known : usualUse(setting, inventory);
-  const routes = [...(use.routes ?? []), ...(known?.alsoDials ?? []), ...namedRoutes(setting, inventory)];
-  return { ...setting, ...use, routes, diagnostics: [...(setting.diagnostics ?? []), ...(use.diagnostics ?? [])] };
+  const routes = [...(use.routes ?? []), ...namedRoutes(setting, inventory)];
+  const diagnostics = [...(setting.diagnostics ?? []), ...(use.diagnostics ?? [])];
+  return withKnownCalls({ ...setting, ...use, routes, diagnostics }, inventory);
 }

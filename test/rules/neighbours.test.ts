@@ -1,0 +1,361 @@
+/** What has no proxy or no CA though its neighbour has, and what Flux and Argo CD connect to. */
+import { dump } from 'js-yaml';
+import { cli, cliJson } from '../support/cli';
+import { toEnv } from '../support/clusters';
+import { CA_FILE, read, scratch } from '../support/files';
+
+const PEM = read(CA_FILE);
+const LIST = 'localhost,127.0.0.1,.svc,.cluster.local,10.96.0.0/12,10.96.0.1,10.20.0.0/24,.corp.example.com';
+const URL = 'http://proxy.example.com:3128';
+const variables = (list = LIST) => ({
+  HTTP_PROXY: URL,
+  HTTPS_PROXY: URL,
+  NO_PROXY: list,
+  http_proxy: URL,
+  https_proxy: URL,
+  no_proxy: list,
+});
+const env = (list = LIST) => toEnv(variables(list));
+const lines = (line) =>
+  Object.entries(variables())
+    .map(([name, value]) => `${line(`${name}=${value}`)}\n`)
+    .join('');
+const EXPORTS = lines((each) => `export ${each}`);
+const DROP_IN = `[Service]\n${lines((each) => `Environment="${each}"`)}`;
+const BLOCK = { httpProxy: URL, httpsProxy: URL, noProxy: LIST };
+
+const yaml = (...objects) => objects.map((each) => dump(each, { noRefs: true, lineWidth: -1 })).join('---\n');
+const object = (apiVersion, kind, name, body, namespace = 'shop') => ({
+  apiVersion,
+  kind,
+  metadata: { name, namespace },
+  ...body,
+});
+const workload = (name, containers, pod = {}) =>
+  object('apps/v1', 'Deployment', name, { spec: { template: { spec: { containers, ...pod } } } });
+const container = (name, more = {}) => ({ name, image: `example.com/${name}:1`, ...more });
+const proxied = (name, more = {}) => container(name, { env: env(), ...more });
+const either = (isFixed, name, more = {}) => (isFixed ? proxied : container)(name, more);
+const unit = (name) => `etc/systemd/system/${name}.service.d/http-proxy.conf`;
+const only = (condition, value) => (condition ? value : {});
+
+const CA_FILES = [{ path: '/usr/local/share/ca-certificates/proxy.crt', content: PEM }];
+const bootstrap = (hasProxy, hasCa = false) => ({
+  files: [...(hasProxy ? [{ path: `/${unit('containerd')}`, content: DROP_IN }] : []), ...(hasCa ? CA_FILES : [])],
+  preKubeadmCommands: [
+    ...(hasCa ? ['update-ca-certificates'] : []),
+    'systemctl daemon-reload',
+    'systemctl restart containerd',
+  ],
+});
+const plane = (...has) =>
+  object('controlplane.cluster.x-k8s.io/v1beta1', 'KubeadmControlPlane', 'plane', {
+    spec: { kubeadmConfigSpec: bootstrap(has[0], has[1]) },
+  });
+const template = (...has) =>
+  object('bootstrap.cluster.x-k8s.io/v1beta1', 'KubeadmConfigTemplate', 'pool', {
+    spec: { template: { spec: bootstrap(has[0], has[1]) } },
+  });
+const CA_MAP = object('v1', 'ConfigMap', 'proxy-ca', { data: { 'ca.crt': PEM } });
+const MOUNT = { volumeMounts: [{ name: 'ca', mountPath: '/etc/ssl/certs/proxy.crt', subPath: 'ca.crt' }] };
+const VOLUMES = { volumes: [{ name: 'ca', configMap: { name: 'proxy-ca' } }] };
+const CURL = { command: ['curl', '-O', 'https://plugins.example.org/a.zip'] };
+
+const patch = (name, list, target, containerName = 'manager') => ({
+  target,
+  patch: yaml(workload(name, [{ name: containerName, env: env(list) }])),
+});
+const FLUX = { kind: 'Deployment', labelSelector: 'app.kubernetes.io/part-of=flux' };
+const kustomization = (...patches) => ({ 'kustomization.yaml': yaml({ resources: ['upstream.yaml'], patches }) });
+const plus = (isFixed, entry) => (isFixed ? `${LIST},${entry}` : LIST);
+const release = (values) =>
+  object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'cd', { spec: { chart: { spec: { chart: 'argo-cd' } }, values } });
+
+/** The id and the severity of the message, a text that it names, and the files with the fault or without it. */
+const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<string, string>]> = {
+  ...Object.fromEntries(
+    [
+      ['docker', 'Docker'],
+      ['crio', 'CRI-O'],
+      ['containerd', 'containerd'],
+    ].flatMap(([service, name]) =>
+      [
+        ['etc/profile', EXPORTS],
+        [unit('kubelet'), DROP_IN],
+      ].map(([file, text]) => [
+        `${name} next to ${file}`,
+        [
+          'service-without-proxy warning',
+          name,
+          (isFixed) => ({
+            [file]: text,
+            [`etc/systemd/system/${service}.service.d/limits.conf`]: '[Service]\nLimitNOFILE=9\n',
+            ...only(isFixed, { [unit(service)]: DROP_IN }),
+          }),
+        ],
+      ]),
+    ),
+  ),
+  "containerd, which kubeadm uses, next to Docker's drop-in": [
+    'service-without-proxy warning',
+    'containerd',
+    (isFixed) => ({
+      [unit('docker')]: DROP_IN,
+      'kubeadm.yaml': yaml({
+        apiVersion: 'kubeadm.k8s.io/v1beta4',
+        kind: 'InitConfiguration',
+        nodeRegistration: { criSocket: 'unix:///run/containerd/containerd.sock' },
+      }),
+      ...only(isFixed, { [unit('containerd')]: DROP_IN }),
+    }),
+  ],
+  'containerd with only its config.toml': [
+    'service-without-proxy warning',
+    'containerd',
+    (isFixed) => ({
+      'etc/profile': EXPORTS,
+      'etc/containerd/config.toml': 'version = 2\n',
+      ...only(isFixed, { [unit('containerd')]: DROP_IN }),
+    }),
+  ],
+  'containerd that a script installs': [
+    'service-without-proxy warning',
+    'containerd',
+    (isFixed) => ({
+      'node.sh': `${EXPORTS}apt-get install -y containerd\n${isFixed ? `cat > /${unit('containerd')} <<EOF\n${DROP_IN}EOF\n` : ''}kubeadm config images pull\n`,
+    }),
+  ],
+  'a machine template next to a control plane': [
+    'machines-without-proxy warning',
+    'KubeadmConfigTemplate',
+    (isFixed) => ({ 'a.yaml': yaml(plane(true)), 'b.yaml': yaml(template(isFixed)) }),
+  ],
+  "a cloud provider's controller next to proxied nodes": [
+    'controller-without-proxy warning',
+    'capa-controller-manager',
+    (isFixed) => ({
+      'clusters/a.yaml': yaml(plane(true)),
+      'providers/b.yaml': yaml(workload('capa-controller-manager', [either(isFixed, 'manager')])),
+    }),
+  ],
+  "a provider's object next to a proxied core provider": [
+    'controller-without-proxy warning',
+    'InfrastructureProvider',
+    (isFixed) => {
+      const provider = (kind, name, has) =>
+        object('operator.cluster.x-k8s.io/v1alpha2', kind, name, {
+          spec: only(has, { deployment: { containers: [{ name: 'manager', env: env() }] } }),
+        });
+      return {
+        'a.yaml': yaml(provider('CoreProvider', 'cluster-api', true)),
+        'b.yaml': yaml(provider('InfrastructureProvider', 'azure', isFixed)),
+      };
+    },
+  ],
+  "Crossplane's provider": [
+    'provider-without-proxy warning',
+    'runtimeConfigRef',
+    (isFixed) => ({
+      'crossplane/values.yaml': yaml({ extraEnvVarsCrossplane: variables() }),
+      'crossplane/provider.yaml': yaml(
+        object('pkg.crossplane.io/v1', 'Provider', 'aws', {
+          spec: { package: 'example.com/provider-aws:v1', ...only(isFixed, { runtimeConfigRef: { name: 'proxy' } }) },
+        }),
+      ),
+    }),
+  ],
+  "Argo CD's repository server next to its server": [
+    'controller-without-proxy warning',
+    'argocd-repo-server',
+    (isFixed) => ({
+      'a.yaml': yaml(workload('argocd-server', [container('server', { env: env(plus(true, 'argocd-repo-server')) })])),
+      'b.yaml': yaml(workload('argocd-repo-server', [either(isFixed, 'repo')])),
+    }),
+  ],
+  'an init container that downloads': [
+    'container-without-proxy warning',
+    'plugins.example.org',
+    (isFixed) => ({
+      'a.yaml': yaml(workload('web', [proxied('web')], { initContainers: [either(isFixed, 'plugins', CURL)] })),
+    }),
+  ],
+  'a Docker sidecar': [
+    'container-without-proxy warning',
+    'dind',
+    (isFixed) => ({
+      'a.yaml': yaml(workload('ci', [proxied('runner'), either(isFixed, 'dind', { image: 'docker:27-dind' })])),
+    }),
+  ],
+
+  'a pod next to nodes that have the CA': [
+    'not-given warning',
+    'the container web',
+    (isFixed) => ({
+      'nodes/a.yaml': yaml(plane(true, true)),
+      'apps/b.yaml': yaml(workload('web', [proxied('web', only(isFixed, MOUNT))], only(isFixed, VOLUMES))),
+    }),
+  ],
+  'a pod next to the ConfigMap of the CA': [
+    'not-given warning',
+    'proxy-ca',
+    (isFixed) => ({
+      'a.yaml': yaml(CA_MAP),
+      'b.yaml': yaml(workload('web', [proxied('web', only(isFixed, MOUNT))], VOLUMES)),
+    }),
+  ],
+  'a sidecar without the mount': [
+    'not-given warning',
+    'the container sync',
+    (isFixed) => ({
+      'a.yaml': yaml(CA_MAP, workload('web', [proxied('web', MOUNT), proxied('sync', only(isFixed, MOUNT))], VOLUMES)),
+    }),
+  ],
+  'Helm values next to the CA': [
+    'not-given warning',
+    'values.yaml',
+    (isFixed) => ({ 'a.yaml': yaml(CA_MAP), 'values.yaml': yaml({ extraEnv: env(), ...only(isFixed, MOUNT) }) }),
+  ],
+  'nodes behind a Squid that re-signs': [
+    'not-given warning',
+    'squid.conf',
+    (isFixed) => ({ 'proxy/squid.conf': 'ssl_bump bump all\n', 'nodes/a.yaml': yaml(plane(true, isFixed)) }),
+  ],
+  'an InfraEnv next to a Proxy with a CA': [
+    'not-given warning',
+    'additionalTrustBundle',
+    (isFixed) => ({
+      'a.yaml': yaml({
+        ...object('config.openshift.io/v1', 'Proxy', '', { spec: { ...BLOCK, trustedCA: { name: 'user-ca-bundle' } } }),
+        metadata: { name: 'cluster' },
+      }),
+      'b.yaml': yaml(
+        object('agent-install.openshift.io/v1beta1', 'InfraEnv', 'hosts', {
+          spec: { proxy: BLOCK, ...only(isFixed, { additionalTrustBundle: PEM }) },
+        }),
+      ),
+    }),
+  ],
+
+  'Flux without the final dot': [
+    'missing-entry error',
+    'Add .cluster.local. ',
+    (isFixed) => kustomization(patch('all', plus(isFixed, '.cluster.local.'), FLUX)),
+  ],
+  "Flux without the API server's address": [
+    'missing-generic-entries error',
+    'service network',
+    (isFixed) => kustomization(patch('all', `${isFixed ? LIST : '.svc,.cluster.local'},.cluster.local.`, FLUX)),
+  ],
+  'Flux with its patch in a file': [
+    'missing-entry error',
+    'Add .cluster.local. ',
+    (isFixed) => ({
+      ...kustomization({ path: 'proxy.yaml', target: FLUX }),
+      'proxy.yaml': patch('all', plus(isFixed, '.cluster.local.'), FLUX).patch,
+    }),
+  ],
+  'Flux with a JSON patch': [
+    'missing-entry error',
+    'Add .cluster.local. ',
+    (isFixed) =>
+      kustomization({
+        target: { kind: 'Deployment', name: '(kustomize-controller|helm-controller)' },
+        patch: yaml(
+          env(plus(isFixed, '.cluster.local.')).map((value) => ({
+            op: 'add',
+            path: '/spec/template/spec/containers/0/env/-',
+            value,
+          })),
+        ),
+      }),
+  ],
+  "Argo CD's controller": [
+    'missing-entry warning',
+    'argocd-repo-server',
+    (isFixed) => kustomization(patch('argocd-application-controller', plus(isFixed, 'argocd-repo-server'), undefined)),
+  ],
+  "Argo CD's chart": [
+    'missing-entry warning',
+    'argocd-repo-server',
+    (isFixed) => ({ 'a.yaml': yaml(release({ global: { env: env(plus(isFixed, 'cd-argocd-repo-server')) } })) }),
+  ],
+  "Argo CD's Dex": [
+    'missing-entry warning',
+    'argocd-dex-server',
+    (isFixed) => ({
+      'a.yaml': yaml(
+        release({
+          configs: { cm: { 'dex.config': 'connectors: []' } },
+          server: { env: env(`${plus(isFixed, 'argocd-dex-server')},argocd-repo-server`) },
+        }),
+      ),
+    }),
+  ],
+};
+
+const RULES = ['missing-proxy', 'missing-ca', 'missing-destination'];
+const loud = (files) =>
+  cliJson(['check', '.'], { cwd: scratch(files) }).findings.filter(
+    ({ rule, severity }) => RULES.includes(rule) && severity !== 'info',
+  );
+
+test.each(Object.entries(FAULTS))('%s', (_, [expected, named, files]) => {
+  const found = loud(files(false));
+  expect(found.map(({ messageId, severity }) => `${messageId} ${severity}`)).toEqual([expected]);
+  expect(`${found[0].message} ${found[0].fix}`).toContain(named);
+  expect(loud(files(true))).toEqual([]);
+});
+
+test.each(
+  Object.entries({
+    'a sidecar that connects to nothing outside': {
+      'a.yaml': yaml(workload('web', [proxied('web'), container('logs')])),
+    },
+    'an init container that downloads from a host in NO_PROXY': {
+      'a.yaml': yaml(
+        workload('web', [proxied('web')], {
+          initContainers: [container('get', { command: ['curl', 'https://files.corp.example.com'] })],
+        }),
+      ),
+    },
+    'the containerd that Docker runs': { [unit('docker')]: DROP_IN, 'etc/containerd/config.toml': 'version = 2\n' },
+    'a machine template in another folder': { 'a/a.yaml': yaml(plane(true)), 'b/b.yaml': yaml(template(false)) },
+    "vSphere's controller next to proxied nodes": {
+      'a.yaml': yaml(plane(true), workload('capv-controller-manager', [container('manager')])),
+    },
+    'a pod when only some clusters have the CA': {
+      'a/a.yaml': yaml(plane(true, true)),
+      'b/a.yaml': yaml(plane(true)),
+      'c/a.yaml': yaml(workload('web', [proxied('web')])),
+    },
+    'Flux with only HTTPS_PROXY, as it fetches artifacts by plain HTTP': kustomization({
+      target: FLUX,
+      patch: yaml(workload('all', [{ name: 'manager', env: toEnv({ HTTPS_PROXY: URL, NO_PROXY: LIST }) }])),
+    }),
+    "Argo CD's repository server itself": { 'a.yaml': yaml(release({ repoServer: { env: env() } })) },
+  }),
+)('nothing is said of %s', (_, files) => {
+  expect(loud(files)).toEqual([]);
+});
+
+test('allowlist has the sources of Flux and of Argo CD, but not those that use SSH', () => {
+  const source = (kind, url) => object('source.toolkit.fluxcd.io/v1', kind, 'a', { spec: { url } });
+  const files = {
+    ...kustomization(patch('all', LIST, FLUX)),
+    'cd.yaml': yaml(
+      release({ repoServer: { env: env() } }),
+      object('argoproj.io/v1alpha1', 'Application', 'a', {
+        spec: { sources: [{ repoURL: 'https://apps.example.org:8443/a.git' }] },
+      }),
+    ),
+    'sources.yaml': yaml(
+      source('HelmRepository', 'https://charts.example.org'),
+      source('OCIRepository', 'oci://docker.io/a/b'),
+      source('GitRepository', 'ssh://git@ssh.example.org/a'),
+    ),
+  };
+  const { stdout } = cli(['allowlist', scratch(files), '--format', 'csv']);
+  for (const host of ['charts.example.org', 'registry-1.docker.io', 'auth.docker.io', 'apps.example.org'])
+    expect(stdout).toContain(host);
+  expect(stdout).not.toContain('ssh.example.org');
+});
