@@ -1,6 +1,16 @@
 /** One rule for what has no proxy, though its neighbour has. Nothing here inherits one. */
 import { posix } from 'node:path';
-import { formatRef, type Manifest, nameOf, NO_KIND, type Problem, refOf, TEXT_FILE, typeOf } from '../core/documents';
+import {
+  formatRef,
+  type Manifest,
+  nameOf,
+  namespaceOf,
+  NO_KIND,
+  type Problem,
+  refOf,
+  TEXT_FILE,
+  typeOf,
+} from '../core/documents';
 import { proxySettingIn } from '../core/environment';
 import { isLoopback, parseIp } from '../core/network';
 import { stringAt, valueAt } from '../core/values';
@@ -158,7 +168,9 @@ const machines: Finder = (topology: Topology & Partial<KubeadmTopology>, context
   const isOnSite = !CLOUDS.test((infrastructure?.kind as string) ?? '');
   const isLone = ({ object: each }: Topology): boolean => /(ControlPlane|ConfigTemplate)$/.test(String(each.kind));
   const neighbour = proxiedNear(object, 'folder', context).find(
-    (each) => (isOnSite && isMachineFile(each)) || (isLone(each) && isLone(topology)),
+    (each) =>
+      (isOnSite && isMachineFile(each)) ||
+      (isLone(each) && isLone(topology) && namespaceOf(each.object) === namespaceOf(object)),
   );
   return (neighbour ? all : []).map(({ object: config, path, runtime }) => ({
     id: 'machines-without-proxy',
