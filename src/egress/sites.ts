@@ -99,7 +99,7 @@ function allFlows(all: readonly PlatformTopology[], { cluster: wanted, guessesNo
   const clusters = new Set(narrowed(all, wanted).filter(isCluster));
   const hostsOf = placing(all.filter(isCluster));
   const needs = all
-    .filter(({ role }) => role === 'workload')
+    .filter((each) => each.role === 'workload' || (each.role === 'settings' && outsideOf(each).calls?.length))
     .map((workload) => ({ workload, hosts: new Set(hostsOf(workload)), outside: outsideOf(workload) }))
     .filter(({ hosts }) => wanted === undefined || [...clusters].some((cluster) => hosts.has(cluster)));
   const ofClusters = [...clusters].map((cluster) => {

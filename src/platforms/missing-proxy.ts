@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import {
   formatRef,
+  kindOf,
   type Manifest,
   nameOf,
   namespaceOf,
@@ -12,22 +13,28 @@ import {
   typeOf,
 } from '../core/documents';
 import { proxySettingIn } from '../core/environment';
-import { isLoopback, parseIp } from '../core/network';
+import { parseIp } from '../core/network';
 import { stringAt, valueAt } from '../core/values';
 import { isActive, isProxied, type Rule, type RuleContext, type Topology } from '../model';
-import { routeFor } from '../model/clients';
+import { CLIENTS } from '../model/clients';
 import type { KubeadmTopology } from './cluster-api/kubeadm/read';
 import { providerOf } from './cluster-api/management/providers';
-import { KUBEADM_CONFIGURATION } from './shared/hosts';
 import { isInjected, missingProxy, proxiedNear } from './shared/rules';
 import { productAt } from './workload/controllers';
 import { isSkipped } from './workload/pods';
 import type { Container, WorkloadTopology } from './workload/read';
 
-/** `who` has no proxy, though `neighbour` has, so `otherwise`. */
-type Lack = Pick<Problem, 'id' | 'data' | 'fix' | 'place'> & Record<'who' | 'neighbour' | 'otherwise', string>;
-type Finder = (topology: Topology, context: RuleContext) => Lack[];
+type Finder = (topology: Topology & Partial<KubeadmTopology & WorkloadTopology>, context: RuleContext) => Problem[];
 
+/** A transparent route or a mirror may still make it work, so it is a warning. */
+function lack(who: string, neighbour: string, otherwise: string): Pick<Problem, 'severity' | 'message'> {
+  return {
+    severity: 'warning',
+    message: `${who} has no proxy. It does not inherit the proxy of ${neighbour}, so ${otherwise}.`,
+  };
+}
+
+const SET_VARIABLES = 'Set HTTP_PROXY, HTTPS_PROXY and NO_PROXY in';
 const PULLS = 'it pulls images without the proxy';
 
 /** `files` and `shownBy` show that a machine has the service. A file or a line that matches `own` can give it a proxy. */
@@ -61,14 +68,14 @@ const SERVICES = {
   containerd: {
     name: 'containerd',
     files: /(^|\/)containerd\.service(\.d\/[^/]+)?$|etc\/containerd\/config\.toml$/,
-    shownBy: /containerd\.sock|containerd config default|install\b[^\n]*\bcontainerd\b(?![^]*docker)/,
+    shownBy: /containerd\.sock|containerd config default|install\b(?!.{0,200}docker).{0,200}\bcontainerd\b/,
     own: /containerd(\.service|-env|$)|containerd.*proxy/,
     takesItFrom: 'a drop-in of containerd.service',
   },
   crio: {
     name: 'CRI-O',
     files: /(^|\/)crio\.service(\.d\/[^/]+)?$|etc\/(crio\/crio\.conf|(sysconfig|default)\/crio$)/,
-    shownBy: /crio\.sock|install\b[^\n]*\bcri-o\b/,
+    shownBy: /crio\.sock|install\b.{0,200}\bcri-o\b/,
     own: /crio(\.service|$)|crio.*proxy/,
     takesItFrom: 'a drop-in of crio.service',
   },
@@ -85,98 +92,75 @@ function textOf(object: Manifest): string {
   return stringAt(object, ['content']) ?? JSON.stringify(object);
 }
 
-function setsProxy(object: Manifest): boolean {
-  return proxySettingIn(textOf(object), 'any') !== undefined || /https?_?proxy"/i.test(textOf(object));
+function setsProxy(text: string): boolean {
+  return proxySettingIn(text, 'any') !== undefined || /https?_?proxy"/i.test(text);
+}
+
+const LOGIN_FILE =
+  /(^|\/)etc\/(environment|profile|bash\.bashrc|sysconfig\/proxy|(?!systemd).*\.env$)|\/\.(bashrc|profile)$/;
+const UNIT_FILE = /(kubelet|docker|containerd|crio)\.service|etc\/(default|sysconfig)\/(kubelet|docker)$/;
+const SETS_UP_NODE = /^[^#\n]*(\bkubeadm (init|join|config images pull)|get\.rke2\.io)/m;
+const MACHINE_TYPES = [TEXT_FILE, NO_KIND, ...['Init', 'Join'].map((kind) => `${kind}Configuration.kubeadm.k8s.io`)];
+
+/** Whether a file gives a service a proxy: by itself, by reading the file `source`, or by writing the service's own. */
+function givesProxy(path: string, text: string, own: RegExp, source: string): boolean {
+  const lines = text.split('\n').map((line) => line.replace(/<<.*/, '').trim());
+  const readsSource = lines.some((line) => line.startsWith('EnvironmentFile') && line.endsWith(`/${source}`));
+  if (own.test(path)) return readsSource || setsProxy(text);
+  const writes = lines.some((line) => /\/etc\/(systemd|default|sysconfig|docker)/.test(line) && own.test(line));
+  return (writes && !path.includes('.service')) || /DefaultEnvironment|set-environment/.test(text);
 }
 
 /** A login, a script or another service of a machine has the proxy, and the service that pulls its images has none. */
 const services: Finder = ({ object, settings }, context) => {
-  const [setting, path] = [settings.find(isActive), pathOf(object, context)];
-  if (!setting || object.kind !== TEXT_FILE) return [];
-  const isForLogins =
-    /(^|\/)etc\/(environment|profile|bash\.bashrc|sysconfig\/proxy|(?!systemd).*\.env$)|\/\.(bashrc|profile|bash_profile)$/.test(
-      path,
-    );
-  const setsUpNode = /^[^#\n]*(\bkubeadm (init|join|config images pull)|get\.rke2\.io)/m.test(textOf(object));
-  const isService = /(kubelet|docker|containerd|crio)\.service|etc\/(default|sysconfig)\/(kubelet|docker)$/.test(path);
-  if (!isForLogins && !setsUpNode && !isService) return [];
-  const types = [
-    TEXT_FILE,
-    NO_KIND,
-    KUBEADM_CONFIGURATION,
-    'InitConfiguration.kubeadm.k8s.io',
-    'JoinConfiguration.kubeadm.k8s.io',
-  ];
-  const files = types.flatMap((type) => context.inventory.beside(type, object));
-  const hasFile = (pattern: RegExp): boolean => files.some((file) => pattern.test(pathOf(file, context)));
-  const readsThisFile = (line: string): boolean =>
-    line.startsWith('EnvironmentFile') && line.trim().endsWith(`/${posix.basename(path)}`);
-  const givesProxy = (file: Manifest, own: RegExp): boolean => {
-    const [text, lines] = [textOf(file), textOf(file).split('\n')];
-    if (own.test(pathOf(file, context))) return setsProxy(file) || lines.some(readsThisFile);
-    // A script may write the drop-in, and systemd's own defaults reach every service.
-    const isWritten = lines.some(
-      (line) =>
-        /\/(etc|lib)\/(systemd|default|sysconfig|docker)/.test(line) && own.test(line.replace(/\s*(<<|$).*/, '')),
-    );
-    return (isWritten && !/\.service/.test(pathOf(file, context))) || /DefaultEnvironment|set-environment/.test(text);
-  };
-  return Object.entries(SERVICES).flatMap(([id, { name, own, takesItFrom, ...service }]): Lack[] => {
-    const isShown =
-      'shownBy' in service &&
-      (setsUpNode || /(^|\/)etc\//.test(path)) &&
-      files.some((file) => service.shownBy.test(textOf(file)));
-    // Docker pulls for the containerd that it runs, and a runtime with a proxy does not show that another one is in use.
-    const isUnused =
-      (isService && !path.includes('kubelet')) || (id === 'containerd' && hasFile(SERVICES.docker.files));
-    if (!(isShown || (!isUnused && hasFile(service.files))) || files.some((file) => givesProxy(file, own))) return [];
-    const [neighbour, fix] = [`${posix.basename(path)} on the same machine`, `Set the variables in ${takesItFrom}.`];
-    return [
-      {
-        id: 'service-without-proxy',
-        data: { service: id },
-        who: name,
-        neighbour,
-        otherwise: PULLS,
-        fix,
-        place: setting.place,
-      },
-    ];
+  const [place, path] = [settings.find(isActive)?.place, pathOf(object, context)];
+  if (!place || object.kind !== TEXT_FILE) return [];
+  const [setsUpNode, source] = [SETS_UP_NODE.test(textOf(object)), posix.basename(path)];
+  if (!setsUpNode && !LOGIN_FILE.test(path) && !UNIT_FILE.test(path)) return [];
+  const near = MACHINE_TYPES.flatMap((type) => context.inventory.beside(type, object));
+  const files = near.map((each) => ({ name: pathOf(each, context), text: textOf(each) }));
+  const has = (pattern: RegExp): boolean => files.some(({ name }) => pattern.test(name));
+  const isWholeMachine = setsUpNode || /(^|\/)etc\//.test(path);
+  const isRuntime = UNIT_FILE.test(path) && !path.includes('kubelet');
+  return Object.entries(SERVICES).flatMap(([service, row]): Problem | [] => {
+    const isShown = 'shownBy' in row && isWholeMachine && files.some(({ text }) => row.shownBy.test(text));
+    // Docker pulls for the containerd that it runs. Next to a runtime with a proxy, another one may not be in use.
+    const isIdle = isRuntime || (service === 'containerd' && has(SERVICES.docker.files));
+    if (!isShown && (isIdle || !has(row.files))) return [];
+    if (files.some(({ name, text }) => givesProxy(name, text, row.own, source))) return [];
+    const [problem, fix] = [lack(row.name, source, PULLS), `${SET_VARIABLES} ${row.takesItFrom}.`];
+    return { ...problem, id: 'service-without-proxy', data: { service }, fix, place };
   });
 };
 
 /** A script, a login or a service, as opposed to a manifest. */
 function isMachineFile({ object, settings }: Topology): boolean {
-  return (
-    object.kind === TEXT_FILE &&
-    settings.some((each) => 'audience' in each && ['shell', 'service'].includes(String(each.audience)))
-  );
+  const audiences = settings.map((each) => valueAt(each, ['audience']));
+  return object.kind === TEXT_FILE && (audiences.includes('shell') || audiences.includes('service'));
 }
 
-function describe({ object }: Topology, { inventory }: RuleContext): string {
+function describe({ object }: Topology, context: RuleContext): string {
   return object.kind === TEXT_FILE
-    ? posix.basename(stringAt(object, ['path']) ?? '')
-    : formatRef(inventory.refTo(object));
+    ? posix.basename(pathOf(object, context))
+    : formatRef(context.inventory.refTo(object));
 }
 
 /** Cluster API's machines get nothing from the host that runs clusterctl, or from another machine's configuration. */
-const machines: Finder = (topology: Topology & Partial<KubeadmTopology>, context) => {
-  const { machines: all = [], object, infrastructure, parts } = topology;
-  if (all.length === 0 || [object, ...parts].some((each) => setsProxy(each) || textOf(each).includes('"contentFrom"')))
-    return [];
+const machines: Finder = ({ machines: all, object, infrastructure = {}, parts, settings }, context) => {
+  if (!all || settings.length > 0) return [];
   // Machines in a public cloud are not on the network of the host that makes them.
-  const isOnSite = !CLOUDS.test((infrastructure?.kind as string) ?? '');
-  const isLone = ({ object: each }: Topology): boolean => /(ControlPlane|ConfigTemplate)$/.test(String(each.kind));
+  const isHost = (each: Topology): boolean => isMachineFile(each) && !CLOUDS.test(kindOf(infrastructure));
+  // Within a Cluster, unproxied-pool compares them.
+  const isLone = (each: Manifest): boolean =>
+    /(ControlPlane|ConfigTemplate)$/.test(kindOf(each)) && namespaceOf(each) === namespaceOf(object);
   const neighbour = proxiedNear(object, 'folder', context).find(
-    (each) =>
-      (isOnSite && isMachineFile(each)) ||
-      (isLone(each) && isLone(topology) && namespaceOf(each.object) === namespaceOf(object)),
+    (each) => isHost(each) || [object, each.object].every(isLone),
   );
-  return (neighbour ? all : []).map(({ object: config, path, runtime }) => ({
+  if (!neighbour || [object, ...parts].map(textOf).some((text) => setsProxy(text) || text.includes('"contentFrom"')))
+    return [];
+  return all.map(({ object: config, path, runtime }) => ({
+    ...lack(`${runtime} on the machines of ${formatRef(refOf(config))}`, describe(neighbour, context), PULLS),
     id: 'machines-without-proxy',
-    who: `${runtime} on the machines of ${formatRef(refOf(config))}`,
-    neighbour: describe(neighbour ?? topology, context),
-    otherwise: PULLS,
     fix: `Add a proxy drop-in for ${runtime} to its files, and restart ${runtime} in its commands. ClusterProxy and synth do both.`,
     place: { object: config, path },
   }));
@@ -188,20 +172,18 @@ const CLOUDS = /aws|azure|gcp|\boci|ibm|hetzner|digitalocean|linode|vultr|scalew
 export const OUTSIDE_CONTROLLERS =
   /(aws|azure|gcp|oci|hcloud)-cloud-controller-manager|aws-load-balancer-controller|ebs-csi-controller|(cap[azg]|caaph)-controller-manager/;
 
-/** What a container surely needs from beyond the site, if the lists of its neighbours send that to the proxy. */
+const INSTALLS = /\b(apk( -\S+){0,9} add|(apt|apt-get|yum|dnf|pip3?|npm)( -\S+){0,9} install|jenkins-plugin-cli)\b/;
+
+/** What a container surely needs from beyond the site, if its neighbour's `noProxy` sends that to the proxy. */
 function outsideNeed({ command, targets, clusterHosts, object, path }: Container, noProxy: string): string | undefined {
-  const isOutside = (name: string): boolean =>
-    !clusterHosts.includes(name) &&
-    !parseIp(name) &&
-    !isLoopback(name) &&
-    routeFor({ noProxy, url: `https://${name}`, client: 'go' }).route === 'proxy';
-  const image = stringAt(object, [...path, 'image']) ?? '';
+  // One without an image is a patch of a container that may have the proxy.
+  const image = stringAt(object, [...path, 'image']);
+  if (!image || /--proxy\b|\bcurl\s.{0,200}-x |_proxy=|proxyHost/i.test(command)) return undefined;
   const fetches = /\b(curl|wget|git (clone|fetch|pull))\s/.test(command) || image.includes('git-sync');
-  const target = targets.find((each) => fetches && !('bare' in each) && isOutside(each.host));
-  if (/\b(curl|wget)\s.*(--proxy|-x )|_proxy=|proxyHost/i.test(command)) return undefined;
+  const named = targets.filter((each) => !('bare' in each) && !parseIp(each.host) && !clusterHosts.includes(each.host));
+  const target = fetches && named.find((each) => CLIENTS.go.compile(noProxy)(each).route === 'proxy');
   if (target) return `it cannot reach ${target.host}`;
-  if (/\b(apk( --?\S+)* add|(apt|apt-get|yum|dnf|pip3?|npm)( --?\S+)* install|jenkins-plugin-cli)\b/.test(command))
-    return 'it cannot download its packages';
+  if (INSTALLS.test(command)) return 'it cannot download its packages';
   return /[:-]dind\b|\bbuildkit:/.test(image) || /\bdockerd\b/.test(command) ? PULLS : undefined;
 }
 
@@ -209,120 +191,82 @@ function isNode(topology: Topology): boolean {
   return topology.role === 'cluster' || isMachineFile(topology);
 }
 
-const SET_VARIABLES = 'Set HTTP_PROXY, HTTPS_PROXY and NO_PROXY in';
-
 /** A controller that must reach the outside gets nothing from the nodes, or from the other controllers of its product. */
-const controllers: Finder = (topology: Topology & Partial<WorkloadTopology>, context) => {
-  const [{ layout, object, settings, isPartial, gaps = [] }, { inventory }] = [topology, context];
+const controllers: Finder = ({ layout, object, settings, isPartial, gaps = [] }, context) => {
   if (!layout || isPartial || settings.length + gaps.length > 0) return [];
-  const { product, names = [] } = productAt({ object, path: ['containers'] }, inventory) ?? {};
+  const { product, names = [] } = productAt({ object, path: ['containers'] }, context.inventory) ?? {};
   const fetches = (each: readonly string[]): boolean => each.some((name) => product?.fetchers.test(name));
   const provider = /^infrastructure-(.*)/.exec(providerOf(object) ?? '')?.[1];
   const callsCloud = CLOUDS.test(provider ?? '') || OUTSIDE_CONTROLLERS.test(nameOf(object));
-  if (!(callsCloud || provider || fetches(names)) || setsProxy(object) || isInjected(/https?_proxy/i, context))
-    return [];
-  const near = proxiedNear(object, 'parent', context);
-  const namesIn = ({ settings: own }: Topology): string[] =>
-    own
-      .flatMap(({ place }) => productAt(place, inventory) ?? [])
-      .flatMap((each) => (each.product === product ? each.names : []));
+  if (!callsCloud && !provider && !fetches(names)) return [];
+  const near =
+    setsProxy(textOf(object)) || isInjected(/https?_proxy/i, context) ? [] : proxiedNear(object, 'parent', context);
+  const namesIn = (each: Topology): string[] =>
+    each.settings
+      .flatMap(({ place }) => productAt(place, context.inventory) ?? [])
+      .flatMap((own) => (own.product === product ? own.names : []));
   // A patch that is applied from elsewhere may be for this very controller.
   if (near.some((each) => nameOf(each.object) === nameOf(object) || fetches(namesIn(each)))) return [];
   const isFamily = (each: Topology): unknown => (provider ? providerOf(each.object) : namesIn(each).length);
   const neighbour = near.find((each) => isFamily(each) || (callsCloud && isNode(each)));
   if (!neighbour) return [];
-  const [who, place] = [formatRef(refOf(object)), { object, path: ['spec'] }];
   const otherwise = `it cannot reach ${product ? 'a repository' : "its provider's API"} outside the site`;
+  const problem = lack(formatRef(refOf(object)), describe(neighbour, context), otherwise);
   const fix = `${SET_VARIABLES} the env of its ${provider ? 'manager ' : ''}container.`;
-  return [{ id: 'controller-without-proxy', who, neighbour: describe(neighbour, context), otherwise, fix, place }];
+  return [{ ...problem, id: 'controller-without-proxy', fix, place: { object, path: ['spec'] } }];
 };
 
 /** A container that downloads something gets nothing from the others in its pod, or from its node. */
-const containers: Finder = (topology: Topology & Partial<WorkloadTopology>, context) => {
-  const [{ containers: all = [], object, settings }, { inventory }] = [topology, context];
+const containers: Finder = (topology, context) => {
+  const [{ containers: all = [], object }, { inventory }] = [topology, context];
   const unproxied = all.filter((each) => each.settings.length === 0 && !each.environment.partial && !isSkipped(each));
   if (unproxied.length === 0 || inventory.mergingOf(object)?.as === 'base') return [];
   const neighbour = isProxied(topology) ? topology : proxiedNear(object, 'folder', context).find(isNode);
-  const setting = (neighbour?.settings ?? settings).find(isActive);
+  const setting = neighbour?.settings.find(isActive);
   if (!neighbour || !setting || setting.noProxy.incomplete || isInjected(/https?_proxy/i, context)) return [];
-  return unproxied.flatMap((container): Lack[] => {
-    const { name, label, path } = container;
-    // One without an image is a patch of a container that may have the proxy.
-    const otherwise = valueAt(object, [...path, 'image']) ? outsideNeed(container, setting.noProxy.text) : undefined;
-    if (!otherwise) return [];
-    const who = `In ${formatRef(inventory.refTo(object))}, ${label}`;
-    const other = neighbour === topology ? setting.label : describe(neighbour, context);
-    const [fix, place] = [`${SET_VARIABLES} the env of ${name}.`, { object, path }];
-    return [{ id: 'container-without-proxy', data: { container: name }, who, neighbour: other, otherwise, fix, place }];
+  const other = neighbour === topology ? setting.label : describe(neighbour, context);
+  return unproxied.flatMap((container): Problem | [] => {
+    const [{ name, label, path }, otherwise] = [container, outsideNeed(container, setting.noProxy.text)];
+    const problem = otherwise && lack(`In ${describe(topology, context)}, ${label}`, other, otherwise);
+    const [id, fix] = ['container-without-proxy', `${SET_VARIABLES} the env of ${name}.`];
+    return problem ? { ...problem, id, data: { container: name }, fix, place: { object, path } } : [];
   });
 };
 
 /** Rancher gives its agent only agentEnvVars. */
-const rancherAgent: Finder = (topology, context) => {
-  const { object } = topology;
-  if (typeOf(object) !== 'Cluster.provisioning.cattle.io' || isProxied(topology)) return [];
-  const isNodeFile = (each: Topology): boolean =>
-    /\b(k3s|rke2)[\w.-]*(\/[^/]+)?$/.test(pathOf(each.object, context)) &&
-    each.settings.some((setting) => 'prefix' in setting && setting.prefix === '');
-  const node = proxiedNear(object, 'folder', context).find(isNodeFile);
-  const [otherwise, fix] = ['it cannot fetch charts', `${SET_VARIABLES} spec.agentEnvVars.`];
-  return node
-    ? [
-        {
-          id: 'agent-without-proxy',
-          who: 'cattle-cluster-agent',
-          neighbour: describe(node, context),
-          otherwise,
-          fix,
-          place: { object, path: ['spec'] },
-        },
-      ]
-    : [];
+const rancherAgent: Finder = ({ object, settings }, context) => {
+  if (typeOf(object) !== 'Cluster.provisioning.cattle.io' || settings.some(isActive)) return [];
+  const isOfNode = (each: unknown): boolean =>
+    /^(k3s|rke2)/.test(stringAt(each, ['service']) ?? '') && !stringAt(each, ['prefix']);
+  const node = proxiedNear(object, 'folder', context).find((each) => each.settings.some(isOfNode));
+  const problem = node && lack('cattle-cluster-agent', describe(node, context), 'it cannot fetch charts');
+  const fix = `${SET_VARIABLES} spec.agentEnvVars.`;
+  return problem ? [{ ...problem, id: 'agent-without-proxy', fix, place: { object, path: ['spec'] } }] : [];
 };
 
 /** Crossplane runs each provider in a pod of its own, which gets its variables only from the configuration that it names. */
 const crossplaneProviders: Finder = (topology, context) => {
-  const { inventory } = context;
-  const providers = inventory.ofType('Provider.pkg.crossplane.io');
-  if (
-    providers.length === 0 ||
-    !isProxied(topology) ||
-    !/crossplane/.test(pathOf(topology.object, context) + textOf(topology.object))
-  )
-    return [];
-  return providers.flatMap((object): Lack[] => {
-    const name =
-      stringAt(object, ['spec', 'controllerConfigRef', 'name']) ??
-      stringAt(object, ['spec', 'runtimeConfigRef', 'name']);
-    const configs = ['ControllerConfig', 'DeploymentRuntimeConfig']
-      .flatMap((kind) => inventory.ofType(`${kind}.pkg.crossplane.io`))
-      .filter((each) => nameOf(each) === (name ?? 'default'));
-    const mayHaveOne =
-      configs.some((each) => setsProxy(each) || textOf(each).includes('"envFrom"')) || (name && configs.length === 0);
+  const ofKind = (kind: string): readonly Manifest[] => context.inventory.ofType(`${kind}.pkg.crossplane.io`);
+  const providers = isProxied(topology) ? ofKind('Provider') : [];
+  if (!providers[0] || !(pathOf(topology.object, context) + textOf(topology.object)).includes('crossplane')) return [];
+  return providers.flatMap((object): Problem | [] => {
+    const [name] = ['controller', 'runtime'].flatMap(
+      (key) => stringAt(object, ['spec', `${key}ConfigRef`, 'name']) ?? [],
+    );
+    const configs = ['ControllerConfig', 'DeploymentRuntimeConfig'].flatMap(ofKind);
+    const texts = configs.filter((each) => nameOf(each) === (name ?? 'default')).map(textOf);
+    const mayHaveOne = texts.some((text) => setsProxy(text) || text.includes('"envFrom"')) || (name && !texts[0]);
     if (mayHaveOne || !CLOUDS.test(stringAt(object, ['spec', 'package']) ?? '')) return [];
-    const fix = 'Set the variables in a DeploymentRuntimeConfig, and name that in spec.runtimeConfigRef.';
-    return [
-      {
-        id: 'provider-without-proxy',
-        who: formatRef(refOf(object)),
-        neighbour: describe(topology, context),
-        otherwise: "it cannot reach its cloud's API",
-        fix,
-        place: { object, path: ['spec'] },
-      },
-    ];
+    const problem = lack(formatRef(refOf(object)), describe(topology, context), "it cannot reach its cloud's API");
+    const fix = `${SET_VARIABLES} a DeploymentRuntimeConfig, and name that in spec.runtimeConfigRef.`;
+    return { ...problem, id: 'provider-without-proxy', fix, place: { object, path: ['spec'] } };
   });
 };
 
 const FINDERS = [services, machines, controllers, containers, rancherAgent, crossplaneProviders];
 
-/** A transparent route or a mirror may still make it work, so it is a warning. */
 export const withoutProxy: Rule = {
   ...missingProxy,
   findsAbsentProxy: true,
-  check: (topology, context) =>
-    FINDERS.flatMap((find) => find(topology, context)).map(({ who, neighbour, otherwise, ...rest }) => {
-      const message = `${who} has no proxy, and does not inherit the one of ${neighbour}, so ${otherwise}.`;
-      return { ...rest, severity: 'warning', message };
-    }),
+  check: (topology, context) => FINDERS.flatMap((find) => find(topology, context)),
 };

@@ -65,7 +65,8 @@ jest.mock('../../src/platforms', () => {
     };
   };
   const agent = { id: 'agent', companions: /skip /, readers: { Agent: read }, effects };
-  return { PLATFORMS: [agent, ...jest.requireActual('../../src/platforms').PLATFORMS] };
+  const actual = jest.requireActual('../../src/platforms');
+  return { ...actual, PLATFORMS: [agent, ...actual.PLATFORMS] };
 });
 
 const URLS = 'http http://proxy.example.com:8080\nhttps http://jo:pw@proxy.example.com:8080\n';
