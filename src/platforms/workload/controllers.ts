@@ -180,7 +180,7 @@ export function withKnownCalls<T extends ProxySetting>(setting: T, inventory: In
   const own = setting.routes.map((route): Route => {
     const otherwise = 'they never start';
     return route.purpose === 'api-service' && needsApi
-      ? { ...route, from, otherwise, severity: 'error', isCertain: true }
+      ? { ...route, from, otherwise, severity: 'error', isCertain: true, isPrecaution: false }
       : route;
   });
   return { ...setting, routes: [...own, ...calls.map((route) => ({ ...route, isCertain: true }))] };
