@@ -26,17 +26,14 @@ function hasOwnUrl(proxy: unknown): boolean {
   return Boolean(valueAt(proxy, ['httpProxy']) ?? valueAt(proxy, ['httpsProxy']));
 }
 
-function without(base: unknown, ...keys: string[]): unknown {
+function withoutKeys(base: unknown, ...keys: string[]): unknown {
   return isMap(base) ? Object.fromEntries(Object.entries(base).filter(([key]) => !keys.includes(key))) : base;
 }
 
 /** A site's entries add to the fleet's. One with a URL of its own has another proxy, and so inherits no login. */
 function mergeSiteProxy(base: unknown, site: unknown): unknown {
-  const dropped = [
-    ...(hasOwnUrl(site) ? ['credentials'] : []),
-    ...(valueAt(site, ['httpProxy']) ? ['httpsProxy'] : []),
-  ];
-  const merged = mergeProxy(without(base, ...dropped), site);
+  const dropped = valueAt(site, ['httpProxy']) ? ['credentials', 'httpsProxy'] : ['credentials'];
+  const merged = mergeProxy(hasOwnUrl(site) ? withoutKeys(base, ...dropped) : base, site);
   const lists = [site, base].map((proxy) => valueAt(proxy, ['noProxy']));
   // The site's come first, so that a faulty one has its own index.
   return isMap(merged) && lists.every(Boolean) ? { ...merged, noProxy: lists.flat() } : merged;
@@ -127,5 +124,6 @@ export function layersOf(file: unknown, index: number, kind: string): Layers {
 export function workloadsOf(fleet: Json, site: Json, siteProxy: unknown): Json {
   const inherits =
     !site.credentials && (!hasOwnUrl(siteProxy) || valueAt(fleet, ['credentials', 'secretName']) !== undefined);
-  return merge(without(fleet, ...(inherits ? [] : ['credentials']), ...(site.trust ? ['trust'] : [])), site) as Json;
+  const dropped = [...(inherits ? [] : ['credentials']), ...(site.trust ? ['trust'] : [])];
+  return merge(withoutKeys(fleet, ...dropped), site) as Json;
 }
