@@ -5,6 +5,8 @@ import { cli, cliJson } from '../support/cli';
 import { toEnv } from '../support/clusters';
 import { asYaml } from '../support/commands';
 import { scratch } from '../support/files';
+import { symptomsIn } from '../support/logs';
+import { changed } from '../support/objects';
 
 const URL = 'http://jo:s3cret@proxy.example.com:8080';
 const ADDED = '.cluster.local,.svc,10.128.0.0/14,127.0.0.1,172.30.0.0/16,localhost';
@@ -167,6 +169,27 @@ test('a must-gather has its Proxy twice and its clusters in other folders, and e
     'error Add 10.9.9.9',
     'warning Add 10.20.30.7',
   ]);
+});
+
+test('two dumps in one folder are not mixed', () => {
+  const [broken, healthy] = [dump({ conditions: UNAVAILABLE }), dump({ hubList: GOOD })];
+  expect(serious(broken, healthy).map(({ file }) => file.startsWith(broken))).toEqual([true, true]);
+});
+
+test('a hook that hangs is tied to the finding of check about the port', () => {
+  const changes = {
+    '0.spec.networking.apiServer': { port: 2040 },
+    '0.spec.release.image': 'quay.io/a/ocp-release:4.20.0-rc.1-multi',
+  };
+  const manifests = join(scratch({ 'a.yaml': asYaml(changed([cluster()], changes)) }), 'a.yaml');
+  expect(symptomsIn('Warning FailedPostStartHook pod/kube-apiserver-1', manifests)[0].next).toContain('api-port-hook');
+});
+
+test("a line break in a log's name starts no workflow command", () => {
+  const folder = scratch({ 'a\n::error::b.log': Buffer.from([0x1f, 0x8b, 0]), 'c\n::error::d.log': HEALTH });
+  const { stdout, stderr } = cli(['explain', '--log', folder]);
+  expect(stderr).toContain('skipped');
+  expect(stdout + stderr).not.toMatch(/^\s*::error/m);
 });
 
 test('a folder of plain logs is read file by file, and an empty one is refused', () => {

@@ -204,7 +204,8 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     stage: 'not-a-proxy',
     rule: 'api-port-hook',
-    meaning: 'A postStart hook failed or hangs. Early OpenShift 4.20 builds do this if apiServer.port is not 6443.',
+    meaning:
+      'A postStart hook failed or hangs. For an API server, check whether its release supports a port other than 6443.',
     shownAs: ['FailedPostStartHook'],
     patterns: [/FailedPostStartHook|PostStartHook(Error| failed)|\bkube-apiserver-\S+\s.*\bPodInitializing/],
   },

@@ -10,7 +10,7 @@ import {
   rootOf,
   typeOf,
 } from '../../core/documents';
-import { itemPaths, type Path, remembered, stringAt, valueAt } from '../../core/values';
+import { itemPaths, type Path, remembered, stringAt } from '../../core/values';
 import { isOnLoopback, type Platform, type PlatformTopology, type Topology, urlFields } from '../../model';
 import { variablesAt } from '../../model/reading';
 import { PROXY_TYPE } from './common';
@@ -174,9 +174,9 @@ const OF_GUEST = /^(ClusterVersion|ValidIDP)/;
 function failingIn(object: Manifest, authorOf: (type: string) => Author): Condition[] {
   return itemPaths(object, ['status', 'conditions']).flatMap((path) => {
     // A reason is one word. Anything else may hold a password, as the message may.
-    const word = (key: string): string | undefined => /^\w+$/.exec(String(valueAt(object, [...path, key]) ?? ''))?.[0];
+    const word = (key: string): string | undefined => /^\w+$/.exec(stringAt(object, [...path, key]) ?? '')?.[0];
     const [type = '', status = '', reason] = ['type', 'status', 'reason'].map(word);
-    if (status.toLowerCase() !== (BAD_IF_TRUE.test(type) ? 'true' : BAD_IF_FALSE.test(type) && 'false')) return [];
+    if (status !== (BAD_IF_TRUE.test(type) ? 'True' : BAD_IF_FALSE.test(type) && 'False')) return [];
     const message = stringAt(object, [...path, 'message']) ?? '';
     return { ...authorOf(type), object, path: [...path, 'type'], type, status, reason, message };
   });
