@@ -62,7 +62,9 @@ function lacksProxy(topology: Topology, inventory: Inventory): boolean {
   if (topology.role === 'settings' || isProxied(topology)) return false;
   if (topology.isPartial && topology.settings.length > 0) return false;
   const sources = [topology.object, ...topology.parts].map((object) => inventory.sourceOf(object));
-  return isUnrelatedToProxy(topology, inventory) || sources.every((each) => each.inFolder && !each.hasProxyUrl?.());
+  return (
+    isUnrelatedToProxy(topology, inventory) || sources.every((each) => each.inFolder && each.hasProxyUrl?.() === false)
+  );
 }
 
 function isWithin(inner: Place, { object, path }: Place): boolean {

@@ -10,7 +10,11 @@ const HOLDS_ENVIRONMENTS = /^(clusters?|env(ironment)?s?|overlays|stages|sites|n
 const ENVIRONMENT = /(^|[-_])(prod(uction)?|prd|live|preprod|stag(e|ing)|stg|dev(elopment)?|qa|uat)\d*([-_]|$)/i;
 const PROGRAM = /^(go\.mod|package\.json|pom\.xml|Cargo\.toml|pyproject\.toml|Chart\.yaml)$|\.(go|py|[jt]s|bats)$/;
 
-export const TEST_FILE = /[._]test\.(ya?ml|json|sh)$|\.(golden|bats)$/;
+/** `values_test.yaml` may be for an environment, so it takes a test's source next to it. */
+export function isTestFile(name: string, siblings: readonly string[]): boolean {
+  if (/_test\.(ya?ml|json)$/.test(name)) return siblings.some((each) => /_test\.(go|py)$/.test(each));
+  return /[._]test\.sh$|\.(golden|bats)$/.test(name);
+}
 
 export function hasTestName(folder: string): boolean {
   return FIXTURES.test(basename(folder)) || TESTS.test(basename(folder));

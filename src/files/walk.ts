@@ -7,7 +7,7 @@ import { showUrl } from '../core/network';
 import { compareText, decodeText, unique } from '../core/values';
 import { cannotRead, STDIN } from './disk';
 import { withoutOwnLines } from './output-folder';
-import { hasTestName, isTestFolder, TEST_FILE } from './skipped';
+import { hasTestName, isTestFile, isTestFolder } from './skipped';
 import { unreadableAt } from './source';
 
 export interface WalkedFile extends Pick<SourceInfo, 'inFolder' | 'isIncidental'> {
@@ -102,7 +102,7 @@ function walk(root: Folder, seen: Set<string>, unreadable: Diagnostic[]): Walked
     if (matches(parent.excluded, step) || matches(parent.ignored, step) || !isNew(seen, real, name, isFolder)) return;
     const path = parent.path === '.' ? name : parent.path + sep + name;
     const within = ({ rules, prefix }: Patterns): Patterns => ({ rules, prefix: prefix + step });
-    const testPath = parent.testPath ?? (TEST_FILE.test(name) ? path : undefined);
+    const testPath = parent.testPath ?? (isTestFile(name, parent.names ?? []) ? path : undefined);
     if (isFolder)
       visit({ path, real, ignored: parent.ignored.map(within), excluded: parent.excluded.map(within) }, parent);
     else files.push({ path, inFolder: path.slice(rootLength), isOutside: !real.startsWith(inside), testPath });

@@ -66,10 +66,17 @@ describe('the inputs of tests', () => {
     'e2e/fixtures/a.yaml',
     'a_test.yaml',
   ];
-  const checked = ['clusters/e2e/a.yaml', 'clusters/test/a.yaml', 'infra/tests/a.yaml', 'site/test/a.yaml'];
+  const checked = [
+    'clusters/e2e/a.yaml',
+    'clusters/test/a.yaml',
+    'infra/tests/a.yaml',
+    'site/test/a.yaml',
+    'site/values_test.yaml',
+  ];
   const cwd = scratch({
     ...Object.fromEntries([...skipped, ...checked].map((name) => [name, BAD])),
     'web/go.mod': 'module a\n',
+    'a_test.go': 'package a\n',
     'chart/Chart.yaml': 'name: a\n',
     'infra/prod/a.yaml': GOOD,
     'tests/unrelated.yaml': 'a: b\n',
