@@ -32,7 +32,7 @@ function oversizedIn({ text, value, offset }: SourceDocument): FileProblem[] {
   const isLong =
     text.length > MAX_TEXT && stringsIn(value).some(([, each]) => each.length > MAX_TEXT && mentionsProxy(each));
   if (!zipped && !isLong) return [];
-  const what = zipped ? `The zipped ${formatPath(zipped)}` : 'A script or a text here';
+  const what = zipped ? `The zipped ${formatPath(zipped)}` : 'A script or a string in this file';
   const message = `${what} is larger than the limit of 1 MiB, so a proxy setting in it may not have been checked.`;
   return [{ ...NOT_JUDGED, id: 'too-large', message, fix: 'Move the proxy settings into a smaller file.', offset }];
 }

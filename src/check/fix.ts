@@ -105,9 +105,10 @@ export function applyFixes(original: Input, fixes: FileFix[], options: ReadOptio
 /** What `diff` says of the same change. */
 function consequenceOf({ object, impact, reason }: Change): string {
   const name = formatRef(object);
-  if (impact === 'unknown') return `What applying the fix to ${name} rolls or restarts is not known.`;
+  if (impact === 'unknown') return `It is not known whether applying the fix to ${name} rolls nodes or restarts pods.`;
   if (impact === 'rolls-nodes') return `Applying the fix to a live ${name} rolls its nodes. ${reason}`;
-  if (impact === 'not-delivered') return `Applying the fix to a live ${name} does not reach all that runs. ${reason}`;
+  if (impact === 'not-delivered')
+    return `Applying the fix to a live ${name} does not update all of its running nodes and pods. ${reason}`;
   if (impact === 'restarts-pods') return `Applying the fix restarts the pods of ${name}.`;
   return `Applying the fix to a live ${name} ${impact === 'none' ? 'rolls and restarts nothing' : 'is refused'}. ${reason}`;
 }

@@ -32,9 +32,9 @@ export function isNotChecked({ rule, id }: Diagnostic): boolean {
 
 const MAX_NAMED = 3;
 
-function someOf(names: readonly string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return names.length > 0 ? ` (${names.slice(0, MAX_NAMED).join(', ')}${more})` : '';
+function someOf(names: readonly string[], most = MAX_NAMED): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : '';
+  return names.length > 0 ? ` (${names.slice(0, most).join(', ')}${more})` : '';
 }
 
 /** One line for all that was not checked, with the advice that fits it. `isListed`: the report has the details. */
@@ -47,30 +47,20 @@ export function summarizeUnchecked({ input, diagnostics, unknown }: Run, isListe
   // A file that only passes a variable on has no value that could be wrong.
   const withValues = (some: readonly ParsedFile[]): string =>
     someOf(some.flatMap(({ source }) => (proxySettingIn(source.text, 'literal') === undefined ? [] : source.name)));
-  const chart = templates.some(({ source }) => chartOf(source.name) !== undefined) ? ', as with helm template,' : '';
-  const rows = [
-    [
-      tests.length,
-      count(tests.length, 'test file') + (isListed ? ` (${unique(tests).join(', ')})` : someOf(unique(tests))),
-      'To check test files, name their path.',
-    ],
-    [
-      templates.length,
-      count(templates.length, 'template') + withValues(templates),
-      `Render the templates${chart} and check the result.`,
-    ],
-    [others.length, `${count(others.length, 'file')} with an unsupported format or a syntax error${withValues(others)}`, ''],
-    [
-      unknown,
-      `${count(unknown, 'route or setting', 'routes or settings')} that the input does not show in full`,
-      'Run explain to see what is missing.',
-    ],
-  ] as const;
-  const present = rows.filter(([number]) => number > 0);
-  const flag =
-    !isListed && (details.length > 0 || unique(tests).length > MAX_NAMED) ? 'Add --verbose for the details.' : '';
-  const advice = [...present.map((row) => row[2]), flag].filter(Boolean);
-  return present.length > 0 ? [[`Not checked: ${present.map((row) => row[1]).join('; ')}.`, ...advice].join(' ')] : [];
+  const how = templates.some(({ source }) => chartOf(source.name) !== undefined) ? ' (helm template for a chart)' : '';
+  const parts = [
+    tests.length > 0 && count(tests.length, 'test file') + someOf(unique(tests), isListed ? Infinity : MAX_NAMED),
+    templates.length > 0 && count(templates.length, 'template') + withValues(templates),
+    others.length > 0 && `${count(others.length, 'unsupported or invalid file')}${withValues(others)}`,
+    unknown > 0 && `${count(unknown, 'route or setting', 'routes or settings')} that the input does not show in full`,
+  ].filter(Boolean);
+  const advice = [
+    tests.length > 0 && 'To check test files, name their path.',
+    templates.length > 0 && `Render the templates${how}, and check the result.`,
+    unknown > 0 && 'Run explain to see what is missing.',
+    !isListed && (details.length > 0 || unique(tests).length > MAX_NAMED) && 'Add --verbose for the details.',
+  ].filter(Boolean);
+  return parts.length > 0 ? [[`Not checked: ${parts.join('; ')}.`, ...advice].join(' ')] : [];
 }
 
 /** What was checked, and how many findings the report has. */

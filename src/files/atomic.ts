@@ -78,7 +78,7 @@ export function replaceFiles(files: readonly Replacement[], flush: boolean): voi
   try {
     const moves = files.map((file) => stage(file, flush, temporaries));
     if (files.some(({ path, expected }) => expected && !fs.readFileSync(path).equals(expected)))
-      throw new Error('it was saved while this ran, so run --fix again');
+      throw new Error('it changed while --fix was running. Run --fix again');
     moves.forEach((move) => move());
   } finally {
     for (const path of temporaries) if (fs.existsSync(path)) fs.rmSync(path);

@@ -89,7 +89,7 @@ export function* linesOf(path: string): Generator<string> {
     // V8 keeps a larger text outside its young generation, and a long log would then take more memory than a short one.
     for (const chunk of chunksOf(path, 1 << 16)) {
       if (!decoder && PACKED.test(chunk.toString('latin1', 0, 8)))
-        throw new InputError(`${path} is packed or binary. Pipe it in as text, through zcat or journalctl.`);
+        throw new InputError(`${path} is compressed or binary. Pipe it in as text, through zcat or journalctl.`);
       const text = (decoder ??= new TextDecoder(encodingOf(chunk))).decode(chunk, { stream: true });
       if (hasUnmarkedUtf16(text)) throw new InputError(`${path} ${UNMARKED_UTF16.message} ${UNMARKED_UTF16.fix}`);
       // A carriage return at the very end may be half of a line end.

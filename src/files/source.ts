@@ -70,7 +70,7 @@ export function formatUnreadable({ span, message, fix }: Diagnostic): string {
 export function bytesLostIn(source: Source, offset: number, written: unknown): Diagnostic | undefined {
   if (!source.isLossy || !JSON.stringify(written ?? null).includes('\ufffd')) return undefined;
   const message =
-    'has bytes that are not valid in its encoding, as in a Windows-1252 file, and that would be written out changed.';
+    'has bytes that are not valid in its encoding, as in a Windows-1252 file. They would be corrupted in the output.';
   const fault = { id: 'undecodable-bytes', message, fix: 'Save it as UTF-8.' };
   return unreadableAt(source.name, fault, positionAt(source, source.text.indexOf('\ufffd', offset)).line);
 }

@@ -48,7 +48,7 @@ function hasContent(path: string): boolean {
 /** A failed render leaves a folder without files, or with empty ones. The paths must be readable. */
 export function refuseEmptyFolders(paths: readonly string[]): void {
   const empty = paths.find((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() && !hasContent(path));
-  if (empty) throw new InputError(`The folder ${empty} is empty. Did the command that was to fill it fail?`);
+  if (empty) throw new InputError(`The folder ${empty} is empty. Check whether the command that fills it has failed.`);
 }
 
 export function reportUnreadable({ unreadable }: Input): void {

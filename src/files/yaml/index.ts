@@ -30,7 +30,7 @@ function templateAt(offset: number): ParseError {
 /** What comes along when YAML is copied from a web page or a chat. */
 const PASTED = [
   ['markdown-fence', /^```/m, 'is a Markdown fence', 'Remove it.'],
-  ['no-break-space', /:\u00a0|^ *\u00a0/m, 'has a no-break space', 'Type an ordinary one.'],
+  ['no-break-space', /:\u00a0|^ *\u00a0/m, 'has a no-break space', 'Replace it with an ordinary space.'],
 ] as const;
 
 function explainError(text: string, error: unknown): ParseError {
@@ -49,7 +49,11 @@ function explainError(text: string, error: unknown): ParseError {
     const fix = 'Put it in quotes, or write the wildcard as a leading dot.';
     return invalid('unquoted-wildcard', 'a value that starts with an asterisk is an alias', fix);
   }
-  return invalid('invalid-yaml', error.reason.replace(/ "[^"]*"$|: .*/s, ''), 'Correct it there or just above.');
+  return invalid(
+    'invalid-yaml',
+    error.reason.replace(/ "[^"]*"$|: .*/s, ''),
+    'Correct this line, or the one above it.',
+  );
 }
 
 /** The API groups of the types that some platform reads. */
@@ -70,8 +74,8 @@ function validateValue(text: string, value: unknown, budget: Budget): ParseError
   const domainOf = (group: string): string => group.split('.').slice(-2).join('.');
   const isRead = value.apiVersion === 'v1' || READ_GROUPS.map(domainOf).includes(domainOf(groupOf(value.apiVersion)));
   if (!isRead) return undefined;
-  const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}.`;
-  const fix = 'Write it as the API does, such as StatefulSet.';
+  const message = `${quote(kind)} cannot be a kind of ${String(value.apiVersion)}, so the API server refuses the object.`;
+  const fix = 'Write the kind in upper camel case, as in StatefulSet.';
   return { id: 'misspelled-kind', data: { kind }, message, fix, offset: Math.max(0, text.search(/^[ \t]*"?kind"?:/m)) };
 }
 

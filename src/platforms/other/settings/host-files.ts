@@ -56,7 +56,7 @@ function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader, isExpan
     return syntaxError('kustomize-key-with-extra-text', { ...about, message });
   }
   if (reader === 'kustomize' && (value !== verbatim.trim() || /\s#/.test(verbatim))) {
-    const message = `Kustomize keeps quotes and comments in the value of ${name}.`;
+    const message = `Kustomize keeps quotes and comments in the value of ${name}, so clients misread it.`;
     const severity = meaningOf(name)?.purpose === 'list' ? 'warning' : 'error';
     return syntaxError('kustomize-value-with-extra-text', { ...about, message, severity });
   }

@@ -66,7 +66,7 @@ function helmValuesIn({ text, at, value: argument }: Word): { pairs: Pair[]; dia
     else if (last) {
       pairs[pairs.length - 1] = { ...last, value: `${last.value},${piece}` };
       const message = `Helm splits --set at each comma, so it takes the rest of ${quote(last.name)} as a key without a value, and fails.`;
-      const fix = 'Write each comma as \\, within quotes, or use a values file.';
+      const fix = 'Quote the value and put a backslash before each comma, or use a values file.';
       if (diagnostics.length === 0 && (/proxy/i.test(last.name) || last.name.endsWith('.value')))
         diagnostics.push(syntaxError('unescaped-comma', { data: { key: last.name }, message, fix, place: last.place }));
     }

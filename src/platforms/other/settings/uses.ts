@@ -53,7 +53,7 @@ function usualUse(setting: DetectedSetting, inventory: Inventory): Use {
   const annotated = placesAround(place).flatMap(({ object }) => annotatedNetworks(object, 'services'));
   const networks = annotated.length > 0 ? annotated : servicesBeside(place, inventory);
   const callsApi = !(httpsProxy ?? hiddenUrls) ? 'never' : isForController(setting, inventory) ? 'surely' : 'maybe';
-  const otherwise = 'every call to Kubernetes fails, unless the chart or the operator adds to the list';
+  const otherwise = 'every call to Kubernetes fails, unless the chart or the operator adds it to NO_PROXY';
   const all = failing(capAtWarning(agentRoutes(networks, callsApi)), otherwise);
   // Whoever wrote a list has thought of the Services that the program calls.
   const asked = all.filter(({ purpose }) => purpose === 'api-service' || noProxy.text === '');
@@ -79,7 +79,10 @@ function namedRoutes(setting: DetectedSetting, inventory: Inventory): Route[] {
     if (local.length > 0 && isLoopback(target.host)) return [];
     const inCluster = audience === 'pods' && isClusterName(target, DEFAULT_SERVICE_DOMAIN, place.object, inventory);
     const isProxied = !target.bare && (target.scheme === 'https' ? httpsProxy : httpProxy);
-    const names = { from: audience === 'pods' ? 'pods' : 'commands', to: 'a host that is named beside the proxy' };
+    const names = {
+      from: audience === 'pods' ? 'pods' : 'commands',
+      to: 'a host that is named next to the proxy setting',
+    };
     const routes = isProxied ? mentionedRoute(target, inCluster, noProxy.text, 'warning') : [];
     return routes.map((route) => ({ ...route, ...names }));
   });
