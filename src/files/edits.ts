@@ -1,8 +1,29 @@
-/** Applies the edits of findings to an object, and carries the places and edits of nested objects out to their holder. */
-import { type Edit, type Manifest, type Nesting, nestingOf, type Place, placesAround } from '../core/documents';
-import { clone, groupBy, listAt, mapAt, remembered, setAt, valueAt } from '../core/values';
+/** Edits objects, also those in a YAML text within another, whose places and edits are carried out to their holder. */
+import {
+  type Edit,
+  type Manifest,
+  type Nesting,
+  nestingOf,
+  objectsIn,
+  type Place,
+  placesAround,
+} from '../core/documents';
+import {
+  clone,
+  dumpYaml,
+  groupBy,
+  listAt,
+  loadYaml,
+  mapAt,
+  memoize,
+  rangesOfDocuments,
+  remembered,
+  sameJson,
+  setAt,
+  valueAt,
+} from '../core/values';
 import { commaSeparated } from '../model/clients/model';
-import type { SourceDocument } from './source';
+import { applySplices, type ObjectChange, type SourceDocument, type Splice } from './source';
 import { yaml } from './yaml';
 
 function withEntry(text: string, entry: string): string {
@@ -92,4 +113,38 @@ export function outermostEdits(edits: readonly Edit[]): readonly Edit[] {
   const groups = groupBy(inner, ({ place }) => nestingOf(place.object)?.document?.value ?? place.object);
   byDepth.delete(deepest);
   return outermostEdits([...[...byDepth.values()].flat(), ...[...groups.values()].flatMap(liftedEdits)]);
+}
+
+function parsed(text: string): unknown {
+  try {
+    return loadYaml(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** By a document's text and its changes, as JSON. The clusters of a fleet often share both. */
+const rewritten = memoize((json): string => {
+  const [text, changes] = JSON.parse(json) as [string, ObjectChange[]];
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- the parser that knows positions is slow to load
+  const { rewriteDespiteAnchors } = require('./yaml/rewrite') as typeof import('./yaml/rewrite');
+  const document = { source: { name: '', text, format: yaml }, offset: 0, text, value: parsed(text) };
+  const wanted = { value: clone(document.value) };
+  for (const { path, after } of changes) setAt(wanted, ['value', ...path], after);
+  return rewriteDespiteAnchors(document, changes) ?? `${/^---\s/.test(text) ? '---\n' : ''}${dumpYaml(wanted.value)}`;
+}, 64);
+
+/** `change` edits each object in place. Every other byte stays, and so does a document that does not parse. */
+export function rewriteObjects(whole: string, change: (object: Manifest) => void): string {
+  const splices = rangesOfDocuments(whole).flatMap(([start, end]): Splice[] => {
+    const text = whole.slice(start, end);
+    const changes = [...objectsIn(parsed(text))].flatMap(({ object, path }) => {
+      const after = clone(object);
+      change(after);
+      return sameJson(clone(object), after) ? [] : { path, after };
+    });
+    if (changes.length === 0) return [];
+    return [{ start, end, text: rewritten(JSON.stringify([text, changes])) }];
+  });
+  return applySplices(whole, splices);
 }

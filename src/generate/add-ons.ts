@@ -7,7 +7,7 @@ import type { CorporateProxy } from '../core/props/corporate-proxy';
 import { compareText, dumpDocuments, type Message, series, unique, uniqueBy } from '../core/values';
 import { clone, listAt, mapAt, namedItem, type Path, setAt, stringAt, stringsIn, upsert } from '../core/values/json';
 import { nameAt } from '../files/harmless/objects';
-import { rewriteObjects } from '../files/yaml/objects';
+import { rewriteObjects } from '../files/edits';
 import { entriesOf, isProxied, type NetworkRole, ProxySetting, readPlatform, type Topology, urlFields } from '../model';
 import { type Addition, type Generated, NOTHING, preventPruning, type ProxyRequest } from '../model/writing';
 import {

@@ -31,12 +31,12 @@ test.each([
   [
     'a template, whose machines stay',
     'lone-template',
-    /KubeadmConfigTemplate fleet\/workers does not reach all that runs.*Give it a new name/,
+    /KubeadmConfigTemplate fleet\/workers does not update all of its running nodes and pods.*Give it a new name/,
   ],
   [
     'a ConfigMap, which running pods have read',
     'shared-list',
-    /Deployment shop\/sync does not reach all that runs.*running pods keep/,
+    /Deployment shop\/sync does not update all of its running nodes and pods.*running pods keep/,
   ],
 ])('a fix of %s is said to do what diff says', (_, name, said) => {
   const text = read(fixture(`inputs/${name}.yaml`));
