@@ -48,8 +48,8 @@ export function parseSource(source: Source, budget: Budget): ParsedFile {
   const parsed = { source, ...format.parse(source, budget) };
   const [fault] = parsed.unreadable;
   if (!inFolder || !fault) return parsed;
-  // envsubst and Flux fill in ${NAME}, which YAML does not allow within brackets.
-  const filled = text.replace(/\$\{[^{}\n]{1,200}\}/g, 'x');
+  // envsubst and Flux fill in ${NAME}, which YAML does not allow within brackets. sed fills in @NAME@ or %NAME%.
+  const filled = text.replace(/\$\{[^{}\n]{1,200}\}|([@%]{1,2})\w{1,100}\1/g, 'x');
   const needsFilling = filled !== text && format.parse({ ...source, text: filled }, budget).unreadable.length === 0;
   if (needsFilling || TEMPLATE.test(text)) return { ...parsed, ...AS_TEMPLATE };
   if (APPLIED.test(text) && proxySettingIn(text, 'any') !== undefined) return parsed;

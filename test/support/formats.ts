@@ -42,6 +42,10 @@ export const FORMAT_CASES = {
     { 'a.sh': `{\n${quoted(unit(STRAY), 'echo ')}} | sudo tee ${DROP_IN}\n` },
     ...stray,
   ],
+  "a line that root's shell appends": [
+    { 'a.sh': `sudo sh -c 'echo "Environment=NO_PROXY=${STRAY}" >> ${DROP_IN}'\n` },
+    ...stray,
+  ],
   'lines that printf writes': [
     { 'a.sh': `printf '%s\\n' ${quoted(unit(STRAY), '').replaceAll('\n', ' ')}> ${DROP_IN}\n` },
     ...stray,

@@ -79,7 +79,7 @@ function printedBy({ words }: ShellCommand, { redirects }: bash.Command, variabl
     const isExpanded = parts !== undefined && !/\\\$\{?\w*proxy/i.test(text);
     return [{ source: text, at: pos, value: parts ? joined(parts, variables) : text, isExpanded }];
   }
-  const [program, first, ...rest] = words.filter(({ value }) => !/^-[en]+$/.test(value));
+  const [program, first, ...rest] = words.filter(({ value }) => !/^(-[en]+|sudo|RUN)$/.test(value));
   if (!first || !['echo', 'printf'].includes(program?.value ?? '')) return [];
   const line = (start: ShellWord, more: readonly ShellWord[] = []): Printed => ({
     ...withoutOuterQuotes(start.source, start.at),

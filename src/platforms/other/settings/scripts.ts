@@ -149,13 +149,26 @@ function settingsOfCommands(script: readonly Command[], label: string, file?: st
   return settings;
 }
 
+/** `sudo sh -c` is the usual way to write a file that belongs to root. */
+function withSubshells(text: Field): Field[] {
+  const inner = (parseShell(text.value)?.commands ?? []).flatMap(({ words }) => {
+    const [shell, flag, script] = words.slice(-3);
+    const isScript = /(^|\/)(ba)?sh$/.test(shell?.value ?? '') && flag?.value === '-c';
+    if (!isScript || !script?.value.includes('>') || script.source.slice(1, -1) !== script.value) return [];
+    return textWithin(text, { value: script.value, at: script.at + 1 });
+  });
+  return [text, ...inner];
+}
+
 /** The texts run one after the other in one shell, as the commands of cloud-init do. Also gives the files that they write. */
 export function readScript(texts: readonly Field[], label: string, file?: string): [DetectedSetting[], HostFile[]] {
   const [script, files]: [Command[], HostFile[]] = [[], []];
-  for (const text of texts) {
+  for (const text of texts.flatMap(withSubshells)) {
     const { commands = [], written = [] } = parseShell(text.value) ?? {};
     const inText = (word: ShellWord): Word => ({ ...word, text });
-    for (const { assignments, words } of commands) script.push([assignments.map(inText), words.map(inText)]);
+    // A subshell's variables are its own, so only its files count.
+    for (const { assignments, words } of texts.includes(text) ? commands : [])
+      script.push([assignments.map(inText), words.map(inText)]);
     for (const each of written) {
       const isDerived = each.value !== each.source;
       files.push({
