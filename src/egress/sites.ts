@@ -95,16 +95,16 @@ function unknownNodesOf(workload: PlatformTopology): PlatformTopology {
 
 /** The nodes of a cluster pull the images of its workloads. */
 function allFlows(all: readonly PlatformTopology[], { cluster: wanted, guessesNodeProxy }: SiteOptions): Flows[] {
-  const isCluster = ({ role }: Topology): boolean => role === 'cluster';
-  const clusters = new Set(narrowed(all, wanted).filter(isCluster));
-  const hostsOf = placing(all.filter(isCluster));
+  const clusters = narrowed(all, wanted).filter(({ role }) => role === 'cluster');
+  const hostsOf = placing(
+    all.filter((each) => each.role === 'cluster' && !each.isTemplate && each.object.kind !== 'InfraEnv'),
+  );
   const needs = all
     .filter((each) => each.role === 'workload' || (each.role === 'settings' && outsideOf(each).calls?.length))
     .map((workload) => ({ workload, hosts: new Set(hostsOf(workload)), outside: outsideOf(workload) }))
-    .filter(({ hosts }) => wanted === undefined || [...clusters].some((cluster) => hosts.has(cluster)));
-  const ofClusters = [...clusters].map((cluster) => {
-    const runsPods = !cluster.isTemplate && cluster.object.kind !== 'InfraEnv';
-    const running = needs.flatMap(({ hosts, outside }) => (runsPods && hosts.has(cluster) ? outside : []));
+    .filter(({ hosts }) => wanted === undefined || clusters.some((cluster) => hosts.has(cluster)));
+  const ofClusters = clusters.map((cluster) => {
+    const running = needs.flatMap(({ hosts, outside }) => (hosts.has(cluster) ? outside : []));
     const own = outsideOf(cluster);
     return flowsOf(cluster, { ...own, pulls: [own, ...running].flatMap(({ pulls = [] }) => pulls) });
   });

@@ -5,7 +5,7 @@ import { ENVIRONMENT_FILE } from '../core/environment';
 import { parseCidr, parseIp, sizeOf, sortEntries, splitHostPort } from '../core/network';
 import { credentialsOf, urlsOf } from '../core/props/corporate-proxy';
 import { parsePropsOrThrow } from '../core/props/parse-props';
-import { dumpYaml, listAt, mapAt, shortHash, unique } from '../core/values';
+import { dumpYaml, listAt, mapAt, series, shortHash, unique } from '../core/values';
 import { configureClusters } from '../generate/clusters';
 import { generate, type Recipe, type Result } from '../generate/pipeline';
 import { generateWorkloads } from '../generate/recipes';
@@ -45,7 +45,7 @@ function spelledFor(
   const addresses = bridge && blind.length > 0 ? writtenOut(bridge) : [];
   const cut = bridge && sizeOf(bridge) > MAX_ADDRESSES_PER_CIDR ? blind : [];
   const crashing = dropped.length > 0 ? (['python-httpx'] as const) : [];
-  const without = `would fail on an IPv6 CIDR, so ${dropped.join(', ')} is left out of NO_PROXY.`;
+  const without = `would fail on an IPv6 CIDR, so NO_PROXY leaves out ${series(dropped)}.`;
   const partly = `cannot match CIDRs, and NO_PROXY lists the addresses of ${dockerBridge} only up to ${addresses.at(-1)}.`;
   const fix = 'Docker assigns the lowest addresses first. To keep it within those, set fixed-cidr.';
   const diagnostics = [

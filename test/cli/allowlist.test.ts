@@ -328,3 +328,14 @@ describe('one site among many', () => {
     ]);
   });
 });
+
+test('hosts in discovery run no pods, so the pulls of a workload next to them are still listed', () => {
+  const infraEnv = {
+    apiVersion: 'agent-install.openshift.io/v1beta1',
+    kind: 'InfraEnv',
+    metadata: { name: 'hosts' },
+    spec: { proxy: { httpsProxy: PROXY_URL } },
+  };
+  const { proxies } = allowlist([infraEnv, ...running('images.test/a')]);
+  expect(proxies.find(({ url }) => url === 'unknown').destinations).toMatchObject([{ host: 'images.test' }]);
+});

@@ -39,7 +39,7 @@ test('dotenv is read back, with a password, and is spelled for any client', () =
 test("Docker's client passes the list into containers, so it has no IPv6 CIDR", () => {
   const { stdout, stderr } = exported('edge', 'docker');
   expect(goes(JSON.parse(stdout).proxies.default.noProxy, 'api.edge.example.com', 'python-httpx')).toBe('direct');
-  expect(stderr).toContain('without fd00:20::/64');
+  expect(stderr).toContain('leaves out fd00:20::/64');
   expect(exported('edge', 'systemd').stdout).toContain('fd00:20::/64');
 });
 

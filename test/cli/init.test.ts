@@ -91,7 +91,7 @@ test.each([
     ['vks', '--pods', '10.0.0.1/8', '--ca', 'gone.pem', '--http-proxy', 'proxy'],
     /--http-proxy: .*\n--ca: .*\n--pods: .*host bits/,
   ],
-  [['vks', '--api-host', 'a.test'], /no use for it/],
+  [['vks', '--api-host', 'a.test'], /does not use that flag/],
   [['kubeadm', '--machines', '192.168.1.0/24'], /do not work together[^]*overlaps/],
   [['fleet', '--http-proxy', 'http://jo:s3cret@proxy:1'], /^(?![^]*s3cret).*Remove the login/],
   [['vks', '--kind', 'kubeadm'], /init fleet --kind kubeadm/],

@@ -257,11 +257,11 @@ test.each([
   [INPUT.slice(0, INPUT.lastIndexOf('---')), /no workload among 1 object/],
   [
     `${INPUT}---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}}`,
-    /HelmRelease a is passed over[^]*--component/,
+    /HelmRelease a was skipped[^]*--component/,
   ],
   [
     '{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}}',
-    /Application a is passed over[^]*helm-values/,
+    /Application a was skipped[^]*helm-values/,
   ],
 ])('what it cannot configure is named: %#', (input, said) => {
   expect(inject(input)).toMatchObject({ code: 0, stderr: expect.stringMatching(said) });
@@ -280,7 +280,7 @@ test("a Component replaces its own files, but neither a user's nor for empty inp
 });
 
 test.each([
-  ['its own changes', () => inject(INPUT).stdout, /Deployment web has the changes[^]*without the Component/],
+  ['its own changes', () => inject(INPUT).stdout, /Deployment web already has the changes[^]*without the Component/],
   ['no workload', () => INPUT.slice(0, INPUT.lastIndexOf('---')), /no workload/],
   ['a workload without a name', () => INPUT.replace('name: web # ours', 'generateName: web-'), /web-.* has no name/],
 ])('a Component stays as it is when the input has %s', (_, input, said) => {

@@ -200,7 +200,7 @@ describe('from a fleet file', () => {
     ]);
     expect([API in causes, notes.join()]).toEqual([
       false,
-      expect.stringMatching(/pkg\.dev[^]*may treat it and the nodes differently/),
+      expect.stringMatching(/pkg\.dev[^]*may treat the nodes differently/),
     ]);
     expect(probe([...paths, '--direct'], { PASSWORD }).causes).toMatchObject({
       [API]: 'ok',

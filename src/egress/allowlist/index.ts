@@ -81,7 +81,7 @@ export function grantsOf({ proxies }: SiteEgress): Grant[] {
       return own.map((flow) => ({ flow, networks, kind: `${logsIn} ${networks === ''}`, logsIn }));
     });
     const byHost = groupBy(asked, ({ flow, kind }) => `${kind} ${flow.host} ${flow.port}`).values();
-    const byCallers = groupBy(byHost, (own) => `${own[0].kind} ${unique(own.map(({ networks }) => networks))}`);
+    const byCallers = groupBy(byHost, (own) => `${own[0].kind} ${unique(own.map(({ networks }) => networks)).join()}`);
     return [...byCallers.values()].map((hosts) => ({
       url,
       sources: sortEntries(unique(hosts[0].flatMap(({ networks }) => commaSeparated(networks)))),

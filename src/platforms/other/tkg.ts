@@ -45,13 +45,14 @@ function validateProxy(object: Manifest, setting: ProxySetting): Problem[] {
 
 /** ConfigureAndValidateHTTPProxyConfiguration in tkg/client/validate.go. The templates go by the URL alone. */
 function validateSwitch(object: Manifest, { place }: ProxySetting): Problem[] {
-  const value = String(object[SWITCH] ?? '');
-  if (value === 'true' || hasPlaceholder(value)) return [];
-  const message = value
+  const value = object[SWITCH];
+  if (value === true || value === 'true' || hasPlaceholder(stringAt(object, [SWITCH]) ?? '')) return [];
+  const isSet = value !== undefined && value !== null;
+  const message = isSet
     ? `${SWITCH} is not "true", but a proxy URL is set. TKG still writes that proxy into the cluster, and the Tanzu CLI no longer adds the cluster's networks to its own NO_PROXY.`
     : `A proxy URL is set without ${SWITCH}. The Tanzu CLI refuses to create the cluster, unless the environment sets that variable.`;
   const fix = `Set ${SWITCH}: "true", or remove the proxy URLs.`;
-  const at = value ? { object, path: [SWITCH] } : place;
+  const at = isSet ? { object, path: [SWITCH] } : place;
   return [{ id: 'tkg-proxy-not-enabled', severity: 'warning', message, fix, place: at }];
 }
 
