@@ -116,7 +116,7 @@ test('ESLint keeps platforms out of general code, and out of each other', () => 
   const cases = [
     ['diff/index', "import { vks as a } from '../platforms/cluster-api/vks';", 'no-restricted-imports'],
     ['model/route', "import { PLATFORMS } from '../platforms';", 'no-restricted-imports'],
-    ['cli/run', "import { workload } from '../platforms/workload';", 'no-restricted-imports'],
+    ['cli/main', "import { workload } from '../platforms/workload';", 'no-restricted-imports'],
     ['platforms/cluster-api/vks/index', "import { workload } from '../../workload';", 'no-restricted-imports'],
     ['model/route', "export const isOurs = (id: string): boolean => id === 'eks-anywhere';", 'no-restricted-syntax'],
   ];
