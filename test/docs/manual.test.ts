@@ -151,3 +151,8 @@ test('the exports are these, and the manual has each of them and each annotation
   ];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });
+
+test('the manual has at most 20,000 words, without the references of rules and props', () => {
+  const guides = PAGES.filter((page) => !['docs/rules.md', 'docs/props.md'].includes(page));
+  expect(guides.flatMap((page) => read(ROOT, page).match(/\S+/g)).length).toBeLessThanOrEqual(20_000);
+});
