@@ -6,10 +6,10 @@ import { type Diagnostic, invalidProp, withObject } from '../core/documents/diag
 import { CorporateProxy } from '../core/props/corporate-proxy';
 import { series, unique } from '../core/values';
 import { isProxied, type PlatformTopology, readPlatform } from '../model';
-import { allCertificates, preventPruning, type ProxyRequest, requestFor, trustRequestFor } from '../model/writing';
-import type { CommonProps } from '../model/writing/cluster-props';
+import { allCertificates, type CommonProps, type ProxyRequest, requestFor, trustRequestFor } from '../model/writing';
 import { Addition, type ClusterKind, type Generated, type Named, NOTHING } from '../model/writing/kinds';
 import { validateCaBundles, validateNoPassword, validateProxyCa } from '../model/writing/proxy-request';
+import { preventPruning } from '../model/writing/pruning';
 import { BLOCK_KINDS, classWithoutCluster, isOfClass, OWN_KINDS } from '../platforms/generators';
 import { configureAddOns } from './add-ons';
 import { isComplete } from './audit';

@@ -2,8 +2,8 @@
 import type * as z from 'zod';
 import type { CheckOptions } from '../audit/analyze';
 import { explainedList } from '../audit/entry-reasons';
-import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core/documents';
-import { type Diagnostic, distinct, invalidProp, withObject, withoutAcknowledged } from '../core/documents/diagnostic';
+import { type Diagnostic, distinct, invalidProp, withObject, withoutAcknowledged } from '../core/documents';
+import { formatRef, identityOf, type Manifest, type Place, refOf } from '../core/documents/manifest';
 import { parseProps } from '../core/props/parse-props';
 import { groupBy, uniqueBy } from '../core/values';
 import { clone, type Json, Path, sameJson, startsWith, stringAt, stringsIn, valueAt } from '../core/values/json';

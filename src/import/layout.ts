@@ -1,8 +1,8 @@
 /** The files that `import` writes: a fleet file that says each thing once, the CAs, and each cluster's manifests. */
 import { toPem } from '../core/certificates';
 import { hostIn, parseIp, portOf, sortEntries, splitProxyUrl } from '../core/network';
-import { dumpObject, dumpYaml, type Json, listAt, stringAt, withoutNulls } from '../core/values';
-import { commonest, groupBy, intersection, unique } from '../core/values/collections';
+import { commonest, dumpObject, dumpYaml, groupBy, intersection, unique } from '../core/values';
+import { type Json, listAt, stringAt, withoutNulls } from '../core/values/json';
 import { FLEET_VERSION } from '../fleet/schema';
 import { OWN_CLUSTER } from '../generate/recipes';
 import { ImportRecord, writeRecord } from '../generate/takeover/record';

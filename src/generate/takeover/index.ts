@@ -3,9 +3,9 @@
 import { Diagnostic, Place, typeOf } from '../../core/documents';
 import { sortEntries } from '../../core/network';
 import { quote, unique } from '../../core/values';
-import { entriesOf, entryOf, isActive, PlatformTopology, ProxySetting, Route } from '../../model';
+import { certificatesIn, isActive, PlatformTopology, ProxySetting, Topology, Trust } from '../../model';
 import { coverageBy } from '../../model/clients';
-import { certificatesIn, Topology, Trust } from '../../model/topology';
+import { entriesOf, entryOf, Route } from '../../model/route';
 import { allCertificates, ProxyRequest, TrustRequest } from '../../model/writing';
 import { isOfClass } from '../../platforms/generators';
 import { hasWrittenAddOns, unconfigureAddOns } from '../add-ons';

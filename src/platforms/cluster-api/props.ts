@@ -3,15 +3,12 @@ import * as z from 'zod';
 import { labels } from '../../core/props/labels';
 import type { KnownFields } from '../../model/writing';
 
-export const autoScalingShape = {
+export const workersShape = {
   /**
    * Writes the cluster autoscaler's annotations instead of `replicas`. Install the autoscaler yourself.
    * @default a fixed size
    */
   autoScaling: z.strictObject({ min: z.int().min(0), max: z.int().min(1) }).optional(),
-};
-
-export const nodeLabelsShape = {
   /**
    * Labels for the nodes.
    * @default none

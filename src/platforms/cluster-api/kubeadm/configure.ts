@@ -1,6 +1,6 @@
 /** Decides what each bootstrap configuration of a cluster gets. */
-import { annotate, Field, kindOf, type Manifest, nameOf } from '../../../core/documents';
-import { type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents/diagnostic';
+import { annotate, type Diagnostic, distinct, invalidProp, notWritten } from '../../../core/documents';
+import { Field, kindOf, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { contains, parseIp } from '../../../core/network';
 import { capitalize, setAt, stringAt, unique, uniqueBy, upsert } from '../../../core/values';
 import { urlFields } from '../../../model';

@@ -1,13 +1,13 @@
-/** What a machine downloads while it boots: by its commands, by the scripts that they call, and before either runs. */
+/** What a machine downloads while it boots, and the proxy variables that its commands export for that or for kubeadm. */
 import { posix } from 'node:path';
 import { type Field, fieldsAt, type Place } from '../../../core/documents';
-import { LOADER_FILE, PROXY_NAMES, UNSET_PROXY } from '../../../core/environment';
+import { ASSIGNMENT, isProxyVariable, parseShell } from '../../../core/environment';
+import { LOADER_FILE, PROXY_NAMES, UNSET_PROXY } from '../../../core/environment/loader';
 import { authorityIn, host, isPrivate, localityOf, parseIp } from '../../../core/network';
 import { stringsIn, unique } from '../../../core/values';
 import { coverageBy } from '../../../model/clients';
-import type { NodeFile } from '../../../model/reading';
+import { type NodeFile, placeOfAssignment, type Variable } from '../../../model/reading';
 import type { Bootstrap } from './bootstrap';
-import { exportedVariables } from './exported';
 
 export interface Download {
   /** The list of commands in whose shell it runs. Without one, no command can give it the proxy. */
@@ -188,4 +188,34 @@ export function namedUrls(bootstrap: Bootstrap, downloads: readonly Download[]):
   const text = [...scripts, ...sources.map(({ content }) => content?.value)].join('\n');
   const lines = text.split('\n').filter((line) => !/^\s*#|_proxy=/i.test(line));
   return unique([...downloads.flatMap(({ list, urls }) => (list ? urls : [])), ...lines.flatMap(urlsIn)]);
+}
+
+/** The proxy variables that some commands leave exported. */
+export function exportedVariables({ commands, files }: Pick<Bootstrap, 'commands' | 'files'>): Map<string, Variable> {
+  const [variables, exported] = [new Map<string, Variable>(), new Set<string>()];
+  let exportsAll = false;
+  const run = (text: Field, isSourced: boolean): void => {
+    const script = /_proxy|^\s*(\.|source|set)\s|[;&]\s*(\.|source)\s/im.test(text.value) && parseShell(text.value);
+    for (const { assignments, words } of script ? script.commands : []) {
+      const [program, argument = ''] = words.map(({ value }) => value);
+      const isRead = (path: string): boolean =>
+        path.replace(/^(\/etc\/profile)\.d\/.*/, '$1') === argument || path === argument;
+      for (const { path, content } of !isSourced && (program === '.' || program === 'source') ? files : [])
+        if (content && isRead(path)) run(content, true);
+      if (program === 'set' && /^[-+]\w*a/.test(argument)) exportsAll = argument.startsWith('-');
+      if (program === 'unset') for (const { value } of words) variables.delete(value);
+      for (const word of program === undefined ? assignments : program === 'export' ? words : []) {
+        const [, name = word.value, written] = ASSIGNMENT.exec(word.value) ?? [];
+        if (!isProxyVariable(name)) continue;
+        if (program || exportsAll) exported.add(name);
+        // Each command is parsed alone, so what an earlier one has set is filled in here.
+        const value = written?.replace(/\$\{(\w+)\}/g, (whole, other: string) => variables.get(other)?.value ?? whole);
+        if (value === undefined) continue;
+        const place = placeOfAssignment(text, { ...word, name, value });
+        variables.set(name, { value, place, derived: !word.source.includes(value) });
+      }
+    }
+  };
+  for (const command of commands) run(command, false);
+  return new Map([...variables].filter(([name]) => exported.has(name)));
 }

@@ -3,7 +3,7 @@ import * as s from '../../../core/props/schema';
 import { reference as byName } from '../../../core/props/objects';
 import { isMap, isPlain } from '../../../core/values';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
-import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';
+import { capiVersion, controlPlaneShape, workersShape } from '../props';
 
 export const osShape = {
   /**
@@ -225,9 +225,7 @@ export const kubeadmClusterSchema = z.strictObject({
    * The MachineDeployments, each named `<cluster>-<name>`. Their files and commands come after the cluster's.
    * @default one pool, `workers`
    */
-  nodePools: z
-    .array(z.strictObject({ ...poolShape, ...autoScalingShape, ...nodeLabelsShape, ...machineShape }))
-    .optional(),
+  nodePools: z.array(z.strictObject({ ...poolShape, ...workersShape, ...machineShape })).optional(),
   /**
    * Each node's name, as a cloud-init template.
    * @default '{{ local_hostname }}', and on Flatcar the host's name

@@ -1,7 +1,6 @@
 /** Reads a kubeadm or RKE2 cluster: the Cluster, its control plane and pools, and the configurations that they boot from. */
 import { type NodeOs, osOfStore } from '../../../core/certificates';
-import type { Inventory } from '../../../core/documents/inventory';
-import { type Field, fieldAt, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents/manifest';
+import { type Field, fieldAt, type Inventory, kindOf, type Manifest, nameOf, partOf } from '../../../core/documents';
 import { splitHostPort } from '../../../core/network';
 import { groupBy, listAt, numberAt, type Path, stringAt, valueAt } from '../../../core/values';
 import { mergeRoutes, type ProxySetting, type Reader, type ReadOptions, type Route } from '../../../model';
@@ -12,8 +11,7 @@ import { CAPI_GROUP, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOIN
 import { isRendered } from '../class/classes';
 import { follow, machineTemplateOf, providerFacts } from '../infrastructure';
 import { type Bootstrap, providerOf, readBootstrap, RKE2, SHELL } from './bootstrap';
-import { type Download, readDownloads } from './downloads';
-import { exportedVariables } from './exported';
+import { type Download, exportedVariables, readDownloads } from './downloads';
 import { addedByServer, rke2Routes, serviceRoutes } from './rke2';
 import { controlPlaneRoutes, type KubeadmAddresses, type KubeadmRoutes, kubeadmRoutes } from './routes';
 import { imagesIn, osOf, runtimeOf } from './system';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import * as s from '../../../core/props/schema';
 import { reference } from '../../../core/props/objects';
 import { apiHostShape, clusterShape, ownNetworkShape, poolShape } from '../../../model/writing';
-import { autoScalingShape, capiVersion, controlPlaneShape, nodeLabelsShape } from '../props';
+import { capiVersion, controlPlaneShape, workersShape } from '../props';
 
 export const supervisorShape = {
   /**
@@ -109,8 +109,7 @@ export const vksClusterSchema = z.strictObject({
     .array(
       z.strictObject({
         ...poolShape,
-        ...autoScalingShape,
-        ...nodeLabelsShape,
+        ...workersShape,
         ...machineShape,
         /**
          * Its vSphere Zone.

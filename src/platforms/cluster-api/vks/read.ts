@@ -2,7 +2,7 @@ import { ANNOTATIONS, type Inventory } from '../../../core/documents';
 import { dataOf, type Field, fieldAt, fromBase64, type Manifest, nameOf } from '../../../core/documents/manifest';
 import { isName, unknown } from '../../../core/network';
 import { itemPaths, namedItem, numberAt, type Path, quote, stringAt, unique, valueAt } from '../../../core/values';
-import type { Address, Addresses, ProxySetting, Reader, ReadOptions, Topology, Trust } from '../../../model';
+import type { ProxySetting, Reader, ReadOptions } from '../../../model';
 import {
   annotatedNetworks,
   apiDestinations,
@@ -17,6 +17,7 @@ import { apiHostOf, DEFAULT_SERVICE_DOMAIN, loadBalancersOf, serviceDomainOf } f
 import { type BlockShape, readBlock } from '../../../model/reading/block';
 import { publishedRoutes, rangesOf, serviceNameRoutes, suppliedNetworkRoutes } from '../../../model/reading/routes';
 import { entriesOf, entryOf, type Route, routesTo } from '../../../model/route';
+import type { Address, Addresses, Topology, Trust } from '../../../model/topology';
 import { API_PORT, CLUSTER_NETWORK, clusterNetworks, DEFAULT_NETWORKS, ENDPOINT } from '../../shared/cluster-api';
 import { classOf } from '../class/classes';
 import { hasOwnClass } from '../class/own-variable';
