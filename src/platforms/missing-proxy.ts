@@ -152,7 +152,9 @@ const machines: Finder = ({ machines: all, object, infrastructure = {}, parts, s
   const isHost = (each: Topology): boolean => isMachineFile(each) && !CLOUDS.test(kindOf(infrastructure));
   // Within a Cluster, unproxied-pool compares them.
   const isLone = (each: Manifest): boolean =>
-    /(ControlPlane|ConfigTemplate)$/.test(kindOf(each)) && namespaceOf(each) === namespaceOf(object);
+    /(ControlPlane|ConfigTemplate)$/.test(kindOf(each)) &&
+    namespaceOf(each) === namespaceOf(object) &&
+    !context.inventory.hasVariant(each);
   const neighbour = proxiedNear(object, 'folder', context).find(
     (each) => isHost(each) || [object, each.object].every(isLone),
   );

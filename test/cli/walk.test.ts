@@ -157,6 +157,8 @@ test('a name that two files define pairs nothing', () => {
       ({ rule }) => rule === 'unproxied-pool',
     );
   expect([{}, { 'c.yaml': plane([]) }, { 'c.yaml': pool }].map(isBlamed)).toEqual([true, false, false]);
+  const proxied = pool.replace('{"template":{"spec":{}}}', JSON.stringify({ template: { spec: { files: [dropIn] } } }));
+  expect(check({ 'a.yaml': pool, 'b.yaml': proxied }).stdout).not.toContain('missing-proxy');
 });
 
 test('.gitignore counts as it does for Git, unless what it hides is named', () => {

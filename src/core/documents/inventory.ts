@@ -61,6 +61,8 @@ export interface Inventory {
   siteOf(object: Manifest): string;
   /** The object that `from` refers to by name. */
   find(type: string, name: string | undefined, from: Manifest, namespace?: string): Manifest | undefined;
+  /** Whether another file in its folder defines it too, so that the folder holds variants. */
+  hasVariant(object: Manifest): boolean;
   sourceOf(object: Manifest): SourceInfo;
   mergingOf(object: Manifest): Merging | undefined;
   /** What reports call it. One without a kind goes by its holder, or its file. */
@@ -160,6 +162,7 @@ export function createInventory(
     siteOf: homeOf,
     find: (type, name, from, namespace) =>
       name === undefined ? undefined : where(type, NAME, name, from, namespace).at(-1),
+    hasVariant: (object) => isDefinedTwice(object, `${dirname(fileOf(object) ?? '')}/`),
     sourceOf,
     mergingOf: (object) =>
       mergings.get(object) ?? (nestingOf(object)?.isPartial ? { as: 'patch', others: [] } : undefined),
