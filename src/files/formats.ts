@@ -6,7 +6,8 @@ import { yaml } from './yaml';
 
 /** Units, env files and scripts. Each is one document that holds its text, as a file within a manifest does. */
 const textFile: Format = {
-  files: /\.(sh|bash|service)$|(^|[\\/])(squid\.conf|containerd[\\/]config\.toml|crio\.conf)$/i,
+  files:
+    /\.(sh|bash|service)$|(^|[\\/])(squid\.conf|containerd[\\/]config\.toml|crio\.conf|(ca-certificates|anchors)[\\/][^\\/]+\.(crt|pem))$/i,
   claims: (name, text) => dialectOf(name, text) !== undefined,
   parse(source) {
     const { name: path, text } = source;

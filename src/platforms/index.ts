@@ -11,7 +11,7 @@ import { ROWS } from './other';
 import { platformOf } from './other/row';
 import { settings } from './other/settings';
 import { workload } from './workload';
-import { INTERCEPTORS, missingCa } from './missing-ca';
+import { INTERCEPTORS, missingCa, STORE_FILE } from './missing-ca';
 import { OUTSIDE_CONTROLLERS, SERVICE_FILES, withoutProxy } from './missing-proxy';
 import { blockedRegistry, SQUID_FILE } from './shared/registries';
 
@@ -34,7 +34,7 @@ export const PLATFORMS: readonly Platform[] = [...NAMED, settings(NAMED)];
 
 /** The files without a proxy that those rules need, by a line and by their path. */
 export const NEIGHBOUR_LINES = ` +name: (\\S*(${OUTSIDE_CONTROLLERS.source}|${INTERCEPTORS})|argocd-cm|argocd-cmd-params-cm|argocd-repo-server|source-controller)|metadata: .*argocd-cm| +cluster\\.x-k8s\\.io/provider: infra|apiVersion: pkg\\.crossplane|runtime-endpoint:| +criSocket:`;
-export const NEIGHBOUR_FILES = [SERVICE_FILES, SQUID_FILE];
+export const NEIGHBOUR_FILES = [SERVICE_FILES, SQUID_FILE, STORE_FILE];
 
 /** These compare what different platforms have read, so they run on all of them. */
 export const NEIGHBOUR_RULES: readonly Rule[] = [withoutProxy, missingCa, blockedRegistry];

@@ -1,6 +1,7 @@
 /** One rule for what uses a proxy that re-signs TLS, and is not given its CA. */
 import {
   dataKeys,
+  fieldAt,
   formatRef,
   Inventory,
   kindOf,
@@ -58,9 +59,14 @@ function hostOf({ httpsProxy }: ProxySetting): string | undefined {
   return hostIn(httpsProxy?.value ?? '');
 }
 
+/** A CA in a copy of a machine's trust store. */
+export const STORE_FILE = /(share\/ca-certificates|source\/anchors)\/[^/]+\.(crt|pem)$/;
+
 /** One that has a private key is a server's own certificate. */
 function holdsProxyCa(holder: Manifest): boolean {
-  const keys = dataKeys(holder);
+  const [keys, file] = [dataKeys(holder), fieldAt(holder, ['content'])];
+  if (file)
+    return STORE_FILE.test(String(holder.path)) && isOfProxy({ place: { object: holder, path: [] }, pem: file });
   const all = keys.includes('tls.key') ? [] : keys.map((key) => trustIn(holder, key, { object: holder, path: [] }));
   return all.some((trust) => certificatesIn([trust]).some(({ isCa }) => isCa) && isOfProxy(trust));
 }
@@ -79,11 +85,15 @@ function evidenceFor({ object, role }: Topology, setting: ProxySetting, context:
       return clusters.every(trusts) ? clusters.slice(0, 1) : [];
     }),
   );
-  const find = (): Manifest[] => ['ConfigMap', 'Secret'].flatMap((kind) => inventory.ofType(kind).filter(holdsProxyCa));
-  const holders = remembered(inventory, 'proxy CAs', find);
-  const namespace = role !== 'cluster' && holders.length === 1 && (namespaceOf(object) ?? false);
-  const isNear = (each: Manifest): boolean =>
-    inventory.siteOf(each) === inventory.siteOf(object) || namespaceOf(each) === namespace;
+  const find = (): Manifest[] =>
+    ['ConfigMap', 'Secret', TEXT_FILE].flatMap((kind) => inventory.ofType(kind).filter(holdsProxyCa));
+  const [holders, site] = [remembered(inventory, 'proxy CAs', find), inventory.siteOf(object)];
+  // The only one in the input also speaks for its namespace and for the neighbouring folders.
+  const isOnly = role !== 'cluster' && holders.length === 1;
+  const isAround = (each: Manifest): boolean =>
+    inventory.siteOf(each).startsWith(site.replace(/[^/]*\/$/, '')) ||
+    namespaceOf(each) === (namespaceOf(object) ?? '');
+  const isNear = (each: Manifest): boolean => inventory.siteOf(each) === site || (isOnly && isAround(each));
   const [squid, other] = squidConfigs(inventory);
   const bumps = !other && /^\s*ssl_bump\s+bump\b/m.test(String(squid?.content));
   return (inFolder ?? cluster)?.object ?? holders.find(isNear) ?? (bumps ? squid : undefined);

@@ -203,6 +203,14 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
       'b.yaml': yaml(workload('web', [proxied('web', only(isFixed, MOUNT))], VOLUMES)),
     }),
   ],
+  "a pod next to a machine's trust store": [
+    'not-given warning',
+    'corp.crt',
+    (isFixed) => ({
+      'node/usr/local/share/ca-certificates/corp.crt': PEM,
+      'apps/b.yaml': yaml(workload('web', [proxied('web', only(isFixed, MOUNT))], VOLUMES)),
+    }),
+  ],
   'a sidecar without the mount': [
     'not-given warning',
     'the container sync',
@@ -252,6 +260,17 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
     (isFixed) => ({
       ...kustomization({ path: 'proxy.yaml', target: FLUX }),
       'proxy.yaml': patch('all', plus(isFixed, '.cluster.local.'), FLUX).patch,
+    }),
+  ],
+  'a FluxInstance that patches every Deployment': [
+    'missing-entry error',
+    'Add .cluster.local. ',
+    (isFixed) => ({
+      'a.yaml': yaml(
+        object('fluxcd.controlplane.io/v1', 'FluxInstance', 'flux', {
+          spec: { kustomize: { patches: [patch('all', plus(isFixed, '.cluster.local.'), { kind: 'Deployment' })] } },
+        }),
+      ),
     }),
   ],
   'Flux with a JSON patch': [

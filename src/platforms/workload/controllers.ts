@@ -133,11 +133,9 @@ function namesAt(place: Place, inventory: Inventory): string[] {
     (text) => /(?:part-of|name|component|app)=([\w-]+)/.exec(text)?.[1] ?? [],
   );
   if (selected.length > 0) return selected;
-  if (
-    maps.some((map) => valueAt(map, ['target']) && valueAt(map, ['patch'])) &&
-    strings('kind').includes('FluxInstance')
-  )
-    return ['flux'];
+  // A patch without a selector is for all that its holder installs.
+  const installs = JSON.stringify([strings('kind', 'metadata.name'), maps.map((map) => valueAt(map, ['resources']))]);
+  if (strings('target.kind').length > 0 && /flux-?instance|gotk-components/i.test(installs)) return ['flux'];
   if (around.some(({ key }) => key === 'containers') && place.object.apiVersion)
     return strings('metadata.name').slice(0, 1);
   const isArgo = [...strings('chart', 'chart.spec.chart'), ...around.map(({ key }) => key)].includes('argo-cd');
@@ -191,6 +189,7 @@ export function sourceEgress({ settings, inventory }: PlatformTopology): Require
   const fetching = settings.flatMap(({ place }) => productAt(place, inventory) ?? []);
   const { product } = fetching.find((each) => each.names.some((name) => each.product.fetchers.test(name))) ?? {};
   if (!product) return { calls: [], gaps: [] };
+  const from = `${product.name}'s controllers`;
   const urls = product.sourceTypes
     .flatMap((type) => inventory.ofType(type).flatMap((source) => stringsIn(source.spec, [])))
     .flatMap(([path, url]) => (path.length < 7 && product.urlKeys.includes(String(path.at(-1))) ? url : []));
@@ -202,8 +201,8 @@ export function sourceEgress({ settings, inventory }: PlatformTopology): Require
     const source = host(registry?.host ?? name, port, url.startsWith('http:') ? 'http' : 'https');
     const further = [...(registry?.tokens ?? []), ...(registry?.blobs ?? [])];
     return [
-      ...routesTo([source], outsideCall(product.name, 'one of its sources', true)),
-      ...outsideCalls(product.name, `the token service and the blobs of ${name}`, further, true),
+      ...routesTo([source], outsideCall(from, 'a source of theirs', true)),
+      ...outsideCalls(from, `the token service and the image layers of ${name}`, further, true),
     ];
   });
   const gap = `${product.name} also needs the hosts to which a Helm repository or a registry redirects, and any source that is not in the input or whose host is a placeholder. Sources that use SSH do not go through the proxy.`;
