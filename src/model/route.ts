@@ -53,8 +53,8 @@ export function routesTo(destinations: readonly Destination[], call: Call): Rout
 }
 
 /** "nodes connect to the API server at 10.20.30.4:6443". */
-export function describeRoute({ from, to, destination }: Route): string {
-  return `${from} connect to ${to} at ${formatDestination(destination)}`;
+export function describeRoute({ from, to, destination }: Route, verb = 'connect'): string {
+  return `${from} ${verb} to ${to} at ${formatDestination(destination)}`;
 }
 
 export function routeId({ from, purpose, destination, mayBePublic = false }: Route): string {

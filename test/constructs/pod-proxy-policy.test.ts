@@ -45,7 +45,7 @@ describe('the API version', () => {
 
   test('is refused where there is none or it is not known, but not for Kyverno', () => {
     expect(errorOf(() => policy({ kubernetesVersion: '1.31' }))).toContain('kyverno-policy');
-    expect(errorOf(() => policy({ kubernetesVersion: undefined }))).toContain('Give kubernetesVersion');
+    expect(errorOf(() => policy({ kubernetesVersion: undefined }))).toContain('Set kubernetesVersion');
     expect(policy({ kubernetesVersion: '1.31', format: 'kyverno-policy' }).objects[0].kind).toBe('MutatingPolicy');
   });
 

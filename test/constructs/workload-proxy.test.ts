@@ -131,7 +131,7 @@ test('what no spelling can fix names the client, and is no error', () => {
   ]);
   expect(limits({ clients: ['go'] })).toEqual([]);
   expect(limits({ network: { services: ['fd02::/112'] } }).join()).toMatch(
-    /httpx.*without fd02::\/112.*Ruby.*last group of fd02::1/,
+    /httpx.*leaves out fd02::\/112.*Ruby.*last group of fd02::1/,
   );
 });
 

@@ -45,6 +45,11 @@ const CASES = Object.entries({
   'values that show no call': [values('.example.com'), []],
   'values that make a role': [values('.example.com', {}, { rbac: { create: true } }), MISSING],
   "one connection's proxy": [{ 'values.yaml': [{ controller: { weather: { proxies: { https: P } } } }] }, []],
+  "a controller's values": [{ 'values.yaml': [{ controller: { env: variables('.example.com') } }] }, MISSING],
+  'the values of what a controller starts': [
+    { 'values.yaml': [{ controller: { config: { lab: { env: variables('.example.com') } } } }] },
+    [],
+  ],
   Keycloak: [pod(WHOLE, { image: 'example.com/keycloak:26' }), []],
   Tomcat: [pod(WHOLE, { image: 'example.com/tomcat:10' }), ['warning java-properties']],
   'host bits in a private range': [values(`${WHOLE},10.100.200.0/16,127.0.0.1/8`), []],
@@ -70,6 +75,14 @@ beforeAll(() => {
 test.each(CASES.map(([name, [, expected]], index) => [name, expected, index]))('%s', (_, expected, index) => {
   const own = findings.filter(({ file, severity }) => file.startsWith(`${index}/`) && severity !== 'info');
   expect([...new Set(own.map(({ severity, rule }) => `${severity} ${rule}`))]).toEqual(expected);
+});
+
+test("empty quotes in a generator's file set no proxy, and are only an info", () => {
+  const cwd = scratch({
+    'kustomization.yaml': 'configMapGenerator:\n- name: a\n  envs: [a.env]\n',
+    'a.env': 'HTTP_PROXY=""\n',
+  });
+  expect(cliJson(['check', '.'], { cwd }).findings.filter(({ severity }) => severity !== 'info')).toEqual([]);
 });
 
 test('values that only pass variables on get no finding', () => {

@@ -452,7 +452,7 @@ const FAULTS = [
     'missing-destination',
     /\.svc/,
     pod(
-      { args: ['http://cart.shop.svc'], env: [], envFrom: [{ configMapRef: { name: 'env' } }] },
+      { args: ['https://cart.shop.svc'], env: [], envFrom: [{ configMapRef: { name: 'env' } }] },
       {},
       holder('ConfigMap', 'env', 'shop', { data: { HTTPS_PROXY: PROXY_URL, NO_PROXY: '10.96.0.1' } }),
     ),

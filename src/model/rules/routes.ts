@@ -32,7 +32,7 @@ function wantedEntry({ route, client }: Outcome): string {
 /** The routes that one entry would fix are one finding: the gravest, which names the others. */
 function missingEntry(gravest: Outcome, all: readonly Outcome[], isFree = false): Problem {
   const { route, goes, client, setting } = gravest;
-  const [entry, dialling] = [entryOf(route), describeRoute(route)];
+  const [entry, dialling] = [entryOf(route), describeRoute(route, route.isPrecaution ? 'may connect' : undefined)];
   const whose = client === 'go' ? '' : ` (as ${CLIENTS[client].name} reads the entries)`;
   const outcome = route.isPrecaution
     ? `, which no entry ${goes === 'partly' ? 'fully ' : ''}covers. That is probably harmless:`

@@ -88,9 +88,10 @@ function readContainer(container: PodContainer, routesOf: (use: ApiUse) => reado
   const [program, args] = [fieldsAt(object, [...path, 'command']), fieldsAt(object, [...path, 'args'])];
   const command = [...program, ...args].map(({ value }) => value).join(' ');
   const clients = detectClients(container, command, program.length > 0);
-  const values = [...environment.variables].flatMap(([key, variable]) =>
-    /proxy/i.test(key) && !/java|opts/i.test(key) ? [] : (fieldOf(variable) ?? []),
-  );
+  const values = [...environment.variables].flatMap(([key, variable]) => {
+    const field = /proxy/i.test(key) && !/java|opts/i.test(key) ? undefined : fieldOf(variable);
+    return field ? { ...field, key } : [];
+  });
   const open = values.filter(({ place }) => place.object.kind !== 'Secret');
   const texts = [...open, ...program, ...args].map(({ value }) => value);
   const javaProperties = readJavaProperties([...values, ...program, ...args]);
@@ -109,21 +110,19 @@ function readContainer(container: PodContainer, routesOf: (use: ApiUse) => reado
   const served = servedRoutes(container, command);
   const hasProxy = hasProxyUrl(environment) || javaProperties.size > 0;
   const dialled = hasProxy ? dialledServices(container, environment, withoutOwnAddresses) : [];
-  const settingsOf = [...environment.variables].flatMap(([key, variable]) =>
-    hasProxy && open.some(({ place }) => place === variable.place) ? [[key, variable.value ?? ''] as const] : [],
-  );
-  const forCalls = settingsOf.filter(([key]) => !OWN_ADDRESS_KEY.test(key));
+  const forCalls = open.flatMap(({ key, value }) => (OWN_ADDRESS_KEY.test(key) ? [] : [[key, value] as const]));
   const callTexts = [...forCalls.map(([, value]) => value), ...withoutOwnAddresses(command).split(' ')];
-  const called = new Set(mentionsIn(callTexts, shownValue).map(({ host }) => host));
-  const calls = targets.filter(({ host }) => called.has(host));
+  const called = hasProxy ? mentionsIn(callTexts, shownValue).map(({ host }) => host) : [];
+  const calls = targets.filter(({ host }) => called.includes(host));
   // Nearly every controller is a Go program.
-  const sidecars = clients.from === 'assumed' && apiUse !== 'surely' && !choosesProxy ? sidecarRoutes(forCalls) : [];
+  const isUnknown = clients.from === 'assumed' && apiUse !== 'surely' && javaProperties.size === 0;
+  const sidecars = isUnknown && !choosesProxy ? sidecarRoutes(forCalls) : [];
   // Only a URL in the command or a variable is sure to be dialled.
   const likely = dialled
     .filter((host) => !targets.some((target) => target.host === host))
     .map((host) => ({ scheme: 'http', host: host.replace(/^\./, 'pod.'), isGuessed: true, entry: host }));
   const routesFor = (list: string, proxied: (target: Target) => unknown): Route[] => [
-    ...(proxied({ scheme: 'http', host: '' }) && hasProxyUrl(environment) ? sidecars : []),
+    ...(proxied({ scheme: 'http', host: '' }) ? sidecars : []),
     ...calls.filter(proxied).flatMap((target) => mentionedRoute(target, inCluster(target), list, severity)),
     ...likely.filter(proxied).flatMap((target) => mentionedRoute(target, true, list, severity)),
     ...(served ?? routesOf(!isRedirected && proxied({ scheme: 'https', host: '' }) ? apiUse : 'never')),

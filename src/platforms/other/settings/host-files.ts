@@ -57,7 +57,8 @@ function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader, isExpan
   }
   if (reader === 'kustomize' && (value !== verbatim.trim() || /\s#/.test(verbatim))) {
     const message = `Kustomize keeps quotes and comments in the value of ${name}, so clients misread it.`;
-    const severity = meaningOf(name)?.purpose === 'list' ? 'warning' : 'error';
+    // A pair of quotes around nothing sets no proxy, and is usually replaced by an overlay.
+    const severity = value === '' ? 'info' : meaningOf(name)?.purpose === 'list' ? 'warning' : 'error';
     return syntaxError('kustomize-value-with-extra-text', { ...about, message, severity });
   }
   if (reader === 'systemd' && isExported) {

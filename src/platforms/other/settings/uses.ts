@@ -41,7 +41,9 @@ function isForController({ place, commands }: DetectedSetting, inventory: Invent
   const names = maps.flatMap((map) => words(PROGRAM_NAMES).map((path) => stringAt(map, path.split('.'))));
   const installs = commands.map((line) => line.replace(/^\S+|\S*(=|:\/\/)\S*/g, ''));
   const makesRole = maps.some((map) => ['create', 'enabled'].some((key) => valueAt(map, ['rbac', key]) === true));
-  return makesRole || namesController([...file, ...names, ...installs, ...around.map(({ key }) => key)].join(' '));
+  // Deeper below a controller's key are the settings of the pods that it starts.
+  const keys = around.slice(1).flatMap(({ key }) => (typeof key === 'string' ? key : []));
+  return makesRole || namesController([...file, ...names, ...installs, ...keys.slice(0, 3)].join(' '));
 }
 
 /** Neither the program nor what its chart adds is known, so only the API server is asked for, and nothing is certain. */
