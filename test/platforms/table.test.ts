@@ -28,6 +28,14 @@ const endpoint = { ...metadata, annotations: { 'cdk8s-noproxy/api-host': '10.1.1
 /** By platform, and by the kind that a reader takes: whole objects, or the fields of one. */
 const SAMPLES = {
   hypershift: { HostedCluster: hosted().objects },
+  'dumped-hub': {
+    Deployment: [
+      changed([deployment({ env })], {
+        '0.metadata': { name: 'control-plane-operator', namespace: 'clusters-blue' },
+      })[0],
+      ...hosted({ name: 'blue', namespace: 'clusters' }).objects,
+    ],
+  },
   vks: {
     Cluster: vks().objects,
     TanzuKubernetesCluster: { metadata: endpoint, spec: { settings: { network: { proxy: tanzu } } } },
