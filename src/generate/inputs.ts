@@ -2,7 +2,7 @@
 import { createInventory, type Diagnostic, leftAlone, type Manifest, nameOf } from '../core/documents';
 import { acknowledge, annotate, annotationItems, ANNOTATIONS, isAcknowledged } from '../core/documents/annotations';
 import { hostIn, parseRange, splitEntries } from '../core/network';
-import { clone, InputError, quote, unique } from '../core/values';
+import { clone, hasPlaceholder, InputError, quote, unique } from '../core/values';
 import { type Addresses, isInSpec, type NetworkRole, readPlatform, type Topology, withRole } from '../model';
 import type { AnnotatedProp, ClusterKind, CommonProps } from '../model/writing';
 
@@ -21,7 +21,7 @@ function inputsOf({ networks, serviceDomain, apiHost }: Addresses, props: Common
     return network[role]?.some((cidr) => !shown.includes(parseRange(cidr)?.text ?? cidr));
   });
   const showsDomain = serviceDomain?.value === network.serviceDomain;
-  const showsApiHost = apiHost !== undefined && isInSpec(apiHost);
+  const showsApiHost = apiHost !== undefined && isInSpec(apiHost) && !hasPlaceholder(apiHost.value);
   // The first service network holds the API server's address, so its order stays.
   const given = { ...network, services: network.services?.join(',') };
   return [

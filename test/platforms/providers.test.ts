@@ -215,3 +215,23 @@ test.each([
   expect(error).toContain(`Cluster prod/shop is not supported: its ${kind} is a managed control plane`);
   expect(error).toContain(service);
 });
+
+describe('an endpoint that is filled in later', () => {
+  const unfilled = () => clusterOn('VSphereCluster', { controlPlaneEndpoint: { host: '${VIP}', port: 6443 } });
+  const machines = ['10.20.41.0/24'];
+
+  test('stops a generator, which would leave it out', () => {
+    expect(errorOf(() => through(unfilled(), { network: { machines } }))).toMatch(/network\.loadBalancers.*\$\{VIP\}/);
+  });
+
+  test.each([{ apiServer: { host: '10.20.40.10' } }, { network: { machines, loadBalancers: ['10.20.40.0/28'] } }])(
+    'is reached directly with %j',
+    (props) => expect(way(through(unfilled(), { network: { machines }, ...props }), '10.20.40.10')).toBe('direct'),
+  );
+
+  test('is not asked for by check, as noProxy may be filled in too', () => {
+    const { objects } = through(clusterOn('VSphereCluster', ENDPOINT), { network: { machines } });
+    const found = checkManifests(JSON.parse(JSON.stringify(objects).replaceAll('10.20.40.10', '${VIP}')));
+    expect(found.filter(({ rule }) => rule !== 'not-judged')).toEqual([]);
+  });
+});

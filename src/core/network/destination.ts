@@ -18,6 +18,8 @@ export type Destination =
       readonly isAddress?: boolean;
       /** A construct only warns when it is not given, however grave the route is. */
       readonly isOptional?: boolean;
+      /** A placeholder stands for it. Only a generator has to ask, as its `noProxy` has no such placeholder. */
+      readonly isFilledLater?: boolean;
       /** Where to look it up, as whole sentences. */
       readonly hint?: string;
     };

@@ -3,7 +3,7 @@ import type { Address, Network, NetworkRole, ReadOptions, ValueOrigin } from '..
 import { annotation, annotationItems, ANNOTATIONS } from '../../core/documents/annotations';
 import { type Field, fieldAt, fieldsAt, type Manifest } from '../../core/documents/manifest';
 import { parseRange } from '../../core/network';
-import type { Path } from '../../core/values';
+import { hasPlaceholder, type Path } from '../../core/values';
 
 export const DEFAULT_SERVICE_DOMAIN = 'cluster.local';
 
@@ -39,9 +39,12 @@ function addressOf(object: Manifest, key: string, field: Field | undefined): Add
   return found && { origin: field ? 'field' : 'annotation', ...found };
 }
 
-/** The first of these that is set; else the annotation. */
+/** The first of these that is set. The annotation counts if none is, or if that one is a placeholder. */
 export function apiHostOf(object: Manifest, ...candidates: (Field | undefined)[]): Address | undefined {
-  return addressOf(object, ANNOTATIONS.apiHost, candidates.find(Boolean));
+  const field = candidates.find(Boolean);
+  const annotated =
+    field && hasPlaceholder(field.value) ? addressOf(object, ANNOTATIONS.apiHost, undefined) : undefined;
+  return annotated ?? addressOf(object, ANNOTATIONS.apiHost, field);
 }
 
 export function defaultServiceDomain(object: Manifest): Address {

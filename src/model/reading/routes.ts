@@ -4,7 +4,7 @@ import { annotationItems, ANNOTATIONS, type Field, type Manifest, type Severity 
 import { addressAt } from '../../core/network/address';
 import { type Destination, domain, formatDestination, host, network, unknown } from '../../core/network/destination';
 import { authorityIn, hostIn, parseHost } from '../../core/network/host';
-import { numberAt, uniqueBy } from '../../core/values';
+import { hasPlaceholder, numberAt, quote, uniqueBy } from '../../core/values';
 import { DEFAULT_SERVICE_DOMAIN } from './addresses';
 
 type Networks = readonly Network[];
@@ -25,10 +25,16 @@ export function apiDestinations(
   port: number | undefined,
   networks: Networks,
 ): Destination[] {
-  if (apiHost) return hostDestinations(apiHost.value, port);
+  const isFilledLater = apiHost && hasPlaceholder(apiHost.value);
+  if (apiHost && !isFilledLater) return hostDestinations(apiHost.value, port);
   const ranges = rangesOf(networks, 'loadBalancers', port);
   if (ranges.length > 0) return ranges;
-  return [unknown(ANNOTATIONS.apiHost, ['apiServer', 'host'], ['network', 'loadBalancers'])];
+  const props = [
+    ['apiServer', 'host'],
+    ['network', 'loadBalancers'],
+  ];
+  const hint = isFilledLater ? `Or fill in ${quote(apiHost.value)} before you synthesize.` : undefined;
+  return [{ kind: 'unknown', annotation: ANNOTATIONS.apiHost, props, isFilledLater, hint }];
 }
 
 export const NODES_TO_API: Call = {

@@ -130,7 +130,7 @@ export const unknownDestination: Rule = {
     const missed = new Set(outcomes.flatMap(({ route, verdict }) => (verdict === 'wrong' && !generating ? route : [])));
     const unknown = routes.flatMap((route) => {
       if (route.destination.kind !== 'unknown' || route.isMissed || missed.has(route)) return [];
-      return { ...route, ...route.destination };
+      return route.destination.isFilledLater && !generating ? [] : { ...route, ...route.destination };
     });
     return [...groupBy(unknown, ({ annotation }) => annotation)].map(([annotation, group]): Problem => {
       const isGrave = group.some(({ severity }) => severity === 'error');

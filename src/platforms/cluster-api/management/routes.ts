@@ -35,8 +35,6 @@ function routesOf(cluster: Manifest, inventory: Inventory): Route[] {
   const endpoint = ofClass
     ? apiDestinations(ofClass.apiHost, addresses.endpointPort, ofClass.networks)
     : endpointDestinations(addresses);
-  // A placeholder gives no destination.
-  if (endpoint.length === 0) endpoint.push(...apiDestinations(undefined, undefined, []));
   const { row, servers: read } = addresses.provider;
   const named = infrastructureRoutes([...read, ...annotationItems(cluster, ANNOTATIONS.infrastructureHosts)]);
   const servers = [...named, ...(ofClass?.routes ?? [])].flatMap((route) =>
