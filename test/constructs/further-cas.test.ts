@@ -73,7 +73,7 @@ test('a bundle that is only referred to cannot be joined', () => {
     { additionalTrustedCa: existing },
     { additionalTrustedCa, proxy: proxyWith({ trustedCa: existing }) },
   ])
-    expect(errorOf(() => vks(props))).toMatch(/additionalTrustedCa: A bundle that is only referred to/);
+    expect(errorOf(() => vks(props))).toMatch(/additionalTrustedCa: A CA bundle that refers to an existing object/);
 });
 
 test('a fleet file gives them as paths', () => {

@@ -44,7 +44,7 @@ test("a list of names alone misses the API server's Service, wherever that is", 
   const verdictWith = (list) => routesOf([pod(list)]).find(({ purpose }) => purpose === 'api-service').verdict;
   expect([verdictWith('.svc'), verdictWith('.svc,10.96.0.0/12')]).toEqual(['wrong', 'unknown']);
   expect(cli(['explain', '-'], asInput([pod('.svc,10.96.0.0/12')])).stdout).toMatch(
-    /unknown .*missing: the address, which cdk8s-noproxy\/services can give/,
+    /unknown .*lacks the address, which cdk8s-noproxy\/services can give/,
   );
 });
 
