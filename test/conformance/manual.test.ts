@@ -30,7 +30,10 @@ beforeAll(() => {
   server.must(['apply', '-f', '-'], [deployment({ name }, { metadata: { name, namespace: 'multicluster-engine' } })]);
 });
 
-test.each(blocksOf('sh', PAGES.slice(1)))('a shell block in $page works', ({ code }) => {
+// management.test.ts runs that page's block, against controllers that it installs.
+const pages = PAGES.slice(1).filter((page) => page !== 'docs/management.md');
+
+test.each(blocksOf('sh', pages))('a shell block in $page works', ({ code }) => {
   const result = execute('sh', ['-ec', `kubectl() { ${server.commandLine()} "$@"; }\n${code}`], {
     cwd,
     env: { PROXY_URL, ...server.helmVariables(), PATH: PATH.join(':') },

@@ -1,7 +1,7 @@
 /** Clusters that run already: `import` and `synth` must give them back as they are. */
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadAll } from 'js-yaml';
+import { dump, loadAll } from 'js-yaml';
 import { cli, cliJson } from '../support/cli';
 import { read, scratch } from '../support/files';
 import { outside } from '../support/tools';
@@ -52,14 +52,13 @@ describe.each([
   });
 
   test('one added entry rolls that cluster alone', () => {
-    const text = read(cwd, 'fleet', 'fleet.yaml');
-    writeFileSync(
-      join(cwd, 'fleet', 'next.yaml'),
-      text.replace(/^ {4}name: .*/m, '$&\n    additionalNoProxy: [git.other.test]'),
-    );
+    const [fleet] = loadAll(read(cwd, 'fleet', 'fleet.yaml'));
+    const [first] = fleet.clusters;
+    first.additionalNoProxy = [...(first.additionalNoProxy ?? []), 'git.other.test'];
+    writeFileSync(join(cwd, 'fleet', 'next.yaml'), dump(fleet));
     expect(felt('dist', 'fleet/next.yaml')).toMatchObject([
       {
-        object: { name: /^ {4}name: (.*)/m.exec(text)[1] },
+        object: { name: first.name },
         impact: 'rolls-nodes',
         entries: { added: expect.arrayContaining(['git.other.test']), removed: [] },
       },
