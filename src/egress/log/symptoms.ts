@@ -141,6 +141,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     patterns: [
       goStatus('Forbidden|Access denied|URLBlocked|Blocked|Not ?Allowed|Method Not Allowed|Filtered|Access violation'),
       tunnelStatus('4\\d\\d'),
+      /proxyconnect tcp: .{0,80}\bForbidden\b/,
       squidLog('(?:_DENIED\\w*/\\d+|/403)'),
       /Proxy tunneling failed: (Forbidden|Access)|ERR_ACCESS_DENIED|Proxying refused on filtered|blocked by (the |your )?(proxy|.{0,30}policy)|Web Page Blocked|403 (Tunnel|URLBlocked)|403 "[\w ]+" \(Net::HTTP|administrator of this proxy/i,
     ],
@@ -157,6 +158,7 @@ export const SYMPTOMS: readonly Symptom[] = [
         'Service Unavailable|Bad Gateway|Gateway Time-?out|Unable to connect|notresolvable|cannotconnect|Connection (failed|timed out)|Host Not Found|Tunnel Connection Failed|Internal Server Error',
       ),
       tunnelStatus('5\\d\\d'),
+      /proxyconnect tcp: .{0,80}\b(Service Unavailable|Bad Gateway|Gateway Time-?out)/,
       squidLog('/50\\d'),
       /Proxy tunneling failed|ERR_(DNS_FAIL|CONNECT_FAIL|TUNNEL_CONNECTION_FAILED)|The requested URL could not be retrieved|unsuccessful tunnel|\b5\d\d [\w ]{0,20}(Privoxy|Proxy Error)/i,
     ],
