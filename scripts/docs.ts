@@ -60,7 +60,7 @@ function troubleshootingPage(): string {
   );
   return `# Troubleshooting
 
-${NOTE}, from the symptoms that \`explain --log\` knows. Search it for the words on your screen, or
+${NOTE}, from the symptoms that \`explain --log\` knows. Search it for the words of your error, without its addresses, or
 [give that command the log](diagnosing.md).
 
 ## Symptoms

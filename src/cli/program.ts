@@ -46,7 +46,7 @@ const BALANCERS = list(
 const READING = [EXCLUDE, OPERATOR_VERSION, BALANCERS];
 const CLUSTER = text(
   '--cluster <name>',
-  'the cluster in the fleet file, as name or namespace/name',
+  'the cluster in the fleet file, as name or namespace/name (required)',
 ).makeOptionMandatory();
 const ONLY_CLUSTER = text('--cluster <name>', 'only this cluster, as name or namespace/name');
 const CLIENTS = list('--clients <ids>', 'the clients that will read NO_PROXY, such as go,curl');
@@ -58,6 +58,7 @@ const EXAMPLES = [
   'cdk8s-noproxy check . --exclude test/',
   'cdk8s-noproxy check --fix --dry-run clusters/',
   'cdk8s-noproxy explain dist/',
+  "echo 'x509: certificate signed by unknown authority' | cdk8s-noproxy explain --log -",
   'journalctl -u kubelet -u containerd | cdk8s-noproxy explain --log - fleet.yaml',
   'cdk8s-noproxy explain --no-proxy 10.96.0.0/12,.svc --url https://10.96.0.1',
   'cdk8s-noproxy init vks my-cluster --http-proxy http://proxy.example.com:8080 --ca proxy-ca.pem',
@@ -146,7 +147,7 @@ export function createProgram(): Command {
   );
   const importing = 'write a fleet file for running clusters, from their manifests or a dump';
   add('import <paths...>', importing, () => import('../import/command.js'), [
-    text('--out <folder>', 'the output folder').makeOptionMandatory(),
+    text('--out <folder>', 'the output folder (required)').makeOptionMandatory(),
     EXCLUDE,
   ]);
 
@@ -179,7 +180,10 @@ export function createProgram(): Command {
     "print a cluster's proxy settings for a shell, systemd, Docker, Java, Helm, OpenShift or an admission policy";
   add('export <fleet>', exporting, () => import('../export/command.js'), [
     CLUSTER,
-    choice('--format <format>', 'the output format', [...EXPORT_FORMATS, ...POLICY_FORMATS]).makeOptionMandatory(),
+    choice('--format <format>', 'the output format (required)', [
+      ...EXPORT_FORMATS,
+      ...POLICY_FORMATS,
+    ]).makeOptionMandatory(),
     CLIENTS,
     text('--docker-bridge <cidr>', 'add this subnet to NO_PROXY, as single addresses if a client cannot match CIDRs'),
     repeatable('--manifests <path>', 'for a policy: files with the Namespaces that opt in, and their Services'),

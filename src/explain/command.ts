@@ -57,8 +57,14 @@ function validateOptions(paths: readonly string[], { cluster, log, url, noProxy 
     throw new InputError('--log cannot be combined with --url or --no-proxy. Run them as two commands.');
   if (log === STDIN && paths.includes(STDIN))
     throw new InputError('Only one of the log and the manifests can be standard input.');
+  // An error line may hold a password, so it is not repeated as a missing file's name would be.
+  if ([...paths, log ?? ''].some((path) => path.includes(': ') && !existsSync(path)))
+    throw new InputError("explain takes files. To explain an error, run: echo 'ERROR' | cdk8s-noproxy explain --log -");
   const isOneSubject = paths.length > 0 ? noProxy === undefined : noProxy !== undefined && url !== undefined;
-  if (log === undefined && !isOneSubject) throw new InputError('Give paths, or --log, or both --no-proxy and --url.');
+  if (log === undefined && !isOneSubject)
+    throw new InputError(
+      'Nothing to explain. Name manifests or a fleet file, or pass --log FILE, or both --no-proxy and --url.',
+    );
 }
 
 export async function run(named: string[], options: Options): Promise<number> {

@@ -64,9 +64,9 @@ function summaryOf({ apiServer, lists, missing = [] }: Explanation): string[] {
   if (lists.length === 0) return unknowns.length > 0 ? unknowns : ['It has no proxy, so everything goes direct.'];
   if (!apiServer) return unknowns;
   const way = WAYS[apiServer.via];
-  const who = apiServer.forwarded ? "Each node's forwarder reaches" : 'Nodes reach';
+  const who = apiServer.forwarded ? 'The API forwarder on each node reaches' : 'Nodes reach';
   const hint = apiServer.forwarded ? ' It may depend on --operator-version.' : '';
-  const unknown = `The manifests do not tell which way the API server is reached.${hint}`;
+  const unknown = `The manifests do not show whether nodes reach the API server through the proxy.${hint}`;
   return [way ? `${who} the API server ${way}.` : unknown, ...unknowns];
 }
 

@@ -29,7 +29,9 @@ function policyOf(
   const input = paths && readInput(paths, { keepsManifests: true });
   if (input) reportUnreadable(input);
   if (input?.unreadable.length)
-    throw new InputError('No policy was written, as it would miss Services. Fix those files.');
+    throw new InputError(
+      'No policy was written, because it would lack the Services in what could not be read. Correct --manifests.',
+    );
   const recipe = podPolicyRecipe({ cluster: chosen.topology, manifests: [...(input?.origins.keys() ?? [])] });
   const { objects, diagnostics } = generate(recipe, {
     ...planFor(chosen, clients, '', true).props,

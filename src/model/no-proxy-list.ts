@@ -27,7 +27,7 @@ export function reasonFor(route: Route): string {
   if (route.way === 'proxy')
     return `${dialling}, which must go through the proxy; with this entry, ${route.otherwise}.`;
   return route.isPrecaution
-    ? `${dialling}, but ${route.otherwise}. The entry is a precaution.`
+    ? `A precaution, in case ${describeRoute(route)}. Nothing is known to need it, because ${route.otherwise}.`
     : `${dialling}; through the proxy, ${route.otherwise}.`;
 }
 

@@ -45,7 +45,7 @@ export const clusterProxySchema = z.strictObject({
    */
   network: z.strictObject({ ...networkShape, ...supervisorShape }).optional(),
   /**
-   * The API endpoint, if no manifest shows it, and the way to it.
+   * The API endpoint, if no manifest shows it, and whether nodes reach it through the proxy.
    * @default the one in the manifests, reached direct
    */
   apiServer: z.strictObject({ ...apiHostShape, ...apiViaShape }).optional(),

@@ -14,7 +14,7 @@ test('each entry has its reason, and each route its way', () => {
   });
   expect(cluster.lists[0].entries).toContainEqual({
     value: '10.244.0.0/16',
-    reasons: [expect.stringMatching(/^Nodes connect to pods/)],
+    reasons: [expect.stringMatching(/^A precaution, in case nodes connect to pods/)],
   });
   expect(cluster.lists[0].routes[0]).toMatchObject({
     destination: '10.60.4.10',

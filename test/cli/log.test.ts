@@ -46,6 +46,10 @@ test.each(
       'missing-no-proxy',
       'repo',
     ],
+    // A status text is the proxy's answer, so the client did reach it.
+    ['Get "https://quay.io/v2/": proxyconnect tcp: Forbidden', 'denied-by-proxy', 'quay.io'],
+    ['Get "https://10.96.0.1:443/api": proxyconnect tcp: 503 Service Unavailable', 'missing-no-proxy', '10.96.0.1'],
+    ['proxyconnect tcp: dial tcp 10.1.1.1:3128: connectex: a way forbidden by its access', 'proxy-unreachable'],
     ['error: error upgrading connection: unable to upgrade connection: Forbidden', 'missing-no-proxy'],
     ['Error from server: error dialing backend: EOF', 'missing-no-proxy'],
     ['Error from server (InternalError): an error on the server ("<html><head>") has prevented', 'missing-no-proxy'],
@@ -202,4 +206,9 @@ test('a line without a destination is put down to a missing entry only beside ma
 test('a line that was copied from a chat, with no-break spaces, reads like any other', () => {
   const line = 'Get "https://quay.io/v2/": x509: certificate signed by unknown authority';
   expect(causesIn(line.replaceAll(' ', '\u00a0'))).toEqual(['untrusted-ca']);
+});
+
+test.each([[['--log']], [[]]])('an error line in the place of a file, after %j, is not repeated', (flags) => {
+  const { code, stderr } = cli(['explain', ...flags, 'Get "https://quay.io": token hunter2: Forbidden']);
+  expect([code, stderr.includes('explain --log -'), stderr.includes('hunter2')]).toEqual([2, true, false]);
 });

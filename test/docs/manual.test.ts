@@ -108,7 +108,7 @@ describe('TypeScript', () => {
 test.each(blocksOf('console'))('a console block in $page prints what is shown', ({ code }) => {
   const commands = code
     .match(/^\$ .*/gm)
-    .map((line) => line.slice(2).replace(/^cdk8s-noproxy/, `"${process.execPath}" "${CLI}"`));
+    .map((line) => line.slice(2).replace(/(?<=^|\| )cdk8s-noproxy/, `"${process.execPath}" "${CLI}"`));
   const { stdout } = execute('sh', ['-c', `exec 2>&1\n${commands.join('\n')}`], { cwd: project() });
   expect(stdout).toMatch(asPattern(code.replace(/^\$ .*\n/gm, '')));
 });

@@ -38,7 +38,7 @@ function rowsAsText(all: readonly Allowed[], colors: Colors): string[] {
 function allowlistAsText({ proxies, direct, incomplete }: Allowlist, colors: Colors): string[] {
   const hosts = proxies.flatMap(({ destinations }) => destinations);
   const required = hosts.filter((row) => row.required).length;
-  const summary = `${count(required, 'required host')} and ${hosts.length - required} optional, at ${count(proxies.length, 'proxy', 'proxies')}, and ${count(direct.length, 'direct flow')}.`;
+  const summary = `Allow ${count(required, 'required host')} and ${hosts.length - required} optional on ${count(proxies.length, 'proxy', 'proxies')}, and ${count(direct.length, 'direct connection')} on the firewall.`;
   return [
     ...wrap(`${summary} The last section says what may be missing.`),
     '',

@@ -13,14 +13,17 @@ const MAX_SHOWN = 20;
 
 function listSentence(destination: string, { object, list, goes, entry, file, line }: ListVerdict): string {
   const where = `${list} ${list.includes(' of ') ? 'in' : 'of'} ${formatRef(object)}${file ? `, at ${formatSpan({ file, line })}` : ''}`;
-  if (goes === 'direct') return `${destination} goes direct${entry ? `, by the entry ${entry}` : ''} under ${where}.`;
+  if (goes === 'direct')
+    return `${destination} goes direct${entry ? `, because of the entry ${entry} in` : ' under'} ${where}.`;
   if (goes === 'proxy') return `${destination} goes to the proxy, as nothing covers it in ${where}.`;
   return `It is not known which way ${destination} goes under ${where}.`;
 }
 
 function sectionOf(title: string, symptom: ExplainedSymptom, ...about: string[]): Section {
   const { meaning, destination = '', causes, next, lists = [] } = symptom;
-  const why = causes.map((cause, index) => `${index === 0 ? 'Likeliest' : 'Or else'} ${cause}: ${MEANINGS[cause]}`);
+  const why = causes.map(
+    (cause, index) => `${index === 0 ? 'Likeliest' : 'Less likely'} cause (${cause}): ${MEANINGS[cause]}`,
+  );
   const sentences = [
     meaning,
     ...about,
@@ -65,7 +68,7 @@ export function printLog(log: ExplainedLog, format: Format): void {
   const sections = log.symptoms
     .toSorted(byWeight)
     .map((each) => sectionOf(`Line ${each.line}${each.count > 1 ? ` and ${each.count - 1} more` : ''}`, each));
-  const none = `${log.lines === 1 ? 'The line is not' : `None of the ${log.lines} lines is`} recognised, so it is not known whether the proxy is the cause.`;
+  const none = `${log.lines === 1 ? 'The line is not' : `None of the ${log.lines} lines is`} recognised, so it is not known whether the proxy is the cause. Run check on your manifests, or explain --url with the host that failed.`;
   printSections(log, sections.length > 0 ? verdictOf(log) : none, sections, format);
 }
 

@@ -63,7 +63,7 @@ function validateBundle(trust: Trust): Problem[] {
 export const caContent: Rule = {
   id: 'ca-content',
   summary:
-    'A CA bundle does not decode, has the wrong number of base64 encodings, or holds a private key, a certificate that is no CA, or one that Go or Python refuses.',
+    'A CA bundle does not decode, has the wrong number of base64 encodings, or holds a private key, a certificate that is not a CA, or one that Go or Python refuses.',
   remedy: "Store the proxy's CA certificates as PEM, in the encoding that the platform expects.",
   checksPatches: true,
   check: ({ trust }) => trust.flatMap(validateBundle),
@@ -86,14 +86,14 @@ function validateDates({ notAfter, notBefore }: Certificate, now: Date, noneLeft
   }
   const days = Math.ceil((notAfter.getTime() - now.getTime()) / DAY);
   if (!(days <= WARNING_DAYS)) return undefined;
-  const fix = 'Add the new CA to the bundle now, and remove this one once the proxy has switched.';
+  const fix = 'Make sure that the bundle also has the new CA. Remove this one once the proxy has switched to it.';
   return { id: 'expires-soon', message: `expires on ${day(notAfter)}, in ${count(days, 'day')}.`, fix };
 }
 
 const caExpiry: Rule = {
   id: 'ca-expiry',
   summary: `A trusted certificate has expired, is not valid yet, or expires within ${WARNING_DAYS} days.`,
-  remedy: 'Rotate: trust both the old CA and the new one, switch the proxy, then drop the old.',
+  remedy: 'Trust both the old CA and the new one, switch the proxy to the new one, and then remove the old one.',
   checksPatches: true,
   check({ trust }, { now }) {
     const noneLeft = !trust.some(isHidden) && certificatesIn(trust).every(({ notAfter }) => notAfter < now);

@@ -38,7 +38,7 @@ export const READER_RULES: readonly RuleDescription[] = [
   {
     id: 'failing-call',
     summary: "A running cluster's condition, or a log in its dump, shows a call that fails because of the proxy.",
-    remedy: 'Follow the fix in the finding. explain --log with the same folder shows each pod.',
+    remedy: 'Follow the fix in the finding. To see which pods logged the error, run explain --log on the same folder.',
   },
   {
     id: 'repeated-key',
@@ -83,18 +83,18 @@ export const GENERATOR_RULES: readonly RuleDescription[] = [
   },
   {
     id: 'example-value',
-    summary: 'A project from init has real values, and still has one that is marked EXAMPLE.',
+    summary: 'You have entered real values in a project from init, but another value is still marked EXAMPLE.',
     remedy: 'Replace the value. If it is right as it is, delete its EXAMPLE comment.',
   },
   {
     id: 'unseen-env-from',
     summary:
-      "A container takes variables from a ConfigMap or a Secret that is not in the input, and the proxy's would override them.",
+      'A container takes variables from a ConfigMap or a Secret that is not in the input, and the generated proxy variables would override them.',
     remedy: 'Include that object. If it sets no proxy, CA or Java variable, acknowledge the finding.',
   },
   {
     id: 'private-content',
-    summary: "A cluster's output has content that import kept out of Git, so synth has Git ignore its file.",
+    summary: "A cluster's output has content that import kept out of Git, so synth adds its file to .gitignore.",
     remedy: 'Apply the file without committing it. If it is harmless or gets encrypted, acknowledge the finding.',
   },
   {

@@ -84,8 +84,8 @@ function missingEntries(missed: readonly Outcome[], { isTemplate }: Topology): P
 const missingDestination: Rule = {
   id: 'missing-destination',
   summary:
-    'A destination that must bypass the proxy is not covered by noProxy, as its client reads it. For a pod this is only an info, unless the input shows the call: a URL, a role, or a known controller.',
-  remedy: 'Add the entry that the finding names. What the platform adds by itself is never asked for.',
+    'A destination that must bypass the proxy is not covered by noProxy, or only by an entry that its client cannot read. For a pod this is only an info, unless the input shows the call: a URL, a role, or a known controller.',
+  remedy: 'Add the entry that the finding names. You do not need the entries that the platform adds by itself.',
   checksPatches: true,
   check(topology, { outcomes, generating }) {
     const missed = wronglyRouted(outcomes, 'direct').filter(({ client }) => readsList(client));
@@ -120,7 +120,7 @@ export const bypassedProxy: Rule = {
 export const unknownDestination: Rule = {
   id: 'unknown-destination',
   summary: 'No manifest shows an address that must bypass the proxy, so noProxy cannot be checked.',
-  remedy: 'Supply it by the annotation or prop that the finding names. Constructs refuse to guess an endpoint.',
+  remedy: 'Set it in the annotation or prop that the finding names. Constructs refuse to guess an endpoint.',
   check({ settings, role, object, routes }, { generating, outcomes }) {
     const setting = settings.find(isActive);
     // Without a kind there is nothing to annotate, and what is unknown is only counted.
@@ -142,7 +142,7 @@ export const unknownDestination: Rule = {
         return {
           ...identity,
           severity: isGrave && !group.some(({ isOptional }) => isOptional) ? 'error' : 'warning',
-          message: `No prop gives the address of ${what}, so noProxy cannot be complete.`,
+          message: `The address of ${what} is not set, so noProxy cannot be complete.`,
           fix: `Give ${series(props.map(formatPath), 'or')}. ${group[0]?.hint ?? ''}`.trim(),
           place: setting.place,
           prop: props[0],
@@ -165,7 +165,7 @@ export const notJudged: Rule = {
   id: 'not-judged',
   summary:
     'A proxy setting was not checked, because its noProxy or an object that may hold it is not in the input, or its file could not be read. It may still be wrong.',
-  remedy: 'Add the objects that the finding names to the input, or check what a template renders.',
+  remedy: 'Add the objects that the finding names to the input. For a template, check its rendered output.',
   checksPatches: true,
   check: (topology) =>
     missingInputsOf(topology).flatMap(({ id = 'missing-object', data, place, missing, fix }): Problem[] =>

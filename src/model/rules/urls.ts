@@ -148,7 +148,7 @@ export function exposedPassword({ place }: Field, takesSecret = false): Problem[
 export const exposedCredentials: Rule = {
   id: 'exposed-credentials',
   summary:
-    "The proxy's password is written outside a Secret. Constructs refuse to write one anywhere, as their output goes into Git.",
+    "The proxy's password is written outside a Secret. Constructs refuse to write a password even into a Secret, because their output goes into Git.",
   remedy: 'Use a Secret or a placeholder. Where the platform takes neither, acknowledge the finding.',
   checksPatches: true,
   check: eachSetting((setting) => {

@@ -67,7 +67,8 @@ export const apiHostShape = {
 
 export const sharedShape = {
   /**
-   * For every object that this adds. Argo CD's sync options are joined with those that prevent pruning.
+   * Labels and annotations for every object that the construct creates. Your Argo CD sync options are merged with those
+   * that prevent pruning.
    * @default none
    */
   metadata: z.strictObject({ labels: labels.optional(), annotations: annotations.optional() }).optional(),
@@ -78,7 +79,7 @@ export const sharedShape = {
   additionalNoProxy: s.entries.optional(),
   /**
    * The name of the CA's object.
-   * @default a name with a hash of the content, as only a new name reaches what is running
+   * @default a name with a hash of the content, because only a new name starts a rollout
    */
   trustedCaName: s.objectName.optional(),
   /**
@@ -100,7 +101,7 @@ export const proxyShape = {
       z.strictObject({
         /** What is mirrored, such as `quay.io/openshift-release-dev`. */
         source: repository,
-        /** Where it is, such as `mirror.example.net:8443/ocp`. */
+        /** The mirror's location, such as `mirror.example.net:8443/ocp`. */
         mirror: repository,
       }),
     )
@@ -130,7 +131,7 @@ export const clusterShape = {
   name: s.label.optional(),
   /**
    * The namespace of its objects.
-   * @default the chart's; for a hosted cluster, failing that, 'clusters'
+   * @default the chart's; if it has none, 'clusters' for a hosted cluster
    */
   namespace: s.label.optional(),
   /**
@@ -140,7 +141,8 @@ export const clusterShape = {
   proxy: corporateProxy.optional(),
   ...proxyShape,
   /**
-   * The cluster's sync wave in Argo CD. Its CAs and other ConfigMaps, Secrets and Roles come one earlier, and its pools one later.
+   * The cluster's sync wave in Argo CD. Its CAs and other ConfigMaps, Secrets and Roles come one wave earlier, and its
+   * pools one wave later.
    * @default none
    */
   syncWave: z.int().optional(),

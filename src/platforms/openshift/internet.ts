@@ -156,7 +156,7 @@ function ofHostedCluster(cluster: Manifest, pools: readonly Manifest[]): Egress 
 }
 
 const NO_HUB =
-  "A hosted control plane runs on the hub, whose Proxy is not in the input. Allow the same hosts from the hub's addresses too.";
+  "A hosted control plane runs on the hub (the management cluster), whose Proxy is not in the input. Allow the same hosts from the hub's addresses too.";
 const BEHIND_HUB =
   "KubeVirt machines on the hub's pod network reach the proxy from the addresses of the hub's nodes, so allow those too.";
 

@@ -19,7 +19,7 @@ export const autoscaledReplicas: RuleDescription = {
 export const missingProxy: RuleDescription = {
   id: 'missing-proxy',
   summary:
-    "A cluster, an InfraEnv, a machine's container runtime, a controller or a container has no proxy, though its neighbour has one. None of them inherits it.",
+    "A cluster, an InfraEnv, a machine's container runtime, a controller or a container has no proxy, though a related object in the input has one. The proxy is not inherited.",
   remedy: 'Set the proxy there too.',
 };
 

@@ -39,19 +39,20 @@ export const managementProxySchema = z.strictObject({
     )
     .min(1),
   /**
-   * What installed the providers. clusterctl's Deployments are patched, or else the Cluster API operator's provider objects.
+   * What installed the providers. With `clusterctl` their Deployments are patched, and with `operator` the Cluster API
+   * operator's provider objects.
    * @default 'clusterctl'
    */
   installedBy: z.enum(['clusterctl', 'operator']).optional(),
   ...workloadProxySchema.omit({ clients: true, expandCidrs: true }).shape,
   /**
    * The proxy that the management cluster is behind.
-   * @default none: the patches set nothing, which takes an earlier proxy away
+   * @default none: the patches set nothing, so applying them removes an earlier proxy
    */
   proxy: workloadProxySchema.shape.proxy.optional(),
   /**
    * The networks of the management cluster.
-   * @default none, which does only without a proxy
+   * @default none, which is allowed only without a proxy
    */
   network: workloadProxySchema.shape.network.optional(),
 });

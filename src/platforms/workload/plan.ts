@@ -74,7 +74,8 @@ function limitsOf(plain: readonly string[], ranges: readonly Cidr[], named: Work
   const withoutIpv6 = clients.filter((id) => !readsIpv6(id));
   const misled = clients.filter((id) => addresses.some((entry) => isMisledBy(id, entry)));
   const neverReads = 'never reads NO_PROXY, and sends every request to the proxy.';
-  const blind = 'cannot match CIDRs, so other addresses of % go to the proxy.';
+  const blind =
+    'cannot match CIDRs, so calls to addresses in % go to the proxy, unless NO_PROXY lists the address itself.';
   const fails = 'would fail on every request if NO_PROXY held an IPv6 CIDR, so it leaves out %.';
   const suffix = 'matches the last group of % against the end of IPv4 addresses, which then bypass the proxy.';
   const byName = 'Connect to those destinations by name';

@@ -13,11 +13,11 @@ const mountPath = {
 };
 
 export const replacingTrust = z.strictObject({
-  /** Points every client, Java too, at one complete bundle in the place of the image's roots. */
+  /** Points every client, Java too, at one complete bundle instead of the image's roots. */
   mode: z.literal('replace'),
   /**
    * The public roots, which are joined with the proxy's CA.
-   * @default none: `proxy.trustedCa` must then be complete, or `hidden-public-roots` be acknowledged
+   * @default none: `proxy.trustedCa` must then include the public roots, unless you acknowledge `hidden-public-roots`
    */
   publicRoots: caBundle.optional(),
   ...mountPath,
@@ -37,13 +37,14 @@ export const injectedTrust = z.strictObject({
 
 export const workloadShape = {
   /**
-   * The clients that the containers run. The list is spelled for them, and what one cannot do becomes a warning.
+   * The clients that the containers run. `NO_PROXY` is written so that they can read it. If one cannot read an entry or
+   * use the CA, you get a warning.
    * @default every current client that reads the variables, and Java where a container shows it
    */
   clients: z.array(z.enum(CLIENT_IDS)).min(1).optional(),
   /**
-   * Also writes CIDRs out as addresses, for clients that are blind to them: those named, or with `true` each one that is
-   * small enough. The limits are 1,024 addresses a CIDR and 4,096 in all.
+   * Also writes CIDRs out as addresses, for clients that cannot match CIDRs. List the CIDRs, or set `true` for all that
+   * are small enough. The limits are 1,024 addresses per CIDR and 4,096 in all.
    * @default false
    */
   expandCidrs: z.union([z.boolean(), s.ranges]).optional(),
@@ -59,7 +60,7 @@ export const workloadProxySchema = z.strictObject({
   /** The proxy that the pods are behind. */
   proxy: corporateProxy,
   /**
-   * The login for pods, in the place of the proxy's own. They can take it from a Secret where the platform cannot.
+   * The login for pods, instead of the proxy's own. Pods can read it from a Secret even if the cluster's nodes cannot.
    * @default the proxy's
    */
   credentials: corporateProxyShape.credentials.optional(),
@@ -80,7 +81,7 @@ export const workloadProxySchema = z.strictObject({
     machines: s.cidrs.optional(),
   }),
   /**
-   * The API server's external host, for pods that dial that.
+   * The API server's external host, for pods that connect to it.
    * @default not listed
    */
   apiServer: z.strictObject(apiHostShape).optional(),
@@ -107,12 +108,13 @@ export const podPolicySchema = z.strictObject({
     .matching((text) => /^v?1\.\d+([.+-].*)?$/.test(text), 'a Kubernetes version', 'Write it as 1.34.')
     .optional(),
   /**
-   * Names the policy, and starts the names of its ConfigMaps.
+   * The policy's name, which is also the prefix of its ConfigMaps' names.
    * @default 'cdk8s-noproxy'
    */
   name: s.label.optional(),
   /**
-   * The namespaces that opt in and whose Namespace is not in the app. Each gets the policy's ConfigMaps.
+   * Namespaces that you label to opt in, but whose Namespace object is not in the app. Each gets the policy's
+   * ConfigMaps.
    * @default none
    */
   namespaces: z.array(s.label).optional(),
@@ -157,8 +159,8 @@ export const imageSetControllerShape = {
    */
   namespace: s.label.optional(),
   /**
-   * Also writes the ConfigMap to mount. `inject` is `trusted-ca-bundle`, for OpenShift to fill. `bundle` is one under a
-   * name of its own with `proxy.trustedCa`, which then has to hold the public roots too.
+   * Also writes the ConfigMap to mount. `inject` writes an empty `trusted-ca-bundle`, which OpenShift fills. `bundle`
+   * writes a separate ConfigMap from `proxy.trustedCa`, which must then hold the public roots too.
    * @default none
    */
   configMap: z.enum(['inject', 'bundle']).optional(),

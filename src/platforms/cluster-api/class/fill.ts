@@ -22,14 +22,14 @@ export const variableShape = {
     .strictObject({
       /**
        * The variable's name.
-       * @default none: `url` and the others each name a variable
+       * @default none, and then `url`, `httpsUrl` and `noProxy` each name a variable of their own
        */
       name: key.optional(),
       /** The key of the proxy's URL. */
       url: key,
       /**
        * The key of the URL for HTTPS.
-       * @default `url` serves for both
+       * @default `url` is used for both
        */
       httpsUrl: key.optional(),
       /** The key of the `noProxy` list. */

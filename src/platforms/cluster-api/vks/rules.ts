@@ -48,7 +48,7 @@ export const variableShape: Rule<VksTopology> = {
   summary:
     'A Cluster sets a variable or key that its class does not define, or has its proxy in a class that is not understood.',
   remedy:
-    'Use the variables of the class. On VKS, from builtin-generic-v3.2.0 use osConfiguration.systemProxy; before it, the variables proxy and trust.',
+    'Use the variables of the class. On VKS, use osConfiguration.systemProxy with builtin-generic-v3.2.0 or later, and the variables proxy and trust with older classes.',
   check: (topology, { inventory }) => [...misplacedProxy(topology), ...undefinedVariables(topology.object, inventory)],
 };
 

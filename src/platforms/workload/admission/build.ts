@@ -2,6 +2,7 @@
 import {
   annotate,
   type Diagnostic,
+  INJECT_NAMESPACE,
   invalidProp,
   isLabel,
   leftAlone,
@@ -176,8 +177,8 @@ export function buildPolicy(props: PolicyProps, { cluster, manifests }: PolicyCo
   const lacking = isInline || mounts.length === 0 ? 'a container with envFrom gets no proxy' : 'no pod gets the CA';
   const noNamespace = leftAlone(['namespaces'], {
     id: 'no-namespaces',
-    message: `No namespace is known to opt in. In one that is not known, ${lacking}, and a Service's short name goes to the proxy unless a URL in the pod's spec has it.`,
-    fix: 'Give the Namespaces and their Services: in the app, or to export with --manifests.',
+    message: `The input has no Namespace with the label ${INJECT_NAMESPACE}: "true". In a namespace that the policy was not generated for, ${lacking}, and a Service's short name goes to the proxy unless a URL in the pod's spec has it.`,
+    fix: 'Add the labelled Namespaces and their Services to the app, or pass their files to export with --manifests.',
   });
   const ofPolicy = [...ofApi, ...validateLength(policy), ...(namespaces.length === 0 ? [noNamespace] : [])];
   return {

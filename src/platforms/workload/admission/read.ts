@@ -228,7 +228,7 @@ function missingConfigMaps(policy: Manifest, settings: PodSettings, inventory: I
     if (policyOver(nest(within, { holder: { object, path: [] }, isDelivered: true }), inventory) !== policy) return [];
     const missing = needed.filter((name) => !inventory.find('ConfigMap', name, object, data.namespace));
     const loss = settings.mounts.length > 0 && settings.trust.length === 0 ? ', and no pod gets the CA' : '';
-    const message = `The namespace ${data.namespace} has opted in without the policy's ConfigMap ${series(missing)}, so a container with envFrom gets no proxy${loss}.`;
+    const message = `The namespace ${data.namespace} has opted in to the policy, but lacks its ${missing.length === 1 ? 'ConfigMap' : 'ConfigMaps'} ${series(missing)}, so a container with envFrom gets no proxy${loss}.`;
     const fix = 'Generate the policy again with this Namespace among its manifests.';
     const place = { object, path: ['metadata', 'labels', INJECT_NAMESPACE] };
     return missing.length > 0 ? { id: 'missing-config-map', data, severity: 'warning', message, fix, place } : [];
@@ -263,7 +263,7 @@ function surprises({ object, layout, containers }: WorkloadTopology): Problem[] 
 export const podPolicy: Rule<WorkloadTopology> = {
   id: 'pod-policy',
   summary:
-    'The admission policy lacks a Service or a ConfigMap, is not turned on, or does not do for a pod what its manifest suggests.',
+    'The admission policy lacks a Service or a ConfigMap, is not turned on, or gives a pod other settings than you would expect from its manifest.',
   remedy: 'Generate the policy again from the manifests of the namespaces that opt in.',
   check(topology, { inventory }) {
     const { policy, object } = topology;

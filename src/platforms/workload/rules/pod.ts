@@ -34,7 +34,8 @@ function proxiedTarget(command: string, client: ClientId, { environment }: Conta
 
 const proxiedProbe: Rule<WorkloadTopology> = {
   id: 'proxied-probe',
-  summary: "A probe or a hook runs curl or wget on its own pod. Unlike an httpGet probe, it has the container's proxy.",
+  summary:
+    "A probe or a hook runs curl or wget on its own pod. Unlike an httpGet probe, that command uses the container's proxy.",
   remedy: "Use an httpGet probe, or pass --noproxy '*' to curl and -Y off to wget.",
   check: ({ object, containers }) =>
     containers.flatMap((container) =>
@@ -111,8 +112,8 @@ function holdersOf({ environment, mounts }: Container): Manifest[] {
 const earlyHook: Rule<WorkloadTopology> = {
   id: 'early-hook',
   summary:
-    'A hook of Helm or Argo CD takes its proxy or its CA from an object that is created only after the hook has ended.',
-  remedy: 'Make that object a hook of a lower weight, or give the hook a copy that is one.',
+    'A Helm or Argo CD hook takes its proxy or its CA from an object that is created only after the hook has ended.',
+  remedy: 'Make that object a hook with a lower weight, or add a copy of it that is such a hook.',
   check({ object, containers }) {
     const event = firstEventOf(object);
     if (!event) return [];
