@@ -7,7 +7,7 @@ import { nestingOf, rootOf } from '../core/documents/nesting';
 import { compareFields, type FieldChanges } from '../model/comparison';
 import type { Applied, Comparison, Effect, Impact, PlatformTopology, Pool, ReadOptions } from '../model/platform';
 import { AT_ADMISSION, gravestImpactFirst } from '../model/reading';
-import type { MissingInput, Topology } from '../model/topology';
+import { certificatesIn, isProxied, type MissingInput, type Topology } from '../model/topology';
 import { PLATFORMS } from '../platforms';
 import * as details from './details';
 import { compareLogins, refilledIn } from './logins';
@@ -26,6 +26,8 @@ export interface Change extends details.Details {
   readonly pools: readonly Pool[];
 }
 
+const CA_SWAPPED =
+  'Every CA is replaced at once, so either the old or the new nodes cannot trust the proxy. Trust both CAs until the proxy has switched.';
 const ONLY_REORDERED =
   'noProxy is only reordered or respaced, but that still rolls nodes. To avoid it, give the old value as pinnedNoProxy.';
 
@@ -126,6 +128,11 @@ export function changesBetween(before: PlatformTopology, after: PlatformTopology
   const isReordered = entries.reordered && effects.some(({ impact }) => impact === 'rolls-nodes');
   const more = [...unknown([...wasMissing, ...isMissing]), ...(isReordered ? [ONLY_REORDERED] : [])];
   const [routes, proxies] = [details.routeChanges(before, after), details.proxyChanges(before, after)];
+  const { added, removed } = certificates;
+  const keepsNone =
+    unique(certificatesIn(before.trust).map(({ fingerprint }) => fingerprint)).length === removed.length;
+  const isSameProxy = after.role === 'cluster' && isProxied(after) && proxies.length === 0;
+  if (isSameProxy && keepsNone && added.length > 0 && removed.length > 0) more.push(CA_SWAPPED);
   const findings = details.newFindings(after, options, before);
   return [{ ...changeFrom(after.ref, effects, more), entries, routes, certificates, proxies, logins, findings }];
 }

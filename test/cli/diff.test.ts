@@ -76,6 +76,8 @@ describe.each([
     expect(diff(both, next)).toMatchObject([
       { impact: 'rolls-nodes', pools, certificates: { added: [], removed: [{ name: 'Example Proxy CA' }] } },
     ]);
+    const advised = [diff(old, both), diff(both, next), diff(old, next)].map(([{ reason }]) => /both CAs/.test(reason));
+    expect(advised).toEqual([false, false, true]);
   });
 
   test('scaling rolls nothing, a lost pool is deleted, and a new network is refused', () => {
