@@ -302,7 +302,8 @@ test.each([
   const cluster = new Cluster(Testing.chart(), 'a', props);
   expect(cluster.findings).toEqual([]);
   cluster.apiObject.addJsonPatch(...paths.map((path) => JsonPatch.remove(path)));
-  expect(cluster.findings).toMatchObject([{ severity: 'error', messageId: 'ca-removed', prop: 'proxy.trustedCa' }]);
+  const errors = cluster.findings.filter(({ severity }) => severity === 'error');
+  expect(errors).toMatchObject([{ messageId: 'ca-removed', prop: 'proxy.trustedCa' }]);
 });
 
 test.each([hosted, vks, kubeadm])("a pool's full name may have 63 characters, and not 64", (make) => {

@@ -265,9 +265,7 @@ test('a legacy Secret of the user gains a key and loses none', () => {
 
 test("a live dump's status supplies the endpoint", () => {
   const [cluster] = hosted({ proxy: undefined, apiServer: undefined }).objects;
-  expect(errorOf(() => through([cluster]))).toMatch(
-    /HostedCluster clusters\/blue: Nothing says where to find the API server/,
-  );
+  expect(errorOf(() => through([cluster]))).toMatch(/HostedCluster clusters\/blue: .*\[unknown-destination\]/);
   cluster.status = {
     controlPlaneEndpoint: { host: '10.7.7.7', port: 6443 },
     ignitionEndpoint: 'ignition-server-clusters-blue.apps.hub.example.org',

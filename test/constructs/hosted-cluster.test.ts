@@ -309,8 +309,8 @@ describe('credentials', () => {
 });
 
 test.each([
-  [{ apiServer: undefined }, /apiServer\.host: Nothing says where to find the API server/],
-  [{ managementAppsDomain: undefined }, /managementAppsDomain: Nothing says where to find the ignition server/],
+  [{ apiServer: undefined }, /apiServer\.host: .*\[unknown-destination\]/],
+  [{ managementAppsDomain: undefined }, /managementAppsDomain: .*\[unknown-destination\]/],
   [
     { network: { machines: ['172.16.0.0/12'] } },
     /network\.machines\[0\]: The service network .* overlaps[^]*apiServer\.advertiseAddress/,
