@@ -143,6 +143,14 @@ test("a sidecar's pod, a guest's pod and a node run under the hosted cluster's l
   });
 });
 
+test('a refused name that may be at the site also gets the entry to add', () => {
+  const log = 'E0101 failed: Get "https://mirror.example.net/v2/": Forbidden';
+  const files = { [`${PLANE}/core/pods/logs/${OPERATOR}-control-plane-operator.log`]: log };
+  const [{ fix }] = serious(dump({ hubList: GOOD, files }));
+  expect(fix).toMatch(/^Ask the proxy's team/);
+  expect(fix).toContain(`add mirror.example.net to ${HUB}`);
+});
+
 test('a line from before the entry was added is no finding', () => {
   const files = { [`${PLANE}/core/pods/logs/${OPERATOR}-control-plane-operator-previous.log`]: HEALTH };
   expect(serious(dump({ hubList: GOOD, files }))).toEqual([]);

@@ -90,7 +90,10 @@ function sightingOf(detected: Counted, author: Author, file: string, input: Inpu
   // A log may be older than the fix, and a failing condition is not.
   const isCurrent = !isFixed || 'status' in author;
   const isConfirmed = isCurrent && (Boolean(isSure) || isResigned || (isMissing && decisions.some(isMissed)));
-  const next = isMissing && list ? `Add ${add ?? 'the destination'} to ${list}.` : explained.next;
+  // A site's own hosts often have public names.
+  const mayBeMissing = wanted && !isFixed && causes.includes('missing-no-proxy');
+  const orElse = mayBeMissing ? ` If it is at your own site, add ${wanted.host} to ${list} instead.` : '';
+  const next = isMissing && list ? `Add ${add ?? 'the destination'} to ${list}.` : explained.next + orElse;
   const { cluster, pod, container } = author;
   return { ...explained, causes, next, file, cluster: cluster?.ref, pod, container, runsUnder: list, add, isConfirmed };
 }
