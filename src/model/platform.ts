@@ -177,8 +177,10 @@ export function extend<T extends Topology>(rule: Rule, check: Rule<T>['check']):
 }
 
 /** A rule's check that looks at one setting at a time. */
-export function eachSetting(check: (setting: ProxySetting, topology: Topology) => Problem[]): Rule['check'] {
-  return (topology) => topology.settings.flatMap((setting) => check(setting, topology));
+export function eachSetting(
+  check: (setting: ProxySetting, topology: Topology, context: RuleContext) => Problem[],
+): Rule['check'] {
+  return (topology, context) => topology.settings.flatMap((setting) => check(setting, topology, context));
 }
 
 /** For problems that may be meant. */

@@ -27,6 +27,7 @@ import {
 import { INJECT_LABEL } from './openshift/common';
 import { squidConfigs } from './shared/registries';
 import { proxiedNear, isInjected } from './shared/rules';
+import { productAt } from './workload/controllers';
 import { holdsCertificate } from './workload/mounts';
 import { isSkipped } from './workload/pods';
 import type { Container, WorkloadTopology } from './workload/read';
@@ -99,6 +100,21 @@ function evidenceFor({ object, role }: Topology, setting: ProxySetting, context:
   return (inFolder ?? cluster)?.object ?? holders.find(isNear) ?? (bumps ? squid : undefined);
 }
 
+/** The same pod, or another component of the same product, if it uses that proxy and has a CA mounted among its roots. */
+function siblingWithCa(topology: Topology, setting: ProxySetting, context: RuleContext): Manifest | undefined {
+  const product = productAt(setting, context.inventory)?.product;
+  const isAlike = (each: ProxySetting): boolean =>
+    hostOf(each) === hostOf(setting) && productAt(each, context.inventory)?.product === product;
+  const hasCa = ({ mounts, settings }: Container): boolean =>
+    mounts.some((each) => /^\/etc\/(ssl\/certs|pki\/ca-trust)\b/.test(each.path)) && settings.some(isAlike);
+  const near: readonly Partial<WorkloadTopology>[] = product
+    ? proxiedNear(topology.object, 'folder', context)
+    : [topology];
+  // A volume of the node's own roots shows nothing about the proxy.
+  return near.find((each) => each.containers?.some(hasCa) && !JSON.stringify(each.object).includes('"hostPath"'))
+    ?.object;
+}
+
 /** Another patch of the same kustomization may mount the CA. */
 function isPatchedIn(object: Manifest, inventory: Inventory): boolean {
   const mountsCa = (each: Manifest): unknown =>
@@ -147,8 +163,10 @@ export const missingCa: Rule = {
   check(topology, context) {
     const [{ role, object }, { inventory }] = [topology, context];
     const [first, ref] = [topology.settings.find((each) => each.httpsProxy), topology.ref ?? inventory.refTo(object)];
-    const evidence = first && evidenceFor(topology, first, context);
+    const proof = first && evidenceFor(topology, first, context);
+    const evidence = proof ?? (first && role === 'workload' ? siblingWithCa(topology, first, context) : undefined);
     if (
+      !first ||
       !evidence ||
       (role !== 'cluster' && (isInjected(/mountPath|SSL_CERT/, context) || isPatchedIn(object, inventory)))
     )
@@ -158,11 +176,12 @@ export const missingCa: Rule = {
       role === 'cluster'
         ? (stringAt(FIXES, [ref.kind]) ?? ON_NODES)
         : `${forPod} If the image has the CA already, acknowledge this.`;
+    const shows = proof ? 'shows that the proxy has one' : 'mounts a CA for another container that uses it';
     const settings = withoutCa(topology).flatMap(
       (own) => own.find((each) => each.httpsProxy && hostOf(each) === hostOf(first)) ?? [],
     );
     return settings.map(({ label, place }): Problem => {
-      const message = `${role === 'workload' ? `In ${formatRef(ref)}, ${label}` : formatRef(ref)} uses the proxy, but is not given its CA. ${formatRef(inventory.refTo(evidence))} shows that the proxy has one, so TLS connections that it re-signs fail with "certificate signed by unknown authority".`;
+      const message = `${role === 'workload' ? `In ${formatRef(ref)}, ${label}` : formatRef(ref)} uses the proxy, but is not given its CA. ${formatRef(inventory.refTo(evidence))} ${shows}, so TLS connections that the proxy re-signs fail with "certificate signed by unknown authority".`;
       return { id: 'not-given', data: { setting: label }, severity: 'warning', message, fix, place };
     });
   },

@@ -9,18 +9,19 @@ import {
   NO_KIND,
   type Problem,
   refOf,
+  rootOf,
   TEXT_FILE,
   typeOf,
 } from '../core/documents';
 import { proxySettingIn } from '../core/environment';
-import { parseIp } from '../core/network';
+import { localityOf, parseIp } from '../core/network';
 import { stringAt, valueAt } from '../core/values';
 import { isActive, isProxied, type Rule, type RuleContext, type Topology } from '../model';
 import { CLIENTS } from '../model/clients';
 import type { KubeadmTopology } from './cluster-api/kubeadm/read';
 import { providerOf } from './cluster-api/management/providers';
 import { isInjected, missingProxy, proxiedNear } from './shared/rules';
-import { productAt } from './workload/controllers';
+import { productAt, sourcesOf } from './workload/controllers';
 import { isSkipped } from './workload/pods';
 import type { Container, WorkloadTopology } from './workload/read';
 
@@ -51,6 +52,12 @@ const SERVICES = {
     files: /etc\/rancher\/k3s\/config\.yaml$|\/k3s(-agent)?\.service(\.env|\.d\/[^/]+)?$/,
     own: /k3s(-agent)?(\.service|$)/,
     takesItFrom: '/etc/systemd/system/k3s.service.env, or k3s-agent.service.env',
+  },
+  rancher: {
+    name: 'rancher-system-agent',
+    files: /\/rancher-system-agent(\.env|\.service(\.d\/[^/]+)?)?$/,
+    own: /rancher-system-agent/,
+    takesItFrom: '/etc/systemd/system/rancher-system-agent.env',
   },
   microk8s: {
     name: "MicroK8s's containerd",
@@ -196,7 +203,7 @@ function isNode(topology: Topology): boolean {
 /** A controller that must reach the outside gets nothing from the nodes, or from the other controllers of its product. */
 const controllers: Finder = ({ layout, object, settings, isPartial, gaps = [] }, context) => {
   if (!layout || isPartial || settings.length + gaps.length > 0) return [];
-  const { product, names = [] } = productAt({ object, path: ['containers'] }, context.inventory) ?? {};
+  const { product, names = [] } = productAt({ place: { object, path: ['containers'] } }, context.inventory) ?? {};
   const fetches = (each: readonly string[]): boolean => each.some((name) => product?.fetchers.test(name));
   const provider = /^infrastructure-(.*)/.exec(providerOf(object) ?? '')?.[1];
   const callsCloud = CLOUDS.test(provider ?? '') || OUTSIDE_CONTROLLERS.test(nameOf(object));
@@ -205,7 +212,7 @@ const controllers: Finder = ({ layout, object, settings, isPartial, gaps = [] },
     setsProxy(textOf(object)) || isInjected(/https?_proxy/i, context) ? [] : proxiedNear(object, 'parent', context);
   const namesIn = (each: Topology): string[] =>
     each.settings
-      .flatMap(({ place }) => productAt(place, context.inventory) ?? [])
+      .flatMap((setting) => productAt(setting, context.inventory) ?? [])
       .flatMap((own) => (own.product === product ? own.names : []));
   // A patch that is applied from elsewhere may be for this very controller.
   if (near.some((each) => nameOf(each.object) === nameOf(object) || fetches(namesIn(each)))) return [];
@@ -216,6 +223,53 @@ const controllers: Finder = ({ layout, object, settings, isPartial, gaps = [] },
   const problem = lack(formatRef(refOf(object)), describe(neighbour, context), otherwise);
   const fix = `${SET_VARIABLES} the env of its ${provider ? 'manager ' : ''}container.`;
   return [{ ...problem, id: 'controller-without-proxy', fix, place: { object, path: ['spec'] } }];
+};
+
+/** A chart's values or a script give the proxy to some of a product's components, and not to the one that fetches. */
+const fetchers: Finder = (topology, context) => {
+  const [{ role, object }, { inventory }] = [topology, context];
+  const setting =
+    role === 'settings' ? topology.settings.find((each) => isActive(each) && productAt(each, inventory)) : undefined;
+  const product = setting && productAt(setting, inventory)?.product;
+  if (!product || setting.noProxy.incomplete) return [];
+  const near = proxiedNear(object, 'parent', context).flatMap(({ settings }) => settings);
+  const names = near.flatMap((each) => productAt(each, inventory)?.names ?? []);
+  // A repository may have a proxy of its own. Where the fetcher's Deployment is in the input, that is reported.
+  const hasOther = [rootOf(object), ...inventory.ofType('Secret')].some((each) =>
+    /"proxy":|nvFrom"/.test(textOf(each)),
+  );
+  const deployed = inventory.ofType('Deployment.apps').map(nameOf);
+  if (hasOther || [...names, ...deployed].some((name) => product.fetchers.test(name) && product.components.test(name)))
+    return [];
+  const source = sourcesOf(product, inventory, inventory.siteOf(object)).find(
+    (each) => localityOf(each.host) === 'internet' && CLIENTS.go.compile(setting.noProxy.text)(each).route === 'proxy',
+  );
+  if (!source) return [];
+  const problem = lack(
+    `The component of ${product.name} that fetches repositories`,
+    'the others',
+    `it cannot reach ${source.host}`,
+  );
+  const fix = `${SET_VARIABLES} the env of ${product.name === 'Flux' ? 'source-controller' : 'argocd-repo-server'} too.`;
+  return [{ ...problem, id: 'fetcher-without-proxy', fix, place: setting.place }];
+};
+
+/** Each of Talos's machine types has a whole configuration of its own. A file without a type may be a patch for all. */
+const talosMachines: Finder = ({ object, settings }, context) => {
+  const isWhole = (each: Manifest): unknown => valueAt(each, ['machine', 'type']);
+  if (!isWhole(object) || !settings.some(isActive)) return [];
+  const near = [NO_KIND, 'EnvironmentConfig'].flatMap((type) => context.inventory.beside(type, object));
+  const proxied = near.filter((each) => setsProxy(textOf(each)));
+  if (proxied[0] !== object || !proxied.every(isWhole)) return [];
+  const nameFor = (each: Manifest): string => posix.basename(pathOf(each, context));
+  return near
+    .filter((each) => isWhole(each) && !proxied.includes(each))
+    .map((each) => ({
+      ...lack(`The machine of ${nameFor(each)}`, nameFor(object), PULLS),
+      id: 'machines-without-proxy',
+      fix: 'Set http_proxy, https_proxy and no_proxy in its machine.env.',
+      place: { object: each, path: ['machine'] },
+    }));
 };
 
 /** A container that downloads something gets nothing from the others in its pod, or from its node. */
@@ -265,7 +319,16 @@ const crossplaneProviders: Finder = (topology, context) => {
   });
 };
 
-const FINDERS = [services, machines, controllers, containers, rancherAgent, crossplaneProviders];
+const FINDERS = [
+  services,
+  machines,
+  talosMachines,
+  controllers,
+  fetchers,
+  containers,
+  rancherAgent,
+  crossplaneProviders,
+];
 
 export const withoutProxy: Rule = {
   ...missingProxy,

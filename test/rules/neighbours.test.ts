@@ -68,8 +68,16 @@ const patch = (name, list, target, containerName = 'manager') => ({
 const FLUX = { kind: 'Deployment', labelSelector: 'app.kubernetes.io/part-of=flux' };
 const kustomization = (...patches) => ({ 'kustomization.yaml': yaml({ resources: ['upstream.yaml'], patches }) });
 const plus = (isFixed, entry) => (isFixed ? `${LIST},${entry}` : LIST);
-const release = (values) =>
-  object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'cd', { spec: { chart: { spec: { chart: 'argo-cd' } }, values } });
+const release = (values, name = 'cd') =>
+  object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', name, { spec: { chart: { spec: { chart: 'argo-cd' } }, values } });
+const application = (repoURL, server = 'https://kubernetes.default.svc') =>
+  yaml(object('argoproj.io/v1alpha1', 'Application', 'a', { spec: { source: { repoURL }, destination: { server } } }));
+const talos = (type, hasProxy) =>
+  yaml({
+    machine: { type, ...only(hasProxy, { env: variables(`${LIST},10.244.0.0/16`) }) },
+    cluster: { controlPlane: { endpoint: 'https://10.20.0.5:6443' } },
+  });
+const ARGO_LIST = `${LIST},argocd-repo-server`;
 
 /** The id and the severity of the message, a text that it names, and the files with the fault or without it. */
 const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<string, string>]> = {
@@ -172,6 +180,28 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
       'b.yaml': yaml(workload('argocd-repo-server', [either(isFixed, 'repo')])),
     }),
   ],
+  "Argo CD's repository server in a chart's values": [
+    'fetcher-without-proxy warning',
+    'git.example.org',
+    (isFixed) => ({
+      'values.yaml': yaml({ server: { env: env(ARGO_LIST) }, repoServer: only(isFixed, { env: env() }) }),
+      'apps/a.yaml': application('https://git.example.org/a.git'),
+    }),
+  ],
+  "Rancher's system agent": [
+    'service-without-proxy warning',
+    'rancher-system-agent',
+    (isFixed) => ({
+      'etc/profile': EXPORTS,
+      'etc/systemd/system/rancher-system-agent.service': '[Service]\nType=simple\n',
+      ...only(isFixed, { [unit('rancher-system-agent')]: DROP_IN }),
+    }),
+  ],
+  "Talos's worker next to its control plane": [
+    'machines-without-proxy warning',
+    'worker.yaml',
+    (isFixed) => ({ 'controlplane.yaml': talos('controlplane', true), 'worker.yaml': talos('worker', isFixed) }),
+  ],
   'an init container that downloads': [
     'container-without-proxy warning',
     'plugins.example.org',
@@ -216,6 +246,23 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
     'the container sync',
     (isFixed) => ({
       'a.yaml': yaml(CA_MAP, workload('web', [proxied('web', MOUNT), proxied('sync', only(isFixed, MOUNT))], VOLUMES)),
+    }),
+  ],
+  'a sidecar without the mount, whose ConfigMap is not in the input': [
+    'not-given warning',
+    'the container sync',
+    (isFixed) => ({
+      'a.yaml': yaml(workload('web', [proxied('web', MOUNT), proxied('sync', only(isFixed, MOUNT))], VOLUMES)),
+    }),
+  ],
+  "one of Flux's controllers without the mount": [
+    'not-given warning',
+    'notification-controller',
+    (isFixed) => ({
+      'a.yaml': yaml(
+        workload('source-controller', [proxied('manager', MOUNT)], VOLUMES),
+        workload('notification-controller', [proxied('manager', only(isFixed, MOUNT))], VOLUMES),
+      ),
     }),
   ],
   'Helm values next to the CA': [
@@ -288,6 +335,62 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
         ),
       }),
   ],
+  "Flux's Subscription": [
+    'missing-entry error',
+    'Add .cluster.local. ',
+    (isFixed) => ({
+      'a.yaml': yaml(
+        object('operators.coreos.com/v1alpha1', 'Subscription', 'cd', {
+          spec: { name: 'flux', config: { env: env(plus(isFixed, '.cluster.local.')) } },
+        }),
+      ),
+    }),
+  ],
+  'Flux in another namespace': [
+    'missing-entry error',
+    'source-controller.shop.svc',
+    (isFixed) => ({
+      'a.yaml': yaml(
+        workload('helm-controller', [container('manager', { env: env(plus(isFixed, '.shop.svc.cluster.local.')) })]),
+      ),
+    }),
+  ],
+  "Flux's source at the site": [
+    'missing-entry warning',
+    'git.acme.internal',
+    (isFixed) => ({
+      ...kustomization(patch('all', `${plus(isFixed, '.acme.internal')},.cluster.local.`, FLUX)),
+      'sources/a.yaml': yaml(
+        object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'a', { spec: { url: 'https://git.acme.internal/a' } }),
+      ),
+    }),
+  ],
+  "Argo CD's cluster at the site": [
+    'missing-entry warning',
+    '192.168.7.1',
+    (isFixed) => ({
+      'a.yaml': yaml(
+        object('argoproj.io/v1beta1', 'ArgoCD', 'cd', {
+          spec: { controller: { env: env(plus(isFixed, '192.168.7.1')) } },
+        }),
+      ),
+      'b.yaml': application('git@example.org:a.git', 'https://192.168.7.1:6443'),
+    }),
+  ],
+  'Argo CD under kubectl set env': [
+    'missing-entry warning',
+    'argocd-repo-server',
+    (isFixed) => ({
+      'a.sh': `kubectl set env deploy/argocd-server HTTPS_PROXY=${URL} NO_PROXY=${isFixed ? ARGO_LIST : LIST}\n`,
+    }),
+  ],
+  "Argo CD's Services, which have the release's name": [
+    'missing-entry warning',
+    'Add cd-argocd-repo-server',
+    (isFixed) => ({
+      'a.yaml': yaml(release({ global: { env: env(isFixed ? `${LIST},cd-argocd-repo-server` : ARGO_LIST) } })),
+    }),
+  ],
   "Argo CD's controller": [
     'missing-entry warning',
     'argocd-repo-server',
@@ -303,10 +406,13 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
     'argocd-dex-server',
     (isFixed) => ({
       'a.yaml': yaml(
-        release({
-          configs: { cm: { 'dex.config': 'connectors: []' } },
-          server: { env: env(`${plus(isFixed, 'argocd-dex-server')},argocd-repo-server`) },
-        }),
+        release(
+          {
+            configs: { cm: { 'dex.config': 'connectors: []' } },
+            server: { env: env(`${plus(isFixed, 'argocd-dex-server')},argocd-repo-server`) },
+          },
+          'argocd',
+        ),
       ),
     }),
   ],
@@ -351,10 +457,34 @@ test.each(
       target: FLUX,
       patch: yaml(workload('all', [{ name: 'manager', env: toEnv({ HTTPS_PROXY: URL, NO_PROXY: LIST }) }])),
     }),
+    "Flux 1, and k3s's controller that has the name of Flux's": {
+      'a.yaml': yaml(workload('flux', [proxied('flux')]), workload('helm-controller', [proxied('helm-controller')])),
+    },
+    'a release of Argo CD with fullnameOverride': {
+      'a.yaml': yaml(release({ fullnameOverride: 'argocd', global: { env: env(ARGO_LIST) } })),
+    },
+    "Argo CD's server alone, when the repositories are in NO_PROXY": {
+      'values.yaml': yaml({ server: { env: env(ARGO_LIST) }, repoServer: {} }),
+      'a.yaml': application('https://git.corp.example.com/a.git'),
+    },
+    "a pod next to another program's CA mount": {
+      'a.yaml': yaml(workload('db', [proxied('db', MOUNT)], VOLUMES), workload('web', [proxied('web')])),
+    },
     "Argo CD's repository server itself": { 'a.yaml': yaml(release({ repoServer: { env: env() } })) },
   }),
 )('nothing is said of %s', (_, files) => {
   expect(loud(files)).toEqual([]);
+});
+
+test('an address pattern is a warning only if no other entry covers its addresses', () => {
+  const files = { 'a.yaml': yaml(workload('web', [container('web', { env: env('10.0.0.0/8,10.1.*,172.17.*') })])) };
+  const found = cliJson(['check', '.'], { cwd: scratch(files) }).findings.filter(
+    (each) => each.messageId === 'pattern',
+  );
+  expect(Object.fromEntries(found.map(({ data, severity }) => [data.entry, severity]))).toEqual({
+    '10.1.*': 'info',
+    '172.17.*': 'warning',
+  });
 });
 
 test('allowlist has the sources of Flux and of Argo CD, but not those that use SSH', () => {

@@ -10,7 +10,7 @@ import {
   parseIp,
   parseRange,
 } from '../../core/network/address';
-import { hostBitsSet, parseEntry, splitEntries } from '../../core/network/entry';
+import { cidrOfPattern, hostBitsSet, parseEntry, splitEntries } from '../../core/network/entry';
 import { splitHostPort } from '../../core/network/host';
 import { showUrl } from '../../core/network/proxy-url';
 import { memoize, type Message, quote } from '../../core/values';
@@ -35,18 +35,26 @@ const validateEntry = memoize((entry): Message | undefined => {
   return typeof parsed === 'string' ? undefined : parsed;
 });
 
+/** A list that is shared with Java may have `10.1.*` as well as a CIDR for the other clients. */
+function isCoveredPattern(entry: string, list: string): boolean {
+  const cidr = parseCidr(cidrOfPattern(entry) ?? '');
+  const ends = cidr ? [cidr.first, cidr.last].map((value) => ipOf(cidr.family, value).text) : [];
+  return ends.length > 0 && ends.every((host) => CLIENTS.go.compile(list)({ scheme: 'http', host }).route === 'direct');
+}
+
 export const invalidEntry: Rule = {
   id: 'invalid-entry',
   summary: 'An entry matches nothing: a URL, an address pattern, or several entries with no comma between them.',
   remedy: 'Write hosts, domains, addresses and CIDRs, separated by commas.',
   checksPatches: true,
-  check: eachSetting((setting) => {
+  check: eachSetting((setting, _, { generating }) => {
     const { noProxy, clients, isFragment } = setting;
     if (clients.includes('java') || !(isActive(setting) || isFragment)) return [];
     return piecesWhere(noProxy, validateEntry).flatMap((entry) => {
       const [invalid, place] = [validateEntry(entry), placeOfPiece(noProxy, entry)];
       if (!invalid || isRejected(setting, place)) return [];
-      return { ...invalid, severity: 'warning', place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
+      const severity = !generating && isCoveredPattern(entry, noProxy.text) ? 'info' : 'warning';
+      return { ...invalid, severity, place, edits: replacePiece(noProxy, entry, meantBy(entry)) };
     });
   }),
 };

@@ -1,10 +1,11 @@
 /** What well-known controllers connect to, though their own manifests do not name it. */
 import { posix } from 'node:path';
-import { ancestorsOf, type Inventory, NO_KIND, type Place, rootOf } from '../../core/documents';
-import { authorityIn, host } from '../../core/network';
-import { listAt, stringAt, stringsIn, valueAt, words } from '../../core/values';
+import { ancestorsOf, type Inventory, kindOf, nameOf, NO_KIND, type Place, rootOf } from '../../core/documents';
+import { authorityIn, host, localityOf } from '../../core/network';
+import { listAt, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
 import {
   type Egress,
+  mergeRoutes,
   outsideCall,
   outsideCalls,
   type PlatformTopology,
@@ -14,6 +15,7 @@ import {
 } from '../../model';
 import { DEFAULT_SERVICE_DOMAIN, dotted, serviceDomainOf } from '../../model/reading';
 import { registryNamed } from '../shared/registries';
+import type { Target } from '../../model/clients/model';
 
 interface KnownCall {
   /** The components that make it. */
@@ -28,6 +30,10 @@ interface KnownCall {
   readonly unless: RegExp;
 }
 
+interface Source extends Target {
+  readonly url: string;
+}
+
 interface Product {
   readonly name: string;
   /** The workloads, the selector and the chart that stand for its components. */
@@ -39,6 +45,8 @@ interface Product {
   readonly fetchers: RegExp;
   readonly sourceTypes: readonly string[];
   readonly urlKeys: readonly string[];
+  /** The components that connect to the other clusters that it deploys to. */
+  readonly deployers?: RegExp;
 }
 
 export const PRODUCTS: readonly Product[] = [
@@ -74,7 +82,7 @@ export const PRODUCTS: readonly Product[] = [
         to: 'the repository server',
         url: 'https://argocd-repo-server:8081',
         otherwise: 'no application syncs',
-        unless: /--repo-server["=]|"repo\.server":|,[\w-]+-argo-?cd-repo-server[,"]/,
+        unless: /--repo-server["=]|"repo\.server":|"kind":"ArgoCD"|,[\w-]+-argo-?cd-repo-server[,"]/,
       },
       {
         by: /cd(-server)?$/,
@@ -82,7 +90,7 @@ export const PRODUCTS: readonly Product[] = [
         url: 'https://argocd-dex-server:5556',
         otherwise: 'nobody can log in with SSO',
         onlyWith: /"dex\.config":"[^"]/,
-        unless: /--dex-server["=]|"server\.dex\.server":|,[\w-]+-argo-?cd-dex-server[,"]/,
+        unless: /--dex-server["=]|"kind":"ArgoCD"|"server\.dex\.server":|,[\w-]+-argo-?cd-dex-server[,"]/,
       },
       {
         by: /cd(-application-controller)?$/,
@@ -96,6 +104,7 @@ export const PRODUCTS: readonly Product[] = [
     fetchers: /(cd|repo-server)$/,
     sourceTypes: ['Application.argoproj.io', 'ApplicationSet.argoproj.io'],
     urlKeys: ['repoURL'],
+    deployers: /cd(-server|-application-controller)?$/,
   },
 ];
 
@@ -104,6 +113,7 @@ const CHART_KEYS: Readonly<Record<string, string>> = {
   global: 'argocd',
   server: 'argocd-server',
   repoServer: 'argocd-repo-server',
+  repo: 'argocd-repo-server',
   controller: 'argocd-application-controller',
   applicationSet: 'argocd-applicationset-controller',
   notifications: 'argocd-notifications-controller',
@@ -111,6 +121,9 @@ const CHART_KEYS: Readonly<Record<string, string>> = {
   kustomizeController: 'kustomize-controller',
   helmController: 'helm-controller',
 };
+
+/** A setting, with the commands of a script that it is given to. */
+type Located = Pick<ProxySetting, 'place'> & { readonly commands?: readonly string[] };
 
 /** The items of the kustomizations next to a patch's file that name it. */
 function patchItemsFor({ object }: Place, inventory: Inventory): unknown[] {
@@ -122,11 +135,13 @@ function patchItemsFor({ object }: Place, inventory: Inventory): unknown[] {
 }
 
 /** What the workloads that get a setting may be called: by a patch's target, their own name, or a chart's key. */
-function namesAt(place: Place, inventory: Inventory): string[] {
+function namesAt({ place, commands = [] }: Located, inventory: Inventory): string[] {
   const around = ancestorsOf(place);
   const maps = [...around.map(({ value }) => value), ...patchItemsFor(place, inventory)];
   const strings = (...paths: string[]): string[] =>
     paths.flatMap((at) => maps.flatMap((map) => stringAt(map, dotted(at)) ?? []));
+  if (place.object.kind === 'Subscription') return strings('spec.name');
+  if (/\bset env\b/.test(commands[0] ?? '')) return commands.join(' ').match(/(?<=[/ ])[a-z-]+(?= )/g) ?? [];
   const targets = strings('target.name').flatMap((name) => name.split(/[(|)]/));
   if (targets.length > 0) return targets;
   const selected = strings('target.labelSelector').flatMap(
@@ -136,9 +151,13 @@ function namesAt(place: Place, inventory: Inventory): string[] {
   // A patch without a selector is for all that its holder installs.
   const installs = JSON.stringify([strings('kind', 'metadata.name'), maps.map((map) => valueAt(map, ['resources']))]);
   if (strings('target.kind').length > 0 && /flux-?instance|gotk-components/i.test(installs)) return ['flux'];
-  if (around.some(({ key }) => key === 'containers') && place.object.apiVersion)
-    return strings('metadata.name').slice(0, 1);
-  const isArgo = [...strings('chart', 'chart.spec.chart'), ...around.map(({ key }) => key)].includes('argo-cd');
+  if (around.some(({ key }) => key === 'containers') && place.object.apiVersion) {
+    // Flux 1 and k3s have workloads with the names of Flux's, but no container with this name.
+    const hasManager = JSON.stringify(place.object).includes('"name":"manager"');
+    return [nameOf(place.object)].filter((name) => hasManager || name.includes('argo'));
+  }
+  const holders = [...strings('kind', 'chart', 'chart.spec.chart'), ...around.map(({ key }) => String(key))];
+  const isArgo = holders.some((name) => /^argo-?cd$/i.test(name));
   return around.flatMap(({ key, value }) => {
     const name = stringAt(CHART_KEYS, [key]);
     return name && (isArgo || valueAt(value, ['repoServer']) || !name.startsWith('argocd')) ? name : [];
@@ -146,17 +165,50 @@ function namesAt(place: Place, inventory: Inventory): string[] {
 }
 
 /** The product whose components get the variables at a place, and which of them. */
-export function productAt(place: Place, inventory: Inventory): { product: Product; names: string[] } | undefined {
-  const all = namesAt(place, inventory);
+export function productAt(setting: Located, inventory: Inventory): { product: Product; names: string[] } | undefined {
+  const all = namesAt(setting, inventory);
   return PRODUCTS.map((product) => ({ product, names: all.filter((name) => product.components.test(name)) })).find(
     ({ names }) => names.length > 0,
   );
 }
 
+/** Flux's Services are in its own namespace. Those of Argo CD's chart start with the release's name: argo-cd.fullname. */
+function asInstalled(url: string, place: Place): string {
+  const root = rootOf(place.object);
+  const first = (paths: string): string | undefined =>
+    words(paths).flatMap((at) => ancestorsOf(place).flatMap(({ value }) => stringAt(value, dotted(at)) ?? []))[0];
+  const target = first('targetNamespace');
+  const usual = root.kind === 'HelmRelease' && target ? `${target}-${nameOf(root)}` : nameOf(root);
+  const isRelease =
+    /^(HelmRelease|HelmChart|Application)$/.test(kindOf(root)) && !first('nameOverride valuesFrom.0.name');
+  const release = (isRelease && (first('releaseName') ?? usual)) || 'argocd';
+  const prefix = first('fullnameOverride') ?? (release.includes('argocd') ? release : `${release}-argocd`);
+  const namespace = target ?? first('destination.namespace namespace metadata.namespace') ?? 'flux-system';
+  const named = url.replace('//argocd-', `//${prefix}-`).replace('.flux-system.', `.${namespace}.`);
+  // Either may be a template's placeholder.
+  return /^[a-z\d-]+$/.test(prefix + namespace) ? named : url;
+}
+
+/** The URLs under some keys of its objects, anywhere below the parent of `folder`. SSH takes no HTTP proxy. */
+export function sourcesOf(product: Product, inventory: Inventory, folder = '', keys = product.urlKeys): Source[] {
+  const isOwn = (secret: unknown): unknown => valueAt(secret, ['metadata', 'labels', 'argocd.argoproj.io/secret-type']);
+  const find = (): Source[] =>
+    [...product.sourceTypes.flatMap((type) => inventory.ofType(type)), ...inventory.ofType('Secret').filter(isOwn)]
+      .filter((each) => inventory.siteOf(each).startsWith(folder.replace(/[^/]*\/$/, '')))
+      .flatMap((each) => stringsIn(each.spec ?? { server: valueAt(each, ['stringData', 'server']) }, []))
+      .flatMap(([path, url]) => {
+        const { host: name, port } = path.length < 7 && keys.includes(String(path.at(-1))) ? authorityIn(url) : {};
+        const isInValues = path.includes('valuesObject');
+        if (!name?.includes('.') || isInValues || /^(ssh:|[\w.-]+@)/.test(url) || /\.svc\b/.test(name)) return [];
+        return { url, host: name, port, scheme: url.startsWith('http:') ? 'http' : 'https' };
+      });
+  return remembered(inventory, `${product.name} ${keys.join()} ${folder}`, find);
+}
+
 /** A setting's routes, with those of the known controller that reads it. */
 export function withKnownCalls<T extends ProxySetting>(setting: T, inventory: Inventory): T {
   const { place, noProxy, hiddenUrls, httpProxy, httpsProxy } = setting;
-  const { product, names = [] } = productAt(place, inventory) ?? {};
+  const { product, names = [] } = productAt(setting, inventory) ?? {};
   if (!product || setting.routes.length === 0) return setting;
   const configMaps = inventory
     .beside('ConfigMap', place.object)
@@ -167,13 +219,23 @@ export function withKnownCalls<T extends ProxySetting>(setting: T, inventory: In
   const isUsual = serviceDomainOf(place.object).value === DEFAULT_SERVICE_DOMAIN;
   const from = `${product.name}'s controllers`;
   const calls = product.calls.flatMap(({ by, url, onlyWith, unless, ...call }) => {
-    const { hostname, port, protocol } = new URL(url);
+    const { hostname, port, protocol } = new URL(asInstalled(url, place));
     const isProxied = hiddenUrls === true || (protocol === 'http:' ? httpProxy : httpsProxy);
     const isMade = names.some((name) => by.test(name)) && (onlyWith?.test(configuration) ?? true);
     if (!isProxied || !isMade || unless.test(configuration) || (call.entry && !isUsual)) return [];
     const severity = isKnown && product.hasFixedNames ? 'error' : 'warning';
     return routesTo([host(hostname, Number(port) || 80)], { ...call, from, purpose: 'named-host', severity });
   });
+  const atSite = (by: RegExp | undefined, to: string, keys?: string[]): Route[] => {
+    if (!names.some((name) => by?.test(name))) return [];
+    const hosts = sourcesOf(product, inventory, inventory.siteOf(place.object), keys)
+      .filter((each) => localityOf(each.host) === 'site' && (each.scheme === 'http' ? httpProxy : httpsProxy))
+      .map((each) => host(each.host, each.port));
+    const otherwise = 'those calls fail unless the proxy can reach it';
+    const call = { from, to, otherwise, purpose: 'named-host', severity: 'warning', mayBePublic: true } as const;
+    return mergeRoutes(routesTo(hosts, call));
+  };
+  calls.push(...atSite(product.fetchers, 'a repository'), ...atSite(product.deployers, 'a cluster', ['server']));
   const needsApi = isKnown && !names.every((name) => name.endsWith('repo-server'));
   const own = setting.routes.map((route): Route => {
     const otherwise = 'they never start';
@@ -186,19 +248,13 @@ export function withKnownCalls<T extends ProxySetting>(setting: T, inventory: In
 
 /** The hosts of the repositories in the input, if one of the settings is that of the controller which fetches them. */
 export function sourceEgress({ settings, inventory }: PlatformTopology): Required<Pick<Egress, 'calls' | 'gaps'>> {
-  const fetching = settings.flatMap(({ place }) => productAt(place, inventory) ?? []);
+  const fetching = settings.flatMap((setting) => productAt(setting, inventory) ?? []);
   const { product } = fetching.find((each) => each.names.some((name) => each.product.fetchers.test(name))) ?? {};
   if (!product) return { calls: [], gaps: [] };
   const from = `${product.name}'s controllers`;
-  const urls = product.sourceTypes
-    .flatMap((type) => inventory.ofType(type).flatMap((source) => stringsIn(source.spec, [])))
-    .flatMap(([path, url]) => (path.length < 7 && product.urlKeys.includes(String(path.at(-1))) ? url : []));
-  const calls = urls.flatMap((url) => {
-    const { host: name, port = 443 } = authorityIn(url);
-    // SSH takes no HTTP proxy.
-    if (!name?.includes('.') || /^(ssh:|[\w.-]+@)/.test(url) || /\.svc\b/.test(name)) return [];
+  const calls = sourcesOf(product, inventory).flatMap(({ url, host: name, port = 443, scheme }) => {
     const registry = /^https?:/.test(url) ? undefined : registryNamed(name);
-    const source = host(registry?.host ?? name, port, url.startsWith('http:') ? 'http' : 'https');
+    const source = host(registry?.host ?? name, port, scheme);
     const further = [...(registry?.tokens ?? []), ...(registry?.blobs ?? [])];
     return [
       ...routesTo([source], outsideCall(from, 'a source of theirs', true)),
