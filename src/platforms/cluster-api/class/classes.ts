@@ -91,7 +91,7 @@ export function isRendered(template: Manifest, inventory: Inventory): boolean {
 /** For an input that has a class, and none of its clusters. */
 export function classWithoutCluster(inventory: Inventory): Message | undefined {
   const [name] = inventory.ofType(CLASS).map(nameOf);
-  const message = `The class ${name} is in the input without a Cluster. noProxy depends on each cluster's endpoint and service network, so it is written into the Cluster.`;
+  const message = `The class ${name} is in the input without a Cluster. A class gets the proxy through a patch that reads each Cluster's value, because noProxy depends on the cluster's endpoint and service network.`;
   const fix = 'Add a Cluster that uses the class to the same manifests.';
   return name === undefined ? undefined : { id: 'class-without-cluster', data: { class: name }, message, fix };
 }
