@@ -143,6 +143,16 @@ test("a sidecar's pod, a guest's pod and a node run under the hosted cluster's l
   });
 });
 
+test("OAuth runs under the hosted cluster's list, also in a dump without its Deployment", () => {
+  const operator = deployment('clusters-kv', 'control-plane-operator', under(`${GOOD},kube-apiserver`));
+  const files = {
+    [`${PLANE}/apps/deployments.yaml`]: list('Deployment', operator),
+    [`${PLANE}/core/pods/logs/oauth-openshift-7d9c7b8f5-x2x7q-oauth-openshift.log`]:
+      'E0101 failed: Get "https://sso.corp.internal/": Service Unavailable',
+  };
+  expect(cliJson(['explain', '--log', dump({ files })]).symptoms).toMatchObject([{ runsUnder: GUEST }]);
+});
+
 test('a refused name that may be at the site also gets the entry to add', () => {
   const log = 'E0101 failed: Get "https://mirror.example.net/v2/": Forbidden';
   const files = { [`${PLANE}/core/pods/logs/${OPERATOR}-control-plane-operator.log`]: log };

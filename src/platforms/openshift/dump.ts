@@ -102,6 +102,8 @@ function underProxy(dump: string | undefined, all: Clusters, hosted?: PlatformTo
 /** The paths of `oc adm inspect`, and of outputLogs in HyperShift's cmd/cluster/core/dump.go. */
 const POD_LOG = /namespaces\/([^/]+)\/(?:pods\/([^/]+)\/([^/]+)\/|core\/pods\/logs\/([^/]+?)(?:-previous)?\.log$)/;
 const GENERATED_NAME = /^(.+?-(?:[b-df-hj-np-tv-z\d]{6,10}-[a-z\d]{5}|\d+))-(.+)$/;
+/** The pods of a control plane whose proxy is their konnectivity sidecar, for a dump that lacks their manifests. */
+const BEHIND_SIDECAR = /^(oauth-openshift|openshift-(oauth-)?apiserver|ingress-operator)-/;
 const POD_HOLDERS = ['Pod', 'Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'];
 
 /** A pod's name starts with that of its workload. */
@@ -138,7 +140,8 @@ export function authorOfLog(file: string, dump: string, all: Clusters, inventory
   const about = { pod: `${namespace}/${container ? name.slice(0, -container.length - 1) : name}`, container };
   // This sidecar has the hosted cluster's list as an argument, and applies it to its pod's calls.
   if (plane && /konnectivity-(proxy-https|https-proxy)$/.test(name)) return { ...underOwnList(plane), ...about };
-  if (!place) return { ...usual, ...about, hasProxy: false };
+  if (!place)
+    return { ...(plane && BEHIND_SIDECAR.test(name) ? underOwnList(plane) : usual), ...about, hasProxy: false };
   const { object, path } = place;
   const workload = all.find(
     (each) =>
