@@ -4,6 +4,7 @@ import { atMost, type Diagnostic, distinct, type Finding, toFinding } from '../c
 import { type Inventory, objectsIn } from '../core/documents/inventory';
 import { kindOf, type Manifest, type Place } from '../core/documents/manifest';
 import { placesAround } from '../core/documents/nesting';
+import { SAMPLE_NAME } from '../core/environment';
 import { parseRange } from '../core/network';
 import { createCounter, InputError, mapAt, type Path, quote, startsWith } from '../core/values';
 import { isLive } from '../model/comparison';
@@ -140,8 +141,11 @@ function checkTopology(read: PlatformTopology, now: Date, generation?: Generatio
     const isAccepted = !cannotBeAcknowledged && hasReason(rule, [topology.object, place.object], inventory);
     // A walk leaves a template without its cluster if that is elsewhere, or is defined twice.
     const isUnpaired = read.isTemplate && ABOUT_INPUT.includes(rule) && inventory.sourceOf(read.object).inFolder;
+    // Nobody applies a sample as it is, but its faults are copied.
+    const isSample = SAMPLE_NAME.test(inventory.sourceOf(place.object).inFolder ?? '');
     (isAccepted ? accepted : open).push({
       ...problem,
+      ...(isSample && { severity: atMost(problem.severity, 'warning') }),
       ...(isUnpaired && { severity: 'info' }),
       ...(place !== found && { place, edits: undefined }),
       fix,

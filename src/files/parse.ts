@@ -1,6 +1,6 @@
 /** From one file's bytes to its documents, and to what is said of a file that does not parse. */
 import type { Diagnostic } from '../core/documents';
-import { proxySettingIn, TEMPLATE_NAME } from '../core/environment';
+import { proxySettingIn, SAMPLE_NAME, TEMPLATE_NAME } from '../core/environment';
 import { type Budget, decodeText, encodeText, encodingOf, hasUnmarkedUtf16, UNMARKED_UTF16 } from '../core/values';
 import { STDIN } from './disk';
 import { FILE_FORMATS } from './formats';
@@ -51,7 +51,7 @@ export function parseSource(source: Source, budget: Budget): ParsedFile {
   // envsubst and Flux fill in ${NAME}, which YAML does not allow within brackets. sed fills in @NAME@ or %NAME%.
   const filled = text.replace(/\$\{[^{}\n]{1,200}\}|([@%]{1,2})\w{1,100}\1/g, 'x');
   const needsFilling = filled !== text && format.parse({ ...source, text: filled }, budget).unreadable.length === 0;
-  if (needsFilling || TEMPLATE.test(text)) return { ...parsed, ...AS_TEMPLATE };
+  if (needsFilling || TEMPLATE.test(text) || SAMPLE_NAME.test(name)) return { ...parsed, ...AS_TEMPLATE };
   if (APPLIED.test(text) && proxySettingIn(text, 'any') !== undefined) return parsed;
   return { ...parsed, unreadable: [], unread: `line ${fault.span?.line}: ${fault.message.replace(/\.$/, '')}` };
 }

@@ -73,9 +73,14 @@ export function isActive(setting: ProxySetting): boolean {
 /** Several rules go through a list in turn. */
 const split = memoize((text): readonly string[] => (text === '' ? [] : text.split(',')), 8);
 
+/** An entry that sed or a person is to replace. Generators do not take it for a placeholder. */
+export const STAND_IN_ENTRY =
+  /(?<![^,\s])(?:([%@]{1,2})[\w-]{3,}\1|(?:change|replace|fill|fix)[_-]?(?:me|this|in)|todo|tbd|placeholder)(?![^,\s])/gi;
+
 /** The pieces between the commas, untrimmed, less those with a placeholder. */
 export function piecesOf({ text, incomplete }: ListField): readonly string[] {
-  return incomplete ? split(replacePlaceholders(text, '\0')).filter((piece) => !piece.includes('\0')) : split(text);
+  if (!incomplete) return split(text);
+  return split(replacePlaceholders(text, '\0').replace(STAND_IN_ENTRY, '\0')).filter((piece) => !piece.includes('\0'));
 }
 
 /** Nothing of it is written out, so there is nothing to check an address against. */

@@ -33,7 +33,7 @@ const NAMED: readonly Platform[] = [
 export const PLATFORMS: readonly Platform[] = [...NAMED, settings(NAMED)];
 
 /** The files without a proxy that those rules need, by a line and by their path. */
-export const NEIGHBOUR_LINES = ` +name: (\\S*(${OUTSIDE_CONTROLLERS.source}|${INTERCEPTORS})|argocd-cm|argocd-cmd-params-cm|argocd-repo-server|source-controller)|metadata: .*argocd-cm| +cluster\\.x-k8s\\.io/provider: infra|apiVersion: pkg\\.crossplane|kind: (Application|(Git|Helm|OCI)Repository)| +(labels: .)?argocd\\.argoproj\\.io/secret-type|runtime-endpoint:| +criSocket:`;
+export const NEIGHBOUR_LINES = ` +name: (\\S*(${OUTSIDE_CONTROLLERS.source}|${INTERCEPTORS})|argocd-cm|argocd-cmd-params-cm|argocd-((repo-|dex-)?server|applicationset-controller)|source-controller)|metadata: .*argocd-cm| +cluster\\.x-k8s\\.io/provider: infra|apiVersion: pkg\\.crossplane|kind: (Application|(Git|Helm|OCI)Repository)| +(labels: .)?argocd\\.argoproj\\.io/secret-type|runtime-endpoint:| +criSocket:`;
 export const NEIGHBOUR_FILES = [SERVICE_FILES, SQUID_FILE, STORE_FILE];
 
 /** These compare what different platforms have read, so they run on all of them. */

@@ -1,5 +1,6 @@
 /** One rule for what uses a proxy that re-signs TLS, and is not given its CA. */
 import {
+  ancestorsOf,
   dataKeys,
   fieldAt,
   formatRef,
@@ -13,7 +14,7 @@ import {
   TEXT_FILE,
 } from '../core/documents';
 import { hostIn } from '../core/network';
-import { remembered, stringAt, valueAt } from '../core/values';
+import { remembered, stringAt, stringsIn, valueAt } from '../core/values';
 import {
   certificatesIn,
   isPublicBundle,
@@ -31,6 +32,8 @@ import { productAt } from './workload/controllers';
 import { holdsCertificate } from './workload/mounts';
 import { isSkipped } from './workload/pods';
 import type { Container, WorkloadTopology } from './workload/read';
+
+type Workload = Topology & Partial<WorkloadTopology>;
 
 /** A CA may be a registry's or an internal server's, unless its name, its field or its subject says whose it is. */
 export const INTERCEPTORS = 'mitm|zscaler|netskope|forcepoint|fortigate|squid|intercept|inspection';
@@ -100,19 +103,46 @@ function evidenceFor({ object, role }: Topology, setting: ProxySetting, context:
   return (inFolder ?? cluster)?.object ?? holders.find(isNear) ?? (bumps ? squid : undefined);
 }
 
+const AMONG_ROOTS = /^\/(etc\/(ssl\/certs|pki\/(ca-)?trust)|usr\/local\/share\/ca-certificates)\b/;
+
+/** A volume of the node's own roots shows nothing about the proxy. */
+const hasHostPath = (value: unknown): boolean => JSON.stringify(value).includes('"hostPath"');
+
+/** The first word of an image's name, which the components of one product usually share. */
+function familyOf({ object, path }: Container): string | undefined {
+  return /([a-z\d]+)[^/]*$/.exec(stringAt(object, [...path, 'image']) ?? '')?.[1];
+}
+
 /** The same pod, or another component of the same product, if it uses that proxy and has a CA mounted among its roots. */
-function siblingWithCa(topology: Topology, setting: ProxySetting, context: RuleContext): Manifest | undefined {
+function siblingWithCa(topology: Workload, setting: ProxySetting, context: RuleContext): Manifest | undefined {
   const product = productAt(setting, context.inventory)?.product;
+  const families = topology.containers?.flatMap((each) => familyOf(each) ?? []) ?? [];
   const isAlike = (each: ProxySetting): boolean =>
     hostOf(each) === hostOf(setting) && productAt(each, context.inventory)?.product === product;
-  const hasCa = ({ mounts, settings }: Container): boolean =>
-    mounts.some((each) => /^\/etc\/(ssl\/certs|pki\/ca-trust)\b/.test(each.path)) && settings.some(isAlike);
-  const near: readonly Partial<WorkloadTopology>[] = product
-    ? proxiedNear(topology.object, 'folder', context)
-    : [topology];
-  // A volume of the node's own roots shows nothing about the proxy.
-  return near.find((each) => each.containers?.some(hasCa) && !JSON.stringify(each.object).includes('"hostPath"'))
-    ?.object;
+  const hasCa = (each: Container): boolean =>
+    each.mounts.some(({ path }) => AMONG_ROOTS.test(path)) &&
+    each.settings.some(isAlike) &&
+    (!!product || each.object === topology.object || families.includes(familyOf(each) ?? ''));
+  const near: readonly Partial<WorkloadTopology>[] = [topology, ...proxiedNear(topology.object, 'folder', context)];
+  return near.find((each) => each.containers?.some(hasCa) && !hasHostPath(each.object))?.object;
+}
+
+/** In a chart's values, the key of the component whose variables a setting is in, and the map of all components. */
+function componentOf({ place }: ProxySetting): { key: string | number; value: unknown } | undefined {
+  const around = ancestorsOf(place);
+  const at = around.findIndex(({ key }) => /env(Vars)?$/i.test(String(key)));
+  return at < 0 || /^(global|common|defaults?)$/.test(String(around[at + 1]?.key)) ? undefined : around[at + 1];
+}
+
+/** Whether a chart's values mount a CA for other components with a proxy, and nothing else in them may give one. */
+function isLeftOut(setting: ProxySetting, { settings, object }: Topology): boolean {
+  const own = componentOf(setting);
+  const others = settings
+    .flatMap((each) => componentOf(each) ?? [])
+    .flatMap(({ key, value }) => (value === own?.value && key !== own?.key ? [valueAt(value, [key])] : []));
+  const mounts = stringsIn(others).some(([path, text]) => path.at(-1) === 'mountPath' && AMONG_ROOTS.test(text));
+  const withoutOthers = (_: string, value: unknown): unknown => (others.includes(value) ? undefined : value);
+  return mounts && !hasHostPath(others) && !givesCa(JSON.parse(JSON.stringify(rootOf(object), withoutOthers)));
 }
 
 /** Another patch of the same kustomization may mount the CA. */
@@ -132,13 +162,13 @@ function mayHaveCa(container: Container): boolean {
 }
 
 /** The settings that have no sign of a CA around them, in groups that would share one. */
-function withoutCa(topology: Topology & Partial<WorkloadTopology>): (readonly ProxySetting[])[] {
+function withoutCa(topology: Workload): (readonly ProxySetting[])[] {
   const { object, parts, settings, trust, role, containers } = topology;
   if (containers) return containers.filter((each) => !mayHaveCa(each)).map((each) => each.settings);
   if (trust.length > 0 || ['ConfigMap', 'Secret', TEXT_FILE].includes(kindOf(object))) return [];
   if (role === 'cluster') return GIVES_NODES_CA.test(JSON.stringify([object, ...parts])) ? [] : [settings];
   const ofPods = settings.filter((each) => 'audience' in each && each.audience === 'pods' && !each.isFragment);
-  return givesCa(rootOf(object)) ? [] : [ofPods];
+  return givesCa(rootOf(object)) ? ofPods.filter((each) => isLeftOut(each, topology)).map((each) => [each]) : [ofPods];
 }
 
 /** Where each kind takes the CA. */
@@ -164,7 +194,9 @@ export const missingCa: Rule = {
     const [{ role, object }, { inventory }] = [topology, context];
     const [first, ref] = [topology.settings.find((each) => each.httpsProxy), topology.ref ?? inventory.refTo(object)];
     const proof = first && evidenceFor(topology, first, context);
-    const evidence = proof ?? (first && role === 'workload' ? siblingWithCa(topology, first, context) : undefined);
+    const inValues = role === 'settings' && topology.settings.some((each) => isLeftOut(each, topology));
+    const sibling = first && role === 'workload' ? siblingWithCa(topology, first, context) : undefined;
+    const evidence = proof ?? (inValues ? object : sibling);
     if (
       !first ||
       !evidence ||
@@ -181,7 +213,7 @@ export const missingCa: Rule = {
       (own) => own.find((each) => each.httpsProxy && hostOf(each) === hostOf(first)) ?? [],
     );
     return settings.map(({ label, place }): Problem => {
-      const message = `${role === 'workload' ? `In ${formatRef(ref)}, ${label}` : formatRef(ref)} uses the proxy, but is not given its CA. ${formatRef(inventory.refTo(evidence))} ${shows}, so TLS connections that the proxy re-signs fail with "certificate signed by unknown authority".`;
+      const message = `${role === 'workload' || inValues ? `In ${formatRef(ref)}, ${label}` : formatRef(ref)} uses the proxy, but is not given its CA. ${evidence === object ? 'It' : formatRef(inventory.refTo(evidence))} ${shows}, so TLS connections that the proxy re-signs fail with "certificate signed by unknown authority".`;
       return { id: 'not-given', data: { setting: label }, severity: 'warning', message, fix, place };
     });
   },

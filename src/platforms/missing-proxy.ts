@@ -15,7 +15,7 @@ import {
 } from '../core/documents';
 import { proxySettingIn } from '../core/environment';
 import { localityOf, parseIp } from '../core/network';
-import { stringAt, valueAt } from '../core/values';
+import { stringAt, uniqueBy, valueAt } from '../core/values';
 import { isActive, isProxied, type Rule, type RuleContext, type Topology } from '../model';
 import { CLIENTS } from '../model/clients';
 import type { KubeadmTopology } from './cluster-api/kubeadm/read';
@@ -88,8 +88,10 @@ const SERVICES = {
   },
 };
 
+/** Its flags name the runtime that is in use. */
+const KUBELET_FILES = /etc\/(default|sysconfig)\/kubelet$|kubeadm-flags\.env$|kubelet\.service/;
 const patterns = Object.values(SERVICES).map(({ files }) => files.source);
-export const SERVICE_FILES = new RegExp(patterns.join('|'));
+export const SERVICE_FILES = new RegExp([...patterns, KUBELET_FILES.source].join('|'));
 
 function pathOf(object: Manifest, { inventory }: RuleContext): string {
   return inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '';
@@ -225,33 +227,43 @@ const controllers: Finder = ({ layout, object, settings, isPartial, gaps = [] },
   return [{ ...problem, id: 'controller-without-proxy', fix, place: { object, path: ['spec'] } }];
 };
 
-/** A chart's values or a script give the proxy to some of a product's components, and not to the one that fetches. */
-const fetchers: Finder = (topology, context) => {
+/** Some of a product's components have the proxy, and not one that the input shows to connect to the internet. */
+const components: Finder = (topology, context) => {
   const [{ role, object }, { inventory }] = [topology, context];
-  const setting =
-    role === 'settings' ? topology.settings.find((each) => isActive(each) && productAt(each, inventory)) : undefined;
+  const setting = topology.settings.find((each) => isActive(each) && productAt(each, inventory));
   const product = setting && productAt(setting, inventory)?.product;
-  if (!product || setting.noProxy.incomplete) return [];
+  if (!product || setting.noProxy.incomplete || isInjected(/https?_proxy/i, context)) return [];
   const near = proxiedNear(object, 'parent', context).flatMap(({ settings }) => settings);
   const names = near.flatMap((each) => productAt(each, inventory)?.names ?? []);
+  const deployed = inventory.ofType('Deployment.apps').filter((each) => product.components.test(nameOf(each)));
+  const mayHaveOne = (each: Manifest): boolean => /"proxy":|nvFrom"/.test(textOf(each));
+  const isFirst = near.find((each) => productAt(each, inventory)?.product === product) === setting;
+  if (mayHaveOne(rootOf(object)) || !(isFirst || role === 'settings')) return [];
+  const configured = [...inventory.beside('ConfigMap', object), ...inventory.ofType('ApplicationSet.argoproj.io')];
+  // Argo CD's operator hands its own proxy on.
+  const configuration = rootOf(object).kind === 'ArgoCD' ? '' : JSON.stringify([rootOf(object), ...configured]);
+  const calls = (product.callers ?? []).flatMap(([component, pattern, usual]) => {
+    const own = deployed.find((each) => nameOf(each).endsWith(component));
+    // Without a chart's values, only its Deployment shows what a component has.
+    const isKnown = own ? !mayHaveOne(own) : role === 'settings';
+    const hasOne = names.some((name) => name.endsWith(component) || name.endsWith('cd'));
+    const match = isKnown && !hasOne && pattern.exec(configuration);
+    return match ? { component, host: match[1] ?? usual ?? '' } : [];
+  });
   // A repository may have a proxy of its own. Where the fetcher's Deployment is in the input, that is reported.
-  const hasOther = [rootOf(object), ...inventory.ofType('Secret')].some((each) =>
-    /"proxy":|nvFrom"/.test(textOf(each)),
+  const hasFetcher = [...names, ...deployed.map(nameOf)].some((name) => product.fetchers.test(name));
+  const lacksFetcher = role === 'settings' && !hasFetcher && !inventory.ofType('Secret').some(mayHaveOne);
+  const sources = lacksFetcher ? sourcesOf(product, inventory, inventory.siteOf(object)) : [];
+  const fetcher = product.name === 'Flux' ? 'source-controller' : 'argocd-repo-server';
+  const routeOf = CLIENTS.go.compile(setting.noProxy.text);
+  const outside = [...calls, ...sources.map(({ host }) => ({ component: fetcher, host }))].filter(
+    ({ host }) => localityOf(host) === 'internet' && routeOf({ host, scheme: 'https' }).route === 'proxy',
   );
-  const deployed = inventory.ofType('Deployment.apps').map(nameOf);
-  if (hasOther || [...names, ...deployed].some((name) => product.fetchers.test(name) && product.components.test(name)))
-    return [];
-  const source = sourcesOf(product, inventory, inventory.siteOf(object)).find(
-    (each) => localityOf(each.host) === 'internet' && CLIENTS.go.compile(setting.noProxy.text)(each).route === 'proxy',
-  );
-  if (!source) return [];
-  const problem = lack(
-    `The component of ${product.name} that fetches repositories`,
-    'the others',
-    `it cannot reach ${source.host}`,
-  );
-  const fix = `${SET_VARIABLES} the env of ${product.name === 'Flux' ? 'source-controller' : 'argocd-repo-server'} too.`;
-  return [{ ...problem, id: 'fetcher-without-proxy', fix, place: setting.place }];
+  return uniqueBy(outside, ({ component }) => component).map(({ component, host }) => {
+    const problem = lack(component, `${product.name}'s other components`, `it cannot reach ${host}`);
+    const fix = `${SET_VARIABLES} the env of ${component} too.`;
+    return { ...problem, id: 'fetcher-without-proxy', data: { component }, fix, place: setting.place };
+  });
 };
 
 /** Each of Talos's machine types has a whole configuration of its own. A file without a type may be a patch for all. */
@@ -301,7 +313,7 @@ const rancherAgent: Finder = ({ object, settings }, context) => {
 };
 
 /** Crossplane runs each provider in a pod of its own, which gets its variables only from the configuration that it names. */
-const crossplaneProviders: Finder = (topology, context) => {
+const crossplane: Finder = (topology, context) => {
   const ofKind = (kind: string): readonly Manifest[] => context.inventory.ofType(`${kind}.pkg.crossplane.io`);
   const providers = isProxied(topology) ? ofKind('Provider') : [];
   if (!providers[0] || !(pathOf(topology.object, context) + textOf(topology.object)).includes('crossplane')) return [];
@@ -319,16 +331,7 @@ const crossplaneProviders: Finder = (topology, context) => {
   });
 };
 
-const FINDERS = [
-  services,
-  machines,
-  talosMachines,
-  controllers,
-  fetchers,
-  containers,
-  rancherAgent,
-  crossplaneProviders,
-];
+const FINDERS = [services, machines, talosMachines, controllers, components, containers, rancherAgent, crossplane];
 
 export const withoutProxy: Rule = {
   ...missingProxy,

@@ -188,6 +188,63 @@ const FAULTS: Record<string, [string, string, (isFixed: boolean) => Record<strin
       'apps/a.yaml': application('https://git.example.org/a.git'),
     }),
   ],
+  ...Object.fromEntries(
+    [
+      ['server', 'login.example.org', 'oidc.config', 'name: SSO\nissuer: https://login.example.org/a\n'],
+      ['dex', 'github.com', 'dex.config', 'connectors:\n- type: github\n'],
+    ].map(([key, host, setting, text]) => [
+      `Argo CD's ${key} with SSO`,
+      [
+        'fetcher-without-proxy warning',
+        host,
+        (isFixed) => {
+          const own = { env: env(`${ARGO_LIST},argocd-dex-server`) };
+          return {
+            'values.yaml': yaml({ configs: { cm: { [setting]: text } }, repoServer: own, [key]: only(isFixed, own) }),
+          };
+        },
+      ],
+    ]),
+  ),
+  "Argo CD's ApplicationSet controller": [
+    'fetcher-without-proxy warning',
+    'api.github.com',
+    (isFixed) => ({
+      'a.yaml': yaml(workload('argocd-repo-server', [proxied('repo')])),
+      'b.yaml': yaml(
+        workload('argocd-applicationset-controller', [container('sets', only(isFixed, { env: env(ARGO_LIST) }))]),
+      ),
+      'c.yaml': yaml(
+        object('argoproj.io/v1alpha1', 'ApplicationSet', 'a', {
+          spec: { generators: [{ scmProvider: { github: { organization: 'a' } } }] },
+        }),
+      ),
+    }),
+  ],
+  "CRI-O, which the kubelet's flags name": [
+    'service-without-proxy warning',
+    'CRI-O',
+    (isFixed) => ({
+      [unit('docker')]: DROP_IN,
+      'etc/default/kubelet': 'KUBELET_EXTRA_ARGS=--container-runtime-endpoint=unix:///run/crio/crio.sock\n',
+      ...only(isFixed, { [unit('crio')]: DROP_IN }),
+    }),
+  ],
+  "a product's agent without the mount": [
+    'not-given warning',
+    'the container shop-agent',
+    (isFixed) => ({
+      'a.yaml': yaml(workload('shop', [proxied('shop', MOUNT)], VOLUMES)),
+      'b.yaml': yaml(workload('agent', [proxied('shop-agent', only(isFixed, MOUNT))], VOLUMES)),
+    }),
+  ],
+  "one of a chart's components without the mount": [
+    'not-given warning',
+    'worker',
+    (isFixed) => ({
+      'values.yaml': yaml({ web: { extraEnv: env(), ...MOUNT }, worker: { extraEnv: env(), ...only(isFixed, MOUNT) } }),
+    }),
+  ],
   "Rancher's system agent": [
     'service-without-proxy warning',
     'rancher-system-agent',
@@ -470,10 +527,53 @@ test.each(
     "a pod next to another program's CA mount": {
       'a.yaml': yaml(workload('db', [proxied('db', MOUNT)], VOLUMES), workload('web', [proxied('web')])),
     },
+    "a chart's component when all get the CA": {
+      'values.yaml': yaml({ global: MOUNT, web: { extraEnv: env(), ...MOUNT }, worker: { extraEnv: env() } }),
+    },
+    "Argo CD's server when its issuer is in NO_PROXY": {
+      'values.yaml': yaml({
+        configs: { cm: { 'oidc.config': 'issuer: https://sso.corp.example.com' } },
+        repoServer: { env: env() },
+      }),
+    },
     "Argo CD's repository server itself": { 'a.yaml': yaml(release({ repoServer: { env: env() } })) },
   }),
 )('nothing is said of %s', (_, files) => {
   expect(loud(files)).toEqual([]);
+});
+
+const serious = (files, path = '.') =>
+  JSON.parse(cli(['check', path, '--format', 'json'], { cwd: scratch(files) }).stdout)
+    .findings.filter(({ severity }) => severity !== 'info')
+    .map(({ severity, messageId }) => `${severity} ${messageId}`);
+
+test.each(['CHANGEME', '%NO_PROXY%', '@NO_PROXY@', 'localhost,replace-me'])('%s is yet to be filled in', (list) => {
+  const flux = workload('helm-controller', [container('manager', { env: env(list) })]);
+  const operations = env(list).map((value) => ({ op: 'add', path: '/spec/template/spec/containers/0/env/-', value }));
+  const errors = (files) => serious(files).filter((each) => each.startsWith('error'));
+  expect(errors({ 'a.yaml': yaml(flux) })).toEqual([]);
+  expect(errors(kustomization(patch('all', list, FLUX)))).toEqual([]);
+  expect(errors(kustomization({ target: FLUX, patch: yaml(operations) }))).toEqual([]);
+  expect(errors({ 'a.yaml': yaml({ ...flux, metadata: { ...flux.metadata, uid: 'a' } }) })).not.toEqual([]);
+});
+
+test.each([
+  ['does not parse', `apiVersion: v1\nhttpsProxy: ${URL}\nnoProxy: [\n`],
+  ['has a wrong URL', yaml({ extraEnv: toEnv({ ...variables(), HTTPS_PROXY: 'http://proxy.example.com:99999' }) })],
+])('a sample that %s fails the run only if it is named', (_, text) => {
+  const fails = (name, path = '.') => cli(['check', path], { cwd: scratch({ [name]: text }) }).code !== 0;
+  const samples = ['values.example.yaml', 'values-sample.yml', 'values.template.yaml'];
+  expect(samples.filter((name) => fails(name))).toEqual([]);
+  expect([fails('values.yaml'), fails('values-template.yaml'), fails(samples[0], samples[0])]).not.toContain(false);
+});
+
+test('systemd expands no variable in a unit, but a shell or envsubst may have', () => {
+  const text = '[Service]\nEnvironment="HTTPS_PROXY=${https_proxy}" "NO_PROXY=${no_proxy}"\n';
+  expect(serious({ [unit('containerd')]: text })).toEqual(['warning variable-in-environment-file']);
+  expect(serious({ 'a.sh': `cat > /${unit('containerd')} <<EOF\n${text}EOF\n` })).not.toContain(
+    'warning variable-in-environment-file',
+  );
+  expect(serious({ 'files/http-proxy.conf': text })).toEqual([]);
 });
 
 test('an address pattern is a warning only if no other entry covers its addresses', () => {

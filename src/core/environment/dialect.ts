@@ -14,6 +14,9 @@ const BY_NAME: readonly (readonly [RegExp, Dialect])[] = [
 /** The ending of a template, whose text is not yet what its reader gets. */
 export const TEMPLATE_NAME = /\.(j2|jinja2?|te?mpl(ate)?|tpl|gotmpl|erb|tftpl|in|sample|example|dist)$/i;
 
+/** One that is there to be copied and filled in. Not machine-template.yaml, which is named after its kind. */
+export const SAMPLE_NAME = /([._-](example|sample)|\.(te?mpl(ate)?|tpl|dist))(\.(ya?ml|json|env|conf|sh))?$/i;
+
 /** By its name, or else by its first lines. */
 export function dialectOf(path: string, text: string): Dialect | undefined {
   if (TEMPLATE_NAME.test(path) || /\.(ya?ml|json)$/i.test(path)) return undefined;

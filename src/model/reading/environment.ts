@@ -1,5 +1,5 @@
 /** A proxy that is configured through environment variables, in a container or a systemd unit. */
-import { type ProxySetting, type Route, underRule } from '..';
+import { isLive, type ProxySetting, type Route, STAND_IN_ENTRY, underRule } from '..';
 import type { Field, Manifest, Place, Problem } from '../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../core/environment';
 import { entriesIn, formatPath, hasPlaceholder, type Path, stringAt, valueAt } from '../../core/values';
@@ -59,11 +59,12 @@ export function settingFrom(
   const list = get(name);
   const text = list?.value ?? '';
   const copies = LIST_NAMES.flatMap((other) => get(other) ?? []).filter(({ value }) => list && value === list.value);
+  const isToBeFilled = text.search(STAND_IN_ENTRY) >= 0 && !isLive(place.object);
   const noProxy = {
     label: `${name ?? read.list[0] ?? LIST_NAMES[0]} of ${label}`,
     text,
     place: list?.place ?? (https ?? http)?.place ?? place,
-    incomplete: list ? list.value === undefined || hasPlaceholder(text) : environment.partial,
+    incomplete: list ? list.value === undefined || hasPlaceholder(text) || isToBeFilled : environment.partial,
     copies: copies.some(({ derived }) => derived) ? [] : copies.map((copy) => copy.place),
   };
   const hiddenUrls =

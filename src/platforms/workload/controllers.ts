@@ -47,6 +47,8 @@ interface Product {
   readonly urlKeys: readonly string[];
   /** The components that connect to the other clusters that it deploys to. */
   readonly deployers?: RegExp;
+  /** The other components that connect to a host, each with the setting that names it, or else the usual host. */
+  readonly callers?: readonly (readonly [component: string, setting: RegExp, usual?: string])[];
 }
 
 export const PRODUCTS: readonly Product[] = [
@@ -74,7 +76,7 @@ export const PRODUCTS: readonly Product[] = [
   // argoproj/argo-cd 37ee0097cf85, common/common.go. gRPC takes HTTPS_PROXY. The operator passes full names as flags.
   {
     name: 'Argo CD',
-    components: /\bargo-?cd(-(server|repo-server|(application|applicationset|notifications)-controller))?$/,
+    components: /\bargo-?cd(-((repo-|dex-)?server|(application|applicationset|notifications)-controller))?$/,
     hasFixedNames: false,
     calls: [
       {
@@ -105,6 +107,13 @@ export const PRODUCTS: readonly Product[] = [
     sourceTypes: ['Application.argoproj.io', 'ApplicationSet.argoproj.io'],
     urlKeys: ['repoURL'],
     deployers: /cd(-server|-application-controller)?$/,
+    // docs/operator-manual: user-management/index.md, and applicationset/Generators-SCM-Provider.md.
+    callers: [
+      ['argocd-server', /"oidc\.config":"(?:[^"]|\\"){0,999}?issuer:\W+https:\/\/([\w.-]+)/],
+      ['argocd-dex-server', /"dex\.config":"(?:[^"]|\\"){0,999}?(?:issuer|baseURL):\W+https:\/\/([\w.-]+)/],
+      ['argocd-dex-server', /"dex\.config":"(?!.{0,999}hostName).{0,999}?type: github/, 'github.com'],
+      ['argocd-applicationset-controller', /"(?:scmProvider|pullRequest)":\{"github":(?![^}]*"api")/, 'api.github.com'],
+    ],
   },
 ];
 
@@ -114,6 +123,7 @@ const CHART_KEYS: Readonly<Record<string, string>> = {
   server: 'argocd-server',
   repoServer: 'argocd-repo-server',
   repo: 'argocd-repo-server',
+  dex: 'argocd-dex-server',
   controller: 'argocd-application-controller',
   applicationSet: 'argocd-applicationset-controller',
   notifications: 'argocd-notifications-controller',

@@ -3,7 +3,7 @@ import type { Diagnostic, Field, Problem } from '../../../core/documents';
 import { HTTP_NAMES, HTTPS_NAMES, isProxyVariable, LIST_NAMES } from '../../../core/environment';
 import { hasPassword } from '../../../core/network';
 import { groupBy, hasPlaceholder, isFalse, replacePlaceholders } from '../../../core/values';
-import { type DetectedSetting, type ListField, underRule } from '../../../model';
+import { type DetectedSetting, type ListField, STAND_IN_ENTRY, underRule } from '../../../model';
 import { NODE_CLIENTS } from '../../../model/reading/block';
 import { differingCases, fieldOf, misspelledVariables } from '../../../model/reading/environment';
 import { javaSetting, readJavaProperties, wrongProperties } from '../../../model/reading/java';
@@ -43,6 +43,7 @@ const STAND_INS =
 /** The same, with each of those as a placeholder that the rules know. */
 export function withPlaceholders(value: string): string {
   const marked = value
+    .replace(STAND_IN_ENTRY, () => '${unknown}')
     .replace(STAND_INS, () => '${unknown}')
     .replace(/(?<=:)[A-Z_]*PORT(?=\/?$)|(?<=:)[A-Z_]*PASS(WORD)?(?=@)|(?<![^,/@])\$[a-z_]\w*/g, () => '${unknown}');
   // An action that is longer than a placeholder may be, or that spans lines.

@@ -1,6 +1,6 @@
 /** Units, drop-ins and env files. Those of one service are read together, as systemd does. */
 import { posix } from 'node:path';
-import type { Diagnostic, Field, Place } from '../../../core/documents';
+import { type Diagnostic, type Field, type Place, TEXT_FILE } from '../../../core/documents';
 import { dialectOf, type EnvLine, isProxyVariable, parseDropIn, parseEnvFile } from '../../../core/environment';
 import { compareText, hasPlaceholder, uniqueBy } from '../../../core/values';
 import { type DetectedSetting, underRule } from '../../../model';
@@ -29,7 +29,14 @@ export function serviceOf(name: string): string | undefined {
 
 type Read = Pick<Group, 'pairs' | 'diagnostics' | 'commands'> & { environmentFiles?: readonly string[] };
 
-function readDropIn({ name, text, isPiece }: HostFile): Read {
+function unexpanded(name: string, value: string, place: Place): Diagnostic | undefined {
+  if (!isProxyVariable(name) || !/\$\{?(https?|no)_proxy/i.test(value)) return undefined;
+  const message = `systemd does not expand variables in Environment= or in an environment file, so ${name} gets the variable's name as its value.`;
+  const about = { data: { variable: name }, place, fix: 'Replace the variable with its value.' };
+  return syntaxError('variable-in-environment-file', { ...about, message, severity: 'warning' });
+}
+
+function readDropIn({ name, text, isPiece, isExpanded }: HostFile): Read {
   // The manager's defaults have the syntax of a unit's variables. No offset moves.
   const unit = text.value.replace(/^\[Manager\]/m, '[Service]').replace(/^(\s*)Default(?=Environment)/gm, '$1       ');
   const dropIn = parseDropIn(unit, isPiece === true || name === '' ? '[Service]' : '');
@@ -39,7 +46,10 @@ function readDropIn({ name, text, isPiece }: HostFile): Read {
     const start = text.value.lastIndexOf('\n', at - (text.place.at ?? 0)) + 1;
     return !hasPlaceholder(withPlaceholders(text.value.slice(start).split('\n', 1)[0] ?? ''));
   });
-  return { ...dropIn, pairs, diagnostics: underRule('drop-in-syntax', problems) };
+  // Elsewhere than at its path on a machine, it may be a template for envsubst or clusterctl.
+  const isFinal = !isExpanded && text.place.object.kind === TEXT_FILE && /(etc|lib)\/systemd\//.test(name);
+  const literal = isFinal ? pairs.flatMap((pair) => unexpanded(pair.name, pair.value ?? '', pair.place) ?? []) : [];
+  return { ...dropIn, pairs, diagnostics: [...underRule('drop-in-syntax', problems), ...literal.slice(0, 1)] };
 }
 
 type EnvReader = 'kustomize' | 'systemd' | 'other';
@@ -65,10 +75,7 @@ function validateEnvLine(line: EnvLine, place: Place, reader: EnvReader, isExpan
     const message = `systemd's EnvironmentFile= does not support export, so the service does not get ${name}.`;
     return syntaxError('export-in-environment-file', { ...about, message, severity: 'warning' });
   }
-  if (reader !== 'systemd' || isExpanded || !/\$\{?(https?|no)_proxy/i.test(value)) return undefined;
-  const message = `systemd does not expand variables in an environment file, so ${name} gets the variable's name as its value.`;
-  const fix = 'Replace the variable with its value.';
-  return syntaxError('variable-in-environment-file', { ...about, message, fix, severity: 'warning' });
+  return reader === 'systemd' && !isExpanded ? unexpanded(name, value, place) : undefined;
 }
 
 function readEnvFile({ text, isExpanded }: HostFile, reader: EnvReader): Read {
