@@ -230,10 +230,10 @@ test("on a terminal init asks, offers the shell's proxy without its login, and c
   tmux('new-session', '-d', '-x', '200', '-y', '50', `node ${MAIN} init workload new --name shop; sleep 60`);
   try {
     await answer('The proxy URL: (http://shell.test:3128)');
-    await answer('The proxy for HTTPS');
-    await answer('own domains and CIDRs: (.site.test)');
+    await answer('The proxy URL for HTTPS');
+    await answer('bypass the proxy: (.site.test)');
     await answer("the proxy's CA", CA_FILE);
-    await answer("The proxy's login", 'secret');
+    await answer("the proxy's login", 'secret');
     await answer('The pod network', '10.244.0.1/16');
     await answer('has host bits set', 'C-e', 'C-u', '10.200.0.0/16');
     await answer('The service network');

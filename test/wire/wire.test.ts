@@ -149,6 +149,13 @@ test.each([
 ])('without %s the known outage happens, and check had said so', async (_, entries, url) => {
   const { objects, variables } = JSON.parse(JSON.stringify(startPod()).replace(entries, ''));
   expect(await attempt('go', variables, url)).toMatchObject({ ok: false, way: 'proxy' });
+  // It is only an info until the pod's manifest shows the call.
+  expect([rulesOf(checkManifests(objects)), rulesOf(checkManifests(objects), 'info')]).toEqual([
+    [],
+    expect.arrayContaining(['missing-destination']),
+  ]);
+  const [container] = objects.find(({ kind }) => kind === 'Deployment').spec.template.spec.containers;
+  container.env.push({ name: 'TARGET_URL', value: url });
   expect(rulesOf(checkManifests(objects))).toContain('missing-destination');
 });
 
