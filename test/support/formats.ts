@@ -462,8 +462,7 @@ export const FORMAT_CASES = {
       'a.yaml': `machine:\n  type: worker\n  env:\n    https_proxy: ${P}\n    no_proxy: 10.0.0.0/8«|,192.168.0.5»\n`,
       'mirror.yaml':
         'apiVersion: v1alpha1\nkind: RegistryMirrorConfig\nname: docker.io\nendpoints:\n  - url: https://192.168.0.5:5000\n',
-      'other.yaml':
-        'machine:\n  type: worker\n  registries:\n    mirrors: { a.test: { endpoints: [https://192.168.7.7] } }\n',
+      'other.yaml': `machine:\n  type: worker\n  env: { https_proxy: '${P}', no_proxy: '10.0.0.0/8,192.168.0.0/16' }\n  registries:\n    mirrors: { a.test: { endpoints: [https://192.168.7.7] } }\n`,
     },
     'missing-destination',
     'warning',
