@@ -189,3 +189,8 @@ export function* objectsIn(value: unknown, path: Path = []): Generator<{ object:
     yield { object: value, path };
   }
 }
+
+/** The path of an object's file, with forward slashes on every system. Empty if it has none. */
+export function filePathOf(object: Manifest, inventory: Inventory): string {
+  return inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '';
+}

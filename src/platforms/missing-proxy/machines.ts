@@ -1,6 +1,7 @@
 /** Machines, and services on them, that have no proxy though a neighbour has. */
 import { posix } from 'node:path';
 import {
+  filePathOf,
   formatRef,
   kindOf,
   type Manifest,
@@ -13,18 +14,7 @@ import {
 import { valueAt } from '../../core/values';
 import { isActive, type Topology } from '../../model';
 import { proxiedNear } from '../shared/rules';
-import {
-  setsProxy,
-  Finder,
-  pathOf,
-  textOf,
-  lack,
-  PULLS,
-  SET_VARIABLES,
-  isMachineFile,
-  CLOUDS,
-  describe,
-} from './neighbours';
+import { setsProxy, Finder, textOf, lack, PULLS, SET_VARIABLES, isMachineFile, CLOUDS, describe } from './neighbours';
 
 /** `files` and `shownBy` show that a machine has the service. A file or a line that matches `own` can give it a proxy. */
 const SERVICES = {
@@ -98,12 +88,12 @@ function givesProxy(path: string, text: string, own: RegExp, source: string): bo
 
 /** A login, a script or another service of a machine has the proxy, and the service that pulls its images has none. */
 export const services: Finder = ({ object, settings }, context) => {
-  const [place, path] = [settings.find(isActive)?.place, pathOf(object, context)];
+  const [place, path] = [settings.find(isActive)?.place, filePathOf(object, context.inventory)];
   if (!place || object.kind !== TEXT_FILE) return [];
   const [setsUpNode, source] = [SETS_UP_NODE.test(textOf(object)), posix.basename(path)];
   if (!setsUpNode && !LOGIN_FILE.test(path) && !UNIT_FILE.test(path)) return [];
   const near = MACHINE_TYPES.flatMap((type) => context.inventory.beside(type, object));
-  const files = near.map((each) => ({ name: pathOf(each, context), text: textOf(each) }));
+  const files = near.map((each) => ({ name: filePathOf(each, context.inventory), text: textOf(each) }));
   const has = (pattern: RegExp): boolean => files.some(({ name }) => pattern.test(name));
   const isWholeMachine = setsUpNode || /(^|\/)etc\//.test(path);
   const isRuntime = UNIT_FILE.test(path) && !path.includes('kubelet');
@@ -148,7 +138,7 @@ export const talosMachines: Finder = ({ object, settings }, context) => {
   const near = [NO_KIND, 'EnvironmentConfig'].flatMap((type) => context.inventory.beside(type, object));
   const proxied = near.filter((each) => setsProxy(textOf(each)));
   if (proxied[0] !== object || !proxied.every(isWhole)) return [];
-  const nameFor = (each: Manifest): string => posix.basename(pathOf(each, context));
+  const nameFor = (each: Manifest): string => posix.basename(filePathOf(each, context.inventory));
   return near
     .filter((each) => isWhole(each) && !proxied.includes(each))
     .map((each) => ({

@@ -1,6 +1,6 @@
 /** What the searches for a missing proxy share. */
 import { posix } from 'node:path';
-import { formatRef, type Manifest, type Problem, TEXT_FILE } from '../../core/documents';
+import { filePathOf, formatRef, type Manifest, type Problem, TEXT_FILE } from '../../core/documents';
 import { proxySettingIn } from '../../core/environment';
 import { stringAt, valueAt } from '../../core/values';
 import { type RuleContext, type Topology } from '../../model';
@@ -23,10 +23,6 @@ export function lack(who: string, neighbour: string, otherwise: string): Pick<Pr
 export const SET_VARIABLES = 'Set HTTP_PROXY, HTTPS_PROXY and NO_PROXY in';
 export const PULLS = 'it pulls images without the proxy';
 
-export function pathOf(object: Manifest, { inventory }: RuleContext): string {
-  return inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '';
-}
-
 export function textOf(object: Manifest): string {
   return stringAt(object, ['content']) ?? JSON.stringify(object);
 }
@@ -43,7 +39,7 @@ export function isMachineFile({ object, settings }: Topology): boolean {
 
 export function describe({ object }: Topology, context: RuleContext): string {
   return object.kind === TEXT_FILE
-    ? posix.basename(pathOf(object, context))
+    ? posix.basename(filePathOf(object, context.inventory))
     : formatRef(context.inventory.refTo(object));
 }
 

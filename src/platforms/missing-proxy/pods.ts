@@ -1,5 +1,14 @@
 /** Controllers and containers that have no proxy though a neighbour has. */
-import { formatRef, type Manifest, nameOf, type Problem, refOf, rootOf, typeOf } from '../../core/documents';
+import {
+  filePathOf,
+  formatRef,
+  type Manifest,
+  nameOf,
+  type Problem,
+  refOf,
+  rootOf,
+  typeOf,
+} from '../../core/documents';
 import { localityOf, parseIp } from '../../core/network';
 import { stringAt, uniqueBy } from '../../core/values';
 import { isActive, isProxied, type Topology } from '../../model';
@@ -9,18 +18,7 @@ import { isInjected, proxiedNear } from '../shared/rules';
 import { productAt, sourcesOf } from '../workload/controllers';
 import { isSkipped } from '../workload/pods';
 import type { Container } from '../workload/read';
-import {
-  PULLS,
-  isMachineFile,
-  Finder,
-  CLOUDS,
-  setsProxy,
-  textOf,
-  lack,
-  describe,
-  SET_VARIABLES,
-  pathOf,
-} from './neighbours';
+import { PULLS, isMachineFile, Finder, CLOUDS, setsProxy, textOf, lack, describe, SET_VARIABLES } from './neighbours';
 
 /** The workloads whose whole job is to call a cloud's API or a public server. */
 export const OUTSIDE_CONTROLLERS =
@@ -141,7 +139,11 @@ export const rancherAgent: Finder = ({ object, settings }, context) => {
 export const crossplane: Finder = (topology, context) => {
   const ofKind = (kind: string): readonly Manifest[] => context.inventory.ofType(`${kind}.pkg.crossplane.io`);
   const providers = isProxied(topology) ? ofKind('Provider') : [];
-  if (!providers[0] || !(pathOf(topology.object, context) + textOf(topology.object)).includes('crossplane')) return [];
+  if (
+    !providers[0] ||
+    !(filePathOf(topology.object, context.inventory) + textOf(topology.object)).includes('crossplane')
+  )
+    return [];
   return providers.flatMap((object): Problem | [] => {
     const [name] = ['controller', 'runtime'].flatMap(
       (key) => stringAt(object, ['spec', `${key}ConfigRef`, 'name']) ?? [],

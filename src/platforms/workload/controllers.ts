@@ -1,6 +1,15 @@
 /** What well-known controllers connect to, though their own manifests do not name it. */
 import { posix } from 'node:path';
-import { ancestorsOf, type Inventory, kindOf, nameOf, NO_KIND, type Place, rootOf } from '../../core/documents';
+import {
+  ancestorsOf,
+  filePathOf,
+  type Inventory,
+  kindOf,
+  nameOf,
+  NO_KIND,
+  type Place,
+  rootOf,
+} from '../../core/documents';
 import { authorityIn, host, localityOf } from '../../core/network';
 import { listAt, remembered, stringAt, stringsIn, valueAt, words } from '../../core/values';
 import {
@@ -137,7 +146,7 @@ type Located = Pick<ProxySetting, 'place'> & { readonly commands?: readonly stri
 
 /** The items of the kustomizations next to a patch's file that name it. */
 function patchItemsFor({ object }: Place, inventory: Inventory): unknown[] {
-  const file = posix.basename(inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '');
+  const file = posix.basename(filePathOf(object, inventory));
   return ['Kustomization.kustomize.config.k8s.io', NO_KIND]
     .flatMap((type) => (inventory.mergingOf(object) ? inventory.beside(type, object) : []))
     .flatMap((each) => [...listAt(each, ['patches']), ...listAt(each, ['patchesJson6902'])])

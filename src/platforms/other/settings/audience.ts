@@ -1,5 +1,5 @@
 /** Who gets the values that stand at some place of a document, as far as its keys and its file tell. */
-import type { Inventory } from '../../../core/documents/inventory';
+import { filePathOf, type Inventory } from '../../../core/documents/inventory';
 import { kindOf, type Manifest, NO_KIND, type Place } from '../../../core/documents/manifest';
 import { ancestorsOf, rootOf } from '../../../core/documents/nesting';
 import { isProxyVariable } from '../../../core/environment';
@@ -23,15 +23,11 @@ const CLUSTER_KEYS = words(
   'clusterNetwork serviceNetwork machineNetwork nodePools controlPlane machineDeployments baseDomain',
 );
 
-function fileOf(object: Manifest, inventory: Inventory): string {
-  return inventory.sourceOf(object).file?.replaceAll('\\', '/') ?? '';
-}
-
 function isHelmValues(place: Place, inventory: Inventory): boolean {
   const keys = ancestorsOf(place).map(({ key }) => String(key));
   if (keys.some((key) => VALUES_KEYS.test(key) || /^values.*\.ya?ml$/.test(key))) return true;
   const root = rootOf(place.object);
-  const file = fileOf(root, inventory);
+  const file = filePathOf(root, inventory);
   if (kindOf(root) || Array.isArray(root)) return false;
   if (/values|overrides/i.test(file.split('/').slice(-2).join('/'))) return true;
   // Charts write their keys in camel case, and the others seldom do.
@@ -90,9 +86,9 @@ export function hasOtherValues(place: Place, inventory: Inventory): boolean {
   if (inventory.mergingOf(place.object)?.others.some(namesList)) return true;
   // Helm replaces a sequence whole, but merges a map into that of the chart's own values.
   const others = kindOf(root) || Array.isArray(maps[0]) ? [] : inventory.beside(NO_KIND, root);
-  const isBase = (other: Manifest): boolean => /(^|\/)values\.ya?ml$/.test(fileOf(other, inventory));
+  const isBase = (other: Manifest): boolean => /(^|\/)values\.ya?ml$/.test(filePathOf(other, inventory));
   const base = remembered(others, 'base values', () => others.find(isBase));
-  if (!base || fileOf(base, inventory) === fileOf(root, inventory)) return false;
+  if (!base || filePathOf(base, inventory) === filePathOf(root, inventory)) return false;
   const inBase = Object.entries(mapAt(base, place.path));
   return inBase.some(([key, value]) => meaningOf(key)?.purpose === 'list' && isSet(value));
 }
